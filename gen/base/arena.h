@@ -1,0 +1,34 @@
+// Memory owned by lifetime: allocate freely, release everything at once.
+// An arena belongs to one thread at a time. A zeroed Arena is empty and ready.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct ArenaChunk ArenaChunk;
+typedef struct ArenaCleanup ArenaCleanup;
+
+typedef struct {
+    ArenaChunk *chunks;
+    ArenaCleanup *cleanups;
+    char *next, *end; // the free space in the chunk being filled
+} Arena;
+
+// Zeroed memory for `count` items. Never returns NULL: running out of memory ends the process.
+void *arena_alloc(Arena *arena, size_t count, size_t size);
+#define NEW(arena, Type) ((Type *)arena_alloc(arena, 1, sizeof(Type)))
+#define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
+
+// Unaligned, uninitialised memory, for text.
+char *arena_chars(Arena *arena, size_t count);
+
+// Enlarges `block`, which may be NULL, keeping its bytes. The old address becomes invalid.
+void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size);
+
+// Calls `cleanup(resource)` when the arena is freed, latest first.
+void arena_defer(Arena *arena, void (*cleanup)(void *), void *resource);
+
+// Moves all that `donor` owns into `arena`, leaving `donor` empty.
+void arena_adopt(Arena *arena, Arena *donor);
+
+// Releases everything. The arena can be used again.
+void arena_free(Arena *arena);

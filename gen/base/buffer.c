@@ -1,0 +1,26 @@
+#include "base/buffer.h"
+
+#include <stdio.h>
+
+void buffer_printf(Buffer *buffer, const char *format, ...)
+{
+    size_t room = 128;
+    for (;;) {
+        va_list arguments;
+        va_start(arguments, format);
+        int printed = vsnprintf(buffer_reserve(buffer, room), room + 1, format, arguments);
+        va_end(arguments);
+        size_t length = printed < 0 ? 0 : (size_t)printed;
+        if (length <= room) {
+            buffer->size += length;
+            return;
+        }
+        room = length;
+    }
+}
+
+char *buffer_text(Buffer *buffer)
+{
+    *buffer_reserve(buffer, 0) = '\0';
+    return buffer->data;
+}

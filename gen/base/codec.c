@@ -1,0 +1,75 @@
+#include "base/codec.h"
+
+static void skip(Codec *codec, size_t count)
+{
+    codec->in.data += count;
+    codec->in.size -= count;
+}
+
+static size_t fail(Codec *codec)
+{
+    codec->failed = true;
+    codec->in.size = 0;
+    return 0;
+}
+
+void codec_signature(Codec *codec, const char *signature)
+{
+    const char *found = signature;
+    codec_text(codec, &found);
+    if (!text_equal(found, signature))
+        fail(codec);
+}
+
+// Seven bits to a byte, lowest first; the top bit says that more follow.
+uint64_t codec_number(Codec *codec, uint64_t value)
+{
+    if (codec->out) {
+        uint64_t rest = value;
+        for (; rest >= 0x80; rest >>= 7)
+            buffer_add_char(codec->out, (char)(rest | 0x80));
+        buffer_add_char(codec->out, (char)rest);
+        return value;
+    }
+    value = 0;
+    for (unsigned shift = 0; shift < 64 && codec->in.size; shift += 7) {
+        uint8_t byte = *codec->in.data;
+        skip(codec, 1);
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    return fail(codec);
+}
+
+size_t codec_index(Codec *codec, size_t index, size_t limit)
+{
+    uint64_t value = codec_number(codec, index);
+    return codec->out || value < limit ? (size_t)value : fail(codec);
+}
+
+size_t codec_count(Codec *codec, size_t count)
+{
+    return codec_index(codec, count, codec->in.size);
+}
+
+// A string is its size with the NUL, then those bytes. NULL has size 0.
+void codec_text(Codec *codec, const char **text)
+{
+    size_t size = codec_count(codec, codec->out && *text ? strlen(*text) + 1 : 0);
+    if (codec->out) {
+        buffer_add_bytes(codec->out, *text, size);
+        return;
+    }
+    if (size > codec->in.size || (size && codec->in.data[size - 1] != '\0'))
+        size = fail(codec);
+    *text = codec->failed ? "" : size ? (const char *)codec->in.data : NULL;
+    skip(codec, size);
+}
+
+void codec_strings(Codec *codec, Strings *strings)
+{
+    CODEC_LENGTH(codec, *strings);
+    EACH_REF (item, *strings)
+        codec_text(codec, item);
+}

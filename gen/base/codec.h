@@ -1,0 +1,49 @@
+// The binary form of the build folder's caches. One function describes a type in both directions,
+// so that reading and writing cannot drift apart:
+//
+//     static void code_test(Codec *codec, Test *test)
+//     {
+//         codec_text(codec, &test->name);
+//         CODEC_NUMBER(codec, test->timeout);
+//     }
+//
+// Reading damaged input is safe: it sets `failed` and yields zeros and empty strings from then on.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+
+typedef struct {
+    Buffer *out;  // set when writing
+    Arena *arena; // set when reading
+    Bytes in;     // what is left to read; strings that were read point into it
+    bool failed;
+} Codec;
+
+// Codes the text that opens a file. Reading any other fails.
+void codec_signature(Codec *codec, const char *signature);
+
+// Writes `value` and returns it, or returns the value read.
+uint64_t codec_number(Codec *codec, uint64_t value);
+
+// The same for an index or a count. Reading fails if the index is not below `limit`, or the count
+// is more than the input could hold.
+size_t codec_index(Codec *codec, size_t index, size_t limit);
+size_t codec_count(Codec *codec, size_t count);
+
+// `*text` may be NULL.
+void codec_text(Codec *codec, const char **text);
+void codec_strings(Codec *codec, Strings *strings);
+
+// Any integer, enumeration or boolean.
+#define CODEC_NUMBER(codec, field) \
+    ((field) = (__typeof__(field))codec_number(codec, (uint64_t)(field)))
+
+// Codes an array's length and, when reading, fills it with zeroed items for the caller to code.
+#define CODEC_LENGTH(codec, vec)                                                                   \
+    do {                                                                                           \
+        (vec).count = codec_count(codec, (vec).count);                                             \
+        if (!(codec)->out)                                                                         \
+            (vec).items =                                                                          \
+                NEW_ARRAY((codec)->arena, __typeof__(*(vec).items), (vec).capacity = (vec).count); \
+    } while (0)

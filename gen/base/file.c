@@ -1,0 +1,151 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+
+FileStamp file_stamp(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (FileStamp){0};
+    return (FileStamp){(int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
+                       (uint64_t)status.st_size};
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *file_real_path(Arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) ? text_copy(arena, real) : NULL;
+}
+
+bool file_read_descriptor(int descriptor, Buffer *contents)
+{
+    for (;;) {
+        char *free_space = buffer_reserve(contents, 512);
+        ssize_t count = read(descriptor, free_space, contents->capacity - contents->size - 1);
+        if (count > 0)
+            contents->size += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            return count == 0;
+    }
+}
+
+// Pipes and devices are refused: reading one might never end. Returns -1 on failure.
+static int open_regular(const char *path, size_t *size, Diags *diags)
+{
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        if (diags)
+            diag_errno(diags, path, "read");
+    } else if (S_ISREG(status.st_mode)) {
+        *size = (size_t)status.st_size;
+        return descriptor;
+    } else if (diags) {
+        diag_error(diags, IN_FILE(path), "cannot read: it is %s",
+                   S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return -1;
+}
+
+char *file_read(Arena *arena, const char *path, size_t *size, Diags *diags)
+{
+    size_t expected;
+    int descriptor = open_regular(path, &expected, diags);
+    if (descriptor < 0)
+        return NULL;
+    Buffer contents = {.arena = arena};
+    buffer_reserve(&contents, expected + 512);
+    bool whole = file_read_descriptor(descriptor, &contents);
+    if (!whole && diags)
+        diag_errno(diags, path, "read");
+    close(descriptor);
+    if (size)
+        *size = contents.size;
+    return whole ? buffer_text(&contents) : NULL;
+}
+
+static bool looks_like_utf16(const char *text, size_t size)
+{
+    if (size < 2)
+        return false;
+    return text_starts(text, "\xFF\xFE") || text_starts(text, "\xFE\xFF") || !text[0] != !text[1];
+}
+
+const char *file_read_text(Arena *arena, const char *path, size_t *size, Diags *diags)
+{
+    size_t length;
+    const char *text = file_read(arena, path, &length, diags);
+    if (!text)
+        return NULL;
+    if (looks_like_utf16(text, length)) {
+        if (diags) {
+            diag_error(diags, (Place){path, 1}, "this file is saved as UTF-16");
+            diag_help(diags, "save it as UTF-8");
+        }
+        return NULL;
+    }
+    size_t mark = text_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
+    if (size)
+        *size = length - mark;
+    return text + mark;
+}
+
+static void unmap(void *resource)
+{
+    const Bytes *bytes = resource;
+    munmap((void *)bytes->data, bytes->size);
+}
+
+bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags)
+{
+    size_t size;
+    int descriptor = open_regular(path, &size, diags);
+    if (descriptor < 0)
+        return false;
+    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
+    if (data == MAP_FAILED && diags)
+        diag_errno(diags, path, "read");
+    close(descriptor);
+    if (data == MAP_FAILED)
+        return false;
+    *bytes = (Bytes){data, size};
+    if (size) {
+        Bytes *mapping = NEW(arena, Bytes);
+        *mapping = *bytes;
+        arena_defer(arena, unmap, mapping);
+    }
+    return true;
+}
+
+bool file_make_folders(const char *path, Diags *diags)
+{
+    int result = mkdir(path, 0777);
+    if (result != 0 && errno == ENOENT && strchr(path, '/')) {
+        if (!file_make_folders(path_folder(diags->arena, path), diags))
+            return false;
+        result = mkdir(path, 0777);
+    }
+    if (result == 0 || (errno == EEXIST && file_is_folder(path)))
+        return true;
+    return diag_errno(diags, path, "create the folder");
+}

@@ -1,0 +1,35 @@
+// Reading files and asking about them. For writing, see base/output.h.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "base/diag.h"
+
+// Enough to tell that a file has changed. All zero for one that does not exist.
+typedef struct {
+    int64_t modified; // nanoseconds since 1970
+    uint64_t size;
+} FileStamp;
+
+FileStamp file_stamp(const char *path);
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+// The absolute path with links resolved, or NULL if nothing is there.
+const char *file_real_path(Arena *arena, const char *path);
+
+// Appends all that is left to read from `descriptor`. Sets errno on failure.
+bool file_read_descriptor(int descriptor, Buffer *contents);
+
+// The file's bytes with a NUL after them, or NULL. `size` may be NULL, and so may `diags`, where
+// an absent file is no error.
+char *file_read(Arena *arena, const char *path, size_t *size, Diags *diags);
+
+// As file_read, for text that a person wrote: drops a UTF-8 byte order mark, and refuses UTF-16.
+const char *file_read_text(Arena *arena, const char *path, size_t *size, Diags *diags);
+
+// Maps the file, read-only, until `arena` is freed. `diags` may be NULL.
+bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags);
+
+// Creates the folder and those above it.
+bool file_make_folders(const char *path, Diags *diags);

@@ -1,0 +1,4 @@
+#pragma once
+
+// The families of object files. Each brings its own rules for exports and for loading.
+typedef enum { FORMAT_ELF, FORMAT_COFF, FORMAT_MACHO } Format;

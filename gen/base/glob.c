@@ -1,0 +1,69 @@
+// Matching never recurses. On a mismatch, only the latest `*` takes one more character; when that
+// would cross a `/`, the latest `**` takes one more folder. Earlier wildcards need no second try.
+#include "base/glob.h"
+
+// Where to go on from if what follows a wildcard fails.
+typedef struct {
+    const char *pattern, *text;
+} Retry;
+
+bool glob_has_wildcard(const char *pattern)
+{
+    return strpbrk(pattern, "*?") != NULL;
+}
+
+static const char *next_character(const char *text)
+{
+    size_t length = text_utf8_length(text);
+    return text + (length ? length : 1);
+}
+
+static bool match(const char *start, const char *text, char separator)
+{
+    Retry star = {0}, folders = {0};
+    for (const char *pattern = start;;) {
+        bool at_segment = separator && (pattern == start || pattern[-1] == separator);
+        if (at_segment && pattern[0] == '*' && pattern[1] == '*') {
+            // `**.c` means `**/*.c`, and a final `**` means `**/*`.
+            pattern += pattern[2] == separator ? 3 : 1;
+            folders = (Retry){pattern, text};
+            star = (Retry){0};
+        } else if (*pattern == '*') {
+            star = (Retry){++pattern, text};
+        } else if (*pattern == '?' && *text && *text != separator) {
+            pattern++;
+            text = next_character(text);
+        } else if (*pattern == *text) {
+            if (!*pattern)
+                return true;
+            pattern++, text++;
+        } else if (star.pattern && *star.text && *star.text != separator) {
+            pattern = star.pattern;
+            text = star.text = next_character(star.text);
+        } else if (folders.pattern && (text = strchr(folders.text, separator))) {
+            pattern = folders.pattern;
+            folders.text = ++text;
+            star = (Retry){0};
+        } else {
+            return false;
+        }
+    }
+}
+
+bool glob_match(const char *pattern, const char *path)
+{
+    return match(pattern, path, '/');
+}
+
+const char *glob_match_any(Strings patterns, const char *path)
+{
+    EACH (pattern, patterns)
+        if (glob_match(pattern, path))
+            return pattern;
+    return NULL;
+}
+
+bool glob_match_name(const char *pattern, const char *name)
+{
+    return match(pattern, name, '\0');
+}

@@ -1,0 +1,15 @@
+// Wildcard patterns. `?` is any one character; every character but `*` and `?` is itself.
+#pragma once
+
+#include "base/text.h"
+
+bool glob_has_wildcard(const char *pattern);
+
+// For paths: `*` and `?` stay within a folder, and `**` spans zero or more folders.
+bool glob_match(const char *pattern, const char *path);
+
+// The first of `patterns` that matches `path`, or NULL.
+const char *glob_match_any(Strings patterns, const char *path);
+
+// For names, such as symbols: `*` is any text at all.
+bool glob_match_name(const char *pattern, const char *name);

@@ -1,0 +1,30 @@
+// A hash table from strings to pointers. A zeroed Map is empty. Keys are borrowed, not copied.
+// There is no iteration: keep an array beside the map, so that output never depends on hashing.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    const char *key;
+    void *value;
+    uint64_t hash;
+} MapEntry;
+
+typedef struct {
+    MapEntry *entries;
+    size_t count, capacity;
+} Map;
+
+// NULL if `key` is absent.
+void *map_get(const Map *map, const char *key);
+
+// Where the value for `key` lives; a new key's is NULL. Valid until the next key is added.
+void **map_slot(Arena *arena, Map *map, const char *key);
+
+void map_put(Arena *arena, Map *map, const char *key, void *value);
+
+// Uses the map as a set. Returns whether `key` is new.
+bool map_add(Arena *arena, Map *map, const char *key);
+
+// Makes room for `count` keys in all, to save rehashing.
+void map_reserve(Arena *arena, Map *map, size_t count);

@@ -1,0 +1,174 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+enum { DRAIN_SIZE = 128 * 1024, BLOCK_SIZE = 32 * 1024 };
+
+// The name is fixed, so that a rerun clears what a killed run left.
+static const char *staging_path(Arena *arena, const char *path)
+{
+    return text_concat(arena, path, ".cleave-new");
+}
+
+static void fail(Batch *batch, const char *path)
+{
+    if (!batch->failed)
+        diag_errno(batch->diags, path, "write");
+    batch->failed = true;
+}
+
+static bool write_all(int descriptor, const char *data, size_t size)
+{
+    while (size) {
+        ssize_t count = write(descriptor, data, size);
+        if (count < 0 && errno != EINTR)
+            return false;
+        if (count > 0)
+            data += count, size -= (size_t)count;
+    }
+    return true;
+}
+
+static size_t next_block(size_t left)
+{
+    return left < BLOCK_SIZE ? left : BLOCK_SIZE;
+}
+
+static bool old_file_continues_with(const Output *output, const char *data, size_t size)
+{
+    char block[BLOCK_SIZE];
+    for (size_t done = 0, length; done < size; done += length) {
+        length = next_block(size - done);
+        if (pread(output->old, block, length, (off_t)(output->matched + done)) != (ssize_t)length ||
+            memcmp(block, data + done, length) != 0)
+            return false;
+    }
+    return true;
+}
+
+// Starts the new file, with the old one's mode and the bytes that they share.
+static bool diverge(Output *output)
+{
+    const char *staging = staging_path(&output->arena, output->path);
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    output->fresh = open(staging, flags, 0666);
+    if (output->fresh < 0 && errno == EEXIST && unlink(staging) == 0)
+        output->fresh = open(staging, flags, 0666);
+    if (output->fresh < 0 && errno == ENOENT) {
+        if (file_make_folders(path_folder(&output->arena, staging), output->batch->diags))
+            output->fresh = open(staging, flags, 0666);
+        else
+            output->batch->failed = true;
+    }
+    if (output->fresh < 0 || output->old < 0)
+        return output->fresh >= 0;
+
+    struct stat status;
+    if (fstat(output->old, &status) != 0)
+        return false;
+    // Only root can give a file away; anyone else owns the copy, as after any editor's save.
+    if (geteuid() == 0 && fchown(output->fresh, status.st_uid, status.st_gid) != 0)
+        errno = 0;
+    if (fchmod(output->fresh, status.st_mode & 07777) != 0)
+        return false;
+    char block[BLOCK_SIZE];
+    for (size_t done = 0, length; done < output->matched; done += length) {
+        length = next_block(output->matched - done);
+        if (pread(output->old, block, length, (off_t)done) != (ssize_t)length ||
+            !write_all(output->fresh, block, length))
+            return false;
+    }
+    return true;
+}
+
+static void emit(Output *output, const char *data, size_t size)
+{
+    if (output->batch->failed)
+        return;
+    if (output->fresh < 0 && output->old >= 0 && old_file_continues_with(output, data, size))
+        output->matched += size;
+    else if ((output->fresh < 0 && !diverge(output)) || !write_all(output->fresh, data, size))
+        fail(output->batch, output->path);
+}
+
+Output *output_open(Batch *batch, const char *path)
+{
+    Output *output = NEW(batch->arena, Output);
+    *output =
+        (Output){.text = {.arena = &output->arena}, .batch = batch, .path = path, .fresh = -1};
+    output->old = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    vec_push(batch->arena, &batch->paths, path);
+    return output;
+}
+
+void output_drain(Output *output)
+{
+    if (output->text.size >= DRAIN_SIZE) {
+        emit(output, output->text.data, output->text.size);
+        output->text.size = 0;
+    }
+}
+
+void output_close(Output *output)
+{
+    Batch *batch = output->batch;
+    emit(output, output->text.data, output->text.size);
+    bool old_is_longer = output->fresh < 0 && !batch->failed &&
+                         lseek(output->old, 0, SEEK_END) != (off_t)output->matched;
+    if (old_is_longer && !diverge(output))
+        fail(batch, output->path);
+    if (output->fresh >= 0) {
+        vec_push(batch->arena, &batch->changed, output->path);
+        if (batch->durable && fsync(output->fresh) != 0)
+            fail(batch, output->path);
+        if (close(output->fresh) != 0)
+            fail(batch, output->path);
+    }
+    if (output->old >= 0)
+        close(output->old);
+    arena_free(&output->arena);
+}
+
+void batch_add(Batch *batch, const char *path, const void *data, size_t size)
+{
+    Output *output = output_open(batch, path);
+    emit(output, data, size);
+    output_close(output);
+}
+
+bool batch_commit(Batch *batch)
+{
+    EACH (path, batch->changed)
+        if (!batch->failed && rename(staging_path(batch->arena, path), path) != 0)
+            fail(batch, path);
+    if (batch->failed)
+        batch_abandon(batch);
+    return !batch->failed;
+}
+
+void batch_abandon(Batch *batch)
+{
+    EACH (path, batch->changed)
+        unlink(staging_path(batch->arena, path));
+}
+
+bool output_replace(const char *path, const void *data, size_t size, Diags *diags)
+{
+    Batch batch = {.arena = diags->arena, .diags = diags};
+    batch_add(&batch, path, data, size);
+    return batch_commit(&batch);
+}
+
+bool output_replace_precious(const char *path, const void *data, size_t size, Diags *diags)
+{
+    const char *real = file_real_path(diags->arena, path);
+    Batch batch = {.arena = diags->arena, .diags = diags, .durable = true};
+    batch_add(&batch, real ? real : path, data, size);
+    return batch_commit(&batch);
+}

@@ -1,0 +1,45 @@
+// Writing files so that no crash or full disk leaves half of one. Each is written beside its
+// destination and renamed over it, and only if its bytes differ. Missing folders are created.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/diag.h"
+
+typedef struct Output Output;
+
+// Files that change together: none is replaced until all have been written.
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    bool durable;    // sync to disk first: for files that no rerun could bring back
+    Strings paths;   // every file of the batch
+    Strings changed; // those whose new bytes are waiting
+    bool failed;
+} Batch;
+
+// A file too large to build in memory. Append to `text`, calling output_drain now and then.
+struct Output {
+    Buffer text;
+    Batch *batch;
+    const char *path;
+    Arena arena;
+    int old, fresh; // descriptors, or -1; `fresh` is created at the first difference
+    size_t matched; // how many bytes were the same before that
+};
+
+Output *output_open(Batch *batch, const char *path);
+void output_drain(Output *output);
+void output_close(Output *output);
+
+// Adds a whole file. A file that is replaced keeps its mode.
+void batch_add(Batch *batch, const char *path, const void *data, size_t size);
+
+// Moves the files into place, in the order that they were closed. If any write failed, none moves.
+bool batch_commit(Batch *batch);
+void batch_abandon(Batch *batch);
+
+// A batch of one file that can be made again.
+bool output_replace(const char *path, const void *data, size_t size, Diags *diags);
+
+// The same for a user's file: durable, and written through a symbolic link, not over it.
+bool output_replace_precious(const char *path, const void *data, size_t size, Diags *diags);

@@ -1,0 +1,70 @@
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/terminal.h"
+
+typedef struct {
+    Tasks tasks;
+    atomic_size_t next;
+    Diags *diags; // one list per task
+} Queue;
+
+typedef struct {
+    Queue *queue;
+    Arena arena;
+    Progress progress; // drawn by the calling thread alone
+    pthread_t thread;
+} Lane;
+
+unsigned parallel_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static void *work(void *argument)
+{
+    Lane *lane = argument;
+    Queue *queue = lane->queue;
+    for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->tasks.count;) {
+        progress_update(&lane->progress, i, queue->tasks.count);
+        queue->diags[i].arena = &lane->arena;
+        queue->tasks.run(queue->tasks.context, i, (Worker){&lane->arena, &queue->diags[i]});
+    }
+    progress_finish(&lane->progress);
+    return NULL;
+}
+
+bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
+{
+    size_t wanted = tasks.threads ? tasks.threads : parallel_cores();
+    Arena scratch = {0};
+    Queue queue = {.tasks = tasks, .diags = NEW_ARRAY(&scratch, Diags, tasks.count)};
+    Lane *lanes = NEW_ARRAY(&scratch, Lane, wanted);
+    lanes[0].queue = &queue;
+    if (tasks.label)
+        lanes[0].progress = progress_start(tasks.label);
+
+    // A thread that cannot start leaves its share to the others.
+    size_t started = 1;
+    for (; started < wanted && started < tasks.count; started++) {
+        lanes[started].queue = &queue;
+        if (pthread_create(&lanes[started].thread, NULL, work, &lanes[started]) != 0)
+            break;
+    }
+    work(&lanes[0]);
+    for (size_t i = 0; i < started; i++) {
+        if (i)
+            pthread_join(lanes[i].thread, NULL);
+        arena_adopt(arena, &lanes[i].arena);
+    }
+
+    size_t errors_before = diags->errors;
+    for (size_t i = 0; i < tasks.count; i++)
+        diags_append(diags, &queue.diags[i]);
+    arena_free(&scratch);
+    return diags->errors == errors_before;
+}

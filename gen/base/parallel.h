@@ -1,0 +1,23 @@
+// Running independent tasks on every core, with results that do not depend on timing.
+#pragma once
+
+#include "base/diag.h"
+
+// What a task may use without locking.
+typedef struct {
+    Arena *arena; // lasts: the caller's arena adopts it
+    Diags *diags;
+} Worker;
+
+typedef struct {
+    size_t count;
+    void (*run)(void *context, size_t index, Worker worker);
+    void *context;
+    unsigned threads;  // 0 for one per core
+    const char *label; // for the progress line; NULL for none
+} Tasks;
+
+unsigned parallel_cores(void);
+
+// Runs every task. Diagnostics arrive in task order. Returns whether none was an error.
+bool parallel_run(Arena *arena, Tasks tasks, Diags *diags);

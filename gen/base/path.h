@@ -1,0 +1,30 @@
+// Paths as text. Nothing here touches the file system. A normal path has no empty or `.`
+// segments, and `..` only at its start; the current folder is ".".
+#pragma once
+
+#include "base/text.h"
+
+static inline bool path_is_absolute(const char *path)
+{
+    return path[0] == '/';
+}
+
+// The normal form of `path` as seen from `folder`. An absolute `path` ignores `folder`.
+const char *path_join(Arena *arena, const char *folder, const char *path);
+
+// The last segment, and its ending from the last dot ("" if it has none).
+const char *path_base(const char *path);
+const char *path_extension(const char *path);
+
+// All but the last segment: "." for a bare name.
+const char *path_folder(Arena *arena, const char *path);
+
+// The rest of `path` below `folder`: "." for the folder itself, NULL if it is elsewhere. Both
+// normal.
+const char *path_below(const char *folder, const char *path);
+
+// The shortest way to name `path` for a user in `folder`: the rest below it, else `path` itself.
+const char *path_shorten(const char *folder, const char *path);
+
+// The way from `folder` to `path`, climbing if it must. Both absolute and normal.
+const char *path_relative(Arena *arena, const char *folder, const char *path);

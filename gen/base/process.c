@@ -1,0 +1,172 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+
+enum { STREAM_COUNT = 3 };
+
+// The two ends of each standard stream that passes through us; -1 for the others.
+typedef struct {
+    struct pollfd ours[STREAM_COUNT];
+    int theirs[STREAM_COUNT];
+} Channels;
+
+static char **terminated(Arena *arena, Strings strings)
+{
+    char **array = NEW_ARRAY(arena, char *, strings.count + 1);
+    for (size_t i = 0; i < strings.count; i++)
+        array[i] = (char *)strings.items[i];
+    return array;
+}
+
+static char **environment_with(Arena *arena, Strings changes)
+{
+    Strings merged = {0};
+    for (char **entry = environ; *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        bool replaced = false;
+        EACH (change, changes)
+            replaced |= strcspn(change, "=") == length && strncmp(change, *entry, length) == 0;
+        if (!replaced)
+            vec_push(arena, &merged, *entry);
+    }
+    EACH (change, changes)
+        if (strchr(change, '='))
+            vec_push(arena, &merged, change);
+    return terminated(arena, merged);
+}
+
+// Input is a socket, so that a program which stops reading cannot end us with SIGPIPE.
+static bool open_channel(Channels *channels, int stream)
+{
+    int ends[2];
+    bool is_input = stream == STDIN_FILENO;
+    if (is_input ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
+                 : pipe2(ends, O_CLOEXEC))
+        return false;
+    channels->ours[stream] = (struct pollfd){.fd = ends[0], .events = is_input ? POLLOUT : POLLIN};
+    channels->theirs[stream] = ends[1];
+    return true;
+}
+
+static void close_end(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+// Returns 0 or an errno value.
+static int spawn(Arena *arena, const Process *process, Channels *channels, pid_t *child)
+{
+    const Stream streams[STREAM_COUNT] = {process->input ? STREAM_CAPTURE : STREAM_INHERIT,
+                                          process->output, process->errors};
+    for (int i = 0; i < STREAM_COUNT; i++)
+        if (streams[i] == STREAM_CAPTURE && !open_channel(channels, i))
+            return errno;
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        if (streams[i] == STREAM_CAPTURE)
+            posix_spawn_file_actions_adddup2(&actions, channels->theirs[i], i);
+        else if (streams[i] == STREAM_DISCARD)
+            posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_WRONLY, 0);
+    }
+    if (process->output == STREAM_JOIN)
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    if (process->errors == STREAM_JOIN)
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (process->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, process->folder);
+    int error = posix_spawnp(child, process->command.items[0], &actions, NULL,
+                             terminated(arena, process->command),
+                             environment_with(arena, process->environment));
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+// Feeds and drains together, since the program may block on either.
+static void exchange(struct pollfd *ends, const char *input, Buffer *captured)
+{
+    size_t left = input ? strlen(input) : 0;
+    while (ends[0].fd >= 0 || ends[1].fd >= 0 || ends[2].fd >= 0) {
+        if (poll(ends, STREAM_COUNT, -1) < 0)
+            continue;
+        if (ends[0].revents) {
+            ssize_t sent = send(ends[0].fd, input, left, MSG_NOSIGNAL | MSG_DONTWAIT);
+            if (sent > 0)
+                input += sent, left -= (size_t)sent;
+            if (!left || (sent < 0 && errno != EAGAIN))
+                close_end(&ends[0].fd);
+        }
+        for (int i = 1; i < STREAM_COUNT; i++) {
+            if (!ends[i].revents)
+                continue;
+            ssize_t count = read(ends[i].fd, buffer_reserve(&captured[i], BUFSIZ), BUFSIZ);
+            if (count > 0)
+                captured[i].size += (size_t)count;
+            else
+                close_end(&ends[i].fd);
+        }
+    }
+}
+
+bool process_run(Arena *arena, const Process *process, ProcessResult *result, Diags *diags)
+{
+    fflush(stdout); // so that what we printed comes first
+    Channels channels = {{{.fd = -1}, {.fd = -1}, {.fd = -1}}, {-1, -1, -1}};
+    pid_t child = 0;
+    int error = spawn(arena, process, &channels, &child);
+    for (int i = 0; i < STREAM_COUNT; i++) {
+        close_end(&channels.theirs[i]);
+        if (error)
+            close_end(&channels.ours[i].fd);
+    }
+    if (error) {
+        if (diags)
+            diag_error(diags, NOWHERE, "cannot run %s: %s", process->command.items[0],
+                       strerror(error));
+        return false;
+    }
+
+    Buffer captured[STREAM_COUNT] = {{0}, {.arena = arena}, {.arena = arena}};
+    exchange(channels.ours, process->input, captured);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    *result = (ProcessResult){
+        .status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+        .output = buffer_text(&captured[STDOUT_FILENO]),
+        .errors = buffer_text(&captured[STDERR_FILENO]),
+        .output_size = captured[STDOUT_FILENO].size,
+    };
+    return true;
+}
+
+static bool is_program(const char *path)
+{
+    return access(path, X_OK) == 0 && !file_is_folder(path);
+}
+
+const char *process_find(Arena *arena, const char *name)
+{
+    if (strchr(name, '/'))
+        return is_program(name) ? name : NULL;
+    const char *search = getenv("PATH");
+    Strings folders = text_split(arena, search ? search : "/usr/bin:/bin", ":");
+    EACH (folder, folders) {
+        const char *path = path_join(arena, folder, name);
+        if (is_program(path))
+            return path;
+    }
+    return NULL;
+}

@@ -1,0 +1,31 @@
+// Starting other programs, without a shell. Safe to call from several threads.
+#pragma once
+
+#include "base/diag.h"
+
+typedef enum {
+    STREAM_INHERIT,
+    STREAM_CAPTURE,
+    STREAM_DISCARD,
+    STREAM_JOIN, // goes wherever the other of output and errors goes
+} Stream;
+
+typedef struct {
+    Strings command;
+    const char *folder;  // NULL for the current one
+    Strings environment; // NAME=value sets a variable, and NAME alone removes it
+    const char *input;   // the text of standard input; NULL to inherit it
+    Stream output, errors;
+} Process;
+
+typedef struct {
+    int status; // the exit status, or 128 plus the number of the signal that ended it
+    const char *output, *errors; // what was captured, or ""
+    size_t output_size;
+} ProcessResult;
+
+// Runs the program to its end. False only if it could not be started; `diags` may be NULL.
+bool process_run(Arena *arena, const Process *process, ProcessResult *result, Diags *diags);
+
+// The file that running `name` would start, or NULL.
+const char *process_find(Arena *arena, const char *name);

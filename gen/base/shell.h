@@ -1,0 +1,14 @@
+// Words as a POSIX shell, and a compiler's response file, read them.
+#pragma once
+
+#include "base/buffer.h"
+
+// Appends `word`, quoted if it must be.
+void shell_add_word(Buffer *out, const char *word);
+
+// The words quoted and joined by spaces.
+const char *shell_join(Arena *arena, Strings words);
+
+// Appends the words of `text`, honouring quotes and backslashes but expanding nothing.
+// False if a quote is left open.
+bool shell_split(Arena *arena, const char *text, Strings *words);

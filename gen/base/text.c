@@ -1,0 +1,176 @@
+#include "base/text.h"
+
+#include <stdio.h>
+
+#include "base/buffer.h"
+
+char *text_copy(Arena *arena, const char *text)
+{
+    return text_slice(arena, text, strlen(text));
+}
+
+char *text_slice(Arena *arena, const char *text, size_t length)
+{
+    char *copy = memcpy(arena_chars(arena, length + 1), text, length);
+    copy[length] = '\0';
+    return copy;
+}
+
+char *text_concat(Arena *arena, const char *first, const char *second)
+{
+    char *both = arena_chars(arena, strlen(first) + strlen(second) + 1);
+    stpcpy(stpcpy(both, first), second);
+    return both;
+}
+
+char *text_format(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *text_vformat(Arena *arena, const char *format, va_list arguments)
+{
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    int printed = vsnprintf(small, sizeof small, format, arguments);
+    size_t length = printed < 0 ? 0 : (size_t)printed;
+    char *text;
+    if (length < sizeof small) {
+        text = text_slice(arena, small, length);
+    } else {
+        text = arena_chars(arena, length + 1);
+        vsnprintf(text, length + 1, format, again);
+    }
+    va_end(again);
+    return text;
+}
+
+const char *text_replace(Arena *arena, const char *text, const char *from, const char *to)
+{
+    const char *hit = strstr(text, from);
+    if (!hit)
+        return text;
+    Buffer result = {.arena = arena};
+    for (; hit; hit = strstr(text, from)) {
+        buffer_add_bytes(&result, text, (size_t)(hit - text));
+        buffer_add(&result, to);
+        text = hit + strlen(from);
+    }
+    buffer_add(&result, text);
+    return buffer_text(&result);
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+bool text_starts(const char *text, const char *prefix)
+{
+    return text_after(text, prefix) != NULL;
+}
+
+bool text_ends(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), wanted = strlen(suffix);
+    return length >= wanted && memcmp(text + length - wanted, suffix, wanted) == 0;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+Strings text_split(Arena *arena, const char *text, const char *separators)
+{
+    Strings pieces = {0};
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        vec_push(arena, &pieces, text_slice(arena, text, length));
+        text += length;
+    }
+    return pieces;
+}
+
+size_t text_utf8_length(const char *text)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
+        return 0;
+    size_t length = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    bool surrogate = code >= 0xD800 && code <= 0xDFFF;
+    return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
+}
+
+const char *text_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 32;
+}
+
+// A word at a time, because mangled names are long.
+uint64_t text_hash(const void *data, size_t size)
+{
+    const unsigned char *bytes = data;
+    uint64_t hash = mix(0, size), word;
+    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
+        memcpy(&word, bytes, sizeof word);
+        hash = mix(hash, word);
+    }
+    for (word = 0; size; size--)
+        word = word << 8 | bytes[size - 1];
+    return mix(mix(hash, word), 0);
+}
+
+char *strings_join(Arena *arena, Strings strings, const char *separator)
+{
+    Buffer joined = {.arena = arena};
+    for (size_t i = 0; i < strings.count; i++) {
+        buffer_add(&joined, i ? separator : "");
+        buffer_add(&joined, strings.items[i]);
+    }
+    return buffer_text(&joined);
+}
+
+bool strings_contain(Strings strings, const char *text)
+{
+    EACH (item, strings)
+        if (text_equal(item, text))
+            return true;
+    return false;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void strings_sort_unique(Strings *strings)
+{
+    vec_sort(strings, compare_strings);
+    size_t kept = 0;
+    EACH (item, *strings)
+        if (!kept || !text_equal(strings->items[kept - 1], item))
+            strings->items[kept++] = item;
+    strings->count = kept;
+}

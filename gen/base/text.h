@@ -1,0 +1,48 @@
+// Strings are NUL-terminated, immutable and owned by an arena.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vec.h"
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+typedef VEC(const char *) Strings;
+
+// A list to read, never to grow: STRINGS("ninja", "-C", folder).
+#define STRINGS(...) \
+    ((Strings){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
+
+char *text_copy(Arena *arena, const char *text);
+char *text_slice(Arena *arena, const char *text, size_t length);
+char *text_concat(Arena *arena, const char *first, const char *second);
+char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+char *text_vformat(Arena *arena, const char *format, va_list arguments);
+const char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
+
+// NULL equals only NULL.
+bool text_equal(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+
+// What follows `prefix` in `text`, or NULL if `text` does not start with it.
+const char *text_after(const char *text, const char *prefix);
+
+// The pieces between any of `separators`, leaving out empty ones.
+Strings text_split(Arena *arena, const char *text, const char *separators);
+
+// The length of the well-formed UTF-8 character at `text`, or 0 if there is none.
+size_t text_utf8_length(const char *text);
+
+// "" for one and "s" for any other count.
+const char *text_plural(size_t count);
+
+uint64_t text_hash(const void *data, size_t size);
+
+char *strings_join(Arena *arena, Strings strings, const char *separator);
+bool strings_contain(Strings strings, const char *text);
+
+// Sorts by byte value and drops repeats.
+void strings_sort_unique(Strings *strings);

@@ -1,0 +1,47 @@
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/version.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+
+static Status run(Invocation *invocation, Strings words)
+{
+    Buffer text = {.arena = invocation->arena};
+    switch (arguments_parse(invocation, words)) {
+    case REQUEST_INVALID:
+        return STATUS_TROUBLE;
+    case REQUEST_VERSION:
+        puts("cleave " CLEAVE_VERSION);
+        return STATUS_OK;
+    case REQUEST_HELP:
+        help_write(&text, invocation->command);
+        command_print(&text);
+        return STATUS_OK;
+    case REQUEST_RUN:
+        break;
+    }
+    Strings folders = flag_values(invocation, &flag_directory);
+    EACH (folder, folders) {
+        if (chdir(folder) != 0) {
+            diag_errno(invocation->diags, folder, "change to this folder");
+            return STATUS_TROUBLE;
+        }
+    }
+    return invocation->command->run(invocation);
+}
+
+int main(int argc, char **argv)
+{
+    Arena arena = {0};
+    Diags diags = {.arena = &arena};
+    Invocation invocation = {.arena = &arena, .diags = &diags};
+    Status status = run(&invocation, (Strings){(const char **)argv + 1, (size_t)argc - 1, 0});
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        diag_error(&diags, NOWHERE, "cannot write to standard output: %s", strerror(errno));
+        status = STATUS_TROUBLE;
+    }
+    diags_flush(&diags, stderr);
+    arena_free(&arena);
+    return (int)status;
+}

@@ -1,0 +1,83 @@
+#include "model/model.h"
+
+#include "base/path.h"
+
+Target *model_add_target(Arena *arena, Model *model, const char *name, Kind kind)
+{
+    Target *target = NEW(arena, Target);
+    *target = (Target){.index = model->targets.count, .name = name, .kind = kind};
+    vec_push(arena, &model->targets, target);
+    return target;
+}
+
+Part *model_add_part(Arena *arena, Model *model, Target *target, const char *name)
+{
+    Part *part = NEW(arena, Part);
+    *part = (Part){.index = model->parts.count, .name = name, .target = target};
+    vec_push(arena, &model->parts, part);
+    vec_push(arena, &target->parts, part);
+    return part;
+}
+
+Image *model_add_image(Arena *arena, Model *model, Target *target, const char *name)
+{
+    Image *image = NEW(arena, Image);
+    *image =
+        (Image){.index = model->images.count, .name = name, .kind = target->kind, .target = target};
+    vec_push(arena, &model->images, image);
+    vec_push(arena, &target->images, image);
+    return image;
+}
+
+Compile *model_add_compile(Arena *arena, Model *model, Language language)
+{
+    Compile *compile = NEW(arena, Compile);
+    *compile = (Compile){.index = model->compiles.count, .language = language};
+    vec_push(arena, &model->compiles, compile);
+    return compile;
+}
+
+Target *model_find_target(const Model *model, const char *name)
+{
+    EACH (target, model->targets)
+        if (text_equal(target->name, name))
+            return target;
+    return NULL;
+}
+
+Image *model_find_image(const Model *model, const char *name)
+{
+    EACH (image, model->images)
+        if (text_equal(image->name, name))
+            return image;
+    return NULL;
+}
+
+Images model_closure(Arena *arena, const Model *model, Images roots)
+{
+    bool *reached = NEW_ARRAY(arena, bool, model->images.count);
+    Images pending = {0}, closure = {0};
+    vec_append(arena, &pending, roots);
+    while (pending.count) {
+        const Image *image = pending.items[--pending.count];
+        if (reached[image->index])
+            continue;
+        reached[image->index] = true;
+        EACH (link, image->links)
+            vec_push(arena, &pending, link.image);
+    }
+    EACH (image, model->images)
+        if (reached[image->index])
+            vec_push(arena, &closure, image);
+    return closure;
+}
+
+const char *model_source_path(Arena *arena, const Model *model, const char *path)
+{
+    return path_join(arena, model->source_dir, path);
+}
+
+const char *model_build_path(Arena *arena, const Model *model, const char *path)
+{
+    return path_join(arena, model->build_dir, path);
+}

@@ -1,0 +1,167 @@
+// What a project builds, whichever front end described it. Everything after generation works from
+// this: checks, repairs, plans and reports.
+//
+// A path to something that the user wrote is relative to `source_dir` if it lies below it, and
+// absolute if not. A path to a build product is relative to `build_dir`, or absolute.
+#pragma once
+
+#include "base/diag.h"
+#include "base/format.h"
+
+typedef struct Target Target;
+typedef struct Part Part;
+typedef struct Image Image;
+typedef VEC(Target *) Targets;
+typedef VEC(Part *) Parts;
+typedef VEC(Image *) Images;
+
+typedef enum {
+    LANGUAGE_C,
+    LANGUAGE_CXX,
+    LANGUAGE_CUDA,
+    LANGUAGE_HIP,
+    LANGUAGE_ASM,
+    LANGUAGE_COUNT,
+} Language;
+
+typedef enum { KIND_SHARED, KIND_STATIC, KIND_INTERFACE, KIND_MODULE, KIND_EXECUTABLE } Kind;
+
+typedef enum { VISIBILITY_HIDDEN, VISIBILITY_DEFAULT, VISIBILITY_COMPUTED } Visibility;
+
+// One way to run a compiler, shared by many sources.
+typedef struct {
+    size_t index; // in Model.compiles
+    Language language;
+    Strings compiler;   // without any launcher
+    Strings flags;      // all but the input, the output and the dependency file
+    const char *folder; // where it runs: absolute
+} Compile;
+
+typedef struct {
+    const char *path;       // as a user names it; for a prebuilt member, `libx.a(y.o)`
+    const char *object;     // a build product
+    const Compile *compile; // NULL if it is prebuilt
+    Part *part;
+    bool generated;
+} Source;
+
+typedef VEC(Source) Sources;
+
+// An export macro. All NULL where there is none.
+typedef struct {
+    const char *macro;  // NAME_API
+    const char *define; // set while its own sources compile
+    const char *header; // as an #include spells it; NULL if the project brings its own
+} Api;
+
+// Limits on one image; 0 for none.
+typedef struct {
+    uint64_t size, exports;
+} Budget;
+
+// Sources that stay together, split or merged. A target that declares no parts has one, with the
+// target's name and macro.
+struct Part {
+    size_t index; // in Model.parts
+    const char *name;
+    Place place;
+    Target *target;
+    Image *image; // NULL if the part is empty
+    Api api;
+};
+
+// A project image on another's link line.
+typedef struct {
+    Image *image;
+    bool declared; // named in the user's own `deps`, not inherited through them
+} Link;
+
+// A linked file, or a static library's archive.
+struct Image {
+    size_t index; // in Model.images
+    const char *name;
+    Kind kind;
+    Target *target;
+    Parts parts;
+    Sources sources;
+    VEC(Link) links;         // each before its own dependencies; a static library's are included
+    Strings link_command;    // the driver, flags and outside libraries; none of the project's files
+    const char *link_folder; // where that runs: absolute
+    const char *file;        // a build product
+    const char *summary;     // a build product: the symbols of `sources`; NULL to read the objects
+    bool keep;               // dependents load it, or take the whole archive, whatever they use
+    bool private_symbols;    // an archive whose symbols no image that links it exports
+    Budget budget;
+};
+
+struct Target {
+    size_t index; // in Model.targets
+    const char *name;
+    Kind kind;
+    Place place;
+    const char *folder; // of the manifest that declared it; part patterns are relative to it
+    Api api;
+    Visibility visibility;
+    Parts parts;
+    Images images;        // one per part when split; none for an interface library
+    const char *umbrella; // a build product; NULL unless split
+    Strings headers;      // the public ones
+    const Compile *header_compiles[LANGUAGE_COUNT]; // how a dependent compiles them; may be NULL
+    Strings exports, allow_undefined;               // name patterns, mangled or demangled
+    const char *version_script;
+    bool rdc; // CUDA device code is linked, image by image
+};
+
+typedef struct {
+    const char *code;
+    const char *symbol; // a name pattern; NULL for any
+    const char *reason;
+    Place place;
+} Suppression;
+
+typedef struct {
+    const char *name;
+    const Image *program;
+    Strings arguments;
+    const char *folder; // where it runs
+} Test;
+
+// The system that the images are for.
+typedef struct {
+    const char *os;       // linux, windows or macos
+    const char *arch;     // x86_64, aarch64 and so on
+    const char *compiler; // gcc, clang or clang-cl
+    Format format;
+    Strings runner;             // what starts its programs here: wine, qemu or nothing
+    Strings runner_environment; // NAME=value
+} Platform;
+
+typedef struct {
+    const char *name, *version;
+    const char *source_dir, *build_dir; // absolute, with links resolved
+    const char *cache_dir; // absolute: for what only saves time; NULL if nothing may be written
+    Platform platform;
+    Targets targets;
+    Parts parts;
+    Images images; // dependencies first
+    VEC(Compile *) compiles;
+    VEC(Suppression) suppressions;
+    VEC(Test) tests;
+} Model;
+
+// These number the new thing and add it to the model and to its owner.
+Target *model_add_target(Arena *arena, Model *model, const char *name, Kind kind);
+Part *model_add_part(Arena *arena, Model *model, Target *target, const char *name);
+Image *model_add_image(Arena *arena, Model *model, Target *target, const char *name);
+Compile *model_add_compile(Arena *arena, Model *model, Language language);
+
+// NULL if there is none of that name.
+Target *model_find_target(const Model *model, const char *name);
+Image *model_find_image(const Model *model, const char *name);
+
+// `roots` and all that they link, at any depth, in the model's order.
+Images model_closure(Arena *arena, const Model *model, Images roots);
+
+// The absolute forms of the two kinds of path.
+const char *model_source_path(Arena *arena, const Model *model, const char *path);
+const char *model_build_path(Arena *arena, const Model *model, const char *path);

@@ -1,0 +1,11 @@
+"""Fixtures for tests that run the cleave binary, which CLEAVE names, on real projects."""
+
+import pytest
+
+from harness import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty project folder."""
+    return Project(tmp_path / "project")
