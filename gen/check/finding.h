@@ -1,0 +1,71 @@
+// Faults in the user's libraries, as data: a code, a place, a claim, notes and a repair.
+#pragma once
+
+#include "base/map.h"
+#include "base/terminal.h"
+#include "check/code.h"
+#include "graph/graph.h"
+
+typedef struct {
+    const char *image;
+    const char *source; // "" if no file is to blame
+} User;
+
+typedef struct {
+    Code code;
+    const char *symbol, *name; // mangled and demangled; "" where there is none
+    const char *image;         // where the symbol is defined, or the image at fault
+    const char *defined_in;    // a source; may be NULL
+    VEC(User) used_by;
+    Place location;               // the declaration, in a source or a manifest; may be NOWHERE
+    const Definition *definition; // NULL unless the finding is about one in a Graph
+    const char *message;          // NULL only in a finding that findings_add has just made
+    Strings notes;
+    const char *help;
+} Finding;
+
+// A check that could not run, or not on everything.
+typedef struct {
+    const char *check; // a code's name, or a few words: "header checks"
+    const char *reason;
+} Skip;
+
+// Start with `Findings findings = {.arena = arena};`
+typedef struct {
+    Arena *arena;
+    VEC(Finding *) list;
+    VEC(Skip) skipped;
+    size_t suppressed, baselined; // how many were taken out of `list`
+    const char *root;             // the absolute folder that relative paths start from; may be NULL
+    Map known;
+} Findings;
+
+// The one finding for this code, symbol and image, made if it is new: its `message` is then NULL.
+// Variants of a constructor or destructor are one symbol. `symbol` is mangled, or "".
+Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image);
+
+// The same finding if it has been added, else NULL.
+Finding *findings_find(const Findings *findings, Code code, const char *symbol, const char *image);
+
+// findings_add for a definition, which also fills in where it is.
+Finding *findings_add_about(Findings *findings, Code code, const Definition *definition);
+
+// Repeats are dropped when the findings are settled. `source` may be NULL.
+void finding_add_user(Findings *findings, Finding *finding, const char *image, const char *source);
+
+// Adds every unit that makes the import.
+void finding_add_import(Findings *findings, Finding *finding, const Import *import);
+
+void finding_note(Findings *findings, Finding *finding, const char *format, ...) PRINTF_LIKE(3);
+
+void findings_skip(Findings *findings, const char *check, const char *format, ...) PRINTF_LIKE(3);
+
+// Drops the findings that others replace, and sorts the rest. Calling it again does no harm.
+void findings_settle(Findings *findings);
+
+size_t findings_count(const Findings *findings, Level level);
+
+// The printers, for settled findings. The text is empty if there is nothing to say.
+void findings_print_text(Buffer *out, const Findings *findings, Palette palette);
+void findings_print_json(Buffer *out, const Findings *findings);
+void findings_print_sarif(Buffer *out, const Findings *findings);

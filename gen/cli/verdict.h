@@ -1,0 +1,16 @@
+// The flags and the ending that commands with findings share.
+#pragma once
+
+#include "check/finding.h"
+#include "cli/command.h"
+
+extern const Flag flag_findings_format, flag_strict, flag_unused, flag_baseline,
+    flag_update_baseline;
+
+// `.flags = FLAGS(VERDICT_FLAGS, ...)`. A command that has notes adds &flag_unused.
+#define VERDICT_FLAGS &flag_findings_format, &flag_strict, &flag_baseline, &flag_update_baseline
+
+// Settles the findings, applies or updates the baseline, prints them on standard output in the
+// format asked for, and returns the exit status. `checked` ends the text's last line, as in
+// "no findings in 3 images"; with NULL, that line is left out.
+Status verdict_deliver(Invocation *invocation, Findings *findings, const char *checked);

@@ -1,0 +1,132 @@
+// Who defines and who uses each symbol, image by image: every link, simulated.
+//
+// Say `app` links the shared library `io` and the archive `util`. The node for `app` holds a unit
+// for each of its own objects and for each member of `util` that the linker would pull in. What
+// those units define are its definitions. What they use and do not define are its imports, and
+// each import leads to the definition in `io` that satisfies it, or to the one that was meant to.
+#pragma once
+
+#include "base/map.h"
+#include "model/model.h"
+#include "obj/object.h"
+
+typedef struct Node Node;
+typedef struct Definition Definition;
+typedef struct Import Import;
+typedef VEC(Node *) Nodes;
+
+// One per distinct symbol name. Local symbols have none.
+typedef struct {
+    const char *text;        // mangled
+    bool on_device;          // GPU code has names of its own
+    Definition *definitions; // at most one per node, latest node first
+    Import *imports;         // the same
+} Name;
+
+// An object file. An archive's member is one unit, however many images pull it in.
+typedef struct {
+    const char *label;    // as a user names it: its source, or `libx.a(y.o)`
+    const Source *source; // NULL in a library from outside the project
+    const Object *object;
+    const Node *home; // the image or archive that lists it
+} Unit;
+
+typedef VEC(const Unit *) Units;
+
+// Whether other images can use a definition, and if not, what stops them.
+typedef enum {
+    EXPORTED,
+    HIDDEN_IN_OBJECT,  // no export macro
+    HIDDEN_IN_ARCHIVE, // pulled from an archive with private symbols
+    HIDDEN_BY_SCRIPT,  // local in the version script
+    HIDDEN_BY_LIST,    // left out by a module's `exports`, or by computed visibility
+} Exposure;
+
+// The definition that wins within one node.
+struct Definition {
+    Name *name;
+    const Symbol *symbol;
+    const Unit *unit;
+    const Node *node;
+    Exposure exposure;
+    bool imported; // some import leads here
+    Definition *next;
+};
+
+typedef struct {
+    const Unit *unit;
+    const Symbol *symbol; // the reference
+} Use;
+
+// A name that a node uses and does not define.
+struct Import {
+    Name *name;
+    const Node *node;
+    VEC(Use) uses; // empty if only the link line or the startup code asks for it
+    // An export of a library on the link line; failing that, the likeliest definition in the
+    // project, be it hidden or not linked. NULL if there is neither.
+    Definition *provider;
+    bool linked;   // the provider's node is on the link line
+    bool optional; // every use is weak
+    bool allowed;  // may stay undefined: `allow_undefined`, or a linker flag
+    Import *next;
+};
+
+// A strong definition that met another in the same image.
+typedef struct {
+    const Definition *first;
+    const Unit *second;
+} Clash;
+
+// An image of the project, or a library from outside it. An archive's node holds all its members.
+struct Node {
+    size_t index; // Image.index; outside libraries come after the images
+    const char *name;
+    const Image *image; // NULL outside the project
+    bool is_archive;    // its members are pulled into those that link it
+    bool is_read;
+    Strings unknown; // why it, or some outside library of its, could not be read
+    Nodes links;     // in link order, outside libraries last
+    Units units;     // its own, in the order of Image.sources, then those pulled in
+    VEC(Definition *) definitions;
+    VEC(Import *) imports;
+    VEC(Clash) clashes;
+    uint64_t sizes[SECTION_KIND_COUNT]; // the sums over `units`
+};
+
+typedef struct {
+    const Model *model;
+    Nodes nodes;      // one per image, read or not: graph->nodes.items[image->index]
+    Nodes outside;    // libraries that the images link, the toolchain's included
+    bool is_complete; // every image was read
+    VEC(Name *) names;
+    Map host_names, device_names;
+} Graph;
+
+typedef struct {
+    // Also reads the libraries from outside the project. Without them, a name that one of those
+    // provides has no provider, or has a namesake in the project.
+    bool outside;
+    bool skip_unbuilt; // an image with a missing object or summary is left unread, not an error
+} GraphOptions;
+
+// Reads `images` and all that they link, from their summaries or else their objects.
+Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions options,
+                  Diags *diags);
+
+// A host symbol by its mangled name, or NULL.
+Name *graph_find(const Graph *graph, const char *mangled);
+
+// NULL if `node` does not define `name`.
+Definition *graph_definition(const Name *name, const Node *node);
+
+// Whether the import leads to another image of the project: a reference that crosses a boundary.
+static inline bool import_crosses(const Import *import)
+{
+    return import->provider && import->provider->node->image;
+}
+
+static inline bool import_is_satisfied(const Import *import)
+{
+    return import->linked && import->provider->exposure == EXPORTED;
+}
