@@ -1,0 +1,1 @@
+executable "make_opcodes" { sources = "make_opcodes.c" }

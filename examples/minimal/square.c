@@ -1,0 +1,6 @@
+#include "shapes.h"
+
+int square_area(int side)
+{
+    return side * side;
+}
