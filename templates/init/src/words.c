@@ -1,0 +1,6 @@
+#include "words.h"
+
+const char *greet_salutation(void)
+{
+    return "Hello";
+}
