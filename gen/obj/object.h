@@ -21,11 +21,21 @@ typedef enum {
     SYMBOL_DLLIMPORT = 1 << 3,    // a reference through an import slot
     SYMBOL_USED_BY_CODE = 1 << 4, // type information that code or an exception table refers to
     SYMBOL_DEVICE = 1 << 5,       // lives in relocatable GPU code, apart from the host's names
+    SYMBOL_INTERNAL = 1 << 6,     // a reference marked hidden: no other image can satisfy it
+    SYMBOL_DIRECT = 1 << 7,       // addressed as PIE code does: no shared library may export or
+                                  // import it
+    SYMBOL_SYNTHETIC = 1 << 8,    // the toolchain's bookkeeping, which no source declares
+    SYMBOL_KERNEL = 1 << 9,       // the definition that host code launches a GPU kernel through
+    SYMBOL_OLD_VERSION = 1 << 10, // `name@V`, not `name@@V`: serves only references to that version
+    SYMBOL_COPIED = 1 << 11, // a library's data that an executable holds: listed as a reference
+    SYMBOL_STUB = 1 << 12,   // an import library's entry for what a DLL exports
 } SymbolFlag;
 
 typedef struct {
     const char *name;    // mangled, without Mach-O's `_`, COFF's `__imp_` or an ELF version
     const char *version; // NULL if it has none
+    const char *library; // in an image: where an import or forwarded export is sought, or NULL
+    const char *renamed; // what a forwarded export is called in `library`, or NULL
     uint64_t size;       // 0 if unknown
     SymbolKind kind;
     Binding binding;
@@ -49,10 +59,34 @@ typedef struct {
     bool has_initializer; // runs code of its own at load time, beyond the runtime's boilerplate
     const char *non_pic;  // why it cannot go into a shared library, or NULL
     const char *soname;
-    Strings needed; // the libraries that an image loads
+    Strings needed;      // the libraries that an image loads
+    Strings optional;    // those of them that may be absent
+    Strings reexported;  // those of them whose exports count as its own
+    Strings search_path; // where it looks for them, as written: `$ORIGIN/../lib`
+    bool inherited_path; // its dependencies search there too, as for RPATH and unlike RUNPATH
+    Strings unexported;  // what an image that was not stripped defines and keeps to itself
+    const char *arch;    // x86_64, aarch64 and so on
+    const char *unread;  // why only symbols are known, not sizes or how they are used; or NULL
 } Object;
 
 typedef VEC(Object) Objects;
 
+typedef struct {
+    bool symbols_only; // faster: no facts that need relocations, no local data, no `unexported`
+    const char *arch;  // the slice to take from a universal file; NULL for the first
+} ReadOptions;
+
 // Appends the file's one object, or each member of an archive. Nothing stays mapped.
 bool object_read(Arena *arena, const char *path, Objects *objects, Diags *diags);
+bool object_read_with(Arena *arena, const char *path, ReadOptions options, Objects *objects,
+                      Diags *diags);
+
+// The same for contents already in memory. `path` names them in objects and errors.
+bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions options,
+                  Objects *objects, Diags *diags);
+
+// Whether the contents begin as an object, an image or an archive does.
+bool object_detect(Bytes bytes);
+
+// `path`, or `path(member)`.
+const char *object_name(Arena *arena, const Object *object);

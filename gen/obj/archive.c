@@ -1,0 +1,193 @@
+// After an 8-byte signature, each member is a 60-byte text header and its bytes, padded to even:
+//
+//     short.o/        ...  1234      `\n     the name is in the header
+//     /27             ...                    GNU, Microsoft: at offset 27 of the member `//`
+//     #1/20           ...                    BSD: in the first 20 bytes of the member
+//     /27:4096        ...                    thin: the member at 4096 of the archive so named
+//
+// A thin archive holds only its indexes. Its names are paths, relative to its own folder.
+#include "obj/archive.h"
+
+#include <ctype.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "obj/view.h"
+
+enum { SIGNATURE_SIZE = 8, HEADER_SIZE = 60, NAME_SIZE = 16, SIZE_AT = 48, SIZE_SIZE = 10 };
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    const char *path;
+    View file, long_names;
+    bool is_thin;
+    uint64_t next; // where the next header is
+} Archive;
+
+typedef struct {
+    const char *name; // NULL for an index
+    View contents;    // empty in a thin archive
+    uint64_t origin;  // not 0 if it is within the archive `name`
+} Entry;
+
+bool archive_detect(Bytes bytes)
+{
+    return BYTES_START(bytes, "!<arch>\n") || BYTES_START(bytes, "!<thin>\n");
+}
+
+static uint64_t take_decimal(View *field)
+{
+    uint64_t value = 0;
+    size_t digits = 0;
+    for (; digits < field->size && isdigit(field->data[digits]); digits++)
+        value = value * 10 + (uint64_t)(field->data[digits] - '0');
+    *field->damaged |= !digits;
+    *field = view_from(*field, digits);
+    return value;
+}
+
+// The text up to a line end, less the padding and the `/` that close it.
+static const char *trimmed_name(Arena *arena, View text)
+{
+    size_t length = 0;
+    while (length < text.size && text.data[length] && text.data[length] != '\n')
+        length++;
+    while (length && text.data[length - 1] == ' ')
+        length--;
+    if (length && text.data[length - 1] == '/')
+        length--;
+    return view_copy_text(arena, view_slice(text, 0, length));
+}
+
+// A file cut between two members looks whole, but its index still points past the end.
+static void check_index(const Archive *archive, View index, size_t width)
+{
+    uint64_t count = view_big_endian(index, 0, width);
+    View offsets = view_table(index, width, count, width);
+    if (offsets.size && view_big_endian(offsets, offsets.size - width, width) >= archive->file.size)
+        *index.damaged = true;
+}
+
+static void read_index(Archive *archive, View name, View contents, bool is_first)
+{
+    if (BYTES_START(view_bytes(name), "// "))
+        archive->long_names = contents;
+    else if (is_first && BYTES_START(view_bytes(name), "/ "))
+        check_index(archive, contents, 4);
+    else if (is_first && BYTES_START(view_bytes(name), "/SYM64/"))
+        check_index(archive, contents, 8);
+}
+
+static void read_name(const Archive *archive, View name, Entry *entry)
+{
+    if (view_u8(name, 0) == '/') {
+        name = view_from(name, 1);
+        View text = view_from(archive->long_names, take_decimal(&name));
+        entry->name = trimmed_name(archive->arena, text);
+        if (BYTES_START(view_bytes(name), ":")) {
+            name = view_from(name, 1);
+            entry->origin = take_decimal(&name);
+        }
+    } else if (BYTES_START(view_bytes(name), "#1/") && isdigit(view_u8(name, 3))) {
+        name = view_from(name, 3);
+        uint64_t length = take_decimal(&name);
+        entry->name = view_copy_text(archive->arena, view_slice(entry->contents, 0, length));
+        entry->contents = view_from(entry->contents, length);
+    } else {
+        entry->name = trimmed_name(archive->arena, name);
+    }
+    if (text_starts(entry->name, "__.SYMDEF") || text_equal(entry->name, "__.LIBDEP"))
+        entry->name = NULL;
+}
+
+static bool next_entry(Archive *archive, Entry *entry)
+{
+    uint64_t at = archive->next;
+    View header = view_slice(archive->file, at, HEADER_SIZE);
+    View name = view_slice(header, 0, NAME_SIZE), digits = view_slice(header, SIZE_AT, SIZE_SIZE);
+    uint64_t size = take_decimal(&digits);
+    bool is_index = view_u8(name, 0) == '/' && !isdigit(view_u8(name, 1));
+    if (archive->is_thin && !is_index)
+        size = 0;
+    *entry = (Entry){.contents = view_slice(archive->file, at + HEADER_SIZE, size)};
+    archive->next = at + HEADER_SIZE + size + size % 2;
+    if (is_index)
+        read_index(archive, name, entry->contents, at == SIGNATURE_SIZE);
+    else
+        read_name(archive, name, entry);
+    if (BYTES_START(view_bytes(view_from(header, SIZE_AT + SIZE_SIZE)), "`\n") && !*header.damaged)
+        return true;
+    return diag_error(archive->diags, IN_FILE(archive->path),
+                      "this archive is damaged or truncated (in the entry at byte %ju)",
+                      (uintmax_t)at);
+}
+
+static Archive open_archive(Arena *arena, const char *path, View file, Diags *diags)
+{
+    return (Archive){.arena = arena,
+                     .diags = diags,
+                     .path = path,
+                     .file = file,
+                     .long_names = view_slice(file, 0, 0),
+                     .is_thin = BYTES_START(view_bytes(file), "!<thin>"),
+                     .next = SIGNATURE_SIZE};
+}
+
+// Replaces `member`, a whole archive, by the member of it that starts at `origin`.
+static bool enter_nested(const Archive *outer, const char *path, uint64_t origin, Member *member)
+{
+    View file = view_of(member->bytes, outer->file.damaged);
+    Archive nested = open_archive(outer->arena, path, file, outer->diags);
+    Entry entry = {0};
+    while (!entry.name) // the long names come before any member
+        if (!next_entry(&nested, &entry))
+            return false;
+    nested.next = origin;
+    if (!next_entry(&nested, &entry))
+        return false;
+    *member = (Member){entry.name ? entry.name : member->name, view_bytes(entry.contents)};
+    return true;
+}
+
+static bool load_thin_member(const Archive *archive, Entry entry, Member *member)
+{
+    // Not path_join: after a symbolic link, `..` is for the file system to resolve.
+    const char *path = entry.name;
+    if (!path_is_absolute(path))
+        path =
+            text_format(archive->arena, "%.*s%s", (int)(path_base(archive->path) - archive->path),
+                        archive->path, entry.name);
+    if (file_map(archive->arena, path, &member->bytes, archive->diags) &&
+        (!entry.origin || enter_nested(archive, path, entry.origin, member)))
+        return true;
+    diag_note(archive->diags, "the thin archive %s refers to it", archive->path);
+    return false;
+}
+
+bool archive_parse(Arena *arena, const char *path, Bytes bytes, Members *members, Diags *diags)
+{
+    if (!archive_detect(bytes))
+        return diag_error(diags, IN_FILE(path), "this is not an archive");
+    bool damaged = false;
+    Archive archive = open_archive(arena, path, view_of(bytes, &damaged), diags);
+    while (archive.next < bytes.size) {
+        Entry entry;
+        if (!next_entry(&archive, &entry))
+            return false;
+        if (!entry.name)
+            continue;
+        Member member = {entry.name, view_bytes(entry.contents)};
+        if (archive.is_thin && !load_thin_member(&archive, entry, &member))
+            return false;
+        vec_push(arena, members, member);
+    }
+    return true;
+}
+
+bool archive_read(Arena *arena, const char *path, Members *members, Diags *diags)
+{
+    Bytes bytes;
+    return file_map(arena, path, &bytes, diags) &&
+           archive_parse(arena, path, bytes, members, diags);
+}

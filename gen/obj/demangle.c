@@ -1,0 +1,101 @@
+#include "obj/demangle.h"
+
+#include <ctype.h>
+
+#include "base/buffer.h"
+#include "base/process.h"
+#include "obj/llvm_tool.h"
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): <cxxabi.h> is not a C header
+char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
+
+const char *demangle(Arena *arena, const char *name)
+{
+    int status;
+    char *readable = text_starts(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
+    if (!readable)
+        return name;
+    const char *copy = text_copy(arena, readable);
+    free(readable);
+    return copy;
+}
+
+static bool is_msvc_name(const char *name)
+{
+    return name[0] == '?' && !strpbrk(name, "\r\n");
+}
+
+// The reply to each name is the name, its readable form unless it has none, and an empty line.
+static void take_replies(Arena *arena, const char *output, Strings names)
+{
+    Strings lines = text_split(arena, output, "\n");
+    size_t at = 0;
+    EACH_REF (name, names) {
+        if (!is_msvc_name(*name) || at == lines.count || !text_equal(lines.items[at], *name))
+            continue;
+        if (++at < lines.count && lines.items[at][0] != '?')
+            *name = lines.items[at++];
+    }
+}
+
+Strings demangle_all(Arena *arena, Strings names)
+{
+    Strings readable = {0};
+    Buffer batch = {.arena = arena};
+    EACH (name, names) {
+        vec_push(arena, &readable, demangle(arena, name));
+        if (is_msvc_name(name))
+            buffer_printf(&batch, "%s\n", name);
+    }
+    const char *tool = batch.size ? llvm_tool_find(arena, "llvm-undname") : NULL;
+    if (!tool)
+        return readable;
+    Process process = {
+        .command = STRINGS(tool, "--no-access-specifier", "--no-calling-convention",
+                           "--no-member-type", "--no-return-type", "--no-variable-type"),
+        .input = buffer_text(&batch),
+        .output = STREAM_CAPTURE,
+        .errors = STREAM_DISCARD,
+    };
+    ProcessResult result;
+    if (process_run(arena, &process, &result, NULL))
+        take_replies(arena, result.output, readable);
+    return readable;
+}
+
+// `C2` and `D0` may also be part of an identifier. They mark a variant only if changing the digit
+// leaves the readable name the same.
+const char *demangle_fold_variant(Arena *arena, const char *name)
+{
+    if (!text_starts(name, "_Z"))
+        return name;
+    for (const char *mark = name; (mark = strpbrk(mark + 1, "CD"));) {
+        bool inherits = text_starts(mark, "CI");
+        const char *digit = mark + (inherits ? 2 : 1);
+        if (!*digit || !strchr("02345", *digit) || (!inherits && !strchr("EIB", digit[1])))
+            continue;
+        char *folded = text_copy(arena, name);
+        folded[digit - name] = '1';
+        if (text_equal(demangle(arena, folded), demangle(arena, name)))
+            return folded;
+    }
+    return name;
+}
+
+const char *demangle_fold_guard(Arena *arena, const char *name)
+{
+    const char *variable = text_after(name, "_ZGV");
+    if (!variable)
+        return name;
+    // A variable of the global namespace is not mangled, but its guard is.
+    char *identifier;
+    unsigned long length = strtoul(variable, &identifier, 10);
+    if (isdigit((unsigned char)*variable) && strlen(identifier) == length)
+        return identifier;
+    return text_concat(arena, "_Z", variable);
+}
+
+bool demangle_is_type_info(const char *name)
+{
+    return text_starts(name, "_ZTI") || text_starts(name, "??_R0");
+}

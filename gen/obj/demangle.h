@@ -1,0 +1,20 @@
+// C++ names as people write them, and names that stand for the same thing.
+#pragma once
+
+#include "base/text.h"
+
+// The readable form of a GCC or Clang name. Any other name comes back as it is.
+const char *demangle(Arena *arena, const char *name);
+
+// The readable form of each name, in order. MSVC's names cost one run of llvm-undname for all of
+// them, and stay as they are if it is not installed.
+Strings demangle_all(Arena *arena, Strings names);
+
+// One mangled name for all the variants of a constructor or destructor; else `name` itself.
+const char *demangle_fold_variant(Arena *arena, const char *name);
+
+// The variable whose initialisation `name` guards; else `name` itself.
+const char *demangle_fold_guard(Arena *arena, const char *name);
+
+// Whether `name` is the type information of a type.
+bool demangle_is_type_info(const char *name);

@@ -1,0 +1,67 @@
+// ELF, through libelf: elf.c opens a file and hands it to elf_object.c or elf_image.c.
+#pragma once
+
+#include <gelf.h>
+
+#include "obj/reading.h"
+
+bool elf_detect(Bytes bytes);
+bool elf_read(const Reading *reading);
+
+typedef struct {
+    Elf_Scn *handle;
+    GElf_Shdr header;
+    const char *name;
+} ElfSection;
+
+typedef struct {
+    const Reading *reading;
+    View bytes;
+    Elf *handle;
+    GElf_Ehdr header;
+    VEC(ElfSection) sections;
+} ElfFile;
+
+typedef struct {
+    Elf_Data *entries, *big_indexes;
+    View names;
+    size_t count;
+} ElfSymbols;
+
+typedef struct {
+    GElf_Sym entry;
+    const char *name;
+    size_t section; // 0 if it is undefined, absolute or common
+} ElfSymbol;
+
+typedef struct {
+    Elf_Data *entries;
+    bool has_addends;
+    int next;
+} ElfRelocations;
+
+// Opens `bytes`, which are the file being read or lie within it, until the scratch arena is freed.
+bool elf_open(const Reading *reading, View bytes, ElfFile *file);
+
+// The first section of that type, or NULL.
+const ElfSection *elf_find_section(const ElfFile *file, GElf_Word type);
+
+// A section's bytes as they are in the file.
+View elf_section_bytes(const ElfFile *file, size_t index);
+
+// A section's records, for gelf_get*. NULL, with the file marked as damaged, if they are not there.
+Elf_Data *elf_section_data(const ElfFile *file, const ElfSection *section);
+
+// The symbol table of that type, empty if there is none. Its names last as long as the object.
+ElfSymbols elf_symbols(const ElfFile *file, GElf_Word type);
+ElfSymbol elf_symbol(const ElfFile *file, const ElfSymbols *symbols, size_t index);
+
+// The entries of a relocation section; none for a section of another type.
+ElfRelocations elf_relocations(const ElfFile *file, const ElfSection *section);
+bool elf_next_relocation(ElfRelocations *relocations, GElf_Rela *entry);
+
+// The format-neutral form of a symbol.
+Symbol elf_describe(const ElfFile *file, const ElfSymbol *symbol);
+
+bool elf_read_object(const ElfFile *file);
+bool elf_read_image(const ElfFile *file);

@@ -1,0 +1,22 @@
+// The small GNU ld scripts that stand in for system libraries, such as libc.so:
+//
+//     GROUP ( /lib/libc.so.6 libc_nonshared.a AS_NEEDED ( -lm ) )
+#pragma once
+
+#include "base/bytes.h"
+#include "base/diag.h"
+
+typedef struct {
+    const char *name; // a path, or `-lNAME`
+    bool as_needed;
+} ScriptInput;
+
+typedef struct {
+    VEC(ScriptInput) inputs; // of INPUT and GROUP, in order
+    Strings search_folders;  // of SEARCH_DIR
+    Strings defined;         // the symbols that it assigns or provides
+} LinkerScript;
+
+// Other commands are passed over. Try object_detect first: anything else is taken for a script.
+bool linker_script_parse(Arena *arena, const char *path, Bytes text, LinkerScript *script,
+                         Diags *diags);

@@ -1,0 +1,27 @@
+#include "obj/reading.h"
+
+#include "obj/synthetic.h"
+
+bool reading_fail(const Reading *reading, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = text_vformat(reading->scratch, format, arguments);
+    va_end(arguments);
+    const char *name = object_name(reading->scratch, reading->object);
+    return diag_error(reading->diags, IN_FILE(name), "%s", message);
+}
+
+bool reading_damaged(const Reading *reading)
+{
+    *reading->file.damaged = true;
+    return false;
+}
+
+size_t reading_add_symbol(const Reading *reading, Symbol symbol)
+{
+    if (synthetic_name(symbol.name))
+        symbol.flags = (symbol.flags | SYMBOL_SYNTHETIC) & ~(unsigned)SYMBOL_WRITABLE;
+    vec_push(reading->arena, &reading->object->symbols, symbol);
+    return reading->object->symbols.count - 1;
+}

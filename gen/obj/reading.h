@@ -1,0 +1,23 @@
+// What the reader of each format is given. Only obj/ includes this.
+#pragma once
+
+#include "obj/object.h"
+#include "obj/view.h"
+
+typedef struct {
+    Arena *arena;   // the object's
+    Arena *scratch; // freed once the object is read
+    Diags *diags;
+    ReadOptions options;
+    Object *object;
+    View file; // every view of the file shares its `damaged`
+} Reading;
+
+// Reports an error that names the file, and the member if it is one. Always returns false.
+bool reading_fail(const Reading *reading, const char *format, ...) PRINTF_LIKE(2);
+
+// Notes that the file contradicts itself. Always returns false.
+bool reading_damaged(const Reading *reading);
+
+// Lists a symbol, working out the flags that follow from its name. Returns its index.
+size_t reading_add_symbol(const Reading *reading, Symbol symbol);
