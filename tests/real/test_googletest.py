@@ -1,0 +1,70 @@
+"""The main job on real code: Debian's googletest sources, unedited."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import Project
+
+SOURCES = Path("/usr/src/googletest")
+
+pytestmark = pytest.mark.skipif(not SOURCES.is_dir(), reason="needs the googletest package")
+
+MANIFEST = f"""
+project {{ name = "googletest", version = "1.12.1", std = {{ cxx = "c++14" }} }}
+
+local gtest, gmock = "{SOURCES}/googletest", "{SOURCES}/googlemock"
+local moved = option {{ name = "moved", default = "extras", choices = {{ "extras", "death" }} }}
+local patterns = {{
+  extras = {{ "**/gtest-matchers.cc", "**/gtest-typed-test.cc" }},
+  death = "**/gtest-death-test.cc",
+}}
+
+library "gtest" {{
+  sources = gtest .. "/src/gtest*.cc",
+  exclude = {{ "**/gtest-all.cc", "**/gtest_main.cc" }},
+  headers = gtest .. "/include/gtest/*.h",
+  include_dirs = gtest,
+  public = {{ include_dirs = gtest .. "/include", links = "pthread" }},
+  parts = {{
+    part "gtest_upper" {{ match = patterns[moved], deps = "gtest_core" }},
+    part "gtest_core" {{ rest = true }},
+  }},
+}}
+
+library "gmock" {{
+  sources = gmock .. "/src/gmock*.cc",
+  exclude = {{ "**/gmock-all.cc", "**/gmock_main.cc" }},
+  headers = gmock .. "/include/gmock/*.h",
+  public = {{ include_dirs = gmock .. "/include", deps = "gtest" }},
+}}
+
+executable "nice_strict" {{
+  sources = {{ gmock .. "/test/gmock-nice-strict_test.cc", gmock .. "/src/gmock_main.cc" }},
+  deps = "gmock",
+}}
+"""
+
+
+@pytest.fixture(scope="module")
+def googletest(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("googletest")).write({"cleave.lua": MANIFEST})
+
+
+def test_two_parts_and_gmock_pass_the_nice_strict_test(googletest):
+    done = googletest.cleave("run", "nice_strict", "-D", "moved=extras")
+    assert "[  PASSED  ]" in done.stdout
+    assert "libgtest_core.so.1" in googletest.run("ldd", "build/lib/libgtest_upper.so").stdout
+
+
+def test_there_is_no_false_error(googletest):
+    report = googletest.json("check", "-D", "moved=extras")
+    assert [finding for finding in report["findings"] if finding["severity"] == "error"] == []
+    assert report["skipped"] == []
+
+
+def test_moving_the_death_tests_alone_is_a_cycle_with_symbols_each_way(googletest):
+    output = googletest.cleave("build", "-D", "moved=death", status=1).output
+    cycles = [text for text in output.split("error[") if text.startswith("dependency-cycle]")]
+    assert cycles, output
+    assert any("DeathTest" in text and "GetUnitTestImpl" in text or "UnitTest" in text for text in cycles)
