@@ -1,15 +1,30 @@
+# make             build build/cleave; installs nothing
+# make demo        build and run examples/minitorch, split and then merged
+# make test        the unit and end-to-end tests; PYTEST_FLAGS='-k word' picks among the latter
+# make test-real   the slow tests, on real libraries
+# make bench       time cleave beside its peers
+# make lint        every linter; FILES='gen/plan lua' picks files and folders
+#
+# All but the first install the packages that they lack, on Debian and Ubuntu. SANITIZE=1 builds
+# with ASan and UBSan; give it a BUILD folder of its own.
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-MODULES := lua5.4 libelf jansson
+LUA := $(shell for name in lua5.4 lua-5.4 lua54 lua; do \
+    pkg-config --exists $$name 2>/dev/null && echo $$name && break; done)
+MODULES := $(LUA) libelf jansson
+CLANG_C := $(lastword $(shell ls -dv /usr/lib/llvm-*/include/clang-c/Index.h 2>/dev/null))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(CI),-Werror)
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -Igen $(WARNINGS) \
-    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES))) \
-    $(addprefix -isystem ,$(lastword $(wildcard /usr/lib/llvm-*/include)))
-LIBRARIES := $(shell pkg-config --libs $(MODULES)) -lsupc++ -lm -ldl -pthread
+    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES) 2>/dev/null)) \
+    $(CLANG_C:%/clang-c/Index.h=-isystem %)
+LIBRARIES := $(shell pkg-config --libs $(MODULES) 2>/dev/null) -lsupc++ -lm -ldl -pthread
 
 ifdef SANITIZE
 override CFLAGS += -DCLEAVE_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all
+# GCC's shared runtimes ignore UBSan's log_path, which the tests rely on. Clang's are static.
+LIBRARIES += $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 endif
 
 SOURCES := $(sort $(shell find gen -name '*.c'))
@@ -18,7 +33,7 @@ COMMANDS := $(basename $(notdir $(filter gen/cli/commands/%,$(SOURCES))))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/all_commands.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*/*_test.c)))
 
-.PHONY: all unit clean FORCE
+.PHONY: all unit demo test test-real bench lint clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -27,11 +42,15 @@ all: $(BUILD)/cleave
 $(BUILD)/cleave: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(BUILD)/%.o: %.c
+$(BUILD)/has-packages:
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' .ci/packages check build
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/%.o: %.c | $(BUILD)/has-packages
 	@mkdir -p $(@D)
 	$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/%.o: $(BUILD)/%.c
+$(BUILD)/%.o: $(BUILD)/%.c | $(BUILD)/has-packages
 	$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Rewritten only when a file comes or goes.
@@ -55,6 +74,41 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/libcleave.a
 
 unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit 1; done
+
+# Compiler flags depend on what is installed, so whatever follows an install runs in a new make.
+NEED := @.ci/packages install build
+AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+PYTHON ?= $$(.ci/packages python)
+CLEAVE = "$(abspath $(BUILD)/cleave)"
+PYTEST = CLEAVE=$(CLEAVE) $(PYTHON) -m pytest -q -n $(shell nproc) $(PYTEST_FLAGS)
+
+demo:
+	$(NEED) demo
+	@$(MAKE) $(AGAIN) -s all
+	@$(MAKE) --no-print-directory -C examples/minitorch demo CLEAVE=$(CLEAVE)
+
+test:
+	$(NEED) demo test
+	@$(MAKE) $(AGAIN) -s all unit
+	$(PYTEST) --dist loadfile tests/e2e
+
+test-real:
+	$(NEED) demo test toolchains real
+	@$(MAKE) $(AGAIN) -s all
+	$(PYTEST) --dist loadfile tests/real
+
+bench:
+	$(NEED) demo bench
+	@$(MAKE) $(AGAIN) -s all
+	CLEAVE=$(CLEAVE) $(PYTHON) tests/bench/run.py $(BENCH_FLAGS)
+
+lint:
+	$(NEED) lint
+	@$(MAKE) $(AGAIN) -s --keep-going --output-sync lint-files
+
+ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
+include .ci/lint.mk
+endif
 
 clean:
 	rm -rf $(BUILD)
