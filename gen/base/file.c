@@ -9,13 +9,22 @@
 
 #include "base/path.h"
 
+static FileStamp stamp_from(const struct stat *status)
+{
+    return (FileStamp){(int64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec,
+                       (uint64_t)status->st_size};
+}
+
 FileStamp file_stamp(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return (FileStamp){0};
-    return (FileStamp){(int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
-                       (uint64_t)status.st_size};
+    return stat(path, &status) == 0 ? stamp_from(&status) : (FileStamp){0};
+}
+
+FileStamp file_stamp_of_descriptor(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? stamp_from(&status) : (FileStamp){0};
 }
 
 bool file_exists(const char *path)

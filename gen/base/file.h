@@ -12,6 +12,7 @@ typedef struct {
 } FileStamp;
 
 FileStamp file_stamp(const char *path);
+FileStamp file_stamp_of_descriptor(int descriptor);
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 

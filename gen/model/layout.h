@@ -1,0 +1,35 @@
+// Where things are in a build folder. What is under .cleave/ is private to cleave.
+#pragma once
+
+#include "model/model.h"
+
+#define LAYOUT_MANIFEST "cleave.lua"
+#define LAYOUT_NINJA "build.ninja"
+#define LAYOUT_COMPILE_COMMANDS "compile_commands.json"
+#define LAYOUT_HEADERS "include"
+#define LAYOUT_GENERATED "gen"
+#define LAYOUT_OBJECTS "obj"
+
+#define LAYOUT_PRIVATE ".cleave"
+#define LAYOUT_LOCK LAYOUT_PRIVATE "/lock"
+#define LAYOUT_SETTINGS LAYOUT_PRIVATE "/settings"
+#define LAYOUT_MODEL LAYOUT_PRIVATE "/model"
+#define LAYOUT_STAMP LAYOUT_PRIVATE "/stamp"
+#define LAYOUT_CACHE LAYOUT_PRIVATE "/cache"
+#define LAYOUT_GOAL LAYOUT_PRIVATE "/goal.ninja"
+
+// A private file about the image or library `name`: layout_private(arena, "gpu", "symbols").
+const char *layout_private(Arena *arena, const char *name, const char *ending);
+
+// Where the object for a source path goes. Different paths never share a place.
+const char *layout_object(Arena *arena, const Target *target, const char *path, const char *ending);
+
+// How a command that runs in the build folder names a source path. The form is relative when the
+// build folder is inside the project, which lets compiler caches serve several checkouts.
+typedef struct {
+    const char *to_sources; // the way there, ending in a slash
+    const char *build_dir;  // as a source path
+} Vantage;
+
+Vantage layout_vantage(Arena *arena, const Model *model);
+const char *layout_from_build(Arena *arena, Vantage vantage, const char *path);

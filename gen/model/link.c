@@ -1,0 +1,332 @@
+// A link line is: driver, mode, the user's flags, OBJECTS, the project's libraries, outside ones.
+// The checker asks the driver about the same line without the project's own files.
+#include "model/link.h"
+
+#include "base/path.h"
+#include "model/compile.h"
+#include "model/layout.h"
+
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    Strings *words; // where the next ones go
+    Map rpaths;
+} Line;
+
+// What an image holds, counting the archives that it links.
+typedef struct {
+    bool languages[LANGUAGE_COUNT];
+    bool prebuilt;
+    const Target *rdc; // a target whose device code is still to be linked
+} Contents;
+
+static void add(const Line *line, const char *key, const char *value)
+{
+    toolchain_fill(line->arena, line->words, toolchain_words(&line->spec->toolchain, key), value);
+}
+
+static void add_words(const Line *line, Strings words)
+{
+    vec_append(line->arena, line->words, words);
+}
+
+const char *link_input(const Spec *spec, const Image *image)
+{
+    const char *import_library = spec_image(spec, image)->import_library;
+    return import_library ? import_library : image->file;
+}
+
+static void survey(const Spec *spec, const Image *image, Contents *contents)
+{
+    EACH_REF (source, image->sources) {
+        contents->prebuilt |= !source->compile;
+        if (source->compile && source->compile->language == LANGUAGE_CUDA && image->target->rdc)
+            contents->rdc = image->target;
+        if (source->compile)
+            contents->languages[source->compile->language] = true;
+    }
+    // The host code of a CUDA library may call the runtime from a part that has no kernel.
+    if (spec_target(spec, image->target)->split)
+        EACH_REF (input, spec_target(spec, image->target)->inputs)
+            contents->languages[LANGUAGE_CUDA] |= input->language == LANGUAGE_CUDA;
+}
+
+static Language driver_language(const Spec *spec, const Contents *contents)
+{
+    const bool *has = contents->languages;
+    bool may_be_cxx = contents->prebuilt && !toolchain_word(&spec->toolchain, "missing.cxx");
+    return has[LANGUAGE_CXX] || has[LANGUAGE_CUDA] || has[LANGUAGE_HIP] || may_be_cxx ? LANGUAGE_CXX
+                                                                                      : LANGUAGE_C;
+}
+
+// Returns whether the program is a compiler, which wants the compiler's flags too.
+static bool add_driver(const Line *line, Language language)
+{
+    Strings linker = toolchain_words(&line->spec->toolchain, "programs.link");
+    add_words(line, linker.count ? linker : toolchain_compiler(&line->spec->toolchain, language));
+    add(line, "link.always", NULL);
+    return linker.count == 0;
+}
+
+static void add_rpath(Line *line, const char *key, const char *folder)
+{
+    if (map_add(line->arena, &line->rpaths, folder))
+        add(line, text_equal(folder, ".") ? "link.rpath_here" : key, folder);
+}
+
+static const char *installed_folder(const Line *line, const Image *image)
+{
+    const TargetSpec *target = spec_target(line->spec, image->target);
+    bool moves = target->install_folder && !target->install_by_default;
+    return moves ? target->install_folder : path_folder(line->arena, image->file);
+}
+
+static void add_way(Line *line, const char *from, const char *to)
+{
+    Arena *arena = line->arena;
+    add_rpath(line, "link.rpath_relative",
+              path_relative(arena, path_join(arena, "/", from), path_join(arena, "/", to)));
+}
+
+// One set of relative paths serves the build folder and the installed tree, so installing is
+// copying.
+static void add_project_rpaths(Line *line, const Image *image)
+{
+    bool plain = false;
+    EACH (link, image->links) {
+        if (link.image->kind != KIND_SHARED)
+            continue;
+        bool moves = !spec_target(line->spec, link.image->target)->install_by_default;
+        if (!plain)
+            add_way(line, path_folder(line->arena, image->file),
+                    path_folder(line->arena, link.image->file));
+        if (!plain || moves)
+            add_way(line, installed_folder(line, image), installed_folder(line, link.image));
+        plain |= !moves;
+    }
+}
+
+static void add_project_library(const Line *line, const Image *library)
+{
+    const char *file = link_input(line->spec, library);
+    if (library->kind == KIND_STATIC) {
+        add(line, "link.private_archive", path_base(file));
+        add(line, library->keep ? "link.whole_archive" : "link.input", file);
+        return;
+    }
+    add(line, library->keep ? "link.kept_library" : "link.input", file);
+    EACH (anchor, spec_image(line->spec, library)->anchors)
+        add(line, "link.need_anchor", anchor);
+}
+
+static void add_outside_library(Line *line, ImageSpec *linked, const char *library)
+{
+    if (path_is_absolute(library)) {
+        vec_push(line->arena, line->words, library);
+        vec_push(line->arena, &linked->outside_files, library);
+        if (!text_ends(library, ".a") && !text_ends(library, ".o"))
+            add_rpath(line, "link.rpath", path_folder(line->arena, library));
+    } else if (library[0] == '-') {
+        vec_push(line->arena, line->words, library);
+        if (text_starts(library, "-L/"))
+            add_rpath(line, "link.rpath", library + strlen("-L"));
+    } else {
+        bool is_file = strstr(library, ".so.") ||
+                       strings_contain(STRINGS(".a", ".so", ".lib"), path_extension(library));
+        add(line, is_file ? "link.library_file" : "link.library", library);
+    }
+}
+
+static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
+                                  const Contents *contents)
+{
+    EACH (usage, usages) {
+        EACH (library, usage->links)
+            add_outside_library(line, linked, library);
+        EACH_REF (package, usage->packages)
+            EACH (word, package->libs)
+                if (word[0] == '-')
+                    add_outside_library(line, linked, word);
+                else
+                    vec_push(line->arena, line->words, word);
+    }
+    if (contents->rdc)
+        add(line, "link.cuda_rdc", NULL);
+    if (contents->languages[LANGUAGE_CUDA])
+        add(line, "link.cuda", NULL);
+    if (contents->languages[LANGUAGE_HIP])
+        add(line, "link.hip", NULL);
+}
+
+// The linker is a second guard behind the check, unless a symbol may rightly stay undefined. Clang
+// leaves a sanitizer's runtime for the executable to bring.
+static bool may_leave_undefined(const Spec *spec, const Image *image, Strings user_flags)
+{
+    EACH (flag, user_flags)
+        if (text_starts(flag, "-fsanitize"))
+            return true;
+    EACH (suppression, spec->model->suppressions)
+        if (strings_contain(
+                STRINGS("unresolved-symbol", "undeclared-dependency", "dependency-cycle"),
+                suppression.code))
+            return true;
+    return image->target->allow_undefined.count > 0;
+}
+
+static bool needs_export_list(const Spec *spec, const Image *image)
+{
+    const Target *target = image->target;
+    if (image->kind == KIND_EXECUTABLE)
+        return false;
+    if (target->visibility == VISIBILITY_COMPUTED ||
+        (target->kind == KIND_MODULE && target->exports.count))
+        return true;
+    if (spec->model->platform.format == FORMAT_COFF)
+        return target->exports.count || target->visibility == VISIBILITY_DEFAULT;
+    return spec->model->platform.format == FORMAT_ELF && target->version_script &&
+           spec_image(spec, image)->anchors.count;
+}
+
+static void add_version_script(const Line *line, const Target *target)
+{
+    if (target->version_script)
+        add(line, "link.version_script",
+            layout_from_build(line->arena, layout_vantage(line->arena, line->spec->model),
+                              target->version_script));
+}
+
+// The words that concern this project's own files.
+static void add_identity(Line *line, const Image *image)
+{
+    ImageSpec *linked = spec_image(line->spec, image);
+    if (image->kind == KIND_SHARED)
+        add(line, "link.soname", path_base(image->file));
+    if (linked->import_library)
+        add(line, "link.import_library", linked->import_library);
+    else
+        add(line, "link.no_import_library", layout_private(line->arena, image->name, "lib"));
+    if (needs_export_list(line->spec, image)) {
+        bool is_dll = line->spec->model->platform.format == FORMAT_COFF;
+        linked->export_list = layout_private(line->arena, image->name, is_dll ? "def" : "exports");
+        add(line, "link.export_list", linked->export_list);
+    } else {
+        add_version_script(line, image->target);
+    }
+    add_project_rpaths(line, image);
+}
+
+static Strings user_flags(Arena *arena, const Spec *spec, Usages usages,
+                          const char *compiler_variable)
+{
+    Strings flags = settings_words(arena, spec->settings->variables, compiler_variable);
+    Strings from_environment = settings_words(arena, spec->settings->variables, "LDFLAGS");
+    vec_append(arena, &flags, from_environment);
+    for (size_t i = usages.count; i--;)
+        vec_append(arena, &flags, usages.items[i]->link_flags);
+    return flags;
+}
+
+static void add_mode(const Line *line, const Image *image, bool loose, bool loads_loose)
+{
+    if (image->kind == KIND_EXECUTABLE) {
+        add(line, "link.executable", NULL);
+        if (image->target->visibility == VISIBILITY_DEFAULT)
+            add(line, "link.export_dynamic", NULL);
+        if (loads_loose)
+            add(line, "link.allow_undefined_below", NULL);
+    } else {
+        add(line, image->kind == KIND_MODULE ? "link.module" : "link.shared", NULL);
+        add(line, loose ? "link.allow_undefined" : "link.no_undefined", NULL);
+    }
+}
+
+static void plan_device_link(Arena *arena, const Spec *spec, const Image *image, const Target *rdc)
+{
+    Line line = {.arena = arena, .spec = spec, .words = &spec_image(spec, image)->device_link};
+    add_words(&line, toolchain_compiler(&spec->toolchain, LANGUAGE_CUDA));
+    add_words(&line, toolchain_compile_words(&spec->toolchain, LANGUAGE_CUDA, "always"));
+    add_words(&line, spec_target(spec, rdc)->architectures[LANGUAGE_CUDA]);
+    add(&line, "link.device", NULL);
+}
+
+static void plan_link(Arena *arena, const Spec *spec, Image *image, Usages usages)
+{
+    ImageSpec *linked = spec_image(spec, image);
+    Contents contents = {0};
+    bool loads_loose = false;
+    EACH (link, image->links) {
+        loads_loose |= spec_image(spec, link.image)->has_loose_ends;
+        if (link.image->kind == KIND_STATIC)
+            survey(spec, link.image, &contents);
+    }
+    survey(spec, image, &contents);
+    if (contents.rdc)
+        plan_device_link(arena, spec, image, contents.rdc);
+
+    Language language = driver_language(spec, &contents);
+    Line line = {.arena = arena, .spec = spec, .words = &image->link_command};
+    bool is_compiler = add_driver(&line, language);
+    Strings flags = user_flags(arena, spec, usages,
+                               !is_compiler             ? NULL
+                               : language == LANGUAGE_C ? "CFLAGS"
+                                                        : "CXXFLAGS");
+    bool loose = may_leave_undefined(spec, image, flags);
+    linked->has_loose_ends = loose || loads_loose;
+    add_mode(&line, image, loose, loads_loose);
+    vec_append(arena, &linked->before, image->link_command);
+    add_words(&line, flags);
+    size_t outside_start = image->link_command.count;
+
+    line.words = &linked->before;
+    add_identity(&line, image);
+    line.words = &image->link_command;
+    add_outside_libraries(&line, linked, usages, &contents);
+
+    // As with CMake, the user's flags precede the objects; a library among them must not, or
+    // --as-needed would drop it.
+    line.words = &linked->after;
+    EACH (link, image->links)
+        add_project_library(&line, link.image);
+    EACH (flag, flags)
+        vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
+    for (size_t i = outside_start; i < image->link_command.count; i++)
+        vec_push(arena, &linked->after, image->link_command.items[i]);
+}
+
+void link_image(Arena *arena, Walker *walker, Image *image)
+{
+    Arena scratch = {0};
+    Usages usages = usage_for_linking(&scratch, arena, walker, image);
+    image->link_folder = walker->spec->model->build_dir;
+    image->private_symbols = image->kind == KIND_STATIC;
+    if (image->kind != KIND_STATIC)
+        plan_link(arena, walker->spec, image, usages);
+    arena_free(&scratch);
+}
+
+void link_facade(Arena *arena, const Spec *spec, const Target *target, Facade *facade)
+{
+    if (facade->kind != FACADE_UMBRELLA && facade->kind != FACADE_FORWARDER)
+        return;
+    Line line = {.arena = arena, .spec = spec, .words = &facade->command};
+    if (add_driver(&line, LANGUAGE_C))
+        add_words(&line, compile_machine_flags(arena, spec));
+    add(&line, "link.shared", NULL);
+    add(&line, "link.soname", path_base(facade->file));
+    if (facade->kind == FACADE_UMBRELLA) {
+        add(&line, "link.rpath_here", NULL);
+        add_version_script(&line, target);
+    } else {
+        add(&line, "link.forwarder", NULL);
+        add(&line, "link.export_list", layout_private(arena, path_base(facade->file), "def"));
+        if (facade->import_library)
+            add(&line, "link.import_library", facade->import_library);
+    }
+    add_words(&line, settings_words(arena, spec->settings->variables, "LDFLAGS"));
+    EACH (image, facade->images) {
+        if (facade->kind == FACADE_UMBRELLA)
+            add(&line, "link.reexport", image->file);
+        else
+            add_project_library(&line, image);
+    }
+}

@@ -1,0 +1,13 @@
+// The names of the files that a target builds.
+#pragma once
+
+#include "model/spec.h"
+
+// Gives the target's images their files, and a shared library its facades.
+void naming_target(Arena *arena, const Spec *spec, Target *target);
+
+// Reports each file that two targets would both write.
+void naming_check_collisions(Arena *arena, const Spec *spec, Diags *diags);
+
+// Whether outsiders must be made to load one of these images.
+bool naming_has_anchors(const Spec *spec, Images images);
