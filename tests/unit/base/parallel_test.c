@@ -1,0 +1,39 @@
+#include "../unit.h"
+
+#include "base/parallel.h"
+
+enum { COUNT = 500 };
+
+static void name_number(void *context, size_t index, Worker worker)
+{
+    const char **names = context;
+    names[index] = text_format(worker.arena, "%s%zu", names[index], index);
+    if (index % 200 == 199)
+        diag_error(worker.diags, NOWHERE, "%zu", index);
+}
+
+TEST(each_task_runs_once_and_reports_in_order)
+{
+    for (unsigned threads = 0; threads < 9; threads++) {
+        const char *names[COUNT];
+        for (size_t i = 0; i < COUNT; i++)
+            names[i] = "#";
+        Tasks tasks = {.count = COUNT, .run = name_number, .context = names, .threads = threads};
+        assert_false(parallel_run(arena, tasks, diags));
+        for (size_t i = 0; i < COUNT; i++)
+            assert_string_equal(names[i], text_format(arena, "#%zu", i));
+        assert_string_equal(printed(diags), "cleave: error: 199\ncleave: error: 399\n");
+    }
+}
+
+TEST(earlier_errors_do_not_fail_a_run)
+{
+    diag_error(diags, NOWHERE, "earlier");
+    assert_true(parallel_run(arena, (Tasks){.run = name_number}, diags));
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(each_task_runs_once_and_reports_in_order),
+                     CASE(earlier_errors_do_not_fail_a_run));
+}

@@ -1,0 +1,50 @@
+#include "../unit.h"
+
+#include "base/process.h"
+#include "base/shell.h"
+
+static Strings awkward_words(Fixture *fixture)
+{
+    Strings pieces = STRINGS("a", " ", "'", "\"", "\\", "$a", "\n", "*", "~", "#", ";", "é", "=");
+    Strings words = {0};
+    while (words.count < 2000)
+        vec_push(&fixture->arena, &words, random_text(fixture, pieces, 5));
+    return words;
+}
+
+TEST(plain_words_are_left_bare)
+{
+    assert_string_equal(shell_join(arena, STRINGS("cc", "-DA=1", "", "a b")), "cc -DA=1 '' 'a b'");
+}
+
+TEST(splitting_undoes_joining)
+{
+    Strings words = awkward_words(fixture), split = {0};
+    assert_true(shell_split(arena, shell_join(arena, words), &split));
+    assert_string_equal(strings_join(arena, split, "|"), strings_join(arena, words, "|"));
+}
+
+TEST(a_real_shell_reads_the_same_words)
+{
+    Strings words = awkward_words(fixture);
+    const char *script = text_concat(arena, "printf '%s|' ", shell_join(arena, words));
+    Process shell = {.command = STRINGS("sh", "-c", script), .output = STREAM_CAPTURE};
+    ProcessResult result;
+    assert_true(process_run(arena, &shell, &result, diags));
+    assert_string_equal(result.output, text_concat(arena, strings_join(arena, words, "|"), "|"));
+}
+
+TEST(splitting_honours_quotes_and_expands_nothing)
+{
+    Strings words = {0};
+    assert_true(shell_split(arena, " -DA=\"x \\\"y\\n\"\t'\\'$B a\\ b\r\n", &words));
+    assert_string_equal(strings_join(arena, words, "|"), "-DA=x \"y\\n|\\$B|a b");
+    assert_false(shell_split(arena, "a 'b", &words));
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(plain_words_are_left_bare), CASE(splitting_undoes_joining),
+                     CASE(a_real_shell_reads_the_same_words),
+                     CASE(splitting_honours_quotes_and_expands_nothing));
+}
