@@ -1,0 +1,117 @@
+#include "check/baseline.h"
+
+#include "base/file.h"
+#include "base/output.h"
+
+#define SIGNATURE "cleave findings "
+#define VERSION "1"
+
+static void add_field(Buffer *line, const char *text, const char *special)
+{
+    buffer_add(line, *text ? " " : " -");
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (*at < ' ' || strchr(special, *at))
+            buffer_printf(line, "\\x%02X", *at);
+        else
+            buffer_add_char(line, (char)*at);
+    }
+}
+
+const char *baseline_entry(Arena *arena, const Finding *finding)
+{
+    Buffer line = {.arena = arena};
+    buffer_add(&line, code_table[finding->code].name);
+    // With no defining image, the finding names a user, which a new one could displace.
+    add_field(&line, finding->code == CODE_UNRESOLVED_SYMBOL ? "" : finding->image, "\\ ");
+    add_field(&line, finding->name, "\\");
+    return buffer_text(&line);
+}
+
+static bool check_signature(const char *line, Place place, Diags *diags)
+{
+    const char *version = text_after(line, SIGNATURE);
+    if (!version)
+        return diag_error(diags, place,
+                          "not a findings baseline: it should begin `" SIGNATURE VERSION "`");
+    if (!text_equal(version, VERSION))
+        return diag_error(diags, place, "this baseline has format %s; cleave reads format " VERSION,
+                          version);
+    return true;
+}
+
+static bool check_entry(Strings words, Place place, Diags *diags)
+{
+    if (code_find(words.items[0]) == CODE_COUNT)
+        return diag_error(diags, place, "'%s' is not the code of a finding", words.items[0]);
+    if (words.count < 3)
+        return diag_error(diags, place, "expected a code, an image and a name");
+    return true;
+}
+
+// A line's words. People edit and merge the file, so spacing and line ends mean nothing.
+static Strings words_of(Arena *arena, const char *line)
+{
+    return text_split(arena, text_slice(arena, line, strcspn(line, "\n")), " \t\r");
+}
+
+static bool read_entries(Arena *arena, const char *path, Map *entries, Diags *diags)
+{
+    size_t size = 0;
+    const char *text = file_read_text(arena, path, &size, diags);
+    if (!text)
+        return false;
+    if (strlen(text) != size)
+        return diag_error(diags, IN_FILE(path), "not a findings baseline: it is not text");
+    bool begun = false;
+    for (Place place = {path, 1}; *text; place.line++) {
+        Strings words = words_of(arena, text);
+        text += strcspn(text, "\n");
+        text += *text == '\n';
+        if (!words.count || words.items[0][0] == '#')
+            continue;
+        const char *line = strings_join(arena, words, " ");
+        if (!(begun ? check_entry(words, place, diags) : check_signature(line, place, diags)))
+            return false;
+        begun = true;
+        map_add(arena, entries, line);
+    }
+    return begun || !size || check_signature("", IN_FILE(path), diags);
+}
+
+bool baseline_apply(const char *path, Findings *findings, Diags *diags)
+{
+    Arena *arena = findings->arena;
+    Map entries = {0};
+    if (!read_entries(arena, path, &entries, diags)) {
+        if (!file_exists(path))
+            diag_help(diags, "create it with --update-baseline");
+        return false;
+    }
+    size_t kept = 0;
+    EACH (finding, findings->list) {
+        Strings words = words_of(arena, baseline_entry(arena, finding));
+        if (!map_get(&entries, strings_join(arena, words, " ")))
+            findings->list.items[kept++] = finding;
+    }
+    findings->baselined += findings->list.count - kept;
+    findings->list.count = kept;
+    return true;
+}
+
+bool baseline_update(const char *path, const Findings *findings, Diags *diags)
+{
+    Arena *arena = findings->arena;
+    if (file_exists(path) && !read_entries(arena, path, &(Map){0}, diags)) {
+        diag_help(diags, "to replace this file, delete it first");
+        return false;
+    }
+    Strings lines = {0};
+    EACH (finding, findings->list)
+        vec_push(arena, &lines, baseline_entry(arena, finding));
+    strings_sort_unique(&lines);
+    Buffer out = {.arena = arena};
+    buffer_add(&out, SIGNATURE VERSION "\n");
+    EACH (line, lines)
+        buffer_printf(&out, "%s\n", line);
+    return output_replace_precious(path, out.data, out.size, diags);
+}

@@ -1,0 +1,134 @@
+#include "check/finding.h"
+
+#include "obj/demangle.h"
+
+// Keyed by the demangled name, which the variants of a constructor or destructor share.
+static const char *key_of(Arena *arena, Code code, const char *name, const char *image)
+{
+    return text_format(arena, "%d\n%s\n%s", (int)code, image, name);
+}
+
+Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image)
+{
+    Arena *arena = findings->arena;
+    const char *name = demangle(arena, symbol);
+    void **slot = map_slot(arena, &findings->known, key_of(arena, code, name, image));
+    if (!*slot) {
+        Finding *finding = *slot = NEW(arena, Finding);
+        *finding = (Finding){.code = code, .symbol = symbol, .name = name, .image = image};
+        vec_push(arena, &findings->list, finding);
+    }
+    return *slot;
+}
+
+Finding *findings_find(const Findings *findings, Code code, const char *symbol, const char *image)
+{
+    Arena *arena = findings->arena;
+    return map_get(&findings->known, key_of(arena, code, demangle(arena, symbol), image));
+}
+
+Finding *findings_add_about(Findings *findings, Code code, const Definition *definition)
+{
+    Finding *finding = findings_add(findings, code, definition->name->text, definition->node->name);
+    if (!finding->definition) {
+        finding->definition = definition;
+        finding->defined_in = definition->unit->label;
+    }
+    return finding;
+}
+
+void finding_add_user(Findings *findings, Finding *finding, const char *image, const char *source)
+{
+    vec_push(findings->arena, &finding->used_by, (User){image, source ? source : ""});
+}
+
+void finding_add_import(Findings *findings, Finding *finding, const Import *import)
+{
+    EACH (use, import->uses)
+        finding_add_user(findings, finding, import->node->name, use.unit->label);
+    if (!import->uses.count)
+        finding_add_user(findings, finding, import->node->name, NULL);
+}
+
+void finding_note(Findings *findings, Finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = text_vformat(findings->arena, format, arguments);
+    va_end(arguments);
+    if (!strings_contain(finding->notes, note))
+        vec_push(findings->arena, &finding->notes, note);
+}
+
+void findings_skip(Findings *findings, const char *check, const char *format, ...)
+{
+    Arena *arena = findings->arena;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *reason = text_vformat(arena, format, arguments);
+    va_end(arguments);
+    if (map_add(arena, &findings->known, key_of(arena, CODE_COUNT, reason, check)))
+        vec_push(arena, &findings->skipped, (Skip){check, reason});
+}
+
+// The finding that names the same fault by a deeper cause, or NULL.
+static Finding *replacement_of(const Findings *findings, const Finding *finding)
+{
+    if (finding->code != CODE_MISSING_EXPORT && finding->code != CODE_INLINE_LEAK)
+        return NULL;
+    Finding *deeper =
+        findings_find(findings, CODE_WRONG_API_MACRO, finding->symbol, finding->image);
+    if (!deeper && finding->code == CODE_INLINE_LEAK)
+        deeper = findings_find(findings, CODE_MISSING_EXPORT, finding->symbol, finding->image);
+    return deeper;
+}
+
+static int compare_users(const void *left, const void *right)
+{
+    const User *a = left, *b = right;
+    int order = strcmp(a->image, b->image);
+    return order ? order : strcmp(a->source, b->source);
+}
+
+static void settle_users(Finding *finding)
+{
+    vec_sort(&finding->used_by, compare_users);
+    size_t kept = 0;
+    EACH (user, finding->used_by)
+        if (!kept || compare_users(&finding->used_by.items[kept - 1], &user))
+            finding->used_by.items[kept++] = user;
+    finding->used_by.count = kept;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
+    int order = (int)a->code - (int)b->code;
+    order = order ? order : strcmp(a->image, b->image);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->message, b->message);
+}
+
+void findings_settle(Findings *findings)
+{
+    size_t kept = 0;
+    EACH (finding, findings->list) {
+        Finding *deeper = replacement_of(findings, finding);
+        if (!deeper)
+            findings->list.items[kept++] = finding;
+        else if (finding->code == CODE_MISSING_EXPORT)
+            vec_append(findings->arena, &deeper->used_by, finding->used_by);
+    }
+    findings->list.count = kept;
+    EACH (finding, findings->list)
+        settle_users(finding);
+    vec_sort(&findings->list, compare_findings);
+}
+
+size_t findings_count(const Findings *findings, Level level)
+{
+    size_t count = 0;
+    EACH (finding, findings->list)
+        count += code_table[finding->code].level == level;
+    return count;
+}

@@ -1,0 +1,55 @@
+#include "base/json.h"
+#include "check/finding.h"
+
+static void put_finding(Json *json, const Finding *finding)
+{
+    json_begin_object(json, NULL);
+    json_put_string(json, "code", code_table[finding->code].name);
+    json_put_string(json, "severity", level_name(code_table[finding->code].level));
+    json_put_string(json, "symbol", finding->symbol);
+    json_put_string(json, "name", finding->name);
+    json_put_string(json, "image", finding->image);
+    json_put_string(json, "defined_in", finding->defined_in);
+    json_begin_array(json, "used_by");
+    EACH (user, finding->used_by) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "image", user.image);
+        json_put_string(json, "source", user.source);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    if (finding->location.file) {
+        json_begin_object(json, "location");
+        json_put_string(json, "file", finding->location.file);
+        json_put_number(json, "line", finding->location.line);
+        json_end_object(json);
+    } else {
+        json_put_string(json, "location", NULL);
+    }
+    json_put_string(json, "message", finding->message);
+    json_put_strings(json, "notes", finding->notes);
+    json_put_string(json, "help", finding->help ? finding->help : "");
+    json_end_object(json);
+}
+
+void findings_print_json(Buffer *out, const Findings *findings)
+{
+    Json json = {.out = out};
+    json_begin_object(&json, NULL);
+    json_put_number(&json, "version", 1);
+    json_begin_array(&json, "skipped");
+    EACH (skip, findings->skipped) {
+        json_begin_object(&json, NULL);
+        json_put_string(&json, "check", skip.check);
+        json_put_string(&json, "reason", skip.reason);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    json_put_number(&json, "suppressed", findings->suppressed);
+    json_put_number(&json, "baselined", findings->baselined);
+    json_begin_array(&json, "findings");
+    EACH (finding, findings->list)
+        put_finding(&json, finding);
+    json_end_array(&json);
+    json_end_object(&json);
+}
