@@ -54,15 +54,9 @@ static Strings words_of(Arena *arena, const char *line)
     return text_split(arena, text_slice(arena, line, strcspn(line, "\n")), " \t\r");
 }
 
-static bool read_entries(Arena *arena, const char *path, Map *entries, Diags *diags)
+bool baseline_parse(Arena *arena, const char *path, const char *text, Map *entries, Diags *diags)
 {
-    size_t size = 0;
-    const char *text = file_read_text(arena, path, &size, diags);
-    if (!text)
-        return false;
-    if (strlen(text) != size)
-        return diag_error(diags, IN_FILE(path), "not a findings baseline: it is not text");
-    bool begun = false;
+    bool begun = false, empty = !*text;
     for (Place place = {path, 1}; *text; place.line++) {
         Strings words = words_of(arena, text);
         text += strcspn(text, "\n");
@@ -75,7 +69,16 @@ static bool read_entries(Arena *arena, const char *path, Map *entries, Diags *di
         begun = true;
         map_add(arena, entries, line);
     }
-    return begun || !size || check_signature("", IN_FILE(path), diags);
+    return begun || empty || check_signature("", IN_FILE(path), diags);
+}
+
+static bool read_entries(Arena *arena, const char *path, Map *entries, Diags *diags)
+{
+    size_t size = 0;
+    const char *text = file_read_text(arena, path, &size, diags);
+    if (text && strlen(text) != size)
+        return diag_error(diags, IN_FILE(path), "not a findings baseline: it is not text");
+    return text && baseline_parse(arena, path, text, entries, diags);
 }
 
 bool baseline_apply(const char *path, Findings *findings, Diags *diags)

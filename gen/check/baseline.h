@@ -11,6 +11,9 @@
 // The finding's line: its code, image and demangled name.
 const char *baseline_entry(Arena *arena, const Finding *finding);
 
+// Adds the entries of a baseline's text to a set. `path` names it in errors.
+bool baseline_parse(Arena *arena, const char *path, const char *text, Map *entries, Diags *diags);
+
 // Takes the findings that the file lists out of `findings`.
 bool baseline_apply(const char *path, Findings *findings, Diags *diags);
 

@@ -2,18 +2,17 @@
 
 #include "obj/demangle.h"
 
-// Keyed by the demangled name, which the variants of a constructor or destructor share.
-static const char *key_of(Arena *arena, Code code, const char *name, const char *image)
+static const char *key_of(Arena *arena, Code code, const char *symbol, const char *image)
 {
-    return text_format(arena, "%d\n%s\n%s", (int)code, image, name);
+    return text_format(arena, "%d\n%s\n%s", (int)code, image, demangle_fold_variant(arena, symbol));
 }
 
 Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image)
 {
     Arena *arena = findings->arena;
-    const char *name = demangle(arena, symbol);
-    void **slot = map_slot(arena, &findings->known, key_of(arena, code, name, image));
+    void **slot = map_slot(arena, &findings->known, key_of(arena, code, symbol, image));
     if (!*slot) {
+        const char *name = demangle(arena, symbol);
         Finding *finding = *slot = NEW(arena, Finding);
         *finding = (Finding){.code = code, .symbol = symbol, .name = name, .image = image};
         vec_push(arena, &findings->list, finding);
@@ -23,8 +22,7 @@ Finding *findings_add(Findings *findings, Code code, const char *symbol, const c
 
 Finding *findings_find(const Findings *findings, Code code, const char *symbol, const char *image)
 {
-    Arena *arena = findings->arena;
-    return map_get(&findings->known, key_of(arena, code, demangle(arena, symbol), image));
+    return map_get(&findings->known, key_of(findings->arena, code, symbol, image));
 }
 
 Finding *findings_add_about(Findings *findings, Code code, const Definition *definition)
@@ -109,8 +107,38 @@ static int compare_findings(const void *left, const void *right)
     return order ? order : strcmp(a->message, b->message);
 }
 
+// MSVC's names take a process to demangle, so they wait in the text and go through it together.
+static void demangle_msvc_names(Findings *findings)
+{
+    Arena *arena = findings->arena;
+    VEC(const char **) texts = {0}, holders = {0};
+    EACH (finding, findings->list) {
+        vec_push(arena, &texts, &finding->name);
+        vec_push(arena, &texts, &finding->message);
+        vec_push(arena, &texts, &finding->help);
+        EACH_REF (note, finding->notes)
+            vec_push(arena, &texts, note);
+    }
+    Strings names = {0};
+    EACH (text, texts) {
+        Strings words =
+            *text && strchr(*text, '?') ? text_split(arena, *text, " ,;`") : (Strings){0};
+        EACH (word, words) {
+            if (word[0] == '?' && strchr(word, '@')) {
+                vec_push(arena, &names, word);
+                vec_push(arena, &holders, text);
+            }
+        }
+    }
+    Strings readable = demangle_all(arena, names);
+    for (size_t i = 0; i < holders.count; i++)
+        *holders.items[i] =
+            text_replace(arena, *holders.items[i], names.items[i], readable.items[i]);
+}
+
 void findings_settle(Findings *findings)
 {
+    demangle_msvc_names(findings);
     size_t kept = 0;
     EACH (finding, findings->list) {
         Finding *deeper = replacement_of(findings, finding);

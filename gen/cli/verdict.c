@@ -67,7 +67,8 @@ Status verdict_deliver(Invocation *invocation, Findings *findings, const char *c
     command_print(&out);
 
     bool strict = flag_given(invocation, &flag_strict);
-    if (findings_count(findings, LEVEL_ERROR) || (strict && findings_count(findings, LEVEL_WARNING)))
+    if (findings_count(findings, LEVEL_ERROR) ||
+        (strict && findings_count(findings, LEVEL_WARNING)))
         return STATUS_FAILED;
     return STATUS_OK;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "graph/link_flags.h"
 #include "model/model.h"
 #include "obj/object.h"
 
@@ -29,9 +30,10 @@ typedef struct {
     const Source *source; // NULL in a library from outside the project
     const Object *object;
     const Node *home; // the image or archive that lists it
+    Nodes pulled_by;  // the images that take it from its archive
 } Unit;
 
-typedef VEC(const Unit *) Units;
+typedef VEC(Unit *) Units;
 
 // Whether other images can use a definition, and if not, what stops them.
 typedef enum {
@@ -46,8 +48,9 @@ typedef enum {
 struct Definition {
     Name *name;
     const Symbol *symbol;
-    const Unit *unit;
+    Unit *unit;
     const Node *node;
+    unsigned flags; // of every symbol of this name in the node, references included
     Exposure exposure;
     bool imported; // some import leads here
     Definition *next;
@@ -78,15 +81,24 @@ typedef struct {
     const Unit *second;
 } Clash;
 
+// A library on a node's link line.
+typedef struct {
+    Node *node;
+    bool keep; // loaded, or taken whole, even if nothing in it is named
+    bool used; // it satisfies a strong reference
+} Edge;
+
 // An image of the project, or a library from outside it. An archive's node holds all its members.
 struct Node {
     size_t index; // Image.index; outside libraries come after the images
     const char *name;
     const Image *image; // NULL outside the project
     bool is_archive;    // its members are pulled into those that link it
+    bool is_toolchain;  // a runtime library or startup file: only what it defines is known
     bool is_read;
     Strings unknown; // why it, or some outside library of its, could not be read
-    Nodes links;     // in link order, outside libraries last
+    LinkFlags flags;
+    VEC(Edge) links; // in link order, outside libraries last
     Units units;     // its own, in the order of Image.sources, then those pulled in
     VEC(Definition *) definitions;
     VEC(Import *) imports;
@@ -117,8 +129,22 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
 // A host symbol by its mangled name, or NULL.
 Name *graph_find(const Graph *graph, const char *mangled);
 
+// The same for a symbol of either kind, made if it is new.
+Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_device);
+
 // NULL if `node` does not define `name`.
 Definition *graph_definition(const Name *name, const Node *node);
+
+// Whether it is a library that the loader maps: neither an archive nor a program.
+static inline bool node_is_shared(const Node *node)
+{
+    return node->image && (node->image->kind == KIND_SHARED || node->image->kind == KIND_MODULE);
+}
+
+static inline bool node_is_program(const Node *node)
+{
+    return node->image && node->image->kind == KIND_EXECUTABLE;
+}
 
 // Whether the import leads to another image of the project: a reference that crosses a boundary.
 static inline bool import_crosses(const Import *import)

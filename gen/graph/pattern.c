@@ -22,24 +22,35 @@ bool pattern_matches(const char *pattern, const char *mangled, const char *deman
 {
     if (glob_match_name(pattern, mangled) || glob_match_name(pattern, demangled))
         return true;
+    char stem[1024];
     size_t length = pattern_stem_length(demangled);
-    if (!demangled[length])
+    if (!demangled[length] || length >= sizeof stem)
         return false;
-    Arena scratch = {0};
-    bool matches = glob_match_name(pattern, text_slice(&scratch, demangled, length));
-    arena_free(&scratch);
-    return matches;
+    memcpy(stem, demangled, length);
+    stem[length] = '\0';
+    return glob_match_name(pattern, stem);
+}
+
+static const char *first_match(Strings patterns, const char *mangled, const char *demangled)
+{
+    EACH (pattern, patterns)
+        if (pattern_matches(pattern, mangled, demangled))
+            return pattern;
+    return NULL;
 }
 
 const char *pattern_find(Arena *scratch, Strings patterns, const char *mangled)
 {
-    if (!patterns.count)
-        return NULL;
-    const char *demangled = demangle(scratch, mangled);
-    const char *stem = text_slice(scratch, demangled, pattern_stem_length(demangled));
-    EACH (pattern, patterns)
-        if (glob_match_name(pattern, mangled) || glob_match_name(pattern, demangled) ||
-            glob_match_name(pattern, stem))
-            return pattern;
-    return NULL;
+    return patterns.count ? first_match(patterns, mangled, demangle(scratch, mangled)) : NULL;
+}
+
+bool *pattern_select(Arena *arena, Strings patterns, Strings names)
+{
+    bool *selected = NEW_ARRAY(arena, bool, names.count);
+    Arena scratch = {0};
+    Strings demangled = patterns.count ? demangle_all(&scratch, names) : (Strings){0};
+    for (size_t i = 0; i < demangled.count; i++)
+        selected[i] = first_match(patterns, names.items[i], demangled.items[i]) != NULL;
+    arena_free(&scratch);
+    return selected;
 }

@@ -9,5 +9,8 @@ bool pattern_matches(const char *pattern, const char *mangled, const char *deman
 // The first of `patterns` that matches, or NULL. `scratch` holds the demangled name.
 const char *pattern_find(Arena *scratch, Strings patterns, const char *mangled);
 
+// For each name, whether any pattern matches it. Unlike pattern_find, this reads MSVC's names.
+bool *pattern_select(Arena *arena, Strings patterns, Strings names);
+
 // The length of a demangled name without its parameters and the qualifiers after them.
 size_t pattern_stem_length(const char *demangled);

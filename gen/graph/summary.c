@@ -1,6 +1,5 @@
 #include "graph/summary.h"
 
-#include "base/codec.h"
 #include "base/file.h"
 #include "base/output.h"
 
@@ -28,12 +27,12 @@ static void code_object(Codec *codec, Object *object)
         CODEC_NUMBER(codec, object->sizes[i]);
     CODEC_NUMBER(codec, object->has_initializer);
     codec_text(codec, &object->non_pic);
-    codec_text(codec, &object->soname);
-    codec_strings(codec, &object->needed);
+    codec_text(codec, &object->arch);
+    codec_text(codec, &object->unread);
     codec->failed |= !object->path;
 }
 
-static void code_summary(Codec *codec, Objects *objects)
+void summary_code(Codec *codec, Objects *objects)
 {
     codec_signature(codec, "cleave summary 1");
     CODEC_LENGTH(codec, *objects);
@@ -45,7 +44,7 @@ bool summary_write(const char *path, Objects objects, Diags *diags)
 {
     Arena scratch = {0};
     Buffer out = {.arena = &scratch};
-    code_summary(&(Codec){.out = &out}, &objects);
+    summary_code(&(Codec){.out = &out}, &objects);
     bool written = output_replace(path, out.data, out.size, diags);
     arena_free(&scratch);
     return written;
@@ -57,7 +56,7 @@ bool summary_read(Arena *arena, const char *path, Objects *objects, Diags *diags
     if (!file_map(arena, path, &codec.in, diags))
         return false;
     Objects found = {0};
-    code_summary(&codec, &found);
+    summary_code(&codec, &found);
     if (codec.failed || codec.in.size) {
         diag_error(diags, IN_FILE(path), "this summary is damaged, or from another cleave");
         diag_help(diags, "delete it, and it will be made again");

@@ -1,7 +1,11 @@
 // The symbols of many objects in one file, so that an edit costs the rescan of one image.
 #pragma once
 
+#include "base/codec.h"
 #include "obj/object.h"
+
+// Codes what matters to a link, which leaves out what only a loader reads.
+void summary_code(Codec *codec, Objects *objects);
 
 // Writes the file only if its bytes would differ.
 bool summary_write(const char *path, Objects objects, Diags *diags);

@@ -1,0 +1,50 @@
+#include "check/limits.h"
+
+static uint64_t span_limit(const Platform *platform)
+{
+    const uint64_t gibibyte = UINT64_C(1) << 30;
+    bool is_arm64 = text_equal(platform->arch, "aarch64") || text_equal(platform->arch, "arm64");
+    return is_arm64 && platform->format != FORMAT_COFF ? 4 * gibibyte : 2 * gibibyte;
+}
+
+// The larger code models reach big data, or everything, through 64-bit addresses.
+static uint64_t span_of(const Unit *unit)
+{
+    const char *model = "small";
+    if (unit->source && unit->source->compile) {
+        EACH (flag, unit->source->compile->flags)
+            if (text_starts(flag, "-mcmodel="))
+                model = text_after(flag, "-mcmodel=");
+    }
+    const uint64_t *sizes = unit->object->sizes;
+    if (text_equal(model, "large"))
+        return sizes[SECTION_GPU];
+    return sizes[SECTION_CODE] + sizes[SECTION_GPU] +
+           (text_equal(model, "medium") ? 0 : sizes[SECTION_DATA]);
+}
+
+Headroom limits_measure(const Graph *graph, const Node *node)
+{
+    const Platform *platform = &graph->model->platform;
+    Headroom headroom = {0};
+    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
+        headroom.size += node->sizes[i];
+    if (node->is_archive) {
+        headroom.span = headroom.size;
+        return headroom;
+    }
+    // Code models only shrink the span, so an image far from the limit needs no closer look.
+    headroom.span_limit = span_limit(platform);
+    if (headroom.size < headroom.span_limit / 2) {
+        headroom.span = headroom.size;
+    } else {
+        EACH (unit, node->units)
+            headroom.span += span_of(unit);
+    }
+    EACH (definition, node->definitions)
+        headroom.exports += definition->exposure == EXPORTED &&
+                            !(definition->flags & SYMBOL_SYNTHETIC) && node_is_shared(node);
+    headroom.export_limit =
+        platform->format == FORMAT_COFF && node_is_shared(node) ? UINT16_MAX : 0;
+    return headroom;
+}

@@ -1,0 +1,20 @@
+// Asking a compiler driver what it would link. It alone knows what `-fopenmp`, `-fsanitize`,
+// `--coverage` or `-static-libstdc++` add, and where its libraries live.
+#pragma once
+
+#include "model/model.h"
+
+typedef struct {
+    Strings command;    // without the words that cannot change the answer
+    const char *folder; // where it runs
+    const char *text;   // equal for two images that link the same outside libraries
+} DriverQuestion;
+
+DriverQuestion driver_question(Arena *arena, const Model *model, const Image *image);
+
+// The linker's command line, program included. If it is empty, `*trouble` says why.
+Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion question,
+                         const char **trouble);
+
+// The folders that the linker searches without being told to, such as /usr/local/lib.
+Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question);

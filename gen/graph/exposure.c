@@ -1,0 +1,111 @@
+#include "graph/exposure.h"
+
+#include "base/path.h"
+#include "graph/pattern.h"
+#include "obj/demangle.h"
+#include "obj/version_script.h"
+
+static bool *select_listed(Arena *arena, const Node *node)
+{
+    Strings names = {0}, patterns = node->image->target->exports;
+    vec_reserve(arena, &names, node->definitions.count);
+    EACH (definition, node->definitions)
+        vec_push(arena, &names, definition->name->text);
+    return pattern_select(arena, patterns, names);
+}
+
+static bool is_from_private_archive(const Definition *definition)
+{
+    const Node *home = definition->unit->home;
+    if (home == definition->node)
+        return false;
+    if (home->image && home->image->private_symbols)
+        return true;
+    Strings excluded = definition->node->flags.excluded;
+    const char *file = home->image && home->image->file ? path_base(home->image->file) : home->name;
+    return strings_contain(excluded, "ALL") || strings_contain(excluded, file);
+}
+
+static Exposure exposure_in_objects(const Model *model, const Definition *definition)
+{
+    bool computed = definition->node->image->target->visibility == VISIBILITY_COMPUTED;
+    bool is_private = is_from_private_archive(definition);
+    if (model->platform.format == FORMAT_COFF) {
+        // A .def file can export what no object marks, and nothing can hide what one does.
+        if (definition->flags & SYMBOL_EXPORTED)
+            return EXPORTED;
+        return is_private ? HIDDEN_IN_ARCHIVE : computed ? EXPORTED : HIDDEN_IN_OBJECT;
+    }
+    if (is_private)
+        return HIDDEN_IN_ARCHIVE;
+    // On ELF, the most restrictive mention wins.
+    bool visible = (definition->flags & SYMBOL_EXPORTED) && !(definition->flags & SYMBOL_INTERNAL);
+    return visible ? EXPORTED : HIDDEN_IN_OBJECT;
+}
+
+static bool apply_script(Arena *arena, const Model *model, Node *node, Diags *diags)
+{
+    const char *path = node->image->target->version_script;
+    if (!path || model->platform.format != FORMAT_ELF)
+        return true;
+    const VersionScript *script =
+        version_script_read(arena, model_source_path(arena, model, path), diags);
+    if (!script)
+        return false;
+    EACH (definition, node->definitions)
+        if (definition->exposure == EXPORTED && !definition->symbol->version &&
+            version_script_hides(script, definition->name->text))
+            definition->exposure = HIDDEN_BY_SCRIPT;
+    return true;
+}
+
+static void keep_only_listed(Arena *arena, Node *node)
+{
+    const bool *listed = select_listed(arena, node);
+    EACH (definition, node->definitions)
+        if (!*listed++ && definition->exposure == EXPORTED)
+            definition->exposure = HIDDEN_BY_LIST;
+}
+
+bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags)
+{
+    const Target *target = node->image->target;
+    EACH (definition, node->definitions)
+        definition->exposure =
+            definition->name->on_device ? HIDDEN_IN_OBJECT : exposure_in_objects(model, definition);
+    if (target->kind == KIND_MODULE && target->exports.count &&
+        target->visibility != VISIBILITY_COMPUTED)
+        keep_only_listed(arena, node);
+    return apply_script(arena, model, node, diags);
+}
+
+// State or a type that another image also holds: only an export lets the loader make them one.
+static bool needs_one_identity(Arena *arena, const Definition *definition)
+{
+    const Name *name = definition->name;
+    const Symbol *symbol = definition->symbol;
+    bool has_identity = (symbol->flags & SYMBOL_WRITABLE) || demangle_is_type_info(name->text) ||
+                        demangle_fold_guard(arena, name->text) != name->text;
+    if (symbol->binding != BINDING_WEAK || !has_identity)
+        return false;
+    for (const Definition *other = name->definitions; other; other = other->next)
+        if (other != definition && !other->node->is_archive)
+            return true;
+    return false;
+}
+
+void exposure_trim(Arena *arena, Node *node)
+{
+    if (node->image->target->visibility != VISIBILITY_COMPUTED)
+        return;
+    const bool *listed = select_listed(arena, node);
+    EACH (definition, node->definitions) {
+        bool needed = *listed++ || definition->imported;
+        if (definition->unit->object->format == FORMAT_COFF)
+            needed |= (definition->flags & SYMBOL_EXPORTED) != 0;
+        else
+            needed = needed || needs_one_identity(arena, definition);
+        if (!needed && definition->exposure == EXPORTED)
+            definition->exposure = HIDDEN_BY_LIST;
+    }
+}

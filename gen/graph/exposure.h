@@ -1,0 +1,10 @@
+// Which of an image's definitions it exports.
+#pragma once
+
+#include "graph/graph.h"
+
+// For a node that has just been linked. Computed visibility starts out exporting all that it can.
+bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags);
+
+// Once every import has its provider: hides what computed visibility turns out not to need.
+void exposure_trim(Arena *arena, Node *node);

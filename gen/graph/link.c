@@ -1,0 +1,306 @@
+// Nodes are linked one at a time, dependencies first, and each adds to the front of a name's
+// lists. So "does this node define the name?" is a look at the first entry, whatever the size of
+// the project. Archives are searched as one group, as lld and mold do.
+#include "graph/link.h"
+
+#include "graph/exposure.h"
+#include "graph/pattern.h"
+
+// Where a library stands on the link line of the node at hand.
+typedef struct {
+    const Node *owner; // the entry is void for any other node
+    Edge *edge;
+} Slot;
+
+typedef struct {
+    Arena *arena;
+    Graph *graph;
+    Node *node;
+    Slot *slots;           // by Node.index
+    VEC(Import *) pending; // strong references that an archive might satisfy
+} Linker;
+
+static void begin_node(Linker *linker, Node *node)
+{
+    linker->node = node;
+    linker->pending.count = 0;
+    EACH_REF (edge, node->links)
+        if (linker->slots[edge->node->index].owner != node)
+            linker->slots[edge->node->index] = (Slot){node, edge};
+}
+
+static Edge *edge_to(const Linker *linker, const Node *library)
+{
+    const Slot *slot = &linker->slots[library->index];
+    return slot->owner == linker->node ? slot->edge : NULL;
+}
+
+static Definition *own_definition(const Linker *linker, const Name *name)
+{
+    return name->definitions && name->definitions->node == linker->node ? name->definitions : NULL;
+}
+
+static int strength(const Symbol *symbol)
+{
+    if (symbol->flags & SYMBOL_OLD_VERSION)
+        return 0;
+    return symbol->binding == BINDING_STRONG ? 3 : symbol->binding == BINDING_COMMON ? 2 : 1;
+}
+
+static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol *symbol)
+{
+    Node *node = linker->node;
+    if (node->is_archive || !node->image)
+        return; // the first member in the index is the one that gets pulled
+    if (unit->object->format == FORMAT_ELF && !(symbol->flags & known->flags & SYMBOL_EXPORTED))
+        known->flags |= SYMBOL_INTERNAL;
+    known->flags |= symbol->flags;
+    if (strength(symbol) > strength(known->symbol)) {
+        known->symbol = symbol;
+        known->unit = unit;
+    } else if (strength(symbol) == 3 && unit != known->unit) {
+        vec_push(linker->arena, &node->clashes, (Clash){known, unit});
+    }
+}
+
+static void add_definitions(Linker *linker, Unit *unit)
+{
+    Node *node = linker->node;
+    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
+        node->sizes[i] += unit->object->sizes[i];
+    EACH_REF (symbol, unit->object->symbols) {
+        if (!(symbol->flags & SYMBOL_DEFINED) || symbol->binding == BINDING_LOCAL)
+            continue;
+        Name *name =
+            graph_intern(linker->arena, linker->graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
+        Definition *definition = own_definition(linker, name);
+        if (definition) {
+            redefine(linker, definition, unit, symbol);
+            if (strength(definition->symbol) == 0)
+                definition->symbol = symbol;
+            continue;
+        }
+        definition = NEW(linker->arena, Definition);
+        *definition =
+            (Definition){name, symbol, unit, node, symbol->flags, .next = name->definitions};
+        name->definitions = definition;
+        vec_push(linker->arena, &node->definitions, definition);
+    }
+}
+
+// `use` is empty for a name that no object asks for.
+static void add_reference(Linker *linker, Name *name, Use use)
+{
+    Definition *definition = own_definition(linker, name);
+    if (definition) {
+        definition->flags |= use.symbol ? use.symbol->flags : 0;
+        return;
+    }
+    Import *import = name->imports;
+    if (!import || import->node != linker->node) {
+        import = NEW(linker->arena, Import);
+        *import = (Import){name, linker->node, .optional = true, .next = name->imports};
+        name->imports = import;
+        vec_push(linker->arena, &linker->node->imports, import);
+    }
+    if (use.symbol)
+        vec_push(linker->arena, &import->uses, use);
+    if (import->optional && (!use.symbol || use.symbol->binding != BINDING_WEAK)) {
+        import->optional = false;
+        vec_push(linker->arena, &linker->pending, import);
+    }
+}
+
+static void add_references(Linker *linker, const Unit *unit)
+{
+    EACH_REF (symbol, unit->object->symbols) {
+        if (symbol->flags & SYMBOL_DEFINED)
+            continue;
+        const char *text = link_flags_redirect(linker->arena, &linker->node->flags, symbol->name);
+        Name *name =
+            graph_intern(linker->arena, linker->graph, text, symbol->flags & SYMBOL_DEVICE);
+        add_reference(linker, name, (Use){unit, symbol});
+    }
+}
+
+static void pull(Linker *linker, Unit *member)
+{
+    vec_push(linker->arena, &member->pulled_by, linker->node);
+    vec_push(linker->arena, &linker->node->units, member);
+    add_definitions(linker, member);
+    add_references(linker, member);
+}
+
+static bool serves(const Definition *definition, const Import *import)
+{
+    if (definition->exposure != EXPORTED)
+        return false;
+    bool any_version = !(definition->symbol->flags & SYMBOL_OLD_VERSION);
+    EACH (use, import->uses)
+        any_version |= use.symbol->version != NULL;
+    return any_version;
+}
+
+// The first library on the link line that offers the name.
+static Definition *linked_provider(const Linker *linker, const Import *import)
+{
+    Definition *best = NULL;
+    for (Definition *at = import->name->definitions; at; at = at->next) {
+        const Edge *edge = edge_to(linker, at->node);
+        if (edge && (!best || edge < edge_to(linker, best->node)) && serves(at, import))
+            best = at;
+    }
+    return best;
+}
+
+static void extract_members(Linker *linker)
+{
+    Node *node = linker->node;
+    EACH_REF (edge, node->links) {
+        if (edge->keep && edge->node->is_archive && edge_to(linker, edge->node) == edge) {
+            EACH (member, edge->node->units)
+                pull(linker, member);
+        }
+    }
+    EACH (required, node->flags.required)
+        add_reference(linker, graph_intern(linker->arena, linker->graph, required, false),
+                      (Use){0});
+    if (node_is_program(node))
+        add_reference(linker, graph_intern(linker->arena, linker->graph, "main", false), (Use){0});
+
+    for (size_t i = 0; i < linker->pending.count; i++) {
+        const Import *import = linker->pending.items[i];
+        Definition *provider =
+            own_definition(linker, import->name) ? NULL : linked_provider(linker, import);
+        if (provider && provider->node->is_archive) {
+            edge_to(linker, provider->node)->used = true;
+            pull(linker, provider->unit);
+        }
+    }
+}
+
+// Forgets the imports that a later member turned out to define.
+static void drop_resolved_imports(Linker *linker)
+{
+    Node *node = linker->node;
+    size_t kept = 0;
+    EACH (import, node->imports) {
+        Definition *definition = own_definition(linker, import->name);
+        if (!definition) {
+            node->imports.items[kept++] = import;
+            continue;
+        }
+        import->name->imports = import->next;
+        EACH (use, import->uses)
+            definition->flags |= use.symbol->flags;
+    }
+    node->imports.count = kept;
+}
+
+static void link_node(Linker *linker, Node *node)
+{
+    begin_node(linker, node);
+    EACH (unit, node->units)
+        add_definitions(linker, unit);
+    if (!node->image)
+        return;
+    EACH (unit, node->units)
+        add_references(linker, unit);
+    if (!node->is_archive)
+        extract_members(linker);
+    drop_resolved_imports(linker);
+}
+
+// How likely it is that an import which nothing linked satisfies was meant for this definition.
+// Zero if it cannot have been.
+static unsigned likelihood(const Linker *linker, const Definition *definition)
+{
+    const Image *image = definition->node->image;
+    bool is_own = definition->unit->home == definition->node;
+    if (!image || (!definition->unit->source && definition->exposure != EXPORTED))
+        return 0;
+    const bool merits[] = {
+        is_own || !definition->unit->source || !definition->unit->home->image->private_symbols,
+        image->kind == KIND_SHARED || image->kind == KIND_STATIC,
+        definition->exposure == EXPORTED || definition->symbol->binding != BINDING_WEAK,
+        edge_to(linker, definition->node) != NULL,
+        image->target == linker->node->image->target,
+        definition->exposure == EXPORTED,
+        is_own,
+    };
+    unsigned score = 1;
+    for (size_t i = 0; i < COUNT_OF(merits); i++)
+        score = score * 2 + merits[i];
+    return score;
+}
+
+static Definition *likeliest_provider(const Linker *linker, const Import *import)
+{
+    Definition *best = NULL;
+    unsigned best_score = 1;
+    for (Definition *at = import->name->definitions; at; at = at->next) {
+        unsigned score = at->symbol->flags & SYMBOL_OLD_VERSION ? 0 : likelihood(linker, at);
+        if (score >= best_score) {
+            best = at;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static void resolve_import(Linker *linker, Import *import)
+{
+    import->provider = linked_provider(linker, import);
+    // Every program has a `main` of its own, and a missing one was never meant to be another's.
+    if (!import->provider && import->uses.count)
+        import->provider = likeliest_provider(linker, import);
+    if (!import->provider)
+        return;
+    import->provider->imported = true;
+    Edge *edge = edge_to(linker, import->provider->node);
+    import->linked = edge != NULL;
+    if (edge && !import->optional)
+        edge->used = true;
+}
+
+static void resolve_imports(Linker *linker, Node *node)
+{
+    begin_node(linker, node);
+    Arena scratch = {0};
+    Strings names = {0}, patterns = node->image->target->allow_undefined;
+    EACH (import, node->imports) {
+        resolve_import(linker, import);
+        vec_push(&scratch, &names, import->name->text);
+    }
+    const bool *listed = pattern_select(&scratch, patterns, names);
+    EACH (import, node->imports)
+        import->allowed = *listed++ || node->flags.allows_undefined ||
+                          strings_contain(node->flags.excused, import->name->text) ||
+                          strings_contain(node->flags.assigned, import->name->text);
+    arena_free(&scratch);
+}
+
+bool link_simulate(Arena *arena, Graph *graph, Diags *diags)
+{
+    Linker linker = {arena, graph,
+                     .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
+    EACH (node, graph->outside)
+        link_node(&linker, node);
+    EACH (node, graph->nodes)
+        if (node->is_read && node->is_archive)
+            link_node(&linker, node);
+    EACH (node, graph->nodes) {
+        if (!node->is_read || node->is_archive)
+            continue;
+        link_node(&linker, node);
+        if (!exposure_decide(arena, graph->model, node, diags))
+            return false;
+    }
+    EACH (node, graph->nodes)
+        if (node->is_read)
+            resolve_imports(&linker, node);
+    EACH (node, graph->nodes)
+        if (node->is_read && !node->is_archive)
+            exposure_trim(arena, node);
+    return true;
+}

@@ -1,0 +1,20 @@
+// The linker flags that change which symbols a link needs, has or exports.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    Strings required; // -u: pulled from archives although no object names them
+    Strings assigned; // --defsym
+    Strings excused;  // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
+    Strings wrapped;  // --wrap
+    Strings excluded; // --exclude-libs: the file names of archives, or ALL
+    bool allows_undefined, allows_duplicates;
+    bool symbolic; // -Bsymbolic: a library binds to its own exports
+} LinkFlags;
+
+// `command` is a compiler driver's.
+LinkFlags link_flags_parse(Arena *arena, Strings command);
+
+// The name that a reference to `name` binds to, which only --wrap changes.
+const char *link_flags_redirect(Arena *arena, const LinkFlags *flags, const char *name);

@@ -1,0 +1,18 @@
+// The files from outside the project that a link reads, found as the linker finds them.
+#pragma once
+
+#include "graph/driver.h"
+
+typedef struct {
+    const char *path;  // absolute: an object, an archive or a library, never a script
+    bool is_toolchain; // the driver added it, or it is a runtime library by its name
+    bool whole;        // under --whole-archive
+} LinkInput;
+
+typedef struct {
+    VEC(LinkInput) files; // in link order
+    Strings assigned;     // the symbols that linker scripts define
+    Strings unknown;      // why the list is not complete
+} LinkInputs;
+
+LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question);

@@ -1,0 +1,125 @@
+#include "graph/outside.h"
+
+#include "base/path.h"
+#include "graph/cache.h"
+#include "graph/link_inputs.h"
+#include "graph/summary.h"
+
+typedef struct {
+    Arena *arena;
+    Graph *graph;
+    Diags *diags;
+    Map inputs; // by the driver's question
+    Map nodes;  // by path
+} Loader;
+
+// A runtime archive has thousands of members, and all that matters is what they define.
+static Objects condense(Arena *arena, const char *path, Objects objects)
+{
+    Object whole = {.path = path, .kind = OBJECT_SHARED};
+    EACH_REF (object, objects)
+        EACH (symbol, object->symbols)
+            if ((symbol.flags & SYMBOL_DEFINED) ||
+                (!object->member && text_equal(symbol.name, "main")))
+                vec_push(arena, &whole.symbols, symbol);
+    Objects condensed = {0};
+    vec_push(arena, &condensed, whole);
+    return condensed;
+}
+
+static bool holds_import_stubs(Objects objects)
+{
+    EACH_REF (object, objects)
+        if (object->kind != OBJECT_RELOCATABLE)
+            return true;
+    return false;
+}
+
+static bool read_objects(const Loader *loader, LinkInput input, Objects *objects, Diags *diags)
+{
+    Arena *arena = loader->arena;
+    const Model *model = loader->graph->model;
+    CacheKey key = {
+        model->cache_dir,
+        text_concat(arena, input.is_toolchain ? "definitions " : "objects ", input.path),
+        input.path};
+    Codec codec;
+    if (cache_recall(arena, key, &codec)) {
+        summary_code(&codec, objects);
+        if (!codec.failed)
+            return true;
+        *objects = (Objects){0};
+    }
+    codec = cache_begin(arena, key);
+    ReadOptions options = {.symbols_only = input.is_toolchain, .arch = model->platform.arch};
+    if (!object_read_with(arena, input.path, options, objects, diags))
+        return false;
+    if (input.is_toolchain || holds_import_stubs(*objects))
+        *objects = condense(arena, input.path, *objects);
+    summary_code(&codec, objects);
+    cache_store(key, &codec);
+    return true;
+}
+
+static Node *node_for(Loader *loader, LinkInput input)
+{
+    Arena *arena = loader->arena;
+    Graph *graph = loader->graph;
+    Node *node = map_get(&loader->nodes, input.path);
+    if (node)
+        return node;
+    node = NEW(arena, Node);
+    *node = (Node){.index = graph->nodes.count + graph->outside.count,
+                   .name = path_base(input.path),
+                   .is_toolchain = input.is_toolchain};
+    map_put(arena, &loader->nodes, input.path, node);
+    vec_push(arena, &graph->outside, node);
+
+    Objects objects = {0};
+    Diags own = {.arena = arena};
+    node->is_read =
+        read_objects(loader, input, &objects, input.is_toolchain ? &own : loader->diags);
+    if (own.errors)
+        vec_push(
+            arena, &node->unknown,
+            text_format(arena, "%s could not be read: %s", input.path, own.list.items[0].message));
+    for (size_t i = 0; node->is_read && i < objects.count; i++) {
+        const Object *object = &objects.items[i];
+        Unit *unit = NEW(arena, Unit);
+        *unit = (Unit){.object = object, .home = node};
+        unit->label = path_shorten(graph->model->source_dir, object_name(arena, object));
+        node->is_archive = object->kind == OBJECT_RELOCATABLE;
+        vec_push(arena, &node->units, unit);
+    }
+    return node;
+}
+
+static void link_outside(Loader *loader, Node *node)
+{
+    Arena *arena = loader->arena;
+    DriverQuestion question = driver_question(arena, loader->graph->model, node->image);
+    LinkInputs *inputs = map_get(&loader->inputs, question.text);
+    if (!inputs) {
+        inputs = NEW(arena, LinkInputs);
+        *inputs = link_inputs_find(arena, loader->graph->model, question);
+        map_put(arena, &loader->inputs, question.text, inputs);
+    }
+    vec_append(arena, &node->unknown, inputs->unknown);
+    vec_append(arena, &node->flags.assigned, inputs->assigned);
+    EACH (input, inputs->files) {
+        Node *library = node_for(loader, input);
+        bool is_bare_object = library->is_archive && !library->units.items[0]->object->member;
+        vec_append(arena, &node->unknown, library->unknown);
+        vec_push(arena, &node->links, (Edge){library, .keep = input.whole || is_bare_object});
+    }
+}
+
+bool outside_load(Arena *arena, Graph *graph, Diags *diags)
+{
+    size_t errors_before = diags->errors;
+    Loader loader = {.arena = arena, .graph = graph, .diags = diags};
+    EACH (node, graph->nodes)
+        if (node->is_read && !node->is_archive)
+            link_outside(&loader, node);
+    return diags->errors == errors_before;
+}
