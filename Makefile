@@ -4,12 +4,17 @@
 # make test-real   the slow tests, on real libraries
 # make bench       time cleave beside its peers
 # make lint        every linter; FILES='gen/plan lua' picks files and folders
+# make deb         a Debian package, in build/
+# make dist        a source archive, in build/
+# make install     into PREFIX, under DESTDIR
+# make docs        rewrite the pages that come from tables in the code
 #
-# All but the first install the packages that they lack, on Debian and Ubuntu. SANITIZE=1 builds
-# with ASan and UBSan; give it a BUILD folder of its own.
+# From demo to deb, each installs the packages that it lacks, on Debian and Ubuntu. SANITIZE=1
+# builds with ASan and UBSan; give it a BUILD folder of its own.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
 
 LUA := $(shell for name in lua5.4 lua-5.4 lua54 lua; do \
     pkg-config --exists $$name 2>/dev/null && echo $$name && break; done)
@@ -29,11 +34,10 @@ endif
 
 SOURCES := $(sort $(shell find gen -name '*.c'))
 EMBEDDED := $(sort $(shell find lua templates -type f 2>/dev/null))
-COMMANDS := $(basename $(notdir $(filter gen/cli/commands/%,$(SOURCES))))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/all_commands.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*/*_test.c)))
 
-.PHONY: all unit demo test test-real bench lint clean FORCE
+.PHONY: all unit demo test test-real bench lint docs install dist deb clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -61,10 +65,8 @@ $(BUILD)/inventory: FORCE
 $(BUILD)/embedded_files.c: gen/embed.sh $(EMBEDDED) $(BUILD)/inventory
 	gen/embed.sh $(EMBEDDED) >$@
 
-$(BUILD)/all_commands.c: $(BUILD)/inventory
-	echo '#include "cli/command.h"' >$@
-	echo '$(COMMANDS:%=extern const Command command_%;)' >>$@
-	echo 'const Command *const all_commands[] = {$(COMMANDS:%=&command_%,) NULL};' >>$@
+$(BUILD)/all_commands.c: gen/list_commands.sh $(BUILD)/inventory
+	gen/list_commands.sh $(filter gen/cli/commands/%,$(SOURCES)) >$@
 
 $(BUILD)/libcleave.a: $(filter-out %/main.o,$(OBJECTS))
 	rm -f $@ && $(AR) qcsT $@ $^
@@ -109,6 +111,46 @@ lint:
 ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
 include .ci/lint.mk
 endif
+
+docs: $(BUILD)/cleave
+	$< step-manual markdown >$(BUILD)/commands.md && cp $(BUILD)/commands.md docs/
+
+$(BUILD)/share/cleave.1: $(BUILD)/cleave
+	mkdir -p $(@D) && $< step-manual man >$@
+
+$(BUILD)/share/completion.bash: $(BUILD)/cleave
+	mkdir -p $(@D) && $< step-manual bash >$@
+
+$(BUILD)/share/annotations.lua: $(BUILD)/cleave
+	mkdir -p $(@D) && $< step-schema annotations >$@
+
+ROOT = "$(DESTDIR)$(PREFIX)"
+
+install: $(BUILD)/cleave $(addprefix $(BUILD)/share/,cleave.1 completion.bash annotations.lua)
+	install -D $(BUILD)/cleave $(ROOT)/bin/cleave
+	install -D -m 644 $(BUILD)/share/cleave.1 $(ROOT)/share/man/man1/cleave.1
+	install -D -m 644 $(BUILD)/share/completion.bash $(ROOT)/share/bash-completion/completions/cleave
+	install -D -m 644 $(BUILD)/share/annotations.lua $(ROOT)/share/cleave/annotations.lua
+	install -D -m 644 -t $(ROOT)/share/doc/cleave README.md LICENSE
+	install -D -m 644 -t $(ROOT)/share/doc/cleave/docs $(wildcard docs/*.*)
+
+VERSION = $(shell sed -n 's/.*CLEAVE_VERSION "\(.*\)"/\1/p' gen/base/version.h)
+
+# The same files give the same bytes, in a checkout or in an unpacked archive.
+dist:
+	@mkdir -p $(BUILD)
+	if [ -e .git ]; then git ls-files -z; else \
+	    find * .[!.]* -type d \( -name 'build*' -o -name __pycache__ \) -prune -o ! -type d -print0; \
+	fi >$(BUILD)/shipped
+	LC_ALL=C sort -z $(BUILD)/shipped | tar -czf $(BUILD)/cleave-$(VERSION).tar.gz --null -T - \
+	    --transform 's|^|cleave-$(VERSION)/|S' --owner=0 --group=0 --numeric-owner --mode=go=rX \
+	    --mtime=@$${SOURCE_DATE_EPOCH:-946684800}
+
+deb:
+	$(NEED) deb
+	rm -rf $(BUILD)/deb
+	@$(MAKE) $(AGAIN) -s install PREFIX=/usr DESTDIR=$(BUILD)/deb
+	.ci/make-deb $(BUILD)/deb $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)
