@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Elf_Data *entries, *big_indexes;
     View names;
-    size_t count;
+    size_t count, first_global;
 } ElfSymbols;
 
 typedef struct {
@@ -65,3 +65,13 @@ Symbol elf_describe(const ElfFile *file, const ElfSymbol *symbol);
 
 bool elf_read_object(const ElfFile *file);
 bool elf_read_image(const ElfFile *file);
+
+// What a relocation of that type asks of the image that it goes into.
+typedef enum {
+    ADDRESSING_FREE,
+    ADDRESSING_DIRECT,   // the symbol must be bound within the image
+    ADDRESSING_ABSOLUTE, // the image must be at a fixed address
+    ADDRESSING_MAIN_TLS, // the image must be the program
+} Addressing;
+
+Addressing elf_addressing(GElf_Half machine, GElf_Xword type);

@@ -2,7 +2,12 @@
 
 #include "base/file.h"
 #include "obj/archive.h"
+#include "obj/bitcode.h"
+#include "obj/coff.h"
 #include "obj/elf.h"
+#include "obj/macho.h"
+#include "obj/pe.h"
+#include "obj/universal.h"
 
 typedef struct {
     const char *name;
@@ -12,6 +17,11 @@ typedef struct {
 
 static const Reader readers[] = {
     {"ELF", elf_detect, elf_read},
+    {"COFF", coff_detect, coff_read},
+    {"COFF import", coff_import_detect, coff_import_read},
+    {"PE", pe_detect, pe_read},
+    {"Mach-O", macho_detect, macho_read},
+    {"LLVM bitcode", bitcode_detect, bitcode_read},
 };
 
 static const Reader *find_reader(Bytes bytes)
@@ -24,7 +34,17 @@ static const Reader *find_reader(Bytes bytes)
 
 bool object_detect(Bytes bytes)
 {
-    return archive_detect(bytes) || find_reader(bytes);
+    return archive_detect(bytes) || universal_detect(bytes) || find_reader(bytes);
+}
+
+Strings object_slices(Arena *arena, Bytes bytes)
+{
+    Slices slices = {0};
+    Strings archs = {0};
+    if (universal_detect(bytes) && universal_parse(arena, bytes, &slices))
+        EACH (slice, slices)
+            vec_push(arena, &archs, slice.arch);
+    return archs;
 }
 
 const char *object_name(Arena *arena, const Object *object)
@@ -63,17 +83,58 @@ static bool read_one(Arena *arena, const char *path, Member member, ReadOptions 
     return whole;
 }
 
+// An import library has a member for each export. Gathers those from `first` on into one object.
+static void merge_imports(Arena *arena, Objects *objects, size_t first)
+{
+    Object *library = NULL;
+    size_t kept = first;
+    for (size_t i = first; i < objects->count; i++) {
+        Object object = objects->items[i];
+        bool is_import = object.format == FORMAT_COFF && object.kind == OBJECT_SHARED;
+        if (is_import && library) {
+            vec_append(arena, &library->symbols, object.symbols);
+            library->soname = library->soname ? library->soname : object.soname;
+            continue;
+        }
+        objects->items[kept++] = object;
+        if (is_import) {
+            library = &objects->items[kept - 1];
+            library->member = NULL;
+        }
+    }
+    objects->count = kept;
+}
+
+static bool choose_slice(Arena *arena, const char *path, const char *arch, Bytes *bytes,
+                         Diags *diags)
+{
+    Slices slices = {0};
+    if (!universal_parse(arena, *bytes, &slices))
+        return diag_error(diags, IN_FILE(path), "this universal file is damaged or truncated");
+    EACH (slice, slices) {
+        if (!arch || text_equal(arch, slice.arch)) {
+            *bytes = slice.bytes;
+            return true;
+        }
+    }
+    return diag_error(diags, IN_FILE(path), "this universal file holds no code for %s", arch);
+}
+
 bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions options,
                   Objects *objects, Diags *diags)
 {
     path = text_copy(arena, path);
+    if (universal_detect(bytes) && !choose_slice(arena, path, options.arch, &bytes, diags))
+        return false;
     if (!archive_detect(bytes))
         return read_one(arena, path, (Member){.bytes = bytes}, options, objects, diags);
     Arena scratch = {0};
     Members members = {0};
+    size_t first = objects->count;
     bool whole = archive_parse(&scratch, path, bytes, &members, diags);
     EACH (member, members)
         whole = whole && read_one(arena, path, member, options, objects, diags);
+    merge_imports(arena, objects, first);
     arena_free(&scratch);
     return whole;
 }

@@ -28,7 +28,6 @@ typedef enum {
     SYMBOL_KERNEL = 1 << 9,       // the definition that host code launches a GPU kernel through
     SYMBOL_OLD_VERSION = 1 << 10, // `name@V`, not `name@@V`: serves only references to that version
     SYMBOL_COPIED = 1 << 11, // a library's data that an executable holds: listed as a reference
-    SYMBOL_STUB = 1 << 12,   // an import library's entry for what a DLL exports
 } SymbolFlag;
 
 typedef struct {
@@ -37,6 +36,7 @@ typedef struct {
     const char *library; // in an image: where an import or forwarded export is sought, or NULL
     const char *renamed; // what a forwarded export is called in `library`, or NULL
     uint64_t size;       // 0 if unknown
+    unsigned ordinal;    // its number in a DLL, or 0; one with no other name is called `#12`
     SymbolKind kind;
     Binding binding;
     unsigned flags; // SymbolFlag bits
@@ -77,6 +77,7 @@ typedef struct {
 } ReadOptions;
 
 // Appends the file's one object, or each member of an archive. Nothing stays mapped.
+// The entries of an import library come as one shared object, beside any ordinary members.
 bool object_read(Arena *arena, const char *path, Objects *objects, Diags *diags);
 bool object_read_with(Arena *arena, const char *path, ReadOptions options, Objects *objects,
                       Diags *diags);
@@ -87,6 +88,9 @@ bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions optio
 
 // Whether the contents begin as an object, an image or an archive does.
 bool object_detect(Bytes bytes);
+
+// The architectures of a universal file; none for any other.
+Strings object_slices(Arena *arena, Bytes bytes);
 
 // `path`, or `path(member)`.
 const char *object_name(Arena *arena, const Object *object);

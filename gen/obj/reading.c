@@ -18,10 +18,22 @@ bool reading_damaged(const Reading *reading)
     return false;
 }
 
+const char *reading_unprefixed(const char *name)
+{
+    return name + (*name == '_');
+}
+
 size_t reading_add_symbol(const Reading *reading, Symbol symbol)
 {
-    if (synthetic_name(symbol.name))
+    bool is_local = symbol.binding == BINDING_LOCAL;
+    if (!*symbol.name ||
+        (is_local && (reading->options.symbols_only || !(symbol.flags & SYMBOL_WRITABLE))))
+        return NOT_LISTED;
+    if (synthetic_name(symbol.name)) {
+        if (is_local)
+            return NOT_LISTED;
         symbol.flags = (symbol.flags | SYMBOL_SYNTHETIC) & ~(unsigned)SYMBOL_WRITABLE;
+    }
     vec_push(reading->arena, &reading->object->symbols, symbol);
     return reading->object->symbols.count - 1;
 }

@@ -19,5 +19,10 @@ bool reading_fail(const Reading *reading, const char *format, ...) PRINTF_LIKE(2
 // Notes that the file contradicts itself. Always returns false.
 bool reading_damaged(const Reading *reading);
 
-// Lists a symbol, working out the flags that follow from its name. Returns its index.
+// The name without the `_` that Mach-O and 32-bit Windows put before every C name.
+const char *reading_unprefixed(const char *name);
+
+// Lists a symbol, working out the flags that follow from its name. Of the local ones, only
+// the user's writable data is kept. Returns its index, or NOT_LISTED.
+#define NOT_LISTED SIZE_MAX
 size_t reading_add_symbol(const Reading *reading, Symbol symbol);

@@ -7,6 +7,7 @@ static const char *const plain[] = {
     "_init", "_fini", "_end", "_edata", "_etext", "__bss_start*", "__bss_end__", "_bss_end__",
     "__end__", "__data_start", "data_start", "_IO_stdin_used", "__dso_handle", "__start_*",
     "__stop_*", "_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", "__TMC_END__", "_mh_*_header",
+    "dyld_stub_binder", "_dyld_private",
     // Compilers
     ".*", "$*", "DW.ref.*", "__clang_call_terminate", "__gnu_lto_*", "__unnamed_*", "__tls_guard",
     "__real@*", "__xmm@*", "__ymm@*", "??_C@*", "?$TSS*", "??_B*", "@*.*",
@@ -16,12 +17,13 @@ static const char *const plain[] = {
     "__prof?_*", "__profvp_*", "__covrec_*",
     // CUDA and HIP
     "__fatbinwrap_*", "fatbinData", "__cuda_gpubin_handle", "__cuda_fatbin_wrapper",
-    "__hip_fatbin*", "__hip_gpubin_handle*", "__hip_cuid_*"};
+    "__hip_fatbin*", "__hip_gpubin_handle*", "__hip_cuid_*", "hostRef*Array*Linkage"};
 
 // Statics that <iostream> and nvcc put in every file.
-static const char *const mangled[] = {
-    "_ZStL8__ioinit",       "_ZL*__nv_*",           "_ZZL*__nv_*",         "_ZL*__cuda*",
-    "_ZL15__fatDeviceText", "_ZL15__module_id_str", "_ZZ*__device_stub__*"};
+static const char *const mangled[] = {"_ZStL8__ioinit",       "_ZL*__nv_*",
+                                      "_ZZL*__nv_*",          "_ZL*__cuda*",
+                                      "_ZL15__fatDeviceText", "_ZL15__module_id_str",
+                                      "_ZZ*__device_stub__*", "_ZGVZ*__device_stub__*"};
 
 static bool matches_any(const char *const *patterns, size_t count, const char *name)
 {
@@ -36,6 +38,6 @@ bool synthetic_name(const char *name)
     if (name[0] != '_' || name[1] != 'Z')
         return matches_any(plain, COUNT_OF(plain), name);
     // Most C++ names are nested, and end the search here.
-    bool is_static = name[2] == 'L' || name[2] == 'Z' || text_starts(name + 2, "StL");
+    bool is_static = strchr("LZG", name[2]) || text_starts(name + 2, "StL");
     return is_static && matches_any(mangled, COUNT_OF(mangled), name);
 }

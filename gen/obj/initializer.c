@@ -1,0 +1,134 @@
+// A C++ compiler gathers a file's dynamic initialisation into functions of its own making:
+//
+//     .init_array -> _GLOBAL__sub_I_x -> __static_initialization_and_destruction_0
+//                                          -> std::ios_base::Init::Init, __cxa_atexit boilerplate
+//                                          -> Registry::add                              real
+//
+// We walk through that glue, and the initialiser is real if it reaches anything but boilerplate.
+// Filling in the file's own statics does not count: nothing else can tell that it was left out.
+#include "obj/initializer.h"
+
+#include "base/glob.h"
+#include "obj/synthetic.h"
+
+static const char *const glue[] = {"_GLOBAL__*",
+                                   "_Z*__static_initialization_and_destruction_*",
+                                   "__cxx_global_var_init*",
+                                   "__tcf_*",
+                                   "__dtor_*",
+                                   "??__E*",
+                                   "??__F*"};
+
+static const char *const boilerplate[] = {
+    // Streams and locales
+    "_ZNSt*8ios_base4Init*", "_ZSt21ios_base_library_initv", "_ZGVNSt*2idE",
+    // Arranging for destructors, and unwinding
+    "__cxa_atexit", "atexit", "_Unwind_Resume", "__gxx_personality_*",
+    // Registering GPU code
+    "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
+    // Instrumentation
+    "_sub_I_*", "*.module_ctor*", "__stack_chk_*", "__security_*", "__cyg_profile_func_*", "mcount",
+    "_mcount", "__fentry__", "__aarch64_ldadd*"};
+
+typedef struct {
+    Layout *layout;
+    bool *seen; // for each label
+    VEC(const Label *) pending;
+    bool is_real;
+} Walk;
+
+static bool matches_any(const char *const *patterns, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (glob_match_name(patterns[i], name))
+            return true;
+    return false;
+}
+
+static void reach(Walk *walk, const Label *label)
+{
+    if (!label || walk->seen[label - walk->layout->labels.items])
+        return;
+    walk->seen[label - walk->layout->labels.items] = true;
+    if (matches_any(boilerplate, COUNT_OF(boilerplate), label->name) || synthetic_name(label->name))
+        return;
+    if (label->section && matches_any(glue, COUNT_OF(glue), label->name))
+        vec_push(walk->layout->reading->scratch, &walk->pending, label);
+    else if (!label->is_local || walk->layout->sections.items[label->section].role == ROLE_CODE)
+        walk->is_real = true;
+}
+
+static void follow(Walk *walk, const Reference *reference)
+{
+    // An ELF assembler names every global, and its offsets into data may be those of an anchor.
+    const Label *label = layout_label(walk->layout, reference);
+    if (label->name || walk->layout->sections.items[label->section].role == ROLE_CODE ||
+        walk->layout->reading->object->format != FORMAT_ELF)
+        reach(walk, layout_target(walk->layout, reference));
+}
+
+// How far from `at` a call instruction there would go; 0 if the bytes are no call.
+static int64_t call_distance(bool is_arm, View code, size_t at)
+{
+    enum {
+        X86_CALL = 0xe8,
+        X86_JUMP = 0xe9,
+        ARM_BRANCH_MASK = 0x7c000000,
+        ARM_BRANCH = 0x14000000
+    };
+    if (is_arm) {
+        uint32_t word = at % 4 || !view_holds(code, at, 4) ? 0 : view_u32(code, at);
+        return (word & ARM_BRANCH_MASK) == ARM_BRANCH ? (int32_t)(word << 6) / 16 : 0;
+    }
+    if ((code.data[at] != X86_CALL && code.data[at] != X86_JUMP) || !view_holds(code, at, 5))
+        return 0;
+    int32_t distance = (int32_t)view_u32(code, at + 1);
+    return distance ? (int64_t)distance + 5 : 0;
+}
+
+// A call within a section leaves no relocation. Other bytes may look like a call, but hardly like
+// one that lands exactly on the start of a function.
+static void follow_calls(Walk *walk, const Label *function)
+{
+    View section = walk->layout->sections.items[function->section].bytes;
+    if (!view_holds(section, function->offset, function->size))
+        return;
+    View code = view_slice(section, function->offset, function->size);
+    bool is_arm = text_equal(walk->layout->reading->object->arch, "aarch64");
+    for (size_t at = 0; at < code.size; at++) {
+        int64_t distance = call_distance(is_arm, code, at);
+        uint64_t place = function->offset + at, target = place + (uint64_t)distance;
+        if (!distance ||
+            layout_references(walk->layout, function->section, place + !is_arm, 1).count)
+            continue;
+        const Label *callee = layout_label_at(walk->layout, function->section, target);
+        if (callee && callee->offset == target)
+            reach(walk, callee);
+    }
+}
+
+static void walk_from(Walk *walk, const Reference *entry)
+{
+    const Label *function = layout_target(walk->layout, entry);
+    walk->is_real |= !function; // its name was stripped
+    reach(walk, function);
+    while (walk->pending.count && !walk->is_real) {
+        function = walk->pending.items[--walk->pending.count];
+        layout_label_at(walk->layout, function->section, function->offset); // works out sizes
+        References references =
+            layout_references(walk->layout, function->section, function->offset, function->size);
+        EACH_REF (reference, references)
+            follow(walk, reference);
+        follow_calls(walk, function);
+    }
+}
+
+bool initializer_find(Layout *layout)
+{
+    Walk walk = {layout, .seen = NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
+    EACH_REF (section, layout->sections)
+        if (section->role == ROLE_INITIALIZERS)
+            EACH_REF (entry, section->references)
+                walk_from(&walk, entry);
+    return walk.is_real;
+}

@@ -1,0 +1,32 @@
+// Mach-O objects, dylibs, bundles and programs, little-endian.
+#pragma once
+
+#include "obj/reading.h"
+
+bool macho_detect(Bytes bytes);
+bool macho_read(const Reading *reading);
+
+const char *macho_arch(uint32_t cpu, uint32_t subtype);
+
+enum { MACHO_SECTION_TYPE = 0xff, MACHO_DEBUG = 0x2000000, MACHO_RELOCATION_SIZE = 8 };
+#define MACHO_CODE 0x80000400
+
+typedef struct {
+    const char *name, *segment;
+    uint64_t address, size;
+    uint32_t flags;
+    View bytes, relocations; // only in an object
+} MachoSection;
+
+typedef struct {
+    const Reading *reading;
+    size_t word;                // the size of an address
+    bool is_two_level;          // each import names its library
+    VEC(MachoSection) sections; // from 1
+    Strings libraries;          // as imports number them, from 1
+    View symbols;
+    View strings; // they last as long as the object
+} MachoFile;
+
+// Lists the symbols of a file whose load commands have been read, with an object's facts.
+void macho_read_symbols(const MachoFile *file);

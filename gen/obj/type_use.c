@@ -1,0 +1,79 @@
+#include "obj/type_use.h"
+
+#include "obj/demangle.h"
+
+// std::function and std::shared_ptr hand out the type of whatever they hold, for queries that few
+// programs make. Counting those would flag every lambda in a header.
+static bool is_library_plumbing(const Label *function)
+{
+    static const char *const marks[] = {"10_M_manager", "14_M_get_deleter", "13__get_deleter",
+                                        "11target_type", "6targetERKSt9type_info"};
+    if (!function ||
+        (!text_starts(function->name, "_ZNSt") && !text_starts(function->name, "_ZNKSt")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strstr(function->name, marks[i]))
+            return true;
+    return false;
+}
+
+static bool is_type_info(const Label *label)
+{
+    return label && label->name && demangle_is_type_info(label->name);
+}
+
+// ELF names what it refers to. COFF may give only the section, and a type has its own.
+static const Label *named_target(Layout *layout, const Reference *reference)
+{
+    if (layout->reading->object->format == FORMAT_COFF)
+        return layout_target(layout, reference);
+    return layout_label(layout, reference);
+}
+
+// Exception tables, and MinGW's code, reach a type through a pointer that the compiler made.
+static const Label *type_behind_pointer(Layout *layout, const Reference *reference)
+{
+    const Label *label = layout_label(layout, reference);
+    if (layout->sections.items[label->section].role != ROLE_DATA)
+        return NULL;
+    uint64_t offset = label->offset + (label->name ? 0 : reference->addend);
+    References pointer = layout_references(layout, label->section, offset, 1);
+    return pointer.count ? named_target(layout, pointer.items) : NULL;
+}
+
+static const Label *type_used(Layout *layout, Role role, const Reference *reference)
+{
+    const Label *target = named_target(layout, reference);
+    if (is_type_info(target))
+        return target;
+    if (role == ROLE_EXCEPTIONS ||
+        (target && target->name && text_starts(target->name, ".refptr.")))
+        target = type_behind_pointer(layout, reference);
+    return is_type_info(target) ? target : NULL;
+}
+
+static bool has_type_info(const Object *object)
+{
+    EACH_REF (symbol, object->symbols)
+        if (demangle_is_type_info(symbol->name))
+            return true;
+    return false;
+}
+
+void type_use_mark(Layout *layout)
+{
+    Object *object = layout->reading->object;
+    if (!has_type_info(object))
+        return;
+    for (size_t i = 0; i < layout->sections.count; i++) {
+        const Section *section = &layout->sections.items[i];
+        if (section->role != ROLE_CODE && section->role != ROLE_EXCEPTIONS)
+            continue;
+        EACH_REF (reference, section->references) {
+            const Label *type = type_used(layout, section->role, reference);
+            if (type && type->symbol != NOT_LISTED &&
+                !is_library_plumbing(layout_label_at(layout, i, reference->offset)))
+                object->symbols.items[type->symbol].flags |= SYMBOL_USED_BY_CODE;
+        }
+    }
+}
