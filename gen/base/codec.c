@@ -58,7 +58,7 @@ void codec_text(Codec *codec, const char **text)
 {
     size_t size = codec_count(codec, codec->out && *text ? strlen(*text) + 1 : 0);
     if (codec->out) {
-        buffer_add_bytes(codec->out, *text, size);
+        buffer_add_bytes(codec->out, *text ? *text : "", size);
         return;
     }
     if (size > codec->in.size || (size && codec->in.data[size - 1] != '\0'))

@@ -44,6 +44,13 @@ const char *file_real_path(Arena *arena, const char *path)
     return realpath(path, real) ? text_copy(arena, real) : NULL;
 }
 
+const char *file_link_target(Arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target);
+    return length < 0 ? NULL : text_slice(arena, target, (size_t)length);
+}
+
 bool file_read_descriptor(int descriptor, Buffer *contents)
 {
     for (;;) {

@@ -19,6 +19,9 @@ bool file_is_folder(const char *path);
 // The absolute path with links resolved, or NULL if nothing is there.
 const char *file_real_path(Arena *arena, const char *path);
 
+// What a symbolic link holds, or NULL if `path` is not one.
+const char *file_link_target(Arena *arena, const char *path);
+
 // Appends all that is left to read from `descriptor`. Sets errno on failure.
 bool file_read_descriptor(int descriptor, Buffer *contents);
 

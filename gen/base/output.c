@@ -142,6 +142,36 @@ void batch_add(Batch *batch, const char *path, const void *data, size_t size)
     output_close(output);
 }
 
+void batch_add_exact(Batch *batch, const char *path, const void *data, size_t size, mode_t mode)
+{
+    Output *output = output_open(batch, path);
+    struct stat status;
+    if (lstat(path, &status) != 0 || status.st_mode != (S_IFREG | mode)) {
+        if (output->old >= 0)
+            close(output->old);
+        output->old = -1;
+        if (!batch->failed && (!diverge(output) || fchmod(output->fresh, mode) != 0))
+            fail(batch, path);
+    }
+    emit(output, data, size);
+    output_close(output);
+}
+
+void batch_add_link(Batch *batch, const char *path, const char *target)
+{
+    vec_push(batch->arena, &batch->paths, path);
+    if (batch->failed || text_equal(file_link_target(batch->arena, path), target))
+        return;
+    const char *staging = staging_path(batch->arena, path);
+    unlink(staging);
+    if (!file_make_folders(path_folder(batch->arena, path), batch->diags))
+        batch->failed = true;
+    else if (symlink(target, staging) != 0)
+        fail(batch, path);
+    else
+        vec_push(batch->arena, &batch->changed, path);
+}
+
 bool batch_commit(Batch *batch)
 {
     EACH (path, batch->changed)

@@ -2,6 +2,8 @@
 // destination and renamed over it, and only if its bytes differ. Missing folders are created.
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/buffer.h"
 #include "base/diag.h"
 
@@ -33,6 +35,10 @@ void output_close(Output *output);
 
 // Adds a whole file. A file that is replaced keeps its mode.
 void batch_add(Batch *batch, const char *path, const void *data, size_t size);
+
+// These leave just what is asked for, a file of that mode or a symbolic link, whatever was there.
+void batch_add_exact(Batch *batch, const char *path, const void *data, size_t size, mode_t mode);
+void batch_add_link(Batch *batch, const char *path, const char *target);
 
 // Moves the files into place, in the order that they were closed. If any write failed, none moves.
 bool batch_commit(Batch *batch);

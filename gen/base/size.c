@@ -1,6 +1,7 @@
 #include "base/size.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <strings.h>
 
 static const char PREFIXES[] = "KMGT";
@@ -21,7 +22,7 @@ bool size_parse(const char *text, uint64_t *bytes)
     }
     if ((*unit && strcasecmp(unit, "B") != 0) || amount >= 0x1p63)
         return false;
-    *bytes = (uint64_t)amount;
+    *bytes = (uint64_t)llround(amount);
     return true;
 }
 
@@ -31,7 +32,7 @@ const char *size_format(Arena *arena, uint64_t bytes)
         return text_format(arena, "%u B", (unsigned)bytes);
     double amount = (double)bytes / 1024;
     const char *prefix = PREFIXES;
-    for (; amount >= 1024 && prefix[1]; prefix++)
+    for (; round(amount * 10) >= 10240 && prefix[1]; prefix++)
         amount /= 1024;
     return text_format(arena, "%.1f %ciB", amount, *prefix);
 }

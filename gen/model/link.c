@@ -119,6 +119,20 @@ static void add_project_library(const Line *line, const Image *library)
         add(line, "link.need_anchor", anchor);
 }
 
+// A group makes every linker take archive members by need, whatever their order.
+static void add_project_libraries(const Line *line, const Image *image)
+{
+    size_t archives = 0;
+    EACH (link, image->links)
+        archives += link.image->kind == KIND_STATIC;
+    if (archives)
+        add(line, "link.group_start", NULL);
+    EACH (link, image->links)
+        add_project_library(line, link.image);
+    if (archives)
+        add(line, "link.group_end", NULL);
+}
+
 static void add_outside_library(Line *line, ImageSpec *linked, const char *library)
 {
     if (path_is_absolute(library)) {
@@ -285,8 +299,7 @@ static void plan_link(Arena *arena, const Spec *spec, Image *image, Usages usage
     // As with CMake, the user's flags precede the objects; a library among them must not, or
     // --as-needed would drop it.
     line.words = &linked->after;
-    EACH (link, image->links)
-        add_project_library(&line, link.image);
+    add_project_libraries(&line, image);
     EACH (flag, flags)
         vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
     for (size_t i = outside_start; i < image->link_command.count; i++)

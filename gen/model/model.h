@@ -74,6 +74,7 @@ struct Part {
 typedef struct {
     Image *image;
     bool declared; // named in the user's own `deps`, not inherited through them
+    bool keep;     // on this line alone, treated as if the image had `keep`
 } Link;
 
 // A linked file, or a static library's archive.
@@ -92,6 +93,12 @@ struct Image {
     bool keep;               // dependents load it, or take the whole archive, whatever they use
     bool private_symbols;    // an archive whose symbols no image that links it exports
     Budget budget;
+
+    // Only a CMake build has these.
+    bool allows_undefined; // its link leaves symbols for the loader to find
+    bool exports_all;      // a DLL whose linker exports every definition, marked or not
+    Strings unbuilt;       // sources left out of `sources`, because they have no object yet
+    Strings stale;         // sources whose objects are out of date, and are read as they are
 };
 
 struct Target {
