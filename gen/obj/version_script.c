@@ -3,7 +3,7 @@
 //     V2 { global: open_*; extern "C++" { db::*; "db::close(int)"; }; local: *; } V1;
 //
 // As in GNU ld, the most exact rule decides: a literal name, then a pattern, then a lone `*`.
-// Between equals, global wins.
+// Between equals, global wins; then the first literal, or the last pattern.
 #include "obj/version_script.h"
 
 #include <fnmatch.h>
@@ -13,31 +13,45 @@
 #include "obj/demangle.h"
 #include "obj/script_lexer.h"
 
-typedef enum { MATCH_NONE, MATCH_ALL, MATCH_PATTERN, MATCH_LITERAL } Match;
-
 typedef struct {
-    Map literals;
-    Strings patterns;
-} Names;
-
-typedef struct {
-    Names mangled, readable;
-    bool all;
-} Scope;
+    const char *text;
+    const char *version; // NULL in an anonymous node
+    enum { RANK_ALL, RANK_PATTERN, RANK_LITERAL } rank;
+    bool is_local;
+    bool is_readable; // matches the demangled name
+} Rule;
 
 struct VersionScript {
-    Scope global, local;
+    Map literals[2]; // to rules, for mangled and for readable names
+    VEC(Rule *) patterns;
     bool has_readable;
 };
 
-static void read_name(ScriptLexer *lexer, Token token, Scope *scope, Names *names)
+// The rule that prevails. Either may be NULL.
+static const Rule *stronger(const Rule *earlier, const Rule *later)
 {
-    if (token.quoted || !strpbrk(token.text, "*?[\\"))
-        map_add(lexer->arena, &names->literals, token.text);
-    else if (text_equal(token.text, "*"))
-        scope->all = true;
-    else
-        vec_push(lexer->arena, &names->patterns, token.text);
+    if (!earlier || !later)
+        return earlier ? earlier : later;
+    if (earlier->rank != later->rank)
+        return earlier->rank > later->rank ? earlier : later;
+    if (earlier->is_local != later->is_local)
+        return earlier->is_local ? later : earlier;
+    return earlier->rank == RANK_LITERAL ? earlier : later;
+}
+
+static void read_name(ScriptLexer *lexer, Token token, Rule context, VersionScript *script)
+{
+    Rule *rule = NEW(lexer->arena, Rule);
+    *rule = context;
+    rule->text = token.text;
+    if (token.quoted || !strpbrk(token.text, "*?[\\")) {
+        rule->rank = RANK_LITERAL;
+        void **slot = map_slot(lexer->arena, &script->literals[rule->is_readable], rule->text);
+        *slot = (void *)stronger(*slot, rule);
+    } else {
+        rule->rank = text_equal(token.text, "*") ? RANK_ALL : RANK_PATTERN;
+        vec_push(lexer->arena, &script->patterns, rule);
+    }
     if (!text_equal(lexer->token.text, "}"))
         script_lexer_expect(lexer, ";");
 }
@@ -49,32 +63,30 @@ static Token take_word(ScriptLexer *lexer)
     return script_lexer_take(lexer);
 }
 
-static void read_extern(ScriptLexer *lexer, VersionScript *script, Scope *scope)
+static void read_extern(ScriptLexer *lexer, Rule context, VersionScript *script)
 {
-    bool is_cxx = strcasecmp(script_lexer_take(lexer).text, "C++") == 0;
-    script->has_readable |= is_cxx;
+    context.is_readable = strcasecmp(script_lexer_take(lexer).text, "C++") == 0;
+    script->has_readable |= context.is_readable;
     script_lexer_expect(lexer, "{");
     while (!lexer->failed && !script_lexer_accept(lexer, "}"))
-        read_name(lexer, take_word(lexer), scope, is_cxx ? &scope->readable : &scope->mangled);
+        read_name(lexer, take_word(lexer), context, script);
     script_lexer_accept(lexer, ";");
 }
 
 static void read_node(ScriptLexer *lexer, VersionScript *script)
 {
-    if (script_lexer_at_word(lexer))
-        script_lexer_take(lexer);
+    Rule context = {.version = script_lexer_at_word(lexer) ? script_lexer_take(lexer).text : NULL};
     script_lexer_expect(lexer, "{");
-    Scope *scope = &script->global;
     while (!lexer->failed && !script_lexer_accept(lexer, "}")) {
         Token word = take_word(lexer);
         if (text_equal(word.text, "global") && script_lexer_accept(lexer, ":"))
-            scope = &script->global;
+            context.is_local = false;
         else if (text_equal(word.text, "local") && script_lexer_accept(lexer, ":"))
-            scope = &script->local;
+            context.is_local = true;
         else if (text_equal(word.text, "extern") && lexer->token.quoted)
-            read_extern(lexer, script, scope);
+            read_extern(lexer, context, script);
         else
-            read_name(lexer, word, scope, &scope->mangled);
+            read_name(lexer, word, context, script);
     }
     while (script_lexer_at_word(lexer)) // the versions that it inherits
         script_lexer_take(lexer);
@@ -99,30 +111,28 @@ const VersionScript *version_script_read(Arena *arena, const char *path, Diags *
     return version_script_parse(arena, path, (Bytes){(const uint8_t *)text, size}, diags);
 }
 
-static bool any_pattern_matches(const Names *names, const char *name)
+static const Rule *deciding_rule(const VersionScript *script, const char *name)
 {
-    EACH (pattern, names->patterns)
-        if (fnmatch(pattern, name, 0) == 0)
-            return true;
-    return false;
-}
-
-static Match best_match(const Scope *scope, const char *mangled, const char *readable)
-{
-    if (map_get(&scope->mangled.literals, mangled) || map_get(&scope->readable.literals, readable))
-        return MATCH_LITERAL;
-    if (any_pattern_matches(&scope->mangled, mangled) ||
-        any_pattern_matches(&scope->readable, readable))
-        return MATCH_PATTERN;
-    return scope->all ? MATCH_ALL : MATCH_NONE;
+    Arena scratch = {0};
+    const char *readable = script->has_readable ? demangle(&scratch, name) : name;
+    const Rule *best =
+        stronger(map_get(&script->literals[0], name), map_get(&script->literals[1], readable));
+    EACH (rule, script->patterns)
+        if (stronger(best, rule) == rule &&
+            fnmatch(rule->text, rule->is_readable ? readable : name, 0) == 0)
+            best = rule;
+    arena_free(&scratch);
+    return best;
 }
 
 bool version_script_hides(const VersionScript *script, const char *name)
 {
-    Arena scratch = {0};
-    const char *readable = script->has_readable ? demangle(&scratch, name) : name;
-    bool hides =
-        best_match(&script->local, name, readable) > best_match(&script->global, name, readable);
-    arena_free(&scratch);
-    return hides;
+    const Rule *rule = deciding_rule(script, name);
+    return rule && rule->is_local;
+}
+
+const char *version_script_version(const VersionScript *script, const char *name)
+{
+    const Rule *rule = deciding_rule(script, name);
+    return rule && !rule->is_local ? rule->version : NULL;
 }

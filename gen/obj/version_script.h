@@ -12,3 +12,6 @@ const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes 
 
 // Whether the script makes this mangled name local.
 bool version_script_hides(const VersionScript *script, const char *name);
+
+// The version that the script gives the name; NULL if it gives none, or hides it.
+const char *version_script_version(const VersionScript *script, const char *name);

@@ -1,0 +1,178 @@
+#include "targets.h"
+
+#include "abi/abi_file.h"
+#include "base/glob.h"
+#include "check/baseline.h"
+#include "graph/summary.h"
+#include "obj/archive.h"
+#include "obj/bitcode.h"
+#include "obj/coff.h"
+#include "obj/elf.h"
+#include "obj/gcc_lto.h"
+#include "obj/linker_script.h"
+#include "obj/macho.h"
+#include "obj/pe.h"
+#include "obj/universal.h"
+#include "obj/version_script.h"
+
+#define REQUIRE(promise) ((promise) ? (void)0 : (fputs("broken: " #promise "\n", stderr), abort()))
+
+static const char *as_text(Arena *arena, Bytes input)
+{
+    return input.size ? text_slice(arena, (const char *)input.data, input.size) : "";
+}
+
+// A parser fails exactly when it reports an error.
+static void require_verdict(bool succeeded, Diags *diags)
+{
+    REQUIRE(succeeded == !diags->errors);
+    diags->errors = 0;
+}
+
+// Storing objects reads every string of theirs.
+static void store(Arena *arena, Objects objects)
+{
+    summary_code(&(Codec){.out = &(Buffer){.arena = arena}}, &objects);
+    EACH_REF (object, objects) {
+        REQUIRE(object->arch && object->path);
+        strings_join(arena, object->needed, object->soname ? object->soname : "");
+        strings_join(arena, object->unexported, "");
+        EACH_REF (symbol, object->symbols)
+            REQUIRE(*symbol->name && (!symbol->library || strlen(symbol->library) < SIZE_MAX));
+    }
+}
+
+// The input is gone before its objects are used, as a file is.
+static void read_objects(Arena *arena, Bytes input, Diags *diags)
+{
+    if (memmem(input.data, input.size, "!<thin>", 7)) // it would open whatever files it names
+        return;
+    for (int symbols_only = 0; symbols_only < 2; symbols_only++) {
+        Arena file = {0};
+        Bytes copy = {memcpy(arena_chars(&file, input.size), input.data, input.size), input.size};
+        Objects objects = {0};
+        ReadOptions options = {.symbols_only = symbols_only};
+        require_verdict(object_parse(arena, "input", copy, options, &objects, diags), diags);
+        arena_free(&file);
+        store(arena, objects);
+    }
+}
+
+static void run_elf(Arena *arena, Bytes input, Diags *diags)
+{
+    if (elf_detect(input))
+        read_objects(arena, input, diags);
+}
+
+static void run_coff(Arena *arena, Bytes input, Diags *diags)
+{
+    if (coff_detect(input) || coff_import_detect(input))
+        read_objects(arena, input, diags);
+}
+
+static void run_pe(Arena *arena, Bytes input, Diags *diags)
+{
+    if (pe_detect(input))
+        read_objects(arena, input, diags);
+}
+
+static void run_macho(Arena *arena, Bytes input, Diags *diags)
+{
+    object_slices(arena, input);
+    if (macho_detect(input) || universal_detect(input))
+        read_objects(arena, input, diags);
+}
+
+static void run_archive(Arena *arena, Bytes input, Diags *diags)
+{
+    if (archive_detect(input))
+        read_objects(arena, input, diags);
+}
+
+// Whatever is not bitcode is taken for both of GCC's tables.
+static void run_lto(Arena *arena, Bytes input, Diags *diags)
+{
+    if (bitcode_detect(input)) {
+        read_objects(arena, input, diags);
+        return;
+    }
+    bool damaged = false;
+    Object object = {.path = "input", .arch = "x86_64"};
+    View view = view_of(input, &damaged);
+    NamedSection tables[] = {{".gnu.lto_.symtab.0", view}, {".gnu.lto_.ext_symtab.0", view}};
+    gcc_lto_read(&(Reading){arena, arena, diags, .object = &object, .file = view},
+                 (NamedSections){tables, COUNT_OF(tables), 0});
+    store(arena, (Objects){&object, 1, 0});
+}
+
+static void run_scripts(Arena *arena, Bytes input, Diags *diags)
+{
+    LinkerScript script = {0};
+    require_verdict(linker_script_parse(arena, "input", input, &script, diags), diags);
+    const VersionScript *versions = version_script_parse(arena, "input", input, diags);
+    require_verdict(versions, diags);
+    if (versions && version_script_hides(versions, "_ZN2db4openEi"))
+        REQUIRE(!version_script_version(versions, "_ZN2db4openEi"));
+}
+
+// The first line is the pattern, and the rest the path.
+static void run_glob(Arena *arena, Bytes input, Diags *diags)
+{
+    (void)diags;
+    const char *text = as_text(arena, input), *end = strchrnul(text, '\n');
+    const char *pattern = text_slice(arena, text, (size_t)(end - text)), *path = end + !!*end;
+    bool as_path = glob_match(pattern, path), as_name = glob_match_name(pattern, path);
+    if (!glob_has_wildcard(pattern))
+        REQUIRE(as_path == text_equal(pattern, path) && as_name == as_path);
+    else if (!strchr(pattern, '/') && !strchr(path, '/'))
+        REQUIRE(as_path == as_name);
+}
+
+// Whatever can be read can be written and read again.
+static void run_codec(Arena *arena, Bytes input, Diags *diags)
+{
+    (void)diags;
+    Objects first = {0}, second = {0};
+    Codec reader = {.arena = arena, .in = input};
+    summary_code(&reader, &first);
+    if (reader.failed)
+        return;
+    Buffer out = {.arena = arena};
+    summary_code(&(Codec){.out = &out}, &first);
+    reader = (Codec){.arena = arena, .in = {(const uint8_t *)out.data, out.size}};
+    summary_code(&reader, &second);
+    REQUIRE(!reader.failed && !reader.in.size && second.count == first.count);
+}
+
+static void run_baselines(Arena *arena, Bytes input, Diags *diags)
+{
+    const char *text = as_text(arena, input);
+    require_verdict(baseline_parse(arena, "input", text, &(Map){0}, diags), diags);
+    Abi abi = {0};
+    bool parsed = abi_file_parse(arena, "input", text, input.size, &abi, diags);
+    require_verdict(parsed, diags);
+    if (parsed)
+        abi_file_print(&(Buffer){.arena = arena}, &abi);
+}
+
+const FuzzTarget *fuzz_find(const char *name)
+{
+    static const FuzzTarget targets[] = {
+        {"archive", run_archive}, {"baselines", run_baselines},
+        {"codec", run_codec},     {"coff", run_coff},
+        {"elf", run_elf},         {"glob", run_glob},
+        {"lto", run_lto},         {"macho", run_macho},
+        {"pe", run_pe},           {"scripts", run_scripts},
+    };
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (text_equal(targets[i].name, name))
+            return &targets[i];
+    return NULL;
+}
+
+void fuzz_run(const FuzzTarget *target, Bytes input)
+{
+    Arena arena = {0};
+    target->run(&arena, input, &(Diags){.arena = &arena});
+    arena_free(&arena);
+}
