@@ -1,0 +1,138 @@
+// An object is stale when the build tool would make it again: its source or a header is newer or
+// gone, or its flags have changed.
+#include "base/file.h"
+#include "base/path.h"
+#include "cmake/import.h"
+#include "cmake/ninja_logs.h"
+
+typedef struct {
+    Import *import;
+    Map dependencies;     // Ninja's: object -> NinjaFile
+    Map changed_commands; // Ninja's: a set of objects
+} Records;
+
+static Input *find_input(Import *import, const char *folder, const char *spelling)
+{
+    Input *input = path_is_absolute(spelling) ? map_get(&import->inputs, spelling) : NULL;
+    if (input)
+        return input;
+    Arena *arena = import->arena;
+    const char *path = path_join(arena, folder, spelling);
+    input = map_get(&import->inputs, path);
+    if (!input) {
+        // `..` may follow a symbolic link, so the file is found by its own spelling.
+        const char *spelt =
+            path_is_absolute(spelling) ? spelling : text_format(arena, "%s/%s", folder, spelling);
+        input = NEW(arena, Input);
+        *input = (Input){.path = path, .modified = file_stamp(spelt).modified};
+        input->is_gone = !input->modified && !file_exists(spelt);
+        map_put(arena, &import->inputs, path, input);
+    }
+    if (path_is_absolute(spelling))
+        map_put(arena, &import->inputs, text_copy(arena, spelling), input);
+    return input;
+}
+
+// Copies the next name of a Make rule into `name`, unescaped. Returns what follows, or NULL.
+static const char *next_prerequisite(const char *text, Buffer *name)
+{
+    while (*text == ' ' || *text == '\t' || text_starts(text, "\\\n"))
+        text += *text == '\\' ? 2 : 1;
+    for (name->size = 0; *text && !strchr(" \t\r\n", *text); text++) {
+        if ((*text == '\\' && (text[1] == ' ' || text[1] == '#')) || text_starts(text, "$$"))
+            text++;
+        buffer_add_char(name, *text);
+    }
+    return name->size ? text : NULL;
+}
+
+static void read_depfile(Import *import, const char *folder, Unit *unit)
+{
+    Arena scratch = {0};
+    const char *text = file_read(&scratch, text_concat(&scratch, unit->object, ".d"), NULL, NULL);
+    const char *rest = text ? strstr(text, ": ") : NULL;
+    Buffer name = {.arena = &scratch};
+    for (rest = rest ? rest + 1 : NULL; rest && (rest = next_prerequisite(rest, &name));)
+        vec_push(import->arena, &unit->inputs, find_input(import, folder, buffer_text(&name)));
+    arena_free(&scratch);
+}
+
+static void find_inputs(Records *records, const CmakeTarget *target, Unit *unit)
+{
+    Import *import = records->import;
+    const char *folder = import_work_folder(import, target);
+    vec_push(import->arena, &unit->inputs, find_input(import, folder, unit->source));
+    const NinjaFile *object =
+        map_get(&records->dependencies, import_build_path(import, unit->object));
+    if (!object) {
+        read_depfile(import, folder, unit);
+        return;
+    }
+    EACH (file, object->inputs) {
+        if (!file->user)
+            file->user = find_input(import, folder, file->path);
+        vec_push(import->arena, &unit->inputs, file->user);
+    }
+}
+
+static bool is_stale(const Records *records, const Unit *unit, int64_t flags_written)
+{
+    int64_t built = file_stamp(unit->object).modified;
+    EACH (input, unit->inputs)
+        if (input->is_gone || input->modified > built)
+            return true;
+    return flags_written > built ||
+           map_get(&records->changed_commands, import_build_path(records->import, unit->object));
+}
+
+static void judge_units(Records *records, const Imported *imported)
+{
+    Import *import = records->import;
+    const CmakeTarget *target = imported->declared;
+    const char *folder = codemodel_object_folder(import->arena, &import->codemodel, target);
+    int64_t flags_written = file_stamp(path_join(import->arena, folder, "flags.make")).modified;
+    EACH (unit, imported->units) {
+        if (unit->state == UNIT_UNBUILT || !path_below(folder, unit->object))
+            continue;
+        find_inputs(records, target, unit);
+        if (is_stale(records, unit, flags_written))
+            unit->state = UNIT_STALE;
+    }
+}
+
+static void list_included(Import *import, Imported *target)
+{
+    size_t mark = target->declared->index + 1;
+    EACH (unit, target->units) {
+        EACH (input, unit->inputs) {
+            if (input->seen_by != mark && import_owns(import, input->path)) {
+                vec_push(import->arena, &target->included, input);
+                map_add(import->arena, &target->includes, input->path);
+            }
+            input->seen_by = mark;
+        }
+    }
+}
+
+static void read_ninja_logs(Records *records)
+{
+    Import *import = records->import;
+    const char *folder = import->tree.folder, *configuration = import->codemodel.configuration;
+    const char *manifest = *configuration
+                               ? text_format(import->arena, "build-%s.ninja", configuration)
+                               : "build.ninja";
+    const char *ninja = tree_variable(&import->tree, "CMAKE_MAKE_PROGRAM");
+    records->dependencies = ninja_read_dependencies(import->arena, folder);
+    records->changed_commands = ninja_changed_commands(import->arena, ninja, folder, manifest);
+}
+
+void import_freshness(Import *import)
+{
+    Records records = {.import = import};
+    if (import->tree.uses_ninja)
+        read_ninja_logs(&records);
+    EACH (target, import->codemodel.targets)
+        judge_units(&records, &import->targets[target->index]);
+    EACH (target, import->codemodel.targets)
+        list_included(import, &import->targets[target->index]);
+}

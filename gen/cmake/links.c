@@ -1,0 +1,296 @@
+// A link line is parted into the project's own libraries and everything else:
+//
+//     -Wl,-z,defs -Wl,--whole-archive,libplug.a,--no-whole-archive libcore.so.1.2 -lm
+//
+// links `plug`, kept, and `core`, and leaves for the driver
+//
+//     -Wl,-z,defs -Wl,--whole-archive,--no-whole-archive -lm
+#include "base/path.h"
+#include "base/process.h"
+#include "cmake/import.h"
+
+typedef struct {
+    bool whole_archive, as_needed;
+} LinkMode;
+
+typedef struct {
+    Import *import;
+    Map images;            // artifact -> Image
+    Map drivers_as_needed; // language -> bool
+} Linker;
+
+typedef struct {
+    Linker *linker;
+    Imported *target;
+    Image *image;
+    Strings search_path;
+    LinkMode mode;
+    VEC(LinkMode) saved_modes;
+    const char *previous; // the argument before this one
+} Line;
+
+// A link names libx.so.1.2 or libx.1.2.dylib, where the artifact is libx.so or libx.dylib.
+static Image *find_by_file(const Linker *linker, const char *path)
+{
+    Arena *arena = linker->import->arena;
+    const char *ending = text_ends(path, ".dylib") ? ".dylib" : "";
+    char *stem = text_slice(arena, path, strlen(path) - strlen(ending));
+    for (bool exact = true;; exact = false) {
+        Image *image = map_get(&linker->images, text_concat(arena, stem, ending));
+        if (image && (exact || image->kind == KIND_SHARED))
+            return image;
+        size_t extension = strlen(path_extension(stem));
+        if (!extension)
+            return NULL;
+        stem[strlen(stem) - extension] = '\0';
+    }
+}
+
+static Image *find_by_name(const Line *line, const char *name)
+{
+    Arena *arena = line->linker->import->arena;
+    Strings endings = STRINGS(".so", ".dylib", ".dll.a", ".a");
+    EACH (folder, line->search_path) {
+        EACH (ending, endings) {
+            const char *file =
+                name[0] == ':' ? name + 1 : text_format(arena, "lib%s%s", name, ending);
+            Image *image = map_get(&line->linker->images, path_join(arena, folder, file));
+            if (image)
+                return image;
+        }
+    }
+    return NULL;
+}
+
+// A library named again, as the members of a cycle are, keeps its last place.
+static void add_link(Arena *arena, Image *image, Link link)
+{
+    size_t kept = 0;
+    EACH (earlier, image->links) {
+        if (earlier.image == link.image)
+            link.keep |= earlier.keep;
+        else
+            image->links.items[kept++] = earlier;
+    }
+    image->links.count = kept;
+    if (link.image != image)
+        vec_push(arena, &image->links, link);
+}
+
+static const char *line_path(const Line *line, const char *path)
+{
+    return path_join(line->linker->import->arena, line->image->link_folder, path);
+}
+
+// Returns whether the argument is one of the project's files.
+static bool take_input(Line *line, const char *argument)
+{
+    Import *import = line->linker->import;
+    const char *name = text_after(argument, "-l"), *whole = text_after(argument, "/WHOLEARCHIVE:");
+    if (argument[0] == '-' && !name)
+        return false;
+    const char *path = line_path(line, whole ? whole : argument);
+    if (!name && map_get(&import->units, path)) {
+        import_take_object(import, line->target, path);
+        return true;
+    }
+    Image *library = name ? find_by_name(line, name) : find_by_file(line->linker, path);
+    if (!library)
+        return false;
+    bool forced = whole || text_equal(line->previous, "-force_load");
+    bool keep =
+        library->kind == KIND_STATIC ? forced || line->mode.whole_archive : !line->mode.as_needed;
+    add_link(import->arena, line->image, (Link){.image = library, .keep = keep});
+    return true;
+}
+
+static void follow_mode(Line *line, const char *option)
+{
+    if (text_equal(option, "push-state"))
+        vec_push(line->linker->import->arena, &line->saved_modes, line->mode);
+    else if (text_equal(option, "pop-state") && line->saved_modes.count)
+        line->mode = line->saved_modes.items[--line->saved_modes.count];
+    else if (strings_contain(STRINGS("whole-archive", "no-whole-archive", "all_load"), option))
+        line->mode.whole_archive = !text_starts(option, "no-");
+    else if (strings_contain(STRINGS("as-needed", "no-as-needed", "dead_strip_dylibs"), option))
+        line->mode.as_needed = !text_starts(option, "no-");
+}
+
+// `option` has lost its dashes, and its value has been joined to it.
+static void follow_policy(Line *line, const char *option)
+{
+    Image *image = line->image;
+    const char *script = text_after(option, "version-script=");
+    if (script)
+        image->target->version_script =
+            import_source_path(line->linker->import, line_path(line, script));
+    else if (strings_contain(STRINGS("z=defs", "zdefs", "no-undefined"), option))
+        image->allows_undefined = false;
+    else if (strings_contain(STRINGS("z=undefs", "unresolved-symbols=ignore-all",
+                                     "unresolved-symbols=ignore-in-object-files",
+                                     "warn-unresolved-symbols", "undefined=dynamic_lookup",
+                                     "undefined=suppress"),
+                             option))
+        image->allows_undefined = true;
+    else if (text_equal(option, "export-all-symbols"))
+        image->exports_all = true;
+}
+
+static bool takes_value(const char *argument)
+{
+    return strings_contain(STRINGS("-z", "-L", "-undefined", "-version-script", "--version-script",
+                                   "-rpath", "-rpath-link", "-soname", "-u", "--exclude-libs"),
+                           argument);
+}
+
+// Returns whether the argument stays in the driver's command.
+static bool follow_argument(Line *line, const char *argument)
+{
+    Arena *arena = line->linker->import->arena;
+    bool stays = true;
+    if (takes_value(line->previous)) {
+        const char *option = line->previous + strspn(line->previous, "-");
+        if (text_equal(option, "L"))
+            vec_push(arena, &line->search_path, line_path(line, argument));
+        follow_policy(line, text_format(arena, "%s=%s", option, argument));
+    } else if (text_starts(argument, "-L") && argument[2]) {
+        vec_push(arena, &line->search_path, line_path(line, argument + 2));
+    } else if (take_input(line, argument)) {
+        stays = false;
+    } else if (argument[0] == '-') {
+        follow_mode(line, argument + strspn(argument, "-"));
+        follow_policy(line, argument + strspn(argument, "-"));
+    } else if (text_ends(argument, ".dir/exports.def")) {
+        // What WINDOWS_EXPORT_ALL_SYMBOLS writes, just before the link.
+        line->image->exports_all = true;
+        stays = false;
+    }
+    line->previous = argument;
+    return stays;
+}
+
+// Takes back the words that led up to an argument which has been taken out.
+static void drop_introducers(Strings *command)
+{
+    Strings introducers = STRINGS("-Xlinker", "-force_load", "-Wl,-force_load");
+    while (command->count && strings_contain(introducers, vec_last(*command)))
+        command->count--;
+}
+
+static void follow_word(Line *line, const char *word)
+{
+    Arena *arena = line->linker->import->arena;
+    Strings *command = &line->image->link_command;
+    if (!text_starts(word, "-Wl,")) {
+        if (text_equal(word, "-Xlinker") || follow_argument(line, word))
+            vec_push(arena, command, word);
+        else
+            drop_introducers(command);
+        return;
+    }
+    Strings arguments = text_split(arena, word + strlen("-Wl,"), ","), kept = {0};
+    EACH (argument, arguments) {
+        if (follow_argument(line, argument))
+            vec_push(arena, &kept, argument);
+        else
+            drop_introducers(kept.count ? &kept : command);
+    }
+    if (kept.count)
+        vec_push(arena, command, text_concat(arena, "-Wl,", strings_join(arena, kept, ",")));
+}
+
+// Some systems patch GCC to link --as-needed; only the driver knows.
+static bool driver_links_as_needed(Linker *linker, const char *language, const Compiler *compiler)
+{
+    Arena *arena = linker->import->arena;
+    bool *known = map_get(&linker->drivers_as_needed, language);
+    if (known)
+        return *known;
+    Process driver = {.input = "", .output = STREAM_JOIN, .errors = STREAM_CAPTURE};
+    vec_append(arena, &driver.command, compiler->command);
+    vec_append(arena, &driver.command, STRINGS("-###", "-lcleave-probe"));
+    ProcessResult result;
+    const char *flag = NULL, *input = NULL;
+    if (process_run(arena, &driver, &result, NULL)) {
+        flag = strstr(result.errors, "--as-needed");
+        input = flag ? strstr(flag, "-lcleave-probe") : NULL;
+    }
+    known = NEW(arena, bool);
+    *known = input != NULL;
+    map_put(arena, &linker->drivers_as_needed, language, known);
+    return *known;
+}
+
+static bool read_link_line(Linker *linker, Imported *imported)
+{
+    Import *import = linker->import;
+    Arena *arena = import->arena;
+    const CmakeTarget *target = imported->declared;
+    const Compiler *compiler = import_compiler(import, target->link_language);
+    if (!compiler)
+        return false;
+    Image *image = imported->image;
+    bool is_elf = import->model->platform.format == FORMAT_ELF;
+    image->allows_undefined = is_elf && image->kind != KIND_EXECUTABLE;
+    vec_append(arena, &image->link_command, compiler->command);
+    if (target->link_sysroot)
+        vec_push(arena, &image->link_command,
+                 text_concat(arena, "--sysroot=", target->link_sysroot));
+    if (image->kind != KIND_EXECUTABLE && !text_equal(compiler->family, "clang-cl"))
+        vec_push(arena, &image->link_command, "-shared");
+
+    Line line = {.linker = linker, .target = imported, .image = image, .previous = ""};
+    line.mode.as_needed = import->model->platform.format == FORMAT_COFF ||
+                          driver_links_as_needed(linker, target->link_language, compiler);
+    Strings words = {0};
+    import_words(import, target, target->link_fragments, &words);
+    EACH (word, words)
+        follow_word(&line, word);
+    return true;
+}
+
+// An archive has no link line: it takes the libraries that are built before it.
+static void add_archive_links(Import *import, const Imported *archive)
+{
+    EACH (dependency, archive->declared->dependencies) {
+        Image *other = import->targets[dependency->index].image;
+        if (other && (other->kind == KIND_STATIC || other->kind == KIND_SHARED))
+            add_link(import->arena, archive->image, (Link){.image = other});
+    }
+}
+
+// CMake does not say which libraries were inherited: take those that nothing else here links.
+static void mark_declared(Import *import)
+{
+    const Image **inherited_by =
+        NEW_ARRAY(import->arena, const Image *, import->model->images.count);
+    EACH (image, import->model->images) {
+        EACH (link, image->links)
+            EACH (further, link.image->links)
+                inherited_by[further.image->index] = image;
+        EACH_REF (link, image->links)
+            link->declared = inherited_by[link->image->index] != image;
+    }
+}
+
+bool import_links(Import *import)
+{
+    Linker linker = {.import = import};
+    EACH (target, import->codemodel.targets)
+        if (!target->is_object_library)
+            EACH (artifact, target->artifacts)
+                map_put(import->arena, &linker.images, artifact,
+                        import->targets[target->index].image);
+    EACH (target, import->codemodel.targets) {
+        Imported *imported = &import->targets[target->index];
+        if (!imported->image)
+            continue;
+        imported->image->link_folder = import_work_folder(import, target);
+        if (target->kind == KIND_STATIC)
+            add_archive_links(import, imported);
+        else if (!read_link_line(&linker, imported))
+            return false;
+    }
+    mark_declared(import);
+    return true;
+}
