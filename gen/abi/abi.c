@@ -1,0 +1,96 @@
+#include "abi/abi.h"
+
+const char *abi_platform(Arena *arena, Format format, const char *arch)
+{
+    static const char *const formats[] = {
+        [FORMAT_ELF] = "elf", [FORMAT_COFF] = "pe", [FORMAT_MACHO] = "macho"};
+    return text_format(arena, "%s-%s", formats[format], arch ? arch : "unknown");
+}
+
+void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,
+             const char *source)
+{
+    if (symbol->flags & (SYMBOL_SYNTHETIC | SYMBOL_DEVICE) ||
+        text_starts(symbol->name, "cleave_anchor_"))
+        return;
+    bool is_data = symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
+    vec_push(arena, &abi->exports,
+             (Export){.name = symbol->name,
+                      .version = version,
+                      .kind = symbol->kind,
+                      .size = is_data ? symbol->size : 0,
+                      .is_copy = symbol->binding == BINDING_WEAK,
+                      .library = library,
+                      .source = source});
+}
+
+static int compare_exports(const void *left, const void *right)
+{
+    const Export *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->version ? a->version : "", b->version ? b->version : "");
+    return order ? order : strcmp(a->library, b->library);
+}
+
+// Among repeats, a promise comes before a copy and a known size before none.
+static int compare_fully(const void *left, const void *right)
+{
+    const Export *a = left, *b = right;
+    int order = compare_exports(a, b);
+    order = order ? order : (int)a->is_copy - (int)b->is_copy;
+    return order ? order : (a->size < b->size) - (a->size > b->size);
+}
+
+void abi_sort(Abi *abi)
+{
+    vec_sort(&abi->exports, compare_fully);
+    size_t kept = 0;
+    EACH (export, abi->exports)
+        if (!kept || compare_exports(&abi->exports.items[kept - 1], &export))
+            abi->exports.items[kept++] = export;
+    abi->exports.count = kept;
+}
+
+static bool is_mangled(const char *name)
+{
+    return text_starts(name, "_Z") || name[0] == '?';
+}
+
+// GCC makes a class's vtable and type information weak even where it emits the only copy. That is
+// so when a virtual function is not inline, and the deleting destructor is a function that shows
+// it: _ZTVN2ns5ShapeE goes with _ZN2ns5ShapeD0Ev.
+static bool has_one_home(Arena *arena, const Map *promised, const char *name)
+{
+    if (!text_starts(name, "_ZTV") && !text_starts(name, "_ZTI") && !text_starts(name, "_ZTS"))
+        return false;
+    const char *type = name + strlen("_ZTV");
+    int length = (int)strlen(type);
+    const char *destructor = type[0] == 'N' ? text_format(arena, "_Z%.*sD0Ev", length - 1, type)
+                                            : text_format(arena, "_ZN%sD0Ev", type);
+    return map_get(promised, destructor) != NULL;
+}
+
+void abi_settle(Arena *arena, Abi *abi)
+{
+    Map promised = {0}, written_in_cxx = {0};
+    EACH_REF (export, abi->exports) {
+        if (!export->is_copy && text_ends(export->name, "D0Ev"))
+            map_add(arena, &promised, export->name);
+        if (is_mangled(export->name))
+            map_add(arena, &written_in_cxx, export->library);
+    }
+    // C has no inline copies, so there a weak symbol was written as one, and is relied on.
+    EACH_REF (export, abi->exports)
+        if (export->is_copy && (!map_get(&written_in_cxx, export->library) ||
+                                has_one_home(arena, &promised, export->name)))
+            export->is_copy = false;
+    abi_sort(abi);
+}
+
+const Member *abi_member(const Abi *abi, const char *name)
+{
+    EACH_REF (member, abi->members)
+        if (text_equal(member->name, name))
+            return member;
+    return NULL;
+}

@@ -1,0 +1,52 @@
+// What a family of libraries promises to programs that are already linked: its exports.
+#pragma once
+
+#include "base/map.h"
+#include "obj/object.h"
+
+typedef struct {
+    const char *name;    // mangled
+    const char *version; // NULL if it has none
+    SymbolKind kind;
+    uint64_t size; // of data; 0 for a function, or if it is not known
+    bool is_copy;  // inline or template code's: whoever needs it has a copy of their own
+    const char *library;
+    const char *source; // where it is defined; may be NULL
+} Export;
+
+// A definition that no other image can use.
+typedef struct {
+    const char *library;
+    const char *source; // may be NULL
+    const char *repair; // what would export it
+} Withheld;
+
+typedef struct {
+    const char *name;
+    Strings loads;        // the libraries of the family whose exports it brings along
+    bool is_module;       // opened by name, so its exports stand for no library's
+    bool shows_withheld;  // or else a hidden symbol cannot be told from a deleted one
+    const char *not_read; // why its exports are not all known, or NULL
+} Member;
+
+typedef struct {
+    const char *platform; // format and architecture, "elf-x86_64": names and sizes depend on both
+    VEC(Export) exports;
+    VEC(Member) members; // a stored baseline has none
+    Map withheld;        // name -> Withheld
+} Abi;
+
+const char *abi_platform(Arena *arena, Format format, const char *arch);
+
+// Adds a definition, unless it is the toolchain's or cleave's own. `version` may be NULL.
+void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,
+             const char *source);
+
+// Tells copies from promises, sorts the exports and drops repeats. Call it once all are added.
+void abi_settle(Arena *arena, Abi *abi);
+
+// Sorts the exports and drops repeats.
+void abi_sort(Abi *abi);
+
+// NULL if there is none of that name.
+const Member *abi_member(const Abi *abi, const char *name);

@@ -1,0 +1,202 @@
+#include "abi/abi_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "obj/demangle.h"
+
+#define SIGNATURE "cleave-abi"
+#define FORMAT_VERSION "1"
+
+static const char *const kind_names[] = {[SYMBOL_UNKNOWN] = "symbol",
+                                         [SYMBOL_FUNCTION] = "function",
+                                         [SYMBOL_DATA] = "data",
+                                         [SYMBOL_THREAD_DATA] = "thread-data"};
+
+// Only on ELF does `@` begin a version: in a Windows name it is a letter like any other.
+static bool has_versions(const Abi *abi)
+{
+    return text_starts(abi->platform, "elf-");
+}
+
+static void print_word(Buffer *out, const char *word, const char *reserved)
+{
+    for (; *word; word++) {
+        if ((unsigned char)*word <= ' ' || strchr(reserved, *word))
+            buffer_printf(out, "%%%02X", (unsigned)*word);
+        else
+            buffer_add_char(out, *word);
+    }
+}
+
+static void print_export(Buffer *out, const Abi *abi, const Export *export)
+{
+    print_word(out, export->name, has_versions(abi) ? "%#@" : "%#");
+    if (export->version) {
+        buffer_add_char(out, '@');
+        print_word(out, export->version, "%#@");
+    }
+    buffer_printf(out, " %s", export->is_copy ? "copy" : kind_names[export->kind]);
+    if (export->size)
+        buffer_printf(out, ":%" PRIu64, export->size);
+    buffer_add_char(out, ' ');
+    print_word(out, export->library, "%#");
+
+    Arena scratch = {0};
+    const char *readable = demangle(&scratch, export->name);
+    if (!text_equal(readable, export->name) && !strpbrk(readable, "\r\n"))
+        buffer_printf(out, "  # %s", readable);
+    arena_free(&scratch);
+    buffer_add_char(out, '\n');
+}
+
+// A copy may go at any time, so it is listed only if its size could change and matter. Guards,
+// type information and the standard library's data never do.
+static bool is_worth_listing(const Export *export)
+{
+    if (!export->is_copy)
+        return true;
+    Strings fixed = STRINGS("_ZGV", "_ZTI", "_ZTS", "_ZSt", "_ZNSt", "_ZZSt", "_ZZNSt", "_ZZNKSt",
+                            "_ZTVSt", "_ZTVNSt", "??_R");
+    EACH (prefix, fixed)
+        if (text_starts(export->name, prefix))
+            return false;
+    return export->size != 0;
+}
+
+size_t abi_file_print(Buffer *out, const Abi *abi)
+{
+    size_t listed = 0;
+    buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s\n", abi->platform);
+    EACH_REF (export, abi->exports) {
+        if (is_worth_listing(export)) {
+            print_export(out, abi, export);
+            listed++;
+        }
+    }
+    buffer_add(out, "end\n");
+    return listed;
+}
+
+// NULL if the word is empty, or an escape in it is malformed.
+static const char *parse_word(Arena *arena, const char *text, size_t length)
+{
+    char *word = arena_chars(arena, length + 1), *out = word;
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != '%') {
+            *out++ = text[i];
+            continue;
+        }
+        if (length - i < 3 || !isxdigit((unsigned char)text[i + 1]) ||
+            !isxdigit((unsigned char)text[i + 2]))
+            return NULL;
+        *out++ = (char)strtol((char[]){text[i + 1], text[i + 2], '\0'}, NULL, 16);
+        i += 2;
+    }
+    *out = '\0';
+    return *word ? word : NULL;
+}
+
+static bool parse_kind(Arena *arena, const char *word, Export *export)
+{
+    const char *size = strchr(word, ':');
+    if (size) {
+        char *end;
+        errno = 0;
+        export->size = strtoumax(size + 1, &end, 10);
+        if (!isdigit((unsigned char)size[1]) || *end || errno)
+            return false;
+        word = text_slice(arena, word, (size_t)(size - word));
+    }
+    export->is_copy = text_equal(word, "copy");
+    for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
+        if (text_equal(word, kind_names[kind])) {
+            export->kind = (SymbolKind)kind;
+            return true;
+        }
+    }
+    return export->is_copy;
+}
+
+static bool parse_export(Arena *arena, Strings words, Place place, Abi *abi, Diags *diags)
+{
+    Export export = {0};
+    if (words.count != 3)
+        return diag_error(diags, place, "expected a symbol, its kind and its library");
+    if (!parse_kind(arena, words.items[1], &export))
+        return diag_error(diags, place,
+                          "`%s` is not a kind of export, such as `function` or `data:8`",
+                          words.items[1]);
+    const char *symbol = words.items[0], *at = has_versions(abi) ? strchr(symbol, '@') : NULL;
+    export.name = parse_word(arena, symbol, at ? (size_t)(at - symbol) : strlen(symbol));
+    export.version = at ? parse_word(arena, at + 1, strlen(at + 1)) : NULL;
+    export.library = parse_word(arena, words.items[2], strlen(words.items[2]));
+    if (!export.name || !export.library || (at && !export.version))
+        return diag_error(diags, place, "a name is empty, or has `%%` without two hex digits");
+    vec_push(arena, &abi->exports, export);
+    return true;
+}
+
+static bool parse_heading(Strings words, Place place, Abi *abi, Diags *diags)
+{
+    if (words.count < 2 || !text_equal(words.items[0], SIGNATURE))
+        return diag_error(diags, place,
+                          "not an export baseline: it does not begin `" SIGNATURE "`");
+    if (!text_equal(words.items[1], FORMAT_VERSION)) {
+        diag_error(diags, place, "this baseline has format %s, and this cleave reads format %s",
+                   words.items[1], FORMAT_VERSION);
+        diag_help(diags, "use a newer cleave");
+        return false;
+    }
+    if (words.count != 3)
+        return diag_error(diags, place, "expected the platform, and no more, after the format");
+    abi->platform = words.items[2];
+    return true;
+}
+
+bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t size, Abi *abi,
+                    Diags *diags)
+{
+    *abi = (Abi){0};
+    if (size && memchr(text, '\0', size))
+        return diag_error(diags, IN_FILE(path), "not an export baseline: it is not text");
+    bool ended = false;
+    Place place = IN_FILE(path);
+    for (const char *line = text_slice(arena, text, size); *line; line += *line == '\n') {
+        place.line++;
+        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#\n")), " \t\r");
+        line += strcspn(line, "\n");
+        if (!words.count)
+            continue;
+        if (strings_contain(STRINGS("<<<<<<<", "=======", ">>>>>>>"), words.items[0]))
+            return diag_error(diags, place, "a merge conflict is left here");
+        if (ended)
+            return diag_error(diags, place, "there is more after `end`");
+        if (abi->platform && words.count == 1 && text_equal(words.items[0], "end"))
+            ended = true;
+        else if (abi->platform ? !parse_export(arena, words, place, abi, diags)
+                               : !parse_heading(words, place, abi, diags))
+            return false;
+    }
+    if (!ended)
+        return diag_error(diags, place, "the baseline is cut short: its last line is not `end`");
+    abi_sort(abi);
+    return true;
+}
+
+bool abi_file_read(Arena *arena, const char *path, Abi *abi, Diags *diags)
+{
+    size_t size;
+    const char *text = file_read_text(arena, path, &size, diags);
+    return text && abi_file_parse(arena, path, text, size, abi, diags);
+}
+
+bool abi_file_detect(Bytes bytes)
+{
+    // A byte order mark, or a comment that someone added, may come first.
+    enum { OPENING = 1024 };
+    size_t size = bytes.size < OPENING ? bytes.size : OPENING;
+    return size && memmem(bytes.data, size, SIGNATURE " ", strlen(SIGNATURE " "));
+}

@@ -1,0 +1,242 @@
+#include "abi/binaries.h"
+
+#include <dirent.h>
+
+#include "abi/abi_file.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "obj/demangle.h"
+#include "obj/linker_script.h"
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    Abi *abi;
+    bool with_dependencies;
+    bool in_folder; // so a file that is no shared library is passed over, and is not an error
+    Map seen;       // a set of real paths
+} Collector;
+
+static bool add_file(Collector *collector, const char *path);
+
+// libx.so.1.2 and libx.1.dylib are both libx, so that a new release is still the same library.
+static const char *library_name(Arena *arena, const char *file)
+{
+    const char *base = path_base(file);
+    size_t length = strlen(base);
+    for (const char *dot = strchr(base, '.'); dot; dot = strchr(dot + 1, '.')) {
+        if (text_equal(dot, ".so") || text_starts(dot, ".so.") || !strchr(dot + 1, '.') ||
+            (text_ends(base, ".dylib") && dot[1] >= '0' && dot[1] <= '9')) {
+            length = (size_t)(dot - base);
+            break;
+        }
+    }
+    return length ? text_slice(arena, base, length) : base;
+}
+
+static bool is_runtime(const char *name)
+{
+    Strings runtimes = STRINGS("libc", "libm", "libdl", "librt", "libpthread", "libstdc++",
+                               "libc++", "libc++abi", "libgcc_s");
+    return strings_contain(runtimes, name) || text_starts(name, "ld-");
+}
+
+// Looks beside the library, and where it points relative to itself: never in the system.
+static const char *find_near(Arena *arena, const Object *library, const char *needed)
+{
+    const char *origin = path_folder(arena, file_real_path(arena, library->path));
+    Strings folders = {0};
+    vec_push(arena, &folders, origin);
+    Strings anchors = STRINGS("$ORIGIN", "${ORIGIN}", "@loader_path");
+    EACH (folder, library->search_path)
+        EACH (anchor, anchors)
+            if (text_starts(folder, anchor))
+                vec_push(arena, &folders, text_concat(arena, origin, text_after(folder, anchor)));
+    EACH (folder, folders) {
+        const char *path = path_join(arena, folder, path_base(needed));
+        if (file_exists(path))
+            return path;
+    }
+    return NULL;
+}
+
+// A DLL does not mark copies, but a template's name gives it away.
+static bool is_template(Arena *arena, const char *name)
+{
+    if (name[0] == '?')
+        return strstr(name, "?$") && strstr(name, "?$") < strstr(name, "@@");
+    const char *readable = demangle(arena, name), *bracket = strpbrk(readable, "<(");
+    return bracket && *bracket == '<' &&
+           !text_ends(text_slice(arena, readable, (size_t)(bracket - readable)), "operator");
+}
+
+// Appends the DLLs that its exports are forwarded to. Returns how many it has of its own.
+static size_t add_exports(Collector *collector, const Object *library, const char *name,
+                          Strings *targets)
+{
+    Arena *arena = collector->arena;
+    size_t before = collector->abi->exports.count;
+    EACH (symbol, library->symbols) {
+        if (!(symbol.flags & SYMBOL_EXPORTED))
+            continue;
+        if (library->format == FORMAT_COFF && is_template(arena, symbol.name))
+            symbol.binding = BINDING_WEAK;
+        abi_add(arena, collector->abi, &symbol, symbol.version, name, NULL);
+        if (symbol.library && !strings_contain(*targets, symbol.library))
+            vec_push(arena, targets, symbol.library);
+    }
+    Withheld *withheld = NEW(arena, Withheld);
+    *withheld = (Withheld){.library = name, .repair = "add the export macro to the declaration"};
+    EACH (symbol, library->unexported)
+        map_put(arena, &collector->abi->withheld, symbol, withheld);
+    return collector->abi->exports.count - before;
+}
+
+static bool add_library(Collector *collector, const Object *library)
+{
+    Arena *arena = collector->arena;
+    Abi *abi = collector->abi;
+    const char *platform = abi_platform(arena, library->format, library->arch);
+    if (abi->platform && !text_equal(abi->platform, platform))
+        return diag_error(collector->diags, IN_FILE(library->path),
+                          "this library is for %s, and those beside it are for %s", platform,
+                          abi->platform);
+    abi->platform = platform;
+
+    Member member = {.name =
+                         library_name(arena, library->soname ? library->soname : library->path)};
+    Strings parts = {0}, paths = {0};
+    bool is_umbrella = add_exports(collector, library, member.name, &parts) == 0;
+    member.shows_withheld = library->unexported.count || is_umbrella;
+    vec_append(arena, &parts, library->reexported);
+    if (library->format == FORMAT_ELF)
+        vec_append(arena, &parts, library->needed);
+
+    bool follows = library->format != FORMAT_ELF || is_umbrella || collector->with_dependencies;
+    EACH (part, parts) {
+        const char *name = library_name(arena, part);
+        if (is_runtime(name))
+            continue;
+        vec_push(arena, &member.loads, name);
+        const char *path = find_near(arena, library, part);
+        if (path && follows)
+            vec_push(arena, &paths, path);
+        else if (!path && is_umbrella && !collector->in_folder)
+            return diag_error(collector->diags, IN_FILE(library->path),
+                              "cannot find %s, a part of this umbrella, beside it", part);
+    }
+    vec_push(arena, &abi->members, member);
+    EACH (path, paths)
+        if (!add_file(collector, path))
+            return false;
+    return true;
+}
+
+// A split library's libx.so is a linker script that lists its parts.
+static bool add_script(Collector *collector, const char *path, Bytes text)
+{
+    Arena *arena = collector->arena;
+    LinkerScript script = {0};
+    Diags ignored = {.arena = arena};
+    if (!linker_script_parse(arena, path, text, &script, &ignored) || !script.inputs.count)
+        return diag_error(collector->diags, IN_FILE(path), "not a shared library");
+    if (collector->in_folder)
+        return true;
+    EACH (input, script.inputs) {
+        const char *name = text_after(input.name, "-l"), *file = input.name;
+        if (name)
+            file = name[0] == ':' ? name + 1 : text_format(arena, "lib%s.so", name);
+        const char *beside = path_join(arena, path_folder(arena, path), path_base(file));
+        if (!text_ends(file, ".a") && !text_ends(file, ".o") &&
+            !add_file(collector, file_exists(beside) || !path_is_absolute(file) ? beside : file))
+            return false;
+    }
+    return true;
+}
+
+static bool add_file(Collector *collector, const char *path)
+{
+    Arena *arena = collector->arena;
+    const char *real = file_real_path(arena, path);
+    if (real && !map_add(arena, &collector->seen, real))
+        return true;
+    Bytes bytes;
+    if (!file_map(arena, path, &bytes, collector->diags))
+        return false;
+    if (!object_detect(bytes))
+        return add_script(collector, path, bytes);
+    Objects objects = {0};
+    if (!object_parse(arena, path, bytes, (ReadOptions){0}, &objects, collector->diags))
+        return false;
+    if (objects.count == 1 && objects.items[0].kind == OBJECT_SHARED)
+        return add_library(collector, &objects.items[0]);
+    return collector->in_folder ||
+           diag_error(collector->diags, IN_FILE(path),
+                      "not a shared library: it is an executable, an object or an archive");
+}
+
+static bool is_named_as_library(const char *name)
+{
+    const char *version = strstr(name, ".so.");
+    if (version && !version[strlen(".so.") + strspn(version + strlen(".so."), "0123456789.")])
+        return true;
+    const char *extension = path_extension(name);
+    return strings_contain(STRINGS(".so", ".dylib", ".bundle", ".dll", ".DLL", ".pyd"), extension);
+}
+
+static bool list_libraries(Collector *collector, const char *folder, Strings *paths)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return diag_errno(collector->diags, folder, "read");
+    bool listed = true;
+    for (const struct dirent *entry; listed && (entry = readdir(listing));) {
+        const char *path = path_join(collector->arena, folder, entry->d_name);
+        if (!file_is_folder(path) && is_named_as_library(entry->d_name))
+            vec_push(collector->arena, paths, path);
+        else if (file_is_folder(path) && entry->d_type != DT_LNK && entry->d_name[0] != '.')
+            listed = list_libraries(collector, path, paths);
+    }
+    closedir(listing);
+    return listed;
+}
+
+// Replaces each library's own dependencies with those at any depth.
+static void close_loads(Arena *arena, Abi *abi)
+{
+    EACH_REF (member, abi->members) {
+        for (size_t i = 0; i < member->loads.count; i++) {
+            const Member *loaded = abi_member(abi, member->loads.items[i]);
+            if (!loaded || loaded == member)
+                continue;
+            EACH (further, loaded->loads)
+                if (!strings_contain(member->loads, further))
+                    vec_push(arena, &member->loads, further);
+        }
+    }
+}
+
+bool abi_from_path(Arena *arena, const char *path, bool with_dependencies, Abi *abi, Diags *diags)
+{
+    *abi = (Abi){0};
+    Collector collector = {arena, diags, abi, with_dependencies, file_is_folder(path), {0}};
+    Strings paths = {0};
+    Bytes bytes;
+    if (collector.in_folder ? !list_libraries(&collector, path, &paths)
+                            : !file_map(arena, path, &bytes, diags))
+        return false;
+    if (!collector.in_folder) {
+        if (!object_detect(bytes) && abi_file_detect(bytes))
+            return abi_file_read(arena, path, abi, diags);
+        vec_push(arena, &paths, path);
+    }
+    strings_sort_unique(&paths);
+    EACH (library, paths)
+        if (!add_file(&collector, library))
+            return false;
+    if (!abi->members.count)
+        return diag_error(diags, IN_FILE(path), "there are no shared libraries here");
+    close_loads(arena, abi);
+    abi_settle(arena, abi);
+    return true;
+}
