@@ -58,7 +58,8 @@ static void define_abbreviation(Bitstream *stream)
 {
     Abbreviation operands = {0};
     for (uint64_t left = take_vbr(stream, 5); left && is_sound(stream); left--) {
-        Operand operand = {take_bits(stream, 1) ? OPERAND_LITERAL : take_bits(stream, 3), 0};
+        Operand operand = {take_bits(stream, 1) ? OPERAND_LITERAL : (unsigned)take_bits(stream, 3),
+                           0};
         if (operand.kind == OPERAND_LITERAL)
             operand.value = take_vbr(stream, 8);
         else if (operand.kind == OPERAND_FIXED || operand.kind == OPERAND_VBR)
