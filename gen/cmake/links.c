@@ -208,7 +208,8 @@ static bool driver_links_as_needed(Linker *linker, const char *language, const C
         return *known;
     Process driver = {.input = "", .output = STREAM_JOIN, .errors = STREAM_CAPTURE};
     vec_append(arena, &driver.command, compiler->command);
-    vec_append(arena, &driver.command, STRINGS("-###", "-lcleave-probe"));
+    vec_push(arena, &driver.command, "-###");
+    vec_push(arena, &driver.command, "-lcleave-probe");
     ProcessResult result;
     const char *flag = NULL, *input = NULL;
     if (process_run(arena, &driver, &result, NULL)) {

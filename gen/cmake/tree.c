@@ -8,7 +8,8 @@
 // A variable is a line NAME:TYPE=VALUE.
 static void read_cache(Arena *arena, const char *text, Map *cache)
 {
-    EACH (line, text_split(arena, text, "\r\n")) {
+    Strings lines = text_split(arena, text, "\r\n");
+    EACH (line, lines) {
         const char *type = strchr(line, ':'), *value = type ? strchr(type, '=') : NULL;
         if (value && line[0] != '#' && line[0] != '/')
             map_put(arena, cache, text_slice(arena, line, (size_t)(type - line)),
@@ -77,7 +78,8 @@ bool tree_reconfigure(Arena *arena, const Tree *tree, Diags *diags)
     if (result.status == 0)
         return true;
     diag_error(diags, IN_FILE(tree->folder), "CMake could not configure this build");
-    EACH (line, text_split(arena, result.errors, "\n"))
+    Strings lines = text_split(arena, result.errors, "\n");
+    EACH (line, lines)
         diag_note(diags, "%s", line);
     return false;
 }
