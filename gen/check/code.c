@@ -200,6 +200,14 @@ Code code_find(const char *name)
     return code;
 }
 
+Strings code_names(Arena *arena)
+{
+    Strings names = {0};
+    for (Code code = 0; code < CODE_COUNT; code++)
+        vec_push(arena, &names, code_table[code].name);
+    return names;
+}
+
 const char *level_name(Level level)
 {
     return level == LEVEL_ERROR ? "error" : level == LEVEL_WARNING ? "warning" : "note";

@@ -46,6 +46,8 @@ extern const CodeInfo code_table[CODE_COUNT];
 // CODE_COUNT if there is no such code.
 Code code_find(const char *name);
 
+Strings code_names(Arena *arena);
+
 // "error", "warning" or "note".
 const char *level_name(Level level);
 

@@ -7,6 +7,12 @@ static uint64_t span_limit(const Platform *platform)
     return is_arm64 && platform->format != FORMAT_COFF ? 4 * gibibyte : 2 * gibibyte;
 }
 
+Budget limits_of_platform(const Platform *platform)
+{
+    return (Budget){span_limit(platform) / 10 * 9,
+                    platform->format == FORMAT_COFF ? UINT16_MAX : 0};
+}
+
 // The larger code models reach big data, or everything, through 64-bit addresses.
 static uint64_t span_of(const Unit *unit)
 {
@@ -44,7 +50,6 @@ Headroom limits_measure(const Graph *graph, const Node *node)
     EACH (definition, node->definitions)
         headroom.exports += definition->exposure == EXPORTED &&
                             !(definition->flags & SYMBOL_SYNTHETIC) && node_is_shared(node);
-    headroom.export_limit =
-        platform->format == FORMAT_COFF && node_is_shared(node) ? UINT16_MAX : 0;
+    headroom.export_limit = node_is_shared(node) ? limits_of_platform(platform).exports : 0;
     return headroom;
 }

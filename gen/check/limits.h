@@ -10,3 +10,6 @@ typedef struct {
 } Headroom;
 
 Headroom limits_measure(const Graph *graph, const Node *node);
+
+// The largest span, and the most exports, that draw no finding. 0 is no limit.
+Budget limits_of_platform(const Platform *platform);

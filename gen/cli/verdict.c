@@ -10,18 +10,23 @@ const Flag flag_baseline = {"--baseline", "FILE", NULL, "Leave out the findings 
 const Flag flag_update_baseline = {"--update-baseline", NULL, NULL,
                                    "Write today's findings to the --baseline file"};
 
+bool verdict_check_flags(const Invocation *invocation)
+{
+    if (!flag_given(invocation, &flag_update_baseline) || flag_given(invocation, &flag_baseline))
+        return true;
+    command_misused(invocation, "--update-baseline needs --baseline FILE");
+    return false;
+}
+
 static bool use_baseline(Invocation *invocation, Findings *findings)
 {
     const char *path = flag_value(invocation, &flag_baseline);
-    if (flag_given(invocation, &flag_update_baseline)) {
-        if (!path) {
-            command_misused(invocation, "--update-baseline needs --baseline FILE");
-            return false;
-        }
-        if (!baseline_update(path, findings, invocation->diags))
-            return false;
-    }
-    return !path || baseline_apply(path, findings, invocation->diags);
+    if (!path)
+        return verdict_check_flags(invocation);
+    if (flag_given(invocation, &flag_update_baseline) &&
+        !baseline_update(path, findings, invocation->diags))
+        return false;
+    return baseline_apply(path, findings, invocation->diags);
 }
 
 // "2 errors, 1 warning in 3 images (4 suppressed)"

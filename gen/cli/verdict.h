@@ -10,6 +10,9 @@ extern const Flag flag_findings_format, flag_strict, flag_unused, flag_baseline,
 // `.flags = FLAGS(VERDICT_FLAGS, ...)`. A command that has notes adds &flag_unused.
 #define VERDICT_FLAGS &flag_findings_format, &flag_strict, &flag_baseline, &flag_update_baseline
 
+// Refuses flags that contradict each other. verdict_deliver does too, but only after the work.
+bool verdict_check_flags(const Invocation *invocation);
+
 // Settles the findings, applies or updates the baseline, prints them on standard output in the
 // format asked for, and returns the exit status. `checked` ends the text's last line, as in
 // "no findings in 3 images"; with NULL, that line is left out.

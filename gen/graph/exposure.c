@@ -28,13 +28,16 @@ static bool is_from_private_archive(const Definition *definition)
 
 static Exposure exposure_in_objects(const Model *model, const Definition *definition)
 {
-    bool computed = definition->node->image->target->visibility == VISIBILITY_COMPUTED;
+    const Node *node = definition->node;
     bool is_private = is_from_private_archive(definition);
     if (model->platform.format == FORMAT_COFF) {
         // A .def file can export what no object marks, and nothing can hide what one does.
         if (definition->flags & SYMBOL_EXPORTED)
             return EXPORTED;
-        return is_private ? HIDDEN_IN_ARCHIVE : computed ? EXPORTED : HIDDEN_IN_OBJECT;
+        if (is_private)
+            return HIDDEN_IN_ARCHIVE;
+        bool is_listed = node->exports_all || node->image->target->visibility != VISIBILITY_HIDDEN;
+        return is_listed && node_is_shared(node) ? EXPORTED : HIDDEN_IN_OBJECT;
     }
     if (is_private)
         return HIDDEN_IN_ARCHIVE;
@@ -67,9 +70,22 @@ static void keep_only_listed(Arena *arena, Node *node)
             definition->exposure = HIDDEN_BY_LIST;
 }
 
+// Unless it is told not to, MinGW exports everything from a DLL in which nothing is marked.
+static bool exports_by_default(const Model *model, const Node *node)
+{
+    if (model->platform.format != FORMAT_COFF || text_equal(model->platform.compiler, "clang-cl") ||
+        node->flags.excludes_all)
+        return false;
+    EACH (definition, node->definitions)
+        if (definition->flags & SYMBOL_EXPORTED)
+            return false;
+    return true;
+}
+
 bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags)
 {
     const Target *target = node->image->target;
+    node->exports_all = node->image->exports_all || exports_by_default(model, node);
     EACH (definition, node->definitions)
         definition->exposure =
             definition->name->on_device ? HIDDEN_IN_OBJECT : exposure_in_objects(model, definition);

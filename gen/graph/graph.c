@@ -56,7 +56,6 @@ static void read_image(void *context, size_t index, Worker worker)
     node->is_read = true;
     node->flags = link_flags_parse(worker.arena, image->link_command);
 
-    // Growing an array is for the arena that it began in, which the caller's is about to adopt.
     Unit *units = NEW_ARRAY(worker.arena, Unit, objects.count);
     vec_reserve(worker.arena, &node->units, objects.count);
     for (size_t i = 0; i < objects.count; i++) {
@@ -75,7 +74,7 @@ static void add_nodes(Arena *arena, Graph *graph)
         *node = (Node){image->index, image->name, image, .is_archive = image->kind == KIND_STATIC};
         EACH (link, image->links)
             vec_push(arena, &node->links,
-                     (Edge){&nodes[link.image->index], .keep = link.image->keep});
+                     (Edge){&nodes[link.image->index], .keep = link.keep || link.image->keep});
         vec_push(arena, &graph->nodes, node);
     }
 }
@@ -93,7 +92,7 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
         return NULL;
     graph->is_complete = true;
     EACH (node, graph->nodes)
-        graph->is_complete &= node->is_read;
+        graph->is_complete &= node_is_whole(node);
     return link_simulate(arena, graph, diags) ? graph : NULL;
 }
 

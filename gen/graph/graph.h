@@ -71,7 +71,7 @@ struct Import {
     Definition *provider;
     bool linked;   // the provider's node is on the link line
     bool optional; // every use is weak
-    bool allowed;  // may stay undefined: `allow_undefined`, or a linker flag
+    bool allowed;  // may stay undefined, or is made by the linker
     Import *next;
 };
 
@@ -96,7 +96,10 @@ struct Node {
     bool is_archive;    // its members are pulled into those that link it
     bool is_toolchain;  // a runtime library or startup file: only what it defines is known
     bool is_read;
-    Strings unknown; // why it, or some outside library of its, could not be read
+    bool exports_all;     // a DLL whose linker exports what no object marks
+    bool links_are_whole; // it and the images that it links were read in full
+    bool is_resolved;     // that, and they hold all that it needs: what it leaves unused is known
+    Strings unknown;      // why it, or some outside library of its, could not be read
     LinkFlags flags;
     VEC(Edge) links; // in link order, outside libraries last
     Units units;     // its own, in the order of Image.sources, then those pulled in
@@ -110,7 +113,7 @@ typedef struct {
     const Model *model;
     Nodes nodes;      // one per image, read or not: graph->nodes.items[image->index]
     Nodes outside;    // libraries that the images link, the toolchain's included
-    bool is_complete; // every image was read
+    bool is_complete; // every object of every image was read
     VEC(Name *) names;
     Map host_names, device_names;
 } Graph;
@@ -134,6 +137,12 @@ Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_devi
 
 // NULL if `node` does not define `name`.
 Definition *graph_definition(const Name *name, const Node *node);
+
+// Whether every one of an image's objects was read.
+static inline bool node_is_whole(const Node *node)
+{
+    return node->is_read && !node->image->unbuilt.count;
+}
 
 // Whether it is a library that the loader maps: neither an archive nor a program.
 static inline bool node_is_shared(const Node *node)

@@ -5,6 +5,7 @@
 
 #include "graph/exposure.h"
 #include "graph/pattern.h"
+#include "graph/supplied.h"
 
 // Where a library stands on the link line of the node at hand.
 typedef struct {
@@ -50,8 +51,12 @@ static int strength(const Symbol *symbol)
 static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol *symbol)
 {
     Node *node = linker->node;
-    if (node->is_archive || !node->image)
-        return; // the first member in the index is the one that gets pulled
+    if (node->is_archive || !node->image) {
+        // The first member in the index is the one that gets pulled.
+        if (strength(known->symbol) == 0 && unit == known->unit)
+            known->symbol = symbol;
+        return;
+    }
     if (unit->object->format == FORMAT_ELF && !(symbol->flags & known->flags & SYMBOL_EXPORTED))
         known->flags |= SYMBOL_INTERNAL;
     known->flags |= symbol->flags;
@@ -76,8 +81,6 @@ static void add_definitions(Linker *linker, Unit *unit)
         Definition *definition = own_definition(linker, name);
         if (definition) {
             redefine(linker, definition, unit, symbol);
-            if (strength(definition->symbol) == 0)
-                definition->symbol = symbol;
             continue;
         }
         definition = NEW(linker->arena, Definition);
@@ -263,6 +266,34 @@ static void resolve_import(Linker *linker, Import *import)
         edge->used = true;
 }
 
+// Whether the startup code on the node's link line calls `main`.
+static bool starts_at_main(const Node *node)
+{
+    EACH (edge, node->links) {
+        if (!edge.node->is_toolchain || !edge.node->units.count)
+            continue;
+        EACH (symbol, edge.node->units.items[0]->object->symbols)
+            if (text_equal(symbol.name, "main"))
+                return true;
+    }
+    return false;
+}
+
+static bool may_stay_undefined(const Import *import)
+{
+    const LinkFlags *flags = &import->node->flags;
+    const char *name = import->name->text;
+    if (flags->allows_undefined || strings_contain(flags->excused, name) ||
+        strings_contain(flags->assigned, name))
+        return true;
+    if (import->provider)
+        return false;
+    if (!import->uses.count)
+        return !text_equal(name, "main") || !starts_at_main(import->node);
+    // The device linker has a runtime of its own, which is not read.
+    return import->name->on_device || supplied_by_toolchain(name);
+}
+
 static void resolve_imports(Linker *linker, Node *node)
 {
     begin_node(linker, node);
@@ -273,10 +304,16 @@ static void resolve_imports(Linker *linker, Node *node)
         vec_push(&scratch, &names, import->name->text);
     }
     const bool *listed = pattern_select(&scratch, patterns, names);
-    EACH (import, node->imports)
-        import->allowed = *listed++ || node->flags.allows_undefined ||
-                          strings_contain(node->flags.excused, import->name->text) ||
-                          strings_contain(node->flags.assigned, import->name->text);
+    node->links_are_whole = node_is_whole(node);
+    EACH (edge, node->links)
+        node->links_are_whole &= !edge.node->image || node_is_whole(edge.node);
+    node->is_resolved = node->links_are_whole;
+    EACH (import, node->imports) {
+        import->allowed = *listed++ || may_stay_undefined(import);
+        bool is_left_to_loader = node->image->allows_undefined && !import->provider;
+        node->is_resolved &=
+            import->linked || import->optional || import->allowed || is_left_to_loader;
+    }
     arena_free(&scratch);
 }
 

@@ -62,6 +62,8 @@ static void parse_switches(LinkFlags *flags, const char *word, const char *next)
         flags->allows_undefined = true;
     if (text_equal(keyword, "muldefs") || value_of(word, "", "allow-multiple-definition"))
         flags->allows_duplicates = true;
+    if (value_of(word, "", "exclude-all-symbols"))
+        flags->excludes_all = true;
     if (value_of(word, "", "Bsymbolic"))
         flags->symbolic = true;
 }

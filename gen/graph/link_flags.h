@@ -10,7 +10,8 @@ typedef struct {
     Strings wrapped;  // --wrap
     Strings excluded; // --exclude-libs: the file names of archives, or ALL
     bool allows_undefined, allows_duplicates;
-    bool symbolic; // -Bsymbolic: a library binds to its own exports
+    bool excludes_all; // --exclude-all-symbols: MinGW exports only what is marked
+    bool symbolic;     // -Bsymbolic: a library binds to its own exports
 } LinkFlags;
 
 // `command` is a compiler driver's.

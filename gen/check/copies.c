@@ -1,0 +1,289 @@
+// Things that must be one, and of which a process would hold two.
+#include "check/advice.h"
+#include "check/checker.h"
+#include "obj/demangle.h"
+
+enum { MOST_IMAGES = 4 };
+
+// One image's copy of something.
+typedef struct {
+    const Node *node;
+    const Definition *definition; // NULL for local data
+    bool matters;                 // it makes a fault of any copy that it loads with
+} Copy;
+
+typedef VEC(Copy) Copies;
+
+// Keeps the copies that share a process with another, where one of those there matters.
+static Copies keep_colliding(const Checker *checker, Copies copies)
+{
+    if (copies.count < 2)
+        return (Copies){0};
+    Arena scratch = {0};
+    const Reach *reach = checker->reach;
+    RootSet once = roots_empty(&scratch, reach), twice = roots_empty(&scratch, reach);
+    RootSet mattering = roots_empty(&scratch, reach), faulty = roots_empty(&scratch, reach);
+    EACH (copy, copies) {
+        RootSet roots = reach->declared[copy.node->index];
+        roots_add_common(twice, once, roots);
+        roots_add(once, roots);
+        if (copy.matters)
+            roots_add(mattering, roots);
+    }
+    roots_add_common(faulty, twice, mattering);
+    size_t kept = 0;
+    EACH (copy, copies)
+        if (roots_meet(faulty, reach->declared[copy.node->index]))
+            copies.items[kept++] = copy;
+    copies.count = kept;
+    arena_free(&scratch);
+    return copies;
+}
+
+static int compare_copies(const void *left, const void *right)
+{
+    size_t a = ((const Copy *)left)->node->index, b = ((const Copy *)right)->node->index;
+    return (a > b) - (a < b);
+}
+
+typedef bool Trait(const Checker *checker, const Definition *definition);
+
+static Copies colliding_copies(const Checker *checker, const Name *name, Trait *counts,
+                               Trait *matters)
+{
+    Copies copies = {0};
+    for (const Definition *at = name->definitions; at; at = at->next)
+        if (at->node->image && !at->node->is_archive && counts(checker, at))
+            vec_push(checker->arena, &copies, (Copy){at->node, at, matters(checker, at)});
+    vec_sort(&copies, compare_copies);
+    return keep_colliding(checker, copies);
+}
+
+static const char *list_images(Arena *arena, Copies copies)
+{
+    Strings names = {0};
+    EACH (copy, copies)
+        vec_push(arena, &names, copy.node->name);
+    return advice_list(arena, names, MOST_IMAGES);
+}
+
+static bool is_strong_export(const Checker *checker, const Definition *definition)
+{
+    (void)checker;
+    return definition->exposure == EXPORTED && definition->symbol->binding == BINDING_STRONG &&
+           !(definition->symbol->flags & SYMBOL_OLD_VERSION);
+}
+
+// One object linked twice is one definition: its code is the same, and its state is judged apart.
+static bool is_one_object(Copies copies)
+{
+    const Object *first = copies.items[0].definition->unit->object;
+    EACH (copy, copies) {
+        const Object *object = copy.definition->unit->object;
+        if (!text_equal(object->path, first->path) || !text_equal(object->member, first->member))
+            return false;
+    }
+    return true;
+}
+
+// A library that leaves its names to the loader expects that a program may override them.
+static bool is_override(Copies copies)
+{
+    size_t libraries = 0;
+    bool expected = false;
+    EACH (copy, copies) {
+        libraries += !node_is_program(copy.node);
+        expected |= copy.node->image->allows_undefined;
+    }
+    return libraries == 1 && expected;
+}
+
+static void check_exported_twice(const Checker *checker, const Name *name)
+{
+    Copies copies = colliding_copies(checker, name, is_strong_export, is_strong_export);
+    if (!copies.count || is_one_object(copies) || is_override(copies) ||
+        text_equal(name->text, "main"))
+        return;
+    Finding *finding =
+        findings_add_about(checker->findings, CODE_DUPLICATE_SYMBOL, copies.items[0].definition);
+    for (size_t i = 1; i < copies.count && i <= MOST_IMAGES; i++)
+        finding_note(checker->findings, finding, "also defined in %s, for %s",
+                     copies.items[i].definition->unit->label, copies.items[i].node->name);
+    for (const Import *import = name->imports; import; import = import->next)
+        finding_add_import(checker->findings, finding, import);
+    finding->message = text_format(checker->arena, "%s is exported by %s, which load together",
+                                   finding->name, list_images(checker->arena, copies));
+    finding->help =
+        "callers get whichever comes first: keep one, rename one, or stop exporting one";
+}
+
+static void check_clashes(const Checker *checker, const Node *node)
+{
+    EACH (clash, node->clashes) {
+        if (clash.first->name->on_device || (clash.first->flags & SYMBOL_SYNTHETIC))
+            continue;
+        Finding *finding =
+            findings_add_about(checker->findings, CODE_DUPLICATE_SYMBOL, clash.first);
+        if (finding->notes.count < MOST_IMAGES)
+            finding_note(checker->findings, finding, "also defined in %s", clash.second->label);
+        finding->message =
+            text_format(checker->arena, "%s defines %s more than once", node->name, finding->name);
+        finding->help = "keep one definition; one in a header must be `inline` or `static`";
+    }
+}
+
+static bool loader_keeps_apart(const Checker *checker, const Definition *definition)
+{
+    return definition->exposure != EXPORTED || checker->format == FORMAT_COFF;
+}
+
+// Names that the language's implementation owns, and that no user can repair.
+static bool is_reserved(Arena *arena, const char *symbol)
+{
+    const char *name = text_after(symbol, "_Z");
+    if (!name)
+        return text_starts(symbol, "__") || text_ends(symbol, "@std@@") ||
+               strstr(symbol, "@std@@3");
+    // Guards, temporaries and class tables go with the thing that they serve.
+    if (*name == 'G' || *name == 'T')
+        return true;
+    name += strspn(name, "ZNKL");
+    return *name == 'S' || text_starts(demangle(arena, symbol), "__");
+}
+
+static bool is_mergeable_state(const Checker *checker, const Definition *definition)
+{
+    (void)checker;
+    return definition->symbol->binding == BINDING_WEAK &&
+           (definition->symbol->flags & SYMBOL_WRITABLE);
+}
+
+static void add_holders(const Checker *checker, Finding *finding, Copies copies)
+{
+    EACH (copy, copies)
+        finding_add_user(checker->findings, finding, copy.node->name, copy.definition->unit->label);
+}
+
+static void check_inline_state(const Checker *checker, const Name *name)
+{
+    Arena *arena = checker->arena;
+    Copies copies = colliding_copies(checker, name, is_mergeable_state, loader_keeps_apart);
+    if (!copies.count || is_reserved(arena, name->text))
+        return;
+    Finding *finding =
+        findings_add_about(checker->findings, CODE_DUPLICATE_STATE, copies.items[0].definition);
+    add_holders(checker, finding, copies);
+    finding->message = text_format(arena, "%s has a separate copy in each of %s", finding->name,
+                                   list_images(arena, copies));
+    finding->help = "define it in one source file, behind an exported function";
+    if (checker->format == FORMAT_COFF)
+        finding_note(checker->findings, finding, "Windows does not unify data, exported or not");
+}
+
+static void check_member_data(const Checker *checker, const Unit *member, const Symbol *symbol)
+{
+    Arena *arena = checker->arena;
+    const Name *name =
+        symbol->binding == BINDING_LOCAL ? NULL : graph_find(checker->graph, symbol->name);
+    Copies copies = {0};
+    EACH (node, member->pulled_by) {
+        const Definition *definition = graph_definition(name, node);
+        vec_push(arena, &copies,
+                 (Copy){node, definition, !definition || loader_keeps_apart(checker, definition)});
+    }
+    copies = keep_colliding(checker, copies);
+    if (!copies.count)
+        return;
+    const Node *archive = member->home;
+    Finding *finding =
+        findings_add(checker->findings, CODE_DUPLICATE_STATE, symbol->name, archive->name);
+    EACH (copy, copies)
+        finding_add_user(checker->findings, finding, copy.node->name, NULL);
+    if (finding->message)
+        return;
+    finding->defined_in = member->label;
+    finding->definition = graph_definition(name, archive);
+    finding->message = text_format(
+        arena, "%s has a separate copy in each of %s, which take it from the archive %s",
+        finding->name, list_images(arena, copies), archive->name);
+    finding->help = text_format(arena, "make %s a shared library, or link it into one image only",
+                                archive->name);
+}
+
+static void check_archive_state(const Checker *checker, const Node *archive)
+{
+    EACH (member, archive->units) {
+        if (member->pulled_by.count < 2)
+            continue;
+        EACH_REF (symbol, member->object->symbols) {
+            unsigned kind = symbol->flags & (SYMBOL_DEFINED | SYMBOL_WRITABLE | SYMBOL_DEVICE);
+            if (kind == (SYMBOL_DEFINED | SYMBOL_WRITABLE) && symbol->binding != BINDING_WEAK &&
+                !is_reserved(checker->arena, symbol->name))
+                check_member_data(checker, member, symbol);
+        }
+    }
+}
+
+static bool is_any(const Checker *checker, const Definition *definition)
+{
+    (void)checker;
+    return definition != NULL;
+}
+
+// Closures, function types and the library's own types have type information that std::function
+// and std::shared_ptr refer to, but nothing throws or casts them.
+static bool is_class_of_the_user(const char *symbol, const char *demangled)
+{
+    const char *type = symbol + strlen("_ZTI");
+    type += strspn(type, "PKNZ");
+    return *type != 'S' && *type != 'F' && *type != 'M' && !strstr(demangled, "{lambda") &&
+           !text_starts(demangled, "typeinfo for __");
+}
+
+static void check_type_identity(const Checker *checker, const Name *name)
+{
+    Arena *arena = checker->arena;
+    Copies copies = colliding_copies(checker, name, is_any, loader_keeps_apart);
+    const Definition *user = NULL;
+    EACH (copy, copies)
+        user = copy.definition->flags & SYMBOL_USED_BY_CODE ? copy.definition : user;
+    if (!user || !is_class_of_the_user(name->text, demangle(arena, name->text)))
+        return;
+    const Definition *first = copies.items[0].definition;
+    Finding *finding = findings_add_about(checker->findings, CODE_SPLIT_TYPE_IDENTITY, first);
+    add_holders(checker, finding, copies);
+    finding->message = text_format(
+        arena, "%s has a separate copy in each of %s, and %s throws, catches or casts to it",
+        finding->name, list_images(arena, copies), user->node->name);
+    const char *macro = advice_macro(first);
+    finding->help = text_format(
+        arena, "put %s on the class, and define one of its virtual functions in a source file",
+        macro ? macro : "an export macro");
+}
+
+static void check_name(const Checker *checker, const Name *name)
+{
+    const Definition *first = name->definitions;
+    if (!first || !first->next || name->on_device || (first->flags & SYMBOL_SYNTHETIC))
+        return;
+    check_exported_twice(checker, name);
+    check_inline_state(checker, name);
+    // Windows runtimes compare types by name.
+    if (checker->format != FORMAT_COFF && demangle_is_type_info(name->text))
+        check_type_identity(checker, name);
+}
+
+void check_copies(const Checker *checker)
+{
+    const Graph *graph = checker->graph;
+    EACH (name, graph->names)
+        check_name(checker, name);
+    EACH (node, graph->nodes) {
+        if (node->is_archive)
+            check_archive_state(checker, node);
+        else if (!node->flags.allows_duplicates)
+            check_clashes(checker, node);
+    }
+    EACH (node, graph->outside)
+        check_archive_state(checker, node);
+}

@@ -1,0 +1,109 @@
+#include "base/glob.h"
+#include "check/advice.h"
+#include "check/checker.h"
+#include "check/near_names.h"
+#include "graph/pattern.h"
+#include "obj/demangle.h"
+
+typedef VEC(const Definition *) Definitions;
+
+// What a target defines, under both forms of each name.
+typedef struct {
+    Definitions definitions;
+    Strings demangled;
+} Inventory;
+
+static Inventory take_inventory(const Checker *checker, const Target *target)
+{
+    Inventory inventory = {0};
+    Strings mangled = {0};
+    EACH (image, target->images) {
+        EACH (definition, checker->graph->nodes.items[image->index]->definitions) {
+            if (definition->name->on_device)
+                continue;
+            vec_push(checker->arena, &inventory.definitions, definition);
+            vec_push(checker->arena, &mangled, definition->name->text);
+        }
+    }
+    inventory.demangled = demangle_all(checker->arena, mangled);
+    return inventory;
+}
+
+static Definitions find_by_symbol(const Checker *checker, const Target *target, const char *name)
+{
+    Definitions found = {0};
+    const Name *symbol = graph_find(checker->graph, name);
+    for (const Definition *at = symbol ? symbol->definitions : NULL; at; at = at->next)
+        if (at->node->image && at->node->image->target == target)
+            vec_push(checker->arena, &found, at);
+    return found;
+}
+
+static Definitions find_by_name(Arena *arena, const Inventory *inventory, const char *name)
+{
+    Definitions found = {0};
+    for (size_t i = 0; i < inventory->definitions.count; i++) {
+        const Definition *definition = inventory->definitions.items[i];
+        if (pattern_matches(name, definition->name->text, inventory->demangled.items[i]))
+            vec_push(arena, &found, definition);
+    }
+    return found;
+}
+
+static void report_hidden(const Checker *checker, const Target *target, Definitions found)
+{
+    EACH (definition, found)
+        if (definition->exposure == EXPORTED)
+            return;
+    EACH (definition, found) {
+        Finding *finding = findings_add_about(checker->findings, CODE_MISSING_EXPORT, definition);
+        if (finding->message)
+            continue;
+        finding->message =
+            text_format(checker->arena, "%s lists %s in `exports`, but its definition is hidden",
+                        target->name, finding->name);
+        finding->help = advice_export(checker->arena, checker->graph->model, definition);
+    }
+}
+
+static void report_undefined(const Checker *checker, const Target *target, const char *name,
+                             NearNames *near)
+{
+    Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, name, target->name);
+    finding->message =
+        text_format(checker->arena, "%s lists %s in `exports`, but does not define it",
+                    target->name, finding->name);
+    finding->location = target->place;
+    finding->help = "define it, or take it out of `exports`";
+    near_names_offer(near, checker->findings, finding);
+}
+
+static bool is_all_read(const Graph *graph, const Target *target)
+{
+    EACH (image, target->images)
+        if (!node_is_whole(graph->nodes.items[image->index]))
+            return false;
+    return true;
+}
+
+void check_listed_exports(const Checker *checker)
+{
+    NearNames near = {.graph = checker->graph};
+    EACH (target, checker->graph->model->targets) {
+        if (!target->images.count || !is_all_read(checker->graph, target))
+            continue;
+        Inventory inventory = {0};
+        EACH (name, target->exports) {
+            if (glob_has_wildcard(name))
+                continue;
+            Definitions found = find_by_symbol(checker, target, name);
+            if (!found.count && !inventory.definitions.count)
+                inventory = take_inventory(checker, target);
+            found = found.count ? found : find_by_name(checker->arena, &inventory, name);
+            if (found.count)
+                report_hidden(checker, target, found);
+            else
+                report_undefined(checker, target, name, &near);
+        }
+    }
+}

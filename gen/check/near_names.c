@@ -1,0 +1,125 @@
+#include "check/near_names.h"
+
+#include "base/spelling.h"
+#include "graph/pattern.h"
+#include "obj/demangle.h"
+
+// A spelling search reads every name, and past the first few, nobody reads its answers.
+enum { MOST_OFFERS = 3, MOST_SPELLING_SEARCHES = 50 };
+
+typedef struct Candidate Candidate;
+struct Candidate {
+    const Definition *definition;
+    const char *name; // demangled
+    Candidate *next;
+};
+
+static const char *stem_of(Arena *arena, const char *demangled)
+{
+    return text_slice(arena, demangled, pattern_stem_length(demangled));
+}
+
+// The last name outside any brackets, which drops scopes, return types, arguments and ABI tags.
+static const char *identifier_of(Arena *arena, const char *demangled)
+{
+    size_t length = pattern_stem_length(demangled), start = 0, end = 0, depth = 0;
+    for (size_t i = 0; i < length; i++) {
+        char c = demangled[i];
+        if (strchr("<([", c))
+            depth++;
+        else if (depth)
+            depth -= strchr(">)]", c) != NULL;
+        else if (c == ':' || c == ' ')
+            start = end = i + 1;
+        else
+            end = i + 1;
+    }
+    return text_slice(arena, demangled + start, end - start);
+}
+
+// Of the system's names, only C's are worth offering: C++ ones come from their own headers.
+static const Definition *definition_to_offer(const Name *name)
+{
+    const Definition *found = NULL;
+    for (const Definition *at = name->definitions; at; at = at->next)
+        if (at->node->image || (!found && name->text[0] != '_'))
+            found = at;
+    return found && !name->on_device && !(found->flags & SYMBOL_SYNTHETIC) ? found : NULL;
+}
+
+static void index_names(Arena *arena, NearNames *near)
+{
+    Strings mangled = {0};
+    VEC(const Definition *) definitions = {0};
+    EACH (name, near->graph->names) {
+        const Definition *definition = definition_to_offer(name);
+        if (definition) {
+            vec_push(arena, &mangled, name->text);
+            vec_push(arena, &definitions, definition);
+        }
+    }
+    Strings demangled = demangle_all(arena, mangled);
+    // Backwards, so that the project's names come before the system's.
+    for (size_t i = demangled.count; i--;) {
+        const char *identifier = identifier_of(arena, demangled.items[i]);
+        void **slot = map_slot(arena, &near->by_identifier, identifier);
+        if (!*slot)
+            vec_push(arena, &near->identifiers, identifier);
+        Candidate *candidate = NEW(arena, Candidate);
+        *candidate = (Candidate){definitions.items[i], demangled.items[i], *slot};
+        *slot = candidate;
+    }
+}
+
+static const char *diagnose(Arena *arena, const char *symbol, const char *name,
+                            const Candidate *candidate)
+{
+    bool used_as_c = text_equal(symbol, name);
+    bool defined_as_c = text_equal(candidate->definition->name->text, candidate->name);
+    if (defined_as_c && !used_as_c)
+        return "it is defined as C, but used as C++: put the declaration in extern \"C\" { }";
+    if (used_as_c && !defined_as_c)
+        return "it is defined as C++, but used as C: give the definition extern \"C\"";
+    if (text_equal(stem_of(arena, name), stem_of(arena, candidate->name)))
+        return "make the declaration and the definition agree, or define this overload";
+    return NULL;
+}
+
+static void offer(Findings *findings, Finding *finding, const Candidate *candidate)
+{
+    const Definition *definition = candidate->definition;
+    finding_note(findings, finding, "did you mean %s, defined in %s?", candidate->name,
+                 definition->node->image ? definition->unit->label : definition->node->name);
+}
+
+void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
+{
+    Arena *arena = findings->arena;
+    if (!near->identifiers.count)
+        index_names(arena, near);
+    const char *name = demangle_all(arena, STRINGS(finding->symbol)).items[0];
+    const char *identifier = identifier_of(arena, name), *stem = stem_of(arena, name);
+    const Candidate *namesakes = map_get(&near->by_identifier, identifier);
+    size_t limit = finding->notes.count + MOST_OFFERS, notes_before = finding->notes.count;
+
+    for (const Candidate *at = namesakes; at && finding->notes.count < limit; at = at->next) {
+        // A system function is no namesake of a method, nor of anything else in a scope.
+        bool is_c = text_equal(at->name, identifier) &&
+                    (at->definition->node->image || text_equal(stem, identifier));
+        bool is_near = is_c || text_equal(stem, stem_of(arena, at->name));
+        if (is_near && !text_equal(at->name, name)) {
+            offer(findings, finding, at);
+            const char *help = diagnose(arena, finding->symbol, name, at);
+            finding->help = help ? help : finding->help;
+        }
+    }
+    if (finding->notes.count > notes_before)
+        return;
+    if (!namesakes && near->spellings_tried++ < MOST_SPELLING_SEARCHES) {
+        const char *nearest = spelling_nearest(identifier, near->identifiers);
+        namesakes = nearest ? map_get(&near->by_identifier, nearest) : NULL;
+    }
+    for (const Candidate *at = namesakes; at && finding->notes.count < limit; at = at->next)
+        if (!text_equal(at->name, name) && (at->definition->node->image || !strchr(stem, ':')))
+            offer(findings, finding, at);
+}

@@ -1,0 +1,62 @@
+#include "check/advice.h"
+#include "check/checker.h"
+#include "obj/demangle.h"
+
+enum { MOST_NOTES = 5 };
+
+// Code for an executable addresses data as if it were near. A shared library can honour that only
+// for a symbol that it defines and that nothing can replace.
+static bool may_be_elsewhere(const Graph *graph, const Node *node, const Symbol *symbol)
+{
+    const Name *name = graph_find(graph, symbol->name);
+    const Definition *definition = graph_definition(name, node);
+    if (definition)
+        return definition->exposure == EXPORTED && !node->flags.symbolic;
+    for (const Import *import = name ? name->imports : NULL; import; import = import->next)
+        if (import->node == node && import->linked)
+            return import->provider->symbol->flags & SYMBOL_EXPORTED;
+    return false;
+}
+
+// Why the unit cannot go into the node, or NULL.
+static const char *obstacle(const Checker *checker, const Node *node, const Unit *unit)
+{
+    if (unit->object->non_pic)
+        return unit->object->non_pic;
+    EACH_REF (symbol, unit->object->symbols)
+        if ((symbol->flags & SYMBOL_DIRECT) && symbol->binding != BINDING_LOCAL &&
+            may_be_elsewhere(checker->graph, node, symbol))
+            return text_format(checker->arena, "it addresses %s as only an executable may",
+                               demangle(checker->arena, symbol->name));
+    return NULL;
+}
+
+static void report(const Checker *checker, const Node *node, const Unit *unit, const char *reason)
+{
+    Findings *findings = checker->findings;
+    Finding *finding = findings_add(findings, CODE_NON_PIC_OBJECT, "", unit->home->name);
+    finding_add_user(findings, finding, node->name, unit->label);
+    if (finding->notes.count < MOST_NOTES)
+        finding_note(findings, finding, "%s: %s", unit->label, reason);
+    if (finding->message)
+        return;
+    finding->location = advice_place(unit->home);
+    finding->message =
+        text_format(checker->arena,
+                    "%s is not position-independent, so it cannot go into the shared library %s",
+                    unit->label, node->name);
+    finding->help = "compile it with -fPIC, and without -fno-pic or -fPIE after that";
+}
+
+void check_pic(const Checker *checker)
+{
+    EACH (node, checker->graph->nodes) {
+        if (!node_is_shared(node))
+            continue;
+        EACH (unit, node->units) {
+            const char *reason = obstacle(checker, node, unit);
+            if (reason)
+                report(checker, node, unit, reason);
+        }
+    }
+}

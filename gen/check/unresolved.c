@@ -1,0 +1,65 @@
+#include "check/advice.h"
+#include "check/checker.h"
+#include "check/near_names.h"
+#include "obj/demangle.h"
+
+static const char *advise_definition(const Import *import)
+{
+    const char *name = import->name->text;
+    if (!import->uses.count)
+        return "add the source or library that defines main";
+    if (text_starts(name, "_ZTV") || demangle_is_type_info(name))
+        return "define the class's first virtual function that is neither inline nor pure";
+    if (import->node->image->kind == KIND_MODULE)
+        return "add its source or library, or list it in `allow_undefined` if the host provides it";
+    return "add the source that defines it to `sources`, or its library to `links`";
+}
+
+// Another image's link line may have shown where the name lives.
+static bool offer_outside_library(const Checker *checker, Finding *finding, const Import *import)
+{
+    for (const Definition *at = import->name->definitions; at; at = at->next) {
+        if (!at->node->image && !(at->symbol->flags & SYMBOL_OLD_VERSION)) {
+            finding->help =
+                text_format(checker->arena, "%s defines it: add that to the `links` of %s",
+                            at->node->name, import->node->name);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *describe_unread(Arena *arena, const Graph *graph)
+{
+    Strings names = {0};
+    EACH (node, graph->nodes)
+        if (!node_is_whole(node))
+            vec_push(arena, &names, node->name);
+    return names.count ? advice_list(arena, names, 3) : NULL;
+}
+
+void check_unresolved(const Checker *checker, Imports unresolved)
+{
+    Arena *arena = checker->arena;
+    NearNames near = {.graph = checker->graph};
+    const char *unread = unresolved.count ? describe_unread(arena, checker->graph) : NULL;
+    EACH (import, unresolved) {
+        // No image defines it, so all its users share a finding, which goes under the first.
+        Finding *finding =
+            findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, import->name->text, "");
+        finding_add_import(checker->findings, finding, import);
+        if (finding->message)
+            continue;
+        finding->image = import->node->name;
+        finding->help = advise_definition(import);
+        bool is_known = offer_outside_library(checker, finding, import);
+        finding->message = text_format(arena, "%s %s %s, which %s", finding->image,
+                                       import->uses.count ? "uses" : "needs", finding->name,
+                                       unread || is_known ? "nothing that it links defines"
+                                                          : "is defined nowhere");
+        if (!is_known && import->uses.count && !text_starts(finding->symbol, "_ZT"))
+            near_names_offer(&near, checker->findings, finding);
+        if (unread)
+            finding_note(checker->findings, finding, "not searched: %s", unread);
+    }
+}

@@ -1,0 +1,102 @@
+#include "graph/reach.h"
+
+RootSet roots_empty(Arena *arena, const Reach *reach)
+{
+    size_t count = reach->roots.count / 64 + 1;
+    return (RootSet){NEW_ARRAY(arena, uint64_t, count), count};
+}
+
+static void put(RootSet set, size_t root)
+{
+    set.words[root / 64] |= UINT64_C(1) << root % 64;
+}
+
+void roots_add(RootSet set, RootSet more)
+{
+    roots_add_common(set, more, more);
+}
+
+void roots_add_common(RootSet set, RootSet a, RootSet b)
+{
+    for (size_t i = 0; i < set.count; i++)
+        set.words[i] |= a.words[i] & b.words[i];
+}
+
+bool roots_meet(RootSet a, RootSet b)
+{
+    for (size_t i = 0; i < a.count; i++)
+        if (a.words[i] & b.words[i])
+            return true;
+    return false;
+}
+
+const Target *roots_pick(const Reach *reach, RootSet a, RootSet b, RootSet except)
+{
+    for (size_t i = 0; i < a.count; i++) {
+        uint64_t word = a.words[i] & b.words[i] & ~except.words[i];
+        if (word)
+            return reach->roots.items[i * 64 + (size_t)__builtin_ctzll(word)];
+    }
+    return NULL;
+}
+
+static bool *find_linked_targets(Arena *arena, const Model *model)
+{
+    bool *linked = NEW_ARRAY(arena, bool, model->targets.count);
+    EACH (image, model->images)
+        EACH (link, image->links)
+            linked[link.image->target->index] |= link.image->target != image->target;
+    return linked;
+}
+
+static bool stays_loaded(const Graph *graph, const Node *node, Edge edge)
+{
+    // Mach-O linkers keep every library. Where a link is in doubt, nothing is said to be dropped.
+    return edge.used || edge.keep || edge.node->is_archive || !node->is_resolved ||
+           graph->model->platform.format == FORMAT_MACHO;
+}
+
+static void spread(Reach *reach, const Graph *graph)
+{
+    for (size_t i = graph->nodes.count; i--;) {
+        const Node *node = graph->nodes.items[i];
+        EACH (edge, node->links) {
+            roots_add(reach->declared[edge.node->index], reach->declared[i]);
+            // An archive's dependencies are on the link line of each image that takes it.
+            if (!node->is_archive && stays_loaded(graph, node, edge))
+                roots_add(reach->loaded[edge.node->index], reach->loaded[i]);
+        }
+    }
+}
+
+Reach *reach_compute(Arena *arena, const Graph *graph)
+{
+    Reach *reach = NEW(arena, Reach);
+    const bool *linked = find_linked_targets(arena, graph->model);
+    EACH (target, graph->model->targets)
+        if (target->images.count > (linked[target->index] && target->kind != KIND_EXECUTABLE))
+            vec_push(arena, &reach->roots, target);
+
+    size_t count = graph->nodes.count + graph->outside.count;
+    reach->declared = NEW_ARRAY(arena, RootSet, count);
+    reach->loaded = NEW_ARRAY(arena, RootSet, count);
+    for (size_t i = 0; i < count; i++) {
+        reach->declared[i] = roots_empty(arena, reach);
+        reach->loaded[i] = roots_empty(arena, reach);
+    }
+    reach->tops = roots_empty(arena, reach);
+    reach->programs = roots_empty(arena, reach);
+    for (size_t i = 0; i < reach->roots.count; i++) {
+        const Target *root = reach->roots.items[i];
+        if (root->kind == KIND_EXECUTABLE)
+            put(reach->programs, i);
+        if (root->kind == KIND_EXECUTABLE || (!linked[root->index] && root->kind != KIND_STATIC))
+            put(reach->tops, i);
+        EACH (image, root->images) {
+            put(reach->declared[image->index], i);
+            put(reach->loaded[image->index], i);
+        }
+    }
+    spread(reach, graph);
+    return reach;
+}

@@ -1,0 +1,29 @@
+// Which images end up in one process. A root is a target that a process may start from: one that
+// nothing links, or a split library, whose umbrella loads all its parts. Each node has the set of
+// roots that lead to it, so two nodes load together exactly when their sets meet.
+#pragma once
+
+#include "graph/graph.h"
+
+typedef struct {
+    uint64_t *words;
+    size_t count;
+} RootSet;
+
+typedef struct {
+    RootSet *declared; // by Node.index: the roots that depend on it
+    RootSet *loaded;   // those that still do once the linker has dropped what nothing names
+    RootSet tops;      // the roots that are linked images, and that no other target depends on
+    RootSet programs;
+    Targets roots;
+} Reach;
+
+Reach *reach_compute(Arena *arena, const Graph *graph);
+
+RootSet roots_empty(Arena *arena, const Reach *reach);
+void roots_add(RootSet set, RootSet more);
+void roots_add_common(RootSet set, RootSet a, RootSet b);
+bool roots_meet(RootSet a, RootSet b);
+
+// A root that is in both `a` and `b` but not in `except`, or NULL.
+const Target *roots_pick(const Reach *reach, RootSet a, RootSet b, RootSet except);
