@@ -30,11 +30,23 @@ typedef struct {
     const char *reason;
 } Skip;
 
+// Numbers about an image, which only the JSON form carries.
+typedef struct {
+    const char *key;
+    uint64_t value;
+} Figure;
+
+typedef struct {
+    const char *image;
+    VEC(Figure) figures;
+} Measure;
+
 // Start with `Findings findings = {.arena = arena};`
 typedef struct {
     Arena *arena;
     VEC(Finding *) list;
     VEC(Skip) skipped;
+    VEC(Measure) measures;
     size_t suppressed, baselined; // how many were taken out of `list`
     const char *root;             // the absolute folder that relative paths start from; may be NULL
     Map known;

@@ -32,6 +32,19 @@ static void put_finding(Json *json, const Finding *finding)
     json_end_object(json);
 }
 
+static void put_measures(Json *json, const Findings *findings)
+{
+    json_begin_array(json, "images");
+    EACH (measure, findings->measures) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "name", measure.image);
+        EACH (figure, measure.figures)
+            json_put_number(json, figure.key, figure.value);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void findings_print_json(Buffer *out, const Findings *findings)
 {
     Json json = {.out = out};
@@ -47,6 +60,8 @@ void findings_print_json(Buffer *out, const Findings *findings)
     json_end_array(&json);
     json_put_number(&json, "suppressed", findings->suppressed);
     json_put_number(&json, "baselined", findings->baselined);
+    if (findings->measures.count)
+        put_measures(&json, findings);
     json_begin_array(&json, "findings");
     EACH (finding, findings->list)
         put_finding(&json, finding);
