@@ -79,11 +79,12 @@ void abi_settle(Arena *arena, Abi *abi)
         if (is_mangled(export->name))
             map_add(arena, &written_in_cxx, export->library);
     }
-    // C has no inline copies, so there a weak symbol was written as one, and is relied on.
-    EACH_REF (export, abi->exports)
-        if (export->is_copy && (!map_get(&written_in_cxx, export->library) ||
-                                has_one_home(arena, &promised, export->name)))
+    EACH_REF (export, abi->exports) {
+        // C has no inline copies, so there a weak function was written as one, and is relied on.
+        bool is_c = export->kind == SYMBOL_FUNCTION && !map_get(&written_in_cxx, export->library);
+        if (export->is_copy && (is_c || has_one_home(arena, &promised, export->name)))
             export->is_copy = false;
+    }
     abi_sort(abi);
 }
 
