@@ -1,0 +1,14 @@
+// Improving a split one node at a time, by simulated annealing.
+#pragma once
+
+#include "plan/random.h"
+#include "plan/split.h"
+
+typedef struct {
+    double heat;     // the first temperature, as a share of what a typical node has at stake
+    uint32_t sweeps; // moves to try, for each node
+} Schedule;
+
+// Replaces `split` with the best one met on the way, which is never worse. Reads only `part_of`.
+void anneal(const Hypergraph *graph, const Goal *goal, Schedule schedule, Random *random,
+            Split *split);

@@ -1,0 +1,174 @@
+#include <inttypes.h>
+
+#include "base/size.h"
+#include "obj/demangle.h"
+#include "plan/print.h"
+
+enum { MOST_MEMBERS = 20, MOST_REFERENCES = 20, MOST_WARNINGS = 10 };
+
+static const char *name_of(const PlanRequest *request, uint32_t member)
+{
+    return request->members.items[member].name;
+}
+
+static const char *readable(Arena *arena, const char *symbol)
+{
+    return demangle_all(arena, STRINGS(symbol)).items[0];
+}
+
+static void add_more(Buffer *list, size_t count, size_t shown)
+{
+    if (count > shown)
+        buffer_printf(list, "\n    and %zu more, which `--format json` lists", count - shown);
+}
+
+static void note_members(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    Buffer list = {.arena = diags->arena};
+    for (size_t i = 0; i < plan->group.count && i < MOST_MEMBERS; i++) {
+        const Member *member = &request->members.items[plan->group.items[i]];
+        buffer_printf(&list, "\n    %s (%s)", member->name,
+                      size_format(diags->arena, member_size(member)));
+    }
+    add_more(&list, plan->group.count, MOST_MEMBERS);
+    diag_note(diags, "the members, largest first:%s", buffer_text(&list));
+}
+
+static void note_breakers(const PlanRequest *request, References breakers, Diags *diags)
+{
+    Buffer list = {.arena = diags->arena};
+    for (size_t i = 0; i < breakers.count && i < MOST_REFERENCES; i++) {
+        const Reference *reference = &breakers.items[i];
+        buffer_printf(&list, "\n    %s uses %s, %s in %s", name_of(request, reference->user),
+                      readable(diags->arena, reference->symbol),
+                      reference->binds ? "which no other image can reach" : "defined",
+                      name_of(request, reference->provider));
+    }
+    add_more(&list, breakers.count, MOST_REFERENCES);
+    const char *these = breakers.count == 1
+                            ? "this reference"
+                            : text_format(diags->arena, "these %zu references", breakers.count);
+    diag_note(diags, "removing %s would break it up:%s", these, buffer_text(&list));
+}
+
+// "a cycle of 12 members", and so on.
+static const char *describe_group(Arena *arena, const PlanRequest *request, const Plan *plan)
+{
+    if (plan->group.count == 1)
+        return name_of(request, plan->group.items[0]);
+    if (!plan->breakers.count)
+        return text_format(arena,
+                           "a group of %zu members that --together, --pin or a shared name binds",
+                           plan->group.count);
+    bool only_hidden = true;
+    EACH (reference, plan->breakers)
+        only_hidden &= reference.binds;
+    return text_format(arena,
+                       only_hidden ? "a group of %zu members that hidden symbols bind"
+                                   : "a cycle of %zu members",
+                       plan->group.count);
+}
+
+static void explain_weight(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    Arena *arena = diags->arena;
+    const char *group = describe_group(arena, request, plan);
+    bool by_size = plan->group_size > plan->group_limits.size;
+    uint64_t percent = by_size ? (plan->group_size * 100 - 1) / plan->total_size + 1 : 0;
+    if (by_size)
+        diag_error(diags, NOWHERE,
+                   "no plan fits: %s takes %s (%.0f%% of the whole), and a part may take %s", group,
+                   size_format(arena, plan->group_size),
+                   100 * (double)plan->group_size / (double)plan->total_size,
+                   size_format(arena, plan->group_limits.size));
+    else
+        diag_error(diags, NOWHERE,
+                   "no plan fits: %s has %" PRIu64 " exports, and a part may have %" PRIu64, group,
+                   plan->group_exports, plan->group_limits.exports);
+    const char *cure = plan->breakers.count     ? "remove those references"
+                       : plan->group.count == 1 ? "divide that file"
+                                                : "keep less together";
+    if (by_size)
+        diag_help(diags, "%s, or raise --max-size to %" PRIu64 "%% or more", cure, percent);
+    else
+        diag_help(diags, "%s, or raise --max-exports to %" PRIu64 " or more", cure,
+                  plan->group_exports);
+}
+
+static void explain_pins(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    const Member *first = NULL;
+    EACH (index, plan->group) {
+        const Member *member = &request->members.items[index];
+        if (!member->pin || (first && text_equal(member->pin, first->pin)))
+            continue;
+        if (first) {
+            diag_error(diags, NOWHERE,
+                       "no plan fits: %s is pinned to %s and %s to %s, but both are in %s",
+                       first->name, first->pin, member->name, member->pin,
+                       describe_group(diags->arena, request, plan));
+            return;
+        }
+        first = member;
+    }
+}
+
+static void explain_count(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    uint32_t asked = request->part_count, possible = plan->possible_parts;
+    if (plan->outcome == PLAN_TOO_FEW_GROUPS)
+        diag_error(diags, NOWHERE,
+                   "no plan fits: the members form only %u group%s that can be separated, "
+                   "too few for %u parts",
+                   possible, text_plural(possible), asked);
+    else if (plan->outcome == PLAN_TOO_FEW_PARTS)
+        diag_error(diags, NOWHERE,
+                   "no plan fits: %u part%s cannot hold everything within the limits and pins",
+                   asked, text_plural(asked));
+    else
+        diag_error(diags, NOWHERE,
+                   "no plan fits: found no split into %s%u part%s within the limits",
+                   asked ? "" : "up to ", asked ? asked : PLAN_MOST_PARTS, text_plural(asked));
+    if (plan->outcome != PLAN_TOO_FEW_GROUPS)
+        diag_help(diags, "%sraise the limits",
+                  possible ? text_format(diags->arena, "use --parts %u, or ", possible) : "");
+}
+
+static void warn_of_risks(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    for (size_t i = 0; i < plan->broken_ties.count && i < MOST_WARNINGS; i++) {
+        const BrokenTie *tie = &plan->broken_ties.items[i];
+        diag_warning(diags, NOWHERE, "the plan separates %s and %s, which will no longer share %s",
+                     name_of(request, tie->first), name_of(request, tie->second),
+                     readable(diags->arena, tie->symbol));
+    }
+    if (plan->broken_ties.count > MOST_WARNINGS)
+        diag_note(diags, "and so for %zu more symbols", plan->broken_ties.count - MOST_WARNINGS);
+    if (plan->broken_ties.count)
+        diag_help(diags, "export each such symbol from one source, or loosen the limits");
+
+    EACH_REF (member, request->members) {
+        if (member->object->non_pic) {
+            diag_warning(diags, NOWHERE, "%s cannot go into a shared library: %s", member->name,
+                         member->object->non_pic);
+            diag_help(diags, "compile it, and any others like it, with -fPIC");
+            break;
+        }
+    }
+}
+
+void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    if (plan->outcome == PLAN_FITS)
+        warn_of_risks(request, plan, diags);
+    else if (plan->outcome == PLAN_GROUP_TOO_LARGE)
+        explain_weight(request, plan, diags);
+    else if (plan->outcome == PLAN_PINS_INSEPARABLE)
+        explain_pins(request, plan, diags);
+    else
+        explain_count(request, plan, diags);
+    if (plan->group.count > 1)
+        note_members(request, plan, diags);
+    if (plan->breakers.count)
+        note_breakers(request, plan->breakers, diags);
+}

@@ -1,0 +1,25 @@
+// How the members of a library hang together: which definition serves each use, and which members
+// no split can separate.
+#pragma once
+
+#include "plan/symbol_table.h"
+
+typedef struct {
+    SymbolTable table;
+    References references; // one for each of `table.users`, in the same order
+    Pairs bonds;           // members that the request keeps together
+    uint32_t *group_of;    // by member; groups use only those with lower numbers
+    Lists groups;
+} Linkage;
+
+Linkage linkage_build(Arena *arena, const PlanRequest *request);
+
+// The references to one symbol.
+static inline References linkage_references(const Linkage *linkage, uint32_t symbol)
+{
+    const uint32_t *starts = linkage->table.users.starts + symbol;
+    return (References){linkage->references.items + starts[0], starts[1] - starts[0], 0};
+}
+
+// Who must be in the same part as whom or above it. Its cycles are the groups.
+Lists linkage_graph(Arena *arena, uint32_t member_count, References references, Pairs bonds);

@@ -1,0 +1,102 @@
+// Proposing a split of a library into acyclic parts that keep within limits and cut few symbols.
+// Planning reads and writes nothing, and the same request always gives the same plan.
+#pragma once
+
+#include "base/lists.h"
+#include "base/map.h"
+#include "model/model.h"
+#include "obj/object.h"
+
+enum { PLAN_MOST_PARTS = 1000 };
+
+// One object file of the library.
+typedef struct {
+    const char *name;       // as reported: a source, an object or `libx.a(y.o)`
+    const char *match_path; // as a part's patterns see it; members that share one stay together
+    const char *file;       // what a CMake target would list: absolute
+    const Object *object;
+    bool prebuilt;    // what it hides cannot be exported
+    const char *home; // the part that it is in today, or NULL
+    const char *pin;  // the part that it must go to, or NULL
+} Member;
+
+typedef VEC(Member) Members;
+
+// A part that the library has today.
+typedef struct {
+    const char *name;
+    Budget limits;
+} Home;
+
+typedef struct {
+    const char *library; // NULL for bare files
+    Format format;
+    Members members;
+    VEC(Home) homes;
+    VEC(Numbers) together; // sets of members
+    // Under computed visibility, the names that are exported wherever the parts are cut. Otherwise
+    // NULL, and the objects tell.
+    const Map *exported;
+    uint32_t part_count; // 0 for as few as fit
+    Budget limits;       // of a part that is none of `homes`
+    bool balance;        // keep the sizes near to one another, as far as they can be
+    unsigned threads;
+} PlanRequest;
+
+typedef struct {
+    const char *name;
+    uint64_t size, exports;
+    Budget limits;
+    bool has_initializer;
+    Numbers members; // in the request's order
+    Strings deps;
+} PlanPart;
+
+// A symbol that one member uses and another provides.
+typedef struct {
+    const char *symbol;
+    uint32_t user, provider;
+    bool binds; // the two must be in one image: the symbol is hidden for good, or is device code
+} Reference;
+
+typedef VEC(Reference) References;
+
+// Mutable state, or a definition and its override, that the plan had to leave in several parts.
+typedef struct {
+    const char *symbol;
+    uint32_t first, second; // two members that are apart
+} BrokenTie;
+
+typedef enum {
+    PLAN_FITS,
+    PLAN_GROUP_TOO_LARGE,  // members that cannot be separated are over a limit
+    PLAN_PINS_INSEPARABLE, // two such members are pinned to different parts
+    PLAN_TOO_FEW_GROUPS,   // more parts were asked for than there are separable groups
+    PLAN_TOO_FEW_PARTS,    // the limits or the pins need more parts than were asked for
+    PLAN_NOT_FOUND,        // none of those, but the search found no fit
+} PlanOutcome;
+
+typedef struct {
+    PlanOutcome outcome;
+    uint64_t total_size;
+
+    VEC(PlanPart) parts; // dependencies first
+    uint64_t cut_symbols;
+    uint64_t unexported; // of the cut symbols: those that still need an export macro
+    size_t moved;        // members that leave their homes
+    VEC(BrokenTie) broken_ties;
+
+    // Why nothing fits.
+    Numbers group; // largest member first
+    uint64_t group_size, group_exports;
+    Budget group_limits;
+    // Without these the group would come apart. None if it is one member, or if the request itself
+    // holds it together.
+    References breakers;
+    uint32_t possible_parts; // the nearest number of parts that might do; 0 if none is known
+} Plan;
+
+uint64_t member_size(const Member *member);
+
+// The request has at least one member.
+Plan plan_make(Arena *arena, const PlanRequest *request);

@@ -1,0 +1,19 @@
+// A plan for people, for programs, and for the two build systems.
+#pragma once
+
+#include "base/buffer.h"
+#include "plan/plan.h"
+
+// The plan fits.
+void plan_print_text(Buffer *out, const PlanRequest *request, const Plan *plan);
+void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan);
+void plan_print_cmake(Buffer *out, const PlanRequest *request, const Plan *plan);
+
+// The plan fits or not.
+void plan_print_json(Buffer *out, const PlanRequest *request, const Plan *plan);
+
+// Adds an error that says why nothing fits, or warnings of what the plan could not avoid.
+void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags);
+
+// "4 parts, cutting 12 symbols", or that no split is needed.
+const char *plan_headline(Arena *arena, const PlanRequest *request, const Plan *plan);

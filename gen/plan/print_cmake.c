@@ -1,0 +1,53 @@
+#include <ctype.h>
+
+#include "plan/print.h"
+
+// A quoted argument that stays one item of a list.
+static void add_item(Buffer *out, const char *text)
+{
+    buffer_add_char(out, '"');
+    for (; *text; text++) {
+        if (strchr("\\\"$;", *text))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *text);
+    }
+    buffer_add_char(out, '"');
+}
+
+static void print_set(Buffer *out, const char *owner, const char *suffix, Strings items,
+                      const char *separator)
+{
+    const char *name = text_concat(out->arena, owner, suffix), *end = name;
+    while (isalnum((unsigned char)*end) || (*end && strchr("_-.+", *end)))
+        end++;
+    buffer_add(out, "set(");
+    if (*end)
+        add_item(out, name);
+    else
+        buffer_add(out, name);
+    EACH (item, items) {
+        buffer_add(out, separator);
+        add_item(out, item);
+    }
+    buffer_add(out, ")\n");
+}
+
+void plan_print_cmake(Buffer *out, const PlanRequest *request, const Plan *plan)
+{
+    Arena *arena = out->arena;
+    Strings names = {0};
+    EACH_REF (part, plan->parts)
+        vec_push(arena, &names, part->name);
+    buffer_printf(out, "# From `cleave plan`: %s.\n", plan_headline(arena, request, plan));
+    print_set(out, request->library ? request->library : "CLEAVE", "_PARTS", names, " ");
+
+    EACH_REF (part, plan->parts) {
+        Strings files = {0};
+        EACH (member, part->members)
+            vec_push(arena, &files, request->members.items[member].file);
+        strings_sort_unique(&files);
+        buffer_add_char(out, '\n');
+        print_set(out, part->name, "_SOURCES", files, "\n  ");
+        print_set(out, part->name, "_DEPS", part->deps, " ");
+    }
+}

@@ -1,0 +1,127 @@
+#include "plan/proposal.h"
+
+#include "obj/demangle.h"
+
+typedef struct {
+    Arena *arena;
+    const Linkage *linkage;
+    Plan *plan;
+    uint32_t *part_of;           // by member
+    uint32_t *defines, *exports; // by part: the latest symbol of which that is known
+    Pairs deps;
+} Tally;
+
+static const char *fresh_name(Arena *arena, const PlanRequest *request, Strings taken,
+                              unsigned *number)
+{
+    const char *prefix = request->library ? text_concat(arena, request->library, "_") : "", *name;
+    do
+        name = text_format(arena, "%spart%u", prefix, ++*number);
+    while (strings_contain(taken, name));
+    return name;
+}
+
+static void name_parts(Arena *arena, const PlanRequest *request, const Problem *problem,
+                       const Split *split, Plan *plan)
+{
+    Goal goal = problem->goal;
+    for (uint32_t node = 0; node < problem->graph.node_count; node++)
+        if (split->part_of[node] >= goal.part_count)
+            goal.part_count = split->part_of[node] + 1;
+    uint32_t *label_of = split_labels(arena, &problem->graph, &goal, split->part_of);
+    unsigned number = 0;
+    for (uint32_t part = 0; part < goal.part_count; part++) {
+        uint32_t label = label_of[part];
+        PlanPart named = {
+            .name = label == NONE ? fresh_name(arena, request, problem->labels, &number)
+                                  : problem->labels.items[label],
+            .limits =
+                label < request->homes.count ? request->homes.items[label].limits : request->limits,
+        };
+        vec_push(arena, &plan->parts, named);
+    }
+}
+
+static void count_export(Tally *tally, uint32_t part, uint32_t symbol)
+{
+    tally->plan->parts.items[part].exports += tally->exports[part] != symbol;
+    tally->exports[part] = symbol;
+}
+
+static void note_if_apart(Tally *tally, const char *symbol, uint32_t first, Numbers others)
+{
+    EACH (other, others) {
+        if (tally->part_of[other] != tally->part_of[first]) {
+            vec_push(tally->arena, &tally->plan->broken_ties, (BrokenTie){symbol, first, other});
+            return;
+        }
+    }
+}
+
+static bool is_guard(const Tally *tally, const char *name)
+{
+    return demangle_fold_guard(tally->arena, name) != name;
+}
+
+static void tally_symbol(Tally *tally, uint32_t symbol)
+{
+    const SymbolTable *table = &tally->linkage->table;
+    const Linked *linked = &table->symbols.items[symbol];
+    Numbers definers = lists_get(&table->definers, symbol);
+    EACH (definer, definers) {
+        tally->defines[tally->part_of[definer]] = symbol;
+        if (linked->exported)
+            count_export(tally, tally->part_of[definer], symbol);
+    }
+    if (linked->tied && !linked->unified && !is_guard(tally, linked->name))
+        note_if_apart(tally, linked->name, definers.items[0], definers);
+    if (!linked->exported)
+        note_if_apart(tally, linked->name, definers.items[0],
+                      lists_get(&table->weak_users, symbol));
+
+    bool is_cut = false;
+    EACH_REF (reference, linkage_references(tally->linkage, symbol)) {
+        Pair dep = {tally->part_of[reference->user], tally->part_of[reference->provider]};
+        if (tally->defines[dep.from] == symbol)
+            continue;
+        vec_push(tally->arena, &tally->deps, dep);
+        count_export(tally, dep.to, symbol);
+        is_cut = true;
+    }
+    tally->plan->cut_symbols += is_cut;
+    tally->plan->unexported += is_cut && linked->needs_macro;
+}
+
+void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *linkage,
+                       const Problem *problem, const Split *split, Plan *plan)
+{
+    name_parts(arena, request, problem, split, plan);
+    uint32_t part_count = (uint32_t)plan->parts.count;
+    Tally tally = {
+        .arena = arena,
+        .linkage = linkage,
+        .plan = plan,
+        .part_of = NEW_ARRAY(arena, uint32_t, request->members.count),
+        .defines = numbers_filled(arena, part_count, NONE),
+        .exports = numbers_filled(arena, part_count, NONE),
+    };
+    for (uint32_t i = 0; i < request->members.count; i++) {
+        const Member *member = &request->members.items[i];
+        tally.part_of[i] = split->part_of[linkage->group_of[i]];
+        PlanPart *part = &plan->parts.items[tally.part_of[i]];
+        vec_push(arena, &part->members, i);
+        part->size += member_size(member);
+        part->has_initializer |= member->object->has_initializer;
+        plan->moved += member->home && !text_equal(member->home, part->name);
+    }
+    for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++)
+        tally_symbol(&tally, symbol);
+
+    Lists deps = lists_from_arcs(arena, part_count, tally.deps);
+    for (uint32_t part = 0; part < part_count; part++) {
+        Numbers used = lists_get(&deps, part);
+        numbers_sort(&used);
+        EACH (dep, used)
+            vec_push(arena, &plan->parts.items[part].deps, plan->parts.items[dep].name);
+    }
+}

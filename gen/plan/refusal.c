@@ -1,0 +1,152 @@
+#include "plan/refusal.h"
+
+#include "plan/untangle.h"
+
+// What a part can hold only so much of.
+typedef enum { MEASURE_PINS, MEASURE_SIZE, MEASURE_EXPORTS, MEASURE_COUNT } Measure;
+
+// The members, sorted into sets, and what each set holds.
+typedef struct {
+    Lists members;
+    const uint32_t *set_of;
+    uint64_t *loads[MEASURE_COUNT];
+} Sets;
+
+static Sets weigh_sets(Arena *arena, const PlanRequest *request, const Linkage *linkage,
+                       const uint32_t *set_of, uint32_t count)
+{
+    uint32_t member_count = (uint32_t)request->members.count;
+    Sets sets = {lists_from_classes(arena, count, set_of, member_count), .set_of = set_of};
+    for (int measure = 0; measure < MEASURE_COUNT; measure++)
+        sets.loads[measure] = NEW_ARRAY(arena, uint64_t, count);
+
+    Map pins = {0};
+    for (uint32_t i = 0; i < member_count; i++) {
+        const Member *member = &request->members.items[i];
+        sets.loads[MEASURE_SIZE][set_of[i]] += member_size(member);
+        sets.loads[MEASURE_PINS][set_of[i]] += member->pin && map_add(arena, &pins, member->pin);
+    }
+    uint32_t *counted = numbers_filled(arena, count, NONE);
+    for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++) {
+        if (!linkage->table.symbols.items[symbol].exported)
+            continue;
+        EACH (definer, lists_get(&linkage->table.definers, symbol)) {
+            sets.loads[MEASURE_EXPORTS][set_of[definer]] += counted[set_of[definer]] != symbol;
+            counted[set_of[definer]] = symbol;
+        }
+    }
+    return sets;
+}
+
+// The heaviest set, if it is over `limit`; else NONE.
+static uint32_t find_overweight(const Sets *sets, Measure measure, uint64_t limit)
+{
+    uint32_t heaviest = NONE;
+    for (uint32_t set = 0; set < sets->members.count; set++) {
+        if (sets->loads[measure][set] > limit) {
+            limit = sets->loads[measure][set];
+            heaviest = set;
+        }
+    }
+    return heaviest;
+}
+
+typedef struct {
+    uint64_t key;
+    uint32_t index;
+} Keyed;
+
+static int compare_keyed(const void *a, const void *b)
+{
+    const Keyed *first = a, *second = b;
+    if (first->key != second->key)
+        return first->key < second->key ? -1 : 1;
+    return first->index < second->index ? -1 : 1;
+}
+
+static void blame(Arena *arena, const PlanRequest *request, const Sets *sets, uint32_t set,
+                  Plan *plan)
+{
+    VEC(Keyed) members = {0};
+    EACH (member, lists_get(&sets->members, set))
+        vec_push(arena, &members, (Keyed){~member_size(&request->members.items[member]), member});
+    vec_sort(&members, compare_keyed);
+    EACH (member, members)
+        vec_push(arena, &plan->group, member.index);
+    plan->group_size = sets->loads[MEASURE_SIZE][set];
+    plan->group_exports = sets->loads[MEASURE_EXPORTS][set];
+}
+
+// The references that hold the clumps of one group together, and which of them to remove.
+static References find_breakers(Arena *arena, const Linkage *linkage, uint32_t group,
+                                const Sets *clumps, Measure measure, uint64_t limit)
+{
+    uint32_t *node_of = numbers_filled(arena, clumps->members.count, NONE);
+    uint64_t *loads = NEW_ARRAY(arena, uint64_t, clumps->members.count);
+    Tangle tangle = {.loads = loads, .capacity = limit};
+    EACH (member, lists_get(&linkage->groups, group)) {
+        uint32_t clump = clumps->set_of[member];
+        if (node_of[clump] == NONE)
+            loads[node_of[clump] = tangle.node_count++] = clumps->loads[measure][clump];
+    }
+
+    VEC(Keyed) inside = {0}; // sorted, so that the references of one strand are neighbours
+    for (uint32_t i = 0; i < linkage->references.count; i++) {
+        const Reference *reference = &linkage->references.items[i];
+        uint64_t from = node_of[clumps->set_of[reference->user]];
+        uint64_t to = node_of[clumps->set_of[reference->provider]];
+        if (from != NONE && to != NONE && from != to)
+            vec_push(arena, &inside, (Keyed){from << 32 | to << 1 | reference->binds, i});
+    }
+    vec_sort(&inside, compare_keyed);
+    uint32_t *strand_of = NEW_ARRAY(arena, uint32_t, inside.count);
+    for (size_t i = 0; i < inside.count; i++) {
+        uint64_t key = inside.items[i].key;
+        if (!i || key != inside.items[i - 1].key)
+            vec_push(arena, &tangle.strands,
+                     (Strand){(uint32_t)(key >> 32), (uint32_t)key >> 1, 0, key & 1});
+        vec_last(tangle.strands).weight++;
+        strand_of[i] = (uint32_t)tangle.strands.count - 1;
+    }
+
+    References breakers = {0};
+    const bool *removed = untangle(arena, &tangle);
+    for (size_t i = 0; i < inside.count; i++)
+        if (removed[strand_of[i]])
+            vec_push(arena, &breakers, linkage->references.items[inside.items[i].index]);
+    return breakers;
+}
+
+// The members that stay together whatever they refer to.
+static Sets find_clumps(Arena *arena, const PlanRequest *request, const Linkage *linkage)
+{
+    uint32_t count = (uint32_t)request->members.count,
+             *clump_of = NEW_ARRAY(arena, uint32_t, count);
+    Lists bonds = linkage_graph(arena, count, (References){0}, linkage->bonds);
+    return weigh_sets(arena, request, linkage, clump_of, lists_components(arena, &bonds, clump_of));
+}
+
+bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linkage,
+                  Capacity capacity, Plan *plan)
+{
+    const uint64_t limits[MEASURE_COUNT] = {1, capacity.size, capacity.exports};
+    Sets groups = weigh_sets(arena, request, linkage, linkage->group_of, linkage->groups.count);
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        uint32_t group = find_overweight(&groups, measure, limits[measure]);
+        if (group == NONE)
+            continue;
+        plan->outcome = measure == MEASURE_PINS ? PLAN_PINS_INSEPARABLE : PLAN_GROUP_TOO_LARGE;
+        plan->group_limits = (Budget){capacity.size, capacity.exports};
+        Sets clumps = find_clumps(arena, request, linkage);
+        uint32_t clump = find_overweight(&clumps, measure, limits[measure]);
+        if (clump != NONE) {
+            blame(arena, request, &clumps, clump, plan);
+        } else {
+            blame(arena, request, &groups, group, plan);
+            plan->breakers =
+                find_breakers(arena, linkage, group, &clumps, measure, limits[measure]);
+        }
+        return true;
+    }
+    return false;
+}

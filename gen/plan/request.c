@@ -1,0 +1,192 @@
+#include "plan/request.h"
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "check/limits.h"
+#include "graph/graph.h"
+#include "graph/pattern.h"
+
+typedef struct {
+    Strings paths;
+    Objects *objects; // by path
+} Reading;
+
+static void read_file(void *context, size_t index, Worker worker)
+{
+    Reading *reading = context;
+    const char *path = reading->paths.items[index];
+    if (!object_read(worker.arena, path, &reading->objects[index], worker.diags))
+        return;
+    EACH_REF (object, reading->objects[index]) {
+        if (object->kind != OBJECT_RELOCATABLE) {
+            diag_error(worker.diags, IN_FILE(path), "this is already linked, and cannot be split");
+            diag_help(worker.diags, "name the archives or objects that it was linked from");
+            return;
+        }
+    }
+}
+
+static Strings distinct_files(Arena *arena, Strings paths)
+{
+    Strings distinct = {0};
+    Map seen = {0};
+    EACH (path, paths) {
+        const char *real = file_real_path(arena, path);
+        if (map_add(arena, &seen, real ? real : path))
+            vec_push(arena, &distinct, path);
+    }
+    return distinct;
+}
+
+static Member bare_member(Arena *arena, const Object *object)
+{
+    if (!object->member)
+        return (Member){object->path, path_join(arena, ".", object->path),
+                        path_join(arena, file_real_path(arena, "."), object->path), object,
+                        .prebuilt = true};
+    const char *name = text_format(arena, "%s(%s)", path_base(object->path), object->member);
+    return (Member){name, name, name, object, .prebuilt = true};
+}
+
+// A plan that rested on unknown sizes would claim to meet limits that it cannot see.
+static bool check_members(const PlanRequest *request, Diags *diags)
+{
+    if (!request->members.count)
+        return diag_error(diags, NOWHERE, "there are no objects to split");
+    const Member *first = &request->members.items[0];
+    EACH_REF (member, request->members) {
+        const Object *object = member->object;
+        if (object->unread) {
+            diag_error(diags, IN_FILE(member->name), "its size is not known: %s", object->unread);
+            diag_help(diags,
+                      "plan from objects that hold machine code, such as a build without -flto");
+            return false;
+        }
+        if (object->format != first->object->format ||
+            !text_equal(object->arch, first->object->arch))
+            return diag_error(diags, IN_FILE(member->name), "this is for another platform than %s",
+                              first->name);
+    }
+    return true;
+}
+
+bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags *diags)
+{
+    Reading reading = {distinct_files(arena, paths), NEW_ARRAY(arena, Objects, paths.count)};
+    Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "reading"};
+    if (!parallel_run(arena, tasks, diags))
+        return false;
+    for (size_t i = 0; i < reading.paths.count; i++)
+        EACH_REF (object, reading.objects[i])
+            vec_push(arena, &request->members, bare_member(arena, object));
+    if (!check_members(request, diags))
+        return false;
+    const Object *first = request->members.items[0].object;
+    request->format = first->format;
+    request->limits = limits_of_platform(&(Platform){.arch = first->arch, .format = first->format});
+    return true;
+}
+
+Images request_needs(const Model *model, const Target *target)
+{
+    return target->visibility == VISIBILITY_COMPUTED ? model->images : target->images;
+}
+
+static Member source_member(Arena *arena, const Model *model, const Unit *unit)
+{
+    const Source *source = unit->source;
+    const Target *target = unit->home->image->target;
+    Member member = {source->path, source->path, source->path, unit->object,
+                     .prebuilt = !source->compile};
+    if (target->parts.count > 1)
+        member.home = source->part->name;
+    if (member.prebuilt && text_ends(source->path, ")"))
+        return member;
+    member.file = model_source_path(arena, model, source->path);
+    const char *output = path_below(model_build_path(arena, model, "gen"), member.file);
+    const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
+    member.match_path =
+        source->generated && output ? output : path_relative(arena, folder, member.file);
+    return member;
+}
+
+// What a computed image exports for the sake of `exports` or of other targets.
+static void add_needed_exports(Arena *arena, const Node *node, Map *exported)
+{
+    const Target *target = node->image->target;
+    EACH (definition, node->definitions) {
+        if (definition->exposure != EXPORTED)
+            continue;
+        const Name *name = definition->name;
+        bool is_needed = !definition->imported || pattern_find(arena, target->exports, name->text);
+        for (const Import *import = name->imports; import; import = import->next)
+            is_needed |= import->provider == definition && import->node->image->target != target;
+        if (is_needed)
+            map_add(arena, exported, name->text);
+    }
+}
+
+static uint64_t tighter(uint64_t a, uint64_t b)
+{
+    return !a || (b && b < a) ? b : a;
+}
+
+// Today's parts keep their budgets, and a new part gets the loosest of them.
+static void set_limits(Arena *arena, const Model *model, const Target *target, PlanRequest *request)
+{
+    Budget platform = limits_of_platform(&model->platform);
+    bool exports_unlimited = false;
+    EACH (image, target->images) {
+        Budget limits = {tighter(image->budget.size, platform.size),
+                         tighter(image->budget.exports, platform.exports)};
+        if (target->parts.count > 1)
+            EACH (part, image->parts)
+                vec_push(arena, &request->homes, (Home){part->name, limits});
+        if (limits.size > request->limits.size)
+            request->limits.size = limits.size;
+        if (limits.exports > request->limits.exports)
+            request->limits.exports = limits.exports;
+        exports_unlimited |= !limits.exports;
+    }
+    if (exports_unlimited)
+        request->limits.exports = 0;
+}
+
+bool request_from_target(Arena *arena, const Model *model, const Target *target,
+                         PlanRequest *request, Diags *diags)
+{
+    Graph *graph = graph_load(arena, model, request_needs(model, target), (GraphOptions){0}, diags);
+    if (!graph)
+        return false;
+    Map *exported = target->visibility == VISIBILITY_COMPUTED ? NEW(arena, Map) : NULL;
+    EACH (image, target->images) {
+        const Node *node = graph->nodes.items[image->index];
+        EACH (unit, node->units)
+            if (unit->home == node && unit->source)
+                vec_push(arena, &request->members, source_member(arena, model, unit));
+        if (exported)
+            add_needed_exports(arena, node, exported);
+    }
+    request->library = target->name;
+    request->format = model->platform.format;
+    request->exported = exported;
+    set_limits(arena, model, target, request);
+    return check_members(request, diags);
+}
+
+Numbers request_select(Arena *arena, const PlanRequest *request, const char *glob)
+{
+    Numbers selected = {0};
+    const char *normal = path_join(arena, ".", glob),
+               *of_archive = text_concat(arena, path_base(glob), "(*)");
+    bool may_be_archive = text_ends(glob, ".a") || text_ends(glob, ".lib");
+    for (uint32_t i = 0; i < request->members.count; i++) {
+        const Member *member = &request->members.items[i];
+        if (glob_match(glob, member->name) || glob_match(normal, member->match_path) ||
+            (may_be_archive && glob_match_name(of_archive, member->name)))
+            vec_push(arena, &selected, i);
+    }
+    return selected;
+}

@@ -1,0 +1,172 @@
+#include "plan/start.h"
+
+enum { LOOKAHEAD = 64 }; // ready nodes to consider for the room that is left
+
+// A share of the capacity, between what an even split needs and all of it.
+static Capacity choose_quota(const Hypergraph *graph, const Goal *goal, Random *random)
+{
+    double size = 0, exports = 0;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        size += (double)graph->nodes[node].size / (double)goal->capacity.size;
+        exports += (double)graph->nodes[node].exports / (double)goal->capacity.exports;
+    }
+    double even = (size > exports ? size : exports) / goal->part_count;
+    double share = even + (1 - even) * 2 * random_fraction(random);
+    if (share >= 1 || even >= 1)
+        return goal->capacity;
+    return (Capacity){(uint64_t)((double)goal->capacity.size * share),
+                      (uint64_t)((double)goal->capacity.exports * share)};
+}
+
+// The place in `ready` of a node that fits: the largest, or else the one that was freed last, which
+// is likely to belong with the last one placed.
+static uint32_t choose_ready(const Hypergraph *graph, Numbers ready, Capacity room, bool largest)
+{
+    uint32_t choice = NONE;
+    for (size_t back = 1; back <= ready.count && back <= LOOKAHEAD; back++) {
+        uint32_t at = (uint32_t)(ready.count - back);
+        const Weight *node = &graph->nodes[ready.items[at]];
+        if (node->size > room.size || node->exports > room.exports)
+            continue;
+        if (!largest)
+            return at;
+        if (choice == NONE || node->size > graph->nodes[ready.items[choice]].size)
+            choice = at;
+    }
+    return choice;
+}
+
+static uint64_t less(uint64_t room, uint64_t used)
+{
+    return room > used ? room - used : 0;
+}
+
+void start_by_packing(const Hypergraph *graph, const Goal *goal, Random *random, uint32_t *part_of)
+{
+    Arena scratch = {0};
+    bool from_top = random_below(random, 2), largest = random_below(random, 2);
+    const Lists *before = from_top ? &graph->users : &graph->uses;
+    const Lists *after = from_top ? &graph->uses : &graph->users;
+    uint32_t *order = random_order(&scratch, random, graph->node_count);
+    uint32_t *waiting = NEW_ARRAY(&scratch, uint32_t, graph->node_count);
+    Numbers ready = {0};
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        if (!(waiting[order[i]] = (uint32_t)lists_get(before, order[i]).count))
+            vec_push(&scratch, &ready, order[i]);
+
+    Capacity quota = choose_quota(graph, goal, random), room = quota;
+    uint32_t part = 0, last = goal->part_count - 1, in_part = 0;
+    for (uint32_t left = graph->node_count; left;) {
+        uint32_t at = choose_ready(graph, ready, room, largest);
+        if (in_part && part < last && (at == NONE || left == last - part)) {
+            part++;
+            in_part = 0;
+            room = quota;
+            continue;
+        }
+        uint32_t *chosen = at == NONE ? &vec_last(ready) : &ready.items[at], node = *chosen;
+        *chosen = ready.items[--ready.count];
+        part_of[node] = from_top ? last - part : part;
+        room = (Capacity){less(room.size, graph->nodes[node].size),
+                          less(room.exports, graph->nodes[node].exports)};
+        in_part++;
+        left--;
+        EACH (next, lists_get(after, node))
+            if (!--waiting[next])
+                vec_push(&scratch, &ready, next);
+    }
+    arena_free(&scratch);
+}
+
+// A place for each class of nodes, after those that it uses. Where classes form a cycle, the one
+// with the fewest uses left goes first.
+static uint32_t *rank_classes(Arena *arena, const Hypergraph *graph, const uint32_t *class_of,
+                              uint32_t class_count, Random *random)
+{
+    Pairs uses = {0};
+    uint32_t *waiting = NEW_ARRAY(arena, uint32_t, class_count);
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        EACH (used, lists_get(&graph->uses, node)) {
+            Pair use = {class_of[used], class_of[node]};
+            if (use.from == use.to || use.from == NONE || use.to == NONE)
+                continue;
+            vec_push(arena, &uses, use);
+            waiting[use.to]++;
+        }
+    }
+    Lists users = lists_from_pairs(arena, class_count, uses);
+    uint32_t *order = random_order(arena, random, class_count);
+    uint32_t *rank_of = NEW_ARRAY(arena, uint32_t, class_count);
+    for (uint32_t rank = 0; rank < class_count; rank++) {
+        uint32_t best = rank;
+        for (uint32_t i = rank; i < class_count && waiting[order[best]]; i++)
+            if (waiting[order[i]] < waiting[order[best]])
+                best = i;
+        rank_of[order[best]] = rank;
+        EACH (user, lists_get(&users, order[best]))
+            waiting[user]--;
+        order[best] = order[rank];
+    }
+    return rank_of;
+}
+
+void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32_t *parent,
+                         Random *random, uint32_t *part_of)
+{
+    Arena scratch = {0};
+    uint32_t *rank_of = rank_classes(&scratch, graph, parent, goal->part_count, random);
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        part_of[node] = rank_of[parent[node]];
+    arena_free(&scratch);
+}
+
+// Spreads the ranks over the parts in order, leaving gaps or sharing parts at random.
+static uint32_t *spread_ranks(Arena *arena, uint32_t ranks, uint32_t parts, Random *random)
+{
+    uint32_t *part_at = NEW_ARRAY(arena, uint32_t, ranks), part = 0;
+    for (uint32_t rank = 0; rank < ranks; rank++) {
+        while (ranks < parts && random_below(random, parts - part) >= ranks - rank)
+            part++;
+        part_at[rank] = part;
+        if (ranks <= parts || random_below(random, ranks - rank - 1) < parts - part - 1)
+            part++;
+    }
+    return part_at;
+}
+
+// Restores the order of the parts, by raising users or by lowering what they use.
+static void repair_order(Arena *arena, const Hypergraph *graph, bool raise, uint32_t *part_of)
+{
+    uint32_t *order = hypergraph_order(arena, graph), count = graph->node_count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t node = order[raise ? i : count - 1 - i];
+        EACH (other, lists_get(raise ? &graph->uses : &graph->users, node))
+            if (raise ? part_of[other] > part_of[node] : part_of[other] < part_of[node])
+                part_of[node] = part_of[other];
+    }
+}
+
+bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random, uint32_t *part_of)
+{
+    bool has_parts = false;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        part_of[node] = graph->nodes[node].label;
+        has_parts |= graph->nodes[node].stay > 0;
+    }
+    if (!has_parts)
+        return false;
+
+    Arena scratch = {0};
+    uint32_t *rank_of = rank_classes(&scratch, graph, part_of, goal->label_count, random);
+    uint32_t *part_at = spread_ranks(&scratch, goal->label_count, goal->part_count, random);
+    bool raise = random_below(random, 2);
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        if (part_of[node] != NONE)
+            part_of[node] = part_at[rank_of[part_of[node]]];
+        else
+            part_of[node] = raise ? 0 : goal->part_count - 1;
+    }
+    repair_order(&scratch, graph, raise, part_of);
+    arena_free(&scratch);
+    return true;
+}

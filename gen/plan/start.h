@@ -1,0 +1,17 @@
+// Splits for a run to start from. Each keeps the parts in order, but may overfill or empty one.
+#pragma once
+
+#include "plan/random.h"
+#include "plan/split.h"
+
+// Fills the parts one after another.
+void start_by_packing(const Hypergraph *graph, const Goal *goal, Random *random, uint32_t *part_of);
+
+// Follows the parts that the library has today. False if it has none.
+bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random,
+                       uint32_t *part_of);
+
+// The parts of `parent`, in another order that their dependencies allow. Two parts that are
+// independent can then grow a dependency in either direction.
+void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32_t *parent,
+                         Random *random, uint32_t *part_of);

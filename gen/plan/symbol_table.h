@@ -1,0 +1,24 @@
+// Which members of a library define and use each of its symbols.
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct {
+    const char *name;
+    bool exported;    // by any part that defines it, cut or not
+    bool needs_macro; // if it is cut
+    bool confined;    // no other image can use it
+    bool tied;        // it works as it does today only while its definers share an image
+    bool unified;     // or else while the loader merges its copies, which it will
+} Linked;
+
+typedef struct {
+    VEC(Linked) symbols;
+    Lists definers;   // by symbol
+    Lists providers;  // the definers that a linker would choose from: the strong ones, if any
+    Lists users;      // those that need it and have no definition of their own
+    Lists weak_users; // those that can do without it
+} SymbolTable;
+
+// Leaves out the symbols that no member defines.
+SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request);
