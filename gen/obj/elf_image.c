@@ -35,9 +35,11 @@ static bool read_defined_versions(const ElfFile *file, View names, Versions *ver
         if (!gelf_getverdef(data, at, &version) ||
             !gelf_getverdaux(data, follow(at, version.vd_aux), &name))
             return false;
-        if (!(version.vd_flags & VER_FLG_BASE))
-            set_version(file->reading->scratch, versions, version.vd_ndx,
-                        (Version){.name = view_text(names, name.vda_name)});
+        if (version.vd_flags & VER_FLG_BASE)
+            continue;
+        const char *text = view_text(names, name.vda_name);
+        set_version(file->reading->scratch, versions, version.vd_ndx, (Version){.name = text});
+        vec_push(file->reading->arena, &file->reading->object->versions, text);
     }
     return true;
 }

@@ -64,6 +64,7 @@ typedef struct {
     Strings reexported;  // those of them whose exports count as its own
     Strings search_path; // where it looks for them, as written: `$ORIGIN/../lib`
     bool inherited_path; // its dependencies search there too, as for RPATH and unlike RUNPATH
+    Strings versions; // the symbol versions that an image defines, oldest first
     Strings unexported;  // what an image that was not stripped defines and keeps to itself
     const char *arch;    // x86_64, aarch64 and so on
     const char *unread;  // why only symbols are known, not sizes or how they are used; or NULL

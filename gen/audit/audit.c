@@ -1,0 +1,73 @@
+#include "audit/audit.h"
+
+#include "audit/auditor.h"
+#include "base/size.h"
+
+enum { DLL_EXPORT_LIMIT = 65535, WARNING_PERCENT = 90 };
+
+static void warn_near_limit(const Auditor *auditor, const Binary *binary, size_t exports)
+{
+    Finding *finding = findings_add(auditor->findings, CODE_LIBRARY_TOO_LARGE, "", binary->name);
+    finding->message = text_format(auditor->arena, "%s has %zu exports, and a DLL can have only %d",
+                                   binary->name, exports, DLL_EXPORT_LIMIT);
+    finding->help = "export less, or split it; `cleave plan --max-exports` proposes parts";
+}
+
+// Only a DLL has a limit, but the same sources may be headed for Windows too.
+static void report_headroom(const Auditor *auditor, const Binary *binary)
+{
+    Arena *arena = auditor->arena;
+    size_t exports = binary_count_exports(binary), percent = exports * 100 / DLL_EXPORT_LIMIT;
+    uint64_t size = 0;
+    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
+        size += binary->image->sizes[i];
+    Measure measure = {.image = binary->name};
+    vec_push(arena, &measure.figures, (Figure){"size", size});
+    vec_push(arena, &measure.figures, (Figure){"exports", exports});
+    buffer_printf(auditor->summary, "%s: %s, %zu export%s", binary->name, size_format(arena, size),
+                  exports, text_plural(exports));
+    if (binary->format == FORMAT_COFF && exports <= DLL_EXPORT_LIMIT) {
+        vec_push(arena, &measure.figures, (Figure){"export_limit", DLL_EXPORT_LIMIT});
+        vec_push(arena, &measure.figures, (Figure){"export_headroom", DLL_EXPORT_LIMIT - exports});
+        buffer_printf(auditor->summary, " of %d, headroom for %zu more", DLL_EXPORT_LIMIT,
+                      DLL_EXPORT_LIMIT - exports);
+        if (percent >= WARNING_PERCENT)
+            warn_near_limit(auditor, binary, exports);
+    } else if (percent) {
+        buffer_printf(auditor->summary, " (%zu%% of the %d that a DLL could have)", percent,
+                      DLL_EXPORT_LIMIT);
+    }
+    buffer_add_char(auditor->summary, '\n');
+    vec_push(arena, &auditor->findings->measures, measure);
+}
+
+static bool is_first_archive_of_its_kind(Binaries given, const Binary *archive)
+{
+    EACH (binary, given)
+        if (!binary->image && binary_is_compatible(binary, archive))
+            return binary == archive;
+    return false;
+}
+
+size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diags *diags)
+{
+    Arena *arena = findings->arena;
+    Auditor auditor = {arena, findings, summary, .unused = options.unused};
+    size_t errors = diags->errors;
+    if (!binaries_read(arena, options.paths, &auditor.given, diags))
+        return 0;
+    if (!auditor.given.count)
+        return diag_error(diags, IN_FILE(options.paths.items[0]), "this script names no library");
+    Search search = search_open(arena, auditor.given, diags);
+    EACH (binary, search.given)
+        vec_push(arena, &auditor.loads, load_simulate(&search, binary));
+    EACH (load, auditor.loads) {
+        audit_imports(&auditor, load);
+        audit_duplicates(&auditor, load);
+        report_headroom(&auditor, load->order.items[0]->binary);
+    }
+    EACH (binary, auditor.given)
+        if (!binary->image && is_first_archive_of_its_kind(auditor.given, binary))
+            audit_archives(&auditor, binary);
+    return diags->errors == errors ? auditor.given.count : 0;
+}

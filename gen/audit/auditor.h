@@ -1,0 +1,23 @@
+// What the passes of an audit share.
+#pragma once
+
+#include "audit/load.h"
+#include "check/finding.h"
+
+typedef struct {
+    Arena *arena;
+    Findings *findings;
+    Buffer *summary;
+    Binaries given;
+    bool unused;
+    VEC(Load *) loads; // one for each linked file that was given
+} Auditor;
+
+// The root's imports and dependencies.
+void audit_imports(const Auditor *auditor, Load *load);
+
+// Names that two of the load's images export.
+void audit_duplicates(const Auditor *auditor, const Load *load);
+
+// The given archives and objects that could be linked with `first`, which is the first of them.
+void audit_archives(const Auditor *auditor, const Binary *first);

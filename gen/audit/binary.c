@@ -1,0 +1,179 @@
+#include "audit/binary.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "obj/linker_script.h"
+
+typedef struct {
+    const char *path, *real_path;
+    Binaries binaries;
+    Strings named; // by a linker script
+} Input;
+
+typedef VEC(Input) Inputs;
+
+static Binary *make_binary(Arena *arena, const char *path, Objects objects)
+{
+    Binary *binary = NEW(arena, Binary);
+    *binary = (Binary){.name = path_base(path), .path = path, .arch = "", .objects = objects};
+    if (objects.count) {
+        binary->format = objects.items->format;
+        binary->arch = objects.items->arch;
+    }
+    if (objects.count == 1 && objects.items->kind != OBJECT_RELOCATABLE)
+        binary->image = objects.items;
+    return binary;
+}
+
+static void read_slice(Input *input, Bytes bytes, const char *arch, Worker worker)
+{
+    Objects objects = {0};
+    ReadOptions options = {.symbols_only = true, .arch = arch};
+    if (!object_parse(worker.arena, input->path, bytes, options, &objects, worker.diags))
+        return;
+    Binary *binary = make_binary(worker.arena, input->path, objects);
+    binary->real_path = input->real_path;
+    binary->is_given = true;
+    vec_push(worker.arena, &input->binaries, binary);
+}
+
+// What a script leaves to the linker's search path is some other package's, and not under audit.
+static bool read_script(Arena *arena, Input *input, Bytes bytes)
+{
+    LinkerScript script = {0};
+    if (!linker_script_parse(arena, input->path, bytes, &script, &(Diags){.arena = arena}))
+        return false;
+    const char *folder = path_folder(arena, input->path);
+    EACH (entry, script.inputs) {
+        const char *library = text_after(entry.name, "-l");
+        const char *path =
+            path_join(arena, folder, library ? text_format(arena, "lib%s.so", library) : entry.name);
+        if (!library || file_exists(path))
+            vec_push(arena, &input->named, path);
+    }
+    return input->named.count > 0;
+}
+
+static void read_input(void *context, size_t index, Worker worker)
+{
+    Input *input = (Input *)context + index;
+    Arena mapping = {0};
+    Bytes bytes;
+    if (file_map(&mapping, input->path, &bytes, worker.diags) &&
+        (object_detect(bytes) || !read_script(worker.arena, input, bytes))) {
+        Strings slices = object_slices(worker.arena, bytes);
+        EACH (arch, slices)
+            read_slice(input, bytes, arch, worker);
+        if (!slices.count)
+            read_slice(input, bytes, NULL, worker);
+    }
+    arena_free(&mapping);
+}
+
+static Inputs new_inputs(Arena *arena, Strings paths, Map *seen)
+{
+    Inputs inputs = {0};
+    EACH (path, paths) {
+        const char *real_path = file_real_path(arena, path);
+        if (map_add(arena, seen, real_path ? real_path : path))
+            vec_push(arena, &inputs, (Input){.path = path, .real_path = real_path});
+    }
+    return inputs;
+}
+
+// A base name will do unless two files share it.
+static void make_names_distinct(Arena *arena, Binaries binaries)
+{
+    Map first = {0};
+    EACH (binary, binaries) {
+        void **slot = map_slot(arena, &first, path_base(binary->path));
+        Binary *other = *slot;
+        if (!other) {
+            *slot = binary;
+        } else if (other->path == binary->path) {
+            other->name = text_format(arena, "%s (%s)", path_base(other->path), other->arch);
+            binary->name = text_format(arena, "%s (%s)", path_base(binary->path), binary->arch);
+        } else {
+            other->name = other->path;
+            binary->name = binary->path;
+        }
+    }
+}
+
+bool binaries_read(Arena *arena, Strings paths, Binaries *binaries, Diags *diags)
+{
+    Map seen = {0};
+    while (paths.count) {
+        Inputs inputs = new_inputs(arena, paths, &seen);
+        Tasks tasks = {inputs.count, read_input, inputs.items, .label = "reading"};
+        if (!parallel_run(arena, tasks, diags))
+            return false;
+        paths = (Strings){0};
+        EACH_REF (input, inputs) {
+            vec_append(arena, binaries, input->binaries);
+            vec_append(arena, &paths, input->named);
+        }
+    }
+    make_names_distinct(arena, *binaries);
+    return true;
+}
+
+Binary *binary_read_library(Arena *arena, const char *path, const Binary *user, Diags *diags)
+{
+    Arena mapping = {0};
+    Bytes bytes;
+    Objects objects = {0};
+    if (file_map(&mapping, path, &bytes, NULL) && object_detect(bytes)) {
+        Strings slices = object_slices(&mapping, bytes);
+        if (!slices.count || strings_contain(slices, user->arch))
+            object_parse(arena, path, bytes, (ReadOptions){true, user->arch}, &objects, diags);
+    }
+    arena_free(&mapping);
+    Binary *library = make_binary(arena, path, objects);
+    return library->image && binary_is_compatible(library, user) ? library : NULL;
+}
+
+bool binary_is_compatible(const Binary *a, const Binary *b)
+{
+    return a->format == b->format && text_equal(a->arch, b->arch);
+}
+
+static void index_export(Arena *arena, Binary *binary, const char *name, const Symbol *symbol)
+{
+    void **slot = map_slot(arena, &binary->exports, name);
+    Export *export = NEW(arena, Export);
+    *export = (Export){symbol, *slot};
+    *slot = export;
+}
+
+const Export *binary_exports(Arena *arena, Binary *binary, const char *name)
+{
+    if (!binary->has_index) {
+        binary->has_index = true;
+        map_reserve(arena, &binary->exports, binary->image->symbols.count);
+        EACH_REF (symbol, binary->image->symbols) {
+            if (!(symbol->flags & SYMBOL_EXPORTED))
+                continue;
+            index_export(arena, binary, symbol->name, symbol);
+            if (symbol->ordinal && symbol->name[0] != '#')
+                index_export(arena, binary, text_format(arena, "#%u", symbol->ordinal), symbol);
+        }
+    }
+    return map_get(&binary->exports, name);
+}
+
+bool binary_is_own_export(const Symbol *symbol)
+{
+    return (symbol->flags & (SYMBOL_EXPORTED | SYMBOL_SYNTHETIC)) == SYMBOL_EXPORTED &&
+           !text_starts(symbol->name, "cleave_anchor_");
+}
+
+size_t binary_count_exports(const Binary *binary)
+{
+    size_t count = 0;
+    EACH_REF (symbol, binary->image->symbols)
+        count += binary->format == FORMAT_COFF ? (symbol->flags & SYMBOL_EXPORTED) != 0
+                                               : binary_is_own_export(symbol);
+    return count;
+}

@@ -1,0 +1,46 @@
+// A file under audit, or a library that one of them loads.
+#pragma once
+
+#include "base/map.h"
+#include "obj/object.h"
+
+typedef struct Binary Binary;
+typedef VEC(Binary *) Binaries;
+
+typedef struct Export Export;
+struct Export {
+    const Symbol *symbol;
+    Export *next; // another version of the same name
+};
+
+// Each architecture of a universal file is a Binary of its own.
+struct Binary {
+    const char *name; // as findings call it
+    const char *path;
+    const char *real_path;
+    Format format;
+    const char *arch;
+    Objects objects;
+    const Object *image; // NULL for an archive or an object file
+    bool is_given;       // named by the user
+    bool is_system;      // found in the loader's own folders
+    Map exports;         // filled on first use
+    bool has_index;
+};
+
+// Reads the files, each once under whatever names it is given. A linker script stands for the files
+// that it names.
+bool binaries_read(Arena *arena, Strings paths, Binaries *binaries, Diags *diags);
+
+// The library at `path`, if there is one that `user` could load. NULL if not, or after an error.
+Binary *binary_read_library(Arena *arena, const char *path, const Binary *user, Diags *diags);
+
+// Whether the two could be in one process.
+bool binary_is_compatible(const Binary *a, const Binary *b);
+
+// What an image exports under a name, or under `#12` for a DLL's twelfth.
+const Export *binary_exports(Arena *arena, Binary *binary, const char *name);
+
+// Whether a symbol is an export that some source declares.
+bool binary_is_own_export(const Symbol *symbol);
+size_t binary_count_exports(const Binary *binary);

@@ -1,0 +1,289 @@
+// A linked file's imports: those that nothing provides, those that arrive only by luck, and the
+// dependencies that none of them needs.
+#include "audit/auditor.h"
+
+#include "base/glob.h"
+#include "base/path.h"
+#include "check/advice.h"
+#include "obj/demangle.h"
+
+enum { MOST_NAMES = 8 };
+
+typedef struct {
+    const Auditor *auditor;
+    Load *load;
+    Loaded *root;
+    LoadOrder *families; // for each of the root's dependencies
+    bool *used;          // likewise
+    Strings unjudged;    // imports that may be in a library that was not found
+    size_t deferred;     // imports that the linker was told to leave until run time
+    Map unexported;      // a name, to the library that hides it; filled on first use
+    bool has_unexported;
+} Review;
+
+// Every process has these, and the compiler links them unasked.
+static bool is_c_runtime(const char *path)
+{
+    Strings patterns = STRINGS("libc.so*", "ld-linux*", "ld64.so*", "ld.so*", "ld-musl*", "libgcc_s.*",
+                               "libSystem.*", "lib*san.so*");
+    return glob_match_any(patterns, path_base(path)) != NULL;
+}
+
+static const char *soname_of(const Binary *library)
+{
+    return library->image->soname ? library->image->soname : path_base(library->path);
+}
+
+// Marks the dependency that leads to a definition of the import, if there is one.
+static bool use_dependency(Review *review, const Symbol *import, const Loaded *provider)
+{
+    const Object *image = review->root->binary->image;
+    for (size_t i = 0; i < image->needed.count; i++) {
+        bool named = image->format != FORMAT_ELF && text_equal(import->library, image->needed.items[i]);
+        if (named || (provider && load_order_holds(review->families[i], provider)))
+            return review->used[i] = true;
+    }
+    for (size_t i = 0; provider && i < image->needed.count; i++) // another library comes first
+        EACH (member, review->families[i])
+            if (load_provides(review->auditor->arena, member->binary, import))
+                return review->used[i] = true;
+    return false;
+}
+
+static Finding *report(const Review *review, Code code, const char *symbol, const char *image)
+{
+    Finding *finding = findings_add(review->auditor->findings, code, symbol, image);
+    finding_add_user(review->auditor->findings, finding, review->root->binary->name, NULL);
+    return finding->message ? NULL : finding;
+}
+
+static void report_undeclared(const Review *review, const Symbol *import, const Binary *provider,
+                              const Loaded *bringer)
+{
+    Arena *arena = review->auditor->arena;
+    const char *user = review->root->binary->name;
+    Finding *finding = report(review, CODE_UNDECLARED_DEPENDENCY, import->name, provider->name);
+    if (!finding)
+        return;
+    const char *why = bringer ? text_format(arena, "is loaded only because %s needs it", bringer->binary->name)
+                              : "is not one of its dependencies";
+    finding->message =
+        text_format(arena, "%s uses %s from %s, which %s", user, finding->name, provider->name, why);
+    finding->help = text_format(arena, "link %s against %s", user, soname_of(provider));
+}
+
+// Only files that were not stripped show what they hide, and it takes a second, fuller reading.
+static const Binary *find_hider(Review *review, const char *name)
+{
+    Arena *arena = review->auditor->arena;
+    for (size_t i = 1; !review->has_unexported && i < review->load->order.count; i++) {
+        Binary *library = review->load->order.items[i]->binary;
+        Objects objects = {0};
+        ReadOptions options = {.arch = library->arch};
+        if (!library->is_system &&
+            object_read_with(arena, library->path, options, &objects, &(Diags){.arena = arena}))
+            EACH (hidden, objects.items->unexported)
+                map_put(arena, &review->unexported, hidden, library);
+    }
+    review->has_unexported = true;
+    return map_get(&review->unexported, name);
+}
+
+static void explain_unresolved(Review *review, const Symbol *import, Finding *finding)
+{
+    Arena *arena = review->auditor->arena;
+    Findings *findings = review->auditor->findings;
+    const char *user = review->root->binary->name;
+    finding->help = text_format(arena, "link %s against the library that defines it, or relink it "
+                                       "against the libraries that it now loads", user);
+    EACH (loaded, review->load->order) {
+        const Export *export = binary_exports(arena, loaded->binary, import->name);
+        for (; export; export = export->next) {
+            const char *version = export->symbol->version;
+            if (!export->symbol->library)
+                finding_note(findings, finding, "%s exports it%s%s", loaded->binary->path,
+                             version ? " as version " : "", version ? version : "");
+        }
+    }
+    const Binary *hider = finding->notes.count ? NULL : find_hider(review, import->name);
+    if (hider) {
+        finding_note(findings, finding, "%s defines it, but does not export it", hider->path);
+        finding->help = text_format(arena, "export it from %s", hider->name);
+    } else if (!finding->notes.count && !import->library &&
+               review->root->binary->image->kind == OBJECT_SHARED) {
+        finding_note(findings, finding, "if %s is a plugin, audit it together with its program", user);
+    }
+}
+
+static void report_unresolved(Review *review, const Symbol *import, Lookup lookup)
+{
+    Arena *arena = review->auditor->arena;
+    const char *user = review->root->binary->name;
+    Finding *finding = report(review, CODE_UNRESOLVED_SYMBOL, import->name, user);
+    if (!finding)
+        return;
+    const char *what = import->version
+                           ? text_format(arena, "%s (version %s)", finding->name, import->version)
+                           : finding->name;
+    if (lookup.library)
+        finding->message = text_format(arena, "%s uses %s, which %s does not provide", user, what,
+                                       path_base(lookup.library));
+    else
+        finding->message =
+            text_format(arena, "%s uses %s, which nothing that it loads provides", user, what);
+    explain_unresolved(review, import, finding);
+}
+
+// A plugin takes symbols from the program that loads it, and from that program's libraries.
+static bool is_host_supplied(const Review *review, const Symbol *import)
+{
+    const Binary *user = review->root->binary;
+    EACH (load, review->auditor->loads) {
+        Binary *host = load->order.items[0]->binary;
+        if (user->image->kind != OBJECT_SHARED || host->image->kind != OBJECT_EXECUTABLE ||
+            !binary_is_compatible(host, user))
+            continue;
+        bool is_plugin = !load_find(load, user);
+        EACH (loaded, load->order)
+            if ((is_plugin || loaded->binary == host) &&
+                load_provides(review->auditor->arena, loaded->binary, import))
+                return true;
+    }
+    return false;
+}
+
+// Reports an import that is there only in the company of some other file under audit.
+static bool report_if_elsewhere(const Review *review, const Symbol *import)
+{
+    Arena *arena = review->auditor->arena;
+    const Binary *user = review->root->binary;
+    EACH (load, review->auditor->loads) {
+        bool loads_user = load != review->load && load_find(load, user);
+        EACH (loaded, load->order) {
+            Binary *library = loaded->binary;
+            if ((loads_user || !loaded->parent) && library->image->kind == OBJECT_SHARED &&
+                binary_is_compatible(library, user) && library != user &&
+                load_provides(arena, library, import)) {
+                report_undeclared(review, import, library, loads_user ? loaded->parent : NULL);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void review_import(Review *review, const Symbol *import)
+{
+    Format format = review->root->binary->format;
+    Lookup lookup = load_look_up(review->load, review->root, import);
+    bool is_direct = use_dependency(review, import, lookup.provider);
+    if (import->binding == BINDING_WEAK || import->flags & SYMBOL_SYNTHETIC)
+        return;
+    if (lookup.provider) {
+        if (format == FORMAT_ELF && !is_direct && !is_c_runtime(soname_of(lookup.provider->binary)))
+            report_undeclared(review, import, lookup.provider->binary, lookup.provider->parent);
+    } else if (lookup.is_unknown) {
+        vec_push(review->auditor->arena, &review->unjudged, import->name);
+    } else if (lookup.library) {
+        report_unresolved(review, import, lookup);
+    } else if (!is_host_supplied(review, import)) {
+        if (format == FORMAT_MACHO)
+            review->deferred++;
+        else if (!report_if_elsewhere(review, import))
+            report_unresolved(review, import, lookup);
+    }
+}
+
+// A library may count on the search path of a program that loads it.
+static bool is_found_by_another_load(const Review *review, const Loaded *user, size_t need)
+{
+    EACH (load, review->auditor->loads) {
+        const Loaded *same = load_find(load, user->binary);
+        if (same && same->needs.items[need])
+            return review->root->binary->image->kind == OBJECT_SHARED;
+    }
+    return false;
+}
+
+// For another platform, what is missing here is most likely part of its system.
+static void report_missing(const Review *review, const Loaded *user, size_t need)
+{
+    Arena *arena = review->auditor->arena;
+    const Object *image = user->binary->image;
+    const char *name = image->needed.items[need];
+    bool is_bundled = *name == '@' && review->root->binary->image->kind == OBJECT_EXECUTABLE;
+    if ((!search_is_native(review->load->search, user->binary) && !is_bundled) ||
+        strings_contain(image->optional, name) || is_found_by_another_load(review, user, need))
+        return;
+    Finding *finding = report(review, CODE_UNRESOLVED_SYMBOL, "", name);
+    if (!finding)
+        return;
+    finding->message =
+        text_format(arena, "%s needs %s, which the loader would not find", user->binary->name, name);
+    if (image->search_path.count)
+        finding_note(review->auditor->findings, finding, "its search path is %s",
+                     strings_join(arena, image->search_path, ":"));
+    if (review->unjudged.count)
+        finding_note(review->auditor->findings, finding, "nothing else provides %s",
+                     advice_list(arena, demangle_all(arena, review->unjudged), MOST_NAMES));
+    finding->help = text_format(arena, "install it, add its folder to the rpath of %s, or audit the two together",
+                                user->binary->name);
+}
+
+static void report_unread(const Review *review)
+{
+    const Auditor *auditor = review->auditor;
+    const char *code = code_table[CODE_UNRESOLVED_SYMBOL].name, *user = review->root->binary->name;
+    EACH (loaded, review->load->order)
+        for (size_t i = 0; i < loaded->needs.count; i++)
+            if (!loaded->needs.items[i])
+                report_missing(review, loaded, i);
+    if (review->load->missing.count)
+        findings_skip(auditor->findings, code, "%s loads %s, not found here: %zu import%s not checked",
+                      user, advice_list(auditor->arena, review->load->missing, MOST_NAMES),
+                      review->unjudged.count, text_plural(review->unjudged.count));
+    else if (review->unjudged.count)
+        findings_skip(auditor->findings, code, "%s has %zu import%s forwarded to a DLL not found here",
+                      user, review->unjudged.count, text_plural(review->unjudged.count));
+    if (review->deferred)
+        findings_skip(auditor->findings, code, "%s leaves %zu import%s to be looked up at run time",
+                      user, review->deferred, text_plural(review->deferred));
+}
+
+static void report_unused(const Review *review)
+{
+    const Binary *user = review->root->binary;
+    for (size_t i = 0; i < review->root->needs.count; i++) {
+        const Loaded *need = review->root->needs.items[i];
+        const char *name = user->image->needed.items[i];
+        if (review->used[i] || is_c_runtime(name) || strings_contain(user->image->reexported, name) ||
+            (!need && user->format == FORMAT_ELF))
+            continue;
+        Finding *finding = report(review, CODE_UNUSED_DEPENDENCY, "", need ? need->binary->name : name);
+        if (!finding)
+            continue;
+        finding->message = text_format(review->auditor->arena, "%s loads %s, but uses nothing in it",
+                                       user->name, finding->image);
+        finding->help = "link without it, unless it is there to register itself";
+    }
+}
+
+// An anchor is a reference too, so what a library keeps on purpose counts as used.
+void audit_imports(const Auditor *auditor, Load *load)
+{
+    Loaded *root = load->order.items[0];
+    Review review = {auditor, load, root, NEW_ARRAY(auditor->arena, LoadOrder, root->needs.count),
+                     .used = NEW_ARRAY(auditor->arena, bool, root->needs.count)};
+    for (size_t i = 0; i < root->needs.count; i++)
+        if (root->needs.items[i])
+            review.families[i] = load_family(load, root->needs.items[i]);
+    EACH_REF (symbol, root->binary->image->symbols) {
+        if (!(symbol->flags & SYMBOL_DEFINED))
+            review_import(&review, symbol);
+        else if (symbol->library) // a forwarder
+            review_import(&review, &(Symbol){symbol->renamed, .library = symbol->library});
+    }
+    report_unread(&review);
+    if (auditor->unused && !load_is_umbrella(root->binary))
+        report_unused(&review);
+}
