@@ -1,12 +1,7 @@
 // Each archive is taken for the shared library that all its members would make.
 #include "audit/auditor.h"
 
-#include "base/components.h"
 #include "base/path.h"
-#include "check/advice.h"
-#include "obj/demangle.h"
-
-enum { MOST_SYMBOLS = 6, MOST_STEPS = 12, MOST_NAMES = 6 };
 
 typedef struct Site Site;
 
@@ -19,18 +14,26 @@ struct Site {
     Site *next;
 };
 
-// What one library takes from another.
 typedef struct {
-    size_t from, to;
-    Strings symbols;
-} Step;
+    Site *sites;
+    size_t last_user; // counted from 1
+} Wanted;
+
+typedef struct {
+    const Symbol *symbol;
+    const Object *object;
+    Wanted *name;
+} Mention;
+
+typedef VEC(Mention) Mentions;
 
 typedef struct {
     const Auditor *auditor;
     Binaries libraries;
-    Map sites;
-    VEC(Step) steps;
-    Indices *needs; // by library
+    Map names;
+    Mentions *uses; // by library
+    Steps steps;
+    size_t outside; // how many names no library defines
 } Set;
 
 static const char *label_of(Arena *arena, const Object *object)
@@ -39,32 +42,59 @@ static const char *label_of(Arena *arena, const Object *object)
     return object->member ? text_format(arena, "%s(%s)", file, object->member) : file;
 }
 
-static void define(Set *set, size_t library, const Object *object, const Symbol *symbol)
+static bool is_needed(const Symbol *symbol)
 {
-    void **slot = map_slot(set->auditor->arena, &set->sites, symbol->name);
-    Site *latest = *slot;
-    bool is_exported = symbol->flags & SYMBOL_EXPORTED;
-    if (!latest || latest->library != library) {
-        *slot = NEW(set->auditor->arena, Site);
-        *(Site *)*slot = (Site){symbol, object, library, is_exported, latest};
-    } else if (is_exported != (object->format == FORMAT_ELF)) {
+    return !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_SYNTHETIC)) &&
+           symbol->binding != BINDING_WEAK;
+}
+
+// Far fewer names are used than defined, so the table holds only those, and stays in the cache.
+static void index_uses(Set *set)
+{
+    Arena *arena = set->auditor->arena;
+    for (size_t i = 0; i < set->libraries.count; i++) {
+        if (set->libraries.items[i]->image)
+            continue;
+        EACH_REF (object, set->libraries.items[i]->objects) {
+            EACH_REF (symbol, object->symbols) {
+                if (!is_needed(symbol))
+                    continue;
+                void **slot = map_slot(arena, &set->names, symbol->name);
+                *slot = *slot ? *slot : NEW(arena, Wanted);
+                vec_push(arena, &set->uses[i], (Mention){symbol, object, *slot});
+            }
+        }
+    }
+}
+
+static void define(Arena *arena, Wanted *name, Site site)
+{
+    Site *latest = name->sites;
+    if (!latest || latest->library != site.library) {
+        site.next = latest;
+        *(name->sites = NEW(arena, Site)) = site;
+    } else if (site.is_exported != (site.object->format == FORMAT_ELF)) {
         // Of several copies, one that is hidden hides an ELF symbol; elsewhere one export will do.
-        *latest = (Site){symbol, object, library, is_exported, latest->next};
+        site.next = latest->next;
+        *latest = site;
     }
 }
 
 static void index_definitions(Set *set)
 {
-    size_t total = 0;
-    EACH (library, set->libraries)
-        EACH_REF (object, library->objects)
-            total += object->symbols.count;
-    map_reserve(set->auditor->arena, &set->sites, total / 2);
-    for (size_t i = 0; i < set->libraries.count; i++)
-        EACH_REF (object, set->libraries.items[i]->objects)
-            EACH_REF (symbol, object->symbols)
-                if (symbol->flags & SYMBOL_DEFINED && !(symbol->flags & SYMBOL_OLD_VERSION))
-                    define(set, i, object, symbol);
+    for (size_t i = 0; i < set->libraries.count; i++) {
+        EACH_REF (object, set->libraries.items[i]->objects) {
+            EACH_REF (symbol, object->symbols) {
+                bool defines =
+                    (symbol->flags & (SYMBOL_DEFINED | SYMBOL_OLD_VERSION)) == SYMBOL_DEFINED;
+                Wanted *name = defines ? map_get(&set->names, symbol->name) : NULL;
+                if (name)
+                    define(
+                        set->auditor->arena, name,
+                        (Site){symbol, object, i, .is_exported = symbol->flags & SYMBOL_EXPORTED});
+            }
+        }
+    }
 }
 
 static int merit(const Site *site)
@@ -92,7 +122,8 @@ static void report_hidden(const Set *set, size_t user, const Object *object, con
     Arena *arena = set->auditor->arena;
     const char *from = set->libraries.items[user]->name;
     const char *to = set->libraries.items[site->library]->name;
-    Finding *finding = findings_add(set->auditor->findings, CODE_MISSING_EXPORT, site->symbol->name, to);
+    Finding *finding =
+        findings_add(set->auditor->findings, CODE_MISSING_EXPORT, site->symbol->name, to);
     finding_add_user(set->auditor->findings, finding, from, label_of(arena, object));
     if (finding->message)
         return;
@@ -109,95 +140,30 @@ static void report_hidden(const Set *set, size_t user, const Object *object, con
 }
 
 // Returns how many different symbols the library takes from outside the set.
-static size_t resolve_library(Set *set, size_t user, Map *outside)
+static size_t resolve_library(Set *set, size_t user)
 {
     Arena *arena = set->auditor->arena, scratch = {0};
-    size_t *step_to = NEW_ARRAY(&scratch, size_t, set->libraries.count); // from 1
-    Map own_outside = {0};
-    EACH_REF (object, set->libraries.items[user]->objects) {
-        EACH_REF (symbol, object->symbols) {
-            if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_SYNTHETIC) || symbol->binding == BINDING_WEAK)
-                continue;
-            bool is_sole = false;
-            const Site *site = choose(map_get(&set->sites, symbol->name), user, &is_sole);
-            if (!site && map_add(&scratch, &own_outside, symbol->name))
-                map_add(arena, outside, symbol->name);
-            if (!site || site->library == user)
-                continue;
-            if (!site->is_exported || symbol->flags & SYMBOL_INTERNAL)
-                report_hidden(set, user, object, site);
-            if (!is_sole)
-                continue;
-            if (!step_to[site->library]) {
-                vec_push(arena, &set->steps, (Step){.from = user, .to = site->library});
-                vec_push(arena, &set->needs[user], site->library);
-                step_to[site->library] = set->steps.count;
-            }
-            vec_push(arena, &set->steps.items[step_to[site->library] - 1].symbols, symbol->name);
+    size_t *step_to = NEW_ARRAY(&scratch, size_t, set->libraries.count), outside = 0; // from 1
+    EACH (use, set->uses[user]) {
+        bool is_sole = false, is_new = use.name->last_user != user + 1;
+        const Site *site = choose(use.name->sites, user, &is_sole);
+        set->outside += !site && !use.name->last_user;
+        outside += !site && is_new;
+        use.name->last_user = user + 1;
+        if (!site || site->library == user)
+            continue;
+        if (!site->is_exported || use.symbol->flags & SYMBOL_INTERNAL)
+            report_hidden(set, user, use.object, site);
+        if (!is_sole || !is_new)
+            continue;
+        if (!step_to[site->library]) {
+            vec_push(arena, &set->steps, (Step){.from = user, .to = site->library});
+            step_to[site->library] = set->steps.count;
         }
+        vec_push(arena, &set->steps.items[step_to[site->library] - 1].symbols, use.symbol->name);
     }
     arena_free(&scratch);
-    return own_outside.count;
-}
-
-static int compare_steps(const void *first, const void *second)
-{
-    const Step *a = first, *b = second;
-    if (a->symbols.count != b->symbols.count)
-        return a->symbols.count < b->symbols.count ? -1 : 1;
-    if (a->from != b->from)
-        return a->from < b->from ? -1 : 1;
-    return (a->to > b->to) - (a->to < b->to);
-}
-
-// One finding for each group of libraries that all need each other, about its thinnest step.
-static void report_cycle(const Set *set, const size_t *component, const Step *thinnest)
-{
-    Arena *arena = set->auditor->arena;
-    Findings *findings = set->auditor->findings;
-    Binary **libraries = set->libraries.items;
-    Finding *finding = findings_add(findings, CODE_DEPENDENCY_CYCLE, thinnest->symbols.items[0],
-                                    libraries[thinnest->to]->name);
-    size_t group = component[thinnest->from], steps = 0;
-    Strings names = {0};
-    for (size_t i = 0; i < set->libraries.count; i++) {
-        if (component[i] == group) {
-            vec_push(arena, &names, libraries[i]->name);
-            finding_add_user(findings, finding, libraries[i]->name, NULL);
-        }
-    }
-    EACH_REF (step, set->steps)
-        if (component[step->from] == group && component[step->to] == group && steps++ < MOST_STEPS)
-            finding_note(findings, finding, "%s needs from %s: %s", libraries[step->from]->name,
-                         libraries[step->to]->name,
-                         advice_list(arena, demangle_all(arena, step->symbols), MOST_SYMBOLS));
-    if (steps > MOST_STEPS)
-        finding_note(findings, finding, "%zu more such steps are not shown", steps - MOST_STEPS);
-    finding->message =
-        text_format(arena, "%s depend on each other", advice_list(arena, names, MOST_NAMES));
-    finding->help = "make them one library, or move members; `cleave plan` on the same files "
-                    "proposes parts with no cycle";
-}
-
-static void report_cycles(Set *set)
-{
-    Arena *arena = set->auditor->arena;
-    const size_t *component = components_find(arena, set->needs, set->libraries.count);
-    size_t kept = 0;
-    EACH (step, set->steps) {
-        if (component[step.from] == component[step.to]) {
-            strings_sort_unique(&step.symbols);
-            set->steps.items[kept++] = step;
-        }
-    }
-    set->steps.count = kept;
-    vec_sort(&set->steps, compare_steps);
-    bool *reported = NEW_ARRAY(arena, bool, set->libraries.count);
-    EACH_REF (step, set->steps) {
-        if (!reported[component[step->from]])
-            report_cycle(set, component, step);
-        reported[component[step->from]] = true;
-    }
+    return outside;
 }
 
 static void measure(const Auditor *auditor, const Binary *archive, size_t outside)
@@ -218,20 +184,21 @@ void audit_archives(const Auditor *auditor, const Binary *first)
     EACH (binary, auditor->given)
         if (binary_is_compatible(binary, first))
             vec_push(auditor->arena, &set.libraries, binary);
-    set.needs = NEW_ARRAY(auditor->arena, Indices, set.libraries.count);
+    set.uses = NEW_ARRAY(auditor->arena, Mentions, set.libraries.count);
+    index_uses(&set);
     index_definitions(&set);
-    Map outside = {0};
     size_t archives = 0, members = 0;
     for (size_t i = 0; i < set.libraries.count; i++) {
         const Binary *library = set.libraries.items[i];
         if (library->image)
             continue;
-        measure(auditor, library, resolve_library(&set, i, &outside));
+        measure(auditor, library, resolve_library(&set, i));
         archives++;
         members += library->objects.count;
     }
-    report_cycles(&set);
-    buffer_printf(auditor->summary, "%zu archive%s: %zu member%s, using %zu symbol%s defined outside the set\n",
-                  archives, text_plural(archives), members, text_plural(members), outside.count,
-                  text_plural(outside.count));
+    audit_cycles(auditor, set.libraries, set.steps);
+    buffer_printf(auditor->summary,
+                  "%zu archive%s: %zu member%s, using %zu symbol%s defined outside the set\n",
+                  archives, text_plural(archives), members, text_plural(members), set.outside,
+                  text_plural(set.outside));
 }

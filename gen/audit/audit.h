@@ -1,4 +1,5 @@
-// Checking built files as they are, with no manifest. Nothing is run or loaded: files are only read.
+// Checking built files as they are, with no manifest. Nothing is run or loaded: files are only
+// read.
 #pragma once
 
 #include "check/finding.h"

@@ -29,7 +29,7 @@ static Binary *make_binary(Arena *arena, const char *path, Objects objects)
 static void read_slice(Input *input, Bytes bytes, const char *arch, Worker worker)
 {
     Objects objects = {0};
-    ReadOptions options = {.symbols_only = true, .arch = arch};
+    ReadOptions options = {.symbols_only = true, .arch = arch, .borrows = true};
     if (!object_parse(worker.arena, input->path, bytes, options, &objects, worker.diags))
         return;
     Binary *binary = make_binary(worker.arena, input->path, objects);
@@ -47,8 +47,8 @@ static bool read_script(Arena *arena, Input *input, Bytes bytes)
     const char *folder = path_folder(arena, input->path);
     EACH (entry, script.inputs) {
         const char *library = text_after(entry.name, "-l");
-        const char *path =
-            path_join(arena, folder, library ? text_format(arena, "lib%s.so", library) : entry.name);
+        const char *path = path_join(
+            arena, folder, library ? text_format(arena, "lib%s.so", library) : entry.name);
         if (!library || file_exists(path))
             vec_push(arena, &input->named, path);
     }
@@ -58,9 +58,8 @@ static bool read_script(Arena *arena, Input *input, Bytes bytes)
 static void read_input(void *context, size_t index, Worker worker)
 {
     Input *input = (Input *)context + index;
-    Arena mapping = {0};
     Bytes bytes;
-    if (file_map(&mapping, input->path, &bytes, worker.diags) &&
+    if (file_map(worker.arena, input->path, &bytes, worker.diags) &&
         (object_detect(bytes) || !read_script(worker.arena, input, bytes))) {
         Strings slices = object_slices(worker.arena, bytes);
         EACH (arch, slices)
@@ -68,7 +67,6 @@ static void read_input(void *context, size_t index, Worker worker)
         if (!slices.count)
             read_slice(input, bytes, NULL, worker);
     }
-    arena_free(&mapping);
 }
 
 static Inputs new_inputs(Arena *arena, Strings paths, Map *seen)
@@ -121,15 +119,14 @@ bool binaries_read(Arena *arena, Strings paths, Binaries *binaries, Diags *diags
 
 Binary *binary_read_library(Arena *arena, const char *path, const Binary *user, Diags *diags)
 {
-    Arena mapping = {0};
     Bytes bytes;
     Objects objects = {0};
-    if (file_map(&mapping, path, &bytes, NULL) && object_detect(bytes)) {
-        Strings slices = object_slices(&mapping, bytes);
+    ReadOptions options = {.symbols_only = true, .arch = user->arch, .borrows = true};
+    if (file_map(arena, path, &bytes, NULL) && object_detect(bytes)) {
+        Strings slices = object_slices(arena, bytes);
         if (!slices.count || strings_contain(slices, user->arch))
-            object_parse(arena, path, bytes, (ReadOptions){true, user->arch}, &objects, diags);
+            object_parse(arena, path, bytes, options, &objects, diags);
     }
-    arena_free(&mapping);
     Binary *library = make_binary(arena, path, objects);
     return library->image && binary_is_compatible(library, user) ? library : NULL;
 }

@@ -3,7 +3,8 @@
 
 #include "base/glob.h"
 
-// Windows calls these in each DLL, and its compilers copy class data with no mark that it is a copy.
+// Windows calls these in each DLL, and its compilers copy class data with no mark that it is a
+// copy.
 static bool is_per_dll(const char *name)
 {
     return glob_match_any(STRINGS("#*", "Dll*", "_ZT*"), name) || text_starts(name, "??_");

@@ -16,7 +16,7 @@ typedef struct {
     LoadOrder *families; // for each of the root's dependencies
     bool *used;          // likewise
     Strings unjudged;    // imports that may be in a library that was not found
-    size_t deferred;     // imports that the linker was told to leave until run time
+    size_t deferred;     // imports that are left on purpose for a host program
     Map unexported;      // a name, to the library that hides it; filled on first use
     bool has_unexported;
 } Review;
@@ -24,9 +24,17 @@ typedef struct {
 // Every process has these, and the compiler links them unasked.
 static bool is_c_runtime(const char *path)
 {
-    Strings patterns = STRINGS("libc.so*", "ld-linux*", "ld64.so*", "ld.so*", "ld-musl*", "libgcc_s.*",
-                               "libSystem.*", "lib*san.so*");
+    Strings patterns = STRINGS("libc.so*", "ld-linux*", "ld64.so*", "ld.so*", "ld-musl*",
+                               "libgcc_s.*", "libSystem.*", "lib*san.so*");
     return glob_match_any(patterns, path_base(path)) != NULL;
+}
+
+// Extensions leave these undefined on purpose, for whichever interpreter loads them.
+static bool is_interpreter_api(const char *name)
+{
+    Strings patterns =
+        STRINGS("Py*", "_Py*", "lua_*", "luaL_*", "napi_*", "node_api_*", "rb_*", "Perl_*", "PL_*");
+    return glob_match_any(patterns, name) != NULL;
 }
 
 static const char *soname_of(const Binary *library)
@@ -39,7 +47,8 @@ static bool use_dependency(Review *review, const Symbol *import, const Loaded *p
 {
     const Object *image = review->root->binary->image;
     for (size_t i = 0; i < image->needed.count; i++) {
-        bool named = image->format != FORMAT_ELF && text_equal(import->library, image->needed.items[i]);
+        bool named =
+            image->format != FORMAT_ELF && text_equal(import->library, image->needed.items[i]);
         if (named || (provider && load_order_holds(review->families[i], provider)))
             return review->used[i] = true;
     }
@@ -65,10 +74,11 @@ static void report_undeclared(const Review *review, const Symbol *import, const 
     Finding *finding = report(review, CODE_UNDECLARED_DEPENDENCY, import->name, provider->name);
     if (!finding)
         return;
-    const char *why = bringer ? text_format(arena, "is loaded only because %s needs it", bringer->binary->name)
-                              : "is not one of its dependencies";
-    finding->message =
-        text_format(arena, "%s uses %s from %s, which %s", user, finding->name, provider->name, why);
+    const char *why =
+        bringer ? text_format(arena, "is loaded only because %s needs it", bringer->binary->name)
+                : "is not one of its dependencies";
+    finding->message = text_format(arena, "%s uses %s from %s, which %s", user, finding->name,
+                                   provider->name, why);
     finding->help = text_format(arena, "link %s against %s", user, soname_of(provider));
 }
 
@@ -94,8 +104,10 @@ static void explain_unresolved(Review *review, const Symbol *import, Finding *fi
     Arena *arena = review->auditor->arena;
     Findings *findings = review->auditor->findings;
     const char *user = review->root->binary->name;
-    finding->help = text_format(arena, "link %s against the library that defines it, or relink it "
-                                       "against the libraries that it now loads", user);
+    finding->help = text_format(arena,
+                                "link %s against the library that defines it, or relink it "
+                                "against the libraries that it now loads",
+                                user);
     EACH (loaded, review->load->order) {
         const Export *export = binary_exports(arena, loaded->binary, import->name);
         for (; export; export = export->next) {
@@ -111,7 +123,8 @@ static void explain_unresolved(Review *review, const Symbol *import, Finding *fi
         finding->help = text_format(arena, "export it from %s", hider->name);
     } else if (!finding->notes.count && !import->library &&
                review->root->binary->image->kind == OBJECT_SHARED) {
-        finding_note(findings, finding, "if %s is a plugin, audit it together with its program", user);
+        finding_note(findings, finding, "if %s is a plugin, audit it together with its program",
+                     user);
     }
 }
 
@@ -187,7 +200,8 @@ static void review_import(Review *review, const Symbol *import)
     } else if (lookup.library) {
         report_unresolved(review, import, lookup);
     } else if (!is_host_supplied(review, import)) {
-        if (format == FORMAT_MACHO)
+        bool is_library = review->root->binary->image->kind == OBJECT_SHARED;
+        if (format == FORMAT_MACHO || (is_library && is_interpreter_api(import->name)))
             review->deferred++;
         else if (!report_if_elsewhere(review, import))
             report_unresolved(review, import, lookup);
@@ -218,16 +232,17 @@ static void report_missing(const Review *review, const Loaded *user, size_t need
     Finding *finding = report(review, CODE_UNRESOLVED_SYMBOL, "", name);
     if (!finding)
         return;
-    finding->message =
-        text_format(arena, "%s needs %s, which the loader would not find", user->binary->name, name);
+    finding->message = text_format(arena, "%s needs %s, which the loader would not find",
+                                   user->binary->name, name);
     if (image->search_path.count)
         finding_note(review->auditor->findings, finding, "its search path is %s",
                      strings_join(arena, image->search_path, ":"));
     if (review->unjudged.count)
         finding_note(review->auditor->findings, finding, "nothing else provides %s",
                      advice_list(arena, demangle_all(arena, review->unjudged), MOST_NAMES));
-    finding->help = text_format(arena, "install it, add its folder to the rpath of %s, or audit the two together",
-                                user->binary->name);
+    finding->help = text_format(
+        arena, "install it, add its folder to the rpath of %s, or audit the two together",
+        user->binary->name);
 }
 
 static void report_unread(const Review *review)
@@ -239,14 +254,17 @@ static void report_unread(const Review *review)
             if (!loaded->needs.items[i])
                 report_missing(review, loaded, i);
     if (review->load->missing.count)
-        findings_skip(auditor->findings, code, "%s loads %s, not found here: %zu import%s not checked",
-                      user, advice_list(auditor->arena, review->load->missing, MOST_NAMES),
+        findings_skip(auditor->findings, code,
+                      "%s loads %s, not found here: %zu import%s not checked", user,
+                      advice_list(auditor->arena, review->load->missing, MOST_NAMES),
                       review->unjudged.count, text_plural(review->unjudged.count));
     else if (review->unjudged.count)
-        findings_skip(auditor->findings, code, "%s has %zu import%s forwarded to a DLL not found here",
-                      user, review->unjudged.count, text_plural(review->unjudged.count));
+        findings_skip(auditor->findings, code,
+                      "%s has %zu import%s forwarded to a DLL not found here", user,
+                      review->unjudged.count, text_plural(review->unjudged.count));
     if (review->deferred)
-        findings_skip(auditor->findings, code, "%s leaves %zu import%s to be looked up at run time",
+        findings_skip(auditor->findings, code,
+                      "%s leaves %zu import%s to the program that loads it: audit the two together",
                       user, review->deferred, text_plural(review->deferred));
 }
 
@@ -256,14 +274,16 @@ static void report_unused(const Review *review)
     for (size_t i = 0; i < review->root->needs.count; i++) {
         const Loaded *need = review->root->needs.items[i];
         const char *name = user->image->needed.items[i];
-        if (review->used[i] || is_c_runtime(name) || strings_contain(user->image->reexported, name) ||
-            (!need && user->format == FORMAT_ELF))
+        if (review->used[i] || is_c_runtime(name) ||
+            strings_contain(user->image->reexported, name) || (!need && user->format == FORMAT_ELF))
             continue;
-        Finding *finding = report(review, CODE_UNUSED_DEPENDENCY, "", need ? need->binary->name : name);
+        Finding *finding =
+            report(review, CODE_UNUSED_DEPENDENCY, "", need ? need->binary->name : name);
         if (!finding)
             continue;
-        finding->message = text_format(review->auditor->arena, "%s loads %s, but uses nothing in it",
-                                       user->name, finding->image);
+        finding->message =
+            text_format(review->auditor->arena, "%s loads %s, but uses nothing in it", user->name,
+                        finding->image);
         finding->help = "link without it, unless it is there to register itself";
     }
 }

@@ -142,7 +142,8 @@ static Lookup look_in_dylib(Load *load, const Loaded *user, const Symbol *import
     Lookup lookup = {first_provider(load, family, user, import), import->library, false};
     EACH (member, family)
         for (size_t i = 0; i < member->needs.count; i++)
-            lookup.is_unknown |= !lookup.provider && !member->needs.items[i] && stands_for(member, i);
+            lookup.is_unknown |=
+                !lookup.provider && !member->needs.items[i] && stands_for(member, i);
     return lookup;
 }
 

@@ -42,7 +42,8 @@ Search search_open(Arena *arena, Binaries given, Diags *diags)
     EACH (binary, given) {
         if (binary->image) {
             vec_push(arena, &search.given, binary);
-            map_put(arena, &search.libraries, key_of(arena, binary->arch, binary->real_path), binary);
+            map_put(arena, &search.libraries, key_of(arena, binary->arch, binary->real_path),
+                    binary);
         }
     }
     read_loader_settings(&search, "/etc/ld.so.conf", &(Map){0});
@@ -103,8 +104,10 @@ static Binary *try_given(const Search *search, const Binary *user, const char *n
 static const char *origin_of(Arena *arena, const Binary *binary)
 {
     bool is_program = binary->image->kind == OBJECT_EXECUTABLE;
-    const char *path = is_program || binary->format == FORMAT_MACHO ? binary->real_path : binary->path;
-    return path == path_base(path) ? "." : text_slice(arena, path, (size_t)(path_base(path) - path));
+    const char *path =
+        is_program || binary->format == FORMAT_MACHO ? binary->real_path : binary->path;
+    return path == path_base(path) ? "."
+                                   : text_slice(arena, path, (size_t)(path_base(path) - path));
 }
 
 // Fills in the variables of a path that the first of `chain` holds.
@@ -176,8 +179,9 @@ static Binary *find_macho(Search *search, Binaries chain, const char *name)
 {
     const Binary *user = chain.items[0];
     const char *rest = text_after(name, "@rpath/");
-    Binary *library = rest ? try_folders(search, user, inherited_folders(search->arena, chain), rest)
-                           : try_file(search, user, expand(search->arena, chain, name));
+    Binary *library = rest
+                          ? try_folders(search, user, inherited_folders(search->arena, chain), rest)
+                          : try_file(search, user, expand(search->arena, chain, name));
     return library ? library : try_given(search, user, name);
 }
 

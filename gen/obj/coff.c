@@ -86,8 +86,8 @@ CoffFile coff_open(const Reading *reading, uint64_t at)
     uint32_t count = symbols ? view_u32(header, is_big ? 52 : 12) : 0;
     file.symbols = view_table(whole, symbols, count, file.symbol_size);
     uint64_t strings = symbols + file.symbols.size;
-    file.strings = view_copy(reading->arena,
-                             view_slice(whole, strings, symbols ? view_u32(whole, strings) : 0));
+    file.strings =
+        reading_keep(reading, view_slice(whole, strings, symbols ? view_u32(whole, strings) : 0));
 
     uint64_t sections =
         is_big ? BIG_HEADER_SIZE : COFF_HEADER_SIZE + (uint64_t)view_u16(header, 16);

@@ -21,7 +21,7 @@ bool coff_import_read(const Reading *reading)
 {
     View header = reading->file;
     View names = view_slice(header, SHORT_HEADER_SIZE, view_u32(header, 12));
-    names = view_copy(reading->arena, names);
+    names = reading_keep(reading, names);
     const char *arch = coff_arch(view_u16(header, 6)), *name = view_take_text(&names);
     Object *object = reading->object;
     object->format = FORMAT_COFF;

@@ -82,7 +82,7 @@ ElfSymbols elf_symbols(const ElfFile *file, GElf_Word type)
         return symbols;
     symbols.count = symbols.entries->d_size / gelf_fsize(file->handle, ELF_T_SYM, 1, EV_CURRENT);
     symbols.first_global = table->header.sh_info <= symbols.count ? table->header.sh_info : 0;
-    symbols.names = view_copy(file->reading->arena, elf_section_bytes(file, table->header.sh_link));
+    symbols.names = reading_keep(file->reading, elf_section_bytes(file, table->header.sh_link));
     const ElfSection *indexes =
         type == SHT_SYMTAB ? elf_find_section(file, SHT_SYMTAB_SHNDX) : NULL;
     if (indexes)

@@ -42,7 +42,7 @@ static Symbol take_symbol(View *table)
 
 static void read_table(const Reading *reading, View table, const View *extras)
 {
-    table = view_copy(reading->arena, table);
+    table = reading_keep(reading, table);
     for (size_t at = 1; table.size; at += EXTRA_SIZE) {
         Symbol symbol = take_symbol(&table);
         if (extras && view_holds(*extras, at, EXTRA_SIZE) && symbol.flags & SYMBOL_DEFINED) {

@@ -59,8 +59,10 @@ static bool is_device_runtime(const char *name)
 
 static void read_cubin(const Reading *reading, View cubin, Map *listed)
 {
+    Reading inner = *reading;
+    inner.options.borrows = false; // it may have been decompressed into scratch memory
     ElfFile file;
-    if (!elf_open(reading, cubin, &file))
+    if (!elf_open(&inner, cubin, &file))
         return;
     ElfSymbols symbols = elf_symbols(&file, SHT_SYMTAB);
     for (size_t i = 1; i < symbols.count; i++) {

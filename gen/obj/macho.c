@@ -161,7 +161,7 @@ bool macho_read(const Reading *reading)
         read_command(&file, command);
         commands = view_from(commands, command.size);
     }
-    file.strings = view_copy(reading->arena, file.strings);
+    file.strings = reading_keep(reading, file.strings);
     macho_read_symbols(&file);
     return true;
 }

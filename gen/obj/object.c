@@ -131,7 +131,7 @@ bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions optio
     Arena scratch = {0};
     Members members = {0};
     size_t first = objects->count;
-    bool whole = archive_parse(&scratch, path, bytes, &members, diags);
+    bool whole = archive_parse(options.borrows ? arena : &scratch, path, bytes, &members, diags);
     EACH (member, members)
         whole = whole && read_one(arena, path, member, options, objects, diags);
     merge_imports(arena, objects, first);
@@ -144,7 +144,7 @@ bool object_read_with(Arena *arena, const char *path, ReadOptions options, Objec
 {
     Arena mapping = {0};
     Bytes bytes;
-    bool whole = file_map(&mapping, path, &bytes, diags) &&
+    bool whole = file_map(options.borrows ? arena : &mapping, path, &bytes, diags) &&
                  object_parse(arena, path, bytes, options, objects, diags);
     arena_free(&mapping);
     return whole;

@@ -64,7 +64,7 @@ typedef struct {
     Strings reexported;  // those of them whose exports count as its own
     Strings search_path; // where it looks for them, as written: `$ORIGIN/../lib`
     bool inherited_path; // its dependencies search there too, as for RPATH and unlike RUNPATH
-    Strings versions; // the symbol versions that an image defines, oldest first
+    Strings versions;    // the symbol versions that an image defines, oldest first
     Strings unexported;  // what an image that was not stripped defines and keeps to itself
     const char *arch;    // x86_64, aarch64 and so on
     const char *unread;  // why only symbols are known, not sizes or how they are used; or NULL
@@ -75,6 +75,7 @@ typedef VEC(Object) Objects;
 typedef struct {
     bool symbols_only; // faster: no facts that need relocations, no local data, no `unexported`
     const char *arch;  // the slice to take from a universal file; NULL for the first
+    bool borrows;      // faster: names may point into the file, which stays mapped with the arena
 } ReadOptions;
 
 // Appends the file's one object, or each member of an archive. Nothing stays mapped.

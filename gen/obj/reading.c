@@ -18,6 +18,14 @@ bool reading_damaged(const Reading *reading)
     return false;
 }
 
+View reading_keep(const Reading *reading, View strings)
+{
+    if (strings.size && !reading->options.borrows)
+        strings.data =
+            memcpy(arena_chars(reading->arena, strings.size), strings.data, strings.size);
+    return strings;
+}
+
 const char *reading_unprefixed(const char *name)
 {
     return name + (*name == '_');

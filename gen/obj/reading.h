@@ -19,6 +19,9 @@ bool reading_fail(const Reading *reading, const char *format, ...) PRINTF_LIKE(2
 // Notes that the file contradicts itself. Always returns false.
 bool reading_damaged(const Reading *reading);
 
+// A string table, made to last as long as the object. One copy is cheaper than one for each name.
+View reading_keep(const Reading *reading, View strings);
+
 // The name without the `_` that Mach-O and 32-bit Windows put before every C name.
 const char *reading_unprefixed(const char *name);
 

@@ -132,15 +132,6 @@ static inline char *view_copy_text(Arena *arena, View view)
     return text_slice(arena, text, strnlen(text, view.size));
 }
 
-// A copy that outlives the file: one for a whole string table is cheaper than one for each name.
-static inline View view_copy(Arena *arena, View view)
-{
-    char *copy = arena_chars(arena, view.size + 1);
-    if (view.size)
-        memcpy(copy, view.data, view.size);
-    return (View){(const uint8_t *)copy, view.size, view.damaged};
-}
-
 static inline bool bytes_start(Bytes bytes, const char *magic, size_t size)
 {
     return bytes.size >= size && memcmp(bytes.data, magic, size) == 0;
