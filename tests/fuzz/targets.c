@@ -4,7 +4,6 @@
 #include "base/glob.h"
 #include "check/baseline.h"
 #include "graph/summary.h"
-#include "obj/archive.h"
 #include "obj/bitcode.h"
 #include "obj/coff.h"
 #include "obj/elf.h"
@@ -85,7 +84,7 @@ static void run_macho(Arena *arena, Bytes input, Diags *diags)
 
 static void run_archive(Arena *arena, Bytes input, Diags *diags)
 {
-    if (archive_detect(input))
+    if (BYTES_START(input, "!<arch>"))
         read_objects(arena, input, diags);
 }
 
