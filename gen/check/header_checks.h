@@ -1,0 +1,35 @@
+// The parts of check_headers, and the rules that `cleave fix` shares with them.
+#pragma once
+
+#include "check/finding.h"
+#include "decl/index.h"
+
+// header_leaks.c
+
+void header_check_leaks(const Graph *graph, const Index *index, Findings *findings);
+
+// header_macros.c
+
+void header_check_macros(const Graph *graph, const Index *index, Findings *findings);
+
+// The macro that governs a declaration: its own, or else its class's. NULL if it has neither.
+const Mark *header_mark(const Declaration *declaration);
+
+// The part that compiles the definition; NULL for one from outside the project.
+const Part *header_part(const Definition *definition);
+
+// Whether declaring the definition with `macro` would export it on Windows, and import it elsewhere.
+bool header_macro_suits(const Definition *definition, const char *macro);
+
+// header_places.c
+
+typedef struct {
+    const char *symbol;
+    const Definition *definition; // may be NULL
+    Place place;                  // the answer
+} Whereabouts;
+
+void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_t count);
+
+// The declaration's place as a user names it.
+Place header_place(const Model *model, const Declaration *declaration);

@@ -1,0 +1,92 @@
+// inline-leak. The headers say what their inline code needs; the objects say what is hidden.
+#include "base/path.h"
+#include "check/header_checks.h"
+
+static bool links(const Node *node, const Node *other)
+{
+    EACH (link, node->links)
+        if (link.node == other)
+            return true;
+    return false;
+}
+
+// Whether the node is one of the target's images, or is linked by one.
+static bool is_behind(const Graph *graph, const Target *target, const Node *node)
+{
+    EACH (image, target->images)
+        if (image == node->image || links(graph->nodes.items[image->index], node))
+            return true;
+    return !target->images.count;
+}
+
+// A shared library may keep an archive to itself, or pass it on. Its dependents show which.
+static bool keeps_archive_private(const Graph *graph, const Target *target, const Node *archive)
+{
+    if (target->kind != KIND_SHARED)
+        return false;
+    EACH (node, graph->nodes)
+        EACH (image, target->images)
+            if (node->image->target != target && links(node, graph->nodes.items[image->index]) &&
+                !links(node, archive))
+                return true;
+    return false;
+}
+
+typedef struct {
+    bool is_linkable;
+    const Definition *hidden; // if it is not, the definition that was meant; may be NULL
+} Access;
+
+// What a user of the target's headers finds under any of these names.
+static Access access_to(const Graph *graph, const Target *target, Strings symbols)
+{
+    Access access = {0};
+    EACH (symbol, symbols) {
+        const Name *name = graph_find(graph, symbol);
+        for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
+            const Node *node = it->node;
+            bool is_near = node->image && is_behind(graph, target, node);
+            if (node->is_archive ? !node->image || (is_near && !keeps_archive_private(graph, target, node))
+                                 : it->exposure == EXPORTED)
+                return (Access){.is_linkable = true};
+            if (is_near && !access.hidden && node->image->kind == KIND_SHARED)
+                access.hidden = it;
+        }
+    }
+    return access;
+}
+
+static const char *repair_for(Arena *arena, const Definition *definition)
+{
+    const Part *part = header_part(definition);
+    if (definition->exposure == HIDDEN_BY_SCRIPT)
+        return "make it global in the version script, or move the code that uses it out of the header";
+    if (definition->exposure == HIDDEN_BY_LIST)
+        return "add it to `exports`, or move the code that uses it out of the header";
+    if (!part || !part->api.macro || part->target->kind != KIND_SHARED)
+        return "export it, or move the code that uses it out of the header";
+    return text_format(arena, "add %s to the %s, or run `cleave fix`", part->api.macro,
+                       text_starts(definition->name->text, "_ZT") ? "class" : "declaration");
+}
+
+void header_check_leaks(const Graph *graph, const Index *index, Findings *findings)
+{
+    Arena *arena = findings->arena;
+    EACH (use, index->needs) {
+        const Need *need = use.need;
+        const Definition *hidden = access_to(graph, use.target, need->symbols).hidden;
+        if (!hidden || (need->gate.count && !access_to(graph, use.target, need->gate).is_linkable))
+            continue;
+        Finding *finding = findings_add_about(findings, CODE_INLINE_LEAK, hidden);
+        const char *header = path_shorten(graph->model->source_dir, need->place.file);
+        finding_add_user(findings, finding, use.target->name, header);
+        if (finding->message)
+            continue;
+        finding->message =
+            text_format(arena, "inline code in a public header uses %s, which %s does not export",
+                        finding->name, finding->image);
+        finding_note(findings, finding, "code outside the project cannot link if it uses %s (%s:%u)",
+                     need->user, header, need->place.line);
+        finding->help = repair_for(arena, hidden);
+    }
+}

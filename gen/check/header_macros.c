@@ -1,0 +1,166 @@
+// wrong-api-macro, from declarations: on Linux every library's macro means the same, so the fault
+// leaves no trace until someone builds for Windows.
+#include "check/header_checks.h"
+
+const Mark *header_mark(const Declaration *declaration)
+{
+    if (declaration->mark.macro)
+        return &declaration->mark;
+    const Declaration *owner = declaration->kind == DECLARED_CLASS ? NULL : declaration->owner;
+    return owner && owner->mark.macro ? &owner->mark : NULL;
+}
+
+const Part *header_part(const Definition *definition)
+{
+    return definition->unit->source ? definition->unit->source->part : NULL;
+}
+
+static bool is_data_shared_by_parts(const Definition *definition)
+{
+    if (definition->symbol->kind != SYMBOL_DATA || text_starts(definition->name->text, "_ZT"))
+        return false;
+    for (const Import *import = definition->name->imports; import; import = import->next)
+        if (import->provider == definition &&
+            import->node->image->target == definition->node->image->target)
+            return true;
+    return false;
+}
+
+bool header_macro_suits(const Definition *definition, const char *macro)
+{
+    const Image *image = definition->node->image;
+    const Part *own = header_part(definition);
+    if (own && text_equal(own->api.macro, macro))
+        return true;
+    EACH (part, image->parts)
+        if (text_equal(part->api.macro, macro))
+            return true;
+    // A library's own macro exports from all its parts, so none of them imports.
+    return text_equal(image->target->api.macro, macro) && !is_data_shared_by_parts(definition);
+}
+
+// Who has a macro.
+typedef struct {
+    const char *name;
+    const Target *target;
+    const char *define;
+} Claim;
+
+static Claim find_claim(const Model *model, const char *macro)
+{
+    EACH (target, model->targets) {
+        if (text_equal(target->api.macro, macro))
+            return (Claim){target->name, target, target->api.define};
+        EACH (part, target->parts)
+            if (text_equal(part->api.macro, macro))
+                return (Claim){part->name, target, part->api.define};
+    }
+    return (Claim){0};
+}
+
+static bool is_compiled_with(const Index *index, const Definition *definition, const char *define)
+{
+    const Compile *compile = definition->unit->source->compile;
+    EACH (flag, index->survey->dialects[compile->index].flags) {
+        const char *name = text_after(flag, "-D");
+        const char *rest = name ? text_after(name, define) : NULL;
+        if (rest && (!*rest || *rest == '='))
+            return true;
+    }
+    return false;
+}
+
+static bool is_imported_by(const Definition *definition, const Target *target)
+{
+    for (const Import *import = definition->name->imports; import; import = import->next)
+        if (import->node->image && import->node->image->target == target)
+            return true;
+    return false;
+}
+
+// Whether the macro's working is known well enough, and the definition is its own library's to mark.
+static bool can_judge(const Index *index, const Definition *definition, Claim claim)
+{
+    const Target *owner = definition->node->image->target;
+    if (owner == claim.target)
+        return true;
+    if (claim.target->kind != KIND_SHARED)
+        return owner->kind == KIND_SHARED && definition->exposure == HIDDEN_IN_OBJECT;
+    if (!claim.define || is_compiled_with(index, definition, claim.define))
+        return false;
+    if (owner->kind == KIND_SHARED)
+        return header_part(definition)->api.define;
+    // A program's entry point, or a hook that the library leaves to its host.
+    return !text_equal(definition->name->text, "main") && !is_imported_by(definition, claim.target);
+}
+
+// A name may be defined in several images, and the macro need suit only one. Returns the one that
+// the declaration is about, if it suits none.
+static const Definition *misdeclared(const Name *name, const char *macro, bool is_copy)
+{
+    const Definition *meant = NULL;
+    for (const Definition *it = name->definitions; it; it = it->next) {
+        if (!it->node->image)
+            continue;
+        if (header_macro_suits(it, macro))
+            return NULL;
+        bool is_own = it->unit->home == it->node && it->unit->source && it->unit->source->compile;
+        if (is_own && (is_copy || it->symbol->binding != BINDING_WEAK) &&
+            (!meant || it->exposure == EXPORTED || meant->exposure != EXPORTED))
+            meant = it;
+    }
+    return meant;
+}
+
+static void describe(Findings *findings, Finding *finding, const char *macro, Claim claim)
+{
+    Arena *arena = findings->arena;
+    const Definition *definition = finding->definition;
+    const char *right = header_part(definition)->api.macro;
+    if (text_equal(definition->node->image->target->api.macro, macro)) {
+        finding->message = text_format(
+            arena, "%s is data that other parts of %s use, but is declared with %s, which exports from all of them",
+            finding->name, claim.name, macro);
+    } else {
+        finding->message =
+            text_format(arena, "%s is defined in %s, but is declared with %s, the macro of %s",
+                        finding->name, finding->image, macro, claim.name);
+    }
+    if (definition->exposure == EXPORTED)
+        finding_note(findings, finding, "this links on Linux and macOS, but not on Windows");
+    finding->help = right ? text_format(arena, "replace %s with %s, or run `cleave fix`", macro, right)
+                          : text_format(arena, "remove %s, or move the definition into %s", macro,
+                                        claim.name);
+}
+
+static void judge(const Graph *graph, const Index *index, const Declaration *declaration,
+                  const char *symbol, Findings *findings)
+{
+    const char *macro = header_mark(declaration)->macro;
+    const Name *name = graph_find(graph, symbol);
+    // A vtable is a weak symbol, and is judged only to account for a missing export.
+    bool is_class = declaration->kind == DECLARED_CLASS;
+    const Definition *definition = name ? misdeclared(name, macro, is_class) : NULL;
+    if (!definition ||
+        (is_class && !findings_find(findings, CODE_MISSING_EXPORT, symbol, definition->node->name)))
+        return;
+    Claim claim = find_claim(graph->model, macro);
+    if (!claim.target || !can_judge(index, definition, claim))
+        return;
+    Finding *finding = findings_add_about(findings, CODE_WRONG_API_MACRO, definition);
+    if (finding->location.file)
+        return;
+    finding->location = header_place(graph->model, declaration);
+    describe(findings, finding, macro, claim);
+    for (const Import *import = name->imports; import; import = import->next)
+        if (import->provider == definition)
+            finding_add_import(findings, finding, import);
+}
+
+void header_check_macros(const Graph *graph, const Index *index, Findings *findings)
+{
+    EACH (declaration, index->declarations)
+        if (header_mark(declaration) && !declaration->is_inline)
+            EACH (symbol, declaration->symbols)
+                judge(graph, index, declaration, symbol, findings);
+}

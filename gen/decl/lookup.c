@@ -1,0 +1,84 @@
+#include "decl/index.h"
+#include "obj/demangle.h"
+
+// Appends the operator that `at` starts with.
+static void copy_operator(Buffer *name, const char *at)
+{
+    size_t length = strlen("operator");
+    if (text_starts(at + length, "()"))
+        length += 2;
+    else
+        length += at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "+-*/%^&|~!=<>[],");
+    buffer_add_bytes(name, at, length);
+}
+
+static const char *skip_brackets(const char *at)
+{
+    size_t depth = 0;
+    do {
+        depth += !!strchr("<([", *at);
+        depth -= !!strchr(">)]", *at);
+    } while (*++at && depth);
+    return at;
+}
+
+const char *index_plain_name(Arena *arena, const char *demangled)
+{
+    Buffer name = {.arena = arena};
+    for (const char *at = demangled; *at && (*at != '(' || !name.size);) {
+        bool starts_word = !name.size || name.data[name.size - 1] == ':';
+        if (starts_word && text_starts(at, "operator") && at[8] && strchr(" (+-*/%^&|~!=<>[,", at[8])) {
+            copy_operator(&name, at);
+            break;
+        }
+        if (strchr("<([", *at)) {
+            at = skip_brackets(at);
+        } else if (strchr(" *&", *at++)) {
+            name.size = 0; // that was the return type, or "vtable for"
+        } else {
+            buffer_add_char(&name, at[-1]);
+        }
+    }
+    return buffer_text(&name);
+}
+
+static Declarations filed_under(const Map *map, const char *key)
+{
+    const Declarations *found = map_get(map, key);
+    return found ? *found : (Declarations){0};
+}
+
+// _ZThn8_N1A1fEv and _ZTv0_n24_N1A1fEv both lead to _ZN1A1fEv.
+static const char *thunk_target(Arena *arena, const char *symbol)
+{
+    if (!text_starts(symbol, "_ZTh") && !text_starts(symbol, "_ZTv") && !text_starts(symbol, "_ZTc"))
+        return symbol;
+    return text_concat(arena, "_Z", symbol + 4 + strspn(symbol + 4, "hvn0123456789_"));
+}
+
+static const char *readable(Arena *arena, const char *symbol)
+{
+    return demangle_all(arena, STRINGS(symbol)).items[0];
+}
+
+Declarations index_find_namesakes(const Index *index, const char *symbol)
+{
+    return filed_under(&index->by_name, index_plain_name(index->arena, readable(index->arena, symbol)));
+}
+
+Declarations index_find(const Index *index, const char *symbol)
+{
+    Declarations found = filed_under(&index->by_symbol, thunk_target(index->arena, symbol));
+    if (found.count || (*symbol == '?' && !strstr(symbol, "?$")))
+        return found;
+    // A static in a function, a thread-local's wrapper, a guard.
+    bool is_derived = text_starts(symbol, "_ZZ") || text_starts(symbol, "_ZT") ||
+                      text_starts(symbol, "_ZG");
+    const char *name = readable(index->arena, symbol);
+    bool is_instance = memchr(name, '<', strcspn(name, "("));
+    Declarations namesakes = filed_under(&index->by_name, index_plain_name(index->arena, name));
+    EACH (declaration, namesakes)
+        if (is_instance ? declaration->is_template : is_derived)
+            vec_push(index->arena, &found, declaration);
+    return found;
+}

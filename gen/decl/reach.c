@@ -1,0 +1,305 @@
+// Starts from all the inline code in the public headers that a user can get at. In
+//
+//     class Arguments {
+//     public:
+//         int number() const { return cached() ? number_ : parse(); }
+//     private:
+//         bool cached() const { return number_ >= 0; }
+//         bool stale() const { return expired(); }
+//
+// that is `number`, which leads to `cached` and needs the symbol of `parse`. Nothing leads to
+// `stale`, so `expired` may stay hidden.
+#include "decl/reach.h"
+
+void reach_step(Reach *reach, StepKind kind, CXCursor cursor)
+{
+    const Clang *clang = reach->clang;
+    if (cursor_is_null(cursor) || clang->CXCursorSet_contains(reach->taken[kind], cursor))
+        return;
+    CXCursorSet taken = reach->origin.gate.count ? reach->taken_gated[kind] : reach->taken[kind];
+    if (clang->CXCursorSet_contains(taken, cursor))
+        return;
+    clang->CXCursorSet_insert(taken, cursor);
+    vec_push(reach->reader->scratch, &reach->pending, (Step){kind, cursor, reach->is_lazy});
+}
+
+static bool is_in_project(const Reach *reach, CXCursor cursor)
+{
+    const Opened *file = cursor_position(reach->reader, cursor).file;
+    return file && file->is_project;
+}
+
+void reach_symbols(Reach *reach, CXCursor declaration, Strings symbols)
+{
+    Need need = reach->origin;
+    need.symbols = symbols;
+    if (symbols.count && is_in_project(reach, declaration))
+        vec_push(reach->reader->arena, &reach->reader->digest->needs, need);
+}
+
+static void reach_own_symbol(Reach *reach, CXCursor declaration)
+{
+    if (is_in_project(reach, declaration))
+        reach_symbols(reach, declaration, cursor_symbols(reach->reader, declaration));
+}
+
+bool function_is_deleted(const Reach *reach, CXCursor function)
+{
+    return reach->clang->getCursorAvailability(function) == CXAvailability_NotAvailable;
+}
+
+bool function_is_inline(const Reach *reach, CXCursor function)
+{
+    const Clang *clang = reach->clang;
+    return clang->CXXMethod_isDefaulted(function) || clang->Cursor_isFunctionInlined(function) ||
+           !cursor_is_null(clang->getCursorDefinition(function));
+}
+
+// Code that has been instantiated and still lacks a callee's body met `extern template`. Lazy code
+// will get the body from the template, unless the callee is a specialisation written elsewhere.
+static CXCursor find_code(const Reach *reach, CXCursor declaration)
+{
+    const Clang *clang = reach->clang;
+    CXCursor definition = clang->getCursorDefinition(declaration);
+    if (!cursor_is_null(definition))
+        return definition;
+    if (clang->CXXMethod_isDefaulted(declaration))
+        return declaration;
+    CXCursor pattern = clang->getSpecializedCursorTemplate(declaration);
+    if (cursor_is_null(pattern))
+        return pattern;
+    definition = clang->getCursorDefinition(pattern);
+    CXSourceLocation place = clang->getCursorLocation(declaration);
+    bool is_implicit = clang->equalLocations(place, clang->getCursorLocation(pattern)) ||
+                       clang->equalLocations(place, clang->getCursorLocation(definition));
+    return is_implicit && (reach->is_lazy || clang->Cursor_isFunctionInlined(declaration))
+               ? definition : clang->getNullCursor();
+}
+
+static bool runs_only_on_device(Cursors children)
+{
+    bool device = false, host = false;
+    EACH (child, children) {
+        device |= child.kind == CXCursor_CUDADeviceAttr || child.kind == CXCursor_CUDAGlobalAttr;
+        host |= child.kind == CXCursor_CUDAHostAttr;
+    }
+    return device && !host;
+}
+
+static void reach_function(Reach *reach, CXCursor function)
+{
+    const Clang *clang = reach->clang;
+    // Only through a template can the system's code lead back to the project.
+    if (!is_in_project(reach, function) && !clang->CXXMethod_isDefaulted(function) &&
+        cursor_is_null(clang->getSpecializedCursorTemplate(function)))
+        return;
+    CXCursor definition = find_code(reach, function);
+    // In C, a call to an inline function that is not static may go to its symbol.
+    if (cursor_is_null(definition) || reach->reader->request->language == LANGUAGE_C)
+        reach_own_symbol(reach, function);
+    if (cursor_is_null(definition))
+        return;
+    Cursors children = cursor_children(reach->reader, definition);
+    if (runs_only_on_device(children))
+        return;
+    reach->is_lazy = cursor_is_dependent(reach->reader, definition);
+    if (definition.kind == CXCursor_Destructor)
+        reach_destructor(reach, definition);
+    else
+        reach_constructor(reach, definition, children);
+    if (children.count && clang->isStatement(vec_last(children).kind))
+        reach_code(reach, vec_last(children));
+}
+
+static void reach_defaults(Reach *reach, CXCursor function)
+{
+    Cursors children = cursor_children(reach->reader, function);
+    reach->is_lazy = true;
+    EACH (child, children)
+        if (child.kind == CXCursor_ParmDecl)
+            reach_code(reach, reach->clang->Cursor_getVarDeclInitializer(child));
+}
+
+static void reach_variable(Reach *reach, CXCursor variable)
+{
+    CXCursor definition = find_code(reach, variable);
+    if (cursor_is_null(definition)) {
+        reach_own_symbol(reach, variable);
+    } else {
+        reach->is_lazy = cursor_is_dependent(reach->reader, definition);
+        reach_code(reach, definition);
+    }
+}
+
+// Public code, and how a user would come to compile it.
+typedef struct {
+    StepKind kind;
+    CXCursor cursor;
+    Strings gate;
+} Origin;
+
+typedef VEC(Origin) Origins;
+
+static void follow(Reach *reach, Origin origin)
+{
+    Reader *reader = reach->reader;
+    Position at = cursor_position(reader, origin.cursor);
+    const char *user = cursor_qualified_name(reader, origin.cursor);
+    if (origin.kind == STEP_DEFAULTS)
+        user = text_concat(reader->arena, "a default argument of ", user);
+    else if (cursor_is_class(origin.cursor))
+        user = text_format(reader->arena, "the implicit %s of %s",
+                           origin.kind == STEP_DESTROY ? "destructor" : "constructor", user);
+    reach->origin = (Need){.user = user, .place = {at.file->input.path, at.line}, .gate = origin.gate};
+    reach->is_lazy = false;
+    for (size_t i = 0; i < STEP_KIND_COUNT; i++)
+        reach->taken_gated[i] = reach->clang->createCXCursorSet();
+    reach_step(reach, origin.kind, origin.cursor);
+    while (reach->pending.count) {
+        Step step = reach->pending.items[--reach->pending.count];
+        reach->is_lazy = step.is_lazy;
+        if (step.kind == STEP_CALL)
+            reach_function(reach, step.cursor);
+        else if (step.kind == STEP_DEFAULTS)
+            reach_defaults(reach, step.cursor);
+        else if (step.kind == STEP_READ)
+            reach_variable(reach, step.cursor);
+        else
+            reach_class(reach, step.kind, step.cursor);
+    }
+    for (size_t i = 0; i < STEP_KIND_COUNT; i++)
+        reach->clang->disposeCXCursorSet(reach->taken_gated[i]);
+}
+
+// What it takes for a user to make an object of a class, or of one derived from it.
+typedef struct {
+    bool is_possible;
+    Strings gate;
+    bool has_constructor, has_destructor;
+} Creation;
+
+// A class with no constructor of its own, and every member hidden, is the library's own business.
+static Creation study_creation(const Reach *reach, Cursors members)
+{
+    const Clang *clang = reach->clang;
+    Arena *arena = reach->reader->arena;
+    Creation creation = {0};
+    Cursors constructors = {0}, others = {0};
+    bool has_inline_constructor = false;
+    EACH (member, members) {
+        bool is_constructor = member.kind == CXCursor_Constructor;
+        creation.has_constructor |= is_constructor;
+        creation.has_destructor |= member.kind == CXCursor_Destructor;
+        if (!cursor_is_function(member) || function_is_deleted(reach, member) ||
+            clang->CXXMethod_isPureVirtual(member) ||
+            (is_constructor && (cursor_is_private(reach->reader, member) ||
+                                clang->CXXConstructor_isCopyConstructor(member) ||
+                                clang->CXXConstructor_isMoveConstructor(member))))
+            continue;
+        if (function_is_inline(reach, member))
+            has_inline_constructor |= is_constructor;
+        else
+            vec_push(reach->reader->scratch, is_constructor ? &constructors : &others, member);
+    }
+    creation.is_possible = !creation.has_constructor || has_inline_constructor || constructors.count;
+    Cursors keys = creation.has_constructor ? constructors : others;
+    for (size_t i = 0; i < keys.count && !has_inline_constructor; i++) {
+        Strings symbols = cursor_symbols(reach->reader, keys.items[i]);
+        vec_append(arena, &creation.gate, symbols);
+    }
+    return creation;
+}
+
+static bool has_defaults(const Reach *reach, CXCursor function)
+{
+    const Clang *clang = reach->clang;
+    int count = clang->Cursor_getNumArguments(function);
+    if (count <= 0)
+        return function.kind == CXCursor_FunctionTemplate;
+    CXCursor last = clang->Cursor_getArgument(function, (unsigned)count - 1);
+    return !cursor_is_null(clang->Cursor_getVarDeclInitializer(last));
+}
+
+static void add_function(const Reach *reach, Origins *origins, CXCursor function, Creation creation)
+{
+    const Reader *reader = reach->reader;
+    // Which overload a template will call is not known, so all its members count.
+    bool is_open = !cursor_is_private(reader, function) || cursor_is_dependent(reader, function);
+    bool is_inline = function_is_inline(reach, function);
+    if (function_is_deleted(reach, function))
+        return;
+    if (is_open && has_defaults(reach, function))
+        vec_push(reader->scratch, origins,
+                 (Origin){STEP_DEFAULTS, function,
+                          is_inline ? (Strings){0} : cursor_symbols(reader, function)});
+    if (!is_inline)
+        return;
+    // On the library's objects, a virtual call runs the library's copy.
+    if (reach->clang->CXXMethod_isVirtual(function) ? creation.is_possible : is_open)
+        vec_push(reader->scratch, origins,
+                 (Origin){STEP_CALL, function,
+                          reach->clang->CXXMethod_isVirtual(function) ? creation.gate : (Strings){0}});
+}
+
+static void add_scope(const Reach *reach, Origins *origins, Cursors scope, const Creation *creation);
+
+static void add_class(const Reach *reach, Origins *origins, CXCursor type)
+{
+    Cursors members = cursor_children(reach->reader, type);
+    Creation creation = study_creation(reach, members);
+    add_scope(reach, origins, members, &creation);
+    if (!creation.is_possible || reach->clang->CXXRecord_isAbstract(type))
+        return;
+    if (!creation.has_constructor)
+        vec_push(reach->reader->scratch, origins, (Origin){STEP_CONSTRUCT, type, creation.gate});
+    if (!creation.has_destructor)
+        vec_push(reach->reader->scratch, origins, (Origin){STEP_DESTROY, type, creation.gate});
+}
+
+// `creation` is NULL outside a class.
+static void add_scope(const Reach *reach, Origins *origins, Cursors scope, const Creation *creation)
+{
+    const Reader *reader = reach->reader;
+    const Clang *clang = reach->clang;
+    EACH (cursor, scope) {
+        if (cursor_is_container(cursor)) {
+            add_scope(reach, origins, cursor_children(reader, cursor), NULL);
+            continue;
+        }
+        if (!cursor_is_class(cursor) && !cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl)
+            continue;
+        const Opened *file = cursor_position(reader, cursor).file;
+        if (!file || !file->is_public || clang->isInvalidDeclaration(cursor))
+            continue;
+        if (cursor_is_function(cursor)) {
+            // A member that is defined outside its class was met inside it.
+            if (creation || !cursor_is_class(clang->getCursorSemanticParent(cursor)))
+                add_function(reach, origins, cursor, creation ? *creation : (Creation){0});
+        } else if (clang->isCursorDefinition(cursor)) {
+            if (cursor.kind == CXCursor_VarDecl)
+                vec_push(reader->scratch, origins, (Origin){STEP_READ, cursor, {0}});
+            else if (!cursor_is_private(reader, cursor))
+                add_class(reach, origins, cursor);
+        }
+    }
+}
+
+void read_needs(Reader *reader, Cursors top)
+{
+    if (!reader->request->headers.count)
+        return;
+    Reach reach = {.reader = reader, .clang = reader->clang};
+    Origins origins = {0};
+    add_scope(&reach, &origins, top, NULL);
+    for (size_t i = 0; i < STEP_KIND_COUNT; i++)
+        reach.taken[i] = reach.clang->createCXCursorSet();
+    // What every user can reach goes first, and is then not followed again behind each gate.
+    EACH (origin, origins)
+        if (!origin.gate.count)
+            follow(&reach, origin);
+    EACH (origin, origins)
+        if (origin.gate.count)
+            follow(&reach, origin);
+    for (size_t i = 0; i < STEP_KIND_COUNT; i++)
+        reach.clang->disposeCXCursorSet(reach.taken[i]);
+}

@@ -1,0 +1,66 @@
+// Follows inline code to the symbols that a compiler would refer to in emitting it. Private to
+// decl/. Code that is written out is read by expressions.c; what C++ adds to it, by objects.c.
+#pragma once
+
+#include "decl/reader.h"
+
+typedef enum {
+    STEP_CALL,      // a function
+    STEP_DEFAULTS,  // a function's default arguments
+    STEP_READ,      // a variable
+    STEP_CONSTRUCT, // these take a class
+    STEP_COPY,
+    STEP_MOVE,
+    STEP_DESTROY,
+    STEP_VTABLE,
+    STEP_TYPE_INFO,
+    STEP_KIND_COUNT,
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    CXCursor cursor;
+    bool is_lazy; // taken in a template or default argument, which instantiates nothing yet
+} Step;
+
+typedef struct {
+    Reader *reader;
+    const Clang *clang;
+    Need origin; // the public code being followed
+    bool is_lazy;
+    VEC(Step) pending;
+    CXCursorSet taken[STEP_KIND_COUNT];       // from any origin with no gate
+    CXCursorSet taken_gated[STEP_KIND_COUNT]; // from this origin, if it has one
+} Reach;
+
+// reach.c
+
+// Queues a step, unless it has been taken or its cursor is null.
+void reach_step(Reach *reach, StepKind kind, CXCursor cursor);
+
+// Records the need for a symbol of `declaration`, if that is the project's.
+void reach_symbols(Reach *reach, CXCursor declaration, Strings symbols);
+
+bool function_is_deleted(const Reach *reach, CXCursor function);
+
+// Whether its code is in the translation unit, or is the compiler's to write.
+bool function_is_inline(const Reach *reach, CXCursor function);
+
+// expressions.c
+
+void reach_code(Reach *reach, CXCursor code);
+
+// objects.c
+
+// The definition of the class that a value of this type is, or is an array of; else a null cursor.
+CXCursor class_of(const Reach *reach, CXType type);
+
+// Whether it has, or inherits, a virtual destructor.
+bool class_destroys_virtually(const Reach *reach, CXCursor type);
+
+void reach_constructor(Reach *reach, CXCursor constructor, Cursors children);
+void reach_destructor(Reach *reach, CXCursor destructor);
+void reach_deletion(Reach *reach, CXCursor type);
+
+// Takes any of the steps on a class.
+void reach_class(Reach *reach, StepKind kind, CXCursor type);
