@@ -18,7 +18,8 @@ const Mark *header_mark(const Declaration *declaration);
 // The part that compiles the definition; NULL for one from outside the project.
 const Part *header_part(const Definition *definition);
 
-// Whether declaring the definition with `macro` would export it on Windows, and import it elsewhere.
+// Whether declaring the definition with `macro` would export it on Windows, and import it
+// elsewhere.
 bool header_macro_suits(const Definition *definition, const char *macro);
 
 // header_places.c

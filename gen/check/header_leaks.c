@@ -46,8 +46,9 @@ static Access access_to(const Graph *graph, const Target *target, Strings symbol
         for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
             const Node *node = it->node;
             bool is_near = node->image && is_behind(graph, target, node);
-            if (node->is_archive ? !node->image || (is_near && !keeps_archive_private(graph, target, node))
-                                 : it->exposure == EXPORTED)
+            if (node->is_archive
+                    ? !node->image || (is_near && !keeps_archive_private(graph, target, node))
+                    : it->exposure == EXPORTED)
                 return (Access){.is_linkable = true};
             if (is_near && !access.hidden && node->image->kind == KIND_SHARED)
                 access.hidden = it;
@@ -60,7 +61,8 @@ static const char *repair_for(Arena *arena, const Definition *definition)
 {
     const Part *part = header_part(definition);
     if (definition->exposure == HIDDEN_BY_SCRIPT)
-        return "make it global in the version script, or move the code that uses it out of the header";
+        return "make it global in the version script, or move the code that uses it out of the "
+               "header";
     if (definition->exposure == HIDDEN_BY_LIST)
         return "add it to `exports`, or move the code that uses it out of the header";
     if (!part || !part->api.macro || part->target->kind != KIND_SHARED)
@@ -85,8 +87,9 @@ void header_check_leaks(const Graph *graph, const Index *index, Findings *findin
         finding->message =
             text_format(arena, "inline code in a public header uses %s, which %s does not export",
                         finding->name, finding->image);
-        finding_note(findings, finding, "code outside the project cannot link if it uses %s (%s:%u)",
-                     need->user, header, need->place.line);
+        finding_note(findings, finding,
+                     "code outside the project cannot link if it uses %s (%s:%u)", need->user,
+                     header, need->place.line);
         finding->help = repair_for(arena, hidden);
     }
 }

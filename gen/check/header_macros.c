@@ -78,7 +78,8 @@ static bool is_imported_by(const Definition *definition, const Target *target)
     return false;
 }
 
-// Whether the macro's working is known well enough, and the definition is its own library's to mark.
+// Whether the macro's working is known well enough, and the definition is its own library's to
+// mark.
 static bool can_judge(const Index *index, const Definition *definition, Claim claim)
 {
     const Target *owner = definition->node->image->target;
@@ -118,9 +119,10 @@ static void describe(Findings *findings, Finding *finding, const char *macro, Cl
     const Definition *definition = finding->definition;
     const char *right = header_part(definition)->api.macro;
     if (text_equal(definition->node->image->target->api.macro, macro)) {
-        finding->message = text_format(
-            arena, "%s is data that other parts of %s use, but is declared with %s, which exports from all of them",
-            finding->name, claim.name, macro);
+        finding->message = text_format(arena,
+                                       "%s is data that other parts of %s use, but is declared "
+                                       "with %s, which exports from all of them",
+                                       finding->name, claim.name, macro);
     } else {
         finding->message =
             text_format(arena, "%s is defined in %s, but is declared with %s, the macro of %s",
@@ -128,9 +130,9 @@ static void describe(Findings *findings, Finding *finding, const char *macro, Cl
     }
     if (definition->exposure == EXPORTED)
         finding_note(findings, finding, "this links on Linux and macOS, but not on Windows");
-    finding->help = right ? text_format(arena, "replace %s with %s, or run `cleave fix`", macro, right)
-                          : text_format(arena, "remove %s, or move the definition into %s", macro,
-                                        claim.name);
+    finding->help =
+        right ? text_format(arena, "replace %s with %s, or run `cleave fix`", macro, right)
+              : text_format(arena, "remove %s, or move the definition into %s", macro, claim.name);
 }
 
 static void judge(const Graph *graph, const Index *index, const Declaration *declaration,

@@ -42,7 +42,8 @@ static Rank place_best(Index *index, Whereabouts *wanted, const Source *source, 
 
 // Places each symbol as well as what has been read allows. Returns the sources of those that may
 // do better, and forgets the others' sources.
-static SourceList place_all(Index *index, Whereabouts *symbols, const Source **sources, size_t count)
+static SourceList place_all(Index *index, Whereabouts *symbols, const Source **sources,
+                            size_t count)
 {
     SourceList unsure = {0};
     for (size_t i = 0; i < count; i++) {
@@ -68,5 +69,6 @@ void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_
     // A header that was read as C declares none of the names that C++ takes from it.
     for (size_t i = 0; i < count; i++)
         if (!symbols[i].place.file)
-            place_best(index, &symbols[i], sources[i], index_find_namesakes(index, symbols[i].symbol));
+            place_best(index, &symbols[i], sources[i],
+                       index_find_namesakes(index, symbols[i].symbol));
 }

@@ -17,7 +17,8 @@ static void locate_findings(const Graph *graph, Index *index, Findings *findings
     EACH (finding, findings->list)
         if (*finding->symbol && !finding->location.file) {
             vec_push(index->arena, &unplaced, finding);
-            vec_push(index->arena, &wanted, (Whereabouts){finding->symbol, finding->definition, NOWHERE});
+            vec_push(index->arena, &wanted,
+                     (Whereabouts){finding->symbol, finding->definition, NOWHERE});
         }
     header_locate(graph, index, wanted.items, wanted.count);
     for (size_t i = 0; i < unplaced.count; i++)

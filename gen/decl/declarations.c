@@ -21,7 +21,8 @@ static const Mark *mark_by_attribute(const Reader *reader, CXCursor cursor, cons
                                      size_t from, bool *has_attribute)
 {
     const Clang *clang = reader->clang;
-    Cursors children = clang->Cursor_hasAttrs(cursor) ? cursor_children(reader, cursor) : (Cursors){0};
+    Cursors children =
+        clang->Cursor_hasAttrs(cursor) ? cursor_children(reader, cursor) : (Cursors){0};
     EACH (child, children) {
         if (child.kind != CXCursor_VisibilityAttr && child.kind != CXCursor_DLLExport &&
             child.kind != CXCursor_DLLImport)
@@ -58,7 +59,8 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
     bool is_class = declaration->kind == DECLARED_CLASS;
     bool shares_start = file->used && declaration->start == file->latest_start;
     // A header that is included twice repeats its offsets.
-    size_t from = is_class || file->used > declaration->name_offset ? declaration->start : file->used;
+    size_t from =
+        is_class || file->used > declaration->name_offset ? declaration->start : file->used;
     const Mark *mark = mark_by_attribute(reader, cursor, file, from, &declaration->sets_visibility);
     if (!mark && !declaration->is_generated)
         mark = shares_start ? &file->latest_mark : mark_by_place(file, declaration, from);
@@ -102,7 +104,8 @@ static bool is_generated(const Reader *reader, CXCursor cursor, Position start, 
 static void describe_class(const Reader *reader, CXCursor cursor, Declaration *declaration)
 {
     declaration->kind = DECLARED_CLASS;
-    declaration->is_template |= !cursor_is_null(reader->clang->getSpecializedCursorTemplate(cursor));
+    declaration->is_template |=
+        !cursor_is_null(reader->clang->getSpecializedCursorTemplate(cursor));
     if (declaration->is_template || reader->request->language == LANGUAGE_C)
         return;
     Strings prefixes = STRINGS("_ZTV", "_ZTI", "_ZTS", "_ZTT");
@@ -121,7 +124,8 @@ static void describe_function(const Reader *reader, CXCursor cursor, const Opene
     declaration->is_definition |= body_follows(reader, cursor, file);
 }
 
-static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at, Declaration *owner)
+static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at,
+                                    Declaration *owner)
 {
     const Clang *clang = reader->clang;
     Position start = cursor_start(reader, cursor);

@@ -52,25 +52,35 @@ static const Option gnu_options[] = {
 
 // These are written with a slash or a dash.
 static const Option msvc_options[] = {
-    {"-external:I", ROLE_FOLDER, "-isystem"},
-    {"-imsvc", ROLE_FOLDER, "-isystem"},
-    {"-FI", ROLE_FORCED, "-include"},
-    {"-std:", ROLE_STANDARD, NULL},
-    {"-clang:", ROLE_WRAPPER, NULL},
-    {0},
+    {"-external:I", ROLE_FOLDER, "-isystem"}, {"-imsvc", ROLE_FOLDER, "-isystem"},
+    {"-FI", ROLE_FORCED, "-include"},         {"-std:", ROLE_STANDARD, NULL},
+    {"-clang:", ROLE_WRAPPER, NULL},          {0},
 };
 
 static const char *const language_prefixes[] = {
-    "-fexceptions",    "-fno-exceptions", "-frtti",          "-fno-rtti",     "-fsigned-char",
-    "-funsigned-char", "-fshort-wchar",   "-fchar8_t",       "-fno-char8_t",  "-fms-extensions",
-    "-ffreestanding",  "-fgnu89-inline",  "-fno-operator-names", "-pthread",  "-ansi",
-    "-fsized-deallocation", NULL,
+    "-fexceptions",
+    "-fno-exceptions",
+    "-frtti",
+    "-fno-rtti",
+    "-fsigned-char",
+    "-funsigned-char",
+    "-fshort-wchar",
+    "-fchar8_t",
+    "-fno-char8_t",
+    "-fms-extensions",
+    "-ffreestanding",
+    "-fgnu89-inline",
+    "-fno-operator-names",
+    "-pthread",
+    "-ansi",
+    "-fsized-deallocation",
+    NULL,
 };
 static const char *const system_prefixes[] = {"-m32",      "-m64",     "-mx32",
                                               "-nostdinc", "-stdlib=", NULL};
-static const char *const tuning_prefixes[] = {"-march=", "-mcpu=", "-msse",    "-mssse",
-                                              "-mavx",   "-mfma",  "-mf16c",   "-mbmi",
-                                              "-maes",   "-msha",  "-mpclmul", "-mpopcnt", NULL};
+static const char *const tuning_prefixes[] = {"-march=",  "-mcpu=",   "-msse", "-mssse", "-mavx",
+                                              "-mfma",    "-mf16c",   "-mbmi", "-maes",  "-msha",
+                                              "-mpclmul", "-mpopcnt", NULL};
 
 static bool starts_with_any(const char *word, const char *const *prefixes)
 {
@@ -96,7 +106,7 @@ static void push_pair(Arena *arena, Strings *flags, const char *name, const char
 static const char *portable_standard(Arena *arena, const char *standard)
 {
     static const char *const drafts[][2] = {
-        {"++latest", "++2b"}, {"++23", "++2b"}, {"++26", "++2b"},   {"++2c", "++2b"},
+        {"++latest", "++2b"}, {"++23", "++2b"}, {"++26", "++2b"}, {"++2c", "++2b"},
         {"23", "2x"},         {"2y", "2x"},     {"latest", "2x"},
     };
     for (size_t i = 0; i < COUNT_OF(drafts); i++)
@@ -295,7 +305,8 @@ Strings dialect_probe(Arena *arena, const Dialect *dialect, Language language, c
                            .input = "",
                            .output = STREAM_CAPTURE,
                            .errors = STREAM_CAPTURE};
-        Strings request = STRINGS("-E", "-dM", "-v", "-x", language == LANGUAGE_C ? "c" : "c++", "-");
+        Strings request =
+            STRINGS("-E", "-dM", "-v", "-x", language == LANGUAGE_C ? "c" : "c++", "-");
         vec_append(arena, &process.command, dialect->compile->compiler);
         vec_append(arena, &process.command, dialect->system);
         vec_append(arena, &process.command, request);

@@ -28,7 +28,7 @@ struct Declaration {
     Declarations members; // the reverse
     bool is_member;       // written inside the class or not
     bool is_private, is_definition, is_inline, is_template;
-    bool is_generated;   // a macro writes the whole of it
+    bool is_generated;    // a macro writes the whole of it
     bool sets_visibility; // by an attribute, written out or in any macro
 };
 
@@ -50,7 +50,7 @@ typedef struct {
 } Input;
 
 typedef struct {
-    VEC(Input) inputs; // sorted by path
+    VEC(Input) inputs;         // sorted by path
     Declarations declarations; // a class before its members
     VEC(Need) needs;
     const char *error; // why there is nothing else; or NULL

@@ -53,10 +53,10 @@ static bool is_inside_type(const Reach *reach, CXCursor code)
 
 static void walk_all(Reach *reach, Cursors children, CXCursor parent)
 {
-    bool may_name_type = parent.kind == CXCursor_CallExpr || parent.kind == CXCursor_CXXNewExpr ||
-                         parent.kind == CXCursor_UnexposedExpr || parent.kind == CXCursor_LambdaExpr ||
-                         parent.kind == CXCursor_MemberRefExpr ||
-                         parent.kind == CXCursor_CompoundLiteralExpr;
+    bool may_name_type =
+        parent.kind == CXCursor_CallExpr || parent.kind == CXCursor_CXXNewExpr ||
+        parent.kind == CXCursor_UnexposedExpr || parent.kind == CXCursor_LambdaExpr ||
+        parent.kind == CXCursor_MemberRefExpr || parent.kind == CXCursor_CompoundLiteralExpr;
     EACH (child, children)
         if (!may_name_type || !is_inside_type(reach, child))
             walk(reach, child, parent);
@@ -103,7 +103,8 @@ static size_t exact_matches(const Reach *reach, CXCursor function, Cursors argum
 {
     const Clang *clang = reach->clang;
     size_t matches = 0;
-    for (int i = 0; i < clang->Cursor_getNumArguments(function) && (size_t)i < arguments.count; i++) {
+    for (int i = 0; i < clang->Cursor_getNumArguments(function) && (size_t)i < arguments.count;
+         i++) {
         CXType wanted = type_of(reach, clang->Cursor_getArgument(function, (unsigned)i));
         CXType given = type_of(reach, arguments.items[i]);
         if (wanted.kind == CXType_LValueReference)
@@ -215,7 +216,8 @@ static bool is_dispatched(const Reach *reach, CXCursor use, CXCursor method, Cur
         return true;
     if (!clang->Cursor_isDynamicCall(use) ||
         cursor_has_child(reach->reader, method, CXCursor_CXXFinalAttr) ||
-        cursor_has_child(reach->reader, clang->getCursorSemanticParent(method), CXCursor_CXXFinalAttr))
+        cursor_has_child(reach->reader, clang->getCursorSemanticParent(method),
+                         CXCursor_CXXFinalAttr))
         return false;
     // The type of a named object is known, so the call is direct.
     CXCursor object = children.count ? unwrap(reach, children.items[0]) : use;
@@ -254,8 +256,8 @@ static void walk_variable(Reach *reach, CXCursor variable, CXCursor parent)
 static void walk_if(Reach *reach, CXCursor statement, Cursors children)
 {
     const Clang *clang = reach->clang;
-    bool is_plain = children.count >= 2 && children.count <= 3 &&
-                    clang->isExpression(children.items[0].kind);
+    bool is_plain =
+        children.count >= 2 && children.count <= 3 && clang->isExpression(children.items[0].kind);
     CXEvalResult value = is_plain ? clang->Cursor_Evaluate(children.items[0]) : NULL;
     if (value && clang->EvalResult_getKind(value) == CXEval_Int) {
         size_t taken = clang->EvalResult_getAsLongLong(value) ? 1 : 2;
@@ -272,7 +274,8 @@ static void reach_own_operator(Reach *reach, CXCursor type, const char *name)
 {
     Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(reach->reader, type);
     EACH (member, members)
-        if (member.kind == CXCursor_CXXMethod && reach->clang->Cursor_getNumArguments(member) == 1 &&
+        if (member.kind == CXCursor_CXXMethod &&
+            reach->clang->Cursor_getNumArguments(member) == 1 &&
             text_equal(cursor_spelling(reach->reader, member), name))
             reach_step(reach, STEP_CALL, member);
 }

@@ -72,7 +72,8 @@ static Job header_job(Index *index, const Pending *header, Try try)
         job = source_job(index, header->file->source);
     } else {
         job.request.language = header_language(header->target, header->file);
-        job.request.dialect = survey_header_dialect(index->survey, header->target, job.request.language);
+        job.request.dialect =
+            survey_header_dialect(index->survey, header->target, job.request.language);
     }
     job.target = header->target;
     return job;
@@ -190,7 +191,8 @@ static void cover(Index *index, SourceList sources, bool only_marked)
 static void blame_includes(Index *index, File *source)
 {
     const Digest *digest = map_get(&index->digests, source->path);
-    Files files = digest && digest->error ? survey_closure(index->arena, index->survey, source) : (Files){0};
+    Files files =
+        digest && digest->error ? survey_closure(index->arena, index->survey, source) : (Files){0};
     EACH (file, files)
         if (!is_tried(file))
             file->error = digest->error;

@@ -47,7 +47,8 @@ void index_read_included(Index *index, SourceList sources);
 // Parses each of `sources`.
 void index_read_sources(Index *index, SourceList sources);
 
-// Whether `source` includes the file, or is it. If the source has not been parsed, whether it might.
+// Whether `source` includes the file, or is it. If the source has not been parsed, whether it
+// might.
 bool index_sees(Index *index, const Source *source, const char *path);
 
 // decl/lookup.c
@@ -60,5 +61,6 @@ Declarations index_find(const Index *index, const char *symbol);
 // Those with the symbol's name, whatever their type or linkage.
 Declarations index_find_namesakes(const Index *index, const char *symbol);
 
-// "ns::Box::get" for "int ns::Box<int>::get<char>(char) const" or "guard variable for ns::Box::get".
+// "ns::Box::get" for "int ns::Box<int>::get<char>(char) const" or "guard variable for
+// ns::Box::get".
 const char *index_plain_name(Arena *arena, const char *demangled);

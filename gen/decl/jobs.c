@@ -16,19 +16,17 @@ static Slot cache_slot(Arena *arena, const Job *job)
 {
     const Request *request = &job->request;
     const Compile *compile = request->dialect->compile;
-    const char *name = text_format(arena, "%d %s %s %s %d", request->language,
-                                   job->target ? job->target->name : "",
-                                   request->source ? request->source : "",
-                                   request->headers.count ? request->headers.items[0] : "",
-                                   request->headers.count > 1);
-    Strings facts = STRINGS(request->clang->version, compile->folder,
-                            strings_join(arena, compile->compiler, "\n"),
-                            strings_join(arena, compile->flags, "\n"),
-                            strings_join(arena, request->headers, "\n"),
-                            strings_join(arena, request->survey->macros, "\n"));
+    const char *name = text_format(
+        arena, "%s %d %s %s %s %d", request->survey->model->build_dir, request->language,
+        job->target ? job->target->name : "", request->source ? request->source : "",
+        request->headers.count ? request->headers.items[0] : "", request->headers.count > 1);
+    Strings facts = STRINGS(
+        request->clang->version, compile->folder, strings_join(arena, compile->compiler, "\n"),
+        strings_join(arena, compile->flags, "\n"), strings_join(arena, request->headers, "\n"),
+        strings_join(arena, request->survey->macros, "\n"));
     const char *all = strings_join(arena, facts, "\n\n");
-    return (Slot){text_format(arena, "%s/declarations/%016" PRIx64, request->survey->model->cache_dir,
-                              text_hash(name, strlen(name))),
+    return (Slot){text_format(arena, "%s/declarations/%016" PRIx64,
+                              request->survey->model->cache_dir, text_hash(name, strlen(name))),
                   text_format(arena, "%s %016" PRIx64, name, text_hash(all, strlen(all)))};
 }
 
@@ -41,7 +39,8 @@ static void load_job(void *context, size_t index, Worker worker)
     arena_free(&scratch);
     for (size_t i = 0; job->digest && i < job->digest->inputs.count; i++) {
         const Input *input = &job->digest->inputs.items[i];
-        if (input->stamp.modified && !input->is_recorded && request_wants(&job->request, input->path))
+        if (input->stamp.modified && !input->is_recorded &&
+            request_wants(&job->request, input->path))
             job->digest = NULL;
     }
 }
@@ -144,7 +143,8 @@ void jobs_run(Index *index, Jobs jobs)
         job->request.survey = survey;
     }
     if (survey->model->cache_dir)
-        parallel_run(index->arena, (Tasks){jobs.count, load_job, jobs.items, survey->jobs, NULL}, &none);
+        parallel_run(index->arena, (Tasks){jobs.count, load_job, jobs.items, survey->jobs, NULL},
+                     &none);
 
     VEC(Job *) stale = {0};
     EACH_REF (job, jobs)

@@ -8,10 +8,14 @@
 
 // Debian and Ubuntu, Fedora and openSUSE, Arch and Alpine, Gentoo, FreeBSD, a build from source.
 static const char *const usual_places[] = {
-    "/usr/lib/llvm-*/lib/libclang.so.1", "/usr/lib/*-linux-*/libclang-[0-9]*.so.*",
-    "/usr/lib64/libclang.so.*",          "/usr/lib64/llvm*/lib*/libclang.so.*",
-    "/usr/lib/libclang.so.*",            "/usr/lib/llvm*/lib/libclang.so.*",
-    "/usr/lib/llvm/*/lib*/libclang.so",  "/usr/local/llvm*/lib/libclang.so",
+    "/usr/lib/llvm-*/lib/libclang.so.1",
+    "/usr/lib/*-linux-*/libclang-[0-9]*.so.*",
+    "/usr/lib64/libclang.so.*",
+    "/usr/lib64/llvm*/lib*/libclang.so.*",
+    "/usr/lib/libclang.so.*",
+    "/usr/lib/llvm*/lib/libclang.so.*",
+    "/usr/lib/llvm/*/lib*/libclang.so",
+    "/usr/local/llvm*/lib/libclang.so",
     "/usr/local/lib/libclang.so",
 };
 

@@ -8,7 +8,8 @@ static void copy_operator(Buffer *name, const char *at)
     if (text_starts(at + length, "()"))
         length += 2;
     else
-        length += at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "+-*/%^&|~!=<>[],");
+        length +=
+            at[length] == ' ' ? strcspn(at + length, "(") : strspn(at + length, "+-*/%^&|~!=<>[],");
     buffer_add_bytes(name, at, length);
 }
 
@@ -27,7 +28,8 @@ const char *index_plain_name(Arena *arena, const char *demangled)
     Buffer name = {.arena = arena};
     for (const char *at = demangled; *at && (*at != '(' || !name.size);) {
         bool starts_word = !name.size || name.data[name.size - 1] == ':';
-        if (starts_word && text_starts(at, "operator") && at[8] && strchr(" (+-*/%^&|~!=<>[,", at[8])) {
+        if (starts_word && text_starts(at, "operator") && at[8] &&
+            strchr(" (+-*/%^&|~!=<>[,", at[8])) {
             copy_operator(&name, at);
             break;
         }
@@ -51,7 +53,8 @@ static Declarations filed_under(const Map *map, const char *key)
 // _ZThn8_N1A1fEv and _ZTv0_n24_N1A1fEv both lead to _ZN1A1fEv.
 static const char *thunk_target(Arena *arena, const char *symbol)
 {
-    if (!text_starts(symbol, "_ZTh") && !text_starts(symbol, "_ZTv") && !text_starts(symbol, "_ZTc"))
+    if (!text_starts(symbol, "_ZTh") && !text_starts(symbol, "_ZTv") &&
+        !text_starts(symbol, "_ZTc"))
         return symbol;
     return text_concat(arena, "_Z", symbol + 4 + strspn(symbol + 4, "hvn0123456789_"));
 }
@@ -63,7 +66,8 @@ static const char *readable(Arena *arena, const char *symbol)
 
 Declarations index_find_namesakes(const Index *index, const char *symbol)
 {
-    return filed_under(&index->by_name, index_plain_name(index->arena, readable(index->arena, symbol)));
+    return filed_under(&index->by_name,
+                       index_plain_name(index->arena, readable(index->arena, symbol)));
 }
 
 Declarations index_find(const Index *index, const char *symbol)
@@ -72,8 +76,8 @@ Declarations index_find(const Index *index, const char *symbol)
     if (found.count || (*symbol == '?' && !strstr(symbol, "?$")))
         return found;
     // A static in a function, a thread-local's wrapper, a guard.
-    bool is_derived = text_starts(symbol, "_ZZ") || text_starts(symbol, "_ZT") ||
-                      text_starts(symbol, "_ZG");
+    bool is_derived =
+        text_starts(symbol, "_ZZ") || text_starts(symbol, "_ZT") || text_starts(symbol, "_ZG");
     const char *name = readable(index->arena, symbol);
     bool is_instance = memchr(name, '<', strcspn(name, "("));
     Declarations namesakes = filed_under(&index->by_name, index_plain_name(index->arena, name));

@@ -59,7 +59,8 @@ static bool describe_file(const Reader *reader, Opened *file)
     const char *path = file_real_path(reader->arena, name);
     if (!path)
         return false;
-    file->input = (Input){path, file_stamp(path), .is_recorded = request_wants(reader->request, path)};
+    file->input =
+        (Input){path, file_stamp(path), .is_recorded = request_wants(reader->request, path)};
     file->is_project = is_project_file(reader->request->survey, path);
     file->is_public = strings_contain(reader->request->headers, path);
     if (file->is_project)

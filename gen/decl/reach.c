@@ -73,7 +73,8 @@ static CXCursor find_code(const Reach *reach, CXCursor declaration)
     bool is_implicit = clang->equalLocations(place, clang->getCursorLocation(pattern)) ||
                        clang->equalLocations(place, clang->getCursorLocation(definition));
     return is_implicit && (reach->is_lazy || clang->Cursor_isFunctionInlined(declaration))
-               ? definition : clang->getNullCursor();
+               ? definition
+               : clang->getNullCursor();
 }
 
 static bool runs_only_on_device(Cursors children)
@@ -150,7 +151,8 @@ static void follow(Reach *reach, Origin origin)
     else if (cursor_is_class(origin.cursor))
         user = text_format(reader->arena, "the implicit %s of %s",
                            origin.kind == STEP_DESTROY ? "destructor" : "constructor", user);
-    reach->origin = (Need){.user = user, .place = {at.file->input.path, at.line}, .gate = origin.gate};
+    reach->origin =
+        (Need){.user = user, .place = {at.file->input.path, at.line}, .gate = origin.gate};
     reach->is_lazy = false;
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
         reach->taken_gated[i] = reach->clang->createCXCursorSet();
@@ -201,7 +203,8 @@ static Creation study_creation(const Reach *reach, Cursors members)
         else
             vec_push(reach->reader->scratch, is_constructor ? &constructors : &others, member);
     }
-    creation.is_possible = !creation.has_constructor || has_inline_constructor || constructors.count;
+    creation.is_possible =
+        !creation.has_constructor || has_inline_constructor || constructors.count;
     Cursors keys = creation.has_constructor ? constructors : others;
     for (size_t i = 0; i < keys.count && !has_inline_constructor; i++) {
         Strings symbols = cursor_symbols(reach->reader, keys.items[i]);
@@ -236,12 +239,14 @@ static void add_function(const Reach *reach, Origins *origins, CXCursor function
         return;
     // On the library's objects, a virtual call runs the library's copy.
     if (reach->clang->CXXMethod_isVirtual(function) ? creation.is_possible : is_open)
-        vec_push(reader->scratch, origins,
-                 (Origin){STEP_CALL, function,
-                          reach->clang->CXXMethod_isVirtual(function) ? creation.gate : (Strings){0}});
+        vec_push(
+            reader->scratch, origins,
+            (Origin){STEP_CALL, function,
+                     reach->clang->CXXMethod_isVirtual(function) ? creation.gate : (Strings){0}});
 }
 
-static void add_scope(const Reach *reach, Origins *origins, Cursors scope, const Creation *creation);
+static void add_scope(const Reach *reach, Origins *origins, Cursors scope,
+                      const Creation *creation);
 
 static void add_class(const Reach *reach, Origins *origins, CXCursor type)
 {
@@ -266,7 +271,8 @@ static void add_scope(const Reach *reach, Origins *origins, Cursors scope, const
             add_scope(reach, origins, cursor_children(reader, cursor), NULL);
             continue;
         }
-        if (!cursor_is_class(cursor) && !cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl)
+        if (!cursor_is_class(cursor) && !cursor_is_function(cursor) &&
+            cursor.kind != CXCursor_VarDecl)
             continue;
         const Opened *file = cursor_position(reader, cursor).file;
         if (!file || !file->is_public || clang->isInvalidDeclaration(cursor))

@@ -173,7 +173,8 @@ Strings cursor_symbols(const Reader *reader, CXCursor cursor)
         return symbols;
     CXStringSet *variants =
         cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor
-            ? clang->Cursor_getCXXManglings(cursor) : NULL;
+            ? clang->Cursor_getCXXManglings(cursor)
+            : NULL;
     for (unsigned i = 0; variants && i < variants->Count; i++)
         add_symbol(reader, &symbols, clang->getCString(variants->Strings[i]));
     if (variants)

@@ -50,19 +50,22 @@ static void read_directives(void *context, size_t index, Worker worker)
 }
 
 // `by_path` holds the survey itself for a path where there is no file.
-static File *add_file(Survey *survey, const char *path, const Dialect *dialect, const Source *source)
+static File *add_file(Survey *survey, const char *path, const Dialect *dialect,
+                      const Source *source)
 {
     void *known = map_get(&survey->by_path, path);
     if (known)
         return known == survey ? NULL : known;
     path = text_copy(survey->arena, path);
-    const char *real = file_exists(path) && !file_is_folder(path)
-                           ? file_real_path(survey->arena, path) : NULL;
+    const char *real =
+        file_exists(path) && !file_is_folder(path) ? file_real_path(survey->arena, path) : NULL;
     File *file = real ? survey_find(survey, real) : NULL;
     if (real && !file) {
         file = NEW(survey->arena, File);
-        *file = (File){.index = survey->files.count, .path = real,
-                       .folder = path_folder(survey->arena, path), .source = source,
+        *file = (File){.index = survey->files.count,
+                       .path = real,
+                       .folder = path_folder(survey->arena, path),
+                       .source = source,
                        .dialect = dialect};
         vec_push(survey->arena, &survey->files, file);
         map_put(survey->arena, &survey->by_path, real, file);
@@ -78,7 +81,8 @@ static File *search(Survey *survey, Strings folders, const char *name, const Fil
         int length = path_is_absolute(name) ? snprintf(path, sizeof path, "%s", name)
                                             : snprintf(path, sizeof path, "%s/%s", folder, name);
         File *file = length < (int)sizeof path
-                         ? add_file(survey, path, includer->dialect, includer->source) : NULL;
+                         ? add_file(survey, path, includer->dialect, includer->source)
+                         : NULL;
         if (file)
             return file;
     }
@@ -98,7 +102,8 @@ static void read_new_files(Survey *survey, size_t first)
 {
     while (first < survey->files.count) {
         size_t end = survey->files.count;
-        Tasks tasks = {end - first, read_directives, survey->files.items + first, survey->jobs, NULL};
+        Tasks tasks = {end - first, read_directives, survey->files.items + first, survey->jobs,
+                       NULL};
         parallel_run(survey->arena, tasks, &(Diags){.arena = survey->arena});
         for (; first < end; first++) {
             File *file = survey->files.items[first];
@@ -134,8 +139,9 @@ static void read_sources(Survey *survey, Language language)
         EACH_REF (source, image->sources) {
             if (!source->compile || source->compile->language != language)
                 continue;
-            File *file = add_file(survey, model_source_path(survey->arena, survey->model, source->path),
-                                  &survey->dialects[source->compile->index], source);
+            File *file =
+                add_file(survey, model_source_path(survey->arena, survey->model, source->path),
+                         &survey->dialects[source->compile->index], source);
             if (file && file->source == source)
                 file->is_source = true;
         }
@@ -150,7 +156,8 @@ static void read_public_headers(Survey *survey)
             target->headers.count ? survey_header_dialect(survey, target, LANGUAGE_CXX) : NULL;
         EACH (header, target->headers)
             if (dialect)
-                add_file(survey, model_source_path(survey->arena, survey->model, header), dialect, NULL);
+                add_file(survey, model_source_path(survey->arena, survey->model, header), dialect,
+                         NULL);
     }
     read_new_files(survey, first);
 }

@@ -32,9 +32,9 @@ struct File {
     bool looks_like_cxx;
     VEC(Include) includes;
     VEC(Define) defines;
-    size_t marks; // how many uses of export macros it holds that might be wrong
-    size_t visit; // the latest walk that reached it
-    bool is_known; // the index has all its declarations
+    size_t marks;      // how many uses of export macros it holds that might be wrong
+    size_t visit;      // the latest walk that reached it
+    bool is_known;     // the index has all its declarations
     const char *error; // why it has not, if that has been tried
 };
 

@@ -1,0 +1,149 @@
+#include "fix/draft.h"
+
+#include "base/path.h"
+#include "decl/lexer.h"
+
+bool draft_refuse(Draft *draft, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!draft->obstacle)
+        draft->obstacle = text_vformat(draft->arena, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+const char *draft_short_path(const Draft *draft, const char *path)
+{
+    return path_shorten(draft->graph->model->source_dir, path);
+}
+
+// Generators whose output is checked in say so in its opening comment.
+static bool says_generated(Arena *arena, const Document *document)
+{
+    size_t length = lexer_next(&(Lexer){document->text, document->size, .at = 0}).offset;
+    const char *comment = text_slice(arena, document->text, length);
+    return strstr(comment, "@generated") ||
+           (strcasestr(comment, "generated") &&
+            (strcasestr(comment, "do not edit") || strcasestr(comment, "do not modify")));
+}
+
+const char *draft_protection(Draft *draft, const char *path)
+{
+    const Model *model = draft->graph->model;
+    const File *file = survey_find(draft->index->survey, path);
+    // Among the sources, a build's products can be told only by their templates.
+    bool is_built = path_below(model->build_dir, model->source_dir)
+                        ? file_exists(text_concat(draft->arena, path, ".in"))
+                        : path_below(model->build_dir, path) != NULL;
+    if (is_built || (file && file->is_source && file->source->generated))
+        return "generated";
+    if (!path_below(model->source_dir, path))
+        return "outside the source folder";
+    const Document *document = patch_open(&draft->repairs->patch, path);
+    if (!document)
+        return "unreadable";
+    return says_generated(draft->arena, document) ? "generated" : NULL;
+}
+
+Document *draft_open(Draft *draft, const char *path)
+{
+    const char *protection = draft_protection(draft, path);
+    if (!protection)
+        return patch_open(&draft->repairs->patch, path);
+    draft_refuse(draft, "%s is %s", draft_short_path(draft, path), protection);
+    return NULL;
+}
+
+static bool propose(Draft *draft, Document *document, Edit edit, const char *action)
+{
+    vec_push(draft->arena, &draft->proposals, (Proposal){document, edit, action});
+    return true;
+}
+
+bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
+                  const char *what)
+{
+    if (scope_takes_arguments(draft, macro))
+        return draft_refuse(draft, "%s takes a type, and %s has none to give it", macro, what);
+    Edit edit = {offset, 0, text_concat(draft->arena, macro, " ")};
+    return scope_provide(draft, document, offset, macro) &&
+           propose(draft, document, edit, text_format(draft->arena, "add %s to %s", macro, what));
+}
+
+bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, const char *macro,
+                const char *what)
+{
+    bool has_gap = strchr(" \t\r\n", document->text[end]);
+    return scope_provide(draft, document, start, macro) &&
+           propose(draft, document, (Edit){start, 0, text_concat(draft->arena, macro, "(")},
+                   text_format(draft->arena, "add %s to %s", macro, what)) &&
+           propose(draft, document, (Edit){end, 0, has_gap ? ")" : ") "}, NULL);
+}
+
+// NULL, and refused, unless the file has the mark as a word of its own.
+static Document *open_at_mark(Draft *draft, const char *path, const Mark *mark, const char *what)
+{
+    Document *document = draft_open(draft, path);
+    if (!document)
+        return NULL;
+    Token token = lexer_next(&(Lexer){document->text, document->size, .at = mark->offset});
+    if (token.kind == TOKEN_WORD && token.offset == mark->offset && token.length == mark->length)
+        return document;
+    draft_refuse(draft, "%s gets %s from the macro %s", what, mark->macro,
+                 token_copy(draft->arena, token));
+    return NULL;
+}
+
+bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char *macro,
+                   const char *what)
+{
+    Document *document = open_at_mark(draft, path, mark, what);
+    if (!document)
+        return false;
+    const char *written = text_slice(draft->arena, document->text + mark->offset, mark->length);
+    if (text_equal(written, macro))
+        return draft_refuse(draft, "%s is defined as %s", macro, mark->macro);
+    if (scope_takes_arguments(draft, written) != scope_takes_arguments(draft, macro))
+        return draft_refuse(draft, "only one of %s and %s takes arguments", written, macro);
+    return scope_provide(draft, document, mark->offset, macro) &&
+           propose(draft, document, (Edit){mark->offset, mark->length, macro},
+                   text_format(draft->arena, "replace %s with %s on %s", written, macro, what));
+}
+
+bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what)
+{
+    Document *document = open_at_mark(draft, path, mark, what);
+    if (!document)
+        return false;
+    size_t length = mark->length + strspn(document->text + mark->offset + mark->length, " \t");
+    return propose(draft, document, (Edit){mark->offset, length, ""},
+                   text_format(draft->arena, "remove %s from %s", mark->macro, what));
+}
+
+static unsigned line_at(const Document *document, size_t offset)
+{
+    unsigned line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += document->text[i] == '\n';
+    return line;
+}
+
+bool draft_commit(Draft *draft)
+{
+    EACH (proposal, draft->proposals)
+        if (patch_conflicts(proposal.document, proposal.edit))
+            return draft_refuse(draft, "another repair needs a different macro at %s:%u",
+                                draft_short_path(draft, proposal.document->path),
+                                line_at(proposal.document, proposal.edit.offset));
+    EACH (proposal, draft->proposals) {
+        Document *document = proposal.document;
+        size_t before = document->edits.count;
+        patch_edit(&draft->repairs->patch, document, proposal.edit);
+        Place place = {draft_short_path(draft, document->path),
+                       line_at(document, proposal.edit.offset)};
+        if (document->edits.count > before && proposal.action)
+            vec_push(draft->arena, &draft->repairs->changes, (Change){place, proposal.action});
+    }
+    return true;
+}

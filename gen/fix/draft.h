@@ -1,0 +1,74 @@
+// The edits that repair one finding: they join the patch together, or not at all. Private to fix/.
+#pragma once
+
+#include "check/header_checks.h"
+#include "fix/repair.h"
+
+typedef struct {
+    Document *document;
+    Edit edit;
+    const char *action; // NULL if it only completes another
+} Proposal;
+
+typedef struct {
+    Arena *arena;
+    const Graph *graph;
+    Index *index;
+    Repairs *repairs;
+    const Finding *finding;
+    const Definition *definition;
+    const Source *source; // that defines it
+    VEC(Proposal) proposals;
+    const char *obstacle; // the first reason to leave the finding for a person
+    const char *settled;  // a file that already has the right macro
+} Draft;
+
+// draft.c
+
+// Always returns false.
+bool draft_refuse(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+const char *draft_short_path(const Draft *draft, const char *path);
+
+// Why the file must not be edited: "generated" or "outside the source folder". NULL if it may be.
+const char *draft_protection(Draft *draft, const char *path);
+
+// NULL, and refused, if the file must not be edited or cannot be read.
+Document *draft_open(Draft *draft, const char *path);
+
+// Each of these also includes the macro's header, if that is needed. `what` is a declaration's
+// name.
+bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
+                  const char *what);
+bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, const char *macro,
+                const char *what);
+bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char *macro,
+                   const char *what);
+bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what);
+
+// Moves the proposals into the patch, unless one collides with an earlier repair.
+bool draft_commit(Draft *draft);
+
+// scope.c
+
+// Proposes an #include, unless `macro` is defined at `offset` already.
+bool scope_provide(Draft *draft, Document *document, size_t offset, const char *macro);
+
+// Whether it is used as in `JSON_PUBLIC(int) parse(void);`
+bool scope_takes_arguments(Draft *draft, const char *macro);
+
+// marking.c
+
+// The macro that should export the definition; NULL, and refused, if there is none.
+const char *marking_macro(Draft *draft);
+
+// Gives a function or variable that macro, in place of any other.
+bool marking_declaration(Draft *draft, const Declaration *declaration);
+
+// The same for a class, whose members lose theirs.
+bool marking_class(Draft *draft, const Declaration *type);
+
+// instantiation.c
+
+// Marks the explicit instantiation that the definition comes from.
+bool instantiation_mark(Draft *draft);

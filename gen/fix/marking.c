@@ -1,0 +1,173 @@
+// Where the macro goes in a declaration, such that GCC, Clang and MSVC all accept it:
+//
+//     [[nodiscard]] API static int f();      extern "C" API int g();      friend API int h();
+//     template <> API int f<int>();          class API Outer::Inner {};
+#include "decl/lexer.h"
+#include "fix/draft.h"
+
+const char *marking_macro(Draft *draft)
+{
+    const Part *part = draft->source->part;
+    bool is_library = part->target->kind != KIND_MODULE && part->target->kind != KIND_EXECUTABLE;
+    if (part->api.macro)
+        return part->api.macro;
+    // Nothing links against a module, so its entry points need no macro that can also import.
+    if (!is_library && draft->finding->code == CODE_MISSING_EXPORT &&
+        draft->graph->model->platform.format != FORMAT_COFF)
+        return "__attribute__((visibility(\"default\")))";
+    draft_refuse(draft, "%s has no export macro", part->name);
+    return NULL;
+}
+
+// Whether `macro` suits a definition of each of the declaration's symbols that has one.
+static bool suits(const Draft *draft, const Declaration *declaration, const char *macro)
+{
+    EACH (symbol, declaration->symbols) {
+        const Name *name = graph_find(draft->graph, symbol);
+        bool is_defined = false, is_suited = false;
+        for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
+            is_defined |= it->node->image != NULL;
+            is_suited |= it->node->image && header_macro_suits(it, macro);
+        }
+        if (is_defined && !is_suited)
+            return false;
+    }
+    return true;
+}
+
+// In `extern int a, b;` a macro is for both.
+static bool suits_companions(Draft *draft, const Declaration *declaration, const char *macro)
+{
+    EACH (other, draft->index->declarations)
+        if (other->start == declaration->start && other->name_offset != declaration->name_offset &&
+            other->kind != DECLARED_CLASS && text_equal(other->file, declaration->file) &&
+            !suits(draft, other, macro))
+            return draft_refuse(draft,
+                                "%s shares its declaration with %s, which needs another macro",
+                                declaration->name, other->name);
+    return true;
+}
+
+static size_t after_prefixes(const Document *document, const Declaration *declaration)
+{
+    Lexer lexer = {document->text, document->size, declaration->start, .mid_line = true};
+    for (;;) {
+        Token token = lexer_next_code(&lexer);
+        Lexer ahead = lexer;
+        Token next = lexer_next_code(&ahead);
+        if (token_is(token, "[")) {
+            lexer_skip_group(&lexer, token);
+        } else if ((token_is(token, "template") && token_is(next, "<")) ||
+                   (token_is(token, "alignas") && token_is(next, "("))) {
+            lexer = ahead;
+            lexer_skip_group(&lexer, next);
+        } else if (token_is(token, "extern") && next.kind == TOKEN_LITERAL) {
+            lexer = ahead;
+        } else if (!token_is(token, "friend")) {
+            return token.offset;
+        }
+    }
+}
+
+// Where a function's result type ends, if it is written wholly before the name; else 0.
+static size_t type_end(const Document *document, const Declaration *function, size_t start)
+{
+    Lexer lexer = {document->text, function->name_offset, start, .mid_line = true};
+    size_t end = 0;
+    for (Token token; (token = lexer_next(&lexer)).kind; end = token_end(token))
+        if (token.in_directive || token_is_sign(token, "(,") || token_is(token, "extern"))
+            return 0;
+    return function->kind == DECLARED_FUNCTION && !function->is_member ? end : 0;
+}
+
+static bool is_plain(Draft *draft, const Declaration *declaration)
+{
+    if (declaration->is_generated)
+        return draft_refuse(draft, "%s is declared by a macro", declaration->name);
+    if (declaration->sets_visibility)
+        return draft_refuse(draft, "%s is declared with a visibility of its own",
+                            declaration->name);
+    return true;
+}
+
+bool marking_declaration(Draft *draft, const Declaration *declaration)
+{
+    const char *macro = marking_macro(draft);
+    if (!macro || !suits_companions(draft, declaration, macro))
+        return false;
+    if (declaration->mark.macro)
+        return draft_replace(draft, declaration->file, &declaration->mark, macro,
+                             declaration->name);
+    Document *document = is_plain(draft, declaration) ? draft_open(draft, declaration->file) : NULL;
+    if (!document)
+        return false;
+    size_t start = after_prefixes(document, declaration);
+    size_t end = scope_takes_arguments(draft, macro) ? type_end(document, declaration, start) : 0;
+    return end ? draft_wrap(draft, document, start, end, macro, declaration->name)
+               : draft_insert(draft, document, start, macro, declaration->name);
+}
+
+static bool suits_members(const Draft *draft, const Declaration *type, const char *macro)
+{
+    EACH (member, type->members)
+        if (member->kind != DECLARED_CLASS && !member->is_inline && !member->is_definition &&
+            !suits(draft, member, macro))
+            return false;
+    return true;
+}
+
+// A class whose members are spread over several parts can take only their library's macro.
+static const char *class_macro(Draft *draft, const Declaration *type)
+{
+    const char *own = marking_macro(draft), *wider = draft->source->part->target->api.macro;
+    if (!own || suits_members(draft, type, own))
+        return own;
+    if (wider && suits_members(draft, type, wider))
+        return wider;
+    draft_refuse(draft, "the members of %s are defined in several images", type->name);
+    return NULL;
+}
+
+// Just before the class's name and its qualifiers. SIZE_MAX, and refused, if there is no such
+// place.
+static size_t before_class_name(Draft *draft, const Document *document, const Declaration *type)
+{
+    Lexer lexer = {document->text, document->size, after_prefixes(document, type),
+                   .mid_line = true};
+    Token key = lexer_next_code(&lexer), previous = key;
+    size_t offset = type->name_offset;
+    bool has_standard_attribute = false;
+    for (Token token; (token = lexer_next_code(&lexer)).kind && token.offset < type->name_offset;
+         previous = token) {
+        has_standard_attribute |= token_is(token, "[") || token_is(token, "alignas");
+        if (token_is_sign(token, "(["))
+            lexer_skip_group(&lexer, token);
+        else if (token_is(token, ":") && offset == type->name_offset)
+            offset = previous.offset == key.offset ? token.offset : previous.offset;
+    }
+    if (key.offset >= type->name_offset)
+        draft_refuse(draft, "%s has no name to put a macro before", type->name);
+    else if (has_standard_attribute && text_equal(draft->graph->model->platform.compiler, "gcc"))
+        draft_refuse(draft, "GCC takes no export macro beside the standard attribute of %s",
+                     type->name);
+    else
+        return offset;
+    return SIZE_MAX;
+}
+
+bool marking_class(Draft *draft, const Declaration *type)
+{
+    const char *macro = class_macro(draft, type);
+    if (!macro)
+        return false;
+    // Windows allows a macro on a class or on its members, but not on both.
+    EACH (member, type->members)
+        if (member->mark.macro && member->kind != DECLARED_CLASS && !member->is_template &&
+            !draft_remove(draft, member->file, &member->mark, member->name))
+            return false;
+    if (type->mark.macro)
+        return draft_replace(draft, type->file, &type->mark, macro, type->name);
+    Document *document = is_plain(draft, type) ? draft_open(draft, type->file) : NULL;
+    size_t offset = document ? before_class_name(draft, document, type) : SIZE_MAX;
+    return offset != SIZE_MAX && draft_insert(draft, document, offset, macro, type->name);
+}

@@ -1,0 +1,48 @@
+// Edits to the user's files. Nothing changes on disk until all of them are written together.
+#pragma once
+
+#include "base/file.h"
+#include "base/map.h"
+
+// Replaces `length` bytes, which hold no line end, with `text`.
+typedef struct {
+    size_t offset, length;
+    const char *text;
+} Edit;
+
+typedef struct {
+    const char *path; // absolute, with links resolved
+    const char *text; // as it was read
+    size_t size;
+    VEC(Edit) edits; // by offset; none overlaps another
+} Document;
+
+// Start with `Patch patch = {.arena = arena};`
+typedef struct {
+    Arena *arena;
+    VEC(Document *) documents;
+    Map by_path;
+} Patch;
+
+// Reads the file the first time. NULL if that fails.
+Document *patch_open(Patch *patch, const char *path);
+
+// Adds the edit, unless it is there already. One that adds a line goes before others at its offset.
+void patch_edit(Patch *patch, Document *document, Edit edit);
+
+// Whether another edit, other than an added line, claims some of the same bytes.
+bool patch_conflicts(const Document *document, Edit edit);
+
+size_t patch_changed_files(const Patch *patch);
+
+// Appends the text from `start` to `end` as it is once edited.
+void document_render(Buffer *out, const Document *document, size_t start, size_t end);
+
+// Each replaces all the files or none. Writing fails if a file has changed since it was read.
+bool patch_write(const Patch *patch, Diags *diags);
+bool patch_undo(const Patch *patch, Diags *diags);
+
+// diff.c
+
+// A unified diff, for `patch -p1` or `git apply` in `root`.
+void patch_print(Buffer *out, const Patch *patch, const char *root);

@@ -1,0 +1,293 @@
+// Chooses which declarations to mark for each finding.
+#include "base/path.h"
+#include "fix/draft.h"
+
+static bool is_about_macros(const Finding *finding)
+{
+    return finding->definition &&
+           (finding->code == CODE_MISSING_EXPORT || finding->code == CODE_MISSING_IMPORT ||
+            finding->code == CODE_WRONG_API_MACRO || finding->code == CODE_INLINE_LEAK ||
+            finding->code == CODE_SPLIT_TYPE_IDENTITY);
+}
+
+static SourceList users_of(Arena *arena, const Definition *definition)
+{
+    SourceList sources = {0};
+    for (const Import *import = definition->name->imports; import; import = import->next)
+        EACH (use, import->uses)
+            if (import->provider == definition && use.unit->source)
+                vec_push(arena, &sources, use.unit->source);
+    return sources;
+}
+
+static void read_declarations(Index *index, const Findings *findings)
+{
+    SourceList sources = {0};
+    bool has_wrong_macro = false;
+    EACH (finding, findings->list) {
+        if (!is_about_macros(finding))
+            continue;
+        vec_push(index->arena, &sources, finding->definition->unit->source);
+        has_wrong_macro |= finding->code == CODE_WRONG_API_MACRO;
+        if (finding->code == CODE_MISSING_IMPORT) {
+            SourceList users = users_of(index->arena, finding->definition);
+            vec_append(index->arena, &sources, users);
+        }
+    }
+    // In the order of the check, so that its cached digests serve again.
+    if (has_wrong_macro || index->survey->model->cache_dir) {
+        index_read_public(index);
+        index_read_marked(index);
+    }
+    index_read_included(index, sources);
+    index_read_sources(index, sources);
+}
+
+// Tries one way to repair, and leaves no trace if it fails.
+static bool attempt(Draft *draft, bool (*mark)(Draft *, const Declaration *),
+                    const Declaration *declaration)
+{
+    Draft trial = *draft;
+    trial.proposals = (__typeof__(trial.proposals)){0};
+    if (!mark(&trial, declaration))
+        return false;
+    vec_append(draft->arena, &draft->proposals, trial.proposals);
+    return true;
+}
+
+// Whether an earlier repair has put a macro on the class.
+static bool is_being_marked(const Draft *draft, const Declaration *type)
+{
+    const Document *document = type ? map_get(&draft->repairs->patch.by_path, type->file) : NULL;
+    for (size_t i = 0; document && i < document->edits.count; i++) {
+        Edit edit = document->edits.items[i];
+        if (edit.offset > type->start && edit.offset <= type->name_offset)
+            return true;
+    }
+    return false;
+}
+
+static bool mark(Draft *draft, const Declaration *declaration)
+{
+    const Declaration *owner = declaration->owner;
+    if (declaration->kind == DECLARED_CLASS)
+        return marking_class(draft, declaration);
+    if (owner && (owner->mark.macro || is_being_marked(draft, owner)))
+        return marking_class(draft, owner);
+    // Users cannot name a private member, so a macro on it would puzzle them. They get the class.
+    if (owner && !declaration->mark.macro && !declaration->sets_visibility &&
+        (declaration->is_private || declaration->is_generated) &&
+        attempt(draft, marking_class, owner))
+        return true;
+    return marking_declaration(draft, declaration);
+}
+
+static bool suits_some_definition(const Name *name, const char *macro)
+{
+    for (const Definition *it = name->definitions; it; it = it->next)
+        if (it->node->image && header_macro_suits(it, macro))
+            return true;
+    return false;
+}
+
+static bool correct_macros(Draft *draft, Declarations found)
+{
+    EACH (declaration, found) {
+        const Mark *written = header_mark(declaration);
+        if (written && !suits_some_definition(draft->definition->name, written->macro) &&
+            !mark(draft, declaration))
+            return false;
+    }
+    return true;
+}
+
+static bool add_imports(Draft *draft, Declarations found)
+{
+    SourceList users = users_of(draft->arena, draft->definition);
+    EACH (declaration, found) {
+        bool is_seen = false;
+        EACH (user, users)
+            is_seen = is_seen || index_sees(draft->index, user, declaration->file);
+        if (is_seen && header_mark(declaration))
+            draft->settled = declaration->file;
+        else if (is_seen && !mark(draft, declaration))
+            return false;
+    }
+    return true;
+}
+
+// Where the macro could go, best first.
+typedef enum { SITE_HEADER, SITE_SOURCE, SITE_DEFINITION, SITE_NONE } Site;
+
+static Site site_of(Draft *draft, const Declaration *declaration)
+{
+    if (declaration->kind == DECLARED_CLASS)
+        return SITE_HEADER;
+    const Declaration *owner = declaration->owner;
+    if ((declaration->is_generated && (!owner || owner->is_generated)) ||
+        draft_protection(draft, declaration->file))
+        return SITE_NONE;
+    if (declaration->is_definition && !owner) {
+        // MSVC's rules want a member's macro inside its class.
+        bool is_barred =
+            declaration->is_member && draft->graph->model->platform.format == FORMAT_COFF;
+        return is_barred ? SITE_NONE : SITE_DEFINITION;
+    }
+    const File *file = survey_find(draft->index->survey, declaration->file);
+    return file && file->is_source ? SITE_SOURCE : SITE_HEADER;
+}
+
+// Every declaration at the best site is marked, a friend declaration too: Windows wants the first
+// to have the macro, and which is first depends on the includer.
+static bool add_export(Draft *draft, Declarations seen)
+{
+    Site best = SITE_NONE;
+    EACH (declaration, seen) {
+        if (header_mark(declaration)) {
+            draft->settled = declaration->file;
+            return true;
+        }
+        if (declaration->sets_visibility)
+            return mark(draft, declaration);
+        Site site = site_of(draft, declaration);
+        best = site < best ? site : best;
+    }
+    EACH (declaration, seen)
+        if (site_of(draft, declaration) == best && !mark(draft, declaration))
+            return false;
+    return true;
+}
+
+static bool is_in_anothers_header(const Draft *draft, const Declaration *declaration)
+{
+    const Model *model = draft->graph->model;
+    EACH (target, model->targets)
+        if (strings_contain(target->headers, draft_short_path(draft, declaration->file)))
+            return target != draft->source->part->target;
+    return false;
+}
+
+static bool can_be_exported(Draft *draft)
+{
+    const Definition *definition = draft->definition;
+    if (!survey_source(draft->index->survey, draft->source))
+        return draft_refuse(draft, "%s is not compiled from C or C++ here",
+                            definition->unit->label);
+    if (draft->finding->code != CODE_WRONG_API_MACRO &&
+        draft->source->part->target->kind == KIND_STATIC)
+        return draft_refuse(draft, "it is in the static library %s, which exports nothing",
+                            draft->source->part->target->name);
+    if (definition->symbol->kind == SYMBOL_THREAD_DATA &&
+        draft->graph->model->platform.format == FORMAT_COFF)
+        return draft_refuse(draft, "a DLL cannot export thread-local data");
+    return definition->exposure == EXPORTED || definition->exposure == HIDDEN_IN_OBJECT;
+}
+
+static bool draft_repair(Draft *draft)
+{
+    if (!can_be_exported(draft))
+        return false;
+    Code code = draft->finding->code;
+    Declarations found = index_find(draft->index, draft->finding->symbol), seen = {0};
+    EACH (declaration, found)
+        if (index_sees(draft->index, draft->source, declaration->file))
+            vec_push(draft->arena, &seen, declaration);
+    if (code == CODE_SPLIT_TYPE_IDENTITY &&
+        (!seen.count || seen.items[0]->is_template || is_in_anothers_header(draft, seen.items[0]) ||
+         draft->definition->node->image->kind != KIND_SHARED))
+        return false;
+    if (found.count ? found.items[0]->is_template : strchr(draft->finding->name, '<') != NULL)
+        return instantiation_mark(draft);
+    if (code == CODE_MISSING_IMPORT)
+        return add_imports(draft, found);
+    if (code == CODE_WRONG_API_MACRO && !correct_macros(draft, found))
+        return false;
+    if (draft->definition->exposure == EXPORTED)
+        return true;
+    if (!seen.count)
+        return draft_refuse(draft, "libclang finds no declaration of it in %s",
+                            draft->source->path);
+    return add_export(draft, seen);
+}
+
+static bool is_newer_than_objects(const Draft *draft, const char *path)
+{
+    SourceList sources = {0};
+    if (draft->finding->code == CODE_MISSING_IMPORT)
+        sources = users_of(draft->arena, draft->definition);
+    else
+        vec_push(draft->arena, &sources, draft->source);
+    EACH (source, sources)
+        if (file_stamp(path).modified >=
+            file_stamp(model_build_path(draft->arena, draft->graph->model, source->object))
+                .modified)
+            return true;
+    return false;
+}
+
+static Repair repair(Draft draft, Finding *finding)
+{
+    Repair result = {finding, OUTCOME_LEFT, NULL};
+    if (!is_about_macros(finding))
+        return result;
+    draft.finding = finding;
+    draft.definition = finding->definition;
+    draft.source = finding->definition->unit->source;
+    if (draft_repair(&draft) && draft_commit(&draft)) {
+        if (draft.proposals.count)
+            result.outcome = OUTCOME_EDITED;
+        else if (draft.settled && is_newer_than_objects(&draft, draft.settled))
+            result.outcome = OUTCOME_AWAITS_BUILD;
+        else if (draft.settled)
+            draft_refuse(&draft, "it has an export macro in %s already, to no effect",
+                         draft_short_path(&draft, draft.settled));
+    }
+    result.reason = draft.obstacle;
+    return result;
+}
+
+static bool needs_class(const Index *index, const Finding *finding)
+{
+    Declarations found =
+        is_about_macros(finding) ? index_find(index, finding->symbol) : (Declarations){0};
+    EACH (declaration, found)
+        if (declaration->kind == DECLARED_CLASS ||
+            (declaration->owner && !declaration->mark.macro &&
+             (declaration->is_private || declaration->is_generated)))
+            return true;
+    return false;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const Change *a = left, *b = right;
+    int order = strcmp(a->place.file, b->place.file);
+    order = order ? order : (a->place.line > b->place.line) - (a->place.line < b->place.line);
+    return order ? order : strcmp(a->action, b->action);
+}
+
+bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, unsigned jobs,
+                  Repairs *repairs, Diags *diags)
+{
+    *repairs = (Repairs){.patch.arena = arena};
+    Draft draft = {.arena = arena, .graph = graph, .repairs = repairs};
+    EACH (finding, findings->list) {
+        const char *problem = NULL;
+        if (draft.index || !is_about_macros(finding))
+            continue;
+        draft.index = index_open(arena, graph->model, jobs, &problem);
+        if (!draft.index)
+            return diag_error(diags, NOWHERE, "cannot find the declarations to repair: %s",
+                              problem);
+        read_declarations(draft.index, findings);
+    }
+    // Classes go first, so that no member gets a macro that its class is about to.
+    EACH (finding, findings->list)
+        if (needs_class(draft.index, finding))
+            vec_push(arena, &repairs->repairs, repair(draft, finding));
+    EACH (finding, findings->list)
+        if (!needs_class(draft.index, finding))
+            vec_push(arena, &repairs->repairs, repair(draft, finding));
+    vec_sort(&repairs->changes, by_place);
+    return true;
+}

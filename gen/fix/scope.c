@@ -1,0 +1,232 @@
+// Makes sure that a macro is defined where it is about to be used. It is not enough that one source
+// happens to have included its header first: the edited file must get it by itself.
+#include "base/path.h"
+#include "base/tree.h"
+#include "decl/lexer.h"
+#include "fix/draft.h"
+
+static const Define *definition_in(const File *file, const char *macro)
+{
+    EACH_REF (define, file->defines)
+        if (text_equal(define->name, macro))
+            return define;
+    return NULL;
+}
+
+static bool include_provides(Draft *draft, const File *file, size_t offset, const char *macro)
+{
+    EACH (include, file->includes) {
+        if (include.offset != offset || !include.file)
+            continue;
+        Files files = survey_closure(draft->arena, draft->index->survey, include.file);
+        // If the defining source is no witness to what the conditions let in, trust the text.
+        bool has_witness = index_sees(draft->index, draft->source, file->path);
+        EACH (other, files)
+            if (definition_in(other, macro) &&
+                (!has_witness || index_sees(draft->index, draft->source, other->path)))
+                return true;
+    }
+    return false;
+}
+
+// Whether the text before `offset` uses the macro, defines it, or includes what does. What a closed
+// branch of an #if includes does not count.
+static bool is_defined_at(Draft *draft, const Document *document, size_t offset, const char *macro)
+{
+    const File *file = survey_find(draft->index->survey, document->path);
+    Lexer lexer = {document->text, offset, .at = 0};
+    size_t depth = 1, found_depth = 0;
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        Token name = token.opens_directive ? lexer_next_in_directive(&lexer) : (Token){.text = ""};
+        Token operand = name.kind ? lexer_next_in_directive(&lexer) : name;
+        if (token_is(name, "define") && token_is(operand, macro))
+            return true;
+        if (name.kind && text_starts(name.text, "if")) {
+            depth++;
+        } else if (name.kind && (text_starts(name.text, "el") || token_is(name, "endif"))) {
+            found_depth = found_depth < depth ? found_depth : 0;
+            depth -= token_is(name, "endif");
+        } else if (!found_depth &&
+                   (token.in_directive ? token_is(name, "include") && file &&
+                                             include_provides(draft, file, operand.offset, macro)
+                                       : token_is(token, macro))) {
+            found_depth = depth;
+        }
+    }
+    return found_depth;
+}
+
+static bool is_defined_by_flags(Draft *draft, const char *macro)
+{
+    const File *source = survey_source(draft->index->survey, draft->source);
+    const char *flag = text_format(draft->arena, "-D%s=", macro);
+    EACH (given, source->dialect->flags)
+        if (text_starts(given, flag))
+            return true;
+    return false;
+}
+
+// The start of the first line from `from` on that is outside any comment and no later than `next`.
+// With `after_gap`, the last such line that follows an empty one. SIZE_MAX if there is none.
+static size_t line_before(const Document *document, size_t from, Token next, bool after_gap)
+{
+    const char *text = document->text;
+    size_t found = SIZE_MAX;
+    for (size_t at = from + 1; at <= next.offset; at++) {
+        if (text[at - 1] != '\n' ||
+            lexer_next(&(Lexer){text, document->size, .at = at}).offset != next.offset)
+            continue;
+        if (!after_gap)
+            return at;
+        size_t end = at - 1 - (at > 1 && text[at - 2] == '\r');
+        if (end && text[end - 1] == '\n')
+            found = at;
+    }
+    return found;
+}
+
+// Whether the condition that is open ends with the file, as an include guard does.
+static bool is_closed_last(Lexer lexer)
+{
+    for (size_t depth = 1; depth;) {
+        Token token = lexer_next(&lexer);
+        Token name = token.opens_directive ? lexer_next_in_directive(&lexer) : (Token){.text = ""};
+        if (!token.kind)
+            return false;
+        depth += text_starts(name.text, "if");
+        depth -= token_is(name, "endif");
+    }
+    return !lexer_next_code(&lexer).kind;
+}
+
+// After the last of the opening includes that no condition governs; failing that, after the include
+// guard; failing that, after the opening comment.
+static size_t include_spot(const Document *document, size_t limit)
+{
+    Lexer lexer = {document->text, document->size, .at = 0};
+    Token token = lexer_next(&lexer);
+    size_t spot = line_before(document, 0, token, true), depth = 0, guard_depth = 0;
+    if (spot == SIZE_MAX)
+        spot = lexer_bom_size(document->text, document->size);
+    const char *tested = NULL; // the previous directive, if it opened a condition
+    size_t tested_length = 0;
+    while (token.opens_directive && token.offset < limit) {
+        Token name = lexer_next_in_directive(&lexer), operand = lexer_next_in_directive(&lexer);
+        while (lexer_next_in_directive(&lexer).kind)
+            continue;
+        size_t end = lexer.at;
+        bool is_guard = token_is(name, "define") && depth == 1 && !guard_depth && tested &&
+                        is_closed_last(lexer) &&
+                        memmem(tested, tested_length, operand.text, operand.length);
+        tested = text_starts(name.text, "if") ? name.text : NULL;
+        tested_length = end - name.offset;
+        depth += tested != NULL;
+        depth -= token_is(name, "endif");
+        guard_depth = is_guard ? 1 : guard_depth;
+        token = lexer_next(&lexer);
+        if (depth == guard_depth &&
+            (is_guard || token_is(name, "include") || token_is(operand, "once"))) {
+            size_t line = line_before(document, end - 1, token, false);
+            spot = line == SIZE_MAX ? spot : line;
+        }
+    }
+    return spot;
+}
+
+// A header that nothing includes yet is looked for on the defining source's include path.
+static File *search_folders(Draft *draft, const Dialect *dialect, const char *macro)
+{
+    const Model *model = draft->graph->model;
+    Tree tree = {.arena = draft->arena};
+    EACH (folder, dialect->folders) {
+        Strings paths = {0};
+        if (path_below(model->source_dir, folder) || path_below(model->build_dir, folder))
+            tree_glob(&tree, draft->arena, folder, "**/*.h*", &paths,
+                      &(Diags){.arena = draft->arena});
+        EACH (path, paths) {
+            File *file = survey_read(draft->index->survey, dialect, path);
+            if (file && definition_in(file, macro))
+                return file;
+        }
+    }
+    return NULL;
+}
+
+static File *find_header(Draft *draft, const char *macro)
+{
+    const Dialect *dialect = &draft->index->survey->dialects[draft->source->compile->index];
+    File *found = NULL;
+    EACH (file, draft->index->survey->files)
+        if (!file->is_source && definition_in(file, macro) &&
+            (!found || index_sees(draft->index, draft->source, file->path)))
+            found = file;
+    return found ? found : search_folders(draft, dialect, macro);
+}
+
+bool scope_takes_arguments(Draft *draft, const char *macro)
+{
+    const File *header =
+        strings_contain(draft->index->survey->macros, macro) ? find_header(draft, macro) : NULL;
+    return header && definition_in(header, macro)->has_parameters;
+}
+
+static bool leads_to(Draft *draft, const File *from, const char *name, const File *header)
+{
+    return name && survey_resolve(draft->index->survey, from, name) == header;
+}
+
+// As the project's other files spell it, if that works from `from` too.
+static const char *spell_include(Draft *draft, const File *from, const File *header)
+{
+    VEC(Include) known = {0};
+    EACH (file, draft->index->survey->files)
+        EACH (include, file->includes)
+            if (include.file == header && !path_is_absolute(include.name))
+                vec_push(draft->arena, &known, include);
+    EACH (include, known)
+        if (leads_to(draft, from, include.name, header))
+            return text_format(draft->arena, include.angled ? "<%s>" : "\"%s\"", include.name);
+    EACH (folder, from->dialect->folders)
+        if (leads_to(draft, from, path_below(folder, header->path), header))
+            return text_format(draft->arena, "\"%s\"", path_below(folder, header->path));
+    if (draft_protection(draft, header->path))
+        return NULL;
+    const char *folder = path_folder(draft->arena, from->path);
+    return text_format(draft->arena, "\"%s\"", path_relative(draft->arena, folder, header->path));
+}
+
+// The header that the model names for the macro, if the file can include it.
+static const char *declared_include(Draft *draft, const File *from, const char *macro)
+{
+    const Part *part = draft->source->part;
+    const Api *api = text_equal(part->api.macro, macro) ? &part->api : &part->target->api;
+    if (!api->header || !survey_resolve(draft->index->survey, from, api->header))
+        return NULL;
+    return text_format(draft->arena, "\"%s\"", api->header);
+}
+
+bool scope_provide(Draft *draft, Document *document, size_t offset, const char *macro)
+{
+    Survey *survey = draft->index->survey;
+    if (!strings_contain(survey->macros, macro) || is_defined_by_flags(draft, macro) ||
+        is_defined_at(draft, document, offset, macro))
+        return true;
+    const Dialect *dialect = &survey->dialects[draft->source->compile->index];
+    const File *header = find_header(draft, macro);
+    const File *file = survey_read(survey, dialect, document->path);
+    const char *name = declared_include(draft, file, macro);
+    if (!name && header)
+        name = spell_include(draft, file, header);
+    if (!name)
+        return draft_refuse(draft, "no header that %s can include defines %s",
+                            draft_short_path(draft, document->path), macro);
+    size_t spot = include_spot(document, offset);
+    const char *newline = strchr(document->text + spot, '\n');
+    if (!newline)
+        newline = strchr(document->text, '\n');
+    bool is_crlf = newline && newline > document->text && newline[-1] == '\r';
+    const char *line = text_format(draft->arena, "#include %s%s", name, is_crlf ? "\r\n" : "\n");
+    vec_push(draft->arena, &draft->proposals,
+             (Proposal){document, {spot, 0, line}, text_concat(draft->arena, "include ", name)});
+    return true;
+}
