@@ -1,30 +1,30 @@
 // What written code refers to. Virtual calls, unevaluated operands, constants used by value and
 // branches that a constant rules out refer to nothing.
-#include "decl/reach.h"
+#include "decl/trace.h"
 
-static void walk(Reach *reach, CXCursor code, CXCursor parent);
+static void walk(Trace *trace, CXCursor code, CXCursor parent);
 
-static CXType type_of(const Reach *reach, CXCursor cursor)
+static CXType type_of(const Trace *trace, CXCursor cursor)
 {
-    return reach->clang->getCanonicalType(reach->clang->getCursorType(cursor));
+    return trace->clang->getCanonicalType(trace->clang->getCursorType(cursor));
 }
 
-static CXType without_indirection(const Reach *reach, CXType type)
+static CXType without_indirection(const Trace *trace, CXType type)
 {
-    CXType pointee = reach->clang->getPointeeType(type);
-    return pointee.kind == CXType_Invalid ? type : reach->clang->getCanonicalType(pointee);
+    CXType pointee = trace->clang->getPointeeType(type);
+    return pointee.kind == CXType_Invalid ? type : trace->clang->getCanonicalType(pointee);
 }
 
-static CXCursor class_behind(const Reach *reach, CXCursor cursor)
+static CXCursor class_behind(const Trace *trace, CXCursor cursor)
 {
-    return class_of(reach, without_indirection(reach, type_of(reach, cursor)));
+    return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
 }
 
 // Looks through implicit conversions and parentheses.
-static CXCursor unwrap(const Reach *reach, CXCursor code)
+static CXCursor unwrap(const Trace *trace, CXCursor code)
 {
     while (code.kind == CXCursor_UnexposedExpr || code.kind == CXCursor_ParenExpr) {
-        Cursors children = cursor_children(reach->reader, code);
+        Cursors children = cursor_children(trace->reader, code);
         if (children.count != 1)
             break;
         code = children.items[0];
@@ -33,9 +33,9 @@ static CXCursor unwrap(const Reach *reach, CXCursor code)
 }
 
 // libclang lists the expressions inside a type among the children of what has that type.
-static bool is_inside_type(const Reach *reach, CXCursor code)
+static bool is_inside_type(const Trace *trace, CXCursor code)
 {
-    Position start = cursor_start(reach->reader, code);
+    Position start = cursor_start(trace->reader, code);
     if (!start.file || !start.file->text)
         return false;
     const char *text = start.file->text;
@@ -51,30 +51,30 @@ static bool is_inside_type(const Reach *reach, CXCursor code)
     return false;
 }
 
-static void walk_all(Reach *reach, Cursors children, CXCursor parent)
+static void walk_all(Trace *trace, Cursors children, CXCursor parent)
 {
     bool may_name_type =
         parent.kind == CXCursor_CallExpr || parent.kind == CXCursor_CXXNewExpr ||
         parent.kind == CXCursor_UnexposedExpr || parent.kind == CXCursor_LambdaExpr ||
         parent.kind == CXCursor_MemberRefExpr || parent.kind == CXCursor_CompoundLiteralExpr;
     EACH (child, children)
-        if (!may_name_type || !is_inside_type(reach, child))
-            walk(reach, child, parent);
+        if (!may_name_type || !is_inside_type(trace, child))
+            walk(trace, child, parent);
 }
 
-static void reach_callee(Reach *reach, CXCursor function)
+static void trace_callee(Trace *trace, CXCursor function)
 {
-    reach_step(reach, STEP_CALL, function);
+    trace_step(trace, STEP_CALL, function);
     // The others' default arguments are public code in their own right.
-    if (cursor_is_private(reach->reader, function))
-        reach_step(reach, STEP_DEFAULTS, function);
+    if (cursor_is_private(trace->reader, function))
+        trace_step(trace, STEP_DEFAULTS, function);
 }
 
 // Whether some instantiation might pass these arguments to `function`.
-static bool might_accept(const Reach *reach, CXCursor function, Cursors arguments)
+static bool might_accept(const Trace *trace, CXCursor function, Cursors arguments)
 {
-    const Clang *clang = reach->clang;
-    Cursors children = cursor_children(reach->reader, function);
+    const Clang *clang = trace->clang;
+    Cursors children = cursor_children(trace->reader, function);
     size_t count = 0;
     bool has_pack = false;
     EACH (argument, arguments)
@@ -87,11 +87,11 @@ static bool might_accept(const Reach *reach, CXCursor function, Cursors argument
                 return false;
             continue;
         }
-        CXType wanted = without_indirection(reach, type_of(reach, parameter));
-        CXType given = type_of(reach, arguments.items[count - 1]);
+        CXType wanted = without_indirection(trace, type_of(trace, parameter));
+        CXType given = type_of(trace, arguments.items[count - 1]);
         // A user has no object of a class that the headers never define.
-        if (wanted.kind == CXType_Record && cursor_is_null(class_of(reach, wanted)) &&
-            without_indirection(reach, given).kind != CXType_Record)
+        if (wanted.kind == CXType_Record && cursor_is_null(class_of(trace, wanted)) &&
+            without_indirection(trace, given).kind != CXType_Record)
             return false;
     }
     return has_pack || count >= arguments.count || clang->Cursor_isVariadic(function) ||
@@ -99,16 +99,16 @@ static bool might_accept(const Reach *reach, CXCursor function, Cursors argument
 }
 
 // How many arguments have just the type of their parameter, whatever the template's arguments.
-static size_t exact_matches(const Reach *reach, CXCursor function, Cursors arguments)
+static size_t exact_matches(const Trace *trace, CXCursor function, Cursors arguments)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     size_t matches = 0;
     for (int i = 0; i < clang->Cursor_getNumArguments(function) && (size_t)i < arguments.count;
          i++) {
-        CXType wanted = type_of(reach, clang->Cursor_getArgument(function, (unsigned)i));
-        CXType given = type_of(reach, arguments.items[i]);
+        CXType wanted = type_of(trace, clang->Cursor_getArgument(function, (unsigned)i));
+        CXType given = type_of(trace, arguments.items[i]);
         if (wanted.kind == CXType_LValueReference)
-            wanted = without_indirection(reach, wanted);
+            wanted = without_indirection(trace, wanted);
         bool is_builtin = given.kind >= CXType_Bool && given.kind <= CXType_LongDouble;
         matches += is_builtin ? given.kind == wanted.kind : clang->equalTypes(given, wanted);
     }
@@ -116,88 +116,88 @@ static size_t exact_matches(const Reach *reach, CXCursor function, Cursors argum
 }
 
 // A call in a template is resolved only once the template is used: keep the likely candidates.
-static void reach_candidates(Reach *reach, Cursors candidates, Cursors arguments)
+static void trace_candidates(Trace *trace, Cursors candidates, Cursors arguments)
 {
     Cursors best = {0};
     size_t most = 0;
     EACH (candidate, candidates) {
-        if (!cursor_is_function(candidate) || !might_accept(reach, candidate, arguments))
+        if (!cursor_is_function(candidate) || !might_accept(trace, candidate, arguments))
             continue;
-        size_t matches = exact_matches(reach, candidate, arguments);
+        size_t matches = exact_matches(trace, candidate, arguments);
         if (matches > most)
             best.count = 0, most = matches;
         if (matches == most)
-            vec_push(reach->reader->scratch, &best, candidate);
+            vec_push(trace->reader->scratch, &best, candidate);
     }
     EACH (function, best)
-        if (!reach->clang->CXXMethod_isVirtual(function))
-            reach_callee(reach, function);
+        if (!trace->clang->CXXMethod_isVirtual(function))
+            trace_callee(trace, function);
 }
 
-static void reach_overloads(Reach *reach, CXCursor overloads, Cursors arguments)
+static void trace_overloads(Trace *trace, CXCursor overloads, Cursors arguments)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     Cursors candidates = {0};
     for (unsigned i = 0, count = clang->getNumOverloadedDecls(overloads); i < count; i++)
-        vec_push(reach->reader->scratch, &candidates, clang->getOverloadedDecl(overloads, i));
+        vec_push(trace->reader->scratch, &candidates, clang->getOverloadedDecl(overloads, i));
     // Every operator in scope is a candidate. One that is chosen came with the user's operand.
-    if (!text_starts(cursor_spelling(reach->reader, overloads), "operator"))
-        reach_candidates(reach, candidates, arguments);
+    if (!text_starts(cursor_spelling(trace->reader, overloads), "operator"))
+        trace_candidates(trace, candidates, arguments);
 }
 
-static void reach_unresolved_constructor(Reach *reach, CXCursor type, Cursors children)
+static void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
 {
-    const Clang *clang = reach->clang;
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(reach->reader, type);
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
     Cursors candidates = {0}, arguments = {0};
     EACH (member, members)
-        if (member.kind == CXCursor_Constructor && !cursor_is_private(reach->reader, member) &&
+        if (member.kind == CXCursor_Constructor && !cursor_is_private(trace->reader, member) &&
             !clang->CXXConstructor_isCopyConstructor(member) &&
             !clang->CXXConstructor_isMoveConstructor(member))
-            vec_push(reach->reader->scratch, &candidates, member);
+            vec_push(trace->reader->scratch, &candidates, member);
     EACH (child, children)
         if (clang->isExpression(child.kind))
-            vec_push(reach->reader->scratch, &arguments, child);
-    reach_candidates(reach, candidates, arguments);
+            vec_push(trace->reader->scratch, &arguments, child);
+    trace_candidates(trace, candidates, arguments);
 }
 
 // `value` initialises an object of class `type`, perhaps with a list that is not resolved yet.
-static void walk_initializer(Reach *reach, CXCursor type, CXCursor value, CXCursor parent)
+static void walk_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent)
 {
-    enum CXTypeKind kind = type_of(reach, value).kind;
-    if (reach->is_lazy && (kind == CXType_Invalid || kind == CXType_Void))
-        reach_unresolved_constructor(reach, type, cursor_children(reach->reader, value));
-    walk(reach, value, parent);
+    enum CXTypeKind kind = type_of(trace, value).kind;
+    if (trace->is_lazy && (kind == CXType_Invalid || kind == CXType_Void))
+        trace_unresolved_constructor(trace, type, cursor_children(trace->reader, value));
+    walk(trace, value, parent);
 }
 
-static void walk_call(Reach *reach, CXCursor call, CXCursor parent)
+static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
 {
-    const Clang *clang = reach->clang;
-    Cursors children = cursor_children(reach->reader, call);
+    const Clang *clang = trace->clang;
+    Cursors children = cursor_children(trace->reader, call);
     CXCursor callee = clang->getCursorReferenced(call);
     CXCursor named = children.count ? clang->getCursorReferenced(children.items[0]) : callee;
-    CXCursor result = class_of(reach, clang->getCursorResultType(callee));
+    CXCursor result = class_of(trace, clang->getCursorResultType(callee));
     if (callee.kind == CXCursor_Constructor) {
-        reach_callee(reach, callee);
-        result = class_of(reach, type_of(reach, call));
+        trace_callee(trace, callee);
+        result = class_of(trace, type_of(trace, call));
     } else if (children.count && named.kind == CXCursor_OverloadedDeclRef) {
-        reach_overloads(reach, named, (Cursors){children.items + 1, children.count - 1, 0});
-    } else if (reach->is_lazy && !cursor_is_function(callee) && children.count &&
+        trace_overloads(trace, named, (Cursors){children.items + 1, children.count - 1, 0});
+    } else if (trace->is_lazy && !cursor_is_function(callee) && children.count &&
                !clang->isExpression(children.items[0].kind)) {
-        result = class_of(reach, type_of(reach, call));
-        reach_unresolved_constructor(reach, result, children);
+        result = class_of(trace, type_of(trace, call));
+        trace_unresolved_constructor(trace, result, children);
     }
     // The value is a temporary, unless it is built in place by `new` or in an initialiser list.
     if (parent.kind != CXCursor_CXXNewExpr && !cursor_is_null(parent))
-        reach_step(reach, STEP_DESTROY, result);
-    walk_all(reach, children, call);
+        trace_step(trace, STEP_DESTROY, result);
+    walk_all(trace, children, call);
 }
 
 // A constant with a visible value is copied, unless its address is taken or a reference is bound.
-static bool is_used_by_value(const Reach *reach, CXCursor variable, CXCursor parent)
+static bool is_used_by_value(const Trace *trace, CXCursor variable, CXCursor parent)
 {
-    const Clang *clang = reach->clang;
-    CXType type = type_of(reach, variable), outer = type_of(reach, parent);
+    const Clang *clang = trace->clang;
+    CXType type = type_of(trace, variable), outer = type_of(trace, parent);
     if (!clang->isConstQualifiedType(type) ||
         cursor_is_null(clang->Cursor_getVarDeclInitializer(variable)))
         return false;
@@ -207,125 +207,125 @@ static bool is_used_by_value(const Reach *reach, CXCursor variable, CXCursor par
     return !is_address && outer.kind != CXType_LValueReference;
 }
 
-static bool is_dispatched(const Reach *reach, CXCursor use, CXCursor method, Cursors children)
+static bool is_dispatched(const Trace *trace, CXCursor use, CXCursor method, Cursors children)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     if (!clang->CXXMethod_isVirtual(method))
         return false;
     if (use.kind != CXCursor_MemberRefExpr)
         return true;
     if (!clang->Cursor_isDynamicCall(use) ||
-        cursor_has_child(reach->reader, method, CXCursor_CXXFinalAttr) ||
-        cursor_has_child(reach->reader, clang->getCursorSemanticParent(method),
+        cursor_has_child(trace->reader, method, CXCursor_CXXFinalAttr) ||
+        cursor_has_child(trace->reader, clang->getCursorSemanticParent(method),
                          CXCursor_CXXFinalAttr))
         return false;
     // The type of a named object is known, so the call is direct.
-    CXCursor object = children.count ? unwrap(reach, children.items[0]) : use;
+    CXCursor object = children.count ? unwrap(trace, children.items[0]) : use;
     CXCursor named = clang->getCursorReferenced(object);
     return cursor_is_function(named) || object.kind == CXCursor_UnaryOperator ||
-           type_of(reach, named).kind != CXType_Record;
+           type_of(trace, named).kind != CXType_Record;
 }
 
-static void walk_name(Reach *reach, CXCursor use, CXCursor parent)
+static void walk_name(Trace *trace, CXCursor use, CXCursor parent)
 {
-    CXCursor named = reach->clang->getCursorReferenced(use);
+    CXCursor named = trace->clang->getCursorReferenced(use);
     // The children of a plain name are its qualifiers and template arguments.
     Cursors children =
-        use.kind == CXCursor_MemberRefExpr ? cursor_children(reach->reader, use) : (Cursors){0};
-    if (cursor_is_function(named) && !is_dispatched(reach, use, named, children))
-        reach_callee(reach, named);
-    else if (named.kind == CXCursor_VarDecl && !is_used_by_value(reach, named, parent) &&
-             reach->clang->getCursorLinkage(named) != CXLinkage_NoLinkage)
-        reach_step(reach, STEP_READ, named);
-    walk_all(reach, children, use);
+        use.kind == CXCursor_MemberRefExpr ? cursor_children(trace->reader, use) : (Cursors){0};
+    if (cursor_is_function(named) && !is_dispatched(trace, use, named, children))
+        trace_callee(trace, named);
+    else if (named.kind == CXCursor_VarDecl && !is_used_by_value(trace, named, parent) &&
+             trace->clang->getCursorLinkage(named) != CXLinkage_NoLinkage)
+        trace_step(trace, STEP_READ, named);
+    walk_all(trace, children, use);
 }
 
-static void walk_variable(Reach *reach, CXCursor variable, CXCursor parent)
+static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
 {
-    if (!reach->clang->isCursorDefinition(variable))
+    if (!trace->clang->isCursorDefinition(variable))
         return;
-    CXCursor type = class_of(reach, type_of(reach, variable));
-    CXCursor value = reach->clang->Cursor_getVarDeclInitializer(variable);
+    CXCursor type = class_of(trace, type_of(trace, variable));
+    CXCursor value = trace->clang->Cursor_getVarDeclInitializer(variable);
     if (!cursor_is_null(value))
-        walk_initializer(reach, type, value, variable);
+        walk_initializer(trace, type, value, variable);
     if (parent.kind == CXCursor_CXXCatchStmt)
-        reach_step(reach, STEP_TYPE_INFO, class_behind(reach, variable));
-    reach_step(reach, STEP_DESTROY, type);
+        trace_step(trace, STEP_TYPE_INFO, class_behind(trace, variable));
+    trace_step(trace, STEP_DESTROY, type);
 }
 
-static void walk_if(Reach *reach, CXCursor statement, Cursors children)
+static void walk_if(Trace *trace, CXCursor statement, Cursors children)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     bool is_plain =
         children.count >= 2 && children.count <= 3 && clang->isExpression(children.items[0].kind);
     CXEvalResult value = is_plain ? clang->Cursor_Evaluate(children.items[0]) : NULL;
     if (value && clang->EvalResult_getKind(value) == CXEval_Int) {
         size_t taken = clang->EvalResult_getAsLongLong(value) ? 1 : 2;
         if (taken < children.count)
-            walk(reach, children.items[taken], statement);
+            walk(trace, children.items[taken], statement);
     } else {
-        walk_all(reach, children, statement);
+        walk_all(trace, children, statement);
     }
     if (value)
         clang->EvalResult_dispose(value);
 }
 
-static void reach_own_operator(Reach *reach, CXCursor type, const char *name)
+static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
 {
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(reach->reader, type);
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
     EACH (member, members)
         if (member.kind == CXCursor_CXXMethod &&
-            reach->clang->Cursor_getNumArguments(member) == 1 &&
-            text_equal(cursor_spelling(reach->reader, member), name))
-            reach_step(reach, STEP_CALL, member);
+            trace->clang->Cursor_getNumArguments(member) == 1 &&
+            text_equal(cursor_spelling(trace->reader, member), name))
+            trace_step(trace, STEP_CALL, member);
 }
 
 // The kinds of code whose operand, or only evaluated part, comes last.
-static void walk_operand(Reach *reach, CXCursor code, CXCursor operand)
+static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
 {
-    CXCursor type = class_behind(reach, operand);
+    CXCursor type = class_behind(trace, operand);
     switch (code.kind) {
     case CXCursor_CXXDynamicCastExpr:
-        reach_step(reach, STEP_TYPE_INFO, class_behind(reach, code));
-        reach_step(reach, STEP_TYPE_INFO, type);
+        trace_step(trace, STEP_TYPE_INFO, class_behind(trace, code));
+        trace_step(trace, STEP_TYPE_INFO, type);
         break;
     case CXCursor_CXXThrowExpr:
-        reach_step(reach, STEP_TYPE_INFO, type);
+        trace_step(trace, STEP_TYPE_INFO, type);
         break;
     case CXCursor_CXXTypeidExpr:
         if (operand.kind == CXCursor_TypeRef)
-            reach_step(reach, STEP_TYPE_INFO, type);
+            trace_step(trace, STEP_TYPE_INFO, type);
         return;
     case CXCursor_CXXDeleteExpr:
-        reach_deletion(reach, type);
-        if (!class_destroys_virtually(reach, type))
-            reach_own_operator(reach, type, "operator delete");
+        trace_deletion(trace, type);
+        if (!class_destroys_virtually(trace, type))
+            trace_own_operator(trace, type, "operator delete");
         break;
     default:
         break;
     }
-    walk(reach, operand, code);
+    walk(trace, operand, code);
 }
 
-static void walk_new(Reach *reach, CXCursor code, Cursors children)
+static void walk_new(Trace *trace, CXCursor code, Cursors children)
 {
-    CXCursor type = class_behind(reach, code);
-    reach_own_operator(reach, type, "operator new");
-    if (children.count && reach->clang->isExpression(vec_last(children).kind) &&
-        !is_inside_type(reach, vec_last(children)))
-        walk_initializer(reach, type, children.items[--children.count], code);
-    walk_all(reach, children, code);
+    CXCursor type = class_behind(trace, code);
+    trace_own_operator(trace, type, "operator new");
+    if (children.count && trace->clang->isExpression(vec_last(children).kind) &&
+        !is_inside_type(trace, vec_last(children)))
+        walk_initializer(trace, type, children.items[--children.count], code);
+    walk_all(trace, children, code);
 }
 
-static void walk_composite(Reach *reach, CXCursor code)
+static void walk_composite(Trace *trace, CXCursor code)
 {
-    Cursors children = cursor_children(reach->reader, code);
+    Cursors children = cursor_children(trace->reader, code);
     switch (code.kind) {
     case CXCursor_IfStmt:
-        walk_if(reach, code, children);
+        walk_if(trace, code, children);
         break;
     case CXCursor_CXXNewExpr:
-        walk_new(reach, code, children);
+        walk_new(trace, code, children);
         break;
     case CXCursor_CXXDynamicCastExpr:
     case CXCursor_CXXThrowExpr:
@@ -338,37 +338,37 @@ static void walk_composite(Reach *reach, CXCursor code)
     case CXCursor_CXXFunctionalCastExpr:
     case CXCursor_CaseStmt:
         if (children.count)
-            walk_operand(reach, code, vec_last(children));
+            walk_operand(trace, code, vec_last(children));
         break;
     default:
-        walk_all(reach, children, code);
+        walk_all(trace, children, code);
     }
 }
 
-static void walk(Reach *reach, CXCursor code, CXCursor parent)
+static void walk(Trace *trace, CXCursor code, CXCursor parent)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     switch (code.kind) {
     case CXCursor_UnaryExpr:            // sizeof, alignof and noexcept
     case CXCursor_GenericSelectionExpr: // libclang does not say which branch is taken
         break;
     case CXCursor_DeclRefExpr:
     case CXCursor_MemberRefExpr:
-        walk_name(reach, code, parent);
+        walk_name(trace, code, parent);
         break;
     case CXCursor_CallExpr:
-        walk_call(reach, code, parent);
+        walk_call(trace, code, parent);
         break;
     case CXCursor_VarDecl:
-        walk_variable(reach, code, parent);
+        walk_variable(trace, code, parent);
         break;
     default:
         if (clang->isExpression(code.kind) || clang->isStatement(code.kind))
-            walk_composite(reach, code);
+            walk_composite(trace, code);
     }
 }
 
-void reach_code(Reach *reach, CXCursor code)
+void trace_code(Trace *trace, CXCursor code)
 {
-    walk(reach, code, reach->clang->getNullCursor());
+    walk(trace, code, trace->clang->getNullCursor());
 }

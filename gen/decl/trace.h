@@ -31,36 +31,36 @@ typedef struct {
     VEC(Step) pending;
     CXCursorSet taken[STEP_KIND_COUNT];       // from any origin with no gate
     CXCursorSet taken_gated[STEP_KIND_COUNT]; // from this origin, if it has one
-} Reach;
+} Trace;
 
-// reach.c
+// trace.c
 
 // Queues a step, unless it has been taken or its cursor is null.
-void reach_step(Reach *reach, StepKind kind, CXCursor cursor);
+void trace_step(Trace *trace, StepKind kind, CXCursor cursor);
 
 // Records the need for a symbol of `declaration`, if that is the project's.
-void reach_symbols(Reach *reach, CXCursor declaration, Strings symbols);
+void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols);
 
-bool function_is_deleted(const Reach *reach, CXCursor function);
+bool function_is_deleted(const Trace *trace, CXCursor function);
 
 // Whether its code is in the translation unit, or is the compiler's to write.
-bool function_is_inline(const Reach *reach, CXCursor function);
+bool function_is_inline(const Trace *trace, CXCursor function);
 
 // expressions.c
 
-void reach_code(Reach *reach, CXCursor code);
+void trace_code(Trace *trace, CXCursor code);
 
 // objects.c
 
 // The definition of the class that a value of this type is, or is an array of; else a null cursor.
-CXCursor class_of(const Reach *reach, CXType type);
+CXCursor class_of(const Trace *trace, CXType type);
 
 // Whether it has, or inherits, a virtual destructor.
-bool class_destroys_virtually(const Reach *reach, CXCursor type);
+bool class_destroys_virtually(const Trace *trace, CXCursor type);
 
-void reach_constructor(Reach *reach, CXCursor constructor, Cursors children);
-void reach_destructor(Reach *reach, CXCursor destructor);
-void reach_deletion(Reach *reach, CXCursor type);
+void trace_constructor(Trace *trace, CXCursor constructor, Cursors children);
+void trace_destructor(Trace *trace, CXCursor destructor);
+void trace_deletion(Trace *trace, CXCursor type);
 
 // Takes any of the steps on a class.
-void reach_class(Reach *reach, StepKind kind, CXCursor type);
+void trace_class(Trace *trace, StepKind kind, CXCursor type);

@@ -9,57 +9,57 @@
 //
 // that is `number`, which leads to `cached` and needs the symbol of `parse`. Nothing leads to
 // `stale`, so `expired` may stay hidden.
-#include "decl/reach.h"
+#include "decl/trace.h"
 
-void reach_step(Reach *reach, StepKind kind, CXCursor cursor)
+void trace_step(Trace *trace, StepKind kind, CXCursor cursor)
 {
-    const Clang *clang = reach->clang;
-    if (cursor_is_null(cursor) || clang->CXCursorSet_contains(reach->taken[kind], cursor))
+    const Clang *clang = trace->clang;
+    if (cursor_is_null(cursor) || clang->CXCursorSet_contains(trace->taken[kind], cursor))
         return;
-    CXCursorSet taken = reach->origin.gate.count ? reach->taken_gated[kind] : reach->taken[kind];
+    CXCursorSet taken = trace->origin.gate.count ? trace->taken_gated[kind] : trace->taken[kind];
     if (clang->CXCursorSet_contains(taken, cursor))
         return;
     clang->CXCursorSet_insert(taken, cursor);
-    vec_push(reach->reader->scratch, &reach->pending, (Step){kind, cursor, reach->is_lazy});
+    vec_push(trace->reader->scratch, &trace->pending, (Step){kind, cursor, trace->is_lazy});
 }
 
-static bool is_in_project(const Reach *reach, CXCursor cursor)
+static bool is_in_project(const Trace *trace, CXCursor cursor)
 {
-    const Opened *file = cursor_position(reach->reader, cursor).file;
+    const Opened *file = cursor_position(trace->reader, cursor).file;
     return file && file->is_project;
 }
 
-void reach_symbols(Reach *reach, CXCursor declaration, Strings symbols)
+void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols)
 {
-    Need need = reach->origin;
+    Need need = trace->origin;
     need.symbols = symbols;
-    if (symbols.count && is_in_project(reach, declaration))
-        vec_push(reach->reader->arena, &reach->reader->digest->needs, need);
+    if (symbols.count && is_in_project(trace, declaration))
+        vec_push(trace->reader->arena, &trace->reader->digest->needs, need);
 }
 
-static void reach_own_symbol(Reach *reach, CXCursor declaration)
+static void trace_own_symbol(Trace *trace, CXCursor declaration)
 {
-    if (is_in_project(reach, declaration))
-        reach_symbols(reach, declaration, cursor_symbols(reach->reader, declaration));
+    if (is_in_project(trace, declaration))
+        trace_symbols(trace, declaration, cursor_symbols(trace->reader, declaration));
 }
 
-bool function_is_deleted(const Reach *reach, CXCursor function)
+bool function_is_deleted(const Trace *trace, CXCursor function)
 {
-    return reach->clang->getCursorAvailability(function) == CXAvailability_NotAvailable;
+    return trace->clang->getCursorAvailability(function) == CXAvailability_NotAvailable;
 }
 
-bool function_is_inline(const Reach *reach, CXCursor function)
+bool function_is_inline(const Trace *trace, CXCursor function)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     return clang->CXXMethod_isDefaulted(function) || clang->Cursor_isFunctionInlined(function) ||
            !cursor_is_null(clang->getCursorDefinition(function));
 }
 
 // Code that has been instantiated and still lacks a callee's body met `extern template`. Lazy code
 // will get the body from the template, unless the callee is a specialisation written elsewhere.
-static CXCursor find_code(const Reach *reach, CXCursor declaration)
+static CXCursor find_code(const Trace *trace, CXCursor declaration)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     CXCursor definition = clang->getCursorDefinition(declaration);
     if (!cursor_is_null(definition))
         return definition;
@@ -72,7 +72,7 @@ static CXCursor find_code(const Reach *reach, CXCursor declaration)
     CXSourceLocation place = clang->getCursorLocation(declaration);
     bool is_implicit = clang->equalLocations(place, clang->getCursorLocation(pattern)) ||
                        clang->equalLocations(place, clang->getCursorLocation(definition));
-    return is_implicit && (reach->is_lazy || clang->Cursor_isFunctionInlined(declaration))
+    return is_implicit && (trace->is_lazy || clang->Cursor_isFunctionInlined(declaration))
                ? definition
                : clang->getNullCursor();
 }
@@ -87,48 +87,48 @@ static bool runs_only_on_device(Cursors children)
     return device && !host;
 }
 
-static void reach_function(Reach *reach, CXCursor function)
+static void trace_function(Trace *trace, CXCursor function)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     // Only through a template can the system's code lead back to the project.
-    if (!is_in_project(reach, function) && !clang->CXXMethod_isDefaulted(function) &&
+    if (!is_in_project(trace, function) && !clang->CXXMethod_isDefaulted(function) &&
         cursor_is_null(clang->getSpecializedCursorTemplate(function)))
         return;
-    CXCursor definition = find_code(reach, function);
+    CXCursor definition = find_code(trace, function);
     // In C, a call to an inline function that is not static may go to its symbol.
-    if (cursor_is_null(definition) || reach->reader->request->language == LANGUAGE_C)
-        reach_own_symbol(reach, function);
+    if (cursor_is_null(definition) || trace->reader->request->language == LANGUAGE_C)
+        trace_own_symbol(trace, function);
     if (cursor_is_null(definition))
         return;
-    Cursors children = cursor_children(reach->reader, definition);
+    Cursors children = cursor_children(trace->reader, definition);
     if (runs_only_on_device(children))
         return;
-    reach->is_lazy = cursor_is_dependent(reach->reader, definition);
+    trace->is_lazy = cursor_is_dependent(trace->reader, definition);
     if (definition.kind == CXCursor_Destructor)
-        reach_destructor(reach, definition);
+        trace_destructor(trace, definition);
     else
-        reach_constructor(reach, definition, children);
+        trace_constructor(trace, definition, children);
     if (children.count && clang->isStatement(vec_last(children).kind))
-        reach_code(reach, vec_last(children));
+        trace_code(trace, vec_last(children));
 }
 
-static void reach_defaults(Reach *reach, CXCursor function)
+static void trace_defaults(Trace *trace, CXCursor function)
 {
-    Cursors children = cursor_children(reach->reader, function);
-    reach->is_lazy = true;
+    Cursors children = cursor_children(trace->reader, function);
+    trace->is_lazy = true;
     EACH (child, children)
         if (child.kind == CXCursor_ParmDecl)
-            reach_code(reach, reach->clang->Cursor_getVarDeclInitializer(child));
+            trace_code(trace, trace->clang->Cursor_getVarDeclInitializer(child));
 }
 
-static void reach_variable(Reach *reach, CXCursor variable)
+static void trace_variable(Trace *trace, CXCursor variable)
 {
-    CXCursor definition = find_code(reach, variable);
+    CXCursor definition = find_code(trace, variable);
     if (cursor_is_null(definition)) {
-        reach_own_symbol(reach, variable);
+        trace_own_symbol(trace, variable);
     } else {
-        reach->is_lazy = cursor_is_dependent(reach->reader, definition);
-        reach_code(reach, definition);
+        trace->is_lazy = cursor_is_dependent(trace->reader, definition);
+        trace_code(trace, definition);
     }
 }
 
@@ -141,9 +141,9 @@ typedef struct {
 
 typedef VEC(Origin) Origins;
 
-static void follow(Reach *reach, Origin origin)
+static void follow(Trace *trace, Origin origin)
 {
-    Reader *reader = reach->reader;
+    Reader *reader = trace->reader;
     Position at = cursor_position(reader, origin.cursor);
     const char *user = cursor_qualified_name(reader, origin.cursor);
     if (origin.kind == STEP_DEFAULTS)
@@ -151,26 +151,26 @@ static void follow(Reach *reach, Origin origin)
     else if (cursor_is_class(origin.cursor))
         user = text_format(reader->arena, "the implicit %s of %s",
                            origin.kind == STEP_DESTROY ? "destructor" : "constructor", user);
-    reach->origin =
+    trace->origin =
         (Need){.user = user, .place = {at.file->input.path, at.line}, .gate = origin.gate};
-    reach->is_lazy = false;
+    trace->is_lazy = false;
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
-        reach->taken_gated[i] = reach->clang->createCXCursorSet();
-    reach_step(reach, origin.kind, origin.cursor);
-    while (reach->pending.count) {
-        Step step = reach->pending.items[--reach->pending.count];
-        reach->is_lazy = step.is_lazy;
+        trace->taken_gated[i] = trace->clang->createCXCursorSet();
+    trace_step(trace, origin.kind, origin.cursor);
+    while (trace->pending.count) {
+        Step step = trace->pending.items[--trace->pending.count];
+        trace->is_lazy = step.is_lazy;
         if (step.kind == STEP_CALL)
-            reach_function(reach, step.cursor);
+            trace_function(trace, step.cursor);
         else if (step.kind == STEP_DEFAULTS)
-            reach_defaults(reach, step.cursor);
+            trace_defaults(trace, step.cursor);
         else if (step.kind == STEP_READ)
-            reach_variable(reach, step.cursor);
+            trace_variable(trace, step.cursor);
         else
-            reach_class(reach, step.kind, step.cursor);
+            trace_class(trace, step.kind, step.cursor);
     }
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
-        reach->clang->disposeCXCursorSet(reach->taken_gated[i]);
+        trace->clang->disposeCXCursorSet(trace->taken_gated[i]);
 }
 
 // What it takes for a user to make an object of a class, or of one derived from it.
@@ -181,10 +181,10 @@ typedef struct {
 } Creation;
 
 // A class with no constructor of its own, and every member hidden, is the library's own business.
-static Creation study_creation(const Reach *reach, Cursors members)
+static Creation study_creation(const Trace *trace, Cursors members)
 {
-    const Clang *clang = reach->clang;
-    Arena *arena = reach->reader->arena;
+    const Clang *clang = trace->clang;
+    Arena *arena = trace->reader->arena;
     Creation creation = {0};
     Cursors constructors = {0}, others = {0};
     bool has_inline_constructor = false;
@@ -192,30 +192,30 @@ static Creation study_creation(const Reach *reach, Cursors members)
         bool is_constructor = member.kind == CXCursor_Constructor;
         creation.has_constructor |= is_constructor;
         creation.has_destructor |= member.kind == CXCursor_Destructor;
-        if (!cursor_is_function(member) || function_is_deleted(reach, member) ||
+        if (!cursor_is_function(member) || function_is_deleted(trace, member) ||
             clang->CXXMethod_isPureVirtual(member) ||
-            (is_constructor && (cursor_is_private(reach->reader, member) ||
+            (is_constructor && (cursor_is_private(trace->reader, member) ||
                                 clang->CXXConstructor_isCopyConstructor(member) ||
                                 clang->CXXConstructor_isMoveConstructor(member))))
             continue;
-        if (function_is_inline(reach, member))
+        if (function_is_inline(trace, member))
             has_inline_constructor |= is_constructor;
         else
-            vec_push(reach->reader->scratch, is_constructor ? &constructors : &others, member);
+            vec_push(trace->reader->scratch, is_constructor ? &constructors : &others, member);
     }
     creation.is_possible =
         !creation.has_constructor || has_inline_constructor || constructors.count;
     Cursors keys = creation.has_constructor ? constructors : others;
     for (size_t i = 0; i < keys.count && !has_inline_constructor; i++) {
-        Strings symbols = cursor_symbols(reach->reader, keys.items[i]);
+        Strings symbols = cursor_symbols(trace->reader, keys.items[i]);
         vec_append(arena, &creation.gate, symbols);
     }
     return creation;
 }
 
-static bool has_defaults(const Reach *reach, CXCursor function)
+static bool has_defaults(const Trace *trace, CXCursor function)
 {
-    const Clang *clang = reach->clang;
+    const Clang *clang = trace->clang;
     int count = clang->Cursor_getNumArguments(function);
     if (count <= 0)
         return function.kind == CXCursor_FunctionTemplate;
@@ -223,52 +223,52 @@ static bool has_defaults(const Reach *reach, CXCursor function)
     return !cursor_is_null(clang->Cursor_getVarDeclInitializer(last));
 }
 
-static void add_function(const Reach *reach, Origins *origins, CXCursor function, Creation creation)
+static void add_function(const Trace *trace, Origins *origins, CXCursor function, Creation creation)
 {
-    const Reader *reader = reach->reader;
+    const Reader *reader = trace->reader;
     // Which overload a template will call is not known, so all its members count.
     bool is_open = !cursor_is_private(reader, function) || cursor_is_dependent(reader, function);
-    bool is_inline = function_is_inline(reach, function);
-    if (function_is_deleted(reach, function))
+    bool is_inline = function_is_inline(trace, function);
+    if (function_is_deleted(trace, function))
         return;
-    if (is_open && has_defaults(reach, function))
+    if (is_open && has_defaults(trace, function))
         vec_push(reader->scratch, origins,
                  (Origin){STEP_DEFAULTS, function,
                           is_inline ? (Strings){0} : cursor_symbols(reader, function)});
     if (!is_inline)
         return;
     // On the library's objects, a virtual call runs the library's copy.
-    if (reach->clang->CXXMethod_isVirtual(function) ? creation.is_possible : is_open)
+    if (trace->clang->CXXMethod_isVirtual(function) ? creation.is_possible : is_open)
         vec_push(
             reader->scratch, origins,
             (Origin){STEP_CALL, function,
-                     reach->clang->CXXMethod_isVirtual(function) ? creation.gate : (Strings){0}});
+                     trace->clang->CXXMethod_isVirtual(function) ? creation.gate : (Strings){0}});
 }
 
-static void add_scope(const Reach *reach, Origins *origins, Cursors scope,
+static void add_scope(const Trace *trace, Origins *origins, Cursors scope,
                       const Creation *creation);
 
-static void add_class(const Reach *reach, Origins *origins, CXCursor type)
+static void add_class(const Trace *trace, Origins *origins, CXCursor type)
 {
-    Cursors members = cursor_children(reach->reader, type);
-    Creation creation = study_creation(reach, members);
-    add_scope(reach, origins, members, &creation);
-    if (!creation.is_possible || reach->clang->CXXRecord_isAbstract(type))
+    Cursors members = cursor_children(trace->reader, type);
+    Creation creation = study_creation(trace, members);
+    add_scope(trace, origins, members, &creation);
+    if (!creation.is_possible || trace->clang->CXXRecord_isAbstract(type))
         return;
     if (!creation.has_constructor)
-        vec_push(reach->reader->scratch, origins, (Origin){STEP_CONSTRUCT, type, creation.gate});
+        vec_push(trace->reader->scratch, origins, (Origin){STEP_CONSTRUCT, type, creation.gate});
     if (!creation.has_destructor)
-        vec_push(reach->reader->scratch, origins, (Origin){STEP_DESTROY, type, creation.gate});
+        vec_push(trace->reader->scratch, origins, (Origin){STEP_DESTROY, type, creation.gate});
 }
 
 // `creation` is NULL outside a class.
-static void add_scope(const Reach *reach, Origins *origins, Cursors scope, const Creation *creation)
+static void add_scope(const Trace *trace, Origins *origins, Cursors scope, const Creation *creation)
 {
-    const Reader *reader = reach->reader;
-    const Clang *clang = reach->clang;
+    const Reader *reader = trace->reader;
+    const Clang *clang = trace->clang;
     EACH (cursor, scope) {
         if (cursor_is_container(cursor)) {
-            add_scope(reach, origins, cursor_children(reader, cursor), NULL);
+            add_scope(trace, origins, cursor_children(reader, cursor), NULL);
             continue;
         }
         if (!cursor_is_class(cursor) && !cursor_is_function(cursor) &&
@@ -280,12 +280,12 @@ static void add_scope(const Reach *reach, Origins *origins, Cursors scope, const
         if (cursor_is_function(cursor)) {
             // A member that is defined outside its class was met inside it.
             if (creation || !cursor_is_class(clang->getCursorSemanticParent(cursor)))
-                add_function(reach, origins, cursor, creation ? *creation : (Creation){0});
+                add_function(trace, origins, cursor, creation ? *creation : (Creation){0});
         } else if (clang->isCursorDefinition(cursor)) {
             if (cursor.kind == CXCursor_VarDecl)
                 vec_push(reader->scratch, origins, (Origin){STEP_READ, cursor, {0}});
             else if (!cursor_is_private(reader, cursor))
-                add_class(reach, origins, cursor);
+                add_class(trace, origins, cursor);
         }
     }
 }
@@ -294,18 +294,18 @@ void read_needs(Reader *reader, Cursors top)
 {
     if (!reader->request->headers.count)
         return;
-    Reach reach = {.reader = reader, .clang = reader->clang};
+    Trace trace = {.reader = reader, .clang = reader->clang};
     Origins origins = {0};
-    add_scope(&reach, &origins, top, NULL);
+    add_scope(&trace, &origins, top, NULL);
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
-        reach.taken[i] = reach.clang->createCXCursorSet();
+        trace.taken[i] = trace.clang->createCXCursorSet();
     // What every user can reach goes first, and is then not followed again behind each gate.
     EACH (origin, origins)
         if (!origin.gate.count)
-            follow(&reach, origin);
+            follow(&trace, origin);
     EACH (origin, origins)
         if (origin.gate.count)
-            follow(&reach, origin);
+            follow(&trace, origin);
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
-        reach.clang->disposeCXCursorSet(reach.taken[i]);
+        trace.clang->disposeCXCursorSet(trace.taken[i]);
 }
