@@ -51,14 +51,6 @@ void patch_edit(Patch *patch, Document *document, Edit edit)
     edits[place] = edit;
 }
 
-size_t patch_changed_files(const Patch *patch)
-{
-    size_t count = 0;
-    EACH (document, patch->documents)
-        count += document->edits.count > 0;
-    return count;
-}
-
 void document_render(Buffer *out, const Document *document, size_t start, size_t end)
 {
     size_t done = start;
@@ -76,6 +68,7 @@ static Buffer edited_text(const Patch *patch, const Document *document)
 {
     Buffer text = {.arena = patch->arena};
     document_render(&text, document, 0, document->size);
+    text.data = buffer_text(&text);
     return text;
 }
 

@@ -33,8 +33,6 @@ void patch_edit(Patch *patch, Document *document, Edit edit);
 // Whether another edit, other than an added line, claims some of the same bytes.
 bool patch_conflicts(const Document *document, Edit edit);
 
-size_t patch_changed_files(const Patch *patch);
-
 // Appends the text from `start` to `end` as it is once edited.
 void document_render(Buffer *out, const Document *document, size_t start, size_t end);
 
