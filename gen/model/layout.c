@@ -1,6 +1,7 @@
 #include "model/layout.h"
 
-#include "base/buffer.h"
+#include <ctype.h>
+
 #include "base/path.h"
 
 const char *layout_private(Arena *arena, const char *name, const char *ending)
@@ -8,21 +9,24 @@ const char *layout_private(Arena *arena, const char *name, const char *ending)
     return text_format(arena, LAYOUT_PRIVATE "/work/%s.%s", name, ending);
 }
 
-// `/` becomes `@root/` and `../` becomes `@up/`. A name that itself starts with `@` gets a second.
+// A leading `/` becomes `@root/`, and a leading `@` gets a second.
 const char *layout_object(Arena *arena, const Target *target, const char *path, const char *ending)
 {
-    size_t climbs = 0;
-    for (; text_starts(path, "../"); path += 3)
-        climbs++;
-    const char *mark = path_is_absolute(path) ? "@root" : path[0] == '@' ? "@" : "";
-    char *object = arena_chars(arena, sizeof LAYOUT_OBJECTS "//" + strlen(target->name) +
-                                          climbs * strlen("@up/") + strlen(mark) + strlen(path) +
-                                          strlen(ending));
-    char *end = stpcpy(stpcpy(stpcpy(object, LAYOUT_OBJECTS "/"), target->name), "/");
-    while (climbs--)
-        end = stpcpy(end, "@up/");
+    const char *mark = path_is_absolute(path) ? "/@root" : path[0] == '@' ? "/@" : "/";
+    char *object = arena_chars(arena, sizeof LAYOUT_OBJECTS "/" + strlen(target->name) +
+                                          strlen(mark) + strlen(path) + strlen(ending));
+    char *end = stpcpy(stpcpy(object, LAYOUT_OBJECTS "/"), target->name);
     stpcpy(stpcpy(stpcpy(end, mark), path), ending);
     return object;
+}
+
+const char *layout_member(Arena *arena, size_t position, const char *name)
+{
+    char *file = text_format(arena, "%zu-%.100s", position, path_base(name));
+    for (char *c = file; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr(".-", *c))
+            *c = '_';
+    return text_ends(file, ".o") || text_ends(file, ".obj") ? file : text_concat(arena, file, ".o");
 }
 
 Vantage layout_vantage(Arena *arena, const Model *model)

@@ -24,6 +24,9 @@ const char *layout_private(Arena *arena, const char *name, const char *ending);
 // Where the object for a source path goes. Different paths never share a place.
 const char *layout_object(Arena *arena, const Target *target, const char *path, const char *ending);
 
+// The file name for an archive's member, once unpacked.
+const char *layout_member(Arena *arena, size_t position, const char *name);
+
 // How a command that runs in the build folder names a source path. The form is relative when the
 // build folder is inside the project, which lets compiler caches serve several checkouts.
 typedef struct {

@@ -133,6 +133,13 @@ static void add_project_libraries(const Line *line, const Image *image)
         add(line, "link.group_end", NULL);
 }
 
+const char *link_library_key(const char *name)
+{
+    bool is_file =
+        strstr(name, ".so.") || strings_contain(STRINGS(".a", ".so", ".lib"), path_extension(name));
+    return is_file ? "link.library_file" : "link.library";
+}
+
 static void add_outside_library(Line *line, ImageSpec *linked, const char *library)
 {
     if (path_is_absolute(library)) {
@@ -145,9 +152,7 @@ static void add_outside_library(Line *line, ImageSpec *linked, const char *libra
         if (text_starts(library, "-L/"))
             add_rpath(line, "link.rpath", library + strlen("-L"));
     } else {
-        bool is_file = strstr(library, ".so.") ||
-                       strings_contain(STRINGS(".a", ".so", ".lib"), path_extension(library));
-        add(line, is_file ? "link.library_file" : "link.library", library);
+        add(line, link_library_key(library), library);
     }
 }
 

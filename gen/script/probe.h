@@ -1,0 +1,17 @@
+// Putting a question to a compiler, once per build folder.
+#pragma once
+
+#include "base/diag.h"
+
+typedef struct {
+    Strings command;
+    const char *file, *text; // a source to write first, in the folder where it runs; or NULL
+} Probe;
+
+typedef struct {
+    bool succeeded;
+    const char *output;
+} Answer;
+
+// A program that cannot start is a failed answer. False only if `cache_dir` cannot be written.
+bool probe_ask(Arena *arena, const char *cache_dir, Probe probe, Answer *answer, Diags *diags);

@@ -1,0 +1,35 @@
+---@meta
+-- What the C program offers these modules as `require "host"`. See gen/script/primitives.c.
+-- A path is relative to the project's folder, or absolute.
+
+---@class Place
+---@field file string
+---@field line integer
+
+---@class Declaration
+---@field call string
+---@field name? string
+---@field place Place
+
+---@class Host
+---@field settings table<string, string> toolchain, buildtype, linker, CC, CFLAGS and so on
+---@field generated_dir string where `generate` and `configure_file` write
+---@field finding_codes string[]
+---@field caller fun(): Place the innermost line of the user's that is running
+---@field report fun(level: "error"|"warning", at: Declaration, word: string?, text: string, help: string?)
+---@field stop fun() ends the run, once the reason has been reported
+---@field nearest fun(typed: string, valid: string[]): string?
+---@field join fun(folder: string, path: string): string
+---@field relative fun(folder: string, path: string): string
+---@field kind fun(path: string): "file"|"folder"|nil
+---@field nearest_path fun(path: string): string?
+---@field read fun(path: string): string? reports a failure; the file becomes an input
+---@field watch fun(path: string) makes the file an input, whether or not it exists
+---@field glob fun(folder: string, pattern: string): string[]
+---@field getenv fun(name: string): string?
+---@field define fun(name: string): string? the value that -D gave
+---@field split fun(text: string): string[] shell words
+---@field size fun(text: string): integer?
+---@field find_program fun(name: string): string?
+---@field run fun(command: string[], environment: string[]): boolean, string
+---@field probe fun(command: string[], file: string?, text: string?): boolean, string cached

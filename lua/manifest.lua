@@ -1,0 +1,266 @@
+-- The calls that a manifest makes. Each checks its arguments against the schema and records a
+-- plain table, which gen/script/ reads. Work for each source is left to C.
+local configure = require "configure"
+local gpu = require "gpu"
+local host = require "host"
+local options = require "options"
+local packages = require "packages"
+local probes = require "probes"
+local report = require "report"
+local sandbox = require "sandbox"
+local schema = require "schema"
+local toolchains = require "toolchain"
+local types = require "types"
+
+--- What the manifest has declared. Each record has its fields, `place` and `folder`.
+local declared = {
+  project = nil,
+  targets = {},
+  tests = {},
+  options = {},
+  generators = {},
+  configured = {},
+  suppressions = {},
+}
+
+---@type Toolchain
+local toolchain
+
+--- What each call does with its checked argument.
+---@type table<string, fun(argument: any, at: Declaration): any>
+local calls = {}
+
+--- Calls such as `library "x"` whose table has not come.
+---@type Declaration[]
+local openings = {}
+
+---@type table<string, Place>
+local claims = {}
+
+--- Reports a second use of a name, and returns whether this is the first.
+---@param at Declaration
+---@param what string
+---@param name string
+---@return boolean
+local function claim(at, what, name)
+  local first = claims[what .. name]
+  if first then
+    report.error(
+      at,
+      name,
+      ("duplicate %s '%s'"):format(what, name),
+      ("the first is at %s:%d"):format(first.file, first.line)
+    )
+  end
+  claims[what .. name] = first or at.place
+  return not first
+end
+
+function calls.project(fields, at)
+  if declared.project then
+    local first = declared.project.place
+    report.error(
+      at,
+      nil,
+      "a second `project`",
+      ("the first is at %s:%d"):format(first.file, first.line)
+    )
+  end
+  declared.project = declared.project or fields
+end
+
+local function add_target(fields, at)
+  fields.kind = at.call == "library" and (fields.kind or "shared") or at.call
+  table.insert(declared.targets, fields)
+  return fields.name
+end
+
+calls.library, calls.module, calls.executable = add_target, add_target, add_target
+
+function calls.part(fields, at)
+  if not (fields.match or fields.rest or fields.faulty) then
+    report.error(at, nil, "a part needs `match` or `rest = true`")
+    fields.faulty = true
+  end
+  types.tags[fields] = "part"
+  return fields
+end
+
+function calls.test(fields, at)
+  if claim(at, "test", fields.name) then
+    table.insert(declared.tests, fields)
+  end
+end
+
+function calls.option(fields, at)
+  local value, origin = options.evaluate(fields, at)
+  if claim(at, "option", fields.name) then
+    table.insert(declared.options, { name = fields.name, value = tostring(value), origin = origin })
+  end
+  return value
+end
+
+function calls.pkg(fields, at)
+  return packages.find(toolchain, fields, at)
+end
+
+function calls.configure_file(fields, at)
+  local path = sandbox.existing_file(at, fields.input)
+  local template = path and host.read(path)
+  fields.text = template and configure.fill(path, template, fields.values or {}) or ""
+  if claim(at, "output", fields.output) then
+    table.insert(declared.configured, fields)
+  end
+  return host.join(host.generated_dir, fields.output)
+end
+
+function calls.generate(fields, at)
+  for _, list in ipairs { "command", "outputs" } do
+    if #fields[list] == 0 and not fields.faulty then
+      report.error(at, list, ("'%s' is empty"):format(list))
+    end
+  end
+  local paths = {}
+  for index, output in ipairs(fields.outputs) do
+    claim(at, "output", output)
+    paths[index] = host.join(host.generated_dir, output)
+  end
+  table.insert(declared.generators, fields)
+  return paths
+end
+
+function calls.suppress(fields)
+  table.insert(declared.suppressions, fields)
+end
+
+function calls.include(path, at)
+  return sandbox.include(sandbox.existing_file(at, path) or host.stop())
+end
+
+function calls.read_file(path, at)
+  return host.read(sandbox.existing_file(at, path) or host.stop()) or host.stop()
+end
+
+function calls.glob(pattern)
+  return host.glob(sandbox.folder, pattern)
+end
+
+function calls.getenv(name)
+  return host.getenv(name)
+end
+
+for name, probe in pairs(probes) do
+  calls[name] = function(argument)
+    return probe(toolchain, argument)
+  end
+end
+
+local language_type = types.choice { "c", "cxx", "cuda", "hip", "asm" }
+
+function calls.has_language(name, at)
+  local language = name:lower():gsub("^c%+%+$", "cxx")
+  return language_type.check(language, at, "language") ~= nil
+    and toolchains.obstacle(toolchain, language == "asm" and "c" or language) == nil
+end
+
+--- Checks a call's table and passes it on. A call too broken for that gives `false`.
+---@param at Declaration
+---@param value any
+---@return any
+local function take_fields(at, value)
+  local errors = report.errors
+  local fields = schema.records[at.call].check(value, at, at.call)
+  if not fields then
+    declared.incomplete = true
+    return false
+  end
+  fields.name, fields.place, fields.folder = fields.name or at.name, at.place, sandbox.folder
+  fields.faulty = report.errors > errors
+  return calls[at.call](fields, at)
+end
+
+---@type table<string, fun(at: Declaration, argument: any): any>
+local forms = { table = take_fields }
+
+function forms.string(at, argument)
+  return calls[at.call](types.line.check(argument, at, at.call) or host.stop(), at)
+end
+
+function forms.named(at, name)
+  if type(name) ~= "string" then
+    report.fatal(
+      at,
+      ("`%s` takes a name first"):format(at.call),
+      ('write %s "name" { ... }'):format(at.call)
+    )
+  end
+  at.name = types.name.check(name, at, "name")
+  table.insert(openings, at)
+  return function(value)
+    at.completed = true
+    return at.name and take_fields(at, value) or false
+  end
+end
+
+local function check_whole(root)
+  for _, at in ipairs(openings) do
+    if not at.completed then
+      report.error(at, nil, ("this %s has no table of fields"):format(at.call))
+    end
+  end
+  if not declared.project and not declared.incomplete then
+    report.error(
+      { call = "project", place = { file = root, line = 1 } },
+      nil,
+      "the manifest declares no project",
+      'start it with project { name = "..." }'
+    )
+  end
+end
+
+local manifest = {}
+
+--- Runs the manifest at `root`, and returns what it declared.
+---@param root string
+---@return table
+function manifest.run(root)
+  toolchain = toolchains.load()
+  for _, call in ipairs(schema.calls) do
+    sandbox.globals[call.name] = function(argument)
+      return forms[call.form](report.here(call.name), argument)
+    end
+  end
+  sandbox.globals.target = {
+    os = toolchain.os,
+    arch = toolchain.arch,
+    format = toolchain.format,
+    compiler = toolchain.compiler,
+  }
+  if not xpcall(sandbox.include, sandbox.explain, root) then
+    host.stop()
+  end
+  check_whole(root)
+  declared.project = declared.project or { name = "", folder = "." }
+  for _, target in ipairs(declared.targets) do
+    gpu.inherit(target, declared.project)
+  end
+  return declared
+end
+
+--- The toolchain as flat lists of words, once it is known which languages the sources use.
+---@param used table<string, boolean>
+---@return table<string, string[]>
+function manifest.toolchain(used)
+  return toolchains.flatten(toolchain, used)
+end
+
+--- Calls a part's `match` function, reporting any error in it.
+---@param match fun(path: string): any
+---@param path string
+---@return any
+function manifest.match(match, path)
+  local succeeded, result = xpcall(match, sandbox.explain, path)
+  return (succeeded or host.stop()) and result
+end
+
+return manifest

@@ -1,0 +1,82 @@
+-- The value of each `option`: -D beats the environment, which beats the default.
+local host = require "host"
+local report = require "report"
+
+local options = {}
+
+local BOOLEANS = {
+  on = true,
+  ["true"] = true,
+  yes = true,
+  ["1"] = true,
+  off = false,
+  ["false"] = false,
+  no = false,
+  ["0"] = false,
+}
+
+---@class Option
+---@field name string
+---@field default? boolean|string
+---@field env? string
+---@field choices? string[]
+
+--- Returns nil, after reporting, for text that the option does not take.
+---@param option Option
+---@param at Declaration
+---@param text string
+---@param source string where the text came from
+---@return boolean|string|nil
+local function convert(option, at, text, source)
+  local help
+  if type(option.default) == "boolean" then
+    if BOOLEANS[text:lower()] ~= nil then
+      return BOOLEANS[text:lower()]
+    end
+    help = "use ON or OFF, true or false, yes or no, 1 or 0"
+  elseif option.choices then
+    for _, choice in ipairs(option.choices) do
+      if choice == text then
+        return text
+      end
+    end
+    help = report.suggest(text, option.choices)
+  else
+    return text
+  end
+  report.error(
+    at,
+    nil,
+    ("option '%s' cannot be '%s' (from %s)"):format(option.name, text, source),
+    help
+  )
+end
+
+--- The option's value, and where it came from.
+---@param option Option
+---@param at Declaration
+---@return boolean|string, string
+function options.evaluate(option, at)
+  if option.default == nil then
+    option.default = option.choices and option.choices[1] or false
+  end
+  if option.choices and type(option.default) == "boolean" then
+    report.error(at, "choices", "an option with 'choices' needs a string as its default")
+  elseif option.choices then
+    convert(option, at, option.default, "its default")
+  end
+
+  local from_environment = option.env and host.getenv(option.env)
+  local defined = host.define(option.name)
+  if not (defined or from_environment) then
+    return option.default, "default"
+  end
+  local origin = defined and "-D" or option.env
+  local value = convert(option, at, defined or from_environment, origin)
+  if value == nil then
+    return option.default, "default"
+  end
+  return value, origin
+end
+
+return options

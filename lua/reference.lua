@@ -1,0 +1,129 @@
+-- The schema as documentation: Markdown for people, and LuaLS annotations for editors.
+local schema = require "schema"
+
+local reference = {}
+
+---@param call Call
+---@return string
+local function synopsis(call)
+  if call.form == "string" then
+    return ('%s "%s"'):format(call.name, call.parameter)
+  end
+  return call.name .. (call.form == "named" and ' "name" {...}' or " {...}")
+end
+
+---@param lines string[]
+---@param fields Field[]
+---@param prefix string
+local function add_rows(lines, fields, prefix)
+  for _, field in ipairs(fields) do
+    local title = field.type.title:gsub("|", "\\|")
+    table.insert(
+      lines,
+      ("| `%s%s` | %s | %s%s |"):format(
+        prefix,
+        field.name,
+        title,
+        field.required and "Required. " or "",
+        field.doc
+      )
+    )
+    if field.type.fields and field.name ~= "public" then
+      add_rows(lines, field.type.fields, field.name .. ".")
+    end
+  end
+end
+
+---@return string
+function reference.markdown()
+  local lines = {
+    "# Manifest calls and fields",
+    "",
+    "<!-- Generated from lua/schema.lua by `cleave step-schema markdown`. -->",
+    "",
+    "[Manifests](manifest.md) gives the rules that they share.",
+    "",
+    "| Call | Meaning |",
+    "|---|---|",
+  }
+  for _, call in ipairs(schema.calls) do
+    table.insert(lines, ("| `%s` | %s |"):format(synopsis(call), call.doc))
+  end
+  for _, group in ipairs(schema.groups) do
+    table.insert(lines, ("\n## Fields of `%s`\n"):format(table.concat(group.on, "`, `")))
+    table.insert(lines, "| Field | Takes | Meaning |\n|---|---|---|")
+    add_rows(lines, group.fields, "")
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+---@param lines string[]
+---@param record Type
+---@param written table<string, true>
+local function add_class(lines, record, written)
+  local name = record.annotation:match "^[^|]+"
+  if written[name] then
+    return
+  end
+  written[name] = true
+  for _, field in ipairs(record.fields) do
+    if field.type.fields then
+      add_class(lines, field.type, written)
+    end
+  end
+  table.insert(lines, "\n---@class (exact) " .. name)
+  for _, field in ipairs(record.fields) do
+    table.insert(
+      lines,
+      ("---@field %s%s %s # %s"):format(
+        field.name,
+        field.required and "" or "?",
+        field.type.annotation,
+        field.doc
+      )
+    )
+  end
+end
+
+---@param lines string[]
+---@param call Call
+local function add_function(lines, call)
+  local record, returns = schema.records[call.name], call.returns
+  local parameter, type = call.parameter or "name", "string"
+  if call.form == "named" then
+    returns = ("fun(fields: %s)%s"):format(record.annotation, returns and ": " .. returns or "")
+  elseif call.form == "table" then
+    parameter, type = "fields", record.annotation
+  end
+  table.insert(lines, ("\n--- %s\n---@param %s %s"):format(call.doc, parameter, type))
+  if returns then
+    table.insert(lines, "---@return " .. returns)
+  end
+  table.insert(lines, ("function %s(%s) end"):format(call.name, parameter))
+end
+
+---@return string
+function reference.annotations()
+  local lines, written =
+    { [[
+---@meta cleave
+
+---@class cleave.Part
+
+--- The system that the project is being built for.
+---@class cleave.Target
+---@field os "linux"|"windows"|"macos"
+---@field arch string
+---@field format "elf"|"coff"|"macho"
+---@field compiler "gcc"|"clang"|"clang-cl"
+target = {}]] }, {}
+  for _, call in ipairs(schema.calls) do
+    if schema.records[call.name] then
+      add_class(lines, schema.records[call.name], written)
+    end
+    add_function(lines, call)
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+return reference

@@ -1,0 +1,425 @@
+-- Every call and field of the manifest language. This one table validates manifests, and gives
+-- their reference and the editor annotations.
+local host = require "host"
+local types = require "types"
+
+local schema = {}
+
+---@param name string
+---@param type Type
+---@param doc string
+---@return Field
+local function optional(name, type, doc)
+  return { name = name, type = type, doc = doc }
+end
+
+---@param name string
+---@param type Type
+---@param doc string
+---@return Field
+local function required(name, type, doc)
+  return { name = name, type = type, doc = doc, required = true }
+end
+
+---@type Field[]
+local usage = {
+  optional("include_dirs", types.lines, "Folders to search for headers."),
+  optional(
+    "defines",
+    types.lines,
+    "Macros, as `NAME` or `NAME=value`. They need no shell quoting."
+  ),
+  optional("flags", types.lines, "Compiler flags for every language, one word each."),
+  optional("cflags", types.lines, "Flags for C."),
+  optional("cxxflags", types.lines, "Flags for C++."),
+  optional("cudaflags", types.lines, "Flags for CUDA."),
+  optional("hipflags", types.lines, "Flags for HIP."),
+  optional("link_flags", types.lines, "Flags for the link."),
+  optional("links", types.lines, "System libraries, by name or path."),
+  optional("deps", types.deps, "Libraries, parts and `pkg` values to build against."),
+}
+
+local standards = types.record("cleave.Standards", {
+  optional("c", types.line, 'Such as `"c11"`.'),
+  optional("cxx", types.line, 'Such as `"c++17"`.'),
+  optional("cuda", types.line, "By default, the same as `cxx`."),
+})
+
+local budget = types.record("cleave.Budget", {
+  optional("size", types.size, "The most bytes."),
+  optional("exports", types.count, "The most exported symbols."),
+})
+
+local file_flags = types.list(
+  "tables",
+  types.record("cleave.FileFlags", {
+    required("match", types.lines, "Globs for the files."),
+    required("flags", types.lines, "Their extra flags."),
+  }),
+  function(value)
+    return value[1] == nil and next(value)
+  end
+)
+
+---@class FieldGroup
+---@field on string[] the calls that take these fields
+---@field fields Field[]
+
+---@type FieldGroup[]
+schema.groups = {
+  {
+    on = { "project" },
+    fields = {
+      required("name", types.name, "The project's name."),
+      optional(
+        "version",
+        types.version,
+        "Its version. The first number is the default `soversion`."
+      ),
+    },
+  },
+  {
+    on = { "library", "module", "executable" },
+    fields = {
+      optional(
+        "sources",
+        types.paths,
+        "C, C++, CUDA, HIP and assembly files. Headers may be listed too."
+      ),
+      optional(
+        "objects",
+        types.paths,
+        "Prebuilt objects and archives. Parts match a member as `libx.a(y.o)`."
+      ),
+      optional("exclude", types.lines, "Globs to take out of `sources`, `objects` and `headers`."),
+      optional("file_flags", file_flags, "Flags for some files."),
+      optional(
+        "visibility",
+        types.choice { "hidden", "default", "computed" },
+        "What is exported: marked symbols (the default), all, or `exports` and what other images need."
+      ),
+      optional("rdc", types.boolean, "CUDA separable compilation, with a device link per image."),
+      optional("output_name", types.name, "The name in the file's name."),
+      optional("suffix", types.suffix, "The file's ending, in place of `.so` or the like."),
+      optional("soversion", types.soversion, "The number in a shared library's soname."),
+      optional(
+        "install",
+        types.destination,
+        "Whether and where to install. True by default, except for executables."
+      ),
+    },
+  },
+  { on = { "project", "library", "part", "module", "executable" }, fields = usage },
+  {
+    on = { "project", "library", "module", "executable" },
+    fields = {
+      optional("std", standards, "Language levels."),
+      optional(
+        "cuda_archs",
+        types.words,
+        'CUDA architectures: `80`, `"sm_80"`, `"80-real"`, `"80-virtual"`, `"all"` or `"native"`.'
+      ),
+      optional("hip_archs", types.words, 'HIP architectures, such as `"gfx906"`.'),
+    },
+  },
+  {
+    on = { "library", "module" },
+    fields = {
+      optional(
+        "exports",
+        types.lines,
+        "Symbol patterns, mangled or demangled. A module exports only these. They never unhide."
+      ),
+      optional(
+        "allow_undefined",
+        types.lines,
+        "Patterns for symbols that the loading process provides."
+      ),
+      optional(
+        "version_script",
+        types.line,
+        "An ELF version script, for each part and the umbrella."
+      ),
+    },
+  },
+  {
+    on = { "library" },
+    fields = {
+      optional(
+        "kind",
+        types.choice { "shared", "static", "interface" },
+        "Shared by default. Only a shared library splits."
+      ),
+      optional("headers", types.paths, "Public headers, which are checked and installed."),
+      optional(
+        "public",
+        types.record("cleave.Usage", usage),
+        "`include_dirs`, `defines`, `deps` and the rest, passed to dependents too."
+      ),
+      optional("parts", types.parts, "The parts. Each source goes to the first that takes it."),
+      optional("split", types.boolean, "One image per part (the default), or one for all."),
+    },
+  },
+  {
+    on = { "library", "part" },
+    fields = {
+      optional("api", types.identifier, "The export macro; `NAME_API` by default."),
+      optional(
+        "build_define",
+        types.identifier,
+        "Defined while its own sources compile; `NAME_BUILD_MAIN_LIB` by default."
+      ),
+      optional(
+        "export_header",
+        types.header_name,
+        "`NAME_export.h` by default. `false` adopts the project's own header."
+      ),
+      optional(
+        "keep",
+        types.boolean,
+        "Dependents load it although they name nothing in it. An archive is taken whole."
+      ),
+      optional("budget", budget, "Limits on each image."),
+    },
+  },
+  {
+    on = { "part" },
+    fields = {
+      optional("match", types.match, "The sources that it takes."),
+      optional("except", types.lines, "Globs for sources that it leaves to other parts."),
+      optional("rest", types.boolean, "It takes whatever no other part does."),
+    },
+  },
+  {
+    on = { "test" },
+    fields = {
+      required(
+        "run",
+        types.line,
+        "An executable of the project. It runs in the manifest's folder, and passes by exiting 0."
+      ),
+      optional("args", types.arguments, "Its arguments."),
+    },
+  },
+  {
+    on = { "option" },
+    fields = {
+      required("name", types.name, "The name for `-D`."),
+      optional(
+        "default",
+        types.option_value,
+        "Its type is the option's. By default false, or the first choice."
+      ),
+      optional("help", types.text, "What it is for."),
+      optional("env", types.identifier, "An environment variable that sets it, unless `-D` does."),
+      optional("choices", types.lines, "The only strings allowed."),
+    },
+  },
+  {
+    on = { "pkg" },
+    fields = {
+      required("name", types.line, "The pkg-config name."),
+      optional(
+        "version",
+        types.line,
+        'A requirement such as `">= 1.2"`. A bare number means at least that.'
+      ),
+      optional("required", types.boolean, "True by default."),
+    },
+  },
+  {
+    on = { "configure_file" },
+    fields = {
+      required(
+        "input",
+        types.line,
+        "The template, with `@NAME@`, `#cmakedefine` and `#cmakedefine01`."
+      ),
+      required("output", types.output, "The file to write under the build folder's `gen/`."),
+      optional("values", types.values, "What the names stand for."),
+    },
+  },
+  {
+    on = { "generate" },
+    fields = {
+      required(
+        "command",
+        types.arguments,
+        "Run in the manifest's folder, without a shell. `{in}`, `{out}`, `{outdir}`, `{depfile}` and `{tool:NAME}` expand."
+      ),
+      required(
+        "outputs",
+        types.outputs,
+        "The files that it writes under the build folder's `gen/`, which is `{outdir}`."
+      ),
+      optional("inputs", types.paths, "The files that it reads."),
+      optional(
+        "depfile",
+        types.output,
+        "A Makefile rule that it writes under `gen/`, naming other files that it read."
+      ),
+    },
+  },
+  {
+    on = { "suppress" },
+    fields = {
+      required("code", types.choice(host.finding_codes), "The finding's code."),
+      optional(
+        "symbol",
+        types.line,
+        "A pattern for its symbol, mangled or demangled. Any, by default."
+      ),
+      optional("reason", types.text, "Why it is acceptable."),
+    },
+  },
+}
+
+---@class Call
+---@field name string
+---@field form "named"|"table"|"string" as in `library "x" {}`, `option {}` or `include "x"`
+---@field parameter? string the name of a string argument
+---@field returns? string a LuaLS type
+---@field doc string
+
+---@type Call[]
+schema.calls = {
+  {
+    name = "project",
+    form = "table",
+    doc = "Names the project, and holds settings for every target.",
+  },
+  {
+    name = "library",
+    form = "named",
+    returns = "string",
+    doc = "Declares a library, and returns its name.",
+  },
+  {
+    name = "part",
+    form = "named",
+    returns = "cleave.Part",
+    doc = "Returns a part, for a library's `parts`.",
+  },
+  {
+    name = "module",
+    form = "named",
+    returns = "string",
+    doc = "Declares a plug-in, `lib/NAME.so`.",
+  },
+  {
+    name = "executable",
+    form = "named",
+    returns = "string",
+    doc = "Declares a program, `bin/NAME`.",
+  },
+  { name = "test", form = "named", doc = "Declares a test for `cleave test`." },
+  {
+    name = "option",
+    form = "table",
+    returns = "any",
+    doc = "Returns a boolean or string that the user can set.",
+  },
+  {
+    name = "pkg",
+    form = "table",
+    returns = "table|false",
+    doc = "Returns a pkg-config package for `deps`, or false if an optional one is absent.",
+  },
+  {
+    name = "configure_file",
+    form = "table",
+    returns = "string",
+    doc = "Fills in a template now, and returns the output's path.",
+  },
+  {
+    name = "generate",
+    form = "table",
+    returns = "string[]",
+    doc = "Runs a command at build time, and returns the outputs' paths.",
+  },
+  { name = "suppress", form = "table", doc = "Accepts a finding." },
+  {
+    name = "include",
+    form = "string",
+    parameter = "path",
+    returns = "any",
+    doc = "Runs another manifest in its own folder, and returns its value.",
+  },
+  {
+    name = "glob",
+    form = "string",
+    parameter = "pattern",
+    returns = "string[]",
+    doc = "The matching files, sorted. None is no error.",
+  },
+  {
+    name = "read_file",
+    form = "string",
+    parameter = "path",
+    returns = "string",
+    doc = "A text file's contents.",
+  },
+  {
+    name = "getenv",
+    form = "string",
+    parameter = "name",
+    returns = "string?",
+    doc = "An environment variable; nil if it is unset or empty.",
+  },
+  {
+    name = "has_header",
+    form = "string",
+    parameter = "header",
+    returns = "boolean",
+    doc = "Whether C or C++ can include it.",
+  },
+  {
+    name = "has_function",
+    form = "string",
+    parameter = "name",
+    returns = "boolean",
+    doc = "Whether the C library defines it.",
+  },
+  {
+    name = "has_flag",
+    form = "string",
+    parameter = "flag",
+    returns = "boolean",
+    doc = "Whether the C or C++ compiler takes it.",
+  },
+  {
+    name = "has_language",
+    form = "string",
+    parameter = "language",
+    returns = "boolean",
+    doc = "Whether there is a compiler for `c`, `cxx`, `cuda`, `hip` or `asm`.",
+  },
+}
+
+--- The fields of each call, and the calls that take each field.
+---@type table<string, Field[]>, table<string, string[]>
+local fields_of, homes = {}, {}
+for _, group in ipairs(schema.groups) do
+  for _, field in ipairs(group.fields) do
+    homes[field.name] = homes[field.name] or group.on
+    for _, call in ipairs(group.on) do
+      fields_of[call] = fields_of[call] or {}
+      table.insert(fields_of[call], field)
+    end
+  end
+end
+
+---@param name string
+---@return string?
+local function misplaced(name)
+  return homes[name] and ("'%s' is a field of: %s"):format(name, table.concat(homes[name], ", "))
+end
+
+--- The type of the table that each call takes.
+---@type table<string, Type>
+schema.records = {}
+for call, fields in pairs(fields_of) do
+  schema.records[call] = types.record("cleave." .. call, fields, misplaced)
+end
+
+return schema

@@ -1,0 +1,293 @@
+-- Loads a toolchain from lua/toolchains/ or from the user's file, and fits it to this machine.
+local host = require "host"
+local ordered = require "ordered"
+local report = require "report"
+local sandbox = require "sandbox"
+local types = require "types"
+
+--- lua/toolchains/common.lua describes every key.
+---@class Toolchain
+---@field extends? string
+---@field adapt? fun(toolchain: Toolchain) adjusts it to what is installed
+---@field os string
+---@field arch string
+---@field format string
+---@field compiler string
+---@field programs table<string, string[]|false>
+---@field compile table<string, any>
+---@field link table<string, string[]>
+---@field [string] any
+
+local toolchains = {}
+
+local BUILT_IN = { "gcc", "clang", "mingw", "clang-cl", "macos", "aarch64-linux-gnu" }
+local CHOICES =
+  { os = "linux windows macos", format = "elf coff macho", compiler = "gcc clang clang-cl" }
+
+---@param value any
+---@return boolean
+local function is_section(value)
+  return type(value) == "table" and type(next(value)) == "string"
+end
+
+--- A copy of `base` with `changes` laid over it, section by section.
+---@param base table
+---@param changes table
+---@return table
+local function overlay(base, changes)
+  local result = {}
+  for key, value in pairs(base) do
+    result[key] = is_section(value) and overlay(value, {}) or value
+  end
+  for key, value in pairs(changes) do
+    result[key] = is_section(value) and overlay(result[key] or {}, value) or value
+  end
+  return result
+end
+
+---@param name string
+---@return Toolchain
+local function built_in(name)
+  local own = require("toolchains." .. name)
+  return overlay(own.extends and built_in(own.extends) or {}, own)
+end
+
+--- A built-in toolchain, fitted to what is installed.
+---@param name any
+---@param at Declaration
+---@return Toolchain
+local function adapted(name, at)
+  local toolchain = built_in(types.choice(BUILT_IN).check(name, at, "toolchain") or host.stop())
+  toolchain.name = name
+  if toolchain.adapt then
+    toolchain.adapt(toolchain)
+  end
+  return toolchain
+end
+
+--- Checks the user's table against the keys that toolchains have, making lists of lone strings.
+---@param own table
+---@param known table
+---@param at Declaration
+local function check_section(own, known, at)
+  for key, value in ordered.pairs(own) do
+    local model = known[key]
+    if model == nil then
+      report.error(
+        at,
+        tostring(key),
+        ("unknown toolchain field '%s'"):format(key),
+        report.suggest(tostring(key), ordered.keys(known))
+      )
+    elseif is_section(model) and is_section(value) then
+      check_section(value, known.always and overlay(known, model) or model, at)
+    elseif type(model) == "string" or is_section(model) then
+      local choices = CHOICES[key]
+      if
+        type(value) ~= type(model)
+        or is_section(model)
+        or choices and not (" " .. choices .. " "):find(" " .. value .. " ", 1, true)
+      then
+        report.error(
+          at,
+          key,
+          ("'%s' must be %s"):format(
+            key,
+            choices and "one of: " .. choices
+              or is_section(model) and "a table of fields"
+              or "a string"
+          )
+        )
+      end
+    else
+      own[key] = types.arguments.check(value, at, key)
+    end
+  end
+end
+
+---@param path string
+---@return Toolchain
+local function from_file(path)
+  local at = { call = "toolchain", place = { file = path, line = 1 } }
+  local succeeded, own = xpcall(sandbox.include, sandbox.explain, path)
+  if not succeeded then
+    host.stop()
+  elseif not is_section(own) then
+    report.fatal(at, "a toolchain file must return a table", 'such as return { extends = "gcc" }')
+  end
+  check_section(own, overlay(built_in "common", { extends = "" }), at)
+  if report.errors > 0 then
+    host.stop()
+  end
+  return overlay(adapted(own.extends or "gcc", at), own)
+end
+
+--- What the C compiler says of itself; nil if it does not run.
+---@param command string[]
+---@return { compiler: string, arch: string, os: string }?
+local function identify(command)
+  local question = { table.unpack(command) }
+  table.move({ "-dM", "-E", "-x", "c", "/dev/null" }, 1, 5, #question + 1, question)
+  local succeeded, macros = host.probe(question)
+  local function first_defined(candidates)
+    for macro, answer in candidates:gmatch "(%S+)=(%S+)" do
+      if macros:find("#define " .. macro .. " ", 1, true) then
+        return answer
+      end
+    end
+  end
+  return succeeded
+      and {
+        compiler = first_defined "__clang__=clang" or "gcc",
+        os = first_defined "_WIN32=windows __APPLE__=macos" or "linux",
+        arch = first_defined [[__x86_64__=x86_64 __aarch64__=aarch64 __i386__=x86 __arm__=arm
+      __riscv=riscv __powerpc64__=ppc64 __s390x__=s390x __loongarch__=loongarch]]
+          or "unknown",
+      }
+    or nil
+end
+
+--- The host's `cc`, or whatever CC and CXX name.
+---@return Toolchain
+local function default()
+  local programs =
+    { c = host.split(host.settings.CC or "cc"), cxx = host.split(host.settings.CXX or "c++") }
+  local identity = identify(programs.c) or { compiler = "gcc", arch = "unknown" }
+  local name = identity.os == "windows" and "mingw" or identity.compiler
+  if name == "mingw" and not host.settings.CXX then
+    programs.cxx = nil
+  end
+  return overlay(
+    adapted(name, { call = "toolchain" }),
+    { programs = programs, arch = identity.arch }
+  )
+end
+
+--- The toolchain that the build folder's settings name.
+---@return Toolchain
+function toolchains.load()
+  local name = host.settings.toolchain
+  local toolchain
+  if not name then
+    toolchain = default()
+  elseif name:find "%.lua$" then
+    toolchain = overlay(from_file(name), { name = name })
+  else
+    toolchain = adapted(name, { call = "toolchain" })
+  end
+  if toolchain.arch == "" then
+    toolchain.arch = (identify(toolchain.programs.c) or {}).arch or "unknown"
+  end
+  if host.settings.CUDACXX and toolchain.programs.cuda then
+    toolchain.programs.cuda = host.split(host.settings.CUDACXX)
+  end
+  return toolchain
+end
+
+--- Why the language cannot be compiled, or nil if it can.
+---@param toolchain Toolchain
+---@param language string
+---@return string?
+function toolchains.obstacle(toolchain, language)
+  local program = toolchain.programs[language] and toolchain.programs[language][1]
+  if not program then
+    return ("the toolchain %s has none"):format(toolchain.name)
+  elseif not host.find_program(program) then
+    return ("%s was not found"):format(program)
+  end
+end
+
+---@param list string[]
+---@param more string[]
+---@return string[]
+local function joined(list, more)
+  return table.move(more, 1, #more, #list + 1, { table.unpack(list) })
+end
+
+--- nvcc knows where its headers and libraries are, and tells in a dry run.
+---@param toolchain Toolchain
+local function locate_cuda(toolchain)
+  local _, plan =
+    host.probe(joined(toolchain.programs.cuda, { "--dryrun", "-x", "cu", "-E", "/dev/null" }))
+  local includes, folders = {}, {}
+  for folder in
+    (
+      (plan:match "#%$ INCLUDES=([^\n]*)" or "") .. (
+        plan:match "#%$ SYSTEM_INCLUDES=([^\n]*)" or ""
+      )
+    ):gmatch '"%-?I?(/[^"]*)"'
+  do
+    includes = joined(includes, { "-isystem", host.join(".", folder) })
+  end
+  for folder in (plan:match "#%$ LIBRARIES=([^\n]*)" or ""):gmatch '"%-L([^"]*)"' do
+    folders[#folders + 1] = not folder:find "/stubs$" and "-L" .. host.join(".", folder) or nil
+  end
+  toolchain.compile.beside_cuda = includes
+  -- From CUDA 13, nvcc hides kernels even where the rest is visible.
+  local unhide = "--device-entity-has-hidden-visibility"
+  if select(2, host.probe(joined(toolchain.programs.cuda, { "--help" }))):find(unhide, 1, true) then
+    toolchain.compile.cuda.visible = { unhide .. "=false" }
+  end
+  toolchain.link.cuda = joined(folders, toolchain.link.cuda)
+  local compiler = toolchain.programs.cxx
+  toolchain.compile.cuda.always = joined(
+    toolchain.compile.cuda.always,
+    { "-ccbin", compiler[#compiler]:find "^%-" and compiler[1] or compiler[#compiler] }
+  )
+end
+
+---@param toolchain Toolchain
+---@param linker string
+local function choose_linker(toolchain, linker)
+  local flags = toolchain.linkers[linker]
+  if not flags then
+    report.error(
+      { call = "linker" },
+      nil,
+      ("the toolchain %s cannot link with %s"):format(toolchain.name, linker)
+    )
+  elseif #flags > 0 and not host.find_program("ld." .. linker) then
+    report.error(
+      { call = "linker" },
+      nil,
+      ("cannot link with %s: ld.%s was not found"):format(linker, linker)
+    )
+  else
+    toolchain.link.always = joined(flags, toolchain.link.always)
+  end
+end
+
+---@param section table
+---@param prefix string
+---@param into table<string, string[]>
+---@return table<string, string[]>
+local function flatten(section, prefix, into)
+  for key, value in pairs(section) do
+    if is_section(value) then
+      flatten(value, prefix .. key .. ".", into)
+    elseif type(value) == "table" or type(value) == "string" then
+      into[prefix .. key] = type(value) == "table" and value or { value }
+    end
+  end
+  return into
+end
+
+--- The toolchain as gen/model/toolchain.h holds it.
+---@param toolchain Toolchain
+---@param used table<string, boolean> the languages of the sources
+---@return table<string, string[]>
+function toolchains.flatten(toolchain, used)
+  toolchain.missing = {}
+  for _, language in ipairs { "c", "cxx", "cuda", "hip" } do
+    toolchain.missing[language] = toolchains.obstacle(toolchain, language)
+  end
+  if used.cuda and not toolchain.missing.cuda then
+    locate_cuda(toolchain)
+  end
+  if host.settings.linker then
+    choose_linker(toolchain, host.settings.linker)
+  end
+  return flatten(toolchain, "", {})
+end
+
+return toolchains

@@ -1,0 +1,115 @@
+-- Every key that a toolchain has, with the value for a GCC-like driver that makes ELF files.
+-- A list is words for a command, and `{}` in one stands for a value. An empty list adds nothing.
+---@type Toolchain
+return {
+  os = "linux",
+  format = "elf",
+  compiler = "gcc",
+  arch = "", -- the compiler is asked
+
+  programs = {
+    c = { "cc" },
+    cxx = { "c++" },
+    cuda = { "nvcc" },
+    hip = { "hipcc" },
+    ar = { "ar", "qcsD" },
+    link = {}, -- the compiler links
+  },
+  runner = {}, -- what starts a program built with this toolchain
+  runner_environment = {}, -- NAME=value
+  package_path = false, -- replaces pkg-config's own folders
+  startup = false, -- an embedded C file for every image, where there is no C runtime
+
+  -- A prefix and a suffix for each kind of file.
+  files = {
+    shared = { "lib/lib", ".so" },
+    static = { "lib/lib", ".a" },
+    module = { "lib/", ".so" },
+    executable = { "bin/", "" },
+    import = {},
+    versioned = { "{suffix}.{version}" },
+    object = { ".o" },
+  },
+
+  compile = {
+    always = {},
+    depend = { "-MD", "-MF", "{depfile}" },
+    run = { "-o", "{out}", "-c", "{in}" },
+    response_file = { "@{}" },
+    debug = { "-O0", "-g" },
+    release = { "-O2", "-DNDEBUG" },
+    plain = {},
+    std = { "-std={}" },
+    pic = { "-fPIC" },
+    hidden = { "-fvisibility=hidden" },
+    visible = {},
+    define = { "-D{}" },
+    include = { "-I{}" },
+    quiet = { "-w" },
+    rdc = {},
+    beside_cuda = {}, -- for the other sources of a target that has CUDA ones
+
+    -- A language's own lists replace those above.
+    asm = { hidden = {} },
+    cuda = {
+      always = { "--forward-unknown-to-host-compiler" },
+      response_file = { "--options-file", "{}" },
+      beside_cuda = {},
+      -- The check reads device symbols from the object, which compression would prevent.
+      rdc = { "-rdc=true", "--no-compress" },
+    },
+    hip = { always = { "-x", "hip" } },
+  },
+
+  link = {
+    always = { "-Wl,--as-needed" },
+    output = { "-o", "{}" },
+    shared = { "-shared" },
+    module = { "-shared" },
+    executable = {},
+    export_dynamic = { "-rdynamic" },
+    no_undefined = { "-Wl,-z,defs" },
+    allow_undefined = {},
+    allow_undefined_below = { "-Wl,--allow-shlib-undefined" },
+    soname = { "-Xlinker", "-soname={}" },
+    rpath = { "-Xlinker", "-rpath={}" },
+    rpath_here = { "-Wl,-rpath,$ORIGIN" },
+    rpath_relative = { "-Xlinker", "-rpath=$ORIGIN/{}" },
+    version_script = { "-Xlinker", "--version-script={}" },
+    export_list = { "-Xlinker", "--version-script={}" },
+    import_library = {},
+    no_import_library = {},
+
+    input = { "{}" },
+    library = { "-l{}" },
+    library_file = { "-l:{}" },
+    group_start = { "-Wl,--start-group" },
+    group_end = { "-Wl,--end-group" },
+    private_archive = { "-Xlinker", "--exclude-libs={}" },
+    whole_archive = { "-Wl,--whole-archive", "{}", "-Wl,--no-whole-archive" },
+    kept_library = { "-Wl,--push-state,--no-as-needed", "{}", "-Wl,--pop-state" },
+    need_anchor = {},
+    reexport = { "-Wl,--no-as-needed", "{}" },
+    forwarder = {},
+    reads_scripts = { "yes" }, -- a linker script may stand in for a library
+
+    cuda = { "-lcudart_static", "-lrt", "-lpthread", "-ldl" },
+    cuda_rdc = { "-lcudadevrt" },
+    device = { "-fPIC", "-dlink" },
+    hip = { "-lamdhip64" },
+  },
+
+  -- For --linker. Each part gets the whole version script, so lld must let it name absent symbols.
+  linkers = {
+    bfd = { "-fuse-ld=bfd" },
+    gold = { "-fuse-ld=gold" },
+    lld = { "-fuse-ld=lld", "-Wl,--undefined-version" },
+    mold = { "-fuse-ld=mold" },
+  },
+
+  probe = {
+    strict = { "-Werror" },
+    compile = { "-o", "probe.out", "-c" },
+    link = { "-w", "-o", "probe.out" },
+  },
+}

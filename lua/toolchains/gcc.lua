@@ -1,0 +1,2 @@
+---@type Toolchain
+return { extends = "common", programs = { c = { "gcc" }, cxx = { "g++" } } }

@@ -1,0 +1,339 @@
+-- The kinds of value that a field can hold. Each checks what the user wrote and returns it in one
+-- plain form, or reports the mistake and returns nil.
+local host = require "host"
+local ordered = require "ordered"
+local report = require "report"
+
+---@class Type
+---@field title string for messages and the reference
+---@field annotation string for LuaLS
+---@field check fun(value: any, at: Declaration, field: string): any
+---@field fields? Field[] of a record, or of each record in a list
+
+---@class Field
+---@field name string
+---@field type Type
+---@field doc string
+---@field required? boolean
+
+local types = {}
+
+--- What `part` and `pkg` return are known by these tags.
+---@type table<table, "part"|"pkg">
+types.tags = setmetatable({}, { __mode = "k" })
+
+local DEEPEST_LIST = 100
+
+---@param value any
+---@return string
+local function describe(value)
+  if type(value) == "string" then
+    return ("the string '%s'"):format(value)
+  elseif type(value) == "number" then
+    return "the number " .. value
+  elseif type(value) == "boolean" or value == nil then
+    return tostring(value)
+  end
+  return "a " .. (types.tags[value] or type(value))
+end
+
+---@param value any
+---@param at Declaration
+---@param field string
+---@param wanted string
+---@return nil
+local function mismatch(value, at, field, wanted)
+  report.error(at, field, ("'%s' must be %s, not %s"):format(field, wanted, describe(value)))
+end
+
+--- A type for single values.
+---@param title string
+---@param annotation string
+---@param convert fun(value: any): any nil to refuse
+---@return Type
+local function scalar(title, annotation, convert)
+  local function check(value, at, field)
+    local result = convert(value)
+    if result == nil then
+      return mismatch(value, at, field, title)
+    end
+    return result
+  end
+  return { title = title, annotation = annotation, check = check }
+end
+
+--- Accepts strings that match a Lua pattern.
+---@param pattern string
+---@return fun(value: any): string?
+local function matching(pattern)
+  return function(value)
+    return type(value) == "string" and value:find(pattern) and value or nil
+  end
+end
+
+---@param value any
+---@return boolean?
+local function as_boolean(value)
+  if type(value) == "boolean" then
+    return value
+  end
+end
+
+---@param value any
+---@return string?
+local function as_word(value)
+  return math.type(value) == "integer" and tostring(value) or matching "^[^%c]+$"(value)
+end
+
+types.boolean = scalar("true or false", "boolean", as_boolean)
+types.text = scalar("a string", "string", matching "^[^\0]*$")
+types.line = scalar("a string on one line", "string", matching "^[^\0\r\n]+$")
+types.identifier = scalar("a C identifier", "string", matching "^[%a_][%w_]*$")
+types.version = scalar('a string such as "1.2.0"', "string", matching "^%w[%w.+~_-]*$")
+types.suffix = scalar("the ending of a file name", "string", matching "^[^%c/|]*$")
+types.name = scalar(
+  'a name without / \\ | or ", and with no . or - at its start',
+  "string",
+  matching '^[^%c/\\|".-][^%c/\\|"]*$'
+)
+types.count = scalar("a positive whole number", "integer", function(value)
+  local number = type(value) == "number" and math.tointeger(value)
+  return number and number > 0 and number or nil
+end)
+types.size = scalar('a size such as "1.5GiB"', "string|integer", function(value)
+  local bytes = (type(value) == "string" or type(value) == "number") and host.size(tostring(value))
+  return bytes and bytes > 0 and bytes or nil
+end)
+types.soversion = scalar("a version or false", "string|integer|false", function(value)
+  if value == false then
+    return false
+  end
+  return matching "^%w[%w._-]*$"(as_word(value))
+end)
+types.option_value = scalar("a boolean or a string", "boolean|string", function(value)
+  return matching "^[^\0]*$"(value) or as_boolean(value)
+end)
+
+--- A path that stays inside the folder that it is taken from.
+---@param value any
+---@return string?
+local function as_inner_path(value)
+  local path = matching '^[^%c/|"][^%c|"]*$'(value) and host.join(".", value)
+  return path and path ~= "." and not (path .. "/"):find "^%.%./" and path or nil
+end
+
+types.output = scalar("a relative path that does not climb out", "string", as_inner_path)
+types.header_name = scalar("a file name or false", "string|boolean", function(value)
+  return as_inner_path(value) or as_boolean(value)
+end)
+types.destination = scalar(
+  "true, false or a folder under the prefix",
+  "boolean|string",
+  function(value)
+    return as_inner_path(value) or as_boolean(value)
+  end
+)
+
+---@param choices string[]
+---@return Type
+function types.choice(choices)
+  local function check(value, at, field)
+    if type(value) ~= "string" then
+      return mismatch(value, at, field, "a string")
+    end
+    for _, choice in ipairs(choices) do
+      if value == choice then
+        return value
+      end
+    end
+    report.error(
+      at,
+      value,
+      ("unknown %s '%s'"):format(field, value),
+      report.suggest(value, choices)
+    )
+  end
+  local quoted = '"' .. table.concat(choices, '"|"') .. '"'
+  return { title = "one of " .. quoted:gsub("|", ", "), annotation = quoted, check = check }
+end
+
+--- Reports a list that has a hole or a named key. Returns its last index.
+---@param list table
+---@param at Declaration
+---@param field string
+---@return integer
+local function extent(list, at, field)
+  local count, last, named = 0, 0, nil
+  for key in next, list do
+    if math.type(key) == "integer" and key > 0 then
+      count, last = count + 1, key > last and key or last
+    elseif not named or tostring(key) < named then
+      named = tostring(key)
+    end
+  end
+  if named then
+    report.error(at, named, ("'%s' must be a list, but has the key '%s'"):format(field, named))
+  end
+  if count == last then
+    return last
+  end
+  local hole = 1
+  while list[hole] ~= nil do
+    hole = hole + 1
+  end
+  report.error(
+    at,
+    field,
+    ("item %d of '%s' is nil"):format(hole, field),
+    "check the spelling of variables; to leave an item out, make it false"
+  )
+  return hole - 1
+end
+
+--- A list that may nest and hold `false`. One item may stand for the list.
+---@param title string
+---@param item Type
+---@param is_item? fun(value: table): any tells an item that is a table from a nested list
+---@return Type
+function types.list(title, item, is_item)
+  local takes_any_string = item.takes_any_string
+
+  local function flatten(value, into, at, field, depth)
+    if type(value) ~= "table" or types.tags[value] or (is_item and is_item(value)) then
+      into[#into + 1] = value and item.check(value, at, field) or nil
+    elseif depth > DEEPEST_LIST then
+      report.fatal(at, ("'%s' holds itself, or nests over %d deep"):format(field, DEEPEST_LIST))
+    else
+      for index = 1, extent(value, at, field) do
+        local entry = value[index]
+        if takes_any_string and type(entry) == "string" then
+          into[#into + 1] = entry
+        else
+          flatten(entry, into, at, field, depth + 1)
+        end
+      end
+    end
+    return into
+  end
+
+  return {
+    title = title,
+    annotation = ("%s|false|table"):format(item.annotation),
+    fields = item.fields,
+    check = function(value, at, field)
+      return flatten(value, {}, at, field, 1)
+    end,
+  }
+end
+
+-- There may be a million of these, so C checks their characters as it expands them.
+local path = scalar("a path or a list of paths", "string", matching "")
+path.takes_any_string = true
+
+types.paths = types.list("paths or globs", path)
+types.lines =
+  types.list("strings", scalar("strings, each on one line", "string", matching "^[^\0\r\n]+$"))
+types.outputs = types.list("file names", types.output)
+types.words =
+  types.list("strings or numbers", scalar("strings or numbers", "string|integer", as_word))
+types.arguments = types.list(
+  "arguments",
+  scalar("strings", "string", function(value)
+    return matching "^[^\0]*$"(value) or as_word(value)
+  end)
+)
+types.deps = types.list(
+  "names and `pkg` values",
+  scalar("names or `pkg` values", "string", function(value)
+    return types.tags[value] == "pkg" and value or matching "^[^%c]+$"(value)
+  end)
+)
+types.parts = types.list(
+  "`part` values",
+  scalar('a list of `part "name" { ... }`', "cleave.Part", function(value)
+    return types.tags[value] == "part" and value or nil
+  end)
+)
+
+types.match = {
+  title = "globs, or a function of the path",
+  annotation = types.lines.annotation .. "|fun(path: string): any",
+  check = function(value, at, field)
+    return type(value) == "function" and value or types.lines.check(value, at, field)
+  end,
+}
+
+types.values = {
+  title = "a table of strings, numbers and booleans",
+  annotation = "table<string, string|number|boolean>",
+  check = function(value, at, field)
+    if type(value) ~= "table" then
+      return mismatch(value, at, field, "a table")
+    end
+    for name, entry in ordered.pairs(value) do
+      if
+        type(name) ~= "string"
+        or not (as_boolean(entry) ~= nil or type(entry) == "string" or type(entry) == "number")
+      then
+        return mismatch(entry, at, tostring(name), "a named string, number or boolean")
+      end
+    end
+    return value
+  end,
+}
+
+--- A table of named fields. `misplaced` may explain a name that is valid elsewhere.
+---@param annotation string
+---@param fields Field[]
+---@param misplaced? fun(name: string): string?
+---@return Type
+function types.record(annotation, fields, misplaced)
+  local by_name, names = {}, {}
+  for index, field in ipairs(fields) do
+    by_name[field.name], names[index] = field, field.name
+  end
+
+  local function report_unknown(key, value, at, owner)
+    if type(key) ~= "string" then
+      report.error(
+        at,
+        type(value) == "string" and value or nil,
+        ("%s stands in '%s' without a field name"):format(describe(value), owner),
+        'a list needs its own braces, as in sources = { "a.c", "b.c" }'
+      )
+    else
+      report.error(
+        at,
+        key,
+        ("unknown field '%s' in %s"):format(key, owner),
+        misplaced and misplaced(key) or report.suggest(key, names)
+      )
+    end
+  end
+
+  local function check(value, at, owner)
+    if type(value) ~= "table" or types.tags[value] then
+      return mismatch(value, at, owner, "a table of fields")
+    end
+    local result = {}
+    for key, entry in ordered.pairs(value) do
+      if by_name[key] then
+        result[key] = by_name[key].type.check(entry, at, key)
+      else
+        report_unknown(key, entry, at, owner)
+      end
+    end
+    local complete = true
+    for _, field in ipairs(fields) do
+      if field.required and value[field.name] == nil then
+        report.error(at, nil, ("%s needs the field '%s'"):format(owner, field.name))
+      end
+      complete = complete and not (field.required and result[field.name] == nil)
+    end
+    return complete and result or nil
+  end
+
+  return { title = "a table", annotation = annotation, fields = fields, check = check }
+end
+
+return types
