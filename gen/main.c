@@ -3,6 +3,7 @@
 
 #include "base/version.h"
 #include "cli/arguments.h"
+#include "cli/build_folder.h"
 #include "cli/help.h"
 
 static Status run(Invocation *invocation, Strings words)
@@ -41,6 +42,8 @@ int main(int argc, char **argv)
         diag_error(&diags, NOWHERE, "cannot write to standard output: %s", strerror(errno));
         status = STATUS_TROUBLE;
     }
+    if (status == STATUS_TROUBLE && invocation.command && !invocation.command->summary)
+        build_folder_mark_trouble();
     diags_flush(&diags, stderr);
     arena_free(&arena);
     return (int)status;

@@ -1,0 +1,58 @@
+#include "base/file.h"
+#include "cli/workspace.h"
+
+static const Image *find_program(const Model *model, const char *name, Diags *diags)
+{
+    Strings programs = {0};
+    EACH (image, model->images) {
+        if (image->kind != KIND_EXECUTABLE)
+            continue;
+        if (text_equal(image->name, name))
+            return image;
+        vec_push(diags->arena, &programs, image->name);
+    }
+    diag_error(diags, NOWHERE,
+               model_find_target(model, name) ? "'%s' is not an executable"
+                                              : "unknown executable '%s'",
+               name);
+    if (!diag_suggest(diags, name, programs) && programs.count)
+        diag_help(diags, "the executables are: %s", strings_join(diags->arena, programs, ", "));
+    return NULL;
+}
+
+static Status run(Invocation *invocation)
+{
+    Strings operands = invocation->operands;
+    if (!operands.count)
+        return command_misused(invocation, "name the executable to run");
+    const char *here = file_real_path(invocation->arena, ".");
+    Workspace workspace;
+    if (!workspace_open(invocation, &workspace))
+        return STATUS_TROUBLE;
+    const Image *program = find_program(workspace.model, operands.items[0], invocation->diags);
+    Status status = program ? workspace_build(&workspace, (Strings){0}) : STATUS_TROUBLE;
+    if (status != STATUS_OK)
+        return status;
+
+    build_folder_unlock(&workspace.folder);
+    Process process = workspace_program(&workspace, program,
+                                        (Strings){operands.items + 1, operands.count - 1, 0});
+    process.folder = here;
+    ProcessResult result;
+    return process_run(invocation->arena, &process, &result, invocation->diags)
+               ? (Status)result.status
+               : STATUS_TROUBLE;
+}
+
+const Command command_run = {
+    .name = "run",
+    .operands = "TARGET [-- ARG...]",
+    .summary = "Build everything, then run an executable",
+    .description =
+        "Builds everything, then runs the executable in the current folder, through wine\n"
+        "or qemu if the toolchain needs that. Exits as the program does. Standard output\n"
+        "is the program's alone.",
+    .uses_build_folder = true,
+    .rank = 40,
+    .run = run,
+};

@@ -1,0 +1,78 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/output.h"
+#include "check/check.h"
+#include "cli/workspace.h"
+
+static const Flag flag_errors_only = {"--errors-only", NULL, NULL,
+                                      "Leave warnings to a later step"};
+
+static bool select_images(const Invocation *invocation, const Model *model, Images *images)
+{
+    Map by_name = {0};
+    if (invocation->operands.count == 1)
+        *images = model->images;
+    else
+        EACH (image, model->images)
+            map_put(invocation->arena, &by_name, image->name, image);
+    for (size_t i = 1; i < invocation->operands.count; i++) {
+        Image *image = map_get(&by_name, invocation->operands.items[i]);
+        if (!image)
+            return diag_error(invocation->diags, NOWHERE, "there is no image '%s'",
+                              invocation->operands.items[i]);
+        vec_push(invocation->arena, images, image);
+    }
+    return true;
+}
+
+static void keep_errors(Findings *findings)
+{
+    // Errors sort first.
+    findings->list.count = findings_count(findings, LEVEL_ERROR);
+}
+
+static bool touch(const char *path, Diags *diags)
+{
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 || output_replace(path, "", 0, diags);
+}
+
+static Status run(Invocation *invocation)
+{
+    Arena *arena = invocation->arena;
+    Diags *diags = invocation->diags;
+    if (!invocation->operands.count)
+        return command_misused(invocation, "expected a stamp file");
+    Workspace workspace;
+    Images images = {0};
+    if (!workspace_open_for_step(invocation, &workspace) ||
+        !select_images(invocation, workspace.model, &images))
+        return STATUS_TROUBLE;
+    const Graph *graph =
+        graph_load(arena, workspace.model, images, (GraphOptions){.outside = true}, diags);
+    Findings findings = {.arena = arena};
+    if (!graph || !check_run(graph, (CheckOptions){0}, &findings, diags))
+        return STATUS_TROUBLE;
+    if (flag_given(invocation, &flag_errors_only))
+        keep_errors(&findings);
+
+    // Silence claims nothing, and the linker is about to judge whatever was skipped.
+    if (findings.list.count) {
+        Buffer out = {.arena = arena};
+        findings_print_text(&out, &findings, terminal_palette(stdout));
+        command_print(&out);
+    }
+    if (findings_count(&findings, LEVEL_ERROR))
+        return STATUS_FAILED;
+    return touch(invocation->operands.items[0], diags) ? STATUS_OK : STATUS_TROUBLE;
+}
+
+const Command command_step_check = {
+    .name = "step-check",
+    .operands = "STAMP [IMAGE...]",
+    .description =
+        "Checks the objects of the images and of all that they link, or of every image,\n"
+        "and touches STAMP if there is no error.",
+    .flags = FLAGS(&flag_errors_only),
+    .run = run,
+};

@@ -1,0 +1,30 @@
+// cleave step-forwarders OUT NAME DLL...: writes the .def file of a DLL that stands for others.
+#include "base/output.h"
+#include "cli/command.h"
+#include "emit/interface.h"
+
+static Status run(Invocation *invocation)
+{
+    Strings operands = invocation->operands;
+    if (operands.count < 3)
+        return command_misused(invocation, "expected OUT NAME DLL...");
+    Objects libraries = {0};
+    for (size_t i = 2; i < operands.count; i++)
+        if (!object_read(invocation->arena, operands.items[i], &libraries, invocation->diags))
+            return STATUS_TROUBLE;
+    Buffer text = {.arena = invocation->arena};
+    size_t exports = interface_write_forwarders(&text, operands.items[1], libraries);
+    if (exports > INTERFACE_MOST_DLL_EXPORTS) {
+        diag_warning(
+            invocation->diags, IN_FILE(operands.items[1]),
+            "this umbrella forwards nothing: its parts export %zu names, and one DLL can hold %d",
+            exports, INTERFACE_MOST_DLL_EXPORTS);
+        diag_help(invocation->diags, "programs must be linked against the parts");
+    }
+    return output_replace(operands.items[0], text.data, text.size, invocation->diags)
+               ? STATUS_OK
+               : STATUS_TROUBLE;
+}
+
+const Command command_step_forwarders = {
+    .name = "step-forwarders", .operands = "OUT NAME DLL...", .run = run};

@@ -1,0 +1,20 @@
+// cleave step-schema markdown|annotations: prints the manifest language's reference.
+#include "cli/generation.h"
+#include "script/script.h"
+
+static Status run(Invocation *invocation)
+{
+    Strings operands = invocation->operands;
+    if (operands.count != 1 ||
+        !strings_contain(STRINGS("markdown", "annotations"), operands.items[0]))
+        return command_misused(invocation, "expected markdown or annotations");
+    Arena *arena = invocation->arena;
+    const char *text = script_reference(arena, operands.items[0], generation_finding_codes(arena),
+                                        invocation->diags);
+    if (!text)
+        return STATUS_TROUBLE;
+    fputs(text, stdout);
+    return STATUS_OK;
+}
+
+const Command command_step_schema = {.name = "step-schema", .operands = "FORM", .run = run};

@@ -1,0 +1,161 @@
+#include "cli/generation.h"
+
+#include <unistd.h>
+
+#include "base/path.h"
+#include "check/code.h"
+#include "cli/stamp.h"
+#include "emit/build_file.h"
+#include "emit/compile_commands.h"
+#include "emit/export_header.h"
+#include "model/layout.h"
+#include "model/store.h"
+#include "script/script.h"
+
+static const char *own_binary(Arena *arena)
+{
+    const char *path = file_real_path(arena, "/proc/self/exe");
+    return path ? path : "cleave";
+}
+
+Strings generation_finding_codes(Arena *arena)
+{
+    Strings names = {0};
+    for (Code code = 0; code < CODE_COUNT; code++)
+        vec_push(arena, &names, code_table[code].name);
+    return names;
+}
+
+// A remembered value whose option is not declared this time is kept, for when it is again.
+static void check_defines(Arena *arena, const Spec *spec, Diags *diags)
+{
+    Strings names = {0};
+    EACH (option, spec->options)
+        vec_push(arena, &names, option.name);
+    EACH (define, spec->settings->defines) {
+        if (define.used || !define.fresh)
+            continue;
+        diag_error(diags, IN_FILE(LAYOUT_MANIFEST), "unknown option '%s', from -D", define.name);
+        if (diag_suggest(diags, define.name, names))
+            continue;
+        if (names.count)
+            diag_help(diags, "the options are: %s", strings_join(arena, names, ", "));
+        else
+            diag_help(diags, "the manifest declares no options; macros go in `defines`");
+    }
+}
+
+// What the build itself writes would make Ninja regenerate for ever.
+static Watches without_products(Arena *arena, const BuildFolder *folder, Watches inputs)
+{
+    Watches kept = {0};
+    const char *build_dir = path_shorten(folder->source_dir, folder->build_dir);
+    EACH (input, inputs)
+        if (!path_below(build_dir, input.path) && !path_below(folder->build_dir, input.path))
+            vec_push(arena, &kept, input);
+    return kept;
+}
+
+static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
+{
+    Arena *arena = batch->arena, scratch = {0};
+    Model *model = spec->model;
+    const char *settings = settings_format(arena, spec->settings);
+    batch_add(batch, model_build_path(arena, model, LAYOUT_SETTINGS), settings, strlen(settings));
+
+    Buffer stored = {.arena = &scratch};
+    store_write(&stored, model);
+    batch_add(batch, model_build_path(arena, model, LAYOUT_MODEL), stored.data, stored.size);
+    arena_free(&scratch);
+
+    EACH (file, spec->configured_files)
+        batch_add(batch, model_build_path(arena, model, file.path), file.text, file.size);
+    export_headers_write(batch, spec);
+    compile_commands_write(batch, spec);
+    build_file_write(batch, spec, stamp->inputs, stamp->cleave);
+}
+
+// A header whose library is gone must not go on compiling.
+static void remove_leftovers(Arena *arena, const BuildFolder *folder, Watches before, Strings now)
+{
+    Map current = {0};
+    EACH (path, now)
+        map_add(arena, &current, path);
+    EACH (output, before)
+        if (!map_get(&current, output.path) && path_below(folder->build_dir, output.path))
+            unlink(output.path);
+}
+
+static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spec, Stamp *stamp,
+                        Diags *diags)
+{
+    const char *stamp_path = path_join(arena, folder->build_dir, LAYOUT_STAMP);
+    Stamp previous;
+    stamp_read(arena, stamp_path, &previous);
+
+    Batch batch = {.arena = arena, .diags = diags};
+    stage(&batch, spec, stamp);
+    if (batch.changed.count && !batch.failed)
+        unlink(stamp_path);
+    if (!batch_commit(&batch))
+        return false;
+    remove_leftovers(arena, folder, previous.outputs, batch.paths);
+    EACH (path, batch.paths)
+        vec_push(arena, &stamp->outputs, (Watch){path, file_stamp(path)});
+    return stamp_write(arena, stamp_path, stamp, diags);
+}
+
+Spec *generation_run(Arena *arena, BuildFolder *folder, Diags *diags)
+{
+    Stamp stamp = {.cleave = own_binary(arena)};
+    Watches inputs = {0};
+    ScriptRequest request = {folder->source_dir, folder->build_dir, &folder->settings,
+                             generation_finding_codes(arena), &inputs};
+    Spec *spec = script_run(arena, request, diags);
+    if (!spec)
+        return NULL;
+    check_defines(arena, spec, diags);
+    if (!spec_resolve(arena, spec, diags))
+        return NULL;
+    stamp.inputs = without_products(arena, folder, inputs);
+    vec_push(arena, &stamp.inputs, (Watch){stamp.cleave, file_stamp(stamp.cleave)});
+    return write_files(arena, folder, spec, &stamp, diags) ? spec : NULL;
+}
+
+Model *generation_if_current(Arena *arena, const BuildFolder *folder)
+{
+    Stamp stamp;
+    bool current = !folder->settings_changed &&
+                   stamp_read(arena, path_join(arena, folder->build_dir, LAYOUT_STAMP), &stamp) &&
+                   text_equal(stamp.cleave, own_binary(arena)) && stamp_holds(&stamp);
+    return current ? store_read(arena, path_join(arena, folder->build_dir, LAYOUT_MODEL)) : NULL;
+}
+
+static int widest(int width, const char *text)
+{
+    return (int)strlen(text) > width ? (int)strlen(text) : width;
+}
+
+void generation_summarize(Buffer *out, const Spec *spec)
+{
+    const Model *model = spec->model;
+    const char *buildtype = settings_get(spec->settings->general, "buildtype");
+    buffer_printf(out, "%s%s%s (%s, %s) in %s\n", model->name, model->version ? " " : "",
+                  model->version ? model->version : "", spec->toolchain.name,
+                  buildtype ? buildtype : "debug",
+                  path_shorten(model->source_dir, model->build_dir));
+    EACH (option, spec->options) {
+        buffer_printf(out, "  option %s = %s", option.name, option.value);
+        buffer_printf(out, text_equal(option.origin, "default") ? "\n" : " (from %s)\n",
+                      option.origin);
+    }
+    int name_width = 0, file_width = 0;
+    EACH (image, model->images) {
+        name_width = widest(name_width, image->name);
+        file_width = widest(file_width, image->file);
+    }
+    EACH (target, model->targets)
+        EACH (image, target->images)
+            buffer_printf(out, "  %-*s  %-*s  %zu source%s\n", name_width, image->name, file_width,
+                          image->file, image->sources.count, text_plural(image->sources.count));
+}

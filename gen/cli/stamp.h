@@ -1,0 +1,18 @@
+// The record of a finished generation: all that it read and wrote, with dates and sizes. It is
+// removed before any file is replaced and written after the last, so a build folder that has one
+// is whole.
+#pragma once
+
+#include "base/tree.h"
+
+typedef struct {
+    const char *cleave; // the binary that generated
+    Watches inputs, outputs;
+} Stamp;
+
+// False if the file is absent or damaged.
+bool stamp_read(Arena *arena, const char *path, Stamp *stamp);
+bool stamp_write(Arena *arena, const char *path, Stamp *stamp, Diags *diags);
+
+// Whether every file is as it was.
+bool stamp_holds(const Stamp *stamp);

@@ -1,0 +1,140 @@
+// Running Ninja in a workspace.
+#include "cli/workspace.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/output.h"
+#include "base/shell.h"
+#include "cli/generation.h"
+#include "cmake/cmake.h"
+#include "emit/build_file.h"
+#include "model/layout.h"
+
+static Process ninja(const Workspace *workspace, Strings flags, Strings goals)
+{
+    Arena *arena = workspace->invocation->arena;
+    const Model *model = workspace->model;
+    Process process = {.folder = model->build_dir,
+                       .output =
+                           workspace->shows_progress_on_output ? STREAM_INHERIT : STREAM_JOIN};
+    vec_push(arena, &process.environment, build_folder_pass(arena, &workspace->folder));
+    vec_push(arena, &process.command, "ninja");
+    if (workspace->jobs)
+        vec_push(arena, &process.command, text_format(arena, "-j%u", workspace->jobs));
+    vec_append(arena, &process.command, flags);
+    vec_append(arena, &process.command, goals);
+    return process;
+}
+
+static bool lacks_a_source(Arena *arena, const Model *model)
+{
+    EACH (image, model->images)
+        EACH_REF (source, image->sources)
+            if (source->compile && !source->generated &&
+                !file_exists(model_source_path(arena, model, source->path)))
+                return true;
+    return false;
+}
+
+static Status run_ninja(Workspace *workspace, Strings flags, Strings goals)
+{
+    Arena *arena = workspace->invocation->arena;
+    Diags *diags = workspace->invocation->diags;
+    Process process = ninja(workspace, flags, goals);
+    ProcessResult result;
+    build_folder_take_trouble(arena, &workspace->folder);
+    if (!process_run(arena, &process, &result, diags)) {
+        diag_help(diags, "install Ninja 1.11 or later; Debian's package is ninja-build");
+        return STATUS_TROUBLE;
+    }
+    if (result.status == 0)
+        return STATUS_OK;
+    if (build_folder_take_trouble(arena, &workspace->folder))
+        return STATUS_TROUBLE;
+    // Ninja cannot tell which line lists a source that has been deleted. Generating can.
+    if (lacks_a_source(arena, workspace->model) &&
+        !generation_run(arena, &workspace->folder, diags))
+        return STATUS_TROUBLE;
+    return STATUS_FAILED;
+}
+
+// What a dry run would still scan did not compile. If Ninja cannot say, none is to be trusted.
+static void remove_stale_summaries(const Workspace *workspace, Images images, Strings summaries)
+{
+    Arena *arena = workspace->invocation->arena;
+    Process process = ninja(workspace, STRINGS("-n"), summaries);
+    process.output = STREAM_CAPTURE;
+    process.errors = STREAM_DISCARD;
+    vec_push(arena, &process.environment, "NINJA_STATUS=");
+    ProcessResult result = {.output = ""};
+    bool answered = process_run(arena, &process, &result, NULL) && result.status == 0;
+    Map pending = {0};
+    Strings lines = text_split(arena, result.output, "\n");
+    EACH (line, lines) {
+        Strings words = {0};
+        if (text_starts(line, "Scan ") && shell_split(arena, line, &words))
+            map_add(arena, &pending, vec_last(words));
+    }
+    EACH (image, images)
+        if (!answered || map_get(&pending, image->summary))
+            unlink(model_build_path(arena, workspace->model, image->summary));
+}
+
+Status workspace_compile(Workspace *workspace, Images images)
+{
+    Arena *arena = workspace->invocation->arena;
+    Strings summaries = {0};
+    EACH (image, images) {
+        const char *gaps = workspace->is_cmake ? cmake_describe_gaps(arena, image) : NULL;
+        if (gaps)
+            diag_warning(workspace->invocation->diags, NOWHERE, "%s", gaps);
+        if (image->summary)
+            vec_push(arena, &summaries, image->summary);
+    }
+    Status status = summaries.count ? run_ninja(workspace, STRINGS("-k0"), summaries) : STATUS_OK;
+    if (status == STATUS_FAILED)
+        remove_stale_summaries(workspace, images, summaries);
+    return status;
+}
+
+static bool add_images_named(const Workspace *workspace, const char *name, Images *images)
+{
+    Arena *arena = workspace->invocation->arena;
+    Strings names = {0};
+    EACH (part, workspace->model->parts) {
+        bool whole = text_equal(part->target->name, name);
+        if (whole)
+            vec_append(arena, images, part->target->images);
+        else if (part->image && text_equal(part->name, name))
+            vec_push(arena, images, part->image);
+        if (whole || text_equal(part->name, name))
+            return true;
+        vec_push(arena, &names, part->target->name);
+        vec_push(arena, &names, part->name);
+    }
+    diag_error(workspace->invocation->diags, NOWHERE, "unknown target '%s'", name);
+    diag_suggest(workspace->invocation->diags, name, names);
+    return false;
+}
+
+Status workspace_build(Workspace *workspace, Strings targets)
+{
+    Arena *arena = workspace->invocation->arena;
+    if (workspace->is_cmake)
+        return workspace_compile(workspace, workspace->model->images);
+    Images roots = {0};
+    bool known = true;
+    EACH (name, targets)
+        known &= add_images_named(workspace, name, &roots);
+    if (!known)
+        return STATUS_TROUBLE;
+    if (!roots.count)
+        return run_ninja(workspace, (Strings){0}, targets);
+
+    const char *goal = build_file_goal(arena, workspace->model, roots);
+    if (!output_replace(model_build_path(arena, workspace->model, LAYOUT_GOAL), goal, strlen(goal),
+                        workspace->invocation->diags))
+        return STATUS_TROUBLE;
+    return run_ninja(workspace, STRINGS("-f", LAYOUT_GOAL), targets);
+}

@@ -1,0 +1,83 @@
+// All that the entries of one Compile share is escaped once, as a form with three blanks:
+//
+//     {"directory":"/p/build","arguments":["cc","-g","-o","OBJECT","-c","SOURCE"],"file":"FILE"}
+#include "emit/compile_commands.h"
+
+#include "base/json.h"
+#include "model/layout.h"
+
+// Escaped JSON never holds a control character.
+#define OBJECT_BLANK "\1"
+#define SOURCE_BLANK "\2"
+#define FILE_BLANK "\3"
+
+static void add_words(Buffer *form, Strings words)
+{
+    EACH (word, words) {
+        if (form->data[form->size - 1] != '[')
+            buffer_add_char(form, ',');
+        json_add_string(form, word);
+    }
+}
+
+static const char *form_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
+{
+    Buffer form = {.arena = arena};
+    buffer_add(&form, "{\"directory\":");
+    json_add_string(&form, compile->folder);
+    buffer_add(&form, ",\"arguments\":[");
+    add_words(&form, compile->compiler);
+    add_words(&form, compile->flags);
+
+    Buffer run = {.arena = arena};
+    buffer_add_char(&run, ' ');
+    add_words(&run, toolchain_compile_words(toolchain, compile->language, "run"));
+    const char *blanked = text_replace(arena, buffer_text(&run) + 1, "{in}", SOURCE_BLANK);
+    buffer_add(&form, text_replace(arena, blanked, "{out}", OBJECT_BLANK));
+    buffer_add(&form, "],\"file\":\"" FILE_BLANK "\"}");
+    return buffer_text(&form);
+}
+
+static void fill_in(Buffer *out, const char *form, const char *const *values)
+{
+    for (;; form++) {
+        size_t length = strcspn(form, OBJECT_BLANK SOURCE_BLANK FILE_BLANK);
+        buffer_add_bytes(out, form, length);
+        form += length;
+        if (!*form)
+            return;
+        json_add_escaped(out, values[*form - OBJECT_BLANK[0]]);
+    }
+}
+
+void compile_commands_write(Batch *batch, const Spec *spec)
+{
+    const Model *model = spec->model;
+    Output *file =
+        output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
+    Vantage vantage = layout_vantage(batch->arena, model);
+    const char **forms = NEW_ARRAY(batch->arena, const char *, model->compiles.count);
+    const char *separator = "\n";
+    buffer_add_char(&file->text, '[');
+    EACH (target, model->targets) {
+        Arena scratch = {0};
+        EACH (image, target->images) {
+            EACH_REF (source, image->sources) {
+                if (!source->compile)
+                    continue;
+                const char **form = &forms[source->compile->index];
+                *form = *form ? *form : form_of(&scratch, &spec->toolchain, source->compile);
+                buffer_add(&file->text, separator);
+                separator = ",\n";
+                fill_in(&file->text, *form,
+                        (const char *[]){source->object,
+                                         layout_from_build(&scratch, vantage, source->path),
+                                         model_source_path(&scratch, model, source->path)});
+                output_drain(file);
+            }
+        }
+        arena_free(&scratch);
+    }
+    buffer_add(&file->text, "\n]\n");
+    output_close(file);
+}

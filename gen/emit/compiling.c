@@ -1,0 +1,135 @@
+#include "emit/compiling.h"
+
+#include "base/path.h"
+
+// Linux refuses a single argument, as the shell's whole command is, of 128 KiB.
+enum { LONGEST_FLAGS = 96 * 1024 };
+
+static size_t length_of(Strings words)
+{
+    size_t length = 0;
+    EACH (word, words)
+        length += strlen(word) + strlen(" ''");
+    return length;
+}
+
+void compiling_write_rule(const Writer *writer, const Compile *compile)
+{
+    const Toolchain *toolchain = &writer->spec->toolchain;
+    Buffer *out = writer->out;
+    bool by_file = length_of(compile->flags) > LONGEST_FLAGS;
+    buffer_printf(out, "rule %s\n  command =", writer_compile_rule(writer->scratch, compile));
+    ninja_words(out, settings_words(writer->scratch, writer->spec->settings->general, "launcher"));
+    ninja_words(out, compile->compiler);
+    if (by_file) {
+        Strings words = {0};
+        toolchain_fill(writer->scratch, &words,
+                       toolchain_compile_words(toolchain, compile->language, "response_file"),
+                       "{out}");
+        ninja_pattern_words(out, words);
+        buffer_add(out, ".rsp");
+    } else {
+        ninja_words(out, compile->flags);
+    }
+    ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "depend"));
+    ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "run"));
+    buffer_add(out, "\n  description = Compile ${in}\n  depfile = ${out}.d\n  deps = gcc\n");
+    if (by_file) {
+        buffer_add(out, "  rspfile = ${out}.rsp\n");
+        ninja_bind(out, "rspfile_content", compile->flags);
+    }
+}
+
+static Strings generated_files(const Writer *writer, const Generator *generator)
+{
+    Strings files = {0};
+    EACH (output, generator->outputs)
+        vec_push(writer->scratch, &files, path_join(writer->scratch, LAYOUT_GENERATED, output));
+    return files;
+}
+
+void compiling_write_generator(const Writer *writer, const Generator *generator)
+{
+    Arena *scratch = writer->scratch;
+    Buffer coded = {.arena = scratch};
+    Recipe recipe = generator->recipe;
+    recipe_code(&(Codec){.out = &coded}, &recipe);
+    const char *name = path_join(scratch, "@recipes", generator->outputs.items[0]);
+    const char *recipe_file = writer_support_file(writer, name, "recipe",
+                                                  (Bytes){(const uint8_t *)coded.data, coded.size});
+
+    Edge edge = {.rule = "generate",
+                 .outputs = generated_files(writer, generator),
+                 .inputs = STRINGS(recipe_file)};
+    EACH (input, generator->inputs)
+        vec_push(scratch, &edge.extra_inputs, writer_source(writer, input));
+    EACH (script, generator->scripts)
+        vec_push(scratch, &edge.extra_inputs, writer_source(writer, script));
+    EACH (tool, generator->tools) {
+        Images loaded = model_closure(scratch, writer->spec->model, tool->images);
+        EACH (image, loaded)
+            vec_push(scratch, &edge.extra_inputs, image->file);
+    }
+    ninja_edge(writer->out, &edge);
+    if (generator->depfile) {
+        buffer_add(writer->out, "  deps = gcc\n  depfile = ");
+        ninja_text(writer->out, text_concat(scratch, recipe_file, ".d"));
+        buffer_add_char(writer->out, '\n');
+    }
+}
+
+// A name for all the generated headers that the part's sources may include.
+static const char *headers_ready(const Writer *writer, const Part *part)
+{
+    return layout_private(writer->scratch, part->name, "headers");
+}
+
+static void write_headers_ready(const Writer *writer, const Part *part)
+{
+    const PartSpec *declared = spec_part(writer->spec, part);
+    Edge edge = {.rule = "phony", .outputs = STRINGS(headers_ready(writer, part))};
+    EACH (generator, declared->generators)
+        vec_push(writer->scratch, &edge.after, generated_files(writer, generator).items[0]);
+    EACH (need, declared->needs)
+        if (spec_part(writer->spec, need)->awaits_generator)
+            vec_push(writer->scratch, &edge.after, headers_ready(writer, need));
+    ninja_edge(writer->out, &edge);
+}
+
+static void write_objects(const Writer *writer, const Image *image, bool *rule_written)
+{
+    const Compile *compile = NULL;
+    Edge edge = {0};
+    EACH_REF (source, image->sources) {
+        if (!source->compile)
+            continue;
+        if (!rule_written[source->compile->index])
+            compiling_write_rule(writer, source->compile);
+        rule_written[source->compile->index] = true;
+        if (source->compile != compile) {
+            compile = source->compile;
+            edge = (Edge){.rule = writer_compile_rule(writer->scratch, compile)};
+            if (spec_part(writer->spec, source->part)->awaits_generator)
+                vec_push(writer->scratch, &edge.after, headers_ready(writer, source->part));
+        }
+        edge.outputs = STRINGS(source->object);
+        edge.inputs = STRINGS(writer_source(writer, source->path));
+        ninja_edge(writer->out, &edge);
+        output_drain(writer->file);
+    }
+}
+
+void compiling_write_target(const Writer *writer, const Target *target, bool *rule_written)
+{
+    EACH (part, target->parts)
+        if (spec_part(writer->spec, part)->awaits_generator)
+            write_headers_ready(writer, part);
+    EACH_REF (unpacking, spec_target(writer->spec, target)->unpackings) {
+        ninja_edge(writer->out, &(Edge){.rule = "unpack",
+                                        .outputs = unpacking->members,
+                                        .inputs = STRINGS(writer_source(writer, unpacking->path))});
+        ninja_bind(writer->out, "folder", STRINGS(unpacking->folder));
+    }
+    EACH (image, target->images)
+        write_objects(writer, image, rule_written);
+}

@@ -1,0 +1,31 @@
+// Ninja's syntax. Each function escapes for one context, so a user's text stays text.
+#pragma once
+
+#include "base/buffer.h"
+
+// A space, then a path in a build statement.
+void ninja_path(Buffer *out, const char *path);
+void ninja_paths(Buffer *out, Strings paths);
+
+// Text in a variable's value.
+void ninja_text(Buffer *out, const char *text);
+
+// A space, then a word of a command: quoted for the shell, then for Ninja.
+void ninja_word(Buffer *out, const char *word);
+void ninja_words(Buffer *out, Strings words);
+
+// The same for a toolchain's words, where {in}, {out} and {depfile} are Ninja's to fill in.
+void ninja_pattern_words(Buffer *out, Strings words);
+
+// A build statement. Any list may be empty.
+typedef struct {
+    const char *rule;
+    Strings outputs, extra_outputs; // only the first are $out
+    Strings inputs, extra_inputs;   // only the first are $in
+    Strings after;                  // built first, but never a reason to build again
+} Edge;
+
+void ninja_edge(Buffer *out, const Edge *edge);
+
+// A variable of the latest edge or rule, holding the words of a command.
+void ninja_bind(Buffer *out, const char *name, Strings words);
