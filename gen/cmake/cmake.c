@@ -163,8 +163,8 @@ static void describe_sources(Buffer *out, const char *opening, Strings sources)
 const char *cmake_describe_gaps(Arena *arena, const Image *image)
 {
     Buffer gaps = {.arena = arena};
-    describe_sources(&gaps, "the object is missing for", image->unbuilt);
-    describe_sources(&gaps, "the object is stale for", image->stale);
+    describe_sources(&gaps, "objects are missing for", image->unbuilt);
+    describe_sources(&gaps, "objects are stale for", image->stale);
     if (!gaps.size)
         return NULL;
     return text_format(arena, "%s is not fully built: %s", image->name, buffer_text(&gaps));

@@ -260,6 +260,23 @@ static void add_archive_links(Import *import, const Imported *archive)
     }
 }
 
+static bool exports_to_modules(const CmakeTarget *executable)
+{
+    EACH (fragment, executable->link_fragments)
+        if (strstr(fragment, "--export-dynamic"))
+            return true;
+    return false;
+}
+
+// On ELF, a module that links an executable has nothing on its link line to show for it.
+static void add_host_links(Import *import, const Imported *module)
+{
+    EACH (dependency, module->declared->dependencies)
+        if (dependency->kind == KIND_EXECUTABLE && exports_to_modules(dependency))
+            add_link(import->arena, module->image,
+                     (Link){.image = import->targets[dependency->index].image, .keep = true});
+}
+
 // CMake does not say which libraries were inherited: take those that nothing else here links.
 static void mark_declared(Import *import)
 {
@@ -287,6 +304,8 @@ bool import_links(Import *import)
         if (!imported->image)
             continue;
         imported->image->link_folder = import_work_folder(import, target);
+        if (target->kind == KIND_MODULE)
+            add_host_links(import, imported);
         if (target->kind == KIND_STATIC)
             add_archive_links(import, imported);
         else if (!read_link_line(&linker, imported))
