@@ -1,6 +1,7 @@
 #include "audit/binary.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "obj/linker_script.h"
@@ -173,4 +174,11 @@ size_t binary_count_exports(const Binary *binary)
         count += binary->format == FORMAT_COFF ? (symbol->flags & SYMBOL_EXPORTED) != 0
                                                : binary_is_own_export(symbol);
     return count;
+}
+
+bool binary_is_c_runtime(const char *path)
+{
+    Strings patterns = STRINGS("libc.so*", "ld-linux*", "ld64.so*", "ld.so*", "ld-musl*",
+                               "libgcc_s.*", "libSystem.*", "lib*san.so*");
+    return glob_match_any(patterns, path_base(path)) != NULL;
 }

@@ -44,3 +44,6 @@ const Export *binary_exports(Arena *arena, Binary *binary, const char *name);
 // Whether a symbol is an export that some source declares.
 bool binary_is_own_export(const Symbol *symbol);
 size_t binary_count_exports(const Binary *binary);
+
+// Whether this is one of the libraries that every process has, and the compiler links unasked.
+bool binary_is_c_runtime(const char *path);

@@ -10,10 +10,17 @@ static bool is_per_dll(const char *name)
     return glob_match_any(STRINGS("#*", "Dll*", "_ZT*"), name) || text_starts(name, "??_");
 }
 
+// The language lets a program replace the global `operator new` and `operator delete`.
+static bool is_replaceable(const char *name)
+{
+    return text_starts(name, "_Znw") || text_starts(name, "_Zna") || text_starts(name, "_Zdl") ||
+           text_starts(name, "_Zda");
+}
+
 static bool can_clash(const Binary *binary, const Symbol *symbol)
 {
     return binary_is_own_export(symbol) && symbol->binding == BINDING_STRONG && !symbol->library &&
-           !(symbol->flags & SYMBOL_OLD_VERSION) &&
+           !(symbol->flags & SYMBOL_OLD_VERSION) && !is_replaceable(symbol->name) &&
            !(binary->format == FORMAT_COFF && is_per_dll(symbol->name));
 }
 
@@ -55,7 +62,7 @@ void audit_duplicates(const Auditor *auditor, const Load *load)
     Map first = {0};
     EACH (loaded, load->order) {
         Binary *binary = loaded->binary;
-        if (binary->is_system)
+        if (binary->is_system || binary_is_c_runtime(binary->path))
             continue;
         EACH_REF (symbol, binary->image->symbols) {
             if (!can_clash(binary, symbol))

@@ -21,14 +21,6 @@ typedef struct {
     bool has_unexported;
 } Review;
 
-// Every process has these, and the compiler links them unasked.
-static bool is_c_runtime(const char *path)
-{
-    Strings patterns = STRINGS("libc.so*", "ld-linux*", "ld64.so*", "ld.so*", "ld-musl*",
-                               "libgcc_s.*", "libSystem.*", "lib*san.so*");
-    return glob_match_any(patterns, path_base(path)) != NULL;
-}
-
 // Extensions leave these undefined on purpose, for whichever interpreter loads them.
 static bool is_interpreter_api(const char *name)
 {
@@ -193,7 +185,8 @@ static void review_import(Review *review, const Symbol *import)
     if (import->binding == BINDING_WEAK || import->flags & SYMBOL_SYNTHETIC)
         return;
     if (lookup.provider) {
-        if (format == FORMAT_ELF && !is_direct && !is_c_runtime(soname_of(lookup.provider->binary)))
+        if (format == FORMAT_ELF && !is_direct &&
+            !binary_is_c_runtime(soname_of(lookup.provider->binary)))
             report_undeclared(review, import, lookup.provider->binary, lookup.provider->parent);
     } else if (lookup.is_unknown) {
         vec_push(review->auditor->arena, &review->unjudged, import->name);
@@ -274,7 +267,7 @@ static void report_unused(const Review *review)
     for (size_t i = 0; i < review->root->needs.count; i++) {
         const Loaded *need = review->root->needs.items[i];
         const char *name = user->image->needed.items[i];
-        if (review->used[i] || is_c_runtime(name) ||
+        if (review->used[i] || binary_is_c_runtime(name) ||
             strings_contain(user->image->reexported, name) || (!need && user->format == FORMAT_ELF))
             continue;
         Finding *finding =
