@@ -8,7 +8,7 @@
 
 static void add_field(Buffer *line, const char *text, const char *special)
 {
-    buffer_add(line, *text ? " " : " -");
+    buffer_add(line, text[strspn(text, " ")] ? " " : " -");
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at < ' ' || strchr(special, *at))
             buffer_printf(line, "\\x%02X", *at);

@@ -1,0 +1,68 @@
+#include "../unit.h"
+
+#include "check/baseline.h"
+
+static Finding *add(Findings *findings, Code code, const char *symbol, const char *image)
+{
+    Finding *finding = findings_add(findings, code, symbol, image);
+    finding->message = "message";
+    return finding;
+}
+
+TEST(the_deepest_cause_replaces_the_others)
+{
+    Findings findings = {.arena = arena};
+    add(&findings, CODE_INLINE_LEAK, "f", "core");
+    finding_add_user(&findings, add(&findings, CODE_MISSING_EXPORT, "f", "core"), "app", "a.c");
+    Finding *deepest = add(&findings, CODE_WRONG_API_MACRO, "f", "core");
+    Finding *elsewhere = add(&findings, CODE_INLINE_LEAK, "f", "other");
+    findings_settle(&findings);
+    assert_int_equal(findings.list.count, 2);
+    assert_ptr_equal(findings.list.items[0], deepest);
+    assert_ptr_equal(findings.list.items[1], elsewhere);
+    assert_string_equal(deepest->used_by.items[0].source, "a.c");
+}
+
+TEST(any_name_survives_the_baseline)
+{
+    Strings pieces =
+        STRINGS("a", " ", "  ", "\n", "\r", "\t", "#", "\\", "\\x20", "-", "\xff", "é");
+    Findings findings = {.arena = arena};
+    for (int round = 0; round < 300; round++)
+        add(&findings, (Code)random_below(fixture, CODE_COUNT), random_text(fixture, pieces, 4),
+            random_text(fixture, pieces, 3));
+    assert_true(baseline_update("known", &findings, diags));
+    Finding *fresh = add(&findings, CODE_MISSING_EXPORT, "fresh", "core");
+    assert_true(baseline_apply("known", &findings, diags));
+    assert_int_equal(findings.list.count, 1);
+    assert_ptr_equal(findings.list.items[0], fresh);
+}
+
+TEST(a_baseline_may_be_edited_by_hand)
+{
+    PUT_FILE(
+        "known",
+        "\xEF\xBB\xBF# ours\r\ncleave findings 1\r\n\r\n  missing-export\tcore  f(int,  int) ");
+    Findings findings = {.arena = arena};
+    add(&findings, CODE_MISSING_EXPORT, "_Z1fii", "core");
+    assert_true(baseline_apply("known", &findings, diags));
+    assert_int_equal(findings.baselined, 1);
+}
+
+TEST(a_faulty_baseline_line_is_named)
+{
+    Strings texts =
+        STRINGS("\ncleave findings 2\n", "\nint x;\n", "cleave findings 1\n<<<<<<< HEAD\n",
+                "cleave findings 1\nmissing-export core\n");
+    EACH (text, texts) {
+        assert_false(baseline_parse(arena, "known", text, &(Map){0}, diags));
+        assert_true(text_starts(printed(diags), "known:2: error:"));
+    }
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(the_deepest_cause_replaces_the_others),
+                     CASE(any_name_survives_the_baseline), CASE(a_baseline_may_be_edited_by_hand),
+                     CASE(a_faulty_baseline_line_is_named));
+}

@@ -1,0 +1,47 @@
+#include "../unit.h"
+
+#include "graph/link_flags.h"
+
+static LinkFlags parse(Arena *arena, const char *command)
+{
+    return link_flags_parse(arena, text_split(arena, command, " "));
+}
+
+TEST(every_spelling_of_a_required_symbol_is_read)
+{
+    LinkFlags flags =
+        parse(arena, "cc -u a -Wl,-u,b -Wl,--undefined=c -Xlinker --undefined -Xlinker d "
+                     "-Wl,-undefined,error -Wl,--unique /include:e -u");
+    assert_string_equal(strings_join(arena, flags.required, " "), "a b c d e");
+}
+
+TEST(the_last_word_on_undefined_symbols_wins)
+{
+    assert_true(parse(arena, "cc -Wl,-z,defs -Wl,-z,undefs").allows_undefined);
+    assert_false(parse(arena, "cc -zundefs -Wl,--no-undefined").allows_undefined);
+    assert_true(parse(arena, "cc -undefined dynamic_lookup").allows_undefined);
+    assert_false(
+        parse(arena, "cc -Wl,--unresolved-symbols=ignore-in-shared-libs").allows_undefined);
+}
+
+TEST(binding_functions_alone_is_not_symbolic)
+{
+    assert_true(parse(arena, "cc -Wl,-Bsymbolic").symbolic);
+    assert_false(parse(arena, "cc -Wl,-Bsymbolic-functions").symbolic);
+}
+
+TEST(wrapping_redirects_both_names)
+{
+    LinkFlags flags = parse(arena, "cc -Wl,--wrap,open");
+    assert_string_equal(link_flags_redirect(arena, &flags, "open"), "__wrap_open");
+    assert_string_equal(link_flags_redirect(arena, &flags, "__real_open"), "open");
+    assert_string_equal(link_flags_redirect(arena, &flags, "__real_close"), "__real_close");
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(every_spelling_of_a_required_symbol_is_read),
+                     CASE(the_last_word_on_undefined_symbols_wins),
+                     CASE(binding_functions_alone_is_not_symbolic),
+                     CASE(wrapping_redirects_both_names));
+}

@@ -1,0 +1,31 @@
+#include "../unit.h"
+
+#include "graph/pattern.h"
+
+static const char *stem(Arena *arena, const char *name)
+{
+    return text_slice(arena, name, pattern_stem_length(name));
+}
+
+TEST(the_stem_drops_only_the_symbols_own_parameters)
+{
+    assert_string_equal(stem(arena, "A::f(void (*)(int)) const &"), "A::f");
+    assert_string_equal(stem(arena, "A::operator()(int)"), "A::operator()");
+    assert_string_equal(stem(arena, "f()::instance"), "f()::instance");
+    assert_string_equal(stem(arena, "typeinfo for B<void (int)>"), "typeinfo for B<void (int)>");
+    assert_string_equal(stem(arena, "odd)"), "odd)");
+}
+
+TEST(a_pattern_matches_any_form_of_the_name)
+{
+    Strings matching = STRINGS("_ZN2ns1fEi", "_ZN2ns*", "ns::f(int)", "ns::f", "*::f");
+    EACH (pattern, matching)
+        assert_non_null(pattern_find(arena, STRINGS("other", pattern), "_ZN2ns1fEi"));
+    assert_null(pattern_find(arena, STRINGS("f", "ns::f(long)", "ns::"), "_ZN2ns1fEi"));
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(the_stem_drops_only_the_symbols_own_parameters),
+                     CASE(a_pattern_matches_any_form_of_the_name));
+}
