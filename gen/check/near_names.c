@@ -60,7 +60,7 @@ static void index_names(Arena *arena, NearNames *near)
     }
     Strings demangled = demangle_all(arena, mangled);
     // Backwards, so that the project's names come before the system's.
-    for (size_t i = demangled.count; i--;) {
+    for (size_t i = definitions.count; i--;) {
         const char *identifier = identifier_of(arena, demangled.items[i]);
         void **slot = map_slot(arena, &near->by_identifier, identifier);
         if (!*slot)

@@ -199,12 +199,10 @@ static void follow_unix_line(Search *search, Strings line)
         else if (word[0] == '@' || text_equal(word, "-framework"))
             note_unknown(search, text_format(search->arena, "%s was not read",
                                              word[0] == '@' ? word : next));
-        else if (text_starts(word, "-l") && word[2])
+        else if (word[0] == '-' ? word[1] == 'l' && word[2] : looks_like_input(search, word))
             add_word(search, word);
         else if (word[0] == '-')
             follow_switch(search, word);
-        else if (looks_like_input(search, word))
-            add_word(search, word);
     }
 }
 
