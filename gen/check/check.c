@@ -2,6 +2,7 @@
 
 #include "check/advice.h"
 #include "check/checker.h"
+#include "check/headers.h"
 #include "check/suppressions.h"
 
 enum { MOST_SOURCES = 10 };
@@ -86,6 +87,8 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     check_budgets(&checker);
     if (options.unused)
         check_unused(&checker);
+    if (options.headers)
+        check_headers(graph, options.jobs, findings);
     bool searched[CODE_COUNT];
     for (Code code = 0; code < CODE_COUNT; code++)
         searched[code] = was_searched(&checker, options, code);
