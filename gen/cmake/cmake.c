@@ -6,6 +6,15 @@
 
 enum { NAMES_SHOWN = 10 };
 
+// The build folder is CMake's, so what only saves time is kept with the user's other caches.
+static const char *find_cache_dir(Arena *arena)
+{
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (caches && path_is_absolute(caches))
+        return path_join(arena, caches, "cleave");
+    return home && path_is_absolute(home) ? path_join(arena, home, ".cache/cleave") : NULL;
+}
+
 static bool start_model(Import *import)
 {
     Arena *arena = import->arena;
@@ -24,6 +33,7 @@ static bool start_model(Import *import)
         .version = *version ? version : NULL,
         .source_dir = source_dir,
         .build_dir = import->tree.folder,
+        .cache_dir = find_cache_dir(arena),
         .platform = tree_platform(arena, &import->tree, import->reply.cmake_version),
     };
     import->model->platform.compiler = "gcc";

@@ -1,5 +1,5 @@
 // A build that CMake made, as a Model. It is described by CMake's File API and judged by the
-// objects already there. Nothing is compiled, and the only things written are the query and, by
+// objects already there. Nothing is compiled, and all that is written there is the query and, by
 // CMake itself, the reply.
 #pragma once
 

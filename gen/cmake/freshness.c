@@ -1,5 +1,6 @@
 // An object is stale when the build tool would make it again: its source or a header is newer or
 // gone, or its flags have changed.
+#include "base/depfile.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "cmake/import.h"
@@ -33,27 +34,13 @@ static Input *find_input(Import *import, const char *folder, const char *spellin
     return input;
 }
 
-// Copies the next name of a Make rule into `name`, unescaped. Returns what follows, or NULL.
-static const char *next_prerequisite(const char *text, Buffer *name)
-{
-    while (*text == ' ' || *text == '\t' || text_starts(text, "\\\n"))
-        text += *text == '\\' ? 2 : 1;
-    for (name->size = 0; *text && !strchr(" \t\r\n", *text); text++) {
-        if ((*text == '\\' && (text[1] == ' ' || text[1] == '#')) || text_starts(text, "$$"))
-            text++;
-        buffer_add_char(name, *text);
-    }
-    return name->size ? text : NULL;
-}
-
 static void read_depfile(Import *import, const char *folder, Unit *unit)
 {
     Arena scratch = {0};
     const char *text = file_read(&scratch, text_concat(&scratch, unit->object, ".d"), NULL, NULL);
-    const char *rest = text ? strstr(text, ": ") : NULL;
-    Buffer name = {.arena = &scratch};
-    for (rest = rest ? rest + 1 : NULL; rest && (rest = next_prerequisite(rest, &name));)
-        vec_push(import->arena, &unit->inputs, find_input(import, folder, buffer_text(&name)));
+    Strings names = depfile_parse(&scratch, text ? text : "");
+    EACH (name, names)
+        vec_push(import->arena, &unit->inputs, find_input(import, folder, name));
     arena_free(&scratch);
 }
 

@@ -63,11 +63,30 @@ static void add_names(Arena *arena, const char *text, Strings *names)
     }
 }
 
+// Whether a macro's only parameter is a result type: `PUBLIC(type) dllexport type __stdcall`. One
+// that declares something brings a type of its own.
+static bool wraps_type(Arena *arena, const char *parameters)
+{
+    const char *name = skip_blanks(parameters + 1);
+    const char *body = skip_blanks(name + name_length(name));
+    if (*body != ')' || strchr(body, '#'))
+        return false;
+    Strings names = {0}, declarers = STRINGS("void", "bool", "char", "int", "long", "unsigned",
+                                             "float", "double", "class", "struct", "template");
+    add_names(arena, body, &names);
+    EACH (declarer, declarers)
+        if (strings_contain(names, declarer))
+            return false;
+    const char *parameter = text_slice(arena, name, name_length(name));
+    return strings_contain(names, parameter) && !strstr(body, text_concat(arena, "(", parameter));
+}
+
 static void add_definition(Scan *scan, const char *text)
 {
     size_t length = name_length(text);
     const char *body = text + length;
-    if (!length || *body == '(' || !*skip_blanks(body) || strpbrk(body, "{;"))
+    if (!length || !*skip_blanks(body) || strpbrk(body, "{;") ||
+        (*body == '(' && !wraps_type(scan->arena, body)))
         return;
     Definition definition = {.name = text_slice(scan->arena, text, length)};
     definition.exports = strstr(body, "dllexport") ||

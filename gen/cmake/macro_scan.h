@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 
-// One #define of a macro without parameters.
+// One #define of a macro that could stand before a declaration, or around its type.
 typedef struct {
     const char *name;
     Strings body;       // the names in it

@@ -21,12 +21,16 @@ TEST(a_definition_knows_the_conditions_that_lead_to_it)
     assert_string_equal(strings_join(arena, exporting->conditions, " "), "USING BUILDING");
 }
 
-TEST(comments_functions_and_statements_define_no_candidate)
+TEST(only_what_could_mark_a_declaration_is_a_definition)
 {
-    Directives found = macro_scan_directives(arena, "/*\n#define A __declspec(dllexport)\n*/\n"
-                                                    "#define B(type) __declspec(dllexport) type\n"
-                                                    "#define C namespace API n {\n");
-    assert_int_equal(found.definitions.count, 0);
+    Directives found =
+        macro_scan_directives(arena, "/*\n#define A __declspec(dllexport)\n*/\n"
+                                     "#define B(type) __declspec(dllexport) type\n"
+                                     "#define C namespace API n {\n"
+                                     "#define D(name) API extern int name\n"
+                                     "#define E(kind) __attribute__((visibility(kind)))\n");
+    assert_int_equal(found.definitions.count, 1);
+    assert_string_equal(found.definitions.items[0].name, "B");
 }
 
 TEST(uses_are_counted_in_code_only)
@@ -52,6 +56,6 @@ TEST(any_text_is_read_to_its_end)
 int main(void)
 {
     return RUN_CASES(CASE(a_definition_knows_the_conditions_that_lead_to_it),
-                     CASE(comments_functions_and_statements_define_no_candidate),
+                     CASE(only_what_could_mark_a_declaration_is_a_definition),
                      CASE(uses_are_counted_in_code_only), CASE(any_text_is_read_to_its_end));
 }

@@ -1,0 +1,221 @@
+#include "abi/abi_file.h"
+#include "abi/binaries.h"
+#include "abi/compare.h"
+#include "abi/project.h"
+#include "base/file.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "check/suppressions.h"
+#include "cli/verdict.h"
+#include "cli/workspace.h"
+#include "cmake/cmake.h"
+
+// The baseline is beside the manifest or the top CMakeLists.txt, unless one is named.
+static const char *baseline_path(const Workspace *workspace)
+{
+    Invocation *invocation = workspace->invocation;
+    if (invocation->operands.count > 1)
+        return invocation->operands.items[1];
+    const char *path = model_source_path(invocation->arena, workspace->model, "cleave.abi");
+    return path_shorten(file_real_path(invocation->arena, "."), path);
+}
+
+// An archive's members are part of the libraries that take them in.
+static const char *describe_gaps(Arena *arena, const Image *image)
+{
+    const char *gaps = cmake_describe_gaps(arena, image);
+    EACH (link, image->links)
+        if (!gaps && link.image->kind == KIND_STATIC)
+            gaps = cmake_describe_gaps(arena, link.image);
+    return gaps;
+}
+
+static Status read_project(Workspace *workspace, Abi *abi)
+{
+    Arena *arena = workspace->invocation->arena;
+    Diags *diags = workspace->invocation->diags;
+    const Model *model = workspace->model;
+    Images images = abi_images(arena, model);
+    Status status = workspace->is_cmake || !images.count
+                        ? STATUS_OK
+                        : workspace_compile(workspace, model_closure(arena, model, images));
+    if (status != STATUS_OK)
+        return status;
+    const Graph *graph = graph_load(arena, model, images, (GraphOptions){0}, diags);
+    if (!graph || !abi_from_graph(arena, graph, abi, diags))
+        return STATUS_TROUBLE;
+    if (workspace->is_cmake)
+        EACH_REF (member, abi->members)
+            member->not_read = describe_gaps(arena, model_find_image(model, member->name));
+    return STATUS_OK;
+}
+
+static bool require_one_platform(const Abi *old, const char *old_path, const Abi *now, Diags *diags)
+{
+    if (text_equal(old->platform, now->platform))
+        return true;
+    diag_error(diags, IN_FILE(old_path), "these exports are for %s, and the new ones are for %s",
+               old->platform, now->platform);
+    diag_help(diags,
+              "names and sizes differ between platforms: keep a baseline for each, as in "
+              "`cleave abi update %s.abi`",
+              now->platform);
+    return false;
+}
+
+static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, const Model *model)
+{
+    Arena *arena = invocation->arena;
+    Findings findings = {.arena = arena, .root = model ? model->source_dir : NULL};
+    AbiDrift drift = abi_compare(old, now, &findings, invocation->diags);
+    const bool searched[CODE_COUNT] = {[CODE_REMOVED_EXPORT] = true, [CODE_CHANGED_EXPORT] = true};
+    if (model && !suppressions_apply(model, searched, &findings, invocation->diags))
+        return STATUS_TROUBLE;
+    size_t promised = 0;
+    EACH_REF (export, old->exports)
+        promised += !export->is_copy;
+
+    Buffer checked = {.arena = arena};
+    buffer_printf(&checked, "%zu export%s", promised, text_plural(promised));
+    if (drift.moved)
+        buffer_printf(&checked, "; %zu moved", drift.moved);
+    if (drift.added)
+        buffer_printf(&checked, "; %zu added", drift.added);
+    return verdict_deliver(invocation, &findings, buffer_text(&checked));
+}
+
+static Status run_check(Invocation *invocation)
+{
+    Workspace workspace;
+    if (!workspace_open(invocation, &workspace))
+        return STATUS_TROUBLE;
+    const char *path = baseline_path(&workspace);
+    if (!file_exists(path)) {
+        diag_error(invocation->diags, IN_FILE(path), "there is no export baseline");
+        diag_help(invocation->diags, "run `cleave abi update` on a build that you mean to keep to");
+        return STATUS_TROUBLE;
+    }
+    Abi old, now;
+    if (!abi_file_read(invocation->arena, path, &old, invocation->diags))
+        return STATUS_TROUBLE;
+    Status status = read_project(&workspace, &now);
+    if (status != STATUS_OK)
+        return status;
+    if (!require_one_platform(&old, path, &now, invocation->diags))
+        return STATUS_TROUBLE;
+    return deliver(invocation, &old, &now, workspace.model);
+}
+
+// Reads what an update is about to replace. Only a sound baseline for this platform may go.
+static bool read_replaced(Invocation *invocation, const char *path, const Abi *now, Abi *old)
+{
+    *old = (Abi){0};
+    if (!file_stamp(path).size)
+        return true;
+    if (abi_file_read(invocation->arena, path, old, invocation->diags))
+        return require_one_platform(old, path, now, invocation->diags);
+    diag_note(invocation->diags, "it was left as it is; delete it to start afresh");
+    return false;
+}
+
+// A library that was never compiled keeps its lines. One that is half built would lose some.
+static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *now)
+{
+    Invocation *invocation = workspace->invocation;
+    EACH_REF (member, now->members) {
+        if (!member->not_read)
+            continue;
+        if (model_find_image(workspace->model, member->name)->sources.count) {
+            diag_error(invocation->diags, NOWHERE, "%s", member->not_read);
+            diag_help(invocation->diags, "build it, then update the baseline");
+            return false;
+        }
+        diag_warning(invocation->diags, NOWHERE, "%s", member->not_read);
+        diag_note(invocation->diags, "its lines in the baseline stay as they were");
+        EACH (export, old->exports)
+            if (text_equal(export.library, member->name))
+                vec_push(invocation->arena, &now->exports, export);
+    }
+    abi_sort(now);
+    return true;
+}
+
+static Status run_update(Invocation *invocation)
+{
+    Workspace workspace;
+    if (!workspace_open(invocation, &workspace))
+        return STATUS_TROUBLE;
+    const char *path = baseline_path(&workspace);
+    Abi old, now;
+    Status status = read_project(&workspace, &now);
+    if (status != STATUS_OK)
+        return status;
+    if (!now.members.count) {
+        diag_error(invocation->diags, NOWHERE, "the project has no shared library or module");
+        return STATUS_TROUBLE;
+    }
+    if (!read_replaced(invocation, path, &now, &old) || !carry_over_unbuilt(&workspace, &old, &now))
+        return STATUS_TROUBLE;
+
+    Buffer text = {.arena = invocation->arena}, out = {.arena = invocation->arena};
+    size_t listed = abi_file_print(&text, &now);
+    if (!output_replace_precious(path, text.data, text.size, invocation->diags))
+        return STATUS_TROUBLE;
+    Findings breaks = {.arena = invocation->arena};
+    abi_compare(&old, &now, &breaks, invocation->diags);
+    buffer_printf(&out, "%s: %zu export%s", path, listed, text_plural(listed));
+    if (breaks.list.count)
+        buffer_printf(&out, "; accepted %zu break%s", breaks.list.count,
+                      text_plural(breaks.list.count));
+    buffer_add_char(&out, '\n');
+    command_print(&out);
+    return STATUS_OK;
+}
+
+static Status run_diff(Invocation *invocation)
+{
+    if (flag_given(invocation, &flag_cmake))
+        return command_misused(invocation, "`abi diff` compares files, and takes no --cmake");
+    const char *old_path = invocation->operands.items[1], *new_path = invocation->operands.items[2];
+    Abi old, now;
+    if (!abi_from_path(invocation->arena, old_path, false, &old, invocation->diags) ||
+        !abi_from_path(invocation->arena, new_path, true, &now, invocation->diags) ||
+        !require_one_platform(&old, old_path, &now, invocation->diags))
+        return STATUS_TROUBLE;
+    return deliver(invocation, &old, &now, NULL);
+}
+
+static Status run(Invocation *invocation)
+{
+    Strings operands = invocation->operands;
+    const char *action = operands.count ? operands.items[0] : "";
+    if (text_equal(action, "diff"))
+        return operands.count == 3 ? run_diff(invocation)
+                                   : command_misused(invocation, "`abi diff` takes OLD and NEW");
+    if (!text_equal(action, "update") && !text_equal(action, "check"))
+        return command_misused(invocation, "`abi` needs one of update, check and diff%s%s",
+                               *action ? ", not " : "", action);
+    if (operands.count > 2)
+        return command_misused(invocation, "`abi %s` takes one baseline at most", action);
+    return text_equal(action, "update") ? run_update(invocation) : run_check(invocation);
+}
+
+const Command command_abi = {
+    .name = "abi",
+    .operands = "update [FILE] | check [FILE] | diff OLD NEW",
+    .summary = "Guard the libraries' exports with a baseline",
+    .description =
+        "`update` writes every export of the project's shared libraries and modules to\n"
+        "FILE, by default cleave.abi in the source folder. `check` reports those that\n"
+        "have since gone, or changed size. Both compile what they must, and link nothing.\n"
+        "\n"
+        "`diff` compares two builds, with no project. OLD and NEW are each a library, a\n"
+        "folder of them or a baseline.\n"
+        "\n"
+        "A symbol that moved to another library of the family is no break, nor is a copy\n"
+        "of inline or template code that is no longer emitted.\n",
+    .flags = FLAGS(CMAKE_FLAGS, VERDICT_FLAGS),
+    .uses_build_folder = true,
+    .rank = 130,
+    .run = run,
+};
