@@ -1,0 +1,211 @@
+// A property's text is read up to three times: as a quoted argument, as a list with generator
+// expressions, and, after SHELL:, as shell words. Each reading has its own escaper here.
+#include "install/cmake_package.h"
+
+#include "base/buffer.h"
+#include "base/embedded.h"
+#include "base/path.h"
+
+#define PREFIX_VARIABLE "${_cleave_prefix}"
+
+typedef struct {
+    Arena *arena;
+    const Model *model;
+    Buffer out;
+} Writer;
+
+static const char *with_backslashes(Arena *arena, const char *text, const char *before)
+{
+    Buffer out = {.arena = arena};
+    for (const char *c = text; *c; c++) {
+        if (strchr(before, *c))
+            buffer_add_char(&out, '\\');
+        buffer_add_char(&out, *c);
+    }
+    return buffer_text(&out);
+}
+
+static const char *quoted(Arena *arena, const char *text)
+{
+    text = text_replace(arena, with_backslashes(arena, text, "\\\"$"), "\\$<", "$<");
+    return text_format(arena, "\"%s\"", text_replace(arena, text, PREFIX_MARK, PREFIX_VARIABLE));
+}
+
+static const char *list_item(Arena *arena, const char *text)
+{
+    Buffer out = {.arena = arena};
+    for (const char *c = text; *c; c++) {
+        if (*c == '>')
+            buffer_add(&out, "$<ANGLE-R>");
+        else if (*c == ';')
+            buffer_add(&out, "\\$<SEMICOLON>");
+        else if (*c == '$' && c[1] == '<')
+            buffer_add(&out, "$<1:$>");
+        else
+            buffer_add_char(&out, *c);
+    }
+    return buffer_text(&out);
+}
+
+// One item, because CMake would drop the second `-include` of two separate ones.
+static const char *option_group(Arena *arena, Strings words)
+{
+    Strings escaped = {0};
+    EACH (word, words)
+        vec_push(arena, &escaped,
+                 text_replace(arena, with_backslashes(arena, word, " \t\\'\""), PREFIX_MARK,
+                              "\"" PREFIX_MARK "\""));
+    return list_item(arena, text_concat(arena, "SHELL:", strings_join(arena, escaped, " ")));
+}
+
+static void put_value(Writer *writer, const char *property, const char *value)
+{
+    buffer_printf(&writer->out, "\n  %s %s", property, quoted(writer->arena, value));
+}
+
+static void put_list(Writer *writer, const char *property, Strings items)
+{
+    if (items.count)
+        put_value(writer, property, strings_join(writer->arena, items, ";"));
+}
+
+static const char *library_target(const Writer *writer, const Target *library)
+{
+    return text_format(writer->arena, "%s::%s", writer->model->name, library->name);
+}
+
+static const char *package_alias(const Writer *writer, const Package *package)
+{
+    return text_format(writer->arena, "%s_%s", writer->model->name, package->name);
+}
+
+static void put_files(Writer *writer, const Interface *interface)
+{
+    put_value(writer, "IMPORTED_LOCATION", interface->file);
+    if (interface->library->kind == KIND_STATIC)
+        put_value(writer, "IMPORTED_LINK_INTERFACE_LANGUAGES",
+                  interface->language == LANGUAGE_CXX ? "CXX" : "C");
+    else if (writer->model->platform.format == FORMAT_COFF)
+        put_value(writer, "IMPORTED_IMPLIB", interface->link_file);
+    else
+        put_value(writer, "IMPORTED_SONAME",
+                  text_concat(writer->arena,
+                              writer->model->platform.format == FORMAT_MACHO ? "@rpath/" : "",
+                              path_base(interface->file)));
+}
+
+static void put_compile_settings(Writer *writer, const Interface *interface)
+{
+    static const char *const LANGUAGES[LANGUAGE_COUNT] = {"C", "CXX", "CUDA", "HIP", "ASM"};
+    Arena *arena = writer->arena;
+    Strings folders = {0}, definitions = {0}, flags = {0}, options = {0};
+    EACH (folder, interface->include_dirs)
+        vec_push(arena, &folders, list_item(arena, folder));
+    EACH (define, interface->defines) {
+        if (strpbrk(define, "#([];\\")) // as a definition, CMake would drop or split it
+            vec_push(arena, &flags, text_concat(arena, "-D", define));
+        else
+            vec_push(arena, &definitions, list_item(arena, define));
+    }
+    vec_append(arena, &flags, interface->flags);
+    if (flags.count)
+        vec_push(arena, &options, option_group(arena, flags));
+    for (Language language = 0; language < LANGUAGE_COUNT; language++)
+        if (interface->language_flags[language].count)
+            vec_push(arena, &options,
+                     text_format(arena, "$<$<COMPILE_LANGUAGE:%s>:%s>", LANGUAGES[language],
+                                 option_group(arena, interface->language_flags[language])));
+    put_list(writer, "INTERFACE_INCLUDE_DIRECTORIES", folders);
+    put_list(writer, "INTERFACE_COMPILE_DEFINITIONS", definitions);
+    put_list(writer, "INTERFACE_COMPILE_OPTIONS", options);
+}
+
+static void add_requirement(Arena *arena, Strings *links, const char *target, bool link_only)
+{
+    vec_push(arena, links, link_only ? text_format(arena, "$<LINK_ONLY:%s>", target) : target);
+}
+
+// CMake links the imported file itself. That is not enough when it is an ELF umbrella, or must be
+// kept. A whole archive has to come first, among the options, or its members would be taken twice.
+static void put_link_settings(Writer *writer, const Interface *interface)
+{
+    Arena *arena = writer->arena;
+    Format format = writer->model->platform.format;
+    bool is_archive = interface->library->kind == KIND_STATIC;
+    const char *implied = format == FORMAT_ELF ? interface->file : interface->link_file;
+    Strings links = {0}, options = {0};
+    EACH (link, interface->own_links) {
+        bool is_option = is_archive || (format == FORMAT_COFF && !text_starts(link, PREFIX_MARK));
+        if (!text_equal(link, implied))
+            vec_push(arena, is_option ? &options : &links, is_option ? link : list_item(arena, link));
+    }
+    EACH (requirement, interface->libraries)
+        add_requirement(arena, &links, library_target(writer, requirement.library),
+                        requirement.link_only);
+    EACH (requirement, interface->packages)
+        add_requirement(arena, &links,
+                        text_concat(arena, "PkgConfig::", package_alias(writer, requirement.package)),
+                        requirement.link_only);
+    EACH (link, interface->outside_links)
+        vec_push(arena, &links, list_item(arena, link));
+    vec_append(arena, &options, interface->link_flags);
+
+    // A linker script names its neighbours with no folder.
+    if (interface->library->kind == KIND_SHARED && interface->link_file)
+        put_value(writer, "INTERFACE_LINK_DIRECTORIES", path_folder(arena, interface->link_file));
+    put_list(writer, "INTERFACE_LINK_LIBRARIES", links);
+    if (options.count)
+        put_value(writer, "INTERFACE_LINK_OPTIONS", option_group(arena, options));
+}
+
+static void put_library(Writer *writer, const Interface *interface)
+{
+    const char *target = library_target(writer, interface->library);
+    const char *kind = !interface->file                          ? "INTERFACE"
+                       : interface->library->kind == KIND_STATIC ? "STATIC"
+                                                                 : "SHARED";
+    buffer_printf(&writer->out, "\nadd_library(%s %s IMPORTED)\n", target, kind);
+    buffer_printf(&writer->out, "set_target_properties(%s PROPERTIES", target);
+    if (interface->file)
+        put_files(writer, interface);
+    put_compile_settings(writer, interface);
+    put_link_settings(writer, interface);
+    buffer_add(&writer->out, ")\n");
+}
+
+static void put_packages(Writer *writer, Interfaces interfaces)
+{
+    Arena *arena = writer->arena;
+    Map seen = {0};
+    EACH_REF (interface, interfaces) {
+        EACH (requirement, interface->packages) {
+            const Package *package = requirement.package;
+            const char *wanted = text_replace(arena, interface_package_text(arena, package), " ", "");
+            if (map_add(arena, &seen, package->name))
+                buffer_add(&writer->out,
+                           embedded_fill(arena, "templates/install/Package.cmake.in",
+                                         STRINGS("ALIAS", package_alias(writer, package), "WANTED",
+                                                 quoted(arena, wanted))));
+        }
+    }
+}
+
+void cmake_package_add(Contents *contents, const Model *model, Interfaces interfaces)
+{
+    Arena *arena = contents->arena;
+    Writer writer = {.arena = arena, .model = model, .out = {.arena = arena}};
+    put_packages(&writer, interfaces);
+    EACH_REF (interface, interfaces)
+        put_library(&writer, interface);
+
+    Strings values = STRINGS("PROJECT", model->name, "TARGETS", buffer_text(&writer.out), "FIRST",
+                             library_target(&writer, interfaces.items[0].library), "VERSION",
+                             quoted(arena, model->version ? model->version : "0"));
+    Strings files = STRINGS("Config.cmake", "ConfigVersion.cmake");
+    EACH (file, files) {
+        const char *template = text_format(arena, "templates/install/%s.in", file);
+        const char *path = text_format(arena, "lib/cmake/%s/%s%s", model->name, model->name, file);
+        contents_add(contents,
+                     (Entry){.path = path, .text = embedded_fill(arena, template, values)});
+    }
+}

@@ -1,0 +1,88 @@
+#include "install/contents.h"
+
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/terminal.h"
+
+// As `install` would set them, whatever the umask.
+enum { DATA_MODE = 0644, PROGRAM_MODE = 0755 };
+
+static bool same_bytes(const Entry *a, const Entry *b)
+{
+    Arena scratch = {0};
+    Bytes first, second;
+    bool same = a->origin && b->origin && file_map(&scratch, a->origin, &first, NULL) &&
+                file_map(&scratch, b->origin, &second, NULL) && first.size == second.size &&
+                (!first.size || memcmp(first.data, second.data, first.size) == 0);
+    arena_free(&scratch);
+    return same;
+}
+
+static void note_origin(Diags *diags, const Entry *entry)
+{
+    if (entry->text)
+        diag_note(diags, "cleave writes one for pkg-config or CMake");
+    else
+        diag_note(diags, "'%s' installs %s", entry->owner->name,
+                  entry->origin ? entry->origin : "a symbolic link");
+}
+
+void contents_add(Contents *contents, Entry entry)
+{
+    const Entry *first = map_get(&contents->by_path, entry.path);
+    if (!first) {
+        Entry *added = NEW(contents->arena, Entry);
+        *added = entry;
+        vec_push(contents->arena, &contents->entries, added);
+        map_put(contents->arena, &contents->by_path, entry.path, added);
+    } else if (!same_bytes(first, &entry)) {
+        diag_error(contents->diags, (entry.owner ? entry.owner : first->owner)->place,
+                   "two different files would be installed as %s", entry.path);
+        note_origin(contents->diags, first);
+        note_origin(contents->diags, &entry);
+        diag_help(contents->diags, "rename or move one, or set `install = false` on its target");
+        contents->failed = true;
+    }
+}
+
+static void copy_file(Batch *batch, const char *origin, const char *destination)
+{
+    Arena scratch = {0};
+    Bytes bytes;
+    struct stat status;
+    if (file_map(&scratch, origin, &bytes, batch->diags)) {
+        bool runs = stat(origin, &status) == 0 && (status.st_mode & S_IXUSR);
+        batch_add_exact(batch, destination, bytes.data, bytes.size,
+                        runs ? PROGRAM_MODE : DATA_MODE);
+    } else {
+        batch->failed = true;
+    }
+    arena_free(&scratch);
+}
+
+static void stage(Batch *batch, const Entry *entry, const char *destination)
+{
+    if (entry->text)
+        batch_add_exact(batch, destination, entry->text, strlen(entry->text), DATA_MODE);
+    else if (entry->link)
+        batch_add_link(batch, destination, entry->link);
+    else if (!text_equal(entry->origin, destination)) // the prefix may be the project itself
+        copy_file(batch, entry->origin, destination);
+}
+
+bool contents_write(const Contents *contents, const char *root, Strings *changed)
+{
+    Batch batch = {.arena = contents->arena, .diags = contents->diags};
+    Progress progress = progress_start("Installing");
+    for (size_t i = 0; i < contents->entries.count && !batch.failed; i++) {
+        const Entry *entry = contents->entries.items[i];
+        stage(&batch, entry, path_join(contents->arena, root, entry->path));
+        progress_update(&progress, i + 1, contents->entries.count);
+    }
+    progress_finish(&progress);
+    *changed = batch.changed;
+    return batch_commit(&batch);
+}

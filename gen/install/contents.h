@@ -1,0 +1,29 @@
+// The files of an installed tree: gathered first, so that a mistake is found before any is written.
+#pragma once
+
+#include "base/map.h"
+#include "model/model.h"
+
+typedef struct {
+    const char *path;    // below the prefix
+    const Target *owner; // NULL for a file about the whole project
+    // One of these three:
+    const char *origin; // the file to copy: absolute
+    const char *link;   // where a symbolic link points
+    const char *text;
+} Entry;
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    VEC(Entry *) entries;
+    Map by_path;
+    bool failed;
+} Contents;
+
+// Two entries may share a path only if they would put the same bytes there.
+void contents_add(Contents *contents, Entry entry);
+
+// Makes `root` hold the contents, and gives the paths that had to change. Nothing is replaced until
+// all is written, and a program that has an old library loaded keeps it.
+bool contents_write(const Contents *contents, const char *root, Strings *changed);

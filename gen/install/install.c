@@ -1,0 +1,48 @@
+#include "install/install.h"
+
+#include "install/cmake_package.h"
+#include "install/headers.h"
+#include "install/pkg_config.h"
+#include "install/products.h"
+#include "model/declaration.h"
+
+// Only a warning: the library may reach its users some other way.
+static void warn_of_absent_libraries(Arena *arena, const Spec *spec, Diags *diags)
+{
+    Map warned = {0};
+    EACH (image, spec->model->images) {
+        if (!products_are_installed(spec, image->target))
+            continue;
+        EACH (link, image->links) {
+            const Target *library = link.image->target;
+            if (library->kind == KIND_SHARED && !products_are_installed(spec, library) &&
+                map_add(arena, &warned, library->name))
+                declaration_warning(diags, declaration_of_target(library), "install",
+                                    "'%s' is not installed, but '%s' is, and links it",
+                                    library->name, image->target->name);
+        }
+    }
+}
+
+bool install_gather(const Spec *spec, Contents *contents)
+{
+    Arena *arena = contents->arena;
+    Walker walker = usage_walker(arena, spec);
+    Interfaces interfaces = {0};
+    warn_of_absent_libraries(arena, spec, contents->diags);
+    EACH (target, spec->model->targets) {
+        if (!products_are_installed(spec, target))
+            continue;
+        products_add(contents, spec, target);
+        if (target->kind == KIND_MODULE || target->kind == KIND_EXECUTABLE)
+            continue;
+        headers_add(contents, &walker, target);
+        vec_push(arena, &interfaces, interface_of(arena, spec, target, contents->diags));
+    }
+    // Last, so that an install cut short advertises nothing that is not there.
+    EACH_REF (interface, interfaces)
+        pkg_config_add(contents, spec->model, interface);
+    if (interfaces.count)
+        cmake_package_add(contents, spec->model, interfaces);
+    return !contents->failed;
+}

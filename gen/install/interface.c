@@ -1,0 +1,212 @@
+#include "install/interface.h"
+
+#include "base/path.h"
+#include "install/headers.h"
+#include "install/products.h"
+#include "model/declaration.h"
+#include "model/link.h"
+#include "model/naming.h"
+
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    Diags *diags;
+    Interface *interface;
+    Map libraries, packages; // those already taken
+} Gatherer;
+
+static const char *below_prefix(Arena *arena, const char *path)
+{
+    return text_concat(arena, PREFIX_MARK "/", path);
+}
+
+static const char *installed(const Gatherer *gatherer, const char *file)
+{
+    Arena *arena = gatherer->arena;
+    return below_prefix(arena,
+                        products_path(arena, gatherer->spec, gatherer->interface->library, file));
+}
+
+static void add_words(const Gatherer *gatherer, Strings *words, const char *key, const char *value)
+{
+    toolchain_fill(gatherer->arena, words, toolchain_words(&gatherer->spec->toolchain, key), value);
+}
+
+const char *interface_library_flag(Arena *arena, const char *file)
+{
+    static const struct {
+        const char *prefix, *suffix;
+    } FORMS[] = {{"lib", ".so"}, {"lib", ".dylib"}, {"lib", ".dll.a"}, {"lib", ".a"}, {"", ".lib"}};
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        const char *name = text_after(path_base(file), FORMS[i].prefix);
+        if (name && text_ends(name, FORMS[i].suffix))
+            return text_format(arena, "-l%.*s", (int)(strlen(name) - strlen(FORMS[i].suffix)),
+                               name);
+    }
+    return text_concat(arena, "-l:", path_base(file));
+}
+
+const char *interface_package_text(Arena *arena, const Package *package)
+{
+    return package->version ? text_format(arena, "%s %s", package->name, package->version)
+                            : package->name;
+}
+
+// pkg-config and CMake both drop a word that they have seen before, such as the second
+// `-Wl,--pop-state`. So flags that bracket a library become one word with it.
+static void add_bracketed(const Gatherer *gatherer, const char *key, const char *library)
+{
+    Strings words = {0}, *links = &gatherer->interface->own_links;
+    add_words(gatherer, &words, key, library);
+    if (words.count > 1 && text_starts(words.items[0], "-Wl,")) {
+        const char *joined = strings_join(gatherer->arena, words, ",");
+        vec_push(gatherer->arena, links, text_replace(gatherer->arena, joined, ",-Wl,", ","));
+    } else {
+        vec_append(gatherer->arena, links, words);
+    }
+}
+
+static void add_shared_file(const Gatherer *gatherer, const char *file, Images images)
+{
+    Strings *links = &gatherer->interface->own_links;
+    if (naming_has_anchors(gatherer->spec, images) &&
+        gatherer->spec->model->platform.format != FORMAT_COFF)
+        add_bracketed(gatherer, "link.kept_library", interface_library_flag(gatherer->arena, file));
+    else
+        vec_push(gatherer->arena, links, installed(gatherer, file));
+    EACH (image, images)
+        EACH (anchor, spec_image(gatherer->spec, image)->anchors)
+            add_words(gatherer, links, "link.need_anchor", anchor);
+}
+
+static bool has_script(const TargetSpec *declared)
+{
+    EACH_REF (facade, declared->facades)
+        if (facade->kind == FACADE_SCRIPT)
+            return true;
+    return false;
+}
+
+static void add_own_links(const Gatherer *gatherer)
+{
+    Interface *interface = gatherer->interface;
+    const Target *library = interface->library;
+    const TargetSpec *declared = spec_target(gatherer->spec, library);
+    Images images = library->images;
+    interface->file = installed(gatherer, library->umbrella ? library->umbrella : images.items[0]->file);
+    interface->link_file = installed(gatherer, declared->link_file);
+
+    if (library->kind == KIND_STATIC && images.items[0]->keep) {
+        add_bracketed(gatherer, "link.whole_archive", interface->file);
+    } else if (library->kind == KIND_STATIC || has_script(declared)) {
+        vec_push(gatherer->arena, &interface->own_links, interface->link_file);
+    } else if (declared->split && gatherer->spec->model->platform.format == FORMAT_ELF) {
+        // No link can use an ELF umbrella, and it has the name that the script would have had.
+        for (size_t i = images.count; i--;)
+            add_shared_file(gatherer, images.items[i]->file, (Images){&images.items[i], 1, 0});
+    } else {
+        add_shared_file(gatherer, declared->link_file, images);
+    }
+}
+
+static void add_outside_link(const Gatherer *gatherer, const char *link)
+{
+    const Model *model = gatherer->spec->model;
+    Strings *links = &gatherer->interface->outside_links;
+    if (link[0] == '-' || path_is_absolute(link))
+        vec_push(gatherer->arena, links, link);
+    else
+        add_words(gatherer, links, link_library_key(link), link);
+    if (path_is_absolute(link) &&
+        (path_below(model->source_dir, link) || path_below(model->build_dir, link)))
+        declaration_warning(gatherer->diags, declaration_of_target(gatherer->interface->library),
+                            "links", "consumers of '%s' will link %s, which is not installed",
+                            gatherer->interface->library->name, link);
+}
+
+static void add_compile_settings(const Gatherer *gatherer, const Target *owner, const Usage *usage)
+{
+    Arena *arena = gatherer->arena;
+    Interface *interface = gatherer->interface;
+    EACH (declared, usage->include_dirs) {
+        const char *folder = headers_include_folder(arena, gatherer->spec, owner, declared);
+        if (folder && !path_is_absolute(folder))
+            folder = below_prefix(arena, folder);
+        if (folder && !strings_contain(interface->include_dirs, folder))
+            vec_push(arena, &interface->include_dirs, folder);
+    }
+    vec_append(arena, &interface->defines, usage->defines);
+    vec_append(arena, &interface->flags, usage->flags);
+    for (Language language = 0; language < LANGUAGE_COUNT; language++)
+        vec_append(arena, &interface->language_flags[language], usage->language_flags[language]);
+}
+
+static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bool link_only);
+
+// A library that is not installed has no package to refer to, so its settings are passed on here.
+static void take_dependency(Gatherer *gatherer, const Target *library, bool link_only)
+{
+    if (!map_add(gatherer->arena, &gatherer->libraries, library->name))
+        return;
+    if (products_are_installed(gatherer->spec, library))
+        vec_push(gatherer->arena, &gatherer->interface->libraries,
+                 (Requirement){library, link_only});
+    else
+        take(gatherer, library, &spec_target(gatherer->spec, library)->shared, link_only);
+    if (library->kind == KIND_STATIC && !products_are_installed(gatherer->spec, library))
+        declaration_warning(gatherer->diags, declaration_of_target(library), "install",
+                            "'%s' is not installed, but consumers of '%s' may need to link it",
+                            library->name, gatherer->interface->library->name);
+}
+
+static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bool link_only)
+{
+    Interface *interface = gatherer->interface;
+    if (!link_only)
+        add_compile_settings(gatherer, owner, usage);
+    vec_append(gatherer->arena, &interface->link_flags, usage->link_flags);
+    EACH (link, usage->links)
+        add_outside_link(gatherer, link);
+    EACH_REF (package, usage->packages)
+        if (map_add(gatherer->arena, &gatherer->packages, package->name))
+            vec_push(gatherer->arena, &interface->packages,
+                     (PackageRequirement){package, link_only});
+    EACH (dependency, usage->deps)
+        take_dependency(gatherer, dependency.target, link_only);
+}
+
+// An archive is not linked until a consumer links it, with all that it would have been linked with.
+static void take_private_links(Gatherer *gatherer, const bool *languages)
+{
+    const Target *library = gatherer->interface->library;
+    take(gatherer, library, &spec_target(gatherer->spec, library)->own, true);
+    EACH (part, library->parts)
+        take(gatherer, library, &spec_part(gatherer->spec, part)->usage, true);
+    Usage project = gatherer->spec->usage;
+    project.link_flags = (Strings){0}; // a policy for this project's own images
+    take(gatherer, library, &project, true);
+    if (languages[LANGUAGE_CUDA])
+        add_words(gatherer, &gatherer->interface->outside_links, "link.cuda", NULL);
+    if (languages[LANGUAGE_HIP])
+        add_words(gatherer, &gatherer->interface->outside_links, "link.hip", NULL);
+}
+
+Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags)
+{
+    const TargetSpec *declared = spec_target(spec, library);
+    bool languages[LANGUAGE_COUNT] = {0};
+    EACH_REF (input, declared->inputs)
+        languages[input->language] = true;
+    bool is_cxx = languages[LANGUAGE_CXX] || languages[LANGUAGE_CUDA] || languages[LANGUAGE_HIP];
+
+    Interface interface = {.library = library, .language = is_cxx ? LANGUAGE_CXX : LANGUAGE_C};
+    Gatherer gatherer = {.arena = arena, .spec = spec, .diags = diags, .interface = &interface};
+    map_add(arena, &gatherer.libraries, library->name);
+    vec_push(arena, &interface.include_dirs, PREFIX_MARK "/include");
+    if (library->images.count)
+        add_own_links(&gatherer);
+    take(&gatherer, library, &declared->shared, false);
+    if (library->kind == KIND_STATIC)
+        take_private_links(&gatherer, languages);
+    return interface;
+}

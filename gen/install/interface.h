@@ -1,0 +1,40 @@
+// What a project outside needs in order to use an installed library, whatever its build system.
+#pragma once
+
+#include "model/spec.h"
+
+// Stands for the prefix in any word below. No manifest's text may hold a control character.
+#define PREFIX_MARK "\x01"
+
+typedef struct {
+    const Target *library;
+    bool link_only; // a static library's private dependency
+} Requirement;
+
+typedef struct {
+    const Package *package;
+    bool link_only;
+} PackageRequirement;
+
+typedef struct {
+    const Target *library;
+    Language language;     // C++ if any source is not C or assembly
+    const char *file;      // what is loaded, or the archive; NULL for an interface library
+    const char *link_file; // what -lNAME finds; NULL likewise
+    Strings include_dirs, defines, flags, language_flags[LANGUAGE_COUNT];
+    Strings own_links;     // how to link its own files; empty for an interface library
+    Strings outside_links; // system libraries, as the linker takes them
+    Strings link_flags;
+    VEC(Requirement) libraries;
+    VEC(PackageRequirement) packages;
+} Interface;
+
+typedef VEC(Interface) Interfaces;
+
+Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags);
+
+// The -l flag for a library's file in a folder that the linker searches.
+const char *interface_library_flag(Arena *arena, const char *file);
+
+// "zlib >= 1.2", as pkg-config reads it.
+const char *interface_package_text(Arena *arena, const Package *package);

@@ -1,0 +1,82 @@
+#include "install/pkg_config.h"
+
+#include "base/buffer.h"
+#include "base/embedded.h"
+#include "base/path.h"
+
+// A field is read as shell words, once `#` has ended the line and `${` has begun a variable.
+static void add_word(Buffer *out, const char *flag, const char *word)
+{
+    buffer_printf(out, " %s", flag);
+    for (const char *c = word; *c; c++) {
+        if (*c == *PREFIX_MARK) {
+            buffer_add(out, "${prefix}");
+            continue;
+        }
+        if (strchr(" \t\\'\"#{", *c))
+            buffer_add_char(out, '\\');
+        buffer_add_char(out, *c);
+    }
+}
+
+static void add_words(Buffer *out, const char *flag, Strings words)
+{
+    EACH (word, words)
+        add_word(out, flag, word);
+}
+
+// There is one Cflags for every language, so it has the flags of the library's own. A library with
+// no sources gives whichever it has.
+static Language cflags_language(const Interface *interface)
+{
+    bool only_cxx = !interface->file && !interface->language_flags[LANGUAGE_C].count;
+    return only_cxx ? LANGUAGE_CXX : interface->language;
+}
+
+static const char *cflags(Arena *arena, const Interface *interface)
+{
+    Buffer out = {.arena = arena};
+    add_words(&out, "-I", interface->include_dirs);
+    add_words(&out, "-D", interface->defines);
+    add_words(&out, "", interface->flags);
+    add_words(&out, "", interface->language_flags[cflags_language(interface)]);
+    return buffer_text(&out);
+}
+
+static const char *libs(Arena *arena, const Interface *interface)
+{
+    Buffer out = {.arena = arena};
+    if (interface->link_file)
+        add_word(&out, "-L", path_folder(arena, interface->link_file));
+    EACH (link, interface->own_links)
+        add_word(&out, "",
+                 text_starts(link, PREFIX_MARK) ? interface_library_flag(arena, link) : link);
+    add_words(&out, "", interface->link_flags);
+    add_words(&out, "", interface->outside_links);
+    return buffer_text(&out);
+}
+
+// A static library has no shared twin here, so even its private needs hold without --static.
+static const char *requirements(Arena *arena, const Interface *interface)
+{
+    Strings names = {0};
+    EACH (requirement, interface->libraries)
+        vec_push(arena, &names, requirement.library->name);
+    EACH (requirement, interface->packages)
+        vec_push(arena, &names, interface_package_text(arena, requirement.package));
+    return text_concat(arena, names.count ? " " : "", strings_join(arena, names, ", "));
+}
+
+void pkg_config_add(Contents *contents, const Model *model, const Interface *interface)
+{
+    Arena *arena = contents->arena;
+    const char *name = interface->library->name;
+    const char *text = embedded_fill(
+        arena, "templates/install/library.pc.in",
+        STRINGS("NAME", name, "PROJECT", model->name, "VERSION",
+                model->version ? model->version : "0", "REQUIRES", requirements(arena, interface),
+                "CFLAGS", cflags(arena, interface), "LIBS", libs(arena, interface)));
+    contents_add(contents, (Entry){.path = text_format(arena, "lib/pkgconfig/%s.pc", name),
+                                   .owner = interface->library,
+                                   .text = text});
+}
