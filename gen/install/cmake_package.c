@@ -47,15 +47,25 @@ static const char *list_item(Arena *arena, const char *text)
     return buffer_text(&out);
 }
 
+static const char *shell_word(Arena *arena, const char *word)
+{
+    return text_replace(arena, with_backslashes(arena, word, " \t\\'\""), PREFIX_MARK,
+                        "\"" PREFIX_MARK "\"");
+}
+
 // One item, because CMake would drop the second `-include` of two separate ones.
 static const char *option_group(Arena *arena, Strings words)
 {
     Strings escaped = {0};
     EACH (word, words)
-        vec_push(arena, &escaped,
-                 text_replace(arena, with_backslashes(arena, word, " \t\\'\""), PREFIX_MARK,
-                              "\"" PREFIX_MARK "\""));
+        vec_push(arena, &escaped, shell_word(arena, word));
     return list_item(arena, text_concat(arena, "SHELL:", strings_join(arena, escaped, " ")));
+}
+
+// Among libraries, CMake quotes a file's path for the shell, but not a flag.
+static const char *link_item(Arena *arena, const char *link)
+{
+    return list_item(arena, link[0] == '-' ? shell_word(arena, link) : link);
 }
 
 static void put_value(Writer *writer, const char *property, const char *value)
@@ -102,7 +112,7 @@ static void put_compile_settings(Writer *writer, const Interface *interface)
     EACH (folder, interface->include_dirs)
         vec_push(arena, &folders, list_item(arena, folder));
     EACH (define, interface->defines) {
-        if (strpbrk(define, "#([];\\")) // as a definition, CMake would drop or split it
+        if (strpbrk(define, "#(;\\")) // as a definition, CMake would drop or split it
             vec_push(arena, &flags, text_concat(arena, "-D", define));
         else
             vec_push(arena, &definitions, list_item(arena, define));
@@ -137,17 +147,19 @@ static void put_link_settings(Writer *writer, const Interface *interface)
     EACH (link, interface->own_links) {
         bool is_option = is_archive || (format == FORMAT_COFF && !text_starts(link, PREFIX_MARK));
         if (!text_equal(link, implied))
-            vec_push(arena, is_option ? &options : &links, is_option ? link : list_item(arena, link));
+            vec_push(arena, is_option ? &options : &links,
+                     is_option ? link : link_item(arena, link));
     }
     EACH (requirement, interface->libraries)
         add_requirement(arena, &links, library_target(writer, requirement.library),
                         requirement.link_only);
     EACH (requirement, interface->packages)
-        add_requirement(arena, &links,
-                        text_concat(arena, "PkgConfig::", package_alias(writer, requirement.package)),
-                        requirement.link_only);
+        add_requirement(
+            arena, &links,
+            text_concat(arena, "PkgConfig::", package_alias(writer, requirement.package)),
+            requirement.link_only);
     EACH (link, interface->outside_links)
-        vec_push(arena, &links, list_item(arena, link));
+        vec_push(arena, &links, link_item(arena, link));
     vec_append(arena, &options, interface->link_flags);
 
     // A linker script names its neighbours with no folder.
@@ -180,7 +192,8 @@ static void put_packages(Writer *writer, Interfaces interfaces)
     EACH_REF (interface, interfaces) {
         EACH (requirement, interface->packages) {
             const Package *package = requirement.package;
-            const char *wanted = text_replace(arena, interface_package_text(arena, package), " ", "");
+            const char *wanted =
+                text_replace(arena, interface_package_text(arena, package), " ", "");
             if (map_add(arena, &seen, package->name))
                 buffer_add(&writer->out,
                            embedded_fill(arena, "templates/install/Package.cmake.in",

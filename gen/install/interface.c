@@ -1,5 +1,6 @@
 #include "install/interface.h"
 
+#include "base/buffer.h"
 #include "base/path.h"
 #include "install/headers.h"
 #include "install/products.h"
@@ -32,20 +33,6 @@ static void add_words(const Gatherer *gatherer, Strings *words, const char *key,
     toolchain_fill(gatherer->arena, words, toolchain_words(&gatherer->spec->toolchain, key), value);
 }
 
-const char *interface_library_flag(Arena *arena, const char *file)
-{
-    static const struct {
-        const char *prefix, *suffix;
-    } FORMS[] = {{"lib", ".so"}, {"lib", ".dylib"}, {"lib", ".dll.a"}, {"lib", ".a"}, {"", ".lib"}};
-    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
-        const char *name = text_after(path_base(file), FORMS[i].prefix);
-        if (name && text_ends(name, FORMS[i].suffix))
-            return text_format(arena, "-l%.*s", (int)(strlen(name) - strlen(FORMS[i].suffix)),
-                               name);
-    }
-    return text_concat(arena, "-l:", path_base(file));
-}
-
 const char *interface_package_text(Arena *arena, const Package *package)
 {
     return package->version ? text_format(arena, "%s %s", package->name, package->version)
@@ -54,26 +41,28 @@ const char *interface_package_text(Arena *arena, const Package *package)
 
 // pkg-config and CMake both drop a word that they have seen before, such as the second
 // `-Wl,--pop-state`. So flags that bracket a library become one word with it.
-static void add_bracketed(const Gatherer *gatherer, const char *key, const char *library)
+static void add_bracketed(const Gatherer *gatherer, const char *key, const char *file)
 {
+    Arena *arena = gatherer->arena;
     Strings words = {0}, *links = &gatherer->interface->own_links;
-    add_words(gatherer, &words, key, library);
-    if (words.count > 1 && text_starts(words.items[0], "-Wl,")) {
-        const char *joined = strings_join(gatherer->arena, words, ",");
-        vec_push(gatherer->arena, links, text_replace(gatherer->arena, joined, ",-Wl,", ","));
-    } else {
-        vec_append(gatherer->arena, links, words);
+    add_words(gatherer, &words, key, installed(gatherer, file));
+    if (words.count < 2) {
+        vec_append(arena, links, words);
+        return;
     }
+    Buffer joined = {.arena = arena};
+    buffer_add(&joined, "-Wl");
+    EACH (word, words)
+        if (!text_equal(word, "-Xlinker"))
+            buffer_printf(&joined, ",%s", text_starts(word, "-Wl,") ? word + strlen("-Wl,") : word);
+    vec_push(arena, links, buffer_text(&joined));
 }
 
 static void add_shared_file(const Gatherer *gatherer, const char *file, Images images)
 {
     Strings *links = &gatherer->interface->own_links;
-    if (naming_has_anchors(gatherer->spec, images) &&
-        gatherer->spec->model->platform.format != FORMAT_COFF)
-        add_bracketed(gatherer, "link.kept_library", interface_library_flag(gatherer->arena, file));
-    else
-        vec_push(gatherer->arena, links, installed(gatherer, file));
+    bool keeps = naming_has_anchors(gatherer->spec, images);
+    add_bracketed(gatherer, keeps ? "link.kept_library" : "link.input", file);
     EACH (image, images)
         EACH (anchor, spec_image(gatherer->spec, image)->anchors)
             add_words(gatherer, links, "link.need_anchor", anchor);
@@ -93,11 +82,12 @@ static void add_own_links(const Gatherer *gatherer)
     const Target *library = interface->library;
     const TargetSpec *declared = spec_target(gatherer->spec, library);
     Images images = library->images;
-    interface->file = installed(gatherer, library->umbrella ? library->umbrella : images.items[0]->file);
+    interface->file =
+        installed(gatherer, library->umbrella ? library->umbrella : images.items[0]->file);
     interface->link_file = installed(gatherer, declared->link_file);
 
     if (library->kind == KIND_STATIC && images.items[0]->keep) {
-        add_bracketed(gatherer, "link.whole_archive", interface->file);
+        add_bracketed(gatherer, "link.whole_archive", declared->link_file);
     } else if (library->kind == KIND_STATIC || has_script(declared)) {
         vec_push(gatherer->arena, &interface->own_links, interface->link_file);
     } else if (declared->split && gatherer->spec->model->platform.format == FORMAT_ELF) {

@@ -33,8 +33,5 @@ typedef VEC(Interface) Interfaces;
 
 Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags);
 
-// The -l flag for a library's file in a folder that the linker searches.
-const char *interface_library_flag(Arena *arena, const char *file);
-
 // "zlib >= 1.2", as pkg-config reads it.
 const char *interface_package_text(Arena *arena, const Package *package);

@@ -43,14 +43,28 @@ static const char *cflags(Arena *arena, const Interface *interface)
     return buffer_text(&out);
 }
 
+// The -l flag for a file in a folder that the linker searches.
+static const char *library_flag(Arena *arena, const char *file)
+{
+    static const struct {
+        const char *prefix, *suffix;
+    } FORMS[] = {{"lib", ".so"}, {"lib", ".dylib"}, {"lib", ".dll.a"}, {"lib", ".a"}, {"", ".lib"}};
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        const char *name = text_after(path_base(file), FORMS[i].prefix);
+        if (name && text_ends(name, FORMS[i].suffix))
+            return text_format(arena, "-l%.*s", (int)(strlen(name) - strlen(FORMS[i].suffix)),
+                               name);
+    }
+    return text_concat(arena, "-l:", path_base(file));
+}
+
 static const char *libs(Arena *arena, const Interface *interface)
 {
     Buffer out = {.arena = arena};
     if (interface->link_file)
         add_word(&out, "-L", path_folder(arena, interface->link_file));
     EACH (link, interface->own_links)
-        add_word(&out, "",
-                 text_starts(link, PREFIX_MARK) ? interface_library_flag(arena, link) : link);
+        add_word(&out, "", text_starts(link, PREFIX_MARK) ? library_flag(arena, link) : link);
     add_words(&out, "", interface->link_flags);
     add_words(&out, "", interface->outside_links);
     return buffer_text(&out);

@@ -208,7 +208,7 @@ def test_nested_include_folders_and_generated_headers_work(project, consume):
 
 
 def test_public_settings_reach_consumers_as_text(project, consume):
-    texts = ["a b", "it's", "x;y", "#1", "$HOME", "${x}", "$<CONFIG>", "a>b,c", "\\\\", "[", "@NAME@"]
+    texts = ["a b", "it's", "x;y", "#1", "$HOME", "${x}", "$<CONFIG>", "a>b,c", "\\\\", "[;]", "@NAME@"]
     defines = ", ".join(f'[==[T{i}="{text}"]==]' for i, text in enumerate(texts))
     prefix = install(
         project,

@@ -1,7 +1,7 @@
+#include "install/install.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/workspace.h"
-#include "install/install.h"
 
 #define DEFAULT_PREFIX "/usr/local"
 
@@ -13,7 +13,8 @@ static const char *destination(Arena *arena, const char *prefix)
 {
     const char *here = file_real_path(arena, "."), *staging = getenv("DESTDIR");
     prefix = path_join(arena, here ? here : ".", prefix);
-    return staging && *staging ? path_join(arena, ".", text_concat(arena, staging, prefix)) : prefix;
+    return staging && *staging ? path_join(arena, ".", text_concat(arena, staging, prefix))
+                               : prefix;
 }
 
 static void print_summary(Arena *arena, const char *root, Strings changed, size_t total)
