@@ -49,8 +49,9 @@ static void print_def(Buffer *out, const Node *node)
 
 static void print_symbol_list(Buffer *out, const Node *node)
 {
+    Strings names = exported_names(out->arena, node);
     buffer_add(out, "_" ANCHOR_PATTERN "\n");
-    EACH (name, exported_names(out->arena, node))
+    EACH (name, names)
         buffer_printf(out, "_%s\n", name);
 }
 

@@ -3,9 +3,11 @@
 // that it uses: only clusters between the two heights can be on the path.
 #include "plan/coarsen.h"
 
+#define STOREY ((uint64_t)1 << 32) // between first heights, which leaves room to lift into
+
 enum {
     WIDEST_NET = 12,     // a symbol that everything uses says little about what belongs together
-    SEARCH_STEPS = 2048, // after this many arcs, a path is assumed to exist
+    SEARCH_STEPS = 4096, // arcs to follow for one node, after which it stays alone
     CANDIDATES = 12,     // neighbours to try for each node
 };
 
@@ -13,7 +15,7 @@ enum {
 typedef struct {
     Weight load;
     double volume; // the cost of the nets on its nodes
-    uint32_t height;
+    uint64_t height;
     uint32_t seen; // by which search
     double rating; // as a partner for the node being placed
 } Cluster;
@@ -25,49 +27,64 @@ typedef struct {
     Cluster *clusters;
     uint32_t *founder, *next; // `next` chains each cluster's nodes, from its founder
     uint32_t searches;
-    Numbers stack, rated;
+    int64_t steps_left;
+    VEC(Cluster *) lifted;
+    Numbers rated;
 } Coarsener;
 
-static bool path_through_third(Coarsener *c, uint32_t high, uint32_t low)
+// Lists in `lifted` the clusters that use `low`, at any depth, and are no higher than `high`: they
+// must rise if the two join. Returns the height that they must stay below, or 0 if `high` uses one
+// of them or the steps run out.
+static uint64_t find_lifted(Coarsener *c, uint32_t low, uint32_t high)
 {
-    size_t steps = 0;
-    c->clusters[high].seen = ++c->searches;
-    c->stack.count = 0;
-    vec_push(c->arena, &c->stack, high);
-    while (c->stack.count) {
-        uint32_t from = c->stack.items[--c->stack.count];
+    uint64_t floor = c->clusters[high].height, ceiling = floor + STOREY;
+    c->clusters[low].seen = c->clusters[high].seen = ++c->searches;
+    c->lifted.count = 0;
+    vec_push(c->arena, &c->lifted, &c->clusters[low]);
+    for (size_t i = 0; i < c->lifted.count; i++) {
+        uint32_t from = (uint32_t)(c->lifted.items[i] - c->clusters);
         for (uint32_t node = from; node != NONE; node = c->next[node]) {
-            EACH (used, lists_get(&c->graph->uses, node)) {
-                uint32_t to = c->founder[used];
-                if ((to == low && from != high) || ++steps > SEARCH_STEPS)
-                    return true;
-                Cluster *cluster = &c->clusters[to];
-                if (cluster->height > c->clusters[low].height && cluster->seen != c->searches) {
-                    cluster->seen = c->searches;
-                    vec_push(c->arena, &c->stack, to);
+            Numbers users = lists_get(&c->graph->users, node);
+            if ((c->steps_left -= 1 + (int64_t)users.count) < 0)
+                return 0;
+            EACH (user, users) {
+                Cluster *to = &c->clusters[c->founder[user]];
+                if (to == &c->clusters[high] && from != low)
+                    return 0;
+                if (to->height > floor) {
+                    ceiling = to->height < ceiling ? to->height : ceiling;
+                } else if (to->seen != c->searches) {
+                    to->seen = c->searches;
+                    vec_push(c->arena, &c->lifted, to);
                 }
             }
         }
     }
-    return false;
+    return ceiling;
 }
 
-static void raise_users(Coarsener *c, uint32_t raised)
+static int compare_heights(const void *a, const void *b)
 {
-    c->stack.count = 0;
-    vec_push(c->arena, &c->stack, raised);
-    while (c->stack.count) {
-        uint32_t from = c->stack.items[--c->stack.count], height = c->clusters[from].height;
-        for (uint32_t node = from; node != NONE; node = c->next[node]) {
-            EACH (user, lists_get(&c->graph->users, node)) {
-                uint32_t to = c->founder[user];
-                if (to != from && c->clusters[to].height <= height) {
-                    c->clusters[to].height = height + 1;
-                    vec_push(c->arena, &c->stack, to);
-                }
-            }
-        }
+    const Cluster *first = *(Cluster *const *)a, *second = *(Cluster *const *)b;
+    if (first->height != second->height)
+        return first->height < second->height ? -1 : 1;
+    return first < second ? -1 : 1;
+}
+
+// Raises `low` to the height of `high`, if joining them closes no cycle.
+static bool lift(Coarsener *c, uint32_t low, uint32_t high)
+{
+    uint64_t ceiling = find_lifted(c, low, high);
+    uint64_t floor = c->clusters[high].height;
+    if (ceiling < floor + c->lifted.count)
+        return false;
+    vec_sort(&c->lifted, compare_heights);
+    uint64_t step = (ceiling - floor) / c->lifted.count, height = floor;
+    EACH (cluster, c->lifted) {
+        cluster->height = height;
+        height += step;
     }
+    return true;
 }
 
 static bool may_join(const Coarsener *c, uint32_t node, uint32_t founder)
@@ -84,7 +101,7 @@ static bool try_join(Coarsener *c, uint32_t node, uint32_t founder)
 {
     Cluster *single = &c->clusters[node], *cluster = &c->clusters[founder];
     bool above = single->height > cluster->height;
-    if (path_through_third(c, above ? node : founder, above ? founder : node))
+    if (!lift(c, above ? founder : node, above ? node : founder))
         return false;
 
     c->founder[node] = founder;
@@ -95,9 +112,6 @@ static bool try_join(Coarsener *c, uint32_t node, uint32_t founder)
     cluster->volume += single->volume;
     if (cluster->load.label == NONE)
         cluster->load.label = single->load.label;
-    if (above)
-        cluster->height = single->height;
-    raise_users(c, founder);
     return true;
 }
 
@@ -127,6 +141,7 @@ static void rate_neighbours(Coarsener *c, uint32_t node)
 static void find_partner(Coarsener *c, uint32_t node, Random *random)
 {
     c->rated.count = 0;
+    c->steps_left = SEARCH_STEPS;
     rate_neighbours(c, node);
     // Dividing by the volume keeps hubs from swallowing everything; the noise makes runs differ.
     EACH (founder, c->rated) {
@@ -134,7 +149,7 @@ static void find_partner(Coarsener *c, uint32_t node, Random *random)
         double scale = (1 + random_fraction(random)) / cluster->volume;
         cluster->rating *= may_join(c, node, founder) ? cluster->rating * scale : 0;
     }
-    for (int attempt = 0; attempt < CANDIDATES && c->rated.count; attempt++) {
+    for (int attempt = 0; attempt < CANDIDATES && c->rated.count && c->steps_left > 0; attempt++) {
         uint32_t best = c->rated.items[0];
         EACH (founder, c->rated)
             if (c->clusters[founder].rating > c->clusters[best].rating)
@@ -158,7 +173,7 @@ static void found_clusters(Coarsener *c)
         cluster->load = graph->nodes[node];
         EACH (used, lists_get(&graph->uses, node))
             if (cluster->height <= c->clusters[used].height)
-                cluster->height = c->clusters[used].height + 1;
+                cluster->height = c->clusters[used].height + STOREY;
         EACH (net, lists_get(&graph->cuts.of_node, node))
             cluster->volume += (double)net_cost(&graph->cuts.list.items[net]);
     }
