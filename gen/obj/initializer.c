@@ -50,7 +50,9 @@ static void reach(Walk *walk, const Label *label)
     if (!label || walk->seen[label - walk->layout->labels.items])
         return;
     walk->seen[label - walk->layout->labels.items] = true;
-    if (matches_any(boilerplate, COUNT_OF(boilerplate), label->name) || synthetic_name(label->name))
+    const char *pointee = text_after(label->name, ".refptr."); // how MinGW reaches extern data
+    const char *name = pointee ? pointee : label->name;
+    if (matches_any(boilerplate, COUNT_OF(boilerplate), name) || synthetic_name(name))
         return;
     if (label->section && matches_any(glue, COUNT_OF(glue), label->name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);

@@ -1,0 +1,42 @@
+#include "obj/demangle.h"
+
+#include "compile.h"
+
+TEST(only_mangled_names_change)
+{
+    assert_string_equal(demangle(arena, "_ZN2db4openEi"), "db::open(int)");
+    assert_string_equal(demangle(arena, "i"), "i");
+    assert_string_equal(demangle(arena, "_Zbroken"), "_Zbroken");
+}
+
+TEST(msvc_names_keep_their_places_in_a_batch)
+{
+    must_run(arena, "llvm-undname --version");
+    Strings names = STRINGS("?open@db@@YAHH@Z", "plain", "?broken", "_Z1fv", "?n@@3HA");
+    assert_string_equal(strings_join(arena, demangle_all(arena, names), "|"),
+                        "db::open(int)|plain|?broken|f()|n");
+}
+
+TEST(variants_fold_and_lookalikes_do_not)
+{
+    assert_string_equal(demangle_fold_variant(arena, "_ZN3FooC2Ei"), "_ZN3FooC1Ei");
+    assert_string_equal(demangle_fold_variant(arena, "_ZN3FooD0Ev"), "_ZN3FooD1Ev");
+    assert_string_equal(demangle_fold_variant(arena, "_ZN4AC2EC2IiEET_"), "_ZN4AC2EC1IiEET_");
+    assert_string_equal(demangle_fold_variant(arena, "_ZN1BCI21AEi"), "_ZN1BCI11AEi");
+    assert_string_equal(demangle_fold_variant(arena, "_ZN3Foo3AD2Ev"), "_ZN3Foo3AD2Ev");
+}
+
+TEST(guards_fold_into_their_variables)
+{
+    assert_string_equal(demangle_fold_guard(arena, "_ZGVZ3getvE1x"), "_ZZ3getvE1x");
+    assert_string_equal(demangle_fold_guard(arena, "_ZGV5table"), "table");
+    assert_string_equal(demangle_fold_guard(arena, "_ZGV4nameB5cxx11"), "_Z4nameB5cxx11");
+    assert_string_equal(demangle_fold_guard(arena, "table"), "table");
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(only_mangled_names_change), CASE(msvc_names_keep_their_places_in_a_batch),
+                     CASE(variants_fold_and_lookalikes_do_not),
+                     CASE(guards_fold_into_their_variables));
+}

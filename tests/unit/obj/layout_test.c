@@ -1,0 +1,152 @@
+// The facts that come from relocations, for each compiler, optimised and not.
+#include "compile.h"
+
+// What <iostream> comes to, without the time that it takes to compile.
+#define IOSTREAM                                                               \
+    "namespace std { struct ios_base { struct Init { Init(); ~Init(); }; };\n" \
+    "static ios_base::Init __ioinit; }\n"                                      \
+    "int total; static int calls; int bump() { return total += ++calls; }\n"
+
+static const struct {
+    bool is_real;
+    const char *source;
+} initializers[] = {
+    {false, IOSTREAM},
+    {true, IOSTREAM "int enlist(); static int listed = enlist();"},
+    {true,
+     IOSTREAM "void add(); namespace { struct R { __attribute__((noinline)) R() { add(); } } r; }"},
+    {true, IOSTREAM "extern int hooks; static struct R { R() { hooks++; } } r;"},
+    {true, "void add(); __attribute__((constructor)) static void start() { add(); }"},
+};
+
+static void assert_finds_initializers(Arena *arena, Strings compilers)
+{
+    EACH (compiler, compilers)
+        for (size_t i = 0; i < COUNT_OF(initializers); i++)
+            if (compile(arena, compiler, initializers[i].source)->has_initializer !=
+                initializers[i].is_real)
+                fail_msg("%s: %s", compiler, initializers[i].source);
+}
+
+TEST(gcc_initializers_are_told_from_boilerplate)
+{
+    assert_finds_initializers(arena, STRINGS("g++ -O0", "g++ -O1 -fPIC", "g++ -O2 -fPIC"));
+}
+
+TEST(clang_initializers_are_told_from_boilerplate)
+{
+    assert_finds_initializers(arena,
+                              STRINGS("clang++ -O0", "clang++ -O2 -fPIC", APPLE, APPLE_X86 " -O2"));
+}
+
+TEST(cross_initializers_are_told_from_boilerplate)
+{
+    assert_finds_initializers(arena,
+                              STRINGS("aarch64-linux-gnu-g++ -O0", "aarch64-linux-gnu-g++ -O2",
+                                      MINGW "g++ -O0", MINGW "g++ -O2"));
+    assert_true(compile(arena, MSVC, "int enlist(); static int x = enlist();")->has_initializer);
+    assert_false(compile(arena, MSVC, "int x = 1;")->has_initializer);
+}
+
+TEST(instrumentation_is_neither_initializer_nor_state)
+{
+    Strings compilers =
+        STRINGS("g++ -fsanitize=address,undefined --coverage -fstack-protector-all",
+                "g++ -O2 -fsanitize=thread",
+                "clang++ -fsanitize=address,undefined,fuzzer-no-link --coverage",
+                "clang++ -O2 -fprofile-instr-generate -fcoverage-mapping -fsanitize=address");
+    EACH (compiler, compilers) {
+        const Object *object = compile(arena, compiler,
+                                       "#include <iostream>\n"
+                                       "inline int twice(int x) { return 2 * x; }\n"
+                                       "extern const int steps[] = {1, 2};\n"
+                                       "int f(int x) { return twice(steps[x]); }\n");
+        if (object->has_initializer)
+            fail_msg("%s", compiler);
+        EACH_REF (symbol, object->symbols)
+            if (symbol->flags & SYMBOL_WRITABLE)
+                fail_msg("%s: %s", compiler, symbol->name);
+    }
+}
+
+static bool is_used(const Object *object, const char *name)
+{
+    return find_symbol(object, name, 0)->flags & SYMBOL_USED_BY_CODE;
+}
+
+TEST(type_information_counts_when_thrown_caught_or_cast_to)
+{
+    const char *source = "struct T {}; struct C {}; struct B { virtual void f(); };\n"
+                         "struct D : B {}; struct V { virtual void f() {} };\n"
+                         "void risk(); void t() { throw T(); } V *v() { return new V; }\n"
+                         "void c() { try { risk(); } catch (C &) {} }\n"
+                         "D *d(B *b) { return dynamic_cast<D *>(b); }\n";
+    Strings compilers = STRINGS("g++ -fPIC -fvisibility=hidden", "g++ -O2 -fno-pic",
+                                "clang++ -fPIC -fvisibility=hidden", "clang++ -O2 -fPIC", APPLE,
+                                APPLE_X86, "aarch64-linux-gnu-g++ -O2 -fPIC", MINGW "g++");
+    EACH (compiler, compilers) {
+        const Object *object = compile(arena, compiler, source);
+        if (!is_used(object, "_ZTI1T") || !is_used(object, "_ZTI1C") ||
+            !is_used(object, "_ZTI1D") || is_used(object, "_ZTI1V"))
+            fail_msg("%s", compiler);
+    }
+}
+
+TEST(a_functor_held_by_std_function_does_not_count)
+{
+    const Object *object = compile(arena, "g++",
+                                   "#include <functional>\nstruct F { void operator()() {} };\n"
+                                   "std::function<void()> f() { return F(); }");
+    assert_false(is_used(object, "_ZTI1F"));
+}
+
+static bool can_be_shared(const Object *object)
+{
+    EACH_REF (symbol, object->symbols)
+        if (symbol->flags & SYMBOL_DIRECT &&
+            (symbol->flags & SYMBOL_EXPORTED || !(symbol->flags & SYMBOL_DEFINED)))
+            return false;
+    return !object->non_pic;
+}
+
+static void assert_agrees_with_linker(Arena *arena, const char *compiler, const char *linker)
+{
+    Strings sources =
+        STRINGS("int n; int *f(void) { return &n; }", "extern int n; int f(void) { return n; }",
+                "static int n; int f(void) { return n++; }",
+                "static __thread int n; int f(void) { return n++; }",
+                "extern __thread int n; int g(int); int f(void) { return g(n); }");
+    Strings modes = STRINGS("-fno-pic", "-fPIE", "-fPIC");
+    const char *link = text_concat(arena, linker, " -shared a.o -o a.so");
+    EACH (source, sources) {
+        EACH (mode, modes) {
+            const Object *object =
+                compile(arena, text_format(arena, "%s -x c -O1 %s", compiler, mode), source);
+            if (can_be_shared(object) != (status_of(arena, link) == 0))
+                fail_msg("%s %s: %s", compiler, mode, source);
+        }
+    }
+}
+
+TEST(position_independence_agrees_with_the_host_linker)
+{
+    assert_agrees_with_linker(arena, "gcc", "ld.bfd");
+}
+
+TEST(position_independence_agrees_with_the_aarch64_linker)
+{
+    // Here GNU ld lets a program's thread-local addressing through, and the library misbehaves.
+    assert_agrees_with_linker(arena, "aarch64-linux-gnu-gcc", "ld.lld");
+}
+
+int main(void)
+{
+    return RUN_CASES(CASE(gcc_initializers_are_told_from_boilerplate),
+                     CASE(clang_initializers_are_told_from_boilerplate),
+                     CASE(cross_initializers_are_told_from_boilerplate),
+                     CASE(instrumentation_is_neither_initializer_nor_state),
+                     CASE(type_information_counts_when_thrown_caught_or_cast_to),
+                     CASE(a_functor_held_by_std_function_does_not_count),
+                     CASE(position_independence_agrees_with_the_host_linker),
+                     CASE(position_independence_agrees_with_the_aarch64_linker));
+}
