@@ -15,6 +15,7 @@ typedef struct {
     bool with_dependencies;
     bool in_folder; // so a file that is no shared library is passed over, and is not an error
     Map seen;       // a set of real paths
+    Map offered;    // if one DLL was named, the set of its exports: all that programs can reach
 } Collector;
 
 static bool add_file(Collector *collector, const char *path);
@@ -70,20 +71,36 @@ static bool is_template(Arena *arena, const char *name)
            !text_ends(text_slice(arena, readable, (size_t)(bracket - readable)), "operator");
 }
 
-// Appends the DLLs that its exports are forwarded to. Returns how many it has of its own.
+// A forwarder is only as good as the DLL that it leads to, so that one speaks for it if it can.
+static bool defers(Collector *collector, const Object *library, const Symbol *symbol,
+                   Strings *parts)
+{
+    if (!symbol->library || (symbol->renamed && !text_equal(symbol->renamed, symbol->name)))
+        return false;
+    if (strings_contain(*parts, symbol->library))
+        return true;
+    if (!find_near(collector->arena, library, symbol->library))
+        return false;
+    vec_push(collector->arena, parts, symbol->library);
+    return true;
+}
+
+// Appends to `parts` the DLLs that exports are forwarded to. Returns how many are its own.
 static size_t add_exports(Collector *collector, const Object *library, const char *name,
-                          Strings *targets)
+                          Strings *parts)
 {
     Arena *arena = collector->arena;
     size_t before = collector->abi->exports.count;
+    bool is_dll = library->format == FORMAT_COFF;
     EACH (symbol, library->symbols) {
         if (!(symbol.flags & SYMBOL_EXPORTED))
             continue;
-        if (library->format == FORMAT_COFF && is_template(arena, symbol.name))
+        if (is_dll && !collector->in_folder && !collector->abi->members.count)
+            map_add(arena, &collector->offered, symbol.name);
+        if (is_dll && is_template(arena, symbol.name))
             symbol.binding = BINDING_WEAK;
-        abi_add(arena, collector->abi, &symbol, symbol.version, name, NULL);
-        if (symbol.library && !strings_contain(*targets, symbol.library))
-            vec_push(arena, targets, symbol.library);
+        if (!is_dll || !defers(collector, library, &symbol, parts))
+            abi_add(arena, collector->abi, &symbol, symbol.version, name, NULL);
     }
     Withheld *withheld = NEW(arena, Withheld);
     *withheld = (Withheld){.library = name, .repair = "add the export macro to the declaration"};
@@ -216,10 +233,23 @@ static void close_loads(Arena *arena, Abi *abi)
     }
 }
 
+static void keep_offered(Abi *abi, const Map *offered)
+{
+    size_t kept = 0;
+    EACH (export, abi->exports)
+        if (map_get(offered, export.name))
+            abi->exports.items[kept++] = export;
+    abi->exports.count = kept;
+}
+
 bool abi_from_path(Arena *arena, const char *path, bool with_dependencies, Abi *abi, Diags *diags)
 {
     *abi = (Abi){0};
-    Collector collector = {arena, diags, abi, with_dependencies, file_is_folder(path), {0}};
+    Collector collector = {.arena = arena,
+                           .diags = diags,
+                           .abi = abi,
+                           .with_dependencies = with_dependencies,
+                           .in_folder = file_is_folder(path)};
     Strings paths = {0};
     Bytes bytes;
     if (collector.in_folder ? !list_libraries(&collector, path, &paths)
@@ -236,6 +266,8 @@ bool abi_from_path(Arena *arena, const char *path, bool with_dependencies, Abi *
             return false;
     if (!abi->members.count)
         return diag_error(diags, IN_FILE(path), "there are no shared libraries here");
+    if (collector.offered.count)
+        keep_offered(abi, &collector.offered);
     close_loads(arena, abi);
     abi_settle(arena, abi);
     return true;
