@@ -203,6 +203,8 @@ static bool is_used_by_value(const Trace *trace, CXCursor variable, CXCursor par
         return false;
     if (parent.kind == CXCursor_CallExpr)
         return !cursor_is_function(clang->getCursorReferenced(parent));
+    if (parent.kind == CXCursor_ReturnStmt) // a copy would show as a conversion
+        return trace->is_lazy;
     bool is_address = outer.kind == CXType_Pointer && type.kind != CXType_Pointer;
     return !is_address && outer.kind != CXType_LValueReference;
 }

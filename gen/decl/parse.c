@@ -63,6 +63,9 @@ static bool describe_file(const Reader *reader, Opened *file)
         (Input){path, file_stamp(path), .is_recorded = request_wants(reader->request, path)};
     file->is_project = is_project_file(reader->request->survey, path);
     file->is_public = strings_contain(reader->request->headers, path);
+    // A unity build includes its sources.
+    file->is_source =
+        text_starts(path_extension(path), ".c") && !text_equal(path_extension(path), ".cuh");
     if (file->is_project)
         file->text = clang->getFileContents(reader->unit, file->handle, &file->size);
     return true;
@@ -82,6 +85,14 @@ static void list_files(Reader *reader)
     reader->files.count = kept;
 }
 
+// The error is at the end of the file that includes them, and any of them may have caused it.
+static void blame_headers(Reader *reader)
+{
+    EACH_REF (file, reader->files)
+        if (file->is_public && !file->input.error)
+            file->input.error = "it ends inside a declaration";
+}
+
 // Errors within system headers are left alone: those are written for another compiler, and
 // whatever harm they do to the project's declarations shows in the project's files.
 static void read_errors(Reader *reader)
@@ -90,8 +101,11 @@ static void read_errors(Reader *reader)
     for (unsigned i = 0, count = clang->getNumDiagnostics(reader->unit); i < count; i++) {
         CXDiagnostic diagnostic = clang->getDiagnostic(reader->unit, i);
         Position at = reader_position(reader, clang->getDiagnosticLocation(diagnostic));
-        if (clang->getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error && at.file &&
-            at.file->is_project && !at.file->input.error) {
+        bool is_error = clang->getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+        if (is_error && !at.file && !reader->request->source &&
+            at.line >= reader->request->headers.count)
+            blame_headers(reader);
+        if (is_error && at.file && at.file->is_project && !at.file->input.error) {
             const char *message =
                 libclang_text(reader->scratch, clang, clang->getDiagnosticSpelling(diagnostic));
             at.file->input.error = text_format(reader->arena, "line %u: %s", at.line, message);

@@ -10,7 +10,7 @@ typedef VEC(CXCursor) Cursors;
 typedef struct {
     CXFile handle;
     Input input;
-    bool is_project, is_public;
+    bool is_project, is_public, is_source;
     const char *text; // only of the project's files
     size_t size;
     VEC(Mark) marks; // in order

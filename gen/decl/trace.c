@@ -48,11 +48,21 @@ bool function_is_deleted(const Trace *trace, CXCursor function)
     return trace->clang->getCursorAvailability(function) == CXAvailability_NotAvailable;
 }
 
+// A header may be read inside a source, whose own definitions no dependent has.
+static CXCursor visible_definition(const Trace *trace, CXCursor declaration)
+{
+    CXCursor definition = trace->clang->getCursorDefinition(declaration);
+    if (!trace->reader->request->source || cursor_is_null(definition))
+        return definition;
+    const Opened *file = cursor_position(trace->reader, definition).file;
+    return file && file->is_source ? trace->clang->getNullCursor() : definition;
+}
+
 bool function_is_inline(const Trace *trace, CXCursor function)
 {
     const Clang *clang = trace->clang;
     return clang->CXXMethod_isDefaulted(function) || clang->Cursor_isFunctionInlined(function) ||
-           !cursor_is_null(clang->getCursorDefinition(function));
+           !cursor_is_null(visible_definition(trace, function));
 }
 
 // Code that has been instantiated and still lacks a callee's body met `extern template`. Lazy code
@@ -60,7 +70,7 @@ bool function_is_inline(const Trace *trace, CXCursor function)
 static CXCursor find_code(const Trace *trace, CXCursor declaration)
 {
     const Clang *clang = trace->clang;
-    CXCursor definition = clang->getCursorDefinition(declaration);
+    CXCursor definition = visible_definition(trace, declaration);
     if (!cursor_is_null(definition))
         return definition;
     if (clang->CXXMethod_isDefaulted(declaration))
@@ -68,7 +78,7 @@ static CXCursor find_code(const Trace *trace, CXCursor declaration)
     CXCursor pattern = clang->getSpecializedCursorTemplate(declaration);
     if (cursor_is_null(pattern))
         return pattern;
-    definition = clang->getCursorDefinition(pattern);
+    definition = visible_definition(trace, pattern);
     CXSourceLocation place = clang->getCursorLocation(declaration);
     bool is_implicit = clang->equalLocations(place, clang->getCursorLocation(pattern)) ||
                        clang->equalLocations(place, clang->getCursorLocation(definition));

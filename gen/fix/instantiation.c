@@ -67,6 +67,15 @@ static bool has_name(const Instantiation *found, Strings scopes)
     return text_equal(found->name, text_starts(last, "operator") ? "operator" : last);
 }
 
+static void skip_namespace(Lexer *lexer)
+{
+    Token token = lexer_next_code(lexer);
+    while (token.kind && !token_is_sign(token, "{;"))
+        token = lexer_next_code(lexer);
+    if (token_is(token, "{"))
+        lexer_skip_group(lexer, token);
+}
+
 static void search_file(Draft *draft, const char *path, Strings scopes, Instantiations *all)
 {
     const Document *document = patch_open(&draft->repairs->patch, path);
@@ -75,6 +84,9 @@ static void search_file(Draft *draft, const char *path, Strings scopes, Instanti
     Lexer lexer = {document->text, document->size, .at = 0};
     Token previous = {.text = ""};
     for (Token token; (token = lexer_next_code(&lexer)).kind; previous = token) {
+        if (token_is(previous, "namespace") && token.kind == TOKEN_WORD &&
+            !strings_contain(scopes, token_copy(draft->arena, token)))
+            skip_namespace(&lexer);
         if (!token_is(token, "template") || token_is_sign(previous, ".>:"))
             continue;
         Token first = lexer_next_code(&lexer);

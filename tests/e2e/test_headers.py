@@ -1,0 +1,487 @@
+"""The checks that read declarations: inline-leak, wrong-api-macro, and where findings point."""
+
+import re
+import textwrap
+
+import pytest
+
+from harness import Project, needs
+
+pytestmark = needs("clang")  # stands for libclang
+
+LIBRARY = """
+    project { name = "demo", std = { cxx = "c++17" } }
+    library "lib" { sources = "lib/*.c*", headers = "lib/*.h", public = { include_dirs = "lib" } }
+"""
+TWO_LIBRARIES = """
+    project { name = "demo" }
+    library "base" { sources = "base/*.c*", public = { include_dirs = "base" } }
+    library "top" { sources = "top/*.c*", headers = "top/top.h", deps = "base" }
+"""
+
+
+def report(project, *arguments, **options):
+    return project.json("check", *arguments, status=None, **options)
+
+
+def names(document, code):
+    return sorted(each["name"] for each in document["findings"] if each["code"] == code)
+
+
+def place(finding):
+    return f"{finding['location']['file']}:{finding['location']['line']}"
+
+
+# Each is a header, its source, what a user writes, and the symbols that the user then lacks.
+# The linker confirms every one: see test_the_linker_agrees.
+F = "int f() { return 1; }"
+GUARD = "Guard::Guard() {} Guard::~Guard() {}"
+INLINE_CODE = {
+    "function": ("int f(); inline int g() { return f(); }", F, "g()", ["f()"]),
+    "variable": ("extern int v; inline int g() { return v; }", "int v;", "g()", ["NS::v"]),
+    "address": ("int f(); inline auto g() { return &f; }", F, "g()", ["f()"]),
+    "lambda": ("int f(); inline int g() { return [] { return f(); }(); }", F, "g()", ["f()"]),
+    "macro": ("int f();\n#define CALL f()\ninline int g() { return CALL; }", F, "g()", ["f()"]),
+    "static_initializer": ("int f(); inline int v = f();", F, "v", ["f()"]),
+    "template": ("int f(); template <class T> int g(T) { return f(); }", F, "g(1)", ["f()"]),
+    "dependent_call": (
+        "int f(int); int f(int, int); template <class T> int g(T t) { return f(t); }",
+        "int f(int) { return 1; } int f(int, int) { return 2; }",
+        "g(1)",
+        ["f(int)"],
+    ),
+    "class_template": (
+        "int f(); template <class T> struct Box { int get(); };"
+        "template <class T> int Box<T>::get() { return f(); }",
+        F,
+        "Box<int>().get()",
+        ["f()"],
+    ),
+    "dependent_construction": (
+        "struct S { S(int); S(int, int); }; template <class T> void g(T t) { S s(t); }",
+        "S::S(int) {} S::S(int, int) {}",
+        "g(1)",
+        ["S::S(int)"],
+    ),
+    "default_argument": (
+        "int f(); LIB_API int g(int = f());", F + "int g(int) { return 0; }", "g()", ["f()"]
+    ),
+    "default_member_initializer": ("int f(); struct S { int n = f(); };", F, "S().n", ["f()"]),
+    "through_private_inline": (
+        "class S { int f(); int h() { return f(); } public: int g() { return h(); } };",
+        "int S::f() { return 1; }",
+        "S().g()",
+        ["S::f()"],
+    ),
+    "local_object": (
+        "struct Guard { Guard(); ~Guard(); }; inline void g() { Guard guard; }",
+        GUARD,
+        "g()",
+        ["Guard::Guard()", "Guard::~Guard()"],
+    ),
+    "temporary": (
+        "struct Guard { ~Guard(); }; LIB_API Guard make(); inline void g() { make(); }",
+        "Guard::~Guard() {} Guard make() { return {}; }",
+        "g()",
+        ["Guard::~Guard()"],
+    ),
+    "implicit_members": (
+        "struct Guard { Guard(); ~Guard(); }; struct S { Guard guards[2]; };",
+        GUARD,
+        "S()",
+        ["Guard::Guard()", "Guard::~Guard()"],
+    ),
+    "base_class": (
+        "struct Guard { Guard(); Guard(int); }; struct S : Guard { S() : Guard(1) {} };",
+        "Guard::Guard() {} Guard::Guard(int) {}",
+        "S()",
+        ["Guard::Guard(int)"],
+    ),
+    "implicit_copy": (
+        "struct Name { Name() {} Name(const Name &); }; struct S { Name name; };"
+        "inline S g(const S &s) { return s; }",
+        "Name::Name(const Name &) {}",
+        "g(S())",
+        ["Name::Name(NS::Name const&)"],
+    ),
+    "delete": (
+        "struct Guard { ~Guard(); }; inline void g(Guard *p) { delete p; }",
+        "Guard::~Guard() {}",
+        "g(nullptr)",
+        ["Guard::~Guard()"],
+    ),
+    "smart_pointer": (
+        "struct Guard { Guard(); ~Guard(); }; inline void g() { std::make_unique<Guard>(); }",
+        GUARD,
+        "g()",
+        ["Guard::Guard()", "Guard::~Guard()"],
+    ),
+    "vtable": (
+        "struct S { S() {} LIB_API virtual int f(); };",
+        "int S::f() { return 1; }",
+        "S()",
+        ["vtable for NS::S"],
+    ),
+    "thrown": (
+        "struct S { LIB_API S(); LIB_API virtual ~S(); }; inline void g() { throw S(); }",
+        "S::S() {} S::~S() {}",
+        "g()",
+        ["typeinfo for NS::S"],
+    ),
+    "qualified_virtual_call": (
+        "struct S { LIB_API S(); virtual int f(); int g() { return S::f(); } };",
+        "S::S() {} int S::f() { return 1; }",
+        "S().g()",
+        ["S::f()"],
+    ),
+    "constant_by_reference": (
+        "struct S { static const int k = 1; static const int &g() { return k; } };",
+        "const int S::k;",
+        "volatile int n = S::g()",
+        ["S::k"],
+    ),
+    "extern_template": (
+        "template <class T> T f(T t) { return t; } extern template int f(int);"
+        "inline int g() { return f(1); }",
+        "template int f(int);",
+        "g()",
+        ["int NS::f<int>(int)"],
+    ),
+    "clean_virtual_call": (
+        "struct S { LIB_API S(); virtual int f(); int g() { return f(); } };",
+        "S::S() {} int S::f() { return 1; }",
+        "S().g()",
+        [],
+    ),
+    "clean_unevaluated": (
+        "int f(); inline int g() { decltype(f()) n = sizeof(f()) + noexcept(f());"
+        "std::unique_ptr<decltype(f())> p(new decltype(f())); return (decltype(f()))n; }",
+        F,
+        "g()",
+        [],
+    ),
+    "clean_constant": (
+        "struct S { static const int k = 1; template <class T> static T g(T t) { return t + k; }"
+        "static int h() { return k; } };",
+        "const int S::k;",
+        "S::g(S::h())",
+        [],
+    ),
+    "clean_dead_branch": (
+        "int f(); inline int g() { if constexpr (sizeof(int) == 1) return f(); return 0; }",
+        F,
+        "g()",
+        [],
+    ),
+    "clean_unreachable_private": (
+        "class S { int f(); int h() { return f(); } };", "int S::f() { return 1; }", "S()", []
+    ),
+    "clean_default_of_hidden_function": (
+        "int f(); int g(int = f());", F + "int g(int) { return 0; }", "0", []
+    ),
+    "clean_internal_class": ("struct S { virtual int f(); };", "int S::f() { return 1; }", "0", []),
+    "clean_virtual_delete": (
+        "struct S { virtual ~S(); }; inline void g(S *p) { delete p; }",
+        "S::~S() {}",
+        "g(nullptr)",
+        [],
+    ),
+    "clean_library_made_object": (
+        "class S { S(); int f(); public: virtual ~S() {} virtual int g() { return f(); }"
+        "virtual void key(); LIB_API static S *make(); };",
+        "S::S() {} int S::f() { return 1; } void S::key() {} S *S::make() { return new S; }",
+        "S *s = S::make(); s->g(); delete s",
+        [],
+    ),
+    "clean_operator_in_scope": (
+        "struct S {}; int operator+(S, S); template <class T> T g(T t) { return t + t; }",
+        "int operator+(S, S) { return 0; }",
+        "g(1)",
+        [],
+    ),
+    "clean_copied_template": (
+        "template <class T> T f(T t) { return t; } template <class T> int g(T) { return f(1); }",
+        "int use() { return f(1); }",
+        "g(1)",
+        [],
+    ),
+    "clean_shared_pointer": (
+        "struct S { ~S(); }; inline void g(std::shared_ptr<S> p) { auto q = p; }",
+        "S::~S() {}",
+        "g(nullptr)",
+        [],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def inline_code(tmp_path_factory):
+    """One library with each piece of inline code in a namespace of its own, and its report."""
+
+    def spaces(column, pattern="{}"):
+        body = "namespace {} {{\n" + pattern + "\n}}\n"
+        return "".join(body.format(f"n_{key}", row[column]) for key, row in INLINE_CODE.items())
+
+    project = Project(tmp_path_factory.mktemp("inline_code")).write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/lib.h": '#pragma once\n#include <memory>\n#include "lib_export.h"\n' + spaces(0),
+            "lib/lib.cpp": '#include "lib.h"\n' + spaces(1),
+            "user.cpp": '#include "lib.h"\n' + spaces(2, "void user() {{ {}; }}") + "int main() {}",
+        }
+    )
+    return project, report(project)
+
+
+def expected_leaks(key):
+    qualified = [name if "NS::" in name.split("(")[0] else f"NS::{name}" for name in INLINE_CODE[key][3]]
+    return [name.replace("NS::", f"n_{key}::") for name in qualified]
+
+
+@pytest.mark.parametrize("key", INLINE_CODE)
+def test_inline_code_leaks_just_what_it_needs(inline_code, key):
+    leaks = names(inline_code[1], "inline-leak")
+    assert [name for name in leaks if re.search(rf"\bn_{key}::", name)] == expected_leaks(key)
+
+
+def test_the_linker_agrees(inline_code):
+    project, document = inline_code
+    project.cleave("build")
+    link = ["g++", "-std=c++17", "-Ilib", "-Ibuild/include", "user.cpp", "-Lbuild/lib", "-llib"]
+    lines = project.run(*link, status=1, env={"LC_ALL": "C"}).stderr.splitlines()
+    missing = {line.split("`")[-1][:-1] for line in lines if "undefined reference to" in line}
+    assert sorted(missing) == names(document, "inline-leak")
+    assert document["skipped"] == []
+
+
+def test_a_leak_names_the_declaration_and_the_inline_code(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/lib.h": "int slow(void);\n\nstatic inline int fast(void) { return slow(); }\n",
+            "lib/lib.c": "int slow(void) { return 1; }",
+        }
+    )
+    output = project.cleave("check", status=1).stdout
+    assert "declared at lib/lib.h:1" in output
+    assert "fast (lib/lib.h:3)" in output
+    assert "add LIB_API" in output
+
+
+def test_a_call_in_the_project_makes_it_a_missing_export(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY + 'executable "app" { sources = "main.c", deps = "lib" }',
+            "lib/lib.h": "int slow(void);\nstatic inline int fast(void) { return slow(); }\n",
+            "lib/lib.c": "int slow(void) { return 1; }",
+            "main.c": '#include "lib.h"\nint main(void) { return fast(); }',
+        }
+    )
+    [finding] = report(project)["findings"]
+    assert (finding["code"], place(finding)) == ("missing-export", "lib/lib.h:1")
+
+
+def two_libraries(project, declarations, header="top/private.h", source="top/top.c"):
+    """`top` defines f and g. It declares them as given, after including both export headers."""
+    includes = '#include "base_export.h"\n#include "top_export.h"\n'
+    return project.write(
+        {
+            "cleave.lua": TWO_LIBRARIES,
+            "base/base.c": "typedef int nothing;",
+            "top/top.h": "",
+            header: includes + textwrap.dedent(declarations),
+            source: f'#include "../{header}"\nint f(void) {{ return 1; }} int g(void) {{ return 2; }}',
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    "declarations, wrong",
+    [
+        ("BASE_API int f(void); TOP_API int g(void);", ["f"]),
+        ("TOP_API int f(void); int BASE_API g(void);", ["g"]),
+        ("int f(void) BASE_API; int g(void);", ["f"]),
+        ("BASE_API int f(void), g(void);", ["f", "g"]),
+        ("#define MINE BASE_API\nMINE int f(void); int g(void);", ["f"]),
+        ("#define HOOK(n) BASE_API int n(void);\nHOOK(f)\nint g(void);", ["f"]),
+        ("#define HOOK(api, n) api int n(void);\nHOOK(TOP_API, f) HOOK(BASE_API, g)", ["g"]),
+        ("#ifdef TOP_BUILD_MAIN_LIB\nBASE_API int f(void);\n#endif", ["f"]),
+        ("#ifdef BASE_API\nint f(void);\n#endif\n/* BASE_API */ int g(void);", []),
+        ("#if 0\nBASE_API\n#endif\nint f(void);", []),
+        ('#define OTHER_API __attribute__((visibility("default")))\nOTHER_API int f(void);', []),
+    ],
+)
+@pytest.mark.parametrize("header", ["top/private.h", "top/top.h"])
+def test_a_macro_is_judged_however_it_is_written(project, header, declarations, wrong):
+    document = report(two_libraries(project, declarations, header))
+    assert names(document, "wrong-api-macro") == wrong
+    assert document["skipped"] == []
+
+
+def test_a_wrong_macro_on_a_definition_is_found(project):
+    two_libraries(project, "")
+    project.edit("top/top.c", "int f", "BASE_API int f")
+    [finding] = report(project)["findings"]
+    assert (finding["code"], place(finding)) == ("wrong-api-macro", "top/top.c:2")
+
+
+def test_a_projects_own_macros_are_judged_though_they_expand_to_nothing(project):
+    project.write(
+        {
+            "cleave.lua": """
+                project { name = "demo", include_dirs = "." }
+                library "a" { sources = "a.c", api = "A_PUBLIC", export_header = false }
+                library "b" { sources = "b.c", api = "B_PUBLIC", export_header = false }
+                executable "app" { sources = "main.c", deps = "b" }
+            """,
+            "api.h": """
+                #define A_PUBLIC
+                #define B_PUBLIC __attribute__((visibility("default")))
+                A_PUBLIC int f(void);
+            """,
+            "a.c": "typedef int nothing;",
+            "b.c": '#include "api.h"\nint f(void) { return 0; }',
+            "main.c": '#include "api.h"\nint main(void) { return f(); }',
+        }
+    )
+    [finding] = report(project)["findings"]
+    assert (finding["code"], place(finding)) == ("wrong-api-macro", "api.h:3")
+    assert finding["used_by"] == [{"image": "app", "source": "main.c"}]
+
+
+@pytest.mark.parametrize("split, wrong", [("true", ["shared"]), ("false", [])])
+def test_a_librarys_own_macro_is_wrong_only_on_data_that_crosses_parts(project, split, wrong):
+    project.write(
+        {
+            "cleave.lua": f"""
+                project {{ name = "demo" }}
+                library "lib" {{ sources = "*.c", split = {split}, parts = {{
+                  part "high" {{ match = "high.c", deps = "low" }}, part "low" {{ rest = true }} }} }}
+            """,
+            "lib.h": '#include "lib_export.h"\nLIB_API extern int shared, own;\nLIB_API int f(void);',
+            "low.c": '#include "lib.h"\nint shared, own; int f(void) { return own; }',
+            "high.c": '#include "lib.h"\nint g(void) { return shared + f(); }',
+        }
+    )
+    assert names(report(project), "wrong-api-macro") == wrong
+
+
+def test_a_finding_points_at_the_declaration_that_its_source_sees(project):
+    project.write(
+        {
+            "cleave.lua": """
+                project { name = "demo" }
+                library "a" { sources = "a.c", headers = "a.h" }
+                library "b" { sources = "b.c" }
+                executable "app" { sources = "main.c", deps = "b" }
+            """,
+            "a.h": "int f(void);",
+            "a.c": '#include "a.h"\nint f(void) { return 0; }',
+            "b.h": "#pragma once\nint f(void);",
+            "b.c": '#include "b.h"\nint f(void) { return 0; }\nint g(void) { return 0; }',
+            "main.c": "int f(void), g(void);\nint h(void);\nint main(void) { return f() + g() + h(); }",
+        }
+    )
+    places = {each["name"]: place(each) for each in report(project)["findings"]}
+    assert places == {"f": "b.h:2", "g": "b.c:3", "h": "main.c:2"}
+
+
+def test_without_libclang_both_checks_are_skipped(project):
+    two_libraries(project, "BASE_API int f(void);")
+    absent = {"CLEAVE_LIBCLANG": "/nowhere/libclang.so"}
+    document = project.json("check", env=absent)
+    assert [each["check"] for each in document["skipped"]] == ["inline-leak", "wrong-api-macro"]
+    assert "/nowhere/libclang.so" in project.cleave("check", env=absent).stdout
+
+
+def test_a_header_that_cannot_be_parsed_is_named_and_the_others_are_checked(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/a.h": "#include <absent.h>\nnamespace open {",
+            "lib/lib.h": "int f(); inline int g() { return f(); }",
+            "lib/lib.cpp": "int f() { return 1; }",
+        }
+    )
+    document = report(project)
+    [skip] = document["skipped"]
+    assert "lib/a.h: line 1: 'absent.h' file not found" in skip["reason"]
+    assert names(document, "inline-leak") == ["f()"]
+
+
+def test_a_header_that_needs_its_includer_is_read_there(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/lib.h": "count f(); inline count g() { return f(); }",
+            "lib/lib.cpp": 'typedef int count;\n#include "lib.h"\ncount f() { return 1; }',
+        }
+    )
+    document = report(project)
+    assert (names(document, "inline-leak"), document["skipped"]) == (["f()"], [])
+
+
+def test_only_what_changed_is_parsed_again(project):
+    two_libraries(project, "TOP_API int f(void);")
+
+    def stamps():
+        report(project)
+        return {path: path.stat().st_mtime_ns for path in (project / "build").rglob("declarations/*")}
+
+    stamps()  # what is stamped in the tick that a parse starts in is not cached
+    before = stamps()
+    assert len(before) == 2 and stamps() == before
+    project.edit("top/private.h", "TOP_API int", "BASE_API int")
+    assert len(stamps().items() - before.items()) == 1
+    assert names(report(project), "wrong-api-macro") == ["f"]
+
+
+def test_a_damaged_cache_is_ignored(project):
+    expected = report(two_libraries(project, "BASE_API int f(void);"))
+    for path in (project / "build").rglob("declarations/*"):
+        path.write_bytes(path.read_bytes().replace(b"BASE_API", b"LOST_API"))
+    assert report(project) == expected
+
+
+@pytest.mark.parametrize(
+    "toolchain",
+    [
+        pytest.param("mingw", marks=needs("x86_64-w64-mingw32-g++")),
+        pytest.param("clang-cl", marks=needs("clang-cl-14", "lld-link")),
+        pytest.param("macos", marks=needs("ld64.lld-14")),
+        pytest.param("aarch64-linux-gnu", marks=needs("aarch64-linux-gnu-g++")),
+    ],
+)
+def test_headers_are_read_for_the_target(project, toolchain):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/lib.h": """
+                #include <stddef.h>
+                struct S { S(size_t); };
+                inline void g() { S s(1); }
+            """,
+            "lib/lib.cpp": '#include "lib.h"\nS::S(size_t) {}',
+        }
+    )
+    document = report(project, "--toolchain", toolchain)
+    [finding] = document["findings"]
+    assert (finding["code"], place(finding)) == ("inline-leak", "lib/lib.h:2")
+    assert document["skipped"] == []
+
+
+@needs("nvcc")
+def test_a_cuda_header_leaks_a_kernel(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY.replace("*.h", "*.cuh"),
+            "lib/lib.cuh": """
+                __global__ void fill(int *out);
+                __device__ inline int lane() { return threadIdx.x; }
+                inline void launch(int *out) { fill<<<1, 1>>>(out); }
+            """,
+            "lib/lib.cu": '#include "lib.cuh"\n__global__ void fill(int *out) { *out = lane(); }',
+        }
+    )
+    document = report(project)
+    assert (names(document, "inline-leak"), document["skipped"]) == (["fill(int*)"], [])
