@@ -23,11 +23,11 @@ static bool same_bytes(const Entry *a, const Entry *b)
 
 static void note_origin(Diags *diags, const Entry *entry)
 {
-    if (entry->text)
-        diag_note(diags, "cleave writes one for pkg-config or CMake");
+    if (!entry->owner)
+        diag_note(diags, "cleave writes one for CMake");
     else
         diag_note(diags, "'%s' installs %s", entry->owner->name,
-                  entry->origin ? entry->origin : "a symbolic link");
+                  entry->origin ? entry->origin : "a link or a pkg-config file");
 }
 
 void contents_add(Contents *contents, Entry entry)

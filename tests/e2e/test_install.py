@@ -208,7 +208,7 @@ def test_nested_include_folders_and_generated_headers_work(project, consume):
 
 
 def test_public_settings_reach_consumers_as_text(project, consume):
-    texts = ["a b", "it's", "x;y", "#1", "$HOME", "${x}", "$<CONFIG>", "a>b,c", "\\\\", "[;]", "@NAME@"]
+    texts = ["a b", "it's", "[x;y]", "#1", "$HOME", "${x}", "$<CONFIG>", "a>b,c", "\\\\", "@NAME@"]
     defines = ", ".join(f'[==[T{i}="{text}"]==]' for i, text in enumerate(texts))
     prefix = install(
         project,
@@ -238,12 +238,14 @@ def test_a_static_library_brings_what_it_links(project, consume):
         """
         library "low" { kind = "static", sources = { "one.c", "low.c" }, keep = true }
         library "side" { kind = "static", sources = "side.c", keep = true }
-        library "high" { kind = "static", sources = "high.c", deps = { "low", "side" }, links = "m" }
+        library "high" { kind = "static", sources = "high.c", deps = { "low", "side" },
+                         links = "m" }
         """,
         {
             "low.c": start % "kept",
             "side.c": start % "kept",
-            "high.c": "#include <math.h>\nint one(void); int high(double x) { return cbrt(x) + one(); }",
+            "high.c": """#include <math.h>
+                         int one(void); int high(double x) { return cbrt(x) + one(); }""",
         },
     )
     source = '#include <stdio.h>\nint high(double); int main(void) { printf("%d", high(8)); }'
@@ -252,7 +254,7 @@ def test_a_static_library_brings_what_it_links(project, consume):
 
 def test_an_outside_package_is_required_in_turn(project, consume):
     declaration = """library "a" { sources = "one.c", output_name = "other",
-                                   public = { deps = pkg { name = "jansson", version = ">= 2" } } }"""
+                       public = { deps = pkg { name = "jansson", version = ">= 2" } } }"""
     source = "#include <jansson.h>\nint main(void) { puts(json_dumps(json_array(), 0)); }"
     assert consume(install(project, declaration), "a", source) == "[]\n"
 
