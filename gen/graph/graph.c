@@ -12,15 +12,26 @@ typedef struct {
     bool skip_unbuilt;
 } Reading;
 
-// The first build product that reading the image needs and that is not there, or NULL.
-static const char *first_missing(Arena *arena, const Model *model, const Image *image)
+static bool is_built(Arena *arena, const Model *model, const Image *image)
 {
     if (image->summary)
-        return file_exists(model_build_path(arena, model, image->summary)) ? NULL : image->summary;
+        return file_exists(model_build_path(arena, model, image->summary));
     EACH_REF (source, image->sources)
         if (!file_exists(model_build_path(arena, model, source->object)))
-            return source->object;
-    return NULL;
+            return false;
+    return true;
+}
+
+// A summary is also missing when an object could not be scanned, and that is trouble to name.
+static void diagnose_objects(const Model *model, const Image *image, Diags *diags)
+{
+    EACH_REF (source, image->sources) {
+        Arena scratch = {0};
+        const char *path = model_build_path(diags->arena, model, source->object);
+        if (file_exists(path))
+            (void)object_read(&scratch, path, &(Objects){0}, diags);
+        arena_free(&scratch);
+    }
 }
 
 static bool read_objects(const Model *model, const Image *image, Objects *objects, Worker worker)
@@ -46,7 +57,8 @@ static void read_image(void *context, size_t index, Worker worker)
     const Model *model = reading->graph->model;
     const Image *image = reading->images.items[index];
     Node *node = reading->graph->nodes.items[image->index];
-    if (reading->skip_unbuilt && first_missing(worker.arena, model, image)) {
+    if (reading->skip_unbuilt && !is_built(worker.arena, model, image)) {
+ diagnose_objects(model, image, worker.diags);
         vec_push(worker.arena, &node->unknown, "it did not compile");
         return;
     }

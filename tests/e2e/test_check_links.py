@@ -1,0 +1,306 @@
+"""Faults that would fail a link, and look-alikes that would not."""
+
+import pytest
+
+from findings import Report, assert_clean, lay_out, users
+from harness import needs
+
+LIBRARY_AND_APP = """
+    library "core" { sources = "core.c*" }
+    executable "app" { sources = "app.c*", deps = "core" }
+"""
+CALLS_F = "int f(void); int main(void) { return f(); }"
+
+
+def test_one_finding_lists_every_user(project):
+    lay_out(project, """
+        library "core" { sources = "core.c" }
+        library "mid" { sources = { "a.c", "b.c" }, deps = "core" }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "core.c": "int f(void) { return 0; }",
+        "a.c": "int f(void); int a(void) { return f(); }",
+        "b.c": "int f(void); int b(void) { return f(); }",
+        "app.c": CALLS_F,
+    })
+    finding = Report(project, status=1).only("missing-export", "f", "core")
+    assert users(finding) == [("app", "app.c"), ("mid", "a.c"), ("mid", "b.c")]
+    text = project.cleave("check", status=1).stdout
+    assert "error[missing-export]: mid uses f, which core does not export\n" in text
+    assert "  used by     app.c (and 2 more)\n  defined in  core.c\n" in text
+    assert "help: add CORE_API to the declaration" in text
+
+
+def test_plain_ninja_reports_the_fault_before_any_link(project):
+    lay_out(project, LIBRARY_AND_APP, {"core.c": "int f(void) { return 0; }", "app.c": CALLS_F})
+    project.cleave("gen")
+    output = project.run("ninja", "-C", "build", "-k0", status=1).output
+    assert "error[missing-export]" in output and "undefined reference" not in output
+    assert not (project / "build/bin/app").exists()
+
+
+def test_constructor_variants_count_once(project):
+    lay_out(project, LIBRARY_AND_APP, {
+        "core.cpp": "struct T { T(); }; T::T() {}",
+        "app.cpp": "struct T { T(); }; struct U : T { U() {} }; int main() { T t; U u; }",
+    })
+    Report(project).only("missing-export", "T::T()", "core")
+
+
+def test_hidden_and_undeclared_gets_both_findings(project):
+    lay_out(project, """
+        library "core" { sources = "core.c" }
+        executable "app" { sources = "app.c" }
+    """, {"core.c": "int f(void) { return 0; }", "app.c": CALLS_F})
+    codes = [code for code, _, _ in Report(project).brief]
+    assert codes == ["missing-export", "undeclared-dependency"]
+
+
+def test_private_dependency_is_not_inherited(project):
+    lay_out(project, """
+        library "core" { sources = "core.c" }
+        library "mid" { sources = "mid.c", deps = "core" }
+        executable "app" { sources = "app.c", deps = "mid" }
+    """, {"core.c": "@API int f(void) { return 0; }", "mid.c": "int m;", "app.c": CALLS_F})
+    finding = Report(project).only("undeclared-dependency", "f", "core")
+    assert finding["help"] == 'add "core" to the deps of app'
+
+
+def test_archive_inside_a_dependency_must_be_linked_itself(project):
+    lay_out(project, """
+        library "util" { kind = "static", sources = "util.c" }
+        library "core" { sources = "core.c", deps = "util" }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "util.c": "int f(void) { return 0; }",
+        "core.c": "int f(void); @API int g(void) { return f(); }",
+        "app.c": CALLS_F,
+    })
+    Report(project).only("undeclared-dependency", "f", "util")
+
+
+def test_long_cycle_names_each_step(project):
+    lay_out(project, """
+        library "a" { sources = "a.c" }
+        library "b" { sources = "b.c", deps = "a" }
+        library "c" { sources = "c.c", deps = "b" }
+    """, {
+        "a.c": "int top(void); @API int low(void) { return top(); }",
+        "b.c": "int low(void); @API int mid(void) { return low(); }",
+        "c.c": "int mid(void); @API int top(void) { return mid(); }",
+    })
+    assert Report(project).only("dependency-cycle", "top", "c")["notes"] == [
+        "a needs from c: top",
+        "c needs from b: mid",
+        "b needs from a: low",
+    ]
+
+
+def test_mutual_need_is_a_cycle_although_nothing_is_declared(project):
+    lay_out(project, 'library "a" { sources = "a.c" } library "b" { sources = "b.c" }', {
+        "a.c": "int g(void); @API int f(void) { return g(); }",
+        "b.c": "int f(void); @API int g(void) { return f(); }",
+    })
+    assert Report(project).brief == [("dependency-cycle", "f", "a"), ("dependency-cycle", "g", "b")]
+
+
+@pytest.mark.parametrize("defined, used, offer", [
+    ("int width(long) { return 0; }", "int width(int); int main() { return width(1); }",
+     "width(long)"),
+    ("int widget(int) { return 0; }", "int wigdet(int); int main() { return wigdet(1); }",
+     "widget(int)"),
+    ("namespace ui { int width() { return 0; } }", "int width(); int main() { return width(); }",
+     "ui::width()"),
+    ("int width() { return 0; }", 'extern "C" int width(); int main() { return width(); }',
+     "width()"),
+], ids=["signature", "spelling", "scope", "linkage"])
+def test_unresolved_symbol_offers_near_names(project, defined, used, offer):
+    lay_out(project, LIBRARY_AND_APP, {"core.cpp": defined, "app.cpp": used})
+    (finding,) = Report(project).findings
+    assert finding["code"] == "unresolved-symbol"
+    assert finding["notes"] == [f"did you mean {offer}, defined in core.cpp?"]
+
+
+def test_program_without_main(project):
+    lay_out(project, 'executable "app" { sources = "app.c" }', {"app.c": "int x;"})
+    Report(project).only("unresolved-symbol", "main", "app")
+
+
+def test_main_may_come_from_an_archive(project):
+    lay_out(project, """
+        library "runner" { kind = "static", sources = "runner.c" }
+        executable "app" { sources = "app.c", deps = "runner" }
+    """, {"runner.c": CALLS_F, "app.c": "int f(void) { return 0; }"})
+    assert_clean(project)
+    project.edit("app.c", "f(", "g(")
+    assert users(Report(project).only("unresolved-symbol", "f", "app")) == [("app", "runner.c")]
+
+
+def test_two_definitions_in_one_image(project):
+    lay_out(project, 'library "core" { sources = "*.c" }', {
+        "a.c": "int f(void) { return 0; } __attribute__((weak)) int g(void) { return 0; }",
+        "b.c": "int f(void) { return 1; } int g(void) { return 1; }",
+    })
+    assert Report(project).only("duplicate-symbol", "f", "core")["notes"] == ["also defined in b.c"]
+
+
+def test_same_export_is_a_fault_only_in_one_process(project):
+    lay_out(project, """
+        library "a" { sources = "f.c" }
+        library "b" { sources = "f.c" }
+        executable "app" { sources = "app.c", deps = "a" }
+        executable "other" { sources = "app.c", deps = "b" }
+    """, {"f.c": "@API int f(void) { return 0; }", "app.c": CALLS_F})
+    assert Report(project).brief == []
+    project.edit("cleave.lua", '"a" { sources = "f.c"', '"a" { sources = "f.c", deps = "b"')
+    Report(project).only("duplicate-symbol", "f", "b")
+
+
+def test_weak_references_and_hidden_namesakes_are_harmless(project):
+    lay_out(project, LIBRARY_AND_APP, {
+        "core.c": 'int puts(const char *s) { return !s; } @API int f(void) { return puts(""); }',
+        "app.c": """
+            int f(void), puts(const char *);
+            __attribute__((weak)) int absent(void);
+            int main(void) { return absent ? 1 : f() + (puts("hello") < 0); }
+        """,
+    })
+    assert_clean(project)
+
+
+def test_reference_declared_hidden_cannot_cross(project):
+    lay_out(project, LIBRARY_AND_APP, {
+        "core.c": "@API int f(void) { return 0; }",
+        "app.c": "#pragma GCC visibility push(hidden)\n" + CALLS_F,
+    })
+    assert "declares f hidden" in Report(project).only("missing-export", "f", "core")["message"]
+
+
+def test_version_script_that_hides_a_crossing_symbol(project):
+    lay_out(project, """
+        library "core" { sources = "core.c", version_script = "core.map" }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "core.c": "@API int f(void) { return 0; }",
+        "core.map": "V1 { global: g*; local: *; };",
+        "app.c": CALLS_F,
+    })
+    assert "core.map" in Report(project).only("missing-export", "f", "core")["help"]
+    project.edit("core.map", "g*", "f*")
+    assert_clean(project)
+
+
+def test_symbol_versions_are_no_duplicates(project):
+    lay_out(project, """
+        library "core" { sources = { "old.c", "new.c" }, version_script = "core.map" }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "old.c": '@API int f1(void) { return 1; } __asm__(".symver f1, f@V1");',
+        "new.c": '@API int f2(void) { return 0; } __asm__(".symver f2, f@@V2");',
+        "core.map": "V1 { global: f; local: *; }; V2 { global: f; } V1;",
+        "app.c": CALLS_F,
+    })
+    assert_clean(project)
+
+
+def test_literal_exports_must_be_defined_and_visible(project):
+    lay_out(project, """
+        module "plugin" { sources = "p.cpp", exports = { "ns::shown", "ns::hid(int)", "gone", "x*" } }
+    """, {"p.cpp": "namespace ns { @API void shown() {} void hid(int) {} }"})
+    assert Report(project).brief == [
+        ("missing-export", "ns::hid(int)", "plugin"),
+        ("unresolved-symbol", "gone", "plugin"),
+    ]
+
+
+def test_allowed_name_that_the_host_hides(project):
+    lay_out(project, """
+        library "host" { sources = "host.c" }
+        module "plugin" { sources = "plugin.c", allow_undefined = "host_*" }
+    """, {
+        "host.c": "int host_f(void) { return 0; }",
+        "plugin.c": "int host_f(void), host_g(void); int p(void) { return host_f() + host_g(); }",
+    })
+    Report(project).only("missing-export", "host_f", "host")
+
+
+def test_wrapped_and_assigned_symbols(project):
+    lay_out(project, """
+        executable "app" { sources = "app.c",
+                           link_flags = { "-Wl,--wrap=atoi", "-Wl,--defsym=alias=zero" } }
+    """, {"app.c": """
+        int __real_atoi(const char *), atoi(const char *), alias(void);
+        int __wrap_atoi(const char *text) { return __real_atoi(text) - 1; }
+        int zero(void) { return 0; }
+        int main(void) { return atoi("1") + alias(); }
+    """})
+    assert_clean(project)
+
+
+def test_system_library_behind_a_linker_script(project):
+    lay_out(project, 'executable "app" { sources = "app.c", links = {} }', {
+        "app.c": "double cbrt(double); int main(int n, char **v) { return cbrt(n) != 1 || !v; }",
+    })
+    Report(project).only("unresolved-symbol", "cbrt", "app")
+    project.edit("cleave.lua", "{} }", '"m" }')
+    assert_clean(project)
+
+
+def test_outside_library_is_read_again_when_it_changes(project):
+    lay_out(project, f"""
+        executable "app" {{ sources = "app.c", links = "vendor", link_flags = "-L{project.root}" }}
+    """, {"app.c": CALLS_F, "v.c": "int g(void) { return 0; }"})
+
+    def archive():
+        project.run("cc", "-c", "v.c")
+        project.run("ar", "rcs", "libvendor.a", "v.o")
+
+    report = Report(project)
+    assert report.brief == [] and "-lvendor was not found" in report.skipped
+    archive()
+    Report(project).only("unresolved-symbol", "f", "app")
+    project.edit("v.c", "g(", "f(")
+    archive()
+    assert_clean(project)
+
+
+@pytest.mark.parametrize("toolchain, flags", [
+    ("gcc", "-fsanitize=address,undefined"),
+    ("gcc", "--coverage"),
+    ("gcc", "-flto"),
+    ("gcc", "-fopenmp -static-libstdc++"),
+    pytest.param("clang", "-fsanitize=address,undefined", marks=needs("clang")),
+    pytest.param("clang", "--coverage -fprofile-instr-generate", marks=needs("clang")),
+    pytest.param("clang", "-flto -fuse-ld=lld", marks=needs("clang", "ld.lld")),
+])
+def test_instrumented_build_shows_the_real_fault_alone(project, toolchain, flags):
+    lay_out(project, """
+        library "util" { kind = "static", sources = { "util.cpp", "spare.cpp" } }
+        library "idle" { sources = "spare.cpp" }
+        library "core" { sources = "core.cpp", deps = "util" }
+        executable "app" { sources = "app.cpp", deps = { "core", "util", "idle" } }
+    """, {
+        "shared.h": "inline int twice(int x) { return x + x; } int util(int), hidden(int);",
+        "util.cpp": "int util(int x) { static const int t[] = {1, 2}; return t[x]; }",
+        "spare.cpp": "int spare_count; int spare() { return ++spare_count; }",
+        "core.cpp": """
+            #include "shared.h"
+            int hidden(int x) {
+            #pragma omp parallel
+                delete new int(util(x));
+                return twice(x);
+            }
+        """,
+        "app.cpp": '#include "shared.h"\nint main(int n, char **) { return hidden(twice(util(n))); }',
+    })
+    report = Report(project, "--toolchain", toolchain, env={"CXXFLAGS": flags, "LDFLAGS": flags})
+    report.only("missing-export", "hidden(int)", "core")
+
+
+def test_named_target_does_not_claim_to_have_searched_the_rest(project):
+    lay_out(project, """
+        library "core" { sources = "core.c" }
+        executable "app" { sources = "app.c" }
+    """, {"core.c": "@API int f(void) { return 0; }", "app.c": CALLS_F})
+    output = project.cleave("build", "app", status=1).output
+    assert "not searched: core" in output and "nowhere" not in output

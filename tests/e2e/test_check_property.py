@@ -1,0 +1,117 @@
+"""On random projects, the link-level findings are exactly the real linker's complaints.
+
+The linker is run here, image by image, under `-z defs`. A library that fails to link is still
+needed by its dependents, so each is replaced by a stand-in that has just its exports.
+"""
+
+import os
+import random
+import re
+from dataclasses import dataclass, field
+
+import pytest
+
+from findings import EXPORT, Report
+
+SEEDS = range(int(os.environ.get("CLEAVE_SEEDS", "8")))
+UNDEFINED = {"missing-export", "undeclared-dependency", "dependency-cycle", "unresolved-symbol"}
+NAMES = [f"s{i}" for i in range(14)]
+
+
+@dataclass(eq=False)
+class Library:
+    name: str
+    is_static: bool
+    keep: bool
+    sources: dict
+    private: list = field(default_factory=list)
+    public: list = field(default_factory=list)
+
+    def passed_on(self):
+        """What a dependent links, this library included, dependents first."""
+        below = self.private + self.public if self.is_static else self.public
+        return [self] + [linked for library in below for linked in library.passed_on()]
+
+    def links(self):
+        found = {linked for library in self.private + self.public for linked in library.passed_on()}
+        return sorted(found, key=lambda library: library.name, reverse=True)
+
+    def declaration(self):
+        def table(names):
+            return "{" + ", ".join(f'"{name}"' for name in names) + "}"
+
+        return f"""library "{self.name}" {{
+            kind = "{'static' if self.is_static else 'shared'}", keep = {str(self.keep).lower()},
+            sources = {table(self.sources)}, deps = {table(dep.name for dep in self.private)},
+            public = {{ deps = {table(dep.name for dep in self.public)} }} }}\n"""
+
+
+def random_source(chance):
+    names = chance.sample(NAMES, 5)
+    count = chance.randint(1, 3)
+    lines = []
+    for name in names[:count]:
+        weak = "__attribute__((weak))" * (chance.random() < 0.2)
+        lines.append(f"{EXPORT * (chance.random() < 0.7)} {weak} int {name}(void) {{ return 0; }}")
+    for name in names[count:]:
+        weak = "__attribute__((weak))" * (chance.random() < 0.15)
+        lines.append(f"{weak} int {name}(void);")
+        lines.append(f"__attribute__((used)) static int call_{name}(void) {{ return {name}(); }}")
+    return "\n".join(lines) + "\n"
+
+
+def random_project(chance):
+    libraries = []
+    for index in range(6):
+        name, is_static = f"l{index}", index < 5 and chance.random() < 0.4
+        sources = {f"{name}_{i}.c": random_source(chance) for i in range(chance.randint(1, 3))}
+        library = Library(name, is_static, is_static and chance.random() < 0.2, sources)
+        for below in libraries:
+            chance.choice([library.private, library.public, [], []]).append(below)
+        libraries.append(library)
+    return libraries
+
+
+def link_for_real(project, library, objects):
+    """Leaves the archive or stand-in in real/, and returns the linker's complaints."""
+    own = [objects[source] for source in library.sources]
+    if library.is_static:
+        project.run("ar", "rcs", f"real/{library.name}", *own)
+        return set()
+    inputs = []
+    for linked in library.links():
+        path = f"real/{linked.name}"
+        inputs += ["--whole-archive", path, "--no-whole-archive"] if linked.keep else [path]
+    command = ["ld", "-shared", "--exclude-libs=ALL", "-o", "real/out", *own, "-(", *inputs, "-)"]
+    errors = project.run(*command, "-z", "defs", env={"LC_ALL": "C"}, status=None).stderr
+    project.run(*command, "-z", "muldefs")
+    exports = project.run("nm", "-D", "--defined-only", "-j", "real/out").stdout.split()
+    project.write({"real/s.s": "".join(f".globl {name}\n{name}: nop\n" for name in exports)})
+    project.run("as", "-o", "real/s.o", "real/s.s")
+    project.run("ld", "-shared", "-o", f"real/{library.name}", "real/s.o")
+    found = re.findall(r"(undefined reference to|multiple definition of) `(\w+)'", errors)
+    return {(kind.split()[0], library.name, name) for kind, name in found}
+
+
+def complaints_in(findings):
+    for finding in findings:
+        if finding["code"] in UNDEFINED:
+            yield from (("undefined", use["image"], finding["name"]) for use in finding["used_by"])
+        elif "more than once" in finding["message"]:
+            yield "multiple", finding["image"], finding["name"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_findings_agree_with_the_linker(project, seed):
+    libraries = random_project(random.Random(seed))
+    manifest = 'project { name = "p" }\n' + "".join(one.declaration() for one in libraries)
+    project.write({"cleave.lua": manifest, "real/empty": ""})
+    for library in libraries:
+        project.write(library.sources)
+    report = Report(project, "--toolchain", "gcc", "--buildtype", "plain")
+
+    objects = {path.stem: path for path in (project / "build").rglob("*.c.o")}
+    expected = set()
+    for library in libraries:
+        expected |= link_for_real(project, library, objects)
+    assert set(complaints_in(report.findings)) == expected
