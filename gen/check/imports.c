@@ -114,10 +114,21 @@ static bool shadows_device_import(const Checker *checker, const Import *import)
     return false;
 }
 
+// Whether the import is meant to bind to the program that loads its image.
+static bool is_from_host(const Checker *checker, const Import *import)
+{
+    const Node *host = import->provider->node;
+    const RootSet *roots = checker->reach->declared;
+    return node_is_program(host) && !node_is_program(import->node) &&
+           (import->linked || import->allowed || import->node->image->allows_undefined) &&
+           roots_meet(roots[host->index], roots[import->node->index]);
+}
+
 static void check_provider(const Checker *checker, const Import *import)
 {
     const Definition *provider = import->provider;
-    if (!node_is_shared(provider->node) || shadows_device_import(checker, import))
+    bool can_export = node_is_shared(provider->node) || is_from_host(checker, import);
+    if (!can_export || shadows_device_import(checker, import))
         return;
     if (provider->exposure != EXPORTED)
         report_hidden(checker, import);
@@ -213,7 +224,9 @@ static void check_node(const Checker *checker, const Node *node, Leftovers *left
             report_device_call(checker, import);
         } else {
             check_provider(checker, import);
-            if (!import->linked)
+            bool is_hidden_by_host =
+                provider->exposure != EXPORTED && is_from_host(checker, import);
+            if (!import->linked && !is_hidden_by_host)
                 vec_push(checker->arena, &leftovers->unlinked, import);
         }
     }

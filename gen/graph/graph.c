@@ -22,18 +22,6 @@ static bool is_built(Arena *arena, const Model *model, const Image *image)
     return true;
 }
 
-// A summary is also missing when an object could not be scanned, and that is trouble to name.
-static void diagnose_objects(const Model *model, const Image *image, Diags *diags)
-{
-    EACH_REF (source, image->sources) {
-        Arena scratch = {0};
-        const char *path = model_build_path(diags->arena, model, source->object);
-        if (file_exists(path))
-            (void)object_read(&scratch, path, &(Objects){0}, diags);
-        arena_free(&scratch);
-    }
-}
-
 static bool read_objects(const Model *model, const Image *image, Objects *objects, Worker worker)
 {
     Arena *arena = worker.arena;
@@ -58,7 +46,7 @@ static void read_image(void *context, size_t index, Worker worker)
     const Image *image = reading->images.items[index];
     Node *node = reading->graph->nodes.items[image->index];
     if (reading->skip_unbuilt && !is_built(worker.arena, model, image)) {
- diagnose_objects(model, image, worker.diags);
+
         vec_push(worker.arena, &node->unknown, "it did not compile");
         return;
     }

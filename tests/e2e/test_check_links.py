@@ -2,7 +2,7 @@
 
 import pytest
 
-from findings import Report, assert_clean, lay_out, users
+from findings import EXPORT, Report, assert_clean, lay_out, users
 from harness import needs
 
 LIBRARY_AND_APP = """
@@ -222,6 +222,19 @@ def test_allowed_name_that_the_host_hides(project):
         "plugin.c": "int host_f(void), host_g(void); int p(void) { return host_f() + host_g(); }",
     })
     Report(project).only("missing-export", "host_f", "host")
+
+
+def test_callback_that_the_program_hides(project):
+    lay_out(project, """
+        library "core" { sources = "core.c", allow_undefined = "on_*" }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "core.c": "int on_start(void); @API int f(void) { return on_start(); }",
+        "app.c": "int on_start(void) { return 0; }" + CALLS_F,
+    })
+    Report(project).only("missing-export", "on_start", "app")
+    project.edit("app.c", "int on_start", EXPORT + " int on_start")
+    assert_clean(project)
 
 
 def test_wrapped_and_assigned_symbols(project):

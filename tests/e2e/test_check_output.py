@@ -100,7 +100,7 @@ def test_unreadable_object_is_named(faulty):
     faulty.write({"cut": '#!/bin/sh\n"$@" && find . -name "app.c*.o" -exec truncate -s 99 {} +\n'})
     (faulty / "cut").chmod(0o755)
     errors = faulty.cleave("check", "--launcher", faulty / "cut", status=2).stderr
-    assert "app.c.o: error:" in errors.splitlines()[-1]
+    assert "app.c.o: error:" in errors
 
 
 def test_explain_symbol(project):

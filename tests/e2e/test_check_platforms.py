@@ -25,7 +25,7 @@ def test_data_needs_dllimport_and_functions_do_not(project, toolchain):
     assert users(finding) == [("user", "user.c")]
 
 
-@pytest.mark.parametrize("toolchain", [*WINDOWS, pytest.param("macos", marks=needs("ld64.lld"))])
+@pytest.mark.parametrize("toolchain", [*WINDOWS, pytest.param("macos", marks=needs("clang", "ld.lld"))])
 def test_missing_export_is_named_demangled(project, toolchain):
     lay_out(project, TWO_LIBRARIES, {
         "core.cpp": "namespace ns { int hidden(int x) { return x; } }",
