@@ -5,6 +5,7 @@
 // links `plug`, kept, and `core`, and leaves for the driver
 //
 //     -Wl,-z,defs -Wl,--whole-archive,--no-whole-archive -lm
+#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "cmake/import.h"
@@ -116,14 +117,23 @@ static void follow_mode(Line *line, const char *option)
         line->mode.as_needed = !text_starts(option, "no-");
 }
 
+// A build that stopped early may not have generated the script yet, nor anything that it covers.
+static void set_version_script(Line *line, const char *path)
+{
+    bool compiled = false;
+    EACH (unit, line->target->units)
+        compiled = compiled || unit->state != UNIT_UNBUILT;
+    if (compiled || file_exists(path))
+        line->image->target->version_script = import_source_path(line->linker->import, path);
+}
+
 // `option` has lost its dashes, and its value has been joined to it.
 static void follow_policy(Line *line, const char *option)
 {
     Image *image = line->image;
     const char *script = text_after(option, "version-script=");
     if (script)
-        image->target->version_script =
-            import_source_path(line->linker->import, line_path(line, script));
+        set_version_script(line, line_path(line, script));
     else if (strings_contain(STRINGS("z=defs", "zdefs", "no-undefined"), option))
         image->allows_undefined = false;
     else if (strings_contain(STRINGS("z=undefs", "unresolved-symbols=ignore-all",
@@ -134,6 +144,16 @@ static void follow_policy(Line *line, const char *option)
         image->allows_undefined = true;
     else if (text_equal(option, "export-all-symbols"))
         image->exports_all = true;
+}
+
+// WINDOWS_EXPORT_ALL_SYMBOLS writes a list of everything, just before the link.
+static void follow_export_list(Line *line, const char *argument)
+{
+    line->image->exports_all = true;
+    if (!text_ends(argument, "/exports.def") || !strstr(argument, ".dir/"))
+        diag_warning(line->linker->import->diags, line->image->target->place,
+                     "%s is not read: %s is taken to export all that it defines",
+                     path_base(argument), line->image->name);
 }
 
 static bool takes_value(const char *argument)
@@ -160,9 +180,8 @@ static bool follow_argument(Line *line, const char *argument)
     } else if (argument[0] == '-') {
         follow_mode(line, argument + strspn(argument, "-"));
         follow_policy(line, argument + strspn(argument, "-"));
-    } else if (text_ends(argument, ".dir/exports.def")) {
-        // What WINDOWS_EXPORT_ALL_SYMBOLS writes, just before the link.
-        line->image->exports_all = true;
+    } else if (text_ends(argument, ".def")) {
+        follow_export_list(line, argument);
         stays = false;
     }
     line->previous = argument;
@@ -200,14 +219,14 @@ static void follow_word(Line *line, const char *word)
 }
 
 // Some systems patch GCC to link --as-needed; only the driver knows.
-static bool driver_links_as_needed(Linker *linker, const char *language, const Compiler *compiler)
+static bool driver_links_as_needed(Linker *linker, const char *language, Strings command)
 {
     Arena *arena = linker->import->arena;
     bool *known = map_get(&linker->drivers_as_needed, language);
     if (known)
         return *known;
     Process driver = {.input = "", .output = STREAM_JOIN, .errors = STREAM_CAPTURE};
-    vec_append(arena, &driver.command, compiler->command);
+    vec_append(arena, &driver.command, command);
     vec_push(arena, &driver.command, "-###");
     vec_push(arena, &driver.command, "-lcleave-probe");
     ProcessResult result;
@@ -222,6 +241,18 @@ static bool driver_links_as_needed(Linker *linker, const char *language, const C
     return *known;
 }
 
+// An executable's fragments open with its language's flags, which a host linker is not given.
+static Strings linker_fragments(const CmakeTarget *target, const Compiler *compiler)
+{
+    Strings all = target->link_fragments;
+    if (target->kind != KIND_EXECUTABLE || !compiler->host_linker.count || !all.count)
+        return all;
+    const char *first = all.items[0] + strspn(all.items[0], " ");
+    bool is_for_linker = first[0] != '-' || text_starts(first, "-Wl,") ||
+                         text_starts(first, "-l") || text_starts(first, "-L");
+    return is_for_linker ? all : (Strings){all.items + 1, all.count - 1, 0};
+}
+
 static bool read_link_line(Linker *linker, Imported *imported)
 {
     Import *import = linker->import;
@@ -233,7 +264,8 @@ static bool read_link_line(Linker *linker, Imported *imported)
     Image *image = imported->image;
     bool is_elf = import->model->platform.format == FORMAT_ELF;
     image->allows_undefined = is_elf && image->kind != KIND_EXECUTABLE;
-    vec_append(arena, &image->link_command, compiler->command);
+    Strings driver = compiler->host_linker.count ? compiler->host_linker : compiler->command;
+    vec_append(arena, &image->link_command, driver);
     if (target->link_sysroot)
         vec_push(arena, &image->link_command,
                  text_concat(arena, "--sysroot=", target->link_sysroot));
@@ -242,9 +274,9 @@ static bool read_link_line(Linker *linker, Imported *imported)
 
     Line line = {.linker = linker, .target = imported, .image = image, .previous = ""};
     line.mode.as_needed = import->model->platform.format == FORMAT_COFF ||
-                          driver_links_as_needed(linker, target->link_language, compiler);
+                          driver_links_as_needed(linker, target->link_language, driver);
     Strings words = {0};
-    import_words(import, target, target->link_fragments, &words);
+    import_words(import, target, linker_fragments(target, compiler), &words);
     EACH (word, words)
         follow_word(&line, word);
     return true;

@@ -110,6 +110,20 @@ static bool is_launcher(const char *program)
                            path_base(program));
 }
 
+static Strings host_linker(Arena *arena, const char *script, const char *language)
+{
+    Strings command = {0};
+    const char *program = detected(arena, script, language, "HOST_LINK_LAUNCHER");
+    if (!*program)
+        return command;
+    vec_push(arena, &command, program);
+    Strings folders =
+        text_split(arena, detected(arena, script, language, "HOST_IMPLICIT_LINK_DIRECTORIES"), ";");
+    EACH (folder, folders)
+        vec_push(arena, &command, text_concat(arena, "-L", folder));
+    return command;
+}
+
 Compiler tree_compiler(Arena *arena, const Tree *tree, const char *version, const char *language)
 {
     const char *script =
@@ -123,15 +137,17 @@ Compiler tree_compiler(Arena *arena, const Tree *tree, const char *version, cons
     if (*program)
         vec_push(arena, &words, program);
     shell_split(arena, detected(arena, script, language, "COMPILER_ARG1"), &words);
-    Compiler compiler = {.family = "gcc"};
+    Compiler compiler = {.family = "gcc", .host_linker = host_linker(arena, script, language)};
     EACH (word, words)
         if (compiler.command.count || !is_launcher(word) || words.count == 1)
             vec_push(arena, &compiler.command, word);
 
-    if (text_equal(detected(arena, script, language, "COMPILER_FRONTEND_VARIANT"), "MSVC"))
+    if (text_equal(detected(arena, script, language, "COMPILER_FRONTEND_VARIANT"), "MSVC")) {
         compiler.family = "clang-cl";
-    else if (strstr(detected(arena, script, language, "COMPILER_ID"), "Clang"))
+        vec_push(arena, &compiler.host_linker, tree_variable(tree, "CMAKE_LINKER"));
+    } else if (strstr(detected(arena, script, language, "COMPILER_ID"), "Clang")) {
         compiler.family = "clang";
+    }
     return compiler;
 }
 

@@ -19,8 +19,9 @@ const char *tree_variable(const Tree *tree, const char *name);
 bool tree_reconfigure(Arena *arena, const Tree *tree, Diags *diags);
 
 typedef struct {
-    Strings command;    // without any launcher; empty if the project does not use the language
-    const char *family; // gcc, clang or clang-cl
+    Strings command;     // without any launcher; empty if the project does not use the language
+    Strings host_linker; // what links for a compiler that does not, with its flags; or empty
+    const char *family;  // gcc, clang or clang-cl
 } Compiler;
 
 // What CMake detected is filed under its own `version`. `language` is CMake's name: C, CXX.
