@@ -89,8 +89,12 @@ static bool can_judge(const Index *index, const Definition *definition, Claim cl
         return owner->kind == KIND_SHARED && definition->exposure == HIDDEN_IN_OBJECT;
     if (!claim.define || is_compiled_with(index, definition, claim.define))
         return false;
+    // googlemock has no macro but googletest's, which neither library's define switches.
+    const Api *own = &header_part(definition)->api;
     if (owner->kind == KIND_SHARED)
-        return header_part(definition)->api.define;
+        return own->define && own->macro &&
+               (map_get(&index->survey->defined, own->macro) ||
+                map_get(&index->survey->tested, claim.define));
     // A program's entry point, or a hook that the library leaves to its host.
     return !text_equal(definition->name->text, "main") && !is_imported_by(definition, claim.target);
 }

@@ -17,13 +17,18 @@ static void read_include(Arena *arena, File *file, Lexer *lexer)
     lexer->at = first.offset + 1 + length + (first.text[1 + length] == '"');
 }
 
+static void read_words(Arena *arena, Strings *words, Lexer *lexer)
+{
+    for (Token token; (token = lexer_next_in_directive(lexer)).kind;)
+        if (token.kind == TOKEN_WORD)
+            vec_push(arena, words, token_copy(arena, token));
+}
+
 static void read_define(Arena *arena, File *file, Lexer *lexer)
 {
     Token name = lexer_next_in_directive(lexer);
     Define define = {token_copy(arena, name), .has_parameters = name.text[name.length] == '('};
-    for (Token token; (token = lexer_next_in_directive(lexer)).kind;)
-        if (token.kind == TOKEN_WORD)
-            vec_push(arena, &define.words, token_copy(arena, token));
+    read_words(arena, &define.words, lexer);
     vec_push(arena, &file->defines, define);
 }
 
@@ -45,6 +50,8 @@ static void read_directives(void *context, size_t index, Worker worker)
             read_include(worker.arena, file, &lexer);
         else if (token_is(name, "define"))
             read_define(worker.arena, file, &lexer);
+        else if (text_starts(name.text, "if") || token_is(name, "elif"))
+            read_words(worker.arena, &file->tested, &lexer);
     }
     arena_free(&scratch);
 }
@@ -110,6 +117,10 @@ static void read_new_files(Survey *survey, size_t first)
             Strings forced = file->is_source ? file->dialect->forced : (Strings){0};
             EACH (name, forced)
                 vec_push(survey->arena, &file->includes, (Include){.name = name});
+            EACH (word, file->tested)
+                map_add(survey->arena, &survey->tested, word);
+            EACH (define, file->defines)
+                map_add(survey->arena, &survey->defined, define.name);
             EACH_REF (include, file->includes)
                 include->file = resolve(survey, file, include->name, include->angled);
         }

@@ -32,6 +32,7 @@ struct File {
     bool looks_like_cxx;
     VEC(Include) includes;
     VEC(Define) defines;
+    Strings tested;    // the identifiers in its conditions
     size_t marks;      // how many uses of export macros it holds that might be wrong
     size_t visit;      // the latest walk that reached it
     bool is_known;     // the index has all its declarations
@@ -45,7 +46,8 @@ typedef struct {
     Dialect *dialects; // by Compile.index
     Strings macros;    // the export macros, sorted
     Files files;
-    Map by_path; // under every name tried
+    Map by_path;         // under every name tried
+    Map defined, tested; // the macros that some file defines, and those that some #if asks about
     size_t walks;
 } Survey;
 

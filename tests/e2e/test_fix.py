@@ -59,7 +59,7 @@ PLACEMENTS = {
         "S().g(); S().h()",
     ),
     "specialization": (
-        "template <class T> T f(); template <> +API int f<int>();",
+        "template <class T> T f() { return 0; } template <> +API int f<int>();",
         "template <> int f<int>() { return 1; }",
         "f<int>()",
     ),
