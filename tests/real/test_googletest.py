@@ -1,5 +1,6 @@
 """The main job on real code: Debian's googletest sources, unedited."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -57,14 +58,24 @@ def test_two_parts_and_gmock_pass_the_nice_strict_test(googletest):
     assert "libgtest_core.so.1" in googletest.run("ldd", "build/lib/libgtest_upper.so").stdout
 
 
-def test_there_is_no_false_error(googletest):
-    report = googletest.json("check", "-D", "moved=extras")
-    assert [finding for finding in report["findings"] if finding["severity"] == "error"] == []
+def test_the_only_error_is_a_leak_that_the_linker_confirms(googletest):
+    report = googletest.json("check", "-D", "moved=extras", status=1)
     assert report["skipped"] == []
+    [error] = [finding for finding in report["findings"] if finding["severity"] == "error"]
+    assert error["code"] == "inline-leak"
+    assert error["name"].startswith("testing::internal::Base64Unescape(")
+
+    user = """#include "gmock/gmock.h"
+              int main() { testing::Matcher<std::string> m = testing::WhenBase64Unescaped("a"); }"""
+    googletest.write({"user.cc": user}).cleave("build", "gmock")
+    includes = [f"-I{SOURCES}/{name}/include" for name in ("googletest", "googlemock")]
+    libraries = ["-Lbuild/lib", "-lgmock", "-lgtest"]
+    link = googletest.run("g++", *includes, "user.cc", *libraries, status=1)
+    assert "undefined reference to `testing::internal::Base64Unescape" in link.stderr
 
 
 def test_moving_the_death_tests_alone_is_a_cycle_with_symbols_each_way(googletest):
     output = googletest.cleave("build", "-D", "moved=death", status=1).output
-    cycles = [text for text in output.split("error[") if text.startswith("dependency-cycle]")]
-    assert cycles, output
-    assert any("DeathTest" in text and "GetUnitTestImpl" in text or "UnitTest" in text for text in cycles)
+    assert "error[dependency-cycle]" in output
+    assert re.search("gtest_core needs from gtest_upper: .*death_test", output)
+    assert re.search("gtest_upper needs from gtest_core: .*UnitTest::GetInstance", output)
