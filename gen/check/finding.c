@@ -81,21 +81,19 @@ static Finding *replacement_of(const Findings *findings, const Finding *finding)
     return deeper;
 }
 
-static int compare_users(const void *left, const void *right)
+// The order stays, since the message names the first.
+static void drop_repeated_users(Finding *finding)
 {
-    const User *a = left, *b = right;
-    int order = strcmp(a->image, b->image);
-    return order ? order : strcmp(a->source, b->source);
-}
-
-static void settle_users(Finding *finding)
-{
-    vec_sort(&finding->used_by, compare_users);
+    if (finding->used_by.count < 2)
+        return;
+    Arena scratch = {0};
+    Map seen = {0};
     size_t kept = 0;
     EACH (user, finding->used_by)
-        if (!kept || compare_users(&finding->used_by.items[kept - 1], &user))
+        if (map_add(&scratch, &seen, text_format(&scratch, "%s\n%s", user.image, user.source)))
             finding->used_by.items[kept++] = user;
     finding->used_by.count = kept;
+    arena_free(&scratch);
 }
 
 static int compare_findings(const void *left, const void *right)
@@ -149,7 +147,7 @@ void findings_settle(Findings *findings)
     }
     findings->list.count = kept;
     EACH (finding, findings->list)
-        settle_users(finding);
+        drop_repeated_users(finding);
     vec_sort(&findings->list, compare_findings);
 }
 

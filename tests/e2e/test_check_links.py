@@ -24,10 +24,10 @@ def test_one_finding_lists_every_user(project):
         "app.c": CALLS_F,
     })
     finding = Report(project, status=1).only("missing-export", "f", "core")
-    assert users(finding) == [("app", "app.c"), ("mid", "a.c"), ("mid", "b.c")]
+    assert users(finding) == [("mid", "a.c"), ("mid", "b.c"), ("app", "app.c")]
     text = project.cleave("check", status=1).stdout
     assert "error[missing-export]: mid uses f, which core does not export\n" in text
-    assert "  used by     app.c (and 2 more)\n  defined in  core.c\n" in text
+    assert "  used by     a.c (and 2 more)\n  defined in  core.c\n" in text
     assert "help: add CORE_API to the declaration" in text
 
 
