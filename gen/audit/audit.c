@@ -26,7 +26,8 @@ static void report_headroom(const Auditor *auditor, const Binary *binary)
     vec_push(arena, &measure.figures, (Figure){"exports", exports});
     buffer_printf(auditor->summary, "%s: %s, %zu export%s", binary->name, size_format(arena, size),
                   exports, text_plural(exports));
-    if (binary->format == FORMAT_COFF && exports <= DLL_EXPORT_LIMIT) {
+    if (binary->format == FORMAT_COFF && binary->image->kind == OBJECT_SHARED &&
+        exports <= DLL_EXPORT_LIMIT) {
         vec_push(arena, &measure.figures, (Figure){"export_limit", DLL_EXPORT_LIMIT});
         vec_push(arena, &measure.figures, (Figure){"export_headroom", DLL_EXPORT_LIMIT - exports});
         buffer_printf(auditor->summary, " of %d, headroom for %zu more", DLL_EXPORT_LIMIT,
@@ -66,8 +67,11 @@ size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diag
         audit_duplicates(&auditor, load);
         report_headroom(&auditor, load->order.items[0]->binary);
     }
-    EACH (binary, auditor.given)
-        if (!binary->image && is_first_archive_of_its_kind(auditor.given, binary))
+    EACH (binary, auditor.given) {
+        if (binary->is_import_library)
+            buffer_printf(summary, "%s: an import library, with nothing to check\n", binary->name);
+        else if (!binary->image && is_first_archive_of_its_kind(auditor.given, binary))
             audit_archives(&auditor, binary);
+    }
     return diags->errors == errors ? auditor.given.count : 0;
 }

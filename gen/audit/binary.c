@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "obj/archive.h"
 #include "obj/linker_script.h"
 
 typedef struct {
@@ -22,8 +23,10 @@ static Binary *make_binary(Arena *arena, const char *path, Objects objects)
         binary->format = objects.items->format;
         binary->arch = objects.items->arch;
     }
-    if (objects.count == 1 && objects.items->kind != OBJECT_RELOCATABLE)
-        binary->image = objects.items;
+    // An import library may have ordinary members too, such as MinGW's start-up code.
+    EACH_REF (object, objects)
+        if (object->kind != OBJECT_RELOCATABLE && !object->member)
+            binary->image = object;
     return binary;
 }
 
@@ -36,23 +39,31 @@ static void read_slice(Input *input, Bytes bytes, const char *arch, Worker worke
     Binary *binary = make_binary(worker.arena, input->path, objects);
     binary->real_path = input->real_path;
     binary->is_given = true;
+    binary->is_import_library = binary->image && archive_detect(bytes);
     vec_push(worker.arena, &input->binaries, binary);
 }
 
-// What a script leaves to the linker's search path is some other package's, and not under audit.
+// What a script leaves to the linker's search path is some other package's, and an archive or
+// object beside a shared library is only a supplement for those who link it. Neither is under
+// audit.
 static bool read_script(Arena *arena, Input *input, Bytes bytes)
 {
     LinkerScript script = {0};
     if (!linker_script_parse(arena, input->path, bytes, &script, &(Diags){.arena = arena}))
         return false;
     const char *folder = path_folder(arena, input->path);
+    Strings supplements = {0};
     EACH (entry, script.inputs) {
         const char *library = text_after(entry.name, "-l");
-        const char *path = path_join(
-            arena, folder, library ? text_format(arena, "lib%s.so", library) : entry.name);
-        if (!library || file_exists(path))
+        const char *name = library ? text_format(arena, "lib%s.so", library) : entry.name;
+        const char *path = path_join(arena, folder, name);
+        if (text_ends(path, ".a") || text_ends(path, ".o"))
+            vec_push(arena, &supplements, path);
+        else if (!library || file_exists(path))
             vec_push(arena, &input->named, path);
     }
+    if (!input->named.count)
+        input->named = supplements;
     return input->named.count > 0;
 }
 

@@ -21,10 +21,11 @@ struct Binary {
     Format format;
     const char *arch;
     Objects objects;
-    const Object *image; // NULL for an archive or an object file
-    bool is_given;       // named by the user
-    bool is_system;      // found in the loader's own folders
-    Map exports;         // filled on first use
+    const Object *image;    // NULL for an archive or an object file
+    bool is_given;          // named by the user
+    bool is_import_library; // provides exports to archives, but is never loaded
+    bool is_system;         // found in the loader's own folders
+    Map exports;            // filled on first use
     bool has_index;
 };
 

@@ -40,7 +40,7 @@ Search search_open(Arena *arena, Binaries given, Diags *diags)
     uname(&host);
     Search search = {arena, diags, .host_arch = text_copy(arena, host.machine)};
     EACH (binary, given) {
-        if (binary->image) {
+        if (binary->image && !binary->is_import_library) {
             vec_push(arena, &search.given, binary);
             map_put(arena, &search.libraries, key_of(arena, binary->arch, binary->real_path),
                     binary);

@@ -6,11 +6,13 @@
 #include "base/process.h"
 #include "obj/llvm_tool.h"
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): <cxxabi.h> is not a C header
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): <cxxabi.h> is C++
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
 const char *demangle(Arena *arena, const char *name)
 {
+    const char *variable = text_after(name, "__emutls_v."); // how MinGW names a thread-local
+    name = variable ? variable : name;
     int status;
     char *readable = text_starts(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
     if (!readable)

@@ -20,7 +20,8 @@ static bool read_sections(ElfFile *file)
     if (elf_getshdrnum(file->handle, &count) || elf_getshdrstrndx(file->handle, &names_index))
         return false;
     if (!count) // libelf's answer for a table that is cut off, too
-        return !file->header.e_shoff;
+        return !file->header.e_shoff && file->header.e_type != ET_REL &&
+               elf_sections_from_segments(file);
     file->sections.items = NEW_ARRAY(file->reading->scratch, ElfSection, count);
     file->sections.count = count;
     for (size_t i = 0; i < count; i++) {
@@ -68,7 +69,7 @@ View elf_section_bytes(const ElfFile *file, size_t index)
 
 Elf_Data *elf_section_data(const ElfFile *file, const ElfSection *section)
 {
-    Elf_Data *data = elf_getdata(section->handle, NULL);
+    Elf_Data *data = section->handle ? elf_getdata(section->handle, NULL) : section->data;
     if (!data)
         reading_damaged(file->reading);
     return data;
@@ -101,6 +102,8 @@ ElfSymbol elf_symbol(const ElfFile *file, const ElfSymbols *symbols, size_t inde
         symbol.section = small_index < SHN_LORESERVE ? small_index
                          : small_index == SHN_XINDEX ? big_index
                                                      : 0;
+        if (!file->header.e_shoff) // it numbers sections that are gone
+            symbol.section = 0;
         if (symbol.section < file->sections.count)
             return symbol;
     }

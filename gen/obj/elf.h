@@ -9,7 +9,8 @@ bool elf_detect(Bytes bytes);
 bool elf_read(const Reading *reading);
 
 typedef struct {
-    Elf_Scn *handle;
+    Elf_Scn *handle; // NULL for one made up from the segments
+    Elf_Data *data;  // only for such a one
     GElf_Shdr header;
     const char *name;
 } ElfSection;
@@ -42,6 +43,9 @@ typedef struct {
 
 // Opens `bytes`, which are the file being read or lie within it, until the scratch arena is freed.
 bool elf_open(const Reading *reading, View bytes, ElfFile *file);
+
+// For a linked file with no section headers. False if it is damaged.
+bool elf_sections_from_segments(ElfFile *file);
 
 // The first section of that type, or NULL.
 const ElfSection *elf_find_section(const ElfFile *file, GElf_Word type);

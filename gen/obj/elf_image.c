@@ -79,7 +79,7 @@ static bool *find_copies(const ElfFile *file, size_t symbol_count)
     if (file->reading->object->kind != OBJECT_EXECUTABLE)
         return copied;
     EACH_REF (section, file->sections) {
-        if (!(section->header.sh_flags & SHF_ALLOC))
+        if (section->handle && !(section->header.sh_flags & SHF_ALLOC)) // left by --emit-relocs
             continue;
         ElfRelocations relocations = elf_relocations(file, section);
         for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);)
@@ -174,8 +174,6 @@ bool elf_read_image(const ElfFile *file)
 {
     const Reading *reading = file->reading;
     reading->object->kind = file->header.e_type == ET_EXEC ? OBJECT_EXECUTABLE : OBJECT_SHARED;
-    if (!file->sections.count)
-        return reading_fail(reading, "cannot read an ELF file whose section headers were removed");
     const ElfSection *dynamic = elf_find_section(file, SHT_DYNAMIC);
     if (dynamic)
         read_dynamic_section(file, dynamic);

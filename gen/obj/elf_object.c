@@ -126,6 +126,19 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
     }
 }
 
+// A protected symbol is exported, but always bound within its image.
+static void excuse_protected(const ElfFile *file, const ElfSymbols *symbols, const Layout *layout)
+{
+    for (size_t i = symbols->first_global; i < symbols->count; i++) {
+        size_t listed = layout->labels.items[i].symbol;
+        Symbol *symbol =
+            listed == NOT_LISTED ? NULL : &file->reading->object->symbols.items[listed];
+        if (symbol && symbol->flags & SYMBOL_DIRECT &&
+            GELF_ST_VISIBILITY(elf_symbol(file, symbols, i).entry.st_other) == STV_PROTECTED)
+            symbol->flags &= ~(unsigned)SYMBOL_DIRECT;
+    }
+}
+
 static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
 {
     Layout layout = layout_make(file->reading, file->sections.count, symbols->count);
@@ -138,6 +151,7 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     EACH_REF (section, file->sections)
         if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
             read_relocations(file, section, &layout);
+    excuse_protected(file, symbols, &layout);
     layout_find_facts(&layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);
@@ -162,8 +176,6 @@ static void read_embedded(const ElfFile *file)
 
 bool elf_read_object(const ElfFile *file)
 {
-    if (!file->sections.count)
-        return reading_damaged(file->reading);
     ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
     if (file->reading->options.symbols_only)
         read_symbols(file, &symbols, NULL);

@@ -11,24 +11,27 @@
 #include "base/glob.h"
 #include "obj/synthetic.h"
 
-static const char *const glue[] = {"_GLOBAL__*",
-                                   "_Z*__static_initialization_and_destruction_*",
-                                   "__cxx_global_var_init*",
-                                   "__tcf_*",
-                                   "__dtor_*",
-                                   "??__E*",
-                                   "??__F*"};
+static bool is_glue(const char *name)
+{
+    Strings patterns = STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
+                               "__cxx_global_var_init*", "__tcf_*", "__dtor_*", "??__E*", "??__F*");
+    return glob_match_any(patterns, name) != NULL;
+}
 
-static const char *const boilerplate[] = {
-    // Streams and locales
-    "_ZNSt*8ios_base4Init*", "_ZSt21ios_base_library_initv", "_ZGVNSt*2idE",
-    // Arranging for destructors, and unwinding
-    "__cxa_atexit", "atexit", "_Unwind_Resume", "__gxx_personality_*",
-    // Registering GPU code
-    "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
-    // Instrumentation
-    "_sub_I_*", "*.module_ctor*", "__stack_chk_*", "__security_*", "__cyg_profile_func_*", "mcount",
-    "_mcount", "__fentry__", "__aarch64_ldadd*"};
+static bool is_boilerplate(const char *name)
+{
+    Strings patterns = STRINGS(
+        // Streams and locales
+        "_ZNSt*8ios_base4Init*", "_ZSt21ios_base_library_initv", "_ZGVNSt*2idE",
+        // Arranging for destructors, and unwinding
+        "__cxa_atexit", "atexit", "_Unwind_Resume", "__gxx_personality_*",
+        // Registering GPU code
+        "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
+        // Instrumentation
+        "_sub_I_*", "*.module_ctor*", "__stack_chk_*", "__security_*", "__cyg_profile_func_*",
+        "mcount", "_mcount", "__fentry__", "__aarch64_ldadd*");
+    return glob_match_any(patterns, name) != NULL;
+}
 
 typedef struct {
     Layout *layout;
@@ -37,14 +40,6 @@ typedef struct {
     bool is_real;
 } Walk;
 
-static bool matches_any(const char *const *patterns, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (glob_match_name(patterns[i], name))
-            return true;
-    return false;
-}
-
 static void reach(Walk *walk, const Label *label)
 {
     if (!label || walk->seen[label - walk->layout->labels.items])
@@ -52,9 +47,9 @@ static void reach(Walk *walk, const Label *label)
     walk->seen[label - walk->layout->labels.items] = true;
     const char *pointee = text_after(label->name, ".refptr."); // how MinGW reaches extern data
     const char *name = pointee ? pointee : label->name;
-    if (matches_any(boilerplate, COUNT_OF(boilerplate), name) || synthetic_name(name))
+    if (is_boilerplate(name) || synthetic_name(name))
         return;
-    if (label->section && matches_any(glue, COUNT_OF(glue), label->name))
+    if (label->section && is_glue(label->name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);
     else if (!label->is_local || walk->layout->sections.items[label->section].role == ROLE_CODE)
         walk->is_real = true;

@@ -85,6 +85,20 @@ def test_copied_data_is_an_import(project):
     assert audit(project, "app") == [("unresolved-symbol", "level", "app")]
 
 
+@needs("llvm-objcopy", "ld.gold", "ld.lld", "mold")
+@pytest.mark.parametrize("linker", ["bfd", "gold", "lld", "mold"])
+def test_files_with_no_section_headers_are_read_as_the_loader_reads_them(project, linker):
+    project.write({"v.map": "V1 { *; };"})
+    flags = [f"-fuse-ld={linker}", "-Wl,--version-script=v.map"]
+    library(project, "liba.so", "int level;" + defines("f", "g"), *flags)
+    source = "extern int level; int *at(void) { return &level; }" + calls("main", "f", "g")
+    program(project, "app", source, "-la", flags[0])
+    library(project, "liba.so", defines("g"), *flags)
+    for name in "app", "liba.so":
+        project.run("llvm-objcopy", "--strip-sections", name)
+    assert [name for _, name, _ in audit(project, "app", "liba.so")] == ["f", "level"]
+
+
 def test_a_weak_import_may_stay_unresolved(project):
     library(project, "liba.so", "__attribute__((weak)) " + calls("f", "hook"))
     assert audit(project, "liba.so") == []
@@ -267,6 +281,8 @@ def test_windows_archives_need_dllexport(project):
     archive(project, "a.lib", {"a.o": source}, [MINGW])
     archive(project, "b.lib", {"b.o": calls("g", "plain", "marked")}, [MINGW])
     assert audit(project, "a.lib", "b.lib") == [("missing-export", "plain", "a.lib")]
+    dll(project, "x.dll", defines("plain"), "-Wl,--out-implib,x.lib")
+    assert audit(project, "a.lib", "b.lib", "x.lib") == []
 
 
 CORPUS = Path(__file__).parents[1] / "fuzz" / "corpus"

@@ -33,6 +33,7 @@ aarch64-linux-gnu-g++ -DAPI= -c rich.cpp -o "$corpus/elf/aarch64"
     gcc $small main.c libpart.so -Wl,-rpath,/lib -o "$corpus/elf/program"
 }
 cp libpart.so "$corpus/elf/library"
+llvm-objcopy --strip-sections "$corpus/elf/program" "$corpus/elf/sectionless"
 gcc -flto -frandom-seed=0 -c part.c -o "$corpus/elf/slim"
 cat >fatbin.s <<'END'
 .section __nv_relfatbin, "a"

@@ -5,6 +5,7 @@
 TEST(only_mangled_names_change)
 {
     assert_string_equal(demangle(arena, "_ZN2db4openEi"), "db::open(int)");
+    assert_string_equal(demangle(arena, "__emutls_v._ZN2db4lastE"), "db::last");
     assert_string_equal(demangle(arena, "i"), "i");
     assert_string_equal(demangle(arena, "_Zbroken"), "_Zbroken");
 }

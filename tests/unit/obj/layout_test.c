@@ -114,6 +114,7 @@ static void assert_agrees_with_linker(Arena *arena, const char *compiler, const 
     Strings sources =
         STRINGS("int n; int *f(void) { return &n; }", "extern int n; int f(void) { return n; }",
                 "static int n; int f(void) { return n++; }",
+                "__attribute__((visibility(\"protected\"))) void *f(void) { return f; }",
                 "static __thread int n; int f(void) { return n++; }",
                 "extern __thread int n; int g(int); int f(void) { return g(n); }");
     Strings modes = STRINGS("-fno-pic", "-fPIE", "-fPIC");
