@@ -1,4 +1,4 @@
--- Language levels and GPU architectures, which a target takes from the project unless it has its own.
+-- Language levels and GPU architectures: a target's own, or else the project's.
 local report = require "report"
 
 local gpu = {}

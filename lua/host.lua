@@ -16,7 +16,7 @@
 ---@field generated_dir string where `generate` and `configure_file` write
 ---@field finding_codes string[]
 ---@field caller fun(): Place the innermost line of the user's that is running
----@field report fun(level: "error"|"warning", at: Declaration, word: string?, text: string, help: string?)
+---@field report fun(level: string, at: Declaration, word: string?, text: string, help: string?)
 ---@field stop fun() ends the run, once the reason has been reported
 ---@field nearest fun(typed: string, valid: string[]): string?
 ---@field join fun(folder: string, path: string): string

@@ -96,7 +96,7 @@ schema.groups = {
       optional(
         "visibility",
         types.choice { "hidden", "default", "computed" },
-        "What is exported: marked symbols (the default), all, or `exports` and what other images need."
+        "What is exported: marked symbols (the default), all, or `exports` and what images use."
       ),
       optional("rdc", types.boolean, "CUDA separable compilation, with a device link per image."),
       optional("output_name", types.name, "The name in the file's name."),
@@ -245,7 +245,8 @@ schema.groups = {
       required(
         "command",
         types.arguments,
-        "Run in the manifest's folder, without a shell. `{in}`, `{out}`, `{outdir}`, `{depfile}` and `{tool:NAME}` expand."
+        "Run in the manifest's folder, without a shell. "
+          .. "`{in}`, `{out}`, `{outdir}`, `{depfile}` and `{tool:NAME}` expand."
       ),
       required(
         "outputs",

@@ -38,13 +38,22 @@ static void add_words(const Builder *builder, Strings words)
     vec_append(builder->arena, &builder->compile->flags, words);
 }
 
-// nvcc splits a value at commas, and reads backslashes.
+static const char *escape(Arena *arena, const char *text, const char *special)
+{
+    Buffer escaped = {.arena = arena};
+    for (; *text; text++) {
+        if (strchr(special, *text))
+            buffer_add_char(&escaped, '\\');
+        buffer_add_char(&escaped, *text);
+    }
+    return buffer_text(&escaped);
+}
+
+// nvcc splits a value at commas, then hands it to a shell inside double quotes.
 static void add_value(const Builder *builder, const char *name, const char *value)
 {
-    if (builder->compile->language == LANGUAGE_CUDA) {
-        value = text_replace(builder->scratch, value, "\\", "\\\\");
-        value = text_replace(builder->scratch, value, ",", "\\,");
-    }
+    if (builder->compile->language == LANGUAGE_CUDA)
+        value = escape(builder->arena, escape(builder->scratch, value, "\\$`"), "\\,");
     add(builder, name, value);
 }
 

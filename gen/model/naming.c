@@ -79,7 +79,8 @@ static void add_part_facades(const Namer *namer, const Part *part)
     const char *loaded = loaded_file(namer, part->name), *linked = linked_file(namer, part->name);
     if (namer->spec->model->platform.format != FORMAT_COFF) {
         add_symlink(namer, loaded, part->image->file);
-        add_symlink(namer, linked, part->image->file);
+        if (!text_equal(linked, loaded))
+            add_symlink(namer, linked, part->image->file);
     } else if (!namer->declared->split) {
         add_facade(namer, FACADE_FORWARDER, loaded)->import_library = linked;
     }

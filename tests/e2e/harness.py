@@ -17,9 +17,14 @@ SCRUBBED = """CC CXX CUDACXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LD_LIBRARY_PATH DE
               MAKELEVEL NO_COLOR CLICOLOR_FORCE NINJA_STATUS""".split()
 
 
+def installed(program):
+    """Debian leaves some of LLVM's programs in LLVM's own folder, where its drivers find them."""
+    return bool(shutil.which(program) or list(Path("/usr/lib").glob(f"llvm-*/bin/{program}")))
+
+
 def needs(*programs):
     """Marks a test to be skipped, by name, where one of these programs is absent."""
-    missing = [program for program in programs if not shutil.which(program)]
+    missing = [program for program in programs if not installed(program)]
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
 
 

@@ -1,0 +1,127 @@
+"""The command line, `run`, `test`, and what a build folder remembers."""
+
+import pytest
+
+from harness import Project
+from samples import GPU
+
+ECHO = {
+    "echo.c": """
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(int count, char **words) {
+            for (int i = 2; i < count; i++) puts(words[i]);
+            return fopen("here", "r") ? atoi(words[1]) : 99;
+        }
+    """,
+    "here": "",
+    "cleave.lua": """
+        project { name = "p" }
+        executable "echo" { sources = "echo.c" }
+        test "good" { run = "echo", args = { 0, "unseen" } }
+        test "bad" { run = "echo", args = { "3", "two\\nlines" } }
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        ("", "name a command"),
+        ("biuld", "mean 'build'"),
+        ("-C . build", "flags follow the command"),
+        ("gen --toolchian gcc", "mean '--toolchain'"),
+        ("gen --toolchain gc", "mean 'gcc'"),
+        ("gen --buildtype=fast", "debug|release|plain"),
+        ("gen -B", "needs a value"),
+        ("gen -Dsplit", "NAME=VALUE"),
+        ("gen extra", "unexpected argument"),
+        ("build -j0", "positive whole number"),
+        ("gen -C absent", "absent: error"),
+        ("gen -B .", "must not hold the project"),
+        ("run", "name the executable"),
+        ("run gpu", "not an executable"),
+        ("test run", "mean 'runs'"),
+    ],
+)
+def test_bad_usage(project, arguments, cause):
+    done = project.write(GPU).cleave(*arguments.split(), status=2)
+    assert cause in done.stderr and done.stdout == ""
+
+
+def test_every_command_has_help(project):
+    overview = project.cleave("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
+    names = [line.split()[0] for line in overview.splitlines()]
+    assert {"init", "gen", "build", "run", "test", "check", "explain"} <= set(names)
+    for name in names:
+        assert project.cleave(name, "--help").stdout.startswith(f"Usage: cleave {name} ")
+
+
+def test_run_passes_arguments_output_and_status(project):
+    done = project.write(ECHO).cleave("run", "echo", "--", "42", "--help", "a b", status=42)
+    assert done.stdout == "--help\na b\n"
+
+
+def test_test_shows_only_failures(project):
+    assert project.write(ECHO).cleave("test", status=1).stdout == (
+        "pass  good\nFAIL  bad (exit status 3)\ntwo\nlines\n1 passed, 1 failed\n"
+    )
+    assert project.cleave("test", "good").stdout.endswith("1 passed, 0 failed\n")
+
+
+def test_build_folder_remembers_flags_and_first_environment(project):
+    project.write(GPU).cleave("gen", "--buildtype", "release", "-Dsplit=OFF", env={"CFLAGS": "-DA"})
+    before = (project / "build/build.ninja").read_text()
+    project.cleave("gen", env={"CFLAGS": "-DB", "CC": "absent"})
+    assert (project / "build/build.ninja").read_text() == before
+    assert " -DA " in before and " -O2 " in before
+
+
+def test_settings_of_format_1_open_whole(project):
+    project.write(GPU).write(
+        {
+            "build/.cleave/settings": """
+        cleave-settings 1
+        setting build /gone/build
+        setting buildtype plain
+        setting launcher 'env A=1'
+        setting linker bfd
+        setting source /gone
+        setting toolchain gcc
+        define no_longer_declared ON
+        variable CFLAGS '-DX='\\''a b'\\'''
+        watched DEMO_SPLIT OFF
+    """
+        }
+    )
+    assert "option split = false (from DEMO_SPLIT)" in project.cleave("gen").stdout
+    text = (project / "build/build.ninja").read_text()
+    assert "env A=1 gcc -fPIC" in text and "'-DX=a b'" in text and "-fuse-ld=bfd" in text
+
+
+@pytest.mark.parametrize("text, cause", [("cleave-settings 2\n", "format 2"), ("junk", "damaged")])
+def test_unreadable_settings_are_left_alone(project, text, cause):
+    project.write(GPU).write({"build/.cleave/settings": text})
+    assert cause in project.cleave("gen", status=2).stderr
+    assert (project / "build/.cleave/settings").read_text() == text
+
+
+def test_damaged_caches_are_made_again(project):
+    project.write(GPU).cleave("gen")
+    for name in "model", "stamp":
+        path = project / "build/.cleave" / name
+        path.write_bytes(path.read_bytes()[:40])
+        project.cleave("run", "app")
+
+
+def test_folder_of_another_build_is_refused(project, tmp_path):
+    project.write(GPU).write({"theirs/build.ninja": "# mine"})
+    assert "another tool's build" in project.cleave("gen", "-Btheirs", status=2).stderr
+    project.cleave("gen")
+    other = Project(tmp_path / "other").write(GPU)
+    assert "belongs to the project" in other.cleave("gen", "-B", project / "build", status=2).stderr
+
+
+def test_commands_work_from_inside_the_build_folder(project):
+    project.write(GPU).cleave("gen")
+    assert "1 passed" in project.cleave("test", "-C", "build").stdout

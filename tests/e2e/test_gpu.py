@@ -1,0 +1,67 @@
+"""CUDA and HIP sources build, link and run their host code. No test needs a GPU."""
+
+from harness import needs
+
+
+@needs("nvcc")
+def test_device_link_reaches_into_a_static_library(project):
+    project.write(
+        {
+            "scale.cu": "__device__ int scale(int x) { return 3 * x; }",
+            "kernel.cu": """
+            __device__ int scale(int);
+            __global__ void apply(int *x) { *x = scale(*x); }
+        """,
+            "host.cpp": """
+            #include <cuda_runtime_api.h>
+            #include "gpu_export.h"
+            GPU_API int version() { int v = 0; cudaRuntimeGetVersion(&v); return v; }
+        """,
+            "app.cpp": "int version(); int main() { return version() < 9000; }",
+            "cleave.lua": """
+            project { name = "p", cuda_archs = "80-real", std = { cxx = "gnu++17" }, flags = "-Wall" }
+            library "maths" { kind = "static", sources = "scale.cu", rdc = true }
+            library "gpu" { sources = { "kernel.cu", "host.cpp" }, rdc = true, parts = {
+              part "gpu_cu" { match = "*.cu", deps = "maths" }, part "gpu_cpp" { rest = true },
+            } }
+            executable "app" { sources = "app.cpp", deps = "gpu" }
+        """,
+        }
+    )
+    project.cleave("run", "app")
+    assert b"sm_80" in (project / "build/lib/libgpu_cu.so").read_bytes()
+    assert "no work to do" in project.cleave("build").stdout
+
+
+@needs("hipcc")
+def test_hip(project):
+    project.write(
+        {
+            "kernel.hip": """
+            #include <hip/hip_runtime.h>
+            #include "gpu_export.h"
+            __global__ void twice(int *x) { *x *= FACTOR; }
+            GPU_API int factor() { return FACTOR; }
+        """,
+            "app.cpp": "int factor(); int main() { return factor(); }",
+            "cleave.lua": """
+            project { name = "p", hip_archs = "gfx906" }
+            library "gpu" { sources = "kernel.hip", hipflags = "-DFACTOR=2" }
+            executable "app" { sources = "app.cpp", deps = "gpu" }
+        """,
+        }
+    )
+    project.cleave("run", "app", status=2)
+    assert b"gfx906" in (project / "build/lib/libgpu.so").read_bytes()
+
+
+def test_unknown_architecture(project):
+    project.write(
+        {
+            "cleave.lua": 'project { name = "p",\n cuda_archs = "ampere" }\n'
+            'library "x" { kind = "interface" }'
+        }
+    )
+    assert (
+        "cleave.lua:2: error: unknown CUDA architecture" in project.cleave("gen", status=2).stderr
+    )

@@ -1,0 +1,200 @@
+"""What each kind of change costs, in real Ninja runs."""
+
+import os
+import shutil
+
+import pytest
+
+from edits import settle, snapshot, work
+from harness import CLEAVE, Project
+from samples import GPU
+
+
+@pytest.fixture
+def built(project):
+    project.write(GPU).cleave("build")
+    settle()
+    return project
+
+
+def ninja(project, **options):
+    return project.run("ninja", "-C", "build", **options)
+
+
+def test_second_build_does_nothing(built):
+    assert "no work to do" in built.cleave("build").stdout
+    assert "no work to do" in ninja(built).stdout
+
+
+def test_second_gen_touches_nothing(built):
+    before = snapshot(built / "build")
+    built.cleave("gen")
+    after = snapshot(built / "build")
+    assert {path.name for path in after if before.get(path) != after[path]} <= {".ninja_log"}
+
+
+def test_body_edit_costs_one_compile_and_one_link(built):
+    built.edit("gpu/host.c", "return 32;", "volatile int size = 16; return size * 2;")
+    assert work(built.cleave("build")) == ["Compile gpu/host.c", "Link lib/libgpu_host.so.1"]
+
+
+def test_changed_interface_relinks_dependents(built):
+    built.edit("gpu/host.c", "int lanes", "GPU_HOST_API int added;\nint lanes")
+    assert "Link bin/app" in work(built.cleave("build"))
+
+
+def test_flipping_split_compiles_nothing(built):
+    for value, images in ("OFF", 1), ("ON", 3), ("OFF", 1):
+        steps = work(built.cleave("run", "app", f"-Dsplit={value}"))
+        assert [step for step in steps if not step.startswith("Link ")] == []
+        libraries = (built / "build/lib").glob("*.so.1")
+        assert sum(not path.is_symlink() for path in libraries) == images
+        assert "no work to do" in ninja(built).stdout
+
+
+def test_header_edit_recompiles_its_users(built):
+    built.edit("gpu/gpu.h", "int items", "int count")
+    assert sum(step.startswith("Compile") for step in work(built.cleave("build"))) == 3
+
+
+def test_ninja_regenerates_for_the_manifest(built):
+    built.edit("cleave.lua", 'sources = "app.c"', 'sources = "app.c", defines = "NEW"')
+    assert work(ninja(built)) == ["Compile app.c", "Link bin/app", "Regenerate the build files"]
+    assert "no work to do" in ninja(built).stdout
+
+
+def test_ninja_regenerates_as_globbed_files_come_and_go(built):
+    built.write({"gpu/more.c": "int more;"})
+    assert "Compile gpu/more.c" in work(ninja(built))
+    settle()
+    (built / "gpu/more.c").unlink()
+    assert work(ninja(built)) == ["Link lib/libgpu_host.so.1", "Regenerate the build files"]
+
+
+def test_everything_a_manifest_reads_is_an_input(project):
+    project.write(
+        {
+            "cleave.lua": """
+            project { name = "p" }
+            local sum = read_file "one" + require "lib.two" + include "sub/three.lua"
+            executable "app" { sources = { "app.c", glob "later/**/*.c" }, defines = "SUM=" .. sum }
+        """,
+            "one": "1",
+            "lib/two.lua": "return 2",
+            "sub/three.lua": "return 3",
+            "app.c": "int extra __attribute__((weak)); int main(void) { return SUM + extra; }",
+        }
+    )
+    project.cleave("run", "app", status=6)
+    changes = {
+        "one": "11",
+        "lib/two.lua": "return 12",
+        "sub/three.lua": "return 13",
+        "later/deep/extra.c": "int extra = 10;",
+    }
+    for count, (path, text) in enumerate(changes.items(), 1):
+        settle()
+        ninja(project.write({path: text}))
+        project.run("build/bin/app", status=6 + 10 * count)
+
+
+def test_manual_gen_is_not_repeated_by_ninja(built):
+    os.utime(built / "cleave.lua")
+    ninja(built)
+    settle()
+    os.utime(built / "cleave.lua")
+    built.cleave("gen")
+    assert "no work to do" in ninja(built).stdout
+
+
+def test_deleted_export_header_comes_back(built):
+    (built / "build/include/gpu_export.h").unlink()
+    ninja(built)
+    assert (built / "build/include/gpu_export.h").exists()
+
+
+def test_header_of_a_removed_part_goes(built):
+    built.edit("cleave.lua", "gpu_kernels", "gpu_device")
+    built.cleave("gen")
+    assert not (built / "build/include/gpu_kernels_export.h").exists()
+
+
+def test_failed_gen_leaves_the_last_build_usable(built):
+    before = snapshot(built / "build")
+    built.cleave("gen", "-Dsplit=OFF", "-Dtypo=1", status=2)
+    assert snapshot(built / "build") == before
+    assert "no work to do" in built.cleave("build").stdout
+
+
+def test_deleted_source_is_reported_at_its_line(built):
+    (built / "app.c").unlink()
+    assert "cleave.lua:13: error: no such file" in built.cleave("build", status=2).stderr
+
+
+def test_file_from_the_future_does_not_loop(built):
+    os.utime(built / "cleave.lua", (2**32, 2**32))
+    assert "dated in the future" in ninja(built).output
+    assert "no work to do" in ninja(built).stdout
+
+
+def test_named_target_compiles_only_what_it_needs(project):
+    project.write(GPU).write({"broken.c": "not C"})
+    project.edit("cleave.lua", 'test "runs"', 'library "x" { sources = "broken.c" }\ntest "runs"')
+    assert work(project.cleave("build", "gpu_host")) == [
+        "Compile gpu/host.c",
+        "Link lib/libgpu_host.so.1",
+    ]
+    project.cleave("build", "app")
+    project.run("build/bin/app")
+    assert "mean 'app'" in project.cleave("build", "apq", status=2).stderr
+
+
+@pytest.mark.parametrize("command", [["ninja", "-Cbuild"], [CLEAVE, "build"]], ids=["ninja", "own"])
+def test_nothing_links_until_every_fault_is_reported(project, command):
+    project.write(GPU)
+    project.edit("gpu/gpu.h", "GPU_HOST_API int block", "int block")
+    project.edit("gpu/gpu.h", "GPU_KERNELS_API ", "")
+    project.cleave("gen")
+    done = project.run(*command, status=1)
+    assert done.output.count("error[missing-export]") == 2
+    assert [step for step in work(done) if step.startswith("Link")] == []
+
+
+def test_moved_project_regenerates_under_ninja(built, tmp_path):
+    moved = Project(shutil.move(built.root, tmp_path / "moved"))
+    assert work(ninja(moved)) == ["Regenerate the build files"]
+    assert str(moved.root) in (moved / "build/compile_commands.json").read_text()
+
+
+def test_moved_build_folder_finds_its_project(built, tmp_path):
+    folder = shutil.move(built / "build", tmp_path / "elsewhere")
+    built.run("ninja", "-C", folder)
+    built.run(folder / "bin/app")
+
+
+def test_replaced_binary_regenerates(project, tmp_path):
+    copy = shutil.copy(CLEAVE, tmp_path / "cleave")
+    project.write(GPU).run(copy, "build")
+    settle()
+    os.utime(copy)
+    assert work(ninja(project)) == ["Regenerate the build files"]
+
+
+def test_generation_is_reproducible(project):
+    project.write(GPU).write({"more.c": ""})
+    project.edit(
+        "cleave.lua",
+        'test "runs"',
+        """
+        for name in pairs { u = 1, v = 1, w = 1, x = 1, y = 1, z = 1 } do
+          library(name) { sources = "more.c", defines = "R=" .. math.random(1000) }
+        end
+        test "runs" """,
+    )
+    runs = []
+    for _ in range(3):
+        shutil.rmtree(project / "build", ignore_errors=True)
+        project.cleave("gen")
+        files = snapshot(project / "build")
+        runs.append({path: data for path, (_, data) in files.items() if path.name != "stamp"})
+    assert runs[0] == runs[1] == runs[2]
