@@ -170,6 +170,22 @@ static void walk_initializer(Trace *trace, CXCursor type, CXCursor value, CXCurs
     walk(trace, value, parent);
 }
 
+// Compilers build a local that is returned in the caller's place, even without optimising.
+static bool returns_local(const Trace *trace, CXCursor statement, Cursors children)
+{
+    CXCursor value = children.count == 1 ? unwrap(trace, children.items[0]) : statement;
+    Cursors arguments =
+        value.kind == CXCursor_CallExpr &&
+                trace->clang->getCursorReferenced(value).kind == CXCursor_Constructor
+            ? cursor_children(trace->reader, value)
+            : (Cursors){0};
+    CXCursor name = arguments.count == 1 ? unwrap(trace, arguments.items[0]) : statement;
+    CXCursor local = trace->clang->getCursorReferenced(name);
+    return name.kind == CXCursor_DeclRefExpr && local.kind == CXCursor_VarDecl &&
+           !trace->clang->Cursor_hasVarDeclGlobalStorage(local) &&
+           trace->clang->equalTypes(type_of(trace, local), type_of(trace, value));
+}
+
 static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
 {
     const Clang *clang = trace->clang;
@@ -278,8 +294,13 @@ static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
     EACH (member, members)
         if (member.kind == CXCursor_CXXMethod &&
             trace->clang->Cursor_getNumArguments(member) == 1 &&
-            text_equal(cursor_spelling(trace->reader, member), name))
+            text_equal(cursor_spelling(trace->reader, member), name)) {
             trace_step(trace, STEP_CALL, member);
+            return;
+        }
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier)
+            trace_own_operator(trace, class_behind(trace, member), name);
 }
 
 // The kinds of code whose operand, or only evaluated part, comes last.
@@ -323,6 +344,10 @@ static void walk_composite(Trace *trace, CXCursor code)
 {
     Cursors children = cursor_children(trace->reader, code);
     switch (code.kind) {
+    case CXCursor_ReturnStmt:
+        if (!returns_local(trace, code, children))
+            walk_all(trace, children, code);
+        break;
     case CXCursor_IfStmt:
         walk_if(trace, code, children);
         break;

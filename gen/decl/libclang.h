@@ -13,7 +13,8 @@
     X(CXXRecord_isAbstract) X(Cursor_Evaluate) X(Cursor_getArgument) X(Cursor_getCXXManglings) \
     X(Cursor_getMangling) X(Cursor_getNumArguments) X(Cursor_getVarDeclInitializer) \
     X(Cursor_hasAttrs) X(Cursor_isDynamicCall) X(Cursor_isFunctionInlined) \
-    X(Cursor_isVariadic) X(EvalResult_dispose) X(EvalResult_getAsLongLong) X(EvalResult_getKind) \
+    X(Cursor_hasVarDeclGlobalStorage) X(Cursor_isVariadic) \
+    X(EvalResult_dispose) X(EvalResult_getAsLongLong) X(EvalResult_getKind) \
     X(Type_getNumTemplateArguments) X(Type_getTemplateArgumentAsType) X(Type_visitFields) \
     X(createCXCursorSet) X(createIndex) X(disposeCXCursorSet) X(disposeDiagnostic) \
     X(disposeIndex) X(disposeString) X(disposeStringSet) X(disposeTokens) \

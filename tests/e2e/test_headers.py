@@ -205,6 +205,19 @@ INLINE_CODE = {
         "g(1)",
         [],
     ),
+    "inherited_allocator": (
+        "struct B { void *operator new(std::size_t); }; struct S : B {};"
+        "inline S *g() { return new S; }",
+        "void *B::operator new(std::size_t size) { return ::operator new(size); }",
+        "g()",
+        ["B::operator new(unsigned long)"],
+    ),
+    "clean_returned_local": (
+        "struct S { S() {} S(const S &); }; inline S g() { S s; return s; }",
+        "S::S(const S &) {}",
+        "g()",
+        [],
+    ),
     "clean_shared_pointer": (
         "struct S { ~S(); }; inline void g(std::shared_ptr<S> p) { auto q = p; }",
         "S::~S() {}",
