@@ -3,7 +3,7 @@ MINITORCH ?= ../minitorch
 
 COPY := build/minitorch
 PREFIX := $(CURDIR)/build/prefix
-BUILD_BACKEND := PKG_CONFIG_PATH="$(PREFIX)/lib/pkgconfig" $(CLEAVE) build -B build/backend
+RUN_BACKEND := PKG_CONFIG_PATH="$(PREFIX)/lib/pkgconfig" $(CLEAVE) run backend -B build/backend
 
 .PHONY: all demo leak finding fix clean
 .NOTPARALLEL:
@@ -19,7 +19,7 @@ leak: clean
 	sed -i 's/class TORCH_PYTHON_API Arguments/class Arguments/' $(COPY)/include/torch/Arguments.h
 	$(CLEAVE) test -C $(COPY) -D use_cuda=false
 	$(CLEAVE) install -C $(COPY) --prefix "$(PREFIX)"
-	! $(BUILD_BACKEND)
+	! $(RUN_BACKEND)
 
 # The check finds it in minitorch alone, with no back end at hand.
 finding:
@@ -28,8 +28,7 @@ finding:
 fix:
 	$(CLEAVE) fix -C $(COPY)
 	$(CLEAVE) install -C $(COPY) --prefix "$(PREFIX)"
-	$(BUILD_BACKEND)
-	LD_LIBRARY_PATH="$(PREFIX)/lib" build/backend/bin/backend
+	$(RUN_BACKEND)
 
 clean:
 	rm -rf build
