@@ -1,6 +1,7 @@
 #include "graph/summary.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/output.h"
 
 static void code_symbol(Codec *codec, Symbol *symbol)
@@ -64,4 +65,37 @@ bool summary_read(Arena *arena, const char *path, Objects *objects, Diags *diags
     }
     vec_append(arena, objects, found);
     return true;
+}
+
+// The objects of an earlier summary, by path. Anything wrong with it only costs a full scan.
+static Map recall(Arena *arena, const char *path)
+{
+    Map known = {0};
+    Objects objects = {0};
+    if (summary_read(arena, path, &objects, &(Diags){.arena = arena})) {
+        EACH_REF (object, objects)
+            if (!object->member)
+                map_put(arena, &known, object->path, object);
+    }
+    return known;
+}
+
+bool summary_update(const char *path, Strings object_paths, const char *reader, Diags *diags)
+{
+    Arena scratch = {0};
+    int64_t written = file_stamp(path).modified;
+    Map known = written > file_stamp(reader).modified ? recall(&scratch, path) : (Map){0};
+    Objects objects = {0};
+    bool read = true;
+    EACH (object_path, object_paths) {
+        const Object *object = map_get(&known, object_path);
+        int64_t modified = object ? file_stamp(object_path).modified : 0;
+        if (modified && modified < written)
+            vec_push(&scratch, &objects, *object);
+        else
+            read &= object_read(&scratch, object_path, &objects, diags);
+    }
+    bool done = read && summary_write(path, objects, diags);
+    arena_free(&scratch);
+    return done;
 }

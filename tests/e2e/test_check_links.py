@@ -39,6 +39,17 @@ def test_plain_ninja_reports_the_fault_before_any_link(project):
     assert not (project / "build/bin/app").exists()
 
 
+def test_each_edit_to_an_image_of_many_sources_is_seen(project):
+    lay_out(project, 'executable "app" { sources = "*.c" }', {
+        "a.c": CALLS_F, "b.c": "int b;", "c.c": "int f(void) { return 0; }",
+    })
+    assert Report(project).brief == []
+    project.write({"b.c": "int f(void) { return 1; }"})
+    Report(project).only("duplicate-symbol", "f", "app")
+    (project / "c.c").unlink()
+    assert_clean(project.write({"b.c": "int f(void) { return 0; }"}))
+
+
 def test_constructor_variants_count_once(project):
     lay_out(project, LIBRARY_AND_APP, {
         "core.cpp": "struct T { T(); }; T::T() {}",

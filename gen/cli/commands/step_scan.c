@@ -17,12 +17,8 @@ static Status run(Invocation *invocation)
         diag_error(diags, IN_FILE(list), "a quote is left open");
         return STATUS_TROUBLE;
     }
-    Objects objects = {0};
-    bool read = true;
-    EACH (path, paths)
-        read &= object_read(arena, path, &objects, diags);
-    return read && summary_write(invocation->operands.items[1], objects, diags) ? STATUS_OK
-                                                                                : STATUS_TROUBLE;
+    bool done = summary_update(invocation->operands.items[1], paths, "/proc/self/exe", diags);
+    return done ? STATUS_OK : STATUS_TROUBLE;
 }
 
 const Command command_step_scan = {
