@@ -1,0 +1,131 @@
+#include "report/report.h"
+
+#include "check/limits.h"
+#include "obj/demangle.h"
+
+enum { LARGEST_KEPT = 20 };
+
+uint64_t report_unit_size(const Unit *unit)
+{
+    const uint64_t *sizes = unit->object->sizes;
+    return sizes[SECTION_CODE] + sizes[SECTION_DATA] + sizes[SECTION_GPU];
+}
+
+static int compare_units(const void *a, const void *b)
+{
+    const Unit *first = *(const Unit *const *)a, *second = *(const Unit *const *)b;
+    uint64_t x = report_unit_size(first), y = report_unit_size(second);
+    return x != y ? (x < y) - (x > y) : strcmp(first->label, second->label);
+}
+
+static Profile profile_image(Arena *arena, const Graph *graph, const Node *node)
+{
+    Profile profile = {.node = node};
+    if (!node->is_read)
+        return profile;
+    Headroom room = limits_measure(graph, node);
+    profile.size = room.size;
+    profile.exports = room.exports;
+    const Gauge gauges[] = {
+        {"span", room.span, room.span_limit, true},
+        {"exports", room.exports, room.export_limit, false},
+        {"size budget", room.size, node->image->budget.size, true},
+        {"export budget", room.exports, node->image->budget.exports, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(gauges); i++)
+        if (gauges[i].limit)
+            vec_push(arena, &profile.gauges, gauges[i]);
+    vec_append(arena, &profile.largest, node->units);
+    vec_sort(&profile.largest, compare_units);
+    if (profile.largest.count > LARGEST_KEPT)
+        profile.largest.count = LARGEST_KEPT;
+    return profile;
+}
+
+// The edges out of one node. `slots` holds, for each image, one more than its edge's index.
+typedef struct {
+    Arena *arena;
+    const Node *from;
+    VEC(Boundary) edges;
+    size_t *slots;
+} Fan;
+
+static Boundary *edge_to(Fan *fan, const Node *to)
+{
+    if (!fan->slots[to->index]) {
+        vec_push(fan->arena, &fan->edges, (Boundary){.from = fan->from, .to = to});
+        fan->slots[to->index] = fan->edges.count;
+    }
+    return &fan->edges.items[fan->slots[to->index] - 1];
+}
+
+// A reference that may stay undefined, as an archive's may, is no crossing merely because some
+// image has a namesake.
+static bool is_crossing(const Import *import)
+{
+    bool may_dangle = import->optional || import->allowed || import->node->is_archive;
+    return import_crosses(import) && (import_is_satisfied(import) || !may_dangle);
+}
+
+static void gather_edges(Fan *fan, const Graph *graph)
+{
+    const Node *node = fan->from;
+    EACH (import, node->imports) {
+        if (!is_crossing(import))
+            continue;
+        Boundary *edge = edge_to(fan, import->provider->node);
+        edge->unexported += !edge->to->is_archive && import->provider->exposure != EXPORTED;
+        vec_push(fan->arena, &edge->crossings, (Crossing){.import = import});
+    }
+    EACH (unit, node->units)
+        if (unit->home != node && unit->home->image)
+            edge_to(fan, unit->home)->members++;
+    EACH (link, node->image->links)
+        if (link.declared || fan->slots[link.image->index])
+            edge_to(fan, graph->nodes.items[link.image->index])->linked = true;
+    EACH_REF (edge, fan->edges)
+        fan->slots[edge->to->index] = 0;
+}
+
+static int compare_edges(const void *a, const void *b)
+{
+    size_t x = ((const Boundary *)a)->to->index, y = ((const Boundary *)b)->to->index;
+    return (x > y) - (x < y);
+}
+
+static int compare_crossings(const void *a, const void *b)
+{
+    const Import *first = ((const Crossing *)a)->import, *second = ((const Crossing *)b)->import;
+    size_t x = first->uses.count, y = second->uses.count;
+    return x != y ? (x < y) - (x > y) : strcmp(first->name->text, second->name->text);
+}
+
+static void name_crossings(Arena *arena, Report *report)
+{
+    Strings names = {0};
+    EACH_REF (edge, report->edges) {
+        vec_sort(&edge->crossings, compare_crossings);
+        EACH (crossing, edge->crossings)
+            vec_push(arena, &names, crossing.import->name->text);
+    }
+    const char **name = demangle_all(arena, names).items;
+    EACH_REF (edge, report->edges)
+        EACH_REF (crossing, edge->crossings)
+            crossing->name = *name++;
+}
+
+Report report_make(Arena *arena, const Graph *graph, const Findings *findings)
+{
+    Report report = {.model = graph->model, .findings = findings};
+    Fan fan = {.arena = arena, .slots = NEW_ARRAY(arena, size_t, graph->nodes.count)};
+    EACH (node, graph->nodes) {
+        vec_push(arena, &report.profiles, profile_image(arena, graph, node));
+        fan.from = node;
+        fan.edges.count = 0;
+        gather_edges(&fan, graph);
+        vec_sort(&fan.edges, compare_edges);
+        vec_append(arena, &report.edges, fan.edges);
+    }
+    name_crossings(arena, &report);
+    return report;
+}
