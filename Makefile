@@ -4,13 +4,14 @@
 # make test-real   the slow tests, on real libraries
 # make bench       time cleave beside its peers
 # make lint        every linter; FILES='gen/plan lua' picks files and folders
+# make fuzz        the parsers under libFuzzer; see tests/fuzz/fuzz.mk
 # make deb         a Debian package, in build/
 # make dist        a source archive, in build/
 # make install     into PREFIX, under DESTDIR
 # make docs        rewrite the pages that come from tables in the code
 #
-# From demo to deb, each installs the packages that it lacks, on Debian and Ubuntu. SANITIZE=1
-# builds with ASan and UBSan; give it a BUILD folder of its own.
+# From demo to deb, each installs the packages that it lacks, on Debian and Ubuntu.
+# SANITIZE=1 builds with ASan and UBSan; give it a BUILD folder of its own.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -37,7 +38,7 @@ EMBEDDED := $(sort $(shell find lua templates -type f 2>/dev/null))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/all_commands.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*/*_test.c)))
 
-.PHONY: all unit demo test test-real bench lint docs install dist deb clean FORCE
+.PHONY: all unit demo test test-real bench lint fuzz-packages docs install dist deb clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -91,7 +92,7 @@ demo:
 
 test:
 	$(NEED) demo test
-	@$(MAKE) $(AGAIN) -s all unit
+	@$(MAKE) $(AGAIN) -s all unit fuzz-replay
 	$(PYTEST) --dist loadfile tests/e2e
 
 test-real:
@@ -107,6 +108,12 @@ bench:
 lint:
 	$(NEED) lint
 	@$(MAKE) $(AGAIN) -s --keep-going --output-sync lint-files
+
+include tests/fuzz/fuzz.mk
+
+fuzzer: | fuzz-packages
+fuzz-packages:
+	$(NEED) fuzz
 
 ifneq ($(filter lint-files,$(MAKECMDGOALS)),)
 include .ci/lint.mk

@@ -1,4 +1,4 @@
-"""Rules for every suite: a skip is named, and a sanitizer's report fails its test."""
+"""Rules for every suite: skips are named, caches are private, a sanitizer's report fails."""
 
 import os
 import re
@@ -36,6 +36,12 @@ def pytest_sessionfinish(session):
     config = session.config
     if not hasattr(config, "workerinput") and not all(is_allowed(config, r) for r in skips(config)):
         session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keeps cleave's caches out of the home folder."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session", autouse=True)

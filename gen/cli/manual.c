@@ -179,6 +179,14 @@ static void put_reference(Page page)
     EACH (command, commands)
         put_command(page, command);
 
+    put_section(page, "Environment");
+    buffer_add(page.out, page.markup->table);
+    put_row(page, "CLEAVE_LIBCLANG", "The libclang to read headers with");
+    put_row(page, "CLICOLOR_FORCE", "Use colour even when not writing to a terminal");
+    put_row(page, "DESTDIR", "The folder that `cleave install` stages its files in");
+    put_row(page, "NO_COLOR", "Never use colour");
+    put_row(page, "XDG_CACHE_HOME", "Where `--cmake` keeps its caches (default: `~/.cache`)");
+
     put_section(page, "Exit status");
     buffer_add(page.out, page.markup->table);
     put_row(page, "0", "Fine");

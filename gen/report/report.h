@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     const Model *model;
     VEC(Profile) profiles; // in the model's order
-    VEC(Boundary) edges;       // by `from`, then by `to`
+    VEC(Boundary) edges;   // by `from`, then by `to`
     const Findings *findings;
 } Report;
 

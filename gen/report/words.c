@@ -4,10 +4,8 @@
 const char *report_kind_name(Kind kind)
 {
     static const char *const names[] = {
-        [KIND_SHARED] = "shared library",
-        [KIND_STATIC] = "static library",
-        [KIND_INTERFACE] = "interface library",
-        [KIND_MODULE] = "module",
+        [KIND_SHARED] = "shared library",       [KIND_STATIC] = "static library",
+        [KIND_INTERFACE] = "interface library", [KIND_MODULE] = "module",
         [KIND_EXECUTABLE] = "executable",
     };
     return names[kind];
