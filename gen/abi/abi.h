@@ -25,6 +25,7 @@ typedef struct {
     const char *name;
     Strings loads;        // the libraries of the family whose exports it brings along
     bool is_module;       // opened by name, so its exports stand for no library's
+    bool is_outside;      // only loaded by the family: its exports may serve, and are not news
     bool shows_withheld;  // or else a hidden symbol cannot be told from a deleted one
     const char *not_read; // why its exports are not all known, or NULL
 } Member;

@@ -12,8 +12,9 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     Abi *abi;
-    bool with_dependencies;
+    bool is_new;
     bool in_folder; // so a file that is no shared library is passed over, and is not an error
+    bool outside;   // now reading a dependency, not a part
     Map seen;       // a set of real paths
     Map offered;    // if one DLL was named, the set of its exports: all that programs can reach
 } Collector;
@@ -109,6 +110,19 @@ static size_t add_exports(Collector *collector, const Object *library, const cha
     return collector->abi->exports.count - before;
 }
 
+// Without an old part nothing could be said of its exports. A new one's are simply gone.
+static bool miss_part(const Collector *collector, const Object *umbrella, const char *part)
+{
+    if (collector->in_folder || collector->outside)
+        return true;
+    const char *fault = text_format(collector->arena,
+                                    "it has no exports of its own, and %s is not beside it", part);
+    if (!collector->is_new)
+        return diag_error(collector->diags, IN_FILE(umbrella->path), "%s", fault);
+    diag_warning(collector->diags, IN_FILE(umbrella->path), "%s", fault);
+    return true;
+}
+
 static bool add_library(Collector *collector, const Object *library)
 {
     Arena *arena = collector->arena;
@@ -122,6 +136,7 @@ static bool add_library(Collector *collector, const Object *library)
 
     Member member = {.name =
                          library_name(arena, library->soname ? library->soname : library->path)};
+    member.is_outside = collector->outside;
     Strings parts = {0}, paths = {0};
     bool is_umbrella = add_exports(collector, library, member.name, &parts) == 0;
     member.shows_withheld = library->unexported.count || is_umbrella;
@@ -129,23 +144,24 @@ static bool add_library(Collector *collector, const Object *library)
     if (library->format == FORMAT_ELF)
         vec_append(arena, &parts, library->needed);
 
-    bool follows = library->format != FORMAT_ELF || is_umbrella || collector->with_dependencies;
+    bool is_part = library->format != FORMAT_ELF || is_umbrella;
     EACH (part, parts) {
         const char *name = library_name(arena, part);
         if (is_runtime(name))
             continue;
         vec_push(arena, &member.loads, name);
         const char *path = find_near(arena, library, part);
-        if (path && follows)
+        if (path && (is_part || collector->is_new))
             vec_push(arena, &paths, path);
-        else if (!path && is_umbrella && !collector->in_folder)
-            return diag_error(collector->diags, IN_FILE(library->path),
-                              "cannot find %s, a part of this umbrella, beside it", part);
+        else if (!path && is_umbrella && !miss_part(collector, library, part))
+            return false;
     }
     vec_push(arena, &abi->members, member);
+    collector->outside = member.is_outside || (!is_part && !collector->in_folder);
     EACH (path, paths)
         if (!add_file(collector, path))
             return false;
+    collector->outside = member.is_outside;
     return true;
 }
 
@@ -242,13 +258,13 @@ static void keep_offered(Abi *abi, const Map *offered)
     abi->exports.count = kept;
 }
 
-bool abi_from_path(Arena *arena, const char *path, bool with_dependencies, Abi *abi, Diags *diags)
+bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags *diags)
 {
     *abi = (Abi){0};
     Collector collector = {.arena = arena,
                            .diags = diags,
                            .abi = abi,
-                           .with_dependencies = with_dependencies,
+                           .is_new = is_new,
                            .in_folder = file_is_folder(path)};
     Strings paths = {0};
     Bytes bytes;

@@ -62,7 +62,7 @@ static void report_removed(Comparison *comparison, const Export *old)
     const Withheld *withheld = map_get(&comparison->now->withheld, old->name);
     bool would_show = comparison->now->members.count != 0;
     EACH_REF (member, comparison->now->members)
-        would_show = would_show && member->shows_withheld;
+        would_show = would_show && (member->shows_withheld || member->is_outside);
 
     const char *fate = withheld ? ": it is now hidden" : would_show ? ": it was deleted" : "";
     finding->message =
@@ -143,13 +143,20 @@ static bool is_in_doubt(const Abi *now, const Export *old)
     return false;
 }
 
+// A baseline names a library as its project does, and a file with `lib` in front.
+static bool same_library(const char *a, const char *b)
+{
+    return text_equal(a, b) || text_equal(text_after(a, "lib"), b) ||
+           text_equal(a, text_after(b, "lib"));
+}
+
 static void compare_export(Comparison *comparison, const Export *old)
 {
     const Export *heir = find_heir(comparison, old);
     bool serves = heir && (!old->version || text_equal(old->version, heir->version));
     if (serves) {
         check_shape(comparison, old, heir);
-        if (!old->is_copy && !text_equal(old->library, heir->library))
+        if (!old->is_copy && !same_library(old->library, heir->library))
             check_move(comparison, old, heir);
     } else if (!old->is_copy && !is_in_doubt(comparison->now, old)) {
         if (heir)
@@ -157,6 +164,12 @@ static void compare_export(Comparison *comparison, const Export *old)
         else
             report_removed(comparison, old);
     }
+}
+
+static bool is_outside(const Abi *now, const Export *export)
+{
+    const Member *owner = abi_member(now, export->library);
+    return owner && owner->is_outside;
 }
 
 AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings, Diags *diags)
@@ -171,7 +184,8 @@ AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings, Diags *
         if (*first)
             continue;
         *first = export;
-        comparison.drift.added += !export->is_copy && !map_get(&old_names, export->name);
+        if (!export->is_copy && !map_get(&old_names, export->name))
+            comparison.drift.added += !is_outside(now, export);
     }
     EACH_REF (export, old->exports)
         compare_export(&comparison, export);
