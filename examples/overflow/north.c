@@ -1,0 +1,9 @@
+#include "tables.h"
+
+static volatile char table[TABLE_SIZE];
+
+int north_visit(int cell)
+{
+    visits_add(1);
+    return ++table[cell];
+}

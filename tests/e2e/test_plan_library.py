@@ -1,0 +1,179 @@
+"""`cleave plan` on a project's library, and building what it proposes."""
+
+import platform
+
+import pytest
+
+from examples import copy_example, make
+from harness import needs
+from plans import layout, part_of
+
+MANIFEST = """
+    project { name = "chain" }
+    library "chain" {
+      sources = "src/**/*.c",
+      visibility = "computed",
+      parts = include "plan.lua",
+    }
+    executable "app" { sources = "main.c", deps = "chain" }
+"""
+
+
+def source(name, *uses):
+    declarations = "".join(f"int {used}(void);\n" for used in uses)
+    calls = "".join(f" + {used}()" for used in uses)
+    table = f"const char {name}_table[4000] = {{1}};\n"
+    return f"{declarations}{table}int {name}(void) {{ return 1{calls}; }}\n"
+
+
+@pytest.fixture
+def chain(project):
+    """Three folders of two files. Each folder needs one symbol of the one before."""
+    return project.write({
+        "cleave.lua": MANIFEST,
+        "plan.lua": "",
+        "src/base/a.c": source("a"),
+        "src/base/b.c": source("b", "a"),
+        "src/io/c.c": source("c", "b"),
+        "src/io/d.c": source("d", "c"),
+        "src/ui/e.c": source("e", "d"),
+        "src/ui/f.c": source("f", "e"),
+        "main.c": "int f(void);\nint main(void) { return f(); }\n",
+    })
+
+
+def adopt(project, *flags):
+    lua = project.cleave("plan", "chain", *flags, "--format", "lua").stdout
+    project.write({"plan.lua": lua.encode()})
+    return lua
+
+
+def test_the_plan_builds_and_runs_with_no_source_edits(chain):
+    lua = adopt(chain, "--max-size", "40%")
+    assert 'part "chain_part2" {' in lua and 'match = { "src/io/**" }' in lua
+    chain.cleave("run", "app", status=6)
+    assert len(list((chain / "build/lib").glob("libchain_part?.so"))) == 3
+
+
+def test_hidden_symbols_of_sources_may_be_cut_and_then_count_as_exports(chain):
+    chain.edit("cleave.lua", '"computed"', '"hidden"')
+    plan = chain.json("plan", "chain", "--parts", 3)
+    assert [part["exports"] for part in plan["parts"]] == [1, 1, 0]
+    assert "2 of the cut symbols must be exported" in chain.cleave(
+        "plan", "chain", "--parts", 3).stdout
+
+
+def test_the_budget_is_the_default_limit(chain):
+    assert "no split is needed: chain" in chain.cleave("plan", "chain").stdout
+    chain.edit("cleave.lua", "parts =", 'budget = { size = "13kB" }, parts =')
+    assert len(chain.json("plan", "chain")["parts"]) == 2
+
+
+def test_a_parts_budget_binds_that_part_alone(chain):
+    chain.write({"plan.lua": """
+        return { part "low" { match = "src/base/*", budget = { size = "5kB" } },
+                 part "high" { rest = true, deps = "low" } }
+    """})
+    plan = chain.json("plan", "chain", "--parts", 2)
+    assert (plan["moved"], part_of(plan)["src/base/b.c"]) == (1, "high")
+
+
+def test_planning_again_keeps_names_and_files(chain):
+    chain.write({"plan.lua": """
+        return { part "odd" { match = "src/base/a.c" }, part "even" { rest = true, deps = "odd" } }
+    """})
+    plan = chain.json("plan", "chain", "--parts", 2)
+    assert (plan["moved"], part_of(plan)["src/base/a.c"]) == (0, "odd")
+    done = chain.cleave("plan", "chain", "--max-size", "70%")
+    assert "1 file changes part:\n  src/base/b.c: even -> odd\n" in done.stdout
+
+
+def test_planning_again_mends_a_cycle_between_parts(chain):
+    adopt(chain, "--parts", 3)
+    chain.write({"src/ui/g.c": source("g"), "src/base/a.c": source("a", "g")})
+    plan = chain.json("plan", "chain", "--parts", 3)
+    assert (plan["moved"], part_of(plan)["src/ui/g.c"]) == (1, "chain_part1")
+
+
+def test_patterns_suit_a_nested_manifest_generated_files_and_wildcards_in_names(project):
+    project.write({
+        "cleave.lua": 'project { name = "p" }\ninclude "lib/cleave.lua"',
+        "lib/cleave.lua": """
+            local made = configure_file { input = "made.in", output = "made.c", values = {} }
+            library "chain" {
+              sources = { "*.c", made, "../shared/*.c" },
+              visibility = "computed",
+              parts = include "../plan.lua",
+            }
+        """,
+        "plan.lua": "",
+        "lib/made.in": source("made"),
+        "lib/a?.c": source("wild", "made"),
+        "lib/ab.c": source("tame", "wild"),
+        "shared/top.c": source("top", "tame"),
+    })
+    before = project.json("plan", "chain", "--parts", 4)
+    lua = adopt(project, "--parts", 4)
+    assert '"made.c"' in lua and '"ab.c"' in lua
+    project.cleave("build")
+    assert part_of(project.json("plan", "chain", "--parts", 4)) == part_of(before)
+
+
+def test_a_plan_of_an_archive_serves_a_manifest(chain):
+    chain.run("cc", "-fPIC", "-c", *sorted(chain.root.glob("src/*/*.c")))
+    chain.run("ar", "rc", "libchain.a", *(f"{name}.o" for name in "abcdef"))
+    chain.edit("cleave.lua", 'sources = "src/**/*.c"', 'objects = "libchain.a"')
+    bare = ("plan", "libchain.a", "--parts", 2)
+    assert layout(chain.json(*bare)) == layout(chain.json("plan", "chain", "--parts", 2))
+    chain.write({"plan.lua": chain.cleave(*bare, "--format", "lua").stdout})
+    chain.cleave("run", "app", status=6)
+
+
+def test_a_part_that_registers_itself_is_kept(chain):
+    chain.write({"src/plugin.c": """
+        #include <stdio.h>
+        __attribute__((constructor)) static void start(void) { puts("registered"); }
+    """})
+    adopt(chain, "--parts", 2, "--pin", "src/plugin.c=plugin", "--pin", "src/*/*=core")
+    assert "registered" in chain.cleave("run", "app", status=6).stdout
+
+
+def test_a_misspelt_library_gets_a_suggestion(chain):
+    assert "did you mean 'chain'" in chain.cleave("plan", "chian", status=2).stderr
+
+
+def test_a_compile_error_is_no_plan(chain):
+    chain.write({"src/broken.c": "this is not C"})
+    assert chain.cleave("plan", "chain", "--format", "lua", status=1).stdout == ""
+
+
+@needs("cmake")
+def test_a_cmake_target_splits_with_cmake_in_charge(chain):
+    start = "cmake_minimum_required(VERSION 3.16)\nproject(chain C)\n"
+    chain.write({"CMakeLists.txt": start + """
+file(GLOB_RECURSE sources src/*.c)
+add_library(chain SHARED ${sources})
+"""})
+    chain.run("cmake", "-GNinja", "-B", "out")
+    chain.run("ninja", "-C", "out")
+    plan = chain.cleave("plan", "--cmake", "out", "chain", "--parts", 3, "--format", "cmake")
+    chain.write({"plan.cmake": plan.stdout, "CMakeLists.txt": start + """
+include(plan.cmake)
+foreach(part IN LISTS chain_PARTS)
+  add_library(${part} SHARED ${${part}_SOURCES})
+  target_link_libraries(${part} PRIVATE ${${part}_DEPS} -Wl,-z,defs)
+endforeach()
+add_executable(app main.c)
+target_link_libraries(app chain_part3)
+"""})
+    chain.run("ninja", "-C", "out")
+    chain.run("out/app", status=6)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64's relocations")
+def test_the_overflow_example_is_foreseen_fails_and_is_cured(tmp_path):
+    output = make(copy_example("overflow", tmp_path), "demo").output
+    assert "warning[library-too-large]" in output
+    assert "relocation truncated to fit" in output
+    assert "2 parts, cutting 1 symbol" in output
+    assert "north 1, south 1, 2 visits" in output

@@ -1,0 +1,110 @@
+"""Plans for Debian's LLVM and OpenSSL archives."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import needs, run
+from plans import part_of
+
+LIMITS = ("--parts", 4, "--max-size", "30%")
+
+MANIFEST = """
+    project { name = "llvm", version = "14.0.0" }
+    library "llvm" {
+      objects = "@LIBDIR@/libLLVM*.a",
+      links = { "stdc++", "m", "z3", "z", "tinfo", "xml2", "curl", "edit", "ffi", "pfm" },
+      deps = "polly",
+      public = { include_dirs = "@INCLUDEDIR@" },
+      parts = include "plan.lua",
+    }
+    library "polly" { sources = "polly.cpp", visibility = "default" }
+    executable "compile" { sources = "compile.c", deps = "llvm" }
+"""
+
+COMPILE = r"""
+    #include <llvm-c/Core.h>
+    #include <llvm-c/IRReader.h>
+    #include <llvm-c/TargetMachine.h>
+
+    int main(int argc, char **argv)
+    {
+        LLVMMemoryBufferRef text;
+        LLVMModuleRef module;
+        LLVMTargetRef target;
+        char *error, *triple = LLVMGetDefaultTargetTriple();
+        LLVMInitializeAllTargetInfos();
+        LLVMInitializeAllTargets();
+        LLVMInitializeAllTargetMCs();
+        LLVMInitializeAllAsmPrinters();
+        if (argc != 3 || LLVMCreateMemoryBufferWithContentsOfFile(argv[1], &text, &error) ||
+            LLVMParseIRInContext(LLVMGetGlobalContext(), text, &module, &error) ||
+            LLVMGetTargetFromTriple(triple, &target, &error))
+            return 1;
+        LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+            target, triple, "", "", LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
+        return LLVMTargetMachineEmitToFile(machine, module, argv[2], LLVMObjectFile, &error);
+    }
+"""
+
+
+def llvm_folder(flag):
+    return run("llvm-config-14", flag).stdout.strip()
+
+
+def llvm_archives():
+    return sorted(Path(llvm_folder("--libdir")).glob("libLLVM*.a"))
+
+
+def cut_according_to_nm(plan, archives):
+    """The symbols that some part needs and only another defines, having checked the `deps`."""
+    parts = part_of(plan)
+    defined = {part["name"]: set() for part in plan["parts"]}
+    needed = {name: set() for name in defined}
+    for line in run("nm", "-APg", "--quiet", *archives).stdout.splitlines():
+        member, symbol, kind = line.split()[:3]
+        part = parts[Path(member[:-2].replace("[", "(") + ")").name]
+        if kind not in "wv":
+            (needed if kind == "U" else defined)[part].add(symbol)
+    anywhere, cut = set().union(*defined.values()), set()
+    for part in plan["parts"]:
+        imports = (needed[part["name"]] & anywhere) - defined[part["name"]]
+        assert imports <= set().union(*(defined[dep] for dep in part["deps"]))
+        cut |= imports
+    return len(cut)
+
+
+@needs("llvm-config-14")
+def test_llvm_splits_in_four_with_a_small_cut(project):
+    plan = project.json("plan", *llvm_archives(), *LIMITS)
+    assert plan["cut_symbols"] == cut_according_to_nm(plan, llvm_archives()) <= 4010
+    sizes = [part["size"] for part in plan["parts"]]
+    assert len(sizes) == 4 and max(sizes) <= 0.3 * sum(sizes)
+    assert project.json("plan", *llvm_archives(), *LIMITS, "-j", 1) == plan
+
+
+@needs("llvm-config-14")
+def test_llvms_plan_links_and_compiles_ir(project):
+    manifest = MANIFEST.replace("@LIBDIR@", llvm_folder("--libdir"))
+    project.write({
+        "cleave.lua": manifest.replace("@INCLUDEDIR@", llvm_folder("--includedir")),
+        "plan.lua": project.cleave("plan", *llvm_archives(), *LIMITS, "--format", "lua").stdout,
+        "polly.cpp": "void getPollyPluginInfo() {}",
+        "compile.c": COMPILE,
+        "answer.ll": "define i32 @main() { ret i32 42 }",
+    })
+    project.cleave("run", "compile", "--", project / "answer.ll", project / "answer.o")
+    assert project.run("ldd", "build/bin/compile").stdout.count("libpart") == 4
+    project.run("cc", "answer.o", "-o", "answer")
+    project.run("./answer", status=42)
+    assert project.json("plan", "llvm", *LIMITS)["moved"] == 0
+
+
+def test_libcrypto_is_refused_with_its_cycle_explained(project):
+    archive = run("cc", "-print-file-name=libcrypto.a").stdout.strip()
+    if not Path(archive).exists():
+        pytest.skip("needs libcrypto.a")
+    done = project.cleave("plan", archive, "--max-size", "30%", status=1)
+    assert "a cycle of" in done.stderr and "would break it up" in done.stderr
+    cycle = project.json("plan", archive, "--max-size", "30%", status=1)["inseparable"]
+    assert len(cycle["members"]) > 500 and 0 < len(cycle["references"]) < 60
