@@ -1,13 +1,13 @@
-// Joining two clusters closes a cycle exactly when a path through a third leads from one to the
-// other. To keep the search for such a path short, every cluster has a height, above those of all
-// that it uses: only clusters between the two heights can be on the path.
+// Two clusters can join without closing a cycle if every cluster on a path between them joins too.
+// To keep the search for those paths short, each cluster has a height, above those of all that it
+// uses: only clusters between the two heights can be on one.
 #include "plan/coarsen.h"
 
 #define STOREY ((uint64_t)1 << 32) // between first heights, which leaves room to lift into
 
 enum {
     WIDEST_NET = 12,     // a symbol that everything uses says little about what belongs together
-    SEARCH_STEPS = 4096, // arcs to follow for one node, after which it stays alone
+    SEARCH_STEPS = 1024, // arcs to follow for one node, after which it stays alone
     CANDIDATES = 12,     // neighbours to try for each node
 };
 
@@ -16,8 +16,8 @@ typedef struct {
     Weight load;
     double volume; // the cost of the nets on its nodes
     uint64_t height;
-    uint32_t seen; // by which search
-    double rating; // as a partner for the node being placed
+    uint32_t seen, joins; // the latest search that reached it, and that found it on a path
+    double rating;        // as a partner for the node being placed
 } Cluster;
 
 typedef struct {
@@ -28,34 +28,38 @@ typedef struct {
     uint32_t *founder, *next; // `next` chains each cluster's nodes, from its founder
     uint32_t searches;
     int64_t steps_left;
-    VEC(Cluster *) lifted;
+    VEC(Cluster *) between;
     Numbers rated;
 } Coarsener;
 
-// Lists in `lifted` the clusters that use `low`, at any depth, and are no higher than `high`: they
-// must rise if the two join. Returns the height that they must stay below, or 0 if `high` uses one
-// of them or the steps run out.
-static uint64_t find_lifted(Coarsener *c, uint32_t low, uint32_t high)
+static uint32_t founder_of(const Coarsener *c, const Cluster *cluster)
 {
-    uint64_t floor = c->clusters[high].height, ceiling = floor + STOREY;
-    c->clusters[low].seen = c->clusters[high].seen = ++c->searches;
-    c->lifted.count = 0;
-    vec_push(c->arena, &c->lifted, &c->clusters[low]);
-    for (size_t i = 0; i < c->lifted.count; i++) {
-        uint32_t from = (uint32_t)(c->lifted.items[i] - c->clusters);
-        for (uint32_t node = from; node != NONE; node = c->next[node]) {
+    return (uint32_t)(cluster - c->clusters);
+}
+
+// Lists in `between` `low` and the clusters that use it, at any depth, and are no higher than
+// `high`. Returns the least height of their other users, or 0 if the steps run out.
+static uint64_t find_between(Coarsener *c, Cluster *low, Cluster *high)
+{
+    uint64_t ceiling = high->height + STOREY;
+    low->seen = high->seen = ++c->searches;
+    c->between.count = 0;
+    vec_push(c->arena, &c->between, low);
+    for (size_t i = 0; i < c->between.count; i++) {
+        for (uint32_t node = founder_of(c, c->between.items[i]); node != NONE;
+             node = c->next[node]) {
             Numbers users = lists_get(&c->graph->users, node);
             if ((c->steps_left -= 1 + (int64_t)users.count) < 0)
                 return 0;
-            EACH (user, users) {
-                Cluster *to = &c->clusters[c->founder[user]];
-                if (to == &c->clusters[high] && from != low)
+            EACH (index, users) {
+                Cluster *user = &c->clusters[c->founder[index]];
+                if (user == high && i && !c->rules.swallow)
                     return 0;
-                if (to->height > floor) {
-                    ceiling = to->height < ceiling ? to->height : ceiling;
-                } else if (to->seen != c->searches) {
-                    to->seen = c->searches;
-                    vec_push(c->arena, &c->lifted, to);
+                if (user->height > high->height) {
+                    ceiling = user->height < ceiling ? user->height : ceiling;
+                } else if (user->seen != c->searches) {
+                    user->seen = c->searches;
+                    vec_push(c->arena, &c->between, user);
                 }
             }
         }
@@ -63,55 +67,74 @@ static uint64_t find_lifted(Coarsener *c, uint32_t low, uint32_t high)
     return ceiling;
 }
 
-static int compare_heights(const void *a, const void *b)
+static int highest_first(const void *a, const void *b)
 {
     const Cluster *first = *(Cluster *const *)a, *second = *(Cluster *const *)b;
     if (first->height != second->height)
-        return first->height < second->height ? -1 : 1;
+        return first->height > second->height ? -1 : 1;
     return first < second ? -1 : 1;
 }
 
-// Raises `low` to the height of `high`, if joining them closes no cycle.
-static bool lift(Coarsener *c, uint32_t low, uint32_t high)
+static bool has_joining_user(const Coarsener *c, const Cluster *cluster)
 {
-    uint64_t ceiling = find_lifted(c, low, high);
-    uint64_t floor = c->clusters[high].height;
-    if (ceiling < floor + c->lifted.count)
-        return false;
-    vec_sort(&c->lifted, compare_heights);
-    uint64_t step = (ceiling - floor) / c->lifted.count, height = floor;
-    EACH (cluster, c->lifted) {
-        cluster->height = height;
-        height += step;
-    }
-    return true;
+    for (uint32_t node = founder_of(c, cluster); node != NONE; node = c->next[node])
+        EACH (user, lists_get(&c->graph->users, node))
+            if (c->clusters[c->founder[user]].joins == c->searches)
+                return true;
+    return false;
 }
 
-static bool may_join(const Coarsener *c, uint32_t node, uint32_t founder)
+// Adds the cluster's load to `load`, and tells whether the rules allow it beside `founder`.
+static bool add_load(const Coarsener *c, Weight *load, uint32_t founder, const Cluster *cluster)
 {
-    const Weight *a = &c->clusters[node].load, *b = &c->clusters[founder].load;
     const ClusterRules *rules = &c->rules;
-    return a->size + b->size <= rules->size && a->exports + b->exports <= rules->exports &&
-           (a->label == b->label || a->label == NONE || b->label == NONE) &&
-           (!rules->first || rules->first[node] == rules->first[founder]) &&
-           (!rules->second || rules->second[node] == rules->second[founder]);
+    uint32_t other = founder_of(c, cluster), label = cluster->load.label;
+    load->size += cluster->load.size;
+    load->exports += cluster->load.exports;
+    if (load->label == NONE)
+        load->label = label;
+    return load->size <= rules->size && load->exports <= rules->exports &&
+           (label == NONE || label == load->label) &&
+           (!rules->first || rules->first[founder] == rules->first[other]) &&
+           (!rules->second || rules->second[founder] == rules->second[other]);
 }
 
-static bool try_join(Coarsener *c, uint32_t node, uint32_t founder)
+static void merge_into(Coarsener *c, Cluster *into, const Cluster *cluster)
 {
-    Cluster *single = &c->clusters[node], *cluster = &c->clusters[founder];
-    bool above = single->height > cluster->height;
-    if (!lift(c, above ? founder : node, above ? node : founder))
+    uint32_t founder = founder_of(c, into), last = founder_of(c, cluster);
+    for (c->founder[last] = founder; c->next[last] != NONE; c->founder[last] = founder)
+        last = c->next[last];
+    c->next[last] = c->next[founder];
+    c->next[founder] = founder_of(c, cluster);
+    into->volume += cluster->volume;
+}
+
+static bool try_join(Coarsener *c, Cluster *a, Cluster *b)
+{
+    Cluster *low = a->height < b->height ? a : b, *high = low == a ? b : a;
+    uint64_t ceiling = find_between(c, low, high);
+    if (ceiling <= high->height + c->between.count)
         return false;
 
-    c->founder[node] = founder;
-    c->next[node] = c->next[founder];
-    c->next[founder] = node;
-    cluster->load.size += single->load.size;
-    cluster->load.exports += single->load.exports;
-    cluster->volume += single->volume;
-    if (cluster->load.label == NONE)
-        cluster->load.label = single->load.label;
+    vec_sort(&c->between, highest_first);
+    Weight load = high->load;
+    high->joins = c->searches;
+    EACH (cluster, c->between) {
+        if (cluster != low && !has_joining_user(c, cluster))
+            continue;
+        cluster->joins = c->searches;
+        if (!add_load(c, &load, founder_of(c, high), cluster))
+            return false;
+    }
+
+    // Those that stay outside now use the joined cluster, and rise above it in the same order.
+    uint64_t step = (ceiling - high->height) / (c->between.count + 1);
+    high->load = load;
+    EACH (cluster, c->between) {
+        cluster->height = ceiling -= step;
+        if (cluster->joins == c->searches)
+            merge_into(c, high, cluster);
+    }
     return true;
 }
 
@@ -147,14 +170,15 @@ static void find_partner(Coarsener *c, uint32_t node, Random *random)
     EACH (founder, c->rated) {
         Cluster *cluster = &c->clusters[founder];
         double scale = (1 + random_fraction(random)) / cluster->volume;
-        cluster->rating *= may_join(c, node, founder) ? cluster->rating * scale : 0;
+        Weight load = c->clusters[node].load;
+        cluster->rating *= add_load(c, &load, node, cluster) ? cluster->rating * scale : 0;
     }
     for (int attempt = 0; attempt < CANDIDATES && c->rated.count && c->steps_left > 0; attempt++) {
         uint32_t best = c->rated.items[0];
         EACH (founder, c->rated)
             if (c->clusters[founder].rating > c->clusters[best].rating)
                 best = founder;
-        if (c->clusters[best].rating == 0 || try_join(c, node, best))
+        if (c->clusters[best].rating == 0 || try_join(c, &c->clusters[node], &c->clusters[best]))
             break;
         c->clusters[best].rating = 0;
     }

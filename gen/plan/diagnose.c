@@ -31,7 +31,7 @@ static void note_members(const PlanRequest *request, const Plan *plan, Diags *di
                       size_format(diags->arena, member_size(member)));
     }
     add_more(&list, plan->group.count, MOST_MEMBERS);
-    diag_note(diags, "the members, largest first:%s", buffer_text(&list));
+    diag_note(diags, "the members:%s", buffer_text(&list));
 }
 
 static void note_breakers(const PlanRequest *request, References breakers, Diags *diags)
@@ -60,13 +60,18 @@ static const char *describe_group(Arena *arena, const PlanRequest *request, cons
         return text_format(arena,
                            "a group of %zu members that --together, --pin or a shared name binds",
                            plan->group.count);
-    bool only_hidden = true;
+    size_t bound = plan->group.count - plan->cycle_length;
+    if (!bound)
+        return text_format(arena, "a cycle of %zu members", plan->cycle_length);
+    if (plan->cycle_length)
+        return text_format(arena, "a cycle of %zu members (%s), with %zu more bound to it,",
+                           plan->cycle_length, size_format(arena, plan->cycle_size), bound);
+    bool any_hidden = false;
     EACH (reference, plan->breakers)
-        only_hidden &= reference.binds;
-    return text_format(arena,
-                       only_hidden ? "a group of %zu members that hidden symbols bind"
-                                   : "a cycle of %zu members",
-                       plan->group.count);
+        any_hidden |= reference.binds;
+    return text_format(arena, "a group of %zu members that %s", bound,
+                       any_hidden ? "hidden symbols bind"
+                                  : "references bind, given --together and --pin,");
 }
 
 static void explain_weight(const PlanRequest *request, const Plan *plan, Diags *diags)
@@ -104,7 +109,7 @@ static void explain_pins(const PlanRequest *request, const Plan *plan, Diags *di
             continue;
         if (first) {
             diag_error(diags, NOWHERE,
-                       "no plan fits: %s is pinned to %s and %s to %s, but both are in %s",
+                       "no plan fits: %s is pinned to %s and %s to %s, but %s holds both",
                        first->name, first->pin, member->name, member->pin,
                        describe_group(diags->arena, request, plan));
             return;

@@ -4,7 +4,7 @@
 #include "plan/refusal.h"
 #include "plan/search.h"
 
-// With no limit to meet, a part may be this many percent of an even share.
+// A fair share is this many percent of an even one.
 enum { BALANCE = 120 };
 
 // How many numbers of parts to try one by one, before taking longer steps.
@@ -32,27 +32,41 @@ static Split search(Planner *planner, uint32_t part_count, SearchOptions options
     return search_split(planner->arena, planner->graph, &planner->goal, options);
 }
 
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 static uint64_t divide_up(uint64_t amount, uint64_t each)
 {
     return amount / each + (amount % each != 0);
 }
 
-// No fewer parts than this can hold the library.
-static uint32_t fewest_conceivable(const Problem *problem, Capacity roomiest)
+// With nothing cut, and each copy counted once.
+static Capacity total_load(const Hypergraph *graph)
 {
     Capacity total = {0};
-    for (uint32_t node = 0; node < problem->graph.node_count; node++) {
-        total.size += problem->graph.nodes[node].size;
-        total.exports += problem->graph.nodes[node].exports;
+    for (uint32_t node = 0; node < graph->node_count; node++) {
+        total.size += graph->nodes[node].size;
+        total.exports += graph->nodes[node].exports;
     }
-    EACH (net, problem->graph.copies.list)
+    EACH (net, graph->copies.list)
         total.exports += net.exports;
-    uint64_t bounds[] = {problem->pin_count, divide_up(total.size, roomiest.size),
-                         divide_up(total.exports, roomiest.exports)},
-             fewest = 1;
-    for (size_t i = 0; i < COUNT_OF(bounds); i++)
-        fewest = bounds[i] > fewest ? bounds[i] : fewest;
-    return (uint32_t)fewest;
+    return total;
+}
+
+// No fewer parts than this can hold the library.
+static uint32_t fewest_conceivable(const Problem *problem)
+{
+    Capacity total = total_load(&problem->graph), most = goal_roomiest(&problem->goal);
+    uint64_t by_load =
+        larger(divide_up(total.size, most.size), divide_up(total.exports, most.exports));
+    return (uint32_t)larger(by_load, larger(problem->pin_count, 1));
 }
 
 // The fewest parts, from `low` up, for which a fit turns up; or 0. Steps that double find a number
@@ -75,35 +89,61 @@ static uint32_t find_fewest(Planner *planner, uint32_t low, Split *fit)
     return works;
 }
 
-// Narrows the size of the parts to near an even share, or to the least above that which can be met.
-static Split find_balance(Planner *planner, uint64_t total_size)
+// `goal`, with no part allowed more than `most`.
+static Goal narrowed(Arena *arena, Goal goal, Capacity most)
+{
+    Capacity *capacities = NEW_ARRAY(arena, Capacity, goal.label_count);
+    for (uint32_t i = 0; i <= goal.label_count; i++) {
+        Capacity given = i < goal.label_count ? goal.label_capacity[i] : goal.capacity;
+        *(i < goal.label_count ? &capacities[i] : &goal.capacity) =
+            (Capacity){smaller(given.size, most.size), smaller(given.exports, most.exports)};
+    }
+    goal.label_capacity = capacities;
+    return goal;
+}
+
+static uint64_t fair_share(uint64_t total, uint32_t part_count)
+{
+    return total / part_count * BALANCE / 100 + 1;
+}
+
+// Narrows the size of the parts to a fair share, or to the least above that which can be met.
+static Split find_balance(Planner *planner, uint32_t count)
 {
     Goal given = planner->goal;
-    Capacity *capacities = NEW_ARRAY(planner->arena, Capacity, given.label_count);
-    uint32_t count = planner->request->part_count;
-    uint64_t size = total_size / count * BALANCE / 100 + 1;
+    uint64_t total = total_load(planner->graph).size, size = fair_share(total, count);
     for (uint32_t node = 0; node < planner->graph->node_count; node++)
-        size = planner->graph->nodes[node].size > size ? planner->graph->nodes[node].size : size;
-
-    planner->goal.label_capacity = capacities;
+        size = larger(size, planner->graph->nodes[node].size);
     for (;; size += size / 4 + 1) {
-        for (uint32_t i = 0; i <= given.label_count; i++) {
-            bool is_label = i < given.label_count;
-            Capacity *capacity = is_label ? &capacities[i] : &planner->goal.capacity;
-            *capacity = is_label ? given.label_capacity[i] : given.capacity;
-            capacity->size = size < capacity->size ? size : capacity->size;
-        }
+        planner->goal = narrowed(planner->arena, given, (Capacity){size, UINT64_MAX});
         Split split = search(planner, count, (SearchOptions){.settle = true});
-        if (split.excess == 0 || size >= total_size)
+        if (split.excess == 0 || size >= total)
             return split;
     }
 }
 
-// Leaves the planner's goal as the split meets it.
+// A part that is filled to its limit overflows with the next edit, so an even split that cuts no
+// more is the better one.
+static void prefer_headroom(Planner *planner, uint32_t count, Split *split)
+{
+    Capacity total = total_load(planner->graph), given = goal_roomiest(&planner->goal),
+             most = given;
+    if (given.size < total.size)
+        most.size = smaller(given.size, fair_share(total.size, count));
+    if (given.exports < total.exports)
+        most.exports = smaller(given.exports, fair_share(total.exports, count));
+    if (most.size == given.size && most.exports == given.exports)
+        return;
+    planner->goal = narrowed(planner->arena, planner->goal, most);
+    Split even = search(planner, count, (SearchOptions){.settle = true});
+    if (even.excess == 0 && even.cost <= split->cost)
+        *split = even;
+}
+
 static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *plan, Split *split)
 {
     uint32_t asked = planner->request->part_count, count = asked;
-    uint32_t fewest = fewest_conceivable(problem, goal_roomiest(&problem->goal));
+    uint32_t fewest = fewest_conceivable(problem);
     if (asked > problem->graph.node_count) {
         plan->possible_parts = problem->graph.node_count;
         return PLAN_TOO_FEW_GROUPS;
@@ -116,15 +156,17 @@ static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *pl
     if (!asked)
         count = find_fewest(planner, fewest, split);
     else if (planner->request->balance)
-        *split = find_balance(planner, plan->total_size);
+        *split = find_balance(planner, asked);
     else
         *split = search(planner, asked, (SearchOptions){.settle = true});
     if (!count || split->excess > 0) {
         plan->possible_parts = asked ? find_fewest(planner, asked + 1, split) : 0;
         return PLAN_NOT_FOUND;
     }
-    if (count > 1)
+    if (count > 1) {
         *split = search(planner, count, (SearchOptions){.hint = split});
+        prefer_headroom(planner, count, split);
+    }
     return PLAN_FITS;
 }
 

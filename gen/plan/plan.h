@@ -87,8 +87,10 @@ typedef struct {
     VEC(BrokenTie) broken_ties;
 
     // Why nothing fits.
-    Numbers group; // largest member first
+    Numbers group; // those of its cycle first, and the largest first
     uint64_t group_size, group_exports;
+    size_t cycle_length; // of the longest cycle that references alone make in it; or 0
+    uint64_t cycle_size;
     Budget group_limits;
     // Without these the group would come apart. None if it is one member, or if the request itself
     // holds it together.

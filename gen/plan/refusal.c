@@ -64,12 +64,38 @@ static int compare_keyed(const void *a, const void *b)
     return first->index < second->index ? -1 : 1;
 }
 
-static void blame(Arena *arena, const PlanRequest *request, const Sets *sets, uint32_t set,
-                  Plan *plan)
+// Marks the longest cycle that references alone make among the members of `set`.
+static const bool *find_cycle(Arena *arena, const PlanRequest *request, const Linkage *linkage,
+                              Numbers set)
+{
+    uint32_t count = (uint32_t)request->members.count,
+             *cycle_of = NEW_ARRAY(arena, uint32_t, count);
+    Pairs arcs = {0};
+    EACH_REF (reference, linkage->references)
+        vec_push(arena, &arcs, (Pair){reference->user, reference->provider});
+    Lists graph = lists_from_arcs(arena, count, arcs);
+    uint32_t *lengths = NEW_ARRAY(arena, uint32_t, lists_components(arena, &graph, cycle_of)),
+             longest = 0;
+    EACH (member, set)
+        if (++lengths[cycle_of[member]] > lengths[longest])
+            longest = cycle_of[member];
+    bool *in_cycle = NEW_ARRAY(arena, bool, count);
+    EACH (member, set)
+        in_cycle[member] = cycle_of[member] == longest && lengths[longest] > 1;
+    return in_cycle;
+}
+
+static void blame(Arena *arena, const PlanRequest *request, const Linkage *linkage,
+                  const Sets *sets, uint32_t set, Plan *plan)
 {
     VEC(Keyed) members = {0};
-    EACH (member, lists_get(&sets->members, set))
-        vec_push(arena, &members, (Keyed){~member_size(&request->members.items[member]), member});
+    const bool *in_cycle = find_cycle(arena, request, linkage, lists_get(&sets->members, set));
+    EACH (member, lists_get(&sets->members, set)) {
+        uint64_t size = member_size(&request->members.items[member]);
+        vec_push(arena, &members, (Keyed){~(size | (uint64_t)in_cycle[member] << 63), member});
+        plan->cycle_length += in_cycle[member];
+        plan->cycle_size += in_cycle[member] ? size : 0;
+    }
     vec_sort(&members, compare_keyed);
     EACH (member, members)
         vec_push(arena, &plan->group, member.index);
@@ -140,9 +166,9 @@ bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linka
         Sets clumps = find_clumps(arena, request, linkage);
         uint32_t clump = find_overweight(&clumps, measure, limits[measure]);
         if (clump != NONE) {
-            blame(arena, request, &clumps, clump, plan);
+            blame(arena, request, linkage, &clumps, clump, plan);
         } else {
-            blame(arena, request, &groups, group, plan);
+            blame(arena, request, linkage, &groups, group, plan);
             plan->breakers =
                 find_breakers(arena, linkage, group, &clumps, measure, limits[measure]);
         }

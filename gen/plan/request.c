@@ -8,6 +8,14 @@
 #include "graph/graph.h"
 #include "graph/pattern.h"
 
+// One export is held back, for the anchor of a part that is kept.
+static Budget default_limits(const Platform *platform)
+{
+    Budget limits = limits_of_platform(platform);
+    limits.exports -= limits.exports > 0;
+    return limits;
+}
+
 typedef struct {
     Strings paths;
     Objects *objects; // by path
@@ -85,7 +93,7 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
         return false;
     const Object *first = request->members.items[0].object;
     request->format = first->format;
-    request->limits = limits_of_platform(&(Platform){.arch = first->arch, .format = first->format});
+    request->limits = default_limits(&(Platform){.arch = first->arch, .format = first->format});
     return true;
 }
 
@@ -136,7 +144,7 @@ static uint64_t tighter(uint64_t a, uint64_t b)
 // Today's parts keep their budgets, and a new part gets the loosest of them.
 static void set_limits(Arena *arena, const Model *model, const Target *target, PlanRequest *request)
 {
-    Budget platform = limits_of_platform(&model->platform);
+    Budget platform = default_limits(&model->platform);
     bool exports_unlimited = false;
     EACH (image, target->images) {
         Budget limits = {tighter(image->budget.size, platform.size),

@@ -21,7 +21,7 @@ enum {
     TOTAL_WORK = 3 * 1000 * 1000, // runs, times the size of the graph
     SWEEPS = 12,
     COARSEST_SWEEPS = 100,
-    SMALL_GRAPH = 400, // nodes: up to here, sweeps are cheap enough for COARSEST_SWEEPS
+    SMALL_GRAPH = 2000, // nodes: up to here, sweeps are cheap enough for COARSEST_SWEEPS
     CLUSTERS_PER_PART = 8,
 };
 
@@ -59,8 +59,13 @@ static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *
     Arena scratch = {0};
     uint32_t count = graph->node_count, cluster_count = count, parts = run->goal->part_count;
     uint32_t *cluster_of = NEW_ARRAY(&scratch, uint32_t, count);
-    if (!run->flat && count / CLUSTERS_PER_PART > parts)
+    if (!run->flat && count / CLUSTERS_PER_PART > parts) {
         cluster_count = coarsen(graph, rules, &run->random, cluster_of);
+        if (!rules.swallow && cluster_count > count - count / 3) {
+            rules.swallow = true; // blunter, but the graph is too dense for anything else
+            cluster_count = coarsen(graph, rules, &run->random, cluster_of);
+        }
+    }
 
     if (cluster_count >= count - count / 8 || cluster_count < parts) {
         solve_coarsest(run, graph, rules.first, split);

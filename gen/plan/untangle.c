@@ -7,8 +7,8 @@
 enum {
     SWEEPS = 400,
     MOST_RUNS = 24,
-    RUN_WORK = 200 * 1000,            // runs, times strands
-    RESTORING_WORK = 4 * 1000 * 1000, // trials, times strands
+    RUN_WORK = 40 * 1000,             // runs, times strands
+    RESTORING_WORK = 2 * 1000 * 1000, // trials, times strands
 };
 
 typedef struct {

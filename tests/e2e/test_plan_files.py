@@ -43,7 +43,14 @@ def test_uses_as_few_parts_as_fit(project, pairs, size, count):
 
 def test_parts_alone_are_balanced(project):
     files = objects(project, a="b", b="c", c="d", d="", loner="", other="")
-    assert [len(p["members"]) for p in project.json("plan", *files, "--parts", 2)["parts"]] == [3, 3]
+    plan = project.json("plan", *files, "--parts", 2)
+    assert [len(part["members"]) for part in plan["parts"]] == [3, 3]
+
+
+def test_of_equal_cuts_the_one_with_headroom_wins(project):
+    files = [assemble(project, f"m{i}") for i in range(12)]
+    plan = project.json("plan", *files, "--max-exports", 11)
+    assert len(plan["parts"]) == 2 and max(part["exports"] for part in plan["parts"]) <= 8
 
 
 def test_balance_yields_to_a_cycle(project):
@@ -131,7 +138,7 @@ def test_pins_name_parts_and_keep_them_apart(project, pairs):
 def test_pins_within_a_cycle_are_refused(project):
     files = objects(project, a="b", b="a")
     done = project.cleave("plan", *files, "--pin", "a.o=x", "--pin", "b.o=y", status=1)
-    assert "a.o is pinned to x and b.o to y, but both are in a cycle" in done.stderr
+    assert "a.o is pinned to x and b.o to y, but a cycle of 2 members" in done.stderr
 
 
 def test_a_refusal_names_the_cycle_and_the_one_reference_that_closes_it(project):

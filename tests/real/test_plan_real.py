@@ -94,7 +94,7 @@ def test_llvms_plan_links_and_compiles_ir(project):
         "answer.ll": "define i32 @main() { ret i32 42 }",
     })
     project.cleave("run", "compile", "--", project / "answer.ll", project / "answer.o")
-    assert project.run("ldd", "build/bin/compile").stdout.count("libpart") == 4
+    assert project.run("ldd", "build/bin/compile").stdout.count("\tlibpart") == 4
     project.run("cc", "answer.o", "-o", "answer")
     project.run("./answer", status=42)
     assert project.json("plan", "llvm", *LIMITS)["moved"] == 0
