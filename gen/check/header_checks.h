@@ -10,7 +10,7 @@ void header_check_leaks(const Graph *graph, const Index *index, Findings *findin
 
 // header_macros.c
 
-void header_check_macros(const Graph *graph, const Index *index, Findings *findings);
+void header_check_macros(const Graph *graph, Index *index, Findings *findings);
 
 // The macro that governs a declaration: its own, or else its class's. NULL if it has neither.
 const Mark *header_mark(const Declaration *declaration);

@@ -140,15 +140,14 @@ static void describe(Findings *findings, Finding *finding, const char *macro, Cl
 }
 
 static void judge(const Graph *graph, const Index *index, const Declaration *declaration,
-                  const char *symbol, Findings *findings)
+                  const Name *name, Findings *findings)
 {
     const char *macro = header_mark(declaration)->macro;
-    const Name *name = graph_find(graph, symbol);
     // A vtable is a weak symbol, and is judged only to account for a missing export.
     bool is_class = declaration->kind == DECLARED_CLASS;
-    const Definition *definition = name ? misdeclared(name, macro, is_class) : NULL;
-    if (!definition ||
-        (is_class && !findings_find(findings, CODE_MISSING_EXPORT, symbol, definition->node->name)))
+    const Definition *definition = misdeclared(name, macro, is_class);
+    if (!definition || (is_class && !findings_find(findings, CODE_MISSING_EXPORT, name->text,
+                                                   definition->node->name)))
         return;
     Claim claim = find_claim(graph->model, macro);
     if (!claim.target || !can_judge(index, definition, claim))
@@ -163,10 +162,62 @@ static void judge(const Graph *graph, const Index *index, const Declaration *dec
             finding_add_import(findings, finding, import);
 }
 
-void header_check_macros(const Graph *graph, const Index *index, Findings *findings)
+// What the graph would hold for a definition in `source`, had that compiled.
+static Name *suppose_defined(Arena *arena, const Node *node, const Source *source, const char *text)
 {
-    EACH (declaration, index->declarations)
-        if (header_mark(declaration) && !declaration->is_inline)
-            EACH (symbol, declaration->symbols)
-                judge(graph, index, declaration, symbol, findings);
+    Name *name = NEW(arena, Name);
+    Symbol *symbol = NEW(arena, Symbol);
+    Unit *unit = NEW(arena, Unit);
+    *symbol = (Symbol){.name = text, .flags = SYMBOL_DEFINED};
+    *unit = (Unit){.label = source->path, .source = source, .home = node};
+    *name = (Name){.text = text, .definitions = NEW(arena, Definition)};
+    *name->definitions = (Definition){.name = name, .symbol = symbol, .unit = unit, .node = node};
+    return name;
+}
+
+// On Windows, a source that defines what a wrong macro imports does not compile. Its text says
+// what it would define. Returns those names, by their text.
+static Map read_failed_sources(const Graph *graph, Index *index)
+{
+    Arena *arena = index->arena;
+    SourceList failed = {0};
+    Map by_path = {0}, names = {0};
+    EACH (node, graph->nodes) {
+        if (node->is_read || graph->model->platform.format != FORMAT_COFF)
+            continue;
+        EACH_REF (source, node->image->sources) {
+            const File *file = survey_source(index->survey, source);
+            if (file && !file_exists(model_build_path(arena, graph->model, source->object))) {
+                vec_push(arena, &failed, source);
+                map_put(arena, &by_path, file->path, source);
+            }
+        }
+    }
+    index_read_sources(index, failed);
+    EACH (declaration, index->declarations) {
+        const Source *source =
+            declaration->is_definition ? map_get(&by_path, declaration->file) : NULL;
+        if (!source || declaration->kind == DECLARED_CLASS)
+            continue;
+        const Node *node = graph->nodes.items[source->part->image->index];
+        EACH (symbol, declaration->symbols)
+            map_put(arena, &names, symbol, suppose_defined(arena, node, source, symbol));
+    }
+    return names;
+}
+
+void header_check_macros(const Graph *graph, Index *index, Findings *findings)
+{
+    Map uncompiled = read_failed_sources(graph, index);
+    EACH (declaration, index->declarations) {
+        if (!header_mark(declaration) || declaration->is_inline)
+            continue;
+        EACH (symbol, declaration->symbols) {
+            const Name *name = graph_find(graph, symbol);
+            if (!name || !name->definitions)
+                name = map_get(&uncompiled, symbol);
+            if (name)
+                judge(graph, index, declaration, name, findings);
+        }
+    }
 }

@@ -157,6 +157,14 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
     return declaration;
 }
 
+// libclang lists a template's static member again for each instantiation, at the same place.
+static bool is_instantiated(const Clang *clang, CXCursor variable)
+{
+    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(variable));
+    return !cursor_is_null(pattern) && clang->equalLocations(clang->getCursorLocation(variable),
+                                                             clang->getCursorLocation(pattern));
+}
+
 static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
 {
     const Clang *clang = reader->clang;
@@ -176,7 +184,8 @@ static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
         if (clang->isInvalidDeclaration(cursor) && !at.file->input.error)
             at.file->input.error = text_format(
                 reader->arena, "line %u: depends on a declaration that has an error", at.line);
-        if (!at.file->input.is_recorded || !at.file->text)
+        if (!at.file->input.is_recorded || !at.file->text ||
+            (cursor.kind == CXCursor_VarDecl && is_instantiated(clang, cursor)))
             continue;
         Declaration *declaration = add_declaration(reader, cursor, at, owner);
         if (is_class)

@@ -337,7 +337,10 @@ Strings dialect_arguments(Arena *arena, const Dialect *dialect, Language languag
                                   "-D__CUDACC__", "-include", "cuda_runtime.h"),
         [LANGUAGE_HIP] = STRINGS("-x", "hip", "--cuda-host-only", "-nogpulib"),
     };
-    const Strings lenient = STRINGS("-Wno-everything", "-ferror-limit=0", "-fno-spell-checking");
+    // Defining what a wrong macro imports is an error, which would cost the very declaration that
+    // is to be judged.
+    const Strings lenient = STRINGS("-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
+                                    "-Ddllimport=dllexport");
     Strings arguments = {0};
     vec_append(arena, &arguments, by_language[language]);
     vec_append(arena, &arguments, lenient);

@@ -76,9 +76,9 @@ PLACEMENTS = {
         "S<int>().f()",
     ),
     "extern_instantiation": (
-        "template <class T> struct S { T f(); }; extern template struct +API S<int>;",
-        "template <class T> T S<T>::f() { return 1; } template struct S<int>;",
-        "S<int>().f()",
+        "template <class T> struct S { static T n; }; extern template struct +API S<int>;",
+        "template <class T> T S<T>::n; template struct S<int>;",
+        "S<int>::n = 1",
     ),
 }
 
@@ -300,6 +300,13 @@ def two_parts(project, header, low, high):
 def test_a_wrong_macro_is_replaced(project, before, after):
     two_parts(project, before, F, "").cleave("fix")
     assert (project / "lib.h").read_text() == INCLUDE + after
+
+
+@needs("x86_64-w64-mingw32-g++")
+def test_a_wrong_macro_that_stops_the_compiler_is_replaced(project):
+    two_parts(project, "struct HIGH_API S { static int n; };", "int S::n;", "int n = S::n;")
+    project.cleave("fix", "--toolchain", "mingw")
+    assert "struct LOW_API S" in (project / "lib.h").read_text()
 
 
 def test_a_class_in_two_parts_gets_the_librarys_macro(project):

@@ -338,6 +338,13 @@ def test_a_wrong_macro_on_a_definition_is_found(project):
     assert (finding["code"], place(finding)) == ("wrong-api-macro", "top/top.c:2")
 
 
+@needs("x86_64-w64-mingw32-g++")
+def test_a_source_that_the_macro_stops_on_windows_is_judged(project):
+    two_libraries(project, "struct BASE_API S { static int n; };", source="top/top.cpp")
+    project.edit("top/top.cpp", "int f", "int S::n; int f")
+    assert names(report(project, "--toolchain", "mingw"), "wrong-api-macro") == ["S::n"]
+
+
 def test_a_projects_own_macros_are_judged_though_they_expand_to_nothing(project):
     project.write(
         {

@@ -27,15 +27,17 @@ static bool examine(Workspace *workspace, Round *round)
            repairs_plan(arena, graph, &round->findings, workspace->jobs, &round->repairs, diags);
 }
 
-// Leaves in the round's findings only those that are for a person. Returns how many await a build.
-static size_t keep_leftovers(Round *round, Outcome least)
+// Leaves in the round's findings only those that are for a person. Returns how many others await
+// CMake's next build.
+static size_t keep_leftovers(const Workspace *workspace, Round *round, bool is_preview)
 {
     Findings *findings = &round->findings;
     size_t awaiting = 0;
     findings->list.count = 0;
     EACH (repair, round->repairs.repairs) {
-        awaiting += repair.outcome == OUTCOME_AWAITS_BUILD;
-        if (repair.outcome != OUTCOME_LEFT && repair.outcome != least)
+        bool awaits = workspace->is_cmake && repair.outcome == OUTCOME_AWAITS_BUILD;
+        awaiting += awaits;
+        if (awaits || (is_preview && repair.outcome == OUTCOME_EDITED))
             continue;
         vec_push(findings->arena, &findings->list, repair.finding);
         if (repair.reason)
@@ -54,7 +56,7 @@ static Status preview(const Workspace *workspace, Round *round)
     Buffer diff = {.arena = arena}, rest = {.arena = arena};
     patch_print(&diff, &round->repairs.patch, workspace->model->source_dir);
     command_print(&diff);
-    keep_leftovers(round, OUTCOME_LEFT);
+    keep_leftovers(workspace, round, true);
     findings_print_text(&rest, &round->findings, terminal_palette(stderr));
     fputs(buffer_text(&rest), stderr);
     bool is_strict = flag_given(workspace->invocation, &flag_strict);
@@ -102,9 +104,10 @@ static Status apply(Workspace *workspace, const Repairs *repairs, Status *compil
     return *compiled == STATUS_TROUBLE ? STATUS_TROUBLE : STATUS_OK;
 }
 
-static Status conclude(Invocation *invocation, Round *round, size_t edits)
+static Status conclude(const Workspace *workspace, Round *round, size_t edits)
 {
-    size_t awaiting = keep_leftovers(round, OUTCOME_EDITED);
+    Invocation *invocation = workspace->invocation;
+    size_t awaiting = keep_leftovers(workspace, round, false);
     Buffer text = {.arena = invocation->arena};
     if (awaiting)
         buffer_printf(&text, "%zu finding%s repaired in the sources; build, then check again\n",
@@ -130,7 +133,7 @@ static Status run(Invocation *invocation)
         if (compiled == STATUS_TROUBLE || !examine(&workspace, &round))
             return STATUS_TROUBLE;
         if (is_dry || !round.repairs.changes.count || rounds == MOST_ROUNDS) {
-            status = is_dry ? preview(&workspace, &round) : conclude(invocation, &round, edits);
+            status = is_dry ? preview(&workspace, &round) : conclude(&workspace, &round, edits);
             return status == STATUS_OK ? compiled : status;
         }
         status = apply(&workspace, &round.repairs, &compiled);
