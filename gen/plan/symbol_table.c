@@ -87,7 +87,7 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
         .needs_macro = facts->hidden && !is_listed,
         .confined = confined,
         .tied = is_copied && !facts->is_synthetic && (facts->writable || facts->strong),
-        .unified = !facts->hidden && request->format == FORMAT_ELF && !facts->strong,
+        .unified = !facts->hidden && !is_coff && !facts->strong,
     };
 }
 

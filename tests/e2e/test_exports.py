@@ -119,3 +119,24 @@ def test_a_module_exports_only_its_list_even_from_archives(project):
     })
     project.cleave("build")
     assert exports(project, "m.so") == {"local", "api::open(int)"}
+
+
+@needs("x86_64-w64-mingw32-g++")
+def test_computed_on_windows_needs_a_macro_only_for_data(project, wine):
+    project.write(FAMILY)
+    found = project.json("check", "--toolchain", "mingw", status=1)["findings"]
+    assert {(f["code"], f["name"]) for f in found} == {
+        ("missing-import", "kit::seed"), ("duplicate-state", COUNT)}
+    project.edit("kit.h", "namespace kit {", '#include "kit_export.h"\nnamespace kit {')
+    project.edit("kit.h", "extern int seed", "LOW_API extern int seed")
+    project.cleave("run", "app", status=42)  # each DLL has its own counter
+    (dll,) = (project / "build/bin").glob("*low*.dll")
+    table = project.run("x86_64-w64-mingw32-objdump", "-p", dll).stdout
+    assert "crossing" in table and "promised" in table and "unused" not in table
+
+
+@needs("clang", "ld64.lld", "llvm-nm")
+def test_computed_on_macos(project):
+    project.write(FAMILY).cleave("build", "--toolchain", "macos")
+    listing = project.run("llvm-nm", "-gCjU", "build/lib/liblow.dylib").stdout
+    assert set(listing.splitlines()) == {"kit::crossing()", "kit::seed", "kit::promised()", COUNT}

@@ -177,3 +177,33 @@ def test_the_overflow_example_is_foreseen_fails_and_is_cured(tmp_path):
     assert "relocation truncated to fit" in output
     assert "2 parts, cutting 1 symbol" in output
     assert "north 1, south 1, 2 visits" in output
+
+
+@needs("x86_64-w64-mingw32-gcc")
+def test_70000_exports_are_foreseen_fail_to_link_and_are_cured(project, wine):
+    for file in range(7):
+        lines = [f"MANY_API int v{file}_{i} = {file};" for i in range(10000)]
+        project.write({f"v{file}.c": "\n".join(['#include "many_export.h"', *lines])})
+    project.write({
+        "cleave.lua": """
+            project { name = "many" }
+            library "many" { sources = "v*.c", parts = include "plan.lua" }
+            executable "app" { sources = "main.c", deps = "many" }
+        """,
+        "plan.lua": "",
+        "main.c": """
+            #include "many_export.h"
+            MANY_API extern int v1_0, v6_9999;
+            int main(void) { return v1_0 + v6_9999; }
+        """,
+    })
+    found = project.json("check", "--toolchain", "mingw", "--buildtype", "plain", status=1)
+    assert [finding["code"] for finding in found["findings"]] == ["too-many-exports"]
+    objects = [path for path in (project / "build").rglob("v?.c.o*") if path.suffix != ".d"]
+    merged = project.run("x86_64-w64-mingw32-gcc", "-shared", *objects, status=1)
+    assert "export ordinal too large" in merged.stderr
+
+    plan = project.json("plan", "many")
+    assert sorted(part["exports"] for part in plan["parts"]) == [30000, 40000]
+    project.write({"plan.lua": project.cleave("plan", "many", "--format", "lua").stdout})
+    project.cleave("run", "app", status=7)
