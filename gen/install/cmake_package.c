@@ -2,6 +2,8 @@
 // expressions, and, after SHELL:, as shell words. Each reading has its own escaper here.
 #include "install/cmake_package.h"
 
+#include <ctype.h>
+
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "base/path.h"
@@ -11,6 +13,7 @@
 typedef struct {
     Arena *arena;
     const Model *model;
+    const char *name; // of the package
     Buffer out;
 } Writer;
 
@@ -81,12 +84,12 @@ static void put_list(Writer *writer, const char *property, Strings items)
 
 static const char *library_target(const Writer *writer, const Target *library)
 {
-    return text_format(writer->arena, "%s::%s", writer->model->name, library->name);
+    return text_format(writer->arena, "%s::%s", writer->name, library->name);
 }
 
 static const char *package_alias(const Writer *writer, const Package *package)
 {
-    return text_format(writer->arena, "%s_%s", writer->model->name, package->name);
+    return text_format(writer->arena, "%s_%s", writer->name, package->name);
 }
 
 static void put_files(Writer *writer, const Interface *interface)
@@ -135,20 +138,18 @@ static void add_requirement(Arena *arena, Strings *links, const char *target, bo
     vec_push(arena, links, link_only ? text_format(arena, "$<LINK_ONLY:%s>", target) : target);
 }
 
-// CMake links the imported file itself. That is not enough when it is an ELF umbrella, or must be
-// kept. A whole archive has to come first, among the options, or its members would be taken twice.
+// CMake links the imported file itself, which is not enough for an ELF umbrella. Flags that keep a
+// library go before it, among the options: some linkers heed only a file's first mention.
 static void put_link_settings(Writer *writer, const Interface *interface)
 {
     Arena *arena = writer->arena;
-    Format format = writer->model->platform.format;
-    bool is_archive = interface->library->kind == KIND_STATIC;
-    const char *implied = format == FORMAT_ELF ? interface->file : interface->link_file;
+    bool is_elf = writer->model->platform.format == FORMAT_ELF;
     Strings links = {0}, options = {0};
     EACH (link, interface->own_links) {
-        bool is_option = is_archive || (format == FORMAT_COFF && !text_starts(link, PREFIX_MARK));
-        if (!text_equal(link, implied))
-            vec_push(arena, is_option ? &options : &links,
-                     is_option ? link : link_item(arena, link));
+        if (!text_starts(link, PREFIX_MARK))
+            vec_push(arena, &options, link);
+        else if (is_elf && !text_equal(link, interface->file))
+            vec_push(arena, &links, link_item(arena, link));
     }
     EACH (requirement, interface->libraries)
         add_requirement(arena, &links, library_target(writer, requirement.library),
@@ -203,21 +204,34 @@ static void put_packages(Writer *writer, Interfaces interfaces)
     }
 }
 
+// A project's name is free text, and a CMake target's is not.
+static const char *package_name(Arena *arena, const Model *model)
+{
+    char *name = text_copy(arena, model->name);
+    for (char *c = name; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("_.+-", *c))
+            *c = '_';
+    return name;
+}
+
 void cmake_package_add(Contents *contents, const Model *model, Interfaces interfaces)
 {
     Arena *arena = contents->arena;
-    Writer writer = {.arena = arena, .model = model, .out = {.arena = arena}};
+    Writer writer = {.arena = arena,
+                     .model = model,
+                     .name = package_name(arena, model),
+                     .out = {.arena = arena}};
     put_packages(&writer, interfaces);
     EACH_REF (interface, interfaces)
         put_library(&writer, interface);
 
-    Strings values = STRINGS("PROJECT", model->name, "TARGETS", buffer_text(&writer.out), "FIRST",
+    Strings values = STRINGS("PROJECT", writer.name, "TARGETS", buffer_text(&writer.out), "FIRST",
                              library_target(&writer, interfaces.items[0].library), "VERSION",
                              quoted(arena, model->version ? model->version : "0"));
     Strings files = STRINGS("Config.cmake", "ConfigVersion.cmake");
     EACH (file, files) {
         const char *template = text_format(arena, "templates/install/%s.in", file);
-        const char *path = text_format(arena, "lib/cmake/%s/%s%s", model->name, model->name, file);
+        const char *path = text_format(arena, "lib/cmake/%s/%s%s", writer.name, writer.name, file);
         contents_add(contents,
                      (Entry){.path = path, .text = embedded_fill(arena, template, values)});
     }

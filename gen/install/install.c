@@ -44,5 +44,9 @@ bool install_gather(const Spec *spec, Contents *contents)
         pkg_config_add(contents, spec->model, interface);
     if (interfaces.count)
         cmake_package_add(contents, spec->model, interfaces);
+    if (!contents->entries.count) {
+        diag_warning(contents->diags, spec->place, "this project has nothing to install");
+        diag_help(contents->diags, "an executable is installed only with `install = true`");
+    }
     return !contents->failed;
 }

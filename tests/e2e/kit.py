@@ -4,9 +4,12 @@ Nothing names the part `engine_plugin` or the library `backend`: each only regis
 count that the consumer prints tells whether they were loaded.
 """
 
+import shlex
 import shutil
 
-from harness import Project
+import pytest
+
+from harness import Project, needs
 
 ANSWER = "twice 42, registered 2, level 3"
 
@@ -52,6 +55,7 @@ SOURCES = {
         ENGINE_CORE_API int engine_add(int a, int b);
         ENGINE_MATH_API int engine_twice(int a);
     """,
+    "engine.map": "ENGINE_1 { global: engine_*; local: *; };",
     "registry.c": """
         #include "kit/registry.h"
         static int count;
@@ -97,10 +101,20 @@ CONSUMER = {
     """,
 }
 
+each_shape = pytest.mark.parametrize("shape", ["split", "merged"])
+each_linker = pytest.mark.parametrize(
+    "linker",
+    [pytest.param(name, marks=needs(f"ld.{name}")) for name in ("bfd", "gold", "lld", "mold")],
+)
 
-def install_both(scratch, *flags):
-    """{"split": prefix, "merged": prefix}, each moved after its sources and build were deleted."""
+
+def install_both(scratch, *flags, settings=""):
+    """{"split": prefix, "merged": prefix}, each moved after its sources and build were deleted.
+
+    `settings` are added to the library `engine`.
+    """
     project = Project(scratch / "kit").write(SOURCES)
+    project.edit("cleave.lua", 'library "engine" {', 'library "engine" {' + settings)
     prefixes = {}
     for shape in ("split", "merged"):
         first = scratch / "first"
@@ -110,5 +124,29 @@ def install_both(scratch, *flags):
     return prefixes
 
 
-def other_than(shape):
-    return "merged" if shape == "split" else "split"
+def by_name(prefix):
+    paths = [f"-I{prefix}/include", f"-L{prefix}/lib"]
+    return [*paths, "-DKIT_LEVEL=3", "-lengine", "-lbackend", "-lregistry"]
+
+
+def by_pkg_config(consumer, prefix):
+    environment = {"PKG_CONFIG_LIBDIR": f"{prefix}/lib/pkgconfig"}
+    done = consumer.run("pkg-config", "--cflags", "--libs", "engine", "backend", env=environment)
+    return shlex.split(done.stdout)
+
+
+def link(consumer, *flags):
+    consumer.run("gcc", "-Wl,--as-needed,--gc-sections", "main.c", "-o", "consumer", *flags)
+
+
+def build_with_cmake(consumer, prefix, *settings):
+    """Leaves the program in the consumer's own folder, with no run path."""
+    settings += (f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_SKIP_RPATH=ON")
+    consumer.run("cmake", "-GNinja", "-DCMAKE_C_COMPILER_WORKS=ON", *settings, ".")
+    consumer.run("ninja")
+
+
+def assert_runs_on_both(consumer, prefixes):
+    for prefix in prefixes.values():
+        done = consumer.run("./consumer", env={"LD_LIBRARY_PATH": f"{prefix}/lib"})
+        assert done.output.strip() == ANSWER

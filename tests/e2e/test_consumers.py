@@ -1,19 +1,22 @@
 """Programs from outside link against an installed tree, and notice no split or merge."""
 
-import shlex
-
 import pytest
 
 from harness import needs
-from kit import ANSWER, CONSUMER, install_both, other_than
+from kit import (
+    ANSWER,
+    CONSUMER,
+    assert_runs_on_both,
+    build_with_cmake,
+    by_name,
+    by_pkg_config,
+    each_linker,
+    each_shape,
+    install_both,
+    link,
+)
 
 MINGW = "x86_64-w64-mingw32-gcc"
-
-each_shape = pytest.mark.parametrize("shape", ["split", "merged"])
-each_linker = pytest.mark.parametrize(
-    "linker",
-    [pytest.param(name, marks=needs(f"ld.{name}")) for name in ("bfd", "gold", "lld", "mold")],
-)
 
 
 @pytest.fixture(scope="module")
@@ -36,53 +39,25 @@ def consumer(project):
     return project.write(CONSUMER)
 
 
-def by_name(prefix):
-    paths = [f"-I{prefix}/include", f"-L{prefix}/lib"]
-    return [*paths, "-DKIT_LEVEL=3", "-lengine", "-lbackend", "-lregistry"]
-
-
-def by_pkg_config(consumer, prefix):
-    environment = {"PKG_CONFIG_LIBDIR": f"{prefix}/lib/pkgconfig"}
-    done = consumer.run("pkg-config", "--cflags", "--libs", "engine", "backend", env=environment)
-    return shlex.split(done.stdout)
-
-
-def link(consumer, *flags):
-    consumer.run("gcc", "-Wl,--as-needed,--gc-sections", "main.c", "-o", "consumer", *flags)
-
-
-def build_with_cmake(consumer, prefix, *settings):
-    """Leaves the program in the consumer's own folder, with no run path."""
-    settings += (f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_SKIP_RPATH=ON")
-    consumer.run("cmake", "-GNinja", "-DCMAKE_C_COMPILER_WORKS=ON", *settings, ".")
-    consumer.run("ninja")
-
-
-def assert_runs_on_both(consumer, prefixes, shape):
-    for prefix in (prefixes[shape], prefixes[other_than(shape)]):
-        done = consumer.run("./consumer", env={"LD_LIBRARY_PATH": f"{prefix}/lib"})
-        assert done.output.strip() == ANSWER
-
-
 @each_shape
 @each_linker
 def test_plain_names(consumer, elf, shape, linker):
     link(consumer, f"-fuse-ld={linker}", *by_name(elf[shape]))
-    assert_runs_on_both(consumer, elf, shape)
+    assert_runs_on_both(consumer, elf)
 
 
 @each_shape
 @each_linker
 def test_pkg_config(consumer, elf, shape, linker):
     link(consumer, f"-fuse-ld={linker}", *by_pkg_config(consumer, elf[shape]))
-    assert_runs_on_both(consumer, elf, shape)
+    assert_runs_on_both(consumer, elf)
 
 
 @each_shape
 @each_linker
 def test_pkg_config_without_soversions(consumer, unversioned, shape, linker):
     link(consumer, f"-fuse-ld={linker}", *by_pkg_config(consumer, unversioned[shape]))
-    assert_runs_on_both(consumer, unversioned, shape)
+    assert_runs_on_both(consumer, unversioned)
 
 
 @needs("cmake")
@@ -91,7 +66,7 @@ def test_pkg_config_without_soversions(consumer, unversioned, shape, linker):
 def test_cmake(consumer, request, family, shape):
     prefixes = request.getfixturevalue(family)
     build_with_cmake(consumer, prefixes[shape], "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--as-needed")
-    assert_runs_on_both(consumer, prefixes, shape)
+    assert_runs_on_both(consumer, prefixes)
 
 
 @each_shape

@@ -281,3 +281,18 @@ def test_cmake_matches_versions_and_components(project, tmp_path):
     lines = configure(Project(tmp_path / "consumer"), prefix, commands).stdout.splitlines()
     found = [line.split("=")[1] in ("1", "TRUE") for line in lines if "found=" in line]
     assert dict(zip(requests, found)) == requests
+
+
+@needs("cmake")
+def test_a_project_name_that_cmake_forbids_is_adapted(project, tmp_path):
+    manifest = 'project { name = "My lib/2" } library "a" { kind = "interface" }'
+    project.write({"cleave.lua": manifest}).cleave("install", "--prefix", "out")
+    commands = """project(consumer NONE)
+                  find_package(My_lib_2 REQUIRED)
+                  get_target_property(folders My_lib_2::a INTERFACE_INCLUDE_DIRECTORIES)"""
+    configure(Project(tmp_path / "consumer"), project / "out", commands)
+
+
+def test_a_project_of_only_executables_is_told_why_nothing_is_installed(project):
+    install(project, 'executable "a" { sources = "a.c" }', {"a.c": "int main(void) {}"})
+    assert "install = true" in project.installed.stderr
