@@ -1,6 +1,7 @@
 // Faults in the user's libraries, as data: a code, a place, a claim, notes and a repair.
 #pragma once
 
+#include "base/json.h"
 #include "base/map.h"
 #include "base/terminal.h"
 #include "check/code.h"
@@ -81,3 +82,6 @@ size_t findings_count(const Findings *findings, Level level);
 void findings_print_text(Buffer *out, const Findings *findings, Palette palette);
 void findings_print_json(Buffer *out, const Findings *findings);
 void findings_print_sarif(Buffer *out, const Findings *findings);
+
+// The members of the JSON document, for one that has more.
+void findings_put_json(Json *json, const Findings *findings);

@@ -62,7 +62,9 @@ static void report_declared_hidden(const Checker *checker, const Import *import)
     finding->message = text_format(checker->arena, "%s declares %s hidden, so it cannot use %s's",
                                    import->node->name, finding->name, import->provider->node->name);
     finding->help =
-        "use the exported declaration, outside any `#pragma GCC visibility push(hidden)`";
+        import->provider->flags & SYMBOL_KERNEL
+            ? "nvcc hides a kernel unless told otherwise: put the macro on every declaration of it"
+            : "use the exported declaration, outside any `#pragma GCC visibility push(hidden)`";
 }
 
 // MinGW's class tables, and a DLL with no macros at all, rely on its run-time relocations.

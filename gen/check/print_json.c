@@ -45,26 +45,31 @@ static void put_measures(Json *json, const Findings *findings)
     json_end_array(json);
 }
 
+void findings_put_json(Json *json, const Findings *findings)
+{
+    json_put_number(json, "version", 1);
+    json_begin_array(json, "skipped");
+    EACH (skip, findings->skipped) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "check", skip.check);
+        json_put_string(json, "reason", skip.reason);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_put_number(json, "suppressed", findings->suppressed);
+    json_put_number(json, "baselined", findings->baselined);
+    if (findings->measures.count)
+        put_measures(json, findings);
+    json_begin_array(json, "findings");
+    EACH (finding, findings->list)
+        put_finding(json, finding);
+    json_end_array(json);
+}
+
 void findings_print_json(Buffer *out, const Findings *findings)
 {
     Json json = {.out = out};
     json_begin_object(&json, NULL);
-    json_put_number(&json, "version", 1);
-    json_begin_array(&json, "skipped");
-    EACH (skip, findings->skipped) {
-        json_begin_object(&json, NULL);
-        json_put_string(&json, "check", skip.check);
-        json_put_string(&json, "reason", skip.reason);
-        json_end_object(&json);
-    }
-    json_end_array(&json);
-    json_put_number(&json, "suppressed", findings->suppressed);
-    json_put_number(&json, "baselined", findings->baselined);
-    if (findings->measures.count)
-        put_measures(&json, findings);
-    json_begin_array(&json, "findings");
-    EACH (finding, findings->list)
-        put_finding(&json, finding);
-    json_end_array(&json);
+    findings_put_json(&json, findings);
     json_end_object(&json);
 }
