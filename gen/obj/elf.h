@@ -78,4 +78,4 @@ typedef enum {
     ADDRESSING_MAIN_TLS, // the image must be the program
 } Addressing;
 
-Addressing elf_addressing(GElf_Half machine, GElf_Xword type);
+Addressing elf_addressing(GElf_Half machine, GElf_Xword type, const ElfSection *patched);

@@ -120,7 +120,7 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
             (type == R_X86_64_PC32 || type == R_X86_64_PLT32))
             reference.addend += 4;
         vec_push(file->reading->scratch, &section->references, reference);
-        Addressing addressing = elf_addressing(machine, type);
+        Addressing addressing = elf_addressing(machine, type, &file->sections.items[index]);
         if (addressing != ADDRESSING_FREE)
             note_addressing(file, layout, addressing, &reference);
     }

@@ -52,6 +52,13 @@ void gpu_mark_kernels(const Layout *layout)
             label->symbol != NOT_LISTED)
             object->symbols.items[label->symbol].flags |= SYMBOL_SYNTHETIC;
     }
+    // nvcc makes a template's kernel local, and a launch from elsewhere needs to be told so.
+    EACH_REF (label, layout->labels)
+        if (label->is_local && label->name && label->symbol == NOT_LISTED &&
+            map_get(&kernels, label->name))
+            vec_push(layout->reading->arena, &object->symbols,
+                     (Symbol){label->name, .kind = SYMBOL_FUNCTION, .binding = BINDING_LOCAL,
+                              .flags = SYMBOL_DEFINED});
     EACH_REF (symbol, object->symbols)
         if (map_get(&kernels, symbol->name))
             symbol->flags = (symbol->flags | SYMBOL_KERNEL) & ~(unsigned)SYMBOL_WRITABLE;

@@ -11,7 +11,7 @@ typedef enum {
     BINDING_STRONG,
     BINDING_WEAK,   // a copy that the linker may merge (COMDAT, UNIQUE), or an optional reference
     BINDING_COMMON, // a tentative C definition
-    BINDING_LOCAL,  // only writable data is listed with this binding
+    BINDING_LOCAL,  // only writable data and GPU kernels are listed with this binding
 } Binding;
 
 typedef enum {

@@ -111,18 +111,18 @@ static bool can_be_shared(const Object *object)
 
 static void assert_agrees_with_linker(Arena *arena, const char *compiler, const char *linker)
 {
-    Strings sources =
-        STRINGS("int n; int *f(void) { return &n; }", "extern int n; int f(void) { return n; }",
-                "static int n; int f(void) { return n++; }",
-                "__attribute__((visibility(\"protected\"))) void *f(void) { return f; }",
-                "static __thread int n; int f(void) { return n++; }",
-                "extern __thread int n; int g(int); int f(void) { return g(n); }");
+    Strings sources = STRINGS(
+        "int n; int *f(void) { return &n; }", "extern int n; int f(void) { return n; }",
+        "static int n; int f(void) { return n++; }", "extern int n; int *const table[] = {&n};",
+        "__attribute__((visibility(\"protected\"))) void *f(void) { return f; }",
+        "static __thread int n; int f(void) { return n++; }",
+        "extern __thread int n; int g(int); int f(void) { return g(n); }");
     Strings modes = STRINGS("-fno-pic", "-fPIE", "-fPIC");
-    const char *link = text_concat(arena, linker, " -shared a.o -o a.so");
+    const char *link = text_concat(arena, linker, " -shared -z text a.o -o a.so");
     EACH (source, sources) {
         EACH (mode, modes) {
             const Object *object =
-                compile(arena, text_format(arena, "%s -x c -O1 %s", compiler, mode), source);
+                compile(arena, text_format(arena, "%s -x c %s", compiler, mode), source);
             if (can_be_shared(object) != (status_of(arena, link) == 0))
                 fail_msg("%s %s: %s", compiler, mode, source);
         }
@@ -131,7 +131,8 @@ static void assert_agrees_with_linker(Arena *arena, const char *compiler, const 
 
 TEST(position_independence_agrees_with_the_host_linker)
 {
-    assert_agrees_with_linker(arena, "gcc", "ld.bfd");
+    assert_agrees_with_linker(arena, "gcc -O1", "ld.bfd");
+    assert_agrees_with_linker(arena, "clang -O0", "ld.bfd");
 }
 
 TEST(position_independence_agrees_with_the_aarch64_linker)

@@ -127,6 +127,14 @@ TEST(cuda_objects_show_kernels_and_device_symbols)
     }
 }
 
+TEST(a_template_kernel_is_listed_although_nvcc_makes_it_local)
+{
+    const Object *object = compile(arena, "nvcc -x cu",
+                                   "template <class T> __global__ void fill(T *p) { *p = 1; }\n"
+                                   "template __global__ void fill(int *);\n");
+    assert_true(find_symbol(object, "_Z4fillIiEvPT_", 0)->flags & SYMBOL_KERNEL);
+}
+
 TEST(every_truncation_is_an_error_that_names_the_file)
 {
     Strings compilers = STRINGS("g++" HIDDEN, APPLE HIDDEN, MSVC DLL, MINGW "g++" DLL);
@@ -152,5 +160,6 @@ int main(void)
                      CASE(coff_tells_imports_and_weak_externals),
                      CASE(import_libraries_read_as_their_dll),
                      CASE(cuda_objects_show_kernels_and_device_symbols),
+                     CASE(a_template_kernel_is_listed_although_nvcc_makes_it_local),
                      CASE(every_truncation_is_an_error_that_names_the_file));
 }
