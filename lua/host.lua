@@ -29,6 +29,7 @@
 ---@field getenv fun(name: string): string?
 ---@field define fun(name: string): string? the value that -D gave
 ---@field split fun(text: string): string[] shell words
+---@field copy_strings fun(list: table): string[]? nil unless it is a flat list of strings
 ---@field size fun(text: string): integer?
 ---@field find_program fun(name: string): string?
 ---@field run fun(command: string[], environment: string[]): boolean, string

@@ -19,11 +19,12 @@ end
 ---@param map table<K, any>
 ---@return K[]
 function ordered.keys(map)
-  local keys = {}
+  local keys, only_strings = {}, true
   for key in next, map do
     keys[#keys + 1] = key
+    only_strings = only_strings and type(key) == "string"
   end
-  table.sort(keys, precedes)
+  table.sort(keys, not only_strings and precedes or nil)
   return keys
 end
 

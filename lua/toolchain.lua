@@ -212,9 +212,8 @@ local function locate_cuda(toolchain)
   local includes, folders = {}, {}
   for folder in
     (
-      (plan:match "#%$ INCLUDES=([^\n]*)" or "") .. (
-        plan:match "#%$ SYSTEM_INCLUDES=([^\n]*)" or ""
-      )
+      (plan:match "#%$ INCLUDES=([^\n]*)" or "")
+      .. (plan:match "#%$ SYSTEM_INCLUDES=([^\n]*)" or "")
     ):gmatch '"%-?I?(/[^"]*)"'
   do
     includes = joined(includes, { "-isystem", host.join(".", folder) })

@@ -196,8 +196,6 @@ end
 ---@param is_item? fun(value: table): any tells an item that is a table from a nested list
 ---@return Type
 function types.list(title, item, is_item)
-  local takes_any_string = item.takes_any_string
-
   local function flatten(value, into, at, field, depth)
     if type(value) ~= "table" or types.tags[value] or (is_item and is_item(value)) then
       into[#into + 1] = value and item.check(value, at, field) or nil
@@ -205,12 +203,7 @@ function types.list(title, item, is_item)
       report.fatal(at, ("'%s' holds itself, or nests over %d deep"):format(field, DEEPEST_LIST))
     else
       for index = 1, extent(value, at, field) do
-        local entry = value[index]
-        if takes_any_string and type(entry) == "string" then
-          into[#into + 1] = entry
-        else
-          flatten(entry, into, at, field, depth + 1)
-        end
+        flatten(value[index], into, at, field, depth + 1)
       end
     end
     return into
@@ -227,10 +220,13 @@ function types.list(title, item, is_item)
 end
 
 -- There may be a million of these, so C checks their characters as it expands them.
-local path = scalar("a path or a list of paths", "string", matching "")
-path.takes_any_string = true
+types.paths =
+  types.list("paths or globs", scalar("a path or a list of paths", "string", matching ""))
+local check_nested_paths = types.paths.check
+function types.paths.check(value, at, field)
+  return type(value) == "table" and host.copy_strings(value) or check_nested_paths(value, at, field)
+end
 
-types.paths = types.list("paths or globs", path)
 types.lines =
   types.list("strings", scalar("strings, each on one line", "string", matching "^[^\0\r\n]+$"))
 types.outputs = types.list("file names", types.output)

@@ -7,10 +7,23 @@ static bool is_plain(char c)
     return c >= ' ' && c <= '~' && c != '"' && c != '\\';
 }
 
+// The same for eight bytes at once: each term sets a byte's top bit for one kind of exception.
+static bool are_plain(const char *eight)
+{
+    const uint64_t ones = 0x0101010101010101U;
+    uint64_t word;
+    memcpy(&word, eight, sizeof word);
+    uint64_t control = word - ones * ' ', beyond = word | (word + ones);
+    uint64_t quote = (word ^ ones * '"') - ones, backslash = (word ^ ones * '\\') - ones;
+    return !((control | beyond | quote | backslash) & ones * 0x80);
+}
+
 void json_add_escaped(Buffer *out, const char *text)
 {
-    for (;;) {
+    for (const char *end = text + strlen(text);;) {
         const char *run = text;
+        while (end - text >= 8 && are_plain(text))
+            text += 8;
         while (is_plain(*text))
             text++;
         buffer_add_bytes(out, run, (size_t)(text - run));

@@ -27,8 +27,19 @@ static char *append_segments(char *start, char *end, bool rooted, const char *pa
     return end;
 }
 
+// Relative, normal and with no name that starts with a dot: nearly every path, and quick to tell.
+static bool is_simple(const char *path)
+{
+    for (const char *name = path; *name && *name != '.' && *name != '/'; name++)
+        if (!(name = strchr(name, '/')))
+            return true;
+    return false;
+}
+
 const char *path_join(Arena *arena, const char *folder, const char *path)
 {
+    if (folder[0] == '.' && !folder[1] && is_simple(path))
+        return text_copy(arena, path);
     if (path_is_absolute(path))
         folder = "/";
     bool rooted = path_is_absolute(folder);
@@ -62,8 +73,8 @@ const char *path_folder(Arena *arena, const char *path)
 
 const char *path_below(const char *folder, const char *path)
 {
-    if (text_equal(folder, ".")) {
-        bool climbs = text_equal(path, "..") || text_starts(path, "../");
+    if (folder[0] == '.' && !folder[1]) {
+        bool climbs = path[0] == '.' && path[1] == '.' && (!path[2] || path[2] == '/');
         return climbs || path_is_absolute(path) ? NULL : path;
     }
     const char *rest = text_after(path, folder);

@@ -83,8 +83,10 @@ bool text_ends(const char *text, const char *suffix)
 
 const char *text_after(const char *text, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+    for (; *prefix; prefix++, text++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
 }
 
 Strings text_split(Arena *arena, const char *text, const char *separators)

@@ -13,17 +13,22 @@ typedef struct {
 
 typedef VEC(Sighting) Sightings;
 
+static bool is_source(const Source *source, const char *path)
+{
+    return text_equal(source->path, path) || strings_contain(source->members, path);
+}
+
 // A whole path wins. Failing that, the end of one will do, such as a bare file name.
 static Sightings find(Arena *arena, const Model *model, const char *path)
 {
-    const char *real = file_real_path(arena, path),
-               *ending = text_concat(arena, "/", path_join(arena, ".", path));
+    const char *real = file_real_path(arena, path);
+    const char *resolved = real ? path_shorten(model->source_dir, real) : NULL;
     const char *written = path_shorten(model->source_dir, model_source_path(arena, model, path));
+    const char *ending = text_concat(arena, "/", path_join(arena, ".", path));
     Sightings exact = {0}, partial = {0};
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
-            if (text_equal(source->path, written) ||
-                (real && text_equal(source->path, path_shorten(model->source_dir, real))))
+            if (is_source(source, written) || is_source(source, resolved))
                 vec_push(arena, &exact, (Sighting){image, source});
             else if (text_ends(source->path, ending))
                 vec_push(arena, &partial, (Sighting){image, source});

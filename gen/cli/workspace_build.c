@@ -81,17 +81,31 @@ static void remove_stale_summaries(const Workspace *workspace, Images images, St
             unlink(model_build_path(arena, workspace->model, image->summary));
 }
 
+// One stale header can touch every target.
+static void warn_of_gaps(Arena *arena, Images images, Diags *diags)
+{
+    enum { MOST_NAMED = 3 };
+    size_t count = 0;
+    EACH (image, images) {
+        const char *gaps = cmake_describe_gaps(arena, image);
+        if (gaps && ++count <= MOST_NAMED)
+            diag_warning(diags, NOWHERE, "%s", gaps);
+    }
+    if (count > MOST_NAMED)
+        diag_note(diags, "and the like for %zu more target%s", count - MOST_NAMED,
+                  text_plural(count - MOST_NAMED));
+}
+
 Status workspace_compile(Workspace *workspace, Images images)
 {
     Arena *arena = workspace->invocation->arena;
-    Strings summaries = {0};
-    EACH (image, images) {
-        const char *gaps = workspace->is_cmake ? cmake_describe_gaps(arena, image) : NULL;
-        if (gaps)
-            diag_warning(workspace->invocation->diags, NOWHERE, "%s", gaps);
-        if (image->summary)
-            vec_push(arena, &summaries, image->summary);
+    if (workspace->is_cmake) {
+        warn_of_gaps(arena, images, workspace->invocation->diags);
+        return STATUS_OK;
     }
+    Strings summaries = {0};
+    EACH (image, images)
+        vec_push(arena, &summaries, image->summary);
     Status status = summaries.count ? run_ninja(workspace, STRINGS("-k0"), summaries) : STATUS_OK;
     if (status == STATUS_FAILED)
         remove_stale_summaries(workspace, images, summaries);

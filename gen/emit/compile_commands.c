@@ -4,12 +4,14 @@
 #include "emit/compile_commands.h"
 
 #include "base/json.h"
+#include "base/path.h"
 #include "model/layout.h"
 
 // Escaped JSON never holds a control character.
-#define OBJECT_BLANK "\1"
-#define SOURCE_BLANK "\2"
-#define FILE_BLANK "\3"
+#define BLANK "\1"
+#define OBJECT_BLANK BLANK "0"
+#define SOURCE_BLANK BLANK "1"
+#define FILE_BLANK BLANK "2"
 
 static void add_words(Buffer *form, Strings words)
 {
@@ -40,14 +42,11 @@ static const char *form_of(Arena *arena, const Toolchain *toolchain, const Compi
 
 static void fill_in(Buffer *out, const char *form, const char *const *values)
 {
-    for (;; form++) {
-        size_t length = strcspn(form, OBJECT_BLANK SOURCE_BLANK FILE_BLANK);
-        buffer_add_bytes(out, form, length);
-        form += length;
-        if (!*form)
-            return;
-        json_add_escaped(out, values[*form - OBJECT_BLANK[0]]);
+    for (const char *blank; (blank = strchr(form, BLANK[0])); form = blank + strlen(FILE_BLANK)) {
+        buffer_add_bytes(out, form, (size_t)(blank - form));
+        json_add_escaped(out, values[blank[1] - '0']);
     }
+    buffer_add(out, form);
 }
 
 void compile_commands_write(Batch *batch, const Spec *spec)
@@ -57,6 +56,7 @@ void compile_commands_write(Batch *batch, const Spec *spec)
         output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
     Vantage vantage = layout_vantage(batch->arena, model);
     const char **forms = NEW_ARRAY(batch->arena, const char *, model->compiles.count);
+    const char *root = text_concat(batch->arena, model->source_dir, "/");
     const char *separator = "\n";
     buffer_add_char(&file->text, '[');
     EACH (target, model->targets) {
@@ -72,7 +72,9 @@ void compile_commands_write(Batch *batch, const Spec *spec)
                 fill_in(&file->text, *form,
                         (const char *[]){source->object,
                                          layout_from_build(&scratch, vantage, source->path),
-                                         model_source_path(&scratch, model, source->path)});
+                                         path_is_absolute(source->path)
+                                             ? source->path
+                                             : text_concat(&scratch, root, source->path)});
                 output_drain(file);
             }
         }

@@ -40,5 +40,9 @@ Vantage layout_vantage(Arena *arena, const Model *model)
 const char *layout_from_build(Arena *arena, Vantage vantage, const char *path)
 {
     const char *product = path_below(vantage.build_dir, path);
-    return product ? product : path_join(arena, vantage.to_sources, path);
+    if (product)
+        return product;
+    if (path_is_absolute(path) || path[0] == '.')
+        return path_join(arena, vantage.to_sources, path);
+    return text_concat(arena, vantage.to_sources, path);
 }

@@ -43,6 +43,7 @@ typedef struct {
     const Compile *compile; // NULL if it is prebuilt
     Part *part;
     bool generated;
+    Strings members; // for one of CMake's unity files, the sources that it includes
 } Source;
 
 typedef VEC(Source) Sources;

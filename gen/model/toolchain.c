@@ -19,9 +19,10 @@ const char *toolchain_word(const Toolchain *toolchain, const char *key)
 Strings toolchain_compile_words(const Toolchain *toolchain, Language language, const char *name)
 {
     char key[LONGEST_KEY];
-    snprintf(key, sizeof key, "compile.%s.%s", language_key(language), name);
+    char *after_section = stpcpy(key, "compile.");
+    stpcpy(stpcpy(stpcpy(after_section, language_key(language)), "."), name);
     if (!map_get(&toolchain->words, key))
-        snprintf(key, sizeof key, "compile.%s", name);
+        stpcpy(after_section, name);
     return toolchain_words(toolchain, key);
 }
 

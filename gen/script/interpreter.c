@@ -10,6 +10,8 @@
 #include "model/layout.h"
 
 enum { TIME_LIMIT_SECONDS = 8, GRACE_SECONDS = 1, MEMORY_LIMIT_MIB = 1024 };
+// Most of what a manifest allocates stays in use, so frequent collection would find little.
+enum { COLLECTOR_PAUSE_PERCENT = 400 };
 enum { NO_OVERRUN, TIME_OVERRUN, MEMORY_OVERRUN };
 
 static const size_t MEMORY_LIMIT = (size_t)MEMORY_LIMIT_MIB << 20;
@@ -114,6 +116,7 @@ static int find_embedded_module(lua_State *lua)
 static int enter(lua_State *lua)
 {
     const Entry *entry = lua_touserdata(lua, 1);
+    lua_gc(lua, LUA_GCINC, COLLECTOR_PAUSE_PERCENT, 0, 0);
     luaL_openlibs(lua);
     lua_getglobal(lua, "package");
     lua_createtable(lua, 1, 0);

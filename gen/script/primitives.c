@@ -167,6 +167,24 @@ static int host_size(lua_State *lua)
     return 1;
 }
 
+// The quick way for a long list of sources, which would otherwise cost several steps of Lua each.
+static int host_copy_strings(lua_State *lua)
+{
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    lua_Integer count = (lua_Integer)lua_rawlen(lua, 1), keys = 0;
+    for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1))
+        keys++;
+    if (keys != count)
+        return 0;
+    lua_createtable(lua, (int)count, 0);
+    for (lua_Integer i = 1; i <= count; i++) {
+        if (lua_rawgeti(lua, 1, i) != LUA_TSTRING)
+            return 0;
+        lua_rawseti(lua, -2, i);
+    }
+    return 1;
+}
+
 static int host_find_program(lua_State *lua)
 {
     return push_text(lua, process_find(scratch(lua), luaL_checkstring(lua, 1)));
@@ -233,6 +251,7 @@ void primitives_install(Interpreter *interpreter)
         {"find_program", host_find_program},
         {"run", host_run},
         {"probe", host_probe},
+        {"copy_strings", host_copy_strings},
         {NULL, NULL},
     };
     lua_State *lua = interpreter->lua;

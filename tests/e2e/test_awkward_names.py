@@ -120,7 +120,7 @@ def test_link_and_compile_lines_past_the_shell_limit(project):
             "cleave.lua": """
             project { name = "p" }
             local defines = {}
-            for i = 1, 4000 do defines[i] = ("A_RATHER_LONG_NAME_FOR_A_MACRO_%d=%d"):format(i, i) end
+            for i = 1, 4000 do defines[i] = "A_RATHER_LONG_NAME_FOR_A_MACRO_" .. i .. "=" .. i end
             executable "app" { sources = "app.c", objects = "objects/*.o", defines = defines }
         """,
         }

@@ -51,7 +51,8 @@ def test_custom_names_and_static_library(project):
             "a.c": "",
             "cleave.lua": """
         project { name = "p" }
-        library "a" { sources = "a.c", api = "MY_API", build_define = "MINE", export_header = "my/api.h" }
+        library "a" { sources = "a.c", api = "MY_API", build_define = "MINE",
+                      export_header = "my/api.h" }
         library "3d" { sources = "a.c", kind = "static" }
     """,
         }

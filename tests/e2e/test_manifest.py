@@ -97,7 +97,8 @@ def test_rules_place_sources_in_order(project):
         {
             "cleave.lua": PROJECT + 'include "lib/cleave.lua"',
             "lib/cleave.lua": """
-            library "x" { sources = { "*.c", "./k1.c", false, { {} } }, exclude = "gone.c", parts = {
+            library "x" { sources = { "*.c", "./k1.c", false, { {} } }, exclude = "gone.c",
+              parts = {
               part "left" { rest = true },
               part "kernels" { match = "k*", except = "k2.c" },
               part "numbered" { match = function(path) return path:find "^%a%d" end },
@@ -115,7 +116,7 @@ def test_rules_place_sources_in_order(project):
     }
     explanation = project.cleave("explain", "lib/k2.c").stdout
     assert "lib/k2.c is in part numbered of x" in explanation
-    assert 'part kernels (lib/cleave.lua:3): except "k2.c" leaves it out' in explanation
+    assert 'part kernels (lib/cleave.lua:4): except "k2.c" leaves it out' in explanation
 
 
 def test_settings_reach_just_whom_they_should(project):
@@ -129,7 +130,8 @@ def test_settings_reach_just_whom_they_should(project):
         library "base" { sources = "base.c", defines = "BASE", public = { defines = "BASE_P" } }
         library "mid" { sources = "mid.c", deps = "base", public = { deps = "face" } }
         library "two" { sources = "p?.c", public = { defines = "TWO_P" }, parts = {
-          part "one" { match = "p1.c", defines = "ONE", deps = "base" }, part "rest" { rest = true },
+          part "one" { match = "p1.c", defines = "ONE", deps = "base" },
+          part "rest" { rest = true },
         } }
         executable "app" {
           sources = { "app.c", "cxx.cpp" }, deps = { "mid", "one" }, std = { c = "c11" },
@@ -185,7 +187,8 @@ def test_static_library_brings_its_dependencies_and_stays_private(project):
             "root.cpp": '#include <cmath>\n#include <string>\nextern "C" int root(int x)'
             "{ return std::cbrt(x) + std::to_string(x).size(); }",
             "outer.c": "int root(int); int outer(int x) { return root(x); }",
-            "top.c": '#include "top_export.h"\nint outer(int); TOP_API int top(void) { return outer(8); }',
+            "top.c": '#include "top_export.h"\nint outer(int);'
+            "TOP_API int top(void) { return outer(8); }",
             "answer.S": "#define WORD 38\n.data\n.globl answer\nanswer: .long WORD\n"
             '.section .note.GNU-stack,"",%progbits\n',
             "app.c": "int top(void); extern int answer; int main(void) { return top() + answer; }",
@@ -238,7 +241,8 @@ def test_package_and_library_by_path_run_without_a_search_path(project):
             + """
             assert(pkg { name = "one", version = "2", required = false } == false)
             executable "app" { sources = "app.c", links = "ext2/libtwo.so",
-              deps = { pkg { name = "one", version = ">=1.2" }, pkg { name = "no", required = false } } }
+              deps = { pkg { name = "one", version = ">=1.2" },
+                       pkg { name = "no", required = false } } }
         """,
         }
     )
@@ -260,7 +264,8 @@ def test_prebuilt_archive_splits_by_member(project):
             "cleave.lua": PROJECT
             + """
             library "all" { objects = "libx.a", parts = {
-              part "top" { match = "libx.a(high.o)", deps = "bottom" }, part "bottom" { rest = true },
+              part "top" { match = "libx.a(high.o)", deps = "bottom" },
+              part "bottom" { rest = true },
             } }
             executable "app" { sources = "app.c", deps = "all" }
         """,

@@ -1,4 +1,4 @@
-"""A mistake in a manifest exits 2 with the user's file and line, the cause, and the nearest name."""
+"""A manifest mistake exits 2 with the user's file and line, the cause, and the nearest name."""
 
 import pytest
 

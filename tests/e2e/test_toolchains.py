@@ -105,7 +105,8 @@ def test_every_kind_of_target_links_and_tracks_headers(project, toolchain):
             assert(has_flag "-Wall" and not has_flag "-fabsent" and has_header "stddef.h")
             library "inner" { kind = "static", sources = "a dir/inner.c" }
             library "kept" { kind = "static", sources = "kept.c", keep = true }
-            library "plain" { sources = "plain.c", deps = { "inner", "kept" }, visibility = "default" }
+            library "plain" { sources = "plain.c", deps = { "inner", "kept" },
+                              visibility = "default" }
             module "plugin" { sources = "plugin.c", exports = "entry" }
             executable "app" { sources = "app.c", deps = "plain" }
         """,
@@ -121,7 +122,8 @@ def test_every_kind_of_target_links_and_tracks_headers(project, toolchain):
 def test_tool_runs_through_the_runner(project):
     project.write(
         {
-            "tool.c": '#include <stdio.h>\nint main(int c, char **v) { fputs("arm", fopen(v[1], "w")); }',
+            "tool.c": "#include <stdio.h>\n"
+            'int main(int c, char **v) { fputs("arm", fopen(v[1], "w")); }',
             "cleave.lua": """project { name = "p" } executable "tool" { sources = "tool.c" }
             generate { outputs = target.arch, command = { "{tool:tool}", "{out}" } }""",
         }

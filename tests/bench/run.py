@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Times cleave, which CLEAVE names, beside its peers in one run, and prints a table of ratios."""
+
+import argparse
+import itertools
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from functools import cache, partial
+from pathlib import Path
+
+import synth
+from measure import best, once, row
+
+CLEAVE = Path(os.environ.get("CLEAVE", "build/cleave")).resolve()
+ROUNDS = 5
+FOLDER_NUMBERS = itertools.count()
+
+
+@cache
+def project(scratch, sources, libraries):
+    root = scratch / f"{sources}"
+    libs = synth.plan(sources, libraries)
+    for files in synth.c_files, synth.cmake_files, synth.meson_files, synth.gn_files:
+        synth.write(root, files(libs))
+    synth.write(root, synth.cleave_files(libs, use_glob=False))
+    return root
+
+
+def cold(root, *command):
+    """A trial that generates into a new folder, named by the command's last word."""
+
+    def trial():
+        folder = f"out{next(FOLDER_NUMBERS)}"
+        cost = once([*command, folder], cwd=root)
+        shutil.rmtree(root / folder)
+        return cost
+
+    return trial
+
+
+def generation(scratch):
+    root = project(scratch, 100_000, 1000)
+    globbed = scratch / "globbed"
+    libs = synth.plan(100_000, 1000)
+    synth.write(globbed, synth.cleave_files(libs, use_glob=True))
+    for name in [*synth.names(libs), "app"]:
+        (globbed / name).symlink_to(root / name)
+    once([CLEAVE, "gen"], cwd=root)
+    once(["gn", "gen", "gn-out"], cwd=root)
+
+    ours, gn, with_globs, again = best(
+        ROUNDS,
+        cold(root, CLEAVE, "gen", "-B"),
+        cold(root, "gn", "gen"),
+        cold(globbed, CLEAVE, "gen", "-B"),
+        partial(once, [CLEAVE, "gen"], root),
+    )
+    row("Cold `gen` of 100,000 sources, against GN: CPU", ours.cpu, gn.cpu, "s", "1/3")
+    row("The same: memory", ours.memory, gn.memory, "MiB", "1/2")
+    row("With globs, against the cold run", with_globs.cpu, ours.cpu, "s", "1.5")
+    row("With nothing changed, against the cold run", again.cpu, ours.cpu, "s", "1.5")
+    loads = [partial(once, ["ninja", "-t", "rules"], root / out) for out in ("build", "gn-out")]
+    ours, gn = best(ROUNDS, *loads)
+    row("Ninja loading the files, against GN's", ours.cpu, gn.cpu, "s", "1")
+
+
+def slow_peers(scratch):
+    root = project(scratch, 100_000, 1000)
+    (ours,) = best(ROUNDS, cold(root, CLEAVE, "gen", "-B"))
+    for name, command in ("CMake", ["cmake", "-GNinja", "-B"]), ("Meson", ["meson", "setup"]):
+        row(f"Cold `gen`, against {name}: CPU", ours.cpu, cold(root, *command)().cpu, "s", "")
+
+
+def wide(scratch, libraries):
+    """Libraries of 100 sources each, whose folders are links to one."""
+    root = scratch / f"wide{libraries}"
+    libs = synth.plan(100 * libraries, libraries)
+    ((_, manifest),) = synth.cleave_files(libs, use_glob=False)
+    empty = ["app/main.c", "one/include/api.h", *(f"one/{path}" for path in libs[0].sources)]
+    synth.write(root, [(path, "") for path in empty])
+    synth.write(root, [("cleave.lua", re.sub(r"include/lib\d+\.h", "include/api.h", manifest))])
+    for lib in libs:
+        (root / lib.name).symlink_to("one")
+    return cold(root, CLEAVE, "gen", "-B")
+
+
+def chain(scratch, depth):
+    root = scratch / f"chain{depth}"
+    manifest = f"""project {{ name = "chain" }}
+        for i = {depth}, 1, -1 do
+          library("l" .. i) {{ sources = "a.c", deps = i > 1 and "l" .. i - 1 }}
+        end"""
+    synth.write(root, [("a.c", ""), ("cleave.lua", manifest)])
+    return cold(root, CLEAVE, "gen", "-B")
+
+
+def scaling(scratch):
+    for work, large, small in (
+        ("1,000,000 sources, against 100,000", wide(scratch, 10_000), wide(scratch, 1000)),
+        ("A chain 5,000 deep, against 500", chain(scratch, 5000), chain(scratch, 500)),
+    ):
+        large, small = best(3, large, small)
+        row(f"{work}: CPU", large.cpu, small.cpu, "s", "10")
+        row("The same: memory", large.memory, small.memory, "MiB", "10")
+
+
+def logged_time(root, skip=0):
+    """From Ninja's log: milliseconds spent checking, those spent in all, and the log's length."""
+    lines = (root / "build/.ninja_log").read_text().splitlines()
+    edges = [line.split("\t") for line in lines[max(skip, 1) :]]
+    spent = [(int(end) - int(start), output) for start, end, _, output, _ in edges]
+    checking = sum(ms for ms, output in spent if output.endswith((".symbols", "/checked")))
+    return checking, sum(ms for ms, _ in spent), len(lines)
+
+
+def checks(scratch):
+    root = project(scratch, 1000, 10)
+    once([CLEAVE, "build", "-j1"], cwd=root)
+    checking, everything, length = logged_time(root)
+    row("Checks, against a full build of 1,000 sources", checking, everything, "ms", "0.03")
+    edits = []
+    for number in range(ROUNDS):
+        time.sleep(0.1)
+        with (root / "lib000/d0/s0.c").open("a") as source:
+            source.write(f"int added{number};\n")
+        once([CLEAVE, "build", "-j1"], cwd=root)
+        checking, everything, length = logged_time(root, length)
+        edits.append((checking, everything))
+    checking, everything = map(statistics.median, zip(*edits))
+    row("Checks, against the rebuild after one edit", checking, everything, "ms", "50 ms")
+
+
+def archives(_):
+    folder = subprocess.check_output(["llvm-config", "--libdir"], text=True).strip()
+    files = sorted(Path(folder).glob("libLLVM*.a"))
+    plan, audit, nm = best(
+        3,
+        partial(once, [CLEAVE, "plan", "--parts", "4", "--max-size", "30%", *files]),
+        partial(once, [CLEAVE, "audit", *files], statuses=(1,)),
+        partial(once, ["llvm-nm", "-p", *files]),
+    )
+    row("`plan` on LLVM's archives, against `llvm-nm -p`: wall", plan.wall, nm.wall, "s", "20")
+    row("`audit` on the same: wall", audit.wall, nm.wall, "s", "1/2")
+
+
+def main():
+    groups = {
+        group.__name__: group for group in (generation, slow_peers, scaling, checks, archives)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))
+    chosen = parser.parse_args().groups or groups
+    if unknown := set(chosen) - set(groups):
+        parser.error(f"unknown group: {', '.join(unknown)}")
+    print("| Work | cleave | Compared with | Ratio | Target, at most |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory(prefix="cleave-bench-") as scratch:
+        for name in chosen:
+            groups[name](Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
