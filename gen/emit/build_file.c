@@ -41,8 +41,7 @@ static void write_names(const Writer *writer, const Target *target)
     EACH_REF (facade, declared->facades)
         vec_push(writer->scratch, &files, facade->file);
     EACH (generator, declared->generators)
-        vec_push(writer->scratch, &files,
-                 path_join(writer->scratch, LAYOUT_GENERATED, generator->outputs.items[0]));
+        vec_push(writer->scratch, &files, writer_generated(writer, generator->outputs.items[0]));
     ninja_edge(writer->out,
                &(Edge){.rule = "phony", .outputs = STRINGS(target->name), .inputs = files});
     EACH (part, target->parts)
@@ -71,8 +70,7 @@ static void write_default(const Writer *writer)
     EACH (target, spec->model->targets)
         vec_push(writer->scratch, &goals, target->name);
     EACH (generator, spec->generators)
-        vec_push(writer->scratch, &goals,
-                 path_join(writer->scratch, LAYOUT_GENERATED, generator->outputs.items[0]));
+        vec_push(writer->scratch, &goals, writer_generated(writer, generator->outputs.items[0]));
     buffer_add(writer->out, "\n# The whole project\n");
     linking_write_check(writer->scratch, writer->out, WRITER_CHECK, spec->model->images,
                         (Strings){0});

@@ -44,7 +44,7 @@ static Strings generated_files(const Writer *writer, const Generator *generator)
 {
     Strings files = {0};
     EACH (output, generator->outputs)
-        vec_push(writer->scratch, &files, path_join(writer->scratch, LAYOUT_GENERATED, output));
+        vec_push(writer->scratch, &files, writer_generated(writer, output));
     return files;
 }
 
@@ -89,7 +89,8 @@ static void write_headers_ready(const Writer *writer, const Part *part)
     const PartSpec *declared = spec_part(writer->spec, part);
     Edge edge = {.rule = "phony", .outputs = STRINGS(headers_ready(writer, part))};
     EACH (generator, declared->generators)
-        vec_push(writer->scratch, &edge.after, generated_files(writer, generator).items[0]);
+        vec_push(writer->scratch, &edge.after,
+                 writer_generated(writer, generator->outputs.items[0]));
     EACH (need, declared->needs)
         if (spec_part(writer->spec, need)->awaits_generator)
             vec_push(writer->scratch, &edge.after, headers_ready(writer, need));

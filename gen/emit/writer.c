@@ -12,6 +12,11 @@ const char *writer_absolute(const Writer *writer, const char *path)
     return writer_source(writer, path_shorten(writer->spec->model->source_dir, path));
 }
 
+const char *writer_generated(const Writer *writer, const char *output)
+{
+    return path_join(writer->scratch, LAYOUT_GENERATED, output);
+}
+
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,
                                 Bytes contents)
 {

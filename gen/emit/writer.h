@@ -25,6 +25,9 @@ typedef struct {
 const char *writer_source(const Writer *writer, const char *path);
 const char *writer_absolute(const Writer *writer, const char *path);
 
+// The same for an output of `generate`.
+const char *writer_generated(const Writer *writer, const char *output);
+
 // Adds a private file to the batch, and returns it as a build product.
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,
                                 Bytes contents);

@@ -91,13 +91,13 @@ static const char *unit_name(const Search *search, const Part *part)
 // The open units from `start` on depend on each other in a ring.
 static void report_cycle(const Search *search, const Part *start, bool through_tool)
 {
-    size_t first = search->path.count - 1;
-    while (search->path.items[first] != start)
-        first--;
     Buffer ring = {.arena = search->arena};
     const Target *merged = NULL;
-    for (size_t i = first; i < search->path.count; i++) {
-        const Part *part = search->path.items[i];
+    const Part *last = start;
+    EACH (part, search->path) {
+        if (!ring.size && part != start)
+            continue;
+        last = part;
         buffer_printf(&ring, "%s -> ", unit_name(search, part));
         if (is_merged(search, part->target))
             merged = part->target;
@@ -105,11 +105,11 @@ static void report_cycle(const Search *search, const Part *start, bool through_t
     buffer_add(&ring, unit_name(search, start));
 
     if (!merged) {
-        declaration_error(search->diags, declaration_of_part(vec_last(search->path)), start->name,
+        declaration_error(search->diags, declaration_of_part(last), start->name,
                           "dependency cycle: %s", buffer_text(&ring));
         if (through_tool)
             diag_note(search->diags, "'%s' is a tool that must be built to generate files for '%s'",
-                      start->name, vec_last(search->path)->name);
+                      start->name, last->name);
         return;
     }
     if (search->merging == MERGE_AS_BUILT)
