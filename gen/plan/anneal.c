@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     const Hypergraph *graph;
     uint32_t part_count;
+    bool has_homes;
     uint32_t *part_of;
     Bin *bins;
     bool *is_cut; // by net
@@ -135,6 +136,7 @@ static Walk start_walk(Arena *scratch, const Hypergraph *graph, const Goal *goal
     Walk walk = {
         .graph = graph,
         .part_count = goal->part_count,
+        .has_homes = goal->has_homes,
         .part_of = NEW_ARRAY(scratch, uint32_t, count),
         .bins = NEW_ARRAY(scratch, Bin, goal->part_count),
         .is_cut = NEW_ARRAY(scratch, bool, graph->cuts.list.count),
@@ -171,12 +173,10 @@ static Walk start_walk(Arena *scratch, const Hypergraph *graph, const Goal *goal
 static uint32_t choose_part(const Walk *walk, uint32_t node, Random *random)
 {
     uint32_t own = walk->part_of[node], way = random_below(random, 4);
-    if (way < 2) {
-        Numbers neighbours = lists_get(way ? &walk->graph->users : &walk->graph->uses, node);
-        uint32_t part =
-            neighbours.count
-                ? walk->part_of[neighbours.items[random_below(random, neighbours.count)]]
-                : own;
+    const Lists *arcs = way ? &walk->graph->users : &walk->graph->uses;
+    uint32_t first = arcs->starts[node], count = arcs->starts[node + 1] - first;
+    if (way < 2 && count) {
+        uint32_t part = walk->part_of[arcs->items[first + random_below(random, count)]];
         if (part != own)
             return part;
     }
@@ -186,6 +186,12 @@ static uint32_t choose_part(const Walk *walk, uint32_t node, Random *random)
     return (own + 1 + random_below(random, walk->part_count - 1)) % walk->part_count;
 }
 
+// A part takes the name of its pinned node, which therefore cannot leave the files that bear it.
+static bool holds_label(const Walk *walk, uint32_t node, uint32_t part)
+{
+    return walk->has_homes && walk->graph->nodes[node].pinned && walk->bins[part].load.pins == 1;
+}
+
 // Adds the nodes that the first drags along. False if they are too many, or not all of its part.
 static bool gather(Walk *walk, Move *move, size_t most)
 {
@@ -193,6 +199,8 @@ static bool gather(Walk *walk, Move *move, size_t most)
     const Lists *followers = up ? &walk->graph->users : &walk->graph->uses;
     walk->part_of[move->nodes.items[0]] = MOVING;
     for (size_t i = 0; i < move->nodes.count; i++) {
+        if (holds_label(walk, move->nodes.items[i], move->from))
+            return false;
         EACH (follower, lists_get(followers, move->nodes.items[i])) {
             uint32_t part = walk->part_of[follower];
             if (part == MOVING || (up ? part >= move->to : part <= move->to))

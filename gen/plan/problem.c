@@ -54,7 +54,7 @@ static Goal set_goal(Arena *arena, const Problem *problem, const PlanRequest *re
     for (uint32_t label = 0; label < count; label++)
         capacities[label] = capacity_of(
             label < request->homes.count ? request->homes.items[label].limits : request->limits);
-    return (Goal){0, count, capacity_of(request->limits), capacities};
+    return (Goal){0, count, request->homes.count > 0, capacity_of(request->limits), capacities};
 }
 
 // Counting exports slows the search, and is needless if all of them would fit in any part.

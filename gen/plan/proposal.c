@@ -68,16 +68,16 @@ static void tally_symbol(Tally *tally, uint32_t symbol)
     const SymbolTable *table = &tally->linkage->table;
     const Linked *linked = &table->symbols.items[symbol];
     Numbers definers = lists_get(&table->definers, symbol);
+    uint32_t first = table->definers.items[table->definers.starts[symbol]];
     EACH (definer, definers) {
         tally->defines[tally->part_of[definer]] = symbol;
         if (linked->exported)
             count_export(tally, tally->part_of[definer], symbol);
     }
     if (linked->tied && !linked->unified && !is_guard(tally, linked->name))
-        note_if_apart(tally, linked->name, definers.items[0], definers);
+        note_if_apart(tally, linked->name, first, definers);
     if (!linked->exported)
-        note_if_apart(tally, linked->name, definers.items[0],
-                      lists_get(&table->weak_users, symbol));
+        note_if_apart(tally, linked->name, first, lists_get(&table->weak_users, symbol));
 
     bool is_cut = false;
     EACH_REF (reference, linkage_references(tally->linkage, symbol)) {

@@ -126,6 +126,8 @@ static void breed(void *context, size_t index, Worker worker)
         run.flat = stuck && index == 1; // clusters are too blunt for a tight fit
     }
     solve(&run, graph, rules, &search->brood[index]);
+    if (search->goal->has_homes) // the labels may fall otherwise now, and change the score
+        anneal(graph, search->goal, (Schedule){0}, &run.random, &search->brood[index]);
     arena_free(&scratch);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
 
 typedef struct {
     uint32_t part_count, label_count;
+    bool has_homes;                 // some labels are parts that exist today
     Capacity capacity;              // of a part that takes no label
     const Capacity *label_capacity; // by label
 } Goal;

@@ -49,7 +49,7 @@ void start_by_packing(const Hypergraph *graph, const Goal *goal, Random *random,
     const Lists *after = from_top ? &graph->uses : &graph->users;
     uint32_t *order = random_order(&scratch, random, graph->node_count);
     uint32_t *waiting = NEW_ARRAY(&scratch, uint32_t, graph->node_count);
-    Numbers ready = {0};
+    Numbers ready = {NEW_ARRAY(&scratch, uint32_t, graph->node_count), 0, graph->node_count};
     for (uint32_t i = 0; i < graph->node_count; i++)
         if (!(waiting[order[i]] = (uint32_t)lists_get(before, order[i]).count))
             vec_push(&scratch, &ready, order[i]);
@@ -64,8 +64,9 @@ void start_by_packing(const Hypergraph *graph, const Goal *goal, Random *random,
             room = quota;
             continue;
         }
-        uint32_t *chosen = at == NONE ? &vec_last(ready) : &ready.items[at], node = *chosen;
-        *chosen = ready.items[--ready.count];
+        at = at == NONE ? (uint32_t)ready.count - 1 : at;
+        uint32_t node = ready.items[at];
+        ready.items[at] = ready.items[--ready.count];
         part_of[node] = from_top ? last - part : part;
         room = (Capacity){less(room.size, graph->nodes[node].size),
                           less(room.exports, graph->nodes[node].exports)};
@@ -148,13 +149,10 @@ static void repair_order(Arena *arena, const Hypergraph *graph, bool raise, uint
 
 bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random, uint32_t *part_of)
 {
-    bool has_parts = false;
-    for (uint32_t node = 0; node < graph->node_count; node++) {
-        part_of[node] = graph->nodes[node].label;
-        has_parts |= graph->nodes[node].stay > 0;
-    }
-    if (!has_parts)
+    if (!goal->has_homes)
         return false;
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        part_of[node] = graph->nodes[node].label;
 
     Arena scratch = {0};
     uint32_t *rank_of = rank_classes(&scratch, graph, part_of, goal->label_count, random);

@@ -88,6 +88,14 @@ def test_planning_again_keeps_names_and_files(chain):
     assert "1 file changes part:\n  src/base/b.c: even -> odd\n" in done.stdout
 
 
+def test_a_pin_moves_a_file_into_a_part_that_exists(chain):
+    adopt(chain, "--parts", 3)
+    plan = chain.json("plan", "chain", "--parts", 3, "--pin", "src/io/c.c=chain_part1")
+    assert (plan["moved"], part_of(plan)["src/io/c.c"]) == (1, "chain_part1")
+    plan = chain.json("plan", "chain", "--parts", 4, "--pin", "src/ui/f.c=top")
+    assert (plan["moved"], part_of(plan)["src/ui/f.c"]) == (1, "top")
+
+
 def test_planning_again_mends_a_cycle_between_parts(chain):
     adopt(chain, "--parts", 3)
     chain.write({"src/ui/g.c": source("g"), "src/base/a.c": source("a", "g")})

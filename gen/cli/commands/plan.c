@@ -86,7 +86,7 @@ static bool select_members(const Invocation *invocation, const PlanRequest *requ
     EACH_REF (member, request->members)
         vec_push(invocation->arena, &paths, member->match_path);
     diag_error(invocation->diags, NOWHERE, "%s '%s' matches no member", flag->name, glob);
-    if (!diag_suggest(invocation->diags, glob, paths))
+    if (!diag_suggest(invocation->diags, glob, paths) && paths.count)
         diag_help(invocation->diags,
                   "members have names such as '%s'; `*` stays within a folder, "
                   "and `**` spans folders",
@@ -116,6 +116,7 @@ static Status apply_pin(const Invocation *invocation, const char *pin, PlanReque
         return STATUS_TROUBLE;
     EACH (index, members) {
         Member *member = &request->members.items[index];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a request always has members
         if (member->pin && !text_equal(member->pin, part))
             return command_misused(invocation, "%s is pinned to both %s and %s", member->name,
                                    member->pin, part);
