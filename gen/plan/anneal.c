@@ -3,6 +3,8 @@
 // rises while they are and falls while they are not, so the walk can cross between full splits.
 #include "plan/anneal.h"
 
+#include <float.h>
+
 #define LAST_HEAT 0.25  // in symbols: cold enough that the walk only goes down or sideways
 #define PRICE_STEP 1.3  // per sweep
 #define PRICE_RANGE 1e6 // either way from the first price
@@ -341,7 +343,8 @@ void anneal(const Hypergraph *graph, const Goal *goal, Schedule schedule, Random
     double stake = typical_stake(graph), first_price = stake / walk.fault, price = first_price;
     for (uint32_t done = 0; done < schedule.sweeps && goal->part_count > 1; done++) {
         double left = 1 - (double)(done + 1) / schedule.sweeps;
-        sweep(&walk, LAST_HEAT + schedule.heat * stake * left * left, price, random);
+        sweep(&walk, LAST_HEAT + schedule.heat * stake * left * left,
+              schedule.strict ? DBL_MAX : price, random);
         if (walk.faulty_bins && price < first_price * PRICE_RANGE)
             price *= PRICE_STEP;
         else if (!walk.faulty_bins && price > first_price / PRICE_RANGE)

@@ -7,8 +7,10 @@
 typedef struct {
     double heat;     // the first temperature, as a share of what a typical node has at stake
     uint32_t sweeps; // moves to try, for each node
+    bool strict;     // never overfill a part, even for a while
 } Schedule;
 
 // Replaces `split` with the best one met on the way, which is never worse. Reads only `part_of`.
+// With no sweeps, it just fills in the score.
 void anneal(const Hypergraph *graph, const Goal *goal, Schedule schedule, Random *random,
             Split *split);

@@ -3,6 +3,7 @@
 #include "plan/proposal.h"
 #include "plan/refusal.h"
 #include "plan/search.h"
+#include "plan/tidy.h"
 
 // A fair share is this many percent of an even one.
 enum { BALANCE = 120 };
@@ -134,12 +135,16 @@ static void prefer_headroom(Planner *planner, uint32_t count, Split *split)
         most.exports = smaller(given.exports, fair_share(total.exports, count));
     if (most.size == given.size && most.exports == given.exports)
         return;
-    planner->goal = narrowed(planner->arena, planner->goal, most);
+    Goal loose = planner->goal;
+    planner->goal = narrowed(planner->arena, loose, most);
     Split even = search(planner, count, (SearchOptions){.settle = true});
     if (even.excess == 0 && even.cost <= split->cost)
         *split = even;
+    else
+        planner->goal = loose;
 }
 
+// Leaves the planner with the goal that the split meets.
 static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *plan, Split *split)
 {
     uint32_t asked = planner->request->part_count, count = asked;
@@ -163,6 +168,7 @@ static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *pl
         plan->possible_parts = asked ? find_fewest(planner, asked + 1, split) : 0;
         return PLAN_NOT_FOUND;
     }
+    planner->goal.part_count = count;
     if (count > 1) {
         *split = search(planner, count, (SearchOptions){.hint = split});
         prefer_headroom(planner, count, split);
@@ -184,7 +190,10 @@ Plan plan_make(Arena *arena, const PlanRequest *request)
     Planner planner = {arena, request, &problem.graph, problem.goal};
     Split split = {0};
     plan.outcome = find_split(&planner, &problem, &plan, &split);
-    if (plan.outcome == PLAN_FITS)
-        proposal_describe(arena, request, &linkage, &problem, &split, &plan);
+    if (plan.outcome != PLAN_FITS)
+        return plan;
+    if (!request->homes.count)
+        tidy_split(request, &linkage, &problem.graph, &planner.goal, &split);
+    proposal_describe(arena, request, &linkage, &problem, &split, &plan);
     return plan;
 }

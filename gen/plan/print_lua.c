@@ -56,6 +56,8 @@ void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan)
             print_literal_match(out, patterns->match);
         else
             print_list(out, "match", patterns->match);
+        if (patterns->except.count)
+            print_list(out, "except", patterns->except);
         if (part == &vec_last(plan->parts))
             buffer_add(out, "    rest = true, -- takes new files, as no part depends on it\n");
         if (part->deps.count)

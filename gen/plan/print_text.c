@@ -24,7 +24,16 @@ static void print_headroom(Buffer *out, uint64_t used, uint64_t limit, const cha
     buffer_add_char(out, '\n');
 }
 
-static void print_part(Buffer *out, const PlanPart *part, Strings patterns)
+static void print_patterns(Buffer *out, const char *prefix, Strings patterns)
+{
+    for (size_t i = 0; i < patterns.count && i < MOST_LISTED; i++)
+        buffer_printf(out, "    %s%s\n", prefix, patterns.items[i]);
+    if (patterns.count > MOST_LISTED)
+        buffer_printf(out, "    %s%zu more\n", *prefix ? prefix : "and ",
+                      patterns.count - MOST_LISTED);
+}
+
+static void print_part(Buffer *out, const PlanPart *part, PartPatterns patterns)
 {
     Arena *arena = out->arena;
     buffer_printf(out, "\n%s\n  size     %s", part->name, size_format(arena, part->size));
@@ -35,10 +44,8 @@ static void print_part(Buffer *out, const PlanPart *part, Strings patterns)
     if (part->deps.count)
         buffer_printf(out, "  needs    %s\n", strings_join(arena, part->deps, ", "));
     buffer_printf(out, "  members  %zu\n", part->members.count);
-    for (size_t i = 0; i < patterns.count && i < MOST_LISTED; i++)
-        buffer_printf(out, "    %s\n", patterns.items[i]);
-    if (patterns.count > MOST_LISTED)
-        buffer_printf(out, "    and %zu more\n", patterns.count - MOST_LISTED);
+    print_patterns(out, "", patterns.match);
+    print_patterns(out, "except ", patterns.except);
 }
 
 static void print_moves(Buffer *out, const PlanRequest *request, const Plan *plan)
@@ -67,7 +74,7 @@ void plan_print_text(Buffer *out, const PlanRequest *request, const Plan *plan)
     const PartPatterns *patterns = patterns_choose(out->arena, request, plan);
     for (size_t i = 0; i < plan->parts.count; i++)
         print_part(out, &plan->parts.items[i],
-                   plan->parts.count > 1 ? patterns[i].match : (Strings){0});
+                   plan->parts.count > 1 ? patterns[i] : (PartPatterns){0});
     if (plan->parts.count == 1)
         return;
 

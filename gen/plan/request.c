@@ -48,12 +48,14 @@ static Strings distinct_files(Arena *arena, Strings paths)
     return distinct;
 }
 
-static Member bare_member(Arena *arena, const Object *object)
+// Patterns are for a manifest in `folder`, the current one.
+static Member bare_member(Arena *arena, const char *folder, const Object *object)
 {
-    if (!object->member)
-        return (Member){object->path, path_join(arena, ".", object->path),
-                        path_join(arena, file_real_path(arena, "."), object->path), object,
+    if (!object->member) {
+        const char *file = path_join(arena, folder, object->path);
+        return (Member){object->path, path_relative(arena, folder, file), file, object,
                         .prebuilt = true};
+    }
     const char *name = text_format(arena, "%s(%s)", path_base(object->path), object->member);
     return (Member){name, name, name, object, .prebuilt = true};
 }
@@ -82,13 +84,16 @@ static bool check_members(const PlanRequest *request, Diags *diags)
 
 bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags *diags)
 {
+    const char *folder = file_real_path(arena, ".");
+    if (!folder)
+        return diag_errno(diags, ".", "find the current folder");
     Reading reading = {distinct_files(arena, paths), NEW_ARRAY(arena, Objects, paths.count)};
     Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "reading"};
     if (!parallel_run(arena, tasks, diags))
         return false;
     for (size_t i = 0; i < reading.paths.count; i++)
         EACH_REF (object, reading.objects[i])
-            vec_push(arena, &request->members, bare_member(arena, object));
+            vec_push(arena, &request->members, bare_member(arena, folder, object));
     if (!check_members(request, diags))
         return false;
     const Object *first = request->members.items[0].object;

@@ -49,8 +49,8 @@ static void solve_coarsest(Run *run, const Hypergraph *graph, const uint32_t *pa
     else
         start_by_packing(graph, run->goal, &run->random, split->part_of);
     uint32_t sweeps = graph->node_count <= SMALL_GRAPH ? COARSEST_SWEEPS : 2 * SWEEPS;
-    anneal(graph, run->goal, (Schedule){parent ? BRED_HEAT : FRESH_HEAT, sweeps}, &run->random,
-           split);
+    anneal(graph, run->goal, (Schedule){parent ? BRED_HEAT : FRESH_HEAT, sweeps, false},
+           &run->random, split);
 }
 
 // The recursion is shallow, since each level is a fraction of the one before.
@@ -77,7 +77,7 @@ static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *
         solve(run, &coarse, rules, &coarse_split);
         for (uint32_t node = 0; node < count; node++)
             split->part_of[node] = coarse_split.part_of[cluster_of[node]];
-        anneal(graph, run->goal, (Schedule){REFINING_HEAT, SWEEPS}, &run->random, split);
+        anneal(graph, run->goal, (Schedule){REFINING_HEAT, SWEEPS, false}, &run->random, split);
     }
     arena_free(&scratch);
 }

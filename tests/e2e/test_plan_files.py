@@ -183,6 +183,22 @@ def test_lua_uses_globs_only_where_they_are_exact(project):
     assert 'match = { "libx.a(*)", "mixed/d.o" }' in lua and 'deps = { "part1" }' in lua
 
 
+def test_files_that_cut_nothing_stay_with_their_folder(project):
+    files = [assemble(project, f"{folder}/{folder}0") for folder in "xy"]
+    for folder in "xy":
+        files += [assemble(project, f"{folder}/{folder}{i}", uses=[f"{folder}0"]) for i in (1, 2, 3, 4)]
+        files += [assemble(project, f"{folder}/free_{folder}{i}") for i in (1, 2, 3)]
+    lua = project.cleave("plan", *files, *HALVES, "--format", "lua").stdout
+    assert 'match = { "x/**" }' in lua and 'match = { "y/**" }' in lua
+
+
+def test_a_folder_with_a_stray_or_two_is_a_glob_with_exceptions(project):
+    files = [assemble(project, f"src/m{i}") for i in range(12)]
+    pins = ("--pin", "src/m?.o=most", "--pin", "src/m10.o=most", "--pin", "src/m11.o=stray")
+    lua = project.cleave("plan", *files, *pins, "--format", "lua").stdout
+    assert 'match = { "src/*" },\n    except = { "src/m11.o" }' in lua
+
+
 @needs("cmake")
 def test_cmake_reads_back_awkward_names(project):
     files = [assemble(project, 'x "${y}" z/a'), assemble(project, "b", uses=["a"])]
