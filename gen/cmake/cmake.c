@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cmake/import.h"
+#include "cmake/macro_scan.h"
 
 enum { NAMES_SHOWN = 10 };
 
@@ -95,6 +96,17 @@ static void add_include_dirs(Arena *arena, Imported *target)
     strings_sort_unique(&target->include_dirs);
 }
 
+// The sources that a unity file includes; none for any other file.
+static Strings unity_members(const Import *import, const char *path)
+{
+    Arena *arena = import->arena;
+    const char *text = strstr(path, ".dir/Unity/") ? file_read(arena, path, NULL, NULL) : NULL;
+    Strings members = macro_scan_directives(arena, text ? text : "").includes;
+    EACH_REF (member, members)
+        *member = import_source_path(import, path_join(arena, path_folder(arena, path), *member));
+    return members;
+}
+
 static void add_sources(Import *import, const Imported *imported)
 {
     Arena *arena = import->arena;
@@ -114,7 +126,8 @@ static void add_sources(Import *import, const Imported *imported)
                           .object = import_build_path(import, unit->object),
                           .compile = unit->compile,
                           .part = image->parts.items[0],
-                          .generated = unit->generated});
+                          .generated = unit->generated,
+                          .members = unity_members(import, unit->source)});
     }
     image->target->visibility = hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;
 }
