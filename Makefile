@@ -121,6 +121,7 @@ endif
 
 docs: $(BUILD)/cleave
 	$< step-manual markdown >$(BUILD)/commands.md && cp $(BUILD)/commands.md docs/
+	$< step-schema markdown >$(BUILD)/manifest-fields.md && cp $(BUILD)/manifest-fields.md docs/
 
 $(BUILD)/share/cleave.1: $(BUILD)/cleave
 	mkdir -p $(@D) && $< step-manual man >$@

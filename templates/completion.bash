@@ -1,5 +1,5 @@
 # Completion for cleave, written by cleave itself.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2190
 
 _cleave() {
     local -A words=(@WORDS@

@@ -78,12 +78,11 @@ static void put_edge(Json *json, const Boundary *edge)
     json_end_object(json);
 }
 
-// The document is that of `cleave check`, reopened to take more members.
 void report_print_json(Buffer *out, const Report *report, bool compact)
 {
-    findings_print_json(out, report->findings);
-    out->size -= strlen("\n}\n");
-    Json *json = &(Json){.out = out, .compact = compact, .depth = 1, .follows_value = true};
+    Json *json = &(Json){.out = out, .compact = compact};
+    json_begin_object(json, NULL);
+    json_put_number(json, "version", 1);
     json_put_string(json, "project", report->model->name);
     json_put_string(json, "os", report->model->platform.os);
     json_put_string(json, "arch", report->model->platform.arch);
@@ -95,5 +94,6 @@ void report_print_json(Buffer *out, const Report *report, bool compact)
     EACH_REF (edge, report->edges)
         put_edge(json, edge);
     json_end_array(json);
+    findings_put_json(json, report->findings);
     json_end_object(json);
 }

@@ -205,6 +205,7 @@ def test_a_cmake_build_is_reported(project):
                 project(old C)
                 add_library(low SHARED low.c)
                 add_executable(app main.c)
+                add_executable(unbuilt EXCLUDE_FROM_ALL main.c)
                 target_link_libraries(app low)
                 """,
             "low.c": "int door(void) { return 0; }",
@@ -213,8 +214,9 @@ def test_a_cmake_build_is_reported(project):
     )
     project.run("cmake", "-G", "Ninja", "-B", "out")
     project.run("ninja", "-C", "out")
-    symbols = edge(project.json("report", "--cmake", "out"), "app", "low")["symbols"]
-    assert [symbol["name"] for symbol in symbols] == ["door"]
+    report = project.json("report", "--cmake", "out")
+    assert [symbol["name"] for symbol in edge(report, "app", "low")["symbols"]] == ["door"]
+    assert not image(report, "unbuilt")["read"]
 
 
 def test_names_stay_text_in_json_and_on_a_terminal(hostile):

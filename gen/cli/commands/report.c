@@ -77,7 +77,7 @@ static Status run(Invocation *invocation)
         command_print(&document);
     else if (!save(path, &document, diags))
         return STATUS_TROUBLE;
-    return graph->is_complete ? compiled : STATUS_FAILED;
+    return compiled;
 }
 
 const Command command_report = {
