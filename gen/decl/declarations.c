@@ -62,8 +62,9 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
     size_t from =
         is_class || file->used > declaration->name_offset ? declaration->start : file->used;
     const Mark *mark = mark_by_attribute(reader, cursor, file, from, &declaration->sets_visibility);
-    if (!mark && !declaration->is_generated)
-        mark = shares_start ? &file->latest_mark : mark_by_place(file, declaration, from);
+    if (!mark)
+        mark = shares_start && !declaration->is_generated ? &file->latest_mark
+                                                          : mark_by_place(file, declaration, from);
     if (mark)
         declaration->mark = *mark;
     file->used = declaration->name_offset + 1;

@@ -24,10 +24,23 @@ static void read_words(Arena *arena, Strings *words, Lexer *lexer)
             vec_push(arena, words, token_copy(arena, token));
 }
 
+static bool is_simple(Lexer replacement)
+{
+    Token previous = {.text = ""};
+    for (Token token; (token = lexer_next_in_directive(&replacement)).kind; previous = token)
+        if (token_is(previous, ";") || token_is(token, "{") || token_is(token, "template") ||
+            token_is(token, "public") || token_is(token, "protected") ||
+            token_is(token, "private") || (token_is(previous, "[") && token_is(token, "[")) ||
+            (token_is(previous, "extern") && token.kind == TOKEN_LITERAL))
+            return false;
+    return true;
+}
+
 static void read_define(Arena *arena, File *file, Lexer *lexer)
 {
     Token name = lexer_next_in_directive(lexer);
     Define define = {token_copy(arena, name), .has_parameters = name.text[name.length] == '('};
+    define.is_simple = is_simple(*lexer);
     read_words(arena, &define.words, lexer);
     vec_push(arena, &file->defines, define);
 }

@@ -20,6 +20,7 @@ typedef struct {
     const char *name;
     Strings words; // the identifiers in its replacement
     bool has_parameters;
+    bool is_simple; // nothing in it ends a declaration early, or must come before an attribute
 } Define;
 
 struct File {

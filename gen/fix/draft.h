@@ -62,6 +62,10 @@ bool scope_takes_arguments(Draft *draft, const char *macro);
 // The macro that should export the definition; NULL, and refused, if there is none.
 const char *marking_macro(Draft *draft);
 
+// Whether a macro can go before the declaration: it is written out, or is all that a macro writes,
+// as in `API DECLARE_MUTEX(lock);`
+bool marking_has_room(Draft *draft, const Declaration *declaration);
+
 // Gives a function or variable that macro, in place of any other.
 bool marking_declaration(Draft *draft, const Declaration *declaration);
 

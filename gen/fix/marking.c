@@ -5,6 +5,8 @@
 #include "decl/lexer.h"
 #include "fix/draft.h"
 
+enum { DEEPEST_MACRO = 6 };
+
 const char *marking_macro(Draft *draft)
 {
     const Part *part = draft->source->part;
@@ -80,9 +82,38 @@ static size_t type_end(const Document *document, const Declaration *function, si
     return function->kind == DECLARED_FUNCTION && !function->is_member ? end : 0;
 }
 
+// Whether each definition of the macro is simple, and so are the macros that it uses.
+static bool expands_simply(const Survey *survey, const char *macro, unsigned depth)
+{
+    if (!map_get(&survey->defined, macro))
+        return depth > 0;
+    EACH (file, survey->files)
+        EACH (define, file->defines) {
+            if (!text_equal(define.name, macro))
+                continue;
+            if (!define.is_simple || depth == DEEPEST_MACRO)
+                return false;
+            EACH (word, define.words)
+                if (!expands_simply(survey, word, depth + 1))
+                    return false;
+        }
+    return true;
+}
+
+bool marking_has_room(Draft *draft, const Declaration *declaration)
+{
+    if (!declaration->is_generated)
+        return true;
+    const Document *document = patch_open(&draft->repairs->patch, declaration->file);
+    if (!document || declaration->kind == DECLARED_CLASS)
+        return false;
+    Token macro = lexer_next(&(Lexer){document->text, document->size, .at = declaration->start});
+    return expands_simply(draft->index->survey, token_copy(draft->arena, macro), 0);
+}
+
 static bool is_plain(Draft *draft, const Declaration *declaration)
 {
-    if (declaration->is_generated)
+    if (!marking_has_room(draft, declaration))
         return draft_refuse(draft, "%s is declared by a macro", declaration->name);
     if (declaration->sets_visibility)
         return draft_refuse(draft, "%s is declared with a visibility of its own",

@@ -76,7 +76,7 @@ static bool mark(Draft *draft, const Declaration *declaration)
         return marking_class(draft, owner);
     // Users cannot name a private member, so a macro on it would puzzle them. They get the class.
     if (owner && !declaration->mark.macro && !declaration->sets_visibility &&
-        (declaration->is_private || declaration->is_generated) &&
+        (declaration->is_private || !marking_has_room(draft, declaration)) &&
         attempt(draft, marking_class, owner))
         return true;
     return marking_declaration(draft, declaration);
@@ -124,7 +124,7 @@ static Site site_of(Draft *draft, const Declaration *declaration)
     if (declaration->kind == DECLARED_CLASS)
         return SITE_HEADER;
     const Declaration *owner = declaration->owner;
-    if ((declaration->is_generated && (!owner || owner->is_generated)) ||
+    if ((!marking_has_room(draft, declaration) && (!owner || owner->is_generated)) ||
         draft_protection(draft, declaration->file))
         return SITE_NONE;
     if (declaration->is_definition && !owner) {
@@ -228,7 +228,7 @@ static bool is_newer_than_objects(const Draft *draft, const char *path)
 static Repair repair(Draft draft, Finding *finding)
 {
     Repair result = {finding, OUTCOME_LEFT, NULL};
-    if (!is_about_macros(finding))
+    if (!draft.index || !is_about_macros(finding))
         return result;
     draft.finding = finding;
     draft.definition = finding->definition;

@@ -32,7 +32,8 @@ PLACEMENTS = {
     "gnu_attribute": ("+API __attribute__((cold)) int f();", F, "f()"),
     "c_linkage": ('extern "C" +API int in_c();', "int in_c() { return 1; }", "in_c()"),
     "result_macro": ("#define RESULT(t) t\n+API RESULT(int) f();", F, "f()"),
-    "declared_by_macro": ("#define HOOK(n) int n();\nHOOK(f)", "+API " + F, "f()"),
+    "declared_by_macro": ("#define HOOK(n) int n()\n+API HOOK(f);", F, "f()"),
+    "two_declared_by_macro": ("#define PAIR(n) int x(); int n();\nPAIR(f)", "+API " + F, "f()"),
     "undeclared": ("", "+API " + F, "extern int f(); f()"),
     "members": (
         "struct S { +API explicit S(int); +API ~S(); +API static int n; +API operator int(); };",
@@ -121,8 +122,8 @@ def placed(request, tmp_path_factory):
 @pytest.mark.parametrize("key", PLACEMENTS)
 def test_the_macro_goes_where_a_maintainer_would_put_it(placed, key):
     for name, text in zip(["lib/lib.h", "lib/lib.cpp"], PLACEMENTS[key]):
-        written = re.search(rf"namespace n_{key} {{\n(.*?)\n}}\n", (placed / name).read_text(), re.S)
-        assert written[1] == repaired(text)
+        pattern = rf"namespace n_{key} {{\n(.*?)\n}}\n"
+        assert re.search(pattern, (placed / name).read_text(), re.S)[1] == repaired(text)
 
 
 def test_the_repaired_project_builds_and_a_second_run_changes_nothing(placed):
@@ -188,9 +189,9 @@ def test_a_dry_run_prints_the_same_edits_as_a_diff(project, tmp_path, tool):
     far_apart = "int g(void);\r\n" + "\r\n" * 9 + "int h(void);\r\n\r\nint f(void);"
     hidden_function(project, far_apart, name="lib/my lib.h").write(
         {
-            "lib/more.c": '#include "my lib.h"\nint g(void) { return 0; }\nint h(void) { return 0; }',
+            "lib/more.c": '#include "my lib.h"\nint g() { return 0; }\nint h() { return 0; }',
             "lib/last.c": "int i(void) { return 0; }\n",
-            "main.c": '#include "my lib.h"\nint i(void);\nint main(void) { return f()+g()+h()+i(); }',
+            "main.c": '#include "my lib.h"\nint i();\nint main() { return f() + g() + h() + i(); }',
         }
     )
     before = snapshot(project)

@@ -247,7 +247,8 @@ def inline_code(tmp_path_factory):
 
 
 def expected_leaks(key):
-    qualified = [name if "NS::" in name.split("(")[0] else f"NS::{name}" for name in INLINE_CODE[key][3]]
+    leaks = INLINE_CODE[key][3]
+    qualified = [name if "NS::" in name.split("(")[0] else f"NS::{name}" for name in leaks]
     return [name.replace("NS::", f"n_{key}::") for name in qualified]
 
 
@@ -303,7 +304,7 @@ def two_libraries(project, declarations, header="top/private.h", source="top/top
             "base/base.c": "typedef int nothing;",
             "top/top.h": "",
             header: includes + textwrap.dedent(declarations),
-            source: f'#include "../{header}"\nint f(void) {{ return 1; }} int g(void) {{ return 2; }}',
+            source: f'#include "../{header}"\nint f() {{ return 1; }} int g() {{ return 2; }}',
         }
     )
 
@@ -376,9 +377,10 @@ def test_a_librarys_own_macro_is_wrong_only_on_data_that_crosses_parts(project, 
             "cleave.lua": f"""
                 project {{ name = "demo" }}
                 library "lib" {{ sources = "*.c", split = {split}, parts = {{
-                  part "high" {{ match = "high.c", deps = "low" }}, part "low" {{ rest = true }} }} }}
+                  part "high" {{ match = "high.c", deps = "low" }},
+                  part "low" {{ rest = true }} }} }}
             """,
-            "lib.h": '#include "lib_export.h"\nLIB_API extern int shared, own;\nLIB_API int f(void);',
+            "lib.h": '#include "lib_export.h"\nLIB_API extern int shared, own; LIB_API int f();',
             "low.c": '#include "lib.h"\nint shared, own; int f(void) { return own; }',
             "high.c": '#include "lib.h"\nint g(void) { return shared + f(); }',
         }
@@ -399,7 +401,7 @@ def test_a_finding_points_at_the_declaration_that_its_source_sees(project):
             "a.c": '#include "a.h"\nint f(void) { return 0; }',
             "b.h": "#pragma once\nint f(void);",
             "b.c": '#include "b.h"\nint f(void) { return 0; }\nint g(void) { return 0; }',
-            "main.c": "int f(void), g(void);\nint h(void);\nint main(void) { return f() + g() + h(); }",
+            "main.c": "int f(), g();\nint h();\nint main() { return f() + g() + h(); }",
         }
     )
     places = {each["name"]: place(each) for each in report(project)["findings"]}
@@ -446,7 +448,8 @@ def test_only_what_changed_is_parsed_again(project):
 
     def stamps():
         report(project)
-        return {path: path.stat().st_mtime_ns for path in (project / "build").rglob("declarations/*")}
+        digests = (project / "build").rglob("declarations/*")
+        return {path: path.stat().st_mtime_ns for path in digests}
 
     stamps()  # what is stamped in the tick that a parse starts in is not cached
     before = stamps()

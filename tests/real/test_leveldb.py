@@ -1,4 +1,4 @@
-"""leveldb, split four ways. With the linker alone, that takes six rounds of editing and building."""
+"""leveldb, split four ways. With the linker alone, that takes six rounds of edits."""
 
 from debian_source import debian_source
 from harness import needs
