@@ -117,7 +117,9 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
         return;
     if (!namesakes && near->spellings_tried++ < MOST_SPELLING_SEARCHES) {
         const char *nearest = spelling_nearest(identifier, near->identifiers);
-        namesakes = nearest ? map_get(&near->by_identifier, nearest) : NULL;
+        size_t slips = strlen(identifier) / 5 + 1;
+        if (nearest && spelling_distance(identifier, nearest, slips) <= slips)
+            namesakes = map_get(&near->by_identifier, nearest);
     }
     for (const Candidate *at = namesakes; at && finding->notes.count < limit; at = at->next)
         if (!text_equal(at->name, name) && (at->definition->node->image || !strchr(stem, ':')))

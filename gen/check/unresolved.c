@@ -29,6 +29,14 @@ static bool offer_outside_library(const Checker *checker, Finding *finding, cons
     return false;
 }
 
+static bool links_a_runtime(const Node *node)
+{
+    EACH (edge, node->links)
+        if (edge.node->is_toolchain)
+            return true;
+    return false;
+}
+
 static const char *describe_unread(Arena *arena, const Graph *graph)
 {
     Strings names = {0};
@@ -95,6 +103,10 @@ void check_unresolved(const Checker *checker, Imports unresolved)
                                                           : "is defined nowhere");
         if (!is_known && import->uses.count && !text_starts(finding->symbol, "_ZT"))
             near_names_offer(&near, checker->findings, finding);
+        if (!links_a_runtime(import->node))
+            finding_note(checker->findings, finding,
+                         "%s links no C or C++ runtime, as under -nostdlib or with no SDK",
+                         finding->image);
         if (unread)
             finding_note(checker->findings, finding, "not searched: %s", unread);
     }

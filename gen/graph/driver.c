@@ -1,5 +1,6 @@
 #include "graph/driver.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
@@ -21,12 +22,30 @@ static bool is_about_output(const char *word)
     return false;
 }
 
+// Opens `@FILE` and `-Wl,@FILE`, so that what they hold is part of the question.
+static bool add_response_file(Arena *arena, DriverQuestion *question, const char *word)
+{
+    const char *linkers = text_after(word, "-Wl,@"),
+               *file = linkers ? linkers : text_after(word, "@");
+    const char *text =
+        file ? file_read(arena, path_join(arena, question->folder, file), NULL, NULL) : NULL;
+    Strings words = {0};
+    if (!text || !shell_split(arena, text, &words))
+        return false;
+    EACH (held, words) {
+        if (linkers)
+            vec_push(arena, &question->command, "-Xlinker");
+        vec_push(arena, &question->command, held);
+    }
+    return true;
+}
+
 DriverQuestion driver_question(Arena *arena, const Model *model, const Image *image)
 {
     DriverQuestion question = {.folder =
                                    image->link_folder ? image->link_folder : model->build_dir};
     EACH (word, image->link_command)
-        if (!is_about_output(word))
+        if (!is_about_output(word) && !add_response_file(arena, &question, word))
             vec_push(arena, &question.command, word);
     const char *search_path = getenv("LIBRARY_PATH");
     question.text =
@@ -58,7 +77,7 @@ static Strings ask_link_line(Arena *arena, DriverQuestion question, const char *
     EACH (line, lines) {
         if (line[0] == ' ')
             link_line = line;
-        else if (strstr(line, "error"))
+        else if (strstr(line, "error:"))
             complaint = line;
     }
     if (ran && link_line && shell_split(arena, link_line, &words) && words.count)

@@ -95,19 +95,22 @@ bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags)
     return apply_script(arena, model, node, diags);
 }
 
-// State or a type that another image also holds: only an export lets the loader make them one.
+// Whether the loader must choose between this and another image's definition, which it can only do
+// among exports: for shared state, for a type, or for a weak default and its strong override.
 static bool needs_one_identity(Arena *arena, const Definition *definition)
 {
     const Name *name = definition->name;
-    const Symbol *symbol = definition->symbol;
-    bool has_identity = (symbol->flags & SYMBOL_WRITABLE) || demangle_is_type_info(name->text) ||
-                        demangle_fold_guard(arena, name->text) != name->text;
-    if (symbol->binding != BINDING_WEAK || !has_identity)
-        return false;
-    for (const Definition *other = name->definitions; other; other = other->next)
-        if (other != definition && !other->node->is_archive)
+    bool is_weak = definition->symbol->binding == BINDING_WEAK, has_weak_twin = false;
+    for (const Definition *other = name->definitions; other; other = other->next) {
+        if (other == definition || other->node->is_archive)
+            continue;
+        if ((other->symbol->binding == BINDING_WEAK) != is_weak && other->node->image)
             return true;
-    return false;
+        has_weak_twin |= is_weak;
+    }
+    return has_weak_twin &&
+           ((definition->symbol->flags & SYMBOL_WRITABLE) || demangle_is_type_info(name->text) ||
+            demangle_fold_guard(arena, name->text) != name->text);
 }
 
 void exposure_trim(Arena *arena, Node *node)

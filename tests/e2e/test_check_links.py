@@ -248,6 +248,27 @@ def test_callback_that_the_program_hides(project):
     assert_clean(project)
 
 
+def test_computed_visibility_keeps_an_override_in_force(project):
+    lay_out(project, """
+        library "core" { sources = { "low.c", "high.c" }, visibility = "computed", parts = {
+            part "high" { match = "high.c", deps = "low" }, part "low" { rest = true } } }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "low.c": "__attribute__((weak)) int hook(void) { return 1; } int g(void) { return hook(); }",
+        "high.c": "int g(void); int hook(void) { return 0; } int f(void) { return g(); }",
+        "app.c": CALLS_F,
+    })
+    assert_clean(project)
+
+
+def test_libraries_in_a_response_file(project):
+    lay_out(project, f'executable "app" {{ sources = "app.c", link_flags = "@{project.root}/rsp" }}', {
+        "app.c": "double cbrt(double), nope(void); int main(int n) { return cbrt(n) + nope(); }",
+        "rsp": "-lm",
+    })
+    assert Report(project).only("unresolved-symbol", "nope", "app")["notes"] == []
+
+
 def test_wrapped_and_assigned_symbols(project):
     lay_out(project, """
         executable "app" { sources = "app.c",

@@ -66,3 +66,13 @@ def test_kernel_launched_from_another_image(project):
     })
     finding = Report(project).only("missing-export", "fill(int*)", "core")
     assert "user launches the kernel fill(int*)" in finding["message"]
+
+
+@needs("nvcc")
+def test_template_kernel_launched_from_another_image(project):
+    kernel = "template <class T> __global__ void fill(T *out)"
+    lay_out(project, TWO_LIBRARIES, {
+        "core.cu": kernel + " { *out = 1; } template __global__ void fill<int>(int *);",
+        "user.cu": kernel + "; void run(int *out) { fill<<<1, 1>>>(out); }",
+    })
+    Report(project).only("missing-export", "void fill<int>(int*)", "core")
