@@ -83,7 +83,7 @@ NEED := @.ci/packages install build
 AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 PYTHON ?= $$(.ci/packages python)
 CLEAVE = "$(abspath $(BUILD)/cleave)"
-PYTEST = CLEAVE=$(CLEAVE) $(PYTHON) -m pytest -q -n $(shell nproc) $(PYTEST_FLAGS)
+PYTEST = env -u BUILD CLEAVE=$(CLEAVE) $(PYTHON) -m pytest -q -n $(shell nproc) $(PYTEST_FLAGS)
 
 demo:
 	$(NEED) demo

@@ -49,7 +49,7 @@ def sanitizer_logs(tmp_path_factory):
     """Sends reports to files, where neither Ninja nor an expected failure can hide them."""
     folder = tmp_path_factory.mktemp("sanitizer")
     for name in "ASAN_OPTIONS", "UBSAN_OPTIONS":
-        os.environ[name] = f"log_path='{folder}/report':exitcode=99:{os.environ.get(name, '')}"
+        os.environ[name] = f"{os.environ.get(name, '')}:exitcode=99:log_path='{folder}/report'"
     os.environ["UBSAN_OPTIONS"] += ":print_stacktrace=1"
     return folder
 
