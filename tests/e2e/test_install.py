@@ -285,11 +285,11 @@ def test_cmake_matches_versions_and_components(project, tmp_path):
 
 @needs("cmake")
 def test_a_project_name_that_cmake_forbids_is_adapted(project, tmp_path):
-    manifest = 'project { name = "My lib/2" } library "a" { kind = "interface" }'
+    manifest = 'project { name = "My lib (2)" } library "a" { kind = "interface" }'
     project.write({"cleave.lua": manifest}).cleave("install", "--prefix", "out")
     commands = """project(consumer NONE)
-                  find_package(My_lib_2 REQUIRED)
-                  get_target_property(folders My_lib_2::a INTERFACE_INCLUDE_DIRECTORIES)"""
+                  find_package(My_lib__2_ REQUIRED)
+                  get_target_property(folders My_lib__2_::a INTERFACE_INCLUDE_DIRECTORIES)"""
     configure(Project(tmp_path / "consumer"), project / "out", commands)
 
 
