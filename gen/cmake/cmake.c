@@ -16,13 +16,44 @@ static const char *find_cache_dir(Arena *arena)
     return home && path_is_absolute(home) ? path_join(arena, home, ".cache/cleave") : NULL;
 }
 
+static bool holds_most_sources(const Codemodel *codemodel, const char *folder)
+{
+    size_t inside = 0, outside = 0;
+    EACH (target, codemodel->targets) {
+        EACH_REF (source, target->sources) {
+            bool is_made = path_below(codemodel->build_dir, source->path) != NULL;
+            if (!is_made && path_below(folder, source->path))
+                inside++;
+            else if (!is_made)
+                outside++;
+        }
+    }
+    return inside >= outside;
+}
+
+// Some projects keep their CMakeLists.txt in a subfolder, such as build/cmake.
+static const char *find_source_dir(Arena *arena, const Codemodel *codemodel)
+{
+    enum { DEEPEST = 3 };
+    const char *folder = codemodel->source_dir;
+    if (text_equal(folder, codemodel->build_dir))
+        return folder;
+    for (int depth = 0; depth <= DEEPEST && !text_equal(folder, "/"); depth++) {
+        if (holds_most_sources(codemodel, folder))
+            return folder;
+        folder = path_folder(arena, folder);
+    }
+    return codemodel->source_dir;
+}
+
 static bool start_model(Import *import)
 {
     Arena *arena = import->arena;
     const Codemodel *codemodel = &import->codemodel;
-    const char *source_dir = file_real_path(arena, codemodel->source_dir);
+    import->source_dir = find_source_dir(arena, codemodel);
+    const char *source_dir = file_real_path(arena, import->source_dir);
     if (!source_dir)
-        return diag_errno(import->diags, codemodel->source_dir, "open the source folder");
+        return diag_errno(import->diags, import->source_dir, "open the source folder");
     if (!text_equal(file_real_path(arena, codemodel->build_dir), import->tree.folder))
         return diag_error(import->diags, IN_FILE(import->reply.codemodel),
                           "this reply describes another build, %s", codemodel->build_dir);

@@ -87,12 +87,30 @@ static void judge_units(Records *records, const Imported *imported)
     }
 }
 
+// Where the project's own headers lie: with its sources, even those from elsewhere.
+static Strings own_folders(const Import *import, const Imported *target)
+{
+    Arena *arena = import->arena;
+    Strings folders = {0};
+    vec_push(arena, &folders, import->source_dir);
+    vec_push(arena, &folders, import->codemodel.build_dir);
+    EACH (unit, target->units) {
+        if (!unit->group || import_owns(import, unit->source))
+            continue;
+        vec_push(arena, &folders, path_folder(arena, unit->source));
+        vec_append(arena, &folders, unit->group->include_dirs);
+    }
+    strings_sort_unique(&folders);
+    return folders;
+}
+
 static void list_included(Import *import, Imported *target)
 {
+    Strings folders = own_folders(import, target);
     size_t mark = target->declared->index + 1;
     EACH (unit, target->units) {
         EACH (input, unit->inputs) {
-            if (input->seen_by != mark && import_owns(import, input->path)) {
+            if (input->seen_by != mark && import_lies_in(folders, input->path)) {
                 vec_push(import->arena, &target->included, input);
                 map_add(import->arena, &target->includes, input->path);
             }

@@ -8,7 +8,7 @@ enum { RESPONSE_FILE_DEPTH = 4 };
 
 const char *import_source_path(const Import *import, const char *path)
 {
-    return path_shorten(import->codemodel.source_dir, path);
+    return path_shorten(import->source_dir, path);
 }
 
 const char *import_build_path(const Import *import, const char *path)
@@ -18,8 +18,15 @@ const char *import_build_path(const Import *import, const char *path)
 
 bool import_owns(const Import *import, const char *path)
 {
-    return path_below(import->codemodel.source_dir, path) ||
-           path_below(import->codemodel.build_dir, path);
+    return path_below(import->source_dir, path) || path_below(import->codemodel.build_dir, path);
+}
+
+bool import_lies_in(Strings folders, const char *path)
+{
+    EACH (folder, folders)
+        if (path_below(folder, path))
+            return true;
+    return false;
 }
 
 const char *import_work_folder(const Import *import, const CmakeTarget *target)

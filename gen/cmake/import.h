@@ -42,6 +42,7 @@ typedef struct {
     Tree tree;
     Reply reply;
     Codemodel codemodel;
+    const char *source_dir; // the model's, spelt as CMake would
     Model *model;
     Imported *targets;        // by CmakeTarget.index
     VEC(Imported *) by_image; // by Image.index
@@ -56,6 +57,9 @@ const char *import_build_path(const Import *import, const char *path);
 
 // Whether the path lies in the source or the build folder.
 bool import_owns(const Import *import, const char *path);
+
+// Whether the path lies in any of the folders.
+bool import_lies_in(Strings folders, const char *path);
 
 // Where the target's commands run.
 const char *import_work_folder(const Import *import, const CmakeTarget *target);

@@ -253,6 +253,26 @@ static Strings linker_fragments(const CmakeTarget *target, const Compiler *compi
     return is_for_linker ? all : (Strings){all.items + 1, all.count - 1, 0};
 }
 
+// A linker that drops dead code forgives what only that code uses. Which code is dead cannot be
+// told from symbols, but a program newer than its objects shows that nothing live was missing.
+static bool linked_without_dead_code(const Import *import, const Imported *program)
+{
+    const char *command = strings_join(import->arena, program->image->link_command, " ");
+    int64_t linked = file_stamp(program->declared->artifacts.items[0]).modified;
+    if (!linked || !(strstr(command, "--gc-sections") || strstr(command, "-dead_strip") ||
+                     strstr(command, "-flto")))
+        return false;
+    Images inputs = {0};
+    vec_push(import->arena, &inputs, program->image);
+    EACH (link, program->image->links)
+        vec_push(import->arena, &inputs, link.image);
+    EACH (image, inputs)
+        EACH (unit, import->by_image.items[image->index]->units)
+            if (file_stamp(unit->object).modified > linked)
+                return false;
+    return true;
+}
+
 static bool read_link_line(Linker *linker, Imported *imported)
 {
     Import *import = linker->import;
@@ -279,6 +299,8 @@ static bool read_link_line(Linker *linker, Imported *imported)
     import_words(import, target, linker_fragments(target, compiler), &words);
     EACH (word, words)
         follow_word(&line, word);
+    if (image->kind == KIND_EXECUTABLE && linked_without_dead_code(import, imported))
+        image->allows_undefined = true;
     return true;
 }
 

@@ -67,21 +67,12 @@ static Strings list_public_headers(Import *import, Libraries libraries)
 {
     Strings headers = {0};
     EACH (path, import->codemodel.installed)
-        if (import_owns(import, path))
-            list_headers(import->arena, path, &headers);
+        list_headers(import->arena, path, &headers);
     if (!headers.count)
         EACH (library, libraries)
             list_likely_headers(import, library, &headers);
     strings_sort_unique(&headers);
     return headers;
-}
-
-static bool is_on_path(const Imported *library, const char *header)
-{
-    EACH (folder, library->include_dirs)
-        if (path_below(folder, header))
-            return true;
-    return false;
 }
 
 static void give_header(Import *import, const Imported *library, const char *header)
@@ -102,7 +93,8 @@ static void assign_header(Import *import, Libraries libraries, const char *heade
             give_header(import, library, header);
     }
     EACH (library, libraries) {
-        if (!included && library->image->kind == KIND_SHARED && is_on_path(library, header)) {
+        if (!included && library->image->kind == KIND_SHARED &&
+            import_lies_in(library->include_dirs, header)) {
             give_header(import, library, header);
             return;
         }
@@ -128,7 +120,7 @@ static void add_header_compile(Import *import, Target *target, const Compile *ow
 static Strings match_headers(Import *import, const char *glob)
 {
     Arena *arena = import->arena;
-    const char *pattern = path_join(arena, import->codemodel.source_dir, glob);
+    const char *pattern = path_join(arena, import->source_dir, glob);
     const char *root = pattern;
     while (glob_has_wildcard(root))
         root = path_folder(arena, root);
@@ -155,7 +147,7 @@ static bool apply_chosen(Import *import, Strings chosen)
         Strings matched = match_headers(import, glob);
         if (!matched.count)
             return diag_error(import->diags, NOWHERE, "--headers %s: no header in %s matches", text,
-                              import->codemodel.source_dir);
+                              import->source_dir);
         vec_append(import->arena, &target->headers, matched);
         strings_sort_unique(&target->headers);
     }
