@@ -140,6 +140,8 @@ static bool loader_keeps_apart(const Checker *checker, const Definition *definit
 // Names that the language's implementation owns, and that no user can repair.
 static bool is_reserved(Arena *arena, const char *symbol)
 {
+    const char *thread_local_name = text_after(symbol, "__emutls_v."); // as MinGW spells one
+    symbol = thread_local_name ? thread_local_name : symbol;
     const char *name = text_after(symbol, "_Z");
     if (!name)
         return text_starts(symbol, "__") || text_ends(symbol, "@std@@") ||

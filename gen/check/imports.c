@@ -34,7 +34,7 @@ static void report_hidden(const Checker *checker, const Import *import)
         Finding *finding = report(checker, CODE_WRONG_API_MACRO, import);
         if (finding) {
             finding->message = text_format(
-                arena, "%s imports %s, which %s does not export: its macro is another image's",
+                arena, "%s imports %s, but %s compiles it with another image's macro, or none",
                 user, finding->name, image);
             finding->help = advise_own_macro(arena, provider);
         }

@@ -216,7 +216,8 @@ def test_symbol_versions_are_no_duplicates(project):
 
 def test_literal_exports_must_be_defined_and_visible(project):
     lay_out(project, """
-        module "plugin" { sources = "p.cpp", exports = { "ns::shown", "ns::hid(int)", "gone", "x*" } }
+        module "plugin" { sources = "p.cpp",
+                          exports = { "ns::shown", "ns::hid(int)", "gone", "x*" } }
     """, {"p.cpp": "namespace ns { @API void shown() {} void hid(int) {} }"})
     assert Report(project).brief == [
         ("missing-export", "ns::hid(int)", "plugin"),
@@ -254,7 +255,7 @@ def test_computed_visibility_keeps_an_override_in_force(project):
             part "high" { match = "high.c", deps = "low" }, part "low" { rest = true } } }
         executable "app" { sources = "app.c", deps = "core" }
     """, {
-        "low.c": "__attribute__((weak)) int hook(void) { return 1; } int g(void) { return hook(); }",
+        "low.c": "__attribute__((weak)) int hook() { return 1; } int g(void) { return hook(); }",
         "high.c": "int g(void); int hook(void) { return 0; } int f(void) { return g(); }",
         "app.c": CALLS_F,
     })
@@ -262,7 +263,9 @@ def test_computed_visibility_keeps_an_override_in_force(project):
 
 
 def test_libraries_in_a_response_file(project):
-    lay_out(project, f'executable "app" {{ sources = "app.c", link_flags = "@{project.root}/rsp" }}', {
+    lay_out(project, f"""
+        executable "app" {{ sources = "app.c", link_flags = "@{project.root}/rsp" }}
+    """, {
         "app.c": "double cbrt(double), nope(void); int main(int n) { return cbrt(n) + nope(); }",
         "rsp": "-lm",
     })
@@ -336,7 +339,7 @@ def test_instrumented_build_shows_the_real_fault_alone(project, toolchain, flags
                 return twice(x);
             }
         """,
-        "app.cpp": '#include "shared.h"\nint main(int n, char **) { return hidden(twice(util(n))); }',
+        "app.cpp": '#include "shared.h"\nint main() { return hidden(twice(util(1))); }',
     })
     report = Report(project, "--toolchain", toolchain, env={"CXXFLAGS": flags, "LDFLAGS": flags})
     report.only("missing-export", "hidden(int)", "core")

@@ -22,7 +22,8 @@ def faulty(project):
 
 
 def suppress(project, fields):
-    project.edit("cleave.lua", 'library "core"', f'suppress {{ {fields}, reason = "x" }}\nlibrary "core"')
+    call = f'suppress {{ {fields}, reason = "x" }}\n'
+    project.edit("cleave.lua", 'library "core"', call + 'library "core"')
 
 
 def test_sarif(faulty):

@@ -9,6 +9,7 @@ WINDOWS = [
     pytest.param("mingw", marks=MINGW),
     pytest.param("clang-cl", marks=needs("lld-link", "llvm-undname")),
 ]
+MACOS = pytest.param("macos", marks=needs("clang", "ld.lld"))
 TWO_LIBRARIES = """
     library "core" { sources = "core.c*" }
     library "user" { sources = "user.c*", deps = "core" }
@@ -25,7 +26,7 @@ def test_data_needs_dllimport_and_functions_do_not(project, toolchain):
     assert users(finding) == [("user", "user.c")]
 
 
-@pytest.mark.parametrize("toolchain", [*WINDOWS, pytest.param("macos", marks=needs("clang", "ld.lld"))])
+@pytest.mark.parametrize("toolchain", [*WINDOWS, MACOS])
 def test_missing_export_is_named_demangled(project, toolchain):
     lay_out(project, TWO_LIBRARIES, {
         "core.cpp": "namespace ns { int hidden(int x) { return x; } }",
@@ -34,6 +35,16 @@ def test_missing_export_is_named_demangled(project, toolchain):
     (finding,) = Report(project, "--toolchain", toolchain).findings
     assert (finding["code"], finding["image"]) == ("missing-export", "core")
     assert "ns::hidden(int)" in finding["name"] and finding["name"] in finding["message"]
+
+
+@MINGW
+def test_thread_local_static_is_one_per_dll(project):
+    lay_out(project, TWO_LIBRARIES, {
+        "slot.h": "inline int &slot() { static thread_local int value; return value; }",
+        "core.cpp": '#include "slot.h"\nint f() { return slot(); }',
+        "user.cpp": '#include "slot.h"\nint g() { return slot(); }',
+    })
+    Report(project, "--toolchain", "mingw").only("duplicate-state", "slot()::value", "core")
 
 
 @MINGW

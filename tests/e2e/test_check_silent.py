@@ -41,7 +41,7 @@ def test_copies_in_separate_programs_are_no_fault(project):
         library "util" { kind = "static", sources = "next.c" }
         executable "app" { sources = "app.c", deps = "util" }
         executable "other" { sources = "app.c", deps = "util" }
-    """, {"next.c": COUNTER["next.c"], "app.c": "int next(void); int main(void) { return next(); }"})
+    """, COUNTER | {"app.c": "int next(void); int main(void) { return next(); }"})
     assert Report(project).brief == []
 
 
