@@ -300,7 +300,7 @@ static bool read_link_line(Linker *linker, Imported *imported)
     EACH (word, words)
         follow_word(&line, word);
     if (image->kind == KIND_EXECUTABLE && linked_without_dead_code(import, imported))
-        image->allows_undefined = true;
+        vec_push(arena, &image->link_command, "-Wl,--warn-unresolved-symbols");
     return true;
 }
 
