@@ -1,5 +1,6 @@
 -- `has_header` and its kin: small programs put to the real compiler. The host caches each answer.
 local host = require "host"
+local words = require "words"
 
 local probes = {}
 
@@ -13,9 +14,8 @@ local VARIABLES = { c = "CFLAGS", cxx = "CXXFLAGS" }
 ---@param flag string?
 ---@return boolean
 local function succeeds(toolchain, language, step, text, flag)
-  local command = {}
-  for _, words in ipairs {
-    toolchain.programs[language] or { "false" },
+  local command = words.join(
+    toolchain.programs[language] or {},
     toolchain.compile.always,
     host.split(host.settings.CPPFLAGS or ""),
     host.split(host.settings[VARIABLES[language]] or ""),
@@ -23,10 +23,8 @@ local function succeeds(toolchain, language, step, text, flag)
     { flag },
     toolchain.probe[step],
     { FILES[language] },
-    host.split(step == "link" and host.settings.LDFLAGS or ""),
-  } do
-    table.move(words, 1, #words, #command + 1, command)
-  end
+    host.split(step == "link" and host.settings.LDFLAGS or "")
+  )
   return (host.probe(command, FILES[language], text))
 end
 

@@ -3,7 +3,9 @@ local host = require "host"
 local ordered = require "ordered"
 local report = require "report"
 local sandbox = require "sandbox"
+local toolkits = require "toolkits"
 local types = require "types"
+local words = require "words"
 
 --- lua/toolchains/common.lua describes every key.
 ---@class Toolchain
@@ -21,8 +23,12 @@ local types = require "types"
 local toolchains = {}
 
 local BUILT_IN = { "gcc", "clang", "mingw", "clang-cl", "macos", "aarch64-linux-gnu" }
-local CHOICES =
-  { os = "linux windows macos", format = "elf coff macho", compiler = "gcc clang clang-cl" }
+local CHOICES = {
+  extends = BUILT_IN,
+  os = { "linux", "windows", "macos" },
+  format = { "elf", "coff", "macho" },
+  compiler = { "gcc", "clang", "clang-cl" },
+}
 
 ---@param value any
 ---@return boolean
@@ -65,44 +71,22 @@ local function adapted(name, at)
   return toolchain
 end
 
---- Checks the user's table against the keys that toolchains have, making lists of lone strings.
----@param own table
+--- The type of a user's toolchain, or of a section of one: `known`'s keys, with values like its.
 ---@param known table
----@param at Declaration
-local function check_section(own, known, at)
-  for key, value in ordered.pairs(own) do
-    local model = known[key]
-    if model == nil then
-      report.error(
-        at,
-        tostring(key),
-        ("unknown toolchain field '%s'"):format(key),
-        report.suggest(tostring(key), ordered.keys(known))
-      )
-    elseif is_section(model) and is_section(value) then
-      check_section(value, known.always and overlay(known, model) or model, at)
-    elseif type(model) == "string" or is_section(model) then
-      local choices = CHOICES[key]
-      if
-        type(value) ~= type(model)
-        or is_section(model)
-        or choices and not (" " .. choices .. " "):find(" " .. value .. " ", 1, true)
-      then
-        report.error(
-          at,
-          key,
-          ("'%s' must be %s"):format(
-            key,
-            choices and "one of: " .. choices
-              or is_section(model) and "a table of fields"
-              or "a string"
-          )
-        )
-      end
-    else
-      own[key] = types.arguments.check(value, at, key)
+---@param outer? table a language's section may repeat the keys of the one around it
+---@return Type
+local function type_like(known, outer)
+  local fields = {}
+  for key, model in ordered.pairs(overlay(outer or {}, known)) do
+    local kind = types.arguments
+    if is_section(model) then
+      kind = known[key] and type_like(model, known.run and known)
+    elseif type(model) == "string" then
+      kind = CHOICES[key] and types.choice(CHOICES[key]) or types.line
     end
+    fields[#fields + 1] = kind and { name = key, type = kind } or nil
   end
+  return types.record("table", fields)
 end
 
 ---@param path string
@@ -115,7 +99,7 @@ local function from_file(path)
   elseif not is_section(own) then
     report.fatal(at, "a toolchain file must return a table", 'such as return { extends = "gcc" }')
   end
-  check_section(own, overlay(built_in "common", { extends = "" }), at)
+  own = type_like(overlay(built_in "common", { extends = "" })).check(own, at, "toolchain")
   if report.errors > 0 then
     host.stop()
   end
@@ -126,9 +110,7 @@ end
 ---@param command string[]
 ---@return { compiler: string, arch: string, os: string }?
 local function identify(command)
-  local question = { table.unpack(command) }
-  table.move({ "-dM", "-E", "-x", "c", "/dev/null" }, 1, 5, #question + 1, question)
-  local succeeded, macros = host.probe(question)
+  local succeeded, macros = host.probe(words.join(command, { "-dM", "-E", "-x", "c", "/dev/null" }))
   local function first_defined(candidates)
     for macro, answer in candidates:gmatch "(%S+)=(%S+)" do
       if macros:find("#define " .. macro .. " ", 1, true) then
@@ -178,7 +160,7 @@ function toolchains.load()
   if toolchain.arch == "" then
     toolchain.arch = (identify(toolchain.programs.c) or {}).arch or "unknown"
   end
-  if host.settings.CUDACXX and toolchain.programs.cuda then
+  if host.settings.CUDACXX and (toolchain.programs.cuda or {})[1] then
     toolchain.programs.cuda = host.split(host.settings.CUDACXX)
   end
   return toolchain
@@ -195,44 +177,6 @@ function toolchains.obstacle(toolchain, language)
   elseif not host.find_program(program) then
     return ("%s was not found"):format(program)
   end
-end
-
----@param list string[]
----@param more string[]
----@return string[]
-local function joined(list, more)
-  return table.move(more, 1, #more, #list + 1, { table.unpack(list) })
-end
-
---- nvcc knows where its headers and libraries are, and tells in a dry run.
----@param toolchain Toolchain
-local function locate_cuda(toolchain)
-  local _, plan =
-    host.probe(joined(toolchain.programs.cuda, { "--dryrun", "-x", "cu", "-E", "/dev/null" }))
-  local includes, folders = {}, {}
-  for folder in
-    (
-      (plan:match "#%$ INCLUDES=([^\n]*)" or "")
-      .. (plan:match "#%$ SYSTEM_INCLUDES=([^\n]*)" or "")
-    ):gmatch '"%-?I?(/[^"]*)"'
-  do
-    includes = joined(includes, { "-isystem", host.join(".", folder) })
-  end
-  for folder in (plan:match "#%$ LIBRARIES=([^\n]*)" or ""):gmatch '"%-L([^"]*)"' do
-    folders[#folders + 1] = not folder:find "/stubs$" and "-L" .. host.join(".", folder) or nil
-  end
-  toolchain.compile.beside_cuda = includes
-  -- From CUDA 13, nvcc hides kernels even where the rest is visible.
-  local unhide = "--device-entity-has-hidden-visibility"
-  if select(2, host.probe(joined(toolchain.programs.cuda, { "--help" }))):find(unhide, 1, true) then
-    toolchain.compile.cuda.visible = { unhide .. "=false" }
-  end
-  toolchain.link.cuda = joined(folders, toolchain.link.cuda)
-  local compiler = toolchain.programs.cxx
-  toolchain.compile.cuda.always = joined(
-    toolchain.compile.cuda.always,
-    { "-ccbin", compiler[#compiler]:find "^%-" and compiler[1] or compiler[#compiler] }
-  )
 end
 
 ---@param toolchain Toolchain
@@ -252,7 +196,7 @@ local function choose_linker(toolchain, linker)
       ("cannot link with %s: ld.%s was not found"):format(linker, linker)
     )
   else
-    toolchain.link.always = joined(flags, toolchain.link.always)
+    toolchain.link.always = words.join(flags, toolchain.link.always)
   end
 end
 
@@ -280,8 +224,10 @@ function toolchains.flatten(toolchain, used)
   for _, language in ipairs { "c", "cxx", "cuda", "hip" } do
     toolchain.missing[language] = toolchains.obstacle(toolchain, language)
   end
-  if used.cuda and not toolchain.missing.cuda then
-    locate_cuda(toolchain)
+  for language, locate in pairs(toolkits) do
+    if used[language] and not toolchain.missing[language] then
+      locate(toolchain)
+    end
   end
   if host.settings.linker then
     choose_linker(toolchain, host.settings.linker)

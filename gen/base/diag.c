@@ -13,6 +13,7 @@ static void add(Diags *diags, bool is_error, Place place, const char *format, va
     vec_push(diags->arena, &diags->list,
              (Diag){.is_error = is_error, .place = place, .message = message});
     diags->errors += is_error;
+    diags->warnings += !is_error;
 }
 
 bool diag_error(Diags *diags, Place place, const char *format, ...)

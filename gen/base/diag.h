@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     VEC(Diag) list;
-    size_t errors; // how many there have been, printed or not
+    size_t errors, warnings; // how many there have been, printed or not
 } Diags;
 
 // Always returns false, for `return diag_error(...)`.

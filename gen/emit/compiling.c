@@ -1,9 +1,12 @@
 #include "emit/compiling.h"
 
 #include "base/path.h"
+#include "model/declaration.h"
 
 // Linux refuses a single argument, as the shell's whole command is, of 128 KiB.
 enum { LONGEST_FLAGS = 96 * 1024 };
+
+static const char UNTRACKABLE[] = ";&'\"*?<>^`";
 
 static size_t length_of(Strings words)
 {
@@ -97,10 +100,21 @@ static void write_headers_ready(const Writer *writer, const Part *part)
     ninja_edge(writer->out, &edge);
 }
 
+static void warn_of_untracked(const Writer *writer, const Target *target, const char *path)
+{
+    Diags *diags = writer->batch->diags;
+    declaration_warning(diags, declaration_of_target(target), NULL,
+                        "sources will be compiled on every build: Ninja cannot read the name '%s' "
+                        "in a dependency file",
+                        path);
+    diag_help(diags, "rename it without any of %s", UNTRACKABLE);
+}
+
 static void write_objects(const Writer *writer, const Image *image, bool *rule_written)
 {
     const Compile *compile = NULL;
     Edge edge = {0};
+    bool warned = false;
     EACH_REF (source, image->sources) {
         if (!source->compile)
             continue;
@@ -115,6 +129,8 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
         }
         edge.outputs = STRINGS(source->object);
         edge.inputs = STRINGS(writer_source(writer, source->path));
+        if (!warned && (warned = strpbrk(edge.inputs.items[0], UNTRACKABLE)))
+            warn_of_untracked(writer, image->target, edge.inputs.items[0]);
         ninja_edge(writer->out, &edge);
         output_drain(writer->file);
     }

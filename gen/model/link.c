@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     bool languages[LANGUAGE_COUNT];
     bool prebuilt;
-    const Target *rdc; // a target whose device code is still to be linked
+    const Compile *rdc; // of a source whose device code is still to be linked
 } Contents;
 
 static void add(const Line *line, const char *key, const char *value)
@@ -41,7 +41,7 @@ static void survey(const Spec *spec, const Image *image, Contents *contents)
     EACH_REF (source, image->sources) {
         contents->prebuilt |= !source->compile;
         if (source->compile && source->compile->language == LANGUAGE_CUDA && image->target->rdc)
-            contents->rdc = image->target;
+            contents->rdc = source->compile;
         if (source->compile)
             contents->languages[source->compile->language] = true;
     }
@@ -259,12 +259,20 @@ static void add_mode(const Line *line, const Image *image, bool loose, bool load
     }
 }
 
-static void plan_device_link(Arena *arena, const Spec *spec, const Image *image, const Target *rdc)
+// It must name the GPUs that the sources were compiled for, however the manifest chose them.
+static void plan_device_link(Arena *arena, const Spec *spec, const Image *image, const Compile *rdc)
 {
+    Strings choosers = STRINGS("-arch", "-code", "-gencode", "--gpu-architecture", "--gpu-code",
+                               "--generate-code");
     Line line = {.arena = arena, .spec = spec, .words = &spec_image(spec, image)->device_link};
-    add_words(&line, toolchain_compiler(&spec->toolchain, LANGUAGE_CUDA));
+    add_words(&line, rdc->compiler);
     add_words(&line, toolchain_compile_words(&spec->toolchain, LANGUAGE_CUDA, "always"));
-    add_words(&line, spec_target(spec, rdc)->architectures[LANGUAGE_CUDA]);
+    bool is_value = false;
+    EACH (flag, rdc->flags) {
+        if (is_value || strings_contain(choosers, text_slice(arena, flag, strcspn(flag, "="))))
+            vec_push(arena, line.words, flag);
+        is_value = strings_contain(choosers, flag);
+    }
     add(&line, "link.device", NULL);
 }
 

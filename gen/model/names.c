@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "model/declaration.h"
+#include "model/layout.h"
 
 // Searching every name for each of very many mistakes would be quadratic.
 enum { MOST_SUGGESTIONS = 200 };
@@ -72,6 +73,9 @@ static void declare(Namer *namer, Map *names, void *thing, Declaration declarati
         diag_help(namer->diags, "libraries, parts, modules and executables share one set of names");
         return;
     }
+    if (strings_contain(STRINGS(LAYOUT_NINJA, LAYOUT_COMPILE_COMMANDS), declaration.name))
+        diag_error(namer->diags, declaration.place,
+                   "the name '%s' is taken by a file in the build folder", declaration.name);
     map_put(namer->arena, names, declaration.name, thing);
     claim_api(namer, declaration, api);
 }

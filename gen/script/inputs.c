@@ -42,7 +42,6 @@ static void add_sources(const Gatherer *gatherer)
     Diags *diags = gatherer->scope->interpreter->diags;
     Files files = included_files(gatherer, "sources");
     vec_reserve(gatherer->arena, &gatherer->declared->inputs, files.count);
-    const char *last_warned = NULL;
     EACH_REF (file, files) {
         Input input = {.path = file->path, .name = file->name, .generated = file->product != NULL};
         if (language_of(file->path, &input.language)) {
@@ -52,14 +51,6 @@ static void add_sources(const Gatherer *gatherer)
                               "'%s' is not C, C++, CUDA, HIP or assembly, to judge by its name",
                               file->name);
             diag_help(diags, "objects and archives go in `objects`, and libraries in `links`");
-        }
-        if (!last_warned && strpbrk(file->path, ";&'\"*?<>^`")) {
-            last_warned = file->path;
-            declaration_warning(diags, gatherer->scope->declaration, file->written,
-                                "'%s' will be compiled on every build: Ninja cannot read its name "
-                                "in a dependency file",
-                                file->path);
-            diag_help(diags, "rename it without any of ; & ' \" * ? < > ^ `");
         }
     }
 }

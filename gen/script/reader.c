@@ -1,6 +1,7 @@
 #include "script/reader.h"
 
 #include "base/path.h"
+#include "base/terminal.h"
 #include "model/language.h"
 #include "model/layout.h"
 #include "script/table.h"
@@ -89,9 +90,14 @@ static void read_generator(Reader *reader)
     vec_push(arena, &reader->spec->generators, generator);
 }
 
-static void read_target(Reader *reader)
+static void read_targets(Reader *reader)
 {
-    targets_read(reader->interpreter, &reader->products, reader->spec);
+    Progress progress = progress_start("Finding sources");
+    for (Cursor item = table_items(reader->lua, "targets"); table_next(&item);) {
+        progress_update(&progress, (size_t)item.index, lua_rawlen(reader->lua, item.list));
+        targets_read(reader->interpreter, &reader->products, reader->spec);
+    }
+    progress_finish(&progress);
 }
 
 static void read_test(Reader *reader)
@@ -190,7 +196,7 @@ Spec *reader_read(Interpreter *interpreter)
     read_each(&reader, "configured", read_configured_file);
     read_each(&reader, "generators", read_generator);
     read_project(&reader);
-    read_each(&reader, "targets", read_target);
+    read_targets(&reader);
     read_each(&reader, "tests", read_test);
     read_each(&reader, "suppressions", read_suppression);
     read_toolchain(&reader);

@@ -1,7 +1,20 @@
 local host = require "host"
 local programs = require "programs"
+local words = require "words"
 
-local TARGET = "--target=x86_64-pc-windows-msvc"
+-- Leaves out what would call the runtime: stack checks, type information and locks on statics.
+local WITHOUT_RUNTIME = { "/GS-", "/Gs1000000000", "/GR-", "/Zc:threadSafeInit-", "/Zl" }
+
+---@param flag string
+---@param folders string separated by semicolons
+---@return string[]
+local function prefixed(flag, folders)
+  local flags = {}
+  for folder in folders:gmatch "[^;]+" do
+    table.insert(flags, flag .. folder)
+  end
+  return flags
+end
 
 ---@type Toolchain
 return {
@@ -20,7 +33,7 @@ return {
     object = { ".obj" },
   },
   compile = {
-    always = { TARGET, "/nologo", "/EHsc", "/MD" },
+    always = { "--target=x86_64-pc-windows-msvc", "/nologo" },
     depend = { "/clang:-MD", "/clang:-MF{depfile}" },
     -- After `--`, a path that starts with a slash is not taken for a flag.
     run = { "/Fo{out}", "/c", "--", "{in}" },
@@ -57,22 +70,14 @@ return {
   -- An SDK announces itself as Microsoft's own tools expect, through INCLUDE and LIB.
   adapt = function(toolchain)
     local includes, libraries = host.getenv "INCLUDE", host.getenv "LIB"
-    local compile, link =
-      { TARGET, "/nologo", "/GS-", "/GR-", "/Gs1000000000", "/Zc:threadSafeInit-", "/Zl" },
-      { "/nodefaultlib" }
+    local compile, link = toolchain.compile, toolchain.link
     if includes and libraries then
-      compile, link = { table.unpack(toolchain.compile.always) }, {}
-      for folder in includes:gmatch "[^;]+" do
-        table.insert(compile, "/imsvc" .. folder)
-      end
-      for folder in libraries:gmatch "[^;]+" do
-        table.insert(link, "/libpath:" .. folder)
-      end
+      compile.always = words.join(compile.always, { "/EHsc", "/MD" }, prefixed("/imsvc", includes))
+      link.always = words.join(link.always, prefixed("/libpath:", libraries))
     else
+      compile.always = words.join(compile.always, WITHOUT_RUNTIME)
+      link.always = words.join(link.always, { "/nodefaultlib" })
       toolchain.startup = "templates/startup.c"
     end
-    toolchain.compile.always = compile
-    toolchain.link.always =
-      table.move(toolchain.link.always, 1, #toolchain.link.always, #link + 1, link)
   end,
 }

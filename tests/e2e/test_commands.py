@@ -125,3 +125,10 @@ def test_folder_of_another_build_is_refused(project, tmp_path):
 def test_commands_work_from_inside_the_build_folder(project):
     project.write(GPU).cleave("gen")
     assert "1 passed" in project.cleave("test", "-C", "build").stdout
+
+
+def test_strict_links_nothing_while_there_is_a_warning(project):
+    project.write(GPU).edit("cleave.lua", 'test "runs"', 'suppress { code = "missing-export" }--')
+    assert "warning[stale-suppression]" in project.cleave("build", "--strict", status=1).stdout
+    assert not (project / "build/bin/app").exists()
+    project.cleave("run", "app")

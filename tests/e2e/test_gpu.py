@@ -1,5 +1,7 @@
 """CUDA and HIP sources build, link and run their host code. No test needs a GPU."""
 
+import json
+
 from harness import needs
 
 
@@ -19,7 +21,7 @@ def test_device_link_reaches_into_a_static_library(project):
         """,
             "app.cpp": "int version(); int main() { return version() < 9000; }",
             "cleave.lua": """
-            project { name = "p", cuda_archs = "80-real", std = { cxx = "gnu++17" },
+            project { name = "p", cudaflags = { "-arch", "sm_80" }, std = { cxx = "gnu++17" },
                       flags = "-Wall" }
             library "maths" { kind = "static", sources = "scale.cu", rdc = true }
             library "gpu" { sources = { "kernel.cu", "host.cpp" }, rdc = true, parts = {
@@ -54,6 +56,20 @@ def test_hip(project):
     )
     project.cleave("run", "app", status=2)
     assert b"gfx906" in (project / "build/lib/libgpu.so").read_bytes()
+
+
+@needs("nvcc")
+def test_architectures(project):
+    manifest = """project { name = "p", cuda_archs = { 75, "sm_80", "86-real", "90-virtual" } }
+        library "x" { sources = "a.cu" }"""
+    project.write({"a.cu": "", "cleave.lua": manifest}).cleave("gen")
+    (entry,) = json.loads((project / "build/compile_commands.json").read_text())
+    assert [flag.split("arch=")[1] for flag in entry["arguments"] if "-gencode" in flag] == [
+        "compute_75,code=[sm_75,compute_75]",
+        "compute_80,code=[sm_80,compute_80]",
+        "compute_86,code=sm_86",
+        "compute_90,code=compute_90",
+    ]
 
 
 def test_unknown_architecture(project):

@@ -169,6 +169,7 @@ def test_empty_part_is_a_warning(project):
         }
     )
     assert "cleave.lua:3: warning: part 'gpu' is empty" in project.cleave("build").stderr
+    project.cleave("gen", "--strict", status=1)
     assert (project / "build/include/gpu_export.h").exists()
     assert not list((project / "build/lib").glob("libgpu*"))
 

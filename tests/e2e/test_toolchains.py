@@ -144,7 +144,7 @@ def test_own_toolchain_file(project):
     assert " -Og " in (project / "build/build.ninja").read_text()
     project.edit("mine.lua", "debug", "debgu")
     report = project.cleave("build", status=2).stderr
-    assert report.startswith("mine.lua:1: error: unknown toolchain field") and "'debug'" in report
+    assert report.startswith("mine.lua:1: error: unknown field 'debgu'") and "'debug'" in report
 
 
 def test_missing_compiler_is_reported_at_the_target(project):

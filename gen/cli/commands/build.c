@@ -1,23 +1,4 @@
-#include "check/check.h"
-#include "cli/verdict.h"
-#include "cli/workspace.h"
-
-// Ninja's own check lets warnings through, so this one comes first.
-static Status check_strictly(Workspace *workspace)
-{
-    Invocation *invocation = workspace->invocation;
-    Model *model = workspace->model;
-    Status status = workspace_compile(workspace, model->images);
-    if (status != STATUS_OK)
-        return status;
-    const Graph *graph =
-        graph_load(invocation->arena, model, model->images, GRAPH_FOR_CHECKS, invocation->diags);
-    Findings findings = {.arena = invocation->arena};
-    if (!graph ||
-        !check_run(graph, (CheckOptions){.jobs = workspace->jobs}, &findings, invocation->diags))
-        return STATUS_TROUBLE;
-    return verdict_deliver(invocation, &findings, NULL);
-}
+#include "cli/strict.h"
 
 static Status run(Invocation *invocation)
 {
@@ -25,8 +6,7 @@ static Status run(Invocation *invocation)
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
     workspace.shows_progress_on_output = true;
-    Status status = flag_given(invocation, &flag_strict) ? check_strictly(&workspace) : STATUS_OK;
-    return status == STATUS_OK ? workspace_build(&workspace, invocation->operands) : status;
+    return strict_build(&workspace, invocation->operands);
 }
 
 const Command command_build = {

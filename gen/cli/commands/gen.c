@@ -1,4 +1,5 @@
 #include "cli/generation.h"
+#include "cli/verdict.h"
 #include "cli/workspace.h"
 
 static Status run(Invocation *invocation)
@@ -10,7 +11,8 @@ static Status run(Invocation *invocation)
     Buffer summary = {.arena = invocation->arena};
     generation_summarize(&summary, spec);
     command_print(&summary);
-    return STATUS_OK;
+    return flag_given(invocation, &flag_strict) && invocation->diags->warnings ? STATUS_FAILED
+                                                                               : STATUS_OK;
 }
 
 const Command command_gen = {
@@ -22,6 +24,7 @@ const Command command_gen = {
         "image's number of sources.\n\n"
         "The build folder remembers its flags, and CC, CXX, CUDACXX, CFLAGS, CXXFLAGS,\n"
         "CPPFLAGS and LDFLAGS from the first run. Other commands generate when needed.",
+    .flags = FLAGS(&flag_strict),
     .uses_build_folder = true,
     .rank = 20,
     .run = run,

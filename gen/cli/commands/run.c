@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "cli/workspace.h"
+#include "cli/strict.h"
 
 static const Image *find_program(const Model *model, const char *name, Diags *diags)
 {
@@ -30,7 +30,7 @@ static Status run(Invocation *invocation)
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
     const Image *program = find_program(workspace.model, operands.items[0], invocation->diags);
-    Status status = program ? workspace_build(&workspace, (Strings){0}) : STATUS_TROUBLE;
+    Status status = program ? strict_build(&workspace, (Strings){0}) : STATUS_TROUBLE;
     if (status != STATUS_OK)
         return status;
 
@@ -52,6 +52,7 @@ const Command command_run = {
         "Builds everything, then runs the executable in the current folder, through wine\n"
         "or qemu if the toolchain needs that. Exits as the program does. Standard output\n"
         "is the program's alone.",
+    .flags = FLAGS(&flag_strict),
     .uses_build_folder = true,
     .rank = 40,
     .run = run,

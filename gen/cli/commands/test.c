@@ -1,6 +1,6 @@
 #include "base/parallel.h"
 #include "base/terminal.h"
-#include "cli/workspace.h"
+#include "cli/strict.h"
 
 typedef struct {
     const Test *test;
@@ -74,7 +74,7 @@ static Status run(Invocation *invocation)
     if (!workspace_open(invocation, &workspace) ||
         !check_names(workspace.model, invocation->operands, invocation->diags))
         return STATUS_TROUBLE;
-    Status status = workspace_build(&workspace, (Strings){0});
+    Status status = strict_build(&workspace, (Strings){0});
     if (status != STATUS_OK)
         return status;
 
@@ -98,6 +98,7 @@ const Command command_test = {
         "Builds everything, then runs the manifest's tests, or the named ones, each in its\n"
         "manifest's folder. A test passes by exiting 0; the output of one that fails is\n"
         "shown. Tests run one at a time, unless -j says otherwise.",
+    .flags = FLAGS(&flag_strict),
     .uses_build_folder = true,
     .rank = 50,
     .run = run,
