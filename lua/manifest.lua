@@ -179,14 +179,14 @@ local function take_fields(at, value)
   return calls[at.call](fields, at)
 end
 
----@type table<string, fun(at: Declaration, argument: any): any>
+---@type table<string, fun(at: Declaration, ...: any): any>
 local forms = { table = take_fields }
 
 function forms.string(at, argument)
   return calls[at.call](types.line.check(argument, at, at.call) or host.stop(), at)
 end
 
-function forms.named(at, name)
+function forms.named(at, name, fields)
   if type(name) ~= "string" then
     report.fatal(
       at,
@@ -196,10 +196,12 @@ function forms.named(at, name)
   end
   at.name = types.name.check(name, at, "name")
   table.insert(openings, at)
-  return function(value)
+  local function complete(value)
     at.completed = true
     return at.name and take_fields(at, value) or false
   end
+  -- library(name, {...}) is the natural way to write it in a loop.
+  return fields == nil and complete or complete(fields)
 end
 
 local function check_whole(root)
@@ -226,8 +228,8 @@ local manifest = {}
 function manifest.run(root)
   toolchain = toolchains.load()
   for _, call in ipairs(schema.calls) do
-    sandbox.globals[call.name] = function(argument)
-      return forms[call.form](report.here(call.name), argument)
+    sandbox.globals[call.name] = function(...)
+      return forms[call.form](report.here(call.name), ...)
     end
   end
   sandbox.globals.target = {

@@ -9,6 +9,7 @@
 #include "emit/compile_commands.h"
 #include "emit/export_header.h"
 #include "model/layout.h"
+#include "model/naming.h"
 #include "model/store.h"
 #include "script/script.h"
 
@@ -75,15 +76,27 @@ static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
     build_file_write(batch, spec, stamp->inputs, stamp->cleave);
 }
 
-// A header whose library is gone must not go on compiling.
-static void remove_leftovers(Arena *arena, const BuildFolder *folder, Watches before, Strings now)
+static Strings files_of(Arena *arena, const BuildFolder *folder, const Stamp *stamp)
 {
-    Map current = {0};
-    EACH (path, now)
-        map_add(arena, &current, path);
-    EACH (output, before)
-        if (!map_get(&current, output.path) && path_below(folder->build_dir, output.path))
-            unlink(output.path);
+    Strings files = {0};
+    EACH (output, stamp->outputs)
+        vec_push(arena, &files, output.path);
+    EACH (product, stamp->products)
+        vec_push(arena, &files, path_join(arena, folder->build_dir, product));
+    return files;
+}
+
+// Once a library is gone or renamed, its header must not go on compiling, nor -l find its old file.
+static void remove_leftovers(Arena *arena, const BuildFolder *folder, const Stamp *before,
+                             const Stamp *now)
+{
+    Strings old = files_of(arena, folder, before), current = files_of(arena, folder, now);
+    Map kept = {0};
+    EACH (path, current)
+        map_add(arena, &kept, path);
+    EACH (path, old)
+        if (!map_get(&kept, path) && path_below(folder->build_dir, path))
+            unlink(path);
 }
 
 static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spec, Stamp *stamp,
@@ -99,9 +112,13 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
         unlink(stamp_path);
     if (!batch_commit(&batch))
         return false;
-    remove_leftovers(arena, folder, previous.outputs, batch.paths);
     EACH (path, batch.paths)
         vec_push(arena, &stamp->outputs, (Watch){path, file_stamp(path)});
+    EACH (target, spec->model->targets) {
+        Strings files = naming_files(arena, spec, target);
+        vec_append(arena, &stamp->products, files);
+    }
+    remove_leftovers(arena, folder, &previous, stamp);
     return stamp_write(arena, stamp_path, stamp, diags);
 }
 

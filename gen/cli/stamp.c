@@ -20,6 +20,8 @@ static void code_stamp(Codec *codec, Stamp *stamp)
     codec_text(codec, &stamp->cleave);
     code_watches(codec, &stamp->inputs);
     code_watches(codec, &stamp->outputs);
+    codec_strings(codec, &stamp->products);
+    codec->failed |= strings_contain(stamp->products, NULL);
 }
 
 bool stamp_read(Arena *arena, const char *path, Stamp *stamp)

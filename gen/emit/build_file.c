@@ -8,6 +8,7 @@
 #include "emit/compiling.h"
 #include "emit/facades.h"
 #include "emit/linking.h"
+#include "model/naming.h"
 
 #define EVERYTHING LAYOUT_PRIVATE "/all"
 
@@ -36,11 +37,7 @@ static void write_rules(const Writer *writer, const char *cleave)
 static void write_names(const Writer *writer, const Target *target)
 {
     const TargetSpec *declared = spec_target(writer->spec, target);
-    Strings files = {0};
-    EACH (image, target->images)
-        vec_push(writer->scratch, &files, image->file);
-    EACH_REF (facade, declared->facades)
-        vec_push(writer->scratch, &files, facade->file);
+    Strings files = naming_files(writer->scratch, writer->spec, target);
     EACH (generator, declared->generators)
         vec_push(writer->scratch, &files, writer_generated(writer, generator->outputs.items[0]));
     ninja_edge(writer->out,

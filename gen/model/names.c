@@ -105,6 +105,15 @@ static void suggest(const Namer *namer, const char *typed, bool libraries)
 
 static void resolve_deps(Namer *namer, Usage *usage, Declaration user)
 {
+    EACH (name, usage->links) {
+        bool is_ours =
+            map_get(&namer->spec->named_targets, name) || map_get(&namer->spec->named_parts, name);
+        if (is_ours && !text_equal(name, user.name)) {
+            declaration_warning(namer->diags, user, name,
+                                "`links` looks for '%s' on the system, not in this project", name);
+            diag_help(namer->diags, "the project's own libraries go in `deps`");
+        }
+    }
     EACH (name, usage->dep_names) {
         Part *part = map_get(&namer->spec->named_parts, name);
         Target *target = part ? part->target : map_get(&namer->spec->named_targets, name);

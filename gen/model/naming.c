@@ -147,32 +147,45 @@ void naming_target(Arena *arena, const Spec *spec, Target *target)
         namer.declared->link_file = target->images.items[0]->file;
 }
 
-static bool claim_file(Arena *arena, Map *owners, const char *file, Target *target, Diags *diags)
+Strings naming_files(Arena *arena, const Spec *spec, const Target *target)
 {
-    const Target *first = file ? map_get(owners, file) : NULL;
-    if (!first) {
-        if (file)
-            map_put(arena, owners, file, target);
-        return true;
+    Strings files = {0};
+    EACH (image, target->images) {
+        vec_push(arena, &files, image->file);
+        if (spec_image(spec, image)->import_library)
+            vec_push(arena, &files, spec_image(spec, image)->import_library);
     }
-    declaration_error(diags, declaration_of_target(target), "output_name",
-                      "'%s' and '%s' would both write %s", first->name, target->name, file);
-    diag_note(diags, "'%s' is declared at %s:%u", first->name, first->place.file,
-              first->place.line);
-    return false;
+    EACH_REF (facade, spec_target(spec, target)->facades) {
+        vec_push(arena, &files, facade->file);
+        if (facade->import_library)
+            vec_push(arena, &files, facade->import_library);
+    }
+    return files;
+}
+
+static void report_collision(const Target *first, const Target *second, const char *file,
+                             Diags *diags)
+{
+    const char *other =
+        first == second ? "one of its parts" : text_format(diags->arena, "'%s'", first->name);
+    declaration_error(diags, declaration_of_target(second), "output_name",
+                      "'%s' and %s would both write %s", second->name, other, file);
+    if (first != second)
+        diag_note(diags, "%s is declared at %s:%u", other, first->place.file, first->place.line);
 }
 
 void naming_check_collisions(Arena *arena, const Spec *spec, Diags *diags)
 {
     Map owners = {0};
     EACH (target, spec->model->targets) {
-        bool unique = true;
-        EACH (image, target->images)
-            unique =
-                unique && claim_file(arena, &owners, image->file, target, diags) &&
-                claim_file(arena, &owners, spec_image(spec, image)->import_library, target, diags);
-        EACH_REF (facade, spec_target(spec, target)->facades)
-            unique = unique && claim_file(arena, &owners, facade->file, target, diags) &&
-                     claim_file(arena, &owners, facade->import_library, target, diags);
+        Strings files = naming_files(arena, spec, target);
+        EACH (file, files) {
+            const Target *first = map_get(&owners, file);
+            if (first) {
+                report_collision(first, target, file, diags);
+                break;
+            }
+            map_put(arena, &owners, file, target);
+        }
     }
 }

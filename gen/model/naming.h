@@ -6,6 +6,9 @@
 // Gives the target's images their files, and a shared library its facades.
 void naming_target(Arena *arena, const Spec *spec, Target *target);
 
+// Every file that the target builds in bin/ and lib/.
+Strings naming_files(Arena *arena, const Spec *spec, const Target *target);
+
 // Reports each file that two targets would both write.
 void naming_check_collisions(Arena *arena, const Spec *spec, Diags *diags);
 

@@ -37,6 +37,8 @@ static const char *read_include_dir(const Scope *scope, const char *written)
 static const char *read_link(const Scope *scope, const char *written)
 {
     Interpreter *interpreter = scope->interpreter;
+    if (written[0] == ':') // as the linker's -l:FILE spells it
+        return written + 1;
     bool is_path =
         written[0] != '-' && (strchr(written, '/') ||
                               (strchr(written, '.') && file_exists(files_resolve(scope, written))));

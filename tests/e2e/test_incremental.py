@@ -119,6 +119,12 @@ def test_header_of_a_removed_part_goes(built):
     assert not (built / "build/include/gpu_kernels_export.h").exists()
 
 
+def test_files_of_a_library_that_changed_kind_go(built):
+    built.edit("cleave.lua", "split = split,", 'kind = "static",')
+    built.cleave("run", "app")
+    assert [path.name for path in (built / "build/lib").iterdir()] == ["libgpu.a"]
+
+
 def test_failed_gen_leaves_the_last_build_usable(built):
     before = snapshot(built / "build")
     built.cleave("gen", "-Dsplit=OFF", "-Dtypo=1", status=2)

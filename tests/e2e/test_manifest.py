@@ -212,7 +212,7 @@ def test_file_names(project):
             "a.c": MAIN,
             "cleave.lua": PROJECT
             + """
-        library "a" { sources = "a.c" }
+        library("a", { sources = "a.c", links = ":libm.so.6" })
         library "b" { sources = "a.c", soversion = false }
         library "c" { sources = "a.c", soversion = 7, output_name = "sea" }
         library "d" { sources = "a.c", kind = "static" }

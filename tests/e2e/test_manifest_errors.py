@@ -99,6 +99,7 @@ MISTAKES = {
     "output outside": ('generate { outputs = "../t.h", command = "a" }', 2, ["climb out"]),
     "test": (LIBRARY + 'test "t" { run = "core" }', 3, ["not an executable"]),
     "required field": ("option { default = true }", 2, ["needs the field 'name'"]),
+    "name of a file": ('library "build.ninja" { sources = "src/a.c" }', 2, ["taken by a file"]),
     "no table": ('library "x"', 2, ["no table of fields"]),
     "no name": ('library { name = "x" }', 2, ["takes a name first"]),
     "name": ('library "a/b" { sources = "src/a.c" }', 2, ["'name' must be"]),
