@@ -23,22 +23,18 @@ static SourceList users_of(Arena *arena, const Definition *definition)
 static void read_declarations(Index *index, const Findings *findings)
 {
     SourceList sources = {0};
-    bool has_wrong_macro = false;
     EACH (finding, findings->list) {
         if (!is_about_macros(finding))
             continue;
         vec_push(index->arena, &sources, finding->definition->unit->source);
-        has_wrong_macro |= finding->code == CODE_WRONG_API_MACRO;
         if (finding->code == CODE_MISSING_IMPORT) {
             SourceList users = users_of(index->arena, finding->definition);
             vec_append(index->arena, &sources, users);
         }
     }
     // In the order of the check, so that its cached digests serve again.
-    if (has_wrong_macro || index->survey->model->cache_dir) {
-        index_read_public(index);
-        index_read_marked(index);
-    }
+    index_read_public(index);
+    index_read_marked(index);
     index_read_included(index, sources);
     index_read_sources(index, sources);
 }
@@ -67,6 +63,50 @@ static bool is_being_marked(const Draft *draft, const Declaration *type)
     return false;
 }
 
+// The target that lists the declaration's file as a public header, or NULL.
+static const Target *publisher(const Draft *draft, const Declaration *declaration)
+{
+    EACH (target, draft->graph->model->targets)
+        if (strings_contain(target->headers, draft_short_path(draft, declaration->file)))
+            return target;
+    return NULL;
+}
+
+static bool is_imported(const Draft *draft, const Declaration *declaration)
+{
+    EACH (symbol, declaration->symbols) {
+        const Name *name = graph_find(draft->graph, symbol);
+        if (name && name->imports)
+            return true;
+    }
+    return false;
+}
+
+// A public class that is used as a whole, in a project that marks classes and never their members.
+static bool lacks_customary_macro(const Draft *draft, const Declaration *type)
+{
+    size_t imported = 0;
+    EACH (member, type->members)
+        imported += member->kind != DECLARED_CLASS && is_imported(draft, member);
+    if (imported < 2 || !publisher(draft, type))
+        return false;
+    bool is_custom = false;
+    EACH (other, draft->index->declarations) {
+        if (other->mark.macro && other->owner && other->kind != DECLARED_CLASS)
+            return false;
+        is_custom |= other->mark.macro && other->kind == DECLARED_CLASS;
+    }
+    return is_custom;
+}
+
+// Users cannot name a private member, so a macro on it would puzzle them.
+static bool is_better_on_class(Draft *draft, const Declaration *member)
+{
+    return member->owner && !member->mark.macro && !member->sets_visibility &&
+           (member->is_private || !marking_has_room(draft, member) ||
+            lacks_customary_macro(draft, member->owner));
+}
+
 static bool mark(Draft *draft, const Declaration *declaration)
 {
     const Declaration *owner = declaration->owner;
@@ -74,10 +114,7 @@ static bool mark(Draft *draft, const Declaration *declaration)
         return marking_class(draft, declaration);
     if (owner && (owner->mark.macro || is_being_marked(draft, owner)))
         return marking_class(draft, owner);
-    // Users cannot name a private member, so a macro on it would puzzle them. They get the class.
-    if (owner && !declaration->mark.macro && !declaration->sets_visibility &&
-        (declaration->is_private || !marking_has_room(draft, declaration)) &&
-        attempt(draft, marking_class, owner))
+    if (is_better_on_class(draft, declaration) && attempt(draft, marking_class, owner))
         return true;
     return marking_declaration(draft, declaration);
 }
@@ -158,13 +195,12 @@ static bool add_export(Draft *draft, Declarations seen)
     return true;
 }
 
-static bool is_in_anothers_header(const Draft *draft, const Declaration *declaration)
+// Whether the class is one library's to export, so that its type information can be one.
+static bool can_unify(const Draft *draft, const Declaration *type)
 {
-    const Model *model = draft->graph->model;
-    EACH (target, model->targets)
-        if (strings_contain(target->headers, draft_short_path(draft, declaration->file)))
-            return target != draft->source->part->target;
-    return false;
+    const Target *owner = publisher(draft, type);
+    return !type->is_template && draft->definition->node->image->kind == KIND_SHARED &&
+           (!owner || owner == draft->source->part->target);
 }
 
 static bool can_be_exported(Draft *draft)
@@ -192,9 +228,7 @@ static bool draft_repair(Draft *draft)
     EACH (declaration, found)
         if (index_sees(draft->index, draft->source, declaration->file))
             vec_push(draft->arena, &seen, declaration);
-    if (code == CODE_SPLIT_TYPE_IDENTITY &&
-        (!seen.count || seen.items[0]->is_template || is_in_anothers_header(draft, seen.items[0]) ||
-         draft->definition->node->image->kind != KIND_SHARED))
+    if (code == CODE_SPLIT_TYPE_IDENTITY && (!seen.count || !can_unify(draft, seen.items[0])))
         return false;
     if (found.count ? found.items[0]->is_template : strchr(draft->finding->name, '<') != NULL)
         return instantiation_mark(draft);
@@ -246,14 +280,13 @@ static Repair repair(Draft draft, Finding *finding)
     return result;
 }
 
-static bool needs_class(const Index *index, const Finding *finding)
+static bool needs_class(Draft *draft, const Finding *finding)
 {
-    Declarations found =
-        is_about_macros(finding) ? index_find(index, finding->symbol) : (Declarations){0};
+    if (!draft->index || !is_about_macros(finding))
+        return false;
+    Declarations found = index_find(draft->index, finding->symbol);
     EACH (declaration, found)
-        if (declaration->kind == DECLARED_CLASS ||
-            (declaration->owner && !declaration->mark.macro &&
-             (declaration->is_private || declaration->is_generated)))
+        if (declaration->kind == DECLARED_CLASS || is_better_on_class(draft, declaration))
             return true;
     return false;
 }
@@ -283,10 +316,10 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
     }
     // Classes go first, so that no member gets a macro that its class is about to.
     EACH (finding, findings->list)
-        if (needs_class(draft.index, finding))
+        if (needs_class(&draft, finding))
             vec_push(arena, &repairs->repairs, repair(draft, finding));
     EACH (finding, findings->list)
-        if (!needs_class(draft.index, finding))
+        if (!needs_class(&draft, finding))
             vec_push(arena, &repairs->repairs, repair(draft, finding));
     vec_sort(&repairs->changes, by_place);
     return true;

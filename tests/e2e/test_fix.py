@@ -276,6 +276,26 @@ def test_a_projects_own_header_is_found(project, definition, repaired_line):
     assert (project / "lib/lib.h").read_text() == f'#include "demo/api.h"\n{repaired_line}\n'
 
 
+@pytest.mark.parametrize(
+    "neighbour, expected",
+    [
+        ("struct LIB_API T {};", "struct LIB_API S { int f(); int g(); };"),
+        ("struct T { LIB_API T(); };", "struct S { LIB_API int f(); LIB_API int g(); };"),
+    ],
+)
+def test_a_public_class_is_marked_as_the_projects_others_are(project, neighbour, expected):
+    project.write(
+        {
+            "cleave.lua": MANIFEST.replace("public", 'headers = "lib/lib.h", public'),
+            "lib/lib.h": INCLUDE + neighbour + "struct S { int f(); int g(); };",
+            "lib/lib.cpp": '#include "lib.h"\n' + S_F + "int S::g() { return 1; }",
+            "main.cpp": '#include "lib.h"\nint main() { return S().f() - S().g(); }',
+        }
+    )
+    project.cleave("fix")
+    assert (project / "lib/lib.h").read_text() == INCLUDE + neighbour + expected
+
+
 def two_parts(project, header, low, high):
     return project.write(
         {

@@ -80,6 +80,12 @@ static void announce(const Invocation *invocation, Buffer *text)
         fputs(buffer_text(text), stderr);
 }
 
+// CMake's objects are read as they are, and the findings say which are stale.
+static Status compile(Workspace *workspace)
+{
+    return workspace->is_cmake ? STATUS_OK : workspace_compile(workspace, workspace->model->images);
+}
+
 // Writes the round's edits and compiles them. They are taken back if they break a sound build.
 static Status apply(Workspace *workspace, const Repairs *repairs, Status *compiled)
 {
@@ -87,7 +93,7 @@ static Status apply(Workspace *workspace, const Repairs *repairs, Status *compil
     if (!patch_write(&repairs->patch, invocation->diags))
         return STATUS_TROUBLE;
     Status before = *compiled;
-    *compiled = workspace_compile(workspace, workspace->model->images);
+    *compiled = compile(workspace);
     if (before == STATUS_OK && *compiled == STATUS_FAILED) {
         if (!patch_undo(&repairs->patch, invocation->diags))
             return STATUS_TROUBLE;
@@ -127,7 +133,7 @@ static Status run(Invocation *invocation)
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
-    Status compiled = workspace_compile(&workspace, workspace.model->images), status = STATUS_OK;
+    Status compiled = compile(&workspace), status = STATUS_OK;
     for (size_t rounds = 0, edits = 0; status == STATUS_OK; rounds++) {
         Round round;
         if (compiled == STATUS_TROUBLE || !examine(&workspace, &round))
