@@ -107,22 +107,42 @@ Images request_needs(const Model *model, const Target *target)
     return target->visibility == VISIBILITY_COMPUTED ? model->images : target->images;
 }
 
-static Member source_member(Arena *arena, const Model *model, const Unit *unit)
+static Member source_member(Arena *arena, const Model *model, const Unit *unit, const char *path)
 {
     const Source *source = unit->source;
     const Target *target = unit->home->image->target;
-    Member member = {source->path, source->path, source->path, unit->object,
-                     .prebuilt = !source->compile};
+    Member member = {path, path, path, unit->object, .prebuilt = !source->compile};
     if (target->parts.count > 1)
         member.home = source->part->name;
-    if (member.prebuilt && text_ends(source->path, ")"))
+    if (member.prebuilt && text_ends(path, ")"))
         return member;
-    member.file = model_source_path(arena, model, source->path);
+    member.file = model_source_path(arena, model, path);
     const char *output = path_below(model_build_path(arena, model, "gen"), member.file);
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path =
         source->generated && output ? output : path_relative(arena, folder, member.file);
     return member;
+}
+
+// A unity file goes when its target does, so the sources that it includes stand for it. They stay
+// together, and the first carries the object.
+static void add_unit(Arena *arena, const Model *model, const Unit *unit, PlanRequest *request)
+{
+    const Source *source = unit->source;
+    Strings paths = source->members.count ? source->members : STRINGS(source->path);
+    Numbers added = {0};
+    EACH (path, paths) {
+        Member member = source_member(arena, model, unit, path);
+        if (added.count) {
+            Object *empty = NEW(arena, Object);
+            *empty = (Object){.format = unit->object->format, .arch = unit->object->arch};
+            member.object = empty;
+        }
+        vec_push(arena, &added, (uint32_t)request->members.count);
+        vec_push(arena, &request->members, member);
+    }
+    if (added.count > 1)
+        vec_push(arena, &request->together, added);
 }
 
 // What a computed image exports for the sake of `exports` or of other targets.
@@ -178,7 +198,7 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
         const Node *node = graph->nodes.items[image->index];
         EACH (unit, node->units)
             if (unit->home == node && unit->source)
-                vec_push(arena, &request->members, source_member(arena, model, unit));
+                add_unit(arena, model, unit, request);
         if (exported)
             add_needed_exports(arena, node, exported);
     }

@@ -156,15 +156,18 @@ def test_a_compile_error_is_no_plan(chain):
 
 
 @needs("cmake")
-def test_a_cmake_target_splits_with_cmake_in_charge(chain):
+@pytest.mark.parametrize("unity", ["OFF", "ON"])
+def test_a_cmake_target_splits_with_cmake_in_charge(chain, unity):
     start = "cmake_minimum_required(VERSION 3.16)\nproject(chain C)\n"
     chain.write({"CMakeLists.txt": start + """
 file(GLOB_RECURSE sources src/*.c)
 add_library(chain SHARED ${sources})
 """})
-    chain.run("cmake", "-GNinja", "-B", "out")
+    chain.run("cmake", "-GNinja", "-B", "out", f"-DCMAKE_UNITY_BUILD={unity}",
+              "-DCMAKE_UNITY_BUILD_BATCH_SIZE=2")
     chain.run("ninja", "-C", "out")
     plan = chain.cleave("plan", "--cmake", "out", "chain", "--parts", 3, "--format", "cmake")
+    assert plan.stdout.count(f"{chain.root}/src/") == 6
     chain.write({"plan.cmake": plan.stdout, "CMakeLists.txt": start + """
 include(plan.cmake)
 foreach(part IN LISTS chain_PARTS)
