@@ -56,7 +56,7 @@ def test_the_baseline_is_sorted_and_the_same_split_or_merged(geo):
     split = (geo / "cleave.abi").read_text()
     lines = split.splitlines()[1:-1]
     assert lines == sorted(lines) and len(lines) == 4 and "anchor" not in split
-    geo.cleave("abi", "update", "-Dsplit=off")
+    assert breaks(geo, "update", "-Dsplit=off", status=0) == {}
     assert (geo / "cleave.abi").read_text() == split
 
 

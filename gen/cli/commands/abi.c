@@ -140,6 +140,18 @@ static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *
     return true;
 }
 
+// In a format for programs, standard output holds only a document, here with no findings.
+static Status announce(Invocation *invocation, Buffer *summary)
+{
+    const char *format = flag_value(invocation, &flag_findings_format);
+    if (!format || text_equal(format, "text")) {
+        command_print(summary);
+        return STATUS_OK;
+    }
+    fputs(buffer_text(summary), stderr);
+    return verdict_deliver(invocation, &(Findings){.arena = invocation->arena}, NULL);
+}
+
 static Status run_update(Invocation *invocation)
 {
     Workspace workspace;
@@ -168,8 +180,7 @@ static Status run_update(Invocation *invocation)
         buffer_printf(&out, "; accepted %zu break%s", breaks.list.count,
                       text_plural(breaks.list.count));
     buffer_add_char(&out, '\n');
-    command_print(&out);
-    return STATUS_OK;
+    return announce(invocation, &out);
 }
 
 static Status run_diff(Invocation *invocation)
@@ -195,6 +206,8 @@ static Status run(Invocation *invocation)
     if (!text_equal(action, "update") && !text_equal(action, "check"))
         return command_misused(invocation, "`abi` needs one of update, check and diff%s%s",
                                *action ? ", not " : "", action);
+    if (text_equal(action, "update") && flag_given(invocation, &flag_update_baseline))
+        return command_misused(invocation, "--update-baseline is for the findings of `abi check`");
     if (operands.count > 2)
         return command_misused(invocation, "`abi %s` takes one baseline at most", action);
     return text_equal(action, "update") ? run_update(invocation) : run_check(invocation);
