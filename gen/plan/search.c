@@ -122,8 +122,10 @@ static void breed(void *context, size_t index, Worker worker)
             search->population[random_below(&run.random, search->population_count)].part_of;
     } else if (index < BROOD - 1 && start_from_labels(graph, search->goal, &run.random, start)) {
         rules.first = start;
-    } else {
-        run.flat = stuck && index == 1; // clusters are too blunt for a tight fit
+    } else if (stuck && index == 1) {
+        run.flat = true; // clusters are too blunt for a tight fit
+        if (start_by_backtracking(graph, search->goal, &run.random, start))
+            rules.first = start;
     }
     solve(&run, graph, rules, &search->brood[index]);
     if (search->goal->has_homes) // the labels may fall otherwise now, and change the score

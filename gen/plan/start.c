@@ -1,6 +1,10 @@
 #include "plan/start.h"
 
-enum { LOOKAHEAD = 64 }; // ready nodes to consider for the room that is left
+enum {
+    LOOKAHEAD = 64, // ready nodes to consider for the room that is left
+    BACKTRACK_STEPS = 500 * 1000,
+    DEEPEST_BACKTRACK = 1000, // nodes, each a level of recursion
+};
 
 // A share of the capacity, between what an even split needs and all of it.
 static Capacity choose_quota(const Hypergraph *graph, const Goal *goal, Random *random)
@@ -109,6 +113,68 @@ static uint32_t *rank_classes(Arena *arena, const Hypergraph *graph, const uint3
         order[best] = order[rank];
     }
     return rank_of;
+}
+
+typedef struct {
+    const Hypergraph *graph;
+    const Goal *goal;
+    uint32_t *order; // each node after all that it uses
+    uint32_t *part_of;
+    uint32_t unplaced;
+    int64_t steps_left;
+} Packer;
+
+static bool is_ready(const Packer *packer, uint32_t node)
+{
+    EACH (used, lists_get(&packer->graph->uses, node))
+        if (packer->part_of[used] == NONE)
+            return false;
+    return packer->part_of[node] == NONE;
+}
+
+// Adds nodes to `part` from `next` on. `spare` is the room that the parts may still leave unused.
+static bool pack(Packer *packer, uint32_t part, uint32_t next, Capacity room, double spare)
+{
+    bool is_full = true;
+    for (; next < packer->graph->node_count && --packer->steps_left > 0; next++) {
+        uint32_t index = packer->order[next];
+        const Weight *node = &packer->graph->nodes[index];
+        if (node->size > room.size || node->exports > room.exports || !is_ready(packer, index))
+            continue;
+        is_full = false;
+        packer->part_of[index] = part;
+        Capacity rest = {room.size - node->size, room.exports - node->exports};
+        if (!--packer->unplaced || pack(packer, part, next + 1, rest, spare))
+            return true;
+        packer->part_of[index] = NONE;
+        packer->unplaced++;
+    }
+    return is_full && packer->steps_left > 0 && (double)room.size <= spare &&
+           part + 1 < packer->goal->part_count &&
+           pack(packer, part + 1, 0, packer->goal->capacity, spare - (double)room.size);
+}
+
+bool start_by_backtracking(const Hypergraph *graph, const Goal *goal, Random *random,
+                           uint32_t *part_of)
+{
+    uint32_t count = graph->node_count;
+    if (count > DEEPEST_BACKTRACK)
+        return false;
+    Arena scratch = {0};
+    Packer packer = {graph,   goal,  NEW_ARRAY(&scratch, uint32_t, count),
+                     part_of, count, BACKTRACK_STEPS};
+    double spare = (double)goal->capacity.size * goal->part_count;
+    for (uint32_t node = 0; node < count; node++)
+        part_of[node] = node;
+    uint32_t *rank_of = rank_classes(&scratch, graph, part_of, count, random);
+    for (uint32_t node = 0; node < count; node++) {
+        packer.order[rank_of[node]] = node;
+        part_of[node] = NONE;
+        spare -= (double)graph->nodes[node].size;
+    }
+    bool packed = pack(&packer, 0, 0, goal->capacity, spare);
+    arena_free(&scratch);
+    return packed;
 }
 
 void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32_t *parent,

@@ -7,6 +7,11 @@
 // Fills the parts one after another.
 void start_by_packing(const Hypergraph *graph, const Goal *goal, Random *random, uint32_t *part_of);
 
+// Fills them too, but goes back on its choices to find a fit with little to spare. False if it
+// gives up, which it does after a fixed number of steps.
+bool start_by_backtracking(const Hypergraph *graph, const Goal *goal, Random *random,
+                           uint32_t *part_of);
+
 // Follows the parts that the library has today. False if it has none.
 bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random,
                        uint32_t *part_of);

@@ -41,6 +41,13 @@ def test_uses_as_few_parts_as_fit(project, pairs, size, count):
     assert len(project.json("plan", *pairs, "--max-size", size)["parts"]) == count
 
 
+def test_finds_a_fit_with_nothing_to_spare(project):
+    sizes = [212, 347, 441, 158, 505, 337, 96, 623, 281, 419, 433, 148, 77, 302, 271, 350]
+    files = [assemble(project, f"m{size}", size=size) for size in sizes]
+    plan = project.json("plan", *files, "--max-size", "20%")
+    assert [part["size"] for part in plan["parts"]] == [1000] * 5
+
+
 def test_parts_alone_are_balanced(project):
     files = objects(project, a="b", b="c", c="d", d="", loner="", other="")
     plan = project.json("plan", *files, "--parts", 2)
@@ -186,7 +193,7 @@ def test_lua_uses_globs_only_where_they_are_exact(project):
 def test_files_that_cut_nothing_stay_with_their_folder(project):
     files = [assemble(project, f"{folder}/{folder}0") for folder in "xy"]
     for folder in "xy":
-        files += [assemble(project, f"{folder}/{folder}{i}", uses=[f"{folder}0"]) for i in (1, 2, 3, 4)]
+        files += [assemble(project, f"{folder}/{folder}{i}", uses=[f"{folder}0"]) for i in "1234"]
         files += [assemble(project, f"{folder}/free_{folder}{i}") for i in (1, 2, 3)]
     lua = project.cleave("plan", *files, *HALVES, "--format", "lua").stdout
     assert 'match = { "x/**" }' in lua and 'match = { "y/**" }' in lua
