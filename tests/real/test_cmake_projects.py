@@ -1,0 +1,120 @@
+"""--cmake on real projects, built by their own CMake files with hidden visibility."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from cmake_project import MAKE, NINJA, CmakeProject, each_generator
+from debian_source import debian_source
+from harness import ROOT, needs
+
+pytestmark = needs("cmake")
+
+GOOGLETEST = Path("/usr/src/googletest")
+HIDDEN = [
+    "-DBUILD_SHARED_LIBS=ON",
+    "-DCMAKE_BUILD_TYPE=None",
+    "-DCMAKE_C_VISIBILITY_PRESET=hidden",
+    "-DCMAKE_CXX_VISIBILITY_PRESET=hidden",
+    "-DCMAKE_POLICY_DEFAULT_CMP0063=NEW",
+]
+LEVELDB = [*HIDDEN, "-DLEVELDB_BUILD_TESTS=OFF", "-DLEVELDB_BUILD_BENCHMARKS=OFF"]
+
+
+def errors(project, status):
+    findings = project.check(status=status)["findings"]
+    return [(each["code"], each["name"]) for each in findings if each["severity"] == "error"]
+
+
+def append(project, text):
+    with open(project / "CMakeLists.txt", "a") as lists:
+        lists.write(text)
+
+
+def delete_and_restore(project, header, declaration, macro, name, links=False, known=()):
+    """Deleting a macro is named by `check` and by `abi check`, and `fix` puts it back."""
+    project.on_build("abi", "update")
+    project.edit(header, declaration, declaration.replace(f"{macro} ", ""))
+    project.build(links=links)
+    assert errors(project, status=1) == [("missing-export", name), *known]
+    assert f"{name}: it is now hidden" in project.on_build("abi", "check", status=1).stdout
+    project.on_build("fix")
+    assert declaration in (project / header).read_text()
+
+
+@pytest.mark.skipif(not GOOGLETEST.is_dir(), reason="needs the googletest package")
+def test_googletest(tmp_path):
+    project = CmakeProject(tmp_path).copy(GOOGLETEST).configure(NINJA, *HIDDEN).build("-j2")
+    # This release forgot one macro, so its WhenBase64Unescaped matcher cannot be linked.
+    known = errors(project, status=1)
+    assert [(code, name.split("(")[0]) for code, name in known] == [
+        ("inline-leak", "testing::internal::Base64Unescape")
+    ]
+    assert "Base64Unescape" not in project.run("nm", "-D", "out/lib/libgmock.so").stdout
+    delete_and_restore(
+        project,
+        "googletest/include/gtest/internal/gtest-port.h",
+        "GTEST_API_ bool IsTrue(bool condition);",
+        "GTEST_API_",
+        "testing::internal::IsTrue(bool)",
+        links=True,
+        known=known,
+    )
+
+
+@each_generator
+def test_leveldb(tmp_path, generator):
+    project = CmakeProject(tmp_path).copy(debian_source("leveldb"))
+    project.configure(generator, *LEVELDB).build("-j2")
+    assert errors(project, status=0) == []
+    assert "leveldbutil" in project.on_build("report").stdout
+    assert "db/leveldbutil.cc" in project.on_build("explain", "leveldb::DumpFile").stdout
+    delete_and_restore(
+        project,
+        "include/leveldb/dumpfile.h",
+        "LEVELDB_EXPORT Status DumpFile",
+        "LEVELDB_EXPORT",
+        "leveldb::DumpFile(leveldb::Env*, std::__cxx11::basic_string<char, std::char_traits<char>,"
+        " std::allocator<char> > const&, leveldb::WritableFile*)",
+    )
+
+
+@each_generator
+def test_leveldb_split_by_the_guide_passes_its_test(tmp_path, generator):
+    project = CmakeProject(tmp_path).copy(debian_source("leveldb"))
+    append(project, "add_executable(c_test db/c_test.c)\ntarget_link_libraries(c_test leveldb)\n")
+    project.configure(generator, *LEVELDB).build("-j2")
+    project.on_build("abi", "update")
+
+    guide = (ROOT / "docs/cmake.md").read_text()
+    [recipe] = re.findall(r"^function\(split_library.*^endfunction\(\)\n", guide, re.M | re.S)
+    plan = project.on_build("plan", "leveldb", "--parts", "3", "--format", "cmake").stdout
+    project.write({"plan.cmake": plan, "split.cmake": recipe})
+    append(
+        project,
+        "include(plan.cmake)\ninclude(split.cmake)\nsplit_library(leveldb)\n"
+        "install(TARGETS ${leveldb_PARTS} EXPORT leveldbTargets)\n",
+    )
+    project.build("-j2", links=False).on_build("fix")
+    project.build("-j2")
+    assert len(list(project.root.glob("out/libleveldb_part?.so"))) == 3
+    assert "PASS" in project.run("out/c_test", env={"TEST_TMPDIR": str(tmp_path)}).output
+    assert errors(project, status=0) == []
+    project.on_build("abi", "check")
+
+
+@pytest.mark.parametrize(
+    "package, generator, settings",
+    [
+        ("brotli", NINJA, []),
+        ("cjson", MAKE, ["-DENABLE_CJSON_UTILS=ON"]),
+        ("fmtlib", MAKE, ["-DFMT_TEST=OFF", "-DFMT_DOC=OFF"]),
+        ("tinyxml2", NINJA, []),
+    ],
+)
+def test_no_false_error(tmp_path, package, generator, settings):
+    project = CmakeProject(tmp_path).copy(debian_source(package))
+    project.configure(generator, *HIDDEN, *settings).build("-j2")
+    assert errors(project, status=0) == []
+    assert "objects" not in project.skipped()
