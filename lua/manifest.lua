@@ -30,8 +30,8 @@ local toolchain
 ---@type table<string, fun(argument: any, at: Declaration): any>
 local calls = {}
 
---- Calls such as `library "x"` whose table has not come.
----@type Declaration[]
+--- Every call such as `library "x"`, and what became of it.
+---@type (Declaration|{ completed: boolean?, part: table? })[]
 local openings = {}
 
 ---@type table<string, Place>
@@ -72,6 +72,9 @@ end
 local function add_target(fields, at)
   fields.kind = at.call == "library" and (fields.kind or "shared") or at.call
   table.insert(declared.targets, fields)
+  for _, part in ipairs(fields.parts or {}) do
+    part.adopted = true
+  end
   return fields.name
 end
 
@@ -83,6 +86,7 @@ function calls.part(fields, at)
     fields.faulty = true
   end
   types.tags[fields] = "part"
+  at.part = fields
   return fields
 end
 
@@ -208,6 +212,8 @@ local function check_whole(root)
   for _, at in ipairs(openings) do
     if not at.completed then
       report.error(at, nil, ("this %s has no table of fields"):format(at.call))
+    elseif at.part and not at.part.adopted and report.errors == 0 then
+      report.warning(at, nil, "this part is in no library's `parts`")
     end
   end
   if not declared.project and not declared.incomplete then

@@ -26,15 +26,15 @@ local usage = {
   optional("include_dirs", types.lines, "Folders to search for headers."),
   optional(
     "defines",
-    types.lines,
+    types.defines,
     "Macros, as `NAME` or `NAME=value`. They need no shell quoting."
   ),
-  optional("flags", types.lines, "Compiler flags for every language, one word each."),
-  optional("cflags", types.lines, "Flags for C."),
-  optional("cxxflags", types.lines, "Flags for C++."),
-  optional("cudaflags", types.lines, "Flags for CUDA."),
-  optional("hipflags", types.lines, "Flags for HIP."),
-  optional("link_flags", types.lines, "Flags for the link."),
+  optional("flags", types.flags, "Compiler flags for every language, one word each."),
+  optional("cflags", types.flags, "Flags for C."),
+  optional("cxxflags", types.flags, "Flags for C++."),
+  optional("cudaflags", types.flags, "Flags for CUDA."),
+  optional("hipflags", types.flags, "Flags for HIP."),
+  optional("link_flags", types.flags, "Flags for the link."),
   optional("links", types.lines, "System libraries, by name or path."),
   optional("deps", types.deps, "Libraries, parts and `pkg` values to build against."),
 }
@@ -54,7 +54,7 @@ local file_flags = types.list(
   "tables",
   types.record("cleave.FileFlags", {
     required("match", types.lines, "Globs for the files."),
-    required("flags", types.lines, "Their extra flags."),
+    required("flags", types.flags, "Their extra flags."),
   }),
   function(value)
     return value[1] == nil and next(value)
@@ -221,7 +221,7 @@ schema.groups = {
       required("name", types.line, "The pkg-config name."),
       optional(
         "version",
-        types.line,
+        types.requirement,
         'A requirement such as `">= 1.2"`. A bare number means at least that.'
       ),
       optional("required", types.boolean, "True by default."),

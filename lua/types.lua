@@ -229,6 +229,35 @@ end
 
 types.lines =
   types.list("strings", scalar("strings, each on one line", "string", matching "^[^\0\r\n]+$"))
+types.defines = types.list(
+  "strings",
+  scalar(
+    "NAME or NAME=value, without -D, on one line",
+    "string",
+    matching "^[%a_\128-\255][^\0\r\n]*$"
+  )
+)
+types.requirement =
+  scalar('one requirement, such as ">= 1.2"', "string", matching "^[<>=!]*%s*%w[%w.+~_-]*$")
+
+-- A space is fine in a value, but after a flag's name it is two words that lack their own quotes.
+types.flags = types.list("strings", {
+  title = "strings",
+  annotation = "string",
+  check = function(value, at, field)
+    if
+      type(value) == "string" and (value:find "^%-[^DIL][%w_+-]* " or value:find "^%-[^DIL]%S* %-")
+    then
+      report.warning(
+        at,
+        value,
+        ("'%s' reaches the compiler as one word"):format(value),
+        ('write { "%s" }'):format((value:gsub(" +", '", "')))
+      )
+    end
+    return types.line.check(value, at, field)
+  end,
+})
 types.outputs = types.list("file names", types.output)
 types.words =
   types.list("strings or numbers", scalar("strings or numbers", "string|integer", as_word))

@@ -28,7 +28,9 @@ static Sightings find(Arena *arena, const Model *model, const char *path)
     Sightings exact = {0}, partial = {0};
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
-            if (is_source(source, written) || is_source(source, resolved))
+            if (is_source(source, written) || is_source(source, resolved) ||
+                (real && text_equal(path_base(real), path_base(source->path)) &&
+                 text_equal(real, file_real_path(arena, source->path))))
                 vec_push(arena, &exact, (Sighting){image, source});
             else if (text_ends(source->path, ending))
                 vec_push(arena, &partial, (Sighting){image, source});

@@ -118,6 +118,8 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
         Strings files = naming_files(arena, spec, target);
         vec_append(arena, &stamp->products, files);
     }
+    EACH (generator, spec->generators)
+        vec_append(arena, &stamp->products, generator->recipe.outputs);
     remove_leftovers(arena, folder, &previous, stamp);
     return stamp_write(arena, stamp_path, stamp, diags);
 }

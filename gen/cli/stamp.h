@@ -8,7 +8,7 @@
 typedef struct {
     const char *cleave; // the binary that generated
     Watches inputs, outputs;
-    Strings products; // the libraries and programs that Ninja is to make
+    Strings products; // the libraries, programs and generated files that Ninja is to make
 } Stamp;
 
 // False if the file is absent or damaged.

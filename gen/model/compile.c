@@ -57,6 +57,18 @@ static void add_value(const Builder *builder, const char *name, const char *valu
     add(builder, name, value);
 }
 
+// nvcc has -O and -W flags of its own, with other meanings, so these must bypass it.
+static void add_common_flags(const Builder *builder, Strings flags)
+{
+    EACH (flag, flags) {
+        if (builder->compile->language == LANGUAGE_CUDA &&
+            (text_starts(flag, "-O") || text_starts(flag, "-W")))
+            add(builder, "host_flag", escape(builder->arena, flag, ","));
+        else
+            vec_push(builder->arena, &builder->compile->flags, flag);
+    }
+}
+
 static Builder start(Arena *arena, Arena *scratch, const Spec *spec, Language language)
 {
     Builder builder = {arena, scratch, spec, model_add_compile(arena, spec->model, language)};
@@ -123,10 +135,10 @@ static void add_usages(const Builder *builder, Usages usages)
               settings_words(builder->arena, spec->settings->variables, VARIABLES[language]));
     EACH (usage, usages) {
         EACH_REF (package, usage->packages)
-            add_words(builder, package->cflags);
+            add_common_flags(builder, package->cflags);
         EACH (define, usage->defines)
             add_value(builder, "define", define);
-        add_words(builder, usage->flags);
+        add_common_flags(builder, usage->flags);
         add_words(builder, usage->language_flags[language]);
     }
 }

@@ -11,6 +11,7 @@ void recipe_code(Codec *codec, Recipe *recipe)
     codec_signature(codec, "cleave recipe 1");
     codec_strings(codec, &recipe->command);
     codec_strings(codec, &recipe->environment);
+    codec_strings(codec, &recipe->inputs);
     codec_text(codec, &recipe->folder);
     codec_strings(codec, &recipe->outputs);
     codec_text(codec, &recipe->depfile);
@@ -50,12 +51,11 @@ void generator_expand(Arena *arena, const Model *model, Generator *generator)
     recipe->folder = model_source_path(arena, model, generator->folder);
     EACH (output, generator->outputs)
         vec_push(arena, &recipe->outputs, path_join(arena, outdir, output));
-    Strings inputs = {0};
     EACH (input, generator->inputs)
-        vec_push(arena, &inputs,
+        vec_push(arena, &recipe->inputs,
                  path_shorten(recipe->folder, model_source_path(arena, model, input)));
 
-    Strings words = substitute(arena, generator->command, "{in}", inputs);
+    Strings words = substitute(arena, generator->command, "{in}", recipe->inputs);
     words = substitute(arena, words, "{out}", recipe->outputs);
     words = substitute(arena, words, "{outdir}", STRINGS(outdir));
     if (generator->depfile) {

@@ -8,6 +8,7 @@
 typedef struct {
     Strings command;     // with everything expanded
     Strings environment; // NAME=value
+    Strings inputs;      // only so that a change in the list is a change in the recipe
     const char *folder;  // absolute, as are the rest
     Strings outputs;
     const char *depfile; // NULL if the command writes none

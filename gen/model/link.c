@@ -133,6 +133,13 @@ static void add_project_libraries(const Line *line, const Image *image)
         add(line, "link.group_end", NULL);
 }
 
+// What a program links from a folder, it must also find there when it runs.
+static void add_search_folder(Line *line, const char *flag)
+{
+    if (text_starts(flag, "-L/") && !text_ends(flag, "/stubs"))
+        add_rpath(line, "link.rpath", flag + strlen("-L"));
+}
+
 const char *link_library_key(const char *name)
 {
     bool is_file =
@@ -149,8 +156,7 @@ static void add_outside_library(Line *line, ImageSpec *linked, const char *libra
             add_rpath(line, "link.rpath", path_folder(line->arena, library));
     } else if (library[0] == '-') {
         vec_push(line->arena, line->words, library);
-        if (text_starts(library, "-L/"))
-            add_rpath(line, "link.rpath", library + strlen("-L"));
+        add_search_folder(line, library);
     } else {
         add(line, link_library_key(library), library);
     }
@@ -160,6 +166,8 @@ static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
                                   const Contents *contents)
 {
     EACH (usage, usages) {
+        EACH (flag, usage->link_flags)
+            add_search_folder(line, flag);
         EACH (library, usage->links)
             add_outside_library(line, linked, library);
         EACH_REF (package, usage->packages)

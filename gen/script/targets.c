@@ -247,6 +247,19 @@ static void check_kind(const Scope *scope, const Target *target, const TargetSpe
     }
 }
 
+static void check_shadowing(const Scope *scope, Api api, Strings folders)
+{
+    Interpreter *interpreter = scope->interpreter;
+    EACH (folder, folders) {
+        const char *path = api.header ? path_join(&interpreter->scratch, folder, api.header) : NULL;
+        if (path && file_exists(path)) {
+            declaration_warning(interpreter->diags, scope->declaration, NULL,
+                                "the generated %s hides '%s'", api.header, path);
+            diag_help(interpreter->diags, "to use your own, set export_header = false");
+        }
+    }
+}
+
 void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
 {
     lua_State *lua = interpreter->lua;
@@ -279,4 +292,6 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     read_outputs(&scope, spec->model, target, declared);
     read_parts(&scope, spec, target);
     check_kind(&scope, target, declared);
+    check_shadowing(&scope, target->api, declared->own.include_dirs);
+    check_shadowing(&scope, target->api, declared->shared.include_dirs);
 }

@@ -43,7 +43,7 @@ return {
     std = { "/clang:-std={}" },
   },
   link = {
-    always = { "/nologo", "--rsp-quoting=posix" },
+    always = { "/nologo", "/machine:x64", "--rsp-quoting=posix" },
     output = { "/out:{}" },
     shared = { "/dll" },
     module = { "/dll" },

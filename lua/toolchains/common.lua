@@ -54,6 +54,9 @@ return {
     cuda = {
       always = { "--forward-unknown-to-host-compiler" },
       response_file = { "--options-file", "{}" },
+      host_flag = { "-Xcompiler={}" },
+      debug = { "-Xcompiler=-O0", "-g" },
+      release = { "-Xcompiler=-O2", "-DNDEBUG" },
       beside_cuda = {},
       -- The check reads device symbols from the object, which compression would prevent.
       rdc = { "-rdc=true", "--no-compress" },

@@ -42,7 +42,7 @@ return {
     local sdk = host.getenv "SDKROOT"
     local compile, link = { TARGET, "-isysroot", sdk }, { TARGET, "-fuse-ld=lld", "-isysroot", sdk }
     if not sdk then
-      compile = { TARGET, "-fno-stack-protector" }
+      compile = { TARGET, "-nostdlibinc", "-fno-stack-protector" }
       link = { TARGET, "-fuse-ld=lld", "-nostdlib", "-Wl,-U,dyld_stub_binder" }
     end
     toolchain.compile.always = compile

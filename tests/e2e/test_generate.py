@@ -105,3 +105,16 @@ def test_failed_command_leaves_no_output(project, script, cause):
     )
     assert cause in project.cleave("build", status=1).output
     assert not (project / "build/gen/n").exists()
+
+
+def test_output_follows_the_set_of_inputs_and_goes_with_its_rule(project):
+    manifest = """project { name = "p" }
+        generate { inputs = "*.t", outputs = "n", command = { "sh", "-c", "cat *.t >{out}" } }"""
+    project.write({"a.t": "a", "b.t": "b", "cleave.lua": manifest}).cleave("build")
+    settle()
+    (project / "b.t").unlink()
+    project.cleave("build")
+    assert (project / "build/gen/n").read_text() == "a"
+    project.edit("cleave.lua", "generate", "--")
+    project.cleave("gen")
+    assert not (project / "build/gen/n").exists()

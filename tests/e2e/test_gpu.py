@@ -22,7 +22,7 @@ def test_device_link_reaches_into_a_static_library(project):
             "app.cpp": "int version(); int main() { return version() < 9000; }",
             "cleave.lua": """
             project { name = "p", cudaflags = { "-arch", "sm_80" }, std = { cxx = "gnu++17" },
-                      flags = "-Wall" }
+                      flags = { "-Wall", "-Werror", "-Os" } }
             library "maths" { kind = "static", sources = "scale.cu", rdc = true }
             library "gpu" { sources = { "kernel.cu", "host.cpp" }, rdc = true, parts = {
               part "gpu_cu" { match = "*.cu", deps = "maths" }, part "gpu_cpp" { rest = true },

@@ -100,6 +100,8 @@ MISTAKES = {
     "test": (LIBRARY + 'test "t" { run = "core" }', 3, ["not an executable"]),
     "required field": ("option { default = true }", 2, ["needs the field 'name'"]),
     "name of a file": ('library "build.ninja" { sources = "src/a.c" }', 2, ["taken by a file"]),
+    "define": ('library "x" { sources = "src/a.c", defines = "-DA" }', 2, ["without -D"]),
+    "version": ('pkg { name = "zlib", version = ">1 <9" }', 2, ["one requirement"]),
     "no table": ('library "x"', 2, ["no table of fields"]),
     "no name": ('library { name = "x" }', 2, ["takes a name first"]),
     "name": ('library "a/b" { sources = "src/a.c" }', 2, ["'name' must be"]),
@@ -173,6 +175,23 @@ def test_empty_part_is_a_warning(project):
     project.cleave("gen", "--strict", status=1)
     assert (project / "build/include/gpu_export.h").exists()
     assert not list((project / "build/lib").glob("libgpu*"))
+
+
+DOUBTS = {
+    'flags = "-O2 -Wall"': 'write { "-O2", "-Wall" }',
+    'links = "core"': "go in `deps`",
+    'include_dirs = "scr"': "mean 'src'",
+    'include_dirs = "own"': "hides 'own/x_export.h'",
+    'defines = part "y" { rest = true } and "A"': "in no library's `parts`",
+}
+
+
+@pytest.mark.parametrize("field, advice", DOUBTS.items())
+def test_likely_mistake_is_a_warning(project, field, advice):
+    manifest = PROJECT + LIBRARY + f'library "x" {{ sources = "src/b.c", {field} }}'
+    project.write({"cleave.lua": manifest, "own/x_export.h": "", **SOURCES})
+    report = project.cleave("gen").stderr
+    assert report.startswith("cleave.lua:3: warning: ") and advice in report
 
 
 def test_missing_project_and_manifest(project):
