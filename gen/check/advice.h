@@ -9,6 +9,12 @@ const char *advice_macro(const Definition *definition);
 // How to export a definition that is not exported.
 const char *advice_export(Arena *arena, const Model *model, const Definition *definition);
 
+// Whether repairs are made in a manifest. If not, they are made in CMake's files.
+static inline bool advice_has_manifest(const Image *image)
+{
+    return image->summary != NULL;
+}
+
 // Where the manifest declares the node: its part, or its target. NOWHERE outside the project.
 Place advice_place(const Node *node);
 

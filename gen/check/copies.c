@@ -75,34 +75,37 @@ static bool is_strong_export(const Checker *checker, const Definition *definitio
 }
 
 // One object linked twice is one definition: its code is the same, and its state is judged apart.
-static bool is_one_object(Copies copies)
+static bool is_same_object(Copy a, Copy b)
 {
-    const Object *first = copies.items[0].definition->unit->object;
-    EACH (copy, copies) {
-        const Object *object = copy.definition->unit->object;
-        if (!text_equal(object->path, first->path) || !text_equal(object->member, first->member))
-            return false;
-    }
-    return true;
+    const Object *first = a.definition->unit->object, *second = b.definition->unit->object;
+    return text_equal(first->path, second->path) && text_equal(first->member, second->member);
 }
 
 // A library that leaves its names to the loader expects that a program may override them.
-static bool is_override(Copies copies)
+static bool is_override(Copy program, Copy library)
 {
-    size_t libraries = 0;
-    bool expected = false;
-    EACH (copy, copies) {
-        libraries += !node_is_program(copy.node);
-        expected |= copy.node->image->allows_undefined;
-    }
-    return libraries == 1 && expected;
+    return node_is_program(program.node) && library.node->image->allows_undefined;
+}
+
+static bool has_rival(const Checker *checker, Copy copy, Copies copies)
+{
+    const RootSet *roots = checker->reach->declared;
+    EACH (other, copies)
+        if (!is_same_object(copy, other) && !is_override(copy, other) &&
+            !is_override(other, copy) &&
+            roots_meet(roots[copy.node->index], roots[other.node->index]))
+            return true;
+    return false;
 }
 
 static void check_exported_twice(const Checker *checker, const Name *name)
 {
-    Copies copies = colliding_copies(checker, name, is_strong_export, is_strong_export);
-    if (!copies.count || is_one_object(copies) || is_override(copies) ||
-        text_equal(name->text, "main"))
+    Copies colliding = colliding_copies(checker, name, is_strong_export, is_strong_export),
+           copies = {0};
+    EACH (copy, colliding)
+        if (has_rival(checker, copy, colliding))
+            vec_push(checker->arena, &copies, copy);
+    if (!copies.count || text_equal(name->text, "main"))
         return;
     Finding *finding =
         findings_add_about(checker->findings, CODE_DUPLICATE_SYMBOL, copies.items[0].definition);

@@ -106,10 +106,13 @@ static const char *advise_dependency(Arena *arena, const Import *import)
     if (provider->kind == KIND_EXECUTABLE || provider->kind == KIND_MODULE) {
         return text_format(arena, "nothing can link %s: move the definition into a library%s",
                            provider->name,
-                           node_is_program(import->node)
+                           node_is_program(import->node) || !advice_has_manifest(user)
                                ? ", or add its source here too"
                                : ", or list it in `allow_undefined` if it is there at run time");
     }
+    if (!advice_has_manifest(user))
+        return text_format(arena, "add target_link_libraries(%s PRIVATE %s)", user->name,
+                           provider->name);
     bool is_sibling = provider->target == user->target;
     return text_format(arena, "add \"%s\" to the deps of %s",
                        is_sibling ? provider->name : provider->target->name, user->name);

@@ -241,6 +241,9 @@ static void check_node(const Checker *checker, const Node *node, Leftovers *left
                       "%s needs %zu symbol%s that may be in what was not read: %s", node->name,
                       unjudged, text_plural(unjudged),
                       strings_join(checker->arena, node->unknown, "; "));
+    else if (node->lacks_library)
+        findings_skip(checker->findings, "outside libraries", "%s cannot link as it stands: %s",
+                      node->name, strings_join(checker->arena, node->unknown, "; "));
 }
 
 void check_imports(const Checker *checker)

@@ -10,6 +10,8 @@ static const char *advise_definition(const Import *import)
         return "add the source or library that defines main";
     if (text_starts(name, "_ZTV") || demangle_is_type_info(name))
         return "define the class's first virtual function that is neither inline nor pure";
+    if (!advice_has_manifest(import->node->image))
+        return "add its source with target_sources, or its library with target_link_libraries";
     if (import->node->image->kind == KIND_MODULE)
         return "add its source or library, or list it in `allow_undefined` if the host provides it";
     return "add the source that defines it to `sources`, or its library to `links`";
@@ -20,9 +22,8 @@ static bool offer_outside_library(const Checker *checker, Finding *finding, cons
 {
     for (const Definition *at = import->name->definitions; at; at = at->next) {
         if (!at->node->image && !(at->symbol->flags & SYMBOL_OLD_VERSION)) {
-            finding->help =
-                text_format(checker->arena, "%s defines it: add that to the `links` of %s",
-                            at->node->name, import->node->name);
+            finding->help = text_format(checker->arena, "%s defines it: link that into %s",
+                                        at->node->name, import->node->name);
             return true;
         }
     }

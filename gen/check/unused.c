@@ -79,8 +79,8 @@ static void report_dependency(const Checker *checker, const Image *user, const I
         is_sibling ? advice_place(checker->graph->nodes.items[user->index]) : user->target->place;
     finding->message =
         text_format(checker->arena, "%s depends on %s, but uses none of its symbols", from, to);
-    finding->help = text_format(checker->arena,
-                                "take \"%s\" out of the deps, unless its headers are needed", to);
+    finding->help =
+        text_format(checker->arena, "drop the dependency on %s, unless its headers are needed", to);
 }
 
 void check_unused(const Checker *checker)

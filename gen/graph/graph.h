@@ -96,6 +96,7 @@ struct Node {
     bool is_archive;    // its members are pulled into those that link it
     bool is_toolchain;  // a runtime library or startup file: only what it defines is known
     bool is_read;
+    bool lacks_library;   // an outside library on its link line is not there
     bool exports_all;     // a DLL whose linker exports what no object marks
     bool links_are_whole; // it and the images that it links were read in full
     bool is_resolved;     // that, and they hold all that it needs: what it leaves unused is known

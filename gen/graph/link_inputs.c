@@ -125,6 +125,7 @@ static void add_input(Search *search, const char *word, const char *folder, bool
     const char *path = found ? file_real_path(arena, found) : NULL;
     if (!path) {
         note_unknown(search, text_format(arena, "%s was not found", word));
+        search->inputs.has_missing = true;
         return;
     }
     if (!map_add(arena, &search->seen, path))

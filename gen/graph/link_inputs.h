@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     VEC(LinkInput) files; // in link order
     Strings assigned;     // the symbols that linker scripts define
+    bool has_missing;     // a file is not there, so the link will fail
     Strings unknown;      // why the list is not complete
 } LinkInputs;
 

@@ -105,6 +105,7 @@ static void link_outside(Loader *loader, Node *node)
         map_put(arena, &loader->inputs, question.text, inputs);
     }
     vec_append(arena, &node->unknown, inputs->unknown);
+    node->lacks_library = inputs->has_missing;
     vec_append(arena, &node->flags.assigned, inputs->assigned);
     EACH (input, inputs->files) {
         Node *library = node_for(loader, input);

@@ -2,6 +2,9 @@
 
 The linker is run here, image by image, under `-z defs`. A library that fails to link is still
 needed by its dependents, so each is replaced by a stand-in that has just its exports.
+
+No name in an archive is offered by another member or library: which of several a linker takes
+depends on the linker, and on the order of its command line.
 """
 
 import os
@@ -15,7 +18,8 @@ from findings import EXPORT, Report
 
 SEEDS = range(int(os.environ.get("CLEAVE_SEEDS", "8")))
 UNDEFINED = {"missing-export", "undeclared-dependency", "dependency-cycle", "unresolved-symbol"}
-NAMES = [f"s{i}" for i in range(14)]
+NAMES = [f"s{i}" for i in range(16)]
+ARCHIVED = NAMES[:8]
 
 
 @dataclass(eq=False)
@@ -46,13 +50,18 @@ class Library:
             public = {{ deps = {table(dep.name for dep in self.public)} }} }}\n"""
 
 
-def random_source(chance):
+def random_source(chance, is_member, unarchived):
+    """`unarchived` holds the archives' names that no member defines yet."""
     names = chance.sample(NAMES, 5)
     count = chance.randint(1, 3)
+    if is_member:
+        defined = [unarchived.pop() for _ in unarchived[:count]]
+        names, count = defined + [name for name in names[:2] if name not in defined], len(defined)
     lines = []
     for name in names[:count]:
         weak = "__attribute__((weak))" * (chance.random() < 0.2)
-        lines.append(f"{EXPORT * (chance.random() < 0.7)} {weak} int {name}(void) {{ return 0; }}")
+        export = EXPORT * (chance.random() < 0.8 and (is_member or name not in ARCHIVED))
+        lines.append(f"{export} {weak} int {name}(void) {{ return 0; }}")
     for name in names[count:]:
         weak = "__attribute__((weak))" * (chance.random() < 0.15)
         lines.append(f"{weak} int {name}(void);")
@@ -61,10 +70,11 @@ def random_source(chance):
 
 
 def random_project(chance):
-    libraries = []
+    libraries, unarchived = [], chance.sample(ARCHIVED, len(ARCHIVED))
     for index in range(6):
         name, is_static = f"l{index}", index < 5 and chance.random() < 0.4
-        sources = {f"{name}_{i}.c": random_source(chance) for i in range(chance.randint(1, 3))}
+        files = [f"{name}_{i}.c" for i in range(chance.randint(1, 3))]
+        sources = {file: random_source(chance, is_static, unarchived) for file in files}
         library = Library(name, is_static, is_static and chance.random() < 0.2, sources)
         for below in libraries:
             chance.choice([library.private, library.public, [], []]).append(below)

@@ -56,8 +56,11 @@ static Status run(Invocation *invocation)
     if (flag_given(invocation, &flag_errors_only))
         keep_errors(&findings);
 
-    // Silence claims nothing, and the linker is about to judge whatever was skipped.
-    if (findings.list.count) {
+    // What was skipped is worth saying only beside a fault: the linker is about to judge it.
+    bool lacks_library = false;
+    EACH (node, graph->nodes)
+        lacks_library |= node->lacks_library;
+    if (findings.list.count || lacks_library) {
         Buffer out = {.arena = arena};
         findings_print_text(&out, &findings, terminal_palette(stdout));
         command_print(&out);
