@@ -57,10 +57,10 @@ static const char *describe_group(Arena *arena, const PlanRequest *request, cons
     if (plan->group.count == 1)
         return name_of(request, plan->group.items[0]);
     if (!plan->breakers.count)
-        return text_format(
-            arena,
-            "a group of %zu members that --together, --pin, a shared name or a unity file binds",
-            plan->group.count);
+        return text_format(arena,
+                           "a group of %zu members that --together, --pin, a shared name, a unity "
+                           "file or device code binds",
+                           plan->group.count);
     size_t bound = plan->group.count - plan->cycle_length;
     if (!bound)
         return text_format(arena, "a cycle of %zu members", plan->cycle_length);

@@ -35,6 +35,26 @@ static void bond_namesakes(Arena *arena, Map *first_of, const char *name, Member
                  (Pair){(uint32_t)(*first - members->items), (uint32_t)(member - members->items)});
 }
 
+static bool has_device_symbols(const Object *object)
+{
+    EACH_REF (symbol, object->symbols)
+        if (symbol->flags & SYMBOL_DEVICE)
+            return true;
+    return false;
+}
+
+// Device code that could not be read, such as PTX, may call any other.
+static void bond_unread_device_code(Arena *arena, const Members *members, Pairs *bonds)
+{
+    uint32_t unread = NONE;
+    for (uint32_t i = 0; i < members->count; i++)
+        if (members->items[i].object->unread)
+            unread = i;
+    for (uint32_t i = 0; i < members->count && unread != NONE; i++)
+        if (members->items[i].object->unread || has_device_symbols(members->items[i].object))
+            vec_push(arena, bonds, (Pair){unread, i});
+}
+
 static Pairs find_bonds(Arena *arena, const PlanRequest *request)
 {
     Pairs bonds = {0};
@@ -47,6 +67,7 @@ static Pairs find_bonds(Arena *arena, const PlanRequest *request)
     EACH (set, request->together)
         EACH (member, set)
             vec_push(arena, &bonds, (Pair){set.items[0], member});
+    bond_unread_device_code(arena, &request->members, &bonds);
     return bonds;
 }
 

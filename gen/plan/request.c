@@ -68,7 +68,7 @@ static bool check_members(const PlanRequest *request, Diags *diags)
     const Member *first = &request->members.items[0];
     EACH_REF (member, request->members) {
         const Object *object = member->object;
-        if (object->unread) {
+        if (object->unread && !object->sizes[SECTION_GPU]) {
             diag_error(diags, IN_FILE(member->name), "its size is not known: %s", object->unread);
             diag_help(diags,
                       "plan from objects that hold machine code, such as a build without -flto");

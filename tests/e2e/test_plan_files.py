@@ -217,14 +217,15 @@ def test_cmake_reads_back_awkward_names(project):
 
 
 @needs("nvcc")
-def test_device_code_stays_in_one_part(project):
+@pytest.mark.parametrize("code", ["sm_80", "compute_80"])
+def test_device_code_stays_in_one_part(project, code):
     project.write({
         "kernel.cu": "extern __device__ int twice(int); __global__ void run(int *p) "
                      "{ *p = twice(*p); }",
         "twice.cu": "__device__ int twice(int x) { return 2 * x; }",
     })
-    project.run("nvcc", "-rdc=true", "--no-compress", "-Xcompiler=-fPIC", "-c", "kernel.cu",
-                "twice.cu")
+    project.run("nvcc", "-rdc=true", f"-gencode=arch=compute_80,code={code}", "-Xcompiler=-fPIC",
+                "-c", "kernel.cu", "twice.cu")
     plan = project.json("plan", "kernel.o", "twice.o", assemble(project, "a"), "--parts", 2)
     assert layout(plan) == {"kernel.o twice.o", "a.o"}
     project.cleave("plan", "kernel.o", "twice.o", "--parts", 2, status=1)
