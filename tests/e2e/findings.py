@@ -19,7 +19,7 @@ class Report:
 
     def __init__(self, project, *arguments, status=None, **options):
         done = project.cleave("check", "--format", "json", *arguments, status=status, **options)
-        assert done.returncode in (0, 1), done.output
+        assert done.returncode in (0, 1), f"exit {done.returncode}\n{done.output}"
         self.document = json.loads(done.stdout)
         self.findings = self.document["findings"]
         self.skipped = " ".join(skip["reason"] for skip in self.document["skipped"])
