@@ -165,6 +165,20 @@ static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bo
         take_dependency(gatherer, dependency.target, link_only);
 }
 
+// What a C++ driver would add, for a consumer that links with a C one. MSVC's objects ask for it.
+static void add_cxx_runtime(const Gatherer *gatherer)
+{
+    const Platform *platform = &gatherer->spec->model->platform;
+    if (text_equal(platform->compiler, "clang-cl"))
+        return;
+    bool is_llvm = platform->format == FORMAT_MACHO;
+    EACH (image, gatherer->interface->library->images)
+        EACH_REF (source, image->sources)
+            is_llvm |= source->compile && strings_contain(source->compile->flags, "-stdlib=libc++");
+    add_outside_link(gatherer, is_llvm ? "c++" : "stdc++");
+    add_outside_link(gatherer, "m");
+}
+
 // An archive is not linked until a consumer links it, with all that it would have been linked with.
 static void take_private_links(Gatherer *gatherer, const bool *languages)
 {
@@ -179,6 +193,8 @@ static void take_private_links(Gatherer *gatherer, const bool *languages)
         add_words(gatherer, &gatherer->interface->outside_links, "link.cuda", NULL);
     if (languages[LANGUAGE_HIP])
         add_words(gatherer, &gatherer->interface->outside_links, "link.hip", NULL);
+    if (gatherer->interface->language == LANGUAGE_CXX)
+        add_cxx_runtime(gatherer);
 }
 
 Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags)

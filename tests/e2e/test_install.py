@@ -252,6 +252,13 @@ def test_a_static_library_brings_what_it_links(project, consume):
     assert consume(prefix, "high", source) == "kept\nkept\n3"
 
 
+def test_a_static_library_in_cxx_brings_its_runtime_to_c(project, consume):
+    files = {"a.cpp": 'extern "C" int *boxed(int value) { return new int(value); }'}
+    prefix = install(project, 'library "a" { kind = "static", sources = "a.cpp" }', files)
+    source = '#include <stdio.h>\nint *boxed(int); int main(void) { printf("%d", *boxed(4)); }'
+    assert consume(prefix, "a", source) == "4"
+
+
 def test_an_outside_package_is_required_in_turn(project, consume):
     declaration = """library "a" { sources = "one.c", output_name = "other",
                        public = { deps = pkg { name = "jansson", version = ">= 2" } } }"""
