@@ -51,6 +51,9 @@ def sanitizer_logs(tmp_path_factory):
     for name in "ASAN_OPTIONS", "UBSAN_OPTIONS":
         os.environ[name] = f"{os.environ.get(name, '')}:exitcode=99:log_path='{folder}/report'"
     os.environ["UBSAN_OPTIONS"] += ":print_stacktrace=1"
+    # GCC 12's runtime misjudges the thread-local blocks of a loaded library, such as libclang, and
+    # its leak checker then crashes.
+    os.environ["ASAN_OPTIONS"] += ":intercept_tls_get_addr=0"
     return folder
 
 
@@ -61,5 +64,5 @@ def no_sanitizer_report(sanitizer_logs):
     for log in sorted(sanitizer_logs.iterdir()):
         reports.append(log.read_text(errors="replace"))
         log.unlink()
-    if any("SUMMARY: " in report or "runtime error: " in report for report in reports):
+    if any(re.search("SUMMARY: |runtime error: |fatal error", report) for report in reports):
         pytest.fail("\n".join(reports), pytrace=False)
