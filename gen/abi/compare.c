@@ -21,6 +21,8 @@ static bool reaches(const Member *member, const char *library)
 // A module's entry points count only for itself: every plugin has the same ones.
 static bool can_stand_in(const Abi *now, const Export *old, const Export *candidate)
 {
+    if (text_equal(old->library, candidate->library))
+        return true;
     const Member *home = abi_member(now, old->library);
     if (home && home->is_module)
         return reaches(home, candidate->library);

@@ -45,23 +45,30 @@ static void add_withheld(Arena *arena, Abi *abi, const Definition *definition)
 }
 
 // Computed visibility also exports what other images happen to need, which is no promise.
-static bool is_incidental(const Target *target, const char *name)
+static const bool *find_incidental(Arena *arena, const Node *node)
 {
-    Arena scratch = {0};
-    bool incidental =
-        target->visibility == VISIBILITY_COMPUTED && !pattern_find(&scratch, target->exports, name);
-    arena_free(&scratch);
-    return incidental;
+    const Target *target = node->image->target;
+    if (target->visibility != VISIBILITY_COMPUTED)
+        return NEW_ARRAY(arena, bool, node->definitions.count);
+    Strings names = {0};
+    EACH (definition, node->definitions)
+        vec_push(arena, &names, definition->name->text);
+    bool *marks = pattern_select(arena, target->exports, names);
+    for (size_t i = 0; i < names.count; i++)
+        marks[i] = !marks[i];
+    return marks;
 }
 
 static void add_node(Arena *arena, Abi *abi, const Node *node, const VersionScript *script)
 {
     const Target *target = node->image->target;
-    EACH (definition, node->definitions) {
+    const bool *incidental = find_incidental(arena, node);
+    for (size_t i = 0; i < node->definitions.count; i++) {
+        const Definition *definition = node->definitions.items[i];
         const Symbol *symbol = definition->symbol;
         if (definition->exposure != EXPORTED) {
             add_withheld(arena, abi, definition);
-        } else if (!symbol->version && !is_incidental(target, symbol->name)) {
+        } else if (!symbol->version && !incidental[i]) {
             const char *version = script ? version_script_version(script, symbol->name) : NULL;
             abi_add(arena, abi, symbol, version, target->name, definition->unit->label);
         }

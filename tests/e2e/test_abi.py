@@ -108,6 +108,22 @@ def test_a_suppression_accepts_a_break(geo):
     assert "1 suppressed" in geo.cleave("abi", "check").stdout
 
 
+@pytest.mark.parametrize(
+    "toolchain", ["gcc", pytest.param("clang-cl", marks=needs("clang-cl-14", "llvm-undname-14"))]
+)
+def test_computed_visibility_promises_only_what_is_listed(project, toolchain):
+    manifest = """
+        project { name = "x" }
+        library "x" { sources = "x.cpp", visibility = "computed", exports = "ns::*" }
+    """
+    source = "namespace ns { void kept() {} void lost() {} }\nvoid inner() {}\n"
+    project.write({"cleave.lua": manifest, "x.cpp": source})
+    assert "2 exports" in project.cleave("abi", "update", "--toolchain", toolchain).stdout
+    project.edit("x.cpp", "void lost() {}", "")
+    [(code, name)] = breaks(project, "check")
+    assert code == "removed-export" and "ns::lost" in name
+
+
 def test_one_module_does_not_stand_in_for_another(project):
     manifest = """
         project { name = "plugins" }
