@@ -4,24 +4,7 @@
 
 static void walk(Trace *trace, CXCursor code, CXCursor parent);
 
-static CXType type_of(const Trace *trace, CXCursor cursor)
-{
-    return trace->clang->getCanonicalType(trace->clang->getCursorType(cursor));
-}
-
-static CXType without_indirection(const Trace *trace, CXType type)
-{
-    CXType pointee = trace->clang->getPointeeType(type);
-    return pointee.kind == CXType_Invalid ? type : trace->clang->getCanonicalType(pointee);
-}
-
-static CXCursor class_behind(const Trace *trace, CXCursor cursor)
-{
-    return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
-}
-
-// Looks through implicit conversions and parentheses.
-static CXCursor unwrap(const Trace *trace, CXCursor code)
+CXCursor unwrap(const Trace *trace, CXCursor code)
 {
     while (code.kind == CXCursor_UnexposedExpr || code.kind == CXCursor_ParenExpr) {
         Cursors children = cursor_children(trace->reader, code);
@@ -62,107 +45,7 @@ static void walk_all(Trace *trace, Cursors children, CXCursor parent)
             walk(trace, child, parent);
 }
 
-static void trace_callee(Trace *trace, CXCursor function)
-{
-    trace_step(trace, STEP_CALL, function);
-    // The others' default arguments are public code in their own right.
-    if (cursor_is_private(trace->reader, function))
-        trace_step(trace, STEP_DEFAULTS, function);
-}
-
-// Whether some instantiation might pass these arguments to `function`.
-static bool might_accept(const Trace *trace, CXCursor function, Cursors arguments)
-{
-    const Clang *clang = trace->clang;
-    Cursors children = cursor_children(trace->reader, function);
-    size_t count = 0;
-    bool has_pack = false;
-    EACH (argument, arguments)
-        has_pack |= argument.kind == CXCursor_PackExpansionExpr;
-    EACH (parameter, children) {
-        if (parameter.kind != CXCursor_ParmDecl || has_pack)
-            continue;
-        if (count++ >= arguments.count) {
-            if (cursor_is_null(clang->Cursor_getVarDeclInitializer(parameter)))
-                return false;
-            continue;
-        }
-        CXType wanted = without_indirection(trace, type_of(trace, parameter));
-        CXType given = type_of(trace, arguments.items[count - 1]);
-        // A user has no object of a class that the headers never define.
-        if (wanted.kind == CXType_Record && cursor_is_null(class_of(trace, wanted)) &&
-            without_indirection(trace, given).kind != CXType_Record)
-            return false;
-    }
-    return has_pack || count >= arguments.count || clang->Cursor_isVariadic(function) ||
-           function.kind == CXCursor_FunctionTemplate;
-}
-
-// How many arguments have just the type of their parameter, whatever the template's arguments.
-static size_t exact_matches(const Trace *trace, CXCursor function, Cursors arguments)
-{
-    const Clang *clang = trace->clang;
-    size_t matches = 0;
-    for (int i = 0; i < clang->Cursor_getNumArguments(function) && (size_t)i < arguments.count;
-         i++) {
-        CXType wanted = type_of(trace, clang->Cursor_getArgument(function, (unsigned)i));
-        CXType given = type_of(trace, arguments.items[i]);
-        if (wanted.kind == CXType_LValueReference)
-            wanted = without_indirection(trace, wanted);
-        bool is_builtin = given.kind >= CXType_Bool && given.kind <= CXType_LongDouble;
-        matches += is_builtin ? given.kind == wanted.kind : clang->equalTypes(given, wanted);
-    }
-    return matches;
-}
-
-// A call in a template is resolved only once the template is used: keep the likely candidates.
-static void trace_candidates(Trace *trace, Cursors candidates, Cursors arguments)
-{
-    Cursors best = {0};
-    size_t most = 0;
-    EACH (candidate, candidates) {
-        if (!cursor_is_function(candidate) || !might_accept(trace, candidate, arguments))
-            continue;
-        size_t matches = exact_matches(trace, candidate, arguments);
-        if (matches > most)
-            best.count = 0, most = matches;
-        if (matches == most)
-            vec_push(trace->reader->scratch, &best, candidate);
-    }
-    EACH (function, best)
-        if (!trace->clang->CXXMethod_isVirtual(function))
-            trace_callee(trace, function);
-}
-
-static void trace_overloads(Trace *trace, CXCursor overloads, Cursors arguments)
-{
-    const Clang *clang = trace->clang;
-    Cursors candidates = {0};
-    for (unsigned i = 0, count = clang->getNumOverloadedDecls(overloads); i < count; i++)
-        vec_push(trace->reader->scratch, &candidates, clang->getOverloadedDecl(overloads, i));
-    // Every operator in scope is a candidate. One that is chosen came with the user's operand.
-    if (!text_starts(cursor_spelling(trace->reader, overloads), "operator"))
-        trace_candidates(trace, candidates, arguments);
-}
-
-static void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
-{
-    const Clang *clang = trace->clang;
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
-    Cursors candidates = {0}, arguments = {0};
-    EACH (member, members)
-        if (member.kind == CXCursor_Constructor && !cursor_is_private(trace->reader, member) &&
-            !clang->CXXConstructor_isCopyConstructor(member) &&
-            !clang->CXXConstructor_isMoveConstructor(member))
-            vec_push(trace->reader->scratch, &candidates, member);
-    EACH (child, children)
-        if (clang->isExpression(child.kind))
-            vec_push(trace->reader->scratch, &arguments, child);
-    trace_candidates(trace, candidates, arguments);
-}
-
-// `value` initialises an object of class `type`, perhaps with a list that is not resolved yet.
-static void walk_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent)
+void trace_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent)
 {
     enum CXTypeKind kind = type_of(trace, value).kind;
     if (trace->is_lazy && (kind == CXType_Invalid || kind == CXType_Void))
@@ -186,6 +69,13 @@ static bool returns_local(const Trace *trace, CXCursor statement, Cursors childr
            trace->clang->equalTypes(type_of(trace, local), type_of(trace, value));
 }
 
+static bool is_unresolved_operator(const Trace *trace, CXCursor code)
+{
+    CXCursor named = trace->clang->getCursorReferenced(code);
+    return named.kind == CXCursor_OverloadedDeclRef &&
+           text_starts(cursor_spelling(trace->reader, named), "operator");
+}
+
 static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
 {
     const Clang *clang = trace->clang;
@@ -197,7 +87,15 @@ static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
         trace_callee(trace, callee);
         result = class_of(trace, type_of(trace, call));
     } else if (children.count && named.kind == CXCursor_OverloadedDeclRef) {
-        trace_overloads(trace, named, (Cursors){children.items + 1, children.count - 1, 0});
+        if (!is_unresolved_operator(trace, children.items[0]))
+            trace_overloads(trace, named, (Cursors){children.items + 1, children.count - 1, 0});
+    } else if (children.count == 3 && is_unresolved_operator(trace, children.items[1])) {
+        trace_dependent_operator(trace, children.items[0],
+                                 clang->getCursorReferenced(children.items[1]), children.items[2]);
+    } else if (children.count && children.items[0].kind == CXCursor_MemberRefExpr &&
+               type_of(trace, children.items[0]).kind == CXType_Dependent) {
+        trace_dependent_member(trace, children.items[0],
+                               (Cursors){children.items + 1, children.count - 1, 0});
     } else if (trace->is_lazy && !cursor_is_function(callee) && children.count &&
                !clang->isExpression(children.items[0].kind)) {
         result = class_of(trace, type_of(trace, call));
@@ -244,18 +142,29 @@ static bool is_dispatched(const Trace *trace, CXCursor use, CXCursor method, Cur
            type_of(trace, named).kind != CXType_Record;
 }
 
+static bool is_function_address(const Trace *trace, CXCursor code)
+{
+    return (code.kind == CXCursor_DeclRefExpr || code.kind == CXCursor_UnaryOperator) &&
+           without_indirection(trace, type_of(trace, code)).kind == CXType_FunctionProto &&
+           !is_inside_type(trace, code);
+}
+
 static void walk_name(Trace *trace, CXCursor use, CXCursor parent)
 {
     CXCursor named = trace->clang->getCursorReferenced(use);
-    // The children of a plain name are its qualifiers and template arguments.
-    Cursors children =
-        use.kind == CXCursor_MemberRefExpr ? cursor_children(trace->reader, use) : (Cursors){0};
+    Cursors children = cursor_children(trace->reader, use);
     if (cursor_is_function(named) && !is_dispatched(trace, use, named, children))
         trace_callee(trace, named);
     else if (named.kind == CXCursor_VarDecl && !is_used_by_value(trace, named, parent) &&
              trace->clang->getCursorLinkage(named) != CXLinkage_NoLinkage)
         trace_step(trace, STEP_READ, named);
-    walk_all(trace, children, use);
+    // The children of a plain name are its qualifiers and template arguments.
+    if (use.kind == CXCursor_MemberRefExpr)
+        walk_all(trace, children, use);
+    else
+        EACH (child, children)
+            if (is_function_address(trace, child))
+                walk(trace, child, use);
 }
 
 static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
@@ -265,27 +174,49 @@ static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
     CXCursor type = class_of(trace, type_of(trace, variable));
     CXCursor value = trace->clang->Cursor_getVarDeclInitializer(variable);
     if (!cursor_is_null(value))
-        walk_initializer(trace, type, value, variable);
+        trace_initializer(trace, type, value, variable);
     if (parent.kind == CXCursor_CXXCatchStmt)
         trace_step(trace, STEP_TYPE_INFO, class_behind(trace, variable));
     trace_step(trace, STEP_DESTROY, type);
 }
 
-static void walk_if(Trace *trace, CXCursor statement, Cursors children)
+typedef enum { TRUTH_UNKNOWN, TRUTH_TRUE, TRUTH_FALSE } Truth;
+
+static Truth truth_of(const Trace *trace, CXCursor code)
 {
     const Clang *clang = trace->clang;
-    bool is_plain =
-        children.count >= 2 && children.count <= 3 && clang->isExpression(children.items[0].kind);
-    CXEvalResult value = is_plain ? clang->Cursor_Evaluate(children.items[0]) : NULL;
-    if (value && clang->EvalResult_getKind(value) == CXEval_Int) {
-        size_t taken = clang->EvalResult_getAsLongLong(value) ? 1 : 2;
-        if (taken < children.count)
-            walk(trace, children.items[taken], statement);
-    } else {
-        walk_all(trace, children, statement);
-    }
-    if (value)
-        clang->EvalResult_dispose(value);
+    CXEvalResult value = clang->isExpression(code.kind) ? clang->Cursor_Evaluate(code) : NULL;
+    if (!value)
+        return TRUTH_UNKNOWN;
+    Truth truth = TRUTH_UNKNOWN;
+    if (clang->EvalResult_getKind(value) == CXEval_Int)
+        truth = clang->EvalResult_getAsLongLong(value) ? TRUTH_TRUE : TRUTH_FALSE;
+    clang->EvalResult_dispose(value);
+    return truth;
+}
+
+// An `if`, or `?:`.
+static void walk_choice(Trace *trace, CXCursor choice, Cursors children)
+{
+    bool is_plain = children.count >= 2 && children.count <= 3;
+    Truth truth = is_plain ? truth_of(trace, children.items[0]) : TRUTH_UNKNOWN;
+    size_t taken = truth == TRUTH_TRUE ? 1 : 2;
+    if (!truth)
+        walk_all(trace, children, choice);
+    else if (taken < children.count)
+        walk(trace, children.items[taken], choice);
+}
+
+static void walk_binary(Trace *trace, CXCursor code, Cursors children)
+{
+    if (children.count != 2)
+        return;
+    CXCursor left = children.items[0];
+    if (type_of(trace, code).kind == CXType_Dependent)
+        trace_dependent_operator(trace, left, trace->clang->getNullCursor(), children.items[1]);
+    // As in `TRACING && is_traced()`.
+    if (!truth_of(trace, left) || !truth_of(trace, code))
+        walk_all(trace, children, code);
 }
 
 static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
@@ -325,7 +256,10 @@ static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
             trace_own_operator(trace, type, "operator delete");
         break;
     default:
-        break;
+        // `(void)name;` only silences a warning.
+        if (type_of(trace, code).kind == CXType_Void &&
+            unwrap(trace, operand).kind == CXCursor_DeclRefExpr)
+            return;
     }
     walk(trace, operand, code);
 }
@@ -336,7 +270,7 @@ static void walk_new(Trace *trace, CXCursor code, Cursors children)
     trace_own_operator(trace, type, "operator new");
     if (children.count && trace->clang->isExpression(vec_last(children).kind) &&
         !is_inside_type(trace, vec_last(children)))
-        walk_initializer(trace, type, children.items[--children.count], code);
+        trace_initializer(trace, type, children.items[--children.count], code);
     walk_all(trace, children, code);
 }
 
@@ -349,7 +283,22 @@ static void walk_composite(Trace *trace, CXCursor code)
             walk_all(trace, children, code);
         break;
     case CXCursor_IfStmt:
-        walk_if(trace, code, children);
+    case CXCursor_ConditionalOperator:
+        walk_choice(trace, code, children);
+        break;
+    case CXCursor_BinaryOperator:
+        walk_binary(trace, code, children);
+        break;
+    case CXCursor_CXXForRangeStmt:
+        EACH (child, children)
+            if (child.kind == CXCursor_VarDecl || child.kind == CXCursor_UnexposedDecl)
+                trace_range(trace, child);
+        walk_all(trace, children, code);
+        break;
+    case CXCursor_InitListExpr:
+        if (!children.count)
+            trace_step(trace, STEP_CONSTRUCT, class_of(trace, type_of(trace, code)));
+        walk_all(trace, children, code);
         break;
     case CXCursor_CXXNewExpr:
         walk_new(trace, code, children);
@@ -388,6 +337,9 @@ static void walk(Trace *trace, CXCursor code, CXCursor parent)
         break;
     case CXCursor_VarDecl:
         walk_variable(trace, code, parent);
+        break;
+    case CXCursor_UnexposedDecl: // a structured binding
+        walk_all(trace, cursor_children(trace->reader, code), code);
         break;
     default:
         if (clang->isExpression(code.kind) || clang->isStatement(code.kind))

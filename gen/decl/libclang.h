@@ -18,7 +18,8 @@
     X(Type_getNumTemplateArguments) X(Type_getTemplateArgumentAsType) X(Type_visitFields) \
     X(createCXCursorSet) X(createIndex) X(disposeCXCursorSet) X(disposeDiagnostic) \
     X(disposeIndex) X(disposeString) X(disposeStringSet) X(disposeTokens) \
-    X(disposeTranslationUnit) X(equalLocations) X(equalTypes) X(getArrayElementType) \
+    X(disposeTranslationUnit) X(equalCursors) X(equalLocations) \
+    X(equalTypes) X(getArrayElementType) \
     X(getCString) X(getCXXAccessSpecifier) X(getCanonicalType) X(getClangVersion) \
     X(getCursorAvailability) X(getCursorDefinition) X(getCursorDisplayName) X(getCursorExtent) \
     X(getCursorLexicalParent) X(getCursorLinkage) X(getCursorLocation) X(getCursorReferenced) \

@@ -1,6 +1,17 @@
 // The code that C++ adds unseen to make and destroy objects. libclang shows none of it.
 #include "decl/trace.h"
 
+CXType type_of(const Trace *trace, CXCursor cursor)
+{
+    return trace->clang->getCanonicalType(trace->clang->getCursorType(cursor));
+}
+
+CXType without_indirection(const Trace *trace, CXType type)
+{
+    CXType pointee = trace->clang->getPointeeType(type);
+    return pointee.kind == CXType_Invalid ? type : trace->clang->getCanonicalType(pointee);
+}
+
 CXCursor class_of(const Trace *trace, CXType type)
 {
     const Clang *clang = trace->clang;
@@ -10,6 +21,11 @@ CXCursor class_of(const Trace *trace, CXType type)
     if (type.kind != CXType_Record || trace->reader->request->language == LANGUAGE_C)
         return clang->getNullCursor();
     return clang->getCursorDefinition(clang->getTypeDeclaration(type));
+}
+
+CXCursor class_behind(const Trace *trace, CXCursor cursor)
+{
+    return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
 }
 
 static CXCursor class_of_cursor(const Trace *trace, CXCursor cursor)
@@ -126,7 +142,9 @@ void trace_constructor(Trace *trace, CXCursor constructor, Cursors children)
         CXCursor value = children.items[i], target = children.items[i - 1];
         if (!clang->isExpression(value.kind))
             continue;
-        trace_code(trace, value);
+        bool is_named = target.kind == CXCursor_MemberRef || target.kind == CXCursor_TypeRef;
+        CXCursor none = clang->getNullCursor();
+        trace_initializer(trace, is_named ? class_of_cursor(trace, target) : none, value, none);
         if (target.kind == CXCursor_MemberRef) {
             vec_push(scratch, &written.fields, cursor_spelling(trace->reader, target));
         } else {

@@ -237,7 +237,8 @@ static void add_function(const Trace *trace, Origins *origins, CXCursor function
 {
     const Reader *reader = trace->reader;
     // Which overload a template will call is not known, so all its members count.
-    bool is_open = !cursor_is_private(reader, function) || cursor_is_dependent(reader, function);
+    bool is_open = !cursor_is_private(reader, function) ||
+                   cursor_is_dependent(reader, trace->clang->getCursorSemanticParent(function));
     bool is_inline = function_is_inline(trace, function);
     if (function_is_deleted(trace, function))
         return;

@@ -1,5 +1,6 @@
 // Follows inline code to the symbols that a compiler would refer to in emitting it. Private to
-// decl/. Code that is written out is read by expressions.c; what C++ adds to it, by objects.c.
+// decl/. Code that is written out is read by expressions.c; what C++ adds to it, by objects.c;
+// and calls.c finds the functions that libclang leaves open.
 #pragma once
 
 #include "decl/reader.h"
@@ -50,7 +51,30 @@ bool function_is_inline(const Trace *trace, CXCursor function);
 
 void trace_code(Trace *trace, CXCursor code);
 
+// `value` initialises an object of class `type`, perhaps with a list that is not resolved yet.
+void trace_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent);
+
+// Looks through implicit conversions and parentheses.
+CXCursor unwrap(const Trace *trace, CXCursor code);
+
+// calls.c
+
+void trace_callee(Trace *trace, CXCursor function);
+void trace_overloads(Trace *trace, CXCursor overloads, Cursors arguments);
+void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children);
+void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments);
+void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, CXCursor right);
+
+// Takes the variable of a range-based `for`.
+void trace_range(Trace *trace, CXCursor variable);
+
 // objects.c
+
+CXType type_of(const Trace *trace, CXCursor cursor);
+CXType without_indirection(const Trace *trace, CXType type);
+
+// The class that `cursor` is, points to or refers to; else a null cursor.
+CXCursor class_behind(const Trace *trace, CXCursor cursor);
 
 // The definition of the class that a value of this type is, or is an array of; else a null cursor.
 CXCursor class_of(const Trace *trace, CXType type);

@@ -147,6 +147,105 @@ INLINE_CODE = {
         "g()",
         ["int NS::f<int>(int)"],
     ),
+    "member_of_base_through_this": (
+        "struct B { int f(); }; template <class T> struct S : B { int g() { return this->f(); } "
+        "};",
+        "int B::f() { return 1; }",
+        "S<int>().g()",
+        ["B::f()"],
+    ),
+    "member_of_field_through_this": (
+        "struct I { int f(); }; template <class T> struct S { I *i; int g() { return "
+        "this->i->f(); } };",
+        "int I::f() { return 1; }",
+        "S<int>().g()",
+        ["I::f()"],
+    ),
+    "dependent_operator": (
+        "struct S {}; void operator<<(S &, int); template <class T> void g(T t) { S s; s << t; }",
+        "void operator<<(S &, int) {}",
+        "g(1)",
+        ["operator<<(NS::S&, int)"],
+    ),
+    "dependent_member_operator": (
+        "struct S { void operator<<(int); void operator>>(int); }; template <class T> void g(T t)"
+        " { S s; s << t; }",
+        "void S::operator<<(int) {} void S::operator>>(int) {}",
+        "g(1)",
+        ["S::operator<<(int)"],
+    ),
+    "dependent_member_initializer": (
+        "struct B { B(int); B(const char *); }; template <class T> struct S { B b; S(T) : b(1L) "
+        "{} };",
+        "B::B(int) {} B::B(const char *) {}",
+        "S<int>(1)",
+        ["B::B(int)"],
+    ),
+    "dependent_base_initializer": (
+        "struct B { B(int); }; template <class T> struct S : B { S(T t) : B(t) {} };",
+        "B::B(int) {}",
+        "S<int>(1)",
+        ["B::B(int)"],
+    ),
+    "range": (
+        "struct R { int *begin(); int *end(); const int *end() const; }; inline void g(R r) { for"
+        " (int n : r) (void)n; }",
+        "int *R::begin() { return 0; } int *R::end() { return 0; } const int *R::end() const { "
+        "return 0; }",
+        "g({})",
+        ["R::begin()", "R::end()"],
+    ),
+    "iterator": (
+        "struct I { int operator*() { return 1; } void operator++(); void operator++(int); bool "
+        "operator!=(I); }; struct R { I begin() { return {}; } I end() { return {}; } }; inline "
+        "void g(R r) { for (int n : r) (void)n; }",
+        "void I::operator++() {} void I::operator++(int) {} bool I::operator!=(I) { return 0; }",
+        "g({})",
+        ["I::operator!=(NS::I)", "I::operator++()"],
+    ),
+    "structured_binding": (
+        "struct P { int a, b; }; P f(); inline int g() { auto [a, b] = f(); return a + b; }",
+        "P f() { return {}; }",
+        "g()",
+        ["f()"],
+    ),
+    "template_argument": (
+        "int f(); template <int (*F)()> int h() { return F(); } inline int g() { return h<f>(); }",
+        "int f() { return 1; }",
+        "g()",
+        ["f()"],
+    ),
+    "empty_braces": (
+        "struct S { S(); }; inline void g() { S all[2] = {}; }",
+        "S::S() {}",
+        "g()",
+        ["S::S()"],
+    ),
+    "through_private_template": (
+        "int f(); class S { template <class T> int h(T) { return f(); } public: template <class "
+        "T> int g(T t) { return h(t); } };",
+        "int f() { return 1; }",
+        "S().g(1)",
+        ["f()"],
+    ),
+    "clean_unreachable_private_template": (
+        "int f(); class S { template <class T> int h() { return f(); } };",
+        "int f() { return 1; }",
+        "S()",
+        [],
+    ),
+    "clean_dead_operand": (
+        "int f(); inline int g() { return (sizeof(int) == 1 ? f() : 0) + (false && f()); }",
+        "int f() { return 1; }",
+        "g()",
+        [],
+    ),
+    "clean_discarded_name": (
+        "extern int v; inline void g() { (void)v; }",
+        "int v;",
+        "g()",
+        [],
+    ),
     "clean_virtual_call": (
         "struct S { LIB_API S(); virtual int f(); int g() { return f(); } };",
         "S::S() {} int S::f() { return 1; }",
