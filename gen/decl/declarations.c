@@ -166,10 +166,40 @@ static bool is_instantiated(const Clang *clang, CXCursor variable)
                                                              clang->getCursorLocation(pattern));
 }
 
+// All that libclang shows of a variable template is its name.
+static bool is_variable_template(const Reader *reader, CXCursor cursor)
+{
+    return cursor.kind == CXCursor_UnexposedDecl && *cursor_spelling(reader, cursor) &&
+           !cursor_children(reader, cursor).count;
+}
+
+// For what findings can point at, though no macro on it is judged or repaired.
+static void add_landmark(Reader *reader, CXCursor cursor)
+{
+    Position at = cursor_position(reader, cursor);
+    if (!at.file || !at.file->is_project || !at.file->input.is_recorded ||
+        !*cursor_spelling(reader, cursor))
+        return;
+    bool is_enum = cursor.kind == CXCursor_EnumDecl;
+    Declaration *declaration = NEW(reader->arena, Declaration);
+    *declaration = (Declaration){
+        .kind = is_enum ? DECLARED_ENUM : DECLARED_VARIABLE,
+        .name = cursor_qualified_name(reader, cursor),
+        .file = at.file->input.path,
+        .line = at.line,
+        .start = at.offset,
+        .name_offset = at.offset,
+        .is_template = !is_enum,
+    };
+    vec_push(reader->arena, &reader->digest->declarations, declaration);
+}
+
 static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
 {
     const Clang *clang = reader->clang;
     EACH (cursor, scope) {
+        if (cursor.kind == CXCursor_EnumDecl || is_variable_template(reader, cursor))
+            add_landmark(reader, cursor);
         if (cursor_is_container(cursor)) {
             read_scope(reader, cursor_children(reader, cursor), NULL);
             continue;

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 
-typedef enum { DECLARED_FUNCTION, DECLARED_VARIABLE, DECLARED_CLASS } DeclarationKind;
+typedef enum { DECLARED_FUNCTION, DECLARED_VARIABLE, DECLARED_CLASS, DECLARED_ENUM } DeclarationKind;
 
 // An export macro on a declaration.
 typedef struct {

@@ -58,6 +58,12 @@ bool index_sees(Index *index, const Source *source, const char *path);
 // the template.
 Declarations index_find(const Index *index, const char *symbol);
 
+// The symbol of any one member, or NULL. A template has none, but an explicit specialisation does.
+const char *index_member_symbol(const Declaration *type);
+
+// Whether it adjusts `this` on the way to a virtual function.
+bool index_is_thunk(const char *symbol);
+
 // Those with the symbol's name, whatever their type or linkage.
 Declarations index_find_namesakes(const Index *index, const char *symbol);
 

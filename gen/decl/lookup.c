@@ -50,11 +50,15 @@ static Declarations filed_under(const Map *map, const char *key)
     return found ? *found : (Declarations){0};
 }
 
+bool index_is_thunk(const char *symbol)
+{
+    return text_starts(symbol, "_ZTh") || text_starts(symbol, "_ZTv") || text_starts(symbol, "_ZTc");
+}
+
 // _ZThn8_N1A1fEv and _ZTv0_n24_N1A1fEv both lead to _ZN1A1fEv.
 static const char *thunk_target(Arena *arena, const char *symbol)
 {
-    if (!text_starts(symbol, "_ZTh") && !text_starts(symbol, "_ZTv") &&
-        !text_starts(symbol, "_ZTc"))
+    if (!index_is_thunk(symbol))
         return symbol;
     return text_concat(arena, "_Z", symbol + 4 + strspn(symbol + 4, "hvn0123456789_"));
 }
@@ -70,8 +74,33 @@ Declarations index_find_namesakes(const Index *index, const char *symbol)
                        index_plain_name(index->arena, readable(index->arena, symbol)));
 }
 
+// The type information of `const Error *` is as visible as that of Error.
+static const char *without_pointers(Arena *arena, const char *symbol)
+{
+    if (!text_starts(symbol, "_ZTIP") && !text_starts(symbol, "_ZTSP"))
+        return symbol;
+    return text_format(arena, "%.4s%s", symbol, symbol + 4 + strspn(symbol + 4, "PKV"));
+}
+
+const char *index_member_symbol(const Declaration *type)
+{
+    EACH (member, type->members)
+        if (member->kind != DECLARED_CLASS && member->symbols.count)
+            return member->symbols.items[0];
+    return NULL;
+}
+
+// `table` reads "vtable for Box<int>". The class has no symbols to go by, but its members do.
+static bool is_specialization_for(Arena *arena, const Declaration *type, const char *table)
+{
+    const char *member = index_member_symbol(type), *name = strstr(table, " for ");
+    return member && name &&
+           text_starts(readable(arena, member), text_concat(arena, name + strlen(" for "), "::"));
+}
+
 Declarations index_find(const Index *index, const char *symbol)
 {
+    symbol = without_pointers(index->arena, symbol);
     Declarations found = filed_under(&index->by_symbol, thunk_target(index->arena, symbol));
     if (found.count || (*symbol == '?' && !strstr(symbol, "?$")))
         return found;
@@ -82,7 +111,13 @@ Declarations index_find(const Index *index, const char *symbol)
     bool is_instance = memchr(name, '<', strcspn(name, "("));
     Declarations namesakes = filed_under(&index->by_name, index_plain_name(index->arena, name));
     EACH (declaration, namesakes)
-        if (is_instance ? declaration->is_template : is_derived)
+        if (is_instance && is_specialization_for(index->arena, declaration, name))
+            vec_push(index->arena, &found, declaration);
+    if (found.count)
+        return found;
+    EACH (declaration, namesakes)
+        if (is_instance ? declaration->is_template && !index_member_symbol(declaration)
+                        : is_derived)
             vec_push(index->arena, &found, declaration);
     return found;
 }

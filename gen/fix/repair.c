@@ -199,7 +199,7 @@ static bool add_export(Draft *draft, Declarations seen)
 static bool can_unify(const Draft *draft, const Declaration *type)
 {
     const Target *owner = publisher(draft, type);
-    return !type->is_template && draft->definition->node->image->kind == KIND_SHARED &&
+    return type->kind != DECLARED_ENUM && !type->is_template && draft->definition->node->image->kind == KIND_SHARED &&
            (!owner || owner == draft->source->part->target);
 }
 
@@ -213,10 +213,25 @@ static bool can_be_exported(Draft *draft)
         draft->source->part->target->kind == KIND_STATIC)
         return draft_refuse(draft, "it is in the static library %s, which exports nothing",
                             draft->source->part->target->name);
-    if (definition->symbol->kind == SYMBOL_THREAD_DATA &&
-        draft->graph->model->platform.format == FORMAT_COFF)
+    bool is_per_thread = definition->symbol->kind == SYMBOL_THREAD_DATA ||
+                         text_starts(definition->name->text, "__emutls_v.");
+    if (is_per_thread && draft->graph->model->platform.format == FORMAT_COFF)
         return draft_refuse(draft, "a DLL cannot export thread-local data");
     return definition->exposure == EXPORTED || definition->exposure == HIDDEN_IN_OBJECT;
+}
+
+// MinGW exports a thunk with its class, but not with its function.
+static bool is_windows_thunk(const Draft *draft, const Finding *finding)
+{
+    return finding->code == CODE_MISSING_EXPORT && index_is_thunk(finding->symbol) &&
+           draft->graph->model->platform.format == FORMAT_COFF;
+}
+
+static bool comes_from_template(const Finding *finding, Declarations found)
+{
+    if (!found.count)
+        return strchr(finding->name, '<');
+    return found.items[0]->is_template && !index_member_symbol(found.items[0]);
 }
 
 static bool draft_repair(Draft *draft)
@@ -230,8 +245,12 @@ static bool draft_repair(Draft *draft)
             vec_push(draft->arena, &seen, declaration);
     if (code == CODE_SPLIT_TYPE_IDENTITY && (!seen.count || !can_unify(draft, seen.items[0])))
         return false;
-    if (found.count ? found.items[0]->is_template : strchr(draft->finding->name, '<') != NULL)
+    if (comes_from_template(draft->finding, found))
         return instantiation_mark(draft);
+    if (is_windows_thunk(draft, draft->finding))
+        EACH (declaration, seen)
+            if (declaration->owner)
+                return marking_class(draft, declaration->owner);
     if (code == CODE_MISSING_IMPORT)
         return add_imports(draft, found);
     if (code == CODE_WRONG_API_MACRO && !correct_macros(draft, found))
@@ -284,6 +303,8 @@ static bool needs_class(Draft *draft, const Finding *finding)
 {
     if (!draft->index || !is_about_macros(finding))
         return false;
+    if (is_windows_thunk(draft, finding))
+        return true;
     Declarations found = index_find(draft->index, finding->symbol);
     EACH (declaration, found)
         if (declaration->kind == DECLARED_CLASS || is_better_on_class(draft, declaration))

@@ -40,6 +40,12 @@ PLACEMENTS = {
         "S::S(int) {} S::~S() {} int S::n; S::operator int() { return 1; }",
         "S::n = S(1)",
     ),
+    "class_specialization": (
+        "template <class T> struct S; template <> struct S<char> { int f(); };"
+        "template <> struct +API S<int> { virtual int f(); };",
+        "int S<char>::f() { return 1; } int S<int>::f() { return 1; }",
+        "S<int>().f()",
+    ),
     "friend": (
         "struct S { friend +API int f(); }; +API int f();", F, "f()"
     ),
@@ -353,6 +359,26 @@ def test_an_export_that_uncovers_a_missing_import_is_followed_up(project):
     project.cleave("fix", "--toolchain", "mingw")
     assert (project / "lib/lib.c").read_text() == INCLUDE + "LIB_API int v = 1;\n"
     assert (project / "main.c").read_text().startswith(INCLUDE + "LIB_API extern int v;\n")
+
+
+@needs("x86_64-w64-mingw32-gcc")
+def test_a_thunk_on_windows_is_exported_with_its_class(project):
+    header = (
+        "struct LIB_API A { virtual int a(); }; struct LIB_API B { virtual int b(); };"
+        "struct +API S : A, B { -API int b() override; };"
+    )
+    project.write(
+        {
+            "cleave.lua": MANIFEST,
+            "lib/lib.h": INCLUDE + broken(header),
+            "lib/lib.cpp": '#include "lib.h"\n'
+            "int A::a() { return 0; } int B::b() { return 0; } int S::b() { return 0; }",
+            "main.cpp": '#include "lib.h"\nstruct Mine : S {} mine; int main() {}',
+        }
+    )
+    project.cleave("fix", "--toolchain", "mingw")
+    assert (project / "lib/lib.h").read_text() == INCLUDE + repaired(header)
+    project.cleave("build")
 
 
 @needs("cmake")

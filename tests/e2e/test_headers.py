@@ -507,6 +507,30 @@ def test_a_finding_points_at_the_declaration_that_its_source_sees(project):
     assert places == {"f": "b.h:2", "g": "b.c:3", "h": "main.c:2"}
 
 
+def test_enums_pointers_and_variable_templates_are_placed(project):
+    uses = "{ try { work(); } catch (Code) {} catch (const Error *) {} return count<int>++; }"
+    project.write(
+        {
+            "cleave.lua": LIBRARY + 'executable "app" { sources = "main.cpp", deps = "lib" }',
+            "lib/lib.h": """\
+                #include "lib_export.h"
+                enum class Code {};
+                struct Error {};
+                template <class T> T count;
+                LIB_API int work();
+            """,
+            "lib/lib.cpp": f'#include "lib.h"\nint work() {uses}',
+            "main.cpp": f'#include "lib.h"\nint main() {uses}',
+        }
+    )
+    findings = report(project, "--toolchain", "clang")["findings"]
+    assert {each["name"]: place(each) for each in findings} == {
+        "typeinfo for Code": "lib/lib.h:2",
+        "typeinfo for Error const*": "lib/lib.h:3",
+        "count<int>": "lib/lib.h:4",
+    }
+
+
 def test_without_libclang_both_checks_are_skipped(project):
     two_libraries(project, "BASE_API int f(void);")
     absent = {"CLEAVE_LIBCLANG": "/nowhere/libclang.so"}
