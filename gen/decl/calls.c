@@ -151,6 +151,13 @@ static Cursors members_named(const Trace *trace, CXCursor type, const char *name
     return found;
 }
 
+void trace_sole_member(Trace *trace, CXCursor type, const char *name)
+{
+    Cursors found = members_named(trace, type, name, 0);
+    if (found.count == 1 && !trace->clang->CXXMethod_isVirtual(found.items[0]))
+        trace_callee(trace, found.items[0]);
+}
+
 static Position cursor_end(const Trace *trace, CXCursor cursor)
 {
     const Clang *clang = trace->clang;
@@ -252,9 +259,7 @@ static void trace_iteration(Trace *trace, CXCursor type)
 {
     Cursors steps = members_named(trace, type, "operator++", 0);
     trace_candidates(trace, steps, (Cursors){0});
-    Cursors tests = members_named(trace, type, "operator!=", 0);
-    if (tests.count == 1)
-        trace_callee(trace, tests.items[0]);
+    trace_sole_member(trace, type, "operator!=");
     trace_step(trace, STEP_DESTROY, type);
 }
 

@@ -3,7 +3,12 @@
 
 #include "base/file.h"
 
-typedef enum { DECLARED_FUNCTION, DECLARED_VARIABLE, DECLARED_CLASS, DECLARED_ENUM } DeclarationKind;
+typedef enum {
+    DECLARED_FUNCTION,
+    DECLARED_VARIABLE,
+    DECLARED_CLASS,
+    DECLARED_ENUM
+} DeclarationKind;
 
 // An export macro on a declaration.
 typedef struct {

@@ -52,7 +52,8 @@ static Declarations filed_under(const Map *map, const char *key)
 
 bool index_is_thunk(const char *symbol)
 {
-    return text_starts(symbol, "_ZTh") || text_starts(symbol, "_ZTv") || text_starts(symbol, "_ZTc");
+    return text_starts(symbol, "_ZTh") || text_starts(symbol, "_ZTv") ||
+           text_starts(symbol, "_ZTc");
 }
 
 // _ZThn8_N1A1fEv and _ZTv0_n24_N1A1fEv both lead to _ZN1A1fEv.

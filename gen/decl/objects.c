@@ -160,6 +160,35 @@ void trace_constructor(Trace *trace, CXCursor constructor, Cursors children)
     trace_step(trace, STEP_VTABLE, type);
 }
 
+static void trace_inherited(Trace *trace, CXCursor constructor, CXCursor type)
+{
+    const char *name = cursor_spelling(trace->reader, constructor);
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier)
+            trace_inherited(trace, constructor, class_of_cursor(trace, member));
+        else if (member.kind == CXCursor_Constructor &&
+                 text_equal(cursor_spelling(trace->reader, member), name) &&
+                 trace->clang->equalTypes(type_of(trace, member), type_of(trace, constructor)))
+            trace_step(trace, STEP_CALL, member);
+}
+
+void trace_unwritten_calls(Trace *trace, CXCursor function)
+{
+    const Clang *clang = trace->clang;
+    CXCursor scope = clang->getCursorSemanticParent(function);
+    const char *name = cursor_spelling(trace->reader, function);
+    if (function.kind == CXCursor_Constructor) {
+        // An inherited one keeps the name of its base.
+        if (!text_equal(name, cursor_spelling(trace->reader, scope)))
+            trace_inherited(trace, function, scope);
+    } else if (text_equal(name, "make_shared") || text_equal(name, "allocate_shared")) {
+        CXType pointer = clang->getCanonicalType(clang->getCursorResultType(function));
+        trace_step(trace, STEP_DESTROY,
+                   class_of(trace, clang->Type_getTemplateArgumentAsType(pointer, 0)));
+    }
+}
+
 void trace_destructor(Trace *trace, CXCursor destructor)
 {
     const Clang *clang = trace->clang;
@@ -190,6 +219,8 @@ static void trace_contents(Trace *trace, CXCursor type)
         CXCursor deleter = class_of(trace, clang->Type_getTemplateArgumentAsType(owner, 1));
         if (text_equal(cursor_spelling(trace->reader, deleter), "default_delete"))
             trace_deletion(trace, class_of(trace, clang->Type_getTemplateArgumentAsType(owner, 0)));
+        else
+            trace_sole_member(trace, deleter, "operator()");
         return;
     }
     for (int i = 0; i < clang->Type_getNumTemplateArguments(owner); i++)
@@ -212,10 +243,23 @@ static void trace_destruction(Trace *trace, CXCursor type)
         trace_step(trace, STEP_VTABLE, type);
 }
 
+// Whether the template leaves construction to the compiler, as std::array does.
+static bool comes_from_aggregate(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(type));
+    return !cursor_is_null(pattern) && !cursor_children(trace->reader, type).count &&
+           !cursor_has_child(trace->reader, pattern, CXCursor_Constructor) &&
+           !cursor_has_child(trace->reader, pattern, CXCursor_CXXBaseSpecifier);
+}
+
 static void trace_construction(Trace *trace, StepKind kind, CXCursor type)
 {
-    if (is_instantiation(trace, type))
+    if (is_instantiation(trace, type)) {
+        if (kind == STEP_CONSTRUCT && comes_from_aggregate(trace, type))
+            trace_subobjects(trace, kind, type, NULL);
         return;
+    }
     Cursors members = class_members(trace, type);
     bool has_constructor = false, has_copy = false;
     EACH (member, members) {

@@ -104,6 +104,7 @@ static void trace_function(Trace *trace, CXCursor function)
     if (!is_in_project(trace, function) && !clang->CXXMethod_isDefaulted(function) &&
         cursor_is_null(clang->getSpecializedCursorTemplate(function)))
         return;
+    trace_unwritten_calls(trace, function);
     CXCursor definition = find_code(trace, function);
     // In C, a call to an inline function that is not static may go to its symbol.
     if (cursor_is_null(definition) || trace->reader->request->language == LANGUAGE_C)
@@ -191,6 +192,7 @@ typedef struct {
 } Creation;
 
 // A class with no constructor of its own, and every member hidden, is the library's own business.
+// A private helper says nothing either way.
 static Creation study_creation(const Trace *trace, Cursors members)
 {
     const Clang *clang = trace->clang;
@@ -210,7 +212,7 @@ static Creation study_creation(const Trace *trace, Cursors members)
             continue;
         if (function_is_inline(trace, member))
             has_inline_constructor |= is_constructor;
-        else
+        else if (!cursor_is_private(trace->reader, member) || clang->CXXMethod_isVirtual(member))
             vec_push(trace->reader->scratch, is_constructor ? &constructors : &others, member);
     }
     creation.is_possible =

@@ -65,6 +65,9 @@ void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
 void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments);
 void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, CXCursor right);
 
+// Calls the member function of that name, unless it is overloaded.
+void trace_sole_member(Trace *trace, CXCursor type, const char *name);
+
 // Takes the variable of a range-based `for`.
 void trace_range(Trace *trace, CXCursor variable);
 
@@ -83,6 +86,10 @@ CXCursor class_of(const Trace *trace, CXType type);
 bool class_destroys_virtually(const Trace *trace, CXCursor type);
 
 void trace_constructor(Trace *trace, CXCursor constructor, Cursors children);
+
+// What an inherited constructor and std::make_shared call, which no body shows.
+void trace_unwritten_calls(Trace *trace, CXCursor function);
+
 void trace_destructor(Trace *trace, CXCursor destructor);
 void trace_deletion(Trace *trace, CXCursor type);
 

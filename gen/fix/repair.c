@@ -199,7 +199,8 @@ static bool add_export(Draft *draft, Declarations seen)
 static bool can_unify(const Draft *draft, const Declaration *type)
 {
     const Target *owner = publisher(draft, type);
-    return type->kind != DECLARED_ENUM && !type->is_template && draft->definition->node->image->kind == KIND_SHARED &&
+    return type->kind != DECLARED_ENUM && !type->is_template &&
+           draft->definition->node->image->kind == KIND_SHARED &&
            (!owner || owner == draft->source->part->target);
 }
 

@@ -246,6 +246,36 @@ INLINE_CODE = {
         "g()",
         [],
     ),
+    "inherited_constructor": (
+        "struct B { B(int); B(char); }; struct S : B { using B::B; }; inline void g() { S s(1); }",
+        "B::B(int) {} B::B(char) {}",
+        "g()",
+        ["B::B(int)"],
+    ),
+    "made_shared": (
+        "struct S { ~S(); }; inline void g() { std::make_shared<S>(); }",
+        "S::~S() {}",
+        "g()",
+        ["S::~S()"],
+    ),
+    "deleter": (
+        "struct D { void operator()(int *); }; struct S { std::unique_ptr<int, D> p; };",
+        "void D::operator()(int *) {}",
+        "S()",
+        ["D::operator()(int*)"],
+    ),
+    "field_of_template": (
+        "struct M { M(); }; template <class T> struct W { T t; }; struct S { W<M> w; };",
+        "M::M() {}",
+        "S s",
+        ["M::M()"],
+    ),
+    "inline_virtual": (
+        "class S { int f(); public: virtual int g() { return f(); } };",
+        "int S::f() { return 1; }",
+        "S().g()",
+        ["S::f()"],
+    ),
     "clean_virtual_call": (
         "struct S { LIB_API S(); virtual int f(); int g() { return f(); } };",
         "S::S() {} int S::f() { return 1; }",
