@@ -57,14 +57,17 @@ static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol
             known->symbol = symbol;
         return;
     }
+    if (strength(symbol) == 3 && strength(known->symbol) == 3 && unit != known->unit) {
+        // The second has no say in what is exported, or one fault would be reported as two.
+        vec_push(linker->arena, &node->clashes, (Clash){known, unit});
+        return;
+    }
     if (unit->object->format == FORMAT_ELF && !(symbol->flags & known->flags & SYMBOL_EXPORTED))
         known->flags |= SYMBOL_INTERNAL;
     known->flags |= symbol->flags;
     if (strength(symbol) > strength(known->symbol)) {
         known->symbol = symbol;
         known->unit = unit;
-    } else if (strength(symbol) == 3 && unit != known->unit) {
-        vec_push(linker->arena, &node->clashes, (Clash){known, unit});
     }
 }
 

@@ -16,7 +16,8 @@ import pytest
 
 from findings import EXPORT, Report
 
-SEEDS = range(int(os.environ.get("CLEAVE_SEEDS", "8")))
+# Seed 31 gives an exported function a second, hidden definition.
+SEEDS = sorted({31, *range(int(os.environ.get("CLEAVE_SEEDS", "8")))})
 UNDEFINED = {"missing-export", "undeclared-dependency", "dependency-cycle", "unresolved-symbol"}
 NAMES = [f"s{i}" for i in range(16)]
 ARCHIVED = NAMES[:8]
