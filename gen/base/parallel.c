@@ -19,7 +19,7 @@ typedef struct {
     pthread_t thread;
 } Lane;
 
-unsigned parallel_cores(void)
+static unsigned count_cores(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
@@ -40,7 +40,9 @@ static void *work(void *argument)
 
 bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
 {
-    size_t wanted = tasks.threads ? tasks.threads : parallel_cores();
+    size_t wanted = tasks.threads ? tasks.threads : count_cores();
+    if (wanted > tasks.count)
+        wanted = tasks.count ? tasks.count : 1;
     Arena scratch = {0};
     Queue queue = {.tasks = tasks, .diags = NEW_ARRAY(&scratch, Diags, tasks.count)};
     Lane *lanes = NEW_ARRAY(&scratch, Lane, wanted);
@@ -50,7 +52,7 @@ bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
 
     // A thread that cannot start leaves its share to the others.
     size_t started = 1;
-    for (; started < wanted && started < tasks.count; started++) {
+    for (; started < wanted; started++) {
         lanes[started].queue = &queue;
         if (pthread_create(&lanes[started].thread, NULL, work, &lanes[started]) != 0)
             break;

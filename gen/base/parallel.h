@@ -17,7 +17,5 @@ typedef struct {
     const char *label; // for the progress line; NULL for none
 } Tasks;
 
-unsigned parallel_cores(void);
-
 // Runs every task. Diagnostics arrive in task order. Returns whether none was an error.
 bool parallel_run(Arena *arena, Tasks tasks, Diags *diags);

@@ -1,5 +1,7 @@
 #include "../unit.h"
 
+#include <limits.h>
+
 #include "base/parallel.h"
 
 enum { COUNT = 500 };
@@ -32,8 +34,16 @@ TEST(earlier_errors_do_not_fail_a_run)
     assert_true(parallel_run(arena, (Tasks){.run = name_number}, diags));
 }
 
+TEST(threads_beyond_the_number_of_tasks_cost_nothing)
+{
+    const char *names[] = {"a", "b"};
+    assert_true(parallel_run(arena, (Tasks){2, name_number, names, .threads = UINT_MAX}, diags));
+    assert_string_equal(names[1], "b1");
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(each_task_runs_once_and_reports_in_order),
-                     CASE(earlier_errors_do_not_fail_a_run));
+                     CASE(earlier_errors_do_not_fail_a_run),
+                     CASE(threads_beyond_the_number_of_tasks_cost_nothing));
 }
