@@ -63,6 +63,24 @@ const char *glob_match_any(Strings patterns, const char *path)
     return NULL;
 }
 
+GlobSet glob_set_make(Arena *arena, Strings patterns)
+{
+    GlobSet set = {0};
+    EACH (pattern, patterns) {
+        if (glob_has_wildcard(pattern))
+            vec_push(arena, &set.wildcards, pattern);
+        else
+            map_add(arena, &set.literals, pattern);
+    }
+    return set;
+}
+
+const char *glob_set_match(const GlobSet *set, const char *path)
+{
+    const char *literal = map_get(&set->literals, path);
+    return literal ? literal : glob_match_any(set->wildcards, path);
+}
+
 bool glob_match_name(const char *pattern, const char *name)
 {
     return match(pattern, name, '\0');

@@ -167,7 +167,7 @@ static const Compile *compile_input(Cache *cache, const Part *part, const Input 
     cache->key.size = 0;
     buffer_add_char(&cache->key, (char)('0' + input->language));
     EACH_REF (entry, declared->file_flags)
-        buffer_add_char(&cache->key, glob_match_any(entry->match, input->name) ? 'y' : 'n');
+        buffer_add_char(&cache->key, glob_set_match(&entry->match, input->name) ? 'y' : 'n');
     buffer_add(&cache->key, part->name);
     const char *key = buffer_text(&cache->key);
     const Compile *known = map_get(&cache->compiles, key);

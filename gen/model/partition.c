@@ -7,17 +7,18 @@ enum { MOST_LISTED = 20 };
 
 Claim partition_claim(const PartSpec *part, const char *name)
 {
-    const char *pattern = glob_match_any(part->match, name);
+    const char *pattern = glob_set_match(&part->match, name);
     bool matches = pattern || map_get(&part->chosen, name);
     if (!matches && !part->rest)
         return (Claim){CLAIM_NONE, NULL};
-    const char *exception = glob_match_any(part->except, name);
+    const char *exception = glob_set_match(&part->except, name);
     if (exception)
         return (Claim){CLAIM_EXCEPTED, exception};
     return (Claim){matches ? CLAIM_MATCH : CLAIM_REST, pattern};
 }
 
-Part *partition_choose(const Spec *spec, const Target *target, const char *name)
+// The part that gets the source, or NULL.
+static Part *choose(const Spec *spec, const Target *target, const char *name)
 {
     Part *rest = NULL;
     EACH (part, target->parts) {
@@ -50,7 +51,7 @@ Parts partition_target(Arena *arena, const Spec *spec, const Target *target, Dia
     Strings unclaimed = {0};
     vec_reserve(arena, &owners, declared->inputs.count);
     EACH_REF (input, declared->inputs) {
-        Part *part = partition_choose(spec, target, input->name);
+        Part *part = choose(spec, target, input->name);
         vec_push(arena, &owners, part);
         if (part)
             filled[part->index - first] = true;

@@ -2,6 +2,7 @@
 // the build files. It exists only while generating; the Model alone is stored.
 #pragma once
 
+#include "base/glob.h"
 #include "base/map.h"
 #include "model/generator.h"
 #include "model/model.h"
@@ -51,11 +52,12 @@ typedef struct {
 } Unpacking;
 
 typedef struct {
-    Strings match, flags;
+    GlobSet match;
+    Strings flags;
 } FileFlags;
 
 typedef struct {
-    Strings match, except;
+    GlobSet match, except;
     bool by_function; // `match` was a Lua function...
     Map chosen;       // ...and these are the names that it took
     bool rest;

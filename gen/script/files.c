@@ -27,7 +27,7 @@ static const char *name_from_folder(const Scope *scope, const char *path)
                                  path_join(arena, root, path));
 }
 
-Strings files_patterns(const Scope *scope, const char *field)
+GlobSet files_patterns(const Scope *scope, const char *field)
 {
     Strings patterns = table_strings(scope->interpreter->lua, scope->interpreter->arena, field);
     EACH_REF (pattern, patterns) {
@@ -35,7 +35,7 @@ Strings files_patterns(const Scope *scope, const char *field)
         const Product *product = map_get(scope->products, path);
         *pattern = product ? product->name : name_from_folder(scope, path);
     }
-    return patterns;
+    return glob_set_make(scope->interpreter->arena, patterns);
 }
 
 static bool check_characters(const Scope *scope, const char *path, const char *written)

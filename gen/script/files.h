@@ -32,7 +32,7 @@ typedef VEC(File) Files;
 const char *files_resolve(const Scope *scope, const char *written);
 
 // The field's patterns, in the form that matches a File's name.
-Strings files_patterns(const Scope *scope, const char *field);
+GlobSet files_patterns(const Scope *scope, const char *field);
 
 // Appends the files that the field lists, each once. Reports any that is missing or cannot be
 // named in a Ninja file.

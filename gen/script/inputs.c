@@ -12,7 +12,7 @@ typedef struct {
     Arena *arena, *scratch;
     Target *target;
     TargetSpec *declared;
-    Strings exclude;
+    GlobSet exclude;
 } Gatherer;
 
 void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file)
@@ -28,7 +28,7 @@ static Files included_files(const Gatherer *gatherer, const char *field)
     files_expand(gatherer->scope, field, gatherer->scratch, &files);
     size_t kept = 0;
     EACH (file, files) {
-        if (glob_match_any(gatherer->exclude, file.name))
+        if (glob_set_match(&gatherer->exclude, file.name))
             continue;
         inputs_note_generator(gatherer->arena, gatherer->declared, &file);
         files.items[kept++] = file;
@@ -68,7 +68,7 @@ static void add_members(const Gatherer *gatherer, const File *archive)
     for (size_t i = 0; i < members.count; i++) {
         const char *name =
             text_format(arena, "%s(%s)", path_base(archive->path), members.items[i].name);
-        if (glob_match_any(gatherer->exclude, name))
+        if (glob_set_match(&gatherer->exclude, name))
             continue;
         const char *object = path_join(arena, unpacking.folder,
                                        layout_member(gatherer->scratch, i, members.items[i].name));

@@ -46,6 +46,16 @@ TEST(the_first_matching_pattern_is_returned)
     assert_true(glob_has_wildcard("a?") && !glob_has_wildcard("a[1].c"));
 }
 
+TEST(a_set_prefers_the_pattern_that_names_a_path_outright)
+{
+    GlobSet set = glob_set_make(arena, STRINGS("*.c", "a.c", "b?.c", "x/y.h"));
+    assert_string_equal(glob_set_match(&set, "a.c"), "a.c");
+    assert_string_equal(glob_set_match(&set, "b1.c"), "*.c");
+    assert_string_equal(glob_set_match(&set, "x/y.h"), "x/y.h");
+    assert_null(glob_set_match(&set, "y.h"));
+    assert_null(glob_set_match(&(GlobSet){0}, "a.c"));
+}
+
 TEST(matching_agrees_with_a_naive_matcher)
 {
     size_t matches = 0;
@@ -80,6 +90,7 @@ int main(void)
 {
     return RUN_CASES(CASE(stars_stay_in_a_folder_and_double_stars_span_them),
                      CASE(the_first_matching_pattern_is_returned),
+                     CASE(a_set_prefers_the_pattern_that_names_a_path_outright),
                      CASE(matching_agrees_with_a_naive_matcher),
                      CASE(many_wildcards_do_not_take_exponential_time));
 }
