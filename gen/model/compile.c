@@ -211,9 +211,8 @@ void compile_target(Arena *arena, Walker *walker, Target *target, Parts owners, 
                    .walker = walker,
                    .target = target,
                    .diags = diags,
+                   .has_cuda = declared->languages[LANGUAGE_CUDA],
                    .key = {.arena = &scratch}};
-    EACH_REF (input, declared->inputs)
-        cache.has_cuda |= input->language == LANGUAGE_CUDA;
     if (target->images.count == 1)
         vec_reserve(arena, &target->images.items[0]->sources, declared->inputs.count);
 

@@ -13,12 +13,14 @@ typedef struct {
     Map rpaths;
 } Line;
 
-// What an image holds, counting the archives that it links.
+// The stretches of an image's link line.
 typedef struct {
-    bool languages[LANGUAGE_COUNT];
-    bool prebuilt;
-    const Compile *rdc; // of a source whose device code is still to be linked
-} Contents;
+    Strings opening;   // the driver and its mode
+    Strings identity;  // the soname, export list and run paths
+    Strings flags;     // the user's
+    Strings libraries; // the project's
+    Strings outside;   // the other libraries
+} Pieces;
 
 static void add(const Line *line, const char *key, const char *value)
 {
@@ -36,25 +38,46 @@ const char *link_input(const Spec *spec, const Image *image)
     return import_library ? import_library : image->file;
 }
 
-static void survey(const Spec *spec, const Image *image, Contents *contents)
+static Ingredients own_ingredients(const Spec *spec, const Image *image)
 {
+    Ingredients own = {0};
     EACH_REF (source, image->sources) {
-        contents->prebuilt |= !source->compile;
-        if (source->compile && source->compile->language == LANGUAGE_CUDA && image->target->rdc)
-            contents->rdc = source->compile;
-        if (source->compile)
-            contents->languages[source->compile->language] = true;
+        if (!source->compile) {
+            own.prebuilt = true;
+            continue;
+        }
+        own.languages[source->compile->language] = true;
+        if (source->compile->language == LANGUAGE_CUDA && image->target->rdc)
+            own.rdc = source->compile;
     }
     // The host code of a CUDA library may call the runtime from a part that has no kernel.
-    if (spec_target(spec, image->target)->split)
-        EACH_REF (input, spec_target(spec, image->target)->inputs)
-            contents->languages[LANGUAGE_CUDA] |= input->language == LANGUAGE_CUDA;
+    own.languages[LANGUAGE_CUDA] = spec_target(spec, image->target)->languages[LANGUAGE_CUDA];
+    return own;
 }
 
-static Language driver_language(const Spec *spec, const Contents *contents)
+static void add_ingredients(Ingredients *all, const Ingredients *more)
 {
-    const bool *has = contents->languages;
-    bool may_be_cxx = contents->prebuilt && !toolchain_word(&spec->toolchain, "missing.cxx");
+    for (Language language = 0; language < LANGUAGE_COUNT; language++)
+        all->languages[language] |= more->languages[language];
+    all->prebuilt |= more->prebuilt;
+    if (more->rdc)
+        all->rdc = more->rdc;
+}
+
+static Ingredients all_ingredients(const Spec *spec, const Image *image)
+{
+    Ingredients all = {0};
+    EACH (link, image->links)
+        if (link.image->kind == KIND_STATIC)
+            add_ingredients(&all, &spec_image(spec, link.image)->ingredients);
+    add_ingredients(&all, &spec_image(spec, image)->ingredients);
+    return all;
+}
+
+static Language driver_language(const Spec *spec, const Ingredients *ingredients)
+{
+    const bool *has = ingredients->languages;
+    bool may_be_cxx = ingredients->prebuilt && !toolchain_word(&spec->toolchain, "missing.cxx");
     return has[LANGUAGE_CXX] || has[LANGUAGE_CUDA] || has[LANGUAGE_HIP] || may_be_cxx ? LANGUAGE_CXX
                                                                                       : LANGUAGE_C;
 }
@@ -92,17 +115,17 @@ static void add_way(Line *line, const char *from, const char *to)
 // copying.
 static void add_project_rpaths(Line *line, const Image *image)
 {
-    bool plain = false;
+    bool has_usual = false; // the paths that serve every library which is installed by default
     EACH (link, image->links) {
         if (link.image->kind != KIND_SHARED)
             continue;
         bool moves = !spec_target(line->spec, link.image->target)->install_by_default;
-        if (!plain)
+        if (!has_usual)
             add_way(line, path_folder(line->arena, image->file),
                     path_folder(line->arena, link.image->file));
-        if (!plain || moves)
+        if (!has_usual || moves)
             add_way(line, installed_folder(line, image), installed_folder(line, link.image));
-        plain |= !moves;
+        has_usual |= !moves;
     }
 }
 
@@ -163,7 +186,7 @@ static void add_outside_library(Line *line, ImageSpec *linked, const char *libra
 }
 
 static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
-                                  const Contents *contents)
+                                  const Ingredients *ingredients)
 {
     EACH (usage, usages) {
         EACH (flag, usage->link_flags)
@@ -177,11 +200,11 @@ static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
                 else
                     vec_push(line->arena, line->words, word);
     }
-    if (contents->rdc)
+    if (ingredients->rdc)
         add(line, "link.cuda_rdc", NULL);
-    if (contents->languages[LANGUAGE_CUDA])
+    if (ingredients->languages[LANGUAGE_CUDA])
         add(line, "link.cuda", NULL);
-    if (contents->languages[LANGUAGE_HIP])
+    if (ingredients->languages[LANGUAGE_HIP])
         add(line, "link.hip", NULL);
 }
 
@@ -284,53 +307,57 @@ static void plan_device_link(Arena *arena, const Spec *spec, const Image *image,
     add(&line, "link.device", NULL);
 }
 
+// The model's command lacks the project's own files. Ninja's has them, and the objects in between.
+static void assemble(Arena *arena, const Pieces *pieces, Image *image, ImageSpec *linked)
+{
+    vec_append(arena, &image->link_command, pieces->opening);
+    vec_append(arena, &image->link_command, pieces->flags);
+    vec_append(arena, &image->link_command, pieces->outside);
+
+    vec_append(arena, &linked->before, pieces->opening);
+    vec_append(arena, &linked->before, pieces->identity);
+    vec_append(arena, &linked->after, pieces->libraries);
+    // As with CMake, the user's flags precede the objects; a library among them must not, or
+    // --as-needed would drop it.
+    EACH (flag, pieces->flags)
+        vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
+    vec_append(arena, &linked->after, pieces->outside);
+}
+
 static void plan_link(Arena *arena, const Spec *spec, Image *image, Usages usages)
 {
     ImageSpec *linked = spec_image(spec, image);
-    Contents contents = {0};
-    bool loads_loose = false;
-    EACH (link, image->links) {
-        loads_loose |= spec_image(spec, link.image)->has_loose_ends;
-        if (link.image->kind == KIND_STATIC)
-            survey(spec, link.image, &contents);
-    }
-    survey(spec, image, &contents);
-    if (contents.rdc)
-        plan_device_link(arena, spec, image, contents.rdc);
+    Ingredients ingredients = all_ingredients(spec, image);
+    if (ingredients.rdc)
+        plan_device_link(arena, spec, image, ingredients.rdc);
 
-    Language language = driver_language(spec, &contents);
-    Line line = {.arena = arena, .spec = spec, .words = &image->link_command};
+    Pieces pieces = {0};
+    Line line = {.arena = arena, .spec = spec, .words = &pieces.opening};
+    Language language = driver_language(spec, &ingredients);
     bool is_compiler = add_driver(&line, language);
-    Strings flags = user_flags(arena, spec, usages,
-                               !is_compiler             ? NULL
-                               : language == LANGUAGE_C ? "CFLAGS"
-                                                        : "CXXFLAGS");
-    bool loose = may_leave_undefined(spec, image, flags);
+    const char *variable = language == LANGUAGE_C ? "CFLAGS" : "CXXFLAGS";
+    pieces.flags = user_flags(arena, spec, usages, is_compiler ? variable : NULL);
+
+    bool loose = may_leave_undefined(spec, image, pieces.flags), loads_loose = false;
+    EACH (link, image->links)
+        loads_loose |= spec_image(spec, link.image)->has_loose_ends;
     linked->has_loose_ends = loose || loads_loose;
     add_mode(&line, image, loose, loads_loose);
-    vec_append(arena, &linked->before, image->link_command);
-    add_words(&line, flags);
-    size_t outside_start = image->link_command.count;
 
-    line.words = &linked->before;
+    line.words = &pieces.identity;
     add_identity(&line, image);
-    line.words = &image->link_command;
-    add_outside_libraries(&line, linked, usages, &contents);
-
-    // As with CMake, the user's flags precede the objects; a library among them must not, or
-    // --as-needed would drop it.
-    line.words = &linked->after;
+    line.words = &pieces.libraries;
     add_project_libraries(&line, image);
-    EACH (flag, flags)
-        vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
-    for (size_t i = outside_start; i < image->link_command.count; i++)
-        vec_push(arena, &linked->after, image->link_command.items[i]);
+    line.words = &pieces.outside;
+    add_outside_libraries(&line, linked, usages, &ingredients);
+    assemble(arena, &pieces, image, linked);
 }
 
 void link_image(Arena *arena, Walker *walker, Image *image)
 {
     Arena scratch = {0};
     Usages usages = usage_for_linking(&scratch, arena, walker, image);
+    spec_image(walker->spec, image)->ingredients = own_ingredients(walker->spec, image);
     image->link_folder = walker->spec->model->build_dir;
     image->private_symbols = image->kind == KIND_STATIC;
     if (image->kind != KIND_STATIC)

@@ -89,6 +89,7 @@ typedef struct {
 
 typedef struct {
     VEC(Input) inputs;
+    bool languages[LANGUAGE_COUNT]; // of the inputs that it compiles
     VEC(Unpacking) unpackings;
     Generators generators; // of its sources, headers and version script
     Usage own, shared;     // the private settings, and the `public` ones
@@ -108,8 +109,16 @@ typedef struct {
     VEC(Facade) facades;
 } TargetSpec;
 
+// What a link must know of the objects that go into it.
+typedef struct {
+    bool languages[LANGUAGE_COUNT];
+    bool prebuilt;
+    const Compile *rdc; // of a source whose device code is still to be linked
+} Ingredients;
+
 // How an image is linked. All paths are build products.
 typedef struct {
+    Ingredients ingredients;    // its own, without those of the archives that it links
     const char *import_library; // on Windows
     const char *export_list;    // written from the symbols; NULL if the linker needs none
     Strings before, after;      // the command's words on either side of the objects

@@ -46,6 +46,7 @@ static void add_sources(const Gatherer *gatherer)
         Input input = {.path = file->path, .name = file->name, .generated = file->product != NULL};
         if (language_of(file->path, &input.language)) {
             vec_push(gatherer->arena, &gatherer->declared->inputs, input);
+            gatherer->declared->languages[input.language] = true;
         } else if (!file->product && !file->globbed && !language_is_header(file->path)) {
             declaration_error(diags, gatherer->scope->declaration, file->written,
                               "'%s' is not C, C++, CUDA, HIP or assembly, to judge by its name",

@@ -144,13 +144,12 @@ static void read_project(Reader *reader)
 
 static void push_used_languages(const Reader *reader)
 {
-    bool used[LANGUAGE_COUNT] = {0};
-    EACH (target, reader->spec->targets)
-        EACH_REF (input, target->inputs)
-            used[input->language] = true;
     lua_newtable(reader->lua);
     for (Language language = 0; language < LANGUAGE_COUNT; language++) {
-        lua_pushboolean(reader->lua, used[language]);
+        bool used = false;
+        EACH (target, reader->spec->targets)
+            used |= target->languages[language];
+        lua_pushboolean(reader->lua, used);
         lua_setfield(reader->lua, -2, language_key(language));
     }
 }
