@@ -73,3 +73,19 @@ void codec_strings(Codec *codec, Strings *strings)
     EACH_REF (item, *strings)
         codec_text(codec, item);
 }
+
+void codec_seal(Codec *codec)
+{
+    uint64_t hash = text_hash(codec->out->data, codec->out->size);
+    buffer_add_bytes(codec->out, &hash, sizeof hash);
+}
+
+bool codec_unseal(Codec *codec)
+{
+    uint64_t hash;
+    if (codec->in.size < sizeof hash)
+        return fail(codec);
+    codec->in.size -= sizeof hash;
+    memcpy(&hash, codec->in.data + codec->in.size, sizeof hash);
+    return hash == text_hash(codec->in.data, codec->in.size) || fail(codec);
+}

@@ -35,6 +35,13 @@ size_t codec_count(Codec *codec, size_t count);
 void codec_text(Codec *codec, const char **text);
 void codec_strings(Codec *codec, Strings *strings);
 
+// Ends what was written with a hash of it all. For a file in which damage that still parses would
+// do harm.
+void codec_seal(Codec *codec);
+
+// Checks that hash and takes it off the input, before anything is read. Returns whether it held.
+bool codec_unseal(Codec *codec);
+
 // Any integer, enumeration or boolean.
 #define CODEC_NUMBER(codec, field) \
     ((field) = (__typeof__(field))codec_number(codec, (uint64_t)(field)))

@@ -27,6 +27,12 @@ FileStamp file_stamp_of_descriptor(int descriptor)
     return fstat(descriptor, &status) == 0 ? stamp_from(&status) : (FileStamp){0};
 }
 
+bool file_is_unchanged(const char *path, FileStamp stamp)
+{
+    FileStamp now = file_stamp(path);
+    return now.modified == stamp.modified && now.size == stamp.size;
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -51,7 +57,8 @@ const char *file_link_target(Arena *arena, const char *path)
     return length < 0 ? NULL : text_slice(arena, target, (size_t)length);
 }
 
-bool file_read_descriptor(int descriptor, Buffer *contents)
+// Sets errno on failure.
+static bool read_to_end(int descriptor, Buffer *contents)
 {
     for (;;) {
         char *free_space = buffer_reserve(contents, 512);
@@ -91,7 +98,7 @@ char *file_read(Arena *arena, const char *path, size_t *size, Diags *diags)
         return NULL;
     Buffer contents = {.arena = arena};
     buffer_reserve(&contents, expected + 512);
-    bool whole = file_read_descriptor(descriptor, &contents);
+    bool whole = read_to_end(descriptor, &contents);
     if (!whole && diags)
         diag_errno(diags, path, "read");
     close(descriptor);

@@ -13,6 +13,10 @@ typedef struct {
 
 FileStamp file_stamp(const char *path);
 FileStamp file_stamp_of_descriptor(int descriptor);
+
+// Whether the file still has that stamp.
+bool file_is_unchanged(const char *path, FileStamp stamp);
+
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
@@ -21,9 +25,6 @@ const char *file_real_path(Arena *arena, const char *path);
 
 // What a symbolic link holds, or NULL if `path` is not one.
 const char *file_link_target(Arena *arena, const char *path);
-
-// Appends all that is left to read from `descriptor`. Sets errno on failure.
-bool file_read_descriptor(int descriptor, Buffer *contents);
 
 // The file's bytes with a NUL after them, or NULL. `size` may be NULL, and so may `diags`, where
 // an absent file is no error.

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/buffer.h"
@@ -63,6 +64,26 @@ const char *text_replace(Arena *arena, const char *text, const char *from, const
     }
     buffer_add(&result, text);
     return buffer_text(&result);
+}
+
+const char *text_escape(Arena *arena, const char *text, const char *special)
+{
+    Buffer escaped = {.arena = arena};
+    for (; *text; text++) {
+        if (strchr(special, *text))
+            buffer_add_char(&escaped, '\\');
+        buffer_add_char(&escaped, *text);
+    }
+    return buffer_text(&escaped);
+}
+
+char *text_restrict(Arena *arena, const char *text, const char *allowed)
+{
+    char *copy = text_copy(arena, text);
+    for (char *c = copy; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr(allowed, *c))
+            *c = '_';
+    return copy;
 }
 
 bool text_equal(const char *a, const char *b)

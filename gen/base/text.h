@@ -22,6 +22,12 @@ char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *text_vformat(Arena *arena, const char *format, va_list arguments);
 const char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
 
+// `text` with a backslash before each of the `special` characters.
+const char *text_escape(Arena *arena, const char *text, const char *special);
+
+// A copy with `_` in place of each character that is no letter, digit or one of `allowed`.
+char *text_restrict(Arena *arena, const char *text, const char *allowed);
+
 // NULL equals only NULL.
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);

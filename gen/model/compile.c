@@ -38,22 +38,11 @@ static void add_words(const Builder *builder, Strings words)
     vec_append(builder->arena, &builder->compile->flags, words);
 }
 
-static const char *escape(Arena *arena, const char *text, const char *special)
-{
-    Buffer escaped = {.arena = arena};
-    for (; *text; text++) {
-        if (strchr(special, *text))
-            buffer_add_char(&escaped, '\\');
-        buffer_add_char(&escaped, *text);
-    }
-    return buffer_text(&escaped);
-}
-
 // nvcc splits a value at commas, then hands it to a shell inside double quotes.
 static void add_value(const Builder *builder, const char *name, const char *value)
 {
     if (builder->compile->language == LANGUAGE_CUDA)
-        value = escape(builder->arena, escape(builder->scratch, value, "\\$`"), "\\,");
+        value = text_escape(builder->arena, text_escape(builder->scratch, value, "\\$`"), "\\,");
     add(builder, name, value);
 }
 
@@ -63,7 +52,7 @@ static void add_common_flags(const Builder *builder, Strings flags)
     EACH (flag, flags) {
         if (builder->compile->language == LANGUAGE_CUDA &&
             (text_starts(flag, "-O") || text_starts(flag, "-W")))
-            add(builder, "host_flag", escape(builder->arena, flag, ","));
+            add(builder, "host_flag", text_escape(builder->arena, flag, ","));
         else
             vec_push(builder->arena, &builder->compile->flags, flag);
     }

@@ -1,7 +1,5 @@
 #include "model/layout.h"
 
-#include <ctype.h>
-
 #include "base/path.h"
 
 const char *layout_private(Arena *arena, const char *name, const char *ending)
@@ -22,10 +20,8 @@ const char *layout_object(Arena *arena, const Target *target, const char *path, 
 
 const char *layout_member(Arena *arena, size_t position, const char *name)
 {
-    char *file = text_format(arena, "%zu-%.100s", position, path_base(name));
-    for (char *c = file; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr(".-", *c))
-            *c = '_';
+    const char *file =
+        text_restrict(arena, text_format(arena, "%zu-%.100s", position, path_base(name)), ".-");
     return text_ends(file, ".o") || text_ends(file, ".obj") ? file : text_concat(arena, file, ".o");
 }
 

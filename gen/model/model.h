@@ -55,6 +55,9 @@ typedef struct {
     const char *header; // as an #include spells it; NULL if the project brings its own
 } Api;
 
+// How the symbol starts that a kept part defines, so that a linker can be made to need it.
+#define ANCHOR_PREFIX "cleave_anchor_"
+
 // Limits on one image; 0 for none.
 typedef struct {
     uint64_t size, exports;
@@ -156,6 +159,12 @@ typedef struct {
     VEC(Suppression) suppressions;
     VEC(Test) tests;
 } Model;
+
+// Whether it is something to link against, unlike a module or an executable.
+static inline bool target_is_library(const Target *target)
+{
+    return target->kind != KIND_MODULE && target->kind != KIND_EXECUTABLE;
+}
 
 // These number the new thing and add it to the model and to its owner.
 Target *model_add_target(Arena *arena, Model *model, const char *name, Kind kind);

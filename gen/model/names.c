@@ -15,18 +15,9 @@ typedef struct {
     Map stems, macros, headers; // each to the Declaration that has it
 } Namer;
 
-static char *identifier(Arena *arena, const char *name)
-{
-    char *result = text_copy(arena, name);
-    for (char *c = result; *c; c++)
-        if (!isalnum((unsigned char)*c))
-            *c = '_';
-    return result;
-}
-
 const char *names_macro_stem(Arena *arena, const char *name)
 {
-    char *stem = identifier(arena, name);
+    char *stem = text_restrict(arena, name, "");
     for (char *c = stem; *c; c++)
         *c = (char)toupper((unsigned char)*c);
     return isdigit((unsigned char)*stem) ? text_concat(arena, "_", stem) : stem;
@@ -34,7 +25,7 @@ const char *names_macro_stem(Arena *arena, const char *name)
 
 const char *names_anchor(Arena *arena, const Part *part)
 {
-    return text_concat(arena, "cleave_anchor_", identifier(arena, part->name));
+    return text_concat(arena, ANCHOR_PREFIX, text_restrict(arena, part->name, ""));
 }
 
 static bool claim(Namer *namer, Map *claims, const char *what, const char *key, Declaration owner)
@@ -80,18 +71,13 @@ static void declare(Namer *namer, Map *names, void *thing, Declaration declarati
     claim_api(namer, declaration, api);
 }
 
-static bool is_library(const Target *target)
-{
-    return target->kind != KIND_MODULE && target->kind != KIND_EXECUTABLE;
-}
-
 static void suggest(const Namer *namer, const char *typed, bool libraries)
 {
     if (namer->diags->errors > MOST_SUGGESTIONS)
         return;
     Strings names = {0};
     EACH (target, namer->spec->model->targets) {
-        if (libraries ? !is_library(target) : target->kind != KIND_EXECUTABLE)
+        if (libraries ? !target_is_library(target) : target->kind != KIND_EXECUTABLE)
             continue;
         vec_push(namer->arena, &names, target->name);
         EACH (part, target->parts)
@@ -120,7 +106,7 @@ static void resolve_deps(Namer *namer, Usage *usage, Declaration user)
         if (!target) {
             declaration_error(namer->diags, user, name, "unknown dependency '%s'", name);
             suggest(namer, name, true);
-        } else if (!is_library(target)) {
+        } else if (!target_is_library(target)) {
             declaration_error(namer->diags, user, name,
                               "cannot depend on the %s '%s': only libraries are linked",
                               declaration_of_target(target).call, name);

@@ -172,23 +172,18 @@ static void code_model(Codec *codec, Model *model)
         code_test(codec, model, test);
 }
 
-// A hash ends the file: a model that merely parses could still hold a NULL that no user expects.
+// Sealed, because a model that merely parses could still hold a NULL that no caller expects.
 void store_write(Buffer *out, Model *model)
 {
-    code_model(&(Codec){.out = out}, model);
-    uint64_t hash = text_hash(out->data, out->size);
-    buffer_add_bytes(out, &hash, sizeof hash);
+    Codec codec = {.out = out};
+    code_model(&codec, model);
+    codec_seal(&codec);
 }
 
 Model *store_read(Arena *arena, const char *path)
 {
     Codec codec = {.arena = arena};
-    uint64_t hash;
-    if (!file_map(arena, path, &codec.in, NULL) || codec.in.size < sizeof hash)
-        return NULL;
-    codec.in.size -= sizeof hash;
-    memcpy(&hash, codec.in.data + codec.in.size, sizeof hash);
-    if (hash != text_hash(codec.in.data, codec.in.size))
+    if (!file_map(arena, path, &codec.in, NULL) || !codec_unseal(&codec))
         return NULL;
     Model *model = NEW(arena, Model);
     code_model(&codec, model);

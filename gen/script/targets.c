@@ -278,7 +278,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
 
     target->visibility = choice(&scope, "visibility", STRINGS("hidden", "default", "computed"));
     target->rdc = table_flag(lua, "rdc");
-    if (kind != KIND_MODULE && kind != KIND_EXECUTABLE)
+    if (target_is_library(target))
         target->api = read_api(&scope, true);
     declared->budget = read_budget(lua);
     inputs_read(&scope, target, declared);

@@ -95,9 +95,28 @@ TEST(another_signature_or_an_index_out_of_range_fails)
     assert_true(codec.failed);
 }
 
+TEST(a_seal_breaks_at_any_change)
+{
+    Buffer bytes = encode(arena, random_record(fixture));
+    size_t size = bytes.size;
+    codec_seal(&(Codec){.out = &bytes});
+    Codec codec = reader(arena, bytes.data, bytes.size);
+    assert_true(codec_unseal(&codec));
+    assert_int_equal(codec.in.size, size);
+
+    for (size_t i = 0; i < bytes.size; i++) {
+        Codec cut = reader(arena, bytes.data, i);
+        bytes.data[i] ^= 1;
+        Codec changed = reader(arena, bytes.data, bytes.size);
+        bytes.data[i] ^= 1;
+        assert_false(codec_unseal(&cut) || codec_unseal(&changed));
+    }
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(what_is_written_is_read_back), CASE(every_truncation_fails),
+                     CASE(a_seal_breaks_at_any_change),
                      CASE(damage_never_yields_more_than_the_input_holds),
                      CASE(another_signature_or_an_index_out_of_range_fails));
 }

@@ -41,6 +41,12 @@ TEST(only_well_formed_utf8_has_a_length)
         assert_int_equal(text_utf8_length(text), 0);
 }
 
+TEST(special_characters_are_escaped_or_replaced)
+{
+    assert_string_equal(text_escape(arena, "a,\\$b", "\\,"), "a\\,\\\\$b");
+    assert_string_equal(text_restrict(arena, "a-1.é", "."), "a_1.__");
+}
+
 TEST(every_byte_counts_in_a_hash)
 {
     char bytes[21] = {0};
@@ -55,8 +61,9 @@ TEST(every_byte_counts_in_a_hash)
 
 int main(void)
 {
-    return RUN_CASES(CASE(formatting_has_no_length_limit),
-                     CASE(replacing_does_not_read_its_own_output), CASE(ends_are_compared),
-                     CASE(splitting_drops_empty_pieces_and_sorting_drops_repeats),
-                     CASE(only_well_formed_utf8_has_a_length), CASE(every_byte_counts_in_a_hash));
+    return RUN_CASES(
+        CASE(formatting_has_no_length_limit), CASE(replacing_does_not_read_its_own_output),
+        CASE(ends_are_compared), CASE(splitting_drops_empty_pieces_and_sorting_drops_repeats),
+        CASE(only_well_formed_utf8_has_a_length), CASE(special_characters_are_escaped_or_replaced),
+        CASE(every_byte_counts_in_a_hash));
 }
