@@ -9,8 +9,11 @@ local NEWEST_LLVM, OLDEST_LLVM = 30, 14
 ---@param name string
 ---@return string[]
 function programs.llvm(name)
+  if host.find_program(name) then
+    return { name }
+  end
   for version = NEWEST_LLVM, OLDEST_LLVM, -1 do
-    if not host.find_program(name) and host.find_program(name .. "-" .. version) then
+    if host.find_program(name .. "-" .. version) then
       return { name .. "-" .. version }
     end
   end

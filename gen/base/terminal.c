@@ -41,10 +41,7 @@ void progress_update(Progress *progress, size_t done, size_t total)
 {
     if (progress->next_draw == 0 || now() < progress->next_draw)
         return;
-    if (total)
-        fprintf(stderr, ERASE_LINE "[%zu/%zu] %s", done, total, progress->label);
-    else
-        fprintf(stderr, ERASE_LINE "[%zu] %s", done, progress->label);
+    fprintf(stderr, ERASE_LINE "[%zu/%zu] %s", done, total, progress->label);
     progress->next_draw = now() + REDRAW_DELAY;
     progress->drawn = true;
 }

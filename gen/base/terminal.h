@@ -21,7 +21,7 @@ typedef struct {
 
 Progress progress_start(const char *label);
 
-// Cheap enough to call for each item. `total` is 0 when unknown.
+// Cheap enough to call for each item.
 void progress_update(Progress *progress, size_t done, size_t total);
 
 // Erases the line.

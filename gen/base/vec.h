@@ -47,7 +47,8 @@ static inline void *vec_room(Arena *arena, void *items, size_t *capacity, size_t
 #define vec_sort(vec, compare) \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 
-// Loops with `name` as each item, or as its address. The array must not grow meanwhile.
+// Loops with `name` as each item, or as its address. The array must not grow meanwhile. Here
+// and in vec_append it is evaluated at every step, so it must not be a call that makes a new one.
 #define EACH(name, vec)                                                                \
     for (__typeof__(*(vec).items) name, *name##_at = (vec).items;                      \
          name##_at && name##_at < (vec).items + (vec).count && (name = *name##_at, 1); \

@@ -13,5 +13,6 @@ typedef struct {
     const char *output;
 } Answer;
 
-// A program that cannot start is a failed answer. False only if `cache_dir` cannot be written.
+// A program that is not installed is a failed answer. False if there is no answer to trust: the
+// program could not start or was killed, or `cache_dir` cannot be written.
 bool probe_ask(Arena *arena, const char *cache_dir, Probe probe, Answer *answer, Diags *diags);
