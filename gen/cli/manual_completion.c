@@ -1,17 +1,14 @@
 // Bash completion: templates/completion.bash, with its two tables filled in.
 #include "base/embedded.h"
-#include "base/path.h"
 #include "cli/manual.h"
 
+// The words of the flag's help that name a built-in description.
 static const char *toolchain_names(Arena *arena)
 {
-    Strings names = {0};
-    for (const Embedded *file = embedded_files; file->path; file++) {
-        const char *name = text_after(file->path, "lua/toolchains/");
-        if (name)
-            vec_push(arena, &names,
-                     text_slice(arena, name, strlen(name) - strlen(path_extension(name))));
-    }
+    Strings words = text_split(arena, flag_toolchain.help, ", "), names = {0};
+    EACH (word, words)
+        if (embedded_find(text_format(arena, "lua/toolchains/%s.lua", word)))
+            vec_push(arena, &names, word);
     return strings_join(arena, names, " ");
 }
 

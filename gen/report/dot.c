@@ -20,6 +20,8 @@ static void print_image(Buffer *out, const Profile *profile)
     const char *name = escaped(out->arena, node->name);
     buffer_printf(out, "  \"%s\" [label=\"%s\\n%s", name, name,
                   node->is_read ? size_format(out->arena, profile->size) : "not read");
+    if (node->is_read && !node_is_whole(node))
+        buffer_add(out, ", read in part");
     if (profile->exports)
         buffer_printf(out, ", %" PRIu64 " export%s", profile->exports,
                       text_plural(profile->exports));

@@ -29,7 +29,7 @@ static void put_profile(Json *json, const Profile *profile)
     json_put_string(json, "target", image->target->name);
     json_put_string(json, "file", image->file);
     json_put_number(json, "sources", image->sources.count);
-    json_put_bool(json, "read", profile->node->is_read);
+    json_put_bool(json, "read", node_is_whole(profile->node));
     put_sizes(json, profile->size, profile->node->sizes);
     json_put_number(json, "exports", profile->exports);
     json_begin_array(json, "limits");
@@ -82,7 +82,7 @@ void report_print_json(Buffer *out, const Report *report, bool compact)
 {
     Json *json = &(Json){.out = out, .compact = compact};
     json_begin_object(json, NULL);
-    json_put_number(json, "version", 1);
+    findings_put_json(json, report->findings);
     json_put_string(json, "project", report->model->name);
     json_put_string(json, "os", report->model->platform.os);
     json_put_string(json, "arch", report->model->platform.arch);
@@ -94,6 +94,5 @@ void report_print_json(Buffer *out, const Report *report, bool compact)
     EACH_REF (edge, report->edges)
         put_edge(json, edge);
     json_end_array(json);
-    findings_put_json(json, report->findings);
     json_end_object(json);
 }

@@ -36,6 +36,8 @@ static void print_profile(Buffer *out, const Profile *profile, Palette palette)
         buffer_add(out, ", not read\n");
         return;
     }
+    if (!node_is_whole(node))
+        buffer_printf(out, " and %zu not read", node->image->unbuilt.count);
     if (!node->is_archive)
         buffer_printf(out, ", %" PRIu64 " export%s", profile->exports,
                       text_plural(profile->exports));

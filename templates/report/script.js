@@ -118,11 +118,11 @@ function drawSources(image) {
 }
 
 function imageRow(image, largest) {
-  const size = image.read ? bytes(image.size) : "not read";
+  const size = bytes(image.size) + (image.read ? "" : ", not read in full");
   const row = make("tr", "",
     make("td", "", make("button", "", image.name), make("div", "quiet", image.kind)),
     make("td", "", make("small", image.read ? "" : "warning", size), sizeBar(image, largest)),
-    make("td", "", image.read && count(image.exports)),
+    make("td", "", count(image.exports)),
     make("td", "", ...image.limits.map(gauge)));
   row.onclick = () => {
     choose(row, byId("images"));

@@ -53,7 +53,7 @@ def test_completion_offers_each_commands_flags(project, flags):
         (["re"], ["report"]),
         (["report", "--format", "h"], ["html"]),
         (["report", "--format", "=", "d"], ["dot"]),
-        (["gen", "--toolchain", "cl"], ["clang", "clang-cl"]),
+        (["gen", "--toolchain", "c"], ["clang", "clang-cl"]),
         (["gen", "-B", "a"], ["a folder"]),
         (["abi", ""], ["check", "diff", "update"]),
         (["audit", ""], []),

@@ -170,6 +170,13 @@ def test_the_text_shows_bars_edges_and_findings(shop):
     assert "error[missing-export]" in text
 
 
+def test_no_key_of_the_json_is_repeated(shop):
+    def check(pairs):
+        assert len(dict(pairs)) == len(pairs), pairs
+
+    json.loads(shop.cleave("report", "--format", "json").stdout, object_pairs_hook=check)
+
+
 def test_the_output_file_chooses_the_format(shop, report):
     assert shop.cleave("report", "-o", "out/report.json").stdout == ""
     assert json.loads((shop / "out/report.json").read_text()) == report
