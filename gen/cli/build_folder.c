@@ -181,8 +181,7 @@ bool build_folder_open(Invocation *invocation, const char *path, BuildFolder *fo
     EACH (variable, settings->watched)
         settings_watch(arena, settings, variable.name);
     folder->settings_changed = !text_equal(stored, settings_format(arena, settings));
-    return chdir(folder->source_dir) == 0 ||
-           diag_errno(diags, folder->source_dir, "change to this folder");
+    return true;
 }
 
 void build_folder_unlock(BuildFolder *folder)

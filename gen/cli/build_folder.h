@@ -11,8 +11,8 @@ typedef struct {
     int lock; // a descriptor; -1 if the cleave that started this one holds the lock
 } BuildFolder;
 
-// Creates the folder if need be, waits for any other command in it, and changes to the project's
-// folder. If there is no manifest here, the project is the one that the folder remembers.
+// Creates the folder if need be, and waits for any other command in it. If there is no manifest
+// here, the project is the one that the folder remembers.
 bool build_folder_open(Invocation *invocation, const char *path, BuildFolder *folder);
 
 // Lets other commands in before this one ends.

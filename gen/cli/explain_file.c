@@ -13,24 +13,26 @@ typedef struct {
 
 typedef VEC(Sighting) Sightings;
 
-static bool is_source(const Source *source, const char *path)
+// `real` is the file with links resolved, or NULL if there is no such file here.
+static bool is_file(Arena *arena, const Model *model, const Source *source, const char *real)
 {
-    return text_equal(source->path, path) || strings_contain(source->members, path);
+    return real && (strings_contain(source->members, path_shorten(model->source_dir, real)) ||
+                    (text_equal(path_base(real), path_base(source->path)) &&
+                     text_equal(real, file_real_path(
+                                          arena, model_source_path(arena, model, source->path)))));
 }
 
 // A whole path wins. Failing that, the end of one will do, such as a bare file name.
 static Sightings find(Arena *arena, const Model *model, const char *path)
 {
     const char *real = file_real_path(arena, path);
-    const char *resolved = real ? path_shorten(model->source_dir, real) : NULL;
     const char *written = path_shorten(model->source_dir, model_source_path(arena, model, path));
     const char *ending = text_concat(arena, "/", path_join(arena, ".", path));
     Sightings exact = {0}, partial = {0};
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
-            if (is_source(source, written) || is_source(source, resolved) ||
-                (real && text_equal(path_base(real), path_base(source->path)) &&
-                 text_equal(real, file_real_path(arena, source->path))))
+            if (text_equal(source->path, written) || strings_contain(source->members, written) ||
+                is_file(arena, model, source, real))
                 vec_push(arena, &exact, (Sighting){image, source});
             else if (text_ends(source->path, ending))
                 vec_push(arena, &partial, (Sighting){image, source});

@@ -19,14 +19,6 @@ static const char *own_binary(Arena *arena)
     return path ? path : "cleave";
 }
 
-Strings generation_finding_codes(Arena *arena)
-{
-    Strings names = {0};
-    for (Code code = 0; code < CODE_COUNT; code++)
-        vec_push(arena, &names, code_table[code].name);
-    return names;
-}
-
 // A remembered value whose option is not declared this time is kept, for when it is again.
 static void check_defines(Arena *arena, const Spec *spec, Diags *diags)
 {
@@ -124,12 +116,12 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     return stamp_write(arena, stamp_path, stamp, diags);
 }
 
-Spec *generation_run(Arena *arena, BuildFolder *folder, Diags *diags)
+static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
 {
     Stamp stamp = {.cleave = own_binary(arena)};
     Watches inputs = {0};
     ScriptRequest request = {folder->source_dir, folder->build_dir, &folder->settings,
-                             generation_finding_codes(arena), &inputs};
+                             code_names(arena), &inputs};
     Spec *spec = script_run(arena, request, diags);
     if (!spec)
         return NULL;
@@ -141,12 +133,27 @@ Spec *generation_run(Arena *arena, BuildFolder *folder, Diags *diags)
     return write_files(arena, folder, spec, &stamp, diags) ? spec : NULL;
 }
 
+static bool change_folder(const char *path, Diags *diags)
+{
+    return chdir(path) == 0 || diag_errno(diags, path, "change to this folder");
+}
+
+// A manifest's paths start from its project. The command line's start from where the user stands.
+Spec *generation_run(Arena *arena, BuildFolder *folder, Diags *diags)
+{
+    const char *here = file_real_path(arena, ".");
+    Spec *spec =
+        change_folder(folder->source_dir, diags) ? generate_here(arena, folder, diags) : NULL;
+    return !here || change_folder(here, diags) ? spec : NULL;
+}
+
 Model *generation_if_current(Arena *arena, const BuildFolder *folder)
 {
     Stamp stamp;
     bool current = !folder->settings_changed &&
                    stamp_read(arena, path_join(arena, folder->build_dir, LAYOUT_STAMP), &stamp) &&
-                   text_equal(stamp.cleave, own_binary(arena)) && stamp_holds(&stamp);
+                   text_equal(stamp.cleave, own_binary(arena)) &&
+                   stamp_holds(arena, &stamp, folder->source_dir);
     return current ? store_read(arena, path_join(arena, folder->build_dir, LAYOUT_MODEL)) : NULL;
 }
 

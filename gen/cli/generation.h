@@ -12,6 +12,3 @@ Model *generation_if_current(Arena *arena, const BuildFolder *folder);
 
 // Each option's value, and each image with its number of sources.
 void generation_summarize(Buffer *out, const Spec *spec);
-
-// The names that `suppress` accepts.
-Strings generation_finding_codes(Arena *arena);

@@ -2,6 +2,7 @@
 
 #include "base/codec.h"
 #include "base/output.h"
+#include "base/path.h"
 
 static void code_watches(Codec *codec, Watches *watches)
 {
@@ -44,17 +45,18 @@ bool stamp_write(Arena *arena, const char *path, Stamp *stamp, Diags *diags)
     return output_replace(path, out.data, out.size, diags);
 }
 
-static bool unchanged(Watches watches)
+static bool unchanged(Arena *arena, Watches watches, const char *source_dir)
 {
     EACH (watch, watches) {
-        FileStamp now = file_stamp(watch.path);
+        FileStamp now = file_stamp(path_join(arena, source_dir, watch.path));
         if (now.modified != watch.stamp.modified || now.size != watch.stamp.size)
             return false;
     }
     return true;
 }
 
-bool stamp_holds(const Stamp *stamp)
+bool stamp_holds(Arena *arena, const Stamp *stamp, const char *source_dir)
 {
-    return unchanged(stamp->inputs) && unchanged(stamp->outputs);
+    return unchanged(arena, stamp->inputs, source_dir) &&
+           unchanged(arena, stamp->outputs, source_dir);
 }

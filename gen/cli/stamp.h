@@ -15,5 +15,5 @@ typedef struct {
 bool stamp_read(Arena *arena, const char *path, Stamp *stamp);
 bool stamp_write(Arena *arena, const char *path, Stamp *stamp, Diags *diags);
 
-// Whether every file is as it was.
-bool stamp_holds(const Stamp *stamp);
+// Whether every file is as it was. Relative paths start from `source_dir`.
+bool stamp_holds(Arena *arena, const Stamp *stamp, const char *source_dir);

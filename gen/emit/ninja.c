@@ -21,12 +21,6 @@ void ninja_path(Buffer *out, const char *path)
     add_escaped(out, path, "$ :");
 }
 
-void ninja_paths(Buffer *out, Strings paths)
-{
-    EACH (path, paths)
-        ninja_path(out, path);
-}
-
 void ninja_text(Buffer *out, const char *text)
 {
     add_escaped(out, text, "$");
@@ -37,16 +31,12 @@ static void add_quoted(Buffer *out, const char *word)
     shell_add_word(out, text_replace(out->arena, word, "$", "$$"));
 }
 
-void ninja_word(Buffer *out, const char *word)
-{
-    buffer_add_char(out, ' ');
-    add_quoted(out, word);
-}
-
 void ninja_words(Buffer *out, Strings words)
 {
-    EACH (word, words)
-        ninja_word(out, word);
+    EACH (word, words) {
+        buffer_add_char(out, ' ');
+        add_quoted(out, word);
+    }
 }
 
 // Ninja quotes $in and $out itself, and the shell joins what stands side by side.
@@ -74,7 +64,8 @@ static void add_group(Buffer *out, const char *separator, Strings paths)
 {
     if (paths.count)
         buffer_add(out, separator);
-    ninja_paths(out, paths);
+    EACH (path, paths)
+        ninja_path(out, path);
 }
 
 void ninja_edge(Buffer *out, const Edge *edge)
@@ -83,7 +74,7 @@ void ninja_edge(Buffer *out, const Edge *edge)
     add_group(out, " |", edge->extra_outputs);
     buffer_add(out, ": ");
     buffer_add(out, edge->rule);
-    ninja_paths(out, edge->inputs);
+    add_group(out, "", edge->inputs);
     add_group(out, " |", edge->extra_inputs);
     add_group(out, " ||", edge->after);
     buffer_add_char(out, '\n');

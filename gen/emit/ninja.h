@@ -5,13 +5,11 @@
 
 // A space, then a path in a build statement.
 void ninja_path(Buffer *out, const char *path);
-void ninja_paths(Buffer *out, Strings paths);
 
 // Text in a variable's value.
 void ninja_text(Buffer *out, const char *text);
 
-// A space, then a word of a command: quoted for the shell, then for Ninja.
-void ninja_word(Buffer *out, const char *word);
+// The words of a command, each after a space: quoted for the shell, then for Ninja.
 void ninja_words(Buffer *out, Strings words);
 
 // The same for a toolchain's words, where {in}, {out} and {depfile} are Ninja's to fill in.

@@ -125,6 +125,10 @@ def test_folder_of_another_build_is_refused(project, tmp_path):
 def test_commands_work_from_inside_the_build_folder(project):
     project.write(GPU).cleave("gen")
     assert "1 passed" in project.cleave("test", "-C", "build").stdout
+    assert project.cleave("check", "-C", "build", "--strict").stdout.startswith("no findings")
+    assert "part gpu_host" in project.cleave("explain", "-C", "build", "../gpu/host.c").stdout
+    project.cleave("report", "-C", "build", "-o", "report.txt")
+    assert (project / "build/report.txt").exists()
 
 
 def test_strict_links_nothing_while_there_is_a_warning(project):

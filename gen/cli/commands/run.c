@@ -1,4 +1,3 @@
-#include "base/file.h"
 #include "cli/strict.h"
 
 static const Image *find_program(const Model *model, const char *name, Diags *diags)
@@ -25,7 +24,6 @@ static Status run(Invocation *invocation)
     Strings operands = invocation->operands;
     if (!operands.count)
         return command_misused(invocation, "name the executable to run");
-    const char *here = file_real_path(invocation->arena, ".");
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
@@ -37,7 +35,6 @@ static Status run(Invocation *invocation)
     build_folder_unlock(&workspace.folder);
     Process process = workspace_program(&workspace, program,
                                         (Strings){operands.items + 1, operands.count - 1, 0});
-    process.folder = here;
     ProcessResult result;
     return process_run(invocation->arena, &process, &result, invocation->diags)
                ? (Status)result.status

@@ -1,5 +1,6 @@
 // cleave step-schema markdown|annotations: prints the manifest language's reference.
-#include "cli/generation.h"
+#include "check/code.h"
+#include "cli/command.h"
 #include "script/script.h"
 
 static Status run(Invocation *invocation)
@@ -9,8 +10,8 @@ static Status run(Invocation *invocation)
         !strings_contain(STRINGS("markdown", "annotations"), operands.items[0]))
         return command_misused(invocation, "expected markdown or annotations");
     Arena *arena = invocation->arena;
-    const char *text = script_reference(arena, operands.items[0], generation_finding_codes(arena),
-                                        invocation->diags);
+    const char *text =
+        script_reference(arena, operands.items[0], code_names(arena), invocation->diags);
     if (!text)
         return STATUS_TROUBLE;
     fputs(text, stdout);
