@@ -222,22 +222,30 @@ static bool takes_first(const Trace *trace, CXCursor function, CXCursor type)
                class_behind(trace, trace->clang->Cursor_getArgument(function, 0)), type);
 }
 
-// Every operator in scope is a candidate, so only those of a known left operand count. One that is
-// chosen for the user's own operand came with it.
+static bool takes_own_class_last(const Trace *trace, CXCursor function)
+{
+    int count = trace->clang->Cursor_getNumArguments(function);
+    CXCursor last = trace->clang->Cursor_getArgument(function, (unsigned)count - 1);
+    CXType type = without_indirection(trace, type_of(trace, last));
+    return is_in_project(trace, trace->clang->getTypeDeclaration(type));
+}
+
+// Every operator in scope is a candidate, so only those count that belong to the left operand's
+// class. One that is chosen for the right operand, as in `std::cout << value`, came with that.
 void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, CXCursor right)
 {
     CXCursor type = class_of(trace, type_of(trace, left)), operands[] = {left, right};
-    if (cursor_is_null(type))
+    if (cursor_is_null(type) || !is_in_project(trace, type))
         return;
     Cursors in_scope = overloads_of(trace, overloads), candidates = {0};
     EACH (function, in_scope)
-        if (takes_first(trace, function, type))
+        if (takes_first(trace, function, type) && !takes_own_class_last(trace, function))
             vec_push(trace->reader->scratch, &candidates, function);
     trace_candidates(trace, candidates, (Cursors){operands, 2, 0});
     Cursors members = members_named(trace, type, operator_between(trace, left, right), 0);
     candidates.count = 0;
     EACH (member, members)
-        if (!cursor_is_private(trace->reader, member))
+        if (!cursor_is_private(trace->reader, member) && !takes_own_class_last(trace, member))
             vec_push(trace->reader->scratch, &candidates, member);
     trace_candidates(trace, candidates, (Cursors){operands + 1, 1, 0});
 }

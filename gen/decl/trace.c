@@ -23,7 +23,7 @@ void trace_step(Trace *trace, StepKind kind, CXCursor cursor)
     vec_push(trace->reader->scratch, &trace->pending, (Step){kind, cursor, trace->is_lazy});
 }
 
-static bool is_in_project(const Trace *trace, CXCursor cursor)
+bool is_in_project(const Trace *trace, CXCursor cursor)
 {
     const Opened *file = cursor_position(trace->reader, cursor).file;
     return file && file->is_project;

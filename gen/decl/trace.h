@@ -42,6 +42,7 @@ void trace_step(Trace *trace, StepKind kind, CXCursor cursor);
 // Records the need for a symbol of `declaration`, if that is the project's.
 void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols);
 
+bool is_in_project(const Trace *trace, CXCursor cursor);
 bool function_is_deleted(const Trace *trace, CXCursor function);
 
 // Whether its code is in the translation unit, or is the compiler's to write.

@@ -328,6 +328,16 @@ INLINE_CODE = {
         "g(1)",
         [],
     ),
+    "clean_operator_of_another_operand": (
+        "struct Log {}; struct S {}; void operator<<(Log &, const S &);"
+        "LIB_API void operator<<(Log &, int); void operator<<(std::ostream &, S);"
+        "template <class T> void g(T t) { Log log; log << t; }"
+        "template <class T> void h(std::ostream &out, T t) { out << t; }",
+        "void operator<<(Log &, const S &) {} void operator<<(Log &, int) {}"
+        "void operator<<(std::ostream &, S) {}",
+        "g(1)",
+        [],
+    ),
     "clean_copied_template": (
         "template <class T> T f(T t) { return t; } template <class T> int g(T) { return f(1); }",
         "int use() { return f(1); }",
