@@ -1,5 +1,7 @@
 #include "abi/abi.h"
 
+#include "model/model.h"
+
 const char *abi_platform(Arena *arena, Format format, const char *arch)
 {
     static const char *const formats[] = {
@@ -11,7 +13,7 @@ void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, 
              const char *source)
 {
     if (symbol->flags & (SYMBOL_SYNTHETIC | SYMBOL_DEVICE) ||
-        text_starts(symbol->name, "cleave_anchor_"))
+        text_starts(symbol->name, ANCHOR_PREFIX))
         return;
     bool is_data = symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
     vec_push(arena, &abi->exports,

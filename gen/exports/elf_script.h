@@ -4,8 +4,9 @@
 #include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "model/model.h"
 
-#define ANCHOR_PATTERN "cleave_anchor_*"
+#define ANCHOR_PATTERN ANCHOR_PREFIX "*"
 
 // A script that exports these mangled names and nothing else.
 void elf_script_print(Buffer *out, Strings exported);

@@ -2,8 +2,6 @@
 // expressions, and, after SHELL:, as shell words. Each reading has its own escaper here.
 #include "install/cmake_package.h"
 
-#include <ctype.h>
-
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "base/path.h"
@@ -17,20 +15,9 @@ typedef struct {
     Buffer out;
 } Writer;
 
-static const char *with_backslashes(Arena *arena, const char *text, const char *before)
-{
-    Buffer out = {.arena = arena};
-    for (const char *c = text; *c; c++) {
-        if (strchr(before, *c))
-            buffer_add_char(&out, '\\');
-        buffer_add_char(&out, *c);
-    }
-    return buffer_text(&out);
-}
-
 static const char *quoted(Arena *arena, const char *text)
 {
-    text = text_replace(arena, with_backslashes(arena, text, "\\\"$"), "\\$<", "$<");
+    text = text_replace(arena, text_escape(arena, text, "\\\"$"), "\\$<", "$<");
     return text_format(arena, "\"%s\"", text_replace(arena, text, PREFIX_MARK, PREFIX_VARIABLE));
 }
 
@@ -52,7 +39,7 @@ static const char *list_item(Arena *arena, const char *text)
 
 static const char *shell_word(Arena *arena, const char *word)
 {
-    return text_replace(arena, with_backslashes(arena, word, " \t\\'\""), PREFIX_MARK,
+    return text_replace(arena, text_escape(arena, word, " \t\\'\""), PREFIX_MARK,
                         "\"" PREFIX_MARK "\"");
 }
 
@@ -207,11 +194,7 @@ static void put_packages(Writer *writer, Interfaces interfaces)
 // A project's name is free text, and a CMake target's is not.
 static const char *package_name(Arena *arena, const Model *model)
 {
-    char *name = text_copy(arena, model->name);
-    for (char *c = name; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("_.+-", *c))
-            *c = '_';
-    return name;
+    return text_restrict(arena, model->name, "_.+-");
 }
 
 void cmake_package_add(Contents *contents, const Model *model, Interfaces interfaces)

@@ -34,7 +34,7 @@ bool install_gather(const Spec *spec, Contents *contents)
         if (!products_are_installed(spec, target))
             continue;
         products_add(contents, spec, target);
-        if (target->kind == KIND_MODULE || target->kind == KIND_EXECUTABLE)
+        if (!target_is_library(target))
             continue;
         headers_add(contents, &walker, target);
         vec_push(arena, &interfaces, interface_of(arena, spec, target, contents->diags));

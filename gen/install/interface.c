@@ -200,9 +200,7 @@ static void take_private_links(Gatherer *gatherer, const bool *languages)
 Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags)
 {
     const TargetSpec *declared = spec_target(spec, library);
-    bool languages[LANGUAGE_COUNT] = {0};
-    EACH_REF (input, declared->inputs)
-        languages[input->language] = true;
+    const bool *languages = declared->languages;
     bool is_cxx = languages[LANGUAGE_CXX] || languages[LANGUAGE_CUDA] || languages[LANGUAGE_HIP];
 
     Interface interface = {.library = library, .language = is_cxx ? LANGUAGE_CXX : LANGUAGE_C};

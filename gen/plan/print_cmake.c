@@ -5,13 +5,7 @@
 // A quoted argument that stays one item of a list.
 static void add_item(Buffer *out, const char *text)
 {
-    buffer_add_char(out, '"');
-    for (; *text; text++) {
-        if (strchr("\\\"$;", *text))
-            buffer_add_char(out, '\\');
-        buffer_add_char(out, *text);
-    }
-    buffer_add_char(out, '"');
+    buffer_printf(out, "\"%s\"", text_escape(out->arena, text, "\\\"$;"));
 }
 
 static void print_set(Buffer *out, const char *owner, const char *suffix, Strings items,

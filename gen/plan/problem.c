@@ -8,7 +8,7 @@ enum { RELUCTANCE = 3 };
 // keeping them together is worth this many symbols.
 enum { UNIFIED_STATE = 10 };
 
-Capacity capacity_of(Budget limits)
+static Capacity capacity_of(Budget limits)
 {
     uint64_t unlimited = (uint64_t)1 << 62;
     return (Capacity){limits.size && limits.size < unlimited ? limits.size : unlimited,

@@ -12,5 +12,3 @@ typedef struct {
 } Problem;
 
 Problem problem_build(Arena *arena, const PlanRequest *request, const Linkage *linkage);
-
-Capacity capacity_of(Budget limits);

@@ -7,6 +7,7 @@
 #include "check/limits.h"
 #include "graph/graph.h"
 #include "graph/pattern.h"
+#include "model/layout.h"
 
 // One export is held back, for the anchor of a part that is kept.
 static Budget default_limits(const Platform *platform)
@@ -88,7 +89,7 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
     if (!folder)
         return diag_errno(diags, ".", "find the current folder");
     Reading reading = {distinct_files(arena, paths), NEW_ARRAY(arena, Objects, paths.count)};
-    Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "reading"};
+    Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "Reading objects"};
     if (!parallel_run(arena, tasks, diags))
         return false;
     for (size_t i = 0; i < reading.paths.count; i++)
@@ -117,7 +118,7 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     if (member.prebuilt && text_ends(path, ")"))
         return member;
     member.file = model_source_path(arena, model, path);
-    const char *output = path_below(model_build_path(arena, model, "gen"), member.file);
+    const char *output = path_below(model_build_path(arena, model, LAYOUT_GENERATED), member.file);
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path =
         source->generated && output ? output : path_relative(arena, folder, member.file);

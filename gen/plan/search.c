@@ -178,7 +178,7 @@ Split search_split(Arena *arena, const Hypergraph *graph, const Goal *goal, Sear
     }
 
     Diags none = {.arena = arena};
-    Progress progress = progress_start("planning");
+    Progress progress = progress_start("Planning");
     while (search.runs < runs) {
         parallel_run(arena, (Tasks){BROOD, breed, &search, options.threads, NULL}, &none);
         for (size_t i = 0; i < BROOD; i++)

@@ -5,6 +5,7 @@
 #include "base/size.h"
 #include "cli/arguments.h"
 #include "cli/workspace.h"
+#include "model/layout.h"
 #include "plan/print.h"
 #include "plan/request.h"
 
@@ -149,7 +150,7 @@ static bool names_files(const Invocation *invocation)
     return invocation->operands.count > 1 || strchr(first, '/') ||
            strings_contain(STRINGS(".a", ".o", ".lib", ".obj"), path_extension(first)) ||
            (file_exists(first) && !file_is_folder(first) &&
-            (strchr(first, '.') || !file_exists("cleave.lua")));
+            (strchr(first, '.') || !file_exists(LAYOUT_MANIFEST)));
 }
 
 static const Target *find_library(const Invocation *invocation, const Model *model)
