@@ -150,11 +150,16 @@ static void add_unit(Arena *arena, const Model *model, const Unit *unit, PlanReq
 static void add_needed_exports(Arena *arena, const Node *node, Map *exported)
 {
     const Target *target = node->image->target;
-    EACH (definition, node->definitions) {
+    Strings names = {0};
+    EACH (definition, node->definitions)
+        vec_push(arena, &names, definition->name->text);
+    const bool *listed = pattern_select(arena, target->exports, names);
+    for (size_t i = 0; i < node->definitions.count; i++) {
+        const Definition *definition = node->definitions.items[i];
         if (definition->exposure != EXPORTED)
             continue;
         const Name *name = definition->name;
-        bool is_needed = !definition->imported || pattern_find(arena, target->exports, name->text);
+        bool is_needed = !definition->imported || listed[i];
         for (const Import *import = name->imports; import; import = import->next)
             is_needed |= import->provider == definition && import->node->image->target != target;
         if (is_needed)

@@ -63,6 +63,26 @@ def test_hidden_symbols_of_sources_may_be_cut_and_then_count_as_exports(chain):
         "plan", "chain", "--parts", 3).stdout
 
 
+@pytest.mark.parametrize(
+    "toolchain", ["gcc", pytest.param("clang-cl", marks=needs("clang-cl-14", "llvm-undname-14"))]
+)
+def test_a_listed_export_still_counts_once_its_user_joins_its_part(project, toolchain):
+    project.write({
+        "cleave.lua": """
+            project { name = "x" }
+            library "x" {
+              sources = "*.cpp", visibility = "computed", exports = "ns::*",
+              parts = { part "low" { match = "low.cpp" },
+                        part "high" { rest = true, deps = "low" } },
+            }
+        """,
+        "low.cpp": "namespace ns { void low() {} }\nvoid inner() {}\n",
+        "high.cpp": "void inner();\nnamespace ns { void low(); void high() { low(); inner(); } }\n",
+    })
+    plan = project.json("plan", "x", "--parts", 1, "--toolchain", toolchain)
+    assert [part["exports"] for part in plan["parts"]] == [2]
+
+
 def test_the_budget_is_the_default_limit(chain):
     assert "no split is needed: chain" in chain.cleave("plan", "chain").stdout
     chain.edit("cleave.lua", "parts =", 'budget = { size = "13kB" }, parts =')
