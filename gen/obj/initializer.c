@@ -5,7 +5,7 @@
 //                                          -> Registry::add                              real
 //
 // We walk through that glue, and the initialiser is real if it reaches anything but boilerplate.
-// Filling in the file's own statics does not count: nothing else can tell that it was left out.
+// Filling in the file's own variables does not count: nothing else can tell that it was left out.
 #include "obj/initializer.h"
 
 #include "base/glob.h"
@@ -24,7 +24,7 @@ static bool is_boilerplate(const char *name)
         // Streams and locales
         "_ZNSt*8ios_base4Init*", "_ZSt21ios_base_library_initv", "_ZGVNSt*2idE",
         // Arranging for destructors, and unwinding
-        "__cxa_atexit", "atexit", "_Unwind_Resume", "__gxx_personality_*",
+        "__cxa_atexit", "atexit", "_ZN*D1Ev", "_ZN*D2Ev", "_Unwind_Resume", "__gxx_personality_*",
         // Registering GPU code
         "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
         // Instrumentation
@@ -40,6 +40,15 @@ typedef struct {
     bool is_real;
 } Walk;
 
+// A weak variable is not the file's own: it may be a registry that other files share.
+static bool is_own_data(const Layout *layout, const Label *label)
+{
+    if (!label->section || layout->sections.items[label->section].role == ROLE_CODE)
+        return false;
+    return label->symbol == NOT_LISTED ||
+           layout->reading->object->symbols.items[label->symbol].binding != BINDING_WEAK;
+}
+
 static void reach(Walk *walk, const Label *label)
 {
     if (!label || walk->seen[label - walk->layout->labels.items])
@@ -51,7 +60,7 @@ static void reach(Walk *walk, const Label *label)
         return;
     if (label->section && is_glue(label->name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);
-    else if (!label->is_local || walk->layout->sections.items[label->section].role == ROLE_CODE)
+    else if (!is_own_data(walk->layout, label))
         walk->is_real = true;
 }
 

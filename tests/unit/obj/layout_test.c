@@ -12,6 +12,7 @@ static const struct {
     const char *source;
 } initializers[] = {
     {false, IOSTREAM},
+    {false, "struct D { int *p = nullptr; ~D(); }; D d;"},
     {true, IOSTREAM "int enlist(); static int listed = enlist();"},
     {true,
      IOSTREAM "void add(); namespace { struct R { __attribute__((noinline)) R() { add(); } } r; }"},
