@@ -1,6 +1,6 @@
 #include "abi/project.h"
 
-#include "graph/pattern.h"
+#include "graph/exposure.h"
 #include "obj/version_script.h"
 
 static bool makes_promises(const Target *target)
@@ -44,31 +44,18 @@ static void add_withheld(Arena *arena, Abi *abi, const Definition *definition)
     map_put(arena, &abi->withheld, definition->name->text, withheld);
 }
 
-// Computed visibility also exports what other images happen to need, which is no promise.
-static const bool *find_incidental(Arena *arena, const Node *node)
-{
-    const Target *target = node->image->target;
-    if (target->visibility != VISIBILITY_COMPUTED)
-        return NEW_ARRAY(arena, bool, node->definitions.count);
-    Strings names = {0};
-    EACH (definition, node->definitions)
-        vec_push(arena, &names, definition->name->text);
-    bool *marks = pattern_select(arena, target->exports, names);
-    for (size_t i = 0; i < names.count; i++)
-        marks[i] = !marks[i];
-    return marks;
-}
-
 static void add_node(Arena *arena, Abi *abi, const Node *node, const VersionScript *script)
 {
     const Target *target = node->image->target;
-    const bool *incidental = find_incidental(arena, node);
+    // Computed visibility also exports what other images happen to need, which is no promise.
+    const bool *listed =
+        target->visibility == VISIBILITY_COMPUTED ? exposure_listed(arena, node) : NULL;
     for (size_t i = 0; i < node->definitions.count; i++) {
         const Definition *definition = node->definitions.items[i];
         const Symbol *symbol = definition->symbol;
         if (definition->exposure != EXPORTED) {
             add_withheld(arena, abi, definition);
-        } else if (!symbol->version && !incidental[i]) {
+        } else if (!symbol->version && (!listed || listed[i])) {
             const char *version = script ? version_script_version(script, symbol->name) : NULL;
             abi_add(arena, abi, symbol, version, target->name, definition->unit->label);
         }

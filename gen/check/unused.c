@@ -1,19 +1,16 @@
 #include "check/advice.h"
 #include "check/checker.h"
-#include "graph/pattern.h"
+#include "graph/exposure.h"
 #include "obj/demangle.h"
 
 static void check_exports(const Checker *checker, const Node *node)
 {
     Arena *arena = checker->arena;
     Map used = {0};
-    Strings names = {0};
-    EACH (definition, node->definitions) {
-        vec_push(arena, &names, definition->name->text);
+    EACH (definition, node->definitions)
         if (definition->imported)
             map_add(arena, &used, demangle_fold_variant(arena, definition->name->text));
-    }
-    const bool *listed = pattern_select(arena, node->image->target->exports, names);
+    const bool *listed = exposure_listed(arena, node);
     EACH (definition, node->definitions) {
         const char *symbol = definition->name->text, *macro = advice_macro(definition);
         // Thunks and class tables have no declaration to take a macro from.

@@ -5,7 +5,7 @@
 #include "obj/demangle.h"
 #include "obj/version_script.h"
 
-static bool *select_listed(Arena *arena, const Node *node)
+const bool *exposure_listed(Arena *arena, const Node *node)
 {
     Strings names = {0}, patterns = node->image->target->exports;
     vec_reserve(arena, &names, node->definitions.count);
@@ -64,7 +64,7 @@ static bool apply_script(Arena *arena, const Model *model, Node *node, Diags *di
 
 static void keep_only_listed(Arena *arena, Node *node)
 {
-    const bool *listed = select_listed(arena, node);
+    const bool *listed = exposure_listed(arena, node);
     EACH (definition, node->definitions)
         if (!*listed++ && definition->exposure == EXPORTED)
             definition->exposure = HIDDEN_BY_LIST;
@@ -117,7 +117,7 @@ void exposure_trim(Arena *arena, Node *node)
 {
     if (node->image->target->visibility != VISIBILITY_COMPUTED)
         return;
-    const bool *listed = select_listed(arena, node);
+    const bool *listed = exposure_listed(arena, node);
     EACH (definition, node->definitions) {
         bool needed = *listed++ || definition->imported;
         if (definition->unit->object->format == FORMAT_COFF)

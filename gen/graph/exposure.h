@@ -3,6 +3,9 @@
 
 #include "graph/graph.h"
 
+// For each of the node's definitions, whether its target's `exports` match it.
+const bool *exposure_listed(Arena *arena, const Node *node);
+
 // For a node that has just been linked. Computed visibility starts out exporting all that it can.
 bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags);
 

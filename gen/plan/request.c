@@ -5,8 +5,8 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "check/limits.h"
+#include "graph/exposure.h"
 #include "graph/graph.h"
-#include "graph/pattern.h"
 #include "model/layout.h"
 
 // One export is held back, for the anchor of a part that is kept.
@@ -150,10 +150,7 @@ static void add_unit(Arena *arena, const Model *model, const Unit *unit, PlanReq
 static void add_needed_exports(Arena *arena, const Node *node, Map *exported)
 {
     const Target *target = node->image->target;
-    Strings names = {0};
-    EACH (definition, node->definitions)
-        vec_push(arena, &names, definition->name->text);
-    const bool *listed = pattern_select(arena, target->exports, names);
+    const bool *listed = exposure_listed(arena, node);
     for (size_t i = 0; i < node->definitions.count; i++) {
         const Definition *definition = node->definitions.items[i];
         if (definition->exposure != EXPORTED)
