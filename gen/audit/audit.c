@@ -3,7 +3,7 @@
 #include "audit/auditor.h"
 #include "base/size.h"
 
-enum { DLL_EXPORT_LIMIT = 65535, WARNING_PERCENT = 90 };
+enum { WARNING_PERCENT = 90 };
 
 static void warn_near_limit(const Auditor *auditor, const Binary *binary, size_t exports)
 {
@@ -18,9 +18,7 @@ static void report_headroom(const Auditor *auditor, const Binary *binary)
 {
     Arena *arena = auditor->arena;
     size_t exports = binary_count_exports(binary), percent = exports * 100 / DLL_EXPORT_LIMIT;
-    uint64_t size = 0;
-    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
-        size += binary->image->sizes[i];
+    uint64_t size = sections_total(binary->image->sizes);
     Measure measure = {.image = binary->name};
     vec_push(arena, &measure.figures, (Figure){"size", size});
     vec_push(arena, &measure.figures, (Figure){"exports", exports});

@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "model/model.h"
 #include "obj/archive.h"
 #include "obj/linker_script.h"
 
@@ -116,7 +117,7 @@ bool binaries_read(Arena *arena, Strings paths, Binaries *binaries, Diags *diags
     Map seen = {0};
     while (paths.count) {
         Inputs inputs = new_inputs(arena, paths, &seen);
-        Tasks tasks = {inputs.count, read_input, inputs.items, .label = "reading"};
+        Tasks tasks = {inputs.count, read_input, inputs.items, .label = "Reading symbols"};
         if (!parallel_run(arena, tasks, diags))
             return false;
         paths = (Strings){0};
@@ -175,7 +176,7 @@ const Export *binary_exports(Arena *arena, Binary *binary, const char *name)
 bool binary_is_own_export(const Symbol *symbol)
 {
     return (symbol->flags & (SYMBOL_EXPORTED | SYMBOL_SYNTHETIC)) == SYMBOL_EXPORTED &&
-           !text_starts(symbol->name, "cleave_anchor_");
+           !text_starts(symbol->name, ANCHOR_PREFIX);
 }
 
 size_t binary_count_exports(const Binary *binary)

@@ -18,8 +18,7 @@ static Finding *report(const Checker *checker, Code code, const Node *node, cons
 
 static uint64_t size_of(const Unit *unit)
 {
-    const uint64_t *sizes = unit->object->sizes;
-    return sizes[SECTION_CODE] + sizes[SECTION_DATA] + sizes[SECTION_GPU];
+    return sections_total(unit->object->sizes);
 }
 
 static void note_contents(const Checker *checker, Finding *finding, const Node *node)

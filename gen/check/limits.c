@@ -10,7 +10,7 @@ static uint64_t span_limit(const Platform *platform)
 Budget limits_of_platform(const Platform *platform)
 {
     return (Budget){span_limit(platform) / 10 * 9,
-                    platform->format == FORMAT_COFF ? UINT16_MAX : 0};
+                    platform->format == FORMAT_COFF ? DLL_EXPORT_LIMIT : 0};
 }
 
 // The larger code models reach big data, or everything, through 64-bit addresses.
@@ -32,9 +32,7 @@ static uint64_t span_of(const Unit *unit)
 Headroom limits_measure(const Graph *graph, const Node *node)
 {
     const Platform *platform = &graph->model->platform;
-    Headroom headroom = {0};
-    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
-        headroom.size += node->sizes[i];
+    Headroom headroom = {.size = sections_total(node->sizes)};
     if (node->is_archive) {
         headroom.span = headroom.size;
         return headroom;

@@ -47,6 +47,11 @@ typedef enum { OBJECT_RELOCATABLE, OBJECT_SHARED, OBJECT_EXECUTABLE } ObjectKind
 // What the bytes that take up memory at run time hold.
 typedef enum { SECTION_CODE, SECTION_DATA, SECTION_GPU, SECTION_KIND_COUNT } SectionKind;
 
+static inline uint64_t sections_total(const uint64_t sizes[SECTION_KIND_COUNT])
+{
+    return sizes[SECTION_CODE] + sizes[SECTION_DATA] + sizes[SECTION_GPU];
+}
+
 // An object file, an archive member or a linked image. For an image, the symbols are its exports
 // and imports.
 typedef struct {

@@ -93,20 +93,6 @@ static inline uint64_t view_u64(View view, uint64_t offset)
     return view_number(view, offset, 8);
 }
 
-// Reads a ULEB128 number and moves past it.
-static inline uint64_t view_take_uleb(View *view)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = view_u8(*view, 0);
-        *view = view_from(*view, 1);
-        if (shift < 64)
-            value |= (uint64_t)(byte & 0x7f) << shift;
-        if (!(byte & 0x80))
-            return value;
-    }
-}
-
 // The string at `offset`, in place. Its NUL must be in the view.
 static inline const char *view_text(View view, uint64_t offset)
 {

@@ -13,10 +13,7 @@ enum { SINGLE_STEPS = 2 };
 
 uint64_t member_size(const Member *member)
 {
-    uint64_t size = 0;
-    for (int kind = 0; kind < SECTION_KIND_COUNT; kind++)
-        size += member->object->sizes[kind];
-    return size;
+    return sections_total(member->object->sizes);
 }
 
 typedef struct {
