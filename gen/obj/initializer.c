@@ -9,6 +9,7 @@
 #include "obj/initializer.h"
 
 #include "base/glob.h"
+#include "obj/demangle.h"
 #include "obj/synthetic.h"
 
 static bool is_glue(const char *name)
@@ -49,6 +50,13 @@ static bool is_own_data(const Layout *layout, const Label *label)
            layout->reading->object->symbols.items[label->symbol].binding != BINDING_WEAK;
 }
 
+// An object that needs no constructor still has its destructor handed to __cxa_atexit.
+static bool is_destructor(Arena *arena, const char *name)
+{
+    return glob_match_any(STRINGS("_Z*D1Ev", "_Z*D2Ev"), name) &&
+           strstr(demangle(arena, name), "::~");
+}
+
 static void reach(Walk *walk, const Label *label)
 {
     if (!label || walk->seen[label - walk->layout->labels.items])
@@ -56,7 +64,8 @@ static void reach(Walk *walk, const Label *label)
     walk->seen[label - walk->layout->labels.items] = true;
     const char *pointee = text_after(label->name, ".refptr."); // how MinGW reaches extern data
     const char *name = pointee ? pointee : label->name;
-    if (is_boilerplate(name) || synthetic_name(name))
+    if (is_boilerplate(name) || synthetic_name(name) ||
+        is_destructor(walk->layout->reading->scratch, name))
         return;
     if (label->section && is_glue(label->name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);

@@ -12,6 +12,8 @@ static const struct {
     const char *source;
 } initializers[] = {
     {false, IOSTREAM},
+    {false, "struct Cache { int *slots = 0; ~Cache(); }; static Cache cache;"},
+    {true, "struct Entry { Entry(); ~Entry(); }; static Entry entry;"},
     {false, "struct D { int *p = nullptr; ~D(); }; D d;"},
     {true, IOSTREAM "int enlist(); static int listed = enlist();"},
     {true,
