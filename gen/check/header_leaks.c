@@ -71,9 +71,24 @@ static const char *repair_for(Arena *arena, const Definition *definition)
                        text_starts(definition->name->text, "_ZT") ? "class" : "declaration");
 }
 
+// To unexport what inline code needs would be to make a leak.
+static void keep_needed_exports(const Index *index, Findings *findings)
+{
+    Map needed = {0};
+    EACH (use, index->needs)
+        EACH (symbol, use.need->symbols)
+            map_put(index->arena, &needed, symbol, (void *)symbol);
+    size_t kept = 0;
+    EACH (finding, findings->list)
+        if (finding->code != CODE_UNUSED_EXPORT || !map_get(&needed, finding->symbol))
+            findings->list.items[kept++] = finding;
+    findings->list.count = kept;
+}
+
 void header_check_leaks(const Graph *graph, const Index *index, Findings *findings)
 {
     Arena *arena = findings->arena;
+    keep_needed_exports(index, findings);
     EACH (use, index->needs) {
         const Need *need = use.need;
         const Definition *hidden = access_to(graph, use.target, need->symbols).hidden;

@@ -421,6 +421,19 @@ def test_a_leak_names_the_declaration_and_the_inline_code(project):
     assert "add LIB_API" in output
 
 
+def test_an_export_that_inline_code_needs_is_not_unused(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/lib.h": '#include "lib_export.h"\nLIB_API int slow(void), spare(void);\n'
+            "static inline int fast(void) { return slow(); }\n",
+            "lib/lib.c": '#include "lib.h"\n'
+            "int slow(void) { return 1; } int spare(void) { return 2; }",
+        }
+    )
+    assert names(report(project, "--unused"), "unused-export") == ["spare"]
+
+
 def test_a_call_in_the_project_makes_it_a_missing_export(project):
     project.write(
         {
