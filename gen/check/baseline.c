@@ -54,7 +54,7 @@ static Strings words_of(Arena *arena, const char *line)
     return text_split(arena, text_slice(arena, line, strcspn(line, "\n")), " \t\r");
 }
 
-bool baseline_parse(Arena *arena, const char *path, const char *text, Map *entries, Diags *diags)
+bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries, Diags *diags)
 {
     bool begun = false, empty = !*text;
     for (Place place = {path, 1}; *text; place.line++) {
@@ -66,13 +66,14 @@ bool baseline_parse(Arena *arena, const char *path, const char *text, Map *entri
         const char *line = strings_join(arena, words, " ");
         if (!(begun ? check_entry(words, place, diags) : check_signature(line, place, diags)))
             return false;
+        if (begun)
+            vec_push(arena, entries, line);
         begun = true;
-        map_add(arena, entries, line);
     }
     return begun || empty || check_signature("", IN_FILE(path), diags);
 }
 
-static bool read_entries(Arena *arena, const char *path, Map *entries, Diags *diags)
+static bool read_entries(Arena *arena, const char *path, Strings *entries, Diags *diags)
 {
     size_t size = 0;
     const char *text = file_read_text(arena, path, &size, diags);
@@ -84,16 +85,19 @@ static bool read_entries(Arena *arena, const char *path, Map *entries, Diags *di
 bool baseline_apply(const char *path, Findings *findings, Diags *diags)
 {
     Arena *arena = findings->arena;
-    Map entries = {0};
+    Strings entries = {0};
     if (!read_entries(arena, path, &entries, diags)) {
         if (!file_exists(path))
             diag_help(diags, "create it with --update-baseline");
         return false;
     }
+    Map accepted = {0};
+    EACH (entry, entries)
+        map_add(arena, &accepted, entry);
     size_t kept = 0;
     EACH (finding, findings->list) {
         Strings words = words_of(arena, baseline_entry(arena, finding));
-        if (!map_get(&entries, strings_join(arena, words, " ")))
+        if (!map_get(&accepted, strings_join(arena, words, " ")))
             findings->list.items[kept++] = finding;
     }
     findings->baselined += findings->list.count - kept;
@@ -101,10 +105,24 @@ bool baseline_apply(const char *path, Findings *findings, Diags *diags)
     return true;
 }
 
+// A finding that was not seen may lie in what was skipped.
+static void keep_unseen(Arena *arena, const char *path, Strings old, Strings *lines, Diags *diags)
+{
+    size_t seen = lines->count;
+    vec_append(arena, lines, old);
+    strings_sort_unique(lines);
+    size_t unseen = lines->count - seen;
+    if (!unseen)
+        return;
+    diag_warning(diags, IN_FILE(path), "kept %zu finding%s that this run did not see, as some checks were skipped", unseen, text_plural(unseen));
+    diag_help(diags, "to start afresh, delete the file first");
+}
+
 bool baseline_update(const char *path, const Findings *findings, Diags *diags)
 {
     Arena *arena = findings->arena;
-    if (file_exists(path) && !read_entries(arena, path, &(Map){0}, diags)) {
+    Strings old = {0};
+    if (file_exists(path) && !read_entries(arena, path, &old, diags)) {
         diag_help(diags, "to replace this file, delete it first");
         return false;
     }
@@ -112,6 +130,8 @@ bool baseline_update(const char *path, const Findings *findings, Diags *diags)
     EACH (finding, findings->list)
         vec_push(arena, &lines, baseline_entry(arena, finding));
     strings_sort_unique(&lines);
+    if (findings->skipped.count)
+        keep_unseen(arena, path, old, &lines, diags);
     Buffer out = {.arena = arena};
     buffer_add(&out, SIGNATURE VERSION "\n");
     EACH (line, lines)

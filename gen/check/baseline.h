@@ -11,11 +11,12 @@
 // The finding's line: its code, image and demangled name.
 const char *baseline_entry(Arena *arena, const Finding *finding);
 
-// Adds the entries of a baseline's text to a set. `path` names it in errors.
-bool baseline_parse(Arena *arena, const char *path, const char *text, Map *entries, Diags *diags);
+// Appends the entries of a baseline's text. `path` names it in errors.
+bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries, Diags *diags);
 
 // Takes the findings that the file lists out of `findings`.
 bool baseline_apply(const char *path, Findings *findings, Diags *diags);
 
-// Makes the file list the findings. Refuses to replace a file that is no baseline.
+// Makes the file list the findings; if any check was skipped, it only adds to the list. Refuses to
+// replace a file that is no baseline.
 bool baseline_update(const char *path, const Findings *findings, Diags *diags);

@@ -146,7 +146,7 @@ static void run_codec(Arena *arena, Bytes input, Diags *diags)
 static void run_baselines(Arena *arena, Bytes input, Diags *diags)
 {
     const char *text = as_text(arena, input);
-    require_verdict(baseline_parse(arena, "input", text, &(Map){0}, diags), diags);
+    require_verdict(baseline_parse(arena, "input", text, &(Strings){0}, diags), diags);
     Abi abi = {0};
     bool parsed = abi_file_parse(arena, "input", text, input.size, &abi, diags);
     require_verdict(parsed, diags);

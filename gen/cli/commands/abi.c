@@ -118,10 +118,21 @@ static bool read_replaced(Invocation *invocation, const char *path, const Abi *n
     return false;
 }
 
+// Whether an export that was not seen may have moved to `unread`, as it does in a split.
+static bool may_have_moved(const Abi *now, const Export *export, const Member *unread)
+{
+    const Member *home = abi_member(now, export->library);
+    return !unread->is_module && !map_get(&now->withheld, export->name) &&
+           (!home || strings_contain(home->loads, unread->name));
+}
+
 // A library that was never compiled keeps its lines. One that is half built would lose some.
 static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *now)
 {
     Invocation *invocation = workspace->invocation;
+    Map seen = {0};
+    EACH_REF (export, now->exports)
+        map_add(invocation->arena, &seen, export->name);
     EACH_REF (member, now->members) {
         if (!member->not_read)
             continue;
@@ -133,7 +144,8 @@ static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *
         diag_warning(invocation->diags, NOWHERE, "%s", member->not_read);
         diag_note(invocation->diags, "its lines in the baseline stay as they were");
         EACH (export, old->exports)
-            if (text_equal(export.library, member->name))
+            if (text_equal(export.library, member->name) ||
+ (!map_get(&seen, export.name) && may_have_moved(now, &export, member)))
                 vec_push(invocation->arena, &now->exports, export);
     }
     abi_sort(now);

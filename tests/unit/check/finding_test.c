@@ -55,7 +55,7 @@ TEST(a_faulty_baseline_line_is_named)
         STRINGS("\ncleave findings 2\n", "\nint x;\n", "cleave findings 1\n<<<<<<< HEAD\n",
                 "cleave findings 1\nmissing-export core\n");
     EACH (text, texts) {
-        assert_false(baseline_parse(arena, "known", text, &(Map){0}, diags));
+        assert_false(baseline_parse(arena, "known", text, &(Strings){0}, diags));
         assert_true(text_starts(printed(diags), "known:2: error:"));
     }
 }
