@@ -7,7 +7,14 @@
 #include "check/advice.h"
 #include "obj/demangle.h"
 
-enum { MOST_NAMES = 8 };
+enum { MOST_NAMES = 8, MOST_OVERLOADS = 3 };
+
+typedef struct {
+    const Binary *library;
+    const char *name; // demangled
+} Overload;
+
+typedef VEC(Overload) Overloads;
 
 typedef struct {
     const Auditor *auditor;
@@ -19,6 +26,8 @@ typedef struct {
     size_t deferred;     // imports that are left on purpose for a host program
     Map unexported;      // a name, to the library that hides it; filled on first use
     bool has_unexported;
+    Map overloads; // a C++ function's name, to the Overloads that bear it; filled on first use
+    bool has_overloads;
 } Review;
 
 // Extensions leave these undefined on purpose, for whichever interpreter loads them.
@@ -91,6 +100,51 @@ static const Binary *find_hider(Review *review, const char *name)
     return map_get(&review->unexported, name);
 }
 
+// A demangled function without its parameters and ABI tag. NULL for any other name.
+static const char *bare_name(Arena *arena, const char *name)
+{
+    return strchr(name, '(') ? text_slice(arena, name, strcspn(name, "([")) : NULL;
+}
+
+static void index_overloads(Review *review, const Binary *library)
+{
+    Arena *arena = review->auditor->arena;
+    EACH_REF (symbol, library->image->symbols) {
+        const char *name = binary_is_own_export(symbol) ? demangle(arena, symbol->name) : "";
+        const char *bare = bare_name(arena, name);
+        if (!bare)
+            continue;
+        void **slot = map_slot(arena, &review->overloads, bare);
+        if (!*slot)
+            *slot = NEW(arena, Overloads);
+        vec_push(arena, (Overloads *)*slot, (Overload){library, name});
+    }
+}
+
+// The usual cause in C++ is a signature that changed after the importer was built.
+static void offer_overloads(Review *review, Finding *finding)
+{
+    Arena *arena = review->auditor->arena;
+    const char *bare = bare_name(arena, finding->name);
+    if (!bare)
+        return;
+    for (size_t i = 1; !review->has_overloads && i < review->load->order.count; i++)
+        index_overloads(review, review->load->order.items[i]->binary);
+    review->has_overloads = true;
+    const Overloads *overloads = map_get(&review->overloads, bare);
+    for (size_t i = 0; overloads && i < overloads->count && finding->notes.count < MOST_OVERLOADS;
+         i++) {
+        Overload overload = overloads->items[i];
+        const char *note =
+            text_format(arena, "%s exports %s", overload.library->name, overload.name);
+        if (!strings_contain(finding->notes, note))
+            vec_push(arena, &finding->notes, note);
+        finding->help =
+            text_format(arena, "if its signature changed, rebuild %s against the headers of %s",
+                        review->root->binary->name, overload.library->name);
+    }
+}
+
 static void explain_unresolved(Review *review, const Symbol *import, Finding *finding)
 {
     Arena *arena = review->auditor->arena;
@@ -113,8 +167,12 @@ static void explain_unresolved(Review *review, const Symbol *import, Finding *fi
     if (hider) {
         finding_note(findings, finding, "%s defines it, but does not export it", hider->path);
         finding->help = text_format(arena, "export it from %s", hider->name);
-    } else if (!finding->notes.count && !import->library &&
-               review->root->binary->image->kind == OBJECT_SHARED) {
+        return;
+    }
+    if (!finding->notes.count)
+        offer_overloads(review, finding);
+    if (!finding->notes.count && !import->library &&
+        review->root->binary->image->kind == OBJECT_SHARED) {
         finding_note(findings, finding, "if %s is a plugin, audit it together with its program",
                      user);
     }

@@ -106,8 +106,8 @@ static const char *origin_of(Arena *arena, const Binary *binary)
     bool is_program = binary->image->kind == OBJECT_EXECUTABLE;
     const char *path =
         is_program || binary->format == FORMAT_MACHO ? binary->real_path : binary->path;
-    return path == path_base(path) ? "."
-                                   : text_slice(arena, path, (size_t)(path_base(path) - path));
+    size_t length = (size_t)(path_base(path) - path);
+    return length ? text_slice(arena, path, length > 1 ? length - 1 : length) : ".";
 }
 
 // Fills in the variables of a path that the first of `chain` holds.

@@ -54,7 +54,8 @@ static Strings words_of(Arena *arena, const char *line)
     return text_split(arena, text_slice(arena, line, strcspn(line, "\n")), " \t\r");
 }
 
-bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries, Diags *diags)
+bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries,
+                    Diags *diags)
 {
     bool begun = false, empty = !*text;
     for (Place place = {path, 1}; *text; place.line++) {
@@ -114,7 +115,9 @@ static void keep_unseen(Arena *arena, const char *path, Strings old, Strings *li
     size_t unseen = lines->count - seen;
     if (!unseen)
         return;
-    diag_warning(diags, IN_FILE(path), "kept %zu finding%s that this run did not see, as some checks were skipped", unseen, text_plural(unseen));
+    diag_warning(diags, IN_FILE(path),
+                 "kept %zu finding%s that this run did not see, as some checks were skipped",
+                 unseen, text_plural(unseen));
     diag_help(diags, "to start afresh, delete the file first");
 }
 

@@ -12,7 +12,8 @@
 const char *baseline_entry(Arena *arena, const Finding *finding);
 
 // Appends the entries of a baseline's text. `path` names it in errors.
-bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries, Diags *diags);
+bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries,
+                    Diags *diags);
 
 // Takes the findings that the file lists out of `findings`.
 bool baseline_apply(const char *path, Findings *findings, Diags *diags);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "cmake/import.h"
 #include "cmake/macro_scan.h"
 
@@ -177,7 +178,8 @@ static bool require_objects(Import *import, const char *build_dir)
                           "this build has no libraries or executables");
     diag_error(import->diags, IN_FILE(build_dir), "nothing has been compiled in this build");
     diag_note(import->diags, "%s", cmake_describe_gaps(import->arena, unbuilt));
-    diag_help(import->diags, "run `cmake --build %s` first; its links need not succeed", build_dir);
+    diag_help(import->diags, "run `%s` first; its links need not succeed",
+              shell_join(import->arena, STRINGS("cmake", "--build", build_dir)));
     return false;
 }
 

@@ -308,3 +308,18 @@ def test_a_damaged_dependency_is_refused_by_name(project):
     program(project, "app", calls("main", "f"), "-la")
     project.write({"liba.so": (project / "liba.so").read_bytes()[:2000]})
     assert "liba.so: error: " in project.cleave("audit", "app", status=2).stderr
+
+
+def test_a_changed_signature_is_offered_for_a_missing_import(project):
+    link = ["g++", "-shared", "-fPIC", *HERE]
+    build(project, "libnew.so", "int f(long) { return 0; } int fg(int) { return 0; }", *link)
+    build(project, "libold.so", "int f(int); int g() { return f(0); }", *link, "-lnew")
+    [finding] = project.json("audit", "libold.so", status=1)["findings"]
+    assert (finding["name"], finding["notes"]) == ("f(int)", ["libnew.so exports f(long)"])
+
+
+def test_a_damaged_dependency_is_named_by_a_plain_path(project):
+    library(project, "lib/libdep.so", defines("dep"))
+    library(project, "lib/libtop.so", calls("top", "dep"), "-Llib", "-ldep")
+    project.write({"lib/libdep.so": (project / "lib/libdep.so").read_bytes()[:1000]})
+    assert "lib/libdep.so: error" in project.cleave("audit", "lib/libtop.so", status=2).stderr

@@ -145,7 +145,7 @@ static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *
         diag_note(invocation->diags, "its lines in the baseline stay as they were");
         EACH (export, old->exports)
             if (text_equal(export.library, member->name) ||
- (!map_get(&seen, export.name) && may_have_moved(now, &export, member)))
+                (!map_get(&seen, export.name) && may_have_moved(now, &export, member)))
                 vec_push(invocation->arena, &now->exports, export);
     }
     abi_sort(now);
