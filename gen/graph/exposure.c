@@ -108,8 +108,10 @@ static bool needs_one_identity(Arena *arena, const Definition *definition)
             return true;
         has_weak_twin |= is_weak;
     }
+    // Even a constant's address may serve as a tag. Nobody compares those of vtables.
+    bool is_variable = definition->symbol->kind == SYMBOL_DATA && !text_starts(name->text, "_ZT");
     return has_weak_twin &&
-           ((definition->symbol->flags & SYMBOL_WRITABLE) || demangle_is_type_info(name->text) ||
+           (is_variable || (definition->symbol->flags & SYMBOL_WRITABLE) || demangle_is_type_info(name->text) ||
             demangle_fold_guard(arena, name->text) != name->text);
 }
 

@@ -62,6 +62,18 @@ def test_computed_exports_what_is_needed_listed_or_has_one_identity(project, lin
     assert exports(project, "libhigh.so") - bounds == {"kit::entry()", COUNT}
 
 
+def test_a_constant_keeps_one_address_under_computed_visibility(project):
+    tag = "template <class T> struct Tag { static const char id; };\n"
+    tag += "template <class T> const char Tag<T>::id = 0;\nconst void *low(), *high();\n"
+    project.write(FAMILY).write({
+        "low.cpp": tag + "const void *low() { return &Tag<int>::id; }",
+        "high.cpp": tag + "const void *high() { return &Tag<int>::id; }",
+        "main.cpp": tag + "int main() { return low() != high(); }",
+    })
+    project.edit("cleave.lua", 'exports = { "kit::promised" },', "")
+    project.cleave("run", "app")
+
+
 def test_a_new_use_is_exported_and_an_edit_inside_changes_no_list(project):
     project.write(FAMILY).cleave("build")
     linked = (project / "build/lib/liblow.so").stat().st_mtime_ns
