@@ -119,6 +119,19 @@ static void explain_pins(const PlanRequest *request, const Plan *plan, Diags *di
     }
 }
 
+static void explain_groups(const PlanRequest *request, uint32_t count, Diags *diags)
+{
+    Map seen = {0};
+    EACH_REF (member, request->members) {
+        if (!map_add(diags->arena, &seen, member->match_path)) {
+            diag_note(diags, "several members are named %s, and no pattern can tell them apart", member->name);
+            break;
+        }
+    }
+    if (count < request->members.count)
+        diag_help(diags, "to see what holds the largest group together, ask for a --max-size below its size");
+}
+
 static void explain_count(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
     uint32_t asked = request->part_count, possible = plan->possible_parts;
@@ -135,7 +148,9 @@ static void explain_count(const PlanRequest *request, const Plan *plan, Diags *d
         diag_error(diags, NOWHERE,
                    "no plan fits: found no split into %s%u part%s within the limits",
                    asked ? "" : "up to ", asked ? asked : PLAN_MOST_PARTS, text_plural(asked));
-    if (plan->outcome != PLAN_TOO_FEW_GROUPS)
+    if (plan->outcome == PLAN_TOO_FEW_GROUPS)
+        explain_groups(request, possible, diags);
+    else
         diag_help(diags, "%sraise the limits",
                   possible ? text_format(diags->arena, "use --parts %u, or ", possible) : "");
 }

@@ -82,7 +82,8 @@ def test_members_are_named_by_their_archives_base_name(project, pairs):
 def test_members_of_one_name_stay_together(project):
     files = [assemble(project, "x/same"), assemble(project, "y/same", hidden=["other"])]
     project.run("ar", "qc", "libx.a", *files)
-    assert "only 1 group" in project.cleave("plan", "libx.a", "--parts", 2, status=1).stderr
+    said = project.cleave("plan", "libx.a", "--parts", 2, status=1).stderr
+    assert "only 1 group" in said and "several members are named libx.a(same.o)" in said
 
 
 def test_users_of_a_hidden_symbol_stay_with_it(project, pairs):

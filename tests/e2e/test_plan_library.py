@@ -116,6 +116,12 @@ def test_a_pin_moves_a_file_into_a_part_that_exists(chain):
     assert (plan["moved"], part_of(plan)["src/ui/f.c"]) == (1, "top")
 
 
+def test_a_pin_may_not_take_the_name_of_a_target(chain):
+    chain.edit("cleave.lua", "library ", 'library "taken" { kind = "interface" }\nlibrary ')
+    done = chain.cleave("plan", "chain", "--pin", "src/io/c.c=taken", status=2)
+    assert "'taken' cannot name a part" in done.stderr
+
+
 def test_planning_again_mends_a_cycle_between_parts(chain):
     adopt(chain, "--parts", 3)
     chain.write({"src/ui/g.c": source("g"), "src/base/a.c": source("a", "g")})

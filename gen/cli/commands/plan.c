@@ -178,6 +178,19 @@ static const Target *find_library(const Invocation *invocation, const Model *mod
     return NULL;
 }
 
+// Parts and targets share one set of names.
+static bool check_pin_names(const Invocation *invocation, const Model *model)
+{
+    Strings pins = flag_values(invocation, &flag_pin);
+    EACH (pin, pins) {
+        const char *equals = strrchr(pin, '=');
+        const Target *namesake = equals ? model_find_target(model, equals + 1) : NULL;
+        if (namesake)
+            return diag_error(invocation->diags, namesake->place, "'%s' cannot name a part: a target has that name", namesake->name);
+    }
+    return true;
+}
+
 static Status read_members(Invocation *invocation, PlanRequest *request)
 {
     Arena *arena = invocation->arena;
@@ -193,7 +206,7 @@ static Status read_members(Invocation *invocation, PlanRequest *request)
         return STATUS_TROUBLE;
     const Model *model = workspace.model;
     const Target *target = find_library(invocation, model);
-    if (!target)
+    if (!target || !check_pin_names(invocation, model))
         return STATUS_TROUBLE;
     Status status =
         workspace_compile(&workspace, model_closure(arena, model, request_needs(model, target)));
