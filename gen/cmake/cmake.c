@@ -159,6 +159,7 @@ static void add_sources(Import *import, const Imported *imported)
                           .compile = unit->compile,
                           .part = image->parts.items[0],
                           .generated = unit->generated,
+                          .listed_as = unit->listed_as,
                           .members = unity_members(import, unit->source)});
     }
     image->target->visibility = hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;

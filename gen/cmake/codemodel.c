@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cmake/document.h"
+#include "cmake/newest_object.h"
 
 typedef struct {
     Arena *arena;
@@ -208,12 +209,13 @@ const char *codemodel_object_folder(Arena *arena, const Codemodel *codemodel,
     return path_join(arena, target->build_dir, below);
 }
 
-// Compiling into a folder dates it, so this works even when nothing has linked.
+// Objects count, so this works even when nothing has linked.
 static int64_t last_built(Arena *arena, const Codemodel *codemodel)
 {
     int64_t latest = 0;
     EACH (target, codemodel->targets) {
-        int64_t compiled = file_stamp(codemodel_object_folder(arena, codemodel, target)).modified;
+        int64_t compiled =
+            newest_object_time(arena, codemodel_object_folder(arena, codemodel, target));
         int64_t linked =
             target->artifacts.count ? file_stamp(*target->artifacts.items).modified : 0;
         latest = compiled > latest ? compiled : latest;
@@ -240,7 +242,7 @@ bool codemodel_read(Arena *arena, const Reply *reply, Codemodel *codemodel, Diag
         Codemodel candidate = empty;
         Reader reader = {.arena = arena, .diags = diags, .reply = reply, .codemodel = &candidate};
         whole = read_configuration(&reader, &document, configurations.items[i]);
-        int64_t built = last_built(arena, &candidate);
+        int64_t built = configurations.count > 1 ? last_built(arena, &candidate) : 0;
         if (built > latest) {
             latest = built;
             *codemodel = candidate;

@@ -20,6 +20,7 @@ typedef struct {
     const char *source, *object; // absolute
     const Compile *compile;      // NULL if it is prebuilt
     const CmakeGroup *group;     // NULL if it is prebuilt
+    const char *listed_as;       // as in Source
     bool generated;
     UnitState state;
     Inputs inputs;

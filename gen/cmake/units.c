@@ -184,6 +184,19 @@ static const Compile *add_compile(Import *import, const CmakeTarget *target,
     return compile;
 }
 
+// The generator expression for one of an object library's objects, in any configuration.
+static const char *select_object(const Import *import, const CmakeTarget *target,
+                                 const char *object)
+{
+    Arena *arena = import->arena;
+    const char *name =
+        path_below(codemodel_object_folder(arena, &import->codemodel, target), object);
+    const char *pattern = text_escape(arena, name, "\\.+*?^$|()[]");
+    pattern = text_replace(arena, text_replace(arena, pattern, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
+    return text_format(arena, "$<FILTER:$<TARGET_OBJECTS:%s>,INCLUDE,[.]dir/%s([.]/)?%s$>",
+                       target->name, *import->codemodel.configuration ? "$<CONFIG>/" : "", pattern);
+}
+
 // Objects in other languages, such as Fortran, are read as if they were prebuilt.
 static bool add_own_units(Import *import, Imported *imported)
 {
@@ -208,6 +221,8 @@ static bool add_own_units(Import *import, Imported *imported)
                        .group = group,
                        .generated = source->generated};
         locate_object(import, target, hashed, unit);
+        if (target->is_object_library)
+            unit->listed_as = select_object(import, target, unit->object);
         vec_push(arena, &imported->units, unit);
         map_put(arena, &import->units, unit->object, unit);
     }

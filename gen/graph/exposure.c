@@ -110,9 +110,9 @@ static bool needs_one_identity(Arena *arena, const Definition *definition)
     }
     // Even a constant's address may serve as a tag. Nobody compares those of vtables.
     bool is_variable = definition->symbol->kind == SYMBOL_DATA && !text_starts(name->text, "_ZT");
-    return has_weak_twin &&
-           (is_variable || (definition->symbol->flags & SYMBOL_WRITABLE) || demangle_is_type_info(name->text) ||
-            demangle_fold_guard(arena, name->text) != name->text);
+    return has_weak_twin && (is_variable || (definition->symbol->flags & SYMBOL_WRITABLE) ||
+                             demangle_is_type_info(name->text) ||
+                             demangle_fold_guard(arena, name->text) != name->text);
 }
 
 void exposure_trim(Arena *arena, Node *node)

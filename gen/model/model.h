@@ -43,7 +43,8 @@ typedef struct {
     const Compile *compile; // NULL if it is prebuilt
     Part *part;
     bool generated;
-    Strings members; // for one of CMake's unity files, the sources that it includes
+    Strings members;       // for one of CMake's unity files, the sources that it includes
+    const char *listed_as; // for a CMake object library's, the expression that gives its object
 } Source;
 
 typedef VEC(Source) Sources;

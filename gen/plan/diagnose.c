@@ -124,12 +124,15 @@ static void explain_groups(const PlanRequest *request, uint32_t count, Diags *di
     Map seen = {0};
     EACH_REF (member, request->members) {
         if (!map_add(diags->arena, &seen, member->match_path)) {
-            diag_note(diags, "several members are named %s, and no pattern can tell them apart", member->name);
+            diag_note(diags, "several members are named %s, and no pattern can tell them apart",
+                      member->name);
             break;
         }
     }
     if (count < request->members.count)
-        diag_help(diags, "to see what holds the largest group together, ask for a --max-size below its size");
+        diag_help(
+            diags,
+            "to see what holds the largest group together, ask for a --max-size below its size");
 }
 
 static void explain_count(const PlanRequest *request, const Plan *plan, Diags *diags)

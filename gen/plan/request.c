@@ -122,6 +122,8 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path =
         source->generated && output ? output : path_relative(arena, folder, member.file);
+    if (source->listed_as)
+        member.file = source->listed_as;
     return member;
 }
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from cmake_project import API, MAKE, NINJA, CmakeProject, each_generator
-from harness import needs
+from harness import ROOT, needs
 
 pytestmark = needs("cmake")
 
@@ -386,3 +386,35 @@ def test_a_folder_that_is_no_usable_build_is_refused(cmake):
 
     cmake.edit("CMakeLists.txt", "add_executable", "add_nonsense")
     assert "add_nonsense" in cmake.on_build("check", status=2).stderr
+
+
+@pytest.mark.parametrize("generator", [NINJA, MAKE, "Ninja Multi-Config"])
+def test_the_guide_splits_a_library_with_object_libraries(cmake, generator):
+    lists = """
+        add_library(objects OBJECT o+.c sub/o+.c)
+        target_compile_definitions(objects PRIVATE VALUE=3 PUBLIC TOTAL=6)
+        add_library(core SHARED a.c b.c)
+        target_link_libraries(core PRIVATE objects)
+        target_precompile_headers(core PRIVATE <stddef.h>)
+        add_executable(app app.c)
+        target_link_libraries(app core)
+        add_custom_command(TARGET app POST_BUILD COMMAND app)
+    """
+    files = {
+        "o+.c": "int o(void) { return VALUE; }",
+        "sub/o+.c": "int p(void) { return VALUE; }",
+        "a.c": f"int o(void), b(void); {API} size_t a(void) {{ return o() + b() - TOTAL; }}",
+        "b.c": f"int p(void); {API} int b(void) {{ return p(); }}",
+        "app.c": "#include <stddef.h>\nsize_t a(void); int main(void) { return a(); }",
+    }
+    cmake.describe(lists, files).configure(generator).build()
+    plan = cmake.on_build("plan", "core", "--parts", "2", "--format", "cmake").stdout
+    guide = (ROOT / "docs/cmake.md").read_text()
+    [recipe] = re.findall(r"^function\(split_library.*^endfunction\(\)\n", guide, re.M | re.S)
+    split = "include(plan.cmake)\nsplit_library(core)"
+    cmake.describe(lists + split, {"plan.cmake": plan + recipe}).build()
+
+    images = cmake.json("report", "--cmake", "out")["images"]
+    held = {each["name"]: {it["source"] for it in each["largest_sources"]} for each in images}
+    assert (held["core_part1"], held["core_part2"]) == ({"b.c", "sub/o+.c"}, {"a.c", "o+.c"})
+    assert len(held["core"]) == 1

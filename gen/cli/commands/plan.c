@@ -186,7 +186,8 @@ static bool check_pin_names(const Invocation *invocation, const Model *model)
         const char *equals = strrchr(pin, '=');
         const Target *namesake = equals ? model_find_target(model, equals + 1) : NULL;
         if (namesake)
-            return diag_error(invocation->diags, namesake->place, "'%s' cannot name a part: a target has that name", namesake->name);
+            return diag_error(invocation->diags, namesake->place,
+                              "'%s' cannot name a part: a target has that name", namesake->name);
     }
     return true;
 }
