@@ -4,23 +4,17 @@
 #include "script/interpreter.h"
 
 #include <lualib.h>
-#include <time.h>
 
 #include "base/embedded.h"
 #include "model/layout.h"
 
-enum { TIME_LIMIT_SECONDS = 8, GRACE_SECONDS = 1, MEMORY_LIMIT_MIB = 1024 };
+enum { TIME_LIMIT_SECONDS = 10, GRACE_SECONDS = 1, MEMORY_LIMIT_MIB = 1024 };
 // Most of what a manifest allocates stays in use, so frequent collection would find little.
 enum { COLLECTOR_PAUSE_PERCENT = 400 };
 enum { NO_OVERRUN, TIME_OVERRUN, MEMORY_OVERRUN };
 
 static const size_t MEMORY_LIMIT = (size_t)MEMORY_LIMIT_MIB << 20;
 static const size_t MEMORY_GRACE = (size_t)128 << 20;
-
-struct Block {
-    Block *next, **link_here;
-    max_align_t data[];
-};
 
 typedef struct {
     void (*body)(Interpreter *, void *);
@@ -68,37 +62,29 @@ static void on_timer(int signal, siginfo_t *info, void *unused)
     begin_stopping(interpreter, TIME_OVERRUN);
 }
 
-static void link_block(Interpreter *interpreter, Block *block)
+void interpreter_stop_clock(Interpreter *interpreter)
 {
-    *block = (Block){interpreter->blocks, &interpreter->blocks};
-    if (block->next)
-        block->next->link_here = &block->next;
-    interpreter->blocks = block;
+    timer_settime(interpreter->clock, 0, &(struct itimerspec){0}, &interpreter->time_left);
+}
+
+void interpreter_start_clock(Interpreter *interpreter)
+{
+    timer_settime(interpreter->clock, 0, &interpreter->time_left, NULL);
 }
 
 static void *allocate(void *context, void *data, size_t old_size, size_t size)
 {
     Interpreter *interpreter = context;
-    Block *block = data ? (Block *)data - 1 : NULL;
-    size_t others = interpreter->allocated - (block ? old_size : 0);
+    size_t others = interpreter->allocated - (data ? old_size : 0);
     if (size > MEMORY_LIMIT || others + size > MEMORY_LIMIT) {
         begin_stopping(interpreter, MEMORY_OVERRUN);
         if (size > MEMORY_LIMIT || others + size > MEMORY_LIMIT + MEMORY_GRACE)
             interpreter_stop(interpreter);
     }
-    if (block && (*block->link_here = block->next))
-        block->next->link_here = block->link_here;
-    if (!size) {
-        free(block);
-        interpreter->allocated = others;
-        return NULL;
-    }
-    Block *resized = realloc(block, sizeof *block + size);
-    if (resized || block)
-        link_block(interpreter, resized ? resized : block);
-    if (resized)
+    void *resized = heap_resize(&interpreter->heap, data, old_size, size);
+    if (resized || !size)
         interpreter->allocated = others + size;
-    return resized ? resized->data : NULL;
+    return resized;
 }
 
 static int find_embedded_module(lua_State *lua)
@@ -164,17 +150,16 @@ static void call_timed(Interpreter *interpreter, Entry entry)
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
                              .sigev_signo = SIGVTALRM,
                              .sigev_value.sival_ptr = interpreter};
-    const struct itimerspec limits = {.it_value.tv_sec = TIME_LIMIT_SECONDS,
-                                      .it_interval.tv_sec = GRACE_SECONDS};
-    timer_t timer;
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) {
+    interpreter->time_left = (struct itimerspec){.it_value.tv_sec = TIME_LIMIT_SECONDS,
+                                                 .it_interval.tv_sec = GRACE_SECONDS};
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &interpreter->clock) != 0) {
         diag_errno(interpreter->diags, LAYOUT_MANIFEST, "set a time limit");
         return;
     }
     sigaction(SIGVTALRM, &action, &previous);
-    timer_settime(timer, 0, &limits, NULL);
+    interpreter_start_clock(interpreter);
     call_protected(interpreter, entry);
-    timer_delete(timer);
+    timer_delete(interpreter->clock);
     sigaction(SIGVTALRM, &previous, NULL);
 }
 
@@ -191,10 +176,7 @@ void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void 
     EACH (folder, interpreter->tree.watched)
         vec_push(interpreter->arena, interpreter->request.inputs,
                  (Watch){text_copy(interpreter->arena, folder.path), folder.stamp});
-    for (Block *block = interpreter->blocks, *next; block; block = next) {
-        next = block->next;
-        free(block);
-    }
+    heap_release(&interpreter->heap);
     arena_free(&interpreter->scratch);
 }
 

@@ -9,10 +9,10 @@
 #include <lua.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <time.h>
 
+#include "script/heap.h"
 #include "script/script.h"
-
-typedef struct Block Block;
 
 typedef struct {
     Arena *arena; // for results
@@ -24,8 +24,10 @@ typedef struct {
     Tree tree;
     Map watched_files;
 
-    Block *blocks; // all that Lua has allocated
+    Heap heap;
     size_t allocated;
+    timer_t clock;
+    struct itimerspec time_left;   // while the clock is stopped
     volatile sig_atomic_t overrun; // which limit was passed, if any
     sigjmp_buf way_out;
 } Interpreter;
@@ -34,6 +36,10 @@ typedef struct {
 void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void *), void *context);
 
 Interpreter *interpreter_of(lua_State *lua);
+
+// The time limit is for the user's code, so the clock is stopped while cleave's own does the work.
+void interpreter_stop_clock(Interpreter *interpreter);
+void interpreter_start_clock(Interpreter *interpreter);
 
 // Leaves interpreter_run at once. The reason must have been reported.
 _Noreturn void interpreter_stop(Interpreter *interpreter);

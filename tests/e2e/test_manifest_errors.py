@@ -219,7 +219,11 @@ def test_byte_order_mark_and_crlf(project):
 
 
 RUNAWAYS = {
-    "loop that catches errors": ("while true do pcall(function() while 1 do end end) end", "time"),
+    "match function that catches errors": (
+        'library "x" { sources = "src/a.c", parts = part "y" { match = function() '
+        "while true do pcall(function() while true do end end) end end } }",
+        "time",
+    ),
     "doubling string": ("local s = 'x' while true do s = s .. s end", "memory"),
     "one huge string": ("pcall(string.rep, 'x', (1 << 31) - 2)", "memory"),
     "repeated mistake": ("while true do option { name = 1 } end", "1000 errors"),
@@ -228,6 +232,6 @@ RUNAWAYS = {
 
 @pytest.mark.parametrize("manifest, limit", RUNAWAYS.values(), ids=RUNAWAYS)
 def test_runaway_manifest_is_stopped(project, manifest, limit):
-    project.write({"cleave.lua": PROJECT + manifest})
+    project.write({"cleave.lua": PROJECT + manifest, **SOURCES})
     last = project.cleave("gen", status=2).stderr.rsplit("cleave.lua:", 1)[1]
     assert last.startswith("2: error") and limit in last and "limit" in last

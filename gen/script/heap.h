@@ -1,0 +1,20 @@
+// Memory for a Lua state, which can be released whole without the state's help.
+// A zeroed Heap is empty.
+#pragma once
+
+#include "base/arena.h"
+
+enum { HEAP_SIZE_CLASSES = 16 };
+
+typedef struct Block Block;
+
+typedef struct {
+    Arena arena;                    // small blocks, which are nearly all of them
+    void *spare[HEAP_SIZE_CLASSES]; // lists of freed small blocks
+    Block *large;
+} Heap;
+
+// As realloc, but told the old size. A `size` of 0 frees.
+void *heap_resize(Heap *heap, void *data, size_t old_size, size_t size);
+
+void heap_release(Heap *heap);
