@@ -1,5 +1,7 @@
 """Faults that would fail a link, and look-alikes that would not."""
 
+from glob import glob
+
 import pytest
 
 from findings import EXPORT, Report, assert_clean, lay_out, users
@@ -320,13 +322,18 @@ def test_outside_library_is_read_again_when_it_changes(project):
     assert_clean(project)
 
 
+CLANG_RUNTIMES = pytest.mark.skipif(
+    not glob("/usr/lib/clang/*/lib/*/libclang_rt.asan*"), reason="needs libclang-rt"
+)
+
+
 @pytest.mark.parametrize("toolchain, flags", [
     ("gcc", "-fsanitize=address,undefined"),
     ("gcc", "--coverage"),
     ("gcc", "-flto"),
     ("gcc", "-fopenmp -static-libstdc++"),
-    pytest.param("clang", "-fsanitize=address,undefined", marks=needs("clang")),
-    pytest.param("clang", "--coverage -fprofile-instr-generate", marks=needs("clang")),
+    pytest.param("clang", "-fsanitize=address,undefined", marks=CLANG_RUNTIMES),
+    pytest.param("clang", "--coverage -fprofile-instr-generate", marks=CLANG_RUNTIMES),
     pytest.param("clang", "-flto -fuse-ld=lld", marks=needs("clang", "ld.lld")),
 ])
 def test_instrumented_build_shows_the_real_fault_alone(project, toolchain, flags):

@@ -8,7 +8,7 @@ from harness import needs
 from samples import GPU
 
 MINGW = needs("x86_64-w64-mingw32-g++")
-CLANG_CL = needs("clang", "lld-link")
+CLANG_CL = needs("clang-cl", "lld-link")
 AARCH64 = needs("aarch64-linux-gnu-gcc", "qemu-aarch64")
 MACOS = needs("clang", "ld64.lld", "llvm-objdump")
 
