@@ -53,6 +53,10 @@ bool index_sees(Index *index, const Source *source, const char *path);
 
 // decl/lookup.c
 
+// For a map from text to Declarations.
+void index_file_under(Arena *arena, Map *map, const char *key, Declaration *declaration);
+Declarations index_filed_under(const Map *map, const char *key);
+
 // The declarations that have been read of a mangled name. For a symbol that the compiler derives
 // from another, such as a thunk or a vtable, those of its origin; for an instantiation, those of
 // the template.

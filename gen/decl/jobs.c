@@ -87,14 +87,6 @@ static Strings probe_once(Index *index, const Request *request)
     return **probed;
 }
 
-static void file_under(Arena *arena, Map *map, const char *key, Declaration *declaration)
-{
-    void **slot = map_slot(arena, map, key);
-    if (!*slot)
-        *slot = NEW(arena, Declarations);
-    vec_push(arena, (Declarations *)*slot, declaration);
-}
-
 // Jobs that run together may each record the same header.
 static void add_declarations(Index *index, const Digest *digest)
 {
@@ -106,9 +98,9 @@ static void add_declarations(Index *index, const Digest *digest)
         if (!map_add(arena, &index->places, place))
             continue;
         vec_push(arena, &index->declarations, declaration);
-        file_under(arena, &index->by_name, declaration->name, declaration);
+        index_file_under(arena, &index->by_name, declaration->name, declaration);
         EACH (name, declaration->symbols)
-            file_under(arena, &index->by_symbol, name, declaration);
+            index_file_under(arena, &index->by_symbol, name, declaration);
     }
 }
 

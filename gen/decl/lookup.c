@@ -44,7 +44,15 @@ const char *index_plain_name(Arena *arena, const char *demangled)
     return buffer_text(&name);
 }
 
-static Declarations filed_under(const Map *map, const char *key)
+void index_file_under(Arena *arena, Map *map, const char *key, Declaration *declaration)
+{
+    void **slot = map_slot(arena, map, key);
+    if (!*slot)
+        *slot = NEW(arena, Declarations);
+    vec_push(arena, (Declarations *)*slot, declaration);
+}
+
+Declarations index_filed_under(const Map *map, const char *key)
 {
     const Declarations *found = map_get(map, key);
     return found ? *found : (Declarations){0};
@@ -71,8 +79,8 @@ static const char *readable(Arena *arena, const char *symbol)
 
 Declarations index_find_namesakes(const Index *index, const char *symbol)
 {
-    return filed_under(&index->by_name,
-                       index_plain_name(index->arena, readable(index->arena, symbol)));
+    return index_filed_under(&index->by_name,
+                             index_plain_name(index->arena, readable(index->arena, symbol)));
 }
 
 // The type information of `const Error *` is as visible as that of Error.
@@ -102,7 +110,7 @@ static bool is_specialization_for(Arena *arena, const Declaration *type, const c
 Declarations index_find(const Index *index, const char *symbol)
 {
     symbol = without_pointers(index->arena, symbol);
-    Declarations found = filed_under(&index->by_symbol, thunk_target(index->arena, symbol));
+    Declarations found = index_filed_under(&index->by_symbol, thunk_target(index->arena, symbol));
     if (found.count || (*symbol == '?' && !strstr(symbol, "?$")))
         return found;
     // A static in a function, a thread-local's wrapper, a guard.
@@ -110,7 +118,8 @@ Declarations index_find(const Index *index, const char *symbol)
         text_starts(symbol, "_ZZ") || text_starts(symbol, "_ZT") || text_starts(symbol, "_ZG");
     const char *name = readable(index->arena, symbol);
     bool is_instance = memchr(name, '<', strcspn(name, "("));
-    Declarations namesakes = filed_under(&index->by_name, index_plain_name(index->arena, name));
+    Declarations namesakes =
+        index_filed_under(&index->by_name, index_plain_name(index->arena, name));
     EACH (declaration, namesakes)
         if (is_instance && is_specialization_for(index->arena, declaration, name))
             vec_push(index->arena, &found, declaration);

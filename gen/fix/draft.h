@@ -14,6 +14,8 @@ typedef struct {
     Arena *arena;
     const Graph *graph;
     Index *index;
+    Map by_start;            // each declaration's file and start, to all that it declares
+    bool marks_only_classes; // the project puts macros on classes, and never on their members
     Repairs *repairs;
     const Finding *finding;
     const Definition *definition;
@@ -58,6 +60,9 @@ bool scope_provide(Draft *draft, Document *document, size_t offset, const char *
 bool scope_takes_arguments(Draft *draft, const char *macro);
 
 // marking.c
+
+// Fills in what the draft keeps about the whole project, once its declarations are read.
+void marking_prepare(Draft *draft);
 
 // The macro that should export the definition; NULL, and refused, if there is none.
 const char *marking_macro(Draft *draft);

@@ -7,6 +7,26 @@
 
 enum { DEEPEST_MACRO = 6 };
 
+static const char *start_of(Arena *arena, const Declaration *declaration)
+{
+    return text_format(arena, "%s %zu", declaration->file, declaration->start);
+}
+
+void marking_prepare(Draft *draft)
+{
+    bool marks_classes = false, marks_members = false;
+    EACH (declaration, draft->index->declarations) {
+        if (declaration->kind == DECLARED_CLASS) {
+            marks_classes |= declaration->mark.macro != NULL;
+            continue;
+        }
+        marks_members |= declaration->mark.macro && declaration->owner;
+        index_file_under(draft->arena, &draft->by_start, start_of(draft->arena, declaration),
+                         declaration);
+    }
+    draft->marks_only_classes = marks_classes && !marks_members;
+}
+
 const char *marking_macro(Draft *draft)
 {
     const Part *part = draft->source->part;
@@ -40,10 +60,10 @@ static bool suits(const Draft *draft, const Declaration *declaration, const char
 // In `extern int a, b;` a macro is for both.
 static bool suits_companions(Draft *draft, const Declaration *declaration, const char *macro)
 {
-    EACH (other, draft->index->declarations)
-        if (other->start == declaration->start && other->name_offset != declaration->name_offset &&
-            other->kind != DECLARED_CLASS && text_equal(other->file, declaration->file) &&
-            !suits(draft, other, macro))
+    Declarations companions =
+        index_filed_under(&draft->by_start, start_of(draft->arena, declaration));
+    EACH (other, companions)
+        if (other->name_offset != declaration->name_offset && !suits(draft, other, macro))
             return draft_refuse(draft,
                                 "%s shares its declaration with %s, which needs another macro",
                                 declaration->name, other->name);

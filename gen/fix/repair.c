@@ -85,18 +85,13 @@ static bool is_imported(const Draft *draft, const Declaration *declaration)
 // A public class that is used as a whole, in a project that marks classes and never their members.
 static bool lacks_customary_macro(const Draft *draft, const Declaration *type)
 {
+    if (!draft->marks_only_classes)
+        return false;
     size_t imported = 0;
     EACH (member, type->members)
-        imported += member->kind != DECLARED_CLASS && is_imported(draft, member);
-    if (imported < 2 || !publisher(draft, type))
-        return false;
-    bool is_custom = false;
-    EACH (other, draft->index->declarations) {
-        if (other->mark.macro && other->owner && other->kind != DECLARED_CLASS)
-            return false;
-        is_custom |= other->mark.macro && other->kind == DECLARED_CLASS;
-    }
-    return is_custom;
+        if (member->kind != DECLARED_CLASS && is_imported(draft, member) && ++imported == 2)
+            return publisher(draft, type) != NULL;
+    return false;
 }
 
 // Users cannot name a private member, so a macro on it would puzzle them.
@@ -335,6 +330,7 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
             return diag_error(diags, NOWHERE, "cannot find the declarations to repair: %s",
                               problem);
         read_declarations(draft.index, findings);
+        marking_prepare(&draft);
     }
     // Classes go first, so that no member gets a macro that its class is about to.
     EACH (finding, findings->list)
