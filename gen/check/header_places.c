@@ -61,8 +61,12 @@ static SourceList place_all(Index *index, Whereabouts *symbols, const Source **s
 void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_t count)
 {
     const Source **sources = NEW_ARRAY(index->arena, const Source *, count);
-    for (size_t i = 0; i < count; i++)
+    Strings names = {0};
+    for (size_t i = 0; i < count; i++) {
         sources[i] = witness(graph, &symbols[i]);
+        vec_push(index->arena, &names, symbols[i].symbol);
+    }
+    index_expect(index, names);
     index_read_included(index, place_all(index, symbols, sources, count));
     index_read_sources(index, place_all(index, symbols, sources, count));
     place_all(index, symbols, sources, count);

@@ -47,26 +47,33 @@ static const Definition *definition_to_offer(const Name *name)
     return found && !name->on_device && !(found->flags & SYMBOL_SYNTHETIC) ? found : NULL;
 }
 
+// Both those to offer and those that may be asked about.
+static void demangle_names(Arena *arena, NearNames *near)
+{
+    Strings names = {0};
+    EACH (name, near->graph->names)
+        if (name->imports || definition_to_offer(name))
+            vec_push(arena, &names, name->text);
+    EACH (target, near->graph->model->targets)
+        vec_append(arena, &names, target->exports);
+    demangle_ahead(arena, &near->demangled, names);
+}
+
 static void index_names(Arena *arena, NearNames *near)
 {
-    Strings mangled = {0};
-    VEC(const Definition *) definitions = {0};
-    EACH (name, near->graph->names) {
-        const Definition *definition = definition_to_offer(name);
-        if (definition) {
-            vec_push(arena, &mangled, name->text);
-            vec_push(arena, &definitions, definition);
-        }
-    }
-    Strings demangled = demangle_all(arena, mangled);
+    demangle_names(arena, near);
     // Backwards, so that the project's names come before the system's.
-    for (size_t i = definitions.count; i--;) {
-        const char *identifier = identifier_of(arena, demangled.items[i]);
+    for (size_t i = near->graph->names.count; i--;) {
+        const Definition *definition = definition_to_offer(near->graph->names.items[i]);
+        if (!definition)
+            continue;
+        const char *name = demangle_known(arena, &near->demangled, definition->name->text);
+        const char *identifier = identifier_of(arena, name);
         void **slot = map_slot(arena, &near->by_identifier, identifier);
         if (!*slot)
             vec_push(arena, &near->identifiers, identifier);
         Candidate *candidate = NEW(arena, Candidate);
-        *candidate = (Candidate){definitions.items[i], demangled.items[i], *slot};
+        *candidate = (Candidate){definition, name, *slot};
         *slot = candidate;
     }
 }
@@ -97,7 +104,7 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
     Arena *arena = findings->arena;
     if (!near->identifiers.count)
         index_names(arena, near);
-    const char *name = demangle_all(arena, STRINGS(finding->symbol)).items[0];
+    const char *name = demangle_known(arena, &near->demangled, finding->symbol);
     const char *identifier = identifier_of(arena, name), *stem = stem_of(arena, name);
     const Candidate *namesakes = map_get(&near->by_identifier, identifier);
     size_t limit = finding->notes.count + MOST_OFFERS, notes_before = finding->notes.count;

@@ -6,6 +6,7 @@
 // Start with `NearNames near = {.graph = graph};`. The rest is filled in on first use.
 typedef struct {
     const Graph *graph;
+    Map demangled;
     Map by_identifier; // `size` for `Box<int>::size() const`
     Strings identifiers;
     size_t spellings_tried;

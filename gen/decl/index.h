@@ -30,6 +30,7 @@ typedef struct {
     Map places;             // each declaration's file and offset, to keep out repeats
     Map digests;            // each parsed source's path, to its Digest
     Map probes;             // a compiler and its system flags, to what dialect_probe said
+    Map demangled;          // the symbols given to index_expect
 } Index;
 
 // NULL without libclang, and `*problem` says why.
@@ -56,6 +57,10 @@ bool index_sees(Index *index, const Source *source, const char *path);
 // For a map from text to Declarations.
 void index_file_under(Arena *arena, Map *map, const char *key, Declaration *declaration);
 Declarations index_filed_under(const Map *map, const char *key);
+
+// Says which symbols are about to be looked up, so that MSVC's are demangled together.
+void index_expect(Index *index, Strings symbols);
+const char *index_demangle(const Index *index, const char *symbol);
 
 // The declarations that have been read of a mangled name. For a symbol that the compiler derives
 // from another, such as a thunk or a vtable, those of its origin; for an instantiation, those of

@@ -72,15 +72,20 @@ static const char *thunk_target(Arena *arena, const char *symbol)
     return text_concat(arena, "_Z", symbol + 4 + strspn(symbol + 4, "hvn0123456789_"));
 }
 
-static const char *readable(Arena *arena, const char *symbol)
+void index_expect(Index *index, Strings symbols)
 {
-    return demangle_all(arena, STRINGS(symbol)).items[0];
+    demangle_ahead(index->arena, &index->demangled, symbols);
+}
+
+const char *index_demangle(const Index *index, const char *symbol)
+{
+    return demangle_known(index->arena, &index->demangled, symbol);
 }
 
 Declarations index_find_namesakes(const Index *index, const char *symbol)
 {
     return index_filed_under(&index->by_name,
-                             index_plain_name(index->arena, readable(index->arena, symbol)));
+                             index_plain_name(index->arena, index_demangle(index, symbol)));
 }
 
 // The type information of `const Error *` is as visible as that of Error.
@@ -100,11 +105,12 @@ const char *index_member_symbol(const Declaration *type)
 }
 
 // `table` reads "vtable for Box<int>". The class has no symbols to go by, but its members do.
-static bool is_specialization_for(Arena *arena, const Declaration *type, const char *table)
+static bool is_specialization_for(const Index *index, const Declaration *type, const char *table)
 {
     const char *member = index_member_symbol(type), *name = strstr(table, " for ");
     return member && name &&
-           text_starts(readable(arena, member), text_concat(arena, name + strlen(" for "), "::"));
+           text_starts(index_demangle(index, member),
+                       text_concat(index->arena, name + strlen(" for "), "::"));
 }
 
 Declarations index_find(const Index *index, const char *symbol)
@@ -116,12 +122,12 @@ Declarations index_find(const Index *index, const char *symbol)
     // A static in a function, a thread-local's wrapper, a guard.
     bool is_derived =
         text_starts(symbol, "_ZZ") || text_starts(symbol, "_ZT") || text_starts(symbol, "_ZG");
-    const char *name = readable(index->arena, symbol);
+    const char *name = index_demangle(index, symbol);
     bool is_instance = memchr(name, '<', strcspn(name, "("));
     Declarations namesakes =
         index_filed_under(&index->by_name, index_plain_name(index->arena, name));
     EACH (declaration, namesakes)
-        if (is_instance && is_specialization_for(index->arena, declaration, name))
+        if (is_instance && is_specialization_for(index, declaration, name))
             vec_push(index->arena, &found, declaration);
     if (found.count)
         return found;

@@ -3,7 +3,6 @@
 //     extern template class API Box<int>;       template API int twice<int>(int);
 #include "decl/lexer.h"
 #include "fix/draft.h"
-#include "obj/demangle.h"
 
 typedef struct {
     const char *path;
@@ -144,7 +143,7 @@ static bool mark_one(Draft *draft, const Instantiation *found, const char *macro
 
 bool instantiation_mark(Draft *draft)
 {
-    const char *demangled = demangle_all(draft->arena, STRINGS(draft->finding->symbol)).items[0];
+    const char *demangled = index_demangle(draft->index, draft->finding->symbol);
     Instantiations all = find_instantiations(draft, demangled);
     if (!all.count)
         return draft_refuse(draft,

@@ -23,15 +23,18 @@ static SourceList users_of(Arena *arena, const Definition *definition)
 static void read_declarations(Index *index, const Findings *findings)
 {
     SourceList sources = {0};
+    Strings symbols = {0};
     EACH (finding, findings->list) {
         if (!is_about_macros(finding))
             continue;
+        vec_push(index->arena, &symbols, finding->symbol);
         vec_push(index->arena, &sources, finding->definition->unit->source);
         if (finding->code == CODE_MISSING_IMPORT) {
             SourceList users = users_of(index->arena, finding->definition);
             vec_append(index->arena, &sources, users);
         }
     }
+    index_expect(index, symbols);
     // In the order of the check, so that its cached digests serve again.
     index_read_public(index);
     index_read_marked(index);

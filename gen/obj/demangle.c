@@ -65,6 +65,25 @@ Strings demangle_all(Arena *arena, Strings names)
     return readable;
 }
 
+void demangle_ahead(Arena *arena, Map *known, Strings names)
+{
+    Strings wanted = {0};
+    EACH (name, names)
+        if (is_msvc_name(name) && map_add(arena, known, name))
+            vec_push(arena, &wanted, name);
+    Strings readable = demangle_all(arena, wanted);
+    for (size_t i = 0; i < wanted.count; i++)
+        map_put(arena, known, wanted.items[i], (void *)readable.items[i]);
+}
+
+const char *demangle_known(Arena *arena, const Map *known, const char *name)
+{
+    if (!is_msvc_name(name))
+        return demangle(arena, name);
+    const char *readable = map_get(known, name);
+    return readable ? readable : demangle_all(arena, STRINGS(name)).items[0];
+}
+
 // `C2` and `D0` may also be part of an identifier. They mark a variant only if changing the digit
 // leaves the readable name the same.
 const char *demangle_fold_variant(Arena *arena, const char *name)
