@@ -13,22 +13,32 @@ const char *advice_macro(const Definition *definition)
     return definition->node->image->target->api.macro;
 }
 
+static const char *site_of(const Definition *definition)
+{
+    const char *name = definition->name->text;
+    bool belongs_to_class = demangle_is_type_info(name) || text_starts(name, "_ZTV") ||
+                            text_starts(name, "_ZTT") || text_starts(name, "??_7");
+    return belongs_to_class ? "class" : "declaration";
+}
+
+const char *advice_add_macro(Arena *arena, const char *macro, const Definition *definition)
+{
+    return text_format(arena, "add %s to the %s, or run `cleave fix`", macro, site_of(definition));
+}
+
 static const char *advise_macro(Arena *arena, const Model *model, const Definition *definition)
 {
-    const char *macro = advice_macro(definition), *name = definition->name->text;
+    const char *macro = advice_macro(definition);
     const Source *source = definition->unit->source;
     if (!source || !source->compile)
         return "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";
-    bool belongs_to_class = demangle_is_type_info(name) || text_starts(name, "_ZTV") ||
-                            text_starts(name, "_ZTT") || text_starts(name, "??_7");
-    const char *where = belongs_to_class ? "class" : "declaration";
     if (macro)
-        return text_format(arena, "add %s to the %s, or run `cleave fix`", macro, where);
+        return advice_add_macro(arena, macro, definition);
     return text_format(arena, "add %s to the %s",
                        model->platform.format == FORMAT_COFF
                            ? "__declspec(dllexport)"
                            : "__attribute__((visibility(\"default\")))",
-                       where);
+                       site_of(definition));
 }
 
 const char *advice_export(Arena *arena, const Model *model, const Definition *definition)

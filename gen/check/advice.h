@@ -6,6 +6,9 @@
 // The export macro that the definition should carry, or NULL if its image has none.
 const char *advice_macro(const Definition *definition);
 
+// "add MACRO to the class", or "to the declaration", and that `cleave fix` would.
+const char *advice_add_macro(Arena *arena, const char *macro, const Definition *definition);
+
 // How to export a definition that is not exported.
 const char *advice_export(Arena *arena, const Model *model, const Definition *definition);
 

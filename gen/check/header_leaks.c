@@ -1,5 +1,6 @@
 // inline-leak. The headers say what their inline code needs; the objects say what is hidden.
 #include "base/path.h"
+#include "check/advice.h"
 #include "check/header_checks.h"
 
 static bool links(const Node *node, const Node *other)
@@ -67,8 +68,7 @@ static const char *repair_for(Arena *arena, const Definition *definition)
         return "add it to `exports`, or move the code that uses it out of the header";
     if (!part || !part->api.macro || part->target->kind != KIND_SHARED)
         return "export it, or move the code that uses it out of the header";
-    return text_format(arena, "add %s to the %s, or run `cleave fix`", part->api.macro,
-                       text_starts(definition->name->text, "_ZT") ? "class" : "declaration");
+    return advice_add_macro(arena, part->api.macro, definition);
 }
 
 // To unexport what inline code needs would be to make a leak.
