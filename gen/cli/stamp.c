@@ -47,11 +47,9 @@ bool stamp_write(Arena *arena, const char *path, Stamp *stamp, Diags *diags)
 
 static bool unchanged(Arena *arena, Watches watches, const char *source_dir)
 {
-    EACH (watch, watches) {
-        FileStamp now = file_stamp(path_join(arena, source_dir, watch.path));
-        if (now.modified != watch.stamp.modified || now.size != watch.stamp.size)
+    EACH (watch, watches)
+        if (!file_is_unchanged(path_join(arena, source_dir, watch.path), watch.stamp))
             return false;
-    }
     return true;
 }
 

@@ -117,33 +117,21 @@ static void code_inputs(Codec *codec, Digest *digest, const char *key)
 static bool read_if_fresh(Codec *codec, Digest *digest, const char *key)
 {
     code_inputs(codec, digest, key);
-    EACH (input, digest->inputs) {
-        FileStamp now = file_stamp(input.path);
-        if (now.modified != input.stamp.modified || now.size != input.stamp.size)
+    EACH (input, digest->inputs)
+        if (!file_is_unchanged(input.path, input.stamp))
             return false;
-    }
     code_contents(codec, digest);
     return !codec->failed;
 }
 
 // `cleave fix` edits at the offsets in a digest, so a damaged one must never pass for whole.
-static bool checksum_holds(const char *data, size_t size)
-{
-    uint64_t stored;
-    if (size < sizeof stored)
-        return false;
-    memcpy(&stored, data + size - sizeof stored, sizeof stored);
-    return stored == text_hash(data, size - sizeof stored);
-}
-
 Digest *digest_load(Arena *arena, const char *path, const char *key)
 {
     Arena own = {0};
     Codec codec = {.arena = &own};
-    const char *data = file_read(&own, path, &codec.in.size, NULL);
-    codec.in.data = (const uint8_t *)data;
+    codec.in.data = (const uint8_t *)file_read(&own, path, &codec.in.size, NULL);
     Digest *digest = NEW(&own, Digest);
-    if (data && checksum_holds(data, codec.in.size) && read_if_fresh(&codec, digest, key)) {
+    if (codec.in.data && codec_unseal(&codec) && read_if_fresh(&codec, digest, key)) {
         arena_adopt(arena, &own);
         return digest;
     }
@@ -158,8 +146,7 @@ void digest_save(Digest *digest, const char *path, const char *key)
     Codec codec = {.out = &out};
     code_inputs(&codec, digest, key);
     code_contents(&codec, digest);
-    uint64_t checksum = text_hash(out.data, out.size);
-    buffer_add_bytes(&out, &checksum, sizeof checksum);
+    codec_seal(&codec);
     output_replace(path, out.data, out.size, &(Diags){.arena = &scratch});
     arena_free(&scratch);
 }

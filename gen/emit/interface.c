@@ -35,7 +35,7 @@ size_t interface_write_forwarders(Buffer *out, const char *name, Objects librari
                 buffer_printf(out, "  \"%s\" = \"%.*s.%s\"%s\n", symbol->name, stem, file,
                               symbol->name, symbol->kind == SYMBOL_DATA ? " DATA" : "");
     }
-    if (seen.count > INTERFACE_MOST_DLL_EXPORTS)
+    if (seen.count > DLL_EXPORT_LIMIT)
         out->size = empty_size;
     return seen.count;
 }

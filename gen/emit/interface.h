@@ -7,9 +7,6 @@
 // All that a link against the library depends on: names, versions, kinds and the sizes of data.
 void interface_write(Buffer *out, const Object *library);
 
-// The most that one DLL can export.
-enum { INTERFACE_MOST_DLL_EXPORTS = 65535 };
-
 // A .def file for the DLL `name`, which forwards each export of `libraries`. Returns how many those
 // are; if they are too many for one DLL, the file forwards none.
 size_t interface_write_forwarders(Buffer *out, const char *name, Objects libraries);

@@ -30,11 +30,10 @@ void marking_prepare(Draft *draft)
 const char *marking_macro(Draft *draft)
 {
     const Part *part = draft->source->part;
-    bool is_library = part->target->kind != KIND_MODULE && part->target->kind != KIND_EXECUTABLE;
     if (part->api.macro)
         return part->api.macro;
     // Nothing links against a module, so its entry points need no macro that can also import.
-    if (!is_library && draft->finding->code == CODE_MISSING_EXPORT &&
+    if (!target_is_library(part->target) && draft->finding->code == CODE_MISSING_EXPORT &&
         draft->graph->model->platform.format != FORMAT_COFF)
         return "__attribute__((visibility(\"default\")))";
     draft_refuse(draft, "%s has no export macro", part->name);

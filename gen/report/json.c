@@ -40,7 +40,7 @@ static void put_profile(Json *json, const Profile *profile)
     EACH (unit, profile->largest) {
         json_begin_object(json, NULL);
         json_put_string(json, "source", unit->label);
-        put_sizes(json, report_unit_size(unit), unit->object->sizes);
+        put_sizes(json, sections_total(unit->object->sizes), unit->object->sizes);
         json_end_object(json);
     }
     json_end_array(json);

@@ -5,16 +5,10 @@
 
 enum { LARGEST_KEPT = 20 };
 
-uint64_t report_unit_size(const Unit *unit)
-{
-    const uint64_t *sizes = unit->object->sizes;
-    return sizes[SECTION_CODE] + sizes[SECTION_DATA] + sizes[SECTION_GPU];
-}
-
 static int compare_units(const void *a, const void *b)
 {
     const Unit *first = *(const Unit *const *)a, *second = *(const Unit *const *)b;
-    uint64_t x = report_unit_size(first), y = report_unit_size(second);
+    uint64_t x = sections_total(first->object->sizes), y = sections_total(second->object->sizes);
     return x != y ? (x < y) - (x > y) : strcmp(first->label, second->label);
 }
 

@@ -40,8 +40,6 @@ typedef struct {
 
 Report report_make(Arena *arena, const Graph *graph, const Findings *findings);
 
-uint64_t report_unit_size(const Unit *unit);
-
 // "shared library", "executable" and so on.
 const char *report_kind_name(Kind kind);
 

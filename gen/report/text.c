@@ -50,7 +50,7 @@ static void print_profile(Buffer *out, const Profile *profile, Palette palette)
     for (size_t i = 0; i < profile->largest.count && i < SOURCES_SHOWN; i++) {
         const Unit *unit = profile->largest.items[i];
         buffer_printf(out, "  %-14s%-10s %s\n", i ? "" : "largest",
-                      size_format(arena, report_unit_size(unit)),
+                      size_format(arena, sections_total(unit->object->sizes)),
                       report_printable(arena, unit->label));
     }
 }

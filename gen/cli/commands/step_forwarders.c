@@ -14,11 +14,11 @@ static Status run(Invocation *invocation)
             return STATUS_TROUBLE;
     Buffer text = {.arena = invocation->arena};
     size_t exports = interface_write_forwarders(&text, operands.items[1], libraries);
-    if (exports > INTERFACE_MOST_DLL_EXPORTS) {
+    if (exports > DLL_EXPORT_LIMIT) {
         diag_warning(
             invocation->diags, IN_FILE(operands.items[1]),
             "this umbrella forwards nothing: its parts export %zu names, and one DLL can hold %d",
-            exports, INTERFACE_MOST_DLL_EXPORTS);
+            exports, DLL_EXPORT_LIMIT);
         diag_help(invocation->diags, "programs must be linked against the parts");
     }
     return output_replace(operands.items[0], text.data, text.size, invocation->diags)
