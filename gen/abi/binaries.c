@@ -176,7 +176,7 @@ static bool add_script(Collector *collector, const char *path, Bytes text)
     if (collector->in_folder)
         return true;
     EACH (input, script.inputs) {
-        const char *name = text_after(input.name, "-l"), *file = input.name;
+        const char *name = text_after(input, "-l"), *file = input;
         if (name)
             file = name[0] == ':' ? name + 1 : text_format(arena, "lib%s.so", name);
         const char *beside = path_join(arena, path_folder(arena, path), path_base(file));

@@ -55,8 +55,8 @@ static bool read_script(Arena *arena, Input *input, Bytes bytes)
     const char *folder = path_folder(arena, input->path);
     Strings supplements = {0};
     EACH (entry, script.inputs) {
-        const char *library = text_after(entry.name, "-l");
-        const char *name = library ? text_format(arena, "lib%s.so", library) : entry.name;
+        const char *library = text_after(entry, "-l");
+        const char *name = library ? text_format(arena, "lib%s.so", library) : entry;
         const char *path = path_join(arena, folder, name);
         if (text_ends(path, ".a") || text_ends(path, ".o"))
             vec_push(arena, &supplements, path);

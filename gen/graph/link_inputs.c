@@ -139,7 +139,7 @@ static void add_input(Search *search, const char *word, const char *folder, bool
     else if (!mapped || !read_script(search, path, bytes, &script))
         note_unknown(search, text_format(arena, "%s could not be read", path));
     EACH (input, script.inputs)
-        add_input(search, input.name, path_folder(arena, found), is_toolchain);
+        add_input(search, input, path_folder(arena, found), is_toolchain);
 }
 
 static void add_word(Search *search, const char *word)

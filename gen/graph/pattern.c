@@ -31,17 +31,12 @@ bool pattern_matches(const char *pattern, const char *mangled, const char *deman
     return glob_match_name(pattern, stem);
 }
 
-static const char *first_match(Strings patterns, const char *mangled, const char *demangled)
+static bool matches_any(Strings patterns, const char *mangled, const char *demangled)
 {
     EACH (pattern, patterns)
         if (pattern_matches(pattern, mangled, demangled))
-            return pattern;
-    return NULL;
-}
-
-const char *pattern_find(Arena *scratch, Strings patterns, const char *mangled)
-{
-    return patterns.count ? first_match(patterns, mangled, demangle(scratch, mangled)) : NULL;
+            return true;
+    return false;
 }
 
 bool *pattern_select(Arena *arena, Strings patterns, Strings names)
@@ -50,7 +45,7 @@ bool *pattern_select(Arena *arena, Strings patterns, Strings names)
     Arena scratch = {0};
     Strings demangled = patterns.count ? demangle_all(&scratch, names) : (Strings){0};
     for (size_t i = 0; i < demangled.count; i++)
-        selected[i] = first_match(patterns, names.items[i], demangled.items[i]) != NULL;
+        selected[i] = matches_any(patterns, names.items[i], demangled.items[i]);
     arena_free(&scratch);
     return selected;
 }

@@ -6,10 +6,7 @@
 
 bool pattern_matches(const char *pattern, const char *mangled, const char *demangled);
 
-// The first of `patterns` that matches, or NULL. `scratch` holds the demangled name.
-const char *pattern_find(Arena *scratch, Strings patterns, const char *mangled);
-
-// For each name, whether any pattern matches it. Unlike pattern_find, this reads MSVC's names.
+// For each name, whether any pattern matches it.
 bool *pattern_select(Arena *arena, Strings patterns, Strings names);
 
 // The length of a demangled name without its parameters and the qualifiers after them.

@@ -11,8 +11,7 @@ static void read_inputs(ScriptLexer *lexer, LinkerScript *script)
         else if (script_lexer_accept(lexer, "AS_NEEDED"))
             depth += script_lexer_expect(lexer, "(");
         else if (script_lexer_at_word(lexer))
-            vec_push(lexer->arena, &script->inputs,
-                     (ScriptInput){script_lexer_take(lexer).text, depth > 1});
+            vec_push(lexer->arena, &script->inputs, script_lexer_take(lexer).text);
         else if (!script_lexer_accept(lexer, ",") && !script_lexer_accept(lexer, "=")) // sysroot
             script_lexer_fail(lexer, "a file name or ')'");
     }
@@ -64,7 +63,7 @@ bool linker_script_parse(Arena *arena, const char *path, Bytes text, LinkerScrip
         else if (script_lexer_accept(&lexer, "SEARCH_DIR"))
             read_search_folder(&lexer, script);
         else if (script_lexer_accept(&lexer, "INCLUDE"))
-            vec_push(arena, &script->inputs, (ScriptInput){script_lexer_take(&lexer).text, false});
+            vec_push(arena, &script->inputs, script_lexer_take(&lexer).text);
         else if (script_lexer_accept(&lexer, "INSERT"))
             script_lexer_take(&lexer), script_lexer_take(&lexer); // AFTER .section
         else if (!script_lexer_accept(&lexer, ";"))

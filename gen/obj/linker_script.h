@@ -7,14 +7,9 @@
 #include "base/diag.h"
 
 typedef struct {
-    const char *name; // a path, or `-lNAME`
-    bool as_needed;
-} ScriptInput;
-
-typedef struct {
-    VEC(ScriptInput) inputs; // of INPUT and GROUP, in order
-    Strings search_folders;  // of SEARCH_DIR
-    Strings defined;         // the symbols that it assigns or provides
+    Strings inputs;         // of INPUT and GROUP, in order: paths, or `-lNAME`
+    Strings search_folders; // of SEARCH_DIR
+    Strings defined;        // the symbols that it assigns or provides
 } LinkerScript;
 
 // Other commands are passed over. Try object_detect first: anything else is taken for a script.

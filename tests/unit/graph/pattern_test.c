@@ -20,8 +20,9 @@ TEST(a_pattern_matches_any_form_of_the_name)
 {
     Strings matching = STRINGS("_ZN2ns1fEi", "_ZN2ns*", "ns::f(int)", "ns::f", "*::f");
     EACH (pattern, matching)
-        assert_non_null(pattern_find(arena, STRINGS("other", pattern), "_ZN2ns1fEi"));
-    assert_null(pattern_find(arena, STRINGS("f", "ns::f(long)", "ns::"), "_ZN2ns1fEi"));
+        assert_true(*pattern_select(arena, STRINGS("other", pattern), STRINGS("_ZN2ns1fEi")));
+    assert_false(
+        *pattern_select(arena, STRINGS("f", "ns::f(long)", "ns::"), STRINGS("_ZN2ns1fEi")));
 }
 
 int main(void)

@@ -15,10 +15,8 @@ TEST(linker_scripts_give_inputs_folders_and_symbols)
                        "SECTIONS { .x : { PROVIDE(begin = .); } } INSERT AFTER .text";
     LinkerScript script = {0};
     assert_true(linker_script_parse(arena, "s", bytes_of(text), &script, diags));
-    Buffer inputs = {.arena = arena};
-    EACH (input, script.inputs)
-        buffer_printf(&inputs, "%s%s|", input.name, input.as_needed ? "?" : "");
-    assert_string_equal(buffer_text(&inputs), "/lib/libc.so.6|a b.a|-lm?|last.so|");
+    assert_string_equal(strings_join(arena, script.inputs, "|"),
+                        "/lib/libc.so.6|a b.a|-lm|last.so");
     assert_string_equal(strings_join(arena, script.search_folders, "|"), "/opt");
     assert_string_equal(strings_join(arena, script.defined, "|"), "edge|begin");
 }
