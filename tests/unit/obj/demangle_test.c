@@ -18,6 +18,18 @@ TEST(msvc_names_keep_their_places_in_a_batch)
                         "db::open(int)|plain|?broken|f()|n");
 }
 
+TEST(a_name_reads_the_same_whether_or_not_it_was_known_ahead)
+{
+    must_run(arena, "llvm-undname --version");
+    Map known = {0};
+    demangle_ahead(arena, &known, STRINGS("?open@db@@YAHH@Z", "_Z1fv", "?open@db@@YAHH@Z"));
+    assert_string_equal(map_get(&known, "?open@db@@YAHH@Z"), "db::open(int)");
+    assert_ptr_equal(demangle_known(arena, &known, "?open@db@@YAHH@Z"),
+                     map_get(&known, "?open@db@@YAHH@Z"));
+    assert_string_equal(demangle_known(arena, &known, "?n@@3HA"), "n");
+    assert_string_equal(demangle_known(arena, &known, "_Z1fv"), "f()");
+}
+
 TEST(variants_fold_and_lookalikes_do_not)
 {
     assert_string_equal(demangle_fold_variant(arena, "_ZN3FooC2Ei"), "_ZN3FooC1Ei");
@@ -38,6 +50,7 @@ TEST(guards_fold_into_their_variables)
 int main(void)
 {
     return RUN_CASES(CASE(only_mangled_names_change), CASE(msvc_names_keep_their_places_in_a_batch),
+                     CASE(a_name_reads_the_same_whether_or_not_it_was_known_ahead),
                      CASE(variants_fold_and_lookalikes_do_not),
                      CASE(guards_fold_into_their_variables));
 }
