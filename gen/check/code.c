@@ -132,7 +132,8 @@ const CodeInfo code_table[CODE_COUNT] = {
         "Writable data has a separate copy in two images that load together.",
         "The loader does not unify hidden data, nor any data on Windows. This happens to\n"
         "the statics of inline functions and templates, and to all the data of an\n"
-        "archive member that two images pull in. The toolchain's archives are exempt.",
+        "archive member that two images pull in. The toolchain's archives are exempt.\n"
+        "It also warns on a non-const inline object of an empty class.",
         "inline Settings &settings() { static Settings instance; return instance; }",
         "Define the data in one source file, behind an exported function. For an\n"
         "archive, make it a shared library.",
