@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "graph/link_flags.h"
+#include "model/link_flags.h"
 #include "model/model.h"
 #include "obj/object.h"
 

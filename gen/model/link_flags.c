@@ -1,4 +1,4 @@
-#include "graph/link_flags.h"
+#include "model/link_flags.h"
 
 // The command with `-Wl,a,b` opened up. A driver passes -u and -z on as they are.
 static Strings linker_words(Arena *arena, Strings command)
@@ -28,15 +28,29 @@ static void add_value(Arena *arena, Strings *list, const char *value)
         vec_push(arena, list, value);
 }
 
+// GNU's `--undefined` takes a symbol, but Mach-O's `-undefined` says how to treat missing ones.
+static bool is_lenient_treatment(const char *value)
+{
+    return text_equal(value, "dynamic_lookup") || text_equal(value, "suppress");
+}
+
+static void set_allows_undefined(LinkFlags *flags, bool allows)
+{
+    flags->allows_undefined = allows;
+    flags->forbids_undefined = !allows;
+}
+
 static void parse_names(Arena *arena, LinkFlags *flags, const char *word, const char *next)
 {
     add_value(arena, &flags->required, value_of(word, next, "u"));
     add_value(arena, &flags->required, value_of(word, next, "require-defined"));
     add_value(arena, &flags->required, text_after(word, "/include:"));
-    if (!text_equal(next, "dynamic_lookup") && !text_equal(next, "error"))
-        add_value(arena, &flags->required, value_of(word, next, "undefined"));
+    const char *undefined = value_of(word, next, "undefined");
+    if (!is_lenient_treatment(undefined) && !text_equal(undefined, "error"))
+        add_value(arena, &flags->required, undefined);
     add_value(arena, &flags->excused, value_of(word, next, "ignore-unresolved-symbol"));
     add_value(arena, &flags->wrapped, value_of(word, next, "wrap"));
+    add_value(arena, &flags->version_scripts, value_of(word, next, "version-script"));
 
     const char *value = value_of(word, next, "U");
     if (value && *value == '_')
@@ -54,14 +68,16 @@ static void parse_switches(LinkFlags *flags, const char *word, const char *next)
     const char *keyword = text_equal(word, "-z") ? next : text_after(word, "-z");
     const char *unresolved = value_of(word, next, "unresolved-symbols");
     if (text_equal(keyword, "defs") || value_of(word, "", "no-undefined"))
-        flags->allows_undefined = false;
+        set_allows_undefined(flags, false);
     if (text_equal(keyword, "undefs") || text_equal(unresolved, "ignore-all") ||
         text_equal(unresolved, "ignore-in-object-files") ||
         value_of(word, "", "warn-unresolved-symbols") ||
-        text_equal(value_of(word, next, "undefined"), "dynamic_lookup"))
-        flags->allows_undefined = true;
+        is_lenient_treatment(value_of(word, next, "undefined")))
+        set_allows_undefined(flags, true);
     if (text_equal(keyword, "muldefs") || value_of(word, "", "allow-multiple-definition"))
         flags->allows_duplicates = true;
+    if (value_of(word, "", "export-all-symbols"))
+        flags->exports_all = true;
     if (value_of(word, "", "exclude-all-symbols"))
         flags->excludes_all = true;
     if (value_of(word, "", "Bsymbolic"))

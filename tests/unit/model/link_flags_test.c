@@ -1,6 +1,6 @@
 #include "../unit.h"
 
-#include "graph/link_flags.h"
+#include "model/link_flags.h"
 
 static LinkFlags parse(Arena *arena, const char *command)
 {
@@ -24,6 +24,28 @@ TEST(the_last_word_on_undefined_symbols_wins)
         parse(arena, "cc -Wl,--unresolved-symbols=ignore-in-shared-libs").allows_undefined);
 }
 
+TEST(a_treatment_of_undefined_symbols_is_no_symbol)
+{
+    LinkFlags flags = parse(arena, "cc -Wl,-flat_namespace,-undefined,suppress");
+    assert_true(flags.allows_undefined);
+    assert_int_equal(flags.required.count, 0);
+}
+
+TEST(only_a_flag_forbids_undefined_symbols)
+{
+    assert_false(parse(arena, "cc -shared").forbids_undefined);
+    assert_true(parse(arena, "cc -Wl,-zdefs").forbids_undefined);
+    assert_false(parse(arena, "cc -Wl,-zdefs,-zundefs").forbids_undefined);
+}
+
+TEST(the_flags_that_choose_exports_are_read)
+{
+    LinkFlags flags = parse(arena, "cc -Wl,--version-script=a -Xlinker -version-script -Xlinker b");
+    assert_string_equal(strings_join(arena, flags.version_scripts, " "), "a b");
+    assert_false(flags.exports_all);
+    assert_true(parse(arena, "cc -Wl,--export-all-symbols").exports_all);
+}
+
 TEST(binding_functions_alone_is_not_symbolic)
 {
     assert_true(parse(arena, "cc -Wl,-Bsymbolic").symbolic);
@@ -40,8 +62,10 @@ TEST(wrapping_redirects_both_names)
 
 int main(void)
 {
-    return RUN_CASES(CASE(every_spelling_of_a_required_symbol_is_read),
-                     CASE(the_last_word_on_undefined_symbols_wins),
-                     CASE(binding_functions_alone_is_not_symbolic),
-                     CASE(wrapping_redirects_both_names));
+    return RUN_CASES(
+        CASE(every_spelling_of_a_required_symbol_is_read),
+        CASE(the_last_word_on_undefined_symbols_wins),
+        CASE(a_treatment_of_undefined_symbols_is_no_symbol),
+        CASE(only_a_flag_forbids_undefined_symbols), CASE(the_flags_that_choose_exports_are_read),
+        CASE(binding_functions_alone_is_not_symbolic), CASE(wrapping_redirects_both_names));
 }

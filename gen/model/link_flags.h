@@ -9,7 +9,10 @@ typedef struct {
     Strings excused;  // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
     Strings wrapped;  // --wrap
     Strings excluded; // --exclude-libs: the file names of archives, or ALL
-    bool allows_undefined, allows_duplicates;
+    Strings version_scripts;
+    bool allows_undefined, forbids_undefined; // neither, if it is left to the linker's default
+    bool allows_duplicates;
+    bool exports_all;  // --export-all-symbols: MinGW exports even what is not marked
     bool excludes_all; // --exclude-all-symbols: MinGW exports only what is marked
     bool symbolic;     // -Bsymbolic: a library binds to its own exports
 } LinkFlags;
