@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "cmake/import.h"
+#include "model/link_flags.h"
 
 typedef struct {
     bool whole_archive, as_needed;
@@ -127,23 +128,16 @@ static void set_version_script(Line *line, const char *path)
         line->image->target->version_script = import_source_path(line->linker->import, path);
 }
 
-// `option` has lost its dashes, and its value has been joined to it.
-static void follow_policy(Line *line, const char *option)
+static void follow_policy(Line *line)
 {
     Image *image = line->image;
-    const char *script = text_after(option, "version-script=");
-    if (script)
+    LinkFlags flags = link_flags_parse(line->linker->import->arena, image->link_command);
+    bool is_lenient = line->linker->import->model->platform.format == FORMAT_ELF &&
+                      image->kind != KIND_EXECUTABLE;
+    image->allows_undefined = flags.allows_undefined || (is_lenient && !flags.forbids_undefined);
+    image->exports_all |= flags.exports_all;
+    EACH (script, flags.version_scripts)
         set_version_script(line, line_path(line, script));
-    else if (strings_contain(STRINGS("z=defs", "zdefs", "no-undefined"), option))
-        image->allows_undefined = false;
-    else if (strings_contain(STRINGS("z=undefs", "unresolved-symbols=ignore-all",
-                                     "unresolved-symbols=ignore-in-object-files",
-                                     "warn-unresolved-symbols", "undefined=dynamic_lookup",
-                                     "undefined=suppress"),
-                             option))
-        image->allows_undefined = true;
-    else if (text_equal(option, "export-all-symbols"))
-        image->exports_all = true;
 }
 
 // WINDOWS_EXPORT_ALL_SYMBOLS writes a list of everything, just before the link.
@@ -169,17 +163,14 @@ static bool follow_argument(Line *line, const char *argument)
     Arena *arena = line->linker->import->arena;
     bool stays = true;
     if (takes_value(line->previous)) {
-        const char *option = line->previous + strspn(line->previous, "-");
-        if (text_equal(option, "L"))
+        if (text_equal(line->previous, "-L"))
             vec_push(arena, &line->search_path, line_path(line, argument));
-        follow_policy(line, text_format(arena, "%s=%s", option, argument));
     } else if (text_starts(argument, "-L") && argument[2]) {
         vec_push(arena, &line->search_path, line_path(line, argument + 2));
     } else if (take_input(line, argument)) {
         stays = false;
     } else if (argument[0] == '-') {
         follow_mode(line, argument + strspn(argument, "-"));
-        follow_policy(line, argument + strspn(argument, "-"));
     } else if (text_ends(argument, ".def")) {
         follow_export_list(line, argument);
         stays = false;
@@ -282,8 +273,6 @@ static bool read_link_line(Linker *linker, Imported *imported)
     if (!compiler)
         return false;
     Image *image = imported->image;
-    bool is_elf = import->model->platform.format == FORMAT_ELF;
-    image->allows_undefined = is_elf && image->kind != KIND_EXECUTABLE;
     Strings driver = compiler->host_linker.count ? compiler->host_linker : compiler->command;
     vec_append(arena, &image->link_command, driver);
     if (target->link_sysroot)
@@ -299,6 +288,7 @@ static bool read_link_line(Linker *linker, Imported *imported)
     import_words(import, target, linker_fragments(target, compiler), &words);
     EACH (word, words)
         follow_word(&line, word);
+    follow_policy(&line);
     if (image->kind == KIND_EXECUTABLE && linked_without_dead_code(import, imported))
         vec_push(arena, &image->link_command, "-Wl,--warn-unresolved-symbols");
     return true;
