@@ -128,7 +128,8 @@ static void read_ninja_logs(Records *records)
                                : "build.ninja";
     const char *ninja = tree_variable(&import->tree, "CMAKE_MAKE_PROGRAM");
     records->dependencies = ninja_read_dependencies(import->arena, folder);
-    records->changed_commands = ninja_changed_commands(import->arena, ninja, folder, manifest);
+    records->changed_commands =
+        ninja_changed_commands(import->arena, ninja, folder, manifest, import->diags);
 }
 
 void import_freshness(Import *import)

@@ -87,13 +87,31 @@ static uint64_t hash_command(const char *command)
     return hash ^ hash >> 47;
 }
 
+static void warn_unjudged(Diags *diags, const char *path, const char *cause)
+{
+    diag_warning(diags, IN_FILE(path), "objects whose flags have changed are not seen as stale: %s",
+                 cause);
+    diag_help(diags, "bring the build up to date before running cleave");
+}
+
+// Other versions hash commands in other ways.
+static bool has_known_version(const char *log)
+{
+    return text_starts(log, "# ninja log v5\n") || text_starts(log, "# ninja log v6\n");
+}
+
 // output -> its command's hash, from lines of start, end, time, output and hash.
-static Map read_command_hashes(Arena *arena, const char *build_dir)
+static Map read_command_hashes(Arena *arena, const char *build_dir, Diags *diags)
 {
     Map hashes = {0};
-    const char *log = file_read(arena, path_join(arena, build_dir, ".ninja_log"), NULL, NULL);
-    if (!log || !(text_starts(log, "# ninja log v5\n") || text_starts(log, "# ninja log v6\n")))
+    const char *path = path_join(diags->arena, build_dir, ".ninja_log");
+    const char *log = file_read(arena, path, NULL, NULL);
+    if (!log)
         return hashes;
+    if (!has_known_version(log)) {
+        warn_unjudged(diags, path, "only versions 5 and 6 of this log can be read");
+        return hashes;
+    }
     Strings lines = text_split(arena, log, "\n");
     EACH (line, lines) {
         Strings fields = text_split(arena, line, "\t");
@@ -104,10 +122,10 @@ static Map read_command_hashes(Arena *arena, const char *build_dir)
 }
 
 Map ninja_changed_commands(Arena *arena, const char *ninja, const char *build_dir,
-                           const char *manifest)
+                           const char *manifest, Diags *diags)
 {
     Arena scratch = {0};
-    Map hashes = read_command_hashes(&scratch, build_dir), changed = {0};
+    Map hashes = read_command_hashes(&scratch, build_dir, diags), changed = {0};
     Process listing = {.command = STRINGS(ninja, "-n", "-f", manifest, "-t", "compdb"),
                        .folder = build_dir,
                        .input = "",
@@ -117,6 +135,9 @@ Map ninja_changed_commands(Arena *arena, const char *ninja, const char *build_di
     json_t *edges = NULL;
     if (hashes.count && process_run(&scratch, &listing, &result, NULL))
         edges = json_loadb(result.output, result.output_size, 0, NULL);
+    if (hashes.count && !json_is_array(edges))
+        warn_unjudged(diags, path_join(arena, build_dir, manifest),
+                      "`ninja -t compdb` did not list the commands");
 
     for (size_t i = 0; i < json_array_size(edges); i++) {
         const json_t *edge = json_array_get(edges, i);

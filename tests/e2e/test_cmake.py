@@ -152,6 +152,23 @@ def test_the_configuration_built_last_is_read(cmake):
     assert cmake.findings() == HIDDEN_TWO
 
 
+def test_a_ninja_log_that_hides_changed_flags_is_warned_of(cmake):
+    core(cmake).configure(NINJA).build()
+    assert "not seen as stale" not in cmake.on_build("check").stderr
+
+    log = cmake / "out/.ninja_log"
+    log.write_text(re.sub(r"v\d+", "v7", log.read_text(), count=1))
+    warning = cmake.on_build("check").stderr
+    assert ".ninja_log: warning: objects whose flags have changed are not seen as stale" in warning
+    assert "versions 5 and 6" in warning
+
+
+def test_a_ninja_that_lists_no_commands_is_warned_of(cmake):
+    core(cmake).configure(NINJA).build().assert_clean()
+    (cmake / "out/CMakeFiles/rules.ninja").write_text("damaged")
+    assert "did not list the commands" in cmake.on_build("check").stderr
+
+
 @each_generator
 def test_stale_and_missing_objects_are_named(cmake, generator):
     core(cmake).configure(generator).build().assert_clean()
