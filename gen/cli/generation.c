@@ -8,8 +8,8 @@
 #include "emit/build_file.h"
 #include "emit/compile_commands.h"
 #include "emit/export_header.h"
+#include "model/artifacts.h"
 #include "model/layout.h"
-#include "model/naming.h"
 #include "model/store.h"
 #include "script/script.h"
 
@@ -107,7 +107,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     EACH (path, batch.paths)
         vec_push(arena, &stamp->outputs, (Watch){path, file_stamp(path)});
     EACH (target, spec->model->targets) {
-        Strings files = naming_files(arena, spec, target);
+        Strings files = artifacts_files(arena, spec, target);
         vec_append(arena, &stamp->products, files);
     }
     EACH (generator, spec->generators)

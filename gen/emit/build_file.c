@@ -8,7 +8,7 @@
 #include "emit/compiling.h"
 #include "emit/facades.h"
 #include "emit/linking.h"
-#include "model/naming.h"
+#include "model/artifacts.h"
 
 #define EVERYTHING LAYOUT_PRIVATE "/all"
 
@@ -37,7 +37,7 @@ static void write_rules(const Writer *writer, const char *cleave)
 static void write_names(const Writer *writer, const Target *target)
 {
     const TargetSpec *declared = spec_target(writer->spec, target);
-    Strings files = naming_files(writer->scratch, writer->spec, target);
+    Strings files = artifacts_files(writer->scratch, writer->spec, target);
     EACH (generator, declared->generators)
         vec_push(writer->scratch, &files, writer_generated(writer, generator->outputs.items[0]));
     ninja_edge(writer->out,

@@ -1,4 +1,5 @@
-// The edges for umbrellas, links, linker scripts and forwarding DLLs. model/naming.c decides which.
+// The edges for umbrellas, links, linker scripts and forwarding DLLs. model/artifacts.c decides
+// which.
 #pragma once
 
 #include "emit/writer.h"

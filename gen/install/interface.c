@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "install/headers.h"
 #include "install/products.h"
+#include "model/artifacts.h"
 #include "model/declaration.h"
 #include "model/link.h"
-#include "model/naming.h"
 
 typedef struct {
     Arena *arena;
@@ -61,7 +61,7 @@ static void add_bracketed(const Gatherer *gatherer, const char *key, const char 
 static void add_shared_file(const Gatherer *gatherer, const char *file, Images images)
 {
     Strings *links = &gatherer->interface->own_links;
-    bool keeps = naming_has_anchors(gatherer->spec, images);
+    bool keeps = artifacts_has_anchors(gatherer->spec, images);
     add_bracketed(gatherer, keeps ? "link.kept_library" : "link.input", file);
     EACH (image, images)
         EACH (anchor, spec_image(gatherer->spec, image)->anchors)

@@ -1,10 +1,10 @@
 #include "model/spec.h"
 
+#include "model/artifacts.h"
 #include "model/compile.h"
 #include "model/declaration.h"
 #include "model/link.h"
 #include "model/names.h"
-#include "model/naming.h"
 #include "model/order.h"
 #include "model/partition.h"
 
@@ -86,10 +86,10 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
     Walker walker = usage_walker(arena, spec);
     EACH (target, model->targets) {
         compile_target(arena, &walker, target, owners[target->index], diags);
-        naming_target(arena, spec, target);
+        artifacts_name(arena, spec, target);
     }
     spec->support_compile = compile_for_support(arena, spec);
-    naming_check_collisions(arena, spec, diags);
+    artifacts_check_collisions(arena, spec, diags);
     EACH (image, model->images)
         link_image(arena, &walker, image);
     EACH (target, model->targets)

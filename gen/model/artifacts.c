@@ -8,7 +8,7 @@
 //
 // A script serves new links but cannot be loaded; an umbrella is the reverse. Mach-O's umbrella
 // does both. On Windows, forwarding DLLs take the place of the umbrella and of the links.
-#include "model/naming.h"
+#include "model/artifacts.h"
 
 #include "model/declaration.h"
 #include "model/layout.h"
@@ -66,7 +66,7 @@ static void add_symlink(const Namer *namer, const char *file, const char *link_t
         add_facade(namer, FACADE_SYMLINK, file)->link_target = link_target;
 }
 
-bool naming_has_anchors(const Spec *spec, Images images)
+bool artifacts_has_anchors(const Spec *spec, Images images)
 {
     EACH (image, images)
         if (spec_image(spec, image)->anchors.count)
@@ -91,7 +91,7 @@ static void add_library_facades(const Namer *namer)
     Target *target = namer->target;
     TargetSpec *declared = namer->declared;
     bool is_dll = namer->spec->model->platform.format == FORMAT_COFF;
-    bool keeps = naming_has_anchors(namer->spec, target->images);
+    bool keeps = artifacts_has_anchors(namer->spec, target->images);
     const char *name = declared->output_name, *loaded = loaded_file(namer, name);
     declared->link_file = linked_file(namer, name);
     bool scripted = (declared->split || keeps) && !text_equal(loaded, declared->link_file) &&
@@ -136,7 +136,7 @@ static void name_image(const Namer *namer, Image *image)
             vec_push(namer->arena, &linked->anchors, names_anchor(namer->arena, part));
 }
 
-void naming_target(Arena *arena, const Spec *spec, Target *target)
+void artifacts_name(Arena *arena, const Spec *spec, Target *target)
 {
     Namer namer = {arena, spec, target, spec_target(spec, target)};
     EACH (image, target->images)
@@ -147,7 +147,7 @@ void naming_target(Arena *arena, const Spec *spec, Target *target)
         namer.declared->link_file = target->images.items[0]->file;
 }
 
-Strings naming_files(Arena *arena, const Spec *spec, const Target *target)
+Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target)
 {
     Strings files = {0};
     EACH (image, target->images) {
@@ -174,11 +174,11 @@ static void report_collision(const Target *first, const Target *second, const ch
         diag_note(diags, "%s is declared at %s:%u", other, first->place.file, first->place.line);
 }
 
-void naming_check_collisions(Arena *arena, const Spec *spec, Diags *diags)
+void artifacts_check_collisions(Arena *arena, const Spec *spec, Diags *diags)
 {
     Map owners = {0};
     EACH (target, spec->model->targets) {
-        Strings files = naming_files(arena, spec, target);
+        Strings files = artifacts_files(arena, spec, target);
         EACH (file, files) {
             const Target *first = map_get(&owners, file);
             if (first) {
