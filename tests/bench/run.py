@@ -105,8 +105,8 @@ def scaling(scratch):
         ("A chain 5,000 deep, against 500", chain(scratch, 5000), chain(scratch, 500)),
     ):
         large, small = best(3, large, small)
-        row(f"{work}: CPU", large.cpu, small.cpu, "s", "10")
-        row("The same: memory", large.memory, small.memory, "MiB", "10")
+        row(f"{work}: CPU", large.cpu, small.cpu, "s", "about 10")
+        row("The same: memory", large.memory, small.memory, "MiB", "about 10")
 
 
 def logged_time(root, skip=0):
