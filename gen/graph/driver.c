@@ -99,7 +99,6 @@ static Strings ask_default_folders(Arena *arena, DriverQuestion question, const 
         return folders;
     for (const char *at = result.output; (at = strstr(at, "SEARCH_DIR(\""));) {
         at += strlen("SEARCH_DIR(\"");
-        at += *at == '=';
         vec_push(arena, &folders, text_slice(arena, at, strcspn(at, "\"")));
     }
     return folders;

@@ -13,7 +13,8 @@ typedef struct {
     Arena *arena;
     const Model *model;
     DriverQuestion question;
-    const char *named; // the user's own words, for telling their libraries from the driver's
+    const char *named;   // the user's own words, for telling their libraries from the driver's
+    const char *sysroot; // "" if there is none
     Strings folders;
     bool has_default_folders;
     bool archives_only, whole;
@@ -61,8 +62,16 @@ static const char *library_forms(const Search *search)
     }
 }
 
+// `=/lib` and `$SYSROOT/lib` are the sysroot's /lib.
+static const char *expand_sysroot(const Search *search, const char *path)
+{
+    const char *below = *path == '=' ? path + 1 : text_after(path, "$SYSROOT");
+    return below ? text_concat(search->arena, search->sysroot, below) : path;
+}
+
 static void add_folder(Search *search, const char *folder)
 {
+    folder = expand_sysroot(search, folder);
     // `..` may follow a symbolic link, so only the file system can shorten the path.
     if (!path_is_absolute(folder))
         folder = text_format(search->arena, "%s/%s", search->question.folder, folder);
@@ -138,8 +147,14 @@ static void add_input(Search *search, const char *word, const char *folder, bool
         vec_push(arena, &search->inputs.files, (LinkInput){path, is_toolchain, search->whole});
     else if (!mapped || !read_script(search, path, bytes, &script))
         note_unknown(search, text_format(arena, "%s could not be read", path));
-    EACH (input, script.inputs)
-        add_input(search, input, path_folder(arena, found), is_toolchain);
+    // A script that lies in the sysroot means its absolute paths to be taken from there.
+    bool is_rooted = *search->sysroot && path_below(search->sysroot, path);
+    EACH (input, script.inputs) {
+        const char *name = is_rooted && path_is_absolute(input)
+                               ? text_concat(arena, search->sysroot, input)
+                               : expand_sysroot(search, input);
+        add_input(search, name, path_folder(arena, found), is_toolchain);
+    }
 }
 
 static void add_word(Search *search, const char *word)
@@ -184,8 +199,22 @@ static void follow_switch(Search *search, const char *word)
         search->whole = false;
 }
 
+static void find_sysroot(Search *search, Strings line)
+{
+    EACH (word, line) {
+        const char *given = text_after(word, "--sysroot=");
+        if (!given || !*given)
+            continue;
+        if (!path_is_absolute(given))
+            given = text_format(search->arena, "%s/%s", search->question.folder, given);
+        const char *real = file_real_path(search->arena, given);
+        search->sysroot = real && !text_equal(real, "/") ? real : "";
+    }
+}
+
 static void follow_unix_line(Search *search, Strings line)
 {
+    find_sysroot(search, line);
     for (size_t i = 1; i < line.count; i++) {
         const char *word = line.items[i], *next = i + 1 < line.count ? line.items[i + 1] : "";
         if (text_starts(word, "-L"))
@@ -236,6 +265,7 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
                      .model = model,
                      .question = question,
                      .named = text_concat(arena, words, "\n"),
+                     .sysroot = "",
                      .has_default_folders = model->platform.format == FORMAT_MACHO};
     const char *trouble = NULL;
     Strings line = driver_link_line(arena, model, question, &trouble);

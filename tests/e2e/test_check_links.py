@@ -304,6 +304,21 @@ def test_system_library_behind_a_linker_script(project):
     assert_clean(project)
 
 
+def test_linker_scripts_in_a_sysroot_name_its_files(project):
+    lay_out(project, f"""
+        library "core" {{ sources = "core.c", links = "vendor",
+            link_flags = {{ "-nostdlib", "--sysroot={project.root}/sdk", "-L=/opt" }} }}
+    """, {
+        "core.c": "int f(void), g(void); int core(void) { return f() + g(); }",
+        "v.c": "int f(void) { return 0; }",
+        "sdk/opt/libvendor.so": "GROUP(/opt/libvendor.so.1)",
+    })
+    project.run("cc", "-shared", "-nostdlib", "v.c", "-o", "sdk/opt/libvendor.so.1")
+    Report(project).only("unresolved-symbol", "g", "core")
+    project.edit("core.c", " + g()", "")
+    project.cleave("build")
+
+
 def test_outside_library_is_read_again_when_it_changes(project):
     lay_out(project, f"""
         executable "app" {{ sources = "app.c", links = "vendor", link_flags = "-L{project.root}" }}
