@@ -1,6 +1,6 @@
 // Nodes are linked one at a time, dependencies first, and each adds to the front of a name's
 // lists. So "does this node define the name?" is a look at the first entry, whatever the size of
-// the project. Archives are searched as one group, as lld and mold do.
+// the project. Archives are searched as one group, in the order of the link line.
 #include "graph/link.h"
 
 #include "graph/exposure.h"
@@ -11,23 +11,25 @@
 typedef struct {
     const Node *owner; // the entry is void for any other node
     Edge *edge;
+    VEC(const Definition *) wanted; // what an archive is to give when the search reaches it
 } Slot;
 
 typedef struct {
     Arena *arena;
     Graph *graph;
     Node *node;
-    Slot *slots;           // by Node.index
-    VEC(Import *) pending; // strong references that an archive might satisfy
+    Slot *slots;    // by Node.index
+    size_t place;   // how far along the link line the search is
+    size_t waiting; // how many definitions are wanted
 } Linker;
 
 static void begin_node(Linker *linker, Node *node)
 {
     linker->node = node;
-    linker->pending.count = 0;
+    linker->place = 0;
     EACH_REF (edge, node->links)
         if (linker->slots[edge->node->index].owner != node)
-            linker->slots[edge->node->index] = (Slot){node, edge};
+            linker->slots[edge->node->index] = (Slot){.owner = node, .edge = edge};
 }
 
 static Edge *edge_to(const Linker *linker, const Node *library)
@@ -94,6 +96,48 @@ static void add_definitions(Linker *linker, Unit *unit)
     }
 }
 
+static bool serves(const Definition *definition, const Import *import)
+{
+    if (definition->exposure != EXPORTED)
+        return false;
+    bool any_version = !(definition->symbol->flags & SYMBOL_OLD_VERSION);
+    EACH (use, import->uses)
+        any_version |= use.symbol->version != NULL;
+    return any_version;
+}
+
+// Lower is better. GNU linkers keep a shared library's names in mind, but come back to an archive
+// that they have passed only if nothing further on will do.
+static size_t turn_of(const Linker *linker, const Edge *edge)
+{
+    size_t place = (size_t)(edge - linker->node->links.items);
+    bool is_passed = edge->node->is_archive && place < linker->place;
+    return is_passed ? place + linker->node->links.count : place;
+}
+
+static Definition *linked_provider(const Linker *linker, const Import *import)
+{
+    Definition *best = NULL;
+    size_t best_turn = SIZE_MAX;
+    for (Definition *at = import->name->definitions; at; at = at->next) {
+        const Edge *edge = edge_to(linker, at->node);
+        if (edge && turn_of(linker, edge) < best_turn && serves(at, import)) {
+            best = at;
+            best_turn = turn_of(linker, edge);
+        }
+    }
+    return best;
+}
+
+static void want(Linker *linker, const Import *import)
+{
+    const Definition *provider = linker->node->is_archive ? NULL : linked_provider(linker, import);
+    if (provider && provider->node->is_archive) {
+        vec_push(linker->arena, &linker->slots[provider->node->index].wanted, provider);
+        linker->waiting++;
+    }
+}
+
 // `use` is empty for a name that no object asks for.
 static void add_reference(Linker *linker, Name *name, Use use)
 {
@@ -113,7 +157,7 @@ static void add_reference(Linker *linker, Name *name, Use use)
         vec_push(linker->arena, &import->uses, use);
     if (import->optional && (!use.symbol || use.symbol->binding != BINDING_WEAK)) {
         import->optional = false;
-        vec_push(linker->arena, &linker->pending, import);
+        want(linker, import);
     }
 }
 
@@ -137,50 +181,36 @@ static void pull(Linker *linker, Unit *member)
     add_references(linker, member);
 }
 
-static bool serves(const Definition *definition, const Import *import)
+static void search_library(Linker *linker, Edge *edge, bool is_first_round)
 {
-    if (definition->exposure != EXPORTED)
-        return false;
-    bool any_version = !(definition->symbol->flags & SYMBOL_OLD_VERSION);
-    EACH (use, import->uses)
-        any_version |= use.symbol->version != NULL;
-    return any_version;
-}
-
-// The first library on the link line that offers the name.
-static Definition *linked_provider(const Linker *linker, const Import *import)
-{
-    Definition *best = NULL;
-    for (Definition *at = import->name->definitions; at; at = at->next) {
-        const Edge *edge = edge_to(linker, at->node);
-        if (edge && (!best || edge < edge_to(linker, best->node)) && serves(at, import))
-            best = at;
+    Slot *slot = &linker->slots[edge->node->index];
+    if (is_first_round && edge->keep && edge->node->is_archive && slot->edge == edge)
+        EACH (member, edge->node->units)
+            pull(linker, member);
+    // A member may add to the list.
+    for (size_t i = 0; i < slot->wanted.count; i++, linker->waiting--) {
+        const Definition *wanted = slot->wanted.items[i];
+        if (!own_definition(linker, wanted->name)) {
+            edge->used = true;
+            pull(linker, wanted->unit);
+        }
     }
-    return best;
+    slot->wanted.count = 0;
 }
 
 static void extract_members(Linker *linker)
 {
     Node *node = linker->node;
-    EACH_REF (edge, node->links) {
-        if (edge->keep && edge->node->is_archive && edge_to(linker, edge->node) == edge) {
-            EACH (member, edge->node->units)
-                pull(linker, member);
-        }
-    }
     EACH (required, node->flags.required)
         add_reference(linker, graph_intern(linker->arena, linker->graph, required, false),
                       (Use){0});
     if (node_is_program(node))
         add_reference(linker, graph_intern(linker->arena, linker->graph, "main", false), (Use){0});
 
-    for (size_t i = 0; i < linker->pending.count; i++) {
-        const Import *import = linker->pending.items[i];
-        Definition *provider =
-            own_definition(linker, import->name) ? NULL : linked_provider(linker, import);
-        if (provider && provider->node->is_archive) {
-            edge_to(linker, provider->node)->used = true;
-            pull(linker, provider->unit);
+    for (size_t round = 0; !round || linker->waiting; round++) {
+        for (size_t i = 0; i < node->links.count; i++) {
+            linker->place = node->flags.looks_back ? 0 : i;
+            search_library(linker, &node->links.items[i], round == 0);
         }
     }
 }
@@ -300,6 +330,7 @@ static bool may_stay_undefined(const Import *import)
 static void resolve_imports(Linker *linker, Node *node)
 {
     begin_node(linker, node);
+    linker->place = node->is_archive ? 0 : node->links.count;
     Arena scratch = {0};
     Strings names = {0}, patterns = node->image->target->allow_undefined;
     EACH (import, node->imports) {

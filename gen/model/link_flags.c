@@ -82,6 +82,9 @@ static void parse_switches(LinkFlags *flags, const char *word, const char *next)
         flags->excludes_all = true;
     if (value_of(word, "", "Bsymbolic"))
         flags->symbolic = true;
+    const char *linker = value_of(word, "", "fuse-ld");
+    if (linker)
+        flags->looks_back = !text_ends(linker, "bfd") && !text_ends(linker, "gold");
 }
 
 LinkFlags link_flags_parse(Arena *arena, Strings command)

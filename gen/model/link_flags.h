@@ -15,6 +15,7 @@ typedef struct {
     bool exports_all;  // --export-all-symbols: MinGW exports even what is not marked
     bool excludes_all; // --exclude-all-symbols: MinGW exports only what is marked
     bool symbolic;     // -Bsymbolic: a library binds to its own exports
+    bool looks_back;   // not a GNU linker: the first archive that offers a name always gives it
 } LinkFlags;
 
 // `command` is a compiler driver's.

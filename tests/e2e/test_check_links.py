@@ -319,6 +319,39 @@ def test_linker_scripts_in_a_sysroot_name_its_files(project):
     project.cleave("build")
 
 
+@pytest.mark.parametrize("linker, takes_the_first", [
+    pytest.param(name, name in ("lld", "mold"), marks=needs(f"ld.{name}"))
+    for name in ("bfd", "gold", "lld", "mold")
+])
+def test_each_linker_chooses_between_archives_as_it_would(project, linker, takes_the_first):
+    lay_out(project, """
+        library "first" { kind = "static", sources = "broken.c", deps = "second" }
+        library "second" { kind = "static", sources = { "f.c", "sound.c" } }
+        executable "app" { sources = "app.c", deps = "first" }
+    """, {
+        "broken.c": "int gone(void); int g(void) { return gone(); }",
+        "sound.c": "int g(void) { return 0; }",
+        "f.c": "int g(void); int f(void) { return g(); }",
+        "app.c": CALLS_F,
+    })
+    if takes_the_first:
+        Report(project, "--linker", linker).only("unresolved-symbol", "gone", "app")
+    else:
+        assert_clean(project, "--linker", linker)
+
+
+def test_hidden_namesake_hides_an_export_of_the_same_image(project):
+    lay_out(project, """
+        library "core" { sources = { "strong.c", "weak.c" } }
+        executable "app" { sources = "app.c", deps = "core" }
+    """, {
+        "strong.c": "@API int f(void) { return 0; }",
+        "weak.c": "__attribute__((weak)) int f(void) { return 1; }",
+        "app.c": CALLS_F,
+    })
+    Report(project).only("missing-export", "f", "core")
+
+
 def test_outside_library_is_read_again_when_it_changes(project):
     lay_out(project, f"""
         executable "app" {{ sources = "app.c", links = "vendor", link_flags = "-L{project.root}" }}

@@ -3,10 +3,11 @@
 The linker is run here, image by image, under `-z defs`. A library that fails to link is still
 needed by its dependents, so each is replaced by a stand-in that has just its exports.
 
-No name in an archive is offered by another member or library: which of several a linker takes
-depends on the linker, and on the order of its command line.
+Several libraries may offer a name, but no archive offers one twice: cleave takes the first such
+member, and GNU ld the next one along.
 """
 
+import json
 import os
 import random
 import re
@@ -16,11 +17,9 @@ import pytest
 
 from findings import EXPORT, Report
 
-# Seed 31 gives an exported function a second, hidden definition.
-SEEDS = sorted({31, *range(int(os.environ.get("CLEAVE_SEEDS", "8")))})
+SEEDS = range(int(os.environ.get("CLEAVE_SEEDS", "9")))
 UNDEFINED = {"missing-export", "undeclared-dependency", "dependency-cycle", "unresolved-symbol"}
 NAMES = [f"s{i}" for i in range(16)]
-ARCHIVED = NAMES[:8]
 
 
 @dataclass(eq=False)
@@ -31,15 +30,6 @@ class Library:
     sources: dict
     private: list = field(default_factory=list)
     public: list = field(default_factory=list)
-
-    def passed_on(self):
-        """What a dependent links, this library included, dependents first."""
-        below = self.private + self.public if self.is_static else self.public
-        return [self] + [linked for library in below for linked in library.passed_on()]
-
-    def links(self):
-        found = {linked for library in self.private + self.public for linked in library.passed_on()}
-        return sorted(found, key=lambda library: library.name, reverse=True)
 
     def declaration(self):
         def table(names):
@@ -52,7 +42,7 @@ class Library:
 
 
 def random_source(chance, is_member, unarchived):
-    """`unarchived` holds the archives' names that no member defines yet."""
+    """`unarchived` holds the names that no member of this archive defines yet."""
     names = chance.sample(NAMES, 5)
     count = chance.randint(1, 3)
     if is_member:
@@ -61,7 +51,7 @@ def random_source(chance, is_member, unarchived):
     lines = []
     for name in names[:count]:
         weak = "__attribute__((weak))" * (chance.random() < 0.2)
-        export = EXPORT * (chance.random() < 0.8 and (is_member or name not in ARCHIVED))
+        export = EXPORT * (chance.random() < 0.8)
         lines.append(f"{export} {weak} int {name}(void) {{ return 0; }}")
     for name in names[count:]:
         weak = "__attribute__((weak))" * (chance.random() < 0.15)
@@ -71,8 +61,9 @@ def random_source(chance, is_member, unarchived):
 
 
 def random_project(chance):
-    libraries, unarchived = [], chance.sample(ARCHIVED, len(ARCHIVED))
+    libraries = []
     for index in range(6):
+        unarchived = chance.sample(NAMES, len(NAMES))
         name, is_static = f"l{index}", index < 5 and chance.random() < 0.4
         files = [f"{name}_{i}.c" for i in range(chance.randint(1, 3))]
         sources = {file: random_source(chance, is_static, unarchived) for file in files}
@@ -83,14 +74,24 @@ def random_project(chance):
     return libraries
 
 
-def link_for_real(project, library, objects):
+def link_lines(project, libraries):
+    """{name: the libraries that it links}, in the order that the build gives them."""
+    edges = json.loads(project.run("ninja", "-C", "build", "-t", "compdb", "-x", "link").stdout)
+    lines = {}
+    for edge in edges:
+        own, *linked = re.findall(r" lib/libl(\d)\.", edge["command"].split(" -o")[-1])
+        lines[f"l{own}"] = [libraries[int(index)] for index in linked]
+    return lines
+
+
+def link_for_real(project, library, links, objects):
     """Leaves the archive or stand-in in real/, and returns the linker's complaints."""
     own = [objects[source] for source in library.sources]
     if library.is_static:
         project.run("ar", "rcs", f"real/{library.name}", *own)
         return set()
     inputs = []
-    for linked in library.links():
+    for linked in links:
         path = f"real/{linked.name}"
         inputs += ["--whole-archive", path, "--no-whole-archive"] if linked.keep else [path]
     command = ["ld", "-shared", "--exclude-libs=ALL", "-o", "real/out", *own, "-(", *inputs, "-)"]
@@ -122,7 +123,7 @@ def test_findings_agree_with_the_linker(project, seed):
     report = Report(project, "--toolchain", "gcc", "--buildtype", "plain")
 
     objects = {path.stem: path for path in (project / "build").rglob("*.c.o")}
-    expected = set()
+    expected, lines = set(), link_lines(project, libraries)
     for library in libraries:
-        expected |= link_for_real(project, library, objects)
+        expected |= link_for_real(project, library, lines.get(library.name), objects)
     assert set(complaints_in(report.findings)) == expected
