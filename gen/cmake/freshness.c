@@ -72,15 +72,29 @@ static bool is_stale(const Records *records, const Unit *unit, int64_t flags_wri
            map_get(&records->changed_commands, import_build_path(records->import, unit->object));
 }
 
+// Make keeps a target's flags in a file, and on some platforms its include path in another.
+static int64_t time_of_flags(Arena *arena, const char *folder, const CmakeGroup *group)
+{
+    const char *includes = text_format(arena, "%s/includes_%s.rsp", folder, group->language);
+    int64_t flags = file_stamp(path_join(arena, folder, "flags.make")).modified;
+    int64_t path = file_stamp(includes).modified;
+    return flags > path ? flags : path;
+}
+
 static void judge_units(Records *records, const Imported *imported)
 {
     Import *import = records->import;
     const CmakeTarget *target = imported->declared;
     const char *folder = codemodel_object_folder(import->arena, &import->codemodel, target);
-    int64_t flags_written = file_stamp(path_join(import->arena, folder, "flags.make")).modified;
+    const CmakeGroup *group = NULL;
+    int64_t flags_written = 0;
     EACH (unit, imported->units) {
         if (unit->state == UNIT_UNBUILT || !path_below(folder, unit->object))
             continue;
+        if (unit->group && unit->group != group) {
+            group = unit->group;
+            flags_written = time_of_flags(import->arena, folder, group);
+        }
         find_inputs(records, target, unit);
         if (is_stale(records, unit, flags_written))
             unit->state = UNIT_STALE;

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "cmake/ninja_hash.h"
 
 typedef VEC(NinjaFile *) NinjaFiles;
 
@@ -67,26 +68,6 @@ Map ninja_read_dependencies(Arena *arena, const char *build_dir)
     return by_path;
 }
 
-// MurmurHash64A with Ninja's seed, as versions 5 and 6 of its log use.
-static uint64_t hash_command(const char *command)
-{
-    const uint64_t multiplier = 0xc6a4a7935bd1e995, seed = 0xdecafbaddecafbad;
-    size_t size = strlen(command);
-    uint64_t hash = seed ^ (size * multiplier), block;
-    for (; size >= 8; size -= 8, command += 8) {
-        memcpy(&block, command, 8);
-        block *= multiplier;
-        hash = (hash ^ (block ^ block >> 47) * multiplier) * multiplier;
-    }
-    if (size) {
-        block = 0;
-        memcpy(&block, command, size);
-        hash = (hash ^ block) * multiplier;
-    }
-    hash = (hash ^ hash >> 47) * multiplier;
-    return hash ^ hash >> 47;
-}
-
 static void warn_unjudged(Diags *diags, const char *path, const char *cause)
 {
     diag_warning(diags, IN_FILE(path), "objects whose flags have changed are not seen as stale: %s",
@@ -94,22 +75,16 @@ static void warn_unjudged(Diags *diags, const char *path, const char *cause)
     diag_help(diags, "bring the build up to date before running cleave");
 }
 
-// Other versions hash commands in other ways.
-static bool has_known_version(const char *log)
-{
-    return text_starts(log, "# ninja log v5\n") || text_starts(log, "# ninja log v6\n");
-}
-
 // output -> its command's hash, from lines of start, end, time, output and hash.
-static Map read_command_hashes(Arena *arena, const char *build_dir, Diags *diags)
+static Map read_command_hashes(Arena *arena, const char *build_dir, NinjaHash **hash, Diags *diags)
 {
     Map hashes = {0};
     const char *path = path_join(diags->arena, build_dir, ".ninja_log");
     const char *log = file_read(arena, path, NULL, NULL);
     if (!log)
         return hashes;
-    if (!has_known_version(log)) {
-        warn_unjudged(diags, path, "only versions 5 and 6 of this log can be read");
+    if (!(*hash = ninja_hash_for_log(log))) {
+        warn_unjudged(diags, path, "only versions 5 to 7 of this log can be read");
         return hashes;
     }
     Strings lines = text_split(arena, log, "\n");
@@ -121,35 +96,80 @@ static Map read_command_hashes(Arena *arena, const char *build_dir, Diags *diags
     return hashes;
 }
 
-Map ninja_changed_commands(Arena *arena, const char *ninja, const char *build_dir,
-                           const char *manifest, Diags *diags)
+// An array of edges, or NULL.
+static json_t *list_edges(const char *build_dir, Strings command)
 {
     Arena scratch = {0};
-    Map hashes = read_command_hashes(&scratch, build_dir, diags), changed = {0};
-    Process listing = {.command = STRINGS(ninja, "-n", "-f", manifest, "-t", "compdb"),
+    Process listing = {.command = command,
                        .folder = build_dir,
                        .input = "",
                        .output = STREAM_CAPTURE,
                        .errors = STREAM_DISCARD};
     ProcessResult result;
     json_t *edges = NULL;
-    if (hashes.count && process_run(&scratch, &listing, &result, NULL))
+    if (process_run(&scratch, &listing, &result, NULL))
         edges = json_loadb(result.output, result.output_size, 0, NULL);
-    if (hashes.count && !json_is_array(edges))
+    arena_free(&scratch);
+    return edges;
+}
+
+static const char *edge_field(const json_t *edges, size_t index, const char *key)
+{
+    const char *text = json_string_value(json_object_get(json_array_get(edges, index), key));
+    return text ? text : "";
+}
+
+static bool has_response_files(const json_t *edges)
+{
+    for (size_t i = 0; i < json_array_size(edges); i++)
+        if (strstr(edge_field(edges, i, "command"), ".rsp"))
+            return true;
+    return false;
+}
+
+// Ninja hashes a response file's text with the command, and `opened` has that text in place of
+// `@OUTPUT.rsp`. NULL if the command names the file in some other way.
+static const char *hashed_text(Arena *arena, const char *output, const char *command,
+                               const char *opened)
+{
+    const char *file = text_concat(arena, output, ".rsp"), *at = strstr(command, file);
+    if (!at)
+        return command;
+    if (at == command || at[-1] != '@' || text_equal(command, opened))
+        return NULL;
+    const char *before = text_slice(arena, command, (size_t)(at - 1 - command));
+    const char *after = at + strlen(file), *rest = text_after(opened, before);
+    if (!rest || !text_ends(rest, after))
+        return NULL;
+    return text_format(arena, "%s;rspfile=%.*s", command, (int)(strlen(rest) - strlen(after)),
+                       rest);
+}
+
+Map ninja_changed_commands(Arena *arena, const char *ninja, const char *build_dir,
+                           const char *manifest, Diags *diags)
+{
+    Arena scratch = {0};
+    NinjaHash *hash = NULL;
+    Map hashes = read_command_hashes(&scratch, build_dir, &hash, diags), changed = {0};
+    json_t *edges = NULL, *opened = NULL;
+    if (hashes.count)
+        edges = list_edges(build_dir, STRINGS(ninja, "-n", "-f", manifest, "-t", "compdb"));
+    opened = has_response_files(edges)
+                 ? list_edges(build_dir, STRINGS(ninja, "-n", "-f", manifest, "-t", "compdb", "-x"))
+                 : json_incref(edges);
+    if (hashes.count && !json_is_array(opened))
         warn_unjudged(diags, path_join(arena, build_dir, manifest),
                       "`ninja -t compdb` did not list the commands");
 
-    for (size_t i = 0; i < json_array_size(edges); i++) {
-        const json_t *edge = json_array_get(edges, i);
-        const char *output = json_string_value(json_object_get(edge, "output"));
-        const char *command = json_string_value(json_object_get(edge, "command"));
-        const char *logged = output && command ? map_get(&hashes, output) : NULL;
-        // A response file's text is hashed too, and the listing does not give it.
-        if (logged && !strstr(command, ".rsp") &&
-            strtoumax(logged, NULL, 16) != hash_command(command))
+    for (size_t i = 0; hash && i < json_array_size(opened); i++) {
+        const char *output = edge_field(edges, i, "output"), *logged = map_get(&hashes, output);
+        const char *text = hashed_text(&scratch, output, edge_field(edges, i, "command"),
+                                       edge_field(opened, i, "command"));
+        if (logged && text && strtoumax(logged, NULL, 16) != hash(text))
             map_add(arena, &changed, text_copy(arena, output));
     }
     json_decref(edges);
+    json_decref(opened);
     arena_free(&scratch);
     return changed;
 }

@@ -157,10 +157,10 @@ def test_a_ninja_log_that_hides_changed_flags_is_warned_of(cmake):
     assert "not seen as stale" not in cmake.on_build("check").stderr
 
     log = cmake / "out/.ninja_log"
-    log.write_text(re.sub(r"v\d+", "v7", log.read_text(), count=1))
+    log.write_text(re.sub(r"v\d+", "v99", log.read_text(), count=1))
     warning = cmake.on_build("check").stderr
     assert ".ninja_log: warning: objects whose flags have changed are not seen as stale" in warning
-    assert "versions 5 and 6" in warning
+    assert "versions 5 to 7" in warning
 
 
 def test_a_ninja_that_lists_no_commands_is_warned_of(cmake):
@@ -186,6 +186,19 @@ def test_stale_and_missing_objects_are_named(cmake, generator):
     assert "missing for core.c" in cmake.skipped()
     assert "missing for core.c" in cmake.on_build("check", "--strict", status=1).output
     assert "missing for core.c" in cmake.on_build("explain", "main").output
+
+
+@each_generator
+def test_changed_flags_are_seen_in_response_files(cmake, generator):
+    more = """
+        set(CMAKE_NINJA_FORCE_RESPONSE_FILE ON)
+        set(CMAKE_C_USE_RESPONSE_FILE_FOR_INCLUDES ON)
+        target_include_directories(app PRIVATE before)
+    """
+    core(cmake, more).configure(generator).build().assert_clean()
+    cmake.edit("CMakeLists.txt", "PRIVATE before", "PRIVATE after")
+    assert re.findall(r"stale objects were read for (\w+)", cmake.skipped()) == ["app"]
+    cmake.build().assert_clean()
 
 
 def test_an_edited_cmakelists_is_read_again(cmake):
