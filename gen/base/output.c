@@ -2,18 +2,38 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 
-enum { DRAIN_SIZE = 128 * 1024, BLOCK_SIZE = 32 * 1024 };
+enum { DRAIN_SIZE = 64 * 1024, BLOCK_SIZE = 32 * 1024 };
 
 // The name is fixed, so that a rerun clears what a killed run left.
 static const char *staging_path(Arena *arena, const char *path)
 {
     return text_concat(arena, path, ".cleave-new");
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_staged(Arena *arena, const char *path)
+{
+    enum { OPEN_FOLDERS = 8 };
+    nftw(staging_path(arena, path), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+// The part of `path` below the batch's new folder, or NULL.
+static const char *in_new_folder(const Batch *batch, const char *path)
+{
+    return batch->new_folder ? path_below(batch->new_folder, path) : NULL;
 }
 
 static void fail(Batch *batch, const char *path)
@@ -55,13 +75,17 @@ static bool old_file_continues_with(const Output *output, const char *data, size
 // Starts the new file, with the old one's mode and the bytes that they share.
 static bool diverge(Output *output)
 {
-    const char *staging = staging_path(&output->arena, output->path);
+    Arena *arena = &output->arena;
+    const char *below = in_new_folder(output->batch, output->path);
+    const char *staging =
+        below ? path_join(arena, staging_path(arena, output->batch->new_folder), below)
+              : staging_path(arena, output->path);
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     output->fresh = open(staging, flags, 0666);
     if (output->fresh < 0 && errno == EEXIST && unlink(staging) == 0)
         output->fresh = open(staging, flags, 0666);
     if (output->fresh < 0 && errno == ENOENT) {
-        if (file_make_folders(path_folder(&output->arena, staging), output->batch->diags))
+        if (file_make_folders(path_folder(arena, staging), output->batch->diags))
             output->fresh = open(staging, flags, 0666);
         else
             output->batch->failed = true;
@@ -102,7 +126,7 @@ Output *output_open(Batch *batch, const char *path)
     Output *output = NEW(batch->arena, Output);
     *output =
         (Output){.text = {.arena = &output->arena}, .batch = batch, .path = path, .fresh = -1};
-    output->old = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    output->old = in_new_folder(batch, path) ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     vec_push(batch->arena, &batch->paths, path);
     return output;
 }
@@ -124,7 +148,8 @@ void output_close(Output *output)
     if (old_is_longer && !diverge(output))
         fail(batch, output->path);
     if (output->fresh >= 0) {
-        vec_push(batch->arena, &batch->changed, output->path);
+        if (!in_new_folder(batch, output->path))
+            vec_push(batch->arena, &batch->changed, output->path);
         if (batch->durable && fsync(output->fresh) != 0)
             fail(batch, output->path);
         if (close(output->fresh) != 0)
@@ -133,6 +158,17 @@ void output_close(Output *output)
     if (output->old >= 0)
         close(output->old);
     arena_free(&output->arena);
+}
+
+void batch_add_folder(Batch *batch, const char *path)
+{
+    struct stat status;
+    if (batch->failed || lstat(path, &status) == 0)
+        return;
+    remove_staged(batch->arena, path);
+    batch->failed = !file_make_folders(staging_path(batch->arena, path), batch->diags);
+    batch->new_folder = path;
+    vec_push(batch->arena, &batch->changed, path);
 }
 
 void batch_add(Batch *batch, const char *path, const void *data, size_t size)
@@ -185,7 +221,7 @@ bool batch_commit(Batch *batch)
 void batch_abandon(Batch *batch)
 {
     EACH (path, batch->changed)
-        unlink(staging_path(batch->arena, path));
+        remove_staged(batch->arena, path);
 }
 
 bool output_replace(const char *path, const void *data, size_t size, Diags *diags)

@@ -13,9 +13,10 @@ typedef struct Output Output;
 typedef struct {
     Arena *arena;
     Diags *diags;
-    bool durable;    // sync to disk first: for files that no rerun could bring back
-    Strings paths;   // every file of the batch
-    Strings changed; // those whose new bytes are waiting
+    bool durable;           // sync to disk first: for files that no rerun could bring back
+    Strings paths;          // every file of the batch
+    Strings changed;        // those whose new bytes are waiting
+    const char *new_folder; // waits, and moves into place, as a whole
     bool failed;
 } Batch;
 
@@ -32,6 +33,10 @@ struct Output {
 Output *output_open(Batch *batch, const char *path);
 void output_drain(Output *output);
 void output_close(Output *output);
+
+// Adds a folder, if it is missing, so that the files added below it need no renames of their own.
+// A batch can have one, and it takes no links.
+void batch_add_folder(Batch *batch, const char *path);
 
 // Adds a whole file. A file that is replaced keeps its mode.
 void batch_add(Batch *batch, const char *path, const void *data, size_t size);

@@ -43,6 +43,7 @@ static void write_header(Batch *batch, const Model *model, const Target *library
 
 void export_headers_write(Batch *batch, const Spec *spec)
 {
+    batch_add_folder(batch, model_build_path(batch->arena, spec->model, LAYOUT_HEADERS));
     EACH (target, spec->model->targets) {
         if (target->api.header)
             write_header(batch, spec->model, target, NULL);

@@ -97,11 +97,30 @@ TEST(a_users_file_is_written_through_its_link)
     assert_string_equal(file_read(arena, "real", NULL, diags), "new");
 }
 
+TEST(a_new_folder_appears_whole_or_not_at_all)
+{
+    for (int commits = 0; commits < 2; commits++) {
+        assert_true(output_replace("new.cleave-new/left by a kill", "", 0, &fixture->diags));
+        Batch batch = {.arena = arena, .diags = &fixture->diags};
+        batch_add_folder(&batch, "new");
+        batch_add(&batch, "new/deep/file", "text", 4);
+        assert_false(file_exists("new"));
+        if (commits)
+            assert_true(batch_commit(&batch));
+        else
+            batch_abandon(&batch);
+        assert_int_equal(count_files(), commits);
+    }
+    assert_string_equal(file_read(arena, "new/deep/file", NULL, NULL), "text");
+    assert_false(file_exists("new/left by a kill"));
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(a_file_is_replaced_exactly_when_its_bytes_differ),
                      CASE(folders_are_made_and_modes_kept),
                      CASE(one_failed_write_keeps_the_whole_batch_out),
                      CASE(a_rerun_clears_what_an_unfinished_batch_left),
-                     CASE(a_users_file_is_written_through_its_link));
+                     CASE(a_users_file_is_written_through_its_link),
+                     CASE(a_new_folder_appears_whole_or_not_at_all));
 }
