@@ -18,12 +18,24 @@ static bool are_plain(const char *eight)
     return !((control | beyond | quote | backslash) & ones * 0x80);
 }
 
+// May say no to short text that is. The last eight bytes overlap those before them.
+static bool is_all_plain(const char *text, size_t size)
+{
+    for (size_t done = 0; done + 8 < size; done += 8)
+        if (!are_plain(text + done))
+            return false;
+    return size >= 8 && are_plain(text + size - 8);
+}
+
 void json_add_escaped(Buffer *out, const char *text)
 {
-    for (const char *end = text + strlen(text);;) {
+    size_t size = strlen(text);
+    if (is_all_plain(text, size)) {
+        buffer_add_bytes(out, text, size);
+        return;
+    }
+    for (;;) {
         const char *run = text;
-        while (end - text >= 8 && are_plain(text))
-            text += 8;
         while (is_plain(*text))
             text++;
         buffer_add_bytes(out, run, (size_t)(text - run));

@@ -19,8 +19,9 @@ char *text_slice(Arena *arena, const char *text, size_t length)
 
 char *text_concat(Arena *arena, const char *first, const char *second)
 {
-    char *both = arena_chars(arena, strlen(first) + strlen(second) + 1);
-    stpcpy(stpcpy(both, first), second);
+    size_t head = strlen(first), tail = strlen(second) + 1;
+    char *both = arena_chars(arena, head + tail);
+    memcpy(mempcpy(both, first, head), second, tail);
     return both;
 }
 

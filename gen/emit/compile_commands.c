@@ -8,10 +8,18 @@
 #include "model/layout.h"
 
 // Escaped JSON never holds a control character.
-#define BLANK "\1"
-#define OBJECT_BLANK BLANK "0"
-#define SOURCE_BLANK BLANK "1"
-#define FILE_BLANK BLANK "2"
+#define OBJECT_BLANK "\1"
+#define SOURCE_BLANK "\2"
+#define FILE_BLANK "\3"
+
+// Text, and the blank that follows it, which is 0 at the end of the form.
+typedef struct {
+    const char *text;
+    size_t length;
+    unsigned char blank;
+} Piece;
+
+typedef VEC(Piece) Form;
 
 static void add_words(Buffer *form, Strings words)
 {
@@ -22,7 +30,18 @@ static void add_words(Buffer *form, Strings words)
     }
 }
 
-static const char *form_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
+static Form cut_at_blanks(Arena *arena, const char *text)
+{
+    Form form = {0};
+    do {
+        size_t length = strcspn(text, OBJECT_BLANK SOURCE_BLANK FILE_BLANK);
+        vec_push(arena, &form, (Piece){text, length, (unsigned char)text[length]});
+        text += length + 1;
+    } while (vec_last(form).blank);
+    return form;
+}
+
+static Form form_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
 {
     Buffer form = {.arena = arena};
     buffer_add(&form, "{\"directory\":");
@@ -37,16 +56,16 @@ static const char *form_of(Arena *arena, const Toolchain *toolchain, const Compi
     const char *blanked = text_replace(arena, buffer_text(&run) + 1, "{in}", SOURCE_BLANK);
     buffer_add(&form, text_replace(arena, blanked, "{out}", OBJECT_BLANK));
     buffer_add(&form, "],\"file\":\"" FILE_BLANK "\"}");
-    return buffer_text(&form);
+    return cut_at_blanks(arena, buffer_text(&form));
 }
 
-static void fill_in(Buffer *out, const char *form, const char *const *values)
+static void fill_in(Buffer *out, Form form, const char *const *values)
 {
-    for (const char *blank; (blank = strchr(form, BLANK[0])); form = blank + strlen(FILE_BLANK)) {
-        buffer_add_bytes(out, form, (size_t)(blank - form));
-        json_add_escaped(out, values[blank[1] - '0']);
+    EACH_REF (piece, form) {
+        buffer_add_bytes(out, piece->text, piece->length);
+        if (piece->blank)
+            json_add_escaped(out, values[piece->blank - 1]);
     }
-    buffer_add(out, form);
 }
 
 void compile_commands_write(Batch *batch, const Spec *spec)
@@ -55,7 +74,7 @@ void compile_commands_write(Batch *batch, const Spec *spec)
     Output *file =
         output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
     Vantage vantage = layout_vantage(batch->arena, model);
-    const char **forms = NEW_ARRAY(batch->arena, const char *, model->compiles.count);
+    Form *forms = NEW_ARRAY(batch->arena, Form, model->compiles.count);
     const char *root = text_concat(batch->arena, model->source_dir, "/");
     const char *separator = "\n";
     buffer_add_char(&file->text, '[');
@@ -65,8 +84,9 @@ void compile_commands_write(Batch *batch, const Spec *spec)
             EACH_REF (source, image->sources) {
                 if (!source->compile)
                     continue;
-                const char **form = &forms[source->compile->index];
-                *form = *form ? *form : form_of(&scratch, &spec->toolchain, source->compile);
+                Form *form = &forms[source->compile->index];
+                if (!form->count)
+                    *form = form_of(&scratch, &spec->toolchain, source->compile);
                 buffer_add(&file->text, separator);
                 separator = ",\n";
                 fill_in(&file->text, *form,

@@ -206,6 +206,7 @@ void compile_target(Arena *arena, Walker *walker, Target *target, Parts owners, 
         vec_reserve(arena, &target->images.items[0]->sources, declared->inputs.count);
 
     const char *ending = toolchain_word(&walker->spec->toolchain, "files.object");
+    Source latest = {0};
     for (size_t i = 0; i < declared->inputs.count; i++) {
         const Input *input = &declared->inputs.items[i];
         Source source = {.path = input->path,
@@ -214,7 +215,11 @@ void compile_target(Arena *arena, Walker *walker, Target *target, Parts owners, 
                          .generated = input->generated};
         if (!input->prebuilt) {
             source.object = layout_object(arena, target, input->path, ending);
-            source.compile = compile_input(&cache, source.part, input);
+            bool as_before = latest.compile && !declared->file_flags.count &&
+                             source.part == latest.part &&
+                             input->language == latest.compile->language;
+            source.compile = as_before ? latest.compile : compile_input(&cache, source.part, input);
+            latest = source;
         }
         vec_push(arena, &source.part->image->sources, source);
     }
