@@ -55,7 +55,7 @@ static const char *find_builtin_headers(Arena *arena, void *function, const char
     long major = strtol(number + strlen("version "), NULL, 10);
     const char *folder = path_folder(arena, path);
     Strings found = {0};
-    Strings roots = STRINGS(folder, path_join(arena, folder, "../lib"),
+    Strings roots = STRINGS(folder, path_join(arena, folder, "../lib"), path_folder(arena, folder),
                             text_format(arena, "/usr/lib/llvm-%ld/lib", major), "/usr/lib");
     EACH (root, roots)
         add_matches(arena, &found,

@@ -75,7 +75,7 @@ static Strings enclosing_names(const Reader *reader, CXCursor cursor)
     Strings names = {0};
     for (;;) {
         cursor = reader->clang->getCursorSemanticParent(cursor);
-        if (cursor_is_null(cursor) || cursor.kind == CXCursor_TranslationUnit)
+        if (cursor_is_null(cursor))
             return names;
         if (cursor.kind == CXCursor_Namespace || cursor_is_class(cursor))
             vec_push(reader->scratch, &names, cursor_spelling(reader, cursor));
