@@ -14,15 +14,67 @@ void trace_callee(Trace *trace, CXCursor function)
         trace_step(trace, STEP_DEFAULTS, function);
 }
 
+static bool is_accessible(const Trace *trace, CXCursor member)
+{
+    return !cursor_is_private(trace->reader, member) ||
+           trace->clang->equalCursors(trace->clang->getCursorSemanticParent(member), trace->scope);
+}
+
 static bool is_number(CXType type)
 {
     return type.kind > CXType_Bool && type.kind <= CXType_LongDouble;
 }
 
-static bool never_converts(CXType given, CXType wanted)
+// As class_behind, but `Box<T>` stands for the template.
+static CXCursor pattern_behind(const Trace *trace, CXCursor cursor)
 {
+    CXType type = without_indirection(trace, type_of(trace, cursor));
+    CXCursor found = trace->clang->getCursorDefinition(trace->clang->getTypeDeclaration(type));
+    return cursor_is_class(found) ? found : trace->clang->getNullCursor();
+}
+
+// Whether the class could turn into another type.
+static bool has_conversion(const Trace *trace, CXCursor type)
+{
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier ||
+            text_starts(cursor_spelling(trace->reader, member), "operator "))
+            return true;
+    return !members.count; // an instance or a lambda, whose members are not shown
+}
+
+// Whether another type could turn into the class.
+static bool has_converting_constructor(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_FunctionTemplate || member.kind == CXCursor_UsingDeclaration ||
+            (clang->CXXConstructor_isConvertingConstructor(member) &&
+             !clang->CXXConstructor_isCopyConstructor(member) &&
+             !clang->CXXConstructor_isMoveConstructor(member) &&
+             clang->Cursor_getNumArguments(member) > 0))
+            return true;
+    return !cursor_is_null(clang->getSpecializedCursorTemplate(type));
+}
+
+// `T *` and `Box<T>` say something of an argument, whatever T is.
+static bool never_converts(const Trace *trace, CXCursor argument, CXType wanted)
+{
+    CXType given = type_of(trace, argument);
     bool is_address = given.kind == CXType_Pointer || given.kind == CXType_ConstantArray;
-    return is_address ? is_number(wanted) : is_number(given) && wanted.kind == CXType_Pointer;
+    if (wanted.kind == CXType_LValueReference || wanted.kind == CXType_RValueReference)
+        wanted = without_indirection(trace, wanted);
+    CXCursor from = is_address ? trace->clang->getNullCursor() : pattern_behind(trace, argument);
+    CXCursor to = class_of(trace, wanted);
+    bool is_closed = !cursor_is_null(from) && !has_conversion(trace, from);
+    if (!cursor_is_null(to))
+        return (is_address || is_number(given) || is_closed) &&
+               !trace->clang->equalCursors(from, to) && !has_converting_constructor(trace, to);
+    if (is_number(wanted))
+        return is_address || is_closed;
+    return wanted.kind == CXType_Pointer && (is_number(given) || is_closed);
 }
 
 // Whether some instantiation might pass these arguments to `function`.
@@ -44,7 +96,7 @@ static bool might_accept(const Trace *trace, CXCursor function, Cursors argument
         }
         CXType wanted = without_indirection(trace, type_of(trace, parameter));
         CXType given = type_of(trace, arguments.items[count - 1]);
-        if (never_converts(given, type_of(trace, parameter)))
+        if (never_converts(trace, arguments.items[count - 1], type_of(trace, parameter)))
             return false;
         // A user has no object of a class that the headers never define.
         if (wanted.kind == CXType_Record && cursor_is_null(class_of(trace, wanted)) &&
@@ -72,11 +124,15 @@ static size_t exact_matches(const Trace *trace, CXCursor function, Cursors argum
     return matches;
 }
 
+static CXCursor field_behind(const Trace *trace, CXCursor code);
+
 // A call in a template is resolved only once the template is used: keep the likely candidates.
-static void trace_candidates(Trace *trace, Cursors candidates, Cursors arguments)
+static void trace_candidates(Trace *trace, Cursors candidates, Cursors values)
 {
-    Cursors best = {0};
+    Cursors best = {0}, arguments = {0};
     size_t most = 0;
+    EACH (value, values)
+        vec_push(trace->reader->scratch, &arguments, field_behind(trace, value));
     EACH (candidate, candidates) {
         if (!cursor_is_function(candidate) || !might_accept(trace, candidate, arguments))
             continue;
@@ -111,7 +167,7 @@ void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
     Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
     Cursors candidates = {0}, arguments = {0};
     EACH (member, members)
-        if (member.kind == CXCursor_Constructor && !cursor_is_private(trace->reader, member) &&
+        if (member.kind == CXCursor_Constructor && is_accessible(trace, member) &&
             !clang->CXXConstructor_isCopyConstructor(member) &&
             !clang->CXXConstructor_isMoveConstructor(member))
             vec_push(trace->reader->scratch, &candidates, member);
@@ -129,14 +185,6 @@ static Cursors declared_in(const Trace *trace, CXCursor scope, const char *name)
         if (text_equal(cursor_spelling(trace->reader, member), name))
             vec_push(trace->reader->scratch, &found, member);
     return found;
-}
-
-// As class_behind, but `Box<T>` stands for the template.
-static CXCursor pattern_behind(const Trace *trace, CXCursor cursor)
-{
-    CXType type = without_indirection(trace, type_of(trace, cursor));
-    CXCursor found = trace->clang->getCursorDefinition(trace->clang->getTypeDeclaration(type));
-    return cursor_is_class(found) ? found : trace->clang->getNullCursor();
 }
 
 static Cursors members_named(const Trace *trace, CXCursor type, const char *name, unsigned depth)
@@ -184,19 +232,23 @@ static Cursors dependent_members(const Trace *trace, CXCursor use)
     const char *name = last_word(trace, use);
     if (use.kind != CXCursor_MemberRefExpr || children.count != 1 || !*name)
         return (Cursors){0};
-    CXCursor object = children.items[0];
-    if (type_of(trace, object).kind == CXType_Dependent) {
-        Cursors fields = dependent_members(trace, object);
-        object = fields.count == 1 ? fields.items[0] : object;
-    }
+    CXCursor object = field_behind(trace, children.items[0]);
     return members_named(trace, pattern_behind(trace, object), name, 0);
+}
+
+// The field that `this->log` names, whose type may be known; else `code` itself.
+static CXCursor field_behind(const Trace *trace, CXCursor code)
+{
+    Cursors fields = type_of(trace, code).kind == CXType_Dependent ? dependent_members(trace, code)
+                                                                   : (Cursors){0};
+    return fields.count == 1 ? fields.items[0] : code;
 }
 
 void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments)
 {
     Cursors members = dependent_members(trace, use), candidates = {0};
     EACH (member, members)
-        if (!cursor_is_private(trace->reader, member) || members.count == 1)
+        if (is_accessible(trace, member) || members.count == 1)
             vec_push(trace->reader->scratch, &candidates, member);
     trace_candidates(trace, candidates, arguments);
 }

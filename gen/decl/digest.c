@@ -107,7 +107,7 @@ static void code_contents(Codec *codec, Digest *digest)
 
 static void code_inputs(Codec *codec, Digest *digest, const char *key)
 {
-    codec_signature(codec, "cleave declarations 3, " CLEAVE_VERSION);
+    codec_signature(codec, "cleave declarations 4, " CLEAVE_VERSION);
     codec_signature(codec, key);
     CODEC_LENGTH(codec, digest->inputs);
     EACH_REF (input, digest->inputs)

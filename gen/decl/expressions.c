@@ -2,6 +2,9 @@
 // branches that a constant rules out refer to nothing.
 #include "decl/trace.h"
 
+// Older headers lack these kinds, which a newer library may still give.
+enum { CURSOR_CONCEPT_USE = 153, CURSOR_REQUIRES = 154 };
+
 static void walk(Trace *trace, CXCursor code, CXCursor parent);
 
 CXCursor unwrap(const Trace *trace, CXCursor code)
@@ -180,33 +183,6 @@ static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
     trace_step(trace, STEP_DESTROY, type);
 }
 
-typedef enum { TRUTH_UNKNOWN, TRUTH_TRUE, TRUTH_FALSE } Truth;
-
-static Truth truth_of(const Trace *trace, CXCursor code)
-{
-    const Clang *clang = trace->clang;
-    CXEvalResult value = clang->isExpression(code.kind) ? clang->Cursor_Evaluate(code) : NULL;
-    if (!value)
-        return TRUTH_UNKNOWN;
-    Truth truth = TRUTH_UNKNOWN;
-    if (clang->EvalResult_getKind(value) == CXEval_Int)
-        truth = clang->EvalResult_getAsLongLong(value) ? TRUTH_TRUE : TRUTH_FALSE;
-    clang->EvalResult_dispose(value);
-    return truth;
-}
-
-// An `if`, or `?:`.
-static void walk_choice(Trace *trace, CXCursor choice, Cursors children)
-{
-    bool is_plain = children.count >= 2 && children.count <= 3;
-    Truth truth = is_plain ? truth_of(trace, children.items[0]) : TRUTH_UNKNOWN;
-    size_t taken = truth == TRUTH_TRUE ? 1 : 2;
-    if (!truth)
-        walk_all(trace, children, choice);
-    else if (taken < children.count)
-        walk(trace, children.items[taken], choice);
-}
-
 static void walk_binary(Trace *trace, CXCursor code, Cursors children)
 {
     if (children.count != 2)
@@ -215,7 +191,7 @@ static void walk_binary(Trace *trace, CXCursor code, Cursors children)
     if (type_of(trace, code).kind == CXType_Dependent)
         trace_dependent_operator(trace, left, trace->clang->getNullCursor(), children.items[1]);
     // As in `TRACING && is_traced()`.
-    if (!truth_of(trace, left) || !truth_of(trace, code))
+    if (!branches_truth(trace, left) || !branches_truth(trace, code))
         walk_all(trace, children, code);
 }
 
@@ -234,12 +210,36 @@ static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
             trace_own_operator(trace, class_behind(trace, member), name);
 }
 
+// `::new` and `delete[]` pass over a class's plain operators.
+static bool is_global_or_array(const Trace *trace, CXCursor code)
+{
+    Position start = cursor_start(trace->reader, code);
+    if (!start.file || !start.file->text)
+        return false;
+    Lexer lexer = {start.file->text, start.file->size, start.offset, .mid_line = true};
+    return token_is(lexer_next(&lexer), ":") || token_is(lexer_next(&lexer), "[");
+}
+
+// `(void)name;` and `(void)&name;` only silence a warning.
+static bool only_names(const Trace *trace, CXCursor code)
+{
+    code = unwrap(trace, code);
+    if (code.kind == CXCursor_UnaryOperator && type_of(trace, code).kind == CXType_Pointer) {
+        CXCursor operand = cursor_children(trace->reader, code).items[0];
+        return !trace->clang->equalTypes(type_of(trace, code), type_of(trace, operand)) &&
+               only_names(trace, operand);
+    }
+    return code.kind == CXCursor_DeclRefExpr;
+}
+
 // The kinds of code whose operand, or only evaluated part, comes last.
 static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
 {
     CXCursor type = class_behind(trace, operand);
     switch (code.kind) {
     case CXCursor_CXXDynamicCastExpr:
+        if (without_indirection(trace, type_of(trace, code)).kind == CXType_Void)
+            break;
         trace_step(trace, STEP_TYPE_INFO, class_behind(trace, code));
         trace_step(trace, STEP_TYPE_INFO, type);
         break;
@@ -252,13 +252,11 @@ static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
         return;
     case CXCursor_CXXDeleteExpr:
         trace_deletion(trace, type);
-        if (!class_destroys_virtually(trace, type))
+        if (!class_destroys_virtually(trace, type) && !is_global_or_array(trace, code))
             trace_own_operator(trace, type, "operator delete");
         break;
     default:
-        // `(void)name;` only silences a warning.
-        if (type_of(trace, code).kind == CXType_Void &&
-            unwrap(trace, operand).kind == CXCursor_DeclRefExpr)
+        if (type_of(trace, code).kind == CXType_Void && only_names(trace, operand))
             return;
     }
     walk(trace, operand, code);
@@ -267,24 +265,25 @@ static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
 static void walk_new(Trace *trace, CXCursor code, Cursors children)
 {
     CXCursor type = class_behind(trace, code);
-    trace_own_operator(trace, type, "operator new");
     if (children.count && trace->clang->isExpression(vec_last(children).kind) &&
         !is_inside_type(trace, vec_last(children)))
         trace_initializer(trace, type, children.items[--children.count], code);
+    // What is left beside the type is an array's size, or a place.
+    bool is_plain = !is_global_or_array(trace, code);
+    EACH (child, children)
+        is_plain &= !trace->clang->isExpression(child.kind);
+    if (is_plain)
+        trace_own_operator(trace, type, "operator new");
     walk_all(trace, children, code);
 }
 
 static void walk_composite(Trace *trace, CXCursor code)
 {
-    Cursors children = cursor_children(trace->reader, code);
+    Cursors children = branches_live_parts(trace, code);
     switch (code.kind) {
     case CXCursor_ReturnStmt:
         if (!returns_local(trace, code, children))
             walk_all(trace, children, code);
-        break;
-    case CXCursor_IfStmt:
-    case CXCursor_ConditionalOperator:
-        walk_choice(trace, code, children);
         break;
     case CXCursor_BinaryOperator:
         walk_binary(trace, code, children);
@@ -324,7 +323,9 @@ static void walk_composite(Trace *trace, CXCursor code)
 static void walk(Trace *trace, CXCursor code, CXCursor parent)
 {
     const Clang *clang = trace->clang;
-    switch (code.kind) {
+    switch ((int)code.kind) {
+    case CURSOR_CONCEPT_USE:
+    case CURSOR_REQUIRES:
     case CXCursor_UnaryExpr:            // sizeof, alignof and noexcept
     case CXCursor_GenericSelectionExpr: // libclang does not say which branch is taken
         break;

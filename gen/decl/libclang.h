@@ -8,6 +8,7 @@
 // clang-format off
 #define LIBCLANG_FUNCTIONS(X) \
     X(CXCursorSet_contains) X(CXCursorSet_insert) X(CXXConstructor_isCopyConstructor) \
+    X(CXXConstructor_isConvertingConstructor) \
     X(CXXConstructor_isDefaultConstructor) X(CXXConstructor_isMoveConstructor) \
     X(CXXMethod_isDefaulted) X(CXXMethod_isPureVirtual) X(CXXMethod_isVirtual) \
     X(CXXRecord_isAbstract) X(Cursor_Evaluate) X(Cursor_getArgument) X(Cursor_getCXXManglings) \

@@ -89,18 +89,39 @@ static bool is_written(const Trace *trace, const Written *written, CXCursor memb
     return false;
 }
 
-// The last child of a field may also be an array's bound, a width or a part of its type.
-static bool trace_field_initializer(Trace *trace, CXCursor field)
+static bool is_subobject(CXCursor member)
 {
+    return member.kind == CXCursor_FieldDecl || member.kind == CXCursor_CXXBaseSpecifier;
+}
+
+// The last child of a field may also be an array's bound, a width or a part of its type.
+static CXCursor field_initializer(const Trace *trace, CXCursor field)
+{
+    CXCursor none = trace->clang->getNullCursor();
     Cursors children = cursor_children(trace->reader, field);
-    if (!children.count || !trace->clang->isExpression(vec_last(children).kind) ||
-        vec_last(children).kind == CXCursor_IntegerLiteral)
-        return false;
+    if (field.kind != CXCursor_FieldDecl || !children.count ||
+        !trace->clang->isExpression(vec_last(children).kind))
+        return none;
     Position start = cursor_start(trace->reader, vec_last(children));
-    if (start.offset < cursor_position(trace->reader, field).offset)
-        return false;
-    trace_code(trace, vec_last(children));
-    return true;
+    bool is_in_type = vec_last(children).kind == CXCursor_IntegerLiteral ||
+                      start.offset < cursor_position(trace->reader, field).offset;
+    return is_in_type ? none : vec_last(children);
+}
+
+bool class_constructs_by_default(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    bool is_implicit = true;
+    EACH (member, members) {
+        if (clang->CXXConstructor_isDefaultConstructor(member))
+            return !function_is_deleted(trace, member);
+        is_implicit &= member.kind != CXCursor_Constructor;
+    }
+    EACH (member, members)
+        if (is_implicit && is_subobject(member) && cursor_is_null(field_initializer(trace, member)))
+            is_implicit = class_constructs_by_default(trace, class_of_cursor(trace, member));
+    return is_implicit;
 }
 
 // Takes one step on each base and field, but those already `written`.
@@ -108,11 +129,12 @@ static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type, const W
 {
     Cursors members = type.kind == CXCursor_UnionDecl ? (Cursors){0} : class_members(trace, type);
     EACH (member, members) {
-        bool is_field = member.kind == CXCursor_FieldDecl;
-        if ((!is_field && member.kind != CXCursor_CXXBaseSpecifier) ||
-            (written && is_written(trace, written, member)))
+        if (!is_subobject(member) || (written && is_written(trace, written, member)))
             continue;
-        if (!(is_field && kind == STEP_CONSTRUCT && trace_field_initializer(trace, member)))
+        CXCursor value = field_initializer(trace, member);
+        if (kind == STEP_CONSTRUCT && !cursor_is_null(value))
+            trace_code(trace, value);
+        else
             trace_step(trace, kind, class_of_cursor(trace, member));
     }
 }
@@ -200,7 +222,8 @@ void trace_destructor(Trace *trace, CXCursor destructor)
 
 void trace_deletion(Trace *trace, CXCursor type)
 {
-    if (!class_destroys_virtually(trace, type))
+    if (!class_destroys_virtually(trace, type) ||
+        cursor_has_child(trace->reader, type, CXCursor_CXXFinalAttr))
         trace_step(trace, STEP_DESTROY, type);
 }
 

@@ -48,45 +48,6 @@ bool function_is_deleted(const Trace *trace, CXCursor function)
     return trace->clang->getCursorAvailability(function) == CXAvailability_NotAvailable;
 }
 
-// A header may be read inside a source, whose own definitions no dependent has.
-static CXCursor visible_definition(const Trace *trace, CXCursor declaration)
-{
-    CXCursor definition = trace->clang->getCursorDefinition(declaration);
-    if (!trace->reader->request->source || cursor_is_null(definition))
-        return definition;
-    const Opened *file = cursor_position(trace->reader, definition).file;
-    return file && file->is_source ? trace->clang->getNullCursor() : definition;
-}
-
-bool function_is_inline(const Trace *trace, CXCursor function)
-{
-    const Clang *clang = trace->clang;
-    return clang->CXXMethod_isDefaulted(function) || clang->Cursor_isFunctionInlined(function) ||
-           !cursor_is_null(visible_definition(trace, function));
-}
-
-// Code that has been instantiated and still lacks a callee's body met `extern template`. Lazy code
-// will get the body from the template, unless the callee is a specialisation written elsewhere.
-static CXCursor find_code(const Trace *trace, CXCursor declaration)
-{
-    const Clang *clang = trace->clang;
-    CXCursor definition = visible_definition(trace, declaration);
-    if (!cursor_is_null(definition))
-        return definition;
-    if (clang->CXXMethod_isDefaulted(declaration))
-        return declaration;
-    CXCursor pattern = clang->getSpecializedCursorTemplate(declaration);
-    if (cursor_is_null(pattern))
-        return pattern;
-    definition = visible_definition(trace, pattern);
-    CXSourceLocation place = clang->getCursorLocation(declaration);
-    bool is_implicit = clang->equalLocations(place, clang->getCursorLocation(pattern)) ||
-                       clang->equalLocations(place, clang->getCursorLocation(definition));
-    return is_implicit && (trace->is_lazy || clang->Cursor_isFunctionInlined(declaration))
-               ? definition
-               : clang->getNullCursor();
-}
-
 static bool runs_only_on_device(Cursors children)
 {
     bool device = false, host = false;
@@ -105,9 +66,10 @@ static void trace_function(Trace *trace, CXCursor function)
         cursor_is_null(clang->getSpecializedCursorTemplate(function)))
         return;
     trace_unwritten_calls(trace, function);
-    CXCursor definition = find_code(trace, function);
+    CXCursor definition = instance_code(trace, function);
     // In C, a call to an inline function that is not static may go to its symbol.
-    if (cursor_is_null(definition) || trace->reader->request->language == LANGUAGE_C)
+    if (cursor_is_null(definition) || trace->reader->request->language == LANGUAGE_C ||
+        instance_is_in_extern_class(trace, function))
         trace_own_symbol(trace, function);
     if (cursor_is_null(definition))
         return;
@@ -115,6 +77,7 @@ static void trace_function(Trace *trace, CXCursor function)
     if (runs_only_on_device(children))
         return;
     trace->is_lazy = cursor_is_dependent(trace->reader, definition);
+    trace->scope = clang->getCursorSemanticParent(definition);
     if (definition.kind == CXCursor_Destructor)
         trace_destructor(trace, definition);
     else
@@ -134,8 +97,8 @@ static void trace_defaults(Trace *trace, CXCursor function)
 
 static void trace_variable(Trace *trace, CXCursor variable)
 {
-    CXCursor definition = find_code(trace, variable);
-    if (cursor_is_null(definition)) {
+    CXCursor definition = instance_code(trace, variable);
+    if (cursor_is_null(definition) || instance_is_in_extern_class(trace, variable)) {
         trace_own_symbol(trace, variable);
     } else {
         trace->is_lazy = cursor_is_dependent(trace->reader, definition);
@@ -171,6 +134,7 @@ static void follow(Trace *trace, Origin origin)
     while (trace->pending.count) {
         Step step = trace->pending.items[--trace->pending.count];
         trace->is_lazy = step.is_lazy;
+        trace->scope = trace->clang->getNullCursor();
         if (step.kind == STEP_CALL)
             trace_function(trace, step.cursor);
         else if (step.kind == STEP_DEFAULTS)
@@ -265,13 +229,39 @@ static void add_class(const Trace *trace, Origins *origins, CXCursor type)
 {
     Cursors members = cursor_children(trace->reader, type);
     Creation creation = study_creation(trace, members);
+    bool is_deleted = !creation.has_constructor && !class_constructs_by_default(trace, type);
+    // It may still be an aggregate, or inherit constructors.
+    if (is_deleted && class_destroys_virtually(trace, type) &&
+        !cursor_has_child(trace->reader, type, CXCursor_UsingDeclaration))
+        creation.is_possible = false;
     add_scope(trace, origins, members, &creation);
     if (!creation.is_possible || trace->clang->CXXRecord_isAbstract(type))
         return;
-    if (!creation.has_constructor)
+    if (!creation.has_constructor && !is_deleted)
         vec_push(trace->reader->scratch, origins, (Origin){STEP_CONSTRUCT, type, creation.gate});
     if (!creation.has_destructor)
         vec_push(trace->reader->scratch, origins, (Origin){STEP_DESTROY, type, creation.gate});
+}
+
+static bool is_open_specialization(const Trace *trace, CXCursor member)
+{
+    CXCursor pattern = trace->clang->getSpecializedCursorTemplate(member);
+    return !cursor_is_null(pattern) && !cursor_is_private(trace->reader, pattern);
+}
+
+// A private class is still the user's to call, as an iterator is, if a public member hands it out.
+static bool is_handed_out(const Trace *trace, CXCursor type, Cursors scope)
+{
+    const Clang *clang = trace->clang;
+    EACH (member, scope) {
+        CXType given = cursor_is_function(member) ? clang->getCursorResultType(member)
+                                                  : clang->getCursorType(member);
+        if (!cursor_is_private(trace->reader, member) && member.kind != CXCursor_FriendDecl &&
+            member.kind != CXCursor_CXXAccessSpecifier &&
+            clang->equalCursors(class_of(trace, given), type))
+            return true;
+    }
+    return false;
 }
 
 // `creation` is NULL outside a class.
@@ -291,13 +281,15 @@ static void add_scope(const Trace *trace, Origins *origins, Cursors scope, const
         if (!file || !file->is_public || clang->isInvalidDeclaration(cursor))
             continue;
         if (cursor_is_function(cursor)) {
-            // A member that is defined outside its class was met inside it.
-            if (creation || !cursor_is_class(clang->getCursorSemanticParent(cursor)))
+            // A member that is defined outside its class was met inside it, unless it specialises.
+            if (creation || !cursor_is_class(clang->getCursorSemanticParent(cursor)) ||
+                is_open_specialization(trace, cursor))
                 add_function(trace, origins, cursor, creation ? *creation : (Creation){0});
         } else if (clang->isCursorDefinition(cursor)) {
             if (cursor.kind == CXCursor_VarDecl)
                 vec_push(reader->scratch, origins, (Origin){STEP_READ, cursor, {0}});
-            else if (!cursor_is_private(reader, cursor))
+            else if (!cursor_is_private(reader, cursor) ||
+                     (creation && is_handed_out(trace, cursor, scope)))
                 add_class(trace, origins, cursor);
         }
     }
@@ -307,7 +299,7 @@ void read_needs(Reader *reader, Cursors top)
 {
     if (!reader->request->headers.count)
         return;
-    Trace trace = {.reader = reader, .clang = reader->clang};
+    Trace trace = {reader, reader->clang, .extern_words = instances_read_externs(reader)};
     Origins origins = {0};
     add_scope(&trace, &origins, top, NULL);
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)

@@ -29,6 +29,8 @@ typedef struct {
     const Clang *clang;
     Need origin; // the public code being followed
     bool is_lazy;
+    CXCursor scope;   // that holds the function being read; else a null cursor
+    Map extern_words; // those of each `extern template` in the project's files
     VEC(Step) pending;
     CXCursorSet taken[STEP_KIND_COUNT];       // from any origin with no gate
     CXCursorSet taken_gated[STEP_KIND_COUNT]; // from this origin, if it has one
@@ -45,8 +47,27 @@ void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols);
 bool is_in_project(const Trace *trace, CXCursor cursor);
 bool function_is_deleted(const Trace *trace, CXCursor function);
 
+// instances.c
+
+Map instances_read_externs(const Reader *reader);
+
 // Whether its code is in the translation unit, or is the compiler's to write.
 bool function_is_inline(const Trace *trace, CXCursor function);
+
+// The definition that a user compiles, which may be a template's; else a null cursor.
+CXCursor instance_code(const Trace *trace, CXCursor declaration);
+
+// Such a member needs its symbol even if it is inline, unless the user optimises.
+bool instance_is_in_extern_class(const Trace *trace, CXCursor member);
+
+// branches.c
+
+typedef enum { TRUTH_UNKNOWN, TRUTH_TRUE, TRUTH_FALSE } Truth;
+
+Truth branches_truth(const Trace *trace, CXCursor code);
+
+// The children of a statement or expression, but for those that cannot be reached.
+Cursors branches_live_parts(const Trace *trace, CXCursor code);
 
 // expressions.c
 
@@ -85,6 +106,9 @@ CXCursor class_of(const Trace *trace, CXType type);
 
 // Whether it has, or inherits, a virtual destructor.
 bool class_destroys_virtually(const Trace *trace, CXCursor type);
+
+// False if a base or field has constructors but no default one.
+bool class_constructs_by_default(const Trace *trace, CXCursor type);
 
 void trace_constructor(Trace *trace, CXCursor constructor, Cursors children);
 

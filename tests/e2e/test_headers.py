@@ -363,6 +363,99 @@ INLINE_CODE = {
         "g(nullptr)",
         [],
     ),
+    "clean_discarded_address": ("int f(); inline void g() { (void)&f; }", F, "g()", []),
+    "clean_loop_that_never_runs": ("int f(); inline void g() { while (false) f(); }", F, "g()", []),
+    "clean_after_return": (
+        "int f(); inline int g() { if (sizeof(int) > 1) { return 0; } return f(); }", F, "g()", []
+    ),
+    "clean_dead_branch_after_declaration": (
+        "int f(); inline void g() { if constexpr (constexpr int n = 1; n == 2) f(); }", F, "g()", []
+    ),
+    "case_after_return": (
+        "int f(); inline int g(int n) { switch (n) { case 0:; return n; default: return f(); } }",
+        F,
+        "g(1)",
+        ["f()"],
+    ),
+    "constant_condition_with_a_call": (
+        "int f(); inline void g() { if (f() && false) return; }", F, "g()", ["f()"]
+    ),
+    "clean_copied_member_template": (
+        "template <class T> struct V { template <class U> V(U) {} };"
+        "template <class T> void g(T) { V<int> v(1); }",
+        "void use() { g(1); }",
+        "g(1)",
+        [],
+    ),
+    "clean_copied_template_that_nothing_instantiates": (
+        "template <class T> T copied(T t) { return t; } struct S { int n = copied(1); };"
+        "inline auto g() { return [](auto) { return copied('c'); }; }",
+        "int use() { return S().n + g()(1); }",
+        "S s; g()(1)",
+        [],
+    ),
+    "extern_class_template": (
+        "template <class T> struct B { int a() { return 1; } template <class U> void b(U) {} };"
+        "extern template struct B<int>; template <class T> void g(T, B<int> x) { x.b(x.a()); }",
+        "template struct B<int>; void use() { g(1, {}); }",
+        "g(1, {})",
+        ["B<int>::a()"],
+    ),
+    "specialized_member": (
+        "int f(); struct S { template <class T> int g(); };"
+        "template <> inline int S::g<int>() { return f(); }",
+        F,
+        "S().g<int>()",
+        ["f()"],
+    ),
+    "factory_of_private_constructor": (
+        "class S { S(int); public: template <class... A> static S make(A... a) {"
+        "return S(a...); } };",
+        "S::S(int) {}",
+        "S::make(1)",
+        ["S::S(int)"],
+    ),
+    "private_class_handed_out": (
+        "int f(); class S { struct I { int g() { return f(); } }; public: I i() { return {}; } };",
+        F,
+        "S().i().g()",
+        ["f()"],
+    ),
+    "delete_of_final_class": (
+        "struct S final { virtual ~S(); }; inline void g(S *p) { delete p; }",
+        "S::~S() {}",
+        "g(nullptr)",
+        ["S::~S()"],
+    ),
+    "clean_deleted_implicit_constructor": (
+        "struct B { LIB_API B(int); LIB_API virtual ~B(); virtual int f(); }; struct S : B {};",
+        "B::B(int) {} B::~B() {} int B::f() { return 1; }",
+        "0",
+        [],
+    ),
+    "clean_overload_that_no_instance_suits": (
+        "struct Y {}; void f(Y); void f(int); LIB_API void f(void *);"
+        "template <class T> struct W { int *p; void g() { f(this->p); } };"
+        "template <class T> void f(W<T>) {}"
+        "template <class T> void g(W<T> w, T *p) { f(w), f(p); }",
+        "void f(Y) {} void f(int) {} void f(void *) {}",
+        "W<int> w; w.g(); g(w, w.p)",
+        [],
+    ),
+    "clean_other_allocators": (
+        "struct S { void *operator new(std::size_t); void operator delete(void *); };"
+        "inline void g() { delete[] new S[2]; ::delete ::new S; }",
+        "void *S::operator new(std::size_t n) { return ::operator new(n); }"
+        "void S::operator delete(void *) {}",
+        "g()",
+        [],
+    ),
+    "clean_cast_to_whole_object": (
+        "struct S { virtual ~S(); }; inline void *g(S *p) { return dynamic_cast<void *>(p); }",
+        "S::~S() {}",
+        "g(nullptr)",
+        [],
+    ),
 }
 
 
@@ -405,6 +498,18 @@ def test_the_linker_agrees(inline_code):
     missing = {line.split("`")[-1][:-1] for line in lines if "undefined reference to" in line}
     assert sorted(missing) == names(document, "inline-leak")
     assert document["skipped"] == []
+
+
+def test_a_requirement_needs_no_symbol(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY.replace("c++17", "c++20"),
+            "lib/lib.h": "int f(int); template <class T> int g(T t) { return requires { f(t); }; }",
+            "lib/lib.cpp": "int f(int) { return 1; }",
+        }
+    )
+    document = report(project)
+    assert (document["findings"], document["skipped"]) == ([], [])
 
 
 def test_a_leak_names_the_declaration_and_the_inline_code(project):
