@@ -14,10 +14,10 @@ static void print_gauge(Buffer *out, Gauge gauge, Palette palette)
 {
     double share = (double)gauge.used / (double)gauge.limit;
     bool is_over = gauge.used > gauge.limit;
-    const char *colour = share * 100 >= WARNING_PERCENT ? palette.warning : "";
+    const char *colour = share * 100 >= (double)WARNING_PERCENT ? palette.warning : "";
     buffer_printf(out, "  %-14s%s[", gauge.name, is_over ? palette.error : colour);
     for (int cell = 0; cell < BAR_WIDTH; cell++)
-        buffer_add_char(out, cell + 0.5 <= share * BAR_WIDTH ? '#' : '.');
+        buffer_add_char(out, cell + 0.5 <= share * (double)BAR_WIDTH ? '#' : '.');
     uint64_t gap = is_over ? gauge.used - gauge.limit : gauge.limit - gauge.used;
     buffer_printf(out, "] %3.0f%%%s of %s, %s %s\n", share * 100, palette.reset,
                   amount(out->arena, gauge, gauge.limit), amount(out->arena, gauge, gap),
