@@ -6,6 +6,7 @@
 //
 // We walk through that glue, and the initialiser is real if it reaches anything but boilerplate.
 // Filling in the file's own variables does not count: nothing else can tell that it was left out.
+// That includes strings and containers, so the standard library's inline code is glue too.
 #include "obj/initializer.h"
 
 #include "base/glob.h"
@@ -14,8 +15,11 @@
 
 static bool is_glue(const char *name)
 {
-    Strings patterns = STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
-                               "__cxx_global_var_init*", "__tcf_*", "__dtor_*", "??__E*", "??__F*");
+    Strings patterns =
+        STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
+                "__cxx_global_var_init*", "??__E*", "_ZGIW*", // the last is a C++20 module's
+                "_ZSt*", "_ZNSt*", "_ZNKSt*", "_ZNSa*", "_ZNKSa*", "_ZZNSt*", "_ZZNKSt*",
+                "_ZN9__gnu_cxx*", "_ZNK9__gnu_cxx*");
     return glob_match_any(patterns, name) != NULL;
 }
 
@@ -25,7 +29,15 @@ static bool is_boilerplate(const char *name)
         // Streams and locales
         "_ZNSt*8ios_base4Init*", "_ZSt21ios_base_library_initv", "_ZGVNSt*2idE",
         // Arranging for destructors, and unwinding
-        "__cxa_atexit", "atexit", "_ZN*D1Ev", "_ZN*D2Ev", "_Unwind_Resume", "__gxx_personality_*",
+        "__cxa_atexit", "atexit", "_ZN*D1Ev", "_ZN*D2Ev", "__tcf_*", "_ZL*__tcf_*", "__dtor_*",
+        "??__F*", "__cxx_global_array_dtor*", "_Unwind_Resume", "__gxx_personality_*",
+        "__cxa_*_catch", "__cxa_rethrow", "_ZSt??__throw_*", "_ZSt21__glibcxx_assert_fail*",
+        // What strings and containers need from the runtime
+        "_Znw*", "_Zna*", "_Zdl*", "_Zda*", "memcpy", "memmove", "memset", "memcmp", "bcmp",
+        "strlen", "_ZNSt7__cxx1112basic_string*", "_ZNKSt7__cxx1112basic_string*",
+        "_ZNSt3__112basic_string*", "_ZNSaIcE*", "_ZSt??_Rb_tree_*",
+        "_ZNSt8__detail15_List_node_base*", "_ZNKSt8__detail20_Prime_rehash_policy*",
+        "_ZSt11_Hash_bytes*",
         // Registering GPU code
         "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
         // Instrumentation
@@ -69,7 +81,7 @@ static void reach(Walk *walk, const Label *label)
         return;
     if (label->section && is_glue(label->name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);
-    else if (!is_own_data(walk->layout, label))
+    else if (!is_own_data(walk->layout, label) && !text_starts(name, "_ZGIW"))
         walk->is_real = true;
 }
 

@@ -51,6 +51,24 @@ TEST(cross_initializers_are_told_from_boilerplate)
     assert_false(compile(arena, MSVC, "int x = 1;")->has_initializer);
 }
 
+TEST(filling_the_files_own_containers_is_no_registration)
+{
+    const char *own = "#include <map>\n#include <string>\n"
+                      "std::string names[] = {\"a\", \"longer than a string holds\"};\n"
+                      "std::map<std::string, int> codes{{\"a\", 1}, {\"b\", 2}};\n";
+    Strings compilers = STRINGS("g++ -O0", "clang++ -O2 -fPIC", MINGW "g++ -O2");
+    EACH (compiler, compilers)
+        if (compile(arena, compiler, own)->has_initializer)
+            fail_msg("%s", compiler);
+    Strings registering = STRINGS(
+        "#include <vector>\nextern std::vector<int> all; bool b = (all.push_back(1), true);",
+        "#include <vector>\nstruct Entry { Entry(); }; std::vector<Entry> all(2);",
+        "#include <string>\nstruct Entry { Entry(std::string name); } entry(\"a\");");
+    EACH (source, registering)
+        if (!compile(arena, "g++ -O0", source)->has_initializer)
+            fail_msg("%s", source);
+}
+
 TEST(instrumentation_is_neither_initializer_nor_state)
 {
     Strings compilers =
@@ -149,6 +167,7 @@ int main(void)
     return RUN_CASES(CASE(gcc_initializers_are_told_from_boilerplate),
                      CASE(clang_initializers_are_told_from_boilerplate),
                      CASE(cross_initializers_are_told_from_boilerplate),
+                     CASE(filling_the_files_own_containers_is_no_registration),
                      CASE(instrumentation_is_neither_initializer_nor_state),
                      CASE(type_information_counts_when_thrown_caught_or_cast_to),
                      CASE(a_functor_held_by_std_function_does_not_count),
