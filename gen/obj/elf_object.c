@@ -6,6 +6,8 @@
 #include "obj/gpu.h"
 #include "obj/layout.h"
 
+enum { SHT_LLVM_CREL = 0x40000014 };
+
 // `.symver` leaves `name@VERSION` or `name@@VERSION` in an object's symbol table.
 static void split_version(Arena *arena, Symbol *symbol)
 {
@@ -148,9 +150,12 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
                                              .size = section->header.sh_size};
     }
     read_symbols(file, symbols, &layout);
-    EACH_REF (section, file->sections)
+    EACH_REF (section, file->sections) {
         if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
             read_relocations(file, section, &layout);
+        else if (section->header.sh_type == SHT_LLVM_CREL)
+            file->reading->object->unread = "its relocations are in the experimental CREL format";
+    }
     excuse_protected(file, symbols, &layout);
     layout_find_facts(&layout);
     if (file->reading->object->sizes[SECTION_GPU])

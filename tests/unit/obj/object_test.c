@@ -71,6 +71,12 @@ TEST(elf_marks_versions_hidden_references_and_sizes)
     assert_in_range(object->sizes[SECTION_DATA], 1 << 20, (1 << 20) + 1000);
 }
 
+TEST(compact_relocations_are_said_to_be_unread)
+{
+    const char *source = "__asm__(\".section .crel.text, \\\"\\\", %0x40000014; .byte 0\");";
+    assert_non_null(strstr(compile(arena, "gcc -x c", source)->unread, "CREL"));
+}
+
 TEST(elf_sections_past_the_sixteen_bit_limit_are_read)
 {
     Buffer source = {.arena = arena};
@@ -156,6 +162,7 @@ int main(void)
     return RUN_CASES(CASE(gcc_objects_give_the_same_table), CASE(clang_objects_give_the_same_table),
                      CASE(mingw_objects_give_the_same_table),
                      CASE(elf_marks_versions_hidden_references_and_sizes),
+                     CASE(compact_relocations_are_said_to_be_unread),
                      CASE(elf_sections_past_the_sixteen_bit_limit_are_read),
                      CASE(coff_tells_imports_and_weak_externals),
                      CASE(import_libraries_read_as_their_dll),
