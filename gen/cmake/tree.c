@@ -41,6 +41,11 @@ static bool check_cache(Arena *arena, Tree *tree, const char *path, Diags *diags
         diag_help(diags, "configure with `-G Ninja` or `-G \"Unix Makefiles\"`");
         return false;
     }
+    if (text_equal(tree_variable(tree, "CMAKE_INTERMEDIATE_DIR_STRATEGY"), "SHORT")) {
+        diag_error(diags, IN_FILE(path), "objects with shortened names cannot be found");
+        diag_help(diags, "configure with -DCMAKE_INTERMEDIATE_DIR_STRATEGY=FULL, and build again");
+        return false;
+    }
     return true;
 }
 

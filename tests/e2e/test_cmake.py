@@ -417,6 +417,9 @@ def test_a_folder_that_is_no_usable_build_is_refused(cmake):
     cmake.edit("CMakeLists.txt", "add_executable", "add_nonsense")
     assert "add_nonsense" in cmake.on_build("check", status=2).stderr
 
+    cmake.run("cmake", "out", "-DCMAKE_INTERMEDIATE_DIR_STRATEGY=SHORT", status=1)
+    assert "STRATEGY=FULL" in cmake.on_build("check", status=2).stderr
+
 
 @pytest.mark.parametrize("generator", [NINJA, MAKE, "Ninja Multi-Config"])
 def test_the_guide_splits_a_library_with_object_libraries(cmake, generator):
