@@ -17,10 +17,17 @@ static bool is_replaceable(const char *name)
            text_starts(name, "_Zda");
 }
 
+// Java looks these up in each library by itself.
+static bool is_entry_point(const char *name)
+{
+    return text_starts(name, "JNI_On") || text_starts(name, "Agent_On");
+}
+
 static bool can_clash(const Binary *binary, const Symbol *symbol)
 {
     return binary_is_own_export(symbol) && symbol->binding == BINDING_STRONG && !symbol->library &&
            !(symbol->flags & SYMBOL_OLD_VERSION) && !is_replaceable(symbol->name) &&
+           !is_entry_point(symbol->name) &&
            !(binary->format == FORMAT_COFF && is_per_dll(symbol->name));
 }
 

@@ -33,8 +33,8 @@ typedef struct {
 // Extensions leave these undefined on purpose, for whichever interpreter loads them.
 static bool is_interpreter_api(const char *name)
 {
-    Strings patterns =
-        STRINGS("Py*", "_Py*", "lua_*", "luaL_*", "napi_*", "node_api_*", "rb_*", "Perl_*", "PL_*");
+    Strings patterns = STRINGS("Py*", "_Py*", "lua_*", "luaL_*", "napi_*", "node_api_*", "rb_*",
+                               "ruby_*", "Perl*", "perl_*", "PL_*", "Tcl_*");
     return glob_match_any(patterns, name) != NULL;
 }
 

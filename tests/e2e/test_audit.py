@@ -134,8 +134,9 @@ def test_a_plugin_may_use_its_programs_exports(project):
     assert audit(project, "plugin.so", "app") == []
 
 
-def test_an_interpreters_api_is_left_unjudged_and_said_to_be(project):
-    library(project, "ext.so", calls("PyInit_ext", "PyModule_Create2"))
+@pytest.mark.parametrize("name", ["PyModule_Create2", "PerlIO_getc", "Tcl_AppendElement"])
+def test_an_interpreters_api_is_left_unjudged_and_said_to_be(project, name):
+    library(project, "ext.so", calls("start", name))
     report = project.json("audit", "ext.so")
     assert report["findings"] == []
     assert "leaves 1 import" in str(report["skipped"])
@@ -175,7 +176,7 @@ def test_a_missing_library_is_one_finding_and_its_imports_are_skipped(project):
 
 
 def test_duplicates_count_only_when_strong_and_loaded_together(project):
-    source = defines("twice") + defines("inlined", mark="__attribute__((weak))")
+    source = defines("twice", "JNI_OnLoad") + defines("inlined", mark="__attribute__((weak))")
     library(project, "liba.so", source)
     library(project, "libb.so", source)
     program(project, "app", defines("main"), "-la", "-lb")
