@@ -17,6 +17,7 @@
 ---@field finding_codes string[]
 ---@field caller fun(): Place the innermost line of the user's that is running
 ---@field report fun(level: string, at: Declaration, word: string?, text: string, help: string?)
+---@field print fun(line: string) to standard error
 ---@field stop fun() ends the run, once the reason has been reported
 ---@field nearest fun(typed: string, valid: string[]): string?
 ---@field join fun(folder: string, path: string): string

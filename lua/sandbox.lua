@@ -168,7 +168,7 @@ function globals.print(...)
   for index = 1, words.n do
     words[index] = tostring(words[index])
   end
-  io.stderr:write(table.concat(words, "\t"), "\n")
+  host.print(table.concat(words, "\t"))
 end
 
 math.randomseed(0)

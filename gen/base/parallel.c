@@ -4,18 +4,18 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "base/terminal.h"
+#include "base/progress.h"
 
 typedef struct {
     Tasks tasks;
     atomic_size_t next;
     Diags *diags; // one list per task
+    Progress *progress;
 } Queue;
 
 typedef struct {
     Queue *queue;
     Arena arena;
-    Progress progress; // drawn by the calling thread alone
     pthread_t thread;
 } Lane;
 
@@ -30,11 +30,10 @@ static void *work(void *argument)
     Lane *lane = argument;
     Queue *queue = lane->queue;
     for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->tasks.count;) {
-        progress_update(&lane->progress, i, queue->tasks.count);
+        progress_update(queue->progress, i, queue->tasks.count);
         queue->diags[i].arena = &lane->arena;
         queue->tasks.run(queue->tasks.context, i, (Worker){&lane->arena, &queue->diags[i]});
     }
-    progress_finish(&lane->progress);
     return NULL;
 }
 
@@ -48,7 +47,7 @@ bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
     Lane *lanes = NEW_ARRAY(&scratch, Lane, wanted);
     lanes[0].queue = &queue;
     if (tasks.label)
-        lanes[0].progress = progress_start(tasks.label);
+        queue.progress = progress_start(tasks.label);
 
     // A thread that cannot start leaves its share to the others.
     size_t started = 1;
@@ -63,6 +62,7 @@ bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
             pthread_join(lanes[i].thread, NULL);
         arena_adopt(arena, &lanes[i].arena);
     }
+    progress_finish(queue.progress);
 
     size_t errors_before = diags->errors;
     for (size_t i = 0; i < tasks.count; i++)

@@ -1,5 +1,6 @@
 #include "check/check.h"
 
+#include "base/progress.h"
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/headers.h"
@@ -77,6 +78,7 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     Checker checker = {arena, graph, reach_compute(arena, graph), findings,
                        graph->model->platform.format};
     findings->root = graph->model->source_dir;
+    Progress *progress = progress_start("Checking");
     skip_unread_images(&checker);
     skip_opaque_objects(&checker);
     check_imports(&checker);
@@ -87,6 +89,7 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     check_budgets(&checker);
     if (options.unused)
         check_unused(&checker);
+    progress_finish(progress);
     if (options.headers)
         check_headers(graph, options.jobs, findings);
     bool searched[CODE_COUNT];

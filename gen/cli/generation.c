@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/progress.h"
 #include "check/code.h"
 #include "cli/stamp.h"
 #include "emit/build_file.h"
@@ -126,11 +127,13 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     if (!spec)
         return NULL;
     check_defines(arena, spec, diags);
-    if (!spec_resolve(arena, spec, diags))
-        return NULL;
     stamp.inputs = without_products(arena, folder, inputs);
     vec_push(arena, &stamp.inputs, (Watch){stamp.cleave, file_stamp(stamp.cleave)});
-    return write_files(arena, folder, spec, &stamp, diags) ? spec : NULL;
+    Progress *progress = progress_start("Writing the build files");
+    bool written =
+        spec_resolve(arena, spec, diags) && write_files(arena, folder, spec, &stamp, diags);
+    progress_finish(progress);
+    return written ? spec : NULL;
 }
 
 static bool change_folder(const char *path, Diags *diags)

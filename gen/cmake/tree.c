@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/progress.h"
 #include "base/shell.h"
 
 // A variable is a line NAME:TYPE=VALUE.
@@ -78,7 +79,10 @@ bool tree_reconfigure(Arena *arena, const Tree *tree, Diags *diags)
                      .output = STREAM_DISCARD,
                      .errors = STREAM_CAPTURE};
     ProcessResult result;
-    if (!process_run(arena, &cmake, &result, diags))
+    Progress *progress = progress_start("Asking CMake to describe the build");
+    bool ran = process_run(arena, &cmake, &result, diags);
+    progress_finish(progress);
+    if (!ran)
         return false;
     if (result.status == 0)
         return true;

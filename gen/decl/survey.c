@@ -123,7 +123,7 @@ static void read_new_files(Survey *survey, size_t first)
     while (first < survey->files.count) {
         size_t end = survey->files.count;
         Tasks tasks = {end - first, read_directives, survey->files.items + first, survey->jobs,
-                       NULL};
+                       "Finding headers"};
         parallel_run(survey->arena, tasks, &(Diags){.arena = survey->arena});
         for (; first < end; first++) {
             File *file = survey->files.items[first];

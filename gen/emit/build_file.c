@@ -4,7 +4,6 @@
 
 #include "base/embedded.h"
 #include "base/path.h"
-#include "base/terminal.h"
 #include "emit/compiling.h"
 #include "emit/facades.h"
 #include "emit/linking.h"
@@ -144,14 +143,11 @@ void build_file_write(Batch *batch, const Spec *spec, Watches inputs, const char
     write_rules(&writer, cleave);
     EACH (generator, spec->generators)
         compiling_write_generator(&writer, generator);
-    Progress progress = progress_start("Writing the build files");
     EACH (target, spec->model->targets) {
-        progress_update(&progress, target->index, spec->targets.count);
         write_target(&writer, target, rule_written);
         output_drain(file);
         arena_free(&scratch);
     }
-    progress_finish(&progress);
     write_default(&writer);
     write_regeneration(&writer, inputs, cleave);
     output_close(file);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/progress.h"
 #include "graph/link.h"
 #include "graph/outside.h"
 #include "graph/summary.h"
@@ -46,7 +47,6 @@ static void read_image(void *context, size_t index, Worker worker)
     const Image *image = reading->images.items[index];
     Node *node = reading->graph->nodes.items[image->index];
     if (reading->skip_unbuilt && !is_built(worker.arena, model, image)) {
-
         vec_push(worker.arena, &node->unknown, "it did not compile");
         return;
     }
@@ -79,6 +79,16 @@ static void add_nodes(Arena *arena, Graph *graph)
     }
 }
 
+static bool resolve(Arena *arena, Graph *graph, GraphOptions options, Diags *diags)
+{
+    if (options.outside && !outside_load(arena, graph, diags))
+        return false;
+    graph->is_complete = true;
+    EACH (node, graph->nodes)
+        graph->is_complete &= node_is_whole(node);
+    return link_simulate(arena, graph, diags);
+}
+
 Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions options,
                   Diags *diags)
 {
@@ -87,13 +97,12 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
     add_nodes(arena, graph);
     Reading reading = {graph, model_closure(arena, model, images), options.skip_unbuilt};
     Tasks tasks = {reading.images.count, read_image, &reading, .label = "Reading symbols"};
-    if (!parallel_run(arena, tasks, diags) ||
-        (options.outside && !outside_load(arena, graph, diags)))
+    if (!parallel_run(arena, tasks, diags))
         return NULL;
-    graph->is_complete = true;
-    EACH (node, graph->nodes)
-        graph->is_complete &= node_is_whole(node);
-    return link_simulate(arena, graph, diags) ? graph : NULL;
+    Progress *progress = progress_start("Resolving symbols");
+    bool resolved = resolve(arena, graph, options, diags);
+    progress_finish(progress);
+    return resolved ? graph : NULL;
 }
 
 Name *graph_find(const Graph *graph, const char *mangled)

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/path.h"
-#include "base/terminal.h"
+#include "base/progress.h"
 
 // As `install` would set them, whatever the umask.
 enum { DATA_MODE = 0644, PROGRAM_MODE = 0755 };
@@ -76,13 +76,13 @@ static void stage(Batch *batch, const Entry *entry, const char *destination)
 bool contents_write(const Contents *contents, const char *root, Strings *changed)
 {
     Batch batch = {.arena = contents->arena, .diags = contents->diags};
-    Progress progress = progress_start("Installing");
+    Progress *progress = progress_start("Installing");
     for (size_t i = 0; i < contents->entries.count && !batch.failed; i++) {
         const Entry *entry = contents->entries.items[i];
         stage(&batch, entry, path_join(contents->arena, root, entry->path));
-        progress_update(&progress, i + 1, contents->entries.count);
+        progress_update(progress, i + 1, contents->entries.count);
     }
-    progress_finish(&progress);
+    progress_finish(progress);
     *changed = batch.changed;
     return batch_commit(&batch);
 }

@@ -4,7 +4,7 @@
 #include "plan/search.h"
 
 #include "base/parallel.h"
-#include "base/terminal.h"
+#include "base/progress.h"
 #include "plan/anneal.h"
 #include "plan/coarsen.h"
 #include "plan/start.h"
@@ -178,17 +178,17 @@ Split search_split(Arena *arena, const Hypergraph *graph, const Goal *goal, Sear
     }
 
     Diags none = {.arena = arena};
-    Progress progress = progress_start("Planning");
+    Progress *progress = progress_start("Planning");
     while (search.runs < runs) {
         parallel_run(arena, (Tasks){BROOD, breed, &search, options.threads, NULL}, &none);
         for (size_t i = 0; i < BROOD; i++)
             admit(&search, &search.brood[i]);
         search.runs += BROOD;
-        progress_update(&progress, search.runs, runs);
+        progress_update(progress, search.runs, runs);
         const Split *best = &search.population[0];
         if (best->excess == 0 && (options.settle || best->cost == 0))
             break;
     }
-    progress_finish(&progress);
+    progress_finish(progress);
     return search.population[0];
 }

@@ -169,7 +169,9 @@ void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void 
     interpreter->lua = lua_newstate(allocate, interpreter);
     if (interpreter->lua) {
         *(Interpreter **)lua_getextraspace(interpreter->lua) = interpreter;
+        interpreter->progress = progress_start("Reading " LAYOUT_MANIFEST);
         call_timed(interpreter, (Entry){body, context});
+        progress_finish(interpreter->progress);
     } else {
         diag_error(interpreter->diags, NOWHERE, "cannot start Lua: out of memory");
     }

@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include "base/progress.h"
 #include "script/heap.h"
 #include "script/script.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     Arena scratch; // lasts as long as the state
     Tree tree;
     Map watched_files;
+    Progress *progress; // kept here, so that it is finished after a jump too
 
     Heap heap;
     size_t allocated;

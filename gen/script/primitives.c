@@ -64,6 +64,12 @@ static int host_report(lua_State *lua)
     return 0;
 }
 
+static int host_print(lua_State *lua)
+{
+    progress_print(interpreter_of(lua)->progress, luaL_checkstring(lua, 1));
+    return 0;
+}
+
 static int host_stop(lua_State *lua)
 {
     interpreter_stop(interpreter_of(lua));
@@ -241,6 +247,7 @@ void primitives_install(Interpreter *interpreter)
     static const luaL_Reg FUNCTIONS[] = {
         {"caller", host_caller},
         {"report", host_report},
+        {"print", host_print},
         {"stop", host_stop},
         {"nearest", host_nearest},
         {"join", host_join},

@@ -1,7 +1,6 @@
 #include "script/reader.h"
 
 #include "base/path.h"
-#include "base/terminal.h"
 #include "model/language.h"
 #include "model/layout.h"
 #include "script/table.h"
@@ -92,12 +91,11 @@ static void read_generator(Reader *reader)
 
 static void read_targets(Reader *reader)
 {
-    Progress progress = progress_start("Finding sources");
     for (Cursor item = table_items(reader->lua, "targets"); table_next(&item);) {
-        progress_update(&progress, (size_t)item.index, lua_rawlen(reader->lua, item.list));
+        progress_update(reader->interpreter->progress, (size_t)item.index,
+                        lua_rawlen(reader->lua, item.list));
         targets_read(reader->interpreter, &reader->products, reader->spec);
     }
-    progress_finish(&progress);
 }
 
 static void read_test(Reader *reader)

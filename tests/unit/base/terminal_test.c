@@ -31,17 +31,8 @@ TEST(a_file_gets_colour_only_by_force)
     fclose(file);
 }
 
-TEST(progress_is_not_drawn_on_a_dumb_terminal)
-{
-    setenv("TERM", "dumb", 1);
-    Progress progress = progress_start("reading");
-    progress_update(&progress, 1, 2);
-    assert_true(progress.next_draw == 0 && !progress.drawn);
-}
-
 int main(void)
 {
     return RUN_CASES(CASE(a_terminal_gets_colour_unless_it_is_refused),
-                     CASE(a_file_gets_colour_only_by_force),
-                     CASE(progress_is_not_drawn_on_a_dumb_terminal));
+                     CASE(a_file_gets_colour_only_by_force));
 }

@@ -1,0 +1,95 @@
+#include "base/progress.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/terminal.h"
+
+#define ERASE_LINE "\r\033[K"
+
+enum { TICKS_PER_SECOND = 5, SECOND = 1000 * 1000 * 1000 };
+
+struct Progress {
+    const char *label;
+    atomic_size_t done, total; // both 0 until the work is counted
+    sem_t finished;
+    pthread_t painter;
+};
+
+static bool outlasts_a_tick(Progress *progress)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += SECOND / TICKS_PER_SECOND;
+    deadline.tv_sec += deadline.tv_nsec / SECOND;
+    deadline.tv_nsec %= SECOND;
+    return sem_timedwait(&progress->finished, &deadline) != 0 && errno != EINVAL;
+}
+
+static void *paint(void *argument)
+{
+    Progress *progress = argument;
+    unsigned ticks = 0;
+    while (outlasts_a_tick(progress)) {
+        size_t done = progress->done, total = progress->total;
+        ticks++;
+        if (total)
+            fprintf(stderr, ERASE_LINE "[%zu/%zu] %s", done, total, progress->label);
+        else
+            fprintf(stderr, ERASE_LINE "[%u s] %s", ticks / TICKS_PER_SECOND, progress->label);
+    }
+    if (ticks)
+        fputs(ERASE_LINE, stderr);
+    return NULL;
+}
+
+// A signal's handler must run on the thread that is doing the work.
+static bool start_painter(Progress *progress)
+{
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool started = pthread_create(&progress->painter, NULL, paint, progress) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    return started;
+}
+
+Progress *progress_start(const char *label)
+{
+    Progress *progress = terminal_is_behind(stderr) ? malloc(sizeof *progress) : NULL;
+    if (!progress)
+        return NULL;
+    *progress = (Progress){.label = label};
+    if (sem_init(&progress->finished, 0, 0) == 0 && start_painter(progress))
+        return progress;
+    free(progress);
+    return NULL;
+}
+
+void progress_update(Progress *progress, size_t done, size_t total)
+{
+    if (!progress)
+        return;
+    progress->done = done;
+    progress->total = total;
+}
+
+void progress_print(Progress *progress, const char *line)
+{
+    fprintf(stderr, "%s%s\n", progress ? ERASE_LINE : "", line);
+}
+
+void progress_finish(Progress *progress)
+{
+    if (!progress)
+        return;
+    sem_post(&progress->finished);
+    pthread_join(progress->painter, NULL);
+    sem_destroy(&progress->finished);
+    free(progress);
+}
