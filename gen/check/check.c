@@ -58,6 +58,8 @@ static bool was_searched(const Checker *checker, CheckOptions options, Code code
     case CODE_WRONG_API_MACRO:
     case CODE_INLINE_LEAK:
         return options.headers && saw_all;
+    case CODE_DUPLICATE_STATE:
+        return options.headers;
     case CODE_UNUSED_EXPORT:
     case CODE_UNUSED_DEPENDENCY:
         return options.unused;
@@ -75,8 +77,9 @@ static bool was_searched(const Checker *checker, CheckOptions options, Code code
 bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Diags *diags)
 {
     Arena *arena = findings->arena;
-    Checker checker = {arena, graph, reach_compute(arena, graph), findings,
-                       graph->model->platform.format};
+    Checker checker = {
+        arena,          graph, reach_compute(arena, graph), findings, graph->model->platform.format,
+        options.headers};
     findings->root = graph->model->source_dir;
     Progress *progress = progress_start("Checking");
     skip_unread_images(&checker);

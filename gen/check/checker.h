@@ -10,6 +10,7 @@ typedef struct {
     const Reach *reach;
     Findings *findings;
     Format format;
+    bool reads_headers; // the header checks follow
 } Checker;
 
 typedef VEC(const Import *) Imports;

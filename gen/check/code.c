@@ -133,7 +133,8 @@ const CodeInfo code_table[CODE_COUNT] = {
         "The loader does not unify hidden data, nor any data on Windows. This happens to\n"
         "the statics of inline functions and templates, and to all the data of an\n"
         "archive member that two images pull in. The toolchain's archives are exempt.\n"
-        "It also warns on a non-const inline object of an empty class.",
+        "On ELF, so is an object of an empty class, unless it is a function's static.\n"
+        "Only a declaration shows that, so a build leaves one-byte objects to `check`.",
         "inline Settings &settings() { static Settings instance; return instance; }",
         "Define the data in one source file, behind an exported function. For an\n"
         "archive, make it a shared library.",

@@ -169,14 +169,29 @@ static void add_holders(const Checker *checker, Finding *finding, Copies copies)
         finding_add_user(checker->findings, finding, copy.node->name, copy.definition->unit->label);
 }
 
+// One byte may be a flag, or a tag or function object, and only its declaration tells which. With
+// a guard, its constructor runs in each image, which matters either way.
+static bool may_be_empty(const Checker *checker, const Definition *definition)
+{
+    const char *name = definition->name->text, *mangled = text_after(name, "_Z");
+    const char *guard = mangled ? text_concat(checker->arena, "_ZGV", mangled)
+                                : text_format(checker->arena, "_ZGV%zu%s", strlen(name), name);
+    bool is_in_function = text_starts(name, "_ZZ");
+    return definition->symbol->size == 1 && !is_in_function && !graph_find(checker->graph, guard);
+}
+
 static void check_inline_state(const Checker *checker, const Name *name)
 {
     Arena *arena = checker->arena;
     Copies copies = colliding_copies(checker, name, is_mergeable_state, loader_keeps_apart);
     if (!copies.count || is_reserved(arena, name->text))
         return;
-    Finding *finding =
-        findings_add_about(checker->findings, CODE_DUPLICATE_STATE, copies.items[0].definition);
+    const Definition *first = copies.items[0].definition;
+    bool is_doubtful = may_be_empty(checker, first);
+    if (is_doubtful && !checker->reads_headers)
+        return;
+    Finding *finding = findings_add_about(checker->findings, CODE_DUPLICATE_STATE, first);
+    finding->may_be_empty = is_doubtful;
     add_holders(checker, finding, copies);
     finding->message = text_format(arena, "%s has a separate copy in each of %s", finding->name,
                                    list_images(arena, copies));

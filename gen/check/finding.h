@@ -21,6 +21,7 @@ typedef struct {
     Place location;               // the declaration, in a source or a manifest; may be NOWHERE
     const Definition *definition; // NULL unless the finding is about one in a Graph
     const char *message;          // NULL only in a finding that findings_add has just made
+    bool may_be_empty;            // it is void if the declaration shows an object with no data
     Strings notes;
     const char *help;
 } Finding;

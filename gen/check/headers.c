@@ -25,6 +25,24 @@ static void locate_findings(const Graph *graph, Index *index, Findings *findings
         unplaced.items[i]->location = wanted.items[i].place;
 }
 
+static bool is_declared_empty(const Index *index, const char *symbol)
+{
+    Declarations found = index_find(index, symbol);
+    EACH (declaration, found)
+        if (!declaration->is_empty)
+            return false;
+    return found.count > 0;
+}
+
+static void drop_empty_objects(const Index *index, Findings *findings)
+{
+    size_t kept = 0;
+    EACH (finding, findings->list)
+        if (!finding->may_be_empty || !is_declared_empty(index, finding->symbol))
+            findings->list.items[kept++] = finding;
+    findings->list.count = kept;
+}
+
 void check_headers(const Graph *graph, unsigned jobs, Findings *findings)
 {
     const char *problem = NULL;
@@ -39,6 +57,7 @@ void check_headers(const Graph *graph, unsigned jobs, Findings *findings)
     header_check_leaks(graph, index, findings);
     header_check_macros(graph, index, findings);
     locate_findings(graph, index, findings);
+    drop_empty_objects(index, findings);
 }
 
 Place *check_locate(Arena *arena, const Graph *graph, const Name *const *names, size_t count,

@@ -125,6 +125,37 @@ static void describe_function(const Reader *reader, CXCursor cursor, const Opene
     declaration->is_definition |= body_follows(reader, cursor, file);
 }
 
+static enum CXVisitorResult note_field(CXCursor field, CXClientData found)
+{
+    (void)field;
+    *(bool *)found = true;
+    return CXVisit_Break;
+}
+
+// Whether a variable or a base is of a class without data. An instantiation shows no bases, so its
+// template is asked; a base that depends on the template's arguments may hold anything.
+static bool has_empty_class(const Reader *reader, CXCursor cursor)
+{
+    const Clang *clang = reader->clang;
+    CXType type = clang->getCanonicalType(clang->getCursorType(cursor));
+    bool has_field = false;
+    if (type.kind == CXType_Record)
+        clang->Type_visitFields(type, note_field, &has_field);
+    if (type.kind != CXType_Record || has_field)
+        return false;
+    CXCursor definition = clang->getCursorDefinition(clang->getTypeDeclaration(type));
+    CXCursor pattern = clang->getSpecializedCursorTemplate(definition);
+    Cursors members = cursor_children(reader, definition);
+    if (!members.count && !cursor_is_null(pattern)) {
+        definition = clang->getCursorDefinition(pattern);
+        members = cursor_children(reader, definition);
+    }
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier && !has_empty_class(reader, member))
+            return false;
+    return !cursor_is_null(definition);
+}
+
 static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at,
                                     Declaration *owner)
 {
@@ -144,6 +175,7 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
         .is_definition = clang->isCursorDefinition(cursor),
         .is_template = cursor_is_dependent(reader, cursor),
         .is_generated = is_generated(reader, cursor, start, at),
+        .is_empty = cursor.kind == CXCursor_VarDecl && has_empty_class(reader, cursor),
     };
     if (cursor_is_class(cursor))
         describe_class(reader, cursor, declaration);

@@ -68,6 +68,7 @@ static void code_declaration(Codec *codec, Declaration *declaration)
     CODEC_NUMBER(codec, declaration->is_inline);
     CODEC_NUMBER(codec, declaration->is_template);
     CODEC_NUMBER(codec, declaration->is_generated);
+    CODEC_NUMBER(codec, declaration->is_empty);
     CODEC_NUMBER(codec, declaration->sets_visibility);
 }
 
@@ -107,7 +108,7 @@ static void code_contents(Codec *codec, Digest *digest)
 
 static void code_inputs(Codec *codec, Digest *digest, const char *key)
 {
-    codec_signature(codec, "cleave declarations 4, " CLEAVE_VERSION);
+    codec_signature(codec, "cleave declarations 5, " CLEAVE_VERSION);
     codec_signature(codec, key);
     CODEC_LENGTH(codec, digest->inputs);
     EACH_REF (input, digest->inputs)

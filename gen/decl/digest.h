@@ -34,6 +34,7 @@ struct Declaration {
     bool is_member;       // written inside the class or not
     bool is_private, is_definition, is_inline, is_template;
     bool is_generated;    // a macro writes the whole of it
+    bool is_empty;        // a variable of a class that is known to have no data
     bool sets_visibility; // by an attribute, written out or in any macro
 };
 

@@ -68,6 +68,37 @@ def test_template_statics_and_thrown_types(project):
     ]
 
 
+def test_an_object_of_an_empty_class_is_no_state(project):
+    lay_out(project, """
+        library "core" { sources = "core.cpp", std = { cxx = "c++17" } }
+        executable "app" { sources = "app.cpp", deps = "core", std = { cxx = "c++17" } }
+    """, {
+        "shared.h": """
+            struct Tag {};
+            struct Less : Tag { bool operator()(int, int) const; };
+            struct Flag { union { bool on; }; };
+            struct Enlists { Enlists() { __builtin_puts("again"); } };
+            template <class T> struct Box {};
+            template <class T> struct Heir : T {};
+            struct Holder { static inline Less less; };
+            inline Tag tag;
+            inline Box<int> box;
+            inline auto twice = [](int n) { return 2 * n; };
+            inline bool plain;
+            inline Flag flag;
+            inline Heir<Flag> heir;
+            inline Enlists enlists;
+            static void *all[] __attribute__((used)) = {
+                &tag, &box, &twice, &Holder::less, &plain, &flag, &heir, &enlists};
+        """,
+        "core.cpp": '#include "shared.h"\n@API int core() { return 0; }',
+        "app.cpp": '#include "shared.h"\nint core(); int main() { return core(); }',
+    })
+    report = Report(project)
+    assert [name for _, name, _ in report.brief] == ["enlists", "flag", "heir", "plain"]
+    assert project.cleave("build").output.count("[duplicate-state]") == 1
+
+
 @pytest.mark.parametrize("toolchain", [
     "gcc", pytest.param("clang", marks=needs("clang")), pytest.param("mingw", marks=MINGW)
 ])
