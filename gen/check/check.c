@@ -95,6 +95,7 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     progress_finish(progress);
     if (options.headers)
         check_headers(graph, options.jobs, findings);
+    check_see_through_unity(&checker);
     bool searched[CODE_COUNT];
     for (Code code = 0; code < CODE_COUNT; code++)
         searched[code] = was_searched(&checker, options, code);

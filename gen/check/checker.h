@@ -39,3 +39,6 @@ void check_budgets(const Checker *checker);
 
 // unused-export and unused-dependency.
 void check_unused(const Checker *checker);
+
+// Puts the user's sources in place of CMake's unity files, in the findings made so far.
+void check_see_through_unity(const Checker *checker);

@@ -19,8 +19,7 @@ static const char *stem_of(Arena *arena, const char *demangled)
     return text_slice(arena, demangled, pattern_stem_length(demangled));
 }
 
-// The last name outside any brackets, which drops scopes, return types, arguments and ABI tags.
-static const char *identifier_of(Arena *arena, const char *demangled)
+const char *near_names_identifier(Arena *arena, const char *demangled)
 {
     size_t length = pattern_stem_length(demangled), start = 0, end = 0, depth = 0;
     for (size_t i = 0; i < length; i++) {
@@ -68,7 +67,7 @@ static void index_names(Arena *arena, NearNames *near)
         if (!definition)
             continue;
         const char *name = demangle_known(arena, &near->demangled, definition->name->text);
-        const char *identifier = identifier_of(arena, name);
+        const char *identifier = near_names_identifier(arena, name);
         void **slot = map_slot(arena, &near->by_identifier, identifier);
         if (!*slot)
             vec_push(arena, &near->identifiers, identifier);
@@ -105,7 +104,7 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
     if (!near->identifiers.count)
         index_names(arena, near);
     const char *name = demangle_known(arena, &near->demangled, finding->symbol);
-    const char *identifier = identifier_of(arena, name), *stem = stem_of(arena, name);
+    const char *identifier = near_names_identifier(arena, name), *stem = stem_of(arena, name);
     const Candidate *namesakes = map_get(&near->by_identifier, identifier);
     size_t limit = finding->notes.count + MOST_OFFERS, notes_before = finding->notes.count;
 

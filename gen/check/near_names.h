@@ -14,3 +14,6 @@ typedef struct {
 
 // Notes the near names on `finding`. Sets its help if one of them shows what went wrong.
 void near_names_offer(NearNames *near, Findings *findings, Finding *finding);
+
+// The last name outside any brackets, which drops scopes, return types, arguments and ABI tags.
+const char *near_names_identifier(Arena *arena, const char *demangled);

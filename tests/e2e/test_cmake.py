@@ -135,6 +135,21 @@ def test_unity_precompiled_headers_launchers_and_response_files(cmake, compiler,
     assert "/core.c" in plan and "unity" not in plan.replace(str(tmp_path), "")
 
 
+def test_findings_in_a_unity_build_name_the_users_sources(cmake):
+    more = """
+        target_sources(core PRIVATE more.c)
+        target_sources(app PRIVATE idle.c)
+        set_target_properties(core app PROPERTIES UNITY_BUILD ON)
+    """
+    core(cmake, more, {"more.c": "int twofold;\n", "idle.c": "int idle;\n"}, hide=True)
+    [finding] = cmake.configure().build(links=False).check(status=1)["findings"]
+    assert (finding["defined_in"], finding["used_by"][0]["source"]) == ("core.c", "app.c")
+
+    cmake.write({"more.c": "int four(void) { return 2 * two(); }\n"}).build(links=False)
+    [finding] = cmake.check(status=1)["findings"]
+    assert finding["notes"] == [f"in {finding['defined_in']}, see core.c and more.c"]
+
+
 def test_a_cmakelists_in_a_subfolder_reaches_out_for_its_sources(cmake):
     core(cmake, hide=True)
     lists = re.sub(r"(\w+\.c|include)\)", r"../\1)", (cmake / "CMakeLists.txt").read_text())
