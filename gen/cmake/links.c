@@ -64,17 +64,16 @@ static Image *find_by_name(const Line *line, const char *name)
     return NULL;
 }
 
-// A library named again, as the members of a cycle are, keeps its last place.
+// A library named again, as the members of a cycle are, keeps its first place: there it overrides
+// those that follow, and the search comes back to it for whatever they need.
 static void add_link(Arena *arena, Image *image, Link link)
 {
-    size_t kept = 0;
-    EACH (earlier, image->links) {
-        if (earlier.image == link.image)
-            link.keep |= earlier.keep;
-        else
-            image->links.items[kept++] = earlier;
+    EACH_REF (earlier, image->links) {
+        if (earlier->image == link.image) {
+            earlier->keep |= link.keep;
+            return;
+        }
     }
-    image->links.count = kept;
     if (link.image != image)
         vec_push(arena, &image->links, link);
 }

@@ -285,6 +285,24 @@ def test_what_cmake_permits_is_no_finding(cmake):
     assert cmake.build().findings() == [("missing-export", "secret", "host")]
 
 
+def test_an_archive_named_twice_overrides_from_its_first_place(cmake):
+    lists = """
+        foreach(name mock real util)
+          add_library(${name} STATIC ${name}.c)
+        endforeach()
+        target_link_libraries(util mock)
+        add_executable(app app.c)
+        target_link_libraries(app mock real util)
+    """
+    files = {
+        "mock.c": "int f(void) { return 0; }",
+        "real.c": "int gone(void); int f(void) { return gone(); }",
+        "util.c": "int util;",
+        "app.c": "int f(void); int main(void) { return f(); }",
+    }
+    cmake.describe(lists, files).configure().build().assert_clean()
+
+
 @pytest.mark.parametrize("link", ["", "target_link_options(core PRIVATE LINKER:--no-undefined)"])
 def test_a_symbol_that_fails_a_link_is_unresolved(cmake, link):
     core(cmake, link).edit("core.c", "{ return 2; }", "{ int gone(void); return gone(); }")
