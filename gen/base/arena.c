@@ -1,16 +1,14 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/status.h"
 
-enum { CHUNK_SIZE = 64 * 1024, HUGE_PAGE = 2 * 1024 * 1024 };
+enum { CHUNK_SIZE = 64 * 1024 };
 
 // A block this large has a chunk to itself, so it can grow without leaving a copy behind. Under
 // AddressSanitizer every block does, so that each overrun is seen.
@@ -37,15 +35,10 @@ static _Noreturn void out_of_memory(void)
     _Exit(STATUS_TROUBLE);
 }
 
-// Creates a chunk, or resizes one that has been unlinked. NULL if there is no memory.
-static ArenaChunk *resize_chunk(ArenaChunk *chunk, size_t size)
+// Creates a chunk, or resizes one that has been unlinked.
+static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
 {
-    return size > SIZE_MAX / 2 ? NULL : realloc(chunk, sizeof *chunk + size);
-}
-
-static void *attach_chunk(Arena *arena, ArenaChunk *chunk)
-{
-    if (!chunk)
+    if (size > SIZE_MAX / 2 || !(chunk = realloc(chunk, sizeof *chunk + size)))
         out_of_memory();
     chunk->previous = NULL;
     chunk->next = arena->chunks;
@@ -64,25 +57,14 @@ static ArenaChunk *detach_chunk(Arena *arena, void *data)
     return chunk;
 }
 
-// An arena that has grown large goes on in huge pages. Each spares it 500 page faults.
-__attribute__((noinline)) static void refill(Arena *arena)
-{
-    bool is_large = arena->refills++ >= HUGE_PAGE / CHUNK_SIZE / 2;
-    size_t size = is_large ? HUGE_PAGE : CHUNK_SIZE;
-    ArenaChunk *chunk = is_large ? aligned_alloc(size, size) : malloc(size);
-    if (chunk && is_large)
-        madvise(chunk, size, MADV_HUGEPAGE);
-    arena->next = attach_chunk(arena, chunk);
-    arena->end = (char *)chunk + size;
-}
-
-static inline void *take(Arena *arena, size_t size, size_t alignment)
+static void *take(Arena *arena, size_t size, size_t alignment)
 {
     if (size >= LARGE_BLOCK)
-        return attach_chunk(arena, resize_chunk(NULL, size));
+        return attach_chunk(arena, NULL, size);
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
     if (!arena->next || padding + size > (size_t)(arena->end - arena->next)) {
-        refill(arena);
+        arena->next = attach_chunk(arena, NULL, CHUNK_SIZE);
+        arena->end = arena->next + CHUNK_SIZE;
         padding = 0;
     }
     char *block = arena->next + padding;
@@ -105,7 +87,7 @@ char *arena_chars(Arena *arena, size_t count)
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size)
 {
     if (old_size >= LARGE_BLOCK)
-        return attach_chunk(arena, resize_chunk(detach_chunk(arena, block), new_size));
+        return attach_chunk(arena, detach_chunk(arena, block), new_size);
     void *larger = take(arena, new_size, alignof(uint64_t));
     return old_size ? memcpy(larger, block, old_size) : larger;
 }

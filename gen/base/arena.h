@@ -11,7 +11,6 @@ typedef struct {
     ArenaChunk *chunks;
     ArenaCleanup *cleanups;
     char *next, *end; // the free space in the chunk being filled
-    size_t refills;   // how many such chunks there have been
 } Arena;
 
 // Zeroed memory for `count` items. Never returns NULL: running out of memory ends the process.

@@ -10,18 +10,17 @@
 #include "base/spelling.h"
 
 typedef struct {
+    const char *name;
     EntryKind kind;
     bool is_link;
-    char name[];
 } Entry;
 
 struct Listing {
     Watch watch;
     size_t path_length;
-    VEC(const Entry *) entries;
-    Map by_name;
-    int error; // why it could not be read, or 0
-    bool sorted, watched;
+    VEC(Entry) entries; // sorted
+    int error;          // why it could not be read, or 0
+    bool watched;
 };
 
 typedef struct {
@@ -32,23 +31,26 @@ typedef struct {
     Diags *diags;
 } Search;
 
-static const Entry *describe(Arena *arena, DIR *folder, const struct dirent *item)
+static int compare_entries(const void *a, const void *b)
 {
-    size_t size = strlen(item->d_name) + 1;
-    Entry *entry = arena_alloc(arena, 1, sizeof *entry + size);
-    memcpy(entry->name, item->d_name, size);
-    entry->kind = item->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_FILE;
+    return strcmp(((const Entry *)a)->name, ((const Entry *)b)->name);
+}
+
+static Entry describe(Arena *arena, DIR *folder, const struct dirent *item)
+{
+    Entry entry = {text_copy(arena, item->d_name),
+                   item->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_FILE, false};
     if (item->d_type == DT_DIR || item->d_type == DT_REG)
         return entry;
     struct stat status;
-    entry->is_link = fstatat(dirfd(folder), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                     S_ISLNK(status.st_mode);
+    entry.is_link = fstatat(dirfd(folder), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                    S_ISLNK(status.st_mode);
     if (fstatat(dirfd(folder), item->d_name, &status, 0) != 0)
-        entry->kind = ENTRY_NONE;
+        entry.kind = ENTRY_NONE;
     else
-        entry->kind = S_ISDIR(status.st_mode)   ? ENTRY_FOLDER
-                      : S_ISREG(status.st_mode) ? ENTRY_FILE
-                                                : ENTRY_NONE;
+        entry.kind = S_ISDIR(status.st_mode)   ? ENTRY_FOLDER
+                     : S_ISREG(status.st_mode) ? ENTRY_FILE
+                                               : ENTRY_NONE;
     return entry;
 }
 
@@ -68,32 +70,20 @@ static Listing *list(Tree *tree, const char *path)
     }
     listing->watch.stamp = file_stamp_of_descriptor(dirfd(folder));
     for (const struct dirent *item; (item = readdir(folder));)
-        if (item->d_name[0] != '.' || !strings_contain(STRINGS(".", ".."), item->d_name))
+        if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
             vec_push(tree->arena, &listing->entries, describe(tree->arena, folder, item));
     closedir(folder);
-    map_reserve(tree->arena, &listing->by_name, listing->entries.count);
-    EACH (entry, listing->entries)
-        map_put(tree->arena, &listing->by_name, entry->name, (void *)entry);
-    return listing;
-}
-
-static int compare_entries(const void *a, const void *b)
-{
-    return strcmp((*(const Entry *const *)a)->name, (*(const Entry *const *)b)->name);
-}
-
-static Listing *list_in_order(Tree *tree, const char *path)
-{
-    Listing *listing = list(tree, path);
-    if (!listing->sorted)
-        vec_sort(&listing->entries, compare_entries);
-    listing->sorted = true;
+    vec_sort(&listing->entries, compare_entries);
     return listing;
 }
 
 static EntryKind kind_in(const Listing *listing, const char *name)
 {
-    const Entry *entry = map_get(&listing->by_name, name);
+    const Entry key = {.name = name};
+    const Entry *entry = listing->entries.count
+                             ? bsearch(&key, listing->entries.items, listing->entries.count,
+                                       sizeof key, compare_entries)
+                             : NULL;
     return entry ? entry->kind : ENTRY_NONE;
 }
 
@@ -120,10 +110,9 @@ const char *tree_nearest(Tree *tree, const char *path)
     if (!folder)
         return NULL;
     Strings names = {0};
-    const Listing *listing = list_in_order(tree, folder);
-    EACH (entry, listing->entries)
-        if (entry->kind != ENTRY_NONE)
-            vec_push(tree->arena, &names, entry->name);
+    EACH (entry, list(tree, folder)->entries)
+        if (entry.kind != ENTRY_NONE)
+            vec_push(tree->arena, &names, entry.name);
     const char *name = spelling_nearest(path_base(path), names);
     return name ? path_join(tree->arena, folder, name) : NULL;
 }
@@ -146,7 +135,7 @@ static void walk(Search *search, const char *folder, size_t index, bool by_wildc
         walk(search, path_join(search->tree->arena, folder, segment), index + 1, false);
         return;
     }
-    Listing *listing = list_in_order(search->tree, folder);
+    Listing *listing = list(search->tree, folder);
     if (by_wildcard && search->tree->barrier &&
         kind_in(listing, search->tree->barrier) != ENTRY_NONE)
         return;
@@ -160,17 +149,17 @@ static void walk(Search *search, const char *folder, size_t index, bool by_wildc
     if (spans)
         walk(search, folder, index + 1, false);
     EACH (entry, listing->entries) {
-        if (entry->name[0] == '.' && segment[0] != '.')
+        if (entry.name[0] == '.' && segment[0] != '.')
             continue;
-        if (entry->kind != (is_last ? ENTRY_FILE : ENTRY_FOLDER))
+        if (entry.kind != (is_last ? ENTRY_FILE : ENTRY_FOLDER))
             continue;
-        if (spans ? entry->is_link : !glob_match_name(segment, entry->name))
+        if (spans ? entry.is_link : !glob_match_name(segment, entry.name))
             continue;
         if (is_last)
             vec_push(search->tree->arena, &search->found,
-                     path_join(search->arena, folder, entry->name));
+                     path_join(search->arena, folder, entry.name));
         else
-            walk(search, path_join(search->tree->arena, folder, entry->name), index + !spans, true);
+            walk(search, path_join(search->tree->arena, folder, entry.name), index + !spans, true);
     }
 }
 

@@ -2,12 +2,12 @@
 
 TEST(blocks_are_zeroed_aligned_and_apart)
 {
-    enum { COUNT = 8000 }; // enough small blocks to reach huge pages
+    enum { COUNT = 400 };
     unsigned char *blocks[COUNT];
     size_t sizes[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         arena_chars(arena, random_below(fixture, 8));
-        sizes[i] = 1 + random_below(fixture, i % 100 ? 900 : 70000);
+        sizes[i] = 1 + random_below(fixture, i % 10 ? 900 : 70000);
         blocks[i] = arena_alloc(arena, sizes[i], 1);
         assert_int_equal((uintptr_t)blocks[i] % sizeof(uint64_t), 0);
         assert_int_equal(blocks[i][0] | blocks[i][sizes[i] - 1], 0);
