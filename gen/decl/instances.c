@@ -2,20 +2,35 @@
 // depends on `extern template`, of which libclang shows little.
 #include "decl/trace.h"
 
+// Only one source can include such a definition, and that is the library's.
+static bool is_unique(const Trace *trace, CXCursor definition)
+{
+    const Clang *clang = trace->clang;
+    return cursor_is_function(definition) && !clang->Cursor_isFunctionInlined(definition) &&
+           clang->getCursorLinkage(definition) == CXLinkage_External &&
+           cursor_is_null(clang->getSpecializedCursorTemplate(definition)) &&
+           !cursor_is_dependent(trace->reader, definition);
+}
+
 // A header may be read inside a source, whose own definitions no dependent has.
 static CXCursor visible_definition(const Trace *trace, CXCursor declaration)
 {
     CXCursor definition = trace->clang->getCursorDefinition(declaration);
-    if (!trace->reader->request->source || cursor_is_null(definition))
-        return definition;
-    const Opened *file = cursor_position(trace->reader, definition).file;
-    return file && file->is_source ? trace->clang->getNullCursor() : definition;
+    const Opened *file =
+        trace->reader->request->source ? cursor_position(trace->reader, definition).file : NULL;
+    return (file && file->is_source) || is_unique(trace, definition) ? trace->clang->getNullCursor()
+                                                                     : definition;
+}
+
+static bool is_left_to_compiler(const Trace *trace, CXCursor function)
+{
+    return trace->clang->CXXMethod_isDefaulted(function) && !is_unique(trace, function);
 }
 
 bool function_is_inline(const Trace *trace, CXCursor function)
 {
     const Clang *clang = trace->clang;
-    return clang->CXXMethod_isDefaulted(function) || clang->Cursor_isFunctionInlined(function) ||
+    return is_left_to_compiler(trace, function) || clang->Cursor_isFunctionInlined(function) ||
            !cursor_is_null(visible_definition(trace, function));
 }
 
@@ -75,7 +90,7 @@ CXCursor instance_code(const Trace *trace, CXCursor declaration)
     CXCursor definition = visible_definition(trace, declaration);
     if (!cursor_is_null(definition))
         return definition;
-    if (clang->CXXMethod_isDefaulted(declaration))
+    if (is_left_to_compiler(trace, declaration))
         return declaration;
     // Code that has been instantiated and still lacks a callee's body met `extern template`.
     if (!trace->is_lazy && !clang->Cursor_isFunctionInlined(declaration) &&
