@@ -1,6 +1,9 @@
 // wrong-api-macro, from declarations: on Linux every library's macro means the same, so the fault
 // leaves no trace until someone builds for Windows.
+#include <ctype.h>
+
 #include "check/header_checks.h"
+#include "decl/explicit.h"
 
 const Mark *header_mark(const Declaration *declaration)
 {
@@ -145,7 +148,8 @@ static void judge(const Graph *graph, const Index *index, const Declaration *dec
     const char *macro = header_mark(declaration)->macro;
     // A vtable is a weak symbol, and is judged only to account for a missing export.
     bool is_class = declaration->kind == DECLARED_CLASS;
-    const Definition *definition = misdeclared(name, macro, is_class);
+    const Definition *definition =
+        misdeclared(name, macro, is_class || declaration->kind == DECLARED_INSTANTIATION);
     if (!definition || (is_class && !findings_find(findings, CODE_MISSING_EXPORT, name->text,
                                                    definition->node->name)))
         return;
@@ -160,6 +164,79 @@ static void judge(const Graph *graph, const Index *index, const Declaration *dec
     for (const Import *import = name->imports; import; import = import->next)
         if (import->provider == definition)
             finding_add_import(findings, finding, import);
+}
+
+typedef VEC(const Name *) Names;
+
+static const char *template_name(Arena *arena, const Declaration *instantiation)
+{
+    return text_slice(arena, instantiation->name, strcspn(instantiation->name, "<("));
+}
+
+// Files the symbol under each listed template that its mangling has, as `3BoxI` has Box.
+static void file_instance(Arena *arena, const Map *by_template, const Name *name)
+{
+    char word[256];
+    for (const char *at = name->text; *at;) {
+        char *start = NULL;
+        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &start, 10) : 0;
+        if (!length || length >= sizeof word || strnlen(start, length) < length) {
+            at++;
+            continue;
+        }
+        at = start + length;
+        snprintf(word, length + 1, "%s", start);
+        Names *names = *at == 'I' ? map_get(by_template, word) : NULL;
+        if (names)
+            vec_push(arena, names, name);
+    }
+}
+
+// One symbol stands for all of an instantiation's. Namespaces are not compared, so any instance
+// that the macro suits clears it.
+static const Name *misdeclared_instance(Index *index, const Declaration *declaration, Names names)
+{
+    Arena *arena = index->arena;
+    Explicit written = {
+        .is_class = true, .name = template_name(arena, declaration), .spelling = declaration->name};
+    const Name *meant = NULL;
+    EACH (name, names) {
+        const char *demangled = index_demangle(index, name->text);
+        if (!explicit_has_name(&written, explicit_scopes(arena, demangled)) ||
+            !explicit_is_spelled_in(arena, &written, demangled))
+            continue;
+        const Definition *definition = misdeclared(name, declaration->mark.macro, true);
+        if (!definition)
+            return NULL;
+        if (!meant && definition->exposure == EXPORTED &&
+            index_sees(index, definition->unit->source, declaration->file))
+            meant = name;
+    }
+    return meant;
+}
+
+static void judge_instantiations(const Graph *graph, Index *index, Findings *findings)
+{
+    Arena *arena = index->arena;
+    Declarations marked = {0};
+    Map by_template = {0};
+    EACH (declaration, index->declarations)
+        if (declaration->kind == DECLARED_INSTANTIATION) {
+            vec_push(arena, &marked, declaration);
+            map_put(arena, &by_template, template_name(arena, declaration), NEW(arena, Names));
+        }
+    // The real instantiation may be in an object that is missing, and a user's copy pass for it.
+    if (!marked.count || !graph->is_complete)
+        return;
+    EACH (name, graph->names)
+        if (name->definitions && name->definitions->node->image)
+            file_instance(arena, &by_template, name);
+    EACH (declaration, marked) {
+        const Names *names = map_get(&by_template, template_name(arena, declaration));
+        const Name *name = misdeclared_instance(index, declaration, *names);
+        if (name)
+            judge(graph, index, declaration, name, findings);
+    }
 }
 
 // What the graph would hold for a definition in `source`, had that compiled.
@@ -220,4 +297,5 @@ void header_check_macros(const Graph *graph, Index *index, Findings *findings)
                 judge(graph, index, declaration, name, findings);
         }
     }
+    judge_instantiations(graph, index, findings);
 }

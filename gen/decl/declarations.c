@@ -1,4 +1,5 @@
 // Lists the functions, variables and classes in the project's files, each with its export macro.
+#include "decl/explicit.h"
 #include "decl/reader.h"
 
 // The last mark at or before `offset`, or NULL.
@@ -61,7 +62,10 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
     // A header that is included twice repeats its offsets.
     size_t from =
         is_class || file->used > declaration->name_offset ? declaration->start : file->used;
-    const Mark *mark = mark_by_attribute(reader, cursor, file, from, &declaration->sets_visibility);
+    // A class may have its macro from a declaration just ahead of it.
+    size_t ahead = file->used < from ? file->used : from;
+    const Mark *mark =
+        mark_by_attribute(reader, cursor, file, ahead, &declaration->sets_visibility);
     if (!mark)
         mark = shares_start && !declaration->is_generated ? &file->latest_mark
                                                           : mark_by_place(file, declaration, from);
@@ -256,7 +260,35 @@ static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
     }
 }
 
+static void read_instantiations(Reader *reader, const Opened *file)
+{
+    Explicits all = explicit_scan(reader->scratch, file->text, file->size, (Strings){0});
+    unsigned line = 1;
+    size_t counted = 0;
+    EACH (found, all) {
+        const Mark *mark = mark_up_to(file, found.name_offset);
+        if (!mark || mark->offset < found.spot)
+            continue;
+        for (; counted < found.name_offset; counted++)
+            line += file->text[counted] == '\n';
+        Declaration *declaration = NEW(reader->arena, Declaration);
+        *declaration = (Declaration){
+            .kind = DECLARED_INSTANTIATION,
+            .name = text_copy(reader->arena, found.spelling),
+            .file = file->input.path,
+            .line = line,
+            .start = found.spot,
+            .name_offset = mark->offset,
+            .mark = *mark,
+        };
+        vec_push(reader->arena, &reader->digest->declarations, declaration);
+    }
+}
+
 void read_declarations(Reader *reader, Cursors top)
 {
     read_scope(reader, top, NULL);
+    EACH_REF (file, reader->files)
+        if (file->marks.count)
+            read_instantiations(reader, file);
 }

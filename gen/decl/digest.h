@@ -7,7 +7,8 @@ typedef enum {
     DECLARED_FUNCTION,
     DECLARED_VARIABLE,
     DECLARED_CLASS,
-    DECLARED_ENUM
+    DECLARED_ENUM,
+    DECLARED_INSTANTIATION, // an explicit one with a macro, named by its Explicit.spelling
 } DeclarationKind;
 
 // An export macro on a declaration.

@@ -61,14 +61,20 @@ static bool propose(Draft *draft, Document *document, Edit edit, const char *act
     return true;
 }
 
-bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
-                  const char *what)
+bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
+                       const char *what)
 {
     if (scope_takes_arguments(draft, macro))
         return draft_refuse(draft, "%s takes a type, and %s has none to give it", macro, what);
-    Edit edit = {offset, 0, text_concat(draft->arena, macro, " ")};
-    return scope_provide(draft, document, offset, macro) &&
+    return scope_provide(draft, document, edit.offset, macro) &&
            propose(draft, document, edit, text_format(draft->arena, "add %s to %s", macro, what));
+}
+
+bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
+                  const char *what)
+{
+    Edit edit = {offset, 0, text_concat(draft->arena, macro, " ")};
+    return draft_insert_text(draft, document, edit, macro, what);
 }
 
 bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, const char *macro,
@@ -121,27 +127,20 @@ bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *
                    text_format(draft->arena, "remove %s from %s", mark->macro, what));
 }
 
-static unsigned line_at(const Document *document, size_t offset)
-{
-    unsigned line = 1;
-    for (size_t i = 0; i < offset; i++)
-        line += document->text[i] == '\n';
-    return line;
-}
-
 bool draft_commit(Draft *draft)
 {
+    Patch *patch = &draft->repairs->patch;
     EACH (proposal, draft->proposals)
         if (patch_conflicts(proposal.document, proposal.edit))
             return draft_refuse(draft, "another repair needs a different macro at %s:%u",
                                 draft_short_path(draft, proposal.document->path),
-                                line_at(proposal.document, proposal.edit.offset));
+                                document_line(patch, proposal.document, proposal.edit.offset));
     EACH (proposal, draft->proposals) {
         Document *document = proposal.document;
         size_t before = document->edits.count;
-        patch_edit(&draft->repairs->patch, document, proposal.edit);
+        patch_edit(patch, document, proposal.edit);
         Place place = {draft_short_path(draft, document->path),
-                       line_at(document, proposal.edit.offset)};
+                       document_line(patch, document, proposal.edit.offset)};
         if (document->edits.count > before && proposal.action)
             vec_push(draft->arena, &draft->repairs->changes, (Change){place, proposal.action});
     }

@@ -16,6 +16,8 @@ typedef struct {
     Index *index;
     Map by_start;            // each declaration's file and start, to all that it declares
     bool marks_only_classes; // the project puts macros on classes, and never on their members
+    Map leaks;               // the symbols that only inline code needs
+    Map *outlines;           // scope.c's, by file and macro
     Repairs *repairs;
     const Finding *finding;
     const Definition *definition;
@@ -42,6 +44,8 @@ Document *draft_open(Draft *draft, const char *path);
 // name.
 bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
                   const char *what);
+bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
+                       const char *what);
 bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, const char *macro,
                 const char *what);
 bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char *macro,

@@ -178,9 +178,29 @@ static const char *class_macro(Draft *draft, const Declaration *type)
     return NULL;
 }
 
-// Just before the class's name and its qualifiers. SIZE_MAX, and refused, if there is no such
-// place.
-static size_t before_class_name(Draft *draft, const Document *document, const Declaration *type)
+// GCC 12 takes no macro beside `alignas` or `[[attributes]]`, but heeds an earlier declaration:
+//
+//     struct API Half;
+//     struct alignas(2) Half {
+static bool declare_ahead(Draft *draft, Document *document, const Declaration *type, Token key,
+                          const char *macro)
+{
+    const char *text = document->text;
+    size_t line = key.offset;
+    while (line && strchr(" \t", text[line - 1]))
+        line--;
+    if (key.offset != type->start || (line && text[line - 1] != '\n'))
+        return false;
+    Token name = lexer_next(&(Lexer){text, document->size, .at = type->name_offset});
+    const char *words =
+        text_format(draft->arena, " %s %s;%s%.*s", macro, token_copy(draft->arena, name),
+                    document_newline(document, line), (int)(token_end(key) - line), text + line);
+    return draft_insert_text(draft, document, (Edit){token_end(key), 0, words}, macro, type->name);
+}
+
+// Just before the class's name and its qualifiers.
+static bool insert_on_class(Draft *draft, Document *document, const Declaration *type,
+                            const char *macro)
 {
     Lexer lexer = {document->text, document->size, after_prefixes(document, type),
                    .mid_line = true};
@@ -196,13 +216,12 @@ static size_t before_class_name(Draft *draft, const Document *document, const De
             offset = previous.offset == key.offset ? token.offset : previous.offset;
     }
     if (key.offset >= type->name_offset)
-        draft_refuse(draft, "%s has no name to put a macro before", type->name);
-    else if (has_standard_attribute && text_equal(draft->graph->model->platform.compiler, "gcc"))
-        draft_refuse(draft, "GCC takes no export macro beside the standard attribute of %s",
-                     type->name);
-    else
-        return offset;
-    return SIZE_MAX;
+        return draft_refuse(draft, "%s has no name to put a macro before", type->name);
+    if (!has_standard_attribute || !text_equal(draft->graph->model->platform.compiler, "gcc"))
+        return draft_insert(draft, document, offset, macro, type->name);
+    return (offset == type->name_offset && declare_ahead(draft, document, type, key, macro)) ||
+           draft_refuse(draft, "GCC takes no export macro beside the standard attribute of %s",
+                        type->name);
 }
 
 bool marking_class(Draft *draft, const Declaration *type)
@@ -218,6 +237,5 @@ bool marking_class(Draft *draft, const Declaration *type)
     if (type->mark.macro)
         return draft_replace(draft, type->file, &type->mark, macro, type->name);
     Document *document = is_plain(draft, type) ? draft_open(draft, type->file) : NULL;
-    size_t offset = document ? before_class_name(draft, document, type) : SIZE_MAX;
-    return offset != SIZE_MAX && draft_insert(draft, document, offset, macro, type->name);
+    return document && insert_on_class(draft, document, type, macro);
 }

@@ -2,6 +2,8 @@
 
 #include "base/output.h"
 
+enum { LINE_BLOCK = 4096 };
+
 Document *patch_open(Patch *patch, const char *path)
 {
     Document *document = map_get(&patch->by_path, path);
@@ -27,23 +29,69 @@ static bool is_same(Edit a, Edit b)
     return a.offset == b.offset && a.length == b.length && text_equal(a.text, b.text);
 }
 
+size_t document_edits_before(const Document *document, size_t offset)
+{
+    size_t low = 0, high = document->edits.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (document->edits.items[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static unsigned count_lines(const char *text, size_t size)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == '\n';
+    return count;
+}
+
+unsigned document_line(Patch *patch, Document *document, size_t offset)
+{
+    size_t block = offset / LINE_BLOCK;
+    if (!document->block_lines.count)
+        vec_push(patch->arena, &document->block_lines, 1);
+    while (document->block_lines.count <= block) {
+        const char *text = document->text + (document->block_lines.count - 1) * LINE_BLOCK;
+        unsigned line = vec_last(document->block_lines) + count_lines(text, LINE_BLOCK);
+        vec_push(patch->arena, &document->block_lines, line);
+    }
+    return document->block_lines.items[block] +
+           count_lines(document->text + block * LINE_BLOCK, offset % LINE_BLOCK);
+}
+
+const char *document_newline(const Document *document, size_t offset)
+{
+    const char *end = strchr(document->text + offset, '\n');
+    if (!end)
+        end = strchr(document->text, '\n');
+    return end && end > document->text && end[-1] == '\r' ? "\r\n" : "\n";
+}
+
 bool patch_conflicts(const Document *document, Edit edit)
 {
-    EACH (other, document->edits)
-        if (!is_same(edit, other) && !adds_line(edit) && !adds_line(other) &&
-            (edit.offset == other.offset || (edit.offset < other.offset + other.length &&
-                                             other.offset < edit.offset + edit.length)))
-            return true;
+    // Since none overlap, only the last that starts earlier can reach this far.
+    size_t i = document_edits_before(document, edit.offset + (edit.length ? edit.length : 1));
+    while (i-- > 0 && !adds_line(edit)) {
+        Edit other = document->edits.items[i];
+        if (!adds_line(other))
+            return !is_same(edit, other) &&
+                   (other.offset >= edit.offset || edit.offset < other.offset + other.length);
+    }
     return false;
 }
 
 void patch_edit(Patch *patch, Document *document, Edit edit)
 {
-    size_t place = 0;
-    EACH (other, document->edits) {
-        if (is_same(edit, other))
+    size_t place = document_edits_before(document, edit.offset);
+    for (size_t i = place, end = document_edits_before(document, edit.offset + 1); i < end; i++) {
+        if (is_same(edit, document->edits.items[i]))
             return;
-        place += other.offset < edit.offset || (other.offset == edit.offset && adds_line(other));
+        place += adds_line(document->edits.items[i]);
     }
     vec_push(patch->arena, &document->edits, edit);
     Edit *edits = document->edits.items;
@@ -54,9 +102,9 @@ void patch_edit(Patch *patch, Document *document, Edit edit)
 void document_render(Buffer *out, const Document *document, size_t start, size_t end)
 {
     size_t done = start;
-    EACH (edit, document->edits) {
-        if (edit.offset < start || edit.offset >= end)
-            continue;
+    size_t last = document_edits_before(document, end);
+    for (size_t i = document_edits_before(document, start); i < last; i++) {
+        Edit edit = document->edits.items[i];
         buffer_add_bytes(out, document->text + done, edit.offset - done);
         buffer_add(out, edit.text);
         done = edit.offset + edit.length;

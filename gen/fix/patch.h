@@ -14,7 +14,8 @@ typedef struct {
     const char *path; // absolute, with links resolved
     const char *text; // as it was read
     size_t size;
-    VEC(Edit) edits; // by offset; none overlaps another
+    VEC(Edit) edits;           // by offset; none overlaps another
+    VEC(unsigned) block_lines; // the line that each block of the text starts in, as far as is known
 } Document;
 
 // Start with `Patch patch = {.arena = arena};`
@@ -32,6 +33,15 @@ void patch_edit(Patch *patch, Document *document, Edit edit);
 
 // Whether another edit, other than an added line, claims some of the same bytes.
 bool patch_conflicts(const Document *document, Edit edit);
+
+// How many of its edits start before `offset`.
+size_t document_edits_before(const Document *document, size_t offset);
+
+// In the text as it was read, from 1.
+unsigned document_line(Patch *patch, Document *document, size_t offset);
+
+// How lines end around `offset`.
+const char *document_newline(const Document *document, size_t offset);
 
 // Appends the text from `start` to `end` as it is once edited.
 void document_render(Buffer *out, const Document *document, size_t start, size_t end);

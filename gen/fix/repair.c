@@ -58,12 +58,8 @@ static bool attempt(Draft *draft, bool (*mark)(Draft *, const Declaration *),
 static bool is_being_marked(const Draft *draft, const Declaration *type)
 {
     const Document *document = type ? map_get(&draft->repairs->patch.by_path, type->file) : NULL;
-    for (size_t i = 0; document && i < document->edits.count; i++) {
-        Edit edit = document->edits.items[i];
-        if (edit.offset > type->start && edit.offset <= type->name_offset)
-            return true;
-    }
-    return false;
+    return document && document_edits_before(document, type->start + 1) <
+                           document_edits_before(document, type->name_offset + 1);
 }
 
 // The target that lists the declaration's file as a public header, or NULL.
@@ -75,11 +71,11 @@ static const Target *publisher(const Draft *draft, const Declaration *declaratio
     return NULL;
 }
 
-static bool is_imported(const Draft *draft, const Declaration *declaration)
+static bool is_wanted(const Draft *draft, const Declaration *declaration)
 {
     EACH (symbol, declaration->symbols) {
         const Name *name = graph_find(draft->graph, symbol);
-        if (name && name->imports)
+        if ((name && name->imports) || map_get(&draft->leaks, symbol))
             return true;
     }
     return false;
@@ -90,9 +86,9 @@ static bool lacks_customary_macro(const Draft *draft, const Declaration *type)
 {
     if (!draft->marks_only_classes)
         return false;
-    size_t imported = 0;
+    size_t wanted = 0;
     EACH (member, type->members)
-        if (member->kind != DECLARED_CLASS && is_imported(draft, member) && ++imported == 2)
+        if (member->kind != DECLARED_CLASS && is_wanted(draft, member) && ++wanted == 2)
             return publisher(draft, type) != NULL;
     return false;
 }
@@ -323,9 +319,11 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
                   Repairs *repairs, Diags *diags)
 {
     *repairs = (Repairs){.patch.arena = arena};
-    Draft draft = {.arena = arena, .graph = graph, .repairs = repairs};
+    Draft draft = {.arena = arena, .graph = graph, .repairs = repairs, .outlines = NEW(arena, Map)};
     EACH (finding, findings->list) {
         const char *problem = NULL;
+        if (finding->code == CODE_INLINE_LEAK)
+            map_add(arena, &draft.leaks, finding->symbol);
         if (draft.index || !is_about_macros(finding))
             continue;
         draft.index = index_open(arena, graph->model, jobs, &problem);

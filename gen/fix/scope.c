@@ -29,14 +29,37 @@ static bool include_provides(Draft *draft, const File *file, size_t offset, cons
     return false;
 }
 
+typedef VEC(Token) Tokens;
+
+// The start of each directive, and the first use of the macro after each. A file may get thousands
+// of edits, and is read only once for them all.
+static Tokens outline(Draft *draft, const Document *document, const char *macro)
+{
+    const char *key = text_format(draft->arena, "%s %s", macro, document->path);
+    Tokens **tokens = (Tokens **)map_slot(draft->arena, draft->outlines, key);
+    if (*tokens)
+        return **tokens;
+    *tokens = NEW(draft->arena, Tokens);
+    Lexer lexer = {document->text, document->size, .at = 0};
+    bool is_used = false;
+    for (Token token; (token = lexer_next(&lexer)).kind;)
+        if (token.in_directive ? token.opens_directive : !is_used && token_is(token, macro)) {
+            vec_push(draft->arena, *tokens, token);
+            is_used = !token.in_directive;
+        }
+    return **tokens;
+}
+
 // Whether the text before `offset` uses the macro, defines it, or includes what does. What a closed
 // branch of an #if includes does not count.
 static bool is_defined_at(Draft *draft, const Document *document, size_t offset, const char *macro)
 {
     const File *file = survey_find(draft->index->survey, document->path);
-    Lexer lexer = {document->text, offset, .at = 0};
+    Tokens tokens = outline(draft, document, macro);
     size_t depth = 1, found_depth = 0;
-    for (Token token; (token = lexer_next(&lexer)).kind;) {
+    for (size_t i = 0; i < tokens.count && tokens.items[i].offset < offset; i++) {
+        Lexer lexer = {document->text, offset, .at = tokens.items[i].offset};
+        Token token = lexer_next(&lexer);
         Token name = token.opens_directive ? lexer_next_in_directive(&lexer) : (Token){.text = ""};
         Token operand = name.kind ? lexer_next_in_directive(&lexer) : name;
         if (token_is(name, "define") && token_is(operand, macro))
@@ -221,11 +244,8 @@ bool scope_provide(Draft *draft, Document *document, size_t offset, const char *
         return draft_refuse(draft, "no header that %s can include defines %s",
                             draft_short_path(draft, document->path), macro);
     size_t spot = include_spot(document, offset);
-    const char *newline = strchr(document->text + spot, '\n');
-    if (!newline)
-        newline = strchr(document->text, '\n');
-    bool is_crlf = newline && newline > document->text && newline[-1] == '\r';
-    const char *line = text_format(draft->arena, "#include %s%s", name, is_crlf ? "\r\n" : "\n");
+    const char *line =
+        text_format(draft->arena, "#include %s%s", name, document_newline(document, spot));
     vec_push(draft->arena, &draft->proposals,
              (Proposal){document, {spot, 0, line}, text_concat(draft->arena, "include ", name)});
     return true;

@@ -302,6 +302,51 @@ def test_a_public_class_is_marked_as_the_projects_others_are(project, neighbour,
     assert (project / "lib/lib.h").read_text() == INCLUDE + neighbour + expected
 
 
+def test_a_public_class_that_leaks_is_marked_as_the_projects_others_are(project):
+    header = "struct LIB_API T {}; struct +API S { int f(); int g(); void h() { f(), g(); } };"
+    project.write(
+        {
+            "cleave.lua": MANIFEST.replace("public", 'headers = "lib/lib.h", public'),
+            "lib/lib.h": INCLUDE + broken(header),
+            "lib/lib.cpp": '#include "lib.h"\n' + S_F + "int S::g() { return 1; }",
+            "main.cpp": "int main() {}",
+        }
+    )
+    project.cleave("fix")
+    assert (project / "lib/lib.h").read_text() == INCLUDE + repaired(header)
+
+
+AHEAD = "  struct LIB_API S;\n  struct alignas(8) S"
+
+
+@pytest.mark.parametrize(
+    "toolchain, expected",
+    [
+        ("gcc", AHEAD),
+        ("clang", "  struct alignas(8) LIB_API S"),
+        pytest.param("mingw", AHEAD, marks=needs("x86_64-w64-mingw32-g++")),
+    ],
+)
+def test_a_class_with_a_standard_attribute_is_exported(project, toolchain, expected):
+    body = " { virtual int f(); };"
+    project.write(
+        {
+            "cleave.lua": MANIFEST,
+            "lib/lib.h": INCLUDE + "  struct alignas(8) S" + body,
+            "lib/lib.cpp": '#include "lib.h"\n' + S_F,
+            "main.cpp": '#include "lib.h"\nint main() { return S().f(); }',
+        }
+    )
+    project.cleave("fix", "--toolchain", toolchain)
+    assert (project / "lib/lib.h").read_text() == INCLUDE + expected + body
+    project.cleave("build")
+
+
+def test_edits_far_down_a_header_are_listed_with_their_lines(project):
+    output = hidden_function(project, INCLUDE + "// A line.\n" * 999 + "int f(void);").cleave("fix")
+    assert "lib/lib.h:1001: add LIB_API to f" in output.stdout
+
+
 def two_parts(project, header, low, high):
     return project.write(
         {
@@ -334,6 +379,11 @@ def test_a_wrong_macro_that_stops_the_compiler_is_replaced(project):
     two_parts(project, "struct HIGH_API S { static int n; };", "int S::n;", "int n = S::n;")
     project.cleave("fix", "--toolchain", "mingw")
     assert "struct LOW_API S" in (project / "lib.h").read_text()
+
+
+def test_a_macro_on_a_declaration_ahead_of_a_class_is_replaced(project):
+    two_parts(project, "struct HIGH_API S;\nstruct S { int f(); };", S_F, "").cleave("fix")
+    assert "struct LOW_API S;\nstruct S {" in (project / "lib.h").read_text()
 
 
 def test_a_class_in_two_parts_gets_the_librarys_macro(project):

@@ -500,6 +500,18 @@ def test_the_linker_agrees(inline_code):
     assert document["skipped"] == []
 
 
+def test_a_definition_that_is_not_inline_is_the_librarys_though_its_header_is_public(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "lib/lib.h": "#pragma once\nint f(); inline int g() { return f(); }",
+            "lib/lib-inl.h": '#include "lib.h"\nint helper(); int f() { return helper(); }',
+            "lib/lib.cpp": '#include "lib-inl.h"\nint helper() { return 1; }',
+        }
+    )
+    assert names(report(project), "inline-leak") == ["f()"]
+
+
 def test_a_requirement_needs_no_symbol(project):
     project.write(
         {
@@ -587,6 +599,28 @@ def test_a_macro_is_judged_however_it_is_written(project, header, declarations, 
     document = report(two_libraries(project, declarations, header))
     assert names(document, "wrong-api-macro") == wrong
     assert document["skipped"] == []
+
+
+TEMPLATES = "template <class T> struct S { T f() { return 1; } }; template <class T> void g(T) {}\n"
+
+
+@pytest.mark.parametrize(
+    "declared, defined, wrong",
+    [
+        ("extern template struct BASE_API S<int>;", "template struct S<int>;", "S<int>::f()"),
+        ("", "template struct BASE_API S<int>; template struct TOP_API S<char>;", "S<int>::f()"),
+        ("", "template BASE_API auto g(int) -> void;", "void g<int>(int)"),
+        ("extern template struct TOP_API S<int>;", "template struct S<int>;", None),
+        ("#if 0\ntemplate BASE_API void g(int);\n#endif", "template TOP_API void g(int);", None),
+    ],
+)
+def test_a_macro_on_an_explicit_instantiation_is_judged(project, declared, defined, wrong):
+    two_libraries(project, TEMPLATES + declared, source="top/top.cpp")
+    project.write({"top/top.cpp": '#include "private.h"\n' + defined})
+    assert names(report(project), "wrong-api-macro") == ([wrong] if wrong else [])
+    project.cleave("fix")
+    for name, text in ("top/private.h", declared), ("top/top.cpp", defined):
+        assert (project / name).read_text().endswith(text.replace("BASE", "TOP") if wrong else text)
 
 
 def test_a_wrong_macro_on_a_definition_is_found(project):
