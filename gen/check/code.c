@@ -152,7 +152,9 @@ const CodeInfo code_table[CODE_COUNT] = {
         "dropped-registration", LEVEL_WARNING,
         "A library or archive member has static initialisers, but will be left out.",
         "Linkers drop a library, or an archive member, in which nothing is named. Code\n"
-        "that registers itself from an initialiser then never runs.",
+        "that registers itself from an initialiser then never runs. One that only fills\n"
+        "the file's own variables, strings or containers does not count, except in\n"
+        "clang's LTO objects, whose code is not read.",
         "static const int slot = add_backend(); // nothing else names this library",
         "Set `keep = true` on the library or part. If it is not wanted, remove it from\n"
         "`deps`.",
