@@ -13,7 +13,6 @@
 enum {
     SHORTEST_SWEEP = 16,
     LONGEST_DRAG = 32, // nodes
-    DRAG_ODDS = 4,     // dragging is dear, so only one move in this many may
 };
 
 typedef struct {
@@ -34,7 +33,8 @@ typedef struct {
     bool has_homes;
     uint32_t *part_of;
     Bin *bins;
-    bool *is_cut; // by net
+    bool *is_cut;  // by net
+    int64_t *grip; // by node: the cost of its whole nets, less that of its cut ones
     int64_t cost;
     uint32_t faulty_bins;
     double excess;
@@ -109,13 +109,22 @@ static int64_t moving_cost(const Walk *walk, const Weight *node, uint32_t part)
     return node->label == walk->bins[part].label ? 0 : node->stay;
 }
 
+static void add_grip(Walk *walk, uint32_t index, int64_t times)
+{
+    const Net *net = &walk->graph->cuts.list.items[index];
+    int64_t grip = times * (walk->is_cut[index] ? -net_cost(net) : net_cost(net));
+    EACH (node, net_nodes(&walk->graph->cuts, net))
+        walk->grip[node] += grip;
+}
+
 static void count_nets(Walk *walk, Load *loads, Arena *scratch)
 {
     const Nets *cuts = &walk->graph->cuts, *copies = &walk->graph->copies;
-    for (size_t i = 0; i < cuts->list.count; i++) {
+    for (uint32_t i = 0; i < cuts->list.count; i++) {
         const Net *net = &cuts->list.items[i];
         uint32_t part = walk->part_of[cuts->nodes.items[net->first]];
         walk->is_cut[i] = !all_bound_for(walk, net_nodes(cuts, net), part);
+        add_grip(walk, i, 1);
         if (walk->is_cut[i]) {
             walk->cost += net_cost(net);
             loads[part].exports += net->exports;
@@ -142,6 +151,7 @@ static Walk start_walk(Arena *scratch, const Hypergraph *graph, const Goal *goal
         .part_of = NEW_ARRAY(scratch, uint32_t, count),
         .bins = NEW_ARRAY(scratch, Bin, goal->part_count),
         .is_cut = NEW_ARRAY(scratch, bool, graph->cuts.list.count),
+        .grip = NEW_ARRAY(scratch, int64_t, count),
         .fault = (double)goal->part_count / count,
         .cut_seen = NEW_ARRAY(scratch, uint32_t, graph->cuts.list.count),
         .copy_seen = NEW_ARRAY(scratch, uint32_t, graph->copies.list.count),
@@ -175,10 +185,11 @@ static Walk start_walk(Arena *scratch, const Hypergraph *graph, const Goal *goal
 static uint32_t choose_part(const Walk *walk, uint32_t node, Random *random)
 {
     uint32_t own = walk->part_of[node], way = random_below(random, 4);
-    const Lists *arcs = way ? &walk->graph->users : &walk->graph->uses;
-    uint32_t first = arcs->starts[node], count = arcs->starts[node + 1] - first;
-    if (way < 2 && count) {
-        uint32_t part = walk->part_of[arcs->items[first + random_below(random, count)]];
+    const Nets *cuts = &walk->graph->cuts;
+    Numbers nets = lists_get(&cuts->of_node, node);
+    if (way < 2 && nets.count) {
+        const Net *net = &cuts->list.items[random_item(random, nets)];
+        uint32_t part = walk->part_of[random_item(random, net_nodes(cuts, net))];
         if (part != own)
             return part;
     }
@@ -192,6 +203,15 @@ static uint32_t choose_part(const Walk *walk, uint32_t node, Random *random)
 static bool holds_label(const Walk *walk, uint32_t node, uint32_t part)
 {
     return walk->has_homes && walk->graph->nodes[node].pinned && walk->bins[part].load.pins == 1;
+}
+
+// The least that moving the first node alone could make things worse. Most nodes lie deep within
+// their parts, and this turns them down without a look at their nets.
+static double least_harm(const Walk *walk, const Move *move, double price)
+{
+    uint32_t node = move->nodes.items[0];
+    return (double)(walk->grip[node] - walk->graph->nodes[node].stay) -
+           price * (walk->bins[move->from].excess + walk->bins[move->to].excess);
 }
 
 // Adds the nodes that the first drags along. False if they are too many, or not all of its part.
@@ -283,8 +303,10 @@ static void make_move(Walk *walk, const Move *move)
     walk->cost += move->cost;
     set_load(walk, move->from, move->left);
     set_load(walk, move->to, move->joined);
-    EACH (net, walk->flipped)
+    EACH (net, walk->flipped) {
         walk->is_cut[net] = !walk->is_cut[net];
+        add_grip(walk, net, 2);
+    }
     EACH (node, move->nodes) {
         walk->part_of[node] = move->to;
         if (!walk->has_moved[node])
@@ -313,8 +335,11 @@ static void sweep(Walk *walk, double temperature, double price, Random *random)
         nodes[0] = random_below(random, count);
         Move move = {walk->part_of[nodes[0]], choose_part(walk, nodes[0], random),
                      .nodes = {nodes, 1, 0}};
-        if (gather(walk, &move, random_below(random, DRAG_ODDS) ? 1 : LONGEST_DRAG) &&
-            weigh(walk, &move, price) < temperature * random_tolerance(random)) {
+        // Dragging is dear, so a move may take in N nodes only once in N times.
+        uint32_t most = LONGEST_DRAG / (1 + random_below(random, LONGEST_DRAG));
+        double tolerance = temperature * random_tolerance(random);
+        if (least_harm(walk, &move, price) < tolerance * most && gather(walk, &move, most) &&
+            weigh(walk, &move, price) < tolerance) {
             make_move(walk, &move);
             keep_if_best(walk);
         } else {

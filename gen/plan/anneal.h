@@ -11,6 +11,11 @@ typedef struct {
 } Schedule;
 
 // Replaces `split` with the best one met on the way, which is never worse. Reads only `part_of`.
-// With no sweeps, it just fills in the score.
 void anneal(const Hypergraph *graph, const Goal *goal, Schedule schedule, Random *random,
             Split *split);
+
+// Just fills in the score.
+static inline void anneal_score(const Hypergraph *graph, const Goal *goal, Split *split)
+{
+    anneal(graph, goal, (Schedule){0}, NULL, split);
+}

@@ -30,6 +30,7 @@ typedef struct {
     int64_t steps_left;
     VEC(Cluster *) between;
     Numbers rated;
+    uint32_t *loners; // a hash table of nodes that wait for another of their kind
 } Coarsener;
 
 static uint32_t founder_of(const Coarsener *c, const Cluster *cluster)
@@ -161,11 +162,33 @@ static void rate_neighbours(Coarsener *c, uint32_t node)
     }
 }
 
+// Nodes with only wide nets, or none, would stay alone and bring coarsening to a halt. So two of
+// them pair up if their narrowest net is the same.
+static void pair_loner(Coarsener *c, uint32_t node)
+{
+    const Nets *nets = &c->graph->cuts;
+    uint32_t narrowest = NONE, width = NONE;
+    EACH (index, lists_get(&nets->of_node, node)) {
+        if (nets->list.items[index].count < width) {
+            width = nets->list.items[index].count;
+            narrowest = index;
+        }
+    }
+    const uint32_t *first = c->rules.first, *second = c->rules.second;
+    uint32_t kind[] = {narrowest, first ? first[node] : 0, second ? second[node] : 0};
+    uint32_t *waiting = &c->loners[text_hash(kind, sizeof kind) % c->graph->node_count];
+    bool paired =
+        *waiting != NONE && try_join(c, &c->clusters[node], &c->clusters[c->founder[*waiting]]);
+    *waiting = paired ? NONE : node;
+}
+
 static void find_partner(Coarsener *c, uint32_t node, Random *random)
 {
     c->rated.count = 0;
     c->steps_left = SEARCH_STEPS;
     rate_neighbours(c, node);
+    if (!c->rated.count)
+        pair_loner(c, node);
     // Dividing by the volume keeps hubs from swallowing everything; the noise makes runs differ.
     EACH (founder, c->rated) {
         Cluster *cluster = &c->clusters[founder];
@@ -214,6 +237,7 @@ uint32_t coarsen(const Hypergraph *graph, ClusterRules rules, Random *random, ui
         .clusters = NEW_ARRAY(&scratch, Cluster, count),
         .founder = NEW_ARRAY(&scratch, uint32_t, count),
         .next = numbers_filled(&scratch, count, NONE),
+        .loners = numbers_filled(&scratch, count, NONE),
     };
     found_clusters(&c);
 

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "plan/anneal.h"
 #include "plan/proposal.h"
 #include "plan/refusal.h"
 #include "plan/search.h"
@@ -134,7 +135,10 @@ static void prefer_headroom(Planner *planner, uint32_t count, Split *split)
         return;
     Goal loose = planner->goal;
     planner->goal = narrowed(planner->arena, loose, most);
-    Split even = search(planner, count, (SearchOptions){.settle = true});
+    Split even = *split;
+    anneal_score(planner->graph, &planner->goal, &even);
+    if (even.excess > 0)
+        even = search(planner, count, (SearchOptions){.settle = true});
     if (even.excess == 0 && even.cost <= split->cost)
         *split = even;
     else
@@ -159,17 +163,16 @@ static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *pl
         count = find_fewest(planner, fewest, split);
     else if (planner->request->balance)
         *split = find_balance(planner, asked);
-    else
-        *split = search(planner, asked, (SearchOptions){.settle = true});
+    bool has_fit = split->part_of && split->excess == 0;
+    if (has_fit ? count > 1 : asked)
+        *split = search(planner, count, (SearchOptions){.hint = has_fit ? split : NULL});
     if (!count || split->excess > 0) {
         plan->possible_parts = asked ? find_fewest(planner, asked + 1, split) : 0;
         return PLAN_NOT_FOUND;
     }
     planner->goal.part_count = count;
-    if (count > 1) {
-        *split = search(planner, count, (SearchOptions){.hint = split});
+    if (count > 1)
         prefer_headroom(planner, count, split);
-    }
     return PLAN_FITS;
 }
 

@@ -21,6 +21,12 @@ static inline uint32_t random_below(Random *random, size_t limit)
     return (uint32_t)((random_next(random) >> 32) * limit >> 32);
 }
 
+static inline uint32_t random_item(Random *random, Numbers numbers)
+{
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the list is not empty
+    return numbers.items[random_below(random, numbers.count)];
+}
+
 // In [0, 1).
 static inline double random_fraction(Random *random)
 {

@@ -1,6 +1,7 @@
 // One run is multilevel: it coarsens the graph, splits the few clusters that are left, and anneals
-// at each level on the way back. Runs breed: a child coarsens only what both its parents keep
-// together, so that the pieces on which they differ become single moves.
+// at each level on the way back. The first runs found a population, and the rest breed from it: a
+// child coarsens only what both its parents keep together, so that the pieces on which they differ
+// become single moves.
 #include "plan/search.h"
 
 #include "base/parallel.h"
@@ -14,22 +15,32 @@
 #define REFINING_HEAT 0.1
 
 enum {
-    POPULATION = 12,
     BROOD = 4, // runs that go on at once
-    FEWEST_RUNS = BROOD,
-    MOST_RUNS = 96,
-    TOTAL_WORK = 3 * 1000 * 1000, // runs, times the size of the graph
-    SWEEPS = 12,
-    COARSEST_SWEEPS = 100,
-    SMALL_GRAPH = 2000, // nodes: up to here, sweeps are cheap enough for COARSEST_SWEEPS
+    FEWEST_FOUNDERS = 2 * BROOD,
+    FEWEST_RUNS = 3 * BROOD,
+    MOST_RUNS = 40 * BROOD,
+    TOTAL_WORK = 5 * 1000 * 1000, // runs, times the size of the graph
     CLUSTERS_PER_PART = 8,
+    SWEEPS = 12,
+    // The coarsest graph gets the time of this many sweeps of the finest, or twice that if fresh.
+    COARSEST_SWEEPS = 15,
+    LEAST_WORK = 4000, // added to the finest's, so that a small one is searched well
+    // A tiny graph has few splits, and more than this would only find them again.
+    RUNS_PER_NODE = 4,
+    SWEEPS_PER_NODE = 12,
 };
 
 typedef struct {
     const Goal *goal;
     Random random;
+    size_t work; // of the finest graph
     bool flat;
 } Run;
+
+static size_t clamp(size_t value, size_t least, size_t most)
+{
+    return value < least ? least : value > most ? most : value;
+}
 
 static uint32_t *project(Arena *arena, const uint32_t *part_of, const uint32_t *cluster_of,
                          uint32_t node_count)
@@ -48,8 +59,10 @@ static void solve_coarsest(Run *run, const Hypergraph *graph, const uint32_t *pa
         memcpy(split->part_of, parent, graph->node_count * sizeof *parent);
     else
         start_by_packing(graph, run->goal, &run->random, split->part_of);
-    uint32_t sweeps = graph->node_count <= SMALL_GRAPH ? COARSEST_SWEEPS : 2 * SWEEPS;
-    anneal(graph, run->goal, (Schedule){parent ? BRED_HEAT : FRESH_HEAT, sweeps, false},
+    size_t sweeps =
+        (run->work + LEAST_WORK) * COARSEST_SWEEPS * (parent ? 1 : 2) / hypergraph_work(graph);
+    sweeps = clamp(sweeps, 0, (size_t)graph->node_count * SWEEPS_PER_NODE);
+    anneal(graph, run->goal, (Schedule){parent ? BRED_HEAT : FRESH_HEAT, (uint32_t)sweeps, false},
            &run->random, split);
 }
 
@@ -82,21 +95,49 @@ static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *
     arena_free(&scratch);
 }
 
+// Clusters that may close no cycle are drawn to the arcs between subsystems, since those within one
+// nearly always have a longer path beside them. A split that ignores the order has no such bias,
+// and it takes little to put it in order if each of its pieces is one subsystem. How many of those
+// make a part is not known, so runs try different numbers.
+static void start_unordered(Arena *arena, Run *run, const Hypergraph *graph, uint32_t per_part,
+                            ClusterRules *rules)
+{
+    Hypergraph unordered = *graph;
+    unordered.uses = unordered.users = lists_from_pairs(arena, graph->node_count, (Pairs){0});
+    Capacity whole = run->goal->capacity;
+    Goal goal = {run->goal->part_count * per_part,
+                 .capacity = {whole.size / per_part + 1, whole.exports / per_part + 1}};
+    Split pieces = {.part_of = NEW_ARRAY(arena, uint32_t, graph->node_count)};
+    solve(&(Run){&goal, run->random, run->work, false}, &unordered,
+          (ClusterRules){.size = rules->size / per_part, .exports = rules->exports / per_part},
+          &pieces);
+    start_by_reordering(graph, &goal, pieces.part_of, &run->random, pieces.part_of);
+
+    uint32_t *part_of = NEW_ARRAY(arena, uint32_t, graph->node_count);
+    for (uint32_t node = 0; node < graph->node_count; node++)
+        part_of[node] = pieces.part_of[node] / per_part;
+    rules->first = part_of;
+    rules->second = pieces.part_of;
+}
+
 typedef struct {
     const Hypergraph *graph;
     const Goal *goal;
-    Capacity share;  // of an average part
-    size_t founders; // how many runs start afresh
-    size_t runs;     // finished so far
-    Split population[POPULATION], brood[BROOD];
+    Capacity share;        // of an average part
+    size_t runs, founders; // how many there are to be, and how many of those start afresh
+    size_t done;
+    Split *population; // best first
     size_t population_count;
+    Split brood[BROOD];
+    Split *parents[BROOD]; // NULL for a founder
 } Search;
 
-static const Split *pick_parent(const Search *search, Random *random)
+// At first any, and by the end only the best.
+static Split *pick_parent(const Search *search, Random *random)
 {
-    const Split *a = &search->population[random_below(random, search->population_count)];
-    const Split *b = &search->population[random_below(random, search->population_count)];
-    return split_is_better(a, b) ? a : b;
+    size_t left = search->runs - search->done, runs = search->runs;
+    size_t eligible = 1 + (search->population_count - 1) * left * left / (runs * runs);
+    return &search->population[random_below(random, eligible)];
 }
 
 static void breed(void *context, size_t index, Worker worker)
@@ -104,8 +145,10 @@ static void breed(void *context, size_t index, Worker worker)
     (void)worker;
     Search *search = context;
     const Hypergraph *graph = search->graph;
-    size_t number = search->runs + index;
-    Run run = {search->goal, {text_hash(&(uint64_t){number}, sizeof(uint64_t))}, false};
+    size_t number = search->done + index;
+    Run run = {search->goal,
+               {text_hash(&(uint64_t){number}, sizeof(uint64_t))},
+               .work = hypergraph_work(graph)};
     // How many of the largest clusters would fill a part.
     uint32_t grain = 2 + random_below(&run.random, 8);
     ClusterRules rules = {.size = search->share.size / grain,
@@ -113,44 +156,57 @@ static void breed(void *context, size_t index, Worker worker)
 
     Arena scratch = {0};
     uint32_t *start = NEW_ARRAY(&scratch, uint32_t, graph->node_count);
+    uint32_t per_part = 1u << (number / 2 % 4); // 1, 2, 4 or 8
     bool stuck = search->population_count && search->population[0].excess > 0;
+    search->parents[index] = NULL;
     if (number >= search->founders && !(stuck && index % 2)) {
-        const Split *parent = pick_parent(search, &run.random);
+        const Split *parent = search->parents[index] = pick_parent(search, &run.random);
+        const Split *mate =
+            &search->population[random_below(&run.random, search->population_count)];
         start_by_reordering(graph, search->goal, parent->part_of, &run.random, start);
+        if (index == 0)
+            start_by_uniting(graph, &run.random, start);
         rules.first = start;
-        rules.second =
-            search->population[random_below(&run.random, search->population_count)].part_of;
+        rules.second = mate->part_of;
     } else if (index < BROOD - 1 && start_from_labels(graph, search->goal, &run.random, start)) {
         rules.first = start;
     } else if (stuck && index == 1) {
         run.flat = true; // clusters are too blunt for a tight fit
         if (start_by_backtracking(graph, search->goal, &run.random, start))
             rules.first = start;
+    } else if (index % 2 == 0 && graph->node_count / per_part >= search->goal->part_count) {
+        start_unordered(&scratch, &run, graph, per_part, &rules);
     }
     solve(&run, graph, rules, &search->brood[index]);
     if (search->goal->has_homes) // the labels may fall otherwise now, and change the score
-        anneal(graph, search->goal, (Schedule){0}, &run.random, &search->brood[index]);
+        anneal_score(graph, search->goal, &search->brood[index]);
     arena_free(&scratch);
 }
 
-// Keeps the population sorted, best first. Equal scores are nearly always the same split, and
-// copies of one would crowd out the rest.
-static void admit(Search *search, Split *child)
+// A child competes with its parent alone, or else copies of one split would crowd out the rest.
+static void admit(Arena *arena, Search *search, const Split *child, Split *parent)
 {
-    Split *population = search->population;
-    size_t at = 0;
-    while (at < search->population_count && split_is_better(&population[at], child))
-        at++;
-    if (at == POPULATION ||
-        (at < search->population_count && !split_is_better(child, &population[at])))
+    size_t count = search->graph->node_count;
+    if (!parent) {
+        parent = &search->population[search->population_count++];
+        parent->part_of = NEW_ARRAY(arena, uint32_t, count);
+    } else if (split_is_better(parent, child)) {
         return;
-    if (search->population_count < POPULATION)
-        search->population_count++;
-    size_t last = search->population_count - 1;
-    Split spare = population[last];
-    memmove(&population[at + 1], &population[at], (last - at) * sizeof *population);
-    population[at] = *child;
-    *child = spare;
+    }
+    memcpy(parent->part_of, child->part_of, count * sizeof *child->part_of);
+    *parent = (Split){parent->part_of, child->excess, child->cost};
+}
+
+// Not qsort, which orders ties differently from one C library to the next.
+static void sort_best_first(Split *splits, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        Split split = splits[i];
+        size_t at = i;
+        for (; at && split_is_better(&split, &splits[at - 1]); at--)
+            splits[at] = splits[at - 1];
+        splits[at] = split;
+    }
 }
 
 static Capacity average_part(const Hypergraph *graph, const Goal *goal)
@@ -163,28 +219,30 @@ static Capacity average_part(const Hypergraph *graph, const Goal *goal)
 
 Split search_split(Arena *arena, const Hypergraph *graph, const Goal *goal, SearchOptions options)
 {
-    size_t runs = TOTAL_WORK / hypergraph_work(graph);
-    runs = runs < FEWEST_RUNS ? FEWEST_RUNS : runs > MOST_RUNS ? MOST_RUNS : runs;
-    Search search = {graph, goal, average_part(graph, goal), .founders = runs / 4 + BROOD};
-    for (size_t i = 0; i < POPULATION + BROOD; i++) {
-        Split *split = i < BROOD ? &search.brood[i] : &search.population[i - BROOD];
-        split->part_of = NEW_ARRAY(arena, uint32_t, graph->node_count);
-    }
+    size_t most = clamp((size_t)graph->node_count * RUNS_PER_NODE, FEWEST_RUNS, MOST_RUNS);
+    size_t runs = clamp(TOTAL_WORK / hypergraph_work(graph), FEWEST_RUNS, most);
+    Search search = {graph,
+                     goal,
+                     average_part(graph, goal),
+                     runs,
+                     clamp(runs / 4, FEWEST_FOUNDERS, runs),
+                     .population = NEW_ARRAY(arena, Split, 1 + runs + BROOD)};
+    for (size_t i = 0; i < BROOD; i++)
+        search.brood[i].part_of = NEW_ARRAY(arena, uint32_t, graph->node_count);
     if (options.hint) {
-        uint32_t *part_of = search.brood[0].part_of;
-        memcpy(part_of, options.hint->part_of, graph->node_count * sizeof *part_of);
-        search.brood[0] = (Split){part_of, options.hint->excess, options.hint->cost};
-        admit(&search, &search.brood[0]);
+        admit(arena, &search, options.hint, NULL);
+        search.done = BROOD; // it came of those runs
     }
 
     Diags none = {.arena = arena};
     Progress *progress = progress_start("Planning");
-    while (search.runs < runs) {
+    while (search.done < runs) {
         parallel_run(arena, (Tasks){BROOD, breed, &search, options.threads, NULL}, &none);
         for (size_t i = 0; i < BROOD; i++)
-            admit(&search, &search.brood[i]);
-        search.runs += BROOD;
-        progress_update(progress, search.runs, runs);
+            admit(arena, &search, &search.brood[i], search.parents[i]);
+        sort_best_first(search.population, search.population_count);
+        search.done += BROOD;
+        progress_update(progress, search.done, runs);
         const Split *best = &search.population[0];
         if (best->excess == 0 && (options.settle || best->cost == 0))
             break;

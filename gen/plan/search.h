@@ -6,7 +6,7 @@
 
 typedef struct {
     bool settle;       // stop at the first split that meets the goal
-    const Split *hint; // one to start from; may be NULL
+    const Split *hint; // what a search for the same goal settled for; may be NULL
     unsigned threads;  // 0 for one per core
 } SearchOptions;
 

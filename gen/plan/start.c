@@ -1,5 +1,7 @@
 #include "plan/start.h"
 
+#include "plan/order.h"
+
 enum {
     LOOKAHEAD = 64, // ready nodes to consider for the room that is left
     BACKTRACK_STEPS = 500 * 1000,
@@ -83,38 +85,6 @@ void start_by_packing(const Hypergraph *graph, const Goal *goal, Random *random,
     arena_free(&scratch);
 }
 
-// A place for each class of nodes, after those that it uses. Where classes form a cycle, the one
-// with the fewest uses left goes first.
-static uint32_t *rank_classes(Arena *arena, const Hypergraph *graph, const uint32_t *class_of,
-                              uint32_t class_count, Random *random)
-{
-    Pairs uses = {0};
-    uint32_t *waiting = NEW_ARRAY(arena, uint32_t, class_count);
-    for (uint32_t node = 0; node < graph->node_count; node++) {
-        EACH (used, lists_get(&graph->uses, node)) {
-            Pair use = {class_of[used], class_of[node]};
-            if (use.from == use.to || use.from == NONE || use.to == NONE)
-                continue;
-            vec_push(arena, &uses, use);
-            waiting[use.to]++;
-        }
-    }
-    Lists users = lists_from_pairs(arena, class_count, uses);
-    uint32_t *order = random_order(arena, random, class_count);
-    uint32_t *rank_of = NEW_ARRAY(arena, uint32_t, class_count);
-    for (uint32_t rank = 0; rank < class_count; rank++) {
-        uint32_t best = rank;
-        for (uint32_t i = rank; i < class_count && waiting[order[best]]; i++)
-            if (waiting[order[i]] < waiting[order[best]])
-                best = i;
-        rank_of[order[best]] = rank;
-        EACH (user, lists_get(&users, order[best]))
-            waiting[user]--;
-        order[best] = order[rank];
-    }
-    return rank_of;
-}
-
 typedef struct {
     const Hypergraph *graph;
     const Goal *goal;
@@ -166,7 +136,7 @@ bool start_by_backtracking(const Hypergraph *graph, const Goal *goal, Random *ra
     double spare = (double)goal->capacity.size * goal->part_count;
     for (uint32_t node = 0; node < count; node++)
         part_of[node] = node;
-    uint32_t *rank_of = rank_classes(&scratch, graph, part_of, count, random);
+    uint32_t *rank_of = order_classes(&scratch, graph, part_of, count, random);
     for (uint32_t node = 0; node < count; node++) {
         packer.order[rank_of[node]] = node;
         part_of[node] = NONE;
@@ -181,10 +151,35 @@ void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32
                          Random *random, uint32_t *part_of)
 {
     Arena scratch = {0};
-    uint32_t *rank_of = rank_classes(&scratch, graph, parent, goal->part_count, random);
+    uint32_t *rank_of = order_classes(&scratch, graph, parent, goal->part_count, random);
     for (uint32_t node = 0; node < graph->node_count; node++)
         part_of[node] = rank_of[parent[node]];
+    order_repair(graph, BY_EITHER, part_of);
     arena_free(&scratch);
+}
+
+void start_by_uniting(const Hypergraph *graph, Random *random, uint32_t *part_of)
+{
+    Numbers chosen = {0};
+    double total = 0;
+    EACH_REF (net, graph->cuts.list) {
+        Numbers nodes = net_nodes(&graph->cuts, net);
+        bool is_cut = false;
+        EACH (node, nodes)
+            is_cut |= part_of[node] != part_of[nodes.items[0]];
+        double cost = (double)net_cost(net), odds = is_cut ? cost * cost : 0;
+        total += odds;
+        if (random_fraction(random) * total < odds)
+            chosen = nodes;
+    }
+    bool up = random_below(random, 2);
+    uint32_t part = up ? 0 : NONE;
+    EACH (node, chosen)
+        if (up ? part_of[node] > part : part_of[node] < part)
+            part = part_of[node];
+    EACH (node, chosen)
+        part_of[node] = part;
+    order_repair(graph, up ? BY_RAISING : BY_LOWERING, part_of);
 }
 
 // Spreads the ranks over the parts in order, leaving gaps or sharing parts at random.
@@ -201,18 +196,6 @@ static uint32_t *spread_ranks(Arena *arena, uint32_t ranks, uint32_t parts, Rand
     return part_at;
 }
 
-// Restores the order of the parts, by raising users or by lowering what they use.
-static void repair_order(Arena *arena, const Hypergraph *graph, bool raise, uint32_t *part_of)
-{
-    uint32_t *order = hypergraph_order(arena, graph), count = graph->node_count;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t node = order[raise ? i : count - 1 - i];
-        EACH (other, lists_get(raise ? &graph->uses : &graph->users, node))
-            if (raise ? part_of[other] > part_of[node] : part_of[other] < part_of[node])
-                part_of[node] = part_of[other];
-    }
-}
-
 bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random, uint32_t *part_of)
 {
     if (!goal->has_homes)
@@ -221,16 +204,12 @@ bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random
         part_of[node] = graph->nodes[node].label;
 
     Arena scratch = {0};
-    uint32_t *rank_of = rank_classes(&scratch, graph, part_of, goal->label_count, random);
+    uint32_t *rank_of = order_classes(&scratch, graph, part_of, goal->label_count, random);
     uint32_t *part_at = spread_ranks(&scratch, goal->label_count, goal->part_count, random);
-    bool raise = random_below(random, 2);
-    for (uint32_t node = 0; node < graph->node_count; node++) {
+    for (uint32_t node = 0; node < graph->node_count; node++)
         if (part_of[node] != NONE)
             part_of[node] = part_at[rank_of[part_of[node]]];
-        else
-            part_of[node] = raise ? 0 : goal->part_count - 1;
-    }
-    repair_order(&scratch, graph, raise, part_of);
+    order_repair(graph, BY_EITHER, part_of);
     arena_free(&scratch);
     return true;
 }

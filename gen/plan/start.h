@@ -16,7 +16,11 @@ bool start_by_backtracking(const Hypergraph *graph, const Goal *goal, Random *ra
 bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random,
                        uint32_t *part_of);
 
-// The parts of `parent`, in another order that their dependencies allow. Two parts that are
-// independent can then grow a dependency in either direction.
+// The parts of `parent`, in another order that their dependencies allow, so that two independent
+// parts can grow a dependency in either direction. If they form cycles, some nodes change part.
 void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32_t *parent,
                          Random *random, uint32_t *part_of);
+
+// Changes `part_of` so as to unite a net that it cuts, most likely a dear one. Annealing would not:
+// of the many moves that a wide net needs, only the last gains anything.
+void start_by_uniting(const Hypergraph *graph, Random *random, uint32_t *part_of);

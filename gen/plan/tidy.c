@@ -75,7 +75,7 @@ void tidy_split(const PlanRequest *request, const Linkage *linkage, const Hyperg
         size_t bytes = graph->node_count * sizeof *split->part_of;
         Split tidy = {.part_of = memcpy(arena_alloc(&scratch, 1, bytes), split->part_of, bytes)};
         anneal(&labelled, &by_folder, (Schedule){.sweeps = SWEEPS, .strict = true}, &random, &tidy);
-        anneal(graph, goal, (Schedule){0}, &random, &tidy);
+        anneal_score(graph, goal, &tidy);
         if (!split_is_better(split, &tidy)) {
             memcpy(split->part_of, tidy.part_of, bytes);
             split->cost = tidy.cost;

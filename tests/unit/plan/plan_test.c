@@ -26,6 +26,12 @@ static void add_symbol(Arena *arena, Object *object, size_t number, unsigned fla
                       .flags = flags});
 }
 
+static void add_member(Arena *arena, PlanRequest *request, Object *object)
+{
+    const char *name = text_format(arena, "m%zu.o", request->members.count);
+    vec_push(arena, &request->members, (Member){name, name, name, object, .prebuilt = true});
+}
+
 // References mostly run one way through a shuffled order, so that cycles are neither rare nor all.
 static Library random_library(Fixture *fixture, size_t count, size_t symbols)
 {
@@ -37,9 +43,7 @@ static Library random_library(Fixture *fixture, size_t count, size_t symbols)
         rank[i] = random_below(fixture, 1000);
         library.total += library.sizes[i] = objects[i].sizes[SECTION_CODE] =
             1 + random_below(fixture, 100);
-        const char *name = text_format(arena, "m%zu.o", i);
-        vec_push(arena, &library.request.members,
-                 (Member){name, name, name, &objects[i], .prebuilt = true});
+        add_member(arena, &library.request, &objects[i]);
     }
     for (size_t number = 0; number < symbols; number++) {
         Fact fact = {random_below(fixture, count), !random_below(fixture, 25), 0};
@@ -211,6 +215,49 @@ TEST(larger_plans_are_sound_and_the_same_on_any_number_of_threads)
     assert_true(fitted >= 3);
 }
 
+enum { PLANTED_FILES = 2400, PLANTED_PARTS = 4, HUBS = 4, WINDOW = 60, CROSSINGS = 60 };
+
+// Subsystems in which each file uses some of the files just before it, with a few references down
+// to earlier subsystems, and hubs that all use. Returns the cut that keeps them whole and in order.
+static size_t plant(Fixture *fixture, size_t subsystems, PlanRequest *request)
+{
+    Arena *arena = &fixture->arena;
+    Object *objects = NEW_ARRAY(arena, Object, PLANTED_FILES);
+    size_t each = PLANTED_FILES / subsystems, per_part = PLANTED_FILES / PLANTED_PARTS, cut = HUBS;
+    for (size_t file = 0; file < PLANTED_FILES; file++) {
+        size_t before = file % each < WINDOW ? file % each : WINDOW;
+        objects[file].sizes[SECTION_CODE] = 1;
+        add_symbol(arena, &objects[file], file, SYMBOL_DEFINED | SYMBOL_EXPORTED);
+        if (file < HUBS)
+            continue;
+        add_symbol(arena, &objects[file], random_below(fixture, HUBS), 0);
+        for (int uses = 0; uses < 6 && before; uses++)
+            add_symbol(arena, &objects[file], file - 1 - random_below(fixture, before), 0);
+    }
+    for (size_t symbol = PLANTED_FILES; symbol < PLANTED_FILES + CROSSINGS; symbol++) {
+        size_t user = each + random_below(fixture, PLANTED_FILES - each);
+        size_t definer = random_below(fixture, user - user % each);
+        add_symbol(arena, &objects[definer], symbol, SYMBOL_DEFINED | SYMBOL_EXPORTED);
+        add_symbol(arena, &objects[user], symbol, 0);
+        cut += user / per_part != definer / per_part;
+    }
+    for (size_t i = 0; i < PLANTED_FILES; i++) // by a prime stride, so that the order is no help
+        add_member(arena, request, &objects[i * 997 % PLANTED_FILES]);
+    return cut;
+}
+
+TEST(a_planted_split_is_found)
+{
+    for (size_t subsystems = PLANTED_PARTS; subsystems <= 8; subsystems *= 2) {
+        PlanRequest request = {.part_count = PLANTED_PARTS,
+                               .limits.size = PLANTED_FILES * 28 / 100};
+        size_t planted = plant(fixture, subsystems, &request);
+        Plan plan = plan_make(arena, &request);
+        assert_int_equal(plan.outcome, PLAN_FITS);
+        assert_in_range(plan.cut_symbols, HUBS, planted);
+    }
+}
+
 static void remove_reference(Library *library, const Reference *reference)
 {
     Object *object = (Object *)library->request.members.items[reference->user].object;
@@ -245,5 +292,6 @@ int main(void)
     return RUN_CASES(CASE(small_plans_cut_as_little_as_exhaustive_search),
                      CASE(small_plans_have_as_few_parts_as_can_fit),
                      CASE(larger_plans_are_sound_and_the_same_on_any_number_of_threads),
+                     CASE(a_planted_split_is_found),
                      CASE(removing_the_references_of_a_refusal_leads_to_a_plan));
 }
