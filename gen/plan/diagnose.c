@@ -94,11 +94,20 @@ static void explain_weight(const PlanRequest *request, const Plan *plan, Diags *
     const char *cure = plan->breakers.count     ? "remove those references"
                        : plan->group.count == 1 ? "divide that file"
                                                 : "keep less together";
-    if (by_size)
+    Budget limits = plan->group_limits;
+    bool is_flagged = by_size ? request->flagged.size : request->flagged.exports;
+    bool is_platforms = by_size ? limits.size == request->platform.size
+                                : limits.exports == request->platform.exports;
+    if (is_platforms && !is_flagged)
+        diag_help(diags, "%s; the limit is the platform's", cure);
+    else if (!by_size)
+        diag_help(diags, "%s, or raise %s to %" PRIu64 " or more", cure,
+                  is_flagged ? "--max-exports" : "`budget.exports`", plan->group_exports);
+    else if (is_flagged)
         diag_help(diags, "%s, or raise --max-size to %" PRIu64 "%% or more", cure, percent);
     else
-        diag_help(diags, "%s, or raise --max-exports to %" PRIu64 " or more", cure,
-                  plan->group_exports);
+        diag_help(diags, "%s, or raise `budget.size` to %" PRIu64 " bytes or more", cure,
+                  plan->group_size);
 }
 
 static void explain_pins(const PlanRequest *request, const Plan *plan, Diags *diags)
@@ -181,11 +190,33 @@ static void warn_of_risks(const PlanRequest *request, const Plan *plan, Diags *d
     }
 }
 
+// A budget and the platform count all that is linked. --max-size counts just the members.
+static void warn_of_pulled(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    uint64_t pulled = request->pulled_size;
+    EACH_REF (part, plan->parts) {
+        uint64_t limit = part->limits.size;
+        if (request->flagged.size || !limit || part->size + pulled <= limit)
+            continue;
+        diag_warning(diags, NOWHERE,
+                     "%s may go over its limit of %s: its size leaves out up to %s from static "
+                     "libraries",
+                     plan->parts.count > 1 ? part->name : request->library,
+                     size_format(diags->arena, limit), size_format(diags->arena, pulled));
+        if (pulled < limit)
+            diag_help(diags, "to leave room, use --max-size %" PRIu64, limit - pulled);
+        return;
+    }
+}
+
 void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
-    if (plan->outcome == PLAN_FITS)
+    if (plan->outcome == PLAN_FITS) {
         warn_of_risks(request, plan, diags);
-    else if (plan->outcome == PLAN_GROUP_TOO_LARGE)
+        warn_of_pulled(request, plan, diags);
+        return;
+    }
+    if (plan->outcome == PLAN_GROUP_TOO_LARGE)
         explain_weight(request, plan, diags);
     else if (plan->outcome == PLAN_PINS_INSEPARABLE)
         explain_pins(request, plan, diags);

@@ -37,9 +37,12 @@ typedef struct {
     // Under computed visibility, the names that are exported wherever the parts are cut. Otherwise
     // NULL, and the objects tell.
     const Map *exported;
-    uint32_t part_count; // 0 for as few as fit
-    Budget limits;       // of a part that is none of `homes`
-    bool balance;        // keep the sizes near to one another, as far as they can be
+    uint32_t part_count;  // 0 for as few as fit
+    Budget limits;        // of a part that is none of `homes`
+    Budget flagged;       // those that flags set
+    Budget platform;      // those that hold where neither a flag nor a budget does
+    uint64_t pulled_size; // of what the library takes from static libraries, which is no member
+    bool balance;         // keep the sizes near to one another, as far as they can be
     unsigned threads;
 } PlanRequest;
 

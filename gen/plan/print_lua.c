@@ -47,8 +47,11 @@ void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan)
 {
     Arena *arena = out->arena;
     const PartPatterns *patterns = patterns_choose(arena, request, plan);
-    buffer_printf(out, "-- From `cleave plan`: %s.\nreturn {\n",
-                  plan_headline(arena, request, plan));
+    buffer_printf(out, "-- From `cleave plan`: %s.\n", plan_headline(arena, request, plan));
+    if (request->homes.count)
+        buffer_add(out, "-- If the old parts have other settings, such as flags, a budget or deps "
+                        "outside\n-- the library, copy them here.\n");
+    buffer_add(out, "return {\n");
     EACH_REF (part, plan->parts) {
         buffer_printf(out, "  part %s { -- %s\n", quote(arena, part->name),
                       size_format(arena, part->size));

@@ -71,8 +71,8 @@ static bool check_members(const PlanRequest *request, Diags *diags)
         const Object *object = member->object;
         if (object->unread && !object->sizes[SECTION_GPU]) {
             diag_error(diags, IN_FILE(member->name), "its size is not known: %s", object->unread);
-            diag_help(diags,
-                      "plan from objects that hold machine code, such as a build without -flto");
+            diag_help(diags, "plan from objects that hold machine code: build without -flto, or "
+                             "with GCC's -ffat-lto-objects");
             return false;
         }
         if (object->format != first->object->format ||
@@ -99,7 +99,8 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
         return false;
     const Object *first = request->members.items[0].object;
     request->format = first->format;
-    request->limits = default_limits(&(Platform){.arch = first->arch, .format = first->format});
+    request->limits = request->platform =
+        default_limits(&(Platform){.arch = first->arch, .format = first->format});
     return true;
 }
 
@@ -174,7 +175,7 @@ static uint64_t tighter(uint64_t a, uint64_t b)
 // Today's parts keep their budgets, and a new part gets the loosest of them.
 static void set_limits(Arena *arena, const Model *model, const Target *target, PlanRequest *request)
 {
-    Budget platform = default_limits(&model->platform);
+    Budget platform = request->platform = default_limits(&model->platform);
     bool exports_unlimited = false;
     EACH (image, target->images) {
         Budget limits = {tighter(image->budget.size, platform.size),
@@ -199,11 +200,15 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
     if (!graph)
         return false;
     Map *exported = target->visibility == VISIBILITY_COMPUTED ? NEW(arena, Map) : NULL;
+    Map pulled = {0};
     EACH (image, target->images) {
         const Node *node = graph->nodes.items[image->index];
-        EACH (unit, node->units)
+        EACH (unit, node->units) {
             if (unit->home == node && unit->source)
                 add_unit(arena, model, unit, request);
+            else if (map_add(arena, &pulled, object_name(arena, unit->object)))
+                request->pulled_size += sections_total(unit->object->sizes);
+        }
         if (exported)
             add_needed_exports(arena, node, exported);
     }

@@ -1,6 +1,7 @@
 """`cleave plan` on a project's library, and building what it proposes."""
 
 import platform
+import re
 
 import pytest
 
@@ -87,6 +88,60 @@ def test_the_budget_is_the_default_limit(chain):
     assert "no split is needed: chain" in chain.cleave("plan", "chain").stdout
     chain.edit("cleave.lua", "parts =", 'budget = { size = "13kB" }, parts =')
     assert len(chain.json("plan", "chain")["parts"]) == 2
+
+
+@pytest.mark.parametrize("budget, advice", [
+    ('size = "1kB"', r"raise `budget\.size` to (\d+) bytes"),
+    ("exports = 1", r"raise `budget\.exports` to (\d+) or more"),
+])
+def test_a_budget_that_is_too_small_is_named_with_one_that_fits(chain, budget, advice):
+    chain.edit("cleave.lua", '"computed",', f'"default", budget = {{ {budget} }},')
+    enough = re.search(advice, chain.cleave("plan", "chain", status=1).stderr)[1]
+    chain.edit("cleave.lua", budget, f"{budget.split()[0]} = {enough}")
+    assert chain.json("plan", "chain")["fits"]
+
+
+def test_members_of_static_libraries_that_may_break_a_budget_are_warned_of(chain):
+    chain.write({"util.c": source("util"), "src/base/a.c": source("a", "util")})
+    chain.edit("cleave.lua", "parts =", 'deps = "util", budget = { size = "27kB" }, parts =')
+    chain.edit("cleave.lua", "executable",
+               'library "util" { kind = "static", sources = "util.c" }\nexecutable')
+    warning = chain.cleave("plan", "chain").stderr
+    assert "chain may go over its limit" in warning
+    assert "over-budget" in chain.cleave("check", status=1).output
+    adopt(chain, "--max-size", re.search(r"--max-size (\d+)", warning)[1])
+    chain.cleave("check")
+    assert "warning" not in chain.cleave("plan", "chain", "--parts", 2).stderr
+
+
+def test_lto_objects_are_planned_if_they_hold_machine_code(chain):
+    chain.edit("cleave.lua", "parts =", 'flags = { "-flto" }, parts =')
+    done = chain.cleave("plan", "chain", "--toolchain", "gcc", status=2)
+    assert "-ffat-lto-objects" in done.stderr
+    chain.edit("cleave.lua", '"-flto"', '"-flto", "-ffat-lto-objects"')
+    assert chain.json("plan", "chain", "--max-size", "40%")["cut_symbols"] == 2
+
+
+def test_lua_for_parts_that_exist_says_what_it_leaves_out(chain):
+    assert "old parts" not in adopt(chain, "--parts", 3)
+    assert "-- If the old parts have other settings" in adopt(chain, "--parts", 3)
+    chain.cleave("run", "app", status=6)
+
+
+@needs("cmake")
+def test_a_cmake_alias_or_object_library_leads_to_the_target_to_plan(chain):
+    chain.write({"CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.16)
+        project(chain C)
+        add_library(pieces OBJECT src/base/a.c)
+        add_library(chain SHARED src/base/b.c $<TARGET_OBJECTS:pieces>)
+        add_library(acme::chain ALIAS chain)
+    """})
+    chain.run("cmake", "-GNinja", "-B", "out")
+    chain.run("ninja", "-C", "out")
+    plan = ("plan", "--cmake", "out")
+    assert "did you mean 'chain'" in chain.cleave(*plan, "acme::chain", status=2).stderr
+    assert "one that takes its objects" in chain.cleave(*plan, "pieces", status=2).stderr
 
 
 def test_a_parts_budget_binds_that_part_alone(chain):

@@ -72,6 +72,7 @@ static void apply_wishes(Wishes wishes, PlanRequest *request)
         limits->size = wishes.size ? wishes.size : limits->size;
         limits->exports = wishes.exports ? wishes.exports : limits->exports;
     }
+    request->flagged = (Budget){wishes.size, wishes.exports};
     request->part_count = (uint32_t)wishes.parts;
     // Left to itself, the smallest cut shaves off a file or two. But parts that exist may stay.
     request->balance = !wishes.size && !wishes.exports && wishes.parts != request->homes.count;
@@ -174,7 +175,12 @@ static const Target *find_library(const Invocation *invocation, const Model *mod
             return NULL;
         }
     }
-    diag_suggest(invocation->diags, name, names);
+    // CMake's description of a build leaves out aliases, and an object library has no image.
+    const char *colon = strrchr(name, ':');
+    if (!diag_suggest(invocation->diags, colon ? colon + 1 : name, names) &&
+        flag_given(invocation, &flag_cmake))
+        diag_help(invocation->diags, "for an alias, name the target that it stands for; for an "
+                                     "object library, one that takes its objects");
     return NULL;
 }
 
