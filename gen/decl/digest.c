@@ -108,7 +108,7 @@ static void code_contents(Codec *codec, Digest *digest)
 
 static void code_inputs(Codec *codec, Digest *digest, const char *key)
 {
-    codec_signature(codec, "cleave declarations 6, " CLEAVE_VERSION);
+    codec_signature(codec, "cleave declarations 7, " CLEAVE_VERSION);
     codec_signature(codec, key);
     CODEC_LENGTH(codec, digest->inputs);
     EACH_REF (input, digest->inputs)

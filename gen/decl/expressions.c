@@ -176,7 +176,9 @@ static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
         return;
     CXCursor type = class_of(trace, type_of(trace, variable));
     CXCursor value = trace->clang->Cursor_getVarDeclInitializer(variable);
-    if (!cursor_is_null(value))
+    bool is_folded = trace->clang->isConstQualifiedType(type_of(trace, variable)) &&
+                     branches_truth(trace, value);
+    if (!cursor_is_null(value) && !is_folded)
         trace_initializer(trace, type, value, variable);
     if (parent.kind == CXCursor_CXXCatchStmt)
         trace_step(trace, STEP_TYPE_INFO, class_behind(trace, variable));

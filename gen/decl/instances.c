@@ -79,6 +79,9 @@ bool instance_is_in_extern_class(const Trace *trace, CXCursor member)
     if (cursor_is_null(origin) || origin.kind == CXCursor_FunctionTemplate ||
         clang->CXXMethod_isDefaulted(member) || !is_implicit(trace, member, origin))
         return false;
+    // It may be `always_inline`, which libclang does not tell from other attributes.
+    if (clang->Cursor_isFunctionInlined(member) && clang->Cursor_hasAttrs(member))
+        return false;
     CXCursor type = clang->getCursorSemanticParent(member);
     return cursor_is_class(type) && might_be_extern(trace, type) &&
            !is_implicit(trace, type, clang->getSpecializedCursorTemplate(type));

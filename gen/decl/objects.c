@@ -33,9 +33,16 @@ static CXCursor class_of_cursor(const Trace *trace, CXCursor cursor)
     return class_of(trace, trace->clang->getCursorType(cursor));
 }
 
+// A specialisation that is written out is a class like any other.
 static bool is_instantiation(const Trace *trace, CXCursor type)
 {
-    return !cursor_is_null(trace->clang->getSpecializedCursorTemplate(type));
+    if (cursor_is_null(trace->clang->getSpecializedCursorTemplate(type)))
+        return false;
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (cursor_is_function(member) || member.kind == CXCursor_FieldDecl)
+            return false;
+    return true;
 }
 
 typedef struct {
@@ -313,14 +320,13 @@ static bool is_concrete_virtual(const Trace *trace, CXCursor member)
 
 // With a key function, a class's vtable and type information are emitted beside that function.
 // Without, whoever needs them emits a copy.
-static bool has_key_function(const Trace *trace, CXCursor type, Cursors members)
+static CXCursor key_function(const Trace *trace, CXCursor type, Cursors members)
 {
-    if (cursor_is_dependent(trace->reader, type) || is_instantiation(trace, type))
-        return false;
-    EACH (member, members)
-        if (is_concrete_virtual(trace, member) && !function_is_inline(trace, member))
-            return true;
-    return false;
+    if (!cursor_is_dependent(trace->reader, type))
+        EACH (member, members)
+            if (is_concrete_virtual(trace, member) && !function_is_inline(trace, member))
+                return member;
+    return trace->clang->getNullCursor();
 }
 
 // A copy of a vtable refers to each virtual function that is not overridden.
@@ -349,10 +355,15 @@ static void trace_tables(Trace *trace, StepKind kind, CXCursor type)
     // On Windows, type information is always a copy.
     if (kind == STEP_TYPE_INFO && reader->request->survey->model->platform.format == FORMAT_COFF)
         return;
-    if (has_key_function(trace, type, members)) {
+    CXCursor key = key_function(trace, type, members);
+    if (!cursor_is_null(key)) {
+        const char *prefix = kind == STEP_VTABLE ? "_ZTV" : "_ZTI";
+        const char *symbol = cursor_is_null(trace->clang->getSpecializedCursorTemplate(type))
+                                 ? cursor_class_symbol(reader, type, prefix)
+                                 : cursor_specialization_symbol(reader, key, prefix);
         Strings symbols = {0};
-        vec_push(reader->arena, &symbols,
-                 cursor_class_symbol(reader, type, kind == STEP_VTABLE ? "_ZTV" : "_ZTI"));
+        if (symbol)
+            vec_push(reader->arena, &symbols, symbol);
         trace_symbols(trace, type, symbols);
     } else if (kind == STEP_VTABLE) {
         trace_virtuals(trace, type, &(Strings){0});

@@ -131,9 +131,12 @@ bool cursor_is_container(CXCursor cursor)
 
 bool cursor_is_dependent(const Reader *reader, CXCursor cursor)
 {
-    for (; !cursor_is_null(cursor); cursor = reader->clang->getCursorLexicalParent(cursor))
-        if (is_template(cursor) || is_template(reader->clang->getCursorSemanticParent(cursor)))
-            return true;
+    const Clang *clang = reader->clang;
+    // A friend is only written inside its class, and a member may be written outside.
+    for (; !cursor_is_null(cursor); cursor = clang->getCursorLexicalParent(cursor))
+        for (CXCursor it = cursor; !cursor_is_null(it); it = clang->getCursorSemanticParent(it))
+            if (is_template(it))
+                return true;
     return false;
 }
 
@@ -192,4 +195,24 @@ const char *cursor_class_symbol(const Reader *reader, CXCursor cursor, const cha
     EACH (scope, scopes)
         name = text_format(reader->scratch, "%zu%s%s", strlen(scope), scope, name);
     return text_format(reader->arena, scopes.count ? "%sN%sE" : "%s%s", prefix, name);
+}
+
+// _ZNK2ns3BoxIiE3getEv has 2ns3BoxIiE between its qualifiers and its own name.
+const char *cursor_specialization_symbol(const Reader *reader, CXCursor member, const char *prefix)
+{
+    Strings symbols = cursor_symbols(reader, member);
+    const char *start = symbols.count ? text_after(symbols.items[0], "_ZN") : NULL;
+    if (!start)
+        return NULL;
+    start += strspn(start, "VKRO");
+    const char *name = cursor_spelling(reader, member);
+    const char *end =
+        member.kind == CXCursor_Destructor
+            ? strrchr(start, 'D') - 1
+            : strstr(start, text_format(reader->scratch, "E%zu%s", strlen(name), name));
+    if (!end)
+        return NULL;
+    return text_format(reader->arena,
+                       enclosing_names(reader, member).count > 1 ? "%sN%.*sE" : "%s%.*s", prefix,
+                       (int)(end + 1 - start), start);
 }

@@ -66,6 +66,9 @@ Strings cursor_symbols(const Reader *reader, CXCursor cursor);
 // Itanium's name for what a class that is no template owns: `prefix` is _ZTV for its vtable.
 const char *cursor_class_symbol(const Reader *reader, CXCursor cursor, const char *prefix);
 
+// The same for a template's specialisation, from one of its members. NULL if that cannot be told.
+const char *cursor_specialization_symbol(const Reader *reader, CXCursor member, const char *prefix);
+
 // The passes, in order. Each takes the translation unit's children.
 void read_marks(Reader *reader, Cursors top);
 void read_declarations(Reader *reader, Cursors top);

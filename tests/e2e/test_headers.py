@@ -394,12 +394,41 @@ INLINE_CODE = {
         "S s; g()(1)",
         [],
     ),
+    "clean_copied_member_of_nested_class": (
+        "template <class T> struct V { struct I { void a(); }; };"
+        "template <class T> void V<T>::I::a() {} template <class T> void g(T) { V<int>::I().a(); }",
+        "void use() { g(1); }",
+        "g(1)",
+        [],
+    ),
     "extern_class_template": (
         "template <class T> struct B { int a() { return 1; } template <class U> void b(U) {} };"
         "extern template struct B<int>; template <class T> void g(T, B<int> x) { x.b(x.a()); }",
         "template struct B<int>; void use() { g(1, {}); }",
         "g(1, {})",
         ["B<int>::a()"],
+    ),
+    "clean_always_inline_in_extern_class": (
+        "template <class T> struct B { [[gnu::always_inline]] static void a() {} };"
+        "extern template struct B<int>; inline void g() { B<int>::a(); }",
+        "template struct B<int>;",
+        "g()",
+        [],
+    ),
+    "clean_constant_initializer": (
+        "int f(); class S { static constexpr int c(int n) { return n ? n : f(); }"
+        "public: static int g() { constexpr int k = c(1); return k; } };",
+        F,
+        "S::g()",
+        [],
+    ),
+    "vtable_of_specialization": (
+        "template <class T> struct S; template <> struct S<int> { virtual int f() const; };"
+        "template <> struct S<char> { LIB_API virtual ~S(); };"
+        "inline void g() { S<int> a; S<char> b; }",
+        "int S<int>::f() const { return 1; } S<char>::~S() {}",
+        "g()",
+        ["vtable for NS::S<char>", "vtable for NS::S<int>"],
     ),
     "specialized_member": (
         "int f(); struct S { template <class T> int g(); };"
