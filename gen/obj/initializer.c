@@ -94,20 +94,25 @@ static void follow(Walk *walk, const Reference *reference)
         reach(walk, layout_target(walk->layout, reference));
 }
 
-// How far from `at` a call instruction there would go; 0 if the bytes are no call.
-static int64_t call_distance(bool is_arm, View code, size_t at)
+// These say how far from `at` a call there would go, or 0 if the bytes are no call.
+static int64_t arm_call_distance(View code, size_t at)
 {
-    enum {
-        X86_CALL = 0xe8,
-        X86_JUMP = 0xe9,
-        ARM_BRANCH_MASK = 0x7c000000,
-        ARM_BRANCH = 0x14000000
-    };
-    if (is_arm) {
-        uint32_t word = at % 4 || !view_holds(code, at, 4) ? 0 : view_u32(code, at);
-        return (word & ARM_BRANCH_MASK) == ARM_BRANCH ? (int32_t)(word << 6) / 16 : 0;
+    enum { BRANCH_MASK = 0x7c000000, BRANCH = 0x14000000 };
+    uint32_t word = at % 4 || !view_holds(code, at, 4) ? 0 : view_u32(code, at);
+    return (word & BRANCH_MASK) == BRANCH ? (int32_t)(word << 6) / 16 : 0;
+}
+
+static int64_t x86_call_distance(View code, size_t at)
+{
+    enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb };
+    static const uint8_t PADDING_STARTS[] = {0x90, 0x66, 0x0f, 0xcc};
+    // Two bytes match by chance too often, so a short jump counts only as a tail call.
+    if (code.data[at] == SHORT_JUMP && view_holds(code, at, 2)) {
+        bool is_last =
+            at + 2 == code.size || memchr(PADDING_STARTS, code.data[at + 2], sizeof PADDING_STARTS);
+        return is_last ? (int8_t)code.data[at + 1] + 2 : 0;
     }
-    if ((code.data[at] != X86_CALL && code.data[at] != X86_JUMP) || !view_holds(code, at, 5))
+    if ((code.data[at] != CALL && code.data[at] != JUMP) || !view_holds(code, at, 5))
         return 0;
     int32_t distance = (int32_t)view_u32(code, at + 1);
     return distance ? (int64_t)distance + 5 : 0;
@@ -123,7 +128,7 @@ static void follow_calls(Walk *walk, const Label *function)
     View code = view_slice(section, function->offset, function->size);
     bool is_arm = text_equal(walk->layout->reading->object->arch, "aarch64");
     for (size_t at = 0; at < code.size; at++) {
-        int64_t distance = call_distance(is_arm, code, at);
+        int64_t distance = is_arm ? arm_call_distance(code, at) : x86_call_distance(code, at);
         uint64_t place = function->offset + at, target = place + (uint64_t)distance;
         if (!distance ||
             layout_references(walk->layout, function->section, place + !is_arm, 1).count)

@@ -34,6 +34,9 @@ static void assert_finds_initializers(Arena *arena, Strings compilers)
 TEST(gcc_initializers_are_told_from_boilerplate)
 {
     assert_finds_initializers(arena, STRINGS("g++ -O0", "g++ -O1 -fPIC", "g++ -O2 -fPIC"));
+    const char *tail_call = "void add(); __attribute__((noinline)) static void near() { add(); }\n"
+                            "static struct R { R() { near(); } } r;";
+    assert_true(compile(arena, "g++ -O2 -fno-reorder-functions", tail_call)->has_initializer);
 }
 
 TEST(clang_initializers_are_told_from_boilerplate)
