@@ -37,7 +37,7 @@ GEO = {
 TOOLCHAINS = [
     "gcc",
     pytest.param("mingw", marks=needs("x86_64-w64-mingw32-g++")),
-    pytest.param("macos", marks=needs("clang", "ld64.lld-14")),
+    pytest.param("macos", marks=needs("clang", "ld64.lld")),
 ]
 
 
@@ -109,7 +109,7 @@ def test_a_suppression_accepts_a_break(geo):
 
 
 @pytest.mark.parametrize(
-    "toolchain", ["gcc", pytest.param("clang-cl", marks=needs("clang-cl-14", "llvm-undname-14"))]
+    "toolchain", ["gcc", pytest.param("clang-cl", marks=needs("clang-cl", "llvm-undname"))]
 )
 def test_computed_visibility_promises_only_what_is_listed(project, toolchain):
     manifest = """

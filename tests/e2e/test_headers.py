@@ -814,8 +814,8 @@ def test_a_damaged_cache_is_ignored(project):
     "toolchain",
     [
         pytest.param("mingw", marks=needs("x86_64-w64-mingw32-g++")),
-        pytest.param("clang-cl", marks=needs("clang-cl-14", "lld-link")),
-        pytest.param("macos", marks=needs("ld64.lld-14")),
+        pytest.param("clang-cl", marks=needs("clang-cl", "lld-link")),
+        pytest.param("macos", marks=needs("ld64.lld")),
         pytest.param("aarch64-linux-gnu", marks=needs("aarch64-linux-gnu-g++")),
     ],
 )

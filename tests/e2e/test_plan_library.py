@@ -65,7 +65,7 @@ def test_hidden_symbols_of_sources_may_be_cut_and_then_count_as_exports(chain):
 
 
 @pytest.mark.parametrize(
-    "toolchain", ["gcc", pytest.param("clang-cl", marks=needs("clang-cl-14", "llvm-undname-14"))]
+    "toolchain", ["gcc", pytest.param("clang-cl", marks=needs("clang-cl", "llvm-undname"))]
 )
 def test_a_listed_export_still_counts_once_its_user_joins_its_part(project, toolchain):
     project.write({
