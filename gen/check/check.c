@@ -25,8 +25,8 @@ static void skip_unread_images(const Checker *checker)
     }
 }
 
-// One entry for each reason, however many objects share it.
-static void skip_opaque_objects(const Checker *checker)
+// One entry for each reason, however many objects share it. Returns whether there is any.
+static bool skip_opaque_objects(const Checker *checker)
 {
     Arena *arena = checker->arena;
     Strings reasons = {0};
@@ -46,10 +46,11 @@ static void skip_opaque_objects(const Checker *checker)
     EACH (reason, reasons)
         findings_skip(checker->findings, "checks that look past the symbol table", "in %s, %s",
                       advice_list(arena, *(Strings *)map_get(&images, reason), 3), reason);
+    return reasons.count > 0;
 }
 
 // Whether this run would have made every finding of the code.
-static bool was_searched(const Checker *checker, CheckOptions options, Code code)
+static bool was_searched(const Checker *checker, CheckOptions options, bool saw_code, Code code)
 {
     if (!checker->graph->is_complete)
         return false;
@@ -59,7 +60,7 @@ static bool was_searched(const Checker *checker, CheckOptions options, Code code
     case CODE_INLINE_LEAK:
         return options.headers && saw_all;
     case CODE_DUPLICATE_STATE:
-        return options.headers;
+        return options.headers && saw_code;
     case CODE_UNUSED_EXPORT:
     case CODE_UNUSED_DEPENDENCY:
         return options.unused;
@@ -69,6 +70,14 @@ static bool was_searched(const Checker *checker, CheckOptions options, Code code
         return false;
     case CODE_UNRESOLVED_SYMBOL:
         return saw_all;
+    case CODE_MISSING_IMPORT:
+    case CODE_NON_PIC_OBJECT:
+    case CODE_CROSS_LIBRARY_DEVICE_CALL:
+    case CODE_OVER_BUDGET:
+    case CODE_SPLIT_TYPE_IDENTITY:
+    case CODE_DROPPED_REGISTRATION:
+    case CODE_LIBRARY_TOO_LARGE:
+        return saw_code;
     default:
         return true;
     }
@@ -83,7 +92,7 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     findings->root = graph->model->source_dir;
     Progress *progress = progress_start("Checking");
     skip_unread_images(&checker);
-    skip_opaque_objects(&checker);
+    bool saw_code = !skip_opaque_objects(&checker);
     check_imports(&checker);
     check_listed_exports(&checker);
     check_copies(&checker);
@@ -98,6 +107,6 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     check_see_through_unity(&checker);
     bool searched[CODE_COUNT];
     for (Code code = 0; code < CODE_COUNT; code++)
-        searched[code] = was_searched(&checker, options, code);
+        searched[code] = was_searched(&checker, options, saw_code, code);
     return suppressions_apply(graph->model, searched, findings, diags);
 }

@@ -63,6 +63,21 @@ def test_suppression_is_not_stale_if_its_check_did_not_run(faulty):
     assert "stale-suppression" in [code for code, _, _ in Report(faulty, "--unused").brief]
 
 
+def test_suppression_is_not_stale_if_lto_hides_its_fault(project):
+    lay_out(project, """
+        library "plug" { sources = "plug.c", flags = option { name = "lto" } and "-flto" }
+        executable "app" { sources = "app.c", deps = "plug" }
+        suppress { code = "dropped-registration" }
+    """, {
+        "plug.c": "int puts(const char *);"
+                  '__attribute__((constructor)) static void add(void) { puts("added"); }',
+        "app.c": "int main(void) { return 0; }",
+    })
+    assert Report(project, "--toolchain", "gcc").document["suppressed"] == 1
+    report = Report(project, "-D", "lto=on")
+    assert report.brief == [] and "LTO" in report.skipped
+
+
 def test_suppression_of_an_unknown_code(faulty):
     suppress(faulty, 'code = "missing-exprot"')
     errors = faulty.cleave("check", status=2).stderr
