@@ -9,6 +9,11 @@
 #include "obj/linker_script.h"
 #include "obj/object.h"
 
+// What -Bstatic and --whole-archive set for the words that follow, and --push-state saves.
+typedef struct {
+    bool archives_only, whole;
+} Mode;
+
 typedef struct {
     Arena *arena;
     const Model *model;
@@ -17,7 +22,8 @@ typedef struct {
     const char *sysroot; // "" if there is none
     Strings folders;
     bool has_default_folders;
-    bool archives_only, whole;
+    Mode mode;
+    VEC(Mode) saved_modes;
     Map seen;
     LinkInputs inputs;
 } Search;
@@ -50,7 +56,7 @@ static const char *find_in(const Search *search, const char *folder, const char 
 // The file names that `-lNAME` stands for, best first, with `*` for NAME.
 static const char *library_forms(const Search *search)
 {
-    if (search->archives_only)
+    if (search->mode.archives_only)
         return "lib*.a";
     switch (search->model->platform.format) {
     case FORMAT_COFF:
@@ -144,7 +150,7 @@ static void add_input(Search *search, const char *word, const char *folder, bool
     LinkerScript script = {0};
     bool mapped = file_map(arena, path, &bytes, NULL);
     if (mapped && object_detect(bytes))
-        vec_push(arena, &search->inputs.files, (LinkInput){path, is_toolchain, search->whole});
+        vec_push(arena, &search->inputs.files, (LinkInput){path, is_toolchain, search->mode.whole});
     else if (!mapped || !read_script(search, path, bytes, &script))
         note_unknown(search, text_format(arena, "%s could not be read", path));
     // A script that lies in the sysroot means its absolute paths to be taken from there.
@@ -189,14 +195,14 @@ static bool looks_like_input(const Search *search, const char *word)
 static void follow_switch(Search *search, const char *word)
 {
     const char *name = word + 1 + (word[1] == '-');
-    if (text_equal(name, "Bstatic") || text_equal(name, "static"))
-        search->archives_only = true;
-    else if (text_equal(name, "Bdynamic") || text_equal(name, "pop-state"))
-        search->archives_only = false;
-    if (text_equal(name, "whole-archive"))
-        search->whole = true;
-    else if (text_equal(name, "no-whole-archive") || text_equal(name, "pop-state"))
-        search->whole = false;
+    if (text_equal(name, "push-state"))
+        vec_push(search->arena, &search->saved_modes, search->mode);
+    else if (text_equal(name, "pop-state") && search->saved_modes.count)
+        search->mode = search->saved_modes.items[--search->saved_modes.count];
+    else if (strings_contain(STRINGS("Bstatic", "static", "Bdynamic"), name))
+        search->mode.archives_only = !text_equal(name, "Bdynamic");
+    else if (strings_contain(STRINGS("whole-archive", "no-whole-archive"), name))
+        search->mode.whole = !text_starts(name, "no-");
 }
 
 static void find_sysroot(Search *search, Strings line)

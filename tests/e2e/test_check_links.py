@@ -304,6 +304,17 @@ def test_system_library_behind_a_linker_script(project):
     assert_clean(project)
 
 
+def test_pop_state_brings_back_the_mode_that_was_pushed(project):
+    lay_out(project, f"""
+        executable "app" {{ sources = "app.c", links = {{ "-L{project.root}", "-Wl,-Bstatic",
+            "-Wl,--push-state,--no-as-needed,--pop-state", "vendor", "-Wl,-Bdynamic" }} }}
+    """, {"app.c": CALLS_F, "f.c": "int f(void) { return 0; }", "g.c": "int g;"})
+    project.run("cc", "-c", "f.c")
+    project.run("ar", "rc", "libvendor.a", "f.o")
+    project.run("cc", "-shared", "-fPIC", "g.c", "-o", "libvendor.so")
+    assert_clean(project)
+
+
 def test_linker_scripts_in_a_sysroot_name_its_files(project):
     lay_out(project, f"""
         library "core" {{ sources = "core.c", links = "vendor",
