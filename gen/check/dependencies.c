@@ -87,10 +87,11 @@ static void report_cycle(Web *web, const Import *import)
                                    user->name, finding->name, provider->name, user->name);
     const Target *target = user->image->target;
     if (target == provider->image->target)
-        finding->help = text_format(
-            arena,
-            "move %s into %s, or its users into %s; `cleave plan %s` proposes parts with no cycle",
-            finding->defined_in, user->name, provider->name, target->name);
+        finding->help = text_format(arena,
+                                    "move %s into %s, or its users into %s; "
+                                    "`cleave plan %s --parts %zu` proposes parts with no cycle",
+                                    finding->defined_in, user->name, provider->name, target->name,
+                                    target->images.count);
     else
         finding->help =
             text_format(arena, "move the definition into %s, or into a library that both depend on",

@@ -180,6 +180,7 @@ def test_a_pin_may_not_take_the_name_of_a_target(chain):
 def test_planning_again_mends_a_cycle_between_parts(chain):
     adopt(chain, "--parts", 3)
     chain.write({"src/ui/g.c": source("g"), "src/base/a.c": source("a", "g")})
+    assert "`cleave plan chain --parts 3` proposes" in chain.cleave("check", status=1).stdout
     plan = chain.json("plan", "chain", "--parts", 3)
     assert (plan["moved"], part_of(plan)["src/ui/g.c"]) == (1, "chain_part1")
 
