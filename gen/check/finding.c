@@ -120,7 +120,7 @@ static void demangle_msvc_names(Findings *findings)
     Strings names = {0};
     EACH (text, texts) {
         Strings words =
-            *text && strchr(*text, '?') ? text_split(arena, *text, " ,;`") : (Strings){0};
+            *text && strchr(*text, '?') ? text_split(arena, *text, " ,:;`") : (Strings){0};
         EACH (word, words) {
             if (word[0] == '?' && strchr(word, '@')) {
                 vec_push(arena, &names, word);

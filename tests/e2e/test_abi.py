@@ -120,8 +120,9 @@ def test_computed_visibility_promises_only_what_is_listed(project, toolchain):
     project.write({"cleave.lua": manifest, "x.cpp": source})
     assert "2 exports" in project.cleave("abi", "update", "--toolchain", toolchain).stdout
     project.edit("x.cpp", "void lost() {}", "")
-    [(code, name)] = breaks(project, "check")
+    [((code, name), message)] = breaks(project, "check").items()
     assert code == "removed-export" and "ns::lost" in name
+    assert message == f"x no longer exports {name}: it was deleted"
 
 
 def test_one_module_does_not_stand_in_for_another(project):
