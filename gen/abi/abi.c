@@ -1,5 +1,6 @@
 #include "abi/abi.h"
 
+#include "base/glob.h"
 #include "model/model.h"
 
 const char *abi_platform(Arena *arena, Format format, const char *arch)
@@ -7,6 +8,14 @@ const char *abi_platform(Arena *arena, Format format, const char *arch)
     static const char *const formats[] = {
         [FORMAT_ELF] = "elf", [FORMAT_COFF] = "pe", [FORMAT_MACHO] = "macho"};
     return text_format(arena, "%s-%s", formats[format], arch ? arch : "unknown");
+}
+
+bool abi_same_platform(const Abi *a, const Abi *b)
+{
+    // A toolchain's x86 is CMake's i686 and a binary's i386, and so on.
+    Strings spellings = STRINGS("elf-*86", "pe-*86", "elf-arm*", "elf-riscv*", "elf-p*pc64*");
+    const char *family = glob_match_any(spellings, a->platform);
+    return family ? glob_match(family, b->platform) : text_equal(a->platform, b->platform);
 }
 
 void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,

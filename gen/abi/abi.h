@@ -38,6 +38,7 @@ typedef struct {
 } Abi;
 
 const char *abi_platform(Arena *arena, Format format, const char *arch);
+bool abi_same_platform(const Abi *a, const Abi *b);
 
 // Adds a definition, unless it is the toolchain's or cleave's own. `version` may be NULL.
 void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,

@@ -227,6 +227,19 @@ def test_a_symbol_must_keep_its_version(project):
         assert "version V1" in breaks(project, *arguments)["removed-export", "f"]
 
 
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs -m32")
+def test_a_32_bit_baseline_suits_the_library_that_it_was_made_from(project):
+    project.write({
+        "cleave.lua": 'project { name = "x" } library "x" { sources = "x.c" }',
+        "x.c": '#include "x_export.h"\nX_API int f(void) { return 0; }',
+    })
+    project.cleave("abi", "update", env={"CC": "cc -m32"})
+    project.run("cc", "-m32", "-shared", "-nostdlib", "build/obj/x/x.c.o", "-o", "libx.so")
+    assert breaks(project, "diff", "cleave.abi", "libx.so", status=0) == {}
+    project.run("cc", "-shared", "-Ibuild/include", "x.c", "-o", "libx.so")
+    assert "elf-x86_64" in project.cleave("abi", "diff", "cleave.abi", "libx.so", status=2).stderr
+
+
 def test_diff_refuses_what_is_no_library(project):
     good = link(project, "good", "void f(void) {}")
     project.write({"cut/libx.so": (project / good).read_bytes()[:200], "text.so": "hello\n"})

@@ -52,7 +52,7 @@ static Status read_project(Workspace *workspace, Abi *abi)
 
 static bool require_one_platform(const Abi *old, const char *old_path, const Abi *now, Diags *diags)
 {
-    if (text_equal(old->platform, now->platform))
+    if (abi_same_platform(old, now))
         return true;
     diag_error(diags, IN_FILE(old_path), "these exports are for %s, and the new ones are for %s",
                old->platform, now->platform);
