@@ -34,14 +34,29 @@ static Input *find_input(Import *import, const char *folder, const char *spellin
     return input;
 }
 
-static void read_depfile(Import *import, const char *folder, Unit *unit)
+static void read_depfile(Import *import, const char *folder, const char *product, Unit *unit)
 {
     Arena scratch = {0};
-    const char *text = file_read(&scratch, text_concat(&scratch, unit->object, ".d"), NULL, NULL);
+    const char *text = file_read(&scratch, text_concat(&scratch, product, ".d"), NULL, NULL);
     Strings names = depfile_parse(&scratch, text ? text : "");
     EACH (name, names)
         vec_push(import->arena, &unit->inputs, find_input(import, folder, name));
     arena_free(&scratch);
+}
+
+static void add_inputs_of(Records *records, const char *folder, const char *product, Unit *unit)
+{
+    Import *import = records->import;
+    const NinjaFile *logged = map_get(&records->dependencies, import_build_path(import, product));
+    if (!logged) {
+        read_depfile(import, folder, product, unit);
+        return;
+    }
+    EACH (file, logged->inputs) {
+        if (!file->user)
+            file->user = find_input(import, folder, file->path);
+        vec_push(import->arena, &unit->inputs, file->user);
+    }
 }
 
 static void find_inputs(Records *records, const CmakeTarget *target, Unit *unit)
@@ -49,17 +64,10 @@ static void find_inputs(Records *records, const CmakeTarget *target, Unit *unit)
     Import *import = records->import;
     const char *folder = import_work_folder(import, target);
     vec_push(import->arena, &unit->inputs, find_input(import, folder, unit->source));
-    const NinjaFile *object =
-        map_get(&records->dependencies, import_build_path(import, unit->object));
-    if (!object) {
-        read_depfile(import, folder, unit);
-        return;
-    }
-    EACH (file, object->inputs) {
-        if (!file->user)
-            file->user = find_input(import, folder, file->path);
-        vec_push(import->arena, &unit->inputs, file->user);
-    }
+    add_inputs_of(records, folder, unit->object, unit);
+    // GCC does not list the headers that it takes from a precompiled one.
+    if (unit->precompiled)
+        add_inputs_of(records, folder, text_concat(import->arena, unit->precompiled, ".gch"), unit);
 }
 
 static bool is_stale(const Records *records, const Unit *unit, int64_t flags_written)

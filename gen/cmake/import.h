@@ -21,6 +21,7 @@ typedef struct {
     const Compile *compile;      // NULL if it is prebuilt
     const CmakeGroup *group;     // NULL if it is prebuilt
     const char *listed_as;       // as in Source
+    const char *precompiled;     // the header that CMake precompiles for it, or NULL
     bool generated;
     UnitState state;
     Inputs inputs;

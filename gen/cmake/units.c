@@ -155,6 +155,19 @@ static void add_without_precompiled(Arena *arena, const CmakeGroup *group, Strin
     }
 }
 
+static const char *find_precompiled(Import *import, const CmakeTarget *target,
+                                    const CmakeGroup *group)
+{
+    Strings words = {0};
+    EACH (fragment, group->fragments)
+        if (strstr(fragment, "cmake_pch"))
+            import_words(import, target, STRINGS(fragment), &words);
+    EACH (word, words)
+        if (is_precompiled_header(word) && path_is_absolute(word))
+            return word;
+    return NULL;
+}
+
 static const Compile *add_compile(Import *import, const CmakeTarget *target,
                                   const CmakeGroup *group, Language language)
 {
@@ -219,6 +232,7 @@ static bool add_own_units(Import *import, Imported *imported)
         *unit = (Unit){.source = source->path,
                        .compile = *compile,
                        .group = group,
+                       .precompiled = find_precompiled(import, target, group),
                        .generated = source->generated};
         locate_object(import, target, hashed, unit);
         if (target->is_object_library)

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from cmake_project import API, MAKE, NINJA, CmakeProject, each_generator
+from edits import settle
 from harness import ROOT, needs
 
 pytestmark = needs("cmake")
@@ -133,6 +134,17 @@ def test_unity_precompiled_headers_launchers_and_response_files(cmake, compiler,
     assert "is in core" in cmake.on_build("explain", "core.c").stdout
     plan = cmake.on_build("plan", "core", "--parts", "1", "--format", "cmake").stdout
     assert "/core.c" in plan and "unity" not in plan.replace(str(tmp_path), "")
+
+
+@each_generator
+def test_headers_behind_a_precompiled_one_are_seen(cmake, generator):
+    core(cmake, "target_precompile_headers(core PRIVATE include/core/core.h)", {}, hide=True)
+    cmake.configure(generator).build(links=False)
+    (finding,) = cmake.check(status=1)["findings"]
+    assert "add CORE_PUBLIC" in finding["help"]
+    settle()
+    cmake.on_build("fix")
+    assert "stale objects were read for core.c" in cmake.skipped(status=None)
 
 
 def test_findings_in_a_unity_build_name_the_users_sources(cmake):
