@@ -1,5 +1,7 @@
 """The command line, `run`, `test`, and what a build folder remembers."""
 
+import shutil
+
 import pytest
 
 from harness import Project
@@ -112,6 +114,12 @@ def test_damaged_caches_are_made_again(project):
         path = project / "build/.cleave" / name
         path.write_bytes(path.read_bytes()[:40])
         project.cleave("run", "app")
+
+
+def test_a_folder_that_lost_its_private_part_is_still_cleaves(project):
+    project.write(GPU).cleave("build")
+    shutil.rmtree(project / "build/.cleave")
+    project.cleave("run", "app")
 
 
 def test_folder_of_another_build_is_refused(project, tmp_path):
