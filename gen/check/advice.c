@@ -32,6 +32,9 @@ static const char *advise_macro(Arena *arena, const Model *model, const Definiti
     const Source *source = definition->unit->source;
     if (!source || !source->compile)
         return "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";
+    if (model->platform.format == FORMAT_COFF && text_starts(definition->name->text, "_ZTc"))
+        return "GCC exports no covariant thunk from a DLL, even for a marked class: override the "
+               "function in the derived class too, or give it its base's result type";
     if (macro)
         return advice_add_macro(arena, macro, definition);
     return text_format(arena, "add %s to the %s",

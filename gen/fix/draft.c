@@ -108,6 +108,8 @@ bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char 
     if (!document)
         return false;
     const char *written = text_slice(draft->arena, document->text + mark->offset, mark->length);
+    if (text_equal(written, macro) && text_equal(macro, mark->macro))
+        return draft_refuse(draft, "%s has %s already", what, macro);
     if (text_equal(written, macro))
         return draft_refuse(draft, "%s is defined as %s", macro, mark->macro);
     if (scope_takes_arguments(draft, written) != scope_takes_arguments(draft, macro))

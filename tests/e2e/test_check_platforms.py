@@ -38,6 +38,28 @@ def test_missing_export_is_named_demangled(project, toolchain):
 
 
 @MINGW
+def test_covariant_thunk_is_not_blamed_on_a_missing_macro(project):
+    lay_out(project, TWO_LIBRARIES, {
+        "core.h": """
+            #include "core_export.h"
+            struct CORE_API A { virtual ~A(); };
+            struct CORE_API B { virtual B *clone(); };
+            struct CORE_API C : A, B { C *clone() override; };
+        """,
+        "core.cpp": """
+            #include "core.h"
+            A::~A() {} B *B::clone() { return this; } C *C::clone() { return this; }
+        """,
+        "user.cpp": '#include "core.h"\nstruct D : C {} d;',
+    })
+    (finding,) = Report(project, "--toolchain", "mingw").findings
+    assert "override the function in the derived class" in finding["help"]
+    assert "has CORE_API already" in project.cleave("fix", status=1).output
+    project.edit("user.cpp", "C {}", "C { C *clone() override { return C::clone(); } }")
+    project.cleave("build")
+
+
+@MINGW
 def test_thread_local_static_is_one_per_dll(project):
     lay_out(project, TWO_LIBRARIES, {
         "slot.h": "inline int &slot() { static thread_local int value; return value; }",
