@@ -93,6 +93,7 @@ struct Node {
     size_t index; // Image.index; outside libraries come after the images
     const char *name;
     const Image *image; // NULL outside the project
+    const char *path;   // absolute; NULL inside the project
     bool is_archive;    // its members are pulled into those that link it
     bool is_toolchain;  // a runtime library or startup file: only what it defines is known
     bool is_read;

@@ -71,6 +71,7 @@ static Node *node_for(Loader *loader, LinkInput input)
     node = NEW(arena, Node);
     *node = (Node){.index = graph->nodes.count + graph->outside.count,
                    .name = path_base(input.path),
+                   .path = input.path,
                    .is_toolchain = input.is_toolchain};
     map_put(arena, &loader->nodes, input.path, node);
     vec_push(arena, &graph->outside, node);

@@ -43,6 +43,40 @@ def test_changed_interface_relinks_dependents(built):
     assert "Link bin/app" in work(built.cleave("build"))
 
 
+def test_edited_version_script_is_checked_before_the_link(project):
+    project.write(
+        {
+            "cleave.lua": """
+                project { name = "p" }
+                library "k" { sources = "k.c", visibility = "default", version_script = "k $#.map" }
+                executable "app" { sources = "app.c", deps = "k" }
+                """,
+            "k.c": "int f(void) { return 0; }",
+            "app.c": "int f(void); int main(void) { return f(); }",
+            "k $#.map": "V1 { global: *; };",
+        }
+    ).cleave("build")
+    assert "no work to do" in ninja(project).stdout
+    settle()
+    project.edit("k $#.map", "global", "local")
+    assert "error[missing-export]" in ninja(project, status=1).stdout
+
+
+def test_changed_outside_library_is_checked_again(project):
+    def make_archive(function):
+        project.write({"s.c": f"int {function}(void) {{ return 0; }}"}).run("cc", "-c", "s.c")
+        project.run("ar", "rc", "libs.a", "s.o")
+
+    manifest = """project { name = "p" }
+        executable "app" { sources = "app.c", link_flags = "-L..", links = "s" }"""
+    make_archive("f")
+    project.write({"cleave.lua": manifest, "app.c": "int f(void); int main(void) { return f(); }"})
+    project.cleave("build")
+    settle()
+    make_archive("g")
+    assert "error[unresolved-symbol]" in ninja(project, status=1).stdout
+
+
 def test_flipping_split_compiles_nothing(built):
     for value, images in ("OFF", 1), ("ON", 3), ("OFF", 1):
         steps = work(built.cleave("run", "app", f"-Dsplit={value}"))

@@ -1,9 +1,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "base/depfile.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "check/check.h"
 #include "cli/workspace.h"
+#include "model/layout.h"
 
 static const Flag flag_errors_only = {"--errors-only", NULL, NULL,
                                       "Leave warnings to a later step"};
@@ -37,6 +40,24 @@ static bool touch(const char *path, Diags *diags)
     return utimensat(AT_FDCWD, path, NULL, 0) == 0 || output_replace(path, "", 0, diags);
 }
 
+// Besides the summaries, the verdict rests on version scripts and on the user's outside libraries.
+static bool note_inputs(Arena *arena, const Graph *graph, const char *stamp, Diags *diags)
+{
+    Strings files = {0};
+    EACH (node, graph->nodes)
+        if (node->is_read && node->image->target->version_script)
+            vec_push(arena, &files, node->image->target->version_script);
+    EACH (node, graph->outside)
+        if (!node->is_toolchain)
+            vec_push(arena, &files, path_shorten(graph->model->source_dir, node->path));
+    Vantage vantage = layout_vantage(arena, graph->model);
+    EACH_REF (file, files)
+        *file = layout_from_build(arena, vantage, *file);
+    Buffer rule = {.arena = arena};
+    depfile_write(&rule, stamp, files);
+    return output_replace(text_concat(arena, stamp, ".d"), rule.data, rule.size, diags);
+}
+
 static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
@@ -67,7 +88,9 @@ static Status run(Invocation *invocation)
     }
     if (findings_count(&findings, LEVEL_ERROR))
         return STATUS_FAILED;
-    return touch(invocation->operands.items[0], diags) ? STATUS_OK : STATUS_TROUBLE;
+    const char *stamp = invocation->operands.items[0];
+    return note_inputs(arena, graph, stamp, diags) && touch(stamp, diags) ? STATUS_OK
+                                                                          : STATUS_TROUBLE;
 }
 
 const Command command_step_check = {
