@@ -21,7 +21,7 @@ enum {
     MOST_RUNS = 40 * BROOD,
     TOTAL_WORK = 5 * 1000 * 1000, // runs, times the size of the graph
     CLUSTERS_PER_PART = 8,
-    SWEEPS = 12,
+    REFINING_SWEEPS = 12,
     // The coarsest graph gets the time of this many sweeps of the finest, or twice that if fresh.
     COARSEST_SWEEPS = 15,
     LEAST_WORK = 4000, // added to the finest's, so that a small one is searched well
@@ -34,7 +34,7 @@ typedef struct {
     const Goal *goal;
     Random random;
     size_t work; // of the finest graph
-    bool flat;
+    bool flat;   // it does not coarsen
 } Run;
 
 static size_t clamp(size_t value, size_t least, size_t most)
@@ -66,7 +66,8 @@ static void solve_coarsest(Run *run, const Hypergraph *graph, const uint32_t *pa
            &run->random, split);
 }
 
-// The recursion is shallow, since each level is a fraction of the one before.
+// Starts from `rules.first`, if there is one. The recursion is shallow, since each level is a
+// fraction of the one before.
 static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *split)
 {
     Arena scratch = {0};
@@ -90,7 +91,8 @@ static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *
         solve(run, &coarse, rules, &coarse_split);
         for (uint32_t node = 0; node < count; node++)
             split->part_of[node] = coarse_split.part_of[cluster_of[node]];
-        anneal(graph, run->goal, (Schedule){REFINING_HEAT, SWEEPS, false}, &run->random, split);
+        anneal(graph, run->goal, (Schedule){REFINING_HEAT, REFINING_SWEEPS, false}, &run->random,
+               split);
     }
     arena_free(&scratch);
 }
@@ -140,43 +142,64 @@ static Split *pick_parent(const Search *search, Random *random)
     return &search->population[random_below(random, eligible)];
 }
 
+// Returns the parent. The first child of each brood mutates too.
+static Split *start_as_child(Arena *arena, const Search *search, size_t index, Run *run,
+                             ClusterRules *rules)
+{
+    Split *parent = pick_parent(search, &run->random);
+    const Split *mate = &search->population[random_below(&run->random, search->population_count)];
+    uint32_t *start = NEW_ARRAY(arena, uint32_t, search->graph->node_count);
+    start_by_reordering(search->graph, run->goal, parent->part_of, &run->random, start);
+    if (index == 0)
+        start_by_uniting(search->graph, &run->random, start);
+    rules->first = start;
+    rules->second = mate->part_of;
+    return parent;
+}
+
+// Whether there have been runs, and none has met the goal.
+static bool is_stuck(const Search *search)
+{
+    return search->population_count && search->population[0].excess > 0;
+}
+
+// The founders of a brood start in different ways. The last always packs its coarsest graph.
+static void start_as_founder(Arena *arena, const Search *search, size_t index, Run *run,
+                             ClusterRules *rules)
+{
+    const Hypergraph *graph = search->graph;
+    uint32_t *start = NEW_ARRAY(arena, uint32_t, graph->node_count);
+    uint32_t per_part = 1u << ((search->done + index) / 2 % 4); // 1, 2, 4 or 8
+    if (index < BROOD - 1 && start_from_labels(graph, run->goal, &run->random, start)) {
+        rules->first = start;
+    } else if (index == 1 && is_stuck(search)) {
+        run->flat = true; // clusters are too blunt for a tight fit
+        if (start_by_backtracking(graph, run->goal, &run->random, start))
+            rules->first = start;
+    } else if (index % 2 == 0 && graph->node_count / per_part >= run->goal->part_count) {
+        start_unordered(arena, run, graph, per_part, rules);
+    }
+}
+
 static void breed(void *context, size_t index, Worker worker)
 {
     (void)worker;
     Search *search = context;
     const Hypergraph *graph = search->graph;
-    size_t number = search->done + index;
-    Run run = {search->goal,
-               {text_hash(&(uint64_t){number}, sizeof(uint64_t))},
-               .work = hypergraph_work(graph)};
+    uint64_t number = search->done + index;
+    Run run = {search->goal, {text_hash(&number, sizeof number)}, .work = hypergraph_work(graph)};
     // How many of the largest clusters would fill a part.
     uint32_t grain = 2 + random_below(&run.random, 8);
     ClusterRules rules = {.size = search->share.size / grain,
                           .exports = search->share.exports / grain};
 
     Arena scratch = {0};
-    uint32_t *start = NEW_ARRAY(&scratch, uint32_t, graph->node_count);
-    uint32_t per_part = 1u << (number / 2 % 4); // 1, 2, 4 or 8
-    bool stuck = search->population_count && search->population[0].excess > 0;
     search->parents[index] = NULL;
-    if (number >= search->founders && !(stuck && index % 2)) {
-        const Split *parent = search->parents[index] = pick_parent(search, &run.random);
-        const Split *mate =
-            &search->population[random_below(&run.random, search->population_count)];
-        start_by_reordering(graph, search->goal, parent->part_of, &run.random, start);
-        if (index == 0)
-            start_by_uniting(graph, &run.random, start);
-        rules.first = start;
-        rules.second = mate->part_of;
-    } else if (index < BROOD - 1 && start_from_labels(graph, search->goal, &run.random, start)) {
-        rules.first = start;
-    } else if (stuck && index == 1) {
-        run.flat = true; // clusters are too blunt for a tight fit
-        if (start_by_backtracking(graph, search->goal, &run.random, start))
-            rules.first = start;
-    } else if (index % 2 == 0 && graph->node_count / per_part >= search->goal->part_count) {
-        start_unordered(&scratch, &run, graph, per_part, &rules);
-    }
+    // While nothing fits, half of each brood goes on starting afresh.
+    if (number < search->founders || (is_stuck(search) && index % 2))
+        start_as_founder(&scratch, search, index, &run, &rules);
+    else
+        search->parents[index] = start_as_child(&scratch, search, index, &run, &rules);
     solve(&run, graph, rules, &search->brood[index]);
     if (search->goal->has_homes) // the labels may fall otherwise now, and change the score
         anneal_score(graph, search->goal, &search->brood[index]);
