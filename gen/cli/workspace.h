@@ -34,7 +34,7 @@ bool workspace_open_for_step(Invocation *invocation, Workspace *workspace);
 // If it fails, each summary that is out of date is gone.
 Status workspace_compile(Workspace *workspace, Images images);
 
-// Builds the named targets, or everything if there are none.
+// Builds the named targets, or everything if there are none. Not for a CMake build.
 Status workspace_build(Workspace *workspace, Strings targets);
 
 // Runs a program of the project, through the toolchain's runner.

@@ -135,8 +135,6 @@ static bool add_images_named(const Workspace *workspace, const char *name, Image
 Status workspace_build(Workspace *workspace, Strings targets)
 {
     Arena *arena = workspace->invocation->arena;
-    if (workspace->is_cmake)
-        return workspace_compile(workspace, workspace->model->images);
     Images roots = {0};
     bool known = true;
     EACH (name, targets)
