@@ -18,6 +18,17 @@ bool verdict_check_flags(const Invocation *invocation)
     return false;
 }
 
+bool verdict_is_text(const Invocation *invocation)
+{
+    const char *format = flag_value(invocation, &flag_findings_format);
+    return !format || text_equal(format, "text");
+}
+
+void verdict_announce(const Invocation *invocation, Buffer *text)
+{
+    fputs(buffer_text(text), verdict_is_text(invocation) ? stdout : stderr);
+}
+
 static bool use_baseline(Invocation *invocation, Findings *findings)
 {
     const char *path = flag_value(invocation, &flag_baseline);

@@ -152,18 +152,6 @@ static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *
     return true;
 }
 
-// In a format for programs, standard output holds only a document, here with no findings.
-static Status announce(Invocation *invocation, Buffer *summary)
-{
-    const char *format = flag_value(invocation, &flag_findings_format);
-    if (!format || text_equal(format, "text")) {
-        command_print(summary);
-        return STATUS_OK;
-    }
-    fputs(buffer_text(summary), stderr);
-    return verdict_deliver(invocation, &(Findings){.arena = invocation->arena}, NULL);
-}
-
 static Status run_update(Invocation *invocation)
 {
     Workspace workspace;
@@ -192,7 +180,11 @@ static Status run_update(Invocation *invocation)
         buffer_printf(&out, "; accepted %zu break%s", breaks.list.count,
                       text_plural(breaks.list.count));
     buffer_add_char(&out, '\n');
-    return announce(invocation, &out);
+    verdict_announce(invocation, &out);
+    // A program that asked for a document gets one, with no findings.
+    return verdict_is_text(invocation)
+               ? STATUS_OK
+               : verdict_deliver(invocation, &(Findings){.arena = invocation->arena}, NULL);
 }
 
 static Status run_diff(Invocation *invocation)
@@ -238,7 +230,7 @@ const Command command_abi = {
         "folder of them or a baseline.\n"
         "\n"
         "A symbol that moved to another library of the family is no break, nor is a copy\n"
-        "of inline or template code that is no longer emitted.\n",
+        "of inline or template code that is no longer emitted.",
     .flags = FLAGS(CMAKE_FLAGS, VERDICT_FLAGS),
     .uses_build_folder = true,
     .rank = 130,

@@ -14,8 +14,7 @@ static Status run(Invocation *invocation)
     size_t files = audit_run(options, &findings, &summary, invocation->diags);
     if (!files)
         return STATUS_TROUBLE;
-    const char *format = flag_value(invocation, &flag_findings_format);
-    if (!format || text_equal(format, "text")) {
+    if (verdict_is_text(invocation)) {
         buffer_add_char(&summary, '\n');
         command_print(&summary);
     }

@@ -66,20 +66,6 @@ static Status preview(const Workspace *workspace, Round *round)
                : STATUS_OK;
 }
 
-static bool prints_text(const Invocation *invocation)
-{
-    const char *format = flag_value(invocation, &flag_findings_format);
-    return !format || text_equal(format, "text");
-}
-
-static void announce(const Invocation *invocation, Buffer *text)
-{
-    if (prints_text(invocation))
-        command_print(text);
-    else
-        fputs(buffer_text(text), stderr);
-}
-
 // CMake's objects are read as they are, and the findings say which are stale.
 static Status compile(Workspace *workspace)
 {
@@ -106,7 +92,7 @@ static Status apply(Workspace *workspace, const Repairs *repairs, Status *compil
     Buffer text = {.arena = invocation->arena};
     EACH (change, repairs->changes)
         buffer_printf(&text, "%s:%u: %s\n", change.place.file, change.place.line, change.action);
-    announce(invocation, &text);
+    verdict_announce(invocation, &text);
     return *compiled == STATUS_TROUBLE ? STATUS_TROUBLE : STATUS_OK;
 }
 
@@ -118,7 +104,7 @@ static Status conclude(const Workspace *workspace, Round *round, size_t edits)
     if (awaiting)
         buffer_printf(&text, "%zu finding%s repaired in the sources; build, then check again\n",
                       awaiting, text_plural(awaiting));
-    announce(invocation, &text);
+    verdict_announce(invocation, &text);
     const char *checked = edits ? text_format(invocation->arena, "the project, after %zu edit%s",
                                               edits, text_plural(edits))
                                 : "the project, which was not edited";
@@ -128,7 +114,7 @@ static Status conclude(const Workspace *workspace, Round *round, size_t edits)
 static Status run(Invocation *invocation)
 {
     bool is_dry = flag_given(invocation, &flag_dry_run);
-    if (is_dry && !prints_text(invocation))
+    if (is_dry && !verdict_is_text(invocation))
         return command_misused(invocation, "--dry-run prints a diff, and takes no --format");
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
