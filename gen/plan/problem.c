@@ -8,7 +8,7 @@ enum { RELUCTANCE = 3 };
 // keeping them together is worth this many symbols.
 enum { UNIFIED_STATE = 10 };
 
-static Capacity capacity_of(Budget limits)
+Capacity problem_capacity(Budget limits)
 {
     uint64_t unlimited = (uint64_t)1 << 62;
     return (Capacity){limits.size && limits.size < unlimited ? limits.size : unlimited,
@@ -52,9 +52,10 @@ static Goal set_goal(Arena *arena, const Problem *problem, const PlanRequest *re
     uint32_t count = (uint32_t)problem->labels.count;
     Capacity *capacities = NEW_ARRAY(arena, Capacity, count);
     for (uint32_t label = 0; label < count; label++)
-        capacities[label] = capacity_of(
+        capacities[label] = problem_capacity(
             label < request->homes.count ? request->homes.items[label].limits : request->limits);
-    return (Goal){0, count, request->homes.count > 0, capacity_of(request->limits), capacities};
+    return (Goal){0, count, request->homes.count > 0, problem_capacity(request->limits),
+                  capacities};
 }
 
 // Counting exports slows the search, and is needless if all of them would fit in any part.

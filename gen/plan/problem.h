@@ -12,3 +12,6 @@ typedef struct {
 } Problem;
 
 Problem problem_build(Arena *arena, const PlanRequest *request, const Linkage *linkage);
+
+// Limits as the search takes them, with no 0 for "none".
+Capacity problem_capacity(Budget limits);

@@ -1,5 +1,6 @@
 #include "plan/refusal.h"
 
+#include "plan/problem.h"
 #include "plan/untangle.h"
 
 // What a part can hold only so much of.
@@ -152,6 +153,29 @@ static Sets find_clumps(Arena *arena, const PlanRequest *request, const Linkage 
     return weigh_sets(arena, request, linkage, clump_of, lists_components(arena, &bonds, clump_of));
 }
 
+// What is pinned to one of today's parts must fit that part, however roomy the others are.
+static bool find_overfilled_home(Arena *arena, const PlanRequest *request, const Linkage *linkage,
+                                 Plan *plan)
+{
+    Sets clumps = find_clumps(arena, request, linkage);
+    for (uint32_t i = 0; i < request->members.count; i++) {
+        const char *pin = request->members.items[i].pin;
+        uint32_t clump = clumps.set_of[i];
+        EACH (home, request->homes) {
+            Capacity capacity = problem_capacity(home.limits);
+            if (!text_equal(home.name, pin) ||
+                (clumps.loads[MEASURE_SIZE][clump] <= capacity.size &&
+                 clumps.loads[MEASURE_EXPORTS][clump] <= capacity.exports))
+                continue;
+            plan->outcome = PLAN_GROUP_TOO_LARGE;
+            plan->group_limits = (Budget){capacity.size, capacity.exports};
+            blame(arena, request, linkage, &clumps, clump, plan);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linkage,
                   Capacity capacity, Plan *plan)
 {
@@ -174,5 +198,5 @@ bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linka
         }
         return true;
     }
-    return false;
+    return request->homes.count && find_overfilled_home(arena, request, linkage, plan);
 }

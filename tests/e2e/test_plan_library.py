@@ -177,6 +177,18 @@ def test_a_pin_may_not_take_the_name_of_a_target(chain):
     assert "'taken' cannot name a part" in done.stderr
 
 
+def test_a_pin_that_overfills_its_part_is_named_as_the_cause(project):
+    project.write({f"{name}.c": f"char {name}[1000] = {{1}};" for name in "abc"})
+    project.write({"cleave.lua": """
+        project { name = "p" }
+        library "x" { sources = "*.c", parts = {
+          part "small" { match = "a.c", budget = { size = 1500 } }, part "large" { rest = true } } }
+    """})
+    done = project.cleave("plan", "x", "--pin", "a.c=small", "--pin", "b.c=small", status=1)
+    assert "a group of 2 members" in done.stderr and "a part may take 1.5 KiB" in done.stderr
+    assert project.json("plan", "x", "--pin", "b.c=small")["fits"]
+
+
 def test_planning_again_mends_a_cycle_between_parts(chain):
     adopt(chain, "--parts", 3)
     chain.write({"src/ui/g.c": source("g"), "src/base/a.c": source("a", "g")})
