@@ -1,5 +1,7 @@
 #include "model/link_flags.h"
 
+#include "base/glob.h"
+
 // The command with `-Wl,a,b` opened up. A driver passes -u and -z on as they are.
 static Strings linker_words(Arena *arena, Strings command)
 {
@@ -40,9 +42,19 @@ static void set_allows_undefined(LinkFlags *flags, bool allows)
     flags->forbids_undefined = !allows;
 }
 
+// The symbol of `-uSYMBOL`, or NULL for another word.
+static const char *joined_requirement(const char *word)
+{
+    Strings others = STRINGS("-u", "-u=*", "-undef*", "-unique*", "-unresolved-*", "-unexported_*",
+                             "-unwindlib=*", "-umbrella", "-upward*", "-use-*");
+    const char *symbol = text_after(word, "-u");
+    return symbol && !glob_match_any(others, word) ? symbol : NULL;
+}
+
 static void parse_names(Arena *arena, LinkFlags *flags, const char *word, const char *next)
 {
     add_value(arena, &flags->required, value_of(word, next, "u"));
+    add_value(arena, &flags->required, joined_requirement(word));
     add_value(arena, &flags->required, value_of(word, next, "require-defined"));
     add_value(arena, &flags->required, text_after(word, "/include:"));
     const char *undefined = value_of(word, next, "undefined");

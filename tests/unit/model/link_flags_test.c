@@ -11,8 +11,8 @@ TEST(every_spelling_of_a_required_symbol_is_read)
 {
     LinkFlags flags =
         parse(arena, "cc -u a -Wl,-u,b -Wl,--undefined=c -Xlinker --undefined -Xlinker d "
-                     "-Wl,-undefined,error -Wl,--unique /include:e -u");
-    assert_string_equal(strings_join(arena, flags.required, " "), "a b c d e");
+                     "-Wl,-undefined,error -Wl,--unique /include:e -Wl,-uf,-unique -u");
+    assert_string_equal(strings_join(arena, flags.required, " "), "a b c d e f");
 }
 
 TEST(the_last_word_on_undefined_symbols_wins)
