@@ -20,9 +20,9 @@ static void read_inputs(ScriptLexer *lexer, LinkerScript *script)
 static void read_search_folder(ScriptLexer *lexer, LinkerScript *script)
 {
     script_lexer_expect(lexer, "(");
-    script_lexer_accept(lexer, "=");
-    const char *folder = script_lexer_take(lexer).text;
-    vec_push(lexer->arena, &script->search_folders, folder + (*folder == '='));
+    const char *sysroot = script_lexer_accept(lexer, "=") ? "=" : "";
+    const char *folder = text_concat(lexer->arena, sysroot, script_lexer_take(lexer).text);
+    vec_push(lexer->arena, &script->search_folders, folder);
     script_lexer_expect(lexer, ")");
 }
 

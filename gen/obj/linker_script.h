@@ -8,7 +8,7 @@
 
 typedef struct {
     Strings inputs;         // of INPUT and GROUP, in order: paths, or `-lNAME`
-    Strings search_folders; // of SEARCH_DIR
+    Strings search_folders; // of SEARCH_DIR; a leading = stands for the sysroot
     Strings defined;        // the symbols that it assigns or provides
 } LinkerScript;
 

@@ -17,7 +17,7 @@ TEST(linker_scripts_give_inputs_folders_and_symbols)
     assert_true(linker_script_parse(arena, "s", bytes_of(text), &script, diags));
     assert_string_equal(strings_join(arena, script.inputs, "|"),
                         "/lib/libc.so.6|a b.a|-lm|last.so");
-    assert_string_equal(strings_join(arena, script.search_folders, "|"), "/opt");
+    assert_string_equal(strings_join(arena, script.search_folders, "|"), "=/opt");
     assert_string_equal(strings_join(arena, script.defined, "|"), "edge|begin");
 }
 
