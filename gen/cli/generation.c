@@ -101,12 +101,12 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
 
     Batch batch = {.arena = arena, .diags = diags};
     stage(&batch, spec, stamp);
-    if (batch.changed.count && !batch.failed)
+    if (!batch.failed && (batch.changed.count || !stamp_outputs_hold(&previous)))
         unlink(stamp_path);
     if (!batch_commit(&batch))
         return false;
     EACH (path, batch.paths)
-        vec_push(arena, &stamp->outputs, (Watch){path, file_stamp(path)});
+        vec_push(arena, &stamp->outputs, (Watch){path, {.size = file_stamp(path).size}});
     EACH (target, spec->model->targets) {
         Strings files = artifacts_files(arena, spec, target);
         vec_append(arena, &stamp->products, files);

@@ -17,7 +17,7 @@ static void code_watches(Codec *codec, Watches *watches)
 
 static void code_stamp(Codec *codec, Stamp *stamp)
 {
-    codec_signature(codec, "cleave stamp 1");
+    codec_signature(codec, "cleave stamp 2");
     codec_text(codec, &stamp->cleave);
     code_watches(codec, &stamp->inputs);
     code_watches(codec, &stamp->outputs);
@@ -28,7 +28,7 @@ static void code_stamp(Codec *codec, Stamp *stamp)
 bool stamp_read(Arena *arena, const char *path, Stamp *stamp)
 {
     Codec codec = {.arena = arena};
-    *stamp = (Stamp){0};
+    *stamp = (Stamp){.written = file_stamp(path).modified};
     codec.in.data = (const uint8_t *)file_read(arena, path, &codec.in.size, NULL);
     if (!codec.in.data)
         return false;
@@ -45,16 +45,20 @@ bool stamp_write(Arena *arena, const char *path, Stamp *stamp, Diags *diags)
     return output_replace(path, out.data, out.size, diags);
 }
 
-static bool unchanged(Arena *arena, Watches watches, const char *source_dir)
+bool stamp_outputs_hold(const Stamp *stamp)
 {
-    EACH (watch, watches)
-        if (!file_is_unchanged(path_join(arena, source_dir, watch.path), watch.stamp))
+    EACH (output, stamp->outputs) {
+        FileStamp now = file_stamp(output.path);
+        if (!now.modified || now.modified > stamp->written || now.size != output.stamp.size)
             return false;
+    }
     return true;
 }
 
 bool stamp_holds(Arena *arena, const Stamp *stamp, const char *source_dir)
 {
-    return unchanged(arena, stamp->inputs, source_dir) &&
-           unchanged(arena, stamp->outputs, source_dir);
+    EACH (input, stamp->inputs)
+        if (!file_is_unchanged(path_join(arena, source_dir, input.path), input.stamp))
+            return false;
+    return stamp_outputs_hold(stamp);
 }

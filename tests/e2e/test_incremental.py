@@ -33,6 +33,17 @@ def test_second_gen_touches_nothing(built):
     assert {path.name for path in after if before.get(path) != after[path]} <= {".ninja_log"}
 
 
+def test_an_output_that_was_edited_or_touched_is_settled_once(built):
+    header = built / "build/include/gpu_export.h"
+    generated = header.read_text()
+    for text in generated.replace("Export", "Import"), generated:
+        settle()
+        header.write_text(text)
+        built.cleave("check")
+        assert header.read_text() == generated
+        assert (built / "build/.cleave/stamp").stat().st_mtime_ns >= header.stat().st_mtime_ns
+
+
 def test_body_edit_costs_one_compile_and_one_link(built):
     built.edit("gpu/host.c", "return 32;", "volatile int size = 16; return size * 2;")
     assert work(built.cleave("build")) == ["Compile gpu/host.c", "Link lib/libgpu_host.so.1"]
@@ -236,5 +247,5 @@ def test_generation_is_reproducible(project):
         shutil.rmtree(project / "build", ignore_errors=True)
         project.cleave("gen")
         files = snapshot(project / "build")
-        runs.append({path: data for path, (_, data) in files.items() if path.name != "stamp"})
+        runs.append({path: data for path, (_, data) in files.items()})
     assert runs[0] == runs[1] == runs[2]
