@@ -103,6 +103,13 @@ local function from_file(path)
   if report.errors > 0 then
     host.stop()
   end
+  -- Ninja runs them in the build folder, but they were named from the file's.
+  local folder = host.join(host.join(host.settings.source, path), "..")
+  for _, command in pairs(own.programs or {}) do
+    if command[1] and command[1]:find "/" then
+      command[1] = host.join(folder, command[1])
+    end
+  end
   return overlay(adapted(own.extends or "gcc", at), own)
 end
 

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/shell.h"
 #include "cli/arguments.h"
 #include "model/layout.h"
@@ -114,6 +115,23 @@ static bool check_words(Invocation *invocation, const char *name, const char *va
                       value);
 }
 
+// Ninja runs commands in the build folder, where a relative path to a program would mean another.
+static const char *anchor_programs(Arena *arena, const char *command)
+{
+    Strings words = {0};
+    shell_split(arena, command, &words);
+    Buffer anchored = {.arena = arena};
+    bool changed = false;
+    EACH (word, words) {
+        bool is_near = strchr(word, '/') && !path_is_absolute(word) && process_find(arena, word);
+        buffer_add(&anchored, anchored.size ? " " : "");
+        shell_add_word(&anchored,
+                       is_near ? path_join(arena, file_real_path(arena, "."), word) : word);
+        changed |= is_near;
+    }
+    return changed ? buffer_text(&anchored) : command;
+}
+
 static bool remember_variables(Invocation *invocation, Settings *settings)
 {
     Strings names = STRINGS("CC", "CXX", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS");
@@ -123,6 +141,8 @@ static bool remember_variables(Invocation *invocation, Settings *settings)
             continue;
         if (!check_words(invocation, name, value))
             return false;
+        if (!text_ends(name, "FLAGS"))
+            value = anchor_programs(invocation->arena, value);
         settings_put(invocation->arena, &settings->variables, name, value);
     }
     return true;
@@ -140,6 +160,8 @@ static bool apply_flags(Invocation *invocation, BuildFolder *folder)
             continue;
         if (*flag == &flag_launcher && !check_words(invocation, flag_launcher.name, value))
             return false;
+        if (*flag == &flag_launcher)
+            value = anchor_programs(arena, value);
         if (*flag == &flag_toolchain && text_ends(value, ".lua"))
             value = path_shorten(folder->source_dir,
                                  path_join(arena, file_real_path(arena, "."), value));

@@ -147,6 +147,27 @@ def test_own_toolchain_file(project):
     assert report.startswith("mine.lua:1: error: unknown field 'debgu'") and "'debug'" in report
 
 
+@pytest.mark.parametrize(
+    "flags, env",
+    [
+        ([], {"CC": "'my tools/cc' -w"}),
+        (["--launcher", "'my tools/wrap'"], {}),
+        (["--toolchain", "my tools/mine.lua"], {}),
+    ],
+)
+def test_a_program_may_be_named_by_a_relative_path(project, flags, env):
+    project.write(GPU).write(
+        {
+            "my tools/cc": '#!/bin/sh\necho "$@" >> "${0%/*}/log"; exec cc "$@"',
+            "my tools/wrap": '#!/bin/sh\necho "$@" >> "${0%/*}/log"; exec "$@"',
+            "my tools/mine.lua": 'return { programs = { c = "./cc" } }',
+        }
+    )
+    project.run("chmod", "+x", "my tools/cc", "my tools/wrap")
+    project.cleave("test", *flags, env=env)
+    assert "gpu/host.c" in (project / "my tools/log").read_text()
+
+
 def test_missing_compiler_is_reported_at_the_target(project):
     report = project.write(REGISTERING).cleave("gen", env={"CXX": "absent++"}, status=2).stderr
     assert "cleave.lua:4: error: 'gpu/register.cpp' needs a C++ compiler, but absent++" in report
