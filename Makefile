@@ -141,6 +141,8 @@ install: $(BUILD)/cleave $(addprefix $(BUILD)/share/,cleave.1 completion.bash an
 	install -D -m 644 $(BUILD)/share/annotations.lua $(ROOT)/share/cleave/annotations.lua
 	install -D -m 644 -t $(ROOT)/share/doc/cleave README.md LICENSE
 	install -D -m 644 -t $(ROOT)/share/doc/cleave/docs $(wildcard docs/*.*)
+	find examples lua/toolchains/common.lua -type d \( -name 'build*' -o -name __pycache__ \) -prune \
+	    -o -type f -exec install -D -m 644 {} $(ROOT)/share/doc/cleave/{} \;
 
 VERSION = $(shell sed -n 's/.*CLEAVE_VERSION "\(.*\)"/\1/p' gen/base/version.h)
 

@@ -1,6 +1,7 @@
 """The Makefile's packaging targets, and the scripts behind `make` and `make lint`."""
 
 import os
+import re
 import shutil
 import tarfile
 
@@ -30,6 +31,9 @@ def test_the_installed_program_needs_nothing_from_the_checkout(make, tmp_path, p
     assert "complete " in (prefix / "share/bash-completion/completions/cleave").read_text()
     assert "---@meta" in (prefix / "share/cleave/annotations.lua").read_text()
     assert (prefix / "share/doc/cleave/docs/commands.md").exists()
+    for page in (prefix / "share/doc/cleave").rglob("*.md"):
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
+            assert (page.parent / link).exists(), f"{page.name} links to {link}"
     project.run(prefix / "bin/cleave", "init")
     project.run(prefix / "bin/cleave", "test")
     assert str(CLEAVE) not in (project / "build/build.ninja").read_text()
