@@ -43,6 +43,13 @@ static void fail(Batch *batch, const char *path)
     batch->failed = true;
 }
 
+// No file can be renamed over a folder, and that must be known before the batch's first rename.
+static bool is_replaceable(mode_t mode)
+{
+    errno = EISDIR;
+    return !S_ISDIR(mode);
+}
+
 static bool write_all(int descriptor, const char *data, size_t size)
 {
     while (size) {
@@ -94,7 +101,7 @@ static bool diverge(Output *output)
         return output->fresh >= 0;
 
     struct stat status;
-    if (fstat(output->old, &status) != 0)
+    if (fstat(output->old, &status) != 0 || !is_replaceable(status.st_mode))
         return false;
     // Only root can give a file away; anyone else owns the copy, as after any editor's save.
     if (geteuid() == 0 && fchown(output->fresh, status.st_uid, status.st_gid) != 0)
@@ -178,11 +185,21 @@ void batch_add(Batch *batch, const char *path, const void *data, size_t size)
     output_close(output);
 }
 
+// The mode of what is there now, or 0.
+static mode_t check_place(Batch *batch, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return 0;
+    if (!is_replaceable(status.st_mode))
+        fail(batch, path);
+    return status.st_mode;
+}
+
 void batch_add_exact(Batch *batch, const char *path, const void *data, size_t size, mode_t mode)
 {
     Output *output = output_open(batch, path);
-    struct stat status;
-    if (lstat(path, &status) != 0 || status.st_mode != (S_IFREG | mode)) {
+    if (check_place(batch, path) != (S_IFREG | mode)) {
         if (output->old >= 0)
             close(output->old);
         output->old = -1;
@@ -196,6 +213,7 @@ void batch_add_exact(Batch *batch, const char *path, const void *data, size_t si
 void batch_add_link(Batch *batch, const char *path, const char *target)
 {
     vec_push(batch->arena, &batch->paths, path);
+    check_place(batch, path);
     if (batch->failed || text_equal(file_link_target(batch->arena, path), target))
         return;
     const char *staging = staging_path(batch->arena, path);
