@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,21 +66,28 @@ static void close_end(int *descriptor)
     *descriptor = -1;
 }
 
-// Returns 0 or an errno value.
-static int spawn(Arena *arena, const Process *process, Channels *channels, pid_t *child)
+static Stream stream_of(const Process *process, int descriptor)
 {
-    const Stream streams[STREAM_COUNT] = {process->input ? STREAM_CAPTURE : STREAM_INHERIT,
-                                          process->output, process->errors};
-    for (int i = 0; i < STREAM_COUNT; i++)
-        if (streams[i] == STREAM_CAPTURE && !open_channel(channels, i))
-            return errno;
+    if (descriptor == STDIN_FILENO)
+        return process->input ? STREAM_CAPTURE : STREAM_INHERIT;
+    return descriptor == STDOUT_FILENO ? process->output : process->errors;
+}
 
+static int status_of(int ending)
+{
+    return WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
+}
+
+// These return 0 or an errno value.
+static int spawn(Arena *arena, const Process *process, const Channels *channels,
+                 const posix_spawnattr_t *attributes, pid_t *child)
+{
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < STREAM_COUNT; i++) {
-        if (streams[i] == STREAM_CAPTURE)
+        if (stream_of(process, i) == STREAM_CAPTURE)
             posix_spawn_file_actions_adddup2(&actions, channels->theirs[i], i);
-        else if (streams[i] == STREAM_DISCARD)
+        else if (stream_of(process, i) == STREAM_DISCARD)
             posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_WRONLY, 0);
     }
     if (process->output == STREAM_JOIN)
@@ -87,11 +96,60 @@ static int spawn(Arena *arena, const Process *process, Channels *channels, pid_t
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     if (process->folder)
         posix_spawn_file_actions_addchdir_np(&actions, process->folder);
-    int error = posix_spawnp(child, process->command.items[0], &actions, NULL,
+    int error = posix_spawnp(child, process->command.items[0], &actions, attributes,
                              terminated(arena, process->command),
                              environment_with(arena, process->environment));
     posix_spawn_file_actions_destroy(&actions);
     return error;
+}
+
+// The life of a keeper, which tells `report` whether the program started.
+static _Noreturn void keep(Arena *arena, const Process *process, const Channels *channels,
+                           int report)
+{
+    sigset_t all, inherited;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &inherited);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &inherited);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    int error = spawn(arena, process, channels, &attributes, &child), ending = 0;
+    if (write(report, &error, sizeof error) < 0 && !error)
+        kill(child, SIGTERM);
+    while (!error && waitpid(child, &ending, WNOHANG) == 0)
+        if (sigwaitinfo(&all, NULL) == SIGTERM)
+            kill(child, SIGTERM);
+    _exit(status_of(ending));
+}
+
+static int spawn_keeper(Arena *arena, const Process *process, const Channels *channels,
+                        pid_t *keeper)
+{
+    int report[2], error = 0;
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    *keeper = fork();
+    if (*keeper == 0) {
+        close(report[0]);
+        keep(arena, process, channels, report[1]);
+    }
+    close(report[1]);
+    if (*keeper < 0 || read(report[0], &error, sizeof error) < 0)
+        error = errno;
+    close(report[0]);
+    return error;
+}
+
+static int start(Arena *arena, const Process *process, Channels *channels, pid_t *child)
+{
+    for (int i = 0; i < STREAM_COUNT; i++)
+        if (stream_of(process, i) == STREAM_CAPTURE && !open_channel(channels, i))
+            return errno;
+    return process->is_kept ? spawn_keeper(arena, process, channels, child)
+                            : spawn(arena, process, channels, NULL, child);
 }
 
 // Feeds and drains together, since the program may block on either.
@@ -125,7 +183,7 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
     fflush(stdout); // so that what we printed comes first
     Channels channels = {{{.fd = -1}, {.fd = -1}, {.fd = -1}}, {-1, -1, -1}};
     pid_t child = 0;
-    int error = spawn(arena, process, &channels, &child);
+    int error = start(arena, process, &channels, &child);
     for (int i = 0; i < STREAM_COUNT; i++) {
         close_end(&channels.theirs[i]);
         if (error)
@@ -140,11 +198,11 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
 
     Buffer captured[STREAM_COUNT] = {{0}, {.arena = arena}, {.arena = arena}};
     exchange(channels.ours, process->input, captured);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    int ending = 0;
+    while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
         continue;
     *result = (ProcessResult){
-        .status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+        .status = status_of(ending),
         .output = buffer_text(&captured[STDOUT_FILENO]),
         .errors = buffer_text(&captured[STDERR_FILENO]),
         .output_size = captured[STDOUT_FILENO].size,

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import Project
+from harness import CLEAVE, Project
 from samples import GPU
 
 ECHO = {
@@ -106,6 +106,26 @@ def test_unreadable_settings_are_left_alone(project, text, cause):
     project.write(GPU).write({"build/.cleave/settings": text})
     assert cause in project.cleave("gen", status=2).stderr
     assert (project / "build/.cleave/settings").read_text() == text
+
+
+def test_an_interrupt_is_left_to_the_program(project):
+    source = """
+        #include <signal.h>
+        #include <unistd.h>
+        static void slowly(int number) { usleep(100000); _exit(7); }
+        int main(void) { signal(SIGINT, slowly); return kill(0, SIGINT); }
+        """
+    manifest = 'project { name = "p" } executable "app" { sources = "app.c" }'
+    project.write({"cleave.lua": manifest, "app.c": source})
+    project.run("setsid", "--wait", CLEAVE, "run", "app", status=7)
+
+
+def test_a_test_may_run_cleave(project):
+    manifest = f"""project {{ name = "p" }}
+        executable "shell" {{ sources = "shell.c" }}
+        test "packaging" {{ run = "shell", args = "'{CLEAVE}' install --prefix i" }}"""
+    source = "#include <stdlib.h>\nint main(int n, char **words) { return !!system(words[1]); }"
+    project.write({"cleave.lua": manifest, "shell.c": source}).cleave("test", timeout=60)
 
 
 def test_damaged_caches_are_made_again(project):

@@ -3,11 +3,14 @@
 import itertools
 import os
 import shutil
+import signal
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import ROOT, run
+from harness import CLEAVE, ROOT, run
 
 each_fault = pytest.mark.parametrize("fault", ["KILL", "FULL"])
 
@@ -165,3 +168,34 @@ def test_rival_commands_leave_one_build_folder_whole(shapes):
     shutil.rmtree(shapes / "build")
     shapes.cleave("gen", "-Dsplit=on")
     assert contents(shapes / "build", GENERATED) == contested
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_build_takes_ninja_with_it_before_the_next_starts(shapes, ending):
+    launcher = """
+        #!/bin/sh
+        test -e ../stalled && exec "$@"
+        trap 'sleep 0.5; echo ended >> ../log; exit 1' TERM
+        touch ../stalled
+        sleep 60 & wait
+        """
+    shapes.write({"stall": launcher, "log": ""})
+    (shapes / "stall").chmod(0o755)
+    shapes.cleave("gen", "--launcher", "exec ./stall")
+    with subprocess.Popen([CLEAVE, "build", "-j1"], cwd=shapes.root) as first:
+        while not (shapes / "stalled").exists():
+            assert first.poll() is None
+            time.sleep(0.01)
+        first.send_signal(ending)
+    shapes.cleave("gen")
+    assert (shapes / "log").read_text() == "ended\n"
+    shapes.cleave("run", "app")
+
+
+def test_a_folder_in_a_files_place_stops_an_install_before_it_starts(shapes):
+    for name in "include/shapes.h", "lib/libshapes.so", "lib/libshapes_2d.so":
+        shutil.rmtree(shapes / "prefix", ignore_errors=True)
+        (shapes / "prefix" / name).mkdir(parents=True)
+        done = shapes.cleave("install", "--prefix", "prefix", status=2)
+        assert name in done.stderr and "Is a directory" in done.stderr
+        assert not contents(shapes / "prefix")

@@ -1,3 +1,5 @@
+#include <signal.h>
+
 #include "cli/strict.h"
 
 static const Image *find_program(const Model *model, const char *name, Diags *diags)
@@ -19,6 +21,11 @@ static const Image *find_program(const Model *model, const char *name, Diags *di
     return NULL;
 }
 
+static void let_pass(int signal)
+{
+    (void)signal;
+}
+
 static Status run(Invocation *invocation)
 {
     Strings operands = invocation->operands;
@@ -35,6 +42,9 @@ static Status run(Invocation *invocation)
     build_folder_unlock(&workspace.folder);
     Process process = workspace_program(&workspace, program,
                                         (Strings){operands.items + 1, operands.count - 1, 0});
+    process.is_kept = true;
+    // Ctrl-C is the program's to answer. It would inherit SIG_IGN, but not a handler.
+    signal(SIGINT, let_pass);
     ProcessResult result;
     return process_run(invocation->arena, &process, &result, invocation->diags)
                ? (Status)result.status

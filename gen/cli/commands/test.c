@@ -78,6 +78,7 @@ static Status run(Invocation *invocation)
     if (status != STATUS_OK)
         return status;
 
+    build_folder_unlock(&workspace.folder); // a test may run cleave
     Trials trials = prepare(&workspace, invocation->operands);
     if (!trials.count)
         diag_warning(invocation->diags, NOWHERE, "the manifest declares no tests");
