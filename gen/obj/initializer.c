@@ -6,21 +6,24 @@
 //
 // We walk through that glue, and the initialiser is real if it reaches anything but boilerplate.
 // Filling in the file's own variables does not count: nothing else can tell that it was left out.
-// That includes strings and containers, so the standard library's inline code is glue too.
+// That includes the standard library's types, so its inline code is glue too, and a call into the
+// runtime counts only if it may have an effect on the process.
 #include "obj/initializer.h"
 
 #include "base/glob.h"
 #include "obj/demangle.h"
+#include "obj/runtime.h"
 #include "obj/synthetic.h"
 
 static bool is_glue(const char *name)
 {
-    Strings patterns =
-        STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
-                "__cxx_global_var_init*", "??__E*", "_ZGIW*", // the last is a C++20 module's
-                "_ZSt*", "_ZNSt*", "_ZNKSt*", "_ZNSa*", "_ZNKSa*", "_ZZNSt*", "_ZZNKSt*",
-                "_ZN9__gnu_cxx*", "_ZNK9__gnu_cxx*");
-    return glob_match_any(patterns, name) != NULL;
+    Strings patterns = STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
+                               "__cxx_global_var_init*", "??__E*",
+                               "_ZGIW*",    // a C++20 module's
+                               ".refptr.*", // how MinGW reaches extern data
+                               // The runtime's headers wrap these
+                               "_ZL*__gthread_*", "_Z*9vsnprintfPc*", "_Z*8snprintfPc*");
+    return glob_match_any(patterns, name) || runtime_is_standard(name);
 }
 
 static bool is_boilerplate(const char *name)
@@ -69,19 +72,26 @@ static bool is_destructor(Arena *arena, const char *name)
            strstr(demangle(arena, name), "::~");
 }
 
+static bool is_harmless(const Layout *layout, const Label *label)
+{
+    const char *name = label->name;
+    if (synthetic_name(name) || is_own_data(layout, label) || text_starts(name, "_ZGIW"))
+        return true;
+    // A `log` that this file defines is not the runtime's.
+    return (!label->section || text_starts(name, "_ZT")) && runtime_is_inert(name);
+}
+
 static void reach(Walk *walk, const Label *label)
 {
     if (!label || walk->seen[label - walk->layout->labels.items])
         return;
     walk->seen[label - walk->layout->labels.items] = true;
-    const char *pointee = text_after(label->name, ".refptr."); // how MinGW reaches extern data
-    const char *name = pointee ? pointee : label->name;
-    if (is_boilerplate(name) || synthetic_name(name) ||
-        is_destructor(walk->layout->reading->scratch, name))
+    const char *name = label->name;
+    if (is_boilerplate(name) || is_destructor(walk->layout->reading->scratch, name))
         return;
-    if (label->section && is_glue(label->name))
+    if (label->section && is_glue(name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);
-    else if (!is_own_data(walk->layout, label) && !text_starts(name, "_ZGIW"))
+    else if (!is_harmless(walk->layout, label))
         walk->is_real = true;
 }
 
@@ -104,7 +114,7 @@ static int64_t arm_call_distance(View code, size_t at)
 
 static int64_t x86_call_distance(View code, size_t at)
 {
-    enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb };
+    enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb, LEA = 0x8d, MODE = 0xc7, RELATIVE = 5 };
     static const uint8_t PADDING_STARTS[] = {0x90, 0x66, 0x0f, 0xcc};
     // Two bytes match by chance too often, so a short jump counts only as a tail call.
     if (code.data[at] == SHORT_JUMP && view_holds(code, at, 2)) {
@@ -112,7 +122,10 @@ static int64_t x86_call_distance(View code, size_t at)
             at + 2 == code.size || memchr(PADDING_STARTS, code.data[at + 2], sizeof PADDING_STARTS);
         return is_last ? (int8_t)code.data[at + 1] + 2 : 0;
     }
-    if ((code.data[at] != CALL && code.data[at] != JUMP) || !view_holds(code, at, 5))
+    // To take a function's address, as for atexit, is to have it called.
+    bool takes_address = at && code.data[at - 1] == LEA && (code.data[at] & MODE) == RELATIVE;
+    if ((code.data[at] != CALL && code.data[at] != JUMP && !takes_address) ||
+        !view_holds(code, at, 5))
         return 0;
     int32_t distance = (int32_t)view_u32(code, at + 1);
     return distance ? (int64_t)distance + 5 : 0;
@@ -151,7 +164,8 @@ static void walk_from(Walk *walk, const Reference *entry)
             layout_references(walk->layout, function->section, function->offset, function->size);
         EACH_REF (reference, references)
             follow(walk, reference);
-        follow_calls(walk, function);
+        if (walk->layout->sections.items[function->section].role == ROLE_CODE)
+            follow_calls(walk, function);
     }
 }
 

@@ -72,6 +72,46 @@ TEST(filling_the_files_own_containers_is_no_registration)
             fail_msg("%s", source);
 }
 
+TEST(calls_that_only_make_a_value_are_no_registration)
+{
+    const char *source =
+        "#include <chrono>\n#include <cmath>\n#include <condition_variable>\n"
+        "#include <filesystem>\n#include <random>\n#include <regex>\n"
+        "std::condition_variable ready; auto start = std::chrono::steady_clock::now();\n"
+        "const char *home = getenv(\"HOME\"); int level = std::stoi(home);\n"
+        "double scale = std::log(level); std::string text = std::to_string(scale);\n"
+        "std::ostringstream out; std::stringstream both; std::runtime_error error(\"x\");\n"
+        "auto shared = std::make_shared<int>(1); std::filesystem::path root(\"/\");\n"
+        "std::mt19937 dice(std::random_device{}()); std::regex word(\"a+\");\n";
+    Strings compilers = STRINGS("g++ -std=c++17", "clang++ -std=c++17 -O1", MINGW "g++ -std=c++17");
+    EACH (compiler, compilers)
+        if (compile(arena, compiler, source)->has_initializer)
+            fail_msg("%s", compiler);
+}
+
+TEST(effects_on_the_process_are_registrations)
+{
+    Strings sources =
+        STRINGS("#include <stdio.h>\nint n = puts(\"a\");",
+                "#include <stdlib.h>\nint n = setenv(\"A\", \"b\", 1);",
+                "#include <stdlib.h>\nstatic void bye() {} int n = atexit(bye);",
+                "#include <signal.h>\nauto old = signal(SIGPIPE, SIG_IGN);",
+                "#include <pthread.h>\nint n = pthread_atfork(0, 0, 0);",
+                "#include <exception>\nauto old = std::set_terminate(nullptr);",
+                "#include <locale>\nauto old = std::locale::global(std::locale());",
+                "#include <iostream>\nbool b = !(std::cout << 1);",
+                "#include <fstream>\nstd::ofstream out(\"a\");",
+                "#include <thread>\nstd::thread worker([] {});",
+                "#include <memory>\nstruct E { E(); }; auto p = std::make_shared<E>();",
+                "#include <memory>\ninline std::shared_ptr<int> all; bool b = !(all = nullptr);",
+                "void add(); extern \"C\" int log2f() { add(); return 0; } int n = log2f();");
+    Strings compilers = STRINGS("g++ -std=c++17 -w", "clang++ -std=c++17 -O2 -fno-builtin");
+    EACH (compiler, compilers)
+        EACH (source, sources)
+            if (!compile(arena, compiler, source)->has_initializer)
+                fail_msg("%s: %s", compiler, source);
+}
+
 TEST(instrumentation_is_neither_initializer_nor_state)
 {
     Strings compilers =
@@ -171,6 +211,8 @@ int main(void)
                      CASE(clang_initializers_are_told_from_boilerplate),
                      CASE(cross_initializers_are_told_from_boilerplate),
                      CASE(filling_the_files_own_containers_is_no_registration),
+                     CASE(calls_that_only_make_a_value_are_no_registration),
+                     CASE(effects_on_the_process_are_registrations),
                      CASE(instrumentation_is_neither_initializer_nor_state),
                      CASE(type_information_counts_when_thrown_caught_or_cast_to),
                      CASE(a_functor_held_by_std_function_does_not_count),
