@@ -7,6 +7,7 @@
 #include "obj/elf.h"
 #include "obj/macho.h"
 #include "obj/pe.h"
+#include "obj/synthetic.h"
 #include "obj/universal.h"
 
 typedef struct {
@@ -77,6 +78,8 @@ static bool read_one(Arena *arena, const char *path, Member member, ReadOptions 
     Object object = {.path = path, .member = member.name ? text_copy(arena, member.name) : NULL};
     Reading reading = {arena, &scratch, diags, options, &object, view_of(member.bytes, &damaged)};
     bool whole = run_reader(&reading);
+    if (whole && object.kind != OBJECT_RELOCATABLE)
+        synthetic_mark_leaks(&object);
     if (whole)
         vec_push(arena, objects, object);
     arena_free(&scratch);

@@ -14,7 +14,8 @@ static const char *const plain[] = {
     // Sanitizers and coverage
     "__asan_*", "___asan_*", "__odr_asan*", "__hwasan_*", "__msan_*", "__tsan_*", "__ubsan_*",
     "__sancov_*", "__sanitizer_*", "__gcov*", "__llvm_gcov_*", "__llvm_prf_*", "__llvm_profile_*",
-    "__prof?_*", "__profvp_*", "__covrec_*",
+    "__prof?_*", "__profvp_*", "__covrec_*", "lprofDirMode", "__lsan_*", "__dfsan_*", "__memprof_*",
+    "__xray_*", "__interceptor_*",
     // CUDA and HIP
     "__fatbinwrap_*", "fatbinData", "__cuda_gpubin_handle", "__cuda_fatbin_wrapper",
     "__hip_fatbin*", "__hip_gpubin_handle*", "__hip_cuid_*", "hostRef*Array*Linkage"};
@@ -27,7 +28,7 @@ static const char *const mangled[] = {"_ZStL8__ioinit",       "_ZL*__nv_*",
 
 static bool matches_any(const char *const *patterns, size_t count, const char *name)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && patterns[i]; i++)
         if (patterns[i][0] == name[0] && glob_match_name(patterns[i], name))
             return true;
     return false;
@@ -40,4 +41,36 @@ bool synthetic_name(const char *name)
     // Most C++ names are nested, and end the search here.
     bool is_static = strchr("LZG", name[2]) || text_starts(name + 2, "StL");
     return is_static && matches_any(mangled, COUNT_OF(mangled), name);
+}
+
+// What a runtime that is linked statically exports under names that a user might choose too.
+static const struct {
+    const char *witness; // an export that shows the runtime to be there
+    const char *patterns[4];
+} leaks[] = {
+    {"__gcov_master", {"mangle_path", "gcov_*"}},
+    {"lprofDirMode", {"reset_fn_list", "writeout_fn_list", "lprof*", "llvm_gc*"}},
+    {"__ubsan_handle_add_overflow", {"_ZN7__ubsan*", "_ZN11__sanitizer*"}},
+    {"__tsan_init", {"Annotate*", "WTFAnnotate*", "RunningOnValgrind", "ValgrindSlowdown"}},
+};
+
+static bool defines(const Object *image, const char *name)
+{
+    EACH_REF (symbol, image->symbols)
+        if ((symbol->flags & SYMBOL_SYNTHETIC) && (symbol->flags & SYMBOL_DEFINED) &&
+            text_equal(symbol->name, name))
+            return true;
+    return false;
+}
+
+void synthetic_mark_leaks(Object *image)
+{
+    for (size_t i = 0; i < COUNT_OF(leaks); i++) {
+        if (!defines(image, leaks[i].witness))
+            continue;
+        EACH_REF (symbol, image->symbols)
+            if ((symbol->flags & SYMBOL_DEFINED) &&
+                matches_any(leaks[i].patterns, COUNT_OF(leaks[i].patterns), symbol->name))
+                symbol->flags |= SYMBOL_SYNTHETIC;
+    }
 }

@@ -1,6 +1,9 @@
 // The names that compilers, sanitizers, profilers and linkers make up for their own bookkeeping.
 #pragma once
 
-#include <stdbool.h>
+#include "obj/object.h"
 
 bool synthetic_name(const char *name);
+
+// Sets SYMBOL_SYNTHETIC on what a coverage or sanitizer runtime adds to an image's exports.
+void synthetic_mark_leaks(Object *image);
