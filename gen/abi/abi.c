@@ -1,5 +1,7 @@
 #include "abi/abi.h"
 
+#include <stdlib.h>
+
 #include "base/glob.h"
 #include "model/model.h"
 
@@ -40,7 +42,8 @@ static int compare_exports(const void *left, const void *right)
     const Export *a = left, *b = right;
     int order = strcmp(a->name, b->name);
     order = order ? order : strcmp(a->version ? a->version : "", b->version ? b->version : "");
-    return order ? order : strcmp(a->library, b->library);
+    order = order ? order : strcmp(a->library, b->library);
+    return order ? order : strcmp(a->release ? a->release : "", b->release ? b->release : "");
 }
 
 // Among repeats, a promise comes before a copy and a known size before none.
@@ -99,10 +102,31 @@ void abi_settle(Arena *arena, Abi *abi)
     abi_sort(abi);
 }
 
-const Member *abi_member(const Abi *abi, const char *name)
+// `.so.10` is later than `.so.9`.
+static bool is_later(const char *a, const char *b)
 {
-    EACH_REF (member, abi->members)
-        if (text_equal(member->name, name))
+    for (const char *digits = "0123456789"; *a || *b;) {
+        char *a_end, *b_end;
+        unsigned long first = strtoul(a + strcspn(a, digits), &a_end, 10),
+                      second = strtoul(b + strcspn(b, digits), &b_end, 10);
+        if (first != second)
+            return first > second;
+        a = a_end;
+        b = b_end;
+    }
+    return false;
+}
+
+const Member *abi_member(const Abi *abi, const char *name, const char *release)
+{
+    const Member *latest = NULL;
+    EACH_REF (member, abi->members) {
+        if (!text_equal(member->name, name))
+            continue;
+        if (!member->release || text_equal(member->release, release))
             return member;
-    return NULL;
+        if (!latest || is_later(member->release, latest->release))
+            latest = member;
+    }
+    return latest;
 }

@@ -11,7 +11,8 @@ typedef struct {
     uint64_t size; // of data; 0 for a function, or if it is not known
     bool is_copy;  // inline or template code's: whoever needs it has a copy of their own
     const char *library;
-    const char *source; // where it is defined; may be NULL
+    const char *release; // that of the Member that it is in
+    const char *source;  // where it is defined; may be NULL
 } Export;
 
 // A definition that no other image can use.
@@ -23,6 +24,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *release;  // the rest of a file's soname, as `.so.2`; else NULL
     Strings loads;        // the libraries of the family whose exports it brings along
     bool is_module;       // opened by name, so its exports stand for no library's
     bool is_outside;      // only loaded by the family: its exports may serve, and are not news
@@ -50,5 +52,5 @@ void abi_settle(Arena *arena, Abi *abi);
 // Sorts the exports and drops repeats.
 void abi_sort(Abi *abi);
 
-// NULL if there is none of that name.
-const Member *abi_member(const Abi *abi, const char *name);
+// NULL if there is none of that name. Of several, it is that `release`, or else the latest.
+const Member *abi_member(const Abi *abi, const char *name, const char *release);

@@ -87,7 +87,7 @@ static bool defers(Collector *collector, const Object *library, const Symbol *sy
 }
 
 // Appends to `parts` the DLLs that exports are forwarded to. Returns how many are its own.
-static size_t add_exports(Collector *collector, const Object *library, const char *name,
+static size_t add_exports(Collector *collector, const Object *library, const Member *member,
                           Strings *parts)
 {
     Arena *arena = collector->arena;
@@ -101,10 +101,13 @@ static size_t add_exports(Collector *collector, const Object *library, const cha
         if (is_dll && is_template(arena, symbol.name))
             symbol.binding = BINDING_WEAK;
         if (!is_dll || !defers(collector, library, &symbol, parts))
-            abi_add(arena, collector->abi, &symbol, symbol.version, name, NULL);
+            abi_add(arena, collector->abi, &symbol, symbol.version, member->name, NULL);
     }
+    for (size_t i = before; i < collector->abi->exports.count; i++)
+        collector->abi->exports.items[i].release = member->release;
     Withheld *withheld = NEW(arena, Withheld);
-    *withheld = (Withheld){.library = name, .repair = "add the export macro to the declaration"};
+    *withheld =
+        (Withheld){.library = member->name, .repair = "add the export macro to the declaration"};
     EACH (symbol, library->unexported)
         map_put(arena, &collector->abi->withheld, symbol, withheld);
     return collector->abi->exports.count - before;
@@ -123,9 +126,23 @@ static bool miss_part(const Collector *collector, const Object *umbrella, const 
     return true;
 }
 
+// An install leaves libx.so.2.0 behind, but nothing loads it once libx.so.2 leads to libx.so.2.1.
+static bool is_superseded(Arena *arena, const Object *library)
+{
+    if (!library->soname ||
+        !text_equal(library_name(arena, library->soname), library_name(arena, library->path)))
+        return false;
+    const char *real = file_real_path(arena, library->path);
+    const char *loaded = file_real_path(
+        arena, path_join(arena, path_folder(arena, library->path), path_base(library->soname)));
+    return loaded && !text_equal(loaded, real);
+}
+
 static bool add_library(Collector *collector, const Object *library)
 {
     Arena *arena = collector->arena;
+    if (collector->in_folder && is_superseded(arena, library))
+        return true;
     Abi *abi = collector->abi;
     const char *platform = abi_platform(arena, library->format, library->arch);
     if (abi->platform && !text_equal(abi->platform, platform))
@@ -134,11 +151,11 @@ static bool add_library(Collector *collector, const Object *library)
                           abi->platform);
     abi->platform = platform;
 
-    Member member = {.name =
-                         library_name(arena, library->soname ? library->soname : library->path)};
-    member.is_outside = collector->outside;
+    const char *file = path_base(library->soname ? library->soname : library->path);
+    Member member = {.name = library_name(arena, file), .is_outside = collector->outside};
+    member.release = file + strlen(member.name);
     Strings parts = {0}, paths = {0};
-    bool is_umbrella = add_exports(collector, library, member.name, &parts) == 0;
+    bool is_umbrella = add_exports(collector, library, &member, &parts) == 0;
     member.shows_withheld = library->unexported.count || is_umbrella;
     vec_append(arena, &parts, library->reexported);
     if (library->format == FORMAT_ELF)
@@ -239,7 +256,7 @@ static void close_loads(Arena *arena, Abi *abi)
 {
     EACH_REF (member, abi->members) {
         for (size_t i = 0; i < member->loads.count; i++) {
-            const Member *loaded = abi_member(abi, member->loads.items[i]);
+            const Member *loaded = abi_member(abi, member->loads.items[i], member->release);
             if (!loaded || loaded == member)
                 continue;
             EACH (further, loaded->loads)

@@ -18,15 +18,23 @@ static bool reaches(const Member *member, const char *library)
     return text_equal(member->name, library) || strings_contain(member->loads, library);
 }
 
-// A module's entry points count only for itself: every plugin has the same ones.
+static const Member *home_of(const Abi *now, const Export *export)
+{
+    return abi_member(now, export->library, export->release);
+}
+
 static bool can_stand_in(const Abi *now, const Export *old, const Export *candidate)
 {
+    // A program loads one release of a library, whatever others lie beside it.
+    const Member *owner = abi_member(now, candidate->library, old->release);
+    if (owner && !text_equal(owner->release, candidate->release))
+        return false;
     if (text_equal(old->library, candidate->library))
         return true;
-    const Member *home = abi_member(now, old->library);
+    // A module's entry points count only for itself: every plugin has the same ones.
+    const Member *home = home_of(now, old);
     if (home && home->is_module)
         return reaches(home, candidate->library);
-    const Member *owner = abi_member(now, candidate->library);
     return !owner || !owner->is_module;
 }
 
@@ -124,7 +132,7 @@ static void check_move(Comparison *comparison, const Export *old, const Export *
 {
     Arena *arena = comparison->findings->arena;
     comparison->drift.moved++;
-    const Member *home = abi_member(comparison->now, old->library);
+    const Member *home = home_of(comparison->now, old);
     if (!home || reaches(home, heir->library) ||
         !map_add(arena, &comparison->warned,
                  text_format(arena, "%s %s", home->name, heir->library)))
@@ -138,7 +146,7 @@ static void check_move(Comparison *comparison, const Export *old, const Export *
 // An export that is missing may yet be in what was not read.
 static bool is_in_doubt(const Abi *now, const Export *old)
 {
-    const Member *home = abi_member(now, old->library);
+    const Member *home = home_of(now, old);
     EACH_REF (member, now->members)
         if (member->not_read && (!home || reaches(home, member->name)))
             return true;
@@ -170,7 +178,7 @@ static void compare_export(Comparison *comparison, const Export *old)
 
 static bool is_outside(const Abi *now, const Export *export)
 {
-    const Member *owner = abi_member(now, export->library);
+    const Member *owner = home_of(now, export);
     return owner && owner->is_outside;
 }
 

@@ -181,6 +181,25 @@ def test_diff_follows_a_split_behind_the_umbrella(project, toolchain):
         ]
 
 
+@pytest.mark.parametrize("leftover", ["1.0.0", "2.0.0", "10.0.0"])
+def test_a_leftover_release_hides_no_loss(project, leftover):
+    def install(version, prefix):
+        project.write({"cleave.lua": GEO["cleave.lua"].replace("1.0.0", version)})
+        project.cleave("install", "--prefix", project / prefix)
+
+    project.write(GEO)
+    install(leftover, "new")
+    install("2.0.1", "old")
+    project.write({"core.cpp": GEO["edges.cpp"], "edges.cpp": GEO["core.cpp"]})
+    install("2.1.0", "new")
+    assert "no findings in 3 exports; 3 moved" in project.cleave("abi", "diff", "old", "new").stdout
+    project.edit("core.cpp", "GEO_API", "")
+    install("2.2.0", "new")
+    assert list(breaks(project, "diff", "old", "new")) == [
+        ("removed-export", "geo::perimeter(int)")
+    ]
+
+
 def link(project, name, source, *flags, compiler="gcc"):
     extension = "c" if compiler == "gcc" else "cpp"
     project.write({f"{name}/x.{extension}": source})
@@ -196,6 +215,19 @@ def test_diff_tells_hidden_from_deleted_unless_stripped(project):
     assert [message.split()[-1] for message in found.values()] == ["hidden", "deleted", "deleted"]
     found = breaks(project, "diff", old, link(project, "stripped", source, "-s"))
     assert [message.split()[-1] for message in found.values()] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=needs("clang"))])
+def test_what_a_coverage_runtime_exports_is_not_the_librarys(project, compiler):
+    project.write({"a.c": "void a(void) {}", "b.c": "void a(void); void b(void) { a(); }"})
+    shared = [compiler, "-shared", "-fPIC", "--coverage"]
+    project.run(*shared, "a.c", "-o", "liba.so")
+    project.run(*shared, "b.c", "-o", "libb.so", "-Wl,-rpath,$ORIGIN", "-L.", "-la")
+    project.cleave("audit", "libb.so")
+    plain = link(project, "plain", "void a(void) {}")
+    assert breaks(project, "diff", "liba.so", plain, status=0) == {}
+    own = link(project, "own", "void a(void) {} void mangle_path(void) {}")
+    assert list(breaks(project, "diff", own, plain)) == [("removed-export", "mangle_path")]
 
 
 def test_diff_passes_over_copies_but_not_a_vtable(project):
