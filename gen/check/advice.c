@@ -26,6 +26,15 @@ const char *advice_add_macro(Arena *arena, const char *macro, const Definition *
     return text_format(arena, "add %s to the %s, or run `cleave fix`", macro, site_of(definition));
 }
 
+// An object does not show whether such a member is inline, nor whether its class is marked.
+static bool is_member_of_template(Arena *arena, const Definition *definition)
+{
+    const char *name = demangle(arena, definition->name->text), *scope = strstr(name, ">::");
+    return definition->symbol->kind == SYMBOL_FUNCTION &&
+           definition->symbol->binding == BINDING_WEAK && scope &&
+           scope < name + strcspn(name, "(");
+}
+
 static const char *advise_macro(Arena *arena, const Model *model, const Definition *definition)
 {
     const char *macro = advice_macro(definition);
@@ -35,6 +44,13 @@ static const char *advise_macro(Arena *arena, const Model *model, const Definiti
     if (model->platform.format == FORMAT_COFF && text_starts(definition->name->text, "_ZTc"))
         return "GCC exports no covariant thunk from a DLL, even for a marked class: override the "
                "function in the derived class too, or give it its base's result type";
+    if (model->platform.format == FORMAT_COFF && text_equal(model->platform.compiler, "gcc") &&
+        macro && is_member_of_template(arena, definition))
+        return text_format(arena,
+                           "if the explicit instantiation has %s, define the member outside its "
+                           "class and without `inline`, since GCC exports no inline member of "
+                           "one; if not, run `cleave fix`",
+                           macro);
     if (macro)
         return advice_add_macro(arena, macro, definition);
     return text_format(arena, "add %s to the %s",

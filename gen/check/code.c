@@ -134,7 +134,8 @@ const CodeInfo code_table[CODE_COUNT] = {
         "the statics of inline functions and templates, and to all the data of an\n"
         "archive member that two images pull in. The toolchain's archives are exempt.\n"
         "On ELF, so is an object of an empty class, unless it is a function's static.\n"
-        "Only a declaration shows that, so a build leaves one-byte objects to `check`.",
+        "Only a declaration shows that, so a build leaves one-byte objects to `check`.\n"
+        "MinGW shares an imported inline variable, but runs its initialiser in each image.",
         "inline Settings &settings() { static Settings instance; return instance; }",
         "Define the data in one source file, behind an exported function. For an\n"
         "archive, make it a shared library.",
@@ -153,8 +154,9 @@ const CodeInfo code_table[CODE_COUNT] = {
         "A library or archive member has static initialisers, but will be left out.",
         "Linkers drop a library, or an archive member, in which nothing is named. Code\n"
         "that registers itself from an initialiser then never runs. One that only fills\n"
-        "the file's own variables, strings or containers does not count, except in\n"
-        "clang's LTO objects, whose code is not read.",
+        "the file's own variables does not count, though it reads a clock or the\n"
+        "environment or builds standard objects. Any other call does, as to print or to\n"
+        "set a handler. So do all in clang's LTO objects, whose code is not read.",
         "static const int slot = add_backend(); // nothing else names this library",
         "Set `keep = true` on the library or part. If it is not wanted, remove it from\n"
         "`deps`.",

@@ -156,11 +156,26 @@ static bool is_reserved(Arena *arena, const char *symbol)
     return *name == 'S' || text_starts(demangle(arena, symbol), "__");
 }
 
+// The flag that says whether a variable's initialiser has run, or NULL.
+static const Name *guard_of(const Checker *checker, const Definition *definition)
+{
+    const char *name = definition->name->text, *mangled = text_after(name, "_Z");
+    return graph_find(checker->graph,
+                      mangled ? text_concat(checker->arena, "_ZGV", mangled)
+                              : text_format(checker->arena, "_ZGV%zu%s", strlen(name), name));
+}
+
+// MinGW imports an inline variable but not its guard, so each image runs the initialiser on it.
+static bool is_initialised_again(const Checker *checker, const Definition *definition)
+{
+    return (definition->flags & (SYMBOL_DLLIMPORT | SYMBOL_WRITABLE)) == SYMBOL_DLLIMPORT &&
+           graph_definition(guard_of(checker, definition), definition->node);
+}
+
 static bool is_mergeable_state(const Checker *checker, const Definition *definition)
 {
-    (void)checker;
     return definition->symbol->binding == BINDING_WEAK &&
-           (definition->symbol->flags & SYMBOL_WRITABLE);
+           ((definition->flags & SYMBOL_WRITABLE) || is_initialised_again(checker, definition));
 }
 
 static void add_holders(const Checker *checker, Finding *finding, Copies copies)
@@ -173,11 +188,8 @@ static void add_holders(const Checker *checker, Finding *finding, Copies copies)
 // a guard, its constructor runs in each image, which matters either way.
 static bool may_be_empty(const Checker *checker, const Definition *definition)
 {
-    const char *name = definition->name->text, *mangled = text_after(name, "_Z");
-    const char *guard = mangled ? text_concat(checker->arena, "_ZGV", mangled)
-                                : text_format(checker->arena, "_ZGV%zu%s", strlen(name), name);
-    bool is_in_function = text_starts(name, "_ZZ");
-    return definition->symbol->size == 1 && !is_in_function && !graph_find(checker->graph, guard);
+    bool is_in_function = text_starts(definition->name->text, "_ZZ");
+    return definition->symbol->size == 1 && !is_in_function && !guard_of(checker, definition);
 }
 
 static void check_inline_state(const Checker *checker, const Name *name)
@@ -193,10 +205,14 @@ static void check_inline_state(const Checker *checker, const Name *name)
     Finding *finding = findings_add_about(checker->findings, CODE_DUPLICATE_STATE, first);
     finding->may_be_empty = is_doubtful;
     add_holders(checker, finding, copies);
-    finding->message = text_format(arena, "%s has a separate copy in each of %s", finding->name,
+    size_t live = 0;
+    EACH (copy, copies)
+        live += !is_initialised_again(checker, copy.definition);
+    finding->message = text_format(arena, "%s %s each of %s", finding->name,
+                                   live > 1 ? "has a separate copy in" : "is initialised by",
                                    list_images(arena, copies));
     finding->help = "define it in one source file, behind an exported function";
-    if (checker->format == FORMAT_COFF)
+    if (checker->format == FORMAT_COFF && live > 1)
         finding_note(checker->findings, finding, "Windows does not unify data, exported or not");
 }
 

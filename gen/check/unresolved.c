@@ -97,7 +97,7 @@ void check_unresolved(const Checker *checker, Imports unresolved)
             continue;
         finding->image = import->node->name;
         finding->help = advise_definition(import);
-        bool is_known = offer_outside_library(checker, finding, import);
+        bool is_known = import->uses.count && offer_outside_library(checker, finding, import);
         finding->message = text_format(arena, "%s %s %s, which %s", finding->image,
                                        import->uses.count ? "uses" : "needs", finding->name,
                                        unread || is_known ? "nothing that it links defines"

@@ -284,9 +284,31 @@ static Definition *likeliest_provider(const Linker *linker, const Import *import
     return best;
 }
 
+// MinGW's runtime has a `main`, but all that it does is call the program's WinMain.
+static bool is_hollow_main(const Linker *linker, const Import *import)
+{
+    const Node *node = linker->node;
+    if (import->uses.count || !text_equal(import->name->text, "main") ||
+        !text_equal(import->provider->node->name, "libmingw32.a") || node->flags.assigned.count)
+        return false;
+    // With an entry point of the program's own, the startup code may be collected as garbage.
+    EACH (word, node->image->link_command)
+        if (strstr(word, "gc-sections") || strchr(word, '@'))
+            return false;
+    Strings spellings = STRINGS("WinMain", "WinMain@16");
+    EACH (spelling, spellings) {
+        const Name *name = graph_find(linker->graph, spelling);
+        if (name && name->definitions)
+            return false;
+    }
+    return true;
+}
+
 static void resolve_import(Linker *linker, Import *import)
 {
     import->provider = linked_provider(linker, import);
+    if (import->provider && is_hollow_main(linker, import))
+        import->provider = NULL;
     // Every program has a `main` of its own, and a missing one was never meant to be another's.
     if (!import->provider && import->uses.count)
         import->provider = likeliest_provider(linker, import);
@@ -306,7 +328,7 @@ static bool starts_at_main(const Node *node)
         if (!edge.node->is_toolchain || !edge.node->units.count)
             continue;
         EACH (symbol, edge.node->units.items[0]->object->symbols)
-            if (text_equal(symbol.name, "main"))
+            if (text_equal(symbol.name, "main") && !(symbol.flags & SYMBOL_DEFINED))
                 return true;
     }
     return false;

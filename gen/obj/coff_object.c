@@ -1,6 +1,7 @@
 // Relocatable COFF objects, from MinGW and from MSVC-compatible compilers.
 #include "obj/coff.h"
 
+#include "base/map.h"
 #include "obj/gcc_lto.h"
 #include "obj/layout.h"
 
@@ -77,6 +78,19 @@ static void read_symbols(const CoffFile *file, Layout *layout)
     }
 }
 
+// GCC emits a copy of a dllimport inline variable, but its code goes through the import slot.
+static void retire_imported_copies(const Reading *reading)
+{
+    Map imported = {0};
+    EACH_REF (symbol, reading->object->symbols)
+        if ((symbol->flags & (SYMBOL_DLLIMPORT | SYMBOL_DEFINED)) == SYMBOL_DLLIMPORT)
+            map_add(reading->scratch, &imported, symbol->name);
+    EACH_REF (symbol, reading->object->symbols)
+        if (symbol->binding == BINDING_WEAK && (symbol->flags & SYMBOL_WRITABLE) &&
+            map_get(&imported, symbol->name))
+            symbol->flags &= ~(unsigned)SYMBOL_WRITABLE;
+}
+
 static Role role_of(const CoffSection *section)
 {
     if (section->flags & (COFF_NOT_LINKED | COFF_DISCARDED))
@@ -142,6 +156,7 @@ bool coff_read(const Reading *reading)
     }
     Layout layout = layout_make(reading, file.sections.count, coff_symbol_count(&file));
     read_symbols(&file, &layout);
+    retire_imported_copies(reading);
     if (gcc_lto_is_slim(reading->object))
         read_lto_tables(&file);
     EACH_REF (section, file.sections)

@@ -60,6 +60,43 @@ def test_covariant_thunk_is_not_blamed_on_a_missing_macro(project):
 
 
 @MINGW
+def test_inline_member_of_a_marked_instantiation_is_given_a_cure(project):
+    lay_out(project, TWO_LIBRARIES, {
+        "core.h": """
+            #include "core_export.h"
+            template <class T> struct S { static int get() { return 0; } };
+            extern template struct CORE_API S<int>;
+        """,
+        "core.cpp": '#include "core.h"\ntemplate struct S<int>;',
+        "user.cpp": '#include "core.h"\nint f() { return S<int>::get(); }',
+    })
+    report = Report(project, "--toolchain", "mingw")
+    finding = report.only("missing-export", "S<int>::get()", "core")
+    assert "define the member outside its class" in finding["help"]
+    assert "add CORE_API" not in project.cleave("fix", status=1).output
+    project.edit("core.h", "get() {", "get(); }; template <class T> int S<T>::get() {")
+    project.edit("core.h", "0; } };", "0; }")
+    project.cleave("build")
+
+
+@MINGW
+@pytest.mark.parametrize("function, flags, links", [
+    ("mian", "-s", False),
+    ("WinMain", "-s", True),
+    ("wmain", "-municode", True),
+    ("wWinMain", "-municode", True),
+    ("start", "-nostartfiles", True),
+    ("start", "-Wl,--defsym,WinMain=start", True),
+])
+def test_a_windows_program_needs_somewhere_to_start(project, function, flags, links):
+    manifest = f'executable "app" {{ sources = "app.c", link_flags = "{flags}" }}'
+    lay_out(project, manifest, {"app.c": f"int {function}(void) {{ return 0; }}"})
+    found = Report(project, "--toolchain", "mingw").brief
+    assert found == ([] if links else [("unresolved-symbol", "main", "app")])
+    project.cleave("build", status=0 if links else 1)
+
+
+@MINGW
 def test_thread_local_static_is_one_per_dll(project):
     lay_out(project, TWO_LIBRARIES, {
         "slot.h": "inline int &slot() { static thread_local int value; return value; }",
@@ -67,6 +104,22 @@ def test_thread_local_static_is_one_per_dll(project):
         "user.cpp": '#include "slot.h"\nint g() { return slot(); }',
     })
     Report(project, "--toolchain", "mingw").only("duplicate-state", "slot()::value", "core")
+
+
+@MINGW
+def test_imported_inline_variable_is_one_unless_each_image_initialises_it(project):
+    lay_out(project, TWO_LIBRARIES.replace("user.c*", "user*.cpp"), {
+        "core.h": '#include "core_export.h"\nstruct CORE_API E { static inline int n = 0; };',
+        "core.cpp": '#include "core.h"\nint make() { return ++E::n; }',
+        "user.cpp": '#include "core.h"\nint f() { return E::n; }',
+    })
+    assert Report(project, "--toolchain", "mingw").brief == []
+    project.write({"user2.cpp": "struct E { static inline int n; }; int g() { return E::n; }"})
+    assert "separate copy" in Report(project).only("duplicate-state", "E::n", "core")["message"]
+    (project / "user2.cpp").unlink()
+    project.edit("core.h", "struct", "CORE_API int make(); struct")
+    project.edit("core.h", "0", "make()")
+    assert "initialised by" in Report(project).only("duplicate-state", "E::n", "core")["message"]
 
 
 @MINGW
