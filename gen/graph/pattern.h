@@ -1,5 +1,6 @@
 // The name patterns of `exports`, `allow_undefined` and `suppress`. A pattern matches a symbol by
-// its mangled name, its demangled name, or its demangled name without the parameters.
+// its mangled name, its demangled name, or that without the parameters or the result type. A
+// vtable, type information, a thunk or a guard also goes by the name of what it serves.
 #pragma once
 
 #include "base/text.h"

@@ -25,8 +25,23 @@ TEST(a_pattern_matches_any_form_of_the_name)
         *pattern_select(arena, STRINGS("f", "ns::f(long)", "ns::"), STRINGS("_ZN2ns1fEi")));
 }
 
+TEST(a_namespace_holds_its_templates_and_what_the_compiler_adds)
+{
+    Strings inside = STRINGS("_ZTVN1k1CE", "_ZTIN1k1CE", "_ZTSN1k1CE", "_ZThn8_N1k1C1bEv",
+                             "_ZTHN1k2tlE", "_ZGVZN1k1fEvE1x", "_ZN1k5twiceImEET_S1_",
+                             "_ZN1kltIiEEbT_NS_1CE", "_ZN1k4makeIiEESt4pairIT_S2_Ev");
+    EACH (name, inside)
+        if (!*pattern_select(arena, STRINGS("k::*"), STRINGS(name)))
+            fail_msg("%s", name);
+    Strings outside = STRINGS("_ZTVN1j1CE", "_ZN1j4makeIN1k1CEEEvv", "_ZTISt4pairIiN1k1CEE");
+    EACH (name, outside)
+        assert_false(*pattern_select(arena, STRINGS("k::*"), STRINGS(name)));
+    assert_true(*pattern_select(arena, STRINGS("k::tl"), STRINGS("_ZTHN1k2tlE")));
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(the_stem_drops_only_the_symbols_own_parameters),
-                     CASE(a_pattern_matches_any_form_of_the_name));
+                     CASE(a_pattern_matches_any_form_of_the_name),
+                     CASE(a_namespace_holds_its_templates_and_what_the_compiler_adds));
 }
