@@ -135,6 +135,8 @@ const CodeInfo code_table[CODE_COUNT] = {
         "archive member that two images pull in. The toolchain's archives are exempt.\n"
         "On ELF, so is an object of an empty class, unless it is a function's static.\n"
         "Only a declaration shows that, so a build leaves one-byte objects to `check`.\n"
+        "A const object counts if code initialises it, since each copy may come out\n"
+        "differently, as an ID from a counter does.\n"
         "MinGW shares an imported inline variable, but runs its initialiser in each image.",
         "inline Settings &settings() { static Settings instance; return instance; }",
         "Define the data in one source file, behind an exported function. For an\n"
