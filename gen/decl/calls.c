@@ -177,7 +177,7 @@ void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
     trace_candidates(trace, candidates, arguments);
 }
 
-static Cursors declared_in(const Trace *trace, CXCursor scope, const char *name)
+Cursors declared_in(const Trace *trace, CXCursor scope, const char *name)
 {
     Cursors found = {0};
     Cursors members = cursor_is_null(scope) ? (Cursors){0} : cursor_children(trace->reader, scope);
@@ -225,6 +225,29 @@ static const char *last_word(const Trace *trace, CXCursor code)
     return text_slice(trace->reader->scratch, text + start, end.offset - start);
 }
 
+// Before version 16, libclang has no other way to drop a `const`.
+static const char *type_name(const Trace *trace, CXType type)
+{
+    const char *name =
+        libclang_text(trace->reader->scratch, trace->clang, trace->clang->getTypeSpelling(type));
+    return text_starts(name, "const ") ? name + strlen("const ") : name;
+}
+
+// Whether it is of the bound class, as `static_cast<D *>(this)` is, or a call such as `self()`.
+static bool is_bound(const Trace *trace, CXCursor object)
+{
+    const Clang *clang = trace->clang;
+    CXType type = type_of(trace, object);
+    Cursors call = cursor_children(trace->reader, object);
+    if (object.kind == CXCursor_CallExpr && call.count == 1) {
+        Cursors callees = declared_in(trace, trace->scope, last_word(trace, call.items[0]));
+        if (callees.count)
+            type = clang->getCanonicalType(clang->getCursorResultType(callees.items[0]));
+    }
+    return text_equal(type_name(trace, without_indirection(trace, type)),
+                      type_name(trace, type_of(trace, trace->binding->parameter)));
+}
+
 // In a template `this` is dependent, and so is all that is reached through it, as `this->log->put`.
 static Cursors dependent_members(const Trace *trace, CXCursor use)
 {
@@ -233,6 +256,10 @@ static Cursors dependent_members(const Trace *trace, CXCursor use)
     if (use.kind != CXCursor_MemberRefExpr || children.count != 1 || !*name)
         return (Cursors){0};
     CXCursor object = field_behind(trace, children.items[0]);
+    if (trace->binding && cursor_is_class(trace->binding->argument) && is_bound(trace, object)) {
+        Cursors members = members_named(trace, trace->binding->argument, name, 0);
+        return members.count == 1 ? members : (Cursors){0};
+    }
     return members_named(trace, pattern_behind(trace, object), name, 0);
 }
 

@@ -145,7 +145,7 @@ static bool is_dispatched(const Trace *trace, CXCursor use, CXCursor method, Cur
            type_of(trace, named).kind != CXType_Record;
 }
 
-static bool is_function_address(const Trace *trace, CXCursor code)
+bool is_function_address(const Trace *trace, CXCursor code)
 {
     return (code.kind == CXCursor_DeclRefExpr || code.kind == CXCursor_UnaryOperator) &&
            without_indirection(trace, type_of(trace, code)).kind == CXType_FunctionProto &&
@@ -156,7 +156,9 @@ static void walk_name(Trace *trace, CXCursor use, CXCursor parent)
 {
     CXCursor named = trace->clang->getCursorReferenced(use);
     Cursors children = cursor_children(trace->reader, use);
-    if (cursor_is_function(named) && !is_dispatched(trace, use, named, children))
+    if (trace->binding && trace->clang->equalCursors(named, trace->binding->parameter))
+        trace_code(trace, trace->binding->argument);
+    else if (cursor_is_function(named) && !is_dispatched(trace, use, named, children))
         trace_callee(trace, named);
     else if (named.kind == CXCursor_VarDecl && !is_used_by_value(trace, named, parent) &&
              trace->clang->getCursorLinkage(named) != CXLinkage_NoLinkage)
@@ -340,6 +342,11 @@ static void walk(Trace *trace, CXCursor code, CXCursor parent)
         break;
     case CXCursor_VarDecl:
         walk_variable(trace, code, parent);
+        break;
+    case CXCursor_ParenExpr:
+    case CXCursor_ConditionalOperator: // these hand a constant on as it is, to be copied or bound
+        walk_all(trace, branches_live_parts(trace, code),
+                 clang->isConstQualifiedType(type_of(trace, code)) ? parent : code);
         break;
     case CXCursor_UnexposedDecl: // a structured binding
         walk_all(trace, cursor_children(trace->reader, code), code);

@@ -72,6 +72,20 @@ static bool is_implicit(const Trace *trace, CXCursor instance, CXCursor pattern)
                                  clang->getCursorLocation(visible_definition(trace, pattern)));
 }
 
+static bool is_extern_class(const Trace *trace, CXCursor type)
+{
+    return cursor_is_class(type) && might_be_extern(trace, type) &&
+           !is_implicit(trace, type, trace->clang->getSpecializedCursorTemplate(type));
+}
+
+bool instance_has_extern_destructor(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(type));
+    return !cursor_is_null(pattern) && is_extern_class(trace, type) &&
+           cursor_has_child(trace->reader, pattern, CXCursor_Destructor);
+}
+
 bool instance_is_in_extern_class(const Trace *trace, CXCursor member)
 {
     const Clang *clang = trace->clang;
@@ -82,9 +96,7 @@ bool instance_is_in_extern_class(const Trace *trace, CXCursor member)
     // It may be `always_inline`, which libclang does not tell from other attributes.
     if (clang->Cursor_isFunctionInlined(member) && clang->Cursor_hasAttrs(member))
         return false;
-    CXCursor type = clang->getCursorSemanticParent(member);
-    return cursor_is_class(type) && might_be_extern(trace, type) &&
-           !is_implicit(trace, type, clang->getSpecializedCursorTemplate(type));
+    return is_extern_class(trace, clang->getCursorSemanticParent(member));
 }
 
 CXCursor instance_code(const Trace *trace, CXCursor declaration)

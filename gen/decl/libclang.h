@@ -30,7 +30,8 @@
     X(getIncludedFile) X(getInclusions) X(getNullCursor) X(getNumDiagnostics) \
     X(getNumOverloadedDecls) X(getOverloadedDecl) X(getPointeeType) X(getRangeEnd) \
     X(getRangeStart) X(getSpecializedCursorTemplate) X(getTokenSpelling) \
-    X(getTranslationUnitCursor) X(getTypeDeclaration) X(isConstQualifiedType) \
+    X(getTranslationUnitCursor) X(getTypeDeclaration) X(getTypeSpelling) \
+    X(isConstQualifiedType) \
     X(isCursorDefinition) X(isExpression) X(isInvalidDeclaration) X(isStatement) \
     X(parseTranslationUnit2) X(tokenize) X(visitChildren)
 // clang-format on

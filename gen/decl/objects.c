@@ -23,6 +23,17 @@ CXCursor class_of(const Trace *trace, CXType type)
     return clang->getCursorDefinition(clang->getTypeDeclaration(type));
 }
 
+CXCursor class_named(const Trace *trace, CXType type)
+{
+    const Clang *clang = trace->clang;
+    CXCursor named = clang->getTypeDeclaration(clang->getCanonicalType(type));
+    bool is_instance = cursor_is_null(clang->getCursorDefinition(named)) &&
+                       !cursor_is_null(clang->getSpecializedCursorTemplate(named));
+    return is_instance && clang->getCanonicalType(type).kind == CXType_Record
+               ? named
+               : class_of(trace, type);
+}
+
 CXCursor class_behind(const Trace *trace, CXCursor cursor)
 {
     return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
@@ -246,8 +257,9 @@ static void trace_contents(Trace *trace, CXCursor type)
         return;
     CXType owner = clang->getCursorType(type);
     if (text_equal(name, "unique_ptr")) {
-        CXCursor deleter = class_of(trace, clang->Type_getTemplateArgumentAsType(owner, 1));
-        if (text_equal(cursor_spelling(trace->reader, deleter), "default_delete"))
+        CXCursor deleter = class_named(trace, clang->Type_getTemplateArgumentAsType(owner, 1));
+        if (text_equal(cursor_spelling(trace->reader, deleter), "default_delete") &&
+            is_instantiation(trace, deleter))
             trace_deletion(trace, class_of(trace, clang->Type_getTemplateArgumentAsType(owner, 0)));
         else
             trace_sole_member(trace, deleter, "operator()");
@@ -255,7 +267,7 @@ static void trace_contents(Trace *trace, CXCursor type)
     }
     for (int i = 0; i < clang->Type_getNumTemplateArguments(owner); i++)
         trace_step(trace, STEP_DESTROY,
-                   class_of(trace, clang->Type_getTemplateArgumentAsType(owner, (unsigned)i)));
+                   class_named(trace, clang->Type_getTemplateArgumentAsType(owner, (unsigned)i)));
 }
 
 static void trace_destruction(Trace *trace, CXCursor type)
@@ -266,6 +278,8 @@ static void trace_destruction(Trace *trace, CXCursor type)
             trace_step(trace, STEP_CALL, member);
             return;
         }
+    if (instance_has_extern_destructor(trace, type))
+        return;
     trace_subobjects(trace, STEP_DESTROY, type, NULL);
     if (is_instantiation(trace, type))
         trace_contents(trace, type);

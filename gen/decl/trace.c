@@ -95,6 +95,19 @@ static void trace_defaults(Trace *trace, CXCursor function)
             trace_code(trace, trace->clang->Cursor_getVarDeclInitializer(child));
 }
 
+static void trace_result(Trace *trace, CXCursor function)
+{
+    const Clang *clang = trace->clang;
+    CXCursor type = class_named(trace, clang->getCursorResultType(function));
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_Destructor &&
+            clang->getCXXAccessSpecifier(member) != CX_CXXPublic)
+            return; // only a friend can call the function
+    trace->is_lazy = true;
+    trace_step(trace, STEP_DESTROY, type);
+}
+
 static void trace_variable(Trace *trace, CXCursor variable)
 {
     CXCursor definition = instance_code(trace, variable);
@@ -122,6 +135,10 @@ static void follow(Trace *trace, Origin origin)
     const char *user = cursor_qualified_name(reader, origin.cursor);
     if (origin.kind == STEP_DEFAULTS)
         user = text_concat(reader->arena, "a default argument of ", user);
+    else if (origin.kind == STEP_RESULT)
+        user = text_concat(reader->arena, "the result of ", user);
+    else if (origin.kind == STEP_BIND)
+        user = text_concat(reader->arena, "a member of ", user);
     else if (cursor_is_class(origin.cursor))
         user = text_format(reader->arena, "the implicit %s of %s",
                            origin.kind == STEP_DESTROY ? "destructor" : "constructor", user);
@@ -139,6 +156,10 @@ static void follow(Trace *trace, Origin origin)
             trace_function(trace, step.cursor);
         else if (step.kind == STEP_DEFAULTS)
             trace_defaults(trace, step.cursor);
+        else if (step.kind == STEP_RESULT)
+            trace_result(trace, step.cursor);
+        else if (step.kind == STEP_BIND)
+            trace_bindings(trace, step.cursor);
         else if (step.kind == STEP_READ)
             trace_variable(trace, step.cursor);
         else
@@ -199,6 +220,16 @@ static bool has_defaults(const Trace *trace, CXCursor function)
     return !cursor_is_null(clang->Cursor_getVarDeclInitializer(last));
 }
 
+static void add_result(const Trace *trace, Origins *origins, CXCursor function, bool is_inline)
+{
+    if (cursor_is_private(trace->reader, function) ||
+        cursor_is_null(class_named(trace, trace->clang->getCursorResultType(function))))
+        return;
+    Strings gate = is_inline ? (Strings){0} : cursor_symbols(trace->reader, function);
+    if (is_inline || gate.count)
+        vec_push(trace->reader->scratch, origins, (Origin){STEP_RESULT, function, gate});
+}
+
 static void add_function(const Trace *trace, Origins *origins, CXCursor function, Creation creation)
 {
     const Reader *reader = trace->reader;
@@ -212,6 +243,8 @@ static void add_function(const Trace *trace, Origins *origins, CXCursor function
         vec_push(reader->scratch, origins,
                  (Origin){STEP_DEFAULTS, function,
                           is_inline ? (Strings){0} : cursor_symbols(reader, function)});
+    // An inline virtual function is no sign that a user can get an object to call it on.
+    add_result(trace, origins, function, is_inline && !trace->clang->CXXMethod_isVirtual(function));
     if (!is_inline)
         return;
     // On the library's objects, a virtual call runs the library's copy.
@@ -235,6 +268,8 @@ static void add_class(const Trace *trace, Origins *origins, CXCursor type)
         !cursor_has_child(trace->reader, type, CXCursor_UsingDeclaration))
         creation.is_possible = false;
     add_scope(trace, origins, members, &creation);
+    if (cursor_has_child(trace->reader, type, CXCursor_CXXBaseSpecifier))
+        vec_push(trace->reader->scratch, origins, (Origin){STEP_BIND, type, {0}});
     if (!creation.is_possible || trace->clang->CXXRecord_isAbstract(type))
         return;
     if (!creation.has_constructor && !is_deleted)
@@ -274,13 +309,18 @@ static void add_scope(const Trace *trace, Origins *origins, Cursors scope, const
             add_scope(trace, origins, cursor_children(reader, cursor), NULL);
             continue;
         }
-        if (!cursor_is_class(cursor) && !cursor_is_function(cursor) &&
+        bool is_alias =
+            cursor.kind == CXCursor_TypedefDecl || cursor.kind == CXCursor_TypeAliasDecl;
+        if (!is_alias && !cursor_is_class(cursor) && !cursor_is_function(cursor) &&
             cursor.kind != CXCursor_VarDecl)
             continue;
         const Opened *file = cursor_position(reader, cursor).file;
         if (!file || !file->is_public || clang->isInvalidDeclaration(cursor))
             continue;
-        if (cursor_is_function(cursor)) {
+        if (is_alias) {
+            if (!cursor_is_private(reader, cursor))
+                vec_push(reader->scratch, origins, (Origin){STEP_BIND, cursor, {0}});
+        } else if (cursor_is_function(cursor)) {
             // A member that is defined outside its class was met inside it, unless it specialises.
             if (creation || !cursor_is_class(clang->getCursorSemanticParent(cursor)) ||
                 is_open_specialization(trace, cursor))

@@ -36,6 +36,8 @@ def place(finding):
 # The linker confirms every one: see test_the_linker_agrees.
 F = "int f() { return 1; }"
 GUARD = "Guard::Guard() {} Guard::~Guard() {}"
+MAKE = "S::~S() {} S make() { return {}; }"
+CONSTANTS = "struct S { static const int j = 1, k = 2; };"
 INLINE_CODE = {
     "function": ("int f(); inline int g() { return f(); }", F, "g()", ["f()"]),
     "variable": ("extern int v; inline int g() { return v; }", "int v;", "g()", ["NS::v"]),
@@ -483,6 +485,126 @@ INLINE_CODE = {
         "struct S { virtual ~S(); }; inline void *g(S *p) { return dynamic_cast<void *>(p); }",
         "S::~S() {}",
         "g(nullptr)",
+        [],
+    ),
+    "result": ("struct S { ~S(); }; LIB_API S make();", MAKE, "make()", ["S::~S()"]),
+    "result_of_inline_function": (
+        "struct S { ~S(); }; inline S make() { return {}; }", "S::~S() {}", "make()", ["S::~S()"]
+    ),
+    "clean_result": ("struct S { LIB_API ~S(); }; LIB_API S make();", MAKE, "make()", []),
+    "clean_result_of_hidden_function": ("struct S { ~S(); }; S make();", MAKE, "0", []),
+    "clean_result_for_friends": (
+        "class S { ~S(); friend S make(); }; LIB_API S make();", MAKE, "0", []
+    ),
+    "clean_result_of_private_function": (
+        "struct S { ~S(); }; class LIB_API T { S make(); };",
+        "S::~S() {} S T::make() { return {}; }",
+        "T()",
+        [],
+    ),
+    "clean_result_by_reference": (
+        "struct S { ~S(); }; LIB_API S &get();",
+        "S::~S() {} S &get() { static S s; return s; }",
+        "get()",
+        [],
+    ),
+    "result_with_deleter": (
+        "struct D { void operator()(int *); }; using H = std::unique_ptr<int, D>; LIB_API H get();",
+        "void D::operator()(int *) {} H get() { return {}; }",
+        "get()",
+        ["D::operator()(int*)"],
+    ),
+    "clean_result_with_deleter": (
+        "struct D { LIB_API void operator()(int *); }; LIB_API std::unique_ptr<int, D> get();",
+        "void D::operator()(int *) {} std::unique_ptr<int, D> get() { return {}; }",
+        "get()",
+        [],
+    ),
+    "owned_result": (
+        "struct S { ~S(); }; LIB_API std::unique_ptr<S> get();",
+        "S::~S() {} std::unique_ptr<S> get() { return {}; }",
+        "get()",
+        ["S::~S()"],
+    ),
+    "clean_owned_results": (
+        "struct S { ~S(); }; struct V { virtual ~V(); };"
+        "LIB_API std::shared_ptr<S> a(); LIB_API std::unique_ptr<V> b();",
+        "S::~S() {} V::~V() {} std::shared_ptr<S> a() { return {}; }"
+        "std::unique_ptr<V> b() { return {}; }",
+        "a(); b()",
+        [],
+    ),
+    "clean_result_with_specialized_deleter": (
+        "struct S { ~S(); }; }"
+        "template <> struct std::default_delete<n_clean_result_with_specialized_deleter::S> {"
+        "template <class P> void operator()(P *) {} };"
+        "namespace n_clean_result_with_specialized_deleter { LIB_API std::unique_ptr<S> get();",
+        "S::~S() {} std::unique_ptr<S> get() { return {}; }",
+        "get()",
+        [],
+    ),
+    "clean_result_of_extern_class": (
+        "struct S { ~S(); }; template <class T> struct B { ~B(); S s; };"
+        "extern template struct LIB_API B<int>; LIB_API B<int> get();",
+        "S::~S() {} template <class T> B<T>::~B() {} template struct B<int>;"
+        "B<int> get() { return {}; }",
+        "get()",
+        [],
+    ),
+    "constant_chosen_by_reference": (
+        CONSTANTS + "inline const int &g(const int &n) { return n ? (n > 1 ? n : S::k) : (S::j); }",
+        "const int S::j, S::k;",
+        "volatile int n = g(1)",
+        ["S::j", "S::k"],
+    ),
+    "clean_constant_chosen_by_value": (
+        CONSTANTS + "inline int h(int n) { return n ? S::j : (S::k); }"
+        "inline int g(int n) { const int &r = n ? 0 : S::k; return h(n ? S::j : S::k) + r; }"
+        "template <class T> T t(T n, bool b) { return b ? S::j : n ? n : (S::k); }",
+        "const int S::j, S::k;",
+        "g(t(1, true))",
+        [],
+    ),
+    "base_that_calls_its_heir": (
+        "template <class, class D> struct B { int a() { return static_cast<D *>(this)->f(); }"
+        "int b() const { return self().g(); }"
+        "private: D &self() { return static_cast<D &>(*this); }"
+        "const D &self() const { return static_cast<const D &>(*this); } };"
+        "struct S : B<int, S> { int f(); int g() const; int h(); };",
+        "int S::f() { return 1; } int S::g() const { return 1; } int S::h() { return 1; }",
+        "S().a(); S().b()",
+        ["S::f()", "S::g() const"],
+    ),
+    "clean_base_that_calls_its_heir": (
+        "template <class D> struct B { int a() { return static_cast<D *>(this)->f(); } };"
+        "struct S : B<S> { LIB_API int f(); int f() const; };"
+        "struct Hides : B<Hides> { int f(); int a() { return 1; } };"
+        "class Private : B<Private> { public: int f(); };",
+        "int S::f() { return 1; } int S::f() const { return 1; } int Hides::f() { return 1; }"
+        "int Private::f() { return 1; }",
+        "S().a(); Hides().a(); Private()",
+        [],
+    ),
+    "clean_base_that_asks_its_heir": (
+        "template <class D> struct B { int a() { return D::on ? static_cast<D *>(this)->f() : 0; }"
+        "}; struct S : B<S> { static const bool on = false; int f(); };",
+        "int S::f() { return 1; }",
+        "S().a()",
+        [],
+    ),
+    "function_bound_by_header": (
+        "int f(); int h(); template <int (*F)()> struct W { static int g() { return F(); } };"
+        "using A = W<f>; struct S : W<&h> {};",
+        F + "int h() { return 1; }",
+        "A::g(); S::g()",
+        ["f()", "h()"],
+    ),
+    "clean_function_bound_by_header": (
+        "int f(); LIB_API int h(); template <int (*F)()> struct W { int g() { return F(); } };"
+        "template <auto F> struct Tag { int g() { return sizeof(F()); } };"
+        "using A = W<h>; using B = Tag<f>; class S { using C = W<f>; };",
+        F + "int h() { return 1; }",
+        "A().g(); B().g(); S()",
         [],
     ),
 }
