@@ -292,9 +292,17 @@ static void check_type_identity(const Checker *checker, const Name *name)
         arena, "%s has a separate copy in each of %s, and %s throws, catches or casts to it",
         finding->name, list_images(arena, copies), user->node->name);
     const char *macro = advice_macro(first);
-    finding->help = text_format(
-        arena, "put %s on the class, and define one of its virtual functions in a source file",
-        macro ? macro : "an export macro");
+    macro = macro ? macro : "an export macro";
+    finding->help =
+        text_ends(finding->name, ">")
+            ? text_format(
+                  arena,
+                  "declare it `extern template` with %s, and instantiate it in a source file",
+                  macro)
+            : text_format(
+                  arena,
+                  "put %s on the class, and define one of its virtual functions in a source file",
+                  macro);
 }
 
 static void check_name(const Checker *checker, const Name *name)

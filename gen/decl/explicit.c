@@ -43,7 +43,9 @@ static Explicit read_statement(Arena *arena, Lexer *lexer, Token first)
     found.name_offset = name.offset;
     found.name = token_copy(arena, name);
     end = end ? end : token.offset;
-    found.spelling = reduce(arena, name.text, name.kind ? end - name.offset : 0);
+    size_t size = name.kind ? end - name.offset : 0, line = strcspn(name.text, "\r\n");
+    found.written = text_slice(arena, name.text, line < size ? line : size);
+    found.spelling = reduce(arena, name.text, size);
     return found;
 }
 

@@ -24,23 +24,27 @@ static void read_words(Arena *arena, Strings *words, Lexer *lexer)
             vec_push(arena, words, token_copy(arena, token));
 }
 
-static bool is_simple(Lexer replacement)
+static void read_shape(Define *define, Lexer replacement)
 {
     Token previous = {.text = ""};
-    for (Token token; (token = lexer_next_in_directive(&replacement)).kind; previous = token)
+    define->is_simple = true;
+    for (Token token; (token = lexer_next_in_directive(&replacement)).kind; previous = token) {
+        bool opens_attribute = token_is(previous, "[") && token_is(token, "[");
+        define->has_attribute |= opens_attribute || token_is(token, "alignas");
+        define->has_semicolon |= token_is(token, ";");
         if (token_is(previous, ";") || token_is(token, "{") || token_is(token, "template") ||
             token_is(token, "public") || token_is(token, "protected") ||
-            token_is(token, "private") || (token_is(previous, "[") && token_is(token, "[")) ||
+            token_is(token, "private") || opens_attribute ||
             (token_is(previous, "extern") && token.kind == TOKEN_LITERAL))
-            return false;
-    return true;
+            define->is_simple = false;
+    }
 }
 
 static void read_define(Arena *arena, File *file, Lexer *lexer)
 {
     Token name = lexer_next_in_directive(lexer);
     Define define = {token_copy(arena, name), .has_parameters = name.text[name.length] == '('};
-    define.is_simple = is_simple(*lexer);
+    read_shape(&define, *lexer);
     read_words(arena, &define.words, lexer);
     vec_push(arena, &file->defines, define);
 }

@@ -21,6 +21,8 @@ typedef struct {
     Strings words; // the identifiers in its replacement
     bool has_parameters;
     bool is_simple; // nothing in it ends a declaration early, or must come before an attribute
+    bool has_semicolon;
+    bool has_attribute; // a standard one: `[[...]]` or `alignas`
 } Define;
 
 struct File {

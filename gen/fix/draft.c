@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "decl/lexer.h"
 
+#include <ctype.h>
+
 bool draft_refuse(Draft *draft, const char *format, ...)
 {
     va_list arguments;
@@ -61,6 +63,17 @@ static bool propose(Draft *draft, Document *document, Edit edit, const char *act
     return true;
 }
 
+static bool follows_word(const Document *document, size_t offset, const char *word)
+{
+    size_t length = strlen(word);
+    while (offset && strchr(" \t", document->text[offset - 1]))
+        offset--;
+    if (offset < length || memcmp(document->text + offset - length, word, length) != 0)
+        return false;
+    return offset == length || (!isalnum((unsigned char)document->text[offset - length - 1]) &&
+                                document->text[offset - length - 1] != '_');
+}
+
 bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
                        const char *what)
 {
@@ -73,6 +86,8 @@ bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *
 bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
                   const char *what)
 {
+    if (follows_word(document, offset, macro))
+        return draft_refuse(draft, "%s has %s before it already, to no effect", what, macro);
     Edit edit = {offset, 0, text_concat(draft->arena, macro, " ")};
     return draft_insert_text(draft, document, edit, macro, what);
 }

@@ -34,6 +34,15 @@ static void search_file(Draft *draft, const char *path, Strings scopes, Instanti
                      (Instantiation){path, *found, written_mark(draft, document, found)});
 }
 
+static bool has_twin(Instantiations all, const Explicit *one)
+{
+    EACH (other, all)
+        if (other.text.is_extern != one->is_extern &&
+            text_equal(other.text.spelling, one->spelling))
+            return true;
+    return false;
+}
+
 // If a typedef hides which instantiation is the one, all those of the template are taken.
 static Instantiations find_instantiations(Draft *draft, const char *demangled)
 {
@@ -48,9 +57,14 @@ static Instantiations find_instantiations(Draft *draft, const char *demangled)
     EACH_REF (found, all)
         if (explicit_is_spelled_in(arena, &found->text, demangled))
             vec_push(arena, &exact, *found);
-    bool has_definition = false;
-    EACH (found, exact)
+    bool has_definition = false, has_declaration = false;
+    EACH (found, exact) {
         has_definition |= !found.text.is_extern;
+        has_declaration |= found.text.is_extern;
+    }
+    EACH_REF (found, all)
+        if (!has_declaration && found->text.is_extern && !has_twin(all, &found->text))
+            vec_push(arena, &exact, *found);
     return has_definition ? exact : all;
 }
 
@@ -61,9 +75,19 @@ static bool mark_one(Draft *draft, const Instantiation *found, const char *macro
         return true;
     }
     if (found->mark.macro)
-        return draft_replace(draft, found->path, &found->mark, macro, found->text.spelling);
+        return draft_replace(draft, found->path, &found->mark, macro, found->text.written);
     Document *document = draft_open(draft, found->path);
-    return document && draft_insert(draft, document, found->text.spot, macro, found->text.spelling);
+    return document && draft_insert(draft, document, found->text.spot, macro, found->text.written);
+}
+
+// An `extern template` may spell the same arguments another way, so one that has no twin gets its
+// macro first. If that does not help, the definition's turn comes in the next round.
+static bool is_declared_first(Instantiations all, const Explicit *definition)
+{
+    EACH_REF (other, all)
+        if (other->text.is_extern && !other->mark.macro && !has_twin(all, &other->text))
+            return true;
+    return has_twin(all, definition);
 }
 
 bool instantiation_mark(Draft *draft)
@@ -79,12 +103,8 @@ bool instantiation_mark(Draft *draft)
     bool is_msvc = text_equal(draft->graph->model->platform.compiler, "clang-cl");
     EACH_REF (found, all) {
         // For a class, GCC heeds only the first declaration, and MSVC only the definition.
-        bool is_declared_first = false;
-        EACH (other, all)
-            is_declared_first |=
-                other.text.is_extern && text_equal(other.text.spelling, found->text.spelling);
-        if (found->text.is_class && !found->text.is_extern && is_declared_first && !is_msvc &&
-            !found->mark.macro)
+        if (found->text.is_class && !found->text.is_extern && !is_msvc && !found->mark.macro &&
+            is_declared_first(all, &found->text))
             continue;
         if (!macro || !mark_one(draft, found, macro))
             return false;

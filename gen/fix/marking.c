@@ -101,22 +101,36 @@ static size_t type_end(const Document *document, const Declaration *function, si
     return function->kind == DECLARED_FUNCTION && !function->is_member ? end : 0;
 }
 
-// Whether each definition of the macro is simple, and so are the macros that it uses.
-static bool expands_simply(const Survey *survey, const char *macro, unsigned depth)
+// Whether some definition of the macro, or of a macro that it uses, has the trait. One that is
+// nested too deep to tell is taken to.
+static bool expansion_has(const Survey *survey, const char *macro, unsigned depth,
+                          bool (*trait)(const Define *, unsigned depth))
 {
     if (!map_get(&survey->defined, macro))
-        return depth > 0;
+        return false;
     EACH (file, survey->files)
-        EACH (define, file->defines) {
-            if (!text_equal(define.name, macro))
+        EACH_REF (define, file->defines) {
+            if (!text_equal(define->name, macro))
                 continue;
-            if (!define.is_simple || depth == DEEPEST_MACRO)
-                return false;
-            EACH (word, define.words)
-                if (!expands_simply(survey, word, depth + 1))
-                    return false;
+            if (depth == DEEPEST_MACRO || trait(define, depth))
+                return true;
+            EACH (word, define->words)
+                if (!text_equal(word, macro) && expansion_has(survey, word, depth + 1, trait))
+                    return true;
         }
-    return true;
+    return false;
+}
+
+// An inner macro that ends a declaration may be followed by another, as in `X(a) X(b)`.
+static bool writes_more(const Define *define, unsigned depth)
+{
+    return !define->is_simple || (depth && define->has_semicolon);
+}
+
+static bool writes_attribute(const Define *define, unsigned depth)
+{
+    (void)depth;
+    return define->has_attribute;
 }
 
 bool marking_has_room(Draft *draft, const Declaration *declaration)
@@ -126,8 +140,19 @@ bool marking_has_room(Draft *draft, const Declaration *declaration)
     const Document *document = patch_open(&draft->repairs->patch, declaration->file);
     if (!document || declaration->kind == DECLARED_CLASS)
         return false;
-    Token macro = lexer_next(&(Lexer){document->text, document->size, .at = declaration->start});
-    return expands_simply(draft->index->survey, token_copy(draft->arena, macro), 0);
+    const Survey *survey = draft->index->survey;
+    Lexer lexer = {document->text, document->size, .at = declaration->start};
+    const char *macro = token_copy(draft->arena, lexer_next(&lexer));
+    if (!map_get(&survey->defined, macro) || expansion_has(survey, macro, 0, writes_more))
+        return false;
+    Token token = lexer_next_code(&lexer);
+    Lexer after = lexer;
+    if (token_is(token, "("))
+        lexer_skip_group(&after, token);
+    while ((token = lexer_next_code(&lexer)).kind && token.offset < after.at)
+        if (expansion_has(survey, token_copy(draft->arena, token), 1, writes_more))
+            return false;
+    return true;
 }
 
 static bool is_plain(Draft *draft, const Declaration *declaration)
@@ -209,7 +234,10 @@ static bool insert_on_class(Draft *draft, Document *document, const Declaration 
     bool has_standard_attribute = false;
     for (Token token; (token = lexer_next_code(&lexer)).kind && token.offset < type->name_offset;
          previous = token) {
-        has_standard_attribute |= token_is(token, "[") || token_is(token, "alignas");
+        has_standard_attribute |=
+            token_is(token, "[") || token_is(token, "alignas") ||
+            expansion_has(draft->index->survey, token_copy(draft->arena, token), 0,
+                          writes_attribute);
         if (token_is_sign(token, "(["))
             lexer_skip_group(&lexer, token);
         else if (token_is(token, ":") && offset == type->name_offset)

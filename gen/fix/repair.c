@@ -190,11 +190,12 @@ static bool add_export(Draft *draft, Declarations seen)
 }
 
 // Whether the class is one library's to export, so that its type information can be one.
-static bool can_unify(const Draft *draft, const Declaration *type)
+static bool can_unify(Draft *draft, const Declaration *type)
 {
+    if (type->is_template)
+        return draft_refuse(draft, "it comes from a template, which no one library owns");
     const Target *owner = publisher(draft, type);
-    return type->kind != DECLARED_ENUM && !type->is_template &&
-           draft->definition->node->image->kind == KIND_SHARED &&
+    return type->kind != DECLARED_ENUM && draft->definition->node->image->kind == KIND_SHARED &&
            (!owner || owner == draft->source->part->target);
 }
 

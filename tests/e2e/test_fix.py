@@ -34,6 +34,12 @@ PLACEMENTS = {
     "result_macro": ("#define RESULT(t) t\n+API RESULT(int) f();", F, "f()"),
     "declared_by_macro": ("#define HOOK(n) int n()\n+API HOOK(f);", F, "f()"),
     "two_declared_by_macro": ("#define PAIR(n) int x(); int n();\nPAIR(f)", "+API " + F, "f()"),
+    "listed_by_macro": (
+        "#define ONE(n) int n();\n#define LIST(X) X(x) X(f)\nLIST(ONE)", "+API " + F, "f()"
+    ),
+    "repeated_by_macro": (
+        "#define EACH(n) int n();\n#define BOTH(n) EACH(x) EACH(n)\nBOTH(f)", "+API " + F, "f()"
+    ),
     "undeclared": ("", "+API " + F, "extern int f(); f()"),
     "members": (
         "struct S { +API explicit S(int); +API ~S(); +API static int n; +API operator int(); };",
@@ -86,6 +92,17 @@ PLACEMENTS = {
         "template <class T> struct S { static T n; }; extern template struct +API S<int>;",
         "template <class T> T S<T>::n; template struct S<int>;",
         "S<int>::n = 1",
+    ),
+    "extern_instantiation_spelled_otherwise": (
+        "template <class T> struct S { T f(); }; using U = unsigned;"
+        "extern template struct +API S<U>;",
+        "template <class T> T S<T>::f() { return 1; } template struct S<unsigned>;",
+        "S<U>().f()",
+    ),
+    "extern_instantiation_spelled_otherwise_than_the_symbol": (
+        "template <class T> struct S { T f(); }; using I = int; extern template struct +API S<I>;",
+        "template <class T> T S<T>::f() { return 1; } template struct S<int>;",
+        "S<I>().f()",
     ),
 }
 
@@ -340,6 +357,47 @@ def test_a_class_with_a_standard_attribute_is_exported(project, toolchain, expec
     project.cleave("fix", "--toolchain", toolchain)
     assert (project / "lib/lib.h").read_text() == INCLUDE + expected + body
     project.cleave("build")
+
+
+@pytest.mark.parametrize("attribute", ["alignas(8)", "[[nodiscard]]"])
+def test_a_standard_attribute_is_seen_through_macros(project, attribute):
+    start = f"{INCLUDE}#define INNER {attribute}\n#define OUTER INNER\n"
+    body = "struct OUTER S { virtual int f(); };"
+    project.write(
+        {
+            "cleave.lua": MANIFEST,
+            "lib/lib.h": start + body,
+            "lib/lib.cpp": '#include "lib.h"\n' + S_F,
+            "main.cpp": '#include "lib.h"\nint main() { return S().f(); }',
+        }
+    )
+    project.cleave("fix", "--toolchain", "gcc")
+    assert (project / "lib/lib.h").read_text() == start + "struct LIB_API S;\n" + body
+
+
+def test_a_macro_that_had_no_effect_is_not_added_again(project):
+    define = 'defines = "END=int x(void);", public'
+    header = INCLUDE + "#define LATE(n) END int n(void)\nLIB_API LATE(f);\n"
+    hidden_function(project, header, manifest=MANIFEST.replace("public", define))
+    assert "LIB_API before it already" in project.cleave("fix", status=1).stdout
+    assert (project / "lib/lib.h").read_text() == header
+
+
+def test_the_advice_for_a_templates_type_information_cures_it(project):
+    project.write(
+        {
+            "cleave.lua": MANIFEST,
+            "lib/lib.h": INCLUDE + "template <class> struct E { virtual ~E(); }; LIB_API void f();"
+            "template <class T> E<T>::~E() {}\n",
+            "lib/lib.cpp": '#include "lib.h"\nvoid f() { throw E<int>(); }',
+            "main.cpp": '#include "lib.h"\nint main() { try { f(); } catch (E<int> &) {} }',
+        }
+    )
+    output = project.cleave("fix").stdout
+    assert "no one library owns" in output and "`extern template` with LIB_API" in output
+    project.edit("lib/lib.h", "{}\n", "{}\nextern template struct LIB_API E<int>;")
+    project.edit("lib/lib.cpp", "void f", "template struct E<int>;\nvoid f")
+    assert project.json("check")["findings"] == []
 
 
 def test_edits_far_down_a_header_are_listed_with_their_lines(project):
