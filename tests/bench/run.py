@@ -132,7 +132,7 @@ def checks(scratch):
         checking, everything, length = logged_time(root, length)
         edits.append((checking, everything))
     checking, everything = map(statistics.median, zip(*edits))
-    row("Checks, against the rebuild after one edit", checking, everything, "ms", "50 ms")
+    row("Checks, against the rebuild after one edit", checking, everything, "ms", "50 ms of checks")
 
 
 def archives(_):
