@@ -203,7 +203,7 @@ def test_patterns_suit_a_nested_manifest_generated_files_and_wildcards_in_names(
         "lib/cleave.lua": """
             local made = configure_file { input = "made.in", output = "made.c", values = {} }
             library "chain" {
-              sources = { "*.c", made, "../shared/*.c" },
+              sources = { "*.c", made, "../common/*.c" },
               visibility = "computed",
               parts = include "../plan.lua",
             }
@@ -212,7 +212,7 @@ def test_patterns_suit_a_nested_manifest_generated_files_and_wildcards_in_names(
         "lib/made.in": source("made"),
         "lib/a?.c": source("wild", "made"),
         "lib/ab.c": source("tame", "wild"),
-        "shared/top.c": source("top", "tame"),
+        "common/top.c": source("top", "tame"),
     })
     before = project.json("plan", "chain", "--parts", 4)
     lua = adopt(project, "--parts", 4)

@@ -54,15 +54,19 @@ TEST(cross_initializers_are_told_from_boilerplate)
     assert_false(compile(arena, MSVC, "int x = 1;")->has_initializer);
 }
 
+static void assert_inert(Arena *arena, Strings compilers, const char *source)
+{
+    EACH (compiler, compilers)
+        if (compile(arena, compiler, source)->has_initializer)
+            fail_msg("%s", compiler);
+}
+
 TEST(filling_the_files_own_containers_is_no_registration)
 {
     const char *own = "#include <map>\n#include <string>\n"
                       "std::string names[] = {\"a\", \"longer than a string holds\"};\n"
                       "std::map<std::string, int> codes{{\"a\", 1}, {\"b\", 2}};\n";
-    Strings compilers = STRINGS("g++ -O0", "clang++ -O2 -fPIC", MINGW "g++ -O2");
-    EACH (compiler, compilers)
-        if (compile(arena, compiler, own)->has_initializer)
-            fail_msg("%s", compiler);
+    assert_inert(arena, STRINGS("g++ -O0", "clang++ -O2 -fPIC", MINGW "g++ -O2"), own);
     Strings registering = STRINGS(
         "#include <vector>\nextern std::vector<int> all; bool b = (all.push_back(1), true);",
         "#include <vector>\nstruct Entry { Entry(); }; std::vector<Entry> all(2);",
@@ -83,10 +87,8 @@ TEST(calls_that_only_make_a_value_are_no_registration)
         "std::ostringstream out; std::stringstream both; std::runtime_error error(\"x\");\n"
         "auto shared = std::make_shared<int>(1); std::filesystem::path root(\"/\");\n"
         "std::mt19937 dice(std::random_device{}()); std::regex word(\"a+\");\n";
-    Strings compilers = STRINGS("g++ -std=c++17", "clang++ -std=c++17 -O1", MINGW "g++ -std=c++17");
-    EACH (compiler, compilers)
-        if (compile(arena, compiler, source)->has_initializer)
-            fail_msg("%s", compiler);
+    assert_inert(arena, STRINGS("g++ -std=c++17", "clang++ -std=c++17 -O1", MINGW "g++ -std=c++17"),
+                 source);
 }
 
 TEST(effects_on_the_process_are_registrations)
