@@ -216,6 +216,9 @@ static bool add_own_units(Import *import, Imported *imported)
     Arena *arena = import->arena;
     const CmakeTarget *target = imported->declared;
     const Compile **compiles = NEW_ARRAY(arena, const Compile *, target->groups.count);
+    Strings precompiled = {0}; // by group
+    EACH_REF (group, target->groups)
+        vec_push(arena, &precompiled, find_precompiled(import, target, group));
     Strings hashed =
         hashed_folders(arena, codemodel_object_folder(arena, &import->codemodel, target));
     EACH_REF (source, target->sources) {
@@ -232,7 +235,7 @@ static bool add_own_units(Import *import, Imported *imported)
         *unit = (Unit){.source = source->path,
                        .compile = *compile,
                        .group = group,
-                       .precompiled = find_precompiled(import, target, group),
+                       .precompiled = precompiled.items[group - target->groups.items],
                        .generated = source->generated};
         locate_object(import, target, hashed, unit);
         if (target->is_object_library)
