@@ -141,6 +141,19 @@ size_t text_utf8_length(const char *text)
     return code < smallest[length] || code > 0x10FFFF || surrogate ? 0 : length;
 }
 
+bool text_is_word_character(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+size_t text_count_newlines(const char *text, size_t size)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == '\n';
+    return count;
+}
+
 const char *text_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -42,6 +42,11 @@ Strings text_split(Arena *arena, const char *text, const char *separators);
 // The length of the well-formed UTF-8 character at `text`, or 0 if there is none.
 size_t text_utf8_length(const char *text);
 
+// A letter, a digit or `_`.
+bool text_is_word_character(char c);
+
+size_t text_count_newlines(const char *text, size_t size);
+
 // "" for one and "s" for any other count.
 const char *text_plural(size_t count);
 

@@ -1,7 +1,5 @@
 // A unity file's object does not say which of its sources a symbol came from, but often only one of
 // them has the symbol's name in it.
-#include <ctype.h>
-
 #include "base/file.h"
 #include "check/advice.h"
 #include "check/checker.h"
@@ -15,11 +13,6 @@ typedef struct {
     Map texts;   // a member's path -> its contents
 } Unities;
 
-static bool is_word_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 static bool mentions(Unities *unities, const char *path, const char *word)
 {
     Arena *arena = unities->checker->arena;
@@ -29,7 +22,8 @@ static bool mentions(Unities *unities, const char *path, const char *word)
         *slot = file_read(arena, model_source_path(arena, model, path), NULL, NULL);
     const char *text = *slot ? *slot : "";
     for (const char *at = text; *word && (at = strstr(at, word)); at++)
-        if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[strlen(word)]))
+        if ((at == text || !text_is_word_character(at[-1])) &&
+            !text_is_word_character(at[strlen(word)]))
             return true;
     return false;
 }

@@ -7,8 +7,7 @@
 typedef struct {
     const char *cleave; // the binary that generated
     Watches inputs;
-    Watches
-        outputs; // without dates, so that the stamp is reproducible: none is later than `written`
+    Watches outputs;  // undated, for reproducibility: none is later than `written`
     int64_t written;  // the date of the stamp's file
     Strings products; // the libraries, programs and generated files that Ninja is to make
 } Stamp;

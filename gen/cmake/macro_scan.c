@@ -1,7 +1,5 @@
 #include "cmake/macro_scan.h"
 
-#include <ctype.h>
-
 #include "base/buffer.h"
 
 typedef struct {
@@ -14,7 +12,7 @@ typedef struct {
 static size_t name_length(const char *text)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
+    while (text_is_word_character(text[length]))
         length++;
     return length;
 }

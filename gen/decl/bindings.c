@@ -9,10 +9,8 @@
 // Whether what it compiles may turn on the argument, as with `if constexpr` or `if (D::is_fast)`.
 static bool might_choose(const Trace *trace, CXCursor function, CXCursor parameter)
 {
-    const Clang *clang = trace->clang;
     Position start = cursor_position(trace->reader, function);
-    Position end =
-        reader_position(trace->reader, clang->getRangeEnd(clang->getCursorExtent(function)));
+    Position end = cursor_end(trace->reader, function);
     if (!start.file || !start.file->text || end.file != start.file)
         return true;
     const char *name = cursor_spelling(trace->reader, parameter);

@@ -1,7 +1,5 @@
 // Calls whose target libclang does not name: those that wait for a template's arguments, and those
 // behind a range-based `for`.
-#include <ctype.h>
-
 #include "decl/trace.h"
 
 enum { DEEPEST_BASE = 16 }; // a template may derive from itself
@@ -206,21 +204,15 @@ void trace_sole_member(Trace *trace, CXCursor type, const char *name)
         trace_callee(trace, found.items[0]);
 }
 
-static Position cursor_end(const Trace *trace, CXCursor cursor)
-{
-    const Clang *clang = trace->clang;
-    return reader_position(trace->reader, clang->getRangeEnd(clang->getCursorExtent(cursor)));
-}
-
 // libclang does not spell a dependent member.
 static const char *last_word(const Trace *trace, CXCursor code)
 {
-    Position end = cursor_end(trace, code);
+    Position end = cursor_end(trace->reader, code);
     if (!end.file || !end.file->text)
         return "";
     const char *text = end.file->text;
     size_t start = end.offset;
-    while (start && (isalnum((unsigned char)text[start - 1]) || text[start - 1] == '_'))
+    while (start && text_is_word_character(text[start - 1]))
         start--;
     return text_slice(trace->reader->scratch, text + start, end.offset - start);
 }
@@ -283,7 +275,7 @@ void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments)
 // "operator<<", from what is written between the operands.
 static const char *operator_between(const Trace *trace, CXCursor left, CXCursor right)
 {
-    Position from = cursor_end(trace, left), to = cursor_start(trace->reader, right);
+    Position from = cursor_end(trace->reader, left), to = cursor_start(trace->reader, right);
     Buffer name = {.arena = trace->reader->scratch};
     buffer_add_bytes(&name, "operator", strlen("operator"));
     if (from.file && from.file == to.file && from.file->text && from.offset < to.offset) {

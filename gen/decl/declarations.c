@@ -81,8 +81,7 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
 // libclang does not take a function for a definition once it has skipped the body.
 static bool body_follows(const Reader *reader, CXCursor cursor, const Opened *file)
 {
-    const Clang *clang = reader->clang;
-    Position end = reader_position(reader, clang->getRangeEnd(clang->getCursorExtent(cursor)));
+    Position end = cursor_end(reader, cursor);
     if (end.file != file)
         return false;
     Lexer lexer = {file->text, file->size, end.offset, .mid_line = true};
@@ -269,8 +268,8 @@ static void read_instantiations(Reader *reader, const Opened *file)
         const Mark *mark = mark_up_to(file, found.name_offset);
         if (!mark || mark->offset < found.spot)
             continue;
-        for (; counted < found.name_offset; counted++)
-            line += file->text[counted] == '\n';
+        line += (unsigned)text_count_newlines(file->text + counted, found.name_offset - counted);
+        counted = found.name_offset;
         Declaration *declaration = NEW(reader->arena, Declaration);
         *declaration = (Declaration){
             .kind = DECLARED_INSTANTIATION,

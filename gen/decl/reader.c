@@ -35,6 +35,12 @@ Position cursor_start(const Reader *reader, CXCursor cursor)
     return reader_position(reader, clang->getRangeStart(clang->getCursorExtent(cursor)));
 }
 
+Position cursor_end(const Reader *reader, CXCursor cursor)
+{
+    const Clang *clang = reader->clang;
+    return reader_position(reader, clang->getRangeEnd(clang->getCursorExtent(cursor)));
+}
+
 typedef struct {
     Arena *arena;
     Cursors cursors;

@@ -42,6 +42,7 @@ Position reader_position(const Reader *reader, CXSourceLocation location);
 Opened *reader_file(const Reader *reader, CXFile handle);
 Position cursor_position(const Reader *reader, CXCursor cursor);
 Position cursor_start(const Reader *reader, CXCursor cursor);
+Position cursor_end(const Reader *reader, CXCursor cursor);
 Cursors cursor_children(const Reader *reader, CXCursor cursor);
 bool cursor_has_child(const Reader *reader, CXCursor cursor, enum CXCursorKind kind);
 const char *cursor_spelling(const Reader *reader, CXCursor cursor);

@@ -19,7 +19,7 @@ static void add_literal(Buffer *out, const char *name)
     bool is_plain = !isdigit((unsigned char)*name) &&
                     !strings_contain(STRINGS("global", "local", "extern"), name);
     for (const char *c = name; *c; c++)
-        is_plain &= isalnum((unsigned char)*c) || *c == '_';
+        is_plain &= text_is_word_character(*c);
     buffer_printf(out, is_plain ? "    %s;\n" : "    \"%s\";\n", name);
 }
 

@@ -3,8 +3,6 @@
 #include "base/path.h"
 #include "decl/lexer.h"
 
-#include <ctype.h>
-
 bool draft_refuse(Draft *draft, const char *format, ...)
 {
     va_list arguments;
@@ -70,8 +68,7 @@ static bool follows_word(const Document *document, size_t offset, const char *wo
         offset--;
     if (offset < length || memcmp(document->text + offset - length, word, length) != 0)
         return false;
-    return offset == length || (!isalnum((unsigned char)document->text[offset - length - 1]) &&
-                                document->text[offset - length - 1] != '_');
+    return offset == length || !text_is_word_character(document->text[offset - length - 1]);
 }
 
 bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,

@@ -42,14 +42,6 @@ size_t document_edits_before(const Document *document, size_t offset)
     return low;
 }
 
-static unsigned count_lines(const char *text, size_t size)
-{
-    unsigned count = 0;
-    for (size_t i = 0; i < size; i++)
-        count += text[i] == '\n';
-    return count;
-}
-
 unsigned document_line(Patch *patch, Document *document, size_t offset)
 {
     size_t block = offset / LINE_BLOCK;
@@ -57,11 +49,12 @@ unsigned document_line(Patch *patch, Document *document, size_t offset)
         vec_push(patch->arena, &document->block_lines, 1);
     while (document->block_lines.count <= block) {
         const char *text = document->text + (document->block_lines.count - 1) * LINE_BLOCK;
-        unsigned line = vec_last(document->block_lines) + count_lines(text, LINE_BLOCK);
+        unsigned line =
+            vec_last(document->block_lines) + (unsigned)text_count_newlines(text, LINE_BLOCK);
         vec_push(patch->arena, &document->block_lines, line);
     }
     return document->block_lines.items[block] +
-           count_lines(document->text + block * LINE_BLOCK, offset % LINE_BLOCK);
+           (unsigned)text_count_newlines(document->text + block * LINE_BLOCK, offset % LINE_BLOCK);
 }
 
 const char *document_newline(const Document *document, size_t offset)

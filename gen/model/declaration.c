@@ -1,7 +1,5 @@
 #include "model/declaration.h"
 
-#include <ctype.h>
-
 #include "base/file.h"
 
 // Each search reads the manifest again, which a flood of mistakes would make slow.
@@ -22,11 +20,6 @@ Declaration declaration_of_part(const Part *part)
     return (Declaration){"part", part->name, part->place};
 }
 
-static bool is_name_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 // The end of the comment, string, name or other character at `at`.
 static const char *token_end(const char *at)
 {
@@ -38,7 +31,7 @@ static const char *token_end(const char *at)
             end += *end == '\\' && end[1] && end[1] != '\n' ? 2 : 1;
         return end + (*end == *at);
     }
-    while (is_name_character(*at) && is_name_character(*end))
+    while (text_is_word_character(*at) && text_is_word_character(*end))
         end++;
     return end;
 }
