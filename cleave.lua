@@ -33,14 +33,14 @@ local generated = {
 
 local outside = {
   obj = { deps = pkg { name = "libelf" }, links = "supc++" },
-  script = { deps = pkg { name = "lua5.4" } },
-  cmake = { deps = pkg { name = "jansson" } },
+  manifest = { deps = pkg { name = "lua5.4" } },
+  import = { deps = pkg { name = "jansson" } },
 }
 
 -- Each layer may use those before it.
 local layers = {
-  "base", "obj", "model", "script cmake emit graph", "decl", "check",
-  "fix plan exports report abi audit install", "cli",
+  "base", "obj", "model", "graph loader source", "manifest import", "check",
+  "emit fix plan report abi audit install", "cli",
 }
 
 local parts, below = {}, {}

@@ -1,5 +1,5 @@
 ---@meta
--- What the C program offers these modules as `require "host"`. See gen/script/primitives.c.
+-- What the C program offers these modules as `require "host"`. See gen/manifest/lua/primitives.c.
 -- A path is relative to the project's folder, or absolute.
 
 ---@class Place

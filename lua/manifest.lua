@@ -1,5 +1,5 @@
 -- The calls that a manifest makes. Each checks its arguments against the schema and records a
--- plain table, which gen/script/ reads. Work for each source is left to C.
+-- plain table, which gen/manifest/lua/ reads. Work for each source is left to C.
 local configure = require "configure"
 local gpu = require "gpu"
 local host = require "host"

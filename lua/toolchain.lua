@@ -222,7 +222,7 @@ local function flatten(section, prefix, into)
   return into
 end
 
---- The toolchain as gen/model/toolchain.h holds it.
+--- The toolchain as gen/manifest/toolchain.h holds it.
 ---@param toolchain Toolchain
 ---@param used table<string, boolean> the languages of the sources
 ---@return table<string, string[]>

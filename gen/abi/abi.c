@@ -7,9 +7,7 @@
 
 const char *abi_platform(Arena *arena, Format format, const char *arch)
 {
-    static const char *const formats[] = {
-        [FORMAT_ELF] = "elf", [FORMAT_COFF] = "pe", [FORMAT_MACHO] = "macho"};
-    return text_format(arena, "%s-%s", formats[format], arch ? arch : "unknown");
+    return text_format(arena, "%s-%s", format_rules(format)->format_name, arch ? arch : "unknown");
 }
 
 bool abi_same_platform(const Abi *a, const Abi *b)

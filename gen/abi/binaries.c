@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "obj/demangle.h"
-#include "obj/linker_script.h"
+#include "obj/elf/linker_script.h"
 
 typedef struct {
     Arena *arena;

@@ -1,7 +1,7 @@
 #include "abi/project.h"
 
 #include "graph/exposure.h"
-#include "obj/version_script.h"
+#include "obj/elf/version_script.h"
 
 static bool makes_promises(const Target *target)
 {
@@ -74,7 +74,7 @@ static Member describe_member(Arena *arena, const Model *model, const Target *ta
     // Only ELF looks for a symbol beyond the library that it was linked from.
     Images loaded = model_closure(arena, model, target->images);
     EACH (image, loaded)
-        if (model->platform.format == FORMAT_ELF && image->target != target)
+        if (model_rules(model)->has_flat_namespace && image->target != target)
             vec_push(arena, &member.loads, image->target->name);
     return member;
 }
@@ -87,7 +87,7 @@ bool abi_from_graph(Arena *arena, const Graph *graph, Abi *abi, Diags *diags)
         if (!makes_promises(target))
             continue;
         const VersionScript *script = NULL;
-        if (target->version_script && model->platform.format == FORMAT_ELF) {
+        if (target->version_script && model_rules(model)->has_version_scripts) {
             const char *path = model_source_path(arena, model, target->version_script);
             if (!(script = version_script_read(arena, path, diags)))
                 return false;

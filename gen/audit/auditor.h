@@ -1,8 +1,8 @@
 // What the passes of an audit share.
 #pragma once
 
-#include "audit/load.h"
 #include "check/finding.h"
+#include "loader/load.h"
 
 typedef struct {
     Arena *arena;

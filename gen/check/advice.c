@@ -41,10 +41,10 @@ static const char *advise_macro(Arena *arena, const Model *model, const Definiti
     const Source *source = definition->unit->source;
     if (!source || !source->compile)
         return "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";
-    if (model->platform.format == FORMAT_COFF && text_starts(definition->name->text, "_ZTc"))
+    if (model_rules(model)->needs_dllimport && text_starts(definition->name->text, "_ZTc"))
         return "GCC exports no covariant thunk from a DLL, even for a marked class: override the "
                "function in the derived class too, or give it its base's result type";
-    if (model->platform.format == FORMAT_COFF && text_equal(model->platform.compiler, "gcc") &&
+    if (model_rules(model)->needs_dllimport && text_equal(model->platform.compiler, "gcc") &&
         macro && is_member_of_template(arena, definition))
         return text_format(arena,
                            "if the explicit instantiation has %s, define the member outside its "
@@ -53,10 +53,7 @@ static const char *advise_macro(Arena *arena, const Model *model, const Definiti
                            macro);
     if (macro)
         return advice_add_macro(arena, macro, definition);
-    return text_format(arena, "add %s to the %s",
-                       model->platform.format == FORMAT_COFF
-                           ? "__declspec(dllexport)"
-                           : "__attribute__((visibility(\"default\")))",
+    return text_format(arena, "add %s to the %s", model_rules(model)->export_attribute,
                        site_of(definition));
 }
 

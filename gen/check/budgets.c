@@ -40,7 +40,8 @@ static void note_contents(const Checker *checker, Finding *finding, const Node *
 static const char *advise_size(const Checker *checker, const Node *node, Code code, uint64_t size)
 {
     Arena *arena = checker->arena;
-    bool can_reach_further = code == CODE_LIBRARY_TOO_LARGE && checker->format == FORMAT_ELF &&
+    bool can_reach_further = code == CODE_LIBRARY_TOO_LARGE &&
+                             checker->graph->model->platform.format == FORMAT_ELF &&
                              text_equal(checker->graph->model->platform.arch, "x86_64");
     Strings cures = {0};
     if (node->sizes[SECTION_GPU] > size / 10) {

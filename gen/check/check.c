@@ -87,7 +87,7 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
 {
     Arena *arena = findings->arena;
     Checker checker = {
-        arena,          graph, reach_compute(arena, graph), findings, graph->model->platform.format,
+        arena,          graph, reach_compute(arena, graph), findings, model_rules(graph->model),
         options.headers};
     findings->root = graph->model->source_dir;
     Progress *progress = progress_start("Checking");

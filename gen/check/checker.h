@@ -9,7 +9,7 @@ typedef struct {
     const Graph *graph;
     const Reach *reach;
     Findings *findings;
-    Format format;
+    const PlatformRules *rules;
     bool reads_headers; // the header checks follow
 } Checker;
 

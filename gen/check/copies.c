@@ -137,7 +137,7 @@ static void check_clashes(const Checker *checker, const Node *node)
 
 static bool loader_keeps_apart(const Checker *checker, const Definition *definition)
 {
-    return definition->exposure != EXPORTED || checker->format == FORMAT_COFF;
+    return definition->exposure != EXPORTED || !checker->rules->unifies_data;
 }
 
 // Names that the language's implementation owns, and that no user can repair.
@@ -212,7 +212,7 @@ static void check_inline_state(const Checker *checker, const Name *name)
                                    live > 1 ? "has a separate copy in" : "is initialised by",
                                    list_images(arena, copies));
     finding->help = "define it in one source file, behind an exported function";
-    if (checker->format == FORMAT_COFF && live > 1)
+    if (!checker->rules->unifies_data && live > 1)
         finding_note(checker->findings, finding, "Windows does not unify data, exported or not");
 }
 
@@ -313,7 +313,7 @@ static void check_name(const Checker *checker, const Name *name)
     check_exported_twice(checker, name);
     check_inline_state(checker, name);
     // Windows runtimes compare types by name.
-    if (checker->format != FORMAT_COFF && demangle_is_type_info(name->text))
+    if (!checker->rules->compares_types_by_name && demangle_is_type_info(name->text))
         check_type_identity(checker, name);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/finding.h"
-#include "decl/index.h"
+#include "source/index.h"
 
 // header_leaks.c
 

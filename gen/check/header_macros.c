@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "check/header_checks.h"
-#include "decl/explicit.h"
+#include "source/explicit.h"
 
 const Mark *header_mark(const Declaration *declaration)
 {
@@ -260,7 +260,7 @@ static Map read_failed_sources(const Graph *graph, Index *index)
     SourceList failed = {0};
     Map by_path = {0}, names = {0};
     EACH (node, graph->nodes) {
-        if (node->is_read || graph->model->platform.format != FORMAT_COFF)
+        if (node->is_read || !model_rules(graph->model)->needs_dllimport)
             continue;
         EACH_REF (source, node->image->sources) {
             const File *file = survey_source(index->survey, source);

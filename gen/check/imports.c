@@ -136,7 +136,7 @@ static void check_provider(const Checker *checker, const Import *import)
         report_hidden(checker, import);
     else if (any_use_has(import, SYMBOL_INTERNAL))
         report_declared_hidden(checker, import);
-    else if (checker->format == FORMAT_COFF && needs_import_slot(provider))
+    else if (checker->rules->needs_dllimport && needs_import_slot(provider))
         check_data_import(checker, import);
 }
 
@@ -253,7 +253,7 @@ void check_imports(const Checker *checker)
         if (!node->is_read || node->is_archive)
             continue;
         check_node(checker, node, &leftovers);
-        if (checker->format == FORMAT_COFF)
+        if (checker->rules->needs_dllimport)
             check_self_imports(checker, node);
     }
     check_dependencies(checker, leftovers.unlinked);

@@ -1,16 +1,9 @@
 #include "check/limits.h"
 
-static uint64_t span_limit(const Platform *platform)
-{
-    const uint64_t gibibyte = UINT64_C(1) << 30;
-    bool is_arm64 = text_equal(platform->arch, "aarch64") || text_equal(platform->arch, "arm64");
-    return is_arm64 && platform->format != FORMAT_COFF ? 4 * gibibyte : 2 * gibibyte;
-}
-
 Budget limits_of_platform(const Platform *platform)
 {
-    return (Budget){span_limit(platform) / 10 * 9,
-                    platform->format == FORMAT_COFF ? DLL_EXPORT_LIMIT : 0};
+    return (Budget){platform_relocation_span(platform) / 10 * 9,
+                    platform_rules(platform)->export_limit};
 }
 
 // The larger code models reach big data, or everything, through 64-bit addresses.
@@ -38,7 +31,7 @@ Headroom limits_measure(const Graph *graph, const Node *node)
         return headroom;
     }
     // Code models only shrink the span, so an image far from the limit needs no closer look.
-    headroom.span_limit = span_limit(platform);
+    headroom.span_limit = platform_relocation_span(platform);
     if (headroom.size < headroom.span_limit / 2) {
         headroom.span = headroom.size;
     } else {

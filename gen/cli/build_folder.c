@@ -10,7 +10,7 @@
 #include "base/process.h"
 #include "base/shell.h"
 #include "cli/arguments.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 
 #define PASS_VARIABLE "CLEAVE_LOCKED"
 #define TROUBLE_MARK LAYOUT_PRIVATE "/trouble"

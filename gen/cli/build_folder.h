@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/settings.h"
+#include "manifest/settings.h"
 
 typedef struct {
     const char *source_dir, *build_dir; // absolute

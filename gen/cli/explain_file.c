@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/generation.h"
-#include "model/partition.h"
+#include "manifest/partition.h"
 
 typedef struct {
     const Image *image;

@@ -9,10 +9,10 @@
 #include "emit/build_file.h"
 #include "emit/compile_commands.h"
 #include "emit/export_header.h"
-#include "model/artifacts.h"
-#include "model/layout.h"
+#include "manifest/artifacts.h"
+#include "manifest/layout.h"
+#include "manifest/lua/script.h"
 #include "model/store.h"
-#include "script/script.h"
 
 static const char *own_binary(Arena *arena)
 {

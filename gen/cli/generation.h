@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/build_folder.h"
-#include "model/spec.h"
+#include "manifest/spec.h"
 
 // NULL after reporting what was wrong.
 Spec *generation_run(Arena *arena, BuildFolder *folder, Diags *diags);

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "cli/arguments.h"
 #include "cli/generation.h"
-#include "cmake/cmake.h"
-#include "model/layout.h"
+#include "import/cmake/cmake.h"
+#include "manifest/layout.h"
 #include "model/store.h"
 
 const Flag flag_cmake = {"--cmake", "BUILD_DIR", NULL,

@@ -3,7 +3,7 @@
 
 #include "base/process.h"
 #include "cli/build_folder.h"
-#include "model/spec.h"
+#include "manifest/spec.h"
 
 // For commands that also work on a CMake build: `.flags = FLAGS(CMAKE_FLAGS, ...)`.
 extern const Flag flag_cmake, flag_api, flag_headers;

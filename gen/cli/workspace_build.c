@@ -7,9 +7,9 @@
 #include "base/output.h"
 #include "base/shell.h"
 #include "cli/generation.h"
-#include "cmake/cmake.h"
 #include "emit/build_file.h"
-#include "model/layout.h"
+#include "import/cmake/cmake.h"
+#include "manifest/layout.h"
 
 static Process ninja(const Workspace *workspace, Strings flags, Strings goals)
 {

@@ -7,7 +7,7 @@
 #include "emit/compiling.h"
 #include "emit/facades.h"
 #include "emit/linking.h"
-#include "model/artifacts.h"
+#include "manifest/artifacts.h"
 
 #define EVERYTHING LAYOUT_PRIVATE "/all"
 

@@ -2,7 +2,7 @@
 
 #include "base/output.h"
 #include "base/tree.h"
-#include "model/spec.h"
+#include "manifest/spec.h"
 
 // Adds build.ninja to the batch, last, after the small files that it reads. It regenerates when one
 // of `inputs` changes, or a file already in the batch goes missing. `cleave` is this binary.

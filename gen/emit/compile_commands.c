@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "base/path.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 
 // Escaped JSON never holds a control character.
 #define OBJECT_BLANK "\1"

@@ -1,7 +1,7 @@
 #include "emit/compiling.h"
 
 #include "base/path.h"
-#include "model/declaration.h"
+#include "manifest/declaration.h"
 
 // Linux refuses a single argument, as the shell's whole command is, of 128 KiB.
 enum { LONGEST_FLAGS = 96 * 1024 };

@@ -3,8 +3,8 @@
 
 #include "base/embedded.h"
 #include "base/path.h"
-#include "model/layout.h"
-#include "model/names.h"
+#include "manifest/layout.h"
+#include "manifest/names.h"
 
 static const char *header_path(Arena *arena, const Model *model, Api api)
 {

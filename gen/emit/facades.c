@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "emit/linking.h"
-#include "model/link.h"
+#include "manifest/link.h"
 
 static Strings anchors_of(const Writer *writer, Images images)
 {
@@ -46,7 +46,7 @@ static void write_script(const Writer *writer, const Target *target, const Facad
         if (other->kind == FACADE_KEEPER)
             vec_push(scratch, &listed, other->file);
     EACH (anchor, anchors)
-        if (writer->spec->model->platform.format == FORMAT_COFF)
+        if (model_rules(writer->spec->model)->needs_dllimport)
             buffer_printf(&text, "EXTERN(__imp_%s)\n", anchor);
     for (size_t i = facade->images.count; i--;)
         vec_push(scratch, &listed, link_input(writer->spec, facade->images.items[i]));

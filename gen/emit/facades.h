@@ -1,4 +1,4 @@
-// The edges for umbrellas, links, linker scripts and forwarding DLLs. model/artifacts.c decides
+// The edges for umbrellas, links, linker scripts and forwarding DLLs. manifest/artifacts.c decides
 // which.
 #pragma once
 

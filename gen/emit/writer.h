@@ -3,8 +3,8 @@
 
 #include "base/output.h"
 #include "emit/ninja.h"
-#include "model/layout.h"
-#include "model/spec.h"
+#include "manifest/layout.h"
+#include "manifest/spec.h"
 
 // Links wait for this check. `goal` is unset in build.ninja; a build of just some targets sets it,
 // and so puts a check of their own images in its place. See build_file_goal.

@@ -1,7 +1,7 @@
 #include "fix/draft.h"
 
 #include "base/path.h"
-#include "decl/lexer.h"
+#include "source/lexer.h"
 
 bool draft_refuse(Draft *draft, const char *format, ...)
 {

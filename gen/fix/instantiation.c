@@ -1,7 +1,7 @@
 // Marks the explicit instantiations that a symbol comes from.
-#include "decl/explicit.h"
-#include "decl/lexer.h"
 #include "fix/draft.h"
+#include "source/explicit.h"
+#include "source/lexer.h"
 
 typedef struct {
     const char *path;
@@ -100,7 +100,7 @@ bool instantiation_mark(Draft *draft)
                             "of it written out",
                             draft->source->path);
     const char *macro = marking_macro(draft);
-    bool is_msvc = text_equal(draft->graph->model->platform.compiler, "clang-cl");
+    bool is_msvc = model_rules(draft->graph->model)->has_msvc_rules;
     EACH_REF (found, all) {
         // For a class, GCC heeds only the first declaration, and MSVC only the definition.
         if (found->text.is_class && !found->text.is_extern && !is_msvc && !found->mark.macro &&

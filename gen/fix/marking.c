@@ -2,8 +2,8 @@
 //
 //     [[nodiscard]] API static int f();      extern "C" API int g();      friend API int h();
 //     template <> API int f<int>();          class API Outer::Inner {};
-#include "decl/lexer.h"
 #include "fix/draft.h"
+#include "source/lexer.h"
 
 enum { DEEPEST_MACRO = 6 };
 
@@ -34,8 +34,8 @@ const char *marking_macro(Draft *draft)
         return part->api.macro;
     // Nothing links against a module, so its entry points need no macro that can also import.
     if (!target_is_library(part->target) && draft->finding->code == CODE_MISSING_EXPORT &&
-        draft->graph->model->platform.format != FORMAT_COFF)
-        return "__attribute__((visibility(\"default\")))";
+        !model_rules(draft->graph->model)->needs_dllimport)
+        return model_rules(draft->graph->model)->export_attribute;
     draft_refuse(draft, "%s has no export macro", part->name);
     return NULL;
 }

@@ -161,7 +161,7 @@ static Site site_of(Draft *draft, const Declaration *declaration)
     if (declaration->is_definition && !owner) {
         // MSVC's rules want a member's macro inside its class.
         bool is_barred =
-            declaration->is_member && draft->graph->model->platform.format == FORMAT_COFF;
+            declaration->is_member && model_rules(draft->graph->model)->needs_dllimport;
         return is_barred ? SITE_NONE : SITE_DEFINITION;
     }
     const File *file = survey_find(draft->index->survey, declaration->file);
@@ -211,7 +211,7 @@ static bool can_be_exported(Draft *draft)
                             draft->source->part->target->name);
     bool is_per_thread = definition->symbol->kind == SYMBOL_THREAD_DATA ||
                          text_starts(definition->name->text, "__emutls_v.");
-    if (is_per_thread && draft->graph->model->platform.format == FORMAT_COFF)
+    if (is_per_thread && !model_rules(draft->graph->model)->exports_thread_data)
         return draft_refuse(draft, "a DLL cannot export thread-local data");
     return definition->exposure == EXPORTED || definition->exposure == HIDDEN_IN_OBJECT;
 }
@@ -220,7 +220,7 @@ static bool can_be_exported(Draft *draft)
 static bool is_windows_thunk(const Draft *draft, const Finding *finding)
 {
     return finding->code == CODE_MISSING_EXPORT && index_is_thunk(finding->symbol) &&
-           draft->graph->model->platform.format == FORMAT_COFF;
+           model_rules(draft->graph->model)->needs_dllimport;
 }
 
 static bool comes_from_template(const Finding *finding, Declarations found)

@@ -2,8 +2,8 @@
 // happens to have included its header first: the edited file must get it by itself.
 #include "base/path.h"
 #include "base/tree.h"
-#include "decl/lexer.h"
 #include "fix/draft.h"
+#include "source/lexer.h"
 
 static const Define *definition_in(const File *file, const char *macro)
 {

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "graph/pattern.h"
 #include "obj/demangle.h"
-#include "obj/version_script.h"
+#include "obj/elf/version_script.h"
 
 const bool *exposure_listed(Arena *arena, const Node *node)
 {
@@ -30,7 +30,7 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
 {
     const Node *node = definition->node;
     bool is_private = is_from_private_archive(definition);
-    if (model->platform.format == FORMAT_COFF) {
+    if (model_rules(model)->has_def_files) {
         // A .def file can export what no object marks, and nothing can hide what one does.
         if (definition->flags & SYMBOL_EXPORTED)
             return EXPORTED;
@@ -49,7 +49,7 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
 static bool apply_script(Arena *arena, const Model *model, Node *node, Diags *diags)
 {
     const char *path = node->image->target->version_script;
-    if (!path || model->platform.format != FORMAT_ELF)
+    if (!path || !model_rules(model)->has_version_scripts)
         return true;
     const VersionScript *script =
         version_script_read(arena, model_source_path(arena, model, path), diags);
@@ -73,8 +73,7 @@ static void keep_only_listed(Arena *arena, Node *node)
 // Unless it is told not to, MinGW exports everything from a DLL in which nothing is marked.
 static bool exports_by_default(const Model *model, const Node *node)
 {
-    if (model->platform.format != FORMAT_COFF || text_equal(model->platform.compiler, "clang-cl") ||
-        node->flags.excludes_all)
+    if (!model_rules(model)->auto_exports || node->flags.excludes_all)
         return false;
     EACH (definition, node->definitions)
         if (definition->flags & SYMBOL_EXPORTED)
@@ -122,7 +121,7 @@ void exposure_trim(Arena *arena, Node *node)
     const bool *listed = exposure_listed(arena, node);
     EACH (definition, node->definitions) {
         bool needed = *listed++ || definition->imported;
-        if (definition->unit->object->format == FORMAT_COFF)
+        if (format_rules(definition->unit->object->format)->has_def_files)
             needed |= (definition->flags & SYMBOL_EXPORTED) != 0;
         else
             needed = needed || needs_one_identity(arena, definition);

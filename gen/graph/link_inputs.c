@@ -6,7 +6,7 @@
 #include "base/glob.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "obj/linker_script.h"
+#include "obj/elf/linker_script.h"
 #include "obj/object.h"
 
 // What -Bstatic and --whole-archive set for the words that follow, and --push-state saves.

@@ -53,7 +53,7 @@ static bool stays_loaded(const Graph *graph, const Node *node, Edge edge)
 {
     // Mach-O linkers keep every library. Where a link is in doubt, nothing is said to be dropped.
     return edge.used || edge.keep || edge.node->is_archive || !node->is_resolved ||
-           graph->model->platform.format == FORMAT_MACHO;
+           model_rules(graph->model)->keeps_unused_libraries;
 }
 
 static void spread(Reach *reach, const Graph *graph)

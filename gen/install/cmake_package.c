@@ -85,12 +85,11 @@ static void put_files(Writer *writer, const Interface *interface)
     if (interface->library->kind == KIND_STATIC)
         put_value(writer, "IMPORTED_LINK_INTERFACE_LANGUAGES",
                   interface->language == LANGUAGE_CXX ? "CXX" : "C");
-    else if (writer->model->platform.format == FORMAT_COFF)
+    else if (model_rules(writer->model)->has_import_libraries)
         put_value(writer, "IMPORTED_IMPLIB", interface->link_file);
     else
         put_value(writer, "IMPORTED_SONAME",
-                  text_concat(writer->arena,
-                              writer->model->platform.format == FORMAT_MACHO ? "@rpath/" : "",
+                  text_concat(writer->arena, model_rules(writer->model)->soname_prefix,
                               path_base(interface->file)));
 }
 
@@ -130,12 +129,12 @@ static void add_requirement(Arena *arena, Strings *links, const char *target, bo
 static void put_link_settings(Writer *writer, const Interface *interface)
 {
     Arena *arena = writer->arena;
-    bool is_elf = writer->model->platform.format == FORMAT_ELF;
+    bool links_parts = model_rules(writer->model)->has_flat_namespace;
     Strings links = {0}, options = {0};
     EACH (link, interface->own_links) {
         if (!text_starts(link, PREFIX_MARK))
             vec_push(arena, &options, link);
-        else if (is_elf && !text_equal(link, interface->file))
+        else if (links_parts && !text_equal(link, interface->file))
             vec_push(arena, &links, link_item(arena, link));
     }
     EACH (requirement, interface->libraries)

@@ -8,7 +8,7 @@
 #include "install/headers.h"
 
 #include "base/path.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 
 #define INCLUDE "include"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "install/contents.h"
-#include "model/usage.h"
+#include "manifest/usage.h"
 
 // Adds the library's public headers and export headers, all below include/.
 void headers_add(Contents *contents, Walker *walker, Target *library);

@@ -4,7 +4,7 @@
 #include "install/headers.h"
 #include "install/pkg_config.h"
 #include "install/products.h"
-#include "model/declaration.h"
+#include "manifest/declaration.h"
 
 // Only a warning: the library may reach its users some other way.
 static void warn_of_absent_libraries(Arena *arena, const Spec *spec, Diags *diags)

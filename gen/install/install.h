@@ -2,7 +2,7 @@
 #pragma once
 
 #include "install/contents.h"
-#include "model/spec.h"
+#include "manifest/spec.h"
 
 // Fills `contents`, once the project is built. False if two of its files collide.
 bool install_gather(const Spec *spec, Contents *contents);

@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "install/headers.h"
 #include "install/products.h"
-#include "model/artifacts.h"
-#include "model/declaration.h"
-#include "model/link.h"
+#include "manifest/artifacts.h"
+#include "manifest/declaration.h"
+#include "manifest/link.h"
 
 typedef struct {
     Arena *arena;
@@ -90,7 +90,7 @@ static void add_own_links(const Gatherer *gatherer)
         add_bracketed(gatherer, "link.whole_archive", declared->link_file);
     } else if (library->kind == KIND_STATIC || has_script(declared)) {
         vec_push(gatherer->arena, &interface->own_links, interface->link_file);
-    } else if (declared->split && gatherer->spec->model->platform.format == FORMAT_ELF) {
+    } else if (declared->split && model_rules(gatherer->spec->model)->has_flat_namespace) {
         // No link can use an ELF umbrella, and it has the name that the script would have had.
         for (size_t i = images.count; i--;)
             add_shared_file(gatherer, images.items[i]->file, (Images){&images.items[i], 1, 0});
@@ -168,14 +168,14 @@ static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bo
 // What a C++ driver would add, for a consumer that links with a C one. MSVC's objects ask for it.
 static void add_cxx_runtime(const Gatherer *gatherer)
 {
-    const Platform *platform = &gatherer->spec->model->platform;
-    if (text_equal(platform->compiler, "clang-cl"))
+    const char *runtime = model_rules(gatherer->spec->model)->cxx_runtime;
+    if (!runtime)
         return;
-    bool is_llvm = platform->format == FORMAT_MACHO;
     EACH (image, gatherer->interface->library->images)
         EACH_REF (source, image->sources)
-            is_llvm |= source->compile && strings_contain(source->compile->flags, "-stdlib=libc++");
-    add_outside_link(gatherer, is_llvm ? "c++" : "stdc++");
+            if (source->compile && strings_contain(source->compile->flags, "-stdlib=libc++"))
+                runtime = "c++";
+    add_outside_link(gatherer, runtime);
     add_outside_link(gatherer, "m");
 }
 

@@ -1,7 +1,7 @@
 // What a project outside needs in order to use an installed library, whatever its build system.
 #pragma once
 
-#include "model/spec.h"
+#include "manifest/spec.h"
 
 // Stands for the prefix in any word below. No manifest's text may hold a control character.
 #define PREFIX_MARK "\x01"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "install/contents.h"
-#include "model/spec.h"
+#include "manifest/spec.h"
 
 bool products_are_installed(const Spec *spec, const Target *target);
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "base/format.h"
+#include "model/platform.h"
 
 typedef struct Target Target;
 typedef struct Part Part;
@@ -75,11 +75,12 @@ struct Part {
     Api api;
 };
 
-// A project image on another's link line.
+// A project image on another's link line. An archive may be there more than once.
 typedef struct {
     Image *image;
-    bool declared; // named in the user's own `deps`, not inherited through them
-    bool keep;     // on this line alone, treated as if the image had `keep`
+    bool declared;  // named in the user's own `deps`, not inherited through them
+    bool keep;      // on this line alone, treated as if the image had `keep`
+    unsigned group; // counted from 1, for those between --start-group and --end-group; else 0
 } Link;
 
 // A linked file, or a static library's archive.
@@ -138,16 +139,6 @@ typedef struct {
     const char *folder; // where it runs
 } Test;
 
-// The system that the images are for.
-typedef struct {
-    const char *os;       // linux, windows or macos
-    const char *arch;     // x86_64, aarch64 and so on
-    const char *compiler; // gcc, clang or clang-cl
-    Format format;
-    Strings runner;             // what starts its programs here: wine, qemu or nothing
-    Strings runner_environment; // NAME=value
-} Platform;
-
 typedef struct {
     const char *name, *version;
     const char *source_dir, *build_dir; // absolute, with links resolved
@@ -160,6 +151,11 @@ typedef struct {
     VEC(Suppression) suppressions;
     VEC(Test) tests;
 } Model;
+
+static inline const PlatformRules *model_rules(const Model *model)
+{
+    return platform_rules(&model->platform);
+}
 
 // Whether it is something to link against, unlike a module or an executable.
 static inline bool target_is_library(const Target *target)

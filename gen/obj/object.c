@@ -2,13 +2,13 @@
 
 #include "base/file.h"
 #include "obj/archive.h"
-#include "obj/bitcode.h"
-#include "obj/coff.h"
-#include "obj/elf.h"
-#include "obj/macho.h"
-#include "obj/pe.h"
+#include "obj/coff/coff.h"
+#include "obj/coff/pe.h"
+#include "obj/elf/elf.h"
+#include "obj/lto/bitcode.h"
+#include "obj/macho/macho.h"
+#include "obj/macho/universal.h"
 #include "obj/synthetic.h"
-#include "obj/universal.h"
 
 typedef struct {
     const char *name;

@@ -7,7 +7,7 @@
 #include "check/limits.h"
 #include "graph/exposure.h"
 #include "graph/graph.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 
 // One export is held back, for the anchor of a part that is kept.
 static Budget default_limits(const Platform *platform)

@@ -8,7 +8,7 @@
 #include "check/suppressions.h"
 #include "cli/verdict.h"
 #include "cli/workspace.h"
-#include "cmake/cmake.h"
+#include "import/cmake/cmake.h"
 
 // The baseline is beside the manifest or the top CMakeLists.txt, unless one is named.
 static const char *baseline_path(const Workspace *workspace)

@@ -5,7 +5,7 @@
 #include "base/size.h"
 #include "cli/arguments.h"
 #include "cli/workspace.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 #include "plan/print.h"
 #include "plan/request.h"
 

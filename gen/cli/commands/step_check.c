@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "check/check.h"
 #include "cli/workspace.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 
 static const Flag flag_errors_only = {"--errors-only", NULL, NULL,
                                       "Leave warnings to a later step"};

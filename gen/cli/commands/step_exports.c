@@ -1,6 +1,6 @@
 #include "base/output.h"
 #include "cli/workspace.h"
-#include "exports/export_list.h"
+#include "emit/exports/export_list.h"
 
 static Status run(Invocation *invocation)
 {

@@ -8,8 +8,8 @@
 #include "base/process.h"
 #include "base/shell.h"
 #include "cli/workspace.h"
-#include "model/generator.h"
-#include "model/layout.h"
+#include "manifest/generator.h"
+#include "manifest/layout.h"
 
 static bool read_recipe(Arena *arena, const char *path, Recipe *recipe, Diags *diags)
 {

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "cli/generation.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 
 static Status run(Invocation *invocation)
 {

@@ -1,7 +1,7 @@
 // cleave step-schema markdown|annotations: prints the manifest language's reference.
 #include "check/code.h"
 #include "cli/command.h"
-#include "script/script.h"
+#include "manifest/lua/script.h"
 
 static Status run(Invocation *invocation)
 {

@@ -2,7 +2,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "cli/command.h"
-#include "model/layout.h"
+#include "manifest/layout.h"
 #include "obj/archive.h"
 
 static Status run(Invocation *invocation)

@@ -1,6 +1,6 @@
 #include "compile.h"
-#include "obj/linker_script.h"
-#include "obj/version_script.h"
+#include "obj/elf/linker_script.h"
+#include "obj/elf/version_script.h"
 
 static Bytes bytes_of(const char *text)
 {

@@ -1,0 +1,171 @@
+#include "loader/load.h"
+
+enum { MOST_FORWARDS = 32 };
+
+bool load_order_holds(LoadOrder order, const Loaded *library)
+{
+    EACH (loaded, order)
+        if (loaded == library)
+            return true;
+    return false;
+}
+
+Loaded *load_find(const Load *load, const Binary *binary)
+{
+    EACH (loaded, load->order)
+        if (loaded->binary == binary)
+            return loaded;
+    return NULL;
+}
+
+static Loaded *add(Load *load, Binary *binary, const Loaded *parent)
+{
+    Loaded *loaded = load_find(load, binary);
+    if (!loaded) {
+        loaded = NEW(load->search->arena, Loaded);
+        *loaded = (Loaded){.binary = binary, .parent = parent};
+        vec_push(load->search->arena, &load->order, loaded);
+    }
+    return loaded;
+}
+
+static Loaded *request(Load *load, const Loaded *user, const char *name)
+{
+    Arena *arena = load->search->arena;
+    Loaded *found = strchr(name, '$') || *name == '@' ? NULL : map_get(&load->by_name, name);
+    if (found)
+        return found;
+    EACH (loaded, load->order)
+        if (search_answers_to(loaded->binary, name))
+            return loaded;
+    Binaries chain = {0};
+    for (const Loaded *link = user; link; link = link->parent)
+        vec_push(arena, &chain, link->binary);
+    Binary *library = search_find(load->search, chain, name);
+    found = library ? add(load, library, user) : NULL;
+    map_put(arena, &load->by_name, name, found);
+    return found;
+}
+
+Load *load_simulate(Search *search, Binary *root)
+{
+    Arena *arena = search->arena;
+    Load *load = NEW(arena, Load);
+    load->search = search;
+    add(load, root, NULL);
+    for (size_t i = 0; i < load->order.count; i++) {
+        Loaded *loaded = load->order.items[i];
+        EACH (name, loaded->binary->image->needed) {
+            Loaded *library = request(load, loaded, name);
+            vec_push(arena, &loaded->needs, library);
+            if (!library && !strings_contain(load->missing, name))
+                vec_push(arena, &load->missing, name);
+        }
+    }
+    return load;
+}
+
+bool load_is_umbrella(const Binary *library)
+{
+    EACH_REF (symbol, library->image->symbols)
+        if (binary_is_own_export(symbol))
+            return false;
+    return library->image->kind == OBJECT_SHARED && library->format == FORMAT_ELF;
+}
+
+static bool stands_for(const Loaded *library, size_t need)
+{
+    const Object *image = library->binary->image;
+    return load_is_umbrella(library->binary) ||
+           strings_contain(image->reexported, image->needed.items[need]);
+}
+
+LoadOrder load_family(Load *load, Loaded *library)
+{
+    LoadOrder family = {0};
+    vec_push(load->search->arena, &family, library);
+    for (size_t i = 0; i < family.count; i++) {
+        const Loaded *member = family.items[i];
+        for (size_t j = 0; j < member->needs.count; j++) {
+            Loaded *need = member->needs.items[j];
+            if (need && stands_for(member, j) && !load_order_holds(family, need))
+                vec_push(load->search->arena, &family, need);
+        }
+    }
+    return family;
+}
+
+// As glibc has it: an import with no version, made before there were any, also takes the oldest.
+static bool version_fits(const Object *library, const Symbol *export, const Symbol *import)
+{
+    if (!export->version)
+        return true;
+    if (import->version)
+        return text_equal(import->version, export->version);
+    return !(export->flags & SYMBOL_OLD_VERSION) ||
+           (library->versions.count && text_equal(export->version, library->versions.items[0]));
+}
+
+bool load_provides(Arena *arena, Binary *library, const Symbol *import)
+{
+    for (const Export *at = binary_exports(arena, library, import->name); at; at = at->next)
+        if (version_fits(library->image, at->symbol, import))
+            return true;
+    return false;
+}
+
+static Loaded *first_provider(Load *load, LoadOrder order, const Loaded *user, const Symbol *import)
+{
+    EACH (library, order)
+        if (library != user && load_provides(load->search->arena, library->binary, import))
+            return library;
+    return NULL;
+}
+
+static Lookup look_everywhere(Load *load, const Loaded *user, const Symbol *import)
+{
+    // The library that a version came from must still know it, wherever the symbol now is.
+    const Loaded *source = import->library ? map_get(&load->by_name, import->library) : NULL;
+    Strings versions = source ? source->binary->image->versions : (Strings){0};
+    if (versions.count && !strings_contain(versions, import->version))
+        return (Lookup){.library = import->library};
+    Loaded *provider = first_provider(load, load->order, user, import);
+    return (Lookup){provider, NULL, !provider && load->missing.count};
+}
+
+static Lookup look_in_dylib(Load *load, const Loaded *user, const Symbol *import)
+{
+    Loaded *library = request(load, user, import->library);
+    if (!library)
+        return (Lookup){NULL, import->library, true};
+    LoadOrder family = load_family(load, library);
+    Lookup lookup = {first_provider(load, family, user, import), import->library, false};
+    EACH (member, family)
+        for (size_t i = 0; i < member->needs.count; i++)
+            lookup.is_unknown |=
+                !lookup.provider && !member->needs.items[i] && stands_for(member, i);
+    return lookup;
+}
+
+static Lookup look_in_dll(Load *load, const Loaded *user, const Symbol *import)
+{
+    const char *library = import->library, *name = import->name;
+    for (int hops = 0; hops < MOST_FORWARDS; hops++) {
+        Loaded *dll = request(load, user, library);
+        const Export *export = dll ? binary_exports(load->search->arena, dll->binary, name) : NULL;
+        if (!export || !export->symbol->library)
+            return (Lookup){export ? dll : NULL, library, !dll};
+        library = export->symbol->library;
+        name = export->symbol->renamed;
+    }
+    return (Lookup){.library = library};
+}
+
+Lookup load_look_up(Load *load, const Loaded *user, const Symbol *import)
+{
+    Format format = user->binary->format;
+    if (format == FORMAT_ELF || !import->library)
+        return look_everywhere(load, user, import);
+    return format == FORMAT_COFF ? look_in_dll(load, user, import)
+                                 : look_in_dylib(load, user, import);
+}

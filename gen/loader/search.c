@@ -1,0 +1,209 @@
+// The order is the loader's, with one addition: after the paths that the files themselves give and
+// before the system's, come the other files under audit.
+#include "loader/search.h"
+
+#include <dirent.h>
+#include <strings.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/tree.h"
+
+static void read_loader_settings(Search *search, const char *path, Map *seen)
+{
+    Arena *arena = search->arena;
+    const char *text = map_add(arena, seen, path) ? file_read(arena, path, NULL, NULL) : NULL;
+    Strings lines = text_split(arena, text ? text : "", "\n");
+    EACH (line, lines) {
+        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#")), " \t");
+        if (words.count == 1)
+            vec_push(arena, &search->system_folders, words.items[0]);
+        for (size_t i = 1; i < words.count && text_equal(words.items[0], "include"); i++) {
+            Strings included = {0};
+            tree_glob(&(Tree){.arena = arena}, arena, path_folder(arena, path), words.items[i],
+                      &included, &(Diags){.arena = arena});
+            EACH (file, included)
+                read_loader_settings(search, file, seen);
+        }
+    }
+}
+
+static const char *key_of(Arena *arena, const char *arch, const char *real_path)
+{
+    return text_format(arena, "%s %s", arch, real_path);
+}
+
+Search search_open(Arena *arena, Binaries given, Diags *diags)
+{
+    struct utsname host = {0};
+    uname(&host);
+    Search search = {arena, diags, .host_arch = text_copy(arena, host.machine)};
+    EACH (binary, given) {
+        if (binary->image && !binary->is_import_library) {
+            vec_push(arena, &search.given, binary);
+            map_put(arena, &search.libraries, key_of(arena, binary->arch, binary->real_path),
+                    binary);
+        }
+    }
+    read_loader_settings(&search, "/etc/ld.so.conf", &(Map){0});
+    return search;
+}
+
+bool search_is_native(const Search *search, const Binary *binary)
+{
+    return binary->format == FORMAT_ELF && text_equal(binary->arch, search->host_arch);
+}
+
+bool search_answers_to(const Binary *library, const char *name)
+{
+    if (library->format == FORMAT_COFF)
+        return strcasecmp(path_base(library->path), name) == 0;
+    return text_equal(library->image->soname, name);
+}
+
+static Binary *try_file(Search *search, const Binary *user, const char *path)
+{
+    Arena *arena = search->arena;
+    const char *real_path = file_real_path(arena, path);
+    if (!real_path)
+        return NULL;
+    const char *key = key_of(arena, user->arch, real_path);
+    Binary *library = map_get(&search->libraries, key);
+    if (!library && (library = binary_read_library(arena, path, user, search->diags))) {
+        library->real_path = real_path;
+        map_put(arena, &search->libraries, key, library);
+    }
+    return library && binary_is_compatible(library, user) ? library : NULL;
+}
+
+// Not path_join: after a symbolic link, `..` is for the file system to resolve.
+static Binary *try_folders(Search *search, const Binary *user, Strings folders, const char *name)
+{
+    EACH (folder, folders) {
+        Binary *library = try_file(search, user, text_format(search->arena, "%s/%s", folder, name));
+        if (library)
+            return library;
+    }
+    return NULL;
+}
+
+static Binary *try_given(const Search *search, const Binary *user, const char *name)
+{
+    EACH (library, search->given)
+        if (binary_is_compatible(library, user) && search_answers_to(library, name))
+            return library;
+    EACH (library, search->given)
+        if (binary_is_compatible(library, user) &&
+            text_equal(path_base(library->path), path_base(name)))
+            return library;
+    return NULL;
+}
+
+// The kernel resolves links to a program, but a library's origin is wherever it was found.
+static const char *origin_of(Arena *arena, const Binary *binary)
+{
+    bool is_program = binary->image->kind == OBJECT_EXECUTABLE;
+    const char *path =
+        is_program || binary->format == FORMAT_MACHO ? binary->real_path : binary->path;
+    size_t length = (size_t)(path_base(path) - path);
+    return length ? text_slice(arena, path, length > 1 ? length - 1 : length) : ".";
+}
+
+// Fills in the variables of a path that the first of `chain` holds.
+static const char *expand(Arena *arena, Binaries chain, const char *path)
+{
+    const Binary *owner = chain.items[0];
+    const char *origin = origin_of(arena, owner);
+    if (owner->format == FORMAT_MACHO) {
+        path = text_replace(arena, path, "@executable_path", origin_of(arena, vec_last(chain)));
+        return text_replace(arena, path, "@loader_path", origin);
+    }
+    const char *lib = text_format(arena, "lib/%s-linux-gnu", owner->arch);
+    const char *values[][2] = {{"PLATFORM", owner->arch}, {"LIB", lib}, {"ORIGIN", origin}};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        path = text_replace(arena, path, text_format(arena, "${%s}", values[i][0]), values[i][1]);
+        path = text_replace(arena, path, text_concat(arena, "$", values[i][0]), values[i][1]);
+    }
+    return path;
+}
+
+static void add_own_path(Arena *arena, Binaries chain, Strings *folders)
+{
+    EACH (folder, chain.items[0]->image->search_path)
+        vec_push(arena, folders, expand(arena, chain, folder));
+}
+
+static Strings inherited_folders(Arena *arena, Binaries chain)
+{
+    Strings folders = {0};
+    for (; chain.count; chain.items++, chain.count--)
+        if (chain.items[0]->image->inherited_path)
+            add_own_path(arena, chain, &folders);
+    return folders;
+}
+
+static Binary *find_in_system(Search *search, const Binary *user, const char *name)
+{
+    Arena *arena = search->arena;
+    Strings built_in = STRINGS(text_format(arena, "/lib/%s-linux-gnu", user->arch),
+                               text_format(arena, "/usr/lib/%s-linux-gnu", user->arch),
+                               text_format(arena, "/usr/%s-linux-gnu/lib", user->arch), "/lib64",
+                               "/usr/lib64", "/lib", "/usr/lib");
+    Binary *library = try_folders(search, user, search->system_folders, name);
+    if (library || (library = try_folders(search, user, built_in, name)))
+        library->is_system = !library->is_given;
+    return library;
+}
+
+static Binary *find_elf(Search *search, Binaries chain, const char *name)
+{
+    Arena *arena = search->arena;
+    const Binary *user = chain.items[0];
+    if (strchr(name, '/')) {
+        Binary *library = try_file(search, user, expand(arena, chain, name));
+        return library ? library : try_given(search, user, name);
+    }
+    Strings folders = user->image->inherited_path ? inherited_folders(arena, chain) : (Strings){0};
+    const char *setting = getenv("LD_LIBRARY_PATH");
+    Strings from_environment = text_split(arena, setting ? setting : "", ":;");
+    vec_append(arena, &folders, from_environment);
+    if (!user->image->inherited_path)
+        add_own_path(arena, chain, &folders);
+    Binary *library = try_folders(search, user, folders, name);
+    library = library ? library : try_given(search, user, name);
+    return library ? library : find_in_system(search, user, name);
+}
+
+static Binary *find_macho(Search *search, Binaries chain, const char *name)
+{
+    const Binary *user = chain.items[0];
+    const char *rest = text_after(name, "@rpath/");
+    Binary *library = rest
+                          ? try_folders(search, user, inherited_folders(search->arena, chain), rest)
+                          : try_file(search, user, expand(search->arena, chain, name));
+    return library ? library : try_given(search, user, name);
+}
+
+// Windows looks beside the program, and ignores case.
+static Binary *find_pe(Search *search, Binaries chain, const char *name)
+{
+    const Binary *user = chain.items[0];
+    const char *origin = origin_of(search->arena, vec_last(chain));
+    Binary *library = NULL;
+    DIR *folder = opendir(origin);
+    for (const struct dirent *entry; folder && !library && (entry = readdir(folder));)
+        if (strcasecmp(entry->d_name, name) == 0)
+            library = try_folders(search, user, STRINGS(origin), entry->d_name);
+    if (folder)
+        closedir(folder);
+    return library ? library : try_given(search, user, name);
+}
+
+Binary *search_find(Search *search, Binaries chain, const char *name)
+{
+    Format format = chain.items[0]->format;
+    return format == FORMAT_ELF     ? find_elf(search, chain, name)
+           : format == FORMAT_MACHO ? find_macho(search, chain, name)
+                                    : find_pe(search, chain, name);
+}

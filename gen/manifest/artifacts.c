@@ -1,0 +1,191 @@
+// A library "x" with parts "a" and "b" has the same files split or merged. On ELF:
+//
+//                  split                        merged
+//     libx.so      script listing both parts    link to libx.so.1
+//     libx.so.1    umbrella that loads both     the image
+//     liba.so.1    the image                    link to libx.so.1
+//     liba.so      link to liba.so.1            link to libx.so.1
+//
+// A script serves new links but cannot be loaded; an umbrella is the reverse. Mach-O's umbrella
+// does both. On Windows, forwarding DLLs take the place of the umbrella and of the links.
+#include "manifest/artifacts.h"
+
+#include "manifest/declaration.h"
+#include "manifest/layout.h"
+#include "manifest/names.h"
+
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    Target *target;
+    TargetSpec *declared;
+} Namer;
+
+// A toolchain gives each kind of file a prefix, with its folder, and a suffix.
+static const char *file_of(const Namer *namer, const char *key, const char *name,
+                           const char *suffix)
+{
+    Strings affixes = toolchain_words(&namer->spec->toolchain, key);
+    if (affixes.count != 2)
+        return NULL;
+    return text_format(namer->arena, "%s%s%s", affixes.items[0], name,
+                       suffix ? suffix : affixes.items[1]);
+}
+
+static const char *loaded_file(const Namer *namer, const char *name)
+{
+    const char *pattern = toolchain_word(&namer->spec->toolchain, "files.versioned");
+    const char *suffix = namer->declared->suffix;
+    if (pattern && namer->declared->soversion) {
+        Strings affixes = toolchain_words(&namer->spec->toolchain, "files.shared");
+        pattern = text_replace(namer->arena, pattern, "{version}", namer->declared->soversion);
+        suffix =
+            text_replace(namer->arena, pattern, "{suffix}", suffix ? suffix : vec_last(affixes));
+    }
+    return file_of(namer, "files.shared", name, suffix);
+}
+
+// What -lNAME finds.
+static const char *linked_file(const Namer *namer, const char *name)
+{
+    const char *import_library = file_of(namer, "files.import", name, NULL);
+    return import_library ? import_library
+                          : file_of(namer, "files.shared", name, namer->declared->suffix);
+}
+
+static Facade *add_facade(const Namer *namer, FacadeKind kind, const char *file)
+{
+    vec_push(namer->arena, &namer->declared->facades,
+             (Facade){.kind = kind, .file = file, .images = namer->target->images});
+    return &vec_last(namer->declared->facades);
+}
+
+static void add_symlink(const Namer *namer, const char *file, const char *link_target)
+{
+    if (!text_equal(file, link_target))
+        add_facade(namer, FACADE_SYMLINK, file)->link_target = link_target;
+}
+
+bool artifacts_has_anchors(const Spec *spec, Images images)
+{
+    EACH (image, images)
+        if (spec_image(spec, image)->anchors.count)
+            return true;
+    return false;
+}
+
+static void add_part_facades(const Namer *namer, const Part *part)
+{
+    const char *loaded = loaded_file(namer, part->name), *linked = linked_file(namer, part->name);
+    if (!model_rules(namer->spec->model)->has_import_libraries) {
+        add_symlink(namer, loaded, part->image->file);
+        if (!text_equal(linked, loaded))
+            add_symlink(namer, linked, part->image->file);
+    } else if (!namer->declared->split) {
+        add_facade(namer, FACADE_FORWARDER, loaded)->import_library = linked;
+    }
+}
+
+static void add_library_facades(const Namer *namer)
+{
+    Target *target = namer->target;
+    TargetSpec *declared = namer->declared;
+    bool is_dll = model_rules(namer->spec->model)->has_import_libraries;
+    bool keeps = artifacts_has_anchors(namer->spec, target->images);
+    const char *name = declared->output_name, *loaded = loaded_file(namer, name);
+    declared->link_file = linked_file(namer, name);
+    bool scripted = (declared->split || keeps) && !text_equal(loaded, declared->link_file) &&
+                    toolchain_word(&namer->spec->toolchain, "link.reads_scripts");
+
+    if (declared->split) {
+        target->umbrella = loaded;
+        Facade *umbrella = add_facade(namer, is_dll ? FACADE_FORWARDER : FACADE_UMBRELLA, loaded);
+        umbrella->import_library = is_dll && !scripted ? declared->link_file : NULL;
+    } else if (is_dll && scripted) {
+        spec_image(namer->spec, target->images.items[0])->import_library =
+            file_of(namer, "files.import", name, ".import.a");
+    }
+    if (scripted && keeps && !is_dll)
+        add_facade(namer, FACADE_KEEPER, file_of(namer, "files.static", name, ".keep.o"));
+    if (scripted)
+        add_facade(namer, FACADE_SCRIPT, declared->link_file);
+    else if (!is_dll)
+        add_symlink(namer, declared->link_file, loaded);
+
+    EACH (part, target->parts)
+        if (declared->declares_parts && part->image)
+            add_part_facades(namer, part);
+}
+
+static void name_image(const Namer *namer, Image *image)
+{
+    static const char *const KEYS[] = {[KIND_STATIC] = "files.static",
+                                       [KIND_MODULE] = "files.module",
+                                       [KIND_EXECUTABLE] = "files.executable"};
+    const char *name = namer->declared->split ? image->name : namer->declared->output_name;
+    image->summary = layout_private(namer->arena, image->name, "symbols");
+    if (image->kind != KIND_SHARED) {
+        image->file = file_of(namer, KEYS[image->kind], name, namer->declared->suffix);
+        return;
+    }
+    ImageSpec *linked = spec_image(namer->spec, image);
+    image->file = loaded_file(namer, name);
+    linked->import_library = file_of(namer, "files.import", name, NULL);
+    EACH (part, image->parts)
+        if (spec_part(namer->spec, part)->keep)
+            vec_push(namer->arena, &linked->anchors, names_anchor(namer->arena, part));
+}
+
+void artifacts_name(Arena *arena, const Spec *spec, Target *target)
+{
+    Namer namer = {arena, spec, target, spec_target(spec, target)};
+    EACH (image, target->images)
+        name_image(&namer, image);
+    if (target->kind == KIND_SHARED)
+        add_library_facades(&namer);
+    else if (target->kind == KIND_STATIC)
+        namer.declared->link_file = target->images.items[0]->file;
+}
+
+Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target)
+{
+    Strings files = {0};
+    EACH (image, target->images) {
+        vec_push(arena, &files, image->file);
+        if (spec_image(spec, image)->import_library)
+            vec_push(arena, &files, spec_image(spec, image)->import_library);
+    }
+    EACH_REF (facade, spec_target(spec, target)->facades) {
+        vec_push(arena, &files, facade->file);
+        if (facade->import_library)
+            vec_push(arena, &files, facade->import_library);
+    }
+    return files;
+}
+
+static void report_collision(const Target *first, const Target *second, const char *file,
+                             Diags *diags)
+{
+    const char *other =
+        first == second ? "one of its parts" : text_format(diags->arena, "'%s'", first->name);
+    declaration_error(diags, declaration_of_target(second), "output_name",
+                      "'%s' and %s would both write %s", second->name, other, file);
+    if (first != second)
+        diag_note(diags, "%s is declared at %s:%u", other, first->place.file, first->place.line);
+}
+
+void artifacts_check_collisions(Arena *arena, const Spec *spec, Diags *diags)
+{
+    Map owners = {0};
+    EACH (target, spec->model->targets) {
+        Strings files = artifacts_files(arena, spec, target);
+        EACH (file, files) {
+            const Target *first = map_get(&owners, file);
+            if (first) {
+                report_collision(first, target, file, diags);
+                break;
+            }
+            map_put(arena, &owners, file, target);
+        }
+    }
+}

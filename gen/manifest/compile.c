@@ -1,0 +1,251 @@
+// Nothing here depends on `split` for ELF with generated headers, so a flip compiles nothing.
+#include "manifest/compile.h"
+
+#include "base/buffer.h"
+#include "base/glob.h"
+#include "manifest/declaration.h"
+#include "manifest/layout.h"
+#include "model/language.h"
+
+// A compile command being put together.
+typedef struct {
+    Arena *arena, *scratch;
+    const Spec *spec;
+    Compile *compile;
+} Builder;
+
+// The commands that one target has needed so far, by part, language and matching `file_flags`.
+typedef struct {
+    Arena *arena, *scratch;
+    Walker *walker;
+    Target *target;
+    Diags *diags;
+    bool has_cuda;
+    Map compiles;
+    Buffer key;
+    bool missing[LANGUAGE_COUNT];
+} Cache;
+
+static void add(const Builder *builder, const char *name, const char *value)
+{
+    Compile *compile = builder->compile;
+    Strings words = toolchain_compile_words(&builder->spec->toolchain, compile->language, name);
+    toolchain_fill(builder->arena, &compile->flags, words, value);
+}
+
+static void add_words(const Builder *builder, Strings words)
+{
+    vec_append(builder->arena, &builder->compile->flags, words);
+}
+
+// nvcc splits a value at commas, then hands it to a shell inside double quotes.
+static void add_value(const Builder *builder, const char *name, const char *value)
+{
+    if (builder->compile->language == LANGUAGE_CUDA)
+        value = text_escape(builder->arena, text_escape(builder->scratch, value, "\\$`"), "\\,");
+    add(builder, name, value);
+}
+
+// nvcc has -O and -W flags of its own, with other meanings, so these must bypass it.
+static void add_common_flags(const Builder *builder, Strings flags)
+{
+    EACH (flag, flags) {
+        if (builder->compile->language == LANGUAGE_CUDA &&
+            (text_starts(flag, "-O") || text_starts(flag, "-W")))
+            add(builder, "host_flag", text_escape(builder->arena, flag, ","));
+        else
+            vec_push(builder->arena, &builder->compile->flags, flag);
+    }
+}
+
+static Builder start(Arena *arena, Arena *scratch, const Spec *spec, Language language)
+{
+    Builder builder = {arena, scratch, spec, model_add_compile(arena, spec->model, language)};
+    builder.compile->compiler = toolchain_compiler(&spec->toolchain, language);
+    builder.compile->folder = spec->model->build_dir;
+    add(&builder, "always", NULL);
+    return builder;
+}
+
+static void add_target_flags(const Builder *builder, const Target *target)
+{
+    const TargetSpec *declared = spec_target(builder->spec, target);
+    Language language = builder->compile->language;
+    const char *buildtype = settings_get(builder->spec->settings->general, "buildtype");
+    add(builder, buildtype ? buildtype : "debug", NULL);
+    if (declared->standards[language])
+        add(builder, "std", declared->standards[language]);
+    if (target->kind != KIND_EXECUTABLE)
+        add(builder, "pic", NULL);
+    if (target->visibility == VISIBILITY_HIDDEN)
+        add(builder, "hidden", NULL);
+    else
+        add(builder, "visible", NULL);
+    if (target->rdc)
+        add(builder, "rdc", NULL);
+    add_words(builder, declared->architectures[language]);
+}
+
+static void add_build_defines(const Builder *builder, const Part *part)
+{
+    const Target *target = part->target;
+    const TargetSpec *declared = spec_target(builder->spec, target);
+    if (!target->api.define)
+        return;
+    // A project's own header, like PyTorch's, tells a split from a merge by which define it sees.
+    if (target->api.header || !declared->split)
+        add(builder, "define", target->api.define);
+    if (!declared->declares_parts)
+        return;
+    bool one_dll = !declared->split && model_rules(builder->spec->model)->needs_dllimport;
+    EACH (each, target->parts)
+        if ((each == part || one_dll) && (each->api.header || declared->split))
+            add(builder, "define", each->api.define);
+}
+
+// Nearer folders are searched first, and nearer flags come last, so that the nearest setting wins.
+static void add_usages(const Builder *builder, Usages usages)
+{
+    static const char *const VARIABLES[LANGUAGE_COUNT] = {
+        [LANGUAGE_C] = "CFLAGS", [LANGUAGE_CXX] = "CXXFLAGS"};
+    const Spec *spec = builder->spec;
+    Language language = builder->compile->language;
+    Vantage vantage = layout_vantage(builder->scratch, spec->model);
+    Map seen = {0};
+    add(builder, "include", LAYOUT_HEADERS);
+    add(builder, "include", LAYOUT_GENERATED);
+    for (size_t i = usages.count; i--;)
+        EACH (folder, usages.items[i]->include_dirs)
+            if (map_add(builder->scratch, &seen, folder))
+                add_value(builder, "include", layout_from_build(builder->scratch, vantage, folder));
+
+    add_words(builder, settings_words(builder->arena, spec->settings->variables, "CPPFLAGS"));
+    add_words(builder,
+              settings_words(builder->arena, spec->settings->variables, VARIABLES[language]));
+    EACH (usage, usages) {
+        EACH_REF (package, usage->packages)
+            add_common_flags(builder, package->cflags);
+        EACH (define, usage->defines)
+            add_value(builder, "define", define);
+        add_common_flags(builder, usage->flags);
+        add_words(builder, usage->language_flags[language]);
+    }
+}
+
+static void check_compiler(Cache *cache, const Input *input)
+{
+    const Toolchain *toolchain = &cache->walker->spec->toolchain;
+    const char *key =
+        text_concat(cache->scratch, "missing.",
+                    language_key(input->language == LANGUAGE_ASM ? LANGUAGE_C : input->language));
+    const char *reason = toolchain_word(toolchain, key);
+    if (!reason || cache->missing[input->language])
+        return;
+    cache->missing[input->language] = true;
+    declaration_error(cache->diags, declaration_of_target(cache->target), "sources",
+                      "'%s' needs a %s compiler, but %s", input->path,
+                      language_title(input->language), reason);
+    diag_help(cache->diags, "install one, or list such sources only if `has_language \"%s\"`",
+              language_key(input->language));
+}
+
+static const Compile *compile_input(Cache *cache, const Part *part, const Input *input)
+{
+    const Spec *spec = cache->walker->spec;
+    const TargetSpec *declared = spec_target(spec, cache->target);
+    cache->key.size = 0;
+    buffer_add_char(&cache->key, (char)('0' + input->language));
+    EACH_REF (entry, declared->file_flags)
+        buffer_add_char(&cache->key, glob_set_match(&entry->match, input->name) ? 'y' : 'n');
+    buffer_add(&cache->key, part->name);
+    const char *key = buffer_text(&cache->key);
+    const Compile *known = map_get(&cache->compiles, key);
+    if (known)
+        return known;
+
+    check_compiler(cache, input);
+    Builder builder = start(cache->arena, cache->scratch, spec, input->language);
+    add_target_flags(&builder, cache->target);
+    if (cache->has_cuda)
+        add(&builder, "beside_cuda", NULL);
+    add_build_defines(&builder, part);
+    add_usages(&builder, usage_for_compiling(cache->scratch, cache->walker, part));
+    for (size_t i = 0; i < declared->file_flags.count; i++)
+        if (key[i + 1] == 'y')
+            add_words(&builder, declared->file_flags.items[i].flags);
+    map_put(cache->scratch, &cache->compiles, text_copy(cache->scratch, key), builder.compile);
+    return builder.compile;
+}
+
+static void add_header_compiles(const Cache *cache)
+{
+    Usages usages = usage_for_dependents(cache->scratch, cache->walker, cache->target);
+    for (Language language = LANGUAGE_C;
+         language <= (cache->has_cuda ? LANGUAGE_CUDA : LANGUAGE_CXX); language++) {
+        Builder builder = start(cache->arena, cache->scratch, cache->walker->spec, language);
+        add_target_flags(&builder, cache->target);
+        if (cache->has_cuda)
+            add(&builder, "beside_cuda", NULL);
+        add_usages(&builder, usages);
+        cache->target->header_compiles[language] = builder.compile;
+    }
+}
+
+void compile_target(Arena *arena, Walker *walker, Target *target, Parts owners, Diags *diags)
+{
+    Arena scratch = {0};
+    const TargetSpec *declared = spec_target(walker->spec, target);
+    Cache cache = {.arena = arena,
+                   .scratch = &scratch,
+                   .walker = walker,
+                   .target = target,
+                   .diags = diags,
+                   .has_cuda = declared->languages[LANGUAGE_CUDA],
+                   .key = {.arena = &scratch}};
+    if (target->images.count == 1)
+        vec_reserve(arena, &target->images.items[0]->sources, declared->inputs.count);
+
+    const char *ending = toolchain_word(&walker->spec->toolchain, "files.object");
+    Source latest = {0};
+    for (size_t i = 0; i < declared->inputs.count; i++) {
+        const Input *input = &declared->inputs.items[i];
+        Source source = {.path = input->path,
+                         .object = input->prebuilt,
+                         .part = owners.items[i],
+                         .generated = input->generated};
+        if (!input->prebuilt) {
+            source.object = layout_object(arena, target, input->path, ending);
+            bool as_before = latest.compile && !declared->file_flags.count &&
+                             source.part == latest.part &&
+                             input->language == latest.compile->language;
+            source.compile = as_before ? latest.compile : compile_input(&cache, source.part, input);
+            latest = source;
+        }
+        vec_push(arena, &source.part->image->sources, source);
+    }
+    if (target->headers.count)
+        add_header_compiles(&cache);
+    arena_free(&scratch);
+}
+
+Strings compile_machine_flags(Arena *arena, const Spec *spec)
+{
+    Strings given = settings_words(arena, spec->settings->variables, "CFLAGS"), kept = {0};
+    vec_append(arena, &given, spec->usage.flags);
+    vec_append(arena, &given, spec->usage.language_flags[LANGUAGE_C]);
+    EACH (flag, given)
+        if (strings_contain(STRINGS("-m32", "-m64", "-mx32"), flag) ||
+            text_starts(flag, "-mabi=") || text_starts(flag, "--target=") ||
+            text_starts(flag, "--sysroot="))
+            vec_push(arena, &kept, flag);
+    return kept;
+}
+
+const Compile *compile_for_support(Arena *arena, const Spec *spec)
+{
+    Builder builder = start(arena, arena, spec, LANGUAGE_C);
+    add(&builder, "pic", NULL);
+    add(&builder, "quiet", NULL);
+    add_words(&builder, compile_machine_flags(arena, spec));
+    return builder.compile;
+}

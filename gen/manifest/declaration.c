@@ -1,0 +1,105 @@
+#include "manifest/declaration.h"
+
+#include "base/file.h"
+
+// Each search reads the manifest again, which a flood of mistakes would make slow.
+enum { MOST_SEARCHES = 200 };
+
+Declaration declaration_of_target(const Target *target)
+{
+    const char *call = target->kind == KIND_MODULE       ? "module"
+                       : target->kind == KIND_EXECUTABLE ? "executable"
+                                                         : "library";
+    return (Declaration){call, target->name, target->place};
+}
+
+Declaration declaration_of_part(const Part *part)
+{
+    if (part->name == part->target->name)
+        return declaration_of_target(part->target);
+    return (Declaration){"part", part->name, part->place};
+}
+
+// The end of the comment, string, name or other character at `at`.
+static const char *token_end(const char *at)
+{
+    if (text_starts(at, "--"))
+        return at + strcspn(at, "\n");
+    const char *end = at + 1;
+    if (*at == '"' || *at == '\'') {
+        while (*end && *end != *at && *end != '\n')
+            end += *end == '\\' && end[1] && end[1] != '\n' ? 2 : 1;
+        return end + (*end == *at);
+    }
+    while (text_is_word_character(*at) && text_is_word_character(*end))
+        end++;
+    return end;
+}
+
+static bool token_is(const char *at, const char *end, const char *word)
+{
+    if (end - at >= 2 && (*at == '"' || *at == '\''))
+        at++, end--;
+    return (size_t)(end - at) == strlen(word) && text_starts(at, word);
+}
+
+// Looks inside the first braces from line `start` on, preferring their own level to a nested one:
+// a library's `deps` to those of its parts.
+static unsigned find_line(const char *text, unsigned start, const char *word)
+{
+    unsigned line = 1, depth = 0, found = start, found_depth = ~0U;
+    for (const char *newline; line < start && (newline = strchr(text, '\n')); line++)
+        text = newline + 1;
+    for (const char *end; *text; text = end) {
+        end = token_end(text);
+        line += *text == '\n';
+        depth += *text == '{';
+        if (*text == '}' && depth && --depth == 0)
+            break;
+        if (depth && depth < found_depth && token_is(text, end, word))
+            found = line, found_depth = depth;
+    }
+    return found;
+}
+
+static void report(Diags *diags, bool is_error, Declaration declaration, const char *word,
+                   const char *message)
+{
+    Place place = declaration.place;
+    if (word && place.line && diags->list.count < MOST_SEARCHES) {
+        Arena scratch = {0};
+        const char *text = file_read(&scratch, place.file, NULL, NULL);
+        if (text)
+            place.line = find_line(text, place.line, word);
+        arena_free(&scratch);
+    }
+    if (is_error)
+        diag_error(diags, place, "%s", message);
+    else
+        diag_warning(diags, place, "%s", message);
+    if (declaration.name)
+        diag_note(diags, "in %s \"%s\", declared at %s:%u", declaration.call, declaration.name,
+                  place.file, declaration.place.line);
+    else if (place.line != declaration.place.line)
+        diag_note(diags, "in the call to %s at %s:%u", declaration.call, place.file,
+                  declaration.place.line);
+}
+
+bool declaration_error(Diags *diags, Declaration declaration, const char *word, const char *format,
+                       ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(diags, true, declaration, word, text_vformat(diags->arena, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+void declaration_warning(Diags *diags, Declaration declaration, const char *word,
+                         const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(diags, false, declaration, word, text_vformat(diags->arena, format, arguments));
+    va_end(arguments);
+}

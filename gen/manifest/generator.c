@@ -1,0 +1,74 @@
+#include "manifest/generator.h"
+
+#include "base/path.h"
+#include "base/shell.h"
+#include "manifest/layout.h"
+
+static const char TOOL_PREFIX[] = "{tool:";
+
+void recipe_code(Codec *codec, Recipe *recipe)
+{
+    codec_signature(codec, "cleave recipe 1");
+    codec_strings(codec, &recipe->command);
+    codec_strings(codec, &recipe->environment);
+    codec_strings(codec, &recipe->inputs);
+    codec_text(codec, &recipe->folder);
+    codec_strings(codec, &recipe->outputs);
+    codec_text(codec, &recipe->depfile);
+}
+
+Strings generator_tool_names(Arena *arena, const Generator *generator)
+{
+    Strings names = {0};
+    EACH (word, generator->command) {
+        for (const char *name = word; (name = strstr(name, TOOL_PREFIX));) {
+            name += strlen(TOOL_PREFIX);
+            vec_push(arena, &names, text_slice(arena, name, strcspn(name, "}")));
+        }
+    }
+    return names;
+}
+
+// A word that is just `marker` becomes all of `values`. Within a longer word, one value goes in as
+// it is, and several are quoted for the shell that such a word is meant for.
+static Strings substitute(Arena *arena, Strings words, const char *marker, Strings values)
+{
+    const char *inline_form = values.count == 1 ? values.items[0] : shell_join(arena, values);
+    Strings result = {0};
+    EACH (word, words) {
+        if (text_equal(word, marker))
+            vec_append(arena, &result, values);
+        else
+            vec_push(arena, &result, text_replace(arena, word, marker, inline_form));
+    }
+    return result;
+}
+
+void generator_expand(Arena *arena, const Model *model, Generator *generator)
+{
+    Recipe *recipe = &generator->recipe;
+    const char *outdir = model_build_path(arena, model, LAYOUT_GENERATED);
+    recipe->folder = model_source_path(arena, model, generator->folder);
+    EACH (output, generator->outputs)
+        vec_push(arena, &recipe->outputs, path_join(arena, outdir, output));
+    EACH (input, generator->inputs)
+        vec_push(arena, &recipe->inputs,
+                 path_shorten(recipe->folder, model_source_path(arena, model, input)));
+
+    Strings words = substitute(arena, generator->command, "{in}", recipe->inputs);
+    words = substitute(arena, words, "{out}", recipe->outputs);
+    words = substitute(arena, words, "{outdir}", STRINGS(outdir));
+    if (generator->depfile) {
+        recipe->depfile = path_join(arena, outdir, generator->depfile);
+        words = substitute(arena, words, "{depfile}", STRINGS(recipe->depfile));
+    }
+    EACH (tool, generator->tools) {
+        Strings start = {0};
+        vec_append(arena, &start, model->platform.runner);
+        vec_push(arena, &start, model_build_path(arena, model, tool->images.items[0]->file));
+        words =
+            substitute(arena, words, text_format(arena, "%s%s}", TOOL_PREFIX, tool->name), start);
+        recipe->environment = model->platform.runner_environment;
+    }
+    recipe->command = words;
+}

@@ -1,0 +1,44 @@
+#include "manifest/layout.h"
+
+#include "base/path.h"
+
+const char *layout_private(Arena *arena, const char *name, const char *ending)
+{
+    return text_format(arena, LAYOUT_PRIVATE "/work/%s.%s", name, ending);
+}
+
+// A leading `/` becomes `@root/`, and a leading `@` gets a second.
+const char *layout_object(Arena *arena, const Target *target, const char *path, const char *ending)
+{
+    const char *mark = path_is_absolute(path) ? "/@root" : path[0] == '@' ? "/@" : "/";
+    char *object = arena_chars(arena, sizeof LAYOUT_OBJECTS "/" + strlen(target->name) +
+                                          strlen(mark) + strlen(path) + strlen(ending));
+    char *end = stpcpy(stpcpy(object, LAYOUT_OBJECTS "/"), target->name);
+    stpcpy(stpcpy(stpcpy(end, mark), path), ending);
+    return object;
+}
+
+const char *layout_member(Arena *arena, size_t position, const char *name)
+{
+    const char *file =
+        text_restrict(arena, text_format(arena, "%zu-%.100s", position, path_base(name)), ".-");
+    return text_ends(file, ".o") || text_ends(file, ".obj") ? file : text_concat(arena, file, ".o");
+}
+
+Vantage layout_vantage(Arena *arena, const Model *model)
+{
+    const char *inside = path_below(model->source_dir, model->build_dir);
+    const char *way =
+        inside ? path_relative(arena, model->build_dir, model->source_dir) : model->source_dir;
+    return (Vantage){text_concat(arena, way, "/"), inside ? inside : model->build_dir};
+}
+
+const char *layout_from_build(Arena *arena, Vantage vantage, const char *path)
+{
+    const char *product = path_below(vantage.build_dir, path);
+    if (product)
+        return product;
+    if (path_is_absolute(path) || path[0] == '.')
+        return path_join(arena, vantage.to_sources, path);
+    return text_concat(arena, vantage.to_sources, path);
+}

@@ -1,0 +1,163 @@
+#include "manifest/lua/files.h"
+
+#include "base/glob.h"
+#include "base/path.h"
+#include "manifest/lua/table.h"
+
+static const char *source_path(const Scope *scope, const char *normal)
+{
+    const char *root = scope->interpreter->request.source_dir;
+    return path_below(".", normal)
+               ? normal
+               : path_shorten(root, path_join(scope->interpreter->arena, root, normal));
+}
+
+const char *files_resolve(const Scope *scope, const char *written)
+{
+    return source_path(scope, path_join(scope->interpreter->arena, scope->folder, written));
+}
+
+static const char *name_from_folder(const Scope *scope, const char *path)
+{
+    Arena *arena = scope->interpreter->arena;
+    const char *root = scope->interpreter->request.source_dir,
+               *below = path_below(scope->folder, path);
+    return below ? below
+                 : path_relative(arena, path_join(arena, root, scope->folder),
+                                 path_join(arena, root, path));
+}
+
+GlobSet files_patterns(const Scope *scope, const char *field)
+{
+    Strings patterns = table_strings(scope->interpreter->lua, scope->interpreter->arena, field);
+    EACH_REF (pattern, patterns) {
+        const char *path = files_resolve(scope, *pattern);
+        const Product *product = map_get(scope->products, path);
+        *pattern = product ? product->name : name_from_folder(scope, path);
+    }
+    return glob_set_make(scope->interpreter->arena, patterns);
+}
+
+static bool check_characters(const Scope *scope, const char *path, const char *written)
+{
+    const char *c = path;
+    while ((unsigned char)*c >= ' ' && *c != '|')
+        c++;
+    if (!*c)
+        return true;
+    Diags *diags = scope->interpreter->diags;
+    declaration_error(diags, scope->declaration, written,
+                      "Ninja cannot name the file '%.*s...', whose path holds %s", (int)(c - path),
+                      path, *c == '|' ? "a '|'" : "a control character");
+    diag_help(diags, "rename the file");
+    return false;
+}
+
+static File describe(const Scope *scope, const char *path, const char *written)
+{
+    const Product *product = map_get(scope->products, path);
+    return (File){path, product ? product->name : name_from_folder(scope, path), product, written,
+                  false};
+}
+
+static void report_missing(const Scope *scope, const File *file)
+{
+    Interpreter *interpreter = scope->interpreter;
+    Diags *diags = interpreter->diags;
+    const char *nearest = tree_nearest(&interpreter->tree, file->path);
+    if (text_equal(nearest, file->path)) {
+        declaration_error(diags, scope->declaration, file->written, "'%s' is a folder, not a file",
+                          file->written);
+        diag_help(diags, "use a glob, such as '%s'",
+                  path_join(diags->arena, file->written, "**/*.c"));
+        return;
+    }
+    declaration_error(diags, scope->declaration, file->written, "no such file: '%s'",
+                      file->written);
+    if (nearest)
+        diag_help(diags, "did you mean '%s'?",
+                  path_is_absolute(file->written) ? nearest : name_from_folder(scope, nearest));
+    else if (scope->products->count)
+        diag_help(
+            diags,
+            "a generated file is listed by the value that `generate` or `configure_file` returns");
+}
+
+static bool check_exists(const Scope *scope, const File *file)
+{
+    if (!check_characters(scope, file->path, file->written))
+        return false;
+    if (file->product || tree_kind(&scope->interpreter->tree, file->path) == ENTRY_FILE)
+        return true;
+    report_missing(scope, file);
+    return false;
+}
+
+bool files_find(const Scope *scope, const char *written, File *file)
+{
+    *file = describe(scope, files_resolve(scope, written), written);
+    return check_exists(scope, file);
+}
+
+static void report_empty_glob(const Scope *scope, const char *pattern)
+{
+    Interpreter *interpreter = scope->interpreter;
+    Arena *scratch = &interpreter->scratch;
+    declaration_error(interpreter->diags, scope->declaration, pattern,
+                      "the glob '%s' matches nothing", pattern);
+
+    const char *fixed = path_folder(scratch, text_slice(scratch, pattern, strcspn(pattern, "*?")));
+    const char *folder = files_resolve(scope, fixed),
+               *nearest = tree_nearest(&interpreter->tree, folder);
+    if (nearest && !text_equal(nearest, folder))
+        diag_help(interpreter->diags, "did you mean '%s%s'?", name_from_folder(scope, nearest),
+                  pattern + strlen(fixed));
+    else
+        diag_help(interpreter->diags, "for files that may be absent, write glob \"%s\"", pattern);
+}
+
+static void expand_glob(const Scope *scope, const char *pattern, Arena *scratch, Files *files)
+{
+    Interpreter *interpreter = scope->interpreter;
+    Strings paths = {0};
+    if (tree_glob(&interpreter->tree, scratch, scope->folder, pattern, &paths,
+                  interpreter->diags) &&
+        !paths.count)
+        report_empty_glob(scope, pattern);
+    EACH (path, paths) {
+        File file =
+            describe(scope, source_path(scope, text_copy(interpreter->arena, path)), pattern);
+        file.globbed = true;
+        if (check_characters(scope, file.path, pattern))
+            vec_push(scratch, files, file);
+    }
+}
+
+static void drop_repeats(Arena *scratch, Files *files)
+{
+    Map seen = {0};
+    size_t kept = 0;
+    map_reserve(scratch, &seen, files->count);
+    EACH (file, *files)
+        if (map_add(scratch, &seen, file.path))
+            files->items[kept++] = file;
+    files->count = kept;
+}
+
+void files_expand(const Scope *scope, const char *field, Arena *scratch, Files *files)
+{
+    lua_State *lua = scope->interpreter->lua;
+    for (Cursor item = table_items(lua, field); table_next(&item);) {
+        size_t length;
+        const char *written = lua_tolstring(lua, -1, &length);
+        File file = describe(scope, files_resolve(scope, written), written);
+        if (strlen(written) != length)
+            declaration_error(scope->interpreter->diags, scope->declaration, field,
+                              "a path in '%s' holds a NUL character", field);
+        else if (!file.product && glob_has_wildcard(written))
+            expand_glob(scope, written, scratch, files);
+        else if (check_exists(scope, &file))
+            vec_push(scratch, files, file);
+    }
+    drop_repeats(scratch, files);
+}

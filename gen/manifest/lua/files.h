@@ -1,0 +1,42 @@
+// From the paths and globs that a declaration lists to the files that they mean.
+#pragma once
+
+#include "manifest/declaration.h"
+#include "manifest/lua/interpreter.h"
+
+// A file that `generate` or `configure_file` writes.
+typedef struct {
+    const char *name;     // below gen/
+    Generator *generator; // NULL for configure_file
+} Product;
+
+// The declaration whose table is on top of the Lua stack.
+typedef struct {
+    Interpreter *interpreter;
+    const Map *products; // by source path
+    Declaration declaration;
+    const char *folder;
+} Scope;
+
+typedef struct {
+    const char *path;       // a source path
+    const char *name;       // as patterns see it
+    const Product *product; // or NULL
+    const char *written;    // the list's item, which lasts only as long as the Lua state
+    bool globbed;
+} File;
+
+typedef VEC(File) Files;
+
+// A written path as a source path.
+const char *files_resolve(const Scope *scope, const char *written);
+
+// The field's patterns, in the form that matches a File's name.
+GlobSet files_patterns(const Scope *scope, const char *field);
+
+// Appends the files that the field lists, each once. Reports any that is missing or cannot be
+// named in a Ninja file.
+void files_expand(const Scope *scope, const char *field, Arena *scratch, Files *files);
+
+// The one file that `written` names. False after reporting, as above.
+bool files_find(const Scope *scope, const char *written, File *file);

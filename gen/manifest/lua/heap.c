@@ -1,0 +1,69 @@
+#include "manifest/lua/heap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRAIN = 16, LARGEST_SMALL = GRAIN * HEAP_SIZE_CLASSES };
+
+struct Block {
+    Block *next, **link_here;
+    max_align_t data[];
+};
+
+static size_t class_of(size_t size)
+{
+    return (size - 1) / GRAIN;
+}
+
+static void *take(Heap *heap, size_t size)
+{
+    if (size <= LARGEST_SMALL) {
+        void **spare = &heap->spare[class_of(size)], *data = *spare;
+        if (!data)
+            return arena_grow(&heap->arena, NULL, 0, (class_of(size) + 1) * GRAIN);
+        *spare = *(void **)data;
+        return data;
+    }
+    Block *block = malloc(sizeof *block + size);
+    if (!block)
+        return NULL;
+    *block = (Block){heap->large, &heap->large};
+    if (block->next)
+        block->next->link_here = &block->next;
+    heap->large = block;
+    return block->data;
+}
+
+static void give_back(Heap *heap, void *data, size_t size)
+{
+    if (size <= LARGEST_SMALL) {
+        *(void **)data = heap->spare[class_of(size)];
+        heap->spare[class_of(size)] = data;
+        return;
+    }
+    Block *block = (Block *)data - 1;
+    *block->link_here = block->next;
+    if (block->next)
+        block->next->link_here = block->link_here;
+    free(block);
+}
+
+void *heap_resize(Heap *heap, void *data, size_t old_size, size_t size)
+{
+    void *resized = size ? take(heap, size) : NULL;
+    if (data && resized)
+        memcpy(resized, data, old_size < size ? old_size : size);
+    if (data && (resized || !size))
+        give_back(heap, data, old_size);
+    return resized;
+}
+
+void heap_release(Heap *heap)
+{
+    for (Block *block = heap->large, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    arena_free(&heap->arena);
+    *heap = (Heap){0};
+}

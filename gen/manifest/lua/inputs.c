@@ -1,0 +1,125 @@
+#include "manifest/lua/inputs.h"
+
+#include "base/glob.h"
+#include "base/path.h"
+#include "manifest/layout.h"
+#include "manifest/lua/table.h"
+#include "model/language.h"
+#include "obj/archive.h"
+
+typedef struct {
+    const Scope *scope;
+    Arena *arena, *scratch;
+    Target *target;
+    TargetSpec *declared;
+    GlobSet exclude;
+} Gatherer;
+
+void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file)
+{
+    Generator *generator = file->product ? file->product->generator : NULL;
+    if (generator && !(declared->generators.count && vec_last(declared->generators) == generator))
+        vec_push(arena, &declared->generators, generator);
+}
+
+static Files included_files(const Gatherer *gatherer, const char *field)
+{
+    Files files = {0};
+    files_expand(gatherer->scope, field, gatherer->scratch, &files);
+    size_t kept = 0;
+    EACH (file, files) {
+        if (glob_set_match(&gatherer->exclude, file.name))
+            continue;
+        inputs_note_generator(gatherer->arena, gatherer->declared, &file);
+        files.items[kept++] = file;
+    }
+    files.count = kept;
+    return files;
+}
+
+static void add_sources(const Gatherer *gatherer)
+{
+    Diags *diags = gatherer->scope->interpreter->diags;
+    Files files = included_files(gatherer, "sources");
+    vec_reserve(gatherer->arena, &gatherer->declared->inputs, files.count);
+    EACH_REF (file, files) {
+        Input input = {.path = file->path, .name = file->name, .generated = file->product != NULL};
+        if (language_of(file->path, &input.language)) {
+            vec_push(gatherer->arena, &gatherer->declared->inputs, input);
+            gatherer->declared->languages[input.language] = true;
+        } else if (!file->product && !file->globbed && !language_is_header(file->path)) {
+            declaration_error(diags, gatherer->scope->declaration, file->written,
+                              "'%s' is not C, C++, CUDA, HIP or assembly, to judge by its name",
+                              file->name);
+            diag_help(diags, "objects and archives go in `objects`, and libraries in `links`");
+        }
+    }
+}
+
+// A member's own name may repeat, or hold anything at all, so its file is known by its position.
+static void add_members(const Gatherer *gatherer, const File *archive)
+{
+    Arena *arena = gatherer->arena, mapping = {0};
+    Members members = {0};
+    Unpacking unpacking = {.path = archive->path,
+                           .folder =
+                               layout_object(arena, gatherer->target, archive->path, ".members")};
+    interpreter_watch(gatherer->scope->interpreter, archive->path);
+    archive_read(&mapping, archive->path, &members, gatherer->scope->interpreter->diags);
+    for (size_t i = 0; i < members.count; i++) {
+        const char *name =
+            text_format(arena, "%s(%s)", path_base(archive->path), members.items[i].name);
+        if (glob_set_match(&gatherer->exclude, name))
+            continue;
+        const char *object = path_join(arena, unpacking.folder,
+                                       layout_member(gatherer->scratch, i, members.items[i].name));
+        vec_push(arena, &unpacking.members, object);
+        vec_push(arena, &gatherer->declared->inputs,
+                 (Input){.path = name, .name = name, .prebuilt = object});
+    }
+    if (unpacking.members.count)
+        vec_push(arena, &gatherer->declared->unpackings, unpacking);
+    arena_free(&mapping);
+}
+
+static void add_objects(const Gatherer *gatherer)
+{
+    const ScriptRequest *request = &gatherer->scope->interpreter->request;
+    Files files = included_files(gatherer, "objects");
+    EACH_REF (file, files) {
+        Arena mapping = {0};
+        Bytes bytes = {0};
+        if (!file->product)
+            file_map(&mapping, file->path, &bytes, gatherer->scope->interpreter->diags);
+        if (archive_detect(bytes)) {
+            add_members(gatherer, file);
+        } else if (file->product &&
+                   strings_contain(STRINGS(".a", ".lib"), path_extension(file->path))) {
+            declaration_error(
+                gatherer->scope->interpreter->diags, gatherer->scope->declaration, "objects",
+                "the archive '%s' is generated, so its members cannot be known yet", file->name);
+        } else {
+            const char *object = path_shorten(
+                request->build_dir, path_join(gatherer->arena, request->source_dir, file->path));
+            vec_push(gatherer->arena, &gatherer->declared->inputs,
+                     (Input){.path = file->path,
+                             .name = file->name,
+                             .generated = file->product != NULL,
+                             .prebuilt = object});
+        }
+        arena_free(&mapping);
+    }
+}
+
+void inputs_read(const Scope *scope, Target *target, TargetSpec *declared)
+{
+    Arena scratch = {0}, *arena = scope->interpreter->arena;
+    Gatherer gatherer = {scope,  arena,    &scratch,
+                         target, declared, files_patterns(scope, "exclude")};
+    add_sources(&gatherer);
+    add_objects(&gatherer);
+    Files headers = included_files(&gatherer, "headers");
+    EACH_REF (header, headers)
+        vec_push(arena, &target->headers, header->path);
+    arena_free(&scratch);
+}

@@ -1,0 +1,10 @@
+// What a target is made from: its `sources`, `objects` and `headers`.
+#pragma once
+
+#include "manifest/lua/files.h"
+
+// Reads them from the table on top of the Lua stack.
+void inputs_read(const Scope *scope, Target *target, TargetSpec *declared);
+
+// Records that the target needs `file`, if a generator makes it.
+void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file);

@@ -1,0 +1,201 @@
+#include "manifest/lua/reader.h"
+
+#include "base/path.h"
+#include "manifest/layout.h"
+#include "manifest/lua/table.h"
+#include "manifest/lua/targets.h"
+#include "model/language.h"
+
+typedef struct {
+    Interpreter *interpreter;
+    lua_State *lua;
+    Arena *arena;
+    Spec *spec;
+    Map products;
+} Reader;
+
+static const char *text(const Reader *reader, const char *field)
+{
+    return table_text(reader->lua, reader->arena, field);
+}
+
+static Scope scope_of(const Reader *reader, const char *call)
+{
+    Scope scope = {reader->interpreter,
+                   &reader->products,
+                   {call, NULL, table_place(reader->lua, reader->arena)},
+                   "."};
+    scope.folder = files_resolve(&scope, text(reader, "folder"));
+    return scope;
+}
+
+static void add_product(Reader *reader, const char *name, Generator *generator)
+{
+    const Model *model = reader->spec->model;
+    const char *path =
+        model_build_path(reader->arena, model, path_join(reader->arena, LAYOUT_GENERATED, name));
+    Product *product = NEW(reader->arena, Product);
+    *product = (Product){name, generator};
+    map_put(reader->arena, &reader->products, path_shorten(model->source_dir, path), product);
+}
+
+static void read_configured_file(Reader *reader)
+{
+    ConfiguredFile file = {.path =
+                               path_join(reader->arena, LAYOUT_GENERATED, text(reader, "output"))};
+    add_product(reader, text(reader, "output"), NULL);
+    lua_getfield(reader->lua, -1, "text");
+    file.text = lua_tolstring(reader->lua, -1, &file.size);
+    file.text = text_slice(reader->arena, file.text, file.size);
+    vec_push(reader->arena, &reader->spec->configured_files, file);
+}
+
+// A script that the command names is an input too, so that editing it runs the command again.
+static void find_scripts(const Reader *reader, const Scope *scope, Generator *generator)
+{
+    const Model *model = reader->spec->model;
+    EACH (word, generator->command) {
+        const char *path = files_resolve(scope, word);
+        bool is_ours = !path_is_absolute(path) &&
+                       !path_below(path_shorten(model->source_dir, model->build_dir), path);
+        if (is_ours && !strpbrk(path, "|\n") && file_exists(path) && !file_is_folder(path))
+            vec_push(reader->arena, &generator->scripts, path);
+    }
+}
+
+static void read_generator(Reader *reader)
+{
+    Arena *arena = reader->arena;
+    Scope scope = scope_of(reader, "generate");
+    Generator *generator = NEW(arena, Generator);
+    *generator = (Generator){.place = scope.declaration.place,
+                             .folder = scope.folder,
+                             .command = table_strings(reader->lua, arena, "command"),
+                             .outputs = table_strings(reader->lua, arena, "outputs"),
+                             .depfile = text(reader, "depfile")};
+    Files inputs = {0};
+    files_expand(&scope, "inputs", &reader->interpreter->scratch, &inputs);
+    EACH_REF (input, inputs) {
+        vec_push(arena, &generator->inputs, input->path);
+        if (input->product && input->product->generator)
+            vec_push(arena, &generator->feeders, input->product->generator);
+    }
+    find_scripts(reader, &scope, generator);
+    EACH (output, generator->outputs) {
+        Language language;
+        generator->makes_header |= !language_of(output, &language);
+        add_product(reader, output, generator);
+    }
+    vec_push(arena, &reader->spec->generators, generator);
+}
+
+static void read_targets(Reader *reader)
+{
+    for (Cursor item = table_items(reader->lua, "targets"); table_next(&item);) {
+        progress_update(reader->interpreter->progress, (size_t)item.index,
+                        lua_rawlen(reader->lua, item.list));
+        targets_read(reader->interpreter, &reader->products, reader->spec);
+    }
+}
+
+static void read_test(Reader *reader)
+{
+    Spec *spec = reader->spec;
+    Scope scope = scope_of(reader, "test");
+    vec_push(reader->arena, &spec->model->tests,
+             (Test){.name = text(reader, "name"),
+                    .arguments = table_strings(reader->lua, reader->arena, "args"),
+                    .folder = scope.folder});
+    vec_push(reader->arena, &spec->test_programs, text(reader, "run"));
+    vec_push(reader->arena, &spec->test_places, scope.declaration.place);
+}
+
+static void read_suppression(Reader *reader)
+{
+    vec_push(reader->arena, &reader->spec->model->suppressions,
+             (Suppression){text(reader, "code"), text(reader, "symbol"), text(reader, "reason"),
+                           table_place(reader->lua, reader->arena)});
+}
+
+static void read_option(Reader *reader)
+{
+    vec_push(reader->arena, &reader->spec->options,
+             (OptionValue){text(reader, "name"), text(reader, "value"), text(reader, "origin")});
+}
+
+static void read_each(Reader *reader, const char *list, void (*read)(Reader *))
+{
+    for (Cursor item = table_items(reader->lua, list); table_next(&item);)
+        read(reader);
+}
+
+static void read_project(Reader *reader)
+{
+    table_enter(reader->lua, "project");
+    Scope scope = scope_of(reader, "project");
+    reader->spec->model->name = text(reader, "name");
+    reader->spec->model->version = text(reader, "version");
+    reader->spec->place = scope.declaration.place;
+    reader->spec->usage = targets_read_usage(&scope);
+    lua_pop(reader->lua, 1);
+}
+
+static void push_used_languages(const Reader *reader)
+{
+    lua_newtable(reader->lua);
+    for (Language language = 0; language < LANGUAGE_COUNT; language++) {
+        bool used = false;
+        EACH (target, reader->spec->targets)
+            used |= target->languages[language];
+        lua_pushboolean(reader->lua, used);
+        lua_setfield(reader->lua, -2, language_key(language));
+    }
+}
+
+static void read_toolchain(const Reader *reader)
+{
+    lua_State *lua = reader->lua;
+    Toolchain *toolchain = &reader->spec->toolchain;
+    interpreter_push_function(reader->interpreter, "manifest", "toolchain");
+    push_used_languages(reader);
+    lua_call(lua, 1, 1);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        Strings *words = NEW(reader->arena, Strings);
+        *words = table_list_at(lua, reader->arena, -1);
+        map_put(reader->arena, &toolchain->words, text_copy(reader->arena, lua_tostring(lua, -2)),
+                words);
+    }
+    toolchain->name = toolchain_word(toolchain, "name");
+    const char *format = toolchain_word(toolchain, "format");
+    reader->spec->model->platform = (Platform){
+        .os = toolchain_word(toolchain, "os"),
+        .arch = toolchain_word(toolchain, "arch"),
+        .compiler = toolchain_word(toolchain, "compiler"),
+        .format = text_equal(format, "coff")    ? FORMAT_COFF
+                  : text_equal(format, "macho") ? FORMAT_MACHO
+                                                : FORMAT_ELF,
+        .runner = toolchain_words(toolchain, "runner"),
+        .runner_environment = toolchain_words(toolchain, "runner_environment"),
+    };
+}
+
+Spec *reader_read(Interpreter *interpreter)
+{
+    Arena *arena = interpreter->arena;
+    const ScriptRequest *request = &interpreter->request;
+    Spec *spec = NEW(arena, Spec);
+    *spec = (Spec){.model = NEW(arena, Model), .settings = request->settings};
+    *spec->model = (Model){.source_dir = request->source_dir,
+                           .build_dir = request->build_dir,
+                           .cache_dir = path_join(arena, request->build_dir, LAYOUT_CACHE)};
+    Reader reader = {interpreter, interpreter->lua, arena, spec, {0}};
+    read_each(&reader, "options", read_option);
+    read_each(&reader, "configured", read_configured_file);
+    read_each(&reader, "generators", read_generator);
+    read_project(&reader);
+    read_targets(&reader);
+    read_each(&reader, "tests", read_test);
+    read_each(&reader, "suppressions", read_suppression);
+    read_toolchain(&reader);
+    return spec;
+}

@@ -1,0 +1,98 @@
+#include "manifest/lua/table.h"
+
+const char *table_text(lua_State *lua, Arena *arena, const char *key)
+{
+    bool present = lua_getfield(lua, -1, key) == LUA_TSTRING;
+    const char *text = present ? text_copy(arena, lua_tostring(lua, -1)) : NULL;
+    lua_pop(lua, 1);
+    return text;
+}
+
+Strings table_list_at(lua_State *lua, Arena *arena, int index)
+{
+    Strings strings = {0};
+    index = lua_absindex(lua, index);
+    for (lua_Integer i = 1; lua_istable(lua, index) && i <= (lua_Integer)lua_rawlen(lua, index);
+         i++) {
+        if (lua_rawgeti(lua, index, i) == LUA_TSTRING)
+            vec_push(arena, &strings, text_copy(arena, lua_tostring(lua, -1)));
+        lua_pop(lua, 1);
+    }
+    return strings;
+}
+
+void table_push_list(lua_State *lua, Strings strings)
+{
+    lua_createtable(lua, (int)strings.count, 0);
+    for (size_t i = 0; i < strings.count; i++) {
+        lua_pushstring(lua, strings.items[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+}
+
+Strings table_strings(lua_State *lua, Arena *arena, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    Strings strings = table_list_at(lua, arena, -1);
+    lua_pop(lua, 1);
+    return strings;
+}
+
+bool table_flag(lua_State *lua, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    bool flag = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return flag;
+}
+
+uint64_t table_number(lua_State *lua, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    uint64_t number = (uint64_t)lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
+    return number;
+}
+
+Place table_place(lua_State *lua, Arena *arena)
+{
+    table_enter(lua, "place");
+    Place place = {table_text(lua, arena, "file"), (unsigned)table_number(lua, "line")};
+    lua_pop(lua, 1);
+    return place;
+}
+
+int table_type(lua_State *lua, const char *key)
+{
+    int type = lua_getfield(lua, -1, key);
+    lua_pop(lua, 1);
+    return type;
+}
+
+bool table_is_false(lua_State *lua, const char *key)
+{
+    return table_type(lua, key) == LUA_TBOOLEAN && !table_flag(lua, key);
+}
+
+void table_enter(lua_State *lua, const char *key)
+{
+    if (lua_getfield(lua, -1, key) != LUA_TTABLE) {
+        lua_pop(lua, 1);
+        lua_newtable(lua);
+    }
+}
+
+Cursor table_items(lua_State *lua, const char *key)
+{
+    table_enter(lua, key);
+    return (Cursor){.lua = lua, .list = lua_gettop(lua)};
+}
+
+bool table_next(Cursor *cursor)
+{
+    lua_settop(cursor->lua, cursor->list);
+    if (lua_rawgeti(cursor->lua, cursor->list, ++cursor->index) != LUA_TNIL)
+        return true;
+    lua_settop(cursor->lua, cursor->list - 1);
+    return false;
+}

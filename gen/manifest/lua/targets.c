@@ -1,0 +1,299 @@
+#include "manifest/lua/targets.h"
+
+#include "base/path.h"
+#include "manifest/lua/inputs.h"
+#include "manifest/lua/table.h"
+#include "manifest/names.h"
+#include "model/language.h"
+
+// The position of a choice that the schema has checked; 0, the default, if it is absent.
+static unsigned choice(const Scope *scope, const char *field, Strings choices)
+{
+    const char *chosen = table_text(scope->interpreter->lua, &scope->interpreter->scratch, field);
+    for (unsigned i = 0; i < choices.count; i++)
+        if (text_equal(choices.items[i], chosen))
+            return i;
+    return 0;
+}
+
+static const char *read_include_dir(const Scope *scope, const char *written)
+{
+    Interpreter *interpreter = scope->interpreter;
+    const ScriptRequest *request = &interpreter->request;
+    const char *folder = files_resolve(scope, written);
+    bool is_built = path_below(path_shorten(request->source_dir, request->build_dir), folder);
+    if (!is_built && !file_is_folder(folder)) {
+        declaration_warning(interpreter->diags, scope->declaration, written,
+                            "no such include folder: '%s'", written);
+        const char *nearest = tree_nearest(&interpreter->tree, folder);
+        if (nearest && file_is_folder(nearest))
+            diag_help(interpreter->diags, "did you mean '%s'?",
+                      path_shorten(scope->folder, nearest));
+    }
+    return folder;
+}
+
+// A name such as libfoo.a is a path if there is such a file here, and else is left to the linker.
+static const char *read_link(const Scope *scope, const char *written)
+{
+    Interpreter *interpreter = scope->interpreter;
+    if (written[0] == ':') // as the linker's -l:FILE spells it
+        return written + 1;
+    bool is_path =
+        written[0] != '-' && (strchr(written, '/') ||
+                              (strchr(written, '.') && file_exists(files_resolve(scope, written))));
+    File file;
+    if (!is_path || !files_find(scope, written, &file))
+        return written;
+    return path_join(interpreter->arena, interpreter->request.source_dir, file.path);
+}
+
+Usage targets_read_usage(const Scope *scope)
+{
+    lua_State *lua = scope->interpreter->lua;
+    Arena *arena = scope->interpreter->arena;
+    Usage usage = {
+        .include_dirs = table_strings(lua, arena, "include_dirs"),
+        .defines = table_strings(lua, arena, "defines"),
+        .flags = table_strings(lua, arena, "flags"),
+        .language_flags = {[LANGUAGE_C] = table_strings(lua, arena, "cflags"),
+                           [LANGUAGE_CXX] = table_strings(lua, arena, "cxxflags"),
+                           [LANGUAGE_CUDA] = table_strings(lua, arena, "cudaflags"),
+                           [LANGUAGE_HIP] = table_strings(lua, arena, "hipflags")},
+        .link_flags = table_strings(lua, arena, "link_flags"),
+        .links = table_strings(lua, arena, "links"),
+        .dep_names = table_strings(lua, arena, "deps"),
+    };
+    EACH_REF (folder, usage.include_dirs)
+        *folder = read_include_dir(scope, *folder);
+    EACH_REF (link, usage.links)
+        *link = read_link(scope, *link);
+    for (Cursor dep = table_items(lua, "deps"); table_next(&dep);)
+        if (lua_istable(lua, -1))
+            vec_push(arena, &usage.packages,
+                     (Package){table_text(lua, arena, "name"), table_text(lua, arena, "version"),
+                               table_strings(lua, arena, "cflags"),
+                               table_strings(lua, arena, "libs")});
+    return usage;
+}
+
+static const char *text_or(const Scope *scope, const char *field, const char *fallback)
+{
+    const char *text = table_text(scope->interpreter->lua, scope->interpreter->arena, field);
+    return text ? text : fallback;
+}
+
+static Api read_api(const Scope *scope, bool generates_by_default)
+{
+    lua_State *lua = scope->interpreter->lua;
+    Arena *arena = scope->interpreter->arena;
+    const char *name = scope->declaration.name, *stem = names_macro_stem(arena, name);
+    bool generates = table_type(lua, "export_header") == LUA_TNIL
+                         ? generates_by_default
+                         : table_flag(lua, "export_header");
+    return (Api){
+        .macro = text_or(scope, "api", text_concat(arena, stem, "_API")),
+        .define = text_or(scope, "build_define", text_concat(arena, stem, "_BUILD_MAIN_LIB")),
+        .header = generates ? text_or(scope, "export_header", text_concat(arena, name, "_export.h"))
+                            : NULL};
+}
+
+static Budget read_budget(lua_State *lua)
+{
+    table_enter(lua, "budget");
+    Budget budget = {table_number(lua, "size"), table_number(lua, "exports")};
+    lua_pop(lua, 1);
+    return budget;
+}
+
+static void ask_match_function(Interpreter *interpreter, const TargetSpec *target, PartSpec *part)
+{
+    lua_State *lua = interpreter->lua;
+    part->by_function = true;
+    interpreter_push_function(interpreter, "manifest", "match");
+    interpreter_start_clock(interpreter);
+    EACH_REF (input, target->inputs) {
+        lua_pushvalue(lua, -1);
+        lua_getfield(lua, -3, "match");
+        lua_pushstring(lua, input->name);
+        lua_call(lua, 2, 1);
+        if (lua_toboolean(lua, -1))
+            map_add(interpreter->arena, &part->chosen, input->name);
+        lua_pop(lua, 1);
+    }
+    interpreter_stop_clock(interpreter);
+    lua_pop(lua, 1);
+}
+
+static Part *add_part(Arena *arena, Spec *spec, Target *target, Declaration declaration, bool keep)
+{
+    Part *part = model_add_part(arena, spec->model, target, declaration.name);
+    part->place = declaration.place;
+    vec_push(arena, &spec->parts, NEW(arena, PartSpec));
+    spec_part(spec, part)->keep = keep;
+    return part;
+}
+
+static void read_part(Scope scope, Spec *spec, Target *target, bool library_keeps)
+{
+    lua_State *lua = scope.interpreter->lua;
+    Arena *arena = scope.interpreter->arena;
+    scope.declaration =
+        (Declaration){"part", table_text(lua, arena, "name"), table_place(lua, arena)};
+    Part *part =
+        add_part(arena, spec, target, scope.declaration, library_keeps || table_flag(lua, "keep"));
+    part->api = read_api(&scope, target->api.header != NULL);
+    PartSpec *declared = spec_part(spec, part);
+    declared->match = files_patterns(&scope, "match");
+    declared->except = files_patterns(&scope, "except");
+    declared->rest = table_flag(lua, "rest");
+    declared->usage = targets_read_usage(&scope);
+    declared->budget = read_budget(lua);
+    spec_target(spec, target)->faulty |= table_flag(lua, "faulty");
+    if (table_type(lua, "match") == LUA_TFUNCTION)
+        ask_match_function(scope.interpreter, spec_target(spec, target), declared);
+    EACH (other, target->parts)
+        if (declared->rest && other != part && spec_part(spec, other)->rest)
+            declaration_error(scope.interpreter->diags, scope.declaration, "rest",
+                              "only one part can take the rest, and '%s' already does",
+                              other->name);
+}
+
+static void read_parts(const Scope *scope, Spec *spec, Target *target)
+{
+    lua_State *lua = scope->interpreter->lua;
+    TargetSpec *declared = spec_target(spec, target);
+    bool keeps = table_flag(lua, "keep");
+    for (Cursor item = table_items(lua, "parts"); table_next(&item);)
+        read_part(*scope, spec, target, keeps);
+    declared->declares_parts = target->parts.count > 0;
+    declared->split =
+        declared->declares_parts && target->kind == KIND_SHARED && !table_is_false(lua, "split");
+    declared->switchable = table_type(lua, "split") != LUA_TNIL;
+    if (!declared->declares_parts) {
+        Part *whole = add_part(scope->interpreter->arena, spec, target, scope->declaration, keeps);
+        whole->api = target->api;
+        spec_part(spec, whole)->rest = true;
+    }
+}
+
+static void read_languages(const Scope *scope, TargetSpec *declared)
+{
+    lua_State *lua = scope->interpreter->lua;
+    Arena *arena = scope->interpreter->arena;
+    table_enter(lua, "std");
+    for (Language language = 0; language < LANGUAGE_COUNT; language++)
+        declared->standards[language] = table_text(lua, arena, language_key(language));
+    lua_pop(lua, 1);
+    table_enter(lua, "architectures");
+    for (Language language = 0; language < LANGUAGE_COUNT; language++)
+        declared->architectures[language] = table_strings(lua, arena, language_key(language));
+    lua_pop(lua, 1);
+    for (Cursor entry = table_items(lua, "file_flags"); table_next(&entry);)
+        vec_push(arena, &declared->file_flags,
+                 (FileFlags){files_patterns(scope, "match"), table_strings(lua, arena, "flags")});
+}
+
+static const char *major_version(Arena *arena, const char *version)
+{
+    size_t digits = version ? strspn(version, "0123456789") : 0;
+    return digits ? text_slice(arena, version, digits) : "0";
+}
+
+static void read_outputs(const Scope *scope, const Model *model, Target *target,
+                         TargetSpec *declared)
+{
+    lua_State *lua = scope->interpreter->lua;
+    Arena *arena = scope->interpreter->arena;
+    declared->output_name = text_or(scope, "output_name", target->name);
+    declared->suffix = text_or(scope, "suffix", NULL);
+    if (!table_is_false(lua, "soversion"))
+        declared->soversion = text_or(scope, "soversion", major_version(arena, model->version));
+
+    bool is_program = target->kind == KIND_EXECUTABLE;
+    declared->install_by_default = table_type(lua, "install") != LUA_TSTRING;
+    if (table_type(lua, "install") == LUA_TNIL ? !is_program : table_flag(lua, "install"))
+        declared->install_folder = text_or(scope, "install", is_program ? "bin" : "lib");
+
+    target->exports = table_strings(lua, arena, "exports");
+    target->allow_undefined = table_strings(lua, arena, "allow_undefined");
+    const char *script = text_or(scope, "version_script", NULL);
+    File file;
+    if (script && files_find(scope, script, &file)) {
+        target->version_script = file.path;
+        inputs_note_generator(arena, declared, &file);
+    }
+}
+
+static void check_kind(const Scope *scope, const Target *target, const TargetSpec *declared)
+{
+    Diags *diags = scope->interpreter->diags;
+    if (target->kind != KIND_INTERFACE) {
+        if (declared->inputs.count || declared->faulty)
+            return;
+        declaration_error(diags, scope->declaration, "sources", "'%s' has no sources to compile",
+                          target->name);
+        if (target->api.macro)
+            diag_help(diags, "a library of headers alone has kind = \"interface\"");
+        return;
+    }
+    if (declared->inputs.count || declared->declares_parts)
+        declaration_error(diags, scope->declaration, declared->inputs.count ? "sources" : "parts",
+                          "an interface library builds nothing, so it has no sources or parts");
+    const Usage *own = &declared->own;
+    if (own->dep_names.count || own->packages.count || own->include_dirs.count ||
+        own->defines.count || own->flags.count || own->links.count || own->link_flags.count) {
+        declaration_warning(diags, scope->declaration, NULL,
+                            "private settings do nothing in an interface library");
+        diag_help(diags, "move them into `public = { ... }`");
+    }
+}
+
+static void check_shadowing(const Scope *scope, Api api, Strings folders)
+{
+    Interpreter *interpreter = scope->interpreter;
+    EACH (folder, folders) {
+        const char *path = api.header ? path_join(&interpreter->scratch, folder, api.header) : NULL;
+        if (path && file_exists(path)) {
+            declaration_warning(interpreter->diags, scope->declaration, NULL,
+                                "the generated %s hides '%s'", api.header, path);
+            diag_help(interpreter->diags, "to use your own, set export_header = false");
+        }
+    }
+}
+
+void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
+{
+    lua_State *lua = interpreter->lua;
+    Arena *arena = interpreter->arena;
+    size_t errors = interpreter->diags->errors;
+    Scope scope = {.interpreter = interpreter, .products = products, .folder = "."};
+    scope.folder = files_resolve(&scope, table_text(lua, arena, "folder"));
+    Kind kind =
+        choice(&scope, "kind", STRINGS("shared", "static", "interface", "module", "executable"));
+    Target *target = model_add_target(arena, spec->model, table_text(lua, arena, "name"), kind);
+    TargetSpec *declared = NEW(arena, TargetSpec);
+    vec_push(arena, &spec->targets, declared);
+    target->place = table_place(lua, arena);
+    target->folder = scope.folder;
+    scope.declaration = declaration_of_target(target);
+
+    target->visibility = choice(&scope, "visibility", STRINGS("hidden", "default", "computed"));
+    target->rdc = table_flag(lua, "rdc");
+    if (target_is_library(target))
+        target->api = read_api(&scope, true);
+    declared->budget = read_budget(lua);
+    inputs_read(&scope, target, declared);
+    declared->faulty = table_flag(lua, "faulty") || interpreter->diags->errors > errors;
+
+    declared->own = targets_read_usage(&scope);
+    table_enter(lua, "public");
+    declared->shared = targets_read_usage(&scope);
+    lua_pop(lua, 1);
+    read_languages(&scope, declared);
+    read_outputs(&scope, spec->model, target, declared);
+    read_parts(&scope, spec, target);
+    check_kind(&scope, target, declared);
+    check_shadowing(&scope, target->api, declared->own.include_dirs);
+    check_shadowing(&scope, target->api, declared->shared.include_dirs);
+}

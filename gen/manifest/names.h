@@ -1,0 +1,14 @@
+// Giving every name in a manifest its one meaning.
+#pragma once
+
+#include "manifest/spec.h"
+
+// `name` as macros spell it: upper case, with `_` for anything but letters and digits.
+const char *names_macro_stem(Arena *arena, const char *name);
+
+// The symbol that a kept part defines, so that a linker can be made to need it.
+const char *names_anchor(Arena *arena, const Part *part);
+
+// Reports names, macros and headers that two declarations share, and resolves each mention of a
+// dependency, a tool or a test's program.
+void names_resolve(Arena *arena, Spec *spec, Diags *diags);

@@ -1,0 +1,197 @@
+// One depth-first search runs over "units": a part by itself, or all the parts of a merged library.
+// With nothing merged it finds the cycles that the manifest declares. With this configuration's
+// merges it gives the order. With every switch set to merge, it warns of a flip that would fail.
+#include "manifest/order.h"
+
+#include "base/buffer.h"
+#include "manifest/declaration.h"
+
+// Keeps every walk over dependencies, here and in Ninja, well within the stack.
+enum { DEEPEST_CHAIN = 20000 };
+
+typedef enum { MERGE_NOTHING, MERGE_AS_BUILT, MERGE_ALL_SWITCHABLE } Merging;
+typedef enum { UNSEEN, OPEN, CLOSED } Mark;
+
+typedef struct {
+    Arena *arena;
+    const Spec *spec;
+    Diags *diags;
+    Merging merging;
+    Mark *marks;       // by the index of a unit's first part, as are the heights
+    unsigned *heights; // the longest chain below a unit
+    Parts path;        // the first part of each open unit
+    Parts order;
+    bool too_deep;
+} Search;
+
+static void add_needs(Arena *arena, Parts *needs, Dependencies deps)
+{
+    EACH (dep, deps) {
+        if (dep.part)
+            vec_push(arena, needs, dep.part);
+        else
+            vec_append(arena, needs, dep.target->parts);
+    }
+}
+
+static void gather_needs(Arena *arena, const Spec *spec, const Part *part)
+{
+    const TargetSpec *target = spec_target(spec, part->target);
+    PartSpec *declared = spec_part(spec, part);
+    declared->needs.count = 0;
+    add_needs(arena, &declared->needs, declared->usage.deps);
+    add_needs(arena, &declared->needs, target->own.deps);
+    add_needs(arena, &declared->needs, target->shared.deps);
+}
+
+// The project's `deps` go to every target but those that they themselves stand on.
+static void share_project_deps(Arena *arena, const Spec *spec)
+{
+    bool *below = NEW_ARRAY(arena, bool, spec->targets.count);
+    Parts pending = {0};
+    add_needs(arena, &pending, spec->usage.deps);
+    while (pending.count) {
+        const Target *target = pending.items[--pending.count]->target;
+        if (below[target->index])
+            continue;
+        below[target->index] = true;
+        EACH (part, target->parts) {
+            gather_needs(arena, spec, part);
+            vec_append(arena, &pending, spec_part(spec, part)->needs);
+        }
+        EACH (generator, spec_target(spec, target)->generators)
+            EACH (tool, generator->tools)
+                vec_append(arena, &pending, tool->parts);
+    }
+    EACH (target, spec->model->targets)
+        if (!below[target->index])
+            vec_append(arena, &spec_target(spec, target)->own.deps, spec->usage.deps);
+}
+
+static bool is_merged(const Search *search, const Target *target)
+{
+    const TargetSpec *declared = spec_target(search->spec, target);
+    if (search->merging == MERGE_NOTHING || !declared->declares_parts)
+        return false;
+    return !declared->split || (search->merging == MERGE_ALL_SWITCHABLE && declared->switchable);
+}
+
+static Parts unit_of(const Search *search, const Part *part)
+{
+    if (is_merged(search, part->target))
+        return part->target->parts;
+    return (Parts){&search->spec->model->parts.items[part->index], 1, 0};
+}
+
+static const char *unit_name(const Search *search, const Part *part)
+{
+    return is_merged(search, part->target) ? part->target->name : part->name;
+}
+
+// The open units from `start` on depend on each other in a ring.
+static void report_cycle(const Search *search, const Part *start, bool through_tool)
+{
+    Buffer ring = {.arena = search->arena};
+    const Target *merged = NULL;
+    const Part *last = start;
+    EACH (part, search->path) {
+        if (!ring.size && part != start)
+            continue;
+        last = part;
+        buffer_printf(&ring, "%s -> ", unit_name(search, part));
+        if (is_merged(search, part->target))
+            merged = part->target;
+    }
+    buffer_add(&ring, unit_name(search, start));
+
+    if (!merged) {
+        declaration_error(search->diags, declaration_of_part(last), start->name,
+                          "dependency cycle: %s", buffer_text(&ring));
+        if (through_tool)
+            diag_note(search->diags, "'%s' is a tool that must be built to generate files for '%s'",
+                      start->name, last->name);
+        return;
+    }
+    if (search->merging == MERGE_AS_BUILT)
+        declaration_error(search->diags, declaration_of_target(merged), "split",
+                          "merging the parts of '%s' makes a dependency cycle: %s", merged->name,
+                          buffer_text(&ring));
+    else
+        declaration_warning(
+            search->diags, declaration_of_target(merged), "split",
+            "'%s' builds only while split: merging would make a dependency cycle, %s", merged->name,
+            buffer_text(&ring));
+    diag_help(search->diags,
+              "make the library in between a part too, or move the code that needs it");
+}
+
+static unsigned visit(Search *search, const Part *part, bool as_tool);
+
+static unsigned visit_below(Search *search, const Part *part)
+{
+    unsigned height = 0;
+    EACH (need, spec_part(search->spec, part)->needs) {
+        bool internal = need->target == part->target && is_merged(search, part->target);
+        unsigned below = internal ? 0 : visit(search, need, false);
+        height = below > height ? below : height;
+    }
+    EACH (generator, spec_target(search->spec, part->target)->generators)
+        EACH (tool, generator->tools)
+            visit(search, tool->parts.items[0], true);
+    return height;
+}
+
+// Returns the length of the longest chain that starts at the part's unit.
+static unsigned visit(Search *search, const Part *part, bool as_tool)
+{
+    Parts unit = unit_of(search, part);
+    Part *first = unit.items[0];
+    unsigned *height = &search->heights[first->index];
+    if (search->marks[first->index] == OPEN)
+        report_cycle(search, first, as_tool);
+    if (search->marks[first->index] != UNSEEN || search->too_deep)
+        return *height;
+
+    search->marks[first->index] = OPEN;
+    vec_push(search->arena, &search->path, first);
+    for (size_t i = 0; i < unit.count && search->path.count <= DEEPEST_CHAIN; i++) {
+        unsigned through = visit_below(search, unit.items[i]) + 1;
+        *height = through > *height ? through : *height;
+    }
+    if (!search->too_deep && (search->path.count > DEEPEST_CHAIN || *height > DEEPEST_CHAIN)) {
+        search->too_deep = true;
+        declaration_error(search->diags, declaration_of_part(first), NULL,
+                          "dependencies here are more than %d deep, which is the limit",
+                          DEEPEST_CHAIN);
+    }
+    search->path.count--;
+    search->marks[first->index] = CLOSED;
+    vec_append(search->arena, &search->order, unit);
+    return *height;
+}
+
+static bool search_all(Arena *arena, const Spec *spec, Merging merging, Parts *order, Diags *diags)
+{
+    size_t errors = diags->errors, count = spec->parts.count;
+    Search search = {.arena = arena,
+                     .spec = spec,
+                     .diags = diags,
+                     .merging = merging,
+                     .marks = NEW_ARRAY(arena, Mark, count),
+                     .heights = NEW_ARRAY(arena, unsigned, count)};
+    EACH (part, spec->model->parts)
+        visit(&search, part, false);
+    if (order)
+        *order = search.order;
+    return diags->errors == errors;
+}
+
+bool order_parts(Arena *arena, Spec *spec, Parts *order, Diags *diags)
+{
+    share_project_deps(arena, spec);
+    EACH (part, spec->model->parts)
+        gather_needs(arena, spec, part);
+    return search_all(arena, spec, MERGE_NOTHING, NULL, diags) &&
+           search_all(arena, spec, MERGE_AS_BUILT, order, diags) &&
+           search_all(arena, spec, MERGE_ALL_SWITCHABLE, NULL, diags);
+}

@@ -1,0 +1,104 @@
+#include "manifest/spec.h"
+
+#include "manifest/artifacts.h"
+#include "manifest/compile.h"
+#include "manifest/declaration.h"
+#include "manifest/link.h"
+#include "manifest/names.h"
+#include "manifest/order.h"
+#include "manifest/partition.h"
+
+static Image *add_image(Arena *arena, Spec *spec, Part *part)
+{
+    const TargetSpec *target = spec_target(spec, part->target);
+    Image *image = model_add_image(arena, spec->model, part->target,
+                                   target->split ? part->name : part->target->name);
+    vec_push(arena, &spec->images, NEW(arena, ImageSpec));
+    Budget own = target->split ? spec_part(spec, part)->budget : (Budget){0};
+    image->budget = (Budget){own.size ? own.size : target->budget.size,
+                             own.exports ? own.exports : target->budget.exports};
+    return image;
+}
+
+static void make_images(Arena *arena, Spec *spec, Parts order, const Parts *owners)
+{
+    bool *filled = NEW_ARRAY(arena, bool, spec->parts.count);
+    EACH (target, spec->model->targets)
+        EACH (owner, owners[target->index])
+            filled[owner->index] = true;
+    EACH (part, order) {
+        if (!filled[part->index])
+            continue;
+        Images images = part->target->images;
+        bool joins = images.count && !spec_target(spec, part->target)->split;
+        part->image = joins ? images.items[0] : add_image(arena, spec, part);
+        part->image->keep |= spec_part(spec, part)->keep;
+        vec_push(arena, &part->image->parts, part);
+    }
+}
+
+static void mark_generated_headers(Arena *arena, const Spec *spec, Parts order)
+{
+    EACH (part, order) {
+        PartSpec *declared = spec_part(spec, part);
+        EACH (generator, spec_target(spec, part->target)->generators)
+            if (generator->makes_header)
+                vec_push(arena, &declared->generators, generator);
+        declared->awaits_generator = declared->generators.count > 0;
+        EACH (need, declared->needs)
+            declared->awaits_generator |= spec_part(spec, need)->awaits_generator;
+    }
+}
+
+static void mark_tools(Arena *arena, const Spec *spec, Diags *diags)
+{
+    Images tools = {0};
+    EACH (generator, spec->generators) {
+        generator_expand(arena, spec->model, generator);
+        EACH (tool, generator->tools)
+            vec_append(arena, &tools, tool->images);
+    }
+    Images needed = model_closure(arena, spec->model, tools);
+    EACH (image, needed) {
+        spec_image(spec, image)->serves_tool = true;
+        if (image->kind == KIND_SHARED && image->target->visibility == VISIBILITY_COMPUTED) {
+            declaration_error(diags, declaration_of_target(image->target), "visibility",
+                              "a tool that `generate` runs links '%s', so its exports cannot wait "
+                              "for the whole project to compile",
+                              image->name);
+            diag_help(diags, "use visibility = \"default\" or export macros for this library");
+        }
+    }
+}
+
+bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
+{
+    Model *model = spec->model;
+    names_resolve(arena, spec, diags);
+    Parts *owners = NEW_ARRAY(arena, Parts, model->targets.count), order = {0};
+    EACH (target, model->targets)
+        owners[target->index] = partition_target(arena, spec, target, diags);
+    if (!order_parts(arena, spec, &order, diags) || diags->errors)
+        return false;
+
+    make_images(arena, spec, order, owners);
+    mark_generated_headers(arena, spec, order);
+    Walker walker = usage_walker(arena, spec);
+    EACH (target, model->targets) {
+        compile_target(arena, &walker, target, owners[target->index], diags);
+        artifacts_name(arena, spec, target);
+    }
+    spec->support_compile = compile_for_support(arena, spec);
+    artifacts_check_collisions(arena, spec, diags);
+    EACH (image, model->images)
+        link_image(arena, &walker, image);
+    EACH (target, model->targets)
+        EACH_REF (facade, spec_target(spec, target)->facades)
+            link_facade(arena, spec, target, facade);
+    mark_tools(arena, spec, diags);
+    for (size_t i = 0; i < model->tests.count; i++) {
+        const Target *program = map_get(&spec->named_targets, spec->test_programs.items[i]);
+        model->tests.items[i].program = program->images.items[0];
+    }
+    return diags->errors == 0;
+}

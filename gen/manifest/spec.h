@@ -1,0 +1,178 @@
+// What a manifest declares beyond the Model, and what follows from it: all that is needed to write
+// the build files. It exists only while generating; the Model alone is stored.
+#pragma once
+
+#include "base/glob.h"
+#include "base/map.h"
+#include "manifest/generator.h"
+#include "manifest/settings.h"
+#include "manifest/toolchain.h"
+#include "model/model.h"
+
+typedef struct {
+    const char *name, *version; // `version` is the requirement, ">= 1.2"; NULL for any
+    Strings cflags, libs;
+} Package;
+
+// A library, or just one of its parts.
+typedef struct {
+    Target *target;
+    Part *part; // NULL for the whole library
+} Dependency;
+
+typedef VEC(Dependency) Dependencies;
+
+// Settings for compiling and linking, as one table of a manifest gives them.
+typedef struct {
+    Strings include_dirs; // source paths
+    Strings defines, flags, language_flags[LANGUAGE_COUNT];
+    Strings link_flags;
+    Strings links; // names, flags or absolute paths
+    Strings dep_names;
+    Dependencies deps; // resolved from the names
+    VEC(Package) packages;
+} Usage;
+
+typedef VEC(const Usage *) Usages;
+
+// A source as its target lists it.
+typedef struct {
+    const char *path; // as Source.path
+    const char *name; // as patterns see it
+    Language language;
+    bool generated;
+    const char *prebuilt; // the object, as a build product; NULL for a source to compile
+} Input;
+
+// A prebuilt archive, whose members are linked one by one.
+typedef struct {
+    const char *path;   // a source path
+    const char *folder; // a build product: where the members go
+    Strings members;    // build products
+} Unpacking;
+
+typedef struct {
+    GlobSet match;
+    Strings flags;
+} FileFlags;
+
+typedef struct {
+    GlobSet match, except;
+    bool by_function; // `match` was a Lua function...
+    Map chosen;       // ...and these are the names that it took
+    bool rest;
+    Usage usage;
+    bool keep; // by its own word or its library's
+    Budget budget;
+    Generators generators; // what must run before its dependents compile
+    Parts needs;           // the parts that it depends on directly
+    bool awaits_generator; // one of its own, or of any part that it needs at any depth
+} PartSpec;
+
+typedef enum {
+    FACADE_SYMLINK,   // to `link_target`
+    FACADE_SCRIPT,    // a linker script that stands for `images`
+    FACADE_KEEPER,    // an object that refers to the anchors of `images`, for the script to list
+    FACADE_UMBRELLA,  // an empty library that loads `images`
+    FACADE_FORWARDER, // a DLL that forwards every export of `images`
+} FacadeKind;
+
+// A file that keeps a library's names the same to outsiders, whether it is split or merged.
+typedef struct {
+    FacadeKind kind;
+    const char *file; // a build product, as are the next two
+    const char *link_target;
+    const char *import_library; // made with a forwarder, or NULL
+    Images images;
+    Strings command; // how an umbrella or forwarder links, less its inputs and output
+} Facade;
+
+typedef struct {
+    VEC(Input) inputs;
+    bool languages[LANGUAGE_COUNT]; // of the inputs that it compiles
+    VEC(Unpacking) unpackings;
+    Generators generators; // of its sources, headers and version script
+    Usage own, shared;     // the private settings, and the `public` ones
+    VEC(FileFlags) file_flags;
+    bool declares_parts;
+    bool split;      // as it is built
+    bool switchable; // the manifest sets `split`, so the other way is meant to work too
+    bool faulty;     // already reported, so what follows from that is not
+    Budget budget;
+    const char *standards[LANGUAGE_COUNT];
+    Strings architectures[LANGUAGE_COUNT]; // flags that name GPUs
+    const char *output_name, *suffix;
+    const char *soversion;      // NULL for none
+    const char *install_folder; // of its images, under the prefix; NULL if it is not installed
+    bool install_by_default;    // each file goes to the folder that it has in the build
+    const char *link_file;      // a build product: what -lNAME finds
+    VEC(Facade) facades;
+} TargetSpec;
+
+// What a link must know of the objects that go into it.
+typedef struct {
+    bool languages[LANGUAGE_COUNT];
+    bool prebuilt;
+    const Compile *rdc; // of a source whose device code is still to be linked
+} Ingredients;
+
+// How an image is linked. All paths are build products.
+typedef struct {
+    Ingredients ingredients;    // its own, without those of the archives that it links
+    const char *import_library; // on Windows
+    const char *export_list;    // written from the symbols; NULL if the linker needs none
+    Strings before, after;      // the command's words on either side of the objects
+    Strings outside_files;      // absolute: what it reads that the project does not build
+    Strings anchors;            // the symbols that it defines so that others can keep it
+    Strings device_link;        // the command, less its files; empty if there is no device link
+    bool has_loose_ends;        // it, or something that it loads, may leave symbols undefined
+    bool serves_tool;           // `generate` needs it linked before everything has compiled
+} ImageSpec;
+
+typedef struct {
+    const char *name, *value;
+    const char *origin; // "default", "-D" or the variable's name
+} OptionValue;
+
+typedef struct {
+    const char *path; // a build product
+    const char *text;
+    size_t size;
+} ConfiguredFile;
+
+typedef struct {
+    Model *model;
+    Settings *settings;
+    Toolchain toolchain;
+    Place place;               // of `project`
+    Usage usage;               // the project's
+    VEC(TargetSpec *) targets; // these three are indexed like the model's
+    VEC(PartSpec *) parts;
+    VEC(ImageSpec *) images;
+    Map named_targets, named_parts; // the parts that were declared as such
+    Generators generators;
+    VEC(ConfiguredFile) configured_files;
+    VEC(OptionValue) options;
+    Strings test_programs; // beside the model's tests: the name that each `run` gives
+    VEC(Place) test_places;
+    const Compile *support_compile; // for the few C files that cleave writes
+} Spec;
+
+static inline TargetSpec *spec_target(const Spec *spec, const Target *target)
+{
+    return spec->targets.items[target->index];
+}
+
+static inline PartSpec *spec_part(const Spec *spec, const Part *part)
+{
+    return spec->parts.items[part->index];
+}
+
+static inline ImageSpec *spec_image(const Spec *spec, const Image *image)
+{
+    return spec->images.items[image->index];
+}
+
+// Makes the images, and every command that builds them, from the declarations. Reports all the
+// mistakes that it can find.
+bool spec_resolve(Arena *arena, Spec *spec, Diags *diags);

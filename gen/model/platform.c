@@ -1,0 +1,59 @@
+#include "model/platform.h"
+
+static const PlatformRules elf = {
+    .format_name = "elf",
+    .object_suffix = ".o",
+    .symbol_prefix = "",
+    .library_forms = "lib*.so lib*.a",
+    .soname_prefix = "",
+    .cxx_runtime = "stdc++",
+    .export_attribute = "__attribute__((visibility(\"default\")))",
+    .exports_thread_data = true,
+    .hidden_mention_hides = true,
+    .has_version_scripts = true,
+    .libraries_allow_undefined = true,
+    .has_flat_namespace = true,
+    .unifies_data = true,
+};
+
+static const PlatformRules macho = {
+    .format_name = "macho",
+    .object_suffix = ".o",
+    .symbol_prefix = "_",
+    .library_forms = "lib*.dylib lib*.tbd lib*.a",
+    .soname_prefix = "@rpath/",
+    .cxx_runtime = "c++",
+    .export_attribute = "__attribute__((visibility(\"default\")))",
+    .exports_thread_data = true,
+    .keeps_unused_libraries = true,
+    .looks_back = true,
+    .unifies_data = true,
+};
+
+#define WINDOWS_RULES                                                                             \
+    .format_name = "pe", .object_suffix = ".obj", .symbol_prefix = "",                            \
+    .library_forms = "lib*.dll.a *.dll.a lib*.a *.lib lib*.lib lib*.dll *.dll",                   \
+    .soname_prefix = "", .export_attribute = "__declspec(dllexport)",                             \
+    .export_limit = DLL_EXPORT_LIMIT, .needs_dllimport = true, .has_def_files = true,             \
+    .has_import_libraries = true, .drops_unused_libraries = true, .compares_types_by_name = true, \
+    .ignores_case = true
+
+static const PlatformRules mingw = {WINDOWS_RULES, .cxx_runtime = "stdc++", .auto_exports = true};
+static const PlatformRules msvc = {WINDOWS_RULES, .has_msvc_rules = true, .looks_back = true};
+
+const PlatformRules *format_rules(Format format)
+{
+    return format == FORMAT_ELF ? &elf : format == FORMAT_MACHO ? &macho : &mingw;
+}
+
+const PlatformRules *platform_rules(const Platform *platform)
+{
+    return text_equal(platform->compiler, "clang-cl") ? &msvc : format_rules(platform->format);
+}
+
+uint64_t platform_relocation_span(const Platform *platform)
+{
+    const uint64_t gibibyte = UINT64_C(1) << 30;
+    bool is_arm64 = text_equal(platform->arch, "aarch64") || text_equal(platform->arch, "arm64");
+    return is_arm64 && platform->format != FORMAT_COFF ? 4 * gibibyte : 2 * gibibyte;
+}

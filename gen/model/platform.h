@@ -1,0 +1,56 @@
+// The system that a project is built for, and how its linkers and loader behave. Code asks for a
+// rule by name. Only a reader or writer of some format's own files tests the format.
+#pragma once
+
+#include "base/format.h"
+#include "base/text.h"
+
+typedef struct {
+    const char *os;       // linux, windows or macos
+    const char *arch;     // x86_64, aarch64 and so on
+    const char *compiler; // gcc, clang or clang-cl
+    Format format;
+    Strings runner;             // what starts its programs here: wine, qemu or nothing
+    Strings runner_environment; // NAME=value
+} Platform;
+
+typedef struct {
+    const char *format_name;      // as cleave.abi spells it
+    const char *object_suffix;    // with its dot
+    const char *symbol_prefix;    // what compilers put before each name, and readers take off
+    const char *library_forms;    // the files that -lNAME stands for, best first; `*` is NAME
+    const char *soname_prefix;    // what comes before the file's name in a library's own name
+    const char *cxx_runtime;      // for a C driver to link; NULL if objects ask for it themselves
+    const char *export_attribute; // how source code exports a name without a macro
+    uint64_t export_limit;        // of one image; 0 for none
+
+    // Compiling
+    bool needs_dllimport; // a user must know that a name is imported, so macros have two forms
+    bool exports_thread_data;
+    bool has_msvc_rules; // its command lines and its C++ are Microsoft's
+
+    // Linking
+    bool hidden_mention_hides; // one hidden definition or reference hides a name in its image
+    bool has_def_files;        // a list can export what no object marks, and hides nothing
+    bool auto_exports;         // an image in which nothing is marked exports everything
+    bool has_version_scripts;
+    bool has_import_libraries;      // a link reads a stand-in, not the library itself
+    bool libraries_allow_undefined; // unless their link says otherwise
+    bool keeps_unused_libraries;    // however they were linked
+    bool drops_unused_libraries;    // the same
+    bool looks_back;                // each of its linkers returns to archives that it has passed
+
+    // Loading
+    bool has_flat_namespace; // an import is sought in all that is loaded, not in one named library
+    bool unifies_data;       // the images of a process share one copy of what several export
+    bool compares_types_by_name;
+    bool ignores_case; // in the names of libraries
+} PlatformRules;
+
+const PlatformRules *platform_rules(const Platform *platform);
+
+// For a linked file, whose compiler is not known.
+const PlatformRules *format_rules(Format format);
+
+// How many bytes the short relocations of one image can span.
+uint64_t platform_relocation_span(const Platform *platform);

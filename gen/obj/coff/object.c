@@ -1,0 +1,170 @@
+// Relocatable COFF objects, from MinGW and from MSVC-compatible compilers.
+#include "obj/coff/coff.h"
+
+#include "base/map.h"
+#include "obj/layout.h"
+#include "obj/lto/gcc.h"
+
+#define ANONYMOUS_HEADER "\0\0\xff\xff"
+#define BIG_CLASS "\xC7\xA1\xBA\xD1\xEE\xBA\xA9\x4B\xAF\x20\xFA\xF6\x6A\xA4\xDC\xB8"
+enum { CLASS_AT = 12, SELECTION_AT = 14, SELECT_NO_DUPLICATES = 1 };
+enum { X86_64_REL32 = 4 };
+
+bool coff_detect(Bytes bytes)
+{
+    if (BYTES_START(bytes, ANONYMOUS_HEADER))
+        return !coff_import_detect(bytes);
+    return bytes.size >= 2 && coff_arch((uint16_t)(bytes.data[0] | bytes.data[1] << 8));
+}
+
+// Function-level linking puts everything in a COMDAT, but of a kind that allows no second copy.
+static bool *find_mergeable_sections(const CoffFile *file)
+{
+    bool *mergeable = NEW_ARRAY(file->reading->scratch, bool, file->sections.count);
+    for (size_t i = 0; i < file->sections.count; i++)
+        mergeable[i] = file->sections.items[i].flags & COFF_COMDAT;
+    return mergeable;
+}
+
+static bool is_section_start(const CoffFile *file, const CoffSymbol *entry)
+{
+    return entry->storage == COFF_STATIC && entry->section && entry->extra.size &&
+           text_equal(entry->name, file->sections.items[entry->section].name);
+}
+
+static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *mergeable)
+{
+    Symbol symbol = {.name = entry->name};
+    coff_undecorate(file->reading->object, &symbol);
+    if (entry->storage == COFF_WEAK_EXTERNAL) {
+        // It stands for a default: a weak definition's code, or zero for a weak reference.
+        symbol.binding = BINDING_WEAK;
+        *entry = coff_symbol(file, view_u32(entry->extra, 0));
+        if (!entry->section)
+            return symbol;
+    } else if (entry->storage != COFF_EXTERNAL) {
+        symbol.binding = BINDING_LOCAL;
+    } else if (mergeable[entry->section] || (entry->section && symbol.flags & SYMBOL_DLLIMPORT)) {
+        symbol.binding = BINDING_WEAK;
+    } else if (!entry->section && !entry->is_absolute && entry->value) {
+        return (Symbol){symbol.name, .size = entry->value, .kind = SYMBOL_DATA,
+                        .binding = BINDING_COMMON, .flags = SYMBOL_DEFINED | SYMBOL_WRITABLE};
+    }
+    if (entry->section || entry->is_absolute)
+        symbol.flags |= SYMBOL_DEFINED;
+    if (entry->section && !(symbol.flags & SYMBOL_DLLIMPORT))
+        coff_describe(&file->sections.items[entry->section], &symbol);
+    return symbol;
+}
+
+static void read_symbols(const CoffFile *file, Layout *layout)
+{
+    bool *mergeable = find_mergeable_sections(file);
+    for (size_t i = 0, next; i < coff_symbol_count(file); i = next) {
+        CoffSymbol entry = coff_symbol(file, i);
+        Label *label = &layout->labels.items[i];
+        next = entry.next;
+        if (is_section_start(file, &entry)) {
+            mergeable[entry.section] &= view_u8(entry.extra, SELECTION_AT) != SELECT_NO_DUPLICATES;
+        } else if (entry.storage == COFF_EXTERNAL || entry.storage == COFF_WEAK_EXTERNAL ||
+                   (entry.storage == COFF_STATIC && !strchr(".$", *entry.name))) {
+            Symbol symbol = describe(file, &entry, mergeable);
+            label->name = symbol.name;
+            label->is_local = symbol.binding == BINDING_LOCAL;
+            label->symbol = reading_add_symbol(file->reading, symbol);
+        }
+        label->section = entry.section;
+        label->offset = entry.value;
+    }
+}
+
+// GCC emits a copy of a dllimport inline variable, but its code goes through the import slot.
+static void retire_imported_copies(const Reading *reading)
+{
+    Map imported = {0};
+    EACH_REF (symbol, reading->object->symbols)
+        if ((symbol->flags & (SYMBOL_DLLIMPORT | SYMBOL_DEFINED)) == SYMBOL_DLLIMPORT)
+            map_add(reading->scratch, &imported, symbol->name);
+    EACH_REF (symbol, reading->object->symbols)
+        if (symbol->binding == BINDING_WEAK && (symbol->flags & SYMBOL_WRITABLE) &&
+            map_get(&imported, symbol->name))
+            symbol->flags &= ~(unsigned)SYMBOL_WRITABLE;
+}
+
+static Role role_of(const CoffSection *section)
+{
+    if (section->flags & (COFF_NOT_LINKED | COFF_DISCARDED))
+        return ROLE_NONE;
+    if (section->flags & COFF_CODE)
+        return ROLE_CODE;
+    if (text_starts(section->name, ".xdata") || text_starts(section->name, ".gcc_except_table"))
+        return ROLE_EXCEPTIONS;
+    bool runs = text_starts(section->name, ".ctors") || text_starts(section->name, ".CRT$XC");
+    return runs ? ROLE_INITIALIZERS : ROLE_DATA;
+}
+
+// The addend is in the bytes that are patched, which on ARM may be an instruction.
+static uint64_t addend_of(const CoffFile *file, const Section *section, View relocation)
+{
+    uint32_t offset = view_u32(relocation, 0);
+    uint16_t type = view_u16(relocation, 8);
+    bool is_x86 = text_equal(file->reading->object->arch, "x86_64"),
+         in_code = section->role == ROLE_CODE;
+    if ((in_code && !is_x86) || !view_holds(section->bytes, offset, 4))
+        return 0;
+    int64_t addend = (int32_t)view_u32(section->bytes, offset);
+    // The linker counts from the end of the four bytes, as code does and data does not.
+    return (uint64_t)(is_x86 && !in_code && type == X86_64_REL32 ? addend - 4 : addend);
+}
+
+static void read_references(const CoffFile *file, Layout *layout)
+{
+    for (size_t i = 1; i < file->sections.count; i++) {
+        const CoffSection *source = &file->sections.items[i];
+        Section *section = &layout->sections.items[i];
+        *section = (Section){role_of(source), source->bytes, .size = source->size};
+        size_t count = section->role ? view_count(source->relocations, COFF_RELOCATION_SIZE) : 0;
+        for (size_t j = 0; j < count; j++) {
+            View entry = view_record(source->relocations, j, COFF_RELOCATION_SIZE);
+            vec_push(file->reading->scratch, &section->references,
+                     (Reference){view_u32(entry, 0), view_u32(entry, 4),
+                                 addend_of(file, section, entry)});
+        }
+    }
+}
+
+static void read_lto_tables(const CoffFile *file)
+{
+    NamedSections sections = {0};
+    EACH_REF (section, file->sections)
+        vec_push(file->reading->scratch, &sections, (NamedSection){section->name, section->bytes});
+    gcc_lto_read(file->reading, sections);
+    // The tables do not say what is dllexport, so nothing may be taken for unexported.
+    file->reading->object->unread =
+        "it is a slim LTO object, which shows neither machine code nor dllexport and dllimport";
+}
+
+bool coff_read(const Reading *reading)
+{
+    if (BYTES_START(view_bytes(reading->file), ANONYMOUS_HEADER) &&
+        !BYTES_START(view_bytes(view_from(reading->file, CLASS_AT)), BIG_CLASS))
+        return reading_fail(reading, "this COFF file is damaged, or was compiled with MSVC's /GL");
+    CoffFile file = coff_open(reading, 0);
+    if (coff_import_is_long(&file)) {
+        coff_import_read_long(&file);
+        return true;
+    }
+    Layout layout = layout_make(reading, file.sections.count, coff_symbol_count(&file));
+    read_symbols(&file, &layout);
+    retire_imported_copies(reading);
+    if (gcc_lto_is_slim(reading->object))
+        read_lto_tables(&file);
+    EACH_REF (section, file.sections)
+        if (text_equal(section->name, ".drectve"))
+            coff_apply_directives(reading, section->bytes);
+    if (!reading->options.symbols_only) {
+        read_references(&file, &layout);
+        layout_find_facts(&layout);
+    }
+    return true;
+}

@@ -1,0 +1,50 @@
+// The relocations that linkers refuse in a shared library.
+#include "obj/elf/elf.h"
+
+static Addressing x86_64_addressing(GElf_Xword type)
+{
+    switch (type) {
+    case R_X86_64_32:
+    case R_X86_64_32S:
+    case R_X86_64_16:
+    case R_X86_64_8:
+        return ADDRESSING_ABSOLUTE;
+    case R_X86_64_PC32:
+    case R_X86_64_PC16:
+    case R_X86_64_PC8:
+        return ADDRESSING_DIRECT;
+    case R_X86_64_TPOFF32:
+        return ADDRESSING_MAIN_TLS;
+    default:
+        return ADDRESSING_FREE;
+    }
+}
+
+static Addressing aarch64_addressing(GElf_Xword type)
+{
+    if (type >= R_AARCH64_MOVW_UABS_G0 && type <= R_AARCH64_MOVW_SABS_G2)
+        return ADDRESSING_ABSOLUTE;
+    if (type >= R_AARCH64_LD_PREL_LO19 && type <= R_AARCH64_ADR_PREL_PG_HI21_NC)
+        return ADDRESSING_DIRECT;
+    if (type >= R_AARCH64_TLSLE_MOVW_TPREL_G2 && type <= R_AARCH64_TLSLE_LDST64_TPREL_LO12_NC)
+        return ADDRESSING_MAIN_TLS;
+    return ADDRESSING_FREE;
+}
+
+static bool is_whole_pointer(GElf_Half machine, GElf_Xword type)
+{
+    return (machine == EM_X86_64 && type == R_X86_64_64) ||
+           (machine == EM_AARCH64 && type == R_AARCH64_ABS64) ||
+           (machine == EM_386 && type == R_386_32) || (machine == EM_ARM && type == R_ARM_ABS32) ||
+           (machine == EM_RISCV && type == R_RISCV_64);
+}
+
+Addressing elf_addressing(GElf_Half machine, GElf_Xword type, const ElfSection *patched)
+{
+    // The loader can patch a pointer only where it may write. GNU ld warns; lld and mold refuse.
+    if (is_whole_pointer(machine, type))
+        return patched->header.sh_flags & SHF_WRITE ? ADDRESSING_FREE : ADDRESSING_ABSOLUTE;
+    if (machine == EM_X86_64)
+        return x86_64_addressing(type);
+    return machine == EM_AARCH64 ? aarch64_addressing(type) : ADDRESSING_FREE;
+}

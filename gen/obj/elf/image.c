@@ -1,0 +1,186 @@
+// Linked ELF files: what they export, import and load.
+#include "obj/elf/elf.h"
+
+#include <limits.h>
+
+enum { VERSION_INDEX = 0x7fff, VERSION_IS_OLD = 0x8000 };
+
+typedef struct {
+    const char *name;
+    const char *library; // where it is expected; NULL if this file defines it
+} Version;
+
+typedef VEC(Version) Versions;
+
+static void set_version(Arena *arena, Versions *versions, size_t index, Version version)
+{
+    while (versions->count <= (index & VERSION_INDEX))
+        vec_push(arena, versions, (Version){0});
+    versions->items[index & VERSION_INDEX] = version;
+}
+
+// Version records are chained by offsets. Returns where the next one is, or -1.
+static int follow(int at, GElf_Word distance)
+{
+    return distance && distance <= (GElf_Word)(INT_MAX - at) ? at + (int)distance : -1;
+}
+
+static bool read_defined_versions(const ElfFile *file, View names, Versions *versions)
+{
+    const ElfSection *section = elf_find_section(file, SHT_GNU_verdef);
+    Elf_Data *data = section ? elf_section_data(file, section) : NULL;
+    GElf_Verdef version;
+    for (int at = 0; data && at >= 0; at = follow(at, version.vd_next)) {
+        GElf_Verdaux name;
+        if (!gelf_getverdef(data, at, &version) ||
+            !gelf_getverdaux(data, follow(at, version.vd_aux), &name))
+            return false;
+        if (version.vd_flags & VER_FLG_BASE)
+            continue;
+        const char *text = view_text(names, name.vda_name);
+        set_version(file->reading->scratch, versions, version.vd_ndx, (Version){.name = text});
+        vec_push(file->reading->arena, &file->reading->object->versions, text);
+    }
+    return true;
+}
+
+static bool read_needed_versions(const ElfFile *file, View names, Versions *versions)
+{
+    const ElfSection *section = elf_find_section(file, SHT_GNU_verneed);
+    Elf_Data *data = section ? elf_section_data(file, section) : NULL;
+    size_t room = VERSION_INDEX;
+    GElf_Verneed library;
+    for (int at = 0; data && at >= 0; at = follow(at, library.vn_next)) {
+        if (!gelf_getverneed(data, at, &library))
+            return false;
+        GElf_Vernaux need;
+        for (int next = follow(at, library.vn_aux); next >= 0; next = follow(next, need.vna_next)) {
+            if (!room-- || !gelf_getvernaux(data, next, &need))
+                return false;
+            Version version = {view_text(names, need.vna_name), view_text(names, library.vn_file)};
+            set_version(file->reading->scratch, versions, need.vna_other, version);
+        }
+    }
+    return true;
+}
+
+static bool is_copy_relocation(GElf_Half machine, GElf_Xword type)
+{
+    return (machine == EM_X86_64 && type == R_X86_64_COPY) ||
+           (machine == EM_AARCH64 && type == R_AARCH64_COPY) ||
+           (machine == EM_386 && type == R_386_COPY) || (machine == EM_ARM && type == R_ARM_COPY) ||
+           (machine == EM_RISCV && type == R_RISCV_COPY);
+}
+
+// For each dynamic symbol, whether the loader fills it from a library's definition.
+static bool *find_copies(const ElfFile *file, size_t symbol_count)
+{
+    bool *copied = NEW_ARRAY(file->reading->scratch, bool, symbol_count + 1);
+    if (file->reading->object->kind != OBJECT_EXECUTABLE)
+        return copied;
+    EACH_REF (section, file->sections) {
+        if (section->handle && !(section->header.sh_flags & SHF_ALLOC)) // left by --emit-relocs
+            continue;
+        ElfRelocations relocations = elf_relocations(file, section);
+        for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);)
+            if (is_copy_relocation(file->header.e_machine, GELF_R_TYPE(entry.r_info)) &&
+                GELF_R_SYM(entry.r_info) < symbol_count)
+                copied[GELF_R_SYM(entry.r_info)] = true;
+    }
+    return copied;
+}
+
+static void apply_version(Symbol *symbol, Versions versions, GElf_Versym code)
+{
+    if ((size_t)(code & VERSION_INDEX) >= versions.count)
+        return;
+    Version version = versions.items[code & VERSION_INDEX];
+    symbol->version = version.name;
+    symbol->library = version.library;
+    if (version.library && symbol->flags & SYMBOL_DEFINED) // an alias of copied data
+        symbol->flags = SYMBOL_COPIED;
+    if (code & VERSION_IS_OLD && symbol->flags & SYMBOL_DEFINED)
+        symbol->flags |= SYMBOL_OLD_VERSION;
+}
+
+static bool read_dynamic_symbols(const ElfFile *file)
+{
+    ElfSymbols symbols = elf_symbols(file, SHT_DYNSYM);
+    if (!symbols.count)
+        return true;
+    Versions versions = {0};
+    if (!read_defined_versions(file, symbols.names, &versions) ||
+        !read_needed_versions(file, symbols.names, &versions))
+        return reading_damaged(file->reading);
+    const ElfSection *section = elf_find_section(file, SHT_GNU_versym);
+    Elf_Data *codes = section ? elf_section_data(file, section) : NULL;
+    const bool *copied = find_copies(file, symbols.count);
+    vec_reserve(file->reading->arena, &file->reading->object->symbols, symbols.count);
+    for (size_t i = 1; i < symbols.count; i++) {
+        ElfSymbol symbol = elf_symbol(file, &symbols, i);
+        Symbol described = elf_describe(file, &symbol);
+        if (described.flags & SYMBOL_DEFINED && !(described.flags & SYMBOL_EXPORTED))
+            continue;
+        if (copied[i])
+            described.flags = SYMBOL_COPIED;
+        GElf_Versym code;
+        if (codes && gelf_getversym(codes, (int)i, &code))
+            apply_version(&described, versions, code);
+        // The linker names each version with an absolute symbol.
+        if (*described.name && !text_equal(described.name, described.version))
+            reading_add_symbol(file->reading, described);
+    }
+    return true;
+}
+
+static void read_dynamic_section(const ElfFile *file, const ElfSection *section)
+{
+    Arena *arena = file->reading->arena;
+    Object *object = file->reading->object;
+    Elf_Data *data = elf_section_data(file, section);
+    View names = elf_section_bytes(file, section->header.sh_link);
+    const char *rpath = NULL, *runpath = NULL;
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
+        GElf_Sxword tag = entry.d_tag;
+        if (tag == DT_NEEDED || tag == DT_FILTER)
+            vec_push(arena, &object->needed, text_copy(arena, view_text(names, entry.d_un.d_val)));
+        else if (tag == DT_SONAME)
+            object->soname = text_copy(arena, view_text(names, entry.d_un.d_val));
+        else if (tag == DT_RPATH)
+            rpath = view_text(names, entry.d_un.d_val);
+        else if (tag == DT_RUNPATH)
+            runpath = view_text(names, entry.d_un.d_val);
+        else if (tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+            object->kind = OBJECT_EXECUTABLE;
+    }
+    object->inherited_path = !runpath;
+    if (runpath || rpath)
+        object->search_path = text_split(arena, runpath ? runpath : rpath, ":");
+}
+
+static void read_unexported(const ElfFile *file)
+{
+    ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
+    for (size_t i = 1; i < symbols.count; i++) {
+        ElfSymbol symbol = elf_symbol(file, &symbols, i);
+        if (symbol.section && *symbol.name &&
+            !(elf_describe(file, &symbol).flags & SYMBOL_EXPORTED))
+            vec_push(file->reading->arena, &file->reading->object->unexported, symbol.name);
+    }
+}
+
+bool elf_read_image(const ElfFile *file)
+{
+    const Reading *reading = file->reading;
+    reading->object->kind = file->header.e_type == ET_EXEC ? OBJECT_EXECUTABLE : OBJECT_SHARED;
+    const ElfSection *dynamic = elf_find_section(file, SHT_DYNAMIC);
+    if (dynamic)
+        read_dynamic_section(file, dynamic);
+    else if (reading->object->kind == OBJECT_SHARED)
+        return reading_fail(reading, "this file has no dynamic section: it is damaged, or holds "
+                                     "only debug information");
+    if (!reading->options.symbols_only)
+        read_unexported(file);
+    return read_dynamic_symbols(file);
+}

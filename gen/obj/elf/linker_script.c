@@ -1,0 +1,73 @@
+#include "obj/elf/linker_script.h"
+
+#include "obj/elf/script_lexer.h"
+
+static void read_inputs(ScriptLexer *lexer, LinkerScript *script)
+{
+    script_lexer_expect(lexer, "(");
+    for (size_t depth = 1; depth && !lexer->failed;) {
+        if (script_lexer_accept(lexer, ")"))
+            depth--;
+        else if (script_lexer_accept(lexer, "AS_NEEDED"))
+            depth += script_lexer_expect(lexer, "(");
+        else if (script_lexer_at_word(lexer))
+            vec_push(lexer->arena, &script->inputs, script_lexer_take(lexer).text);
+        else if (!script_lexer_accept(lexer, ",") && !script_lexer_accept(lexer, "=")) // sysroot
+            script_lexer_fail(lexer, "a file name or ')'");
+    }
+}
+
+static void read_search_folder(ScriptLexer *lexer, LinkerScript *script)
+{
+    script_lexer_expect(lexer, "(");
+    const char *sysroot = script_lexer_accept(lexer, "=") ? "=" : "";
+    const char *folder = text_concat(lexer->arena, sysroot, script_lexer_take(lexer).text);
+    vec_push(lexer->arena, &script->search_folders, folder);
+    script_lexer_expect(lexer, ")");
+}
+
+// Passes over a command of no interest, but for the symbols that it assigns at any depth.
+static void skip_command(ScriptLexer *lexer, LinkerScript *script)
+{
+    size_t depth = 0;
+    for (bool first = true; !lexer->failed; first = false) {
+        bool is_word = script_lexer_at_word(lexer);
+        if (script_lexer_at_end(lexer) || (first && !is_word)) {
+            script_lexer_fail(lexer, depth ? "a closing bracket" : "a linker script command");
+            return;
+        }
+        const char *text = script_lexer_take(lexer).text;
+        if (is_word && script_lexer_accept(lexer, "=")) {
+            vec_push(lexer->arena, &script->defined, text);
+            while (!depth && !script_lexer_at_end(lexer) && !text_equal(lexer->token.text, ";"))
+                script_lexer_take(lexer);
+            if (!depth)
+                return;
+        } else if (!is_word && strchr("({", *text)) {
+            depth++;
+        } else if (!is_word && strchr(")}", *text) && depth && !--depth) {
+            return;
+        } else if (first && !strchr("({", *lexer->token.text)) {
+            script_lexer_fail(lexer, "the '(' of a linker script command");
+        }
+    }
+}
+
+bool linker_script_parse(Arena *arena, const char *path, Bytes text, LinkerScript *script,
+                         Diags *diags)
+{
+    ScriptLexer lexer = script_lexer_open(arena, path, text, "(){},;=", diags);
+    while (!script_lexer_at_end(&lexer)) {
+        if (script_lexer_accept(&lexer, "INPUT") || script_lexer_accept(&lexer, "GROUP"))
+            read_inputs(&lexer, script);
+        else if (script_lexer_accept(&lexer, "SEARCH_DIR"))
+            read_search_folder(&lexer, script);
+        else if (script_lexer_accept(&lexer, "INCLUDE"))
+            vec_push(arena, &script->inputs, script_lexer_take(&lexer).text);
+        else if (script_lexer_accept(&lexer, "INSERT"))
+            script_lexer_take(&lexer), script_lexer_take(&lexer); // AFTER .section
+        else if (!script_lexer_accept(&lexer, ";"))
+            skip_command(&lexer, script);
+    }
+    return !lexer.failed;
+}

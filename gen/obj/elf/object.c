@@ -1,0 +1,191 @@
+// Relocatable ELF objects.
+#include "obj/elf/elf.h"
+
+#include "obj/demangle.h"
+#include "obj/gpu/gpu.h"
+#include "obj/layout.h"
+#include "obj/lto/gcc.h"
+
+enum { SHT_LLVM_CREL = 0x40000014 };
+
+// `.symver` leaves `name@VERSION` or `name@@VERSION` in an object's symbol table.
+static void split_version(Arena *arena, Symbol *symbol)
+{
+    const char *at = strchr(symbol->name, '@');
+    if (!at || at == symbol->name)
+        return;
+    symbol->version = at + strspn(at, "@");
+    symbol->name = text_slice(arena, symbol->name, (size_t)(at - symbol->name));
+    if (at[1] != '@' && symbol->flags & SYMBOL_DEFINED)
+        symbol->flags |= SYMBOL_OLD_VERSION;
+}
+
+// Sections, files, `.L` labels and ARM's `$x` marks name nothing of the program's.
+static bool only_marks_place(const ElfSymbol *symbol)
+{
+    return GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL &&
+           (!symbol->section || strchr(".$", *symbol->name));
+}
+
+static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout *layout)
+{
+    const Reading *reading = file->reading;
+    size_t first = layout ? 1 : symbols->first_global;
+    vec_reserve(reading->arena, &reading->object->symbols, symbols->count - symbols->first_global);
+    for (size_t i = first; i < symbols->count; i++) {
+        ElfSymbol symbol = elf_symbol(file, symbols, i);
+        Label label = {.section = symbol.section,
+                       .offset = symbol.entry.st_value,
+                       .size = symbol.entry.st_size,
+                       .symbol = NOT_LISTED};
+        if (!only_marks_place(&symbol)) {
+            Symbol described = elf_describe(file, &symbol);
+            split_version(reading->arena, &described);
+            label.name = described.name;
+            label.is_local = described.binding == BINDING_LOCAL;
+            label.symbol = reading_add_symbol(reading, described);
+        }
+        if (layout)
+            layout->labels.items[i] = label;
+    }
+}
+
+// Priorities up to 100 are kept for the implementation: sanitizers and coverage use them.
+static bool lists_user_initializers(const ElfSection *section)
+{
+    enum { LAST_RESERVED = 100, LOWEST = 65535 };
+    const char *priority = text_after(section->name, ".init_array.");
+    if (priority)
+        return strtoul(priority, NULL, 10) > LAST_RESERVED;
+    if ((priority = text_after(section->name, ".ctors.")))
+        return strtoul(priority, NULL, 10) < LOWEST - LAST_RESERVED;
+    return section->header.sh_type == SHT_INIT_ARRAY || text_equal(section->name, ".ctors");
+}
+
+static Role role_of(const ElfSection *section)
+{
+    if (!(section->header.sh_flags & SHF_ALLOC))
+        return ROLE_NONE;
+    if (section->header.sh_flags & SHF_EXECINSTR)
+        return ROLE_CODE;
+    if (text_starts(section->name, ".gcc_except_table"))
+        return ROLE_EXCEPTIONS;
+    if (text_equal(section->name, ".eh_frame"))
+        return ROLE_NONE;
+    return lists_user_initializers(section) ? ROLE_INITIALIZERS : ROLE_DATA;
+}
+
+// An absolute symbol, such as `.set` makes, is a number and not an address.
+static bool is_constant(const Object *object, const Label *label)
+{
+    if (label->section || label->symbol == NOT_LISTED)
+        return !label->section;
+    const Symbol *symbol = &object->symbols.items[label->symbol];
+    return symbol->flags & SYMBOL_DEFINED && symbol->binding != BINDING_COMMON;
+}
+
+static void note_addressing(const ElfFile *file, Layout *layout, Addressing addressing,
+                            const Reference *reference)
+{
+    Object *object = file->reading->object;
+    const Label *label = layout_label(layout, reference);
+    if (addressing == ADDRESSING_DIRECT) {
+        if (!label->is_local && label->symbol != NOT_LISTED)
+            object->symbols.items[label->symbol].flags |= SYMBOL_DIRECT;
+        return;
+    }
+    if (object->non_pic || is_constant(object, label))
+        return;
+    const Label *target = layout_target(layout, reference);
+    const char *what = target ? demangle(file->reading->scratch, target->name)
+                              : file->sections.items[label->section].name;
+    object->non_pic = text_format(file->reading->arena,
+                                  addressing == ADDRESSING_ABSOLUTE
+                                      ? "it takes the absolute address of %s"
+                                      : "it reaches the thread-local %s as only a program may",
+                                  what);
+}
+
+static void read_relocations(const ElfFile *file, const ElfSection *table, Layout *layout)
+{
+    size_t index = table->header.sh_info;
+    if (index >= layout->sections.count || layout->sections.items[index].role == ROLE_NONE)
+        return;
+    Section *section = &layout->sections.items[index];
+    GElf_Half machine = file->header.e_machine;
+    ElfRelocations relocations = elf_relocations(file, table);
+    for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);) {
+        Reference reference = {entry.r_offset, GELF_R_SYM(entry.r_info), (uint64_t)entry.r_addend};
+        GElf_Xword type = GELF_R_TYPE(entry.r_info);
+        // x86 code counts from the end of the four bytes that are patched.
+        if (machine == EM_X86_64 && section->role == ROLE_CODE &&
+            (type == R_X86_64_PC32 || type == R_X86_64_PLT32))
+            reference.addend += 4;
+        vec_push(file->reading->scratch, &section->references, reference);
+        Addressing addressing = elf_addressing(machine, type, &file->sections.items[index]);
+        if (addressing != ADDRESSING_FREE)
+            note_addressing(file, layout, addressing, &reference);
+    }
+}
+
+// A protected symbol is exported, but always bound within its image.
+static void excuse_protected(const ElfFile *file, const ElfSymbols *symbols, const Layout *layout)
+{
+    for (size_t i = symbols->first_global; i < symbols->count; i++) {
+        size_t listed = layout->labels.items[i].symbol;
+        Symbol *symbol =
+            listed == NOT_LISTED ? NULL : &file->reading->object->symbols.items[listed];
+        if (symbol && symbol->flags & SYMBOL_DIRECT &&
+            GELF_ST_VISIBILITY(elf_symbol(file, symbols, i).entry.st_other) == STV_PROTECTED)
+            symbol->flags &= ~(unsigned)SYMBOL_DIRECT;
+    }
+}
+
+static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
+{
+    Layout layout = layout_make(file->reading, file->sections.count, symbols->count);
+    for (size_t i = 1; i < file->sections.count; i++) {
+        const ElfSection *section = &file->sections.items[i];
+        layout.sections.items[i] = (Section){role_of(section), elf_section_bytes(file, i),
+                                             .size = section->header.sh_size};
+    }
+    read_symbols(file, symbols, &layout);
+    EACH_REF (section, file->sections) {
+        if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
+            read_relocations(file, section, &layout);
+        else if (section->header.sh_type == SHT_LLVM_CREL)
+            file->reading->object->unread = "its relocations are in the experimental CREL format";
+    }
+    excuse_protected(file, symbols, &layout);
+    layout_find_facts(&layout);
+    if (file->reading->object->sizes[SECTION_GPU])
+        gpu_mark_kernels(&layout);
+}
+
+static void read_embedded(const ElfFile *file)
+{
+    const Reading *reading = file->reading;
+    bool is_slim = gcc_lto_is_slim(reading->object);
+    if (!is_slim && !reading->object->sizes[SECTION_GPU])
+        return;
+    NamedSections sections = {0};
+    for (size_t i = 1; i < file->sections.count; i++) {
+        NamedSection section = {file->sections.items[i].name, elf_section_bytes(file, i)};
+        vec_push(reading->scratch, &sections, section);
+        if (text_equal(section.name, "__nv_relfatbin") && !reading->options.symbols_only)
+            gpu_read_fatbin(reading, section.bytes);
+    }
+    if (is_slim)
+        gcc_lto_read(reading, sections);
+}
+
+bool elf_read_object(const ElfFile *file)
+{
+    ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
+    if (file->reading->options.symbols_only)
+        read_symbols(file, &symbols, NULL);
+    else
+        read_facts(file, &symbols);
+    read_embedded(file);
+    return true;
+}

@@ -1,0 +1,138 @@
+// A script is a list of nodes:
+//
+//     V2 { global: open_*; extern "C++" { db::*; "db::close(int)"; }; local: *; } V1;
+//
+// As in GNU ld, the most exact rule decides: a literal name, then a pattern, then a lone `*`.
+// Between equals, global wins; then the first literal, or the last pattern.
+#include "obj/elf/version_script.h"
+
+#include <fnmatch.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "obj/demangle.h"
+#include "obj/elf/script_lexer.h"
+
+typedef struct {
+    const char *text;
+    const char *version; // NULL in an anonymous node
+    enum { RANK_ALL, RANK_PATTERN, RANK_LITERAL } rank;
+    bool is_local;
+    bool is_readable; // matches the demangled name
+} Rule;
+
+struct VersionScript {
+    Map literals[2]; // to rules, for mangled and for readable names
+    VEC(Rule *) patterns;
+    bool has_readable;
+};
+
+// The rule that prevails. Either may be NULL.
+static const Rule *stronger(const Rule *earlier, const Rule *later)
+{
+    if (!earlier || !later)
+        return earlier ? earlier : later;
+    if (earlier->rank != later->rank)
+        return earlier->rank > later->rank ? earlier : later;
+    if (earlier->is_local != later->is_local)
+        return earlier->is_local ? later : earlier;
+    return earlier->rank == RANK_LITERAL ? earlier : later;
+}
+
+static void read_name(ScriptLexer *lexer, Token token, Rule context, VersionScript *script)
+{
+    Rule *rule = NEW(lexer->arena, Rule);
+    *rule = context;
+    rule->text = token.text;
+    if (token.quoted || !strpbrk(token.text, "*?[\\")) {
+        rule->rank = RANK_LITERAL;
+        void **slot = map_slot(lexer->arena, &script->literals[rule->is_readable], rule->text);
+        *slot = (void *)stronger(*slot, rule);
+    } else {
+        rule->rank = text_equal(token.text, "*") ? RANK_ALL : RANK_PATTERN;
+        vec_push(lexer->arena, &script->patterns, rule);
+    }
+    if (!text_equal(lexer->token.text, "}"))
+        script_lexer_expect(lexer, ";");
+}
+
+static Token take_word(ScriptLexer *lexer)
+{
+    if (!script_lexer_at_word(lexer))
+        script_lexer_fail(lexer, "a name or '}'");
+    return script_lexer_take(lexer);
+}
+
+static void read_extern(ScriptLexer *lexer, Rule context, VersionScript *script)
+{
+    context.is_readable = strcasecmp(script_lexer_take(lexer).text, "C++") == 0;
+    script->has_readable |= context.is_readable;
+    script_lexer_expect(lexer, "{");
+    while (!lexer->failed && !script_lexer_accept(lexer, "}"))
+        read_name(lexer, take_word(lexer), context, script);
+    script_lexer_accept(lexer, ";");
+}
+
+static void read_node(ScriptLexer *lexer, VersionScript *script)
+{
+    Rule context = {.version = script_lexer_at_word(lexer) ? script_lexer_take(lexer).text : NULL};
+    script_lexer_expect(lexer, "{");
+    while (!lexer->failed && !script_lexer_accept(lexer, "}")) {
+        Token word = take_word(lexer);
+        if (text_equal(word.text, "global") && script_lexer_accept(lexer, ":"))
+            context.is_local = false;
+        else if (text_equal(word.text, "local") && script_lexer_accept(lexer, ":"))
+            context.is_local = true;
+        else if (text_equal(word.text, "extern") && lexer->token.quoted)
+            read_extern(lexer, context, script);
+        else
+            read_name(lexer, word, context, script);
+    }
+    while (script_lexer_at_word(lexer)) // the versions that it inherits
+        script_lexer_take(lexer);
+    script_lexer_expect(lexer, ";");
+}
+
+const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags)
+{
+    VersionScript *script = NEW(arena, VersionScript);
+    ScriptLexer lexer = script_lexer_open(arena, path, text, "{};:", diags);
+    while (!script_lexer_at_end(&lexer))
+        read_node(&lexer, script);
+    return lexer.failed ? NULL : script;
+}
+
+const VersionScript *version_script_read(Arena *arena, const char *path, Diags *diags)
+{
+    size_t size;
+    const char *text = file_read_text(arena, path, &size, diags);
+    if (!text)
+        return NULL;
+    return version_script_parse(arena, path, (Bytes){(const uint8_t *)text, size}, diags);
+}
+
+static const Rule *deciding_rule(const VersionScript *script, const char *name)
+{
+    Arena scratch = {0};
+    const char *readable = script->has_readable ? demangle(&scratch, name) : name;
+    const Rule *best =
+        stronger(map_get(&script->literals[0], name), map_get(&script->literals[1], readable));
+    EACH (rule, script->patterns)
+        if (stronger(best, rule) == rule &&
+            fnmatch(rule->text, rule->is_readable ? readable : name, 0) == 0)
+            best = rule;
+    arena_free(&scratch);
+    return best;
+}
+
+bool version_script_hides(const VersionScript *script, const char *name)
+{
+    const Rule *rule = deciding_rule(script, name);
+    return rule && rule->is_local;
+}
+
+const char *version_script_version(const VersionScript *script, const char *name)
+{
+    const Rule *rule = deciding_rule(script, name);
+    return rule && !rule->is_local ? rule->version : NULL;
+}

@@ -1,6 +1,0 @@
-// The module `host`, through which lua/ reaches the machine. lua/host.lua documents it.
-#pragma once
-
-#include "script/interpreter.h"
-
-void primitives_install(Interpreter *interpreter);

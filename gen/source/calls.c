@@ -1,0 +1,362 @@
+// Calls whose target libclang does not name: those that wait for a template's arguments, and those
+// behind a range-based `for`.
+#include "source/trace.h"
+
+enum { DEEPEST_BASE = 16 }; // a template may derive from itself
+
+void trace_callee(Trace *trace, CXCursor function)
+{
+    trace_step(trace, STEP_CALL, function);
+    // The others' default arguments are public code in their own right.
+    if (cursor_is_private(trace->reader, function))
+        trace_step(trace, STEP_DEFAULTS, function);
+}
+
+static bool is_accessible(const Trace *trace, CXCursor member)
+{
+    return !cursor_is_private(trace->reader, member) ||
+           trace->clang->equalCursors(trace->clang->getCursorSemanticParent(member), trace->scope);
+}
+
+static bool is_number(CXType type)
+{
+    return type.kind > CXType_Bool && type.kind <= CXType_LongDouble;
+}
+
+// As class_behind, but `Box<T>` stands for the template.
+static CXCursor pattern_behind(const Trace *trace, CXCursor cursor)
+{
+    CXType type = without_indirection(trace, type_of(trace, cursor));
+    CXCursor found = trace->clang->getCursorDefinition(trace->clang->getTypeDeclaration(type));
+    return cursor_is_class(found) ? found : trace->clang->getNullCursor();
+}
+
+// Whether the class could turn into another type.
+static bool has_conversion(const Trace *trace, CXCursor type)
+{
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier ||
+            text_starts(cursor_spelling(trace->reader, member), "operator "))
+            return true;
+    return !members.count; // an instance or a lambda, whose members are not shown
+}
+
+// Whether another type could turn into the class.
+static bool has_converting_constructor(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_FunctionTemplate || member.kind == CXCursor_UsingDeclaration ||
+            (clang->CXXConstructor_isConvertingConstructor(member) &&
+             !clang->CXXConstructor_isCopyConstructor(member) &&
+             !clang->CXXConstructor_isMoveConstructor(member) &&
+             clang->Cursor_getNumArguments(member) > 0))
+            return true;
+    return !cursor_is_null(clang->getSpecializedCursorTemplate(type));
+}
+
+// `T *` and `Box<T>` say something of an argument, whatever T is.
+static bool never_converts(const Trace *trace, CXCursor argument, CXType wanted)
+{
+    CXType given = type_of(trace, argument);
+    bool is_address = given.kind == CXType_Pointer || given.kind == CXType_ConstantArray;
+    if (wanted.kind == CXType_LValueReference || wanted.kind == CXType_RValueReference)
+        wanted = without_indirection(trace, wanted);
+    CXCursor from = is_address ? trace->clang->getNullCursor() : pattern_behind(trace, argument);
+    CXCursor to = class_of(trace, wanted);
+    bool is_closed = !cursor_is_null(from) && !has_conversion(trace, from);
+    if (!cursor_is_null(to))
+        return (is_address || is_number(given) || is_closed) &&
+               !trace->clang->equalCursors(from, to) && !has_converting_constructor(trace, to);
+    if (is_number(wanted))
+        return is_address || is_closed;
+    return wanted.kind == CXType_Pointer && (is_number(given) || is_closed);
+}
+
+// Whether some instantiation might pass these arguments to `function`.
+static bool might_accept(const Trace *trace, CXCursor function, Cursors arguments)
+{
+    const Clang *clang = trace->clang;
+    Cursors children = cursor_children(trace->reader, function);
+    size_t count = 0;
+    bool has_pack = false;
+    EACH (argument, arguments)
+        has_pack |= argument.kind == CXCursor_PackExpansionExpr;
+    EACH (parameter, children) {
+        if (parameter.kind != CXCursor_ParmDecl || has_pack)
+            continue;
+        if (count++ >= arguments.count) {
+            if (cursor_is_null(clang->Cursor_getVarDeclInitializer(parameter)))
+                return false;
+            continue;
+        }
+        CXType wanted = without_indirection(trace, type_of(trace, parameter));
+        CXType given = type_of(trace, arguments.items[count - 1]);
+        if (never_converts(trace, arguments.items[count - 1], type_of(trace, parameter)))
+            return false;
+        // A user has no object of a class that the headers never define.
+        if (wanted.kind == CXType_Record && cursor_is_null(class_of(trace, wanted)) &&
+            without_indirection(trace, given).kind != CXType_Record)
+            return false;
+    }
+    return has_pack || count >= arguments.count || clang->Cursor_isVariadic(function) ||
+           function.kind == CXCursor_FunctionTemplate;
+}
+
+// How many arguments have just the type of their parameter, whatever the template's arguments.
+static size_t exact_matches(const Trace *trace, CXCursor function, Cursors arguments)
+{
+    const Clang *clang = trace->clang;
+    size_t matches = 0;
+    for (int i = 0; i < clang->Cursor_getNumArguments(function) && (size_t)i < arguments.count;
+         i++) {
+        CXType wanted = type_of(trace, clang->Cursor_getArgument(function, (unsigned)i));
+        CXType given = type_of(trace, arguments.items[i]);
+        if (wanted.kind == CXType_LValueReference)
+            wanted = without_indirection(trace, wanted);
+        bool is_builtin = given.kind >= CXType_Bool && given.kind <= CXType_LongDouble;
+        matches += is_builtin ? given.kind == wanted.kind : clang->equalTypes(given, wanted);
+    }
+    return matches;
+}
+
+static CXCursor field_behind(const Trace *trace, CXCursor code);
+
+// A call in a template is resolved only once the template is used: keep the likely candidates.
+static void trace_candidates(Trace *trace, Cursors candidates, Cursors values)
+{
+    Cursors best = {0}, arguments = {0};
+    size_t most = 0;
+    EACH (value, values)
+        vec_push(trace->reader->scratch, &arguments, field_behind(trace, value));
+    EACH (candidate, candidates) {
+        if (!cursor_is_function(candidate) || !might_accept(trace, candidate, arguments))
+            continue;
+        size_t matches = exact_matches(trace, candidate, arguments);
+        if (matches > most)
+            best.count = 0, most = matches;
+        if (matches == most)
+            vec_push(trace->reader->scratch, &best, candidate);
+    }
+    EACH (function, best)
+        if (!trace->clang->CXXMethod_isVirtual(function))
+            trace_callee(trace, function);
+}
+
+static Cursors overloads_of(const Trace *trace, CXCursor overloads)
+{
+    const Clang *clang = trace->clang;
+    Cursors candidates = {0};
+    for (unsigned i = 0, count = clang->getNumOverloadedDecls(overloads); i < count; i++)
+        vec_push(trace->reader->scratch, &candidates, clang->getOverloadedDecl(overloads, i));
+    return candidates;
+}
+
+void trace_overloads(Trace *trace, CXCursor overloads, Cursors arguments)
+{
+    trace_candidates(trace, overloads_of(trace, overloads), arguments);
+}
+
+void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
+{
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    Cursors candidates = {0}, arguments = {0};
+    EACH (member, members)
+        if (member.kind == CXCursor_Constructor && is_accessible(trace, member) &&
+            !clang->CXXConstructor_isCopyConstructor(member) &&
+            !clang->CXXConstructor_isMoveConstructor(member))
+            vec_push(trace->reader->scratch, &candidates, member);
+    EACH (child, children)
+        if (clang->isExpression(child.kind))
+            vec_push(trace->reader->scratch, &arguments, child);
+    trace_candidates(trace, candidates, arguments);
+}
+
+Cursors declared_in(const Trace *trace, CXCursor scope, const char *name)
+{
+    Cursors found = {0};
+    Cursors members = cursor_is_null(scope) ? (Cursors){0} : cursor_children(trace->reader, scope);
+    EACH (member, members)
+        if (text_equal(cursor_spelling(trace->reader, member), name))
+            vec_push(trace->reader->scratch, &found, member);
+    return found;
+}
+
+static Cursors members_named(const Trace *trace, CXCursor type, const char *name, unsigned depth)
+{
+    Cursors found = declared_in(trace, type, name);
+    if (cursor_is_null(type) || depth == DEEPEST_BASE)
+        return found;
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (!found.count && member.kind == CXCursor_CXXBaseSpecifier)
+            found = members_named(trace, pattern_behind(trace, member), name, depth + 1);
+    return found;
+}
+
+void trace_sole_member(Trace *trace, CXCursor type, const char *name)
+{
+    Cursors found = members_named(trace, type, name, 0);
+    if (found.count == 1 && !trace->clang->CXXMethod_isVirtual(found.items[0]))
+        trace_callee(trace, found.items[0]);
+}
+
+// libclang does not spell a dependent member.
+static const char *last_word(const Trace *trace, CXCursor code)
+{
+    Position end = cursor_end(trace->reader, code);
+    if (!end.file || !end.file->text)
+        return "";
+    const char *text = end.file->text;
+    size_t start = end.offset;
+    while (start && text_is_word_character(text[start - 1]))
+        start--;
+    return text_slice(trace->reader->scratch, text + start, end.offset - start);
+}
+
+// Before version 16, libclang has no other way to drop a `const`.
+static const char *type_name(const Trace *trace, CXType type)
+{
+    const char *name =
+        libclang_text(trace->reader->scratch, trace->clang, trace->clang->getTypeSpelling(type));
+    return text_starts(name, "const ") ? name + strlen("const ") : name;
+}
+
+// Whether it is of the bound class, as `static_cast<D *>(this)` is, or a call such as `self()`.
+static bool is_bound(const Trace *trace, CXCursor object)
+{
+    const Clang *clang = trace->clang;
+    CXType type = type_of(trace, object);
+    Cursors call = cursor_children(trace->reader, object);
+    if (object.kind == CXCursor_CallExpr && call.count == 1) {
+        Cursors callees = declared_in(trace, trace->scope, last_word(trace, call.items[0]));
+        if (callees.count)
+            type = clang->getCanonicalType(clang->getCursorResultType(callees.items[0]));
+    }
+    return text_equal(type_name(trace, without_indirection(trace, type)),
+                      type_name(trace, type_of(trace, trace->binding->parameter)));
+}
+
+// In a template `this` is dependent, and so is all that is reached through it, as `this->log->put`.
+static Cursors dependent_members(const Trace *trace, CXCursor use)
+{
+    Cursors children = cursor_children(trace->reader, use);
+    const char *name = last_word(trace, use);
+    if (use.kind != CXCursor_MemberRefExpr || children.count != 1 || !*name)
+        return (Cursors){0};
+    CXCursor object = field_behind(trace, children.items[0]);
+    if (trace->binding && cursor_is_class(trace->binding->argument) && is_bound(trace, object)) {
+        Cursors members = members_named(trace, trace->binding->argument, name, 0);
+        return members.count == 1 ? members : (Cursors){0};
+    }
+    return members_named(trace, pattern_behind(trace, object), name, 0);
+}
+
+// The field that `this->log` names, whose type may be known; else `code` itself.
+static CXCursor field_behind(const Trace *trace, CXCursor code)
+{
+    Cursors fields = type_of(trace, code).kind == CXType_Dependent ? dependent_members(trace, code)
+                                                                   : (Cursors){0};
+    return fields.count == 1 ? fields.items[0] : code;
+}
+
+void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments)
+{
+    Cursors members = dependent_members(trace, use), candidates = {0};
+    EACH (member, members)
+        if (is_accessible(trace, member) || members.count == 1)
+            vec_push(trace->reader->scratch, &candidates, member);
+    trace_candidates(trace, candidates, arguments);
+}
+
+// "operator<<", from what is written between the operands.
+static const char *operator_between(const Trace *trace, CXCursor left, CXCursor right)
+{
+    Position from = cursor_end(trace->reader, left), to = cursor_start(trace->reader, right);
+    Buffer name = {.arena = trace->reader->scratch};
+    buffer_add_bytes(&name, "operator", strlen("operator"));
+    if (from.file && from.file == to.file && from.file->text && from.offset < to.offset) {
+        Lexer lexer = {from.file->text, to.offset, from.offset, .mid_line = true};
+        for (Token token; (token = lexer_next_code(&lexer)).kind;)
+            buffer_add_bytes(&name, token.text, token.length);
+    }
+    return buffer_text(&name);
+}
+
+static bool takes_first(const Trace *trace, CXCursor function, CXCursor type)
+{
+    return trace->clang->Cursor_getNumArguments(function) > 0 &&
+           trace->clang->equalCursors(
+               class_behind(trace, trace->clang->Cursor_getArgument(function, 0)), type);
+}
+
+static bool takes_own_class_last(const Trace *trace, CXCursor function)
+{
+    int count = trace->clang->Cursor_getNumArguments(function);
+    CXCursor last = trace->clang->Cursor_getArgument(function, (unsigned)count - 1);
+    CXType type = without_indirection(trace, type_of(trace, last));
+    return is_in_project(trace, trace->clang->getTypeDeclaration(type));
+}
+
+// Every operator in scope is a candidate, so only those count that belong to the left operand's
+// class. One that is chosen for the right operand, as in `std::cout << value`, came with that.
+void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, CXCursor right)
+{
+    CXCursor type = class_of(trace, type_of(trace, left)), operands[] = {left, right};
+    if (cursor_is_null(type) || !is_in_project(trace, type))
+        return;
+    Cursors in_scope = overloads_of(trace, overloads), candidates = {0};
+    EACH (function, in_scope)
+        if (takes_first(trace, function, type) && !takes_own_class_last(trace, function))
+            vec_push(trace->reader->scratch, &candidates, function);
+    trace_candidates(trace, candidates, (Cursors){operands, 2, 0});
+    Cursors members = members_named(trace, type, operator_between(trace, left, right), 0);
+    candidates.count = 0;
+    EACH (member, members)
+        if (!cursor_is_private(trace->reader, member) && !takes_own_class_last(trace, member))
+            vec_push(trace->reader->scratch, &candidates, member);
+    trace_candidates(trace, candidates, (Cursors){operands + 1, 1, 0});
+}
+
+// The variable that the compiler makes up for the iterator, which `code` dereferences.
+static CXCursor find_iterator(const Trace *trace, CXCursor code)
+{
+    if (code.kind == CXCursor_DeclRefExpr &&
+        text_starts(cursor_spelling(trace->reader, code), "__begin"))
+        return trace->clang->getCursorReferenced(code);
+    CXCursor found = trace->clang->getNullCursor();
+    Cursors children = cursor_children(trace->reader, code);
+    EACH (child, children)
+        found = cursor_is_null(found) ? find_iterator(trace, child) : found;
+    return found;
+}
+
+static void trace_iteration(Trace *trace, CXCursor type)
+{
+    Cursors steps = members_named(trace, type, "operator++", 0);
+    trace_candidates(trace, steps, (Cursors){0});
+    trace_sole_member(trace, type, "operator!=");
+    trace_step(trace, STEP_DESTROY, type);
+}
+
+void trace_range(Trace *trace, CXCursor variable)
+{
+    const Clang *clang = trace->clang;
+    CXCursor iterator = find_iterator(trace, variable);
+    if (iterator.kind != CXCursor_VarDecl)
+        return;
+    CXCursor call = unwrap(trace, clang->Cursor_getVarDeclInitializer(iterator));
+    CXCursor begin = clang->getCursorReferenced(call);
+    if (call.kind != CXCursor_CallExpr || !cursor_is_function(begin))
+        return;
+    trace_code(trace, call);
+    Cursors ends = declared_in(trace, clang->getCursorSemanticParent(begin), "end");
+    EACH (end, ends)
+        if (clang->equalTypes(type_of(trace, end), type_of(trace, begin)) &&
+            !clang->CXXMethod_isVirtual(end))
+            trace_callee(trace, end);
+    trace_iteration(trace, class_of(trace, type_of(trace, iterator)));
+}

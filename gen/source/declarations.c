@@ -1,0 +1,293 @@
+// Lists the functions, variables and classes in the project's files, each with its export macro.
+#include "source/explicit.h"
+#include "source/reader.h"
+
+// The last mark at or before `offset`, or NULL.
+static const Mark *mark_up_to(const Opened *file, size_t offset)
+{
+    size_t low = 0, high = file->marks.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (file->marks.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &file->marks.items[low - 1] : NULL;
+}
+
+// An attribute leads back to the macro that wrote it, even inside another macro's arguments. One
+// that is inherited from an earlier declaration lies before `from`.
+static const Mark *mark_by_attribute(const Reader *reader, CXCursor cursor, const Opened *file,
+                                     size_t from, bool *has_attribute)
+{
+    const Clang *clang = reader->clang;
+    Cursors children =
+        clang->Cursor_hasAttrs(cursor) ? cursor_children(reader, cursor) : (Cursors){0};
+    EACH (child, children) {
+        if (child.kind != CXCursor_VisibilityAttr && child.kind != CXCursor_DLLExport &&
+            child.kind != CXCursor_DLLImport)
+            continue;
+        CXFile handle = NULL;
+        unsigned offset = 0;
+        clang->getFileLocation(clang->getCursorLocation(child), &handle, NULL, NULL, &offset);
+        if (handle != file->handle || offset < from)
+            continue;
+        *has_attribute = true;
+        const Mark *mark = mark_up_to(file, offset);
+        if (mark && mark->offset == offset)
+            return mark;
+    }
+    return NULL;
+}
+
+// A macro that expands to nothing has only its place to go by.
+static const Mark *mark_by_place(const Opened *file, const Declaration *declaration, size_t from)
+{
+    size_t name = declaration->name_offset;
+    const Mark *mark = name ? mark_up_to(file, name - 1) : NULL;
+    if (!mark || mark->offset < from)
+        return NULL;
+    Lexer lexer = {file->text, name, .at = mark->offset};
+    for (Token token; (token = lexer_next_code(&lexer)).kind;)
+        if (token_is_sign(token, ";{}"))
+            return NULL;
+    return mark;
+}
+
+static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Declaration *declaration)
+{
+    bool is_class = declaration->kind == DECLARED_CLASS;
+    bool shares_start = file->used && declaration->start == file->latest_start;
+    // A header that is included twice repeats its offsets.
+    size_t from =
+        is_class || file->used > declaration->name_offset ? declaration->start : file->used;
+    // A class may have its macro from a declaration just ahead of it.
+    size_t ahead = file->used < from ? file->used : from;
+    const Mark *mark =
+        mark_by_attribute(reader, cursor, file, ahead, &declaration->sets_visibility);
+    if (!mark)
+        mark = shares_start && !declaration->is_generated ? &file->latest_mark
+                                                          : mark_by_place(file, declaration, from);
+    if (mark)
+        declaration->mark = *mark;
+    file->used = declaration->name_offset + 1;
+    if (mark && mark->offset >= file->used)
+        file->used = mark->offset + 1;
+    file->latest_start = declaration->start;
+    file->latest_mark = is_class ? (Mark){0} : declaration->mark;
+}
+
+// libclang does not take a function for a definition once it has skipped the body.
+static bool body_follows(const Reader *reader, CXCursor cursor, const Opened *file)
+{
+    Position end = cursor_end(reader, cursor);
+    if (end.file != file)
+        return false;
+    Lexer lexer = {file->text, file->size, end.offset, .mid_line = true};
+    Token token = lexer_next_code(&lexer);
+    for (; token.kind && !token_is_sign(token, ";,{:"); token = lexer_next_code(&lexer))
+        if (token_is(token, "("))
+            lexer_skip_group(&lexer, token);
+    return token_is_sign(token, "{:");
+}
+
+// Only a constructor, destructor or conversion starts with its own name, unless a macro wrote it.
+static bool is_generated(const Reader *reader, CXCursor cursor, Position start, Position name)
+{
+    if (start.file != name.file)
+        return true;
+    if (start.offset != name.offset)
+        return false;
+    const char *spelling = cursor_spelling(reader, cursor);
+    Token written = lexer_next(&(Lexer){name.file->text, name.file->size, .at = name.offset});
+    return written.length != lexer_next(&(Lexer){spelling, strlen(spelling), .at = 0}).length ||
+           strncmp(written.text, spelling, written.length) != 0;
+}
+
+static void describe_class(const Reader *reader, CXCursor cursor, Declaration *declaration)
+{
+    declaration->kind = DECLARED_CLASS;
+    declaration->is_template |=
+        !cursor_is_null(reader->clang->getSpecializedCursorTemplate(cursor));
+    if (declaration->is_template || reader->request->language == LANGUAGE_C)
+        return;
+    Strings prefixes = STRINGS("_ZTV", "_ZTI", "_ZTS", "_ZTT");
+    EACH (prefix, prefixes)
+        vec_push(reader->arena, &declaration->symbols, cursor_class_symbol(reader, cursor, prefix));
+}
+
+static void describe_function(const Reader *reader, CXCursor cursor, const Opened *file,
+                              Declaration *declaration)
+{
+    const Clang *clang = reader->clang;
+    int count = clang->Cursor_getNumArguments(cursor);
+    declaration->kind = DECLARED_FUNCTION;
+    declaration->parameter_count = count < 0 ? 0 : (size_t)count;
+    declaration->is_inline = clang->Cursor_isFunctionInlined(cursor);
+    declaration->is_definition |= body_follows(reader, cursor, file);
+}
+
+static enum CXVisitorResult note_field(CXCursor field, CXClientData found)
+{
+    (void)field;
+    *(bool *)found = true;
+    return CXVisit_Break;
+}
+
+// Whether a variable or a base is of a class without data. An instantiation shows no bases, so its
+// template is asked; a base that depends on the template's arguments may hold anything.
+static bool has_empty_class(const Reader *reader, CXCursor cursor)
+{
+    const Clang *clang = reader->clang;
+    CXType type = clang->getCanonicalType(clang->getCursorType(cursor));
+    bool has_field = false;
+    if (type.kind == CXType_Record)
+        clang->Type_visitFields(type, note_field, &has_field);
+    if (type.kind != CXType_Record || has_field)
+        return false;
+    CXCursor definition = clang->getCursorDefinition(clang->getTypeDeclaration(type));
+    CXCursor pattern = clang->getSpecializedCursorTemplate(definition);
+    Cursors members = cursor_children(reader, definition);
+    if (!members.count && !cursor_is_null(pattern)) {
+        definition = clang->getCursorDefinition(pattern);
+        members = cursor_children(reader, definition);
+    }
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier && !has_empty_class(reader, member))
+            return false;
+    return !cursor_is_null(definition);
+}
+
+static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at,
+                                    Declaration *owner)
+{
+    const Clang *clang = reader->clang;
+    Position start = cursor_start(reader, cursor);
+    Declaration *declaration = NEW(reader->arena, Declaration);
+    *declaration = (Declaration){
+        .kind = DECLARED_VARIABLE,
+        .name = cursor_qualified_name(reader, cursor),
+        .file = at.file->input.path,
+        .line = at.line,
+        .start = start.file == at.file ? start.offset : at.offset,
+        .name_offset = at.offset,
+        .owner = owner,
+        .is_member = cursor_is_class(clang->getCursorSemanticParent(cursor)),
+        .is_private = cursor_is_private(reader, cursor),
+        .is_definition = clang->isCursorDefinition(cursor),
+        .is_template = cursor_is_dependent(reader, cursor),
+        .is_generated = is_generated(reader, cursor, start, at),
+        .is_empty = cursor.kind == CXCursor_VarDecl && has_empty_class(reader, cursor),
+    };
+    if (cursor_is_class(cursor))
+        describe_class(reader, cursor, declaration);
+    else
+        declaration->symbols = cursor_symbols(reader, cursor);
+    if (cursor_is_function(cursor))
+        describe_function(reader, cursor, at.file, declaration);
+    find_mark(reader, cursor, at.file, declaration);
+    vec_push(reader->arena, &reader->digest->declarations, declaration);
+    if (owner)
+        vec_push(reader->arena, &owner->members, declaration);
+    return declaration;
+}
+
+// libclang lists a template's static member again for each instantiation, at the same place.
+static bool is_instantiated(const Clang *clang, CXCursor variable)
+{
+    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(variable));
+    return !cursor_is_null(pattern) && clang->equalLocations(clang->getCursorLocation(variable),
+                                                             clang->getCursorLocation(pattern));
+}
+
+// All that libclang shows of a variable template is its name.
+static bool is_variable_template(const Reader *reader, CXCursor cursor)
+{
+    return cursor.kind == CXCursor_UnexposedDecl && *cursor_spelling(reader, cursor) &&
+           !cursor_children(reader, cursor).count;
+}
+
+// For what findings can point at, though no macro on it is judged or repaired.
+static void add_landmark(Reader *reader, CXCursor cursor)
+{
+    Position at = cursor_position(reader, cursor);
+    if (!at.file || !at.file->is_project || !at.file->input.is_recorded ||
+        !*cursor_spelling(reader, cursor))
+        return;
+    bool is_enum = cursor.kind == CXCursor_EnumDecl;
+    Declaration *declaration = NEW(reader->arena, Declaration);
+    *declaration = (Declaration){
+        .kind = is_enum ? DECLARED_ENUM : DECLARED_VARIABLE,
+        .name = cursor_qualified_name(reader, cursor),
+        .file = at.file->input.path,
+        .line = at.line,
+        .start = at.offset,
+        .name_offset = at.offset,
+        .is_template = !is_enum,
+    };
+    vec_push(reader->arena, &reader->digest->declarations, declaration);
+}
+
+static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
+{
+    const Clang *clang = reader->clang;
+    EACH (cursor, scope) {
+        if (cursor.kind == CXCursor_EnumDecl || is_variable_template(reader, cursor))
+            add_landmark(reader, cursor);
+        if (cursor_is_container(cursor)) {
+            read_scope(reader, cursor_children(reader, cursor), NULL);
+            continue;
+        }
+        bool is_class = cursor_is_class(cursor);
+        if (is_class ? !clang->isCursorDefinition(cursor)
+                     : !cursor_is_function(cursor) && cursor.kind != CXCursor_VarDecl)
+            continue;
+        Position at = cursor_position(reader, cursor);
+        if (!at.file || !at.file->is_project)
+            continue;
+        // A declaration that uses a broken one is dropped without an error of its own.
+        if (clang->isInvalidDeclaration(cursor) && !at.file->input.error)
+            at.file->input.error = text_format(
+                reader->arena, "line %u: depends on a declaration that has an error", at.line);
+        if (!at.file->input.is_recorded || !at.file->text ||
+            (cursor.kind == CXCursor_VarDecl && is_instantiated(clang, cursor)))
+            continue;
+        Declaration *declaration = add_declaration(reader, cursor, at, owner);
+        if (is_class)
+            read_scope(reader, cursor_children(reader, cursor), declaration);
+    }
+}
+
+static void read_instantiations(Reader *reader, const Opened *file)
+{
+    Explicits all = explicit_scan(reader->scratch, file->text, file->size, (Strings){0});
+    unsigned line = 1;
+    size_t counted = 0;
+    EACH (found, all) {
+        const Mark *mark = mark_up_to(file, found.name_offset);
+        if (!mark || mark->offset < found.spot)
+            continue;
+        line += (unsigned)text_count_newlines(file->text + counted, found.name_offset - counted);
+        counted = found.name_offset;
+        Declaration *declaration = NEW(reader->arena, Declaration);
+        *declaration = (Declaration){
+            .kind = DECLARED_INSTANTIATION,
+            .name = text_copy(reader->arena, found.spelling),
+            .file = file->input.path,
+            .line = line,
+            .start = found.spot,
+            .name_offset = mark->offset,
+            .mark = *mark,
+        };
+        vec_push(reader->arena, &reader->digest->declarations, declaration);
+    }
+}
+
+void read_declarations(Reader *reader, Cursors top)
+{
+    read_scope(reader, top, NULL);
+    EACH_REF (file, reader->files)
+        if (file->marks.count)
+            read_instantiations(reader, file);
+}

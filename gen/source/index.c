@@ -1,0 +1,250 @@
+// Decides what to parse. Parsing every source would cost about as much as compiling them again. So
+// a library's public headers are parsed together, and a private header is read through one source
+// that includes it, which serves for all the other unread headers of that source too.
+#include "base/path.h"
+#include "source/jobs.h"
+
+// Enough to share the cost of the headers that they all include, and few enough to keep the cores
+// busy and to redo little after an edit.
+enum { HEADERS_PER_JOB = 128 };
+
+Index *index_open(Arena *arena, const Model *model, unsigned jobs, const char **problem)
+{
+    const Clang *clang = libclang_load(arena, problem);
+    if (!clang)
+        return NULL;
+    Index *index = NEW(arena, Index);
+    *index = (Index){.arena = arena, .survey = survey_scan(arena, model, jobs), .clang = clang};
+    return index;
+}
+
+static Job source_job(Index *index, const Source *source)
+{
+    const char *path = model_source_path(index->arena, index->survey->model, source->path);
+    return (Job){.request = {.dialect = &index->survey->dialects[source->compile->index],
+                             .language = source->compile->language,
+                             .source = path}};
+}
+
+static bool has_language(const Target *target, Language language)
+{
+    EACH (image, target->images)
+        EACH (source, image->sources)
+            if (source.compile && source.compile->language == language)
+                return true;
+    return false;
+}
+
+static Language header_language(const Target *target, const File *header)
+{
+    const char *extension = path_extension(header->path);
+    Language includer = header->source ? header->source->compile->language : LANGUAGE_COUNT;
+    if (includer == LANGUAGE_CUDA || includer == LANGUAGE_HIP)
+        return includer; // nothing but GPU code includes it
+    if (text_equal(extension, ".cuh") && has_language(target, LANGUAGE_CUDA))
+        return LANGUAGE_CUDA;
+    if (header->looks_like_cxx || !text_equal(extension, ".h"))
+        return LANGUAGE_CXX;
+    if (header->source)
+        return includer;
+    return has_language(target, LANGUAGE_C) && !has_language(target, LANGUAGE_CXX) ? LANGUAGE_C
+                                                                                   : LANGUAGE_CXX;
+}
+
+// A public header that has yet to be parsed without an error.
+typedef struct {
+    const Target *target;
+    const File *file;
+    size_t job;
+    const char *error; // from the first try
+} Pending;
+
+typedef VEC(Pending) PendingList;
+
+// A header that fails among the others may need what a source includes before it, or may clash
+// with one of them.
+typedef enum { TRY_TOGETHER, TRY_IN_SOURCE, TRY_ALONE, TRY_COUNT } Try;
+
+static Job header_job(Index *index, const Pending *header, Try try)
+{
+    Job job = {0};
+    if (try == TRY_IN_SOURCE) {
+        job = source_job(index, header->file->source);
+    } else {
+        job.request.language = header_language(header->target, header->file);
+        job.request.dialect =
+            survey_header_dialect(index->survey, header->target, job.request.language);
+    }
+    job.target = header->target;
+    return job;
+}
+
+// The index of a job like `wanted` that has room for one more header, added if need be.
+static size_t join_job(Index *index, Jobs *jobs, Job wanted, size_t room)
+{
+    for (size_t i = jobs->count; i-- > 0 && jobs->items[i].target == wanted.target;) {
+        const Request *request = &jobs->items[i].request;
+        if (request->language == wanted.request.language && request->headers.count < room &&
+            text_equal(request->source, wanted.request.source))
+            return i;
+    }
+    vec_push(index->arena, jobs, wanted);
+    return jobs->count - 1;
+}
+
+// Returns the headers that are still to be read.
+static PendingList try_headers(Index *index, PendingList headers, Try try)
+{
+    Jobs jobs = {0};
+    EACH_REF (header, headers) {
+        header->job = SIZE_MAX;
+        if (try == TRY_IN_SOURCE && !header->file->source)
+            continue;
+        header->job = join_job(index, &jobs, header_job(index, header, try),
+                               try == TRY_ALONE ? 1 : HEADERS_PER_JOB);
+        vec_push(index->arena, &jobs.items[header->job].request.headers, header->file->path);
+    }
+    jobs_run(index, jobs);
+
+    PendingList failed = {0};
+    EACH (header, headers) {
+        const Digest *digest = header.job < jobs.count ? jobs.items[header.job].digest : NULL;
+        const Input *input = digest ? digest_input(digest, header.file->path) : NULL;
+        if (input && !input->error)
+            continue;
+        if (digest && (input || digest->error) && (!header.error || try == TRY_IN_SOURCE))
+            header.error = input ? input->error : digest->error;
+        vec_push(index->arena, &failed, header);
+    }
+    return failed;
+}
+
+UnreadFiles index_read_public(Index *index)
+{
+    const Model *model = index->survey->model;
+    UnreadFiles unread = {0};
+    PendingList pending = {0};
+    EACH (target, model->targets)
+        EACH (header, target->headers) {
+            const char *path = model_source_path(index->arena, model, header);
+            const File *file = survey_find(index->survey, path);
+            if (!survey_header_dialect(index->survey, target, LANGUAGE_CXX))
+                vec_push(index->arena, &unread, (Unread){path, "no compiler is known for it"});
+            else if (!file)
+                vec_push(index->arena, &unread, (Unread){path, "there is no such file"});
+            else
+                vec_push(index->arena, &pending, (Pending){.target = target, .file = file});
+        }
+    for (Try try = 0; try < TRY_COUNT; try++)
+        pending = try_headers(index, pending, try);
+    EACH (header, pending)
+        vec_push(index->arena, &unread,
+                 (Unread){header.file->path, header.error ? header.error : "it cannot be opened"});
+    return unread;
+}
+
+static bool is_tried(const File *file)
+{
+    return file->is_known || file->error;
+}
+
+// Whether `file` leads to a file worth reading that no earlier source of this walk leads to. Once
+// a source's parse has shown that a header does not include another after all, that way is closed.
+static bool leads_on(Index *index, File *file, bool only_marked, const bool *settled)
+{
+    if (file->visit == index->survey->walks)
+        return false;
+    file->visit = index->survey->walks;
+    bool found = !is_tried(file) && (only_marked ? file->marks : !file->is_source);
+    EACH (include, file->includes)
+        if (include.file && (!settled[file->index] || is_tried(include.file)))
+            found |= leads_on(index, include.file, only_marked, settled);
+    return found;
+}
+
+static void cover(Index *index, SourceList sources, bool only_marked)
+{
+    Survey *survey = index->survey;
+    bool *settled = NEW_ARRAY(index->arena, bool, survey->files.count);
+    for (;;) {
+        Jobs jobs = {0};
+        survey->walks++;
+        EACH (source, sources) {
+            File *file = survey_source(survey, source);
+            if (file && !map_get(&index->digests, file->path) &&
+                leads_on(index, file, only_marked, settled))
+                vec_push(index->arena, &jobs, source_job(index, source));
+        }
+        if (!jobs.count)
+            return;
+        jobs_run(index, jobs);
+        EACH (job, jobs)
+            EACH (input, job.digest->inputs) {
+                const File *file = survey_find(survey, input.path);
+                if (file)
+                    settled[file->index] = true;
+            }
+    }
+}
+
+// A source that libclang gave up on takes its unread headers with it.
+static void blame_includes(Index *index, File *source)
+{
+    const Digest *digest = map_get(&index->digests, source->path);
+    Files files =
+        digest && digest->error ? survey_closure(index->arena, index->survey, source) : (Files){0};
+    EACH (file, files)
+        if (!is_tried(file))
+            file->error = digest->error;
+}
+
+UnreadFiles index_read_marked(Index *index)
+{
+    SourceList sources = {0};
+    EACH (image, index->survey->model->images)
+        EACH_REF (source, image->sources)
+            vec_push(index->arena, &sources, source);
+    cover(index, sources, true);
+
+    UnreadFiles unread = {0};
+    EACH (file, index->survey->files)
+        blame_includes(index, file);
+    EACH (file, index->survey->files)
+        if (file->marks && !file->is_known && file->error)
+            vec_push(index->arena, &unread, (Unread){file->path, file->error});
+    return unread;
+}
+
+void index_read_included(Index *index, SourceList sources)
+{
+    cover(index, sources, false);
+}
+
+void index_read_sources(Index *index, SourceList sources)
+{
+    Jobs jobs = {0};
+    size_t walk = ++index->survey->walks;
+    EACH (source, sources) {
+        File *file = survey_source(index->survey, source);
+        if (!file || file->visit == walk || map_get(&index->digests, file->path))
+            continue;
+        file->visit = walk;
+        vec_push(index->arena, &jobs, source_job(index, source));
+    }
+    jobs_run(index, jobs);
+}
+
+bool index_sees(Index *index, const Source *source, const char *path)
+{
+    File *file = survey_source(index->survey, source);
+    if (!file)
+        return false;
+    const Digest *digest = map_get(&index->digests, file->path);
+    if (digest)
+        return digest_input(digest, path);
+    Arena scratch = {0};
+    survey_closure(&scratch, index->survey, file);
+    arena_free(&scratch);
+    const File *other = survey_find(index->survey, path);
+    return other && other->visit == index->survey->walks;
+}

@@ -1,0 +1,81 @@
+// The project's declarations, read as far as someone has asked for them. Each run of libclang is
+// cached, and is repeated only once a file that it read has changed.
+#pragma once
+
+#include "source/digest.h"
+#include "source/survey.h"
+
+// A need, and the library whose public header has it.
+typedef struct {
+    const Need *need;
+    const Target *target;
+} PublicNeed;
+
+// A file that should have been read and could not be, or not all of it.
+typedef struct {
+    const char *path; // absolute
+    const char *reason;
+} Unread;
+
+typedef VEC(Unread) UnreadFiles;
+typedef VEC(const Source *) SourceList;
+
+typedef struct {
+    Arena *arena;
+    Survey *survey;
+    const Clang *clang;
+    Declarations declarations;
+    VEC(PublicNeed) needs;
+    Map by_symbol, by_name; // to Declarations
+    Map places;             // each declaration's file and offset, to keep out repeats
+    Map digests;            // each parsed source's path, to its Digest
+    Map probes;             // a compiler and its system flags, to what dialect_probe said
+    Map demangled;          // the symbols given to index_expect
+} Index;
+
+// NULL without libclang, and `*problem` says why.
+Index *index_open(Arena *arena, const Model *model, unsigned jobs, const char **problem);
+
+// Reads the public headers as dependents do, and follows their inline code.
+UnreadFiles index_read_public(Index *index);
+
+// Reads every file that uses an export macro.
+UnreadFiles index_read_marked(Index *index);
+
+// Reads the headers that `sources` include, parsing as few of those as will do.
+void index_read_included(Index *index, SourceList sources);
+
+// Parses each of `sources`.
+void index_read_sources(Index *index, SourceList sources);
+
+// Whether `source` includes the file, or is it. If the source has not been parsed, whether it
+// might.
+bool index_sees(Index *index, const Source *source, const char *path);
+
+// source/lookup.c
+
+// For a map from text to Declarations.
+void index_file_under(Arena *arena, Map *map, const char *key, Declaration *declaration);
+Declarations index_filed_under(const Map *map, const char *key);
+
+// Says which symbols are about to be looked up, so that MSVC's are demangled together.
+void index_expect(Index *index, Strings symbols);
+const char *index_demangle(const Index *index, const char *symbol);
+
+// The declarations that have been read of a mangled name. For a symbol that the compiler derives
+// from another, such as a thunk or a vtable, those of its origin; for an instantiation, those of
+// the template.
+Declarations index_find(const Index *index, const char *symbol);
+
+// The symbol of any one member, or NULL. A template has none, but an explicit specialisation does.
+const char *index_member_symbol(const Declaration *type);
+
+// Whether it adjusts `this` on the way to a virtual function.
+bool index_is_thunk(const char *symbol);
+
+// Those with the symbol's name, whatever their type or linkage.
+Declarations index_find_namesakes(const Index *index, const char *symbol);
+
+// "ns::Box::get" for "int ns::Box<int>::get<char>(char) const" or "guard variable for
+// ns::Box::get".
+const char *index_plain_name(Arena *arena, const char *demangled);

@@ -1,0 +1,403 @@
+// The code that C++ adds unseen to make and destroy objects. libclang shows none of it.
+#include "source/trace.h"
+
+CXType type_of(const Trace *trace, CXCursor cursor)
+{
+    return trace->clang->getCanonicalType(trace->clang->getCursorType(cursor));
+}
+
+CXType without_indirection(const Trace *trace, CXType type)
+{
+    CXType pointee = trace->clang->getPointeeType(type);
+    return pointee.kind == CXType_Invalid ? type : trace->clang->getCanonicalType(pointee);
+}
+
+CXCursor class_of(const Trace *trace, CXType type)
+{
+    const Clang *clang = trace->clang;
+    type = clang->getCanonicalType(type);
+    while (type.kind == CXType_ConstantArray)
+        type = clang->getArrayElementType(type);
+    if (type.kind != CXType_Record || trace->reader->request->language == LANGUAGE_C)
+        return clang->getNullCursor();
+    return clang->getCursorDefinition(clang->getTypeDeclaration(type));
+}
+
+CXCursor class_named(const Trace *trace, CXType type)
+{
+    const Clang *clang = trace->clang;
+    CXCursor named = clang->getTypeDeclaration(clang->getCanonicalType(type));
+    bool is_instance = cursor_is_null(clang->getCursorDefinition(named)) &&
+                       !cursor_is_null(clang->getSpecializedCursorTemplate(named));
+    return is_instance && clang->getCanonicalType(type).kind == CXType_Record
+               ? named
+               : class_of(trace, type);
+}
+
+CXCursor class_behind(const Trace *trace, CXCursor cursor)
+{
+    return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
+}
+
+static CXCursor class_of_cursor(const Trace *trace, CXCursor cursor)
+{
+    return class_of(trace, trace->clang->getCursorType(cursor));
+}
+
+// A specialisation that is written out is a class like any other.
+static bool is_instantiation(const Trace *trace, CXCursor type)
+{
+    if (cursor_is_null(trace->clang->getSpecializedCursorTemplate(type)))
+        return false;
+    Cursors members = cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (cursor_is_function(member) || member.kind == CXCursor_FieldDecl)
+            return false;
+    return true;
+}
+
+typedef struct {
+    Arena *arena;
+    Cursors *members;
+} FieldList;
+
+static enum CXVisitorResult add_field(CXCursor field, CXClientData data)
+{
+    FieldList *list = data;
+    vec_push(list->arena, list->members, field);
+    return CXVisit_Continue;
+}
+
+// Of a class that was instantiated from a template, libclang shows only the fields.
+static Cursors class_members(const Trace *trace, CXCursor type)
+{
+    Cursors members = cursor_children(trace->reader, type);
+    if (!members.count && is_instantiation(trace, type))
+        trace->clang->Type_visitFields(trace->clang->getCursorType(type), add_field,
+                                       &(FieldList){trace->reader->scratch, &members});
+    return members;
+}
+
+bool class_destroys_virtually(const Trace *trace, CXCursor type)
+{
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_Destructor
+                ? trace->clang->CXXMethod_isVirtual(member)
+                : member.kind == CXCursor_CXXBaseSpecifier &&
+                      class_destroys_virtually(trace, class_of_cursor(trace, member)))
+            return true;
+    return false;
+}
+
+// What a constructor's initialiser list names.
+typedef struct {
+    Strings fields;
+    VEC(CXType) types;
+} Written;
+
+static bool is_written(const Trace *trace, const Written *written, CXCursor member)
+{
+    if (member.kind == CXCursor_FieldDecl)
+        return strings_contain(written->fields, cursor_spelling(trace->reader, member));
+    CXType type = trace->clang->getCanonicalType(trace->clang->getCursorType(member));
+    EACH (other, written->types)
+        if (trace->clang->equalTypes(type, trace->clang->getCanonicalType(other)))
+            return true;
+    return false;
+}
+
+static bool is_subobject(CXCursor member)
+{
+    return member.kind == CXCursor_FieldDecl || member.kind == CXCursor_CXXBaseSpecifier;
+}
+
+// The last child of a field may also be an array's bound, a width or a part of its type.
+static CXCursor field_initializer(const Trace *trace, CXCursor field)
+{
+    CXCursor none = trace->clang->getNullCursor();
+    Cursors children = cursor_children(trace->reader, field);
+    if (field.kind != CXCursor_FieldDecl || !children.count ||
+        !trace->clang->isExpression(vec_last(children).kind))
+        return none;
+    Position start = cursor_start(trace->reader, vec_last(children));
+    bool is_in_type = vec_last(children).kind == CXCursor_IntegerLiteral ||
+                      start.offset < cursor_position(trace->reader, field).offset;
+    return is_in_type ? none : vec_last(children);
+}
+
+bool class_constructs_by_default(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    bool is_implicit = true;
+    EACH (member, members) {
+        if (clang->CXXConstructor_isDefaultConstructor(member))
+            return !function_is_deleted(trace, member);
+        is_implicit &= member.kind != CXCursor_Constructor;
+    }
+    EACH (member, members)
+        if (is_implicit && is_subobject(member) && cursor_is_null(field_initializer(trace, member)))
+            is_implicit = class_constructs_by_default(trace, class_of_cursor(trace, member));
+    return is_implicit;
+}
+
+// Takes one step on each base and field, but those already `written`.
+static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type, const Written *written)
+{
+    Cursors members = type.kind == CXCursor_UnionDecl ? (Cursors){0} : class_members(trace, type);
+    EACH (member, members) {
+        if (!is_subobject(member) || (written && is_written(trace, written, member)))
+            continue;
+        CXCursor value = field_initializer(trace, member);
+        if (kind == STEP_CONSTRUCT && !cursor_is_null(value))
+            trace_code(trace, value);
+        else
+            trace_step(trace, kind, class_of_cursor(trace, member));
+    }
+}
+
+static StepKind constructor_kind(const Trace *trace, CXCursor constructor)
+{
+    if (trace->clang->CXXConstructor_isCopyConstructor(constructor))
+        return STEP_COPY;
+    return trace->clang->CXXConstructor_isMoveConstructor(constructor) ? STEP_MOVE : STEP_CONSTRUCT;
+}
+
+// Does nothing for a function that is no constructor. Each written initialiser is a reference to a
+// field or a type, followed by an expression.
+void trace_constructor(Trace *trace, CXCursor constructor, Cursors children)
+{
+    const Clang *clang = trace->clang;
+    Arena *scratch = trace->reader->scratch;
+    CXCursor type = clang->getCursorSemanticParent(constructor);
+    if (constructor.kind != CXCursor_Constructor &&
+        (constructor.kind != CXCursor_FunctionTemplate || !cursor_is_class(type) ||
+         !text_equal(cursor_qualified_name(trace->reader, constructor),
+                     text_format(scratch, "%s::%s", cursor_qualified_name(trace->reader, type),
+                                 cursor_spelling(trace->reader, type)))))
+        return;
+    Written written = {0};
+    for (size_t i = 1; i < children.count; i++) {
+        CXCursor value = children.items[i], target = children.items[i - 1];
+        if (!clang->isExpression(value.kind))
+            continue;
+        bool is_named = target.kind == CXCursor_MemberRef || target.kind == CXCursor_TypeRef;
+        CXCursor none = clang->getNullCursor();
+        trace_initializer(trace, is_named ? class_of_cursor(trace, target) : none, value, none);
+        if (target.kind == CXCursor_MemberRef) {
+            vec_push(scratch, &written.fields, cursor_spelling(trace->reader, target));
+        } else {
+            vec_push(scratch, &written.types, clang->getCursorType(target));
+            vec_push(scratch, &written.types, clang->getCursorType(value));
+        }
+    }
+    if (is_written(trace, &written, type)) // it delegates
+        return;
+    bool is_defaulted = clang->CXXMethod_isDefaulted(constructor);
+    trace_subobjects(trace, is_defaulted ? constructor_kind(trace, constructor) : STEP_CONSTRUCT,
+                     type, &written);
+    trace_step(trace, STEP_VTABLE, type);
+}
+
+static void trace_inherited(Trace *trace, CXCursor constructor, CXCursor type)
+{
+    const char *name = cursor_spelling(trace->reader, constructor);
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier)
+            trace_inherited(trace, constructor, class_of_cursor(trace, member));
+        else if (member.kind == CXCursor_Constructor &&
+                 text_equal(cursor_spelling(trace->reader, member), name) &&
+                 trace->clang->equalTypes(type_of(trace, member), type_of(trace, constructor)))
+            trace_step(trace, STEP_CALL, member);
+}
+
+void trace_unwritten_calls(Trace *trace, CXCursor function)
+{
+    const Clang *clang = trace->clang;
+    CXCursor scope = clang->getCursorSemanticParent(function);
+    const char *name = cursor_spelling(trace->reader, function);
+    if (function.kind == CXCursor_Constructor) {
+        // An inherited one keeps the name of its base.
+        if (!text_equal(name, cursor_spelling(trace->reader, scope)))
+            trace_inherited(trace, function, scope);
+    } else if (text_equal(name, "make_shared") || text_equal(name, "allocate_shared")) {
+        CXType pointer = clang->getCanonicalType(clang->getCursorResultType(function));
+        trace_step(trace, STEP_DESTROY,
+                   class_of(trace, clang->Type_getTemplateArgumentAsType(pointer, 0)));
+    }
+}
+
+void trace_destructor(Trace *trace, CXCursor destructor)
+{
+    const Clang *clang = trace->clang;
+    CXCursor type = clang->getCursorSemanticParent(destructor);
+    trace_subobjects(trace, STEP_DESTROY, type, NULL);
+    if (clang->CXXMethod_isVirtual(destructor) || !clang->CXXMethod_isDefaulted(destructor))
+        trace_step(trace, STEP_VTABLE, type);
+}
+
+void trace_deletion(Trace *trace, CXCursor type)
+{
+    if (!class_destroys_virtually(trace, type) ||
+        cursor_has_child(trace->reader, type, CXCursor_CXXFinalAttr))
+        trace_step(trace, STEP_DESTROY, type);
+}
+
+// The standard library's owners destroy their contents in code that libclang does not show.
+static void trace_contents(Trace *trace, CXCursor type)
+{
+    static const char owners[] = " unique_ptr optional variant tuple vector deque list forward_list"
+                                 " map multimap set multiset unordered_map unordered_set ";
+    const Clang *clang = trace->clang;
+    const char *name = cursor_spelling(trace->reader, type);
+    if (!strstr(owners, text_format(trace->reader->scratch, " %s ", name)) ||
+        !text_starts(cursor_qualified_name(trace->reader, type), "std::"))
+        return;
+    CXType owner = clang->getCursorType(type);
+    if (text_equal(name, "unique_ptr")) {
+        CXCursor deleter = class_named(trace, clang->Type_getTemplateArgumentAsType(owner, 1));
+        if (text_equal(cursor_spelling(trace->reader, deleter), "default_delete") &&
+            is_instantiation(trace, deleter))
+            trace_deletion(trace, class_of(trace, clang->Type_getTemplateArgumentAsType(owner, 0)));
+        else
+            trace_sole_member(trace, deleter, "operator()");
+        return;
+    }
+    for (int i = 0; i < clang->Type_getNumTemplateArguments(owner); i++)
+        trace_step(trace, STEP_DESTROY,
+                   class_named(trace, clang->Type_getTemplateArgumentAsType(owner, (unsigned)i)));
+}
+
+static void trace_destruction(Trace *trace, CXCursor type)
+{
+    Cursors members = class_members(trace, type);
+    EACH (member, members)
+        if (member.kind == CXCursor_Destructor) {
+            trace_step(trace, STEP_CALL, member);
+            return;
+        }
+    if (instance_has_extern_destructor(trace, type))
+        return;
+    trace_subobjects(trace, STEP_DESTROY, type, NULL);
+    if (is_instantiation(trace, type))
+        trace_contents(trace, type);
+    if (class_destroys_virtually(trace, type))
+        trace_step(trace, STEP_VTABLE, type);
+}
+
+// Whether the template leaves construction to the compiler, as std::array does.
+static bool comes_from_aggregate(const Trace *trace, CXCursor type)
+{
+    const Clang *clang = trace->clang;
+    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(type));
+    return !cursor_is_null(pattern) && !cursor_children(trace->reader, type).count &&
+           !cursor_has_child(trace->reader, pattern, CXCursor_Constructor) &&
+           !cursor_has_child(trace->reader, pattern, CXCursor_CXXBaseSpecifier);
+}
+
+static void trace_construction(Trace *trace, StepKind kind, CXCursor type)
+{
+    if (is_instantiation(trace, type)) {
+        if (kind == STEP_CONSTRUCT && comes_from_aggregate(trace, type))
+            trace_subobjects(trace, kind, type, NULL);
+        return;
+    }
+    Cursors members = class_members(trace, type);
+    bool has_constructor = false, has_copy = false;
+    EACH (member, members) {
+        if (member.kind != CXCursor_Constructor)
+            continue;
+        has_constructor = true;
+        has_copy |= constructor_kind(trace, member) == STEP_COPY;
+        if (kind == STEP_CONSTRUCT ? trace->clang->CXXConstructor_isDefaultConstructor(member)
+                                   : constructor_kind(trace, member) == kind) {
+            trace_step(trace, STEP_CALL, member);
+            trace_step(trace, STEP_DEFAULTS, member);
+            return;
+        }
+    }
+    if (kind == STEP_MOVE && has_copy) {
+        trace_step(trace, STEP_COPY, type);
+    } else if (kind != STEP_CONSTRUCT || !has_constructor) {
+        trace_subobjects(trace, kind, type, NULL);
+        trace_step(trace, STEP_VTABLE, type);
+    }
+}
+
+static bool is_concrete_virtual(const Trace *trace, CXCursor member)
+{
+    return trace->clang->CXXMethod_isVirtual(member) &&
+           !trace->clang->CXXMethod_isPureVirtual(member) && !function_is_deleted(trace, member);
+}
+
+// With a key function, a class's vtable and type information are emitted beside that function.
+// Without, whoever needs them emits a copy.
+static CXCursor key_function(const Trace *trace, CXCursor type, Cursors members)
+{
+    if (!cursor_is_dependent(trace->reader, type))
+        EACH (member, members)
+            if (is_concrete_virtual(trace, member) && !function_is_inline(trace, member))
+                return member;
+    return trace->clang->getNullCursor();
+}
+
+// A copy of a vtable refers to each virtual function that is not overridden.
+static void trace_virtuals(Trace *trace, CXCursor type, Strings *overridden)
+{
+    const Clang *clang = trace->clang;
+    Cursors members = cursor_is_null(type) ? (Cursors){0} : class_members(trace, type);
+    EACH (member, members) {
+        if (!clang->CXXMethod_isVirtual(member) || member.kind == CXCursor_Destructor)
+            continue;
+        const char *signature =
+            libclang_text(trace->reader->scratch, clang, clang->getCursorDisplayName(member));
+        if (is_concrete_virtual(trace, member) && !strings_contain(*overridden, signature))
+            trace_step(trace, STEP_CALL, member);
+        vec_push(trace->reader->scratch, overridden, signature);
+    }
+    EACH (member, members)
+        if (member.kind == CXCursor_CXXBaseSpecifier)
+            trace_virtuals(trace, class_of_cursor(trace, member), overridden);
+}
+
+static void trace_tables(Trace *trace, StepKind kind, CXCursor type)
+{
+    Reader *reader = trace->reader;
+    Cursors members = class_members(trace, type);
+    // On Windows, type information is always a copy.
+    if (kind == STEP_TYPE_INFO &&
+        model_rules(reader->request->survey->model)->compares_types_by_name)
+        return;
+    CXCursor key = key_function(trace, type, members);
+    if (!cursor_is_null(key)) {
+        const char *prefix = kind == STEP_VTABLE ? "_ZTV" : "_ZTI";
+        const char *symbol = cursor_is_null(trace->clang->getSpecializedCursorTemplate(type))
+                                 ? cursor_class_symbol(reader, type, prefix)
+                                 : cursor_specialization_symbol(reader, key, prefix);
+        Strings symbols = {0};
+        if (symbol)
+            vec_push(reader->arena, &symbols, symbol);
+        trace_symbols(trace, type, symbols);
+    } else if (kind == STEP_VTABLE) {
+        trace_virtuals(trace, type, &(Strings){0});
+        trace_step(trace, STEP_TYPE_INFO, type);
+        if (class_destroys_virtually(trace, type))
+            trace_step(trace, STEP_DESTROY, type);
+    } else {
+        EACH (member, members)
+            if (member.kind == CXCursor_CXXBaseSpecifier)
+                trace_step(trace, STEP_TYPE_INFO, class_of_cursor(trace, member));
+    }
+}
+
+void trace_class(Trace *trace, StepKind kind, CXCursor type)
+{
+    if (kind == STEP_DESTROY)
+        trace_destruction(trace, type);
+    else if (kind == STEP_VTABLE || kind == STEP_TYPE_INFO)
+        trace_tables(trace, kind, type);
+    else
+        trace_construction(trace, kind, type);
+}

@@ -1,0 +1,76 @@
+// What the passes over one parsed translation unit share. Private to decl/.
+#pragma once
+
+#include "source/lexer.h"
+#include "source/parse.h"
+
+typedef VEC(CXCursor) Cursors;
+
+// A file that libclang opened.
+typedef struct {
+    CXFile handle;
+    Input input;
+    bool is_project, is_public, is_source;
+    const char *text; // only of the project's files
+    size_t size;
+    VEC(Mark) marks; // in order
+    size_t used;     // marks before this offset belong to earlier declarations
+    size_t latest_start;
+    Mark latest_mark;
+} Opened;
+
+typedef struct {
+    Opened *file; // NULL for what the compiler makes up
+    unsigned line;
+    size_t offset;
+} Position;
+
+typedef struct {
+    Arena *arena; // for the digest
+    Arena *scratch;
+    const Request *request;
+    const Clang *clang;
+    CXTranslationUnit unit;
+    VEC(Opened) files; // sorted by handle
+    Digest *digest;
+} Reader;
+
+// reader.c
+
+// Where the outermost macro that wrote `location` is used, or `location` itself if none did.
+Position reader_position(const Reader *reader, CXSourceLocation location);
+Opened *reader_file(const Reader *reader, CXFile handle);
+Position cursor_position(const Reader *reader, CXCursor cursor);
+Position cursor_start(const Reader *reader, CXCursor cursor);
+Position cursor_end(const Reader *reader, CXCursor cursor);
+Cursors cursor_children(const Reader *reader, CXCursor cursor);
+bool cursor_has_child(const Reader *reader, CXCursor cursor, enum CXCursorKind kind);
+const char *cursor_spelling(const Reader *reader, CXCursor cursor);
+
+// "ns::Box::get", in the digest's arena.
+const char *cursor_qualified_name(const Reader *reader, CXCursor cursor);
+
+bool cursor_is_null(CXCursor cursor);
+bool cursor_is_class(CXCursor cursor);
+bool cursor_is_function(CXCursor cursor);
+bool cursor_is_private(const Reader *reader, CXCursor cursor);
+
+// Whether it holds declarations without being one: a namespace, `extern "C"`, or `friend`.
+bool cursor_is_container(CXCursor cursor);
+
+// Whether it is a template, or is inside one.
+bool cursor_is_dependent(const Reader *reader, CXCursor cursor);
+
+// The mangled names of a function or variable, in the digest's arena. None if it is dependent.
+Strings cursor_symbols(const Reader *reader, CXCursor cursor);
+
+// Itanium's name for what a class that is no template owns: `prefix` is _ZTV for its vtable.
+const char *cursor_class_symbol(const Reader *reader, CXCursor cursor, const char *prefix);
+
+// The same for a template's specialisation, from one of its members. NULL if that cannot be told.
+const char *cursor_specialization_symbol(const Reader *reader, CXCursor member, const char *prefix);
+
+// The passes, in order. Each takes the translation unit's children.
+void read_marks(Reader *reader, Cursors top);
+void read_declarations(Reader *reader, Cursors top);
+void read_needs(Reader *reader, Cursors top);

@@ -1,0 +1,321 @@
+#include "source/survey.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "source/lexer.h"
+
+static void read_include(Arena *arena, File *file, Lexer *lexer)
+{
+    Token first = lexer_next_in_directive(lexer);
+    if (*first.text != '"' && *first.text != '<')
+        return;
+    bool angled = *first.text == '<';
+    size_t length = strcspn(first.text + 1, angled ? ">\n" : "\"\n");
+    vec_push(arena, &file->includes,
+             (Include){text_slice(arena, first.text + 1, length), angled, first.offset, NULL});
+    lexer->at = first.offset + 1 + length + (first.text[1 + length] == '"');
+}
+
+static void read_words(Arena *arena, Strings *words, Lexer *lexer)
+{
+    for (Token token; (token = lexer_next_in_directive(lexer)).kind;)
+        if (token.kind == TOKEN_WORD)
+            vec_push(arena, words, token_copy(arena, token));
+}
+
+static void read_shape(Define *define, Lexer replacement)
+{
+    Token previous = {.text = ""};
+    define->is_simple = true;
+    for (Token token; (token = lexer_next_in_directive(&replacement)).kind; previous = token) {
+        bool opens_attribute = token_is(previous, "[") && token_is(token, "[");
+        define->has_attribute |= opens_attribute || token_is(token, "alignas");
+        define->has_semicolon |= token_is(token, ";");
+        if (token_is(previous, ";") || token_is(token, "{") || token_is(token, "template") ||
+            token_is(token, "public") || token_is(token, "protected") ||
+            token_is(token, "private") || opens_attribute ||
+            (token_is(previous, "extern") && token.kind == TOKEN_LITERAL))
+            define->is_simple = false;
+    }
+}
+
+static void read_define(Arena *arena, File *file, Lexer *lexer)
+{
+    Token name = lexer_next_in_directive(lexer);
+    Define define = {token_copy(arena, name), .has_parameters = name.text[name.length] == '('};
+    read_shape(&define, *lexer);
+    read_words(arena, &define.words, lexer);
+    vec_push(arena, &file->defines, define);
+}
+
+static void read_directives(void *context, size_t index, Worker worker)
+{
+    File *file = ((File **)context)[index];
+    Arena scratch = {0};
+    Lexer lexer = {0};
+    lexer.text = file_read(&scratch, file->path, &lexer.size, NULL);
+    for (Token token; lexer.text && (token = lexer_next(&lexer)).kind;) {
+        if (!token.opens_directive) {
+            file->looks_like_cxx |= token_is(token, "class") || token_is(token, "namespace") ||
+                                    token_is(token, "template") ||
+                                    (token_is(token, ":") && token.text[1] == ':');
+            continue;
+        }
+        Token name = lexer_next_in_directive(&lexer);
+        if (token_is(name, "include") || token_is(name, "import"))
+            read_include(worker.arena, file, &lexer);
+        else if (token_is(name, "define"))
+            read_define(worker.arena, file, &lexer);
+        else if (text_starts(name.text, "if") || token_is(name, "elif"))
+            read_words(worker.arena, &file->tested, &lexer);
+    }
+    arena_free(&scratch);
+}
+
+// `by_path` holds the survey itself for a path where there is no file.
+static File *add_file(Survey *survey, const char *path, const Dialect *dialect,
+                      const Source *source)
+{
+    void *known = map_get(&survey->by_path, path);
+    if (known)
+        return known == survey ? NULL : known;
+    path = text_copy(survey->arena, path);
+    const char *real =
+        file_exists(path) && !file_is_folder(path) ? file_real_path(survey->arena, path) : NULL;
+    File *file = real ? survey_find(survey, real) : NULL;
+    if (real && !file) {
+        file = NEW(survey->arena, File);
+        *file = (File){.index = survey->files.count,
+                       .path = real,
+                       .folder = path_folder(survey->arena, path),
+                       .source = source,
+                       .dialect = dialect};
+        vec_push(survey->arena, &survey->files, file);
+        map_put(survey->arena, &survey->by_path, real, file);
+    }
+    map_put(survey->arena, &survey->by_path, path, file ? (void *)file : survey);
+    return file;
+}
+
+static File *search(Survey *survey, Strings folders, const char *name, const File *includer)
+{
+    char path[4096];
+    EACH (folder, folders) {
+        int length = path_is_absolute(name) ? snprintf(path, sizeof path, "%s", name)
+                                            : snprintf(path, sizeof path, "%s/%s", folder, name);
+        File *file = length < (int)sizeof path
+                         ? add_file(survey, path, includer->dialect, includer->source)
+                         : NULL;
+        if (file)
+            return file;
+    }
+    return NULL;
+}
+
+static File *resolve(Survey *survey, const File *includer, const char *name, bool angled)
+{
+    File *file = angled ? NULL : search(survey, STRINGS(includer->folder), name, includer);
+    if (!file && !angled)
+        file = search(survey, includer->dialect->quote_folders, name, includer);
+    return file ? file : search(survey, includer->dialect->folders, name, includer);
+}
+
+// Reads the files from `first` on, level by level, until they include no new one.
+static void read_new_files(Survey *survey, size_t first)
+{
+    while (first < survey->files.count) {
+        size_t end = survey->files.count;
+        Tasks tasks = {end - first, read_directives, survey->files.items + first, survey->jobs,
+                       "Finding headers"};
+        parallel_run(survey->arena, tasks, &(Diags){.arena = survey->arena});
+        for (; first < end; first++) {
+            File *file = survey->files.items[first];
+            Strings forced = file->is_source ? file->dialect->forced : (Strings){0};
+            EACH (name, forced)
+                vec_push(survey->arena, &file->includes, (Include){.name = name});
+            EACH (word, file->tested)
+                map_add(survey->arena, &survey->tested, word);
+            EACH (define, file->defines)
+                map_add(survey->arena, &survey->defined, define.name);
+            EACH_REF (include, file->includes)
+                include->file = resolve(survey, file, include->name, include->angled);
+        }
+    }
+}
+
+File *survey_read(Survey *survey, const Dialect *dialect, const char *path)
+{
+    size_t first = survey->files.count;
+    File *file = add_file(survey, path, dialect, NULL);
+    read_new_files(survey, first);
+    return file;
+}
+
+File *survey_resolve(Survey *survey, const File *from, const char *name)
+{
+    size_t first = survey->files.count;
+    File *file = resolve(survey, from, name, false);
+    read_new_files(survey, first);
+    return file;
+}
+
+static void read_sources(Survey *survey, Language language)
+{
+    size_t first = survey->files.count;
+    EACH (image, survey->model->images)
+        EACH_REF (source, image->sources) {
+            if (!source->compile || source->compile->language != language)
+                continue;
+            File *file =
+                add_file(survey, model_source_path(survey->arena, survey->model, source->path),
+                         &survey->dialects[source->compile->index], source);
+            if (file && file->source == source)
+                file->is_source = true;
+        }
+    read_new_files(survey, first);
+}
+
+static void read_public_headers(Survey *survey)
+{
+    size_t first = survey->files.count;
+    EACH (target, survey->model->targets) {
+        const Dialect *dialect =
+            target->headers.count ? survey_header_dialect(survey, target, LANGUAGE_CXX) : NULL;
+        EACH (header, target->headers)
+            if (dialect)
+                add_file(survey, model_source_path(survey->arena, survey->model, header), dialect,
+                         NULL);
+    }
+    read_new_files(survey, first);
+}
+
+// The export macros, and those defined through them.
+static Map find_marking_macros(Survey *survey)
+{
+    Map macros = {0};
+    EACH (macro, survey->macros)
+        map_add(survey->arena, &macros, macro);
+    for (size_t known = 0; known < macros.count;) {
+        known = macros.count;
+        EACH (file, survey->files)
+            EACH (define, file->defines)
+                EACH (word, define.words)
+                    if (map_get(&macros, word))
+                        map_add(survey->arena, &macros, define.name);
+    }
+    return macros;
+}
+
+// A source's own macro on something that it defines cannot be wrong.
+static bool marks_own_definition(const File *file, const char *macro, Lexer rest)
+{
+    if (!file->is_source || !text_equal(macro, file->source->part->api.macro))
+        return false;
+    Token token = lexer_next_code(&rest);
+    for (; token.kind && !token_is_sign(token, ";{"); token = lexer_next_code(&rest))
+        if (token_is(token, "("))
+            lexer_skip_group(&rest, token);
+    return token_is(token, "{");
+}
+
+typedef struct {
+    const Survey *survey;
+    Map macros;
+} Counting;
+
+static void count_marks(void *context, size_t index, Worker worker)
+{
+    (void)worker;
+    const Counting *counting = context;
+    File *file = counting->survey->files.items[index];
+    Arena scratch = {0};
+    Buffer word = {.arena = &scratch};
+    Lexer lexer = {0};
+    lexer.text = file_read(&scratch, file->path, &lexer.size, NULL);
+    for (Token token; lexer.text && (token = lexer_next_code(&lexer)).kind;) {
+        if (token.kind != TOKEN_WORD)
+            continue;
+        word.size = 0;
+        buffer_add_bytes(&word, token.text, token.length);
+        file->marks += map_get(&counting->macros, buffer_text(&word)) &&
+                       !marks_own_definition(file, word.data, lexer);
+    }
+    arena_free(&scratch);
+}
+
+Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs)
+{
+    Survey *survey = NEW(arena, Survey);
+    *survey = (Survey){.arena = arena, .model = model, .jobs = jobs};
+    survey->dialects = NEW_ARRAY(arena, Dialect, model->compiles.count);
+    EACH (compile, model->compiles)
+        survey->dialects[compile->index] = dialect_read(arena, compile);
+    EACH (target, model->targets) {
+        if (target->api.macro)
+            vec_push(arena, &survey->macros, target->api.macro);
+        EACH (part, target->parts)
+            if (part->api.macro)
+                vec_push(arena, &survey->macros, part->api.macro);
+    }
+    strings_sort_unique(&survey->macros);
+
+    // C goes first, so that a header which C and C++ share is known to be C.
+    for (Language language = LANGUAGE_C; language < LANGUAGE_ASM; language++)
+        read_sources(survey, language);
+    read_public_headers(survey);
+
+    Counting counting = {survey, find_marking_macros(survey)};
+    Tasks tasks = {survey->files.count, count_marks, &counting, jobs, NULL};
+    parallel_run(arena, tasks, &(Diags){.arena = arena});
+    return survey;
+}
+
+File *survey_find(const Survey *survey, const char *path)
+{
+    void *known = map_get(&survey->by_path, path);
+    return known == survey ? NULL : known;
+}
+
+File *survey_source(Survey *survey, const Source *source)
+{
+    if (!source || !source->compile || source->compile->language == LANGUAGE_ASM)
+        return NULL;
+    return survey_find(survey, model_source_path(survey->arena, survey->model, source->path));
+}
+
+Files survey_closure(Arena *arena, Survey *survey, File *file)
+{
+    Files files = {0};
+    file->visit = ++survey->walks;
+    vec_push(arena, &files, file);
+    for (size_t i = 0; i < files.count; i++) {
+        const File *includer = files.items[i];
+        EACH (include, includer->includes)
+            if (include.file && include.file->visit != survey->walks) {
+                include.file->visit = survey->walks;
+                vec_push(arena, &files, include.file);
+            }
+    }
+    return files;
+}
+
+static const Compile *source_compile(const Target *target, Language language)
+{
+    EACH (image, target->images)
+        EACH (source, image->sources)
+            if (source.compile && source.compile->language == language)
+                return source.compile;
+    return NULL;
+}
+
+const Dialect *survey_header_dialect(const Survey *survey, const Target *target, Language language)
+{
+    const Language choices[] = {language, LANGUAGE_CXX, LANGUAGE_C, LANGUAGE_CUDA, LANGUAGE_HIP};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        const Compile *compile = target->header_compiles[choices[i]];
+        if (compile || (compile = source_compile(target, choices[i])))
+            return &survey->dialects[compile->index];
+    }
+    return NULL;
+}

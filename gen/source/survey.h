@@ -1,0 +1,77 @@
+// The project's files and who includes whom, from their text alone. Reading text costs a thousandth
+// of parsing it, and shows which few sources must be parsed to see every declaration that matters.
+// Conditions are not evaluated, so a file may seem to include more than it does.
+#pragma once
+
+#include "base/map.h"
+#include "source/dialect.h"
+
+typedef struct File File;
+typedef VEC(File *) Files;
+
+typedef struct {
+    const char *name;
+    bool angled;
+    size_t offset;
+    File *file; // NULL for a system header
+} Include;
+
+typedef struct {
+    const char *name;
+    Strings words; // the identifiers in its replacement
+    bool has_parameters;
+    bool is_simple; // nothing in it ends a declaration early, or must come before an attribute
+    bool has_semicolon;
+    bool has_attribute; // a standard one: `[[...]]` or `alignas`
+} Define;
+
+struct File {
+    size_t index;           // in Survey.files
+    const char *path;       // absolute, with links resolved
+    const char *folder;     // as the compiler names it
+    const Source *source;   // the first that is, or includes, this file; NULL if none does
+    const Dialect *dialect; // how that one is compiled
+    bool is_source;
+    bool looks_like_cxx;
+    VEC(Include) includes;
+    VEC(Define) defines;
+    Strings tested;    // the identifiers in its conditions
+    size_t marks;      // how many uses of export macros it holds that might be wrong
+    size_t visit;      // the latest walk that reached it
+    bool is_known;     // the index has all its declarations
+    const char *error; // why it has not, if that has been tried
+};
+
+typedef struct {
+    Arena *arena;
+    const Model *model;
+    unsigned jobs;
+    Dialect *dialects; // by Compile.index
+    Strings macros;    // the export macros, sorted
+    Files files;
+    Map by_path;         // under every name tried
+    Map defined, tested; // the macros that some file defines, and those that some #if asks about
+    size_t walks;
+} Survey;
+
+// Reads every source and public header, and what they include from outside the system's folders.
+Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs);
+
+// NULL if it was not scanned. `path` is absolute.
+File *survey_find(const Survey *survey, const char *path);
+
+// NULL unless the source is C or a relative of C, and was read.
+File *survey_source(Survey *survey, const Source *source);
+
+// Adds the file, if it is new. NULL if there is none.
+File *survey_read(Survey *survey, const Dialect *dialect, const char *path);
+
+// The file that `#include "name"` in `from` leads to, or NULL.
+File *survey_resolve(Survey *survey, const File *from, const char *name);
+
+// `file` and all that it includes, at any depth.
+Files survey_closure(Arena *arena, Survey *survey, File *file);
+
+// How a dependent compiles the target's headers, or failing that how some of its sources are
+// compiled; in `language` if possible. NULL if nothing tells.
+const Dialect *survey_header_dialect(const Survey *survey, const Target *target, Language language);

@@ -1,0 +1,144 @@
+// Follows inline code to the symbols that a compiler would refer to in emitting it. Private to
+// decl/. Code that is written out is read by expressions.c; what C++ adds to it, by objects.c;
+// calls.c finds the functions that libclang leaves open; and bindings.c reads a template with the
+// argument that a header gives it.
+#pragma once
+
+#include "source/reader.h"
+
+typedef enum {
+    STEP_CALL,      // a function
+    STEP_DEFAULTS,  // a function's default arguments
+    STEP_RESULT,    // the object that a function returns, which its caller destroys
+    STEP_READ,      // a variable
+    STEP_BIND,      // an alias or a class, for the templates that it gives arguments to
+    STEP_CONSTRUCT, // these take a class
+    STEP_COPY,
+    STEP_MOVE,
+    STEP_DESTROY,
+    STEP_VTABLE,
+    STEP_TYPE_INFO,
+    STEP_KIND_COUNT,
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    CXCursor cursor;
+    bool is_lazy; // taken in a template or default argument, which instantiates nothing yet
+} Step;
+
+// A template's parameter, and the class or function that a header puts in its place.
+typedef struct {
+    CXCursor parameter, argument;
+} Binding;
+
+typedef struct {
+    Reader *reader;
+    const Clang *clang;
+    Need origin; // the public code being followed
+    bool is_lazy;
+    const Binding *binding; // of the template being read, or NULL
+    CXCursor scope;         // that holds the function being read; else a null cursor
+    Map extern_words;       // those of each `extern template` in the project's files
+    VEC(Step) pending;
+    CXCursorSet taken[STEP_KIND_COUNT];       // from any origin with no gate
+    CXCursorSet taken_gated[STEP_KIND_COUNT]; // from this origin, if it has one
+} Trace;
+
+// trace.c
+
+// Queues a step, unless it has been taken or its cursor is null.
+void trace_step(Trace *trace, StepKind kind, CXCursor cursor);
+
+// Records the need for a symbol of `declaration`, if that is the project's.
+void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols);
+
+bool is_in_project(const Trace *trace, CXCursor cursor);
+bool function_is_deleted(const Trace *trace, CXCursor function);
+
+// instances.c
+
+Map instances_read_externs(const Reader *reader);
+
+// Whether its code is in the translation unit, or is the compiler's to write.
+bool function_is_inline(const Trace *trace, CXCursor function);
+
+// The definition that a user compiles, which may be a template's; else a null cursor.
+CXCursor instance_code(const Trace *trace, CXCursor declaration);
+
+// Such a member needs its symbol even if it is inline, unless the user optimises.
+bool instance_is_in_extern_class(const Trace *trace, CXCursor member);
+
+// Whether the library, and not the user, destroys the fields of such a class.
+bool instance_has_extern_destructor(const Trace *trace, CXCursor type);
+
+// bindings.c
+
+void trace_bindings(Trace *trace, CXCursor declaration);
+
+// branches.c
+
+typedef enum { TRUTH_UNKNOWN, TRUTH_TRUE, TRUTH_FALSE } Truth;
+
+Truth branches_truth(const Trace *trace, CXCursor code);
+
+// The children of a statement or expression, but for those that cannot be reached.
+Cursors branches_live_parts(const Trace *trace, CXCursor code);
+
+// expressions.c
+
+void trace_code(Trace *trace, CXCursor code);
+
+// `value` initialises an object of class `type`, perhaps with a list that is not resolved yet.
+void trace_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent);
+
+bool is_function_address(const Trace *trace, CXCursor code);
+
+// Looks through implicit conversions and parentheses.
+CXCursor unwrap(const Trace *trace, CXCursor code);
+
+// calls.c
+
+Cursors declared_in(const Trace *trace, CXCursor scope, const char *name);
+void trace_callee(Trace *trace, CXCursor function);
+void trace_overloads(Trace *trace, CXCursor overloads, Cursors arguments);
+void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children);
+void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments);
+void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, CXCursor right);
+
+// Calls the member function of that name, unless it is overloaded.
+void trace_sole_member(Trace *trace, CXCursor type, const char *name);
+
+// Takes the variable of a range-based `for`.
+void trace_range(Trace *trace, CXCursor variable);
+
+// objects.c
+
+CXType type_of(const Trace *trace, CXCursor cursor);
+CXType without_indirection(const Trace *trace, CXType type);
+
+// The class that `cursor` is, points to or refers to; else a null cursor.
+CXCursor class_behind(const Trace *trace, CXCursor cursor);
+
+// The definition of the class that a value of this type is, or is an array of; else a null cursor.
+CXCursor class_of(const Trace *trace, CXType type);
+
+// As class_of, but also a template's instance that the headers name without instantiating it.
+CXCursor class_named(const Trace *trace, CXType type);
+
+// Whether it has, or inherits, a virtual destructor.
+bool class_destroys_virtually(const Trace *trace, CXCursor type);
+
+// False if a base or field has constructors but no default one.
+bool class_constructs_by_default(const Trace *trace, CXCursor type);
+
+void trace_constructor(Trace *trace, CXCursor constructor, Cursors children);
+
+// What an inherited constructor and std::make_shared call, which no body shows.
+void trace_unwritten_calls(Trace *trace, CXCursor function);
+
+void trace_destructor(Trace *trace, CXCursor destructor);
+void trace_deletion(Trace *trace, CXCursor type);
+
+// Takes any of the steps on a class.
+void trace_class(Trace *trace, StepKind kind, CXCursor type);

@@ -1,0 +1,94 @@
+"""The Makefile's packaging targets, and the scripts behind `make` and `make lint`."""
+
+import os
+import re
+import shutil
+import tarfile
+
+import pytest
+
+from harness import CLEAVE, ROOT, needs, run
+
+
+@pytest.fixture
+def make(tmp_path):
+    """Runs a target on the binary under test, with tmp_path/build as the build folder."""
+    build = tmp_path / "build"
+    build.mkdir()
+    shutil.copy(CLEAVE, build / "cleave")
+
+    def make(*words, tree=ROOT):
+        run("make", "-C", tree, f"BUILD={build}", f"--assume-old={build}/cleave", *words)
+        return build
+
+    return make
+
+
+def test_the_installed_program_needs_nothing_from_the_checkout(make, tmp_path, project):
+    make("install", f"DESTDIR={tmp_path}/a stage", "PREFIX=/opt/x")
+    prefix = tmp_path / "a stage/opt/x"
+    assert ".TH CLEAVE" in (prefix / "share/man/man1/cleave.1").read_text()
+    assert "complete " in (prefix / "share/bash-completion/completions/cleave").read_text()
+    assert "---@meta" in (prefix / "share/cleave/annotations.lua").read_text()
+    assert (prefix / "share/doc/cleave/docs/commands.md").exists()
+    for page in (prefix / "share/doc/cleave").rglob("*.md"):
+        for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()):
+            assert (page.parent / link).exists(), f"{page.name} links to {link}"
+    project.run(prefix / "bin/cleave", "init")
+    project.run(prefix / "bin/cleave", "test")
+    assert str(CLEAVE) not in (project / "build/build.ninja").read_text()
+
+
+def test_an_unpacked_source_archive_packs_to_the_same_bytes(make, tmp_path):
+    version = run(CLEAVE, "--version").stdout.split()[1]
+    archive = make("dist") / f"cleave-{version}.tar.gz"
+    packed = archive.read_bytes()
+    with tarfile.open(archive) as tar:
+        names = {name.removeprefix(f"cleave-{version}/") for name in tar.getnames()}
+    assert {"Makefile", "LICENSE", ".ci/packages", "gen/cli/commands/build.c"} <= names
+    assert not [name for name in names if name.endswith((".o", ".pyc"))]
+
+    run("tar", "-xf", archive, "-C", tmp_path)
+    archive.unlink()
+    make("dist", tree=tmp_path / f"cleave-{version}")
+    assert archive.read_bytes() == packed
+
+
+@needs("dpkg-shlibdeps")
+def test_the_debian_package_names_its_dependencies_and_runs(make, tmp_path):
+    make("install", f"DESTDIR={tmp_path}/stage", "PREFIX=/usr")
+    run(ROOT / ".ci/make-deb", tmp_path / "stage", "1.2.3", tmp_path)
+    (package,) = tmp_path.glob("cleave_1.2.3_*.deb")
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    assert "liblua5.4" in depends and "ninja-build" in depends
+    run("dpkg-deb", "--extract", package, tmp_path / "root")
+    assert run(tmp_path / "root/usr/bin/cleave", "--version").stdout.startswith("cleave ")
+
+
+def test_make_names_what_is_missing_and_installs_nothing(project):
+    project.write({"bin/apt-get": f"#!/bin/sh\ntouch '{project.root}/installed'\n"})
+    (project / "bin/apt-get").chmod(0o755)
+    env = {
+        "PATH": f"{project / 'bin'}:{os.environ['PATH']}",
+        "PKG_CONFIG_LIBDIR": "/nonexistent",
+        "PKG_CONFIG_PATH": "",
+    }
+    done = run("make", "-C", ROOT, f"BUILD={project / 'build'}", env=env, status=2)
+    assert "apt-get install libelf-dev libjansson-dev liblua5.4-dev" in done.stderr
+    assert not (project / "installed").exists()
+
+
+@pytest.mark.parametrize(
+    "file, include, complaint",
+    [
+        ("gen/check/a.c", '"graph/graph.h"', None),
+        ("gen/graph/a.c", '"check/check.h"', "graph/ may not include check/check.h"),
+        ("gen/plan/a.c", '"report/report.h"', "plan/ may not include report/report.h"),
+        ("gen/base/a.c", '"../cli/command.h"', "name ../cli/command.h by its path below gen/"),
+        ("gen/emit/a.c", "<lua.h>", "only manifest/ may include lua.h"),
+    ],
+)
+def test_includes_point_one_way(project, file, include, complaint):
+    project.write({file: f"#include {include}\n"})
+    done = project.run(ROOT / ".ci/check-includes", file, status=1 if complaint else 0)
+    assert done.stdout == (f"{file}:1: error: {complaint}\n" if complaint else "")
