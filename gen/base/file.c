@@ -9,22 +9,13 @@
 
 #include "base/path.h"
 
-static FileStamp stamp_from(const struct stat *status)
-{
-    return (FileStamp){(int64_t)status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec,
-                       (uint64_t)status->st_size};
-}
-
 FileStamp file_stamp(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 ? stamp_from(&status) : (FileStamp){0};
-}
-
-FileStamp file_stamp_of_descriptor(int descriptor)
-{
-    struct stat status;
-    return fstat(descriptor, &status) == 0 ? stamp_from(&status) : (FileStamp){0};
+    if (stat(path, &status) != 0)
+        return (FileStamp){0};
+    return (FileStamp){(int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
+                       (uint64_t)status.st_size};
 }
 
 bool file_is_unchanged(const char *path, FileStamp stamp)
@@ -42,6 +33,18 @@ bool file_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_name_is_taken(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool file_is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IXUSR);
 }
 
 const char *file_real_path(Arena *arena, const char *path)
@@ -158,6 +161,11 @@ bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags)
         arena_defer(arena, unmap, mapping);
     }
     return true;
+}
+
+bool file_remove(const char *path)
+{
+    return unlink(path) == 0;
 }
 
 bool file_make_folders(const char *path, Diags *diags)

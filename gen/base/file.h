@@ -12,13 +12,18 @@ typedef struct {
 } FileStamp;
 
 FileStamp file_stamp(const char *path);
-FileStamp file_stamp_of_descriptor(int descriptor);
 
 // Whether the file still has that stamp.
 bool file_is_unchanged(const char *path, FileStamp stamp);
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
+
+// Whether anything has that name, even a dangling link.
+bool file_name_is_taken(const char *path);
+
+// Whether its owner may run it.
+bool file_is_executable(const char *path);
 
 // The absolute path with links resolved, or NULL if nothing is there.
 const char *file_real_path(Arena *arena, const char *path);
@@ -35,6 +40,9 @@ const char *file_read_text(Arena *arena, const char *path, size_t *size, Diags *
 
 // Maps the file, read-only, until `arena` is freed. `diags` may be NULL.
 bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags);
+
+// Returns whether it removed anything.
+bool file_remove(const char *path);
 
 // Creates the folder and those above it.
 bool file_make_folders(const char *path, Diags *diags);

@@ -169,8 +169,7 @@ void output_close(Output *output)
 
 void batch_add_folder(Batch *batch, const char *path)
 {
-    struct stat status;
-    if (batch->failed || lstat(path, &status) == 0)
+    if (batch->failed || file_name_is_taken(path))
         return;
     remove_staged(batch->arena, path);
     batch->failed = !file_make_folders(staging_path(batch->arena, path), batch->diags);
@@ -255,4 +254,21 @@ bool output_replace_precious(const char *path, const void *data, size_t size, Di
     Batch batch = {.arena = diags->arena, .diags = diags, .durable = true};
     batch_add(&batch, real ? real : path, data, size);
     return batch_commit(&batch);
+}
+
+bool output_save(const char *path, const void *data, size_t size, Diags *diags)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return output_replace_precious(path, data, size, diags);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return diag_errno(diags, path, "write");
+    bool whole = write_all(descriptor, data, size);
+    return (close(descriptor) == 0 && whole) || diag_errno(diags, path, "write");
+}
+
+bool output_touch(const char *path, Diags *diags)
+{
+    return utimensat(AT_FDCWD, path, NULL, 0) == 0 || output_replace(path, "", 0, diags);
 }

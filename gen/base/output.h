@@ -54,3 +54,9 @@ bool output_replace(const char *path, const void *data, size_t size, Diags *diag
 
 // The same for a user's file: durable, and written through a symbolic link, not over it.
 bool output_replace_precious(const char *path, const void *data, size_t size, Diags *diags);
+
+// The same for a path given on the command line, which may be a device or a pipe: /dev/stdout.
+bool output_save(const char *path, const void *data, size_t size, Diags *diags);
+
+// Dates the file now. If it is missing, creates it empty.
+bool output_touch(const char *path, Diags *diags);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/map.h"
 
 typedef struct {
@@ -21,8 +22,6 @@ typedef struct {
     Map listings;
     Listing *recent;
 } Tree;
-
-typedef enum { ENTRY_NONE, ENTRY_FILE, ENTRY_FOLDER } EntryKind;
 
 // What is at the normal path, following links.
 EntryKind tree_kind(Tree *tree, const char *path);

@@ -1,9 +1,8 @@
 #include "emit/build_file.h"
 
-#include <time.h>
-
 #include "base/embedded.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "emit/compiling.h"
 #include "emit/facades.h"
 #include "emit/linking.h"
@@ -81,7 +80,7 @@ static void write_default(const Writer *writer)
 // A few seconds' grace allows for a file server's clock.
 static bool is_from_the_future(FileStamp stamp)
 {
-    return stamp.modified / 1000000000 > time(NULL) + 2;
+    return stamp.modified - system_now() > (int64_t)3 * 1000000000;
 }
 
 static bool can_watch(const Writer *writer, Watch input)

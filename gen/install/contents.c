@@ -1,7 +1,5 @@
 #include "install/contents.h"
 
-#include <sys/stat.h>
-
 #include "base/file.h"
 #include "base/output.h"
 #include "base/path.h"
@@ -52,11 +50,9 @@ static void copy_file(Batch *batch, const char *origin, const char *destination)
 {
     Arena scratch = {0};
     Bytes bytes;
-    struct stat status;
     if (file_map(&scratch, origin, &bytes, batch->diags)) {
-        bool runs = stat(origin, &status) == 0 && (status.st_mode & S_IXUSR);
         batch_add_exact(batch, destination, bytes.data, bytes.size,
-                        runs ? PROGRAM_MODE : DATA_MODE);
+                        file_is_executable(origin) ? PROGRAM_MODE : DATA_MODE);
     } else {
         batch->failed = true;
     }

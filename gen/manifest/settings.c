@@ -1,6 +1,7 @@
 #include "manifest/settings.h"
 
 #include "base/shell.h"
+#include "base/system.h"
 
 #define SIGNATURE "cleave-settings"
 #define VERSION "1"
@@ -35,7 +36,7 @@ Setting *settings_put(Arena *arena, SettingList *list, const char *name, const c
 
 const char *settings_watch(Arena *arena, Settings *settings, const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = system_variable(name);
     if (value || !settings_find(settings->watched, name))
         settings_put(arena, &settings->watched, name, value ? value : "");
     return settings_get(settings->watched, name);

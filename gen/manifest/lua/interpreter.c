@@ -8,7 +8,7 @@
 #include "base/embedded.h"
 #include "manifest/layout.h"
 
-enum { TIME_LIMIT_SECONDS = 10, GRACE_SECONDS = 1, MEMORY_LIMIT_MIB = 1024 };
+enum { TIME_LIMIT_SECONDS = 10, MEMORY_LIMIT_MIB = 1024 };
 // Most of what a manifest allocates stays in use, so frequent collection would find little.
 enum { COLLECTOR_PAUSE_PERCENT = 400 };
 enum { NO_OVERRUN, TIME_OVERRUN, MEMORY_OVERRUN };
@@ -53,23 +53,12 @@ static void begin_stopping(Interpreter *interpreter, int overrun)
     lua_sethook(interpreter->lua, stop_from_hook, LUA_MASKCOUNT, 1);
 }
 
-static void on_timer(int signal, siginfo_t *info, void *unused)
+static void on_timer(void *context)
 {
-    (void)signal, (void)unused;
-    Interpreter *interpreter = info->si_value.sival_ptr;
+    Interpreter *interpreter = context;
     if (interpreter->overrun)
         interpreter_stop(interpreter);
     begin_stopping(interpreter, TIME_OVERRUN);
-}
-
-void interpreter_stop_clock(Interpreter *interpreter)
-{
-    timer_settime(interpreter->clock, 0, &(struct itimerspec){0}, &interpreter->time_left);
-}
-
-void interpreter_start_clock(Interpreter *interpreter)
-{
-    timer_settime(interpreter->clock, 0, &interpreter->time_left, NULL);
 }
 
 static void *allocate(void *context, void *data, size_t old_size, size_t size)
@@ -145,22 +134,14 @@ static void call_protected(Interpreter *interpreter, Entry entry)
 
 static void call_timed(Interpreter *interpreter, Entry entry)
 {
-    struct sigaction action = {.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART},
-                     previous;
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
-                             .sigev_signo = SIGVTALRM,
-                             .sigev_value.sival_ptr = interpreter};
-    interpreter->time_left = (struct itimerspec){.it_value.tv_sec = TIME_LIMIT_SECONDS,
-                                                 .it_interval.tv_sec = GRACE_SECONDS};
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &interpreter->clock) != 0) {
+    interpreter->timer =
+        cpu_timer_start(&interpreter->scratch, TIME_LIMIT_SECONDS, on_timer, interpreter);
+    if (!interpreter->timer) {
         diag_errno(interpreter->diags, LAYOUT_MANIFEST, "set a time limit");
         return;
     }
-    sigaction(SIGVTALRM, &action, &previous);
-    interpreter_start_clock(interpreter);
     call_protected(interpreter, entry);
-    timer_delete(interpreter->clock);
-    sigaction(SIGVTALRM, &previous, NULL);
+    cpu_timer_finish(interpreter->timer);
 }
 
 void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void *), void *context)

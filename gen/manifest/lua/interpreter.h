@@ -8,9 +8,9 @@
 #include <lauxlib.h>
 #include <lua.h>
 #include <setjmp.h>
-#include <signal.h>
-#include <time.h>
+#include <stdatomic.h>
 
+#include "base/cpu_timer.h"
 #include "base/progress.h"
 #include "manifest/lua/heap.h"
 #include "manifest/lua/script.h"
@@ -28,9 +28,8 @@ typedef struct {
 
     Heap heap;
     size_t allocated;
-    timer_t clock;
-    struct itimerspec time_left;   // while the clock is stopped
-    volatile sig_atomic_t overrun; // which limit was passed, if any
+    CpuTimer *timer;    // paused while cleave's own code does the work, not the user's
+    atomic_int overrun; // which limit was passed, if any
     sigjmp_buf way_out;
 } Interpreter;
 
@@ -38,10 +37,6 @@ typedef struct {
 void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void *), void *context);
 
 Interpreter *interpreter_of(lua_State *lua);
-
-// The time limit is for the user's code, so the clock is stopped while cleave's own does the work.
-void interpreter_stop_clock(Interpreter *interpreter);
-void interpreter_start_clock(Interpreter *interpreter);
 
 // Leaves interpreter_run at once. The reason must have been reported.
 _Noreturn void interpreter_stop(Interpreter *interpreter);

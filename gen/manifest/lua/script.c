@@ -15,7 +15,7 @@ static void run_manifest(Interpreter *interpreter, void *result)
     interpreter_push_function(interpreter, "manifest", "run");
     lua_pushstring(lua, LAYOUT_MANIFEST);
     lua_call(lua, 1, 1);
-    interpreter_stop_clock(interpreter);
+    cpu_timer_pause(interpreter->timer);
     *(Spec **)result = reader_read(interpreter);
 }
 

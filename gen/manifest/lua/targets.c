@@ -111,7 +111,7 @@ static void ask_match_function(Interpreter *interpreter, const TargetSpec *targe
     lua_State *lua = interpreter->lua;
     part->by_function = true;
     interpreter_push_function(interpreter, "manifest", "match");
-    interpreter_start_clock(interpreter);
+    cpu_timer_resume(interpreter->timer);
     EACH_REF (input, target->inputs) {
         lua_pushvalue(lua, -1);
         lua_getfield(lua, -3, "match");
@@ -121,7 +121,7 @@ static void ask_match_function(Interpreter *interpreter, const TargetSpec *targe
             map_add(interpreter->arena, &part->chosen, input->name);
         lua_pop(lua, 1);
     }
-    interpreter_stop_clock(interpreter);
+    cpu_timer_pause(interpreter->timer);
     lua_pop(lua, 1);
 }
 

@@ -1,0 +1,71 @@
+#include "base/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static FolderEntry describe(Arena *arena, DIR *folder, const struct dirent *item)
+{
+    FolderEntry entry = {text_copy(arena, item->d_name),
+                         item->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_FILE, false};
+    if (item->d_type == DT_DIR || item->d_type == DT_REG)
+        return entry;
+    struct stat status;
+    entry.is_link = fstatat(dirfd(folder), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                    S_ISLNK(status.st_mode);
+    if (fstatat(dirfd(folder), item->d_name, &status, 0) != 0)
+        entry.kind = ENTRY_NONE;
+    else
+        entry.kind = S_ISDIR(status.st_mode)   ? ENTRY_FOLDER
+                     : S_ISREG(status.st_mode) ? ENTRY_FILE
+                                               : ENTRY_NONE;
+    return entry;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
+}
+
+Folder folder_list(Arena *arena, const char *path, Diags *diags)
+{
+    Folder folder = {0};
+    DIR *stream = opendir(path);
+    if (!stream) {
+        folder.error = errno;
+        if (diags)
+            diag_errno(diags, path, "read");
+        return folder;
+    }
+    for (const struct dirent *item; (item = readdir(stream));)
+        if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
+            vec_push(arena, &folder.entries, describe(arena, stream, item));
+    closedir(stream);
+    vec_sort(&folder.entries, compare_entries);
+    return folder;
+}
+
+static int highest_version_first(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)b, *(const char *const *)a);
+}
+
+Strings folder_glob_versions(Arena *arena, const char *pattern)
+{
+    Strings paths = {0};
+    glob_t found = {0};
+    if (glob(pattern, GLOB_NOSORT, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            vec_push(arena, &paths, text_copy(arena, found.gl_pathv[i]));
+    globfree(&found);
+    vec_sort(&paths, highest_version_first);
+    return paths;
+}
+
+bool folder_enter(const char *path, Diags *diags)
+{
+    return chdir(path) == 0 || diag_errno(diags, path, "change to this folder");
+}

@@ -1,0 +1,42 @@
+#include "base/system.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+const char *system_variable(const char *name)
+{
+    return getenv(name);
+}
+
+const char *system_arch(Arena *arena)
+{
+    struct utsname host = {0};
+    uname(&host);
+    return text_copy(arena, host.machine);
+}
+
+int64_t system_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_REALTIME_COARSE, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void do_nothing(int signal)
+{
+    (void)signal;
+}
+
+// A child would inherit SIG_IGN, but not a handler.
+void system_survive_interrupts(void)
+{
+    signal(SIGINT, do_nothing);
+}
+
+bool system_flush_output(Diags *diags)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           diag_error(diags, NOWHERE, "cannot write to standard output: %s", strerror(errno));
+}

@@ -1,0 +1,19 @@
+// The machine, and this process's place in it.
+#pragma once
+
+#include "base/diag.h"
+
+// An environment variable, or NULL.
+const char *system_variable(const char *name);
+
+// As `uname -m` prints it.
+const char *system_arch(Arena *arena);
+
+// Nanoseconds since 1970, by the clock that stamps files.
+int64_t system_now(void);
+
+// From now on Ctrl-C does not end cleave, though it still ends the programs that cleave starts.
+void system_survive_interrupts(void);
+
+// Flushes standard output, and reports it if any write to it failed.
+bool system_flush_output(Diags *diags);
