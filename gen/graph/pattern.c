@@ -1,49 +1,12 @@
 #include "graph/pattern.h"
 
 #include "base/glob.h"
+#include "obj/cxx_readable.h"
 #include "obj/demangle.h"
 
 size_t pattern_stem_length(const char *demangled)
 {
-    const char *close = strrchr(demangled, ')');
-    // In `f()::instance` and `Box<void (int)>::count`, the brackets are not the symbol's own.
-    if (!close || strpbrk(close, ":>"))
-        return strlen(demangled);
-    size_t depth = 0;
-    for (const char *at = close; at > demangled; at--) {
-        depth += *at == ')';
-        if (*at == '(' && --depth == 0)
-            return (size_t)(at - demangled);
-    }
-    return strlen(demangled);
-}
-
-// `vtable for A` and `non-virtual thunk to A::f()` are of no use apart from A and A::f().
-static const char *owner_of(const char *mangled, const char *demangled)
-{
-    if (!text_starts(mangled, "_ZT") && !text_starts(mangled, "_ZG"))
-        return demangled;
-    const char *joint = strstr(demangled, " for ");
-    joint = joint ? joint : strstr(demangled, " to ");
-    return joint ? strchr(joint + 1, ' ') + 1 : demangled;
-}
-
-// Only a function template's name comes with its result type: `long ns::twice<long>(long)`.
-static const char *past_result_type(const char *demangled)
-{
-    size_t length = pattern_stem_length(demangled), depth = 0;
-    if (!length || !demangled[length] || demangled[length - 1] != '>')
-        return demangled;
-    const char *name = demangled;
-    for (const char *at = demangled; at < demangled + length; at++) {
-        if (!depth && text_starts(at, "operator") && (at == name || at[-1] == ':'))
-            break;
-        depth += *at == '<' || *at == '(';
-        depth -= depth && (*at == '>' || *at == ')');
-        if (!depth && *at == ' ')
-            name = at + 1;
-    }
-    return name;
+    return cxx_readable_stem_length(demangled);
 }
 
 static bool matches_readable(const char *pattern, const char *name)
@@ -51,7 +14,7 @@ static bool matches_readable(const char *pattern, const char *name)
     if (glob_match_name(pattern, name))
         return true;
     char stem[1024];
-    size_t length = pattern_stem_length(name);
+    size_t length = cxx_readable_stem_length(name);
     if (!name[length] || length >= sizeof stem)
         return false;
     memcpy(stem, name, length);
@@ -63,7 +26,7 @@ bool pattern_matches(const char *pattern, const char *mangled, const char *deman
 {
     if (glob_match_name(pattern, mangled) || matches_readable(pattern, demangled))
         return true;
-    const char *bare = past_result_type(owner_of(mangled, demangled));
+    const char *bare = cxx_readable_parse(demangled).name;
     return bare != demangled && matches_readable(pattern, bare);
 }
 

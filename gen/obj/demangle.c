@@ -1,9 +1,8 @@
 #include "obj/demangle.h"
 
-#include <ctype.h>
-
 #include "base/buffer.h"
 #include "base/process.h"
+#include "obj/cxx_name.h"
 #include "obj/llvm_tool.h"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): <cxxabi.h> is C++
@@ -105,18 +104,10 @@ const char *demangle_fold_variant(Arena *arena, const char *name)
 
 const char *demangle_fold_guard(Arena *arena, const char *name)
 {
-    const char *variable = text_after(name, "_ZGV");
-    if (!variable)
-        return name;
-    // A variable of the global namespace is not mangled, but its guard is.
-    char *identifier;
-    unsigned long length = strtoul(variable, &identifier, 10);
-    if (isdigit((unsigned char)*variable) && strlen(identifier) == length)
-        return identifier;
-    return text_concat(arena, "_Z", variable);
+    return cxx_name_role(name) == CXX_GUARD ? cxx_name_owner(arena, name) : name;
 }
 
 bool demangle_is_type_info(const char *name)
 {
-    return text_starts(name, "_ZTI") || text_starts(name, "??_R0");
+    return cxx_name_role(name) == CXX_TYPE_INFO;
 }

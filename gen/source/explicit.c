@@ -1,6 +1,7 @@
 #include "source/explicit.h"
 
-#include "source/index.h"
+#include "base/buffer.h"
+#include "obj/cxx_readable.h"
 #include "source/lexer.h"
 
 // Without spaces and qualifiers, a type is mostly spelled the same in a source and by the
@@ -91,7 +92,7 @@ Explicits explicit_scan(Arena *arena, const char *text, size_t size, Strings sco
 
 Strings explicit_scopes(Arena *arena, const char *demangled)
 {
-    return text_split(arena, index_plain_name(arena, demangled), ":");
+    return text_split(arena, cxx_readable_plain_name(arena, demangled), ":");
 }
 
 // `twice<int>(int)` is told by its arguments, and `twice(int)` by its parameters.
