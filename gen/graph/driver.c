@@ -1,52 +1,20 @@
 #include "graph/driver.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
 #include "graph/cache.h"
 
-// Words that differ from image to image and name no input. Leaving them out lets a thousand
-// libraries share one answer.
-static bool is_about_output(const char *word)
+// What describes the output differs from image to image. Leaving it out lets a thousand libraries
+// share one answer.
+DriverQuestion driver_question(Arena *arena, const LinkLine *line, const char *folder)
 {
-    static const char *const flags[] = {
-        "-Wl,-soname",      "-Wl,-rpath",        "-Wl,--version-script",  "-Wl,--exclude-libs",
-        "-Wl,--out-implib", "-Wl,-install_name", "-Wl,--dependency-file",
-    };
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        const char *rest = text_after(word, flags[i]);
-        if (rest && (*rest == ',' || *rest == '=') && !strchr(rest + 1, ','))
-            return true;
-    }
-    return false;
-}
-
-// Opens `@FILE` and `-Wl,@FILE`, so that what they hold is part of the question.
-static bool add_response_file(Arena *arena, DriverQuestion *question, const char *word)
-{
-    const char *linkers = text_after(word, "-Wl,@"),
-               *file = linkers ? linkers : text_after(word, "@");
-    const char *text =
-        file ? file_read(arena, path_join(arena, question->folder, file), NULL, NULL) : NULL;
-    Strings words = {0};
-    if (!text || !shell_split(arena, text, &words))
-        return false;
-    EACH (held, words) {
-        if (linkers)
-            vec_push(arena, &question->command, "-Xlinker");
-        vec_push(arena, &question->command, held);
-    }
-    return true;
-}
-
-DriverQuestion driver_question(Arena *arena, const Model *model, const Image *image)
-{
-    DriverQuestion question = {.folder =
-                                   image->link_folder ? image->link_folder : model->build_dir};
-    EACH (word, image->link_command)
-        if (!is_about_output(word) && !add_response_file(arena, &question, word))
-            vec_push(arena, &question.command, word);
+    DriverQuestion question = {.folder = folder};
+    if (line->program)
+        vec_push(arena, &question.command, line->program);
+    EACH_REF (argument, line->arguments)
+        if (argument->kind != ARGUMENT_DESCRIPTION && argument->kind != ARGUMENT_OUTPUT)
+            vec_append(arena, &question.command, argument->words);
     const char *search_path = getenv("LIBRARY_PATH");
     question.text =
         text_format(arena, "%s\n%s\n%s", question.folder, search_path ? search_path : "",
@@ -141,6 +109,21 @@ Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion questi
     if (text_starts(program, "lld-link") || text_equal(program, "link.exe"))
         return question.command;
     return recall_or_ask(arena, model, question, "link line\n", ask_link_line, trouble);
+}
+
+bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver)
+{
+    const char *probe = "cleave-probe", *folder = model->build_dir, *trouble;
+    Strings command = {0};
+    vec_append(arena, &command, driver);
+    vec_push(arena, &command, text_concat(arena, "-l", probe));
+    LinkLine line = link_line_parse(arena, command, folder);
+    command = driver_link_line(arena, model, driver_question(arena, &line, folder), &trouble);
+    line = link_line_parse(arena, command, folder);
+    EACH_REF (argument, line.arguments)
+        if (text_equal(argument->value, probe))
+            return argument->mode.need == NEED_IF_USED;
+    return false;
 }
 
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question)

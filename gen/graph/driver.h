@@ -2,19 +2,23 @@
 // `--coverage` or `-static-libstdc++` add, and where its libraries live.
 #pragma once
 
+#include "model/link_line.h"
 #include "model/model.h"
 
 typedef struct {
-    Strings command;    // without the words that cannot change the answer
+    Strings command;    // without the arguments that cannot change the answer
     const char *folder; // where it runs
     const char *text;   // equal for two images that link the same outside libraries
 } DriverQuestion;
 
-DriverQuestion driver_question(Arena *arena, const Model *model, const Image *image);
+DriverQuestion driver_question(Arena *arena, const LinkLine *line, const char *folder);
 
 // The linker's command line, program included. If it is empty, `*trouble` says why.
 Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion question,
                          const char **trouble);
+
+// Whether the driver links --as-needed unless told otherwise, as some systems patch GCC to.
+bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver);
 
 // The folders that the linker searches without being told to, such as /usr/local/lib.
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question);

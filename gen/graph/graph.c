@@ -54,7 +54,8 @@ static void read_image(void *context, size_t index, Worker worker)
     if (!read_objects(model, image, &objects, worker))
         return;
     node->is_read = true;
-    node->flags = link_flags_parse(worker.arena, image->link_command);
+    node->line = link_line_parse(worker.arena, image->link_command, image->link_folder);
+    node->flags = node->line.policy;
 
     Unit *units = NEW_ARRAY(worker.arena, Unit, objects.count);
     vec_reserve(worker.arena, &node->units, objects.count);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "model/link_flags.h"
+#include "model/link_line.h"
 #include "model/model.h"
 #include "obj/object.h"
 
@@ -102,7 +102,8 @@ struct Node {
     bool links_are_whole; // it and the images that it links were read in full
     bool is_resolved;     // that, and they hold all that it needs: what it leaves unused is known
     Strings unknown;      // why it, or some outside library of its, could not be read
-    LinkFlags flags;
+    LinkLine line;
+    LinkPolicy flags;
     VEC(Edge) links; // in link order, outside libraries last
     Units units;     // its own, in the order of Image.sources, then those pulled in
     VEC(Definition *) definitions;

@@ -166,7 +166,7 @@ static void add_references(Linker *linker, const Unit *unit)
     EACH_REF (symbol, unit->object->symbols) {
         if (symbol->flags & SYMBOL_DEFINED)
             continue;
-        const char *text = link_flags_redirect(linker->arena, &linker->node->flags, symbol->name);
+        const char *text = link_policy_redirect(linker->arena, &linker->node->flags, symbol->name);
         Name *name =
             graph_intern(linker->arena, linker->graph, text, symbol->flags & SYMBOL_DEVICE);
         add_reference(linker, name, (Use){unit, symbol});
@@ -209,7 +209,7 @@ static void extract_members(Linker *linker)
 
     for (size_t round = 0; !round || linker->waiting; round++) {
         for (size_t i = 0; i < node->links.count; i++) {
-            linker->place = node->flags.looks_back ? 0 : i;
+            linker->place = i;
             search_library(linker, &node->links.items[i], round == 0);
         }
     }
@@ -336,7 +336,7 @@ static bool starts_at_main(const Node *node)
 
 static bool may_stay_undefined(const Import *import)
 {
-    const LinkFlags *flags = &import->node->flags;
+    const LinkPolicy *flags = &import->node->flags;
     const char *name = import->name->text;
     if (flags->allows_undefined || strings_contain(flags->excused, name) ||
         strings_contain(flags->assigned, name))

@@ -98,7 +98,7 @@ static Node *node_for(Loader *loader, LinkInput input)
 static void link_outside(Loader *loader, Node *node)
 {
     Arena *arena = loader->arena;
-    DriverQuestion question = driver_question(arena, loader->graph->model, node->image);
+    DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
     LinkInputs *inputs = map_get(&loader->inputs, question.text);
     if (!inputs) {
         inputs = NEW(arena, LinkInputs);

@@ -9,11 +9,11 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "import/cmake/import.h"
-#include "model/link_flags.h"
+#include "model/link_line.h"
 
 typedef struct {
     bool whole_archive, as_needed;
-} LinkMode;
+} InputMode;
 
 typedef struct {
     Import *import;
@@ -26,8 +26,8 @@ typedef struct {
     Imported *target;
     Image *image;
     Strings search_path;
-    LinkMode mode;
-    VEC(LinkMode) saved_modes;
+    InputMode mode;
+    VEC(InputMode) saved_modes;
     const char *previous; // the argument before this one
 } Line;
 
@@ -130,7 +130,9 @@ static void set_version_script(Line *line, const char *path)
 static void follow_policy(Line *line)
 {
     Image *image = line->image;
-    LinkFlags flags = link_flags_parse(line->linker->import->arena, image->link_command);
+    LinkPolicy flags =
+        link_line_parse(line->linker->import->arena, image->link_command, image->link_folder)
+            .policy;
     bool is_lenient = model_rules(line->linker->import->model)->libraries_allow_undefined &&
                       image->kind != KIND_EXECUTABLE;
     image->allows_undefined = flags.allows_undefined || (is_lenient && !flags.forbids_undefined);

@@ -1,0 +1,370 @@
+#include "model/link_line.h"
+
+#include <stddef.h>
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "base/shell.h"
+
+// How a flag is written. One dash or two will do.
+typedef enum {
+    ALONE,  // -name
+    VALUE,  // -name VALUE, or -name=VALUE
+    JOINED, // -n VALUE, or -nVALUE, with one dash
+    EQUALS, // -name, or -name=VALUE
+    SLASH,  // /name, in any case, with a slash or a dash
+    COLON,  // /name:VALUE, likewise
+} Syntax;
+
+typedef enum {
+    IGNORE, // the row says only how many words the flag takes
+    SET,    // these four act on the row's field
+    CLEAR,
+    STORE,
+    APPEND,
+    APPEND_EACH,     // of a list
+    APPEND_ASSIGNED, // the NAME of NAME=EXPRESSION
+    APPEND_PREFIXED, // the NAME of _NAME
+    ALLOW_UNDEFINED,
+    FORBID_UNDEFINED,
+    AS_NEEDED,
+    NO_AS_NEEDED,
+    START_GROUP,
+    END_GROUP,
+    PUSH_STATE,
+    POP_STATE,
+    FORCE_INPUT, // the value is taken whole, or loaded, whatever the mode
+    SDK_ROOT,
+} Action;
+
+typedef struct {
+    const char *names; // separated by spaces
+    Syntax syntax;
+    Action action;
+    size_t field;
+    ArgumentKind kind;
+    const char *values; // if set, the row is only for these
+} Option;
+
+// A word, out of any wrapping.
+typedef struct {
+    const char *text;
+    const char *wrapper; // "-Wl," or "-Xlinker" if a driver is to pass it on; else NULL
+} Word;
+
+typedef struct {
+    LinkLine line;
+    LinkMode mode;
+    Arena *arena;
+    const char *folder;
+    VEC(Word) words;
+    VEC(LinkMode) saved_modes;
+    unsigned group_count;
+} Parser;
+
+#define POLICY(name) .field = offsetof(Parser, line.policy.name)
+#define LINE(name) .field = offsetof(Parser, line.name)
+#define MODE(name) .field = offsetof(Parser, mode.name)
+
+// The first row that fits is taken, so the one-letter flags that join their values come last.
+static const Option options[] = {
+    // Inputs, and where they are sought
+    {"library", VALUE, .kind = ARGUMENT_LIBRARY},
+    {"framework weak_framework", VALUE, .kind = ARGUMENT_FRAMEWORK},
+    {"script reexport_library weak_library", VALUE, .kind = ARGUMENT_FILE},
+    {"force_load needed_library", VALUE, FORCE_INPUT, .kind = ARGUMENT_FILE},
+    {"wholearchive", SLASH, SET, MODE(whole_archive)},
+    {"wholearchive", COLON, FORCE_INPUT, .kind = ARGUMENT_FILE},
+    {"def", COLON, .kind = ARGUMENT_DEF_FILE},
+    {"library-path", VALUE, APPEND, LINE(search_folders)},
+    {"libpath", COLON, APPEND, LINE(search_folders)},
+    {"sysroot", VALUE, STORE, LINE(sysroot)},
+    {"syslibroot", VALUE, .action = SDK_ROOT},
+    {"nodefaultlib", SLASH, SET, POLICY(no_default_libraries)},
+    {"fuse-ld", EQUALS, STORE, LINE(linker)},
+
+    // Modes
+    {"whole-archive all_load", ALONE, SET, MODE(whole_archive)},
+    {"no-whole-archive", ALONE, CLEAR, MODE(whole_archive)},
+    {"Bstatic static dn non_shared", ALONE, SET, MODE(archives_only)},
+    {"Bdynamic dy call_shared", ALONE, CLEAR, MODE(archives_only)},
+    {"as-needed dead_strip_dylibs", ALONE, .action = AS_NEEDED},
+    {"no-as-needed", ALONE, .action = NO_AS_NEEDED},
+    {"start-group (", ALONE, .action = START_GROUP},
+    {"end-group )", ALONE, .action = END_GROUP},
+    {"push-state", ALONE, .action = PUSH_STATE},
+    {"pop-state", ALONE, .action = POP_STATE},
+
+    // Undefined symbols. GNU's `--undefined` takes a symbol, and Apple's a treatment.
+    {"no-undefined", ALONE, .action = FORBID_UNDEFINED},
+    {"z", JOINED, FORBID_UNDEFINED, .values = "defs"},
+    {"undefined", VALUE, FORBID_UNDEFINED, .values = "error"},
+    {"z", JOINED, ALLOW_UNDEFINED, .values = "undefs"},
+    {"undefined", VALUE, ALLOW_UNDEFINED, .values = "dynamic_lookup suppress warning"},
+    {"unresolved-symbols", VALUE, ALLOW_UNDEFINED, .values = "ignore-all ignore-in-object-files"},
+    {"warn-unresolved-symbols", ALONE, .action = ALLOW_UNDEFINED},
+    {"ignore-unresolved-symbol", VALUE, APPEND, POLICY(excused)},
+    {"U", VALUE, APPEND_PREFIXED, POLICY(excused)},
+    {"gc-sections dead_strip", ALONE, SET, POLICY(drops_dead_code)},
+    {"flto", EQUALS, SET, POLICY(drops_dead_code)},
+
+    // Definitions
+    {"undefined require-defined", VALUE, APPEND, POLICY(required)},
+    {"include", COLON, APPEND, POLICY(required)},
+    {"defsym", VALUE, APPEND_ASSIGNED, POLICY(assigned)},
+    {"wrap", VALUE, APPEND, POLICY(wrapped)},
+    {"allow-multiple-definition", ALONE, SET, POLICY(allows_duplicates)},
+    {"z", JOINED, SET, POLICY(allows_duplicates), .values = "muldefs"},
+
+    // Exports
+    {"version-script", VALUE, APPEND, POLICY(version_scripts), .kind = ARGUMENT_DESCRIPTION},
+    {"exclude-libs", VALUE, APPEND_EACH, POLICY(excluded), .kind = ARGUMENT_DESCRIPTION},
+    {"export-all-symbols", ALONE, SET, POLICY(exports_all)},
+    {"exclude-all-symbols", ALONE, SET, POLICY(excludes_all)},
+    {"Bsymbolic", ALONE, SET, POLICY(symbolic)},
+    {"dynamic-list", VALUE, SET, POLICY(symbolic), .kind = ARGUMENT_DESCRIPTION},
+
+    // The output
+    {"o output", VALUE, .kind = ARGUMENT_OUTPUT},
+    {"out", COLON, .kind = ARGUMENT_OUTPUT},
+    {"soname h install_name rpath out-implib dependency-file Map", VALUE,
+     .kind = ARGUMENT_DESCRIPTION},
+    {"implib pdb", COLON, .kind = ARGUMENT_DESCRIPTION},
+
+    // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
+    {"plugin dynamic-linker rpath-link e entry m lto_library exported_symbols_list "
+     "unexported_symbols_list retain-symbols-file symbol-ordering-file order_file bundle_loader "
+     "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
+     "include isystem isysroot MF MT",
+     VALUE, .action = IGNORE},
+    {"unique unwindlib undefined-version use-android-relr-tags lto-O0 lto-O1 lto-O2 lto-O3", EQUALS,
+     .action = IGNORE},
+
+    {"l", JOINED, .kind = ARGUMENT_LIBRARY},
+    {"L", JOINED, APPEND, LINE(search_folders)},
+    {"T", JOINED, .kind = ARGUMENT_FILE},
+    {"u", JOINED, APPEND, POLICY(required)},
+    {"z", JOINED, .action = IGNORE},
+};
+
+enum { DEEPEST_RESPONSE_FILE = 8 };
+
+static void add_words(Parser *parser, Strings words, const char *wrapper, unsigned depth);
+
+static void add_word(Parser *parser, const char *text, const char *wrapper, unsigned depth)
+{
+    Arena *arena = parser->arena;
+    if (*text == '@' && depth < DEEPEST_RESPONSE_FILE) {
+        const char *held = file_read(arena, path_join(arena, parser->folder, text + 1), NULL, NULL);
+        Strings words = {0};
+        if (held && shell_split(arena, held, &words)) {
+            add_words(parser, words, wrapper ? "-Xlinker" : NULL, depth + 1);
+            return;
+        }
+    }
+    vec_push(arena, &parser->words, (Word){text, wrapper});
+}
+
+static void add_words(Parser *parser, Strings words, const char *wrapper, unsigned depth)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *list = text_after(word, "-Wl,");
+        if (!wrapper && list)
+            add_words(parser, text_split(parser->arena, list, ","), "-Wl,", depth);
+        else if (!wrapper && text_equal(word, "-Xlinker") && i + 1 < words.count)
+            add_word(parser, words.items[++i], word, depth);
+        else
+            add_word(parser, word, wrapper, depth);
+    }
+}
+
+// What follows whichever of `names` starts `text` as the syntax allows, or NULL.
+static const char *after_name(const char *text, const char *names, Syntax syntax)
+{
+    for (size_t length; (length = strcspn(names, " ")); names += length + (names[length] != 0)) {
+        if ((syntax >= SLASH ? strncasecmp : strncmp)(text, names, length) != 0)
+            continue;
+        char next = text[length];
+        bool takes_equals = syntax == VALUE || syntax == EQUALS;
+        if (syntax == JOINED || (syntax == COLON ? next == ':' : !next) ||
+            (takes_equals && next == '='))
+            return text + length;
+    }
+    return NULL;
+}
+
+typedef struct {
+    const Option *option; // NULL for a word that is no known flag
+    const char *value;
+    size_t word_count;
+} Match;
+
+static Match match_option(const Option *option, const char *word, const char *next)
+{
+    Syntax syntax = option->syntax;
+    if (*word != '-' && (*word != '/' || syntax < SLASH))
+        return (Match){0};
+    bool is_long = word[1] == '-' && syntax != JOINED;
+    const char *rest = after_name(word + 1 + is_long, option->names, syntax);
+    if (!rest)
+        return (Match){0};
+    Match match = {option, rest + (*rest && syntax != JOINED), 1};
+    if (!*rest && (syntax == VALUE || syntax == JOINED))
+        match = (Match){option, next, 2};
+    bool fits = match.value && (!option->values || after_name(match.value, option->values, ALONE));
+    return fits ? match : (Match){0};
+}
+
+static Match find_option(const char *word, const char *next)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        Match match = match_option(&options[i], word, next);
+        if (match.option)
+            return match;
+    }
+    return (Match){.word_count = 1};
+}
+
+static void append_value(Arena *arena, Action action, const char *value, Strings *list)
+{
+    Strings pieces = action == APPEND_EACH ? text_split(arena, value, ",:") : (Strings){0};
+    vec_append(arena, list, pieces);
+    if (action == APPEND)
+        vec_push(arena, list, value);
+    else if (action == APPEND_ASSIGNED)
+        vec_push(arena, list, text_slice(arena, value, strcspn(value, " =")));
+    else if (action == APPEND_PREFIXED && *value == '_')
+        vec_push(arena, list, value + 1);
+}
+
+static void act(Parser *parser, const Option *option, LinkArgument *argument)
+{
+    Arena *arena = parser->arena;
+    void *field = (char *)parser + option->field;
+    Action action = option->action;
+    switch (action) {
+    case IGNORE:
+        break;
+    case SET:
+    case CLEAR:
+        *(bool *)field = action == SET;
+        break;
+    case STORE:
+        *(const char **)field = argument->value;
+        break;
+    case APPEND:
+    case APPEND_EACH:
+    case APPEND_ASSIGNED:
+    case APPEND_PREFIXED:
+        append_value(arena, action, argument->value, field);
+        break;
+    case ALLOW_UNDEFINED:
+    case FORBID_UNDEFINED:
+        parser->line.policy.allows_undefined = action == ALLOW_UNDEFINED;
+        parser->line.policy.forbids_undefined = action == FORBID_UNDEFINED;
+        break;
+    case AS_NEEDED:
+    case NO_AS_NEEDED:
+        parser->mode.need = action == AS_NEEDED ? NEED_IF_USED : NEED_ALWAYS;
+        break;
+    case START_GROUP:
+    case END_GROUP:
+        parser->mode.group = action == START_GROUP ? ++parser->group_count : 0;
+        break;
+    case PUSH_STATE:
+        vec_push(arena, &parser->saved_modes, parser->mode);
+        break;
+    case POP_STATE:
+        if (parser->saved_modes.count)
+            parser->mode = parser->saved_modes.items[--parser->saved_modes.count];
+        parser->mode.group = argument->mode.group;
+        break;
+    case FORCE_INPUT:
+        argument->mode.whole_archive = true;
+        argument->mode.need = NEED_ALWAYS;
+        break;
+    case SDK_ROOT:
+        vec_push(arena, &parser->line.search_folders,
+                 text_concat(arena, argument->value, "/usr/lib"));
+        break;
+    }
+}
+
+// A word that is no known flag may be an input, another flag, or that one's value. An input has the
+// name of one, which it must if it is still to be built, or else is there.
+static ArgumentKind classify(Parser *parser, const char *word)
+{
+    Strings inputs = STRINGS("*.o", "*.obj", "*.a", "*.lib", "*.so", "*.so.*", "*.dll", "*.dylib",
+                             "*.tbd", "*.ld", "*.lds");
+    const char *colon = strchr(word, ':');
+    bool is_msvc_flag = *word == '/' && colon && colon < word + 1 + strcspn(word + 1, "/");
+    if (*word == '@')
+        vec_push(parser->arena, &parser->line.unread, word);
+    if (*word == '-' || *word == '@' || is_msvc_flag)
+        return ARGUMENT_OTHER;
+    if (text_ends(word, ".def"))
+        return ARGUMENT_DEF_FILE;
+    if (glob_match_any(inputs, path_base(word)))
+        return ARGUMENT_FILE;
+    const char *path = path_join(parser->arena, parser->folder, word);
+    return file_exists(path) && !file_is_folder(path) ? ARGUMENT_FILE : ARGUMENT_OTHER;
+}
+
+static void add_wrapped(Arena *arena, Strings *words, Word word)
+{
+    bool joins = text_equal(word.wrapper, "-Wl,");
+    if (word.wrapper && !joins)
+        vec_push(arena, words, word.wrapper);
+    vec_push(arena, words, joins ? text_concat(arena, word.wrapper, word.text) : word.text);
+}
+
+LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
+{
+    Parser parser = {.arena = arena, .folder = folder};
+    if (!command.count)
+        return parser.line;
+    parser.line.program = command.items[0];
+    add_words(&parser, (Strings){command.items + 1, command.count - 1, 0}, NULL, 0);
+    for (size_t i = 0; i < parser.words.count;) {
+        const char *word = parser.words.items[i].text;
+        Match match =
+            find_option(word, i + 1 < parser.words.count ? parser.words.items[i + 1].text : NULL);
+        LinkArgument argument = {.value = match.value, .mode = parser.mode};
+        if (match.option) {
+            argument.kind = match.option->kind;
+            act(&parser, match.option, &argument);
+        } else if ((argument.kind = classify(&parser, word)) != ARGUMENT_OTHER) {
+            argument.value = word;
+        }
+        for (size_t end = i + match.word_count; i < end; i++)
+            add_wrapped(arena, &argument.words, parser.words.items[i]);
+        vec_push(arena, &parser.line.arguments, argument);
+    }
+    return parser.line;
+}
+
+Strings link_argument_files(Arena *arena, const PlatformRules *rules, const LinkArgument *input)
+{
+    const char *name = input->value;
+    Strings files = {0};
+    if (input->kind != ARGUMENT_LIBRARY || *name == ':') {
+        vec_push(arena, &files, name + (input->kind == ARGUMENT_LIBRARY));
+        return files;
+    }
+    files = text_split(arena, input->mode.archives_only ? "lib*.a" : rules->library_forms, " ");
+    EACH_REF (file, files)
+        *file = text_replace(arena, *file, "*", name);
+    return files;
+}
+
+const char *link_policy_redirect(Arena *arena, const LinkPolicy *policy, const char *name)
+{
+    if (!policy->wrapped.count)
+        return name;
+    const char *real = text_after(name, "__real_");
+    if (real && strings_contain(policy->wrapped, real))
+        return real;
+    return strings_contain(policy->wrapped, name) ? text_concat(arena, "__wrap_", name) : name;
+}

@@ -1,0 +1,79 @@
+// A link command, read once into types. The same parser takes a compiler driver's command and a
+// linker's own, in GNU, Apple or Microsoft spelling. So
+//
+//     cc -shared a.o -Wl,--whole-archive,libb.a,--no-whole-archive -Wl,-z,defs -lm
+//
+// has the inputs a.o, libb.a (whole) and the library m, and a policy that forbids undefined
+// symbols. To teach cleave a flag, add a row to the table in link_line.c.
+#pragma once
+
+#include "model/platform.h"
+
+typedef enum { NEED_AS_DRIVER_CHOOSES, NEED_IF_USED, NEED_ALWAYS } LibraryNeed;
+
+// What earlier flags say about an input.
+typedef struct {
+    bool whole_archive;
+    bool archives_only; // -Bstatic
+    LibraryNeed need;   // whether a shared library is recorded: --as-needed or --no-as-needed
+    unsigned group;     // counted from 1, between --start-group and --end-group; else 0
+} LinkMode;
+
+typedef enum {
+    ARGUMENT_OTHER,
+    ARGUMENT_FILE,        // an object, an archive, a library or a linker script
+    ARGUMENT_LIBRARY,     // -lNAME, or -l:FILE
+    ARGUMENT_FRAMEWORK,   // Apple's
+    ARGUMENT_DEF_FILE,    // a DLL's list of exports
+    ARGUMENT_OUTPUT,      // -o
+    ARGUMENT_DESCRIPTION, // says something of the output, and has no effect on what is read
+} ArgumentKind;
+
+// An input, or a flag with its value.
+typedef struct {
+    ArgumentKind kind;
+    const char *value; // the input's name or the flag's value, as written; NULL if there is none
+    LinkMode mode;
+    Strings words; // that give just this argument to the same program
+} LinkArgument;
+
+// The flags that change which symbols a link needs, has or exports. Paths are as written.
+typedef struct {
+    Strings required; // -u: pulled from archives although no object names them
+    Strings assigned; // --defsym
+    Strings excused;  // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
+    Strings wrapped;  // --wrap
+    Strings excluded; // --exclude-libs: the file names of archives, or ALL
+    Strings version_scripts;
+    bool allows_undefined, forbids_undefined; // neither, if it is left to the linker's default
+    bool allows_duplicates;
+    bool exports_all;     // --export-all-symbols: MinGW exports even what is not marked
+    bool excludes_all;    // --exclude-all-symbols: MinGW exports only what is marked
+    bool symbolic;        // a library binds to its own exports
+    bool drops_dead_code; // so what only that code uses may stay undefined
+    bool no_default_libraries;
+} LinkPolicy;
+
+typedef struct {
+    const char *program; // NULL for an empty command
+    VEC(LinkArgument) arguments;
+    LinkPolicy policy;
+    Strings search_folders; // as written
+    const char *sysroot;    // as written, or NULL
+    const char *linker;     // from -fuse-ld, or NULL
+    Strings unread;         // response files that could not be read
+} LinkLine;
+
+// `folder` is where the command runs. Response files are read, at any depth.
+LinkLine link_line_parse(Arena *arena, Strings command, const char *folder);
+
+static inline bool link_argument_is_input(const LinkArgument *argument)
+{
+    return argument->kind == ARGUMENT_FILE || argument->kind == ARGUMENT_LIBRARY;
+}
+
+// The names of the files that an input stands for in each search folder, best first.
+Strings link_argument_files(Arena *arena, const PlatformRules *rules, const LinkArgument *input);
+
+// The name that a reference to `name` binds to, which only --wrap changes.
+const char *link_policy_redirect(Arena *arena, const LinkPolicy *policy, const char *name);
