@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/tree.h"
 #include "fix/draft.h"
-#include "source/lexer.h"
+#include "source/directives.h"
 
 static const Define *definition_in(const File *file, const char *macro)
 {
@@ -19,35 +19,48 @@ static bool include_provides(Draft *draft, const File *file, size_t offset, cons
         if (include.offset != offset || !include.file)
             continue;
         Files files = survey_closure(draft->arena, draft->index->survey, include.file);
-        // If the defining source is no witness to what the conditions let in, trust the text.
-        bool has_witness = index_sees(draft->index, draft->source, file->path);
+        // Parsing the defining source shows which includes the conditions let in, if it reaches
+        // this file. If not, trust the text.
+        bool is_parsed = index_sees(draft->index, draft->source, file->path);
         EACH (other, files)
             if (definition_in(other, macro) &&
-                (!has_witness || index_sees(draft->index, draft->source, other->path)))
+                (!is_parsed || index_sees(draft->index, draft->source, other->path)))
                 return true;
     }
     return false;
 }
 
-typedef VEC(Token) Tokens;
+// A directive, or a use of a macro.
+typedef struct {
+    size_t offset;
+    bool is_use;
+    DirectiveKind kind;
+    Token operand;
+} Landmark;
 
-// The start of each directive, and the first use of the macro after each. A file may get thousands
-// of edits, and is read only once for them all.
-static Tokens outline(Draft *draft, const Document *document, const char *macro)
+typedef VEC(Landmark) Outline;
+
+// Each directive, and the first use of the macro after each. A file may get thousands of edits, and
+// is read only once for them all.
+static Outline outline_of(Draft *draft, const Document *document, const char *macro)
 {
     const char *key = text_format(draft->arena, "%s %s", macro, document->path);
-    Tokens **tokens = (Tokens **)map_slot(draft->arena, draft->outlines, key);
-    if (*tokens)
-        return **tokens;
-    *tokens = NEW(draft->arena, Tokens);
+    Outline *outline = map_get(draft->outlines, key);
+    if (outline)
+        return *outline;
+    outline = NEW(draft->arena, Outline);
+    map_put(draft->arena, draft->outlines, key, outline);
     Lexer lexer = {document->text, document->size, .at = 0};
-    bool is_used = false;
-    for (Token token; (token = lexer_next(&lexer)).kind;)
-        if (token.in_directive ? token.opens_directive : !is_used && token_is(token, macro)) {
-            vec_push(draft->arena, *tokens, token);
-            is_used = !token.in_directive;
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        if (token.opens_directive) {
+            Directive directive = directive_read(&lexer);
+            vec_push(draft->arena, outline,
+                     (Landmark){token.offset, false, directive.kind, directive.operand});
+        } else if (token_is(token, macro) && !(outline->count && vec_last(*outline).is_use)) {
+            vec_push(draft->arena, outline, (Landmark){token.offset, .is_use = true});
         }
-    return **tokens;
+    }
+    return *outline;
 }
 
 // Whether the text before `offset` uses the macro, defines it, or includes what does. What a closed
@@ -55,24 +68,21 @@ static Tokens outline(Draft *draft, const Document *document, const char *macro)
 static bool is_defined_at(Draft *draft, const Document *document, size_t offset, const char *macro)
 {
     const File *file = survey_find(draft->index->survey, document->path);
-    Tokens tokens = outline(draft, document, macro);
+    Outline outline = outline_of(draft, document, macro);
     size_t depth = 1, found_depth = 0;
-    for (size_t i = 0; i < tokens.count && tokens.items[i].offset < offset; i++) {
-        Lexer lexer = {document->text, offset, .at = tokens.items[i].offset};
-        Token token = lexer_next(&lexer);
-        Token name = token.opens_directive ? lexer_next_in_directive(&lexer) : (Token){.text = ""};
-        Token operand = name.kind ? lexer_next_in_directive(&lexer) : name;
-        if (token_is(name, "define") && token_is(operand, macro))
+    EACH_REF (next, outline) {
+        if (next->offset >= offset)
+            break;
+        if (next->kind == DIRECTIVE_DEFINE && token_is(next->operand, macro))
             return true;
-        if (name.kind && text_starts(name.text, "if")) {
+        if (next->kind == DIRECTIVE_IF) {
             depth++;
-        } else if (name.kind && (text_starts(name.text, "el") || token_is(name, "endif"))) {
+        } else if (next->kind == DIRECTIVE_ELSE || next->kind == DIRECTIVE_ENDIF) {
             found_depth = found_depth < depth ? found_depth : 0;
-            depth -= token_is(name, "endif");
+            depth -= next->kind == DIRECTIVE_ENDIF;
         } else if (!found_depth &&
-                   (token.in_directive ? token_is(name, "include") && file &&
-                                             include_provides(draft, file, operand.offset, macro)
-                                       : token_is(token, macro))) {
+                   (next->is_use || (next->kind == DIRECTIVE_INCLUDE && file &&
+                                     include_provides(draft, file, next->operand.offset, macro)))) {
             found_depth = depth;
         }
     }
@@ -113,11 +123,11 @@ static bool is_closed_last(Lexer lexer)
 {
     for (size_t depth = 1; depth;) {
         Token token = lexer_next(&lexer);
-        Token name = token.opens_directive ? lexer_next_in_directive(&lexer) : (Token){.text = ""};
         if (!token.kind)
             return false;
-        depth += text_starts(name.text, "if");
-        depth -= token_is(name, "endif");
+        DirectiveKind kind = token.opens_directive ? directive_read(&lexer).kind : DIRECTIVE_OTHER;
+        depth += kind == DIRECTIVE_IF;
+        depth -= kind == DIRECTIVE_ENDIF;
     }
     return !lexer_next_code(&lexer).kind;
 }
@@ -134,21 +144,20 @@ static size_t include_spot(const Document *document, size_t limit)
     const char *tested = NULL; // the previous directive, if it opened a condition
     size_t tested_length = 0;
     while (token.opens_directive && token.offset < limit) {
-        Token name = lexer_next_in_directive(&lexer), operand = lexer_next_in_directive(&lexer);
-        while (lexer_next_in_directive(&lexer).kind)
-            continue;
+        Directive directive = directive_read(&lexer);
+        Token operand = directive.operand;
         size_t end = lexer.at;
-        bool is_guard = token_is(name, "define") && depth == 1 && !guard_depth && tested &&
-                        is_closed_last(lexer) &&
+        bool is_guard = directive.kind == DIRECTIVE_DEFINE && depth == 1 && !guard_depth &&
+                        tested && is_closed_last(lexer) &&
                         memmem(tested, tested_length, operand.text, operand.length);
-        tested = text_starts(name.text, "if") ? name.text : NULL;
-        tested_length = end - name.offset;
-        depth += tested != NULL;
-        depth -= token_is(name, "endif");
+        tested = directive.kind == DIRECTIVE_IF ? token.text : NULL;
+        tested_length = end - token.offset;
+        depth += directive.kind == DIRECTIVE_IF;
+        depth -= directive.kind == DIRECTIVE_ENDIF;
         guard_depth = is_guard ? 1 : guard_depth;
         token = lexer_next(&lexer);
         if (depth == guard_depth &&
-            (is_guard || token_is(name, "include") || token_is(operand, "once"))) {
+            (is_guard || directive.kind == DIRECTIVE_INCLUDE || token_is(operand, "once"))) {
             size_t line = line_before(document, end - 1, token, false);
             spot = line == SIZE_MAX ? spot : line;
         }
@@ -201,7 +210,7 @@ static bool leads_to(Draft *draft, const File *from, const char *name, const Fil
 // As the project's other files spell it, if that works from `from` too.
 static const char *spell_include(Draft *draft, const File *from, const File *header)
 {
-    VEC(Include) known = {0};
+    Includes known = {0};
     EACH (file, draft->index->survey->files)
         EACH (include, file->includes)
             if (include.file == header && !path_is_absolute(include.name))

@@ -1,5 +1,7 @@
 #include "source/lexer.h"
 
+#include "base/file.h"
+
 static char peek(const Lexer *lexer, size_t ahead)
 {
     if (lexer->at + ahead >= lexer->size)
@@ -109,6 +111,13 @@ static TokenKind skip_token(Lexer *lexer)
     return is_number ? TOKEN_LITERAL : TOKEN_WORD;
 }
 
+Lexer lexer_open(Arena *arena, const char *path)
+{
+    size_t size = 0;
+    const char *text = file_read(arena, path, &size, NULL);
+    return text ? (Lexer){.text = text, .size = size} : (Lexer){.text = ""};
+}
+
 Token lexer_next(Lexer *lexer)
 {
     skip_blanks(lexer);
@@ -129,6 +138,16 @@ Token lexer_next_code(Lexer *lexer)
     while (token.in_directive)
         token = lexer_next(lexer);
     return token;
+}
+
+const char *lexer_next_word(Lexer *lexer, Buffer *word)
+{
+    Token token = lexer_next_code(lexer);
+    while (token.kind && token.kind != TOKEN_WORD)
+        token = lexer_next_code(lexer);
+    word->size = 0;
+    buffer_add_bytes(word, token.text, token.length);
+    return token.kind ? buffer_text(word) : NULL;
 }
 
 Token lexer_next_in_directive(Lexer *lexer)

@@ -1,7 +1,7 @@
 // Just enough of C's lexical rules to find words and punctuation outside comments and literals.
 #pragma once
 
-#include "base/text.h"
+#include "base/buffer.h"
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_LITERAL, TOKEN_SIGN } TokenKind;
 
@@ -20,10 +20,16 @@ typedef struct {
     bool mid_line, in_directive;
 } Lexer;
 
+// A file that cannot be read has no tokens.
+Lexer lexer_open(Arena *arena, const char *path);
+
 Token lexer_next(Lexer *lexer);
 
 // The next token outside any directive.
 Token lexer_next_code(Lexer *lexer);
+
+// The next identifier outside any directive, spelt in `word`. NULL at the end.
+const char *lexer_next_word(Lexer *lexer, Buffer *word);
 
 // The next token of the current directive. At its end, TOKEN_END, and the lexer stays put.
 Token lexer_next_in_directive(Lexer *lexer);

@@ -3,73 +3,16 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/path.h"
-#include "source/lexer.h"
-
-static void read_include(Arena *arena, File *file, Lexer *lexer)
-{
-    Token first = lexer_next_in_directive(lexer);
-    if (*first.text != '"' && *first.text != '<')
-        return;
-    bool angled = *first.text == '<';
-    size_t length = strcspn(first.text + 1, angled ? ">\n" : "\"\n");
-    vec_push(arena, &file->includes,
-             (Include){text_slice(arena, first.text + 1, length), angled, first.offset, NULL});
-    lexer->at = first.offset + 1 + length + (first.text[1 + length] == '"');
-}
-
-static void read_words(Arena *arena, Strings *words, Lexer *lexer)
-{
-    for (Token token; (token = lexer_next_in_directive(lexer)).kind;)
-        if (token.kind == TOKEN_WORD)
-            vec_push(arena, words, token_copy(arena, token));
-}
-
-static void read_shape(Define *define, Lexer replacement)
-{
-    Token previous = {.text = ""};
-    define->is_simple = true;
-    for (Token token; (token = lexer_next_in_directive(&replacement)).kind; previous = token) {
-        bool opens_attribute = token_is(previous, "[") && token_is(token, "[");
-        define->has_attribute |= opens_attribute || token_is(token, "alignas");
-        define->has_semicolon |= token_is(token, ";");
-        if (token_is(previous, ";") || token_is(token, "{") || token_is(token, "template") ||
-            token_is(token, "public") || token_is(token, "protected") ||
-            token_is(token, "private") || opens_attribute ||
-            (token_is(previous, "extern") && token.kind == TOKEN_LITERAL))
-            define->is_simple = false;
-    }
-}
-
-static void read_define(Arena *arena, File *file, Lexer *lexer)
-{
-    Token name = lexer_next_in_directive(lexer);
-    Define define = {token_copy(arena, name), .has_parameters = name.text[name.length] == '('};
-    read_shape(&define, *lexer);
-    read_words(arena, &define.words, lexer);
-    vec_push(arena, &file->defines, define);
-}
 
 static void read_directives(void *context, size_t index, Worker worker)
 {
     File *file = ((File **)context)[index];
     Arena scratch = {0};
-    Lexer lexer = {0};
-    lexer.text = file_read(&scratch, file->path, &lexer.size, NULL);
-    for (Token token; lexer.text && (token = lexer_next(&lexer)).kind;) {
-        if (!token.opens_directive) {
-            file->looks_like_cxx |= token_is(token, "class") || token_is(token, "namespace") ||
-                                    token_is(token, "template") ||
-                                    (token_is(token, ":") && token.text[1] == ':');
-            continue;
-        }
-        Token name = lexer_next_in_directive(&lexer);
-        if (token_is(name, "include") || token_is(name, "import"))
-            read_include(worker.arena, file, &lexer);
-        else if (token_is(name, "define"))
-            read_define(worker.arena, file, &lexer);
-        else if (text_starts(name.text, "if") || token_is(name, "elif"))
-            read_words(worker.arena, &file->tested, &lexer);
-    }
+    Directives found = directives_read(worker.arena, lexer_open(&scratch, file->path));
+    file->includes = found.includes;
+    file->defines = found.defines;
+    file->tested = found.tested;
+    file->looks_like_cxx = found.looks_like_cxx;
     arena_free(&scratch);
 }
 
@@ -196,14 +139,12 @@ static Map find_marking_macros(Survey *survey)
     Map macros = {0};
     EACH (macro, survey->macros)
         map_add(survey->arena, &macros, macro);
-    for (size_t known = 0; known < macros.count;) {
-        known = macros.count;
-        EACH (file, survey->files)
-            EACH (define, file->defines)
-                EACH (word, define.words)
-                    if (map_get(&macros, word))
-                        map_add(survey->arena, &macros, define.name);
-    }
+    Arena scratch = {0};
+    Defines defines = {0};
+    EACH (file, survey->files)
+        vec_append(&scratch, &defines, file->defines);
+    directives_add_aliases(survey->arena, defines, &macros);
+    arena_free(&scratch);
     return macros;
 }
 
@@ -231,16 +172,9 @@ static void count_marks(void *context, size_t index, Worker worker)
     File *file = counting->survey->files.items[index];
     Arena scratch = {0};
     Buffer word = {.arena = &scratch};
-    Lexer lexer = {0};
-    lexer.text = file_read(&scratch, file->path, &lexer.size, NULL);
-    for (Token token; lexer.text && (token = lexer_next_code(&lexer)).kind;) {
-        if (token.kind != TOKEN_WORD)
-            continue;
-        word.size = 0;
-        buffer_add_bytes(&word, token.text, token.length);
-        file->marks += map_get(&counting->macros, buffer_text(&word)) &&
-                       !marks_own_definition(file, word.data, lexer);
-    }
+    Lexer lexer = lexer_open(&scratch, file->path);
+    for (const char *name; (name = lexer_next_word(&lexer, &word));)
+        file->marks += map_get(&counting->macros, name) && !marks_own_definition(file, name, lexer);
     arena_free(&scratch);
 }
 

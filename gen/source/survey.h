@@ -3,27 +3,11 @@
 // Conditions are not evaluated, so a file may seem to include more than it does.
 #pragma once
 
-#include "base/map.h"
 #include "source/dialect.h"
+#include "source/directives.h"
 
 typedef struct File File;
 typedef VEC(File *) Files;
-
-typedef struct {
-    const char *name;
-    bool angled;
-    size_t offset;
-    File *file; // NULL for a system header
-} Include;
-
-typedef struct {
-    const char *name;
-    Strings words; // the identifiers in its replacement
-    bool has_parameters;
-    bool is_simple; // nothing in it ends a declaration early, or must come before an attribute
-    bool has_semicolon;
-    bool has_attribute; // a standard one: `[[...]]` or `alignas`
-} Define;
 
 struct File {
     size_t index;           // in Survey.files
@@ -33,8 +17,8 @@ struct File {
     const Dialect *dialect; // how that one is compiled
     bool is_source;
     bool looks_like_cxx;
-    VEC(Include) includes;
-    VEC(Define) defines;
+    Includes includes;
+    Defines defines;
     Strings tested;    // the identifiers in its conditions
     size_t marks;      // how many uses of export macros it holds that might be wrong
     size_t visit;      // the latest walk that reached it

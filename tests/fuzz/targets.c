@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "abi/abi_file.h"
+#include "base/depfile.h"
 #include "base/glob.h"
 #include "check/baseline.h"
 #include "graph/summary.h"
@@ -13,6 +14,7 @@
 #include "obj/lto/gcc.h"
 #include "obj/macho/macho.h"
 #include "obj/macho/universal.h"
+#include "source/directives.h"
 
 #define REQUIRE(promise) ((promise) ? (void)0 : (fputs("broken: " #promise "\n", stderr), abort()))
 
@@ -154,14 +156,59 @@ static void run_baselines(Arena *arena, Bytes input, Diags *diags)
         abi_file_print(&(Buffer){.arena = arena}, &abi);
 }
 
+// Tokens come in order and within the text, which has no NUL after it.
+static void run_source(Arena *arena, Bytes input, Diags *diags)
+{
+    (void)diags;
+    const Lexer start = {.text = (const char *)input.data, .size = input.size};
+    Lexer lexer = start;
+    size_t end = 0;
+    for (Token token; (token = lexer_next(&lexer)).kind; end = token_end(token)) {
+        REQUIRE(token.length && token.offset >= end && token_end(token) <= input.size);
+        if (token_is_sign(token, "{"))
+            lexer_skip_group(&lexer, token);
+    }
+
+    Directives found = directives_read(arena, start);
+    EACH (include, found.includes)
+        REQUIRE(input.data[include.offset] == (include.angled ? '<' : '"'));
+    Map exporting = {0};
+    EACH (define, found.defines) {
+        REQUIRE(*define.name && !(define.is_specifier && define.has_semicolon));
+        if (define.exports)
+            map_add(arena, &exporting, define.name);
+    }
+    directives_add_aliases(arena, found.defines, &exporting);
+    EACH (define, found.defines)
+        EACH (word, define.words)
+            REQUIRE(!map_get(&exporting, word) || map_get(&exporting, define.name));
+}
+
+// What is read can be written and read again, but for what Make's syntax cannot spell.
+static void run_depfile(Arena *arena, Bytes input, Diags *diags)
+{
+    (void)diags;
+    Strings read = depfile_parse(arena, as_text(arena, input)), plain = {0};
+    EACH (path, read) {
+        REQUIRE(*path && !strchr(path, '\n'));
+        if (!strpbrk(path, "\\:"))
+            vec_push(arena, &plain, path);
+    }
+    Buffer out = {.arena = arena};
+    depfile_write(&out, "target", plain);
+    Strings again = depfile_parse(arena, buffer_text(&out));
+    REQUIRE(text_equal(strings_join(arena, again, "\n"), strings_join(arena, plain, "\n")));
+}
+
 const FuzzTarget *fuzz_find(const char *name)
 {
     static const FuzzTarget targets[] = {
         {"archive", run_archive}, {"baselines", run_baselines},
         {"codec", run_codec},     {"coff", run_coff},
-        {"elf", run_elf},         {"glob", run_glob},
-        {"lto", run_lto},         {"macho", run_macho},
-        {"pe", run_pe},           {"scripts", run_scripts},
+        {"depfile", run_depfile}, {"elf", run_elf},
+        {"glob", run_glob},       {"lto", run_lto},
+        {"macho", run_macho},     {"pe", run_pe},
+        {"scripts", run_scripts}, {"source", run_source},
     };
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         if (text_equal(targets[i].name, name))

@@ -7,9 +7,8 @@ static const char *words(Arena *arena, const char *text)
 {
     Strings found = {0};
     Lexer lexer = {.text = text, .size = strlen(text)};
-    for (Token token; (token = lexer_next_code(&lexer)).kind;)
-        if (token.kind == TOKEN_WORD)
-            vec_push(arena, &found, token_copy(arena, token));
+    for (Buffer word = {.arena = arena}; lexer_next_word(&lexer, &word);)
+        vec_push(arena, &found, text_copy(arena, word.data));
     return strings_join(arena, found, " ");
 }
 
@@ -23,6 +22,7 @@ TEST(comments_and_literals_hold_no_words)
 TEST(a_directive_ends_with_its_logical_line)
 {
     assert_string_equal(words(arena, "\xEF\xBB\xBF # define a \\\n b /*\n*/ c\nd # e"), "d e");
+    assert_string_equal(words(arena, "#define X API\nAPI f(); // API\nAPI_TOO"), "API f API_TOO");
     assert_string_equal(words(arena, "#error don't\na"), "a");
 }
 

@@ -1,0 +1,166 @@
+#include "source/directives.h"
+
+typedef VEC(const Condition *) Conditions;
+
+static bool token_starts(Token token, const char *prefix)
+{
+    return token.length >= strlen(prefix) && memcmp(token.text, prefix, strlen(prefix)) == 0;
+}
+
+static DirectiveKind kind_of(Token name)
+{
+    if (token_is(name, "include") || token_is(name, "import"))
+        return DIRECTIVE_INCLUDE;
+    if (token_is(name, "define"))
+        return DIRECTIVE_DEFINE;
+    if (token_starts(name, "if"))
+        return DIRECTIVE_IF;
+    if (token_starts(name, "el"))
+        return DIRECTIVE_ELSE;
+    return token_is(name, "endif") ? DIRECTIVE_ENDIF : DIRECTIVE_OTHER;
+}
+
+// Or else a macro names the file.
+static bool opens_file_name(Token operand)
+{
+    return *operand.text == '"' || *operand.text == '<';
+}
+
+// A file's name holds no escapes or comments, whatever it looks like.
+static Token read_file_name(Lexer *lexer, Token opening)
+{
+    char closing = *opening.text == '<' ? '>' : '"';
+    size_t end = opening.offset + 1;
+    while (end < lexer->size && lexer->text[end] != closing && lexer->text[end] != '\n')
+        end++;
+    lexer->at = end + (end < lexer->size && lexer->text[end] == closing);
+    return (Token){TOKEN_LITERAL, opening.text, opening.offset, end - opening.offset,
+                   .in_directive = true};
+}
+
+Directive directive_read(Lexer *lexer)
+{
+    Directive directive = {.kind = kind_of(lexer_next_in_directive(lexer))};
+    directive.operand = lexer_next_in_directive(lexer);
+    if (directive.kind == DIRECTIVE_INCLUDE && opens_file_name(directive.operand))
+        directive.operand = read_file_name(lexer, directive.operand);
+    directive.rest = *lexer;
+    while (lexer_next_in_directive(lexer).kind)
+        continue;
+    return directive;
+}
+
+static Strings read_words(Arena *arena, Token token, Lexer rest)
+{
+    Strings words = {0};
+    for (; token.kind; token = lexer_next_in_directive(&rest))
+        if (token.kind == TOKEN_WORD)
+            vec_push(arena, &words, token_copy(arena, token));
+    return words;
+}
+
+// Whether a macro's only parameter is a result type: `PUBLIC(type) dllexport type __stdcall`. One
+// that declares something brings a type of its own. `rest` is at the opening parenthesis.
+static bool wraps_type(Strings words, Lexer rest)
+{
+    Strings types = STRINGS("void", "bool", "char", "int", "long", "unsigned", "float", "double",
+                            "class", "struct", "template");
+    lexer_next_in_directive(&rest);
+    Token parameter = lexer_next_in_directive(&rest), previous = lexer_next_in_directive(&rest);
+    if (parameter.kind != TOKEN_WORD || !token_is(previous, ")"))
+        return false;
+    EACH (type, types)
+        if (strings_contain(words, type))
+            return false;
+    bool is_used = false;
+    for (Token token; (token = lexer_next_in_directive(&rest)).kind; previous = token) {
+        bool is_parameter = token_is(token, words.items[0]);
+        if (token_is(token, "#") || (is_parameter && token_is(previous, "(")))
+            return false;
+        is_used |= is_parameter;
+    }
+    return is_used;
+}
+
+static bool mentions(Strings words, const char *part)
+{
+    EACH (word, words)
+        if (strstr(word, part))
+            return true;
+    return false;
+}
+
+static Define read_define(Arena *arena, Token name, Lexer rest)
+{
+    Lexer lexer = rest;
+    Token token = lexer_next_in_directive(&lexer), previous = {.text = ""};
+    Define define = {.name = token_copy(arena, name),
+                     .words = read_words(arena, token, lexer),
+                     .has_parameters = token_is(token, "(") && token.offset == token_end(name),
+                     .is_simple = true};
+    define.is_specifier = token.kind && (!define.has_parameters || wraps_type(define.words, rest));
+    define.exports = mentions(define.words, "dllexport");
+    for (; token.kind; previous = token, token = lexer_next_in_directive(&lexer)) {
+        bool opens_attribute = token_is(previous, "[") && token_is(token, "[");
+        define.has_attribute |= opens_attribute || token_is(token, "alignas");
+        define.has_semicolon |= token_is(token, ";");
+        define.is_specifier &= !token_is_sign(token, "{;");
+        if (token_is(token, "\"default\"") || token_is(token, "\"protected\""))
+            define.exports |= mentions(define.words, "visibility");
+        if (token_is(previous, ";") || token_is(token, "{") || token_is(token, "template") ||
+            token_is(token, "public") || token_is(token, "protected") ||
+            token_is(token, "private") || opens_attribute ||
+            (token_is(previous, "extern") && token.kind == TOKEN_LITERAL))
+            define.is_simple = false;
+    }
+    return define;
+}
+
+// `open` holds the latest branch of each conditional that is open.
+static void add_directive(Arena *arena, Directive directive, Conditions *open, Directives *found)
+{
+    Token operand = directive.operand;
+    const Condition *latest = open->count ? vec_last(*open) : NULL;
+    if (open->count && (directive.kind == DIRECTIVE_ELSE || directive.kind == DIRECTIVE_ENDIF))
+        open->count--;
+
+    if (directive.kind == DIRECTIVE_INCLUDE && opens_file_name(operand)) {
+        const char *name = text_slice(arena, operand.text + 1, operand.length - 1);
+        vec_push(arena, &found->includes,
+                 (Include){name, *operand.text == '<', operand.offset, NULL});
+    } else if (directive.kind == DIRECTIVE_DEFINE && operand.kind == TOKEN_WORD) {
+        vec_push(arena, &found->defines, read_define(arena, operand, directive.rest));
+        vec_last(found->defines).condition = latest;
+    } else if (directive.kind == DIRECTIVE_IF || directive.kind == DIRECTIVE_ELSE) {
+        Condition *condition = NEW(arena, Condition);
+        *condition = (Condition){read_words(arena, operand, directive.rest), latest};
+        vec_push(arena, open, condition);
+        vec_append(arena, &found->tested, condition->words);
+    }
+}
+
+Directives directives_read(Arena *arena, Lexer lexer)
+{
+    Directives found = {0};
+    Conditions open = {0};
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        if (token.opens_directive)
+            add_directive(arena, directive_read(&lexer), &open, &found);
+        else if (token_is(token, "class") || token_is(token, "namespace") ||
+                 token_is(token, "template") ||
+                 (token_is(token, ":") && lexer.at < lexer.size && token.text[1] == ':'))
+            found.looks_like_cxx = true;
+    }
+    return found;
+}
+
+void directives_add_aliases(Arena *arena, Defines defines, Map *macros)
+{
+    for (size_t known = 0; known < macros->count;) {
+        known = macros->count;
+        EACH_REF (define, defines)
+            EACH (word, define->words)
+                if (map_get(macros, word))
+                    map_add(arena, macros, define->name);
+    }
+}
