@@ -1,0 +1,11 @@
+//--- header
+int f();
+inline void g() { (void)&f; }
+
+//--- source
+int f() { return 1; }
+
+//--- user
+g();
+
+//--- leaks

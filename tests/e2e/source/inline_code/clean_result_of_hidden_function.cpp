@@ -1,0 +1,13 @@
+//--- header
+struct S {
+    ~S();
+};
+S make();
+
+//--- source
+S::~S() {}
+S make() { return {}; }
+
+//--- user
+
+//--- leaks

@@ -1,0 +1,14 @@
+//--- header
+struct S {
+    S();
+};
+inline void g() { S all[2] = {}; }
+
+//--- source
+S::S() {}
+
+//--- user
+g();
+
+//--- leaks
+// S::S()
