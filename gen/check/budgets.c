@@ -70,8 +70,9 @@ static const char *advise_exports(Arena *arena, const Node *node, uint64_t limit
                        node->image->target->name, limit);
 }
 
-static void check_budget(const Checker *checker, const Node *node, Headroom headroom)
+static void check_budget(const Checker *checker, const Node *node)
 {
+    Headroom headroom = limits_measure(checker->graph, node);
     Arena *arena = checker->arena;
     Budget budget = node->image->budget;
     if (budget.size && headroom.size > budget.size) {
@@ -92,18 +93,37 @@ static void check_budget(const Checker *checker, const Node *node, Headroom head
     }
 }
 
-static void check_format_limits(const Checker *checker, const Node *node, Headroom headroom)
+void check_budgets(const Checker *checker)
+{
+    EACH (node, checker->graph->nodes)
+        if (node->image->budget.size || node->image->budget.exports)
+            check_budget(checker, node);
+}
+
+void check_export_limit(const Checker *checker)
 {
     Arena *arena = checker->arena;
-    if (headroom.export_limit && headroom.exports > headroom.export_limit) {
+    uint64_t limit = checker->rules->export_limit;
+    EACH (node, checker->graph->nodes) {
+        uint64_t exports = limit ? limits_measure(checker->graph, node).exports : 0;
+        if (exports <= limit)
+            continue;
         Finding *finding =
             report(checker, CODE_TOO_MANY_EXPORTS, node,
                    text_format(arena, "%s has %" PRIu64 " exports, and a DLL can hold %" PRIu64,
-                               node->name, headroom.exports, headroom.export_limit));
-        finding->help = advise_exports(arena, node, headroom.export_limit);
+                               node->name, exports, limit));
+        finding->help = advise_exports(arena, node, limit);
     }
-    if (headroom.span_limit &&
-        headroom.span > limits_of_platform(&checker->graph->model->platform).size) {
+}
+
+void check_span(const Checker *checker)
+{
+    Arena *arena = checker->arena;
+    uint64_t most = limits_of_platform(&checker->graph->model->platform).size;
+    EACH (node, checker->graph->nodes) {
+        Headroom headroom = limits_measure(checker->graph, node);
+        if (!headroom.span_limit || headroom.span <= most)
+            continue;
         Finding *finding = report(checker, CODE_LIBRARY_TOO_LARGE, node,
                                   text_format(arena,
                                               "%s spans about %s, which is %" PRIu64
@@ -113,16 +133,5 @@ static void check_format_limits(const Checker *checker, const Node *node, Headro
                                               size_format(arena, headroom.span_limit)));
         note_contents(checker, finding, node);
         finding->help = advise_size(checker, node, CODE_LIBRARY_TOO_LARGE, headroom.size);
-    }
-}
-
-void check_budgets(const Checker *checker)
-{
-    EACH (node, checker->graph->nodes) {
-        if (!node->is_read)
-            continue;
-        Headroom headroom = limits_measure(checker->graph, node);
-        check_budget(checker, node, headroom);
-        check_format_limits(checker, node, headroom);
     }
 }

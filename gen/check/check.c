@@ -1,12 +1,52 @@
 #include "check/check.h"
 
+#include "base/path.h"
 #include "base/progress.h"
 #include "check/advice.h"
 #include "check/checker.h"
-#include "check/headers.h"
+#include "check/header_checks.h"
 #include "check/suppressions.h"
 
 enum { MOST_SOURCES = 10 };
+
+typedef struct {
+    void (*run)(const Checker *checker);
+    CodeSet gives;
+    unsigned needs; // CheckInput bits
+    unsigned wants; // it runs without these, but then may miss a fault
+} Check;
+
+static void check_inline_leaks(const Checker *checker)
+{
+    header_check_leaks(checker->graph, checker->index, checker->findings);
+}
+
+#define GIVES(name) CODE_BIT(CODE_##name)
+
+// Where two findings can name one fault, the check for the deeper cause comes first.
+static const Check checks[] = {
+    {check_imported_macros, GIVES(WRONG_API_MACRO), .needs = INPUT_BUILD},
+    {check_declared_macros, GIVES(WRONG_API_MACRO), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_missing_exports, GIVES(MISSING_EXPORT), .needs = INPUT_SYMBOLS},
+    {check_missing_imports, GIVES(MISSING_IMPORT), .needs = INPUT_BUILD},
+    {check_device_calls, GIVES(CROSS_LIBRARY_DEVICE_CALL), .needs = INPUT_BUILD},
+    {check_cycles, GIVES(DEPENDENCY_CYCLE), .needs = INPUT_SYMBOLS},
+    {check_undeclared_dependencies, GIVES(UNDECLARED_DEPENDENCY), .needs = INPUT_LINKS},
+    {check_unresolved, GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_BUILD},
+    {check_listed_exports, GIVES(MISSING_EXPORT) | GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_LINKS},
+    {check_duplicate_symbols, GIVES(DUPLICATE_SYMBOL), .needs = INPUT_LINKS},
+    {check_type_identity, GIVES(SPLIT_TYPE_IDENTITY), .needs = INPUT_BUILD},
+    {check_pic, GIVES(NON_PIC_OBJECT), .needs = INPUT_BUILD},
+    {check_registration, GIVES(DROPPED_REGISTRATION), .needs = INPUT_BUILD},
+    {check_budgets, GIVES(OVER_BUDGET), .needs = INPUT_BUILD},
+    {check_export_limit, GIVES(TOO_MANY_EXPORTS), .needs = INPUT_LINKS},
+    {check_span, GIVES(LIBRARY_TOO_LARGE), .needs = INPUT_BUILD},
+    {check_unused, GIVES(UNUSED_EXPORT) | GIVES(UNUSED_DEPENDENCY),
+     .needs = INPUT_LINKS | INPUT_UNUSED},
+    {check_inline_leaks, GIVES(INLINE_LEAK), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_duplicate_state, GIVES(DUPLICATE_STATE), .needs = INPUT_BUILD,
+     .wants = INPUT_DECLARATIONS},
+};
 
 static void skip_unread_images(const Checker *checker)
 {
@@ -49,64 +89,80 @@ static bool skip_opaque_objects(const Checker *checker)
     return reasons.count > 0;
 }
 
-// Whether this run would have made every finding of the code.
-static bool was_searched(const Checker *checker, CheckOptions options, bool saw_code, Code code)
+typedef VEC(Skip) Skips;
+
+static void add_unparsed(const Checker *checker, Skips *skips, Code code, UnreadFiles files)
 {
-    if (!checker->graph->is_complete)
-        return false;
-    bool saw_all = !checker->findings->skipped.count;
-    switch (code) {
-    case CODE_WRONG_API_MACRO:
-    case CODE_INLINE_LEAK:
-        return options.headers && saw_all;
-    case CODE_DUPLICATE_STATE:
-        return options.headers && saw_code;
-    case CODE_UNUSED_EXPORT:
-    case CODE_UNUSED_DEPENDENCY:
-        return options.unused;
-    case CODE_REMOVED_EXPORT:
-    case CODE_CHANGED_EXPORT:
-    case CODE_STALE_SUPPRESSION:
-        return false;
-    case CODE_UNRESOLVED_SYMBOL:
-        return saw_all;
-    case CODE_MISSING_IMPORT:
-    case CODE_NON_PIC_OBJECT:
-    case CODE_CROSS_LIBRARY_DEVICE_CALL:
-    case CODE_OVER_BUDGET:
-    case CODE_SPLIT_TYPE_IDENTITY:
-    case CODE_DROPPED_REGISTRATION:
-    case CODE_LIBRARY_TOO_LARGE:
-        return saw_code;
-    default:
-        return true;
+    EACH (file, files) {
+        const char *path = path_shorten(checker->graph->model->source_dir, file.path);
+        vec_push(checker->arena, skips,
+                 (Skip){code_table[code].name,
+                        text_format(checker->arena, "cannot parse %s: %s", path, file.reason)});
     }
+}
+
+// Opens the checker's index. Returns what could not be read.
+static Skips read_declarations(Checker *checker, unsigned jobs)
+{
+    Skips skips = {0};
+    const char *problem = NULL;
+    checker->index = index_open(checker->arena, checker->graph->model, jobs, &problem);
+    if (checker->index) {
+        add_unparsed(checker, &skips, CODE_INLINE_LEAK, index_read_public(checker->index));
+        add_unparsed(checker, &skips, CODE_WRONG_API_MACRO, index_read_marked(checker->index));
+    } else {
+        vec_push(checker->arena, &skips, (Skip){code_table[CODE_INLINE_LEAK].name, problem});
+        vec_push(checker->arena, &skips, (Skip){code_table[CODE_WRONG_API_MACRO].name, problem});
+    }
+    return skips;
+}
+
+// Runs each check whose inputs are there. Returns the codes of which no finding can have been
+// missed: all their checks ran, on inputs that are not `partial`, and skipped nothing.
+static CodeSet run_checks(const Checker *checker, unsigned partial)
+{
+    unsigned present = checker->inputs & ~(checker->index ? 0u : INPUT_DECLARATIONS);
+    CodeSet searched = 0, missed = 0;
+    for (const Check *check = checks; check < checks + COUNT_OF(checks); check++) {
+        size_t skips = checker->findings->skipped.count;
+        unsigned uses = check->needs | check->wants;
+        if (!(check->needs & ~present)) {
+            // Reading declarations shows progress of its own.
+            Progress *progress =
+                uses & present & INPUT_DECLARATIONS ? NULL : progress_start("Checking");
+            check->run(checker);
+            progress_finish(progress);
+        }
+        searched |= check->gives;
+        if ((uses & ~checker->inputs) || (check->needs & partial) ||
+            checker->findings->skipped.count > skips)
+            missed |= check->gives;
+    }
+    return checker->graph->is_complete ? searched & ~missed : 0;
 }
 
 bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Diags *diags)
 {
     Arena *arena = findings->arena;
-    Checker checker = {
-        arena,          graph, reach_compute(arena, graph), findings, model_rules(graph->model),
-        options.headers};
+    const Reach *reach = reach_compute(arena, graph);
+    Checker checker = {.arena = arena,
+                       .graph = graph,
+                       .rules = model_rules(graph->model),
+                       .reach = reach,
+                       .imports = imports_sort(arena, graph, reach),
+                       .inputs = options.inputs,
+                       .findings = findings};
     findings->root = graph->model->source_dir;
-    Progress *progress = progress_start("Checking");
     skip_unread_images(&checker);
-    bool saw_code = !skip_opaque_objects(&checker);
-    check_imports(&checker);
-    check_listed_exports(&checker);
-    check_copies(&checker);
-    check_pic(&checker);
-    check_registration(&checker);
-    check_budgets(&checker);
-    if (options.unused)
-        check_unused(&checker);
-    progress_finish(progress);
-    if (options.headers)
-        check_headers(graph, options.jobs, findings);
+    bool lacks_code = (options.inputs & INPUT_CODE) && skip_opaque_objects(&checker);
+    Skips unparsed = options.inputs & INPUT_DECLARATIONS ? read_declarations(&checker, options.jobs)
+                                                         : (Skips){0};
+    CodeSet searched = run_checks(&checker, (lacks_code ? INPUT_CODE : 0) |
+                                                (unparsed.count ? INPUT_DECLARATIONS : 0));
+    EACH (skip, unparsed)
+        findings_skip(findings, skip.check, "%s", skip.reason);
+    if (checker.index)
+        header_locate_findings(graph, checker.index, findings);
     check_see_through_unity(&checker);
-    bool searched[CODE_COUNT];
-    for (Code code = 0; code < CODE_COUNT; code++)
-        searched[code] = was_searched(&checker, options, saw_code, code);
     return suppressions_apply(graph->model, searched, findings, diags);
 }

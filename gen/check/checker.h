@@ -1,44 +1,52 @@
-// What the checks on objects share. Each family of findings is one file and one function here.
+// The checks, and what they share. A new finding is a code in code.c, a file with a function that
+// is declared here, and a row of the table in check.c.
 #pragma once
 
 #include "check/check.h"
-#include "graph/reach.h"
+#include "check/imports.h"
+#include "source/index.h"
 
 typedef struct {
     Arena *arena;
     const Graph *graph;
-    const Reach *reach;
-    Findings *findings;
     const PlatformRules *rules;
-    bool reads_headers; // the header checks follow
+    const Reach *reach;
+    SortedImports imports;
+    unsigned inputs; // the CheckInput bits on offer
+    Index *index;    // NULL unless declarations are on offer and libclang is there
+    Findings *findings;
 } Checker;
 
-typedef VEC(const Import *) Imports;
+// exports.c
+void check_imported_macros(const Checker *checker);
+void check_missing_exports(const Checker *checker);
+void check_missing_imports(const Checker *checker);
+void check_device_calls(const Checker *checker);
 
-// missing-export, missing-import, cross-library-device-call, and what objects show of
-// wrong-api-macro. It hands on the imports that the next two judge.
-void check_imports(const Checker *checker);
+// Whether an import goes without the definition for want of a macro, and not for a wrong one.
+bool exports_is_missing(const Checker *checker, const Definition *definition);
 
-// undeclared-dependency and dependency-cycle, for imports whose provider is not linked.
-void check_dependencies(const Checker *checker, Imports unlinked);
+// dependencies.c
+void check_cycles(const Checker *checker);
+void check_undeclared_dependencies(const Checker *checker);
 
-// unresolved-symbol, for imports that have no provider.
-void check_unresolved(const Checker *checker, Imports unresolved);
+// copies.c
+void check_duplicate_symbols(const Checker *checker);
+void check_duplicate_state(const Checker *checker);
+void check_type_identity(const Checker *checker);
 
-// Each literal name in `exports` is defined and visible.
-void check_listed_exports(const Checker *checker);
-
-// duplicate-symbol, duplicate-state and split-type-identity.
-void check_copies(const Checker *checker);
-
-void check_registration(const Checker *checker);
-void check_pic(const Checker *checker);
-
-// too-many-exports, over-budget and library-too-large.
+// budgets.c
 void check_budgets(const Checker *checker);
+void check_export_limit(const Checker *checker);
+void check_span(const Checker *checker);
 
-// unused-export and unused-dependency.
+// Each of these has a file to itself.
+void check_declared_macros(const Checker *checker);
+void check_listed_exports(const Checker *checker);
+void check_pic(const Checker *checker);
+void check_registration(const Checker *checker);
+void check_unresolved(const Checker *checker);
 void check_unused(const Checker *checker);
 
-// Puts the user's sources in place of CMake's unity files, in the findings made so far.
+// Puts the user's sources in place of unity files, in the findings made so far.
 void check_see_through_unity(const Checker *checker);

@@ -31,6 +31,10 @@ typedef enum {
     CODE_COUNT,
 } Code;
 
+typedef uint32_t CodeSet;
+#define CODE_BIT(code) ((CodeSet)1 << (code))
+_Static_assert(CODE_COUNT <= 32, "a CodeSet has a bit for each code");
+
 // All but the name and summary are wrapped at 80 columns.
 typedef struct {
     const char *name; // "missing-export"

@@ -1,6 +1,7 @@
 // Things that must be one, and of which a process would hold two.
 #include "check/advice.h"
 #include "check/checker.h"
+#include "check/header_checks.h"
 #include "obj/demangle.h"
 
 enum { MOST_IMAGES = 4 };
@@ -13,6 +14,12 @@ typedef struct {
 } Copy;
 
 typedef VEC(Copy) Copies;
+
+static bool has_copies(const Name *name)
+{
+    const Definition *first = name->definitions;
+    return first && first->next && !name->on_device && !(first->flags & SYMBOL_SYNTHETIC);
+}
 
 // Keeps the copies that share a process with another, where one of those there matters.
 static Copies keep_colliding(const Checker *checker, Copies copies)
@@ -135,6 +142,16 @@ static void check_clashes(const Checker *checker, const Node *node)
     }
 }
 
+void check_duplicate_symbols(const Checker *checker)
+{
+    EACH (name, checker->graph->names)
+        if (has_copies(name))
+            check_exported_twice(checker, name);
+    EACH (node, checker->graph->nodes)
+        if (!node->is_archive && !node->flags.allows_duplicates)
+            check_clashes(checker, node);
+}
+
 static bool loader_keeps_apart(const Checker *checker, const Definition *definition)
 {
     return definition->exposure != EXPORTED || !checker->rules->unifies_data;
@@ -192,18 +209,11 @@ static bool may_be_empty(const Checker *checker, const Definition *definition)
     return definition->symbol->size == 1 && !is_in_function && !guard_of(checker, definition);
 }
 
-static void check_inline_state(const Checker *checker, const Name *name)
+static void report_inline_state(const Checker *checker, Copies copies)
 {
     Arena *arena = checker->arena;
-    Copies copies = colliding_copies(checker, name, is_mergeable_state, loader_keeps_apart);
-    if (!copies.count || is_reserved(arena, name->text))
-        return;
-    const Definition *first = copies.items[0].definition;
-    bool is_doubtful = may_be_empty(checker, first);
-    if (is_doubtful && !checker->reads_headers)
-        return;
-    Finding *finding = findings_add_about(checker->findings, CODE_DUPLICATE_STATE, first);
-    finding->may_be_empty = is_doubtful;
+    Finding *finding =
+        findings_add_about(checker->findings, CODE_DUPLICATE_STATE, copies.items[0].definition);
     add_holders(checker, finding, copies);
     size_t live = 0;
     EACH (copy, copies)
@@ -214,6 +224,41 @@ static void check_inline_state(const Checker *checker, const Name *name)
     finding->help = "define it in one source file, behind an exported function";
     if (!checker->rules->unifies_data && live > 1)
         finding_note(checker->findings, finding, "Windows does not unify data, exported or not");
+}
+
+static bool is_declared_empty(const Index *index, const char *symbol)
+{
+    Declarations found = index ? index_find(index, symbol) : (Declarations){0};
+    EACH (declaration, found)
+        if (!declaration->is_empty)
+            return false;
+    return found.count > 0;
+}
+
+static void check_inline_state(const Checker *checker)
+{
+    Arena *arena = checker->arena;
+    VEC(Copies) doubtful = {0};
+    VEC(Whereabouts) wanted = {0};
+    EACH (name, checker->graph->names) {
+        if (!has_copies(name))
+            continue;
+        Copies copies = colliding_copies(checker, name, is_mergeable_state, loader_keeps_apart);
+        if (!copies.count || is_reserved(arena, name->text))
+            continue;
+        if (!may_be_empty(checker, copies.items[0].definition)) {
+            report_inline_state(checker, copies);
+        } else if (checker->inputs & INPUT_DECLARATIONS) {
+            vec_push(arena, &doubtful, copies);
+            vec_push(arena, &wanted,
+                     (Whereabouts){name->text, copies.items[0].definition, NOWHERE});
+        }
+    }
+    if (checker->index)
+        header_locate(checker->graph, checker->index, wanted.items, wanted.count);
+    for (size_t i = 0; i < doubtful.count; i++)
+        if (!is_declared_empty(checker->index, wanted.items[i].symbol))
+            report_inline_state(checker, doubtful.items[i]);
 }
 
 static void check_member_data(const Checker *checker, const Unit *member, const Symbol *symbol)
@@ -260,6 +305,16 @@ static void check_archive_state(const Checker *checker, const Node *archive)
     }
 }
 
+void check_duplicate_state(const Checker *checker)
+{
+    check_inline_state(checker);
+    EACH (node, checker->graph->nodes)
+        if (node->is_archive)
+            check_archive_state(checker, node);
+    EACH (node, checker->graph->outside)
+        check_archive_state(checker, node);
+}
+
 static bool is_any(const Checker *checker, const Definition *definition)
 {
     (void)checker;
@@ -276,7 +331,7 @@ static bool is_class_of_the_user(const char *symbol, const char *demangled)
            !text_starts(demangled, "typeinfo for __");
 }
 
-static void check_type_identity(const Checker *checker, const Name *name)
+static void check_type(const Checker *checker, const Name *name)
 {
     Arena *arena = checker->arena;
     Copies copies = colliding_copies(checker, name, is_any, loader_keeps_apart);
@@ -305,29 +360,11 @@ static void check_type_identity(const Checker *checker, const Name *name)
                   macro);
 }
 
-static void check_name(const Checker *checker, const Name *name)
+void check_type_identity(const Checker *checker)
 {
-    const Definition *first = name->definitions;
-    if (!first || !first->next || name->on_device || (first->flags & SYMBOL_SYNTHETIC))
+    if (checker->rules->compares_types_by_name)
         return;
-    check_exported_twice(checker, name);
-    check_inline_state(checker, name);
-    // Windows runtimes compare types by name.
-    if (!checker->rules->compares_types_by_name && demangle_is_type_info(name->text))
-        check_type_identity(checker, name);
-}
-
-void check_copies(const Checker *checker)
-{
-    const Graph *graph = checker->graph;
-    EACH (name, graph->names)
-        check_name(checker, name);
-    EACH (node, graph->nodes) {
-        if (node->is_archive)
-            check_archive_state(checker, node);
-        else if (!node->flags.allows_duplicates)
-            check_clashes(checker, node);
-    }
-    EACH (node, graph->outside)
-        check_archive_state(checker, node);
+    EACH (name, checker->graph->names)
+        if (has_copies(name) && demangle_is_type_info(name->text))
+            check_type(checker, name);
 }

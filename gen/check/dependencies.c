@@ -13,7 +13,7 @@ typedef struct {
     Lists needs;         // by node: the nodes that it links or should
     uint32_t *component; // by node
     Map explanations;    // Strings, by pair of nodes
-} Web;
+} Dependencies;
 
 static const char *describe_hop(Arena *arena, const Node *from, const Node *to)
 {
@@ -31,18 +31,18 @@ static const char *describe_hop(Arena *arena, const Node *from, const Node *to)
 }
 
 // The shortest cycle that starts with the step from `user` to `provider`, a note for each hop.
-static Strings describe_cycle(const Web *web, const Node *user, const Node *provider)
+static Strings describe_cycle(const Dependencies *all, const Node *user, const Node *provider)
 {
-    Arena *arena = web->checker->arena, scratch = {0};
-    Nodes nodes = web->checker->graph->nodes;
+    Arena *arena = all->checker->arena, scratch = {0};
+    Nodes nodes = all->checker->graph->nodes;
     const Node **previous = NEW_ARRAY(&scratch, const Node *, nodes.count);
     Numbers queue = {0};
     vec_push(&scratch, &queue, (uint32_t)provider->index);
     previous[provider->index] = user;
     for (size_t i = 0; !previous[user->index]; i++) {
-        Numbers needs = lists_get(&web->needs, queue.items[i]);
+        Numbers needs = lists_get(&all->needs, queue.items[i]);
         EACH (next, needs) {
-            if (!previous[next] && web->component[next] == web->component[user->index]) {
+            if (!previous[next] && all->component[next] == all->component[user->index]) {
                 previous[next] = nodes.items[queue.items[i]];
                 vec_push(&scratch, &queue, next);
             }
@@ -67,20 +67,20 @@ static Strings describe_cycle(const Web *web, const Node *user, const Node *prov
     return notes;
 }
 
-static void report_cycle(Web *web, const Import *import)
+static void report_cycle(Dependencies *all, const Import *import)
 {
-    Arena *arena = web->checker->arena;
-    Findings *findings = web->checker->findings;
+    Arena *arena = all->checker->arena;
+    Findings *findings = all->checker->findings;
     const Node *user = import->node, *provider = import->provider->node;
     Finding *finding = findings_add_about(findings, CODE_DEPENDENCY_CYCLE, import->provider);
     finding_add_import(findings, finding, import);
     if (finding->message)
         return;
-    void **notes = map_slot(arena, &web->explanations,
+    void **notes = map_slot(arena, &all->explanations,
                             text_format(arena, "%zu %zu", user->index, provider->index));
     if (!*notes) {
         *notes = NEW(arena, Strings);
-        *(Strings *)*notes = describe_cycle(web, user, provider);
+        *(Strings *)*notes = describe_cycle(all, user, provider);
     }
     vec_append(arena, &finding->notes, *(Strings *)*notes);
     finding->message = text_format(arena, "%s uses %s from %s, which in turn depends on %s",
@@ -136,27 +136,43 @@ static void report_undeclared(const Checker *checker, const Import *import)
     finding->help = help;
 }
 
-void check_dependencies(const Checker *checker, Imports unlinked)
+static Dependencies find_dependencies(const Checker *checker)
 {
-    if (!unlinked.count)
-        return;
     Arena *arena = checker->arena;
     Nodes nodes = checker->graph->nodes;
+    Dependencies all = {.checker = checker};
+    if (!checker->imports.unlinked.count)
+        return all;
     Pairs arcs = {0};
     EACH (node, nodes)
         EACH (link, node->image->links)
             vec_push(arena, &arcs, (Pair){(uint32_t)node->index, (uint32_t)link.image->index});
-    EACH (import, unlinked)
+    EACH (import, checker->imports.unlinked)
         vec_push(arena, &arcs,
                  (Pair){(uint32_t)import->node->index, (uint32_t)import->provider->node->index});
-    Web web = {checker, lists_from_arcs(arena, (uint32_t)nodes.count, arcs),
-               .component = NEW_ARRAY(arena, uint32_t, nodes.count)};
-    lists_components(arena, &web.needs, web.component);
+    all.needs = lists_from_arcs(arena, (uint32_t)nodes.count, arcs);
+    all.component = NEW_ARRAY(arena, uint32_t, nodes.count);
+    lists_components(arena, &all.needs, all.component);
+    return all;
+}
 
-    EACH (import, unlinked) {
-        if (web.component[import->node->index] == web.component[import->provider->node->index])
-            report_cycle(&web, import);
-        else
+static bool is_on_cycle(const Dependencies *all, const Import *import)
+{
+    return all->component[import->node->index] == all->component[import->provider->node->index];
+}
+
+void check_cycles(const Checker *checker)
+{
+    Dependencies all = find_dependencies(checker);
+    EACH (import, checker->imports.unlinked)
+        if (is_on_cycle(&all, import))
+            report_cycle(&all, import);
+}
+
+void check_undeclared_dependencies(const Checker *checker)
+{
+    Dependencies all = find_dependencies(checker);
+    EACH (import, checker->imports.unlinked)
+        if (!is_on_cycle(&all, import))
             report_undeclared(checker, import);
-    }
 }

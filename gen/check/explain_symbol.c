@@ -3,7 +3,7 @@
 #include "base/size.h"
 #include "base/spelling.h"
 #include "check/advice.h"
-#include "check/headers.h"
+#include "check/header_checks.h"
 #include "graph/pattern.h"
 #include "obj/demangle.h"
 
@@ -148,6 +148,22 @@ static Selection select_matching(Arena *arena, Selection all, const char *patter
     return found;
 }
 
+// Without libclang, each is declared NOWHERE.
+static Whereabouts *locate(Arena *arena, const Graph *graph, Selection found, size_t count,
+                           unsigned jobs)
+{
+    Whereabouts *wanted = NEW_ARRAY(arena, Whereabouts, count);
+    for (size_t i = 0; i < count; i++)
+        wanted[i].symbol = found.names.items[i]->text;
+    const char *problem;
+    Index *index = index_open(arena, graph->model, jobs, &problem);
+    if (index) {
+        index_read_public(index);
+        header_locate(graph, index, wanted, count);
+    }
+    return wanted;
+}
+
 bool explain_symbol(const Graph *graph, const char *query, unsigned jobs, Buffer *out,
                     const char **nearest)
 {
@@ -164,10 +180,10 @@ bool explain_symbol(const Graph *graph, const char *query, unsigned jobs, Buffer
         return false;
     }
     size_t shown = found.names.count < MOST_SYMBOLS ? found.names.count : MOST_SYMBOLS;
-    const Place *places = check_locate(arena, graph, found.names.items, shown, jobs);
+    const Whereabouts *declared = locate(arena, graph, found, shown, jobs);
     for (size_t i = 0; i < shown; i++) {
         buffer_add(out, i ? "\n" : "");
-        print_name(out, found.names.items[i], found.demangled.items[i], places[i]);
+        print_name(out, found.names.items[i], found.demangled.items[i], declared[i].place);
     }
     if (shown < found.names.count)
         buffer_printf(out, "\n%zu more symbols match\n", found.names.count - shown);

@@ -7,6 +7,16 @@ static const char *key_of(Arena *arena, Code code, const char *symbol, const cha
     return text_format(arena, "%d\n%s\n%s", (int)code, image, demangle_fold_variant(arena, symbol));
 }
 
+// A wrong macro accounts for a missing export, and either of them for a leak.
+static bool has_deeper_cause(const Findings *findings, Code code, const char *symbol,
+                             const char *image)
+{
+    if (code == CODE_INLINE_LEAK && findings_find(findings, CODE_MISSING_EXPORT, symbol, image))
+        return true;
+    return (code == CODE_INLINE_LEAK || code == CODE_MISSING_EXPORT) &&
+           findings_find(findings, CODE_WRONG_API_MACRO, symbol, image);
+}
+
 Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image)
 {
     Arena *arena = findings->arena;
@@ -15,7 +25,8 @@ Finding *findings_add(Findings *findings, Code code, const char *symbol, const c
         const char *name = demangle(arena, symbol);
         Finding *finding = *slot = NEW(arena, Finding);
         *finding = (Finding){.code = code, .symbol = symbol, .name = name, .image = image};
-        vec_push(arena, &findings->list, finding);
+        if (!has_deeper_cause(findings, code, symbol, image))
+            vec_push(arena, &findings->list, finding);
     }
     return *slot;
 }
@@ -67,18 +78,6 @@ void findings_skip(Findings *findings, const char *check, const char *format, ..
     va_end(arguments);
     if (map_add(arena, &findings->known, key_of(arena, CODE_COUNT, reason, check)))
         vec_push(arena, &findings->skipped, (Skip){check, reason});
-}
-
-// The finding that names the same fault by a deeper cause, or NULL.
-static Finding *replacement_of(const Findings *findings, const Finding *finding)
-{
-    if (finding->code != CODE_MISSING_EXPORT && finding->code != CODE_INLINE_LEAK)
-        return NULL;
-    Finding *deeper =
-        findings_find(findings, CODE_WRONG_API_MACRO, finding->symbol, finding->image);
-    if (!deeper && finding->code == CODE_INLINE_LEAK)
-        deeper = findings_find(findings, CODE_MISSING_EXPORT, finding->symbol, finding->image);
-    return deeper;
 }
 
 // The order stays, since the message names the first.
@@ -137,15 +136,6 @@ static void demangle_msvc_names(Findings *findings)
 void findings_settle(Findings *findings)
 {
     demangle_msvc_names(findings);
-    size_t kept = 0;
-    EACH (finding, findings->list) {
-        Finding *deeper = replacement_of(findings, finding);
-        if (!deeper)
-            findings->list.items[kept++] = finding;
-        else if (finding->code == CODE_MISSING_EXPORT)
-            vec_append(findings->arena, &deeper->used_by, finding->used_by);
-    }
-    findings->list.count = kept;
     EACH (finding, findings->list)
         drop_repeated_users(finding);
     vec_sort(&findings->list, compare_findings);

@@ -21,7 +21,6 @@ typedef struct {
     Place location;               // the declaration, in a source or a manifest; may be NOWHERE
     const Definition *definition; // NULL unless the finding is about one in a Graph
     const char *message;          // NULL only in a finding that findings_add has just made
-    bool may_be_empty;            // it is void if the declaration shows an object with no data
     Strings notes;
     const char *help;
 } Finding;
@@ -56,6 +55,7 @@ typedef struct {
 
 // The one finding for this code, symbol and image, made if it is new: its `message` is then NULL.
 // Variants of a constructor or destructor are one symbol. `symbol` is mangled, or "".
+// A finding is not listed if an earlier one names the same fault by a deeper cause.
 Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image);
 
 // The same finding if it has been added, else NULL.
@@ -74,7 +74,7 @@ void finding_note(Findings *findings, Finding *finding, const char *format, ...)
 
 void findings_skip(Findings *findings, const char *check, const char *format, ...) PRINTF_LIKE(3);
 
-// Drops the findings that others replace, and sorts the rest. Calling it again does no harm.
+// Sorts the findings, and drops repeated users. Calling it again does no harm.
 void findings_settle(Findings *findings);
 
 size_t findings_count(const Findings *findings, Level level);

@@ -1,4 +1,4 @@
-// The parts of check_headers, and the rules that `cleave fix` shares with them.
+// The checks that read declarations, and the rules that `cleave fix` shares with them.
 #pragma once
 
 #include "check/finding.h"
@@ -9,8 +9,6 @@
 void header_check_leaks(const Graph *graph, const Index *index, Findings *findings);
 
 // header_macros.c
-
-void header_check_macros(const Graph *graph, Index *index, Findings *findings);
 
 // The macro that governs a declaration: its own, or else its class's. NULL if it has neither.
 const Mark *header_mark(const Declaration *declaration);
@@ -31,6 +29,9 @@ typedef struct {
 } Whereabouts;
 
 void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_t count);
+
+// Gives each finding about a symbol its declaration, unless it has a place.
+void header_locate_findings(const Graph *graph, Index *index, Findings *findings);
 
 // The declaration's place as a user names it.
 Place header_place(const Model *model, const Declaration *declaration);

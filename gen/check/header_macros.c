@@ -2,6 +2,7 @@
 // leaves no trace until someone builds for Windows.
 #include <ctype.h>
 
+#include "check/checker.h"
 #include "check/header_checks.h"
 #include "source/explicit.h"
 
@@ -142,19 +143,19 @@ static void describe(Findings *findings, Finding *finding, const char *macro, Cl
               : text_format(arena, "remove %s, or move the definition into %s", macro, claim.name);
 }
 
-static void judge(const Graph *graph, const Index *index, const Declaration *declaration,
-                  const Name *name, Findings *findings)
+static void judge(const Checker *checker, const Declaration *declaration, const Name *name)
 {
+    const Graph *graph = checker->graph;
+    Findings *findings = checker->findings;
     const char *macro = header_mark(declaration)->macro;
     // A vtable is a weak symbol, and is judged only to account for a missing export.
     bool is_class = declaration->kind == DECLARED_CLASS;
     const Definition *definition =
         misdeclared(name, macro, is_class || declaration->kind == DECLARED_INSTANTIATION);
-    if (!definition || (is_class && !findings_find(findings, CODE_MISSING_EXPORT, name->text,
-                                                   definition->node->name)))
+    if (!definition || (is_class && !exports_is_missing(checker, definition)))
         return;
     Claim claim = find_claim(graph->model, macro);
-    if (!claim.target || !can_judge(index, definition, claim))
+    if (!claim.target || !can_judge(checker->index, definition, claim))
         return;
     Finding *finding = findings_add_about(findings, CODE_WRONG_API_MACRO, definition);
     if (finding->location.file)
@@ -215,8 +216,10 @@ static const Name *misdeclared_instance(Index *index, const Declaration *declara
     return meant;
 }
 
-static void judge_instantiations(const Graph *graph, Index *index, Findings *findings)
+static void judge_instantiations(const Checker *checker)
 {
+    const Graph *graph = checker->graph;
+    Index *index = checker->index;
     Arena *arena = index->arena;
     Declarations marked = {0};
     Map by_template = {0};
@@ -235,7 +238,7 @@ static void judge_instantiations(const Graph *graph, Index *index, Findings *fin
         const Names *names = map_get(&by_template, template_name(arena, declaration));
         const Name *name = misdeclared_instance(index, declaration, *names);
         if (name)
-            judge(graph, index, declaration, name, findings);
+            judge(checker, declaration, name);
     }
 }
 
@@ -283,8 +286,10 @@ static Map read_failed_sources(const Graph *graph, Index *index)
     return names;
 }
 
-void header_check_macros(const Graph *graph, Index *index, Findings *findings)
+void check_declared_macros(const Checker *checker)
 {
+    const Graph *graph = checker->graph;
+    Index *index = checker->index;
     Map uncompiled = read_failed_sources(graph, index);
     EACH (declaration, index->declarations) {
         if (!header_mark(declaration) || declaration->is_inline)
@@ -294,8 +299,8 @@ void header_check_macros(const Graph *graph, Index *index, Findings *findings)
             if (!name || !name->definitions)
                 name = map_get(&uncompiled, symbol);
             if (name)
-                judge(graph, index, declaration, name, findings);
+                judge(checker, declaration, name);
         }
     }
-    judge_instantiations(graph, index, findings);
+    judge_instantiations(checker);
 }

@@ -76,3 +76,18 @@ void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_
             place_best(index, &symbols[i], sources[i],
                        index_find_namesakes(index, symbols[i].symbol));
 }
+
+void header_locate_findings(const Graph *graph, Index *index, Findings *findings)
+{
+    VEC(Whereabouts) wanted = {0};
+    VEC(Finding *) unplaced = {0};
+    EACH (finding, findings->list)
+        if (*finding->symbol && !finding->location.file) {
+            vec_push(index->arena, &unplaced, finding);
+            vec_push(index->arena, &wanted,
+                     (Whereabouts){finding->symbol, finding->definition, NOWHERE});
+        }
+    header_locate(graph, index, wanted.items, wanted.count);
+    for (size_t i = 0; i < unplaced.count; i++)
+        unplaced.items[i]->location = wanted.items[i].place;
+}

@@ -49,8 +49,7 @@ static void take_out_suppressed(const Model *model, Findings *findings, bool *ma
     findings->list.count = kept;
 }
 
-bool suppressions_apply(const Model *model, const bool searched[CODE_COUNT], Findings *findings,
-                        Diags *diags)
+bool suppressions_apply(const Model *model, CodeSet searched, Findings *findings, Diags *diags)
 {
     bool valid = true;
     EACH_REF (suppression, model->suppressions)
@@ -62,7 +61,7 @@ bool suppressions_apply(const Model *model, const bool searched[CODE_COUNT], Fin
     take_out_suppressed(model, findings, matched);
     for (size_t i = 0; i < model->suppressions.count; i++) {
         const Suppression *suppression = &model->suppressions.items[i];
-        if (!matched[i] && searched[code_find(suppression->code)])
+        if (!matched[i] && (searched & CODE_BIT(code_find(suppression->code))))
             report_stale(findings, suppression);
     }
     // A suppression that holds for only some configurations can be excused in turn.

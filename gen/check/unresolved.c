@@ -47,48 +47,33 @@ static const char *describe_unread(Arena *arena, const Graph *graph)
     return names.count ? advice_list(arena, names, 3) : NULL;
 }
 
-// nvcc keeps a template kernel's launch stub within its object, where no link can find it.
-static Map find_local_kernels(const Checker *checker)
+static void skip_unjudged(const Checker *checker, const Node *node)
 {
-    Map units = {0};
-    EACH (node, checker->graph->nodes)
-        EACH (unit, node->units)
-            EACH_REF (symbol, unit->object->symbols)
-                if (symbol->binding == BINDING_LOCAL && (symbol->flags & SYMBOL_KERNEL))
-                    map_put(checker->arena, &units, symbol->name, unit);
-    return units;
+    size_t unjudged = checker->imports.unjudged[node->index];
+    const char *code = code_table[CODE_UNRESOLVED_SYMBOL].name;
+    if (unjudged && !node->links_are_whole)
+        findings_skip(checker->findings, code,
+                      "%s, or an image that it links, was not read in full", node->name);
+    else if (unjudged)
+        findings_skip(checker->findings, code,
+                      "%s needs %zu symbol%s that may be in what was not read: %s", node->name,
+                      unjudged, text_plural(unjudged),
+                      strings_join(checker->arena, node->unknown, "; "));
+    else if (node->lacks_library && node->is_read && !node->is_archive)
+        findings_skip(checker->findings, "outside libraries", "%s cannot link as it stands: %s",
+                      node->name, strings_join(checker->arena, node->unknown, "; "));
 }
 
-static void report_local_kernel(const Checker *checker, const Import *import, const Unit *unit)
-{
-    Finding *finding =
-        findings_add(checker->findings, CODE_MISSING_EXPORT, import->name->text, unit->home->name);
-    finding_add_import(checker->findings, finding, import);
-    if (finding->message)
-        return;
-    finding->defined_in = unit->label;
-    finding->message = text_format(
-        checker->arena, "%s launches the kernel %s, which nvcc keeps private to its source in %s",
-        import->node->name, finding->name, finding->image);
-    finding->help =
-        "launch it from an exported function in that source; or compile both sources with "
-        "`-static-global-template-stub=false`, and export the kernel";
-}
-
-void check_unresolved(const Checker *checker, Imports unresolved)
+void check_unresolved(const Checker *checker)
 {
     Arena *arena = checker->arena;
+    EACH (node, checker->graph->nodes)
+        skip_unjudged(checker, node);
     NearNames near = {.graph = checker->graph};
-    if (!unresolved.count)
-        return;
     const char *unread = describe_unread(arena, checker->graph);
-    Map local_kernels = find_local_kernels(checker);
-    EACH (import, unresolved) {
-        const Unit *holder = map_get(&local_kernels, import->name->text);
-        if (holder) {
-            report_local_kernel(checker, import, holder);
+    EACH (import, checker->imports.unresolved) {
+        if (map_get(&checker->imports.private_kernels, import->name->text))
             continue;
-        }
         // No image defines it, so all its users share a finding, which goes under the first.
         Finding *finding =
             findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, import->name->text, "");

@@ -13,8 +13,8 @@ static Status check_strictly(Workspace *workspace)
     const Graph *graph =
         graph_load(invocation->arena, model, model->images, GRAPH_FOR_CHECKS, invocation->diags);
     Findings findings = {.arena = invocation->arena};
-    if (!graph ||
-        !check_run(graph, (CheckOptions){.jobs = workspace->jobs}, &findings, invocation->diags))
+    if (!graph || !check_run(graph, (CheckOptions){INPUT_BUILD, workspace->jobs}, &findings,
+                             invocation->diags))
         return STATUS_TROUBLE;
     return verdict_deliver(invocation, &findings, NULL);
 }

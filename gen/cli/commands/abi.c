@@ -68,7 +68,7 @@ static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, co
     Arena *arena = invocation->arena;
     Findings findings = {.arena = arena, .root = model ? model->source_dir : NULL};
     AbiDrift drift = abi_compare(old, now, &findings, invocation->diags);
-    const bool searched[CODE_COUNT] = {[CODE_REMOVED_EXPORT] = true, [CODE_CHANGED_EXPORT] = true};
+    CodeSet searched = CODE_BIT(CODE_REMOVED_EXPORT) | CODE_BIT(CODE_CHANGED_EXPORT);
     if (model && !suppressions_apply(model, searched, &findings, invocation->diags))
         return STATUS_TROUBLE;
     size_t promised = 0;

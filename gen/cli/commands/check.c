@@ -20,8 +20,9 @@ static Status run(Invocation *invocation)
 
     const Graph *graph =
         graph_load(arena, model, model->images, GRAPH_FOR_CHECKS, invocation->diags);
-    CheckOptions options = {
-        .headers = true, .unused = flag_given(invocation, &flag_unused), .jobs = workspace.jobs};
+    CheckOptions options = {INPUT_BUILD | INPUT_DECLARATIONS, workspace.jobs};
+    if (flag_given(invocation, &flag_unused))
+        options.inputs |= INPUT_UNUSED;
     Findings findings = {.arena = arena};
     if (!graph || !check_run(graph, options, &findings, invocation->diags))
         return STATUS_TROUBLE;

@@ -22,7 +22,7 @@ static bool examine(Workspace *workspace, Round *round)
     const Model *model = workspace->model;
     round->findings = (Findings){.arena = arena, .root = model->source_dir};
     Graph *graph = graph_load(arena, model, model->images, GRAPH_FOR_CHECKS, diags);
-    CheckOptions options = {.headers = true, .jobs = workspace->jobs};
+    CheckOptions options = {INPUT_BUILD | INPUT_DECLARATIONS, workspace->jobs};
     return graph && check_run(graph, options, &round->findings, diags) &&
            repairs_plan(arena, graph, &round->findings, workspace->jobs, &round->repairs, diags);
 }

@@ -63,7 +63,7 @@ static Status run(Invocation *invocation)
         return compiled;
     const Graph *graph = graph_load(arena, model, model->images, GRAPH_FOR_CHECKS, diags);
     Findings findings = {.arena = arena};
-    CheckOptions options = {.headers = true, .jobs = workspace.jobs};
+    CheckOptions options = {INPUT_BUILD | INPUT_DECLARATIONS, workspace.jobs};
     if (!graph || !check_run(graph, options, &findings, diags))
         return STATUS_TROUBLE;
     if (compiled != STATUS_OK)

@@ -72,7 +72,7 @@ static Status run(Invocation *invocation)
     const Graph *graph =
         graph_load(arena, workspace.model, images, (GraphOptions){.outside = true}, diags);
     Findings findings = {.arena = arena};
-    if (!graph || !check_run(graph, (CheckOptions){0}, &findings, diags))
+    if (!graph || !check_run(graph, (CheckOptions){.inputs = INPUT_BUILD}, &findings, diags))
         return STATUS_TROUBLE;
     if (flag_given(invocation, &flag_errors_only))
         keep_errors(&findings);

@@ -9,18 +9,20 @@ static Finding *add(Findings *findings, Code code, const char *symbol, const cha
     return finding;
 }
 
-TEST(the_deepest_cause_replaces_the_others)
+TEST(only_the_deepest_cause_is_listed)
 {
     Findings findings = {.arena = arena};
-    add(&findings, CODE_INLINE_LEAK, "f", "core");
-    finding_add_user(&findings, add(&findings, CODE_MISSING_EXPORT, "f", "core"), "app", "a.c");
     Finding *deepest = add(&findings, CODE_WRONG_API_MACRO, "f", "core");
+    add(&findings, CODE_MISSING_EXPORT, "f", "core");
+    add(&findings, CODE_INLINE_LEAK, "f", "core");
+    Finding *missing = add(&findings, CODE_MISSING_EXPORT, "g", "core");
+    add(&findings, CODE_INLINE_LEAK, "g", "core");
     Finding *elsewhere = add(&findings, CODE_INLINE_LEAK, "f", "other");
     findings_settle(&findings);
-    assert_int_equal(findings.list.count, 2);
-    assert_ptr_equal(findings.list.items[0], deepest);
-    assert_ptr_equal(findings.list.items[1], elsewhere);
-    assert_string_equal(deepest->used_by.items[0].source, "a.c");
+    assert_int_equal(findings.list.count, 3);
+    assert_ptr_equal(findings.list.items[0], missing);
+    assert_ptr_equal(findings.list.items[1], deepest);
+    assert_ptr_equal(findings.list.items[2], elsewhere);
 }
 
 TEST(any_name_survives_the_baseline)
@@ -62,7 +64,6 @@ TEST(a_faulty_baseline_line_is_named)
 
 int main(void)
 {
-    return RUN_CASES(CASE(the_deepest_cause_replaces_the_others),
-                     CASE(any_name_survives_the_baseline), CASE(a_baseline_may_be_edited_by_hand),
-                     CASE(a_faulty_baseline_line_is_named));
+    return RUN_CASES(CASE(only_the_deepest_cause_is_listed), CASE(any_name_survives_the_baseline),
+                     CASE(a_baseline_may_be_edited_by_hand), CASE(a_faulty_baseline_line_is_named));
 }
