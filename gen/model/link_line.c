@@ -73,7 +73,7 @@ static const Option options[] = {
     // Inputs, and where they are sought
     {"library", VALUE, .kind = ARGUMENT_LIBRARY},
     {"framework weak_framework", VALUE, .kind = ARGUMENT_FRAMEWORK},
-    {"script reexport_library weak_library", VALUE, .kind = ARGUMENT_FILE},
+    {"script reexport_library weak_library bundle_loader", VALUE, .kind = ARGUMENT_FILE},
     {"force_load needed_library", VALUE, FORCE_INPUT, .kind = ARGUMENT_FILE},
     {"wholearchive", SLASH, SET, MODE(whole_archive)},
     {"wholearchive", COLON, FORCE_INPUT, .kind = ARGUMENT_FILE},
@@ -135,7 +135,7 @@ static const Option options[] = {
 
     // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
     {"plugin dynamic-linker rpath-link e entry m lto_library exported_symbols_list "
-     "unexported_symbols_list retain-symbols-file symbol-ordering-file order_file bundle_loader "
+     "unexported_symbols_list retain-symbols-file symbol-ordering-file order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
      "include isystem isysroot MF MT",
      VALUE, .action = IGNORE},

@@ -1,10 +1,10 @@
-// A link line is parted into the project's own libraries and everything else:
+// A link command is divided into the project's own libraries and everything else:
 //
-//     -Wl,-z,defs -Wl,--whole-archive,libplug.a,--no-whole-archive libcore.so.1.2 -lm
+//     cc -Wl,--whole-archive,libplug.a,--no-whole-archive libcore.so.1.2 -lm
 //
-// links `plug`, kept, and `core`, and leaves for the driver
+// links `plug`, whole, and then `core`, and leaves for the driver
 //
-//     -Wl,-z,defs -Wl,--whole-archive,--no-whole-archive -lm
+//     cc -Wl,--whole-archive -Wl,--no-whole-archive -lm
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -12,24 +12,10 @@
 #include "model/link_line.h"
 
 typedef struct {
-    bool whole_archive, as_needed;
-} InputMode;
-
-typedef struct {
     Import *import;
     Map images;            // artifact -> Image
     Map drivers_as_needed; // language -> bool
 } Linker;
-
-typedef struct {
-    Linker *linker;
-    Imported *target;
-    Image *image;
-    Strings search_path;
-    InputMode mode;
-    VEC(InputMode) saved_modes;
-    const char *previous; // the argument before this one
-} Line;
 
 // A link names libx.so.1.2 or libx.1.2.dylib, where the artifact is libx.so or libx.dylib.
 static Image *find_by_file(const Linker *linker, const char *path)
@@ -48,166 +34,83 @@ static Image *find_by_file(const Linker *linker, const char *path)
     }
 }
 
-static Image *find_by_name(const Line *line, const char *name)
+static Image *find_input(const Linker *linker, const LinkLine *line, const char *work_folder,
+                         const LinkArgument *input)
 {
-    Arena *arena = line->linker->import->arena;
-    Strings endings = STRINGS(".so", ".dylib", ".dll.a", ".a");
-    EACH (folder, line->search_path) {
-        EACH (ending, endings) {
-            const char *file =
-                name[0] == ':' ? name + 1 : text_format(arena, "lib%s%s", name, ending);
-            Image *image = map_get(&line->linker->images, path_join(arena, folder, file));
-            if (image)
+    Arena *arena = linker->import->arena;
+    Strings folders = input->kind == ARGUMENT_LIBRARY ? line->search_folders : STRINGS(".");
+    Strings files = link_argument_files(arena, model_rules(linker->import->model), input);
+    EACH (folder, folders) {
+        EACH (file, files) {
+            const char *path = path_join(arena, path_join(arena, work_folder, folder), file);
+            Image *image = find_by_file(linker, path);
+            if (image || file_exists(path))
                 return image;
         }
     }
     return NULL;
 }
 
-// A library named again, as the members of a cycle are, keeps its first place: there it overrides
-// those that follow, and the search comes back to it for whatever they need.
 static void add_link(Arena *arena, Image *image, Link link)
 {
-    EACH_REF (earlier, image->links) {
-        if (earlier->image == link.image) {
-            earlier->keep |= link.keep;
-            return;
-        }
-    }
     if (link.image != image)
         vec_push(arena, &image->links, link);
 }
 
-static const char *line_path(const Line *line, const char *path)
-{
-    return path_join(line->linker->import->arena, line->image->link_folder, path);
-}
-
 // Returns whether the argument is one of the project's files.
-static bool take_input(Line *line, const char *argument)
+static bool take_input(Linker *linker, Imported *target, const LinkLine *line, LinkArgument input)
 {
-    Import *import = line->linker->import;
-    const char *name = text_after(argument, "-l"), *whole = text_after(argument, "/WHOLEARCHIVE:");
-    if (argument[0] == '-' && !name)
+    Import *import = linker->import;
+    Image *image = target->image;
+    // A library that is not built yet, and has an unusual name, is just a word to the parser.
+    if (input.kind == ARGUMENT_OTHER && !input.value && *input.words.items[0] != '-')
+        input = (LinkArgument){ARGUMENT_FILE, input.words.items[0], .mode = input.mode};
+    if (!link_argument_is_input(&input))
         return false;
-    const char *path = line_path(line, whole ? whole : argument);
-    if (!name && map_get(&import->units, path)) {
-        import_take_object(import, line->target, path);
+    const char *path = path_join(import->arena, image->link_folder, input.value);
+    if (input.kind == ARGUMENT_FILE && map_get(&import->units, path)) {
+        import_take_object(import, target, path);
         return true;
     }
-    Image *library = name ? find_by_name(line, name) : find_by_file(line->linker, path);
+    Image *library = find_input(linker, line, image->link_folder, &input);
     if (!library)
         return false;
-    bool forced = whole || text_equal(line->previous, "-force_load");
-    bool keep =
-        library->kind == KIND_STATIC ? forced || line->mode.whole_archive : !line->mode.as_needed;
-    add_link(import->arena, line->image, (Link){.image = library, .keep = keep, .group = 1});
+    LinkMode mode = input.mode;
+    bool keep = library->kind == KIND_STATIC ? mode.whole_archive : mode.need == NEED_ALWAYS;
+    add_link(import->arena, image, (Link){.image = library, .keep = keep, .group = mode.group});
     return true;
 }
 
-static void follow_mode(Line *line, const char *option)
-{
-    if (text_equal(option, "push-state"))
-        vec_push(line->linker->import->arena, &line->saved_modes, line->mode);
-    else if (text_equal(option, "pop-state") && line->saved_modes.count)
-        line->mode = line->saved_modes.items[--line->saved_modes.count];
-    else if (strings_contain(STRINGS("whole-archive", "no-whole-archive", "all_load"), option))
-        line->mode.whole_archive = !text_starts(option, "no-");
-    else if (strings_contain(STRINGS("as-needed", "no-as-needed", "dead_strip_dylibs"), option))
-        line->mode.as_needed = !text_starts(option, "no-");
-}
-
 // A build that stopped early may not have generated the script yet, nor anything that it covers.
-static void set_version_script(Line *line, const char *path)
+static void set_version_script(Import *import, Imported *target, const char *path)
 {
     bool compiled = false;
-    EACH (unit, line->target->units)
+    EACH (unit, target->units)
         compiled = compiled || unit->state != UNIT_UNBUILT;
     if (compiled || file_exists(path))
-        line->image->target->version_script = import_source_path(line->linker->import, path);
+        target->image->target->version_script = import_source_path(import, path);
 }
 
-static void follow_policy(Line *line)
+static void apply_policy(Import *import, Imported *target, const LinkPolicy *policy)
 {
-    Image *image = line->image;
-    LinkPolicy flags =
-        link_line_parse(line->linker->import->arena, image->link_command, image->link_folder)
-            .policy;
-    bool is_lenient = model_rules(line->linker->import->model)->libraries_allow_undefined &&
-                      image->kind != KIND_EXECUTABLE;
-    image->allows_undefined = flags.allows_undefined || (is_lenient && !flags.forbids_undefined);
-    image->exports_all |= flags.exports_all;
-    EACH (script, flags.version_scripts)
-        set_version_script(line, line_path(line, script));
+    Image *image = target->image;
+    bool is_lenient =
+        model_rules(import->model)->libraries_allow_undefined && image->kind != KIND_EXECUTABLE;
+    image->allows_undefined =
+        policy->allows_undefined || (is_lenient && !policy->forbids_undefined);
+    image->exports_all |= policy->exports_all;
+    EACH (script, policy->version_scripts)
+        set_version_script(import, target, path_join(import->arena, image->link_folder, script));
 }
 
-// WINDOWS_EXPORT_ALL_SYMBOLS writes a list of everything, just before the link.
-static void follow_export_list(Line *line, const char *argument)
+// CMake's WINDOWS_EXPORT_ALL_SYMBOLS writes a list of everything, just before the link.
+static void apply_def_file(Import *import, Image *image, const char *path)
 {
-    line->image->exports_all = true;
-    if (!text_ends(argument, "/exports.def") || !strstr(argument, ".dir/"))
-        diag_warning(line->linker->import->diags, line->image->target->place,
-                     "%s is not read: %s is taken to export all that it defines",
-                     path_base(argument), line->image->name);
-}
-
-static bool takes_value(const char *argument)
-{
-    return strings_contain(STRINGS("-z", "-L", "-undefined", "-version-script", "--version-script",
-                                   "-rpath", "-rpath-link", "-soname", "-u", "--exclude-libs"),
-                           argument);
-}
-
-// Returns whether the argument stays in the driver's command.
-static bool follow_argument(Line *line, const char *argument)
-{
-    Arena *arena = line->linker->import->arena;
-    bool stays = true;
-    if (takes_value(line->previous)) {
-        if (text_equal(line->previous, "-L"))
-            vec_push(arena, &line->search_path, line_path(line, argument));
-    } else if (text_starts(argument, "-L") && argument[2]) {
-        vec_push(arena, &line->search_path, line_path(line, argument + 2));
-    } else if (take_input(line, argument)) {
-        stays = false;
-    } else if (argument[0] == '-') {
-        follow_mode(line, argument + strspn(argument, "-"));
-    } else if (text_ends(argument, ".def")) {
-        follow_export_list(line, argument);
-        stays = false;
-    }
-    line->previous = argument;
-    return stays;
-}
-
-// Takes back the words that led up to an argument which has been taken out.
-static void drop_introducers(Strings *command)
-{
-    Strings introducers = STRINGS("-Xlinker", "-force_load", "-Wl,-force_load");
-    while (command->count && strings_contain(introducers, vec_last(*command)))
-        command->count--;
-}
-
-static void follow_word(Line *line, const char *word)
-{
-    Arena *arena = line->linker->import->arena;
-    Strings *command = &line->image->link_command;
-    if (!text_starts(word, "-Wl,")) {
-        if (text_equal(word, "-Xlinker") || follow_argument(line, word))
-            vec_push(arena, command, word);
-        else
-            drop_introducers(command);
-        return;
-    }
-    Strings arguments = text_split(arena, word + strlen("-Wl,"), ","), kept = {0};
-    EACH (argument, arguments) {
-        if (follow_argument(line, argument))
-            vec_push(arena, &kept, argument);
-        else
-            drop_introducers(kept.count ? &kept : command);
-    }
-    if (kept.count)
-        vec_push(arena, command, text_concat(arena, "-Wl,", strings_join(arena, kept, ",")));
+    image->exports_all = true;
+    if (!text_ends(path, "/exports.def") || !strstr(path, ".dir/"))
+        diag_warning(import->diags, image->target->place,
+                     "%s is not read: %s is taken to export all that it defines", path_base(path),
+                     image->name);
 }
 
 // Some systems patch GCC to link --as-needed; only the driver knows.
@@ -275,21 +178,27 @@ static bool read_link_line(Linker *linker, Imported *imported)
         return false;
     Image *image = imported->image;
     Strings driver = compiler->host_linker.count ? compiler->host_linker : compiler->command;
-    vec_append(arena, &image->link_command, driver);
+    Strings command = {0};
+    vec_append(arena, &command, driver);
     if (target->link_sysroot)
-        vec_push(arena, &image->link_command,
-                 text_concat(arena, "--sysroot=", target->link_sysroot));
+        vec_push(arena, &command, text_concat(arena, "--sysroot=", target->link_sysroot));
     if (image->kind != KIND_EXECUTABLE && !text_equal(compiler->family, "clang-cl"))
-        vec_push(arena, &image->link_command, "-shared");
+        vec_push(arena, &command, "-shared");
+    import_words(import, target, linker_fragments(target, compiler), &command);
 
-    Line line = {.linker = linker, .target = imported, .image = image, .previous = ""};
-    line.mode.as_needed = model_rules(import->model)->drops_unused_libraries ||
-                          driver_links_as_needed(linker, target->link_language, driver);
-    Strings words = {0};
-    import_words(import, target, linker_fragments(target, compiler), &words);
-    EACH (word, words)
-        follow_word(&line, word);
-    follow_policy(&line);
+    bool as_needed = model_rules(import->model)->drops_unused_libraries ||
+                     driver_links_as_needed(linker, target->link_language, driver);
+    LinkLine line = link_line_parse(arena, command, image->link_folder);
+    vec_push(arena, &image->link_command, line.program);
+    EACH (argument, line.arguments) {
+        if (argument.mode.need == NEED_AS_DRIVER_CHOOSES)
+            argument.mode.need = as_needed ? NEED_IF_USED : NEED_ALWAYS;
+        if (argument.kind == ARGUMENT_DEF_FILE)
+            apply_def_file(import, image, argument.value);
+        else if (!take_input(linker, imported, &line, argument))
+            vec_append(arena, &image->link_command, argument.words);
+    }
+    apply_policy(import, imported, &line.policy);
     if (image->kind == KIND_EXECUTABLE && linked_without_dead_code(import, imported))
         vec_push(arena, &image->link_command, "-Wl,--warn-unresolved-symbols");
     return true;
