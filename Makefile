@@ -19,7 +19,7 @@ PREFIX ?= /usr/local
 
 LUA := $(shell for name in lua5.4 lua-5.4 lua54 lua; do \
     pkg-config --exists $$name 2>/dev/null && echo $$name && break; done)
-MODULES := $(LUA) libelf jansson
+MODULES := $(LUA) libelf jansson libzstd liblz4
 CLANG_C := $(lastword $(shell ls -dv /usr/lib/llvm-*/include/clang-c/Index.h 2>/dev/null))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(CI),-Werror)
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -Igen $(WARNINGS) \

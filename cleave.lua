@@ -32,7 +32,10 @@ local generated = {
 }
 
 local outside = {
-  obj = { deps = pkg { name = "libelf" }, links = "supc++" },
+  obj = {
+    deps = { pkg { name = "libelf" }, pkg { name = "libzstd" }, pkg { name = "liblz4" } },
+    links = "supc++",
+  },
   manifest = { deps = pkg { name = "lua5.4" } },
   import = { deps = pkg { name = "jansson" } },
 }

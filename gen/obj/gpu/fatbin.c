@@ -3,11 +3,10 @@
 //     container   u32 magic, u16 version, u16 header size, u64 size of the entries
 //     entry       u16 kind, u16, u32 header size, u64 padded size, u32 compressed size, ...,
 //                 u64 flags at 40, u64 full size at 56; then a cubin, which is ELF, or PTX
-//
-// The decompressors are loaded on demand, so that only those who use CUDA need them.
 #include "obj/gpu/gpu.h"
 
-#include <dlfcn.h>
+#include <lz4.h>
+#include <zstd.h>
 
 #include "base/map.h"
 #include "obj/elf/elf.h"
@@ -18,19 +17,10 @@ enum { CONTAINER_SIZE = 16, ENTRY_SIZE = 48, MOST_EXPANSION = 1000, MOST_BYTES =
 
 static bool decompress(uint64_t flags, View packed, char *out, size_t size)
 {
-    bool is_zstd = flags & FLAG_ZSTD, done = false;
-    void *library = dlopen(is_zstd ? "libzstd.so.1" : "liblz4.so.1", RTLD_NOW | RTLD_NODELETE);
-    if (!library)
-        return false;
-    if (is_zstd) {
-        size_t (*zstd)(void *, size_t, const void *, size_t) = dlsym(library, "ZSTD_decompress");
-        done = zstd && zstd(out, size, packed.data, packed.size) == size;
-    } else {
-        int (*lz4)(const void *, void *, int, int) = dlsym(library, "LZ4_decompress_safe");
-        done = lz4 && lz4(packed.data, out, (int)packed.size, (int)size) == (int)size;
-    }
-    dlclose(library);
-    return done;
+    if (flags & FLAG_ZSTD)
+        return ZSTD_decompress(out, size, packed.data, packed.size) == size;
+    return LZ4_decompress_safe((const char *)packed.data, out, (int)packed.size, (int)size) ==
+           (int)size;
 }
 
 // Replaces `payload` by the cubin that it holds. False if it is in a form that we cannot read.

@@ -60,7 +60,7 @@ def test_the_debian_package_names_its_dependencies_and_runs(make, tmp_path):
     run(ROOT / ".ci/make-deb", tmp_path / "stage", "1.2.3", tmp_path)
     (package,) = tmp_path.glob("cleave_1.2.3_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    assert "liblua5.4" in depends and "ninja-build" in depends
+    assert all(name in depends for name in ("liblua5.4", "liblz4", "libzstd", "ninja-build"))
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert run(tmp_path / "root/usr/bin/cleave", "--version").stdout.startswith("cleave ")
 
@@ -74,7 +74,8 @@ def test_make_names_what_is_missing_and_installs_nothing(project):
         "PKG_CONFIG_PATH": "",
     }
     done = run("make", "-C", ROOT, f"BUILD={project / 'build'}", env=env, status=2)
-    assert "apt-get install libelf-dev libjansson-dev liblua5.4-dev" in done.stderr
+    packages = "libelf-dev libjansson-dev liblua5.4-dev liblz4-dev libzstd-dev"
+    assert f"apt-get install {packages}" in done.stderr
     assert not (project / "installed").exists()
 
 
