@@ -175,8 +175,10 @@ bool cxx_name_is_instance(const char *name)
 
 bool cxx_name_is_standard(const char *name)
 {
+    // After MSVC's scopes, 2 marks a static member and 3 a variable. A function's name ends in Z.
     if (cxx_name_mangling(name) == MANGLING_MSVC)
-        return text_ends(name, "@std@@") || strstr(name, "@std@@3");
+        return text_ends(name, "@std@@") ||
+               (!text_ends(name, "Z") && (strstr(name, "@std@@2") || strstr(name, "@std@@3")));
     const char *scope = cxx_name_outermost(name);
     return scope[0] == 'S' || text_starts(scope, "9__gnu_cxx");
 }

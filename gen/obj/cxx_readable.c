@@ -65,7 +65,7 @@ CxxReadable cxx_readable_parse(const char *demangled)
     while (at < end) {
         const char *operator_end = at == parts.identifier ? skip_operator(at) : NULL;
         if (operator_end) {
-            parts.identifier_end = operator_end;
+            parts.identifier_end = operator_end < end ? operator_end : end;
             break;
         }
         if (is_opening(*at)) {

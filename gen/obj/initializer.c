@@ -11,6 +11,7 @@
 #include "obj/initializer.h"
 
 #include "base/glob.h"
+#include "obj/cxx_name.h"
 #include "obj/demangle.h"
 #include "obj/runtime.h"
 #include "obj/synthetic.h"
@@ -19,11 +20,12 @@ static bool is_glue(const char *name)
 {
     Strings patterns = STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
                                "__cxx_global_var_init*", "??__E*",
-                               "_ZGIW*",    // a C++20 module's
                                ".refptr.*", // how MinGW reaches extern data
                                // The runtime's headers wrap these
                                "_ZL*__gthread_*", "_Z*9vsnprintfPc*", "_Z*8snprintfPc*");
-    return glob_match_any(patterns, name) || runtime_is_standard(name);
+    if (glob_match_any(patterns, name) || cxx_name_role(name) == CXX_MODULE_INITIALIZER)
+        return true;
+    return cxx_name_mangling(name) == MANGLING_ITANIUM && cxx_name_is_standard(name);
 }
 
 static bool is_boilerplate(const char *name)
@@ -36,22 +38,32 @@ static bool is_boilerplate(const char *name)
         "??__F*", "__cxx_global_array_dtor*", "_Unwind_Resume", "__gxx_personality_*",
         "__cxa_*_catch", "__cxa_rethrow", "_ZSt??__throw_*", "_ZSt21__glibcxx_assert_fail*",
         // What strings and containers need from the runtime
-        "_Znw*", "_Zna*", "_Zdl*", "_Zda*", "memcpy", "memmove", "memset", "memcmp", "bcmp",
-        "strlen", "_ZNSt7__cxx1112basic_string*", "_ZNKSt7__cxx1112basic_string*",
-        "_ZNSt3__112basic_string*", "_ZNSaIcE*", "_ZSt??_Rb_tree_*",
-        "_ZNSt8__detail15_List_node_base*", "_ZNKSt8__detail20_Prime_rehash_policy*",
-        "_ZSt11_Hash_bytes*",
+        "memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen", "_ZNSt7__cxx1112basic_string*",
+        "_ZNKSt7__cxx1112basic_string*", "_ZNSt3__112basic_string*", "_ZNSaIcE*",
+        "_ZSt??_Rb_tree_*", "_ZNSt8__detail15_List_node_base*",
+        "_ZNKSt8__detail20_Prime_rehash_policy*", "_ZSt11_Hash_bytes*",
         // Registering GPU code
         "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
         // Instrumentation
         "_sub_I_*", "*.module_ctor*", "__stack_chk_*", "__security_*", "__cyg_profile_func_*",
         "mcount", "_mcount", "__fentry__", "__aarch64_ldadd*");
-    return glob_match_any(patterns, name) != NULL;
+    return glob_match_any(patterns, name) || cxx_name_is_replaceable(name);
 }
+
+// Returns how far from `at` a call there would go, or 0 if the bytes are no call.
+typedef int64_t CallDistance(View code, size_t at);
+
+typedef struct {
+    const char *arch;
+    CallDistance *call_distance;
+    unsigned operand_offset; // where in a call its relocation would be
+} Machine;
 
 typedef struct {
     Layout *layout;
-    bool *seen; // for each label
+    const Machine *machine; // NULL if we cannot decode its calls
+    bool assumes_worst;     // in that case: take a function to call all that it could
+    bool *seen;             // for each label
     VEC(const Label *) pending;
     bool is_real;
 } Walk;
@@ -75,10 +87,11 @@ static bool is_destructor(Arena *arena, const char *name)
 static bool is_harmless(const Layout *layout, const Label *label)
 {
     const char *name = label->name;
-    if (synthetic_name(name) || is_own_data(layout, label) || text_starts(name, "_ZGIW"))
+    CxxRole role = cxx_name_role(name);
+    if (synthetic_name(name) || is_own_data(layout, label) || role == CXX_MODULE_INITIALIZER)
         return true;
     // A `log` that this file defines is not the runtime's.
-    return (!label->section || text_starts(name, "_ZT")) && runtime_is_inert(name);
+    return (!label->section || role != CXX_PLAIN) && runtime_is_inert(name);
 }
 
 static void reach(Walk *walk, const Label *label)
@@ -104,12 +117,21 @@ static void follow(Walk *walk, const Reference *reference)
         reach(walk, layout_target(walk->layout, reference));
 }
 
-// These say how far from `at` a call there would go, or 0 if the bytes are no call.
 static int64_t arm_call_distance(View code, size_t at)
 {
     enum { BRANCH_MASK = 0x7c000000, BRANCH = 0x14000000 };
     uint32_t word = at % 4 || !view_holds(code, at, 4) ? 0 : view_u32(code, at);
     return (word & BRANCH_MASK) == BRANCH ? (int32_t)(word << 6) / 16 : 0;
+}
+
+// A call, or the taking of an address, is an `auipc` and then an instruction with the low 12 bits.
+static int64_t riscv_call_distance(View code, size_t at)
+{
+    enum { OPCODE = 0x7f, AUIPC = 0x17, LOW_BITS = 0xfff };
+    uint32_t word = at % 2 || !view_holds(code, at, 8) ? 0 : view_u32(code, at);
+    if ((word & OPCODE) != AUIPC)
+        return 0;
+    return (int64_t)(int32_t)(word & ~(uint32_t)LOW_BITS) + ((int32_t)view_u32(code, at + 4) >> 20);
 }
 
 static int64_t x86_call_distance(View code, size_t at)
@@ -131,6 +153,28 @@ static int64_t x86_call_distance(View code, size_t at)
     return distance ? (int64_t)distance + 5 : 0;
 }
 
+static const Machine *find_machine(const char *arch)
+{
+    static const Machine machines[] = {
+        {"x86_64", x86_call_distance, 1}, {"x32", x86_call_distance, 1},
+        {"i386", x86_call_distance, 1},   {"aarch64", arm_call_distance, 0},
+        {"arm64e", arm_call_distance, 0}, {"riscv", riscv_call_distance, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(machines); i++)
+        if (text_starts(arch, machines[i].arch))
+            return &machines[i];
+    return NULL;
+}
+
+// All that a function could call with no relocation. ELF has one for any call of a global.
+static void reach_neighbours(Walk *walk, const Label *function)
+{
+    bool is_elf = walk->layout->reading->object->format == FORMAT_ELF;
+    EACH_REF (label, walk->layout->labels)
+        if (label->name && label->section == function->section && (label->is_local || !is_elf))
+            reach(walk, label);
+}
+
 // A call within a section leaves no relocation. Other bytes may look like a call, but hardly like
 // one that lands exactly on the start of a function.
 static void follow_calls(Walk *walk, const Label *function)
@@ -139,12 +183,12 @@ static void follow_calls(Walk *walk, const Label *function)
     if (!view_holds(section, function->offset, function->size))
         return;
     View code = view_slice(section, function->offset, function->size);
-    bool is_arm = text_equal(walk->layout->reading->object->arch, "aarch64");
     for (size_t at = 0; at < code.size; at++) {
-        int64_t distance = is_arm ? arm_call_distance(code, at) : x86_call_distance(code, at);
+        int64_t distance = walk->machine->call_distance(code, at);
         uint64_t place = function->offset + at, target = place + (uint64_t)distance;
-        if (!distance ||
-            layout_references(walk->layout, function->section, place + !is_arm, 1).count)
+        if (!distance || layout_references(walk->layout, function->section,
+                                           place + walk->machine->operand_offset, 1)
+                             .count)
             continue;
         const Label *callee = layout_label_at(walk->layout, function->section, target);
         if (callee && callee->offset == target)
@@ -164,17 +208,31 @@ static void walk_from(Walk *walk, const Reference *entry)
             layout_references(walk->layout, function->section, function->offset, function->size);
         EACH_REF (reference, references)
             follow(walk, reference);
-        if (walk->layout->sections.items[function->section].role == ROLE_CODE)
+        if (walk->layout->sections.items[function->section].role != ROLE_CODE)
+            continue;
+        if (walk->machine)
             follow_calls(walk, function);
+        else if (walk->assumes_worst)
+            reach_neighbours(walk, function);
     }
 }
 
-bool initializer_find(Layout *layout)
+static bool reaches_real_code(Layout *layout, const Machine *machine, bool assumes_worst)
 {
-    Walk walk = {layout, .seen = NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
+    Walk walk = {layout, machine, assumes_worst,
+                 .seen = NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
     EACH_REF (section, layout->sections)
         if (section->role == ROLE_INITIALIZERS)
             EACH_REF (entry, section->references)
                 walk_from(&walk, entry);
     return walk.is_real;
+}
+
+Initializer initializer_find(Layout *layout)
+{
+    const Machine *machine = find_machine(layout->reading->object->arch);
+    if (reaches_real_code(layout, machine, false))
+        return INITIALIZER_REAL;
+    return !machine && reaches_real_code(layout, NULL, true) ? INITIALIZER_UNKNOWN
+                                                             : INITIALIZER_NONE;
 }

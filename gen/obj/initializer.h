@@ -3,4 +3,7 @@
 
 #include "obj/layout.h"
 
-bool initializer_find(Layout *layout);
+// The answer is unknown if it depends on calls in code that we cannot decode.
+typedef enum { INITIALIZER_NONE, INITIALIZER_REAL, INITIALIZER_UNKNOWN } Initializer;
+
+Initializer initializer_find(Layout *layout);

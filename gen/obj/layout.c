@@ -131,6 +131,12 @@ void layout_find_facts(Layout *layout)
     EACH_REF (section, layout->sections)
         if (!is_sorted(section->references))
             vec_sort(&section->references, compare_references);
-    layout->reading->object->has_initializer = initializer_find(layout);
+    Object *object = layout->reading->object;
+    Initializer initializer = initializer_find(layout);
+    object->has_initializer = initializer == INITIALIZER_REAL;
+    if (initializer == INITIALIZER_UNKNOWN)
+        object->unread =
+            text_format(layout->reading->arena,
+                        "its static initialisers cannot be followed through %s code", object->arch);
     type_use_mark(layout);
 }

@@ -72,7 +72,7 @@ typedef struct {
     Strings versions;    // the symbol versions that an image defines, oldest first
     Strings unexported;  // what an image that was not stripped defines and keeps to itself
     const char *arch;    // x86_64, aarch64 and so on
-    const char *unread;  // why only symbols are known, not sizes or how they are used; or NULL
+    const char *unread;  // why some facts beyond its symbols are not known, or NULL
 } Object;
 
 typedef VEC(Object) Objects;

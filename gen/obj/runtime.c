@@ -1,6 +1,7 @@
 #include "obj/runtime.h"
 
 #include "base/glob.h"
+#include "obj/cxx_name.h"
 
 static const char *after_any(const char *name, Strings prefixes)
 {
@@ -8,25 +9,6 @@ static const char *after_any(const char *name, Strings prefixes)
         if (text_starts(name, prefix))
             return name + strlen(prefix);
     return name;
-}
-
-// The outermost scope of a mangled name, and what follows it. Thunks, class tables, guards and
-// local names count as the thing that they serve.
-static const char *outermost_scope(const char *name)
-{
-    const char *rest = text_after(name, "_Z");
-    if (!rest)
-        return "";
-    rest = after_any(rest, STRINGS("TV", "TT", "TC", "GV", "Th", "Tv"));
-    if (name[2] == 'T')
-        rest += strspn(rest, "0123456789n_");
-    return rest + strspn(rest, "ZNK");
-}
-
-bool runtime_is_standard(const char *name)
-{
-    const char *scope = outermost_scope(name);
-    return scope[0] == 'S' || text_starts(scope, "9__gnu_cxx");
 }
 
 // These follow `std::`. Nothing is here that prints, opens a file, starts a thread or sets a
@@ -59,12 +41,14 @@ static bool is_inert_in_std(const char *name)
 static bool is_inert_in_cxx(const char *name)
 {
     // Type information and vtables do nothing by themselves.
-    if (glob_match_any(STRINGS("_ZTI*", "_ZTS*", "_ZTVN10__cxxabiv1*"), name))
+    CxxRole role = cxx_name_role(name);
+    const char *scope = cxx_name_outermost(name), *member = text_after(scope, "St");
+    if (role == CXX_TYPE_INFO || role == CXX_TYPE_NAME ||
+        (role == CXX_VTABLE && text_starts(scope, "10__cxxabiv1")))
         return true;
-    const char *scope = outermost_scope(name), *member = text_after(scope, "St");
     if (scope[0] != 'S')
         return false;
-    if (glob_match_any(STRINGS("_ZT*", "*D0Ev"), name))
+    if (cxx_name_is_table(name) || cxx_name_is_thunk(name) || text_ends(name, "D0Ev"))
         return true;
     if (!member) // allocators, the old strings and input streams have abbreviations of their own
         return glob_match_any(STRINGS("Sa*", "Sb*", "Ss*", "Sirs*", "Si10_M_extract*", "S?C2*"),
@@ -112,5 +96,6 @@ static bool is_inert_in_c(const char *name)
 
 bool runtime_is_inert(const char *name)
 {
-    return text_starts(name, "_Z") ? is_inert_in_cxx(name) : is_inert_in_c(name);
+    return cxx_name_mangling(name) == MANGLING_ITANIUM ? is_inert_in_cxx(name)
+                                                       : is_inert_in_c(name);
 }

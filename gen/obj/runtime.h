@@ -3,8 +3,5 @@
 
 #include <stdbool.h>
 
-// Whether the name is of the standard library's code or data, which headers may put in any object.
-bool runtime_is_standard(const char *name);
-
 // Whether using the name changes nothing but the objects that it is given. False if in doubt.
 bool runtime_is_inert(const char *name);

@@ -1,6 +1,6 @@
 #include "obj/type_use.h"
 
-#include "obj/demangle.h"
+#include "obj/cxx_name.h"
 
 // std::function and std::shared_ptr hand out the type of whatever they hold, for queries that few
 // programs make. Counting those would flag every lambda in a header.
@@ -8,8 +8,7 @@ static bool is_library_plumbing(const Label *function)
 {
     static const char *const marks[] = {"10_M_manager", "14_M_get_deleter", "13__get_deleter",
                                         "11target_type", "6targetERKSt9type_info"};
-    if (!function ||
-        (!text_starts(function->name, "_ZNSt") && !text_starts(function->name, "_ZNKSt")))
+    if (!function || !cxx_name_is_standard(function->name))
         return false;
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         if (strstr(function->name, marks[i]))
@@ -19,7 +18,7 @@ static bool is_library_plumbing(const Label *function)
 
 static bool is_type_info(const Label *label)
 {
-    return label && label->name && demangle_is_type_info(label->name);
+    return label && label->name && cxx_name_role(label->name) == CXX_TYPE_INFO;
 }
 
 // ELF names what it refers to. COFF may give only the section, and a type has its own.
@@ -55,7 +54,7 @@ static const Label *type_used(Layout *layout, Role role, const Reference *refere
 static bool has_type_info(const Object *object)
 {
     EACH_REF (symbol, object->symbols)
-        if (demangle_is_type_info(symbol->name))
+        if (cxx_name_role(symbol->name) == CXX_TYPE_INFO)
             return true;
     return false;
 }

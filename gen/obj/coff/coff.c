@@ -1,6 +1,8 @@
 // The header, section table and symbol table of COFF and PE files.
 #include "obj/coff/coff.h"
 
+#include "obj/cxx_name.h"
+
 enum { BIG_HEADER_SIZE = 56, SECTION_SIZE = 40, SYMBOL_SIZE = 18, BIG_SYMBOL_SIZE = 20 };
 enum { NAME_SIZE = 8, MANY_RELOCATIONS = 0x1000000, LAST_SMALL_SECTION = 0xfeff };
 
@@ -133,7 +135,9 @@ void coff_describe(const CoffSection *section, Symbol *symbol)
     }
     symbol->kind = text_starts(section->name, ".tls") ? SYMBOL_THREAD_DATA : SYMBOL_DATA;
     // MSVC's type descriptors are writable only to cache their names.
-    if (section->flags & COFF_WRITABLE && !text_starts(symbol->name, "??_R"))
+    bool is_msvc_table =
+        cxx_name_mangling(symbol->name) == MANGLING_MSVC && cxx_name_is_table(symbol->name);
+    if (section->flags & COFF_WRITABLE && !is_msvc_table)
         symbol->flags |= SYMBOL_WRITABLE;
 }
 

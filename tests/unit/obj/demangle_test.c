@@ -39,18 +39,9 @@ TEST(variants_fold_and_lookalikes_do_not)
     assert_string_equal(demangle_fold_variant(arena, "_ZN3Foo3AD2Ev"), "_ZN3Foo3AD2Ev");
 }
 
-TEST(guards_fold_into_their_variables)
-{
-    assert_string_equal(demangle_fold_guard(arena, "_ZGVZ3getvE1x"), "_ZZ3getvE1x");
-    assert_string_equal(demangle_fold_guard(arena, "_ZGV5table"), "table");
-    assert_string_equal(demangle_fold_guard(arena, "_ZGV4nameB5cxx11"), "_Z4nameB5cxx11");
-    assert_string_equal(demangle_fold_guard(arena, "table"), "table");
-}
-
 int main(void)
 {
     return RUN_CASES(CASE(only_mangled_names_change), CASE(msvc_names_keep_their_places_in_a_batch),
                      CASE(a_name_reads_the_same_whether_or_not_it_was_known_ahead),
-                     CASE(variants_fold_and_lookalikes_do_not),
-                     CASE(guards_fold_into_their_variables));
+                     CASE(variants_fold_and_lookalikes_do_not));
 }

@@ -1,4 +1,7 @@
 // The facts that come from relocations, for each compiler, optimised and not.
+#include <elf.h>
+
+#include "base/file.h"
 #include "compile.h"
 
 // What <iostream> comes to, without the time that it takes to compile.
@@ -52,6 +55,41 @@ TEST(cross_initializers_are_told_from_boilerplate)
                                       MINGW "g++ -O0", MINGW "g++ -O2"));
     assert_true(compile(arena, MSVC, "int enlist(); static int x = enlist();")->has_initializer);
     assert_false(compile(arena, MSVC, "int x = 1;")->has_initializer);
+}
+
+// The call from the initialiser to `near` has no relocation.
+#define LOCAL_CALL                                                                         \
+    "void add(); __attribute__((noinline, section(\".text.startup\"))) static int near() " \
+    "{ add(); return 1; }\nstatic int n = near(); int get() { return n; }"
+
+TEST(riscv_calls_are_decoded)
+{
+    const char *compiler = "clang++ -target riscv64-linux-gnu -mno-relax -fno-pic";
+    assert_finds_initializers(arena, STRINGS(compiler));
+    assert_true(compile(arena, compiler, LOCAL_CALL)->has_initializer);
+}
+
+TEST(on_other_machines_a_doubtful_initializer_is_said_to_be_unread)
+{
+    Strings compilers =
+        STRINGS("clang++ -target s390x-linux-gnu", "clang++ -target powerpc64le-linux-gnu");
+    EACH (compiler, compilers) {
+        for (size_t i = 0; i < COUNT_OF(initializers); i++) {
+            const Object *object = compile(arena, compiler, initializers[i].source);
+            if (object->has_initializer != initializers[i].is_real || object->unread)
+                fail_msg("%s: %s", compiler, initializers[i].source);
+        }
+    }
+    // Clang gives those machines a relocation for every call, so disguise code that has none.
+    assert_true(compile(arena, "clang++ -target x86_64-linux-gnu", LOCAL_CALL)->has_initializer);
+    size_t size;
+    char *bytes = file_read(arena, "a.o", &size, diags);
+    bytes[offsetof(Elf64_Ehdr, e_machine)] = EM_S390;
+    put_file("a.o", bytes, size);
+    const Object *object = read_all(arena, "a.o").items;
+    assert_false(object->has_initializer);
+    assert_string_equal(object->unread,
+                        "its static initialisers cannot be followed through s390x code");
 }
 
 static void assert_inert(Arena *arena, Strings compilers, const char *source)
@@ -212,6 +250,8 @@ int main(void)
     return RUN_CASES(CASE(gcc_initializers_are_told_from_boilerplate),
                      CASE(clang_initializers_are_told_from_boilerplate),
                      CASE(cross_initializers_are_told_from_boilerplate),
+                     CASE(riscv_calls_are_decoded),
+                     CASE(on_other_machines_a_doubtful_initializer_is_said_to_be_unread),
                      CASE(filling_the_files_own_containers_is_no_registration),
                      CASE(calls_that_only_make_a_value_are_no_registration),
                      CASE(effects_on_the_process_are_registrations),
