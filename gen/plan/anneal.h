@@ -5,9 +5,9 @@
 #include "plan/split.h"
 
 typedef struct {
-    double heat;     // the first temperature, as a share of what a typical node has at stake
-    uint32_t sweeps; // moves to try, for each node
-    bool strict;     // never overfill a part, even for a while
+    double temperature; // the first, as a share of the average cost for each node
+    uint32_t sweeps;    // moves to try, for each node
+    bool strict;        // never overfill a part, even for a while
 } Schedule;
 
 // Replaces `split` with the best one met on the way, which is never worse. Reads only `part_of`.

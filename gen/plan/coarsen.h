@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t size, exports;         // the most that a cluster may hold
     const uint32_t *first, *second; // splits whose parts no cluster may span; either may be NULL
-    bool swallow;                   // a join may take in the clusters on the paths between the two
+    bool absorb_paths;              // a join may take in the clusters on the paths between the two
 } ClusterRules;
 
 // Fills `cluster_of`, and returns how many clusters there are.

@@ -1,11 +1,11 @@
 #include "plan/hypergraph.h"
 
-void nets_add(Arena *arena, Nets *nets, uint32_t leader, Numbers others, Net weights)
+void nets_add(Arena *arena, Nets *nets, uint32_t source, Numbers others, Net weights)
 {
     weights.first = (uint32_t)nets->nodes.count;
     weights.count = (uint32_t)others.count + 1;
     vec_push(arena, &nets->list, weights);
-    vec_push(arena, &nets->nodes, leader);
+    vec_push(arena, &nets->nodes, source);
     vec_append(arena, &nets->nodes, others);
 }
 
@@ -16,16 +16,16 @@ static void absorb(Weight *cluster, const Weight *node)
     if (node->label == NONE)
         return;
     if (node->label == cluster->label) {
-        cluster->stay += node->stay;
-    } else if (node->pinned || (!cluster->pinned && node->stay >= cluster->stay)) {
-        // Some files move whichever label wins, so only the margin is at stake.
+        cluster->move_cost += node->move_cost;
+    } else if (node->pinned || (!cluster->pinned && node->move_cost >= cluster->move_cost)) {
+        // Some files move whichever label wins, so only the difference counts.
         cluster->label = node->label;
-        cluster->stay = node->stay - cluster->stay;
+        cluster->move_cost = node->move_cost - cluster->move_cost;
     } else {
-        cluster->stay -= node->stay;
+        cluster->move_cost -= node->move_cost;
     }
-    if (cluster->stay < 0)
-        cluster->stay = 0;
+    if (cluster->move_cost < 0)
+        cluster->move_cost = 0;
     cluster->pinned |= node->pinned;
 }
 
@@ -77,8 +77,8 @@ static Lists index_nets(Arena *arena, Arena *scratch, const Nets *nets, uint32_t
     return lists_from_pairs(arena, node_count, pairs);
 }
 
-// Leaves out the nets whose fate is sealed, and credits their exports to a node: a copy that falls
-// within one cluster, and a net whose clusters are too large to share a part.
+// Leaves out the nets that no split can change, and credits their exports to a node: a copy that
+// falls within one cluster, and a net whose clusters are too large to share a part.
 static Nets contract_nets(Arena *arena, const Nets *fine, const uint32_t *cluster_of,
                           Hypergraph *graph, bool are_copies)
 {
@@ -106,10 +106,10 @@ static Nets contract_nets(Arena *arena, const Nets *fine, const uint32_t *cluste
             nodes[net.count++] = cluster;
             size += graph->nodes[cluster].size;
         }
-        bool is_whole = net.count == 1, is_lost = !are_copies && size > graph->largest_part;
-        if (are_copies ? is_whole : is_lost && !is_whole)
+        bool is_whole = net.count == 1, is_always_cut = !are_copies && size > graph->largest_part;
+        if (are_copies ? is_whole : is_always_cut && !is_whole)
             graph->nodes[nodes[0]].exports += net.exports;
-        if (!is_whole && !is_lost)
+        if (!is_whole && !is_always_cut)
             add_or_merge(arena, table, &nets, net);
     }
     nets.of_node = index_nets(arena, &scratch, &nets, graph->node_count);

@@ -7,17 +7,17 @@
 
 #include "base/lists.h"
 
-// What a node brings to its part.
+// What a node adds to its part's load.
 typedef struct {
     uint64_t size, exports;
-    uint32_t label; // the named part that it is in today, or is pinned to; or NONE
-    bool pinned;    // no other pinned node may share its part
-    int64_t stay;   // the cost of leaving the part that takes its label
+    uint32_t label;    // the named part that it is in today, or is pinned to; or NONE
+    bool pinned;       // no other pinned node may share its part
+    int64_t move_cost; // the cost of leaving the part that takes its label
 } Weight;
 
 // Symbols that touch the same nodes, as one.
 typedef struct {
-    uint32_t first, count; // its nodes, in Nets.nodes; the one that defines it leads
+    uint32_t first, count; // its nodes, in Nets.nodes; the first, its source, defines it
     uint32_t symbols;      // cut when its nodes are not all in one part
     uint32_t ties;         // the same, for symbols that link when cut but may then misbehave
     uint32_t exports;
@@ -40,7 +40,7 @@ typedef struct {
     Weight *nodes;
     uint64_t largest_part; // no goal allows a larger
     Lists uses, users;
-    Nets cuts;   // when cut, a net's `exports` fall on the part of its leading node
+    Nets cuts;   // when cut, a net's `exports` fall on the part of its source
     Nets copies; // a net's `exports` fall on every part that it touches
 } Hypergraph;
 
@@ -50,7 +50,7 @@ static inline Numbers net_nodes(const Nets *nets, const Net *net)
 }
 
 // For a graph that is still to be contracted, which needs no `users` or `of_node`.
-void nets_add(Arena *arena, Nets *nets, uint32_t leader, Numbers others, Net weights);
+void nets_add(Arena *arena, Nets *nets, uint32_t source, Numbers others, Net weights);
 
 // Makes one node of each cluster, and one net of those that then touch the same nodes.
 Hypergraph hypergraph_contract(Arena *arena, const Hypergraph *fine, const uint32_t *cluster_of,

@@ -40,7 +40,7 @@ static Weight *weigh_members(Arena *arena, Problem *problem, const PlanRequest *
             .size = member_size(member),
             .label = label ? find_label(arena, problem, label) : NONE,
             .pinned = member->pin,
-            .stay = member->home && !member->pin ? stay : 0,
+            .move_cost = member->home && !member->pin ? stay : 0,
         };
         problem->pin_count += member->pin && map_add(arena, &pins, member->pin);
     }

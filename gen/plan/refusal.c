@@ -110,7 +110,7 @@ static References find_breakers(Arena *arena, const Linkage *linkage, uint32_t g
 {
     uint32_t *node_of = numbers_filled(arena, clumps->members.count, NONE);
     uint64_t *loads = NEW_ARRAY(arena, uint64_t, clumps->members.count);
-    Tangle tangle = {.loads = loads, .capacity = limit};
+    CyclicGraph tangle = {.loads = loads, .capacity = limit};
     EACH (member, lists_get(&linkage->groups, group)) {
         uint32_t clump = clumps->set_of[member];
         if (node_of[clump] == NONE)
@@ -130,10 +130,10 @@ static References find_breakers(Arena *arena, const Linkage *linkage, uint32_t g
     for (size_t i = 0; i < inside.count; i++) {
         uint64_t key = inside.items[i].key;
         if (!i || key != inside.items[i - 1].key)
-            vec_push(arena, &tangle.strands,
-                     (Strand){(uint32_t)(key >> 32), (uint32_t)key >> 1, 0, key & 1});
-        vec_last(tangle.strands).weight++;
-        strand_of[i] = (uint32_t)tangle.strands.count - 1;
+            vec_push(arena, &tangle.arcs,
+                     (Arc){(uint32_t)(key >> 32), (uint32_t)key >> 1, 0, key & 1});
+        vec_last(tangle.arcs).weight++;
+        strand_of[i] = (uint32_t)tangle.arcs.count - 1;
     }
 
     References breakers = {0};

@@ -1,7 +1,7 @@
-// One run is multilevel: it coarsens the graph, splits the few clusters that are left, and anneals
-// at each level on the way back. The first runs found a population, and the rest breed from it: a
-// child coarsens only what both its parents keep together, so that the pieces on which they differ
-// become single moves.
+// An evolutionary search. Each run is multilevel: it coarsens the graph, splits the few clusters
+// that are left, and anneals at each level on the way back. The first runs start fresh and make up
+// the population. The rest recombine two parents: they coarsen only what both keep together, so
+// that each piece on which the parents differ becomes a single move.
 #include "plan/search.h"
 
 #include "base/parallel.h"
@@ -10,15 +10,15 @@
 #include "plan/coarsen.h"
 #include "plan/start.h"
 
-#define FRESH_HEAT 1.0
-#define BRED_HEAT 0.3
-#define REFINING_HEAT 0.1
+#define FRESH_TEMPERATURE 1.0
+#define CHILD_TEMPERATURE 0.3
+#define REFINING_TEMPERATURE 0.1
 
 enum {
-    BROOD = 4, // runs that go on at once
-    FEWEST_FOUNDERS = 2 * BROOD,
-    FEWEST_RUNS = 3 * BROOD,
-    MOST_RUNS = 40 * BROOD,
+    GENERATION = 4, // runs that go on at once
+    FEWEST_FRESH_RUNS = 2 * GENERATION,
+    FEWEST_RUNS = 3 * GENERATION,
+    MOST_RUNS = 40 * GENERATION,
     TOTAL_WORK = 5 * 1000 * 1000, // runs, times the size of the graph
     CLUSTERS_PER_PART = 8,
     REFINING_SWEEPS = 12,
@@ -62,7 +62,8 @@ static void solve_coarsest(Run *run, const Hypergraph *graph, const uint32_t *pa
     size_t sweeps =
         (run->work + LEAST_WORK) * COARSEST_SWEEPS * (parent ? 1 : 2) / hypergraph_work(graph);
     sweeps = clamp(sweeps, 0, (size_t)graph->node_count * SWEEPS_PER_NODE);
-    anneal(graph, run->goal, (Schedule){parent ? BRED_HEAT : FRESH_HEAT, (uint32_t)sweeps, false},
+    anneal(graph, run->goal,
+           (Schedule){parent ? CHILD_TEMPERATURE : FRESH_TEMPERATURE, (uint32_t)sweeps, false},
            &run->random, split);
 }
 
@@ -75,8 +76,8 @@ static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *
     uint32_t *cluster_of = NEW_ARRAY(&scratch, uint32_t, count);
     if (!run->flat && count / CLUSTERS_PER_PART > parts) {
         cluster_count = coarsen(graph, rules, &run->random, cluster_of);
-        if (!rules.swallow && cluster_count > count - count / 3) {
-            rules.swallow = true; // blunter, but the graph is too dense for anything else
+        if (!rules.absorb_paths && cluster_count > count - count / 3) {
+            rules.absorb_paths = true; // cruder, but the graph is too dense for anything else
             cluster_count = coarsen(graph, rules, &run->random, cluster_of);
         }
     }
@@ -91,8 +92,8 @@ static void solve(Run *run, const Hypergraph *graph, ClusterRules rules, Split *
         solve(run, &coarse, rules, &coarse_split);
         for (uint32_t node = 0; node < count; node++)
             split->part_of[node] = coarse_split.part_of[cluster_of[node]];
-        anneal(graph, run->goal, (Schedule){REFINING_HEAT, REFINING_SWEEPS, false}, &run->random,
-               split);
+        anneal(graph, run->goal, (Schedule){REFINING_TEMPERATURE, REFINING_SWEEPS, false},
+               &run->random, split);
     }
     arena_free(&scratch);
 }
@@ -125,55 +126,56 @@ static void start_unordered(Arena *arena, Run *run, const Hypergraph *graph, uin
 typedef struct {
     const Hypergraph *graph;
     const Goal *goal;
-    Capacity share;        // of an average part
-    size_t runs, founders; // how many there are to be, and how many of those start afresh
+    Capacity share;          // of an average part
+    size_t runs, fresh_runs; // how many there are to be
     size_t done;
     Split *population; // best first
     size_t population_count;
-    Split brood[BROOD];
-    Split *parents[BROOD]; // NULL for a founder
-} Search;
+    Split results[GENERATION];
+    Split *parents[GENERATION]; // NULL for a fresh run
+} Evolution;
 
-// At first any, and by the end only the best.
-static Split *pick_parent(const Search *search, Random *random)
+// Early on any split may be a parent. By the end only the best may.
+static Split *pick_parent(const Evolution *evolution, Random *random)
 {
-    size_t left = search->runs - search->done, runs = search->runs;
-    size_t eligible = 1 + (search->population_count - 1) * left * left / (runs * runs);
-    return &search->population[random_below(random, eligible)];
+    size_t left = evolution->runs - evolution->done, runs = evolution->runs;
+    size_t eligible = 1 + (evolution->population_count - 1) * left * left / (runs * runs);
+    return &evolution->population[random_below(random, eligible)];
 }
 
-// Returns the parent. The first child of each brood mutates too.
-static Split *start_as_child(Arena *arena, const Search *search, size_t index, Run *run,
+// Returns the parent. The first child of each generation mutates too.
+static Split *start_as_child(Arena *arena, const Evolution *evolution, size_t index, Run *run,
                              ClusterRules *rules)
 {
-    Split *parent = pick_parent(search, &run->random);
-    const Split *mate = &search->population[random_below(&run->random, search->population_count)];
-    uint32_t *start = NEW_ARRAY(arena, uint32_t, search->graph->node_count);
-    start_by_reordering(search->graph, run->goal, parent->part_of, &run->random, start);
+    Split *parent = pick_parent(evolution, &run->random);
+    const Split *mate =
+        &evolution->population[random_below(&run->random, evolution->population_count)];
+    uint32_t *start = NEW_ARRAY(arena, uint32_t, evolution->graph->node_count);
+    start_by_reordering(evolution->graph, run->goal, parent->part_of, &run->random, start);
     if (index == 0)
-        start_by_uniting(search->graph, &run->random, start);
+        start_by_uncutting(evolution->graph, &run->random, start);
     rules->first = start;
     rules->second = mate->part_of;
     return parent;
 }
 
 // Whether there have been runs, and none has met the goal.
-static bool is_stuck(const Search *search)
+static bool is_stuck(const Evolution *evolution)
 {
-    return search->population_count && search->population[0].excess > 0;
+    return evolution->population_count && evolution->population[0].excess > 0;
 }
 
-// The founders of a brood start in different ways. The last always packs its coarsest graph.
-static void start_as_founder(Arena *arena, const Search *search, size_t index, Run *run,
-                             ClusterRules *rules)
+// The fresh runs of a generation start in different ways. The last always packs its coarsest graph.
+static void start_fresh(Arena *arena, const Evolution *evolution, size_t index, Run *run,
+                        ClusterRules *rules)
 {
-    const Hypergraph *graph = search->graph;
+    const Hypergraph *graph = evolution->graph;
     uint32_t *start = NEW_ARRAY(arena, uint32_t, graph->node_count);
-    uint32_t per_part = 1u << ((search->done + index) / 2 % 4); // 1, 2, 4 or 8
-    if (index < BROOD - 1 && start_from_labels(graph, run->goal, &run->random, start)) {
+    uint32_t per_part = 1u << ((evolution->done + index) / 2 % 4); // 1, 2, 4 or 8
+    if (index < GENERATION - 1 && start_from_labels(graph, run->goal, &run->random, start)) {
         rules->first = start;
-    } else if (index == 1 && is_stuck(search)) {
-        run->flat = true; // clusters are too blunt for a tight fit
+    } else if (index == 1 && is_stuck(evolution)) {
+        run->flat = true; // clusters are too large for a tight fit
         if (start_by_backtracking(graph, run->goal, &run->random, start))
             rules->first = start;
     } else if (index % 2 == 0 && graph->node_count / per_part >= run->goal->part_count) {
@@ -181,37 +183,38 @@ static void start_as_founder(Arena *arena, const Search *search, size_t index, R
     }
 }
 
-static void breed(void *context, size_t index, Worker worker)
+static void run_one(void *context, size_t index, Worker worker)
 {
     (void)worker;
-    Search *search = context;
-    const Hypergraph *graph = search->graph;
-    uint64_t number = search->done + index;
-    Run run = {search->goal, {text_hash(&number, sizeof number)}, .work = hypergraph_work(graph)};
+    Evolution *evolution = context;
+    const Hypergraph *graph = evolution->graph;
+    uint64_t number = evolution->done + index;
+    Run run = {
+        evolution->goal, {text_hash(&number, sizeof number)}, .work = hypergraph_work(graph)};
     // How many of the largest clusters would fill a part.
     uint32_t grain = 2 + random_below(&run.random, 8);
-    ClusterRules rules = {.size = search->share.size / grain,
-                          .exports = search->share.exports / grain};
+    ClusterRules rules = {.size = evolution->share.size / grain,
+                          .exports = evolution->share.exports / grain};
 
     Arena scratch = {0};
-    search->parents[index] = NULL;
-    // While nothing fits, half of each brood goes on starting afresh.
-    if (number < search->founders || (is_stuck(search) && index % 2))
-        start_as_founder(&scratch, search, index, &run, &rules);
+    evolution->parents[index] = NULL;
+    // While nothing fits, half of each generation goes on starting afresh.
+    if (number < evolution->fresh_runs || (is_stuck(evolution) && index % 2))
+        start_fresh(&scratch, evolution, index, &run, &rules);
     else
-        search->parents[index] = start_as_child(&scratch, search, index, &run, &rules);
-    solve(&run, graph, rules, &search->brood[index]);
-    if (search->goal->has_homes) // the labels may fall otherwise now, and change the score
-        anneal_score(graph, search->goal, &search->brood[index]);
+        evolution->parents[index] = start_as_child(&scratch, evolution, index, &run, &rules);
+    solve(&run, graph, rules, &evolution->results[index]);
+    if (evolution->goal->has_homes) // the labels may fall otherwise now, and change the score
+        anneal_score(graph, evolution->goal, &evolution->results[index]);
     arena_free(&scratch);
 }
 
 // A child competes with its parent alone, or else copies of one split would crowd out the rest.
-static void admit(Arena *arena, Search *search, const Split *child, Split *parent)
+static void admit(Arena *arena, Evolution *evolution, const Split *child, Split *parent)
 {
-    size_t count = search->graph->node_count;
+    size_t count = evolution->graph->node_count;
     if (!parent) {
-        parent = &search->population[search->population_count++];
+        parent = &evolution->population[evolution->population_count++];
         parent->part_of = NEW_ARRAY(arena, uint32_t, count);
     } else if (split_is_better(parent, child)) {
         return;
@@ -244,32 +247,32 @@ Split search_split(Arena *arena, const Hypergraph *graph, const Goal *goal, Sear
 {
     size_t most = clamp((size_t)graph->node_count * RUNS_PER_NODE, FEWEST_RUNS, MOST_RUNS);
     size_t runs = clamp(TOTAL_WORK / hypergraph_work(graph), FEWEST_RUNS, most);
-    Search search = {graph,
-                     goal,
-                     average_part(graph, goal),
-                     runs,
-                     clamp(runs / 4, FEWEST_FOUNDERS, runs),
-                     .population = NEW_ARRAY(arena, Split, 1 + runs + BROOD)};
-    for (size_t i = 0; i < BROOD; i++)
-        search.brood[i].part_of = NEW_ARRAY(arena, uint32_t, graph->node_count);
+    Evolution evolution = {graph,
+                           goal,
+                           average_part(graph, goal),
+                           runs,
+                           clamp(runs / 4, FEWEST_FRESH_RUNS, runs),
+                           .population = NEW_ARRAY(arena, Split, 1 + runs + GENERATION)};
+    for (size_t i = 0; i < GENERATION; i++)
+        evolution.results[i].part_of = NEW_ARRAY(arena, uint32_t, graph->node_count);
     if (options.hint) {
-        admit(arena, &search, options.hint, NULL);
-        search.done = BROOD; // it came of those runs
+        admit(arena, &evolution, options.hint, NULL);
+        evolution.done = GENERATION; // the hint is the result of the first generation
     }
 
     Diags none = {.arena = arena};
     Progress *progress = progress_start("Planning");
-    while (search.done < runs) {
-        parallel_run(arena, (Tasks){BROOD, breed, &search, options.threads, NULL}, &none);
-        for (size_t i = 0; i < BROOD; i++)
-            admit(arena, &search, &search.brood[i], search.parents[i]);
-        sort_best_first(search.population, search.population_count);
-        search.done += BROOD;
-        progress_update(progress, search.done, runs);
-        const Split *best = &search.population[0];
+    while (evolution.done < runs) {
+        parallel_run(arena, (Tasks){GENERATION, run_one, &evolution, options.threads, NULL}, &none);
+        for (size_t i = 0; i < GENERATION; i++)
+            admit(arena, &evolution, &evolution.results[i], evolution.parents[i]);
+        sort_best_first(evolution.population, evolution.population_count);
+        evolution.done += GENERATION;
+        progress_update(progress, evolution.done, runs);
+        const Split *best = &evolution.population[0];
         if (best->excess == 0 && (options.settle || best->cost == 0))
             break;
     }
     progress_finish(progress);
-    return search.population[0];
+    return evolution.population[0];
 }

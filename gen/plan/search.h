@@ -6,7 +6,7 @@
 
 typedef struct {
     bool settle;       // stop at the first split that meets the goal
-    const Split *hint; // what a search for the same goal settled for; may be NULL
+    const Split *hint; // the result of such a search for the same goal; may be NULL
     unsigned threads;  // 0 for one per core
 } SearchOptions;
 

@@ -3,7 +3,7 @@
 typedef struct {
     uint32_t part, label;
     bool pinned;
-    int64_t stay;
+    int64_t move_cost;
 } Claim;
 
 static int compare_claims(const void *a, const void *b)
@@ -11,8 +11,8 @@ static int compare_claims(const void *a, const void *b)
     const Claim *first = a, *second = b;
     if (first->pinned != second->pinned)
         return first->pinned ? -1 : 1;
-    if (first->stay != second->stay)
-        return first->stay > second->stay ? -1 : 1;
+    if (first->move_cost != second->move_cost)
+        return first->move_cost > second->move_cost ? -1 : 1;
     if (first->part != second->part)
         return first->part < second->part ? -1 : 1;
     return first->label < second->label ? -1 : 1;
@@ -39,7 +39,7 @@ uint32_t *split_labels(Arena *arena, const Hypergraph *graph, const Goal *goal,
                 vec_push(arena, &claims, (Claim){.part = part, .label = node->label});
             }
             claims.items[*latest].pinned |= node->pinned;
-            claims.items[*latest].stay += node->stay;
+            claims.items[*latest].move_cost += node->move_cost;
         }
     }
 

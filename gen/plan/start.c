@@ -158,7 +158,7 @@ void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32
     arena_free(&scratch);
 }
 
-void start_by_uniting(const Hypergraph *graph, Random *random, uint32_t *part_of)
+void start_by_uncutting(const Hypergraph *graph, Random *random, uint32_t *part_of)
 {
     Numbers chosen = {0};
     double total = 0;

@@ -21,6 +21,6 @@ bool start_from_labels(const Hypergraph *graph, const Goal *goal, Random *random
 void start_by_reordering(const Hypergraph *graph, const Goal *goal, const uint32_t *parent,
                          Random *random, uint32_t *part_of);
 
-// Changes `part_of` so as to unite a net that it cuts, most likely a dear one. Annealing would not:
+// Changes `part_of` to uncut one net, most likely a costly one. Annealing would not:
 // of the many moves that a wide net needs, only the last gains anything.
-void start_by_uniting(const Hypergraph *graph, Random *random, uint32_t *part_of);
+void start_by_uncutting(const Hypergraph *graph, Random *random, uint32_t *part_of);

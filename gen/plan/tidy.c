@@ -1,5 +1,5 @@
-// This is planning again, with each file's home taken to be the part that has most of its folder,
-// and with one symbol made to outweigh any likely number of files.
+// Anneals once more, with each file labelled by the part that has most of its folder. A cut symbol
+// is made to cost more than any likely number of files away from their folders.
 #include "plan/tidy.h"
 
 #include "base/path.h"
@@ -39,7 +39,7 @@ static Weight *label_by_folder(Arena *arena, const PlanRequest *request, const L
         Numbers members = lists_get(&linkage->groups, node);
         nodes[node] = graph->nodes[node];
         nodes[node].label = part_of[node];
-        nodes[node].stay = 1;
+        nodes[node].move_cost = 1;
         if (!nodes[node].pinned)
             EACH (member, members)
                 nodes[node].label = votes[member]->part;
@@ -47,7 +47,7 @@ static Weight *label_by_folder(Arena *arena, const PlanRequest *request, const L
     return nodes;
 }
 
-static Nets magnified(Arena *arena, Nets nets)
+static Nets scale_costs(Arena *arena, Nets nets)
 {
     Nets copy = {.nodes = nets.nodes, .of_node = nets.of_node};
     EACH (net, nets.list) {
@@ -65,7 +65,7 @@ void tidy_split(const PlanRequest *request, const Linkage *linkage, const Hyperg
     Hypergraph labelled = *graph;
     labelled.nodes = label_by_folder(&scratch, request, linkage, graph, split->part_of);
     if (labelled.nodes) {
-        labelled.cuts = magnified(&scratch, graph->cuts);
+        labelled.cuts = scale_costs(&scratch, graph->cuts);
         Capacity *capacities = NEW_ARRAY(&scratch, Capacity, goal->part_count);
         for (uint32_t part = 0; part < goal->part_count; part++)
             capacities[part] = goal->capacity;

@@ -7,14 +7,14 @@ typedef struct {
     uint32_t from, to;
     uint32_t weight;
     bool both_ways;
-} Strand;
+} Arc;
 
 typedef struct {
     uint32_t node_count;
     const uint64_t *loads; // by node; none is over `capacity`
     uint64_t capacity;
-    VEC(Strand) strands;
-} Tangle;
+    VEC(Arc) arcs;
+} CyclicGraph;
 
-// For each strand, whether to remove it. No cycle of the others is over the capacity.
-bool *untangle(Arena *arena, const Tangle *tangle);
+// For each arc, whether to remove it. No cycle of the others is over the capacity.
+bool *untangle(Arena *arena, const CyclicGraph *graph);
