@@ -27,7 +27,8 @@ static Names names_from(Arena *arena, const char *compiler)
 static const char *pick(Names names, const char *pattern)
 {
     for (size_t i = 0; i < names.mangled.count; i++)
-        if (glob_match_name(pattern, names.readable.items[i]))
+        if (glob_match_name(pattern, names.readable.items[i]) ||
+            text_equal(pattern, names.mangled.items[i]))
             return names.mangled.items[i];
     fail_msg("no symbol reads as %s", pattern);
     return "";
@@ -87,7 +88,7 @@ static const Expected msvc[] = {
     {"const ns::Shape::`vftable'*", CXX_VTABLE, ""},
     {"const ns::Box<int>::`vftable'", CXX_VTABLE, "instance"},
     {"const ns::Shared::`vbtable'", CXX_OTHER_TABLE, ""},
-    {"*ns::Shape `RTTI Type Descriptor'", CXX_TYPE_INFO, ""},
+    {"??_R0?AUShape@ns@@@8", CXX_TYPE_INFO, ""}, // its readable form leaves out the type
     {"ns::Shape::`RTTI Base Class Array'", CXX_OTHER_TABLE, ""},
     {"*ns::counter*::calls", CXX_PLAIN, "local"},
 };

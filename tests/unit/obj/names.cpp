@@ -39,6 +39,10 @@ template struct Box<int>;
 template <class T> long twice(T) { return 2; }
 template long twice(long);
 
+// MSVC emits a class's tables only beside a constructor.
+Shape shape;
+Shared shared;
+
 void take(std::holder<int>) {}
 inline int &counter() { static int calls = seed(); return calls; }
 thread_local int last = seed();
