@@ -12,7 +12,7 @@ static bool links(const Node *node, const Node *other)
 }
 
 // Whether the node is one of the target's images, or is linked by one.
-static bool is_behind(const Graph *graph, const Target *target, const Node *node)
+static bool is_part_or_dependency(const Graph *graph, const Target *target, const Node *node)
 {
     EACH (image, target->images)
         if (image == node->image || links(graph->nodes.items[image->index], node))
@@ -46,12 +46,12 @@ static Access access_to(const Graph *graph, const Target *target, Strings symbol
         const Name *name = graph_find(graph, symbol);
         for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
             const Node *node = it->node;
-            bool is_near = node->image && is_behind(graph, target, node);
+            bool is_reached = node->image && is_part_or_dependency(graph, target, node);
             if (node->is_archive
-                    ? !node->image || (is_near && !keeps_archive_private(graph, target, node))
+                    ? !node->image || (is_reached && !keeps_archive_private(graph, target, node))
                     : it->exposure == EXPORTED)
                 return (Access){.is_linkable = true};
-            if (is_near && !access.hidden && node->image->kind == KIND_SHARED)
+            if (is_reached && !access.hidden && node->image->kind == KIND_SHARED)
                 access.hidden = it;
         }
     }
@@ -92,7 +92,7 @@ void header_check_leaks(const Graph *graph, const Index *index, Findings *findin
     EACH (use, index->needs) {
         const Need *need = use.need;
         const Definition *hidden = access_to(graph, use.target, need->symbols).hidden;
-        if (!hidden || (need->gate.count && !access_to(graph, use.target, need->gate).is_linkable))
+        if (!hidden || (need->via.count && !access_to(graph, use.target, need->via).is_linkable))
             continue;
         Finding *finding = findings_add_about(findings, CODE_INLINE_LEAK, hidden);
         const char *header = path_shorten(graph->model->source_dir, need->place.file);

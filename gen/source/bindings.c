@@ -3,11 +3,11 @@
 //     struct Circle : Shape<Circle> { double radius() const; };
 //     using Closer = Caller<close_file>;
 //
-// libclang shows no members of such an instance, so the template's are read in their stead.
+// libclang shows no members of such an instance, so the template's are read instead.
 #include "source/trace.h"
 
-// Whether what it compiles may turn on the argument, as with `if constexpr` or `if (D::is_fast)`.
-static bool might_choose(const Trace *trace, CXCursor function, CXCursor parameter)
+// Whether what it compiles may depend on the argument, as with `if constexpr` or `if (D::is_fast)`.
+static bool might_branch_on(const Trace *trace, CXCursor function, CXCursor parameter)
 {
     Position start = cursor_position(trace->reader, function);
     Position end = cursor_end(trace->reader, function);
@@ -25,24 +25,20 @@ static bool might_choose(const Trace *trace, CXCursor function, CXCursor paramet
     return false;
 }
 
-// `heir` is the class that inherits the members and may hide some, or a null cursor.
-static void trace_members(Trace *trace, CXCursor pattern, Binding binding, CXCursor heir)
+// `derived` is the class that inherits the members and may hide some, or a null cursor.
+static void trace_members(Trace *trace, CXCursor pattern, Binding binding, CXCursor derived)
 {
     const Clang *clang = trace->clang;
-    Cursors members = cursor_children(trace->reader, pattern);
+    Cursors methods = cursor_children_of_kind(trace->reader, pattern, CXCursor_CXXMethod);
     trace->is_lazy = true;
     trace->scope = pattern;
     trace->binding = &binding;
-    EACH (member, members) {
-        if (member.kind != CXCursor_CXXMethod || clang->CXXMethod_isVirtual(member) ||
-            clang->getCXXAccessSpecifier(member) != CX_CXXPublic ||
-            declared_in(trace, heir, cursor_spelling(trace->reader, member)).count ||
-            might_choose(trace, member, binding.parameter))
-            continue;
-        Cursors children = cursor_children(trace->reader, member);
-        if (children.count && clang->isStatement(vec_last(children).kind))
-            trace_code(trace, vec_last(children));
-    }
+    EACH (method, methods)
+        if (!clang->CXXMethod_isVirtual(method) &&
+            clang->getCXXAccessSpecifier(method) == CX_CXXPublic &&
+            !declared_in(trace, derived, cursor_spelling(trace->reader, method)).count &&
+            !might_branch_on(trace, method, binding.parameter))
+            trace_body(trace, method);
     trace->binding = NULL;
 }
 
@@ -54,20 +50,20 @@ static CXCursor sole_function(const Trace *trace, CXCursor mention)
     EACH (child, children) {
         templates += child.kind == CXCursor_TemplateRef;
         if (trace->clang->isExpression(child.kind))
-            vec_push(trace->reader->scratch, &values, unwrap(trace, child));
+            vec_push(trace->scratch, &values, unwrap(trace, child));
     }
     return templates == 1 && values.count == 1 && is_function_address(trace, values.items[0])
                ? values.items[0]
                : trace->clang->getNullCursor();
 }
 
-// `mention` is an alias, or names a base of `heir`.
-static void trace_instance(Trace *trace, CXCursor mention, CXCursor heir)
+// `mention` is an alias, or names a base of `derived`.
+static void trace_instance(Trace *trace, CXCursor mention, CXCursor derived)
 {
     const Clang *clang = trace->clang;
     CXType type = type_of(trace, mention);
     CXCursor instance = class_named(trace, type);
-    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(instance));
+    CXCursor pattern = cursor_pattern(trace->reader, instance);
     // One with children is written out: specialised, or explicitly instantiated.
     if (pattern.kind != CXCursor_ClassTemplate || !is_in_project(trace, pattern) ||
         cursor_children(trace->reader, instance).count)
@@ -77,12 +73,12 @@ static void trace_instance(Trace *trace, CXCursor mention, CXCursor heir)
     for (unsigned i = 0; i < parameters.count; i++) {
         CXCursor parameter = parameters.items[i];
         if (parameter.kind == CXCursor_NonTypeTemplateParameter && !cursor_is_null(function)) {
-            trace_members(trace, pattern, (Binding){parameter, function}, heir);
+            trace_members(trace, pattern, (Binding){parameter, function}, derived);
             function = clang->getNullCursor(); // any later value is a default
-        } else if (parameter.kind == CXCursor_TemplateTypeParameter && !cursor_is_null(heir) &&
+        } else if (parameter.kind == CXCursor_TemplateTypeParameter && !cursor_is_null(derived) &&
                    clang->equalCursors(
-                       class_of(trace, clang->Type_getTemplateArgumentAsType(type, i)), heir)) {
-            trace_members(trace, pattern, (Binding){parameter, heir}, heir);
+                       class_of(trace, clang->Type_getTemplateArgumentAsType(type, i)), derived)) {
+            trace_members(trace, pattern, (Binding){parameter, derived}, derived);
         }
     }
 }
@@ -93,9 +89,8 @@ void trace_bindings(Trace *trace, CXCursor declaration)
         trace_instance(trace, declaration, trace->clang->getNullCursor());
         return;
     }
-    Cursors members = cursor_children(trace->reader, declaration);
-    EACH (member, members)
-        if (member.kind == CXCursor_CXXBaseSpecifier &&
-            trace->clang->getCXXAccessSpecifier(member) == CX_CXXPublic)
-            trace_instance(trace, member, declaration);
+    Cursors bases = cursor_bases(trace->reader, declaration);
+    EACH (base, bases)
+        if (trace->clang->getCXXAccessSpecifier(base) == CX_CXXPublic)
+            trace_instance(trace, base, declaration);
 }

@@ -16,7 +16,7 @@ Truth branches_truth(const Trace *trace, CXCursor code)
 
 // The parts of an `if`, `while` or `?:` are any declarations, the condition, and the branches.
 // Drops the branch that is never taken, and says what the condition was.
-static Truth settle_choice(const Trace *trace, Cursors *parts)
+static Truth drop_dead_branch(const Trace *trace, Cursors *parts)
 {
     size_t at = 0;
     while (at < parts->count && !trace->clang->isExpression(parts->items[at].kind))
@@ -49,7 +49,7 @@ static bool always_leaves(const Trace *trace, CXCursor code)
     if (code.kind != CXCursor_IfStmt && code.kind != CXCursor_CompoundStmt)
         return false;
     Cursors parts = cursor_children(trace->reader, code);
-    if (code.kind == CXCursor_IfStmt && !settle_choice(trace, &parts))
+    if (code.kind == CXCursor_IfStmt && !drop_dead_branch(trace, &parts))
         return false;
     return parts.count && always_leaves(trace, vec_last(parts));
 }
@@ -59,7 +59,7 @@ Cursors branches_live_parts(const Trace *trace, CXCursor code)
     Cursors parts = cursor_children(trace->reader, code);
     if (code.kind == CXCursor_IfStmt || code.kind == CXCursor_ConditionalOperator ||
         code.kind == CXCursor_WhileStmt)
-        settle_choice(trace, &parts);
+        drop_dead_branch(trace, &parts);
     if (code.kind != CXCursor_CompoundStmt)
         return parts;
     size_t kept = 0;

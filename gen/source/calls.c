@@ -50,58 +50,48 @@ static bool has_converting_constructor(const Trace *trace, CXCursor type)
     EACH (member, members)
         if (member.kind == CXCursor_FunctionTemplate || member.kind == CXCursor_UsingDeclaration ||
             (clang->CXXConstructor_isConvertingConstructor(member) &&
-             !clang->CXXConstructor_isCopyConstructor(member) &&
-             !clang->CXXConstructor_isMoveConstructor(member) &&
+             constructor_kind(trace, member) == STEP_CONSTRUCT &&
              clang->Cursor_getNumArguments(member) > 0))
             return true;
-    return !cursor_is_null(clang->getSpecializedCursorTemplate(type));
+    return cursor_is_specialization(trace->reader, type);
 }
 
 // `T *` and `Box<T>` say something of an argument, whatever T is.
 static bool never_converts(const Trace *trace, CXCursor argument, CXType wanted)
 {
-    CXType given = type_of(trace, argument);
+    CXType given = type_of(trace, argument), target = without_indirection(trace, wanted);
+    // A user has no object of a class that the headers never define.
+    if (target.kind == CXType_Record && cursor_is_null(class_of(trace, target)) &&
+        without_indirection(trace, given).kind != CXType_Record)
+        return true;
     bool is_address = given.kind == CXType_Pointer || given.kind == CXType_ConstantArray;
     if (wanted.kind == CXType_LValueReference || wanted.kind == CXType_RValueReference)
-        wanted = without_indirection(trace, wanted);
+        wanted = target;
     CXCursor from = is_address ? trace->clang->getNullCursor() : pattern_behind(trace, argument);
     CXCursor to = class_of(trace, wanted);
-    bool is_closed = !cursor_is_null(from) && !has_conversion(trace, from);
+    bool is_inconvertible = !cursor_is_null(from) && !has_conversion(trace, from);
     if (!cursor_is_null(to))
-        return (is_address || is_number(given) || is_closed) &&
+        return (is_address || is_number(given) || is_inconvertible) &&
                !trace->clang->equalCursors(from, to) && !has_converting_constructor(trace, to);
     if (is_number(wanted))
-        return is_address || is_closed;
-    return wanted.kind == CXType_Pointer && (is_number(given) || is_closed);
+        return is_address || is_inconvertible;
+    return wanted.kind == CXType_Pointer && (is_number(given) || is_inconvertible);
 }
 
 // Whether some instantiation might pass these arguments to `function`.
 static bool might_accept(const Trace *trace, CXCursor function, Cursors arguments)
 {
     const Clang *clang = trace->clang;
-    Cursors children = cursor_children(trace->reader, function);
-    size_t count = 0;
-    bool has_pack = false;
     EACH (argument, arguments)
-        has_pack |= argument.kind == CXCursor_PackExpansionExpr;
-    EACH (parameter, children) {
-        if (parameter.kind != CXCursor_ParmDecl || has_pack)
-            continue;
-        if (count++ >= arguments.count) {
-            if (cursor_is_null(clang->Cursor_getVarDeclInitializer(parameter)))
-                return false;
-            continue;
-        }
-        CXType wanted = without_indirection(trace, type_of(trace, parameter));
-        CXType given = type_of(trace, arguments.items[count - 1]);
-        if (never_converts(trace, arguments.items[count - 1], type_of(trace, parameter)))
+        if (argument.kind == CXCursor_PackExpansionExpr)
+            return true;
+    Cursors parameters = cursor_children_of_kind(trace->reader, function, CXCursor_ParmDecl);
+    for (size_t i = 0; i < parameters.count; i++)
+        if (i < arguments.count
+                ? never_converts(trace, arguments.items[i], type_of(trace, parameters.items[i]))
+                : cursor_is_null(clang->Cursor_getVarDeclInitializer(parameters.items[i])))
             return false;
-        // A user has no object of a class that the headers never define.
-        if (wanted.kind == CXType_Record && cursor_is_null(class_of(trace, wanted)) &&
-            without_indirection(trace, given).kind != CXType_Record)
-            return false;
-    }
-    return has_pack || count >= arguments.count || clang->Cursor_isVariadic(function) ||
+    return parameters.count >= arguments.count || clang->Cursor_isVariadic(function) ||
            function.kind == CXCursor_FunctionTemplate;
 }
 
@@ -130,7 +120,7 @@ static void trace_candidates(Trace *trace, Cursors candidates, Cursors values)
     Cursors best = {0}, arguments = {0};
     size_t most = 0;
     EACH (value, values)
-        vec_push(trace->reader->scratch, &arguments, field_behind(trace, value));
+        vec_push(trace->scratch, &arguments, field_behind(trace, value));
     EACH (candidate, candidates) {
         if (!cursor_is_function(candidate) || !might_accept(trace, candidate, arguments))
             continue;
@@ -138,7 +128,7 @@ static void trace_candidates(Trace *trace, Cursors candidates, Cursors values)
         if (matches > most)
             best.count = 0, most = matches;
         if (matches == most)
-            vec_push(trace->reader->scratch, &best, candidate);
+            vec_push(trace->scratch, &best, candidate);
     }
     EACH (function, best)
         if (!trace->clang->CXXMethod_isVirtual(function))
@@ -150,7 +140,7 @@ static Cursors overloads_of(const Trace *trace, CXCursor overloads)
     const Clang *clang = trace->clang;
     Cursors candidates = {0};
     for (unsigned i = 0, count = clang->getNumOverloadedDecls(overloads); i < count; i++)
-        vec_push(trace->reader->scratch, &candidates, clang->getOverloadedDecl(overloads, i));
+        vec_push(trace->scratch, &candidates, clang->getOverloadedDecl(overloads, i));
     return candidates;
 }
 
@@ -161,39 +151,33 @@ void trace_overloads(Trace *trace, CXCursor overloads, Cursors arguments)
 
 void trace_unresolved_constructor(Trace *trace, CXCursor type, Cursors children)
 {
-    const Clang *clang = trace->clang;
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    Cursors constructors = cursor_children_of_kind(trace->reader, type, CXCursor_Constructor);
     Cursors candidates = {0}, arguments = {0};
-    EACH (member, members)
-        if (member.kind == CXCursor_Constructor && is_accessible(trace, member) &&
-            !clang->CXXConstructor_isCopyConstructor(member) &&
-            !clang->CXXConstructor_isMoveConstructor(member))
-            vec_push(trace->reader->scratch, &candidates, member);
+    EACH (constructor, constructors)
+        if (is_accessible(trace, constructor) &&
+            constructor_kind(trace, constructor) == STEP_CONSTRUCT)
+            vec_push(trace->scratch, &candidates, constructor);
     EACH (child, children)
-        if (clang->isExpression(child.kind))
-            vec_push(trace->reader->scratch, &arguments, child);
+        if (trace->clang->isExpression(child.kind))
+            vec_push(trace->scratch, &arguments, child);
     trace_candidates(trace, candidates, arguments);
 }
 
 Cursors declared_in(const Trace *trace, CXCursor scope, const char *name)
 {
-    Cursors found = {0};
-    Cursors members = cursor_is_null(scope) ? (Cursors){0} : cursor_children(trace->reader, scope);
+    Cursors members = cursor_children(trace->reader, scope), found = {0};
     EACH (member, members)
         if (text_equal(cursor_spelling(trace->reader, member), name))
-            vec_push(trace->reader->scratch, &found, member);
+            vec_push(trace->scratch, &found, member);
     return found;
 }
 
 static Cursors members_named(const Trace *trace, CXCursor type, const char *name, unsigned depth)
 {
     Cursors found = declared_in(trace, type, name);
-    if (cursor_is_null(type) || depth == DEEPEST_BASE)
-        return found;
-    Cursors members = cursor_children(trace->reader, type);
-    EACH (member, members)
-        if (!found.count && member.kind == CXCursor_CXXBaseSpecifier)
-            found = members_named(trace, pattern_behind(trace, member), name, depth + 1);
+    Cursors bases = depth < DEEPEST_BASE ? cursor_bases(trace->reader, type) : (Cursors){0};
+    for (size_t i = 0; i < bases.count && !found.count; i++)
+        found = members_named(trace, pattern_behind(trace, bases.items[i]), name, depth + 1);
     return found;
 }
 
@@ -214,14 +198,14 @@ static const char *last_word(const Trace *trace, CXCursor code)
     size_t start = end.offset;
     while (start && text_is_word_character(text[start - 1]))
         start--;
-    return text_slice(trace->reader->scratch, text + start, end.offset - start);
+    return text_slice(trace->scratch, text + start, end.offset - start);
 }
 
 // Before version 16, libclang has no other way to drop a `const`.
 static const char *type_name(const Trace *trace, CXType type)
 {
     const char *name =
-        libclang_text(trace->reader->scratch, trace->clang, trace->clang->getTypeSpelling(type));
+        libclang_text(trace->scratch, trace->clang, trace->clang->getTypeSpelling(type));
     return text_starts(name, "const ") ? name + strlen("const ") : name;
 }
 
@@ -268,7 +252,7 @@ void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments)
     Cursors members = dependent_members(trace, use), candidates = {0};
     EACH (member, members)
         if (is_accessible(trace, member) || members.count == 1)
-            vec_push(trace->reader->scratch, &candidates, member);
+            vec_push(trace->scratch, &candidates, member);
     trace_candidates(trace, candidates, arguments);
 }
 
@@ -276,8 +260,8 @@ void trace_dependent_member(Trace *trace, CXCursor use, Cursors arguments)
 static const char *operator_between(const Trace *trace, CXCursor left, CXCursor right)
 {
     Position from = cursor_end(trace->reader, left), to = cursor_start(trace->reader, right);
-    Buffer name = {.arena = trace->reader->scratch};
-    buffer_add_bytes(&name, "operator", strlen("operator"));
+    Buffer name = {.arena = trace->scratch};
+    buffer_add(&name, "operator");
     if (from.file && from.file == to.file && from.file->text && from.offset < to.offset) {
         Lexer lexer = {from.file->text, to.offset, from.offset, .mid_line = true};
         for (Token token; (token = lexer_next_code(&lexer)).kind;)
@@ -302,22 +286,23 @@ static bool takes_own_class_last(const Trace *trace, CXCursor function)
 }
 
 // Every operator in scope is a candidate, so only those count that belong to the left operand's
-// class. One that is chosen for the right operand, as in `std::cout << value`, came with that.
+// class. One that is chosen for the right operand, as in `std::cout << value`, is the user's
+// choice.
 void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, CXCursor right)
 {
-    CXCursor type = class_of(trace, type_of(trace, left)), operands[] = {left, right};
+    CXCursor type = class_of_cursor(trace, left), operands[] = {left, right};
     if (cursor_is_null(type) || !is_in_project(trace, type))
         return;
     Cursors in_scope = overloads_of(trace, overloads), candidates = {0};
     EACH (function, in_scope)
         if (takes_first(trace, function, type) && !takes_own_class_last(trace, function))
-            vec_push(trace->reader->scratch, &candidates, function);
+            vec_push(trace->scratch, &candidates, function);
     trace_candidates(trace, candidates, (Cursors){operands, 2, 0});
     Cursors members = members_named(trace, type, operator_between(trace, left, right), 0);
     candidates.count = 0;
     EACH (member, members)
         if (!cursor_is_private(trace->reader, member) && !takes_own_class_last(trace, member))
-            vec_push(trace->reader->scratch, &candidates, member);
+            vec_push(trace->scratch, &candidates, member);
     trace_candidates(trace, candidates, (Cursors){operands + 1, 1, 0});
 }
 
@@ -332,14 +317,6 @@ static CXCursor find_iterator(const Trace *trace, CXCursor code)
     EACH (child, children)
         found = cursor_is_null(found) ? find_iterator(trace, child) : found;
     return found;
-}
-
-static void trace_iteration(Trace *trace, CXCursor type)
-{
-    Cursors steps = members_named(trace, type, "operator++", 0);
-    trace_candidates(trace, steps, (Cursors){0});
-    trace_sole_member(trace, type, "operator!=");
-    trace_step(trace, STEP_DESTROY, type);
 }
 
 void trace_range(Trace *trace, CXCursor variable)
@@ -358,5 +335,8 @@ void trace_range(Trace *trace, CXCursor variable)
         if (clang->equalTypes(type_of(trace, end), type_of(trace, begin)) &&
             !clang->CXXMethod_isVirtual(end))
             trace_callee(trace, end);
-    trace_iteration(trace, class_of(trace, type_of(trace, iterator)));
+    CXCursor type = class_of_cursor(trace, iterator);
+    trace_candidates(trace, members_named(trace, type, "operator++", 0), (Cursors){0});
+    trace_sole_member(trace, type, "operator!=");
+    trace_step(trace, STEP_DESTROY, type);
 }

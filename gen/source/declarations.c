@@ -107,14 +107,15 @@ static bool is_generated(const Reader *reader, CXCursor cursor, Position start, 
 
 static void describe_class(const Reader *reader, CXCursor cursor, Declaration *declaration)
 {
+    static const CxxRole tables[] = {CXX_VTABLE, CXX_TYPE_INFO, CXX_TYPE_NAME, CXX_VTT};
     declaration->kind = DECLARED_CLASS;
-    declaration->is_template |=
-        !cursor_is_null(reader->clang->getSpecializedCursorTemplate(cursor));
+    declaration->is_template |= cursor_is_specialization(reader, cursor);
     if (declaration->is_template || reader->request->language == LANGUAGE_C)
         return;
-    Strings prefixes = STRINGS("_ZTV", "_ZTI", "_ZTS", "_ZTT");
-    EACH (prefix, prefixes)
-        vec_push(reader->arena, &declaration->symbols, cursor_class_symbol(reader, cursor, prefix));
+    Strings path = cursor_path(reader, cursor);
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        vec_push(reader->arena, &declaration->symbols,
+                 cxx_name_table(reader->arena, tables[i], path));
 }
 
 static void describe_function(const Reader *reader, CXCursor cursor, const Opened *file,
@@ -128,35 +129,35 @@ static void describe_function(const Reader *reader, CXCursor cursor, const Opene
     declaration->is_definition |= body_follows(reader, cursor, file);
 }
 
-static enum CXVisitorResult note_field(CXCursor field, CXClientData found)
-{
-    (void)field;
-    *(bool *)found = true;
-    return CXVisit_Break;
-}
-
 // Whether a variable or a base is of a class without data. An instantiation shows no bases, so its
 // template is asked; a base that depends on the template's arguments may hold anything.
 static bool has_empty_class(const Reader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     CXType type = clang->getCanonicalType(clang->getCursorType(cursor));
-    bool has_field = false;
-    if (type.kind == CXType_Record)
-        clang->Type_visitFields(type, note_field, &has_field);
-    if (type.kind != CXType_Record || has_field)
-        return false;
     CXCursor definition = clang->getCursorDefinition(clang->getTypeDeclaration(type));
-    CXCursor pattern = clang->getSpecializedCursorTemplate(definition);
-    Cursors members = cursor_children(reader, definition);
-    if (!members.count && !cursor_is_null(pattern)) {
-        definition = clang->getCursorDefinition(pattern);
-        members = cursor_children(reader, definition);
-    }
-    EACH (member, members)
-        if (member.kind == CXCursor_CXXBaseSpecifier && !has_empty_class(reader, member))
+    if (type.kind != CXType_Record || cursor_fields(reader, definition).count)
+        return false;
+    if (cursor_is_specialization(reader, definition) && !cursor_children(reader, definition).count)
+        definition = cursor_pattern(reader, definition);
+    Cursors bases = cursor_bases(reader, definition);
+    EACH (base, bases)
+        if (!has_empty_class(reader, base))
             return false;
     return !cursor_is_null(definition);
+}
+
+static Declaration *add_named(Reader *reader, DeclarationKind kind, const char *name, Position at)
+{
+    Declaration *declaration = NEW(reader->arena, Declaration);
+    *declaration = (Declaration){kind,
+                                 name,
+                                 .file = at.file->input.path,
+                                 .line = at.line,
+                                 .start = at.offset,
+                                 .name_offset = at.offset};
+    vec_push(reader->arena, &reader->digest->declarations, declaration);
+    return declaration;
 }
 
 static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at,
@@ -164,22 +165,16 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
 {
     const Clang *clang = reader->clang;
     Position start = cursor_start(reader, cursor);
-    Declaration *declaration = NEW(reader->arena, Declaration);
-    *declaration = (Declaration){
-        .kind = DECLARED_VARIABLE,
-        .name = cursor_qualified_name(reader, cursor),
-        .file = at.file->input.path,
-        .line = at.line,
-        .start = start.file == at.file ? start.offset : at.offset,
-        .name_offset = at.offset,
-        .owner = owner,
-        .is_member = cursor_is_class(clang->getCursorSemanticParent(cursor)),
-        .is_private = cursor_is_private(reader, cursor),
-        .is_definition = clang->isCursorDefinition(cursor),
-        .is_template = cursor_is_dependent(reader, cursor),
-        .is_generated = is_generated(reader, cursor, start, at),
-        .is_empty = cursor.kind == CXCursor_VarDecl && has_empty_class(reader, cursor),
-    };
+    Declaration *declaration =
+        add_named(reader, DECLARED_VARIABLE, cursor_qualified_name(reader, cursor), at);
+    declaration->start = start.file == at.file ? start.offset : at.offset;
+    declaration->owner = owner;
+    declaration->is_member = cursor_is_class(clang->getCursorSemanticParent(cursor));
+    declaration->is_private = cursor_is_private(reader, cursor);
+    declaration->is_definition = clang->isCursorDefinition(cursor);
+    declaration->is_template = cursor_is_dependent(reader, cursor);
+    declaration->is_generated = is_generated(reader, cursor, start, at);
+    declaration->is_empty = cursor.kind == CXCursor_VarDecl && has_empty_class(reader, cursor);
     if (cursor_is_class(cursor))
         describe_class(reader, cursor, declaration);
     else
@@ -187,16 +182,16 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
     if (cursor_is_function(cursor))
         describe_function(reader, cursor, at.file, declaration);
     find_mark(reader, cursor, at.file, declaration);
-    vec_push(reader->arena, &reader->digest->declarations, declaration);
     if (owner)
         vec_push(reader->arena, &owner->members, declaration);
     return declaration;
 }
 
 // libclang lists a template's static member again for each instantiation, at the same place.
-static bool is_instantiated(const Clang *clang, CXCursor variable)
+static bool is_instantiated(const Reader *reader, CXCursor variable)
 {
-    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(variable));
+    const Clang *clang = reader->clang;
+    CXCursor pattern = cursor_pattern(reader, variable);
     return !cursor_is_null(pattern) && clang->equalLocations(clang->getCursorLocation(variable),
                                                              clang->getCursorLocation(pattern));
 }
@@ -209,24 +204,16 @@ static bool is_variable_template(const Reader *reader, CXCursor cursor)
 }
 
 // For what findings can point at, though no macro on it is judged or repaired.
-static void add_landmark(Reader *reader, CXCursor cursor)
+static void add_place_only(Reader *reader, CXCursor cursor)
 {
     Position at = cursor_position(reader, cursor);
     if (!at.file || !at.file->is_project || !at.file->input.is_recorded ||
         !*cursor_spelling(reader, cursor))
         return;
     bool is_enum = cursor.kind == CXCursor_EnumDecl;
-    Declaration *declaration = NEW(reader->arena, Declaration);
-    *declaration = (Declaration){
-        .kind = is_enum ? DECLARED_ENUM : DECLARED_VARIABLE,
-        .name = cursor_qualified_name(reader, cursor),
-        .file = at.file->input.path,
-        .line = at.line,
-        .start = at.offset,
-        .name_offset = at.offset,
-        .is_template = !is_enum,
-    };
-    vec_push(reader->arena, &reader->digest->declarations, declaration);
+    const char *name = cursor_qualified_name(reader, cursor);
+    add_named(reader, is_enum ? DECLARED_ENUM : DECLARED_VARIABLE, name, at)->is_template =
+        !is_enum;
 }
 
 static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
@@ -234,7 +221,7 @@ static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
     const Clang *clang = reader->clang;
     EACH (cursor, scope) {
         if (cursor.kind == CXCursor_EnumDecl || is_variable_template(reader, cursor))
-            add_landmark(reader, cursor);
+            add_place_only(reader, cursor);
         if (cursor_is_container(cursor)) {
             read_scope(reader, cursor_children(reader, cursor), NULL);
             continue;
@@ -251,7 +238,7 @@ static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
             at.file->input.error = text_format(
                 reader->arena, "line %u: depends on a declaration that has an error", at.line);
         if (!at.file->input.is_recorded || !at.file->text ||
-            (cursor.kind == CXCursor_VarDecl && is_instantiated(clang, cursor)))
+            (cursor.kind == CXCursor_VarDecl && is_instantiated(reader, cursor)))
             continue;
         Declaration *declaration = add_declaration(reader, cursor, at, owner);
         if (is_class)
@@ -259,7 +246,7 @@ static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
     }
 }
 
-static void read_instantiations(Reader *reader, const Opened *file)
+static void read_instantiations(Reader *reader, Opened *file)
 {
     Explicits all = explicit_scan(reader->scratch, file->text, file->size, (Strings){0});
     unsigned line = 1;
@@ -270,17 +257,11 @@ static void read_instantiations(Reader *reader, const Opened *file)
             continue;
         line += (unsigned)text_count_newlines(file->text + counted, found.name_offset - counted);
         counted = found.name_offset;
-        Declaration *declaration = NEW(reader->arena, Declaration);
-        *declaration = (Declaration){
-            .kind = DECLARED_INSTANTIATION,
-            .name = text_copy(reader->arena, found.spelling),
-            .file = file->input.path,
-            .line = line,
-            .start = found.spot,
-            .name_offset = mark->offset,
-            .mark = *mark,
-        };
-        vec_push(reader->arena, &reader->digest->declarations, declaration);
+        Declaration *declaration =
+            add_named(reader, DECLARED_INSTANTIATION, text_copy(reader->arena, found.spelling),
+                      (Position){file, line, mark->offset});
+        declaration->start = found.spot;
+        declaration->mark = *mark;
     }
 }
 

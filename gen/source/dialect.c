@@ -96,10 +96,9 @@ static const Option *find_option(const Option *options, const char *word)
     return options->name ? options : NULL;
 }
 
-static void push_pair(Arena *arena, Strings *flags, const char *name, const char *value)
+static void append(Arena *arena, Strings *flags, Strings more)
 {
-    vec_push(arena, flags, name);
-    vec_push(arena, flags, value);
+    vec_append(arena, flags, more);
 }
 
 // Every libclang knows a standard by the name that it had as a draft.
@@ -123,15 +122,14 @@ static void add_option(Arena *arena, Dialect *dialect, const Option *option, con
     case ROLE_QUOTE_FOLDER:
         vec_push(arena, option->role == ROLE_FOLDER ? &dialect->folders : &dialect->quote_folders,
                  path);
-        push_pair(arena, &dialect->flags, name, path);
+        append(arena, &dialect->flags, STRINGS(name, path));
         break;
     case ROLE_FORCED:
         // If it is not in the compiler's folder, it is on the include path.
         path = file_exists(path) ? path : value;
         vec_push(arena, &dialect->forced, path);
         // The driver would look beside it for a header that another compiler has precompiled.
-        push_pair(arena, &dialect->flags, "-Xclang", name);
-        push_pair(arena, &dialect->flags, "-Xclang", path);
+        append(arena, &dialect->flags, STRINGS("-Xclang", name, "-Xclang", path));
         break;
     case ROLE_MACRO:
         vec_push(arena, &dialect->flags, text_concat(arena, name, value));
@@ -141,7 +139,7 @@ static void add_option(Arena *arena, Dialect *dialect, const Option *option, con
         break;
     case ROLE_SYSROOT:
     case ROLE_TARGET:
-        push_pair(arena, &dialect->system, name, option->role == ROLE_SYSROOT ? path : value);
+        append(arena, &dialect->system, STRINGS(name, option->role == ROLE_SYSROOT ? path : value));
         break;
     default:
         break;
@@ -159,58 +157,44 @@ static void add_switch(Arena *arena, Dialect *dialect, const char *word)
     dialect->has_openmp |= text_starts(word, "-fopenmp");
 }
 
-// Calls `visit` for each flag: with its option and value, or with no option and the flag itself.
-typedef void Visit(Arena *arena, void *context, const Option *option, const char *value);
-
-static void each_flag(Arena *arena, Strings words, bool is_msvc, Visit *visit, void *context)
+// Returns the words that are passed on to the preprocessor or a host compiler.
+static Strings read_flags(Arena *arena, Dialect *dialect, Strings words)
 {
+    Strings wrapped = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        if (is_msvc && *word == '/')
+        if (dialect->is_msvc && *word == '/')
             word = text_concat(arena, "-", word + 1);
-        const Option *option = is_msvc ? find_option(msvc_options, word) : NULL;
+        const Option *option = dialect->is_msvc ? find_option(msvc_options, word) : NULL;
         if (!option && !text_starts(word, "-stdlib"))
             option = find_option(gnu_options, word);
-        const char *value = option ? text_after(word, option->name) : word;
-        if (option && !*value && i + 1 < words.count)
+        if (!option) {
+            add_switch(arena, dialect, word);
+            continue;
+        }
+        const char *value = text_after(word, option->name);
+        if (!*value && i + 1 < words.count)
             value = words.items[++i];
-        else if (option && *value == '=')
+        else if (*value == '=')
             value++;
-        visit(arena, context, option, value);
+        if (option->role == ROLE_WRAPPER)
+            append(arena, &wrapped, text_split(arena, value, ","));
+        else
+            add_option(arena, dialect, option, value);
     }
-}
-
-typedef struct {
-    Dialect dialect;
-    Strings wrapped; // what is passed on to the preprocessor or a host compiler
-} Reading;
-
-static void read_flag(Arena *arena, void *context, const Option *option, const char *value)
-{
-    Reading *reading = context;
-    if (!option) {
-        add_switch(arena, &reading->dialect, value);
-    } else if (option->role == ROLE_WRAPPER) {
-        Strings words = text_split(arena, value, ",");
-        vec_append(arena, &reading->wrapped, words);
-    } else {
-        add_option(arena, &reading->dialect, option, value);
-    }
+    return wrapped;
 }
 
 Dialect dialect_read(Arena *arena, const Compile *compile)
 {
-    Reading reading = {.dialect.compile = compile};
+    Dialect dialect = {.compile = compile};
     const char *driver = compile->compiler.count ? path_base(compile->compiler.items[0]) : "";
-    bool is_msvc = strstr(driver, "clang-cl") || text_equal(driver, "cl.exe") ||
-                   strings_contain(compile->compiler, "--driver-mode=cl");
-    reading.dialect.is_msvc = is_msvc;
-    each_flag(arena, compile->compiler, is_msvc, read_flag, &reading);
-    each_flag(arena, compile->flags, is_msvc, read_flag, &reading);
-    Strings wrapped = reading.wrapped;
-    reading.wrapped = (Strings){0};
-    each_flag(arena, wrapped, is_msvc, read_flag, &reading);
-    return reading.dialect;
+    dialect.is_msvc = strstr(driver, "clang-cl") || text_equal(driver, "cl.exe") ||
+                      strings_contain(compile->compiler, "--driver-mode=cl");
+    Strings wrapped = read_flags(arena, &dialect, compile->compiler);
+    append(arena, &wrapped, read_flags(arena, &dialect, compile->flags));
+    read_flags(arena, &dialect, wrapped);
+    return dialect;
 }
 
 // Intrinsics and atomics in another compiler's own headers use builtins that libclang lacks.
@@ -237,16 +221,16 @@ static void add_system_folders(Arena *arena, Strings *flags, const char *report,
         if (!folder)
             continue;
         if (!clang->builtin_headers || !is_compilers_own(arena, folder)) {
-            push_pair(arena, flags, has_builtins ? "-idirafter" : "-isystem", folder);
+            append(arena, flags, STRINGS(has_builtins ? "-idirafter" : "-isystem", folder));
             continue;
         }
         if (!has_builtins)
-            push_pair(arena, flags, "-isystem", clang->builtin_headers);
+            append(arena, flags, STRINGS("-isystem", clang->builtin_headers));
         has_builtins = true;
         if (dialect->has_openmp)
-            push_pair(arena, &last, "-idirafter", folder);
+            append(arena, &last, STRINGS("-idirafter", folder));
     }
-    vec_append(arena, flags, last);
+    append(arena, flags, last);
 }
 
 static const char *rest_of_line(Arena *arena, const char *text, const char *label)
@@ -273,9 +257,8 @@ static Strings probe_cuda(Arena *arena, const Dialect *dialect)
 {
     Strings flags = {0};
     Process process = {.input = "", .output = STREAM_JOIN, .errors = STREAM_CAPTURE};
-    vec_append(arena, &process.command, dialect->compile->compiler);
-    Strings request = STRINGS("--dryrun", "-E", "-x", "cu", "/dev/null");
-    vec_append(arena, &process.command, request);
+    append(arena, &process.command, dialect->compile->compiler);
+    append(arena, &process.command, STRINGS("--dryrun", "-E", "-x", "cu", "/dev/null"));
     ProcessResult result;
     if (!process_run(arena, &process, &result, NULL))
         return flags;
@@ -285,8 +268,34 @@ static Strings probe_cuda(Arena *arena, const Dialect *dialect)
         Strings words = text_split(arena, line ? line : "", "\"");
         EACH (word, words)
             if (text_starts(word, "-I/") || path_is_absolute(word))
-                push_pair(arena, &flags, "-isystem", strchr(word, '/'));
+                append(arena, &flags, STRINGS("-isystem", strchr(word, '/')));
     }
+    return flags;
+}
+
+static Strings probe_gnu(Arena *arena, const Dialect *dialect, Language language,
+                         const Clang *clang)
+{
+    Strings flags = {0};
+    Process process = {.folder = dialect->compile->folder,
+                       .environment = STRINGS("LC_ALL=C"),
+                       .input = "",
+                       .output = STREAM_CAPTURE,
+                       .errors = STREAM_CAPTURE};
+    append(arena, &process.command, dialect->compile->compiler);
+    append(arena, &process.command, dialect->system);
+    append(arena, &process.command,
+           STRINGS("-E", "-dM", "-v", "-x", language == LANGUAGE_C ? "c" : "c++", "-"));
+    ProcessResult result;
+    if (!process_run(arena, &process, &result, NULL) || result.status != 0)
+        return flags;
+    const char *target = rest_of_line(arena, result.errors, "\nTarget: ");
+    const char *standard = default_standard(arena, result.output);
+    if (target)
+        append(arena, &flags, STRINGS("-target", target));
+    if (standard)
+        vec_push(arena, &flags, standard);
+    add_system_folders(arena, &flags, result.errors, dialect, clang);
     return flags;
 }
 
@@ -294,35 +303,16 @@ Strings dialect_probe(Arena *arena, const Dialect *dialect, Language language, c
 {
     Strings flags = {0};
     if (dialect->is_msvc) {
-        push_pair(arena, &flags, "-target", "x86_64-pc-windows-msvc");
-        vec_push(arena, &flags, "-fno-delayed-template-parsing");
+        append(arena, &flags,
+               STRINGS("-target", "x86_64-pc-windows-msvc", "-fno-delayed-template-parsing"));
     } else if (dialect->compile->language == LANGUAGE_CUDA) {
         flags = probe_cuda(arena, dialect);
         vec_push(arena, &flags, "-std=gnu++17");
     } else {
-        Process process = {.folder = dialect->compile->folder,
-                           .environment = STRINGS("LC_ALL=C"),
-                           .input = "",
-                           .output = STREAM_CAPTURE,
-                           .errors = STREAM_CAPTURE};
-        Strings request =
-            STRINGS("-E", "-dM", "-v", "-x", language == LANGUAGE_C ? "c" : "c++", "-");
-        vec_append(arena, &process.command, dialect->compile->compiler);
-        vec_append(arena, &process.command, dialect->system);
-        vec_append(arena, &process.command, request);
-        ProcessResult result;
-        if (process_run(arena, &process, &result, NULL) && result.status == 0) {
-            const char *target = rest_of_line(arena, result.errors, "\nTarget: ");
-            const char *standard = default_standard(arena, result.output);
-            if (target)
-                push_pair(arena, &flags, "-target", target);
-            if (standard)
-                vec_push(arena, &flags, standard);
-            add_system_folders(arena, &flags, result.errors, dialect, clang);
-        }
+        flags = probe_gnu(arena, dialect, language, clang);
     }
     if (clang->builtin_headers && !strings_contain(flags, "-nostdinc"))
-        push_pair(arena, &flags, "-resource-dir", path_folder(arena, clang->builtin_headers));
+        append(arena, &flags, STRINGS("-resource-dir", path_folder(arena, clang->builtin_headers)));
     return flags;
 }
 
@@ -342,11 +332,11 @@ Strings dialect_arguments(Arena *arena, const Dialect *dialect, Language languag
     const Strings lenient = STRINGS("-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
                                     "-Ddllimport=dllexport");
     Strings arguments = {0};
-    vec_append(arena, &arguments, by_language[language]);
-    vec_append(arena, &arguments, lenient);
-    vec_append(arena, &arguments, dialect->flags);
-    vec_append(arena, &arguments, probed);
-    vec_append(arena, &arguments, dialect->system);
+    append(arena, &arguments, by_language[language]);
+    append(arena, &arguments, lenient);
+    append(arena, &arguments, dialect->flags);
+    append(arena, &arguments, probed);
+    append(arena, &arguments, dialect->system);
     if (dialect->standard && (language != LANGUAGE_C) == !!strstr(dialect->standard, "++"))
         vec_push(arena, &arguments, text_concat(arena, "-std=", dialect->standard));
     return arguments;

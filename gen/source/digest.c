@@ -24,25 +24,9 @@ static void code_file(Codec *codec, const Digest *digest, const char **file)
     *file = codec->failed ? "" : digest->inputs.items[index].path;
 }
 
-static void code_required_text(Codec *codec, const char **text)
-{
-    codec_text(codec, text);
-    if (!*text) {
-        codec->failed = true;
-        *text = "";
-    }
-}
-
-static void code_symbols(Codec *codec, Strings *symbols)
-{
-    CODEC_LENGTH(codec, *symbols);
-    EACH_REF (symbol, *symbols)
-        code_required_text(codec, symbol);
-}
-
 static void code_input(Codec *codec, Input *input)
 {
-    code_required_text(codec, &input->path);
+    codec_text(codec, &input->path);
     CODEC_NUMBER(codec, input->stamp.modified);
     CODEC_NUMBER(codec, input->stamp.size);
     CODEC_NUMBER(codec, input->is_recorded);
@@ -53,8 +37,8 @@ static void code_input(Codec *codec, Input *input)
 static void code_declaration(Codec *codec, Declaration *declaration)
 {
     CODEC_NUMBER(codec, declaration->kind);
-    code_required_text(codec, &declaration->name);
-    code_symbols(codec, &declaration->symbols);
+    codec_text(codec, &declaration->name);
+    codec_strings(codec, &declaration->symbols);
     CODEC_NUMBER(codec, declaration->line);
     CODEC_NUMBER(codec, declaration->start);
     CODEC_NUMBER(codec, declaration->name_offset);
@@ -98,11 +82,11 @@ static void code_contents(Codec *codec, Digest *digest)
     }
     CODEC_LENGTH(codec, digest->needs);
     EACH_REF (need, digest->needs) {
-        code_symbols(codec, &need->symbols);
-        code_required_text(codec, &need->user);
+        codec_strings(codec, &need->symbols);
+        codec_text(codec, &need->user);
         code_file(codec, digest, &need->place.file);
         CODEC_NUMBER(codec, need->place.line);
-        code_symbols(codec, &need->gate);
+        codec_strings(codec, &need->via);
     }
 }
 

@@ -44,7 +44,7 @@ typedef struct {
     Strings symbols;  // its variants
     const char *user; // the function or variable that the code is part of
     Place place;      // of that
-    Strings gate;     // unless empty, users can reach the code only if they can link one of these
+    Strings via;      // unless empty, users can reach the code only if they can link one of these
 } Need;
 
 // A file that the result depends on, present or absent.

@@ -60,11 +60,10 @@ void trace_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor par
 static bool returns_local(const Trace *trace, CXCursor statement, Cursors children)
 {
     CXCursor value = children.count == 1 ? unwrap(trace, children.items[0]) : statement;
-    Cursors arguments =
-        value.kind == CXCursor_CallExpr &&
-                trace->clang->getCursorReferenced(value).kind == CXCursor_Constructor
-            ? cursor_children(trace->reader, value)
-            : (Cursors){0};
+    if (value.kind != CXCursor_CallExpr ||
+        trace->clang->getCursorReferenced(value).kind != CXCursor_Constructor)
+        return false;
+    Cursors arguments = cursor_children(trace->reader, value);
     CXCursor name = arguments.count == 1 ? unwrap(trace, arguments.items[0]) : statement;
     CXCursor local = trace->clang->getCursorReferenced(name);
     return name.kind == CXCursor_DeclRefExpr && local.kind == CXCursor_VarDecl &&
@@ -84,24 +83,25 @@ static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
     const Clang *clang = trace->clang;
     Cursors children = cursor_children(trace->reader, call);
     CXCursor callee = clang->getCursorReferenced(call);
-    CXCursor named = children.count ? clang->getCursorReferenced(children.items[0]) : callee;
+    CXCursor first = children.count ? children.items[0] : clang->getNullCursor();
+    Cursors rest = children.count ? (Cursors){children.items + 1, children.count - 1, 0} : children;
+    CXCursor named = clang->getCursorReferenced(first);
     CXCursor result = class_of(trace, clang->getCursorResultType(callee));
     if (callee.kind == CXCursor_Constructor) {
         trace_callee(trace, callee);
-        result = class_of(trace, type_of(trace, call));
-    } else if (children.count && named.kind == CXCursor_OverloadedDeclRef) {
-        if (!is_unresolved_operator(trace, children.items[0]))
-            trace_overloads(trace, named, (Cursors){children.items + 1, children.count - 1, 0});
-    } else if (children.count == 3 && is_unresolved_operator(trace, children.items[1])) {
-        trace_dependent_operator(trace, children.items[0],
-                                 clang->getCursorReferenced(children.items[1]), children.items[2]);
-    } else if (children.count && children.items[0].kind == CXCursor_MemberRefExpr &&
-               type_of(trace, children.items[0]).kind == CXType_Dependent) {
-        trace_dependent_member(trace, children.items[0],
-                               (Cursors){children.items + 1, children.count - 1, 0});
+        result = class_of_cursor(trace, call);
+    } else if (named.kind == CXCursor_OverloadedDeclRef) {
+        if (!is_unresolved_operator(trace, first))
+            trace_overloads(trace, named, rest);
+    } else if (rest.count == 2 && is_unresolved_operator(trace, rest.items[0])) {
+        trace_dependent_operator(trace, first, clang->getCursorReferenced(rest.items[0]),
+                                 rest.items[1]);
+    } else if (first.kind == CXCursor_MemberRefExpr &&
+               type_of(trace, first).kind == CXType_Dependent) {
+        trace_dependent_member(trace, first, rest);
     } else if (trace->is_lazy && !cursor_is_function(callee) && children.count &&
-               !clang->isExpression(children.items[0].kind)) {
-        result = class_of(trace, type_of(trace, call));
+               !clang->isExpression(first.kind)) {
+        result = class_of_cursor(trace, call);
         trace_unresolved_constructor(trace, result, children);
     }
     // The value is a temporary, unless it is built in place by `new` or in an initialiser list.
@@ -176,7 +176,7 @@ static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
 {
     if (!trace->clang->isCursorDefinition(variable))
         return;
-    CXCursor type = class_of(trace, type_of(trace, variable));
+    CXCursor type = class_of_cursor(trace, variable);
     CXCursor value = trace->clang->Cursor_getVarDeclInitializer(variable);
     bool is_folded = trace->clang->isConstQualifiedType(type_of(trace, variable)) &&
                      branches_truth(trace, value);
@@ -201,20 +201,18 @@ static void walk_binary(Trace *trace, CXCursor code, Cursors children)
 
 static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
 {
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    Cursors members = declared_in(trace, type, name), bases = cursor_bases(trace->reader, type);
     EACH (member, members)
         if (member.kind == CXCursor_CXXMethod &&
-            trace->clang->Cursor_getNumArguments(member) == 1 &&
-            text_equal(cursor_spelling(trace->reader, member), name)) {
+            trace->clang->Cursor_getNumArguments(member) == 1) {
             trace_step(trace, STEP_CALL, member);
             return;
         }
-    EACH (member, members)
-        if (member.kind == CXCursor_CXXBaseSpecifier)
-            trace_own_operator(trace, class_behind(trace, member), name);
+    EACH (base, bases)
+        trace_own_operator(trace, class_behind(trace, base), name);
 }
 
-// `::new` and `delete[]` pass over a class's plain operators.
+// `::new` and `delete[]` bypass a class's plain operators.
 static bool is_global_or_array(const Trace *trace, CXCursor code)
 {
     Position start = cursor_start(trace->reader, code);
@@ -300,7 +298,7 @@ static void walk_composite(Trace *trace, CXCursor code)
         break;
     case CXCursor_InitListExpr:
         if (!children.count)
-            trace_step(trace, STEP_CONSTRUCT, class_of(trace, type_of(trace, code)));
+            trace_step(trace, STEP_CONSTRUCT, class_of_cursor(trace, code));
         walk_all(trace, children, code);
         break;
     case CXCursor_CXXNewExpr:
@@ -360,4 +358,11 @@ static void walk(Trace *trace, CXCursor code, CXCursor parent)
 void trace_code(Trace *trace, CXCursor code)
 {
     walk(trace, code, trace->clang->getNullCursor());
+}
+
+void trace_body(Trace *trace, CXCursor function)
+{
+    Cursors children = cursor_children(trace->reader, function);
+    if (children.count && trace->clang->isStatement(vec_last(children).kind))
+        trace_code(trace, vec_last(children));
 }

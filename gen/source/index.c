@@ -150,29 +150,30 @@ static bool is_tried(const File *file)
 
 // Whether `file` leads to a file worth reading that no earlier source of this walk leads to. Once
 // a source's parse has shown that a header does not include another after all, that way is closed.
-static bool leads_on(Index *index, File *file, bool only_marked, const bool *settled)
+static bool leads_to_unread(Index *index, File *file, bool only_marked, const bool *was_parsed)
 {
     if (file->visit == index->survey->walks)
         return false;
     file->visit = index->survey->walks;
     bool found = !is_tried(file) && (only_marked ? file->marks : !file->is_source);
     EACH (include, file->includes)
-        if (include.file && (!settled[file->index] || is_tried(include.file)))
-            found |= leads_on(index, include.file, only_marked, settled);
+        if (include.file && (!was_parsed[file->index] || is_tried(include.file)))
+            found |= leads_to_unread(index, include.file, only_marked, was_parsed);
     return found;
 }
 
-static void cover(Index *index, SourceList sources, bool only_marked)
+// Parses enough of `sources` to read the files that they include.
+static void read_covering_sources(Index *index, SourceList sources, bool only_marked)
 {
     Survey *survey = index->survey;
-    bool *settled = NEW_ARRAY(index->arena, bool, survey->files.count);
+    bool *was_parsed = NEW_ARRAY(index->arena, bool, survey->files.count);
     for (;;) {
         Jobs jobs = {0};
         survey->walks++;
         EACH (source, sources) {
             File *file = survey_source(survey, source);
             if (file && !map_get(&index->digests, file->path) &&
-                leads_on(index, file, only_marked, settled))
+                leads_to_unread(index, file, only_marked, was_parsed))
                 vec_push(index->arena, &jobs, source_job(index, source));
         }
         if (!jobs.count)
@@ -182,12 +183,12 @@ static void cover(Index *index, SourceList sources, bool only_marked)
             EACH (input, job.digest->inputs) {
                 const File *file = survey_find(survey, input.path);
                 if (file)
-                    settled[file->index] = true;
+                    was_parsed[file->index] = true;
             }
     }
 }
 
-// A source that libclang gave up on takes its unread headers with it.
+// If libclang gave up on a source, its unread headers get the same error.
 static void blame_includes(Index *index, File *source)
 {
     const Digest *digest = map_get(&index->digests, source->path);
@@ -204,7 +205,7 @@ UnreadFiles index_read_marked(Index *index)
     EACH (image, index->survey->model->images)
         EACH_REF (source, image->sources)
             vec_push(index->arena, &sources, source);
-    cover(index, sources, true);
+    read_covering_sources(index, sources, true);
 
     UnreadFiles unread = {0};
     EACH (file, index->survey->files)
@@ -217,7 +218,7 @@ UnreadFiles index_read_marked(Index *index)
 
 void index_read_included(Index *index, SourceList sources)
 {
-    cover(index, sources, false);
+    read_covering_sources(index, sources, false);
 }
 
 void index_read_sources(Index *index, SourceList sources)

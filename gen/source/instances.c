@@ -3,12 +3,12 @@
 #include "source/trace.h"
 
 // Only one source can include such a definition, and that is the library's.
-static bool is_unique(const Trace *trace, CXCursor definition)
+static bool is_strong_definition(const Trace *trace, CXCursor definition)
 {
     const Clang *clang = trace->clang;
     return cursor_is_function(definition) && !clang->Cursor_isFunctionInlined(definition) &&
            clang->getCursorLinkage(definition) == CXLinkage_External &&
-           cursor_is_null(clang->getSpecializedCursorTemplate(definition)) &&
+           !cursor_is_specialization(trace->reader, definition) &&
            !cursor_is_dependent(trace->reader, definition);
 }
 
@@ -18,13 +18,14 @@ static CXCursor visible_definition(const Trace *trace, CXCursor declaration)
     CXCursor definition = trace->clang->getCursorDefinition(declaration);
     const Opened *file =
         trace->reader->request->source ? cursor_position(trace->reader, definition).file : NULL;
-    return (file && file->is_source) || is_unique(trace, definition) ? trace->clang->getNullCursor()
-                                                                     : definition;
+    return (file && file->is_source) || is_strong_definition(trace, definition)
+               ? trace->clang->getNullCursor()
+               : definition;
 }
 
 static bool is_left_to_compiler(const Trace *trace, CXCursor function)
 {
-    return trace->clang->CXXMethod_isDefaulted(function) && !is_unique(trace, function);
+    return trace->clang->CXXMethod_isDefaulted(function) && !is_strong_definition(trace, function);
 }
 
 bool function_is_inline(const Trace *trace, CXCursor function)
@@ -62,7 +63,7 @@ static bool might_be_extern(const Trace *trace, CXCursor instance)
     return map_get(&trace->extern_words, text_starts(name, "operator") ? "operator" : name);
 }
 
-// What the compiler instantiates of its own accord lies where its pattern does.
+// What the compiler instantiates implicitly has the location of its pattern.
 static bool is_implicit(const Trace *trace, CXCursor instance, CXCursor pattern)
 {
     const Clang *clang = trace->clang;
@@ -80,18 +81,17 @@ static bool is_extern_class(const Trace *trace, CXCursor type)
 
 bool instance_has_extern_destructor(const Trace *trace, CXCursor type)
 {
-    const Clang *clang = trace->clang;
-    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(type));
-    return !cursor_is_null(pattern) && is_extern_class(trace, type) &&
-           cursor_has_child(trace->reader, pattern, CXCursor_Destructor);
+    CXCursor pattern = cursor_pattern(trace->reader, type);
+    return cursor_has_child(trace->reader, pattern, CXCursor_Destructor) &&
+           is_extern_class(trace, type);
 }
 
 bool instance_is_in_extern_class(const Trace *trace, CXCursor member)
 {
     const Clang *clang = trace->clang;
-    CXCursor origin = clang->getSpecializedCursorTemplate(member);
-    if (cursor_is_null(origin) || origin.kind == CXCursor_FunctionTemplate ||
-        clang->CXXMethod_isDefaulted(member) || !is_implicit(trace, member, origin))
+    CXCursor pattern = clang->getSpecializedCursorTemplate(member);
+    if (cursor_is_null(pattern) || pattern.kind == CXCursor_FunctionTemplate ||
+        clang->CXXMethod_isDefaulted(member) || !is_implicit(trace, member, pattern))
         return false;
     // It may be `always_inline`, which libclang does not tell from other attributes.
     if (clang->Cursor_isFunctionInlined(member) && clang->Cursor_hasAttrs(member))
@@ -107,7 +107,7 @@ CXCursor instance_code(const Trace *trace, CXCursor declaration)
         return definition;
     if (is_left_to_compiler(trace, declaration))
         return declaration;
-    // Code that has been instantiated and still lacks a callee's body met `extern template`.
+    // In instantiated code, only `extern template` leaves a callee without a body.
     if (!trace->is_lazy && !clang->Cursor_isFunctionInlined(declaration) &&
         might_be_extern(trace, declaration))
         return definition;

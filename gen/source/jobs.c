@@ -1,10 +1,9 @@
 #include "source/jobs.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "base/parallel.h"
-#include "base/path.h"
+#include "base/system.h"
 
 // Where a job's digest is cached, and all but the files that it depends on. The place depends on
 // less, so that a change of flags replaces a digest and does not leave it behind.
@@ -45,24 +44,16 @@ static void load_job(void *context, size_t index, Worker worker)
     }
 }
 
-// By the clock that stamps files.
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME_COARSE, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static void parse_job(void *context, size_t index, Worker worker)
 {
     Job *job = ((Job **)context)[index];
-    int64_t started = now();
+    int64_t started = system_now();
     Digest *digest = parse(worker.arena, &job->request);
     job->digest = digest;
     if (digest->error || !job->request.survey->model->cache_dir)
         return;
     // A file that changed meanwhile may have been read before the change, and stamped after it.
-    int64_t finished = now();
+    int64_t finished = system_now();
     EACH (input, digest->inputs)
         if (input.stamp.modified >= started && input.stamp.modified <= finished)
             return;

@@ -1,4 +1,4 @@
-// Runs libclang on many inputs at once, through the cache. Private to decl/.
+// Runs libclang on many inputs at once, through the cache. Private to source/.
 #pragma once
 
 #include "source/index.h"

@@ -1,10 +1,9 @@
 #include "source/libclang.h"
 
-#include <dlfcn.h>
-#include <glob.h>
-
-#include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
+#include "base/plugin.h"
+#include "base/system.h"
 
 // Debian and Ubuntu, Fedora and openSUSE, Arch and Alpine, Gentoo, FreeBSD, a build from source.
 static const char *const usual_places[] = {
@@ -19,27 +18,13 @@ static const char *const usual_places[] = {
     "/usr/local/lib/libclang.so",
 };
 
-static int newest_first(const void *a, const void *b)
-{
-    return strverscmp(*(const char *const *)b, *(const char *const *)a);
-}
-
-static void add_matches(Arena *arena, Strings *paths, const char *pattern)
-{
-    glob_t found = {0};
-    if (glob(pattern, GLOB_NOSORT, NULL, &found) == 0) {
-        qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, newest_first);
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            vec_push(arena, paths, text_copy(arena, found.gl_pathv[i]));
-    }
-    globfree(&found);
-}
-
 static Strings installed_copies(Arena *arena)
 {
     Strings paths = {0};
-    for (size_t i = 0; i < COUNT_OF(usual_places); i++)
-        add_matches(arena, &paths, usual_places[i]);
+    for (size_t i = 0; i < COUNT_OF(usual_places); i++) {
+        Strings found = folder_glob_versions(arena, usual_places[i]);
+        vec_append(arena, &paths, found);
+    }
     vec_push(arena, &paths, "libclang.so"); // wherever the loader looks
     return paths;
 }
@@ -47,20 +32,21 @@ static Strings installed_copies(Arena *arena)
 // Packagers move the library away from its headers, and then it cannot find them by itself.
 static const char *find_builtin_headers(Arena *arena, void *function, const char *version)
 {
-    Dl_info library;
-    const char *path = dladdr(function, &library) ? file_real_path(arena, library.dli_fname) : NULL;
+    const char *path = plugin_path_of(arena, function);
     const char *number = strstr(version, "version ");
     if (!path || !number)
         return NULL;
     long major = strtol(number + strlen("version "), NULL, 10);
     const char *folder = path_folder(arena, path);
-    Strings found = {0};
     Strings roots = STRINGS(folder, path_join(arena, folder, "../lib"), path_folder(arena, folder),
                             text_format(arena, "/usr/lib/llvm-%ld/lib", major), "/usr/lib");
-    EACH (root, roots)
-        add_matches(arena, &found,
-                    text_format(arena, "%s/clang/%ld*/include/stddef.h", root, major));
-    return found.count ? path_folder(arena, found.items[0]) : NULL;
+    EACH (root, roots) {
+        const char *pattern = text_format(arena, "%s/clang/%ld*/include/stddef.h", root, major);
+        Strings found = folder_glob_versions(arena, pattern);
+        if (found.count)
+            return path_folder(arena, found.items[0]);
+    }
+    return NULL;
 }
 
 // The library is never unloaded: it leaves signal handlers behind.
@@ -74,14 +60,15 @@ static const Clang *load(Arena *arena, const char *path, const char **problem)
         LIBCLANG_FUNCTIONS(ENTRY)
 #undef ENTRY
     };
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL), *function = NULL;
+    Plugin *library = plugin_load(arena, path, problem);
     if (!library) {
-        *problem = text_format(arena, "cannot load libclang: %s", dlerror());
+        *problem = text_format(arena, "cannot load libclang: %s", *problem);
         return NULL;
     }
     Clang *clang = NEW(arena, Clang);
+    void *function = NULL;
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        function = dlsym(library, functions[i].name);
+        function = plugin_find(library, functions[i].name);
         if (!function) {
             *problem = text_format(arena, "%s is not libclang 12 or later", path);
             return NULL;
@@ -97,7 +84,7 @@ static const Clang *load(Arena *arena, const char *path, const char **problem)
 
 const Clang *libclang_load(Arena *arena, const char **problem)
 {
-    const char *chosen = getenv("CLEAVE_LIBCLANG");
+    const char *chosen = system_variable("CLEAVE_LIBCLANG");
     if (chosen && *chosen)
         return load(arena, chosen, problem);
     *problem = "libclang is not installed; install it, or name it in CLEAVE_LIBCLANG";

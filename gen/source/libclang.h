@@ -7,33 +7,29 @@
 
 // clang-format off
 #define LIBCLANG_FUNCTIONS(X) \
-    X(CXCursorSet_contains) X(CXCursorSet_insert) X(CXXConstructor_isCopyConstructor) \
-    X(CXXConstructor_isConvertingConstructor) \
-    X(CXXConstructor_isDefaultConstructor) X(CXXConstructor_isMoveConstructor) \
-    X(CXXMethod_isDefaulted) X(CXXMethod_isPureVirtual) X(CXXMethod_isVirtual) \
-    X(CXXRecord_isAbstract) X(Cursor_Evaluate) X(Cursor_getArgument) X(Cursor_getCXXManglings) \
-    X(Cursor_getMangling) X(Cursor_getNumArguments) X(Cursor_getVarDeclInitializer) \
-    X(Cursor_hasAttrs) X(Cursor_isDynamicCall) X(Cursor_isFunctionInlined) \
-    X(Cursor_hasVarDeclGlobalStorage) X(Cursor_isVariadic) \
-    X(EvalResult_dispose) X(EvalResult_getAsLongLong) X(EvalResult_getKind) \
-    X(Type_getNumTemplateArguments) X(Type_getTemplateArgumentAsType) X(Type_visitFields) \
-    X(createCXCursorSet) X(createIndex) X(disposeCXCursorSet) X(disposeDiagnostic) \
-    X(disposeIndex) X(disposeString) X(disposeStringSet) X(disposeTokens) \
-    X(disposeTranslationUnit) X(equalCursors) X(equalLocations) \
-    X(equalTypes) X(getArrayElementType) \
-    X(getCString) X(getCXXAccessSpecifier) X(getCanonicalType) X(getClangVersion) \
-    X(getCursorAvailability) X(getCursorDefinition) X(getCursorDisplayName) X(getCursorExtent) \
-    X(getCursorLexicalParent) X(getCursorLinkage) X(getCursorLocation) X(getCursorReferenced) \
-    X(getCursorResultType) X(getCursorSemanticParent) X(getCursorSpelling) X(getCursorType) \
-    X(getDiagnostic) X(getDiagnosticLocation) X(getDiagnosticSeverity) X(getDiagnosticSpelling) \
-    X(getExpansionLocation) X(getFileContents) X(getFileLocation) X(getFileName) \
-    X(getIncludedFile) X(getInclusions) X(getNullCursor) X(getNumDiagnostics) \
-    X(getNumOverloadedDecls) X(getOverloadedDecl) X(getPointeeType) X(getRangeEnd) \
-    X(getRangeStart) X(getSpecializedCursorTemplate) X(getTokenSpelling) \
-    X(getTranslationUnitCursor) X(getTypeDeclaration) X(getTypeSpelling) \
-    X(isConstQualifiedType) \
-    X(isCursorDefinition) X(isExpression) X(isInvalidDeclaration) X(isStatement) \
-    X(parseTranslationUnit2) X(tokenize) X(visitChildren)
+    X(CXCursorSet_contains) X(CXCursorSet_insert) X(CXXConstructor_isConvertingConstructor) \
+    X(CXXConstructor_isCopyConstructor) X(CXXConstructor_isDefaultConstructor) \
+    X(CXXConstructor_isMoveConstructor) X(CXXMethod_isDefaulted) X(CXXMethod_isPureVirtual) \
+    X(CXXMethod_isVirtual) X(CXXRecord_isAbstract) X(Cursor_Evaluate) X(Cursor_getArgument) \
+    X(Cursor_getCXXManglings) X(Cursor_getMangling) X(Cursor_getNumArguments) \
+    X(Cursor_getVarDeclInitializer) X(Cursor_hasAttrs) X(Cursor_hasVarDeclGlobalStorage) \
+    X(Cursor_isDynamicCall) X(Cursor_isFunctionInlined) X(Cursor_isVariadic) X(EvalResult_dispose) \
+    X(EvalResult_getAsLongLong) X(EvalResult_getKind) X(Type_getNumTemplateArguments) \
+    X(Type_getTemplateArgumentAsType) X(Type_visitFields) X(createCXCursorSet) X(createIndex) \
+    X(disposeCXCursorSet) X(disposeDiagnostic) X(disposeIndex) X(disposeString) \
+    X(disposeStringSet) X(disposeTokens) X(disposeTranslationUnit) X(equalCursors) \
+    X(equalLocations) X(equalTypes) X(getArrayElementType) X(getCString) X(getCXXAccessSpecifier) \
+    X(getCanonicalType) X(getClangVersion) X(getCursorAvailability) X(getCursorDefinition) \
+    X(getCursorDisplayName) X(getCursorExtent) X(getCursorLexicalParent) X(getCursorLinkage) \
+    X(getCursorLocation) X(getCursorReferenced) X(getCursorResultType) X(getCursorSemanticParent) \
+    X(getCursorSpelling) X(getCursorType) X(getDiagnostic) X(getDiagnosticLocation) \
+    X(getDiagnosticSeverity) X(getDiagnosticSpelling) X(getExpansionLocation) X(getFileContents) \
+    X(getFileLocation) X(getFileName) X(getIncludedFile) X(getInclusions) X(getNullCursor) \
+    X(getNumDiagnostics) X(getNumOverloadedDecls) X(getOverloadedDecl) X(getPointeeType) \
+    X(getRangeEnd) X(getRangeStart) X(getSpecializedCursorTemplate) X(getTemplateCursorKind) \
+    X(getTokenSpelling) X(getTranslationUnitCursor) X(getTypeDeclaration) X(getTypeSpelling) \
+    X(isConstQualifiedType) X(isCursorDefinition) X(isExpression) X(isInvalidDeclaration) \
+    X(isStatement) X(parseTranslationUnit2) X(tokenize) X(visitChildren)
 // clang-format on
 
 typedef struct {

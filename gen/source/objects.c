@@ -28,7 +28,7 @@ CXCursor class_named(const Trace *trace, CXType type)
     const Clang *clang = trace->clang;
     CXCursor named = clang->getTypeDeclaration(clang->getCanonicalType(type));
     bool is_instance = cursor_is_null(clang->getCursorDefinition(named)) &&
-                       !cursor_is_null(clang->getSpecializedCursorTemplate(named));
+                       cursor_is_specialization(trace->reader, named);
     return is_instance && clang->getCanonicalType(type).kind == CXType_Record
                ? named
                : class_of(trace, type);
@@ -39,7 +39,7 @@ CXCursor class_behind(const Trace *trace, CXCursor cursor)
     return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
 }
 
-static CXCursor class_of_cursor(const Trace *trace, CXCursor cursor)
+CXCursor class_of_cursor(const Trace *trace, CXCursor cursor)
 {
     return class_of(trace, trace->clang->getCursorType(cursor));
 }
@@ -47,7 +47,7 @@ static CXCursor class_of_cursor(const Trace *trace, CXCursor cursor)
 // A specialisation that is written out is a class like any other.
 static bool is_instantiation(const Trace *trace, CXCursor type)
 {
-    if (cursor_is_null(trace->clang->getSpecializedCursorTemplate(type)))
+    if (!cursor_is_specialization(trace->reader, type))
         return false;
     Cursors members = cursor_children(trace->reader, type);
     EACH (member, members)
@@ -56,31 +56,17 @@ static bool is_instantiation(const Trace *trace, CXCursor type)
     return true;
 }
 
-typedef struct {
-    Arena *arena;
-    Cursors *members;
-} FieldList;
-
-static enum CXVisitorResult add_field(CXCursor field, CXClientData data)
-{
-    FieldList *list = data;
-    vec_push(list->arena, list->members, field);
-    return CXVisit_Continue;
-}
-
-// Of a class that was instantiated from a template, libclang shows only the fields.
 static Cursors class_members(const Trace *trace, CXCursor type)
 {
     Cursors members = cursor_children(trace->reader, type);
-    if (!members.count && is_instantiation(trace, type))
-        trace->clang->Type_visitFields(trace->clang->getCursorType(type), add_field,
-                                       &(FieldList){trace->reader->scratch, &members});
-    return members;
+    return !members.count && cursor_is_specialization(trace->reader, type)
+               ? cursor_fields(trace->reader, type)
+               : members;
 }
 
 bool class_destroys_virtually(const Trace *trace, CXCursor type)
 {
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    Cursors members = cursor_children(trace->reader, type);
     EACH (member, members)
         if (member.kind == CXCursor_Destructor
                 ? trace->clang->CXXMethod_isVirtual(member)
@@ -100,9 +86,9 @@ static bool is_written(const Trace *trace, const Written *written, CXCursor memb
 {
     if (member.kind == CXCursor_FieldDecl)
         return strings_contain(written->fields, cursor_spelling(trace->reader, member));
-    CXType type = trace->clang->getCanonicalType(trace->clang->getCursorType(member));
+    CXType type = type_of(trace, member);
     EACH (other, written->types)
-        if (trace->clang->equalTypes(type, trace->clang->getCanonicalType(other)))
+        if (trace->clang->equalTypes(type, other))
             return true;
     return false;
 }
@@ -129,7 +115,7 @@ static CXCursor field_initializer(const Trace *trace, CXCursor field)
 bool class_constructs_by_default(const Trace *trace, CXCursor type)
 {
     const Clang *clang = trace->clang;
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    Cursors members = cursor_children(trace->reader, type);
     bool is_implicit = true;
     EACH (member, members) {
         if (clang->CXXConstructor_isDefaultConstructor(member))
@@ -157,26 +143,19 @@ static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type, const W
     }
 }
 
-static StepKind constructor_kind(const Trace *trace, CXCursor constructor)
+StepKind constructor_kind(const Trace *trace, CXCursor constructor)
 {
     if (trace->clang->CXXConstructor_isCopyConstructor(constructor))
         return STEP_COPY;
     return trace->clang->CXXConstructor_isMoveConstructor(constructor) ? STEP_MOVE : STEP_CONSTRUCT;
 }
 
-// Does nothing for a function that is no constructor. Each written initialiser is a reference to a
-// field or a type, followed by an expression.
-void trace_constructor(Trace *trace, CXCursor constructor, Cursors children)
+// Each written initialiser is a reference to a field or a type, followed by an expression.
+void trace_constructor(Trace *trace, CXCursor constructor)
 {
     const Clang *clang = trace->clang;
-    Arena *scratch = trace->reader->scratch;
     CXCursor type = clang->getCursorSemanticParent(constructor);
-    if (constructor.kind != CXCursor_Constructor &&
-        (constructor.kind != CXCursor_FunctionTemplate || !cursor_is_class(type) ||
-         !text_equal(cursor_qualified_name(trace->reader, constructor),
-                     text_format(scratch, "%s::%s", cursor_qualified_name(trace->reader, type),
-                                 cursor_spelling(trace->reader, type)))))
-        return;
+    Cursors children = cursor_children(trace->reader, constructor);
     Written written = {0};
     for (size_t i = 1; i < children.count; i++) {
         CXCursor value = children.items[i], target = children.items[i - 1];
@@ -186,10 +165,10 @@ void trace_constructor(Trace *trace, CXCursor constructor, Cursors children)
         CXCursor none = clang->getNullCursor();
         trace_initializer(trace, is_named ? class_of_cursor(trace, target) : none, value, none);
         if (target.kind == CXCursor_MemberRef) {
-            vec_push(scratch, &written.fields, cursor_spelling(trace->reader, target));
+            vec_push(trace->scratch, &written.fields, cursor_spelling(trace->reader, target));
         } else {
-            vec_push(scratch, &written.types, clang->getCursorType(target));
-            vec_push(scratch, &written.types, clang->getCursorType(value));
+            vec_push(trace->scratch, &written.types, type_of(trace, target));
+            vec_push(trace->scratch, &written.types, type_of(trace, value));
         }
     }
     if (is_written(trace, &written, type)) // it delegates
@@ -203,7 +182,7 @@ void trace_constructor(Trace *trace, CXCursor constructor, Cursors children)
 static void trace_inherited(Trace *trace, CXCursor constructor, CXCursor type)
 {
     const char *name = cursor_spelling(trace->reader, constructor);
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : cursor_children(trace->reader, type);
+    Cursors members = cursor_children(trace->reader, type);
     EACH (member, members)
         if (member.kind == CXCursor_CXXBaseSpecifier)
             trace_inherited(trace, constructor, class_of_cursor(trace, member));
@@ -252,7 +231,7 @@ static void trace_contents(Trace *trace, CXCursor type)
                                  " map multimap set multiset unordered_map unordered_set ";
     const Clang *clang = trace->clang;
     const char *name = cursor_spelling(trace->reader, type);
-    if (!strstr(owners, text_format(trace->reader->scratch, " %s ", name)) ||
+    if (!strstr(owners, text_format(trace->scratch, " %s ", name)) ||
         !text_starts(cursor_qualified_name(trace->reader, type), "std::"))
         return;
     CXType owner = clang->getCursorType(type);
@@ -270,14 +249,13 @@ static void trace_contents(Trace *trace, CXCursor type)
                    class_named(trace, clang->Type_getTemplateArgumentAsType(owner, (unsigned)i)));
 }
 
-static void trace_destruction(Trace *trace, CXCursor type)
+void trace_destruction(Trace *trace, CXCursor type)
 {
-    Cursors members = class_members(trace, type);
-    EACH (member, members)
-        if (member.kind == CXCursor_Destructor) {
-            trace_step(trace, STEP_CALL, member);
-            return;
-        }
+    Cursors destructors = cursor_children_of_kind(trace->reader, type, CXCursor_Destructor);
+    if (destructors.count) {
+        trace_step(trace, STEP_CALL, destructors.items[0]);
+        return;
+    }
     if (instance_has_extern_destructor(trace, type))
         return;
     trace_subobjects(trace, STEP_DESTROY, type, NULL);
@@ -290,26 +268,22 @@ static void trace_destruction(Trace *trace, CXCursor type)
 // Whether the template leaves construction to the compiler, as std::array does.
 static bool comes_from_aggregate(const Trace *trace, CXCursor type)
 {
-    const Clang *clang = trace->clang;
-    CXCursor pattern = clang->getCursorDefinition(clang->getSpecializedCursorTemplate(type));
+    CXCursor pattern = cursor_pattern(trace->reader, type);
     return !cursor_is_null(pattern) && !cursor_children(trace->reader, type).count &&
            !cursor_has_child(trace->reader, pattern, CXCursor_Constructor) &&
-           !cursor_has_child(trace->reader, pattern, CXCursor_CXXBaseSpecifier);
+           !cursor_bases(trace->reader, pattern).count;
 }
 
-static void trace_construction(Trace *trace, StepKind kind, CXCursor type)
+void trace_construction(Trace *trace, StepKind kind, CXCursor type)
 {
     if (is_instantiation(trace, type)) {
         if (kind == STEP_CONSTRUCT && comes_from_aggregate(trace, type))
             trace_subobjects(trace, kind, type, NULL);
         return;
     }
-    Cursors members = class_members(trace, type);
-    bool has_constructor = false, has_copy = false;
-    EACH (member, members) {
-        if (member.kind != CXCursor_Constructor)
-            continue;
-        has_constructor = true;
+    Cursors constructors = cursor_children_of_kind(trace->reader, type, CXCursor_Constructor);
+    bool has_copy = false;
+    EACH (member, constructors) {
         has_copy |= constructor_kind(trace, member) == STEP_COPY;
         if (kind == STEP_CONSTRUCT ? trace->clang->CXXConstructor_isDefaultConstructor(member)
                                    : constructor_kind(trace, member) == kind) {
@@ -320,7 +294,7 @@ static void trace_construction(Trace *trace, StepKind kind, CXCursor type)
     }
     if (kind == STEP_MOVE && has_copy) {
         trace_step(trace, STEP_COPY, type);
-    } else if (kind != STEP_CONSTRUCT || !has_constructor) {
+    } else if (kind != STEP_CONSTRUCT || !constructors.count) {
         trace_subobjects(trace, kind, type, NULL);
         trace_step(trace, STEP_VTABLE, type);
     }
@@ -334,8 +308,9 @@ static bool is_concrete_virtual(const Trace *trace, CXCursor member)
 
 // With a key function, a class's vtable and type information are emitted beside that function.
 // Without, whoever needs them emits a copy.
-static CXCursor key_function(const Trace *trace, CXCursor type, Cursors members)
+static CXCursor key_function(const Trace *trace, CXCursor type)
 {
+    Cursors members = cursor_children(trace->reader, type);
     if (!cursor_is_dependent(trace->reader, type))
         EACH (member, members)
             if (is_concrete_virtual(trace, member) && !function_is_inline(trace, member))
@@ -347,35 +322,44 @@ static CXCursor key_function(const Trace *trace, CXCursor type, Cursors members)
 static void trace_virtuals(Trace *trace, CXCursor type, Strings *overridden)
 {
     const Clang *clang = trace->clang;
-    Cursors members = cursor_is_null(type) ? (Cursors){0} : class_members(trace, type);
+    Cursors members = cursor_children(trace->reader, type),
+            bases = cursor_bases(trace->reader, type);
     EACH (member, members) {
         if (!clang->CXXMethod_isVirtual(member) || member.kind == CXCursor_Destructor)
             continue;
         const char *signature =
-            libclang_text(trace->reader->scratch, clang, clang->getCursorDisplayName(member));
+            libclang_text(trace->scratch, clang, clang->getCursorDisplayName(member));
         if (is_concrete_virtual(trace, member) && !strings_contain(*overridden, signature))
             trace_step(trace, STEP_CALL, member);
-        vec_push(trace->reader->scratch, overridden, signature);
+        vec_push(trace->scratch, overridden, signature);
     }
-    EACH (member, members)
-        if (member.kind == CXCursor_CXXBaseSpecifier)
-            trace_virtuals(trace, class_of_cursor(trace, member), overridden);
+    EACH (base, bases)
+        trace_virtuals(trace, class_of_cursor(trace, base), overridden);
 }
 
-static void trace_tables(Trace *trace, StepKind kind, CXCursor type)
+// A specialisation's arguments are mangled only in the names of its members. May be NULL.
+static const char *table_symbol(const Reader *reader, CxxRole role, CXCursor type, CXCursor member)
+{
+    Strings path = cursor_path(reader, type);
+    if (!cursor_is_specialization(reader, type))
+        return cxx_name_table(reader->arena, role, path);
+    Strings symbols = cursor_symbols(reader, member);
+    return symbols.count ? cxx_name_table_by_member(reader->arena, role, symbols.items[0],
+                                                    cursor_spelling(reader, member), path.count > 1)
+                         : NULL;
+}
+
+void trace_tables(Trace *trace, StepKind kind, CXCursor type)
 {
     Reader *reader = trace->reader;
-    Cursors members = class_members(trace, type);
     // On Windows, type information is always a copy.
     if (kind == STEP_TYPE_INFO &&
         model_rules(reader->request->survey->model)->compares_types_by_name)
         return;
-    CXCursor key = key_function(trace, type, members);
+    CXCursor key = key_function(trace, type);
     if (!cursor_is_null(key)) {
-        const char *prefix = kind == STEP_VTABLE ? "_ZTV" : "_ZTI";
-        const char *symbol = cursor_is_null(trace->clang->getSpecializedCursorTemplate(type))
-                                 ? cursor_class_symbol(reader, type, prefix)
-                                 : cursor_specialization_symbol(reader, key, prefix);
+        const char *symbol =
+            table_symbol(reader, kind == STEP_VTABLE ? CXX_VTABLE : CXX_TYPE_INFO, type, key);
         Strings symbols = {0};
         if (symbol)
             vec_push(reader->arena, &symbols, symbol);
@@ -386,18 +370,8 @@ static void trace_tables(Trace *trace, StepKind kind, CXCursor type)
         if (class_destroys_virtually(trace, type))
             trace_step(trace, STEP_DESTROY, type);
     } else {
-        EACH (member, members)
-            if (member.kind == CXCursor_CXXBaseSpecifier)
-                trace_step(trace, STEP_TYPE_INFO, class_of_cursor(trace, member));
+        Cursors bases = cursor_bases(reader, type);
+        EACH (base, bases)
+            trace_step(trace, STEP_TYPE_INFO, class_of_cursor(trace, base));
     }
-}
-
-void trace_class(Trace *trace, StepKind kind, CXCursor type)
-{
-    if (kind == STEP_DESTROY)
-        trace_destruction(trace, type);
-    else if (kind == STEP_VTABLE || kind == STEP_TYPE_INFO)
-        trace_tables(trace, kind, type);
-    else
-        trace_construction(trace, kind, type);
 }

@@ -45,13 +45,6 @@ static void add_opened(CXFile handle, CXSourceLocation *stack, unsigned depth, C
     vec_push(reader->scratch, &reader->files, (Opened){.handle = handle});
 }
 
-static int by_handle(const void *a, const void *b)
-{
-    uintptr_t left = (uintptr_t)((const Opened *)a)->handle;
-    uintptr_t right = (uintptr_t)((const Opened *)b)->handle;
-    return (left > right) - (left < right);
-}
-
 static bool describe_file(const Reader *reader, Opened *file)
 {
     const Clang *clang = reader->clang;
@@ -74,7 +67,7 @@ static bool describe_file(const Reader *reader, Opened *file)
 static void list_files(Reader *reader)
 {
     reader->clang->getInclusions(reader->unit, add_opened, reader);
-    vec_sort(&reader->files, by_handle);
+    vec_sort(&reader->files, reader_compare_files);
     size_t kept = 0;
     CXFile previous = NULL;
     EACH (file, reader->files) {

@@ -1,27 +1,21 @@
 #include "source/reader.h"
 
-Opened *reader_file(const Reader *reader, CXFile handle)
+int reader_compare_files(const void *a, const void *b)
 {
-    size_t low = 0, high = reader->files.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        Opened *file = &reader->files.items[middle];
-        if (file->handle == handle)
-            return file;
-        if ((uintptr_t)file->handle < (uintptr_t)handle)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    uintptr_t left = (uintptr_t)((const Opened *)a)->handle;
+    uintptr_t right = (uintptr_t)((const Opened *)b)->handle;
+    return (left > right) - (left < right);
 }
 
 Position reader_position(const Reader *reader, CXSourceLocation location)
 {
-    CXFile handle = NULL;
+    Opened key = {0};
     unsigned line = 0, offset = 0;
-    reader->clang->getExpansionLocation(location, &handle, &line, NULL, &offset);
-    return (Position){reader_file(reader, handle), line, offset};
+    reader->clang->getExpansionLocation(location, &key.handle, &line, NULL, &offset);
+    Opened *file = reader->files.count ? bsearch(&key, reader->files.items, reader->files.count,
+                                                 sizeof key, reader_compare_files)
+                                       : NULL;
+    return (Position){file, line, offset};
 }
 
 Position cursor_position(const Reader *reader, CXCursor cursor)
@@ -46,28 +40,57 @@ typedef struct {
     Cursors cursors;
 } Collection;
 
-static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData data)
+static enum CXVisitorResult collect(CXCursor cursor, CXClientData data)
 {
-    (void)parent;
     Collection *collection = data;
     vec_push(collection->arena, &collection->cursors, cursor);
+    return CXVisit_Continue;
+}
+
+static enum CXChildVisitResult collect_child(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    collect(cursor, data);
     return CXChildVisit_Continue;
 }
 
 Cursors cursor_children(const Reader *reader, CXCursor cursor)
 {
     Collection collection = {.arena = reader->scratch};
-    reader->clang->visitChildren(cursor, collect, &collection);
+    if (!cursor_is_null(cursor))
+        reader->clang->visitChildren(cursor, collect_child, &collection);
     return collection.cursors;
+}
+
+Cursors cursor_children_of_kind(const Reader *reader, CXCursor cursor, enum CXCursorKind kind)
+{
+    Cursors children = cursor_children(reader, cursor), found = {0};
+    EACH (child, children)
+        if (child.kind == kind)
+            vec_push(reader->scratch, &found, child);
+    return found;
 }
 
 bool cursor_has_child(const Reader *reader, CXCursor cursor, enum CXCursorKind kind)
 {
-    Cursors children = cursor_children(reader, cursor);
-    EACH (child, children)
-        if (child.kind == kind)
-            return true;
-    return false;
+    return cursor_children_of_kind(reader, cursor, kind).count;
+}
+
+Cursors cursor_bases(const Reader *reader, CXCursor cursor)
+{
+    return cursor_children_of_kind(reader, cursor, CXCursor_CXXBaseSpecifier);
+}
+
+Cursors cursor_fields(const Reader *reader, CXCursor cursor)
+{
+    Collection collection = {.arena = reader->scratch};
+    reader->clang->Type_visitFields(reader->clang->getCursorType(cursor), collect, &collection);
+    return collection.cursors;
+}
+
+CXCursor cursor_pattern(const Reader *reader, CXCursor cursor)
+{
+    return reader->clang->getCursorDefinition(reader->clang->getSpecializedCursorTemplate(cursor));
 }
 
 const char *cursor_spelling(const Reader *reader, CXCursor cursor)
@@ -75,28 +98,31 @@ const char *cursor_spelling(const Reader *reader, CXCursor cursor)
     return libclang_text(reader->scratch, reader->clang, reader->clang->getCursorSpelling(cursor));
 }
 
-// The names of the namespaces and classes around `cursor`, innermost first.
-static Strings enclosing_names(const Reader *reader, CXCursor cursor)
+static void add_scopes(const Reader *reader, Strings *names, CXCursor cursor)
+{
+    CXCursor parent = reader->clang->getCursorSemanticParent(cursor);
+    if (cursor_is_null(parent))
+        return;
+    add_scopes(reader, names, parent);
+    if (parent.kind == CXCursor_Namespace || cursor_is_class(parent))
+        vec_push(reader->scratch, names, cursor_spelling(reader, parent));
+}
+
+Strings cursor_path(const Reader *reader, CXCursor cursor)
 {
     Strings names = {0};
-    for (;;) {
-        cursor = reader->clang->getCursorSemanticParent(cursor);
-        if (cursor_is_null(cursor))
-            return names;
-        if (cursor.kind == CXCursor_Namespace || cursor_is_class(cursor))
-            vec_push(reader->scratch, &names, cursor_spelling(reader, cursor));
-    }
+    add_scopes(reader, &names, cursor);
+    vec_push(reader->scratch, &names, cursor_spelling(reader, cursor));
+    return names;
 }
 
 const char *cursor_qualified_name(const Reader *reader, CXCursor cursor)
 {
-    const char *name = cursor_spelling(reader, cursor);
+    Strings names = cursor_path(reader, cursor);
+    const char *name = vec_last(names);
     if (!text_starts(name, "operator")) // a template's constructor is spelled `Box<T>`
-        name = text_slice(reader->scratch, name, strcspn(name, "<"));
-    Strings scopes = enclosing_names(reader, cursor);
-    EACH (scope, scopes)
-        name = text_format(reader->scratch, "%s::%s", scope, name);
-    return text_copy(reader->arena, name);
+        vec_last(names) = text_slice(reader->scratch, name, strcspn(name, "<"));
+    return strings_join(reader->arena, names, "::");
 }
 
 bool cursor_is_null(CXCursor cursor)
@@ -127,6 +153,11 @@ bool cursor_is_function(CXCursor cursor)
 bool cursor_is_private(const Reader *reader, CXCursor cursor)
 {
     return reader->clang->getCXXAccessSpecifier(cursor) == CX_CXXPrivate;
+}
+
+bool cursor_is_specialization(const Reader *reader, CXCursor cursor)
+{
+    return !cursor_is_null(reader->clang->getSpecializedCursorTemplate(cursor));
 }
 
 bool cursor_is_container(CXCursor cursor)
@@ -180,10 +211,8 @@ Strings cursor_symbols(const Reader *reader, CXCursor cursor)
     if (clang->isInvalidDeclaration(cursor) || cursor_is_dependent(reader, cursor) ||
         clang->getCursorLinkage(cursor) != CXLinkage_External)
         return symbols;
-    CXStringSet *variants =
-        cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor
-            ? clang->Cursor_getCXXManglings(cursor)
-            : NULL;
+    bool has_variants = cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor;
+    CXStringSet *variants = has_variants ? clang->Cursor_getCXXManglings(cursor) : NULL;
     for (unsigned i = 0; variants && i < variants->Count; i++)
         add_symbol(reader, &symbols, clang->getCString(variants->Strings[i]));
     if (variants)
@@ -191,34 +220,4 @@ Strings cursor_symbols(const Reader *reader, CXCursor cursor)
     add_symbol(reader, &symbols,
                libclang_text(reader->scratch, clang, clang->Cursor_getMangling(cursor)));
     return symbols;
-}
-
-const char *cursor_class_symbol(const Reader *reader, CXCursor cursor, const char *prefix)
-{
-    const char *name = cursor_spelling(reader, cursor);
-    name = text_format(reader->scratch, "%zu%s", strlen(name), name);
-    Strings scopes = enclosing_names(reader, cursor);
-    EACH (scope, scopes)
-        name = text_format(reader->scratch, "%zu%s%s", strlen(scope), scope, name);
-    return text_format(reader->arena, scopes.count ? "%sN%sE" : "%s%s", prefix, name);
-}
-
-// _ZNK2ns3BoxIiE3getEv has 2ns3BoxIiE between its qualifiers and its own name.
-const char *cursor_specialization_symbol(const Reader *reader, CXCursor member, const char *prefix)
-{
-    Strings symbols = cursor_symbols(reader, member);
-    const char *start = symbols.count ? text_after(symbols.items[0], "_ZN") : NULL;
-    if (!start)
-        return NULL;
-    start += strspn(start, "VKRO");
-    const char *name = cursor_spelling(reader, member);
-    const char *end =
-        member.kind == CXCursor_Destructor
-            ? strrchr(start, 'D') - 1
-            : strstr(start, text_format(reader->scratch, "E%zu%s", strlen(name), name));
-    if (!end)
-        return NULL;
-    return text_format(reader->arena,
-                       enclosing_names(reader, member).count > 1 ? "%sN%.*sE" : "%s%.*s", prefix,
-                       (int)(end + 1 - start), start);
 }

@@ -1,6 +1,7 @@
-// What the passes over one parsed translation unit share. Private to decl/.
+// What the passes over one parsed translation unit share. Private to source/.
 #pragma once
 
+#include "obj/cxx_name.h"
 #include "source/lexer.h"
 #include "source/parse.h"
 
@@ -39,12 +40,26 @@ typedef struct {
 
 // Where the outermost macro that wrote `location` is used, or `location` itself if none did.
 Position reader_position(const Reader *reader, CXSourceLocation location);
-Opened *reader_file(const Reader *reader, CXFile handle);
+
+// The order of Reader.files.
+int reader_compare_files(const void *a, const void *b);
+
 Position cursor_position(const Reader *reader, CXCursor cursor);
 Position cursor_start(const Reader *reader, CXCursor cursor);
 Position cursor_end(const Reader *reader, CXCursor cursor);
+
+// A null cursor has none.
 Cursors cursor_children(const Reader *reader, CXCursor cursor);
+Cursors cursor_children_of_kind(const Reader *reader, CXCursor cursor, enum CXCursorKind kind);
 bool cursor_has_child(const Reader *reader, CXCursor cursor, enum CXCursorKind kind);
+Cursors cursor_bases(const Reader *reader, CXCursor cursor);
+
+// Of a class that was instantiated from a template, libclang shows only these.
+Cursors cursor_fields(const Reader *reader, CXCursor cursor);
+
+// The definition of the template that it specialises; else a null cursor.
+CXCursor cursor_pattern(const Reader *reader, CXCursor cursor);
+
 const char *cursor_spelling(const Reader *reader, CXCursor cursor);
 
 // "ns::Box::get", in the digest's arena.
@@ -54,6 +69,7 @@ bool cursor_is_null(CXCursor cursor);
 bool cursor_is_class(CXCursor cursor);
 bool cursor_is_function(CXCursor cursor);
 bool cursor_is_private(const Reader *reader, CXCursor cursor);
+bool cursor_is_specialization(const Reader *reader, CXCursor cursor);
 
 // Whether it holds declarations without being one: a namespace, `extern "C"`, or `friend`.
 bool cursor_is_container(CXCursor cursor);
@@ -64,11 +80,8 @@ bool cursor_is_dependent(const Reader *reader, CXCursor cursor);
 // The mangled names of a function or variable, in the digest's arena. None if it is dependent.
 Strings cursor_symbols(const Reader *reader, CXCursor cursor);
 
-// Itanium's name for what a class that is no template owns: `prefix` is _ZTV for its vtable.
-const char *cursor_class_symbol(const Reader *reader, CXCursor cursor, const char *prefix);
-
-// The same for a template's specialisation, from one of its members. NULL if that cannot be told.
-const char *cursor_specialization_symbol(const Reader *reader, CXCursor member, const char *prefix);
+// The names of the namespaces and classes around `cursor`, outermost first, and then its own.
+Strings cursor_path(const Reader *reader, CXCursor cursor);
 
 // The passes, in order. Each takes the translation unit's children.
 void read_marks(Reader *reader, Cursors top);

@@ -1,7 +1,7 @@
 // Follows inline code to the symbols that a compiler would refer to in emitting it. Private to
-// decl/. Code that is written out is read by expressions.c; what C++ adds to it, by objects.c;
-// calls.c finds the functions that libclang leaves open; and bindings.c reads a template with the
-// argument that a header gives it.
+// source/. entries.c finds where to start; expressions.c reads the code that is written out, and
+// objects.c what C++ adds to it; calls.c finds the functions that libclang leaves open; and
+// bindings.c reads a template with the argument that a header gives it.
 #pragma once
 
 #include "source/reader.h"
@@ -35,14 +35,15 @@ typedef struct {
 typedef struct {
     Reader *reader;
     const Clang *clang;
-    Need origin; // the public code being followed
+    Arena *scratch;
+    Need need; // all but the symbols, for the entry point being followed
     bool is_lazy;
     const Binding *binding; // of the template being read, or NULL
     CXCursor scope;         // that holds the function being read; else a null cursor
     Map extern_words;       // those of each `extern template` in the project's files
     VEC(Step) pending;
-    CXCursorSet taken[STEP_KIND_COUNT];       // from any origin with no gate
-    CXCursorSet taken_gated[STEP_KIND_COUNT]; // from this origin, if it has one
+    CXCursorSet taken[STEP_KIND_COUNT];      // from any entry point that every user can reach
+    CXCursorSet taken_here[STEP_KIND_COUNT]; // from this one, if only some can
 } Trace;
 
 // trace.c
@@ -55,6 +56,20 @@ void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols);
 
 bool is_in_project(const Trace *trace, CXCursor cursor);
 bool function_is_deleted(const Trace *trace, CXCursor function);
+
+// entries.c
+
+// An entry point: public code, and how a user would come to compile it.
+typedef struct {
+    StepKind kind;
+    CXCursor cursor;
+    Strings via; // as in Need
+} Entry;
+
+typedef VEC(Entry) Entries;
+
+// Takes the translation unit's children.
+Entries entries_find(const Trace *trace, Cursors top);
 
 // instances.c
 
@@ -88,6 +103,7 @@ Cursors branches_live_parts(const Trace *trace, CXCursor code);
 // expressions.c
 
 void trace_code(Trace *trace, CXCursor code);
+void trace_body(Trace *trace, CXCursor function);
 
 // `value` initialises an object of class `type`, perhaps with a list that is not resolved yet.
 void trace_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent);
@@ -123,6 +139,9 @@ CXCursor class_behind(const Trace *trace, CXCursor cursor);
 // The definition of the class that a value of this type is, or is an array of; else a null cursor.
 CXCursor class_of(const Trace *trace, CXType type);
 
+// The same for the type of a cursor.
+CXCursor class_of_cursor(const Trace *trace, CXCursor cursor);
+
 // As class_of, but also a template's instance that the headers name without instantiating it.
 CXCursor class_named(const Trace *trace, CXType type);
 
@@ -132,7 +151,10 @@ bool class_destroys_virtually(const Trace *trace, CXCursor type);
 // False if a base or field has constructors but no default one.
 bool class_constructs_by_default(const Trace *trace, CXCursor type);
 
-void trace_constructor(Trace *trace, CXCursor constructor, Cursors children);
+// STEP_COPY, STEP_MOVE, or else STEP_CONSTRUCT.
+StepKind constructor_kind(const Trace *trace, CXCursor constructor);
+
+void trace_constructor(Trace *trace, CXCursor constructor);
 
 // What an inherited constructor and std::make_shared call, which no body shows.
 void trace_unwritten_calls(Trace *trace, CXCursor function);
@@ -140,5 +162,7 @@ void trace_unwritten_calls(Trace *trace, CXCursor function);
 void trace_destructor(Trace *trace, CXCursor destructor);
 void trace_deletion(Trace *trace, CXCursor type);
 
-// Takes any of the steps on a class.
-void trace_class(Trace *trace, StepKind kind, CXCursor type);
+// The steps on a class.
+void trace_construction(Trace *trace, StepKind kind, CXCursor type);
+void trace_destruction(Trace *trace, CXCursor type);
+void trace_tables(Trace *trace, StepKind kind, CXCursor type);
