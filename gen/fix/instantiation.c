@@ -13,7 +13,7 @@ typedef VEC(Instantiation) Instantiations;
 
 static Mark written_mark(Draft *draft, const Document *document, const Explicit *found)
 {
-    Lexer lexer = {document->text, found->name_offset, found->spot, .mid_line = true};
+    Lexer lexer = {document->text, found->name_offset, found->macro_offset, .mid_line = true};
     for (Token token; (token = lexer_next_code(&lexer)).kind;) {
         const char *word = token_copy(draft->arena, token);
         if (strings_contain(draft->index->survey->macros, word))
@@ -77,7 +77,8 @@ static bool mark_one(Draft *draft, const Instantiation *found, const char *macro
     if (found->mark.macro)
         return draft_replace(draft, found->path, &found->mark, macro, found->text.written);
     Document *document = draft_open(draft, found->path);
-    return document && draft_insert(draft, document, found->text.spot, macro, found->text.written);
+    return document &&
+           draft_insert(draft, document, found->text.macro_offset, macro, found->text.written);
 }
 
 // An `extern template` may spell the same arguments another way, so one that has no twin gets its

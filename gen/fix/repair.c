@@ -1,6 +1,7 @@
 // Chooses which declarations to mark for each finding.
 #include "base/path.h"
 #include "fix/draft.h"
+#include "obj/cxx_name.h"
 
 static bool is_about_macros(const Finding *finding)
 {
@@ -219,7 +220,7 @@ static bool can_be_exported(Draft *draft)
 // MinGW exports a thunk with its class, but not with its function.
 static bool is_windows_thunk(const Draft *draft, const Finding *finding)
 {
-    return finding->code == CODE_MISSING_EXPORT && index_is_thunk(finding->symbol) &&
+    return finding->code == CODE_MISSING_EXPORT && cxx_name_is_thunk(finding->symbol) &&
            model_rules(draft->graph->model)->needs_dllimport;
 }
 

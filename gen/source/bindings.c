@@ -15,7 +15,7 @@ static bool might_branch_on(const Trace *trace, CXCursor function, CXCursor para
         return true;
     const char *name = cursor_spelling(trace->reader, parameter);
     bool is_type = parameter.kind == CXCursor_TemplateTypeParameter, follows_name = false;
-    Lexer lexer = {start.file->text, end.offset, start.offset, .mid_line = true};
+    Lexer lexer = position_lexer(start, end.offset);
     for (Token token; (token = lexer_next_code(&lexer)).kind;) {
         if (token_is(token, "constexpr") || token_is(token, "requires") ||
             (follows_name && !token_is_sign(token, is_type ? "*&" : "()")))
@@ -30,7 +30,7 @@ static void trace_members(Trace *trace, CXCursor pattern, Binding binding, CXCur
 {
     const Clang *clang = trace->clang;
     Cursors methods = cursor_children_of_kind(trace->reader, pattern, CXCursor_CXXMethod);
-    trace->is_lazy = true;
+    trace->is_uninstantiated = true;
     trace->scope = pattern;
     trace->binding = &binding;
     EACH (method, methods)
@@ -54,7 +54,7 @@ static CXCursor sole_function(const Trace *trace, CXCursor mention)
     }
     return templates == 1 && values.count == 1 && is_function_address(trace, values.items[0])
                ? values.items[0]
-               : trace->clang->getNullCursor();
+               : NULL_CURSOR;
 }
 
 // `mention` is an alias, or names a base of `derived`.
@@ -74,7 +74,7 @@ static void trace_instance(Trace *trace, CXCursor mention, CXCursor derived)
         CXCursor parameter = parameters.items[i];
         if (parameter.kind == CXCursor_NonTypeTemplateParameter && !cursor_is_null(function)) {
             trace_members(trace, pattern, (Binding){parameter, function}, derived);
-            function = clang->getNullCursor(); // any later value is a default
+            function = NULL_CURSOR; // any later value is a default
         } else if (parameter.kind == CXCursor_TemplateTypeParameter && !cursor_is_null(derived) &&
                    clang->equalCursors(
                        class_of(trace, clang->Type_getTemplateArgumentAsType(type, i)), derived)) {
@@ -86,7 +86,7 @@ static void trace_instance(Trace *trace, CXCursor mention, CXCursor derived)
 void trace_bindings(Trace *trace, CXCursor declaration)
 {
     if (!cursor_is_class(declaration)) {
-        trace_instance(trace, declaration, trace->clang->getNullCursor());
+        trace_instance(trace, declaration, NULL_CURSOR);
         return;
     }
     Cursors bases = cursor_bases(trace->reader, declaration);

@@ -23,12 +23,12 @@ static bool is_number(CXType type)
     return type.kind > CXType_Bool && type.kind <= CXType_LongDouble;
 }
 
-// As class_behind, but `Box<T>` stands for the template.
-static CXCursor pattern_behind(const Trace *trace, CXCursor cursor)
+// As underlying_class, but `Box<T>` stands for the template.
+static CXCursor underlying_pattern(const Trace *trace, CXCursor cursor)
 {
     CXType type = without_indirection(trace, type_of(trace, cursor));
     CXCursor found = trace->clang->getCursorDefinition(trace->clang->getTypeDeclaration(type));
-    return cursor_is_class(found) ? found : trace->clang->getNullCursor();
+    return cursor_is_class(found) ? found : NULL_CURSOR;
 }
 
 // Whether the class could turn into another type.
@@ -56,7 +56,7 @@ static bool has_converting_constructor(const Trace *trace, CXCursor type)
     return cursor_is_specialization(trace->reader, type);
 }
 
-// `T *` and `Box<T>` say something of an argument, whatever T is.
+// Even a dependent argument may rule a parameter out: no `T *` converts to a number.
 static bool never_converts(const Trace *trace, CXCursor argument, CXType wanted)
 {
     CXType given = type_of(trace, argument), target = without_indirection(trace, wanted);
@@ -67,7 +67,7 @@ static bool never_converts(const Trace *trace, CXCursor argument, CXType wanted)
     bool is_address = given.kind == CXType_Pointer || given.kind == CXType_ConstantArray;
     if (wanted.kind == CXType_LValueReference || wanted.kind == CXType_RValueReference)
         wanted = target;
-    CXCursor from = is_address ? trace->clang->getNullCursor() : pattern_behind(trace, argument);
+    CXCursor from = is_address ? NULL_CURSOR : underlying_pattern(trace, argument);
     CXCursor to = class_of(trace, wanted);
     bool is_inconvertible = !cursor_is_null(from) && !has_conversion(trace, from);
     if (!cursor_is_null(to))
@@ -112,7 +112,7 @@ static size_t exact_matches(const Trace *trace, CXCursor function, Cursors argum
     return matches;
 }
 
-static CXCursor field_behind(const Trace *trace, CXCursor code);
+static CXCursor resolve_field(const Trace *trace, CXCursor code);
 
 // A call in a template is resolved only once the template is used: keep the likely candidates.
 static void trace_candidates(Trace *trace, Cursors candidates, Cursors values)
@@ -120,7 +120,7 @@ static void trace_candidates(Trace *trace, Cursors candidates, Cursors values)
     Cursors best = {0}, arguments = {0};
     size_t most = 0;
     EACH (value, values)
-        vec_push(trace->scratch, &arguments, field_behind(trace, value));
+        vec_push(trace->scratch, &arguments, resolve_field(trace, value));
     EACH (candidate, candidates) {
         if (!cursor_is_function(candidate) || !might_accept(trace, candidate, arguments))
             continue;
@@ -177,7 +177,7 @@ static Cursors members_named(const Trace *trace, CXCursor type, const char *name
     Cursors found = declared_in(trace, type, name);
     Cursors bases = depth < DEEPEST_BASE ? cursor_bases(trace->reader, type) : (Cursors){0};
     for (size_t i = 0; i < bases.count && !found.count; i++)
-        found = members_named(trace, pattern_behind(trace, bases.items[i]), name, depth + 1);
+        found = members_named(trace, underlying_pattern(trace, bases.items[i]), name, depth + 1);
     return found;
 }
 
@@ -189,16 +189,9 @@ void trace_sole_member(Trace *trace, CXCursor type, const char *name)
 }
 
 // libclang does not spell a dependent member.
-static const char *last_word(const Trace *trace, CXCursor code)
+static const char *member_name(const Trace *trace, CXCursor code)
 {
-    Position end = cursor_end(trace->reader, code);
-    if (!end.file || !end.file->text)
-        return "";
-    const char *text = end.file->text;
-    size_t start = end.offset;
-    while (start && text_is_word_character(text[start - 1]))
-        start--;
-    return text_slice(trace->scratch, text + start, end.offset - start);
+    return position_word_before(trace->reader, cursor_end(trace->reader, code), "");
 }
 
 // Before version 16, libclang has no other way to drop a `const`.
@@ -216,7 +209,7 @@ static bool is_bound(const Trace *trace, CXCursor object)
     CXType type = type_of(trace, object);
     Cursors call = cursor_children(trace->reader, object);
     if (object.kind == CXCursor_CallExpr && call.count == 1) {
-        Cursors callees = declared_in(trace, trace->scope, last_word(trace, call.items[0]));
+        Cursors callees = declared_in(trace, trace->scope, member_name(trace, call.items[0]));
         if (callees.count)
             type = clang->getCanonicalType(clang->getCursorResultType(callees.items[0]));
     }
@@ -228,19 +221,19 @@ static bool is_bound(const Trace *trace, CXCursor object)
 static Cursors dependent_members(const Trace *trace, CXCursor use)
 {
     Cursors children = cursor_children(trace->reader, use);
-    const char *name = last_word(trace, use);
+    const char *name = member_name(trace, use);
     if (use.kind != CXCursor_MemberRefExpr || children.count != 1 || !*name)
         return (Cursors){0};
-    CXCursor object = field_behind(trace, children.items[0]);
+    CXCursor object = resolve_field(trace, children.items[0]);
     if (trace->binding && cursor_is_class(trace->binding->argument) && is_bound(trace, object)) {
         Cursors members = members_named(trace, trace->binding->argument, name, 0);
         return members.count == 1 ? members : (Cursors){0};
     }
-    return members_named(trace, pattern_behind(trace, object), name, 0);
+    return members_named(trace, underlying_pattern(trace, object), name, 0);
 }
 
 // The field that `this->log` names, whose type may be known; else `code` itself.
-static CXCursor field_behind(const Trace *trace, CXCursor code)
+static CXCursor resolve_field(const Trace *trace, CXCursor code)
 {
     Cursors fields = type_of(trace, code).kind == CXType_Dependent ? dependent_members(trace, code)
                                                                    : (Cursors){0};
@@ -262,11 +255,9 @@ static const char *operator_between(const Trace *trace, CXCursor left, CXCursor 
     Position from = cursor_end(trace->reader, left), to = cursor_start(trace->reader, right);
     Buffer name = {.arena = trace->scratch};
     buffer_add(&name, "operator");
-    if (from.file && from.file == to.file && from.file->text && from.offset < to.offset) {
-        Lexer lexer = {from.file->text, to.offset, from.offset, .mid_line = true};
-        for (Token token; (token = lexer_next_code(&lexer)).kind;)
-            buffer_add_bytes(&name, token.text, token.length);
-    }
+    Lexer lexer = position_lexer(from, from.file == to.file ? to.offset : 0);
+    for (Token token; (token = lexer_next_code(&lexer)).kind;)
+        buffer_add_bytes(&name, token.text, token.length);
     return buffer_text(&name);
 }
 
@@ -274,10 +265,10 @@ static bool takes_first(const Trace *trace, CXCursor function, CXCursor type)
 {
     return trace->clang->Cursor_getNumArguments(function) > 0 &&
            trace->clang->equalCursors(
-               class_behind(trace, trace->clang->Cursor_getArgument(function, 0)), type);
+               underlying_class(trace, trace->clang->Cursor_getArgument(function, 0)), type);
 }
 
-static bool takes_own_class_last(const Trace *trace, CXCursor function)
+static bool takes_project_class_last(const Trace *trace, CXCursor function)
 {
     int count = trace->clang->Cursor_getNumArguments(function);
     CXCursor last = trace->clang->Cursor_getArgument(function, (unsigned)count - 1);
@@ -295,13 +286,13 @@ void trace_dependent_operator(Trace *trace, CXCursor left, CXCursor overloads, C
         return;
     Cursors in_scope = overloads_of(trace, overloads), candidates = {0};
     EACH (function, in_scope)
-        if (takes_first(trace, function, type) && !takes_own_class_last(trace, function))
+        if (takes_first(trace, function, type) && !takes_project_class_last(trace, function))
             vec_push(trace->scratch, &candidates, function);
     trace_candidates(trace, candidates, (Cursors){operands, 2, 0});
     Cursors members = members_named(trace, type, operator_between(trace, left, right), 0);
     candidates.count = 0;
     EACH (member, members)
-        if (!cursor_is_private(trace->reader, member) && !takes_own_class_last(trace, member))
+        if (!cursor_is_private(trace->reader, member) && !takes_project_class_last(trace, member))
             vec_push(trace->scratch, &candidates, member);
     trace_candidates(trace, candidates, (Cursors){operands + 1, 1, 0});
 }
@@ -312,7 +303,7 @@ static CXCursor find_iterator(const Trace *trace, CXCursor code)
     if (code.kind == CXCursor_DeclRefExpr &&
         text_starts(cursor_spelling(trace->reader, code), "__begin"))
         return trace->clang->getCursorReferenced(code);
-    CXCursor found = trace->clang->getNullCursor();
+    CXCursor found = NULL_CURSOR;
     Cursors children = cursor_children(trace->reader, code);
     EACH (child, children)
         found = cursor_is_null(found) ? find_iterator(trace, child) : found;

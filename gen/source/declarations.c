@@ -41,7 +41,7 @@ static const Mark *mark_by_attribute(const Reader *reader, CXCursor cursor, cons
     return NULL;
 }
 
-// A macro that expands to nothing has only its place to go by.
+// A macro that expands to nothing leaves no attribute, so it is matched by position.
 static const Mark *mark_by_place(const Opened *file, const Declaration *declaration, size_t from)
 {
     size_t name = declaration->name_offset;
@@ -82,9 +82,7 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
 static bool body_follows(const Reader *reader, CXCursor cursor, const Opened *file)
 {
     Position end = cursor_end(reader, cursor);
-    if (end.file != file)
-        return false;
-    Lexer lexer = {file->text, file->size, end.offset, .mid_line = true};
+    Lexer lexer = position_lexer(end, end.file == file ? SIZE_MAX : 0);
     Token token = lexer_next_code(&lexer);
     for (; token.kind && !token_is_sign(token, ";,{:"); token = lexer_next_code(&lexer))
         if (token_is(token, "("))
@@ -203,7 +201,7 @@ static bool is_variable_template(const Reader *reader, CXCursor cursor)
            !cursor_children(reader, cursor).count;
 }
 
-// For what findings can point at, though no macro on it is judged or repaired.
+// Findings can point at an enum or a variable template, but its macro is not checked.
 static void add_place_only(Reader *reader, CXCursor cursor)
 {
     Position at = cursor_position(reader, cursor);
@@ -253,14 +251,14 @@ static void read_instantiations(Reader *reader, Opened *file)
     size_t counted = 0;
     EACH (found, all) {
         const Mark *mark = mark_up_to(file, found.name_offset);
-        if (!mark || mark->offset < found.spot)
+        if (!mark || mark->offset < found.macro_offset)
             continue;
         line += (unsigned)text_count_newlines(file->text + counted, found.name_offset - counted);
         counted = found.name_offset;
         Declaration *declaration =
             add_named(reader, DECLARED_INSTANTIATION, text_copy(reader->arena, found.spelling),
                       (Position){file, line, mark->offset});
-        declaration->start = found.spot;
+        declaration->start = found.macro_offset;
         declaration->mark = *mark;
     }
 }

@@ -41,7 +41,7 @@ struct Declaration {
 
 // A symbol that code in a public header makes the header's users refer to.
 typedef struct {
-    Strings symbols;  // its variants
+    Strings symbols;  // one name, or a constructor's or destructor's variants
     const char *user; // the function or variable that the code is part of
     Place place;      // of that
     Strings via;      // unless empty, users can reach the code only if they can link one of these

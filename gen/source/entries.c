@@ -1,4 +1,4 @@
-// Finds the entry points: all the inline code in the public headers that a user can get at. In
+// Finds the entry points: all the inline code in the public headers that a user can reach. In
 //
 //     class Arguments {
 //     public:
@@ -20,7 +20,7 @@ typedef struct {
 
 // A class with no constructor of its own, and every member hidden, is internal to the library.
 // Private members that are not virtual do not count.
-static Creation study_creation(const Trace *trace, Cursors members)
+static Creation creation_of(const Trace *trace, Cursors members)
 {
     const Clang *clang = trace->clang;
     Creation creation = {0};
@@ -98,7 +98,7 @@ static void add_scope(const Trace *trace, Entries *entries, Cursors scope,
 static void add_class(const Trace *trace, Entries *entries, CXCursor type)
 {
     Cursors members = cursor_children(trace->reader, type);
-    Creation creation = study_creation(trace, members);
+    Creation creation = creation_of(trace, members);
     bool is_deleted = !creation.has_constructor && !class_constructs_by_default(trace, type);
     // It may still be an aggregate, or inherit constructors.
     if (is_deleted && class_destroys_virtually(trace, type) &&
@@ -122,7 +122,7 @@ static bool specializes_public_template(const Trace *trace, CXCursor member)
 }
 
 // A private class is still the user's to call, as an iterator is, if a public member hands it out.
-static bool is_handed_out(const Trace *trace, CXCursor type, Cursors scope)
+static bool is_exposed(const Trace *trace, CXCursor type, Cursors scope)
 {
     const Clang *clang = trace->clang;
     EACH (member, scope) {
@@ -166,7 +166,7 @@ static void add_scope(const Trace *trace, Entries *entries, Cursors scope, const
             if (cursor.kind == CXCursor_VarDecl)
                 vec_push(trace->scratch, entries, (Entry){STEP_READ, cursor, {0}});
             else if (!cursor_is_private(reader, cursor) ||
-                     (creation && is_handed_out(trace, cursor, scope)))
+                     (creation && is_exposed(trace, cursor, scope)))
                 add_class(trace, entries, cursor);
         }
     }

@@ -6,7 +6,7 @@
 
 // Without spaces and qualifiers, a type is mostly spelled the same in a source and by the
 // demangler.
-static const char *reduce(Arena *arena, const char *text, size_t size)
+static const char *normalize(Arena *arena, const char *text, size_t size)
 {
     Buffer reduced = {.arena = arena};
     Lexer lexer = {text, size, .mid_line = true};
@@ -21,9 +21,9 @@ static const char *reduce(Arena *arena, const char *text, size_t size)
 
 // Reads from after `template` to the semicolon. The name is the last word outside any brackets
 // before the parameters.
-static Explicit read_statement(Arena *arena, Lexer *lexer, Token first)
+static Explicit read_instantiation(Arena *arena, Lexer *lexer, Token first)
 {
-    Explicit found = {.spot = first.offset};
+    Explicit found = {.macro_offset = first.offset};
     Token name = {.text = ""}, token = first;
     bool has_parameters = false, has_key = token_is(first, "class") || token_is(first, "struct");
     if (has_key)
@@ -40,13 +40,13 @@ static Explicit read_statement(Arena *arena, Lexer *lexer, Token first)
             lexer_skip_group(lexer, token);
     }
     found.is_class = has_key && !has_parameters;
-    found.spot = found.is_class ? after_key : found.spot;
+    found.macro_offset = found.is_class ? after_key : found.macro_offset;
     found.name_offset = name.offset;
     found.name = token_copy(arena, name);
     end = end ? end : token.offset;
     size_t size = name.kind ? end - name.offset : 0, line = strcspn(name.text, "\r\n");
     found.written = text_slice(arena, name.text, line < size ? line : size);
-    found.spelling = reduce(arena, name.text, size);
+    found.spelling = normalize(arena, name.text, size);
     return found;
 }
 
@@ -83,7 +83,7 @@ Explicits explicit_scan(Arena *arena, const char *text, size_t size, Strings sco
         Token first = lexer_next_code(&lexer);
         if (token_is(first, "<"))
             continue;
-        Explicit found = read_statement(arena, &lexer, first);
+        Explicit found = read_instantiation(arena, &lexer, first);
         found.is_extern = token_is(previous, "extern");
         vec_push(arena, &all, found);
     }
@@ -98,7 +98,7 @@ Strings explicit_scopes(Arena *arena, const char *demangled)
 // `twice<int>(int)` is told by its arguments, and `twice(int)` by its parameters.
 bool explicit_is_spelled_in(Arena *arena, const Explicit *found, const char *demangled)
 {
-    const char *symbol = reduce(arena, demangled, strlen(demangled));
+    const char *symbol = normalize(arena, demangled, strlen(demangled));
     const char *rest = found->spelling + strlen(found->name);
     if (*rest == '(')
         return strstr(symbol, rest);

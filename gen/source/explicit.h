@@ -7,10 +7,10 @@
 
 typedef struct {
     bool is_extern, is_class;
-    size_t spot, name_offset; // a macro goes at the first, and may be anywhere up to the second
-    const char *name;         // unqualified
-    const char *written;      // from the name on, to the end of its line at most
-    const char *spelling;     // from the name on, without spaces and qualifiers
+    size_t macro_offset, name_offset; // a written macro may be anywhere between the two
+    const char *name;                 // unqualified
+    const char *written;              // from the name on, to the end of its line at most
+    const char *spelling;             // from the name on, without spaces and qualifiers
 } Explicit;
 
 typedef VEC(Explicit) Explicits;

@@ -3,7 +3,7 @@
 #include "source/trace.h"
 
 // Older headers lack these kinds, which a newer library may still give.
-enum { CURSOR_CONCEPT_USE = 153, CURSOR_REQUIRES = 154 };
+enum { CURSOR_CONCEPT_SPECIALIZATION = 153, CURSOR_REQUIRES = 154 };
 
 static void walk(Trace *trace, CXCursor code, CXCursor parent);
 
@@ -22,19 +22,8 @@ CXCursor unwrap(const Trace *trace, CXCursor code)
 static bool is_inside_type(const Trace *trace, CXCursor code)
 {
     Position start = cursor_start(trace->reader, code);
-    if (!start.file || !start.file->text)
-        return false;
-    const char *text = start.file->text;
-    size_t end = start.offset;
-    while (end && strchr("( \t\r\n", text[end - 1]))
-        end--;
-    Strings keywords = STRINGS("decltype", "typeof", "typeof__");
-    EACH (keyword, keywords) {
-        size_t length = strlen(keyword);
-        if (end >= length && memcmp(text + end - length, keyword, length) == 0)
-            return true;
-    }
-    return false;
+    const char *word = position_word_before(trace->reader, start, "( \t\r\n");
+    return text_ends(word, "decltype") || text_ends(word, "typeof") || text_ends(word, "typeof__");
 }
 
 static void walk_all(Trace *trace, Cursors children, CXCursor parent)
@@ -51,12 +40,12 @@ static void walk_all(Trace *trace, Cursors children, CXCursor parent)
 void trace_initializer(Trace *trace, CXCursor type, CXCursor value, CXCursor parent)
 {
     enum CXTypeKind kind = type_of(trace, value).kind;
-    if (trace->is_lazy && (kind == CXType_Invalid || kind == CXType_Void))
+    if (trace->is_uninstantiated && (kind == CXType_Invalid || kind == CXType_Void))
         trace_unresolved_constructor(trace, type, cursor_children(trace->reader, value));
     walk(trace, value, parent);
 }
 
-// Compilers build a local that is returned in the caller's place, even without optimising.
+// Compilers elide the copy of a returned local (NRVO), even without optimising.
 static bool returns_local(const Trace *trace, CXCursor statement, Cursors children)
 {
     CXCursor value = children.count == 1 ? unwrap(trace, children.items[0]) : statement;
@@ -83,7 +72,7 @@ static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
     const Clang *clang = trace->clang;
     Cursors children = cursor_children(trace->reader, call);
     CXCursor callee = clang->getCursorReferenced(call);
-    CXCursor first = children.count ? children.items[0] : clang->getNullCursor();
+    CXCursor first = children.count ? children.items[0] : NULL_CURSOR;
     Cursors rest = children.count ? (Cursors){children.items + 1, children.count - 1, 0} : children;
     CXCursor named = clang->getCursorReferenced(first);
     CXCursor result = class_of(trace, clang->getCursorResultType(callee));
@@ -99,7 +88,7 @@ static void walk_call(Trace *trace, CXCursor call, CXCursor parent)
     } else if (first.kind == CXCursor_MemberRefExpr &&
                type_of(trace, first).kind == CXType_Dependent) {
         trace_dependent_member(trace, first, rest);
-    } else if (trace->is_lazy && !cursor_is_function(callee) && children.count &&
+    } else if (trace->is_uninstantiated && !cursor_is_function(callee) && children.count &&
                !clang->isExpression(first.kind)) {
         result = class_of_cursor(trace, call);
         trace_unresolved_constructor(trace, result, children);
@@ -121,7 +110,7 @@ static bool is_used_by_value(const Trace *trace, CXCursor variable, CXCursor par
     if (parent.kind == CXCursor_CallExpr)
         return !cursor_is_function(clang->getCursorReferenced(parent));
     if (parent.kind == CXCursor_ReturnStmt) // a copy would show as a conversion
-        return trace->is_lazy;
+        return trace->is_uninstantiated;
     bool is_address = outer.kind == CXType_Pointer && type.kind != CXType_Pointer;
     return !is_address && outer.kind != CXType_LValueReference;
 }
@@ -183,7 +172,7 @@ static void walk_variable(Trace *trace, CXCursor variable, CXCursor parent)
     if (!cursor_is_null(value) && !is_folded)
         trace_initializer(trace, type, value, variable);
     if (parent.kind == CXCursor_CXXCatchStmt)
-        trace_step(trace, STEP_TYPE_INFO, class_behind(trace, variable));
+        trace_step(trace, STEP_TYPE_INFO, underlying_class(trace, variable));
     trace_step(trace, STEP_DESTROY, type);
 }
 
@@ -193,13 +182,13 @@ static void walk_binary(Trace *trace, CXCursor code, Cursors children)
         return;
     CXCursor left = children.items[0];
     if (type_of(trace, code).kind == CXType_Dependent)
-        trace_dependent_operator(trace, left, trace->clang->getNullCursor(), children.items[1]);
+        trace_dependent_operator(trace, left, NULL_CURSOR, children.items[1]);
     // As in `TRACING && is_traced()`.
     if (!branches_truth(trace, left) || !branches_truth(trace, code))
         walk_all(trace, children, code);
 }
 
-static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
+static void trace_class_operator(Trace *trace, CXCursor type, const char *name)
 {
     Cursors members = declared_in(trace, type, name), bases = cursor_bases(trace->reader, type);
     EACH (member, members)
@@ -209,27 +198,24 @@ static void trace_own_operator(Trace *trace, CXCursor type, const char *name)
             return;
         }
     EACH (base, bases)
-        trace_own_operator(trace, class_behind(trace, base), name);
+        trace_class_operator(trace, underlying_class(trace, base), name);
 }
 
 // `::new` and `delete[]` bypass a class's plain operators.
 static bool is_global_or_array(const Trace *trace, CXCursor code)
 {
-    Position start = cursor_start(trace->reader, code);
-    if (!start.file || !start.file->text)
-        return false;
-    Lexer lexer = {start.file->text, start.file->size, start.offset, .mid_line = true};
+    Lexer lexer = position_lexer(cursor_start(trace->reader, code), SIZE_MAX);
     return token_is(lexer_next(&lexer), ":") || token_is(lexer_next(&lexer), "[");
 }
 
 // `(void)name;` and `(void)&name;` only silence a warning.
-static bool only_names(const Trace *trace, CXCursor code)
+static bool is_bare_name(const Trace *trace, CXCursor code)
 {
     code = unwrap(trace, code);
     if (code.kind == CXCursor_UnaryOperator && type_of(trace, code).kind == CXType_Pointer) {
         CXCursor operand = cursor_children(trace->reader, code).items[0];
         return !trace->clang->equalTypes(type_of(trace, code), type_of(trace, operand)) &&
-               only_names(trace, operand);
+               is_bare_name(trace, operand);
     }
     return code.kind == CXCursor_DeclRefExpr;
 }
@@ -237,12 +223,12 @@ static bool only_names(const Trace *trace, CXCursor code)
 // The kinds of code whose operand, or only evaluated part, comes last.
 static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
 {
-    CXCursor type = class_behind(trace, operand);
+    CXCursor type = underlying_class(trace, operand);
     switch (code.kind) {
     case CXCursor_CXXDynamicCastExpr:
         if (without_indirection(trace, type_of(trace, code)).kind == CXType_Void)
             break;
-        trace_step(trace, STEP_TYPE_INFO, class_behind(trace, code));
+        trace_step(trace, STEP_TYPE_INFO, underlying_class(trace, code));
         trace_step(trace, STEP_TYPE_INFO, type);
         break;
     case CXCursor_CXXThrowExpr:
@@ -255,10 +241,10 @@ static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
     case CXCursor_CXXDeleteExpr:
         trace_deletion(trace, type);
         if (!class_destroys_virtually(trace, type) && !is_global_or_array(trace, code))
-            trace_own_operator(trace, type, "operator delete");
+            trace_class_operator(trace, type, "operator delete");
         break;
     default:
-        if (type_of(trace, code).kind == CXType_Void && only_names(trace, operand))
+        if (type_of(trace, code).kind == CXType_Void && is_bare_name(trace, operand))
             return;
     }
     walk(trace, operand, code);
@@ -266,7 +252,7 @@ static void walk_operand(Trace *trace, CXCursor code, CXCursor operand)
 
 static void walk_new(Trace *trace, CXCursor code, Cursors children)
 {
-    CXCursor type = class_behind(trace, code);
+    CXCursor type = underlying_class(trace, code);
     if (children.count && trace->clang->isExpression(vec_last(children).kind) &&
         !is_inside_type(trace, vec_last(children)))
         trace_initializer(trace, type, children.items[--children.count], code);
@@ -275,7 +261,7 @@ static void walk_new(Trace *trace, CXCursor code, Cursors children)
     EACH (child, children)
         is_plain &= !trace->clang->isExpression(child.kind);
     if (is_plain)
-        trace_own_operator(trace, type, "operator new");
+        trace_class_operator(trace, type, "operator new");
     walk_all(trace, children, code);
 }
 
@@ -326,7 +312,7 @@ static void walk(Trace *trace, CXCursor code, CXCursor parent)
 {
     const Clang *clang = trace->clang;
     switch ((int)code.kind) {
-    case CURSOR_CONCEPT_USE:
+    case CURSOR_CONCEPT_SPECIALIZATION:
     case CURSOR_REQUIRES:
     case CXCursor_UnaryExpr:            // sizeof, alignof and noexcept
     case CXCursor_GenericSelectionExpr: // libclang does not say which branch is taken
@@ -357,7 +343,7 @@ static void walk(Trace *trace, CXCursor code, CXCursor parent)
 
 void trace_code(Trace *trace, CXCursor code)
 {
-    walk(trace, code, trace->clang->getNullCursor());
+    walk(trace, code, NULL_CURSOR);
 }
 
 void trace_body(Trace *trace, CXCursor function)

@@ -56,19 +56,19 @@ typedef struct {
     const Target *target;
     const File *file;
     size_t job;
-    const char *error; // from the first try
-} Pending;
+    const char *error; // from the first attempt
+} PendingHeader;
 
-typedef VEC(Pending) PendingList;
+typedef VEC(PendingHeader) PendingHeaders;
 
 // A header that fails among the others may need what a source includes before it, or may clash
 // with one of them.
-typedef enum { TRY_TOGETHER, TRY_IN_SOURCE, TRY_ALONE, TRY_COUNT } Try;
+typedef enum { PARSE_TOGETHER, PARSE_IN_SOURCE, PARSE_ALONE, ATTEMPT_COUNT } Attempt;
 
-static Job header_job(Index *index, const Pending *header, Try try)
+static Job header_job(Index *index, const PendingHeader *header, Attempt attempt)
 {
     Job job = {0};
-    if (try == TRY_IN_SOURCE) {
+    if (attempt == PARSE_IN_SOURCE) {
         job = source_job(index, header->file->source);
     } else {
         job.request.language = header_language(header->target, header->file);
@@ -93,26 +93,26 @@ static size_t join_job(Index *index, Jobs *jobs, Job wanted, size_t room)
 }
 
 // Returns the headers that are still to be read.
-static PendingList try_headers(Index *index, PendingList headers, Try try)
+static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt attempt)
 {
     Jobs jobs = {0};
     EACH_REF (header, headers) {
         header->job = SIZE_MAX;
-        if (try == TRY_IN_SOURCE && !header->file->source)
+        if (attempt == PARSE_IN_SOURCE && !header->file->source)
             continue;
-        header->job = join_job(index, &jobs, header_job(index, header, try),
-                               try == TRY_ALONE ? 1 : HEADERS_PER_JOB);
+        header->job = join_job(index, &jobs, header_job(index, header, attempt),
+                               attempt == PARSE_ALONE ? 1 : HEADERS_PER_JOB);
         vec_push(index->arena, &jobs.items[header->job].request.headers, header->file->path);
     }
     jobs_run(index, jobs);
 
-    PendingList failed = {0};
+    PendingHeaders failed = {0};
     EACH (header, headers) {
         const Digest *digest = header.job < jobs.count ? jobs.items[header.job].digest : NULL;
         const Input *input = digest ? digest_input(digest, header.file->path) : NULL;
         if (input && !input->error)
             continue;
-        if (digest && (input || digest->error) && (!header.error || try == TRY_IN_SOURCE))
+        if (digest && (input || digest->error) && (!header.error || attempt == PARSE_IN_SOURCE))
             header.error = input ? input->error : digest->error;
         vec_push(index->arena, &failed, header);
     }
@@ -123,7 +123,7 @@ UnreadFiles index_read_public(Index *index)
 {
     const Model *model = index->survey->model;
     UnreadFiles unread = {0};
-    PendingList pending = {0};
+    PendingHeaders pending = {0};
     EACH (target, model->targets)
         EACH (header, target->headers) {
             const char *path = model_source_path(index->arena, model, header);
@@ -133,10 +133,10 @@ UnreadFiles index_read_public(Index *index)
             else if (!file)
                 vec_push(index->arena, &unread, (Unread){path, "there is no such file"});
             else
-                vec_push(index->arena, &pending, (Pending){.target = target, .file = file});
+                vec_push(index->arena, &pending, (PendingHeader){.target = target, .file = file});
         }
-    for (Try try = 0; try < TRY_COUNT; try++)
-        pending = try_headers(index, pending, try);
+    for (Attempt attempt = 0; attempt < ATTEMPT_COUNT; attempt++)
+        pending = try_headers(index, pending, attempt);
     EACH (header, pending)
         vec_push(index->arena, &unread,
                  (Unread){header.file->path, header.error ? header.error : "it cannot be opened"});
@@ -149,7 +149,7 @@ static bool is_tried(const File *file)
 }
 
 // Whether `file` leads to a file worth reading that no earlier source of this walk leads to. Once
-// a source's parse has shown that a header does not include another after all, that way is closed.
+// a parse has shown that an #include is not compiled, that #include is no longer followed.
 static bool leads_to_unread(Index *index, File *file, bool only_marked, const bool *was_parsed)
 {
     if (file->visit == index->survey->walks)
@@ -189,7 +189,7 @@ static void read_covering_sources(Index *index, SourceList sources, bool only_ma
 }
 
 // If libclang gave up on a source, its unread headers get the same error.
-static void blame_includes(Index *index, File *source)
+static void pass_error_to_includes(Index *index, File *source)
 {
     const Digest *digest = map_get(&index->digests, source->path);
     Files files =
@@ -209,7 +209,7 @@ UnreadFiles index_read_marked(Index *index)
 
     UnreadFiles unread = {0};
     EACH (file, index->survey->files)
-        blame_includes(index, file);
+        pass_error_to_includes(index, file);
     EACH (file, index->survey->files)
         if (file->marks && !file->is_known && file->error)
             vec_push(index->arena, &unread, (Unread){file->path, file->error});

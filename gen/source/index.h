@@ -70,12 +70,5 @@ Declarations index_find(const Index *index, const char *symbol);
 // The symbol of any one member, or NULL. A template has none, but an explicit specialisation does.
 const char *index_member_symbol(const Declaration *type);
 
-// Whether it adjusts `this` on the way to a virtual function.
-bool index_is_thunk(const char *symbol);
-
 // Those with the symbol's name, whatever their type or linkage.
 Declarations index_find_namesakes(const Index *index, const char *symbol);
-
-// "ns::Box::get" for "int ns::Box<int>::get<char>(char) const" or "guard variable for
-// ns::Box::get".
-const char *index_plain_name(Arena *arena, const char *demangled);

@@ -2,7 +2,7 @@
 // depends on `extern template`, of which libclang shows little.
 #include "source/trace.h"
 
-// Only one source can include such a definition, and that is the library's.
+// A definition that is not inline can be compiled only once, so the library has compiled it.
 static bool is_strong_definition(const Trace *trace, CXCursor definition)
 {
     const Clang *clang = trace->clang;
@@ -18,12 +18,11 @@ static CXCursor visible_definition(const Trace *trace, CXCursor declaration)
     CXCursor definition = trace->clang->getCursorDefinition(declaration);
     const Opened *file =
         trace->reader->request->source ? cursor_position(trace->reader, definition).file : NULL;
-    return (file && file->is_source) || is_strong_definition(trace, definition)
-               ? trace->clang->getNullCursor()
-               : definition;
+    return (file && file->is_source) || is_strong_definition(trace, definition) ? NULL_CURSOR
+                                                                                : definition;
 }
 
-static bool is_left_to_compiler(const Trace *trace, CXCursor function)
+static bool is_defaulted_inline(const Trace *trace, CXCursor function)
 {
     return trace->clang->CXXMethod_isDefaulted(function) && !is_strong_definition(trace, function);
 }
@@ -31,11 +30,11 @@ static bool is_left_to_compiler(const Trace *trace, CXCursor function)
 bool function_is_inline(const Trace *trace, CXCursor function)
 {
     const Clang *clang = trace->clang;
-    return is_left_to_compiler(trace, function) || clang->Cursor_isFunctionInlined(function) ||
+    return is_defaulted_inline(trace, function) || clang->Cursor_isFunctionInlined(function) ||
            !cursor_is_null(visible_definition(trace, function));
 }
 
-// Macros' definitions count, since such lines tend to be there, and so does `LIB_EXTERN template`.
+// Also reads inside #define, where such lines often are, and accepts `LIB_EXTERN template`.
 Map instances_read_externs(const Reader *reader)
 {
     Map words = {0};
@@ -105,10 +104,10 @@ CXCursor instance_code(const Trace *trace, CXCursor declaration)
     CXCursor definition = visible_definition(trace, declaration);
     if (!cursor_is_null(definition))
         return definition;
-    if (is_left_to_compiler(trace, declaration))
+    if (is_defaulted_inline(trace, declaration))
         return declaration;
     // In instantiated code, only `extern template` leaves a callee without a body.
-    if (!trace->is_lazy && !clang->Cursor_isFunctionInlined(declaration) &&
+    if (!trace->is_uninstantiated && !clang->Cursor_isFunctionInlined(declaration) &&
         might_be_extern(trace, declaration))
         return definition;
     // A member template of a class template is two steps from its body.

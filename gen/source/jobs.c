@@ -5,13 +5,13 @@
 #include "base/parallel.h"
 #include "base/system.h"
 
-// Where a job's digest is cached, and all but the files that it depends on. The place depends on
-// less, so that a change of flags replaces a digest and does not leave it behind.
+// The key covers all that a digest depends on, except files. The path leaves the flags out, so that
+// a change of flags overwrites the old digest.
 typedef struct {
     const char *path, *key;
-} Slot;
+} CacheEntry;
 
-static Slot cache_slot(Arena *arena, const Job *job)
+static CacheEntry cache_entry(Arena *arena, const Job *job)
 {
     const Request *request = &job->request;
     const Compile *compile = request->dialect->compile;
@@ -24,17 +24,18 @@ static Slot cache_slot(Arena *arena, const Job *job)
         strings_join(arena, compile->flags, "\n"), strings_join(arena, request->headers, "\n"),
         strings_join(arena, request->survey->macros, "\n"));
     const char *all = strings_join(arena, facts, "\n\n");
-    return (Slot){text_format(arena, "%s/declarations/%016" PRIx64,
-                              request->survey->model->cache_dir, text_hash(name, strlen(name))),
-                  text_format(arena, "%s %016" PRIx64, name, text_hash(all, strlen(all)))};
+    return (CacheEntry){text_format(arena, "%s/declarations/%016" PRIx64,
+                                    request->survey->model->cache_dir,
+                                    text_hash(name, strlen(name))),
+                        text_format(arena, "%s %016" PRIx64, name, text_hash(all, strlen(all)))};
 }
 
 static void load_job(void *context, size_t index, Worker worker)
 {
     Job *job = (Job *)context + index;
     Arena scratch = {0};
-    Slot slot = cache_slot(&scratch, job);
-    job->digest = digest_load(worker.arena, slot.path, slot.key);
+    CacheEntry entry = cache_entry(&scratch, job);
+    job->digest = digest_load(worker.arena, entry.path, entry.key);
     arena_free(&scratch);
     for (size_t i = 0; job->digest && i < job->digest->inputs.count; i++) {
         const Input *input = &job->digest->inputs.items[i];
@@ -58,8 +59,8 @@ static void parse_job(void *context, size_t index, Worker worker)
         if (input.stamp.modified >= started && input.stamp.modified <= finished)
             return;
     Arena scratch = {0};
-    Slot slot = cache_slot(&scratch, job);
-    digest_save(digest, slot.path, slot.key);
+    CacheEntry entry = cache_entry(&scratch, job);
+    digest_save(digest, entry.path, entry.key);
     arena_free(&scratch);
 }
 

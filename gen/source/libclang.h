@@ -24,7 +24,7 @@
     X(getCursorLocation) X(getCursorReferenced) X(getCursorResultType) X(getCursorSemanticParent) \
     X(getCursorSpelling) X(getCursorType) X(getDiagnostic) X(getDiagnosticLocation) \
     X(getDiagnosticSeverity) X(getDiagnosticSpelling) X(getExpansionLocation) X(getFileContents) \
-    X(getFileLocation) X(getFileName) X(getIncludedFile) X(getInclusions) X(getNullCursor) \
+    X(getFileLocation) X(getFileName) X(getIncludedFile) X(getInclusions) \
     X(getNumDiagnostics) X(getNumOverloadedDecls) X(getOverloadedDecl) X(getPointeeType) \
     X(getRangeEnd) X(getRangeStart) X(getSpecializedCursorTemplate) X(getTemplateCursorKind) \
     X(getTokenSpelling) X(getTranslationUnitCursor) X(getTypeDeclaration) X(getTypeSpelling) \

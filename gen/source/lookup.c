@@ -3,11 +3,6 @@
 #include "obj/demangle.h"
 #include "source/index.h"
 
-const char *index_plain_name(Arena *arena, const char *demangled)
-{
-    return cxx_readable_plain_name(arena, demangled);
-}
-
 void index_file_under(Arena *arena, Map *map, const char *key, Declaration *declaration)
 {
     void **slot = map_slot(arena, map, key);
@@ -20,11 +15,6 @@ Declarations index_filed_under(const Map *map, const char *key)
 {
     const Declarations *found = map_get(map, key);
     return found ? *found : (Declarations){0};
-}
-
-bool index_is_thunk(const char *symbol)
-{
-    return cxx_name_is_thunk(symbol);
 }
 
 void index_expect(Index *index, Strings symbols)
@@ -73,8 +63,7 @@ Declarations index_find(const Index *index, const char *symbol)
     if (found.count || (!is_instance && !is_derived))
         return found;
     const char *name = index_demangle(index, symbol);
-    Declarations namesakes =
-        index_filed_under(&index->by_name, cxx_readable_plain_name(index->arena, name));
+    Declarations namesakes = index_find_namesakes(index, symbol);
     EACH (declaration, namesakes)
         if (is_instance && is_specialization_for(index, declaration, name))
             vec_push(index->arena, &found, declaration);

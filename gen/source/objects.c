@@ -1,4 +1,4 @@
-// The code that C++ adds unseen to make and destroy objects. libclang shows none of it.
+// The implicit code that constructs and destroys objects, none of which libclang shows.
 #include "source/trace.h"
 
 CXType type_of(const Trace *trace, CXCursor cursor)
@@ -19,7 +19,7 @@ CXCursor class_of(const Trace *trace, CXType type)
     while (type.kind == CXType_ConstantArray)
         type = clang->getArrayElementType(type);
     if (type.kind != CXType_Record || trace->reader->request->language == LANGUAGE_C)
-        return clang->getNullCursor();
+        return NULL_CURSOR;
     return clang->getCursorDefinition(clang->getTypeDeclaration(type));
 }
 
@@ -34,7 +34,7 @@ CXCursor class_named(const Trace *trace, CXType type)
                : class_of(trace, type);
 }
 
-CXCursor class_behind(const Trace *trace, CXCursor cursor)
+CXCursor underlying_class(const Trace *trace, CXCursor cursor)
 {
     return class_of(trace, without_indirection(trace, type_of(trace, cursor)));
 }
@@ -80,9 +80,9 @@ bool class_destroys_virtually(const Trace *trace, CXCursor type)
 typedef struct {
     Strings fields;
     VEC(CXType) types;
-} Written;
+} Initializers;
 
-static bool is_written(const Trace *trace, const Written *written, CXCursor member)
+static bool has_initializer(const Trace *trace, const Initializers *written, CXCursor member)
 {
     if (member.kind == CXCursor_FieldDecl)
         return strings_contain(written->fields, cursor_spelling(trace->reader, member));
@@ -101,15 +101,14 @@ static bool is_subobject(CXCursor member)
 // The last child of a field may also be an array's bound, a width or a part of its type.
 static CXCursor field_initializer(const Trace *trace, CXCursor field)
 {
-    CXCursor none = trace->clang->getNullCursor();
     Cursors children = cursor_children(trace->reader, field);
     if (field.kind != CXCursor_FieldDecl || !children.count ||
         !trace->clang->isExpression(vec_last(children).kind))
-        return none;
+        return NULL_CURSOR;
     Position start = cursor_start(trace->reader, vec_last(children));
     bool is_in_type = vec_last(children).kind == CXCursor_IntegerLiteral ||
                       start.offset < cursor_position(trace->reader, field).offset;
-    return is_in_type ? none : vec_last(children);
+    return is_in_type ? NULL_CURSOR : vec_last(children);
 }
 
 bool class_constructs_by_default(const Trace *trace, CXCursor type)
@@ -129,11 +128,12 @@ bool class_constructs_by_default(const Trace *trace, CXCursor type)
 }
 
 // Takes one step on each base and field, but those already `written`.
-static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type, const Written *written)
+static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type,
+                             const Initializers *written)
 {
     Cursors members = type.kind == CXCursor_UnionDecl ? (Cursors){0} : class_members(trace, type);
     EACH (member, members) {
-        if (!is_subobject(member) || (written && is_written(trace, written, member)))
+        if (!is_subobject(member) || (written && has_initializer(trace, written, member)))
             continue;
         CXCursor value = field_initializer(trace, member);
         if (kind == STEP_CONSTRUCT && !cursor_is_null(value))
@@ -156,14 +156,14 @@ void trace_constructor(Trace *trace, CXCursor constructor)
     const Clang *clang = trace->clang;
     CXCursor type = clang->getCursorSemanticParent(constructor);
     Cursors children = cursor_children(trace->reader, constructor);
-    Written written = {0};
+    Initializers written = {0};
     for (size_t i = 1; i < children.count; i++) {
         CXCursor value = children.items[i], target = children.items[i - 1];
         if (!clang->isExpression(value.kind))
             continue;
         bool is_named = target.kind == CXCursor_MemberRef || target.kind == CXCursor_TypeRef;
-        CXCursor none = clang->getNullCursor();
-        trace_initializer(trace, is_named ? class_of_cursor(trace, target) : none, value, none);
+        CXCursor initialized = is_named ? class_of_cursor(trace, target) : NULL_CURSOR;
+        trace_initializer(trace, initialized, value, NULL_CURSOR);
         if (target.kind == CXCursor_MemberRef) {
             vec_push(trace->scratch, &written.fields, cursor_spelling(trace->reader, target));
         } else {
@@ -171,7 +171,7 @@ void trace_constructor(Trace *trace, CXCursor constructor)
             vec_push(trace->scratch, &written.types, type_of(trace, value));
         }
     }
-    if (is_written(trace, &written, type)) // it delegates
+    if (has_initializer(trace, &written, type)) // it delegates
         return;
     bool is_defaulted = clang->CXXMethod_isDefaulted(constructor);
     trace_subobjects(trace, is_defaulted ? constructor_kind(trace, constructor) : STEP_CONSTRUCT,
@@ -192,7 +192,7 @@ static void trace_inherited(Trace *trace, CXCursor constructor, CXCursor type)
             trace_step(trace, STEP_CALL, member);
 }
 
-void trace_unwritten_calls(Trace *trace, CXCursor function)
+void trace_implicit_calls(Trace *trace, CXCursor function)
 {
     const Clang *clang = trace->clang;
     CXCursor scope = clang->getCursorSemanticParent(function);
@@ -224,7 +224,8 @@ void trace_deletion(Trace *trace, CXCursor type)
         trace_step(trace, STEP_DESTROY, type);
 }
 
-// The standard library's owners destroy their contents in code that libclang does not show.
+// Standard containers and smart pointers destroy their contents in code that libclang does not
+// show.
 static void trace_contents(Trace *trace, CXCursor type)
 {
     static const char owners[] = " unique_ptr optional variant tuple vector deque list forward_list"
@@ -315,7 +316,7 @@ static CXCursor key_function(const Trace *trace, CXCursor type)
         EACH (member, members)
             if (is_concrete_virtual(trace, member) && !function_is_inline(trace, member))
                 return member;
-    return trace->clang->getNullCursor();
+    return NULL_CURSOR;
 }
 
 // A copy of a vtable refers to each virtual function that is not overridden.

@@ -79,7 +79,7 @@ static void list_files(Reader *reader)
 }
 
 // The error is at the end of the file that includes them, and any of them may have caused it.
-static void blame_headers(Reader *reader)
+static void note_unclosed_declaration(Reader *reader)
 {
     EACH_REF (file, reader->files)
         if (file->is_public && !file->input.error)
@@ -97,7 +97,7 @@ static void read_errors(Reader *reader)
         bool is_error = clang->getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
         if (is_error && !at.file && !reader->request->source &&
             at.line >= reader->request->headers.count)
-            blame_headers(reader);
+            note_unclosed_declaration(reader);
         if (is_error && at.file && at.file->is_project && !at.file->input.error) {
             const char *message =
                 libclang_text(reader->scratch, clang, clang->getDiagnosticSpelling(diagnostic));

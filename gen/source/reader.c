@@ -35,6 +35,27 @@ Position cursor_end(const Reader *reader, CXCursor cursor)
     return reader_position(reader, clang->getRangeEnd(clang->getCursorExtent(cursor)));
 }
 
+Lexer position_lexer(Position from, size_t end)
+{
+    if (!from.file || !from.file->text || end < from.offset)
+        return (Lexer){.text = ""};
+    size_t size = end < from.file->size ? end : from.file->size;
+    return (Lexer){from.file->text, size, from.offset, .mid_line = true};
+}
+
+const char *position_word_before(const Reader *reader, Position end, const char *skipped)
+{
+    if (!end.file || !end.file->text)
+        return "";
+    const char *text = end.file->text;
+    while (end.offset && strchr(skipped, text[end.offset - 1]))
+        end.offset--;
+    size_t start = end.offset;
+    while (start && text_is_word_character(text[start - 1]))
+        start--;
+    return text_slice(reader->scratch, text + start, end.offset - start);
+}
+
 typedef struct {
     Arena *arena;
     Cursors cursors;

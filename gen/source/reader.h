@@ -7,6 +7,8 @@
 
 typedef VEC(CXCursor) Cursors;
 
+#define NULL_CURSOR ((CXCursor){.kind = CXCursor_InvalidFile})
+
 // A file that libclang opened.
 typedef struct {
     CXFile handle;
@@ -47,6 +49,13 @@ int reader_compare_files(const void *a, const void *b);
 Position cursor_position(const Reader *reader, CXCursor cursor);
 Position cursor_start(const Reader *reader, CXCursor cursor);
 Position cursor_end(const Reader *reader, CXCursor cursor);
+
+// For what libclang does not tell, in the project's files only. The tokens from `from` up to the
+// offset `end`, or to the end of the file if that comes first.
+Lexer position_lexer(Position from, size_t end);
+
+// The identifier that ends at `end`, or ahead of any `skipped` characters there; else "".
+const char *position_word_before(const Reader *reader, Position end, const char *skipped);
 
 // A null cursor has none.
 Cursors cursor_children(const Reader *reader, CXCursor cursor);

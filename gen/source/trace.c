@@ -1,8 +1,7 @@
 // Follows each entry point of the public headers, step by step, to the symbols that it needs.
 //
-// Compiling a probe that calls each entry point would be simpler, but a compiler emits nothing for
-// a template until it has arguments, and reading templates takes most of this tracer. And libclang
-// must parse the headers anyway, so a compile on top of that more than doubles the cost.
+// Compiling a probe that calls each entry point would be simpler. But libclang must parse the
+// headers anyway, and a compile on top of that more than doubles the cost: see docs/fix.md.
 #include "source/trace.h"
 
 void trace_step(Trace *trace, StepKind kind, CXCursor cursor)
@@ -11,10 +10,8 @@ void trace_step(Trace *trace, StepKind kind, CXCursor cursor)
     if (cursor_is_null(cursor) || clang->CXCursorSet_contains(trace->taken[kind], cursor))
         return;
     CXCursorSet taken = trace->need.via.count ? trace->taken_here[kind] : trace->taken[kind];
-    if (clang->CXCursorSet_contains(taken, cursor))
-        return;
-    clang->CXCursorSet_insert(taken, cursor);
-    vec_push(trace->scratch, &trace->pending, (Step){kind, cursor, trace->is_lazy});
+    if (clang->CXCursorSet_insert(taken, cursor))
+        vec_push(trace->scratch, &trace->pending, (Step){kind, cursor, trace->is_uninstantiated});
 }
 
 bool is_in_project(const Trace *trace, CXCursor cursor)
@@ -60,7 +57,7 @@ static void trace_function(Trace *trace, CXCursor function)
     if (!is_in_project(trace, function) && !clang->CXXMethod_isDefaulted(function) &&
         !cursor_is_specialization(trace->reader, function))
         return;
-    trace_unwritten_calls(trace, function);
+    trace_implicit_calls(trace, function);
     CXCursor definition = instance_code(trace, function);
     // In C, a call to an inline function that is not static may go to its symbol.
     if (cursor_is_null(definition) || trace->reader->request->language == LANGUAGE_C ||
@@ -68,7 +65,7 @@ static void trace_function(Trace *trace, CXCursor function)
         trace_own_symbol(trace, function);
     if (cursor_is_null(definition) || runs_only_on_device(trace, definition))
         return;
-    trace->is_lazy = cursor_is_dependent(trace->reader, definition);
+    trace->is_uninstantiated = cursor_is_dependent(trace->reader, definition);
     trace->scope = clang->getCursorSemanticParent(definition);
     if (definition.kind == CXCursor_Destructor)
         trace_destructor(trace, definition);
@@ -81,7 +78,7 @@ static void trace_function(Trace *trace, CXCursor function)
 static void trace_defaults(Trace *trace, CXCursor function)
 {
     Cursors parameters = cursor_children_of_kind(trace->reader, function, CXCursor_ParmDecl);
-    trace->is_lazy = true;
+    trace->is_uninstantiated = true;
     EACH (parameter, parameters)
         trace_code(trace, trace->clang->Cursor_getVarDeclInitializer(parameter));
 }
@@ -94,7 +91,7 @@ static void trace_result(Trace *trace, CXCursor function)
     EACH (destructor, destructors)
         if (clang->getCXXAccessSpecifier(destructor) != CX_CXXPublic)
             return; // only a friend can call the function
-    trace->is_lazy = true;
+    trace->is_uninstantiated = true;
     trace_step(trace, STEP_DESTROY, type);
 }
 
@@ -104,15 +101,15 @@ static void trace_variable(Trace *trace, CXCursor variable)
     if (cursor_is_null(definition) || instance_is_in_extern_class(trace, variable)) {
         trace_own_symbol(trace, variable);
     } else {
-        trace->is_lazy = cursor_is_dependent(trace->reader, definition);
+        trace->is_uninstantiated = cursor_is_dependent(trace->reader, definition);
         trace_code(trace, definition);
     }
 }
 
 static void take_step(Trace *trace, Step step)
 {
-    trace->is_lazy = step.is_lazy;
-    trace->scope = trace->clang->getNullCursor();
+    trace->is_uninstantiated = step.is_uninstantiated;
+    trace->scope = NULL_CURSOR;
     if (step.kind == STEP_CALL)
         trace_function(trace, step.cursor);
     else if (step.kind == STEP_DEFAULTS)
@@ -147,7 +144,7 @@ static void follow(Trace *trace, Entry entry)
     const char *user = text_concat(reader->arena, descriptions[entry.kind],
                                    cursor_qualified_name(reader, entry.cursor));
     trace->need = (Need){.user = user, .place = {at.file->input.path, at.line}, .via = entry.via};
-    trace->is_lazy = false;
+    trace->is_uninstantiated = false;
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
         trace->taken_here[i] = trace->clang->createCXCursorSet();
     trace_step(trace, entry.kind, entry.cursor);

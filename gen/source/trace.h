@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     StepKind kind;
     CXCursor cursor;
-    bool is_lazy; // taken in a template or default argument, which instantiates nothing yet
+    bool is_uninstantiated; // met in a template or a default argument
 } Step;
 
 // A template's parameter, and the class or function that a header puts in its place.
@@ -36,11 +36,11 @@ typedef struct {
     Reader *reader;
     const Clang *clang;
     Arena *scratch;
-    Need need; // all but the symbols, for the entry point being followed
-    bool is_lazy;
+    Need need;              // all but the symbols, for the entry point being followed
+    bool is_uninstantiated; // as in Step
     const Binding *binding; // of the template being read, or NULL
-    CXCursor scope;         // that holds the function being read; else a null cursor
-    Map extern_words;       // those of each `extern template` in the project's files
+    CXCursor scope;         // the parent of the function being read, or a null cursor
+    Map extern_words;       // the identifiers in the project's `extern template` lines
     VEC(Step) pending;
     CXCursorSet taken[STEP_KIND_COUNT];      // from any entry point that every user can reach
     CXCursorSet taken_here[STEP_KIND_COUNT]; // from this one, if only some can
@@ -75,7 +75,7 @@ Entries entries_find(const Trace *trace, Cursors top);
 
 Map instances_read_externs(const Reader *reader);
 
-// Whether its code is in the translation unit, or is the compiler's to write.
+// Whether its body is in the translation unit, or the compiler generates it.
 bool function_is_inline(const Trace *trace, CXCursor function);
 
 // The definition that a user compiles, which may be a template's; else a null cursor.
@@ -134,7 +134,7 @@ CXType type_of(const Trace *trace, CXCursor cursor);
 CXType without_indirection(const Trace *trace, CXType type);
 
 // The class that `cursor` is, points to or refers to; else a null cursor.
-CXCursor class_behind(const Trace *trace, CXCursor cursor);
+CXCursor underlying_class(const Trace *trace, CXCursor cursor);
 
 // The definition of the class that a value of this type is, or is an array of; else a null cursor.
 CXCursor class_of(const Trace *trace, CXType type);
@@ -157,7 +157,7 @@ StepKind constructor_kind(const Trace *trace, CXCursor constructor);
 void trace_constructor(Trace *trace, CXCursor constructor);
 
 // What an inherited constructor and std::make_shared call, which no body shows.
-void trace_unwritten_calls(Trace *trace, CXCursor function);
+void trace_implicit_calls(Trace *trace, CXCursor function);
 
 void trace_destructor(Trace *trace, CXCursor destructor);
 void trace_deletion(Trace *trace, CXCursor type);
