@@ -1,6 +1,5 @@
-#include <errno.h>
-#include <unistd.h>
-
+#include "base/folder.h"
+#include "base/system.h"
 #include "base/version.h"
 #include "cli/arguments.h"
 #include "cli/build_folder.h"
@@ -23,12 +22,9 @@ static Status run(Invocation *invocation, Strings words)
         break;
     }
     Strings folders = flag_values(invocation, &flag_directory);
-    EACH (folder, folders) {
-        if (chdir(folder) != 0) {
-            diag_errno(invocation->diags, folder, "change to this folder");
+    EACH (folder, folders)
+        if (!folder_enter(folder, invocation->diags))
             return STATUS_TROUBLE;
-        }
-    }
     return invocation->command->run(invocation);
 }
 
@@ -38,10 +34,8 @@ int main(int argc, char **argv)
     Diags diags = {.arena = &arena};
     Invocation invocation = {.arena = &arena, .diags = &diags};
     Status status = run(&invocation, (Strings){(const char **)argv + 1, (size_t)argc - 1, 0});
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        diag_error(&diags, NOWHERE, "cannot write to standard output: %s", strerror(errno));
+    if (!system_flush_output(&diags))
         status = STATUS_TROUBLE;
-    }
     if (status == STATUS_TROUBLE && invocation.command && !invocation.command->summary)
         build_folder_mark_trouble();
     diags_flush(&diags, stderr);

@@ -187,8 +187,10 @@ AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings, Diags *
     Arena *arena = findings->arena;
     Comparison comparison = {.now = now, .findings = findings, .diags = diags};
     Map old_names = {0};
-    EACH_REF (export, old->exports)
+    EACH_REF (export, old->exports) {
         map_add(arena, &old_names, export->name);
+        findings_expect(findings, export->name);
+    }
     EACH_REF (export, now->exports) {
         void **first = map_slot(arena, &comparison.first_by_name, export->name);
         if (*first)

@@ -57,6 +57,10 @@ size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diag
         return 0;
     if (!auditor.given.count)
         return diag_error(diags, IN_FILE(options.paths.items[0]), "this script names no library");
+    EACH (binary, auditor.given)
+        EACH_REF (object, binary->objects)
+            EACH_REF (symbol, object->symbols)
+                findings_expect(findings, symbol->name);
     Search search = search_open(arena, auditor.given, diags);
     EACH (binary, search.given)
         vec_push(arena, &auditor.loads, load_simulate(&search, binary));

@@ -1,7 +1,8 @@
 #include "check/advice.h"
 
 #include "base/buffer.h"
-#include "obj/demangle.h"
+#include "obj/cxx_name.h"
+#include "obj/cxx_readable.h"
 
 const char *advice_macro(const Definition *definition)
 {
@@ -13,67 +14,62 @@ const char *advice_macro(const Definition *definition)
     return definition->node->image->target->api.macro;
 }
 
-static const char *site_of(const Definition *definition)
+static const char *site_of(const Finding *finding)
 {
-    const char *name = definition->name->text;
-    bool belongs_to_class = demangle_is_type_info(name) || text_starts(name, "_ZTV") ||
-                            text_starts(name, "_ZTT") || text_starts(name, "??_7");
-    return belongs_to_class ? "class" : "declaration";
+    return cxx_name_is_table(finding->symbol) ? "class" : "declaration";
 }
 
-const char *advice_add_macro(Arena *arena, const char *macro, const Definition *definition)
+void advice_add_macro(Arena *arena, Finding *finding, const char *macro)
 {
-    return text_format(arena, "add %s to the %s, or run `cleave fix`", macro, site_of(definition));
+    finding->help = text_format(arena, "add %s to the %s", macro, site_of(finding));
+    finding->is_fixable = true;
 }
 
 // An object does not show whether such a member is inline, nor whether its class is marked.
-static bool is_member_of_template(Arena *arena, const Definition *definition)
+static bool is_member_of_template(const Finding *finding)
 {
-    const char *name = demangle(arena, definition->name->text), *scope = strstr(name, ">::");
-    return definition->symbol->kind == SYMBOL_FUNCTION &&
-           definition->symbol->binding == BINDING_WEAK && scope &&
-           scope < name + strcspn(name, "(");
+    const Symbol *symbol = finding->definition->symbol;
+    return symbol->kind == SYMBOL_FUNCTION && symbol->binding == BINDING_WEAK &&
+           cxx_readable_parse(finding->name).in_template;
 }
 
-static const char *advise_macro(Arena *arena, const Model *model, const Definition *definition)
+void advice_export(Arena *arena, Finding *finding, const Model *model)
 {
-    const char *macro = advice_macro(definition);
+    const Definition *definition = finding->definition;
+    const Node *node = definition->node;
     const Source *source = definition->unit->source;
-    if (!source || !source->compile)
-        return "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";
-    if (model_rules(model)->needs_dllimport && text_starts(definition->name->text, "_ZTc"))
-        return "GCC exports no covariant thunk from a DLL, even for a marked class: override the "
-               "function in the derived class too, or give it its base's result type";
-    if (model_rules(model)->needs_dllimport && text_equal(model->platform.compiler, "gcc") &&
-        macro && is_member_of_template(arena, definition))
-        return text_format(arena,
-                           "if the explicit instantiation has %s, define the member outside its "
-                           "class and without `inline`, since GCC exports no inline member of "
-                           "one; if not, run `cleave fix`",
-                           macro);
-    if (macro)
-        return advice_add_macro(arena, macro, definition);
-    return text_format(arena, "add %s to the %s", model_rules(model)->export_attribute,
-                       site_of(definition));
-}
-
-const char *advice_export(Arena *arena, const Model *model, const Definition *definition)
-{
-    const char *image = definition->node->name, *home = definition->unit->home->name;
-    switch (definition->exposure) {
-    case HIDDEN_IN_ARCHIVE:
-        return text_format(arena,
-                           "%s keeps the symbols of the archive %s to itself: link that "
-                           "directly, or make it a shared library",
-                           image, home);
-    case HIDDEN_BY_SCRIPT:
-        return text_format(arena, "the version script hides it: list it under `global:` in %s",
-                           definition->node->image->target->version_script);
-    case HIDDEN_BY_LIST:
-        return text_format(arena, "add it to the `exports` of %s", image);
-    default:
-        return advise_macro(arena, model, definition);
-    }
+    const PlatformRules *rules = model_rules(model);
+    const char *macro = advice_macro(definition);
+    if (definition->exposure == HIDDEN_IN_ARCHIVE)
+        finding->help = text_format(arena,
+                                    "%s keeps the symbols of the archive %s to itself: link that "
+                                    "directly, or make it a shared library",
+                                    node->name, definition->unit->home->name);
+    else if (definition->exposure == HIDDEN_BY_SCRIPT)
+        finding->help =
+            text_format(arena, "the version script hides it: list it under `global:` in %s",
+                        node->image->target->version_script);
+    else if (definition->exposure == HIDDEN_BY_LIST)
+        finding->repair = (Repair){REPAIR_LIST_EXPORT, node->image, NULL};
+    else if (!source || !source->compile)
+        finding->help =
+            "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";
+    else if (rules->needs_dllimport && cxx_name_role(finding->symbol) == CXX_COVARIANT_THUNK)
+        finding->help =
+            "GCC exports no covariant thunk from a DLL, even for a marked class: override the "
+            "function in the derived class too, or give it its base's result type";
+    else if (!macro)
+        finding->help =
+            text_format(arena, "add %s to the %s", rules->export_attribute, site_of(finding));
+    else if (rules->needs_dllimport && text_equal(model->platform.compiler, "gcc") &&
+             is_member_of_template(finding))
+        finding->help = text_format(
+            arena,
+            "if the explicit instantiation has %s, define the member outside its class and without "
+            "`inline`, since GCC exports no inline member of one; if not, run `cleave fix`",
+            macro);
+    else
+        advice_add_macro(arena, finding, macro);
 }
 
 Place advice_place(const Node *node)

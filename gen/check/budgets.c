@@ -40,26 +40,25 @@ static void note_contents(const Checker *checker, Finding *finding, const Node *
 static const char *advise_size(const Checker *checker, const Node *node, Code code, uint64_t size)
 {
     Arena *arena = checker->arena;
-    bool can_reach_further = code == CODE_LIBRARY_TOO_LARGE &&
-                             checker->graph->model->platform.format == FORMAT_ELF &&
+    bool can_reach_further = code == CODE_LIBRARY_TOO_LARGE && checker->rules->has_code_models &&
                              text_equal(checker->graph->model->platform.arch, "x86_64");
-    Strings cures = {0};
+    Strings remedies = {0};
     if (node->sizes[SECTION_GPU] > size / 10) {
-        vec_push(arena, &cures,
+        vec_push(arena, &remedies,
                  "compress the GPU binaries (`-Xfatbin -compress-all`), or build for fewer "
                  "architectures");
         if (can_reach_further)
-            vec_push(arena, &cures, "move them out of the way with `nvcc --host-linker-script`");
+            vec_push(arena, &remedies, "move them out of the way with `nvcc --host-linker-script`");
     }
     if (can_reach_further && node->sizes[SECTION_DATA] > size / 10)
-        vec_push(arena, &cures,
+        vec_push(arena, &remedies,
                  "compile with `-mcmodel=medium`, which lifts the limit from large data");
     const Target *target = node->image->target;
-    vec_push(arena, &cures,
+    vec_push(arena, &remedies,
              target->kind == KIND_SHARED
                  ? text_format(arena, "split it: `cleave plan %s`", target->name)
                  : "move some of it into a shared library");
-    return strings_join(arena, cures, "; or ");
+    return strings_join(arena, remedies, "; or ");
 }
 
 static const char *advise_exports(Arena *arena, const Node *node, uint64_t limit)

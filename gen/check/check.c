@@ -141,6 +141,17 @@ static CodeSet run_checks(const Checker *checker, unsigned partial)
     return checker->graph->is_complete ? searched & ~missed : 0;
 }
 
+static void expect_names(const Graph *graph, Findings *findings)
+{
+    EACH (name, graph->names)
+        findings_expect(findings, name->text);
+    EACH (node, graph->nodes)
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                if (symbol->binding == BINDING_LOCAL)
+                    findings_expect(findings, symbol->name);
+}
+
 bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Diags *diags)
 {
     Arena *arena = findings->arena;
@@ -153,6 +164,8 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
                        .inputs = options.inputs,
                        .findings = findings};
     findings->root = graph->model->source_dir;
+    if (checker.rules->needs_dllimport) // only there can names be MSVC's
+        expect_names(graph, findings);
     skip_unread_images(&checker);
     bool lacks_code = (options.inputs & INPUT_CODE) && skip_opaque_objects(&checker);
     Skips unparsed = options.inputs & INPUT_DECLARATIONS ? read_declarations(&checker, options.jobs)

@@ -1,8 +1,8 @@
-// Things that must be one, and of which a process would hold two.
+// Symbols, state and type information that one process would hold twice.
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/header_checks.h"
-#include "obj/demangle.h"
+#include "obj/cxx_name.h"
 
 enum { MOST_IMAGES = 4 };
 
@@ -94,7 +94,7 @@ static bool is_override(Copy program, Copy library)
     return node_is_program(program.node) && library.node->image->allows_undefined;
 }
 
-static bool has_rival(const Checker *checker, Copy copy, Copies copies)
+static bool has_conflict(const Checker *checker, Copy copy, Copies copies)
 {
     const RootSet *roots = checker->reach->declared;
     EACH (other, copies)
@@ -110,7 +110,7 @@ static void check_exported_twice(const Checker *checker, const Name *name)
     Copies colliding = colliding_copies(checker, name, is_strong_export, is_strong_export),
            copies = {0};
     EACH (copy, colliding)
-        if (has_rival(checker, copy, colliding))
+        if (has_conflict(checker, copy, colliding))
             vec_push(checker->arena, &copies, copy);
     if (!copies.count || text_equal(name->text, "main"))
         return;
@@ -157,29 +157,17 @@ static bool loader_keeps_apart(const Checker *checker, const Definition *definit
     return definition->exposure != EXPORTED || !checker->rules->unifies_data;
 }
 
-// Names that the language's implementation owns, and that no user can repair.
-static bool is_reserved(Arena *arena, const char *symbol)
+// The implementation owns these names, and no user can repair them. Guards, temporaries and class
+// tables are judged with the thing that they serve.
+static bool is_reserved(const char *symbol)
 {
-    const char *thread_local_name = text_after(symbol, "__emutls_v."); // as MinGW spells one
-    symbol = thread_local_name ? thread_local_name : symbol;
-    const char *name = text_after(symbol, "_Z");
-    if (!name)
-        return text_starts(symbol, "__") || text_ends(symbol, "@std@@") ||
-               strstr(symbol, "@std@@3");
-    // Guards, temporaries and class tables go with the thing that they serve.
-    if (*name == 'G' || *name == 'T')
-        return true;
-    name += strspn(name, "ZNKL");
-    return *name == 'S' || text_starts(demangle(arena, symbol), "__");
+    return cxx_name_is_reserved(symbol) || cxx_name_role(symbol) != CXX_PLAIN;
 }
 
 // The flag that says whether a variable's initialiser has run, or NULL.
 static const Name *guard_of(const Checker *checker, const Definition *definition)
 {
-    const char *name = definition->name->text, *mangled = text_after(name, "_Z");
-    return graph_find(checker->graph,
-                      mangled ? text_concat(checker->arena, "_ZGV", mangled)
-                              : text_format(checker->arena, "_ZGV%zu%s", strlen(name), name));
+    return graph_find(checker->graph, cxx_name_guard(checker->arena, definition->name->text));
 }
 
 // MinGW imports an inline variable but not its guard, so each image runs the initialiser on it.
@@ -205,8 +193,8 @@ static void add_holders(const Checker *checker, Finding *finding, Copies copies)
 // a guard, its constructor runs in each image, which matters either way.
 static bool may_be_empty(const Checker *checker, const Definition *definition)
 {
-    bool is_in_function = text_starts(definition->name->text, "_ZZ");
-    return definition->symbol->size == 1 && !is_in_function && !guard_of(checker, definition);
+    return definition->symbol->size == 1 && !cxx_name_is_local(definition->name->text) &&
+           !guard_of(checker, definition);
 }
 
 static void report_inline_state(const Checker *checker, Copies copies)
@@ -239,19 +227,18 @@ static void check_inline_state(const Checker *checker)
 {
     Arena *arena = checker->arena;
     VEC(Copies) doubtful = {0};
-    VEC(Whereabouts) wanted = {0};
+    VEC(PlaceQuery) wanted = {0};
     EACH (name, checker->graph->names) {
         if (!has_copies(name))
             continue;
         Copies copies = colliding_copies(checker, name, is_mergeable_state, loader_keeps_apart);
-        if (!copies.count || is_reserved(arena, name->text))
+        if (!copies.count || is_reserved(name->text))
             continue;
         if (!may_be_empty(checker, copies.items[0].definition)) {
             report_inline_state(checker, copies);
         } else if (checker->inputs & INPUT_DECLARATIONS) {
             vec_push(arena, &doubtful, copies);
-            vec_push(arena, &wanted,
-                     (Whereabouts){name->text, copies.items[0].definition, NOWHERE});
+            vec_push(arena, &wanted, (PlaceQuery){name->text, copies.items[0].definition, NOWHERE});
         }
     }
     if (checker->index)
@@ -299,7 +286,7 @@ static void check_archive_state(const Checker *checker, const Node *archive)
         EACH_REF (symbol, member->object->symbols) {
             unsigned kind = symbol->flags & (SYMBOL_DEFINED | SYMBOL_WRITABLE | SYMBOL_DEVICE);
             if (kind == (SYMBOL_DEFINED | SYMBOL_WRITABLE) && symbol->binding != BINDING_WEAK &&
-                !is_reserved(checker->arena, symbol->name))
+                !is_reserved(symbol->name))
                 check_member_data(checker, member, symbol);
         }
     }
@@ -323,12 +310,9 @@ static bool is_any(const Checker *checker, const Definition *definition)
 
 // Closures, function types and the library's own types have type information that std::function
 // and std::shared_ptr refer to, but nothing throws or casts them.
-static bool is_class_of_the_user(const char *symbol, const char *demangled)
+static bool is_class_of_the_user(Arena *arena, const char *symbol)
 {
-    const char *type = symbol + strlen("_ZTI");
-    type += strspn(type, "PKNZ");
-    return *type != 'S' && *type != 'F' && *type != 'M' && !strstr(demangled, "{lambda") &&
-           !text_starts(demangled, "typeinfo for __");
+    return !cxx_name_is_reserved(symbol) && !cxx_name_is_callable_type(arena, symbol);
 }
 
 static void check_type(const Checker *checker, const Name *name)
@@ -338,7 +322,7 @@ static void check_type(const Checker *checker, const Name *name)
     const Definition *user = NULL;
     EACH (copy, copies)
         user = copy.definition->flags & SYMBOL_USED_BY_CODE ? copy.definition : user;
-    if (!user || !is_class_of_the_user(name->text, demangle(arena, name->text)))
+    if (!user || !is_class_of_the_user(arena, name->text))
         return;
     const Definition *first = copies.items[0].definition;
     Finding *finding = findings_add_about(checker->findings, CODE_SPLIT_TYPE_IDENTITY, first);
@@ -348,16 +332,14 @@ static void check_type(const Checker *checker, const Name *name)
         finding->name, list_images(arena, copies), user->node->name);
     const char *macro = advice_macro(first);
     macro = macro ? macro : "an export macro";
-    finding->help =
-        text_ends(finding->name, ">")
-            ? text_format(
-                  arena,
-                  "declare it `extern template` with %s, and instantiate it in a source file",
-                  macro)
-            : text_format(
-                  arena,
-                  "put %s on the class, and define one of its virtual functions in a source file",
-                  macro);
+    if (text_ends(finding->name, ">"))
+        finding->help = text_format(
+            arena, "declare it `extern template` with %s, and instantiate it in a source file",
+            macro);
+    else
+        finding->help = text_format(
+            arena, "put %s on the class, and define one of its virtual functions in a source file",
+            macro);
 }
 
 void check_type_identity(const Checker *checker)
@@ -365,6 +347,6 @@ void check_type_identity(const Checker *checker)
     if (checker->rules->compares_types_by_name)
         return;
     EACH (name, checker->graph->names)
-        if (has_copies(name) && demangle_is_type_info(name->text))
+        if (has_copies(name) && cxx_name_role(name->text) == CXX_TYPE_INFO)
             check_type(checker, name);
 }

@@ -3,8 +3,7 @@
 #include "base/lists.h"
 #include "check/advice.h"
 #include "check/checker.h"
-#include "graph/pattern.h"
-#include "obj/demangle.h"
+#include "obj/cxx_readable.h"
 
 enum { MOST_SYMBOLS = 12, MOST_HOPS = 8 };
 
@@ -15,15 +14,14 @@ typedef struct {
     Map explanations;    // Strings, by pair of nodes
 } Dependencies;
 
-static const char *describe_hop(Arena *arena, const Node *from, const Node *to)
+static const char *describe_hop(Findings *findings, const Node *from, const Node *to)
 {
+    Arena *arena = findings->arena;
     Strings names = {0};
-    EACH (import, from->imports) {
-        if (import->provider && import->provider->node == to) {
-            const char *name = demangle(arena, import->name->text);
-            vec_push(arena, &names, text_slice(arena, name, pattern_stem_length(name)));
-        }
-    }
+    EACH (import, from->imports)
+        if (import->provider && import->provider->node == to)
+            vec_push(arena, &names,
+                     cxx_readable_stem(arena, findings_demangle(findings, import->name->text)));
     if (!names.count)
         return text_format(arena, "%s depends on %s, but uses nothing in it", from->name, to->name);
     return text_format(arena, "%s needs from %s: %s", from->name, to->name,
@@ -53,7 +51,7 @@ static Strings describe_cycle(const Dependencies *all, const Node *user, const N
         vec_push(&scratch, &backwards, at);
 
     Strings notes = {0};
-    vec_push(arena, &notes, describe_hop(arena, user, provider));
+    vec_push(arena, &notes, describe_hop(all->checker->findings, user, provider));
     for (size_t i = backwards.count; i--;) {
         const Node *to = backwards.items[i];
         if (notes.count == MOST_HOPS && i) {
@@ -61,7 +59,7 @@ static Strings describe_cycle(const Dependencies *all, const Node *user, const N
                      text_format(arena, "%zu more steps lead back to %s", i + 1, user->name));
             break;
         }
-        vec_push(arena, &notes, describe_hop(arena, previous[to->index], to));
+        vec_push(arena, &notes, describe_hop(all->checker->findings, previous[to->index], to));
     }
     arena_free(&scratch);
     return notes;
@@ -98,25 +96,14 @@ static void report_cycle(Dependencies *all, const Import *import)
                         user->name);
 }
 
-static const char *advise_dependency(Arena *arena, const Import *import)
+static Repair repair_for(const Import *import)
 {
-    const Image *provider = import->provider->node->image;
+    const Image *provider = import->provider->node->image, *user = import->node->image;
+    if (provider->kind == KIND_EXECUTABLE || provider->kind == KIND_MODULE)
+        return (Repair){REPAIR_MOVE_DEFINITION, user, provider};
     // The archive whose member makes the call is the one that should say so.
-    const Node *home = import->uses.items[0].unit->home;
-    const Image *user = home->image ? home->image : import->node->image;
-    if (provider->kind == KIND_EXECUTABLE || provider->kind == KIND_MODULE) {
-        return text_format(arena, "nothing can link %s: move the definition into a library%s",
-                           provider->name,
-                           node_is_program(import->node) || !advice_has_manifest(user)
-                               ? ", or add its source here too"
-                               : ", or list it in `allow_undefined` if it is there at run time");
-    }
-    if (!advice_has_manifest(user))
-        return text_format(arena, "add target_link_libraries(%s PRIVATE %s)", user->name,
-                           provider->name);
-    bool is_sibling = provider->target == user->target;
-    return text_format(arena, "add \"%s\" to the deps of %s",
-                       is_sibling ? provider->name : provider->target->name, user->name);
+    const Image *home = import->uses.items[0].unit->home->image;
+    return (Repair){REPAIR_ADD_DEPENDENCY, home ? home : user, provider};
 }
 
 static void report_undeclared(const Checker *checker, const Import *import)
@@ -124,16 +111,16 @@ static void report_undeclared(const Checker *checker, const Import *import)
     Findings *findings = checker->findings;
     Finding *finding = findings_add_about(findings, CODE_UNDECLARED_DEPENDENCY, import->provider);
     finding_add_import(findings, finding, import);
-    const char *help = advise_dependency(checker->arena, import);
+    Repair repair = repair_for(import);
     if (finding->message) {
-        if (finding->notes.count < MOST_HOPS && !text_equal(help, finding->help))
+        if (finding->notes.count < MOST_HOPS && repair.image != finding->repair.image)
             finding_note(findings, finding, "%s does the same", import->node->name);
         return;
     }
     finding->message =
         text_format(checker->arena, "%s uses %s from %s, which is not one of its dependencies",
                     import->node->name, finding->name, finding->image);
-    finding->help = help;
+    finding->repair = repair;
 }
 
 static Dependencies find_dependencies(const Checker *checker)

@@ -5,6 +5,7 @@
 #include "check/advice.h"
 #include "check/header_checks.h"
 #include "graph/pattern.h"
+#include "obj/cxx_readable.h"
 #include "obj/demangle.h"
 
 enum { MOST_SYMBOLS = 50, MOST_SOURCES = 4 };
@@ -149,10 +150,10 @@ static Selection select_matching(Arena *arena, Selection all, const char *patter
 }
 
 // Without libclang, each is declared NOWHERE.
-static Whereabouts *locate(Arena *arena, const Graph *graph, Selection found, size_t count,
-                           unsigned jobs)
+static PlaceQuery *locate(Arena *arena, const Graph *graph, Selection found, size_t count,
+                          unsigned jobs)
 {
-    Whereabouts *wanted = NEW_ARRAY(arena, Whereabouts, count);
+    PlaceQuery *wanted = NEW_ARRAY(arena, PlaceQuery, count);
     for (size_t i = 0; i < count; i++)
         wanted[i].symbol = found.names.items[i]->text;
     const char *problem;
@@ -175,12 +176,12 @@ bool explain_symbol(const Graph *graph, const char *query, unsigned jobs, Buffer
         found = select_matching(arena, all, text_replace(arena, forms.items[i], "@", query));
     if (!found.names.count) {
         EACH_REF (name, all.demangled)
-            *name = text_slice(arena, *name, pattern_stem_length(*name));
+            *name = cxx_readable_stem(arena, *name);
         *nearest = spelling_nearest(query, all.demangled);
         return false;
     }
     size_t shown = found.names.count < MOST_SYMBOLS ? found.names.count : MOST_SYMBOLS;
-    const Whereabouts *declared = locate(arena, graph, found, shown, jobs);
+    const PlaceQuery *declared = locate(arena, graph, found, shown, jobs);
     for (size_t i = 0; i < shown; i++) {
         buffer_add(out, i ? "\n" : "");
         print_name(out, found.names.items[i], found.demangled.items[i], declared[i].place);

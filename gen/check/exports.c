@@ -10,11 +10,12 @@ static Finding *report(const Checker *checker, Code code, const Import *import)
     return finding->message ? NULL : finding;
 }
 
-static const char *advise_own_macro(Arena *arena, const Definition *definition)
+static void advise_own_macro(Arena *arena, Finding *finding)
 {
-    const char *macro = advice_macro(definition);
-    return macro ? text_format(arena, "declare it with %s, or run `cleave fix`", macro)
-                 : "declare it without another image's macro";
+    const char *macro = advice_macro(finding->definition);
+    finding->help = macro ? text_concat(arena, "declare it with ", macro)
+                          : "declare it without another image's macro";
+    finding->is_fixable = macro != NULL;
 }
 
 // Its user saw dllimport and its definition no dllexport: the macro is some other image's.
@@ -47,7 +48,7 @@ static void check_self_imports(const Checker *checker, const Node *node)
             continue;
         finding->message = text_format(checker->arena, "%s imports %s, which it defines itself",
                                        node->name, finding->name);
-        finding->help = advise_own_macro(checker->arena, definition);
+        advise_own_macro(checker->arena, finding);
     }
 }
 
@@ -61,7 +62,7 @@ void check_imported_macros(const Checker *checker)
         finding->message = text_format(
             checker->arena, "%s imports %s, but %s compiles it with another image's macro, or none",
             import->node->name, finding->name, finding->image);
-        finding->help = advise_own_macro(checker->arena, import->provider);
+        advise_own_macro(checker->arena, finding);
     }
     EACH (node, checker->graph->nodes)
         if (!node->is_archive && checker->rules->needs_dllimport)
@@ -94,7 +95,7 @@ static void describe_hidden(const Checker *checker, Finding *finding, const Impo
     finding->message =
         text_format(arena, "%s %s %s, which %s does not export", user,
                     is_kernel ? "launches the kernel" : "uses", finding->name, image);
-    finding->help = advice_export(arena, checker->graph->model, import->provider);
+    advice_export(arena, finding, checker->graph->model);
     if (is_kernel)
         finding_note(checker->findings, finding,
                      "an exported host function in %s that launches the kernel would do too",

@@ -1,5 +1,6 @@
 #include "check/finding.h"
 
+#include "obj/cxx_name.h"
 #include "obj/demangle.h"
 
 static const char *key_of(Arena *arena, Code code, const char *symbol, const char *image)
@@ -22,12 +23,28 @@ Finding *findings_add(Findings *findings, Code code, const char *symbol, const c
     Arena *arena = findings->arena;
     void **slot = map_slot(arena, &findings->known, key_of(arena, code, symbol, image));
     if (!*slot) {
-        const char *name = demangle(arena, symbol);
+        const char *name = findings_demangle(findings, symbol);
         Finding *finding = *slot = NEW(arena, Finding);
         *finding = (Finding){.code = code, .symbol = symbol, .name = name, .image = image};
         if (!has_deeper_cause(findings, code, symbol, image))
             vec_push(arena, &findings->list, finding);
     }
+    return *slot;
+}
+
+void findings_expect(Findings *findings, const char *symbol)
+{
+    if (cxx_name_mangling(symbol) == MANGLING_MSVC)
+        vec_push(findings->arena, &findings->expected, symbol);
+}
+
+const char *findings_demangle(Findings *findings, const char *symbol)
+{
+    demangle_ahead(findings->arena, &findings->demangled, findings->expected);
+    findings->expected.count = 0;
+    void **slot = map_slot(findings->arena, &findings->demangled, symbol);
+    if (!*slot)
+        *slot = (void *)demangle_all(findings->arena, STRINGS(symbol)).items[0];
     return *slot;
 }
 
@@ -104,38 +121,9 @@ static int compare_findings(const void *left, const void *right)
     return order ? order : strcmp(a->message, b->message);
 }
 
-// MSVC's names take a process to demangle, so they wait in the text and go through it together.
-static void demangle_msvc_names(Findings *findings)
-{
-    Arena *arena = findings->arena;
-    VEC(const char **) texts = {0}, holders = {0};
-    EACH (finding, findings->list) {
-        vec_push(arena, &texts, &finding->name);
-        vec_push(arena, &texts, &finding->message);
-        vec_push(arena, &texts, &finding->help);
-        EACH_REF (note, finding->notes)
-            vec_push(arena, &texts, note);
-    }
-    Strings names = {0};
-    EACH (text, texts) {
-        Strings words =
-            *text && strchr(*text, '?') ? text_split(arena, *text, " ,:;`") : (Strings){0};
-        EACH (word, words) {
-            if (word[0] == '?' && strchr(word, '@')) {
-                vec_push(arena, &names, word);
-                vec_push(arena, &holders, text);
-            }
-        }
-    }
-    Strings readable = demangle_all(arena, names);
-    for (size_t i = 0; i < holders.count; i++)
-        *holders.items[i] =
-            text_replace(arena, *holders.items[i], names.items[i], readable.items[i]);
-}
-
 void findings_settle(Findings *findings)
 {
-    demangle_msvc_names(findings);
+
     EACH (finding, findings->list)
         drop_repeated_users(finding);
     vec_sort(&findings->list, compare_findings);
@@ -147,4 +135,41 @@ size_t findings_count(const Findings *findings, Level level)
     EACH (finding, findings->list)
         count += code_table[finding->code].level == level;
     return count;
+}
+
+static const char *word_generally(Arena *arena, Repair repair)
+{
+    const Image *image = repair.image, *provider = repair.provider;
+    switch (repair.kind) {
+    case REPAIR_ADD_DEPENDENCY:
+        return text_format(arena, "link %s against %s", image->name, provider->name);
+    case REPAIR_ADD_DEFINITION:
+        return "add the source or library that defines it";
+    case REPAIR_MOVE_DEFINITION:
+        return text_format(
+            arena,
+            "nothing can link %s: move the definition into a library, or add its source here too",
+            provider->name);
+    case REPAIR_KEEP:
+        return text_format(arena, "name something in %s, or link it under %s", image->name,
+                           image->kind == KIND_STATIC ? "--whole-archive" : "--no-as-needed");
+    case REPAIR_LIST_EXPORT:
+        return text_format(arena, "add it to the export list of %s", image->name);
+    case REPAIR_UNLIST_EXPORT:
+        return "define it, or take it out of the export list";
+    case REPAIR_NONE:
+        break;
+    }
+    return NULL;
+}
+
+const char *finding_help(const Findings *findings, const Finding *finding)
+{
+    Arena *arena = findings->arena;
+    if (finding->help)
+        return text_concat(arena, finding->help,
+                           finding->is_fixable ? ", or run `cleave fix`" : "");
+    const char *words =
+        findings->word_repair ? findings->word_repair(arena, finding->repair) : NULL;
+    return words ? words : word_generally(arena, finding->repair);
 }

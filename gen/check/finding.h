@@ -6,6 +6,7 @@
 #include "base/terminal.h"
 #include "check/code.h"
 #include "graph/graph.h"
+#include "model/repair.h"
 
 typedef struct {
     const char *image;
@@ -22,7 +23,9 @@ typedef struct {
     const Definition *definition; // NULL unless the finding is about one in a Graph
     const char *message;          // NULL only in a finding that findings_add has just made
     Strings notes;
-    const char *help;
+    const char *help; // what to change in the sources; may be NULL
+    bool is_fixable;  // `cleave fix` can do as `help` says
+    Repair repair;    // what to change in the build files, if there is no `help`
 } Finding;
 
 // A check that could not run, or not on everything.
@@ -50,13 +53,21 @@ typedef struct {
     VEC(Measure) measures;
     size_t suppressed, baselined; // how many were taken out of `list`
     const char *root;             // the absolute folder that relative paths start from; may be NULL
+    RepairWording *word_repair;   // the front end's; NULL for general words
     Map known;
+    Map demangled;
+    Strings expected; // MSVC's names that are yet to be demangled
 } Findings;
 
 // The one finding for this code, symbol and image, made if it is new: its `message` is then NULL.
 // Variants of a constructor or destructor are one symbol. `symbol` is mangled, or "".
 // A finding is not listed if an earlier one names the same fault by a deeper cause.
 Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image);
+
+// MSVC's names take a process to demangle. All that are expected go through it together, when the
+// first of them is asked for.
+void findings_expect(Findings *findings, const char *symbol);
+const char *findings_demangle(Findings *findings, const char *symbol);
 
 // The same finding if it has been added, else NULL.
 Finding *findings_find(const Findings *findings, Code code, const char *symbol, const char *image);
@@ -78,6 +89,9 @@ void findings_skip(Findings *findings, const char *check, const char *format, ..
 void findings_settle(Findings *findings);
 
 size_t findings_count(const Findings *findings, Level level);
+
+// How to repair the finding, in words. May be NULL.
+const char *finding_help(const Findings *findings, const Finding *finding);
 
 // The printers, for settled findings. The text is empty if there is nothing to say.
 void findings_print_text(Buffer *out, const Findings *findings, Palette palette);

@@ -26,9 +26,9 @@ typedef struct {
     const char *symbol;
     const Definition *definition; // may be NULL
     Place place;                  // the answer
-} Whereabouts;
+} PlaceQuery;
 
-void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_t count);
+void header_locate(const Graph *graph, Index *index, PlaceQuery *symbols, size_t count);
 
 // Gives each finding about a symbol its declaration, unless it has a place.
 void header_locate_findings(const Graph *graph, Index *index, Findings *findings);

@@ -58,17 +58,20 @@ static Access access_to(const Graph *graph, const Target *target, Strings symbol
     return access;
 }
 
-static const char *repair_for(Arena *arena, const Definition *definition)
+static void advise(Arena *arena, Finding *finding)
 {
+    const Definition *definition = finding->definition;
     const Part *part = header_part(definition);
     if (definition->exposure == HIDDEN_BY_SCRIPT)
-        return "make it global in the version script, or move the code that uses it out of the "
-               "header";
-    if (definition->exposure == HIDDEN_BY_LIST)
-        return "add it to `exports`, or move the code that uses it out of the header";
-    if (!part || !part->api.macro || part->target->kind != KIND_SHARED)
-        return "export it, or move the code that uses it out of the header";
-    return advice_add_macro(arena, part->api.macro, definition);
+        finding->help =
+            "make it global in the version script, or move the code that uses it out of the "
+            "header";
+    else if (definition->exposure == HIDDEN_BY_LIST)
+        finding->help = "add it to `exports`, or move the code that uses it out of the header";
+    else if (!part || !part->api.macro || part->target->kind != KIND_SHARED)
+        finding->help = "export it, or move the code that uses it out of the header";
+    else
+        advice_add_macro(arena, finding, part->api.macro);
 }
 
 // To unexport what inline code needs would be to make a leak.
@@ -105,6 +108,6 @@ void header_check_leaks(const Graph *graph, const Index *index, Findings *findin
         finding_note(findings, finding,
                      "code outside the project cannot link if it uses %s (%s:%u)", need->user,
                      header, need->place.line);
-        finding->help = repair_for(arena, hidden);
+        advise(arena, finding);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "check/checker.h"
 #include "check/header_checks.h"
+#include "obj/cxx_name.h"
 #include "source/explicit.h"
 
 const Mark *header_mark(const Declaration *declaration)
@@ -21,7 +22,7 @@ const Part *header_part(const Definition *definition)
 
 static bool is_data_shared_by_parts(const Definition *definition)
 {
-    if (definition->symbol->kind != SYMBOL_DATA || text_starts(definition->name->text, "_ZT"))
+    if (definition->symbol->kind != SYMBOL_DATA || cxx_name_is_table(definition->name->text))
         return false;
     for (const Import *import = definition->name->imports; import; import = import->next)
         if (import->provider == definition &&
@@ -43,23 +44,23 @@ bool header_macro_suits(const Definition *definition, const char *macro)
     return text_equal(image->target->api.macro, macro) && !is_data_shared_by_parts(definition);
 }
 
-// Who has a macro.
+// The target or part that a macro belongs to.
 typedef struct {
     const char *name;
     const Target *target;
     const char *define;
-} Claim;
+} MacroOwner;
 
-static Claim find_claim(const Model *model, const char *macro)
+static MacroOwner find_owner(const Model *model, const char *macro)
 {
     EACH (target, model->targets) {
         if (text_equal(target->api.macro, macro))
-            return (Claim){target->name, target, target->api.define};
+            return (MacroOwner){target->name, target, target->api.define};
         EACH (part, target->parts)
             if (text_equal(part->api.macro, macro))
-                return (Claim){part->name, target, part->api.define};
+                return (MacroOwner){part->name, target, part->api.define};
     }
-    return (Claim){0};
+    return (MacroOwner){0};
 }
 
 static bool is_compiled_with(const Index *index, const Definition *definition, const char *define)
@@ -82,25 +83,24 @@ static bool is_imported_by(const Definition *definition, const Target *target)
     return false;
 }
 
-// Whether the macro's working is known well enough, and the definition is its own library's to
-// mark.
-static bool can_judge(const Index *index, const Definition *definition, Claim claim)
+// Whether it is known what the macro expands to here, and that the definition should have another.
+static bool can_judge(const Index *index, const Definition *definition, MacroOwner owner)
 {
-    const Target *owner = definition->node->image->target;
-    if (owner == claim.target)
+    const Target *home = definition->node->image->target;
+    if (home == owner.target)
         return true;
-    if (claim.target->kind != KIND_SHARED)
-        return owner->kind == KIND_SHARED && definition->exposure == HIDDEN_IN_OBJECT;
-    if (!claim.define || is_compiled_with(index, definition, claim.define))
+    if (owner.target->kind != KIND_SHARED)
+        return home->kind == KIND_SHARED && definition->exposure == HIDDEN_IN_OBJECT;
+    if (!owner.define || is_compiled_with(index, definition, owner.define))
         return false;
     // googlemock has no macro but googletest's, which neither library's define switches.
     const Api *own = &header_part(definition)->api;
-    if (owner->kind == KIND_SHARED)
+    if (home->kind == KIND_SHARED)
         return own->define && own->macro &&
                (map_get(&index->survey->defined, own->macro) ||
-                map_get(&index->survey->tested, claim.define));
+                map_get(&index->survey->tested, owner.define));
     // A program's entry point, or a hook that the library leaves to its host.
-    return !text_equal(definition->name->text, "main") && !is_imported_by(definition, claim.target);
+    return !text_equal(definition->name->text, "main") && !is_imported_by(definition, owner.target);
 }
 
 // A name may be defined in several images, and the macro need suit only one. Returns the one that
@@ -121,7 +121,7 @@ static const Definition *misdeclared(const Name *name, const char *macro, bool i
     return meant;
 }
 
-static void describe(Findings *findings, Finding *finding, const char *macro, Claim claim)
+static void describe(Findings *findings, Finding *finding, const char *macro, MacroOwner owner)
 {
     Arena *arena = findings->arena;
     const Definition *definition = finding->definition;
@@ -130,17 +130,18 @@ static void describe(Findings *findings, Finding *finding, const char *macro, Cl
         finding->message = text_format(arena,
                                        "%s is data that other parts of %s use, but is declared "
                                        "with %s, which exports from all of them",
-                                       finding->name, claim.name, macro);
+                                       finding->name, owner.name, macro);
     } else {
         finding->message =
             text_format(arena, "%s is defined in %s, but is declared with %s, the macro of %s",
-                        finding->name, finding->image, macro, claim.name);
+                        finding->name, finding->image, macro, owner.name);
     }
     if (definition->exposure == EXPORTED)
         finding_note(findings, finding, "this links on Linux and macOS, but not on Windows");
     finding->help =
-        right ? text_format(arena, "replace %s with %s, or run `cleave fix`", macro, right)
-              : text_format(arena, "remove %s, or move the definition into %s", macro, claim.name);
+        right ? text_format(arena, "replace %s with %s", macro, right)
+              : text_format(arena, "remove %s, or move the definition into %s", macro, owner.name);
+    finding->is_fixable = right != NULL;
 }
 
 static void judge(const Checker *checker, const Declaration *declaration, const Name *name)
@@ -154,14 +155,14 @@ static void judge(const Checker *checker, const Declaration *declaration, const 
         misdeclared(name, macro, is_class || declaration->kind == DECLARED_INSTANTIATION);
     if (!definition || (is_class && !exports_is_missing(checker, definition)))
         return;
-    Claim claim = find_claim(graph->model, macro);
-    if (!claim.target || !can_judge(checker->index, definition, claim))
+    MacroOwner owner = find_owner(graph->model, macro);
+    if (!owner.target || !can_judge(checker->index, definition, owner))
         return;
     Finding *finding = findings_add_about(findings, CODE_WRONG_API_MACRO, definition);
     if (finding->location.file)
         return;
     finding->location = header_place(graph->model, declaration);
-    describe(findings, finding, macro, claim);
+    describe(findings, finding, macro, owner);
     for (const Import *import = name->imports; import; import = import->next)
         if (import->provider == definition)
             finding_add_import(findings, finding, import);
@@ -175,7 +176,7 @@ static const char *template_name(Arena *arena, const Declaration *instantiation)
 }
 
 // Files the symbol under each listed template that its mangling has, as `3BoxI` has Box.
-static void file_instance(Arena *arena, const Map *by_template, const Name *name)
+static void index_by_template(Arena *arena, const Map *by_template, const Name *name)
 {
     char word[256];
     for (const char *at = name->text; *at;) {
@@ -233,7 +234,7 @@ static void judge_instantiations(const Checker *checker)
         return;
     EACH (name, graph->names)
         if (name->definitions && name->definitions->node->image)
-            file_instance(arena, &by_template, name);
+            index_by_template(arena, &by_template, name);
     EACH (declaration, marked) {
         const Names *names = map_get(&by_template, template_name(arena, declaration));
         const Name *name = misdeclared_instance(index, declaration, *names);
@@ -243,7 +244,8 @@ static void judge_instantiations(const Checker *checker)
 }
 
 // What the graph would hold for a definition in `source`, had that compiled.
-static Name *suppose_defined(Arena *arena, const Node *node, const Source *source, const char *text)
+static Name *placeholder_name(Arena *arena, const Node *node, const Source *source,
+                              const char *text)
 {
     Name *name = NEW(arena, Name);
     Symbol *symbol = NEW(arena, Symbol);
@@ -281,7 +283,7 @@ static Map read_failed_sources(const Graph *graph, Index *index)
             continue;
         const Node *node = graph->nodes.items[source->part->image->index];
         EACH (symbol, declaration->symbols)
-            map_put(arena, &names, symbol, suppose_defined(arena, node, source, symbol));
+            map_put(arena, &names, symbol, placeholder_name(arena, node, source, symbol));
     }
     return names;
 }

@@ -8,7 +8,7 @@ Place header_place(const Model *model, const Declaration *declaration)
 }
 
 // The source that defines the symbol, or else one that uses it. May be NULL.
-static const Source *witness(const Graph *graph, const Whereabouts *wanted)
+static const Source *related_source(const Graph *graph, const PlaceQuery *wanted)
 {
     if (wanted->definition && wanted->definition->unit->source)
         return wanted->definition->unit->source;
@@ -25,7 +25,7 @@ static const Source *witness(const Graph *graph, const Whereabouts *wanted)
 typedef enum { RANK_NONE, RANK_UNSEEN_SOURCE, RANK_SOURCE, RANK_UNSEEN_HEADER, RANK_HEADER } Rank;
 
 // Two libraries may each have a hidden function of one name, so it matters what the source sees.
-static Rank place_best(Index *index, Whereabouts *wanted, const Source *source, Declarations found)
+static Rank place_best(Index *index, PlaceQuery *wanted, const Source *source, Declarations found)
 {
     Rank best = RANK_NONE;
     EACH (declaration, found) {
@@ -42,8 +42,7 @@ static Rank place_best(Index *index, Whereabouts *wanted, const Source *source, 
 
 // Places each symbol as well as what has been read allows. Returns the sources of those that may
 // do better, and forgets the others' sources.
-static SourceList place_all(Index *index, Whereabouts *symbols, const Source **sources,
-                            size_t count)
+static SourceList place_all(Index *index, PlaceQuery *symbols, const Source **sources, size_t count)
 {
     SourceList unsure = {0};
     for (size_t i = 0; i < count; i++) {
@@ -58,12 +57,12 @@ static SourceList place_all(Index *index, Whereabouts *symbols, const Source **s
     return unsure;
 }
 
-void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_t count)
+void header_locate(const Graph *graph, Index *index, PlaceQuery *symbols, size_t count)
 {
     const Source **sources = NEW_ARRAY(index->arena, const Source *, count);
     Strings names = {0};
     for (size_t i = 0; i < count; i++) {
-        sources[i] = witness(graph, &symbols[i]);
+        sources[i] = related_source(graph, &symbols[i]);
         vec_push(index->arena, &names, symbols[i].symbol);
     }
     index_expect(index, names);
@@ -79,13 +78,13 @@ void header_locate(const Graph *graph, Index *index, Whereabouts *symbols, size_
 
 void header_locate_findings(const Graph *graph, Index *index, Findings *findings)
 {
-    VEC(Whereabouts) wanted = {0};
+    VEC(PlaceQuery) wanted = {0};
     VEC(Finding *) unplaced = {0};
     EACH (finding, findings->list)
         if (*finding->symbol && !finding->location.file) {
             vec_push(index->arena, &unplaced, finding);
             vec_push(index->arena, &wanted,
-                     (Whereabouts){finding->symbol, finding->definition, NOWHERE});
+                     (PlaceQuery){finding->symbol, finding->definition, NOWHERE});
         }
     header_locate(graph, index, wanted.items, wanted.count);
     for (size_t i = 0; i < unplaced.count; i++)

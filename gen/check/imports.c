@@ -1,5 +1,7 @@
 #include "check/imports.h"
 
+#include "obj/cxx_name.h"
+
 typedef struct {
     Arena *arena;
     const Graph *graph;
@@ -19,7 +21,7 @@ bool import_has_use(const Import *import, unsigned flag)
 static bool needs_import_slot(const Definition *definition)
 {
     return definition->symbol->kind == SYMBOL_DATA && !definition->node->exports_all &&
-           !text_starts(definition->name->text, "_ZT");
+           !cxx_name_is_table(definition->name->text);
 }
 
 // nvcc gives a device variable a host shadow of the same name, which no macro can help either.

@@ -3,31 +3,8 @@
 #include "check/checker.h"
 #include "check/near_names.h"
 #include "graph/pattern.h"
-#include "obj/demangle.h"
 
 typedef VEC(const Definition *) Definitions;
-
-// What a target defines, under both forms of each name.
-typedef struct {
-    Definitions definitions;
-    Strings demangled;
-} Inventory;
-
-static Inventory take_inventory(const Checker *checker, const Target *target)
-{
-    Inventory inventory = {0};
-    Strings mangled = {0};
-    EACH (image, target->images) {
-        EACH (definition, checker->graph->nodes.items[image->index]->definitions) {
-            if (definition->name->on_device)
-                continue;
-            vec_push(checker->arena, &inventory.definitions, definition);
-            vec_push(checker->arena, &mangled, definition->name->text);
-        }
-    }
-    inventory.demangled = demangle_all(checker->arena, mangled);
-    return inventory;
-}
 
 static Definitions find_by_symbol(const Checker *checker, const Target *target, const char *name)
 {
@@ -39,13 +16,16 @@ static Definitions find_by_symbol(const Checker *checker, const Target *target, 
     return found;
 }
 
-static Definitions find_by_name(Arena *arena, const Inventory *inventory, const char *name)
+static Definitions find_by_name(const Checker *checker, const Target *target, const char *name)
 {
     Definitions found = {0};
-    for (size_t i = 0; i < inventory->definitions.count; i++) {
-        const Definition *definition = inventory->definitions.items[i];
-        if (pattern_matches(name, definition->name->text, inventory->demangled.items[i]))
-            vec_push(arena, &found, definition);
+    EACH (image, target->images) {
+        EACH (definition, checker->graph->nodes.items[image->index]->definitions) {
+            const char *symbol = definition->name->text;
+            if (!definition->name->on_device &&
+                pattern_matches(name, symbol, findings_demangle(checker->findings, symbol)))
+                vec_push(checker->arena, &found, definition);
+        }
     }
     return found;
 }
@@ -62,7 +42,7 @@ static void report_hidden(const Checker *checker, const Target *target, Definiti
         finding->message =
             text_format(checker->arena, "%s lists %s in `exports`, but its definition is hidden",
                         target->name, finding->name);
-        finding->help = advice_export(checker->arena, checker->graph->model, definition);
+        advice_export(checker->arena, finding, checker->graph->model);
     }
 }
 
@@ -74,7 +54,7 @@ static void report_undefined(const Checker *checker, const Target *target, const
         text_format(checker->arena, "%s lists %s in `exports`, but does not define it",
                     target->name, finding->name);
     finding->location = target->place;
-    finding->help = "define it, or take it out of `exports`";
+    finding->repair = (Repair){REPAIR_UNLIST_EXPORT, target->images.items[0], NULL};
     near_names_offer(near, checker->findings, finding);
 }
 
@@ -92,14 +72,11 @@ void check_listed_exports(const Checker *checker)
     EACH (target, checker->graph->model->targets) {
         if (!target->images.count || !is_all_read(checker->graph, target))
             continue;
-        Inventory inventory = {0};
         EACH (name, target->exports) {
             if (glob_has_wildcard(name))
                 continue;
             Definitions found = find_by_symbol(checker, target, name);
-            if (!found.count && !inventory.definitions.count)
-                inventory = take_inventory(checker, target);
-            found = found.count ? found : find_by_name(checker->arena, &inventory, name);
+            found = found.count ? found : find_by_name(checker, target, name);
             if (found.count)
                 report_hidden(checker, target, found);
             else

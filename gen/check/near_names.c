@@ -1,8 +1,7 @@
 #include "check/near_names.h"
 
 #include "base/spelling.h"
-#include "graph/pattern.h"
-#include "obj/demangle.h"
+#include "obj/cxx_readable.h"
 
 // A spelling search reads every name, and past the first few, nobody reads its answers.
 enum { MOST_OFFERS = 3, MOST_SPELLING_SEARCHES = 50 };
@@ -14,28 +13,6 @@ struct Candidate {
     Candidate *next;
 };
 
-static const char *stem_of(Arena *arena, const char *demangled)
-{
-    return text_slice(arena, demangled, pattern_stem_length(demangled));
-}
-
-const char *near_names_identifier(Arena *arena, const char *demangled)
-{
-    size_t length = pattern_stem_length(demangled), start = 0, end = 0, depth = 0;
-    for (size_t i = 0; i < length; i++) {
-        char c = demangled[i];
-        if (strchr("<([", c))
-            depth++;
-        else if (depth)
-            depth -= strchr(">)]", c) != NULL;
-        else if (c == ':' || c == ' ')
-            start = end = i + 1;
-        else
-            end = i + 1;
-    }
-    return text_slice(arena, demangled + start, end - start);
-}
-
 // Of the system's names, only C's are worth offering: C++ ones come from their own headers.
 static const Definition *definition_to_offer(const Name *name)
 {
@@ -46,28 +23,16 @@ static const Definition *definition_to_offer(const Name *name)
     return found && !name->on_device && !(found->flags & SYMBOL_SYNTHETIC) ? found : NULL;
 }
 
-// Both those to offer and those that may be asked about.
-static void demangle_names(Arena *arena, NearNames *near)
+static void index_names(NearNames *near, Findings *findings)
 {
-    Strings names = {0};
-    EACH (name, near->graph->names)
-        if (name->imports || definition_to_offer(name))
-            vec_push(arena, &names, name->text);
-    EACH (target, near->graph->model->targets)
-        vec_append(arena, &names, target->exports);
-    demangle_ahead(arena, &near->demangled, names);
-}
-
-static void index_names(Arena *arena, NearNames *near)
-{
-    demangle_names(arena, near);
+    Arena *arena = findings->arena;
     // Backwards, so that the project's names come before the system's.
     for (size_t i = near->graph->names.count; i--;) {
         const Definition *definition = definition_to_offer(near->graph->names.items[i]);
         if (!definition)
             continue;
-        const char *name = demangle_known(arena, &near->demangled, definition->name->text);
-        const char *identifier = near_names_identifier(arena, name);
+        const char *name = findings_demangle(findings, definition->name->text);
+        const char *identifier = cxx_readable_identifier(arena, name);
         void **slot = map_slot(arena, &near->by_identifier, identifier);
         if (!*slot)
             vec_push(arena, &near->identifiers, identifier);
@@ -86,7 +51,7 @@ static const char *diagnose(Arena *arena, const char *symbol, const char *name,
         return "it is defined as C, but used as C++: put the declaration in extern \"C\" { }";
     if (used_as_c && !defined_as_c)
         return "it is defined as C++, but used as C: give the definition extern \"C\"";
-    if (text_equal(stem_of(arena, name), stem_of(arena, candidate->name)))
+    if (text_equal(cxx_readable_stem(arena, name), cxx_readable_stem(arena, candidate->name)))
         return "make the declaration and the definition agree, or define this overload";
     return NULL;
 }
@@ -102,9 +67,10 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
 {
     Arena *arena = findings->arena;
     if (!near->identifiers.count)
-        index_names(arena, near);
-    const char *name = demangle_known(arena, &near->demangled, finding->symbol);
-    const char *identifier = near_names_identifier(arena, name), *stem = stem_of(arena, name);
+        index_names(near, findings);
+    const char *name = finding->name;
+    const char *identifier = cxx_readable_identifier(arena, name),
+               *stem = cxx_readable_stem(arena, name);
     const Candidate *namesakes = map_get(&near->by_identifier, identifier);
     size_t limit = finding->notes.count + MOST_OFFERS, notes_before = finding->notes.count;
 
@@ -112,7 +78,7 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
         // A system function is no namesake of a method, nor of anything else in a scope.
         bool is_c = text_equal(at->name, identifier) &&
                     (at->definition->node->image || text_equal(stem, identifier));
-        bool is_near = is_c || text_equal(stem, stem_of(arena, at->name));
+        bool is_near = is_c || text_equal(stem, cxx_readable_stem(arena, at->name));
         if (is_near && !text_equal(at->name, name)) {
             offer(findings, finding, at);
             const char *help = diagnose(arena, finding->symbol, name, at);
@@ -123,8 +89,8 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
         return;
     if (!namesakes && near->spellings_tried++ < MOST_SPELLING_SEARCHES) {
         const char *nearest = spelling_nearest(identifier, near->identifiers);
-        size_t slips = strlen(identifier) / 5 + 1;
-        if (nearest && spelling_distance(identifier, nearest, slips) <= slips)
+        size_t most_edits = strlen(identifier) / 5 + 1;
+        if (nearest && spelling_distance(identifier, nearest, most_edits) <= most_edits)
             namesakes = map_get(&near->by_identifier, nearest);
     }
     for (const Candidate *at = namesakes; at && finding->notes.count < limit; at = at->next)

@@ -6,7 +6,6 @@
 // Start with `NearNames near = {.graph = graph};`. The rest is filled in on first use.
 typedef struct {
     const Graph *graph;
-    Map demangled;
     Map by_identifier; // `size` for `Box<int>::size() const`
     Strings identifiers;
     size_t spellings_tried;
@@ -14,6 +13,3 @@ typedef struct {
 
 // Notes the near names on `finding`. Sets its help if one of them shows what went wrong.
 void near_names_offer(NearNames *near, Findings *findings, Finding *finding);
-
-// The last name outside any brackets, which drops scopes, return types, arguments and ABI tags.
-const char *near_names_identifier(Arena *arena, const char *demangled);

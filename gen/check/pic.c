@@ -1,6 +1,5 @@
 #include "check/advice.h"
 #include "check/checker.h"
-#include "obj/demangle.h"
 
 enum { MOST_NOTES = 5 };
 
@@ -27,7 +26,7 @@ static const char *obstacle(const Checker *checker, const Node *node, const Unit
         if ((symbol->flags & SYMBOL_DIRECT) && symbol->binding != BINDING_LOCAL &&
             may_be_elsewhere(checker->graph, node, symbol))
             return text_format(checker->arena, "it addresses %s as only an executable may",
-                               demangle(checker->arena, symbol->name));
+                               findings_demangle(checker->findings, symbol->name));
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "base/json.h"
 #include "check/finding.h"
 
-static void put_finding(Json *json, const Finding *finding)
+static void put_finding(Json *json, const Finding *finding, const char *help)
 {
     json_begin_object(json, NULL);
     json_put_string(json, "code", code_table[finding->code].name);
@@ -28,7 +28,7 @@ static void put_finding(Json *json, const Finding *finding)
     }
     json_put_string(json, "message", finding->message);
     json_put_strings(json, "notes", finding->notes);
-    json_put_string(json, "help", finding->help ? finding->help : "");
+    json_put_string(json, "help", help ? help : "");
     json_end_object(json);
 }
 
@@ -62,7 +62,7 @@ void findings_put_json(Json *json, const Findings *findings)
         put_measures(json, findings);
     json_begin_array(json, "findings");
     EACH (finding, findings->list)
-        put_finding(json, finding);
+        put_finding(json, finding, finding_help(findings, finding));
     json_end_array(json);
 }
 

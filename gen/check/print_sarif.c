@@ -100,21 +100,22 @@ static void put_location(Json *json, Place place, bool has_root)
     json_end_array(json);
 }
 
-static void put_result(Json *json, const Finding *finding, bool has_root)
+static void put_result(Json *json, const Findings *findings, const Finding *finding)
 {
     Buffer message = {.arena = json->out->arena};
     buffer_add(&message, finding->message);
     EACH (note, finding->notes)
         buffer_printf(&message, "\nnote: %s", note);
-    if (finding->help)
-        buffer_printf(&message, "\nhelp: %s", finding->help);
+    const char *help = finding_help(findings, finding);
+    if (help)
+        buffer_printf(&message, "\nhelp: %s", help);
 
     json_begin_object(json, NULL);
     json_put_string(json, "ruleId", code_table[finding->code].name);
     json_put_number(json, "ruleIndex", finding->code);
     json_put_string(json, "level", level_name(code_table[finding->code].level));
     put_text(json, "message", buffer_text(&message));
-    put_location(json, place_of(finding), has_root);
+    put_location(json, place_of(finding), findings->root != NULL);
     json_begin_object(json, "partialFingerprints");
     json_put_string(json, "baselineEntry/v1", baseline_entry(json->out->arena, finding));
     json_end_object(json);
@@ -146,7 +147,7 @@ void findings_print_sarif(Buffer *out, const Findings *findings)
         put_root(&json, findings->root);
     json_begin_array(&json, "results");
     EACH (finding, findings->list)
-        put_result(&json, finding, findings->root != NULL);
+        put_result(&json, findings, finding);
     json_end_array(&json);
     json_end_object(&json);
     json_end_array(&json);

@@ -11,7 +11,7 @@ static void print_users(Buffer *out, const Finding *finding)
     buffer_add_char(out, '\n');
 }
 
-static void print_finding(Buffer *out, const Finding *finding, Palette palette)
+static void print_finding(Buffer *out, const Finding *finding, const char *help, Palette palette)
 {
     const CodeInfo *info = &code_table[finding->code];
     const char *colours[] = {
@@ -32,15 +32,15 @@ static void print_finding(Buffer *out, const Finding *finding, Palette palette)
     }
     EACH (note, finding->notes)
         buffer_printf(out, "  note: %s\n", note);
-    if (finding->help)
-        buffer_printf(out, "  %shelp%s: %s\n", palette.note, palette.reset, finding->help);
+    if (help)
+        buffer_printf(out, "  %shelp%s: %s\n", palette.note, palette.reset, help);
     buffer_add_char(out, '\n');
 }
 
 void findings_print_text(Buffer *out, const Findings *findings, Palette palette)
 {
     EACH (finding, findings->list)
-        print_finding(out, finding, palette);
+        print_finding(out, finding, finding_help(findings, finding), palette);
     EACH (skip, findings->skipped)
         buffer_printf(out, "%sskipped%s %s: %s\n", palette.warning, palette.reset, skip.check,
                       skip.reason);

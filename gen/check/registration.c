@@ -3,20 +3,6 @@
 #include "check/advice.h"
 #include "check/checker.h"
 
-static const char *advise_keeping(Arena *arena, const Node *node)
-{
-    if (!advice_has_manifest(node->image))
-        return text_format(arena,
-                           node->is_archive
-                               ? "link it as $<LINK_LIBRARY:WHOLE_ARCHIVE,%s>"
-                               : "name something in %s, or link it under --no-as-needed",
-                           node->name);
-    if (node->image->keep)
-        return "it has `keep`, but the library that depends on it is dropped: set `keep = true` "
-               "there too";
-    return text_format(arena, "set `keep = true` on %s", node->name);
-}
-
 static void report(const Checker *checker, const Node *node, const Target *root, Strings sources)
 {
     Arena *arena = checker->arena;
@@ -34,7 +20,7 @@ static void report(const Checker *checker, const Node *node, const Target *root,
     if (sources.count > 1)
         finding_note(checker->findings, finding, "the initialisers are in %s",
                      advice_list(arena, sources, 8));
-    finding->help = advise_keeping(arena, node);
+    finding->repair = (Repair){REPAIR_KEEP, node->image, NULL};
 }
 
 static void check_library(const Checker *checker, const Node *node)

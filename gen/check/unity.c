@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "check/advice.h"
 #include "check/checker.h"
-#include "check/near_names.h"
+#include "obj/cxx_readable.h"
 
 enum { MOST_SOURCES = 8, MOST_NOTES = 4 };
 
@@ -11,13 +11,13 @@ typedef struct {
     const Checker *checker;
     Map sources; // a unity file's path -> Source
     Map texts;   // a member's path -> its contents
-} Unities;
+} UnityFiles;
 
-static bool mentions(Unities *unities, const char *path, const char *word)
+static bool mentions(UnityFiles *files, const char *path, const char *word)
 {
-    Arena *arena = unities->checker->arena;
-    const Model *model = unities->checker->graph->model;
-    void **slot = map_slot(arena, &unities->texts, path);
+    Arena *arena = files->checker->arena;
+    const Model *model = files->checker->graph->model;
+    void **slot = map_slot(arena, &files->texts, path);
     if (!*slot)
         *slot = file_read(arena, model_source_path(arena, model, path), NULL, NULL);
     const char *text = *slot ? *slot : "";
@@ -28,36 +28,36 @@ static bool mentions(Unities *unities, const char *path, const char *word)
     return false;
 }
 
-static void narrow(Unities *unities, Finding *finding, const char **label)
+static void narrow(UnityFiles *files, Finding *finding, const char **label)
 {
-    Arena *arena = unities->checker->arena;
-    const Source *unity = *label ? map_get(&unities->sources, *label) : NULL;
+    Arena *arena = files->checker->arena;
+    const Source *unity = *label ? map_get(&files->sources, *label) : NULL;
     if (!unity)
         return;
-    const char *identifier = near_names_identifier(arena, finding->name);
-    Strings suspects = {0};
+    const char *identifier = cxx_readable_identifier(arena, finding->name);
+    Strings candidates = {0};
     EACH (member, unity->members)
-        if (mentions(unities, member, identifier))
-            vec_push(arena, &suspects, member);
-    if (!suspects.count)
-        suspects = unity->members;
-    if (suspects.count == 1)
-        *label = suspects.items[0];
+        if (mentions(files, member, identifier))
+            vec_push(arena, &candidates, member);
+    if (!candidates.count)
+        candidates = unity->members;
+    if (candidates.count == 1)
+        *label = candidates.items[0];
     else if (finding->notes.count < MOST_NOTES)
-        finding_note(unities->checker->findings, finding, "in %s, see %s", *label,
-                     advice_list(arena, suspects, MOST_SOURCES));
+        finding_note(files->checker->findings, finding, "in %s, see %s", *label,
+                     advice_list(arena, candidates, MOST_SOURCES));
 }
 
 void check_see_through_unity(const Checker *checker)
 {
-    Unities unities = {.checker = checker};
+    UnityFiles files = {.checker = checker};
     EACH (image, checker->graph->model->images)
         EACH_REF (source, image->sources)
             if (source->members.count)
-                map_put(checker->arena, &unities.sources, source->path, source);
+                map_put(checker->arena, &files.sources, source->path, source);
     EACH (finding, checker->findings->list) {
-        narrow(&unities, finding, &finding->defined_in);
+        narrow(&files, finding, &finding->defined_in);
         EACH_REF (user, finding->used_by)
-            narrow(&unities, finding, &user->source);
+            narrow(&files, finding, &user->source);
     }
 }

@@ -1,20 +1,17 @@
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/near_names.h"
-#include "obj/demangle.h"
+#include "obj/cxx_name.h"
 
-static const char *advise_definition(const Import *import)
+static void advise_definition(Finding *finding, const Import *import)
 {
-    const char *name = import->name->text;
+    CxxRole role = cxx_name_role(finding->symbol);
     if (!import->uses.count)
-        return "add the source or library that defines main";
-    if (text_starts(name, "_ZTV") || demangle_is_type_info(name))
-        return "define the class's first virtual function that is neither inline nor pure";
-    if (!advice_has_manifest(import->node->image))
-        return "add its source with target_sources, or its library with target_link_libraries";
-    if (import->node->image->kind == KIND_MODULE)
-        return "add its source or library, or list it in `allow_undefined` if the host provides it";
-    return "add the source that defines it to `sources`, or its library to `links`";
+        finding->help = "add the source or library that defines main";
+    else if (role == CXX_VTABLE || role == CXX_TYPE_INFO)
+        finding->help = "define the class's first virtual function that is neither inline nor pure";
+    else
+        finding->repair = (Repair){REPAIR_ADD_DEFINITION, import->node->image, NULL};
 }
 
 // Another image's link line may have shown where the name lives.
@@ -81,13 +78,13 @@ void check_unresolved(const Checker *checker)
         if (finding->message)
             continue;
         finding->image = import->node->name;
-        finding->help = advise_definition(import);
+        advise_definition(finding, import);
         bool is_known = import->uses.count && offer_outside_library(checker, finding, import);
         finding->message = text_format(arena, "%s %s %s, which %s", finding->image,
                                        import->uses.count ? "uses" : "needs", finding->name,
                                        unread || is_known ? "nothing that it links defines"
                                                           : "is defined nowhere");
-        if (!is_known && import->uses.count && !text_starts(finding->symbol, "_ZT"))
+        if (!is_known && import->uses.count && cxx_name_role(finding->symbol) == CXX_PLAIN)
             near_names_offer(&near, checker->findings, finding);
         if (!links_a_runtime(import->node))
             finding_note(checker->findings, finding,

@@ -1,6 +1,7 @@
 #include "check/advice.h"
 #include "check/checker.h"
 #include "graph/exposure.h"
+#include "obj/cxx_name.h"
 #include "obj/demangle.h"
 
 static void check_exports(const Checker *checker, const Node *node)
@@ -16,7 +17,7 @@ static void check_exports(const Checker *checker, const Node *node)
         // Thunks and class tables have no declaration to take a macro from.
         if (*listed++ || definition->exposure != EXPORTED ||
             definition->symbol->binding == BINDING_WEAK || (definition->flags & SYMBOL_SYNTHETIC) ||
-            text_starts(symbol, "_ZT") || !definition->unit->source ||
+            cxx_name_role(symbol) != CXX_PLAIN || !definition->unit->source ||
             map_get(&used, demangle_fold_variant(arena, symbol)))
             continue;
         Finding *finding = findings_add_about(checker->findings, CODE_UNUSED_EXPORT, definition);
@@ -37,7 +38,7 @@ static const char *key_of(Arena *arena, const Image *user, const Image *library)
 }
 
 // A library may list a dependency only to pass it on.
-static void credit_conduits(Arena *arena, Map *needed, const Image *user, const Image *library)
+static void mark_passed_on(Arena *arena, Map *needed, const Image *user, const Image *library)
 {
     EACH (link, user->links)
         if (link.image->target != library->target)
@@ -55,7 +56,7 @@ static Map find_needed(const Checker *checker)
             if (edge.used || link.image->keep || (!node->is_resolved && !node->is_archive))
                 map_add(arena, &needed, key_of(arena, node->image, link.image));
             if (edge.used && !link.declared)
-                credit_conduits(arena, &needed, node->image, link.image);
+                mark_passed_on(arena, &needed, node->image, link.image);
         }
     }
     return needed;

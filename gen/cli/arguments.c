@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include "cli/front_end.h"
+
 const Flag flag_directory = {"-C", "DIR", NULL, "Change to DIR first"};
 const Flag flag_build_folder = {"-B", "DIR", NULL, "The build folder (default: build)"};
 const Flag flag_define = {"-D", "NAME=VALUE", NULL, "Set one of the manifest's options"};
@@ -39,10 +41,10 @@ Flags arguments_flags(Arena *arena, const Command *command)
 {
     Flags flags = {0};
     add_flags(arena, &flags, command->flags);
+    if (command->takes_any_front_end)
+        front_end_add_flags(arena, &flags);
     if (command->uses_build_folder)
-        add_flags(arena, &flags,
-                  FLAGS(&flag_build_folder, &flag_define, &flag_toolchain, &flag_buildtype,
-                        &flag_linker, &flag_launcher, &flag_jobs));
+        add_flags(arena, &flags, FLAGS(MANIFEST_FLAGS, &flag_jobs));
     add_flags(arena, &flags, FLAGS(&flag_directory, &flag_help, &flag_version));
     return flags;
 }

@@ -6,6 +6,9 @@
 extern const Flag flag_directory, flag_build_folder, flag_define, flag_toolchain, flag_buildtype,
     flag_linker, flag_launcher, flag_jobs;
 
+#define MANIFEST_FLAGS \
+    &flag_build_folder, &flag_define, &flag_toolchain, &flag_buildtype, &flag_linker, &flag_launcher
+
 typedef VEC(const Flag *) Flags;
 typedef VEC(const Command *) Commands;
 

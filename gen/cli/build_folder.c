@@ -1,18 +1,15 @@
 #include "cli/build_folder.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include "base/file.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
+#include "base/system.h"
 #include "cli/arguments.h"
 #include "manifest/layout.h"
 
-#define PASS_VARIABLE "CLEAVE_LOCKED"
+#define LOCK_VARIABLE "CLEAVE_LOCKED"
 #define TROUBLE_MARK LAYOUT_PRIVATE "/trouble"
 
 static bool has_manifest(Arena *arena, const char *folder)
@@ -55,18 +52,12 @@ static bool check_is_usable(Invocation *invocation, const char *path)
 
 static bool take_lock(Invocation *invocation, BuildFolder *folder)
 {
-    folder->lock = -1;
-    if (text_equal(getenv(PASS_VARIABLE), folder->build_dir))
-        return true;
-    const char *path = path_join(invocation->arena, folder->build_dir, LAYOUT_LOCK);
-    folder->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (folder->lock < 0)
-        return diag_errno(invocation->diags, path, "write");
-    // A file system that has no locks is no reason to stop.
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-        return true;
-    fprintf(stderr, "cleave: waiting for another command to finish in %s\n", folder->build_dir);
-    return flock(folder->lock, LOCK_EX) == 0 || diag_errno(invocation->diags, path, "lock");
+    Arena *arena = invocation->arena;
+    const char *notice =
+        text_concat(arena, "cleave: waiting for another command to finish in ", folder->build_dir);
+    return text_equal(system_variable(LOCK_VARIABLE), folder->build_dir) ||
+           lock_take(&folder->lock, path_join(arena, folder->build_dir, LAYOUT_LOCK), notice,
+                     invocation->diags);
 }
 
 // A project that was moved or copied took its build folder along, if that was inside it.
@@ -136,7 +127,7 @@ static bool remember_variables(Invocation *invocation, Settings *settings)
 {
     Strings names = STRINGS("CC", "CXX", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS");
     EACH (name, names) {
-        const char *value = getenv(name);
+        const char *value = system_variable(name);
         if (!value || !value[strspn(value, " \t")])
             continue;
         if (!check_words(invocation, name, value))
@@ -185,7 +176,7 @@ bool build_folder_open(Invocation *invocation, const char *path, BuildFolder *fo
 {
     Arena *arena = invocation->arena;
     Diags *diags = invocation->diags;
-    *folder = (BuildFolder){.lock = -1};
+    *folder = (BuildFolder){0};
     if (!check_is_usable(invocation, path) ||
         !file_make_folders(text_concat(arena, path, "/" LAYOUT_PRIVATE), diags))
         return false;
@@ -212,31 +203,21 @@ bool build_folder_open(Invocation *invocation, const char *path, BuildFolder *fo
     return true;
 }
 
-void build_folder_unlock(BuildFolder *folder)
+const char *build_folder_lock_variable(Arena *arena, const BuildFolder *folder)
 {
-    if (folder->lock >= 0)
-        close(folder->lock);
-    folder->lock = -1;
-}
-
-const char *build_folder_pass(Arena *arena, const BuildFolder *folder)
-{
-    return text_concat(arena, PASS_VARIABLE "=", folder->build_dir);
+    return text_concat(arena, LOCK_VARIABLE "=", folder->build_dir);
 }
 
 void build_folder_mark_trouble(void)
 {
     Arena arena = {0};
-    const char *folder = getenv(PASS_VARIABLE);
-    int mark =
-        folder ? open(path_join(&arena, folder, TROUBLE_MARK), O_WRONLY | O_CREAT | O_CLOEXEC, 0666)
-               : -1;
-    if (mark >= 0)
-        close(mark);
+    const char *folder = system_variable(LOCK_VARIABLE);
+    if (folder)
+        output_touch(path_join(&arena, folder, TROUBLE_MARK), &(Diags){.arena = &arena});
     arena_free(&arena);
 }
 
 bool build_folder_take_trouble(Arena *arena, const BuildFolder *folder)
 {
-    return unlink(path_join(arena, folder->build_dir, TROUBLE_MARK)) == 0;
+    return file_remove(path_join(arena, folder->build_dir, TROUBLE_MARK));
 }

@@ -25,6 +25,7 @@ typedef struct {
     const char *description;  // paragraphs, wrapped at 80 columns
     const Flag *const *flags; // its own; every command also takes -C and --help
     bool uses_build_folder;   // takes -B, -D, -j and the toolchain flags too
+    bool takes_any_front_end; // and not only a manifest
     unsigned rank;            // its place in the help, lowest first
     Status (*run)(Invocation *invocation);
 } Command;

@@ -9,9 +9,9 @@
 typedef struct {
     const Image *image;
     const Source *source;
-} Sighting;
+} Occurrence;
 
-typedef VEC(Sighting) Sightings;
+typedef VEC(Occurrence) Occurrences;
 
 // `real` is the file with links resolved, or NULL if there is no such file here.
 static bool is_file(Arena *arena, const Model *model, const Source *source, const char *real)
@@ -23,19 +23,19 @@ static bool is_file(Arena *arena, const Model *model, const Source *source, cons
 }
 
 // A whole path wins. Failing that, the end of one will do, such as a bare file name.
-static Sightings find(Arena *arena, const Model *model, const char *path)
+static Occurrences find(Arena *arena, const Model *model, const char *path)
 {
     const char *real = file_real_path(arena, path);
     const char *written = path_shorten(model->source_dir, model_source_path(arena, model, path));
     const char *ending = text_concat(arena, "/", path_join(arena, ".", path));
-    Sightings exact = {0}, partial = {0};
+    Occurrences exact = {0}, partial = {0};
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
             if (text_equal(source->path, written) || strings_contain(source->members, written) ||
                 is_file(arena, model, source, real))
-                vec_push(arena, &exact, (Sighting){image, source});
+                vec_push(arena, &exact, (Occurrence){image, source});
             else if (text_ends(source->path, ending))
-                vec_push(arena, &partial, (Sighting){image, source});
+                vec_push(arena, &partial, (Occurrence){image, source});
         }
     }
     return exact.count ? exact : partial;
@@ -59,13 +59,13 @@ static const char *describe_claim(Arena *arena, const PartSpec *part, const char
 }
 
 // Every rule that was tried, down to the one that took the source.
-static void describe_rules(Buffer *out, const Spec *spec, const Sighting *sighting)
+static void describe_rules(Buffer *out, const Spec *spec, const Occurrence *occurrence)
 {
-    const Target *target = map_get(&spec->named_targets, sighting->image->target->name);
+    const Target *target = map_get(&spec->named_targets, occurrence->image->target->name);
     if (!target || !spec_target(spec, target)->declares_parts)
         return;
     EACH_REF (input, spec_target(spec, target)->inputs) {
-        if (!text_equal(input->path, sighting->source->path))
+        if (!text_equal(input->path, occurrence->source->path))
             continue;
         EACH (part, target->parts) {
             const PartSpec *rules = spec_part(spec, part);
@@ -78,19 +78,19 @@ static void describe_rules(Buffer *out, const Spec *spec, const Sighting *sighti
     }
 }
 
-static void describe(Buffer *out, const Spec *spec, const Sighting *sighting)
+static void describe(Buffer *out, const Spec *spec, const Occurrence *occurrence)
 {
-    const Source *source = sighting->source;
-    const Target *target = sighting->image->target;
+    const Source *source = occurrence->source;
+    const Target *target = occurrence->image->target;
     buffer_printf(out, "%s is in ", source->path);
     if (source->part && !text_equal(source->part->name, target->name))
         buffer_printf(out, "part %s of ", source->part->name);
-    buffer_printf(out, "%s, and is linked into %s\n", target->name, sighting->image->file);
+    buffer_printf(out, "%s, and is linked into %s\n", target->name, occurrence->image->file);
     if (target->place.line)
         buffer_printf(out, "  %s is declared at %s:%u\n", target->name, target->place.file,
                       target->place.line);
     if (spec)
-        describe_rules(out, spec, sighting);
+        describe_rules(out, spec, occurrence);
     if (source->compile)
         buffer_printf(out, "  compiled with %s %s\n",
                       shell_join(out->arena, source->compile->compiler),
@@ -100,16 +100,16 @@ static void describe(Buffer *out, const Spec *spec, const Sighting *sighting)
 bool explain_file(Workspace *workspace, const char *path, Buffer *out)
 {
     Arena *arena = workspace->invocation->arena;
-    Sightings sightings = find(arena, workspace->model, path);
-    if (!sightings.count)
+    Occurrences occurrences = find(arena, workspace->model, path);
+    if (!occurrences.count)
         return false;
     // The rules are not stored, so the manifest runs again. Its warnings have been seen.
     Diags quiet = {.arena = arena};
     const Spec *spec =
-        workspace->is_cmake ? NULL : generation_run(arena, &workspace->folder, &quiet);
+        workspace->folder.build_dir ? generation_run(arena, &workspace->folder, &quiet) : NULL;
     if (quiet.errors)
         diags_append(workspace->invocation->diags, &quiet);
-    EACH_REF (sighting, sightings)
-        describe(out, spec, sighting);
+    EACH_REF (occurrence, occurrences)
+        describe(out, spec, occurrence);
     return true;
 }

@@ -1,7 +1,5 @@
 #include "cli/generation.h"
 
-#include <unistd.h>
-
 #include "base/path.h"
 #include "base/progress.h"
 #include "check/code.h"
@@ -89,7 +87,7 @@ static void remove_leftovers(Arena *arena, const BuildFolder *folder, const Stam
         map_add(arena, &kept, path);
     EACH (path, old)
         if (!map_get(&kept, path) && path_below(folder->build_dir, path))
-            unlink(path);
+            file_remove(path);
 }
 
 static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spec, Stamp *stamp,
@@ -102,7 +100,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     Batch batch = {.arena = arena, .diags = diags};
     stage(&batch, spec, stamp);
     if (!batch.failed && (batch.changed.count || !stamp_outputs_hold(&previous)))
-        unlink(stamp_path);
+        file_remove(stamp_path);
     if (!batch_commit(&batch))
         return false;
     EACH (path, batch.paths)
@@ -136,18 +134,13 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     return written ? spec : NULL;
 }
 
-static bool change_folder(const char *path, Diags *diags)
-{
-    return chdir(path) == 0 || diag_errno(diags, path, "change to this folder");
-}
-
 // A manifest's paths start from its project. The command line's start from where the user stands.
 Spec *generation_run(Arena *arena, BuildFolder *folder, Diags *diags)
 {
     const char *here = file_real_path(arena, ".");
     Spec *spec =
-        change_folder(folder->source_dir, diags) ? generate_here(arena, folder, diags) : NULL;
-    return !here || change_folder(here, diags) ? spec : NULL;
+        folder_enter(folder->source_dir, diags) ? generate_here(arena, folder, diags) : NULL;
+    return !here || folder_enter(here, diags) ? spec : NULL;
 }
 
 Model *generation_if_current(Arena *arena, const BuildFolder *folder)

@@ -3,18 +3,8 @@
 #include <limits.h>
 
 #include "base/file.h"
-#include "base/path.h"
-#include "cli/arguments.h"
-#include "cli/generation.h"
-#include "import/cmake/cmake.h"
 #include "manifest/layout.h"
 #include "model/store.h"
-
-const Flag flag_cmake = {"--cmake", "BUILD_DIR", NULL,
-                         "Work on a CMake build, in place of a manifest"};
-const Flag flag_api = {"--api", "TARGET=MACRO", NULL, "With --cmake: a target's export macro"};
-const Flag flag_headers = {"--headers", "TARGET=GLOB", NULL,
-                           "With --cmake: a target's public headers"};
 
 static bool start(Invocation *invocation, Workspace *workspace)
 {
@@ -23,81 +13,31 @@ static bool start(Invocation *invocation, Workspace *workspace)
         return false;
     *workspace = (Workspace){.invocation = invocation,
                              .jobs = jobs < INT_MAX ? (unsigned)jobs : INT_MAX,
-                             .folder.lock = -1,
-                             .is_cmake = flag_given(invocation, &flag_cmake)};
-    const Flag *const *out_of_place = workspace->is_cmake
-                                          ? FLAGS(&flag_build_folder, &flag_define, &flag_toolchain,
-                                                  &flag_buildtype, &flag_linker, &flag_launcher)
-                                          : FLAGS(&flag_api, &flag_headers);
-    for (; *out_of_place; out_of_place++) {
-        if (flag_given(invocation, *out_of_place)) {
-            command_misused(invocation, "%s %s --cmake", (*out_of_place)->name,
-                            workspace->is_cmake ? "does not go with" : "needs");
-            return false;
-        }
-    }
-    if (workspace->is_cmake)
-        return true;
-    const char *path = flag_value(invocation, &flag_build_folder);
-    if (!path)
-        path = !file_exists(LAYOUT_MANIFEST) && file_exists(LAYOUT_SETTINGS) ? "." : "build";
-    return build_folder_open(invocation, *path ? path : ".", &workspace->folder);
-}
-
-// Ninja's log still has the stamp's old date, and would have it generate all over again.
-static void tell_ninja(Arena *arena, const BuildFolder *folder)
-{
-    Process restat = {.command = STRINGS("ninja", "-t", "restat", LAYOUT_STAMP),
-                      .folder = folder->build_dir,
-                      .output = STREAM_DISCARD,
-                      .errors = STREAM_DISCARD};
-    if (file_exists(path_join(arena, folder->build_dir, ".ninja_log")))
-        process_run(arena, &restat, &(ProcessResult){0}, NULL);
-}
-
-static Spec *generate(Workspace *workspace)
-{
-    Invocation *invocation = workspace->invocation;
-    Spec *spec = generation_run(invocation->arena, &workspace->folder, invocation->diags);
-    if (!spec)
-        return NULL;
-    workspace->model = spec->model;
-    tell_ninja(invocation->arena, &workspace->folder);
-    diags_flush(invocation->diags, stderr);
-    return spec;
+                             .front_end = front_end_chosen(invocation)};
+    return front_end_check_flags(invocation);
 }
 
 bool workspace_open(Invocation *invocation, Workspace *workspace)
 {
-    Arena *arena = invocation->arena;
     if (!start(invocation, workspace))
         return false;
-    if (workspace->is_cmake) {
-        CmakeOverrides overrides = {flag_values(invocation, &flag_api),
-                                    flag_values(invocation, &flag_headers)};
-        workspace->model =
-            cmake_load(arena, flag_value(invocation, &flag_cmake), overrides, invocation->diags);
-        return workspace->model != NULL;
-    }
-    workspace->model = generation_if_current(arena, &workspace->folder);
-    const Spec *spec = workspace->model ? NULL : generate(workspace);
-    if (spec && workspace->folder.settings_changed) {
-        Buffer summary = {.arena = arena};
-        generation_summarize(&summary, spec);
-        fputs(buffer_text(&summary), stderr);
-    }
+    const FrontEnd *front_end = workspace->front_end;
+    workspace->model = front_end->load(workspace, flag_value(invocation, &front_end->flag));
     return workspace->model != NULL;
 }
 
 Spec *workspace_generate(Invocation *invocation, Workspace *workspace)
 {
-    return start(invocation, workspace) ? generate(workspace) : NULL;
+    return start(invocation, workspace) ? workspace_load_spec(workspace) : NULL;
 }
 
 bool workspace_open_for_step(Invocation *invocation, Workspace *workspace)
 {
     Model *model = store_read(invocation->arena, LAYOUT_MODEL);
-    *workspace = (Workspace){.invocation = invocation, .model = model, .folder.lock = -1};
+    *workspace = (Workspace){.invocation = invocation,
+                             .front_end = front_end_chosen(invocation),
+                             .model = model,
+                             .is_step = true};
     if (model && text_equal(model->build_dir, file_real_path(invocation->arena, ".")))
         return true;
     diag_error(invocation->diags, IN_FILE(LAYOUT_MODEL),
@@ -105,6 +45,55 @@ bool workspace_open_for_step(Invocation *invocation, Workspace *workspace)
                      : "this file is missing, damaged or from another cleave");
     diag_help(invocation->diags, "run `cleave gen`");
     return false;
+}
+
+Status workspace_refresh(Workspace *workspace, Images images)
+{
+    const FrontEnd *front_end = workspace->front_end;
+    return front_end->refresh && !workspace->is_step ? front_end->refresh(workspace, images)
+                                                     : STATUS_OK;
+}
+
+// One stale header can touch every target.
+static void warn_of_gaps(Arena *arena, Images images, Diags *diags)
+{
+    enum { MOST_NAMED = 3 };
+    size_t count = 0;
+    EACH (image, images) {
+        const char *gaps = image_describe_gaps(arena, image);
+        if (gaps && ++count <= MOST_NAMED)
+            diag_warning(diags, NOWHERE, "%s", gaps);
+    }
+    if (count > MOST_NAMED)
+        diag_note(diags, "and the like for %zu more target%s", count - MOST_NAMED,
+                  text_plural(count - MOST_NAMED));
+}
+
+Status workspace_compile(Workspace *workspace, Images images)
+{
+    warn_of_gaps(workspace->invocation->arena, images, workspace->invocation->diags);
+    return workspace_refresh(workspace, images);
+}
+
+Status workspace_check(Workspace *workspace, CheckRequest request, CheckResult *result)
+{
+    Arena *arena = workspace->invocation->arena;
+    Diags *diags = workspace->invocation->diags;
+    Images images = request.images.count ? request.images : workspace->model->images;
+    *result = (CheckResult){
+        .findings = {.arena = arena, .word_repair = workspace->front_end->word_repair}};
+    Status compiled = request.is_quiet ? workspace_refresh(workspace, images)
+                                       : workspace_compile(workspace, images);
+    if (compiled == STATUS_TROUBLE || (compiled != STATUS_OK && request.must_compile))
+        return compiled;
+    GraphOptions reading = GRAPH_FOR_CHECKS;
+    reading.skip_unbuilt = !workspace->is_step;
+    const Graph *graph = graph_load(arena, workspace->model, images, reading, diags);
+    CheckOptions options = {INPUT_BUILD | request.inputs, workspace->jobs};
+    if (!graph || !check_run(graph, options, &result->findings, diags))
+        return STATUS_TROUBLE;
+    result->graph = graph;
+    return compiled;
 }
 
 Process workspace_program(const Workspace *workspace, const Image *program, Strings arguments)

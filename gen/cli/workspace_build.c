@@ -1,15 +1,66 @@
-// Running Ninja in a workspace.
+// The front end for manifests: generating build files, and running Ninja on them.
 #include "cli/workspace.h"
-
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "base/shell.h"
 #include "cli/generation.h"
+#include "cli/verdict.h"
 #include "emit/build_file.h"
-#include "import/cmake/cmake.h"
 #include "manifest/layout.h"
+
+static bool open_folder(Workspace *workspace)
+{
+    const char *path = flag_value(workspace->invocation, &flag_build_folder);
+    if (!path)
+        path = !file_exists(LAYOUT_MANIFEST) && file_exists(LAYOUT_SETTINGS) ? "." : "build";
+    return build_folder_open(workspace->invocation, *path ? path : ".", &workspace->folder);
+}
+
+// Ninja's log still has the stamp's old date, and would have it generate all over again.
+static void tell_ninja(Arena *arena, const BuildFolder *folder)
+{
+    Process restat = {.command = STRINGS("ninja", "-t", "restat", LAYOUT_STAMP),
+                      .folder = folder->build_dir,
+                      .output = STREAM_DISCARD,
+                      .errors = STREAM_DISCARD};
+    if (file_exists(path_join(arena, folder->build_dir, ".ninja_log")))
+        process_run(arena, &restat, &(ProcessResult){0}, NULL);
+}
+
+static Spec *generate(Workspace *workspace)
+{
+    Invocation *invocation = workspace->invocation;
+    Spec *spec = generation_run(invocation->arena, &workspace->folder, invocation->diags);
+    if (!spec)
+        return NULL;
+    workspace->model = spec->model;
+    tell_ninja(invocation->arena, &workspace->folder);
+    diags_flush(invocation->diags, stderr);
+    return spec;
+}
+
+Spec *workspace_load_spec(Workspace *workspace)
+{
+    return open_folder(workspace) ? generate(workspace) : NULL;
+}
+
+Model *workspace_load_manifest(Workspace *workspace, const char *path)
+{
+    (void)path;
+    Arena *arena = workspace->invocation->arena;
+    if (!open_folder(workspace))
+        return NULL;
+    Model *model = generation_if_current(arena, &workspace->folder);
+    const Spec *spec = model ? NULL : generate(workspace);
+    if (spec && workspace->folder.settings_changed) {
+        Buffer summary = {.arena = arena};
+        generation_summarize(&summary, spec);
+        fputs(buffer_text(&summary), stderr);
+    }
+    return spec ? spec->model : model;
+}
 
 static Process ninja(const Workspace *workspace, Strings flags, Strings goals)
 {
@@ -18,7 +69,7 @@ static Process ninja(const Workspace *workspace, Strings flags, Strings goals)
     Process process = {.folder = model->build_dir,
                        .output =
                            workspace->shows_progress_on_output ? STREAM_INHERIT : STREAM_JOIN};
-    vec_push(arena, &process.environment, build_folder_pass(arena, &workspace->folder));
+    vec_push(arena, &process.environment, build_folder_lock_variable(arena, &workspace->folder));
     vec_push(arena, &process.command, "ninja");
     if (workspace->jobs)
         vec_push(arena, &process.command, text_format(arena, "-j%u", workspace->jobs));
@@ -79,31 +130,12 @@ static void remove_stale_summaries(const Workspace *workspace, Images images, St
     }
     EACH (image, images)
         if (!answered || map_get(&pending, image->summary))
-            unlink(model_build_path(arena, workspace->model, image->summary));
+            file_remove(model_build_path(arena, workspace->model, image->summary));
 }
 
-// One stale header can touch every target.
-static void warn_of_gaps(Arena *arena, Images images, Diags *diags)
-{
-    enum { MOST_NAMED = 3 };
-    size_t count = 0;
-    EACH (image, images) {
-        const char *gaps = cmake_describe_gaps(arena, image);
-        if (gaps && ++count <= MOST_NAMED)
-            diag_warning(diags, NOWHERE, "%s", gaps);
-    }
-    if (count > MOST_NAMED)
-        diag_note(diags, "and the like for %zu more target%s", count - MOST_NAMED,
-                  text_plural(count - MOST_NAMED));
-}
-
-Status workspace_compile(Workspace *workspace, Images images)
+Status workspace_compile_manifest(Workspace *workspace, Images images)
 {
     Arena *arena = workspace->invocation->arena;
-    if (workspace->is_cmake) {
-        warn_of_gaps(arena, images, workspace->invocation->diags);
-        return STATUS_OK;
-    }
     Strings summaries = {0};
     EACH (image, images)
         vec_push(arena, &summaries, image->summary);
@@ -133,9 +165,21 @@ static bool add_images_named(const Workspace *workspace, const char *name, Image
     return false;
 }
 
+// Ninja's own check lets warnings through, so this one comes first.
+static Status check_strictly(Workspace *workspace)
+{
+    CheckResult result;
+    Status status = workspace_check(workspace, (CheckRequest){.must_compile = true}, &result);
+    return result.graph ? verdict_deliver(workspace->invocation, &result.findings, NULL) : status;
+}
+
 Status workspace_build(Workspace *workspace, Strings targets)
 {
     Arena *arena = workspace->invocation->arena;
+    Status status =
+        flag_given(workspace->invocation, &flag_strict) ? check_strictly(workspace) : STATUS_OK;
+    if (status != STATUS_OK)
+        return status;
     Images roots = {0};
     bool known = true;
     EACH (name, targets)

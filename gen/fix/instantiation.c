@@ -34,7 +34,7 @@ static void search_file(Draft *draft, const char *path, Strings scopes, Instanti
                      (Instantiation){path, *found, written_mark(draft, document, found)});
 }
 
-static bool has_twin(Instantiations all, const Explicit *one)
+static bool has_counterpart(Instantiations all, const Explicit *one)
 {
     EACH (other, all)
         if (other.text.is_extern != one->is_extern &&
@@ -63,7 +63,7 @@ static Instantiations find_instantiations(Draft *draft, const char *demangled)
         has_declaration |= found.text.is_extern;
     }
     EACH_REF (found, all)
-        if (!has_declaration && found->text.is_extern && !has_twin(all, &found->text))
+        if (!has_declaration && found->text.is_extern && !has_counterpart(all, &found->text))
             vec_push(arena, &exact, *found);
     return has_definition ? exact : all;
 }
@@ -81,14 +81,14 @@ static bool mark_one(Draft *draft, const Instantiation *found, const char *macro
            draft_insert(draft, document, found->text.macro_offset, macro, found->text.written);
 }
 
-// An `extern template` may spell the same arguments another way, so one that has no twin gets its
-// macro first. If that does not help, the definition's turn comes in the next round.
+// An `extern template` may spell the same arguments another way, so one that has no counterpart
+// gets its macro first. If that does not help, the definition's turn comes in the next round.
 static bool is_declared_first(Instantiations all, const Explicit *definition)
 {
     EACH_REF (other, all)
-        if (other->text.is_extern && !other->mark.macro && !has_twin(all, &other->text))
+        if (other->text.is_extern && !other->mark.macro && !has_counterpart(all, &other->text))
             return true;
-    return has_twin(all, definition);
+    return has_counterpart(all, definition);
 }
 
 bool instantiation_mark(Draft *draft)

@@ -57,11 +57,11 @@ static bool suits(const Draft *draft, const Declaration *declaration, const char
 }
 
 // In `extern int a, b;` a macro is for both.
-static bool suits_companions(Draft *draft, const Declaration *declaration, const char *macro)
+static bool suits_other_declarators(Draft *draft, const Declaration *declaration, const char *macro)
 {
-    Declarations companions =
+    Declarations declarators =
         index_filed_under(&draft->by_start, start_of(draft->arena, declaration));
-    EACH (other, companions)
+    EACH (other, declarators)
         if (other->name_offset != declaration->name_offset && !suits(draft, other, macro))
             return draft_refuse(draft,
                                 "%s shares its declaration with %s, which needs another macro",
@@ -168,7 +168,7 @@ static bool is_plain(Draft *draft, const Declaration *declaration)
 bool marking_declaration(Draft *draft, const Declaration *declaration)
 {
     const char *macro = marking_macro(draft);
-    if (!macro || !suits_companions(draft, declaration, macro))
+    if (!macro || !suits_other_declarators(draft, declaration, macro))
         return false;
     if (declaration->mark.macro)
         return draft_replace(draft, declaration->file, &declaration->mark, macro,

@@ -64,7 +64,7 @@ static bool is_being_marked(const Draft *draft, const Declaration *type)
 }
 
 // The target that lists the declaration's file as a public header, or NULL.
-static const Target *publisher(const Draft *draft, const Declaration *declaration)
+static const Target *header_owner(const Draft *draft, const Declaration *declaration)
 {
     EACH (target, draft->graph->model->targets)
         if (strings_contain(target->headers, draft_short_path(draft, declaration->file)))
@@ -90,7 +90,7 @@ static bool lacks_customary_macro(const Draft *draft, const Declaration *type)
     size_t wanted = 0;
     EACH (member, type->members)
         if (member->kind != DECLARED_CLASS && is_wanted(draft, member) && ++wanted == 2)
-            return publisher(draft, type) != NULL;
+            return header_owner(draft, type) != NULL;
     return false;
 }
 
@@ -195,7 +195,7 @@ static bool can_unify(Draft *draft, const Declaration *type)
 {
     if (type->is_template)
         return draft_refuse(draft, "it comes from a template, which no one library owns");
-    const Target *owner = publisher(draft, type);
+    const Target *owner = header_owner(draft, type);
     return type->kind != DECLARED_ENUM && draft->definition->node->image->kind == KIND_SHARED &&
            (!owner || owner == draft->source->part->target);
 }
@@ -211,7 +211,7 @@ static bool can_be_exported(Draft *draft)
         return draft_refuse(draft, "it is in the static library %s, which exports nothing",
                             draft->source->part->target->name);
     bool is_per_thread = definition->symbol->kind == SYMBOL_THREAD_DATA ||
-                         text_starts(definition->name->text, "__emutls_v.");
+                         cxx_name_is_emulated_tls(definition->name->text);
     if (is_per_thread && !model_rules(draft->graph->model)->exports_thread_data)
         return draft_refuse(draft, "a DLL cannot export thread-local data");
     return definition->exposure == EXPORTED || definition->exposure == HIDDEN_IN_OBJECT;
@@ -275,9 +275,9 @@ static bool is_newer_than_objects(const Draft *draft, const char *path)
     return false;
 }
 
-static Repair repair(Draft draft, Finding *finding)
+static RepairResult repair(Draft draft, Finding *finding)
 {
-    Repair result = {finding, OUTCOME_LEFT, NULL};
+    RepairResult result = {finding, OUTCOME_LEFT, NULL};
     if (!draft.index || !is_about_macros(finding))
         return result;
     draft.finding = finding;

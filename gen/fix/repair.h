@@ -14,7 +14,7 @@ typedef struct {
     Finding *finding;
     Outcome outcome;
     const char *reason; // why it is left; NULL if no macro could help
-} Repair;
+} RepairResult;
 
 // An edit, in words: "gpu/internal.h:3: add GPU_HOST_API to round_to_block".
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Patch patch;
     VEC(Change) changes;
-    VEC(Repair) repairs; // one per finding
+    VEC(RepairResult) repairs; // one per finding
 } Repairs;
 
 // Writes nothing. False if there is something to repair and libclang is absent.

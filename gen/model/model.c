@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "base/buffer.h"
 #include "base/path.h"
 
 Target *model_add_target(Arena *arena, Model *model, const char *name, Kind kind)
@@ -80,4 +81,26 @@ const char *model_source_path(Arena *arena, const Model *model, const char *path
 const char *model_build_path(Arena *arena, const Model *model, const char *path)
 {
     return path_join(arena, model->build_dir, path);
+}
+
+static void describe_sources(Buffer *out, const char *opening, Strings sources)
+{
+    enum { NAMES_SHOWN = 10 };
+    if (!sources.count)
+        return;
+    buffer_printf(out, "%s%s ", out->size ? "; " : "", opening);
+    for (size_t i = 0; i < sources.count && i < NAMES_SHOWN; i++)
+        buffer_printf(out, "%s%s", i ? ", " : "", sources.items[i]);
+    if (sources.count > NAMES_SHOWN)
+        buffer_printf(out, " and %zu more", sources.count - NAMES_SHOWN);
+}
+
+const char *image_describe_gaps(Arena *arena, const Image *image)
+{
+    Buffer gaps = {.arena = arena};
+    describe_sources(&gaps, "objects are missing for", image->unbuilt);
+    describe_sources(&gaps, "objects are stale for", image->stale);
+    if (!gaps.size)
+        return NULL;
+    return text_format(arena, "%s is not fully built: %s", image->name, buffer_text(&gaps));
 }

@@ -176,6 +176,9 @@ Image *model_find_image(const Model *model, const char *name);
 // `roots` and all that they link, at any depth, in the model's order.
 Images model_closure(Arena *arena, const Model *model, Images roots);
 
+// A sentence that names the image's missing and stale objects, or NULL if it has none.
+const char *image_describe_gaps(Arena *arena, const Image *image);
+
 // The absolute forms of the two kinds of path.
 const char *model_source_path(Arena *arena, const Model *model, const char *path);
 const char *model_build_path(Arena *arena, const Model *model, const char *path);

@@ -9,6 +9,7 @@ static const PlatformRules elf = {
     .cxx_runtime = "stdc++",
     .export_attribute = "__attribute__((visibility(\"default\")))",
     .exports_thread_data = true,
+    .has_code_models = true,
     .hidden_mention_hides = true,
     .has_version_scripts = true,
     .libraries_allow_undefined = true,

@@ -42,15 +42,15 @@ typedef struct {
     const Node *from;
     VEC(Boundary) edges;
     size_t *slots;
-} Fan;
+} OutEdges;
 
-static Boundary *edge_to(Fan *fan, const Node *to)
+static Boundary *edge_to(OutEdges *out, const Node *to)
 {
-    if (!fan->slots[to->index]) {
-        vec_push(fan->arena, &fan->edges, (Boundary){.from = fan->from, .to = to});
-        fan->slots[to->index] = fan->edges.count;
+    if (!out->slots[to->index]) {
+        vec_push(out->arena, &out->edges, (Boundary){.from = out->from, .to = to});
+        out->slots[to->index] = out->edges.count;
     }
-    return &fan->edges.items[fan->slots[to->index] - 1];
+    return &out->edges.items[out->slots[to->index] - 1];
 }
 
 // A reference that may stay undefined, as an archive's may, is no crossing merely because some
@@ -61,24 +61,24 @@ static bool is_crossing(const Import *import)
     return import_crosses(import) && (import_is_satisfied(import) || !may_dangle);
 }
 
-static void gather_edges(Fan *fan, const Graph *graph)
+static void gather_edges(OutEdges *out, const Graph *graph)
 {
-    const Node *node = fan->from;
+    const Node *node = out->from;
     EACH (import, node->imports) {
         if (!is_crossing(import))
             continue;
-        Boundary *edge = edge_to(fan, import->provider->node);
+        Boundary *edge = edge_to(out, import->provider->node);
         edge->unexported += !edge->to->is_archive && import->provider->exposure != EXPORTED;
-        vec_push(fan->arena, &edge->crossings, (Crossing){.import = import});
+        vec_push(out->arena, &edge->crossings, (Crossing){.import = import});
     }
     EACH (unit, node->units)
         if (unit->home != node && unit->home->image)
-            edge_to(fan, unit->home)->members++;
+            edge_to(out, unit->home)->members++;
     EACH (link, node->image->links)
-        if (link.declared || fan->slots[link.image->index])
-            edge_to(fan, graph->nodes.items[link.image->index])->linked = true;
-    EACH_REF (edge, fan->edges)
-        fan->slots[edge->to->index] = 0;
+        if (link.declared || out->slots[link.image->index])
+            edge_to(out, graph->nodes.items[link.image->index])->linked = true;
+    EACH_REF (edge, out->edges)
+        out->slots[edge->to->index] = 0;
 }
 
 static int compare_edges(const void *a, const void *b)
@@ -111,14 +111,14 @@ static void name_crossings(Arena *arena, Report *report)
 Report report_make(Arena *arena, const Graph *graph, const Findings *findings)
 {
     Report report = {.model = graph->model, .findings = findings};
-    Fan fan = {.arena = arena, .slots = NEW_ARRAY(arena, size_t, graph->nodes.count)};
+    OutEdges out = {.arena = arena, .slots = NEW_ARRAY(arena, size_t, graph->nodes.count)};
     EACH (node, graph->nodes) {
         vec_push(arena, &report.profiles, profile_image(arena, graph, node));
-        fan.from = node;
-        fan.edges.count = 0;
-        gather_edges(&fan, graph);
-        vec_sort(&fan.edges, compare_edges);
-        vec_append(arena, &report.edges, fan.edges);
+        out.from = node;
+        out.edges.count = 0;
+        gather_edges(&out, graph);
+        vec_sort(&out.edges, compare_edges);
+        vec_append(arena, &report.edges, out.edges);
     }
     name_crossings(arena, &report);
     return report;

@@ -8,7 +8,6 @@
 #include "check/suppressions.h"
 #include "cli/verdict.h"
 #include "cli/workspace.h"
-#include "import/cmake/cmake.h"
 
 // The baseline is beside the manifest or the top CMakeLists.txt, unless one is named.
 static const char *baseline_path(const Workspace *workspace)
@@ -23,10 +22,10 @@ static const char *baseline_path(const Workspace *workspace)
 // An archive's members are part of the libraries that take them in.
 static const char *describe_gaps(Arena *arena, const Image *image)
 {
-    const char *gaps = cmake_describe_gaps(arena, image);
+    const char *gaps = image_describe_gaps(arena, image);
     EACH (link, image->links)
         if (!gaps && link.image->kind == KIND_STATIC)
-            gaps = cmake_describe_gaps(arena, link.image);
+            gaps = image_describe_gaps(arena, link.image);
     return gaps;
 }
 
@@ -36,17 +35,16 @@ static Status read_project(Workspace *workspace, Abi *abi)
     Diags *diags = workspace->invocation->diags;
     const Model *model = workspace->model;
     Images images = abi_images(arena, model);
-    Status status = workspace->is_cmake || !images.count
-                        ? STATUS_OK
-                        : workspace_compile(workspace, model_closure(arena, model, images));
+    Status status = workspace_refresh(workspace, model_closure(arena, model, images));
     if (status != STATUS_OK)
         return status;
     const Graph *graph = graph_load(arena, model, images, (GraphOptions){0}, diags);
     if (!graph || !abi_from_graph(arena, graph, abi, diags))
         return STATUS_TROUBLE;
-    if (workspace->is_cmake)
-        EACH_REF (member, abi->members)
-            member->not_read = describe_gaps(arena, model_find_image(model, member->name));
+    EACH_REF (member, abi->members) {
+        const Image *image = model_find_image(model, member->name);
+        member->not_read = image ? describe_gaps(arena, image) : NULL;
+    }
     return STATUS_OK;
 }
 
@@ -189,8 +187,9 @@ static Status run_update(Invocation *invocation)
 
 static Status run_diff(Invocation *invocation)
 {
-    if (flag_given(invocation, &flag_cmake))
-        return command_misused(invocation, "`abi diff` compares files, and takes no --cmake");
+    const char *flag = front_end_chosen(invocation)->flag.name;
+    if (flag)
+        return command_misused(invocation, "`abi diff` compares files, and takes no %s", flag);
     const char *old_path = invocation->operands.items[1], *new_path = invocation->operands.items[2];
     Abi old, now;
     if (!abi_from_path(invocation->arena, old_path, false, &old, invocation->diags) ||
@@ -231,8 +230,9 @@ const Command command_abi = {
         "\n"
         "A symbol that moved to another library of the family is no break, nor is a copy\n"
         "of inline or template code that is no longer emitted.",
-    .flags = FLAGS(CMAKE_FLAGS, VERDICT_FLAGS),
+    .flags = FLAGS(VERDICT_FLAGS),
     .uses_build_folder = true,
+    .takes_any_front_end = true,
     .rank = 130,
     .run = run,
 };

@@ -1,4 +1,5 @@
-#include "cli/strict.h"
+#include "cli/verdict.h"
+#include "cli/workspace.h"
 
 static Status run(Invocation *invocation)
 {
@@ -6,7 +7,7 @@ static Status run(Invocation *invocation)
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
     workspace.shows_progress_on_output = true;
-    return strict_build(&workspace, invocation->operands);
+    return workspace_build(&workspace, invocation->operands);
 }
 
 const Command command_build = {

@@ -72,8 +72,8 @@ const Command command_explain = {
         "\n"
         "For the code of a finding, such as missing-export, gives its cause, an example\n"
         "and the repair. This needs no project.",
-    .flags = FLAGS(CMAKE_FLAGS),
     .uses_build_folder = true,
+    .takes_any_front_end = true,
     .rank = 80,
     .run = run,
 };

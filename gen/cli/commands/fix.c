@@ -1,9 +1,9 @@
-#include "check/check.h"
 #include "cli/verdict.h"
 #include "cli/workspace.h"
 #include "fix/repair.h"
 
-// Each round adds or corrects a macro, and few repairs uncover another; this only ends a quarrel.
+// Each round adds or corrects a macro, and few repairs uncover another; the limit stops two
+// repairs from undoing each other for ever.
 enum { MOST_ROUNDS = 8 };
 
 static const Flag flag_dry_run = {"--dry-run", NULL, NULL,
@@ -11,40 +11,27 @@ static const Flag flag_dry_run = {"--dry-run", NULL, NULL,
 
 // One look at the project as it stands.
 typedef struct {
-    Findings findings;
+    Status compiled;
+    CheckResult checked;
     Repairs repairs;
 } Round;
 
-static bool examine(Workspace *workspace, Round *round)
-{
-    Arena *arena = workspace->invocation->arena;
-    Diags *diags = workspace->invocation->diags;
-    const Model *model = workspace->model;
-    round->findings = (Findings){.arena = arena, .root = model->source_dir};
-    Graph *graph = graph_load(arena, model, model->images, GRAPH_FOR_CHECKS, diags);
-    CheckOptions options = {INPUT_BUILD | INPUT_DECLARATIONS, workspace->jobs};
-    return graph && check_run(graph, options, &round->findings, diags) &&
-           repairs_plan(arena, graph, &round->findings, workspace->jobs, &round->repairs, diags);
-}
-
 // Leaves in the round's findings only those that are for a person. Returns how many others await
-// CMake's next build.
+// the user's next build.
 static size_t keep_leftovers(const Workspace *workspace, Round *round, bool is_preview)
 {
-    Findings *findings = &round->findings;
+    Findings *findings = &round->checked.findings;
     size_t awaiting = 0;
     findings->list.count = 0;
     EACH (repair, round->repairs.repairs) {
-        bool awaits = workspace->is_cmake && repair.outcome == OUTCOME_AWAITS_BUILD;
+        bool awaits = !workspace->front_end->refresh && repair.outcome == OUTCOME_AWAITS_BUILD;
         awaiting += awaits;
         if (awaits || (is_preview && repair.outcome == OUTCOME_EDITED))
             continue;
         vec_push(findings->arena, &findings->list, repair.finding);
         if (repair.reason)
             finding_note(findings, repair.finding, "not repaired: %s", repair.reason);
-        if (repair.finding->help)
-            repair.finding->help =
-                text_replace(findings->arena, repair.finding->help, ", or run `cleave fix`", "");
+        repair.finding->is_fixable = false;
     }
     findings_settle(findings);
     return awaiting;
@@ -57,43 +44,45 @@ static Status preview(const Workspace *workspace, Round *round)
     patch_print(&diff, &round->repairs.patch, workspace->model->source_dir);
     command_print(&diff);
     keep_leftovers(workspace, round, true);
-    findings_print_text(&rest, &round->findings, terminal_palette(stderr));
+    findings_print_text(&rest, &round->checked.findings, terminal_palette(stderr));
     fputs(buffer_text(&rest), stderr);
     bool is_strict = flag_given(workspace->invocation, &flag_strict);
-    return findings_count(&round->findings, LEVEL_ERROR) ||
-                   (is_strict && round->findings.list.count)
+    return findings_count(&round->checked.findings, LEVEL_ERROR) ||
+                   (is_strict && round->checked.findings.list.count)
                ? STATUS_FAILED
                : STATUS_OK;
 }
 
-// CMake's objects are read as they are, and the findings say which are stale.
-static Status compile(Workspace *workspace)
+static Status take_back(Invocation *invocation, const Patch *patch)
 {
-    return workspace->is_cmake ? STATUS_OK : workspace_compile(workspace, workspace->model->images);
+    if (!patch_undo(patch, invocation->diags))
+        return STATUS_TROUBLE;
+    diag_error(invocation->diags, NOWHERE, "the repairs do not compile, so they were taken back");
+    diag_help(invocation->diags,
+              "`cleave fix --dry-run` prints them, for editing and applying by hand");
+    return STATUS_FAILED;
 }
 
-// Writes the round's edits and compiles them. They are taken back if they break a sound build.
-static Status apply(Workspace *workspace, const Repairs *repairs, Status *compiled)
+// Checks the project as the edits of the `last` round left it, and plans the next ones. Edits that
+// break a sound build are taken back.
+static Status examine(Workspace *workspace, const Round *last, Round *round)
 {
     Invocation *invocation = workspace->invocation;
-    if (!patch_write(&repairs->patch, invocation->diags))
-        return STATUS_TROUBLE;
-    Status before = *compiled;
-    *compiled = compile(workspace);
-    if (before == STATUS_OK && *compiled == STATUS_FAILED) {
-        if (!patch_undo(&repairs->patch, invocation->diags))
-            return STATUS_TROUBLE;
-        diag_error(invocation->diags, NOWHERE,
-                   "the repairs do not compile, so they were taken back");
-        diag_help(invocation->diags,
-                  "`cleave fix --dry-run` prints them, for editing and applying by hand");
-        return STATUS_FAILED;
-    }
+    CheckRequest request = {.inputs = INPUT_DECLARATIONS,
+                            .must_compile =
+                                last->repairs.changes.count && last->compiled == STATUS_OK,
+                            .is_quiet = true};
+    round->compiled = workspace_check(workspace, request, &round->checked);
+    if (request.must_compile && round->compiled == STATUS_FAILED)
+        return take_back(invocation, &last->repairs.patch);
     Buffer text = {.arena = invocation->arena};
-    EACH (change, repairs->changes)
+    EACH (change, last->repairs.changes)
         buffer_printf(&text, "%s:%u: %s\n", change.place.file, change.place.line, change.action);
     verdict_announce(invocation, &text);
-    return *compiled == STATUS_TROUBLE ? STATUS_TROUBLE : STATUS_OK;
+    bool planned = round->checked.graph &&
+                   repairs_plan(invocation->arena, round->checked.graph, &round->checked.findings,
+                                workspace->jobs, &round->repairs, invocation->diags);
+    return planned ? STATUS_OK : STATUS_TROUBLE;
 }
 
 static Status conclude(const Workspace *workspace, Round *round, size_t edits)
@@ -108,7 +97,7 @@ static Status conclude(const Workspace *workspace, Round *round, size_t edits)
     const char *checked = edits ? text_format(invocation->arena, "the project, after %zu edit%s",
                                               edits, text_plural(edits))
                                 : "the project, which was not edited";
-    return verdict_deliver(invocation, &round->findings, checked);
+    return verdict_deliver(invocation, &round->checked.findings, checked);
 }
 
 static Status run(Invocation *invocation)
@@ -119,19 +108,19 @@ static Status run(Invocation *invocation)
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
-    Status compiled = compile(&workspace), status = STATUS_OK;
-    for (size_t rounds = 0, edits = 0; status == STATUS_OK; rounds++) {
-        Round round;
-        if (compiled == STATUS_TROUBLE || !examine(&workspace, &round))
-            return STATUS_TROUBLE;
+    Round last = {0}, round;
+    for (size_t rounds = 0, edits = 0;; rounds++, last = round) {
+        Status status = examine(&workspace, &last, &round);
+        if (status != STATUS_OK)
+            return status;
         if (is_dry || !round.repairs.changes.count || rounds == MOST_ROUNDS) {
             status = is_dry ? preview(&workspace, &round) : conclude(&workspace, &round, edits);
-            return status == STATUS_OK ? compiled : status;
+            return status == STATUS_OK ? round.compiled : status;
         }
-        status = apply(&workspace, &round.repairs, &compiled);
+        if (!patch_write(&round.repairs.patch, invocation->diags))
+            return STATUS_TROUBLE;
         edits += round.repairs.changes.count;
     }
-    return status;
 }
 
 const Command command_fix = {
@@ -142,8 +131,9 @@ const Command command_fix = {
         "includes their headers. Then it checks again, and lists what is left for a\n"
         "person. Every other byte stays as it is, and no generated file, or file outside\n"
         "the source folder, is touched. Needs libclang.",
-    .flags = FLAGS(&flag_dry_run, &flag_findings_format, &flag_strict, CMAKE_FLAGS),
+    .flags = FLAGS(&flag_dry_run, &flag_findings_format, &flag_strict),
     .uses_build_folder = true,
+    .takes_any_front_end = true,
     .rank = 70,
     .run = run,
 };

@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/output.h"
@@ -46,9 +44,8 @@ static Strings project_files(Arena *arena)
 static bool nothing_is_in_the_way(Arena *arena, Strings paths, Diags *diags)
 {
     Strings taken = {0};
-    struct stat status;
     EACH (path, paths)
-        if (lstat(path, &status) == 0) // a dangling link is the user's too
+        if (file_name_is_taken(path)) // a dangling link is the user's too
             vec_push(arena, &taken, path);
     if (!taken.count)
         return true;

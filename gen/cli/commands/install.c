@@ -1,6 +1,7 @@
 #include "install/install.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "cli/workspace.h"
 
 #define DEFAULT_PREFIX "/usr/local"
@@ -11,7 +12,7 @@ static const Flag flag_prefix = {
 // The prefix, below DESTDIR if that is set.
 static const char *destination(Arena *arena, const char *prefix)
 {
-    const char *here = file_real_path(arena, "."), *staging = getenv("DESTDIR");
+    const char *here = file_real_path(arena, "."), *staging = system_variable("DESTDIR");
     prefix = path_join(arena, here ? here : ".", prefix);
     return staging && *staging ? path_join(arena, ".", text_concat(arena, staging, prefix))
                                : prefix;

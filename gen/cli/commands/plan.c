@@ -146,7 +146,7 @@ static Status apply_placements(const Invocation *invocation, PlanRequest *reques
 static bool names_files(const Invocation *invocation)
 {
     const char *first = invocation->operands.items[0];
-    if (flag_given(invocation, &flag_cmake))
+    if (front_end_chosen(invocation)->flag.name)
         return false;
     return invocation->operands.count > 1 || strchr(first, '/') ||
            strings_contain(STRINGS(".a", ".o", ".lib", ".obj"), path_extension(first)) ||
@@ -178,7 +178,7 @@ static const Target *find_library(const Invocation *invocation, const Model *mod
     // CMake's description of a build leaves out aliases, and an object library has no image.
     const char *colon = strrchr(name, ':');
     if (!diag_suggest(invocation->diags, colon ? colon + 1 : name, names) &&
-        flag_given(invocation, &flag_cmake))
+        front_end_chosen(invocation)->flag.name)
         diag_help(invocation->diags, "for an alias, name the target that it stands for; for an "
                                      "object library, one that takes its objects");
     return NULL;
@@ -272,8 +272,9 @@ const Command command_plan = {
         "If nothing fits, the exit status is 1, and the error names the cycle in the way\n"
         "and the references whose removal would break it up.",
     .flags = FLAGS(&flag_parts, &flag_max_size, &flag_max_exports, &flag_pin, &flag_together,
-                   &flag_format, CMAKE_FLAGS),
+                   &flag_format),
     .uses_build_folder = true,
+    .takes_any_front_end = true,
     .rank = 90,
     .run = run,
 };

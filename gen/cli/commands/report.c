@@ -1,10 +1,7 @@
-#include <sys/stat.h>
-
+#include "report/report.h"
 #include "base/output.h"
 #include "base/path.h"
-#include "check/check.h"
 #include "cli/workspace.h"
-#include "report/report.h"
 
 static const Flag flag_format = {"--format", "FORMAT", "text|json|dot|html",
                                  "The format (default: by the ending of FILE, else text)"};
@@ -31,19 +28,6 @@ static void print(Buffer *out, const Report *report, const char *format, Palette
         report_print_text(out, report, palette);
 }
 
-// A file is replaced whole. A device or a pipe must be written to instead.
-static bool save(const char *path, const Buffer *document, Diags *diags)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return output_replace_precious(path, document->data, document->size, diags);
-    FILE *stream = fopen(path, "w");
-    if (!stream)
-        return diag_errno(diags, path, "write");
-    bool whole = fwrite(document->data, 1, document->size, stream) == document->size;
-    return (fclose(stream) == 0 && whole) || diag_errno(diags, path, "write");
-}
-
 static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
@@ -57,25 +41,22 @@ static Status run(Invocation *invocation)
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
-    const Model *model = workspace.model;
-    Status compiled = workspace_compile(&workspace, model->images);
-    if (compiled == STATUS_TROUBLE)
+    CheckResult result;
+    Status compiled =
+        workspace_check(&workspace, (CheckRequest){.inputs = INPUT_DECLARATIONS}, &result);
+    if (!result.graph)
         return compiled;
-    const Graph *graph = graph_load(arena, model, model->images, GRAPH_FOR_CHECKS, diags);
-    Findings findings = {.arena = arena};
-    CheckOptions options = {INPUT_BUILD | INPUT_DECLARATIONS, workspace.jobs};
-    if (!graph || !check_run(graph, options, &findings, diags))
-        return STATUS_TROUBLE;
     if (compiled != STATUS_OK)
-        findings_skip(&findings, "this report", "not all sources compile, so parts may be stale");
+        findings_skip(&result.findings, "this report",
+                      "not all sources compile, so parts may be stale");
 
-    Report report = report_make(arena, graph, &findings);
+    Report report = report_make(arena, result.graph, &result.findings);
     Buffer document = {.arena = arena};
     print(&document, &report, choose_format(invocation, path),
           path ? (Palette){"", "", "", "", ""} : terminal_palette(stdout));
     if (!path)
         command_print(&document);
-    else if (!save(path, &document, diags))
+    else if (!output_save(path, document.data, document.size, diags))
         return STATUS_TROUBLE;
     return compiled;
 }
@@ -88,8 +69,9 @@ const Command command_report = {
         "headroom against its limits, the symbols that cross each dependency, and the\n"
         "findings of `cleave check`. The HTML report is one self-contained page.\n\n"
         "Findings do not change the exit status. It is 1 if a source did not compile.",
-    .flags = FLAGS(&flag_format, &flag_output, CMAKE_FLAGS),
+    .flags = FLAGS(&flag_format, &flag_output),
     .uses_build_folder = true,
+    .takes_any_front_end = true,
     .rank = 100,
     .run = run,
 };

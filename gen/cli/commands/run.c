@@ -1,6 +1,6 @@
-#include <signal.h>
-
-#include "cli/strict.h"
+#include "base/system.h"
+#include "cli/verdict.h"
+#include "cli/workspace.h"
 
 static const Image *find_program(const Model *model, const char *name, Diags *diags)
 {
@@ -21,11 +21,6 @@ static const Image *find_program(const Model *model, const char *name, Diags *di
     return NULL;
 }
 
-static void let_pass(int signal)
-{
-    (void)signal;
-}
-
 static Status run(Invocation *invocation)
 {
     Strings operands = invocation->operands;
@@ -35,16 +30,16 @@ static Status run(Invocation *invocation)
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
     const Image *program = find_program(workspace.model, operands.items[0], invocation->diags);
-    Status status = program ? strict_build(&workspace, (Strings){0}) : STATUS_TROUBLE;
+    Status status = program ? workspace_build(&workspace, (Strings){0}) : STATUS_TROUBLE;
     if (status != STATUS_OK)
         return status;
 
-    build_folder_unlock(&workspace.folder);
+    lock_release(&workspace.folder.lock);
     Process process = workspace_program(&workspace, program,
                                         (Strings){operands.items + 1, operands.count - 1, 0});
     process.is_kept = true;
-    // Ctrl-C is the program's to answer. It would inherit SIG_IGN, but not a handler.
-    signal(SIGINT, let_pass);
+    // Ctrl-C is the program's to answer.
+    system_survive_interrupts();
     ProcessResult result;
     return process_run(invocation->arena, &process, &result, invocation->diags)
                ? (Status)result.status

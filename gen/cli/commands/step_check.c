@@ -1,10 +1,6 @@
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include "base/depfile.h"
 #include "base/output.h"
 #include "base/path.h"
-#include "check/check.h"
 #include "cli/workspace.h"
 #include "manifest/layout.h"
 
@@ -14,9 +10,7 @@ static const Flag flag_errors_only = {"--errors-only", NULL, NULL,
 static bool select_images(const Invocation *invocation, const Model *model, Images *images)
 {
     Map by_name = {0};
-    if (invocation->operands.count == 1)
-        *images = model->images;
-    else
+    if (invocation->operands.count > 1)
         EACH (image, model->images)
             map_put(invocation->arena, &by_name, image->name, image);
     for (size_t i = 1; i < invocation->operands.count; i++) {
@@ -27,17 +21,6 @@ static bool select_images(const Invocation *invocation, const Model *model, Imag
         vec_push(invocation->arena, images, image);
     }
     return true;
-}
-
-static void keep_errors(Findings *findings)
-{
-    // Errors sort first.
-    findings->list.count = findings_count(findings, LEVEL_ERROR);
-}
-
-static bool touch(const char *path, Diags *diags)
-{
-    return utimensat(AT_FDCWD, path, NULL, 0) == 0 || output_replace(path, "", 0, diags);
 }
 
 // Besides the summaries, the verdict rests on version scripts and on the user's outside libraries.
@@ -69,13 +52,13 @@ static Status run(Invocation *invocation)
     if (!workspace_open_for_step(invocation, &workspace) ||
         !select_images(invocation, workspace.model, &images))
         return STATUS_TROUBLE;
-    const Graph *graph =
-        graph_load(arena, workspace.model, images, (GraphOptions){.outside = true}, diags);
-    Findings findings = {.arena = arena};
-    if (!graph || !check_run(graph, (CheckOptions){.inputs = INPUT_BUILD}, &findings, diags))
+    CheckResult result;
+    if (workspace_check(&workspace, (CheckRequest){.images = images}, &result) != STATUS_OK)
         return STATUS_TROUBLE;
+    const Graph *graph = result.graph;
+    Findings findings = result.findings;
     if (flag_given(invocation, &flag_errors_only))
-        keep_errors(&findings);
+        findings.list.count = findings_count(&findings, LEVEL_ERROR); // errors sort first
 
     // What was skipped is worth saying only beside a fault: the linker is about to judge it.
     bool lacks_library = false;
@@ -89,8 +72,8 @@ static Status run(Invocation *invocation)
     if (findings_count(&findings, LEVEL_ERROR))
         return STATUS_FAILED;
     const char *stamp = invocation->operands.items[0];
-    return note_inputs(arena, graph, stamp, diags) && touch(stamp, diags) ? STATUS_OK
-                                                                          : STATUS_TROUBLE;
+    return note_inputs(arena, graph, stamp, diags) && output_touch(stamp, diags) ? STATUS_OK
+                                                                                 : STATUS_TROUBLE;
 }
 
 const Command command_step_check = {

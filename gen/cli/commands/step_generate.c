@@ -1,5 +1,4 @@
 // cleave step-generate RECIPE: runs the command of a manifest's `generate`.
-#include <unistd.h>
 
 #include "base/depfile.h"
 #include "base/file.h"
@@ -73,7 +72,7 @@ static Status run(Invocation *invocation)
         return STATUS_OK;
     // Half an output must not pass for a whole one.
     EACH (output, recipe.outputs)
-        unlink(output);
+        file_remove(output);
     return STATUS_FAILED;
 }
 

@@ -1,7 +1,6 @@
 // cleave step-regenerate: what build.ninja runs when something that it came from has changed.
-#include <fcntl.h>
-#include <sys/stat.h>
 
+#include "base/output.h"
 #include "base/path.h"
 #include "cli/generation.h"
 #include "manifest/layout.h"
@@ -14,9 +13,7 @@ static Status run(Invocation *invocation)
         return STATUS_TROUBLE;
     // Ninja would ask again, for ever, if the stamp came out the same and kept its date.
     const char *stamp = path_join(invocation->arena, folder.build_dir, LAYOUT_STAMP);
-    return utimensat(AT_FDCWD, stamp, NULL, 0) == 0 || diag_errno(invocation->diags, stamp, "touch")
-               ? STATUS_OK
-               : STATUS_TROUBLE;
+    return output_touch(stamp, invocation->diags) ? STATUS_OK : STATUS_TROUBLE;
 }
 
 const Command command_step_regenerate = {.name = "step-regenerate", .run = run};

@@ -1,15 +1,16 @@
 #include "base/parallel.h"
 #include "base/terminal.h"
-#include "cli/strict.h"
+#include "cli/verdict.h"
+#include "cli/workspace.h"
 
 typedef struct {
     const Test *test;
     Process process;
     ProcessResult result;
     bool passed;
-} Trial;
+} TestRun;
 
-typedef VEC(Trial) Trials;
+typedef VEC(TestRun) TestRuns;
 
 static bool check_names(const Model *model, Strings wanted, Diags *diags)
 {
@@ -25,10 +26,10 @@ static bool check_names(const Model *model, Strings wanted, Diags *diags)
     return diags->errors == 0;
 }
 
-static Trials prepare(const Workspace *workspace, Strings wanted)
+static TestRuns prepare(const Workspace *workspace, Strings wanted)
 {
     Arena *arena = workspace->invocation->arena;
-    Trials trials = {0};
+    TestRuns runs = {0};
     EACH_REF (test, workspace->model->tests) {
         if (wanted.count && !strings_contain(wanted, test->name))
             continue;
@@ -37,34 +38,35 @@ static Trials prepare(const Workspace *workspace, Strings wanted)
         process.input = "";
         process.output = STREAM_CAPTURE;
         process.errors = STREAM_JOIN;
-        vec_push(arena, &trials, (Trial){.test = test, .process = process});
+        vec_push(arena, &runs, (TestRun){.test = test, .process = process});
     }
-    return trials;
+    return runs;
 }
 
-static void run_trial(void *context, size_t index, Worker worker)
+static void run_test(void *context, size_t index, Worker worker)
 {
-    Trial *trial = &((Trials *)context)->items[index];
-    trial->passed = process_run(worker.arena, &trial->process, &trial->result, worker.diags) &&
-                    trial->result.status == 0;
+    TestRun *test_run = &((TestRuns *)context)->items[index];
+    test_run->passed =
+        process_run(worker.arena, &test_run->process, &test_run->result, worker.diags) &&
+        test_run->result.status == 0;
 }
 
-static Status print_results(Trials trials)
+static Status print_results(TestRuns runs)
 {
     Palette palette = terminal_palette(stdout);
     size_t failed = 0;
-    EACH_REF (trial, trials) {
-        if (trial->passed) {
-            printf("pass  %s\n", trial->test->name);
+    EACH_REF (test_run, runs) {
+        if (test_run->passed) {
+            printf("pass  %s\n", test_run->test->name);
             continue;
         }
         failed++;
-        const char *output = trial->result.output;
+        const char *output = test_run->result.output;
         printf("%sFAIL%s  %s (exit status %d)\n%s%s", palette.error, palette.reset,
-               trial->test->name, trial->result.status, output,
+               test_run->test->name, test_run->result.status, output,
                *output && !text_ends(output, "\n") ? "\n" : "");
     }
-    printf("%zu passed, %zu failed\n", trials.count - failed, failed);
+    printf("%zu passed, %zu failed\n", runs.count - failed, failed);
     return failed ? STATUS_FAILED : STATUS_OK;
 }
 
@@ -74,20 +76,20 @@ static Status run(Invocation *invocation)
     if (!workspace_open(invocation, &workspace) ||
         !check_names(workspace.model, invocation->operands, invocation->diags))
         return STATUS_TROUBLE;
-    Status status = strict_build(&workspace, (Strings){0});
+    Status status = workspace_build(&workspace, (Strings){0});
     if (status != STATUS_OK)
         return status;
 
-    build_folder_unlock(&workspace.folder); // a test may run cleave
-    Trials trials = prepare(&workspace, invocation->operands);
-    if (!trials.count)
+    lock_release(&workspace.folder.lock); // a test may run cleave
+    TestRuns runs = prepare(&workspace, invocation->operands);
+    if (!runs.count)
         diag_warning(invocation->diags, NOWHERE, "the manifest declares no tests");
-    Tasks tasks = {.count = trials.count,
-                   .run = run_trial,
-                   .context = &trials,
+    Tasks tasks = {.count = runs.count,
+                   .run = run_test,
+                   .context = &runs,
                    .threads = workspace.jobs ? workspace.jobs : 1,
                    .label = "Testing"};
-    return parallel_run(invocation->arena, tasks, invocation->diags) ? print_results(trials)
+    return parallel_run(invocation->arena, tasks, invocation->diags) ? print_results(runs)
                                                                      : STATUS_TROUBLE;
 }
 

@@ -6,8 +6,6 @@
 #include "import/cmake/import.h"
 #include "import/cmake/macro_scan.h"
 
-enum { NAMES_SHOWN = 10 };
-
 // The build folder is CMake's, so what only saves time is kept with the user's other caches.
 static const char *find_cache_dir(Arena *arena)
 {
@@ -178,7 +176,7 @@ static bool require_objects(Import *import, const char *build_dir)
         return diag_error(import->diags, IN_FILE(build_dir),
                           "this build has no libraries or executables");
     diag_error(import->diags, IN_FILE(build_dir), "nothing has been compiled in this build");
-    diag_note(import->diags, "%s", cmake_describe_gaps(import->arena, unbuilt));
+    diag_note(import->diags, "%s", image_describe_gaps(import->arena, unbuilt));
     diag_help(import->diags, "run `%s` first; its links need not succeed",
               shell_join(import->arena, STRINGS("cmake", "--build", build_dir)));
     return false;
@@ -204,25 +202,4 @@ Model *cmake_load(Arena *arena, const char *build_dir, CmakeOverrides overrides,
                  import_export_macros(&import, overrides.apis) &&
                  import_public_headers(&import, overrides.headers);
     return ready ? import.model : NULL;
-}
-
-static void describe_sources(Buffer *out, const char *opening, Strings sources)
-{
-    if (!sources.count)
-        return;
-    buffer_printf(out, "%s%s ", out->size ? "; " : "", opening);
-    for (size_t i = 0; i < sources.count && i < NAMES_SHOWN; i++)
-        buffer_printf(out, "%s%s", i ? ", " : "", sources.items[i]);
-    if (sources.count > NAMES_SHOWN)
-        buffer_printf(out, " and %zu more", sources.count - NAMES_SHOWN);
-}
-
-const char *cmake_describe_gaps(Arena *arena, const Image *image)
-{
-    Buffer gaps = {.arena = arena};
-    describe_sources(&gaps, "objects are missing for", image->unbuilt);
-    describe_sources(&gaps, "objects are stale for", image->stale);
-    if (!gaps.size)
-        return NULL;
-    return text_format(arena, "%s is not fully built: %s", image->name, buffer_text(&gaps));
 }

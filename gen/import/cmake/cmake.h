@@ -12,6 +12,3 @@ typedef struct {
 } CmakeOverrides;
 
 Model *cmake_load(Arena *arena, const char *build_dir, CmakeOverrides overrides, Diags *diags);
-
-// A sentence that names the image's missing and stale objects, or NULL if it has none.
-const char *cmake_describe_gaps(Arena *arena, const Image *image);
