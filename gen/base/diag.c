@@ -7,6 +7,8 @@
 
 static void add(Diags *diags, bool is_error, Place place, const char *format, va_list arguments)
 {
+    if (!diags)
+        return;
     if (place.file)
         place.file = text_copy(diags->arena, place.file);
     const char *message = text_vformat(diags->arena, format, arguments);

@@ -29,7 +29,7 @@ typedef struct {
     size_t errors, warnings; // how many there have been, printed or not
 } Diags;
 
-// Always returns false, for `return diag_error(...)`.
+// Always returns false, for `return diag_error(...)`. If `diags` is NULL, nothing is reported.
 bool diag_error(Diags *diags, Place place, const char *format, ...) PRINTF_LIKE(3);
 void diag_warning(Diags *diags, Place place, const char *format, ...) PRINTF_LIKE(3);
 

@@ -79,12 +79,11 @@ static int open_regular(const char *path, size_t *size, Diags *diags)
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        if (diags)
-            diag_errno(diags, path, "read");
+        diag_errno(diags, path, "read");
     } else if (S_ISREG(status.st_mode)) {
         *size = (size_t)status.st_size;
         return descriptor;
-    } else if (diags) {
+    } else {
         diag_error(diags, IN_FILE(path), "cannot read: it is %s",
                    S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
     }
@@ -102,7 +101,7 @@ char *file_read(Arena *arena, const char *path, size_t *size, Diags *diags)
     Buffer contents = {.arena = arena};
     buffer_reserve(&contents, expected + 512);
     bool whole = read_to_end(descriptor, &contents);
-    if (!whole && diags)
+    if (!whole)
         diag_errno(diags, path, "read");
     close(descriptor);
     if (size)
@@ -149,7 +148,7 @@ bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags)
     if (descriptor < 0)
         return false;
     const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
-    if (data == MAP_FAILED && diags)
+    if (data == MAP_FAILED)
         diag_errno(diags, path, "read");
     close(descriptor);
     if (data == MAP_FAILED)

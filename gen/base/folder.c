@@ -36,8 +36,7 @@ Folder folder_list(Arena *arena, const char *path, Diags *diags)
     DIR *stream = opendir(path);
     if (!stream) {
         folder.error = errno;
-        if (diags)
-            diag_errno(diags, path, "read");
+        diag_errno(diags, path, "read");
         return folder;
     }
     for (const struct dirent *item; (item = readdir(stream));)

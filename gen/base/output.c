@@ -80,7 +80,7 @@ static bool old_file_continues_with(const Output *output, const char *data, size
 }
 
 // Starts the new file, with the old one's mode and the bytes that they share.
-static bool diverge(Output *output)
+static bool create_staged(Output *output)
 {
     Arena *arena = &output->arena;
     const char *below = in_new_folder(output->batch, output->path);
@@ -88,43 +88,44 @@ static bool diverge(Output *output)
         below ? path_join(arena, staging_path(arena, output->batch->new_folder), below)
               : staging_path(arena, output->path);
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    output->fresh = open(staging, flags, 0666);
-    if (output->fresh < 0 && errno == EEXIST && unlink(staging) == 0)
-        output->fresh = open(staging, flags, 0666);
-    if (output->fresh < 0 && errno == ENOENT) {
+    output->staged = open(staging, flags, 0666);
+    if (output->staged < 0 && errno == EEXIST && unlink(staging) == 0)
+        output->staged = open(staging, flags, 0666);
+    if (output->staged < 0 && errno == ENOENT) {
         if (file_make_folders(path_folder(arena, staging), output->batch->diags))
-            output->fresh = open(staging, flags, 0666);
+            output->staged = open(staging, flags, 0666);
         else
             output->batch->failed = true;
     }
-    if (output->fresh < 0 || output->old < 0)
-        return output->fresh >= 0;
+    if (output->staged < 0 || output->old < 0)
+        return output->staged >= 0;
 
     struct stat status;
     if (fstat(output->old, &status) != 0 || !is_replaceable(status.st_mode))
         return false;
     // Only root can give a file away; anyone else owns the copy, as after any editor's save.
-    if (geteuid() == 0 && fchown(output->fresh, status.st_uid, status.st_gid) != 0)
+    if (geteuid() == 0 && fchown(output->staged, status.st_uid, status.st_gid) != 0)
         errno = 0;
-    if (fchmod(output->fresh, status.st_mode & 07777) != 0)
+    if (fchmod(output->staged, status.st_mode & 07777) != 0)
         return false;
     char block[BLOCK_SIZE];
     for (size_t done = 0, length; done < output->matched; done += length) {
         length = next_block(output->matched - done);
         if (pread(output->old, block, length, (off_t)done) != (ssize_t)length ||
-            !write_all(output->fresh, block, length))
+            !write_all(output->staged, block, length))
             return false;
     }
     return true;
 }
 
-static void emit(Output *output, const char *data, size_t size)
+static void write_if_changed(Output *output, const char *data, size_t size)
 {
     if (output->batch->failed)
         return;
-    if (output->fresh < 0 && output->old >= 0 && old_file_continues_with(output, data, size))
+    if (output->staged < 0 && output->old >= 0 && old_file_continues_with(output, data, size))
         output->matched += size;
-    else if ((output->fresh < 0 && !diverge(output)) || !write_all(output->fresh, data, size))
+    else if ((output->staged < 0 && !create_staged(output)) ||
+             !write_all(output->staged, data, size))
         fail(output->batch, output->path);
 }
 
@@ -132,7 +133,7 @@ Output *output_open(Batch *batch, const char *path)
 {
     Output *output = NEW(batch->arena, Output);
     *output =
-        (Output){.text = {.arena = &output->arena}, .batch = batch, .path = path, .fresh = -1};
+        (Output){.text = {.arena = &output->arena}, .batch = batch, .path = path, .staged = -1};
     output->old = in_new_folder(batch, path) ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     vec_push(batch->arena, &batch->paths, path);
     return output;
@@ -141,7 +142,7 @@ Output *output_open(Batch *batch, const char *path)
 void output_drain(Output *output)
 {
     if (output->text.size >= DRAIN_SIZE) {
-        emit(output, output->text.data, output->text.size);
+        write_if_changed(output, output->text.data, output->text.size);
         output->text.size = 0;
     }
 }
@@ -149,17 +150,17 @@ void output_drain(Output *output)
 void output_close(Output *output)
 {
     Batch *batch = output->batch;
-    emit(output, output->text.data, output->text.size);
-    bool old_is_longer = output->fresh < 0 && !batch->failed &&
+    write_if_changed(output, output->text.data, output->text.size);
+    bool old_is_longer = output->staged < 0 && !batch->failed &&
                          lseek(output->old, 0, SEEK_END) != (off_t)output->matched;
-    if (old_is_longer && !diverge(output))
+    if (old_is_longer && !create_staged(output))
         fail(batch, output->path);
-    if (output->fresh >= 0) {
+    if (output->staged >= 0) {
         if (!in_new_folder(batch, output->path))
             vec_push(batch->arena, &batch->changed, output->path);
-        if (batch->durable && fsync(output->fresh) != 0)
+        if (batch->durable && fsync(output->staged) != 0)
             fail(batch, output->path);
-        if (close(output->fresh) != 0)
+        if (close(output->staged) != 0)
             fail(batch, output->path);
     }
     if (output->old >= 0)
@@ -180,12 +181,12 @@ void batch_add_folder(Batch *batch, const char *path)
 void batch_add(Batch *batch, const char *path, const void *data, size_t size)
 {
     Output *output = output_open(batch, path);
-    emit(output, data, size);
+    write_if_changed(output, data, size);
     output_close(output);
 }
 
 // The mode of what is there now, or 0.
-static mode_t check_place(Batch *batch, const char *path)
+static mode_t existing_mode(Batch *batch, const char *path)
 {
     struct stat status;
     if (lstat(path, &status) != 0)
@@ -198,21 +199,21 @@ static mode_t check_place(Batch *batch, const char *path)
 void batch_add_exact(Batch *batch, const char *path, const void *data, size_t size, mode_t mode)
 {
     Output *output = output_open(batch, path);
-    if (check_place(batch, path) != (S_IFREG | mode)) {
+    if (existing_mode(batch, path) != (S_IFREG | mode)) {
         if (output->old >= 0)
             close(output->old);
         output->old = -1;
-        if (!batch->failed && (!diverge(output) || fchmod(output->fresh, mode) != 0))
+        if (!batch->failed && (!create_staged(output) || fchmod(output->staged, mode) != 0))
             fail(batch, path);
     }
-    emit(output, data, size);
+    write_if_changed(output, data, size);
     output_close(output);
 }
 
 void batch_add_link(Batch *batch, const char *path, const char *target)
 {
     vec_push(batch->arena, &batch->paths, path);
-    check_place(batch, path);
+    existing_mode(batch, path);
     if (batch->failed || text_equal(file_link_target(batch->arena, path), target))
         return;
     const char *staging = staging_path(batch->arena, path);

@@ -26,8 +26,8 @@ struct Output {
     Batch *batch;
     const char *path;
     Arena arena;
-    int old, fresh; // descriptors, or -1; `fresh` is created at the first difference
-    size_t matched; // how many bytes were the same before that
+    int old, staged; // descriptors, or -1; `staged` is created at the first difference
+    size_t matched;  // how many bytes were the same before that
 };
 
 Output *output_open(Batch *batch, const char *path);

@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     Queue *queue;
     Arena arena;
-    pthread_t thread;
-} Lane;
+    pthread_t id;
+} Thread;
 
 static unsigned count_cores(void)
 {
@@ -27,12 +27,12 @@ static unsigned count_cores(void)
 
 static void *work(void *argument)
 {
-    Lane *lane = argument;
-    Queue *queue = lane->queue;
+    Thread *self = argument;
+    Queue *queue = self->queue;
     for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->tasks.count;) {
         progress_update(queue->progress, i, queue->tasks.count);
-        queue->diags[i].arena = &lane->arena;
-        queue->tasks.run(queue->tasks.context, i, (Worker){&lane->arena, &queue->diags[i]});
+        queue->diags[i].arena = &self->arena;
+        queue->tasks.run(queue->tasks.context, i, (Worker){&self->arena, &queue->diags[i]});
     }
     return NULL;
 }
@@ -44,23 +44,23 @@ bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
         wanted = tasks.count ? tasks.count : 1;
     Arena scratch = {0};
     Queue queue = {.tasks = tasks, .diags = NEW_ARRAY(&scratch, Diags, tasks.count)};
-    Lane *lanes = NEW_ARRAY(&scratch, Lane, wanted);
-    lanes[0].queue = &queue;
+    Thread *threads = NEW_ARRAY(&scratch, Thread, wanted);
+    threads[0].queue = &queue;
     if (tasks.label)
         queue.progress = progress_start(tasks.label);
 
     // A thread that cannot start leaves its share to the others.
     size_t started = 1;
     for (; started < wanted; started++) {
-        lanes[started].queue = &queue;
-        if (pthread_create(&lanes[started].thread, NULL, work, &lanes[started]) != 0)
+        threads[started].queue = &queue;
+        if (pthread_create(&threads[started].id, NULL, work, &threads[started]) != 0)
             break;
     }
-    work(&lanes[0]);
+    work(&threads[0]);
     for (size_t i = 0; i < started; i++) {
         if (i)
-            pthread_join(lanes[i].thread, NULL);
-        arena_adopt(arena, &lanes[i].arena);
+            pthread_join(threads[i].id, NULL);
+        arena_adopt(arena, &threads[i].arena);
     }
     progress_finish(queue.progress);
 

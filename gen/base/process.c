@@ -5,8 +5,8 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,15 +46,20 @@ static char **environment_with(Arena *arena, Strings changes)
     return terminated(arena, merged);
 }
 
-// Input is a socket, so that a program which stops reading cannot end us with SIGPIPE.
-static bool open_channel(Channels *channels, int stream)
+// Input waits in a file in memory, so a program that stops reading cannot block us or end us.
+static bool open_channel(Channels *channels, int stream, const char *input)
 {
+    if (stream == STDIN_FILENO) {
+        int file = channels->theirs[stream] = memfd_create("input", MFD_CLOEXEC);
+        if (file < 0)
+            return false;
+        errno = ENOSPC; // a short write sets none
+        return pwrite(file, input, strlen(input), 0) == (ssize_t)strlen(input);
+    }
     int ends[2];
-    bool is_input = stream == STDIN_FILENO;
-    if (is_input ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)
-                 : pipe2(ends, O_CLOEXEC))
+    if (pipe2(ends, O_CLOEXEC) != 0)
         return false;
-    channels->ours[stream] = (struct pollfd){.fd = ends[0], .events = is_input ? POLLOUT : POLLIN};
+    channels->ours[stream] = (struct pollfd){.fd = ends[0], .events = POLLIN};
     channels->theirs[stream] = ends[1];
     return true;
 }
@@ -103,9 +108,9 @@ static int spawn(Arena *arena, const Process *process, const Channels *channels,
     return error;
 }
 
-// The life of a keeper, which tells `report` whether the program started.
-static _Noreturn void keep(Arena *arena, const Process *process, const Channels *channels,
-                           int report)
+// Runs in the forked supervisor. Tells `report` whether the program started.
+static _Noreturn void supervise(Arena *arena, const Process *process, const Channels *channels,
+                                int report)
 {
     sigset_t all, inherited;
     sigfillset(&all);
@@ -125,19 +130,19 @@ static _Noreturn void keep(Arena *arena, const Process *process, const Channels 
     _exit(status_of(ending));
 }
 
-static int spawn_keeper(Arena *arena, const Process *process, const Channels *channels,
-                        pid_t *keeper)
+static int spawn_supervisor(Arena *arena, const Process *process, const Channels *channels,
+                            pid_t *supervisor)
 {
     int report[2], error = 0;
     if (pipe2(report, O_CLOEXEC) != 0)
         return errno;
-    *keeper = fork();
-    if (*keeper == 0) {
+    *supervisor = fork();
+    if (*supervisor == 0) {
         close(report[0]);
-        keep(arena, process, channels, report[1]);
+        supervise(arena, process, channels, report[1]);
     }
     close(report[1]);
-    if (*keeper < 0 || read(report[0], &error, sizeof error) < 0)
+    if (*supervisor < 0 || read(report[0], &error, sizeof error) < 0)
         error = errno;
     close(report[0]);
     return error;
@@ -146,26 +151,18 @@ static int spawn_keeper(Arena *arena, const Process *process, const Channels *ch
 static int start(Arena *arena, const Process *process, Channels *channels, pid_t *child)
 {
     for (int i = 0; i < STREAM_COUNT; i++)
-        if (stream_of(process, i) == STREAM_CAPTURE && !open_channel(channels, i))
+        if (stream_of(process, i) == STREAM_CAPTURE && !open_channel(channels, i, process->input))
             return errno;
-    return process->is_kept ? spawn_keeper(arena, process, channels, child)
+    return process->is_kept ? spawn_supervisor(arena, process, channels, child)
                             : spawn(arena, process, channels, NULL, child);
 }
 
-// Feeds and drains together, since the program may block on either.
-static void exchange(struct pollfd *ends, const char *input, Buffer *captured)
+// Reads output and errors together, since the program may block on either.
+static void drain(struct pollfd *ends, Buffer *captured)
 {
-    size_t left = input ? strlen(input) : 0;
-    while (ends[0].fd >= 0 || ends[1].fd >= 0 || ends[2].fd >= 0) {
+    while (ends[STDOUT_FILENO].fd >= 0 || ends[STDERR_FILENO].fd >= 0) {
         if (poll(ends, STREAM_COUNT, -1) < 0)
             continue;
-        if (ends[0].revents) {
-            ssize_t sent = send(ends[0].fd, input, left, MSG_NOSIGNAL | MSG_DONTWAIT);
-            if (sent > 0)
-                input += sent, left -= (size_t)sent;
-            if (!left || (sent < 0 && errno != EAGAIN))
-                close_end(&ends[0].fd);
-        }
         for (int i = 1; i < STREAM_COUNT; i++) {
             if (!ends[i].revents)
                 continue;
@@ -190,14 +187,12 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
             close_end(&channels.ours[i].fd);
     }
     if (error) {
-        if (diags)
-            diag_error(diags, NOWHERE, "cannot run %s: %s", process->command.items[0],
-                       strerror(error));
+        diag_error(diags, NOWHERE, "cannot run %s: %s", process->command.items[0], strerror(error));
         return false;
     }
 
     Buffer captured[STREAM_COUNT] = {{0}, {.arena = arena}, {.arena = arena}};
-    exchange(channels.ours, process->input, captured);
+    drain(channels.ours, captured);
     int ending = 0;
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
         continue;

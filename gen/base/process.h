@@ -16,8 +16,8 @@ typedef struct {
     Strings environment; // NAME=value sets a variable, and NAME alone removes it
     const char *input;   // the text of standard input; NULL to inherit it
     Stream output, errors;
-    // If cleave is killed, a forked keeper ends the program, and holds cleave's locks until it has
-    // gone. Only while there is one thread, and with no `input`.
+    // If cleave is killed, a forked supervisor ends the program, and holds cleave's locks until it
+    // has gone. Only while there is one thread, and with no `input`.
     bool is_kept;
 } Process;
 

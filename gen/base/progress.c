@@ -18,10 +18,11 @@ struct Progress {
     const char *label;
     atomic_size_t done, total; // both 0 until the work is counted
     sem_t finished;
-    pthread_t painter;
+    pthread_t thread;
 };
 
-static bool outlasts_a_tick(Progress *progress)
+// False if the work finishes first.
+static bool wait_for_tick(Progress *progress)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -31,11 +32,11 @@ static bool outlasts_a_tick(Progress *progress)
     return sem_timedwait(&progress->finished, &deadline) != 0 && errno != EINVAL;
 }
 
-static void *paint(void *argument)
+static void *draw(void *argument)
 {
     Progress *progress = argument;
     unsigned ticks = 0;
-    while (outlasts_a_tick(progress)) {
+    while (wait_for_tick(progress)) {
         size_t done = progress->done, total = progress->total;
         ticks++;
         if (total)
@@ -49,23 +50,23 @@ static void *paint(void *argument)
 }
 
 // A signal's handler must run on the thread that is doing the work.
-static bool start_painter(Progress *progress)
+static bool start_thread(Progress *progress)
 {
     sigset_t all, previous;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
-    bool started = pthread_create(&progress->painter, NULL, paint, progress) == 0;
+    bool started = pthread_create(&progress->thread, NULL, draw, progress) == 0;
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     return started;
 }
 
 Progress *progress_start(const char *label)
 {
-    Progress *progress = terminal_is_behind(stderr) ? malloc(sizeof *progress) : NULL;
+    Progress *progress = terminal_is_attached(stderr) ? malloc(sizeof *progress) : NULL;
     if (!progress)
         return NULL;
     *progress = (Progress){.label = label};
-    if (sem_init(&progress->finished, 0, 0) == 0 && start_painter(progress))
+    if (sem_init(&progress->finished, 0, 0) == 0 && start_thread(progress))
         return progress;
     free(progress);
     return NULL;
@@ -89,7 +90,7 @@ void progress_finish(Progress *progress)
     if (!progress)
         return;
     sem_post(&progress->finished);
-    pthread_join(progress->painter, NULL);
+    pthread_join(progress->thread, NULL);
     sem_destroy(&progress->finished);
     free(progress);
 }

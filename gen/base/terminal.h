@@ -10,7 +10,7 @@ typedef struct {
 } Palette;
 
 // Whether the stream leads to a terminal that takes escape sequences.
-bool terminal_is_behind(FILE *stream);
+bool terminal_is_attached(FILE *stream);
 
 // Colour is on for a terminal or under CLICOLOR_FORCE, and always off under NO_COLOR.
 Palette terminal_palette(FILE *stream);
