@@ -16,7 +16,7 @@
 #include "obj/runtime.h"
 #include "obj/synthetic.h"
 
-static bool is_glue(const char *name)
+static bool is_compiler_wrapper(const char *name)
 {
     Strings patterns = STRINGS("_GLOBAL__*", "_Z*__static_initialization_and_destruction_*",
                                "__cxx_global_var_init*", "??__E*",
@@ -102,7 +102,7 @@ static void reach(Walk *walk, const Label *label)
     const char *name = label->name;
     if (is_boilerplate(name) || is_destructor(walk->layout->reading->scratch, name))
         return;
-    if (label->section && is_glue(name))
+    if (label->section && is_compiler_wrapper(name))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);
     else if (!is_harmless(walk->layout, label))
         walk->is_real = true;

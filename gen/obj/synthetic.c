@@ -45,9 +45,9 @@ bool synthetic_name(const char *name)
 
 // What a runtime that is linked statically exports under names that a user might choose too.
 static const struct {
-    const char *witness; // an export that shows the runtime to be there
+    const char *marker; // an export that shows the runtime to be there
     const char *patterns[4];
-} leaks[] = {
+} runtime_exports[] = {
     {"__gcov_master", {"mangle_path", "gcov_*"}},
     {"lprofDirMode", {"reset_fn_list", "writeout_fn_list", "lprof*", "llvm_gc*"}},
     {"__ubsan_handle_add_overflow", {"_ZN7__ubsan*", "_ZN11__sanitizer*"}},
@@ -63,14 +63,15 @@ static bool defines(const Object *image, const char *name)
     return false;
 }
 
-void synthetic_mark_leaks(Object *image)
+void synthetic_mark_runtime_exports(Object *image)
 {
-    for (size_t i = 0; i < COUNT_OF(leaks); i++) {
-        if (!defines(image, leaks[i].witness))
+    for (size_t i = 0; i < COUNT_OF(runtime_exports); i++) {
+        if (!defines(image, runtime_exports[i].marker))
             continue;
         EACH_REF (symbol, image->symbols)
             if ((symbol->flags & SYMBOL_DEFINED) &&
-                matches_any(leaks[i].patterns, COUNT_OF(leaks[i].patterns), symbol->name))
+                matches_any(runtime_exports[i].patterns, COUNT_OF(runtime_exports[i].patterns),
+                            symbol->name))
                 symbol->flags |= SYMBOL_SYNTHETIC;
     }
 }

@@ -6,4 +6,4 @@
 bool synthetic_name(const char *name);
 
 // Sets SYMBOL_SYNTHETIC on what a coverage or sanitizer runtime adds to an image's exports.
-void synthetic_mark_leaks(Object *image);
+void synthetic_mark_runtime_exports(Object *image);

@@ -4,7 +4,7 @@
 
 // std::function and std::shared_ptr hand out the type of whatever they hold, for queries that few
 // programs make. Counting those would flag every lambda in a header.
-static bool is_library_plumbing(const Label *function)
+static bool is_standard_type_query(const Label *function)
 {
     static const char *const marks[] = {"10_M_manager", "14_M_get_deleter", "13__get_deleter",
                                         "11target_type", "6targetERKSt9type_info"};
@@ -71,7 +71,7 @@ void type_use_mark(Layout *layout)
         EACH_REF (reference, section->references) {
             const Label *type = type_used(layout, section->role, reference);
             if (type && type->symbol != NOT_LISTED &&
-                !is_library_plumbing(layout_label_at(layout, i, reference->offset)))
+                !is_standard_type_query(layout_label_at(layout, i, reference->offset)))
                 object->symbols.items[type->symbol].flags |= SYMBOL_USED_BY_CODE;
         }
     }

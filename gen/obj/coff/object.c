@@ -17,15 +17,6 @@ bool coff_detect(Bytes bytes)
     return bytes.size >= 2 && coff_arch((uint16_t)(bytes.data[0] | bytes.data[1] << 8));
 }
 
-// Function-level linking puts everything in a COMDAT, but of a kind that allows no second copy.
-static bool *find_mergeable_sections(const CoffFile *file)
-{
-    bool *mergeable = NEW_ARRAY(file->reading->scratch, bool, file->sections.count);
-    for (size_t i = 0; i < file->sections.count; i++)
-        mergeable[i] = file->sections.items[i].flags & COFF_COMDAT;
-    return mergeable;
-}
-
 static bool is_section_start(const CoffFile *file, const CoffSymbol *entry)
 {
     return entry->storage == COFF_STATIC && entry->section && entry->extra.size &&
@@ -59,7 +50,10 @@ static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *merg
 
 static void read_symbols(const CoffFile *file, Layout *layout)
 {
-    bool *mergeable = find_mergeable_sections(file);
+    // Function-level linking puts everything in a COMDAT, but of a kind that allows no second copy.
+    bool *mergeable = NEW_ARRAY(file->reading->scratch, bool, file->sections.count);
+    for (size_t i = 0; i < file->sections.count; i++)
+        mergeable[i] = file->sections.items[i].flags & COFF_COMDAT;
     for (size_t i = 0, next; i < coff_symbol_count(file); i = next) {
         CoffSymbol entry = coff_symbol(file, i);
         Label *label = &layout->labels.items[i];
@@ -79,7 +73,7 @@ static void read_symbols(const CoffFile *file, Layout *layout)
 }
 
 // GCC emits a copy of a dllimport inline variable, but its code goes through the import slot.
-static void retire_imported_copies(const Reading *reading)
+static void ignore_imported_copies(const Reading *reading)
 {
     Map imported = {0};
     EACH_REF (symbol, reading->object->symbols)
@@ -156,7 +150,7 @@ bool coff_read(const Reading *reading)
     }
     Layout layout = layout_make(reading, file.sections.count, coff_symbol_count(&file));
     read_symbols(&file, &layout);
-    retire_imported_copies(reading);
+    ignore_imported_copies(reading);
     if (gcc_lto_is_slim(reading->object))
         read_lto_tables(&file);
     EACH_REF (section, file.sections)

@@ -31,20 +31,12 @@ static Addressing aarch64_addressing(GElf_Xword type)
     return ADDRESSING_FREE;
 }
 
-static bool is_whole_pointer(GElf_Half machine, GElf_Xword type)
-{
-    return (machine == EM_X86_64 && type == R_X86_64_64) ||
-           (machine == EM_AARCH64 && type == R_AARCH64_ABS64) ||
-           (machine == EM_386 && type == R_386_32) || (machine == EM_ARM && type == R_ARM_ABS32) ||
-           (machine == EM_RISCV && type == R_RISCV_64);
-}
-
-Addressing elf_addressing(GElf_Half machine, GElf_Xword type, const ElfSection *patched)
+Addressing elf_addressing(const ElfMachine *machine, GElf_Xword type, const ElfSection *patched)
 {
     // The loader can patch a pointer only where it may write. GNU ld warns; lld and mold refuse.
-    if (is_whole_pointer(machine, type))
+    if (type == machine->pointer)
         return patched->header.sh_flags & SHF_WRITE ? ADDRESSING_FREE : ADDRESSING_ABSOLUTE;
-    if (machine == EM_X86_64)
+    if (machine->number == EM_X86_64)
         return x86_64_addressing(type);
-    return machine == EM_AARCH64 ? aarch64_addressing(type) : ADDRESSING_FREE;
+    return machine->number == EM_AARCH64 ? aarch64_addressing(type) : ADDRESSING_FREE;
 }

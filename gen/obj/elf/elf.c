@@ -4,6 +4,19 @@
 
 enum { SHN_X86_64_LARGE_COMMON = 0xff02 };
 
+#define UNKNOWN UINT64_MAX
+
+static const ElfMachine machines[] = {
+    {EM_X86_64, "x32", "x86_64", R_X86_64_COPY, R_X86_64_64},
+    {EM_386, "i386", "i386", R_386_COPY, R_386_32},
+    {EM_AARCH64, "aarch64", "aarch64", R_AARCH64_COPY, R_AARCH64_ABS64},
+    {EM_ARM, "arm", "arm", R_ARM_COPY, R_ARM_ABS32},
+    {EM_RISCV, "riscv32", "riscv64", R_RISCV_COPY, R_RISCV_64},
+    {EM_PPC64, "powerpc64", "powerpc64", UNKNOWN, UNKNOWN},
+    {EM_S390, "s390", "s390x", UNKNOWN, UNKNOWN},
+    {EM_NONE, NULL, NULL, UNKNOWN, UNKNOWN}, // any other
+};
+
 bool elf_detect(Bytes bytes)
 {
     return BYTES_START(bytes, ELFMAG);
@@ -45,8 +58,12 @@ bool elf_open(const Reading *reading, View bytes, ElfFile *file)
     *file = (ElfFile){.reading = reading, .handle = elf_memory((char *)bytes.data, bytes.size)};
     arena_defer(reading->scratch, close_handle, file->handle);
     file->bytes = bytes;
-    return (gelf_getehdr(file->handle, &file->header) && read_sections(file)) ||
-           reading_damaged(reading);
+    if (!gelf_getehdr(file->handle, &file->header))
+        return reading_damaged(reading);
+    for (file->machine = machines; file->machine->number; file->machine++)
+        if (file->machine->number == file->header.e_machine)
+            break;
+    return read_sections(file) || reading_damaged(reading);
 }
 
 const ElfSection *elf_find_section(const ElfFile *file, GElf_Word type)
@@ -203,25 +220,12 @@ Symbol elf_describe(const ElfFile *file, const ElfSymbol *symbol)
 
 static const char *arch_of(const ElfFile *file)
 {
-    bool is_64 = file->header.e_ident[EI_CLASS] == ELFCLASS64;
-    switch (file->header.e_machine) {
-    case EM_X86_64:
-        return is_64 ? "x86_64" : "x32";
-    case EM_386:
-        return "i386";
-    case EM_AARCH64:
-        return "aarch64";
-    case EM_ARM:
-        return "arm";
-    case EM_RISCV:
-        return is_64 ? "riscv64" : "riscv32";
-    case EM_PPC64:
-        return file->header.e_ident[EI_DATA] == ELFDATA2LSB ? "powerpc64le" : "powerpc64";
-    case EM_S390:
-        return is_64 ? "s390x" : "s390";
-    default:
+    const ElfMachine *machine = file->machine;
+    if (!machine->number)
         return text_format(file->reading->arena, "machine-%u", file->header.e_machine);
-    }
+    if (machine->number == EM_PPC64 && file->header.e_ident[EI_DATA] == ELFDATA2LSB)
+        return "powerpc64le";
+    return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? machine->name_64 : machine->name_32;
 }
 
 static SectionKind section_kind(const ElfSection *section)

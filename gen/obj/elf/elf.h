@@ -1,4 +1,4 @@
-// ELF, through libelf: elf.c opens a file and hands it to elf_object.c or elf_image.c.
+// ELF, through libelf: elf.c opens a file and hands it to object.c or image.c.
 #pragma once
 
 #include <gelf.h>
@@ -16,10 +16,17 @@ typedef struct {
 } ElfSection;
 
 typedef struct {
+    GElf_Half number;
+    const char *name_32, *name_64; // by the file's class
+    GElf_Xword copy, pointer;      // relocation types
+} ElfMachine;
+
+typedef struct {
     const Reading *reading;
     View bytes;
     Elf *handle;
     GElf_Ehdr header;
+    const ElfMachine *machine;
     VEC(ElfSection) sections;
 } ElfFile;
 
@@ -78,4 +85,4 @@ typedef enum {
     ADDRESSING_MAIN_TLS, // the image must be the program
 } Addressing;
 
-Addressing elf_addressing(GElf_Half machine, GElf_Xword type, const ElfSection *patched);
+Addressing elf_addressing(const ElfMachine *machine, GElf_Xword type, const ElfSection *patched);

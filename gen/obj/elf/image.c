@@ -64,14 +64,6 @@ static bool read_needed_versions(const ElfFile *file, View names, Versions *vers
     return true;
 }
 
-static bool is_copy_relocation(GElf_Half machine, GElf_Xword type)
-{
-    return (machine == EM_X86_64 && type == R_X86_64_COPY) ||
-           (machine == EM_AARCH64 && type == R_AARCH64_COPY) ||
-           (machine == EM_386 && type == R_386_COPY) || (machine == EM_ARM && type == R_ARM_COPY) ||
-           (machine == EM_RISCV && type == R_RISCV_COPY);
-}
-
 // For each dynamic symbol, whether the loader fills it from a library's definition.
 static bool *find_copies(const ElfFile *file, size_t symbol_count)
 {
@@ -83,7 +75,7 @@ static bool *find_copies(const ElfFile *file, size_t symbol_count)
             continue;
         ElfRelocations relocations = elf_relocations(file, section);
         for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);)
-            if (is_copy_relocation(file->header.e_machine, GELF_R_TYPE(entry.r_info)) &&
+            if (GELF_R_TYPE(entry.r_info) == file->machine->copy &&
                 GELF_R_SYM(entry.r_info) < symbol_count)
                 copied[GELF_R_SYM(entry.r_info)] = true;
     }

@@ -112,24 +112,24 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
     if (index >= layout->sections.count || layout->sections.items[index].role == ROLE_NONE)
         return;
     Section *section = &layout->sections.items[index];
-    GElf_Half machine = file->header.e_machine;
     ElfRelocations relocations = elf_relocations(file, table);
     for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);) {
         Reference reference = {entry.r_offset, GELF_R_SYM(entry.r_info), (uint64_t)entry.r_addend};
         GElf_Xword type = GELF_R_TYPE(entry.r_info);
         // x86 code counts from the end of the four bytes that are patched.
-        if (machine == EM_X86_64 && section->role == ROLE_CODE &&
+        if (file->header.e_machine == EM_X86_64 && section->role == ROLE_CODE &&
             (type == R_X86_64_PC32 || type == R_X86_64_PLT32))
             reference.addend += 4;
         vec_push(file->reading->scratch, &section->references, reference);
-        Addressing addressing = elf_addressing(machine, type, &file->sections.items[index]);
+        Addressing addressing = elf_addressing(file->machine, type, &file->sections.items[index]);
         if (addressing != ADDRESSING_FREE)
             note_addressing(file, layout, addressing, &reference);
     }
 }
 
 // A protected symbol is exported, but always bound within its image.
-static void excuse_protected(const ElfFile *file, const ElfSymbols *symbols, const Layout *layout)
+static void clear_direct_if_protected(const ElfFile *file, const ElfSymbols *symbols,
+                                      const Layout *layout)
 {
     for (size_t i = symbols->first_global; i < symbols->count; i++) {
         size_t listed = layout->labels.items[i].symbol;
@@ -156,7 +156,7 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
         else if (section->header.sh_type == SHT_LLVM_CREL)
             file->reading->object->unread = "its relocations are in the experimental CREL format";
     }
-    excuse_protected(file, symbols, &layout);
+    clear_direct_if_protected(file, symbols, &layout);
     layout_find_facts(&layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);

@@ -9,26 +9,11 @@
 #include <fnmatch.h>
 
 #include "base/file.h"
-#include "base/map.h"
 #include "obj/demangle.h"
 #include "obj/elf/script_lexer.h"
 
-typedef struct {
-    const char *text;
-    const char *version; // NULL in an anonymous node
-    enum { RANK_ALL, RANK_PATTERN, RANK_LITERAL } rank;
-    bool is_local;
-    bool is_readable; // matches the demangled name
-} Rule;
-
-struct VersionScript {
-    Map literals[2]; // to rules, for mangled and for readable names
-    VEC(Rule *) patterns;
-    bool has_readable;
-};
-
 // The rule that prevails. Either may be NULL.
-static const Rule *stronger(const Rule *earlier, const Rule *later)
+static const VersionRule *stronger(const VersionRule *earlier, const VersionRule *later)
 {
     if (!earlier || !later)
         return earlier ? earlier : later;
@@ -36,20 +21,27 @@ static const Rule *stronger(const Rule *earlier, const Rule *later)
         return earlier->rank > later->rank ? earlier : later;
     if (earlier->is_local != later->is_local)
         return earlier->is_local ? later : earlier;
-    return earlier->rank == RANK_LITERAL ? earlier : later;
+    return earlier->rank == RULE_LITERAL ? earlier : later;
 }
 
-static void read_name(ScriptLexer *lexer, Token token, Rule context, VersionScript *script)
+static const char *spelling(const ScriptLexer *lexer, Token token)
 {
-    Rule *rule = NEW(lexer->arena, Rule);
+    return token.quoted ? text_format(lexer->arena, "\"%s\"", token.text) : token.text;
+}
+
+static void read_name(ScriptLexer *lexer, Token token, VersionRule context, VersionScript *script)
+{
+    VersionRule *rule = NEW(lexer->arena, VersionRule);
     *rule = context;
     rule->text = token.text;
+    rule->spelling = spelling(lexer, token);
+    vec_push(lexer->arena, &vec_last(script->nodes).rules, rule);
     if (token.quoted || !strpbrk(token.text, "*?[\\")) {
-        rule->rank = RANK_LITERAL;
+        rule->rank = RULE_LITERAL;
         void **slot = map_slot(lexer->arena, &script->literals[rule->is_readable], rule->text);
         *slot = (void *)stronger(*slot, rule);
     } else {
-        rule->rank = text_equal(token.text, "*") ? RANK_ALL : RANK_PATTERN;
+        rule->rank = text_equal(token.text, "*") ? RULE_ALL : RULE_PATTERN;
         vec_push(lexer->arena, &script->patterns, rule);
     }
     if (!text_equal(lexer->token.text, "}"))
@@ -63,9 +55,10 @@ static Token take_word(ScriptLexer *lexer)
     return script_lexer_take(lexer);
 }
 
-static void read_extern(ScriptLexer *lexer, Rule context, VersionScript *script)
+static void read_extern(ScriptLexer *lexer, VersionRule context, VersionScript *script)
 {
-    context.is_readable = strcasecmp(script_lexer_take(lexer).text, "C++") == 0;
+    context.language = script_lexer_take(lexer).text;
+    context.is_readable = strcasecmp(context.language, "C++") == 0;
     script->has_readable |= context.is_readable;
     script_lexer_expect(lexer, "{");
     while (!lexer->failed && !script_lexer_accept(lexer, "}"))
@@ -75,7 +68,10 @@ static void read_extern(ScriptLexer *lexer, Rule context, VersionScript *script)
 
 static void read_node(ScriptLexer *lexer, VersionScript *script)
 {
-    Rule context = {.version = script_lexer_at_word(lexer) ? script_lexer_take(lexer).text : NULL};
+    Token name = script_lexer_at_word(lexer) ? script_lexer_take(lexer) : (Token){0};
+    VersionRule context = {.version = name.text};
+    vec_push(lexer->arena, &script->nodes,
+             (VersionNode){.name = name.text ? spelling(lexer, name) : ""});
     script_lexer_expect(lexer, "{");
     while (!lexer->failed && !script_lexer_accept(lexer, "}")) {
         Token word = take_word(lexer);
@@ -88,8 +84,9 @@ static void read_node(ScriptLexer *lexer, VersionScript *script)
         else
             read_name(lexer, word, context, script);
     }
-    while (script_lexer_at_word(lexer)) // the versions that it inherits
-        script_lexer_take(lexer);
+    while (script_lexer_at_word(lexer))
+        vec_push(lexer->arena, &vec_last(script->nodes).parents,
+                 spelling(lexer, script_lexer_take(lexer)));
     script_lexer_expect(lexer, ";");
 }
 
@@ -111,11 +108,11 @@ const VersionScript *version_script_read(Arena *arena, const char *path, Diags *
     return version_script_parse(arena, path, (Bytes){(const uint8_t *)text, size}, diags);
 }
 
-static const Rule *deciding_rule(const VersionScript *script, const char *name)
+static const VersionRule *deciding_rule(const VersionScript *script, const char *name)
 {
     Arena scratch = {0};
     const char *readable = script->has_readable ? demangle(&scratch, name) : name;
-    const Rule *best =
+    const VersionRule *best =
         stronger(map_get(&script->literals[0], name), map_get(&script->literals[1], readable));
     EACH (rule, script->patterns)
         if (stronger(best, rule) == rule &&
@@ -127,12 +124,12 @@ static const Rule *deciding_rule(const VersionScript *script, const char *name)
 
 bool version_script_hides(const VersionScript *script, const char *name)
 {
-    const Rule *rule = deciding_rule(script, name);
+    const VersionRule *rule = deciding_rule(script, name);
     return rule && rule->is_local;
 }
 
 const char *version_script_version(const VersionScript *script, const char *name)
 {
-    const Rule *rule = deciding_rule(script, name);
+    const VersionRule *rule = deciding_rule(script, name);
     return rule && !rule->is_local ? rule->version : NULL;
 }

@@ -3,8 +3,29 @@
 
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "base/map.h"
 
-typedef struct VersionScript VersionScript;
+typedef struct {
+    const char *text, *spelling; // without and with any quotes
+    const char *version;         // NULL in an anonymous node
+    const char *language;        // of the `extern` block that it is in, or NULL
+    enum { RULE_ALL, RULE_PATTERN, RULE_LITERAL } rank;
+    bool is_local;
+    bool is_readable; // matches the demangled name
+} VersionRule;
+
+typedef struct {
+    const char *name; // as spelled, like the parents; "" if it is anonymous
+    VEC(VersionRule *) rules;
+    Strings parents;
+} VersionNode;
+
+typedef struct {
+    VEC(VersionNode) nodes;
+    Map literals[2]; // to rules, for mangled and for readable names
+    VEC(VersionRule *) patterns;
+    bool has_readable;
+} VersionScript;
 
 // NULL after an error.
 const VersionScript *version_script_read(Arena *arena, const char *path, Diags *diags);

@@ -112,7 +112,7 @@ static Symbol describe(const Bitcode *bitcode, View entry, const char *ir_name)
 }
 
 // With no code to follow, only the names tell whether the constructors are the user's.
-static void weigh_initializer(Bitcode *bitcode, const char *ir_name)
+static void note_initializer_name(Bitcode *bitcode, const char *ir_name)
 {
     bitcode->has_constructors |= text_equal(ir_name, "llvm.global_ctors");
     bitcode->has_boilerplate |= text_equal(ir_name, "_ZStL8__ioinit") ||
@@ -130,7 +130,7 @@ static void read_symbols(Bitcode *bitcode)
         View entry = view_record(table, i, ENTRY_SIZE);
         const char *ir_name =
             view_copy_text(reading->scratch, string_at(bitcode, entry, ENTRY_IR_NAME));
-        weigh_initializer(bitcode, ir_name);
+        note_initializer_name(bitcode, ir_name);
         if (!(view_u32(entry, ENTRY_FLAGS) & FLAG_COMPILER_ONLY))
             reading_add_symbol(reading, describe(bitcode, entry, ir_name));
     }
