@@ -116,7 +116,7 @@ static void write_regeneration(const Writer *writer, Watches inputs, const char 
     buffer_add(writer->out, "\n# Regeneration\n");
     ninja_edge(
         writer->out,
-        &(Edge){.rule = "regenerate", .outputs = STRINGS(LAYOUT_STAMP), .extra_inputs = files});
+        &(Edge){.rule = "regenerate", .outputs = STRINGS(LAYOUT_STAMP), .implicit_inputs = files});
     ninja_edge(writer->out, &(Edge){.rule = "phony",
                                     .outputs = STRINGS(LAYOUT_NINJA),
                                     .inputs = STRINGS(LAYOUT_STAMP)});
@@ -134,7 +134,7 @@ void build_file_write(Batch *batch, const Spec *spec, Watches inputs, const char
                      .batch = batch,
                      .file = file,
                      .out = &file->text,
-                     .vantage = layout_vantage(batch->arena, spec->model)};
+                     .paths = layout_build_paths(batch->arena, spec->model)};
     if (!is_from_the_future(file_stamp(cleave)))
         vec_push(batch->arena, &writer.cleave, cleave);
     bool *rule_written = NEW_ARRAY(batch->arena, bool, spec->model->compiles.count);

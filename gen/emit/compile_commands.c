@@ -1,4 +1,4 @@
-// All that the entries of one Compile share is escaped once, as a form with three blanks:
+// All that the entries of one Compile share is escaped once, as a template with three slots:
 //
 //     {"directory":"/p/build","arguments":["cc","-g","-o","OBJECT","-c","SOURCE"],"file":"FILE"}
 #include "emit/compile_commands.h"
@@ -8,63 +8,63 @@
 #include "manifest/layout.h"
 
 // Escaped JSON never holds a control character.
-#define OBJECT_BLANK "\1"
-#define SOURCE_BLANK "\2"
-#define FILE_BLANK "\3"
+#define OBJECT_SLOT "\1"
+#define SOURCE_SLOT "\2"
+#define FILE_SLOT "\3"
 
-// Text, and the blank that follows it, which is 0 at the end of the form.
+// Text, and the slot that follows it, which is 0 at the end of the template.
 typedef struct {
     const char *text;
     size_t length;
-    unsigned char blank;
+    unsigned char slot;
 } Piece;
 
-typedef VEC(Piece) Form;
+typedef VEC(Piece) Template;
 
-static void add_words(Buffer *form, Strings words)
+static void add_words(Buffer *template, Strings words)
 {
     EACH (word, words) {
-        if (form->data[form->size - 1] != '[')
-            buffer_add_char(form, ',');
-        json_add_string(form, word);
+        if (template->data[template->size - 1] != '[')
+            buffer_add_char(template, ',');
+        json_add_string(template, word);
     }
 }
 
-static Form cut_at_blanks(Arena *arena, const char *text)
+static Template split_at_slots(Arena *arena, const char *text)
 {
-    Form form = {0};
+    Template template = {0};
     do {
-        size_t length = strcspn(text, OBJECT_BLANK SOURCE_BLANK FILE_BLANK);
-        vec_push(arena, &form, (Piece){text, length, (unsigned char)text[length]});
+        size_t length = strcspn(text, OBJECT_SLOT SOURCE_SLOT FILE_SLOT);
+        vec_push(arena, &template, (Piece){text, length, (unsigned char)text[length]});
         text += length + 1;
-    } while (vec_last(form).blank);
-    return form;
+    } while (vec_last(template).slot);
+    return template;
 }
 
-static Form form_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
+static Template template_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
 {
-    Buffer form = {.arena = arena};
-    buffer_add(&form, "{\"directory\":");
-    json_add_string(&form, compile->folder);
-    buffer_add(&form, ",\"arguments\":[");
-    add_words(&form, compile->compiler);
-    add_words(&form, compile->flags);
+    Buffer template = {.arena = arena};
+    buffer_add(&template, "{\"directory\":");
+    json_add_string(&template, compile->folder);
+    buffer_add(&template, ",\"arguments\":[");
+    add_words(&template, compile->compiler);
+    add_words(&template, compile->flags);
 
     Buffer run = {.arena = arena};
     buffer_add_char(&run, ' ');
     add_words(&run, toolchain_compile_words(toolchain, compile->language, "run"));
-    const char *blanked = text_replace(arena, buffer_text(&run) + 1, "{in}", SOURCE_BLANK);
-    buffer_add(&form, text_replace(arena, blanked, "{out}", OBJECT_BLANK));
-    buffer_add(&form, "],\"file\":\"" FILE_BLANK "\"}");
-    return cut_at_blanks(arena, buffer_text(&form));
+    const char *marked = text_replace(arena, buffer_text(&run) + 1, "{in}", SOURCE_SLOT);
+    buffer_add(&template, text_replace(arena, marked, "{out}", OBJECT_SLOT));
+    buffer_add(&template, "],\"file\":\"" FILE_SLOT "\"}");
+    return split_at_slots(arena, buffer_text(&template));
 }
 
-static void fill_in(Buffer *out, Form form, const char *const *values)
+static void fill_in(Buffer *out, Template template, const char *const *values)
 {
-    EACH_REF (piece, form) {
+    EACH_REF (piece, template) {
         buffer_add_bytes(out, piece->text, piece->length);
-        if (piece->blank)
-            json_add_escaped(out, values[piece->blank - 1]);
+        if (piece->slot)
+            json_add_escaped(out, values[piece->slot - 1]);
     }
 }
 
@@ -73,8 +73,8 @@ void compile_commands_write(Batch *batch, const Spec *spec)
     const Model *model = spec->model;
     Output *file =
         output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
-    Vantage vantage = layout_vantage(batch->arena, model);
-    Form *forms = NEW_ARRAY(batch->arena, Form, model->compiles.count);
+    BuildPaths paths = layout_build_paths(batch->arena, model);
+    Template *templates = NEW_ARRAY(batch->arena, Template, model->compiles.count);
     const char *root = text_concat(batch->arena, model->source_dir, "/");
     const char *separator = "\n";
     buffer_add_char(&file->text, '[');
@@ -84,14 +84,14 @@ void compile_commands_write(Batch *batch, const Spec *spec)
             EACH_REF (source, image->sources) {
                 if (!source->compile)
                     continue;
-                Form *form = &forms[source->compile->index];
-                if (!form->count)
-                    *form = form_of(&scratch, &spec->toolchain, source->compile);
+                Template *template = &templates[source->compile->index];
+                if (!template->count)
+                    *template = template_of(&scratch, &spec->toolchain, source->compile);
                 buffer_add(&file->text, separator);
                 separator = ",\n";
-                fill_in(&file->text, *form,
+                fill_in(&file->text, *template,
                         (const char *[]){source->object,
-                                         layout_from_build(&scratch, vantage, source->path),
+                                         layout_from_build(&scratch, paths, source->path),
                                          path_is_absolute(source->path)
                                              ? source->path
                                              : text_concat(&scratch, root, source->path)});

@@ -58,20 +58,19 @@ void compiling_write_generator(const Writer *writer, const Generator *generator)
     Recipe recipe = generator->recipe;
     recipe_code(&(Codec){.out = &coded}, &recipe);
     const char *name = path_join(scratch, "@recipes", generator->outputs.items[0]);
-    const char *recipe_file = writer_support_file(writer, name, "recipe",
-                                                  (Bytes){(const uint8_t *)coded.data, coded.size});
+    const char *recipe_file = writer_support_file(writer, name, "recipe", &coded);
 
     Edge edge = {.rule = "generate",
                  .outputs = generated_files(writer, generator),
                  .inputs = STRINGS(recipe_file)};
     EACH (input, generator->inputs)
-        vec_push(scratch, &edge.extra_inputs, writer_source(writer, input));
+        vec_push(scratch, &edge.implicit_inputs, writer_source(writer, input));
     EACH (script, generator->scripts)
-        vec_push(scratch, &edge.extra_inputs, writer_source(writer, script));
+        vec_push(scratch, &edge.implicit_inputs, writer_source(writer, script));
     EACH (tool, generator->tools) {
         Images loaded = model_closure(scratch, writer->spec->model, tool->images);
         EACH (image, loaded)
-            vec_push(scratch, &edge.extra_inputs, image->file);
+            vec_push(scratch, &edge.implicit_inputs, image->file);
     }
     ninja_edge(writer->out, &edge);
     if (generator->depfile) {
@@ -92,11 +91,11 @@ static void write_headers_ready(const Writer *writer, const Part *part)
     const PartSpec *declared = spec_part(writer->spec, part);
     Edge edge = {.rule = "phony", .outputs = STRINGS(headers_ready(writer, part))};
     EACH (generator, declared->generators)
-        vec_push(writer->scratch, &edge.after,
+        vec_push(writer->scratch, &edge.order_only,
                  writer_generated(writer, generator->outputs.items[0]));
     EACH (need, declared->needs)
         if (spec_part(writer->spec, need)->awaits_generator)
-            vec_push(writer->scratch, &edge.after, headers_ready(writer, need));
+            vec_push(writer->scratch, &edge.order_only, headers_ready(writer, need));
     ninja_edge(writer->out, &edge);
 }
 
@@ -125,7 +124,7 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
             compile = source->compile;
             edge = (Edge){.rule = writer_compile_rule(writer->scratch, compile)};
             if (spec_part(writer->spec, source->part)->awaits_generator)
-                vec_push(writer->scratch, &edge.after, headers_ready(writer, source->part));
+                vec_push(writer->scratch, &edge.order_only, headers_ready(writer, source->part));
         }
         edge.outputs = STRINGS(source->object);
         edge.inputs = STRINGS(writer_source(writer, source->path));

@@ -17,11 +17,11 @@ static void write_symlink(const Writer *writer, const Facade *facade)
 {
     ninja_edge(writer->out, &(Edge){.rule = "symlink",
                                     .outputs = STRINGS(facade->file),
-                                    .after = STRINGS(facade->link_target)});
+                                    .order_only = STRINGS(facade->link_target)});
     ninja_bind(writer->out, "to", STRINGS(path_base(facade->link_target)));
 }
 
-static void write_keeper(const Writer *writer, const Facade *facade)
+static void write_anchor_object(const Writer *writer, const Facade *facade)
 {
     Buffer text = {.arena = writer->scratch};
     Strings anchors = anchors_of(writer, facade->images);
@@ -30,7 +30,7 @@ static void write_keeper(const Writer *writer, const Facade *facade)
     buffer_printf(&text,
                   "__attribute__((used, retain)) static void (*const kept[])(void) = {%s};\n",
                   strings_join(writer->scratch, anchors, ", "));
-    writer_support_object(writer, path_base(facade->file), buffer_text(&text), facade->file);
+    writer_support_object(writer, path_base(facade->file), &text, facade->file);
 }
 
 // It names only its neighbours, so it works wherever the folder is installed.
@@ -43,7 +43,7 @@ static void write_script(const Writer *writer, const Target *target, const Facad
                   target->name);
     Strings listed = {0}, anchors = anchors_of(writer, facade->images);
     EACH_REF (other, spec_target(writer->spec, target)->facades)
-        if (other->kind == FACADE_KEEPER)
+        if (other->kind == FACADE_ANCHORS)
             vec_push(scratch, &listed, other->file);
     EACH (anchor, anchors)
         if (model_rules(writer->spec->model)->needs_dllimport)
@@ -55,12 +55,11 @@ static void write_script(const Writer *writer, const Target *target, const Facad
         buffer_printf(&text, " \"%s\"", path_base(file));
     buffer_add(&text, " )\n");
 
-    const char *source = writer_support_file(writer, target->name, "script",
-                                             (Bytes){(const uint8_t *)text.data, text.size});
+    const char *source = writer_support_file(writer, target->name, "script", &text);
     ninja_edge(writer->out, &(Edge){.rule = "copy",
                                     .outputs = STRINGS(facade->file),
                                     .inputs = STRINGS(source),
-                                    .after = listed});
+                                    .order_only = listed});
 }
 
 static void write_linked(const Writer *writer, const Target *target, const Facade *facade)
@@ -69,7 +68,7 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
     Edge edge = {.rule = "link_facade", .outputs = STRINGS(facade->file)};
     Strings files = {0};
     EACH (image, facade->images) {
-        vec_push(scratch, &edge.extra_inputs, linking_interface(scratch, image));
+        vec_push(scratch, &edge.implicit_inputs, linking_interface(scratch, image));
         vec_push(scratch, &files, image->file);
     }
     if (facade->kind == FACADE_FORWARDER) {
@@ -77,14 +76,14 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
         ninja_edge(writer->out,
                    &(Edge){.rule = "forwarders", .outputs = STRINGS(list), .inputs = files});
         ninja_bind(writer->out, "name", STRINGS(path_base(facade->file)));
-        vec_push(scratch, &edge.extra_inputs, list);
+        vec_push(scratch, &edge.implicit_inputs, list);
     } else if (target->version_script) {
-        vec_push(scratch, &edge.extra_inputs, writer_source(writer, target->version_script));
+        vec_push(scratch, &edge.implicit_inputs, writer_source(writer, target->version_script));
     }
     if (facade->import_library)
-        vec_push(scratch, &edge.extra_outputs, facade->import_library);
+        vec_push(scratch, &edge.implicit_outputs, facade->import_library);
     ninja_edge(writer->out, &edge);
-    linking_bind_command(writer, facade->command, (Strings){0});
+    ninja_bind(writer->out, "before", facade->command);
 }
 
 void facades_write(const Writer *writer, const Target *target)
@@ -94,8 +93,8 @@ void facades_write(const Writer *writer, const Target *target)
         case FACADE_SYMLINK:
             write_symlink(writer, facade);
             break;
-        case FACADE_KEEPER:
-            write_keeper(writer, facade);
+        case FACADE_ANCHORS:
+            write_anchor_object(writer, facade);
             break;
         case FACADE_SCRIPT:
             write_script(writer, target, facade);

@@ -7,6 +7,7 @@
 #include "emit/linking.h"
 
 #include "base/embedded.h"
+#include "base/path.h"
 
 static const char ANCHOR_TEMPLATE[] =
     "#if defined(_WIN32)\n__declspec(dllexport)\n#else\n"
@@ -31,9 +32,8 @@ void linking_write_check(Arena *scratch, Buffer *out, const char *stamp, Images 
 {
     ninja_edge(out, &(Edge){.rule = "check",
                             .outputs = STRINGS(stamp),
-                            .extra_inputs = summaries_of(scratch, images)});
-    if (roots.count)
-        ninja_bind(out, "images", roots);
+                            .implicit_inputs = summaries_of(scratch, images)});
+    ninja_bind(out, "images", roots);
 }
 
 static Images closure_of(const Writer *writer, const Image *image)
@@ -75,9 +75,9 @@ static void write_export_list(const Writer *writer, const Image *image)
             : closure_of(writer, image);
     Edge edge = {.rule = "exports",
                  .outputs = STRINGS(spec_image(writer->spec, image)->export_list),
-                 .extra_inputs = summaries_of(writer->scratch, read)};
+                 .implicit_inputs = summaries_of(writer->scratch, read)};
     if (target->version_script)
-        vec_push(writer->scratch, &edge.extra_inputs,
+        vec_push(writer->scratch, &edge.implicit_inputs,
                  writer_source(writer, target->version_script));
     ninja_edge(writer->out, &edge);
     ninja_bind(writer->out, "image", STRINGS(image->name));
@@ -111,15 +111,8 @@ static const char *write_support(const Writer *writer, const Image *image)
                       embedded_find(startup)->text);
     if (!text.size)
         return NULL;
-    return writer_support_object(writer, image->name, buffer_text(&text),
+    return writer_support_object(writer, image->name, &text,
                                  layout_private(writer->scratch, image->name, "o"));
-}
-
-void linking_bind_command(const Writer *writer, Strings before, Strings after)
-{
-    ninja_bind(writer->out, "before", before);
-    if (after.count)
-        ninja_bind(writer->out, "after", after);
 }
 
 static Strings link_prerequisites(const Writer *writer, const Image *image)
@@ -131,7 +124,8 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
                  link.image->kind == KIND_STATIC ? link.image->file
                                                  : linking_interface(writer->scratch, link.image));
     EACH (file, linked->outside_files)
-        vec_push(writer->scratch, &files, writer_absolute(writer, file));
+        vec_push(writer->scratch, &files,
+                 writer_source(writer, path_shorten(writer->spec->model->source_dir, file)));
     if (linked->export_list)
         vec_push(writer->scratch, &files, linked->export_list);
     else if (image->target->version_script)
@@ -152,16 +146,17 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
 
     Edge edge = {.rule = "link",
                  .outputs = STRINGS(image->file),
-                 .extra_inputs = link_prerequisites(writer, image)};
+                 .implicit_inputs = link_prerequisites(writer, image)};
     vec_append(scratch, &edge.inputs, objects);
     if (device)
         vec_push(scratch, &edge.inputs, device);
     if (support)
         vec_push(scratch, &edge.inputs, support);
     if (linked->import_library)
-        vec_push(scratch, &edge.extra_outputs, linked->import_library);
+        vec_push(scratch, &edge.implicit_outputs, linked->import_library);
     write_checked_edge(writer, edge, own_check);
-    linking_bind_command(writer, linked->before, linked->after);
+    ninja_bind(writer->out, "before", linked->before);
+    ninja_bind(writer->out, "after", linked->after);
     if (image->kind == KIND_SHARED)
         ninja_edge(writer->out, &(Edge){.rule = "interface",
                                         .outputs = STRINGS(linking_interface(scratch, image)),
@@ -177,7 +172,7 @@ void linking_write_image(const Writer *writer, const Image *image)
     ninja_edge(writer->out, &(Edge){.rule = "scan",
                                     .outputs = STRINGS(image->summary),
                                     .inputs = objects,
-                                    .extra_inputs = writer->cleave});
+                                    .implicit_inputs = writer->cleave});
     if (image->kind == KIND_STATIC)
         ninja_edge(writer->out,
                    &(Edge){.rule = "archive", .outputs = STRINGS(image->file), .inputs = objects});

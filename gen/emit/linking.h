@@ -11,6 +11,3 @@ void linking_write_check(Arena *scratch, Buffer *out, const char *stamp, Images 
 
 // The file that changes only when dependents of a shared image must link again.
 const char *linking_interface(Arena *arena, const Image *image);
-
-// Ends a link edge with its command: `before`, the objects from a response file, then `after`.
-void linking_bind_command(const Writer *writer, Strings before, Strings after);

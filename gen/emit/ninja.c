@@ -71,17 +71,19 @@ static void add_group(Buffer *out, const char *separator, Strings paths)
 void ninja_edge(Buffer *out, const Edge *edge)
 {
     add_group(out, "build", edge->outputs);
-    add_group(out, " |", edge->extra_outputs);
+    add_group(out, " |", edge->implicit_outputs);
     buffer_add(out, ": ");
     buffer_add(out, edge->rule);
     add_group(out, "", edge->inputs);
-    add_group(out, " |", edge->extra_inputs);
-    add_group(out, " ||", edge->after);
+    add_group(out, " |", edge->implicit_inputs);
+    add_group(out, " ||", edge->order_only);
     buffer_add_char(out, '\n');
 }
 
 void ninja_bind(Buffer *out, const char *name, Strings words)
 {
+    if (!words.count)
+        return;
     buffer_printf(out, "  %s =", name);
     ninja_words(out, words);
     buffer_add_char(out, '\n');

@@ -18,12 +18,12 @@ void ninja_pattern_words(Buffer *out, Strings words);
 // A build statement. Any list may be empty.
 typedef struct {
     const char *rule;
-    Strings outputs, extra_outputs; // only the first are $out
-    Strings inputs, extra_inputs;   // only the first are $in
-    Strings after;                  // built first, but never a reason to build again
+    Strings outputs, implicit_outputs; // only the first are $out
+    Strings inputs, implicit_inputs;   // only the first are $in
+    Strings order_only;                // built first, but never a reason to build again
 } Edge;
 
 void ninja_edge(Buffer *out, const Edge *edge);
 
-// A variable of the latest edge or rule, holding the words of a command.
+// A variable of the latest edge or rule, holding the words of a command. With none, it stays unset.
 void ninja_bind(Buffer *out, const char *name, Strings words);

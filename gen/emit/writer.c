@@ -4,12 +4,7 @@
 
 const char *writer_source(const Writer *writer, const char *path)
 {
-    return layout_from_build(writer->scratch, writer->vantage, path);
-}
-
-const char *writer_absolute(const Writer *writer, const char *path)
-{
-    return writer_source(writer, path_shorten(writer->spec->model->source_dir, path));
+    return layout_from_build(writer->scratch, writer->paths, path);
 }
 
 const char *writer_generated(const Writer *writer, const char *output)
@@ -18,19 +13,18 @@ const char *writer_generated(const Writer *writer, const char *output)
 }
 
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,
-                                Bytes contents)
+                                const Buffer *contents)
 {
     const char *file = layout_private(writer->scratch, name, ending);
     batch_add(writer->batch, model_build_path(writer->batch->arena, writer->spec->model, file),
-              contents.data, contents.size);
+              contents->data, contents->size);
     return file;
 }
 
-const char *writer_support_object(const Writer *writer, const char *name, const char *text,
+const char *writer_support_object(const Writer *writer, const char *name, const Buffer *text,
                                   const char *object)
 {
-    const char *source =
-        writer_support_file(writer, name, "c", (Bytes){(const uint8_t *)text, strlen(text)});
+    const char *source = writer_support_file(writer, name, "c", text);
     ninja_edge(writer->out,
                &(Edge){.rule = writer_compile_rule(writer->scratch, writer->spec->support_compile),
                        .outputs = STRINGS(object),

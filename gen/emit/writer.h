@@ -17,23 +17,22 @@ typedef struct {
     Batch *batch; // for the small files that edges read
     Output *file;
     Buffer *out;
-    Vantage vantage;
+    BuildPaths paths;
     Strings cleave; // the binary as an input; empty if its date would make Ninja loop
 } Writer;
 
-// How Ninja names a source path, and an absolute one.
+// How Ninja names a source path.
 const char *writer_source(const Writer *writer, const char *path);
-const char *writer_absolute(const Writer *writer, const char *path);
 
 // The same for an output of `generate`.
 const char *writer_generated(const Writer *writer, const char *output);
 
 // Adds a private file to the batch, and returns it as a build product.
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,
-                                Bytes contents);
+                                const Buffer *contents);
 
 // The same for a C file, with an edge that compiles it to `object`. Returns `object`.
-const char *writer_support_object(const Writer *writer, const char *name, const char *text,
+const char *writer_support_object(const Writer *writer, const char *name, const Buffer *text,
                                   const char *object);
 
 // The rule for a compile command.

@@ -190,19 +190,11 @@ static void put_packages(Writer *writer, Interfaces interfaces)
     }
 }
 
-// A project's name is free text, and a CMake target's is not.
-static const char *package_name(Arena *arena, const Model *model)
-{
-    return text_restrict(arena, model->name, "_.+-");
-}
-
 void cmake_package_add(Contents *contents, const Model *model, Interfaces interfaces)
 {
     Arena *arena = contents->arena;
-    Writer writer = {.arena = arena,
-                     .model = model,
-                     .name = package_name(arena, model),
-                     .out = {.arena = arena}};
+    // A project's name is free text, and a CMake target's is not.
+    Writer writer = {arena, model, text_restrict(arena, model->name, "_.+-"), {.arena = arena}};
     put_packages(&writer, interfaces);
     EACH_REF (interface, interfaces)
         put_library(&writer, interface);

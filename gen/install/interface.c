@@ -140,7 +140,7 @@ static void take_dependency(Gatherer *gatherer, const Target *library, bool link
         return;
     if (products_are_installed(gatherer->spec, library))
         vec_push(gatherer->arena, &gatherer->interface->libraries,
-                 (Requirement){library, link_only});
+                 (Requirement){library, NULL, link_only});
     else
         take(gatherer, library, &spec_target(gatherer->spec, library)->shared, link_only);
     if (library->kind == KIND_STATIC && !products_are_installed(gatherer->spec, library))
@@ -160,7 +160,7 @@ static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bo
     EACH_REF (package, usage->packages)
         if (map_add(gatherer->arena, &gatherer->packages, package->name))
             vec_push(gatherer->arena, &interface->packages,
-                     (PackageRequirement){package, link_only});
+                     (Requirement){NULL, package, link_only});
     EACH (dependency, usage->deps)
         take_dependency(gatherer, dependency.target, link_only);
 }

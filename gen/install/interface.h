@@ -7,14 +7,10 @@
 #define PREFIX_MARK "\x01"
 
 typedef struct {
-    const Target *library;
+    const Target *library; // one of these two
+    const Package *package;
     bool link_only; // a static library's private dependency
 } Requirement;
-
-typedef struct {
-    const Package *package;
-    bool link_only;
-} PackageRequirement;
 
 typedef struct {
     const Target *library;
@@ -25,8 +21,7 @@ typedef struct {
     Strings own_links;     // how to link its own files; empty for an interface library
     Strings outside_links; // system libraries, as the linker takes them
     Strings link_flags;
-    VEC(Requirement) libraries;
-    VEC(PackageRequirement) packages;
+    VEC(Requirement) libraries, packages;
 } Interface;
 
 typedef VEC(Interface) Interfaces;

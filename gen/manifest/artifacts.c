@@ -106,7 +106,7 @@ static void add_library_facades(const Namer *namer)
             file_of(namer, "files.import", name, ".import.a");
     }
     if (scripted && keeps && !is_dll)
-        add_facade(namer, FACADE_KEEPER, file_of(namer, "files.static", name, ".keep.o"));
+        add_facade(namer, FACADE_ANCHORS, file_of(namer, "files.static", name, ".keep.o"));
     if (scripted)
         add_facade(namer, FACADE_SCRIPT, declared->link_file);
     else if (!is_dll)
@@ -136,7 +136,7 @@ static void name_image(const Namer *namer, Image *image)
             vec_push(namer->arena, &linked->anchors, names_anchor(namer->arena, part));
 }
 
-void artifacts_name(Arena *arena, const Spec *spec, Target *target)
+static void name_target(Arena *arena, const Spec *spec, Target *target)
 {
     Namer namer = {arena, spec, target, spec_target(spec, target)};
     EACH (image, target->images)
@@ -174,10 +174,11 @@ static void report_collision(const Target *first, const Target *second, const ch
         diag_note(diags, "%s is declared at %s:%u", other, first->place.file, first->place.line);
 }
 
-void artifacts_check_collisions(Arena *arena, const Spec *spec, Diags *diags)
+void artifacts_name(Arena *arena, const Spec *spec, Diags *diags)
 {
     Map owners = {0};
     EACH (target, spec->model->targets) {
+        name_target(arena, spec, target);
         Strings files = artifacts_files(arena, spec, target);
         EACH (file, files) {
             const Target *first = map_get(&owners, file);

@@ -2,9 +2,9 @@
 #include "manifest/compile.h"
 
 #include "base/buffer.h"
-#include "base/glob.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
+#include "manifest/usage.h"
 #include "model/language.h"
 
 // A compile command being put together.
@@ -20,11 +20,10 @@ typedef struct {
     Walker *walker;
     Target *target;
     Diags *diags;
-    bool has_cuda;
     Map compiles;
     Buffer key;
     bool missing[LANGUAGE_COUNT];
-} Cache;
+} CompileCache;
 
 static void add(const Builder *builder, const char *name, const char *value)
 {
@@ -77,13 +76,12 @@ static void add_target_flags(const Builder *builder, const Target *target)
         add(builder, "std", declared->standards[language]);
     if (target->kind != KIND_EXECUTABLE)
         add(builder, "pic", NULL);
-    if (target->visibility == VISIBILITY_HIDDEN)
-        add(builder, "hidden", NULL);
-    else
-        add(builder, "visible", NULL);
+    add(builder, target->visibility == VISIBILITY_HIDDEN ? "hidden" : "visible", NULL);
     if (target->rdc)
         add(builder, "rdc", NULL);
     add_words(builder, declared->architectures[language]);
+    if (declared->languages[LANGUAGE_CUDA])
+        add(builder, "beside_cuda", NULL);
 }
 
 static void add_build_defines(const Builder *builder, const Part *part)
@@ -110,14 +108,14 @@ static void add_usages(const Builder *builder, Usages usages)
         [LANGUAGE_C] = "CFLAGS", [LANGUAGE_CXX] = "CXXFLAGS"};
     const Spec *spec = builder->spec;
     Language language = builder->compile->language;
-    Vantage vantage = layout_vantage(builder->scratch, spec->model);
+    BuildPaths paths = layout_build_paths(builder->scratch, spec->model);
     Map seen = {0};
     add(builder, "include", LAYOUT_HEADERS);
     add(builder, "include", LAYOUT_GENERATED);
     for (size_t i = usages.count; i--;)
         EACH (folder, usages.items[i]->include_dirs)
             if (map_add(builder->scratch, &seen, folder))
-                add_value(builder, "include", layout_from_build(builder->scratch, vantage, folder));
+                add_value(builder, "include", layout_from_build(builder->scratch, paths, folder));
 
     add_words(builder, settings_words(builder->arena, spec->settings->variables, "CPPFLAGS"));
     add_words(builder,
@@ -132,7 +130,7 @@ static void add_usages(const Builder *builder, Usages usages)
     }
 }
 
-static void check_compiler(Cache *cache, const Input *input)
+static void check_compiler(CompileCache *cache, const Input *input)
 {
     const Toolchain *toolchain = &cache->walker->spec->toolchain;
     const char *key =
@@ -149,7 +147,7 @@ static void check_compiler(Cache *cache, const Input *input)
               language_key(input->language));
 }
 
-static const Compile *compile_input(Cache *cache, const Part *part, const Input *input)
+static const Compile *compile_input(CompileCache *cache, const Part *part, const Input *input)
 {
     const Spec *spec = cache->walker->spec;
     const TargetSpec *declared = spec_target(spec, cache->target);
@@ -166,8 +164,6 @@ static const Compile *compile_input(Cache *cache, const Part *part, const Input 
     check_compiler(cache, input);
     Builder builder = start(cache->arena, cache->scratch, spec, input->language);
     add_target_flags(&builder, cache->target);
-    if (cache->has_cuda)
-        add(&builder, "beside_cuda", NULL);
     add_build_defines(&builder, part);
     add_usages(&builder, usage_for_compiling(cache->scratch, cache->walker, part));
     for (size_t i = 0; i < declared->file_flags.count; i++)
@@ -177,41 +173,37 @@ static const Compile *compile_input(Cache *cache, const Part *part, const Input 
     return builder.compile;
 }
 
-static void add_header_compiles(const Cache *cache)
+static void add_header_compiles(const CompileCache *cache)
 {
     Usages usages = usage_for_dependents(cache->scratch, cache->walker, cache->target);
-    for (Language language = LANGUAGE_C;
-         language <= (cache->has_cuda ? LANGUAGE_CUDA : LANGUAGE_CXX); language++) {
+    bool has_cuda = spec_target(cache->walker->spec, cache->target)->languages[LANGUAGE_CUDA];
+    for (Language language = 0; language <= (has_cuda ? LANGUAGE_CUDA : LANGUAGE_CXX); language++) {
         Builder builder = start(cache->arena, cache->scratch, cache->walker->spec, language);
         add_target_flags(&builder, cache->target);
-        if (cache->has_cuda)
-            add(&builder, "beside_cuda", NULL);
         add_usages(&builder, usages);
         cache->target->header_compiles[language] = builder.compile;
     }
 }
 
-void compile_target(Arena *arena, Walker *walker, Target *target, Parts owners, Diags *diags)
+static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *diags)
 {
     Arena scratch = {0};
     const TargetSpec *declared = spec_target(walker->spec, target);
-    Cache cache = {.arena = arena,
-                   .scratch = &scratch,
-                   .walker = walker,
-                   .target = target,
-                   .diags = diags,
-                   .has_cuda = declared->languages[LANGUAGE_CUDA],
-                   .key = {.arena = &scratch}};
+    CompileCache cache = {.arena = arena,
+                          .scratch = &scratch,
+                          .walker = walker,
+                          .target = target,
+                          .diags = diags,
+                          .key = {.arena = &scratch}};
     if (target->images.count == 1)
         vec_reserve(arena, &target->images.items[0]->sources, declared->inputs.count);
 
     const char *ending = toolchain_word(&walker->spec->toolchain, "files.object");
     Source latest = {0};
-    for (size_t i = 0; i < declared->inputs.count; i++) {
-        const Input *input = &declared->inputs.items[i];
+    EACH_REF (input, declared->inputs) {
         Source source = {.path = input->path,
                          .object = input->prebuilt,
-                         .part = owners.items[i],
+                         .part = input->part,
                          .generated = input->generated};
         if (!input->prebuilt) {
             source.object = layout_object(arena, target, input->path, ending);
@@ -241,11 +233,20 @@ Strings compile_machine_flags(Arena *arena, const Spec *spec)
     return kept;
 }
 
-const Compile *compile_for_support(Arena *arena, const Spec *spec)
+// For the C files that cleave writes: plain objects that any consumer can link.
+static const Compile *support_compile(Arena *arena, const Spec *spec)
 {
     Builder builder = start(arena, arena, spec, LANGUAGE_C);
     add(&builder, "pic", NULL);
     add(&builder, "quiet", NULL);
     add_words(&builder, compile_machine_flags(arena, spec));
     return builder.compile;
+}
+
+void compile_plan(Arena *arena, Spec *spec, Diags *diags)
+{
+    Walker walker = usage_walker(arena, spec);
+    EACH (target, spec->model->targets)
+        compile_target(arena, &walker, target, diags);
+    spec->support_compile = support_compile(arena, spec);
 }

@@ -26,8 +26,8 @@ struct Generator {
     Strings outputs;     // relative to the build folder's gen/, as is the depfile
     const char *depfile; // or NULL
     bool makes_header;
-    Generators feeders; // those that make its inputs
-    Targets tools;      // its own and its feeders'
+    Generators producers; // those that make its inputs
+    Targets tools;        // its own and its producers'
     Recipe recipe;
 };
 

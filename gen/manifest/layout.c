@@ -25,20 +25,20 @@ const char *layout_member(Arena *arena, size_t position, const char *name)
     return text_ends(file, ".o") || text_ends(file, ".obj") ? file : text_concat(arena, file, ".o");
 }
 
-Vantage layout_vantage(Arena *arena, const Model *model)
+BuildPaths layout_build_paths(Arena *arena, const Model *model)
 {
     const char *inside = path_below(model->source_dir, model->build_dir);
     const char *way =
         inside ? path_relative(arena, model->build_dir, model->source_dir) : model->source_dir;
-    return (Vantage){text_concat(arena, way, "/"), inside ? inside : model->build_dir};
+    return (BuildPaths){text_concat(arena, way, "/"), inside ? inside : model->build_dir};
 }
 
-const char *layout_from_build(Arena *arena, Vantage vantage, const char *path)
+const char *layout_from_build(Arena *arena, BuildPaths paths, const char *path)
 {
-    const char *product = path_below(vantage.build_dir, path);
+    const char *product = path_below(paths.build_dir, path);
     if (product)
         return product;
     if (path_is_absolute(path) || path[0] == '.')
-        return path_join(arena, vantage.to_sources, path);
-    return text_concat(arena, vantage.to_sources, path);
+        return path_join(arena, paths.to_sources, path);
+    return text_concat(arena, paths.to_sources, path);
 }

@@ -32,7 +32,7 @@ const char *layout_member(Arena *arena, size_t position, const char *name);
 typedef struct {
     const char *to_sources; // the way there, ending in a slash
     const char *build_dir;  // as a source path
-} Vantage;
+} BuildPaths;
 
-Vantage layout_vantage(Arena *arena, const Model *model);
-const char *layout_from_build(Arena *arena, Vantage vantage, const char *path);
+BuildPaths layout_build_paths(Arena *arena, const Model *model);
+const char *layout_from_build(Arena *arena, BuildPaths paths, const char *path);

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "manifest/compile.h"
 #include "manifest/layout.h"
+#include "manifest/usage.h"
 
 typedef struct {
     Arena *arena;
@@ -12,15 +13,6 @@ typedef struct {
     Strings *words; // where the next ones go
     Map rpaths;
 } Line;
-
-// The stretches of an image's link line.
-typedef struct {
-    Strings opening;   // the driver and its mode
-    Strings identity;  // the soname, export list and run paths
-    Strings flags;     // the user's
-    Strings libraries; // the project's
-    Strings outside;   // the other libraries
-} Pieces;
 
 static void add(const Line *line, const char *key, const char *value)
 {
@@ -38,9 +30,9 @@ const char *link_input(const Spec *spec, const Image *image)
     return import_library ? import_library : image->file;
 }
 
-static Ingredients own_ingredients(const Spec *spec, const Image *image)
+static ObjectTraits own_traits(const Spec *spec, const Image *image)
 {
-    Ingredients own = {0};
+    ObjectTraits own = {0};
     EACH_REF (source, image->sources) {
         if (!source->compile) {
             own.prebuilt = true;
@@ -55,29 +47,28 @@ static Ingredients own_ingredients(const Spec *spec, const Image *image)
     return own;
 }
 
-static void add_ingredients(Ingredients *all, const Ingredients *more)
+// The image's own, and those of the archives that it links.
+static ObjectTraits all_traits(const Spec *spec, const Image *image)
 {
-    for (Language language = 0; language < LANGUAGE_COUNT; language++)
-        all->languages[language] |= more->languages[language];
-    all->prebuilt |= more->prebuilt;
-    if (more->rdc)
-        all->rdc = more->rdc;
-}
-
-static Ingredients all_ingredients(const Spec *spec, const Image *image)
-{
-    Ingredients all = {0};
-    EACH (link, image->links)
-        if (link.image->kind == KIND_STATIC)
-            add_ingredients(&all, &spec_image(spec, link.image)->ingredients);
-    add_ingredients(&all, &spec_image(spec, image)->ingredients);
+    const ObjectTraits *own = &spec_image(spec, image)->traits;
+    ObjectTraits all = *own;
+    EACH (link, image->links) {
+        if (link.image->kind != KIND_STATIC)
+            continue;
+        const ObjectTraits *more = &spec_image(spec, link.image)->traits;
+        for (Language language = 0; language < LANGUAGE_COUNT; language++)
+            all.languages[language] |= more->languages[language];
+        all.prebuilt |= more->prebuilt;
+        if (more->rdc && !own->rdc)
+            all.rdc = more->rdc;
+    }
     return all;
 }
 
-static Language driver_language(const Spec *spec, const Ingredients *ingredients)
+static Language driver_language(const Spec *spec, const ObjectTraits *traits)
 {
-    const bool *has = ingredients->languages;
-    bool may_be_cxx = ingredients->prebuilt && !toolchain_word(&spec->toolchain, "missing.cxx");
+    const bool *has = traits->languages;
+    bool may_be_cxx = traits->prebuilt && !toolchain_word(&spec->toolchain, "missing.cxx");
     return has[LANGUAGE_CXX] || has[LANGUAGE_CUDA] || has[LANGUAGE_HIP] || may_be_cxx ? LANGUAGE_CXX
                                                                                       : LANGUAGE_C;
 }
@@ -104,7 +95,7 @@ static const char *installed_folder(const Line *line, const Image *image)
     return moves ? target->install_folder : path_folder(line->arena, image->file);
 }
 
-static void add_way(Line *line, const char *from, const char *to)
+static void add_relative_rpath(Line *line, const char *from, const char *to)
 {
     Arena *arena = line->arena;
     add_rpath(line, "link.rpath_relative",
@@ -121,10 +112,11 @@ static void add_project_rpaths(Line *line, const Image *image)
             continue;
         bool moves = !spec_target(line->spec, link.image->target)->install_by_default;
         if (!has_usual)
-            add_way(line, path_folder(line->arena, image->file),
-                    path_folder(line->arena, link.image->file));
+            add_relative_rpath(line, path_folder(line->arena, image->file),
+                               path_folder(line->arena, link.image->file));
         if (!has_usual || moves)
-            add_way(line, installed_folder(line, image), installed_folder(line, link.image));
+            add_relative_rpath(line, installed_folder(line, image),
+                               installed_folder(line, link.image));
         has_usual |= !moves;
     }
 }
@@ -186,7 +178,7 @@ static void add_outside_library(Line *line, ImageSpec *linked, const char *libra
 }
 
 static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
-                                  const Ingredients *ingredients)
+                                  const ObjectTraits *traits)
 {
     EACH (usage, usages) {
         EACH (flag, usage->link_flags)
@@ -200,15 +192,15 @@ static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
                 else
                     vec_push(line->arena, line->words, word);
     }
-    if (ingredients->rdc)
+    if (traits->rdc)
         add(line, "link.cuda_rdc", NULL);
-    if (ingredients->languages[LANGUAGE_CUDA])
+    if (traits->languages[LANGUAGE_CUDA])
         add(line, "link.cuda", NULL);
-    if (ingredients->languages[LANGUAGE_HIP])
+    if (traits->languages[LANGUAGE_HIP])
         add(line, "link.hip", NULL);
 }
 
-// The linker is a second guard behind the check, unless a symbol may rightly stay undefined. Clang
+// The linker refuses undefined symbols too, as a second check, unless some are expected. Clang
 // leaves a sanitizer's runtime for the executable to bring.
 static bool may_leave_undefined(const Spec *spec, const Image *image, Strings user_flags)
 {
@@ -241,12 +233,12 @@ static void add_version_script(const Line *line, const Target *target)
 {
     if (target->version_script)
         add(line, "link.version_script",
-            layout_from_build(line->arena, layout_vantage(line->arena, line->spec->model),
+            layout_from_build(line->arena, layout_build_paths(line->arena, line->spec->model),
                               target->version_script));
 }
 
-// The words that concern this project's own files.
-static void add_identity(Line *line, const Image *image)
+// The soname, import library, export list and run paths.
+static void add_output_flags(Line *line, const Image *image)
 {
     ImageSpec *linked = spec_image(line->spec, image);
     if (image->kind == KIND_SHARED)
@@ -276,88 +268,81 @@ static Strings user_flags(Arena *arena, const Spec *spec, Usages usages,
     return flags;
 }
 
-static void add_mode(const Line *line, const Image *image, bool loose, bool loads_loose)
+static void add_mode(const Line *line, const Image *image, bool allows_undefined,
+                     bool undefined_below)
 {
     if (image->kind == KIND_EXECUTABLE) {
         add(line, "link.executable", NULL);
         if (image->target->visibility == VISIBILITY_DEFAULT)
             add(line, "link.export_dynamic", NULL);
-        if (loads_loose)
+        if (undefined_below)
             add(line, "link.allow_undefined_below", NULL);
     } else {
         add(line, image->kind == KIND_MODULE ? "link.module" : "link.shared", NULL);
-        add(line, loose ? "link.allow_undefined" : "link.no_undefined", NULL);
+        add(line, allows_undefined ? "link.allow_undefined" : "link.no_undefined", NULL);
     }
 }
 
 // It must name the GPUs that the sources were compiled for, however the manifest chose them.
 static void plan_device_link(Arena *arena, const Spec *spec, const Image *image, const Compile *rdc)
 {
-    Strings choosers = STRINGS("-arch", "-code", "-gencode", "--gpu-architecture", "--gpu-code",
-                               "--generate-code");
+    Strings gpu_flags = STRINGS("-arch", "-code", "-gencode", "--gpu-architecture", "--gpu-code",
+                                "--generate-code");
     Line line = {.arena = arena, .spec = spec, .words = &spec_image(spec, image)->device_link};
     add_words(&line, rdc->compiler);
     add_words(&line, toolchain_compile_words(&spec->toolchain, LANGUAGE_CUDA, "always"));
     bool is_value = false;
     EACH (flag, rdc->flags) {
-        if (is_value || strings_contain(choosers, text_slice(arena, flag, strcspn(flag, "="))))
+        if (is_value || strings_contain(gpu_flags, text_slice(arena, flag, strcspn(flag, "="))))
             vec_push(arena, line.words, flag);
-        is_value = strings_contain(choosers, flag);
+        is_value = strings_contain(gpu_flags, flag);
     }
     add(&line, "link.device", NULL);
 }
 
 // The model's command lacks the project's own files. Ninja's has them, and the objects in between.
-static void assemble(Arena *arena, const Pieces *pieces, Image *image, ImageSpec *linked)
-{
-    vec_append(arena, &image->link_command, pieces->opening);
-    vec_append(arena, &image->link_command, pieces->flags);
-    vec_append(arena, &image->link_command, pieces->outside);
-
-    vec_append(arena, &linked->before, pieces->opening);
-    vec_append(arena, &linked->before, pieces->identity);
-    vec_append(arena, &linked->after, pieces->libraries);
-    // As with CMake, the user's flags precede the objects; a library among them must not, or
-    // --as-needed would drop it.
-    EACH (flag, pieces->flags)
-        vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
-    vec_append(arena, &linked->after, pieces->outside);
-}
-
 static void plan_link(Arena *arena, const Spec *spec, Image *image, Usages usages)
 {
     ImageSpec *linked = spec_image(spec, image);
-    Ingredients ingredients = all_ingredients(spec, image);
-    if (ingredients.rdc)
-        plan_device_link(arena, spec, image, ingredients.rdc);
+    ObjectTraits traits = all_traits(spec, image);
+    if (traits.rdc)
+        plan_device_link(arena, spec, image, traits.rdc);
 
-    Pieces pieces = {0};
-    Line line = {.arena = arena, .spec = spec, .words = &pieces.opening};
-    Language language = driver_language(spec, &ingredients);
+    Line line = {.arena = arena, .spec = spec, .words = &linked->before};
+    Language language = driver_language(spec, &traits);
     bool is_compiler = add_driver(&line, language);
     const char *variable = language == LANGUAGE_C ? "CFLAGS" : "CXXFLAGS";
-    pieces.flags = user_flags(arena, spec, usages, is_compiler ? variable : NULL);
+    Strings flags = user_flags(arena, spec, usages, is_compiler ? variable : NULL);
 
-    bool loose = may_leave_undefined(spec, image, pieces.flags), loads_loose = false;
+    bool allows_undefined = may_leave_undefined(spec, image, flags), undefined_below = false;
     EACH (link, image->links)
-        loads_loose |= spec_image(spec, link.image)->has_loose_ends;
-    linked->has_loose_ends = loose || loads_loose;
-    add_mode(&line, image, loose, loads_loose);
+        undefined_below |= spec_image(spec, link.image)->may_be_unresolved;
+    linked->may_be_unresolved = allows_undefined || undefined_below;
+    add_mode(&line, image, allows_undefined, undefined_below);
+    vec_append(arena, &image->link_command, linked->before);
+    vec_append(arena, &image->link_command, flags);
 
-    line.words = &pieces.identity;
-    add_identity(&line, image);
-    line.words = &pieces.libraries;
+    add_output_flags(&line, image);
+    line.words = &linked->after;
     add_project_libraries(&line, image);
-    line.words = &pieces.outside;
-    add_outside_libraries(&line, linked, usages, &ingredients);
-    assemble(arena, &pieces, image, linked);
+    // As with CMake, the user's flags precede the objects; a library among them must not, or
+    // --as-needed would drop it.
+    EACH (flag, flags)
+        vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
+
+    Strings outside = {0};
+    line.words = &outside;
+    add_outside_libraries(&line, linked, usages, &traits);
+    vec_append(arena, &linked->after, outside);
+    vec_append(arena, &image->link_command, outside);
 }
 
-void link_image(Arena *arena, Walker *walker, Image *image)
+// Its dependencies must have been through this already.
+static void link_image(Arena *arena, Walker *walker, Image *image)
 {
     Arena scratch = {0};
     Usages usages = usage_for_linking(&scratch, arena, walker, image);
-    spec_image(walker->spec, image)->ingredients = own_ingredients(walker->spec, image);
+    spec_image(walker->spec, image)->traits = own_traits(walker->spec, image);
     image->link_folder = walker->spec->model->build_dir;
     image->private_symbols = image->kind == KIND_STATIC;
     if (image->kind != KIND_STATIC)
@@ -365,7 +350,7 @@ void link_image(Arena *arena, Walker *walker, Image *image)
     arena_free(&scratch);
 }
 
-void link_facade(Arena *arena, const Spec *spec, const Target *target, Facade *facade)
+static void link_facade(Arena *arena, const Spec *spec, const Target *target, Facade *facade)
 {
     if (facade->kind != FACADE_UMBRELLA && facade->kind != FACADE_FORWARDER)
         return;
@@ -390,4 +375,14 @@ void link_facade(Arena *arena, const Spec *spec, const Target *target, Facade *f
         else
             add_project_library(&line, image);
     }
+}
+
+void link_plan(Arena *arena, const Spec *spec)
+{
+    Walker walker = usage_walker(arena, spec);
+    EACH (image, spec->model->images)
+        link_image(arena, &walker, image);
+    EACH (target, spec->model->targets)
+        EACH_REF (facade, spec_target(spec, target)->facades)
+            link_facade(arena, spec, target, facade);
 }

@@ -1,12 +1,10 @@
 // Working out how each image, umbrella and forwarder links.
 #pragma once
 
-#include "manifest/usage.h"
+#include "manifest/spec.h"
 
-// Its dependencies must have been through this already.
-void link_image(Arena *arena, Walker *walker, Image *image);
-
-void link_facade(Arena *arena, const Spec *spec, const Target *target, Facade *facade);
+// Gives each its command. The files must have their names already.
+void link_plan(Arena *arena, const Spec *spec);
 
 // The file that stands for `image` on a link line: a build product.
 const char *link_input(const Spec *spec, const Image *image);

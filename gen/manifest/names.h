@@ -1,4 +1,4 @@
-// Giving every name in a manifest its one meaning.
+// Resolving the names in a manifest.
 #pragma once
 
 #include "manifest/spec.h"

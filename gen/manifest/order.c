@@ -22,7 +22,7 @@ typedef struct {
     Parts path;        // the first part of each open unit
     Parts order;
     bool too_deep;
-} Search;
+} Sorter;
 
 static void add_needs(Arena *arena, Parts *needs, Dependencies deps)
 {
@@ -44,7 +44,7 @@ static void gather_needs(Arena *arena, const Spec *spec, const Part *part)
     add_needs(arena, &declared->needs, target->shared.deps);
 }
 
-// The project's `deps` go to every target but those that they themselves stand on.
+// The project's `deps` go to every target but those that they themselves need.
 static void share_project_deps(Arena *arena, const Spec *spec)
 {
     bool *below = NEW_ARRAY(arena, bool, spec->targets.count);
@@ -68,121 +68,121 @@ static void share_project_deps(Arena *arena, const Spec *spec)
             vec_append(arena, &spec_target(spec, target)->own.deps, spec->usage.deps);
 }
 
-static bool is_merged(const Search *search, const Target *target)
+static bool is_merged(const Sorter *sorter, const Target *target)
 {
-    const TargetSpec *declared = spec_target(search->spec, target);
-    if (search->merging == MERGE_NOTHING || !declared->declares_parts)
+    const TargetSpec *declared = spec_target(sorter->spec, target);
+    if (sorter->merging == MERGE_NOTHING || !declared->declares_parts)
         return false;
-    return !declared->split || (search->merging == MERGE_ALL_SWITCHABLE && declared->switchable);
+    return !declared->split || (sorter->merging == MERGE_ALL_SWITCHABLE && declared->switchable);
 }
 
-static Parts unit_of(const Search *search, const Part *part)
+static Parts unit_of(const Sorter *sorter, const Part *part)
 {
-    if (is_merged(search, part->target))
+    if (is_merged(sorter, part->target))
         return part->target->parts;
-    return (Parts){&search->spec->model->parts.items[part->index], 1, 0};
+    return (Parts){&sorter->spec->model->parts.items[part->index], 1, 0};
 }
 
-static const char *unit_name(const Search *search, const Part *part)
+static const char *unit_name(const Sorter *sorter, const Part *part)
 {
-    return is_merged(search, part->target) ? part->target->name : part->name;
+    return is_merged(sorter, part->target) ? part->target->name : part->name;
 }
 
-// The open units from `start` on depend on each other in a ring.
-static void report_cycle(const Search *search, const Part *start, bool through_tool)
+// The open units from `start` on form a cycle.
+static void report_cycle(const Sorter *sorter, const Part *start, bool through_tool)
 {
-    Buffer ring = {.arena = search->arena};
+    Buffer cycle = {.arena = sorter->arena};
     const Target *merged = NULL;
     const Part *last = start;
-    EACH (part, search->path) {
-        if (!ring.size && part != start)
+    EACH (part, sorter->path) {
+        if (!cycle.size && part != start)
             continue;
         last = part;
-        buffer_printf(&ring, "%s -> ", unit_name(search, part));
-        if (is_merged(search, part->target))
+        buffer_printf(&cycle, "%s -> ", unit_name(sorter, part));
+        if (is_merged(sorter, part->target))
             merged = part->target;
     }
-    buffer_add(&ring, unit_name(search, start));
+    buffer_add(&cycle, unit_name(sorter, start));
 
     if (!merged) {
-        declaration_error(search->diags, declaration_of_part(last), start->name,
-                          "dependency cycle: %s", buffer_text(&ring));
+        declaration_error(sorter->diags, declaration_of_part(last), start->name,
+                          "dependency cycle: %s", buffer_text(&cycle));
         if (through_tool)
-            diag_note(search->diags, "'%s' is a tool that must be built to generate files for '%s'",
+            diag_note(sorter->diags, "'%s' is a tool that must be built to generate files for '%s'",
                       start->name, last->name);
         return;
     }
-    if (search->merging == MERGE_AS_BUILT)
-        declaration_error(search->diags, declaration_of_target(merged), "split",
+    if (sorter->merging == MERGE_AS_BUILT)
+        declaration_error(sorter->diags, declaration_of_target(merged), "split",
                           "merging the parts of '%s' makes a dependency cycle: %s", merged->name,
-                          buffer_text(&ring));
+                          buffer_text(&cycle));
     else
         declaration_warning(
-            search->diags, declaration_of_target(merged), "split",
+            sorter->diags, declaration_of_target(merged), "split",
             "'%s' builds only while split: merging would make a dependency cycle, %s", merged->name,
-            buffer_text(&ring));
-    diag_help(search->diags,
+            buffer_text(&cycle));
+    diag_help(sorter->diags,
               "make the library in between a part too, or move the code that needs it");
 }
 
-static unsigned visit(Search *search, const Part *part, bool as_tool);
+static unsigned visit(Sorter *sorter, const Part *part, bool as_tool);
 
-static unsigned visit_below(Search *search, const Part *part)
+static unsigned visit_below(Sorter *sorter, const Part *part)
 {
     unsigned height = 0;
-    EACH (need, spec_part(search->spec, part)->needs) {
-        bool internal = need->target == part->target && is_merged(search, part->target);
-        unsigned below = internal ? 0 : visit(search, need, false);
+    EACH (need, spec_part(sorter->spec, part)->needs) {
+        bool internal = need->target == part->target && is_merged(sorter, part->target);
+        unsigned below = internal ? 0 : visit(sorter, need, false);
         height = below > height ? below : height;
     }
-    EACH (generator, spec_target(search->spec, part->target)->generators)
+    EACH (generator, spec_target(sorter->spec, part->target)->generators)
         EACH (tool, generator->tools)
-            visit(search, tool->parts.items[0], true);
+            visit(sorter, tool->parts.items[0], true);
     return height;
 }
 
 // Returns the length of the longest chain that starts at the part's unit.
-static unsigned visit(Search *search, const Part *part, bool as_tool)
+static unsigned visit(Sorter *sorter, const Part *part, bool as_tool)
 {
-    Parts unit = unit_of(search, part);
+    Parts unit = unit_of(sorter, part);
     Part *first = unit.items[0];
-    unsigned *height = &search->heights[first->index];
-    if (search->marks[first->index] == OPEN)
-        report_cycle(search, first, as_tool);
-    if (search->marks[first->index] != UNSEEN || search->too_deep)
+    unsigned *height = &sorter->heights[first->index];
+    if (sorter->marks[first->index] == OPEN)
+        report_cycle(sorter, first, as_tool);
+    if (sorter->marks[first->index] != UNSEEN || sorter->too_deep)
         return *height;
 
-    search->marks[first->index] = OPEN;
-    vec_push(search->arena, &search->path, first);
-    for (size_t i = 0; i < unit.count && search->path.count <= DEEPEST_CHAIN; i++) {
-        unsigned through = visit_below(search, unit.items[i]) + 1;
+    sorter->marks[first->index] = OPEN;
+    vec_push(sorter->arena, &sorter->path, first);
+    for (size_t i = 0; i < unit.count && sorter->path.count <= DEEPEST_CHAIN; i++) {
+        unsigned through = visit_below(sorter, unit.items[i]) + 1;
         *height = through > *height ? through : *height;
     }
-    if (!search->too_deep && (search->path.count > DEEPEST_CHAIN || *height > DEEPEST_CHAIN)) {
-        search->too_deep = true;
-        declaration_error(search->diags, declaration_of_part(first), NULL,
+    if (!sorter->too_deep && (sorter->path.count > DEEPEST_CHAIN || *height > DEEPEST_CHAIN)) {
+        sorter->too_deep = true;
+        declaration_error(sorter->diags, declaration_of_part(first), NULL,
                           "dependencies here are more than %d deep, which is the limit",
                           DEEPEST_CHAIN);
     }
-    search->path.count--;
-    search->marks[first->index] = CLOSED;
-    vec_append(search->arena, &search->order, unit);
+    sorter->path.count--;
+    sorter->marks[first->index] = CLOSED;
+    vec_append(sorter->arena, &sorter->order, unit);
     return *height;
 }
 
-static bool search_all(Arena *arena, const Spec *spec, Merging merging, Parts *order, Diags *diags)
+static bool sort_units(Arena *arena, const Spec *spec, Merging merging, Parts *order, Diags *diags)
 {
     size_t errors = diags->errors, count = spec->parts.count;
-    Search search = {.arena = arena,
+    Sorter sorter = {.arena = arena,
                      .spec = spec,
                      .diags = diags,
                      .merging = merging,
                      .marks = NEW_ARRAY(arena, Mark, count),
                      .heights = NEW_ARRAY(arena, unsigned, count)};
     EACH (part, spec->model->parts)
-        visit(&search, part, false);
+        visit(&sorter, part, false);
     if (order)
-        *order = search.order;
+        *order = sorter.order;
     return diags->errors == errors;
 }
 
@@ -191,7 +191,7 @@ bool order_parts(Arena *arena, Spec *spec, Parts *order, Diags *diags)
     share_project_deps(arena, spec);
     EACH (part, spec->model->parts)
         gather_needs(arena, spec, part);
-    return search_all(arena, spec, MERGE_NOTHING, NULL, diags) &&
-           search_all(arena, spec, MERGE_AS_BUILT, order, diags) &&
-           search_all(arena, spec, MERGE_ALL_SWITCHABLE, NULL, diags);
+    return sort_units(arena, spec, MERGE_NOTHING, NULL, diags) &&
+           sort_units(arena, spec, MERGE_AS_BUILT, order, diags) &&
+           sort_units(arena, spec, MERGE_ALL_SWITCHABLE, NULL, diags);
 }

@@ -42,30 +42,31 @@ static void report_unclaimed(const Target *target, Strings unclaimed, Diags *dia
     diag_help(diags, "widen a part's `match`, or give one part `rest = true`");
 }
 
-Parts partition_target(Arena *arena, const Spec *spec, const Target *target, Diags *diags)
+static void partition_target(Arena *arena, const Spec *spec, const Target *target, Diags *diags)
 {
     const TargetSpec *declared = spec_target(spec, target);
-    size_t first = target->parts.items[0]->index;
-    bool *filled = NEW_ARRAY(arena, bool, target->parts.count);
-    Parts owners = {0};
     Strings unclaimed = {0};
-    vec_reserve(arena, &owners, declared->inputs.count);
     EACH_REF (input, declared->inputs) {
-        Part *part = choose(spec, target, input->name);
-        vec_push(arena, &owners, part);
-        if (part)
-            filled[part->index - first] = true;
+        input->part = choose(spec, target, input->name);
+        if (input->part)
+            spec_part(spec, input->part)->has_inputs = true;
         else
             vec_push(arena, &unclaimed, input->name);
     }
     if (declared->faulty)
-        return owners;
+        return;
     if (unclaimed.count)
         report_unclaimed(target, unclaimed, diags);
     EACH (part, target->parts)
-        if (declared->declares_parts && declared->inputs.count && !filled[part->index - first])
+        if (declared->declares_parts && declared->inputs.count &&
+            !spec_part(spec, part)->has_inputs)
             declaration_warning(diags, declaration_of_part(part), NULL,
                                 "part '%s' is empty in this configuration, so it is not built",
                                 part->name);
-    return owners;
+}
+
+void partition_inputs(Arena *arena, const Spec *spec, Diags *diags)
+{
+    EACH (target, spec->model->targets)
+        partition_target(arena, spec, target, diags);
 }

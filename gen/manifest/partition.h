@@ -18,5 +18,5 @@ typedef struct {
 // What one part's rules say of the source that patterns know as `name`.
 Claim partition_claim(const PartSpec *part, const char *name);
 
-// The part of each of the target's inputs. Reports unclaimed sources and empty parts.
-Parts partition_target(Arena *arena, const Spec *spec, const Target *target, Diags *diags);
+// Gives each input its part. Reports unclaimed sources and empty parts.
+void partition_inputs(Arena *arena, const Spec *spec, Diags *diags);

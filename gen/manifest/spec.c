@@ -20,14 +20,10 @@ static Image *add_image(Arena *arena, Spec *spec, Part *part)
     return image;
 }
 
-static void make_images(Arena *arena, Spec *spec, Parts order, const Parts *owners)
+static void make_images(Arena *arena, Spec *spec, Parts order)
 {
-    bool *filled = NEW_ARRAY(arena, bool, spec->parts.count);
-    EACH (target, spec->model->targets)
-        EACH (owner, owners[target->index])
-            filled[owner->index] = true;
     EACH (part, order) {
-        if (!filled[part->index])
+        if (!spec_part(spec, part)->has_inputs)
             continue;
         Images images = part->target->images;
         bool joins = images.count && !spec_target(spec, part->target)->split;
@@ -71,34 +67,28 @@ static void mark_tools(Arena *arena, const Spec *spec, Diags *diags)
     }
 }
 
+static void find_test_programs(const Spec *spec)
+{
+    for (size_t i = 0; i < spec->model->tests.count; i++) {
+        const Target *program = map_get(&spec->named_targets, spec->test_programs.items[i]);
+        spec->model->tests.items[i].program = program->images.items[0];
+    }
+}
+
 bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
 {
-    Model *model = spec->model;
+    Parts order = {0};
     names_resolve(arena, spec, diags);
-    Parts *owners = NEW_ARRAY(arena, Parts, model->targets.count), order = {0};
-    EACH (target, model->targets)
-        owners[target->index] = partition_target(arena, spec, target, diags);
+    partition_inputs(arena, spec, diags);
     if (!order_parts(arena, spec, &order, diags) || diags->errors)
         return false;
 
-    make_images(arena, spec, order, owners);
+    make_images(arena, spec, order);
     mark_generated_headers(arena, spec, order);
-    Walker walker = usage_walker(arena, spec);
-    EACH (target, model->targets) {
-        compile_target(arena, &walker, target, owners[target->index], diags);
-        artifacts_name(arena, spec, target);
-    }
-    spec->support_compile = compile_for_support(arena, spec);
-    artifacts_check_collisions(arena, spec, diags);
-    EACH (image, model->images)
-        link_image(arena, &walker, image);
-    EACH (target, model->targets)
-        EACH_REF (facade, spec_target(spec, target)->facades)
-            link_facade(arena, spec, target, facade);
+    compile_plan(arena, spec, diags);
+    artifacts_name(arena, spec, diags);
+    link_plan(arena, spec);
     mark_tools(arena, spec, diags);
-    for (size_t i = 0; i < model->tests.count; i++) {
-        const Target *program = map_get(&spec->named_targets, spec->test_programs.items[i]);
-        model->tests.items[i].program = program->images.items[0];
-    }
+    find_test_programs(spec);
     return diags->errors == 0;
 }

@@ -42,6 +42,7 @@ typedef struct {
     Language language;
     bool generated;
     const char *prebuilt; // the object, as a build product; NULL for a source to compile
+    Part *part;           // the one that claims it
 } Input;
 
 // A prebuilt archive, whose members are linked one by one.
@@ -61,8 +62,9 @@ typedef struct {
     bool by_function; // `match` was a Lua function...
     Map chosen;       // ...and these are the names that it took
     bool rest;
+    bool has_inputs;
     Usage usage;
-    bool keep; // by its own word or its library's
+    bool keep; // set on it or on its library
     Budget budget;
     Generators generators; // what must run before its dependents compile
     Parts needs;           // the parts that it depends on directly
@@ -72,7 +74,7 @@ typedef struct {
 typedef enum {
     FACADE_SYMLINK,   // to `link_target`
     FACADE_SCRIPT,    // a linker script that stands for `images`
-    FACADE_KEEPER,    // an object that refers to the anchors of `images`, for the script to list
+    FACADE_ANCHORS,   // an object that refers to the anchors of `images`, for the script to list
     FACADE_UMBRELLA,  // an empty library that loads `images`
     FACADE_FORWARDER, // a DLL that forwards every export of `images`
 } FacadeKind;
@@ -114,18 +116,18 @@ typedef struct {
     bool languages[LANGUAGE_COUNT];
     bool prebuilt;
     const Compile *rdc; // of a source whose device code is still to be linked
-} Ingredients;
+} ObjectTraits;
 
 // How an image is linked. All paths are build products.
 typedef struct {
-    Ingredients ingredients;    // its own, without those of the archives that it links
+    ObjectTraits traits;        // its own, without those of the archives that it links
     const char *import_library; // on Windows
     const char *export_list;    // written from the symbols; NULL if the linker needs none
     Strings before, after;      // the command's words on either side of the objects
     Strings outside_files;      // absolute: what it reads that the project does not build
     Strings anchors;            // the symbols that it defines so that others can keep it
     Strings device_link;        // the command, less its files; empty if there is no device link
-    bool has_loose_ends;        // it, or something that it loads, may leave symbols undefined
+    bool may_be_unresolved;     // it, or something that it loads, may leave symbols undefined
     bool serves_tool;           // `generate` needs it linked before everything has compiled
 } ImageSpec;
 

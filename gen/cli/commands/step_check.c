@@ -33,9 +33,9 @@ static bool note_inputs(Arena *arena, const Graph *graph, const char *stamp, Dia
     EACH (node, graph->outside)
         if (!node->is_toolchain)
             vec_push(arena, &files, path_shorten(graph->model->source_dir, node->path));
-    Vantage vantage = layout_vantage(arena, graph->model);
+    BuildPaths build_paths = layout_build_paths(arena, graph->model);
     EACH_REF (file, files)
-        *file = layout_from_build(arena, vantage, *file);
+        *file = layout_from_build(arena, build_paths, *file);
     Buffer rule = {.arena = arena};
     depfile_write(&rule, stamp, files);
     return output_replace(text_concat(arena, stamp, ".d"), rule.data, rule.size, diags);

@@ -45,11 +45,11 @@ static bool translate_depfile(Invocation *invocation, const Recipe *recipe, cons
     const char *text = file_read(arena, recipe->depfile, NULL, invocation->diags);
     if (!text || !workspace_open_for_step(invocation, &workspace))
         return false;
-    Vantage vantage = layout_vantage(arena, workspace.model);
+    BuildPaths build_paths = layout_build_paths(arena, workspace.model);
     Strings files = depfile_parse(arena, text);
     EACH_REF (file, files)
         *file = layout_from_build(
-            arena, vantage,
+            arena, build_paths,
             path_shorten(workspace.model->source_dir, path_join(arena, recipe->folder, *file)));
     Buffer rule = {.arena = arena};
     depfile_write(&rule, "outputs", files);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/bytes.h"
 #include "base/diag.h"
 #include "model/model.h"
 
@@ -12,4 +11,4 @@
 void elf_script_print(Buffer *out, Strings exported);
 
 // The user's script, changed so that it hides these mangled names too. All else keeps its version.
-bool elf_script_amend(Buffer *out, const char *path, Bytes text, Strings hidden, Diags *diags);
+bool elf_script_amend(Buffer *out, const char *path, Strings hidden, Diags *diags);

@@ -1,6 +1,5 @@
 #include "emit/exports/export_list.h"
 
-#include "base/file.h"
 #include "emit/exports/elf_script.h"
 #include "graph/graph.h"
 
@@ -9,22 +8,17 @@ static bool is_listed(const Definition *definition)
     return definition->exposure == EXPORTED && !(definition->flags & SYMBOL_SYNTHETIC);
 }
 
-static Strings exported_names(Arena *arena, const Node *node)
+// A definition that carries its own version is left to the script.
+static bool is_unlisted(const Definition *definition)
 {
-    Strings names = {0};
-    EACH (definition, node->definitions)
-        if (is_listed(definition))
-            vec_push(arena, &names, definition->name->text);
-    strings_sort_unique(&names);
-    return names;
+    return definition->exposure == HIDDEN_BY_LIST && !definition->symbol->version;
 }
 
-// A definition that carries its own version is the script's business alone.
-static Strings unlisted_names(Arena *arena, const Node *node)
+static Strings names_where(Arena *arena, const Node *node, bool (*is_wanted)(const Definition *))
 {
     Strings names = {0};
     EACH (definition, node->definitions)
-        if (definition->exposure == HIDDEN_BY_LIST && !definition->symbol->version)
+        if (is_wanted(definition))
             vec_push(arena, &names, definition->name->text);
     strings_sort_unique(&names);
     return names;
@@ -49,42 +43,35 @@ static void print_def(Buffer *out, const Node *node)
 
 static void print_symbol_list(Buffer *out, const Node *node)
 {
-    Strings names = exported_names(out->arena, node);
+    Strings names = names_where(out->arena, node, is_listed);
     buffer_add(out, "_" ANCHOR_PATTERN "\n");
     EACH (name, names)
         buffer_printf(out, "_%s\n", name);
 }
 
-static bool amend_script(Buffer *out, const Model *model, const Target *target, Strings hidden,
-                         Diags *diags)
-{
-    size_t size;
-    const char *path = model_source_path(out->arena, model, target->version_script);
-    const char *text = file_read_text(out->arena, path, &size, diags);
-    return text && elf_script_amend(out, path, (Bytes){(const uint8_t *)text, size}, hidden, diags);
-}
-
 bool export_list_print(Buffer *out, const Model *model, Image *image, Diags *diags)
 {
     const Target *target = image->target;
-    Format format = model->platform.format;
+    const PlatformRules *rules = model_rules(model);
     bool computed = target->visibility == VISIBILITY_COMPUTED;
-    bool has_script = model_rules(model)->has_version_scripts && target->version_script;
-    if (has_script && !computed && !(target->kind == KIND_MODULE && target->exports.count))
-        return amend_script(out, model, target, (Strings){0}, diags);
+    const char *script = rules->has_version_scripts && target->version_script
+                             ? model_source_path(out->arena, model, target->version_script)
+                             : NULL;
+    if (script && !computed && !(target->kind == KIND_MODULE && target->exports.count))
+        return elf_script_amend(out, script, (Strings){0}, diags);
 
     // To hide names one by one, it must know those that outside archives bring too.
     Images images = computed ? model->images : (Images){&image, 1, 0};
     Graph *graph =
-        graph_load(out->arena, model, images, (GraphOptions){.outside = has_script}, diags);
+        graph_load(out->arena, model, images, (GraphOptions){.outside = script != NULL}, diags);
     if (!graph)
         return false;
     const Node *node = graph->nodes.items[image->index];
-    if (has_script)
-        return amend_script(out, model, target, unlisted_names(out->arena, node), diags);
-    if (format == FORMAT_ELF)
-        elf_script_print(out, exported_names(out->arena, node));
-    else if (format == FORMAT_COFF)
+    if (script)
+        return elf_script_amend(out, script, names_where(out->arena, node, is_unlisted), diags);
+    if (rules->has_version_scripts)
+        elf_script_print(out, names_where(out->arena, node, is_listed));
+    else if (rules->has_def_files)
         print_def(out, node);
     else
         print_symbol_list(out, node);

@@ -7,35 +7,43 @@
 static const char *source_path(const Scope *scope, const char *normal)
 {
     const char *root = scope->interpreter->request.source_dir;
-    return path_below(".", normal)
-               ? normal
-               : path_shorten(root, path_join(scope->interpreter->arena, root, normal));
+    return path_below(".", normal) ? normal
+                                   : path_shorten(root, path_join(scope->arena, root, normal));
 }
 
 const char *files_resolve(const Scope *scope, const char *written)
 {
-    return source_path(scope, path_join(scope->interpreter->arena, scope->folder, written));
+    return source_path(scope, path_join(scope->arena, scope->folder, written));
+}
+
+Scope files_scope(Interpreter *interpreter, const Map *products, const char *call)
+{
+    lua_State *lua = interpreter->lua;
+    Declaration declaration = {call, NULL, table_place(lua)};
+    Scope scope = {interpreter, lua, interpreter->arena, interpreter->diags, products,
+                   declaration, "."};
+    scope.folder = files_resolve(&scope, table_text(lua, "folder"));
+    return scope;
 }
 
 static const char *name_from_folder(const Scope *scope, const char *path)
 {
-    Arena *arena = scope->interpreter->arena;
     const char *root = scope->interpreter->request.source_dir,
                *below = path_below(scope->folder, path);
     return below ? below
-                 : path_relative(arena, path_join(arena, root, scope->folder),
-                                 path_join(arena, root, path));
+                 : path_relative(scope->arena, path_join(scope->arena, root, scope->folder),
+                                 path_join(scope->arena, root, path));
 }
 
 GlobSet files_patterns(const Scope *scope, const char *field)
 {
-    Strings patterns = table_strings(scope->interpreter->lua, scope->interpreter->arena, field);
+    Strings patterns = table_strings(scope->lua, field);
     EACH_REF (pattern, patterns) {
         const char *path = files_resolve(scope, *pattern);
         const Product *product = map_get(scope->products, path);
         *pattern = product ? product->name : name_from_folder(scope, path);
     }
-    return glob_set_make(scope->interpreter->arena, patterns);
+    return glob_set_make(scope->arena, patterns);
 }
 
 static bool check_characters(const Scope *scope, const char *path, const char *written)
@@ -45,11 +53,10 @@ static bool check_characters(const Scope *scope, const char *path, const char *w
         c++;
     if (!*c)
         return true;
-    Diags *diags = scope->interpreter->diags;
-    declaration_error(diags, scope->declaration, written,
+    declaration_error(scope->diags, scope->declaration, written,
                       "Ninja cannot name the file '%.*s...', whose path holds %s", (int)(c - path),
                       path, *c == '|' ? "a '|'" : "a control character");
-    diag_help(diags, "rename the file");
+    diag_help(scope->diags, "rename the file");
     return false;
 }
 
@@ -62,9 +69,8 @@ static File describe(const Scope *scope, const char *path, const char *written)
 
 static void report_missing(const Scope *scope, const File *file)
 {
-    Interpreter *interpreter = scope->interpreter;
-    Diags *diags = interpreter->diags;
-    const char *nearest = tree_nearest(&interpreter->tree, file->path);
+    Diags *diags = scope->diags;
+    const char *nearest = tree_nearest(&scope->interpreter->tree, file->path);
     if (text_equal(nearest, file->path)) {
         declaration_error(diags, scope->declaration, file->written, "'%s' is a folder, not a file",
                           file->written);
@@ -101,32 +107,29 @@ bool files_find(const Scope *scope, const char *written, File *file)
 
 static void report_empty_glob(const Scope *scope, const char *pattern)
 {
-    Interpreter *interpreter = scope->interpreter;
-    Arena *scratch = &interpreter->scratch;
-    declaration_error(interpreter->diags, scope->declaration, pattern,
-                      "the glob '%s' matches nothing", pattern);
+    Arena *scratch = &scope->interpreter->scratch;
+    declaration_error(scope->diags, scope->declaration, pattern, "the glob '%s' matches nothing",
+                      pattern);
 
     const char *fixed = path_folder(scratch, text_slice(scratch, pattern, strcspn(pattern, "*?")));
     const char *folder = files_resolve(scope, fixed),
-               *nearest = tree_nearest(&interpreter->tree, folder);
+               *nearest = tree_nearest(&scope->interpreter->tree, folder);
     if (nearest && !text_equal(nearest, folder))
-        diag_help(interpreter->diags, "did you mean '%s%s'?", name_from_folder(scope, nearest),
+        diag_help(scope->diags, "did you mean '%s%s'?", name_from_folder(scope, nearest),
                   pattern + strlen(fixed));
     else
-        diag_help(interpreter->diags, "for files that may be absent, write glob \"%s\"", pattern);
+        diag_help(scope->diags, "for files that may be absent, write glob \"%s\"", pattern);
 }
 
 static void expand_glob(const Scope *scope, const char *pattern, Arena *scratch, Files *files)
 {
-    Interpreter *interpreter = scope->interpreter;
     Strings paths = {0};
-    if (tree_glob(&interpreter->tree, scratch, scope->folder, pattern, &paths,
-                  interpreter->diags) &&
+    if (tree_glob(&scope->interpreter->tree, scratch, scope->folder, pattern, &paths,
+                  scope->diags) &&
         !paths.count)
         report_empty_glob(scope, pattern);
     EACH (path, paths) {
-        File file =
-            describe(scope, source_path(scope, text_copy(interpreter->arena, path)), pattern);
+        File file = describe(scope, source_path(scope, text_copy(scope->arena, path)), pattern);
         file.globbed = true;
         if (check_characters(scope, file.path, pattern))
             vec_push(scratch, files, file);
@@ -146,13 +149,12 @@ static void drop_repeats(Arena *scratch, Files *files)
 
 void files_expand(const Scope *scope, const char *field, Arena *scratch, Files *files)
 {
-    lua_State *lua = scope->interpreter->lua;
-    for (Cursor item = table_items(lua, field); table_next(&item);) {
+    for (Cursor item = table_items(scope->lua, field); table_next(&item);) {
         size_t length;
-        const char *written = lua_tolstring(lua, -1, &length);
+        const char *written = lua_tolstring(scope->lua, -1, &length);
         File file = describe(scope, files_resolve(scope, written), written);
         if (strlen(written) != length)
-            declaration_error(scope->interpreter->diags, scope->declaration, field,
+            declaration_error(scope->diags, scope->declaration, field,
                               "a path in '%s' holds a NUL character", field);
         else if (!file.product && glob_has_wildcard(written))
             expand_glob(scope, written, scratch, files);

@@ -13,6 +13,9 @@ typedef struct {
 // The declaration whose table is on top of the Lua stack.
 typedef struct {
     Interpreter *interpreter;
+    lua_State *lua; // these three are the interpreter's
+    Arena *arena;
+    Diags *diags;
     const Map *products; // by source path
     Declaration declaration;
     const char *folder;
@@ -27,6 +30,9 @@ typedef struct {
 } File;
 
 typedef VEC(File) Files;
+
+// The scope of that table, a call to the function `call`.
+Scope files_scope(Interpreter *interpreter, const Map *products, const char *call);
 
 // A written path as a source path.
 const char *files_resolve(const Scope *scope, const char *written);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAIN = 16, LARGEST_SMALL = GRAIN * HEAP_SIZE_CLASSES };
+enum { SIZE_STEP = 16, LARGEST_SMALL = SIZE_STEP * HEAP_SIZE_CLASSES };
 
 struct Block {
     Block *next, **link_here;
@@ -12,16 +12,16 @@ struct Block {
 
 static size_t class_of(size_t size)
 {
-    return (size - 1) / GRAIN;
+    return (size - 1) / SIZE_STEP;
 }
 
-static void *take(Heap *heap, size_t size)
+static void *allocate(Heap *heap, size_t size)
 {
     if (size <= LARGEST_SMALL) {
-        void **spare = &heap->spare[class_of(size)], *data = *spare;
+        void **list = &heap->free_lists[class_of(size)], *data = *list;
         if (!data)
-            return arena_grow(&heap->arena, NULL, 0, (class_of(size) + 1) * GRAIN);
-        *spare = *(void **)data;
+            return arena_grow(&heap->arena, NULL, 0, (class_of(size) + 1) * SIZE_STEP);
+        *list = *(void **)data;
         return data;
     }
     Block *block = malloc(sizeof *block + size);
@@ -34,11 +34,11 @@ static void *take(Heap *heap, size_t size)
     return block->data;
 }
 
-static void give_back(Heap *heap, void *data, size_t size)
+static void release(Heap *heap, void *data, size_t size)
 {
     if (size <= LARGEST_SMALL) {
-        *(void **)data = heap->spare[class_of(size)];
-        heap->spare[class_of(size)] = data;
+        *(void **)data = heap->free_lists[class_of(size)];
+        heap->free_lists[class_of(size)] = data;
         return;
     }
     Block *block = (Block *)data - 1;
@@ -50,11 +50,11 @@ static void give_back(Heap *heap, void *data, size_t size)
 
 void *heap_resize(Heap *heap, void *data, size_t old_size, size_t size)
 {
-    void *resized = size ? take(heap, size) : NULL;
+    void *resized = size ? allocate(heap, size) : NULL;
     if (data && resized)
         memcpy(resized, data, old_size < size ? old_size : size);
     if (data && (resized || !size))
-        give_back(heap, data, old_size);
+        release(heap, data, old_size);
     return resized;
 }
 

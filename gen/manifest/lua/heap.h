@@ -9,8 +9,8 @@ enum { HEAP_SIZE_CLASSES = 16 };
 typedef struct Block Block;
 
 typedef struct {
-    Arena arena;                    // small blocks, which are nearly all of them
-    void *spare[HEAP_SIZE_CLASSES]; // lists of freed small blocks
+    Arena arena;                         // small blocks, which are nearly all of them
+    void *free_lists[HEAP_SIZE_CLASSES]; // of small blocks
     Block *large;
 } Heap;
 

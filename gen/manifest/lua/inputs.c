@@ -39,7 +39,7 @@ static Files included_files(const Gatherer *gatherer, const char *field)
 
 static void add_sources(const Gatherer *gatherer)
 {
-    Diags *diags = gatherer->scope->interpreter->diags;
+    Diags *diags = gatherer->scope->diags;
     Files files = included_files(gatherer, "sources");
     vec_reserve(gatherer->arena, &gatherer->declared->inputs, files.count);
     EACH_REF (file, files) {
@@ -65,7 +65,7 @@ static void add_members(const Gatherer *gatherer, const File *archive)
                            .folder =
                                layout_object(arena, gatherer->target, archive->path, ".members")};
     interpreter_watch(gatherer->scope->interpreter, archive->path);
-    archive_read(&mapping, archive->path, &members, gatherer->scope->interpreter->diags);
+    archive_read(&mapping, archive->path, &members, gatherer->scope->diags);
     for (size_t i = 0; i < members.count; i++) {
         const char *name =
             text_format(arena, "%s(%s)", path_base(archive->path), members.items[i].name);
@@ -90,14 +90,14 @@ static void add_objects(const Gatherer *gatherer)
         Arena mapping = {0};
         Bytes bytes = {0};
         if (!file->product)
-            file_map(&mapping, file->path, &bytes, gatherer->scope->interpreter->diags);
+            file_map(&mapping, file->path, &bytes, gatherer->scope->diags);
         if (archive_detect(bytes)) {
             add_members(gatherer, file);
         } else if (file->product &&
                    strings_contain(STRINGS(".a", ".lib"), path_extension(file->path))) {
-            declaration_error(
-                gatherer->scope->interpreter->diags, gatherer->scope->declaration, "objects",
-                "the archive '%s' is generated, so its members cannot be known yet", file->name);
+            declaration_error(gatherer->scope->diags, gatherer->scope->declaration, "objects",
+                              "the archive '%s' is generated, so its members cannot be known yet",
+                              file->name);
         } else {
             const char *object = path_shorten(
                 request->build_dir, path_join(gatherer->arena, request->source_dir, file->path));
@@ -113,7 +113,7 @@ static void add_objects(const Gatherer *gatherer)
 
 void inputs_read(const Scope *scope, Target *target, TargetSpec *declared)
 {
-    Arena scratch = {0}, *arena = scope->interpreter->arena;
+    Arena scratch = {0}, *arena = scope->arena;
     Gatherer gatherer = {scope,  arena,    &scratch,
                          target, declared, files_patterns(scope, "exclude")};
     add_sources(&gatherer);

@@ -28,7 +28,7 @@ Interpreter *interpreter_of(lua_State *lua)
 
 void interpreter_stop(Interpreter *interpreter)
 {
-    siglongjmp(interpreter->way_out, 1);
+    siglongjmp(interpreter->exit_point, 1);
 }
 
 // Only the user's files are loaded under names that start with `@`.
@@ -119,7 +119,7 @@ static void report_overrun(const Interpreter *interpreter)
 
 static void call_protected(Interpreter *interpreter, Entry entry)
 {
-    if (sigsetjmp(interpreter->way_out, 1)) {
+    if (sigsetjmp(interpreter->exit_point, 1)) {
         if (interpreter->overrun)
             report_overrun(interpreter);
         return;

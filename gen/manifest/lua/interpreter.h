@@ -30,7 +30,7 @@ typedef struct {
     size_t allocated;
     CpuTimer *timer;    // paused while cleave's own code does the work, not the user's
     atomic_int overrun; // which limit was passed, if any
-    sigjmp_buf way_out;
+    sigjmp_buf exit_point;
 } Interpreter;
 
 // Calls `body` with a fresh state whose `require` finds the modules of lua/.

@@ -1,4 +1,4 @@
-// Putting a question to a compiler, once per build folder.
+// Running a compiler to test for a feature. The build folder caches the answer.
 #pragma once
 
 #include "base/diag.h"

@@ -14,21 +14,6 @@ typedef struct {
     Map products;
 } Reader;
 
-static const char *text(const Reader *reader, const char *field)
-{
-    return table_text(reader->lua, reader->arena, field);
-}
-
-static Scope scope_of(const Reader *reader, const char *call)
-{
-    Scope scope = {reader->interpreter,
-                   &reader->products,
-                   {call, NULL, table_place(reader->lua, reader->arena)},
-                   "."};
-    scope.folder = files_resolve(&scope, text(reader, "folder"));
-    return scope;
-}
-
 static void add_product(Reader *reader, const char *name, Generator *generator)
 {
     const Model *model = reader->spec->model;
@@ -41,9 +26,9 @@ static void add_product(Reader *reader, const char *name, Generator *generator)
 
 static void read_configured_file(Reader *reader)
 {
-    ConfiguredFile file = {.path =
-                               path_join(reader->arena, LAYOUT_GENERATED, text(reader, "output"))};
-    add_product(reader, text(reader, "output"), NULL);
+    ConfiguredFile file = {
+        .path = path_join(reader->arena, LAYOUT_GENERATED, table_text(reader->lua, "output"))};
+    add_product(reader, table_text(reader->lua, "output"), NULL);
     lua_getfield(reader->lua, -1, "text");
     file.text = lua_tolstring(reader->lua, -1, &file.size);
     file.text = text_slice(reader->arena, file.text, file.size);
@@ -66,19 +51,19 @@ static void find_scripts(const Reader *reader, const Scope *scope, Generator *ge
 static void read_generator(Reader *reader)
 {
     Arena *arena = reader->arena;
-    Scope scope = scope_of(reader, "generate");
+    Scope scope = files_scope(reader->interpreter, &reader->products, "generate");
     Generator *generator = NEW(arena, Generator);
     *generator = (Generator){.place = scope.declaration.place,
                              .folder = scope.folder,
-                             .command = table_strings(reader->lua, arena, "command"),
-                             .outputs = table_strings(reader->lua, arena, "outputs"),
-                             .depfile = text(reader, "depfile")};
+                             .command = table_strings(reader->lua, "command"),
+                             .outputs = table_strings(reader->lua, "outputs"),
+                             .depfile = table_text(reader->lua, "depfile")};
     Files inputs = {0};
     files_expand(&scope, "inputs", &reader->interpreter->scratch, &inputs);
     EACH_REF (input, inputs) {
         vec_push(arena, &generator->inputs, input->path);
         if (input->product && input->product->generator)
-            vec_push(arena, &generator->feeders, input->product->generator);
+            vec_push(arena, &generator->producers, input->product->generator);
     }
     find_scripts(reader, &scope, generator);
     EACH (output, generator->outputs) {
@@ -101,26 +86,27 @@ static void read_targets(Reader *reader)
 static void read_test(Reader *reader)
 {
     Spec *spec = reader->spec;
-    Scope scope = scope_of(reader, "test");
+    Scope scope = files_scope(reader->interpreter, &reader->products, "test");
     vec_push(reader->arena, &spec->model->tests,
-             (Test){.name = text(reader, "name"),
-                    .arguments = table_strings(reader->lua, reader->arena, "args"),
+             (Test){.name = table_text(reader->lua, "name"),
+                    .arguments = table_strings(reader->lua, "args"),
                     .folder = scope.folder});
-    vec_push(reader->arena, &spec->test_programs, text(reader, "run"));
+    vec_push(reader->arena, &spec->test_programs, table_text(reader->lua, "run"));
     vec_push(reader->arena, &spec->test_places, scope.declaration.place);
 }
 
 static void read_suppression(Reader *reader)
 {
     vec_push(reader->arena, &reader->spec->model->suppressions,
-             (Suppression){text(reader, "code"), text(reader, "symbol"), text(reader, "reason"),
-                           table_place(reader->lua, reader->arena)});
+             (Suppression){table_text(reader->lua, "code"), table_text(reader->lua, "symbol"),
+                           table_text(reader->lua, "reason"), table_place(reader->lua)});
 }
 
 static void read_option(Reader *reader)
 {
     vec_push(reader->arena, &reader->spec->options,
-             (OptionValue){text(reader, "name"), text(reader, "value"), text(reader, "origin")});
+             (OptionValue){table_text(reader->lua, "name"), table_text(reader->lua, "value"),
+                           table_text(reader->lua, "origin")});
 }
 
 static void read_each(Reader *reader, const char *list, void (*read)(Reader *))
@@ -132,9 +118,9 @@ static void read_each(Reader *reader, const char *list, void (*read)(Reader *))
 static void read_project(Reader *reader)
 {
     table_enter(reader->lua, "project");
-    Scope scope = scope_of(reader, "project");
-    reader->spec->model->name = text(reader, "name");
-    reader->spec->model->version = text(reader, "version");
+    Scope scope = files_scope(reader->interpreter, &reader->products, "project");
+    reader->spec->model->name = table_text(reader->lua, "name");
+    reader->spec->model->version = table_text(reader->lua, "version");
     reader->spec->place = scope.declaration.place;
     reader->spec->usage = targets_read_usage(&scope);
     lua_pop(reader->lua, 1);

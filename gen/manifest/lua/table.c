@@ -1,9 +1,12 @@
 #include "manifest/lua/table.h"
 
-const char *table_text(lua_State *lua, Arena *arena, const char *key)
+#include "manifest/lua/interpreter.h"
+
+const char *table_text(lua_State *lua, const char *key)
 {
     bool present = lua_getfield(lua, -1, key) == LUA_TSTRING;
-    const char *text = present ? text_copy(arena, lua_tostring(lua, -1)) : NULL;
+    const char *text =
+        present ? text_copy(interpreter_of(lua)->arena, lua_tostring(lua, -1)) : NULL;
     lua_pop(lua, 1);
     return text;
 }
@@ -30,10 +33,10 @@ void table_push_list(lua_State *lua, Strings strings)
     }
 }
 
-Strings table_strings(lua_State *lua, Arena *arena, const char *key)
+Strings table_strings(lua_State *lua, const char *key)
 {
     lua_getfield(lua, -1, key);
-    Strings strings = table_list_at(lua, arena, -1);
+    Strings strings = table_list_at(lua, interpreter_of(lua)->arena, -1);
     lua_pop(lua, 1);
     return strings;
 }
@@ -54,10 +57,10 @@ uint64_t table_number(lua_State *lua, const char *key)
     return number;
 }
 
-Place table_place(lua_State *lua, Arena *arena)
+Place table_place(lua_State *lua)
 {
     table_enter(lua, "place");
-    Place place = {table_text(lua, arena, "file"), (unsigned)table_number(lua, "line")};
+    Place place = {table_text(lua, "file"), (unsigned)table_number(lua, "line")};
     lua_pop(lua, 1);
     return place;
 }

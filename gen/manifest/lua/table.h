@@ -6,12 +6,12 @@
 
 #include "base/diag.h"
 
-// NULL, empty, false or 0 if the field is absent. Strings are copied into `arena`.
-const char *table_text(lua_State *lua, Arena *arena, const char *key);
-Strings table_strings(lua_State *lua, Arena *arena, const char *key);
+// NULL, empty, false or 0 if the field is absent. Strings are copied, and outlast the state.
+const char *table_text(lua_State *lua, const char *key);
+Strings table_strings(lua_State *lua, const char *key);
 bool table_flag(lua_State *lua, const char *key);
 uint64_t table_number(lua_State *lua, const char *key);
-Place table_place(lua_State *lua, Arena *arena);
+Place table_place(lua_State *lua);
 
 // LUA_TNIL, LUA_TSTRING and so on.
 int table_type(lua_State *lua, const char *key);

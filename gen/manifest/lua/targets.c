@@ -9,7 +9,7 @@
 // The position of a choice that the schema has checked; 0, the default, if it is absent.
 static unsigned choice(const Scope *scope, const char *field, Strings choices)
 {
-    const char *chosen = table_text(scope->interpreter->lua, &scope->interpreter->scratch, field);
+    const char *chosen = table_text(scope->lua, field);
     for (unsigned i = 0; i < choices.count; i++)
         if (text_equal(choices.items[i], chosen))
             return i;
@@ -18,17 +18,15 @@ static unsigned choice(const Scope *scope, const char *field, Strings choices)
 
 static const char *read_include_dir(const Scope *scope, const char *written)
 {
-    Interpreter *interpreter = scope->interpreter;
-    const ScriptRequest *request = &interpreter->request;
+    const ScriptRequest *request = &scope->interpreter->request;
     const char *folder = files_resolve(scope, written);
     bool is_built = path_below(path_shorten(request->source_dir, request->build_dir), folder);
     if (!is_built && !file_is_folder(folder)) {
-        declaration_warning(interpreter->diags, scope->declaration, written,
+        declaration_warning(scope->diags, scope->declaration, written,
                             "no such include folder: '%s'", written);
-        const char *nearest = tree_nearest(&interpreter->tree, folder);
+        const char *nearest = tree_nearest(&scope->interpreter->tree, folder);
         if (nearest && file_is_folder(nearest))
-            diag_help(interpreter->diags, "did you mean '%s'?",
-                      path_shorten(scope->folder, nearest));
+            diag_help(scope->diags, "did you mean '%s'?", path_shorten(scope->folder, nearest));
     }
     return folder;
 }
@@ -36,7 +34,6 @@ static const char *read_include_dir(const Scope *scope, const char *written)
 // A name such as libfoo.a is a path if there is such a file here, and else is left to the linker.
 static const char *read_link(const Scope *scope, const char *written)
 {
-    Interpreter *interpreter = scope->interpreter;
     if (written[0] == ':') // as the linker's -l:FILE spells it
         return written + 1;
     bool is_path =
@@ -45,24 +42,23 @@ static const char *read_link(const Scope *scope, const char *written)
     File file;
     if (!is_path || !files_find(scope, written, &file))
         return written;
-    return path_join(interpreter->arena, interpreter->request.source_dir, file.path);
+    return path_join(scope->arena, scope->interpreter->request.source_dir, file.path);
 }
 
 Usage targets_read_usage(const Scope *scope)
 {
-    lua_State *lua = scope->interpreter->lua;
-    Arena *arena = scope->interpreter->arena;
+    lua_State *lua = scope->lua;
     Usage usage = {
-        .include_dirs = table_strings(lua, arena, "include_dirs"),
-        .defines = table_strings(lua, arena, "defines"),
-        .flags = table_strings(lua, arena, "flags"),
-        .language_flags = {[LANGUAGE_C] = table_strings(lua, arena, "cflags"),
-                           [LANGUAGE_CXX] = table_strings(lua, arena, "cxxflags"),
-                           [LANGUAGE_CUDA] = table_strings(lua, arena, "cudaflags"),
-                           [LANGUAGE_HIP] = table_strings(lua, arena, "hipflags")},
-        .link_flags = table_strings(lua, arena, "link_flags"),
-        .links = table_strings(lua, arena, "links"),
-        .dep_names = table_strings(lua, arena, "deps"),
+        .include_dirs = table_strings(lua, "include_dirs"),
+        .defines = table_strings(lua, "defines"),
+        .flags = table_strings(lua, "flags"),
+        .language_flags = {[LANGUAGE_C] = table_strings(lua, "cflags"),
+                           [LANGUAGE_CXX] = table_strings(lua, "cxxflags"),
+                           [LANGUAGE_CUDA] = table_strings(lua, "cudaflags"),
+                           [LANGUAGE_HIP] = table_strings(lua, "hipflags")},
+        .link_flags = table_strings(lua, "link_flags"),
+        .links = table_strings(lua, "links"),
+        .dep_names = table_strings(lua, "deps"),
     };
     EACH_REF (folder, usage.include_dirs)
         *folder = read_include_dir(scope, *folder);
@@ -70,27 +66,25 @@ Usage targets_read_usage(const Scope *scope)
         *link = read_link(scope, *link);
     for (Cursor dep = table_items(lua, "deps"); table_next(&dep);)
         if (lua_istable(lua, -1))
-            vec_push(arena, &usage.packages,
-                     (Package){table_text(lua, arena, "name"), table_text(lua, arena, "version"),
-                               table_strings(lua, arena, "cflags"),
-                               table_strings(lua, arena, "libs")});
+            vec_push(scope->arena, &usage.packages,
+                     (Package){table_text(lua, "name"), table_text(lua, "version"),
+                               table_strings(lua, "cflags"), table_strings(lua, "libs")});
     return usage;
 }
 
 static const char *text_or(const Scope *scope, const char *field, const char *fallback)
 {
-    const char *text = table_text(scope->interpreter->lua, scope->interpreter->arena, field);
+    const char *text = table_text(scope->lua, field);
     return text ? text : fallback;
 }
 
 static Api read_api(const Scope *scope, bool generates_by_default)
 {
-    lua_State *lua = scope->interpreter->lua;
-    Arena *arena = scope->interpreter->arena;
+    Arena *arena = scope->arena;
     const char *name = scope->declaration.name, *stem = names_macro_stem(arena, name);
-    bool generates = table_type(lua, "export_header") == LUA_TNIL
+    bool generates = table_type(scope->lua, "export_header") == LUA_TNIL
                          ? generates_by_default
-                         : table_flag(lua, "export_header");
+                         : table_flag(scope->lua, "export_header");
     return (Api){
         .macro = text_or(scope, "api", text_concat(arena, stem, "_API")),
         .define = text_or(scope, "build_define", text_concat(arena, stem, "_BUILD_MAIN_LIB")),
@@ -136,12 +130,10 @@ static Part *add_part(Arena *arena, Spec *spec, Target *target, Declaration decl
 
 static void read_part(Scope scope, Spec *spec, Target *target, bool library_keeps)
 {
-    lua_State *lua = scope.interpreter->lua;
-    Arena *arena = scope.interpreter->arena;
-    scope.declaration =
-        (Declaration){"part", table_text(lua, arena, "name"), table_place(lua, arena)};
-    Part *part =
-        add_part(arena, spec, target, scope.declaration, library_keeps || table_flag(lua, "keep"));
+    lua_State *lua = scope.lua;
+    scope.declaration = (Declaration){"part", table_text(lua, "name"), table_place(lua)};
+    Part *part = add_part(scope.arena, spec, target, scope.declaration,
+                          library_keeps || table_flag(lua, "keep"));
     part->api = read_api(&scope, target->api.header != NULL);
     PartSpec *declared = spec_part(spec, part);
     declared->match = files_patterns(&scope, "match");
@@ -154,14 +146,14 @@ static void read_part(Scope scope, Spec *spec, Target *target, bool library_keep
         ask_match_function(scope.interpreter, spec_target(spec, target), declared);
     EACH (other, target->parts)
         if (declared->rest && other != part && spec_part(spec, other)->rest)
-            declaration_error(scope.interpreter->diags, scope.declaration, "rest",
+            declaration_error(scope.diags, scope.declaration, "rest",
                               "only one part can take the rest, and '%s' already does",
                               other->name);
 }
 
 static void read_parts(const Scope *scope, Spec *spec, Target *target)
 {
-    lua_State *lua = scope->interpreter->lua;
+    lua_State *lua = scope->lua;
     TargetSpec *declared = spec_target(spec, target);
     bool keeps = table_flag(lua, "keep");
     for (Cursor item = table_items(lua, "parts"); table_next(&item);)
@@ -171,7 +163,7 @@ static void read_parts(const Scope *scope, Spec *spec, Target *target)
         declared->declares_parts && target->kind == KIND_SHARED && !table_is_false(lua, "split");
     declared->switchable = table_type(lua, "split") != LUA_TNIL;
     if (!declared->declares_parts) {
-        Part *whole = add_part(scope->interpreter->arena, spec, target, scope->declaration, keeps);
+        Part *whole = add_part(scope->arena, spec, target, scope->declaration, keeps);
         whole->api = target->api;
         spec_part(spec, whole)->rest = true;
     }
@@ -179,19 +171,18 @@ static void read_parts(const Scope *scope, Spec *spec, Target *target)
 
 static void read_languages(const Scope *scope, TargetSpec *declared)
 {
-    lua_State *lua = scope->interpreter->lua;
-    Arena *arena = scope->interpreter->arena;
+    lua_State *lua = scope->lua;
     table_enter(lua, "std");
     for (Language language = 0; language < LANGUAGE_COUNT; language++)
-        declared->standards[language] = table_text(lua, arena, language_key(language));
+        declared->standards[language] = table_text(lua, language_key(language));
     lua_pop(lua, 1);
     table_enter(lua, "architectures");
     for (Language language = 0; language < LANGUAGE_COUNT; language++)
-        declared->architectures[language] = table_strings(lua, arena, language_key(language));
+        declared->architectures[language] = table_strings(lua, language_key(language));
     lua_pop(lua, 1);
     for (Cursor entry = table_items(lua, "file_flags"); table_next(&entry);)
-        vec_push(arena, &declared->file_flags,
-                 (FileFlags){files_patterns(scope, "match"), table_strings(lua, arena, "flags")});
+        vec_push(scope->arena, &declared->file_flags,
+                 (FileFlags){files_patterns(scope, "match"), table_strings(lua, "flags")});
 }
 
 static const char *major_version(Arena *arena, const char *version)
@@ -203,31 +194,31 @@ static const char *major_version(Arena *arena, const char *version)
 static void read_outputs(const Scope *scope, const Model *model, Target *target,
                          TargetSpec *declared)
 {
-    lua_State *lua = scope->interpreter->lua;
-    Arena *arena = scope->interpreter->arena;
+    lua_State *lua = scope->lua;
     declared->output_name = text_or(scope, "output_name", target->name);
     declared->suffix = text_or(scope, "suffix", NULL);
     if (!table_is_false(lua, "soversion"))
-        declared->soversion = text_or(scope, "soversion", major_version(arena, model->version));
+        declared->soversion =
+            text_or(scope, "soversion", major_version(scope->arena, model->version));
 
     bool is_program = target->kind == KIND_EXECUTABLE;
     declared->install_by_default = table_type(lua, "install") != LUA_TSTRING;
     if (table_type(lua, "install") == LUA_TNIL ? !is_program : table_flag(lua, "install"))
         declared->install_folder = text_or(scope, "install", is_program ? "bin" : "lib");
 
-    target->exports = table_strings(lua, arena, "exports");
-    target->allow_undefined = table_strings(lua, arena, "allow_undefined");
+    target->exports = table_strings(lua, "exports");
+    target->allow_undefined = table_strings(lua, "allow_undefined");
     const char *script = text_or(scope, "version_script", NULL);
     File file;
     if (script && files_find(scope, script, &file)) {
         target->version_script = file.path;
-        inputs_note_generator(arena, declared, &file);
+        inputs_note_generator(scope->arena, declared, &file);
     }
 }
 
 static void check_kind(const Scope *scope, const Target *target, const TargetSpec *declared)
 {
-    Diags *diags = scope->interpreter->diags;
+    Diags *diags = scope->diags;
     if (target->kind != KIND_INTERFACE) {
         if (declared->inputs.count || declared->faulty)
             return;
@@ -251,13 +242,13 @@ static void check_kind(const Scope *scope, const Target *target, const TargetSpe
 
 static void check_shadowing(const Scope *scope, Api api, Strings folders)
 {
-    Interpreter *interpreter = scope->interpreter;
     EACH (folder, folders) {
-        const char *path = api.header ? path_join(&interpreter->scratch, folder, api.header) : NULL;
+        const char *path =
+            api.header ? path_join(&scope->interpreter->scratch, folder, api.header) : NULL;
         if (path && file_exists(path)) {
-            declaration_warning(interpreter->diags, scope->declaration, NULL,
+            declaration_warning(scope->diags, scope->declaration, NULL,
                                 "the generated %s hides '%s'", api.header, path);
-            diag_help(interpreter->diags, "to use your own, set export_header = false");
+            diag_help(scope->diags, "to use your own, set export_header = false");
         }
     }
 }
@@ -267,14 +258,13 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     lua_State *lua = interpreter->lua;
     Arena *arena = interpreter->arena;
     size_t errors = interpreter->diags->errors;
-    Scope scope = {.interpreter = interpreter, .products = products, .folder = "."};
-    scope.folder = files_resolve(&scope, table_text(lua, arena, "folder"));
+    Scope scope = files_scope(interpreter, products, NULL);
     Kind kind =
         choice(&scope, "kind", STRINGS("shared", "static", "interface", "module", "executable"));
-    Target *target = model_add_target(arena, spec->model, table_text(lua, arena, "name"), kind);
+    Target *target = model_add_target(arena, spec->model, table_text(lua, "name"), kind);
     TargetSpec *declared = NEW(arena, TargetSpec);
     vec_push(arena, &spec->targets, declared);
-    target->place = table_place(lua, arena);
+    target->place = scope.declaration.place;
     target->folder = scope.folder;
     scope.declaration = declaration_of_target(target);
 
