@@ -86,14 +86,6 @@ static void begin_value(Json *json, const char *key)
     json->follows_value = true;
 }
 
-static void begin_container(Json *json, const char *key, char bracket)
-{
-    begin_value(json, key);
-    buffer_add_char(json->out, bracket);
-    json->depth++;
-    json->follows_value = false;
-}
-
 static void end_container(Json *json, char bracket)
 {
     json->depth--;
@@ -105,48 +97,58 @@ static void end_container(Json *json, char bracket)
         buffer_add_char(json->out, '\n');
 }
 
-void json_begin_object(Json *json, const char *key)
+// Returns the rest of `shape`.
+static const char *put_value(Json *json, const char *shape, va_list *values)
 {
-    begin_container(json, key, '{');
+    if (text_starts(shape, "null")) {
+        buffer_add(json->out, "null");
+        return shape + strlen("null");
+    }
+    if (*shape != '%') {
+        buffer_add_char(json->out, *shape);
+        json->depth++;
+        json->follows_value = false;
+        return shape + 1;
+    }
+    if (shape[1] == 's')
+        json_add_string(json->out, va_arg(*values, const char *));
+    else if (shape[1] == 'd')
+        buffer_add(json->out, va_arg(*values, int) ? "true" : "false");
+    else if (shape[1] == 'u')
+        buffer_printf(json->out, "%u", va_arg(*values, unsigned));
+    else if (shape[1] == 'z')
+        buffer_printf(json->out, "%zu", va_arg(*values, size_t));
+    else
+        buffer_printf(json->out, "%" PRIu64, va_arg(*values, uint64_t));
+    return strpbrk(shape, "sdu") + 1;
 }
 
-void json_end_object(Json *json)
+void json_put(Json *json, const char *shape, ...)
 {
-    end_container(json, '}');
-}
-
-void json_begin_array(Json *json, const char *key)
-{
-    begin_container(json, key, '[');
-}
-
-void json_end_array(Json *json)
-{
-    end_container(json, ']');
-}
-
-void json_put_string(Json *json, const char *key, const char *value)
-{
-    begin_value(json, key);
-    json_add_string(json->out, value);
+    va_list values;
+    va_start(values, shape);
+    while (*(shape += strspn(shape, ", "))) {
+        if (*shape == '}' || *shape == ']') {
+            end_container(json, *shape++);
+            continue;
+        }
+        const char *key = NULL;
+        size_t length = strcspn(shape, ":,{}[]");
+        if (shape[length] == ':') {
+            key = *shape == '%' ? va_arg(values, const char *)
+                                : text_slice(json->out->arena, shape, length);
+            shape += length + strspn(shape + length, ": ");
+        }
+        begin_value(json, key);
+        shape = put_value(json, shape, &values);
+    }
+    va_end(values);
 }
 
 void json_put_strings(Json *json, const char *key, Strings values)
 {
-    json_begin_array(json, key);
+    json_put(json, "%s: [", key);
     EACH (value, values)
-        json_put_string(json, NULL, value);
-    json_end_array(json);
-}
-
-void json_put_number(Json *json, const char *key, uint64_t value)
-{
-    begin_value(json, key);
-    buffer_printf(json->out, "%" PRIu64, value);
-}
-
-void json_put_bool(Json *json, const char *key, bool value)
-{
-    begin_value(json, key);
-    buffer_add(json->out, value ? "true" : "false");
+        json_put(json, "%s", value);
+    json_put(json, "]");
 }

@@ -10,7 +10,6 @@ void json_add_escaped(Buffer *out, const char *text);
 void json_add_string(Buffer *out, const char *text);
 
 // Writes a document with its commas and indentation: `Json json = {.out = &buffer};`
-// `key` names a member of an object, and is NULL in an array and for the document itself.
 typedef struct {
     Buffer *out;
     bool compact; // no line breaks
@@ -18,11 +17,13 @@ typedef struct {
     bool follows_value;
 } Json;
 
-void json_begin_object(Json *json, const char *key);
-void json_end_object(Json *json);
-void json_begin_array(Json *json, const char *key);
-void json_end_array(Json *json);
-void json_put_string(Json *json, const char *key, const char *value);
+// Writes the next piece of the document. What one call opens, a later one may close:
+//
+//     json_put(json, "{name: %s, place: {line: %u}, owner: null, users: [", name, line);
+//     json_put(json, "]}");
+//
+// %s is a key or a string, which may be NULL.
+// %d is a boolean, and %u, %zu and PRIu64 are numbers.
+void json_put(Json *json, const char *shape, ...) PRINTF_LIKE(2);
+
 void json_put_strings(Json *json, const char *key, Strings values);
-void json_put_number(Json *json, const char *key, uint64_t value);
-void json_put_bool(Json *json, const char *key, bool value);

@@ -89,8 +89,6 @@ static bool skip_opaque_objects(const Checker *checker)
     return reasons.count > 0;
 }
 
-typedef VEC(Skip) Skips;
-
 static void add_unparsed(const Checker *checker, Skips *skips, Code code, UnreadFiles files)
 {
     EACH (file, files) {

@@ -3,6 +3,7 @@
 #include "base/lists.h"
 #include "check/advice.h"
 #include "check/checker.h"
+#include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
 
 enum { MOST_SYMBOLS = 12, MOST_HOPS = 8 };
@@ -18,10 +19,14 @@ static const char *describe_hop(Findings *findings, const Node *from, const Node
 {
     Arena *arena = findings->arena;
     Strings names = {0};
-    EACH (import, from->imports)
-        if (import->provider && import->provider->node == to)
-            vec_push(arena, &names,
-                     cxx_readable_stem(arena, findings_demangle(findings, import->name->text)));
+    EACH (import, from->imports) {
+        if (!import->provider || import->provider->node != to)
+            continue;
+        const char *symbol = import->name->text, *name = findings_demangle(findings, symbol);
+        vec_push(arena, &names,
+                 cxx_name_mangling(symbol) == MANGLING_MSVC ? name
+                                                            : cxx_readable_stem(arena, name));
+    }
     if (!names.count)
         return text_format(arena, "%s depends on %s, but uses nothing in it", from->name, to->name);
     return text_format(arena, "%s needs from %s: %s", from->name, to->name,

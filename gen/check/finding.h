@@ -34,6 +34,8 @@ typedef struct {
     const char *reason;
 } Skip;
 
+typedef VEC(Skip) Skips;
+
 // Numbers about an image, which only the JSON form carries.
 typedef struct {
     const char *key;
@@ -49,7 +51,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     VEC(Finding *) list;
-    VEC(Skip) skipped;
+    Skips skipped;
     VEC(Measure) measures;
     size_t suppressed, baselined; // how many were taken out of `list`
     const char *root;             // the absolute folder that relative paths start from; may be NULL

@@ -1,10 +1,9 @@
 // wrong-api-macro, from declarations: on Linux every library's macro means the same, so the fault
 // leaves no trace until someone builds for Windows.
-#include <ctype.h>
-
 #include "check/checker.h"
 #include "check/header_checks.h"
 #include "obj/cxx_name.h"
+#include "obj/demangle.h"
 #include "source/explicit.h"
 
 const Mark *header_mark(const Declaration *declaration)
@@ -175,20 +174,14 @@ static const char *template_name(Arena *arena, const Declaration *instantiation)
     return text_slice(arena, instantiation->name, strcspn(instantiation->name, "<("));
 }
 
-// Files the symbol under each listed template that its mangling has, as `3BoxI` has Box.
+// Lists the symbol under each template of `by_template` that is among its scopes.
 static void index_by_template(Arena *arena, const Map *by_template, const Name *name)
 {
-    char word[256];
-    for (const char *at = name->text; *at;) {
-        char *start = NULL;
-        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &start, 10) : 0;
-        if (!length || length >= sizeof word || strnlen(start, length) < length) {
-            at++;
-            continue;
-        }
-        at = start + length;
-        snprintf(word, length + 1, "%s", start);
-        Names *names = *at == 'I' ? map_get(by_template, word) : NULL;
+    if (cxx_name_mangling(name->text) != MANGLING_ITANIUM || !cxx_name_is_instance(name->text))
+        return;
+    Strings scopes = explicit_scopes(arena, demangle(arena, name->text));
+    EACH (scope, scopes) {
+        Names *names = map_get(by_template, scope);
         if (names)
             vec_push(arena, names, name);
     }
@@ -204,8 +197,7 @@ static const Name *misdeclared_instance(Index *index, const Declaration *declara
     const Name *meant = NULL;
     EACH (name, names) {
         const char *demangled = index_demangle(index, name->text);
-        if (!explicit_has_name(&written, explicit_scopes(arena, demangled)) ||
-            !explicit_is_spelled_in(arena, &written, demangled))
+        if (!explicit_is_spelled_in(arena, &written, demangled))
             continue;
         const Definition *definition = misdeclared(name, declaration->mark.macro, true);
         if (!definition)

@@ -1,75 +1,55 @@
-#include "base/json.h"
+#include <inttypes.h>
+
 #include "check/finding.h"
 
 static void put_finding(Json *json, const Finding *finding, const char *help)
 {
-    json_begin_object(json, NULL);
-    json_put_string(json, "code", code_table[finding->code].name);
-    json_put_string(json, "severity", level_name(code_table[finding->code].level));
-    json_put_string(json, "symbol", finding->symbol);
-    json_put_string(json, "name", finding->name);
-    json_put_string(json, "image", finding->image);
-    json_put_string(json, "defined_in", finding->defined_in);
-    json_begin_array(json, "used_by");
-    EACH (user, finding->used_by) {
-        json_begin_object(json, NULL);
-        json_put_string(json, "image", user.image);
-        json_put_string(json, "source", user.source);
-        json_end_object(json);
-    }
-    json_end_array(json);
-    if (finding->location.file) {
-        json_begin_object(json, "location");
-        json_put_string(json, "file", finding->location.file);
-        json_put_number(json, "line", finding->location.line);
-        json_end_object(json);
-    } else {
-        json_put_string(json, "location", NULL);
-    }
-    json_put_string(json, "message", finding->message);
+    const CodeInfo *info = &code_table[finding->code];
+    json_put(json, "{code: %s, severity: %s", info->name, level_name(info->level));
+    json_put(json, "symbol: %s, name: %s", finding->symbol, finding->name);
+    json_put(json, "image: %s, defined_in: %s, used_by: [", finding->image, finding->defined_in);
+    EACH (user, finding->used_by)
+        json_put(json, "{image: %s, source: %s}", user.image, user.source);
+    Place place = finding->location;
+    if (place.file)
+        json_put(json, "], location: {file: %s, line: %u}", place.file, place.line);
+    else
+        json_put(json, "], location: null");
+    json_put(json, "message: %s", finding->message);
     json_put_strings(json, "notes", finding->notes);
-    json_put_string(json, "help", help ? help : "");
-    json_end_object(json);
+    json_put(json, "help: %s}", help ? help : "");
 }
 
 static void put_measures(Json *json, const Findings *findings)
 {
-    json_begin_array(json, "images");
+    json_put(json, "images: [");
     EACH (measure, findings->measures) {
-        json_begin_object(json, NULL);
-        json_put_string(json, "name", measure.image);
+        json_put(json, "{name: %s", measure.image);
         EACH (figure, measure.figures)
-            json_put_number(json, figure.key, figure.value);
-        json_end_object(json);
+            json_put(json, "%s: %" PRIu64, figure.key, figure.value);
+        json_put(json, "}");
     }
-    json_end_array(json);
+    json_put(json, "]");
 }
 
 void findings_put_json(Json *json, const Findings *findings)
 {
-    json_put_number(json, "version", 1);
-    json_begin_array(json, "skipped");
-    EACH (skip, findings->skipped) {
-        json_begin_object(json, NULL);
-        json_put_string(json, "check", skip.check);
-        json_put_string(json, "reason", skip.reason);
-        json_end_object(json);
-    }
-    json_end_array(json);
-    json_put_number(json, "suppressed", findings->suppressed);
-    json_put_number(json, "baselined", findings->baselined);
+    json_put(json, "version: %u, skipped: [", 1u);
+    EACH (skip, findings->skipped)
+        json_put(json, "{check: %s, reason: %s}", skip.check, skip.reason);
+    json_put(json, "], suppressed: %zu, baselined: %zu", findings->suppressed, findings->baselined);
     if (findings->measures.count)
         put_measures(json, findings);
-    json_begin_array(json, "findings");
+    json_put(json, "findings: [");
     EACH (finding, findings->list)
         put_finding(json, finding, finding_help(findings, finding));
-    json_end_array(json);
+    json_put(json, "]");
 }
 
 void findings_print_json(Buffer *out, const Findings *findings)
 {
     Json json = {.out = out};
-    json_begin_object(&json, NULL);
+    json_put(&json, "{");
     findings_put_json(&json, findings);
-    json_end_object(&json);
+    json_put(&json, "}");
 }

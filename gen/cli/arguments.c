@@ -111,6 +111,13 @@ static bool accept(Invocation *invocation, Argument argument)
     return true;
 }
 
+// "OUT NAME DLL..." takes three or more, and "STAMP [IMAGE...]" one or more.
+static bool fits_synopsis(Arena *arena, const char *synopsis, size_t count)
+{
+    size_t required = text_split(arena, synopsis, " ").count - text_ends(synopsis, "]");
+    return count == required || (count > required && strstr(synopsis, "..."));
+}
+
 static Request parse_after_command(Invocation *invocation, Strings words)
 {
     Flags flags = arguments_flags(invocation->arena, invocation->command);
@@ -135,6 +142,11 @@ static Request parse_after_command(Invocation *invocation, Strings words)
     }
     if (invocation->operands.count && !invocation->command->operands) {
         command_misused(invocation, "unexpected argument '%s'", invocation->operands.items[0]);
+        return REQUEST_INVALID;
+    }
+    const char *synopsis = invocation->command->summary ? NULL : invocation->command->operands;
+    if (synopsis && !fits_synopsis(invocation->arena, synopsis, invocation->operands.count)) {
+        command_misused(invocation, "expected %s", synopsis);
         return REQUEST_INVALID;
     }
     return REQUEST_RUN;

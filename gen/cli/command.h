@@ -20,7 +20,7 @@ typedef struct Invocation Invocation;
 
 typedef struct {
     const char *name;
-    const char *operands;     // "[TARGET...]"; NULL if it takes none
+    const char *operands;     // "[TARGET...]"; NULL if it takes none. The parser counts a step's
     const char *summary;      // one line; NULL for a command that only Ninja runs
     const char *description;  // paragraphs, wrapped at 80 columns
     const Flag *const *flags; // its own; every command also takes -C and --help

@@ -10,9 +10,10 @@ static const Flag flag_api = {"--api", "TARGET=MACRO", NULL,
 static const Flag flag_headers = {"--headers", "TARGET=GLOB", NULL,
                                   "With --cmake: a target's public headers"};
 
-static Model *load_cmake(Workspace *workspace, const char *path)
+static Model *load_cmake(Workspace *workspace)
 {
     const Invocation *invocation = workspace->invocation;
+    const char *path = flag_value(invocation, &workspace->front_end->flag);
     CmakeOverrides overrides = {flag_values(invocation, &flag_api),
                                 flag_values(invocation, &flag_headers)};
     return cmake_load(invocation->arena, path, overrides, invocation->diags);

@@ -9,8 +9,8 @@ typedef struct Workspace Workspace;
 typedef struct {
     Flag flag;                  // selects it, and names what to read; the default has none
     const Flag *const *options; // the flags that only some front ends take
-    // NULL after reporting what was wrong. `path` is the value of the flag.
-    Model *(*load)(Workspace *workspace, const char *path);
+    // NULL after reporting what was wrong.
+    Model *(*load)(Workspace *workspace);
     // Brings the objects of `images` up to date. NULL if they are read as they are.
     Status (*refresh)(Workspace *workspace, Images images);
     RepairWording *word_repair; // may be NULL

@@ -63,6 +63,13 @@ static void print_tally(Buffer *out, const Findings *findings, const char *check
     buffer_add(out, findings->skipped.count ? ", but some checks were skipped\n" : "\n");
 }
 
+Status verdict_status(const Invocation *invocation, const Findings *findings)
+{
+    bool fails = findings_count(findings, LEVEL_ERROR) ||
+                 (flag_given(invocation, &flag_strict) && findings_count(findings, LEVEL_WARNING));
+    return fails ? STATUS_FAILED : STATUS_OK;
+}
+
 Status verdict_deliver(Invocation *invocation, Findings *findings, const char *checked)
 {
     findings_settle(findings);
@@ -81,10 +88,5 @@ Status verdict_deliver(Invocation *invocation, Findings *findings, const char *c
             print_tally(&out, findings, checked);
     }
     command_print(&out);
-
-    bool strict = flag_given(invocation, &flag_strict);
-    if (findings_count(findings, LEVEL_ERROR) ||
-        (strict && findings_count(findings, LEVEL_WARNING)))
-        return STATUS_FAILED;
-    return STATUS_OK;
+    return verdict_status(invocation, findings);
 }

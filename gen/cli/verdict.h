@@ -17,6 +17,9 @@ bool verdict_is_text(const Invocation *invocation);
 // Prints text that is no part of a JSON or SARIF document: beside one, on standard error.
 void verdict_announce(const Invocation *invocation, Buffer *text);
 
+// An error fails, and under --strict so does a warning.
+Status verdict_status(const Invocation *invocation, const Findings *findings);
+
 // Settles the findings, applies or updates the baseline, prints them on standard output in the
 // format asked for, and returns the exit status. `checked` ends the text's last line, as in
 // "no findings in 3 images"; with NULL, that line is left out.

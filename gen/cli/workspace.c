@@ -21,8 +21,7 @@ bool workspace_open(Invocation *invocation, Workspace *workspace)
 {
     if (!start(invocation, workspace))
         return false;
-    const FrontEnd *front_end = workspace->front_end;
-    workspace->model = front_end->load(workspace, flag_value(invocation, &front_end->flag));
+    workspace->model = workspace->front_end->load(workspace);
     return workspace->model != NULL;
 }
 

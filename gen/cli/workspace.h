@@ -53,8 +53,8 @@ Process workspace_program(const Workspace *workspace, const Image *program, Stri
 
 // workspace_build.c: for manifests only. Ninja's progress goes to standard error.
 
-// Locks the build folder, -B, and loads its model, generating first if anything has changed.
-Model *workspace_load_manifest(Workspace *workspace, const char *path);
+// Locks the build folder and loads its model, generating first if anything has changed.
+Model *workspace_load_manifest(Workspace *workspace);
 
 // Locks the build folder and generates.
 Spec *workspace_load_spec(Workspace *workspace);

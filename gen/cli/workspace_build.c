@@ -46,9 +46,8 @@ Spec *workspace_load_spec(Workspace *workspace)
     return open_folder(workspace) ? generate(workspace) : NULL;
 }
 
-Model *workspace_load_manifest(Workspace *workspace, const char *path)
+Model *workspace_load_manifest(Workspace *workspace)
 {
-    (void)path;
     Arena *arena = workspace->invocation->arena;
     if (!open_folder(workspace))
         return NULL;

@@ -68,6 +68,9 @@ bool scope_takes_arguments(Draft *draft, const char *macro);
 // Fills in what the draft keeps about the whole project, once its declarations are read.
 void marking_prepare(Draft *draft);
 
+// Whether `macro` suits some definition of the name in the project, or there is none.
+bool marking_suits_name(const Name *name, const char *macro);
+
 // The macro that should export the definition; NULL, and refused, if there is none.
 const char *marking_macro(Draft *draft);
 

@@ -40,19 +40,22 @@ const char *marking_macro(Draft *draft)
     return NULL;
 }
 
-// Whether `macro` suits a definition of each of the declaration's symbols that has one.
+bool marking_suits_name(const Name *name, const char *macro)
+{
+    bool is_defined = false;
+    for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
+        if (it->node->image && header_macro_suits(it, macro))
+            return true;
+        is_defined |= it->node->image != NULL;
+    }
+    return !is_defined;
+}
+
 static bool suits(const Draft *draft, const Declaration *declaration, const char *macro)
 {
-    EACH (symbol, declaration->symbols) {
-        const Name *name = graph_find(draft->graph, symbol);
-        bool is_defined = false, is_suited = false;
-        for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
-            is_defined |= it->node->image != NULL;
-            is_suited |= it->node->image && header_macro_suits(it, macro);
-        }
-        if (is_defined && !is_suited)
+    EACH (symbol, declaration->symbols)
+        if (!marking_suits_name(graph_find(draft->graph, symbol), macro))
             return false;
-    }
     return true;
 }
 

@@ -114,19 +114,11 @@ static bool mark(Draft *draft, const Declaration *declaration)
     return marking_declaration(draft, declaration);
 }
 
-static bool suits_some_definition(const Name *name, const char *macro)
-{
-    for (const Definition *it = name->definitions; it; it = it->next)
-        if (it->node->image && header_macro_suits(it, macro))
-            return true;
-    return false;
-}
-
 static bool correct_macros(Draft *draft, Declarations found)
 {
     EACH (declaration, found) {
         const Mark *written = header_mark(declaration);
-        if (written && !suits_some_definition(draft->definition->name, written->macro) &&
+        if (written && !marking_suits_name(draft->definition->name, written->macro) &&
             !mark(draft, declaration))
             return false;
     }

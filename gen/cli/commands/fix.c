@@ -46,11 +46,7 @@ static Status preview(const Workspace *workspace, Round *round)
     keep_leftovers(workspace, round, true);
     findings_print_text(&rest, &round->checked.findings, terminal_palette(stderr));
     fputs(buffer_text(&rest), stderr);
-    bool is_strict = flag_given(workspace->invocation, &flag_strict);
-    return findings_count(&round->checked.findings, LEVEL_ERROR) ||
-                   (is_strict && round->checked.findings.list.count)
-               ? STATUS_FAILED
-               : STATUS_OK;
+    return verdict_status(workspace->invocation, &round->checked.findings);
 }
 
 static Status take_back(Invocation *invocation, const Patch *patch)

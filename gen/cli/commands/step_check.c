@@ -45,8 +45,6 @@ static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
     Diags *diags = invocation->diags;
-    if (!invocation->operands.count)
-        return command_misused(invocation, "expected a stamp file");
     Workspace workspace;
     Images images = {0};
     if (!workspace_open_for_step(invocation, &workspace) ||

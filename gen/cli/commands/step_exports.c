@@ -4,8 +4,6 @@
 
 static Status run(Invocation *invocation)
 {
-    if (invocation->operands.count != 2)
-        return command_misused(invocation, "expected an image and an output");
     const char *name = invocation->operands.items[0], *path = invocation->operands.items[1];
     Workspace workspace;
     if (!workspace_open_for_step(invocation, &workspace))

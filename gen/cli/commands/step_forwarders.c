@@ -6,8 +6,6 @@
 static Status run(Invocation *invocation)
 {
     Strings operands = invocation->operands;
-    if (operands.count < 3)
-        return command_misused(invocation, "expected OUT NAME DLL...");
     Objects libraries = {0};
     for (size_t i = 2; i < operands.count; i++)
         if (!object_read(invocation->arena, operands.items[i], &libraries, invocation->diags))

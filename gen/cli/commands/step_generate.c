@@ -60,8 +60,6 @@ static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
     Diags *diags = invocation->diags;
-    if (invocation->operands.count != 1)
-        return command_misused(invocation, "expected RECIPE");
     const char *path = invocation->operands.items[0];
     Recipe recipe = {0};
     if (!read_recipe(arena, path, &recipe, diags) ||

@@ -6,8 +6,6 @@
 static Status run(Invocation *invocation)
 {
     Strings operands = invocation->operands;
-    if (operands.count != 2)
-        return command_misused(invocation, "expected LIBRARY OUT");
     Objects libraries = {0};
     if (!object_read_with(invocation->arena, operands.items[0], (ReadOptions){.symbols_only = true},
                           &libraries, invocation->diags))

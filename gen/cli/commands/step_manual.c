@@ -2,7 +2,7 @@
 
 static Status run(Invocation *invocation)
 {
-    const char *form = invocation->operands.count == 1 ? invocation->operands.items[0] : NULL;
+    const char *form = invocation->operands.items[0];
     Buffer out = {.arena = invocation->arena};
     if (text_equal(form, "man"))
         manual_write_man(&out);

@@ -7,8 +7,6 @@ static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
     Diags *diags = invocation->diags;
-    if (invocation->operands.count != 2)
-        return command_misused(invocation, "expected a list of objects and an output");
     const char *list = invocation->operands.items[0], *text = file_read(arena, list, NULL, diags);
     Strings paths = {0};
     if (!text)

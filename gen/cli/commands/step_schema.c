@@ -6,8 +6,7 @@
 static Status run(Invocation *invocation)
 {
     Strings operands = invocation->operands;
-    if (operands.count != 1 ||
-        !strings_contain(STRINGS("markdown", "annotations"), operands.items[0]))
+    if (!strings_contain(STRINGS("markdown", "annotations"), operands.items[0]))
         return command_misused(invocation, "expected markdown or annotations");
     Arena *arena = invocation->arena;
     const char *text =

@@ -8,8 +8,6 @@
 static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
-    if (invocation->operands.count != 2)
-        return command_misused(invocation, "expected ARCHIVE FOLDER");
     Members members = {0};
     if (!archive_read(arena, invocation->operands.items[0], &members, invocation->diags))
         return STATUS_TROUBLE;

@@ -1,5 +1,7 @@
 #include "../unit.h"
 
+#include <inttypes.h>
+
 #include <jansson.h>
 
 #include "base/json.h"
@@ -20,14 +22,10 @@ static const char *sample(Arena *arena, bool compact)
 {
     Buffer out = {.arena = arena};
     Json json = {.out = &out, .compact = compact};
-    json_begin_object(&json, NULL);
+    json_put(&json, "{");
     json_put_strings(&json, "none", (Strings){0});
-    json_begin_array(&json, "some");
-    json_put_number(&json, NULL, UINT64_MAX);
-    json_put_string(&json, NULL, NULL);
-    json_end_array(&json);
-    json_put_bool(&json, "\"", true);
-    json_end_object(&json);
+    json_put(&json, "some: [%" PRIu64 ", null", UINT64_MAX);
+    json_put(&json, "], %s: %d}", "\"", true);
     return buffer_text(&out);
 }
 

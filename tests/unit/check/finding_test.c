@@ -1,6 +1,8 @@
 #include "../unit.h"
 
 #include "check/baseline.h"
+#include "import/cmake/wording.h"
+#include "manifest/wording.h"
 
 static Finding *add(Findings *findings, Code code, const char *symbol, const char *image)
 {
@@ -23,6 +25,34 @@ TEST(only_the_deepest_cause_is_listed)
     assert_ptr_equal(findings.list.items[0], missing);
     assert_ptr_equal(findings.list.items[1], deepest);
     assert_ptr_equal(findings.list.items[2], elsewhere);
+}
+
+TEST(a_repair_is_worded_by_the_front_end_or_else_in_general)
+{
+    Target program = {.name = "app"}, library = {.name = "core"};
+    Image app = {.name = "app", .target = &program}, part = {.name = "core_io", .target = &library};
+    Findings findings = {.arena = arena};
+    Finding finding = {.repair = {REPAIR_ADD_DEPENDENCY, &app, &part}};
+    assert_string_equal(finding_help(&findings, &finding), "link app against core_io");
+    findings.word_repair = manifest_word_repair;
+    assert_string_equal(finding_help(&findings, &finding), "add \"core\" to the deps of app");
+    findings.word_repair = cmake_word_repair;
+    assert_string_equal(finding_help(&findings, &finding),
+                        "add target_link_libraries(app PRIVATE core_io)");
+    finding.repair.kind = REPAIR_KEEP;
+    assert_string_equal(finding_help(&findings, &finding),
+                        "name something in app, or link it under --no-as-needed");
+    assert_null(finding_help(&findings, &(Finding){0}));
+}
+
+TEST(fix_is_offered_only_where_it_can_help)
+{
+    Findings findings = {.arena = arena};
+    Finding finding = {.help = "add API to the class", .is_fixable = true};
+    assert_string_equal(finding_help(&findings, &finding),
+                        "add API to the class, or run `cleave fix`");
+    finding.is_fixable = false;
+    assert_string_equal(finding_help(&findings, &finding), "add API to the class");
 }
 
 TEST(any_name_survives_the_baseline)
@@ -64,6 +94,9 @@ TEST(a_faulty_baseline_line_is_named)
 
 int main(void)
 {
-    return RUN_CASES(CASE(only_the_deepest_cause_is_listed), CASE(any_name_survives_the_baseline),
-                     CASE(a_baseline_may_be_edited_by_hand), CASE(a_faulty_baseline_line_is_named));
+    return RUN_CASES(CASE(only_the_deepest_cause_is_listed),
+                     CASE(a_repair_is_worded_by_the_front_end_or_else_in_general),
+                     CASE(fix_is_offered_only_where_it_can_help),
+                     CASE(any_name_survives_the_baseline), CASE(a_baseline_may_be_edited_by_hand),
+                     CASE(a_faulty_baseline_line_is_named));
 }
