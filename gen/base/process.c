@@ -153,8 +153,8 @@ static int start(Arena *arena, const Process *process, Channels *channels, pid_t
     for (int i = 0; i < STREAM_COUNT; i++)
         if (stream_of(process, i) == STREAM_CAPTURE && !open_channel(channels, i, process->input))
             return errno;
-    return process->is_kept ? spawn_supervisor(arena, process, channels, child)
-                            : spawn(arena, process, channels, NULL, child);
+    return process->is_supervised ? spawn_supervisor(arena, process, channels, child)
+                                  : spawn(arena, process, channels, NULL, child);
 }
 
 // Reads output and errors together, since the program may block on either.

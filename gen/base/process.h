@@ -18,7 +18,7 @@ typedef struct {
     Stream output, errors;
     // If cleave is killed, a forked supervisor ends the program, and holds cleave's locks until it
     // has gone. Only while there is one thread, and with no `input`.
-    bool is_kept;
+    bool is_supervised;
 } Process;
 
 typedef struct {

@@ -92,7 +92,7 @@ static Status run_ninja(Workspace *workspace, Strings flags, Strings goals)
     Arena *arena = workspace->invocation->arena;
     Diags *diags = workspace->invocation->diags;
     Process process = ninja(workspace, flags, goals);
-    process.is_kept = true;
+    process.is_supervised = true;
     ProcessResult result;
     build_folder_take_trouble(arena, &workspace->folder);
     if (!process_run(arena, &process, &result, diags)) {

@@ -4,11 +4,6 @@
 #include "obj/cxx_readable.h"
 #include "obj/demangle.h"
 
-size_t pattern_stem_length(const char *demangled)
-{
-    return cxx_readable_stem_length(demangled);
-}
-
 static bool matches_readable(const char *pattern, const char *name)
 {
     if (glob_match_name(pattern, name))

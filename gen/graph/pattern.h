@@ -9,6 +9,3 @@ bool pattern_matches(const char *pattern, const char *mangled, const char *deman
 
 // For each name, whether any pattern matches it.
 bool *pattern_select(Arena *arena, Strings patterns, Strings names);
-
-// The length of a demangled name without its parameters and the qualifiers after them.
-size_t pattern_stem_length(const char *demangled);

@@ -3,11 +3,9 @@
 #include "base/file.h"
 #include "obj/archive.h"
 #include "obj/coff/coff.h"
-#include "obj/coff/pe.h"
 #include "obj/elf/elf.h"
-#include "obj/lto/bitcode.h"
+#include "obj/lto/lto.h"
 #include "obj/macho/macho.h"
-#include "obj/macho/universal.h"
 #include "obj/synthetic.h"
 
 typedef struct {

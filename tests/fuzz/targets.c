@@ -6,14 +6,11 @@
 #include "check/baseline.h"
 #include "graph/summary.h"
 #include "obj/coff/coff.h"
-#include "obj/coff/pe.h"
 #include "obj/elf/elf.h"
 #include "obj/elf/linker_script.h"
 #include "obj/elf/version_script.h"
-#include "obj/lto/bitcode.h"
-#include "obj/lto/gcc.h"
+#include "obj/lto/lto.h"
 #include "obj/macho/macho.h"
-#include "obj/macho/universal.h"
 #include "source/directives.h"
 
 #define REQUIRE(promise) ((promise) ? (void)0 : (fputs("broken: " #promise "\n", stderr), abort()))

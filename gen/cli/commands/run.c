@@ -37,7 +37,7 @@ static Status run(Invocation *invocation)
     lock_release(&workspace.folder.lock);
     Process process = workspace_program(&workspace, program,
                                         (Strings){operands.items + 1, operands.count - 1, 0});
-    process.is_kept = true;
+    process.is_supervised = true;
     // Ctrl-C is the program's to answer.
     system_survive_interrupts();
     ProcessResult result;

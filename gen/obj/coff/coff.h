@@ -1,4 +1,4 @@
-// COFF objects and import libraries, and the tables that PE images share with them.
+// COFF objects, import libraries and PE images, and the tables that they share.
 #pragma once
 
 #include "obj/reading.h"
@@ -9,6 +9,10 @@ bool coff_read(const Reading *reading);
 // A member of an import library in the short form, as Microsoft's and LLVM's tools write them.
 bool coff_import_detect(Bytes bytes);
 bool coff_import_read(const Reading *reading);
+
+// Windows DLLs and programs.
+bool pe_detect(Bytes bytes);
+bool pe_read(const Reading *reading);
 
 enum {
     COFF_CODE = 0x20,

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "obj/layout.h"
-#include "obj/lto/gcc.h"
+#include "obj/lto/lto.h"
 
 #define ANONYMOUS_HEADER "\0\0\xff\xff"
 #define BIG_CLASS "\xC7\xA1\xBA\xD1\xEE\xBA\xA9\x4B\xAF\x20\xFA\xF6\x6A\xA4\xDC\xB8"

@@ -1,9 +1,8 @@
 // A PE file is a DOS stub, a COFF header, and directories of tables. The tables point to each other
 // by address in memory, which the section table turns into places in the file.
-#include "obj/coff/pe.h"
+#include "obj/coff/coff.h"
 
 #include "base/map.h"
-#include "obj/coff/coff.h"
 
 enum { HEADER_POINTER_AT = 0x3c, SIGNATURE_SIZE = 4, IS_DLL = 0x2000 };
 enum { MAGIC_32 = 0x10b, MAGIC_64 = 0x20b, DIRECTORIES_32 = 96, DIRECTORIES_64 = 112 };

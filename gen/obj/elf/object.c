@@ -4,7 +4,7 @@
 #include "obj/demangle.h"
 #include "obj/gpu/gpu.h"
 #include "obj/layout.h"
-#include "obj/lto/gcc.h"
+#include "obj/lto/lto.h"
 
 enum { SHT_LLVM_CREL = 0x40000014 };
 

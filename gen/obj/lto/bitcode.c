@@ -1,7 +1,7 @@
 // Beside its module, a bitcode file carries a symbol table made for linkers (LLVM's irsymtab) and
 // the strings that both point into. The table says all that we need, except which variables are
 // constant: that comes from the module's own records.
-#include "obj/lto/bitcode.h"
+#include "obj/lto/lto.h"
 
 #include "base/map.h"
 #include "obj/coff/coff.h"

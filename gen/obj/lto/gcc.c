@@ -3,7 +3,7 @@
 //     name\0  comdat\0  u8 definition  u8 visibility  u64 size  u32 slot
 //
 // and, since GCC 10, `.gnu.lto_.ext_symtab.ID` has a version byte and two more bytes for each.
-#include "obj/lto/gcc.h"
+#include "obj/lto/lto.h"
 
 #include "base/map.h"
 

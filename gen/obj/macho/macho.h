@@ -6,6 +6,18 @@
 bool macho_detect(Bytes bytes);
 bool macho_read(const Reading *reading);
 
+typedef struct {
+    const char *arch;
+    Bytes bytes;
+} Slice;
+
+typedef VEC(Slice) Slices;
+
+// A universal ("fat") file holds one Mach-O file or archive for each architecture. Parsing fails if
+// it is damaged or holds nothing.
+bool universal_detect(Bytes bytes);
+bool universal_parse(Arena *arena, Bytes bytes, Slices *slices);
+
 const char *macho_arch(uint32_t cpu, uint32_t subtype);
 
 enum { MACHO_SECTION_TYPE = 0xff, MACHO_DEBUG = 0x2000000, MACHO_RELOCATION_SIZE = 8 };

@@ -1,5 +1,3 @@
-#include "obj/macho/universal.h"
-
 #include "obj/macho/macho.h"
 
 // A Java class starts with the same magic, then a version of at least 45 where the count would be.

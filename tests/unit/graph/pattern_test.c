@@ -2,20 +2,6 @@
 
 #include "graph/pattern.h"
 
-static const char *stem(Arena *arena, const char *name)
-{
-    return text_slice(arena, name, pattern_stem_length(name));
-}
-
-TEST(the_stem_drops_only_the_symbols_own_parameters)
-{
-    assert_string_equal(stem(arena, "A::f(void (*)(int)) const &"), "A::f");
-    assert_string_equal(stem(arena, "A::operator()(int)"), "A::operator()");
-    assert_string_equal(stem(arena, "f()::instance"), "f()::instance");
-    assert_string_equal(stem(arena, "typeinfo for B<void (int)>"), "typeinfo for B<void (int)>");
-    assert_string_equal(stem(arena, "odd)"), "odd)");
-}
-
 TEST(a_pattern_matches_any_form_of_the_name)
 {
     Strings matching = STRINGS("_ZN2ns1fEi", "_ZN2ns*", "ns::f(int)", "ns::f", "*::f");
@@ -41,7 +27,6 @@ TEST(a_namespace_holds_its_templates_and_what_the_compiler_adds)
 
 int main(void)
 {
-    return RUN_CASES(CASE(the_stem_drops_only_the_symbols_own_parameters),
-                     CASE(a_pattern_matches_any_form_of_the_name),
+    return RUN_CASES(CASE(a_pattern_matches_any_form_of_the_name),
                      CASE(a_namespace_holds_its_templates_and_what_the_compiler_adds));
 }

@@ -56,6 +56,16 @@ TEST(a_demangled_name_is_reduced_to_what_a_header_spells)
         assert_string_equal(cxx_readable_plain_name(arena, pairs[i][0]), pairs[i][1]);
 }
 
+TEST(the_stem_drops_only_the_symbols_own_parameters)
+{
+    assert_string_equal(cxx_readable_stem(arena, "A::f(void (*)(int)) const &"), "A::f");
+    assert_string_equal(cxx_readable_stem(arena, "A::operator()(int)"), "A::operator()");
+    assert_string_equal(cxx_readable_stem(arena, "f()::instance"), "f()::instance");
+    assert_string_equal(cxx_readable_stem(arena, "typeinfo for B<void (int)>"),
+                        "typeinfo for B<void (int)>");
+    assert_string_equal(cxx_readable_stem(arena, "odd)"), "odd)");
+}
+
 TEST(only_a_scope_with_arguments_is_a_template)
 {
     assert_true(cxx_readable_parse("Box<int>::get()").in_template);
@@ -74,6 +84,7 @@ int main(void)
 {
     return RUN_CASES(CASE(names_are_cut_into_their_parts),
                      CASE(a_demangled_name_is_reduced_to_what_a_header_spells),
+                     CASE(the_stem_drops_only_the_symbols_own_parameters),
                      CASE(only_a_scope_with_arguments_is_a_template),
                      CASE(any_text_gives_parts_in_order));
 }
