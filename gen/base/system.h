@@ -3,6 +3,9 @@
 
 #include "base/diag.h"
 
+// A link to the running program's file.
+#define SYSTEM_OWN_BINARY "/proc/self/exe"
+
 // An environment variable, or NULL.
 const char *system_variable(const char *name);
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/progress.h"
+#include "base/system.h"
 #include "check/code.h"
 #include "cli/stamp.h"
 #include "emit/build_file.h"
@@ -14,7 +15,7 @@
 
 static const char *own_binary(Arena *arena)
 {
-    const char *path = file_real_path(arena, "/proc/self/exe");
+    const char *path = file_real_path(arena, SYSTEM_OWN_BINARY);
     return path ? path : "cleave";
 }
 

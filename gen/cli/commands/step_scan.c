@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/shell.h"
+#include "base/system.h"
 #include "cli/command.h"
 #include "graph/summary.h"
 
@@ -15,7 +16,7 @@ static Status run(Invocation *invocation)
         diag_error(diags, IN_FILE(list), "a quote is left open");
         return STATUS_TROUBLE;
     }
-    bool done = summary_update(invocation->operands.items[1], paths, "/proc/self/exe", diags);
+    bool done = summary_update(invocation->operands.items[1], paths, SYSTEM_OWN_BINARY, diags);
     return done ? STATUS_OK : STATUS_TROUBLE;
 }
 
