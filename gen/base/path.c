@@ -103,3 +103,11 @@ const char *path_relative(Arena *arena, const char *folder, const char *path)
     }
     return climb.size ? path_join(arena, buffer_text(&climb), rest) : rest;
 }
+
+bool path_below_any(Strings folders, const char *path)
+{
+    EACH (folder, folders)
+        if (path_below(folder, path))
+            return true;
+    return false;
+}

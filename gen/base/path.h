@@ -22,6 +22,7 @@ const char *path_folder(Arena *arena, const char *path);
 // The rest of `path` below `folder`: "." for the folder itself, NULL if it is elsewhere. Both
 // normal.
 const char *path_below(const char *folder, const char *path);
+bool path_below_any(Strings folders, const char *path);
 
 // The shortest way to name `path` for a user in `folder`: the rest below it, else `path` itself.
 const char *path_shorten(const char *folder, const char *path);

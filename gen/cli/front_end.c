@@ -14,8 +14,8 @@ static Model *load_cmake(Workspace *workspace)
 {
     const Invocation *invocation = workspace->invocation;
     const char *path = flag_value(invocation, &workspace->front_end->flag);
-    CmakeOverrides overrides = {flag_values(invocation, &flag_api),
-                                flag_values(invocation, &flag_headers)};
+    ImportOverrides overrides = {flag_values(invocation, &flag_api),
+                                 flag_values(invocation, &flag_headers)};
     return cmake_load(invocation->arena, path, overrides, invocation->diags);
 }
 

@@ -3,12 +3,7 @@
 // CMake itself, the reply.
 #pragma once
 
+#include "import/overrides.h"
 #include "model/model.h"
 
-// What the user says in place of a guess.
-typedef struct {
-    Strings apis;    // TARGET=MACRO
-    Strings headers; // TARGET=GLOB, relative to the source folder
-} CmakeOverrides;
-
-Model *cmake_load(Arena *arena, const char *build_dir, CmakeOverrides overrides, Diags *diags);
+Model *cmake_load(Arena *arena, const char *build_dir, ImportOverrides overrides, Diags *diags);

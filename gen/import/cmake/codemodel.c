@@ -2,8 +2,9 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/shell.h"
+#include "base/tree.h"
 #include "import/cmake/document.h"
-#include "import/cmake/newest_object.h"
 
 typedef struct {
     Arena *arena;
@@ -209,17 +210,32 @@ const char *codemodel_object_folder(Arena *arena, const Codemodel *codemodel,
     return path_join(arena, target->build_dir, below);
 }
 
-// Objects count, so this works even when nothing has linked.
+Strings codemodel_words(Arena *arena, Strings fragments)
+{
+    // Fragments are escaped for Ninja or Make too, which both double a dollar.
+    Strings words = {0};
+    EACH (fragment, fragments)
+        shell_split(arena, text_replace(arena, fragment, "$$", "$"), &words);
+    return words;
+}
+
+// Objects count, so this works even when nothing has linked. Their folders' dates do not tell,
+// since configuring writes there too.
 static int64_t last_built(Arena *arena, const Codemodel *codemodel)
 {
-    int64_t latest = 0;
+    Tree tree = {.arena = arena};
+    Strings patterns = STRINGS("**/*.o", "**/*.obj"), products = {0};
     EACH (target, codemodel->targets) {
-        int64_t compiled =
-            newest_object_time(arena, codemodel_object_folder(arena, codemodel, target));
-        int64_t linked =
-            target->artifacts.count ? file_stamp(*target->artifacts.items).modified : 0;
-        latest = compiled > latest ? compiled : latest;
-        latest = linked > latest ? linked : latest;
+        const char *folder = codemodel_object_folder(arena, codemodel, target);
+        EACH (pattern, patterns) // an unreadable folder counts as never built
+            (void)tree_glob(&tree, arena, folder, pattern, &products, &(Diags){.arena = arena});
+        if (target->artifacts.count)
+            vec_push(arena, &products, target->artifacts.items[0]);
+    }
+    int64_t latest = 0;
+    EACH (product, products) {
+        int64_t modified = file_stamp(product).modified;
+        latest = modified > latest ? modified : latest;
     }
     return latest;
 }

@@ -53,3 +53,6 @@ bool codemodel_read(Arena *arena, const Reply *reply, Codemodel *codemodel, Diag
 // The folder of a target's objects.
 const char *codemodel_object_folder(Arena *arena, const Codemodel *codemodel,
                                     const CmakeTarget *target);
+
+// The words of a command's fragments.
+Strings codemodel_words(Arena *arena, Strings fragments);

@@ -1,8 +1,7 @@
 #include "import/cmake/reply.h"
 
-#include <dirent.h>
-
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/glob.h"
 #include "base/output.h"
 #include "base/path.h"
@@ -13,15 +12,12 @@ typedef enum { REPLY_READY, REPLY_WANTED, REPLY_MALFORMED } ReplyState;
 // The API's rule: of several indexes, the last by name is current.
 static const char *find_index(Arena *arena, const char *folder)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return NULL;
-    const char *latest = "";
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (glob_match_name("index-*.json", entry->d_name) && strcmp(entry->d_name, latest) > 0)
-            latest = text_copy(arena, entry->d_name);
-    closedir(listing);
-    return *latest ? path_join(arena, folder, latest) : NULL;
+    Folder listing = folder_list(arena, folder, NULL);
+    const char *latest = NULL;
+    EACH (entry, listing.entries)
+        if (glob_match_name("index-*.json", entry.name))
+            latest = path_join(arena, folder, entry.name);
+    return latest;
 }
 
 // The file for one kind of object, whichever client asked for it, or NULL.
@@ -70,7 +66,7 @@ static ReplyState check_inputs(Arena *arena, const char *path, int64_t answered,
     return REPLY_READY;
 }
 
-static ReplyState read_reply(Arena *arena, const Tree *tree, Reply *reply, Diags *diags)
+static ReplyState read_reply(Arena *arena, const BuildTree *tree, Reply *reply, Diags *diags)
 {
     *reply = (Reply){.folder = path_join(arena, tree->folder, ".cmake/api/v1/reply")};
     const char *path = find_index(arena, reply->folder);
@@ -97,7 +93,7 @@ static ReplyState read_reply(Arena *arena, const Tree *tree, Reply *reply, Diags
     return inputs ? check_inputs(arena, inputs, file_stamp(path).modified, diags) : REPLY_READY;
 }
 
-static bool write_query(Arena *arena, const Tree *tree, Diags *diags)
+static bool write_query(Arena *arena, const BuildTree *tree, Diags *diags)
 {
     static const char query[] = "{\"requests\": [\n"
                                 "  {\"kind\": \"codemodel\", \"version\": 2},\n"
@@ -109,7 +105,7 @@ static bool write_query(Arena *arena, const Tree *tree, Diags *diags)
     return output_replace(path, query, sizeof query - 1, diags);
 }
 
-bool reply_obtain(Arena *arena, const Tree *tree, Reply *reply, Diags *diags)
+bool reply_obtain(Arena *arena, const BuildTree *tree, Reply *reply, Diags *diags)
 {
     ReplyState state = read_reply(arena, tree, reply, diags);
     if (state != REPLY_WANTED)

@@ -11,4 +11,4 @@ typedef struct {
     Map triples;           // language -> the target that a cross-compiling Clang is given
 } Reply;
 
-bool reply_obtain(Arena *arena, const Tree *tree, Reply *reply, Diags *diags);
+bool reply_obtain(Arena *arena, const BuildTree *tree, Reply *reply, Diags *diags);

@@ -18,13 +18,13 @@ static void read_cache(Arena *arena, const char *text, Map *cache)
     }
 }
 
-const char *tree_variable(const Tree *tree, const char *name)
+const char *tree_variable(const BuildTree *tree, const char *name)
 {
     const char *value = map_get(&tree->cache, name);
     return value ? value : "";
 }
 
-static bool check_cache(Arena *arena, Tree *tree, const char *path, Diags *diags)
+static bool check_cache(Arena *arena, BuildTree *tree, const char *path, Diags *diags)
 {
     const char *home = tree_variable(tree, "CMAKE_CACHEFILE_DIR");
     const char *generator = tree_variable(tree, "CMAKE_GENERATOR");
@@ -50,9 +50,9 @@ static bool check_cache(Arena *arena, Tree *tree, const char *path, Diags *diags
     return true;
 }
 
-bool tree_open(Arena *arena, const char *folder, Tree *tree, Diags *diags)
+bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags)
 {
-    *tree = (Tree){.folder = file_real_path(arena, folder)};
+    *tree = (BuildTree){.folder = file_real_path(arena, folder)};
     if (!tree->folder)
         return diag_errno(diags, folder, "open the CMake build folder");
     const char *path = path_join(arena, folder, "CMakeCache.txt");
@@ -69,7 +69,7 @@ bool tree_open(Arena *arena, const char *folder, Tree *tree, Diags *diags)
     return check_cache(arena, tree, path, diags);
 }
 
-bool tree_reconfigure(Arena *arena, const Tree *tree, Diags *diags)
+bool tree_reconfigure(Arena *arena, const BuildTree *tree, Diags *diags)
 {
     // The folder is named as CMake knows it: another spelling would change every command.
     const char *own = tree_variable(tree, "CMAKE_COMMAND");
@@ -93,7 +93,7 @@ bool tree_reconfigure(Arena *arena, const Tree *tree, Diags *diags)
     return false;
 }
 
-static const char *read_detected(Arena *arena, const Tree *tree, const char *version,
+static const char *read_detected(Arena *arena, const BuildTree *tree, const char *version,
                                  const char *subject)
 {
     const char *path =
@@ -133,7 +133,8 @@ static Strings host_linker(Arena *arena, const char *script, const char *languag
     return command;
 }
 
-Compiler tree_compiler(Arena *arena, const Tree *tree, const char *version, const char *language)
+Compiler tree_compiler(Arena *arena, const BuildTree *tree, const char *version,
+                       const char *language)
 {
     const char *script =
         read_detected(arena, tree, version, text_concat(arena, language, "Compiler"));
@@ -160,7 +161,7 @@ Compiler tree_compiler(Arena *arena, const Tree *tree, const char *version, cons
     return compiler;
 }
 
-Platform tree_platform(Arena *arena, const Tree *tree, const char *version)
+Platform tree_platform(Arena *arena, const BuildTree *tree, const char *version)
 {
     const char *script = read_detected(arena, tree, version, "System");
     const char *system = detected(arena, script, "SYSTEM", "NAME");

@@ -7,11 +7,11 @@
 //     /opt/d.c        opt/d.c.o
 //
 // A name too long for the system has its leading folders replaced by their MD5 sum.
-#include <dirent.h>
-
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
-#include "import/cmake/import.h"
+#include "import/cmake/project.h"
+#include "source/directives.h"
 
 enum { MD5_DIGITS = 32 };
 
@@ -32,11 +32,11 @@ static const char *relative_within(Arena *arena, const char *top, const char *fo
     return inside ? path_relative(arena, folder, path) : path;
 }
 
-// The nicer of the ways to the source from the target's two folders, then the other.
-static Strings object_stems(const Import *import, const CmakeTarget *target, const char *source)
+// The source's paths from the target's two folders, the one that CMake prefers first.
+static Strings object_stems(const Project *project, const CmakeTarget *target, const char *source)
 {
-    Arena *arena = import->arena;
-    const Codemodel *top = &import->codemodel;
+    Arena *arena = project->build.arena;
+    const Codemodel *top = &project->codemodel;
     const char *from_source = relative_within(arena, top->source_dir, target->source_dir, source);
     const char *from_build = relative_within(arena, top->build_dir, target->build_dir, source);
     int source_rank = path_is_absolute(from_source) ? 0 : from_source[0] == '.' ? 1 : 2;
@@ -78,13 +78,10 @@ static const char *find_with_stem(Arena *arena, const char *folder, const char *
 static Strings hashed_folders(Arena *arena, const char *folder)
 {
     Strings found = {0};
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return found;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (strspn(entry->d_name, "0123456789abcdef") == MD5_DIGITS)
-            vec_push(arena, &found, path_join(arena, folder, entry->d_name));
-    closedir(listing);
+    Folder listing = folder_list(arena, folder, NULL);
+    EACH (entry, listing.entries)
+        if (strspn(entry.name, "0123456789abcdef") == MD5_DIGITS)
+            vec_push(arena, &found, path_join(arena, folder, entry.name));
     return found;
 }
 
@@ -104,20 +101,41 @@ static const char *find_shortened(Arena *arena, Strings folders, const char *ste
     return NULL;
 }
 
-static void locate_object(const Import *import, const CmakeTarget *target, Strings hashed,
-                          Unit *unit)
+// Where the source's object is, or will be.
+static const char *locate_object(const Project *project, const CmakeTarget *target, Strings hashed,
+                                 const char *source)
 {
-    Arena *arena = import->arena;
-    const char *folder = codemodel_object_folder(arena, &import->codemodel, target);
-    Strings stems = object_stems(import, target, unit->source);
+    Arena *arena = project->build.arena;
+    const char *folder = codemodel_object_folder(arena, &project->codemodel, target), *object;
+    Strings stems = object_stems(project, target, source);
     EACH (stem, stems)
-        if ((unit->object = find_with_stem(arena, folder, stem)))
-            return;
-    if ((unit->object = find_shortened(arena, hashed, stems.items[0])))
-        return;
-    unit->object = text_format(arena, "%s/%s%s", folder, stems.items[0],
-                               model_rules(import->model)->object_suffix);
-    unit->state = UNIT_UNBUILT;
+        if ((object = find_with_stem(arena, folder, stem)))
+            return object;
+    if ((object = find_shortened(arena, hashed, stems.items[0])))
+        return object;
+    return text_format(arena, "%s/%s%s", folder, stems.items[0],
+                       model_rules(project->build.model)->object_suffix);
+}
+
+const Compiler *project_compiler(Project *project, const char *language)
+{
+    Arena *arena = project->build.arena;
+    Compiler *compiler = map_get(&project->compilers, language);
+    if (compiler)
+        return compiler;
+    compiler = NEW(arena, Compiler);
+    *compiler = tree_compiler(arena, &project->tree, project->reply.cmake_version, language);
+    if (!compiler->command.count) {
+        diag_error(project->build.diags,
+                   IN_FILE(path_join(arena, project->tree.folder, "CMakeCache.txt")),
+                   "the build names no compiler for %s", language);
+        return NULL;
+    }
+    const char *triple = map_get(&project->reply.triples, language);
+    if (triple && !text_equal(compiler->family, "gcc"))
+        vec_push(arena, &compiler->command, text_concat(arena, "--target=", triple));
+    map_put(arena, &project->compilers, language, compiler);
+    return compiler;
 }
 
 static bool find_language(const char *name, Language *language)
@@ -154,117 +172,124 @@ static void add_without_precompiled(Arena *arena, const CmakeGroup *group, Strin
     }
 }
 
-static const char *find_precompiled(Import *import, const CmakeTarget *target,
-                                    const CmakeGroup *group)
+static Strings compile_flags(Arena *arena, const CmakeGroup *group, const Compiler *compiler,
+                             Strings words)
 {
-    Strings words = {0};
-    EACH (fragment, group->fragments)
-        if (strstr(fragment, "cmake_pch"))
-            import_words(import, target, STRINGS(fragment), &words);
-    EACH (word, words)
-        if (is_precompiled_header(word) && path_is_absolute(word))
-            return word;
-    return NULL;
+    Strings flags = {0};
+    if (group->sysroot)
+        vec_push(arena, &flags, text_concat(arena, "--sysroot=", group->sysroot));
+    EACH (define, group->defines)
+        vec_push(arena, &flags, text_concat(arena, "-D", define));
+    EACH (folder, group->include_dirs)
+        vec_push(arena, &flags, text_concat(arena, "-I", folder));
+    EACH (folder, group->system_include_dirs) {
+        vec_push(arena, &flags, text_equal(compiler->family, "clang-cl") ? "-imsvc" : "-isystem");
+        vec_push(arena, &flags, folder);
+    }
+    add_without_precompiled(arena, group, words, &flags);
+    return flags;
 }
 
-static const Compile *add_compile(Import *import, const CmakeTarget *target,
-                                  const CmakeGroup *group, Language language)
+// Make keeps a target's flags in a file, and on some platforms its include path in another.
+static int64_t time_of_flags(Arena *arena, const char *folder, const CmakeGroup *group)
 {
-    Arena *arena = import->arena;
-    const Compiler *compiler = import_compiler(import, group->language);
-    if (!compiler)
-        return NULL;
-    Compile *compile = model_add_compile(arena, import->model, language);
-    compile->compiler = compiler->command;
-    compile->folder = import_work_folder(import, target);
-    if (language <= LANGUAGE_CXX)
-        import->model->platform.compiler = compiler->family;
+    const char *includes = text_format(arena, "%s/includes_%s.rsp", folder, group->language);
+    int64_t flags = file_stamp(path_join(arena, folder, "flags.make")).modified;
+    int64_t path = file_stamp(includes).modified;
+    return flags > path ? flags : path;
+}
 
-    Strings *flags = &compile->flags, words = {0};
-    if (group->sysroot)
-        vec_push(arena, flags, text_concat(arena, "--sysroot=", group->sysroot));
-    EACH (define, group->defines)
-        vec_push(arena, flags, text_concat(arena, "-D", define));
-    EACH (folder, group->include_dirs)
-        vec_push(arena, flags, text_concat(arena, "-I", folder));
-    EACH (folder, group->system_include_dirs) {
-        vec_push(arena, flags, text_equal(compiler->family, "clang-cl") ? "-imsvc" : "-isystem");
-        vec_push(arena, flags, folder);
-    }
-    import_words(import, target, group->fragments, &words);
-    add_without_precompiled(arena, group, words, flags);
-    return compile;
+// Fills in what all the group's units share. Those in other languages, such as Fortran, get no
+// Compile, and are read as if they were prebuilt.
+static bool read_group(Project *project, const CmakeTarget *target, const CmakeGroup *group,
+                       Unit *unit)
+{
+    Arena *arena = project->build.arena;
+    unit->folder = project_work_folder(project, target);
+    unit->flags_written =
+        time_of_flags(arena, codemodel_object_folder(arena, &project->codemodel, target), group);
+    Strings words = codemodel_words(arena, group->fragments);
+    EACH (word, words)
+        if (!unit->precompiled && is_precompiled_header(word) && path_is_absolute(word))
+            unit->precompiled = word;
+    Language language;
+    if (!find_language(group->language, &language))
+        return true;
+    const Compiler *compiler = project_compiler(project, group->language);
+    if (!compiler)
+        return false;
+    if (language <= LANGUAGE_CXX)
+        project->build.model->platform.compiler = compiler->family;
+    unit->source.compile =
+        build_add_compile(&project->build, language, compiler->command,
+                          compile_flags(arena, group, compiler, words), unit->folder);
+    return true;
+}
+
+// The sources that a unity file includes; none for any other file.
+static Strings unity_members(const Build *build, const char *path)
+{
+    Arena *arena = build->arena;
+    Strings members = {0};
+    if (!strstr(path, ".dir/Unity/"))
+        return members;
+    Includes includes = directives_read(arena, lexer_open(arena, path)).includes;
+    EACH (include, includes)
+        vec_push(
+            arena, &members,
+            build_source_path(build, path_join(arena, path_folder(arena, path), include.name)));
+    return members;
 }
 
 // The generator expression for one of an object library's objects, in any configuration.
-static const char *select_object(const Import *import, const CmakeTarget *target,
+static const char *select_object(const Project *project, const CmakeTarget *target,
                                  const char *object)
 {
-    Arena *arena = import->arena;
+    Arena *arena = project->build.arena;
     const char *name =
-        path_below(codemodel_object_folder(arena, &import->codemodel, target), object);
+        path_below(codemodel_object_folder(arena, &project->codemodel, target), object);
     const char *pattern = text_escape(arena, name, "\\.+*?^$|()[]");
     pattern = text_replace(arena, text_replace(arena, pattern, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
     return text_format(arena, "$<FILTER:$<TARGET_OBJECTS:%s>,INCLUDE,[.]dir/%s([.]/)?%s$>",
-                       target->name, *import->codemodel.configuration ? "$<CONFIG>/" : "", pattern);
+                       target->name, *project->codemodel.configuration ? "$<CONFIG>/" : "",
+                       pattern);
 }
 
-// Objects in other languages, such as Fortran, are read as if they were prebuilt.
-static bool add_own_units(Import *import, Imported *imported)
+static bool add_own_units(Project *project, const CmakeTarget *target)
 {
-    Arena *arena = import->arena;
-    const CmakeTarget *target = imported->declared;
-    const Compile **compiles = NEW_ARRAY(arena, const Compile *, target->groups.count);
-    Strings precompiled = {0}; // by group
-    EACH_REF (group, target->groups)
-        vec_push(arena, &precompiled, find_precompiled(import, target, group));
+    Arena *arena = project->build.arena;
+    Unit *by_group = NEW_ARRAY(arena, Unit, target->groups.count);
     Strings hashed =
-        hashed_folders(arena, codemodel_object_folder(arena, &import->codemodel, target));
+        hashed_folders(arena, codemodel_object_folder(arena, &project->codemodel, target));
     EACH_REF (source, target->sources) {
         const CmakeGroup *group = source->group;
         if (!group || is_precompiled_header(source->path) || text_equal(group->language, "RC"))
             continue;
-        const Compile **compile = &compiles[group - target->groups.items];
-        Language language;
-        if (!*compile && find_language(group->language, &language) &&
-            !(*compile = add_compile(import, target, group, language)))
+        Unit *common = &by_group[group - target->groups.items];
+        if (!common->folder && !read_group(project, target, group, common))
             return false;
-
-        Unit *unit = NEW(arena, Unit);
-        *unit = (Unit){.source = source->path,
-                       .compile = *compile,
-                       .group = group,
-                       .precompiled = precompiled.items[group - target->groups.items],
-                       .generated = source->generated};
-        locate_object(import, target, hashed, unit);
+        Unit unit = *common;
+        unit.source.path = source->path;
+        unit.source.object = locate_object(project, target, hashed, source->path);
+        unit.source.generated = source->generated;
+        unit.source.members = unity_members(&project->build, source->path);
         if (target->is_object_library)
-            unit->listed_as = select_object(import, target, unit->object);
-        vec_push(arena, &imported->units, unit);
-        map_put(arena, &import->units, unit->object, unit);
+            unit.source.listed_as = select_object(project, target, unit.source.object);
+        build_add_unit(&project->build, unit);
+        if (!target->is_object_library)
+            build_take_object(&project->build, project->images[target->index], unit.source.object);
     }
     return true;
 }
 
-void import_take_object(Import *import, Imported *target, const char *path)
+bool project_add_units(Project *project)
 {
-    Unit *unit = map_get(&import->units, path);
-    if (!unit) {
-        unit = NEW(import->arena, Unit);
-        *unit = (Unit){.source = path, .object = path};
-        unit->state = file_exists(path) ? UNIT_FRESH : UNIT_UNBUILT;
-        map_put(import->arena, &import->units, path, unit);
-    }
-    vec_push(import->arena, &target->units, unit);
-}
-
-bool import_units(Import *import)
-{
-    EACH (target, import->codemodel.targets)
-        if (!add_own_units(import, &import->targets[target->index]))
+    EACH (target, project->codemodel.targets)
+        if (!add_own_units(project, target))
             return false;
-    EACH (target, import->codemodel.targets)
+    EACH (target, project->codemodel.targets)
         EACH_REF (source, target->sources)
             if (!source->group && is_object(source->path) && !target->is_object_library)
-                import_take_object(import, &import->targets[target->index], source->path);
+                build_take_object(&project->build, project->images[target->index], source->path);
     return true;
 }

@@ -179,21 +179,37 @@ def test_the_configuration_built_last_is_read(cmake):
     assert cmake.findings() == HIDDEN_TWO
 
 
-def test_a_ninja_log_that_hides_changed_flags_is_warned_of(cmake):
+@pytest.mark.parametrize(
+    "name, text, unseen",
+    [
+        (".ninja_log", "# ninja log v1\n", "flags"),
+        (".ninja_deps", "damaged", "headers"),
+        ("CMakeFiles/rules.ninja", "damaged", "flags"),
+    ],
+)
+def test_what_ninja_cannot_read_is_warned_of_and_left_alone(cmake, name, text, unseen):
     core(cmake).configure(NINJA).build()
     assert "not seen as stale" not in cmake.on_build("check").stderr
 
-    log = cmake / "out/.ninja_log"
-    log.write_text(re.sub(r"v\d+", "v99", log.read_text(), count=1))
-    warning = cmake.on_build("check").stderr
-    assert ".ninja_log: warning: objects whose flags have changed are not seen as stale" in warning
-    assert "versions 5 to 7" in warning
+    (cmake / "out" / name).write_text(text)
+    before = snapshot(cmake.root)
+    warning = f"warning: objects whose {unseen} have changed are not seen as stale"
+    assert warning in cmake.on_build("check").stderr
+    assert snapshot(cmake.root) == before
 
 
-def test_a_ninja_that_lists_no_commands_is_warned_of(cmake):
-    core(cmake).configure(NINJA).build().assert_clean()
-    (cmake / "out/CMakeFiles/rules.ninja").write_text("damaged")
-    assert "did not list the commands" in cmake.on_build("check").stderr
+@pytest.mark.parametrize(
+    "more",
+    [
+        "file(GLOB headers CONFIGURE_DEPENDS *.h)",
+        "target_precompile_headers(core PRIVATE <stddef.h>)",
+    ],
+    ids=["manifest", "precompiled-header"],
+)
+def test_changed_flags_are_seen_behind_what_ninja_would_make_first(cmake, more):
+    core(cmake, more).configure(NINJA).build().assert_clean()
+    cmake.run("cmake", "out", "-DCMAKE_C_FLAGS=-DCHANGED")
+    assert "stale objects were read for core.c" in cmake.skipped()
 
 
 @each_generator
@@ -313,6 +329,35 @@ def test_an_archive_named_twice_overrides_from_its_first_place(cmake):
         "app.c": "int f(void); int main(void) { return f(); }",
     }
     cmake.describe(lists, files).configure().build().assert_clean()
+
+
+@pytest.mark.parametrize(
+    "libraries, links",
+    [
+        ("low high", False),
+        ("low high low", True),
+        ("$<LINK_GROUP:RESCAN,low,high>", True),
+        ("$<LINK_GROUP:RESCAN,low> high", False),
+        ("-L. -Wl,--push-state,--whole-archive,-llow,--pop-state high", True),
+        ("-L. -Wl,--push-state,--whole-archive,--pop-state,-llow high", False),
+    ],
+)
+def test_archives_are_searched_in_the_order_of_the_command(cmake, libraries, links):
+    lists = f"""
+        add_library(low STATIC low.c)
+        add_library(high STATIC high.c)
+        add_executable(app app.c)
+        add_dependencies(app low)
+        target_link_libraries(app {libraries})
+    """
+    files = {
+        "low.c": "int low(void) { return 0; }",
+        "high.c": "int low(void); int high(void) { return low(); }",
+        "app.c": "int high(void); int main(void) { return high(); }",
+    }
+    cmake.describe(lists, files).configure().build(links=links)
+    findings = cmake.check(status=0 if links else 1)["findings"]
+    assert any(each["severity"] == "error" for each in findings) != links
 
 
 @pytest.mark.parametrize("link", ["", "target_link_options(core PRIVATE LINKER:--no-undefined)"])

@@ -1,0 +1,238 @@
+#include "import/build.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "base/system.h"
+#include "source/dialect.h"
+
+enum { RESPONSE_FILE_DEPTH = 4 };
+
+// The build folder is another tool's, so what only saves time is kept with the user's other caches.
+static const char *find_cache_dir(Arena *arena)
+{
+    const char *caches = system_variable("XDG_CACHE_HOME"), *home = system_variable("HOME");
+    if (caches && path_is_absolute(caches))
+        return path_join(arena, caches, "cleave");
+    return home && path_is_absolute(home) ? path_join(arena, home, ".cache/cleave") : NULL;
+}
+
+bool build_start(Build *build)
+{
+    Arena *arena = build->arena;
+    Model *model = build->model = NEW(arena, Model);
+    model->cache_dir = find_cache_dir(arena);
+    model->build_dir = file_real_path(arena, build->build_dir);
+    model->source_dir = file_real_path(arena, build->source_dir);
+    return model->source_dir ||
+           diag_errno(build->diags, build->source_dir, "open the source folder");
+}
+
+BuildImage *build_add_image(Build *build, const char *name, Kind kind, Place place, Strings files)
+{
+    Arena *arena = build->arena;
+    Target *target = model_add_target(arena, build->model, name, kind);
+    Part *part = model_add_part(arena, build->model, target, name);
+    Image *image = model_add_image(arena, build->model, target, name);
+    if (place.file)
+        target->place = part->place = (Place){build_source_path(build, place.file), place.line};
+    target->folder = ".";
+    part->image = image;
+    vec_push(arena, &image->parts, part);
+    image->file = build_product_path(build, files.items[0]);
+    EACH (file, files)
+        map_put(arena, &build->images_by_file, file, image);
+
+    BuildImage *added = NEW(arena, BuildImage);
+    added->image = image;
+    vec_push(arena, &build->images, added);
+    return added;
+}
+
+// A response file that cannot be read stays a word, as it does for a compiler.
+static void add_flags(Arena *arena, Compile *compile, Strings words, unsigned depth)
+{
+    EACH (word, words) {
+        const char *contents = NULL;
+        if (word[0] == '@' && depth < RESPONSE_FILE_DEPTH)
+            contents = file_read(arena, path_join(arena, compile->folder, word + 1), NULL, NULL);
+        Strings held = {0};
+        if (contents && shell_split(arena, contents, &held))
+            add_flags(arena, compile, held, depth + 1);
+        else
+            vec_push(arena, &compile->flags, word);
+    }
+}
+
+const Compile *build_add_compile(Build *build, Language language, Strings compiler, Strings flags,
+                                 const char *folder)
+{
+    Compile *compile = model_add_compile(build->arena, build->model, language);
+    compile->compiler = compiler;
+    compile->folder = folder;
+    add_flags(build->arena, compile, flags, 0);
+    return compile;
+}
+
+void build_add_unit(Build *build, Unit unit)
+{
+    Unit *added = NEW(build->arena, Unit);
+    *added = unit;
+    added->state = file_exists(unit.source.object) ? UNIT_FRESH : UNIT_UNBUILT;
+    vec_push(build->arena, &build->units, added);
+    map_put(build->arena, &build->units_by_object, unit.source.object, added);
+}
+
+void build_take_object(Build *build, BuildImage *target, const char *path)
+{
+    if (!map_get(&build->units_by_object, path))
+        build_add_unit(build, (Unit){.source = {.path = path, .object = path}});
+    vec_push(build->arena, &target->units, map_get(&build->units_by_object, path));
+}
+
+static bool compiles_hidden(const Compile *compile)
+{
+    bool hidden = false;
+    EACH (flag, compile->flags)
+        if (strstr(flag, "-fvisibility="))
+            hidden = strstr(flag, "=hidden") || strstr(flag, "=internal");
+    return hidden;
+}
+
+static void add_sources(Build *build, const BuildImage *target)
+{
+    Arena *arena = build->arena;
+    Image *image = target->image;
+    bool hidden = model_rules(build->model)->needs_dllimport;
+    EACH (unit, target->units) {
+        Source source = unit->source;
+        source.path = build_source_path(build, source.path);
+        source.object = build_product_path(build, source.object);
+        source.part = image->parts.items[0];
+        hidden = hidden || (source.compile && compiles_hidden(source.compile));
+        if (unit->state != UNIT_FRESH)
+            vec_push(arena, unit->state == UNIT_STALE ? &image->stale : &image->unbuilt,
+                     source.path);
+        if (unit->state != UNIT_UNBUILT)
+            vec_push(arena, &image->sources, source);
+    }
+    image->target->visibility = hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;
+}
+
+// Fills in `include_dirs`, and returns the folders where the project's own headers lie. A source
+// from elsewhere brings its own folder and those of its -I flags.
+static Strings find_header_folders(const Build *build, BuildImage *target)
+{
+    Arena *arena = build->arena;
+    Strings own = {0};
+    vec_push(arena, &own, build->source_dir);
+    vec_push(arena, &own, build->build_dir);
+    Dialect dialect = {0};
+    EACH (unit, target->units) {
+        const Source *source = &unit->source;
+        if (source->compile && source->compile != dialect.compile) {
+            dialect = dialect_read(arena, source->compile);
+            vec_append(arena, &target->include_dirs, dialect.folders);
+        }
+        if (!source->compile || build_owns(build, source->path))
+            continue;
+        vec_push(arena, &own, path_folder(arena, source->path));
+        for (size_t i = 1; i < dialect.flags.count; i++)
+            if (text_equal(dialect.flags.items[i - 1], "-I"))
+                vec_push(arena, &own, dialect.flags.items[i]);
+    }
+    strings_sort_unique(&target->include_dirs);
+    strings_sort_unique(&own);
+    return own;
+}
+
+static void list_included(const Build *build, BuildImage *target)
+{
+    Strings folders = find_header_folders(build, target);
+    EACH (unit, target->units) {
+        EACH (input, unit->inputs) {
+            if (input->listed_for != target->image && path_below_any(folders, input->path)) {
+                vec_push(build->arena, &target->included, input);
+                map_add(build->arena, &target->includes, input->path);
+            }
+            input->listed_for = target->image;
+        }
+    }
+}
+
+static bool require_objects(Build *build, const char *name, Strings command)
+{
+    const Image *unbuilt = NULL;
+    EACH (image, build->model->images) {
+        if (image->sources.count)
+            return true;
+        if (!unbuilt && image->unbuilt.count)
+            unbuilt = image;
+    }
+    if (!unbuilt)
+        return diag_error(build->diags, IN_FILE(name),
+                          "this build has no libraries or executables");
+    diag_error(build->diags, IN_FILE(name), "nothing has been compiled in this build");
+    diag_note(build->diags, "%s", image_describe_gaps(build->arena, unbuilt));
+    diag_help(build->diags, "run `%s` first; its links need not succeed",
+              shell_join(build->arena, command));
+    return false;
+}
+
+Model *build_finish(Build *build, const char *name, Strings command, ImportOverrides overrides)
+{
+    build_mark_declared(build);
+    build_judge_freshness(build);
+    EACH (target, build->images) {
+        add_sources(build, target);
+        list_included(build, target);
+    }
+    bool ready = require_objects(build, name, command) &&
+                 build_guess_macros(build, overrides.apis) &&
+                 build_guess_headers(build, overrides.headers);
+    return ready ? build->model : NULL;
+}
+
+const char *build_source_path(const Build *build, const char *path)
+{
+    return path_shorten(build->source_dir, path);
+}
+
+const char *build_product_path(const Build *build, const char *path)
+{
+    return path_shorten(build->build_dir, path);
+}
+
+bool build_owns(const Build *build, const char *path)
+{
+    return path_below(build->source_dir, path) || path_below(build->build_dir, path);
+}
+
+bool build_inherits(const Build *build, const BuildImage *target, const char *header)
+{
+    EACH (link, target->image->links)
+        if (map_get(&build->images.items[link.image->index]->includes, header))
+            return true;
+    return false;
+}
+
+Target *build_override(Build *build, const char *flag, const char *text, const char **value)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals) {
+        diag_error(build->diags, NOWHERE, "%s %s: expected a target's name, `=` and a value", flag,
+                   text);
+        return NULL;
+    }
+    *value = equals + 1;
+    const char *name = text_slice(build->arena, text, (size_t)(equals - text));
+    Target *target = model_find_target(build->model, name);
+    if (target)
+        return target;
+    Strings names = {0};
+    EACH (other, build->model->targets)
+        vec_push(build->arena, &names, other->name);
+    diag_error(build->diags, NOWHERE, "%s %s: the build has no target named %s", flag, text, name);
+    diag_suggest(build->diags, name, names);
+    return NULL;
+}

@@ -1,0 +1,102 @@
+// An existing build, whatever made it, on its way to a Model. A reader fills in the first fields of
+// a Build, adds the images, compiles and units that it finds, hands over each link command, and
+// calls build_finish. Paths are absolute and normal, and spelt as the build spells them.
+#pragma once
+
+#include "base/map.h"
+#include "import/overrides.h"
+#include "model/model.h"
+
+// A file that some compilation read.
+typedef struct {
+    const char *path;
+    int64_t modified;
+    bool is_gone;
+    const Image *listed_for; // the last image whose `included` has considered it
+} Input;
+
+typedef VEC(Input *) Inputs;
+
+typedef enum { UNIT_FRESH, UNIT_STALE, UNIT_UNBUILT } UnitState;
+
+// An object, and what it was made from. Several images may link the same one.
+typedef struct {
+    Source source;           // all but its part; its path and object are absolute
+    const char *folder;      // where its compiler ran; NULL if it is prebuilt
+    const char *precompiled; // the header that is precompiled for it, or NULL
+    int64_t flags_written;   // the time of the file that holds its flags, or 0
+    UnitState state;
+    Inputs inputs;
+} Unit;
+
+typedef VEC(Unit *) Units;
+
+typedef struct {
+    Image *image;
+    Units units;
+    const char *export_header; // where the build may generate one; or NULL
+
+    // Found by build_finish.
+    Strings include_dirs; // of all its units
+    Inputs included;      // the project's own files that its units read, each once
+    Map includes;         // the same, as a set of paths
+} BuildImage;
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    Model *model;
+    const char *source_dir, *build_dir;
+    Strings installed;          // the files and folders that the project installs
+    const char *ninja;          // the program; NULL if Ninja does not run this build
+    const char *ninja_manifest; // relative to the build folder
+
+    VEC(BuildImage *) images; // by Image.index
+    Units units;
+    Map images_by_file, units_by_object;
+    Map drivers_as_needed; // a driver's command -> bool
+} Build;
+
+// Makes the model. Its name, version and platform are left to the reader.
+bool build_start(Build *build);
+
+// Adds a target that is one image with one part, after those that it links. `files` are the image's
+// own and then any others that a link may name it by, such as an import library.
+BuildImage *build_add_image(Build *build, const char *name, Kind kind, Place place, Strings files);
+
+// `flags` may name response files.
+const Compile *build_add_compile(Build *build, Language language, Strings compiler, Strings flags,
+                                 const char *folder);
+
+void build_add_unit(Build *build, Unit unit);
+
+// Links an object into the image. One that is no unit's is prebuilt.
+void build_take_object(Build *build, BuildImage *target, const char *path);
+
+// Reads the command that links the image in its `link_folder`, once all images and units are added.
+void build_link(Build *build, BuildImage *target, Strings driver, Strings arguments);
+
+// Adds a link that no command shows.
+void build_add_link(Build *build, Image *image, Link link);
+
+// `name` is the build as the user gave it, and `command` is what compiles it.
+Model *build_finish(Build *build, const char *name, Strings command, ImportOverrides overrides);
+
+// The passes of build_finish, in order.
+void build_mark_declared(Build *build);
+void build_judge_freshness(Build *build);
+bool build_guess_macros(Build *build, Strings overrides);
+bool build_guess_headers(Build *build, Strings overrides);
+
+// An absolute path in the model's two forms.
+const char *build_source_path(const Build *build, const char *path);
+const char *build_product_path(const Build *build, const char *path);
+
+// Whether the path lies in the source or the build folder.
+bool build_owns(const Build *build, const char *path);
+
+// Whether a library that the image links includes the header too.
+bool build_inherits(const Build *build, const BuildImage *target, const char *header);
+
+// Splits a flag's TARGET=VALUE. NULL if it names no target.
+Target *build_override(Build *build, const char *flag, const char *text, const char **value);

@@ -1,0 +1,288 @@
+// A build does not record a library's export macro, so it is guessed from the headers that the
+// library includes. A candidate leads, perhaps through other macros, to dllexport or default
+// visibility:
+//
+//     #if defined(LEVELDB_COMPILE_LIBRARY)
+//     #define LEVELDB_EXPORT __attribute__((visibility("default")))
+//
+// The best is switched on by a define that only this target has, is named after the target, and
+// is in a header that none of its dependencies includes. Among equals, the most used wins.
+#include <ctype.h>
+
+#include "base/path.h"
+#include "import/build.h"
+#include "source/directives.h"
+
+typedef struct {
+    const char *path; // NULL for a target's command line
+    Defines defines;  // those that could stand before a declaration
+} Header;
+
+typedef VEC(Header *) Headers;
+
+typedef struct {
+    Build *build;
+    Defines defines; // of all the headers
+    Strings paths;   // of all the headers
+    Map by_path;     // -> Header
+    Map spellings;   // a set: how the project's #include lines name files
+    Map exporting;   // a set: the candidates
+    Map uses;        // a candidate -> size_t
+    Map definers;    // the name of a -D -> size_t: how many targets have it
+} MacroScan;
+
+typedef struct {
+    const Define *definition;
+    const Header *header;
+    const char *guard;
+    unsigned score;
+    size_t uses;
+} Guess;
+
+static void count_one(Arena *arena, Map *counts, const char *name)
+{
+    size_t *count = map_get(counts, name);
+    if (!count)
+        map_put(arena, counts, text_copy(arena, name), count = NEW(arena, size_t));
+    ++*count;
+}
+
+static size_t count_of(const Map *counts, const char *name)
+{
+    const size_t *count = map_get(counts, name);
+    return count ? *count : 0;
+}
+
+static const char *define_name(Arena *arena, const char *define)
+{
+    return text_slice(arena, define, strcspn(define, "="));
+}
+
+// What follows each -D among the target's flags.
+static Strings target_defines(Arena *arena, const BuildImage *target)
+{
+    Strings defines = {0};
+    const Compile *previous = NULL;
+    EACH (unit, target->units) {
+        if (!unit->source.compile || unit->source.compile == previous)
+            continue;
+        previous = unit->source.compile;
+        EACH (flag, unit->source.compile->flags)
+            if (text_starts(flag, "-D") && flag[2])
+                vec_push(arena, &defines, flag + 2);
+    }
+    strings_sort_unique(&defines);
+    return defines;
+}
+
+static Header *add_header(MacroScan *scan, const char *path, Lexer lexer)
+{
+    Arena *arena = scan->build->arena;
+    Directives directives = directives_read(arena, lexer);
+    EACH (include, directives.includes)
+        map_add(arena, &scan->spellings, include.name);
+    Header *header = NEW(arena, Header);
+    header->path = path;
+    EACH (define, directives.defines)
+        if (define.is_specifier)
+            vec_push(arena, &header->defines, define);
+    vec_append(arena, &scan->defines, header->defines);
+    return header;
+}
+
+static Header *find_header(MacroScan *scan, const char *path)
+{
+    Header *header = map_get(&scan->by_path, path);
+    if (header)
+        return header;
+    Arena scratch = {0};
+    header = add_header(scan, path, lexer_open(&scratch, path));
+    arena_free(&scratch);
+    map_put(scan->build->arena, &scan->by_path, path, header);
+    vec_push(scan->build->arena, &scan->paths, path);
+    return header;
+}
+
+// The way that an #include would name the header, or NULL: one that the project uses, if any.
+static const char *spell(const MacroScan *scan, const BuildImage *target, const char *path)
+{
+    const char *best = NULL;
+    EACH (folder, target->include_dirs) {
+        const char *spelling = path_below(folder, path);
+        if (spelling && map_get(&scan->spellings, spelling))
+            return spelling;
+        if (spelling && (!best || strlen(spelling) < strlen(best)))
+            best = spelling;
+    }
+    return best;
+}
+
+// Where the target's macro may be defined.
+static Headers visible_headers(MacroScan *scan, const BuildImage *target)
+{
+    Arena *arena = scan->build->arena;
+    Buffer command_line = {.arena = arena};
+    Strings defines = target_defines(arena, target);
+    EACH (define, defines)
+        if (strchr(define, '='))
+            buffer_printf(&command_line, "#define %s %s\n", define_name(arena, define),
+                          strchr(define, '=') + 1);
+    Headers headers = {0};
+    Lexer lexer = {.text = buffer_text(&command_line), .size = command_line.size};
+    vec_push(arena, &headers, add_header(scan, NULL, lexer));
+    EACH (input, target->included)
+        vec_push(arena, &headers, find_header(scan, input->path));
+    // A generated export header counts even before anything includes it.
+    if (target->export_header && spell(scan, target, target->export_header))
+        vec_push(arena, &headers, find_header(scan, target->export_header));
+    return headers;
+}
+
+static bool exports(const MacroScan *scan, const Define *define)
+{
+    EACH (word, define->words)
+        if (map_get(&scan->exporting, word))
+            return true;
+    return define->exports;
+}
+
+static void find_candidates(MacroScan *scan)
+{
+    Arena *arena = scan->build->arena;
+    EACH_REF (define, scan->defines)
+        if (define->exports)
+            map_add(arena, &scan->exporting, define->name);
+    directives_add_aliases(arena, scan->defines, &scan->exporting);
+    EACH (path, scan->paths) {
+        Arena scratch = {0};
+        Buffer word = {.arena = &scratch};
+        Lexer lexer = lexer_open(&scratch, path);
+        for (const char *name; (name = lexer_next_word(&lexer, &word));)
+            if (map_get(&scan->exporting, name))
+                count_one(arena, &scan->uses, name);
+        arena_free(&scratch);
+    }
+}
+
+// The rarest of the target's defines that is tested on the way to `condition`, or NULL. Of equals,
+// the first to be tested.
+static const char *find_guard(const MacroScan *scan, Strings defines, const Condition *condition)
+{
+    const char *guard = NULL;
+    for (; condition; condition = condition->previous) {
+        for (size_t i = condition->words.count; i--;) {
+            const char *name = condition->words.items[i];
+            if (strings_contain(defines, name) &&
+                (!guard || count_of(&scan->definers, name) <= count_of(&scan->definers, guard)))
+                guard = name;
+        }
+    }
+    return guard;
+}
+
+// Whether the macro is the target's name and one word more: YAML_CPP_API for yaml-cpp.
+static bool is_named_after(const char *macro, const char *name)
+{
+    for (; *name; name++, macro++)
+        if (*macro != (isalnum((unsigned char)*name) ? toupper((unsigned char)*name) : '_'))
+            return false;
+    return *macro == '_' && strcspn(macro + 1, "_") + 2 >= strlen(macro);
+}
+
+static void rate(const MacroScan *scan, const BuildImage *target, Guess *guess)
+{
+    enum { GUARDED = 2, OWN_HEADER = 2, OWN_GUARD = 3, OWN_NAME = 3 };
+    const char *name = guess->definition->name, *path = guess->header->path;
+    bool named = is_named_after(name, target->image->name);
+    bool own_guard = guess->guard && count_of(&scan->definers, guess->guard) == 1;
+    guess->uses = count_of(&scan->uses, name);
+    if (strstr(name, "DEPRECATED") || strstr(name, "_IMPORT") ||
+        !(guess->uses || named || own_guard))
+        return;
+    guess->score = 1U + (guess->guard ? GUARDED : 0U) + (own_guard ? OWN_GUARD : 0U) +
+                   (named ? OWN_NAME : 0U) +
+                   (path && build_inherits(scan->build, target, path) ? 0U : OWN_HEADER);
+}
+
+// With `wanted`, finds only where that macro is defined and what switches it.
+static Guess guess_macro(const MacroScan *scan, const BuildImage *target, Headers headers,
+                         const char *wanted)
+{
+    Arena *arena = scan->build->arena;
+    Strings defines = target_defines(arena, target);
+    EACH_REF (define, defines)
+        *define = define_name(arena, *define);
+
+    Guess best = {0};
+    EACH (header, headers) {
+        EACH_REF (definition, header->defines) {
+            if (wanted ? !text_equal(definition->name, wanted) : !exports(scan, definition))
+                continue;
+            Guess guess = {.definition = definition, .header = header};
+            guess.guard = find_guard(scan, defines, definition->condition);
+            rate(scan, target, &guess);
+            guess.score += wanted != NULL;
+            if (guess.score > best.score ||
+                (guess.score && guess.score == best.score && guess.uses > best.uses))
+                best = guess;
+        }
+    }
+    return best;
+}
+
+static void set_api(const MacroScan *scan, const BuildImage *library, Headers headers)
+{
+    Target *target = library->image->target;
+    Guess guess = guess_macro(scan, library, headers, target->api.macro);
+    if (guess.definition) {
+        const char *path = guess.header->path;
+        target->api = (Api){.macro = guess.definition->name,
+                            .define = guess.guard,
+                            .header = path ? spell(scan, library, path) : NULL};
+    }
+    target->parts.items[0]->api = target->api;
+}
+
+static bool apply_overrides(Build *build, Strings overrides)
+{
+    static const char name_characters[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+    EACH (text, overrides) {
+        const char *macro;
+        Target *target = build_override(build, "--api", text, &macro);
+        if (!target)
+            return false;
+        if (!*macro || isdigit((unsigned char)*macro) || macro[strspn(macro, name_characters)])
+            return diag_error(build->diags, NOWHERE, "--api %s: `%s` is not a macro's name", text,
+                              macro);
+        target->api.macro = macro;
+    }
+    return true;
+}
+
+static bool wants_macro(const BuildImage *target)
+{
+    const Image *image = target->image;
+    return image->kind == KIND_SHARED || image->kind == KIND_MODULE || image->target->api.macro;
+}
+
+bool build_guess_macros(Build *build, Strings overrides)
+{
+    if (!apply_overrides(build, overrides))
+        return false;
+    MacroScan scan = {.build = build};
+    Arena *arena = build->arena;
+    Headers *visible = NEW_ARRAY(arena, Headers, build->images.count);
+    EACH (target, build->images) {
+        Strings defines = target_defines(arena, target);
+        EACH (define, defines)
+            count_one(arena, &scan.definers, define_name(arena, define));
+        if (wants_macro(target))
+            visible[target->image->index] = visible_headers(&scan, target);
+    }
+    find_candidates(&scan);
+    EACH (target, build->images)
+        if (wants_macro(target))
+            set_api(&scan, target, visible[target->image->index]);
+    return true;
+}

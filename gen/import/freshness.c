@@ -1,0 +1,104 @@
+// An object is stale when the build tool would make it again: its source or a header is newer or
+// gone, or its flags have changed.
+#include "base/depfile.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "import/build.h"
+#include "import/ninja.h"
+
+typedef struct {
+    Build *build;
+    Map inputs;       // a path, in any absolute spelling -> Input
+    Map dependencies; // from Ninja: an output -> Strings
+} Records;
+
+static Input *find_input(Records *records, const char *folder, const char *spelling)
+{
+    Input *input = path_is_absolute(spelling) ? map_get(&records->inputs, spelling) : NULL;
+    if (input)
+        return input;
+    Arena *arena = records->build->arena;
+    // `..` may follow a symbolic link, so the file is found by its own spelling.
+    if (!path_is_absolute(spelling))
+        return find_input(records, folder, text_format(arena, "%s/%s", folder, spelling));
+    const char *path = path_join(arena, folder, spelling);
+    input = map_get(&records->inputs, path);
+    if (!input) {
+        input = NEW(arena, Input);
+        *input = (Input){.path = path, .modified = file_stamp(spelling).modified};
+        input->is_gone = !input->modified && !file_exists(spelling);
+        map_put(arena, &records->inputs, path, input);
+    }
+    map_put(arena, &records->inputs, text_copy(arena, spelling), input);
+    return input;
+}
+
+// Ninja deletes a depfile once it has read it.
+static void add_inputs_of(Records *records, const char *product, Unit *unit)
+{
+    Build *build = records->build;
+    Arena scratch = {0};
+    const Strings *logged = map_get(&records->dependencies, build_product_path(build, product));
+    const char *depfile =
+        logged ? NULL : file_read(&scratch, text_concat(&scratch, product, ".d"), NULL, NULL);
+    Strings names = logged ? *logged : depfile_parse(&scratch, depfile ? depfile : "");
+    EACH (name, names)
+        vec_push(build->arena, &unit->inputs, find_input(records, unit->folder, name));
+    arena_free(&scratch);
+}
+
+static void judge_by_times(Records *records, Unit *unit)
+{
+    Arena *arena = records->build->arena;
+    vec_push(arena, &unit->inputs, find_input(records, unit->folder, unit->source.path));
+    add_inputs_of(records, unit->source.object, unit);
+    // GCC does not list the headers that it takes from a precompiled one.
+    if (unit->precompiled)
+        add_inputs_of(records, text_concat(arena, unit->precompiled, ".gch"), unit);
+
+    int64_t built = file_stamp(unit->source.object).modified;
+    if (unit->flags_written > built)
+        unit->state = UNIT_STALE;
+    EACH (input, unit->inputs)
+        if (input->is_gone || input->modified > built)
+            unit->state = UNIT_STALE;
+}
+
+// Ninja does not compare an object's command if it would first make its precompiled header again.
+static void judge_by_commands(const Build *build, const Ninja *ninja, Units units)
+{
+    Arena *arena = ninja->arena;
+    Strings objects = {0}, endings = STRINGS(".gch", ".pch");
+    EACH (unit, units)
+        vec_push(arena, &objects, build_product_path(build, unit->source.object));
+    Map changed = ninja_changed_commands(ninja, objects, build->diags);
+    EACH (unit, units) {
+        if (map_get(&changed, build_product_path(build, unit->source.object)))
+            unit->state = UNIT_STALE;
+        EACH (ending, endings)
+            if (unit->precompiled &&
+                map_get(&changed,
+                        build_product_path(build, text_concat(arena, unit->precompiled, ending))))
+                unit->state = UNIT_STALE;
+    }
+}
+
+void build_judge_freshness(Build *build)
+{
+    Arena scratch = {0};
+    Records records = {.build = build};
+    Ninja ninja = {&scratch, build->ninja, build->model->build_dir, build->ninja_manifest};
+    if (build->ninja)
+        records.dependencies = ninja_dependencies(&ninja, build->diags);
+    Units fresh = {0};
+    EACH (unit, build->units) {
+        if (!unit->folder || unit->state == UNIT_UNBUILT)
+            continue;
+        judge_by_times(&records, unit);
+        if (unit->state == UNIT_FRESH)
+            vec_push(&scratch, &fresh, unit);
+    }
+    if (build->ninja && fresh.count)
+        judge_by_commands(build, &ninja, fresh);
+    arena_free(&scratch);
+}

@@ -1,0 +1,155 @@
+// A link command is divided into the project's own libraries and everything else:
+//
+//     cc -Wl,--whole-archive,libplug.a,--no-whole-archive libcore.so.1.2 -lm
+//
+// links `plug`, whole, and then `core`, and leaves for the driver
+//
+//     cc -Wl,--whole-archive -Wl,--no-whole-archive -lm
+#include "base/file.h"
+#include "base/path.h"
+#include "graph/driver.h"
+#include "import/build.h"
+#include "model/link_line.h"
+
+// A link names libx.so.1.2 or libx.1.2.dylib, where the image is libx.so or libx.dylib.
+static Image *find_by_file(const Build *build, const char *path)
+{
+    Arena *arena = build->arena;
+    const char *ending = text_ends(path, ".dylib") ? ".dylib" : "";
+    char *stem = text_slice(arena, path, strlen(path) - strlen(ending));
+    for (bool exact = true;; exact = false) {
+        Image *image = map_get(&build->images_by_file, text_concat(arena, stem, ending));
+        if (image && (exact || image->kind == KIND_SHARED))
+            return image;
+        size_t extension = strlen(path_extension(stem));
+        if (!extension)
+            return NULL;
+        stem[strlen(stem) - extension] = '\0';
+    }
+}
+
+static Image *find_input(const Build *build, const LinkLine *line, const char *work_folder,
+                         const LinkArgument *input)
+{
+    Arena *arena = build->arena;
+    Strings folders = input->kind == ARGUMENT_LIBRARY ? line->search_folders : STRINGS(".");
+    Strings files = link_argument_files(arena, model_rules(build->model), input);
+    EACH (folder, folders) {
+        EACH (file, files) {
+            const char *path = path_join(arena, path_join(arena, work_folder, folder), file);
+            Image *image = find_by_file(build, path);
+            if (image || file_exists(path))
+                return image;
+        }
+    }
+    return NULL;
+}
+
+void build_add_link(Build *build, Image *image, Link link)
+{
+    if (link.image != image)
+        vec_push(build->arena, &image->links, link);
+}
+
+// Returns whether the argument is one of the project's files.
+static bool take_input(Build *build, BuildImage *target, const LinkLine *line, LinkArgument input)
+{
+    Image *image = target->image;
+    // A library that is not built yet, and has an unusual name, is just a word to the parser.
+    if (input.kind == ARGUMENT_OTHER && !input.value && *input.words.items[0] != '-')
+        input = (LinkArgument){ARGUMENT_FILE, input.words.items[0], .mode = input.mode};
+    if (!link_argument_is_input(&input))
+        return false;
+    const char *path = path_join(build->arena, image->link_folder, input.value);
+    if (input.kind == ARGUMENT_FILE && map_get(&build->units_by_object, path)) {
+        build_take_object(build, target, path);
+        return true;
+    }
+    Image *library = find_input(build, line, image->link_folder, &input);
+    if (!library)
+        return false;
+    LinkMode mode = input.mode;
+    bool keep = library->kind == KIND_STATIC ? mode.whole_archive : mode.need == NEED_ALWAYS;
+    build_add_link(build, image, (Link){.image = library, .keep = keep, .group = mode.group});
+    return true;
+}
+
+// A build that stopped early may not have generated the script yet, nor anything that it covers.
+static void set_version_script(Build *build, BuildImage *target, const char *path)
+{
+    bool compiled = false;
+    EACH (unit, target->units)
+        compiled = compiled || unit->state != UNIT_UNBUILT;
+    if (compiled || file_exists(path))
+        target->image->target->version_script = build_source_path(build, path);
+}
+
+static void apply_policy(Build *build, BuildImage *target, const LinkPolicy *policy)
+{
+    Image *image = target->image;
+    bool is_lenient =
+        model_rules(build->model)->libraries_allow_undefined && image->kind != KIND_EXECUTABLE;
+    image->allows_undefined =
+        policy->allows_undefined || (is_lenient && !policy->forbids_undefined);
+    image->exports_all |= policy->exports_all;
+    EACH (script, policy->version_scripts)
+        set_version_script(build, target, path_join(build->arena, image->link_folder, script));
+}
+
+// CMake's WINDOWS_EXPORT_ALL_SYMBOLS writes a list of everything, just before the link.
+static void apply_def_file(Build *build, Image *image, const char *path)
+{
+    image->exports_all = true;
+    if (!text_ends(path, "/exports.def") || !strstr(path, ".dir/"))
+        diag_warning(build->diags, image->target->place,
+                     "%s is not read: %s is taken to export all that it defines", path_base(path),
+                     image->name);
+}
+
+static bool links_as_needed(Build *build, Strings driver)
+{
+    Arena *arena = build->arena;
+    const char *key = strings_join(arena, driver, "\n");
+    bool *known = map_get(&build->drivers_as_needed, key);
+    if (!known) {
+        known = NEW(arena, bool);
+        *known = model_rules(build->model)->drops_unused_libraries ||
+                 driver_links_as_needed(arena, build->model, driver);
+        map_put(arena, &build->drivers_as_needed, key, known);
+    }
+    return *known;
+}
+
+void build_link(Build *build, BuildImage *target, Strings driver, Strings arguments)
+{
+    Arena *arena = build->arena;
+    Image *image = target->image;
+    Strings command = {0};
+    vec_append(arena, &command, driver);
+    vec_append(arena, &command, arguments);
+    LinkLine line = link_line_parse(arena, command, image->link_folder);
+    LibraryNeed usual_need = links_as_needed(build, driver) ? NEED_IF_USED : NEED_ALWAYS;
+    vec_push(arena, &image->link_command, line.program);
+    EACH (argument, line.arguments) {
+        if (argument.mode.need == NEED_AS_DRIVER_CHOOSES)
+            argument.mode.need = usual_need;
+        if (argument.kind == ARGUMENT_DEF_FILE)
+            apply_def_file(build, image, argument.value);
+        else if (!take_input(build, target, &line, argument))
+            vec_append(arena, &image->link_command, argument.words);
+    }
+    apply_policy(build, target, &line.policy);
+}
+
+// A command does not say which libraries were inherited: take those that nothing else here links.
+void build_mark_declared(Build *build)
+{
+    const Image **inherited_by = NEW_ARRAY(build->arena, const Image *, build->model->images.count);
+    EACH (image, build->model->images) {
+        EACH (link, image->links)
+            EACH (further, link.image->links)
+                inherited_by[further.image->index] = image;
+        EACH_REF (link, image->links)
+            link->declared = inherited_by[link->image->index] != image;
+    }
+}

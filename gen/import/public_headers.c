@@ -1,0 +1,170 @@
+// A header is public if the project installs it. In a project that installs none, it is public if
+// it lies in a folder named `include`, or if it uses the library's export macro and some other
+// target includes it. It belongs to the libraries that include it without inheriting it from a
+// dependency; one that nothing includes belongs to the first library that has it on its path.
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "import/build.h"
+
+typedef VEC(BuildImage *) Libraries;
+
+static bool is_header(const char *path)
+{
+    return strings_contain(STRINGS(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh"),
+                           path_extension(path));
+}
+
+// Links to folders are not followed, so that a loop of them cannot trap the walk.
+static void list_headers(Arena *arena, const char *path, Strings *headers)
+{
+    Folder folder = folder_list(arena, path, NULL);
+    if (folder.error && is_header(path) && file_exists(path))
+        vec_push(arena, headers, path);
+    EACH (entry, folder.entries)
+        if (entry.name[0] != '.' && !(entry.is_link && entry.kind == ENTRY_FOLDER))
+            list_headers(arena, path_join(arena, path, entry.name), headers);
+}
+
+static bool is_used_outside(const Build *build, const BuildImage *library, const char *path)
+{
+    EACH (other, build->images)
+        if (other != library && map_get(&other->includes, path))
+            return true;
+    return false;
+}
+
+static bool mentions(const char *path, const char *macro)
+{
+    Arena scratch = {0};
+    const char *text = file_read(&scratch, path, NULL, NULL);
+    bool found = text && strstr(text, macro);
+    arena_free(&scratch);
+    return found;
+}
+
+static void list_likely_headers(Build *build, const BuildImage *library, Strings *headers)
+{
+    EACH (folder, library->include_dirs)
+        if (build_owns(build, folder) && text_equal(path_base(folder), "include"))
+            list_headers(build->arena, folder, headers);
+    const char *macro = library->image->target->api.macro;
+    EACH (input, library->included)
+        if (macro && is_header(input->path) && is_used_outside(build, library, input->path) &&
+            mentions(input->path, macro))
+            vec_push(build->arena, headers, input->path);
+}
+
+static Strings list_public_headers(Build *build, Libraries libraries)
+{
+    Strings headers = {0};
+    EACH (path, build->installed)
+        list_headers(build->arena, path, &headers);
+    if (!headers.count)
+        EACH (library, libraries)
+            list_likely_headers(build, library, &headers);
+    strings_sort_unique(&headers);
+    return headers;
+}
+
+static void give_header(Build *build, const BuildImage *library, const char *header)
+{
+    if (library->image->kind == KIND_SHARED)
+        vec_push(build->arena, &library->image->target->headers, build_source_path(build, header));
+}
+
+static void assign_header(Build *build, Libraries libraries, const char *header)
+{
+    bool included = false;
+    EACH (library, libraries) {
+        if (!map_get(&library->includes, header))
+            continue;
+        included = true;
+        if (!build_inherits(build, library, header))
+            give_header(build, library, header);
+    }
+    EACH (library, libraries) {
+        if (!included && library->image->kind == KIND_SHARED &&
+            path_below_any(library->include_dirs, header)) {
+            give_header(build, library, header);
+            return;
+        }
+    }
+}
+
+// A dependent compiles the headers as the library does, but for the define that exports.
+static void add_header_compile(Build *build, Target *target, const Compile *own)
+{
+    Arena *arena = build->arena;
+    Compile *compile = model_add_compile(arena, build->model, own->language);
+    compile->compiler = own->compiler;
+    compile->folder = own->folder;
+    const char *exporting = text_concat(arena, "-D", target->api.define ? target->api.define : "");
+    EACH (flag, own->flags) {
+        const char *rest = target->api.define ? text_after(flag, exporting) : NULL;
+        if (!rest || (*rest && *rest != '='))
+            vec_push(arena, &compile->flags, flag);
+    }
+    target->header_compiles[own->language] = compile;
+}
+
+static Strings match_headers(Build *build, const char *glob)
+{
+    Arena *arena = build->arena;
+    const char *pattern = path_join(arena, build->source_dir, glob);
+    const char *root = pattern;
+    while (glob_has_wildcard(root))
+        root = path_folder(arena, root);
+    Strings below = {0}, matched = {0};
+    list_headers(arena, root, &below);
+    EACH (path, below)
+        if (root == pattern || glob_match(pattern, path))
+            vec_push(arena, &matched, build_source_path(build, path));
+    return matched;
+}
+
+static bool apply_overrides(Build *build, Strings overrides)
+{
+    Map replaced = {0};
+    EACH (text, overrides) {
+        const char *glob;
+        Target *target = build_override(build, "--headers", text, &glob);
+        if (!target)
+            return false;
+        if (map_add(build->arena, &replaced, target->name))
+            target->headers.count = 0;
+        if (!*glob)
+            continue;
+        Strings matched = match_headers(build, glob);
+        if (!matched.count)
+            return diag_error(build->diags, NOWHERE, "--headers %s: no header in %s matches", text,
+                              build->source_dir);
+        vec_append(build->arena, &target->headers, matched);
+        strings_sort_unique(&target->headers);
+    }
+    return true;
+}
+
+bool build_guess_headers(Build *build, Strings overrides)
+{
+    Libraries libraries = {0};
+    EACH (target, build->images)
+        if (target_is_library(target->image->target))
+            vec_push(build->arena, &libraries, target);
+
+    Strings headers = list_public_headers(build, libraries);
+    EACH (header, headers)
+        assign_header(build, libraries, header);
+    if (!apply_overrides(build, overrides))
+        return false;
+
+    EACH (library, build->images) {
+        Target *target = library->image->target;
+        EACH (unit, library->units)
+            if (target->headers.count && unit->source.compile &&
+                !target->header_compiles[unit->source.compile->language])
+                add_header_compile(build, target, unit->source.compile);
+    }
+    return true;
+}
