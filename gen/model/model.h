@@ -43,8 +43,8 @@ typedef struct {
     const Compile *compile; // NULL if it is prebuilt
     Part *part;
     bool generated;
-    Strings members;       // for one of CMake's unity files, the sources that it includes
-    const char *listed_as; // for a CMake object library's, the expression that gives its object
+    Strings members;            // for a unity file, the sources that it includes
+    const char *object_library; // the target that compiles it, if that one links nothing itself
 } Source;
 
 typedef VEC(Source) Sources;
@@ -100,7 +100,7 @@ struct Image {
     bool private_symbols;    // an archive whose symbols no image that links it exports
     Budget budget;
 
-    // Only a CMake build has these.
+    // Only an imported build has these.
     bool allows_undefined; // its link leaves symbols for the loader to find
     bool exports_all;      // a DLL whose linker exports every definition, marked or not
     Strings unbuilt;       // sources left out of `sources`, because they have no object yet
@@ -141,6 +141,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *version;
+    const char *configuration; // the one that was read, if the build holds several; else NULL
     const char *source_dir, *build_dir; // absolute, with links resolved
     const char *cache_dir; // absolute: for what only saves time; NULL if nothing may be written
     Platform platform;

@@ -17,3 +17,6 @@ void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags);
 
 // "4 parts, cutting 12 symbols", or that no split is needed.
 const char *plan_headline(Arena *arena, const PlanRequest *request, const Plan *plan);
+
+// The generator expression for one of an object library's objects, in any configuration.
+const char *plan_cmake_object(Arena *arena, const Model *model, const Source *source);

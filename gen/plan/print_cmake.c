@@ -26,6 +26,19 @@ static void print_set(Buffer *out, const char *owner, const char *suffix, String
     buffer_add(out, ")\n");
 }
 
+const char *plan_cmake_object(Arena *arena, const Model *model, const Source *source)
+{
+    // The object is CMakeFiles/LIBRARY.dir/NAME, or CMakeFiles/LIBRARY.dir/CONFIGURATION/NAME.
+    const char *folder = text_format(arena, "CMakeFiles/%s.dir/", source->object_library);
+    const char *name = strstr(source->object, folder) + strlen(folder);
+    if (model->configuration)
+        name += strlen(model->configuration) + 1;
+    const char *pattern = text_escape(arena, name, "\\.+*?^$|()[]");
+    pattern = text_replace(arena, text_replace(arena, pattern, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
+    return text_format(arena, "$<FILTER:$<TARGET_OBJECTS:%s>,INCLUDE,[.]dir/%s([.]/)?%s$>",
+                       source->object_library, model->configuration ? "$<CONFIG>/" : "", pattern);
+}
+
 void plan_print_cmake(Buffer *out, const PlanRequest *request, const Plan *plan)
 {
     Arena *arena = out->arena;

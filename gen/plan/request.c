@@ -8,6 +8,7 @@
 #include "graph/exposure.h"
 #include "graph/graph.h"
 #include "manifest/layout.h"
+#include "plan/print.h"
 
 // One export is held back, for the anchor of a part that is kept.
 static Budget default_limits(const Platform *platform)
@@ -123,8 +124,8 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path =
         source->generated && output ? output : path_relative(arena, folder, member.file);
-    if (source->listed_as)
-        member.file = source->listed_as;
+    if (source->object_library)
+        member.file = plan_cmake_object(arena, model, source);
     return member;
 }
 

@@ -57,6 +57,7 @@ static bool start_build(Project *project)
 
     const char *version = tree_variable(&project->tree, "CMAKE_PROJECT_VERSION");
     model->name = codemodel->name;
+    model->configuration = *codemodel->configuration ? codemodel->configuration : NULL;
     model->version = *version ? version : NULL;
     model->platform = tree_platform(arena, &project->tree, project->reply.cmake_version);
     model->platform.compiler = "gcc";

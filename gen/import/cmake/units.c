@@ -241,20 +241,6 @@ static Strings unity_members(const Build *build, const char *path)
     return members;
 }
 
-// The generator expression for one of an object library's objects, in any configuration.
-static const char *select_object(const Project *project, const CmakeTarget *target,
-                                 const char *object)
-{
-    Arena *arena = project->build.arena;
-    const char *name =
-        path_below(codemodel_object_folder(arena, &project->codemodel, target), object);
-    const char *pattern = text_escape(arena, name, "\\.+*?^$|()[]");
-    pattern = text_replace(arena, text_replace(arena, pattern, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
-    return text_format(arena, "$<FILTER:$<TARGET_OBJECTS:%s>,INCLUDE,[.]dir/%s([.]/)?%s$>",
-                       target->name, *project->codemodel.configuration ? "$<CONFIG>/" : "",
-                       pattern);
-}
-
 static bool add_own_units(Project *project, const CmakeTarget *target)
 {
     Arena *arena = project->build.arena;
@@ -274,7 +260,7 @@ static bool add_own_units(Project *project, const CmakeTarget *target)
         unit.source.generated = source->generated;
         unit.source.members = unity_members(&project->build, source->path);
         if (target->is_object_library)
-            unit.source.listed_as = select_object(project, target, unit.source.object);
+            unit.source.object_library = target->name;
         build_add_unit(&project->build, unit);
         if (!target->is_object_library)
             build_take_object(&project->build, project->images[target->index], unit.source.object);
