@@ -22,9 +22,10 @@ HIDDEN = [
 LEVELDB = [*HIDDEN, "-DLEVELDB_BUILD_TESTS=OFF", "-DLEVELDB_BUILD_BENCHMARKS=OFF"]
 
 
-def errors(project, status):
+def alarms(project, status):
+    """Errors and warnings alike."""
     findings = project.check(status=status)["findings"]
-    return [(each["code"], each["name"]) for each in findings if each["severity"] == "error"]
+    return [(each["code"], each["name"]) for each in findings]
 
 
 def append(project, text):
@@ -37,7 +38,7 @@ def delete_and_restore(project, header, declaration, macro, name, links=False, k
     project.on_build("abi", "update")
     project.edit(header, declaration, declaration.replace(f"{macro} ", ""))
     project.build(links=links)
-    assert errors(project, status=1) == [("missing-export", name), *known]
+    assert alarms(project, status=1) == [("missing-export", name), *known]
     assert f"{name}: it is now hidden" in project.on_build("abi", "check", status=1).stdout
     project.on_build("fix")
     assert declaration in (project / header).read_text()
@@ -47,7 +48,7 @@ def delete_and_restore(project, header, declaration, macro, name, links=False, k
 def test_googletest(tmp_path):
     project = CmakeProject(tmp_path).copy(GOOGLETEST).configure(NINJA, *HIDDEN).build("-j2")
     # This release forgot one macro, so its WhenBase64Unescaped matcher cannot be linked.
-    known = errors(project, status=1)
+    known = alarms(project, status=1)
     assert [(code, name.split("(")[0]) for code, name in known] == [
         ("inline-leak", "testing::internal::Base64Unescape")
     ]
@@ -67,7 +68,7 @@ def test_googletest(tmp_path):
 def test_leveldb(tmp_path, generator):
     project = CmakeProject(tmp_path).copy(debian_source("leveldb"))
     project.configure(generator, *LEVELDB).build("-j2")
-    assert errors(project, status=0) == []
+    assert alarms(project, status=0) == []
     assert "leveldbutil" in project.on_build("report").stdout
     assert "db/leveldbutil.cc" in project.on_build("explain", "leveldb::DumpFile").stdout
     delete_and_restore(
@@ -100,7 +101,7 @@ def test_leveldb_split_by_the_guide_passes_its_test(tmp_path, generator):
     project.build("-j2")
     assert len(list(project.root.glob("out/libleveldb_part?.so"))) == 3
     assert "PASS" in project.run("out/c_test", env={"TEST_TMPDIR": str(tmp_path)}).output
-    assert errors(project, status=0) == []
+    assert alarms(project, status=0) == []
     project.on_build("abi", "check")
 
 
@@ -113,8 +114,8 @@ def test_leveldb_split_by_the_guide_passes_its_test(tmp_path, generator):
         ("tinyxml2", NINJA, []),
     ],
 )
-def test_no_false_error(tmp_path, package, generator, settings):
+def test_no_false_alarm(tmp_path, package, generator, settings):
     project = CmakeProject(tmp_path).copy(debian_source(package))
     project.configure(generator, *HIDDEN, *settings).build("-j2")
-    assert errors(project, status=0) == []
+    assert alarms(project, status=0) == []
     assert "objects" not in project.skipped()

@@ -30,10 +30,10 @@ MANIFEST = """
 def test_one_report_and_one_fix_are_enough(project):
     project.copy(debian_source("leveldb")).write({"cleave.lua": MANIFEST})
     report = project.json("check", status=1)
-    errors = [each for each in report["findings"] if each["severity"] == "error"]
+    findings = report["findings"]
     assert report["skipped"] == []
-    assert [each["code"] for each in errors] == ["missing-export"] * 24
-    assert all(each["location"]["line"] for each in errors)
+    assert [each["code"] for each in findings] == ["missing-export"] * 24
+    assert all(each["location"]["line"] for each in findings)
 
     project.cleave("fix")
     assert project.cleave("fix", "--dry-run").stdout == ""
