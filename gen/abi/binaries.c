@@ -1,12 +1,12 @@
 #include "abi/binaries.h"
 
-#include <dirent.h>
-
 #include "abi/abi_file.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
-#include "obj/demangle.h"
-#include "obj/elf/linker_script.h"
+#include "loader/finder.h"
+#include "model/runtime_library.h"
+#include "obj/cxx_name.h"
 
 typedef struct {
     Arena *arena;
@@ -36,51 +36,15 @@ static const char *library_name(Arena *arena, const char *file)
     return length ? text_slice(arena, base, length) : base;
 }
 
-static bool is_runtime(const char *name)
-{
-    Strings runtimes = STRINGS("libc", "libm", "libdl", "librt", "libpthread", "libstdc++",
-                               "libc++", "libc++abi", "libgcc_s");
-    return strings_contain(runtimes, name) || text_starts(name, "ld-");
-}
-
-// Looks beside the library, and where it points relative to itself: never in the system.
-static const char *find_near(Arena *arena, const Object *library, const char *needed)
-{
-    const char *origin = path_folder(arena, file_real_path(arena, library->path));
-    Strings folders = {0};
-    vec_push(arena, &folders, origin);
-    Strings anchors = STRINGS("$ORIGIN", "${ORIGIN}", "@loader_path");
-    EACH (folder, library->search_path)
-        EACH (anchor, anchors)
-            if (text_starts(folder, anchor))
-                vec_push(arena, &folders, text_concat(arena, origin, text_after(folder, anchor)));
-    EACH (folder, folders) {
-        const char *path = path_join(arena, folder, path_base(needed));
-        if (file_exists(path))
-            return path;
-    }
-    return NULL;
-}
-
-// A DLL does not mark copies, but a template's name gives it away.
-static bool is_template(Arena *arena, const char *name)
-{
-    if (name[0] == '?')
-        return strstr(name, "?$") && strstr(name, "?$") < strstr(name, "@@");
-    const char *readable = demangle(arena, name), *bracket = strpbrk(readable, "<(");
-    return bracket && *bracket == '<' &&
-           !text_ends(text_slice(arena, readable, (size_t)(bracket - readable)), "operator");
-}
-
-// A forwarder is only as good as the DLL that it leads to, so that one speaks for it if it can.
-static bool defers(Collector *collector, const Object *library, const Symbol *symbol,
-                   Strings *parts)
+// Skips a forwarded export if its target DLL is in the set; that DLL reports it.
+static bool is_reported_elsewhere(Collector *collector, const Object *library, const Symbol *symbol,
+                                  Strings *parts)
 {
     if (!symbol->library || (symbol->renamed && !text_equal(symbol->renamed, symbol->name)))
         return false;
     if (strings_contain(*parts, symbol->library))
         return true;
-    if (!find_near(collector->arena, library, symbol->library))
+    if (!finder_find_near(collector->arena, library, symbol->library))
         return false;
     vec_push(collector->arena, parts, symbol->library);
     return true;
@@ -98,9 +62,10 @@ static size_t add_exports(Collector *collector, const Object *library, const Mem
             continue;
         if (is_dll && !collector->in_folder && !collector->abi->members.count)
             map_add(arena, &collector->offered, symbol.name);
-        if (is_dll && is_template(arena, symbol.name))
+        // A DLL does not mark copies, but a template's name gives it away.
+        if (is_dll && cxx_name_is_instance(symbol.name))
             symbol.binding = BINDING_WEAK;
-        if (!is_dll || !defers(collector, library, &symbol, parts))
+        if (!is_dll || !is_reported_elsewhere(collector, library, &symbol, parts))
             abi_add(arena, collector->abi, &symbol, symbol.version, member->name, NULL);
     }
     for (size_t i = before; i < collector->abi->exports.count; i++)
@@ -164,10 +129,10 @@ static bool add_library(Collector *collector, const Object *library)
     bool is_part = library->format != FORMAT_ELF || is_umbrella;
     EACH (part, parts) {
         const char *name = library_name(arena, part);
-        if (is_runtime(name))
+        if (runtime_library_kind(part) >= RUNTIME_STANDARD)
             continue;
         vec_push(arena, &member.loads, name);
-        const char *path = find_near(arena, library, part);
+        const char *path = finder_find_near(arena, library, part);
         if (path && (is_part || collector->is_new))
             vec_push(arena, &paths, path);
         else if (!path && is_umbrella && !miss_part(collector, library, part))
@@ -182,25 +147,15 @@ static bool add_library(Collector *collector, const Object *library)
     return true;
 }
 
-// A split library's libx.so is a linker script that lists its parts.
 static bool add_script(Collector *collector, const char *path, Bytes text)
 {
-    Arena *arena = collector->arena;
-    LinkerScript script = {0};
-    Diags ignored = {.arena = arena};
-    if (!linker_script_parse(arena, path, text, &script, &ignored) || !script.inputs.count)
+    ScriptFiles files = {0};
+    if (!binary_follow_script(collector->arena, path, text, &files))
         return diag_error(collector->diags, IN_FILE(path), "not a shared library");
-    if (collector->in_folder)
-        return true;
-    EACH (input, script.inputs) {
-        const char *name = text_after(input, "-l"), *file = input;
-        if (name)
-            file = name[0] == ':' ? name + 1 : text_format(arena, "lib%s.so", name);
-        const char *beside = path_join(arena, path_folder(arena, path), path_base(file));
-        if (!text_ends(file, ".a") && !text_ends(file, ".o") &&
-            !add_file(collector, file_exists(beside) || !path_is_absolute(file) ? beside : file))
+    vec_append(collector->arena, &files.libraries, files.elsewhere);
+    EACH (library, files.libraries)
+        if (!collector->in_folder && !add_file(collector, library))
             return false;
-    }
     return true;
 }
 
@@ -236,19 +191,16 @@ static bool is_named_as_library(const char *name)
 
 static bool list_libraries(Collector *collector, const char *folder, Strings *paths)
 {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return diag_errno(collector->diags, folder, "read");
-    bool listed = true;
-    for (const struct dirent *entry; listed && (entry = readdir(listing));) {
-        const char *path = path_join(collector->arena, folder, entry->d_name);
-        if (!file_is_folder(path) && is_named_as_library(entry->d_name))
+    Folder listing = folder_list(collector->arena, folder, collector->diags);
+    EACH (entry, listing.entries) {
+        const char *path = path_join(collector->arena, folder, entry.name);
+        if (entry.kind != ENTRY_FOLDER && is_named_as_library(entry.name))
             vec_push(collector->arena, paths, path);
-        else if (file_is_folder(path) && entry->d_type != DT_LNK && entry->d_name[0] != '.')
-            listed = list_libraries(collector, path, paths);
+        else if (entry.kind == ENTRY_FOLDER && !entry.is_link && entry.name[0] != '.' &&
+                 !list_libraries(collector, path, paths))
+            return false;
     }
-    closedir(listing);
-    return listed;
+    return !listing.error;
 }
 
 // Replaces each library's own dependencies with those at any depth.

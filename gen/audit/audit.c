@@ -24,7 +24,7 @@ static void report_headroom(const Auditor *auditor, const Binary *binary)
     vec_push(arena, &measure.figures, (Figure){"exports", exports});
     buffer_printf(auditor->summary, "%s: %s, %zu export%s", binary->name, size_format(arena, size),
                   exports, text_plural(exports));
-    if (binary->format == FORMAT_COFF && binary->image->kind == OBJECT_SHARED &&
+    if (format_rules(binary->format)->export_limit && binary->image->kind == OBJECT_SHARED &&
         exports <= DLL_EXPORT_LIMIT) {
         vec_push(arena, &measure.figures, (Figure){"export_limit", DLL_EXPORT_LIMIT});
         vec_push(arena, &measure.figures, (Figure){"export_headroom", DLL_EXPORT_LIMIT - exports});
@@ -61,9 +61,9 @@ size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diag
         EACH_REF (object, binary->objects)
             EACH_REF (symbol, object->symbols)
                 findings_expect(findings, symbol->name);
-    Search search = search_open(arena, auditor.given, diags);
-    EACH (binary, search.given)
-        vec_push(arena, &auditor.loads, load_simulate(&search, binary));
+    LibraryFinder finder = finder_open(arena, auditor.given, diags);
+    EACH (binary, finder.given)
+        vec_push(arena, &auditor.loads, load_simulate(&finder, binary));
     EACH (load, auditor.loads) {
         audit_imports(&auditor, load);
         audit_duplicates(&auditor, load);

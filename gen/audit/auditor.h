@@ -21,13 +21,3 @@ void audit_duplicates(const Auditor *auditor, const Load *load);
 
 // The given archives and objects that could be linked with `first`, which is the first of them.
 void audit_archives(const Auditor *auditor, const Binary *first);
-
-// What one library takes from another.
-typedef struct {
-    size_t from, to;
-    Strings symbols;
-} Step;
-
-typedef VEC(Step) Steps;
-
-void audit_cycles(const Auditor *auditor, Binaries libraries, Steps steps);

@@ -5,6 +5,8 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "check/advice.h"
+#include "model/runtime_library.h"
+#include "obj/cxx_readable.h"
 #include "obj/demangle.h"
 
 enum { MOST_NAMES = 8, MOST_OVERLOADS = 3 };
@@ -22,9 +24,10 @@ typedef struct {
     Loaded *root;
     LoadOrder *families; // for each of the root's dependencies
     bool *used;          // likewise
-    Strings unjudged;    // imports that may be in a library that was not found
-    size_t deferred;     // imports that are left on purpose for a host program
-    Map unexported;      // a name, to the library that hides it; filled on first use
+    const PlatformRules *rules;
+    Strings unjudged; // imports that may be in a library that was not found
+    size_t deferred;  // imports that are left on purpose for a host program
+    Map unexported;   // a name, to the library that hides it; filled on first use
     bool has_unexported;
     Map overloads; // a C++ function's name, to the Overloads that bear it; filled on first use
     bool has_overloads;
@@ -48,8 +51,8 @@ static bool use_dependency(Review *review, const Symbol *import, const Loaded *p
 {
     const Object *image = review->root->binary->image;
     for (size_t i = 0; i < image->needed.count; i++) {
-        bool named =
-            image->format != FORMAT_ELF && text_equal(import->library, image->needed.items[i]);
+        bool named = !review->rules->has_flat_namespace &&
+                     text_equal(import->library, image->needed.items[i]);
         if (named || (provider && load_order_holds(review->families[i], provider)))
             return review->used[i] = true;
     }
@@ -68,16 +71,16 @@ static Finding *report(const Review *review, Code code, const char *symbol, cons
 }
 
 static void report_undeclared(const Review *review, const Symbol *import, const Binary *provider,
-                              const Loaded *bringer)
+                              const Loaded *loaded_by)
 {
     Arena *arena = review->auditor->arena;
     const char *user = review->root->binary->name;
     Finding *finding = report(review, CODE_UNDECLARED_DEPENDENCY, import->name, provider->name);
     if (!finding)
         return;
-    const char *why =
-        bringer ? text_format(arena, "is loaded only because %s needs it", bringer->binary->name)
-                : "is not one of its dependencies";
+    const char *why = loaded_by ? text_format(arena, "is loaded only because %s needs it",
+                                              loaded_by->binary->name)
+                                : "is not one of its dependencies";
     finding->message = text_format(arena, "%s uses %s from %s, which %s", user, finding->name,
                                    provider->name, why);
     finding->help = text_format(arena, "link %s against %s", user, soname_of(provider));
@@ -103,7 +106,8 @@ static const Binary *find_hider(Review *review, const char *name)
 // A demangled function without its parameters and ABI tag. NULL for any other name.
 static const char *bare_name(Arena *arena, const char *name)
 {
-    return strchr(name, '(') ? text_slice(arena, name, strcspn(name, "([")) : NULL;
+    const char *stem = cxx_readable_stem(arena, name);
+    return text_equal(stem, name) ? NULL : text_replace(arena, stem, "[abi:cxx11]", "");
 }
 
 static void index_overloads(Review *review, const Binary *library)
@@ -155,7 +159,7 @@ static void explain_unresolved(Review *review, const Symbol *import, Finding *fi
                                 "against the libraries that it now loads",
                                 user);
     EACH (loaded, review->load->order) {
-        const Export *export = binary_exports(arena, loaded->binary, import->name);
+        const VersionedExport *export = binary_exports(arena, loaded->binary, import->name);
         for (; export; export = export->next) {
             const char *version = export->symbol->version;
             if (!export->symbol->library)
@@ -237,14 +241,13 @@ static bool report_if_elsewhere(const Review *review, const Symbol *import)
 
 static void review_import(Review *review, const Symbol *import)
 {
-    Format format = review->root->binary->format;
     Lookup lookup = load_look_up(review->load, review->root, import);
     bool is_direct = use_dependency(review, import, lookup.provider);
     if (import->binding == BINDING_WEAK || import->flags & SYMBOL_SYNTHETIC)
         return;
     if (lookup.provider) {
-        if (format == FORMAT_ELF && !is_direct &&
-            !binary_is_c_runtime(soname_of(lookup.provider->binary)))
+        if (review->rules->has_flat_namespace && !is_direct &&
+            runtime_library_kind(soname_of(lookup.provider->binary)) != RUNTIME_IMPLICIT)
             report_undeclared(review, import, lookup.provider->binary, lookup.provider->parent);
     } else if (lookup.is_unknown) {
         vec_push(review->auditor->arena, &review->unjudged, import->name);
@@ -252,7 +255,8 @@ static void review_import(Review *review, const Symbol *import)
         report_unresolved(review, import, lookup);
     } else if (!is_host_supplied(review, import)) {
         bool is_library = review->root->binary->image->kind == OBJECT_SHARED;
-        if (format == FORMAT_MACHO || (is_library && is_interpreter_api(import->name)))
+        // Where imports name their libraries, one that names none was left so on purpose.
+        if (!review->rules->has_flat_namespace || (is_library && is_interpreter_api(import->name)))
             review->deferred++;
         else if (!report_if_elsewhere(review, import))
             report_unresolved(review, import, lookup);
@@ -277,7 +281,7 @@ static void report_missing(const Review *review, const Loaded *user, size_t need
     const Object *image = user->binary->image;
     const char *name = image->needed.items[need];
     bool is_bundled = *name == '@' && review->root->binary->image->kind == OBJECT_EXECUTABLE;
-    if ((!search_is_native(review->load->search, user->binary) && !is_bundled) ||
+    if ((!finder_is_native(review->load->finder, user->binary) && !is_bundled) ||
         strings_contain(image->optional, name) || is_found_by_another_load(review, user, need))
         return;
     Finding *finding = report(review, CODE_UNRESOLVED_SYMBOL, "", name);
@@ -325,8 +329,9 @@ static void report_unused(const Review *review)
     for (size_t i = 0; i < review->root->needs.count; i++) {
         const Loaded *need = review->root->needs.items[i];
         const char *name = user->image->needed.items[i];
-        if (review->used[i] || binary_is_c_runtime(name) ||
-            strings_contain(user->image->reexported, name) || (!need && user->format == FORMAT_ELF))
+        if (review->used[i] || runtime_library_kind(name) == RUNTIME_IMPLICIT ||
+            strings_contain(user->image->reexported, name) ||
+            (!need && review->rules->has_flat_namespace))
             continue;
         Finding *finding =
             report(review, CODE_UNUSED_DEPENDENCY, "", need ? need->binary->name : name);
@@ -343,7 +348,11 @@ static void report_unused(const Review *review)
 void audit_imports(const Auditor *auditor, Load *load)
 {
     Loaded *root = load->order.items[0];
-    Review review = {auditor, load, root, NEW_ARRAY(auditor->arena, LoadOrder, root->needs.count),
+    Review review = {auditor,
+                     load,
+                     root,
+                     NEW_ARRAY(auditor->arena, LoadOrder, root->needs.count),
+                     .rules = format_rules(root->binary->format),
                      .used = NEW_ARRAY(auditor->arena, bool, root->needs.count)};
     for (size_t i = 0; i < root->needs.count; i++)
         if (root->needs.items[i])

@@ -31,6 +31,7 @@ static const Check checks[] = {
     {check_missing_imports, GIVES(MISSING_IMPORT), .needs = INPUT_BUILD},
     {check_device_calls, GIVES(CROSS_LIBRARY_DEVICE_CALL), .needs = INPUT_BUILD},
     {check_cycles, GIVES(DEPENDENCY_CYCLE), .needs = INPUT_SYMBOLS},
+    {check_mutual_needs, GIVES(DEPENDENCY_CYCLE), .needs = INPUT_SYMBOLS},
     {check_undeclared_dependencies, GIVES(UNDECLARED_DEPENDENCY), .needs = INPUT_LINKS},
     {check_unresolved, GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_BUILD},
     {check_listed_exports, GIVES(MISSING_EXPORT) | GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_LINKS},

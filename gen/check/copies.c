@@ -2,6 +2,7 @@
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/header_checks.h"
+#include "check/shared_name.h"
 #include "obj/cxx_name.h"
 
 enum { MOST_IMAGES = 4 };
@@ -112,7 +113,7 @@ static void check_exported_twice(const Checker *checker, const Name *name)
     EACH (copy, colliding)
         if (has_conflict(checker, copy, colliding))
             vec_push(checker->arena, &copies, copy);
-    if (!copies.count || text_equal(name->text, "main"))
+    if (!copies.count || shared_name_is_meant(checker->rules, name->text))
         return;
     Finding *finding =
         findings_add_about(checker->findings, CODE_DUPLICATE_SYMBOL, copies.items[0].definition);
@@ -148,7 +149,7 @@ void check_duplicate_symbols(const Checker *checker)
         if (has_copies(name))
             check_exported_twice(checker, name);
     EACH (node, checker->graph->nodes)
-        if (!node->is_archive && !node->flags.allows_duplicates)
+        if (!node->is_archive && !node->policy.allows_duplicates)
             check_clashes(checker, node);
 }
 

@@ -123,8 +123,9 @@ static void report_undeclared(const Checker *checker, const Import *import)
         return;
     }
     finding->message =
-        text_format(checker->arena, "%s uses %s from %s, which is not one of its dependencies",
-                    import->node->name, finding->name, finding->image);
+        text_format(checker->arena, "%s uses %s from %s, which %s", import->node->name,
+                    finding->name, finding->image,
+                    import->is_misordered ? "comes too early on its link line" : "is not one of its dependencies");
     finding->repair = repair;
 }
 

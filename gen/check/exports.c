@@ -77,6 +77,17 @@ bool exports_is_missing(const Checker *checker, const Definition *definition)
     return false;
 }
 
+// For libraries that are only supposed, and have no build files or macros to speak of.
+static void describe_supposed(Arena *arena, Finding *finding, const Import *import)
+{
+    bool is_exported = import->provider->exposure == EXPORTED;
+    finding->message = text_format(arena, is_exported ? "%s declares %s hidden, so it could not use %s's"
+                                               : "%s uses %s, which %s would not export",
+                                   import->node->name, finding->name, finding->image);
+    finding->help = is_exported ? "use the exported declaration, or put the two in one library"
+                    : "add an export macro to the declaration, or put the two in one library";
+}
+
 static void describe_hidden(const Checker *checker, Finding *finding, const Import *import)
 {
     Arena *arena = checker->arena;
@@ -125,7 +136,9 @@ void check_missing_exports(const Checker *checker)
                                              import->name->text, import->provider->node->name);
         Finding *finding =
             report(checker, has_wrong_macro ? CODE_WRONG_API_MACRO : CODE_MISSING_EXPORT, import);
-        if (finding)
+        if (finding && import->node->image->infers_links)
+            describe_supposed(checker->arena, finding, import);
+        else if (finding)
             describe_hidden(checker, finding, import);
     }
     EACH (import, checker->imports.unresolved) {

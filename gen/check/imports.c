@@ -93,6 +93,15 @@ static bool is_left_to_programs(const Sorter *sorter, const Import *import)
     return !program || !program->links_are_whole || program->unknown.count;
 }
 
+static void sort_inferred(Sorter *sorter, const Import *import)
+{
+    if (!import->provider || import_has_use(import, SYMBOL_SYNTHETIC))
+        return;
+    sort_by_provider(sorter, import);
+    if (!import->has_choice)
+        vec_push(sorter->arena, &sorter->sorted.inferred, import);
+}
+
 static void sort_node(Sorter *sorter, const Node *node)
 {
     bool in_doubt = !node->links_are_whole;
@@ -100,7 +109,9 @@ static void sort_node(Sorter *sorter, const Node *node)
         const Definition *provider = import->provider;
         if (import->optional)
             continue;
-        if (import->allowed || is_left_to_programs(sorter, import)) {
+        if (node->image->infers_links) {
+            sort_inferred(sorter, import);
+        } else if (import->allowed || is_left_to_programs(sorter, import)) {
             sort_allowed(sorter, import);
         } else if (!import->linked && (in_doubt || (node->unknown.count && !provider))) {
             sorter->sorted.unjudged[node->index]++;

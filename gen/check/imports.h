@@ -10,6 +10,7 @@ typedef struct {
     Imports data;         // exported data, where that must be declared as imported
     Imports device_calls; // from GPU code to another image
     Imports unlinked;     // its provider is not on the link line
+    Imports inferred;     // its node has no link line, and would have to link the provider
     Imports unresolved;   // it has no provider
     size_t *unjudged;     // by Node.index: how many may be provided by what was not read
     Map private_kernels;  // by name, the Unit that keeps an unresolved kernel to itself

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
+#include "base/system.h"
 #include "graph/cache.h"
 
 // What describes the output differs from image to image. Leaving it out lets a thousand libraries
@@ -15,7 +16,7 @@ DriverQuestion driver_question(Arena *arena, const LinkLine *line, const char *f
     EACH_REF (argument, line->arguments)
         if (argument->kind != ARGUMENT_DESCRIPTION && argument->kind != ARGUMENT_OUTPUT)
             vec_append(arena, &question.command, argument->words);
-    const char *search_path = getenv("LIBRARY_PATH");
+    const char *search_path = system_variable("LIBRARY_PATH");
     question.text =
         text_format(arena, "%s\n%s\n%s", question.folder, search_path ? search_path : "",
                     strings_join(arena, question.command, "\n"));
@@ -72,6 +73,14 @@ static Strings ask_default_folders(Arena *arena, DriverQuestion question, const 
     return folders;
 }
 
+static Strings ask_version(Arena *arena, DriverQuestion question, const char **trouble)
+{
+    (void)trouble;
+    ProcessResult result;
+    bool ran = run(arena, question.command, STRINGS("-Wl,--version"), question.folder, &result);
+    return text_split(arena, ran ? result.output : "", "\r\n");
+}
+
 typedef Strings Ask(Arena *arena, DriverQuestion question, const char **trouble);
 
 static Strings recall_or_ask(Arena *arena, const Model *model, DriverQuestion question,
@@ -124,6 +133,15 @@ bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver)
         if (text_equal(argument->value, probe))
             return argument->mode.need == NEED_IF_USED;
     return false;
+}
+
+LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion question)
+{
+    Strings lines = recall_or_ask(arena, model, question, "version\n", ask_version, NULL);
+    EACH (line, lines)
+        if (text_starts(line, "GNU ld ") || text_starts(line, "GNU gold "))
+            return text_starts(line, "GNU ld ") ? LINKER_BFD : LINKER_GOLD;
+    return LINKER_LOOKS_BACK;
 }
 
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question)

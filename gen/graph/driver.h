@@ -2,8 +2,7 @@
 // `--coverage` or `-static-libstdc++` add, and where its libraries live.
 #pragma once
 
-#include "model/link_line.h"
-#include "model/model.h"
+#include "graph/graph.h"
 
 typedef struct {
     Strings command;    // without the arguments that cannot change the answer
@@ -19,6 +18,9 @@ Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion questi
 
 // Whether the driver links --as-needed unless told otherwise, as some systems patch GCC to.
 bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver);
+
+// A linker that will not say is taken to look back, which lets the most links through.
+LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion question);
 
 // The folders that the linker searches without being told to, such as /usr/local/lib.
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question);

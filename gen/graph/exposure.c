@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "graph/pattern.h"
-#include "obj/demangle.h"
+#include "obj/cxx_name.h"
 #include "obj/elf/version_script.h"
 
 const bool *exposure_listed(Arena *arena, const Node *node)
@@ -14,22 +14,20 @@ const bool *exposure_listed(Arena *arena, const Node *node)
     return pattern_select(arena, patterns, names);
 }
 
-static bool is_from_private_archive(const Definition *definition)
+static bool is_private_archive(const Node *user, const Node *archive)
 {
-    const Node *home = definition->unit->home;
-    if (home == definition->node)
+    if (!archive || archive == user)
         return false;
-    if (home->image && home->image->private_symbols)
-        return true;
-    Strings excluded = definition->node->flags.excluded;
-    const char *file = home->image && home->image->file ? path_base(home->image->file) : home->name;
-    return strings_contain(excluded, "ALL") || strings_contain(excluded, file);
+    const Image *image = archive->image;
+    const char *file = image && image->file ? path_base(image->file) : archive->name;
+    return (image && image->private_symbols) || strings_contain(user->policy.excluded, "ALL") ||
+           strings_contain(user->policy.excluded, file);
 }
 
 static Exposure exposure_in_objects(const Model *model, const Definition *definition)
 {
     const Node *node = definition->node;
-    bool is_private = is_from_private_archive(definition);
+    bool is_private = is_private_archive(node, definition->unit->home);
     if (model_rules(model)->has_def_files) {
         // A .def file can export what no object marks, and nothing can hide what one does.
         if (definition->flags & SYMBOL_EXPORTED)
@@ -39,7 +37,9 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
         bool is_listed = node->exports_all || node->image->target->visibility != VISIBILITY_HIDDEN;
         return is_listed && node_is_shared(node) ? EXPORTED : HIDDEN_IN_OBJECT;
     }
-    if (is_private)
+    // GNU's linkers hide a name for the sake of any copy in such an archive, even one that lost.
+    if (is_private ||
+        (node->linker != LINKER_LOOKS_BACK && is_private_archive(node, definition->copied_in)))
         return HIDDEN_IN_ARCHIVE;
     // On ELF, the most restrictive mention wins.
     bool visible = (definition->flags & SYMBOL_EXPORTED) && !(definition->flags & SYMBOL_INTERNAL);
@@ -73,7 +73,7 @@ static void keep_only_listed(Arena *arena, Node *node)
 // Unless it is told not to, MinGW exports everything from a DLL in which nothing is marked.
 static bool exports_by_default(const Model *model, const Node *node)
 {
-    if (!model_rules(model)->auto_exports || node->flags.excludes_all)
+    if (!model_rules(model)->auto_exports || node->policy.excludes_all)
         return false;
     EACH (definition, node->definitions)
         if (definition->flags & SYMBOL_EXPORTED)
@@ -96,7 +96,7 @@ bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags)
 
 // Whether the loader must choose between this and another image's definition, which it can only do
 // among exports: for shared state, for a type, or for a weak default and its strong override.
-static bool needs_one_identity(Arena *arena, const Definition *definition)
+static bool needs_one_identity(const Definition *definition)
 {
     const Name *name = definition->name;
     bool is_weak = definition->symbol->binding == BINDING_WEAK, has_weak_twin = false;
@@ -108,10 +108,10 @@ static bool needs_one_identity(Arena *arena, const Definition *definition)
         has_weak_twin |= is_weak;
     }
     // Even a constant's address may serve as a tag. Nobody compares those of vtables.
-    bool is_variable = definition->symbol->kind == SYMBOL_DATA && !text_starts(name->text, "_ZT");
+    CxxRole role = cxx_name_role(name->text);
+    bool is_variable = definition->symbol->kind == SYMBOL_DATA && !cxx_name_is_table(name->text);
     return has_weak_twin && (is_variable || (definition->symbol->flags & SYMBOL_WRITABLE) ||
-                             demangle_is_type_info(name->text) ||
-                             demangle_fold_guard(arena, name->text) != name->text);
+                             role == CXX_TYPE_INFO || role == CXX_GUARD);
 }
 
 void exposure_trim(Arena *arena, Node *node)
@@ -124,7 +124,7 @@ void exposure_trim(Arena *arena, Node *node)
         if (format_rules(definition->unit->object->format)->has_def_files)
             needed |= (definition->flags & SYMBOL_EXPORTED) != 0;
         else
-            needed = needed || needs_one_identity(arena, definition);
+            needed = needed || needs_one_identity(definition);
         if (!needed && definition->exposure == EXPORTED)
             definition->exposure = HIDDEN_BY_LIST;
     }

@@ -3,14 +3,17 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "graph/dead_code.h"
+#include "graph/driver.h"
+#include "graph/exposure.h"
 #include "graph/link.h"
 #include "graph/outside.h"
+#include "graph/providers.h"
 #include "graph/summary.h"
 
 typedef struct {
     const Graph *graph;
     Images images;
-    bool skip_unbuilt;
 } Reading;
 
 static bool is_built(Arena *arena, const Model *model, const Image *image)
@@ -44,24 +47,27 @@ static void read_image(void *context, size_t index, Worker worker)
 {
     const Reading *reading = context;
     const Model *model = reading->graph->model;
+    GraphOptions options = reading->graph->options;
     const Image *image = reading->images.items[index];
     Node *node = reading->graph->nodes.items[image->index];
-    if (reading->skip_unbuilt && !is_built(worker.arena, model, image)) {
+    if (options.skip_unbuilt && !is_built(worker.arena, model, image)) {
         vec_push(worker.arena, &node->unknown, "it did not compile");
         return;
     }
     Objects objects = {0};
-    if (!read_objects(model, image, &objects, worker))
+    if (options.objects)
+        objects = options.objects[image->index];
+    else if (!read_objects(model, image, &objects, worker))
         return;
     node->is_read = true;
     node->line = link_line_parse(worker.arena, image->link_command, image->link_folder);
-    node->flags = node->line.policy;
+    node->policy = node->line.policy;
 
     Unit *units = NEW_ARRAY(worker.arena, Unit, objects.count);
     vec_reserve(worker.arena, &node->units, objects.count);
     for (size_t i = 0; i < objects.count; i++) {
         const Source *source = &image->sources.items[i];
-        units[i] = (Unit){source->path, source, &objects.items[i], .home = node};
+        units[i] = (Unit){source->path, source, &objects.items[i], .home = node, .position = i};
         vec_push(worker.arena, &node->units, &units[i]);
     }
 }
@@ -75,8 +81,71 @@ static void add_nodes(Arena *arena, Graph *graph)
         *node = (Node){image->index, image->name, image, .is_archive = image->kind == KIND_STATIC};
         EACH (link, image->links)
             vec_push(arena, &node->links,
-                     (Edge){&nodes[link.image->index], .keep = link.keep || link.image->keep});
+                     (Edge){&nodes[link.image->index], .keep = link.keep || link.image->keep,
+                            .group = link.group});
         vec_push(arena, &graph->nodes, node);
+    }
+}
+
+static void intern_used_names(Arena *arena, Graph *graph)
+{
+    EACH (node, graph->nodes)
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                if (!(symbol->flags & SYMBOL_DEFINED))
+                    graph_intern(arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
+}
+
+// Linkers differ only over archives.
+static void identify_linkers(Arena *arena, const Graph *graph)
+{
+    Map known = {0}; // a question's text -> the first node that asked it
+    EACH (node, graph->nodes) {
+        bool links_archive = false;
+        EACH (edge, node->links)
+            links_archive |= edge.node->is_archive;
+        if (!links_archive || !node->line.program || model_rules(graph->model)->looks_back)
+            continue;
+        DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
+        Node **first = (Node **)map_slot(arena, &known, question.text);
+        node->linker = *first ? (*first)->linker : driver_linker(arena, graph->model, question);
+        *first = node;
+    }
+}
+
+// Archives and outside libraries depend on nothing, and the other nodes are in dependency order.
+static bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
+{
+    Linker *linker = linker_open(arena, graph);
+    EACH (node, graph->outside)
+        linker_link(linker, node);
+    EACH (node, graph->nodes)
+        if (node->is_read && node->is_archive)
+            linker_link(linker, node);
+    EACH (node, graph->nodes) {
+        if (!node->is_read || node->is_archive)
+            continue;
+        linker_link(linker, node);
+        if (!exposure_decide(arena, graph->model, node, diags))
+            return false;
+    }
+    return true;
+}
+
+static void judge_completeness(Graph *graph)
+{
+    graph->is_complete = true;
+    EACH (node, graph->nodes) {
+        node->links_are_whole = node_is_whole(node);
+        graph->is_complete &= node->links_are_whole;
+        EACH (edge, node->links)
+            node->links_are_whole &= !edge.node->image || node_is_whole(edge.node);
+        node->is_resolved = node->links_are_whole;
+        EACH (import, node->imports) {
+            bool is_left_to_loader = node->image->allows_undefined && !import->provider;
+            node->is_resolved &=
+                import->linked || import->optional || import->allowed || is_left_to_loader;
+        }
     }
 }
 
@@ -84,10 +153,21 @@ static bool resolve(Arena *arena, Graph *graph, GraphOptions options, Diags *dia
 {
     if (options.outside && !outside_load(arena, graph, diags))
         return false;
-    graph->is_complete = true;
-    EACH (node, graph->nodes)
-        graph->is_complete &= node_is_whole(node);
-    return link_simulate(arena, graph, diags);
+    if (options.only_used_names)
+        intern_used_names(arena, graph);
+    identify_linkers(arena, graph);
+    if (!link_nodes(arena, graph, diags))
+        return false;
+    providers_find(graph);
+    EACH (node, graph->nodes) {
+        if (!node->is_read || node->is_archive)
+            continue;
+        exposure_trim(arena, node);
+        if (options.outside)
+            dead_code_forgive(graph->model, node);
+    }
+    judge_completeness(graph);
+    return true;
 }
 
 Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions options,
@@ -95,8 +175,9 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
 {
     Graph *graph = NEW(arena, Graph);
     graph->model = model;
+    graph->options = options;
     add_nodes(arena, graph);
-    Reading reading = {graph, model_closure(arena, model, images), options.skip_unbuilt};
+    Reading reading = {graph, model_closure(arena, model, images)};
     Tasks tasks = {reading.images.count, read_image, &reading, .label = "Reading symbols"};
     if (!parallel_run(arena, tasks, diags))
         return NULL;
@@ -109,6 +190,12 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
 Name *graph_find(const Graph *graph, const char *mangled)
 {
     return map_get(&graph->host_names, mangled);
+}
+
+Name *graph_find_symbol(const Graph *graph, const Symbol *symbol)
+{
+    return map_get(symbol->flags & SYMBOL_DEVICE ? &graph->device_names : &graph->host_names,
+                   symbol->name);
 }
 
 Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_device)

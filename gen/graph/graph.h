@@ -29,8 +29,10 @@ typedef struct {
     const char *label;    // as a user names it: its source, or `libx.a(y.o)`
     const Source *source; // NULL in a library from outside the project
     const Object *object;
-    const Node *home; // the image or archive that lists it
-    Nodes pulled_by;  // the images that take it from its archive
+    const Node *home;      // the image or archive that lists it
+    size_t position;       // among that one's units
+    Nodes pulled_by;       // the images that take it from its archive
+    const Node *wanted_by; // while that image links: it may need something of this member's
 } Unit;
 
 typedef VEC(Unit *) Units;
@@ -52,8 +54,11 @@ struct Definition {
     const Node *node;
     unsigned flags; // of every symbol of this name in the node, references included
     Exposure exposure;
-    bool imported; // some import leads here
+    bool imported;         // some import leads here
+    const Node *copied_in; // an archive that gave a copy which lost, or NULL
+    uint32_t position;     // among its node's definitions
     Definition *next;
+    Definition *other_member; // in an archive: the same name's other definitions, in no order
 };
 
 typedef struct {
@@ -69,11 +74,20 @@ struct Import {
     // An export of a library on the link line; failing that, the likeliest definition in the
     // project, be it hidden or not linked. NULL if there is neither.
     Definition *provider;
-    bool linked;   // the provider's node is on the link line
-    bool optional; // every use is weak
-    bool allowed;  // may stay undefined, or is made by the linker
+    bool linked;        // the provider's node is on the link line, where the linker finds it
+    bool is_misordered; // or else it is there, but before what needs it
+    bool has_choice;    // or else another that is not linked would do as well
+    bool optional;      // every use is weak, or in code that the linker drops
+    bool for_library;   // a shared library on the link line needs it too
+    bool allowed;       // may stay undefined, or is made by the linker
     Import *next;
 };
+
+// A unit's symbol that stands for a definition of the same node: the winner, a loser or a use.
+typedef struct {
+    const Definition *definition;
+    Use use;
+} Mention;
 
 // A strong definition that met another in the same image.
 typedef struct {
@@ -84,9 +98,18 @@ typedef struct {
 // A library on a node's link line.
 typedef struct {
     Node *node;
-    bool keep; // loaded, or taken whole, even if nothing in it is named
-    bool used; // it satisfies a strong reference
+    bool keep;      // loaded, or taken whole, even if nothing in it is named
+    unsigned group; // as in Link
+    bool used;      // it satisfies a strong reference
+    bool is_loaded; // a shared library whose exports the linker remembers
 } Edge;
+
+// How a linker treats the order of its inputs.
+typedef enum {
+    LINKER_LOOKS_BACK, // it remembers all that it has passed: lld, mold, Apple's and Microsoft's
+    LINKER_GOLD,       // it returns to an archive only inside a group
+    LINKER_BFD,        // and it forgets a shared library that was not needed when it came
+} LinkerKind;
 
 // An image of the project, or a library from outside it. An archive's node holds all its members.
 struct Node {
@@ -103,30 +126,36 @@ struct Node {
     bool is_resolved;     // that, and they hold all that it needs: what it leaves unused is known
     Strings unknown;      // why it, or some outside library of its, could not be read
     LinkLine line;
-    LinkPolicy flags;
-    VEC(Edge) links; // in link order, outside libraries last
-    Units units;     // its own, in the order of Image.sources, then those pulled in
+    LinkPolicy policy; // the line's, and what its linker scripts add
+    LinkerKind linker; // asked only if it links an archive
+    VEC(Edge) links;   // in link order, outside libraries last
+    Units units;       // its own, in the order of Image.sources, then those pulled in
     VEC(Definition *) definitions;
     VEC(Import *) imports;
     VEC(Clash) clashes;
+    VEC(Mention) mentions;              // only if asked for; definitions come before uses
     uint64_t sizes[SECTION_KIND_COUNT]; // the sums over `units`
 };
 
 typedef struct {
+    // Also reads the libraries from outside the project. Without them, a name that one of those
+    // provides has no provider, or has a namesake in the project.
+    bool outside;
+    bool skip_unbuilt;    // an image with a missing object or summary is left unread, not an error
+    bool only_used_names; // faster: leaves out the definitions of names that nothing refers to
+    bool lists_mentions;  // for a node that links no archive
+    const Objects *objects; // by Image.index, if the front end has had to read them
+} GraphOptions;
+
+typedef struct {
     const Model *model;
+    GraphOptions options;
     Nodes nodes;      // one per image, read or not: graph->nodes.items[image->index]
     Nodes outside;    // libraries that the images link, the toolchain's included
     bool is_complete; // every object of every image was read
     VEC(Name *) names;
     Map host_names, device_names;
 } Graph;
-
-typedef struct {
-    // Also reads the libraries from outside the project. Without them, a name that one of those
-    // provides has no provider, or has a namesake in the project.
-    bool outside;
-    bool skip_unbuilt; // an image with a missing object or summary is left unread, not an error
-} GraphOptions;
 
 // Reads `images` and all that they link, from their summaries or else their objects.
 Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions options,
@@ -135,7 +164,10 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
 // A host symbol by its mangled name, or NULL.
 Name *graph_find(const Graph *graph, const char *mangled);
 
-// The same for a symbol of either kind, made if it is new.
+// The same for a symbol of either kind.
+Name *graph_find_symbol(const Graph *graph, const Symbol *symbol);
+
+// Likewise, but made if it is new.
 Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_device);
 
 // NULL if `node` does not define `name`.

@@ -1,41 +1,32 @@
-// Nodes are linked one at a time, dependencies first, and each adds to the front of a name's
-// lists. So "does this node define the name?" is a look at the first entry, whatever the size of
-// the project. Archives are searched as one group, in the order of the link line.
+// Nodes are linked one at a time, and each adds to the front of a name's lists. So "does this node
+// define the name?" is a look at the first entry, whatever the size of the project.
+//
+// The link line is walked as the real linker walks it. Given `a.a b.a`, where a member of b.a uses
+// `f` and both archives define it, GNU's linkers take the one in b.a: they go back to an archive
+// only inside a group. The others take the first that they passed.
 #include "graph/link.h"
 
-#include "graph/exposure.h"
-#include "graph/pattern.h"
-#include "graph/supplied.h"
-
-// Where a library stands on the link line of the node at hand.
+// What the link at hand knows of a library on its line.
 typedef struct {
-    const Node *owner; // the entry is void for any other node
-    Edge *edge;
-    VEC(const Definition *) wanted; // what an archive is to give when the search reaches it
+    const Node *owner;        // the entry is void for any other node
+    Edge *edge;               // its first mention
+    size_t searched;          // of an archive: how many members the walk has passed
+    bool is_passed;           // of a shared library
+    VEC(const Name *) wanted; // what a shared library offered before it was loaded
 } Slot;
 
-typedef struct {
+struct Linker {
     Arena *arena;
     Graph *graph;
     Node *node;
-    Slot *slots;    // by Node.index
-    size_t place;   // how far along the link line the search is
-    size_t waiting; // how many definitions are wanted
-} Linker;
+    Slot *slots; // by Node.index
+    bool has_archives, took_outside_member;
+};
 
-static void begin_node(Linker *linker, Node *node)
+static Slot *slot_of(const Linker *linker, const Node *library)
 {
-    linker->node = node;
-    linker->place = 0;
-    EACH_REF (edge, node->links)
-        if (linker->slots[edge->node->index].owner != node)
-            linker->slots[edge->node->index] = (Slot){.owner = node, .edge = edge};
-}
-
-static Edge *edge_to(const Linker *linker, const Node *library)
-{
-    const Slot *slot = &linker->slots[library->index];
-    return slot->owner == linker->node ? slot->edge : NULL;
+    Slot *slot = &linker->slots[library->index];
+    return slot->owner == linker->node ? slot : NULL;
 }
 
 static Definition *own_definition(const Linker *linker, const Name *name)
@@ -43,199 +34,379 @@ static Definition *own_definition(const Linker *linker, const Name *name)
     return name->definitions && name->definitions->node == linker->node ? name->definitions : NULL;
 }
 
-static int strength(const Symbol *symbol)
+static Import *own_import(const Linker *linker, const Name *name)
 {
-    if (symbol->flags & SYMBOL_OLD_VERSION)
-        return 0;
-    return symbol->binding == BINDING_STRONG ? 3 : symbol->binding == BINDING_COMMON ? 2 : 1;
+    return name->imports && name->imports->node == linker->node ? name->imports : NULL;
+}
+
+static bool is_global_definition(const Symbol *symbol)
+{
+    return (symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_LOCAL;
+}
+
+typedef enum { RANK_OLD_VERSION, RANK_WEAK, RANK_COMMON, RANK_STRONG } Rank;
+
+static Rank rank_of(const Symbol *symbol)
+{
+    return symbol->flags & SYMBOL_OLD_VERSION  ? RANK_OLD_VERSION
+           : symbol->binding == BINDING_STRONG ? RANK_STRONG
+           : symbol->binding == BINDING_COMMON ? RANK_COMMON
+                                               : RANK_WEAK;
+}
+
+// An archive keeps every member's offer, since which one is pulled depends on the link.
+static void offer_again(Linker *linker, Definition *first, Unit *unit, const Symbol *symbol)
+{
+    if (unit == first->unit) {
+        if (rank_of(first->symbol) == RANK_OLD_VERSION)
+            first->symbol = symbol;
+        return;
+    }
+    Definition *other = NEW(linker->arena, Definition);
+    *other = (Definition){first->name, symbol,        unit,
+                          first->node, symbol->flags, .other_member = first->other_member};
+    first->other_member = other;
 }
 
 static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol *symbol)
 {
-    Node *node = linker->node;
-    if (node->is_archive || !node->image) {
-        // The first member in the index is the one that gets pulled.
-        if (strength(known->symbol) == 0 && unit == known->unit)
-            known->symbol = symbol;
-        return;
-    }
-    if (strength(symbol) == 3 && strength(known->symbol) == 3 && unit != known->unit) {
+    if (rank_of(symbol) == RANK_STRONG && rank_of(known->symbol) == RANK_STRONG &&
+        unit != known->unit) {
         // The second has no say in what is exported, or one fault would be reported as two.
-        vec_push(linker->arena, &node->clashes, (Clash){known, unit});
+        vec_push(linker->arena, &linker->node->clashes, (Clash){known, unit});
         return;
     }
-    if (unit->object->format == FORMAT_ELF && !(symbol->flags & known->flags & SYMBOL_EXPORTED))
+    if (!(symbol->flags & known->flags & SYMBOL_EXPORTED) &&
+        format_rules(unit->object->format)->hidden_mention_hides)
         known->flags |= SYMBOL_INTERNAL;
     known->flags |= symbol->flags;
-    if (strength(symbol) > strength(known->symbol)) {
+    if (unit->home != known->node)
+        known->copied_in = unit->home;
+    if (rank_of(symbol) > rank_of(known->symbol)) {
         known->symbol = symbol;
         known->unit = unit;
     }
 }
 
-static void add_definitions(Linker *linker, Unit *unit)
+static void mention(Linker *linker, const Definition *definition, Use use)
+{
+    if (linker->graph->options.lists_mentions && use.symbol)
+        vec_push(linker->arena, &linker->node->mentions, (Mention){definition, use});
+}
+
+static void define(Linker *linker, Name *name, Unit *unit, const Symbol *symbol)
 {
     Node *node = linker->node;
-    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
-        node->sizes[i] += unit->object->sizes[i];
-    EACH_REF (symbol, unit->object->symbols) {
-        if (!(symbol->flags & SYMBOL_DEFINED) || symbol->binding == BINDING_LOCAL)
-            continue;
-        Name *name =
-            graph_intern(linker->arena, linker->graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
-        Definition *definition = own_definition(linker, name);
-        if (definition) {
-            redefine(linker, definition, unit, symbol);
-            continue;
-        }
+    Definition *definition = own_definition(linker, name);
+    if (definition) {
+        (node->is_archive || !node->image ? offer_again : redefine)(linker, definition, unit,
+                                                                    symbol);
+    } else {
         definition = NEW(linker->arena, Definition);
-        *definition =
-            (Definition){name, symbol, unit, node, symbol->flags, .next = name->definitions};
+        *definition = (Definition){name,
+                                   symbol,
+                                   unit,
+                                   node,
+                                   symbol->flags,
+                                   .position = (uint32_t)node->definitions.count,
+                                   .next = name->definitions};
         name->definitions = definition;
         vec_push(linker->arena, &node->definitions, definition);
     }
+    mention(linker, definition, (Use){unit, symbol});
 }
 
-static bool serves(const Definition *definition, const Import *import)
+static void add_definitions(Linker *linker, Unit *unit)
+{
+    Graph *graph = linker->graph;
+    for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
+        linker->node->sizes[i] += unit->object->sizes[i];
+    EACH_REF (symbol, unit->object->symbols) {
+        if (!is_global_definition(symbol))
+            continue;
+        Name *name =
+            graph->options.only_used_names
+                ? graph_find_symbol(graph, symbol)
+                : graph_intern(linker->arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
+        if (name)
+            define(linker, name, unit, symbol);
+    }
+}
+
+bool link_serves(const Definition *definition, const Import *import)
 {
     if (definition->exposure != EXPORTED)
         return false;
     bool any_version = !(definition->symbol->flags & SYMBOL_OLD_VERSION);
-    EACH (use, import->uses)
-        any_version |= use.symbol->version != NULL;
+    for (size_t i = 0; !any_version && i < import->uses.count; i++)
+        any_version = import->uses.items[i].symbol->version != NULL;
     return any_version;
 }
 
-// Lower is better. GNU linkers keep a shared library's names in mind, but come back to an archive
-// that they have passed only if nothing further on will do.
-static size_t turn_of(const Linker *linker, const Edge *edge)
+static bool links_directly(const Node *user, const Node *library)
 {
-    size_t place = (size_t)(edge - linker->node->links.items);
-    bool is_passed = edge->node->is_archive && place < linker->place;
-    return is_passed ? place + linker->node->links.count : place;
+    EACH (edge, user->links)
+        if (edge.node == library)
+            return true;
+    return false;
 }
 
-static Definition *linked_provider(const Linker *linker, const Import *import)
+// GNU ld also keeps a library for the sake of an earlier one that uses it and does not link it.
+static bool makes_up_for_another(const Linker *linker, const Slot *slot)
 {
-    Definition *best = NULL;
-    size_t best_turn = SIZE_MAX;
-    for (Definition *at = import->name->definitions; at; at = at->next) {
-        const Edge *edge = edge_to(linker, at->node);
-        if (edge && turn_of(linker, edge) < best_turn && serves(at, import)) {
-            best = at;
-            best_turn = turn_of(linker, edge);
+    const Node *library = slot->edge->node;
+    EACH (definition, library->definitions) {
+        for (const Import *import = definition->name->imports; import; import = import->next) {
+            const Slot *user = slot_of(linker, import->node);
+            if (user && user->edge < slot->edge && user->edge->is_loaded && !import->optional &&
+                !links_directly(import->node, library))
+                return true;
         }
     }
-    return best;
+    return false;
 }
 
-static void want(Linker *linker, const Import *import)
+// Whether the link still has to find the name.
+static bool is_undefined(const Linker *linker, const Name *name)
 {
-    const Definition *provider = linker->node->is_archive ? NULL : linked_provider(linker, import);
-    if (provider && provider->node->is_archive) {
-        vec_push(linker->arena, &linker->slots[provider->node->index].wanted, provider);
-        linker->waiting++;
+    const Import *import = name ? own_import(linker, name) : NULL;
+    if (!import || (import->optional && !import->for_library) || own_definition(linker, name))
+        return false;
+    for (const Definition *at = name->definitions; at; at = at->next) {
+        Slot *slot = at->node->is_archive ? NULL : slot_of(linker, at->node);
+        if (!slot || !slot->is_passed || !link_serves(at, import))
+            continue;
+        if (slot->edge->is_loaded || (slot->edge->is_loaded = makes_up_for_another(linker, slot)))
+            return false;
     }
+    return true;
 }
 
-// `use` is empty for a name that no object asks for.
-static void add_reference(Linker *linker, Name *name, Use use)
+static void pull(Linker *linker, Unit *member);
+
+// Tells each library that offers the name, so that the walk need look only where it is wanted.
+static void seek(Linker *linker, const Import *import)
 {
-    Definition *definition = own_definition(linker, name);
-    if (definition) {
-        definition->flags |= use.symbol ? use.symbol->flags : 0;
-        return;
+    Unit *passed = NULL;
+    for (const Definition *first = import->name->definitions; first; first = first->next) {
+        Slot *slot = slot_of(linker, first->node);
+        if (slot && !first->node->is_archive && !slot->edge->is_loaded &&
+            link_serves(first, import))
+            vec_push(linker->arena, &slot->wanted, import->name);
+        for (const Definition *at = slot && first->node->is_archive ? first : NULL; at;
+             at = at->other_member) {
+            if (!link_serves(at, import))
+                continue;
+            at->unit->wanted_by = linker->node;
+            const Edge *best = passed ? slot_of(linker, passed->home)->edge : NULL;
+            if (at->unit->position < slot->searched &&
+                (!best || slot->edge < best ||
+                 (slot->edge == best && at->unit->position < passed->position)))
+                passed = at->unit;
+        }
     }
-    Import *import = name->imports;
-    if (!import || import->node != linker->node) {
-        import = NEW(linker->arena, Import);
+    if (passed && linker->node->linker == LINKER_LOOKS_BACK && is_undefined(linker, import->name))
+        pull(linker, passed);
+}
+
+static Import *import_of(Linker *linker, Name *name)
+{
+    if (!own_import(linker, name)) {
+        Import *import = NEW(linker->arena, Import);
         *import = (Import){name, linker->node, .optional = true, .next = name->imports};
         name->imports = import;
         vec_push(linker->arena, &linker->node->imports, import);
     }
+    return name->imports;
+}
+
+// `use` is empty for a name that no object asks for.
+static void add_reference(Linker *linker, const char *text, Use use)
+{
+    Name *name = graph_intern(linker->arena, linker->graph, text,
+                              use.symbol && (use.symbol->flags & SYMBOL_DEVICE));
+    Definition *definition = own_definition(linker, name);
+    if (definition) {
+        definition->flags |= use.symbol ? use.symbol->flags : 0;
+        mention(linker, definition, use);
+        return;
+    }
+    Import *import = import_of(linker, name);
     if (use.symbol)
         vec_push(linker->arena, &import->uses, use);
     if (import->optional && (!use.symbol || use.symbol->binding != BINDING_WEAK)) {
         import->optional = false;
-        want(linker, import);
+        if (!linker->node->is_archive)
+            seek(linker, import);
     }
 }
 
+// What a library that is already linked imports is the loader's business.
 static void add_references(Linker *linker, const Unit *unit)
 {
-    EACH_REF (symbol, unit->object->symbols) {
-        if (symbol->flags & SYMBOL_DEFINED)
-            continue;
-        const char *text = link_policy_redirect(linker->arena, &linker->node->flags, symbol->name);
-        Name *name =
-            graph_intern(linker->arena, linker->graph, text, symbol->flags & SYMBOL_DEVICE);
-        add_reference(linker, name, (Use){unit, symbol});
-    }
+    if (unit->object->kind != OBJECT_RELOCATABLE)
+        return;
+    EACH_REF (symbol, unit->object->symbols)
+        if (!(symbol->flags & SYMBOL_DEFINED))
+            add_reference(linker,
+                          link_policy_redirect(linker->arena, &linker->node->policy, symbol->name),
+                          (Use){unit, symbol});
 }
 
 static void pull(Linker *linker, Unit *member)
 {
+    if (member->pulled_by.count && vec_last(member->pulled_by) == linker->node)
+        return;
+    linker->took_outside_member |= !member->home->image;
+    slot_of(linker, member->home)->edge->used = true;
     vec_push(linker->arena, &member->pulled_by, linker->node);
     vec_push(linker->arena, &linker->node->units, member);
     add_definitions(linker, member);
     add_references(linker, member);
 }
 
-static void search_library(Linker *linker, Edge *edge, bool is_first_round)
+static bool is_needed(const Linker *linker, Unit *member)
 {
-    Slot *slot = &linker->slots[edge->node->index];
-    if (is_first_round && edge->keep && edge->node->is_archive && slot->edge == edge)
-        EACH (member, edge->node->units)
-            pull(linker, member);
-    // A member may add to the list.
-    for (size_t i = 0; i < slot->wanted.count; i++, linker->waiting--) {
-        const Definition *wanted = slot->wanted.items[i];
-        if (!own_definition(linker, wanted->name)) {
-            edge->used = true;
-            pull(linker, wanted->unit);
-        }
+    if (member->wanted_by != linker->node)
+        return false;
+    member->wanted_by = NULL;
+    EACH_REF (symbol, member->object->symbols) {
+        const Name *name =
+            is_global_definition(symbol) ? graph_find_symbol(linker->graph, symbol) : NULL;
+        if (is_undefined(linker, name) &&
+            link_serves(&(Definition){.symbol = symbol}, own_import(linker, name)))
+            return true;
     }
-    slot->wanted.count = 0;
+    return false;
 }
 
-static void extract_members(Linker *linker)
+// Goes round the archive until it has nothing more to give.
+static void search_archive(Linker *linker, const Edge *edge)
+{
+    Slot *slot = slot_of(linker, edge->node);
+    for (size_t before = SIZE_MAX; before != linker->node->units.count;) {
+        before = linker->node->units.count;
+        EACH (member, edge->node->units) {
+            slot->searched += !edge->keep && member->position == slot->searched;
+            if (edge->keep || is_needed(linker, member))
+                pull(linker, member);
+        }
+    }
+}
+
+// A reference that has a version is for the library which gave it that version.
+static void want_for_library(Linker *linker, Name *name, const Node *library)
+{
+    bool is_in_archive = false;
+    for (const Definition *at = name ? name->definitions : NULL; at; at = at->next) {
+        if (at->symbol->version && links_directly(library, at->node))
+            return;
+        is_in_archive |= at->node->is_archive && slot_of(linker, at->node);
+    }
+    if (!is_in_archive || own_definition(linker, name))
+        return;
+    import_of(linker, name)->for_library = true;
+    seek(linker, name->imports);
+}
+
+// What a shared library leaves undefined pulls members from archives, as an object's names do.
+static void add_library_references(Linker *linker, const Node *library)
+{
+    // Only its own link shows which names survive the dropping of dead code.
+    EACH (import, library->imports)
+        if (!import->optional && !library->policy.drops_dead_code)
+            want_for_library(linker, import->name, library);
+    if (library->image || !library->units.count)
+        return;
+    EACH_REF (symbol, library->units.items[0]->object->symbols)
+        if (!(symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_WEAK &&
+            !symbol->version)
+            want_for_library(linker, graph_find(linker->graph, symbol->name), library);
+}
+
+static void pass_library(Linker *linker, const Edge *edge)
+{
+    Slot *slot = slot_of(linker, edge->node);
+    bool is_loaded = edge->keep || !edge->node->image || linker->node->linker != LINKER_BFD;
+    for (size_t i = 0; !is_loaded && i < slot->wanted.count; i++)
+        is_loaded = is_undefined(linker, slot->wanted.items[i]) &&
+                    !own_import(linker, slot->wanted.items[i])->optional;
+    bool is_news = is_loaded && !slot->edge->is_loaded;
+    slot->edge->is_loaded |= is_loaded;
+    slot->is_passed = true;
+    if (is_news && linker->has_archives && model_rules(linker->graph->model)->has_flat_namespace)
+        add_library_references(linker, edge->node);
+}
+
+static void search_group(Linker *linker, size_t start, size_t end)
 {
     Node *node = linker->node;
-    EACH (required, node->flags.required)
-        add_reference(linker, graph_intern(linker->arena, linker->graph, required, false),
-                      (Use){0});
-    if (node_is_program(node))
-        add_reference(linker, graph_intern(linker->arena, linker->graph, "main", false), (Use){0});
-
-    for (size_t round = 0; !round || linker->waiting; round++) {
-        for (size_t i = 0; i < node->links.count; i++) {
-            linker->place = i;
-            search_library(linker, &node->links.items[i], round == 0);
-        }
+    for (size_t before = SIZE_MAX; before != node->units.count;) {
+        before = node->units.count;
+        for (const Edge *edge = node->links.items + start; edge < node->links.items + end; edge++)
+            (edge->node->is_archive ? search_archive : pass_library)(linker, edge);
     }
 }
 
-// Forgets the imports that a later member turned out to define.
+static void walk_link_line(Linker *linker)
+{
+    Node *node = linker->node;
+    EACH (required, node->policy.required)
+        add_reference(linker, required, (Use){0});
+    if (node_is_program(node))
+        add_reference(linker, "main", (Use){0});
+    const Edge *links = node->links.items;
+    linker->took_outside_member = false;
+    for (size_t start = 0, end = 1; start < node->links.count; start = end++) {
+        while (end < node->links.count && links[end].group &&
+               links[end].group == links[start].group)
+            end++;
+        search_group(linker, start, end);
+    }
+    // Outside libraries are listed last, and may really stand before any of the project's.
+    for (size_t i = 0; linker->took_outside_member && i < node->image->links.count; i++) {
+        size_t before = node->units.count;
+        search_group(linker, i, i + 1);
+        if (node->units.count > before)
+            search_group(linker, 0, node->links.count);
+    }
+}
+
+// Forgets the imports that a later member turned out to define, and those of libraries.
 static void drop_resolved_imports(Linker *linker)
 {
     Node *node = linker->node;
     size_t kept = 0;
     EACH (import, node->imports) {
         Definition *definition = own_definition(linker, import->name);
-        if (!definition) {
+        if (!definition && (import->uses.count || !import->optional)) {
             node->imports.items[kept++] = import;
             continue;
         }
         import->name->imports = import->next;
-        EACH (use, import->uses)
-            definition->flags |= use.symbol->flags;
+        for (size_t i = 0; definition && i < import->uses.count; i++)
+            definition->flags |= import->uses.items[i].symbol->flags;
     }
     node->imports.count = kept;
 }
 
-static void link_node(Linker *linker, Node *node)
+Linker *linker_open(Arena *arena, Graph *graph)
 {
-    begin_node(linker, node);
+    Linker *linker = NEW(arena, Linker);
+    *linker = (Linker){arena, graph,
+                       .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
+    return linker;
+}
+
+void linker_link(Linker *linker, Node *node)
+{
+    linker->node = node;
+    linker->has_archives = false;
+    EACH_REF (edge, node->links) {
+        linker->has_archives |= edge->node->is_archive;
+        if (!slot_of(linker, edge->node))
+            linker->slots[edge->node->index] = (Slot){.owner = node, .edge = edge};
+    }
     EACH (unit, node->units)
         add_definitions(linker, unit);
     if (!node->image)
@@ -243,157 +414,6 @@ static void link_node(Linker *linker, Node *node)
     EACH (unit, node->units)
         add_references(linker, unit);
     if (!node->is_archive)
-        extract_members(linker);
+        walk_link_line(linker);
     drop_resolved_imports(linker);
-}
-
-// How likely it is that an import which nothing linked satisfies was meant for this definition.
-// Zero if it cannot have been.
-static unsigned likelihood(const Linker *linker, const Definition *definition)
-{
-    const Image *image = definition->node->image;
-    bool is_own = definition->unit->home == definition->node;
-    if (!image || (!definition->unit->source && definition->exposure != EXPORTED))
-        return 0;
-    const bool merits[] = {
-        is_own || !definition->unit->source || !definition->unit->home->image->private_symbols,
-        image->kind == KIND_SHARED || image->kind == KIND_STATIC,
-        definition->exposure == EXPORTED || definition->symbol->binding != BINDING_WEAK,
-        edge_to(linker, definition->node) != NULL,
-        image->target == linker->node->image->target,
-        definition->exposure == EXPORTED,
-        is_own,
-    };
-    unsigned score = 1;
-    for (size_t i = 0; i < COUNT_OF(merits); i++)
-        score = score * 2 + merits[i];
-    return score;
-}
-
-static Definition *likeliest_provider(const Linker *linker, const Import *import)
-{
-    Definition *best = NULL;
-    unsigned best_score = 1;
-    for (Definition *at = import->name->definitions; at; at = at->next) {
-        unsigned score = at->symbol->flags & SYMBOL_OLD_VERSION ? 0 : likelihood(linker, at);
-        if (score >= best_score) {
-            best = at;
-            best_score = score;
-        }
-    }
-    return best;
-}
-
-// MinGW's runtime has a `main`, but all that it does is call the program's WinMain.
-static bool is_hollow_main(const Linker *linker, const Import *import)
-{
-    const Node *node = linker->node;
-    if (import->uses.count || !text_equal(import->name->text, "main") ||
-        !text_equal(import->provider->node->name, "libmingw32.a") || node->flags.assigned.count)
-        return false;
-    // With an entry point of the program's own, the startup code may be collected as garbage.
-    EACH (word, node->image->link_command)
-        if (strstr(word, "gc-sections") || strchr(word, '@'))
-            return false;
-    Strings spellings = STRINGS("WinMain", "WinMain@16");
-    EACH (spelling, spellings) {
-        const Name *name = graph_find(linker->graph, spelling);
-        if (name && name->definitions)
-            return false;
-    }
-    return true;
-}
-
-static void resolve_import(Linker *linker, Import *import)
-{
-    import->provider = linked_provider(linker, import);
-    if (import->provider && is_hollow_main(linker, import))
-        import->provider = NULL;
-    // Every program has a `main` of its own, and a missing one was never meant to be another's.
-    if (!import->provider && import->uses.count)
-        import->provider = likeliest_provider(linker, import);
-    if (!import->provider)
-        return;
-    import->provider->imported = true;
-    Edge *edge = edge_to(linker, import->provider->node);
-    import->linked = edge != NULL;
-    if (edge && !import->optional)
-        edge->used = true;
-}
-
-// Whether the startup code on the node's link line calls `main`.
-static bool starts_at_main(const Node *node)
-{
-    EACH (edge, node->links) {
-        if (!edge.node->is_toolchain || !edge.node->units.count)
-            continue;
-        EACH (symbol, edge.node->units.items[0]->object->symbols)
-            if (text_equal(symbol.name, "main") && !(symbol.flags & SYMBOL_DEFINED))
-                return true;
-    }
-    return false;
-}
-
-static bool may_stay_undefined(const Import *import)
-{
-    const LinkPolicy *flags = &import->node->flags;
-    const char *name = import->name->text;
-    if (flags->allows_undefined || strings_contain(flags->excused, name) ||
-        strings_contain(flags->assigned, name))
-        return true;
-    if (import->provider)
-        return false;
-    if (!import->uses.count)
-        return !text_equal(name, "main") || !starts_at_main(import->node);
-    // The device linker has a runtime of its own, which is not read.
-    return import->name->on_device || supplied_by_toolchain(name);
-}
-
-static void resolve_imports(Linker *linker, Node *node)
-{
-    begin_node(linker, node);
-    linker->place = node->is_archive ? 0 : node->links.count;
-    Arena scratch = {0};
-    Strings names = {0}, patterns = node->image->target->allow_undefined;
-    EACH (import, node->imports) {
-        resolve_import(linker, import);
-        vec_push(&scratch, &names, import->name->text);
-    }
-    const bool *listed = pattern_select(&scratch, patterns, names);
-    node->links_are_whole = node_is_whole(node);
-    EACH (edge, node->links)
-        node->links_are_whole &= !edge.node->image || node_is_whole(edge.node);
-    node->is_resolved = node->links_are_whole;
-    EACH (import, node->imports) {
-        import->allowed = *listed++ || may_stay_undefined(import);
-        bool is_left_to_loader = node->image->allows_undefined && !import->provider;
-        node->is_resolved &=
-            import->linked || import->optional || import->allowed || is_left_to_loader;
-    }
-    arena_free(&scratch);
-}
-
-bool link_simulate(Arena *arena, Graph *graph, Diags *diags)
-{
-    Linker linker = {arena, graph,
-                     .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
-    EACH (node, graph->outside)
-        link_node(&linker, node);
-    EACH (node, graph->nodes)
-        if (node->is_read && node->is_archive)
-            link_node(&linker, node);
-    EACH (node, graph->nodes) {
-        if (!node->is_read || node->is_archive)
-            continue;
-        link_node(&linker, node);
-        if (!exposure_decide(arena, graph->model, node, diags))
-            return false;
-    }
-    EACH (node, graph->nodes)
-        if (node->is_read)
-            resolve_imports(&linker, node);
-    EACH (node, graph->nodes)
-        if (node->is_read && !node->is_archive)
-            exposure_trim(arena, node);
-    return true;
 }

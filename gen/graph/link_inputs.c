@@ -1,5 +1,7 @@
 #include "graph/link_inputs.h"
 
+#include <limits.h>
+
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -14,7 +16,7 @@ typedef struct {
     const char *sysroot; // "" if there is none
     Strings folders;
     bool has_default_folders;
-    Map seen; // a set of real paths
+    Map open_scripts; // a set of real paths, since a script may name itself
     LinkInputs inputs;
 } InputFinder;
 
@@ -106,20 +108,22 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
         finder->inputs.has_missing = true;
         return;
     }
-    if (!map_add(arena, &finder->seen, path))
-        return;
     is_toolchain |= runtime_library_kind(found) != RUNTIME_NONE;
     Bytes bytes;
     LinkerScript script = {0};
     bool mapped = file_map(arena, path, &bytes, NULL);
     if (mapped && object_detect(bytes))
-        vec_push(arena, &finder->inputs.files,
-                 (LinkInput){path, is_toolchain, input.mode.whole_archive});
+        vec_push(arena, &finder->inputs.files, (LinkInput){path, is_toolchain, input.mode});
     else if (!mapped || !read_script(finder, path, bytes, &script))
         note_unknown(finder, path, "could not be read");
+    if (!script.inputs.count || map_get(&finder->open_scripts, path))
+        return;
+    map_put(arena, &finder->open_scripts, path, finder);
+    input.mode.group = input.mode.group ? input.mode.group : UINT_MAX;
     EACH (name, script.inputs)
         add_input(finder, script_input(finder, path, name, input.mode), path_folder(arena, found),
                   is_toolchain);
+    map_put(arena, &finder->open_scripts, path, NULL);
 }
 
 static bool names_input(const LinkLine *line, const LinkArgument *input)

@@ -6,11 +6,11 @@
 typedef struct {
     const char *path;  // absolute: an object, an archive or a library, never a script
     bool is_toolchain; // the driver added it, or it is a runtime library by its name
-    bool whole;        // under --whole-archive
+    LinkMode mode;
 } LinkInput;
 
 typedef struct {
-    VEC(LinkInput) files; // in link order
+    VEC(LinkInput) files; // in link order, with any repeats
     Strings assigned;     // the symbols that linker scripts define
     bool has_missing;     // a file is not there, so the link will fail
     Strings unknown;      // why the list is not complete

@@ -13,14 +13,14 @@ typedef struct {
     Map nodes;  // by path
 } Loader;
 
-// A runtime archive has thousands of members, and all that matters is what they define.
+// A runtime archive has thousands of members, and all that matters is what they define. What a
+// library or a startup file leaves undefined matters too, if no version ties it to another library.
 static Objects condense(Arena *arena, const char *path, Objects objects)
 {
     Object whole = {.path = path, .kind = OBJECT_SHARED};
     EACH_REF (object, objects)
         EACH (symbol, object->symbols)
-            if ((symbol.flags & SYMBOL_DEFINED) ||
-                (!object->member && text_equal(symbol.name, "main")))
+            if ((symbol.flags & SYMBOL_DEFINED) || (!object->member && !symbol.version))
                 vec_push(arena, &whole.symbols, symbol);
     Objects condensed = {0};
     vec_push(arena, &condensed, whole);
@@ -87,7 +87,7 @@ static Node *node_for(Loader *loader, LinkInput input)
     for (size_t i = 0; node->is_read && i < objects.count; i++) {
         const Object *object = &objects.items[i];
         Unit *unit = NEW(arena, Unit);
-        *unit = (Unit){.object = object, .home = node};
+        *unit = (Unit){.object = object, .home = node, .position = i};
         unit->label = path_shorten(graph->model->source_dir, object_name(arena, object));
         node->is_archive = object->kind == OBJECT_RELOCATABLE;
         vec_push(arena, &node->units, unit);
@@ -107,12 +107,14 @@ static void link_outside(Loader *loader, Node *node)
     }
     vec_append(arena, &node->unknown, inputs->unknown);
     node->lacks_library = inputs->has_missing;
-    vec_append(arena, &node->flags.assigned, inputs->assigned);
+    vec_append(arena, &node->policy.assigned, inputs->assigned);
     EACH (input, inputs->files) {
         Node *library = node_for(loader, input);
         bool is_bare_object = library->is_archive && !library->units.items[0]->object->member;
         vec_append(arena, &node->unknown, library->unknown);
-        vec_push(arena, &node->links, (Edge){library, .keep = input.whole || is_bare_object});
+        vec_push(arena, &node->links,
+                 (Edge){library, .keep = input.mode.whole_archive || is_bare_object,
+                        .group = input.mode.group});
     }
 }
 

@@ -74,11 +74,11 @@ const Compile *build_add_compile(Build *build, Language language, Strings compil
     return compile;
 }
 
-void build_add_unit(Build *build, Unit unit)
+void build_add_unit(Build *build, CompileStep unit)
 {
-    Unit *added = NEW(build->arena, Unit);
+    CompileStep *added = NEW(build->arena, CompileStep);
     *added = unit;
-    added->state = file_exists(unit.source.object) ? UNIT_FRESH : UNIT_UNBUILT;
+    added->state = file_exists(unit.source.object) ? STEP_FRESH : STEP_UNBUILT;
     vec_push(build->arena, &build->units, added);
     map_put(build->arena, &build->units_by_object, unit.source.object, added);
 }
@@ -86,7 +86,7 @@ void build_add_unit(Build *build, Unit unit)
 void build_take_object(Build *build, BuildImage *target, const char *path)
 {
     if (!map_get(&build->units_by_object, path))
-        build_add_unit(build, (Unit){.source = {.path = path, .object = path}});
+        build_add_unit(build, (CompileStep){.source = {.path = path, .object = path}});
     vec_push(build->arena, &target->units, map_get(&build->units_by_object, path));
 }
 
@@ -110,10 +110,10 @@ static void add_sources(Build *build, const BuildImage *target)
         source.object = build_product_path(build, source.object);
         source.part = image->parts.items[0];
         hidden = hidden || (source.compile && compiles_hidden(source.compile));
-        if (unit->state != UNIT_FRESH)
-            vec_push(arena, unit->state == UNIT_STALE ? &image->stale : &image->unbuilt,
+        if (unit->state != STEP_FRESH)
+            vec_push(arena, unit->state == STEP_STALE ? &image->stale : &image->unbuilt,
                      source.path);
-        if (unit->state != UNIT_UNBUILT)
+        if (unit->state != STEP_UNBUILT)
             vec_push(arena, &image->sources, source);
     }
     image->target->visibility = hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef VEC(Input *) Inputs;
 
-typedef enum { UNIT_FRESH, UNIT_STALE, UNIT_UNBUILT } UnitState;
+typedef enum { STEP_FRESH, STEP_STALE, STEP_UNBUILT } StepState;
 
 // An object, and what it was made from. Several images may link the same one.
 typedef struct {
@@ -25,15 +25,15 @@ typedef struct {
     const char *folder;      // where its compiler ran; NULL if it is prebuilt
     const char *precompiled; // the header that is precompiled for it, or NULL
     int64_t flags_written;   // the time of the file that holds its flags, or 0
-    UnitState state;
+    StepState state;
     Inputs inputs;
-} Unit;
+} CompileStep;
 
-typedef VEC(Unit *) Units;
+typedef VEC(CompileStep *) CompileSteps;
 
 typedef struct {
     Image *image;
-    Units units;
+    CompileSteps units;
     const char *export_header; // where the build may generate one; or NULL
 
     // Found by build_finish.
@@ -52,7 +52,7 @@ typedef struct {
     const char *ninja_manifest; // relative to the build folder
 
     VEC(BuildImage *) images; // by Image.index
-    Units units;
+    CompileSteps units;
     Map images_by_file, units_by_object;
     Map drivers_as_needed; // a driver's command -> bool
 } Build;
@@ -68,7 +68,7 @@ BuildImage *build_add_image(Build *build, const char *name, Kind kind, Place pla
 const Compile *build_add_compile(Build *build, Language language, Strings compiler, Strings flags,
                                  const char *folder);
 
-void build_add_unit(Build *build, Unit unit);
+void build_add_unit(Build *build, CompileStep unit);
 
 // Links an object into the image. One that is no unit's is prebuilt.
 void build_take_object(Build *build, BuildImage *target, const char *path);

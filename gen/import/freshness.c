@@ -34,7 +34,7 @@ static Input *find_input(Records *records, const char *folder, const char *spell
 }
 
 // Ninja deletes a depfile once it has read it.
-static void add_inputs_of(Records *records, const char *product, Unit *unit)
+static void add_inputs_of(Records *records, const char *product, CompileStep *unit)
 {
     Build *build = records->build;
     Arena scratch = {0};
@@ -47,7 +47,7 @@ static void add_inputs_of(Records *records, const char *product, Unit *unit)
     arena_free(&scratch);
 }
 
-static void judge_by_times(Records *records, Unit *unit)
+static void judge_by_times(Records *records, CompileStep *unit)
 {
     Arena *arena = records->build->arena;
     vec_push(arena, &unit->inputs, find_input(records, unit->folder, unit->source.path));
@@ -58,14 +58,14 @@ static void judge_by_times(Records *records, Unit *unit)
 
     int64_t built = file_stamp(unit->source.object).modified;
     if (unit->flags_written > built)
-        unit->state = UNIT_STALE;
+        unit->state = STEP_STALE;
     EACH (input, unit->inputs)
         if (input->is_gone || input->modified > built)
-            unit->state = UNIT_STALE;
+            unit->state = STEP_STALE;
 }
 
 // Ninja does not compare an object's command if it would first make its precompiled header again.
-static void judge_by_commands(const Build *build, const Ninja *ninja, Units units)
+static void judge_by_commands(const Build *build, const Ninja *ninja, CompileSteps units)
 {
     Arena *arena = ninja->arena;
     Strings objects = {0}, endings = STRINGS(".gch", ".pch");
@@ -74,12 +74,12 @@ static void judge_by_commands(const Build *build, const Ninja *ninja, Units unit
     Map changed = ninja_changed_commands(ninja, objects, build->diags);
     EACH (unit, units) {
         if (map_get(&changed, build_product_path(build, unit->source.object)))
-            unit->state = UNIT_STALE;
+            unit->state = STEP_STALE;
         EACH (ending, endings)
             if (unit->precompiled &&
                 map_get(&changed,
                         build_product_path(build, text_concat(arena, unit->precompiled, ending))))
-                unit->state = UNIT_STALE;
+                unit->state = STEP_STALE;
     }
 }
 
@@ -90,12 +90,12 @@ void build_judge_freshness(Build *build)
     Ninja ninja = {&scratch, build->ninja, build->model->build_dir, build->ninja_manifest};
     if (build->ninja)
         records.dependencies = ninja_dependencies(&ninja, build->diags);
-    Units fresh = {0};
+    CompileSteps fresh = {0};
     EACH (unit, build->units) {
-        if (!unit->folder || unit->state == UNIT_UNBUILT)
+        if (!unit->folder || unit->state == STEP_UNBUILT)
             continue;
         judge_by_times(&records, unit);
-        if (unit->state == UNIT_FRESH)
+        if (unit->state == STEP_FRESH)
             vec_push(&scratch, &fresh, unit);
     }
     if (build->ninja && fresh.count)

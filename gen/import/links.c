@@ -79,7 +79,7 @@ static void set_version_script(Build *build, BuildImage *target, const char *pat
 {
     bool compiled = false;
     EACH (unit, target->units)
-        compiled = compiled || unit->state != UNIT_UNBUILT;
+        compiled = compiled || unit->state != STEP_UNBUILT;
     if (compiled || file_exists(path))
         target->image->target->version_script = build_source_path(build, path);
 }

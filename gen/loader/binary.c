@@ -1,7 +1,6 @@
 #include "loader/binary.h"
 
 #include "base/file.h"
-#include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "model/model.h"
@@ -44,27 +43,34 @@ static void read_slice(Input *input, Bytes bytes, const char *arch, Worker worke
     vec_push(worker.arena, &input->binaries, binary);
 }
 
-// What a script leaves to the linker's search path is some other package's, and an archive or
-// object beside a shared library is only a supplement for those who link it. Neither is under
-// audit.
-static bool read_script(Arena *arena, Input *input, Bytes bytes)
+bool binary_follow_script(Arena *arena, const char *path, Bytes text, ScriptFiles *files)
 {
     LinkerScript script = {0};
-    if (!linker_script_parse(arena, input->path, bytes, &script, &(Diags){.arena = arena}))
+    if (!linker_script_parse(arena, path, text, &script, &(Diags){.arena = arena}))
         return false;
-    const char *folder = path_folder(arena, input->path);
-    Strings supplements = {0};
+    const char *folder = path_folder(arena, path);
     EACH (entry, script.inputs) {
         const char *library = text_after(entry, "-l");
-        const char *name = library ? text_format(arena, "lib%s.so", library) : entry;
-        const char *path = path_join(arena, folder, name);
-        if (text_ends(path, ".a") || text_ends(path, ".o"))
-            vec_push(arena, &supplements, path);
-        else if (!library || file_exists(path))
-            vec_push(arena, &input->named, path);
+        const char *name = !library          ? entry
+                           : *library == ':' ? library + 1
+                                             : text_format(arena, "lib%s.so", library);
+        // A staged install names its files by where they will be.
+        const char *beside = path_join(arena, folder, path_base(name));
+        bool is_beside = file_exists(beside);
+        Strings *list = text_ends(name, ".a") || text_ends(name, ".o") ? &files->supplements
+                        : library && !is_beside                        ? &files->elsewhere
+                                                                       : &files->libraries;
+        vec_push(arena, list, is_beside ? beside : path_join(arena, folder, name));
     }
-    if (!input->named.count)
-        input->named = supplements;
+    return script.inputs.count > 0;
+}
+
+// What a script leaves to the linker's search path is some other package's, and not under audit.
+static bool read_script(Arena *arena, Input *input, Bytes bytes)
+{
+    ScriptFiles files = {0};
+    binary_follow_script(arena, input->path, bytes, &files);
+    input->named = files.libraries.count ? files.libraries : files.supplements;
     return input->named.count > 0;
 }
 
@@ -152,12 +158,12 @@ bool binary_is_compatible(const Binary *a, const Binary *b)
 static void index_export(Arena *arena, Binary *binary, const char *name, const Symbol *symbol)
 {
     void **slot = map_slot(arena, &binary->exports, name);
-    Export *export = NEW(arena, Export);
-    *export = (Export){symbol, *slot};
+    VersionedExport *export = NEW(arena, VersionedExport);
+    *export = (VersionedExport){symbol, *slot};
     *slot = export;
 }
 
-const Export *binary_exports(Arena *arena, Binary *binary, const char *name)
+const VersionedExport *binary_exports(Arena *arena, Binary *binary, const char *name)
 {
     if (!binary->has_index) {
         binary->has_index = true;
@@ -183,14 +189,7 @@ size_t binary_count_exports(const Binary *binary)
 {
     size_t count = 0;
     EACH_REF (symbol, binary->image->symbols)
-        count += binary->format == FORMAT_COFF ? (symbol->flags & SYMBOL_EXPORTED) != 0
-                                               : binary_is_own_export(symbol);
+        count += format_rules(binary->format)->export_limit ? (symbol->flags & SYMBOL_EXPORTED) != 0
+                                                            : binary_is_own_export(symbol);
     return count;
-}
-
-bool binary_is_c_runtime(const char *path)
-{
-    Strings patterns = STRINGS("libc.so*", "ld-linux*", "ld64.so*", "ld.so*", "ld-musl*",
-                               "libgcc_s.*", "libSystem.*", "lib*san.so*");
-    return glob_match_any(patterns, path_base(path)) != NULL;
 }

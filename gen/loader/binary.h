@@ -7,10 +7,10 @@
 typedef struct Binary Binary;
 typedef VEC(Binary *) Binaries;
 
-typedef struct Export Export;
-struct Export {
+typedef struct VersionedExport VersionedExport;
+struct VersionedExport {
     const Symbol *symbol;
-    Export *next; // another version of the same name
+    VersionedExport *next; // another version of the same name
 };
 
 // Each architecture of a universal file is a Binary of its own.
@@ -33,6 +33,16 @@ struct Binary {
 // that it names.
 bool binaries_read(Arena *arena, Strings paths, Binaries *binaries, Diags *diags);
 
+// The files that a linker script stands for.
+typedef struct {
+    Strings libraries;
+    Strings supplements; // archives and objects, which are only for those who link the libraries
+    Strings elsewhere;   // named with -l and not beside it: where each would be if it were
+} ScriptFiles;
+
+// False if `text` is no script that names a file.
+bool binary_follow_script(Arena *arena, const char *path, Bytes text, ScriptFiles *files);
+
 // The library at `path`, if there is one that `user` could load. NULL if not, or after an error.
 Binary *binary_read_library(Arena *arena, const char *path, const Binary *user, Diags *diags);
 
@@ -40,11 +50,8 @@ Binary *binary_read_library(Arena *arena, const char *path, const Binary *user, 
 bool binary_is_compatible(const Binary *a, const Binary *b);
 
 // What an image exports under a name, or under `#12` for a DLL's twelfth.
-const Export *binary_exports(Arena *arena, Binary *binary, const char *name);
+const VersionedExport *binary_exports(Arena *arena, Binary *binary, const char *name);
 
 // Whether a symbol is an export that some source declares.
 bool binary_is_own_export(const Symbol *symbol);
 size_t binary_count_exports(const Binary *binary);
-
-// Whether this is one of the libraries that every process has, and the compiler links unasked.
-bool binary_is_c_runtime(const char *path);

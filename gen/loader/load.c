@@ -22,36 +22,36 @@ static Loaded *add(Load *load, Binary *binary, const Loaded *parent)
 {
     Loaded *loaded = load_find(load, binary);
     if (!loaded) {
-        loaded = NEW(load->search->arena, Loaded);
+        loaded = NEW(load->finder->arena, Loaded);
         *loaded = (Loaded){.binary = binary, .parent = parent};
-        vec_push(load->search->arena, &load->order, loaded);
+        vec_push(load->finder->arena, &load->order, loaded);
     }
     return loaded;
 }
 
 static Loaded *request(Load *load, const Loaded *user, const char *name)
 {
-    Arena *arena = load->search->arena;
+    Arena *arena = load->finder->arena;
     Loaded *found = strchr(name, '$') || *name == '@' ? NULL : map_get(&load->by_name, name);
     if (found)
         return found;
     EACH (loaded, load->order)
-        if (search_answers_to(loaded->binary, name))
+        if (finder_answers_to(loaded->binary, name))
             return loaded;
     Binaries chain = {0};
     for (const Loaded *link = user; link; link = link->parent)
         vec_push(arena, &chain, link->binary);
-    Binary *library = search_find(load->search, chain, name);
+    Binary *library = finder_find(load->finder, chain, name);
     found = library ? add(load, library, user) : NULL;
     map_put(arena, &load->by_name, name, found);
     return found;
 }
 
-Load *load_simulate(Search *search, Binary *root)
+Load *load_simulate(LibraryFinder *finder, Binary *root)
 {
-    Arena *arena = search->arena;
+    Arena *arena = finder->arena;
     Load *load = NEW(arena, Load);
-    load->search = search;
+    load->finder = finder;
     add(load, root, NULL);
     for (size_t i = 0; i < load->order.count; i++) {
         Loaded *loaded = load->order.items[i];
@@ -83,13 +83,13 @@ static bool stands_for(const Loaded *library, size_t need)
 LoadOrder load_family(Load *load, Loaded *library)
 {
     LoadOrder family = {0};
-    vec_push(load->search->arena, &family, library);
+    vec_push(load->finder->arena, &family, library);
     for (size_t i = 0; i < family.count; i++) {
         const Loaded *member = family.items[i];
         for (size_t j = 0; j < member->needs.count; j++) {
             Loaded *need = member->needs.items[j];
             if (need && stands_for(member, j) && !load_order_holds(family, need))
-                vec_push(load->search->arena, &family, need);
+                vec_push(load->finder->arena, &family, need);
         }
     }
     return family;
@@ -108,7 +108,8 @@ static bool version_fits(const Object *library, const Symbol *export, const Symb
 
 bool load_provides(Arena *arena, Binary *library, const Symbol *import)
 {
-    for (const Export *at = binary_exports(arena, library, import->name); at; at = at->next)
+    for (const VersionedExport *at = binary_exports(arena, library, import->name); at;
+         at = at->next)
         if (version_fits(library->image, at->symbol, import))
             return true;
     return false;
@@ -117,7 +118,7 @@ bool load_provides(Arena *arena, Binary *library, const Symbol *import)
 static Loaded *first_provider(Load *load, LoadOrder order, const Loaded *user, const Symbol *import)
 {
     EACH (library, order)
-        if (library != user && load_provides(load->search->arena, library->binary, import))
+        if (library != user && load_provides(load->finder->arena, library->binary, import))
             return library;
     return NULL;
 }
@@ -152,7 +153,8 @@ static Lookup look_in_dll(Load *load, const Loaded *user, const Symbol *import)
     const char *library = import->library, *name = import->name;
     for (int hops = 0; hops < MOST_FORWARDS; hops++) {
         Loaded *dll = request(load, user, library);
-        const Export *export = dll ? binary_exports(load->search->arena, dll->binary, name) : NULL;
+        const VersionedExport *export =
+            dll ? binary_exports(load->finder->arena, dll->binary, name) : NULL;
         if (!export || !export->symbol->library)
             return (Lookup){export ? dll : NULL, library, !dll};
         library = export->symbol->library;

@@ -1,7 +1,7 @@
 // What a process would hold after loading one file, and what each import would bind to.
 #pragma once
 
-#include "loader/search.h"
+#include "loader/finder.h"
 
 typedef struct Loaded Loaded;
 typedef VEC(Loaded *) LoadOrder;
@@ -13,13 +13,13 @@ struct Loaded {
 };
 
 typedef struct {
-    Search *search;
+    LibraryFinder *finder;
     LoadOrder order; // breadth first, from the root
     Map by_name;
     Strings missing;
 } Load;
 
-Load *load_simulate(Search *search, Binary *root);
+Load *load_simulate(LibraryFinder *finder, Binary *root);
 
 // NULL if the file is not part of the load.
 Loaded *load_find(const Load *load, const Binary *binary);

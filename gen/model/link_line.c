@@ -83,7 +83,6 @@ static const Option options[] = {
     {"sysroot", VALUE, STORE, LINE(sysroot)},
     {"syslibroot", VALUE, .action = SDK_ROOT},
     {"nodefaultlib", SLASH, SET, POLICY(no_default_libraries)},
-    {"fuse-ld", EQUALS, STORE, LINE(linker)},
 
     // Modes
     {"whole-archive all_load", ALONE, SET, MODE(whole_archive)},

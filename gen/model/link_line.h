@@ -60,7 +60,6 @@ typedef struct {
     LinkPolicy policy;
     Strings search_folders; // as written
     const char *sysroot;    // as written, or NULL
-    const char *linker;     // from -fuse-ld, or NULL
     Strings unread;         // response files that could not be read
 } LinkLine;
 

@@ -98,6 +98,7 @@ struct Image {
     const char *summary;     // a build product: the symbols of `sources`; NULL to read the objects
     bool keep;               // dependents load it, or take the whole archive, whatever they use
     bool private_symbols;    // an archive whose symbols no image that links it exports
+    bool infers_links;       // it has no link line: it would link whichever images it needs
     Budget budget;
 
     // Only an imported build has these.
@@ -143,7 +144,8 @@ typedef struct {
     const char *name, *version;
     const char *configuration; // the one that was read, if the build holds several; else NULL
     const char *source_dir, *build_dir; // absolute, with links resolved
-    const char *cache_dir; // absolute: for what only saves time; NULL if nothing may be written
+    const char *generated_dir; // absolute: where patterns see generated sources from; may be NULL
+    const char *cache_dir;     // absolute: for what only saves time; NULL if nothing may be written
     Platform platform;
     Targets targets;
     Parts parts;

@@ -1,5 +1,8 @@
 #include "model/platform.h"
 
+#define GNU_LIST_UNDEFINED \
+    "-Wl,--no-undefined,--warn-unresolved-symbols,--no-demangle,--allow-multiple-definition"
+
 static const PlatformRules elf = {
     .format_name = "elf",
     .object_suffix = ".o",
@@ -10,6 +13,7 @@ static const PlatformRules elf = {
     .export_attribute = "__attribute__((visibility(\"default\")))",
     .exports_thread_data = true,
     .has_code_models = true,
+    .list_undefined = GNU_LIST_UNDEFINED,
     .hidden_mention_hides = true,
     .has_version_scripts = true,
     .libraries_allow_undefined = true,
@@ -26,6 +30,7 @@ static const PlatformRules macho = {
     .cxx_runtime = "c++",
     .export_attribute = "__attribute__((visibility(\"default\")))",
     .exports_thread_data = true,
+    .list_undefined = "-Wl,--error-limit=0",
     .keeps_unused_libraries = true,
     .looks_back = true,
     .unifies_data = true,
@@ -39,7 +44,9 @@ static const PlatformRules macho = {
     .has_import_libraries = true, .drops_unused_libraries = true, .compares_types_by_name = true, \
     .ignores_case = true
 
-static const PlatformRules mingw = {WINDOWS_RULES, .cxx_runtime = "stdc++", .auto_exports = true};
+static const PlatformRules mingw = {WINDOWS_RULES, .cxx_runtime = "stdc++",
+                                    .other_entry_points = "WinMain WinMain@16",
+                                    .list_undefined = GNU_LIST_UNDEFINED, .auto_exports = true};
 static const PlatformRules msvc = {WINDOWS_RULES, .has_msvc_rules = true, .looks_back = true};
 
 const PlatformRules *format_rules(Format format)

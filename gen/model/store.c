@@ -149,6 +149,7 @@ static void code_model(Codec *codec, Model *model)
     codec_text(codec, &model->version);
     codec_text(codec, &model->source_dir);
     codec_text(codec, &model->build_dir);
+    codec_text(codec, &model->generated_dir);
     codec_text(codec, &model->cache_dir);
     code_platform(codec, &model->platform);
 

@@ -7,6 +7,7 @@
 #include "check/limits.h"
 #include "graph/exposure.h"
 #include "graph/graph.h"
+#include "import/files.h"
 #include "manifest/layout.h"
 #include "plan/print.h"
 
@@ -58,7 +59,7 @@ static Member bare_member(Arena *arena, const char *folder, const Object *object
         return (Member){object->path, path_relative(arena, folder, file), file, object,
                         .prebuilt = true};
     }
-    const char *name = text_format(arena, "%s(%s)", path_base(object->path), object->member);
+    const char *name = files_label(arena, object);
     return (Member){name, name, name, object, .prebuilt = true};
 }
 
@@ -120,7 +121,8 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     if (member.prebuilt && text_ends(path, ")"))
         return member;
     member.file = model_source_path(arena, model, path);
-    const char *output = path_below(model_build_path(arena, model, LAYOUT_GENERATED), member.file);
+    const char *output =
+        model->generated_dir ? path_below(model->generated_dir, member.file) : NULL;
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path =
         source->generated && output ? output : path_relative(arena, folder, member.file);

@@ -1,8 +1,9 @@
 #include "plan/symbol_table.h"
 
+#include "import/files.h"
+
 // What the definitions and uses of one name have in common.
 typedef struct {
-    uint32_t number;
     uint32_t strong, weak; // counts of definitions
     bool visible, hidden, hidden_for_good, writable, on_device;
     bool is_data, is_synthetic, plain_prebuilt_use;
@@ -11,72 +12,61 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const PlanRequest *request;
-    Map names[2]; // of the host, and of the GPU
-    VEC(Facts *) facts;
+    Facts *facts; // by symbol
     Pairs definers, strong_definers, users, weak_users;
 } Builder;
 
-static void add_definition(Builder *builder, uint32_t member, const Symbol *symbol)
+// The members, linked into one library.
+static const Node *link_members(Arena *arena, Members members)
 {
-    bool on_device = symbol->flags & SYMBOL_DEVICE, visible = symbol->flags & SYMBOL_EXPORTED;
-    Facts **slot = (Facts **)map_slot(builder->arena, &builder->names[on_device], symbol->name);
-    if (!*slot) {
-        *slot = NEW(builder->arena, Facts);
-        **slot =
-            (Facts){(uint32_t)builder->facts.count, .on_device = on_device, .name = symbol->name};
-        vec_push(builder->arena, &builder->facts, *slot);
-    }
-    Facts *facts = *slot;
-    vec_push(builder->arena, &builder->definers, (Pair){facts->number, member});
+    BareLibrary merged = {.name = ""};
+    vec_reserve(arena, &merged.objects, members.count);
+    EACH_REF (member, members)
+        vec_push(arena, &merged.objects, *member->object);
+    return files_load_graph(arena, (BareLibraries){&merged, 1, 0},
+                            (GraphOptions){.lists_mentions = true})
+        ->nodes.items[0];
+}
+
+static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
+{
+    Facts *facts = &builder->facts[pair.from];
+    bool visible = symbol->flags & SYMBOL_EXPORTED;
+    vec_push(builder->arena, &builder->definers, pair);
     if (symbol->binding == BINDING_STRONG) {
-        vec_push(builder->arena, &builder->strong_definers, (Pair){facts->number, member});
+        vec_push(builder->arena, &builder->strong_definers, pair);
         facts->strong++;
     } else {
         facts->weak++;
     }
+    facts->name = symbol->name;
+    facts->on_device = symbol->flags & SYMBOL_DEVICE;
     facts->visible |= visible;
     facts->hidden |= !visible;
-    facts->hidden_for_good |= !visible && builder->request->members.items[member].prebuilt;
+    facts->hidden_for_good |= !visible && is_prebuilt;
     facts->writable |= (symbol->flags & SYMBOL_WRITABLE) != 0;
     facts->is_synthetic |= (symbol->flags & SYMBOL_SYNTHETIC) != 0;
     facts->is_data |= symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
 }
 
-static void add_use(Builder *builder, uint32_t member, const Symbol *symbol)
+static void add_use(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
 {
-    Facts *facts = map_get(&builder->names[(symbol->flags & SYMBOL_DEVICE) != 0], symbol->name);
-    if (!facts)
-        return;
+    Facts *facts = &builder->facts[pair.from];
     Pairs *users = symbol->binding == BINDING_WEAK ? &builder->weak_users : &builder->users;
-    vec_push(builder->arena, users, (Pair){facts->number, member});
-    if (builder->request->members.items[member].prebuilt) {
-        facts->plain_prebuilt_use |= !(symbol->flags & SYMBOL_DLLIMPORT);
-        facts->hidden_for_good |= (symbol->flags & SYMBOL_INTERNAL) != 0;
-    }
-}
-
-static void add_symbols(Builder *builder, bool defined)
-{
-    const Members *members = &builder->request->members;
-    for (uint32_t member = 0; member < members->count; member++) {
-        EACH_REF (symbol, members->items[member].object->symbols) {
-            if (symbol->binding == BINDING_LOCAL || !(symbol->flags & SYMBOL_DEFINED) == defined)
-                continue;
-            (defined ? add_definition : add_use)(builder, member, symbol);
-        }
-    }
+    vec_push(builder->arena, users, pair);
+    facts->plain_prebuilt_use |= is_prebuilt && !(symbol->flags & SYMBOL_DLLIMPORT);
+    facts->hidden_for_good |= is_prebuilt && (symbol->flags & SYMBOL_INTERNAL);
 }
 
 static Linked judge(const PlanRequest *request, const Facts *facts)
 {
     // A .def file can export any function from a DLL, but data needs dllimport where it is used.
     // Elsewhere one hidden copy hides the rest, should they meet.
-    bool is_coff = request->format == FORMAT_COFF;
-    bool is_listed = is_coff && (request->exported || !request->library);
+    const PlatformRules *rules = format_rules(request->format);
+    bool is_listed = rules->has_def_files && (request->exported || !request->library);
     bool is_copied = facts->weak && facts->weak + facts->strong > 1;
     bool confined = facts->on_device || (facts->hidden_for_good && !is_listed) ||
-                    (is_coff && facts->is_data && facts->plain_prebuilt_use);
+                    (rules->needs_dllimport && facts->is_data && facts->plain_prebuilt_use);
     bool exported = facts->visible && !facts->on_device;
     if (request->exported)
         exported =
@@ -87,27 +77,31 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
         .needs_macro = facts->hidden && !is_listed,
         .confined = confined,
         .tied = is_copied && !facts->is_synthetic && (facts->writable || facts->strong),
-        .unified = !facts->hidden && !is_coff && !facts->strong,
+        .unified = !facts->hidden && rules->unifies_data && !facts->strong,
     };
 }
 
 SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
 {
     Arena scratch = {0};
-    Builder builder = {.arena = &scratch, .request = request};
-    add_symbols(&builder, true);
-    add_symbols(&builder, false);
+    const Node *merged = link_members(&scratch, request->members);
+    uint32_t count = (uint32_t)merged->definitions.count;
+    Builder builder = {&scratch, .facts = NEW_ARRAY(&scratch, Facts, count)};
+    EACH_REF (mention, merged->mentions) {
+        Use use = mention->use;
+        Pair pair = {mention->definition->position, (uint32_t)use.unit->position};
+        (use.symbol->flags & SYMBOL_DEFINED ? add_definition : add_use)(
+            &builder, pair, use.symbol, request->members.items[pair.to].prebuilt);
+    }
 
     SymbolTable table = {0};
-    vec_reserve(arena, &table.symbols, builder.facts.count);
-    EACH (facts, builder.facts)
-        vec_push(arena, &table.symbols, judge(request, facts));
+    vec_reserve(arena, &table.symbols, count);
+    for (uint32_t i = 0; i < count; i++)
+        vec_push(arena, &table.symbols, judge(request, &builder.facts[i]));
     Pairs *providers = &builder.strong_definers;
     EACH (definer, builder.definers)
-        if (!builder.facts.items[definer.from]->strong)
+        if (!builder.facts[definer.from].strong)
             vec_push(&scratch, providers, definer);
-
-    uint32_t count = (uint32_t)builder.facts.count;
     table.definers = lists_from_pairs(arena, count, builder.definers);
     table.providers = lists_from_pairs(arena, count, *providers);
     table.users = lists_from_pairs(arena, count, builder.users);

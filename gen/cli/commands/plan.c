@@ -25,19 +25,19 @@ static const Flag flag_format = {"--format", "FORMAT", "text|json|lua|cmake",
 typedef struct {
     uint64_t parts, size, exports, jobs;
     double percent;
-} Wishes;
+} Quantities;
 
-static bool read_size(const Invocation *invocation, Wishes *wishes)
+static bool read_size(const Invocation *invocation, Quantities *given)
 {
     const char *text = flag_value(invocation, &flag_max_size);
     if (!text)
         return true;
     if (text_ends(text, "%") && strspn(text, "0123456789.") == strlen(text) - 1) {
         char *end;
-        wishes->percent = strtod(text, &end);
-        if (*end == '%' && wishes->percent > 0 && wishes->percent <= 100)
+        given->percent = strtod(text, &end);
+        if (*end == '%' && given->percent > 0 && given->percent <= 100)
             return true;
-    } else if (size_parse(text, &wishes->size) && wishes->size) {
+    } else if (size_parse(text, &given->size) && given->size) {
         return true;
     }
     command_misused(invocation,
@@ -46,36 +46,36 @@ static bool read_size(const Invocation *invocation, Wishes *wishes)
     return false;
 }
 
-static bool read_wishes(const Invocation *invocation, Wishes *wishes)
+static bool read_quantities(const Invocation *invocation, Quantities *given)
 {
-    if (!flag_number(invocation, &flag_parts, &wishes->parts) ||
-        !flag_number(invocation, &flag_max_exports, &wishes->exports) ||
-        !flag_number(invocation, &flag_jobs, &wishes->jobs) || !read_size(invocation, wishes))
+    if (!flag_number(invocation, &flag_parts, &given->parts) ||
+        !flag_number(invocation, &flag_max_exports, &given->exports) ||
+        !flag_number(invocation, &flag_jobs, &given->jobs) || !read_size(invocation, given))
         return false;
-    if (wishes->parts > PLAN_MOST_PARTS)
+    if (given->parts > PLAN_MOST_PARTS)
         command_misused(invocation, "--parts can be at most %d", PLAN_MOST_PARTS);
-    return wishes->parts <= PLAN_MOST_PARTS;
+    return given->parts <= PLAN_MOST_PARTS;
 }
 
-static void apply_wishes(Wishes wishes, PlanRequest *request)
+static void apply_quantities(Quantities given, PlanRequest *request)
 {
-    if (wishes.percent > 0) {
+    if (given.percent > 0) {
         uint64_t total = 0;
         EACH_REF (member, request->members)
             total += member_size(member);
-        wishes.size = (uint64_t)((double)total * wishes.percent / 100);
-        wishes.size += !wishes.size;
+        given.size = (uint64_t)((double)total * given.percent / 100);
+        given.size += !given.size;
     }
     for (size_t i = 0; i <= request->homes.count; i++) {
         Budget *limits =
             i < request->homes.count ? &request->homes.items[i].limits : &request->limits;
-        limits->size = wishes.size ? wishes.size : limits->size;
-        limits->exports = wishes.exports ? wishes.exports : limits->exports;
+        limits->size = given.size ? given.size : limits->size;
+        limits->exports = given.exports ? given.exports : limits->exports;
     }
-    request->flagged = (Budget){wishes.size, wishes.exports};
-    request->part_count = (uint32_t)wishes.parts;
+    request->flagged = (Budget){given.size, given.exports};
+    request->part_count = (uint32_t)given.parts;
     // Left to itself, the smallest cut shaves off a file or two. But parts that exist may stay.
-    request->balance = !wishes.size && !wishes.exports && wishes.parts != request->homes.count;
+    request->balance = !given.size && !given.exports && given.parts != request->homes.count;
 }
 
 static bool select_members(const Invocation *invocation, const PlanRequest *request,
@@ -241,18 +241,18 @@ static void print(const Invocation *invocation, const PlanRequest *request, cons
 
 static Status run(Invocation *invocation)
 {
-    Wishes wishes = {0};
+    Quantities given = {0};
     if (!invocation->operands.count)
         return command_misused(invocation, "name a library, or some archives and objects");
-    if (!read_wishes(invocation, &wishes))
+    if (!read_quantities(invocation, &given))
         return STATUS_TROUBLE;
-    PlanRequest request = {.threads = (unsigned)wishes.jobs};
+    PlanRequest request = {.threads = (unsigned)given.jobs};
     Status status = read_members(invocation, &request);
     if (status == STATUS_OK)
         status = apply_placements(invocation, &request);
     if (status != STATUS_OK)
         return status;
-    apply_wishes(wishes, &request);
+    apply_quantities(given, &request);
 
     Plan plan = plan_make(invocation->arena, &request);
     print(invocation, &request, &plan);

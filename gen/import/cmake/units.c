@@ -202,7 +202,7 @@ static int64_t time_of_flags(Arena *arena, const char *folder, const CmakeGroup 
 // Fills in what all the group's units share. Those in other languages, such as Fortran, get no
 // Compile, and are read as if they were prebuilt.
 static bool read_group(Project *project, const CmakeTarget *target, const CmakeGroup *group,
-                       Unit *unit)
+                       CompileStep *unit)
 {
     Arena *arena = project->build.arena;
     unit->folder = project_work_folder(project, target);
@@ -244,17 +244,17 @@ static Strings unity_members(const Build *build, const char *path)
 static bool add_own_units(Project *project, const CmakeTarget *target)
 {
     Arena *arena = project->build.arena;
-    Unit *by_group = NEW_ARRAY(arena, Unit, target->groups.count);
+    CompileStep *by_group = NEW_ARRAY(arena, CompileStep, target->groups.count);
     Strings hashed =
         hashed_folders(arena, codemodel_object_folder(arena, &project->codemodel, target));
     EACH_REF (source, target->sources) {
         const CmakeGroup *group = source->group;
         if (!group || is_precompiled_header(source->path) || text_equal(group->language, "RC"))
             continue;
-        Unit *common = &by_group[group - target->groups.items];
+        CompileStep *common = &by_group[group - target->groups.items];
         if (!common->folder && !read_group(project, target, group, common))
             return false;
-        Unit unit = *common;
+        CompileStep unit = *common;
         unit.source.path = source->path;
         unit.source.object = locate_object(project, target, hashed, source->path);
         unit.source.generated = source->generated;

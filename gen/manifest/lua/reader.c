@@ -173,6 +173,7 @@ Spec *reader_read(Interpreter *interpreter)
     *spec = (Spec){.model = NEW(arena, Model), .settings = request->settings};
     *spec->model = (Model){.source_dir = request->source_dir,
                            .build_dir = request->build_dir,
+                           .generated_dir = path_join(arena, request->build_dir, LAYOUT_GENERATED),
                            .cache_dir = path_join(arena, request->build_dir, LAYOUT_CACHE)};
     Reader reader = {interpreter, interpreter->lua, arena, spec, {0}};
     read_each(&reader, "options", read_option);

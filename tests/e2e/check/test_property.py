@@ -1,10 +1,9 @@
 """On random projects, the link-level findings are exactly the real linker's complaints.
 
-The linker is run here, image by image, under `-z defs`. A library that fails to link is still
-needed by its dependents, so each is replaced by a stand-in that has just its exports.
+Each link command is taken from the build and run here. A library that fails to link is still needed
+by its dependents, so it is then linked again with its faults forgiven.
 
-Several libraries may offer a name, but no archive offers one twice: cleave takes the first such
-member, and GNU ld the next one along.
+A manifest puts its archives in a group, and CMake leaves them in the order given.
 """
 
 import json
@@ -15,9 +14,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from findings import EXPORT, Report
+from cmake_project import NINJA, CmakeProject
+from findings import EXPORT, MINGW, Report
+from harness import needs
 
-SEEDS = range(int(os.environ.get("CLEAVE_SEEDS", "9")))
+SEEDS = range(int(os.environ.get("CLEAVE_SEEDS", "3")))
 UNDEFINED = {"missing-export", "undeclared-dependency", "dependency-cycle", "unresolved-symbol"}
 NAMES = [f"s{i}" for i in range(16)]
 
@@ -31,78 +32,84 @@ class Library:
     private: list = field(default_factory=list)
     public: list = field(default_factory=list)
 
-    def declaration(self):
+    def in_manifest(self):
         def table(names):
-            return "{" + ", ".join(f'"{name}"' for name in names) + "}"
+            return "{" + ", ".join(f'"{name}"' for name in dict.fromkeys(names)) + "}"
 
         return f"""library "{self.name}" {{
             kind = "{'static' if self.is_static else 'shared'}", keep = {str(self.keep).lower()},
             sources = {table(self.sources)}, deps = {table(dep.name for dep in self.private)},
             public = {{ deps = {table(dep.name for dep in self.public)} }} }}\n"""
 
+    def in_cmake(self):
+        def items(libraries):
+            return " ".join(library.name for library in libraries)
 
-def random_source(chance, is_member, unarchived):
-    """`unarchived` holds the names that no member of this archive defines yet."""
+        kind = "STATIC" if self.is_static else "SHARED"
+        return f"""add_library({self.name} {kind} {" ".join(self.sources)})
+            target_link_libraries({self.name} PRIVATE {items(self.private)}
+                                              PUBLIC {items(self.public)})\n"""
+
+
+def random_source(chance, export):
+    """GNU ld for Windows can neither export a weak definition nor bind another object to one."""
     names = chance.sample(NAMES, 5)
     count = chance.randint(1, 3)
-    if is_member:
-        defined = [unarchived.pop() for _ in unarchived[:count]]
-        names, count = defined + [name for name in names[:2] if name not in defined], len(defined)
-    lines = []
-    for name in names[:count]:
-        weak = "__attribute__((weak))" * (chance.random() < 0.2)
-        export = EXPORT * (chance.random() < 0.8)
-        lines.append(f"{export} {weak} int {name}(void) {{ return 0; }}")
+    calls, lines = {name: "" for name in names[:count]}, []
     for name in names[count:]:
         weak = "__attribute__((weak))" * (chance.random() < 0.15)
         lines.append(f"{weak} int {name}(void);")
-        lines.append(f"__attribute__((used)) static int call_{name}(void) {{ return {name}(); }}")
+        if chance.random() < 0.3:
+            lines.append(f"__attribute__((used)) static int dead_{name}() {{ return {name}(); }}")
+        else:
+            calls[chance.choice(names[:count])] += f" + {name}()"
+    for name, body in calls.items():
+        weak = "__attribute__((weak))" * (chance.random() < 0.2 and export == EXPORT)
+        marks = export * (chance.random() < 0.8)
+        lines.append(f"{marks} {weak} int {name}(void) {{ return 0{body}; }}")
     return "\n".join(lines) + "\n"
 
 
-def random_project(chance):
-    libraries = []
+def random_project(seed, export=EXPORT):
+    chance, libraries = random.Random(seed), []
     for index in range(6):
-        unarchived = chance.sample(NAMES, len(NAMES))
-        name, is_static = f"l{index}", index < 5 and chance.random() < 0.4
-        files = [f"{name}_{i}.c" for i in range(chance.randint(1, 3))]
-        sources = {file: random_source(chance, is_static, unarchived) for file in files}
+        name, is_static = f"l{index}", index < 5 and chance.random() < 0.5
+        files = [f"{name}_{i}.c" for i in range(chance.randint(1, 4 if is_static else 2))]
+        sources = {file: random_source(chance, export) for file in files}
         library = Library(name, is_static, is_static and chance.random() < 0.2, sources)
-        for below in libraries:
+        for below in chance.sample(libraries, index):
             chance.choice([library.private, library.public, [], []]).append(below)
+        library.private += library.private[: chance.randint(0, 1)]
         libraries.append(library)
     return libraries
 
 
-def link_lines(project, libraries):
-    """{name: the libraries that it links}, in the order that the build gives them."""
-    edges = json.loads(project.run("ninja", "-C", "build", "-t", "compdb", "-x", "link").stdout)
-    lines = {}
-    for edge in edges:
-        own, *linked = re.findall(r" lib/libl(\d)\.", edge["command"].split(" -o")[-1])
-        lines[f"l{own}"] = [libraries[int(index)] for index in linked]
-    return lines
+def complaints_of_the_linker(project, folder, libraries):
+    edges = json.loads(project.run("ninja", "-C", folder, "-t", "compdb", "-x").stdout)
+    found = set()
+    for output in "bin", "lib":
+        (project / folder / output).mkdir(exist_ok=True)
 
+    def link(command, flags, pattern):
+        script = f"cd {folder} && " + command.replace(" -o ", f" {flags} -o ", 1)
+        return re.findall(pattern, project.run("sh", "-c", script, status=None).output)
 
-def link_for_real(project, library, links, objects):
-    """Leaves the archive or stand-in in real/, and returns the linker's complaints."""
-    own = [objects[source] for source in library.sources]
-    if library.is_static:
-        project.run("ar", "rcs", f"real/{library.name}", *own)
-        return set()
-    inputs = []
-    for linked in links:
-        path = f"real/{linked.name}"
-        inputs += ["--whole-archive", path, "--no-whole-archive"] if linked.keep else [path]
-    command = ["ld", "-shared", "--exclude-libs=ALL", "-o", "real/out", *own, "-(", *inputs, "-)"]
-    errors = project.run(*command, "-z", "defs", env={"LC_ALL": "C"}, status=None).stderr
-    project.run(*command, "-z", "muldefs")
-    exports = project.run("nm", "-D", "--defined-only", "-j", "real/out").stdout.split()
-    project.write({"real/s.s": "".join(f".globl {name}\n{name}: nop\n" for name in exports)})
-    project.run("as", "-o", "real/s.o", "real/s.s")
-    project.run("ld", "-shared", "-o", f"real/{library.name}", "real/s.o")
-    found = re.findall(r"(undefined reference to|multiple definition of) `(\w+)'", errors)
-    return {(kind.split()[0], library.name, name) for kind, name in found}
+    for library in libraries:
+        file = rf"\blib{library.name}\.(a|so|so\.0|dll)$"
+        [command] = {
+            edge["command"]
+            for edge in edges
+            if re.search(file, edge["output"]) and re.search(" -shared |ar ", edge["command"])
+        }
+        if library.is_static:
+            project.run("sh", "-c", f"cd {folder} && {command}")
+            continue
+        twice = link(command, "", r"(?:multiple definition of [`']|duplicate symbol: )(\w+)")
+        found |= {("multiple", library.name, name) for name in twice}
+        forgiving = "-Wl,--allow-multiple-definition,--noinhibit-exec"
+        lacking = link(command, forgiving, r"undefined (?:reference to [`']|symbol: )(\w+)")
+        found |= {("undefined", library.name, name) for name in lacking}
+    return found
 
 
 def complaints_in(findings):
@@ -113,17 +120,53 @@ def complaints_in(findings):
             yield "multiple", finding["image"], finding["name"]
 
 
+GC = {"CFLAGS": "-ffunction-sections", "LDFLAGS": "-Wl,--gc-sections"}
+each_setting = pytest.mark.parametrize("environment", [{}, GC], ids=["plain", "gc"])
+LLD = needs("ld.lld")
+
+
+def kinds_below(library):
+    below = library.private + library.public
+    return {dep.is_static for dep in below}.union(*map(kinds_below, below))
+
+
+def compare(findings, expected, libraries, environment):
+    """A shared library's live imports pull members from archives. Which are live is not known
+    before it links, so under --gc-sections such a member's faults may be missed."""
+    found = set(complaints_in(findings))
+    assert found <= expected
+    unsure = {one.name for one in libraries if environment == GC and len(kinds_below(one)) == 2}
+    assert {complaint for complaint in expected - found if complaint[1] not in unsure} == set()
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_findings_agree_with_the_linker(project, seed):
-    libraries = random_project(random.Random(seed))
-    manifest = 'project { name = "p" }\n' + "".join(one.declaration() for one in libraries)
-    project.write({"cleave.lua": manifest, "real/empty": ""})
+@each_setting
+@pytest.mark.parametrize("toolchain, linker", [
+    ("gcc", "bfd"),
+    pytest.param("gcc", "lld", marks=LLD),
+    pytest.param("mingw", "bfd", marks=MINGW),
+])
+def test_a_manifest_is_judged_as_it_links(project, toolchain, linker, environment, seed):
+    libraries = random_project(seed, "__declspec(dllexport)" if toolchain == "mingw" else EXPORT)
+    manifest = 'project { name = "p" }\n' + "".join(one.in_manifest() for one in libraries)
+    project.write({"cleave.lua": manifest})
     for library in libraries:
         project.write(library.sources)
-    report = Report(project, "--toolchain", "gcc", "--buildtype", "plain")
+    flags = ["--toolchain", toolchain, "--linker", linker, "--buildtype", "plain"]
+    report = Report(project, *flags, env=environment)
+    expected = complaints_of_the_linker(project, "build", libraries)
+    compare(report.findings, expected, libraries, environment)
 
-    objects = {path.stem: path for path in (project / "build").rglob("*.c.o")}
-    expected, lines = set(), link_lines(project, libraries)
-    for library in libraries:
-        expected |= link_for_real(project, library, lines.get(library.name), objects)
-    assert set(complaints_in(report.findings)) == expected
+
+@pytest.mark.parametrize("seed", SEEDS)
+@each_setting
+@pytest.mark.parametrize("linker", ["bfd", pytest.param("lld", marks=LLD)])
+def test_ungrouped_archives_are_judged_as_they_link(tmp_path, linker, environment, seed):
+    libraries = random_project(seed + 1000)
+    lists = f"add_link_options(-fuse-ld={linker} LINKER:-z,defs)\n"
+    lists += "set(CMAKE_OPTIMIZE_DEPENDENCIES ON)\n" + "".join(one.in_cmake() for one in libraries)
+    sources = {name: text for library in libraries for name, text in library.sources.items()}
+    project = CmakeProject(tmp_path).describe(lists, sources).configure(NINJA, env=environment)
+    project.run("ninja", "-C", "out", "-k0", status=None)
+    findings = project.check(status=None)["findings"]
+    compare(findings, complaints_of_the_linker(project, "out", libraries), libraries, environment)

@@ -1,30 +1,31 @@
 // The order is the loader's, with one addition: after the paths that the files themselves give and
 // before the system's, come the other files under audit.
-#include "loader/search.h"
+#include "loader/finder.h"
 
-#include <dirent.h>
 #include <strings.h>
-#include <sys/utsname.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "base/tree.h"
+#include "model/platform.h"
 
-static void read_loader_settings(Search *search, const char *path, Map *seen)
+static void read_loader_settings(LibraryFinder *finder, const char *path, Map *seen)
 {
-    Arena *arena = search->arena;
+    Arena *arena = finder->arena;
     const char *text = map_add(arena, seen, path) ? file_read(arena, path, NULL, NULL) : NULL;
     Strings lines = text_split(arena, text ? text : "", "\n");
     EACH (line, lines) {
         Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#")), " \t");
         if (words.count == 1)
-            vec_push(arena, &search->system_folders, words.items[0]);
+            vec_push(arena, &finder->system_folders, words.items[0]);
         for (size_t i = 1; i < words.count && text_equal(words.items[0], "include"); i++) {
             Strings included = {0};
             tree_glob(&(Tree){.arena = arena}, arena, path_folder(arena, path), words.items[i],
                       &included, &(Diags){.arena = arena});
             EACH (file, included)
-                read_loader_settings(search, file, seen);
+                read_loader_settings(finder, file, seen);
         }
     }
 }
@@ -34,66 +35,65 @@ static const char *key_of(Arena *arena, const char *arch, const char *real_path)
     return text_format(arena, "%s %s", arch, real_path);
 }
 
-Search search_open(Arena *arena, Binaries given, Diags *diags)
+LibraryFinder finder_open(Arena *arena, Binaries given, Diags *diags)
 {
-    struct utsname host = {0};
-    uname(&host);
-    Search search = {arena, diags, .host_arch = text_copy(arena, host.machine)};
+    LibraryFinder finder = {arena, diags, .host_arch = system_arch(arena)};
     EACH (binary, given) {
         if (binary->image && !binary->is_import_library) {
-            vec_push(arena, &search.given, binary);
-            map_put(arena, &search.libraries, key_of(arena, binary->arch, binary->real_path),
+            vec_push(arena, &finder.given, binary);
+            map_put(arena, &finder.libraries, key_of(arena, binary->arch, binary->real_path),
                     binary);
         }
     }
-    read_loader_settings(&search, "/etc/ld.so.conf", &(Map){0});
-    return search;
+    read_loader_settings(&finder, "/etc/ld.so.conf", &(Map){0});
+    return finder;
 }
 
-bool search_is_native(const Search *search, const Binary *binary)
+bool finder_is_native(const LibraryFinder *finder, const Binary *binary)
 {
-    return binary->format == FORMAT_ELF && text_equal(binary->arch, search->host_arch);
+    return binary->format == FORMAT_ELF && text_equal(binary->arch, finder->host_arch);
 }
 
-bool search_answers_to(const Binary *library, const char *name)
+bool finder_answers_to(const Binary *library, const char *name)
 {
-    if (library->format == FORMAT_COFF)
+    if (format_rules(library->format)->ignores_case)
         return strcasecmp(path_base(library->path), name) == 0;
     return text_equal(library->image->soname, name);
 }
 
-static Binary *try_file(Search *search, const Binary *user, const char *path)
+static Binary *try_file(LibraryFinder *finder, const Binary *user, const char *path)
 {
-    Arena *arena = search->arena;
+    Arena *arena = finder->arena;
     const char *real_path = file_real_path(arena, path);
     if (!real_path)
         return NULL;
     const char *key = key_of(arena, user->arch, real_path);
-    Binary *library = map_get(&search->libraries, key);
-    if (!library && (library = binary_read_library(arena, path, user, search->diags))) {
+    Binary *library = map_get(&finder->libraries, key);
+    if (!library && (library = binary_read_library(arena, path, user, finder->diags))) {
         library->real_path = real_path;
-        map_put(arena, &search->libraries, key, library);
+        map_put(arena, &finder->libraries, key, library);
     }
     return library && binary_is_compatible(library, user) ? library : NULL;
 }
 
 // Not path_join: after a symbolic link, `..` is for the file system to resolve.
-static Binary *try_folders(Search *search, const Binary *user, Strings folders, const char *name)
+static Binary *try_folders(LibraryFinder *finder, const Binary *user, Strings folders,
+                           const char *name)
 {
     EACH (folder, folders) {
-        Binary *library = try_file(search, user, text_format(search->arena, "%s/%s", folder, name));
+        Binary *library = try_file(finder, user, text_format(finder->arena, "%s/%s", folder, name));
         if (library)
             return library;
     }
     return NULL;
 }
 
-static Binary *try_given(const Search *search, const Binary *user, const char *name)
+static Binary *try_given(const LibraryFinder *finder, const Binary *user, const char *name)
 {
-    EACH (library, search->given)
-        if (binary_is_compatible(library, user) && search_answers_to(library, name))
+    EACH (library, finder->given)
+        if (binary_is_compatible(library, user) && finder_answers_to(library, name))
             return library;
-    EACH (library, search->given)
+    EACH (library, finder->given)
         if (binary_is_compatible(library, user) &&
             text_equal(path_base(library->path), path_base(name)))
             return library;
@@ -143,67 +143,86 @@ static Strings inherited_folders(Arena *arena, Binaries chain)
     return folders;
 }
 
-static Binary *find_in_system(Search *search, const Binary *user, const char *name)
+static Binary *find_in_system(LibraryFinder *finder, const Binary *user, const char *name)
 {
-    Arena *arena = search->arena;
+    Arena *arena = finder->arena;
     Strings built_in = STRINGS(text_format(arena, "/lib/%s-linux-gnu", user->arch),
                                text_format(arena, "/usr/lib/%s-linux-gnu", user->arch),
                                text_format(arena, "/usr/%s-linux-gnu/lib", user->arch), "/lib64",
                                "/usr/lib64", "/lib", "/usr/lib");
-    Binary *library = try_folders(search, user, search->system_folders, name);
-    if (library || (library = try_folders(search, user, built_in, name)))
+    Binary *library = try_folders(finder, user, finder->system_folders, name);
+    if (library || (library = try_folders(finder, user, built_in, name)))
         library->is_system = !library->is_given;
     return library;
 }
 
-static Binary *find_elf(Search *search, Binaries chain, const char *name)
+static Binary *find_elf(LibraryFinder *finder, Binaries chain, const char *name)
 {
-    Arena *arena = search->arena;
+    Arena *arena = finder->arena;
     const Binary *user = chain.items[0];
     if (strchr(name, '/')) {
-        Binary *library = try_file(search, user, expand(arena, chain, name));
-        return library ? library : try_given(search, user, name);
+        Binary *library = try_file(finder, user, expand(arena, chain, name));
+        return library ? library : try_given(finder, user, name);
     }
     Strings folders = user->image->inherited_path ? inherited_folders(arena, chain) : (Strings){0};
-    const char *setting = getenv("LD_LIBRARY_PATH");
+    const char *setting = system_variable("LD_LIBRARY_PATH");
     Strings from_environment = text_split(arena, setting ? setting : "", ":;");
     vec_append(arena, &folders, from_environment);
     if (!user->image->inherited_path)
         add_own_path(arena, chain, &folders);
-    Binary *library = try_folders(search, user, folders, name);
-    library = library ? library : try_given(search, user, name);
-    return library ? library : find_in_system(search, user, name);
+    Binary *library = try_folders(finder, user, folders, name);
+    library = library ? library : try_given(finder, user, name);
+    return library ? library : find_in_system(finder, user, name);
 }
 
-static Binary *find_macho(Search *search, Binaries chain, const char *name)
+static Binary *find_macho(LibraryFinder *finder, Binaries chain, const char *name)
 {
     const Binary *user = chain.items[0];
     const char *rest = text_after(name, "@rpath/");
     Binary *library = rest
-                          ? try_folders(search, user, inherited_folders(search->arena, chain), rest)
-                          : try_file(search, user, expand(search->arena, chain, name));
-    return library ? library : try_given(search, user, name);
+                          ? try_folders(finder, user, inherited_folders(finder->arena, chain), rest)
+                          : try_file(finder, user, expand(finder->arena, chain, name));
+    return library ? library : try_given(finder, user, name);
 }
 
 // Windows looks beside the program, and ignores case.
-static Binary *find_pe(Search *search, Binaries chain, const char *name)
+static Binary *find_pe(LibraryFinder *finder, Binaries chain, const char *name)
 {
     const Binary *user = chain.items[0];
-    const char *origin = origin_of(search->arena, vec_last(chain));
+    const char *origin = origin_of(finder->arena, vec_last(chain));
     Binary *library = NULL;
-    DIR *folder = opendir(origin);
-    for (const struct dirent *entry; folder && !library && (entry = readdir(folder));)
-        if (strcasecmp(entry->d_name, name) == 0)
-            library = try_folders(search, user, STRINGS(origin), entry->d_name);
-    if (folder)
-        closedir(folder);
-    return library ? library : try_given(search, user, name);
+    Folder folder = folder_list(finder->arena, origin, NULL);
+    EACH (entry, folder.entries)
+        if (!library && strcasecmp(entry.name, name) == 0)
+            library = try_folders(finder, user, STRINGS(origin), entry.name);
+    return library ? library : try_given(finder, user, name);
 }
 
-Binary *search_find(Search *search, Binaries chain, const char *name)
+Binary *finder_find(LibraryFinder *finder, Binaries chain, const char *name)
 {
     Format format = chain.items[0]->format;
-    return format == FORMAT_ELF     ? find_elf(search, chain, name)
-           : format == FORMAT_MACHO ? find_macho(search, chain, name)
-                                    : find_pe(search, chain, name);
+    return format == FORMAT_ELF     ? find_elf(finder, chain, name)
+           : format == FORMAT_MACHO ? find_macho(finder, chain, name)
+                                    : find_pe(finder, chain, name);
+}
+
+const char *finder_find_near(Arena *arena, const Object *library, const char *name)
+{
+    const char *real_path = file_real_path(arena, library->path);
+    Binary *user = &(Binary){.path = real_path,
+                             .real_path = real_path,
+                             .format = library->format,
+                             .arch = library->arch,
+                             .image = library};
+    Strings folders = {0};
+    vec_push(arena, &folders, origin_of(arena, user));
+    EACH (folder, library->search_path)
+        if (*folder == '$' || text_starts(folder, "@loader_path"))
+            vec_push(arena, &folders, expand(arena, (Binaries){&user, 1, 0}, folder));
+    EACH (folder, folders) {
+        const char *path = path_join(arena, folder, path_base(name));
+        if (file_exists(path))
+            return path;
+    }
+    return NULL;
 }

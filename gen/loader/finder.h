@@ -10,16 +10,20 @@ typedef struct {
     Map libraries;          // by architecture and real path
     Strings system_folders; // those that ld.so.conf lists
     const char *host_arch;
-} Search;
+} LibraryFinder;
 
-Search search_open(Arena *arena, Binaries given, Diags *diags);
+LibraryFinder finder_open(Arena *arena, Binaries given, Diags *diags);
 
 // The library that the first of `chain` gets when it asks for `name`, or NULL. Each of `chain` was
 // loaded by the next.
-Binary *search_find(Search *search, Binaries chain, const char *name);
+Binary *finder_find(LibraryFinder *finder, Binaries chain, const char *name);
+
+// The file of that name that ships with `library`: beside it, or where its search path points
+// relative to itself. Never one of the system's. NULL if there is none.
+const char *finder_find_near(Arena *arena, const Object *library, const char *name);
 
 // Whether asking for `name` gets this library once it is loaded.
-bool search_answers_to(const Binary *library, const char *name);
+bool finder_answers_to(const Binary *library, const char *name);
 
 // Whether this machine's own libraries are the ones that the file would run with.
-bool search_is_native(const Search *search, const Binary *binary);
+bool finder_is_native(const LibraryFinder *finder, const Binary *binary);

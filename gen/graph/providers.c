@@ -1,0 +1,175 @@
+#include "graph/providers.h"
+
+#include "graph/link.h"
+#include "graph/pattern.h"
+#include "graph/supplied.h"
+
+// The node at hand, and its link line.
+typedef struct {
+    const Graph *graph;
+    const Node *node;
+    Edge **edges; // by Node.index: the first mention of each library, or NULL
+} Importer;
+
+// Whatever a link took from an archive is no import, so an archive that still offers one stood too
+// early on the line. So did a shared library that was dropped before anything needed it.
+static bool is_in_reach(const Edge *edge, const Import *import)
+{
+    return edge->is_loaded || import->optional || import->node->is_archive;
+}
+
+// The first offer on the line that is in reach; failing that, the first.
+static Definition *offer_on_line(const Importer *importer, const Import *import)
+{
+    Definition *best = NULL;
+    size_t best_turn = SIZE_MAX, count = importer->node->links.count;
+    for (Definition *at = import->name->definitions; at; at = at->next) {
+        const Edge *edge = importer->edges[at->node->index];
+        if (!edge || !link_serves(at, import))
+            continue;
+        size_t turn = (size_t)(edge - importer->node->links.items);
+        turn += is_in_reach(edge, import) ? 0 : count;
+        if (turn < best_turn) {
+            best = at;
+            best_turn = turn;
+        }
+    }
+    return best;
+}
+
+// How likely it is that an import which nothing linked satisfies was meant for this definition.
+// Zero if it cannot have been.
+static unsigned likelihood(const Importer *importer, const Definition *definition)
+{
+    const Image *image = definition->node->image;
+    bool is_own = definition->unit->home == definition->node;
+    if (!image || (!definition->unit->source && definition->exposure != EXPORTED) ||
+        (definition->symbol->flags & SYMBOL_OLD_VERSION))
+        return 0;
+    const bool merits[] = {
+        is_own || !definition->unit->source || !definition->unit->home->image->private_symbols,
+        image->kind == KIND_SHARED || image->kind == KIND_STATIC,
+        definition->exposure == EXPORTED || definition->symbol->binding != BINDING_WEAK,
+        importer->edges[definition->node->index] != NULL,
+        image->target == importer->node->image->target,
+        definition->exposure == EXPORTED,
+        is_own,
+        importer->node->image->infers_links && definition->symbol->binding == BINDING_STRONG,
+    };
+    unsigned score = 1;
+    for (size_t i = 0; i < COUNT_OF(merits); i++)
+        score = score * 2 + merits[i];
+    return score;
+}
+
+static void guess_provider(const Importer *importer, Import *import)
+{
+    unsigned best_score = 1;
+    for (Definition *at = import->name->definitions; at; at = at->next) {
+        unsigned score = likelihood(importer, at);
+        if (score >= best_score) {
+            import->has_choice = score == best_score;
+            import->provider = at;
+            best_score = score;
+        }
+    }
+}
+
+// Some runtimes have a `main` of their own, which does nothing but call another entry point.
+static bool is_stand_in_main(const Importer *importer, const Import *import)
+{
+    const Node *node = importer->node;
+    const char *entries = model_rules(importer->graph->model)->other_entry_points;
+    // With an entry point of the program's own, the startup code may be collected as garbage.
+    if (!entries || import->uses.count || !text_equal(import->name->text, "main") ||
+        !import->provider->node->is_toolchain || node->policy.assigned.count ||
+        node->policy.drops_dead_code || node->line.unread.count)
+        return false;
+    Arena scratch = {0};
+    Strings names = text_split(&scratch, entries, " ");
+    bool has_entry = false;
+    EACH (text, names) {
+        const Name *name = graph_find(importer->graph, text);
+        has_entry |= name && name->definitions;
+    }
+    arena_free(&scratch);
+    return !has_entry;
+}
+
+static void find_provider(const Importer *importer, Import *import)
+{
+    import->provider = offer_on_line(importer, import);
+    if (import->provider && is_stand_in_main(importer, import))
+        import->provider = NULL;
+    import->is_misordered =
+        import->provider && !is_in_reach(importer->edges[import->provider->node->index], import);
+    // Every program has a `main` of its own, and a missing one was never meant to be another's.
+    if (!import->provider && import->uses.count)
+        guess_provider(importer, import);
+    if (!import->provider)
+        return;
+    import->provider->imported = true;
+    Edge *edge = importer->edges[import->provider->node->index];
+    import->linked = edge && !import->is_misordered;
+    if (edge && !import->optional)
+        edge->used = true;
+}
+
+// Whether the startup code on the node's link line calls `main`.
+static bool starts_at_main(const Node *node)
+{
+    EACH (edge, node->links) {
+        if (!edge.node->is_toolchain || !edge.node->units.count)
+            continue;
+        EACH (symbol, edge.node->units.items[0]->object->symbols)
+            if (text_equal(symbol.name, "main") && !(symbol.flags & SYMBOL_DEFINED))
+                return true;
+    }
+    return false;
+}
+
+static bool may_stay_undefined(const Import *import)
+{
+    const LinkPolicy *policy = &import->node->policy;
+    const char *name = import->name->text;
+    if (policy->allows_undefined || strings_contain(policy->excused, name) ||
+        strings_contain(policy->assigned, name))
+        return true;
+    if (import->provider)
+        return false;
+    if (!import->uses.count)
+        return !text_equal(name, "main") || !starts_at_main(import->node);
+    // The device linker has a runtime of its own, which is not read.
+    return import->name->on_device || supplied_by_toolchain(name);
+}
+
+static void resolve_imports(const Importer *importer)
+{
+    const Node *node = importer->node;
+    EACH (import, node->imports)
+        find_provider(importer, import);
+    if (node->image->infers_links)
+        return;
+    Arena scratch = {0};
+    Strings names = {0};
+    EACH (import, node->imports)
+        vec_push(&scratch, &names, import->name->text);
+    const bool *listed = pattern_select(&scratch, node->image->target->allow_undefined, names);
+    EACH (import, node->imports)
+        import->allowed = *listed++ || may_stay_undefined(import);
+    arena_free(&scratch);
+}
+
+void providers_find(Graph *graph)
+{
+    Arena scratch = {0};
+    Edge **edges = NEW_ARRAY(&scratch, Edge *, graph->nodes.count + graph->outside.count);
+    EACH (node, graph->nodes) {
+        for (size_t i = node->links.count; i--;)
+            edges[node->links.items[i].node->index] = &node->links.items[i];
+        resolve_imports(&(Importer){graph, node, edges});
+        EACH (edge, node->links)
+            edges[edge.node->index] = NULL;
+    }
+    arena_free(&scratch);
+}
