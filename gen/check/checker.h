@@ -1,5 +1,5 @@
-// The checks, and what they share. A new finding is a code in code.c, a file with a function that
-// is declared here, and a row of the table in check.c.
+// The checks, and what they share. A new finding is a row in code.h, a section of
+// templates/findings.md, and a function that is declared here and listed in check.c.
 #pragma once
 
 #include "check/check.h"

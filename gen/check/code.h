@@ -1,4 +1,4 @@
-// The kinds of finding. This table drives `cleave explain CODE`, SARIF rules and docs/findings.md.
+// The kinds of finding. Each has a row here and a section in templates/findings.md.
 #pragma once
 
 #include "base/buffer.h"
@@ -6,46 +6,49 @@
 typedef enum { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE } Level;
 
 // In the order that findings are printed.
-typedef enum {
-    CODE_MISSING_EXPORT,
-    CODE_MISSING_IMPORT,
-    CODE_WRONG_API_MACRO,
-    CODE_INLINE_LEAK,
-    CODE_UNDECLARED_DEPENDENCY,
-    CODE_DEPENDENCY_CYCLE,
-    CODE_UNRESOLVED_SYMBOL,
-    CODE_DUPLICATE_SYMBOL,
-    CODE_NON_PIC_OBJECT,
-    CODE_CROSS_LIBRARY_DEVICE_CALL,
-    CODE_TOO_MANY_EXPORTS,
-    CODE_OVER_BUDGET,
-    CODE_REMOVED_EXPORT,
-    CODE_CHANGED_EXPORT,
-    CODE_DUPLICATE_STATE,
-    CODE_SPLIT_TYPE_IDENTITY,
-    CODE_DROPPED_REGISTRATION,
-    CODE_LIBRARY_TOO_LARGE,
-    CODE_STALE_SUPPRESSION,
-    CODE_UNUSED_EXPORT,
-    CODE_UNUSED_DEPENDENCY,
-    CODE_COUNT,
-} Code;
+#define CODES(ROW)                                                                \
+    ROW(CODE_MISSING_EXPORT, "missing-export", LEVEL_ERROR)                       \
+    ROW(CODE_MISSING_IMPORT, "missing-import", LEVEL_ERROR)                       \
+    ROW(CODE_WRONG_API_MACRO, "wrong-api-macro", LEVEL_ERROR)                     \
+    ROW(CODE_INLINE_LEAK, "inline-leak", LEVEL_ERROR)                             \
+    ROW(CODE_UNDECLARED_DEPENDENCY, "undeclared-dependency", LEVEL_ERROR)         \
+    ROW(CODE_DEPENDENCY_CYCLE, "dependency-cycle", LEVEL_ERROR)                   \
+    ROW(CODE_UNRESOLVED_SYMBOL, "unresolved-symbol", LEVEL_ERROR)                 \
+    ROW(CODE_DUPLICATE_SYMBOL, "duplicate-symbol", LEVEL_ERROR)                   \
+    ROW(CODE_NON_PIC_OBJECT, "non-pic-object", LEVEL_ERROR)                       \
+    ROW(CODE_CROSS_LIBRARY_DEVICE_CALL, "cross-library-device-call", LEVEL_ERROR) \
+    ROW(CODE_TOO_MANY_EXPORTS, "too-many-exports", LEVEL_ERROR)                   \
+    ROW(CODE_OVER_BUDGET, "over-budget", LEVEL_ERROR)                             \
+    ROW(CODE_REMOVED_EXPORT, "removed-export", LEVEL_ERROR)                       \
+    ROW(CODE_CHANGED_EXPORT, "changed-export", LEVEL_ERROR)                       \
+    ROW(CODE_DUPLICATE_STATE, "duplicate-state", LEVEL_WARNING)                   \
+    ROW(CODE_SPLIT_TYPE_IDENTITY, "split-type-identity", LEVEL_WARNING)           \
+    ROW(CODE_DROPPED_REGISTRATION, "dropped-registration", LEVEL_WARNING)         \
+    ROW(CODE_LIBRARY_TOO_LARGE, "library-too-large", LEVEL_WARNING)               \
+    ROW(CODE_STALE_SUPPRESSION, "stale-suppression", LEVEL_WARNING)               \
+    ROW(CODE_UNUSED_EXPORT, "unused-export", LEVEL_NOTE)                          \
+    ROW(CODE_UNUSED_DEPENDENCY, "unused-dependency", LEVEL_NOTE)
 
-typedef uint32_t CodeSet;
+#define CODE_CONSTANT(code, name, level) code,
+typedef enum { CODES(CODE_CONSTANT) CODE_COUNT } Code;
+
+typedef uint64_t CodeSet;
 #define CODE_BIT(code) ((CodeSet)1 << (code))
-_Static_assert(CODE_COUNT <= 32, "a CodeSet has a bit for each code");
+_Static_assert(CODE_COUNT <= 64, "a CodeSet has a bit for each code");
 
-// All but the name and summary are wrapped at 80 columns.
 typedef struct {
-    const char *name; // "missing-export"
+    const char *name;
     Level level;
-    const char *summary; // one line
-    const char *cause;
-    const char *example; // code
-    const char *repair;
 } CodeInfo;
 
 extern const CodeInfo code_table[CODE_COUNT];
+
+// The paragraphs of a code's section.
+typedef struct {
+    const char *summary, *cause, *example, *repair;
+} CodeText;
+
+CodeText code_text(Arena *arena, Code code);
 
 // CODE_COUNT if there is no such code.
 Code code_find(const char *name);

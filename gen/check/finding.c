@@ -26,6 +26,7 @@ Finding *findings_add(Findings *findings, Code code, const char *symbol, const c
         const char *name = findings_demangle(findings, symbol);
         Finding *finding = *slot = NEW(arena, Finding);
         *finding = (Finding){.code = code, .symbol = symbol, .name = name, .image = image};
+        finding->level = code_table[code].level;
         if (!has_deeper_cause(findings, code, symbol, image))
             vec_push(arena, &findings->list, finding);
     }
@@ -115,7 +116,7 @@ static void drop_repeated_users(Finding *finding)
 static int compare_findings(const void *left, const void *right)
 {
     const Finding *a = *(Finding *const *)left, *b = *(Finding *const *)right;
-    int order = (int)a->code - (int)b->code;
+    int order = a->level != b->level ? (int)a->level - (int)b->level : (int)a->code - (int)b->code;
     order = order ? order : strcmp(a->image, b->image);
     order = order ? order : strcmp(a->name, b->name);
     return order ? order : strcmp(a->message, b->message);
@@ -123,7 +124,6 @@ static int compare_findings(const void *left, const void *right)
 
 void findings_settle(Findings *findings)
 {
-
     EACH (finding, findings->list)
         drop_repeated_users(finding);
     vec_sort(&findings->list, compare_findings);
@@ -133,7 +133,7 @@ size_t findings_count(const Findings *findings, Level level)
 {
     size_t count = 0;
     EACH (finding, findings->list)
-        count += code_table[finding->code].level == level;
+        count += finding->level == level;
     return count;
 }
 

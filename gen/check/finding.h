@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     Code code;
+    Level level;               // the code's, unless a check raises it
     const char *symbol, *name; // mangled and demangled; "" where there is none
     const char *image;         // where the symbol is defined, or the image at fault
     const char *defined_in;    // a source; may be NULL

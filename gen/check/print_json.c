@@ -4,8 +4,8 @@
 
 static void put_finding(Json *json, const Finding *finding, const char *help)
 {
-    const CodeInfo *info = &code_table[finding->code];
-    json_put(json, "{code: %s, severity: %s", info->name, level_name(info->level));
+    json_put(json, "{code: %s, severity: %s", code_table[finding->code].name,
+             level_name(finding->level));
     json_put(json, "symbol: %s, name: %s", finding->symbol, finding->name);
     json_put(json, "image: %s, defined_in: %s, used_by: [", finding->image, finding->defined_in);
     EACH (user, finding->used_by)

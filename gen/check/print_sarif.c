@@ -23,11 +23,13 @@ static void put_tool(Json *json)
 {
     Arena *arena = json->out->arena;
     json_put(json, "tool: {driver: {name: %s, version: %s, rules: [", "cleave", CLEAVE_VERSION);
-    for (const CodeInfo *info = code_table; info < code_table + CODE_COUNT; info++) {
-        json_put(json, "{id: %s, shortDescription: {text: %s}", info->name, info->summary);
-        json_put(json, "fullDescription: {text: %s}", text_replace(arena, info->cause, "\n", " "));
-        json_put(json, "help: {text: %s}", text_replace(arena, info->repair, "\n", " "));
-        json_put(json, "defaultConfiguration: {level: %s}}", level_name(info->level));
+    for (Code code = 0; code < CODE_COUNT; code++) {
+        CodeText text = code_text(arena, code);
+        json_put(json, "{id: %s, shortDescription: {text: %s}", code_table[code].name,
+                 text.summary);
+        json_put(json, "fullDescription: {text: %s}", text_replace(arena, text.cause, "\n", " "));
+        json_put(json, "help: {text: %s}", text_replace(arena, text.repair, "\n", " "));
+        json_put(json, "defaultConfiguration: {level: %s}}", level_name(code_table[code].level));
     }
     json_put(json, "]}}");
 }
@@ -76,9 +78,9 @@ static void put_result(Json *json, const Findings *findings, const Finding *find
     if (help)
         buffer_printf(&message, "\nhelp: %s", help);
 
-    const CodeInfo *info = &code_table[finding->code];
-    json_put(json, "{ruleId: %s, ruleIndex: %u", info->name, (unsigned)finding->code);
-    json_put(json, "level: %s, message: {text: %s}", level_name(info->level),
+    json_put(json, "{ruleId: %s, ruleIndex: %u", code_table[finding->code].name,
+             (unsigned)finding->code);
+    json_put(json, "level: %s, message: {text: %s}", level_name(finding->level),
              buffer_text(&message));
     put_location(json, place_of(finding), findings->root != NULL);
     json_put(json, "partialFingerprints: {baselineEntry/v1: %s}}",

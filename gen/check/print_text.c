@@ -13,14 +13,14 @@ static void print_users(Buffer *out, const Finding *finding)
 
 static void print_finding(Buffer *out, const Finding *finding, const char *help, Palette palette)
 {
-    const CodeInfo *info = &code_table[finding->code];
     const char *colours[] = {
         [LEVEL_ERROR] = palette.error,
         [LEVEL_WARNING] = palette.warning,
         [LEVEL_NOTE] = palette.note,
     };
-    buffer_printf(out, "%s%s[%s]%s: %s%s%s\n", colours[info->level], level_name(info->level),
-                  info->name, palette.reset, palette.bold, finding->message, palette.reset);
+    buffer_printf(out, "%s%s[%s]%s: %s%s%s\n", colours[finding->level], level_name(finding->level),
+                  code_table[finding->code].name, palette.reset, palette.bold, finding->message,
+                  palette.reset);
     print_users(out, finding);
     if (finding->defined_in)
         buffer_printf(out, "  defined in  %s\n", finding->defined_in);
