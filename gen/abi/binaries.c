@@ -220,11 +220,7 @@ static void close_loads(Arena *arena, Abi *abi)
 
 static void keep_offered(Abi *abi, const Map *offered)
 {
-    size_t kept = 0;
-    EACH (export, abi->exports)
-        if (map_get(offered, export.name))
-            abi->exports.items[kept++] = export;
-    abi->exports.count = kept;
+    vec_filter(&abi->exports, export, map_get(offered, export.name));
 }
 
 bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags *diags)

@@ -57,4 +57,14 @@ static inline void *vec_room(Arena *arena, void *items, size_t *capacity, size_t
     for (__typeof__(*(vec).items) *name = (vec).items; name && name < (vec).items + (vec).count; \
          name++)
 
+// Keeps, in their order, the items for which `condition` holds with `name` as the item.
+#define vec_filter(vec, name, condition)            \
+    do {                                            \
+        size_t name##_kept = 0;                     \
+        EACH (name, *(vec))                         \
+            if (condition)                          \
+                (vec)->items[name##_kept++] = name; \
+        (vec)->count = name##_kept;                 \
+    } while (0)
+
 // NOLINTEND(bugprone-sizeof-expression, bugprone-macro-parentheses)

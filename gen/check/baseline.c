@@ -95,14 +95,11 @@ bool baseline_apply(const char *path, Findings *findings, Diags *diags)
     Map accepted = {0};
     EACH (entry, entries)
         map_add(arena, &accepted, entry);
-    size_t kept = 0;
-    EACH (finding, findings->list) {
-        Strings words = words_of(arena, baseline_entry(arena, finding));
-        if (!map_get(&accepted, strings_join(arena, words, " ")))
-            findings->list.items[kept++] = finding;
-    }
-    findings->baselined += findings->list.count - kept;
-    findings->list.count = kept;
+    size_t before = findings->list.count;
+    vec_filter(&findings->list, finding,
+               !map_get(&accepted,
+                        strings_join(arena, words_of(arena, baseline_entry(arena, finding)), " ")));
+    findings->baselined += before - findings->list.count;
     return true;
 }
 

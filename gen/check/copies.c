@@ -39,11 +39,7 @@ static Copies keep_colliding(const Checker *checker, Copies copies)
             roots_add(mattering, roots);
     }
     roots_add_common(faulty, twice, mattering);
-    size_t kept = 0;
-    EACH (copy, copies)
-        if (roots_meet(faulty, reach->declared[copy.node->index]))
-            copies.items[kept++] = copy;
-    copies.count = kept;
+    vec_filter(&copies, copy, roots_meet(faulty, reach->declared[copy.node->index]));
     arena_free(&scratch);
     return copies;
 }
@@ -56,12 +52,13 @@ static int compare_copies(const void *left, const void *right)
 
 typedef bool Trait(const Checker *checker, const Definition *definition);
 
+// `counts` may be NULL, for every definition.
 static Copies colliding_copies(const Checker *checker, const Name *name, Trait *counts,
                                Trait *matters)
 {
     Copies copies = {0};
     for (const Definition *at = name->definitions; at; at = at->next)
-        if (at->node->image && !at->node->is_archive && counts(checker, at))
+        if (at->node->image && !at->node->is_archive && (!counts || counts(checker, at)))
             vec_push(checker->arena, &copies, (Copy){at->node, at, matters(checker, at)});
     vec_sort(&copies, compare_copies);
     return keep_colliding(checker, copies);
@@ -108,8 +105,8 @@ static bool has_conflict(const Checker *checker, Copy copy, Copies copies)
 
 static void check_exported_twice(const Checker *checker, const Name *name)
 {
-    Copies colliding = colliding_copies(checker, name, is_strong_export, is_strong_export),
-           copies = {0};
+    Copies colliding = colliding_copies(checker, name, is_strong_export, is_strong_export);
+    Copies copies = {0};
     EACH (copy, colliding)
         if (has_conflict(checker, copy, colliding))
             vec_push(checker->arena, &copies, copy);
@@ -303,12 +300,6 @@ void check_duplicate_state(const Checker *checker)
         check_archive_state(checker, node);
 }
 
-static bool is_any(const Checker *checker, const Definition *definition)
-{
-    (void)checker;
-    return definition != NULL;
-}
-
 // Closures, function types and the library's own types have type information that std::function
 // and std::shared_ptr refer to, but nothing throws or casts them.
 static bool is_class_of_the_user(Arena *arena, const char *symbol)
@@ -319,7 +310,7 @@ static bool is_class_of_the_user(Arena *arena, const char *symbol)
 static void check_type(const Checker *checker, const Name *name)
 {
     Arena *arena = checker->arena;
-    Copies copies = colliding_copies(checker, name, is_any, loader_keeps_apart);
+    Copies copies = colliding_copies(checker, name, NULL, loader_keeps_apart);
     const Definition *user = NULL;
     EACH (copy, copies)
         user = copy.definition->flags & SYMBOL_USED_BY_CODE ? copy.definition : user;

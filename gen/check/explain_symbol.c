@@ -1,5 +1,6 @@
 #include "check/explain_symbol.h"
 
+#include "base/lists.h"
 #include "base/size.h"
 #include "base/spelling.h"
 #include "check/advice.h"
@@ -118,75 +119,64 @@ static void print_name(Buffer *out, const Name *name, const char *demangled, Pla
         buffer_add(out, "  no other image uses it\n");
 }
 
-typedef struct {
-    VEC(const Name *) names;
-    Strings demangled;
-} Selection;
-
-static Selection select_all(Arena *arena, const Graph *graph)
+// As typed; in any scope; after a return type; with template arguments or an ABI tag. The first of
+// those forms that matches anything is the one meant. Returns positions in the lists.
+static Numbers find_matches(Arena *arena, Strings mangled, Strings demangled, const char *query)
 {
-    Selection all = {0};
-    Strings mangled = {0};
-    EACH (name, graph->names) {
-        if (concerns_project(name)) {
-            vec_push(arena, &all.names, name);
-            vec_push(arena, &mangled, name->text);
-        }
-    }
-    all.demangled = demangle_all(arena, mangled);
-    return all;
-}
-
-static Selection select_matching(Arena *arena, Selection all, const char *pattern)
-{
-    Selection found = {0};
-    for (size_t i = 0; i < all.names.count; i++) {
-        if (pattern_matches(pattern, all.names.items[i]->text, all.demangled.items[i])) {
-            vec_push(arena, &found.names, all.names.items[i]);
-            vec_push(arena, &found.demangled, all.demangled.items[i]);
-        }
+    Strings forms = STRINGS("@", "*::@", "* @", "@<*", "*::@<*", "* @<*", "@[*", "*::@[*");
+    Numbers found = {0};
+    for (size_t form = 0; form < forms.count && !found.count; form++) {
+        const char *pattern = text_replace(arena, forms.items[form], "@", query);
+        for (uint32_t i = 0; i < mangled.count; i++)
+            if (pattern_matches(pattern, mangled.items[i], demangled.items[i]))
+                vec_push(arena, &found, i);
     }
     return found;
 }
 
 // Without libclang, each is declared NOWHERE.
-static PlaceQuery *locate(Arena *arena, const Graph *graph, Selection found, size_t count,
-                          unsigned jobs)
+static void locate(Arena *arena, const Graph *graph, PlaceQuery *wanted, size_t count,
+                   unsigned jobs)
 {
-    PlaceQuery *wanted = NEW_ARRAY(arena, PlaceQuery, count);
-    for (size_t i = 0; i < count; i++)
-        wanted[i].symbol = found.names.items[i]->text;
     const char *problem;
     Index *index = index_open(arena, graph->model, jobs, &problem);
     if (index) {
         index_read_public(index);
         header_locate(graph, index, wanted, count);
     }
-    return wanted;
 }
 
 bool explain_symbol(const Graph *graph, const char *query, unsigned jobs, Buffer *out,
                     const char **nearest)
 {
     Arena *arena = out->arena;
-    Selection all = select_all(arena, graph), found = {0};
-    // As typed; in any scope; after a return type; with template arguments or an ABI tag.
-    Strings forms = STRINGS("@", "*::@", "* @", "@<*", "*::@<*", "* @<*", "@[*", "*::@[*");
-    for (size_t i = 0; i < forms.count && !found.names.count; i++)
-        found = select_matching(arena, all, text_replace(arena, forms.items[i], "@", query));
-    if (!found.names.count) {
-        EACH_REF (name, all.demangled)
+    VEC(const Name *) names = {0};
+    Strings mangled = {0};
+    EACH (name, graph->names) {
+        if (concerns_project(name)) {
+            vec_push(arena, &names, name);
+            vec_push(arena, &mangled, name->text);
+        }
+    }
+    Strings demangled = demangle_all(arena, mangled);
+    Numbers found = find_matches(arena, mangled, demangled, query);
+    if (!found.count) {
+        EACH_REF (name, demangled)
             *name = cxx_readable_stem(arena, *name);
-        *nearest = spelling_nearest(query, all.demangled);
+        *nearest = spelling_nearest(query, demangled);
         return false;
     }
-    size_t shown = found.names.count < MOST_SYMBOLS ? found.names.count : MOST_SYMBOLS;
-    const PlaceQuery *declared = locate(arena, graph, found, shown, jobs);
+    size_t shown = found.count < MOST_SYMBOLS ? found.count : MOST_SYMBOLS;
+    PlaceQuery declared[MOST_SYMBOLS];
+    for (size_t i = 0; i < shown; i++)
+        declared[i] = (PlaceQuery){.symbol = mangled.items[found.items[i]]};
+    locate(arena, graph, declared, shown, jobs);
     for (size_t i = 0; i < shown; i++) {
         buffer_add(out, i ? "\n" : "");
-        print_name(out, found.names.items[i], found.demangled.items[i], declared[i].place);
+        print_name(out, names.items[found.items[i]], demangled.items[found.items[i]],
+                   declared[i].place);
     }
-    if (shown < found.names.count)
-        buffer_printf(out, "\n%zu more symbols match\n", found.names.count - shown);
+    if (shown < found.count)
+        buffer_printf(out, "\n%zu more symbols match\n", found.count - shown);
     return true;
 }

@@ -105,11 +105,8 @@ static void drop_repeated_users(Finding *finding)
         return;
     Arena scratch = {0};
     Map seen = {0};
-    size_t kept = 0;
-    EACH (user, finding->used_by)
-        if (map_add(&scratch, &seen, text_format(&scratch, "%s\n%s", user.image, user.source)))
-            finding->used_by.items[kept++] = user;
-    finding->used_by.count = kept;
+    vec_filter(&finding->used_by, user,
+               map_add(&scratch, &seen, text_format(&scratch, "%s\n%s", user.image, user.source)));
     arena_free(&scratch);
 }
 
@@ -157,6 +154,8 @@ static const char *word_generally(Arena *arena, Repair repair)
         return text_format(arena, "add it to the export list of %s", image->name);
     case REPAIR_UNLIST_EXPORT:
         return "define it, or take it out of the export list";
+    case REPAIR_SUPPRESSION:
+        return "delete it, or correct its symbol";
     case REPAIR_NONE:
         break;
     }

@@ -67,7 +67,7 @@ static void advise(Arena *arena, Finding *finding)
             "make it global in the version script, or move the code that uses it out of the "
             "header";
     else if (definition->exposure == HIDDEN_BY_LIST)
-        finding->help = "add it to `exports`, or move the code that uses it out of the header";
+        finding->repair = (Repair){REPAIR_LIST_EXPORT, definition->node->image, NULL};
     else if (!part || !part->api.macro || part->target->kind != KIND_SHARED)
         finding->help = "export it, or move the code that uses it out of the header";
     else
@@ -81,11 +81,8 @@ static void keep_needed_exports(const Index *index, Findings *findings)
     EACH (use, index->needs)
         EACH (symbol, use.need->symbols)
             map_put(index->arena, &needed, symbol, (void *)symbol);
-    size_t kept = 0;
-    EACH (finding, findings->list)
-        if (finding->code != CODE_UNUSED_EXPORT || !map_get(&needed, finding->symbol))
-            findings->list.items[kept++] = finding;
-    findings->list.count = kept;
+    vec_filter(&findings->list, finding,
+               finding->code != CODE_UNUSED_EXPORT || !map_get(&needed, finding->symbol));
 }
 
 void header_check_leaks(const Graph *graph, const Index *index, Findings *findings)

@@ -6,24 +6,21 @@
 
 typedef VEC(const Definition *) Definitions;
 
-static Definitions find_by_symbol(const Checker *checker, const Target *target, const char *name)
+// A mangled name is looked up. Only one that is not found costs a search of the demangled ones.
+static Definitions find_listed(const Checker *checker, const Target *target, const char *name)
 {
     Definitions found = {0};
     const Name *symbol = graph_find(checker->graph, name);
     for (const Definition *at = symbol ? symbol->definitions : NULL; at; at = at->next)
         if (at->node->image && at->node->image->target == target)
             vec_push(checker->arena, &found, at);
-    return found;
-}
-
-static Definitions find_by_name(const Checker *checker, const Target *target, const char *name)
-{
-    Definitions found = {0};
+    if (found.count)
+        return found;
     EACH (image, target->images) {
         EACH (definition, checker->graph->nodes.items[image->index]->definitions) {
-            const char *symbol = definition->name->text;
+            const char *text = definition->name->text;
             if (!definition->name->on_device &&
-                pattern_matches(name, symbol, findings_demangle(checker->findings, symbol)))
+                pattern_matches(name, text, findings_demangle(checker->findings, text)))
                 vec_push(checker->arena, &found, definition);
         }
     }
@@ -40,7 +37,7 @@ static void report_hidden(const Checker *checker, const Target *target, Definiti
         if (finding->message)
             continue;
         finding->message =
-            text_format(checker->arena, "%s lists %s in `exports`, but its definition is hidden",
+            text_format(checker->arena, "%s lists %s as an export, but its definition is hidden",
                         target->name, finding->name);
         advice_export(checker->arena, finding, checker->graph->model);
     }
@@ -51,7 +48,7 @@ static void report_undefined(const Checker *checker, const Target *target, const
 {
     Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, name, target->name);
     finding->message =
-        text_format(checker->arena, "%s lists %s in `exports`, but does not define it",
+        text_format(checker->arena, "%s lists %s as an export, but does not define it",
                     target->name, finding->name);
     finding->location = target->place;
     finding->repair = (Repair){REPAIR_UNLIST_EXPORT, target->images.items[0], NULL};
@@ -75,8 +72,7 @@ void check_listed_exports(const Checker *checker)
         EACH (name, target->exports) {
             if (glob_has_wildcard(name))
                 continue;
-            Definitions found = find_by_symbol(checker, target, name);
-            found = found.count ? found : find_by_name(checker, target, name);
+            Definitions found = find_listed(checker, target, name);
             if (found.count)
                 report_hidden(checker, target, found);
             else

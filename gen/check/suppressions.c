@@ -30,7 +30,8 @@ static void report_stale(Findings *findings, const Suppression *suppression)
     finding->location = suppression->place;
     finding->message = text_format(findings->arena, "the suppression of %s%s%s matches nothing",
                                    suppression->code, *symbol ? " for " : "", symbol);
-    finding->help = *symbol ? "delete it, or correct its `symbol`" : "delete it";
+    finding->help = *symbol ? NULL : "delete it";
+    finding->repair.kind = REPAIR_SUPPRESSION;
     finding->image = "";
 }
 

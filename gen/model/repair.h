@@ -12,6 +12,7 @@ typedef enum {
     REPAIR_KEEP,            // `image` must be linked even though nothing names it
     REPAIR_LIST_EXPORT,     // the symbol must join the export list of `image`
     REPAIR_UNLIST_EXPORT,   // it must leave that list, or be defined
+    REPAIR_SUPPRESSION,     // a suppression must go, or name another symbol
 } RepairKind;
 
 typedef struct {

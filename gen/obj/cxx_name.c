@@ -235,17 +235,6 @@ bool cxx_name_is_callable_type(Arena *arena, const char *type_info)
     return *type == 'F' || *type == 'M' || strstr(demangle(arena, type_info), "{lambda");
 }
 
-const char *cxx_name_deleting_destructor(Arena *arena, const char *table)
-{
-    const char *type = table;
-    CxxRole role = take_role(&type);
-    if (cxx_name_mangling(table) != MANGLING_ITANIUM ||
-        (role != CXX_VTABLE && role != CXX_TYPE_INFO && role != CXX_TYPE_NAME))
-        return NULL;
-    return type[0] == 'N' ? text_format(arena, "_Z%.*sD0Ev", (int)strlen(type) - 1, type)
-                          : text_format(arena, "_ZN%sD0Ev", type);
-}
-
 const char *cxx_name_table(Arena *arena, CxxRole role, Strings scopes)
 {
     Buffer type = {.arena = arena};

@@ -70,10 +70,6 @@ const char *cxx_name_without_pointers(Arena *arena, const char *name);
 // Whether the type information is that of a closure, a function or a pointer to a member.
 bool cxx_name_is_callable_type(Arena *arena, const char *type_info);
 
-// The deleting destructor of the class that has this vtable, type information or type name; NULL
-// for any other name.
-const char *cxx_name_deleting_destructor(Arena *arena, const char *table);
-
 // A table of a class that is no template. `scopes` ends with the class: {"ns", "Shape"}.
 const char *cxx_name_table(Arena *arena, CxxRole role, Strings scopes);
 

@@ -101,13 +101,3 @@ const char *demangle_fold_variant(Arena *arena, const char *name)
     }
     return name;
 }
-
-const char *demangle_fold_guard(Arena *arena, const char *name)
-{
-    return cxx_name_role(name) == CXX_GUARD ? cxx_name_owner(arena, name) : name;
-}
-
-bool demangle_is_type_info(const char *name)
-{
-    return cxx_name_role(name) == CXX_TYPE_INFO;
-}

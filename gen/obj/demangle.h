@@ -17,9 +17,3 @@ const char *demangle_known(Arena *arena, const Map *known, const char *name);
 
 // One mangled name for all the variants of a constructor or destructor; else `name` itself.
 const char *demangle_fold_variant(Arena *arena, const char *name);
-
-// The variable whose initialisation `name` guards; else `name` itself.
-const char *demangle_fold_guard(Arena *arena, const char *name);
-
-// Whether `name` is the type information of a type.
-bool demangle_is_type_info(const char *name);

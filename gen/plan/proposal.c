@@ -1,6 +1,6 @@
 #include "plan/proposal.h"
 
-#include "obj/demangle.h"
+#include "obj/cxx_name.h"
 
 typedef struct {
     Arena *arena;
@@ -58,11 +58,6 @@ static void note_if_apart(Tally *tally, const char *symbol, uint32_t first, Numb
     }
 }
 
-static bool is_guard(const Tally *tally, const char *name)
-{
-    return demangle_fold_guard(tally->arena, name) != name;
-}
-
 static void tally_symbol(Tally *tally, uint32_t symbol)
 {
     const SymbolTable *table = &tally->linkage->table;
@@ -74,7 +69,7 @@ static void tally_symbol(Tally *tally, uint32_t symbol)
         if (linked->exported)
             count_export(tally, tally->part_of[definer], symbol);
     }
-    if (linked->tied && !linked->unified && !is_guard(tally, linked->name))
+    if (linked->tied && !linked->unified && cxx_name_role(linked->name) != CXX_GUARD)
         note_if_apart(tally, linked->name, first, definers);
     if (!linked->exported)
         note_if_apart(tally, linked->name, first, lists_get(&table->weak_users, symbol));

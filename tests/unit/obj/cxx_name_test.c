@@ -151,7 +151,6 @@ TEST(related_names_are_those_that_the_compiler_made)
         assert_string_equal(cxx_name_table(arena, CXX_TYPE_INFO, STRINGS("ns", "Shape")), type);
         assert_string_equal(
             cxx_name_without_pointers(arena, pick(names, "typeinfo for ns::Shape const*")), type);
-        assert_true(strings_contain(names.mangled, cxx_name_deleting_destructor(arena, type)));
 
         const char *vtable = pick(names, "vtable for ns::Box<int>");
         assert_string_equal(cxx_name_table_by_member(
@@ -162,7 +161,6 @@ TEST(related_names_are_those_that_the_compiler_made)
                             vtable);
     }
     assert_string_equal(cxx_name_owner(arena, "_ZGV4nameB5cxx11"), "_Z4nameB5cxx11");
-    assert_null(cxx_name_deleting_destructor(arena, "_Z1fv"));
 }
 
 TEST(closures_and_functions_are_callable_types)
