@@ -121,7 +121,7 @@ endif
 
 docs: $(BUILD)/cleave
 	$< step-manual markdown >$(BUILD)/commands.md && cp $(BUILD)/commands.md docs/
-	$< step-schema markdown >$(BUILD)/manifest-fields.md && cp $(BUILD)/manifest-fields.md docs/
+	$< step-manual fields >$(BUILD)/manifest-fields.md && cp $(BUILD)/manifest-fields.md docs/
 
 $(BUILD)/share/cleave.1: $(BUILD)/cleave
 	mkdir -p $(@D) && $< step-manual man >$@
@@ -130,7 +130,7 @@ $(BUILD)/share/completion.bash: $(BUILD)/cleave
 	mkdir -p $(@D) && $< step-manual bash >$@
 
 $(BUILD)/share/annotations.lua: $(BUILD)/cleave
-	mkdir -p $(@D) && $< step-schema annotations >$@
+	mkdir -p $(@D) && $< step-manual annotations >$@
 
 ROOT = "$(DESTDIR)$(PREFIX)"
 

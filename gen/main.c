@@ -3,11 +3,10 @@
 #include "base/version.h"
 #include "cli/arguments.h"
 #include "cli/build_folder.h"
-#include "cli/help.h"
+#include "cli/manual.h"
 
 static Status run(Invocation *invocation, Strings words)
 {
-    Buffer text = {.arena = invocation->arena};
     switch (arguments_parse(invocation, words)) {
     case REQUEST_INVALID:
         return STATUS_TROUBLE;
@@ -15,9 +14,7 @@ static Status run(Invocation *invocation, Strings words)
         puts("cleave " CLEAVE_VERSION);
         return STATUS_OK;
     case REQUEST_HELP:
-        help_write(&text, invocation->command);
-        command_print(&text);
-        return STATUS_OK;
+        return manual_print(invocation, "help");
     case REQUEST_RUN:
         break;
     }

@@ -15,8 +15,9 @@
 ---@field settings table<string, string> toolchain, buildtype, linker, CC, CFLAGS and so on
 ---@field generated_dir string where `generate` and `configure_file` write
 ---@field finding_codes string[]
+---@field version string cleave's own
 ---@field caller fun(): Place the innermost line of the user's that is running
----@field report fun(level: string, at: Declaration, word: string?, text: string, help: string?)
+---@field report fun(level: string, at: Declaration, word: string?, ...: string?) text, help, note
 ---@field print fun(line: string) to standard error
 ---@field stop fun() ends the run, once the reason has been reported
 ---@field nearest fun(typed: string, valid: string[]): string?
@@ -32,6 +33,7 @@
 ---@field split fun(text: string): string[] shell words
 ---@field copy_strings fun(list: table): string[]? nil unless it is a flat list of strings
 ---@field size fun(text: string): integer?
+---@field template fun(name: string, values: string[]): string each @NAME@, then its value
 ---@field find_program fun(name: string): string?
 ---@field run fun(command: string[], environment: string[]): boolean, string
 ---@field probe fun(command: string[], file: string?, text: string?): boolean, string cached

@@ -1,18 +1,19 @@
 -- The calls that a manifest makes. Each checks its arguments against the schema and records a
 -- plain table, which gen/manifest/lua/ reads. Work for each source is left to C.
 local configure = require "configure"
-local gpu = require "gpu"
 local host = require "host"
+local names = require "names"
 local options = require "options"
 local packages = require "packages"
 local probes = require "probes"
 local report = require "report"
 local sandbox = require "sandbox"
 local schema = require "schema"
+local targets = require "targets"
 local toolchains = require "toolchain"
 local types = require "types"
 
---- What the manifest has declared. Each record has its fields, `place` and `folder`.
+--- What the manifest has declared. Each record has its fields, `at`, `place` and `folder`.
 local declared = {
   project = nil,
   targets = {},
@@ -129,6 +130,10 @@ function calls.generate(fields, at)
     claim(at, "output", output)
     paths[index] = host.join(host.generated_dir, output)
   end
+  fields.tools = {}
+  for name in table.concat(fields.command, "}"):gmatch "{tool:([^}]*)" do
+    table.insert(fields.tools, name)
+  end
   table.insert(declared.generators, fields)
   return paths
 end
@@ -179,7 +184,7 @@ local function take_fields(at, value)
     return false
   end
   fields.name, fields.place, fields.folder = fields.name or at.name, at.place, sandbox.folder
-  fields.faulty = report.errors > errors
+  fields.at, fields.faulty = at, report.errors > errors
   return calls[at.call](fields, at)
 end
 
@@ -250,8 +255,9 @@ function manifest.run(root)
   check_whole(root)
   declared.project = declared.project or { name = "", folder = "." }
   for _, target in ipairs(declared.targets) do
-    gpu.inherit(target, declared.project)
+    targets.complete(target, declared.project)
   end
+  names.check(declared)
   return declared
 end
 

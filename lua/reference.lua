@@ -39,7 +39,7 @@ function reference.markdown()
   local lines = {
     "# Manifest calls and fields",
     "",
-    "<!-- Generated from lua/schema.lua by `cleave step-schema markdown`. -->",
+    "<!-- Generated from lua/schema.lua by `make docs`. -->",
     "",
     "[Manifests](manifest.md) gives the rules that they share.",
     "",

@@ -10,9 +10,10 @@ report.errors = 0
 ---@param word string? what to look for in the declaration, to find the very line
 ---@param text string
 ---@param help string?
-function report.error(at, word, text, help)
+---@param note string?
+function report.error(at, word, text, help, note)
   report.errors = report.errors + 1
-  host.report("error", at, word, text, help)
+  host.report("error", at, word, text, help, note)
 end
 
 ---@param at Declaration

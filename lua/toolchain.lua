@@ -22,7 +22,9 @@ local words = require "words"
 
 local toolchains = {}
 
-local BUILT_IN = { "gcc", "clang", "mingw", "clang-cl", "macos", "aarch64-linux-gnu" }
+toolchains.BUILT_IN = { "gcc", "clang", "mingw", "clang-cl", "macos", "aarch64-linux-gnu" }
+
+local BUILT_IN = toolchains.BUILT_IN
 local CHOICES = {
   extends = BUILT_IN,
   os = { "linux", "windows", "macos" },

@@ -25,3 +25,6 @@ Strings folder_glob_versions(Arena *arena, const char *pattern);
 
 // Makes it the current folder.
 bool folder_enter(const char *path, Diags *diags);
+
+// Removes whatever has that name, with all below it. Links are not followed.
+void folder_remove(const char *path);

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
 
 enum { DRAIN_SIZE = 64 * 1024, BLOCK_SIZE = 32 * 1024 };
@@ -16,18 +16,6 @@ enum { DRAIN_SIZE = 64 * 1024, BLOCK_SIZE = 32 * 1024 };
 static const char *staging_path(Arena *arena, const char *path)
 {
     return text_concat(arena, path, ".cleave-new");
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static void remove_staged(Arena *arena, const char *path)
-{
-    enum { OPEN_FOLDERS = 8 };
-    nftw(staging_path(arena, path), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 // The part of `path` below the batch's new folder, or NULL.
@@ -172,7 +160,7 @@ void batch_add_folder(Batch *batch, const char *path)
 {
     if (batch->failed || file_name_is_taken(path))
         return;
-    remove_staged(batch->arena, path);
+    folder_remove(staging_path(batch->arena, path));
     batch->failed = !file_make_folders(staging_path(batch->arena, path), batch->diags);
     batch->new_folder = path;
     vec_push(batch->arena, &batch->changed, path);
@@ -239,7 +227,7 @@ bool batch_commit(Batch *batch)
 void batch_abandon(Batch *batch)
 {
     EACH (path, batch->changed)
-        remove_staged(batch->arena, path);
+        folder_remove(staging_path(batch->arena, path));
 }
 
 bool output_replace(const char *path, const void *data, size_t size, Diags *diags)

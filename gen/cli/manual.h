@@ -1,8 +1,8 @@
-// The reference for commands, written from the tables that drive the parser.
+// The help, the manual page and completion. lua/manual.lua sets them, from the tables that drive
+// the parser.
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/command.h"
 
-void manual_write_man(Buffer *out);
-void manual_write_markdown(Buffer *out);
-void manual_write_completion(Buffer *out);
+// Prints one of the forms that lua/manual.lua names. "help" is for the invocation's command.
+Status manual_print(const Invocation *invocation, const char *form);

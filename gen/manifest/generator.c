@@ -4,8 +4,6 @@
 #include "base/shell.h"
 #include "manifest/layout.h"
 
-static const char TOOL_PREFIX[] = "{tool:";
-
 void recipe_code(Codec *codec, Recipe *recipe)
 {
     codec_signature(codec, "cleave recipe 1");
@@ -15,18 +13,6 @@ void recipe_code(Codec *codec, Recipe *recipe)
     codec_text(codec, &recipe->folder);
     codec_strings(codec, &recipe->outputs);
     codec_text(codec, &recipe->depfile);
-}
-
-Strings generator_tool_names(Arena *arena, const Generator *generator)
-{
-    Strings names = {0};
-    EACH (word, generator->command) {
-        for (const char *name = word; (name = strstr(name, TOOL_PREFIX));) {
-            name += strlen(TOOL_PREFIX);
-            vec_push(arena, &names, text_slice(arena, name, strcspn(name, "}")));
-        }
-    }
-    return names;
 }
 
 // A word that is just `marker` becomes all of `values`. Within a longer word, one value goes in as
@@ -66,8 +52,7 @@ void generator_expand(Arena *arena, const Model *model, Generator *generator)
         Strings start = {0};
         vec_append(arena, &start, model->platform.runner);
         vec_push(arena, &start, model_build_path(arena, model, tool->images.items[0]->file));
-        words =
-            substitute(arena, words, text_format(arena, "%s%s}", TOOL_PREFIX, tool->name), start);
+        words = substitute(arena, words, text_format(arena, "{tool:%s}", tool->name), start);
         recipe->environment = model->platform.runner_environment;
     }
     recipe->command = words;

@@ -21,6 +21,7 @@ struct Generator {
     Place place;
     const char *folder;  // a source path
     Strings command;     // as the manifest gives it
+    Strings tool_names;  // in its {tool:NAME} words
     Strings inputs;      // source paths
     Strings scripts;     // source paths: other files that the command names
     Strings outputs;     // relative to the build folder's gen/, as is the depfile
@@ -32,9 +33,6 @@ struct Generator {
 };
 
 void recipe_code(Codec *codec, Recipe *recipe);
-
-// The names in the command's {tool:NAME} words.
-Strings generator_tool_names(Arena *arena, const Generator *generator);
 
 // Fills in the recipe, once the tools have their images.
 void generator_expand(Arena *arena, const Model *model, Generator *generator);

@@ -9,6 +9,5 @@ const char *names_macro_stem(Arena *arena, const char *name);
 // The symbol that a kept part defines, so that a linker can be made to need it.
 const char *names_anchor(Arena *arena, const Part *part);
 
-// Reports names, macros and headers that two declarations share, and resolves each mention of a
-// dependency, a tool or a test's program.
-void names_resolve(Arena *arena, Spec *spec, Diags *diags);
+// Resolves each mention of a dependency or a tool. lua/names.lua has reported those that are wrong.
+void names_resolve(Arena *arena, Spec *spec);

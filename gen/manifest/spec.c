@@ -78,7 +78,7 @@ static void find_test_programs(const Spec *spec)
 bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
 {
     Parts order = {0};
-    names_resolve(arena, spec, diags);
+    names_resolve(arena, spec);
     partition_inputs(arena, spec, diags);
     if (!order_parts(arena, spec, &order, diags) || diags->errors)
         return false;

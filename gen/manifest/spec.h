@@ -155,8 +155,7 @@ typedef struct {
     Generators generators;
     VEC(ConfiguredFile) configured_files;
     VEC(OptionValue) options;
-    Strings test_programs; // beside the model's tests: the name that each `run` gives
-    VEC(Place) test_places;
+    Strings test_programs;          // beside the model's tests: the name that each `run` gives
     const Compile *support_compile; // for the few C files that cleave writes
 } Spec;
 

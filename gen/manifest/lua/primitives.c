@@ -1,10 +1,12 @@
 #include "manifest/lua/primitives.h"
 
+#include "base/embedded.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
 #include "base/size.h"
 #include "base/spelling.h"
+#include "base/version.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
 #include "manifest/lua/probe.h"
@@ -45,7 +47,7 @@ static int host_report(lua_State *lua)
 {
     Diags *diags = interpreter_of(lua)->diags;
     const char *word = lua_tostring(lua, 3), *text = luaL_checkstring(lua, 4),
-               *help = lua_tostring(lua, 5);
+               *help = lua_tostring(lua, 5), *note = lua_tostring(lua, 6);
     lua_pushvalue(lua, 2);
     Declaration at = {table_text(lua, "call"), table_text(lua, "name"), table_place(lua)};
     if (text_equal(lua_tostring(lua, 1), "error"))
@@ -54,6 +56,8 @@ static int host_report(lua_State *lua)
         declaration_warning(diags, at, word, "%s", text);
     else
         return 0;
+    if (note)
+        diag_note(diags, "%s", note);
     if (help)
         diag_help(diags, "%s", help);
     if (diags->errors >= MOST_REPORTS) {
@@ -196,6 +200,12 @@ static int host_copy_strings(lua_State *lua)
     return 1;
 }
 
+static int host_template(lua_State *lua)
+{
+    const char *path = text_concat(scratch(lua), "templates/", luaL_checkstring(lua, 1));
+    return push_text(lua, embedded_fill(scratch(lua), path, table_list_at(lua, scratch(lua), 2)));
+}
+
 static int host_find_program(lua_State *lua)
 {
     return push_text(lua, process_find(scratch(lua), luaL_checkstring(lua, 1)));
@@ -260,6 +270,7 @@ void primitives_install(Interpreter *interpreter)
         {"define", host_define},
         {"split", host_split},
         {"size", host_size},
+        {"template", host_template},
         {"find_program", host_find_program},
         {"run", host_run},
         {"probe", host_probe},
@@ -279,6 +290,8 @@ void primitives_install(Interpreter *interpreter)
     lua_setfield(lua, -2, "generated_dir");
     table_push_list(lua, interpreter->request.finding_codes);
     lua_setfield(lua, -2, "finding_codes");
+    lua_pushstring(lua, CLEAVE_VERSION);
+    lua_setfield(lua, -2, "version");
 
     lua_setfield(lua, -2, "host");
     lua_pop(lua, 1);

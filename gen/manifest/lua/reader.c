@@ -56,6 +56,7 @@ static void read_generator(Reader *reader)
     *generator = (Generator){.place = scope.declaration.place,
                              .folder = scope.folder,
                              .command = table_strings(reader->lua, "command"),
+                             .tool_names = table_strings(reader->lua, "tools"),
                              .outputs = table_strings(reader->lua, "outputs"),
                              .depfile = table_text(reader->lua, "depfile")};
     Files inputs = {0};
@@ -92,7 +93,6 @@ static void read_test(Reader *reader)
                     .arguments = table_strings(reader->lua, "args"),
                     .folder = scope.folder});
     vec_push(reader->arena, &spec->test_programs, table_text(reader->lua, "run"));
-    vec_push(reader->arena, &spec->test_places, scope.declaration.place);
 }
 
 static void read_suppression(Reader *reader)

@@ -3,10 +3,12 @@
 #include "manifest/layout.h"
 #include "manifest/lua/primitives.h"
 #include "manifest/lua/reader.h"
+#include "manifest/lua/table.h"
 
 typedef struct {
     const char *form, *text;
-} Reference;
+    Rows rows;
+} Manual;
 
 static void run_manifest(Interpreter *interpreter, void *result)
 {
@@ -27,24 +29,32 @@ Spec *script_run(Arena *arena, ScriptRequest request, Diags *diags)
     return spec;
 }
 
-static void write_reference(Interpreter *interpreter, void *context)
+static void write_manual(Interpreter *interpreter, void *context)
 {
-    Reference *reference = context;
+    Manual *manual = context;
+    lua_State *lua = interpreter->lua;
     primitives_install(interpreter);
-    interpreter_push_function(interpreter, "reference", reference->form);
-    lua_call(interpreter->lua, 0, 1);
-    reference->text = text_copy(interpreter->arena, lua_tostring(interpreter->lua, -1));
+    interpreter_push_function(interpreter, "manual", "write");
+    lua_pushstring(lua, manual->form);
+    lua_newtable(lua);
+    EACH (row, manual->rows) {
+        table_push_list(lua, row);
+        lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    }
+    lua_call(lua, 2, 1);
+    manual->text = text_copy(interpreter->arena, lua_tostring(lua, -1));
 }
 
-const char *script_reference(Arena *arena, const char *form, Strings finding_codes, Diags *diags)
+const char *script_manual(Arena *arena, const char *form, Rows rows, Strings finding_codes,
+                          Diags *diags)
 {
-    Reference reference = {.form = form};
+    Manual manual = {.form = form, .rows = rows};
     ScriptRequest request = {.source_dir = "/",
                              .build_dir = "/",
                              .settings = &(Settings){0},
                              .finding_codes = finding_codes,
                              .inputs = &(Watches){0}};
     interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request},
-                    write_reference, &reference);
-    return reference.text;
+                    write_manual, &manual);
+    return manual.text;
 }

@@ -15,5 +15,8 @@ typedef struct {
 // could not run to its end.
 Spec *script_run(Arena *arena, ScriptRequest request, Diags *diags);
 
-// The manifest language as "markdown" or as LuaLS "annotations".
-const char *script_reference(Arena *arena, const char *form, Strings finding_codes, Diags *diags);
+typedef VEC(Strings) Rows;
+
+// Calls `manual.write(form, rows)` in lua/manual.lua.
+const char *script_manual(Arena *arena, const char *form, Rows rows, Strings finding_codes,
+                          Diags *diags);

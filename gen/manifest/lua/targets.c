@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "manifest/lua/inputs.h"
 #include "manifest/lua/table.h"
-#include "manifest/names.h"
 #include "model/language.h"
 
 // The position of a choice that the schema has checked; 0, the default, if it is absent.
@@ -72,24 +71,12 @@ Usage targets_read_usage(const Scope *scope)
     return usage;
 }
 
-static const char *text_or(const Scope *scope, const char *field, const char *fallback)
+static Api read_api(lua_State *lua)
 {
-    const char *text = table_text(scope->lua, field);
-    return text ? text : fallback;
-}
-
-static Api read_api(const Scope *scope, bool generates_by_default)
-{
-    Arena *arena = scope->arena;
-    const char *name = scope->declaration.name, *stem = names_macro_stem(arena, name);
-    bool generates = table_type(scope->lua, "export_header") == LUA_TNIL
-                         ? generates_by_default
-                         : table_flag(scope->lua, "export_header");
-    return (Api){
-        .macro = text_or(scope, "api", text_concat(arena, stem, "_API")),
-        .define = text_or(scope, "build_define", text_concat(arena, stem, "_BUILD_MAIN_LIB")),
-        .header = generates ? text_or(scope, "export_header", text_concat(arena, name, "_export.h"))
-                            : NULL};
+    table_enter(lua, "export");
+    Api api = {table_text(lua, "macro"), table_text(lua, "define"), table_text(lua, "header")};
+    lua_pop(lua, 1);
+    return api;
 }
 
 static Budget read_budget(lua_State *lua)
@@ -119,51 +106,44 @@ static void ask_match_function(Interpreter *interpreter, const TargetSpec *targe
     lua_pop(lua, 1);
 }
 
-static Part *add_part(Arena *arena, Spec *spec, Target *target, Declaration declaration, bool keep)
+// Serves a library that declares no parts too, for its one.
+static Part *add_part(const Scope *scope, Spec *spec, Target *target)
 {
-    Part *part = model_add_part(arena, spec->model, target, declaration.name);
-    part->place = declaration.place;
-    vec_push(arena, &spec->parts, NEW(arena, PartSpec));
-    spec_part(spec, part)->keep = keep;
+    Part *part = model_add_part(scope->arena, spec->model, target, scope->declaration.name);
+    part->place = scope->declaration.place;
+    vec_push(scope->arena, &spec->parts, NEW(scope->arena, PartSpec));
+    spec_part(spec, part)->keep = table_flag(scope->lua, "keeps");
     return part;
 }
 
-static void read_part(Scope scope, Spec *spec, Target *target, bool library_keeps)
+static void read_part(Scope scope, Spec *spec, Target *target)
 {
     lua_State *lua = scope.lua;
     scope.declaration = (Declaration){"part", table_text(lua, "name"), table_place(lua)};
-    Part *part = add_part(scope.arena, spec, target, scope.declaration,
-                          library_keeps || table_flag(lua, "keep"));
-    part->api = read_api(&scope, target->api.header != NULL);
+    Part *part = add_part(&scope, spec, target);
+    part->api = read_api(lua);
     PartSpec *declared = spec_part(spec, part);
     declared->match = files_patterns(&scope, "match");
     declared->except = files_patterns(&scope, "except");
     declared->rest = table_flag(lua, "rest");
     declared->usage = targets_read_usage(&scope);
     declared->budget = read_budget(lua);
-    spec_target(spec, target)->faulty |= table_flag(lua, "faulty");
     if (table_type(lua, "match") == LUA_TFUNCTION)
         ask_match_function(scope.interpreter, spec_target(spec, target), declared);
-    EACH (other, target->parts)
-        if (declared->rest && other != part && spec_part(spec, other)->rest)
-            declaration_error(scope.diags, scope.declaration, "rest",
-                              "only one part can take the rest, and '%s' already does",
-                              other->name);
 }
 
 static void read_parts(const Scope *scope, Spec *spec, Target *target)
 {
     lua_State *lua = scope->lua;
     TargetSpec *declared = spec_target(spec, target);
-    bool keeps = table_flag(lua, "keep");
     for (Cursor item = table_items(lua, "parts"); table_next(&item);)
-        read_part(*scope, spec, target, keeps);
+        read_part(*scope, spec, target);
     declared->declares_parts = target->parts.count > 0;
     declared->split =
         declared->declares_parts && target->kind == KIND_SHARED && !table_is_false(lua, "split");
     declared->switchable = table_type(lua, "split") != LUA_TNIL;
     if (!declared->declares_parts) {
-        Part *whole = add_part(scope->arena, spec, target, scope->declaration, keeps);
+        Part *whole = add_part(scope, spec, target);
         whole->api = target->api;
         spec_part(spec, whole)->rest = true;
     }
@@ -185,30 +165,17 @@ static void read_languages(const Scope *scope, TargetSpec *declared)
                  (FileFlags){files_patterns(scope, "match"), table_strings(lua, "flags")});
 }
 
-static const char *major_version(Arena *arena, const char *version)
-{
-    size_t digits = version ? strspn(version, "0123456789") : 0;
-    return digits ? text_slice(arena, version, digits) : "0";
-}
-
-static void read_outputs(const Scope *scope, const Model *model, Target *target,
-                         TargetSpec *declared)
+static void read_outputs(const Scope *scope, Target *target, TargetSpec *declared)
 {
     lua_State *lua = scope->lua;
-    declared->output_name = text_or(scope, "output_name", target->name);
-    declared->suffix = text_or(scope, "suffix", NULL);
-    if (!table_is_false(lua, "soversion"))
-        declared->soversion =
-            text_or(scope, "soversion", major_version(scope->arena, model->version));
-
-    bool is_program = target->kind == KIND_EXECUTABLE;
-    declared->install_by_default = table_type(lua, "install") != LUA_TSTRING;
-    if (table_type(lua, "install") == LUA_TNIL ? !is_program : table_flag(lua, "install"))
-        declared->install_folder = text_or(scope, "install", is_program ? "bin" : "lib");
-
+    declared->output_name = table_text(lua, "output_name");
+    declared->suffix = table_text(lua, "suffix");
+    declared->soversion = table_text(lua, "soversion");
+    declared->install_by_default = table_flag(lua, "install_by_default");
+    declared->install_folder = table_text(lua, "install");
     target->exports = table_strings(lua, "exports");
     target->allow_undefined = table_strings(lua, "allow_undefined");
-    const char *script = text_or(scope, "version_script", NULL);
+    const char *script = table_text(lua, "version_script");
     File file;
     if (script && files_find(scope, script, &file)) {
         target->version_script = file.path;
@@ -231,26 +198,6 @@ static void check_kind(const Scope *scope, const Target *target, const TargetSpe
     if (declared->inputs.count || declared->declares_parts)
         declaration_error(diags, scope->declaration, declared->inputs.count ? "sources" : "parts",
                           "an interface library builds nothing, so it has no sources or parts");
-    const Usage *own = &declared->own;
-    if (own->dep_names.count || own->packages.count || own->include_dirs.count ||
-        own->defines.count || own->flags.count || own->links.count || own->link_flags.count) {
-        declaration_warning(diags, scope->declaration, NULL,
-                            "private settings do nothing in an interface library");
-        diag_help(diags, "move them into `public = { ... }`");
-    }
-}
-
-static void check_shadowing(const Scope *scope, Api api, Strings folders)
-{
-    EACH (folder, folders) {
-        const char *path =
-            api.header ? path_join(&scope->interpreter->scratch, folder, api.header) : NULL;
-        if (path && file_exists(path)) {
-            declaration_warning(scope->diags, scope->declaration, NULL,
-                                "the generated %s hides '%s'", api.header, path);
-            diag_help(scope->diags, "to use your own, set export_header = false");
-        }
-    }
 }
 
 void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
@@ -270,8 +217,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
 
     target->visibility = choice(&scope, "visibility", STRINGS("hidden", "default", "computed"));
     target->rdc = table_flag(lua, "rdc");
-    if (target_is_library(target))
-        target->api = read_api(&scope, true);
+    target->api = read_api(lua);
     declared->budget = read_budget(lua);
     inputs_read(&scope, target, declared);
     declared->faulty = table_flag(lua, "faulty") || interpreter->diags->errors > errors;
@@ -281,9 +227,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     declared->shared = targets_read_usage(&scope);
     lua_pop(lua, 1);
     read_languages(&scope, declared);
-    read_outputs(&scope, spec->model, target, declared);
+    read_outputs(&scope, target, declared);
     read_parts(&scope, spec, target);
     check_kind(&scope, target, declared);
-    check_shadowing(&scope, target->api, declared->own.include_dirs);
-    check_shadowing(&scope, target->api, declared->shared.include_dirs);
 }

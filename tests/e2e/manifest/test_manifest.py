@@ -310,11 +310,11 @@ def test_configure_file(project):
 
 def test_reference_is_current(project):
     page = (ROOT / "docs/manifest-fields.md").read_text()
-    assert project.cleave("step-schema", "markdown").stdout == page
+    assert project.cleave("step-manual", "fields").stdout == page
 
 
 def test_annotations_are_lua_and_cover_every_call(project):
-    text = project.cleave("step-schema", "annotations").stdout
+    text = project.cleave("step-manual", "annotations").stdout
     project.write({"meta.lua": text.encode()})
     manifest = """local stubs = {} assert(load(read_file "meta.lua", "meta", "t", stubs))()
         for name in pairs(stubs) do assert(_G[name], name) print(name) end"""

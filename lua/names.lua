@@ -1,0 +1,167 @@
+-- Reports the names, macros and headers that two declarations share, and each mention of a
+-- dependency, a tool or a test's program that leads nowhere.
+local host = require "host"
+local report = require "report"
+
+local names = {}
+
+-- Searching every name for each of very many mistakes would be quadratic.
+local MOST_SUGGESTIONS = 200
+local RESERVED = { ["build.ninja"] = true, ["compile_commands.json"] = true }
+
+--- The call that declares each target and part, by name and in order.
+---@type table<string, Declaration>, Declaration[]
+local by_name, in_order = {}, {}
+
+---@type table<string, table<string, Declaration>>
+local owners = { ["macro prefix"] = {}, ["export macro"] = {}, ["export header"] = {} }
+
+---@param at Declaration
+---@return string
+local function place_of(at)
+  return ("%s:%d"):format(at.place.file, at.place.line)
+end
+
+---@param at Declaration
+---@param what string
+---@param key string
+---@return boolean
+local function claim(at, what, key)
+  local first = owners[what][key]
+  if first then
+    report.error(
+      at,
+      key,
+      ("'%s' and '%s' collide: both have the %s %s"):format(first.name, at.name, what, key),
+      nil,
+      ("'%s' is declared at %s"):format(first.name, place_of(first))
+    )
+  end
+  owners[what][key] = first or at
+  return not first
+end
+
+---@param at Declaration
+---@param api Api?
+local function declare(at, api)
+  if by_name[at.name] then
+    return report.error(
+      { place = at.place },
+      nil,
+      ("duplicate name '%s'"):format(at.name),
+      "libraries, parts, modules and executables share one set of names",
+      "first declared at " .. place_of(by_name[at.name])
+    )
+  elseif RESERVED[at.name] then
+    report.error(
+      { place = at.place },
+      nil,
+      ("the name '%s' is taken by a file in the build folder"):format(at.name)
+    )
+  end
+  by_name[at.name], in_order[#in_order + 1] = at, at
+  -- Libraries that bring their own header may well share its macro.
+  if api and claim(at, "macro prefix", api.stem) and api.header then
+    return claim(at, "export macro", api.macro) and claim(at, "export header", api.header)
+  end
+end
+
+---@param at Declaration
+---@return boolean
+local function is_library(at)
+  return at.call == "library" or at.call == "part"
+end
+
+---@param at Declaration
+---@return boolean
+local function is_program(at)
+  return at.call == "executable"
+end
+
+---@param typed string
+---@param fits fun(at: Declaration): boolean
+---@return string?
+local function suggest(typed, fits)
+  local valid = {}
+  for _, at in ipairs(report.errors < MOST_SUGGESTIONS and in_order or {}) do
+    valid[#valid + 1] = fits(at) and at.name or nil
+  end
+  return report.did_you_mean(host.nearest(typed, valid))
+end
+
+---@param at Declaration
+---@param usage table
+local function check_deps(at, usage)
+  for _, name in ipairs(usage.links or {}) do
+    if by_name[name] and name ~= at.name then
+      report.warning(
+        at,
+        name,
+        ("`links` looks for '%s' on the system, not in this project"):format(name),
+        "the project's own libraries go in `deps`"
+      )
+    end
+  end
+  for _, name in ipairs(usage.deps or {}) do
+    local found = by_name[name]
+    if found and not is_library(found) then
+      report.error(
+        at,
+        name,
+        ("cannot depend on the %s '%s': only libraries are linked"):format(found.call, name)
+      )
+    elseif not found and type(name) == "string" then
+      report.error(
+        at,
+        name,
+        ("unknown dependency '%s'"):format(name),
+        suggest(name, is_library)
+          or "`deps` takes libraries, parts and `pkg` values; a system library goes in `links`"
+      )
+    end
+  end
+end
+
+---@param at Declaration
+---@param field string
+---@param name string
+local function check_program(at, field, name)
+  local found = by_name[name]
+  if not found then
+    report.error(at, field, ("unknown executable '%s'"):format(name), suggest(name, is_program))
+  elseif not is_program(found) then
+    report.error(
+      at,
+      field,
+      ("cannot run '%s': it is a %s, not an executable"):format(name, found.call)
+    )
+  end
+end
+
+---@param declared table all that the manifest has declared
+function names.check(declared)
+  for _, target in ipairs(declared.targets) do
+    declare(target.at, target.export)
+    for _, part in ipairs(target.parts or {}) do
+      declare(part.at, part.export)
+    end
+  end
+  check_deps({ call = "project", place = declared.project.place }, declared.project)
+  for _, target in ipairs(declared.targets) do
+    check_deps(target.at, target)
+    check_deps(target.at, target.public or {})
+    for _, part in ipairs(target.parts or {}) do
+      check_deps(part.at, part)
+    end
+  end
+  for _, generator in ipairs(declared.generators) do
+    for _, name in ipairs(generator.tools) do
+      check_program(generator.at, "command", name)
+    end
+  end
+  for _, test in ipairs(declared.tests) do
+    check_program(test.at, "run", test.run)
+  end
+end
+
+return names
