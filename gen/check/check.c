@@ -16,11 +16,6 @@ typedef struct {
     unsigned wants; // it runs without these, but then may miss a fault
 } Check;
 
-static void check_inline_leaks(const Checker *checker)
-{
-    header_check_leaks(checker->graph, checker->index, checker->findings);
-}
-
 #define GIVES(name) CODE_BIT(CODE_##name)
 
 // Where two findings can name one fault, the check for the deeper cause comes first.

@@ -42,6 +42,7 @@ void check_span(const Checker *checker);
 
 // Each of these has a file to itself.
 void check_declared_macros(const Checker *checker);
+void check_inline_leaks(const Checker *checker);
 void check_listed_exports(const Checker *checker);
 void check_mutual_needs(const Checker *checker);
 void check_pic(const Checker *checker);

@@ -4,10 +4,6 @@
 #include "check/finding.h"
 #include "source/index.h"
 
-// header_leaks.c
-
-void header_check_leaks(const Graph *graph, const Index *index, Findings *findings);
-
 // header_macros.c
 
 // The macro that governs a declaration: its own, or else its class's. NULL if it has neither.

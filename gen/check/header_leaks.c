@@ -1,6 +1,7 @@
 // inline-leak. The headers say what their inline code needs; the objects say what is hidden.
 #include "base/path.h"
 #include "check/advice.h"
+#include "check/checker.h"
 #include "check/header_checks.h"
 
 static bool links(const Node *node, const Node *other)
@@ -85,8 +86,11 @@ static void keep_needed_exports(const Index *index, Findings *findings)
                finding->code != CODE_UNUSED_EXPORT || !map_get(&needed, finding->symbol));
 }
 
-void header_check_leaks(const Graph *graph, const Index *index, Findings *findings)
+void check_inline_leaks(const Checker *checker)
 {
+    const Graph *graph = checker->graph;
+    const Index *index = checker->index;
+    Findings *findings = checker->findings;
     Arena *arena = findings->arena;
     keep_needed_exports(index, findings);
     EACH (use, index->needs) {

@@ -62,18 +62,6 @@ static MacroOwner find_owner(const Model *model, const char *macro)
     return (MacroOwner){0};
 }
 
-static bool is_compiled_with(const Index *index, const Definition *definition, const char *define)
-{
-    const Compile *compile = definition->unit->source->compile;
-    EACH (flag, index->survey->dialects[compile->index].flags) {
-        const char *name = text_after(flag, "-D");
-        const char *rest = name ? text_after(name, define) : NULL;
-        if (rest && (!*rest || *rest == '='))
-            return true;
-    }
-    return false;
-}
-
 static bool is_imported_by(const Definition *definition, const Target *target)
 {
     for (const Import *import = definition->name->imports; import; import = import->next)
@@ -90,7 +78,8 @@ static bool can_judge(const Index *index, const Definition *definition, MacroOwn
         return true;
     if (owner.target->kind != KIND_SHARED)
         return home->kind == KIND_SHARED && definition->exposure == HIDDEN_IN_OBJECT;
-    if (!owner.define || is_compiled_with(index, definition, owner.define))
+    const Dialect *dialect = &index->survey->dialects[definition->unit->source->compile->index];
+    if (!owner.define || dialect_defines(dialect, owner.define))
         return false;
     // googlemock has no macro but googletest's, which neither library's define switches.
     const Api *own = &header_part(definition)->api;

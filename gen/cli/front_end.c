@@ -2,7 +2,6 @@
 
 #include "cli/workspace.h"
 #include "import/cmake/cmake.h"
-#include "import/cmake/wording.h"
 #include "manifest/wording.h"
 
 static const Flag flag_api = {"--api", "TARGET=MACRO", NULL,

@@ -61,16 +61,6 @@ static bool propose(Draft *draft, Document *document, Edit edit, const char *act
     return true;
 }
 
-static bool follows_word(const Document *document, size_t offset, const char *word)
-{
-    size_t length = strlen(word);
-    while (offset && strchr(" \t", document->text[offset - 1]))
-        offset--;
-    if (offset < length || memcmp(document->text + offset - length, word, length) != 0)
-        return false;
-    return offset == length || !text_is_word_character(document->text[offset - length - 1]);
-}
-
 bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
                        const char *what)
 {
@@ -83,7 +73,7 @@ bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *
 bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
                   const char *what)
 {
-    if (follows_word(document, offset, macro))
+    if (text_equal(word_before(draft->arena, document->text, offset, " \t"), macro))
         return draft_refuse(draft, "%s has %s before it already, to no effect", what, macro);
     Edit edit = {offset, 0, text_concat(draft->arena, macro, " ")};
     return draft_insert_text(draft, document, edit, macro, what);
@@ -151,11 +141,9 @@ bool draft_commit(Draft *draft)
                                 document_line(patch, proposal.document, proposal.edit.offset));
     EACH (proposal, draft->proposals) {
         Document *document = proposal.document;
-        size_t before = document->edits.count;
-        patch_edit(patch, document, proposal.edit);
         Place place = {draft_short_path(draft, document->path),
                        document_line(patch, document, proposal.edit.offset)};
-        if (document->edits.count > before && proposal.action)
+        if (patch_edit(patch, document, proposal.edit) && proposal.action)
             vec_push(draft->arena, &draft->repairs->changes, (Change){place, proposal.action});
     }
     return true;

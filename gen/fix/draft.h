@@ -17,7 +17,6 @@ typedef struct {
     Map by_start;            // each declaration's file and start, to all that it declares
     bool marks_only_classes; // the project puts macros on classes, and never on their members
     Map leaks;               // the symbols that only inline code needs
-    Map *outlines;           // scope.c's, by file and macro
     Repairs *repairs;
     const Finding *finding;
     const Definition *definition;

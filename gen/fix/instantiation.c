@@ -1,7 +1,6 @@
 // Marks the explicit instantiations that a symbol comes from.
 #include "fix/draft.h"
 #include "source/explicit.h"
-#include "source/lexer.h"
 
 typedef struct {
     const char *path;
@@ -11,27 +10,24 @@ typedef struct {
 
 typedef VEC(Instantiation) Instantiations;
 
-static Mark written_mark(Draft *draft, const Document *document, const Explicit *found)
+static Mark written_mark(const File *file, const Explicit *found)
 {
-    Lexer lexer = {document->text, found->name_offset, found->macro_offset, .mid_line = true};
-    for (Token token; (token = lexer_next_code(&lexer)).kind;) {
-        const char *word = token_copy(draft->arena, token);
-        if (strings_contain(draft->index->survey->macros, word))
-            return (Mark){word, token.offset, token.length};
-    }
+    EACH (use, file->uses)
+        if (use.end > found->macro_offset && use.end <= found->name_offset)
+            return (Mark){use.macro, use.end - strlen(use.macro), strlen(use.macro)};
     return (Mark){0};
 }
 
-static void search_file(Draft *draft, const char *path, Strings scopes, Instantiations *all)
+static void search_file(Draft *draft, const File *file, Strings scopes, Instantiations *all)
 {
-    const Document *document = patch_open(&draft->repairs->patch, path);
+    const Document *document = patch_open(&draft->repairs->patch, file->path);
     if (!document)
         return;
     Explicits statements = explicit_scan(draft->arena, document->text, document->size, scopes);
     EACH_REF (found, statements)
         if (explicit_has_name(found, scopes))
             vec_push(draft->arena, all,
-                     (Instantiation){path, *found, written_mark(draft, document, found)});
+                     (Instantiation){file->path, *found, written_mark(file, found)});
 }
 
 static bool has_counterpart(Instantiations all, const Explicit *one)
@@ -53,7 +49,7 @@ static Instantiations find_instantiations(Draft *draft, const char *demangled)
     Instantiations all = {0}, exact = {0};
     EACH (file, files)
         if (index_sees(draft->index, draft->source, file->path))
-            search_file(draft, file->path, scopes, &all);
+            search_file(draft, file, scopes, &all);
     EACH_REF (found, all)
         if (explicit_is_spelled_in(arena, &found->text, demangled))
             vec_push(arena, &exact, *found);

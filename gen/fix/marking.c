@@ -112,7 +112,7 @@ static bool expansion_has(const Survey *survey, const char *macro, unsigned dept
     if (!map_get(&survey->defined, macro))
         return false;
     EACH (file, survey->files)
-        EACH_REF (define, file->defines) {
+        EACH_REF (define, file->directives.defines) {
             if (!text_equal(define->name, macro))
                 continue;
             if (depth == DEEPEST_MACRO || trait(define, depth))

@@ -1,8 +1,9 @@
 #include "fix/patch.h"
 
 #include "base/output.h"
-
-enum { LINE_BLOCK = 4096 };
+#include "base/path.h"
+#include "base/process.h"
+#include "base/scratch_folder.h"
 
 Document *patch_open(Patch *patch, const char *path)
 {
@@ -29,32 +30,19 @@ static bool is_same(Edit a, Edit b)
     return a.offset == b.offset && a.length == b.length && text_equal(a.text, b.text);
 }
 
-size_t document_edits_before(const Document *document, size_t offset)
+Edits document_edits_at(const Document *document, size_t offset)
 {
-    size_t low = 0, high = document->edits.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (document->edits.items[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return document->edits && document->edits[offset] ? *document->edits[offset] : (Edits){0};
 }
 
 unsigned document_line(Patch *patch, Document *document, size_t offset)
 {
-    size_t block = offset / LINE_BLOCK;
-    if (!document->block_lines.count)
-        vec_push(patch->arena, &document->block_lines, 1);
-    while (document->block_lines.count <= block) {
-        const char *text = document->text + (document->block_lines.count - 1) * LINE_BLOCK;
-        unsigned line =
-            vec_last(document->block_lines) + (unsigned)text_count_newlines(text, LINE_BLOCK);
-        vec_push(patch->arena, &document->block_lines, line);
+    if (!document->lines) {
+        document->lines = NEW_ARRAY(patch->arena, unsigned, document->size + 1);
+        for (size_t i = 0; i < document->size; i++)
+            document->lines[i + 1] = document->lines[i] + (document->text[i] == '\n');
     }
-    return document->block_lines.items[block] +
-           (unsigned)text_count_newlines(document->text + block * LINE_BLOCK, offset % LINE_BLOCK);
+    return document->lines[offset] + 1;
 }
 
 const char *document_newline(const Document *document, size_t offset)
@@ -67,49 +55,42 @@ const char *document_newline(const Document *document, size_t offset)
 
 bool patch_conflicts(const Document *document, Edit edit)
 {
-    // Since none overlap, only the last that starts earlier can reach this far.
-    size_t i = document_edits_before(document, edit.offset + (edit.length ? edit.length : 1));
-    while (i-- > 0 && !adds_line(edit)) {
-        Edit other = document->edits.items[i];
-        if (!adds_line(other))
-            return !is_same(edit, other) &&
-                   (other.offset >= edit.offset || edit.offset < other.offset + other.length);
-    }
+    Edits others = document_edits_at(document, edit.offset);
+    EACH (other, others)
+        if (!adds_line(edit) && !adds_line(other) && !is_same(edit, other))
+            return true;
     return false;
 }
 
-void patch_edit(Patch *patch, Document *document, Edit edit)
+bool patch_edit(Patch *patch, Document *document, Edit edit)
 {
-    size_t place = document_edits_before(document, edit.offset);
-    for (size_t i = place, end = document_edits_before(document, edit.offset + 1); i < end; i++) {
-        if (is_same(edit, document->edits.items[i]))
-            return;
-        place += adds_line(document->edits.items[i]);
-    }
-    vec_push(patch->arena, &document->edits, edit);
-    Edit *edits = document->edits.items;
-    memmove(edits + place + 1, edits + place, (document->edits.count - 1 - place) * sizeof *edits);
-    edits[place] = edit;
-}
-
-void document_render(Buffer *out, const Document *document, size_t start, size_t end)
-{
-    size_t done = start;
-    size_t last = document_edits_before(document, end);
-    for (size_t i = document_edits_before(document, start); i < last; i++) {
-        Edit edit = document->edits.items[i];
-        buffer_add_bytes(out, document->text + done, edit.offset - done);
-        buffer_add(out, edit.text);
-        done = edit.offset + edit.length;
-    }
-    buffer_add_bytes(out, document->text + done, end - done);
+    if (!document->edits)
+        document->edits = NEW_ARRAY(patch->arena, Edits *, document->size + 1);
+    if (!document->edits[edit.offset])
+        document->edits[edit.offset] = NEW(patch->arena, Edits);
+    Edits *edits = document->edits[edit.offset];
+    EACH (other, *edits)
+        if (is_same(edit, other))
+            return false;
+    vec_push(patch->arena, edits, edit);
+    return true;
 }
 
 static Buffer edited_text(const Patch *patch, const Document *document)
 {
     Buffer text = {.arena = patch->arena};
-    document_render(&text, document, 0, document->size);
-    text.data = buffer_text(&text);
+    for (size_t at = 0; at <= document->size;) {
+        Edits edits = document_edits_at(document, at);
+        Edit change = {.text = ""};
+        EACH (edit, edits)
+            if (adds_line(edit))
+                buffer_add(&text, edit.text);
+            else
+                change = edit;
+        buffer_add(&text, change.text);
+        buffer_add_bytes(&text, document->text + at, !change.length && at < document->size);
+        at += change.length ? change.length : 1;
+    }
     return text;
 }
 
@@ -125,7 +106,7 @@ static bool replace_all(const Patch *patch, bool is_undo, Diags *diags)
 {
     Batch batch = {.arena = patch->arena, .diags = diags, .durable = true};
     EACH (document, patch->documents) {
-        if (!document->edits.count)
+        if (!document->edits)
             continue;
         Buffer edited = edited_text(patch, document);
         Buffer original = {.data = (char *)document->text, .size = document->size};
@@ -148,4 +129,46 @@ bool patch_write(const Patch *patch, Diags *diags)
 bool patch_undo(const Patch *patch, Diags *diags)
 {
     return replace_all(patch, true, diags);
+}
+
+// As git writes it: a tab ends a name that has a space, and odder names are quoted as in C.
+static const char *diff_label(Arena *arena, char side, const char *path)
+{
+    Buffer escaped = {.arena = arena};
+    for (const char *c = path; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '"' || *c == '\\')
+            buffer_printf(&escaped, "\\%03o", (unsigned)*c);
+        else
+            buffer_add_char(&escaped, *c);
+    if (escaped.size > strlen(path))
+        return text_format(arena, "\"%c/%s\"", side, buffer_text(&escaped));
+    return text_format(arena, "%c/%s%s", side, path, strchr(path, ' ') ? "\t" : "");
+}
+
+bool patch_print(Buffer *out, const Patch *patch, const char *root, Diags *diags)
+{
+    Arena *arena = patch->arena;
+    Strings paths = {0};
+    EACH (document, patch->documents)
+        if (document->edits)
+            vec_push(arena, &paths, document->path);
+    strings_sort_unique(&paths);
+    const char *folder = scratch_folder_make(arena, NULL, diags);
+    if (!folder)
+        return false;
+    EACH (path, paths) {
+        Buffer text = edited_text(patch, map_get(&patch->by_path, path));
+        const char *edited = path_join(arena, folder, "edited"), *name = path_shorten(root, path);
+        Process diff = {STRINGS("diff", "-au", "--label", diff_label(arena, 'a', name), "--label",
+                                diff_label(arena, 'b', name), path, edited),
+                        .environment = STRINGS("LC_ALL=C"), .output = STREAM_CAPTURE};
+        ProcessResult result;
+        if (!output_replace(edited, text.data, text.size, diags) ||
+            !process_run(arena, &diff, &result, diags))
+            return false;
+        if (result.status > 1)
+            return diag_error(diags, IN_FILE(path), "diff could not compare it with its repair");
+        buffer_add_bytes(out, result.output, result.output_size);
+    }
+    return true;
 }

@@ -4,18 +4,21 @@
 #include "base/file.h"
 #include "base/map.h"
 
-// Replaces `length` bytes, which hold no line end, with `text`.
+// Replaces `length` bytes, which hold no line end, with `text`. Edits are made to whole tokens, so
+// two that overlap start at the same offset.
 typedef struct {
     size_t offset, length;
     const char *text;
 } Edit;
 
+typedef VEC(Edit) Edits;
+
 typedef struct {
     const char *path; // absolute, with links resolved
     const char *text; // as it was read
     size_t size;
-    VEC(Edit) edits;           // by offset; none overlaps another
-    VEC(unsigned) block_lines; // the line that each block of the text starts in, as far as is known
+    Edits **edits;   // by offset; NULL until there is one
+    unsigned *lines; // by offset; NULL until one is asked for
 } Document;
 
 // Start with `Patch patch = {.arena = arena};`
@@ -28,14 +31,13 @@ typedef struct {
 // Reads the file the first time. NULL if that fails.
 Document *patch_open(Patch *patch, const char *path);
 
-// Adds the edit, unless it is there already. One that adds a line goes before others at its offset.
-void patch_edit(Patch *patch, Document *document, Edit edit);
+// Returns whether the edit is new. One that adds a line goes before others at its offset.
+bool patch_edit(Patch *patch, Document *document, Edit edit);
 
 // Whether another edit, other than an added line, claims some of the same bytes.
 bool patch_conflicts(const Document *document, Edit edit);
 
-// How many of its edits start before `offset`.
-size_t document_edits_before(const Document *document, size_t offset);
+Edits document_edits_at(const Document *document, size_t offset);
 
 // In the text as it was read, from 1.
 unsigned document_line(Patch *patch, Document *document, size_t offset);
@@ -43,14 +45,9 @@ unsigned document_line(Patch *patch, Document *document, size_t offset);
 // How lines end around `offset`.
 const char *document_newline(const Document *document, size_t offset);
 
-// Appends the text from `start` to `end` as it is once edited.
-void document_render(Buffer *out, const Document *document, size_t start, size_t end);
-
 // Each replaces all the files or none. Writing fails if a file has changed since it was read.
 bool patch_write(const Patch *patch, Diags *diags);
 bool patch_undo(const Patch *patch, Diags *diags);
 
-// diff.c
-
 // A unified diff, for `patch -p1` or `git apply` in `root`.
-void patch_print(Buffer *out, const Patch *patch, const char *root);
+bool patch_print(Buffer *out, const Patch *patch, const char *root, Diags *diags);

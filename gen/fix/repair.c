@@ -59,8 +59,10 @@ static bool attempt(Draft *draft, bool (*mark)(Draft *, const Declaration *),
 static bool is_being_marked(const Draft *draft, const Declaration *type)
 {
     const Document *document = type ? map_get(&draft->repairs->patch.by_path, type->file) : NULL;
-    return document && document_edits_before(document, type->start + 1) <
-                           document_edits_before(document, type->name_offset + 1);
+    for (size_t at = document ? type->name_offset : 0; document && at > type->start; at--)
+        if (document_edits_at(document, at).count)
+            return true;
+    return false;
 }
 
 // The target that lists the declaration's file as a public header, or NULL.
@@ -313,7 +315,7 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
                   Repairs *repairs, Diags *diags)
 {
     *repairs = (Repairs){.patch.arena = arena};
-    Draft draft = {.arena = arena, .graph = graph, .repairs = repairs, .outlines = NEW(arena, Map)};
+    Draft draft = {.arena = arena, .graph = graph, .repairs = repairs};
     EACH (finding, findings->list) {
         const char *problem = NULL;
         if (finding->code == CODE_INLINE_LEAK)

@@ -3,98 +3,50 @@
 #include "base/path.h"
 #include "base/tree.h"
 #include "fix/draft.h"
-#include "source/directives.h"
 
 static const Define *definition_in(const File *file, const char *macro)
 {
-    EACH_REF (define, file->defines)
+    EACH_REF (define, file->directives.defines)
         if (text_equal(define->name, macro))
             return define;
     return NULL;
 }
 
-static bool include_provides(Draft *draft, const File *file, size_t offset, const char *macro)
+static bool include_provides(Draft *draft, const File *file, File *included, const char *macro)
 {
-    EACH (include, file->includes) {
-        if (include.offset != offset || !include.file)
-            continue;
-        Files files = survey_closure(draft->arena, draft->index->survey, include.file);
-        // Parsing the defining source shows which includes the conditions let in, if it reaches
-        // this file. If not, trust the text.
-        bool is_parsed = index_sees(draft->index, draft->source, file->path);
-        EACH (other, files)
-            if (definition_in(other, macro) &&
-                (!is_parsed || index_sees(draft->index, draft->source, other->path)))
-                return true;
-    }
+    Files files = survey_closure(draft->arena, draft->index->survey, included);
+    // Parsing the defining source shows which includes the conditions let in, if it reaches this
+    // file. If not, trust the text.
+    bool is_parsed = index_sees(draft->index, draft->source, file->path);
+    EACH (other, files)
+        if (definition_in(other, macro) &&
+            (!is_parsed || index_sees(draft->index, draft->source, other->path)))
+            return true;
     return false;
 }
 
-// A directive, or a use of a macro.
-typedef struct {
-    size_t offset;
-    bool is_use;
-    DirectiveKind kind;
-    Token operand;
-} Landmark;
-
-typedef VEC(Landmark) Outline;
-
-// Each directive, and the first use of the macro after each. A file may get thousands of edits, and
-// is read only once for them all.
-static Outline outline_of(Draft *draft, const Document *document, const char *macro)
+// Whether `earlier` is compiled whenever `offset` is: no branch of an #if ends between them.
+static bool always_precedes(const File *file, size_t earlier, size_t offset)
 {
-    const char *key = text_format(draft->arena, "%s %s", macro, document->path);
-    Outline *outline = map_get(draft->outlines, key);
-    if (outline)
-        return *outline;
-    outline = NEW(draft->arena, Outline);
-    map_put(draft->arena, draft->outlines, key, outline);
-    Lexer lexer = {document->text, document->size, .at = 0};
-    for (Token token; (token = lexer_next(&lexer)).kind;) {
-        if (token.opens_directive) {
-            Directive directive = directive_read(&lexer);
-            vec_push(draft->arena, outline,
-                     (Landmark){token.offset, false, directive.kind, directive.operand});
-        } else if (token_is(token, macro) && !(outline->count && vec_last(*outline).is_use)) {
-            vec_push(draft->arena, outline, (Landmark){token.offset, .is_use = true});
-        }
-    }
-    return *outline;
+    EACH (branch, file->directives.conditions)
+        if (branch->start < earlier && earlier < branch->end && branch->end <= offset)
+            return false;
+    return earlier <= offset;
 }
 
-// Whether the text before `offset` uses the macro, defines it, or includes what does. What a closed
-// branch of an #if includes does not count.
-static bool is_defined_at(Draft *draft, const Document *document, size_t offset, const char *macro)
+// Whether the text before `offset` defines the macro, uses it, or includes what defines it.
+static bool is_defined_at(Draft *draft, const File *file, size_t offset, const char *macro)
 {
-    const File *file = survey_find(draft->index->survey, document->path);
-    Outline outline = outline_of(draft, document, macro);
-    size_t depth = 1, found_depth = 0;
-    EACH_REF (next, outline) {
-        if (next->offset >= offset)
-            break;
-        if (next->kind == DIRECTIVE_DEFINE && token_is(next->operand, macro))
+    const Define *define = definition_in(file, macro);
+    if (define && define->end <= offset)
+        return true;
+    for (size_t i = 0; i < file->uses.count && file->uses.items[i].end <= offset; i++)
+        if (text_equal(file->uses.items[i].macro, macro) &&
+            always_precedes(file, file->uses.items[i].end, offset))
             return true;
-        if (next->kind == DIRECTIVE_IF) {
-            depth++;
-        } else if (next->kind == DIRECTIVE_ELSE || next->kind == DIRECTIVE_ENDIF) {
-            found_depth = found_depth < depth ? found_depth : 0;
-            depth -= next->kind == DIRECTIVE_ENDIF;
-        } else if (!found_depth &&
-                   (next->is_use || (next->kind == DIRECTIVE_INCLUDE && file &&
-                                     include_provides(draft, file, next->operand.offset, macro)))) {
-            found_depth = depth;
-        }
-    }
-    return found_depth;
-}
-
-static bool is_defined_by_flags(Draft *draft, const char *macro)
-{
-    const File *source = survey_source(draft->index->survey, draft->source);
-    const char *flag = text_format(draft->arena, "-D%s=", macro);
-    EACH (given, source->dialect->flags)
-        if (text_starts(given, flag))
+    EACH (include, file->directives.includes)
+        if (include.file && include.end && always_precedes(file, include.end, offset) &&
+            include_provides(draft, file, include.file, macro))
             return true;
     return false;
 }
@@ -118,51 +70,35 @@ static size_t line_before(const Document *document, size_t from, Token next, boo
     return found;
 }
 
-// Whether the condition that is open ends with the file, as an include guard does.
-static bool is_closed_last(Lexer lexer)
+// The #define of an include guard: its condition tests it, and lasts to the end of the code.
+static const Define *find_guard(const Document *document, const File *file)
 {
-    for (size_t depth = 1; depth;) {
-        Token token = lexer_next(&lexer);
-        if (!token.kind)
-            return false;
-        DirectiveKind kind = token.opens_directive ? directive_read(&lexer).kind : DIRECTIVE_OTHER;
-        depth += kind == DIRECTIVE_IF;
-        depth -= kind == DIRECTIVE_ENDIF;
+    EACH_REF (define, file->directives.defines) {
+        const Condition *test = define->condition;
+        if (test && !test->previous && strings_contain(test->words, define->name) &&
+            !lexer_next_code(&(Lexer){document->text, document->size, .at = test->end}).kind)
+            return define;
     }
-    return !lexer_next_code(&lexer).kind;
+    return NULL;
 }
 
 // After the last of the opening includes that no condition governs; failing that, after the include
 // guard; failing that, after the opening comment.
-static size_t include_spot(const Document *document, size_t limit)
+static size_t include_spot(const Document *document, const File *file)
 {
-    Lexer lexer = {document->text, document->size, .at = 0};
-    Token token = lexer_next(&lexer);
-    size_t spot = line_before(document, 0, token, true), depth = 0, guard_depth = 0;
-    if (spot == SIZE_MAX)
-        spot = lexer_bom_size(document->text, document->size);
-    const char *tested = NULL; // the previous directive, if it opened a condition
-    size_t tested_length = 0;
-    while (token.opens_directive && token.offset < limit) {
-        Directive directive = directive_read(&lexer);
-        Token operand = directive.operand;
-        size_t end = lexer.at;
-        bool is_guard = directive.kind == DIRECTIVE_DEFINE && depth == 1 && !guard_depth &&
-                        tested && is_closed_last(lexer) &&
-                        memmem(tested, tested_length, operand.text, operand.length);
-        tested = directive.kind == DIRECTIVE_IF ? token.text : NULL;
-        tested_length = end - token.offset;
-        depth += directive.kind == DIRECTIVE_IF;
-        depth -= directive.kind == DIRECTIVE_ENDIF;
-        guard_depth = is_guard ? 1 : guard_depth;
-        token = lexer_next(&lexer);
-        if (depth == guard_depth &&
-            (is_guard || directive.kind == DIRECTIVE_INCLUDE || token_is(operand, "once"))) {
-            size_t line = line_before(document, end - 1, token, false);
-            spot = line == SIZE_MAX ? spot : line;
-        }
-    }
-    return spot;
+    Lexer top = {document->text, document->size, .at = 0}, lexer = top;
+    size_t code = lexer_next_code(&lexer).offset, after = file->directives.once_end;
+    const Define *guard = find_guard(document, file);
+    if (guard && guard->end > after)
+        after = guard->end;
+    after = after < code ? after : 0;
+    EACH (include, file->directives.includes)
+        if (after < include.end && include.end < code &&
+            (!include.condition || (guard && include.condition == guard->condition)))
+            after = include.end;
+    top.at = after;
+    size_t spot = line_before(document, after ? after - 1 : 0, lexer_next(&top), !after);
+    return spot == SIZE_MAX ? lexer_bom_size(document->text, document->size) : spot;
 }
 
 // A header that nothing includes yet is looked for on the defining source's include path.
@@ -212,15 +148,20 @@ static const char *spell_include(Draft *draft, const File *from, const File *hea
 {
     Includes known = {0};
     EACH (file, draft->index->survey->files)
-        EACH (include, file->includes)
+        EACH (include, file->directives.includes)
             if (include.file == header && !path_is_absolute(include.name))
                 vec_push(draft->arena, &known, include);
     EACH (include, known)
         if (leads_to(draft, from, include.name, header))
             return text_format(draft->arena, include.angled ? "<%s>" : "\"%s\"", include.name);
-    EACH (folder, from->dialect->folders)
-        if (leads_to(draft, from, path_below(folder, header->path), header))
-            return text_format(draft->arena, "\"%s\"", path_below(folder, header->path));
+    const char *shortest = NULL;
+    EACH (folder, from->dialect->folders) {
+        const char *name = path_below(folder, header->path);
+        if (leads_to(draft, from, name, header) && (!shortest || strlen(name) < strlen(shortest)))
+            shortest = name;
+    }
+    if (shortest)
+        return text_format(draft->arena, "\"%s\"", shortest);
     if (draft_protection(draft, header->path))
         return NULL;
     const char *folder = path_folder(draft->arena, from->path);
@@ -240,19 +181,19 @@ static const char *declared_include(Draft *draft, const File *from, const char *
 bool scope_provide(Draft *draft, Document *document, size_t offset, const char *macro)
 {
     Survey *survey = draft->index->survey;
-    if (!strings_contain(survey->macros, macro) || is_defined_by_flags(draft, macro) ||
-        is_defined_at(draft, document, offset, macro))
-        return true;
     const Dialect *dialect = &survey->dialects[draft->source->compile->index];
-    const File *header = find_header(draft, macro);
     const File *file = survey_read(survey, dialect, document->path);
+    if (!strings_contain(survey->macros, macro) || dialect_defines(dialect, macro) ||
+        is_defined_at(draft, file, offset, macro))
+        return true;
+    const File *header = find_header(draft, macro);
     const char *name = declared_include(draft, file, macro);
     if (!name && header)
         name = spell_include(draft, file, header);
     if (!name)
         return draft_refuse(draft, "no header that %s can include defines %s",
                             draft_short_path(draft, document->path), macro);
-    size_t spot = include_spot(document, offset);
+    size_t spot = include_spot(document, file);
     const char *line =
         text_format(draft->arena, "#include %s%s", name, document_newline(document, spot));
     vec_push(draft->arena, &draft->proposals,

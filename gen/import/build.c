@@ -119,8 +119,8 @@ static void add_sources(Build *build, const BuildImage *target)
     image->target->visibility = hidden ? VISIBILITY_HIDDEN : VISIBILITY_DEFAULT;
 }
 
-// Fills in `include_dirs`, and returns the folders where the project's own headers lie. A source
-// from elsewhere brings its own folder and those of its -I flags.
+// Fills in `include_dirs` and `defines`, and returns the folders of the project's own headers. A
+// source from elsewhere brings its own folder and those of its -I flags.
 static Strings find_header_folders(const Build *build, BuildImage *target)
 {
     Arena *arena = build->arena;
@@ -133,6 +133,7 @@ static Strings find_header_folders(const Build *build, BuildImage *target)
         if (source->compile && source->compile != dialect.compile) {
             dialect = dialect_read(arena, source->compile);
             vec_append(arena, &target->include_dirs, dialect.folders);
+            vec_append(arena, &target->defines, dialect.defines);
         }
         if (!source->compile || build_owns(build, source->path))
             continue;
@@ -142,6 +143,7 @@ static Strings find_header_folders(const Build *build, BuildImage *target)
                 vec_push(arena, &own, dialect.flags.items[i]);
     }
     strings_sort_unique(&target->include_dirs);
+    strings_sort_unique(&target->defines);
     strings_sort_unique(&own);
     return own;
 }

@@ -38,6 +38,7 @@ typedef struct {
 
     // Found by build_finish.
     Strings include_dirs; // of all its units
+    Strings defines;      // the same: NAME, or NAME=VALUE
     Inputs included;      // the project's own files that its units read, each once
     Map includes;         // the same, as a set of paths
 } BuildImage;

@@ -25,7 +25,6 @@ typedef struct {
     Defines defines; // of all the headers
     Strings paths;   // of all the headers
     Map by_path;     // -> Header
-    Map spellings;   // a set: how the project's #include lines name files
     Map exporting;   // a set: the candidates
     Map uses;        // a candidate -> size_t
     Map definers;    // the name of a -D -> size_t: how many targets have it
@@ -58,29 +57,10 @@ static const char *define_name(Arena *arena, const char *define)
     return text_slice(arena, define, strcspn(define, "="));
 }
 
-// What follows each -D among the target's flags.
-static Strings target_defines(Arena *arena, const BuildImage *target)
-{
-    Strings defines = {0};
-    const Compile *previous = NULL;
-    EACH (unit, target->units) {
-        if (!unit->source.compile || unit->source.compile == previous)
-            continue;
-        previous = unit->source.compile;
-        EACH (flag, unit->source.compile->flags)
-            if (text_starts(flag, "-D") && flag[2])
-                vec_push(arena, &defines, flag + 2);
-    }
-    strings_sort_unique(&defines);
-    return defines;
-}
-
 static Header *add_header(MacroScan *scan, const char *path, Lexer lexer)
 {
     Arena *arena = scan->build->arena;
     Directives directives = directives_read(arena, lexer);
-    EACH (include, directives.includes)
-        map_add(arena, &scan->spellings, include.name);
     Header *header = NEW(arena, Header);
     header->path = path;
     EACH (define, directives.defines)
@@ -103,27 +83,12 @@ static Header *find_header(MacroScan *scan, const char *path)
     return header;
 }
 
-// The way that an #include would name the header, or NULL: one that the project uses, if any.
-static const char *spell(const MacroScan *scan, const BuildImage *target, const char *path)
-{
-    const char *best = NULL;
-    EACH (folder, target->include_dirs) {
-        const char *spelling = path_below(folder, path);
-        if (spelling && map_get(&scan->spellings, spelling))
-            return spelling;
-        if (spelling && (!best || strlen(spelling) < strlen(best)))
-            best = spelling;
-    }
-    return best;
-}
-
 // Where the target's macro may be defined.
 static Headers visible_headers(MacroScan *scan, const BuildImage *target)
 {
     Arena *arena = scan->build->arena;
     Buffer command_line = {.arena = arena};
-    Strings defines = target_defines(arena, target);
-    EACH (define, defines)
+    EACH (define, target->defines)
         if (strchr(define, '='))
             buffer_printf(&command_line, "#define %s %s\n", define_name(arena, define),
                           strchr(define, '=') + 1);
@@ -133,7 +98,7 @@ static Headers visible_headers(MacroScan *scan, const BuildImage *target)
     EACH (input, target->included)
         vec_push(arena, &headers, find_header(scan, input->path));
     // A generated export header counts even before anything includes it.
-    if (target->export_header && spell(scan, target, target->export_header))
+    if (target->export_header && path_below_any(target->include_dirs, target->export_header))
         vec_push(arena, &headers, find_header(scan, target->export_header));
     return headers;
 }
@@ -209,9 +174,9 @@ static Guess guess_macro(const MacroScan *scan, const BuildImage *target, Header
                          const char *wanted)
 {
     Arena *arena = scan->build->arena;
-    Strings defines = target_defines(arena, target);
-    EACH_REF (define, defines)
-        *define = define_name(arena, *define);
+    Strings defines = {0};
+    EACH (define, target->defines)
+        vec_push(arena, &defines, define_name(arena, define));
 
     Guess best = {0};
     EACH (header, headers) {
@@ -234,25 +199,20 @@ static void set_api(const MacroScan *scan, const BuildImage *library, Headers he
 {
     Target *target = library->image->target;
     Guess guess = guess_macro(scan, library, headers, target->api.macro);
-    if (guess.definition) {
-        const char *path = guess.header->path;
-        target->api = (Api){.macro = guess.definition->name,
-                            .define = guess.guard,
-                            .header = path ? spell(scan, library, path) : NULL};
-    }
+    if (guess.definition)
+        target->api = (Api){.macro = guess.definition->name, .define = guess.guard};
     target->parts.items[0]->api = target->api;
 }
 
 static bool apply_overrides(Build *build, Strings overrides)
 {
-    static const char name_characters[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
     EACH (text, overrides) {
         const char *macro;
         Target *target = build_override(build, "--api", text, &macro);
         if (!target)
             return false;
-        if (!*macro || isdigit((unsigned char)*macro) || macro[strspn(macro, name_characters)])
+        if (!*macro || isdigit((unsigned char)*macro) ||
+            !text_equal(macro, text_restrict(build->arena, macro, "")))
             return diag_error(build->diags, NOWHERE, "--api %s: `%s` is not a macro's name", text,
                               macro);
         target->api.macro = macro;
@@ -274,8 +234,7 @@ bool build_guess_macros(Build *build, Strings overrides)
     Arena *arena = build->arena;
     Headers *visible = NEW_ARRAY(arena, Headers, build->images.count);
     EACH (target, build->images) {
-        Strings defines = target_defines(arena, target);
-        EACH (define, defines)
+        EACH (define, target->defines)
             count_one(arena, &scan.definers, define_name(arena, define));
         if (wants_macro(target))
             visible[target->image->index] = visible_headers(&scan, target);

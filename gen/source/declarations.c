@@ -49,10 +49,7 @@ static const Mark *mark_by_place(const Opened *file, const Declaration *declarat
     if (!mark || mark->offset < from)
         return NULL;
     Lexer lexer = {file->text, name, .at = mark->offset};
-    for (Token token; (token = lexer_next_code(&lexer)).kind;)
-        if (token_is_sign(token, ";{}"))
-            return NULL;
-    return mark;
+    return lexer_find(&lexer, ";{}").kind ? NULL : mark;
 }
 
 static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Declaration *declaration)
@@ -83,11 +80,7 @@ static bool body_follows(const Reader *reader, CXCursor cursor, const Opened *fi
 {
     Position end = cursor_end(reader, cursor);
     Lexer lexer = position_lexer(end, end.file == file ? SIZE_MAX : 0);
-    Token token = lexer_next_code(&lexer);
-    for (; token.kind && !token_is_sign(token, ";,{:"); token = lexer_next_code(&lexer))
-        if (token_is(token, "("))
-            lexer_skip_group(&lexer, token);
-    return token_is_sign(token, "{:");
+    return token_is_sign(lexer_find(&lexer, ";,{:"), "{:");
 }
 
 // Only a constructor, destructor or conversion starts with its own name, unless a macro wrote it.

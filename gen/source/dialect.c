@@ -132,6 +132,8 @@ static void add_option(Arena *arena, Dialect *dialect, const Option *option, con
         append(arena, &dialect->flags, STRINGS("-Xclang", name, "-Xclang", path));
         break;
     case ROLE_MACRO:
+        if (text_equal(name, "-D"))
+            vec_push(arena, &dialect->defines, value);
         vec_push(arena, &dialect->flags, text_concat(arena, name, value));
         break;
     case ROLE_STANDARD:
@@ -195,6 +197,14 @@ Dialect dialect_read(Arena *arena, const Compile *compile)
     append(arena, &wrapped, read_flags(arena, &dialect, compile->flags));
     read_flags(arena, &dialect, wrapped);
     return dialect;
+}
+
+bool dialect_defines(const Dialect *dialect, const char *macro)
+{
+    EACH (define, dialect->defines)
+        if (text_starts(define, macro) && strcspn(define, "=") == strlen(macro))
+            return true;
+    return false;
 }
 
 // Intrinsics and atomics in another compiler's own headers use builtins that libclang lacks.

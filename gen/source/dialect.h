@@ -11,6 +11,7 @@ typedef struct {
     Strings folders;       // searched by every #include
     Strings quote_folders; // searched first by #include "..."
     Strings forced;        // included before the source
+    Strings defines;       // NAME, or NAME=VALUE
     Strings flags;         // in clang's spelling; the above among them
     Strings tuning;        // instruction sets, which an older libclang may not know
     Strings system;        // the flags that choose a target and its system headers
@@ -19,6 +20,8 @@ typedef struct {
 } Dialect;
 
 Dialect dialect_read(Arena *arena, const Compile *compile);
+
+bool dialect_defines(const Dialect *dialect, const char *macro);
 
 // Asks the compiler for its target, default standard and system headers, and returns them as flags
 // for libclang. Empty if it does not answer.

@@ -1,53 +1,19 @@
 #include "source/directives.h"
 
-typedef VEC(const Condition *) Conditions;
-
 static bool token_starts(Token token, const char *prefix)
 {
     return token.length >= strlen(prefix) && memcmp(token.text, prefix, strlen(prefix)) == 0;
 }
 
-static DirectiveKind kind_of(Token name)
-{
-    if (token_is(name, "include") || token_is(name, "import"))
-        return DIRECTIVE_INCLUDE;
-    if (token_is(name, "define"))
-        return DIRECTIVE_DEFINE;
-    if (token_starts(name, "if"))
-        return DIRECTIVE_IF;
-    if (token_starts(name, "el"))
-        return DIRECTIVE_ELSE;
-    return token_is(name, "endif") ? DIRECTIVE_ENDIF : DIRECTIVE_OTHER;
-}
-
-// Or else a macro names the file.
-static bool opens_file_name(Token operand)
-{
-    return *operand.text == '"' || *operand.text == '<';
-}
-
 // A file's name holds no escapes or comments, whatever it looks like.
-static Token read_file_name(Lexer *lexer, Token opening)
+static const char *read_file_name(Arena *arena, Lexer *lexer, Token opening)
 {
     char closing = *opening.text == '<' ? '>' : '"';
     size_t end = opening.offset + 1;
     while (end < lexer->size && lexer->text[end] != closing && lexer->text[end] != '\n')
         end++;
     lexer->at = end + (end < lexer->size && lexer->text[end] == closing);
-    return (Token){TOKEN_LITERAL, opening.text, opening.offset, end - opening.offset,
-                   .in_directive = true};
-}
-
-Directive directive_read(Lexer *lexer)
-{
-    Directive directive = {.kind = kind_of(lexer_next_in_directive(lexer))};
-    directive.operand = lexer_next_in_directive(lexer);
-    if (directive.kind == DIRECTIVE_INCLUDE && opens_file_name(directive.operand))
-        directive.operand = read_file_name(lexer, directive.operand);
-    directive.rest = *lexer;
-    while (lexer_next_in_directive(lexer).kind)
-        continue;
-    return directive;
+    return text_slice(arena, opening.text + 1, end - opening.offset - 1);
 }
 
 static Strings read_words(Arena *arena, Token token, Lexer rest)
@@ -116,26 +82,34 @@ static Define read_define(Arena *arena, Token name, Lexer rest)
     return define;
 }
 
-// `open` holds the latest branch of each conditional that is open.
-static void add_directive(Arena *arena, Directive directive, Conditions *open, Directives *found)
+// Reads on from a `#`. `open` holds the latest branch of each conditional that is open.
+static void read_directive(Arena *arena, Lexer *lexer, Conditions *open, Directives *found)
 {
-    Token operand = directive.operand;
-    const Condition *latest = open->count ? vec_last(*open) : NULL;
-    if (open->count && (directive.kind == DIRECTIVE_ELSE || directive.kind == DIRECTIVE_ENDIF))
-        open->count--;
+    Token name = lexer_next_in_directive(lexer), operand = lexer_next_in_directive(lexer);
+    bool is_include = (token_is(name, "include") || token_is(name, "import")) &&
+                      (*operand.text == '"' || *operand.text == '<');
+    const char *file = is_include ? read_file_name(arena, lexer, operand) : NULL;
+    Lexer rest = *lexer;
+    while (lexer_next_in_directive(lexer).kind)
+        continue;
 
-    if (directive.kind == DIRECTIVE_INCLUDE && opens_file_name(operand)) {
-        const char *name = text_slice(arena, operand.text + 1, operand.length - 1);
+    const Condition *latest = open->count ? vec_last(*open) : NULL;
+    if (latest && (token_starts(name, "el") || token_is(name, "endif")))
+        open->items[--open->count]->end = lexer->at;
+    if (is_include) {
         vec_push(arena, &found->includes,
-                 (Include){name, *operand.text == '<', operand.offset, NULL});
-    } else if (directive.kind == DIRECTIVE_DEFINE && operand.kind == TOKEN_WORD) {
-        vec_push(arena, &found->defines, read_define(arena, operand, directive.rest));
+                 (Include){file, *operand.text == '<', lexer->at, latest, NULL});
+    } else if (token_is(name, "define") && operand.kind == TOKEN_WORD) {
+        vec_push(arena, &found->defines, read_define(arena, operand, rest));
         vec_last(found->defines).condition = latest;
-    } else if (directive.kind == DIRECTIVE_IF || directive.kind == DIRECTIVE_ELSE) {
+        vec_last(found->defines).end = lexer->at;
+    } else if (token_starts(name, "if") || token_starts(name, "el")) {
         Condition *condition = NEW(arena, Condition);
-        *condition = (Condition){read_words(arena, operand, directive.rest), latest};
+        *condition = (Condition){read_words(arena, operand, rest), latest, lexer->at, lexer->size};
         vec_push(arena, open, condition);
-        vec_append(arena, &found->tested, condition->words);
+        vec_push(arena, &found->conditions, condition);
+    } else if (token_is(operand, "once")) {
+        found->once_end = lexer->at;
     }
 }
 
@@ -145,7 +119,7 @@ Directives directives_read(Arena *arena, Lexer lexer)
     Conditions open = {0};
     for (Token token; (token = lexer_next(&lexer)).kind;) {
         if (token.opens_directive)
-            add_directive(arena, directive_read(&lexer), &open, &found);
+            read_directive(arena, &lexer, &open, &found);
         else if (token_is(token, "class") || token_is(token, "namespace") ||
                  token_is(token, "template") ||
                  (token_is(token, ":") && lexer.at < lexer.size && token.text[1] == ':'))

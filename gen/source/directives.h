@@ -5,41 +5,26 @@
 #include "base/map.h"
 #include "source/lexer.h"
 
-typedef enum {
-    DIRECTIVE_OTHER,
-    DIRECTIVE_INCLUDE, // or #import
-    DIRECTIVE_DEFINE,
-    DIRECTIVE_IF,   // or #ifdef, #ifndef
-    DIRECTIVE_ELSE, // or any #elif
-    DIRECTIVE_ENDIF,
-} DirectiveKind;
-
-typedef struct {
-    DirectiveKind kind;
-    Token operand; // the first; for an include, the opening bracket or quote and the file's name
-    Lexer rest;    // just after that
-} Directive;
-
-// Having just read the `#` that opens a directive, reads on to its end.
-Directive directive_read(Lexer *lexer);
-
-typedef struct {
-    const char *name;
-    bool angled;
-    size_t offset;     // of the operand
-    struct File *file; // what a survey found for it; NULL for a system header
-} Include;
-
-// An #if or #elif line.
+// An #if, #elif or #else line, and the text that it governs.
 typedef struct Condition {
     Strings words;
     const struct Condition *previous; // the branch before it, else the one around it, else NULL
+    size_t start, end;
 } Condition;
 
 typedef struct {
     const char *name;
-    Strings words;              // the identifiers after the name
+    bool angled;
+    size_t end;                 // of the directive
     const Condition *condition; // the last that leads to it, or NULL
+    struct File *file;          // what a survey found for it; NULL for a system header
+} Include;
+
+typedef struct {
+    const char *name;
+    Strings words; // the identifiers after the name
+    size_t end;    // this and the next are as in Include
+    const Condition *condition;
     bool has_parameters;
     bool is_simple; // nothing in it ends a declaration early, or must come before an attribute
     bool has_semicolon;
@@ -48,13 +33,15 @@ typedef struct {
     bool exports;       // it spells out dllexport or default visibility
 } Define;
 
+typedef VEC(Condition *) Conditions;
 typedef VEC(Include) Includes;
 typedef VEC(Define) Defines;
 
 typedef struct {
     Includes includes;
     Defines defines;
-    Strings tested;      // the identifiers in conditions
+    Conditions conditions;
+    size_t once_end;     // of `#pragma once`, or 0
     bool looks_like_cxx; // by the code between the directives
 } Directives;
 

@@ -60,9 +60,7 @@ bool explicit_has_name(const Explicit *found, Strings scopes)
 
 static void skip_namespace(Lexer *lexer)
 {
-    Token token = lexer_next_code(lexer);
-    while (token.kind && !token_is_sign(token, "{;"))
-        token = lexer_next_code(lexer);
+    Token token = lexer_find(lexer, "{;");
     if (token_is(token, "{"))
         lexer_skip_group(lexer, token);
 }

@@ -2,7 +2,7 @@
 // a library's public headers are parsed together, and a private header is read through one source
 // that includes it, which serves for all the other unread headers of that source too.
 #include "base/path.h"
-#include "source/jobs.h"
+#include "source/parse.h"
 
 // Enough to share the cost of the headers that they all include, and few enough to keep the cores
 // busy and to redo little after an edit.
@@ -26,29 +26,21 @@ static Job source_job(Index *index, const Source *source)
                              .source = path}};
 }
 
-static bool has_language(const Target *target, Language language)
-{
-    EACH (image, target->images)
-        EACH (source, image->sources)
-            if (source.compile && source.compile->language == language)
-                return true;
-    return false;
-}
-
 static Language header_language(const Target *target, const File *header)
 {
     const char *extension = path_extension(header->path);
     Language includer = header->source ? header->source->compile->language : LANGUAGE_COUNT;
     if (includer == LANGUAGE_CUDA || includer == LANGUAGE_HIP)
         return includer; // nothing but GPU code includes it
-    if (text_equal(extension, ".cuh") && has_language(target, LANGUAGE_CUDA))
+    if (text_equal(extension, ".cuh") && survey_source_compile(target, LANGUAGE_CUDA))
         return LANGUAGE_CUDA;
-    if (header->looks_like_cxx || !text_equal(extension, ".h"))
+    if (header->directives.looks_like_cxx || !text_equal(extension, ".h"))
         return LANGUAGE_CXX;
     if (header->source)
         return includer;
-    return has_language(target, LANGUAGE_C) && !has_language(target, LANGUAGE_CXX) ? LANGUAGE_C
-                                                                                   : LANGUAGE_CXX;
+    bool is_c =
+        survey_source_compile(target, LANGUAGE_C) && !survey_source_compile(target, LANGUAGE_CXX);
+    return is_c ? LANGUAGE_C : LANGUAGE_CXX;
 }
 
 // A public header that has yet to be parsed without an error.
@@ -156,7 +148,7 @@ static bool leads_to_unread(Index *index, File *file, bool only_marked, const bo
         return false;
     file->visit = index->survey->walks;
     bool found = !is_tried(file) && (only_marked ? file->marks : !file->is_source);
-    EACH (include, file->includes)
+    EACH (include, file->directives.includes)
         if (include.file && (!was_parsed[file->index] || is_tried(include.file)))
             found |= leads_to_unread(index, include.file, only_marked, was_parsed);
     return found;

@@ -1,9 +1,9 @@
-#include "source/jobs.h"
-
+// Runs libclang on many inputs at once, through the cache.
 #include <inttypes.h>
 
 #include "base/parallel.h"
 #include "base/system.h"
+#include "source/parse.h"
 
 // The key covers all that a digest depends on, except files. The path leaves the flags out, so that
 // a change of flags overwrites the old digest.

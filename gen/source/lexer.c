@@ -173,3 +173,22 @@ void lexer_skip_group(Lexer *lexer, Token opening)
             depth--;
     }
 }
+
+Token lexer_find(Lexer *lexer, const char *signs)
+{
+    Token token = lexer_next_code(lexer);
+    for (; token.kind && !token_is_sign(token, signs); token = lexer_next_code(lexer))
+        if (token_is(token, "("))
+            lexer_skip_group(lexer, token);
+    return token;
+}
+
+const char *word_before(Arena *arena, const char *text, size_t end, const char *skipped)
+{
+    while (end && strchr(skipped, text[end - 1]))
+        end--;
+    size_t start = end;
+    while (start && text_is_word_character(text[start - 1]))
+        start--;
+    return text_slice(arena, text + start, end - start);
+}

@@ -37,6 +37,12 @@ Token lexer_next_in_directive(Lexer *lexer);
 // Having just read an opening bracket of any of the four kinds, goes past its partner.
 void lexer_skip_group(Lexer *lexer, Token opening);
 
+// The next token that is one of `signs`, outside any parentheses. TOKEN_END if there is none.
+Token lexer_find(Lexer *lexer, const char *signs);
+
+// The identifier that ends at `end`, or ahead of any `skipped` characters there; else "".
+const char *word_before(Arena *arena, const char *text, size_t end, const char *skipped);
+
 static inline bool token_is(Token token, const char *text)
 {
     return token.length && *token.text == *text && strlen(text) == token.length &&

@@ -1,8 +1,7 @@
-// One run of libclang.
+// Runs of libclang. Private to source/.
 #pragma once
 
-#include "source/digest.h"
-#include "source/survey.h"
+#include "source/index.h"
 
 typedef struct {
     const Clang *clang;
@@ -18,3 +17,16 @@ typedef struct {
 bool request_wants(const Request *request, const char *path);
 
 Digest *parse(Arena *arena, const Request *request);
+
+// jobs.c
+
+typedef struct {
+    Request request;      // the caller gives its dialect, language, source and headers
+    const Target *target; // whose headers those are
+    const Digest *digest;
+} Job;
+
+typedef VEC(Job) Jobs;
+
+// Gives each job its digest, in parallel and through the cache, and adds them to the index.
+void jobs_run(Index *index, Jobs jobs);

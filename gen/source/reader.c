@@ -45,15 +45,8 @@ Lexer position_lexer(Position from, size_t end)
 
 const char *position_word_before(const Reader *reader, Position end, const char *skipped)
 {
-    if (!end.file || !end.file->text)
-        return "";
-    const char *text = end.file->text;
-    while (end.offset && strchr(skipped, text[end.offset - 1]))
-        end.offset--;
-    size_t start = end.offset;
-    while (start && text_is_word_character(text[start - 1]))
-        start--;
-    return text_slice(reader->scratch, text + start, end.offset - start);
+    const char *text = end.file ? end.file->text : NULL;
+    return text ? word_before(reader->scratch, text, end.offset, skipped) : "";
 }
 
 typedef struct {

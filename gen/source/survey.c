@@ -8,11 +8,7 @@ static void read_directives(void *context, size_t index, Worker worker)
 {
     File *file = ((File **)context)[index];
     Arena scratch = {0};
-    Directives found = directives_read(worker.arena, lexer_open(&scratch, file->path));
-    file->includes = found.includes;
-    file->defines = found.defines;
-    file->tested = found.tested;
-    file->looks_like_cxx = found.looks_like_cxx;
+    file->directives = directives_read(worker.arena, lexer_open(&scratch, file->path));
     arena_free(&scratch);
 }
 
@@ -76,12 +72,13 @@ static void read_new_files(Survey *survey, size_t first)
             File *file = survey->files.items[first];
             Strings forced = file->is_source ? file->dialect->forced : (Strings){0};
             EACH (name, forced)
-                vec_push(survey->arena, &file->includes, (Include){.name = name});
-            EACH (word, file->tested)
-                map_add(survey->arena, &survey->tested, word);
-            EACH (define, file->defines)
+                vec_push(survey->arena, &file->directives.includes, (Include){.name = name});
+            EACH (condition, file->directives.conditions)
+                EACH (word, condition->words)
+                    map_add(survey->arena, &survey->tested, word);
+            EACH (define, file->directives.defines)
                 map_add(survey->arena, &survey->defined, define.name);
-            EACH_REF (include, file->includes)
+            EACH_REF (include, file->directives.includes)
                 include->file = resolve(survey, file, include->name, include->angled);
         }
     }
@@ -133,48 +130,38 @@ static void read_public_headers(Survey *survey)
     read_new_files(survey, first);
 }
 
-// The export macros, and those defined through them.
-static Map find_marking_macros(Survey *survey)
+static void find_marking_macros(Survey *survey)
 {
-    Map macros = {0};
     EACH (macro, survey->macros)
-        map_add(survey->arena, &macros, macro);
+        map_add(survey->arena, &survey->marking, macro);
     Arena scratch = {0};
     Defines defines = {0};
     EACH (file, survey->files)
-        vec_append(&scratch, &defines, file->defines);
-    directives_add_aliases(survey->arena, defines, &macros);
+        vec_append(&scratch, &defines, file->directives.defines);
+    directives_add_aliases(survey->arena, defines, &survey->marking);
     arena_free(&scratch);
-    return macros;
 }
 
 // A source's own macro on something that it defines cannot be wrong.
 static bool marks_own_definition(const File *file, const char *macro, Lexer rest)
 {
-    if (!file->is_source || !text_equal(macro, file->source->part->api.macro))
-        return false;
-    Token token = lexer_next_code(&rest);
-    for (; token.kind && !token_is_sign(token, ";{"); token = lexer_next_code(&rest))
-        if (token_is(token, "("))
-            lexer_skip_group(&rest, token);
-    return token_is(token, "{");
+    return file->is_source && text_equal(macro, file->source->part->api.macro) &&
+           token_is(lexer_find(&rest, ";{"), "{");
 }
-
-typedef struct {
-    const Survey *survey;
-    Map macros;
-} Counting;
 
 static void count_marks(void *context, size_t index, Worker worker)
 {
-    (void)worker;
-    const Counting *counting = context;
-    File *file = counting->survey->files.items[index];
+    const Survey *survey = context;
+    File *file = survey->files.items[index];
     Arena scratch = {0};
     Buffer word = {.arena = &scratch};
     Lexer lexer = lexer_open(&scratch, file->path);
     for (const char *name; (name = lexer_next_word(&lexer, &word));)
-        file->marks += map_get(&counting->macros, name) && !marks_own_definition(file, name, lexer);
+        if (map_get(&survey->marking, name)) {
+            vec_push(worker.arena, &file->uses,
+                     (MacroUse){text_copy(worker.arena, name), lexer.at});
+            file->marks += !marks_own_definition(file, name, lexer);
+        }
     arena_free(&scratch);
 }
 
@@ -199,8 +186,8 @@ Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs)
         read_sources(survey, language);
     read_public_headers(survey);
 
-    Counting counting = {survey, find_marking_macros(survey)};
-    Tasks tasks = {survey->files.count, count_marks, &counting, jobs, NULL};
+    find_marking_macros(survey);
+    Tasks tasks = {survey->files.count, count_marks, survey, jobs, NULL};
     parallel_run(arena, tasks, &(Diags){.arena = arena});
     return survey;
 }
@@ -225,7 +212,7 @@ Files survey_closure(Arena *arena, Survey *survey, File *file)
     vec_push(arena, &files, file);
     for (size_t i = 0; i < files.count; i++) {
         const File *includer = files.items[i];
-        EACH (include, includer->includes)
+        EACH (include, includer->directives.includes)
             if (include.file && include.file->visit != survey->walks) {
                 include.file->visit = survey->walks;
                 vec_push(arena, &files, include.file);
@@ -234,7 +221,7 @@ Files survey_closure(Arena *arena, Survey *survey, File *file)
     return files;
 }
 
-static const Compile *source_compile(const Target *target, Language language)
+const Compile *survey_source_compile(const Target *target, Language language)
 {
     EACH (image, target->images)
         EACH (source, image->sources)
@@ -248,7 +235,7 @@ const Dialect *survey_header_dialect(const Survey *survey, const Target *target,
     const Language choices[] = {language, LANGUAGE_CXX, LANGUAGE_C, LANGUAGE_CUDA, LANGUAGE_HIP};
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         const Compile *compile = target->header_compiles[choices[i]];
-        if (compile || (compile = source_compile(target, choices[i])))
+        if (compile || (compile = survey_source_compile(target, choices[i])))
             return &survey->dialects[compile->index];
     }
     return NULL;

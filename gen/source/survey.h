@@ -9,6 +9,11 @@
 typedef struct File File;
 typedef VEC(File *) Files;
 
+typedef struct {
+    const char *macro;
+    size_t end;
+} MacroUse;
+
 struct File {
     size_t index;           // in Survey.files
     const char *path;       // absolute, with links resolved
@@ -16,14 +21,12 @@ struct File {
     const Source *source;   // the first that is, or includes, this file; NULL if none does
     const Dialect *dialect; // how that one is compiled
     bool is_source;
-    bool looks_like_cxx;
-    Includes includes;
-    Defines defines;
-    Strings tested;    // the identifiers in its conditions
-    size_t marks;      // how many uses of export macros it holds that might be wrong
-    size_t visit;      // the latest walk that reached it
-    bool is_known;     // the index has all its declarations
-    const char *error; // why it has not, if that has been tried
+    Directives directives;
+    VEC(MacroUse) uses; // of export macros
+    size_t marks;       // how many of those might be wrong
+    size_t visit;       // the latest walk that reached it
+    bool is_known;      // the index has all its declarations
+    const char *error;  // why it has not, if that has been tried
 };
 
 typedef struct {
@@ -32,6 +35,7 @@ typedef struct {
     unsigned jobs;
     Dialect *dialects; // by Compile.index
     Strings macros;    // the export macros, sorted
+    Map marking;       // a set: those, and the macros that are defined through them
     Files files;
     Map by_path;         // under every name tried
     Map defined, tested; // the macros that some file defines, and those that some #if asks about
@@ -55,6 +59,9 @@ File *survey_resolve(Survey *survey, const File *from, const char *name);
 
 // `file` and all that it includes, at any depth.
 Files survey_closure(Arena *arena, Survey *survey, File *file);
+
+// How the target's first source in that language is compiled; NULL if it has none.
+const Compile *survey_source_compile(const Target *target, Language language);
 
 // How a dependent compiles the target's headers, or failing that how some of its sources are
 // compiled; in `language` if possible. NULL if nothing tells.

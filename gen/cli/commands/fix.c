@@ -41,7 +41,9 @@ static Status preview(const Workspace *workspace, Round *round)
 {
     Arena *arena = workspace->invocation->arena;
     Buffer diff = {.arena = arena}, rest = {.arena = arena};
-    patch_print(&diff, &round->repairs.patch, workspace->model->source_dir);
+    if (!patch_print(&diff, &round->repairs.patch, workspace->model->source_dir,
+                     workspace->invocation->diags))
+        return STATUS_TROUBLE;
     command_print(&diff);
     keep_leftovers(workspace, round, true);
     findings_print_text(&rest, &round->checked.findings, terminal_palette(stderr));

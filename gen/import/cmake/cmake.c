@@ -52,14 +52,14 @@ static bool start_build(Project *project)
         return false;
     Model *model = build->model;
     if (!text_equal(model->build_dir, project->tree.folder))
-        return diag_error(build->diags, IN_FILE(project->reply.codemodel),
+        return diag_error(build->diags, IN_FILE(project->tree.codemodel),
                           "this reply describes another build, %s", codemodel->build_dir);
 
     const char *version = tree_variable(&project->tree, "CMAKE_PROJECT_VERSION");
     model->name = codemodel->name;
     model->configuration = *codemodel->configuration ? codemodel->configuration : NULL;
     model->version = *version ? version : NULL;
-    model->platform = tree_platform(arena, &project->tree, project->reply.cmake_version);
+    model->platform = tree_platform(arena, &project->tree);
     model->platform.compiler = "gcc";
     return true;
 }
@@ -94,8 +94,8 @@ Model *cmake_load(Arena *arena, const char *build_dir, ImportOverrides overrides
 {
     Project project = {.build = {.arena = arena, .diags = diags}};
     if (!tree_open(arena, build_dir, &project.tree, diags) ||
-        !reply_obtain(arena, &project.tree, &project.reply, diags) ||
-        !codemodel_read(arena, &project.reply, &project.codemodel, diags) || !start_build(&project))
+        !reply_obtain(arena, &project.tree, diags) ||
+        !codemodel_read(arena, &project.tree, &project.codemodel, diags) || !start_build(&project))
         return NULL;
     CmakeTargets targets = project.codemodel.targets;
     project.images = NEW_ARRAY(arena, BuildImage *, targets.count);
@@ -106,4 +106,17 @@ Model *cmake_load(Arena *arena, const char *build_dir, ImportOverrides overrides
         return NULL;
     return build_finish(&project.build, build_dir, STRINGS("cmake", "--build", build_dir),
                         overrides);
+}
+
+const char *cmake_word_repair(Arena *arena, Repair repair)
+{
+    const Image *image = repair.image;
+    if (repair.kind == REPAIR_ADD_DEPENDENCY)
+        return text_format(arena, "add target_link_libraries(%s PRIVATE %s)", image->name,
+                           repair.provider->name);
+    if (repair.kind == REPAIR_ADD_DEFINITION)
+        return "add its source with target_sources, or its library with target_link_libraries";
+    if (repair.kind == REPAIR_KEEP && image->kind == KIND_STATIC)
+        return text_format(arena, "link it as $<LINK_LIBRARY:WHOLE_ARCHIVE,%s>", image->name);
+    return NULL;
 }

@@ -4,6 +4,9 @@
 #pragma once
 
 #include "import/overrides.h"
-#include "model/model.h"
+#include "model/repair.h"
 
 Model *cmake_load(Arena *arena, const char *build_dir, ImportOverrides overrides, Diags *diags);
+
+// A repair, as it is written in CMakeLists.txt.
+const char *cmake_word_repair(Arena *arena, Repair repair);

@@ -9,10 +9,9 @@
 typedef struct {
     Arena *arena;
     Diags *diags;
-    const Reply *reply;
+    const BuildTree *tree;
     Codemodel *codemodel;
-    Map by_id;                   // -> CmakeTarget
-    VEC(Strings) dependency_ids; // by CmakeTarget.index
+    Map by_id; // -> CmakeTarget
 } Reader;
 
 static const char *read_path(Document *document, const char *folder, const json_t *object,
@@ -21,28 +20,34 @@ static const char *read_path(Document *document, const char *folder, const json_
     return path_join(document->arena, folder, document_string(document, object, key));
 }
 
-static const char *read_sysroot(Document *document, const json_t *object)
+// `object` is a compile group or a link.
+static Strings read_flags(Document *document, const json_t *object)
 {
+    Arena *arena = document->arena;
+    Strings flags = {0}, defines = document_column(document, object, "defines", "define");
     const json_t *sysroot = json_object_get(object, "sysroot");
-    return sysroot ? document_string(document, sysroot, "path") : NULL;
+    if (sysroot)
+        vec_push(arena, &flags,
+                 text_concat(arena, "--sysroot=", document_string(document, sysroot, "path")));
+    EACH (define, defines)
+        vec_push(arena, &flags, text_concat(arena, "-D", define));
+    Values includes = document_list(document, object, "includes");
+    EACH (include, includes) {
+        const char *flag = json_is_true(json_object_get(include, "isSystem")) ? "-isystem" : "-I";
+        vec_push(arena, &flags,
+                 text_concat(arena, flag, read_path(document, "/", include, "path")));
+    }
+    return flags;
 }
 
 static CmakeGroup read_group(Document *document, const json_t *object)
 {
-    CmakeGroup group = {
+    return (CmakeGroup){
         .language = document_string(document, object, "language"),
         .fragments = document_column(document, object, "compileCommandFragments", "fragment"),
-        .defines = document_column(document, object, "defines", "define"),
+        .flags = read_flags(document, object),
         .precompiled_headers = document_column(document, object, "precompileHeaders", "header"),
-        .sysroot = read_sysroot(document, object),
     };
-    Values includes = document_list(document, object, "includes");
-    EACH (include, includes) {
-        bool is_system = json_is_true(json_object_get(include, "isSystem"));
-        Strings *folders = is_system ? &group.system_include_dirs : &group.include_dirs;
-        vec_push(document->arena, folders, read_path(document, "/", include, "path"));
-    }
-    return group;
 }
 
 static void read_sources(Document *document, const char *source_dir, CmakeTarget *target)
@@ -115,7 +120,7 @@ static void read_products(Document *document, const char *build_dir, CmakeTarget
     const json_t *link = document_object(document, document->root, "link");
     target->link_language = document_string(document, link, "language");
     target->link_fragments = document_column(document, link, "commandFragments", "fragment");
-    target->link_sysroot = read_sysroot(document, link);
+    target->link_flags = read_flags(document, link);
 }
 
 static void read_target(Reader *reader, Document *document)
@@ -131,11 +136,11 @@ static void read_target(Reader *reader, Document *document)
     target->place = read_place(document, codemodel->source_dir);
     target->source_dir = read_path(document, codemodel->source_dir, paths, "source");
     target->build_dir = read_path(document, codemodel->build_dir, paths, "build");
+    target->dependency_ids = document_column(document, root, "dependencies", "id");
     read_sources(document, codemodel->source_dir, target);
     read_products(document, codemodel->build_dir, target);
 
     vec_push(arena, &codemodel->targets, target);
-    vec_push(arena, &reader->dependency_ids, document_column(document, root, "dependencies", "id"));
     map_put(arena, &reader->by_id, document_string(document, root, "id"), target);
 }
 
@@ -162,7 +167,8 @@ static void read_directory(Reader *reader, Document *document)
 static bool read_files(Reader *reader, Strings names, void (*read)(Reader *, Document *))
 {
     EACH (name, names) {
-        const char *path = path_join(reader->arena, reader->reply->folder, name);
+        const char *path =
+            path_join(reader->arena, path_folder(reader->arena, reader->tree->codemodel), name);
         Document document;
         if (!document_open(reader->arena, path, &document, reader->diags))
             return false;
@@ -177,7 +183,7 @@ static bool read_configuration(Reader *reader, Document *document, const json_t 
 {
     Codemodel *codemodel = reader->codemodel;
     const char *name = document_string(document, configuration, "name");
-    codemodel->configuration = reader->reply->multi_config ? name : "";
+    codemodel->configuration = reader->tree->multi_config ? name : "";
     Strings projects = document_column(document, configuration, "projects", "name");
     codemodel->name = projects.count ? projects.items[0] : "";
 
@@ -193,7 +199,7 @@ static bool read_configuration(Reader *reader, Document *document, const json_t 
         return false;
 
     EACH (target, codemodel->targets) {
-        EACH (id, reader->dependency_ids.items[target->index]) {
+        EACH (id, target->dependency_ids) {
             CmakeTarget *dependency = map_get(&reader->by_id, id);
             if (dependency)
                 vec_push(reader->arena, &target->dependencies, dependency);
@@ -240,10 +246,10 @@ static int64_t last_built(Arena *arena, const Codemodel *codemodel)
     return latest;
 }
 
-bool codemodel_read(Arena *arena, const Reply *reply, Codemodel *codemodel, Diags *diags)
+bool codemodel_read(Arena *arena, const BuildTree *tree, Codemodel *codemodel, Diags *diags)
 {
     Document document;
-    if (!document_open(arena, reply->codemodel, &document, diags))
+    if (!document_open(arena, tree->codemodel, &document, diags))
         return false;
     const json_t *paths = document_object(&document, document.root, "paths");
     const Codemodel empty = {.source_dir = read_path(&document, "/", paths, "source"),
@@ -256,7 +262,7 @@ bool codemodel_read(Arena *arena, const Reply *reply, Codemodel *codemodel, Diag
     int64_t latest = INT64_MIN;
     for (size_t i = 0; whole && i < configurations.count; i++) {
         Codemodel candidate = empty;
-        Reader reader = {.arena = arena, .diags = diags, .reply = reply, .codemodel = &candidate};
+        Reader reader = {.arena = arena, .diags = diags, .tree = tree, .codemodel = &candidate};
         whole = read_configuration(&reader, &document, configurations.items[i]);
         int64_t built = configurations.count > 1 ? last_built(arena, &candidate) : 0;
         if (built > latest) {

@@ -2,7 +2,7 @@
 // spells them.
 #pragma once
 
-#include "import/cmake/reply.h"
+#include "import/cmake/tree.h"
 
 typedef struct CmakeTarget CmakeTarget;
 typedef VEC(CmakeTarget *) CmakeTargets;
@@ -11,10 +11,8 @@ typedef VEC(CmakeTarget *) CmakeTargets;
 typedef struct {
     const char *language; // CMake's name for it
     Strings fragments;    // of a shell command
-    Strings defines;
-    Strings include_dirs, system_include_dirs;
+    Strings flags;        // those that CMake lists apart: the sysroot, defines and include path
     Strings precompiled_headers; // a path, <name> or "name"
-    const char *sysroot;         // may be NULL
 } CmakeGroup;
 
 typedef struct {
@@ -34,8 +32,9 @@ struct CmakeTarget {
     VEC(CmakeGroup) groups;
     VEC(CmakeSource) sources;
     const char *link_language; // NULL unless it is linked
-    const char *link_sysroot;  // may be NULL
+    Strings link_flags;        // as in CmakeGroup
     Strings link_fragments;
+    Strings dependency_ids;
     CmakeTargets dependencies; // whatever is built before it, not only what it links
 };
 
@@ -48,7 +47,7 @@ typedef struct {
 } Codemodel;
 
 // Of several configurations, reads the one built last.
-bool codemodel_read(Arena *arena, const Reply *reply, Codemodel *codemodel, Diags *diags);
+bool codemodel_read(Arena *arena, const BuildTree *tree, Codemodel *codemodel, Diags *diags);
 
 // The folder of a target's objects.
 const char *codemodel_object_folder(Arena *arena, const Codemodel *codemodel,

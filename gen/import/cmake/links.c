@@ -20,8 +20,7 @@ static bool add_link_command(Project *project, const CmakeTarget *target)
     if (!compiler)
         return false;
     Strings arguments = {0};
-    if (target->link_sysroot)
-        vec_push(arena, &arguments, text_concat(arena, "--sysroot=", target->link_sysroot));
+    vec_append(arena, &arguments, target->link_flags);
     if (target->kind != KIND_EXECUTABLE && !text_equal(compiler->family, "clang-cl"))
         vec_push(arena, &arguments, "-shared");
     Strings words = codemodel_words(arena, linker_fragments(target, compiler));

@@ -7,7 +7,6 @@
 typedef struct {
     Build build;
     BuildTree tree;
-    Reply reply;
     Codemodel codemodel;
     BuildImage **images; // by CmakeTarget.index; NULL for an object library
     Map compilers;       // CMake's name for a language -> Compiler

@@ -1,11 +1,13 @@
-#include "import/cmake/reply.h"
-
+// Finds the File API's reply.
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/glob.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "import/cmake/document.h"
+#include "import/cmake/tree.h"
+
+#define REPLY_FOLDER ".cmake/api/v1/reply"
 
 typedef enum { REPLY_READY, REPLY_WANTED, REPLY_MALFORMED } ReplyState;
 
@@ -21,14 +23,14 @@ static const char *find_index(Arena *arena, const char *folder)
 }
 
 // The file for one kind of object, whichever client asked for it, or NULL.
-static const char *find_object(Document *index, const Reply *reply, const char *kind, int major)
+static const char *find_object(Document *index, const char *kind, int major)
 {
     Values objects = document_array(index, index->root, "objects");
     EACH (object, objects) {
         const json_t *version = document_object(index, object, "version");
         if (text_equal(document_string(index, object, "kind"), kind) &&
             json_integer_value(json_object_get(version, "major")) == major)
-            return path_join(index->arena, reply->folder,
+            return path_join(index->arena, path_folder(index->arena, index->path),
                              document_string(index, object, "jsonFile"));
     }
     return NULL;
@@ -66,10 +68,9 @@ static ReplyState check_inputs(Arena *arena, const char *path, int64_t answered,
     return REPLY_READY;
 }
 
-static ReplyState read_reply(Arena *arena, const BuildTree *tree, Reply *reply, Diags *diags)
+static ReplyState read_reply(Arena *arena, BuildTree *tree, Diags *diags)
 {
-    *reply = (Reply){.folder = path_join(arena, tree->folder, ".cmake/api/v1/reply")};
-    const char *path = find_index(arena, reply->folder);
+    const char *path = find_index(arena, path_join(arena, tree->folder, REPLY_FOLDER));
     if (!path)
         return REPLY_WANTED;
     Document index;
@@ -77,18 +78,18 @@ static ReplyState read_reply(Arena *arena, const BuildTree *tree, Reply *reply, 
         return REPLY_MALFORMED;
     const json_t *cmake = document_object(&index, index.root, "cmake");
     const json_t *generator = document_object(&index, cmake, "generator");
-    reply->multi_config = json_is_true(json_object_get(generator, "multiConfig"));
-    reply->cmake_version =
+    tree->multi_config = json_is_true(json_object_get(generator, "multiConfig"));
+    tree->cmake_version =
         document_string(&index, document_object(&index, cmake, "version"), "string");
-    reply->codemodel = find_object(&index, reply, "codemodel", 2);
-    const char *toolchains = find_object(&index, reply, "toolchains", 1);
-    const char *inputs = find_object(&index, reply, "cmakeFiles", 1);
+    tree->codemodel = find_object(&index, "codemodel", 2);
+    const char *toolchains = find_object(&index, "toolchains", 1);
+    const char *inputs = find_object(&index, "cmakeFiles", 1);
     if (!document_close(&index))
         return REPLY_MALFORMED;
 
-    if (!reply->codemodel)
+    if (!tree->codemodel)
         return REPLY_WANTED;
-    if (toolchains && !read_triples(arena, toolchains, &reply->triples, diags))
+    if (toolchains && !read_triples(arena, toolchains, &tree->triples, diags))
         return REPLY_MALFORMED;
     return inputs ? check_inputs(arena, inputs, file_stamp(path).modified, diags) : REPLY_READY;
 }
@@ -105,17 +106,18 @@ static bool write_query(Arena *arena, const BuildTree *tree, Diags *diags)
     return output_replace(path, query, sizeof query - 1, diags);
 }
 
-bool reply_obtain(Arena *arena, const BuildTree *tree, Reply *reply, Diags *diags)
+bool reply_obtain(Arena *arena, BuildTree *tree, Diags *diags)
 {
-    ReplyState state = read_reply(arena, tree, reply, diags);
+    ReplyState state = read_reply(arena, tree, diags);
     if (state != REPLY_WANTED)
         return state == REPLY_READY;
     if (!write_query(arena, tree, diags) || !tree_reconfigure(arena, tree, diags) ||
-        read_reply(arena, tree, reply, diags) == REPLY_MALFORMED)
+        read_reply(arena, tree, diags) == REPLY_MALFORMED)
         return false;
-    if (reply->codemodel)
+    if (tree->codemodel)
         return true;
-    diag_error(diags, IN_FILE(reply->folder), "CMake gave no reply to the File API query");
+    diag_error(diags, IN_FILE(path_join(arena, tree->folder, REPLY_FOLDER)),
+               "CMake gave no reply to the File API query");
     diag_help(diags, "the File API needs CMake 3.14 or later");
     return false;
 }

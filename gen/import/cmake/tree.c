@@ -93,11 +93,10 @@ bool tree_reconfigure(Arena *arena, const BuildTree *tree, Diags *diags)
     return false;
 }
 
-static const char *read_detected(Arena *arena, const BuildTree *tree, const char *version,
-                                 const char *subject)
+static const char *read_detected(Arena *arena, const BuildTree *tree, const char *subject)
 {
-    const char *path =
-        text_format(arena, "%s/CMakeFiles/%s/CMake%s.cmake", tree->folder, version, subject);
+    const char *path = text_format(arena, "%s/CMakeFiles/%s/CMake%s.cmake", tree->folder,
+                                   tree->cmake_version, subject);
     const char *script = file_read(arena, path, NULL, NULL);
     return script ? script : "";
 }
@@ -133,11 +132,9 @@ static Strings host_linker(Arena *arena, const char *script, const char *languag
     return command;
 }
 
-Compiler tree_compiler(Arena *arena, const BuildTree *tree, const char *version,
-                       const char *language)
+Compiler tree_compiler(Arena *arena, const BuildTree *tree, const char *language)
 {
-    const char *script =
-        read_detected(arena, tree, version, text_concat(arena, language, "Compiler"));
+    const char *script = read_detected(arena, tree, text_concat(arena, language, "Compiler"));
     const char *program = detected(arena, script, language, "COMPILER");
     if (!*program)
         program = tree_variable(tree, text_format(arena, "CMAKE_%s_COMPILER", language));
@@ -158,12 +155,15 @@ Compiler tree_compiler(Arena *arena, const BuildTree *tree, const char *version,
     } else if (strstr(detected(arena, script, language, "COMPILER_ID"), "Clang")) {
         compiler.family = "clang";
     }
+    const char *triple = map_get(&tree->triples, language);
+    if (triple && !text_equal(compiler.family, "gcc"))
+        vec_push(arena, &compiler.command, text_concat(arena, "--target=", triple));
     return compiler;
 }
 
-Platform tree_platform(Arena *arena, const BuildTree *tree, const char *version)
+Platform tree_platform(Arena *arena, const BuildTree *tree)
 {
-    const char *script = read_detected(arena, tree, version, "System");
+    const char *script = read_detected(arena, tree, "System");
     const char *system = detected(arena, script, "SYSTEM", "NAME");
     const char *arch = detected(arena, script, "SYSTEM", "PROCESSOR");
     if (strings_contain(STRINGS("", "AMD64", "amd64", "x64"), arch))

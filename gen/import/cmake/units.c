@@ -124,16 +124,13 @@ const Compiler *project_compiler(Project *project, const char *language)
     if (compiler)
         return compiler;
     compiler = NEW(arena, Compiler);
-    *compiler = tree_compiler(arena, &project->tree, project->reply.cmake_version, language);
+    *compiler = tree_compiler(arena, &project->tree, language);
     if (!compiler->command.count) {
         diag_error(project->build.diags,
                    IN_FILE(path_join(arena, project->tree.folder, "CMakeCache.txt")),
                    "the build names no compiler for %s", language);
         return NULL;
     }
-    const char *triple = map_get(&project->reply.triples, language);
-    if (triple && !text_equal(compiler->family, "gcc"))
-        vec_push(arena, &compiler->command, text_concat(arena, "--target=", triple));
     map_put(arena, &project->compilers, language, compiler);
     return compiler;
 }
@@ -152,41 +149,25 @@ static bool find_language(const char *name, Language *language)
 }
 
 // Only the compiler that made a precompiled header can read it: include its headers instead.
-static void add_without_precompiled(Arena *arena, const CmakeGroup *group, Strings words,
-                                    Strings *flags)
+static Strings compile_flags(Arena *arena, const CmakeGroup *group, Strings words)
 {
+    Strings flags = {0};
+    vec_append(arena, &flags, group->flags);
     Strings introducers = STRINGS("-Xclang", "-include", "-include-pch");
     EACH (word, words) {
         if (is_precompiled_header(word)) {
-            while (flags->count && strings_contain(introducers, vec_last(*flags)))
-                flags->count--;
+            while (flags.count && strings_contain(introducers, vec_last(flags)))
+                flags.count--;
         } else if (!text_equal(word, "-Winvalid-pch")) {
-            vec_push(arena, flags, word);
+            vec_push(arena, &flags, word);
         }
     }
     EACH (header, group->precompiled_headers) {
         bool enclosed = (header[0] == '<' || header[0] == '"') && header[1];
-        vec_push(arena, flags, "-include");
-        vec_push(arena, flags,
+        vec_push(arena, &flags, "-include");
+        vec_push(arena, &flags,
                  enclosed ? text_slice(arena, header + 1, strlen(header) - 2) : header);
     }
-}
-
-static Strings compile_flags(Arena *arena, const CmakeGroup *group, const Compiler *compiler,
-                             Strings words)
-{
-    Strings flags = {0};
-    if (group->sysroot)
-        vec_push(arena, &flags, text_concat(arena, "--sysroot=", group->sysroot));
-    EACH (define, group->defines)
-        vec_push(arena, &flags, text_concat(arena, "-D", define));
-    EACH (folder, group->include_dirs)
-        vec_push(arena, &flags, text_concat(arena, "-I", folder));
-    EACH (folder, group->system_include_dirs) {
-        vec_push(arena, &flags, text_equal(compiler->family, "clang-cl") ? "-imsvc" : "-isystem");
-        vec_push(arena, &flags, folder);
-    }
-    add_without_precompiled(arena, group, words, &flags);
     return flags;
 }
 
@@ -220,9 +201,8 @@ static bool read_group(Project *project, const CmakeTarget *target, const CmakeG
         return false;
     if (language <= LANGUAGE_CXX)
         project->build.model->platform.compiler = compiler->family;
-    unit->source.compile =
-        build_add_compile(&project->build, language, compiler->command,
-                          compile_flags(arena, group, compiler, words), unit->folder);
+    unit->source.compile = build_add_compile(&project->build, language, compiler->command,
+                                             compile_flags(arena, group, words), unit->folder);
     return true;
 }
 

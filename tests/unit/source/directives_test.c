@@ -26,7 +26,8 @@ TEST(a_define_knows_the_conditions_that_lead_to_it)
     assert_string_equal(strings_join(arena, last->previous->words, " "), "USING");
     assert_null(last->previous->previous);
     assert_null(found.defines.items[2].condition);
-    assert_string_equal(strings_join(arena, found.tested, " "), "OLD USING BUILDING");
+    assert_int_equal(found.conditions.count, 3);
+    assert_int_equal(last->previous->end, last->start);
 }
 
 TEST(an_included_name_holds_no_comment_or_escape)
