@@ -1,9 +1,8 @@
 #include "abi/abi.h"
 
-#include <stdlib.h>
-
 #include "base/glob.h"
 #include "model/model.h"
+#include "obj/cxx_name.h"
 
 const char *abi_platform(Arena *arena, Format format, const char *arch)
 {
@@ -63,11 +62,6 @@ void abi_sort(Abi *abi)
     abi->exports.count = kept;
 }
 
-static bool is_mangled(const char *name)
-{
-    return text_starts(name, "_Z") || name[0] == '?';
-}
-
 // GCC makes a class's vtable and type information weak even where it emits the only copy. That is
 // so when a virtual function is not inline, and the deleting destructor is a function that shows
 // it: _ZTVN2ns5ShapeE goes with _ZN2ns5ShapeD0Ev.
@@ -88,7 +82,7 @@ void abi_settle(Arena *arena, Abi *abi)
     EACH_REF (export, abi->exports) {
         if (!export->is_copy && text_ends(export->name, "D0Ev"))
             map_add(arena, &promised, export->name);
-        if (is_mangled(export->name))
+        if (cxx_name_mangling(export->name))
             map_add(arena, &written_in_cxx, export->library);
     }
     EACH_REF (export, abi->exports) {
@@ -100,21 +94,6 @@ void abi_settle(Arena *arena, Abi *abi)
     abi_sort(abi);
 }
 
-// `.so.10` is later than `.so.9`.
-static bool is_later(const char *a, const char *b)
-{
-    for (const char *digits = "0123456789"; *a || *b;) {
-        char *a_end, *b_end;
-        unsigned long first = strtoul(a + strcspn(a, digits), &a_end, 10),
-                      second = strtoul(b + strcspn(b, digits), &b_end, 10);
-        if (first != second)
-            return first > second;
-        a = a_end;
-        b = b_end;
-    }
-    return false;
-}
-
 const Member *abi_member(const Abi *abi, const char *name, const char *release)
 {
     const Member *latest = NULL;
@@ -123,7 +102,7 @@ const Member *abi_member(const Abi *abi, const char *name, const char *release)
             continue;
         if (!member->release || text_equal(member->release, release))
             return member;
-        if (!latest || is_later(member->release, latest->release))
+        if (!latest || strverscmp(member->release, latest->release) > 0)
             latest = member;
     }
     return latest;

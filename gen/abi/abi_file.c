@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "obj/cxx_name.h"
 #include "obj/demangle.h"
 
 #define SIGNATURE "cleave-abi"
@@ -56,14 +57,10 @@ static void print_export(Buffer *out, const Abi *abi, const Export *export)
 // type information and the standard library's data never do.
 static bool is_worth_listing(const Export *export)
 {
-    if (!export->is_copy)
-        return true;
-    Strings fixed = STRINGS("_ZGV", "_ZTI", "_ZTS", "_ZSt", "_ZNSt", "_ZZSt", "_ZZNSt", "_ZZNKSt",
-                            "_ZTVSt", "_ZTVNSt", "??_R");
-    EACH (prefix, fixed)
-        if (text_starts(export->name, prefix))
-            return false;
-    return export->size != 0;
+    CxxRole role = cxx_name_role(export->name);
+    bool is_fixed = role == CXX_GUARD || role == CXX_TYPE_INFO || role == CXX_TYPE_NAME ||
+                    cxx_name_is_standard(export->name);
+    return !export->is_copy || (export->size && !is_fixed);
 }
 
 size_t abi_file_print(Buffer *out, const Abi *abi)

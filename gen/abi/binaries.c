@@ -19,7 +19,7 @@ typedef struct {
     Map offered;    // if one DLL was named, the set of its exports: all that programs can reach
 } Collector;
 
-static bool add_file(Collector *collector, const char *path);
+static bool add_files(Collector *collector, Strings paths);
 
 // libx.so.1.2 and libx.1.dylib are both libx, so that a new release is still the same library.
 static const char *library_name(Arena *arena, const char *file)
@@ -140,11 +140,9 @@ static bool add_library(Collector *collector, const Object *library)
     }
     vec_push(arena, &abi->members, member);
     collector->outside = member.is_outside || (!is_part && !collector->in_folder);
-    EACH (path, paths)
-        if (!add_file(collector, path))
-            return false;
+    bool added = add_files(collector, paths);
     collector->outside = member.is_outside;
-    return true;
+    return added;
 }
 
 static bool add_script(Collector *collector, const char *path, Bytes text)
@@ -153,10 +151,7 @@ static bool add_script(Collector *collector, const char *path, Bytes text)
     if (!binary_follow_script(collector->arena, path, text, &files))
         return diag_error(collector->diags, IN_FILE(path), "not a shared library");
     vec_append(collector->arena, &files.libraries, files.elsewhere);
-    EACH (library, files.libraries)
-        if (!collector->in_folder && !add_file(collector, library))
-            return false;
-    return true;
+    return collector->in_folder || add_files(collector, files.libraries);
 }
 
 static bool add_file(Collector *collector, const char *path)
@@ -178,6 +173,11 @@ static bool add_file(Collector *collector, const char *path)
     return collector->in_folder ||
            diag_error(collector->diags, IN_FILE(path),
                       "not a shared library: it is an executable, an object or an archive");
+}
+
+static bool add_files(Collector *collector, Strings paths)
+{
+    return !vec_any(paths, path, !add_file(collector, path));
 }
 
 static bool is_named_as_library(const char *name)
@@ -242,9 +242,8 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
         vec_push(arena, &paths, path);
     }
     strings_sort_unique(&paths);
-    EACH (library, paths)
-        if (!add_file(&collector, library))
-            return false;
+    if (!add_files(&collector, paths))
+        return false;
     if (!abi->members.count)
         return diag_error(diags, IN_FILE(path), "there are no shared libraries here");
     if (collector.offered.count)

@@ -147,10 +147,7 @@ static void check_move(Comparison *comparison, const Export *old, const Export *
 static bool is_in_doubt(const Abi *now, const Export *old)
 {
     const Member *home = home_of(now, old);
-    EACH_REF (member, now->members)
-        if (member->not_read && (!home || reaches(home, member->name)))
-            return true;
-    return false;
+    return vec_any(now->members, member, member.not_read && (!home || reaches(home, member.name)));
 }
 
 // A baseline names a library as its project does, and a file with `lib` in front.

@@ -40,14 +40,6 @@ static void report_headroom(const Auditor *auditor, const Binary *binary)
     vec_push(arena, &auditor->findings->measures, measure);
 }
 
-static bool is_first_archive_of_its_kind(Binaries given, const Binary *archive)
-{
-    EACH (binary, given)
-        if (!binary->image && binary_is_compatible(binary, archive))
-            return binary == archive;
-    return false;
-}
-
 size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diags *diags)
 {
     Arena *arena = findings->arena;
@@ -69,11 +61,14 @@ size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diag
         audit_duplicates(&auditor, load);
         report_headroom(&auditor, load->order.items[0]->binary);
     }
+    Binaries done = {0}; // one archive of each format and machine
     EACH (binary, auditor.given) {
         if (binary->is_import_library)
             buffer_printf(summary, "%s: an import library, with nothing to check\n", binary->name);
-        else if (!binary->image && is_first_archive_of_its_kind(auditor.given, binary))
-            audit_archives(&auditor, binary);
+        if (binary->image || vec_any(done, other, binary_is_compatible(other, binary)))
+            continue;
+        vec_push(arena, &done, binary);
+        audit_archives(&auditor, binary);
     }
     return diags->errors == errors ? auditor.given.count : 0;
 }

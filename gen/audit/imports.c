@@ -57,9 +57,9 @@ static bool use_dependency(Review *review, const Symbol *import, const Loaded *p
             return review->used[i] = true;
     }
     for (size_t i = 0; provider && i < image->needed.count; i++) // another library comes first
-        EACH (member, review->families[i])
-            if (load_provides(review->auditor->arena, member->binary, import))
-                return review->used[i] = true;
+        if (vec_any(review->families[i], member,
+                    load_provides(review->auditor->arena, member->binary, import)))
+            return review->used[i] = true;
     return false;
 }
 
@@ -139,10 +139,8 @@ static void offer_overloads(Review *review, Finding *finding)
     for (size_t i = 0; overloads && i < overloads->count && finding->notes.count < MOST_OVERLOADS;
          i++) {
         Overload overload = overloads->items[i];
-        const char *note =
-            text_format(arena, "%s exports %s", overload.library->name, overload.name);
-        if (!strings_contain(finding->notes, note))
-            vec_push(arena, &finding->notes, note);
+        finding_note(review->auditor->findings, finding, "%s exports %s", overload.library->name,
+                     overload.name);
         finding->help =
             text_format(arena, "if its signature changed, rebuild %s against the headers of %s",
                         review->root->binary->name, overload.library->name);

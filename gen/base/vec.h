@@ -2,6 +2,7 @@
 // never through a copy of its header: growing may move and release the items.
 #pragma once
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,6 +57,16 @@ static inline void *vec_room(Arena *arena, void *items, size_t *capacity, size_t
 #define EACH_REF(name, vec)                                                                      \
     for (__typeof__(*(vec).items) *name = (vec).items; name && name < (vec).items + (vec).count; \
          name++)
+
+// Whether `condition` holds with `name` as some item. It stops at the first.
+#define vec_any(vec, name, condition)         \
+    __extension__({                           \
+        bool name##_found = false;            \
+        EACH (name, vec)                      \
+            if ((name##_found = (condition))) \
+                break;                        \
+        name##_found;                         \
+    })
 
 // Keeps, in their order, the items for which `condition` holds with `name` as the item.
 #define vec_filter(vec, name, condition)            \

@@ -28,10 +28,8 @@ static bool shows_wrong_macro(const Import *import)
 // Code may define `__imp_x` by hand, to serve both kinds of reference.
 static bool provides_import_slot(const Definition *definition)
 {
-    EACH (symbol, definition->unit->object->symbols)
-        if ((symbol.flags & SYMBOL_DEFINED) && (symbol.flags & SYMBOL_DLLIMPORT))
-            return true;
-    return false;
+    return vec_any(definition->unit->object->symbols, symbol,
+                   (symbol.flags & SYMBOL_DEFINED) && (symbol.flags & SYMBOL_DLLIMPORT));
 }
 
 // An image that imports its own definition was compiled with the wrong macro, or without its
@@ -71,21 +69,21 @@ void check_imported_macros(const Checker *checker)
 
 bool exports_is_missing(const Checker *checker, const Definition *definition)
 {
-    EACH (import, checker->imports.hidden)
-        if (import->provider == definition && !shows_wrong_macro(import))
-            return true;
-    return false;
+    return vec_any(checker->imports.hidden, import,
+                   import->provider == definition && !shows_wrong_macro(import));
 }
 
 // For libraries that are only supposed, and have no build files or macros to speak of.
 static void describe_supposed(Arena *arena, Finding *finding, const Import *import)
 {
     bool is_exported = import->provider->exposure == EXPORTED;
-    finding->message = text_format(arena, is_exported ? "%s declares %s hidden, so it could not use %s's"
+    finding->message = text_format(arena,
+                                   is_exported ? "%s declares %s hidden, so it could not use %s's"
                                                : "%s uses %s, which %s would not export",
                                    import->node->name, finding->name, finding->image);
-    finding->help = is_exported ? "use the exported declaration, or put the two in one library"
-                    : "add an export macro to the declaration, or put the two in one library";
+    finding->help = is_exported
+                        ? "use the exported declaration, or put the two in one library"
+                        : "add an export macro to the declaration, or put the two in one library";
 }
 
 static void describe_hidden(const Checker *checker, Finding *finding, const Import *import)

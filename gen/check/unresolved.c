@@ -27,14 +27,6 @@ static bool offer_outside_library(const Checker *checker, Finding *finding, cons
     return false;
 }
 
-static bool links_a_runtime(const Node *node)
-{
-    EACH (edge, node->links)
-        if (edge.node->is_toolchain)
-            return true;
-    return false;
-}
-
 static const char *describe_unread(Arena *arena, const Graph *graph)
 {
     Strings names = {0};
@@ -86,7 +78,7 @@ void check_unresolved(const Checker *checker)
                                                           : "is defined nowhere");
         if (!is_known && import->uses.count && cxx_name_role(finding->symbol) == CXX_PLAIN)
             near_names_offer(&near, checker->findings, finding);
-        if (!links_a_runtime(import->node))
+        if (!vec_any(import->node->links, edge, edge.node->is_toolchain))
             finding_note(checker->findings, finding,
                          "%s links no C or C++ runtime, as under -nostdlib or with no SDK",
                          finding->image);

@@ -1,10 +1,12 @@
+// A linker that drops dead code, under --gc-sections or LTO, forgives what only that code uses.
+// Symbol tables do not show which code is dead, so the linker itself is asked.
+//
 // The trial link has the node's objects and outside libraries, and none of the project's libraries,
 // which may not be built yet. So the linker names every import that live code uses.
-#include "graph/dead_code.h"
+#include "graph/passes.h"
 
 #include "base/output.h"
 #include "base/path.h"
-#include "base/process.h"
 #include "base/scratch_folder.h"
 #include "base/shell.h"
 #include "graph/driver.h"
@@ -62,24 +64,16 @@ static bool link_on_trial(Arena *arena, const Model *model, const Node *node, Ma
     const char *inputs = folder ? path_join(arena, folder, "inputs") : NULL;
     if (!inputs || !write_inputs(arena, model, node, inputs))
         return false;
-    Strings flags = text_split(arena, model_rules(model)->list_undefined, " ");
-    Process process = {
-        .folder = node->image->link_folder, .output = STREAM_CAPTURE, .errors = STREAM_JOIN};
-    Strings command = driver_question(arena, &node->line, process.folder).command;
-    EACH_REF (word, command) {
-        vec_push(arena, &process.command, *word);
-        if (word == command.items)
-            vec_push(arena, &process.command, text_concat(arena, "@", inputs));
-    }
-    vec_append(arena, &process.command, flags);
-    vec_push(arena, &process.command, "-o");
-    vec_push(arena, &process.command, path_join(arena, folder, "trial.out"));
-    process.environment = STRINGS("LC_ALL=C");
-    ProcessResult result;
-    if (!process_run(arena, &process, &result, NULL))
-        return false;
-    *has_linked = result.status == 0;
-    Strings printed = text_split(arena, result.output, " \t\r\n`'\",:@");
+    DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
+    Strings outside = {question.command.items + 1, question.command.count - 1, 0}, more = {0};
+    question.command.count = 1;
+    vec_push(arena, &more, text_concat(arena, "@", inputs));
+    vec_append(arena, &more, outside);
+    vec_push(arena, &more, model_rules(model)->list_undefined);
+    vec_push(arena, &more, text_format(arena, "-o%s/trial.out", folder));
+    const char *output;
+    *has_linked = driver_run(arena, question, more, &output);
+    Strings printed = text_split(arena, output, " \t\r\n`'\",:@");
     EACH (word, printed)
         map_add(arena, words, word);
     return true;
@@ -94,9 +88,9 @@ static bool is_named(Arena *arena, const Model *model, const Map *words, const I
 
 void dead_code_forgive(const Model *model, Node *node)
 {
-    bool has_doubt = false, is_clear = false;
-    EACH (import, node->imports)
-        has_doubt |= node->policy.drops_dead_code && is_in_doubt(import);
+    bool has_doubt =
+             node->policy.drops_dead_code && vec_any(node->imports, import, is_in_doubt(import)),
+         is_clear = false;
     Arena scratch = {0};
     Map words = {0};
     if (has_doubt && model_rules(model)->list_undefined &&

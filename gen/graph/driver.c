@@ -23,87 +23,43 @@ DriverQuestion driver_question(Arena *arena, const LinkLine *line, const char *f
     return question;
 }
 
-static bool run(Arena *arena, Strings command, Strings more, const char *folder,
-                ProcessResult *result)
+bool driver_run(Arena *arena, DriverQuestion question, Strings more, const char **output)
 {
-    Process process = {.folder = folder,
+    Process process = {.folder = question.folder,
                        .environment = STRINGS("LC_ALL=C"),
                        .input = "",
                        .output = STREAM_CAPTURE,
                        .errors = STREAM_JOIN};
-    vec_append(arena, &process.command, command);
+    vec_append(arena, &process.command, question.command);
     vec_append(arena, &process.command, more);
-    return process_run(arena, &process, result, NULL) && result->status == 0;
-}
-
-static Strings ask_link_line(Arena *arena, DriverQuestion question, const char **trouble)
-{
-    // The driver needs some input, and prints each command that it would run after a space.
-    ProcessResult result = {.output = ""};
-    bool ran = run(arena, question.command, STRINGS("-###", "-Wl,-O0"), question.folder, &result);
-    const char *link_line = NULL, *complaint = "it printed no link command";
-    Strings lines = text_split(arena, result.output, "\r\n"), words = {0};
-    EACH (line, lines) {
-        if (line[0] == ' ')
-            link_line = line;
-        else if (strstr(line, "error:"))
-            complaint = line;
-    }
-    if (ran && link_line && shell_split(arena, link_line, &words) && words.count)
-        return words;
-    *trouble = text_format(arena, "%s would not say what it links: %s", question.command.items[0],
-                           complaint);
-    return (Strings){0};
-}
-
-static Strings ask_default_folders(Arena *arena, DriverQuestion question, const char **trouble)
-{
-    (void)trouble;
-    Strings folders = {0};
     ProcessResult result;
-    if (!run(arena, question.command, STRINGS("-print-prog-name=ld"), question.folder, &result))
-        return folders;
-    const char *linker = text_slice(arena, result.output, strcspn(result.output, "\r\n"));
-    if (!run(arena, STRINGS(linker), STRINGS("--verbose"), question.folder, &result))
-        return folders;
-    for (const char *at = result.output; (at = strstr(at, "SEARCH_DIR(\""));) {
-        at += strlen("SEARCH_DIR(\"");
-        vec_push(arena, &folders, text_slice(arena, at, strcspn(at, "\"")));
-    }
-    return folders;
+    bool ran = process_run(arena, &process, &result, NULL);
+    *output = ran ? result.output : "";
+    return ran && result.status == 0;
 }
 
-static Strings ask_version(Arena *arena, DriverQuestion question, const char **trouble)
-{
-    (void)trouble;
-    ProcessResult result;
-    bool ran = run(arena, question.command, STRINGS("-Wl,--version"), question.folder, &result);
-    return text_split(arena, ran ? result.output : "", "\r\n");
-}
-
-typedef Strings Ask(Arena *arena, DriverQuestion question, const char **trouble);
-
-static Strings recall_or_ask(Arena *arena, const Model *model, DriverQuestion question,
-                             const char *topic, Ask *ask, const char **trouble)
+// The same, for an answer that holds until the program is replaced.
+static bool ask(Arena *arena, const Model *model, DriverQuestion question, Strings more,
+                const char **output)
 {
     const char *name = question.command.items[0];
     const char *program =
         strchr(name, '/') ? path_join(arena, question.folder, name) : process_find(arena, name);
-    CacheKey key = {model->cache_dir, text_concat(arena, topic, question.text),
+    CacheKey key = {model->cache_dir,
+                    text_concat(arena, strings_join(arena, more, " "), question.text),
                     program ? program : name};
-    Strings answer = {0};
     Codec codec;
     if (cache_recall(arena, key, &codec)) {
-        codec_strings(&codec, &answer);
-        if (!codec.failed)
-            return answer;
+        codec_text(&codec, output);
+        if (!codec.failed && *output)
+            return true;
     }
     codec = cache_begin(arena, key);
-    answer = ask(arena, question, trouble);
-    codec_strings(&codec, &answer);
-    if (answer.count)
-        cache_store(key, &codec);
-    return answer;
+    if (!driver_run(arena, question, more, output))
+        return false;
+    codec_text(&codec, output);
+    cache_store(key, &codec);
+    return true;
 }
 
 Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion question,
@@ -117,7 +73,21 @@ Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion questi
     const char *program = path_base(question.command.items[0]);
     if (text_starts(program, "lld-link") || text_equal(program, "link.exe"))
         return question.command;
-    return recall_or_ask(arena, model, question, "link line\n", ask_link_line, trouble);
+    // The driver needs some input, and prints each command that it would run after a space.
+    const char *output, *link_line = NULL, *complaint = "it printed no link command";
+    bool ran = ask(arena, model, question, STRINGS("-###", "-Wl,-O0"), &output);
+    Strings lines = text_split(arena, output, "\r\n"), words = {0};
+    EACH (line, lines) {
+        if (line[0] == ' ')
+            link_line = line;
+        else if (strstr(line, "error:"))
+            complaint = line;
+    }
+    if (ran && link_line && shell_split(arena, link_line, &words) && words.count)
+        return words;
+    *trouble = text_format(arena, "%s would not say what it links: %s", question.command.items[0],
+                           complaint);
+    return (Strings){0};
 }
 
 bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver)
@@ -137,14 +107,26 @@ bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver)
 
 LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion question)
 {
-    Strings lines = recall_or_ask(arena, model, question, "version\n", ask_version, NULL);
-    EACH (line, lines)
-        if (text_starts(line, "GNU ld ") || text_starts(line, "GNU gold "))
-            return text_starts(line, "GNU ld ") ? LINKER_BFD : LINKER_GOLD;
-    return LINKER_LOOKS_BACK;
+    const char *version;
+    ask(arena, model, question, STRINGS("-Wl,--version"), &version);
+    // mold says that it is "compatible with GNU ld".
+    version = text_concat(arena, "\n", version);
+    return strstr(version, "\nGNU ld ")     ? LINKER_BFD
+           : strstr(version, "\nGNU gold ") ? LINKER_GOLD
+                                            : LINKER_LOOKS_BACK;
 }
 
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question)
 {
-    return recall_or_ask(arena, model, question, "folders\n", ask_default_folders, NULL);
+    Strings folders = {0};
+    const char *output;
+    if (!ask(arena, model, question, STRINGS("-print-prog-name=ld"), &output))
+        return folders;
+    question.command = STRINGS(text_slice(arena, output, strcspn(output, "\r\n")));
+    ask(arena, model, question, STRINGS("--verbose"), &output);
+    for (const char *at = output; (at = strstr(at, "SEARCH_DIR(\""));) {
+        at += strlen("SEARCH_DIR(\"");
+        vec_push(arena, &folders, text_slice(arena, at, strcspn(at, "\"")));
+    }
+    return folders;
 }

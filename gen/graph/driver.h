@@ -12,6 +12,9 @@ typedef struct {
 
 DriverQuestion driver_question(Arena *arena, const LinkLine *line, const char *folder);
 
+// Runs the driver with more arguments. Returns whether it succeeded; `*output` is all that it said.
+bool driver_run(Arena *arena, DriverQuestion question, Strings more, const char **output);
+
 // The linker's command line, program included. If it is empty, `*trouble` says why.
 Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion question,
                          const char **trouble);

@@ -73,12 +73,8 @@ static void keep_only_listed(Arena *arena, Node *node)
 // Unless it is told not to, MinGW exports everything from a DLL in which nothing is marked.
 static bool exports_by_default(const Model *model, const Node *node)
 {
-    if (!model_rules(model)->auto_exports || node->policy.excludes_all)
-        return false;
-    EACH (definition, node->definitions)
-        if (definition->flags & SYMBOL_EXPORTED)
-            return false;
-    return true;
+    return model_rules(model)->auto_exports && !node->policy.excludes_all &&
+           !vec_any(node->definitions, definition, definition->flags & SYMBOL_EXPORTED);
 }
 
 bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags)

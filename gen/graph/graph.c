@@ -3,12 +3,9 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/progress.h"
-#include "graph/dead_code.h"
 #include "graph/driver.h"
 #include "graph/exposure.h"
-#include "graph/link.h"
-#include "graph/outside.h"
-#include "graph/providers.h"
+#include "graph/passes.h"
 #include "graph/summary.h"
 
 typedef struct {
@@ -20,10 +17,8 @@ static bool is_built(Arena *arena, const Model *model, const Image *image)
 {
     if (image->summary)
         return file_exists(model_build_path(arena, model, image->summary));
-    EACH_REF (source, image->sources)
-        if (!file_exists(model_build_path(arena, model, source->object)))
-            return false;
-    return true;
+    return !vec_any(image->sources, source,
+                    !file_exists(model_build_path(arena, model, source.object)));
 }
 
 static bool read_objects(const Model *model, const Image *image, Objects *objects, Worker worker)
@@ -101,9 +96,7 @@ static void identify_linkers(Arena *arena, const Graph *graph)
 {
     Map known = {0}; // a question's text -> the first node that asked it
     EACH (node, graph->nodes) {
-        bool links_archive = false;
-        EACH (edge, node->links)
-            links_archive |= edge.node->is_archive;
+        bool links_archive = vec_any(node->links, edge, edge.node->is_archive);
         if (!links_archive || !node->line.program || model_rules(graph->model)->looks_back)
             continue;
         DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
@@ -111,25 +104,6 @@ static void identify_linkers(Arena *arena, const Graph *graph)
         node->linker = *first ? (*first)->linker : driver_linker(arena, graph->model, question);
         *first = node;
     }
-}
-
-// Archives and outside libraries depend on nothing, and the other nodes are in dependency order.
-static bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
-{
-    Linker *linker = linker_open(arena, graph);
-    EACH (node, graph->outside)
-        linker_link(linker, node);
-    EACH (node, graph->nodes)
-        if (node->is_read && node->is_archive)
-            linker_link(linker, node);
-    EACH (node, graph->nodes) {
-        if (!node->is_read || node->is_archive)
-            continue;
-        linker_link(linker, node);
-        if (!exposure_decide(arena, graph->model, node, diags))
-            return false;
-    }
-    return true;
 }
 
 static void judge_completeness(Graph *graph)
@@ -149,8 +123,9 @@ static void judge_completeness(Graph *graph)
     }
 }
 
-static bool resolve(Arena *arena, Graph *graph, GraphOptions options, Diags *diags)
+static bool resolve(Arena *arena, Graph *graph, Diags *diags)
 {
+    GraphOptions options = graph->options;
     if (options.outside && !outside_load(arena, graph, diags))
         return false;
     if (options.only_used_names)
@@ -174,15 +149,14 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
                   Diags *diags)
 {
     Graph *graph = NEW(arena, Graph);
-    graph->model = model;
-    graph->options = options;
+    *graph = (Graph){.model = model, .options = options};
     add_nodes(arena, graph);
     Reading reading = {graph, model_closure(arena, model, images)};
     Tasks tasks = {reading.images.count, read_image, &reading, .label = "Reading symbols"};
     if (!parallel_run(arena, tasks, diags))
         return NULL;
     Progress *progress = progress_start("Resolving symbols");
-    bool resolved = resolve(arena, graph, options, diags);
+    bool resolved = resolve(arena, graph, diags);
     progress_finish(progress);
     return resolved ? graph : NULL;
 }

@@ -4,7 +4,9 @@
 // The link line is walked as the real linker walks it. Given `a.a b.a`, where a member of b.a uses
 // `f` and both archives define it, GNU's linkers take the one in b.a: they go back to an archive
 // only inside a group. The others take the first that they passed.
-#include "graph/link.h"
+#include "graph/passes.h"
+
+#include "graph/exposure.h"
 
 // What the link at hand knows of a library on its line.
 typedef struct {
@@ -15,13 +17,13 @@ typedef struct {
     VEC(const Name *) wanted; // what a shared library offered before it was loaded
 } Slot;
 
-struct Linker {
+typedef struct {
     Arena *arena;
     Graph *graph;
     Node *node;
     Slot *slots; // by Node.index
     bool has_archives, took_outside_member;
-};
+} Linker;
 
 static Slot *slot_of(const Linker *linker, const Node *library)
 {
@@ -70,14 +72,16 @@ static void offer_again(Linker *linker, Definition *first, Unit *unit, const Sym
 
 static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol *symbol)
 {
+    const PlatformRules *rules = format_rules(unit->object->format);
     if (rank_of(symbol) == RANK_STRONG && rank_of(known->symbol) == RANK_STRONG &&
         unit != known->unit) {
-        // The second has no say in what is exported, or one fault would be reported as two.
+        // The second cannot hide the name, or one fault would be reported as two. But dllexport
+        // goes by name, whichever definition wins.
         vec_push(linker->arena, &linker->node->clashes, (Clash){known, unit});
+        known->flags |= rules->has_def_files ? symbol->flags & SYMBOL_EXPORTED : 0;
         return;
     }
-    if (!(symbol->flags & known->flags & SYMBOL_EXPORTED) &&
-        format_rules(unit->object->format)->hidden_mention_hides)
+    if (!(symbol->flags & known->flags & SYMBOL_EXPORTED) && rules->hidden_mention_hides)
         known->flags |= SYMBOL_INTERNAL;
     known->flags |= symbol->flags;
     if (unit->home != known->node)
@@ -98,18 +102,15 @@ static void define(Linker *linker, Name *name, Unit *unit, const Symbol *symbol)
 {
     Node *node = linker->node;
     Definition *definition = own_definition(linker, name);
-    if (definition) {
-        (node->is_archive || !node->image ? offer_again : redefine)(linker, definition, unit,
-                                                                    symbol);
+    if (definition && (node->is_archive || !node->image)) {
+        offer_again(linker, definition, unit, symbol);
+    } else if (definition) {
+        redefine(linker, definition, unit, symbol);
     } else {
         definition = NEW(linker->arena, Definition);
-        *definition = (Definition){name,
-                                   symbol,
-                                   unit,
-                                   node,
-                                   symbol->flags,
-                                   .position = (uint32_t)node->definitions.count,
-                                   .next = name->definitions};
+        *definition =
+            (Definition){name, symbol, unit, node, symbol->flags, .next = name->definitions};
+        definition->position = (uint32_t)node->definitions.count;
         name->definitions = definition;
         vec_push(linker->arena, &node->definitions, definition);
     }
@@ -135,20 +136,13 @@ static void add_definitions(Linker *linker, Unit *unit)
 
 bool link_serves(const Definition *definition, const Import *import)
 {
-    if (definition->exposure != EXPORTED)
-        return false;
-    bool any_version = !(definition->symbol->flags & SYMBOL_OLD_VERSION);
-    for (size_t i = 0; !any_version && i < import->uses.count; i++)
-        any_version = import->uses.items[i].symbol->version != NULL;
-    return any_version;
+    return definition->exposure == EXPORTED && (!(definition->symbol->flags & SYMBOL_OLD_VERSION) ||
+                                                vec_any(import->uses, use, use.symbol->version));
 }
 
 static bool links_directly(const Node *user, const Node *library)
 {
-    EACH (edge, user->links)
-        if (edge.node == library)
-            return true;
-    return false;
+    return vec_any(user->links, edge, edge.node == library);
 }
 
 // GNU ld also keeps a library for the sake of an earlier one that uses it and does not link it.
@@ -327,10 +321,9 @@ static void add_library_references(Linker *linker, const Node *library)
 static void pass_library(Linker *linker, const Edge *edge)
 {
     Slot *slot = slot_of(linker, edge->node);
-    bool is_loaded = edge->keep || !edge->node->image || linker->node->linker != LINKER_BFD;
-    for (size_t i = 0; !is_loaded && i < slot->wanted.count; i++)
-        is_loaded = is_undefined(linker, slot->wanted.items[i]) &&
-                    !own_import(linker, slot->wanted.items[i])->optional;
+    bool is_loaded = edge->keep || !edge->node->image || linker->node->linker != LINKER_BFD ||
+                     vec_any(slot->wanted, name,
+                             is_undefined(linker, name) && !own_import(linker, name)->optional);
     bool is_news = is_loaded && !slot->edge->is_loaded;
     slot->edge->is_loaded |= is_loaded;
     slot->is_passed = true;
@@ -376,29 +369,17 @@ static void walk_link_line(Linker *linker)
 static void drop_resolved_imports(Linker *linker)
 {
     Node *node = linker->node;
-    size_t kept = 0;
     EACH (import, node->imports) {
         Definition *definition = own_definition(linker, import->name);
-        if (!definition && (import->uses.count || !import->optional)) {
-            node->imports.items[kept++] = import;
-            continue;
-        }
-        import->name->imports = import->next;
+        if (definition || (import->optional && !import->uses.count))
+            import->name->imports = import->next;
         for (size_t i = 0; definition && i < import->uses.count; i++)
             definition->flags |= import->uses.items[i].symbol->flags;
     }
-    node->imports.count = kept;
+    vec_filter(&node->imports, import, own_import(linker, import->name));
 }
 
-Linker *linker_open(Arena *arena, Graph *graph)
-{
-    Linker *linker = NEW(arena, Linker);
-    *linker = (Linker){arena, graph,
-                       .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
-    return linker;
-}
-
-void linker_link(Linker *linker, Node *node)
+static void link_node(Linker *linker, Node *node)
 {
     linker->node = node;
     linker->has_archives = false;
@@ -416,4 +397,24 @@ void linker_link(Linker *linker, Node *node)
     if (!node->is_archive)
         walk_link_line(linker);
     drop_resolved_imports(linker);
+}
+
+// Archives and outside libraries depend on nothing, and the other nodes are in dependency order.
+bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
+{
+    Linker linker = {arena, graph,
+                     .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
+    EACH (node, graph->outside)
+        link_node(&linker, node);
+    EACH (node, graph->nodes)
+        if (node->is_read && node->is_archive)
+            link_node(&linker, node);
+    EACH (node, graph->nodes) {
+        if (!node->is_read || node->is_archive)
+            continue;
+        link_node(&linker, node);
+        if (!exposure_decide(arena, graph->model, node, diags))
+            return false;
+    }
+    return true;
 }

@@ -126,14 +126,6 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
     map_put(arena, &finder->open_scripts, path, NULL);
 }
 
-static bool names_input(const LinkLine *line, const LinkArgument *input)
-{
-    EACH_REF (argument, line->arguments)
-        if (argument->kind == input->kind && text_equal(argument->value, input->value))
-            return true;
-    return false;
-}
-
 static const char *real_sysroot(Arena *arena, const LinkLine *line, const char *folder)
 {
     bool is_given = line->sysroot && *line->sysroot;
@@ -163,7 +155,8 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
         if (argument->kind == ARGUMENT_FRAMEWORK)
             note_unknown(&finder, argument->value, "was not read");
         else if (link_argument_is_input(argument))
-            add_input(&finder, *argument, question.folder, !names_input(&asked, argument));
+            add_input(&finder, *argument, question.folder,
+                      !vec_any(asked.arguments, own, text_equal(own.value, argument->value)));
     }
     return finder.inputs;
 }

@@ -1,4 +1,4 @@
-#include "graph/outside.h"
+#include "graph/passes.h"
 
 #include "base/path.h"
 #include "graph/cache.h"
@@ -15,24 +15,15 @@ typedef struct {
 
 // A runtime archive has thousands of members, and all that matters is what they define. What a
 // library or a startup file leaves undefined matters too, if no version ties it to another library.
-static Objects condense(Arena *arena, const char *path, Objects objects)
+static void condense(Arena *arena, const char *path, Objects *objects)
 {
     Object whole = {.path = path, .kind = OBJECT_SHARED};
-    EACH_REF (object, objects)
+    EACH_REF (object, *objects)
         EACH (symbol, object->symbols)
             if ((symbol.flags & SYMBOL_DEFINED) || (!object->member && !symbol.version))
                 vec_push(arena, &whole.symbols, symbol);
-    Objects condensed = {0};
-    vec_push(arena, &condensed, whole);
-    return condensed;
-}
-
-static bool holds_import_stubs(Objects objects)
-{
-    EACH_REF (object, objects)
-        if (object->kind != OBJECT_RELOCATABLE)
-            return true;
-    return false;
+    objects->count = 0;
+    vec_push(arena, objects, whole);
 }
 
 static bool read_objects(const Loader *loader, LinkInput input, Objects *objects, Diags *diags)
@@ -54,8 +45,8 @@ static bool read_objects(const Loader *loader, LinkInput input, Objects *objects
     ReadOptions options = {.symbols_only = input.is_toolchain, .arch = model->platform.arch};
     if (!object_read_with(arena, input.path, options, objects, diags))
         return false;
-    if (input.is_toolchain || holds_import_stubs(*objects))
-        *objects = condense(arena, input.path, *objects);
+    if (input.is_toolchain || vec_any(*objects, object, object.kind != OBJECT_RELOCATABLE))
+        condense(arena, input.path, objects);
     summary_code(&codec, objects);
     cache_store(key, &codec);
     return true;

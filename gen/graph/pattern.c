@@ -25,21 +25,14 @@ bool pattern_matches(const char *pattern, const char *mangled, const char *deman
     return bare != demangled && matches_readable(pattern, bare);
 }
 
-static bool matches_any(Strings patterns, const char *mangled, const char *demangled)
-{
-    EACH (pattern, patterns)
-        if (pattern_matches(pattern, mangled, demangled))
-            return true;
-    return false;
-}
-
 bool *pattern_select(Arena *arena, Strings patterns, Strings names)
 {
     bool *selected = NEW_ARRAY(arena, bool, names.count);
     Arena scratch = {0};
     Strings demangled = patterns.count ? demangle_all(&scratch, names) : (Strings){0};
     for (size_t i = 0; i < demangled.count; i++)
-        selected[i] = matches_any(patterns, names.items[i], demangled.items[i]);
+        selected[i] = vec_any(patterns, pattern,
+                              pattern_matches(pattern, names.items[i], demangled.items[i]));
     arena_free(&scratch);
     return selected;
 }

@@ -1,8 +1,7 @@
-#include "graph/providers.h"
+#include "graph/passes.h"
 
-#include "graph/link.h"
+#include "base/glob.h"
 #include "graph/pattern.h"
-#include "graph/supplied.h"
 
 // The node at hand, and its link line.
 typedef struct {
@@ -79,21 +78,15 @@ static void guess_provider(const Importer *importer, Import *import)
 static bool is_stand_in_main(const Importer *importer, const Import *import)
 {
     const Node *node = importer->node;
-    const char *entries = model_rules(importer->graph->model)->other_entry_points;
+    const Graph *graph = importer->graph;
+    Strings entries = model_rules(graph->model)->other_entry_points;
     // With an entry point of the program's own, the startup code may be collected as garbage.
-    if (!entries || import->uses.count || !text_equal(import->name->text, "main") ||
+    if (!entries.count || import->uses.count || !text_equal(import->name->text, "main") ||
         !import->provider->node->is_toolchain || node->policy.assigned.count ||
         node->policy.drops_dead_code || node->line.unread.count)
         return false;
-    Arena scratch = {0};
-    Strings names = text_split(&scratch, entries, " ");
-    bool has_entry = false;
-    EACH (text, names) {
-        const Name *name = graph_find(importer->graph, text);
-        has_entry |= name && name->definitions;
-    }
-    arena_free(&scratch);
-    return !has_entry;
+    return !vec_any(entries, entry,
+                    graph_find(graph, entry) && graph_find(graph, entry)->definitions);
 }
 
 static void find_provider(const Importer *importer, Import *import)
@@ -118,14 +111,35 @@ static void find_provider(const Importer *importer, Import *import)
 // Whether the startup code on the node's link line calls `main`.
 static bool starts_at_main(const Node *node)
 {
-    EACH (edge, node->links) {
-        if (!edge.node->is_toolchain || !edge.node->units.count)
-            continue;
-        EACH (symbol, edge.node->units.items[0]->object->symbols)
-            if (text_equal(symbol.name, "main") && !(symbol.flags & SYMBOL_DEFINED))
-                return true;
-    }
-    return false;
+    return vec_any(
+        node->links, edge,
+        edge.node->is_toolchain && edge.node->units.count &&
+            vec_any(edge.node->units.items[0]->object->symbols, symbol,
+                    !(symbol.flags & SYMBOL_DEFINED) && text_equal(symbol.name, "main")));
+}
+
+// No object or library defines these, and a link has them all the same.
+static bool is_supplied_by_toolchain(const char *name)
+{
+    Strings patterns = STRINGS(
+        // ELF linkers
+        "_GLOBAL_OFFSET_TABLE_", "_PROCEDURE_LINKAGE_TABLE_", "_DYNAMIC", "_TLS_MODULE_BASE_",
+        ".TOC.", "__dso_handle", "__start_*", "__stop_*", "__ehdr_start", "__executable_start",
+        "__bss_start*", "__bss_end__", "__end__", "end", "_end", "etext", "_etext", "__etext",
+        "edata", "_edata", "__preinit_array_*", "__init_array_*", "__fini_array_*", "__rel*_iplt_*",
+        "__exidx_*", "__GNU_EH_FRAME_HDR", "__global_pointer$",
+        // PE linkers
+        "__ImageBase", "__image_base__", "__CTOR_LIST__", "__DTOR_LIST__",
+        "__RUNTIME_PSEUDO_RELOC_*", "__data_start__", "__data_end__",
+        // Mach-O linkers
+        "_mh_*_header", "*section$start$*", "*section$end$*", "*segment$start$*", "*segment$end$*",
+        "*yld_stub_binder",
+        // Device links
+        "__cudaRegisterLinkedBinary_*", "__fatbinwrap_*", "__hip_fatbin*", "__hip_gpubin_handle*",
+        // Clang links a sanitizer's runtime into the program alone.
+        "__asan_*", "__hwasan_*", "__lsan_*", "__msan_*", "__tsan_*", "__ubsan_*", "__dfsan_*",
+        "__sanitizer_*", "__sancov_*", "__safestack_*", "__memprof_*", "__xray_*");
+    return glob_match_any(patterns, name) != NULL;
 }
 
 static bool may_stay_undefined(const Import *import)
@@ -140,7 +154,7 @@ static bool may_stay_undefined(const Import *import)
     if (!import->uses.count)
         return !text_equal(name, "main") || !starts_at_main(import->node);
     // The device linker has a runtime of its own, which is not read.
-    return import->name->on_device || supplied_by_toolchain(name);
+    return import->name->on_device || is_supplied_by_toolchain(name);
 }
 
 static void resolve_imports(const Importer *importer)

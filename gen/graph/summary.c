@@ -67,25 +67,18 @@ bool summary_read(Arena *arena, const char *path, Objects *objects, Diags *diags
     return true;
 }
 
-// The objects of an earlier summary, by path. Anything wrong with it only costs a full scan.
-static Map recall(Arena *arena, const char *path)
-{
-    Map known = {0};
-    Objects objects = {0};
-    if (summary_read(arena, path, &objects, &(Diags){.arena = arena})) {
-        EACH_REF (object, objects)
-            if (!object->member)
-                map_put(arena, &known, object->path, object);
-    }
-    return known;
-}
-
 bool summary_update(const char *path, Strings object_paths, const char *reader, Diags *diags)
 {
     Arena scratch = {0};
     int64_t written = file_stamp(path).modified;
-    Map known = written > file_stamp(reader).modified ? recall(&scratch, path) : (Map){0};
-    Objects objects = {0};
+    Objects earlier = {0}, objects = {0};
+    // Anything wrong with the earlier summary only costs a full scan.
+    if (written > file_stamp(reader).modified)
+        summary_read(&scratch, path, &earlier, &(Diags){.arena = &scratch});
+    Map known = {0};
+    EACH_REF (object, earlier)
+        if (!object->member)
+            map_put(&scratch, &known, object->path, object);
     bool read = true;
     EACH (object_path, object_paths) {
         const Object *object = map_get(&known, object_path);

@@ -4,10 +4,7 @@ enum { MOST_FORWARDS = 32 };
 
 bool load_order_holds(LoadOrder order, const Loaded *library)
 {
-    EACH (loaded, order)
-        if (loaded == library)
-            return true;
-    return false;
+    return vec_any(order, loaded, loaded == library);
 }
 
 Loaded *load_find(const Load *load, const Binary *binary)
@@ -67,10 +64,8 @@ Load *load_simulate(LibraryFinder *finder, Binary *root)
 
 bool load_is_umbrella(const Binary *library)
 {
-    EACH_REF (symbol, library->image->symbols)
-        if (binary_is_own_export(symbol))
-            return false;
-    return library->image->kind == OBJECT_SHARED && library->format == FORMAT_ELF;
+    return library->image->kind == OBJECT_SHARED && library->format == FORMAT_ELF &&
+           !vec_any(library->image->symbols, symbol, binary_is_own_export(&symbol));
 }
 
 static bool stands_for(const Loaded *library, size_t need)

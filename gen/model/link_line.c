@@ -226,22 +226,12 @@ static Match find_option(const char *word, const char *next)
     return (Match){.word_count = 1};
 }
 
-static void append_value(Arena *arena, Action action, const char *value, Strings *list)
-{
-    Strings pieces = action == APPEND_EACH ? text_split(arena, value, ",:") : (Strings){0};
-    vec_append(arena, list, pieces);
-    if (action == APPEND)
-        vec_push(arena, list, value);
-    else if (action == APPEND_ASSIGNED)
-        vec_push(arena, list, text_slice(arena, value, strcspn(value, " =")));
-    else if (action == APPEND_PREFIXED && *value == '_')
-        vec_push(arena, list, value + 1);
-}
-
 static void act(Parser *parser, const Option *option, LinkArgument *argument)
 {
     Arena *arena = parser->arena;
     void *field = (char *)parser + option->field;
+    Strings *list = field, pieces;
+    const char *value = argument->value;
     Action action = option->action;
     switch (action) {
     case IGNORE:
@@ -251,13 +241,20 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
         *(bool *)field = action == SET;
         break;
     case STORE:
-        *(const char **)field = argument->value;
+        *(const char **)field = value;
         break;
     case APPEND:
+        vec_push(arena, list, value);
+        break;
     case APPEND_EACH:
+        pieces = text_split(arena, value, ",:");
+        vec_append(arena, list, pieces);
+        break;
     case APPEND_ASSIGNED:
+        vec_push(arena, list, text_slice(arena, value, strcspn(value, " =")));
+        break;
     case APPEND_PREFIXED:
-        append_value(arena, action, argument->value, field);
+        vec_push(arena, list, value + (*value == '_'));
         break;
     case ALLOW_UNDEFINED:
     case FORBID_UNDEFINED:
@@ -285,8 +282,7 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
         argument->mode.need = NEED_ALWAYS;
         break;
     case SDK_ROOT:
-        vec_push(arena, &parser->line.search_folders,
-                 text_concat(arena, argument->value, "/usr/lib"));
+        vec_push(arena, &parser->line.search_folders, text_concat(arena, value, "/usr/lib"));
         break;
     }
 }

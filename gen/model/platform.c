@@ -44,9 +44,10 @@ static const PlatformRules macho = {
     .has_import_libraries = true, .drops_unused_libraries = true, .compares_types_by_name = true, \
     .ignores_case = true
 
-static const PlatformRules mingw = {WINDOWS_RULES, .cxx_runtime = "stdc++",
-                                    .other_entry_points = "WinMain WinMain@16",
-                                    .list_undefined = GNU_LIST_UNDEFINED, .auto_exports = true};
+static const PlatformRules mingw = {
+    WINDOWS_RULES, .cxx_runtime = "stdc++",
+    .other_entry_points = {(const char *[]){"WinMain", "WinMain@16"}, 2},
+    .list_undefined = GNU_LIST_UNDEFINED, .auto_exports = true};
 static const PlatformRules msvc = {WINDOWS_RULES, .has_msvc_rules = true, .looks_back = true};
 
 const PlatformRules *format_rules(Format format)

@@ -15,16 +15,16 @@ typedef struct {
 } Platform;
 
 typedef struct {
-    const char *format_name;        // as cleave.abi spells it
-    const char *object_suffix;      // with its dot
-    const char *symbol_prefix;      // what compilers put before each name, and readers take off
-    const char *library_forms;      // the files that -lNAME stands for, best first; `*` is NAME
-    const char *soname_prefix;      // what comes before the file's name in a library's own name
-    const char *cxx_runtime;        // for a C driver to link; NULL if objects ask for it themselves
-    const char *export_attribute;   // how source code exports a name without a macro
-    const char *other_entry_points; // what the runtime's own `main` calls; NULL if it has none
-    const char *list_undefined;     // driver flags that make a link name all it lacks; may be NULL
-    uint64_t export_limit;          // of one image; 0 for none
+    const char *format_name;      // as cleave.abi spells it
+    const char *object_suffix;    // with its dot
+    const char *symbol_prefix;    // what compilers put before each name, and readers take off
+    const char *library_forms;    // the files that -lNAME stands for, best first; `*` is NAME
+    const char *soname_prefix;    // what comes before the file's name in a library's own name
+    const char *cxx_runtime;      // for a C driver to link; NULL if objects ask for it themselves
+    const char *export_attribute; // how source code exports a name without a macro
+    Strings other_entry_points;   // what the runtime's own `main` calls, if it has one
+    const char *list_undefined;   // a driver flag that makes a link name all it lacks; may be NULL
+    uint64_t export_limit;        // of one image; 0 for none
 
     // Compiling
     bool needs_dllimport; // a user must know that a name is imported, so macros have two forms

@@ -102,10 +102,7 @@ bool cxx_name_is_thunk(const char *name)
 bool cxx_name_is_replaceable(const char *name)
 {
     Strings prefixes = STRINGS("_Znw", "_Zna", "_Zdl", "_Zda", "??2@", "??3@", "??_U@", "??_V@");
-    EACH (prefix, prefixes)
-        if (text_starts(name, prefix))
-            return true;
-    return false;
+    return vec_any(prefixes, prefix, text_starts(name, prefix));
 }
 
 // The mangling of what an Itanium name serves: past a thunk's offsets, or a type's pointers.

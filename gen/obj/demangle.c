@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/process.h"
 #include "obj/cxx_name.h"
-#include "obj/llvm_tool.h"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): <cxxabi.h> is C++
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
@@ -19,6 +18,16 @@ const char *demangle(Arena *arena, const char *name)
     const char *copy = text_copy(arena, readable);
     free(readable);
     return copy;
+}
+
+// Debian puts the version in the name of each LLVM tool.
+static const char *find_undname(Arena *arena)
+{
+    enum { OLDEST_VERSION = 11, NEWEST_VERSION = 40 };
+    const char *path = NULL;
+    for (int version = NEWEST_VERSION; !path && version >= OLDEST_VERSION; version--)
+        path = process_find(arena, text_format(arena, "llvm-undname-%d", version));
+    return path ? path : process_find(arena, "llvm-undname");
 }
 
 static bool is_msvc_name(const char *name)
@@ -48,7 +57,7 @@ Strings demangle_all(Arena *arena, Strings names)
         if (is_msvc_name(name))
             buffer_printf(&batch, "%s\n", name);
     }
-    const char *tool = batch.size ? llvm_tool_find(arena, "llvm-undname") : NULL;
+    const char *tool = batch.size ? find_undname(arena) : NULL;
     if (!tool)
         return readable;
     Process process = {

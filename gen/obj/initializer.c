@@ -8,7 +8,7 @@
 // Filling in the file's own variables does not count: nothing else can tell that it was left out.
 // That includes the standard library's types, so its inline code is glue too, and a call into the
 // runtime counts only if it may have an effect on the process.
-#include "obj/initializer.h"
+#include "obj/layout.h"
 
 #include "base/glob.h"
 #include "obj/cxx_name.h"
@@ -228,11 +228,13 @@ static bool reaches_real_code(Layout *layout, const Machine *machine, bool assum
     return walk.is_real;
 }
 
-Initializer initializer_find(Layout *layout)
+void layout_find_initializer(Layout *layout)
 {
-    const Machine *machine = find_machine(layout->reading->object->arch);
-    if (reaches_real_code(layout, machine, false))
-        return INITIALIZER_REAL;
-    return !machine && reaches_real_code(layout, NULL, true) ? INITIALIZER_UNKNOWN
-                                                             : INITIALIZER_NONE;
+    Object *object = layout->reading->object;
+    const Machine *machine = find_machine(object->arch);
+    object->has_initializer = reaches_real_code(layout, machine, false);
+    if (!machine && !object->has_initializer && reaches_real_code(layout, NULL, true))
+        object->unread =
+            text_format(layout->reading->arena,
+                        "its static initialisers cannot be followed through %s code", object->arch);
 }

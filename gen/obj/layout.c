@@ -1,8 +1,5 @@
 #include "obj/layout.h"
 
-#include "obj/initializer.h"
-#include "obj/type_use.h"
-
 Layout layout_make(const Reading *reading, size_t sections, size_t labels)
 {
     Layout layout = {
@@ -131,12 +128,6 @@ void layout_find_facts(Layout *layout)
     EACH_REF (section, layout->sections)
         if (!is_sorted(section->references))
             vec_sort(&section->references, compare_references);
-    Object *object = layout->reading->object;
-    Initializer initializer = initializer_find(layout);
-    object->has_initializer = initializer == INITIALIZER_REAL;
-    if (initializer == INITIALIZER_UNKNOWN)
-        object->unread =
-            text_format(layout->reading->arena,
-                        "its static initialisers cannot be followed through %s code", object->arch);
-    type_use_mark(layout);
+    layout_find_initializer(layout);
+    layout_mark_used_types(layout);
 }

@@ -64,12 +64,8 @@ static bool is_mathematical(const char *name)
                 "tanh", "asinh", "acosh", "atanh", "hypot", "erf", "erfc", "tgamma", "lgamma",
                 "floor", "ceil", "trunc", "round", "lround", "llround", "rint", "lrint", "fabs",
                 "nearbyint", "fmod", "fmin", "fmax", "fma", "ldexp", "frexp", "modf", "nextafter");
-    EACH (function, functions) {
-        const char *width = text_after(name, function);
-        if (width && strings_contain(STRINGS("", "f", "l"), width))
-            return true;
-    }
-    return false;
+    return vec_any(functions, function,
+                   strings_contain(STRINGS("", "f", "l"), text_after(name, function)));
 }
 
 static bool is_inert_in_c(const char *name)

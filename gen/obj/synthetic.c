@@ -54,19 +54,12 @@ static const struct {
     {"__tsan_init", {"Annotate*", "WTFAnnotate*", "RunningOnValgrind", "ValgrindSlowdown"}},
 };
 
-static bool defines(const Object *image, const char *name)
-{
-    EACH_REF (symbol, image->symbols)
-        if ((symbol->flags & SYMBOL_SYNTHETIC) && (symbol->flags & SYMBOL_DEFINED) &&
-            text_equal(symbol->name, name))
-            return true;
-    return false;
-}
-
 void synthetic_mark_runtime_exports(Object *image)
 {
     for (size_t i = 0; i < COUNT_OF(runtime_exports); i++) {
-        if (!defines(image, runtime_exports[i].marker))
+        if (!vec_any(image->symbols, symbol,
+                     (symbol.flags & SYMBOL_SYNTHETIC) && (symbol.flags & SYMBOL_DEFINED) &&
+                         text_equal(symbol.name, runtime_exports[i].marker)))
             continue;
         EACH_REF (symbol, image->symbols)
             if ((symbol->flags & SYMBOL_DEFINED) &&

@@ -1,4 +1,4 @@
-#include "obj/type_use.h"
+#include "obj/layout.h"
 
 #include "obj/cxx_name.h"
 
@@ -6,14 +6,10 @@
 // programs make. Counting those would flag every lambda in a header.
 static bool is_standard_type_query(const Label *function)
 {
-    static const char *const marks[] = {"10_M_manager", "14_M_get_deleter", "13__get_deleter",
-                                        "11target_type", "6targetERKSt9type_info"};
-    if (!function || !cxx_name_is_standard(function->name))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strstr(function->name, marks[i]))
-            return true;
-    return false;
+    Strings marks = STRINGS("10_M_manager", "14_M_get_deleter", "13__get_deleter", "11target_type",
+                            "6targetERKSt9type_info");
+    return function && cxx_name_is_standard(function->name) &&
+           vec_any(marks, mark, strstr(function->name, mark));
 }
 
 static bool is_type_info(const Label *label)
@@ -51,18 +47,10 @@ static const Label *type_used(Layout *layout, Role role, const Reference *refere
     return is_type_info(target) ? target : NULL;
 }
 
-static bool has_type_info(const Object *object)
-{
-    EACH_REF (symbol, object->symbols)
-        if (cxx_name_role(symbol->name) == CXX_TYPE_INFO)
-            return true;
-    return false;
-}
-
-void type_use_mark(Layout *layout)
+void layout_mark_used_types(Layout *layout)
 {
     Object *object = layout->reading->object;
-    if (!has_type_info(object))
+    if (!vec_any(object->symbols, symbol, cxx_name_role(symbol.name) == CXX_TYPE_INFO))
         return;
     for (size_t i = 0; i < layout->sections.count; i++) {
         const Section *section = &layout->sections.items[i];

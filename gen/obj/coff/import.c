@@ -37,10 +37,8 @@ bool coff_import_read(const Reading *reading)
 bool coff_import_is_long(const CoffFile *file)
 {
     enum { LONGEST_JUMP = 16 };
-    EACH_REF (section, file->sections)
-        if (text_starts(section->name, ".idata$"))
-            return file->reading->object->sizes[SECTION_CODE] <= LONGEST_JUMP;
-    return false;
+    return file->reading->object->sizes[SECTION_CODE] <= LONGEST_JUMP &&
+           vec_any(file->sections, section, text_starts(section.name, ".idata$"));
 }
 
 void coff_import_read_long(const CoffFile *file)

@@ -14,10 +14,8 @@ enum { ENTRY_SIZE = 14, EXTRA_SIZE = 2 };
 
 bool gcc_lto_is_slim(const Object *object)
 {
-    EACH_REF (symbol, object->symbols)
-        if (symbol->binding == BINDING_COMMON && text_equal(symbol->name, "__gnu_lto_slim"))
-            return true;
-    return false;
+    return vec_any(object->symbols, symbol,
+                   symbol.binding == BINDING_COMMON && text_equal(symbol.name, "__gnu_lto_slim"));
 }
 
 static Symbol take_symbol(View *table)
