@@ -1,7 +1,7 @@
 #include "../unit.h"
 
 #include "check/baseline.h"
-#include "import/cmake/wording.h"
+#include "import/cmake/cmake.h"
 #include "manifest/wording.h"
 
 static Finding *add(Findings *findings, Code code, const char *symbol, const char *image)
