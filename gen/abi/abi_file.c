@@ -161,10 +161,10 @@ bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t siz
         return diag_error(diags, IN_FILE(path), "not an export baseline: it is not text");
     bool ended = false;
     Place place = IN_FILE(path);
-    for (const char *line = text_slice(arena, text, size); *line; line += *line == '\n') {
+    Strings lines = text_lines(arena, text_slice(arena, text, size));
+    EACH (line, lines) {
         place.line++;
-        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#\n")), " \t\r");
-        line += strcspn(line, "\n");
+        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#")), " \t");
         if (!words.count)
             continue;
         if (strings_contain(STRINGS("<<<<<<<", "=======", ">>>>>>>"), words.items[0]))

@@ -2,6 +2,8 @@
 // dependencies that none of them needs.
 #include "audit/auditor.h"
 
+#include <ctype.h>
+
 #include "base/glob.h"
 #include "base/path.h"
 #include "check/advice.h"
@@ -298,6 +300,23 @@ static void report_missing(const Review *review, const Loaded *user, size_t need
         user->binary->name);
 }
 
+// Whether it comes with Windows or macOS, and so cannot be here.
+static bool is_of_another_system(Arena *arena, const char *library)
+{
+    Strings patterns = STRINGS(
+        "/usr/lib/*", "/system/library/*", "api-ms-*", "ext-ms-*", "kernel32.dll", "kernelbase.dll",
+        "ntdll.dll", "msvc*.dll", "vcruntime*.dll", "ucrtbase*.dll", "advapi32.dll", "bcrypt*.dll",
+        "comctl32.dll", "comdlg32.dll", "crypt32.dll", "dbghelp.dll", "gdi32.dll", "imm32.dll",
+        "iphlpapi.dll", "mswsock.dll", "ole32.dll", "oleaut32.dll", "opengl32.dll", "psapi.dll",
+        "rpcrt4.dll", "secur32.dll", "setupapi.dll", "shell32.dll", "shlwapi.dll", "user32.dll",
+        "userenv.dll", "version.dll", "winhttp.dll", "wininet.dll", "winmm.dll", "ws2_32.dll",
+        "wsock32.dll");
+    char *name = text_copy(arena, library);
+    for (char *at = name; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return vec_any(patterns, pattern, glob_match_name(pattern, name));
+}
+
 static void report_unread(const Review *review)
 {
     const Auditor *auditor = review->auditor;
@@ -306,6 +325,7 @@ static void report_unread(const Review *review)
         for (size_t i = 0; i < loaded->needs.count; i++)
             if (!loaded->needs.items[i])
                 report_missing(review, loaded, i);
+    size_t first = auditor->findings->skipped.count;
     if (review->load->missing.count)
         findings_skip(auditor->findings, code,
                       "%s loads %s, not found here: %zu import%s not checked", user,
@@ -315,6 +335,9 @@ static void report_unread(const Review *review)
         findings_skip(auditor->findings, code,
                       "%s has %zu import%s forwarded to a DLL not found here", user,
                       review->unjudged.count, text_plural(review->unjudged.count));
+    if (!review->rules->has_flat_namespace &&
+        !vec_any(review->load->missing, name, !is_of_another_system(auditor->arena, name)))
+        findings_excuse_skips(auditor->findings, first);
     if (review->deferred)
         findings_skip(auditor->findings, code,
                       "%s leaves %zu import%s to the program that loads it: audit the two together",

@@ -122,6 +122,18 @@ Strings text_split(Arena *arena, const char *text, const char *separators)
     return pieces;
 }
 
+Strings text_lines(Arena *arena, const char *text)
+{
+    Strings lines = {0};
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        vec_push(arena, &lines, text_slice(arena, text, length));
+        text += length;
+        text += text_starts(text, "\r\n") ? 2 : *text != '\0';
+    }
+    return lines;
+}
+
 size_t text_utf8_length(const char *text)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -9,6 +9,8 @@
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef VEC(const char *) Strings;
 
 // A list to read, never to grow: STRINGS("ninja", "-C", folder).
@@ -38,6 +40,9 @@ const char *text_after(const char *text, const char *prefix);
 
 // The pieces between any of `separators`, leaving out empty ones.
 Strings text_split(Arena *arena, const char *text, const char *separators);
+
+// The lines, empty ones too, without their ends: LF, CRLF or CR.
+Strings text_lines(Arena *arena, const char *text);
 
 // The length of the well-formed UTF-8 character at `text`, or 0 if there is none.
 size_t text_utf8_length(const char *text);

@@ -51,17 +51,16 @@ static bool check_entry(Strings words, Place place, Diags *diags)
 // A line's words. People edit and merge the file, so spacing and line ends mean nothing.
 static Strings words_of(Arena *arena, const char *line)
 {
-    return text_split(arena, text_slice(arena, line, strcspn(line, "\n")), " \t\r");
+    return text_split(arena, text_replace(arena, line, NO_BREAK_SPACE, " "), " \t");
 }
 
 bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *entries,
                     Diags *diags)
 {
-    bool begun = false, empty = !*text;
-    for (Place place = {path, 1}; *text; place.line++) {
-        Strings words = words_of(arena, text);
-        text += strcspn(text, "\n");
-        text += *text == '\n';
+    bool begun = false;
+    Strings lines = text_lines(arena, text);
+    for (Place place = {path, 1}; place.line <= lines.count; place.line++) {
+        Strings words = words_of(arena, lines.items[place.line - 1]);
         if (!words.count || words.items[0][0] == '#')
             continue;
         const char *line = strings_join(arena, words, " ");
@@ -71,7 +70,7 @@ bool baseline_parse(Arena *arena, const char *path, const char *text, Strings *e
             vec_push(arena, entries, line);
         begun = true;
     }
-    return begun || empty || check_signature("", IN_FILE(path), diags);
+    return begun || !*text || check_signature("", IN_FILE(path), diags);
 }
 
 static bool read_entries(Arena *arena, const char *path, Strings *entries, Diags *diags)

@@ -79,9 +79,11 @@ static bool skip_opaque_objects(const Checker *checker)
             vec_push(arena, (Strings *)*slot, node->name);
         }
     }
+    size_t first = checker->findings->skipped.count;
     EACH (reason, reasons)
         findings_skip(checker->findings, "checks that look past the symbol table", "in %s, %s",
                       advice_list(arena, *(Strings *)map_get(&images, reason), 3), reason);
+    findings_excuse_skips(checker->findings, first);
     return reasons.count > 0;
 }
 
@@ -91,7 +93,8 @@ static void add_unparsed(const Checker *checker, Skips *skips, Code code, Unread
         const char *path = path_shorten(checker->graph->model->source_dir, file.path);
         vec_push(checker->arena, skips,
                  (Skip){code_table[code].name,
-                        text_format(checker->arena, "cannot parse %s: %s", path, file.reason)});
+                        .reason =
+                            text_format(checker->arena, "cannot parse %s: %s", path, file.reason)});
     }
 }
 
@@ -105,8 +108,10 @@ static Skips read_declarations(Checker *checker, unsigned jobs)
         add_unparsed(checker, &skips, CODE_INLINE_LEAK, index_read_public(checker->index));
         add_unparsed(checker, &skips, CODE_WRONG_API_MACRO, index_read_marked(checker->index));
     } else {
-        vec_push(checker->arena, &skips, (Skip){code_table[CODE_INLINE_LEAK].name, problem});
-        vec_push(checker->arena, &skips, (Skip){code_table[CODE_WRONG_API_MACRO].name, problem});
+        vec_push(checker->arena, &skips,
+                 (Skip){code_table[CODE_INLINE_LEAK].name, .reason = problem});
+        vec_push(checker->arena, &skips,
+                 (Skip){code_table[CODE_WRONG_API_MACRO].name, .reason = problem});
     }
     return skips;
 }

@@ -95,7 +95,13 @@ void findings_skip(Findings *findings, const char *check, const char *format, ..
     const char *reason = text_vformat(arena, format, arguments);
     va_end(arguments);
     if (map_add(arena, &findings->known, key_of(arena, CODE_COUNT, reason, check)))
-        vec_push(arena, &findings->skipped, (Skip){check, reason});
+        vec_push(arena, &findings->skipped, (Skip){check, reason, false});
+}
+
+void findings_excuse_skips(Findings *findings, size_t first)
+{
+    for (size_t i = first; i < findings->skipped.count; i++)
+        findings->skipped.items[i].is_inherent = true;
 }
 
 // The order stays, since the message names the first.

@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     const char *check; // a code's name, or a few words: "header checks"
     const char *reason;
+    bool is_inherent; // nothing that the user could supply would let it run, so --strict passes
 } Skip;
 
 typedef VEC(Skip) Skips;
@@ -87,6 +88,9 @@ void finding_add_import(Findings *findings, Finding *finding, const Import *impo
 void finding_note(Findings *findings, Finding *finding, const char *format, ...) PRINTF_LIKE(3);
 
 void findings_skip(Findings *findings, const char *check, const char *format, ...) PRINTF_LIKE(3);
+
+// Marks the skips from position `first` on as inherent.
+void findings_excuse_skips(Findings *findings, size_t first);
 
 // Sorts the findings, and drops repeated users. Calling it again does no harm.
 void findings_settle(Findings *findings);

@@ -4,24 +4,20 @@
 #include "check/near_names.h"
 #include "graph/pattern.h"
 
-typedef VEC(const Definition *) Definitions;
-
-// A mangled name is looked up. Only one that is not found costs a search of the demangled ones.
-static Definitions find_listed(const Checker *checker, const Target *target, const char *name)
+// For each of `names`, the target's definitions that go by it.
+static Definitions *find_listed(const Checker *checker, const Target *target, Strings names)
 {
-    Definitions found = {0};
-    const Name *symbol = graph_find(checker->graph, name);
-    for (const Definition *at = symbol ? symbol->definitions : NULL; at; at = at->next)
-        if (at->node->image && at->node->image->target == target)
-            vec_push(checker->arena, &found, at);
-    if (found.count)
-        return found;
+    Definitions *found = NEW_ARRAY(checker->arena, Definitions, names.count);
+    PatternSet *patterns = pattern_set_make(checker->arena, names);
     EACH (image, target->images) {
         EACH (definition, checker->graph->nodes.items[image->index]->definitions) {
+            if (definition->name->on_device)
+                continue;
             const char *text = definition->name->text;
-            if (!definition->name->on_device &&
-                pattern_matches(name, text, findings_demangle(checker->findings, text)))
-                vec_push(checker->arena, &found, definition);
+            Numbers matches =
+                pattern_set_find(patterns, text, findings_demangle(checker->findings, text));
+            EACH (i, matches)
+                vec_push(checker->arena, &found[i], definition);
         }
     }
     return found;
@@ -55,28 +51,24 @@ static void report_undefined(const Checker *checker, const Target *target, const
     near_names_offer(near, checker->findings, finding);
 }
 
-static bool is_all_read(const Graph *graph, const Target *target)
-{
-    EACH (image, target->images)
-        if (!node_is_whole(graph->nodes.items[image->index]))
-            return false;
-    return true;
-}
-
 void check_listed_exports(const Checker *checker)
 {
     NearNames near = {.graph = checker->graph};
     EACH (target, checker->graph->model->targets) {
-        if (!target->images.count || !is_all_read(checker->graph, target))
+        Nodes nodes = checker->graph->nodes;
+        Strings names = {0};
+        EACH (name, target->exports)
+            if (!glob_has_wildcard(name))
+                vec_push(checker->arena, &names, name);
+        if (!names.count || !target->images.count ||
+            vec_any(target->images, image, !node_is_whole(nodes.items[image->index])))
             continue;
-        EACH (name, target->exports) {
-            if (glob_has_wildcard(name))
-                continue;
-            Definitions found = find_listed(checker, target, name);
-            if (found.count)
-                report_hidden(checker, target, found);
+        Definitions *found = find_listed(checker, target, names);
+        for (size_t i = 0; i < names.count; i++) {
+            if (found[i].count)
+                report_hidden(checker, target, found[i]);
             else
-                report_undefined(checker, target, name, &near);
+                report_undefined(checker, target, names.items[i], &near);
         }
     }
 }

@@ -1,6 +1,7 @@
 // SARIF 2.1.0, which code scanning services read.
 #include <ctype.h>
 
+#include "base/file.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/version.h"
@@ -19,6 +20,29 @@ static const char *uri_of(Arena *arena, const char *path)
     return buffer_text(&uri);
 }
 
+// In a message, `{0}` is a placeholder and `[text](uri)` a link.
+static const char *as_message(Arena *arena, const char *text)
+{
+    return text_escape(arena, text_replace(arena, text_replace(arena, text, "{", "{{"), "}", "}}"),
+                       "[]");
+}
+
+// Where paths start from. Services look files up from the top of the repository, whatever a log
+// says of its base.
+typedef struct {
+    const char *findings, *log;
+} Roots;
+
+static Roots find_roots(Arena *arena, const Findings *findings)
+{
+    const char *root = findings->root ? findings->root : file_real_path(arena, ".");
+    root = root ? root : "/";
+    for (const char *folder = root; !text_equal(folder, "/"); folder = path_folder(arena, folder))
+        if (file_exists(path_join(arena, folder, ".git")))
+            return (Roots){root, folder};
+    return (Roots){root, root};
+}
+
 static void put_tool(Json *json)
 {
     Arena *arena = json->out->arena;
@@ -27,8 +51,10 @@ static void put_tool(Json *json)
         CodeText text = code_text(arena, code);
         json_put(json, "{id: %s, shortDescription: {text: %s}", code_table[code].name,
                  text.summary);
-        json_put(json, "fullDescription: {text: %s}", text_replace(arena, text.cause, "\n", " "));
-        json_put(json, "help: {text: %s}", text_replace(arena, text.repair, "\n", " "));
+        json_put(json, "fullDescription: {text: %s}",
+                 as_message(arena, text_replace(arena, text.cause, "\n", " ")));
+        json_put(json, "help: {text: %s}",
+                 as_message(arena, text_replace(arena, text.repair, "\n", " ")));
         json_put(json, "defaultConfiguration: {level: %s}}", level_name(code_table[code].level));
     }
     json_put(json, "]}}");
@@ -39,7 +65,8 @@ static void put_invocation(Json *json, const Findings *findings)
     json_put(json, "invocations: [{executionSuccessful: %d, toolExecutionNotifications: [", true);
     EACH (skip, findings->skipped)
         json_put(json, "{level: %s, message: {text: %s}}", "warning",
-                 text_format(json->out->arena, "skipped %s: %s", skip.check, skip.reason));
+                 as_message(json->out->arena, text_format(json->out->arena, "skipped %s: %s",
+                                                          skip.check, skip.reason)));
     json_put(json, "]}]");
 }
 
@@ -56,11 +83,13 @@ static Place place_of(const Finding *finding)
     return IN_FILE(finding->image);
 }
 
-static void put_location(Json *json, Place place, bool has_root)
+static void put_location(Json *json, Place place, Roots roots)
 {
+    Arena *arena = json->out->arena;
+    const char *path = path_shorten(roots.log, path_join(arena, roots.findings, place.file));
     json_put(json, "locations: [{physicalLocation: {artifactLocation: {uri: %s",
-             uri_of(json->out->arena, place.file));
-    if (has_root && !path_is_absolute(place.file))
+             uri_of(arena, path));
+    if (!path_is_absolute(path))
         json_put(json, "uriBaseId: %s", "SRCROOT");
     json_put(json, "}");
     if (place.line)
@@ -68,7 +97,7 @@ static void put_location(Json *json, Place place, bool has_root)
     json_put(json, "}}]");
 }
 
-static void put_result(Json *json, const Findings *findings, const Finding *finding)
+static void put_result(Json *json, const Findings *findings, const Finding *finding, Roots roots)
 {
     Buffer message = {.arena = json->out->arena};
     buffer_add(&message, finding->message);
@@ -81,8 +110,8 @@ static void put_result(Json *json, const Findings *findings, const Finding *find
     json_put(json, "{ruleId: %s, ruleIndex: %u", code_table[finding->code].name,
              (unsigned)finding->code);
     json_put(json, "level: %s, message: {text: %s}", level_name(finding->level),
-             buffer_text(&message));
-    put_location(json, place_of(finding), findings->root != NULL);
+             as_message(message.arena, buffer_text(&message)));
+    put_location(json, place_of(finding), roots);
     json_put(json, "partialFingerprints: {baselineEntry/v1: %s}}",
              baseline_entry(json->out->arena, finding));
 }
@@ -94,13 +123,12 @@ void findings_print_sarif(Buffer *out, const Findings *findings)
              "https://json.schemastore.org/sarif-2.1.0.json", "2.1.0");
     put_tool(&json);
     put_invocation(&json, findings);
-    const char *root = findings->root;
-    if (root)
-        json_put(
-            &json, "originalUriBaseIds: {SRCROOT: {uri: %s}}",
-            uri_of(out->arena, text_concat(out->arena, root, text_ends(root, "/") ? "" : "/")));
+    Roots roots = find_roots(out->arena, findings);
+    json_put(&json, "originalUriBaseIds: {SRCROOT: {uri: %s}}",
+             uri_of(out->arena,
+                    text_concat(out->arena, roots.log, text_ends(roots.log, "/") ? "" : "/")));
     json_put(&json, "results: [");
     EACH (finding, findings->list)
-        put_result(&json, findings, finding);
+        put_result(&json, findings, finding, roots);
     json_put(&json, "]}]}");
 }

@@ -1,6 +1,5 @@
 #include "check/suppressions.h"
 
-#include "base/glob.h"
 #include "graph/pattern.h"
 
 static bool check_code(Arena *arena, const Suppression *suppression, Diags *diags)
@@ -10,17 +9,6 @@ static bool check_code(Arena *arena, const Suppression *suppression, Diags *diag
     diag_error(diags, suppression->place, "no finding has the code '%s'", suppression->code);
     diag_suggest(diags, suppression->code, code_names(arena));
     return false;
-}
-
-static bool accepts(const Suppression *suppression, const Finding *finding)
-{
-    if (!text_equal(suppression->code, code_table[finding->code].name))
-        return false;
-    if (!suppression->symbol)
-        return true;
-    // A finding about a whole image goes by that image's name.
-    return *finding->symbol ? pattern_matches(suppression->symbol, finding->symbol, finding->name)
-                            : glob_match_name(suppression->symbol, finding->image);
 }
 
 static void report_stale(Findings *findings, const Suppression *suppression)
@@ -35,19 +23,29 @@ static void report_stale(Findings *findings, const Suppression *suppression)
     finding->image = "";
 }
 
+// Returns whether any suppression accepts the finding, and sets `matched` for each that does.
+static bool is_accepted(const Model *model, PatternSet *patterns, const Finding *finding,
+                        bool *matched)
+{
+    // A finding about a whole image goes by that image's name.
+    Numbers found = *finding->symbol ? pattern_set_find(patterns, finding->symbol, finding->name)
+                                     : pattern_set_find(patterns, finding->image, finding->image);
+    bool accepted = false;
+    EACH (i, found)
+        if (text_equal(model->suppressions.items[i].code, code_table[finding->code].name))
+            accepted = matched[i] = true;
+    return accepted;
+}
+
 static void take_out_suppressed(const Model *model, Findings *findings, bool *matched)
 {
-    size_t kept = 0;
-    EACH (finding, findings->list) {
-        bool accepted = false;
-        for (size_t i = 0; i < model->suppressions.count; i++)
-            if (accepts(&model->suppressions.items[i], finding))
-                accepted = matched[i] = true;
-        if (!accepted)
-            findings->list.items[kept++] = finding;
-    }
-    findings->suppressed += findings->list.count - kept;
-    findings->list.count = kept;
+    Strings symbols = {0};
+    EACH (suppression, model->suppressions)
+        vec_push(findings->arena, &symbols, suppression.symbol ? suppression.symbol : "*");
+    PatternSet *patterns = pattern_set_make(findings->arena, symbols);
+    size_t before = findings->list.count;
+    vec_filter(&findings->list, finding, !is_accepted(model, patterns, finding, matched));
+    findings->suppressed += before - findings->list.count;
 }
 
 bool suppressions_apply(const Model *model, CodeSet searched, Findings *findings, Diags *diags)

@@ -4,7 +4,7 @@
 
 const Flag flag_findings_format = {"--format", "FORMAT", "text|json|sarif",
                                    "How to print the findings"};
-const Flag flag_strict = {"--strict", NULL, NULL, "Fail on warnings too"};
+const Flag flag_strict = {"--strict", NULL, NULL, "Fail on warnings and skipped checks too"};
 const Flag flag_unused = {"--unused", NULL, NULL, "Also note what is exported or linked in vain"};
 const Flag flag_baseline = {"--baseline", "FILE", NULL, "Leave out the findings that FILE lists"};
 const Flag flag_update_baseline = {"--update-baseline", NULL, NULL,
@@ -65,8 +65,10 @@ static void print_tally(Buffer *out, const Findings *findings, const char *check
 
 Status verdict_status(const Invocation *invocation, const Findings *findings)
 {
+    bool has_doubts = findings_count(findings, LEVEL_WARNING) ||
+                      vec_any(findings->skipped, skip, !skip.is_inherent);
     bool fails = findings_count(findings, LEVEL_ERROR) ||
-                 (flag_given(invocation, &flag_strict) && findings_count(findings, LEVEL_WARNING));
+                 (has_doubts && flag_given(invocation, &flag_strict));
     return fails ? STATUS_FAILED : STATUS_OK;
 }
 

@@ -17,7 +17,7 @@ bool verdict_is_text(const Invocation *invocation);
 // Prints text that is no part of a JSON or SARIF document: beside one, on standard error.
 void verdict_announce(const Invocation *invocation, Buffer *text);
 
-// An error fails, and under --strict so does a warning.
+// An error fails, and under --strict so does a warning or a check that should have run.
 Status verdict_status(const Invocation *invocation, const Findings *findings);
 
 // Settles the findings, applies or updates the baseline, prints them on standard output in the

@@ -106,6 +106,27 @@ static void identify_linkers(Arena *arena, const Graph *graph)
     }
 }
 
+static int compare_nodes(const void *left, const void *right)
+{
+    size_t a = (*(Definition *const *)left)->node->index,
+           b = (*(Definition *const *)right)->node->index;
+    return (a > b) - (a < b);
+}
+
+static void index_copies(Arena *arena, Name *name)
+{
+    enum { FEW = 8 };
+    size_t count = 0;
+    for (const Definition *at = name->definitions; at; at = at->next)
+        count++;
+    if (count <= FEW)
+        return;
+    name->by_node = NEW(arena, Definitions);
+    for (Definition *at = name->definitions; at; at = at->next)
+        vec_push(arena, name->by_node, at);
+    vec_sort(name->by_node, compare_nodes);
+}
+
 static void judge_completeness(Graph *graph)
 {
     graph->is_complete = true;
@@ -133,6 +154,8 @@ static bool resolve(Arena *arena, Graph *graph, Diags *diags)
     identify_linkers(arena, graph);
     if (!link_nodes(arena, graph, diags))
         return false;
+    EACH (name, graph->names)
+        index_copies(arena, name);
     providers_find(graph);
     EACH (node, graph->nodes) {
         if (!node->is_read || node->is_archive)
@@ -185,6 +208,12 @@ Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_devi
 
 Definition *graph_definition(const Name *name, const Node *node)
 {
+    if (name && name->by_node) {
+        const Definition *key = &(Definition){.node = node};
+        Definition **found = bsearch(&key, name->by_node->items, name->by_node->count,
+                                     sizeof(Definition *), compare_nodes);
+        return found ? *found : NULL;
+    }
     Definition *definition = name ? name->definitions : NULL;
     while (definition && definition->node != node)
         definition = definition->next;

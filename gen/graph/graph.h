@@ -15,6 +15,7 @@ typedef struct Node Node;
 typedef struct Definition Definition;
 typedef struct Import Import;
 typedef VEC(Node *) Nodes;
+typedef VEC(Definition *) Definitions;
 
 // One per distinct symbol name. Local symbols have none.
 typedef struct {
@@ -22,6 +23,8 @@ typedef struct {
     bool on_device;          // GPU code has names of its own
     Definition *definitions; // at most one per node, latest node first
     Import *imports;         // the same
+    Definition *offers;      // those definitions that some link could use, chained by `next_offer`
+    Definitions *by_node;    // all of them by Node.index, if there are many; else NULL
 } Name;
 
 // An object file. An archive's member is one unit, however many images pull it in.
@@ -57,7 +60,7 @@ struct Definition {
     bool imported;         // some import leads here
     const Node *copied_in; // an archive that gave a copy which lost, or NULL
     uint32_t position;     // among its node's definitions
-    Definition *next;
+    Definition *next, *next_offer;
     Definition *other_member; // in an archive: the same name's other definitions, in no order
 };
 
@@ -130,7 +133,7 @@ struct Node {
     LinkerKind linker; // asked only if it links an archive
     VEC(Edge) links;   // in link order, outside libraries last
     Units units;       // its own, in the order of Image.sources, then those pulled in
-    VEC(Definition *) definitions;
+    Definitions definitions;
     VEC(Import *) imports;
     VEC(Clash) clashes;
     VEC(Mention) mentions;              // only if asked for; definitions come before uses

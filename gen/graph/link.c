@@ -166,7 +166,7 @@ static bool is_undefined(const Linker *linker, const Name *name)
     const Import *import = name ? own_import(linker, name) : NULL;
     if (!import || (import->optional && !import->for_library) || own_definition(linker, name))
         return false;
-    for (const Definition *at = name->definitions; at; at = at->next) {
+    for (const Definition *at = name->offers; at; at = at->next_offer) {
         Slot *slot = at->node->is_archive ? NULL : slot_of(linker, at->node);
         if (!slot || !slot->is_passed || !link_serves(at, import))
             continue;
@@ -182,7 +182,7 @@ static void pull(Linker *linker, Unit *member);
 static void seek(Linker *linker, const Import *import)
 {
     Unit *passed = NULL;
-    for (const Definition *first = import->name->definitions; first; first = first->next) {
+    for (const Definition *first = import->name->offers; first; first = first->next_offer) {
         Slot *slot = slot_of(linker, first->node);
         if (slot && !first->node->is_archive && !slot->edge->is_loaded &&
             link_serves(first, import))
@@ -292,7 +292,7 @@ static void search_archive(Linker *linker, const Edge *edge)
 static void want_for_library(Linker *linker, Name *name, const Node *library)
 {
     bool is_in_archive = false;
-    for (const Definition *at = name ? name->definitions : NULL; at; at = at->next) {
+    for (const Definition *at = name ? name->offers : NULL; at; at = at->next_offer) {
         if (at->symbol->version && links_directly(library, at->node))
             return;
         is_in_archive |= at->node->is_archive && slot_of(linker, at->node);
@@ -399,22 +399,40 @@ static void link_node(Linker *linker, Node *node)
     drop_resolved_imports(linker);
 }
 
+// A thousand programs may each hold a copy of an archive's member, and no link need look at those.
+static void publish(const Node *node)
+{
+    EACH (definition, node->definitions) {
+        if (definition->exposure == EXPORTED) {
+            definition->next_offer = definition->name->offers;
+            definition->name->offers = definition;
+        }
+    }
+}
+
 // Archives and outside libraries depend on nothing, and the other nodes are in dependency order.
 bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
 {
     Linker linker = {arena, graph,
                      .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
-    EACH (node, graph->outside)
-        link_node(&linker, node);
+    bool *is_linked = NEW_ARRAY(arena, bool, graph->nodes.count + graph->outside.count);
+    Nodes order = {0};
+    vec_append(arena, &order, graph->outside);
     EACH (node, graph->nodes)
         if (node->is_read && node->is_archive)
-            link_node(&linker, node);
+            vec_push(arena, &order, node);
     EACH (node, graph->nodes) {
-        if (!node->is_read || node->is_archive)
-            continue;
+        EACH (edge, node->links)
+            is_linked[edge.node->index] = true;
+        if (node->is_read && !node->is_archive)
+            vec_push(arena, &order, node);
+    }
+    EACH (node, order) {
         link_node(&linker, node);
-        if (!exposure_decide(arena, graph->model, node, diags))
+        if (node->image && !node->is_archive && !exposure_decide(arena, graph->model, node, diags))
             return false;
+        if (is_linked[node->index])
+            publish(node);
     }
     return true;
 }

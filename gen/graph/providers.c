@@ -22,7 +22,7 @@ static Definition *offer_on_line(const Importer *importer, const Import *import)
 {
     Definition *best = NULL;
     size_t best_turn = SIZE_MAX, count = importer->node->links.count;
-    for (Definition *at = import->name->definitions; at; at = at->next) {
+    for (Definition *at = import->name->offers; at; at = at->next_offer) {
         const Edge *edge = importer->edges[at->node->index];
         if (!edge || !link_serves(at, import))
             continue;

@@ -3,12 +3,27 @@
 RootSet roots_empty(Arena *arena, const Reach *reach)
 {
     size_t count = reach->roots.count / 64 + 1;
-    return (RootSet){NEW_ARRAY(arena, uint64_t, count), count};
+    return (RootSet){NEW_ARRAY(arena, uint64_t, count), 0, count};
 }
 
 static void put(RootSet set, size_t root)
 {
     set.words[root / 64] |= UINT64_C(1) << root % 64;
+}
+
+static RootSet trimmed(RootSet set)
+{
+    while (set.first < set.end && !set.words[set.first])
+        set.first++;
+    while (set.first < set.end && !set.words[set.end - 1])
+        set.end--;
+    return set;
+}
+
+// `a`, over only the words that both have.
+static RootSet overlap(RootSet a, RootSet b)
+{
+    return (RootSet){a.words, a.first > b.first ? a.first : b.first, a.end < b.end ? a.end : b.end};
 }
 
 void roots_add(RootSet set, RootSet more)
@@ -18,13 +33,15 @@ void roots_add(RootSet set, RootSet more)
 
 void roots_add_common(RootSet set, RootSet a, RootSet b)
 {
-    for (size_t i = 0; i < set.count; i++)
+    a = overlap(a, b);
+    for (size_t i = a.first; i < a.end; i++)
         set.words[i] |= a.words[i] & b.words[i];
 }
 
 bool roots_meet(RootSet a, RootSet b)
 {
-    for (size_t i = 0; i < a.count; i++)
+    a = overlap(a, b);
+    for (size_t i = a.first; i < a.end; i++)
         if (a.words[i] & b.words[i])
             return true;
     return false;
@@ -32,7 +49,8 @@ bool roots_meet(RootSet a, RootSet b)
 
 const Target *roots_pick(const Reach *reach, RootSet a, RootSet b, RootSet except)
 {
-    for (size_t i = 0; i < a.count; i++) {
+    a = overlap(a, b);
+    for (size_t i = a.first; i < a.end; i++) {
         uint64_t word = a.words[i] & b.words[i] & ~except.words[i];
         if (word)
             return reach->roots.items[i * 64 + (size_t)__builtin_ctzll(word)];
@@ -60,11 +78,12 @@ static void spread(Reach *reach, const Graph *graph)
 {
     for (size_t i = graph->nodes.count; i--;) {
         const Node *node = graph->nodes.items[i];
+        RootSet declared = trimmed(reach->declared[i]), loaded = trimmed(reach->loaded[i]);
         EACH (edge, node->links) {
-            roots_add(reach->declared[edge.node->index], reach->declared[i]);
+            roots_add(reach->declared[edge.node->index], declared);
             // An archive's dependencies are on the link line of each image that takes it.
             if (!node->is_archive && stays_loaded(graph, node, edge))
-                roots_add(reach->loaded[edge.node->index], reach->loaded[i]);
+                roots_add(reach->loaded[edge.node->index], loaded);
         }
     }
 }
@@ -98,5 +117,9 @@ Reach *reach_compute(Arena *arena, const Graph *graph)
         }
     }
     spread(reach, graph);
+    for (size_t i = 0; i < count; i++) {
+        reach->declared[i] = trimmed(reach->declared[i]);
+        reach->loaded[i] = trimmed(reach->loaded[i]);
+    }
     return reach;
 }

@@ -5,9 +5,10 @@
 
 #include "graph/graph.h"
 
+// A program has one root out of thousands, so a set that is complete keeps only the words in use.
 typedef struct {
     uint64_t *words;
-    size_t count;
+    size_t first, end;
 } RootSet;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
 
 Reach *reach_compute(Arena *arena, const Graph *graph);
 
+// Only a set made by roots_empty may be added to.
 RootSet roots_empty(Arena *arena, const Reach *reach);
 void roots_add(RootSet set, RootSet more);
 void roots_add_common(RootSet set, RootSet a, RootSet b);

@@ -109,6 +109,53 @@ def scaling(scratch):
         row("The same: memory", large.memory, small.memory, "MiB", "about 10")
 
 
+def checking(root, files):
+    """A trial of the build's check step alone."""
+    synth.write(root, files)
+    once([CLEAVE, "check"], cwd=root)
+    return partial(once, [CLEAVE, "step-check", "stamp"], root / "build")
+
+
+def programs(scratch, count):
+    """Each takes the same functions and variables from one static library."""
+    root = scratch / f"programs{count}"
+    library = "".join(f"int v{i}; int f{i}(void) {{ return v{i}; }}\n" for i in range(50))
+    synth.write(root, [("util.c", library), ("main.c", "int f0(); int main() { return f0(); }")])
+    once(["cc", "-c", "main.c"], cwd=root)
+    manifest = f"""project {{ name = "programs" }}
+        library "util" {{ kind = "static", sources = "util.c" }}
+        for i = 1, {count} do executable("p" .. i) {{ objects = "main.o", deps = "util" }} end"""
+    return checking(root, [("cleave.lua", manifest)])
+
+
+def patterns(scratch, count):
+    """Each function has a pattern in `exports`, and calls one that a suppression excuses."""
+    source = "".join(
+        f"int api_{i}_x(void), gone_{i}_x(void); int api_{i}_x(void) {{ return gone_{i}_x(); }}\n"
+        for i in range(count)
+    )
+    manifest = f"""project {{ name = "patterns" }}
+        local exports = {{}}
+        for i = 0, {count - 1} do
+          exports[i + 1] = "api_" .. i .. "_*"
+          suppress {{ code = "missing-export", symbol = "*one_" .. i .. "_?", reason = "bench" }}
+        end
+        library "low" {{ sources = "low.c" }}
+        library "x" {{ sources = "x.c", deps = "low", visibility = "computed", exports = exports }}"""
+    low = "".join(f"int gone_{i}_x(void) {{ return 0; }}\n" for i in range(count))
+    files = [("x.c", source), ("low.c", low), ("cleave.lua", manifest)]
+    return checking(scratch / f"patterns{count}", files)
+
+
+def check_scaling(scratch):
+    for work, make, size in (
+        ("The check of 3,000 programs on one static library, against 300", programs, 300),
+        ("The check with 10,000 patterns and symbols of each kind, against 1,000", patterns, 1000),
+    ):
+        large, small = best(ROUNDS, make(scratch, 10 * size), make(scratch, size))
+        row(f"{work}: CPU", large.cpu * 1000, small.cpu * 1000, "ms", "about 10")
+
+
 def logged_time(root, skip=0):
     """From Ninja's log: milliseconds spent checking, those spent in all, and the log's length."""
     lines = (root / "build/.ninja_log").read_text().splitlines()
@@ -149,9 +196,8 @@ def archives(_):
 
 
 def main():
-    groups = {
-        group.__name__: group for group in (generation, slow_peers, scaling, checks, archives)
-    }
+    groups = generation, slow_peers, scaling, checks, check_scaling, archives
+    groups = {group.__name__: group for group in groups}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))
     chosen = parser.parse_args().groups or groups

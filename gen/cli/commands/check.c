@@ -23,12 +23,8 @@ static Status run(Invocation *invocation)
                       "the build failed, so some objects may be out of date");
 
     size_t read = 0;
-    EACH (node, result.graph->nodes) {
+    EACH (node, result.graph->nodes)
         read += node->is_read;
-        bool has_gaps = !node_is_whole(node) || node->image->stale.count;
-        if (has_gaps && flag_given(invocation, &flag_strict))
-            compiled = STATUS_FAILED;
-    }
     Status verdict = verdict_deliver(invocation, &result.findings,
                                      text_format(arena, "%zu image%s", read, text_plural(read)));
     return verdict > compiled ? verdict : compiled;
@@ -42,7 +38,8 @@ const Command command_check = {
         "and reports every finding in every image, those of the header checks included.\n"
         "Whatever could not be checked is listed as skipped.\n"
         "\n"
-        "The exit status is 1 if there is an error, or under --strict a warning.\n"
+        "The exit status is 1 if there is an error, or under --strict a warning or a\n"
+        "skipped check that should have run.\n"
         "`cleave explain CODE` says what a finding means.",
     .flags = FLAGS(VERDICT_FLAGS, &flag_unused),
     .uses_build_folder = true,

@@ -61,7 +61,8 @@ def test_the_baseline_is_sorted_and_the_same_split_or_merged(geo):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the stored file is for x86-64")
-@pytest.mark.parametrize("opening, newline", [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n")])
+@pytest.mark.parametrize("opening, newline", [(b"", b"\n"), (b"\xef\xbb\xbf", b"\r\n"),
+                                              (b"", b"\r")])
 def test_a_version_1_baseline_is_read(project, opening, newline):
     stored = (Path(__file__).parent / "version-1.abi").read_bytes()
     project.write(GEO | {"cleave.abi": opening + stored.replace(b"\n", newline)})

@@ -38,6 +38,29 @@ def test_sarif(faulty):
     assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == faulty.root.as_uri() + "/"
 
 
+def test_sarif_paths_start_at_the_top_of_the_repository(faulty):
+    (faulty.root.parent / ".git").mkdir()
+    (run,) = json.loads(faulty.cleave("check", "--format", "sarif", status=1).stdout)["runs"]
+    place = run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]
+    assert place["uri"] == f"{faulty.root.name}/a%20b.c"
+    assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == faulty.root.parent.as_uri() + "/"
+
+
+def test_sarif_messages_hold_no_placeholder_or_link(faulty):
+    suppress(faulty, 'code = "duplicate-state", symbol = "{0}[a](b)"')
+    (run,) = json.loads(faulty.cleave("check", "--format", "sarif", status=1).stdout)["runs"]
+    assert r"for {{0}}\[a\](b) matches" in run["results"][-1]["message"]["text"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_baseline_with_any_line_ends(faulty, newline):
+    lines = ["# ours", "cleave findings 1", "missing-export core f", ""]
+    faulty.write({"known": newline.join(lines).encode()})
+    assert Report(faulty, "--baseline", "known", status=0).document["baselined"] == 1
+    faulty.write({"known": newline.join([*lines, "nonsense"]).encode()})
+    assert "known:5: error" in faulty.cleave("check", "--baseline", "known", status=2).stderr
+
+
 def test_colour_honours_no_color(faulty):
     def is_coloured(**environment):
         return "\x1b[" in faulty.cleave("check", env=environment, status=1).stdout
