@@ -47,8 +47,11 @@ void advice_export(Arena *arena, Finding *finding, const Model *model)
                                     node->name, definition->unit->home->name);
     else if (definition->exposure == HIDDEN_BY_SCRIPT)
         finding->help =
-            text_format(arena, "the version script hides it: list it under `global:` in %s",
-                        node->image->target->version_script);
+            text_format(arena,
+                        rules->has_version_scripts
+                            ? "the version script hides it: list it under `global:` in %s"
+                            : "the linker is told to hide it: export it in %s",
+                        graph_export_files(arena, model, node));
     else if (definition->exposure == HIDDEN_BY_LIST)
         finding->repair = (Repair){REPAIR_LIST_EXPORT, node->image, NULL};
     else if (!source || !source->compile)

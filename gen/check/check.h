@@ -4,7 +4,8 @@
 #include "check/finding.h"
 
 // How the graph must be loaded: `graph_load(arena, model, model->images, GRAPH_FOR_CHECKS, diags)`.
-#define GRAPH_FOR_CHECKS ((GraphOptions){.outside = true, .skip_unbuilt = true})
+#define GRAPH_FOR_CHECKS \
+    ((GraphOptions){.outside = true, .is_thorough = true, .skip_unbuilt = true})
 
 // What a check needs beyond the symbol tables, which every graph has.
 typedef enum {

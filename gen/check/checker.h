@@ -44,6 +44,7 @@ void check_span(const Checker *checker);
 void check_declared_macros(const Checker *checker);
 void check_inline_leaks(const Checker *checker);
 void check_listed_exports(const Checker *checker);
+void check_loading(const Checker *checker);
 void check_mutual_needs(const Checker *checker);
 void check_pic(const Checker *checker);
 void check_registration(const Checker *checker);

@@ -116,17 +116,21 @@ static void report_undeclared(const Checker *checker, const Import *import)
     Findings *findings = checker->findings;
     Finding *finding = findings_add_about(findings, CODE_UNDECLARED_DEPENDENCY, import->provider);
     finding_add_import(findings, finding, import);
-    Repair repair = repair_for(import);
+    Repair repair = import_crosses(import) ? repair_for(import) : (Repair){0};
     if (finding->message) {
         if (finding->notes.count < MOST_HOPS && repair.image != finding->repair.image)
             finding_note(findings, finding, "%s does the same", import->node->name);
         return;
     }
-    finding->message =
-        text_format(checker->arena, "%s uses %s from %s, which %s", import->node->name,
-                    finding->name, finding->image,
-                    import->is_misordered ? "comes too early on its link line" : "is not one of its dependencies");
+    finding->message = text_format(checker->arena, "%s uses %s from %s, which %s",
+                                   import->node->name, finding->name, finding->image,
+                                   import->is_misordered ? "comes too early on its link line"
+                                                         : "is not one of its dependencies");
     finding->repair = repair;
+    if (!import_crosses(import))
+        finding->help = text_format(checker->arena, "link %s after %s", finding->image,
+                                    import->uses.count ? import->uses.items[0].unit->home->name
+                                                       : "what needs it");
 }
 
 static Dependencies find_dependencies(const Checker *checker)
@@ -141,8 +145,10 @@ static Dependencies find_dependencies(const Checker *checker)
         EACH (link, node->image->links)
             vec_push(arena, &arcs, (Pair){(uint32_t)node->index, (uint32_t)link.image->index});
     EACH (import, checker->imports.unlinked)
-        vec_push(arena, &arcs,
-                 (Pair){(uint32_t)import->node->index, (uint32_t)import->provider->node->index});
+        if (import_crosses(import))
+            vec_push(
+                arena, &arcs,
+                (Pair){(uint32_t)import->node->index, (uint32_t)import->provider->node->index});
     all.needs = lists_from_arcs(arena, (uint32_t)nodes.count, arcs);
     all.component = NEW_ARRAY(arena, uint32_t, nodes.count);
     lists_components(arena, &all.needs, all.component);
@@ -151,7 +157,8 @@ static Dependencies find_dependencies(const Checker *checker)
 
 static bool is_on_cycle(const Dependencies *all, const Import *import)
 {
-    return all->component[import->node->index] == all->component[import->provider->node->index];
+    return import_crosses(import) &&
+           all->component[import->node->index] == all->component[import->provider->node->index];
 }
 
 void check_cycles(const Checker *checker)

@@ -66,6 +66,39 @@ static void sort_allowed(Sorter *sorter, const Import *import)
         sort_by_provider(sorter, import);
 }
 
+const Node *imports_failing_program(const Graph *graph, const Reach *reach, const Node *library,
+                                    const Name *name)
+{
+    Arena scratch = {0};
+    RootSet served = roots_empty(&scratch, reach);
+    for (const Definition *at = name ? name->definitions : NULL; at; at = at->next) {
+        // Which members a library pulls from an archive is not known if it drops dead code.
+        if (at->exposure != EXPORTED || (at->node->is_archive && !library->policy.drops_dead_code))
+            continue;
+        // Any program may open a module first, with RTLD_GLOBAL.
+        bool is_module = at->node->image && at->node->image->kind == KIND_MODULE;
+        roots_add(served, is_module ? reach->programs : reach->declared[at->node->index]);
+    }
+    const Target *failing =
+        roots_pick(reach, reach->loaded[library->index], reach->programs, served);
+    arena_free(&scratch);
+    return failing ? graph->nodes.items[failing->images.items[0]->index] : NULL;
+}
+
+const char *imports_unread_in(const Graph *graph, const Reach *reach, const Node *program)
+{
+    const Nodes lists[] = {graph->nodes, graph->outside};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        EACH (node, lists[i]) {
+            bool has_gap = node->unknown.count || (node->image && !node_is_whole(node));
+            if (has_gap &&
+                roots_meet(reach->declared[node->index], reach->declared[program->index]))
+                return node->unknown.count ? node->unknown.items[0] : "some objects are missing";
+        }
+    }
+    return NULL;
+}
+
 // A library that is linked without `-z defs` may leave a name to the programs that load it. That is
 // a fault only if one of them cannot provide it, or if it belongs to a library that should be
 // linked.
@@ -76,18 +109,11 @@ static bool is_left_to_programs(const Sorter *sorter, const Import *import)
     if (!node->image->allows_undefined || import->linked || import->name->on_device)
         return false;
     if (provider && provider->exposure == EXPORTED && node->image->kind == KIND_SHARED &&
-        provider->node->image->kind == KIND_SHARED)
+        provider->node->image && provider->node->image->kind == KIND_SHARED)
         return false;
-    const Reach *reach = sorter->reach;
-    RootSet served = roots_empty(sorter->arena, reach);
-    for (const Definition *at = import->name->definitions; at; at = at->next)
-        if (at->exposure == EXPORTED)
-            roots_add(served, reach->declared[at->node->index]);
-    const Target *failing =
-        roots_pick(reach, reach->declared[node->index], reach->programs, served);
-    const Node *program =
-        failing ? sorter->graph->nodes.items[failing->images.items[0]->index] : NULL;
-    return !program || !program->links_are_whole || program->unknown.count;
+    const Node *program = imports_failing_program(sorter->graph, sorter->reach, node, import->name);
+    return !program || program->policy.trusts_libraries || program->policy.allows_undefined ||
+           imports_unread_in(sorter->graph, sorter->reach, program);
 }
 
 static void sort_inferred(Sorter *sorter, const Import *import)
@@ -97,6 +123,18 @@ static void sort_inferred(Sorter *sorter, const Import *import)
     sort_by_provider(sorter, import);
     if (!import->has_choice)
         vec_push(sorter->arena, &sorter->sorted.inferred, import);
+}
+
+static bool has_opaque_assembly(const Node *node)
+{
+    return vec_any(node->units, unit, unit->object->has_opaque_assembly);
+}
+
+// Whether a name that has no provider may be in something on the link line that was not read.
+static bool may_hide_provider(const Node *node)
+{
+    return (node->unknown.count && !node->was_tried) ||
+           vec_any(node->links, edge, node_is_shared(edge.node) && has_opaque_assembly(edge.node));
 }
 
 static void sort_node(Sorter *sorter, const Node *node)
@@ -110,7 +148,7 @@ static void sort_node(Sorter *sorter, const Node *node)
             sort_inferred(sorter, import);
         } else if (import->allowed || is_left_to_programs(sorter, import)) {
             sort_allowed(sorter, import);
-        } else if (!import->linked && (in_doubt || (node->unknown.count && !provider))) {
+        } else if (!import->linked && (in_doubt || (!provider && may_hide_provider(node)))) {
             sorter->sorted.unjudged[node->index]++;
         } else if (!provider) {
             vec_push(sorter->arena, &sorter->sorted.unresolved, import);

@@ -18,5 +18,13 @@ typedef struct {
 
 SortedImports imports_sort(Arena *arena, const Graph *graph, const Reach *reach);
 
+// A program that loads `library`, and in whose process nothing that was read exports the name; or
+// NULL.
+const Node *imports_failing_program(const Graph *graph, const Reach *reach, const Node *library,
+                                    const Name *name);
+
+// Why the program's process may hold more than was read, or NULL.
+const char *imports_unread_in(const Graph *graph, const Reach *reach, const Node *program);
+
 // Whether any reference has the SymbolFlag.
 bool import_has_use(const Import *import, unsigned flag);

@@ -3,11 +3,12 @@
 #include "check/near_names.h"
 #include "obj/cxx_name.h"
 
-static void advise_definition(Finding *finding, const Import *import)
+static void advise_definition(Arena *arena, Finding *finding, const Import *import)
 {
     CxxRole role = cxx_name_role(finding->symbol);
-    if (!import->uses.count)
-        finding->help = "add the source or library that defines main";
+    if (!import->uses.count && text_ends(finding->symbol, "main"))
+        finding->help =
+            text_format(arena, "add the source or library that defines %s", finding->name);
     else if (role == CXX_VTABLE || role == CXX_TYPE_INFO)
         finding->help = "define the class's first virtual function that is neither inline nor pure";
     else
@@ -47,17 +48,34 @@ static void skip_unjudged(const Checker *checker, const Node *node)
         findings_skip(checker->findings, code,
                       "%s needs %zu symbol%s that may be in what was not read: %s", node->name,
                       unjudged, text_plural(unjudged),
-                      strings_join(checker->arena, node->unknown, "; "));
-    else if (node->lacks_library && node->is_read && !node->is_archive)
+                      node->unknown.count ? strings_join(checker->arena, node->unknown, "; ")
+                                          : "assembly in an LTO object");
+    else if (node->lacks_export_file ||
+             (node->lacks_library && !node->was_tried && !node->missing.count))
         findings_skip(checker->findings, "outside libraries", "%s cannot link as it stands: %s",
                       node->name, strings_join(checker->arena, node->unknown, "; "));
+}
+
+static void report_missing(const Checker *checker, const Node *node, const char *input)
+{
+    Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, "", input);
+    finding_add_user(checker->findings, finding, node->name, NULL);
+    if (finding->message)
+        return;
+    finding->location = advice_place(node);
+    finding->message =
+        text_format(checker->arena, "%s links %s, which the linker cannot find", node->name, input);
+    finding->help = "install it, or correct its name or folder";
 }
 
 void check_unresolved(const Checker *checker)
 {
     Arena *arena = checker->arena;
-    EACH (node, checker->graph->nodes)
+    EACH (node, checker->graph->nodes) {
         skip_unjudged(checker, node);
+        EACH (input, node->missing)
+            report_missing(checker, node, input);
+    }
     NearNames near = {.graph = checker->graph};
     const char *unread = describe_unread(arena, checker->graph);
     EACH (import, checker->imports.unresolved) {
@@ -70,7 +88,7 @@ void check_unresolved(const Checker *checker)
         if (finding->message)
             continue;
         finding->image = import->node->name;
-        advise_definition(finding, import);
+        advise_definition(arena, finding, import);
         bool is_known = import->uses.count && offer_outside_library(checker, finding, import);
         finding->message = text_format(arena, "%s %s %s, which %s", finding->image,
                                        import->uses.count ? "uses" : "needs", finding->name,

@@ -55,7 +55,8 @@ static bool ask(Arena *arena, const Model *model, DriverQuestion question, Strin
             return true;
     }
     codec = cache_begin(arena, key);
-    if (!driver_run(arena, question, more, output))
+    // Under -###, some releases of Clang succeed although an input is missing.
+    if (!driver_run(arena, question, more, output) || strstr(*output, "error:"))
         return false;
     codec_text(&codec, output);
     cache_store(key, &codec);
@@ -114,6 +115,13 @@ LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion questi
     return strstr(version, "\nGNU ld ")     ? LINKER_BFD
            : strstr(version, "\nGNU gold ") ? LINKER_GOLD
                                             : LINKER_LOOKS_BACK;
+}
+
+bool driver_uses_lld(Arena *arena, const Model *model, DriverQuestion question)
+{
+    const char *version;
+    return ask(arena, model, question, STRINGS("-Wl,--version"), &version) &&
+           strstr(version, "LLD ");
 }
 
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question)

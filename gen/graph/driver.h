@@ -25,5 +25,7 @@ bool driver_links_as_needed(Arena *arena, const Model *model, Strings driver);
 // A linker that will not say is taken to look back, which lets the most links through.
 LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion question);
 
+bool driver_uses_lld(Arena *arena, const Model *model, DriverQuestion question);
+
 // The folders that the linker searches without being told to, such as /usr/local/lib.
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question);

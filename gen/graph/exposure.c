@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "graph/pattern.h"
 #include "obj/cxx_name.h"
-#include "obj/elf/version_script.h"
 
 const bool *exposure_listed(Arena *arena, const Node *node)
 {
@@ -46,20 +45,12 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
     return visible ? EXPORTED : HIDDEN_IN_OBJECT;
 }
 
-static bool apply_script(Arena *arena, const Model *model, Node *node, Diags *diags)
+static void apply_script(Node *node)
 {
-    const char *path = node->image->target->version_script;
-    if (!path || !model_rules(model)->has_version_scripts)
-        return true;
-    const VersionScript *script =
-        version_script_read(arena, model_source_path(arena, model, path), diags);
-    if (!script)
-        return false;
     EACH (definition, node->definitions)
         if (definition->exposure == EXPORTED && !definition->symbol->version &&
-            version_script_hides(script, definition->name->text))
+            version_script_hides(node->version_script, definition->name->text))
             definition->exposure = HIDDEN_BY_SCRIPT;
-    return true;
 }
 
 static void keep_only_listed(Arena *arena, Node *node)
@@ -77,17 +68,19 @@ static bool exports_by_default(const Model *model, const Node *node)
            !vec_any(node->definitions, definition, definition->flags & SYMBOL_EXPORTED);
 }
 
-bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags)
+void exposure_decide(Arena *arena, const Model *model, Node *node)
 {
     const Target *target = node->image->target;
-    node->exports_all = node->image->exports_all || exports_by_default(model, node);
+    node->exports_all = node->image->exports_all || node->policy.exports_all ||
+                        node->lacks_export_file || exports_by_default(model, node);
     EACH (definition, node->definitions)
         definition->exposure =
             definition->name->on_device ? HIDDEN_IN_OBJECT : exposure_in_objects(model, definition);
     if (target->kind == KIND_MODULE && target->exports.count &&
         target->visibility != VISIBILITY_COMPUTED)
         keep_only_listed(arena, node);
-    return apply_script(arena, model, node, diags);
+    if (node->version_script)
+        apply_script(node);
 }
 
 // Whether the loader must choose between this and another image's definition, which it can only do

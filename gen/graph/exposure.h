@@ -7,7 +7,7 @@
 const bool *exposure_listed(Arena *arena, const Node *node);
 
 // For a node that has just been linked. Computed visibility starts out exporting all that it can.
-bool exposure_decide(Arena *arena, const Model *model, Node *node, Diags *diags);
+void exposure_decide(Arena *arena, const Model *model, Node *node);
 
 // Once every import has its provider: hides what computed visibility turns out not to need.
 void exposure_trim(Arena *arena, Node *node);

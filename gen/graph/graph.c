@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/path.h"
 #include "base/progress.h"
 #include "graph/driver.h"
 #include "graph/exposure.h"
@@ -161,8 +162,8 @@ static bool resolve(Arena *arena, Graph *graph, Diags *diags)
         if (!node->is_read || node->is_archive)
             continue;
         exposure_trim(arena, node);
-        if (options.outside)
-            dead_code_forgive(graph->model, node);
+        if (options.is_thorough)
+            trial_link(graph, node);
     }
     judge_completeness(graph);
     return true;
@@ -218,4 +219,12 @@ Definition *graph_definition(const Name *name, const Node *node)
     while (definition && definition->node != node)
         definition = definition->next;
     return definition;
+}
+
+const char *graph_export_files(Arena *arena, const Model *model, const Node *node)
+{
+    Strings names = {0};
+    EACH (path, node->export_files)
+        vec_push(arena, &names, path_shorten(model->source_dir, path));
+    return names.count ? strings_join(arena, names, " or ") : "its link flags";
 }

@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "model/link_line.h"
 #include "model/model.h"
+#include "obj/elf/version_script.h"
 #include "obj/object.h"
 
 typedef struct Node Node;
@@ -29,8 +30,9 @@ typedef struct {
 
 // An object file. An archive's member is one unit, however many images pull it in.
 typedef struct {
-    const char *label;    // as a user names it: its source, or `libx.a(y.o)`
-    const Source *source; // NULL in a library from outside the project
+    const char *label; // as a user names it: its source, or `libx.a(y.o)`
+    const Source
+        *source; // NULL in a library from outside the project, and for the link line itself
     const Object *object;
     const Node *home;      // the image or archive that lists it
     size_t position;       // among that one's units
@@ -83,6 +85,7 @@ struct Import {
     bool optional;      // every use is weak, or in code that the linker drops
     bool for_library;   // a shared library on the link line needs it too
     bool allowed;       // may stay undefined, or is made by the linker
+    bool is_deferred;   // allowed only in that the loader is to find it
     Import *next;
 };
 
@@ -123,15 +126,21 @@ struct Node {
     bool is_archive;    // its members are pulled into those that link it
     bool is_toolchain;  // a runtime library or startup file: only what it defines is known
     bool is_read;
-    bool lacks_library;   // an outside library on its link line is not there
-    bool exports_all;     // a DLL whose linker exports what no object marks
-    bool links_are_whole; // it and the images that it links were read in full
-    bool is_resolved;     // that, and they hold all that it needs: what it leaves unused is known
-    Strings unknown;      // why it, or some outside library of its, could not be read
+    bool lacks_library;     // an outside library on its link line is not there
+    bool lacks_export_file; // nor is a list of its exports
+    bool was_tried;         // the linker has named all that it lacks, so `unknown` hides nothing
+    bool exports_all;       // a DLL whose linker exports what no object marks
+    bool links_are_whole;   // it and the images that it links were read in full
+    bool is_resolved;       // that, and they hold all that it needs: what it leaves unused is known
+    Strings unknown;        // why it, or some outside library of its, could not be read
+    Strings missing;        // the inputs on its link line that the linker cannot find either
+    Strings
+        export_files; // absolute: the version scripts, .def files and export lists that it reads
+    const VersionScript *version_script; // all of them as one, Mach-O's lists too; may be NULL
     LinkLine line;
     LinkPolicy policy; // the line's, and what its linker scripts add
     LinkerKind linker; // asked only if it links an archive
-    VEC(Edge) links;   // in link order, outside libraries last
+    VEC(Edge) links;   // in link order, outside libraries last; for one of those, all that it loads
     Units units;       // its own, in the order of Image.sources, then those pulled in
     Definitions definitions;
     VEC(Import *) imports;
@@ -144,6 +153,9 @@ typedef struct {
     // Also reads the libraries from outside the project. Without them, a name that one of those
     // provides has no provider, or has a namesake in the project.
     bool outside;
+    // With `outside`: also reads what those load, and has the linker try any link that seems to
+    // fail.
+    bool is_thorough;
     bool skip_unbuilt;    // an image with a missing object or summary is left unread, not an error
     bool only_used_names; // faster: leaves out the definitions of names that nothing refers to
     bool lists_mentions;  // for a node that links no archive
@@ -175,6 +187,9 @@ Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_devi
 
 // NULL if `node` does not define `name`.
 Definition *graph_definition(const Name *name, const Node *node);
+
+// The node's `export_files` as a user names them, joined by "or".
+const char *graph_export_files(Arena *arena, const Model *model, const Node *node);
 
 // Whether every one of an image's objects was read.
 static inline bool node_is_whole(const Node *node)

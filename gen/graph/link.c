@@ -344,10 +344,14 @@ static void search_group(Linker *linker, size_t start, size_t end)
 static void walk_link_line(Linker *linker)
 {
     Node *node = linker->node;
-    EACH (required, node->policy.required)
-        add_reference(linker, required, (Use){0});
+    const PlatformRules *rules = model_rules(linker->graph->model);
+    EACH (required, node->policy.required) {
+        const char *name =
+            text_after(required, rules->has_import_libraries ? "__imp_" : rules->symbol_prefix);
+        add_reference(linker, name ? name : required, (Use){0});
+    }
     if (node_is_program(node))
-        add_reference(linker, "main", (Use){0});
+        add_reference(linker, node->policy.starts_wide ? "wmain" : "main", (Use){0});
     const Edge *links = node->links.items;
     linker->took_outside_member = false;
     for (size_t start = 0, end = 1; start < node->links.count; start = end++) {
@@ -379,7 +383,38 @@ static void drop_resolved_imports(Linker *linker)
     vec_filter(&node->imports, import, own_import(linker, import->name));
 }
 
-static void link_node(Linker *linker, Node *node)
+// The link line's definitions give way to any of the objects'.
+static void add_line_definitions(Linker *linker, Unit *line)
+{
+    EACH_REF (symbol, line->object->symbols) {
+        Name *name = graph_intern(linker->arena, linker->graph, symbol->name, false);
+        Definition *own = own_definition(linker, name);
+        if (own && model_rules(linker->graph->model)->has_def_files)
+            own->flags |= symbol->flags & SYMBOL_EXPORTED;
+        else if (!own && is_global_definition(symbol))
+            define(linker, name, line, symbol);
+    }
+}
+
+static bool link_image(Linker *linker, Diags *diags)
+{
+    Graph *graph = linker->graph;
+    Unit *line = line_unit_read(linker->arena, graph->model, linker->node, diags);
+    if (!line)
+        return false;
+    // Whoever asks for mentions is dividing the units, and the link line is not one to divide.
+    bool has_line = !graph->options.lists_mentions;
+    if (has_line)
+        add_references(linker, line);
+    walk_link_line(linker);
+    if (has_line)
+        add_line_definitions(linker, line);
+    drop_resolved_imports(linker);
+    exposure_decide(linker->arena, graph->model, linker->node);
+    return true;
+}
+
+static bool link_node(Linker *linker, Node *node, Diags *diags)
 {
     linker->node = node;
     linker->has_archives = false;
@@ -391,12 +426,13 @@ static void link_node(Linker *linker, Node *node)
     EACH (unit, node->units)
         add_definitions(linker, unit);
     if (!node->image)
-        return;
+        return true;
     EACH (unit, node->units)
         add_references(linker, unit);
     if (!node->is_archive)
-        walk_link_line(linker);
+        return link_image(linker, diags);
     drop_resolved_imports(linker);
+    return true;
 }
 
 // A thousand programs may each hold a copy of an archive's member, and no link need look at those.
@@ -428,8 +464,7 @@ bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
             vec_push(arena, &order, node);
     }
     EACH (node, order) {
-        link_node(&linker, node);
-        if (node->image && !node->is_archive && !exposure_decide(arena, graph->model, node, diags))
+        if (!link_node(&linker, node, diags))
             return false;
         if (is_linked[node->index])
             publish(node);

@@ -97,15 +97,32 @@ static LinkArgument script_input(const InputFinder *finder, const char *script, 
     return (LinkArgument){ARGUMENT_FILE, expand_sysroot(finder, name), .mode = mode};
 }
 
+static bool is_in_build_folder(const InputFinder *finder, const char *path)
+{
+    return path_below(finder->model->build_dir,
+                      path_join(finder->arena, finder->question.folder, path)) != NULL;
+}
+
+static void note_missing(InputFinder *finder, const LinkArgument *input)
+{
+    bool is_sought = input->kind == ARGUMENT_LIBRARY;
+    const char *name = text_concat(finder->arena, is_sought ? "-l" : "", input->value);
+    note_unknown(finder, name, "was not found");
+    finder->inputs.has_missing = true;
+    bool may_be_made = is_sought
+                           ? vec_any(finder->folders, folder, is_in_build_folder(finder, folder))
+                           : is_in_build_folder(finder, name);
+    if (!may_be_made)
+        vec_push(finder->arena, &finder->inputs.missing, name);
+}
+
 static void add_input(InputFinder *finder, LinkArgument input, const char *here, bool is_toolchain)
 {
     Arena *arena = finder->arena;
     const char *found = find_input(finder, &input, here);
     const char *path = found ? file_real_path(arena, found) : NULL;
     if (!path) {
-        const char *prefix = input.kind == ARGUMENT_LIBRARY ? "-l" : "";
-        note_unknown(finder, text_concat(arena, prefix, input.value), "was not found");
-        finder->inputs.has_missing = true;
+        note_missing(finder, &input);
         return;
     }
     is_toolchain |= runtime_library_kind(found) != RUNTIME_NONE;
@@ -148,6 +165,11 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
         vec_push(arena, &finder.inputs.unknown, trouble);
     else if (rules->has_msvc_rules && !line.policy.no_default_libraries)
         note_unknown(&finder, "the default libraries that objects ask for", "were not read");
+    // Clang will not print a command that names a file which is not there.
+    EACH_REF (argument, asked.arguments)
+        if (trouble && argument->kind == ARGUMENT_FILE && path_is_absolute(argument->value) &&
+            !file_exists(argument->value))
+            note_missing(&finder, argument);
     EACH (file, line.unread)
         note_unknown(&finder, file, "was not read");
     add_folders(&finder, line.search_folders);

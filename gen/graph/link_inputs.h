@@ -13,6 +13,7 @@ typedef struct {
     VEC(LinkInput) files; // in link order, with any repeats
     Strings assigned;     // the symbols that linker scripts define
     bool has_missing;     // a file is not there, so the link will fail
+    Strings missing;      // those of them that the build itself will not make, as written
     Strings unknown;      // why the list is not complete
 } LinkInputs;
 

@@ -4,6 +4,7 @@
 #include "graph/cache.h"
 #include "graph/link_inputs.h"
 #include "graph/summary.h"
+#include "loader/load.h"
 
 typedef struct {
     Arena *arena;
@@ -98,14 +99,53 @@ static void link_outside(Loader *loader, Node *node)
     }
     vec_append(arena, &node->unknown, inputs->unknown);
     node->lacks_library = inputs->has_missing;
+    vec_append(arena, &node->missing, inputs->missing);
     vec_append(arena, &node->policy.assigned, inputs->assigned);
     EACH (input, inputs->files) {
         Node *library = node_for(loader, input);
         bool is_bare_object = library->is_archive && !library->units.items[0]->object->member;
         vec_append(arena, &node->unknown, library->unknown);
-        vec_push(arena, &node->links,
-                 (Edge){library, .keep = input.mode.whole_archive || is_bare_object,
-                        .group = input.mode.group});
+        bool keep = library->is_archive ? input.mode.whole_archive || is_bare_object
+                                        : input.mode.need != NEED_IF_USED;
+        vec_push(arena, &node->links, (Edge){library, keep, .group = input.mode.group});
+    }
+}
+
+static void add_loaded(Loader *loader, Node *library, const Load *load)
+{
+    Arena *arena = loader->arena;
+    EACH (loaded, load->order)
+        if (loaded->parent)
+            vec_push(arena, &library->links,
+                     (Edge){node_for(loader,
+                                     (LinkInput){loaded->binary->real_path, .is_toolchain = true}),
+                            .keep = true});
+    EACH (name, load->missing)
+        vec_push(arena, &library->unknown,
+                 text_format(arena, "%s, which %s loads, was not found", name, library->name));
+}
+
+// Each shared library of the user's brings all that it loads into the process.
+static void add_dependencies(Loader *loader)
+{
+    Arena *arena = loader->arena;
+    Diags ignored = {.arena = arena};
+    Strings paths = {0};
+    bool has_own = false;
+    EACH (library, loader->graph->outside) {
+        if (library->is_read && !library->is_archive && !text_ends(library->name, ".a")) {
+            vec_push(arena, &paths, library->path);
+            has_own |= !library->is_toolchain;
+        }
+    }
+    Binaries given = {0};
+    if (!has_own || !binaries_read(arena, paths, &given, &ignored))
+        return;
+    LibraryFinder finder = finder_open(arena, given, &ignored);
+    EACH (binary, finder.given) {
+        Node *library = map_get(&loader->nodes, binary->path);
+        if (library && !library->is_toolchain)
+            add_loaded(loader, library, load_simulate(&finder, binary));
     }
 }
 
@@ -116,5 +156,7 @@ bool outside_load(Arena *arena, Graph *graph, Diags *diags)
     EACH (node, graph->nodes)
         if (node->is_read && !node->is_archive)
             link_outside(&loader, node);
+    if (graph->options.is_thorough && model_rules(graph->model)->has_flat_namespace)
+        add_dependencies(&loader);
     return diags->errors == errors_before;
 }

@@ -8,6 +8,10 @@
 // file of the user's own is an error.
 bool outside_load(Arena *arena, Graph *graph, Diags *diags);
 
+// What an image's link line defines, needs and exports, as if it were one more object. Also reads
+// its version scripts. NULL after an error.
+Unit *line_unit_read(Arena *arena, const Model *model, Node *node, Diags *diags);
+
 // Does what the linker would with each image's units, short of laying out a file: pulls in the
 // archive members that it needs, lists its definitions and imports, and decides what it exports.
 bool link_nodes(Arena *arena, Graph *graph, Diags *diags);
@@ -19,6 +23,6 @@ bool link_serves(const Definition *definition, const Import *import);
 // imports may stay undefined.
 void providers_find(Graph *graph);
 
-// Makes optional each of the node's unsatisfied imports that its link would forgive. It links only
-// if there is such an import, and changes nothing if the linker's answer is unclear.
-void dead_code_forgive(const Model *model, Node *node);
+// If the node's link seems to fail in a way that symbol tables cannot settle, runs the linker, and
+// corrects its imports by the answer. Changes nothing if that is unclear.
+void trial_link(const Graph *graph, Node *node);

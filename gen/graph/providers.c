@@ -74,26 +74,10 @@ static void guess_provider(const Importer *importer, Import *import)
     }
 }
 
-// Some runtimes have a `main` of their own, which does nothing but call another entry point.
-static bool is_stand_in_main(const Importer *importer, const Import *import)
-{
-    const Node *node = importer->node;
-    const Graph *graph = importer->graph;
-    Strings entries = model_rules(graph->model)->other_entry_points;
-    // With an entry point of the program's own, the startup code may be collected as garbage.
-    if (!entries.count || import->uses.count || !text_equal(import->name->text, "main") ||
-        !import->provider->node->is_toolchain || node->policy.assigned.count ||
-        node->policy.drops_dead_code || node->line.unread.count)
-        return false;
-    return !vec_any(entries, entry,
-                    graph_find(graph, entry) && graph_find(graph, entry)->definitions);
-}
-
 static void find_provider(const Importer *importer, Import *import)
 {
     import->provider = offer_on_line(importer, import);
-    if (import->provider && is_stand_in_main(importer, import))
-        import->provider = NULL;
+
     import->is_misordered =
         import->provider && !is_in_reach(importer->edges[import->provider->node->index], import);
     // Every program has a `main` of its own, and a missing one was never meant to be another's.
@@ -106,16 +90,6 @@ static void find_provider(const Importer *importer, Import *import)
     import->linked = edge && !import->is_misordered;
     if (edge && !import->optional)
         edge->used = true;
-}
-
-// Whether the startup code on the node's link line calls `main`.
-static bool starts_at_main(const Node *node)
-{
-    return vec_any(
-        node->links, edge,
-        edge.node->is_toolchain && edge.node->units.count &&
-            vec_any(edge.node->units.items[0]->object->symbols, symbol,
-                    !(symbol.flags & SYMBOL_DEFINED) && text_equal(symbol.name, "main")));
 }
 
 // No object or library defines these, and a link has them all the same.
@@ -135,26 +109,30 @@ static bool is_supplied_by_toolchain(const char *name)
         "_mh_*_header", "*section$start$*", "*section$end$*", "*segment$start$*", "*segment$end$*",
         "*yld_stub_binder",
         // Device links
-        "__cudaRegisterLinkedBinary_*", "__fatbinwrap_*", "__hip_fatbin*", "__hip_gpubin_handle*",
-        // Clang links a sanitizer's runtime into the program alone.
-        "__asan_*", "__hwasan_*", "__lsan_*", "__msan_*", "__tsan_*", "__ubsan_*", "__dfsan_*",
-        "__sanitizer_*", "__sancov_*", "__safestack_*", "__memprof_*", "__xray_*");
+        "__cudaRegisterLinkedBinary_*", "__fatbinwrap_*", "__hip_fatbin*", "__hip_gpubin_handle*");
     return glob_match_any(patterns, name) != NULL;
 }
 
-static bool may_stay_undefined(const Import *import)
+// Clang links a sanitizer's runtime into the program alone.
+static bool is_left_to_sanitizer(const Import *import)
+{
+    Strings patterns = STRINGS("__?san_*", "__??san_*", "__hwasan_*", "__sanitizer_*", "__sancov_*",
+                               "__safestack_*", "__memprof_*", "__xray_*");
+    const Node *node = import->node;
+    return !node_is_program(node) && (node->policy.sanitizes || node->image->allows_undefined) &&
+           glob_match_any(patterns, import->name->text);
+}
+
+static bool needs_no_provider(const Import *import)
 {
     const LinkPolicy *policy = &import->node->policy;
     const char *name = import->name->text;
-    if (policy->allows_undefined || strings_contain(policy->excused, name) ||
-        strings_contain(policy->assigned, name))
+    if (strings_contain(policy->excused, name) || strings_contain(policy->assigned, name))
         return true;
-    if (import->provider)
-        return false;
-    if (!import->uses.count)
-        return !text_equal(name, "main") || !starts_at_main(import->node);
-    // The device linker has a runtime of its own, which is not read.
-    return import->name->on_device || is_supplied_by_toolchain(name);
+    // Only a trial shows whether a name that no object uses must be found. The device linker has a
+    // runtime of its own, which is not read.
+    return !import->provider && (!import->uses.count || import->name->on_device ||
+                                 is_supplied_by_toolchain(name) || is_left_to_sanitizer(import));
 }
 
 static void resolve_imports(const Importer *importer)
@@ -169,8 +147,15 @@ static void resolve_imports(const Importer *importer)
     EACH (import, node->imports)
         vec_push(&scratch, &names, import->name->text);
     const bool *listed = pattern_select(&scratch, node->image->target->allow_undefined, names);
-    EACH (import, node->imports)
-        import->allowed = *listed++ || may_stay_undefined(import);
+    // Only a library can leave a name to the loader, and on Windows not even that.
+    bool can_defer =
+        !node_is_program(node) && !model_rules(importer->graph->model)->has_import_libraries;
+    EACH (import, node->imports) {
+        bool is_deferred = (*listed++ && can_defer) || node->policy.allows_undefined;
+        import->allowed = needs_no_provider(import);
+        import->is_deferred = is_deferred && !import->allowed;
+        import->allowed |= is_deferred;
+    }
     arena_free(&scratch);
 }
 

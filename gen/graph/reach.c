@@ -74,17 +74,15 @@ static bool stays_loaded(const Graph *graph, const Node *node, Edge edge)
            model_rules(graph->model)->keeps_unused_libraries;
 }
 
-static void spread(Reach *reach, const Graph *graph)
+static void spread(Reach *reach, const Graph *graph, const Node *node)
 {
-    for (size_t i = graph->nodes.count; i--;) {
-        const Node *node = graph->nodes.items[i];
-        RootSet declared = trimmed(reach->declared[i]), loaded = trimmed(reach->loaded[i]);
-        EACH (edge, node->links) {
-            roots_add(reach->declared[edge.node->index], declared);
-            // An archive's dependencies are on the link line of each image that takes it.
-            if (!node->is_archive && stays_loaded(graph, node, edge))
-                roots_add(reach->loaded[edge.node->index], loaded);
-        }
+    RootSet declared = trimmed(reach->declared[node->index]),
+            loaded = trimmed(reach->loaded[node->index]);
+    EACH (edge, node->links) {
+        roots_add(reach->declared[edge.node->index], declared);
+        // An archive's dependencies are on the link line of each image that takes it.
+        if (!node->is_archive && stays_loaded(graph, node, edge))
+            roots_add(reach->loaded[edge.node->index], loaded);
     }
 }
 
@@ -116,7 +114,10 @@ Reach *reach_compute(Arena *arena, const Graph *graph)
             put(reach->loaded[image->index], i);
         }
     }
-    spread(reach, graph);
+    for (size_t i = graph->nodes.count; i--;)
+        spread(reach, graph, graph->nodes.items[i]);
+    EACH (library, graph->outside)
+        spread(reach, graph, library);
     for (size_t i = 0; i < count; i++) {
         reach->declared[i] = trimmed(reach->declared[i]);
         reach->loaded[i] = trimmed(reach->loaded[i]);

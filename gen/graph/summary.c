@@ -27,6 +27,7 @@ static void code_object(Codec *codec, Object *object)
     for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
         CODEC_NUMBER(codec, object->sizes[i]);
     CODEC_NUMBER(codec, object->has_initializer);
+    CODEC_NUMBER(codec, object->has_opaque_assembly);
     codec_text(codec, &object->non_pic);
     codec_text(codec, &object->arch);
     codec_text(codec, &object->unread);
@@ -35,7 +36,7 @@ static void code_object(Codec *codec, Object *object)
 
 void summary_code(Codec *codec, Objects *objects)
 {
-    codec_signature(codec, "cleave summary 1");
+    codec_signature(codec, "cleave summary 2");
     CODEC_LENGTH(codec, *objects);
     EACH_REF (object, *objects)
         code_object(codec, object);

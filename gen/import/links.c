@@ -97,13 +97,10 @@ static void apply_policy(Build *build, BuildImage *target, const LinkPolicy *pol
 }
 
 // CMake's WINDOWS_EXPORT_ALL_SYMBOLS writes a list of everything, just before the link.
-static void apply_def_file(Build *build, Image *image, const char *path)
+static bool lists_everything(LinkArgument argument)
 {
-    image->exports_all = true;
-    if (!text_ends(path, "/exports.def") || !strstr(path, ".dir/"))
-        diag_warning(build->diags, image->target->place,
-                     "%s is not read: %s is taken to export all that it defines", path_base(path),
-                     image->name);
+    return argument.kind == ARGUMENT_DEF_FILE && text_ends(argument.value, "/exports.def") &&
+           strstr(argument.value, ".dir/");
 }
 
 static bool links_as_needed(Build *build, Strings driver)
@@ -133,8 +130,8 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
     EACH (argument, line.arguments) {
         if (argument.mode.need == NEED_AS_DRIVER_CHOOSES)
             argument.mode.need = usual_need;
-        if (argument.kind == ARGUMENT_DEF_FILE)
-            apply_def_file(build, image, argument.value);
+        if (lists_everything(argument))
+            image->exports_all = true;
         else if (!take_input(build, target, &line, argument))
             vec_append(arena, &image->link_command, argument.words);
     }

@@ -1,5 +1,6 @@
 #include "model/link_line.h"
 
+#include <ctype.h>
 #include <stddef.h>
 #include <strings.h>
 
@@ -25,7 +26,7 @@ typedef enum {
     STORE,
     APPEND,
     APPEND_EACH,     // of a list
-    APPEND_ASSIGNED, // the NAME of NAME=EXPRESSION
+    APPEND_ASSIGNED, // the NAME of NAME=OTHER+1, which requires OTHER
     APPEND_PREFIXED, // the NAME of _NAME
     ALLOW_UNDEFINED,
     FORBID_UNDEFINED,
@@ -104,22 +105,37 @@ static const Option options[] = {
     {"undefined", VALUE, ALLOW_UNDEFINED, .values = "dynamic_lookup suppress warning"},
     {"unresolved-symbols", VALUE, ALLOW_UNDEFINED, .values = "ignore-all ignore-in-object-files"},
     {"warn-unresolved-symbols", ALONE, .action = ALLOW_UNDEFINED},
+    {"force", SLASH, .action = ALLOW_UNDEFINED},
+    {"force", COLON, ALLOW_UNDEFINED, .values = "unresolved UNRESOLVED"},
+    {"noinhibit-exec", ALONE, .action = ALLOW_UNDEFINED},
+    {"allow-shlib-undefined", ALONE, SET, POLICY(trusts_libraries)},
+    {"no-allow-shlib-undefined", ALONE, CLEAR, POLICY(trusts_libraries)},
+    {"unresolved-symbols", VALUE, SET, POLICY(trusts_libraries), .values = "ignore-in-shared-libs"},
+    {"fsanitize", JOINED, SET, POLICY(sanitizes)},
     {"ignore-unresolved-symbol", VALUE, APPEND, POLICY(excused)},
     {"U", VALUE, APPEND_PREFIXED, POLICY(excused)},
     {"gc-sections dead_strip", ALONE, SET, POLICY(drops_dead_code)},
     {"flto", EQUALS, SET, POLICY(drops_dead_code)},
 
     // Definitions
-    {"undefined require-defined", VALUE, APPEND, POLICY(required)},
-    {"include", COLON, APPEND, POLICY(required)},
+    {"undefined require-defined e entry", VALUE, APPEND, POLICY(required)},
+    {"include entry", COLON, APPEND, POLICY(required)},
+    {"municode", ALONE, SET, POLICY(starts_wide)},
     {"defsym", VALUE, APPEND_ASSIGNED, POLICY(assigned)},
+    {"alternatename", COLON, APPEND_ASSIGNED, POLICY(assigned)},
     {"wrap", VALUE, APPEND, POLICY(wrapped)},
     {"allow-multiple-definition", ALONE, SET, POLICY(allows_duplicates)},
     {"z", JOINED, SET, POLICY(allows_duplicates), .values = "muldefs"},
+    {"force", COLON, SET, POLICY(allows_duplicates), .values = "multiple MULTIPLE"},
 
     // Exports
     {"version-script", VALUE, APPEND, POLICY(version_scripts), .kind = ARGUMENT_DESCRIPTION},
     {"exclude-libs", VALUE, APPEND_EACH, POLICY(excluded), .kind = ARGUMENT_DESCRIPTION},
+    {"export", COLON, APPEND, POLICY(exported)},
+    {"exported_symbol", VALUE, APPEND, POLICY(exported_symbols)},
+    {"unexported_symbol", VALUE, APPEND, POLICY(unexported_symbols)},
+    {"exported_symbols_list", VALUE, APPEND, POLICY(exported_lists)},
+    {"unexported_symbols_list", VALUE, APPEND, POLICY(unexported_lists)},
     {"export-all-symbols", ALONE, SET, POLICY(exports_all)},
     {"exclude-all-symbols", ALONE, SET, POLICY(excludes_all)},
     {"Bsymbolic", ALONE, SET, POLICY(symbolic)},
@@ -133,8 +149,8 @@ static const Option options[] = {
     {"implib pdb", COLON, .kind = ARGUMENT_DESCRIPTION},
 
     // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
-    {"plugin dynamic-linker rpath-link e entry m lto_library exported_symbols_list "
-     "unexported_symbols_list retain-symbols-file symbol-ordering-file order_file "
+    {"plugin dynamic-linker rpath-link m lto_library retain-symbols-file symbol-ordering-file "
+     "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
      "include isystem isysroot MF MT",
      VALUE, .action = IGNORE},
@@ -252,6 +268,9 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
         break;
     case APPEND_ASSIGNED:
         vec_push(arena, list, text_slice(arena, value, strcspn(value, " =")));
+        pieces = text_split(arena, value, " =+-");
+        if (pieces.count > 1 && !isdigit((unsigned char)*pieces.items[1]))
+            vec_push(arena, &parser->line.policy.required, pieces.items[1]);
         break;
     case APPEND_PREFIXED:
         vec_push(arena, list, value + (*value == '_'));

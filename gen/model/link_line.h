@@ -39,12 +39,18 @@ typedef struct {
 
 // The flags that change which symbols a link needs, has or exports. Paths are as written.
 typedef struct {
-    Strings required; // -u: pulled from archives although no object names them
+    Strings required; // -u and the like: pulled from archives although no object names them
     Strings assigned; // --defsym
     Strings excused;  // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
     Strings wrapped;  // --wrap
     Strings excluded; // --exclude-libs: the file names of archives, or ALL
     Strings version_scripts;
+    Strings exported;                             // /export:, as an entry of a .def file
+    Strings exported_symbols, unexported_symbols; // Mach-O's patterns
+    Strings exported_lists, unexported_lists;     // and its files of them
+    bool trusts_libraries; // what the shared libraries that it links leave undefined is no error
+    bool sanitizes;        // -fsanitize
+    bool starts_wide;      // -municode: the entry point is wmain
     bool allows_undefined, forbids_undefined; // neither, if it is left to the linker's default
     bool allows_duplicates;
     bool exports_all;     // --export-all-symbols: MinGW exports even what is not marked

@@ -13,6 +13,7 @@ static const PlatformRules elf = {
     .export_attribute = "__attribute__((visibility(\"default\")))",
     .exports_thread_data = true,
     .has_code_models = true,
+    .entry_points = "main _start",
     .list_undefined = GNU_LIST_UNDEFINED,
     .hidden_mention_hides = true,
     .has_version_scripts = true,
@@ -30,7 +31,9 @@ static const PlatformRules macho = {
     .cxx_runtime = "c++",
     .export_attribute = "__attribute__((visibility(\"default\")))",
     .exports_thread_data = true,
+    .entry_points = "main",
     .list_undefined = "-Wl,--error-limit=0",
+    .needs_weak_targets = true,
     .keeps_unused_libraries = true,
     .looks_back = true,
     .unifies_data = true,
@@ -42,13 +45,15 @@ static const PlatformRules macho = {
     .soname_prefix = "", .export_attribute = "__declspec(dllexport)",                             \
     .export_limit = DLL_EXPORT_LIMIT, .needs_dllimport = true, .has_def_files = true,             \
     .has_import_libraries = true, .drops_unused_libraries = true, .compares_types_by_name = true, \
+    .entry_points = "main wmain WinMain wWinMain WinMain@16 wWinMain@16 mainCRTStartup",          \
     .ignores_case = true
 
-static const PlatformRules mingw = {
-    WINDOWS_RULES, .cxx_runtime = "stdc++",
-    .other_entry_points = {(const char *[]){"WinMain", "WinMain@16"}, 2},
-    .list_undefined = GNU_LIST_UNDEFINED, .auto_exports = true};
-static const PlatformRules msvc = {WINDOWS_RULES, .has_msvc_rules = true, .looks_back = true};
+static const PlatformRules mingw = {WINDOWS_RULES, .cxx_runtime = "stdc++",
+                                    .has_default_main = true, .list_undefined = GNU_LIST_UNDEFINED,
+                                    .auto_exports = true};
+static const PlatformRules msvc = {WINDOWS_RULES, .has_msvc_rules = true,
+                                   .list_undefined = "/force /errorlimit:0 /demangle:no",
+                                   .looks_back = true};
 
 const PlatformRules *format_rules(Format format)
 {

@@ -22,8 +22,8 @@ typedef struct {
     const char *soname_prefix;    // what comes before the file's name in a library's own name
     const char *cxx_runtime;      // for a C driver to link; NULL if objects ask for it themselves
     const char *export_attribute; // how source code exports a name without a macro
-    Strings other_entry_points;   // what the runtime's own `main` calls, if it has one
-    const char *list_undefined;   // a driver flag that makes a link name all it lacks; may be NULL
+    const char *entry_points;     // a program defines one of these; separated by spaces
+    const char *list_undefined;   // driver flags that make a link name all it lacks; likewise
     uint64_t export_limit;        // of one image; 0 for none
 
     // Compiling
@@ -41,6 +41,8 @@ typedef struct {
     bool libraries_allow_undefined; // unless their link says otherwise
     bool keeps_unused_libraries;    // however they were linked
     bool drops_unused_libraries;    // the same
+    bool needs_weak_targets;        // a weak reference too needs a definition to link
+    bool has_default_main;          // its runtime has a `main`, which calls another entry point
     bool looks_back;                // each of its linkers returns to archives that it has passed
 
     // Loading

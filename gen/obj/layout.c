@@ -123,11 +123,39 @@ static bool is_sorted(References references)
     return true;
 }
 
+// A reference with no name may be the unwinder's note about a function, unless code makes it.
+static void mark_unreferenced(const Layout *layout)
+{
+    Arena *scratch = layout->reading->scratch;
+    bool *labels = NEW_ARRAY(scratch, bool, layout->labels.count);
+    bool *sections = NEW_ARRAY(scratch, bool, layout->sections.count);
+    EACH_REF (section, layout->sections) {
+        EACH_REF (reference, section->references) {
+            if (reference->label >= layout->labels.count)
+                continue;
+            const Label *label = &layout->labels.items[reference->label];
+            labels[reference->label] = true;
+            if (label->section && (!label->name || label->is_local) && section->role == ROLE_CODE)
+                sections[label->section] = true;
+        }
+    }
+    for (size_t i = 0; i < layout->labels.count; i++) {
+        const Label *label = &layout->labels.items[i];
+        if (label->symbol == NOT_LISTED || labels[i] || sections[label->section])
+            continue;
+        Symbol *symbol = &layout->reading->object->symbols.items[label->symbol];
+        if (symbol->binding == BINDING_WEAK || !(symbol->flags & SYMBOL_DEFINED))
+            symbol->flags |= SYMBOL_UNREFERENCED;
+    }
+}
+
 void layout_find_facts(Layout *layout)
 {
     EACH_REF (section, layout->sections)
         if (!is_sorted(section->references))
             vec_sort(&section->references, compare_references);
+    if (!layout->reading->object->unread)
+        mark_unreferenced(layout);
     layout_find_initializer(layout);
     layout_mark_used_types(layout);
 }

@@ -53,7 +53,7 @@ const Label *layout_target(Layout *layout, const Reference *reference);
 // The references that patch `size` bytes from `offset`.
 References layout_references(const Layout *layout, size_t section, uint64_t offset, uint64_t size);
 
-// Sorts the references, then runs the two below.
+// Sorts the references, sets SYMBOL_UNREFERENCED, then runs the two below.
 void layout_find_facts(Layout *layout);
 void layout_find_initializer(Layout *layout); // sets the object's `has_initializer`
 void layout_mark_used_types(Layout *layout);  // sets SYMBOL_USED_BY_CODE

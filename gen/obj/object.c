@@ -1,6 +1,7 @@
 #include "obj/object.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "obj/archive.h"
 #include "obj/coff/coff.h"
 #include "obj/elf/elf.h"
@@ -34,6 +35,13 @@ static const Reader *find_reader(Bytes bytes)
 bool object_detect(Bytes bytes)
 {
     return archive_detect(bytes) || universal_detect(bytes) || find_reader(bytes);
+}
+
+bool object_is_extra_member(const char *member, Bytes bytes)
+{
+    bool is_text = !bytes.size || !memchr(bytes.data, '\0', bytes.size);
+    bool has_name = strings_contain(STRINGS(".o", ".obj", ".lo"), path_extension(member));
+    return !object_detect(bytes) && (is_text || !has_name);
 }
 
 Strings object_slices(Arena *arena, Bytes bytes)
@@ -133,6 +141,9 @@ bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions optio
     Members members = {0};
     size_t first = objects->count;
     bool whole = archive_parse(options.borrows ? arena : &scratch, path, bytes, &members, diags);
+    // An archive that holds nothing else is more likely for a platform that we cannot read.
+    if (vec_any(members, member, !object_is_extra_member(member.name, member.bytes)))
+        vec_filter(&members, member, !object_is_extra_member(member.name, member.bytes));
     EACH (member, members)
         whole = whole && read_one(arena, path, member, options, objects, diags);
     merge_imports(arena, objects, first);

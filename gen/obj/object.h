@@ -16,9 +16,9 @@ typedef enum {
 
 typedef enum {
     SYMBOL_DEFINED = 1 << 0,
-    SYMBOL_EXPORTED = 1 << 1,     // a definition that other images may use: visible, or dllexport
-    SYMBOL_WRITABLE = 1 << 2,     // data that the program can change
-    SYMBOL_DLLIMPORT = 1 << 3,    // a reference through an import slot
+    SYMBOL_EXPORTED = 1 << 1,  // other images may use it. On Windows, a reference can ask that too
+    SYMBOL_WRITABLE = 1 << 2,  // data that the program can change
+    SYMBOL_DLLIMPORT = 1 << 3, // a reference through an import slot
     SYMBOL_USED_BY_CODE = 1 << 4, // type information that code or an exception table refers to
     SYMBOL_DEVICE = 1 << 5,       // lives in relocatable GPU code, apart from the host's names
     SYMBOL_INTERNAL = 1 << 6,     // a reference marked hidden: no other image can satisfy it
@@ -28,6 +28,8 @@ typedef enum {
     SYMBOL_KERNEL = 1 << 9,       // the definition that host code launches a GPU kernel through
     SYMBOL_OLD_VERSION = 1 << 10, // `name@V`, not `name@@V`: serves only references to that version
     SYMBOL_COPIED = 1 << 11, // a library's data that an executable holds: listed as a reference
+    SYMBOL_UNREFERENCED = 1 << 12, // undefined or weak, and no relocation in its object leads to it
+    SYMBOL_DECLARED_WEAK = 1 << 13, // weak by its author's wish, and not as a copy of inline code
 } SymbolFlag;
 
 typedef struct {
@@ -61,8 +63,9 @@ typedef struct {
     ObjectKind kind;
     VEC(Symbol) symbols;
     uint64_t sizes[SECTION_KIND_COUNT];
-    bool has_initializer; // runs code of its own at load time, beyond the runtime's boilerplate
-    const char *non_pic;  // why it cannot go into a shared library, or NULL
+    bool has_initializer;     // runs code of its own at load time, beyond the runtime's boilerplate
+    bool has_opaque_assembly; // may define more than it lists, as GCC's LTO objects can
+    const char *non_pic;      // why it cannot go into a shared library, or NULL
     const char *soname;
     Strings needed;      // the libraries that an image loads
     Strings optional;    // those of them that may be absent
@@ -95,6 +98,10 @@ bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions optio
 
 // Whether the contents begin as an object, an image or an archive does.
 bool object_detect(Bytes bytes);
+
+// Whether an archive's member is a text, a note or the like, which linkers pass over. What looks
+// like a damaged object is not.
+bool object_is_extra_member(const char *member, Bytes bytes);
 
 // The architectures of a universal file; none for any other.
 Strings object_slices(Arena *arena, Bytes bytes);

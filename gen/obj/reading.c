@@ -31,6 +31,17 @@ const char *reading_unprefixed(const char *name)
     return name + (*name == '_');
 }
 
+void reading_split_version(const Reading *reading, Symbol *symbol)
+{
+    const char *at = strchr(symbol->name, '@');
+    if (!at || at == symbol->name || reading->object->format != FORMAT_ELF)
+        return;
+    symbol->version = at + strspn(at, "@");
+    symbol->name = text_slice(reading->arena, symbol->name, (size_t)(at - symbol->name));
+    if (at[1] != '@' && symbol->flags & SYMBOL_DEFINED)
+        symbol->flags |= SYMBOL_OLD_VERSION;
+}
+
 size_t reading_add_symbol(const Reading *reading, Symbol symbol)
 {
     bool is_local = symbol.binding == BINDING_LOCAL;

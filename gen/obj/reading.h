@@ -25,6 +25,9 @@ View reading_keep(const Reading *reading, View strings);
 // The name without the `_` that Mach-O and 32-bit Windows put before every C name.
 const char *reading_unprefixed(const char *name);
 
+// Takes apart the `name@VERSION` or `name@@VERSION` that `.symver` leaves in an ELF object.
+void reading_split_version(const Reading *reading, Symbol *symbol);
+
 // Lists a symbol, working out the flags that follow from its name. Of the local ones, only
 // the user's writable data is kept. Returns its index, or NOT_LISTED.
 #define NOT_LISTED SIZE_MAX

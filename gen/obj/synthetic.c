@@ -12,10 +12,9 @@ static const char *const plain[] = {
     ".*", "$*", "DW.ref.*", "__clang_call_terminate", "__gnu_lto_*", "__unnamed_*", "__tls_guard",
     "__real@*", "__xmm@*", "__ymm@*", "??_C@*", "?$TSS*", "??_B*", "@*.*",
     // Sanitizers and coverage
-    "__asan_*", "___asan_*", "__odr_asan*", "__hwasan_*", "__msan_*", "__tsan_*", "__ubsan_*",
-    "__sancov_*", "__sanitizer_*", "__gcov*", "__llvm_gcov_*", "__llvm_prf_*", "__llvm_profile_*",
-    "__prof?_*", "__profvp_*", "__covrec_*", "lprofDirMode", "__lsan_*", "__dfsan_*", "__memprof_*",
-    "__xray_*", "__interceptor_*",
+    "__?san_*", "__??san_*", "___asan_*", "__odr_asan*", "__hwasan_*", "__sancov_*",
+    "__sanitizer_*", "__gcov*", "__llvm_gcov_*", "__llvm_prf_*", "__llvm_profile_*", "__prof?_*",
+    "__profvp_*", "__covrec_*", "lprofDirMode", "__memprof_*", "__xray_*", "__interceptor_*",
     // CUDA and HIP
     "__fatbinwrap_*", "fatbinData", "__cuda_gpubin_handle", "__cuda_fatbin_wrapper",
     "__hip_fatbin*", "__hip_gpubin_handle*", "__hip_cuid_*", "hostRef*Array*Linkage"};

@@ -28,8 +28,8 @@ static bool note_inputs(Arena *arena, const Graph *graph, const char *stamp, Dia
 {
     Strings files = {0};
     EACH (node, graph->nodes)
-        if (node->is_read && node->image->target->version_script)
-            vec_push(arena, &files, node->image->target->version_script);
+        EACH (path, node->export_files)
+            vec_push(arena, &files, path_shorten(graph->model->source_dir, path));
     EACH (node, graph->outside)
         if (!node->is_toolchain)
             vec_push(arena, &files, path_shorten(graph->model->source_dir, node->path));
@@ -61,7 +61,7 @@ static Status run(Invocation *invocation)
     // What was skipped is worth saying only beside a fault: the linker is about to judge it.
     bool lacks_library = false;
     EACH (node, graph->nodes)
-        lacks_library |= node->lacks_library;
+        lacks_library |= node->lacks_library && !node->was_tried;
     if (findings.list.count || lacks_library) {
         Buffer out = {.arena = arena};
         findings_print_text(&out, &findings, terminal_palette(stdout));

@@ -11,13 +11,26 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "import/cmake/project.h"
+#include "obj/object.h"
 #include "source/directives.h"
 
 enum { MD5_DIGITS = 32 };
 
+// With EXTERNAL_OBJECT, which the File API does not show, an object may have any name.
 static bool is_object(const char *path)
 {
-    return text_ends(path, ".o") || text_ends(path, ".obj");
+    if (text_ends(path, ".o") || text_ends(path, ".obj"))
+        return true;
+    Arena scratch = {0};
+    Bytes bytes;
+    Objects objects = {0};
+    bool is_one = file_map(&scratch, path, &bytes, NULL) && object_detect(bytes) &&
+                  object_parse(&scratch, path, bytes, (ReadOptions){.symbols_only = true}, &objects,
+                               &(Diags){.arena = &scratch}) &&
+                  objects.count == 1 && objects.items->kind == OBJECT_RELOCATABLE &&
+                  !objects.items->member;
+    arena_free(&scratch);
+    return is_one;
 }
 
 static bool is_precompiled_header(const char *path)

@@ -6,6 +6,7 @@
 #include "manifest/lua/table.h"
 #include "model/language.h"
 #include "obj/archive.h"
+#include "obj/object.h"
 
 typedef struct {
     const Scope *scope;
@@ -69,7 +70,8 @@ static void add_members(const Gatherer *gatherer, const File *archive)
     for (size_t i = 0; i < members.count; i++) {
         const char *name =
             text_format(arena, "%s(%s)", path_base(archive->path), members.items[i].name);
-        if (glob_set_match(&gatherer->exclude, name))
+        if (glob_set_match(&gatherer->exclude, name) ||
+            object_is_extra_member(members.items[i].name, members.items[i].bytes))
             continue;
         const char *object = path_join(arena, unpacking.folder,
                                        layout_member(gatherer->scratch, i, members.items[i].name));

@@ -46,15 +46,18 @@ void coff_apply_directives(const Reading *reading, View text)
     if (BYTES_START(view_bytes(text), "\xEF\xBB\xBF"))
         text = view_from(text, 3);
     Map exports = {0};
+    Strings names = {0};
     while (text.size) {
         char *option = take_option(reading->scratch, &text), *value;
         if ((value = value_of(option, "export"))) {
             Symbol symbol = named(reading, option, value, strcspn(value, ",="));
             if (value[strcspn(value, ",=")] != '=') {
-                map_add(reading->scratch, &exports, symbol.name);
+                if (map_add(reading->scratch, &exports, symbol.name))
+                    vec_push(reading->scratch, &names, symbol.name);
                 continue;
             }
-            symbol.flags = SYMBOL_DEFINED | SYMBOL_EXPORTED; // a second name, or a forwarder
+            // A second name, or a forwarder.
+            symbol.flags = SYMBOL_DEFINED | SYMBOL_EXPORTED | SYMBOL_DECLARED_WEAK;
             symbol.binding = BINDING_WEAK;
             reading_add_symbol(reading, symbol);
         } else if ((value = value_of(option, "include"))) {
@@ -66,8 +69,16 @@ void coff_apply_directives(const Reading *reading, View text)
             reading_add_symbol(reading, symbol);
         }
     }
-    EACH_REF (symbol, reading->object->symbols)
+    Map defined = {0};
+    EACH_REF (symbol, reading->object->symbols) {
         if (symbol->flags & SYMBOL_DEFINED && symbol->binding != BINDING_LOCAL &&
-            map_get(&exports, symbol->name))
+            map_get(&exports, symbol->name)) {
             symbol->flags |= SYMBOL_EXPORTED;
+            map_add(reading->scratch, &defined, symbol->name);
+        }
+    }
+    // Any object of the link may export what another defines.
+    EACH (name, names)
+        if (!map_get(&defined, name))
+            reading_add_symbol(reading, (Symbol){name, .flags = SYMBOL_EXPORTED});
 }

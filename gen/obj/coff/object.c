@@ -28,9 +28,12 @@ static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *merg
     Symbol symbol = {.name = entry->name};
     coff_undecorate(file->reading->object, &symbol);
     if (entry->storage == COFF_WEAK_EXTERNAL) {
-        // It stands for a default: a weak definition's code, or zero for a weak reference.
+        // It stands for a default: a weak definition's code, zero for a weak reference, or another
+        // name.
         symbol.binding = BINDING_WEAK;
         *entry = coff_symbol(file, view_u32(entry->extra, 0));
+        if (entry->section || !entry->is_absolute)
+            symbol.flags |= SYMBOL_DEFINED | SYMBOL_DECLARED_WEAK;
         if (!entry->section)
             return symbol;
     } else if (entry->storage != COFF_EXTERNAL) {
@@ -138,6 +141,19 @@ static void read_lto_tables(const CoffFile *file)
         "it is a slim LTO object, which shows neither machine code nor dllexport and dllimport";
 }
 
+// In an import library, `f == _f` is a member with no contents, which gives `_f` a second name.
+static void take_for_import_alias(const Reading *reading)
+{
+    Object *object = reading->object;
+    if (!object->member || sections_total(object->sizes) ||
+        !vec_any(object->symbols, symbol, symbol.flags & SYMBOL_DECLARED_WEAK))
+        return;
+    object->kind = OBJECT_SHARED;
+    vec_filter(&object->symbols, symbol, symbol.flags & SYMBOL_DECLARED_WEAK);
+    EACH_REF (symbol, object->symbols)
+        symbol->flags = SYMBOL_DEFINED | SYMBOL_EXPORTED;
+}
+
 bool coff_read(const Reading *reading)
 {
     if (BYTES_START(view_bytes(reading->file), ANONYMOUS_HEADER) &&
@@ -160,5 +176,6 @@ bool coff_read(const Reading *reading)
         read_references(&file, &layout);
         layout_find_facts(&layout);
     }
+    take_for_import_alias(reading);
     return true;
 }

@@ -8,23 +8,18 @@
 
 enum { SHT_LLVM_CREL = 0x40000014 };
 
-// `.symver` leaves `name@VERSION` or `name@@VERSION` in an object's symbol table.
-static void split_version(Arena *arena, Symbol *symbol)
-{
-    const char *at = strchr(symbol->name, '@');
-    if (!at || at == symbol->name)
-        return;
-    symbol->version = at + strspn(at, "@");
-    symbol->name = text_slice(arena, symbol->name, (size_t)(at - symbol->name));
-    if (at[1] != '@' && symbol->flags & SYMBOL_DEFINED)
-        symbol->flags |= SYMBOL_OLD_VERSION;
-}
-
 // Sections, files, `.L` labels and ARM's `$x` marks name nothing of the program's.
 static bool only_marks_place(const ElfSymbol *symbol)
 {
     return GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL &&
            (!symbol->section || strchr(".$", *symbol->name));
+}
+
+// Compilers put each copy of inline code in a section group.
+static bool is_declared_weak(const ElfFile *file, const ElfSymbol *symbol)
+{
+    return GELF_ST_BIND(symbol->entry.st_info) == STB_WEAK && symbol->section &&
+           !(file->sections.items[symbol->section].header.sh_flags & SHF_GROUP);
 }
 
 static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout *layout)
@@ -40,7 +35,8 @@ static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout 
                        .symbol = NOT_LISTED};
         if (!only_marks_place(&symbol)) {
             Symbol described = elf_describe(file, &symbol);
-            split_version(reading->arena, &described);
+            reading_split_version(reading, &described);
+            described.flags |= is_declared_weak(file, &symbol) ? SYMBOL_DECLARED_WEAK : 0;
             label.name = described.name;
             label.is_local = described.binding == BINDING_LOCAL;
             label.symbol = reading_add_symbol(reading, described);

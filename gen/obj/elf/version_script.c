@@ -29,21 +29,33 @@ static const char *spelling(const ScriptLexer *lexer, Token token)
     return token.quoted ? text_format(lexer->arena, "\"%s\"", token.text) : token.text;
 }
 
-static void read_name(ScriptLexer *lexer, Token token, VersionRule context, VersionScript *script)
+static void add_rule(Arena *arena, VersionScript *script, VersionRule given, bool is_quoted)
 {
-    VersionRule *rule = NEW(lexer->arena, VersionRule);
-    *rule = context;
-    rule->text = token.text;
-    rule->spelling = spelling(lexer, token);
-    vec_push(lexer->arena, &vec_last(script->nodes).rules, rule);
-    if (token.quoted || !strpbrk(token.text, "*?[\\")) {
+    VersionRule *rule = NEW(arena, VersionRule);
+    *rule = given;
+    vec_push(arena, &vec_last(script->nodes).rules, rule);
+    if (is_quoted || !strpbrk(rule->text, "*?[\\")) {
         rule->rank = RULE_LITERAL;
-        void **slot = map_slot(lexer->arena, &script->literals[rule->is_readable], rule->text);
+        void **slot = map_slot(arena, &script->literals[rule->is_readable], rule->text);
         *slot = (void *)stronger(*slot, rule);
     } else {
-        rule->rank = text_equal(token.text, "*") ? RULE_ALL : RULE_PATTERN;
-        vec_push(lexer->arena, &script->patterns, rule);
+        rule->rank = text_equal(rule->text, "*") ? RULE_ALL : RULE_PATTERN;
+        vec_push(arena, &script->patterns, rule);
     }
+}
+
+void version_script_add_rule(Arena *arena, VersionScript *script, const char *text, bool is_local)
+{
+    if (!script->nodes.count)
+        vec_push(arena, &script->nodes, (VersionNode){.name = ""});
+    add_rule(arena, script, (VersionRule){text, text, .is_local = is_local}, false);
+}
+
+static void read_name(ScriptLexer *lexer, Token token, VersionRule rule, VersionScript *script)
+{
+    rule.text = token.text;
+    rule.spelling = spelling(lexer, token);
+    add_rule(lexer->arena, script, rule, token.quoted);
     if (!text_equal(lexer->token.text, "}"))
         script_lexer_expect(lexer, ";");
 }
@@ -90,22 +102,32 @@ static void read_node(ScriptLexer *lexer, VersionScript *script)
     script_lexer_expect(lexer, ";");
 }
 
-const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags)
+static bool read_nodes(Arena *arena, const char *path, Bytes text, VersionScript *script,
+                       Diags *diags)
 {
-    VersionScript *script = NEW(arena, VersionScript);
     ScriptLexer lexer = script_lexer_open(arena, path, text, "{};:", diags);
     while (!script_lexer_at_end(&lexer))
         read_node(&lexer, script);
-    return lexer.failed ? NULL : script;
+    return !lexer.failed;
+}
+
+const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags)
+{
+    VersionScript *script = NEW(arena, VersionScript);
+    return read_nodes(arena, path, text, script, diags) ? script : NULL;
+}
+
+bool version_script_add(Arena *arena, const char *path, VersionScript *script, Diags *diags)
+{
+    size_t size;
+    const char *text = file_read_text(arena, path, &size, diags);
+    return text && read_nodes(arena, path, (Bytes){(const uint8_t *)text, size}, script, diags);
 }
 
 const VersionScript *version_script_read(Arena *arena, const char *path, Diags *diags)
 {
-    size_t size;
-    const char *text = file_read_text(arena, path, &size, diags);
-    if (!text)
-        return NULL;
-    return version_script_parse(arena, path, (Bytes){(const uint8_t *)text, size}, diags);
+    VersionScript *script = NEW(arena, VersionScript);
+    return version_script_add(arena, path, script, diags) ? script : NULL;
 }
 
 static const VersionRule *deciding_rule(const VersionScript *script, const char *name)

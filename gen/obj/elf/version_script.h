@@ -31,6 +31,12 @@ typedef struct {
 const VersionScript *version_script_read(Arena *arena, const char *path, Diags *diags);
 const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags);
 
+// Adds a file's nodes to a script, which may start zeroed: a link takes several as one.
+bool version_script_add(Arena *arena, const char *path, VersionScript *script, Diags *diags);
+
+// The same for one name or pattern of a Mach-O export list.
+void version_script_add_rule(Arena *arena, VersionScript *script, const char *text, bool is_local);
+
 // Whether the script makes this mangled name local.
 bool version_script_hides(const VersionScript *script, const char *name);
 

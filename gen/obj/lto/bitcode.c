@@ -131,8 +131,10 @@ static void read_symbols(Bitcode *bitcode)
         const char *ir_name =
             view_copy_text(reading->scratch, string_at(bitcode, entry, ENTRY_IR_NAME));
         note_initializer_name(bitcode, ir_name);
+        Symbol symbol = describe(bitcode, entry, ir_name);
+        reading_split_version(reading, &symbol);
         if (!(view_u32(entry, ENTRY_FLAGS) & FLAG_COMPILER_ONLY))
-            reading_add_symbol(reading, describe(bitcode, entry, ir_name));
+            reading_add_symbol(reading, symbol);
     }
     reading->object->has_initializer =
         bitcode->has_constructors &&

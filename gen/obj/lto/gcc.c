@@ -51,6 +51,7 @@ static void read_table(const Reading *reading, View table, const View *extras)
             if (type == TYPE_VARIABLE && view_u8(*extras, at + 1) == PLACE_BSS)
                 symbol.flags |= SYMBOL_WRITABLE;
         }
+        reading_split_version(reading, &symbol);
         reading_add_symbol(reading, symbol);
     }
 }
@@ -71,6 +72,7 @@ void gcc_lto_read(const Reading *reading, NamedSections sections)
         if (id)
             read_table(reading, section->bytes, map_get(&extras, id));
         found |= id != NULL;
+        reading->object->has_opaque_assembly |= text_starts(section->name, ".gnu.lto_.asm");
     }
     if (!found)
         reading_damaged(reading);

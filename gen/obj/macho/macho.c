@@ -16,7 +16,10 @@ enum {
     LOAD_RPATH = 0x1c,
     LOAD_REEXPORTED_DYLIB = 0x1f,
     LOAD_LAZY_DYLIB = 0x20,
+    LOAD_LOADER_INFO = 0x22,
     LOAD_UPWARD_DYLIB = 0x23,
+    LOAD_EXPORTS_TRIE = 0x33,
+    LOAD_CHAINED_FIXUPS = 0x34,
 };
 
 bool macho_detect(Bytes bytes)
@@ -68,6 +71,8 @@ static void read_segment(MachoFile *file, View command)
     size_t word = file->word, entry_size = word == 8 ? 80 : 68;
     view_slice(reading->file, view_number(command, 24 + 2 * word, word),
                view_number(command, 24 + 3 * word, word)); // finds one that is cut off
+    if (text_equal(view_copy_text(reading->scratch, view_slice(command, 8, NAME_SIZE)), "__TEXT"))
+        file->base = view_number(command, 24, word);
     View table = view_table(command, 40 + 4 * word, view_u32(command, 32 + 4 * word), entry_size);
     for (size_t i = 0; i < view_count(table, entry_size); i++) {
         MachoSection section = read_section(file, view_record(table, i, entry_size));
@@ -96,6 +101,12 @@ static void add_library(MachoFile *file, View command, Strings *also)
         vec_push(arena, also, name);
 }
 
+// The part of the file whose offset and size are at `at`.
+static View command_table(const MachoFile *file, View command, size_t at)
+{
+    return view_slice(file->reading->file, view_u32(command, at), view_u32(command, at + 4));
+}
+
 static void read_command(MachoFile *file, View command)
 {
     const Reading *reading = file->reading;
@@ -108,7 +119,18 @@ static void read_command(MachoFile *file, View command)
     case LOAD_SYMBOLS:
         file->symbols =
             view_table(reading->file, view_u32(command, 8), view_u32(command, 12), 8 + file->word);
-        file->strings = view_slice(reading->file, view_u32(command, 16), view_u32(command, 20));
+        file->strings = command_table(file, command, 16);
+        break;
+    case LOAD_LOADER_INFO:
+        file->bindings = command_table(file, command, 16);
+        file->lazy_bindings = command_table(file, command, 32);
+        file->exports = command_table(file, command, 40);
+        break;
+    case LOAD_EXPORTS_TRIE:
+        file->exports = command_table(file, command, 8);
+        break;
+    case LOAD_CHAINED_FIXUPS:
+        file->fixups = command_table(file, command, 8);
         break;
     case LOAD_IDENTITY:
         object->soname = command_text(file, command);

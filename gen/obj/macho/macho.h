@@ -37,8 +37,17 @@ typedef struct {
     VEC(MachoSection) sections; // from 1
     Strings libraries;          // as imports number them, from 1
     View symbols;
-    View strings; // they last as long as the object
+    View strings;                                  // they last as long as the object
+    uint64_t base;                                 // the address of the header
+    View exports, bindings, lazy_bindings, fixups; // what the loader reads in their place
 } MachoFile;
 
 // Lists the symbols of a file whose load commands have been read, with an object's facts.
 void macho_read_symbols(const MachoFile *file);
+
+// Sets the kind and SYMBOL_WRITABLE flag of what is defined in a section.
+void macho_describe(const MachoSection *section, Symbol *symbol);
+
+// These list an image's symbols from the loader's tables.
+void macho_read_exports(const MachoFile *file);
+void macho_read_imports(const MachoFile *file);

@@ -30,7 +30,7 @@ static Entry read_entry(const MachoFile *file, size_t index)
     return entry;
 }
 
-static void describe_place(const MachoSection *section, Symbol *symbol)
+void macho_describe(const MachoSection *section, Symbol *symbol)
 {
     uint32_t type = section->flags & MACHO_SECTION_TYPE;
     symbol->kind = section->flags & MACHO_CODE        ? SYMBOL_FUNCTION
@@ -73,24 +73,33 @@ static Symbol describe(const MachoFile *file, const Entry *entry)
         symbol.size = entry->value;
         symbol.flags |= SYMBOL_WRITABLE;
     } else if (entry->section) {
-        describe_place(&file->sections.items[entry->section], &symbol);
+        macho_describe(&file->sections.items[entry->section], &symbol);
     }
     return symbol;
 }
 
+// The loader does not read the symbol table, so it may have been stripped of anything.
 static void read_image(const MachoFile *file, size_t count)
 {
     const Reading *reading = file->reading;
+    bool has_imports = false;
     for (size_t i = 0; i < count; i++) {
         Entry entry = read_entry(file, i);
         if (!*entry.name)
             continue;
         Symbol symbol = describe(file, &entry);
-        if (!(symbol.flags & SYMBOL_DEFINED) || symbol.flags & SYMBOL_EXPORTED)
+        bool is_import = !(symbol.flags & SYMBOL_DEFINED),
+             is_export = symbol.flags & SYMBOL_EXPORTED;
+        has_imports |= is_import;
+        if (is_import || (is_export && !file->exports.size))
             reading_add_symbol(reading, symbol);
-        else if (!reading->options.symbols_only)
+        else if (!is_export && !reading->options.symbols_only)
             vec_push(reading->arena, &reading->object->unexported, symbol.name);
     }
+    if (file->exports.size)
+        macho_read_exports(file);
+    if (!has_imports)
+        macho_read_imports(file);
 }
 
 static Role role_of(const MachoSection *section)

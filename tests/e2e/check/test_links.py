@@ -264,14 +264,6 @@ def test_computed_visibility_keeps_an_override_in_force(project):
     assert_clean(project)
 
 
-def test_missing_library_is_named_although_nothing_needs_it(project):
-    lay_out(project, 'executable "app" { sources = "app.c", links = "absent" }', {
-        "app.c": "int main(void) { return 0; }",
-    })
-    assert "-labsent was not found" in Report(project).skipped
-    assert "-labsent was not found" in project.cleave("build", status=1).output
-
-
 def test_libraries_in_a_response_file(project):
     lay_out(project, f"""
         executable "app" {{ sources = "app.c", link_flags = "@{project.root}/rsp" }}
@@ -372,8 +364,7 @@ def test_outside_library_is_read_again_when_it_changes(project):
         project.run("cc", "-c", "v.c")
         project.run("ar", "rcs", "libvendor.a", "v.o")
 
-    report = Report(project)
-    assert report.brief == [] and "-lvendor was not found" in report.skipped
+    Report(project).only("unresolved-symbol", "", "-lvendor")
     archive()
     Report(project).only("unresolved-symbol", "f", "app")
     project.edit("v.c", "g(", "f(")
