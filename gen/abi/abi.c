@@ -17,11 +17,16 @@ bool abi_same_platform(const Abi *a, const Abi *b)
     return family ? glob_match(family, b->platform) : text_equal(a->platform, b->platform);
 }
 
+bool abi_ignores(const char *name)
+{
+    return text_starts(name, ANCHOR_PREFIX) || strstr(name, "__device_stub__Z") ||
+           strstr(name, "__wrapper__device_stub_");
+}
+
 void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,
              const char *source)
 {
-    if (symbol->flags & (SYMBOL_SYNTHETIC | SYMBOL_DEVICE) ||
-        text_starts(symbol->name, ANCHOR_PREFIX))
+    if (symbol->flags & (SYMBOL_SYNTHETIC | SYMBOL_DEVICE) || abi_ignores(symbol->name))
         return;
     bool is_data = symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
     vec_push(arena, &abi->exports,

@@ -26,6 +26,9 @@ typedef struct {
     const char *name;
     const char *release;  // the rest of a file's soname, as `.so.2`; else NULL
     Strings loads;        // the libraries of the family whose exports it brings along
+    Strings versions;     // the symbol versions that it defines
+    const Map *forwards;  // for a DLL, the names that it brings from those; NULL for all of them
+    bool is_umbrella;     // it has no exports of its own
     bool is_module;       // opened by name, so its exports stand for no library's
     bool is_outside;      // only loaded by the family: its exports may serve, and are not news
     bool shows_withheld;  // or else a hidden symbol cannot be told from a deleted one
@@ -37,10 +40,16 @@ typedef struct {
     VEC(Export) exports;
     VEC(Member) members; // a stored baseline has none
     Map withheld;        // name -> Withheld
+    Map aliases;         // another name that loads a member -> the member's name
+    bool is_family;      // a project or a folder: a library that is no member is not there
+    bool names_files;    // its libraries go by their files' names, and not by a project's
 } Abi;
 
 const char *abi_platform(Arena *arena, Format format, const char *arch);
 bool abi_same_platform(const Abi *a, const Abi *b);
+
+// nvcc's launch stubs, which only their own objects call, and cleave's anchors.
+bool abi_ignores(const char *name);
 
 // Adds a definition, unless it is the toolchain's or cleave's own. `version` may be NULL.
 void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,

@@ -16,6 +16,7 @@ typedef struct {
     bool in_folder; // so a file that is no shared library is passed over, and is not an error
     bool outside;   // now reading a dependency, not a part
     Map seen;       // a set of real paths
+    Map member_at;  // by real path: the name of the library there
     Map offered;    // if one DLL was named, the set of its exports: all that programs can reach
 } Collector;
 
@@ -51,12 +52,14 @@ static bool is_reported_elsewhere(Collector *collector, const Object *library, c
 }
 
 // Appends to `parts` the DLLs that exports are forwarded to. Returns how many are its own.
-static size_t add_exports(Collector *collector, const Object *library, const Member *member,
+static size_t add_exports(Collector *collector, const Object *library, Member *member,
                           Strings *parts)
 {
     Arena *arena = collector->arena;
     size_t before = collector->abi->exports.count;
     bool is_dll = library->format == FORMAT_COFF;
+    Map *forwards = is_dll ? NEW(arena, Map) : NULL;
+    member->forwards = forwards;
     EACH (symbol, library->symbols) {
         if (!(symbol.flags & SYMBOL_EXPORTED))
             continue;
@@ -67,6 +70,8 @@ static size_t add_exports(Collector *collector, const Object *library, const Mem
             symbol.binding = BINDING_WEAK;
         if (!is_dll || !is_reported_elsewhere(collector, library, &symbol, parts))
             abi_add(arena, collector->abi, &symbol, symbol.version, member->name, NULL);
+        else
+            map_add(arena, forwards, symbol.name);
     }
     for (size_t i = before; i < collector->abi->exports.count; i++)
         collector->abi->exports.items[i].release = member->release;
@@ -121,6 +126,10 @@ static bool add_library(Collector *collector, const Object *library)
     member.release = file + strlen(member.name);
     Strings parts = {0}, paths = {0};
     bool is_umbrella = add_exports(collector, library, &member, &parts) == 0;
+    member.is_umbrella = is_umbrella;
+    member.versions = library->versions;
+    map_put(arena, &collector->member_at, file_real_path(arena, library->path),
+            (void *)member.name);
     member.shows_withheld = library->unexported.count || is_umbrella;
     vec_append(arena, &parts, library->reexported);
     if (library->format == FORMAT_ELF)
@@ -246,6 +255,11 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
         return false;
     if (!abi->members.count)
         return diag_error(diags, IN_FILE(path), "there are no shared libraries here");
+    abi->names_files = true;
+    abi->is_family = collector.in_folder;
+    EACH (library, paths)
+        map_put(arena, &abi->aliases, library_name(arena, library),
+                map_get(&collector.member_at, file_real_path(arena, library)));
     if (collector.offered.count)
         keep_offered(abi, &collector.offered);
     close_loads(arena, abi);

@@ -2,16 +2,20 @@
 
 #include <inttypes.h>
 
-#include "obj/demangle.h"
-
 typedef struct {
-    const Abi *now;
+    const Abi *old, *now;
     Findings *findings;
-    Diags *diags;
     Map first_by_name; // -> Export, in `now`
-    Map warned;        // a set of pairs of libraries
+
     AbiDrift drift;
 } Comparison;
+
+// A baseline names a library as its project does, and a file with `lib` in front.
+static bool same_library(const char *a, const char *b)
+{
+    return text_equal(a, b) || text_equal(text_after(a, "lib"), b) ||
+           text_equal(a, text_after(b, "lib"));
+}
 
 static bool reaches(const Member *member, const char *library)
 {
@@ -21,6 +25,53 @@ static bool reaches(const Member *member, const char *library)
 static const Member *home_of(const Abi *now, const Export *export)
 {
     return abi_member(now, export->library, export->release);
+}
+
+// What a program that was linked against `library` loads now, or NULL.
+static const Member *find_loaded(const Abi *now, const char *library, const char *release)
+{
+    Arena scratch = {0};
+    Strings names = STRINGS(library, text_concat(&scratch, "lib", library));
+    const Member *member = NULL;
+    EACH (name, names) {
+        const char *alias = map_get(&now->aliases, name);
+        member = member ? member : abi_member(now, name, release);
+        member = member || !alias ? member : abi_member(now, alias, release);
+    }
+    arena_free(&scratch);
+    return member;
+}
+
+// Why a program that links `library` would not find the export where it is now; NULL if it would.
+static const char *obstacle_from(const Comparison *comparison, const char *library,
+                                 const Export *old, const Export *successor)
+{
+    const Abi *now = comparison->now;
+    Arena *arena = comparison->findings->arena;
+    const Member *home = find_loaded(now, library, old->release);
+    if (!home) {
+        bool would_show = now->is_family && now->names_files == comparison->old->names_files;
+        return would_show ? text_format(arena, "and %s is gone", library) : NULL;
+    }
+    if (text_equal(home->name, successor->library))
+        return NULL;
+    if (!reaches(home, successor->library) ||
+        (home->forwards && !map_get(home->forwards, old->name)))
+        return text_format(arena, "where a program that links only %s will not find it", library);
+    if (old->version && home->versions.count && !strings_contain(home->versions, old->version))
+        return text_format(arena, "and %s no longer defines version %s", library, old->version);
+    return NULL;
+}
+
+// Programs know the parts of a split library by its umbrella, so files may move between them.
+static const char *find_obstacle(const Comparison *comparison, const Export *old,
+                                 const Export *successor)
+{
+    bool is_found = same_library(old->library, successor->library) ||
+                    vec_any(comparison->old->members, member,
+                            member.is_umbrella && strings_contain(member.loads, old->library) &&
+                                !obstacle_from(comparison, member.name, old, successor));
+    return is_found ? NULL : obstacle_from(comparison, old->library, old, successor);
 }
 
 static bool can_stand_in(const Abi *now, const Export *old, const Export *candidate)
@@ -38,16 +89,18 @@ static bool can_stand_in(const Abi *now, const Export *old, const Export *candid
     return !owner || !owner->is_module;
 }
 
-// Of the exports that could serve, the one with the same version, then in the same library.
-static const Export *find_heir(const Comparison *comparison, const Export *old)
+// Of the exports that could serve, the one with the same version, then in the same library, then in
+// reach.
+static const Export *find_successor(const Comparison *comparison, const Export *old)
 {
     const Abi *now = comparison->now;
     const Export *end = now->exports.items + now->exports.count, *best = NULL;
     const Export *export = map_get(&comparison->first_by_name, old->name);
     int best_rank = -1;
     for (; export && export < end && text_equal(export->name, old->name); export ++) {
-        int rank = 2 * text_equal(export->version, old->version) +
-                   text_equal(export->library, old->library);
+        int rank = 4 * text_equal(export->version, old->version) +
+                   2 * text_equal(export->library, old->library) +
+                   !find_obstacle(comparison, old, export);
         if (rank > best_rank && can_stand_in(now, old, export)) {
             best = export;
             best_rank = rank;
@@ -89,17 +142,17 @@ static void report_removed(Comparison *comparison, const Export *old)
     }
 }
 
-static void report_version(Comparison *comparison, const Export *old, const Export *heir)
+static void report_version(Comparison *comparison, const Export *old, const Export *successor)
 {
     Finding *finding = add_finding(comparison, CODE_REMOVED_EXPORT, old);
     if (!finding)
         return;
     Arena *arena = comparison->findings->arena;
-    finding->defined_in = heir->source;
+    finding->defined_in = successor->source;
     finding->message = text_format(arena, "%s no longer exports %s at version %s", old->library,
                                    finding->name, old->version);
-    if (heir->version)
-        finding_note(comparison->findings, finding, "it now has version %s", heir->version);
+    if (successor->version)
+        finding_note(comparison->findings, finding, "it now has version %s", successor->version);
     finding->help = text_format(arena, "keep it under %s in the version script", old->version);
 }
 
@@ -114,33 +167,18 @@ static const char *describe(Arena *arena, const Export *export)
                        what);
 }
 
-static void check_shape(Comparison *comparison, const Export *old, const Export *heir)
+static void check_shape(Comparison *comparison, const Export *old, const Export *successor)
 {
-    bool resized = old->size && heir->size && old->size != heir->size;
-    bool recast = old->kind && heir->kind && old->kind != heir->kind;
+    bool resized = old->size && successor->size && old->size != successor->size;
+    bool recast = old->kind && successor->kind && old->kind != successor->kind;
     Finding *finding = resized || recast ? add_finding(comparison, CODE_CHANGED_EXPORT, old) : NULL;
     if (!finding)
         return;
     Arena *arena = comparison->findings->arena;
-    finding->defined_in = heir->source;
+    finding->defined_in = successor->source;
     finding->message = text_format(arena, "%s, in %s, was %s and is now %s", finding->name,
-                                   old->library, describe(arena, old), describe(arena, heir));
+                                   old->library, describe(arena, old), describe(arena, successor));
     finding->help = "restore it, and give the new one a new name: programs have the old built in";
-}
-
-static void check_move(Comparison *comparison, const Export *old, const Export *heir)
-{
-    Arena *arena = comparison->findings->arena;
-    comparison->drift.moved++;
-    const Member *home = home_of(comparison->now, old);
-    if (!home || reaches(home, heir->library) ||
-        !map_add(arena, &comparison->warned,
-                 text_format(arena, "%s %s", home->name, heir->library)))
-        return;
-    diag_warning(comparison->diags, NOWHERE,
-                 "%s moved from %s to %s, which %s does not bring along",
-                 demangle(arena, old->name), home->name, heir->library, home->name);
-    diag_note(comparison->diags, "a program that links only %s will not find it", home->name);
 }
 
 // An export that is missing may yet be in what was not read.
@@ -150,24 +188,35 @@ static bool is_in_doubt(const Abi *now, const Export *old)
     return vec_any(now->members, member, member.not_read && (!home || reaches(home, member.name)));
 }
 
-// A baseline names a library as its project does, and a file with `lib` in front.
-static bool same_library(const char *a, const char *b)
+static void check_move(Comparison *comparison, const Export *old, const Export *successor)
 {
-    return text_equal(a, b) || text_equal(text_after(a, "lib"), b) ||
-           text_equal(a, text_after(b, "lib"));
+    const char *obstacle =
+        is_in_doubt(comparison->now, old) ? NULL : find_obstacle(comparison, old, successor);
+    comparison->drift.moved += !obstacle;
+    Finding *finding = obstacle ? add_finding(comparison, CODE_REMOVED_EXPORT, old) : NULL;
+    if (!finding)
+        return;
+    Arena *arena = comparison->findings->arena;
+    finding->defined_in = successor->source;
+    finding->message = text_format(arena, "%s moved from %s to %s, %s", finding->name, old->library,
+                                   successor->library, obstacle);
+    finding->help = text_format(arena,
+                                "move it back, or have %s load %s: on ELF by keeping it as a "
+                                "dependency, and elsewhere by forwarding or re-exporting",
+                                old->library, successor->library);
 }
 
 static void compare_export(Comparison *comparison, const Export *old)
 {
-    const Export *heir = find_heir(comparison, old);
-    bool serves = heir && (!old->version || text_equal(old->version, heir->version));
+    const Export *successor = find_successor(comparison, old);
+    bool serves = successor && (!old->version || text_equal(old->version, successor->version));
     if (serves) {
-        check_shape(comparison, old, heir);
-        if (!old->is_copy && !same_library(old->library, heir->library))
-            check_move(comparison, old, heir);
+        check_shape(comparison, old, successor);
+        if (!old->is_copy && !same_library(old->library, successor->library))
+            check_move(comparison, old, successor);
     } else if (!old->is_copy && !is_in_doubt(comparison->now, old)) {
-        if (heir)
-            report_version(comparison, old, heir);
+        if (successor)
+            report_version(comparison, old, successor);
         else
             report_removed(comparison, old);
     }
@@ -179,10 +228,10 @@ static bool is_outside(const Abi *now, const Export *export)
     return owner && owner->is_outside;
 }
 
-AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings, Diags *diags)
+AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings)
 {
     Arena *arena = findings->arena;
-    Comparison comparison = {.now = now, .findings = findings, .diags = diags};
+    Comparison comparison = {old, now, .findings = findings};
     Map old_names = {0};
     EACH_REF (export, old->exports) {
         map_add(arena, &old_names, export->name);
@@ -197,7 +246,8 @@ AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings, Diags *
             comparison.drift.added += !is_outside(now, export);
     }
     EACH_REF (export, old->exports)
-        compare_export(&comparison, export);
+        if (!abi_ignores(export->name))
+            compare_export(&comparison, export);
 
     const Abi *sides[] = {old, now};
     for (size_t i = 0; i < COUNT_OF(sides); i++)

@@ -9,5 +9,5 @@ typedef struct {
     size_t added, moved;
 } AbiDrift;
 
-// Both must be sorted. A move that old programs could not follow is a warning in `diags`.
-AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings, Diags *diags);
+// Both must be sorted.
+AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings);

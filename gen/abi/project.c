@@ -1,7 +1,8 @@
 #include "abi/project.h"
 
+#include "abi/promises.h"
+#include "base/path.h"
 #include "graph/exposure.h"
-#include "obj/elf/version_script.h"
 
 static bool makes_promises(const Target *target)
 {
@@ -17,7 +18,7 @@ Images abi_images(Arena *arena, const Model *model)
     return images;
 }
 
-static const char *repair_for(Arena *arena, const Definition *definition)
+static const char *repair_for(Arena *arena, const Model *model, const Definition *definition)
 {
     const Target *target = definition->node->image->target;
     const Source *source = definition->unit->source;
@@ -27,7 +28,8 @@ static const char *repair_for(Arena *arena, const Definition *definition)
         return text_format(arena, "move it from the static library %s back into %s",
                            definition->unit->home->name, target->name);
     case HIDDEN_BY_SCRIPT:
-        return text_format(arena, "make it global in %s", target->version_script);
+        return text_format(arena, "make it global in %s",
+                           graph_export_files(arena, model, definition->node));
     case HIDDEN_BY_LIST:
         return text_format(arena, "add it to the `exports` of %s", target->name);
     default:
@@ -35,17 +37,19 @@ static const char *repair_for(Arena *arena, const Definition *definition)
     }
 }
 
-static void add_withheld(Arena *arena, Abi *abi, const Definition *definition)
+static void add_withheld(Arena *arena, const Model *model, Abi *abi, const Definition *definition)
 {
     Withheld *withheld = NEW(arena, Withheld);
     *withheld = (Withheld){.library = definition->node->image->target->name,
                            .source = definition->unit->label,
-                           .repair = repair_for(arena, definition)};
+                           .repair = repair_for(arena, model, definition)};
     map_put(arena, &abi->withheld, definition->name->text, withheld);
 }
 
-static void add_node(Arena *arena, Abi *abi, const Node *node, const VersionScript *script)
+static void add_node(Arena *arena, const Graph *graph, Abi *abi, const Node *node)
 {
+    const VersionScript *script = node->version_script;
+    Map promised = promises_find(arena, graph, node);
     const Target *target = node->image->target;
     // Computed visibility also exports what other images happen to need, which is no promise.
     const bool *listed =
@@ -54,10 +58,12 @@ static void add_node(Arena *arena, Abi *abi, const Node *node, const VersionScri
         const Definition *definition = node->definitions.items[i];
         const Symbol *symbol = definition->symbol;
         if (definition->exposure != EXPORTED) {
-            add_withheld(arena, abi, definition);
+            add_withheld(arena, graph->model, abi, definition);
         } else if (!symbol->version && (!listed || listed[i])) {
             const char *version = script ? version_script_version(script, symbol->name) : NULL;
-            abi_add(arena, abi, symbol, version, target->name, definition->unit->label);
+            Symbol export = *symbol;
+            export.binding = map_get(&promised, symbol->name) ? BINDING_STRONG : symbol->binding;
+            abi_add(arena, abi, &export, version, target->name, definition->unit->label);
         }
     }
     // With `.symver`, one name has several definitions.
@@ -67,35 +73,58 @@ static void add_node(Arena *arena, Abi *abi, const Node *node, const VersionScri
                 abi_add(arena, abi, symbol, symbol->version, target->name, unit->label);
 }
 
-static Member describe_member(Arena *arena, const Model *model, const Target *target)
+// Only ELF looks for a symbol beyond the library that it was linked from, and only in those
+// dependencies that the linker has not dropped as unused.
+static Strings find_loads(Arena *arena, const Graph *graph, const Target *target)
 {
-    Member member = {
-        .name = target->name, .is_module = target->kind == KIND_MODULE, .shows_withheld = true};
-    // Only ELF looks for a symbol beyond the library that it was linked from.
-    Images loaded = model_closure(arena, model, target->images);
-    EACH (image, loaded)
-        if (model_rules(model)->has_flat_namespace && image->target != target)
-            vec_push(arena, &member.loads, image->target->name);
-    return member;
+    Strings loads = {0};
+    Map seen = {0};
+    Images pending = {0};
+    if (model_rules(graph->model)->has_flat_namespace)
+        vec_append(arena, &pending, target->images);
+    while (pending.count) {
+        const Node *node = graph->nodes.items[pending.items[--pending.count]->index];
+        EACH (edge, node->links) {
+            bool stays = edge.used || edge.keep || !node_is_whole(node) ||
+                         (edge.node->image && !node_is_whole(edge.node));
+            if (!node_is_shared(edge.node) || !stays ||
+                !map_add(arena, &seen, edge.node->image->target->name))
+                continue;
+            vec_push(arena, &loads, edge.node->image->target->name);
+            vec_append(arena, &pending, edge.node->image->target->images);
+        }
+    }
+    return loads;
 }
 
-bool abi_from_graph(Arena *arena, const Graph *graph, Abi *abi, Diags *diags)
+static void add_member(Arena *arena, const Graph *graph, Abi *abi, const Target *target)
+{
+    Member member = {.name = target->name,
+                     .loads = find_loads(arena, graph, target),
+                     .is_module = target->kind == KIND_MODULE,
+                     .shows_withheld = true};
+    EACH (part, target->parts)
+        map_put(arena, &abi->aliases, part->name, (void *)target->name);
+    EACH (image, target->images) {
+        const Node *node = graph->nodes.items[image->index];
+        const char *file = path_base(target->umbrella ? target->umbrella : image->file);
+        map_put(arena, &abi->aliases, text_slice(arena, file, strcspn(file, ".")),
+                (void *)target->name);
+        for (size_t i = 0; node->version_script && i < node->version_script->nodes.count; i++)
+            vec_push(arena, &member.versions, node->version_script->nodes.items[i].name);
+        add_node(arena, graph, abi, node);
+    }
+    vec_push(arena, &abi->members, member);
+}
+
+Abi abi_from_graph(Arena *arena, const Graph *graph)
 {
     const Model *model = graph->model;
-    *abi = (Abi){.platform = abi_platform(arena, model->platform.format, model->platform.arch)};
-    EACH (target, model->targets) {
-        if (!makes_promises(target))
-            continue;
-        const VersionScript *script = NULL;
-        if (target->version_script && model_rules(model)->has_version_scripts) {
-            const char *path = model_source_path(arena, model, target->version_script);
-            if (!(script = version_script_read(arena, path, diags)))
-                return false;
-        }
-        vec_push(arena, &abi->members, describe_member(arena, model, target));
-        EACH (image, target->images)
-            add_node(arena, abi, graph->nodes.items[image->index], script);
-    }
-    abi_settle(arena, abi);
-    return true;
+    Abi abi = {.platform = abi_platform(arena, model->platform.format, model->platform.arch),
+               .is_family = true};
+    EACH (target, model->targets)
+        if (makes_promises(target))
+            add_member(arena, graph, &abi, target);
+    abi_settle(arena, &abi);
+    return abi;
 }

@@ -8,4 +8,4 @@
 Images abi_images(Arena *arena, const Model *model);
 
 // Exports are filed under their library, not their part, so splitting it changes nothing.
-bool abi_from_graph(Arena *arena, const Graph *graph, Abi *abi, Diags *diags);
+Abi abi_from_graph(Arena *arena, const Graph *graph);

@@ -38,9 +38,10 @@ static Status read_project(Workspace *workspace, Abi *abi)
     Status status = workspace_refresh(workspace, model_closure(arena, model, images));
     if (status != STATUS_OK)
         return status;
-    const Graph *graph = graph_load(arena, model, images, (GraphOptions){0}, diags);
-    if (!graph || !abi_from_graph(arena, graph, abi, diags))
+    const Graph *graph = graph_load(arena, model, images, (GraphOptions){.outside = true}, diags);
+    if (!graph)
         return STATUS_TROUBLE;
+    *abi = abi_from_graph(arena, graph);
     EACH_REF (member, abi->members) {
         const Image *image = model_find_image(model, member->name);
         member->not_read = image ? describe_gaps(arena, image) : NULL;
@@ -65,7 +66,7 @@ static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, co
 {
     Arena *arena = invocation->arena;
     Findings findings = {.arena = arena, .root = model ? model->source_dir : NULL};
-    AbiDrift drift = abi_compare(old, now, &findings, invocation->diags);
+    AbiDrift drift = abi_compare(old, now, &findings);
     CodeSet searched = CODE_BIT(CODE_REMOVED_EXPORT) | CODE_BIT(CODE_CHANGED_EXPORT);
     if (model && !suppressions_apply(model, searched, &findings, invocation->diags))
         return STATUS_TROUBLE;
@@ -172,7 +173,7 @@ static Status run_update(Invocation *invocation)
     if (!output_replace_precious(path, text.data, text.size, invocation->diags))
         return STATUS_TROUBLE;
     Findings breaks = {.arena = invocation->arena};
-    abi_compare(&old, &now, &breaks, invocation->diags);
+    abi_compare(&old, &now, &breaks);
     buffer_printf(&out, "%s: %zu export%s", path, listed, text_plural(listed));
     if (breaks.list.count)
         buffer_printf(&out, "; accepted %zu break%s", breaks.list.count,
@@ -228,7 +229,7 @@ const Command command_abi = {
         "`diff` compares two builds, with no project. OLD and NEW are each a library, a\n"
         "folder of them or a baseline.\n"
         "\n"
-        "A symbol that moved to another library of the family is no break, nor is a copy\n"
+        "A symbol that moved to a library which its old one loads is no break, nor is a copy\n"
         "of inline or template code that is no longer emitted.",
     .flags = FLAGS(VERDICT_FLAGS),
     .uses_build_folder = true,

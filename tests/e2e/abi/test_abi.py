@@ -293,6 +293,7 @@ def test_a_cmake_build(tmp_path):
     # What was not built is neither reported as gone nor dropped from the baseline.
     (cmake / "out/CMakeFiles/rare.dir/h.c.o").unlink()
     assert "missing for h.c" in cmake.on_build("abi", "check").stdout
+    cmake.on_build("abi", "check", "--strict", status=1)
     cmake.on_build("abi", "update")
     assert (cmake / "cleave.abi").read_text() == baseline
 

@@ -223,6 +223,18 @@ def test_a_dll_near_the_export_limit_gets_a_warning(project):
     assert "60000 exports of 65535" in project.cleave("audit", "x.dll", "--strict", status=1).stdout
 
 
+@needs("clang", "ld.lld", "llvm-strip")
+def test_a_stripped_dylib_is_read_as_dyld_reads_it(project):
+    dylib(project, "libx.dylib", defines("f", "f_more", "g"))
+    dylib(project, "libuser.dylib", calls("h", "f", "f_more", "g"), "libx.dylib")
+    project.run("llvm-strip", "libx.dylib", "libuser.dylib")
+    assert audit(project, "libuser.dylib", "libx.dylib") == []
+    dylib(project, "libx.dylib", defines("f", "g"))
+    assert audit(project, "libuser.dylib", "libx.dylib") == [
+        ("unresolved-symbol", "f_more", "libuser.dylib")
+    ]
+
+
 @needs("clang", "ld.lld")
 def test_dylib_imports_follow_reexports_but_not_plain_dependencies(project):
     dylib(project, "libx.dylib", defines("f"))
