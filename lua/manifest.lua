@@ -261,6 +261,33 @@ function manifest.run(root)
   return declared
 end
 
+--- Runs a plan, as `cleave plan --format lua` writes it, and returns its parts. Where a part
+--- matches by a function, `chosen` lists those of `paths` that it takes.
+---@param path string
+---@param paths string[]
+---@return table
+function manifest.plan(path, paths)
+  sandbox.globals.part = function(...)
+    return forms.named(report.here "part", ...)
+  end
+  local at = { call = "plan", place = { file = path, line = 1 } }
+  local parts = types.parts.check(manifest.match(sandbox.include, path) or {}, at, "plan") or {}
+  if #parts == 0 and report.errors == 0 then
+    report.error(at, nil, "this returns no parts", "write one with `cleave plan -o FILE.lua`")
+  end
+  for _, part in ipairs(parts) do
+    claim({ call = "part", name = part.name, place = part.place }, "part", part.name)
+    if type(part.match) == "function" then
+      part.chosen = {}
+      for _, candidate in ipairs(paths) do
+        part.chosen[#part.chosen + 1] = manifest.match(part.match, candidate) and candidate or nil
+      end
+      part.match = nil
+    end
+  end
+  return { parts = parts }
+end
+
 --- The toolchain as flat lists of words, once it is known which languages the sources use.
 ---@param used table<string, boolean>
 ---@return table<string, string[]>

@@ -42,7 +42,7 @@ void audit_archives(const Auditor *auditor, const Binary *first)
     EACH (binary, auditor->given) {
         if (binary->objects.count && binary_is_compatible(binary, first)) {
             vec_push(arena, &set, binary);
-            vec_push(arena, &libraries, (BareLibrary){binary->name, binary->objects});
+            vec_push(arena, &libraries, (BareLibrary){binary->name, .objects = binary->objects});
         }
     }
     // Far fewer names are used than defined, so a table of only those stays in the cache.

@@ -1,5 +1,7 @@
 #include "base/scratch_folder.h"
 
+#include <sys/stat.h>
+
 #include "base/folder.h"
 #include "base/system.h"
 
@@ -19,4 +21,13 @@ const char *scratch_folder_make(Arena *arena, const char *parent, Diags *diags)
     }
     arena_defer(arena, remove_folder, path);
     return path;
+}
+
+bool scratch_folder_claim(Arena *arena, const char *path, Diags *diags)
+{
+    folder_remove(path);
+    if (mkdir(path, 0777) != 0)
+        return diag_errno(diags, path, "make the folder");
+    arena_defer(arena, remove_folder, text_copy(arena, path));
+    return true;
 }

@@ -114,6 +114,7 @@ LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion questi
     version = text_concat(arena, "\n", version);
     return strstr(version, "\nGNU ld ")     ? LINKER_BFD
            : strstr(version, "\nGNU gold ") ? LINKER_GOLD
+           : strstr(version, "\nmold ")     ? LINKER_MOLD
                                             : LINKER_LOOKS_BACK;
 }
 

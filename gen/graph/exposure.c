@@ -18,6 +18,8 @@ static bool is_private_archive(const Node *user, const Node *archive)
     if (!archive || archive == user)
         return false;
     const Image *image = archive->image;
+    if (!image && !archive->units.items[0]->object->member) // a bare object
+        return false;
     const char *file = image && image->file ? path_base(image->file) : archive->name;
     return (image && image->private_symbols) || strings_contain(user->policy.excluded, "ALL") ||
            strings_contain(user->policy.excluded, file);
@@ -38,7 +40,7 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
     }
     // GNU's linkers hide a name for the sake of any copy in such an archive, even one that lost.
     if (is_private ||
-        (node->linker != LINKER_LOOKS_BACK && is_private_archive(node, definition->copied_in)))
+        (!linker_looks_back(node->linker) && is_private_archive(node, definition->copied_in)))
         return HIDDEN_IN_ARCHIVE;
     // On ELF, the most restrictive mention wins.
     bool visible = (definition->flags & SYMBOL_EXPORTED) && !(definition->flags & SYMBOL_INTERNAL);

@@ -15,6 +15,7 @@
 typedef struct Node Node;
 typedef struct Definition Definition;
 typedef struct Import Import;
+typedef struct LinkInputs LinkInputs;
 typedef VEC(Node *) Nodes;
 typedef VEC(Definition *) Definitions;
 
@@ -112,10 +113,16 @@ typedef struct {
 
 // How a linker treats the order of its inputs.
 typedef enum {
-    LINKER_LOOKS_BACK, // it remembers all that it has passed: lld, mold, Apple's and Microsoft's
+    LINKER_LOOKS_BACK, // it remembers all that it has passed: lld, Apple's and Microsoft's
+    LINKER_MOLD,       // and it orders what it takes by the command line, not by when it took it
     LINKER_GOLD,       // it returns to an archive only inside a group
     LINKER_BFD,        // and it forgets a shared library that was not needed when it came
 } LinkerKind;
+
+static inline bool linker_looks_back(LinkerKind linker)
+{
+    return linker == LINKER_LOOKS_BACK || linker == LINKER_MOLD;
+}
 
 // An image of the project, or a library from outside it. An archive's node holds all its members.
 struct Node {
@@ -145,7 +152,7 @@ struct Node {
     Definitions definitions;
     VEC(Import *) imports;
     VEC(Clash) clashes;
-    VEC(Mention) mentions;              // only if asked for; definitions come before uses
+    VEC(Mention) mentions;              // only if asked for, or under an automatic boundary
     uint64_t sizes[SECTION_KIND_COUNT]; // the sums over `units`
 };
 
@@ -158,8 +165,9 @@ typedef struct {
     bool is_thorough;
     bool skip_unbuilt;    // an image with a missing object or summary is left unread, not an error
     bool only_used_names; // faster: leaves out the definitions of names that nothing refers to
-    bool lists_mentions;  // for a node that links no archive
-    const Objects *objects; // by Image.index, if the front end has had to read them
+    bool lists_mentions;
+    const Objects *objects;   // by Image.index, if the front end has had to read them
+    const LinkInputs *inputs; // of the only image, if it has had to find them
 } GraphOptions;
 
 typedef struct {

@@ -94,7 +94,9 @@ static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol
 
 static void mention(Linker *linker, const Definition *definition, Use use)
 {
-    if (linker->graph->options.lists_mentions && use.symbol)
+    const Image *image = linker->node->image;
+    if (use.symbol && image &&
+        (linker->graph->options.lists_mentions || image->target->boundary == BOUNDARY_AUTOMATIC))
         vec_push(linker->arena, &linker->node->mentions, (Mention){definition, use});
 }
 
@@ -199,7 +201,7 @@ static void seek(Linker *linker, const Import *import)
                 passed = at->unit;
         }
     }
-    if (passed && linker->node->linker == LINKER_LOOKS_BACK && is_undefined(linker, import->name))
+    if (passed && linker_looks_back(linker->node->linker) && is_undefined(linker, import->name))
         pull(linker, passed);
 }
 
@@ -377,8 +379,10 @@ static void drop_resolved_imports(Linker *linker)
         Definition *definition = own_definition(linker, import->name);
         if (definition || (import->optional && !import->uses.count))
             import->name->imports = import->next;
-        for (size_t i = 0; definition && i < import->uses.count; i++)
+        for (size_t i = 0; definition && i < import->uses.count; i++) {
             definition->flags |= import->uses.items[i].symbol->flags;
+            mention(linker, definition, import->uses.items[i]);
+        }
     }
     vec_filter(&node->imports, import, own_import(linker, import->name));
 }

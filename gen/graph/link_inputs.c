@@ -130,7 +130,9 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
     LinkerScript script = {0};
     bool mapped = file_map(arena, path, &bytes, NULL);
     if (mapped && object_detect(bytes))
-        vec_push(arena, &finder->inputs.files, (LinkInput){path, is_toolchain, input.mode});
+        vec_push(arena, &finder->inputs.files,
+                 (LinkInput){path, is_toolchain, input.mode, input.words.count ? input.value : NULL,
+                             NULL});
     else if (!mapped || !read_script(finder, path, bytes, &script))
         note_unknown(finder, path, "could not be read");
     if (!script.inputs.count || map_get(&finder->open_scripts, path))
@@ -173,12 +175,15 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
     EACH (file, line.unread)
         note_unknown(&finder, file, "was not read");
     add_folders(&finder, line.search_folders);
+    Map named = {0};
+    EACH_REF (argument, asked.arguments)
+        if (link_argument_is_input(argument))
+            map_add(arena, &named, argument->value);
     EACH_REF (argument, line.arguments) {
         if (argument->kind == ARGUMENT_FRAMEWORK)
             note_unknown(&finder, argument->value, "was not read");
         else if (link_argument_is_input(argument))
-            add_input(&finder, *argument, question.folder,
-                      !vec_any(asked.arguments, own, text_equal(own.value, argument->value)));
+            add_input(&finder, *argument, question.folder, !map_get(&named, argument->value));
     }
     return finder.inputs;
 }

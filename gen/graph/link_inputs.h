@@ -7,14 +7,16 @@ typedef struct {
     const char *path;  // absolute: an object, an archive or a library, never a script
     bool is_toolchain; // the driver added it, or it is a runtime library by its name
     LinkMode mode;
+    const char *written;    // the value of the argument that names it; NULL if a script does
+    const Objects *objects; // its contents, if the caller has read them
 } LinkInput;
 
-typedef struct {
+struct LinkInputs {
     VEC(LinkInput) files; // in link order, with any repeats
     Strings assigned;     // the symbols that linker scripts define
     bool has_missing;     // a file is not there, so the link will fail
     Strings missing;      // those of them that the build itself will not make, as written
     Strings unknown;      // why the list is not complete
-} LinkInputs;
+};
 
 LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question);

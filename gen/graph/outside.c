@@ -36,6 +36,10 @@ static bool read_objects(const Loader *loader, LinkInput input, Objects *objects
         text_concat(arena, input.is_toolchain ? "definitions " : "objects ", input.path),
         input.path};
     Codec codec;
+    if (input.objects) {
+        *objects = *input.objects;
+        return true;
+    }
     if (cache_recall(arena, key, &codec)) {
         summary_code(&codec, objects);
         if (!codec.failed)
@@ -91,11 +95,12 @@ static void link_outside(Loader *loader, Node *node)
 {
     Arena *arena = loader->arena;
     DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
-    LinkInputs *inputs = map_get(&loader->inputs, question.text);
-    if (!inputs) {
-        inputs = NEW(arena, LinkInputs);
-        *inputs = link_inputs_find(arena, loader->graph->model, question);
-        map_put(arena, &loader->inputs, question.text, inputs);
+    const LinkInputs *inputs = loader->graph->options.inputs;
+    if (!inputs && !(inputs = map_get(&loader->inputs, question.text))) {
+        LinkInputs *found = NEW(arena, LinkInputs);
+        *found = link_inputs_find(arena, loader->graph->model, question);
+        map_put(arena, &loader->inputs, question.text, found);
+        inputs = found;
     }
     vec_append(arena, &node->unknown, inputs->unknown);
     node->lacks_library = inputs->has_missing;

@@ -29,6 +29,7 @@ static void code_object(Codec *codec, Object *object)
     CODEC_NUMBER(codec, object->has_initializer);
     CODEC_NUMBER(codec, object->has_opaque_assembly);
     codec_text(codec, &object->non_pic);
+    codec_strings(codec, &object->gathered);
     codec_text(codec, &object->arch);
     codec_text(codec, &object->unread);
     codec->failed |= !object->path;

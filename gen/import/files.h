@@ -7,6 +7,7 @@
 typedef struct {
     const char *name;
     Objects objects; // at least one, and all for one platform; a linked library only provides
+    Strings link_flags;
 } BareLibrary;
 
 typedef VEC(BareLibrary) BareLibraries;

@@ -144,15 +144,19 @@ static const Option options[] = {
     // The output
     {"o output", VALUE, .kind = ARGUMENT_OUTPUT},
     {"out", COLON, .kind = ARGUMENT_OUTPUT},
-    {"soname h install_name rpath out-implib dependency-file Map", VALUE,
-     .kind = ARGUMENT_DESCRIPTION},
+    {"shared Bshareable dynamiclib dylib bundle", ALONE, SET, POLICY(is_shared)},
+    {"dll", SLASH, SET, POLICY(is_shared)},
+    {"soname h install_name", VALUE, STORE, LINE(soname), .kind = ARGUMENT_DESCRIPTION},
+    {"dependency-file", VALUE, STORE, LINE(depfile), .kind = ARGUMENT_DESCRIPTION},
+    {"rpath out-implib Map", VALUE, .kind = ARGUMENT_DESCRIPTION},
     {"implib pdb", COLON, .kind = ARGUMENT_DESCRIPTION},
 
     // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
     {"plugin dynamic-linker rpath-link m lto_library retain-symbols-file symbol-ordering-file "
      "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
-     "include isystem isysroot MF MT",
+     "include isystem isysroot MF MT hash-style sort-section compress-debug-sections "
+     "export-dynamic-symbol thread-count",
      VALUE, .action = IGNORE},
     {"unique unwindlib undefined-version use-android-relr-tags lto-O0 lto-O1 lto-O2 lto-O3", EQUALS,
      .action = IGNORE},

@@ -58,6 +58,7 @@ typedef struct {
     bool symbolic;        // a library binds to its own exports
     bool drops_dead_code; // so what only that code uses may stay undefined
     bool no_default_libraries;
+    bool is_shared; // it makes a shared library or a module
 } LinkPolicy;
 
 typedef struct {
@@ -66,6 +67,8 @@ typedef struct {
     LinkPolicy policy;
     Strings search_folders; // as written
     const char *sysroot;    // as written, or NULL
+    const char *soname;     // or NULL
+    const char *depfile;    // where it lists what it read, or NULL
     Strings unread;         // response files that could not be read
 } LinkLine;
 

@@ -28,6 +28,14 @@ typedef enum { KIND_SHARED, KIND_STATIC, KIND_INTERFACE, KIND_MODULE, KIND_EXECU
 
 typedef enum { VISIBILITY_HIDDEN, VISIBILITY_DEFAULT, VISIBILITY_COMPUTED } Visibility;
 
+// Who draws the lines between a library's parts: its sources, with export macros, or the splitter.
+typedef enum { BOUNDARY_MARKED, BOUNDARY_AUTOMATIC } BoundaryKind;
+
+static inline const char *boundary_name(BoundaryKind boundary)
+{
+    return boundary == BOUNDARY_MARKED ? "marked" : "automatic";
+}
+
 // One way to run a compiler, shared by many sources.
 typedef struct {
     size_t index; // in Model.compiles
@@ -116,6 +124,7 @@ struct Target {
     const char *folder; // of the manifest that declared it; part patterns are relative to it
     Api api;
     Visibility visibility;
+    BoundaryKind boundary;
     Parts parts;
     Images images;        // one per part when split; none for an interface library
     const char *umbrella; // a build product; NULL unless split

@@ -23,3 +23,13 @@ RuntimeKind runtime_library_kind(const char *path)
         return RUNTIME_TOOLCHAIN;
     return RUNTIME_NONE;
 }
+
+bool runtime_library_is_per_image(const char *path)
+{
+    return glob_match_any(STRINGS("crt?.o", "crtbegin*.o", "crtend*.o", "crtfastmath.o",
+                                  "crtprec*.o", "dllcrt?.o", "clang_rt.crt*.o", "libgcc.a",
+                                  "lib*_nonshared.a", "libclang_rt.builtins*",
+                                  "libclang_rt.asan_static*", "libclang_rt.osx.a", "libmingw*",
+                                  "libmsvcrt*", "libucrt*", "libmoldname.a"),
+                          path_base(path));
+}

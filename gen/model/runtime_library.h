@@ -1,6 +1,8 @@
 // The libraries that come with a compiler or a C library, told by their file names.
 #pragma once
 
+#include <stdbool.h>
+
 // Each kind is also of the kinds before it.
 typedef enum {
     RUNTIME_NONE,
@@ -10,3 +12,6 @@ typedef enum {
 } RuntimeKind;
 
 RuntimeKind runtime_library_kind(const char *path);
+
+// Whether every linked file takes its own copy: a start file, or an archive of small routines.
+bool runtime_library_is_per_image(const char *path);

@@ -135,7 +135,8 @@ static Archive open_archive(Arena *arena, const char *path, View file, Diags *di
 }
 
 // Replaces `member`, a whole archive, by the member of it that starts at `origin`.
-static bool enter_nested(const Archive *outer, const char *path, uint64_t origin, Member *member)
+static bool enter_nested(const Archive *outer, const char *path, uint64_t origin,
+                         ArchiveMember *member)
 {
     View file = view_of(member->bytes, outer->file.damaged);
     Archive nested = open_archive(outer->arena, path, file, outer->diags);
@@ -146,11 +147,11 @@ static bool enter_nested(const Archive *outer, const char *path, uint64_t origin
     nested.next = origin;
     if (!next_entry(&nested, &entry))
         return false;
-    *member = (Member){entry.name ? entry.name : member->name, view_bytes(entry.contents)};
+    *member = (ArchiveMember){entry.name ? entry.name : member->name, view_bytes(entry.contents)};
     return true;
 }
 
-static bool load_thin_member(const Archive *archive, Entry entry, Member *member)
+static bool load_thin_member(const Archive *archive, Entry entry, ArchiveMember *member)
 {
     // Not path_join: after a symbolic link, `..` is for the file system to resolve.
     const char *path = entry.name;
@@ -165,7 +166,8 @@ static bool load_thin_member(const Archive *archive, Entry entry, Member *member
     return false;
 }
 
-bool archive_parse(Arena *arena, const char *path, Bytes bytes, Members *members, Diags *diags)
+bool archive_parse(Arena *arena, const char *path, Bytes bytes, ArchiveMembers *members,
+                   Diags *diags)
 {
     if (!archive_detect(bytes))
         return diag_error(diags, IN_FILE(path), "this is not an archive");
@@ -177,7 +179,7 @@ bool archive_parse(Arena *arena, const char *path, Bytes bytes, Members *members
             return false;
         if (!entry.name)
             continue;
-        Member member = {entry.name, view_bytes(entry.contents)};
+        ArchiveMember member = {entry.name, view_bytes(entry.contents)};
         if (archive.is_thin && !load_thin_member(&archive, entry, &member))
             return false;
         vec_push(arena, members, member);
@@ -185,9 +187,29 @@ bool archive_parse(Arena *arena, const char *path, Bytes bytes, Members *members
     return true;
 }
 
-bool archive_read(Arena *arena, const char *path, Members *members, Diags *diags)
+bool archive_read(Arena *arena, const char *path, ArchiveMembers *members, Diags *diags)
 {
     Bytes bytes;
     return file_map(arena, path, &bytes, diags) &&
            archive_parse(arena, path, bytes, members, diags);
+}
+
+void archive_write_start(Buffer *out)
+{
+    buffer_add(out, "!<arch>\n");
+}
+
+// The name only shows in the linker's messages, so a long one loses its start.
+void archive_write_member(Buffer *out, const char *path, Bytes bytes)
+{
+    enum { LONGEST_NAME = 15 };
+    const char *name = path_base(path);
+    size_t length = strlen(name);
+    name =
+        text_restrict(out->arena, name + (length > LONGEST_NAME ? length - LONGEST_NAME : 0), ".-");
+    buffer_printf(out, "%-16s%-12d%-6d%-6d%-8d%-10zu`\n", text_concat(out->arena, name, "/"), 0, 0,
+                  0, 644, bytes.size);
+    buffer_add_bytes(out, bytes.data, bytes.size);
+    if (bytes.size % 2)
+        buffer_add_char(out, '\n');
 }

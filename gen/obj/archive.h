@@ -1,21 +1,27 @@
 // The members of a static library: GNU, BSD, Microsoft and thin archives.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/diag.h"
 
 typedef struct {
     const char *name; // as stored: it may repeat, and may hold folders, `..` or anything else
     Bytes bytes;
-} Member;
+} ArchiveMember;
 
-typedef VEC(Member) Members;
+typedef VEC(ArchiveMember) ArchiveMembers;
 
 bool archive_detect(Bytes bytes);
 
 // Appends the members in order, leaving out the archive's own indexes. Their bytes stay mapped
 // until `arena` is freed.
-bool archive_read(Arena *arena, const char *path, Members *members, Diags *diags);
+bool archive_read(Arena *arena, const char *path, ArchiveMembers *members, Diags *diags);
 
 // The same for contents already in memory. A thin archive's members are sought beside `path`.
-bool archive_parse(Arena *arena, const char *path, Bytes bytes, Members *members, Diags *diags);
+bool archive_parse(Arena *arena, const char *path, Bytes bytes, ArchiveMembers *members,
+                   Diags *diags);
+
+// Writing an archive with no index, which a linker can only take whole.
+void archive_write_start(Buffer *out);
+void archive_write_member(Buffer *out, const char *path, Bytes bytes);

@@ -76,12 +76,13 @@ static bool run_reader(const Reading *reading)
     return false;
 }
 
-static bool read_one(Arena *arena, const char *path, Member member, ReadOptions options,
+static bool read_one(Arena *arena, const char *path, ArchiveMember member, ReadOptions options,
                      Objects *objects, Diags *diags)
 {
     Arena scratch = {0};
     bool damaged = false;
     Object object = {.path = path, .member = member.name ? text_copy(arena, member.name) : NULL};
+    object.bytes = options.borrows ? member.bytes : (Bytes){0};
     Reading reading = {arena, &scratch, diags, options, &object, view_of(member.bytes, &damaged)};
     bool whole = run_reader(&reading);
     if (whole && object.kind != OBJECT_RELOCATABLE)
@@ -136,9 +137,9 @@ bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions optio
     if (universal_detect(bytes) && !choose_slice(arena, path, options.arch, &bytes, diags))
         return false;
     if (!archive_detect(bytes))
-        return read_one(arena, path, (Member){.bytes = bytes}, options, objects, diags);
+        return read_one(arena, path, (ArchiveMember){.bytes = bytes}, options, objects, diags);
     Arena scratch = {0};
-    Members members = {0};
+    ArchiveMembers members = {0};
     size_t first = objects->count;
     bool whole = archive_parse(options.borrows ? arena : &scratch, path, bytes, &members, diags);
     // An archive that holds nothing else is more likely for a platform that we cannot read.

@@ -30,6 +30,9 @@ typedef enum {
     SYMBOL_COPIED = 1 << 11, // a library's data that an executable holds: listed as a reference
     SYMBOL_UNREFERENCED = 1 << 12, // undefined or weak, and no relocation in its object leads to it
     SYMBOL_DECLARED_WEAK = 1 << 13, // weak by its author's wish, and not as a copy of inline code
+    SYMBOL_NEAR = 1 << 20,     // this object reaches it in a way that works only within one file
+    SYMBOL_CONFINED = 1 << 21, // a definition that no other file of its library can safely use
+    SYMBOL_EARLY = 1 << 22, // used while the loader relocates, by an indirect function's resolver
 } SymbolFlag;
 
 typedef struct {
@@ -66,6 +69,9 @@ typedef struct {
     bool has_initializer;     // runs code of its own at load time, beyond the runtime's boilerplate
     bool has_opaque_assembly; // may define more than it lists, as GCC's LTO objects can
     const char *non_pic;      // why it cannot go into a shared library, or NULL
+    Strings gathered;         // its sections that mean something only together with their namesakes
+    bool has_lto_code;        // with machine code beside it, or not
+    Bytes bytes;              // only if it was read with `borrows`
     const char *soname;
     Strings needed;      // the libraries that an image loads
     Strings optional;    // those of them that may be absent

@@ -42,6 +42,14 @@ bool synthetic_name(const char *name)
     return is_static && matches_any(mangled, COUNT_OF(mangled), name);
 }
 
+bool synthetic_is_per_image(const char *name)
+{
+    static const char *const patterns[] = {
+        "DW.ref.*",         "__x86*thunk*",   "__llvm_*retpoline*", "__llvm_*thunk*",
+        "__hwasan_check_*", "_.stapsdt.base", ".stapsdt.base",      ".refptr.*"};
+    return !text_starts(name, "_Z") && matches_any(patterns, COUNT_OF(patterns), name);
+}
+
 // What a runtime that is linked statically exports under names that a user might choose too.
 static const struct {
     const char *marker; // an export that shows the runtime to be there

@@ -7,3 +7,7 @@ bool synthetic_name(const char *name);
 
 // Sets SYMBOL_SYNTHETIC on what a coverage or sanitizer runtime adds to an image's exports.
 void synthetic_mark_runtime_exports(Object *image);
+
+// Whether each linked file must keep its own copy: a slot that unwind tables reach by a short
+// offset, or a thunk that a PLT would disturb.
+bool synthetic_is_per_image(const char *name);

@@ -41,7 +41,8 @@ static void note_breakers(const PlanRequest *request, References breakers, Diags
         const Reference *reference = &breakers.items[i];
         buffer_printf(&list, "\n    %s uses %s, %s in %s", name_of(request, reference->user),
                       readable(diags->arena, reference->symbol),
-                      reference->binds ? "which no other image can reach" : "defined",
+                      reference->binds ? text_concat(diags->arena, reference->binds, ",")
+                                       : "defined",
                       name_of(request, reference->provider));
     }
     add_more(&list, breakers.count, MOST_REFERENCES);
@@ -69,7 +70,9 @@ static const char *describe_group(Arena *arena, const PlanRequest *request, cons
                            plan->cycle_length, size_format(arena, plan->cycle_size), bound);
     bool any_hidden = false;
     EACH (reference, plan->breakers)
-        any_hidden |= reference.binds;
+        any_hidden |= reference.binds != NULL;
+    if (request->boundary == BOUNDARY_AUTOMATIC)
+        return text_format(arena, "a group of %zu members that must share a file", bound);
     return text_format(arena, "a group of %zu members that %s", bound,
                        any_hidden ? "hidden symbols bind"
                                   : "references bind, given --together and --pin,");
@@ -167,6 +170,24 @@ static void explain_count(const PlanRequest *request, const Plan *plan, Diags *d
                   possible ? text_format(diags->arena, "use --parts %u, or ", possible) : "");
 }
 
+static void explain_given(const Plan *plan, Diags *diags)
+{
+    Arena *arena = diags->arena;
+    EACH_REF (part, plan->parts) {
+        if (part->limits.size && part->size > part->limits.size)
+            diag_error(diags, NOWHERE, "the plan no longer fits: %s takes %s, and may take %s",
+                       part->name, size_format(arena, part->size),
+                       size_format(arena, part->limits.size));
+        else if (part->limits.exports && part->exports > part->limits.exports)
+            diag_error(diags, NOWHERE,
+                       "the plan no longer fits: %s has %" PRIu64 " exports, and may have %" PRIu64,
+                       part->name, part->exports, part->limits.exports);
+        else
+            continue;
+        diag_help(diags, "run `cleave plan` again");
+    }
+}
+
 static void warn_of_risks(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
     for (size_t i = 0; i < plan->broken_ties.count && i < MOST_WARNINGS; i++) {
@@ -220,6 +241,8 @@ void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags)
         explain_weight(request, plan, diags);
     else if (plan->outcome == PLAN_PINS_INSEPARABLE)
         explain_pins(request, plan, diags);
+    else if (plan->outcome == PLAN_GIVEN_TOO_LARGE)
+        explain_given(plan, diags);
     else
         explain_count(request, plan, diags);
     if (plan->group.count > 1)

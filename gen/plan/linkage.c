@@ -4,6 +4,8 @@
 // all that it uses, and the choices then follow that order.
 #include "plan/linkage.h"
 
+#include "graph/bonds.h"
+
 Lists linkage_graph(Arena *arena, uint32_t member_count, References references, Pairs bonds)
 {
     Arena scratch = {0};
@@ -73,7 +75,7 @@ static Pairs find_bonds(Arena *arena, const PlanRequest *request)
 
 static Lists find_groups(Arena *arena, Linkage *linkage, uint32_t member_count)
 {
-    Lists graph = linkage_graph(arena, member_count, linkage->references, linkage->bonds);
+    Lists graph = linkage_graph(arena, member_count, linkage->constraints, linkage->bonds);
     uint32_t count = lists_components(arena, &graph, linkage->group_of);
     linkage->groups = lists_from_classes(arena, count, linkage->group_of, member_count);
     return graph;
@@ -170,6 +172,47 @@ static uint32_t choose_provider(const Linkage *linkage, const uint32_t *place_of
     return choice;
 }
 
+static void list_references(Arena *arena, Linkage *linkage, BoundaryKind boundary)
+{
+    const SymbolTable *table = &linkage->table;
+    vec_reserve(arena, &linkage->references, table->users.starts[table->users.count] + 1);
+    for (uint32_t symbol = 0; symbol < table->symbols.count; symbol++) {
+        const Linked *linked = &table->symbols.items[symbol];
+        bool has_choice =
+            boundary == BOUNDARY_MARKED && lists_get(&table->providers, symbol).count > 1;
+        EACH (user, lists_get(&table->users, symbol))
+            vec_push(arena, &linkage->references,
+                     (Reference){linked->name, user, has_choice ? NONE : linked->winner,
+                                 linked->confined ? "which no other image can reach" : NULL});
+    }
+}
+
+// Between marked parts, every reference is a dependency.
+static void constrain_by_references(Linkage *linkage, uint32_t member_count)
+{
+    Arena scratch = {0};
+    linkage->constraints = linkage->references;
+    Lists graph = find_groups(&scratch, linkage, member_count);
+    uint32_t *place_of = place_groups(&scratch, linkage, &graph);
+    for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++) {
+        Numbers providers = lists_get(&linkage->table.providers, symbol);
+        EACH_REF (reference, linkage_references(linkage, symbol))
+            if (reference->provider == NONE)
+                reference->provider = choose_provider(linkage, place_of, providers, reference);
+    }
+    arena_free(&scratch);
+}
+
+static void constrain_by_bonds(Arena *arena, Linkage *linkage)
+{
+    const Graph *merged = linkage->table.merged;
+    Bonds bonds = bonds_find(arena, merged, merged->nodes.items[0]);
+    EACH (bond, bonds)
+        vec_push(arena, &linkage->constraints,
+                 (Reference){bond.name, (uint32_t)bond.user->position,
+                             (uint32_t)bond.definer->position, bond_reason(bond.kind)});
+}
+
 Linkage linkage_build(Arena *arena, const PlanRequest *request)
 {
     uint32_t member_count = (uint32_t)request->members.count;
@@ -178,27 +221,11 @@ Linkage linkage_build(Arena *arena, const PlanRequest *request)
         .bonds = find_bonds(arena, request),
         .group_of = NEW_ARRAY(arena, uint32_t, member_count),
     };
-    const SymbolTable *table = &linkage.table;
-    vec_reserve(arena, &linkage.references, table->users.starts[table->users.count] + 1);
-    for (uint32_t symbol = 0; symbol < table->symbols.count; symbol++) {
-        const Linked *linked = &table->symbols.items[symbol];
-        Numbers providers = lists_get(&table->providers, symbol);
-        uint32_t only = providers.count == 1 ? providers.items[0] : NONE;
-        EACH (user, lists_get(&table->users, symbol))
-            vec_push(arena, &linkage.references,
-                     (Reference){linked->name, user, only, linked->confined});
-    }
-
-    Arena scratch = {0};
-    Lists graph = find_groups(&scratch, &linkage, member_count);
-    uint32_t *place_of = place_groups(&scratch, &linkage, &graph);
-    for (uint32_t symbol = 0; symbol < table->symbols.count; symbol++) {
-        Numbers providers = lists_get(&table->providers, symbol);
-        EACH_REF (reference, linkage_references(&linkage, symbol))
-            if (reference->provider == NONE)
-                reference->provider = choose_provider(&linkage, place_of, providers, reference);
-    }
-    arena_free(&scratch);
+    list_references(arena, &linkage, request->boundary);
+    if (request->boundary == BOUNDARY_MARKED)
+        constrain_by_references(&linkage, member_count);
+    else
+        constrain_by_bonds(arena, &linkage);
     find_groups(arena, &linkage, member_count);
     return linkage;
 }

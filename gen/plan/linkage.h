@@ -6,9 +6,10 @@
 
 typedef struct {
     SymbolTable table;
-    References references; // one for each of `table.users`, in the same order
-    Pairs bonds;           // members that the request keeps together
-    uint32_t *group_of;    // by member; groups use only those with lower numbers
+    References references;  // one for each of `table.users`, in the same order
+    References constraints; // those that limit where members can go
+    Pairs bonds;            // members that the request keeps together
+    uint32_t *group_of;     // by member; groups use only those with lower numbers
     Lists groups;
 } Linkage;
 

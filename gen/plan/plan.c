@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "plan/anneal.h"
+#include "plan/given.h"
 #include "plan/proposal.h"
 #include "plan/refusal.h"
 #include "plan/search.h"
@@ -183,15 +184,19 @@ Plan plan_make(Arena *arena, const PlanRequest *request)
         plan.total_size += member_size(member);
 
     Linkage linkage = linkage_build(arena, request);
+    plan.merged = linkage.table.merged;
     Problem problem = problem_build(arena, request, &linkage);
     if (refusal_find(arena, request, &linkage, goal_roomiest(&problem.goal), &plan))
         return plan;
 
     Planner planner = {arena, request, &problem.graph, problem.goal};
     Split split = {0};
-    plan.outcome = find_split(&planner, &problem, &plan, &split);
-    if (plan.outcome != PLAN_FITS)
+    if (request->is_given) {
+        split = given_split(arena, &linkage, &problem.graph, &planner.goal);
+        plan.outcome = split.excess > 0 ? PLAN_GIVEN_TOO_LARGE : PLAN_FITS;
+    } else if ((plan.outcome = find_split(&planner, &problem, &plan, &split)) != PLAN_FITS) {
         return plan;
+    }
     if (!request->homes.count)
         tidy_split(request, &linkage, &problem.graph, &planner.goal, &split);
     proposal_describe(arena, request, &linkage, &problem, &split, &plan);

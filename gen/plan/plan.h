@@ -1,11 +1,9 @@
-// Proposing a split of a library into acyclic parts that keep within limits and cut few symbols.
+// Proposing a split of a library into parts that keep within limits and cut few symbols.
 // Planning reads and writes nothing, and the same request always gives the same plan.
 #pragma once
 
 #include "base/lists.h"
-#include "base/map.h"
-#include "model/model.h"
-#include "obj/object.h"
+#include "graph/graph.h"
 
 enum { PLAN_MOST_PARTS = 1000 };
 
@@ -31,6 +29,9 @@ typedef struct {
 typedef struct {
     const char *library; // NULL for bare files
     Format format;
+    BoundaryKind boundary;
+    Strings wrapped;     // the names that its link gives to --wrap
+    Strings taken_names; // that no new part may have
     Members members;
     VEC(Home) homes;
     VEC(Numbers) together; // sets of members
@@ -43,6 +44,9 @@ typedef struct {
     Budget platform;      // those that hold where neither a flag nor a budget does
     uint64_t pulled_size; // of what the library takes from static libraries, which is no member
     bool balance;         // keep the sizes near to one another, as far as they can be
+    // The homes are the plan. A member moves only to join what it is bound to, and one with no home
+    // joins its first user.
+    bool is_given;
     unsigned threads;
 } PlanRequest;
 
@@ -53,13 +57,14 @@ typedef struct {
     bool has_initializer;
     Numbers members; // in the request's order
     Strings deps;
+    const char *file; // once it is linked
 } PlanPart;
 
 // A symbol that one member uses and another provides.
 typedef struct {
     const char *symbol;
     uint32_t user, provider;
-    bool binds; // the two must be in one image: the symbol is hidden for good, or is device code
+    const char *binds; // why the two must be in one image, as bond_reason words it; or NULL
 } Reference;
 
 typedef VEC(Reference) References;
@@ -76,6 +81,7 @@ typedef enum {
     PLAN_PINS_INSEPARABLE, // two such members are pinned to different parts
     PLAN_TOO_FEW_GROUPS,   // more parts were asked for than there are separable groups
     PLAN_TOO_FEW_PARTS,    // the limits or the pins need more parts than were asked for
+    PLAN_GIVEN_TOO_LARGE,  // a part of the plan that was given is over a limit
     PLAN_NOT_FOUND,        // none of those, but the search found no fit
 } PlanOutcome;
 
@@ -83,7 +89,9 @@ typedef struct {
     PlanOutcome outcome;
     uint64_t total_size;
 
-    VEC(PlanPart) parts; // dependencies first
+    const Graph *merged; // one node, with a unit for each member
+
+    VEC(PlanPart) parts; // under a marked boundary, dependencies first
     uint64_t cut_symbols;
     uint64_t unexported; // of the cut symbols: those that still need an export macro
     size_t moved;        // members that leave their homes

@@ -19,6 +19,8 @@ static void put_part(Json *json, const PlanRequest *request, const PlanPart *par
 {
     json_put(json, "{name: %s, size: %" PRIu64 ", exports: %" PRIu64, part->name, part->size,
              part->exports);
+    if (part->file)
+        json_put(json, "file: %s", part->file);
     json_put_strings(json, "deps", part->deps);
     put_members(json, request, part->members);
     json_put(json, "}");
@@ -40,7 +42,7 @@ static void put_group(Json *json, const PlanRequest *request, const Plan *plan)
         json_put(json, "{symbol: %s, name: %s", reference->symbol, names.items[i]);
         json_put(json, "used_by: %s, defined_in: %s, hidden: %d}",
                  request->members.items[reference->user].name,
-                 request->members.items[reference->provider].name, reference->binds);
+                 request->members.items[reference->provider].name, reference->binds != NULL);
     }
     json_put(json, "]}");
 }
@@ -50,6 +52,7 @@ void plan_print_json(Buffer *out, const PlanRequest *request, const Plan *plan)
     Json json = {.out = out};
     json_put(&json, "{version: %u, fits: %d, cut_symbols: %" PRIu64, 1u, plan->outcome == PLAN_FITS,
              plan->cut_symbols);
+    json_put(&json, "boundary: %s", boundary_name(request->boundary));
     if (request->homes.count)
         json_put(&json, "moved: %zu", plan->moved);
     json_put(&json, "parts: [");

@@ -51,6 +51,10 @@ void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan)
     if (request->homes.count)
         buffer_add(out, "-- If the old parts have other settings, such as flags, a budget or deps "
                         "outside\n-- the library, copy them here.\n");
+    bool is_marked = request->boundary == BOUNDARY_MARKED;
+    if (!is_marked)
+        buffer_add(out,
+                   "-- For `cleave split --plan`, or a library with boundary = \"automatic\".\n");
     buffer_add(out, "return {\n");
     EACH_REF (part, plan->parts) {
         buffer_printf(out, "  part %s { -- %s\n", quote(arena, part->name),
@@ -62,10 +66,10 @@ void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan)
         if (patterns->except.count)
             print_list(out, "except", patterns->except);
         if (part == &vec_last(plan->parts))
-            buffer_add(out, "    rest = true, -- takes new files, as no part depends on it\n");
-        if (part->deps.count)
+            buffer_add(out, "    rest = true, -- takes new files\n");
+        if (part->deps.count && is_marked)
             print_list(out, "deps", part->deps);
-        if (part->has_initializer && plan->parts.count > 1)
+        if (is_marked && part->has_initializer && plan->parts.count > 1)
             buffer_add(out, "    keep = true, -- has static initialisers\n");
         buffer_add(out, "  },\n");
         patterns++;

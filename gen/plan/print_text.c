@@ -11,9 +11,10 @@ const char *plan_headline(Arena *arena, const PlanRequest *request, const Plan *
     if (plan->parts.count == 1 && !request->part_count)
         return text_format(arena, "no split is needed: %s fits in one image",
                            request->library ? request->library : "everything");
-    return text_format(arena, "%zu part%s, cutting %" PRIu64 " symbol%s", plan->parts.count,
-                       text_plural(plan->parts.count), plan->cut_symbols,
-                       text_plural(plan->cut_symbols));
+    return text_format(arena, "%zu part%s%s, cutting %" PRIu64 " symbol%s", plan->parts.count,
+                       text_plural(plan->parts.count),
+                       request->boundary == BOUNDARY_AUTOMATIC ? " with an automatic boundary" : "",
+                       plan->cut_symbols, text_plural(plan->cut_symbols));
 }
 
 static void print_headroom(Buffer *out, uint64_t used, uint64_t limit, const char *limit_text)
@@ -41,6 +42,8 @@ static void print_part(Buffer *out, const PlanPart *part, PartPatterns patterns)
     buffer_printf(out, "  exports  %" PRIu64, part->exports);
     print_headroom(out, part->exports, part->limits.exports,
                    text_format(arena, "%" PRIu64, part->limits.exports));
+    if (part->file)
+        buffer_printf(out, "  file     %s\n", part->file);
     if (part->deps.count)
         buffer_printf(out, "  needs    %s\n", strings_join(arena, part->deps, ", "));
     buffer_printf(out, "  members  %zu\n", part->members.count);

@@ -107,7 +107,7 @@ Problem problem_build(Arena *arena, const PlanRequest *request, const Linkage *l
     Hypergraph members = {
         .node_count = count,
         .nodes = weigh_members(arena, &problem, request, linkage),
-        .uses = linkage_graph(&scratch, count, linkage->references, (Pairs){0}),
+        .uses = linkage_graph(&scratch, count, linkage->constraints, (Pairs){0}),
     };
     problem.goal = set_goal(arena, &problem, request);
     members.largest_part = goal_roomiest(&problem.goal).size;

@@ -1,6 +1,7 @@
 #include "plan/proposal.h"
 
 #include "obj/cxx_name.h"
+#include "plan/part_names.h"
 
 typedef struct {
     Arena *arena;
@@ -11,30 +12,18 @@ typedef struct {
     Pairs deps;
 } Tally;
 
-static const char *fresh_name(Arena *arena, const PlanRequest *request, Strings taken,
-                              unsigned *number)
-{
-    const char *prefix = request->library ? text_concat(arena, request->library, "_") : "", *name;
-    do
-        name = text_format(arena, "%spart%u", prefix, ++*number);
-    while (strings_contain(taken, name));
-    return name;
-}
-
-static void name_parts(Arena *arena, const PlanRequest *request, const Problem *problem,
-                       const Split *split, Plan *plan)
+static void add_parts(Arena *arena, const PlanRequest *request, const Problem *problem,
+                      const Split *split, Plan *plan)
 {
     Goal goal = problem->goal;
     for (uint32_t node = 0; node < problem->graph.node_count; node++)
         if (split->part_of[node] >= goal.part_count)
             goal.part_count = split->part_of[node] + 1;
     uint32_t *label_of = split_labels(arena, &problem->graph, &goal, split->part_of);
-    unsigned number = 0;
     for (uint32_t part = 0; part < goal.part_count; part++) {
         uint32_t label = label_of[part];
         PlanPart named = {
-            .name = label == NONE ? fresh_name(arena, request, problem->labels, &number)
-                                  : problem->labels.items[label],
+            .name = label == NONE ? NULL : problem->labels.items[label],
             .limits =
                 label < request->homes.count ? request->homes.items[label].limits : request->limits,
         };
@@ -90,7 +79,7 @@ static void tally_symbol(Tally *tally, uint32_t symbol)
 void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *linkage,
                        const Problem *problem, const Split *split, Plan *plan)
 {
-    name_parts(arena, request, problem, split, plan);
+    add_parts(arena, request, problem, split, plan);
     uint32_t part_count = (uint32_t)plan->parts.count;
     Tally tally = {
         .arena = arena,
@@ -109,6 +98,7 @@ void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *
         part->has_initializer |= member->object->has_initializer;
         plan->moved += member->home && !text_equal(member->home, part->name);
     }
+    part_names_choose(arena, request, problem->labels, plan);
     for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++)
         tally_symbol(&tally, symbol);
 

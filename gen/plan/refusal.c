@@ -72,8 +72,9 @@ static const bool *find_cycle(Arena *arena, const PlanRequest *request, const Li
     uint32_t count = (uint32_t)request->members.count,
              *cycle_of = NEW_ARRAY(arena, uint32_t, count);
     Pairs arcs = {0};
-    EACH_REF (reference, linkage->references)
-        vec_push(arena, &arcs, (Pair){reference->user, reference->provider});
+    EACH_REF (reference, linkage->constraints)
+        if (request->boundary == BOUNDARY_MARKED)
+            vec_push(arena, &arcs, (Pair){reference->user, reference->provider});
     Lists graph = lists_from_arcs(arena, count, arcs);
     uint32_t *lengths = NEW_ARRAY(arena, uint32_t, lists_components(arena, &graph, cycle_of)),
              longest = 0;
@@ -118,12 +119,12 @@ static References find_breakers(Arena *arena, const Linkage *linkage, uint32_t g
     }
 
     VEC(Keyed) inside = {0}; // sorted, so that the references of one strand are neighbours
-    for (uint32_t i = 0; i < linkage->references.count; i++) {
-        const Reference *reference = &linkage->references.items[i];
+    for (uint32_t i = 0; i < linkage->constraints.count; i++) {
+        const Reference *reference = &linkage->constraints.items[i];
         uint64_t from = node_of[clumps->set_of[reference->user]];
         uint64_t to = node_of[clumps->set_of[reference->provider]];
         if (from != NONE && to != NONE && from != to)
-            vec_push(arena, &inside, (Keyed){from << 32 | to << 1 | reference->binds, i});
+            vec_push(arena, &inside, (Keyed){from << 32 | to << 1 | !!reference->binds, i});
     }
     vec_sort(&inside, compare_keyed);
     uint32_t *strand_of = NEW_ARRAY(arena, uint32_t, inside.count);
@@ -140,7 +141,7 @@ static References find_breakers(Arena *arena, const Linkage *linkage, uint32_t g
     const bool *removed = untangle(arena, &tangle);
     for (size_t i = 0; i < inside.count; i++)
         if (removed[strand_of[i]])
-            vec_push(arena, &breakers, linkage->references.items[inside.items[i].index]);
+            vec_push(arena, &breakers, linkage->constraints.items[inside.items[i].index]);
     return breakers;
 }
 

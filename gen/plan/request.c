@@ -8,7 +8,6 @@
 #include "graph/exposure.h"
 #include "graph/graph.h"
 #include "import/files.h"
-#include "manifest/layout.h"
 #include "plan/print.h"
 
 // One export is held back, for the anchor of a part that is kept.
@@ -85,6 +84,17 @@ static bool check_members(const PlanRequest *request, Diags *diags)
     return true;
 }
 
+static bool finish_bare(PlanRequest *request, Diags *diags)
+{
+    if (!check_members(request, diags))
+        return false;
+    const Object *first = request->members.items[0].object;
+    request->format = first->format;
+    request->limits = request->platform =
+        default_limits(&(Platform){.arch = first->arch, .format = first->format});
+    return true;
+}
+
 bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags *diags)
 {
     const char *folder = file_real_path(arena, ".");
@@ -97,13 +107,18 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
     for (size_t i = 0; i < reading.paths.count; i++)
         EACH_REF (object, reading.objects[i])
             vec_push(arena, &request->members, bare_member(arena, folder, object));
-    if (!check_members(request, diags))
-        return false;
-    const Object *first = request->members.items[0].object;
-    request->format = first->format;
-    request->limits = request->platform =
-        default_limits(&(Platform){.arch = first->arch, .format = first->format});
-    return true;
+    return finish_bare(request, diags);
+}
+
+bool request_from_link(Arena *arena, const char *folder, Units units, PlanRequest *request,
+                       Diags *diags)
+{
+    EACH (unit, units) {
+        Member member = bare_member(arena, folder, unit->object);
+        member.name = member.match_path;
+        vec_push(arena, &request->members, member);
+    }
+    return finish_bare(request, diags);
 }
 
 Images request_needs(const Model *model, const Target *target)
@@ -215,7 +230,12 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
         if (exported)
             add_needed_exports(arena, node, exported);
     }
+    EACH (other, model->targets)
+        vec_push(arena, &request->taken_names, other->name);
+    EACH (part, model->parts)
+        vec_push(arena, &request->taken_names, part->name);
     request->library = target->name;
+    request->boundary = target->boundary;
     request->format = model->platform.format;
     request->exported = exported;
     set_limits(arena, model, target, request);

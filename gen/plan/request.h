@@ -1,10 +1,14 @@
-// What there is to split: bare files, or a library of a project. Both set the members, and the
-// limits that hold unless the user gives others.
+// What there is to split: bare files, a link, or a library of a project. Each sets the members, and
+// the limits that hold unless the user gives others.
 #pragma once
 
 #include "plan/plan.h"
 
 bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags *diags);
+
+// The units of a link that runs in `folder`.
+bool request_from_link(Arena *arena, const char *folder, Units units, PlanRequest *request,
+                       Diags *diags);
 
 // The images that must be compiled before request_from_target can read them.
 Images request_needs(const Model *model, const Target *target);

@@ -12,20 +12,22 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
+    BoundaryKind boundary;
     Facts *facts; // by symbol
     Pairs definers, strong_definers, users, weak_users;
 } Builder;
 
 // The members, linked into one library.
-static const Node *link_members(Arena *arena, Members members)
+static const Graph *link_members(Arena *arena, const PlanRequest *request)
 {
     BareLibrary merged = {.name = ""};
-    vec_reserve(arena, &merged.objects, members.count);
-    EACH_REF (member, members)
+    EACH (name, request->wrapped)
+        vec_push(arena, &merged.link_flags, text_concat(arena, "--wrap=", name));
+    vec_reserve(arena, &merged.objects, request->members.count);
+    EACH_REF (member, request->members)
         vec_push(arena, &merged.objects, *member->object);
     return files_load_graph(arena, (BareLibraries){&merged, 1, 0},
-                            (GraphOptions){.lists_mentions = true})
-        ->nodes.items[0];
+                            (GraphOptions){.lists_mentions = true});
 }
 
 static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
@@ -52,7 +54,8 @@ static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bo
 static void add_use(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
 {
     Facts *facts = &builder->facts[pair.from];
-    Pairs *users = symbol->binding == BINDING_WEAK ? &builder->weak_users : &builder->users;
+    bool may_be_lost = symbol->binding == BINDING_WEAK && builder->boundary == BOUNDARY_MARKED;
+    Pairs *users = may_be_lost ? &builder->weak_users : &builder->users;
     vec_push(builder->arena, users, pair);
     facts->plain_prebuilt_use |= is_prebuilt && !(symbol->flags & SYMBOL_DLLIMPORT);
     facts->hidden_for_good |= is_prebuilt && (symbol->flags & SYMBOL_INTERNAL);
@@ -71,6 +74,8 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
     if (request->exported)
         exported =
             map_get(request->exported, facts->name) || (exported && is_copied && facts->is_data);
+    if (request->boundary == BOUNDARY_AUTOMATIC)
+        return (Linked){.name = facts->name, .exported = exported};
     return (Linked){
         .name = facts->name,
         .exported = exported,
@@ -84,9 +89,10 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
 SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
 {
     Arena scratch = {0};
-    const Node *merged = link_members(&scratch, request->members);
+    SymbolTable table = {.merged = link_members(arena, request)};
+    const Node *merged = table.merged->nodes.items[0];
     uint32_t count = (uint32_t)merged->definitions.count;
-    Builder builder = {&scratch, .facts = NEW_ARRAY(&scratch, Facts, count)};
+    Builder builder = {&scratch, request->boundary, .facts = NEW_ARRAY(&scratch, Facts, count)};
     EACH_REF (mention, merged->mentions) {
         Use use = mention->use;
         Pair pair = {mention->definition->position, (uint32_t)use.unit->position};
@@ -94,10 +100,11 @@ SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
             &builder, pair, use.symbol, request->members.items[pair.to].prebuilt);
     }
 
-    SymbolTable table = {0};
     vec_reserve(arena, &table.symbols, count);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         vec_push(arena, &table.symbols, judge(request, &builder.facts[i]));
+        vec_last(table.symbols).winner = (uint32_t)merged->definitions.items[i]->unit->position;
+    }
     Pairs *providers = &builder.strong_definers;
     EACH (definer, builder.definers)
         if (!builder.facts[definer.from].strong)

@@ -5,6 +5,7 @@
 
 typedef struct {
     const char *name;
+    uint32_t winner;  // the member whose definition the merged link takes
     bool exported;    // by any part that defines it, cut or not
     bool needs_macro; // if it is cut
     bool confined;    // no other image can use it
@@ -13,6 +14,7 @@ typedef struct {
 } Linked;
 
 typedef struct {
+    const Graph *merged;
     VEC(Linked) symbols;
     Lists definers;   // by symbol
     Lists providers;  // the definers that a linker would choose from: the strong ones, if any

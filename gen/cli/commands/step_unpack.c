@@ -8,12 +8,12 @@
 static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
-    Members members = {0};
+    ArchiveMembers members = {0};
     if (!archive_read(arena, invocation->operands.items[0], &members, invocation->diags))
         return STATUS_TROUBLE;
     Batch batch = {.arena = arena, .diags = invocation->diags};
     for (size_t i = 0; i < members.count; i++) {
-        const Member *member = &members.items[i];
+        const ArchiveMember *member = &members.items[i];
         const char *path =
             path_join(arena, invocation->operands.items[1], layout_member(arena, i, member->name));
         batch_add(&batch, path, member->bytes.data, member->bytes.size);

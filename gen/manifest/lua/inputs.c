@@ -61,7 +61,7 @@ static void add_sources(const Gatherer *gatherer)
 static void add_members(const Gatherer *gatherer, const File *archive)
 {
     Arena *arena = gatherer->arena, mapping = {0};
-    Members members = {0};
+    ArchiveMembers members = {0};
     Unpacking unpacking = {.path = archive->path,
                            .folder =
                                layout_object(arena, gatherer->target, archive->path, ".members")};

@@ -22,6 +22,14 @@ bool elf_detect(Bytes bytes)
     return BYTES_START(bytes, ELFMAG);
 }
 
+const ElfMachine *elf_machine(GElf_Half number)
+{
+    const ElfMachine *machine = machines;
+    while (machine->number && machine->number != number)
+        machine++;
+    return machine;
+}
+
 static void close_handle(void *handle)
 {
     elf_end(handle);
@@ -60,10 +68,28 @@ bool elf_open(const Reading *reading, View bytes, ElfFile *file)
     file->bytes = bytes;
     if (!gelf_getehdr(file->handle, &file->header))
         return reading_damaged(reading);
-    for (file->machine = machines; file->machine->number; file->machine++)
-        if (file->machine->number == file->header.e_machine)
-            break;
+    file->machine = elf_machine(file->header.e_machine);
     return read_sections(file) || reading_damaged(reading);
+}
+
+bool elf_open_alone(Arena *arena, const char *name, Bytes bytes, ElfFile *file, Diags *diags)
+{
+    Reading *reading = NEW(arena, Reading);
+    *reading = (Reading){arena,
+                         arena,
+                         diags,
+                         {.borrows = true},
+                         NEW(arena, Object),
+                         view_of(bytes, NEW(arena, bool))};
+    reading->object->path = name;
+    elf_open(reading, reading->file, file);
+    return elf_is_whole(file);
+}
+
+bool elf_is_whole(const ElfFile *file)
+{
+    return !*file->bytes.damaged ||
+           reading_fail(file->reading, "this is not an ELF file, or it is damaged");
 }
 
 const ElfSection *elf_find_section(const ElfFile *file, GElf_Word type)

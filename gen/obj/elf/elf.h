@@ -3,7 +3,8 @@
 
 #include <gelf.h>
 
-#include "obj/reading.h"
+#include "obj/elf/placeholder.h"
+#include "obj/layout.h"
 
 bool elf_detect(Bytes bytes);
 bool elf_read(const Reading *reading);
@@ -51,6 +52,15 @@ typedef struct {
 // Opens `bytes`, which are the file being read or lie within it, until the scratch arena is freed.
 bool elf_open(const Reading *reading, View bytes, ElfFile *file);
 
+// The same for a caller that wants no Object. The file is open until `arena` is freed, and its
+// names point into `bytes`.
+bool elf_open_alone(Arena *arena, const char *name, Bytes bytes, ElfFile *file, Diags *diags);
+
+// Whether nothing that was read from such a file was damaged. If it was, reports it.
+bool elf_is_whole(const ElfFile *file);
+
+const ElfMachine *elf_machine(GElf_Half number);
+
 // For a linked file with no section headers. False if it is damaged.
 bool elf_sections_from_segments(ElfFile *file);
 
@@ -74,6 +84,28 @@ bool elf_next_relocation(ElfRelocations *relocations, GElf_Rela *entry);
 // The format-neutral form of a symbol.
 Symbol elf_describe(const ElfFile *file, const ElfSymbol *symbol);
 
+// The symbol as a placeholder, and a placeholder's scope as ELF spells it.
+Placeholder elf_placeholder(const ElfFile *file, const ElfSymbol *symbol);
+unsigned char elf_visibility(Scope scope);
+
+typedef struct {
+    const char *name;
+    const char *library; // where it is expected; NULL if this file defines it
+} ElfVersion;
+
+typedef struct {
+    VEC(ElfVersion) list; // by index
+    Elf_Data *codes;      // by dynamic symbol; may be NULL
+} ElfVersions;
+
+// Reads a linked file's versions, and lists in its object those that it defines.
+ElfVersions elf_versions(const ElfFile *file, const ElfSymbols *symbols);
+void elf_apply_version(const ElfVersions *versions, size_t index, Symbol *symbol);
+
+// For each dynamic symbol, whether the loader has a relocation of that type for it.
+#define ANY_RELOCATION 0
+bool *elf_relocated_symbols(const ElfFile *file, size_t symbol_count, GElf_Xword type);
+
 bool elf_read_object(const ElfFile *file);
 bool elf_read_image(const ElfFile *file);
 
@@ -86,3 +118,27 @@ typedef enum {
 } Addressing;
 
 Addressing elf_addressing(const ElfMachine *machine, GElf_Xword type, const ElfSection *patched);
+
+// Where the symbol of a relocation may be, in a library of several files.
+typedef enum {
+    REACH_ANY_FILE,
+    REACH_IF_LOADED, // anywhere, once the code is changed to load the address
+    REACH_SAME_FILE,
+} Reach;
+
+// `patched` is the index of a section.
+Reach elf_reach(const ElfFile *file, size_t patched, const GElf_Rela *entry);
+
+// The entries of a relocation section if it is for code, and otherwise none.
+ElfRelocations elf_code_relocations(const ElfFile *file, const ElfSection *table);
+
+// For REACH_IF_LOADED: how far the address is from the symbol.
+int64_t elf_near_offset(const ElfFile *file, const GElf_Rela *entry);
+
+// Changes such an entry and its instruction to load the address of `symbol`. Returns bits that make
+// LOAD_IS_WHOLE once each instruction of the sequence has been changed.
+enum { LOAD_IS_WHOLE = 3 };
+unsigned elf_load_from_got(const ElfFile *file, GElf_Rela *entry, uint32_t symbol, uint8_t *code);
+
+// Sets SYMBOL_CONFINED and SYMBOL_EARLY.
+void elf_mark_confined(const ElfFile *file, const ElfSymbols *symbols, Layout *layout);

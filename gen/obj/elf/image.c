@@ -5,18 +5,11 @@
 
 enum { VERSION_INDEX = 0x7fff, VERSION_IS_OLD = 0x8000 };
 
-typedef struct {
-    const char *name;
-    const char *library; // where it is expected; NULL if this file defines it
-} Version;
-
-typedef VEC(Version) Versions;
-
-static void set_version(Arena *arena, Versions *versions, size_t index, Version version)
+static void set_version(Arena *arena, ElfVersions *versions, size_t index, ElfVersion version)
 {
-    while (versions->count <= (index & VERSION_INDEX))
-        vec_push(arena, versions, (Version){0});
-    versions->items[index & VERSION_INDEX] = version;
+    while (versions->list.count <= (index & VERSION_INDEX))
+        vec_push(arena, &versions->list, (ElfVersion){0});
+    versions->list.items[index & VERSION_INDEX] = version;
 }
 
 // Version records are chained by offsets. Returns where the next one is, or -1.
@@ -25,7 +18,7 @@ static int follow(int at, GElf_Word distance)
     return distance && distance <= (GElf_Word)(INT_MAX - at) ? at + (int)distance : -1;
 }
 
-static bool read_defined_versions(const ElfFile *file, View names, Versions *versions)
+static bool read_defined_versions(const ElfFile *file, View names, ElfVersions *versions)
 {
     const ElfSection *section = elf_find_section(file, SHT_GNU_verdef);
     Elf_Data *data = section ? elf_section_data(file, section) : NULL;
@@ -38,13 +31,13 @@ static bool read_defined_versions(const ElfFile *file, View names, Versions *ver
         if (version.vd_flags & VER_FLG_BASE)
             continue;
         const char *text = view_text(names, name.vda_name);
-        set_version(file->reading->scratch, versions, version.vd_ndx, (Version){.name = text});
+        set_version(file->reading->scratch, versions, version.vd_ndx, (ElfVersion){.name = text});
         vec_push(file->reading->arena, &file->reading->object->versions, text);
     }
     return true;
 }
 
-static bool read_needed_versions(const ElfFile *file, View names, Versions *versions)
+static bool read_needed_versions(const ElfFile *file, View names, ElfVersions *versions)
 {
     const ElfSection *section = elf_find_section(file, SHT_GNU_verneed);
     Elf_Data *data = section ? elf_section_data(file, section) : NULL;
@@ -57,36 +50,46 @@ static bool read_needed_versions(const ElfFile *file, View names, Versions *vers
         for (int next = follow(at, library.vn_aux); next >= 0; next = follow(next, need.vna_next)) {
             if (!room-- || !gelf_getvernaux(data, next, &need))
                 return false;
-            Version version = {view_text(names, need.vna_name), view_text(names, library.vn_file)};
+            ElfVersion version = {view_text(names, need.vna_name),
+                                  view_text(names, library.vn_file)};
             set_version(file->reading->scratch, versions, need.vna_other, version);
         }
     }
     return true;
 }
 
-// For each dynamic symbol, whether the loader fills it from a library's definition.
-static bool *find_copies(const ElfFile *file, size_t symbol_count)
+ElfVersions elf_versions(const ElfFile *file, const ElfSymbols *symbols)
 {
-    bool *copied = NEW_ARRAY(file->reading->scratch, bool, symbol_count + 1);
-    if (file->reading->object->kind != OBJECT_EXECUTABLE)
-        return copied;
+    const ElfSection *section = elf_find_section(file, SHT_GNU_versym);
+    ElfVersions versions = {.codes = section ? elf_section_data(file, section) : NULL};
+    if (!read_defined_versions(file, symbols->names, &versions) ||
+        !read_needed_versions(file, symbols->names, &versions))
+        reading_damaged(file->reading);
+    return versions;
+}
+
+bool *elf_relocated_symbols(const ElfFile *file, size_t symbol_count, GElf_Xword type)
+{
+    bool *is_relocated = NEW_ARRAY(file->reading->scratch, bool, symbol_count + 1);
     EACH_REF (section, file->sections) {
         if (section->handle && !(section->header.sh_flags & SHF_ALLOC)) // left by --emit-relocs
             continue;
         ElfRelocations relocations = elf_relocations(file, section);
         for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);)
-            if (GELF_R_TYPE(entry.r_info) == file->machine->copy &&
+            if ((type == ANY_RELOCATION || GELF_R_TYPE(entry.r_info) == type) &&
                 GELF_R_SYM(entry.r_info) < symbol_count)
-                copied[GELF_R_SYM(entry.r_info)] = true;
+                is_relocated[GELF_R_SYM(entry.r_info)] = true;
     }
-    return copied;
+    return is_relocated;
 }
 
-static void apply_version(Symbol *symbol, Versions versions, GElf_Versym code)
+void elf_apply_version(const ElfVersions *versions, size_t index, Symbol *symbol)
 {
-    if ((size_t)(code & VERSION_INDEX) >= versions.count)
+    GElf_Versym code;
+    if (!versions->codes || !gelf_getversym(versions->codes, (int)index, &code) ||
+        (size_t)(code & VERSION_INDEX) >= versions->list.count)
         return;
-    Version version = versions.items[code & VERSION_INDEX];
+    ElfVersion version = versions->list.items[code & VERSION_INDEX];
     symbol->version = version.name;
     symbol->library = version.library;
     if (version.library && symbol->flags & SYMBOL_DEFINED) // an alias of copied data
@@ -100,24 +103,19 @@ static bool read_dynamic_symbols(const ElfFile *file)
     ElfSymbols symbols = elf_symbols(file, SHT_DYNSYM);
     if (!symbols.count)
         return true;
-    Versions versions = {0};
-    if (!read_defined_versions(file, symbols.names, &versions) ||
-        !read_needed_versions(file, symbols.names, &versions))
-        return reading_damaged(file->reading);
-    const ElfSection *section = elf_find_section(file, SHT_GNU_versym);
-    Elf_Data *codes = section ? elf_section_data(file, section) : NULL;
-    const bool *copied = find_copies(file, symbols.count);
+    ElfVersions versions = elf_versions(file, &symbols);
+    const bool *copied = file->reading->object->kind == OBJECT_EXECUTABLE
+                             ? elf_relocated_symbols(file, symbols.count, file->machine->copy)
+                             : NULL;
     vec_reserve(file->reading->arena, &file->reading->object->symbols, symbols.count);
     for (size_t i = 1; i < symbols.count; i++) {
         ElfSymbol symbol = elf_symbol(file, &symbols, i);
         Symbol described = elf_describe(file, &symbol);
         if (described.flags & SYMBOL_DEFINED && !(described.flags & SYMBOL_EXPORTED))
             continue;
-        if (copied[i])
+        if (copied && copied[i])
             described.flags = SYMBOL_COPIED;
-        GElf_Versym code;
-        if (codes && gelf_getversym(codes, (int)i, &code))
-            apply_version(&described, versions, code);
+        elf_apply_version(&versions, i, &described);
         // The linker names each version with an absolute symbol.
         if (*described.name && !text_equal(described.name, described.version))
             reading_add_symbol(file->reading, described);

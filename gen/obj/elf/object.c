@@ -120,6 +120,10 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
         Addressing addressing = elf_addressing(file->machine, type, &file->sections.items[index]);
         if (addressing != ADDRESSING_FREE)
             note_addressing(file, layout, addressing, &reference);
+        const Label *label = layout_label(layout, &reference);
+        if (label->symbol != NOT_LISTED && !label->is_local &&
+            elf_reach(file, index, &entry) == REACH_SAME_FILE)
+            file->reading->object->symbols.items[label->symbol].flags |= SYMBOL_NEAR;
     }
 }
 
@@ -154,8 +158,33 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     }
     clear_direct_if_protected(file, symbols, &layout);
     layout_find_facts(&layout);
+    elf_mark_confined(file, symbols, &layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);
+}
+
+// A linker brackets a section whose name is an identifier with __start_NAME and __stop_NAME, and
+// makes one function of all the pieces of .init or of .fini.
+static bool is_gathered(const ElfSection *section)
+{
+    const char *end = section->name;
+    while (text_is_word_character(*end))
+        end++;
+    return section->header.sh_flags & SHF_ALLOC &&
+           (!*end || text_equal(section->name, ".init") || text_equal(section->name, ".fini"));
+}
+
+static void read_section_names(const ElfFile *file)
+{
+    const Reading *reading = file->reading;
+    Object *object = reading->object;
+    EACH_REF (section, file->sections) {
+        if (is_gathered(section))
+            vec_push(reading->arena, &object->gathered, text_copy(reading->arena, section->name));
+        object->has_lto_code |=
+            text_starts(section->name, ".gnu.lto_") || text_equal(section->name, ".llvm.lto");
+    }
+    strings_sort_unique(&object->gathered);
 }
 
 static void read_embedded(const ElfFile *file)
@@ -182,6 +211,7 @@ bool elf_read_object(const ElfFile *file)
         read_symbols(file, &symbols, NULL);
     else
         read_facts(file, &symbols);
+    read_section_names(file);
     read_embedded(file);
     return true;
 }

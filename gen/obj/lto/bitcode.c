@@ -143,6 +143,7 @@ static void read_symbols(Bitcode *bitcode)
 
 bool bitcode_read(const Reading *reading)
 {
+    reading->object->has_lto_code = true;
     View file = reading->file, nothing = view_slice(file, 0, 0);
     if (is_wrapped(view_bytes(file)))
         file = view_slice(file, view_u32(file, 8), view_u32(file, 12));

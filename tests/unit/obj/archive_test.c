@@ -7,7 +7,7 @@
 
 static const char *listing(Arena *arena, const char *path, Diags *diags)
 {
-    Members members = {0};
+    ArchiveMembers members = {0};
     if (!archive_read(arena, path, &members, diags))
         return printed(diags);
     Buffer text = {.arena = arena};
@@ -54,7 +54,7 @@ TEST(a_cut_is_noticed_even_between_members)
     assert_true(file_map(arena, "two.a", &whole, diags));
     for (size_t size = sizeof "!<arch>\n"; size < whole.size; size++)
         assert_false(
-            archive_parse(arena, "two.a", (Bytes){whole.data, size}, &(Members){0}, diags));
+            archive_parse(arena, "two.a", (Bytes){whole.data, size}, &(ArchiveMembers){0}, diags));
 }
 
 TEST(a_member_that_is_no_object_is_named)

@@ -1,0 +1,209 @@
+#include "split/split.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "cli/arguments.h"
+#include "cli/plan_flags.h"
+#include "manifest/lua/plan_file.h"
+#include "plan/print.h"
+#include "plan/request.h"
+
+static const Flag flag_plan = {"--plan", "FILE", NULL,
+                               "Follow this plan, as `cleave plan --format lua` writes it"};
+static const Flag flag_format = {"--format", "FORMAT", "text|json",
+                                 "Print the plan, with each part's file"};
+
+typedef struct {
+    Invocation *invocation;
+    PlanQuantities given;
+    const char *settings; // the flags that shape the plan
+    MergedLink link;
+    PlanRequest request;
+    Plan plan;
+} Splitter;
+
+static const char *describe_settings(const Invocation *invocation)
+{
+    Buffer text = {.arena = invocation->arena};
+    EACH (argument, invocation->arguments)
+        if (argument.flag != &flag_format && argument.flag != &flag_jobs &&
+            argument.flag != &flag_directory)
+            buffer_printf(&text, "%s=%s\n", argument.flag->name, argument.value);
+    return buffer_text(&text);
+}
+
+// What a pattern matches is pinned. What is left to `rest` may follow a member that it is bound to.
+static bool follow_plan_file(Splitter *splitter, const char *file)
+{
+    Arena *arena = splitter->invocation->arena;
+    PlanRequest *request = &splitter->request;
+    Strings paths = {0};
+    EACH_REF (member, request->members)
+        vec_push(arena, &paths, member->match_path);
+    PlanFile plan;
+    if (!plan_file_read(arena, file, paths, &plan, splitter->invocation->diags))
+        return false;
+    EACH (name, plan.parts)
+        vec_push(arena, &request->homes, (Home){name, request->limits});
+    for (size_t i = 0; i < paths.count; i++) {
+        Member *member = &request->members.items[i];
+        member->home = plan.choices[i].part;
+        if (!member->pin && !plan.choices[i].is_rest)
+            member->pin = member->home;
+    }
+    request->is_given = true;
+    return true;
+}
+
+static bool fits_in_one(const PlanRequest *request)
+{
+    uint64_t size = 0;
+    EACH_REF (member, request->members)
+        size += member_size(member);
+    return size <= request->limits.size && !request->limits.exports &&
+           !vec_any(request->members, member, member.pin);
+}
+
+// False if a file could not be read, or a flag is wrong.
+static bool make_plan(Splitter *splitter)
+{
+    Invocation *invocation = splitter->invocation;
+    Arena *arena = invocation->arena;
+    PlanRequest *request = &splitter->request;
+    const MergedLink *link = &splitter->link;
+    const char *file = flag_value(invocation, &flag_plan);
+    request->wrapped = link->node->policy.wrapped;
+    if (!request_from_link(arena, link->folder, link->units, request, invocation->diags) ||
+        !plan_flags_apply(invocation, splitter->given, request) ||
+        (file && !follow_plan_file(splitter, file)))
+        return false;
+    PlanRequest as_before = *request;
+    if (!file && (request->part_count || !fits_in_one(request)) &&
+        split_recall_plan(arena, link, splitter->settings, &as_before)) {
+        splitter->plan = plan_make(arena, &as_before);
+        if (splitter->plan.outcome == PLAN_FITS && !splitter->plan.moved)
+            return true;
+    }
+    splitter->plan = plan_make(arena, request);
+    return true;
+}
+
+static void print(const Splitter *splitter)
+{
+    const char *format = flag_value(splitter->invocation, &flag_format);
+    Buffer out = {.arena = splitter->invocation->arena};
+    if (text_equal(format, "json"))
+        plan_print_json(&out, &splitter->request, &splitter->plan);
+    else if (format && splitter->plan.outcome == PLAN_FITS && splitter->plan.parts.count)
+        plan_print_text(&out, &splitter->request, &splitter->plan);
+    command_print(&out);
+}
+
+// Standard output is the plan's, if that is asked for.
+static Status run_unchanged(Splitter *splitter)
+{
+    Invocation *invocation = splitter->invocation;
+    Process process = {invocation->operands, .output = flag_given(invocation, &flag_format)
+                                                           ? STREAM_JOIN
+                                                           : STREAM_INHERIT};
+    ProcessResult result;
+    if (!process_run(invocation->arena, &process, &result, invocation->diags))
+        return STATUS_TROUBLE;
+    if (result.status)
+        return STATUS_FAILED;
+    if (splitter->link.line.policy.is_shared)
+        split_remove_old_parts(invocation->arena, &splitter->link, NULL);
+    EACH_REF (part, splitter->plan.parts)
+        part->file = splitter->link.output;
+    print(splitter);
+    return STATUS_OK;
+}
+
+// With no flag that asks for parts, only a library that is known to be too large is split. So any
+// link of a build can go through this command.
+static bool is_needless(Splitter *splitter)
+{
+    Invocation quiet = *splitter->invocation;
+    quiet.diags = &(Diags){.arena = quiet.arena};
+    Splitter trial = *splitter;
+    trial.invocation = &quiet;
+    if (!merged_link_resolve(quiet.arena, &trial.link, trial.request.threads, quiet.diags) ||
+        !make_plan(&trial))
+        return true;
+    trial.invocation = splitter->invocation;
+    *splitter = trial;
+    return trial.plan.outcome == PLAN_FITS && trial.plan.parts.count == 1;
+}
+
+static Status split(Splitter *splitter)
+{
+    Arena *arena = splitter->invocation->arena;
+    Diags *diags = splitter->invocation->diags;
+    MergedLink *link = &splitter->link;
+    bool is_planned = link->graph;
+    if (!is_planned && !merged_link_resolve(arena, link, splitter->request.threads, diags))
+        return STATUS_TROUBLE;
+    // What cannot be carried matters only if there are to be parts; but it may stop the plan too.
+    bool has_parts = splitter->given.parts > 1 || flag_given(splitter->invocation, &flag_plan) ||
+                     vec_any(link->units, unit, unit->object->has_lto_code && unit->object->unread);
+    if ((has_parts && !split_accepts(link, diags)) || (!is_planned && !make_plan(splitter)))
+        return STATUS_TROUBLE;
+    Plan *plan = &splitter->plan;
+    if (plan->outcome != PLAN_FITS) {
+        print(splitter);
+        plan_diagnose(&splitter->request, plan, diags);
+        return STATUS_FAILED;
+    }
+    if (plan->parts.count == 1)
+        return run_unchanged(splitter);
+    if (!has_parts && !split_accepts(link, diags))
+        return STATUS_TROUBLE;
+    if (!merged_link_check_clashes(link, diags))
+        return STATUS_FAILED;
+    Status status = split_link(arena, link, splitter->settings, &splitter->request, plan, diags);
+    if (status == STATUS_OK)
+        print(splitter);
+    return status;
+}
+
+static Status run(Invocation *invocation)
+{
+    Arena *arena = invocation->arena;
+    Splitter splitter = {invocation, .settings = describe_settings(invocation)};
+    if (!invocation->operands.count)
+        return command_misused(invocation, "give the link command, after `--`");
+    if (!plan_flags_read(invocation, &splitter.given))
+        return STATUS_TROUBLE;
+    if (splitter.given.parts && flag_given(invocation, &flag_plan))
+        return command_misused(invocation, "--plan sets the parts, so it cannot go with --parts");
+    const char *folder = file_real_path(arena, ".");
+    if (!folder) {
+        diag_errno(invocation->diags, ".", "find the current folder");
+        return STATUS_TROUBLE;
+    }
+    splitter.link = merged_link_parse(arena, invocation->operands, folder);
+    splitter.request =
+        (PlanRequest){.boundary = BOUNDARY_AUTOMATIC, .threads = (unsigned)splitter.given.jobs};
+    const LinkLine *line = &splitter.link.line;
+    bool may_be_shared = line->policy.is_shared || line->unread.count;
+    if (!may_be_shared ||
+        ((!*splitter.settings || splitter.given.parts == 1) && is_needless(&splitter)))
+        return run_unchanged(&splitter);
+    return split(&splitter);
+}
+
+const Command command_split = {
+    .name = "split",
+    .operands = "-- LINK_COMMAND...",
+    .summary = "Do a link, as one library in several files",
+    .description =
+        "Runs in place of the command that links a shared library. No source changes and\n"
+        "nothing is recompiled. The umbrella goes to the command's -o, and the parts go\n"
+        "beside it, named after it. Programs link and load it as they did before.\n"
+        "\n"
+        "Without --parts or --plan it uses as few parts as fit. If that is one, or the\n"
+        "command makes no shared library, the command runs unchanged. After an edit, only\n"
+        "the parts that changed are linked again.",
+    .flags = FLAGS(PLAN_FLAGS, &flag_plan, &flag_format, &flag_jobs),
+    .rank = 85,
+    .run = run,
+};

@@ -1,0 +1,148 @@
+#include "graph/bonds.h"
+
+#include "obj/synthetic.h"
+
+typedef struct {
+    Arena *arena, *scratch;
+    const Graph *graph;
+    const Node *node;
+    Bonds bonds;
+} Finder;
+
+static void add(Finder *finder, BondKind kind, const char *name, const Unit *user,
+                const Unit *definer)
+{
+    if (user != definer)
+        vec_push(finder->arena, &finder->bonds, (Bond){kind, name, user, definer});
+}
+
+static const Definition *definition_of(const Finder *finder, const char *name)
+{
+    return graph_definition(graph_find(finder->graph, name), finder->node);
+}
+
+static void bond_mention(Finder *finder, const Mention *mention)
+{
+    const Definition *definition = mention->definition;
+    const Symbol *symbol = mention->use.symbol, *winner = definition->symbol;
+    const char *name = definition->name->text;
+    const Unit *user = mention->use.unit;
+    bool is_copy = symbol->flags & SYMBOL_DEFINED;
+    bool is_data = winner->kind == SYMBOL_DATA || winner->kind == SYMBOL_THREAD_DATA;
+    if (user == definition->unit || (is_copy && synthetic_is_per_image(name)))
+        return;
+    if (definition->name->on_device)
+        add(finder, BOND_DEVICE, name, user, definition->unit);
+    else if (symbol->flags & SYMBOL_NEAR)
+        add(finder, is_copy ? BOND_COPY : BOND_NEAR, name, user, definition->unit);
+    else if (winner->flags & SYMBOL_CONFINED)
+        add(finder, winner->kind == SYMBOL_FUNCTION ? BOND_EARLY : BOND_NEAR, name, user,
+            definition->unit);
+    else if (symbol->version || (is_copy && winner->version))
+        add(finder, BOND_VERSION, name, user, definition->unit);
+    else if (is_copy && strings_contain(finder->node->policy.wrapped, name))
+        add(finder, BOND_WRAP, name, user, definition->unit);
+    else if (is_data && model_rules(finder->graph->model)->needs_dllimport &&
+             !(symbol->flags & SYMBOL_DLLIMPORT))
+        add(finder, BOND_DLL_DATA, name, user, definition->unit);
+}
+
+// Which of a unit's functions call what is not known, so all that the unit uses may be run early.
+static void bond_early_uses(Finder *finder)
+{
+    VEC(const Unit *) queue = {0};
+    Map queued = {0};
+    EACH_REF (mention, finder->node->mentions) {
+        const Unit *definer = mention->definition->unit;
+        if (!(mention->use.symbol->flags & SYMBOL_EARLY) || definer == mention->use.unit)
+            continue;
+        add(finder, BOND_EARLY, mention->definition->name->text, mention->use.unit, definer);
+        vec_push(finder->scratch, &queue, definer);
+    }
+    for (size_t i = 0; i < queue.count; i++) {
+        const Unit *unit = queue.items[i];
+        if (!map_add(finder->scratch, &queued, text_format(finder->scratch, "%p", (void *)unit)))
+            continue;
+        EACH_REF (symbol, unit->object->symbols) {
+            const Definition *definition =
+                symbol->binding == BINDING_LOCAL ? NULL : definition_of(finder, symbol->name);
+            if (!definition || definition->unit == unit || synthetic_is_per_image(symbol->name))
+                continue;
+            add(finder, BOND_EARLY, symbol->name, unit, definition->unit);
+            vec_push(finder->scratch, &queue, definition->unit);
+        }
+    }
+}
+
+static bool bond_walkers(Finder *finder, const char *section, const Unit *first)
+{
+    bool is_walked = false;
+    Strings prefixes = STRINGS("__start_", "__stop_");
+    EACH (prefix, prefixes) {
+        const Name *name = graph_find(finder->graph, text_concat(finder->scratch, prefix, section));
+        for (const Import *import = name ? name->imports : NULL; import; import = import->next) {
+            if (import->node != finder->node)
+                continue;
+            is_walked = true;
+            EACH (use, import->uses)
+                add(finder, BOND_SECTION, section, use.unit, first);
+        }
+    }
+    return is_walked;
+}
+
+// The loader walks the sections that no identifier names.
+static void bond_sections(Finder *finder)
+{
+    Map seen = {0}, firsts = {0};
+    EACH (unit, finder->node->units) {
+        EACH (section, unit->object->gathered) {
+            if (map_add(finder->scratch, &seen, section) &&
+                (bond_walkers(finder, section, unit) || !text_is_word_character(*section)))
+                map_put(finder->scratch, &firsts, section, unit);
+            const Unit *first = map_get(&firsts, section);
+            if (first)
+                add(finder, BOND_SECTION, section, unit, first);
+        }
+    }
+}
+
+// lld and mold also redirect the uses that lie in the same object as the definition.
+static void bond_wrappers(Finder *finder)
+{
+    EACH (name, finder->node->policy.wrapped) {
+        const Definition *real = definition_of(finder, name),
+                         *wrapper =
+                             definition_of(finder, text_concat(finder->scratch, "__wrap_", name));
+        if (real && wrapper)
+            add(finder, BOND_WRAP, name, wrapper->unit, real->unit);
+    }
+}
+
+Bonds bonds_find(Arena *arena, const Graph *graph, const Node *node)
+{
+    Arena scratch = {0};
+    Finder finder = {arena, &scratch, graph, .node = node};
+    EACH_REF (mention, node->mentions)
+        bond_mention(&finder, mention);
+    bond_early_uses(&finder);
+    bond_sections(&finder);
+    bond_wrappers(&finder);
+    arena_free(&scratch);
+    return finder.bonds;
+}
+
+const char *bond_reason(BondKind kind)
+{
+    static const char *const reasons[] = {
+        [BOND_NEAR] = "which it addresses directly",
+        [BOND_COPY] = "whose one hidden copy it addresses directly",
+        [BOND_SECTION] = "a section that must stay one list",
+        [BOND_EARLY] = "which the loader needs to resolve an indirect function",
+        [BOND_VERSION] = "which has several versions",
+        [BOND_WRAP] = "which --wrap redirects",
+        [BOND_DEVICE] = "which is GPU code",
+        [BOND_DLL_DATA] = "which is data, without dllimport",
+    };
+    return reasons[kind];
+}

@@ -1,0 +1,59 @@
+#include "manifest/lua/plan_file.h"
+
+#include "base/file.h"
+#include "manifest/lua/primitives.h"
+#include "manifest/lua/table.h"
+#include "manifest/partition.h"
+
+typedef struct {
+    const char *file;
+    Strings paths;
+    PlanFile *plan;
+} Reading;
+
+static void read_part(Arena *arena, lua_State *lua, const Reading *reading)
+{
+    const char *name = table_text(lua, "name");
+    PartSpec part = {glob_set_make(arena, table_strings(lua, "match")),
+                     glob_set_make(arena, table_strings(lua, "except")),
+                     .rest = table_flag(lua, "rest")};
+    Strings chosen = table_strings(lua, "chosen");
+    EACH (path, chosen)
+        map_add(arena, &part.chosen, path);
+    vec_push(arena, &reading->plan->parts, name);
+    for (size_t i = 0; i < reading->paths.count; i++) {
+        PlanChoice *choice = &reading->plan->choices[i];
+        ClaimKind kind = partition_claim(&part, reading->paths.items[i]).kind;
+        if (kind == CLAIM_MATCH ? !choice->part || choice->is_rest
+                                : kind == CLAIM_REST && !choice->part)
+            *choice = (PlanChoice){name, kind == CLAIM_REST};
+    }
+}
+
+static void run_plan(Interpreter *interpreter, void *context)
+{
+    const Reading *reading = context;
+    lua_State *lua = interpreter->lua;
+    primitives_install(interpreter);
+    interpreter_push_function(interpreter, "manifest", "plan");
+    lua_pushstring(lua, reading->file);
+    table_push_list(lua, reading->paths);
+    lua_call(lua, 2, 1);
+    cpu_timer_pause(interpreter->timer);
+    for (Cursor item = table_items(lua, "parts"); table_next(&item);)
+        read_part(interpreter->arena, lua, reading);
+}
+
+bool plan_file_read(Arena *arena, const char *file, Strings paths, PlanFile *plan, Diags *diags)
+{
+    const char *folder = file_real_path(arena, ".");
+    if (!folder)
+        return diag_errno(diags, ".", "find the current folder");
+    size_t errors = diags->errors;
+    *plan = (PlanFile){.choices = NEW_ARRAY(arena, PlanChoice, paths.count)};
+    // A plan reads no build folder, so it is given one that holds nothing of the user's.
+    ScriptRequest request = {folder, "/dev/null", &(Settings){0}, .inputs = &(Watches){0}};
+    interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request}, run_plan,
+                    &(Reading){file, paths, plan});
+    return diags->errors == errors;
+}

@@ -1,0 +1,60 @@
+// Placeholders: ELF symbols that have all that a linker looks at, and nothing behind them. Linked
+// into a library, they make a stub to link against, or an umbrella.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/bytes.h"
+#include "base/diag.h"
+
+typedef enum {
+    STORAGE_NONE, // it is undefined
+    STORAGE_CODE,
+    STORAGE_CONSTANT,
+    STORAGE_RELOCATED, // constant once the loader has patched it
+    STORAGE_DATA,
+    STORAGE_ZEROS,
+    STORAGE_THREAD_DATA,
+    STORAGE_THREAD_ZEROS,
+    STORAGE_COMMON,
+    STORAGE_ABSOLUTE,
+} Storage;
+
+// A symbol's visibility, from the widest to the narrowest.
+typedef enum { SCOPE_DEFAULT, SCOPE_PROTECTED, SCOPE_HIDDEN } Scope;
+
+typedef struct {
+    const char *name;    // ends in @VERSION if only that version will do, or @@VERSION in an object
+    const char *version; // the default one that a library gives it, or NULL
+    uint64_t size, alignment;
+    uint64_t value;   // with the next two, the same for all the names of one thing
+    uint32_t section; // its index in the file
+    uint32_t file;    // for the caller to number
+    uint8_t info;     // its type and binding, as ELF packs them
+    Storage storage;
+    Scope scope;
+    bool is_sought; // in a library: the loader looks it up, to fill in some use of it
+} Placeholder;
+
+typedef VEC(Placeholder) Placeholders;
+
+bool placeholder_is_weak(const Placeholder *placeholder);
+
+// A strong symbol of its own that is of the same kind as `original`; if that is NULL, it is code.
+Placeholder placeholder_like(const Placeholder *original, const char *name);
+
+// What a linked library shows to a linker.
+typedef struct {
+    uint16_t machine;
+    Placeholders symbols; // its exports and imports
+    Strings versions;     // those that it defines, oldest first
+} ElfInterface;
+
+// The names point into the file, which stays mapped until `arena` is freed.
+bool placeholders_read(Arena *arena, const char *path, ElfInterface *interface, Diags *diags);
+
+// Appends a relocatable object that has the interface's symbols. It leaves their default versions
+// to a version script.
+void placeholders_write(Buffer *out, const ElfInterface *interface);
+
+// The same, with a pointer to each. The library that is linked from it shows which are preemptible.
+void placeholders_write_probe(Buffer *out, const ElfInterface *interface);

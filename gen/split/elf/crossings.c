@@ -1,0 +1,136 @@
+#include "split/elf/library.h"
+
+#include <inttypes.h>
+
+#include "obj/synthetic.h"
+
+static const char *public_name(Arena *arena, const Entity *entity)
+{
+    const char *name = entity->winner->symbol.name;
+    return strchr(name, '@') ? text_slice(arena, name, strcspn(name, "@")) : name;
+}
+
+// Demanglers take such an ending for a compiler's clone of the function, and so still work.
+static const char *alias_name(const ElfLibrary *library, const Entity *entity, int64_t offset)
+{
+    Arena *arena = library->job->arena;
+    const char *name = text_concat(arena, public_name(arena, entity), library->suffix);
+    return offset ? text_format(arena, "%s.%" PRIu64, name, (uint64_t)offset) : name;
+}
+
+// The entity in another part that a global stands for, or NULL.
+static Entity *crossing_of(const ElfLibrary *library, const ElfMember *member, size_t index)
+{
+    const Global *global = &member->outline.globals.items[index];
+    Entity *entity = member->entities[index];
+    if (!entity || !entity->winner ||
+        library->job->part_of[entity->member] == library_part_of(library, member) ||
+        (global->symbol.storage && synthetic_is_per_image(global->symbol.name)))
+        return NULL;
+    return entity;
+}
+
+static void want(Arena *arena, Entity *entity, int64_t offset)
+{
+    if (!vec_any(entity->offsets, known, known == offset))
+        vec_push(arena, &entity->offsets, offset);
+}
+
+static void find_wanted(ElfLibrary *library)
+{
+    EACH_REF (member, library->members) {
+        const Outline *outline = &member->outline;
+        for (size_t i = 0; i < outline->globals.count; i++) {
+            Entity *entity = crossing_of(library, member, i);
+            if (entity)
+                entity->is_wanted |=
+                    entity->is_preemptible || member->is_live[outline->section_count + i];
+        }
+    }
+}
+
+// Code that is known to be dropped can be left with nothing. Under --gc-sections the linker has the
+// last word, so the reference stays in sight, and the part is searched for it afterwards.
+static void forget(ElfLibrary *library, ElfMember *member, const Global *global,
+                   const Entity *entity)
+{
+    bool is_certain = !library->job->link->node->policy.drops_dead_code;
+    vec_push(library->job->arena, &member->changes,
+             (Change){CHANGE_FORGET, global->index, is_certain ? SCOPE_HIDDEN : SCOPE_DEFAULT, 0,
+                      alias_name(library, entity, 0)});
+}
+
+static void import(ElfLibrary *library, ElfMember *member, const Global *global, Entity *entity)
+{
+    Arena *arena = library->job->arena;
+    ElfPart *part = &library->parts[library_part_of(library, member)];
+    const JobPart *provider = &library->job->parts.items[library->job->part_of[entity->member]];
+    signature_add_text(&part->imports, provider->file_name);
+    signature_add_text(&part->imports, entity->is_preemptible ? entity->exported->version : NULL);
+    signature_add(&part->imports, &entity->winner->symbol.info, sizeof entity->winner->symbol.info);
+    if (!entity->is_preemptible)
+        want(arena, entity, 0);
+    else if (!global->symbol.storage)
+        return;
+    vec_push(arena, &member->changes,
+             (Change){CHANGE_IMPORT, global->index,
+                      .name = entity->is_preemptible ? global->symbol.name
+                                                     : alias_name(library, entity, 0)});
+}
+
+static void connect_member(ElfLibrary *library, ElfMember *member)
+{
+    Arena *arena = library->job->arena;
+    const Outline *outline = &member->outline;
+    for (size_t i = 0; i < outline->globals.count; i++) {
+        Entity *entity = crossing_of(library, member, i);
+        if (entity && entity->is_wanted)
+            import(library, member, &outline->globals.items[i], entity);
+        else if (entity)
+            forget(library, member, &outline->globals.items[i], entity);
+    }
+    // A linker refuses a near address of a preemptible symbol, split or not.
+    EACH (address, outline->near_addresses) {
+        Entity *entity = crossing_of(library, member, address.global);
+        if (!entity || !entity->is_wanted || entity->is_preemptible)
+            continue;
+        want(arena, entity, address.offset);
+        vec_push(arena, &member->changes,
+                 (Change){CHANGE_LOAD_ADDRESS, outline->globals.items[address.global].index,
+                          address.offset, 0, alias_name(library, entity, address.offset)});
+    }
+}
+
+static void offer(ElfLibrary *library, const Entity *entity)
+{
+    Arena *arena = library->job->arena;
+    const Global *winner = entity->winner;
+    Changes *changes = &library->members.items[entity->member].changes;
+    Placeholders *stub = &library->parts[library->job->part_of[entity->member]].stub.symbols;
+    // Its size is that of the largest copy, which may be in another part; and an alias needs a
+    // place.
+    if (winner->symbol.storage == STORAGE_COMMON)
+        vec_push(arena, changes,
+                 (Change){CHANGE_ALLOCATE, winner->index, (int64_t)entity->size, entity->alignment,
+                          NULL});
+    if (entity->is_preemptible) {
+        vec_push(arena, stub, placeholder_like(&winner->symbol, public_name(arena, entity)));
+        vec_last(*stub).version = entity->exported->version;
+    }
+    EACH (offset, entity->offsets) {
+        const char *name = alias_name(library, entity, offset);
+        vec_push(arena, changes, (Change){CHANGE_ALIAS, winner->index, offset, 0, name});
+        vec_push(arena, stub, placeholder_like(&winner->symbol, name));
+    }
+}
+
+void crossings_connect(ElfLibrary *library)
+{
+    find_wanted(library);
+    EACH_REF (member, library->members)
+        connect_member(library, member);
+    EACH_REF (entity, library->entities)
+        if (entity->is_wanted ||
+            (entity->winner && entity->winner->symbol.storage == STORAGE_COMMON))
+            offer(library, entity);
+}

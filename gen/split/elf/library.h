@@ -1,0 +1,101 @@
+// An ELF library on its way into parts. Each pass fills in some of this, in the order below.
+//
+// Say a.o defines the hidden function `f`, and b.o, in another part, calls it. The copy of a.o
+// gains an exported alias, `f.cleave.123`, and the copy of b.o refers to that instead. The number
+// comes from the library's soname, so no other library's symbol can take the alias's place. If `f`
+// is one that a program could replace in the merged library, b.o keeps its name, so a program still
+// can.
+#pragma once
+
+#include "obj/elf/rewrite.h"
+#include "split/job.h"
+#include "split/steps.h"
+
+// A name that the library defines.
+typedef struct {
+    const Global *winner; // the definition that the merged link takes; NULL if it has no default
+    uint32_t member;      // that has it
+    Scope scope;          // the narrowest of all its mentions
+    uint64_t size, alignment;    // the largest of its common copies
+    const Placeholder *exported; // by the merged link; or NULL
+    bool is_preemptible;
+    bool is_wanted;       // by live code in another part
+    VEC(int64_t) offsets; // from it, at which that code needs an alias
+} Entity;
+
+typedef struct {
+    const Unit *unit;
+    Outline outline;
+    Entity **entities; // by global; NULL if the library does not define it
+    bool *is_dropped;  // by group: an earlier one has its signature
+    bool *is_live;     // by section, and then by global
+    Changes changes;
+    uint64_t signature; // of its bytes
+} ElfMember;
+
+typedef struct {
+    ElfInterface exports; // what the merged link would export, and this part defines
+    ElfInterface stub;    // what the other parts use of it
+    uint64_t imports;     // a hash of what it uses of them
+    const char *runtime;  // C, to be linked into it
+} ElfPart;
+
+typedef struct {
+    Job *job;
+    VEC(ElfMember) members;
+    ElfPart *parts;
+    VEC(Entity) entities; // by Definition.position
+    uint16_t machine;
+    const char *suffix; // of every private name
+    Strings made;       // names that the linker defines, and the merged link's script may hide
+    Strings wrapped;    // the C library's functions that the runtime stands in for
+} ElfLibrary;
+
+// resolution.c: reads the members, and finds the definition and the groups that win.
+bool resolution_find(ElfLibrary *library);
+
+// Whether the member has the global, and the merged link would use that copy.
+bool resolution_wins(const ElfMember *member, const Global *global);
+
+// exports.c: finds what the merged link would export, and hides the rest.
+Status exports_find(ElfLibrary *library);
+
+// liveness.c: finds the sections that the merged link would keep, and the globals that they use.
+void liveness_find(ElfLibrary *library);
+
+// crossings.c: leads each reference to its winner, whichever part that is in.
+void crossings_connect(ElfLibrary *library);
+
+// runtime.c: hands the initialisers and finalisers to code that runs them in the merged order.
+bool runtime_write(ElfLibrary *library);
+
+// Whether the loader honours DT_AUXILIARY, as glibc's does and musl's does not.
+static inline bool library_has_filters(const ElfLibrary *library)
+{
+    return graph_find(library->job->link->graph, "gnu_get_libc_version");
+}
+
+static inline uint32_t library_part_of(const ElfLibrary *library, const ElfMember *member)
+{
+    return library->job->part_of[member - library->members.items];
+}
+
+static inline bool member_drops(const ElfMember *member, uint32_t section)
+{
+    uint32_t group = member->outline.group_of[section];
+    return group != NONE && member->is_dropped[group];
+}
+
+// A definition of `name@VERSION`, which is no other's copy.
+static inline bool global_is_old_version(const Global *global)
+{
+    const char *at = strchr(global->symbol.name, '@');
+    return at && at[1] != '@' && global->symbol.storage;
+}
+
+// The path of a file in the work folder.
+static inline const char *library_file(const ElfLibrary *library, Arena *arena, const char *name,
+                                       const char *ending)
+{
+    return text_format(arena, "%s/%s%s", library->job->work, name, ending);
+}

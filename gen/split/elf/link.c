@@ -1,0 +1,282 @@
+// Each part links against stubs of the others, so cycles link and no part waits for another:
+//
+//     stubs and the runtime  ->  the parts that are out of date  ->  the umbrella
+#include "split/elf/library.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "obj/archive.h"
+#include "split/elf/flags.h"
+#include "split/elf/signature.h"
+#include "split/elf/umbrella.h"
+#include "split/elf/version_map.h"
+
+static const char *part_file(const ElfLibrary *library, Arena *arena, size_t part,
+                             const char *ending)
+{
+    return library_file(library, arena, library->job->parts.items[part].file_name, ending);
+}
+
+static void add_words(Arena *arena, Strings *words, Strings more)
+{
+    vec_append(arena, words, more);
+}
+
+static void add_for_linker(Arena *arena, Strings *words, const char *flag, const char *value)
+{
+    add_words(arena, words, STRINGS("-Xlinker", text_concat(arena, flag, value)));
+}
+
+static bool save(const char *path, const Buffer *contents, Diags *diags)
+{
+    return output_replace(path, contents->data, contents->size, diags);
+}
+
+static bool add_version_map(const ElfLibrary *library, const char *path,
+                            const ElfInterface *interface, Strings made, Strings *words)
+{
+    Buffer text = {.arena = library->job->arena};
+    version_map_write(&text, interface, made);
+    if (text.size)
+        add_for_linker(text.arena, words, "--version-script=", path);
+    return !text.size || save(path, &text, library->job->diags);
+}
+
+static bool add_stub_step(const ElfLibrary *library, size_t part, Steps *steps)
+{
+    const Job *job = library->job;
+    Arena *arena = job->arena;
+    const ElfInterface *stub = &library->parts[part].stub;
+    const char *object = part_file(library, arena, part, ".stub.o");
+    Strings words = flags_command(arena, job->link, FOR_STUB, (Strings){0},
+                                  STRINGS(object, "-o", part_file(library, arena, part, ".stub")));
+    add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
+    Buffer bytes = {.arena = arena};
+    placeholders_write(&bytes, stub);
+    bool is_saved = save(object, &bytes, job->diags) &&
+                    add_version_map(library, part_file(library, arena, part, ".stub.map"), stub,
+                                    (Strings){0}, &words);
+    vec_push(arena, steps, (Step){.command = words});
+    return is_saved;
+}
+
+static bool add_runtime_step(const ElfLibrary *library, size_t part, Steps *steps)
+{
+    const Job *job = library->job;
+    Arena *arena = job->arena;
+    const char *path = part_file(library, arena, part, ".runtime.c"),
+               *source = library->parts[part].runtime;
+    bool is_x86 = text_equal(job->link->units.items[0]->object->arch, "x86_64");
+    Strings words = {0};
+    add_words(arena, &words, job->link->compiler);
+    add_words(arena, &words,
+              STRINGS(is_x86 ? "-fcf-protection" : "-mbranch-protection=standard", "-fPIC", "-O1",
+                      "-fasynchronous-unwind-tables", "-fno-stack-protector", "-w", "-x", "c", "-c",
+                      path, "-o", part_file(library, arena, part, ".runtime.o")));
+    vec_push(arena, steps, (Step){.command = words});
+    return output_replace(path, source, strlen(source), job->diags);
+}
+
+// One archive is much quicker to write and to read than a file for each member.
+static bool write_members(const Step *step, Diags *diags)
+{
+    const ElfLibrary *library = step->context;
+    const JobPart *part = &library->job->parts.items[step->index];
+    Arena scratch = {0};
+    Buffer object = {.arena = &scratch};
+    Batch batch = {.arena = &scratch, .diags = diags};
+    rewrite_preamble(&object, library->machine, record_format(&scratch, &part->record));
+    batch_add(&batch, part_file(library, &scratch, step->index, ".o"), object.data, object.size);
+    Output *archive = output_open(&batch, part_file(library, &scratch, step->index, ".a"));
+    archive_write_start(&archive->text);
+    EACH (index, part->members) {
+        const ElfMember *member = &library->members.items[index];
+        const Object *original = member->unit->object;
+        object.size = 0;
+        batch.failed |=
+            !rewrite_object(&object, member->unit->label, original->bytes, member->changes, diags);
+        archive_write_member(&archive->text, original->member ? original->member : original->path,
+                             (Bytes){(const uint8_t *)object.data, object.size});
+        output_drain(archive);
+    }
+    output_close(archive);
+    bool is_written = batch_commit(&batch);
+    arena_free(&scratch);
+    return is_written;
+}
+
+static Strings stubs_but(const ElfLibrary *library, size_t own)
+{
+    Arena *arena = library->job->arena;
+    Strings stubs = {0};
+    for (size_t part = 0; part < library->job->parts.count; part++)
+        if (part != own)
+            vec_push(arena, &stubs, part_file(library, arena, part, ".stub"));
+    return stubs;
+}
+
+// A name that -u keeps is kept by its own part. One from outside is asked of every part.
+static void add_required(const ElfLibrary *library, size_t part, Strings *words)
+{
+    const Job *job = library->job;
+    EACH (name, job->link->node->policy.required) {
+        const Definition *definition =
+            graph_definition(graph_find(job->merged, name), job->merged->nodes.items[0]);
+        if (!definition || job->part_of[definition->unit->position] == part)
+            add_for_linker(job->arena, words, "--undefined=", name);
+    }
+}
+
+static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
+{
+    const Job *job = library->job;
+    Arena *arena = job->arena;
+    const char *map = flags_map_file(arena, job->link);
+    Strings objects = STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
+                              part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive",
+                              part_file(library, arena, part, ".runtime.o"));
+    Strings words = flags_command(arena, job->link, FOR_PART,
+                                  umbrella_needing(arena, stubs_but(library, part)), objects);
+    add_words(arena, &words,
+              STRINGS("-Wl,-rpath,$ORIGIN", "-o", part_file(library, arena, part, "")));
+    add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
+    EACH (function, library->wrapped)
+        add_for_linker(arena, &words, "--wrap=", function);
+    add_required(library, part, &words);
+    if (map)
+        add_for_linker(arena, &words, "-Map=",
+                       text_format(arena, "%s.%s", map, job->parts.items[part].record.name));
+    bool is_saved = add_version_map(library, part_file(library, arena, part, ".map"),
+                                    &library->parts[part].exports, library->made, &words);
+    vec_push(arena, steps, (Step){words, write_members, library, .index = part});
+    return is_saved;
+}
+
+static bool is_fresh(const JobPart *part)
+{
+    return part->old && part->old->signature == part->record.signature;
+}
+
+static Status link_parts(ElfLibrary *library)
+{
+    Job *job = library->job;
+    Steps first = {0}, second = {0};
+    bool is_ready = true;
+    for (size_t part = 0; part < job->parts.count; part++) {
+        if (is_fresh(&job->parts.items[part]))
+            continue;
+        is_ready &= add_runtime_step(library, part, &first);
+        is_ready &= add_part_step(library, part, &second);
+        vec_push(job->arena, &job->made, job->parts.items[part].file_name);
+    }
+    for (size_t part = 0; part < job->parts.count; part++)
+        if (second.count > 1 || (second.count && second.items[0].index != part))
+            is_ready &= add_stub_step(library, part, &first);
+    Status status =
+        is_ready ? steps_run(job->arena, first, job->threads, job->diags) : STATUS_TROUBLE;
+    return status == STATUS_OK ? steps_run(job->arena, second, job->threads, job->diags) : status;
+}
+
+// A reference that was taken for dead, and that the linker kept, would be null when it is reached.
+static bool check_forgotten(const ElfLibrary *library, const ElfInterface *part, const char *path)
+{
+    Map *wanted = NULL;
+    EACH_REF (symbol, part->symbols) {
+        if (symbol->storage || !symbol->is_sought || !placeholder_is_weak(symbol) ||
+            !strstr(symbol->name, library->suffix))
+            continue;
+        for (size_t i = 0; i < library->job->parts.count && (!wanted || i); i++) {
+            wanted = wanted ? wanted : NEW(library->job->arena, Map);
+            EACH_REF (offered, library->parts[i].stub.symbols)
+                map_add(library->job->arena, wanted, offered->name);
+        }
+        if (!map_get(wanted, symbol->name))
+            return diag_error(library->job->diags, IN_FILE(path),
+                              "the linker kept a use of %s that --gc-sections was expected to drop",
+                              symbol->name);
+    }
+    return true;
+}
+
+static bool read_parts(const ElfLibrary *library, Umbrella *umbrella)
+{
+    const Job *job = library->job;
+    ElfInterface *interfaces = NEW_ARRAY(job->arena, ElfInterface, job->parts.count);
+    for (size_t i = 0; i < job->parts.count; i++) {
+        const JobPart *part = &job->parts.items[i];
+        const char *path = is_fresh(part) ? part->old->path : part_file(library, job->arena, i, "");
+        if (!placeholders_read(job->arena, path, &interfaces[i], job->diags) ||
+            !check_forgotten(library, &interfaces[i], part->file_name))
+            return false;
+        const char *stub = part_file(library, job->arena, i, ".stub");
+        vec_push(job->arena, &umbrella->parts, file_exists(stub) ? stub : path);
+        vec_push(job->arena, &umbrella->sonames, part->file_name);
+    }
+    umbrella->interface =
+        umbrella_interface(job->arena, interfaces, job->parts.count, library->suffix);
+    // The runtime's own optional imports are no part of the library's interface.
+    vec_filter(&umbrella->interface.symbols, symbol,
+               symbol.storage || !placeholder_is_weak(&symbol) ||
+                   graph_find(job->merged,
+                              text_slice(job->arena, symbol.name, strcspn(symbol.name, "@"))));
+    return true;
+}
+
+static Status link_umbrella(const ElfLibrary *library, uint64_t shared_signature)
+{
+    Job *job = library->job;
+    Arena *arena = job->arena;
+    const MergedLink *link = job->link;
+    const char *name = path_base(link->output), *path = library_file(library, arena, name, ""),
+               *noted = library_file(library, arena, "note", ".o");
+    Umbrella umbrella = {.stem = library_file(library, arena, "umbrella", "")};
+    if (!read_parts(library, &umbrella))
+        return STATUS_TROUBLE;
+    const char *note = text_format(arena, "cleave umbrella\n%" PRIx64,
+                                   signature_of_interface(shared_signature, &umbrella.interface));
+    if (text_equal(note, rewrite_read_note(arena, link->output)))
+        return STATUS_OK;
+
+    UmbrellaWords own;
+    Buffer bytes = {.arena = arena};
+    rewrite_preamble(&bytes, library->machine, note);
+    if (!umbrella_prepare(arena, &umbrella, &own, job->diags) || !save(noted, &bytes, job->diags))
+        return STATUS_TROUBLE;
+    vec_push(arena, &own.objects, noted);
+    Step step = {.command = flags_command(arena, link, FOR_UMBRELLA, own.first, own.objects)};
+    add_words(arena, &step.command, own.last);
+    add_words(arena, &step.command, STRINGS("-o", path));
+    if (link->line.soname)
+        add_for_linker(arena, &step.command, "-soname=", link->line.soname);
+    if (flags_map_file(arena, link))
+        add_for_linker(arena, &step.command, "-Map=", flags_map_file(arena, link));
+    vec_push(arena, &job->made, name);
+    Status status = steps_run(arena, (Steps){&step, 1, 0}, 1, job->diags);
+    return status != STATUS_OK || umbrella_finish(path, job->diags) ? status : STATUS_TROUBLE;
+}
+
+static Status link_library(Job *job)
+{
+    const char *name = job->link->name;
+    ElfLibrary library = {
+        .job = job,
+        .parts = NEW_ARRAY(job->arena, ElfPart, job->parts.count),
+        .suffix =
+            text_format(job->arena, ".cleave.%" PRIu32, (uint32_t)text_hash(name, strlen(name))),
+    };
+    Status status = resolution_find(&library) ? exports_find(&library) : STATUS_TROUBLE;
+    if (status != STATUS_OK)
+        return status;
+    liveness_find(&library);
+    crossings_connect(&library);
+    if (!runtime_write(&library))
+        return STATUS_TROUBLE;
+    uint64_t shared_signature = signature_sign_parts(&library);
+    status = link_parts(&library);
+    return status == STATUS_OK ? link_umbrella(&library, shared_signature) : status;
+}
+
+const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note};

@@ -1,0 +1,80 @@
+// An alias is an export, so it keeps its code alive, and with it whatever that code needs. Only
+// live code may therefore be given one, or a library that links today thanks to --gc-sections would
+// not. Where a linker may or may not keep a section, it counts as live.
+#include "split/elf/library.h"
+
+#include "obj/synthetic.h"
+
+typedef struct {
+    Arena *arena;
+    ElfLibrary *library;
+    Pairs queue; // members, and their sections or globals
+} Marker;
+
+static void mark(Marker *marker, uint32_t member, uint32_t item)
+{
+    bool *is_live = &marker->library->members.items[member].is_live[item];
+    if (!*is_live)
+        vec_push(marker->arena, &marker->queue, (Pair){member, item});
+    *is_live = true;
+}
+
+static void mark_winner(Marker *marker, const Entity *entity)
+{
+    if (entity && entity->winner)
+        mark(marker, entity->member, entity->winner->symbol.section);
+}
+
+static void follow(Marker *marker, Pair place)
+{
+    const ElfMember *member = &marker->library->members.items[place.from];
+    const Outline *outline = &member->outline;
+    if (place.to < outline->section_count) {
+        if (!member_drops(member, place.to))
+            EACH (used, lists_get(&outline->uses, place.to))
+                mark(marker, place.from, used);
+        return;
+    }
+    const Global *global = &outline->globals.items[place.to - outline->section_count];
+    if (synthetic_is_per_image(global->symbol.name) || global_is_old_version(global))
+        mark(marker, place.from, global->symbol.section);
+    mark_winner(marker, member->entities[place.to - outline->section_count]);
+}
+
+static void mark_roots(Marker *marker, bool collects_garbage)
+{
+    const ElfLibrary *library = marker->library;
+    const Job *job = library->job;
+    for (uint32_t i = 0; i < library->members.count; i++) {
+        const Outline *outline = &library->members.items[i].outline;
+        for (uint32_t section = 0; section < outline->section_count; section++)
+            if (!collects_garbage || outline->is_root[section])
+                mark(marker, i, section);
+        EACH_REF (global, outline->globals)
+            if (collects_garbage && global_is_old_version(global))
+                mark(marker, i, global->symbol.section);
+    }
+    EACH_REF (entity, library->entities)
+        if (entity->exported)
+            mark_winner(marker, entity);
+    Strings called = STRINGS("_init", "_fini");
+    for (size_t i = 0; i < 2; i++) {
+        EACH (name, i ? called : job->link->node->policy.required) {
+            const Definition *definition =
+                graph_definition(graph_find(job->merged, name), job->merged->nodes.items[0]);
+            mark_winner(marker, definition ? &library->entities.items[definition->position] : NULL);
+        }
+    }
+}
+
+void liveness_find(ElfLibrary *library)
+{
+    Arena scratch = {0};
+    Marker marker = {&scratch, .library = library};
+    EACH_REF (member, library->members)
+        member->is_live = NEW_ARRAY(library->job->arena, bool, member->outline.uses.count);
+    mark_roots(&marker, library->job->link->node->policy.drops_dead_code);
+    while (marker.queue.count)
+        follow(&marker, marker.queue.items[--marker.queue.count]);
+    arena_free(&scratch);
+}

@@ -1,0 +1,137 @@
+#include "split/elf/library.h"
+
+#include "base/glob.h"
+#include "base/parallel.h"
+#include "obj/demangle.h"
+#include "obj/synthetic.h"
+
+static const char *bound_name(Arena *arena, const Node *node, const Global *global)
+{
+    const char *name = global->symbol.name, *at = strchr(name, '@');
+    if (at && at != name)
+        return text_slice(arena, name, (size_t)(at - name));
+    return global->symbol.storage ? name : link_policy_redirect(arena, &node->policy, name);
+}
+
+static void read_member(void *context, size_t index, Worker worker)
+{
+    ElfLibrary *library = context;
+    const Graph *merged = library->job->merged;
+    const Node *node = merged->nodes.items[0];
+    ElfMember *member = &library->members.items[index];
+    member->unit = library->job->link->units.items[index];
+    Bytes bytes = member->unit->object->bytes;
+    if (!outline_read(worker.arena, member->unit->label, bytes, &member->outline, worker.diags))
+        return;
+    member->signature = text_hash(bytes.data, bytes.size);
+    member->is_dropped = NEW_ARRAY(worker.arena, bool, member->outline.groups.count);
+    member->entities = NEW_ARRAY(worker.arena, Entity *, member->outline.globals.count);
+    for (size_t i = 0; i < member->outline.globals.count; i++) {
+        Global *global = &member->outline.globals.items[i];
+        global->symbol.file = (uint32_t)index;
+        const Definition *definition =
+            graph_definition(graph_find(merged, bound_name(worker.arena, node, global)), node);
+        if (definition)
+            member->entities[i] = &library->entities.items[definition->position];
+    }
+}
+
+// A part's own linker drops the second copies within that part. The rest it must be made to.
+static void choose_groups(ElfLibrary *library)
+{
+    Arena scratch = {0};
+    Map firsts = {0};
+    EACH_REF (member, library->members) {
+        for (size_t i = 0; i < member->outline.groups.count; i++) {
+            Group group = member->outline.groups.items[i];
+            ElfMember **first = (ElfMember **)map_slot(&scratch, &firsts, group.signature);
+            member->is_dropped[i] = *first && !synthetic_is_per_image(group.signature);
+            *first = *first ? *first : member;
+            if (member->is_dropped[i] &&
+                library_part_of(library, *first) != library_part_of(library, member))
+                vec_push(library->job->arena, &member->changes,
+                         (Change){CHANGE_DROP_GROUP, .index = group.section});
+        }
+    }
+    arena_free(&scratch);
+}
+
+static void add_mention(const ElfLibrary *library, const ElfMember *member, const Global *global,
+                        Entity *entity)
+{
+    const Placeholder *symbol = &global->symbol;
+    if (global_is_old_version(global))
+        return;
+    entity->scope = symbol->scope > entity->scope ? symbol->scope : entity->scope;
+    if (symbol->storage == STORAGE_COMMON) {
+        entity->size = symbol->size > entity->size ? symbol->size : entity->size;
+        entity->alignment =
+            symbol->alignment > entity->alignment ? symbol->alignment : entity->alignment;
+    }
+    if (member == &library->members.items[entity->member] && symbol->storage &&
+        !member_drops(member, symbol->section))
+        entity->winner = global;
+}
+
+bool resolution_wins(const ElfMember *member, const Global *global)
+{
+    const Entity *entity = member->entities[global - member->outline.globals.items];
+    return entity && global->symbol.storage && !member_drops(member, global->symbol.section) &&
+           (global->symbol.file == entity->member || global_is_old_version(global));
+}
+
+// These mark places in the file that the linker is making, and there is now more than one.
+static bool is_about_file(const char *name)
+{
+    return glob_match_any(STRINGS("end", "_end", "etext", "_etext", "__etext", "edata", "_edata",
+                                  "__bss_start*", "__bss_end__", "__end__", "__ehdr_start",
+                                  "__executable_start", "_DYNAMIC", "__GNU_EH_FRAME_HDR",
+                                  "__*init_array_start", "__*init_array_end", "__fini_array_*"),
+                          name);
+}
+
+static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member, size_t index)
+{
+    const Global *global = &member->outline.globals.items[index];
+    const Entity *entity = member->entities[index];
+    const char *name = global->symbol.name;
+    Diags *diags = library->job->diags;
+    if (!entity && !text_starts(name, "_Z") && is_about_file(name))
+        return diag_error(diags, IN_FILE(member->unit->label),
+                          "this uses %s, which has no one meaning in a library of several files",
+                          name);
+    // Only copies of one inline entity that disagree on what belongs to it come to this.
+    if (entity && !entity->winner && !strchr(name, '@') && global->symbol.storage &&
+        !member_drops(member, global->symbol.section))
+        return diag_error(diags, IN_FILE(member->unit->label),
+                          "its copy of %s would stand in for one that the linker drops from %s",
+                          demangle(diags->arena, name),
+                          library->members.items[entity->member].unit->label);
+    return true;
+}
+
+bool resolution_find(ElfLibrary *library)
+{
+    Job *job = library->job;
+    EACH (definition, job->merged->nodes.items[0]->definitions)
+        vec_push(job->arena, &library->entities,
+                 (Entity){.member = (uint32_t)definition->unit->position});
+    size_t count = job->link->units.count;
+    library->members.items = NEW_ARRAY(job->arena, ElfMember, count);
+    library->members.count = count;
+    if (!parallel_run(job->arena, (Tasks){count, read_member, library, job->threads, NULL},
+                      job->diags))
+        return false;
+    library->machine = library->members.items[0].outline.machine;
+    choose_groups(library);
+    EACH_REF (member, library->members)
+        for (size_t i = 0; i < member->outline.globals.count; i++)
+            if (member->entities[i])
+                add_mention(library, member, &member->outline.globals.items[i],
+                            member->entities[i]);
+    EACH_REF (member, library->members)
+        for (size_t i = 0; i < member->outline.globals.count; i++)
+            if (!can_lead_anywhere(library, member, i))
+                return false;
+    return true;
+}

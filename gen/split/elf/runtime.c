@@ -1,0 +1,147 @@
+// The loader would run each part's initialisers by themselves, in an order that depends on which
+// part was asked for first. So it is given none of them. The last part, the hub, has a table of all
+// the lists in the merged order, and runs them once every part has reported to it.
+#include "split/elf/library.h"
+
+#include "base/embedded.h"
+#include "split/elf/umbrella.h"
+
+typedef struct {
+    uint32_t priority, order, count;
+    const char *name;
+} Hook;
+
+typedef VEC(Hook) Hooks;
+
+static int compare_hooks(const void *first, const void *second)
+{
+    const Hook *a = first, *b = second;
+    if (a->priority != b->priority)
+        return a->priority < b->priority ? -1 : 1;
+    return a->order < b->order ? -1 : 1;
+}
+
+static Hooks take_hooks(ElfLibrary *library, bool finalizers)
+{
+    Arena *arena = library->job->arena;
+    Hooks hooks = {0};
+    EACH_REF (member, library->members) {
+        EACH_REF (array, member->outline.hooks) {
+            if (array->finalizes != finalizers || member_drops(member, array->section))
+                continue;
+            const char *name =
+                text_format(arena, "hooks_%td_%td%s", member - library->members.items,
+                            array - member->outline.hooks.items, library->suffix);
+            vec_push(arena, &hooks,
+                     (Hook){array->priority, (uint32_t)hooks.count, array->count, name});
+            vec_push(arena, &member->changes,
+                     (Change){CHANGE_EXPORT_HOOKS, array->section, .name = name});
+            vec_push(arena, &library->parts[library_part_of(library, member)].stub.symbols,
+                     placeholder_like(NULL, name));
+        }
+    }
+    vec_sort(&hooks, compare_hooks);
+    return hooks;
+}
+
+static const char *declare(Arena *arena, Hooks hooks, const char *prefix)
+{
+    Buffer text = {.arena = arena};
+    EACH (hook, hooks)
+        buffer_printf(&text, "extern Hook *const %s%u[] __asm__(\"%s\");\n", prefix, hook.order,
+                      hook.name);
+    return buffer_text(&text);
+}
+
+static const char *tabulate(Arena *arena, Hooks hooks, const char *prefix)
+{
+    Buffer text = {.arena = arena};
+    EACH (hook, hooks)
+        buffer_printf(&text, "    {%s%u, %u, %d},\n", prefix, hook.order, hook.count,
+                      hook.priority != DEFAULT_PRIORITY);
+    return buffer_text(&text);
+}
+
+static bool imports(const Job *job, const char *text)
+{
+    const Name *name = graph_find(job->merged, text);
+    return name && name->imports;
+}
+
+// Returns "1" if the parts are to call `function` through the runtime, and otherwise "0".
+static const char *stand_in_for(ElfLibrary *library, const char *function, bool is_needed)
+{
+    const Job *job = library->job;
+    if (!is_needed)
+        return "0";
+    const Name *name = graph_find(job->merged, function);
+    if ((name && name->definitions) || strings_contain(job->link->node->policy.wrapped, function))
+        diag_error(job->diags, NOWHERE, "a split must wrap %s, but this link already replaces it",
+                   function);
+    vec_push(job->arena, &library->wrapped, function);
+    return "1";
+}
+
+static void offer(ElfLibrary *library, size_t part, const char *function)
+{
+    Arena *arena = library->job->arena;
+    vec_push(arena, &library->parts[part].stub.symbols,
+             placeholder_like(NULL, text_concat(arena, function, library->suffix)));
+}
+
+static const char *declare_searches(ElfLibrary *library)
+{
+    Buffer text = {.arena = library->job->arena}, table = {.arena = text.arena};
+    for (size_t part = 0; part < library->job->parts.count; part++) {
+        const char *name = text_format(text.arena, "search_after_%zu", part);
+        buffer_printf(&text, "Search %s PRIVATE(%s);\n", name, name);
+        buffer_printf(&table, "%s, ", name);
+        offer(library, part, name);
+    }
+    buffer_printf(&text, "static Search *const searches[] = {%s};\n", buffer_text(&table));
+    return buffer_text(&text);
+}
+
+static const char *write_hub(ElfLibrary *library, Strings common)
+{
+    const Job *job = library->job;
+    Arena *arena = job->arena;
+    Hooks initializers = take_hooks(library, false), finalizers = take_hooks(library, true);
+    Strings values = {0};
+    Strings own = STRINGS("DECLARATIONS",
+                          text_concat(arena, declare(arena, initializers, "init"),
+                                      declare(arena, finalizers, "fini")),
+                          "INITIALIZERS", tabulate(arena, initializers, "init"), "FINALIZERS",
+                          tabulate(arena, finalizers, "fini"), "UNWINDING",
+                          umbrella_unwinding_source(arena, job->parts.items[0].file_name));
+    vec_append(arena, &values, common);
+    vec_append(arena, &values, own);
+    Strings entries = STRINGS("part_is_ready", "part_is_leaving", "register_at_exit");
+    EACH (entry, entries)
+        offer(library, job->parts.count - 1, entry);
+    return embedded_fill(arena, "templates/split/hub.c.in", values);
+}
+
+bool runtime_write(ElfLibrary *library)
+{
+    const Job *job = library->job;
+    Arena *arena = job->arena;
+    size_t errors = job->diags->errors;
+    bool registers = imports(job, "__cxa_atexit") || imports(job, "atexit"),
+         searches = imports(job, "dlsym") || imports(job, "dlvsym");
+    Strings values = STRINGS("INDEX", "", "SUFFIX", library->suffix, "PART_COUNT",
+                             text_format(arena, "%zu", job->parts.count), "HAS_ATEXIT",
+                             stand_in_for(library, "__cxa_atexit", registers), "HAS_DLSYM",
+                             stand_in_for(library, "dlsym", imports(job, "dlsym")), "HAS_DLVSYM",
+                             stand_in_for(library, "dlvsym", imports(job, "dlvsym")), "HAS_FILTERS",
+                             library_has_filters(library) ? "1" : "0", "SEARCHES",
+                             searches ? declare_searches(library) : "");
+    for (size_t part = 0; part < job->parts.count; part++) {
+        values.items[1] = text_format(arena, "%zu", part);
+        library->parts[part].runtime = text_format(
+            arena, "%s\n%s\n%s", embedded_fill(arena, "templates/split/part.c.in", values),
+            searches ? embedded_fill(arena, "templates/split/next.c.in", values) : "",
+            part + 1 == job->parts.count ? write_hub(library, values) : "");
+    }
+    return job->diags->errors == errors;
+}

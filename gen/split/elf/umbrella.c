@@ -1,0 +1,120 @@
+#include "split/elf/umbrella.h"
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/output.h"
+#include "obj/elf/filter.h"
+#include "split/elf/version_map.h"
+
+static const char *plain_name(Arena *arena, const char *name)
+{
+    return strchr(name, '@') ? text_slice(arena, name, strcspn(name, "@")) : name;
+}
+
+static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *part, uint32_t file,
+                        Map *defined)
+{
+    EACH (version, part->versions)
+        if (!strings_contain(whole->versions, version))
+            vec_push(arena, &whole->versions, version);
+    EACH (symbol, part->symbols) {
+        if (!symbol.storage || !map_add(arena, defined, symbol.name))
+            continue;
+        if (symbol.version)
+            map_add(arena, defined, text_format(arena, "%s@%s", symbol.name, symbol.version));
+        symbol.file = file;
+        vec_push(arena, &whole->symbols, symbol);
+    }
+}
+
+// A program exports what its libraries leave undefined, so the umbrella must leave the same.
+static void add_imports(Arena *arena, ElfInterface *whole, const ElfInterface *part,
+                        const Map *defined, Map *imported)
+{
+    EACH (symbol, part->symbols) {
+        if (symbol.storage || map_get(defined, symbol.name))
+            continue;
+        // Where one part names a version and another does not, the one symbol serves both.
+        Placeholder **known =
+            (Placeholder **)map_slot(arena, imported, plain_name(arena, symbol.name));
+        if (!*known) {
+            vec_push(arena, &whole->symbols, symbol);
+            *known = &vec_last(whole->symbols);
+        } else if (placeholder_is_weak(*known)) {
+            (*known)->info = symbol.info;
+        }
+    }
+}
+
+ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t part_count,
+                                const char *private_mark)
+{
+    ElfInterface whole = {.machine = parts[0].machine};
+    Map defined = {0}, imported = {0};
+    size_t most = 0;
+    for (size_t i = 0; i < part_count; i++)
+        most += parts[i].symbols.count;
+    vec_reserve(arena, &whole.symbols, most); // so that they do not move
+    for (size_t i = 0; i < part_count; i++)
+        add_exports(arena, &whole, &parts[i], (uint32_t)i, &defined);
+    for (size_t i = 0; i < part_count; i++)
+        add_imports(arena, &whole, &parts[i], &defined, &imported);
+    vec_filter(&whole.symbols, symbol, !private_mark || !strstr(symbol.name, private_mark));
+    return whole;
+}
+
+const char *umbrella_unwinding_source(Arena *arena, const char *soname)
+{
+    const char *quoted = text_format(arena, "\"%s\"", text_escape(arena, soname, "\\\"?"));
+    return embedded_fill(arena, "templates/split/unwinding.c.in", STRINGS("PART", quoted));
+}
+
+Strings umbrella_needing(Arena *arena, Strings libraries)
+{
+    Strings words = {0};
+    vec_push(arena, &words, "-Wl,--push-state,--no-as-needed");
+    vec_append(arena, &words, libraries);
+    vec_push(arena, &words, "-Wl,--pop-state");
+    return words;
+}
+
+bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *words, Diags *diags)
+{
+    const char *object = text_concat(arena, umbrella->stem, ".o"),
+               *script = text_concat(arena, umbrella->stem, ".map");
+    Strings made = LINKER_MADE_NAMES;
+    Buffer bytes = {.arena = arena}, text = {.arena = arena};
+    version_map_write(&text, &umbrella->interface, made);
+    ElfInterface own = {.machine = umbrella->interface.machine};
+    EACH (symbol, umbrella->interface.symbols)
+        if (!strings_contain(made, symbol.name))
+            vec_push(arena, &own.symbols, symbol);
+    placeholders_write(&bytes, &own);
+
+    *words = (UmbrellaWords){.first = umbrella_needing(arena, umbrella->parts)};
+    vec_push(arena, &words->objects, object);
+    Strings *last = &words->last;
+    EACH (soname, umbrella->sonames) {
+        Strings filter = STRINGS("-Xlinker", "-f", "-Xlinker", soname);
+        vec_append(arena, last, filter);
+    }
+    if (text.size) {
+        vec_push(arena, last, "-Xlinker");
+        vec_push(arena, last, text_concat(arena, "--version-script=", script));
+    }
+    vec_push(arena, last, "-Wl,--hash-style=gnu,-rpath,$ORIGIN");
+    return output_replace(object, bytes.data, bytes.size, diags) &&
+           output_replace(script, text.data, text.size, diags);
+}
+
+bool umbrella_finish(const char *path, Diags *diags)
+{
+    Arena scratch = {0};
+    Buffer library = {.arena = &scratch};
+    library.data = file_read(&scratch, path, &library.size, diags);
+    bool is_done = library.data && filter_finish(path, &library, diags) &&
+                   output_replace(path, library.data, library.size, diags);
+    arena_free(&scratch);
+    return is_done;
+}

@@ -1,0 +1,33 @@
+// What the back end for a file format is given.
+#pragma once
+
+#include "base/status.h"
+#include "split/record.h"
+
+typedef struct {
+    const char *file_name;
+    Numbers members;   // in link order
+    Record record;     // the back end signs it
+    const Record *old; // of the file that is there; may be NULL
+} JobPart;
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    const MergedLink *link;
+    const Graph *merged; // one node, in which a unit's position is its member's number
+    unsigned threads;
+    const char *folder; // of the output, as written
+    const char *work;   // an empty folder in that one
+    VEC(JobPart) parts;
+    const uint32_t *part_of; // by member
+    Strings made; // the names of the files that are ready in `work`, in the order that they move
+} Job;
+
+typedef struct {
+    bool (*accepts)(const MergedLink *link, Diags *diags);
+    Status (*link)(Job *job);
+    const char *(*read_note)(Arena *arena, const char *path); // NULL for a file that has none
+} BackEnd;
+
+extern const BackEnd elf_back_end;

@@ -1,0 +1,160 @@
+#include "split/merged_link.h"
+
+#include "base/glob.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "model/runtime_library.h"
+#include "obj/demangle.h"
+
+// A launcher's operand comes first, and has no dash.
+static Strings compiler_of(Arena *arena, const LinkLine *line)
+{
+    Strings joined = STRINGS("--target=*", "--sysroot*", "--gcc-toolchain=*", "-B*", "-m*",
+                             "-specs*", "--specs*", "--config*"),
+            separate = STRINGS("-target", "-arch", "-B", "-specs", "--config", "-mllvm");
+    Strings words = {0};
+    vec_push(arena, &words, line->program);
+    bool is_launched = true, is_value = false;
+    EACH_REF (argument, line->arguments) {
+        const char *word = argument->words.items[0];
+        is_launched &= argument->kind == ARGUMENT_OTHER && *word != '-';
+        bool is_wanted = is_launched || is_value || text_equal(word, "-isysroot") ||
+                         vec_any(joined, pattern, glob_match_name(pattern, word));
+        is_value = !is_value && strings_contain(separate, word);
+        if (is_wanted || is_value)
+            vec_append(arena, &words, argument->words);
+    }
+    return words;
+}
+
+MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder)
+{
+    MergedLink link = {command, folder, link_line_parse(arena, command, folder), .output = "a.out"};
+    EACH_REF (argument, link.line.arguments)
+        if (argument->kind == ARGUMENT_OUTPUT)
+            link.output = argument->value;
+    link.name = path_base(link.line.soname ? link.line.soname : link.output);
+    link.compiler = compiler_of(arena, &link.line);
+    return link;
+}
+
+static bool ask_platform(Arena *arena, const MergedLink *link, Platform *platform, Diags *diags)
+{
+    const char *triple;
+    if (!driver_run(arena, (DriverQuestion){link->compiler, link->folder, NULL},
+                    STRINGS("-dumpmachine"), &triple)) {
+        diag_error(diags, NOWHERE, "%s would not say which machine it is for", link->line.program);
+        diag_help(diags, "link through a compiler driver, such as cc or c++");
+        return false;
+    }
+    *platform =
+        (Platform){.arch = text_slice(arena, triple, strcspn(triple, "-")),
+                   .format = strstr(triple, "mingw") || strstr(triple, "windows") ? FORMAT_COFF
+                             : strstr(triple, "apple")                            ? FORMAT_MACHO
+                                                                                  : FORMAT_ELF};
+    return true;
+}
+
+// Every part takes those from the compiler for itself. Any other archive may hold state.
+static bool may_be_carried(const LinkInput *input)
+{
+    return !runtime_library_is_per_image(input->path) &&
+           (!input->is_toolchain || text_ends(input->path, ".a"));
+}
+
+typedef struct {
+    Strings paths;
+    Objects *objects; // by path
+} Reading;
+
+static void read_file(void *context, size_t index, Worker worker)
+{
+    const Reading *reading = context;
+    object_read_with(worker.arena, reading->paths.items[index], (ReadOptions){.borrows = true},
+                     &reading->objects[index], worker.diags);
+}
+
+static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
+{
+    Reading reading = {.objects = NEW_ARRAY(arena, Objects, link->inputs.files.count)};
+    Map known = {0};
+    EACH_REF (input, link->inputs.files) {
+        input->is_toolchain = !may_be_carried(input);
+        if (input->is_toolchain)
+            continue;
+        Objects **objects = (Objects **)map_slot(arena, &known, input->path);
+        if (!*objects) {
+            *objects = &reading.objects[reading.paths.count];
+            vec_push(arena, &reading.paths, input->path);
+        }
+        input->objects = *objects;
+    }
+    Tasks tasks = {reading.paths.count, read_file, &reading, threads, "Reading objects"};
+    if (!parallel_run(arena, tasks, diags))
+        return false;
+    EACH_REF (input, link->inputs.files) {
+        if (!input->objects)
+            continue;
+        if (!vec_any(*input->objects, object, object.kind != OBJECT_RELOCATABLE)) {
+            if (input->written)
+                map_add(arena, &link->carried, input->written);
+        } else if (input->objects->count > 1) {
+            input->objects = NULL; // an import library, which the graph has its own way to read
+        }
+    }
+    return true;
+}
+
+// An archive that is named twice has its first place.
+static void order_units(Arena *arena, MergedLink *link)
+{
+    if (link->node->linker != LINKER_MOLD) {
+        link->units = link->node->units;
+        return;
+    }
+    Map seen = {0};
+    EACH (edge, link->node->links)
+        if (map_add(arena, &seen, edge.node->path))
+            EACH (unit, edge.node->units)
+                if (unit->pulled_by.count)
+                    vec_push(arena, &link->units, unit);
+}
+
+bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
+{
+    Model *model = NEW(arena, Model);
+    model->source_dir = model->build_dir = link->folder;
+    if (!ask_platform(arena, link, &model->platform, diags))
+        return false;
+    Target *target = model_add_target(arena, model, link->name, KIND_SHARED);
+    Image *image = model_add_image(arena, model, target, link->name);
+    target->visibility = VISIBILITY_HIDDEN;
+    image->link_command = link->command;
+    image->link_folder = link->folder;
+
+    link->inputs =
+        link_inputs_find(arena, model, driver_question(arena, &link->line, link->folder));
+    EACH (reason, link->inputs.unknown)
+        diag_error(diags, NOWHERE, "%s", reason);
+    if (link->inputs.unknown.count || !read_inputs(arena, link, threads, diags))
+        return false;
+    GraphOptions options = {.outside = true, .inputs = &link->inputs};
+    link->graph = graph_load(arena, model, model->images, options, diags);
+    if (!link->graph)
+        return false;
+    link->node = link->graph->nodes.items[0];
+    EACH (reason, link->node->unknown)
+        diag_error(diags, NOWHERE, "%s", reason);
+    order_units(arena, link);
+    return !link->node->unknown.count;
+}
+
+bool merged_link_check_clashes(const MergedLink *link, Diags *diags)
+{
+    if (link->node->policy.allows_duplicates)
+        return true;
+    EACH (clash, link->node->clashes)
+        diag_error(diags, IN_FILE(clash.second->label), "multiple definition of %s, first in %s",
+                   demangle(diags->arena, clash.first->name->text), clash.first->unit->label);
+    return !link->node->clashes.count;
+}

@@ -1,0 +1,28 @@
+// The link that a command would do: the reference that its split must equal.
+#pragma once
+
+#include "graph/link_inputs.h"
+
+typedef struct {
+    Strings command;
+    const char *folder; // where it runs: absolute
+    LinkLine line;
+    const char *output; // as written
+    const char *name;   // by which programs load it: its soname, or else its file's name
+    Strings compiler;   // the driver, with only the flags that choose a machine
+
+    const Graph *graph;
+    const Node *node;
+    LinkInputs inputs;
+    Units units; // the objects and archive members that it takes, in the linker's order
+    Map carried; // a set: the arguments, by value, whose files the splitter takes apart
+} MergedLink;
+
+// Reads only the command, which is not empty.
+MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder);
+
+// Reads its files, and resolves their symbols.
+bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
+
+// Reports the symbols that two units define, unless the link allows that.
+bool merged_link_check_clashes(const MergedLink *link, Diags *diags);

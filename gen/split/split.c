@@ -1,0 +1,230 @@
+// The parts of lib/libx.so.1 are lib/libx.core.so.1 and so on. All are made in a work folder beside
+// them, and then moved into place together.
+#include "split/split.h"
+
+#include "base/depfile.h"
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/scratch_folder.h"
+#include "base/version.h"
+#include "split/job.h"
+
+typedef VEC(Record) Records;
+
+static const BackEnd *const back_ends[] = {[FORMAT_ELF] = &elf_back_end};
+
+static const BackEnd *back_end_of(const MergedLink *link)
+{
+    size_t format = link->graph->model->platform.format;
+    return format < COUNT_OF(back_ends) ? back_ends[format] : NULL;
+}
+
+// Where a part's name goes into the umbrella's: before `.so.1`, or else before the last dot.
+static size_t stem_length(const char *name)
+{
+    const char *ending = strstr(name, ".so.");
+    return (size_t)((ending ? ending : path_extension(name)) - name);
+}
+
+static const char *part_file_name(Arena *arena, const MergedLink *link, const char *part)
+{
+    const char *name = path_base(link->output);
+    int stem = (int)stem_length(name);
+    return text_format(arena, "%.*s.%s%s", stem, name, part, name + stem);
+}
+
+static uint64_t library_key(const MergedLink *link)
+{
+    const char *name = path_base(link->output);
+    return text_hash(name, strlen(name));
+}
+
+static const char *read_note(Arena *arena, const char *path)
+{
+    const char *note = NULL;
+    for (size_t i = 0; i < COUNT_OF(back_ends) && !note; i++)
+        note = back_ends[i] ? back_ends[i]->read_note(arena, path) : NULL;
+    return note;
+}
+
+// A file is taken for a part only if it says that it is, and has the name that it was given.
+static Records find_old_parts(Arena *arena, const MergedLink *link)
+{
+    Records records = {0};
+    const char *folder = path_folder(arena, link->output), *name = path_base(link->output);
+    Folder listed = folder_list(arena, folder, NULL);
+    EACH (entry, listed.entries) {
+        if (entry.kind != ENTRY_FILE || strncmp(entry.name, name, stem_length(name)) != 0 ||
+            entry.name[stem_length(name)] != '.')
+            continue;
+        const char *path = text_format(arena, "%s/%s", folder, entry.name);
+        Record record;
+        if (record_parse(arena, read_note(arena, path), &record) &&
+            record.library == library_key(link) &&
+            text_equal(entry.name, part_file_name(arena, link, record.name))) {
+            record.path = path;
+            vec_push(arena, &records, record);
+        }
+    }
+    return records;
+}
+
+static uint64_t plan_key(const char *settings, const PlanRequest *request)
+{
+    uint64_t key = 0;
+    signature_add_text(&key, CLEAVE_VERSION);
+    signature_add_text(&key, settings);
+    EACH_REF (member, request->members)
+        signature_add_text(&key, path_base(member->name));
+    return key;
+}
+
+static int compare_indexes(const void *first, const void *second)
+{
+    const Record *a = first, *b = second;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+bool split_recall_plan(Arena *arena, const MergedLink *link, const char *settings,
+                       PlanRequest *request)
+{
+    Records records = find_old_parts(arena, link);
+    uint64_t key = plan_key(settings, request);
+    vec_filter(&records, record, record.plan == key);
+    vec_sort(&records, compare_indexes);
+    Members members = {0};
+    vec_append(arena, &members, request->members);
+    EACH (record, records)
+        EACH (member, record.members)
+            if (member < members.count)
+                members.items[member].home = record.name;
+    if (vec_any(members, member, !member.home))
+        return false;
+    request->members = members;
+    request->is_given = true;
+    EACH (record, records)
+        vec_push(arena, &request->homes, (Home){record.name, request->limits});
+    return true;
+}
+
+void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *plan)
+{
+    Records records = find_old_parts(arena, link);
+    EACH (record, records)
+        if (!plan || !vec_any(plan->parts, part, text_equal(part.name, record.name)))
+            file_remove(record.path);
+}
+
+static bool can_carry(const Unit *unit, bool ignores_lto, Diags *diags)
+{
+    const Object *object = unit->object;
+    if (object->non_pic) {
+        diag_error(diags, IN_FILE(unit->label), "this cannot go into a shared library: %s",
+                   object->non_pic);
+        diag_help(diags, "compile it, and any others like it, with -fPIC");
+    } else if (object->has_lto_code && !ignores_lto) {
+        diag_error(diags, IN_FILE(unit->label), "an LTO object cannot be split");
+        diag_help(diags,
+                  "compile it without -flto; or with -ffat-lto-objects, and link with -fno-lto");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+bool split_accepts(const MergedLink *link, Diags *diags)
+{
+    bool ignores_lto = false;
+    EACH (word, link->command)
+        ignores_lto = text_equal(word, "-fno-lto") || (ignores_lto && !text_starts(word, "-flto"));
+    if (vec_any(link->units, unit, !can_carry(unit, ignores_lto, diags)))
+        return false;
+    if (!back_end_of(link))
+        return diag_error(diags, NOWHERE, "only ELF libraries can be split");
+    return back_end_of(link)->accepts(link, diags);
+}
+
+static bool may_replace(const Job *job, const char *path, bool is_ours)
+{
+    const char *real = file_real_path(job->arena, path);
+    if (file_is_special(path))
+        return diag_error(job->diags, IN_FILE(path), "a split can only write to regular files");
+    if (vec_any(job->link->inputs.files, input, text_equal(input.path, real)))
+        return diag_error(job->diags, IN_FILE(path), "this is an input of the link, too");
+    if (is_ours || !file_name_is_taken(path))
+        return true;
+    diag_error(job->diags, IN_FILE(path), "a part needs this name, but the file is not one of %s",
+               job->link->output);
+    diag_help(job->diags, "move the file, or name the part otherwise with --pin or --plan");
+    return false;
+}
+
+static bool add_parts(Job *job, uint64_t key, Plan *plan)
+{
+    Arena *arena = job->arena;
+    const MergedLink *link = job->link;
+    Records old = find_old_parts(arena, link);
+    uint32_t *part_of = NEW_ARRAY(arena, uint32_t, link->units.count);
+    job->part_of = part_of;
+    EACH_REF (planned, plan->parts) {
+        uint32_t index = (uint32_t)job->parts.count;
+        JobPart part = {
+            part_file_name(arena, link, planned->name), planned->members,
+            .record = {library_key(link), key, 0, index, planned->name, planned->members, NULL}};
+        EACH_REF (record, old)
+            if (text_equal(record->name, planned->name))
+                part.old = record;
+        EACH (member, part.members)
+            part_of[member] = index;
+        planned->file = text_format(arena, "%.*s%s", (int)(path_base(link->output) - link->output),
+                                    link->output, part.file_name);
+        if (!may_replace(job, planned->file, part.old))
+            return false;
+        vec_push(arena, &job->parts, part);
+    }
+    return may_replace(job, link->output, true);
+}
+
+// No part's link reads the user's own files, so none could list them.
+static bool write_depfile(const Job *job)
+{
+    const MergedLink *link = job->link;
+    if (!link->line.depfile)
+        return true;
+    Strings paths = {0};
+    EACH (input, link->inputs.files)
+        vec_push(job->arena, &paths, input.path);
+    EACH (script, link->line.policy.version_scripts)
+        vec_push(job->arena, &paths, script);
+    Buffer rule = {.arena = job->arena};
+    depfile_write(&rule, link->output, paths);
+    return output_replace(link->line.depfile, rule.data, rule.size, job->diags);
+}
+
+Status split_link(Arena *arena, const MergedLink *link, const char *settings,
+                  const PlanRequest *request, Plan *plan, Diags *diags)
+{
+    Job job = {arena,
+               diags,
+               link,
+               plan->merged,
+               request->threads,
+               .folder = path_folder(arena, link->output)};
+    job.work = text_format(arena, "%s/.%s.cleave-work", job.folder, path_base(link->output));
+    Arena lifetime = {0};
+    Status status = STATUS_TROUBLE;
+    if (add_parts(&job, plan_key(settings, request), plan) &&
+        scratch_folder_claim(&lifetime, job.work, diags))
+        status = back_end_of(link)->link(&job);
+    // Build tools go by the umbrella's date, whether it changed or not.
+    if (status == STATUS_OK &&
+        !(write_depfile(&job) && file_move_all(arena, job.made, job.work, job.folder, diags) &&
+          output_touch(link->output, diags)))
+        status = STATUS_TROUBLE;
+    if (status == STATUS_OK)
+        split_remove_old_parts(arena, link, plan);
+    arena_free(&lifetime);
+    return status;
+}

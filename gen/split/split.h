@@ -1,0 +1,22 @@
+// Doing a link as a split with an automatic boundary: one library, in several files.
+#pragma once
+
+#include "base/status.h"
+#include "plan/plan.h"
+#include "split/merged_link.h"
+
+// Says that the command and its units can be carried, or names what cannot.
+bool split_accepts(const MergedLink *link, Diags *diags);
+
+// `settings` stands for whatever, beside the members, chose the plan. If the parts that are there
+// came from the same, makes their plan the request's, so that an edit relinks few of them.
+bool split_recall_plan(Arena *arena, const MergedLink *link, const char *settings,
+                       PlanRequest *request);
+
+// Links the parts that are out of date, and the umbrella, and only then replaces any file. Sets
+// each part's `file`. STATUS_FAILED if a linker fails, whose messages go to standard error.
+Status split_link(Arena *arena, const MergedLink *link, const char *settings,
+                  const PlanRequest *request, Plan *plan, Diags *diags);
+
+// Removes the parts of earlier splits, but for those of `plan`, which may be NULL.
+void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *plan);

@@ -1,0 +1,29 @@
+#include "split/steps.h"
+
+#include "base/map.h"
+#include "base/parallel.h"
+#include "base/process.h"
+
+static void run_step(void *context, size_t index, Worker worker)
+{
+    Step *step = (Step *)context + index;
+    Process process = {step->command, .input = "", .output = STREAM_CAPTURE, .errors = STREAM_JOIN};
+    ProcessResult result = {.output = ""};
+    if (!step->prepare || step->prepare(step, worker.diags))
+        process_run(worker.arena, &process, &result, worker.diags);
+    step->status = result.status;
+    step->output = result.output;
+}
+
+Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags)
+{
+    Tasks tasks = {steps.count, run_step, steps.items, threads, "Linking"};
+    bool have_run = parallel_run(arena, tasks, diags);
+    Map printed = {0};
+    EACH_REF (step, steps)
+        if (step->output && map_add(arena, &printed, step->output))
+            fputs(step->output, stderr);
+    if (!have_run)
+        return STATUS_TROUBLE;
+    return vec_any(steps, step, step.status != 0) ? STATUS_FAILED : STATUS_OK;
+}

@@ -1,0 +1,223 @@
+"""Libraries full of traps, split at random, must behave as their merged link does.
+
+A seed chooses the traps, how they are compiled, their order, the link's flags and the parts.
+SPLIT_SEEDS=100 tries more seeds than the suite has time for.
+"""
+
+import json
+import os
+import random
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from harness import needs
+
+TRAPS = Path(__file__).parent / "traps"
+SEEDS = int(os.environ.get("SPLIT_SEEDS", 0))
+SONAME = "libx.so.1"
+LINKERS = ["bfd", "gold", "lld", "mold"]
+
+SCRIPTS = {
+    "none": None,
+    "anonymous": "{ global: api_*; getpagesize; local: *; };",
+    "named": "X_1 { global: api_[a-l]*; getpagesize; local: *; }; X_2 { api_[m-z]*; } X_1;",
+    "open": "X_1 { api_[a-l]*; }; X_2 { local: from_*; } X_1;",
+}
+
+
+@dataclass
+class Toolchain:
+    c: str
+    cxx: str
+    linkers: list
+    runner: tuple = ()
+    has_glibc: bool = True
+
+
+GCC = Toolchain("gcc", "g++", LINKERS)
+CLANG = Toolchain("clang", "clang++", LINKERS)
+QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
+ARM = Toolchain("aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++", ["bfd", "gold"], QEMU)
+MUSL = Toolchain("musl-gcc", None, ["bfd"], has_glibc=False)
+
+
+def cycle_sources(chance):
+    """Files whose functions and data all refer to one another."""
+    count = chance.randint(3, 5)
+    declared = "".join(f"int ring_{i}(int); extern int ring_data_{i};\n" for i in range(count))
+    sources = {}
+    for i in range(count):
+        callee, owner = chance.randrange(count), chance.randrange(count)
+        sources[f"ring_{i}.c"] = (
+            f'#include "trap.h"\n{declared}int ring_data_{i} = {i};\n'
+            f"static int (*volatile next)(int) = ring_{(i + 1) % count};\n"
+            f"int ring_{i}(int n) {{ return n ? next(n - 1) * 3 + ring_{callee}(n / 2) "
+            f": ring_data_{owner}++; }}\n"
+        )
+    sources["ring_0.c"] += "ENTRY(ring) { SHOW(ring_0(6)); }\n"
+    return sources
+
+
+class Library:
+    def __init__(self, project, toolchain, seed):
+        self.project, self.toolchain = project.copy(TRAPS), toolchain
+        chance = self.chance = random.Random(seed)
+        self.script = chance.choice(list(SCRIPTS))
+        self.collects = chance.random() < 0.4
+        self.compile_flags = [
+            "-fPIC",
+            "-w",
+            *["-DHAS_GLIBC"] * toolchain.has_glibc,
+            chance.choice(["-O0", "-O2"]),
+            chance.choice(["-g", "-g0"]),
+            chance.choice(["-fvisibility=default", "-fvisibility=hidden", "-fvisibility=hidden"]),
+            chance.choice(["-fplt", "-fplt", "-fno-plt"]),
+            *["-ffunction-sections", "-fdata-sections"] * self.collects,
+        ]
+        self.traps = self.choose_traps()
+        self.objects, self.members = [], []
+        for trap in self.traps:
+            self.compile_trap(trap)
+        rings = cycle_sources(chance)
+        project.write(rings)
+        self.objects += [self.compile(name, 0) for name in rings]
+        chance.shuffle(self.objects)
+        chance.shuffle(self.members)
+        project.run("ar", "rcs", "libmembers.a", *self.members)
+
+    def choose_traps(self):
+        traps = {path.name for path in TRAPS.glob("*.c*")} - {"main.c"}
+        if not self.toolchain.cxx:
+            traps = {trap for trap in traps if trap.endswith(".c")}
+        if not self.toolchain.has_glibc:
+            traps -= {"indirect.c", "versions.c"}
+        if self.script not in ("named", "open"):
+            traps -= {"versions.c"}
+        if not self.collects:
+            traps -= {"dead_code.c"}
+        return [t for t in sorted(traps) if t == "program.c" or self.chance.random() < 0.8]
+
+    def compile(self, source, unit):
+        is_cxx = source.endswith(".cpp")
+        compiler = [self.toolchain.cxx, "-std=c++17"] if is_cxx else [self.toolchain.c]
+        output = f"{Path(source).stem}_{unit}.o"
+        defines = [f"-DUNIT={unit}", f"-DPRIORITY={self.chance.randrange(3)}"]
+        self.project.run(*compiler, *self.compile_flags, *defines, "-c", source, "-o", output)
+        return output
+
+    def compile_trap(self, trap):
+        units = sorted(set(map(int, re.findall(r"UNIT == (\d)", (TRAPS / trap).read_text()))))
+        for unit in units:
+            is_member = trap == "archived.c" and unit >= 3
+            (self.members if is_member else self.objects).append(self.compile(trap, unit))
+
+    def link_command(self, linker):
+        chance, toolchain = self.chance, self.toolchain
+        flags = [f"-fuse-ld={linker}", "-shared", f"-Wl,-soname,{SONAME}", "-Wl,-z,defs"]
+        if SCRIPTS[self.script]:
+            self.project.write({"x.map": SCRIPTS[self.script]})
+            flags += ["-Wl,--version-script=x.map"]
+        flags += ["-Wl,--gc-sections"] * self.collects
+        flags += ["-Wl,--wrap=wrapped,--wrap=atoi"] * ("wrapped.c" in self.traps)
+        flags += chance.choice([[], [], ["-Wl,-Bsymbolic"], ["-Wl,-Bsymbolic-functions"]])
+        flags += chance.choice([[], ["-Wl,-z,now"]]) + chance.choice([[], ["-Wl,--as-needed"]])
+        flags += chance.choice([[], ["-Wl,--exclude-libs,ALL"]])
+        if toolchain.cxx and chance.random() < 0.15:
+            flags += ["-static-libstdc++", "-Wl,--exclude-libs,libstdc++.a"]
+        libraries = ["-L.", "-lmembers", "-pthread", "-ldl"]
+        return [toolchain.cxx or toolchain.c, *flags, *self.objects, *libraries]
+
+    def split(self, command):
+        """Pins every file to a random part, and frees those that must stay with others."""
+        names = self.objects + [f"libmembers.a({member})" for member in self.members]
+        count = self.chance.randint(2, 5)
+        pins = {name: self.chance.randrange(count) for name in names}
+        while True:
+            parts = [
+                f'part "p{part}" {{ match = {{ "none", '
+                + "".join(f'"{name}", ' for name in pins if pins[name] == part)
+                + "} },\n"
+                for part in range(count)
+            ]
+            self.project.write({"plan.lua": f"return {{\n{''.join(parts)}}}\n"})
+            flags = ["--plan", "plan.lua", "--format", "json"]
+            done = self.project.cleave("split", *flags, "--", *command, status=None)
+            assert done.stdout, done.output
+            plan = json.loads(done.stdout)
+            if plan["fits"]:
+                assert not done.stderr and len(plan["parts"]) > 1
+                return plan
+            for reference in plan["inseparable"]["references"]:
+                for name in reference["used_by"], reference["defined_in"]:
+                    if pins.pop(name, None) is not None:
+                        break
+                else:  # they are bound through files that are already free
+                    pins.pop(next(n for n in plan["inseparable"]["members"] if n in pins))
+
+    def build_program(self, name, *flags):
+        entries = " ".join(f"X({Path(trap).stem})" for trap in self.traps + ["ring"])
+        self.project.run(self.toolchain.c, "main.c", f"-DENTRIES={entries}", "-o", name, *flags)
+
+    def output(self, folder, *command):
+        environment = {"LD_LIBRARY_PATH": folder}
+        return self.project.run(*self.toolchain.runner, *command, env=environment).stdout
+
+
+def exports(project, path):
+    listed = project.run("nm", "-D", "--defined-only", "--extern-only", path).stdout
+    return sorted(line.split(maxsplit=1)[1] for line in listed.splitlines())
+
+
+def needed(project, path):
+    return re.findall(r"\(NEEDED\).*\[(.*)\]", project.run("readelf", "-d", path).stdout)
+
+
+def compare(library, linker):
+    project = library.project
+    merged, split = f"merged-{linker}", f"split-{linker}"
+    command = library.link_command(linker)
+    for folder in merged, split:
+        (project / folder).mkdir()
+        (project / folder / "libx.so").symlink_to(SONAME)
+    project.run(*command, "-o", f"{merged}/{SONAME}")
+    plan = library.split([*command, "-o", f"{split}/{SONAME}"])
+    assert exports(project, f"{split}/{SONAME}") == exports(project, f"{merged}/{SONAME}")
+
+    model = library.chance.choice([["-fPIE", "-pie"], ["-fno-PIE", "-no-pie"]])
+    for folder in merged, split:
+        flags = [f"-fuse-ld={linker}", *model, f"-L{folder}", "-lx"]
+        library.build_program(f"{folder}/app", *flags)
+    assert needed(project, f"{split}/app") == needed(project, f"{merged}/app")
+    expected = library.output(merged, f"{merged}/app")
+    assert "leaving" in expected
+    assert library.output(split, f"{merged}/app") == expected
+    assert library.output(split, f"{split}/app") == expected
+    assert library.output(merged, f"{split}/app") == expected
+
+    expected = library.output("", "./host", f"{merged}/libx.so")
+    for path in f"{split}/libx.so", library.chance.choice(plan["parts"])["file"]:
+        assert library.output("", "./host", path) == expected
+
+
+def cases(name, toolchain, seeds, *programs):
+    return [
+        pytest.param(toolchain, f"{name}{seed}", id=f"{name}-{seed}", marks=needs(*programs))
+        for seed in range(SEEDS or seeds)
+    ]
+
+
+@pytest.mark.parametrize(
+    "toolchain, seed",
+    cases("gcc", GCC, 3, "ld.gold", "ld.lld", "mold")
+    + cases("clang", CLANG, 2, "clang", "ld.gold", "ld.lld", "mold")
+    + cases("aarch64", ARM, 2, ARM.cxx, "qemu-aarch64")
+    + cases("musl", MUSL, 2, "musl-gcc"),
+)
+def test_a_random_split_behaves_as_the_merged_link(project, toolchain, seed):
+    library = Library(project, toolchain, seed)
+    library.build_program("host", "-DLOADS_LATE", "-rdynamic", "-ldl")
+    for linker in toolchain.linkers:
+        compare(library, linker)
