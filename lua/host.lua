@@ -13,7 +13,6 @@
 
 ---@class Host
 ---@field settings table<string, string> toolchain, buildtype, linker, CC, CFLAGS and so on
----@field generated_dir string where `generate` and `configure_file` write
 ---@field finding_codes string[]
 ---@field version string cleave's own
 ---@field caller fun(): Place the innermost line of the user's that is running
@@ -24,6 +23,7 @@
 ---@field join fun(folder: string, path: string): string
 ---@field relative fun(folder: string, path: string): string
 ---@field kind fun(path: string): "file"|"folder"|nil
+---@field is_folder fun(path: string): boolean unlike `kind`, lists no folder
 ---@field nearest_path fun(path: string): string?
 ---@field read fun(path: string): string? reports a failure; the file becomes an input
 ---@field watch fun(path: string) makes the file an input, whether or not it exists
@@ -34,6 +34,7 @@
 ---@field copy_strings fun(list: table): string[]? nil unless it is a flat list of strings
 ---@field size fun(text: string): integer?
 ---@field template fun(name: string, values: string[]): string each @NAME@, then its value
----@field find_program fun(name: string): string?
+---@field identify fun(paths: string[]): string changes when one does; each becomes an input
+---@field find_program fun(name: string): string? the answer becomes an input
 ---@field run fun(command: string[], environment: string[]): boolean, string
 ---@field probe fun(command: string[], file: string?, text: string?): boolean, string cached

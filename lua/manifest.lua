@@ -21,6 +21,7 @@ local declared = {
   options = {},
   generators = {},
   configured = {},
+  plans = {}, -- copies of the included files that declare parts
   suppressions = {},
 }
 
@@ -81,7 +82,19 @@ end
 
 calls.library, calls.module, calls.executable = add_target, add_target, add_target
 
+--- `cleave plan > FILE` empties a file before cleave starts. A copy lets it be put back.
+---@param file string
+local function keep_copy(file)
+  if not declared.plans[file] and file ~= "cleave.lua" and not file:find "^%.?%.?/" then
+    declared.plans[file] = true
+    table.insert(declared.plans, { output = file, text = sandbox.texts[file] })
+  end
+end
+
 function calls.part(fields, at)
+  if sandbox.texts[at.place.file] then
+    keep_copy(at.place.file)
+  end
   if not (fields.match or fields.rest or fields.faulty) then
     report.error(at, nil, "a part needs `match` or `rest = true`")
     fields.faulty = true
@@ -109,14 +122,34 @@ function calls.pkg(fields, at)
   return packages.find(toolchain, fields, at)
 end
 
+--- For each output's name, the last of the folders gen, gen.2 and so on that has it.
+---@type table<string, integer>
+local uses = {}
+
+--- Two targets may each have a config.h, so a name that is taken goes to the next folder.
+---@param fields table gains `outdir`
+---@param outputs string[]
+---@return string[] paths
+local function place_outputs(fields, outputs)
+  local number, paths = 1, {}
+  for _, output in ipairs(outputs) do
+    number = math.max(number, (uses[output] or 0) + 1)
+  end
+  fields.outdir = number == 1 and "gen" or "gen." .. number
+  for index, output in ipairs(outputs) do
+    claim(fields.at, "output", number == 1 and output or fields.outdir .. "/" .. output)
+    uses[output] = number
+    paths[index] = host.join(host.join(host.settings.build, fields.outdir), output)
+  end
+  return paths
+end
+
 function calls.configure_file(fields, at)
   local path = sandbox.existing_file(at, fields.input)
   local template = path and host.read(path)
   fields.text = template and configure.fill(path, template, fields.values or {}) or ""
-  if claim(at, "output", fields.output) then
-    table.insert(declared.configured, fields)
-  end
-  return host.join(host.generated_dir, fields.output)
+  table.insert(declared.configured, fields)
+  return place_outputs(fields, { fields.output })[1]
 end
 
 function calls.generate(fields, at)
@@ -125,17 +158,12 @@ function calls.generate(fields, at)
       report.error(at, list, ("'%s' is empty"):format(list))
     end
   end
-  local paths = {}
-  for index, output in ipairs(fields.outputs) do
-    claim(at, "output", output)
-    paths[index] = host.join(host.generated_dir, output)
-  end
   fields.tools = {}
   for name in table.concat(fields.command, "}"):gmatch "{tool:([^}]*)" do
     table.insert(fields.tools, name)
   end
   table.insert(declared.generators, fields)
-  return paths
+  return place_outputs(fields, fields.outputs)
 end
 
 function calls.suppress(fields)

@@ -45,7 +45,8 @@ local STATUSES = {
 
 local REMEMBERED = [[
 The build folder remembers its options and toolchain settings, and `CC`, `CXX`,
-`CUDACXX`, `CFLAGS`, `CXXFLAGS`, `CPPFLAGS` and `LDFLAGS` from its first `gen`.]]
+`CUDACXX`, `CFLAGS`, `CXXFLAGS`, `CPPFLAGS` and `LDFLAGS` from its first `gen`. After that,
+`-D CFLAGS=...` changes one.]]
 
 ---@param text string?
 ---@return string

@@ -25,6 +25,27 @@ local function ask(toolchain, ...)
   return succeeded, (output:gsub("%s+$", ""))
 end
 
+local is_watching = false
+
+--- A package may come later, and so may one that it requires. An installer changes the folder's
+--- date; in the user's own folders, a file may also be edited in place.
+---@param toolchain Toolchain
+local function watch_search_path(toolchain)
+  is_watching = true
+  local own = (host.getenv "PKG_CONFIG_PATH" or "")
+    .. ":"
+    .. (host.getenv "PKG_CONFIG_LIBDIR" or "")
+  for folder in own:gmatch "[^:]+" do
+    for _, path in ipairs(host.glob(".", folder .. "/*.pc")) do
+      host.watch(path)
+    end
+  end
+  local _, usual = ask(toolchain, "--variable=pc_path", "pkg-config")
+  for folder in table.concat(toolchain.package_path or { usual }, ":"):gmatch "/[^:]*" do
+    host.watch(folder)
+  end
+end
+
 --- Why the package cannot be used, and help, or nil if it can.
 ---@param toolchain Toolchain
 ---@param name string
@@ -33,6 +54,9 @@ end
 local function obstacle(toolchain, name, version)
   if not host.find_program "pkg-config" then
     return "pkg-config is not installed"
+  end
+  if not is_watching then
+    watch_search_path(toolchain)
   end
   local found, installed = ask(toolchain, "--modversion", "--", name)
   if not found then

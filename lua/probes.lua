@@ -1,5 +1,6 @@
 -- `has_header` and its kin: small programs put to the real compiler. The host caches each answer.
 local host = require "host"
+local programs = require "programs"
 local words = require "words"
 
 local probes = {}
@@ -12,8 +13,8 @@ local VARIABLES = { c = "CFLAGS", cxx = "CXXFLAGS" }
 ---@param step "compile"|"link"
 ---@param text string
 ---@param flag string?
----@return boolean
-local function succeeds(toolchain, language, step, text, flag)
+---@return boolean, string
+local function ask(toolchain, language, step, text, flag)
   local command = words.join(
     toolchain.programs[language] or {},
     toolchain.compile.always,
@@ -25,7 +26,51 @@ local function succeeds(toolchain, language, step, text, flag)
     { FILES[language] },
     host.split(step == "link" and host.settings.LDFLAGS or "")
   )
-  return (host.probe(command, FILES[language], text))
+  return host.probe(command, FILES[language], text)
+end
+
+--- The folders that the compiler searches for headers, or would if they were there.
+---@param toolchain Toolchain
+---@param language "c"|"cxx"
+---@return string[]
+local function include_path(toolchain, language)
+  local _, output = ask(toolchain, language, "compile", "int probe;\n", "-v")
+  local folders = {}
+  for line in output:gmatch "[^\n]+" do
+    local folder = line:match '^ignoring.*"(/.*)"$' or line:match "^ (/.*)"
+    folders[#folders + 1] = folder and not folder:find " %-" and host.join("/", folder) or nil
+  end
+  return folders
+end
+
+--- The same for libraries.
+---@param toolchain Toolchain
+---@return string[]
+local function library_path(toolchain)
+  local folders = programs.library_path(toolchain)
+  for _, flag in ipairs(host.split(host.settings.LDFLAGS or "")) do
+    folders[#folders + 1] = flag:match "^%-L(/.*)" or flag:match "^/.*"
+  end
+  return folders
+end
+
+--- The answer is cached by the program's text. So that ends with the state of the folders which
+--- the compiler searches, and of each place where a header that it names could be.
+---@param toolchain Toolchain
+---@param language "c"|"cxx"
+---@param step "compile"|"link"
+---@param text string
+---@param flag string?
+---@return boolean
+local function succeeds(toolchain, language, step, text, flag)
+  local paths = step == "link" and library_path(toolchain) or {}
+  for _, folder in ipairs(text:find "#include" and include_path(toolchain, language) or {}) do
+    table.insert(paths, folder)
+    for header in text:gmatch '#include [<"]([^>"]*)' do
+      table.insert(paths, host.join(folder, header))
+    end
+  end
+  return (ask(toolchain, language, step, ("%s/* %s */\n"):format(text, host.identify(paths)), flag))
 end
 
 ---@param toolchain Toolchain

@@ -1,5 +1,6 @@
 -- Finding a toolchain's programs and files on this machine.
 local host = require "host"
+local words = require "words"
 
 local programs = {}
 
@@ -28,6 +29,22 @@ function programs.folder_of(compiler, file)
   local _, output = host.probe { compiler, "-print-file-name=" .. file }
   local path = output:match "^/[^\n]*"
   return path and host.join(path, "..")
+end
+
+--- The folders in which a link finds libraries unasked.
+---@param toolchain Toolchain
+---@return string[]
+function programs.library_path(toolchain)
+  local _, output = host.probe(words.join(toolchain.programs.c or {}, { "-print-search-dirs" }))
+  -- The driver leaves out the linker's own.
+  local list = (output:match ".*: =([^\n]*)" or "") .. ":/usr/local/lib"
+  local folders, seen = {}, {}
+  for folder in list:gmatch "/[^:]*" do
+    folder = host.join("/", folder)
+    folders[#folders + 1] = not seen[folder] and host.is_folder(folder) and folder or nil
+    seen[folder] = true
+  end
+  return toolchain.programs.link[1] and {} or folders
 end
 
 return programs

@@ -13,6 +13,10 @@ sandbox.folder = "."
 ---@type table<string, any>
 sandbox.globals = {}
 
+--- The text of each file that has been run.
+---@type table<string, string>
+sandbox.texts = {}
+
 local globals = sandbox.globals
 
 --- Lua shortens long file names in its messages; this maps them back.
@@ -28,6 +32,46 @@ local function nearest_global(name)
   return report.did_you_mean(host.nearest(name, ordered.keys(globals)))
 end
 
+-- What a word processor or a web page puts in place of a space, a quote or a dash.
+local LOOKALIKES = {
+  [0xA0] = "a non-breaking space",
+  [0x200B] = "a zero-width space",
+  [0x2013] = "a dash",
+  [0x2018] = "a curly quote",
+  [0x2019] = "a curly quote",
+  [0x201C] = "a curly quote",
+  [0x201D] = "a curly quote",
+  [0x202F] = "a non-breaking space",
+  [0x3000] = "a wide space",
+  [0xFEFF] = "a byte order mark",
+}
+
+--- Lua names only the first byte of a character that it cannot read. This names the character.
+---@param problem string
+---@param place Place
+---@return string? text
+---@return string? help
+local function name_character(problem, place)
+  local byte, lines = problem:match "near '<\\(%d+)>'$", sandbox.texts[place.file]
+  if not (byte and lines) then
+    return
+  end
+  local next_line = lines:gsub("\r\n?", "\n"):gmatch "[^\n]*"
+  for _ = 2, place.line do
+    next_line()
+  end
+  -- One in a string or a comment is no mistake.
+  local code = (next_line() or ""):gsub('%b""', ""):gsub("%b''", "")
+  for character in code:gmatch(utf8.charpattern) do
+    if character:byte() == tonumber(byte) and utf8.len(character) == 1 then
+      local point = utf8.codepoint(character)
+      local kind = LOOKALIKES[point] or "a stray character"
+      return ("this line holds %s (U+%04X)"):format(kind, point),
+        "outside strings and comments, Lua takes only ASCII"
+    end
+  end
+end
+
 --- Reports an error that Lua raised, at the place that its message gives, or else the caller's.
 ---@param problem any
 function sandbox.explain(problem)
@@ -39,7 +83,8 @@ function sandbox.explain(problem)
     text = rest
   end
   local global = text:match "nil value %(global '([%w_]+)'%)"
-  report.error(at, nil, text, global and nearest_global(global))
+  local clearer, help = name_character(text, at.place)
+  report.error(at, nil, clearer or text, help or global and nearest_global(global))
 end
 
 ---@param path string
@@ -49,6 +94,7 @@ local function run_file(path, ...)
   local name = "@" .. path
   full_names[debug.getinfo(load("", name), "S").short_src] = path
   local text = host.read(path) or host.stop()
+  sandbox.texts[path] = text
   local chunk, problem = load(text:find "^#" and "--" .. text or text, name, "t", globals)
   if not chunk then
     sandbox.explain(problem)

@@ -35,7 +35,7 @@ local usage = {
   optional("cudaflags", types.flags, "Flags for CUDA."),
   optional("hipflags", types.flags, "Flags for HIP."),
   optional("link_flags", types.flags, "Flags for the link."),
-  optional("links", types.lines, "System libraries, by name or path."),
+  optional("links", types.links, "System libraries, by name or path."),
   optional("deps", types.deps, "Libraries, parts and `pkg` values to build against."),
 }
 

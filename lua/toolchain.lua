@@ -1,6 +1,7 @@
 -- Loads a toolchain from lua/toolchains/ or from the user's file, and fits it to this machine.
 local host = require "host"
 local ordered = require "ordered"
+local programs = require "programs"
 local report = require "report"
 local sandbox = require "sandbox"
 local toolkits = require "toolkits"
@@ -141,16 +142,16 @@ end
 --- The host's `cc`, or whatever CC and CXX name.
 ---@return Toolchain
 local function default()
-  local programs =
+  local compilers =
     { c = host.split(host.settings.CC or "cc"), cxx = host.split(host.settings.CXX or "c++") }
-  local identity = identify(programs.c) or { compiler = "gcc", arch = "unknown" }
-  local name = identity.os == "windows" and "mingw" or identity.compiler
+  local found = identify(compilers.c) or { compiler = "gcc", arch = "unknown" }
+  local name = found.os == "windows" and "mingw" or found.compiler
   if name == "mingw" and not host.settings.CXX then
-    programs.cxx = nil
+    compilers.cxx = nil
   end
   return overlay(
     adapted(name, { call = "toolchain" }),
-    { programs = programs, arch = identity.arch }
+    { programs = compilers, arch = found.arch }
   )
 end
 
@@ -224,6 +225,19 @@ local function flatten(section, prefix, into)
   return into
 end
 
+--- A word that changes when a program in any of these commands is replaced.
+---@param ... string[]|false
+---@return string
+local function identity(...)
+  local paths = {}
+  for _, command in ipairs { ... } do
+    for _, word in ipairs(command or {}) do
+      paths[#paths + 1] = not word:find "^%-" and host.find_program(word) or nil
+    end
+  end
+  return host.identify(paths)
+end
+
 --- The toolchain as gen/manifest/toolchain.h holds it.
 ---@param toolchain Toolchain
 ---@param used table<string, boolean> the languages of the sources
@@ -241,6 +255,18 @@ function toolchains.flatten(toolchain, used)
   if host.settings.linker then
     choose_linker(toolchain, host.settings.linker)
   end
+  local tools = toolchain.programs
+  toolchain.identity = {
+    c = identity(tools.c),
+    cxx = identity(tools.cxx),
+    cuda = used.cuda and identity(tools.cuda, tools.cxx) or nil,
+    hip = used.hip and identity(tools.hip) or nil,
+    link = identity(
+      tools.link,
+      { host.settings.linker and "ld." .. host.settings.linker or "ld" }
+    ),
+  }
+  toolchain.library_path = programs.library_path(toolchain)
   return flatten(toolchain, "", {})
 end
 

@@ -229,6 +229,32 @@ end
 
 types.lines =
   types.list("strings", scalar("strings, each on one line", "string", matching "^[^\0\r\n]+$"))
+
+-- A flag and its value become one word, so that the value is never taken for a library's name.
+local JOINED_FORMS = {
+  ["-framework"] = "-Wl,-framework,",
+  ["-weak_framework"] = "-Wl,-weak_framework,",
+  ["-Xlinker"] = "-Wl,",
+  ["-F"] = "-F",
+  ["-L"] = "-L",
+  ["-l"] = "-l",
+}
+
+types.links = { title = types.lines.title, annotation = types.lines.annotation }
+function types.links.check(value, at, field)
+  local links, prefix = {}, nil
+  for _, word in ipairs(types.lines.check(value, at, field)) do
+    local flag, rest = word:match "^(%S+) +(.+)"
+    if prefix then
+      links[#links], prefix = prefix .. word, nil
+    else
+      links[#links + 1] = JOINED_FORMS[flag] and JOINED_FORMS[flag] .. rest or word
+      prefix = JOINED_FORMS[word]
+    end
+  end
+  return links
+end
+
 types.defines = types.list(
   "strings",
   scalar(

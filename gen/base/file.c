@@ -25,6 +25,14 @@ bool file_is_unchanged(const char *path, FileStamp stamp)
     return now.modified == stamp.modified && now.size == stamp.size;
 }
 
+int64_t file_birth(const char *path)
+{
+    struct statx status;
+    if (statx(AT_FDCWD, path, 0, STATX_BTIME, &status) != 0 || !(status.stx_mask & STATX_BTIME))
+        return 0;
+    return status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+}
+
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
@@ -208,4 +216,10 @@ bool file_move_all(Arena *arena, Strings names, const char *from, const char *to
             unlink(targets.items[moved]);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return is_done;
+}
+
+bool file_make_link(const char *path, const char *target, Diags *diags)
+{
+    return file_make_folders(path_folder(diags->arena, path), diags) &&
+           (symlink(target, path) == 0 || errno == EEXIST || diag_errno(diags, path, "write"));
 }

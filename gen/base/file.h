@@ -16,6 +16,9 @@ FileStamp file_stamp(const char *path);
 // Whether the file still has that stamp.
 bool file_is_unchanged(const char *path, FileStamp stamp);
 
+// When it was created, in nanoseconds since 1970; 0 if the file system does not say.
+int64_t file_birth(const char *path);
+
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
@@ -53,3 +56,6 @@ bool file_is_special(const char *path);
 // Moves the named files from one folder to another on the same disk, over their namesakes there.
 // No signal comes between two of them, and if one cannot move, the others move back.
 bool file_move_all(Arena *arena, Strings names, const char *from, const char *to, Diags *diags);
+
+// Makes a symbolic link, and the folders above it. One that is already there is left as it is.
+bool file_make_link(const char *path, const char *target, Diags *diags);

@@ -160,7 +160,7 @@ void batch_add_folder(Batch *batch, const char *path)
 {
     if (batch->failed || file_name_is_taken(path))
         return;
-    folder_remove(staging_path(batch->arena, path));
+    output_tidy(batch->arena, path);
     batch->failed = !file_make_folders(staging_path(batch->arena, path), batch->diags);
     batch->new_folder = path;
     vec_push(batch->arena, &batch->changed, path);
@@ -224,10 +224,15 @@ bool batch_commit(Batch *batch)
     return !batch->failed;
 }
 
+void output_tidy(Arena *arena, const char *path)
+{
+    folder_remove(staging_path(arena, path));
+}
+
 void batch_abandon(Batch *batch)
 {
     EACH (path, batch->changed)
-        folder_remove(staging_path(batch->arena, path));
+        output_tidy(batch->arena, path);
 }
 
 bool output_replace(const char *path, const void *data, size_t size, Diags *diags)

@@ -49,6 +49,9 @@ void batch_add_link(Batch *batch, const char *path, const char *target);
 bool batch_commit(Batch *batch);
 void batch_abandon(Batch *batch);
 
+// Removes what a killed run left beside the file. Writing new bytes to it would too.
+void output_tidy(Arena *arena, const char *path);
+
 // A batch of one file that can be made again.
 bool output_replace(const char *path, const void *data, size_t size, Diags *diags);
 

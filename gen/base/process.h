@@ -32,3 +32,10 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
 
 // The file that running `name` would start, or NULL.
 const char *process_find(Arena *arena, const char *name);
+
+// A question put to process_find, and its answer.
+typedef struct {
+    const char *name, *path;
+} Lookup;
+
+typedef VEC(Lookup) Lookups;

@@ -6,6 +6,9 @@
 // A link to the running program's file.
 #define SYSTEM_OWN_BINARY "/proc/self/exe"
 
+// A link to wherever its standard output goes.
+#define SYSTEM_OWN_OUTPUT "/proc/self/fd/1"
+
 // An environment variable, or NULL.
 const char *system_variable(const char *name);
 

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/system.h"
 #include "check/code.h"
+#include "cli/side_files.h"
 #include "cli/stamp.h"
 #include "emit/build_file.h"
 #include "emit/compile_commands.h"
@@ -11,6 +12,7 @@
 #include "manifest/artifacts.h"
 #include "manifest/layout.h"
 #include "manifest/lua/script.h"
+#include "manifest/run_paths.h"
 #include "model/store.h"
 
 static const char *own_binary(Arena *arena)
@@ -38,15 +40,19 @@ static void check_defines(Arena *arena, const Spec *spec, Diags *diags)
     }
 }
 
-// What the build itself writes would make Ninja regenerate for ever.
-static Watches without_products(Arena *arena, const BuildFolder *folder, Watches inputs)
+static void note_inputs(Arena *arena, const BuildFolder *folder, const Spec *spec, Watches inputs,
+                        Stamp *stamp)
 {
-    Watches kept = {0};
+    vec_append(arena, &inputs, spec->watches);
+    // What the build itself writes would make Ninja regenerate for ever.
     const char *build_dir = path_shorten(folder->source_dir, folder->build_dir);
+    vec_filter(&inputs, input,
+               !path_below(build_dir, input.path) && !path_below(folder->build_dir, input.path));
     EACH (input, inputs)
-        if (!path_below(build_dir, input.path) && !path_below(folder->build_dir, input.path))
-            vec_push(arena, &kept, input);
-    return kept;
+        if (!path_is_absolute(input.path) && input.stamp.modified)
+            vec_push(arena, &spec->model->other_inputs, input.path);
+    vec_push(arena, &inputs, (Watch){stamp->cleave, file_stamp(stamp->cleave)});
+    stamp->inputs = inputs;
 }
 
 static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
@@ -68,27 +74,37 @@ static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
     build_file_write(batch, spec, stamp->inputs, stamp->cleave);
 }
 
-static Strings files_of(Arena *arena, const BuildFolder *folder, const Stamp *stamp)
-{
-    Strings files = {0};
-    EACH (output, stamp->outputs)
-        vec_push(arena, &files, output.path);
-    EACH (product, stamp->products)
-        vec_push(arena, &files, path_join(arena, folder->build_dir, product));
-    return files;
-}
-
 // Once a library is gone or renamed, its header must not go on compiling, nor -l find its old file.
 static void remove_leftovers(Arena *arena, const BuildFolder *folder, const Stamp *before,
                              const Stamp *now)
 {
-    Strings old = files_of(arena, folder, before), current = files_of(arena, folder, now);
+    Strings old = stamp_files(arena, before, folder->build_dir),
+            current = stamp_files(arena, now, folder->build_dir);
     Map kept = {0};
     EACH (path, current)
         map_add(arena, &kept, path);
-    EACH (path, old)
-        if (!map_get(&kept, path) && path_below(folder->build_dir, path))
-            file_remove(path);
+    vec_filter(&old, path, !map_get(&kept, path) && path_below(folder->build_dir, path));
+    bool lost_a_generator = false;
+    EACH (path, old) {
+        file_remove(path);
+        lost_a_generator |= text_ends(path, "." LAYOUT_RECORD_ENDING);
+    }
+    if (lost_a_generator)
+        side_files_sweep(arena, now, folder->build_dir);
+}
+
+static bool link_vendor_folders(Arena *arena, const Spec *spec, Stamp *stamp, Diags *diags)
+{
+    const Model *model = spec->model;
+    Batch batch = {.arena = arena, .diags = diags};
+    EACH (folder, spec->vendor_folders) {
+        const char *link = model_build_path(arena, model, run_paths_vendor_link(arena, folder));
+        batch_add_link(&batch, link,
+                       path_relative(arena, path_folder(arena, link),
+                                     model_source_path(arena, model, folder)));
+        vec_push(arena, &stamp->products, link);
+    }
+    return batch_commit(&batch);
 }
 
 static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spec, Stamp *stamp,
@@ -102,7 +118,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     stage(&batch, spec, stamp);
     if (!batch.failed && (batch.changed.count || !stamp_outputs_hold(&previous)))
         file_remove(stamp_path);
-    if (!batch_commit(&batch))
+    if (!batch_commit(&batch) || !link_vendor_folders(arena, spec, stamp, diags))
         return false;
     EACH (path, batch.paths)
         vec_push(arena, &stamp->outputs, (Watch){path, {.size = file_stamp(path).size}});
@@ -110,8 +126,12 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
         Strings files = artifacts_files(arena, spec, target);
         vec_append(arena, &stamp->products, files);
     }
-    EACH (generator, spec->generators)
+    EACH (generator, spec->generators) {
         vec_append(arena, &stamp->products, generator->recipe.outputs);
+        vec_push(arena, &stamp->products, generator->recipe.record);
+        if (generator->recipe.depfile)
+            vec_push(arena, &stamp->products, generator->recipe.depfile);
+    }
     remove_leftovers(arena, folder, &previous, stamp);
     return stamp_write(arena, stamp_path, stamp, diags);
 }
@@ -121,16 +141,15 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     Stamp stamp = {.cleave = own_binary(arena)};
     Watches inputs = {0};
     ScriptRequest request = {folder->source_dir, folder->build_dir, &folder->settings,
-                             code_names(arena), &inputs};
+                             code_names(arena),  &inputs,           &stamp.programs};
     Spec *spec = script_run(arena, request, diags);
     if (!spec)
         return NULL;
     check_defines(arena, spec, diags);
-    stamp.inputs = without_products(arena, folder, inputs);
-    vec_push(arena, &stamp.inputs, (Watch){stamp.cleave, file_stamp(stamp.cleave)});
     Progress *progress = progress_start("Writing the build files");
-    bool written =
-        spec_resolve(arena, spec, diags) && write_files(arena, folder, spec, &stamp, diags);
+    bool written = spec_resolve(arena, spec, diags);
+    note_inputs(arena, folder, spec, inputs, &stamp);
+    written = written && write_files(arena, folder, spec, &stamp, diags);
     progress_finish(progress);
     return written ? spec : NULL;
 }

@@ -17,12 +17,18 @@ static void code_watches(Codec *codec, Watches *watches)
 
 static void code_stamp(Codec *codec, Stamp *stamp)
 {
-    codec_signature(codec, "cleave stamp 2");
+    codec_signature(codec, "cleave stamp 3");
     codec_text(codec, &stamp->cleave);
     code_watches(codec, &stamp->inputs);
     code_watches(codec, &stamp->outputs);
     codec_strings(codec, &stamp->products);
     codec->failed |= strings_contain(stamp->products, NULL);
+    CODEC_LENGTH(codec, stamp->programs);
+    EACH_REF (program, stamp->programs) {
+        codec_text(codec, &program->name);
+        codec_text(codec, &program->path);
+        codec->failed |= !program->name;
+    }
 }
 
 bool stamp_read(Arena *arena, const char *path, Stamp *stamp)
@@ -45,6 +51,16 @@ bool stamp_write(Arena *arena, const char *path, Stamp *stamp, Diags *diags)
     return output_replace(path, out.data, out.size, diags);
 }
 
+Strings stamp_files(Arena *arena, const Stamp *stamp, const char *build_dir)
+{
+    Strings files = {0};
+    EACH (output, stamp->outputs)
+        vec_push(arena, &files, output.path);
+    EACH (product, stamp->products)
+        vec_push(arena, &files, path_join(arena, build_dir, product));
+    return files;
+}
+
 bool stamp_outputs_hold(const Stamp *stamp)
 {
     EACH (output, stamp->outputs) {
@@ -59,6 +75,9 @@ bool stamp_holds(Arena *arena, const Stamp *stamp, const char *source_dir)
 {
     EACH (input, stamp->inputs)
         if (!file_is_unchanged(path_join(arena, source_dir, input.path), input.stamp))
+            return false;
+    EACH (program, stamp->programs)
+        if (!text_equal(process_find(arena, program.name), program.path))
             return false;
     return stamp_outputs_hold(stamp);
 }

@@ -6,6 +6,8 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/generation.h"
+#include "cli/guard.h"
+#include "cli/shadows.h"
 #include "cli/verdict.h"
 #include "emit/build_file.h"
 #include "manifest/layout.h"
@@ -32,6 +34,8 @@ static void tell_ninja(Arena *arena, const BuildFolder *folder)
 static Spec *generate(Workspace *workspace)
 {
     Invocation *invocation = workspace->invocation;
+    if (!guard_redirection(invocation->arena, &workspace->folder, invocation->diags))
+        return NULL;
     Spec *spec = generation_run(invocation->arena, &workspace->folder, invocation->diags);
     if (!spec)
         return NULL;
@@ -91,6 +95,8 @@ static Status run_ninja(Workspace *workspace, Strings flags, Strings goals)
 {
     Arena *arena = workspace->invocation->arena;
     Diags *diags = workspace->invocation->diags;
+    if (!shadows_evict(arena, workspace->model, diags))
+        return STATUS_TROUBLE;
     Process process = ninja(workspace, flags, goals);
     process.is_supervised = true;
     ProcessResult result;

@@ -28,7 +28,8 @@ static void write_rules(const Writer *writer, const char *cleave)
         embedded_fill(scratch, "templates/rules.ninja.in",
                       STRINGS("CLEAVE", escaped_words(scratch, STRINGS(cleave)), "AR",
                               escaped_words(scratch, toolchain_words(toolchain, "programs.ar")),
-                              "OUTPUT", escaped_words(scratch, output))));
+                              "OUTPUT", escaped_words(scratch, output), "LINKER",
+                              toolchain_word(toolchain, "identity.link"))));
     compiling_write_rule(writer, writer->spec->support_compile);
 }
 
@@ -37,7 +38,7 @@ static void write_names(const Writer *writer, const Target *target)
     const TargetSpec *declared = spec_target(writer->spec, target);
     Strings files = artifacts_files(writer->scratch, writer->spec, target);
     EACH (generator, declared->generators)
-        vec_push(writer->scratch, &files, writer_generated(writer, generator->outputs.items[0]));
+        vec_push(writer->scratch, &files, generator->recipe.record);
     ninja_edge(writer->out,
                &(Edge){.rule = "phony", .outputs = STRINGS(target->name), .inputs = files});
     EACH (part, target->parts)
@@ -66,7 +67,7 @@ static void write_default(const Writer *writer)
     EACH (target, spec->model->targets)
         vec_push(writer->scratch, &goals, target->name);
     EACH (generator, spec->generators)
-        vec_push(writer->scratch, &goals, writer_generated(writer, generator->outputs.items[0]));
+        vec_push(writer->scratch, &goals, generator->recipe.record);
     buffer_add(writer->out, "\n# The whole project\n");
     linking_write_check(writer->scratch, writer->out, WRITER_CHECK, spec->model->images,
                         (Strings){0});
@@ -95,6 +96,16 @@ static bool can_watch(const Writer *writer, Watch input)
     return input.stamp.modified && !strpbrk(input.path, "|\r\n");
 }
 
+// A file that is not there yet will change the date of the nearest folder that is.
+static Watch watchable(Arena *arena, Watch input)
+{
+    while (!input.stamp.modified && !file_exists(input.path)) {
+        input.path = path_folder(arena, input.path);
+        input.stamp = file_stamp(input.path);
+    }
+    return input;
+}
+
 // Each input has an empty phony edge, so that a missing one means regeneration and not an error.
 // The rule makes a stamp, because an interrupted Ninja deletes the output that it was making.
 static void write_regeneration(const Writer *writer, Watches inputs, const char *cleave)
@@ -105,7 +116,7 @@ static void write_regeneration(const Writer *writer, Watches inputs, const char 
     // By its absolute path, which a build folder that has moved no longer has.
     vec_push(scratch, &files, model_build_path(scratch, model, LAYOUT_SETTINGS));
     EACH (input, inputs)
-        if (can_watch(writer, input))
+        if (can_watch(writer, input = watchable(scratch, input)))
             vec_push(scratch, &files,
                      text_equal(input.path, cleave) ? cleave : writer_source(writer, input.path));
     EACH (path, writer->batch->paths)
@@ -140,8 +151,7 @@ void build_file_write(Batch *batch, const Spec *spec, Watches inputs, const char
     bool *rule_written = NEW_ARRAY(batch->arena, bool, spec->model->compiles.count);
 
     write_rules(&writer, cleave);
-    EACH (generator, spec->generators)
-        compiling_write_generator(&writer, generator);
+    compiling_write_generators(&writer);
     EACH (target, spec->model->targets) {
         write_target(&writer, target, rule_written);
         output_drain(file);

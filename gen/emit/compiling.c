@@ -6,6 +6,9 @@
 // Linux refuses a single argument, as the shell's whole command is, of 128 KiB.
 enum { LONGEST_FLAGS = 96 * 1024 };
 
+// A name for the generated headers that no target lists.
+#define COMMON_HEADERS LAYOUT_PRIVATE "/work/.headers"
+
 static const char UNTRACKABLE[] = ";&'\"*?<>^`";
 
 static size_t length_of(Strings words)
@@ -36,6 +39,8 @@ void compiling_write_rule(const Writer *writer, const Compile *compile)
     }
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "depend"));
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "run"));
+    // Ninja runs a command again when its text changes, even in a comment.
+    buffer_printf(out, " #%s", toolchain_identity(toolchain, compile->language));
     buffer_add(out, "\n  description = Compile ${in}\n  depfile = ${out}.d\n  deps = gcc\n");
     if (by_file) {
         buffer_add(out, "  rspfile = ${out}.rsp\n");
@@ -47,21 +52,24 @@ static Strings generated_files(const Writer *writer, const Generator *generator)
 {
     Strings files = {0};
     EACH (output, generator->outputs)
-        vec_push(writer->scratch, &files, writer_generated(writer, output));
+        vec_push(writer->scratch, &files, path_join(writer->scratch, generator->outdir, output));
     return files;
 }
 
-void compiling_write_generator(const Writer *writer, const Generator *generator)
+static void write_generator(const Writer *writer, const Generator *generator)
 {
     Arena *scratch = writer->scratch;
     Buffer coded = {.arena = scratch};
     Recipe recipe = generator->recipe;
     recipe_code(&(Codec){.out = &coded}, &recipe);
-    const char *name = path_join(scratch, "@recipes", generator->outputs.items[0]);
-    const char *recipe_file = writer_support_file(writer, name, "recipe", &coded);
+    const char *recipe_file = generator_private(scratch, generator, "recipe");
+    batch_add(writer->batch,
+              model_build_path(writer->batch->arena, writer->spec->model, recipe_file), coded.data,
+              coded.size);
 
     Edge edge = {.rule = "generate",
                  .outputs = generated_files(writer, generator),
+                 .implicit_outputs = STRINGS(recipe.record),
                  .inputs = STRINGS(recipe_file)};
     EACH (input, generator->inputs)
         vec_push(scratch, &edge.implicit_inputs, writer_source(writer, input));
@@ -78,9 +86,29 @@ void compiling_write_generator(const Writer *writer, const Generator *generator)
         ninja_text(writer->out, text_concat(scratch, recipe_file, ".d"));
         buffer_add_char(writer->out, '\n');
     }
+    // A compiler knows such a file by its link in the view, which changes when the file does.
+    EACH (name, recipe.data_files)
+        ninja_edge(writer->out,
+                   &(Edge){.rule = "phony",
+                           .outputs = STRINGS(path_join(scratch, LAYOUT_COMMON_VIEW, name)),
+                           .inputs = STRINGS(path_join(scratch, generator->outdir, name))});
 }
 
-// A name for all the generated headers that the part's sources may include.
+void compiling_write_generators(Writer *writer)
+{
+    Edge common = {.rule = "phony", .outputs = STRINGS(COMMON_HEADERS)};
+    EACH (generator, writer->spec->generators) {
+        write_generator(writer, generator);
+        if (generator->serves_all)
+            vec_push(writer->scratch, &common.inputs, generator->recipe.record);
+    }
+    writer->has_common_headers = common.inputs.count > 0;
+    if (writer->has_common_headers)
+        ninja_edge(writer->out, &common);
+}
+
+// A name for all the generated headers that the part's sources may include. It goes by their
+// commands' records, so an object waits for every header but follows only those that it uses.
 static const char *headers_ready(const Writer *writer, const Part *part)
 {
     return layout_private(writer->scratch, part->name, "headers");
@@ -91,11 +119,10 @@ static void write_headers_ready(const Writer *writer, const Part *part)
     const PartSpec *declared = spec_part(writer->spec, part);
     Edge edge = {.rule = "phony", .outputs = STRINGS(headers_ready(writer, part))};
     EACH (generator, declared->generators)
-        vec_push(writer->scratch, &edge.order_only,
-                 writer_generated(writer, generator->outputs.items[0]));
+        vec_push(writer->scratch, &edge.inputs, generator->recipe.record);
     EACH (need, declared->needs)
         if (spec_part(writer->spec, need)->awaits_generator)
-            vec_push(writer->scratch, &edge.order_only, headers_ready(writer, need));
+            vec_push(writer->scratch, &edge.inputs, headers_ready(writer, need));
     ninja_edge(writer->out, &edge);
 }
 
@@ -124,7 +151,10 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
             compile = source->compile;
             edge = (Edge){.rule = writer_compile_rule(writer->scratch, compile)};
             if (spec_part(writer->spec, source->part)->awaits_generator)
-                vec_push(writer->scratch, &edge.order_only, headers_ready(writer, source->part));
+                vec_push(writer->scratch, &edge.implicit_inputs,
+                         headers_ready(writer, source->part));
+            if (writer->has_common_headers && !spec_image(writer->spec, image)->serves_tool)
+                vec_push(writer->scratch, &edge.implicit_inputs, COMMON_HEADERS);
         }
         edge.outputs = STRINGS(source->object);
         edge.inputs = STRINGS(writer_source(writer, source->path));

@@ -5,15 +5,25 @@
 #include "base/map.h"
 #include "base/path.h"
 
-void interface_write(Buffer *out, const Object *library)
+// A program exports a name only if some library on its link line defines or needs it. An import
+// that is bound to a version or a library has its definition already.
+static bool concerns_dependents(const Symbol *symbol, bool may_be_unresolved)
+{
+    return (symbol->flags & SYMBOL_DEFINED) ||
+           (!symbol->version && !symbol->library &&
+            (may_be_unresolved || symbol->binding == BINDING_WEAK));
+}
+
+void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
 {
     Strings lines = {0};
     EACH_REF (symbol, library->symbols) {
-        if (!(symbol->flags & SYMBOL_DEFINED))
+        if (!concerns_dependents(symbol, may_be_unresolved))
             continue;
         vec_push(out->arena, &lines,
-                 text_format(out->arena, "%s %s %d %" PRIu64 "\n", symbol->name,
+                 text_format(out->arena, "%s %s %d %u %" PRIu64 "\n", symbol->name,
                              symbol->version ? symbol->version : "-", (int)symbol->kind,
+                             symbol->flags & (SYMBOL_DEFINED | SYMBOL_OLD_VERSION),
                              symbol->kind == SYMBOL_FUNCTION ? 0 : symbol->size));
     }
     strings_sort_unique(&lines);

@@ -4,8 +4,9 @@
 #include "base/buffer.h"
 #include "obj/object.h"
 
-// All that a link against the library depends on: names, versions, kinds and the sizes of data.
-void interface_write(Buffer *out, const Object *library);
+// All that a link against the library depends on: names, versions, kinds and the sizes of data,
+// and the imports that it may look to its dependents for.
+void interface_write(Buffer *out, const Object *library, bool may_be_unresolved);
 
 // A .def file for the DLL `name`, which forwards each export of `libraries`. Returns how many those
 // are; if they are too many for one DLL, the file forwards none.

@@ -6,8 +6,12 @@
 // editing a function's body links its own image and no other.
 #include "emit/linking.h"
 
+#include <inttypes.h>
+
 #include "base/embedded.h"
 #include "base/path.h"
+#include "base/shell.h"
+#include "manifest/link.h"
 
 static const char ANCHOR_TEMPLATE[] =
     "#if defined(_WIN32)\n__declspec(dllexport)\n#else\n"
@@ -123,14 +127,39 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
         vec_push(writer->scratch, &files,
                  link.image->kind == KIND_STATIC ? link.image->file
                                                  : linking_interface(writer->scratch, link.image));
-    EACH (file, linked->outside_files)
-        vec_push(writer->scratch, &files,
-                 writer_source(writer, path_shorten(writer->spec->model->source_dir, file)));
+    vec_append(writer->scratch, &files, linked->generated_inputs);
     if (linked->export_list)
         vec_push(writer->scratch, &files, linked->export_list);
     else if (image->target->version_script)
         vec_push(writer->scratch, &files, writer_source(writer, image->target->version_script));
     return files;
+}
+
+static void write_interface(const Writer *writer, const Image *image)
+{
+    Arena *scratch = writer->scratch;
+    Edge edge = {.rule = "interface",
+                 .outputs = STRINGS(linking_interface(scratch, image)),
+                 .inputs = STRINGS(image->file)};
+    Strings flags = {0}, holds = {0}, kept = {0};
+    if (spec_image(writer->spec, image)->may_be_unresolved)
+        vec_push(scratch, &flags, "--imports");
+    if (image->kept_if_registering) {
+        toolchain_fill(scratch, &kept,
+                       toolchain_words(&writer->spec->toolchain, "link.kept_library"), image->file);
+        vec_push(scratch, &flags, text_concat(scratch, "--load=", shell_join(scratch, kept)));
+        vec_push(scratch, &edge.implicit_outputs, link_load_file(scratch, image));
+    }
+    vec_push(scratch, &holds, image->summary);
+    EACH (link, image->links) {
+        if (link.image->kept_if_registering)
+            vec_push(scratch, &holds, link_load_file(scratch, link.image));
+        else if (link.image->keep)
+            vec_push(scratch, &holds, link.image->summary);
+    }
+    ninja_edge(writer->out, &edge);
+    ninja_bind(writer->out, "flags", flags);
+    ninja_bind(writer->out, "holds", holds);
 }
 
 static void write_link(const Writer *writer, const Image *image, Strings objects)
@@ -157,10 +186,10 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
     write_checked_edge(writer, edge, own_check);
     ninja_bind(writer->out, "before", linked->before);
     ninja_bind(writer->out, "after", linked->after);
+    if (linked->outside_state)
+        buffer_printf(writer->out, "  state = %" PRIx64 "\n", linked->outside_state);
     if (image->kind == KIND_SHARED)
-        ninja_edge(writer->out, &(Edge){.rule = "interface",
-                                        .outputs = STRINGS(linking_interface(scratch, image)),
-                                        .inputs = STRINGS(image->file)});
+        write_interface(writer, image);
 }
 
 void linking_write_image(const Writer *writer, const Image *image)

@@ -7,11 +7,6 @@ const char *writer_source(const Writer *writer, const char *path)
     return layout_from_build(writer->scratch, writer->paths, path);
 }
 
-const char *writer_generated(const Writer *writer, const char *output)
-{
-    return path_join(writer->scratch, LAYOUT_GENERATED, output);
-}
-
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,
                                 const Buffer *contents)
 {

@@ -18,14 +18,12 @@ typedef struct {
     Output *file;
     Buffer *out;
     BuildPaths paths;
-    Strings cleave; // the binary as an input; empty if its date would make Ninja loop
+    Strings cleave;          // the binary as an input; empty if its date would make Ninja loop
+    bool has_common_headers; // `generate` makes some that no target lists
 } Writer;
 
 // How Ninja names a source path.
 const char *writer_source(const Writer *writer, const char *path);
-
-// The same for an output of `generate`.
-const char *writer_generated(const Writer *writer, const char *output);
 
 // Adds a private file to the batch, and returns it as a build product.
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,

@@ -74,14 +74,30 @@ static bool stays_loaded(const Graph *graph, const Node *node, Edge edge)
            model_rules(graph->model)->keeps_unused_libraries;
 }
 
-static void spread(Reach *reach, const Graph *graph, const Node *node)
+// By image: whether dependents load it for the sake of its initialisers, or those of its libraries.
+static bool *find_registering(Arena *arena, const Graph *graph)
+{
+    bool *registers = NEW_ARRAY(arena, bool, graph->nodes.count + graph->outside.count);
+    EACH (node, graph->nodes) {
+        if (!node->image->kept_if_registering)
+            continue;
+        EACH (unit, node->units)
+            if (unit->home == node || (unit->home->image && unit->home->image->keep))
+                registers[node->index] |= object_may_register(unit->object);
+        EACH (edge, node->links)
+            registers[node->index] |= registers[edge.node->index];
+    }
+    return registers;
+}
+
+static void spread(Reach *reach, const Graph *graph, const bool *registers, const Node *node)
 {
     RootSet declared = trimmed(reach->declared[node->index]),
             loaded = trimmed(reach->loaded[node->index]);
     EACH (edge, node->links) {
         roots_add(reach->declared[edge.node->index], declared);
         // An archive's dependencies are on the link line of each image that takes it.
-        if (!node->is_archive && stays_loaded(graph, node, edge))
+        if (!node->is_archive && (registers[edge.node->index] || stays_loaded(graph, node, edge)))
             roots_add(reach->loaded[edge.node->index], loaded);
     }
 }
@@ -114,10 +130,11 @@ Reach *reach_compute(Arena *arena, const Graph *graph)
             put(reach->loaded[image->index], i);
         }
     }
+    const bool *registers = find_registering(arena, graph);
     for (size_t i = graph->nodes.count; i--;)
-        spread(reach, graph, graph->nodes.items[i]);
+        spread(reach, graph, registers, graph->nodes.items[i]);
     EACH (library, graph->outside)
-        spread(reach, graph, library);
+        spread(reach, graph, registers, library);
     for (size_t i = 0; i < count; i++) {
         reach->declared[i] = trimmed(reach->declared[i]);
         reach->loaded[i] = trimmed(reach->loaded[i]);

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "base/path.h"
+#include "install/ownership.h"
 
 #define PREFIX_VARIABLE "${_cleave_prefix}"
 
@@ -71,12 +72,14 @@ static void put_list(Writer *writer, const char *property, Strings items)
 
 static const char *library_target(const Writer *writer, const Target *library)
 {
-    return text_format(writer->arena, "%s::%s", writer->name, library->name);
+    return text_format(writer->arena, "%s::%s", writer->name,
+                       interface_name(writer->arena, library->name));
 }
 
 static const char *package_alias(const Writer *writer, const Package *package)
 {
-    return text_format(writer->arena, "%s_%s", writer->name, package->name);
+    return text_format(writer->arena, "%s_%s", writer->name,
+                       interface_name(writer->arena, package->name));
 }
 
 static void put_files(Writer *writer, const Interface *interface)
@@ -172,40 +175,48 @@ static void put_library(Writer *writer, const Interface *interface)
     buffer_add(&writer->out, ")\n");
 }
 
-static void put_packages(Writer *writer, Interfaces interfaces)
+// CMake reads every relation but `!=`, which the template tests for itself.
+static void put_package(Writer *writer, const Package *package)
 {
     Arena *arena = writer->arena;
+    const char *refused = package->version ? text_after(package->version, "!= ") : NULL;
+    const char *wanted = text_replace(arena, interface_package_text(arena, package), " ", "");
+    buffer_add(&writer->out,
+               embedded_fill(arena, "templates/install/Package.cmake.in",
+                             STRINGS("ALIAS", package_alias(writer, package),                  //
+                                     "WANTED", quoted(arena, wanted),                          //
+                                     "ASKED", quoted(arena, refused ? package->name : wanted), //
+                                     "REFUSED", quoted(arena, refused ? refused : "none"))));
+}
+
+static void put_packages(Writer *writer, Interfaces interfaces)
+{
     Map seen = {0};
-    EACH_REF (interface, interfaces) {
-        EACH (requirement, interface->packages) {
-            const Package *package = requirement.package;
-            const char *wanted =
-                text_replace(arena, interface_package_text(arena, package), " ", "");
-            if (map_add(arena, &seen, package->name))
-                buffer_add(&writer->out,
-                           embedded_fill(arena, "templates/install/Package.cmake.in",
-                                         STRINGS("ALIAS", package_alias(writer, package), "WANTED",
-                                                 quoted(arena, wanted))));
-        }
-    }
+    EACH_REF (interface, interfaces)
+        EACH (requirement, interface->packages)
+            if (map_add(writer->arena, &seen,
+                        interface_package_text(writer->arena, requirement.package)))
+                put_package(writer, requirement.package);
 }
 
 void cmake_package_add(Contents *contents, const Model *model, Interfaces interfaces)
 {
     Arena *arena = contents->arena;
-    // A project's name is free text, and a CMake target's is not.
-    Writer writer = {arena, model, text_restrict(arena, model->name, "_.+-"), {.arena = arena}};
+    contents->package = interface_name(arena, model->name);
+    Writer writer = {arena, model, contents->package, {.arena = arena}};
     put_packages(&writer, interfaces);
     EACH_REF (interface, interfaces)
         put_library(&writer, interface);
 
     Strings values = STRINGS("PROJECT", writer.name, "TARGETS", buffer_text(&writer.out), "FIRST",
                              library_target(&writer, interfaces.items[0].library), "VERSION",
-                             quoted(arena, model->version ? model->version : "0"));
+                             quoted(arena, model->version ? model->version : "0"), "INSTALLED",
+                             ownership_list(contents));
     Strings files = STRINGS("Config.cmake", "ConfigVersion.cmake");
     EACH (file, files) {
         const char *template = text_format(arena, "templates/install/%s.in", file);
-        const char *path = text_format(arena, "lib/cmake/%s/%s%s", writer.name, writer.name, file);
+        const char *path =
+            text_format(arena, CONTENTS_PACKAGES "/%s/%s%s", writer.name, writer.name, file);
         contents_add(contents,
                      (Entry){.path = path, .text = embedded_fill(arena, template, values)});
     }

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "base/progress.h"
+#include "install/ownership.h"
 
 // As `install` would set them, whatever the umask.
 enum { DATA_MODE = 0644, PROGRAM_MODE = 0755 };
@@ -65,11 +66,12 @@ static void stage(Batch *batch, const Entry *entry, const char *destination)
         batch_add_exact(batch, destination, entry->text, strlen(entry->text), DATA_MODE);
     else if (entry->link)
         batch_add_link(batch, destination, entry->link);
-    else if (!text_equal(entry->origin, destination)) // the prefix may be the project itself
-        copy_file(batch, entry->origin, destination);
+    else if (!text_equal(entry->origin, file_real_path(batch->arena, destination)))
+        copy_file(batch, entry->origin, destination); // unless the prefix is the project itself
 }
 
-bool contents_write(const Contents *contents, const char *root, Strings *changed)
+bool contents_write(const Contents *contents, const Model *model, const char *root,
+                    Strings *changed)
 {
     Batch batch = {.arena = contents->arena, .diags = contents->diags};
     Progress *progress = progress_start("Installing");
@@ -79,6 +81,12 @@ bool contents_write(const Contents *contents, const char *root, Strings *changed
         progress_update(progress, i + 1, contents->entries.count);
     }
     progress_finish(progress);
+    Strings replaced = {0};
+    EACH (path, batch.changed)
+        if (file_name_is_taken(path))
+            vec_push(contents->arena, &replaced, path);
+    if (replaced.count && !batch.failed)
+        batch.failed = !ownership_check(contents, model, root, replaced);
     *changed = batch.changed;
     return batch_commit(&batch);
 }

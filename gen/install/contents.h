@@ -4,9 +4,12 @@
 #include "base/map.h"
 #include "model/model.h"
 
+#define CONTENTS_PACKAGES "lib/cmake"
+
 typedef struct {
     const char *path;    // below the prefix
     const Target *owner; // NULL for a file about the whole project
+    bool is_header;
     // One of these three:
     const char *origin; // the file to copy: absolute
     const char *link;   // where a symbolic link points
@@ -18,6 +21,7 @@ typedef struct {
     Diags *diags;
     VEC(Entry *) entries;
     Map by_path;
+    const char *package; // the name of its folder in CONTENTS_PACKAGES; NULL if it has none
     bool failed;
 } Contents;
 
@@ -26,4 +30,5 @@ void contents_add(Contents *contents, Entry entry);
 
 // Makes `root` hold the contents, and gives the paths that had to change. Nothing is replaced until
 // all is written, and a program that has an old library loaded keeps it.
-bool contents_write(const Contents *contents, const char *root, Strings *changed);
+bool contents_write(const Contents *contents, const Model *model, const char *root,
+                    Strings *changed);

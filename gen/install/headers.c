@@ -36,13 +36,16 @@ static const char *root_among(Strings folders, const char *path)
     return root;
 }
 
-// The folder that dependents find `path` through: gen/ is on every include path.
+// The folder that dependents find `path` through. A generated header goes by its output's name.
 static const char *public_root(Arena *arena, const Spec *spec, const Target *library,
                                const char *path)
 {
-    const char *generated = model_build_path(arena, spec->model, LAYOUT_GENERATED);
-    Strings folders = absolute(arena, spec->model, spec_target(spec, library)->shared.include_dirs);
-    return path_below(generated, path) ? generated : root_among(folders, path);
+    const Product *product =
+        map_get(&spec->products_by_path, path_shorten(spec->model->source_dir, path));
+    if (product)
+        return text_slice(arena, path, strlen(path) - strlen(product->name) - strlen("/"));
+    return root_among(absolute(arena, spec->model, spec_target(spec, library)->shared.include_dirs),
+                      path);
 }
 
 // For a library that names no folder for a header: those of the project and its dependencies.
@@ -69,7 +72,8 @@ static void add_header(Contents *contents, const Target *library, const char *ro
                        const char *header)
 {
     const char *path = path_join(contents->arena, INCLUDE, path_below(root, header));
-    contents_add(contents, (Entry){.path = path, .owner = library, .origin = header});
+    contents_add(contents,
+                 (Entry){.path = path, .owner = library, .is_header = true, .origin = header});
 }
 
 static void add_public_headers(Contents *contents, Walker *walker, Target *library)

@@ -37,7 +37,7 @@ bool install_gather(const Spec *spec, Contents *contents)
         if (!target_is_library(target))
             continue;
         headers_add(contents, &walker, target);
-        vec_push(arena, &interfaces, interface_of(arena, spec, target, contents->diags));
+        vec_push(arena, &interfaces, interface_of(contents, spec, target));
     }
     // Last, so that an install cut short advertises nothing that is not there.
     EACH_REF (interface, interfaces)

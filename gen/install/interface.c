@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "install/headers.h"
 #include "install/products.h"
+#include "install/vendored.h"
 #include "manifest/artifacts.h"
 #include "manifest/declaration.h"
 #include "manifest/link.h"
@@ -11,7 +12,7 @@
 typedef struct {
     Arena *arena;
     const Spec *spec;
-    Diags *diags;
+    Contents *contents;
     Interface *interface;
     Map libraries, packages; // those already taken
 } Gatherer;
@@ -31,6 +32,11 @@ static const char *installed(const Gatherer *gatherer, const char *file)
 static void add_words(const Gatherer *gatherer, Strings *words, const char *key, const char *value)
 {
     toolchain_fill(gatherer->arena, words, toolchain_words(&gatherer->spec->toolchain, key), value);
+}
+
+const char *interface_name(Arena *arena, const char *name)
+{
+    return text_restrict(arena, name, "_.+-");
 }
 
 const char *interface_package_text(Arena *arena, const Package *package)
@@ -103,15 +109,14 @@ static void add_outside_link(const Gatherer *gatherer, const char *link)
 {
     const Model *model = gatherer->spec->model;
     Strings *links = &gatherer->interface->outside_links;
-    if (link[0] == '-' || path_is_absolute(link))
-        vec_push(gatherer->arena, links, link);
+    Arena *arena = gatherer->arena;
+    bool is_ours = path_below(model->source_dir, link) || path_below(model->build_dir, link);
+    if (is_ours)
+        vec_push(arena, links,
+                 below_prefix(arena, vendored_add_linked(gatherer->contents,
+                                                         gatherer->interface->library, link)));
     else
-        add_words(gatherer, links, link_library_key(link), link);
-    if (path_is_absolute(link) &&
-        (path_below(model->source_dir, link) || path_below(model->build_dir, link)))
-        declaration_warning(gatherer->diags, declaration_of_target(gatherer->interface->library),
-                            "links", "consumers of '%s' will link %s, which is not installed",
-                            gatherer->interface->library->name, link);
+        link_add_library(arena, gatherer->spec, (Strings){0}, link, links);
 }
 
 static void add_compile_settings(const Gatherer *gatherer, const Target *owner, const Usage *usage)
@@ -144,7 +149,7 @@ static void take_dependency(Gatherer *gatherer, const Target *library, bool link
     else
         take(gatherer, library, &spec_target(gatherer->spec, library)->shared, link_only);
     if (library->kind == KIND_STATIC && !products_are_installed(gatherer->spec, library))
-        declaration_warning(gatherer->diags, declaration_of_target(library), "install",
+        declaration_warning(gatherer->contents->diags, declaration_of_target(library), "install",
                             "'%s' is not installed, but consumers of '%s' may need to link it",
                             library->name, gatherer->interface->library->name);
 }
@@ -197,14 +202,16 @@ static void take_private_links(Gatherer *gatherer, const bool *languages)
         add_cxx_runtime(gatherer);
 }
 
-Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags)
+Interface interface_of(Contents *contents, const Spec *spec, const Target *library)
 {
+    Arena *arena = contents->arena;
     const TargetSpec *declared = spec_target(spec, library);
     const bool *languages = declared->languages;
     bool is_cxx = languages[LANGUAGE_CXX] || languages[LANGUAGE_CUDA] || languages[LANGUAGE_HIP];
 
     Interface interface = {.library = library, .language = is_cxx ? LANGUAGE_CXX : LANGUAGE_C};
-    Gatherer gatherer = {.arena = arena, .spec = spec, .diags = diags, .interface = &interface};
+    Gatherer gatherer = {
+        .arena = arena, .spec = spec, .contents = contents, .interface = &interface};
     map_add(arena, &gatherer.libraries, library->name);
     vec_push(arena, &interface.include_dirs, PREFIX_MARK "/include");
     if (library->images.count)

@@ -1,6 +1,7 @@
 // What a project outside needs in order to use an installed library, whatever its build system.
 #pragma once
 
+#include "install/contents.h"
 #include "manifest/spec.h"
 
 // Stands for the prefix in any word below. No manifest's text may hold a control character.
@@ -26,7 +27,11 @@ typedef struct {
 
 typedef VEC(Interface) Interfaces;
 
-Interface interface_of(Arena *arena, const Spec *spec, const Target *library, Diags *diags);
+// `contents` gains the prebuilt libraries inside the project that consumers must link.
+Interface interface_of(Contents *contents, const Spec *spec, const Target *library);
 
 // "zlib >= 1.2", as pkg-config reads it.
 const char *interface_package_text(Arena *arena, const Package *package);
+
+// A project's or a library's name as packages spell it. A manifest's names are free text.
+const char *interface_name(Arena *arena, const char *name);

@@ -75,7 +75,7 @@ static const char *requirements(Arena *arena, const Interface *interface)
 {
     Strings names = {0};
     EACH (requirement, interface->libraries)
-        vec_push(arena, &names, requirement.library->name);
+        vec_push(arena, &names, interface_name(arena, requirement.library->name));
     EACH (requirement, interface->packages)
         vec_push(arena, &names, interface_package_text(arena, requirement.package));
     return text_concat(arena, names.count ? " " : "", strings_join(arena, names, ", "));
@@ -84,10 +84,10 @@ static const char *requirements(Arena *arena, const Interface *interface)
 void pkg_config_add(Contents *contents, const Model *model, const Interface *interface)
 {
     Arena *arena = contents->arena;
-    const char *name = interface->library->name;
+    const char *name = interface_name(arena, interface->library->name);
     const char *text = embedded_fill(
         arena, "templates/install/library.pc.in",
-        STRINGS("NAME", name, "PROJECT", model->name, "VERSION",
+        STRINGS("NAME", name, "PROJECT", interface_name(arena, model->name), "VERSION",
                 model->version ? model->version : "0", "REQUIRES", requirements(arena, interface),
                 "CFLAGS", cflags(arena, interface), "LIBS", libs(arena, interface)));
     contents_add(contents, (Entry){.path = text_format(arena, "lib/pkgconfig/%s.pc", name),

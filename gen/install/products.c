@@ -1,6 +1,7 @@
 #include "install/products.h"
 
 #include "base/path.h"
+#include "install/vendored.h"
 
 bool products_are_installed(const Spec *spec, const Target *target)
 {
@@ -34,6 +35,8 @@ void products_add(Contents *contents, const Spec *spec, const Target *target)
     EACH (image, target->images) {
         add(contents, spec, target, image->file, NULL);
         add(contents, spec, target, spec_image(spec, image)->import_library, NULL);
+        EACH (library, spec_image(spec, image)->vendored)
+            vendored_add_loaded(contents, target, library);
     }
     EACH_REF (facade, spec_target(spec, target)->facades) {
         add(contents, spec, target, facade->file, facade->link_target);

@@ -174,19 +174,18 @@ static void report_collision(const Target *first, const Target *second, const ch
         diag_note(diags, "%s is declared at %s:%u", other, first->place.file, first->place.line);
 }
 
-void artifacts_name(Arena *arena, const Spec *spec, Diags *diags)
+void artifacts_name(Arena *arena, Spec *spec, Diags *diags)
 {
-    Map owners = {0};
     EACH (target, spec->model->targets) {
         name_target(arena, spec, target);
         Strings files = artifacts_files(arena, spec, target);
         EACH (file, files) {
-            const Target *first = map_get(&owners, file);
+            const Target *first = map_get(&spec->file_owners, file);
             if (first) {
                 report_collision(first, target, file, diags);
                 break;
             }
-            map_put(arena, &owners, file, target);
+            map_put(arena, &spec->file_owners, file, target);
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
 #include "manifest/usage.h"
+#include "manifest/views.h"
 #include "model/language.h"
 
 // A compile command being put together.
@@ -77,6 +78,8 @@ static void add_target_flags(const Builder *builder, const Target *target)
     if (target->kind != KIND_EXECUTABLE)
         add(builder, "pic", NULL);
     add(builder, target->visibility == VISIBILITY_HIDDEN ? "hidden" : "visible", NULL);
+    if (target->visibility == VISIBILITY_COMPUTED)
+        add(builder, "computed", NULL);
     if (target->rdc)
         add(builder, "rdc", NULL);
     add_words(builder, declared->architectures[language]);
@@ -101,22 +104,39 @@ static void add_build_defines(const Builder *builder, const Part *part)
             add(builder, "define", each->api.define);
 }
 
-// Nearer folders are searched first, and nearer flags come last, so that the nearest setting wins.
-static void add_usages(const Builder *builder, Usages usages)
+static void add_include(const Builder *builder, Map *seen, const char *folder)
+{
+    if (folder && map_add(builder->scratch, seen, folder))
+        add_value(builder, "include", folder);
+}
+
+// Nearer folders are searched first, so that a library's own header beats another's of that name.
+static void add_includes(const Builder *builder, const Part *part, Usages usages)
+{
+    const Spec *spec = builder->spec;
+    BuildPaths paths = layout_build_paths(builder->scratch, spec->model);
+    Map seen = {0};
+    add_include(builder, &seen, LAYOUT_HEADERS);
+    add_include(builder, &seen, spec_target(spec, part->target)->shared.view);
+    add_include(builder, &seen, spec->common_view);
+    for (size_t i = usages.count; i--;) {
+        add_include(builder, &seen, usages.items[i]->view);
+        EACH (folder, usages.items[i]->include_dirs)
+            add_include(builder, &seen, layout_from_build(builder->scratch, paths, folder));
+    }
+    Strings views = views_below(builder->scratch, spec, part);
+    EACH (view, views)
+        add_include(builder, &seen, view);
+}
+
+// Nearer flags come last, so that the nearest setting wins.
+static void add_usages(const Builder *builder, const Part *part, Usages usages)
 {
     static const char *const VARIABLES[LANGUAGE_COUNT] = {
         [LANGUAGE_C] = "CFLAGS", [LANGUAGE_CXX] = "CXXFLAGS"};
     const Spec *spec = builder->spec;
     Language language = builder->compile->language;
-    BuildPaths paths = layout_build_paths(builder->scratch, spec->model);
-    Map seen = {0};
-    add(builder, "include", LAYOUT_HEADERS);
-    add(builder, "include", LAYOUT_GENERATED);
-    for (size_t i = usages.count; i--;)
-        EACH (folder, usages.items[i]->include_dirs)
-            if (map_add(builder->scratch, &seen, folder))
-                add_value(builder, "include", layout_from_build(builder->scratch, paths, folder));
-
+    add_includes(builder, part, usages);
     add_words(builder, settings_words(builder->arena, spec->settings->variables, "CPPFLAGS"));
     add_words(builder,
               settings_words(builder->arena, spec->settings->variables, VARIABLES[language]));
@@ -165,7 +185,7 @@ static const Compile *compile_input(CompileCache *cache, const Part *part, const
     Builder builder = start(cache->arena, cache->scratch, spec, input->language);
     add_target_flags(&builder, cache->target);
     add_build_defines(&builder, part);
-    add_usages(&builder, usage_for_compiling(cache->scratch, cache->walker, part));
+    add_usages(&builder, part, usage_for_compiling(cache->scratch, cache->walker, part));
     for (size_t i = 0; i < declared->file_flags.count; i++)
         if (key[i + 1] == 'y')
             add_words(&builder, declared->file_flags.items[i].flags);
@@ -180,7 +200,7 @@ static void add_header_compiles(const CompileCache *cache)
     for (Language language = 0; language <= (has_cuda ? LANGUAGE_CUDA : LANGUAGE_CXX); language++) {
         Builder builder = start(cache->arena, cache->scratch, cache->walker->spec, language);
         add_target_flags(&builder, cache->target);
-        add_usages(&builder, usages);
+        add_usages(&builder, cache->target->parts.items[0], usages);
         cache->target->header_compiles[language] = builder.compile;
     }
 }

@@ -6,13 +6,24 @@
 
 void recipe_code(Codec *codec, Recipe *recipe)
 {
-    codec_signature(codec, "cleave recipe 1");
+    codec_signature(codec, "cleave recipe 2");
     codec_strings(codec, &recipe->command);
     codec_strings(codec, &recipe->environment);
     codec_strings(codec, &recipe->inputs);
     codec_text(codec, &recipe->folder);
     codec_strings(codec, &recipe->outputs);
     codec_text(codec, &recipe->depfile);
+    codec_text(codec, &recipe->outdir);
+    codec_text(codec, &recipe->record);
+    codec_strings(codec, &recipe->data_files);
+    CODEC_NUMBER(codec, recipe->has_views);
+}
+
+const char *generator_private(Arena *arena, const Generator *generator, const char *ending)
+{
+    return layout_private(
+        arena, text_format(arena, "@%s/%s", generator->outdir, generator->outputs.items[0]),
+        ending);
 }
 
 // A word that is just `marker` becomes all of `values`. Within a longer word, one value goes in as
@@ -33,7 +44,8 @@ static Strings substitute(Arena *arena, Strings words, const char *marker, Strin
 void generator_expand(Arena *arena, const Model *model, Generator *generator)
 {
     Recipe *recipe = &generator->recipe;
-    const char *outdir = model_build_path(arena, model, LAYOUT_GENERATED);
+    const char *outdir = recipe->outdir = model_build_path(arena, model, generator->outdir);
+    recipe->record = generator_private(arena, generator, LAYOUT_RECORD_ENDING);
     recipe->folder = model_source_path(arena, model, generator->folder);
     EACH (output, generator->outputs)
         vec_push(arena, &recipe->outputs, path_join(arena, outdir, output));

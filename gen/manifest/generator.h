@@ -10,8 +10,12 @@ typedef struct {
     Strings environment; // NAME=value
     Strings inputs;      // only so that a change in the list is a change in the recipe
     const char *folder;  // absolute, as are the rest
+    const char *outdir;
     Strings outputs;
     const char *depfile; // NULL if the command writes none
+    const char *record;  // a build product: the list of its side files
+    Strings data_files;  // names: the outputs that the common view must link to
+    bool has_views;      // gen/ is not itself on the include path
 } Recipe;
 
 typedef struct Generator Generator;
@@ -24,15 +28,20 @@ struct Generator {
     Strings tool_names;  // in its {tool:NAME} words
     Strings inputs;      // source paths
     Strings scripts;     // source paths: other files that the command names
-    Strings outputs;     // relative to the build folder's gen/, as is the depfile
+    const char *outdir;  // a build product
+    Strings outputs;     // relative to that, as is the depfile
     const char *depfile; // or NULL
     bool makes_header;
+    bool serves_all;      // it makes a header that no target lists
     Generators producers; // those that make its inputs
     Targets tools;        // its own and its producers'
     Recipe recipe;
 };
 
 void recipe_code(Codec *codec, Recipe *recipe);
+
+// One of its private files, as a build product.
+const char *generator_private(Arena *arena, const Generator *generator, const char *ending);
 
 // Fills in the recipe, once the tools have their images.
 void generator_expand(Arena *arena, const Model *model, Generator *generator);

@@ -2,6 +2,13 @@
 
 #include "base/path.h"
 
+bool layout_is_generated(const char *name)
+{
+    const char *number = text_after(name, LAYOUT_GENERATED ".");
+    return number ? *number && !number[strspn(number, "0123456789")]
+                  : text_equal(name, LAYOUT_GENERATED);
+}
+
 const char *layout_private(Arena *arena, const char *name, const char *ending)
 {
     return text_format(arena, LAYOUT_PRIVATE "/work/%s.%s", name, ending);

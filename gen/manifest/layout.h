@@ -7,7 +7,8 @@
 #define LAYOUT_NINJA "build.ninja"
 #define LAYOUT_COMPILE_COMMANDS "compile_commands.json"
 #define LAYOUT_HEADERS "include"
-#define LAYOUT_GENERATED "gen"
+#define LAYOUT_GENERATED "gen" // a second output of one name goes in gen.2, and so on
+#define LAYOUT_LIBRARIES "lib"
 #define LAYOUT_OBJECTS "obj"
 
 #define LAYOUT_PRIVATE ".cleave"
@@ -16,7 +17,16 @@
 #define LAYOUT_MODEL LAYOUT_PRIVATE "/model"
 #define LAYOUT_STAMP LAYOUT_PRIVATE "/stamp"
 #define LAYOUT_CACHE LAYOUT_PRIVATE "/cache"
+#define LAYOUT_PLANS LAYOUT_PRIVATE "/plans" // copies of the included files that declare parts
+#define LAYOUT_VIEWS LAYOUT_PRIVATE "/views" // see manifest/views.c
+#define LAYOUT_COMMON_VIEW LAYOUT_VIEWS "/.all"
+#define LAYOUT_HEADER_NAMES LAYOUT_PRIVATE "/headers" // see cli/shadows.c
+#define LAYOUT_RECORD_ENDING "record"                 // see cli/side_files.h
+#define LAYOUT_LOAD_ENDING ".load"                    // see cli/commands/step_interface.c
 #define LAYOUT_GOAL LAYOUT_PRIVATE "/goal.ninja"
+
+// Whether a folder at the top of the build folder is gen/ or one of its kind.
+bool layout_is_generated(const char *name);
 
 // A private file about the image or library `name`: layout_private(arena, "gpu", "symbols").
 const char *layout_private(Arena *arena, const char *name, const char *ending);

@@ -4,15 +4,27 @@
 
 #include "base/path.h"
 #include "manifest/compile.h"
+#include "manifest/declaration.h"
 #include "manifest/layout.h"
+#include "manifest/outside.h"
+#include "manifest/run_paths.h"
 #include "manifest/usage.h"
+#include "model/link_line.h"
+#include "obj/object.h"
 
 typedef struct {
     Arena *arena;
     const Spec *spec;
     Strings *words; // where the next ones go
-    Map rpaths;
 } Line;
+
+typedef struct {
+    Arena *arena;
+    Spec *spec;
+    Diags *diags;
+    Map outside_files; // for outside_find
+    Map sonames;       // of outside libraries, by path; "" for none
+} Planner;
 
 static void add(const Line *line, const char *key, const char *value)
 {
@@ -82,43 +94,9 @@ static bool add_driver(const Line *line, Language language)
     return linker.count == 0;
 }
 
-static void add_rpath(Line *line, const char *key, const char *folder)
+const char *link_load_file(Arena *arena, const Image *library)
 {
-    if (map_add(line->arena, &line->rpaths, folder))
-        add(line, text_equal(folder, ".") ? "link.rpath_here" : key, folder);
-}
-
-static const char *installed_folder(const Line *line, const Image *image)
-{
-    const TargetSpec *target = spec_target(line->spec, image->target);
-    bool moves = target->install_folder && !target->install_by_default;
-    return moves ? target->install_folder : path_folder(line->arena, image->file);
-}
-
-static void add_relative_rpath(Line *line, const char *from, const char *to)
-{
-    Arena *arena = line->arena;
-    add_rpath(line, "link.rpath_relative",
-              path_relative(arena, path_join(arena, "/", from), path_join(arena, "/", to)));
-}
-
-// One set of relative paths serves the build folder and the installed tree, so installing is
-// copying.
-static void add_project_rpaths(Line *line, const Image *image)
-{
-    bool has_usual = false; // the paths that serve every library which is installed by default
-    EACH (link, image->links) {
-        if (link.image->kind != KIND_SHARED)
-            continue;
-        bool moves = !spec_target(line->spec, link.image->target)->install_by_default;
-        if (!has_usual)
-            add_relative_rpath(line, path_folder(line->arena, image->file),
-                               path_folder(line->arena, link.image->file));
-        if (!has_usual || moves)
-            add_relative_rpath(line, installed_folder(line, image),
-                               installed_folder(line, link.image));
-        has_usual |= !moves;
-    }
+    return layout_private(arena, library->name, "interface" LAYOUT_LOAD_ENDING);
 }
 
 static void add_project_library(const Line *line, const Image *library)
@@ -129,69 +107,92 @@ static void add_project_library(const Line *line, const Image *library)
         add(line, library->keep ? "link.whole_archive" : "link.input", file);
         return;
     }
+    if (library->kept_if_registering)
+        add(line, "link.if_registering", link_load_file(line->arena, library));
     add(line, library->keep ? "link.kept_library" : "link.input", file);
     EACH (anchor, spec_image(line->spec, library)->anchors)
         add(line, "link.need_anchor", anchor);
 }
 
-// A group makes every linker take archive members by need, whatever their order.
-static void add_project_libraries(const Line *line, const Image *image)
+// For a linker that cannot search for a file by its whole name.
+static const char *find_file(Arena *arena, const Spec *spec, Strings folders, const char *name)
 {
-    size_t archives = 0;
-    EACH (link, image->links)
-        archives += link.image->kind == KIND_STATIC;
-    if (archives)
-        add(line, "link.group_start", NULL);
-    EACH (link, image->links)
-        add_project_library(line, link.image);
-    if (archives)
-        add(line, "link.group_end", NULL);
+    EACH (folder, folders) {
+        const char *path = path_join(arena, model_build_path(arena, spec->model, folder), name);
+        if (file_exists(path))
+            return path;
+    }
+    return name;
 }
 
-// What a program links from a folder, it must also find there when it runs.
-static void add_search_folder(Line *line, const char *flag)
-{
-    if (text_starts(flag, "-L/") && !text_ends(flag, "/stubs"))
-        add_rpath(line, "link.rpath", flag + strlen("-L"));
-}
-
-const char *link_library_key(const char *name)
+void link_add_library(Arena *arena, const Spec *spec, Strings folders, const char *library,
+                      Strings *words)
 {
     bool is_file =
-        strstr(name, ".so.") || strings_contain(STRINGS(".a", ".so", ".lib"), path_extension(name));
-    return is_file ? "link.library_file" : "link.library";
+        strstr(library, ".so.") ||
+        strings_contain(STRINGS(".a", ".so", ".lib", ".dylib", ".tbd"), path_extension(library));
+    Strings form =
+        toolchain_words(&spec->toolchain, is_file ? "link.library_file" : "link.library");
+    if (library[0] == '-' || path_is_absolute(library))
+        vec_push(arena, words, library);
+    else if (form.count)
+        toolchain_fill(arena, words, form, library);
+    else
+        vec_push(arena, words, find_file(arena, spec, folders, library));
 }
 
-static void add_outside_library(Line *line, ImageSpec *linked, const char *library)
+// "" for a shared library that has none, and NULL for any other file.
+static const char *soname_of(Planner *planner, const char *path)
 {
-    if (path_is_absolute(library)) {
-        vec_push(line->arena, line->words, library);
-        vec_push(line->arena, &linked->outside_files, library);
-        if (!text_ends(library, ".a") && !text_ends(library, ".o"))
-            add_rpath(line, "link.rpath", path_folder(line->arena, library));
-    } else if (library[0] == '-') {
-        vec_push(line->arena, line->words, library);
-        add_search_folder(line, library);
-    } else {
-        add(line, link_library_key(library), library);
+    const char **soname = (const char **)map_slot(planner->arena, &planner->sonames, path);
+    if (*soname || text_ends(path, ".a"))
+        return *soname;
+    Arena scratch = {0};
+    Objects objects = {0};
+    object_read_with(&scratch, path, (ReadOptions){.symbols_only = true, .borrows = true}, &objects,
+                     &(Diags){.arena = &scratch});
+    if (objects.count == 1 && objects.items[0].kind == OBJECT_SHARED &&
+        objects.items[0].format == FORMAT_ELF)
+        *soname = text_copy(planner->arena, objects.items[0].soname ? objects.items[0].soname : "");
+    arena_free(&scratch);
+    return *soname;
+}
+
+static bool is_vendored(const Model *model, const char *path)
+{
+    return path_below(model->source_dir, path) && !path_below(model->build_dir, path);
+}
+
+// The words for `links` and packages. `flags` is the rest of the command.
+static Strings outside_words(Planner *planner, Usages usages, Strings flags)
+{
+    Arena *arena = planner->arena;
+    const Spec *spec = planner->spec;
+    Strings words = {0}, folders = {0};
+    if (!toolchain_word(&spec->toolchain, "link.library_file")) {
+        Strings command = {0};
+        vec_append(arena, &command, flags);
+        EACH (usage, usages)
+            vec_append(arena, &command, usage->links);
+        folders = link_line_parse(arena, command, spec->model->build_dir).search_folders;
     }
-}
-
-static void add_outside_libraries(Line *line, ImageSpec *linked, Usages usages,
-                                  const ObjectTraits *traits)
-{
     EACH (usage, usages) {
-        EACH (flag, usage->link_flags)
-            add_search_folder(line, flag);
-        EACH (library, usage->links)
-            add_outside_library(line, linked, library);
+        EACH (library, usage->links) {
+            // An image would record the whole path of a library that has no name of its own.
+            if (is_vendored(spec->model, library) && text_equal(soname_of(planner, library), "")) {
+                vec_push(arena, &words, text_concat(arena, "-L", path_folder(arena, library)));
+                library = text_concat(arena, "-l:", path_base(library));
+            }
+            link_add_library(arena, spec, folders, library, &words);
+        }
         EACH_REF (package, usage->packages)
-            EACH (word, package->libs)
-                if (word[0] == '-')
-                    add_outside_library(line, linked, word);
-                else
-                    vec_push(line->arena, line->words, word);
+            vec_append(arena, &words, package->libs);
     }
+    return words;
+}
+
+static void add_gpu_runtimes(const Line *line, const ObjectTraits *traits)
+{
     if (traits->rdc)
         add(line, "link.cuda_rdc", NULL);
     if (traits->languages[LANGUAGE_CUDA])
@@ -237,8 +238,8 @@ static void add_version_script(const Line *line, const Target *target)
                               target->version_script));
 }
 
-// The soname, import library, export list and run paths.
-static void add_output_flags(Line *line, const Image *image)
+// The soname, import library, export list and debug information.
+static void add_output_flags(const Line *line, const Image *image)
 {
     ImageSpec *linked = spec_image(line->spec, image);
     if (image->kind == KIND_SHARED)
@@ -254,7 +255,9 @@ static void add_output_flags(Line *line, const Image *image)
     } else {
         add_version_script(line, image->target);
     }
-    add_project_rpaths(line, image);
+    const char *buildtype = settings_get(line->spec->settings->general, "buildtype");
+    if (!buildtype || text_equal(buildtype, "debug"))
+        add(line, "link.debug", NULL);
 }
 
 static Strings user_flags(Arena *arena, const Spec *spec, Usages usages,
@@ -268,12 +271,22 @@ static Strings user_flags(Arena *arena, const Spec *spec, Usages usages,
     return flags;
 }
 
+// A linker exports what the libraries on its line need from a program. It may not look beyond them.
+static bool is_called_from_afar(const Spec *spec, const Image *program)
+{
+    EACH (link, program->links)
+        if (link.image->kind == KIND_SHARED && spec_image(spec, link.image)->loads_unresolved)
+            return true;
+    return false;
+}
+
 static void add_mode(const Line *line, const Image *image, bool allows_undefined,
                      bool undefined_below)
 {
     if (image->kind == KIND_EXECUTABLE) {
         add(line, "link.executable", NULL);
-        if (image->target->visibility == VISIBILITY_DEFAULT)
+        if (image->target->visibility == VISIBILITY_DEFAULT ||
+            is_called_from_afar(line->spec, image))
             add(line, "link.export_dynamic", NULL);
         if (undefined_below)
             add(line, "link.allow_undefined_below", NULL);
@@ -300,9 +313,102 @@ static void plan_device_link(Arena *arena, const Spec *spec, const Image *image,
     add(&line, "link.device", NULL);
 }
 
-// The model's command lacks the project's own files. Ninja's has them, and the objects in between.
-static void plan_link(Arena *arena, const Spec *spec, Image *image, Usages usages)
+// As with CMake, the user's flags precede the objects. A library among them must not, or nothing
+// would be taken from it. It moves, with the flags that say how to take it.
+static void place_user_flags(Arena *arena, Strings flags, Strings *before, Strings *after)
 {
+    Strings modes =
+        STRINGS("*whole-archive*", "*-Bstatic*", "*-Bdynamic*", "*as-needed*", "*-state*");
+    Strings moved = {0};
+    bool has_library = false, is_value = false;
+    EACH (flag, flags) {
+        bool is_library =
+            !is_value && (text_starts(flag, "-l") ||
+                          (*flag != '-' && (text_ends(flag, ".a") || text_ends(flag, ".so"))));
+        if (is_library || (text_starts(flag, "-Wl,") && !strpbrk(flag, "./") &&
+                           !strstr(flag, ",-l") && glob_match_any(modes, flag)))
+            vec_push(arena, &moved, flag);
+        if (!is_library)
+            vec_push(arena, before, flag);
+        has_library |= is_library;
+        is_value = strings_contain(STRINGS("-Xlinker", "-force_load", "-weak_library"), flag);
+    }
+    if (has_library)
+        vec_append(arena, after, moved);
+}
+
+// A group makes every linker take archive members by need, whatever their order. Groups do not
+// nest, so the user's own must stand outside it.
+static void add_libraries(Planner *planner, Image *image, Strings moved, Strings outside)
+{
+    Line line = {planner->arena, planner->spec, &spec_image(planner->spec, image)->after};
+    bool is_grouped = moved.count || outside.count, has_own_group = false;
+    EACH (link, image->links)
+        is_grouped |= link.image->kind == KIND_STATIC;
+    EACH (word, outside)
+        has_own_group |= strstr(word, "start-group") || strstr(word, "-(");
+
+    if (is_grouped)
+        add(&line, "link.group_start", NULL);
+    EACH (link, image->links)
+        add_project_library(&line, link.image);
+    add_words(&line, moved);
+    if (has_own_group)
+        add(&line, "link.group_end", NULL);
+    add_words(&line, outside);
+    if (is_grouped && !has_own_group)
+        add(&line, "link.group_end", NULL);
+
+    line.words = &image->link_command;
+    is_grouped = (moved.count || outside.count) && !has_own_group;
+    if (is_grouped)
+        add(&line, "link.group_start", NULL);
+    add_words(&line, moved);
+    add_words(&line, outside);
+    if (is_grouped)
+        add(&line, "link.group_end", NULL);
+}
+
+// The loader knows a library only by its soname, and would take the part for the outside one.
+static void check_namesake(Planner *planner, const Image *image, const char *library)
+{
+    Arena *arena = planner->arena;
+    const Map *owners = &planner->spec->file_owners;
+    const Target *owner = map_get(owners, path_join(arena, LAYOUT_LIBRARIES, path_base(library)));
+    const char *soname = owner && image->links.count ? soname_of(planner, library) : NULL;
+    if (!soname || map_get(owners, path_join(arena, LAYOUT_LIBRARIES, soname)) != owner)
+        return;
+    EACH (part, owner->parts) {
+        if (part->name == owner->name ||
+            !text_starts(soname, text_format(arena, "lib%s.", part->name)))
+            continue;
+        declaration_error(
+            planner->diags, declaration_of_part(part), NULL,
+            "the part '%s' makes %s, which would be loaded in place of %s, a library of '%s'",
+            part->name, soname, library, image->name);
+        diag_help(planner->diags, "rename the part, as in '%s_%s'", owner->name, part->name);
+    }
+}
+
+static void note_outside_files(Planner *planner, const Image *image)
+{
+    ImageSpec *linked = spec_image(planner->spec, image);
+    const OutsideFiles *files =
+        outside_find(planner->arena, planner->spec, &planner->outside_files, image->link_command);
+    linked->generated_inputs = files->generated;
+    linked->outside_state = files->state;
+    EACH (library, files->libraries) {
+        check_namesake(planner, image, library);
+        if (is_vendored(planner->spec->model, library))
+            vec_push(planner->arena, &linked->vendored, library);
+    }
+}
+
+// The model's command lacks the project's own files. Ninja's has them, and the objects in between.
+static void plan_link(Planner *planner, Image *image, Usages usages)
+{
+    Arena *arena = planner->arena;
+    Spec *spec = planner->spec;
     ImageSpec *linked = spec_image(spec, image);
     ObjectTraits traits = all_traits(spec, image);
     if (traits.rdc)
@@ -317,36 +423,38 @@ static void plan_link(Arena *arena, const Spec *spec, Image *image, Usages usage
     bool allows_undefined = may_leave_undefined(spec, image, flags), undefined_below = false;
     EACH (link, image->links)
         undefined_below |= spec_image(spec, link.image)->may_be_unresolved;
+    linked->loads_unresolved = undefined_below;
     linked->may_be_unresolved = allows_undefined || undefined_below;
     add_mode(&line, image, allows_undefined, undefined_below);
     vec_append(arena, &image->link_command, linked->before);
     vec_append(arena, &image->link_command, flags);
 
     add_output_flags(&line, image);
-    line.words = &linked->after;
-    add_project_libraries(&line, image);
-    // As with CMake, the user's flags precede the objects; a library among them must not, or
-    // --as-needed would drop it.
-    EACH (flag, flags)
-        vec_push(arena, text_starts(flag, "-l") ? &linked->after : &linked->before, flag);
+    Strings outside = outside_words(planner, usages, image->link_command), moved = {0};
+    RunPaths run_paths = run_paths_plan(arena, spec, image, usages, outside);
+    add_words(&line, run_paths.own);
+    place_user_flags(arena, flags, &linked->before, &moved);
 
-    Strings outside = {0};
     line.words = &outside;
-    add_outside_libraries(&line, linked, usages, &traits);
-    vec_append(arena, &linked->after, outside);
-    vec_append(arena, &image->link_command, outside);
+    add_words(&line, run_paths.outside);
+    add_gpu_runtimes(&line, &traits);
+    add_libraries(planner, image, moved, outside);
+    note_outside_files(planner, image);
 }
 
 // Its dependencies must have been through this already.
-static void link_image(Arena *arena, Walker *walker, Image *image)
+static void link_image(Planner *planner, Walker *walker, Image *image)
 {
     Arena scratch = {0};
-    Usages usages = usage_for_linking(&scratch, arena, walker, image);
-    spec_image(walker->spec, image)->traits = own_traits(walker->spec, image);
-    image->link_folder = walker->spec->model->build_dir;
+    const Spec *spec = planner->spec;
+    Usages usages = usage_for_linking(&scratch, planner->arena, walker, image);
+    spec_image(spec, image)->traits = own_traits(spec, image);
+    image->link_folder = spec->model->build_dir;
     image->private_symbols = image->kind == KIND_STATIC;
+    image->kept_if_registering =
+        image->kind == KIND_SHARED && toolchain_word(&spec->toolchain, "link.if_registering");
     if (image->kind != KIND_STATIC)
-        plan_link(arena, walker->spec, image, usages);
+        plan_link(planner, image, usages);
     arena_free(&scratch);
 }
 
@@ -377,11 +485,12 @@ static void link_facade(Arena *arena, const Spec *spec, const Target *target, Fa
     }
 }
 
-void link_plan(Arena *arena, const Spec *spec)
+void link_plan(Arena *arena, Spec *spec, Diags *diags)
 {
+    Planner planner = {.arena = arena, .spec = spec, .diags = diags};
     Walker walker = usage_walker(arena, spec);
     EACH (image, spec->model->images)
-        link_image(arena, &walker, image);
+        link_image(&planner, &walker, image);
     EACH (target, spec->model->targets)
         EACH_REF (facade, spec_target(spec, target)->facades)
             link_facade(arena, spec, target, facade);

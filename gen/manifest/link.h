@@ -4,10 +4,14 @@
 #include "manifest/spec.h"
 
 // Gives each its command. The files must have their names already.
-void link_plan(Arena *arena, const Spec *spec);
+void link_plan(Arena *arena, Spec *spec, Diags *diags);
 
 // The file that stands for `image` on a link line: a build product.
 const char *link_input(const Spec *spec, const Image *image);
 
-// The toolchain key that links a system library: by its file's name, or by its own.
-const char *link_library_key(const char *name);
+// A response file with the words that make a link keep the library, if it has initialisers.
+const char *link_load_file(Arena *arena, const Image *library);
+
+// Appends the words for an item of `links`. `folders` are those that the link searches.
+void link_add_library(Arena *arena, const Spec *spec, Strings folders, const char *library,
+                      Strings *words);

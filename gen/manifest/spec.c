@@ -3,10 +3,20 @@
 #include "manifest/artifacts.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
+#include "manifest/layout.h"
 #include "manifest/link.h"
 #include "manifest/names.h"
 #include "manifest/order.h"
 #include "manifest/partition.h"
+#include "manifest/views.h"
+
+FileStamp spec_watch(Arena *arena, Spec *spec, const char *path)
+{
+    FileStamp stamp = file_stamp(path);
+    if (map_add(arena, &spec->watched, path))
+        vec_push(arena, &spec->watches, (Watch){path, stamp});
+    return stamp;
+}
 
 static Image *add_image(Arena *arena, Spec *spec, Part *part)
 {
@@ -41,8 +51,11 @@ static void mark_generated_headers(Arena *arena, const Spec *spec, Parts order)
             if (generator->makes_header)
                 vec_push(arena, &declared->generators, generator);
         declared->awaits_generator = declared->generators.count > 0;
-        EACH (need, declared->needs)
+        declared->has_view = spec_target(spec, part->target)->shared.view != NULL;
+        EACH (need, declared->needs) {
             declared->awaits_generator |= spec_part(spec, need)->awaits_generator;
+            declared->has_view |= spec_part(spec, need)->has_view;
+        }
     }
 }
 
@@ -51,6 +64,7 @@ static void mark_tools(Arena *arena, const Spec *spec, Diags *diags)
     Images tools = {0};
     EACH (generator, spec->generators) {
         generator_expand(arena, spec->model, generator);
+        generator->recipe.has_views = !text_equal(spec->common_view, LAYOUT_GENERATED);
         EACH (tool, generator->tools)
             vec_append(arena, &tools, tool->images);
     }
@@ -79,6 +93,7 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
 {
     Parts order = {0};
     names_resolve(arena, spec);
+    views_plan(arena, spec, diags);
     partition_inputs(arena, spec, diags);
     if (!order_parts(arena, spec, &order, diags) || diags->errors)
         return false;
@@ -87,7 +102,7 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
     mark_generated_headers(arena, spec, order);
     compile_plan(arena, spec, diags);
     artifacts_name(arena, spec, diags);
-    link_plan(arena, spec);
+    link_plan(arena, spec, diags);
     mark_tools(arena, spec, diags);
     find_test_programs(spec);
     return diags->errors == 0;

@@ -4,6 +4,7 @@
 
 #include "base/glob.h"
 #include "base/map.h"
+#include "base/tree.h"
 #include "manifest/generator.h"
 #include "manifest/settings.h"
 #include "manifest/toolchain.h"
@@ -13,6 +14,19 @@ typedef struct {
     const char *name, *version; // `version` is the requirement, ">= 1.2"; NULL for any
     Strings cflags, libs;
 } Package;
+
+// A file that `generate` or `configure_file` writes.
+typedef struct {
+    const char *name; // as the manifest gives it
+    const char *path; // a build product
+    Place place;
+    Generator *generator; // NULL for configure_file, which gives the text
+    const char *text;
+    size_t size;
+    bool is_listed; // by some target
+} Product;
+
+typedef VEC(Product *) Products;
 
 // A library, or just one of its parts.
 typedef struct {
@@ -25,6 +39,7 @@ typedef VEC(Dependency) Dependencies;
 // Settings for compiling and linking, as one table of a manifest gives them.
 typedef struct {
     Strings include_dirs; // source paths
+    const char *view;     // a build product: the folder that shows the target's generated headers
     Strings defines, flags, language_flags[LANGUAGE_COUNT];
     Strings link_flags;
     Strings links; // names, flags or absolute paths
@@ -69,6 +84,7 @@ typedef struct {
     Generators generators; // what must run before its dependents compile
     Parts needs;           // the parts that it depends on directly
     bool awaits_generator; // one of its own, or of any part that it needs at any depth
+    bool has_view;         // likewise
 } PartSpec;
 
 typedef enum {
@@ -93,8 +109,9 @@ typedef struct {
     VEC(Input) inputs;
     bool languages[LANGUAGE_COUNT]; // of the inputs that it compiles
     VEC(Unpacking) unpackings;
-    Generators generators; // of its sources, headers and version script
-    Usage own, shared;     // the private settings, and the `public` ones
+    Generators generators;      // of its sources, headers and version script
+    Products generated_headers; // that it lists
+    Usage own, shared;          // the private settings, and the `public` ones
     VEC(FileFlags) file_flags;
     bool declares_parts;
     bool split;      // as it is built
@@ -124,11 +141,14 @@ typedef struct {
     const char *import_library; // on Windows
     const char *export_list;    // written from the symbols; NULL if the linker needs none
     Strings before, after;      // the command's words on either side of the objects
-    Strings outside_files;      // absolute: what it reads that the project does not build
-    Strings anchors;            // the symbols that it defines so that others can keep it
-    Strings device_link;        // the command, less its files; empty if there is no device link
-    bool may_be_unresolved;     // it, or something that it loads, may leave symbols undefined
-    bool serves_tool;           // `generate` needs it linked before everything has compiled
+    Strings generated_inputs; // the outputs of `generate` and `configure_file` that its flags name
+    uint64_t outside_state;   // changes with any other file that it reads; see manifest/outside.h
+    Strings vendored;         // absolute: the prebuilt libraries inside the project that it links
+    Strings anchors;          // the symbols that it defines so that others can keep it
+    Strings device_link;      // the command, less its files; empty if there is no device link
+    bool may_be_unresolved;   // it, or something that it loads, may leave symbols undefined
+    bool loads_unresolved;    // the latter
+    bool serves_tool;         // `generate` needs it linked before everything has compiled
 } ImageSpec;
 
 typedef struct {
@@ -153,7 +173,14 @@ typedef struct {
     VEC(ImageSpec *) images;
     Map named_targets, named_parts; // the parts that were declared as such
     Generators generators;
+    Products products;
+    Map products_by_path;    // as source paths
+    const char *common_view; // a build product: the folder that shows what no target lists
     VEC(ConfiguredFile) configured_files;
+    Map file_owners;        // each file in bin/ and lib/, to its Target
+    Strings vendor_folders; // source paths; see manifest/run_paths.c
+    Watches watches;        // what resolving has read, beyond what the manifest did
+    Map watched;
     VEC(OptionValue) options;
     Strings test_programs;          // beside the model's tests: the name that each `run` gives
     const Compile *support_compile; // for the few C files that cleave writes
@@ -173,6 +200,9 @@ static inline ImageSpec *spec_image(const Spec *spec, const Image *image)
 {
     return spec->images.items[image->index];
 }
+
+// Makes a source path an input of regeneration, whether or not there is such a file.
+FileStamp spec_watch(Arena *arena, Spec *spec, const char *path);
 
 // Makes the images, and every command that builds them, from the declarations. Reports all the
 // mistakes that it can find.

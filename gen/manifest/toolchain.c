@@ -34,6 +34,14 @@ Strings toolchain_compiler(const Toolchain *toolchain, Language language)
     return toolchain_words(toolchain, key);
 }
 
+const char *toolchain_identity(const Toolchain *toolchain, Language language)
+{
+    char key[LONGEST_KEY];
+    snprintf(key, sizeof key, "identity.%s",
+             language_key(language == LANGUAGE_ASM ? LANGUAGE_C : language));
+    return toolchain_word(toolchain, key);
+}
+
 void toolchain_fill(Arena *arena, Strings *command, Strings words, const char *value)
 {
     EACH (word, words)

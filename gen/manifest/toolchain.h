@@ -22,5 +22,8 @@ Strings toolchain_compile_words(const Toolchain *toolchain, Language language, c
 // The compiler's command; empty if there is none for the language.
 Strings toolchain_compiler(const Toolchain *toolchain, Language language);
 
+// A word that changes when the compiler is replaced.
+const char *toolchain_identity(const Toolchain *toolchain, Language language);
+
 // Appends `words` to `command`, with `value` in place of each `{}`.
 void toolchain_fill(Arena *arena, Strings *command, Strings words, const char *value);

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/path.h"
 
 Target *model_add_target(Arena *arena, Model *model, const char *name, Kind kind)
@@ -81,6 +82,24 @@ const char *model_source_path(Arena *arena, const Model *model, const char *path
 const char *model_build_path(Arena *arena, const Model *model, const char *path)
 {
     return path_join(arena, model->build_dir, path);
+}
+
+Map model_input_files(Arena *arena, const Model *model)
+{
+    Strings paths = {0};
+    vec_append(arena, &paths, model->other_inputs);
+    EACH (target, model->targets)
+        vec_append(arena, &paths, target->headers);
+    EACH (image, model->images)
+        EACH_REF (source, image->sources)
+            vec_push(arena, &paths, source->path);
+    Map files = {0};
+    EACH (path, paths) {
+        const char *real = file_real_path(arena, model_source_path(arena, model, path));
+        if (real)
+            map_add(arena, &files, real);
+    }
+    return files;
 }
 
 static void describe_sources(Buffer *out, const char *opening, Strings sources)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "base/map.h"
 #include "model/platform.h"
 
 typedef struct Target Target;
@@ -105,8 +106,9 @@ struct Image {
     const char *file;        // a build product
     const char *summary;     // a build product: the symbols of `sources`; NULL to read the objects
     bool keep;               // dependents load it, or take the whole archive, whatever they use
-    bool private_symbols;    // an archive whose symbols no image that links it exports
-    bool infers_links;       // it has no link line: it would link whichever images it needs
+    bool kept_if_registering; // dependents load it if it, or what it loads, has initialisers
+    bool private_symbols;     // an archive whose symbols no image that links it exports
+    bool infers_links;        // it has no link line: it would link whichever images it needs
     Budget budget;
 
     // Only an imported build has these.
@@ -162,6 +164,8 @@ typedef struct {
     VEC(Compile *) compiles;
     VEC(Suppression) suppressions;
     VEC(Test) tests;
+    Strings
+        other_inputs; // what it reads besides its targets' files: manifests, templates and so on
 } Model;
 
 static inline const PlatformRules *model_rules(const Model *model)
@@ -187,6 +191,9 @@ Image *model_find_image(const Model *model, const char *name);
 
 // `roots` and all that they link, at any depth, in the model's order.
 Images model_closure(Arena *arena, const Model *model, Images roots);
+
+// The real paths of all the user's files that the model knows the project to read, as a set.
+Map model_input_files(Arena *arena, const Model *model);
 
 // A sentence that names the image's missing and stale objects, or NULL if it has none.
 const char *image_describe_gaps(Arena *arena, const Image *image);

@@ -121,6 +121,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
     codec_text(codec, &image->file);
     codec_text(codec, &image->summary);
     CODEC_NUMBER(codec, image->keep);
+    CODEC_NUMBER(codec, image->kept_if_registering);
     CODEC_NUMBER(codec, image->private_symbols);
     CODEC_NUMBER(codec, image->budget.size);
     CODEC_NUMBER(codec, image->budget.exports);
@@ -166,6 +167,7 @@ static void code_model(Codec *codec, Model *model)
     EACH (compile, model->compiles)
         code_compile(codec, compile);
 
+    codec_strings(codec, &model->other_inputs);
     CODEC_LENGTH(codec, model->suppressions);
     EACH_REF (suppression, model->suppressions)
         code_suppression(codec, suppression);

@@ -31,6 +31,11 @@ typedef struct {
     uint64_t origin;  // not 0 if it is within the archive `name`
 } Entry;
 
+bool archive_is_thin(Bytes bytes)
+{
+    return archive_detect(bytes) && memcmp(bytes.data, "!<thin>", strlen("!<thin>")) == 0;
+}
+
 bool archive_detect(Bytes bytes)
 {
     return BYTES_START(bytes, "!<arch>\n") || BYTES_START(bytes, "!<thin>\n");

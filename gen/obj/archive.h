@@ -14,6 +14,9 @@ typedef VEC(ArchiveMember) ArchiveMembers;
 
 bool archive_detect(Bytes bytes);
 
+// Whether it only names its members.
+bool archive_is_thin(Bytes bytes);
+
 // Appends the members in order, leaving out the archive's own indexes. Their bytes stay mapped
 // until `arena` is freed.
 bool archive_read(Arena *arena, const char *path, ArchiveMembers *members, Diags *diags);

@@ -86,6 +86,12 @@ typedef struct {
 
 typedef VEC(Object) Objects;
 
+// Whether it has an initialiser, or could have one in code that was not read.
+static inline bool object_may_register(const Object *object)
+{
+    return object->has_initializer || object->unread;
+}
+
 typedef struct {
     bool symbols_only; // faster: no facts that need relocations, no local data, no `unexported`
     const char *arch;  // the slice to take from a universal file; NULL for the first

@@ -11,7 +11,7 @@ enum { PLAN_MOST_PARTS = 1000 };
 typedef struct {
     const char *name;       // as reported: a source, an object or `libx.a(y.o)`
     const char *match_path; // as a part's patterns see it; members that share one stay together
-    const char *file;       // what a CMake target would list: absolute
+    const char *file;       // what a CMake target would list
     const Object *object;
     bool prebuilt;    // what it hides cannot be exported
     const char *home; // the part that it is in today, or NULL

@@ -18,5 +18,8 @@ void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags);
 // "4 parts, cutting 12 symbols", or that no split is needed.
 const char *plan_headline(Arena *arena, const PlanRequest *request, const Plan *plan);
 
+// An absolute path as a plan holds it: from CMake's source or build folder, wherever those are.
+const char *plan_cmake_file(Arena *arena, const Model *model, const char *path);
+
 // The generator expression for one of an object library's objects, in any configuration.
 const char *plan_cmake_object(Arena *arena, const Model *model, const Source *source);

@@ -1,11 +1,19 @@
 #include <ctype.h>
 
+#include "base/path.h"
 #include "plan/print.h"
+
+// These open a path, and stand for CMake's variables until the rest has been escaped.
+#define SOURCE_MARK "\1"
+#define BUILD_MARK "\2"
 
 // A quoted argument that stays one item of a list.
 static void add_item(Buffer *out, const char *text)
 {
-    buffer_printf(out, "\"%s\"", text_escape(out->arena, text, "\\\"$;"));
+    text = text_escape(out->arena, text, "\\\"$;");
+    text = text_replace(out->arena, text, SOURCE_MARK, "${CMAKE_SOURCE_DIR}/");
+    buffer_printf(out, "\"%s\"",
+                  text_replace(out->arena, text, BUILD_MARK, "${CMAKE_BINARY_DIR}/"));
 }
 
 static void print_set(Buffer *out, const char *owner, const char *suffix, Strings items,
@@ -24,6 +32,14 @@ static void print_set(Buffer *out, const char *owner, const char *suffix, String
         add_item(out, item);
     }
     buffer_add(out, ")\n");
+}
+
+const char *plan_cmake_file(Arena *arena, const Model *model, const char *path)
+{
+    const char *built = path_below(model->build_dir, path);
+    if (built && !path_below(model->build_dir, model->source_dir))
+        return text_concat(arena, BUILD_MARK, built);
+    return text_concat(arena, SOURCE_MARK, path_relative(arena, model->source_dir, path));
 }
 
 const char *plan_cmake_object(Arena *arena, const Model *model, const Source *source)

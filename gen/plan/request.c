@@ -141,8 +141,8 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path =
         source->generated && output ? output : path_relative(arena, folder, member.file);
-    if (source->object_library)
-        member.file = plan_cmake_object(arena, model, source);
+    member.file = source->object_library ? plan_cmake_object(arena, model, source)
+                                         : plan_cmake_file(arena, model, member.file);
     return member;
 }
 

@@ -45,6 +45,7 @@ return {
   link = {
     always = { "/nologo", "/machine:x64", "--rsp-quoting=posix" },
     output = { "/out:{}" },
+    debug = { "/debug" },
     shared = { "/dll" },
     module = { "/dll" },
     executable = { "/subsystem:console" },

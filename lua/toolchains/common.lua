@@ -43,6 +43,8 @@ return {
     pic = { "-fPIC" },
     hidden = { "-fvisibility=hidden" },
     visible = {},
+    -- Most of what is visible to the compiler is hidden by the link, so it may be inlined.
+    computed = { "-fno-semantic-interposition" },
     define = { "-D{}" },
     include = { "-I{}" },
     quiet = { "-w" },
@@ -50,7 +52,7 @@ return {
     beside_cuda = {}, -- for the other sources of a target that has CUDA ones
 
     -- A language's own lists replace those above.
-    asm = { hidden = {} },
+    asm = { hidden = {}, computed = {} },
     cuda = {
       always = { "--forward-unknown-to-host-compiler" },
       response_file = { "--options-file", "{}" },
@@ -67,6 +69,7 @@ return {
   link = {
     always = { "-Wl,--as-needed" },
     output = { "-o", "{}" },
+    debug = {},
     shared = { "-shared" },
     module = { "-shared" },
     executable = {},
@@ -85,12 +88,13 @@ return {
 
     input = { "{}" },
     library = { "-l{}" },
-    library_file = { "-l:{}" },
+    library_file = { "-l:{}" }, -- if this is empty, cleave searches for the file
     group_start = { "-Wl,--start-group" },
     group_end = { "-Wl,--end-group" },
     private_archive = { "-Xlinker", "--exclude-libs={}" },
     whole_archive = { "-Wl,--whole-archive", "{}", "-Wl,--no-whole-archive" },
     kept_library = { "-Wl,--push-state,--no-as-needed", "{}", "-Wl,--pop-state" },
+    if_registering = { "@{}" }, -- a file that holds `kept_library` if it has initialisers
     need_anchor = {},
     reexport = { "-Wl,--no-as-needed", "{}" },
     forwarder = {},

@@ -15,6 +15,7 @@ return {
   },
   package_path = { "/var/empty" },
   files = { shared = { "lib/lib", ".dylib" }, versioned = { ".{version}{suffix}" } },
+  compile = { computed = {} },
   link = {
     shared = { "-dynamiclib" },
     module = { "-bundle" },
@@ -28,6 +29,8 @@ return {
     rpath_relative = { "-Xlinker", "-rpath", "-Xlinker", "@loader_path/{}" },
     version_script = {},
     export_list = { "-Xlinker", "-exported_symbols_list", "-Xlinker", "{}" },
+    library_file = {},
+    if_registering = {},
     group_start = {},
     group_end = {},
     private_archive = {},

@@ -14,7 +14,7 @@ return {
   package_path = { "/usr/x86_64-w64-mingw32/lib/pkgconfig" },
   -- Windows has no rpath: DLLs are found beside the program.
   files = { module = { "lib/", ".dll" }, executable = { "bin/", ".exe" }, versioned = {} },
-  compile = { pic = {}, hidden = {} },
+  compile = { pic = {}, hidden = {}, computed = {} },
   link = {
     export_dynamic = {},
     no_undefined = {},
@@ -26,6 +26,7 @@ return {
     version_script = {},
     private_archive = {},
     kept_library = { "{}" },
+    if_registering = {},
   },
   linkers = { bfd = false, gold = false, lld = false, mold = false },
 }

@@ -49,7 +49,7 @@ static Status run(Invocation *invocation)
     Contents contents = {.arena = arena, .diags = invocation->diags};
     const char *root = destination(arena, prefix ? prefix : DEFAULT_PREFIX);
     Strings changed;
-    if (!install_gather(spec, &contents) || !contents_write(&contents, root, &changed))
+    if (!install_gather(spec, &contents) || !contents_write(&contents, spec->model, root, &changed))
         return STATUS_TROUBLE;
     print_summary(arena, root, changed, contents.entries.count);
     return STATUS_OK;

@@ -1,6 +1,7 @@
 #include "report/report.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "cli/guard.h"
 #include "cli/workspace.h"
 
 static const Flag flag_format = {"--format", "FORMAT", "text|json|dot|html",
@@ -39,7 +40,8 @@ static Status run(Invocation *invocation)
         path = NULL;
 
     Workspace workspace;
-    if (!workspace_open(invocation, &workspace))
+    if (!workspace_open(invocation, &workspace) ||
+        (path && !guard_output(arena, workspace.model, path, diags)))
         return STATUS_TROUBLE;
     CheckResult result;
     Status compiled =

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
+#include "cli/side_files.h"
 #include "cli/workspace.h"
 #include "manifest/generator.h"
 #include "manifest/layout.h"
@@ -65,7 +66,15 @@ static Status run(Invocation *invocation)
     if (!read_recipe(arena, path, &recipe, diags) ||
         (recipe.depfile && !file_make_folders(path_folder(arena, recipe.depfile), diags)))
         return STATUS_TROUBLE;
-    if (execute(arena, &recipe, diags) &&
+    Stamp stamp;
+    if (!stamp_read(arena, LAYOUT_STAMP, &stamp)) {
+        diag_error(diags, IN_FILE(LAYOUT_STAMP), "this file is damaged; run `cleave gen`");
+        return STATUS_TROUBLE;
+    }
+    side_files_clear(arena, &stamp, &recipe);
+    Watches before = side_files_list(arena, &stamp, recipe.outdir);
+    bool succeeded = execute(arena, &recipe, diags);
+    if (side_files_record(arena, &stamp, &recipe, before, diags) && succeeded &&
         (!recipe.depfile || translate_depfile(invocation, &recipe, text_concat(arena, path, ".d"))))
         return STATUS_OK;
     // Half an output must not pass for a whole one.

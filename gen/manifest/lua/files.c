@@ -62,7 +62,7 @@ static bool check_characters(const Scope *scope, const char *path, const char *w
 
 static File describe(const Scope *scope, const char *path, const char *written)
 {
-    const Product *product = map_get(scope->products, path);
+    Product *product = map_get(scope->products, path);
     return (File){path, product ? product->name : name_from_folder(scope, path), product, written,
                   false};
 }

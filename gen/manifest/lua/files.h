@@ -4,12 +4,6 @@
 #include "manifest/declaration.h"
 #include "manifest/lua/interpreter.h"
 
-// A file that `generate` or `configure_file` writes.
-typedef struct {
-    const char *name;     // below gen/
-    Generator *generator; // NULL for configure_file
-} Product;
-
 // The declaration whose table is on top of the Lua stack.
 typedef struct {
     Interpreter *interpreter;
@@ -22,10 +16,10 @@ typedef struct {
 } Scope;
 
 typedef struct {
-    const char *path;       // a source path
-    const char *name;       // as patterns see it
-    const Product *product; // or NULL
-    const char *written;    // the list's item, which lasts only as long as the Lua state
+    const char *path;    // a source path
+    const char *name;    // as patterns see it
+    Product *product;    // or NULL
+    const char *written; // the list's item, which lasts only as long as the Lua state
     bool globbed;
 } File;
 

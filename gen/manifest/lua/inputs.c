@@ -14,10 +14,13 @@ typedef struct {
     Target *target;
     TargetSpec *declared;
     GlobSet exclude;
+    Strings *uncompiled;
 } Gatherer;
 
 void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file)
 {
+    if (file->product)
+        file->product->is_listed = true;
     Generator *generator = file->product ? file->product->generator : NULL;
     if (generator && !(declared->generators.count && vec_last(declared->generators) == generator))
         vec_push(arena, &declared->generators, generator);
@@ -32,6 +35,8 @@ static Files included_files(const Gatherer *gatherer, const char *field)
         if (glob_set_match(&gatherer->exclude, file.name))
             continue;
         inputs_note_generator(gatherer->arena, gatherer->declared, &file);
+        if (file.product && language_is_header(file.name))
+            vec_push(gatherer->arena, &gatherer->declared->generated_headers, file.product);
         files.items[kept++] = file;
     }
     files.count = kept;
@@ -48,7 +53,9 @@ static void add_sources(const Gatherer *gatherer)
         if (language_of(file->path, &input.language)) {
             vec_push(gatherer->arena, &gatherer->declared->inputs, input);
             gatherer->declared->languages[input.language] = true;
-        } else if (!file->product && !file->globbed && !language_is_header(file->path)) {
+        } else if (file->product || file->globbed || language_is_header(file->path)) {
+            vec_push(gatherer->arena, gatherer->uncompiled, file->path);
+        } else {
             declaration_error(diags, gatherer->scope->declaration, file->written,
                               "'%s' is not C, C++, CUDA, HIP or assembly, to judge by its name",
                               file->name);
@@ -113,11 +120,11 @@ static void add_objects(const Gatherer *gatherer)
     }
 }
 
-void inputs_read(const Scope *scope, Target *target, TargetSpec *declared)
+void inputs_read(const Scope *scope, Target *target, TargetSpec *declared, Strings *uncompiled)
 {
     Arena scratch = {0}, *arena = scope->arena;
-    Gatherer gatherer = {scope,  arena,    &scratch,
-                         target, declared, files_patterns(scope, "exclude")};
+    Gatherer gatherer = {
+        scope, arena, &scratch, target, declared, files_patterns(scope, "exclude"), uncompiled};
     add_sources(&gatherer);
     add_objects(&gatherer);
     Files headers = included_files(&gatherer, "headers");

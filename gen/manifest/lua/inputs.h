@@ -3,8 +3,9 @@
 
 #include "manifest/lua/files.h"
 
-// Reads them from the table on top of the Lua stack.
-void inputs_read(const Scope *scope, Target *target, TargetSpec *declared);
+// Reads them from the table on top of the Lua stack. `uncompiled` gains the headers among
+// `sources`.
+void inputs_read(const Scope *scope, Target *target, TargetSpec *declared, Strings *uncompiled);
 
 // Records that the target needs `file`, if a generator makes it.
 void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file);

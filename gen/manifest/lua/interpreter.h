@@ -23,7 +23,7 @@ typedef struct {
     lua_State *lua;
     Arena scratch; // lasts as long as the state
     Tree tree;
-    Map watched_files;
+    Map watched_files, sought_programs;
     Progress *progress; // kept here, so that it is finished after a jump too
 
     Heap heap;

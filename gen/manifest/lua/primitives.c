@@ -1,5 +1,7 @@
 #include "manifest/lua/primitives.h"
 
+#include <inttypes.h>
+
 #include "base/embedded.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -99,6 +101,12 @@ static int host_kind(lua_State *lua)
 {
     EntryKind kind = tree_kind(&interpreter_of(lua)->tree, luaL_checkstring(lua, 1));
     return push_text(lua, kind == ENTRY_FILE ? "file" : kind == ENTRY_FOLDER ? "folder" : NULL);
+}
+
+static int host_is_folder(lua_State *lua)
+{
+    lua_pushboolean(lua, file_is_folder(luaL_checkstring(lua, 1)));
+    return 1;
 }
 
 static int host_nearest_path(lua_State *lua)
@@ -206,9 +214,46 @@ static int host_template(lua_State *lua)
     return push_text(lua, embedded_fill(scratch(lua), path, table_list_at(lua, scratch(lua), 2)));
 }
 
+// Ninja notices only a later date. A link that is turned to an older file gives its folder one.
+static void watch_program(Interpreter *interpreter, const char *path)
+{
+    Arena *arena = &interpreter->scratch;
+    interpreter_watch(interpreter, path);
+    for (const char *target; (target = file_link_target(arena, path));) {
+        const char *folder = file_real_path(arena, path_folder(arena, path));
+        interpreter_watch(interpreter, folder);
+        path = path_join(arena, folder, target);
+    }
+}
+
 static int host_find_program(lua_State *lua)
 {
-    return push_text(lua, process_find(scratch(lua), luaL_checkstring(lua, 1)));
+    Interpreter *interpreter = interpreter_of(lua);
+    Arena *arena = interpreter->arena;
+    const char *name = text_copy(arena, luaL_checkstring(lua, 1)),
+               *path = process_find(arena, name);
+    if (path)
+        watch_program(interpreter, path);
+    else if (strchr(name, '/'))
+        interpreter_watch(interpreter, name);
+    if (!strchr(name, '/') && map_add(&interpreter->scratch, &interpreter->sought_programs, name))
+        vec_push(arena, interpreter->request.programs, (Lookup){name, path});
+    return push_text(lua, path);
+}
+
+static int host_identify(lua_State *lua)
+{
+    Strings paths = table_list_at(lua, scratch(lua), 1);
+    Buffer facts = {.arena = scratch(lua)};
+    EACH (path, paths) {
+        const char *real = file_real_path(facts.arena, path);
+        FileStamp stamp = file_stamp(path);
+        interpreter_watch(interpreter_of(lua), path);
+        buffer_printf(&facts, "%s %" PRId64 " %" PRIu64 "\n", real ? path_base(real) : "",
+                      stamp.modified, stamp.size);
+    }
+    return push_text(
+        lua, text_format(facts.arena, "%016" PRIx64, text_hash(buffer_text(&facts), facts.size)));
 }
 
 static int push_answer(lua_State *lua, Answer answer)
@@ -262,6 +307,7 @@ void primitives_install(Interpreter *interpreter)
         {"join", host_join},
         {"relative", host_relative},
         {"kind", host_kind},
+        {"is_folder", host_is_folder},
         {"nearest_path", host_nearest_path},
         {"read", host_read},
         {"watch", host_watch},
@@ -271,6 +317,7 @@ void primitives_install(Interpreter *interpreter)
         {"split", host_split},
         {"size", host_size},
         {"template", host_template},
+        {"identify", host_identify},
         {"find_program", host_find_program},
         {"run", host_run},
         {"probe", host_probe},
@@ -285,9 +332,6 @@ void primitives_install(Interpreter *interpreter)
     set_settings(lua, interpreter->request.settings->general);
     set_settings(lua, interpreter->request.settings->variables);
     lua_setfield(lua, -2, "settings");
-    lua_pushstring(
-        lua, path_join(&interpreter->scratch, interpreter->request.build_dir, LAYOUT_GENERATED));
-    lua_setfield(lua, -2, "generated_dir");
     table_push_list(lua, interpreter->request.finding_codes);
     lua_setfield(lua, -2, "finding_codes");
     lua_pushstring(lua, CLEAVE_VERSION);

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/shell.h"
+#include "base/system.h"
 
 enum { FIRST_SIGNAL_STATUS = 128 };
 
@@ -18,6 +19,10 @@ static const char *answer_path(Arena *arena, const char *folder, const char *pro
     const char *question =
         text_format(arena, "%s %" PRId64 " %" PRIu64 " %s %s", program, stamp.modified, stamp.size,
                     shell_join(arena, probe.command), probe.text ? probe.text : "");
+    Strings search_paths = STRINGS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH");
+    EACH (name, search_paths)
+        if (system_variable(name))
+            question = text_format(arena, "%s %s=%s", question, name, system_variable(name));
     return text_format(arena, "%s/%016" PRIx64, folder, text_hash(question, strlen(question)));
 }
 

@@ -11,28 +11,45 @@ typedef struct {
     lua_State *lua;
     Arena *arena;
     Spec *spec;
-    Map products;
 } Reader;
 
-static void add_product(Reader *reader, const char *name, Generator *generator)
+static Product *add_product(Reader *reader, const char *name, Generator *generator)
 {
-    const Model *model = reader->spec->model;
-    const char *path =
-        model_build_path(reader->arena, model, path_join(reader->arena, LAYOUT_GENERATED, name));
-    Product *product = NEW(reader->arena, Product);
-    *product = (Product){name, generator};
-    map_put(reader->arena, &reader->products, path_shorten(model->source_dir, path), product);
+    Arena *arena = reader->arena;
+    Spec *spec = reader->spec;
+    Product *product = NEW(arena, Product);
+    *product = (Product){.name = name,
+                         .path = path_join(arena, table_text(reader->lua, "outdir"), name),
+                         .place = table_place(reader->lua),
+                         .generator = generator};
+    const char *path = model_build_path(arena, spec->model, product->path);
+    map_put(arena, &spec->products_by_path, path_shorten(spec->model->source_dir, path), product);
+    vec_push(arena, &spec->products, product);
+    return product;
 }
 
-static void read_configured_file(Reader *reader)
+static ConfiguredFile add_text_file(Reader *reader, const char *path)
 {
-    ConfiguredFile file = {
-        .path = path_join(reader->arena, LAYOUT_GENERATED, table_text(reader->lua, "output"))};
-    add_product(reader, table_text(reader->lua, "output"), NULL);
+    ConfiguredFile file = {.path = path};
     lua_getfield(reader->lua, -1, "text");
     file.text = lua_tolstring(reader->lua, -1, &file.size);
     file.text = text_slice(reader->arena, file.text, file.size);
     vec_push(reader->arena, &reader->spec->configured_files, file);
+    return file;
+}
+
+static void read_configured_file(Reader *reader)
+{
+    Product *product = add_product(reader, table_text(reader->lua, "output"), NULL);
+    ConfiguredFile file = add_text_file(reader, product->path);
+    product->text = file.text;
+    product->size = file.size;
+}
+
+static void read_plan(Reader *reader)
+{
+    add_text_file(reader,
+                  path_join(reader->arena, LAYOUT_PLANS, table_text(reader->lua, "output")));
 }
 
 // A script that the command names is an input too, so that editing it runs the command again.
@@ -51,12 +68,13 @@ static void find_scripts(const Reader *reader, const Scope *scope, Generator *ge
 static void read_generator(Reader *reader)
 {
     Arena *arena = reader->arena;
-    Scope scope = files_scope(reader->interpreter, &reader->products, "generate");
+    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "generate");
     Generator *generator = NEW(arena, Generator);
     *generator = (Generator){.place = scope.declaration.place,
                              .folder = scope.folder,
                              .command = table_strings(reader->lua, "command"),
                              .tool_names = table_strings(reader->lua, "tools"),
+                             .outdir = table_text(reader->lua, "outdir"),
                              .outputs = table_strings(reader->lua, "outputs"),
                              .depfile = table_text(reader->lua, "depfile")};
     Files inputs = {0};
@@ -67,6 +85,8 @@ static void read_generator(Reader *reader)
             vec_push(arena, &generator->producers, input->product->generator);
     }
     find_scripts(reader, &scope, generator);
+    vec_append(arena, &reader->spec->model->other_inputs, generator->inputs);
+    vec_append(arena, &reader->spec->model->other_inputs, generator->scripts);
     EACH (output, generator->outputs) {
         Language language;
         generator->makes_header |= !language_of(output, &language);
@@ -80,14 +100,14 @@ static void read_targets(Reader *reader)
     for (Cursor item = table_items(reader->lua, "targets"); table_next(&item);) {
         progress_update(reader->interpreter->progress, (size_t)item.index,
                         lua_rawlen(reader->lua, item.list));
-        targets_read(reader->interpreter, &reader->products, reader->spec);
+        targets_read(reader->interpreter, &reader->spec->products_by_path, reader->spec);
     }
 }
 
 static void read_test(Reader *reader)
 {
     Spec *spec = reader->spec;
-    Scope scope = files_scope(reader->interpreter, &reader->products, "test");
+    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "test");
     vec_push(reader->arena, &spec->model->tests,
              (Test){.name = table_text(reader->lua, "name"),
                     .arguments = table_strings(reader->lua, "args"),
@@ -118,7 +138,7 @@ static void read_each(Reader *reader, const char *list, void (*read)(Reader *))
 static void read_project(Reader *reader)
 {
     table_enter(reader->lua, "project");
-    Scope scope = files_scope(reader->interpreter, &reader->products, "project");
+    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
     reader->spec->model->name = table_text(reader->lua, "name");
     reader->spec->model->version = table_text(reader->lua, "version");
     reader->spec->place = scope.declaration.place;
@@ -175,9 +195,10 @@ Spec *reader_read(Interpreter *interpreter)
                            .build_dir = request->build_dir,
                            .generated_dir = path_join(arena, request->build_dir, LAYOUT_GENERATED),
                            .cache_dir = path_join(arena, request->build_dir, LAYOUT_CACHE)};
-    Reader reader = {interpreter, interpreter->lua, arena, spec, {0}};
+    Reader reader = {interpreter, interpreter->lua, arena, spec};
     read_each(&reader, "options", read_option);
     read_each(&reader, "configured", read_configured_file);
+    read_each(&reader, "plans", read_plan);
     read_each(&reader, "generators", read_generator);
     read_project(&reader);
     read_targets(&reader);

@@ -53,7 +53,8 @@ const char *script_manual(Arena *arena, const char *form, Rows rows, Strings fin
                              .build_dir = "/",
                              .settings = &(Settings){0},
                              .finding_codes = finding_codes,
-                             .inputs = &(Watches){0}};
+                             .inputs = &(Watches){0},
+                             .programs = &(Lookups){0}};
     interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request},
                     write_manual, &manual);
     return manual.text;

@@ -1,6 +1,7 @@
 // The Lua front end: a manifest in, declarations out.
 #pragma once
 
+#include "base/process.h"
 #include "base/tree.h"
 #include "manifest/spec.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Settings *settings;                 // gains the variables that the manifest reads
     Strings finding_codes;              // what `suppress` accepts
     Watches *inputs;                    // gains each file and folder that was read
+    Lookups *programs;                  // gains each program that was sought
 } ScriptRequest;
 
 // Runs cleave.lua. Returns what it declares, even if there were mistakes in that, or NULL if it

@@ -219,7 +219,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     target->rdc = table_flag(lua, "rdc");
     target->api = read_api(lua);
     declared->budget = read_budget(lua);
-    inputs_read(&scope, target, declared);
+    inputs_read(&scope, target, declared, &spec->model->other_inputs);
     declared->faulty = table_flag(lua, "faulty") || interpreter->diags->errors > errors;
 
     declared->own = targets_read_usage(&scope);
@@ -228,6 +228,8 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     lua_pop(lua, 1);
     read_languages(&scope, declared);
     read_outputs(&scope, target, declared);
+    if (target->version_script)
+        vec_push(arena, &spec->model->other_inputs, target->version_script);
     read_parts(&scope, spec, target);
     check_kind(&scope, target, declared);
 }

@@ -88,7 +88,8 @@ def test_suppression_is_not_stale_if_its_check_did_not_run(faulty):
 
 def test_suppression_is_not_stale_if_lto_hides_its_fault(project):
     lay_out(project, """
-        library "plug" { sources = "plug.c", flags = option { name = "lto" } and "-flto" }
+        library "plug" { kind = "static", sources = "plug.c",
+          flags = option { name = "lto" } and "-flto" }
         executable "app" { sources = "app.c", deps = "plug" }
         suppress { code = "dropped-registration" }
     """, {

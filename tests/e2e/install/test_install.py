@@ -303,3 +303,21 @@ def test_a_project_name_that_cmake_forbids_is_adapted(project, tmp_path):
 def test_a_project_of_only_executables_is_told_why_nothing_is_installed(project):
     install(project, 'executable "a" { sources = "a.c" }', {"a.c": "int main(void) {}"})
     assert "install = true" in project.installed.stderr
+
+
+@needs("cmake", "pkg-config")
+def test_packages_take_any_name_and_relation(project, tmp_path):
+    manifest = """project { name = "p" }
+        library "my lib" { sources = "a.c", public = { deps = pkg { name = "dep", version = "!= 1" } } }
+        library "(top)" { sources = "a.c", public = { deps = "my lib" } }"""
+    package = "Name: dep\nDescription: d\nVersion: {}\n"
+    consumer = "cmake_minimum_required(VERSION 3.13)\nproject(c NONE)\nfind_package(p REQUIRED)"
+    project.write({"cleave.lua": manifest, "a.c": "", "c/CMakeLists.txt": consumer})
+    environment = {"PKG_CONFIG_PATH": f"{project.root}:{tmp_path}/lib/pkgconfig"}
+    project.write({"dep.pc": package.format(2)})
+    project.cleave("install", "--prefix", tmp_path, env=environment)
+    assert "my\\ lib" in project.run("pkg-config", "--libs", "_top_", env=environment).stdout
+    for version, status in (2, 0), (1, 1):
+        project.write({"dep.pc": package.format(version)})
+        configure = ["cmake", "-Sc", f"-Bout{version}", f"-DCMAKE_PREFIX_PATH={tmp_path}"]
+        project.run(*configure, env=environment, status=status)

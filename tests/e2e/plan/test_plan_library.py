@@ -261,7 +261,8 @@ add_library(chain SHARED ${sources})
               "-DCMAKE_UNITY_BUILD_BATCH_SIZE=2")
     chain.run("ninja", "-C", "out")
     plan = chain.cleave("plan", "--cmake", "out", "chain", "--parts", 3, "--format", "cmake")
-    assert plan.stdout.count(f"{chain.root}/src/") == 6
+    assert plan.stdout.count("${CMAKE_SOURCE_DIR}/src/") == 6
+    assert str(chain.root) not in plan.stdout
     chain.write({"plan.cmake": plan.stdout, "CMakeLists.txt": start + """
 include(plan.cmake)
 foreach(part IN LISTS chain_PARTS)

@@ -1,0 +1,118 @@
+#include "install/ownership.h"
+
+#include "base/file.h"
+#include "base/folder.h"
+#include "base/path.h"
+#include "obj/object.h"
+
+#define LIST_MARK "# installed: "
+
+// What is known of the prefix.
+typedef struct {
+    Map ours;                  // paths below it
+    Map others;                // the same, each to its project's name
+    bool has_unlisted_package; // this project was installed here by a cleave that kept no list
+} Owners;
+
+const char *ownership_list(const Contents *contents)
+{
+    Buffer list = {.arena = contents->arena};
+    EACH (entry, contents->entries)
+        buffer_printf(&list, LIST_MARK "%s\n", entry->path);
+    return buffer_text(&list);
+}
+
+static Owners read_owners(Arena *arena, const char *root, const char *own_package)
+{
+    Owners owners = {0};
+    const char *packages = path_join(arena, root, CONTENTS_PACKAGES);
+    Folder folder = folder_list(arena, packages, NULL);
+    EACH (entry, folder.entries) {
+        const char *path =
+            text_format(arena, "%s/%s/%sConfig.cmake", packages, entry.name, entry.name);
+        const char *text = file_read(arena, path, NULL, NULL);
+        if (!text)
+            continue;
+        bool is_ours = text_equal(entry.name, own_package);
+        owners.has_unlisted_package |= is_ours && !strstr(text, LIST_MARK);
+        Strings lines = text_split(arena, text, "\n");
+        EACH (line, lines)
+            if (text_starts(line, LIST_MARK))
+                map_put(arena, is_ours ? &owners.ours : &owners.others, text_after(line, LIST_MARK),
+                        (void *)entry.name);
+    }
+    return owners;
+}
+
+// What a library offers to others. Nothing, for any other kind of file.
+static Strings exports_of(Arena *arena, const char *path)
+{
+    Objects objects = {0};
+    Strings names = {0};
+    object_read_with(arena, path, (ReadOptions){.symbols_only = true}, &objects,
+                     &(Diags){.arena = arena});
+    EACH_REF (object, objects)
+        EACH_REF (symbol, object->symbols)
+            if (object->kind != OBJECT_EXECUTABLE && symbol->binding == BINDING_STRONG &&
+                (symbol->flags & (SYMBOL_DEFINED | SYMBOL_SYNTHETIC)) == SYMBOL_DEFINED)
+                vec_push(arena, &names, symbol->name);
+    strings_sort_unique(&names);
+    return names;
+}
+
+// With no list to say, two libraries that have no export in common are not versions of one.
+static bool are_unrelated_libraries(const char *old_path, const char *new_path)
+{
+    Arena scratch = {0};
+    Strings old = exports_of(&scratch, old_path), new = exports_of(&scratch, new_path), all = {0};
+    vec_append(&scratch, &all, old);
+    vec_append(&scratch, &all, new);
+    strings_sort_unique(&all);
+    bool unrelated = old.count && new.count &&all.count == old.count + new.count;
+    arena_free(&scratch);
+    return unrelated;
+}
+
+// Why the file at `destination` is not the entry's to replace, or NULL.
+static const char *objection(Arena *arena, const Model *model, const Owners *owners,
+                             const Entry *entry, const char *destination)
+{
+    if (map_get(&owners->ours, entry->path))
+        return NULL;
+    const char *other = map_get(&owners->others, entry->path);
+    if (other)
+        return text_format(arena, "the project '%s' installed it", other);
+    if (owners->has_unlisted_package)
+        return NULL;
+    const char *real = file_real_path(arena, destination);
+    if (entry->is_header && real && path_below(model->source_dir, real))
+        return "it is among the project's sources";
+    if (entry->origin && are_unrelated_libraries(destination, entry->origin))
+        return "it is another library, with no export in common with this one";
+    return NULL;
+}
+
+bool ownership_check(const Contents *contents, const Model *model, const char *root,
+                     Strings replaced)
+{
+    Arena *arena = contents->arena;
+    Owners owners = read_owners(arena, root, contents->package);
+    Map inputs = model_input_files(arena, model);
+    size_t errors = contents->diags->errors;
+    EACH (destination, replaced) {
+        const Entry *entry = map_get(&contents->by_path, path_below(root, destination));
+        const char *real = file_real_path(arena, destination);
+        const char *reason = real && map_get(&inputs, real)
+                                 ? "the project reads it"
+                                 : objection(arena, model, &owners, entry, destination);
+        if (!reason)
+            continue;
+        diag_error(contents->diags, IN_FILE(destination), "will not overwrite this file: %s",
+                   reason);
+        if (entry->owner)
+            diag_note(contents->diags, "'%s' installs one of that name", entry->owner->name);
+        diag_help(contents->diags,
+                  "rename one of them, choose another --prefix, or delete it first");
+    }
+    return contents->diags->errors == errors;
+}

@@ -1,0 +1,146 @@
+#include "manifest/outside.h"
+
+#include <inttypes.h>
+
+#include "base/path.h"
+#include "base/shell.h"
+#include "model/link_line.h"
+#include "obj/archive.h"
+#include "obj/elf/linker_script.h"
+#include "obj/object.h"
+
+typedef struct {
+    Arena *arena;
+    Spec *spec;
+    Strings folders; // absolute, in the order that they are searched
+    Map seen;
+    Buffer stamps;
+    OutsideFiles *files;
+} Finder;
+
+// The values of these flags are written, not read.
+static const char OUTPUT_FLAGS[] =
+    "Map map dependency-file dependency_info out-implib output-def implib pdb why-extract "
+    "print-archive-stats print-symbol-counts reproduce time-trace object_path_lto";
+
+// Whether the file is there for the link to read. What the build makes is there once it is needed.
+static bool take(Finder *finder, const char *path)
+{
+    const Model *model = finder->spec->model;
+    const char *name = path_shorten(model->source_dir, path);
+    if (path_below(model->build_dir, path)) {
+        const Product *product = map_get(&finder->spec->products_by_path, name);
+        if (product)
+            vec_push(finder->arena, &finder->files->generated, product->path);
+        return product != NULL;
+    }
+    if (file_is_folder(path))
+        return false;
+    FileStamp stamp = spec_watch(finder->arena, finder->spec, name);
+    if (file_exists(path))
+        buffer_printf(&finder->stamps, "%s %" PRId64 " %" PRIu64 "\n", name, stamp.modified,
+                      stamp.size);
+    return file_exists(path);
+}
+
+// `near` is where a file's path starts from. NULL if the input is nowhere.
+static const char *search(Finder *finder, const LinkArgument *input, const char *near)
+{
+    Arena *arena = finder->arena;
+    const char *path = path_join(arena, near, input->value);
+    if (input->kind != ARGUMENT_LIBRARY && take(finder, path))
+        return path;
+    Strings names = link_argument_files(arena, model_rules(finder->spec->model), input);
+    EACH (folder, finder->folders)
+        EACH (name, names)
+            if (take(finder, path = path_join(arena, folder, name)))
+                return path;
+    return NULL;
+}
+
+// A thin archive or a linker script stands for other files. Faults in one are the linker's to tell.
+static void follow(Finder *finder, const char *path)
+{
+    Arena *arena = finder->arena, mapping = {0};
+    Diags quiet = {.arena = &mapping};
+    Bytes bytes;
+    ArchiveMembers members = {0};
+    LinkerScript script = {0};
+    if (!path || !map_add(arena, &finder->seen, path) || !file_map(&mapping, path, &bytes, NULL))
+        return;
+    if (archive_is_thin(bytes))
+        archive_parse(&mapping, path, bytes, &members, &quiet);
+    else if (!object_detect(bytes))
+        linker_script_parse(&mapping, path, bytes, &script, &quiet);
+
+    const char *folder = path_folder(arena, path);
+    EACH (member, members)
+        take(finder, path_join(arena, folder, member.name));
+    EACH (word, script.inputs) {
+        const char *name = text_after(word, "-l");
+        LinkArgument input = {.kind = name ? ARGUMENT_LIBRARY : ARGUMENT_FILE,
+                              .value = name ? name : word};
+        follow(finder, search(finder, &input, folder));
+    }
+    arena_free(&mapping);
+}
+
+// Any piece of any word may be a file: `@list`, `-Wl,--version-script=v.map`, `-specs=FILE`.
+static void take_named_files(Finder *finder, Strings words)
+{
+    Arena *arena = finder->arena;
+    Strings output_flags = text_split(arena, OUTPUT_FLAGS, " ");
+    bool is_output = false;
+    EACH (word, words) {
+        Strings pieces = text_split(arena, word, ",=:");
+        if (pieces.count > 1)
+            vec_push(arena, &pieces, word + strcspn(word, "=") + (strchr(word, '=') != NULL));
+        EACH (piece, pieces) {
+            if (text_equal(piece, "-Xlinker") || text_equal(piece, "-Wl"))
+                continue;
+            bool is_response_file = *piece == '@';
+            const char *path =
+                model_build_path(arena, finder->spec->model, piece + is_response_file);
+            const char *name = path_shorten(finder->spec->model->source_dir, path);
+            bool is_file = file_exists(path) || map_get(&finder->spec->products_by_path, name);
+            if (is_output)
+                map_add(arena, &finder->seen, path);
+            else if (is_file && !map_get(&finder->seen, path) && take(finder, path) &&
+                     is_response_file) {
+                map_add(arena, &finder->seen, path);
+                const char *text = file_read(arena, path, NULL, NULL);
+                Strings held = {0};
+                shell_split(arena, text ? text : "", &held);
+                take_named_files(finder, held);
+            }
+            is_output = strings_contain(output_flags, piece + strspn(piece, "-/"));
+        }
+    }
+}
+
+const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command)
+{
+    OutsideFiles **answer = (OutsideFiles **)map_slot(arena, answers, shell_join(arena, command));
+    if (*answer)
+        return *answer;
+    *answer = NEW(arena, OutsideFiles);
+    Finder finder = {.arena = arena, .spec = spec, .stamps = {.arena = arena}, .files = *answer};
+    const char *build_dir = spec->model->build_dir;
+    LinkLine line = link_line_parse(arena, command, build_dir);
+    EACH (folder, line.search_folders)
+        vec_push(arena, &finder.folders, path_join(arena, build_dir, folder));
+    Strings system_folders = toolchain_words(&spec->toolchain, "library_path");
+    vec_append(arena, &finder.folders, system_folders);
+
+    EACH_REF (argument, line.arguments) {
+        const char *path =
+            link_argument_is_input(argument) ? search(&finder, argument, build_dir) : NULL;
+        if (path)
+            vec_push(arena, &finder.files->libraries, path);
+        follow(&finder, path);
+    }
+    take_named_files(&finder, (Strings){command.items + 1, command.count - 1, 0});
+    finder.files->state =
+        finder.stamps.size ? text_hash(finder.stamps.data, finder.stamps.size) : 0;
+    return finder.files;
+}

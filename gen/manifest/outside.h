@@ -1,0 +1,15 @@
+// The files that a link reads and the project does not link itself: libraries however they are
+// named, the members of thin archives, scripts, and any other file that a flag names.
+#pragma once
+
+#include "manifest/spec.h"
+
+typedef struct {
+    Strings libraries; // absolute: those that the command names, as the linker will find them
+    Strings generated; // build products, which Ninja must make first
+    uint64_t state;    // changes when any other file does, even for an older one
+} OutsideFiles;
+
+// Each of those files, and each place where a library would be found first, becomes an input of
+// regeneration. `answers` is a cache, which starts zeroed.
+const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command);

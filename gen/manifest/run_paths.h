@@ -1,0 +1,17 @@
+// Where an image looks for its libraries when it runs.
+#pragma once
+
+#include "manifest/spec.h"
+
+// Words for a link line.
+typedef struct {
+    Strings own;     // lead to the project's libraries
+    Strings outside; // lead to the folders that the manifest links others from
+} RunPaths;
+
+// `outside` holds the words for the image's `links` and packages.
+RunPaths run_paths_plan(Arena *arena, Spec *spec, const Image *image, Usages usages,
+                        Strings outside);
+
+// The symbolic link that stands for one of Spec.vendor_folders: a build product.
+const char *run_paths_vendor_link(Arena *arena, const char *folder);

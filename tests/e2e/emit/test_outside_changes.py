@@ -1,0 +1,207 @@
+"""Changes that come from outside the project's sources, each of which a build must follow."""
+
+import os
+import shutil
+
+import pytest
+
+from edits import settle, work
+from harness import CLEAVE, needs
+
+LONG_AGO = (10**9, 10**9)
+RETURNS_VALUE = "int value(void); int main(void) { return value(); }"
+BUILDS = pytest.mark.parametrize(
+    "build", [["ninja", "-Cbuild"], [CLEAVE, "build"]], ids=["ninja", "own"]
+)
+
+
+def manifest(fields, more=""):
+    return f'project {{ name = "p" }}\n{more}\nexecutable "app" {{ sources = "app.c", {fields} }}'
+
+
+def archive(project, path, value, flags="rcs"):
+    project.write({"ext/v.c": f"int value(void) {{ return {value}; }}"})
+    project.run("cc", "-c", "ext/v.c", "-o", "ext/v.o")
+    (project / path).parent.mkdir(exist_ok=True)
+    project.run("ar", flags, path, "ext/v.o")
+
+
+def rebuilt(project, build, status, env=None):
+    project.run(*build, env=env)
+    project.run("build/bin/app", status=status)
+    assert "no work to do" in project.run(*build, env=env).stdout
+    settle()
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        'links = "v", link_flags = "-L../ext"',
+        'links = { "-L", "../ext", "libv.a" }',
+        'link_flags = "../ext/libv.a"',
+        'links = "ext/script.a"',
+        'links = "-Wl,@../ext/list"',
+        'deps = pkg { name = "v" }',
+    ],
+)
+def test_an_archive_is_followed_however_it_is_named_and_even_to_an_older_date(project, fields):
+    environment = {"PKG_CONFIG_PATH": str(project / "ext")}
+    project.write(
+        {
+            "cleave.lua": manifest(fields),
+            "app.c": RETURNS_VALUE,
+            "ext/script.a": f"INPUT({project / 'ext/libv.a'})",
+            "ext/list": "../ext/libv.a",
+            "ext/v.pc": "Name: v\nDescription: v\nVersion: 1\nLibs: -L${pcfiledir} -lv\n",
+        }
+    )
+    archive(project, "ext/libv.a", 1)
+    project.cleave("run", "app", status=1, env=environment)
+    archive(project, "ext/libv.a", 2)
+    os.utime(project / "ext/libv.a", LONG_AGO)
+    rebuilt(project, [CLEAVE, "build"], 2, environment)
+
+
+@BUILDS
+def test_a_library_that_appears_earlier_in_the_search_is_linked(project, build):
+    fields = 'links = "v", link_flags = { "-L../first", "-L../ext" }'
+    project.write({"cleave.lua": manifest(fields), "app.c": RETURNS_VALUE})
+    archive(project, "ext/libv.a", 1)
+    project.cleave("run", "app", status=1)
+    settle()
+    archive(project, "first/libv.a", 2)
+    rebuilt(project, build, 2)
+
+
+def test_a_thin_archives_member_is_followed(project):
+    project.write({"cleave.lua": manifest('links = "ext/libv.a"'), "app.c": RETURNS_VALUE})
+    archive(project, "ext/libv.a", 1, "rcsT")
+    project.cleave("run", "app", status=1)
+    settle()
+    archive(project, "unused/libv.a", 2)
+    rebuilt(project, [CLEAVE, "build"], 2)
+
+
+@BUILDS
+def test_a_script_in_the_flags_is_followed_and_a_map_is_not(project, build):
+    fields = 'link_flags = { "-Wl,--dynamic-list=../list", "-Wl,-Map,../app.map" }'
+    visible = '__attribute__((visibility("default")))'
+    source = f"{visible} int one, two; int main(void) {{ return 0; }}"
+    project.write({"cleave.lua": manifest(fields), "app.c": source, "list": "{ one; };"})
+    project.cleave("build")
+    settle()
+    rebuilt(project.write({"list": "{ two; };"}), build, 0)
+    assert " two" in project.run("nm", "-D", "build/bin/app").stdout
+
+
+def compiler(project, folder, value):
+    real = shutil.which("cc")
+    project.write({f"{folder}/cc": f'#!/bin/sh\nexec {real} -DVALUE={value} "$@"\n'})
+    (project / f"{folder}/cc").chmod(0o755)
+    os.utime(project / f"{folder}/cc", (10**9 + value, 10**9 + value))
+    return {"PATH": f"{project / folder}:{os.environ['PATH']}"}
+
+
+@BUILDS
+def test_a_compiler_that_a_link_now_leads_to_compiles_everything(project, build):
+    project.write({"cleave.lua": manifest(""), "app.c": "int main(void) { return VALUE; }"})
+    compiler(project, "old", 1), compiler(project, "new", 2)
+    environment = compiler(project, "bin", 0)
+    for name, value in ("new", 2), ("old", 1):
+        (project / "bin/cc").unlink()
+        (project / "bin/cc").symlink_to(f"../{name}/cc")
+        rebuilt(project, build if value == 1 else [CLEAVE, "build"], value, environment)
+
+
+def test_a_compiler_that_another_path_leads_to_compiles_everything(project):
+    project.write({"cleave.lua": manifest(""), "app.c": "int main(void) { return VALUE; }"})
+    for value in 1, 2:
+        rebuilt(project, [CLEAVE, "build"], value, compiler(project, f"bin{value}", value))
+
+
+@BUILDS
+def test_packages_and_probed_headers_come_and_go(project, build, tmp_path):
+    probes = """local value = (pkg { name = "zed", required = false } and 1 or 0)
+        + (has_header "sub/zed.h" and 2 or 0)"""
+    outside = tmp_path / "outside"
+    (outside / "sub").mkdir(parents=True)
+    environment = {"PKG_CONFIG_PATH": str(outside), "CPPFLAGS": f"-I{outside}"}
+    text = manifest('defines = "VALUE=" .. value', probes)
+    project.write({"cleave.lua": text, "app.c": "int main(void) { return VALUE; }"})
+    rebuilt(project, [CLEAVE, "build"], 0, environment)
+    (outside / "sub/zed.h").touch()
+    rebuilt(project, build, 2, environment)
+    (outside / "zed.pc").write_text("Name: zed\nDescription: z\nVersion: 1\n")
+    rebuilt(project, build, 3, environment)
+    (outside / "sub/zed.h").unlink()
+    rebuilt(project, build, 1, environment)
+
+
+def test_a_new_header_recompiles_only_what_it_is_found_first_by(project):
+    project.write(
+        {
+            "cleave.lua": manifest('include_dirs = { "first", "second", "third" }'),
+            "app.c": '#include "sub/v.h"\nint main(void) { return VALUE; }',
+            "first/other.h": "",
+            "second/sub/v.h": "#define VALUE 1",
+            "third/other.h": "",
+        }
+    ).cleave("run", "app", status=1)
+    for path in "third/sub/v.h", "first/v.h":
+        assert work(project.write({path: "#error unseen"}).cleave("build")) == []
+    for value, path in (2, "first/sub/v.h"), (3, "sub/v.h"):
+        rebuilt(project.write({path: f"#define VALUE {value}"}), [CLEAVE, "build"], value)
+
+
+def test_a_program_exports_what_a_library_of_its_library_starts_to_need(project):
+    libraries = """
+        library "low" { sources = "low.c", visibility = "default", allow_undefined = "hook" }
+        library "mid" { sources = "mid.c", visibility = "default", deps = "low" }"""
+    project.write(
+        {
+            "cleave.lua": manifest('deps = "mid"', libraries),
+            "low.c": "int low(void) { return 1; }",
+            "mid.c": "int low(void); int value(void) { return low(); }",
+            "app.c": f'__attribute__((visibility("default"))) int hook = 2; {RETURNS_VALUE}',
+        }
+    ).cleave("run", "app", status=1)
+    settle()
+    project.write({"low.c": "extern int hook; int low(void) { return hook; }"})
+    rebuilt(project, [CLEAVE, "build"], 2)
+
+
+def test_a_new_default_version_relinks_dependents(project):
+    library = 'library "k" { sources = "k.c", visibility = "default", version_script = "k.map" }'
+    source = """int one(void) {{ return 1; }} int two(void) {{ return 2; }}
+        __asm__(".symver one, value{}V1"); __asm__(".symver two, value{}V2");"""
+    project.write(
+        {
+            "cleave.lua": manifest('deps = "k"', library),
+            "k.map": "V1 { value; }; V2 { value; } V1;",
+            "k.c": source.format("@@", "@"),
+            "app.c": RETURNS_VALUE,
+        }
+    ).cleave("run", "app", status=1)
+    settle()
+    rebuilt(project.write({"k.c": source.format("@", "@@")}), [CLEAVE, "build"], 2)
+
+
+@needs("readelf")
+def test_a_library_is_loaded_just_while_it_or_its_own_library_registers(project):
+    libraries = """
+        library "core" { sources = "core.c", visibility = "default" }
+        library "plugin" { sources = "plugin.c", deps = "core" }
+        library "bundle" { sources = "bundle.c", deps = "plugin" }"""
+    registers = "extern int count; __attribute__((constructor)) static void add(void) { count++; }"
+    project.write(
+        {
+            "cleave.lua": manifest('deps = { "core", "bundle" }', libraries),
+            "core.c": "int count; int value(void) { return count; }",
+            "bundle.c": "",
+            "app.c": RETURNS_VALUE,
+        }
+    )
+    for text, count in ("", 0), (registers, 1), ("", 0):
+        rebuilt(project.write({"plugin.c": text}), [CLEAVE, "build"], count)
+        assert project.run("readelf", "-d", "build/bin/app").stdout.count("libbundle") == count
+        assert project.json("check")["findings"] == []
