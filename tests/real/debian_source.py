@@ -28,7 +28,7 @@ def source_list():
     return "".join(f"deb-src {repository}\n" for repository in sorted(repositories))
 
 
-def download(package, destination):
+def download(package, destination, upstream):
     """Uses lists of its own, so that it needs no root and leaves the system's as they are."""
     with tempfile.TemporaryDirectory(dir=DOWNLOADS) as name:
         scratch = Path(name)
@@ -42,18 +42,21 @@ def download(package, destination):
             f"-oDir::Cache={scratch}/cache",
         ]
         apt_get(*options, "update")
-        apt_get(*options, "source", package, cwd=scratch / "unpacked")
+        only = ["--tar-only"] if upstream else []
+        apt_get(*options, "source", *only, package, cwd=scratch / "unpacked")
+        for archive in scratch.glob("unpacked/*.orig.tar.*") if upstream else []:
+            shutil.unpack_archive(archive, scratch / "unpacked")
         [tree] = [path for path in (scratch / "unpacked").iterdir() if path.is_dir()]
         tree.rename(destination)
 
 
-def debian_source(package):
-    """The package's unpacked, patched sources. Tests share them: copy before editing."""
+def debian_source(package, upstream=False):
+    """The package's sources, patched unless `upstream`. Tests share them: copy before editing."""
     if not (shutil.which("apt-get") and shutil.which("dpkg-source")):
         pytest.skip("needs apt-get, dpkg-source")
     DOWNLOADS.mkdir(parents=True, exist_ok=True)
     with open(DOWNLOADS / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (DOWNLOADS / package).is_dir():
-            download(package, DOWNLOADS / package)
+            download(package, DOWNLOADS / package, upstream)
     return DOWNLOADS / package
