@@ -40,7 +40,11 @@ static const Check checks[] = {
     {check_span, GIVES(LIBRARY_TOO_LARGE), .needs = INPUT_BUILD},
     {check_unused, GIVES(UNUSED_EXPORT) | GIVES(UNUSED_DEPENDENCY),
      .needs = INPUT_LINKS | INPUT_UNUSED},
-    {check_inline_leaks, GIVES(INLINE_LEAK), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_inline_leaks, GIVES(INLINE_LEAK) | GIVES(UNRESOLVED_IN_CONSUMER),
+     .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_offers, GIVES(UNRESOLVED_IN_CONSUMER), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_unseen_classes, GIVES(WRONG_API_MACRO), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_exported_tls, GIVES(EXPORTED_TLS), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
     {check_duplicate_state, GIVES(DUPLICATE_STATE), .needs = INPUT_BUILD,
      .wants = INPUT_DECLARATIONS},
 };
@@ -106,13 +110,16 @@ static Skips read_declarations(Checker *checker, unsigned jobs)
     const char *problem = NULL;
     checker->index = index_open(checker->arena, checker->graph->model, jobs, &problem);
     if (checker->index) {
-        add_unparsed(checker, &skips, CODE_INLINE_LEAK, index_read_public(checker->index));
-        add_unparsed(checker, &skips, CODE_WRONG_API_MACRO, index_read_marked(checker->index));
+        add_unparsed(
+            checker, &skips, CODE_INLINE_LEAK,
+            header_read_public(checker->graph, checker->index, checker->inputs & INPUT_UNUSED));
+        add_unparsed(checker, &skips, CODE_WRONG_API_MACRO,
+                     header_read_marked(checker->graph, checker->index));
     } else {
-        vec_push(checker->arena, &skips,
-                 (Skip){code_table[CODE_INLINE_LEAK].name, .reason = problem});
-        vec_push(checker->arena, &skips,
-                 (Skip){code_table[CODE_WRONG_API_MACRO].name, .reason = problem});
+        static const Code codes[] = {CODE_INLINE_LEAK, CODE_WRONG_API_MACRO,
+                                     CODE_UNRESOLVED_IN_CONSUMER, CODE_EXPORTED_TLS};
+        for (size_t i = 0; i < COUNT_OF(codes); i++)
+            vec_push(checker->arena, &skips, (Skip){code_table[codes[i]].name, .reason = problem});
     }
     return skips;
 }
@@ -174,8 +181,10 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
                                                 (unparsed.count ? INPUT_DECLARATIONS : 0));
     EACH (skip, unparsed)
         findings_skip(findings, skip.check, "%s", skip.reason);
-    if (checker.index)
+    if (checker.index) {
         header_locate_findings(graph, checker.index, findings);
+        header_advise(&checker);
+    }
     check_see_through_unity(&checker);
     return suppressions_apply(graph->model, searched, findings, diags);
 }

@@ -42,14 +42,20 @@ void check_span(const Checker *checker);
 
 // Each of these has a file to itself.
 void check_declared_macros(const Checker *checker);
+void check_exported_tls(const Checker *checker);
 void check_inline_leaks(const Checker *checker);
 void check_listed_exports(const Checker *checker);
 void check_loading(const Checker *checker);
 void check_mutual_needs(const Checker *checker);
+void check_offers(const Checker *checker);
 void check_pic(const Checker *checker);
 void check_registration(const Checker *checker);
 void check_unresolved(const Checker *checker);
+void check_unseen_classes(const Checker *checker);
 void check_unused(const Checker *checker);
+
+// Corrects the advice of the findings made so far, once their declarations have been read.
+void header_advise(const Checker *checker);
 
 // Puts the user's sources in place of unity files, in the findings made so far.
 void check_see_through_unity(const Checker *checker);

@@ -21,6 +21,8 @@ typedef enum { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE } Level;
     ROW(CODE_OVER_BUDGET, "over-budget", LEVEL_ERROR)                             \
     ROW(CODE_REMOVED_EXPORT, "removed-export", LEVEL_ERROR)                       \
     ROW(CODE_CHANGED_EXPORT, "changed-export", LEVEL_ERROR)                       \
+    ROW(CODE_UNRESOLVED_IN_CONSUMER, "unresolved-in-consumer", LEVEL_WARNING)     \
+    ROW(CODE_EXPORTED_TLS, "exported-tls", LEVEL_WARNING)                         \
     ROW(CODE_DUPLICATE_STATE, "duplicate-state", LEVEL_WARNING)                   \
     ROW(CODE_SPLIT_TYPE_IDENTITY, "split-type-identity", LEVEL_WARNING)           \
     ROW(CODE_DROPPED_REGISTRATION, "dropped-registration", LEVEL_WARNING)         \

@@ -92,13 +92,29 @@ static bool is_override(Copy program, Copy library)
     return node_is_program(program.node) && library.node->image->allows_undefined;
 }
 
+// Whether some link takes the name from one of the two, with the other on its line as well.
+static bool is_link_ambiguous(Copy a, Copy b)
+{
+    for (const Import *import = a.definition->name->imports; import; import = import->next) {
+        bool has_a = false, has_b = false;
+        EACH (edge, import->node->links) {
+            has_a |= edge.node == a.node;
+            has_b |= edge.node == b.node;
+        }
+        if (has_a && has_b)
+            return true;
+    }
+    return false;
+}
+
 static bool has_conflict(const Checker *checker, Copy copy, Copies copies)
 {
-    const RootSet *roots = checker->reach->declared;
+    const RootSet *roots = checker->reach->loaded;
     EACH (other, copies)
         if (!is_same_object(copy, other) && !is_override(copy, other) &&
             !is_override(other, copy) &&
-            roots_meet(roots[copy.node->index], roots[other.node->index]))
+            (roots_meet(roots[copy.node->index], roots[other.node->index]) ||
+             is_link_ambiguous(copy, other)))
             return true;
     return false;
 }
@@ -121,6 +137,7 @@ static void check_exported_twice(const Checker *checker, const Name *name)
         finding_add_import(checker->findings, finding, import);
     finding->message = text_format(checker->arena, "%s is exported by %s, which load together",
                                    finding->name, list_images(checker->arena, copies));
+    finding->cause = list_images(checker->arena, copies);
     finding->help =
         "callers get whichever comes first: keep one, rename one, or stop exporting one";
 }

@@ -88,6 +88,7 @@ static void report_cycle(Dependencies *all, const Import *import)
     vec_append(arena, &finding->notes, *(Strings *)*notes);
     finding->message = text_format(arena, "%s uses %s from %s, which in turn depends on %s",
                                    user->name, finding->name, provider->name, user->name);
+    finding->cause = user->name;
     const Target *target = user->image->target;
     if (target == provider->image->target)
         finding->help = text_format(arena,
@@ -126,6 +127,7 @@ static void report_undeclared(const Checker *checker, const Import *import)
                                    import->node->name, finding->name, finding->image,
                                    import->is_misordered ? "comes too early on its link line"
                                                          : "is not one of its dependencies");
+    finding->cause = repair.image ? repair.image->name : import->node->name;
     finding->repair = repair;
     if (!import_crosses(import))
         finding->help = text_format(checker->arena, "link %s after %s", finding->image,

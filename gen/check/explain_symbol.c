@@ -141,7 +141,7 @@ static void locate(Arena *arena, const Graph *graph, PlaceQuery *wanted, size_t 
     const char *problem;
     Index *index = index_open(arena, graph->model, jobs, &problem);
     if (index) {
-        index_read_public(index);
+        header_read_public(graph, index, false);
         header_locate(graph, index, wanted, count);
     }
 }

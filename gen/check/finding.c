@@ -8,14 +8,18 @@ static const char *key_of(Arena *arena, Code code, const char *symbol, const cha
     return text_format(arena, "%d\n%s\n%s", (int)code, image, demangle_fold_variant(arena, symbol));
 }
 
-// A wrong macro accounts for a missing export, and either of them for a leak.
+// A wrong macro accounts for a missing export, either of them for a leak, and all three for what an
+// outsider cannot link.
 static bool has_deeper_cause(const Findings *findings, Code code, const char *symbol,
                              const char *image)
 {
-    if (code == CODE_INLINE_LEAK && findings_find(findings, CODE_MISSING_EXPORT, symbol, image))
-        return true;
-    return (code == CODE_INLINE_LEAK || code == CODE_MISSING_EXPORT) &&
-           findings_find(findings, CODE_WRONG_API_MACRO, symbol, image);
+    static const Code depths[] = {CODE_WRONG_API_MACRO, CODE_MISSING_EXPORT, CODE_INLINE_LEAK,
+                                  CODE_UNRESOLVED_IN_CONSUMER};
+    for (size_t i = 0; i < COUNT_OF(depths); i++)
+        for (size_t deeper = 0; depths[i] == code && deeper < i; deeper++)
+            if (findings_find(findings, depths[deeper], symbol, image))
+                return true;
+    return false;
 }
 
 Finding *findings_add(Findings *findings, Code code, const char *symbol, const char *image)
@@ -146,6 +150,8 @@ static const char *word_generally(Arena *arena, Repair repair)
     switch (repair.kind) {
     case REPAIR_ADD_DEPENDENCY:
         return text_format(arena, "link %s against %s", image->name, provider->name);
+    case REPAIR_PASS_ON:
+        return text_format(arena, "make %s a public dependency of %s", provider->name, image->name);
     case REPAIR_ADD_DEFINITION:
         return "add the source or library that defines it";
     case REPAIR_MOVE_DEFINITION:

@@ -23,6 +23,7 @@ typedef struct {
     Place location;               // the declaration, in a source or a manifest; may be NOWHERE
     const Definition *definition; // NULL unless the finding is about one in a Graph
     const char *message;          // NULL only in a finding that findings_add has just made
+    const char *cause;            // equal in findings that one change repairs; may be NULL
     Strings notes;
     const char *help; // what to change in the sources; may be NULL
     bool is_fixable;  // `cleave fix` can do as `help` says

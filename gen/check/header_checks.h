@@ -4,13 +4,55 @@
 #include "check/finding.h"
 #include "source/index.h"
 
+// header_reading.c
+
+// Each reads no more than the graph shows to be worth reading. With `wants_needs`, inline code is
+// followed even where it cannot leak.
+UnreadFiles header_read_public(const Graph *graph, Index *index, bool wants_needs);
+UnreadFiles header_read_marked(const Graph *graph, Index *index);
+
+// header_access.c
+
+// What a user of a library finds under some name. At most one of the first three is set.
+typedef struct {
+    bool is_linkable;
+    const Definition *hidden;   // in the library or one of its dependencies
+    const Definition *withheld; // in a private dependency, which the user would have to link too
+    bool is_known;              // something defines it or asks for it, however out of reach
+} Access;
+
+// `symbols` are variants, of which any will do.
+Access header_access(const Graph *graph, const Target *target, Strings symbols);
+
+// header_advice.c
+
+// The macro to mark the definition with. NULL if its library has none.
+const char *header_right_macro(Index *index, const Definition *definition);
+
+// Why `macro` would not export the definition in this build; NULL if it would.
+const char *header_macro_defect(Index *index, const Definition *definition, const char *macro);
+
 // header_macros.c
+
+// The target or part that a macro belongs to. Zeroed if there is none.
+typedef struct {
+    const char *name;
+    const Target *target;
+    Api api;
+} MacroOwner;
+
+MacroOwner header_macro_owner(const Model *model, const char *macro);
+
+// The macro that is written for the mark, which may be an alias of Mark.macro.
+const char *header_written_macro(const Index *index, const char *path, const Mark *mark);
 
 // The macro that governs a declaration: its own, or else its class's. NULL if it has neither.
 const Mark *header_mark(const Declaration *declaration);
 
 // The part that compiles the definition; NULL for one from outside the project.
 const Part *header_part(const Definition *definition);
+
+bool header_is_thread_local(const Definition *definition);
 
 // Whether declaring the definition with `macro` would export it on Windows, and import it
 // elsewhere.

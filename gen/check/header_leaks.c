@@ -4,61 +4,6 @@
 #include "check/checker.h"
 #include "check/header_checks.h"
 
-static bool links(const Node *node, const Node *other)
-{
-    EACH (link, node->links)
-        if (link.node == other)
-            return true;
-    return false;
-}
-
-// Whether the node is one of the target's images, or is linked by one.
-static bool is_part_or_dependency(const Graph *graph, const Target *target, const Node *node)
-{
-    EACH (image, target->images)
-        if (image == node->image || links(graph->nodes.items[image->index], node))
-            return true;
-    return !target->images.count;
-}
-
-// A shared library may keep an archive to itself, or pass it on. Its dependents show which.
-static bool keeps_archive_private(const Graph *graph, const Target *target, const Node *archive)
-{
-    if (target->kind != KIND_SHARED)
-        return false;
-    EACH (node, graph->nodes)
-        EACH (image, target->images)
-            if (node->image->target != target && links(node, graph->nodes.items[image->index]) &&
-                !links(node, archive))
-                return true;
-    return false;
-}
-
-typedef struct {
-    bool is_linkable;
-    const Definition *hidden; // if it is not, the definition that was meant; may be NULL
-} Access;
-
-// What a user of the target's headers finds under any of these names.
-static Access access_to(const Graph *graph, const Target *target, Strings symbols)
-{
-    Access access = {0};
-    EACH (symbol, symbols) {
-        const Name *name = graph_find(graph, symbol);
-        for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
-            const Node *node = it->node;
-            bool is_reached = node->image && is_part_or_dependency(graph, target, node);
-            if (node->is_archive
-                    ? !node->image || (is_reached && !keeps_archive_private(graph, target, node))
-                    : it->exposure == EXPORTED)
-                return (Access){.is_linkable = true};
-            if (is_reached && !access.hidden && node->image->kind == KIND_SHARED)
-                access.hidden = it;
-        }
-    }
-    return access;
-}
-
 static void advise(Arena *arena, Finding *finding)
 {
     const Definition *definition = finding->definition;
@@ -86,6 +31,27 @@ static void keep_needed_exports(const Index *index, Findings *findings)
                finding->code != CODE_UNUSED_EXPORT || !map_get(&needed, finding->symbol));
 }
 
+static void report_withheld(const Checker *checker, PublicNeed use, const Definition *definition)
+{
+    const char *library = use.target->name, *provider = definition->node->name;
+    const char *header = path_shorten(checker->graph->model->source_dir, use.need->place.file);
+    Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_IN_CONSUMER,
+                                    definition->name->text, library);
+    finding_add_user(checker->findings, finding, library, header);
+    if (finding->message)
+        return;
+    finding->defined_in = definition->unit->label;
+    finding->cause = provider;
+    finding->message = text_format(
+        checker->arena,
+        "inline code in a public header uses %s from %s, which is a private dependency of %s",
+        finding->name, provider, library);
+    finding_note(checker->findings, finding, "code that links only %s cannot use %s (%s:%u)",
+                 library, use.need->user, header, use.need->place.line);
+    finding->repair =
+        (Repair){REPAIR_PASS_ON, use.target->images.items[0], definition->node->image};
+}
+
 void check_inline_leaks(const Checker *checker)
 {
     const Graph *graph = checker->graph;
@@ -95,9 +61,15 @@ void check_inline_leaks(const Checker *checker)
     keep_needed_exports(index, findings);
     EACH (use, index->needs) {
         const Need *need = use.need;
-        const Definition *hidden = access_to(graph, use.target, need->symbols).hidden;
-        if (!hidden || (need->via.count && !access_to(graph, use.target, need->via).is_linkable))
+        Access access = header_access(graph, use.target, need->symbols);
+        const Definition *hidden = access.hidden;
+        if ((!hidden && !access.withheld) ||
+            (need->via.count && !header_access(graph, use.target, need->via).is_linkable))
             continue;
+        if (!hidden) {
+            report_withheld(checker, use, access.withheld);
+            continue;
+        }
         Finding *finding = findings_add_about(findings, CODE_INLINE_LEAK, hidden);
         const char *header = path_shorten(graph->model->source_dir, need->place.file);
         finding_add_user(findings, finding, use.target->name, header);

@@ -1,5 +1,6 @@
 // wrong-api-macro, from declarations: on Linux every library's macro means the same, so the fault
 // leaves no trace until someone builds for Windows.
+#include "base/file.h"
 #include "check/checker.h"
 #include "check/header_checks.h"
 #include "obj/cxx_name.h"
@@ -17,6 +18,12 @@ const Mark *header_mark(const Declaration *declaration)
 const Part *header_part(const Definition *definition)
 {
     return definition->unit->source ? definition->unit->source->part : NULL;
+}
+
+bool header_is_thread_local(const Definition *definition)
+{
+    return definition->symbol->kind == SYMBOL_THREAD_DATA ||
+           cxx_name_is_emulated_tls(definition->name->text);
 }
 
 static bool is_data_shared_by_parts(const Definition *definition)
@@ -43,23 +50,26 @@ bool header_macro_suits(const Definition *definition, const char *macro)
     return text_equal(image->target->api.macro, macro) && !is_data_shared_by_parts(definition);
 }
 
-// The target or part that a macro belongs to.
-typedef struct {
-    const char *name;
-    const Target *target;
-    const char *define;
-} MacroOwner;
-
-static MacroOwner find_owner(const Model *model, const char *macro)
+MacroOwner header_macro_owner(const Model *model, const char *macro)
 {
     EACH (target, model->targets) {
         if (text_equal(target->api.macro, macro))
-            return (MacroOwner){target->name, target, target->api.define};
+            return (MacroOwner){target->name, target, target->api};
         EACH (part, target->parts)
             if (text_equal(part->api.macro, macro))
-                return (MacroOwner){part->name, target, part->api.define};
+                return (MacroOwner){part->name, target, part->api};
     }
     return (MacroOwner){0};
+}
+
+const char *header_written_macro(const Index *index, const char *path, const Mark *mark)
+{
+    const File *file = survey_find(index->survey, path);
+    if (file && mark->length)
+        EACH (use, file->uses)
+            if (use.end == mark->offset + mark->length)
+                return use.macro;
+    return mark->macro;
 }
 
 static bool is_imported_by(const Definition *definition, const Target *target)
@@ -74,21 +84,59 @@ static bool is_imported_by(const Definition *definition, const Target *target)
 static bool can_judge(const Index *index, const Definition *definition, MacroOwner owner)
 {
     const Target *home = definition->node->image->target;
+    // Where a library's own header never imports, its one macro serves all its parts.
     if (home == owner.target)
-        return true;
+        return owner.api.header || !text_equal(owner.api.macro, home->api.macro) ||
+               map_get(&index->survey->importing, owner.api.macro);
     if (owner.target->kind != KIND_SHARED)
         return home->kind == KIND_SHARED && definition->exposure == HIDDEN_IN_OBJECT;
     const Dialect *dialect = &index->survey->dialects[definition->unit->source->compile->index];
-    if (!owner.define || dialect_defines(dialect, owner.define))
+    if (!owner.api.define || dialect_defines(dialect, owner.api.define))
         return false;
     // googlemock has no macro but googletest's, which neither library's define switches.
     const Api *own = &header_part(definition)->api;
     if (home->kind == KIND_SHARED)
         return own->define && own->macro &&
                (map_get(&index->survey->defined, own->macro) ||
-                map_get(&index->survey->tested, owner.define));
+                map_get(&index->survey->tested, owner.api.define));
     // A program's entry point, or a hook that the library leaves to its host.
     return !text_equal(definition->name->text, "main") && !is_imported_by(definition, owner.target);
+}
+
+// Whether the build file that declares the library names something that the macro's #if tests. It
+// may set that for Windows alone.
+static bool might_be_switched(const Index *index, const Target *home, const char *macro)
+{
+    Arena *arena = index->arena;
+    const Survey *survey = index->survey;
+    const char *path =
+        home->place.file ? model_source_path(arena, survey->model, home->place.file) : "";
+    const char *text = file_read(arena, path, NULL, NULL);
+    const Files *definers = map_get(&survey->defined, macro);
+    for (size_t i = 0; text && definers && i < definers->count; i++)
+        EACH (define, definers->items[i]->directives.defines)
+            for (const Condition *test = define.condition; test && text_equal(define.name, macro);
+                 test = test->previous)
+                EACH (word, test->words)
+                    if (*word != '_' && strchr(word, '_') &&
+                        !text_equal(word, "BUILD_SHARED_LIBS") &&
+                        !map_get(&survey->defined, word) && strstr(text, word))
+                        return true;
+    return false;
+}
+
+// A macro that no library owns, such as one that was merged into this one, has nothing to switch
+// it.
+static bool always_imports(Index *index, const Definition *definition, const char *macro)
+{
+    const Api *own = &header_part(definition)->api;
+    const Target *home = definition->node->image->target;
+    if (home->kind != KIND_SHARED || !own->macro || !own->define)
+        return false;
+    const char *text = index_macro_text(index, definition->unit->source, macro, FOR_WINDOWS);
+    return text && strstr(text, "dllimport") &&
+           (model_rules(index->survey->model)->needs_dllimport ||
+            !might_be_switched(index, home, macro));
 }
 
 // A name may be defined in several images, and the macro need suit only one. Returns the one that
@@ -109,12 +157,19 @@ static const Definition *misdeclared(const Name *name, const char *macro, bool i
     return meant;
 }
 
-static void describe(Findings *findings, Finding *finding, const char *macro, MacroOwner owner)
+static void describe(const Checker *checker, Finding *finding, const char *macro, MacroOwner owner)
 {
+    Findings *findings = checker->findings;
     Arena *arena = findings->arena;
     const Definition *definition = finding->definition;
     const char *right = header_part(definition)->api.macro;
-    if (text_equal(definition->node->image->target->api.macro, macro)) {
+    if (!owner.target) {
+        finding->cause = macro;
+        finding->message = text_format(arena,
+                                       "%s is defined in %s, but is declared with %s, which no "
+                                       "library owns and which always imports",
+                                       finding->name, finding->image, macro);
+    } else if (text_equal(definition->node->image->target->api.macro, macro)) {
         finding->message = text_format(arena,
                                        "%s is data that other parts of %s use, but is declared "
                                        "with %s, which exports from all of them",
@@ -130,6 +185,13 @@ static void describe(Findings *findings, Finding *finding, const char *macro, Ma
         right ? text_format(arena, "replace %s with %s", macro, right)
               : text_format(arena, "remove %s, or move the definition into %s", macro, owner.name);
     finding->is_fixable = right != NULL;
+    if (right && !text_equal(right, header_right_macro(checker->index, definition))) {
+        finding->help = text_format(
+            arena,
+            "define %s, to export if %s is set and otherwise to import; then run `cleave fix`",
+            right, header_part(definition)->api.define);
+        finding->is_fixable = false;
+    }
 }
 
 static void judge(const Checker *checker, const Declaration *declaration, const Name *name)
@@ -143,14 +205,20 @@ static void judge(const Checker *checker, const Declaration *declaration, const 
         misdeclared(name, macro, is_class || declaration->kind == DECLARED_INSTANTIATION);
     if (!definition || (is_class && !exports_is_missing(checker, definition)))
         return;
-    MacroOwner owner = find_owner(graph->model, macro);
-    if (!owner.target || !can_judge(checker->index, definition, owner))
+    MacroOwner owner = header_macro_owner(graph->model, macro);
+    if (!owner.target)
+        macro = header_written_macro(checker->index, declaration->file, header_mark(declaration));
+    if (owner.target ? !can_judge(checker->index, definition, owner)
+                     : !always_imports(checker->index, definition, macro) ||
+                           !index_windows_compiles(checker->index, declaration))
         return;
     Finding *finding = findings_add_about(findings, CODE_WRONG_API_MACRO, definition);
     if (finding->location.file)
         return;
     finding->location = header_place(graph->model, declaration);
-    describe(findings, finding, macro, owner);
+    if (declaration->owner && !declaration->mark.macro)
+        finding->cause = declaration->owner->name;
+    describe(checker, finding, macro, owner);
     for (const Import *import = name->imports; import; import = import->next)
         if (import->provider == definition)
             finding_add_import(findings, finding, import);

@@ -42,6 +42,32 @@ static void index_names(NearNames *near, Findings *findings)
     }
 }
 
+// The standard library puts some types in a namespace that depends on how it is configured.
+static const char *diagnose_library(const char *used, const char *defined)
+{
+    static const struct {
+        const char *sign, *help;
+    } settings[] = {
+        {"std::__1::",
+         "one side is built with libc++ and the other is not: give both the same -stdlib"},
+        {"std::__debug::",
+         "only one side defines _GLIBCXX_DEBUG: define it for both, or for neither"},
+        {"cxx11", "the two sides differ in _GLIBCXX_USE_CXX11_ABI: give both the same value"},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (!strstr(used, settings[i].sign) != !strstr(defined, settings[i].sign) &&
+            (strstr(strstr(used, settings[i].sign) ? defined : used, "std::") ||
+             strstr(used, "[abi:cxx11]") || strstr(defined, "[abi:cxx11]")))
+            return settings[i].help;
+    return NULL;
+}
+
+static bool have_one_name(Arena *arena, const char *a, const char *b)
+{
+    return text_equal(text_replace(arena, cxx_readable_stem(arena, a), "[abi:cxx11]", ""),
+                      text_replace(arena, cxx_readable_stem(arena, b), "[abi:cxx11]", ""));
+}
+
 static const char *diagnose(Arena *arena, const char *symbol, const char *name,
                             const Candidate *candidate)
 {
@@ -51,9 +77,10 @@ static const char *diagnose(Arena *arena, const char *symbol, const char *name,
         return "it is defined as C, but used as C++: put the declaration in extern \"C\" { }";
     if (used_as_c && !defined_as_c)
         return "it is defined as C++, but used as C: give the definition extern \"C\"";
-    if (text_equal(cxx_readable_stem(arena, name), cxx_readable_stem(arena, candidate->name)))
-        return "make the declaration and the definition agree, or define this overload";
-    return NULL;
+    if (!have_one_name(arena, name, candidate->name))
+        return NULL;
+    const char *help = diagnose_library(name, candidate->name);
+    return help ? help : "make the declaration and the definition agree, or define this overload";
 }
 
 static void offer(Findings *findings, Finding *finding, const Candidate *candidate)
@@ -78,7 +105,7 @@ void near_names_offer(NearNames *near, Findings *findings, Finding *finding)
         // A system function is no namesake of a method, nor of anything else in a scope.
         bool is_c = text_equal(at->name, identifier) &&
                     (at->definition->node->image || text_equal(stem, identifier));
-        bool is_near = is_c || text_equal(stem, cxx_readable_stem(arena, at->name));
+        bool is_near = is_c || have_one_name(arena, name, at->name);
         if (is_near && !text_equal(at->name, name)) {
             offer(findings, finding, at);
             const char *help = diagnose(arena, finding->symbol, name, at);

@@ -1,4 +1,12 @@
+// Findings with one cause are printed as one entry: the first in full, and the others by name.
 #include "check/finding.h"
+
+enum {
+    MOST_NAMED = 7,
+    FEWEST_ALIKE = 5, // this many that differ only in their symbol are taken to have one cause
+};
+
+typedef VEC(const Finding *) Group;
 
 static void print_users(Buffer *out, const Finding *finding)
 {
@@ -11,8 +19,33 @@ static void print_users(Buffer *out, const Finding *finding)
     buffer_add_char(out, '\n');
 }
 
-static void print_finding(Buffer *out, const Finding *finding, const char *help, Palette palette)
+static void print_place(Buffer *out, Place place)
 {
+    buffer_add(out, place.file);
+    if (place.line)
+        buffer_printf(out, ":%u", place.line);
+}
+
+static void print_others(Buffer *out, Group group)
+{
+    if (group.count > 1)
+        buffer_printf(out, "  the same for %zu more, %zu in all:\n", group.count - 1, group.count);
+    for (size_t i = 1; i < group.count && i <= MOST_NAMED; i++) {
+        const Finding *other = group.items[i];
+        buffer_printf(out, "    %s", *other->name ? other->name : other->image);
+        if (other->location.file) {
+            buffer_add(out, ", at ");
+            print_place(out, other->location);
+        }
+        buffer_add_char(out, '\n');
+    }
+    if (group.count > MOST_NAMED + 1)
+        buffer_add(out, "    ... `--format json` lists them all\n");
+}
+
+static void print_entry(Buffer *out, Group group, const char *help, Palette palette)
+{
+    const Finding *finding = group.items[0];
     const char *colours[] = {
         [LEVEL_ERROR] = palette.error,
         [LEVEL_WARNING] = palette.warning,
@@ -25,22 +58,67 @@ static void print_finding(Buffer *out, const Finding *finding, const char *help,
     if (finding->defined_in)
         buffer_printf(out, "  defined in  %s\n", finding->defined_in);
     if (finding->location.file) {
-        buffer_printf(out, "  declared at %s", finding->location.file);
-        if (finding->location.line)
-            buffer_printf(out, ":%u", finding->location.line);
+        buffer_add(out, "  declared at ");
+        print_place(out, finding->location);
         buffer_add_char(out, '\n');
     }
     EACH (note, finding->notes)
         buffer_printf(out, "  note: %s\n", note);
+    print_others(out, group);
     if (help)
         buffer_printf(out, "  %shelp%s: %s\n", palette.note, palette.reset, help);
     buffer_add_char(out, '\n');
 }
 
+// What a finding says apart from its symbol.
+static const char *claim_of(Arena *arena, const Finding *finding)
+{
+    // The name may also be part of another word, so only the first whole one goes.
+    const char *text = finding->message, *at = text;
+    size_t length = strlen(finding->name);
+    while (length && (at = strstr(at, finding->name)) &&
+           ((at > text && at[-1] != ' ') || text_is_word_character(at[length])))
+        at++;
+    return at ? text_format(arena, "%.*s%s", (int)(at - text), text, at + length) : text;
+}
+
+static Group *join_group(const Findings *findings, Map *groups, const Finding *finding,
+                         const char *reason)
+{
+    Arena *arena = findings->arena;
+    const char *key = text_format(arena, "%d %d %s\n%s", (int)finding->code, (int)finding->level,
+                                  finding->image, reason);
+    void **slot = map_slot(arena, groups, key);
+    if (!*slot)
+        *slot = NEW(arena, Group);
+    vec_push(arena, (Group *)*slot, finding);
+    return *slot;
+}
+
 void findings_print_text(Buffer *out, const Findings *findings, Palette palette)
 {
-    EACH (finding, findings->list)
-        print_finding(out, finding, finding_help(findings, finding), palette);
+    Arena *arena = findings->arena;
+    size_t count = findings->list.count;
+    Map by_claim = {0}, by_cause = {0};
+    Group **groups = NEW_ARRAY(arena, Group *, count);
+    for (size_t i = 0; i < count; i++) {
+        const Finding *finding = findings->list.items[i];
+        const char *help = finding_help(findings, finding);
+        groups[i] = join_group(findings, &by_claim, finding,
+                               text_concat(arena, claim_of(arena, finding), help ? help : ""));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Finding *finding = findings->list.items[i];
+        if (groups[i]->count < FEWEST_ALIKE)
+            groups[i] =
+                finding->cause ? join_group(findings, &by_cause, finding, finding->cause) : NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Finding *finding = findings->list.items[i];
+        if (!groups[i] || groups[i]->items[0] == finding)
+            print_entry(out, groups[i] ? *groups[i] : (Group){&finding, 1, 0},
+                        finding_help(findings, finding), palette);
+    }
     EACH (skip, findings->skipped)
         buffer_printf(out, "%sskipped%s %s: %s\n", palette.warning, palette.reset, skip.check,
                       skip.reason);

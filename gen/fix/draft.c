@@ -46,6 +46,15 @@ const char *draft_protection(Draft *draft, const char *path)
     return says_generated(draft->arena, document) ? "generated" : NULL;
 }
 
+const Target *draft_header_owner(const Draft *draft, const char *path)
+{
+    const Model *model = draft->graph->model;
+    EACH (target, model->targets)
+        if (strings_contain(target->headers, draft_short_path(draft, path)))
+            return target;
+    return NULL;
+}
+
 Document *draft_open(Draft *draft, const char *path)
 {
     const char *protection = draft_protection(draft, path);
@@ -57,8 +66,13 @@ Document *draft_open(Draft *draft, const char *path)
 
 static bool propose(Draft *draft, Document *document, Edit edit, const char *action)
 {
-    vec_push(draft->arena, &draft->proposals, (Proposal){document, edit, action});
+    vec_push(draft->arena, &draft->proposals, (Proposal){document, edit, action, NULL});
     return true;
+}
+
+bool draft_adjust(Draft *draft, Document *document, Edit edit)
+{
+    return propose(draft, document, edit, NULL);
 }
 
 bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
@@ -73,8 +87,10 @@ bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *
 bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
                   const char *what)
 {
-    if (text_equal(word_before(draft->arena, document->text, offset, " \t"), macro))
+    if (text_equal(word_before(draft->arena, document->text, offset, " \t"), macro)) {
+        draft->is_marked = true;
         return draft_refuse(draft, "%s has %s before it already, to no effect", what, macro);
+    }
     Edit edit = {offset, 0, text_concat(draft->arena, macro, " ")};
     return draft_insert_text(draft, document, edit, macro, what);
 }
@@ -139,12 +155,6 @@ bool draft_commit(Draft *draft)
             return draft_refuse(draft, "another repair needs a different macro at %s:%u",
                                 draft_short_path(draft, proposal.document->path),
                                 document_line(patch, proposal.document, proposal.edit.offset));
-    EACH (proposal, draft->proposals) {
-        Document *document = proposal.document;
-        Place place = {draft_short_path(draft, document->path),
-                       document_line(patch, document, proposal.edit.offset)};
-        if (patch_edit(patch, document, proposal.edit) && proposal.action)
-            vec_push(draft->arena, &draft->repairs->changes, (Change){place, proposal.action});
-    }
+    repairs_add(draft->repairs, draft->proposals);
     return true;
 }

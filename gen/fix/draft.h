@@ -5,24 +5,20 @@
 #include "fix/repair.h"
 
 typedef struct {
-    Document *document;
-    Edit edit;
-    const char *action; // NULL if it only completes another
-} Proposal;
-
-typedef struct {
     Arena *arena;
     const Graph *graph;
     Index *index;
-    Map by_start;            // each declaration's file and start, to all that it declares
-    bool marks_only_classes; // the project puts macros on classes, and never on their members
-    Map leaks;               // the symbols that only inline code needs
+    Map by_start;                      // each declaration's file and start, to all that it declares
+    bool marks_classes, marks_members; // where the project has put its macros so far
+    Map offers;                        // the symbols that only outsiders need
+    Map leaks;                         // the symbols that only inline code needs
     Repairs *repairs;
     const Finding *finding;
     const Definition *definition;
     const Source *source; // that defines it
-    VEC(Proposal) proposals;
+    Proposals proposals;
     const char *obstacle; // the first reason to leave the finding for a person
+    bool is_marked;       // that reason is that the macro is there already
     const char *settled;  // a file that already has the right macro
 } Draft;
 
@@ -35,6 +31,9 @@ const char *draft_short_path(const Draft *draft, const char *path);
 
 // Why the file must not be edited: "generated" or "outside the source folder". NULL if it may be.
 const char *draft_protection(Draft *draft, const char *path);
+
+// The target that lists the file as a public header, or NULL.
+const Target *draft_header_owner(const Draft *draft, const char *path);
 
 // NULL, and refused, if the file must not be edited or cannot be read.
 Document *draft_open(Draft *draft, const char *path);
@@ -50,6 +49,9 @@ bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, cons
 bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char *macro,
                    const char *what);
 bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what);
+
+// Adds an edit that only completes another. Always returns true.
+bool draft_adjust(Draft *draft, Document *document, Edit edit);
 
 // Moves the proposals into the patch, unless one collides with an earlier repair.
 bool draft_commit(Draft *draft);
@@ -82,6 +84,12 @@ bool marking_declaration(Draft *draft, const Declaration *declaration);
 
 // The same for a class, whose members lose theirs.
 bool marking_class(Draft *draft, const Declaration *type);
+
+// sweep.c
+
+// Replaces the uses of a macro that no library owns which no finding has led to, such as those on
+// classes that are all inline.
+void sweep_unowned_macros(Draft draft);
 
 // instantiation.c
 

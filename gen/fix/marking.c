@@ -3,6 +3,7 @@
 //     [[nodiscard]] API static int f();      extern "C" API int g();      friend API int h();
 //     template <> API int f<int>();          class API Outer::Inner {};
 #include "fix/draft.h"
+#include "obj/cxx_name.h"
 #include "source/lexer.h"
 
 enum { DEEPEST_MACRO = 6 };
@@ -14,24 +15,29 @@ static const char *start_of(Arena *arena, const Declaration *declaration)
 
 void marking_prepare(Draft *draft)
 {
-    bool marks_classes = false, marks_members = false;
     EACH (declaration, draft->index->declarations) {
         if (declaration->kind == DECLARED_CLASS) {
-            marks_classes |= declaration->mark.macro != NULL;
+            draft->marks_classes |= declaration->mark.macro != NULL;
             continue;
         }
-        marks_members |= declaration->mark.macro && declaration->owner;
+        draft->marks_members |= declaration->mark.macro && declaration->owner;
         index_file_under(draft->arena, &draft->by_start, start_of(draft->arena, declaration),
                          declaration);
     }
-    draft->marks_only_classes = marks_classes && !marks_members;
 }
 
 const char *marking_macro(Draft *draft)
 {
     const Part *part = draft->source->part;
-    if (part->api.macro)
-        return part->api.macro;
+    const char *macro = header_right_macro(draft->index, draft->definition);
+    // What is exported already needs the right macro only for another platform's sake.
+    const char *defect = macro && draft->definition->exposure != EXPORTED
+                             ? header_macro_defect(draft->index, draft->definition, macro)
+                             : NULL;
+    if (defect)
+        draft_refuse(draft, "%s", defect);
+    if (macro)
+        return defect ? NULL : macro;
     // Nothing links against a module, so its entry points need no macro that can also import.
     if (!target_is_library(part->target) && draft->finding->code == CODE_MISSING_EXPORT &&
         !model_rules(draft->graph->model)->needs_dllimport)
@@ -109,9 +115,10 @@ static size_t type_end(const Document *document, const Declaration *function, si
 static bool expansion_has(const Survey *survey, const char *macro, unsigned depth,
                           bool (*trait)(const Define *, unsigned depth))
 {
-    if (!map_get(&survey->defined, macro))
+    const Files *definers = map_get(&survey->defined, macro);
+    if (!definers)
         return false;
-    EACH (file, survey->files)
+    EACH (file, *definers)
         EACH_REF (define, file->directives.defines) {
             if (!text_equal(define->name, macro))
                 continue;
@@ -168,17 +175,88 @@ static bool is_plain(Draft *draft, const Declaration *declaration)
     return true;
 }
 
+// The `extern` in a project's macro, as in `#define X_API extern`, and any literal after it.
+typedef enum { EXTERN_NONE, EXTERN_PLAIN, EXTERN_LINKAGE } Extern;
+
+static Extern extern_in(Draft *draft, const char *macro)
+{
+    bool is_generated = header_macro_owner(draft->graph->model, macro).api.header;
+    const char *text = is_generated || !strings_contain(draft->index->survey->macros, macro)
+                           ? NULL
+                           : index_macro_text(draft->index, draft->source, macro, FOR_THIS_BUILD);
+    Lexer lexer = {text, text ? strlen(text) : 0, .mid_line = true};
+    for (Token token; (token = lexer_next(&lexer)).kind;)
+        if (token_is(token, "extern"))
+            return lexer_next(&lexer).kind == TOKEN_LITERAL ? EXTERN_LINKAGE : EXTERN_PLAIN;
+    return EXTERN_NONE;
+}
+
+static Token written_extern(const Document *document, const Declaration *declaration)
+{
+    Lexer lexer = {document->text, declaration->name_offset, after_prefixes(document, declaration),
+                   .mid_line = true};
+    Token token = lexer_next_code(&lexer);
+    while (token.kind && !token_is(token, "extern"))
+        token = lexer_next_code(&lexer);
+    return token;
+}
+
+// Whether `extern` would be an error there, or would change what is declared.
+static bool bars_extern(const Document *document, const Declaration *declaration, Extern kind)
+{
+    size_t start = after_prefixes(document, declaration);
+    Lexer prefixes = {document->text, start, declaration->start, .mid_line = true};
+    for (Token token; (token = lexer_next_code(&prefixes)).kind;)
+        if (token_is(token, "friend") || token_is(token, "template") ||
+            (token_is(token, "extern") && kind == EXTERN_PLAIN))
+            return true;
+    bool is_cxx = declaration->symbols.count && cxx_name_mangling(declaration->symbols.items[0]);
+    return declaration->is_member || (kind == EXTERN_LINKAGE && is_cxx) ||
+           (declaration->kind == DECLARED_VARIABLE && !declaration->mark.macro &&
+            !written_extern(document, declaration).kind);
+}
+
+static size_t with_blanks(const Document *document, Token token)
+{
+    return token.length + strspn(document->text + token_end(token), " \t");
+}
+
+// Leaves one `extern`, whether it is in the old macro, the new one or the declaration.
+static bool replace_macro(Draft *draft, Document *document, const Declaration *declaration,
+                          const char *macro)
+{
+    const Mark *mark = &declaration->mark;
+    Token written = written_extern(document, declaration);
+    Extern old = extern_in(draft, mark->macro), new = extern_in(draft, macro);
+    if (old != new && (old == EXTERN_LINKAGE || new == EXTERN_LINKAGE))
+        return draft_refuse(draft, "only one of %s and %s holds `extern \"C\"`", mark->macro,
+                            macro);
+    if (new &&written.kind)
+        draft_adjust(draft, document, (Edit){written.offset, with_blanks(document, written), ""});
+    if (old && !new && declaration->kind == DECLARED_VARIABLE)
+        draft_adjust(draft, document, (Edit){mark->offset + mark->length, 0, " extern"});
+    return draft_replace(draft, declaration->file, mark, macro, declaration->name);
+}
+
 bool marking_declaration(Draft *draft, const Declaration *declaration)
 {
     const char *macro = marking_macro(draft);
-    if (!macro || !suits_other_declarators(draft, declaration, macro))
+    if (!macro || !suits_other_declarators(draft, declaration, macro) ||
+        (!declaration->mark.macro && !is_plain(draft, declaration)))
         return false;
-    if (declaration->mark.macro)
-        return draft_replace(draft, declaration->file, &declaration->mark, macro,
-                             declaration->name);
-    Document *document = is_plain(draft, declaration) ? draft_open(draft, declaration->file) : NULL;
+    Document *document = draft_open(draft, declaration->file);
     if (!document)
         return false;
+    Extern kind = extern_in(draft, macro);
+    if (kind && bars_extern(document, declaration, kind))
+        return draft_refuse(draft, "%s holds `extern`, which %s cannot take", macro,
+                            declaration->name);
+    if (declaration->mark.macro)
+        return replace_macro(draft, document, declaration, macro);
+    Token written = written_extern(document, declaration);
+    if (kind && written.kind && !scope_takes_arguments(draft, macro))
+        return draft_insert_text(draft, document, (Edit){written.offset, written.length, macro},
+                                 macro, declaration->name);
     size_t start = after_prefixes(document, declaration);
     size_t end = scope_takes_arguments(draft, macro) ? type_end(document, declaration, start) : 0;
     return end ? draft_wrap(draft, document, start, end, macro, declaration->name)
@@ -260,6 +338,8 @@ bool marking_class(Draft *draft, const Declaration *type)
     const char *macro = class_macro(draft, type);
     if (!macro)
         return false;
+    if (extern_in(draft, macro))
+        return draft_refuse(draft, "%s holds `extern`, which a class cannot take", macro);
     // Windows allows a macro on a class or on its members, but not on both.
     EACH (member, type->members)
         if (member->mark.macro && member->kind != DECLARED_CLASS && !member->is_template &&

@@ -76,6 +76,12 @@ bool patch_edit(Patch *patch, Document *document, Edit edit)
     return true;
 }
 
+void patch_clear(Patch *patch)
+{
+    EACH (document, patch->documents)
+        document->edits = NULL;
+}
+
 static Buffer edited_text(const Patch *patch, const Document *document)
 {
     Buffer text = {.arena = patch->arena};

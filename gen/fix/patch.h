@@ -34,6 +34,9 @@ Document *patch_open(Patch *patch, const char *path);
 // Returns whether the edit is new. One that adds a line goes before others at its offset.
 bool patch_edit(Patch *patch, Document *document, Edit edit);
 
+// Drops every edit.
+void patch_clear(Patch *patch);
+
 // Whether another edit, other than an added line, claims some of the same bytes.
 bool patch_conflicts(const Document *document, Edit edit);
 

@@ -8,7 +8,8 @@ static bool is_about_macros(const Finding *finding)
     return finding->definition &&
            (finding->code == CODE_MISSING_EXPORT || finding->code == CODE_MISSING_IMPORT ||
             finding->code == CODE_WRONG_API_MACRO || finding->code == CODE_INLINE_LEAK ||
-            finding->code == CODE_SPLIT_TYPE_IDENTITY);
+            finding->code == CODE_SPLIT_TYPE_IDENTITY ||
+            finding->code == CODE_UNRESOLVED_IN_CONSUMER);
 }
 
 static SourceList users_of(Arena *arena, const Definition *definition)
@@ -21,7 +22,7 @@ static SourceList users_of(Arena *arena, const Definition *definition)
     return sources;
 }
 
-static void read_declarations(Index *index, const Findings *findings)
+static void read_declarations(const Graph *graph, Index *index, const Findings *findings)
 {
     SourceList sources = {0};
     Strings symbols = {0};
@@ -37,8 +38,8 @@ static void read_declarations(Index *index, const Findings *findings)
     }
     index_expect(index, symbols);
     // In the order of the check, so that its cached digests serve again.
-    index_read_public(index);
-    index_read_marked(index);
+    header_read_public(graph, index, false);
+    header_read_marked(graph, index);
     index_read_included(index, sources);
     index_read_sources(index, sources);
 }
@@ -48,7 +49,7 @@ static bool attempt(Draft *draft, bool (*mark)(Draft *, const Declaration *),
                     const Declaration *declaration)
 {
     Draft trial = *draft;
-    trial.proposals = (__typeof__(trial.proposals)){0};
+    trial.proposals = (Proposals){0};
     if (!mark(&trial, declaration))
         return false;
     vec_append(draft->arena, &draft->proposals, trial.proposals);
@@ -65,35 +66,41 @@ static bool is_being_marked(const Draft *draft, const Declaration *type)
     return false;
 }
 
-// The target that lists the declaration's file as a public header, or NULL.
-static const Target *header_owner(const Draft *draft, const Declaration *declaration)
-{
-    EACH (target, draft->graph->model->targets)
-        if (strings_contain(target->headers, draft_short_path(draft, declaration->file)))
-            return target;
-    return NULL;
-}
-
 static bool is_wanted(const Draft *draft, const Declaration *declaration)
 {
     EACH (symbol, declaration->symbols) {
         const Name *name = graph_find(draft->graph, symbol);
-        if ((name && name->imports) || map_get(&draft->leaks, symbol))
+        if ((name && name->imports) || map_get(&draft->leaks, symbol) ||
+            map_get(&draft->offers, symbol))
             return true;
     }
     return false;
 }
 
-// A public class that is used as a whole, in a project that marks classes and never their members.
+static bool is_offered(const Draft *draft, const Declaration *member)
+{
+    EACH (symbol, member->symbols)
+        if (map_get(&draft->offers, symbol))
+            return true;
+    return false;
+}
+
+// A public class that is used as a whole, in a project that marks classes and never their members;
+// or that is offered as a whole, in one that has marked neither yet.
 static bool lacks_customary_macro(const Draft *draft, const Declaration *type)
 {
-    if (!draft->marks_only_classes)
-        return false;
     size_t wanted = 0;
-    EACH (member, type->members)
-        if (member->kind != DECLARED_CLASS && is_wanted(draft, member) && ++wanted == 2)
-            return header_owner(draft, type) != NULL;
-    return false;
+    bool is_new = false, is_polymorphic = false;
+    EACH (member, type->members) {
+        wanted += member->kind != DECLARED_CLASS && is_wanted(draft, member);
+        is_new |= is_offered(draft, member);
+        is_polymorphic |= member->is_virtual;
+    }
+    // Outsiders need the vtable and type information of a polymorphic one too.
+    if (is_new && is_polymorphic)
+        return true;
+    return !draft->marks_members && (draft->marks_classes || is_new) && wanted > 1 &&
+           draft_header_owner(draft, type->file);
 }
 
 // Users cannot name a private member, so a macro on it would puzzle them.
@@ -189,7 +196,7 @@ static bool can_unify(Draft *draft, const Declaration *type)
 {
     if (type->is_template)
         return draft_refuse(draft, "it comes from a template, which no one library owns");
-    const Target *owner = header_owner(draft, type);
+    const Target *owner = draft_header_owner(draft, type->file);
     return type->kind != DECLARED_ENUM && draft->definition->node->image->kind == KIND_SHARED &&
            (!owner || owner == draft->source->part->target);
 }
@@ -204,9 +211,9 @@ static bool can_be_exported(Draft *draft)
         draft->source->part->target->kind == KIND_STATIC)
         return draft_refuse(draft, "it is in the static library %s, which exports nothing",
                             draft->source->part->target->name);
-    bool is_per_thread = definition->symbol->kind == SYMBOL_THREAD_DATA ||
-                         cxx_name_is_emulated_tls(definition->name->text);
-    if (is_per_thread && !model_rules(draft->graph->model)->exports_thread_data)
+    if (header_is_thread_local(definition) &&
+        (draft->finding->code == CODE_UNRESOLVED_IN_CONSUMER ||
+         !model_rules(draft->graph->model)->exports_thread_data))
         return draft_refuse(draft, "a DLL cannot export thread-local data");
     return definition->exposure == EXPORTED || definition->exposure == HIDDEN_IN_OBJECT;
 }
@@ -269,24 +276,36 @@ static bool is_newer_than_objects(const Draft *draft, const char *path)
     return false;
 }
 
+// For a declaration that has its macro already. If building would not help, refuses.
+static bool awaits_build(Draft *draft)
+{
+    draft->is_marked = true;
+    if (!marking_macro(draft))
+        return false;
+    return is_newer_than_objects(draft, draft->settled) ||
+           draft_refuse(draft, "it has an export macro in %s already, to no effect",
+                        draft_short_path(draft, draft->settled));
+}
+
 static RepairResult repair(Draft draft, Finding *finding)
 {
-    RepairResult result = {finding, OUTCOME_LEFT, NULL};
+    RepairResult result = {.finding = finding, .outcome = OUTCOME_LEFT};
     if (!draft.index || !is_about_macros(finding))
         return result;
     draft.finding = finding;
     draft.definition = finding->definition;
     draft.source = finding->definition->unit->source;
-    if (draft_repair(&draft) && draft_commit(&draft)) {
+    if (map_get(draft.repairs->refused, repairs_key(draft.arena, finding))) {
+        draft_refuse(&draft, "the edit did not compile");
+    } else if (draft_repair(&draft) && draft_commit(&draft)) {
+        result.proposals = draft.proposals;
         if (draft.proposals.count)
             result.outcome = OUTCOME_EDITED;
-        else if (draft.settled && is_newer_than_objects(&draft, draft.settled))
+        else if (draft.settled && awaits_build(&draft))
             result.outcome = OUTCOME_AWAITS_BUILD;
-        else if (draft.settled)
-            draft_refuse(&draft, "it has an export macro in %s already, to no effect",
-                         draft_short_path(&draft, draft.settled));
     }
     result.reason = draft.obstacle;
+    result.is_marked = draft.is_marked;
     return result;
 }
 
@@ -303,30 +322,25 @@ static bool needs_class(Draft *draft, const Finding *finding)
     return false;
 }
 
-static int by_place(const void *left, const void *right)
-{
-    const Change *a = left, *b = right;
-    int order = strcmp(a->place.file, b->place.file);
-    order = order ? order : (a->place.line > b->place.line) - (a->place.line < b->place.line);
-    return order ? order : strcmp(a->action, b->action);
-}
-
 bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, unsigned jobs,
                   Repairs *repairs, Diags *diags)
 {
-    *repairs = (Repairs){.patch.arena = arena};
+    repairs->model = graph->model;
+    repairs->patch.arena = arena;
     Draft draft = {.arena = arena, .graph = graph, .repairs = repairs};
     EACH (finding, findings->list) {
         const char *problem = NULL;
         if (finding->code == CODE_INLINE_LEAK)
             map_add(arena, &draft.leaks, finding->symbol);
+        if (finding->code == CODE_UNRESOLVED_IN_CONSUMER)
+            map_add(arena, &draft.offers, finding->symbol);
         if (draft.index || !is_about_macros(finding))
             continue;
         draft.index = index_open(arena, graph->model, jobs, &problem);
         if (!draft.index)
             return diag_error(diags, NOWHERE, "cannot find the declarations to repair: %s",
                               problem);
-        read_declarations(draft.index, findings);
+        read_declarations(graph, draft.index, findings);
         marking_prepare(&draft);
     }
     // Classes go first, so that no member gets a macro that its class is about to.
@@ -336,6 +350,6 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
     EACH (finding, findings->list)
         if (!needs_class(&draft, finding))
             vec_push(arena, &repairs->repairs, repair(draft, finding));
-    vec_sort(&repairs->changes, by_place);
+    sweep_unowned_macros(draft);
     return true;
 }

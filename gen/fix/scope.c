@@ -1,16 +1,7 @@
 // Makes sure that a macro is defined where it is about to be used. It is not enough that one source
 // happens to have included its header first: the edited file must get it by itself.
 #include "base/path.h"
-#include "base/tree.h"
 #include "fix/draft.h"
-
-static const Define *definition_in(const File *file, const char *macro)
-{
-    EACH_REF (define, file->directives.defines)
-        if (text_equal(define->name, macro))
-            return define;
-    return NULL;
-}
 
 static bool include_provides(Draft *draft, const File *file, File *included, const char *macro)
 {
@@ -19,7 +10,7 @@ static bool include_provides(Draft *draft, const File *file, File *included, con
     // file. If not, trust the text.
     bool is_parsed = index_sees(draft->index, draft->source, file->path);
     EACH (other, files)
-        if (definition_in(other, macro) &&
+        if (survey_definition(other, macro) &&
             (!is_parsed || index_sees(draft->index, draft->source, other->path)))
             return true;
     return false;
@@ -37,7 +28,7 @@ static bool always_precedes(const File *file, size_t earlier, size_t offset)
 // Whether the text before `offset` defines the macro, uses it, or includes what defines it.
 static bool is_defined_at(Draft *draft, const File *file, size_t offset, const char *macro)
 {
-    const Define *define = definition_in(file, macro);
+    const Define *define = survey_definition(file, macro);
     if (define && define->end <= offset)
         return true;
     for (size_t i = 0; i < file->uses.count && file->uses.items[i].end <= offset; i++)
@@ -101,41 +92,12 @@ static size_t include_spot(const Document *document, const File *file)
     return spot == SIZE_MAX ? lexer_bom_size(document->text, document->size) : spot;
 }
 
-// A header that nothing includes yet is looked for on the defining source's include path.
-static File *search_folders(Draft *draft, const Dialect *dialect, const char *macro)
-{
-    const Model *model = draft->graph->model;
-    Tree tree = {.arena = draft->arena};
-    EACH (folder, dialect->folders) {
-        Strings paths = {0};
-        if (path_below(model->source_dir, folder) || path_below(model->build_dir, folder))
-            tree_glob(&tree, draft->arena, folder, "**/*.h*", &paths,
-                      &(Diags){.arena = draft->arena});
-        EACH (path, paths) {
-            File *file = survey_read(draft->index->survey, dialect, path);
-            if (file && definition_in(file, macro))
-                return file;
-        }
-    }
-    return NULL;
-}
-
-static File *find_header(Draft *draft, const char *macro)
-{
-    const Dialect *dialect = &draft->index->survey->dialects[draft->source->compile->index];
-    File *found = NULL;
-    EACH (file, draft->index->survey->files)
-        if (!file->is_source && definition_in(file, macro) &&
-            (!found || index_sees(draft->index, draft->source, file->path)))
-            found = file;
-    return found ? found : search_folders(draft, dialect, macro);
-}
-
 bool scope_takes_arguments(Draft *draft, const char *macro)
 {
-    const File *header =
-        strings_contain(draft->index->survey->macros, macro) ? find_header(draft, macro) : NULL;
-    return header && definition_in(header, macro)->has_parameters;
+    const File *header = strings_contain(draft->index->survey->macros, macro)
+                             ? index_defining_header(draft->index, draft->source, macro)
+                             : NULL;
+    return header && survey_definition(header, macro)->has_parameters;
 }
 
 static bool leads_to(Draft *draft, const File *from, const char *name, const File *header)
@@ -186,17 +148,24 @@ bool scope_provide(Draft *draft, Document *document, size_t offset, const char *
     if (!strings_contain(survey->macros, macro) || dialect_defines(dialect, macro) ||
         is_defined_at(draft, file, offset, macro))
         return true;
-    const File *header = find_header(draft, macro);
+    const File *header = index_defining_header(draft->index, draft->source, macro);
     const char *name = declared_include(draft, file, macro);
     if (!name && header)
         name = spell_include(draft, file, header);
     if (!name)
         return draft_refuse(draft, "no header that %s can include defines %s",
                             draft_short_path(draft, document->path), macro);
+    // cleave installs the headers that it generates.
+    bool is_unlisted = header && !header_macro_owner(survey->model, macro).api.header &&
+                       draft_header_owner(draft, document->path) &&
+                       !draft_header_owner(draft, header->path);
     size_t spot = include_spot(document, file);
     const char *line =
         text_format(draft->arena, "#include %s%s", name, document_newline(document, spot));
     vec_push(draft->arena, &draft->proposals,
-             (Proposal){document, {spot, 0, line}, text_concat(draft->arena, "include ", name)});
+             (Proposal){document,
+                        {spot, 0, line},
+                        text_concat(draft->arena, "include ", name),
+                        is_unlisted ? draft_short_path(draft, header->path) : NULL});
     return true;
 }

@@ -139,13 +139,21 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
 }
 
 // A command does not say which libraries were inherited: take those that nothing else here links.
+// Nor which are private, but a dependent that goes without one shows it.
 void build_mark_declared(Build *build)
 {
     const Image **inherited_by = NEW_ARRAY(build->arena, const Image *, build->model->images.count);
+    const Image **linked_by = NEW_ARRAY(build->arena, const Image *, build->model->images.count);
     EACH (image, build->model->images) {
         EACH (link, image->links)
-            EACH (further, link.image->links)
-                inherited_by[further.image->index] = image;
+            linked_by[link.image->index] = image;
+        EACH (link, image->links)
+            EACH_REF (further, link.image->links) {
+                inherited_by[further->image->index] = image;
+                further->is_private |= link.image->kind == KIND_SHARED &&
+                                       image->kind != KIND_STATIC &&
+                                       linked_by[further->image->index] != image;
+            }
         EACH_REF (link, image->links)
             link->declared = inherited_by[link->image->index] != image;
     }

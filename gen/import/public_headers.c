@@ -93,7 +93,23 @@ static void assign_header(Build *build, Libraries libraries, const char *header)
     }
 }
 
-// A dependent compiles the headers as the library does, but for the define that exports.
+// Whether the project's own dependents of the library, if it has any, all do without RTTI.
+static bool dependents_lack_rtti(const Build *build, const Target *target)
+{
+    bool lacks = false;
+    EACH (image, build->model->images)
+        EACH (link, image->links)
+            for (size_t i = 0; link.image->target == target && i < image->sources.count; i++) {
+                const Compile *compile = image->sources.items[i].compile;
+                if (compile && compile->language == LANGUAGE_CXX &&
+                    !(lacks = strings_contain(compile->flags, "-fno-rtti")))
+                    return false;
+            }
+    return lacks;
+}
+
+// A dependent compiles the headers as the library does, but for the define that exports, and with
+// RTTI unless there is reason to think otherwise.
 static void add_header_compile(Build *build, Target *target, const Compile *own)
 {
     Arena *arena = build->arena;
@@ -103,7 +119,9 @@ static void add_header_compile(Build *build, Target *target, const Compile *own)
     const char *exporting = text_concat(arena, "-D", target->api.define ? target->api.define : "");
     EACH (flag, own->flags) {
         const char *rest = target->api.define ? text_after(flag, exporting) : NULL;
-        if (!rest || (*rest && *rest != '='))
+        bool is_own = (rest && (!*rest || *rest == '=')) ||
+                      (text_equal(flag, "-fno-rtti") && !dependents_lack_rtti(build, target));
+        if (!is_own)
             vec_push(arena, &compile->flags, flag);
     }
     target->header_compiles[own->language] = compile;

@@ -105,6 +105,15 @@ static void mark_declared(Walker *walker, Image *image)
         link->declared = walker->image_marks[link->image->index] == walker->walk;
 }
 
+static void mark_private(Arena *scratch, Walker *walker, Image *image)
+{
+    Walk walk = start_walk(scratch, walker, FOR_LINKING, image->target);
+    take(&walk, &spec_target(walker->spec, image->target)->shared);
+    EACH_REF (link, image->links)
+        link->is_private = link->image->target != image->target &&
+                           walker->image_marks[link->image->index] != walker->walk;
+}
+
 Usages usage_for_linking(Arena *scratch, Arena *arena, Walker *walker, Image *image)
 {
     Walk walk = start_walk(scratch, walker,
@@ -117,6 +126,8 @@ Usages usage_for_linking(Arena *scratch, Arena *arena, Walker *walker, Image *im
     for (size_t i = walk.images.count; i--;)
         vec_push(arena, &image->links, (Link){.image = walk.images.items[i], .group = 1});
     mark_declared(walker, image);
+    if (image->kind == KIND_SHARED && image->target->headers.count)
+        mark_private(scratch, walker, image);
     Usages own_first = {0};
     for (size_t i = walk.usages.count; i--;)
         vec_push(scratch, &own_first, walk.usages.items[i]);

@@ -9,6 +9,9 @@ const char *manifest_word_repair(Arena *arena, Repair repair)
                            provider->target == image->target ? provider->name
                                                              : provider->target->name,
                            image->name);
+    case REPAIR_PASS_ON:
+        return text_format(arena, "move \"%s\" to the `public.deps` of %s", provider->target->name,
+                           image->target->name);
     case REPAIR_ADD_DEFINITION:
         if (image->kind == KIND_MODULE)
             return "add its source or library, or list it in `allow_undefined` if the host "

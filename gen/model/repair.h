@@ -7,6 +7,7 @@
 typedef enum {
     REPAIR_NONE,
     REPAIR_ADD_DEPENDENCY,  // `image` must link `provider`
+    REPAIR_PASS_ON,         // whatever links `image` must link `provider` too
     REPAIR_ADD_DEFINITION,  // `image` lacks a source or an outside library
     REPAIR_MOVE_DEFINITION, // `image` uses a name of `provider`, which nothing can link
     REPAIR_KEEP,            // `image` must be linked even though nothing names it

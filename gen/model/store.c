@@ -114,6 +114,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
     EACH_REF (link, image->links) {
         CODE_REFERENCE(codec, link->image, model->images);
         CODEC_NUMBER(codec, link->declared);
+        CODEC_NUMBER(codec, link->is_private);
         CODEC_NUMBER(codec, link->group);
     }
     codec_strings(codec, &image->link_command);

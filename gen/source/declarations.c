@@ -96,6 +96,33 @@ static bool is_generated(const Reader *reader, CXCursor cursor, Position start, 
            strncmp(written.text, spelling, written.length) != 0;
 }
 
+static Token after_name(const Reader *reader, CXCursor cursor)
+{
+    Lexer lexer =
+        position_lexer(cursor_position(reader, cursor), cursor_end(reader, cursor).offset);
+    lexer_next_code(&lexer);
+    return lexer_next_code(&lexer);
+}
+
+// Whether a user of the class calls any member of it, written or implicit, that does something.
+static bool has_code(const Reader *reader, Cursors members)
+{
+    const Clang *clang = reader->clang;
+    EACH (member, members) {
+        CXType type = clang->getCanonicalType(clang->getCursorType(member));
+        bool is_part =
+            member.kind == CXCursor_FieldDecl || member.kind == CXCursor_CXXBaseSpecifier;
+        if (is_part && ((type.kind == CXType_Record && !clang->isPODType(type)) ||
+                        token_is_sign(after_name(reader, member), "={")))
+            return true;
+        if (cursor_is_function(member) && member.kind != CXCursor_FunctionTemplate &&
+            clang->getCursorAvailability(member) != CXAvailability_NotAvailable &&
+            (!clang->CXXMethod_isDefaulted(member) || clang->CXXMethod_isVirtual(member)))
+            return true;
+    }
+    return false;
+}
+
 static void describe_class(const Reader *reader, CXCursor cursor, Declaration *declaration)
 {
     static const CxxRole tables[] = {CXX_VTABLE, CXX_TYPE_INFO, CXX_TYPE_NAME, CXX_VTT};
@@ -103,6 +130,8 @@ static void describe_class(const Reader *reader, CXCursor cursor, Declaration *d
     declaration->is_template |= cursor_is_specialization(reader, cursor);
     if (declaration->is_template || reader->request->language == LANGUAGE_C)
         return;
+    declaration->is_final = cursor_has_child(reader, cursor, CXCursor_CXXFinalAttr);
+    declaration->has_code = has_code(reader, cursor_children(reader, cursor));
     Strings path = cursor_path(reader, cursor);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         vec_push(reader->arena, &declaration->symbols,
@@ -117,6 +146,11 @@ static void describe_function(const Reader *reader, CXCursor cursor, const Opene
     declaration->kind = DECLARED_FUNCTION;
     declaration->parameter_count = count < 0 ? 0 : (size_t)count;
     declaration->is_inline = clang->Cursor_isFunctionInlined(cursor);
+    declaration->is_virtual = clang->CXXMethod_isVirtual(cursor);
+    declaration->is_pure = clang->CXXMethod_isPureVirtual(cursor);
+    declaration->is_constructor = cursor.kind == CXCursor_Constructor;
+    declaration->is_copy = clang->CXXConstructor_isCopyConstructor(cursor) ||
+                           text_ends(declaration->name, "::operator=");
     declaration->is_definition |= body_follows(reader, cursor, file);
 }
 
@@ -136,6 +170,58 @@ static bool has_empty_class(const Reader *reader, CXCursor cursor)
         if (!has_empty_class(reader, base))
             return false;
     return !cursor_is_null(definition);
+}
+
+static void describe_variable(const Reader *reader, CXCursor cursor, Declaration *declaration)
+{
+    const Clang *clang = reader->clang;
+    declaration->is_empty = has_empty_class(reader, cursor);
+    declaration->is_thread_local = clang->getCursorTLSKind(cursor) != CXTLS_None;
+    declaration->has_value = !cursor_is_null(clang->Cursor_getVarDeclInitializer(cursor));
+}
+
+// `detail`, and also `base_internal`.
+static bool is_internal_namespace(Arena *arena, const char *name)
+{
+    Strings words = text_split(arena, name, "_");
+    for (size_t i = words.count > 1; i < words.count; i++)
+        if (strings_contain(STRINGS("detail", "details", "internal", "impl"), words.items[i]))
+            return true;
+    return false;
+}
+
+static bool is_internal(const Reader *reader, CXCursor cursor)
+{
+    const Clang *clang = reader->clang;
+    // Users are given an operator as a friend. Any other friend is only being given access.
+    CXCursor scope = clang->getCursorSemanticParent(cursor),
+             host = clang->getCursorLexicalParent(cursor);
+    if (cursor_is_class(host) && !clang->equalCursors(host, scope))
+        return cursor_is_class(scope) ||
+               !text_starts(cursor_spelling(reader, cursor), "operator") ||
+               is_internal(reader, host);
+    for (; !cursor_is_null(cursor); cursor = clang->getCursorSemanticParent(cursor))
+        if (cursor.kind == CXCursor_Namespace
+                ? is_internal_namespace(reader->scratch, cursor_spelling(reader, cursor))
+                : cursor_is_private(reader, cursor))
+            return true;
+    return false;
+}
+
+// A macro that hides expands to nothing on Windows, so there only its name tells.
+static bool has_hiding_macro(const Reader *reader, Opened *file, const Declaration *declaration)
+{
+    Strings endings = STRINGS("_HIDDEN", "_NO_EXPORT", "_DLL_LOCAL");
+    size_t from = file->used < declaration->start ? file->used : declaration->start;
+    Lexer lexer = position_lexer((Position){file, 0, from}, declaration->name_offset);
+    bool hides = false;
+    for (Token token; (token = lexer_next_code(&lexer)).kind;) {
+        hides &= !token_is_sign(token, ";{}");
+        if (token.kind == TOKEN_WORD && memchr(token.text, '_', token.length))
+            EACH (ending, endings)
+                hides |= text_ends(token_copy(reader->scratch, token), ending);
+    }
+    return hides;
 }
 
 static Declaration *add_named(Reader *reader, DeclarationKind kind, const char *name, Position at)
@@ -165,7 +251,12 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
     declaration->is_definition = clang->isCursorDefinition(cursor);
     declaration->is_template = cursor_is_dependent(reader, cursor);
     declaration->is_generated = is_generated(reader, cursor, start, at);
-    declaration->is_empty = cursor.kind == CXCursor_VarDecl && has_empty_class(reader, cursor);
+    declaration->is_protected = clang->getCXXAccessSpecifier(cursor) == CX_CXXProtected;
+    declaration->is_internal = is_internal(reader, cursor);
+    declaration->is_hidden = clang->getCursorVisibility(cursor) == CXVisibility_Hidden ||
+                             has_hiding_macro(reader, at.file, declaration);
+    if (cursor.kind == CXCursor_VarDecl)
+        describe_variable(reader, cursor, declaration);
     if (cursor_is_class(cursor))
         describe_class(reader, cursor, declaration);
     else
@@ -173,6 +264,7 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
     if (cursor_is_function(cursor))
         describe_function(reader, cursor, at.file, declaration);
     find_mark(reader, cursor, at.file, declaration);
+    declaration->is_hidden |= owner && owner->is_hidden && !declaration->mark.macro;
     if (owner)
         vec_push(reader->arena, &owner->members, declaration);
     return declaration;

@@ -252,14 +252,20 @@ static const char *rest_of_line(Arena *arena, const char *text, const char *labe
     return text_slice(arena, found, strcspn(found, "\r\n"));
 }
 
+static long year_of(Arena *arena, const char *macros, const char *label)
+{
+    const char *date = rest_of_line(arena, macros, label);
+    return date ? strtol(date, NULL, 10) / 100 : 0;
+}
+
 static const char *default_standard(Arena *arena, const char *macros)
 {
-    const char *date = rest_of_line(arena, macros, "#define __cplusplus ");
-    if (!date)
-        return NULL;
-    long year = strtol(date, NULL, 10) / 100;
-    return year > 2020 ? "-std=gnu++2b"
-                       : text_format(arena, "-std=gnu++%02ld", year < 2011 ? 98 : year % 100);
+    long cxx = year_of(arena, macros, "#define __cplusplus ");
+    long c = year_of(arena, macros, "#define __STDC_VERSION__ ");
+    if (cxx)
+        return cxx > 2020 ? "-std=gnu++2b"
+                          : text_format(arena, "-std=gnu++%02ld", cxx < 2011 ? 98 : cxx % 100);
+    return c > 2017 ? "-std=gnu2x" : text_format(arena, "-std=gnu%02ld", c < 1999 ? 89 : c % 100);
 }
 
 // nvcc says where its headers are, and leaves the rest to its host compiler, as libclang can.
@@ -300,11 +306,9 @@ static Strings probe_gnu(Arena *arena, const Dialect *dialect, Language language
     if (!process_run(arena, &process, &result, NULL) || result.status != 0)
         return flags;
     const char *target = rest_of_line(arena, result.errors, "\nTarget: ");
-    const char *standard = default_standard(arena, result.output);
     if (target)
         append(arena, &flags, STRINGS("-target", target));
-    if (standard)
-        vec_push(arena, &flags, standard);
+    vec_push(arena, &flags, default_standard(arena, result.output));
     add_system_folders(arena, &flags, result.errors, dialect, clang);
     return flags;
 }
@@ -349,5 +353,9 @@ Strings dialect_arguments(Arena *arena, const Dialect *dialect, Language languag
     append(arena, &arguments, dialect->system);
     if (dialect->standard && (language != LANGUAGE_C) == !!strstr(dialect->standard, "++"))
         vec_push(arena, &arguments, text_concat(arena, "-std=", dialect->standard));
+    // C23 has `bool` as a keyword, which libclang learnt in version 15.
+    if (language == LANGUAGE_C && (dialect->standard ? text_ends(dialect->standard, "2x")
+                                                     : strings_contain(probed, "-std=gnu2x")))
+        append(arena, &arguments, STRINGS("-include", "stdbool.h"));
     return arguments;
 }

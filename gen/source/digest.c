@@ -32,6 +32,7 @@ static void code_input(Codec *codec, Input *input)
     CODEC_NUMBER(codec, input->is_recorded);
     CODEC_NUMBER(codec, input->marks);
     codec_text(codec, &input->error);
+    codec_text(codec, &input->lacks);
 }
 
 static void code_declaration(Codec *codec, Declaration *declaration)
@@ -46,14 +47,17 @@ static void code_declaration(Codec *codec, Declaration *declaration)
     codec_text(codec, &declaration->mark.macro);
     CODEC_NUMBER(codec, declaration->mark.offset);
     CODEC_NUMBER(codec, declaration->mark.length);
-    CODEC_NUMBER(codec, declaration->is_member);
-    CODEC_NUMBER(codec, declaration->is_private);
-    CODEC_NUMBER(codec, declaration->is_definition);
-    CODEC_NUMBER(codec, declaration->is_inline);
-    CODEC_NUMBER(codec, declaration->is_template);
-    CODEC_NUMBER(codec, declaration->is_generated);
-    CODEC_NUMBER(codec, declaration->is_empty);
-    CODEC_NUMBER(codec, declaration->sets_visibility);
+    bool *flags[] = {
+        &declaration->is_member,   &declaration->is_private,      &declaration->is_definition,
+        &declaration->is_inline,   &declaration->is_template,     &declaration->is_generated,
+        &declaration->is_empty,    &declaration->sets_visibility, &declaration->is_hidden,
+        &declaration->is_internal, &declaration->is_protected,    &declaration->is_virtual,
+        &declaration->is_pure,     &declaration->is_constructor,  &declaration->is_thread_local,
+        &declaration->is_copy,     &declaration->is_final,        &declaration->has_value,
+        &declaration->has_code,
+    };
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        CODEC_NUMBER(codec, *flags[i]);
 }
 
 // An owner is stored as its distance back from the member, and 0 for none.
@@ -92,7 +96,7 @@ static void code_contents(Codec *codec, Digest *digest)
 
 static void code_inputs(Codec *codec, Digest *digest, const char *key)
 {
-    codec_signature(codec, "cleave declarations 7, " CLEAVE_VERSION);
+    codec_signature(codec, "cleave declarations 8, " CLEAVE_VERSION);
     codec_signature(codec, key);
     CODEC_LENGTH(codec, digest->inputs);
     EACH_REF (input, digest->inputs)

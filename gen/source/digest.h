@@ -37,6 +37,13 @@ struct Declaration {
     bool is_generated;    // a macro writes the whole of it
     bool is_empty;        // a variable of a class that is known to have no data
     bool sets_visibility; // by an attribute, written out or in any macro
+    bool is_hidden;   // on purpose: by an attribute, a pragma or NAME_HIDDEN, here or further out
+    bool is_internal; // not for users: private at some level, or in a namespace such as `detail`
+    bool is_protected, is_virtual, is_pure, is_constructor, is_thread_local;
+    bool is_copy;   // a copy constructor or an assignment
+    bool is_final;  // a class
+    bool has_value; // a variable with an initialiser
+    bool has_code;  // a class that has member functions, be they implicit
 };
 
 // A symbol that code in a public header makes the header's users refer to.
@@ -54,6 +61,7 @@ typedef struct {
     bool is_recorded;  // its declarations are in the digest
     size_t marks;      // how many uses of export macros the preprocessor saw in it
     const char *error; // the first, or NULL
+    const char *lacks; // a file that it includes, and that was not found; or NULL
 } Input;
 
 typedef struct {

@@ -66,6 +66,7 @@ static Define read_define(Arena *arena, Token name, Lexer rest)
                      .is_simple = true};
     define.is_specifier = token.kind && (!define.has_parameters || wraps_type(define.words, rest));
     define.exports = mentions(define.words, "dllexport");
+    define.imports = mentions(define.words, "dllimport");
     for (; token.kind; previous = token, token = lexer_next_in_directive(&lexer)) {
         bool opens_attribute = token_is(previous, "[") && token_is(token, "[");
         define.has_attribute |= opens_attribute || token_is(token, "alignas");
@@ -108,6 +109,8 @@ static void read_directive(Arena *arena, Lexer *lexer, Conditions *open, Directi
         *condition = (Condition){read_words(arena, operand, rest), latest, lexer->at, lexer->size};
         vec_push(arena, open, condition);
         vec_push(arena, &found->conditions, condition);
+    } else if (token_is(name, "include")) {
+        found->includes_by_macro = true;
     } else if (token_is(operand, "once")) {
         found->once_end = lexer->at;
     }
@@ -130,11 +133,15 @@ Directives directives_read(Arena *arena, Lexer lexer)
 
 void directives_add_aliases(Arena *arena, Defines defines, Map *macros)
 {
-    for (size_t known = 0; known < macros->count;) {
-        known = macros->count;
+    for (bool grew = true; grew;) {
+        grew = false;
         EACH_REF (define, defines)
-            EACH (word, define->words)
-                if (map_get(macros, word))
-                    map_add(arena, macros, define->name);
+            EACH (word, define->words) {
+                const char *origin = map_get(macros, word), *known = map_get(macros, define->name);
+                if (!origin || (known && (!*known || text_equal(known, origin))))
+                    continue;
+                map_put(arena, macros, define->name, (void *)(known ? "" : origin));
+                grew = true;
+            }
     }
 }

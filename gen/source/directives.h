@@ -30,6 +30,7 @@ typedef struct {
     bool has_semicolon;
     bool has_attribute; // a standard one: `[[...]]` or `alignas`
     bool is_specifier;  // it could stand before a declaration, or around its type
+    bool imports;       // it spells out dllimport
     bool exports;       // it spells out dllexport or default visibility
 } Define;
 
@@ -41,11 +42,13 @@ typedef struct {
     Includes includes;
     Defines defines;
     Conditions conditions;
-    size_t once_end;     // of `#pragma once`, or 0
-    bool looks_like_cxx; // by the code between the directives
+    size_t once_end;        // of `#pragma once`, or 0
+    bool includes_by_macro; // as in `#include CONFIG_HEADER`
+    bool looks_like_cxx;    // by the code between the directives
 } Directives;
 
 Directives directives_read(Arena *arena, Lexer lexer);
 
-// Adds to the set `macros` each that is defined through one of them, at any depth.
+// Adds to the set `macros` each that is defined through one of them, at any depth. Its value is
+// the macro that it comes from, or "" if there are several.
 void directives_add_aliases(Arena *arena, Defines defines, Map *macros);

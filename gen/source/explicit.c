@@ -102,3 +102,10 @@ bool explicit_is_spelled_in(Arena *arena, const Explicit *found, const char *dem
         return strstr(symbol, rest);
     return strstr(symbol, text_slice(arena, found->spelling, strcspn(found->spelling, "(")));
 }
+
+bool explicit_has_member(Arena *arena, const Explicit *found, const char *demangled)
+{
+    CxxReadable parts = cxx_readable_parse(demangled);
+    const char *scope = normalize(arena, parts.name, (size_t)(parts.identifier - parts.name));
+    return *parts.identifier_end != '<' && text_equal(scope, found->spelling);
+}

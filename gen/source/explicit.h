@@ -24,5 +24,8 @@ Strings explicit_scopes(Arena *arena, const char *demangled);
 // Whether a symbol with these scopes comes from the same template.
 bool explicit_has_name(const Explicit *found, Strings scopes);
 
+// Whether the symbol is a member of just that class, and no template of its own.
+bool explicit_has_member(Arena *arena, const Explicit *found, const char *demangled);
+
 // Whether the symbol has the same arguments. A typedef in the source may hide that.
 bool explicit_is_spelled_in(Arena *arena, const Explicit *found, const char *demangled);

@@ -2,6 +2,7 @@
 // a library's public headers are parsed together, and a private header is read through one source
 // that includes it, which serves for all the other unread headers of that source too.
 #include "base/path.h"
+#include "base/tree.h"
 #include "source/parse.h"
 
 // Enough to share the cost of the headers that they all include, and few enough to keep the cores
@@ -47,8 +48,10 @@ static Language header_language(const Target *target, const File *header)
 typedef struct {
     const Target *target;
     const File *file;
+    bool is_traced;
     size_t job;
     const char *error; // from the first attempt
+    const char *lacks; // as in Input
 } PendingHeader;
 
 typedef VEC(PendingHeader) PendingHeaders;
@@ -68,6 +71,7 @@ static Job header_job(Index *index, const PendingHeader *header, Attempt attempt
             survey_header_dialect(index->survey, header->target, job.request.language);
     }
     job.target = header->target;
+    job.request.traces = header->is_traced;
     return job;
 }
 
@@ -84,13 +88,24 @@ static size_t join_job(Index *index, Jobs *jobs, Job wanted, size_t room)
     return jobs->count - 1;
 }
 
+// A header for another platform, or for an optional library, includes what no attempt will find.
+static bool is_worth_trying(const PendingHeader *header, Attempt attempt)
+{
+    if (attempt != PARSE_IN_SOURCE)
+        return !header->lacks;
+    EACH (include, header->file->directives.includes)
+        if (!include.file && text_equal(include.name, header->lacks))
+            return false;
+    return header->file->source;
+}
+
 // Returns the headers that are still to be read.
 static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt attempt)
 {
     Jobs jobs = {0};
     EACH_REF (header, headers) {
         header->job = SIZE_MAX;
-        if (attempt == PARSE_IN_SOURCE && !header->file->source)
+        if (!is_worth_trying(header, attempt))
             continue;
         header->job = join_job(index, &jobs, header_job(index, header, attempt),
                                attempt == PARSE_ALONE ? 1 : HEADERS_PER_JOB);
@@ -104,6 +119,8 @@ static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt 
         const Input *input = digest ? digest_input(digest, header.file->path) : NULL;
         if (input && !input->error)
             continue;
+        if (input && attempt == PARSE_TOGETHER)
+            header.lacks = input->lacks;
         if (digest && (input || digest->error) && (!header.error || attempt == PARSE_IN_SOURCE))
             header.error = input ? input->error : digest->error;
         vec_push(index->arena, &failed, header);
@@ -111,7 +128,7 @@ static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt 
     return failed;
 }
 
-UnreadFiles index_read_public(Index *index)
+UnreadFiles index_read_public(Index *index, const bool *traced)
 {
     const Model *model = index->survey->model;
     UnreadFiles unread = {0};
@@ -125,7 +142,9 @@ UnreadFiles index_read_public(Index *index)
             else if (!file)
                 vec_push(index->arena, &unread, (Unread){path, "there is no such file"});
             else
-                vec_push(index->arena, &pending, (PendingHeader){.target = target, .file = file});
+                vec_push(index->arena, &pending,
+                         (PendingHeader){
+                             .target = target, .file = file, .is_traced = traced[target->index]});
         }
     for (Attempt attempt = 0; attempt < ATTEMPT_COUNT; attempt++)
         pending = try_headers(index, pending, attempt);
@@ -191,12 +210,8 @@ static void pass_error_to_includes(Index *index, File *source)
             file->error = digest->error;
 }
 
-UnreadFiles index_read_marked(Index *index)
+UnreadFiles index_read_marked(Index *index, SourceList sources)
 {
-    SourceList sources = {0};
-    EACH (image, index->survey->model->images)
-        EACH_REF (source, image->sources)
-            vec_push(index->arena, &sources, source);
     read_covering_sources(index, sources, true);
 
     UnreadFiles unread = {0};
@@ -240,4 +255,36 @@ bool index_sees(Index *index, const Source *source, const char *path)
     arena_free(&scratch);
     const File *other = survey_find(index->survey, path);
     return other && other->visit == index->survey->walks;
+}
+
+// A header that nothing includes yet is looked for on the include path.
+static File *search_folders(Survey *survey, const Dialect *dialect, const char *macro)
+{
+    const Model *model = survey->model;
+    Tree tree = {.arena = survey->arena};
+    EACH (folder, dialect->folders) {
+        Strings paths = {0};
+        if (path_below(model->source_dir, folder) || path_below(model->build_dir, folder))
+            tree_glob(&tree, survey->arena, folder, "**/*.h*", &paths,
+                      &(Diags){.arena = survey->arena});
+        EACH (path, paths) {
+            File *file = survey_read(survey, dialect, path);
+            if (file && survey_definition(file, macro))
+                return file;
+        }
+    }
+    return NULL;
+}
+
+File *index_defining_header(Index *index, const Source *source, const char *macro)
+{
+    Survey *survey = index->survey;
+    const Files *definers = map_get(&survey->defined, macro);
+    File *found = NULL;
+    for (size_t i = 0; definers && i < definers->count; i++) {
+        File *file = definers->items[i];
+        if (!file->is_source && (!found || index_sees(index, source, file->path)))
+            found = file;
+    }
+    return found ? found : search_folders(survey, &survey->dialects[source->compile->index], macro);
 }

@@ -11,6 +11,12 @@ typedef struct {
     const Target *target;
 } PublicNeed;
 
+// A declaration in a public header, as the library's dependents see it.
+typedef struct {
+    const Declaration *declaration;
+    const Target *target;
+} Offer;
+
 // A file that should have been read and could not be, or not all of it.
 typedef struct {
     const char *path; // absolute
@@ -26,21 +32,24 @@ typedef struct {
     const Clang *clang;
     Declarations declarations;
     VEC(PublicNeed) needs;
+    VEC(Offer) offers;
     Map by_symbol, by_name; // to Declarations
     Map places;             // each declaration's file and offset, to keep out repeats
     Map digests;            // each parsed source's path, to its Digest
     Map probes;             // a compiler and its system flags, to what dialect_probe said
+    Map expansions;         // the answers of expand.c
     Map demangled;          // the symbols given to index_expect
 } Index;
 
 // NULL without libclang, and `*problem` says why.
 Index *index_open(Arena *arena, const Model *model, unsigned jobs, const char **problem);
 
-// Reads the public headers as dependents do, and follows their inline code.
-UnreadFiles index_read_public(Index *index);
+// Reads the public headers as dependents do. `traced`, by Target.index, says whose inline code to
+// follow, which costs several times as much.
+UnreadFiles index_read_public(Index *index, const bool *traced);
 
-// Reads every file that uses an export macro.
-UnreadFiles index_read_marked(Index *index);
+// Reads every file that uses an export macro, among `sources` and what they include.
+UnreadFiles index_read_marked(Index *index, SourceList sources);
 
 // Reads the headers that `sources` include, parsing as few of those as will do.
 void index_read_included(Index *index, SourceList sources);
@@ -51,6 +60,22 @@ void index_read_sources(Index *index, SourceList sources);
 // Whether `source` includes the file, or is it. If the source has not been parsed, whether it
 // might.
 bool index_sees(Index *index, const Source *source, const char *path);
+
+// The header that defines the macro: for choice one that `source` includes, or else could. NULL if
+// there is none.
+File *index_defining_header(Index *index, const Source *source, const char *macro);
+
+// source/expand.c
+
+typedef enum { FOR_THIS_BUILD, FOR_WINDOWS } Audience;
+
+// What the macro expands to where `source` is compiled, or would if that included its header. NULL
+// if nothing defines it.
+const char *index_macro_text(Index *index, const Source *source, const char *macro,
+                             Audience audience);
+
+// Whether a compiler for Windows would come to the declaration, or an #if would leave it out.
+bool index_windows_compiles(Index *index, const Declaration *declaration);
 
 // source/lookup.c
 

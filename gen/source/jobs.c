@@ -16,8 +16,9 @@ static CacheEntry cache_entry(Arena *arena, const Job *job)
     const Request *request = &job->request;
     const Compile *compile = request->dialect->compile;
     const char *name = text_format(
-        arena, "%s %d %s %s %s %d", request->survey->model->build_dir, request->language,
-        job->target ? job->target->name : "", request->source ? request->source : "",
+        arena, "%s %d %d %s %s %s %d", request->survey->model->build_dir, request->language,
+        request->traces, job->target ? job->target->name : "",
+        request->source ? request->source : "",
         request->headers.count ? request->headers.items[0] : "", request->headers.count > 1);
     Strings facts = STRINGS(
         request->clang->version, compile->folder, strings_join(arena, compile->compiler, "\n"),
@@ -64,7 +65,7 @@ static void parse_job(void *context, size_t index, Worker worker)
     arena_free(&scratch);
 }
 
-static Strings probe_once(Index *index, const Request *request)
+void jobs_probe(Index *index, Request *request)
 {
     Arena *arena = index->arena;
     const Dialect *dialect = request->dialect;
@@ -76,7 +77,7 @@ static Strings probe_once(Index *index, const Request *request)
         *probed = NEW(arena, Strings);
         **probed = dialect_probe(arena, dialect, request->language, index->clang);
     }
-    return **probed;
+    request->probed = **probed;
 }
 
 // Jobs that run together may each record the same header.
@@ -96,11 +97,27 @@ static void add_declarations(Index *index, const Digest *digest)
     }
 }
 
+static void add_offers(Index *index, const Job *job)
+{
+    const char *file = NULL;
+    bool is_offered = false;
+    EACH (declaration, job->digest->declarations) {
+        if (declaration->file != file) {
+            file = declaration->file;
+            is_offered = strings_contain(job->request.headers, file) &&
+                         !digest_input(job->digest, file)->error;
+        }
+        if (is_offered)
+            vec_push(index->arena, &index->offers, (Offer){declaration, job->target});
+    }
+}
+
 static void add_job(Index *index, const Job *job)
 {
     const Digest *digest = job->digest;
     const char *source = job->request.source;
     add_declarations(index, digest);
+    add_offers(index, job);
     EACH_REF (need, digest->needs)
         vec_push(index->arena, &index->needs, (PublicNeed){need, job->target});
     EACH (input, digest->inputs) {
@@ -133,7 +150,7 @@ void jobs_run(Index *index, Jobs jobs)
     VEC(Job *) stale = {0};
     EACH_REF (job, jobs)
         if (!job->digest) {
-            job->request.probed = probe_once(index, &job->request);
+            jobs_probe(index, &job->request);
             vec_push(index->arena, &stale, job);
         }
     Tasks tasks = {stale.count, parse_job, stale.items, survey->jobs, "Reading declarations"};

@@ -22,7 +22,8 @@
     X(getCanonicalType) X(getClangVersion) X(getCursorAvailability) X(getCursorDefinition) \
     X(getCursorDisplayName) X(getCursorExtent) X(getCursorLexicalParent) X(getCursorLinkage) \
     X(getCursorLocation) X(getCursorReferenced) X(getCursorResultType) X(getCursorSemanticParent) \
-    X(getCursorSpelling) X(getCursorType) X(getDiagnostic) X(getDiagnosticLocation) \
+    X(getCursorSpelling) X(getCursorTLSKind) X(getCursorType) X(getCursorVisibility) \
+    X(getDiagnostic) X(getDiagnosticLocation) X(isPODType) \
     X(getDiagnosticSeverity) X(getDiagnosticSpelling) X(getExpansionLocation) X(getFileContents) \
     X(getFileLocation) X(getFileName) X(getIncludedFile) X(getInclusions) \
     X(getNumDiagnostics) X(getNumOverloadedDecls) X(getOverloadedDecl) X(getPointeeType) \

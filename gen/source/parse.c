@@ -30,7 +30,7 @@ static bool run_libclang(Reader *reader, CXIndex index, Strings tuning)
     const char *text = include_all(reader->scratch, request->headers);
     struct CXUnsavedFile includer = {"/cleave-public-headers", text, strlen(text)};
     unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
-    if (!request->headers.count)
+    if (!request->traces)
         options |= CXTranslationUnit_SkipFunctionBodies;
     return reader->clang->parseTranslationUnit2(
                index, request->source ? request->source : includer.Filename, arguments.items,
@@ -124,7 +124,9 @@ static void list_missing_files(Reader *reader, Cursors top)
         if (cursor.kind != CXCursor_InclusionDirective || reader->clang->getIncludedFile(cursor))
             continue;
         const char *name = cursor_spelling(reader, cursor);
-        const Opened *includer = cursor_position(reader, cursor).file;
+        Opened *includer = cursor_position(reader, cursor).file;
+        if (includer && !includer->input.lacks)
+            includer->input.lacks = text_copy(reader->arena, name);
         if (includer)
             depend_on_absence(reader, STRINGS(path_folder(reader->scratch, includer->input.path)),
                               name);
@@ -147,9 +149,9 @@ static void read_unit(Reader *reader)
     read_marks(reader, top);
     read_declarations(reader, top);
     read_needs(reader, top);
+    list_missing_files(reader, top);
     EACH (file, reader->files)
         vec_push(reader->arena, &reader->digest->inputs, file.input);
-    list_missing_files(reader, top);
     vec_sort(&reader->digest->inputs, by_path);
 }
 

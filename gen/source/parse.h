@@ -10,7 +10,8 @@ typedef struct {
     Language language;
     Strings probed;     // from dialect_probe
     const char *source; // NULL to parse `headers` as a file that includes them all
-    Strings headers;    // the public ones, whose inline code is followed
+    Strings headers;    // the public ones
+    bool traces;        // their inline code is followed
 } Request;
 
 // Whether a digest for this request must hold the declarations in the file at `path`.
@@ -27,6 +28,9 @@ typedef struct {
 } Job;
 
 typedef VEC(Job) Jobs;
+
+// Gives the request what dialect_probe says, asking each compiler once.
+void jobs_probe(Index *index, Request *request);
 
 // Gives each job its digest, in parallel and through the cache, and adds them to the index.
 void jobs_run(Index *index, Jobs jobs);

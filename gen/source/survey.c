@@ -60,6 +60,16 @@ static File *resolve(Survey *survey, const File *includer, const char *name, boo
     return file ? file : search(survey, includer->dialect->folders, name, includer);
 }
 
+static void note_definer(Survey *survey, File *file, const char *macro)
+{
+    void **slot = map_slot(survey->arena, &survey->defined, macro);
+    if (!*slot)
+        *slot = NEW(survey->arena, Files);
+    Files *definers = *slot;
+    if (!definers->count || vec_last(*definers) != file)
+        vec_push(survey->arena, definers, file);
+}
+
 // Reads the files from `first` on, level by level, until they include no new one.
 static void read_new_files(Survey *survey, size_t first)
 {
@@ -77,7 +87,7 @@ static void read_new_files(Survey *survey, size_t first)
                 EACH (word, condition->words)
                     map_add(survey->arena, &survey->tested, word);
             EACH (define, file->directives.defines)
-                map_add(survey->arena, &survey->defined, define.name);
+                note_definer(survey, file, define.name);
             EACH_REF (include, file->directives.includes)
                 include->file = resolve(survey, file, include->name, include->angled);
         }
@@ -130,15 +140,84 @@ static void read_public_headers(Survey *survey)
     read_new_files(survey, first);
 }
 
-static void find_marking_macros(Survey *survey)
+// Adds the macros that those in the set are defined through, at any depth.
+static void add_ingredients(Arena *arena, Defines defines, Map *macros)
 {
+    for (size_t known = 0; known < macros->count;) {
+        known = macros->count;
+        EACH_REF (define, defines)
+            if (map_get(macros, define->name))
+                EACH (word, define->words)
+                    map_add(arena, macros, word);
+    }
+}
+
+static bool is_switched_by(const Define *define, const Map *switches)
+{
+    for (const Condition *test = define->condition; test; test = test->previous)
+        EACH (word, test->words)
+            if (map_get(switches, word))
+                return true;
+    return false;
+}
+
+// The project's macros that can both export and import, and have nothing to do with any library's.
+static void find_unowned_macros(Survey *survey, Arena *scratch, Defines defines,
+                                const Map *switches)
+{
+    Map exporting = {0}, owned = {0};
+    EACH (macro, survey->macros)
+        map_add(scratch, &owned, macro);
+    EACH_REF (define, defines) {
+        if (define->exports)
+            map_add(scratch, &exporting, define->name);
+        if (define->imports)
+            map_add(survey->arena, &survey->importing, define->name);
+        if (is_switched_by(define, switches))
+            map_add(scratch, &owned, define->name);
+    }
+    directives_add_aliases(scratch, defines, &exporting);
+    directives_add_aliases(survey->arena, defines, &survey->importing);
+    directives_add_aliases(scratch, defines, &owned);
+    add_ingredients(scratch, defines, &owned);
+    EACH_REF (define, defines)
+        if (map_get(&exporting, define->name) && map_get(&survey->importing, define->name) &&
+            !map_get(&owned, define->name))
+            vec_push(survey->arena, &survey->macros, define->name);
+}
+
+static void add_api(Survey *survey, Arena *scratch, Api api, Map *switches)
+{
+    if (api.macro)
+        vec_push(survey->arena, &survey->macros, api.macro);
+    if (api.define)
+        map_add(scratch, switches, api.define);
+}
+
+static void find_export_macros(Survey *survey)
+{
+    const Model *model = survey->model;
+    Arena scratch = {0};
+    Map switches = {0};
+    EACH (target, model->targets) {
+        add_api(survey, &scratch, target->api, &switches);
+        EACH (part, target->parts)
+            add_api(survey, &scratch, part->api, &switches);
+    }
+    Defines all = {0}, specifiers = {0};
+    EACH (file, survey->files) {
+        bool is_own =
+            path_below(model->source_dir, file->path) || path_below(model->build_dir, file->path);
+        vec_append(&scratch, &all, file->directives.defines);
+        EACH (define, file->directives.defines)
+            if (is_own && define.is_specifier)
+                vec_push(&scratch, &specifiers, define);
+    }
+    find_unowned_macros(survey, &scratch, specifiers, &switches);
+    strings_sort_unique(&survey->macros);
     EACH (macro, survey->macros)
         map_add(survey->arena, &survey->marking, macro);
-    Arena scratch = {0};
-    Defines defines = {0};
-    EACH (file, survey->files)
-        vec_append(&scratch, &defines, file->directives.defines);
-    directives_add_aliases(survey->arena, defines, &survey->marking);
+    directives_add_aliases(survey->arena, all, &survey->marking);
     arena_free(&scratch);
 }
 
@@ -172,21 +251,13 @@ Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs)
     survey->dialects = NEW_ARRAY(arena, Dialect, model->compiles.count);
     EACH (compile, model->compiles)
         survey->dialects[compile->index] = dialect_read(arena, compile);
-    EACH (target, model->targets) {
-        if (target->api.macro)
-            vec_push(arena, &survey->macros, target->api.macro);
-        EACH (part, target->parts)
-            if (part->api.macro)
-                vec_push(arena, &survey->macros, part->api.macro);
-    }
-    strings_sort_unique(&survey->macros);
 
     // C goes first, so that a header which C and C++ share is known to be C.
     for (Language language = LANGUAGE_C; language < LANGUAGE_ASM; language++)
         read_sources(survey, language);
     read_public_headers(survey);
 
-    find_marking_macros(survey);
+    find_export_macros(survey);
     Tasks tasks = {survey->files.count, count_marks, survey, jobs, NULL};
     parallel_run(arena, tasks, &(Diags){.arena = arena});
     return survey;
@@ -198,6 +269,14 @@ File *survey_find(const Survey *survey, const char *path)
     return known == survey ? NULL : known;
 }
 
+const Define *survey_definition(const File *file, const char *macro)
+{
+    EACH_REF (define, file->directives.defines)
+        if (text_equal(define->name, macro))
+            return define;
+    return NULL;
+}
+
 File *survey_source(Survey *survey, const Source *source)
 {
     if (!source || !source->compile || source->compile->language == LANGUAGE_ASM)
@@ -207,9 +286,17 @@ File *survey_source(Survey *survey, const Source *source)
 
 Files survey_closure(Arena *arena, Survey *survey, File *file)
 {
+    return survey_closure_of_all(arena, survey, (Files){&file, 1, 0});
+}
+
+Files survey_closure_of_all(Arena *arena, Survey *survey, Files roots)
+{
     Files files = {0};
-    file->visit = ++survey->walks;
-    vec_push(arena, &files, file);
+    survey->walks++;
+    EACH (root, roots) {
+        root->visit = survey->walks;
+        vec_push(arena, &files, root);
+    }
     for (size_t i = 0; i < files.count; i++) {
         const File *includer = files.items[i];
         EACH (include, includer->directives.includes)

@@ -34,11 +34,13 @@ typedef struct {
     const Model *model;
     unsigned jobs;
     Dialect *dialects; // by Compile.index
-    Strings macros;    // the export macros, sorted
-    Map marking;       // a set: those, and the macros that are defined through them
+    Strings macros;    // the export macros, sorted: the libraries', and any that none of them owns
+    Map marking;       // those and their aliases, as directives_add_aliases leaves them
     Files files;
-    Map by_path;         // under every name tried
-    Map defined, tested; // the macros that some file defines, and those that some #if asks about
+    Map by_path;   // under every name tried
+    Map importing; // a set: the macros that can lead to dllimport
+    Map defined;   // a macro, to the Files that define it
+    Map tested;    // a set: the macros that some #if asks about
     size_t walks;
 } Survey;
 
@@ -47,6 +49,9 @@ Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs);
 
 // NULL if it was not scanned. `path` is absolute.
 File *survey_find(const Survey *survey, const char *path);
+
+// The file's first #define of the macro, or NULL.
+const Define *survey_definition(const File *file, const char *macro);
 
 // NULL unless the source is C or a relative of C, and was read.
 File *survey_source(Survey *survey, const Source *source);
@@ -59,6 +64,7 @@ File *survey_resolve(Survey *survey, const File *from, const char *name);
 
 // `file` and all that it includes, at any depth.
 Files survey_closure(Arena *arena, Survey *survey, File *file);
+Files survey_closure_of_all(Arena *arena, Survey *survey, Files roots);
 
 // How the target's first source in that language is compiled; NULL if it has none.
 const Compile *survey_source_compile(const Target *target, Language language);

@@ -156,7 +156,7 @@ static void follow(Trace *trace, Entry entry)
 
 void read_needs(Reader *reader, Cursors top)
 {
-    if (!reader->request->headers.count)
+    if (!reader->request->traces)
         return;
     Trace trace = {reader, reader->clang, reader->scratch,
                    .extern_words = instances_read_externs(reader)};

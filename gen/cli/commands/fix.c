@@ -31,6 +31,9 @@ static size_t keep_leftovers(const Workspace *workspace, Round *round, bool is_p
         vec_push(findings->arena, &findings->list, repair.finding);
         if (repair.reason)
             finding_note(findings, repair.finding, "not repaired: %s", repair.reason);
+        // Only advice that `fix` could follow says to add a macro.
+        if (repair.is_marked && repair.finding->is_fixable)
+            repair.finding->help = NULL;
         repair.finding->is_fixable = false;
     }
     findings_settle(findings);
@@ -51,36 +54,36 @@ static Status preview(const Workspace *workspace, Round *round)
     return verdict_status(workspace->invocation, &round->checked.findings);
 }
 
-static Status take_back(Invocation *invocation, const Patch *patch)
+static Status recompile(void *context)
 {
-    if (!patch_undo(patch, invocation->diags))
-        return STATUS_TROUBLE;
-    diag_error(invocation->diags, NOWHERE, "the repairs do not compile, so they were taken back");
-    diag_help(invocation->diags,
-              "`cleave fix --dry-run` prints them, for editing and applying by hand");
-    return STATUS_FAILED;
+    Workspace *workspace = context;
+    return workspace_refresh(workspace, workspace->model->images);
 }
 
-// Checks the project as the edits of the `last` round left it, and plans the next ones. Edits that
-// break a sound build are taken back.
-static Status examine(Workspace *workspace, const Round *last, Round *round)
+// Checks the project as it stands, and plans the next edits.
+static bool examine(Workspace *workspace, Round *round)
 {
     Invocation *invocation = workspace->invocation;
-    CheckRequest request = {.inputs = INPUT_DECLARATIONS,
-                            .must_compile =
-                                last->repairs.changes.count && last->compiled == STATUS_OK,
-                            .is_quiet = true};
+    CheckRequest request = {.inputs = INPUT_DECLARATIONS, .is_quiet = true};
     round->compiled = workspace_check(workspace, request, &round->checked);
-    if (request.must_compile && round->compiled == STATUS_FAILED)
-        return take_back(invocation, &last->repairs.patch);
+    return round->checked.graph &&
+           repairs_plan(invocation->arena, round->checked.graph, &round->checked.findings,
+                        workspace->jobs, &round->repairs, invocation->diags);
+}
+
+// Edits that break a sound build are taken back.
+static bool apply(Workspace *workspace, Round *round)
+{
+    Invocation *invocation = workspace->invocation;
+    Verifier verifier = {repairs_check_syntax, &round->repairs};
+    if (workspace->front_end->refresh)
+        verifier = (Verifier){round->compiled == STATUS_OK ? recompile : NULL, workspace};
+    if (!repairs_apply(&round->repairs, verifier, invocation->diags))
+        return false;
     Buffer text = {.arena = invocation->arena};
-    EACH (change, last->repairs.changes)
-        buffer_printf(&text, "%s:%u: %s\n", change.place.file, change.place.line, change.action);
+    repairs_describe(&round->repairs, &text, invocation->diags);
     verdict_announce(invocation, &text);
-    bool planned = round->checked.graph &&
-                   repairs_plan(invocation->arena, round->checked.graph, &round->checked.findings,
-                                workspace->jobs, &round->repairs, invocation->diags);
-    return planned ? STATUS_OK : STATUS_TROUBLE;
+    return true;
 }
 
 static Status conclude(const Workspace *workspace, Round *round, size_t edits)
@@ -106,16 +109,17 @@ static Status run(Invocation *invocation)
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
-    Round last = {0}, round;
-    for (size_t rounds = 0, edits = 0;; rounds++, last = round) {
-        Status status = examine(&workspace, &last, &round);
-        if (status != STATUS_OK)
-            return status;
+    Map refused = {0};
+    for (size_t rounds = 0, edits = 0;; rounds++) {
+        Round round = {.repairs.refused = &refused};
+        if (!examine(&workspace, &round))
+            return STATUS_TROUBLE;
         if (is_dry || !round.repairs.changes.count || rounds == MOST_ROUNDS) {
-            status = is_dry ? preview(&workspace, &round) : conclude(&workspace, &round, edits);
-            return status == STATUS_OK ? round.compiled : status;
+            Status status =
+                is_dry ? preview(&workspace, &round) : conclude(&workspace, &round, edits);
+            return status != STATUS_OK ? status : refused.count ? STATUS_FAILED : round.compiled;
         }
-        if (!patch_write(&round.repairs.patch, invocation->diags))
+        if (!apply(&workspace, &round))
             return STATUS_TROUBLE;
         edits += round.repairs.changes.count;
     }

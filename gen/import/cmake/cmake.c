@@ -111,8 +111,9 @@ Model *cmake_load(Arena *arena, const char *build_dir, ImportOverrides overrides
 const char *cmake_word_repair(Arena *arena, Repair repair)
 {
     const Image *image = repair.image;
-    if (repair.kind == REPAIR_ADD_DEPENDENCY)
-        return text_format(arena, "add target_link_libraries(%s PRIVATE %s)", image->name,
+    if (repair.kind == REPAIR_ADD_DEPENDENCY || repair.kind == REPAIR_PASS_ON)
+        return text_format(arena, "add target_link_libraries(%s %s %s)", image->name,
+                           repair.kind == REPAIR_PASS_ON ? "PUBLIC" : "PRIVATE",
                            repair.provider->name);
     if (repair.kind == REPAIR_ADD_DEFINITION)
         return "add its source with target_sources, or its library with target_link_libraries";

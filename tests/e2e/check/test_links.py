@@ -166,6 +166,8 @@ def test_same_export_is_a_fault_only_in_one_process(project):
     """, {"f.c": "@API int f(void) { return 0; }", "app.c": CALLS_F})
     assert Report(project).brief == []
     project.edit("cleave.lua", '"a" { sources = "f.c"', '"a" { sources = "f.c", deps = "b"')
+    assert Report(project).brief == []  # the linker drops b, of which a uses nothing
+    project.edit("cleave.lua", '"b" { sources = "f.c"', '"b" { sources = "f.c", keep = true')
     Report(project).only("duplicate-symbol", "f", "b")
 
 

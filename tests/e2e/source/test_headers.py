@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import Project, needs
+from sections import read_sections
 
 pytestmark = needs("clang")  # stands for libclang
 
@@ -31,12 +32,6 @@ def names(document, code):
 
 def place(finding):
     return f"{finding['location']['file']}:{finding['location']['line']}"
-
-
-def read_sections(path):
-    """The text under each `//--- name` line."""
-    _, *pieces = re.split(r"^//--- (\w+)\n", path.read_text(), flags=re.MULTILINE)
-    return dict(zip(pieces[::2], pieces[1::2]))
 
 
 # Each file has a library's header and source, the statements that a user writes, and the symbols
@@ -108,7 +103,7 @@ def test_a_requirement_needs_no_symbol(project):
         }
     )
     document = report(project)
-    assert (document["findings"], document["skipped"]) == ([], [])
+    assert (names(document, "inline-leak"), document["skipped"]) == ([], [])
 
 
 def test_a_leak_names_the_declaration_and_the_inline_code(project):
@@ -282,7 +277,8 @@ def test_a_finding_points_at_the_declaration_that_its_source_sees(project):
             "main.c": "int f(), g();\nint h();\nint main() { return f() + g() + h(); }",
         }
     )
-    places = {each["name"]: place(each) for each in report(project)["findings"]}
+    errors = [each for each in report(project)["findings"] if each["severity"] == "error"]
+    places = {each["name"]: place(each) for each in errors}
     assert places == {"f": "b.h:2", "g": "b.c:3", "h": "main.c:2"}
 
 
@@ -310,11 +306,12 @@ def test_enums_pointers_and_variable_templates_are_placed(project):
     }
 
 
-def test_without_libclang_both_checks_are_skipped(project):
+def test_without_libclang_the_header_checks_are_skipped(project):
     two_libraries(project, "BASE_API int f(void);")
     absent = {"CLEAVE_LIBCLANG": "/nowhere/libclang.so"}
     document = project.json("check", env=absent)
-    assert [each["check"] for each in document["skipped"]] == ["inline-leak", "wrong-api-macro"]
+    skipped = {each["check"] for each in document["skipped"]}
+    assert skipped >= {"inline-leak", "wrong-api-macro", "unresolved-in-consumer", "exported-tls"}
     assert "/nowhere/libclang.so" in project.cleave("check", env=absent).stdout
 
 
@@ -346,7 +343,7 @@ def test_a_header_that_needs_its_includer_is_read_there(project):
 
 
 def test_only_what_changed_is_parsed_again(project):
-    two_libraries(project, "TOP_API int f(void);")
+    two_libraries(project, "TOP_API int f(void); BASE_API int elsewhere(void);")
 
     def stamps():
         report(project)
@@ -410,3 +407,17 @@ def test_a_cuda_header_leaks_a_kernel(project):
     )
     document = report(project)
     assert (names(document, "inline-leak"), document["skipped"]) == (["fill(int*)"], [])
+
+
+def test_c_is_read_in_the_compilers_default_standard(project):
+    project.write(
+        {
+            "cleave.lua": LIBRARY,
+            "cc": '#!/bin/sh\nexec gcc -std=gnu2x -include stdbool.h "$@"\n',
+            "lib/lib.h": "#if __STDC_VERSION__ > 201710L\nbool f(void);\n#endif\n",
+            "lib/lib.c": '#include "lib.h"\nbool f(void) { return true; }',
+        }
+    )
+    (project / "cc").chmod(0o755)
+    document = report(project, env={"CC": str(project / "cc")})
+    assert (names(document, "unresolved-in-consumer"), document["skipped"]) == (["f"], [])

@@ -1,0 +1,59 @@
+// Finishes a merge. Findings lead only to the declarations that have a definition in some source,
+// but the old macro is as wrong on an inline class or a forward declaration.
+#include "fix/draft.h"
+
+typedef struct {
+    const char *old, *new; // `new` is NULL if the old one's definitions went to several libraries
+    RepairResult *repair;  // the first that replaces it
+} Succession;
+
+static void sweep(Draft draft, Succession succession)
+{
+    RepairResult *repair = succession.repair;
+    draft.finding = repair->finding;
+    draft.definition = repair->finding->definition;
+    draft.source = draft.definition->unit->source;
+    size_t length = strlen(succession.old);
+    // By position, since finding the new macro's header may add files.
+    for (size_t i = 0; i < draft.index->survey->files.count; i++) {
+        const File *file = draft.index->survey->files.items[i];
+        EACH (use, file->uses) {
+            if (!text_equal(use.macro, succession.old))
+                continue;
+            Mark mark = {succession.old, use.end - length, length};
+            draft.proposals = (Proposals){0};
+            if (draft_replace(&draft, file->path, &mark, succession.new, "a declaration") &&
+                draft_commit(&draft))
+                vec_append(draft.arena, &repair->proposals, draft.proposals);
+        }
+    }
+}
+
+void sweep_unowned_macros(Draft draft)
+{
+    VEC(Succession *) all = {0};
+    Map by_old = {0};
+    EACH_REF (repair, draft.repairs->repairs) {
+        const Finding *finding = repair->finding;
+        if (finding->code != CODE_WRONG_API_MACRO || repair->outcome != OUTCOME_EDITED)
+            continue;
+        const char *new = header_right_macro(draft.index, finding->definition);
+        Declarations found = index_find(draft.index, finding->symbol);
+        EACH (declaration, found) {
+            const Mark *mark = header_mark(declaration);
+            if (!mark || header_macro_owner(draft.graph->model, mark->macro).target)
+                continue;
+            const char *old = header_written_macro(draft.index, declaration->file, mark);
+            Succession *known = map_get(&by_old, old);
+            if (!known) {
+                *(known = NEW(draft.arena, Succession)) = (Succession){old, new, repair};
+                map_put(draft.arena, &by_old, old, known);
+                vec_push(draft.arena, &all, known);
+            }
+            known->new = text_equal(known->new, new) ? new : NULL;
+        }
+    }
+    EACH (succession, all)
+        if (succession->new)
+            sweep(draft, *succession);
+}
