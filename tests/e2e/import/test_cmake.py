@@ -539,5 +539,5 @@ def test_the_guide_splits_a_library_with_object_libraries(cmake, generator):
 
     images = cmake.json("report", "--cmake", "out")["images"]
     held = {each["name"]: {it["source"] for it in each["largest_sources"]} for each in images}
-    assert (held["core_part1"], held["core_part2"]) == ({"b.c", "sub/o+.c"}, {"a.c", "o+.c"})
+    assert (held["core_sub"], held["core_a"]) == ({"b.c", "sub/o+.c"}, {"a.c", "o+.c"})
     assert len(held["core"]) == 1

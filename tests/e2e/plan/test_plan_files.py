@@ -25,8 +25,8 @@ def test_cuts_the_fewest_symbols_and_fills_in_dependencies(project, pairs):
     plan = project.json("plan", *pairs, *HALVES)
     assert (plan["version"], plan["cut_symbols"]) == (1, 1)
     assert [(p["name"], p["deps"], p["members"], p["size"]) for p in plan["parts"]] == [
-        ("part1", [], ["c.o", "d.o"], 2024),
-        ("part2", ["part1"], ["a.o", "b.o"], 2032),
+        ("c", [], ["c.o", "d.o"], 2024),
+        ("a", ["c"], ["a.o", "b.o"], 2032),
     ]
 
 
@@ -139,8 +139,8 @@ def test_together(project, pairs):
 
 
 def test_pins_name_parts_and_keep_them_apart(project, pairs):
-    plan = project.json("plan", *pairs, "--pin", "a.o=front", "--pin", "b.o=part1", "--parts", 3)
-    assert part_of(plan) == {"a.o": "front", "b.o": "part1", "c.o": "part2", "d.o": "part2"}
+    plan = project.json("plan", *pairs, "--pin", "a.o=front", "--pin", "b.o=c", "--parts", 3)
+    assert part_of(plan) == {"a.o": "front", "b.o": "c", "c.o": "d", "d.o": "d"}
 
 
 def test_pins_within_a_cycle_are_refused(project):
@@ -188,7 +188,7 @@ def test_lua_uses_globs_only_where_they_are_exact(project):
     project.run("ar", "rc", "libx.a", "e.o", "f.o")
     lua = project.cleave("plan", *files[:4], "libx.a", *HALVES, "--format", "lua").stdout
     assert 'match = { "core/**", "mixed/c.o" }' in lua
-    assert 'match = { "libx.a(*)", "mixed/d.o" }' in lua and 'deps = { "part1" }' in lua
+    assert 'match = { "libx.a(*)", "mixed/d.o" }' in lua and 'deps = { "core" }' in lua
 
 
 def test_files_that_cut_nothing_stay_with_their_folder(project):
@@ -211,10 +211,10 @@ def test_a_folder_with_a_stray_or_two_is_a_glob_with_exceptions(project):
 def test_cmake_reads_back_awkward_names(project):
     files = [assemble(project, 'x "${y}" z/a'), assemble(project, "b", uses=["a"])]
     plan = project.cleave("plan", *files, "--parts", 2, "--format", "cmake").stdout
-    show = 'message("${CLEAVE_PARTS}|${part1_SOURCES}|${part2_DEPS}")'
+    show = 'message("${CLEAVE_PARTS}|${x____y___z_SOURCES}|${b_DEPS}")'
     project.write({"show.cmake": plan + show})
     shown = project.run("cmake", "-P", "show.cmake").stderr
-    assert shown == f"part1;part2|{project / files[0]}|part1\n"
+    assert shown == f"x____y___z;b|{project / files[0]}|x____y___z\n"
 
 
 @needs("nvcc")

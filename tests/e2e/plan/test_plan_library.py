@@ -51,9 +51,9 @@ def adopt(project, *flags):
 
 def test_the_plan_builds_and_runs_with_no_source_edits(chain):
     lua = adopt(chain, "--max-size", "40%")
-    assert 'part "chain_part2" {' in lua and 'match = { "src/io/**" }' in lua
+    assert 'part "chain_io" {' in lua and 'match = { "src/io/**" }' in lua
     chain.cleave("run", "app", status=6)
-    assert len(list((chain / "build/lib").glob("libchain_part?.so"))) == 3
+    assert len(list((chain / "build/lib").glob("libchain_*.so"))) == 3
 
 
 def test_hidden_symbols_of_sources_may_be_cut_and_then_count_as_exports(chain):
@@ -165,8 +165,8 @@ def test_planning_again_keeps_names_and_files(chain):
 
 def test_a_pin_moves_a_file_into_a_part_that_exists(chain):
     adopt(chain, "--parts", 3)
-    plan = chain.json("plan", "chain", "--parts", 3, "--pin", "src/io/c.c=chain_part1")
-    assert (plan["moved"], part_of(plan)["src/io/c.c"]) == (1, "chain_part1")
+    plan = chain.json("plan", "chain", "--parts", 3, "--pin", "src/io/c.c=chain_base")
+    assert (plan["moved"], part_of(plan)["src/io/c.c"]) == (1, "chain_base")
     plan = chain.json("plan", "chain", "--parts", 4, "--pin", "src/ui/f.c=top")
     assert (plan["moved"], part_of(plan)["src/ui/f.c"]) == (1, "top")
 
@@ -194,7 +194,7 @@ def test_planning_again_mends_a_cycle_between_parts(chain):
     chain.write({"src/ui/g.c": source("g"), "src/base/a.c": source("a", "g")})
     assert "`cleave plan chain --parts 3` proposes" in chain.cleave("check", status=1).stdout
     plan = chain.json("plan", "chain", "--parts", 3)
-    assert (plan["moved"], part_of(plan)["src/ui/g.c"]) == (1, "chain_part1")
+    assert (plan["moved"], part_of(plan)["src/ui/g.c"]) == (1, "chain_base")
 
 
 def test_patterns_suit_a_nested_manifest_generated_files_and_wildcards_in_names(project):
@@ -270,7 +270,7 @@ foreach(part IN LISTS chain_PARTS)
   target_link_libraries(${part} PRIVATE ${${part}_DEPS} -Wl,-z,defs)
 endforeach()
 add_executable(app main.c)
-target_link_libraries(app chain_part3)
+target_link_libraries(app chain_ui)
 """})
     chain.run("ninja", "-C", "out")
     chain.run("out/app", status=6)
