@@ -158,6 +158,10 @@ function calls.generate(fields, at)
       report.error(at, list, ("'%s' is empty"):format(list))
     end
   end
+  local program = fields.command[1] or "."
+  if program:find "^[%w_+-][^/{]*$" or program:find "^/" then
+    fields.identity = host.identify { host.find_program(program) }
+  end
   fields.tools = {}
   for name in table.concat(fields.command, "}"):gmatch "{tool:([^}]*)" do
     table.insert(fields.tools, name)

@@ -25,6 +25,14 @@ bool file_is_unchanged(const char *path, FileStamp stamp)
     return now.modified == stamp.modified && now.size == stamp.size;
 }
 
+int64_t file_change_time(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0
+               ? (int64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec
+               : 0;
+}
+
 int64_t file_birth(const char *path)
 {
     struct statx status;

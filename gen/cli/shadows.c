@@ -1,5 +1,5 @@
 // The build folder keeps the names of the headers in every folder that a compiler searches. A build
-// costs one `stat` for each folder, and Ninja is asked what the objects use only if a name is new.
+// costs one `stat` for each folder, and Ninja is asked what the objects use only if there is news.
 #include "cli/shadows.h"
 
 #include "base/codec.h"
@@ -27,7 +27,9 @@ typedef struct {
     const Model *model;
     Map old, visited; // by path
     Snapshots now;
-    Map arrivals; // a file name, to the paths of the new headers that have it
+    Map arrivals;  // a file name, to the paths of the new headers that have it
+    Map backdated; // the paths of files that have come since `since`, and are dated before it
+    int64_t since; // when the old snapshots were taken
 } Survey;
 
 static void code_snapshots(Codec *codec, Snapshots *snapshots)
@@ -57,6 +59,13 @@ static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *n
     }
 }
 
+static void note_if_backdated(Survey *survey, const char *folder, const char *name)
+{
+    const char *path = path_join(survey->arena, folder, name);
+    if (file_change_time(path) > survey->since && file_stamp(path).modified <= survey->since)
+        map_add(survey->arena, &survey->backdated, path);
+}
+
 static Snapshot take_snapshot(Survey *survey, const char *path)
 {
     const Snapshot *old = map_get(&survey->old, path);
@@ -71,6 +80,8 @@ static Snapshot take_snapshot(Survey *survey, const char *path)
             return (Snapshot){.path = path, .modified = snapshot.modified};
         if (entry.name[0] == '.')
             continue;
+        if (old && entry.kind == ENTRY_FILE)
+            note_if_backdated(survey, path, entry.name);
         if (entry.kind == ENTRY_FOLDER && !entry.is_link)
             vec_push(survey->arena, &snapshot.subfolders, entry.name);
         else if (language_is_header(entry.name) || !strchr(entry.name, '.'))
@@ -123,6 +134,7 @@ static void survey_folders(Survey *survey)
         EACH (folder, folders)
             visit_root(survey, folder);
     }
+    visit(survey, "/usr/include", 0);
     Map seen = {0};
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
@@ -173,6 +185,9 @@ static bool is_stale(const Survey *survey, const Source *source, Strings read, A
 {
     Compilation compilation = {.model = survey->model};
     for (size_t i = 0; i < read.count; i++) {
+        if (survey->backdated.count &&
+            map_get(&survey->backdated, model_build_path(scratch, survey->model, read.items[i])))
+            return true;
         const Strings *arrivals = map_get(&survey->arrivals, path_base(read.items[i]));
         if (!arrivals)
             continue;
@@ -211,7 +226,7 @@ static void remove_stale_objects(const Survey *survey)
 bool shadows_evict(Arena *arena, const Model *model, Diags *diags)
 {
     const char *path = model_build_path(arena, model, LAYOUT_HEADER_NAMES);
-    Survey survey = {.arena = arena, .model = model};
+    Survey survey = {.arena = arena, .model = model, .since = file_stamp(path).modified};
     Snapshots old = {0};
     Codec codec = {.arena = arena};
     if (file_map(arena, path, &codec.in, NULL) && codec_unseal(&codec))
@@ -221,12 +236,14 @@ bool shadows_evict(Arena *arena, const Model *model, Diags *diags)
             map_put(arena, &survey.old, snapshot->path, snapshot);
 
     survey_folders(&survey);
-    if (survey.arrivals.count && file_exists(model_build_path(arena, model, ".ninja_deps")))
+    if ((survey.arrivals.count || survey.backdated.count) &&
+        file_exists(model_build_path(arena, model, ".ninja_deps")))
         remove_stale_objects(&survey);
     Buffer stored = {.arena = arena};
     codec = (Codec){.out = &stored};
     code_snapshots(&codec, &survey.now);
     codec_seal(&codec);
     output_tidy(arena, path);
-    return output_replace(path, stored.data, stored.size, diags);
+    return output_replace(path, stored.data, stored.size, diags) &&
+           (!survey.backdated.count || output_touch(path, diags));
 }

@@ -1,7 +1,8 @@
-// A new header can hide one that an object was compiled with, and Ninja knows only the old one.
+// Two changes that Ninja cannot see: a new header that hides one in use, and a file that an older
+// one replaces, as `mv`, `tar` and package managers may leave it.
 #pragma once
 
 #include "model/model.h"
 
-// Removes the objects that would now compile with another header, so that Ninja makes them again.
+// Removes the objects that such changes have made stale, so that Ninja makes them again.
 bool shadows_evict(Arena *arena, const Model *model, Diags *diags);

@@ -1,5 +1,7 @@
 #include "emit/compiling.h"
 
+#include <inttypes.h>
+
 #include "base/path.h"
 #include "manifest/declaration.h"
 
@@ -40,7 +42,8 @@ void compiling_write_rule(const Writer *writer, const Compile *compile)
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "depend"));
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "run"));
     // Ninja runs a command again when its text changes, even in a comment.
-    buffer_printf(out, " #%s", toolchain_identity(toolchain, compile->language));
+    buffer_printf(out, " #%s %" PRIx64, toolchain_identity(toolchain, compile->language),
+                  writer->spec->compile_states.items[compile->index]);
     buffer_add(out, "\n  description = Compile ${in}\n  depfile = ${out}.d\n  deps = gcc\n");
     if (by_file) {
         buffer_add(out, "  rspfile = ${out}.rsp\n");

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
+#include "manifest/outside.h"
 #include "manifest/usage.h"
 #include "manifest/views.h"
 #include "model/language.h"
@@ -269,4 +270,6 @@ void compile_plan(Arena *arena, Spec *spec, Diags *diags)
     EACH (target, spec->model->targets)
         compile_target(arena, &walker, target, diags);
     spec->support_compile = support_compile(arena, spec);
+    EACH (compile, spec->model->compiles)
+        vec_push(arena, &spec->compile_states, outside_compile_state(arena, spec, compile->flags));
 }

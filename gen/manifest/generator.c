@@ -10,6 +10,7 @@ void recipe_code(Codec *codec, Recipe *recipe)
     codec_strings(codec, &recipe->command);
     codec_strings(codec, &recipe->environment);
     codec_strings(codec, &recipe->inputs);
+    codec_text(codec, &recipe->identity);
     codec_text(codec, &recipe->folder);
     codec_strings(codec, &recipe->outputs);
     codec_text(codec, &recipe->depfile);

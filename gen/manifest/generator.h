@@ -6,10 +6,11 @@
 
 // What running it takes. Ninja passes this in a file, so that any text can be an argument.
 typedef struct {
-    Strings command;     // with everything expanded
-    Strings environment; // NAME=value
-    Strings inputs;      // only so that a change in the list is a change in the recipe
-    const char *folder;  // absolute, as are the rest
+    Strings command;      // with everything expanded
+    Strings environment;  // NAME=value
+    Strings inputs;       // only so that a change in the list is a change in the recipe
+    const char *identity; // likewise: it changes when the program is replaced
+    const char *folder;   // absolute, as are the rest
     const char *outdir;
     Strings outputs;
     const char *depfile; // NULL if the command writes none

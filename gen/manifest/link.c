@@ -216,6 +216,15 @@ static bool may_leave_undefined(const Spec *spec, const Image *image, Strings us
     return image->target->allow_undefined.count > 0;
 }
 
+// Without a flag that hides an archive's symbols, a list of all the others does it.
+static bool would_leak_an_archive(const Spec *spec, const Image *image)
+{
+    return !toolchain_word(&spec->toolchain, "link.private_archive") &&
+           vec_any(image->links, link,
+                   link.image->kind == KIND_STATIC &&
+                       link.image->target->visibility != VISIBILITY_HIDDEN);
+}
+
 static bool needs_export_list(const Spec *spec, const Image *image)
 {
     const Target *target = image->target;
@@ -226,6 +235,8 @@ static bool needs_export_list(const Spec *spec, const Image *image)
         return true;
     if (model_rules(spec->model)->has_def_files)
         return target->exports.count || target->visibility == VISIBILITY_DEFAULT;
+    if (would_leak_an_archive(spec, image))
+        return true;
     return model_rules(spec->model)->has_version_scripts && target->version_script &&
            spec_image(spec, image)->anchors.count;
 }

@@ -118,6 +118,11 @@ static void take_named_files(Finder *finder, Strings words)
     }
 }
 
+static uint64_t state_of(const Finder *finder)
+{
+    return finder->stamps.size ? text_hash(finder->stamps.data, finder->stamps.size) : 0;
+}
+
 const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command)
 {
     OutsideFiles **answer = (OutsideFiles **)map_slot(arena, answers, shell_join(arena, command));
@@ -140,7 +145,26 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
         follow(&finder, path);
     }
     take_named_files(&finder, (Strings){command.items + 1, command.count - 1, 0});
-    finder.files->state =
-        finder.stamps.size ? text_hash(finder.stamps.data, finder.stamps.size) : 0;
+    finder.files->state = state_of(&finder);
     return finder.files;
+}
+
+uint64_t outside_compile_state(Arena *arena, Spec *spec, Strings flags)
+{
+    Strings forms = STRINGS("@*", "-*specs=*", "--config=*", "-f*list=*", "-f*profile*-use=*",
+                            "-fauto-profile=*", "-f*plugin=*");
+    Strings words = {0};
+    EACH (flag, flags)
+        if (*flag == '@' || strchr(flag, '='))
+            EACH (form, forms)
+                if (glob_match_name(form, flag))
+                    vec_push(arena, &words, flag);
+    if (!words.count)
+        return 0;
+    Finder finder = {.arena = arena,
+                     .spec = spec,
+                     .stamps = {.arena = arena},
+                     .files = NEW(arena, OutsideFiles)};
+    take_named_files(&finder, words);
+    return state_of(&finder);
 }

@@ -13,3 +13,7 @@ typedef struct {
 // Each of those files, and each place where a library would be found first, becomes an input of
 // regeneration. `answers` is a cache, which starts zeroed.
 const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command);
+
+// Such a state for the files that a compiler reads and leaves out of its dependency file: response
+// files, profiles, plug-ins and sanitizers' lists.
+uint64_t outside_compile_state(Arena *arena, Spec *spec, Strings flags);

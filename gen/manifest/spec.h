@@ -171,6 +171,7 @@ typedef struct {
     VEC(TargetSpec *) targets; // these three are indexed like the model's
     VEC(PartSpec *) parts;
     VEC(ImageSpec *) images;
+    VEC(uint64_t) compile_states;   // by Compile.index; see manifest/outside.h
     Map named_targets, named_parts; // the parts that were declared as such
     Generators generators;
     Products products;

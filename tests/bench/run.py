@@ -99,10 +99,30 @@ def chain(scratch, depth):
     return cold(root, CLEAVE, "gen", "-B")
 
 
+def many_programs(scratch, count):
+    root = scratch / f"many{count}"
+    manifest = f"""project {{ name = "many" }}
+        local exports = {{}}
+        for i = 1, {count} do
+          exports[i] = "api_" .. i .. "_*"
+          executable("p" .. i) {{ sources = "a.c", deps = "util", links = "m" }}
+        end
+        library "util" {{ kind = "static", sources = "*.c" }}
+        library "x" {{ sources = "a.c", visibility = "computed", exports = exports }}"""
+    sources = [(f"s{i}.c", "") for i in range(count)]
+    synth.write(root, [("a.c", ""), ("cleave.lua", manifest), *sources])
+    return cold(root, CLEAVE, "gen", "-B")
+
+
 def scaling(scratch):
     for work, large, small in (
         ("1,000,000 sources, against 100,000", wide(scratch, 10_000), wide(scratch, 1000)),
         ("A chain 5,000 deep, against 500", chain(scratch, 5000), chain(scratch, 500)),
+        (
+            "10,000 programs on one static library, and as many patterns, against 1,000",
+            many_programs(scratch, 10_000),
+            many_programs(scratch, 1000),
+        ),
     ):
         large, small = best(3, large, small)
         row(f"{work}: CPU", large.cpu, small.cpu, "s", "about 10")

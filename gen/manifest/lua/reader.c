@@ -84,6 +84,7 @@ static void read_generator(Reader *reader)
         if (input->product && input->product->generator)
             vec_push(arena, &generator->producers, input->product->generator);
     }
+    generator->recipe.identity = table_text(reader->lua, "identity");
     find_scripts(reader, &scope, generator);
     vec_append(arena, &reader->spec->model->other_inputs, generator->inputs);
     vec_append(arena, &reader->spec->model->other_inputs, generator->scripts);

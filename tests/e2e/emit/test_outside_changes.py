@@ -205,3 +205,26 @@ def test_a_library_is_loaded_just_while_it_or_its_own_library_registers(project)
         rebuilt(project.write({"plugin.c": text}), [CLEAVE, "build"], count)
         assert project.run("readelf", "-d", "build/bin/app").stdout.count("libbundle") == count
         assert project.json("check")["findings"] == []
+
+
+def test_an_older_file_that_is_moved_into_place_is_compiled(project):
+    source = '#include "v.h"\nint main(void) {{ return VALUE + {}; }}'
+    old = {"old/app.c": source.format(10), "old/v.h": "#define VALUE 2"}
+    project.write(old | {"cleave.lua": manifest(""), "app.c": source.format(0)})
+    rebuilt(project.write({"v.h": "#define VALUE 1"}), [CLEAVE, "build"], 1)
+    for name, status in ("v.h", 2), ("app.c", 12):
+        (project / f"old/{name}").rename(project / name)
+        rebuilt(project, [CLEAVE, "build"], status)
+
+
+def test_a_compilers_response_file_and_a_generators_program_are_followed(project):
+    made = 'generate { command = { "make-header", "{out}" }, outputs = "made.h" }'
+    source = "#include <made.h>\nint main(void) { return MADE + VALUE; }"
+    project.write({"cleave.lua": manifest('flags = "@../flags"', made), "app.c": source})
+    environment = {"PATH": f"{project / 'tools'}:{os.environ['PATH']}"}
+    for value in 1, 2:
+        script = f'#!/bin/sh\necho "#define MADE {10 * value}" >$1'
+        project.write({"tools/make-header": script, "flags": "-DVALUE=0"})
+        (project / "tools/make-header").chmod(0o755)
+        rebuilt(project, [CLEAVE, "build"], 10 * value, environment)
+    rebuilt(project.write({"flags": "-DVALUE=3"}), [CLEAVE, "build"], 23, environment)

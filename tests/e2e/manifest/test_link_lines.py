@@ -100,3 +100,14 @@ def test_computed_visibility_compiles_the_code_that_hidden_does(project):
         project.cleave("build", "--buildtype", "release")
         listings.append(project.run("objdump", "-d", "build/obj/x/x.c.o").stdout)
     assert listings[0] == listings[1]
+
+
+@needs("clang", "ld64.lld", "llvm-ar", "llvm-nm")
+def test_macos_keeps_an_archives_symbols_private(project):
+    libraries = """project { name = "p" }
+        library "in" { kind = "static", sources = "inner.c", visibility = "default" }
+        library "out" { sources = "outer.c", visibility = "default", deps = "in" }"""
+    project.write({"cleave.lua": libraries, "inner.c": INNER, "outer.c": OUTER})
+    project.cleave("build", "--toolchain", "macos")
+    exports = project.run("llvm-nm", "-gj", "--defined-only", "build/lib/libout.dylib").stdout
+    assert exports.split() == ["_outer"]
