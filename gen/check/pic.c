@@ -10,7 +10,9 @@ static bool may_be_elsewhere(const Graph *graph, const Node *node, const Symbol 
     const Name *name = graph_find(graph, symbol->name);
     const Definition *definition = graph_definition(name, node);
     if (definition)
-        return definition->exposure == EXPORTED && !node->policy.symbolic;
+        return definition->exposure == EXPORTED && !(definition->flags & SYMBOL_PROTECTED) &&
+               !node->policy.symbolic &&
+               !(node->policy.symbolic_functions && definition->symbol->kind == SYMBOL_FUNCTION);
     for (const Import *import = name ? name->imports : NULL; import; import = import->next)
         if (import->node == node && import->linked)
             return import->provider->symbol->flags & SYMBOL_EXPORTED;
@@ -47,9 +49,28 @@ static void report(const Checker *checker, const Node *node, const Unit *unit, c
     finding->help = "compile it with -fPIC, and without -fno-pic or -fPIE after that";
 }
 
+// A program that addresses a library's data as its own needs a copy of it, which the library
+// would not use if the data is protected.
+static void check_protected_data(const Checker *checker, const Import *import)
+{
+    if (import->optional || !import_is_satisfied(import) ||
+        import->provider->symbol->kind != SYMBOL_DATA ||
+        !(import->provider->symbol->flags & SYMBOL_PROTECTED) ||
+        !import_has_use(import, SYMBOL_DIRECT))
+        return;
+    Finding *finding = findings_add_about(checker->findings, CODE_NON_PIC_OBJECT, import->provider);
+    finding_add_import(checker->findings, finding, import);
+    finding->message =
+        text_format(checker->arena, "%s addresses %s directly, but it is protected data of %s",
+                    import->node->name, finding->name, finding->image);
+    finding->help = "give it default visibility, or compile its users with -fPIC";
+}
+
 void check_pic(const Checker *checker)
 {
     EACH (node, checker->graph->nodes) {
+        for (size_t i = 0; node_is_program(node) && i < node->imports.count; i++)
+            check_protected_data(checker, node->imports.items[i]);
         if (!node_is_shared(node))
             continue;
         EACH (unit, node->units) {

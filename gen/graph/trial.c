@@ -41,7 +41,8 @@ static bool is_in_doubt(const Trial *trial, const Import *import)
     if (import->optional)
         return trial->rules->needs_weak_targets && !import->allowed &&
                !node->image->allows_undefined;
-    bool may_be_unused = node->policy.drops_dead_code || is_only_declared(import);
+    bool may_be_unused = node->policy.drops_dead_code || is_only_declared(import) ||
+                         vec_any(import->uses, use, use.unit->object->unread); // as under LTO
     if (!import->allowed && !node->image->allows_undefined)
         return may_be_unused || !provider || !provider->node->image || node->unknown.count;
     // A module leaves names to its host, and a library may leave them to a program that exports

@@ -8,27 +8,8 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "base/system.h"
-#include "base/tree.h"
 #include "model/platform.h"
-
-static void read_loader_settings(LibraryFinder *finder, const char *path, Map *seen)
-{
-    Arena *arena = finder->arena;
-    const char *text = map_add(arena, seen, path) ? file_read(arena, path, NULL, NULL) : NULL;
-    Strings lines = text_split(arena, text ? text : "", "\n");
-    EACH (line, lines) {
-        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#")), " \t");
-        if (words.count == 1)
-            vec_push(arena, &finder->system_folders, words.items[0]);
-        for (size_t i = 1; i < words.count && text_equal(words.items[0], "include"); i++) {
-            Strings included = {0};
-            tree_glob(&(Tree){.arena = arena}, arena, path_folder(arena, path), words.items[i],
-                      &included, &(Diags){.arena = arena});
-            EACH (file, included)
-                read_loader_settings(finder, file, seen);
-        }
-    }
-}
+#include "obj/elf/loader_cache.h"
 
 static const char *key_of(Arena *arena, const char *arch, const char *real_path)
 {
@@ -45,7 +26,9 @@ LibraryFinder finder_open(Arena *arena, Binaries given, Diags *diags)
                     binary);
         }
     }
-    read_loader_settings(&finder, "/etc/ld.so.conf", &(Map){0});
+    Bytes cache;
+    if (file_map(arena, "/etc/ld.so.cache", &cache, NULL))
+        finder.cached = loader_cache_parse(arena, cache);
     return finder;
 }
 
@@ -150,7 +133,10 @@ static Binary *find_in_system(LibraryFinder *finder, const Binary *user, const c
                                text_format(arena, "/usr/lib/%s-linux-gnu", user->arch),
                                text_format(arena, "/usr/%s-linux-gnu/lib", user->arch), "/lib64",
                                "/usr/lib64", "/lib", "/usr/lib");
-    Binary *library = try_folders(finder, user, finder->system_folders, name);
+    const Strings *cached = map_get(&finder->cached, name);
+    Binary *library = NULL;
+    for (size_t i = 0; cached && !library && i < cached->count; i++)
+        library = try_file(finder, user, cached->items[i]);
     if (library || (library = try_folders(finder, user, built_in, name)))
         library->is_system = !library->is_given;
     return library;

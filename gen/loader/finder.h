@@ -7,8 +7,8 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     Binaries given;
-    Map libraries;          // by architecture and real path
-    Strings system_folders; // those that ld.so.conf lists
+    Map libraries; // by architecture and real path
+    Map cached;    // by soname: the Strings of the paths that ld.so.cache gives
     const char *host_arch;
 } LibraryFinder;
 

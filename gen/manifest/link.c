@@ -3,6 +3,7 @@
 #include "manifest/link.h"
 
 #include "base/path.h"
+#include "graph/driver.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
@@ -249,6 +250,20 @@ static void add_version_script(const Line *line, const Target *target)
                               target->version_script));
 }
 
+// Each part gets the whole version script. From release 16, lld refuses one that names a symbol
+// which is absent, and only the driver knows whether lld is the linker.
+static void allow_absent_symbols(const Line *line, const Target *target, Strings command)
+{
+    const Model *model = line->spec->model;
+    if (!target->umbrella || !model_rules(model)->has_version_scripts)
+        return;
+    LinkLine parsed = link_line_parse(line->arena, command, model->build_dir);
+    if ((target->version_script || parsed.policy.version_scripts.count) &&
+        driver_uses_lld(line->arena, model,
+                        driver_question(line->arena, &parsed, model->build_dir)))
+        add(line, "link.absent_symbols", NULL);
+}
+
 // The soname, import library, export list and debug information.
 static void add_output_flags(const Line *line, const Image *image)
 {
@@ -441,6 +456,7 @@ static void plan_link(Planner *planner, Image *image, Usages usages)
     vec_append(arena, &image->link_command, flags);
 
     add_output_flags(&line, image);
+    allow_absent_symbols(&line, image->target, image->link_command);
     Strings outside = outside_words(planner, usages, image->link_command), moved = {0};
     RunPaths run_paths = run_paths_plan(arena, spec, image, usages, outside);
     add_words(&line, run_paths.own);
@@ -488,6 +504,7 @@ static void link_facade(Arena *arena, const Spec *spec, const Target *target, Fa
             add(&line, "link.import_library", facade->import_library);
     }
     add_words(&line, settings_words(arena, spec->settings->variables, "LDFLAGS"));
+    allow_absent_symbols(&line, target, facade->command);
     EACH (image, facade->images) {
         if (facade->kind == FACADE_UMBRELLA)
             add(&line, "link.reexport", image->file);

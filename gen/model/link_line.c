@@ -139,6 +139,7 @@ static const Option options[] = {
     {"export-all-symbols", ALONE, SET, POLICY(exports_all)},
     {"exclude-all-symbols", ALONE, SET, POLICY(excludes_all)},
     {"Bsymbolic", ALONE, SET, POLICY(symbolic)},
+    {"Bsymbolic-functions", ALONE, SET, POLICY(symbolic_functions)},
     {"dynamic-list", VALUE, SET, POLICY(symbolic), .kind = ARGUMENT_DESCRIPTION},
 
     // The output
@@ -149,7 +150,7 @@ static const Option options[] = {
     {"soname h install_name", VALUE, STORE, LINE(soname), .kind = ARGUMENT_DESCRIPTION},
     {"dependency-file", VALUE, STORE, LINE(depfile), .kind = ARGUMENT_DESCRIPTION},
     {"rpath out-implib Map", VALUE, .kind = ARGUMENT_DESCRIPTION},
-    {"implib pdb", COLON, .kind = ARGUMENT_DESCRIPTION},
+    {"implib pdb map lldmap manifestfile", COLON, .kind = ARGUMENT_DESCRIPTION},
 
     // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
     {"plugin dynamic-linker rpath-link m lto_library retain-symbols-file symbol-ordering-file "

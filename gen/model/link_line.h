@@ -53,10 +53,11 @@ typedef struct {
     bool starts_wide;      // -municode: the entry point is wmain
     bool allows_undefined, forbids_undefined; // neither, if it is left to the linker's default
     bool allows_duplicates;
-    bool exports_all;     // --export-all-symbols: MinGW exports even what is not marked
-    bool excludes_all;    // --exclude-all-symbols: MinGW exports only what is marked
-    bool symbolic;        // a library binds to its own exports
-    bool drops_dead_code; // so what only that code uses may stay undefined
+    bool exports_all;        // --export-all-symbols: MinGW exports even what is not marked
+    bool excludes_all;       // --exclude-all-symbols: MinGW exports only what is marked
+    bool symbolic;           // a library binds to its own exports
+    bool symbolic_functions; // or to just the functions among them
+    bool drops_dead_code;    // so what only that code uses may stay undefined
     bool no_default_libraries;
     bool is_shared; // it makes a shared library or a module
 } LinkPolicy;

@@ -82,6 +82,7 @@ return {
     rpath_here = { "-Wl,-rpath,$ORIGIN" },
     rpath_relative = { "-Xlinker", "-rpath=$ORIGIN/{}" },
     version_script = { "-Xlinker", "--version-script={}" },
+    absent_symbols = { "-Wl,--undefined-version" }, -- for lld, given a version script
     export_list = { "-Xlinker", "--version-script={}" },
     import_library = {},
     no_import_library = {},

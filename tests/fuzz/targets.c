@@ -6,6 +6,7 @@
 #include "check/baseline.h"
 #include "graph/summary.h"
 #include "obj/coff/coff.h"
+#include "obj/coff/def_file.h"
 #include "obj/elf/elf.h"
 #include "obj/elf/linker_script.h"
 #include "obj/elf/version_script.h"
@@ -111,6 +112,10 @@ static void run_scripts(Arena *arena, Bytes input, Diags *diags)
     require_verdict(versions, diags);
     if (versions && version_script_hides(versions, "_ZN2db4openEi"))
         REQUIRE(!version_script_version(versions, "_ZN2db4openEi"));
+    Object exports = {0};
+    def_file_parse(arena, as_text(arena, input), &exports);
+    EACH (symbol, exports.symbols)
+        REQUIRE(strstr(as_text(arena, input), symbol.name));
 }
 
 // The first line is the pattern, and the rest the path.

@@ -234,7 +234,7 @@ Symbol elf_describe(const ElfFile *file, const ElfSymbol *symbol)
         described.flags = visibility == STV_DEFAULT ? 0 : SYMBOL_INTERNAL;
         return described;
     }
-    described.flags = SYMBOL_DEFINED;
+    described.flags = SYMBOL_DEFINED | (visibility == STV_PROTECTED ? SYMBOL_PROTECTED : 0);
     if (visible && described.binding != BINDING_LOCAL)
         described.flags |= SYMBOL_EXPORTED;
     if (is_common(file, entry))

@@ -86,7 +86,8 @@ static void note_addressing(const ElfFile *file, Layout *layout, Addressing addr
     Object *object = file->reading->object;
     const Label *label = layout_label(layout, reference);
     if (addressing == ADDRESSING_DIRECT) {
-        if (!label->is_local && label->symbol != NOT_LISTED)
+        if (!label->is_local && label->symbol != NOT_LISTED &&
+            !(object->symbols.items[label->symbol].flags & SYMBOL_PROTECTED))
             object->symbols.items[label->symbol].flags |= SYMBOL_DIRECT;
         return;
     }
@@ -127,20 +128,6 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
     }
 }
 
-// A protected symbol is exported, but always bound within its image.
-static void clear_direct_if_protected(const ElfFile *file, const ElfSymbols *symbols,
-                                      const Layout *layout)
-{
-    for (size_t i = symbols->first_global; i < symbols->count; i++) {
-        size_t listed = layout->labels.items[i].symbol;
-        Symbol *symbol =
-            listed == NOT_LISTED ? NULL : &file->reading->object->symbols.items[listed];
-        if (symbol && symbol->flags & SYMBOL_DIRECT &&
-            GELF_ST_VISIBILITY(elf_symbol(file, symbols, i).entry.st_other) == STV_PROTECTED)
-            symbol->flags &= ~(unsigned)SYMBOL_DIRECT;
-    }
-}
-
 static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
 {
     Layout layout = layout_make(file->reading, file->sections.count, symbols->count);
@@ -156,7 +143,7 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
         else if (section->header.sh_type == SHT_LLVM_CREL)
             file->reading->object->unread = "its relocations are in the experimental CREL format";
     }
-    clear_direct_if_protected(file, symbols, &layout);
+
     layout_find_facts(&layout);
     elf_mark_confined(file, symbols, &layout);
     if (file->reading->object->sizes[SECTION_GPU])

@@ -88,7 +88,7 @@ typedef struct {
 
 static void add_import(const MachoFile *file, Map *listed, Import import)
 {
-    if (!map_add(file->reading->scratch, listed, import.name))
+    if (!map_add(file->reading->scratch, listed, reading_unprefixed(import.name)))
         return;
     Symbol symbol = {reading_unprefixed(text_copy(file->reading->arena, import.name)),
                      .binding = import.is_weak ? BINDING_WEAK : BINDING_STRONG};
@@ -139,6 +139,8 @@ static void read_chained_imports(const MachoFile *file, View header, Map *listed
 void macho_read_imports(const MachoFile *file)
 {
     Map listed = {0};
+    EACH_REF (symbol, file->reading->object->symbols)
+        map_add(file->reading->scratch, &listed, symbol->name);
     run_opcodes(file, file->bindings, &listed);
     run_opcodes(file, file->lazy_bindings, &listed);
     if (file->fixups.size)

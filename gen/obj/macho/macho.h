@@ -48,6 +48,6 @@ void macho_read_symbols(const MachoFile *file);
 // Sets the kind and SYMBOL_WRITABLE flag of what is defined in a section.
 void macho_describe(const MachoSection *section, Symbol *symbol);
 
-// These list an image's symbols from the loader's tables.
+// These list an image's symbols from the loader's tables. Imports are added only if they are new.
 void macho_read_exports(const MachoFile *file);
 void macho_read_imports(const MachoFile *file);

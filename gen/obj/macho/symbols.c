@@ -82,7 +82,7 @@ static Symbol describe(const MachoFile *file, const Entry *entry)
 static void read_image(const MachoFile *file, size_t count)
 {
     const Reading *reading = file->reading;
-    bool has_imports = false;
+
     for (size_t i = 0; i < count; i++) {
         Entry entry = read_entry(file, i);
         if (!*entry.name)
@@ -90,7 +90,7 @@ static void read_image(const MachoFile *file, size_t count)
         Symbol symbol = describe(file, &entry);
         bool is_import = !(symbol.flags & SYMBOL_DEFINED),
              is_export = symbol.flags & SYMBOL_EXPORTED;
-        has_imports |= is_import;
+
         if (is_import || (is_export && !file->exports.size))
             reading_add_symbol(reading, symbol);
         else if (!is_export && !reading->options.symbols_only)
@@ -98,8 +98,7 @@ static void read_image(const MachoFile *file, size_t count)
     }
     if (file->exports.size)
         macho_read_exports(file);
-    if (!has_imports)
-        macho_read_imports(file);
+    macho_read_imports(file);
 }
 
 static Role role_of(const MachoSection *section)

@@ -226,7 +226,7 @@ def test_a_dll_near_the_export_limit_gets_a_warning(project):
 @needs("clang", "ld.lld", "llvm-strip")
 def test_a_stripped_dylib_is_read_as_dyld_reads_it(project):
     dylib(project, "libx.dylib", defines("f", "f_more", "g"))
-    dylib(project, "libuser.dylib", calls("h", "f", "f_more", "g"), "libx.dylib")
+    dylib(project, "libuser.dylib", calls("h", "f", "g") + "void f_more(), *p = f_more;", "libx.dylib")
     project.run("llvm-strip", "libx.dylib", "libuser.dylib")
     assert audit(project, "libuser.dylib", "libx.dylib") == []
     dylib(project, "libx.dylib", defines("f", "g"))
@@ -336,3 +336,13 @@ def test_a_damaged_dependency_is_named_by_a_plain_path(project):
     library(project, "lib/libtop.so", calls("top", "dep"), "-Llib", "-ldep")
     project.write({"lib/libdep.so": (project / "lib/libdep.so").read_bytes()[:1000]})
     assert "lib/libdep.so: error" in project.cleave("audit", "lib/libtop.so", status=2).stderr
+
+
+@needs(MINGW)
+def test_strict_fails_for_a_missing_dll_unless_it_comes_with_windows(project):
+    dll(project, "x.dll", defines("f"))
+    build(project, "app.exe", calls("main", "f"), MINGW, "x.dll")
+    project.cleave("audit", "app.exe", "--strict")
+    (project / "x.dll").unlink()
+    project.cleave("audit", "app.exe")
+    assert "x.dll" in project.cleave("audit", "app.exe", "--strict", status=1).stdout

@@ -1,5 +1,7 @@
 """What a link line defines, exports and lacks. CMake runs each link, and cleave must agree."""
 
+import platform
+
 import pytest
 
 from cmake_project import API, CmakeProject
@@ -15,6 +17,7 @@ LIBRARY_AND_APP = """
     target_link_libraries(app core)
 """
 CLANG_CL = needs("clang-cl", "lld-link")
+X86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs copy relocations")
 MACOS = needs("clang", "ld64.lld")
 
 
@@ -242,3 +245,36 @@ def test_a_list_of_macho_exports(project, flag, text):
 def test_links_that_fail_on_other_platforms(project, toolchain, declaration, source, name):
     lay_out(project, declaration % 'sources = "x.c"', {"x.c": source})
     Report(project, "--toolchain", toolchain).only("unresolved-symbol", name, "x")
+
+
+def test_dead_code_in_lto_objects_without_a_link_flag(project):
+    lay_out(project, """
+        library "core" { sources = "core.c" }
+        executable "app" { sources = "app.c", deps = "core", flags = { "-flto", "-O1" } }
+    """, {"core.c": DEFINES_F, "app.c": "int f(void); int dead(void) { return f(); } int main() {}"})
+    project.cleave("run", "app", "--toolchain", "gcc")
+
+
+@X86
+@pytest.mark.parametrize("flags, links", [("-fPIE", False), ("-fPIC", True)])
+def test_a_program_that_uses_protected_data(tmp_path, flags, links):
+    lists = LIBRARY_AND_APP + f"""    set_property(TARGET app PROPERTY POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(app PRIVATE {flags})"""
+    project = built(tmp_path, lists, {
+        "core.c": '__attribute__((visibility("protected"))) int n = 1;',
+        "app.c": "extern int n; int main(void) { return n; }",
+    }, links)
+    assert project.findings(status=int(not links)) == [("non-pic-object", "n", "core")] * (not links)
+
+
+@needs("ld.lld")
+def test_parts_share_a_version_script_however_lld_is_chosen(project):
+    lay_out(project, """
+        library "x" { sources = "*.c", version_script = "x.map",
+                      parts = { part "a" { match = "a.c" }, part "b" { rest = true } } }
+    """, {
+        "a.c": "@API " + DEFINES_F, "b.c": "@API int g;", "x.map": "V1 { global: f; g; local: *; };",
+        "tools/ld": '#!/bin/sh\nexec ld.lld --no-undefined-version "$@"\n',  # as from release 16
+    })
+    (project / "tools/ld").chmod(0o755)
+    project.cleave("build", env={"LDFLAGS": f"-B{project.root}/tools"})

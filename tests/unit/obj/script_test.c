@@ -1,5 +1,7 @@
 #include "compile.h"
+#include "obj/coff/def_file.h"
 #include "obj/elf/linker_script.h"
+#include "obj/elf/loader_cache.h"
 #include "obj/elf/version_script.h"
 
 static Bytes bytes_of(const char *text)
@@ -66,8 +68,36 @@ TEST(version_scripts_decide_as_the_linker_does)
     }
 }
 
+TEST(a_def_file_gives_exports_second_names_and_forwarders)
+{
+    Object object = {0};
+    def_file_parse(arena,
+                   "LIBRARY x\nEXPORTS a @1 NONAME ; b\r\n\"c d\" DATA e=f g = y.g h == i\n"
+                   "@j@8 @ 2 SECTIONS .k",
+                   &object);
+    Buffer text = {.arena = arena};
+    EACH (symbol, object.symbols)
+        buffer_printf(&text, "%s%s%s,", symbol.name, symbol.flags & SYMBOL_DEFINED ? "=" : "",
+                      symbol.flags & SYMBOL_EXPORTED ? "" : "?");
+    assert_string_equal(buffer_text(&text), "a,c d,f?,e=,g=,h,@j@8,");
+}
+
+TEST(the_loaders_cache_gives_the_paths_of_a_soname)
+{
+    // One entry after the header, whose name is at 77 and whose path is at 72.
+    uint8_t file[96] = "glibc-ld.so.cache1.1\1";
+    file[52] = 77;
+    file[56] = 72;
+    memcpy(file + 72, "/opt/libx.so.1", sizeof "/opt/libx.so.1");
+    Map cached = loader_cache_parse(arena, (Bytes){file, sizeof file});
+    assert_string_equal(((Strings *)map_get(&cached, "libx.so.1"))->items[0], "/opt/libx.so.1");
+    assert_int_equal(loader_cache_parse(arena, (Bytes){file, 60}).count, 0);
+}
+
 int main(void)
 {
-    return RUN_CASES(CASE(linker_scripts_give_inputs_folders_and_symbols),
+    return RUN_CASES(CASE(a_def_file_gives_exports_second_names_and_forwarders),
+                     CASE(the_loaders_cache_gives_the_paths_of_a_soname),
+                     CASE(linker_scripts_give_inputs_folders_and_symbols),
                      CASE(mistakes_are_placed), CASE(version_scripts_decide_as_the_linker_does));
 }
