@@ -3,6 +3,7 @@
 #include "abi/promises.h"
 #include "base/path.h"
 #include "graph/exposure.h"
+#include "graph/reach.h"
 
 static bool makes_promises(const Target *target)
 {
@@ -85,9 +86,8 @@ static Strings find_loads(Arena *arena, const Graph *graph, const Target *target
     while (pending.count) {
         const Node *node = graph->nodes.items[pending.items[--pending.count]->index];
         EACH (edge, node->links) {
-            bool stays = edge.used || edge.keep || !node_is_whole(node) ||
-                         (edge.node->image && !node_is_whole(edge.node));
-            if (!node_is_shared(edge.node) || !stays ||
+
+            if (!node_is_shared(edge.node) || !reach_stays_loaded(graph, node, edge) ||
                 !map_add(arena, &seen, edge.node->image->target->name))
                 continue;
             vec_push(arena, &loads, edge.node->image->target->name);

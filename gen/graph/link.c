@@ -95,7 +95,8 @@ static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol
 static void mention(Linker *linker, const Definition *definition, Use use)
 {
     const Image *image = linker->node->image;
-    if (use.symbol && image &&
+    // The link line's own unit has no source.
+    if (use.symbol && image && (use.unit->source || use.unit->home != linker->node) &&
         (linker->graph->options.lists_mentions || image->target->boundary == BOUNDARY_AUTOMATIC))
         vec_push(linker->arena, &linker->node->mentions, (Mention){definition, use});
 }

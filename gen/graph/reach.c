@@ -67,7 +67,7 @@ static bool *find_linked_targets(Arena *arena, const Model *model)
     return linked;
 }
 
-static bool stays_loaded(const Graph *graph, const Node *node, Edge edge)
+bool reach_stays_loaded(const Graph *graph, const Node *node, Edge edge)
 {
     // Mach-O linkers keep every library. Where a link is in doubt, nothing is said to be dropped.
     return edge.used || edge.keep || edge.node->is_archive || !node->is_resolved ||
@@ -97,7 +97,8 @@ static void spread(Reach *reach, const Graph *graph, const bool *registers, cons
     EACH (edge, node->links) {
         roots_add(reach->declared[edge.node->index], declared);
         // An archive's dependencies are on the link line of each image that takes it.
-        if (!node->is_archive && (registers[edge.node->index] || stays_loaded(graph, node, edge)))
+        if (!node->is_archive &&
+            (registers[edge.node->index] || reach_stays_loaded(graph, node, edge)))
             roots_add(reach->loaded[edge.node->index], loaded);
     }
 }

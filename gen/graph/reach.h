@@ -21,6 +21,9 @@ typedef struct {
 
 Reach *reach_compute(Arena *arena, const Graph *graph);
 
+// Whether a library on the node's link line is still there once the linker has dropped the unused.
+bool reach_stays_loaded(const Graph *graph, const Node *node, Edge edge);
+
 // Only a set made by roots_empty may be added to.
 RootSet roots_empty(Arena *arena, const Reach *reach);
 void roots_add(RootSet set, RootSet more);

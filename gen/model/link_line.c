@@ -149,7 +149,8 @@ static const Option options[] = {
     {"dll", SLASH, SET, POLICY(is_shared)},
     {"soname h install_name", VALUE, STORE, LINE(soname), .kind = ARGUMENT_DESCRIPTION},
     {"dependency-file", VALUE, STORE, LINE(depfile), .kind = ARGUMENT_DESCRIPTION},
-    {"rpath out-implib Map", VALUE, .kind = ARGUMENT_DESCRIPTION},
+    {"rpath out-implib Map map output-def reproduce why-extract", VALUE,
+     .kind = ARGUMENT_DESCRIPTION},
     {"implib pdb map lldmap manifestfile", COLON, .kind = ARGUMENT_DESCRIPTION},
 
     // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
