@@ -76,7 +76,8 @@ static void add_node(Arena *arena, const Graph *graph, Abi *abi, const Node *nod
 
 // Only ELF looks for a symbol beyond the library that it was linked from, and only in those
 // dependencies that the linker has not dropped as unused.
-static Strings find_loads(Arena *arena, const Graph *graph, const Target *target)
+static Strings find_loads(Arena *arena, const Graph *graph, const Reach *reach,
+                          const Target *target)
 {
     Strings loads = {0};
     Map seen = {0};
@@ -87,7 +88,7 @@ static Strings find_loads(Arena *arena, const Graph *graph, const Target *target
         const Node *node = graph->nodes.items[pending.items[--pending.count]->index];
         EACH (edge, node->links) {
 
-            if (!node_is_shared(edge.node) || !reach_stays_loaded(graph, node, edge) ||
+            if (!node_is_shared(edge.node) || !reach_stays_loaded(reach, graph, node, edge) ||
                 !map_add(arena, &seen, edge.node->image->target->name))
                 continue;
             vec_push(arena, &loads, edge.node->image->target->name);
@@ -97,10 +98,11 @@ static Strings find_loads(Arena *arena, const Graph *graph, const Target *target
     return loads;
 }
 
-static void add_member(Arena *arena, const Graph *graph, Abi *abi, const Target *target)
+static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi *abi,
+                       const Target *target)
 {
     Member member = {.name = target->name,
-                     .loads = find_loads(arena, graph, target),
+                     .loads = find_loads(arena, graph, reach, target),
                      .is_module = target->kind == KIND_MODULE,
                      .shows_withheld = true};
     EACH (part, target->parts)
@@ -122,9 +124,10 @@ Abi abi_from_graph(Arena *arena, const Graph *graph)
     const Model *model = graph->model;
     Abi abi = {.platform = abi_platform(arena, model->platform.format, model->platform.arch),
                .is_family = true};
+    const Reach *reach = reach_compute(arena, graph);
     EACH (target, model->targets)
         if (makes_promises(target))
-            add_member(arena, graph, &abi, target);
+            add_member(arena, graph, reach, &abi, target);
     abi_settle(arena, &abi);
     return abi;
 }

@@ -93,7 +93,8 @@ static bool can_watch(const Writer *writer, Watch input)
         diag_help(writer->batch->diags, "`touch` it");
         return false;
     }
-    return input.stamp.modified && !strpbrk(input.path, "|\r\n");
+    // Ninja shortens "/" to an empty name, which is always out of date.
+    return input.stamp.modified && !strpbrk(input.path, "|\r\n") && !text_equal(input.path, "/");
 }
 
 // A file that is not there yet will change the date of the nearest folder that is.

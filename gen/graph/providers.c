@@ -98,10 +98,10 @@ static bool is_supplied_by_toolchain(const char *name)
     Strings patterns = STRINGS(
         // ELF linkers
         "_GLOBAL_OFFSET_TABLE_", "_PROCEDURE_LINKAGE_TABLE_", "_DYNAMIC", "_TLS_MODULE_BASE_",
-        ".TOC.", "__dso_handle", "__start_*", "__stop_*", "__ehdr_start", "__executable_start",
-        "__bss_start*", "__bss_end__", "__end__", "end", "_end", "etext", "_etext", "__etext",
-        "edata", "_edata", "__preinit_array_*", "__init_array_*", "__fini_array_*", "__rel*_iplt_*",
-        "__exidx_*", "__GNU_EH_FRAME_HDR", "__global_pointer$",
+        ".TOC.", "__dso_handle", "__ehdr_start", "__executable_start", "__bss_start*",
+        "__bss_end__", "__end__", "end", "_end", "etext", "_etext", "__etext", "edata", "_edata",
+        "__preinit_array_*", "__init_array_*", "__fini_array_*", "__rel*_iplt_*", "__exidx_*",
+        "__GNU_EH_FRAME_HDR", "__global_pointer$",
         // PE linkers
         "__ImageBase", "__image_base__", "__CTOR_LIST__", "__DTOR_LIST__",
         "__RUNTIME_PSEUDO_RELOC_*", "__data_start__", "__data_end__",
@@ -111,6 +111,18 @@ static bool is_supplied_by_toolchain(const char *name)
         // Device links
         "__cudaRegisterLinkedBinary_*", "__fatbinwrap_*", "__hip_fatbin*", "__hip_gpubin_handle*");
     return glob_match_any(patterns, name) != NULL;
+}
+
+// A linker marks the ends of each section that it has. One that lies in another image is a fault of
+// a different kind.
+static bool marks_a_section(const Graph *graph, const char *name)
+{
+    const char *start = text_after(name, "__start_"),
+               *section = start ? start : text_after(name, "__stop_");
+    return section &&
+           (!graph->options.is_thorough ||
+            vec_any(graph->nodes, node,
+                    vec_any(node->units, unit, strings_contain(unit->object->gathered, section))));
 }
 
 // Clang links a sanitizer's runtime into the program alone.
@@ -123,7 +135,7 @@ static bool is_left_to_sanitizer(const Import *import)
            glob_match_any(patterns, import->name->text);
 }
 
-static bool needs_no_provider(const Import *import)
+static bool needs_no_provider(const Graph *graph, const Import *import)
 {
     const LinkPolicy *policy = &import->node->policy;
     const char *name = import->name->text;
@@ -131,8 +143,9 @@ static bool needs_no_provider(const Import *import)
         return true;
     // Only a trial shows whether a name that no object uses must be found. The device linker has a
     // runtime of its own, which is not read.
-    return !import->provider && (!import->uses.count || import->name->on_device ||
-                                 is_supplied_by_toolchain(name) || is_left_to_sanitizer(import));
+    return !import->provider &&
+           (!import->uses.count || import->name->on_device || is_supplied_by_toolchain(name) ||
+            marks_a_section(graph, name) || is_left_to_sanitizer(import));
 }
 
 static void resolve_imports(const Importer *importer)
@@ -152,7 +165,7 @@ static void resolve_imports(const Importer *importer)
         !node_is_program(node) && !model_rules(importer->graph->model)->has_import_libraries;
     EACH (import, node->imports) {
         bool is_deferred = (*listed++ && can_defer) || node->policy.allows_undefined;
-        import->allowed = needs_no_provider(import);
+        import->allowed = needs_no_provider(importer->graph, import);
         import->is_deferred = is_deferred && !import->allowed;
         import->allowed |= is_deferred;
     }

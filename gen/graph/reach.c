@@ -67,11 +67,11 @@ static bool *find_linked_targets(Arena *arena, const Model *model)
     return linked;
 }
 
-bool reach_stays_loaded(const Graph *graph, const Node *node, Edge edge)
+bool reach_stays_loaded(const Reach *reach, const Graph *graph, const Node *node, Edge edge)
 {
     // Mach-O linkers keep every library. Where a link is in doubt, nothing is said to be dropped.
-    return edge.used || edge.keep || edge.node->is_archive || !node->is_resolved ||
-           model_rules(graph->model)->keeps_unused_libraries;
+    return edge.used || edge.keep || reach->registers[edge.node->index] || edge.node->is_archive ||
+           !node->is_resolved || model_rules(graph->model)->keeps_unused_libraries;
 }
 
 // By image: whether dependents load it for the sake of its initialisers, or those of its libraries.
@@ -90,15 +90,14 @@ static bool *find_registering(Arena *arena, const Graph *graph)
     return registers;
 }
 
-static void spread(Reach *reach, const Graph *graph, const bool *registers, const Node *node)
+static void spread(Reach *reach, const Graph *graph, const Node *node)
 {
     RootSet declared = trimmed(reach->declared[node->index]),
             loaded = trimmed(reach->loaded[node->index]);
     EACH (edge, node->links) {
         roots_add(reach->declared[edge.node->index], declared);
         // An archive's dependencies are on the link line of each image that takes it.
-        if (!node->is_archive &&
-            (registers[edge.node->index] || reach_stays_loaded(graph, node, edge)))
+        if (!node->is_archive && reach_stays_loaded(reach, graph, node, edge))
             roots_add(reach->loaded[edge.node->index], loaded);
     }
 }
@@ -131,11 +130,11 @@ Reach *reach_compute(Arena *arena, const Graph *graph)
             put(reach->loaded[image->index], i);
         }
     }
-    const bool *registers = find_registering(arena, graph);
+    reach->registers = find_registering(arena, graph);
     for (size_t i = graph->nodes.count; i--;)
-        spread(reach, graph, registers, graph->nodes.items[i]);
+        spread(reach, graph, graph->nodes.items[i]);
     EACH (library, graph->outside)
-        spread(reach, graph, registers, library);
+        spread(reach, graph, library);
     for (size_t i = 0; i < count; i++) {
         reach->declared[i] = trimmed(reach->declared[i]);
         reach->loaded[i] = trimmed(reach->loaded[i]);

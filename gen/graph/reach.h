@@ -17,12 +17,13 @@ typedef struct {
     RootSet tops;      // the roots that are linked images, and that no other target depends on
     RootSet programs;
     Targets roots;
+    const bool *registers; // by Node.index: dependents load it for the sake of initialisers
 } Reach;
 
 Reach *reach_compute(Arena *arena, const Graph *graph);
 
 // Whether a library on the node's link line is still there once the linker has dropped the unused.
-bool reach_stays_loaded(const Graph *graph, const Node *node, Edge edge);
+bool reach_stays_loaded(const Reach *reach, const Graph *graph, const Node *node, Edge edge);
 
 // Only a set made by roots_empty may be added to.
 RootSet roots_empty(Arena *arena, const Reach *reach);

@@ -278,3 +278,12 @@ def test_parts_share_a_version_script_however_lld_is_chosen(project):
     })
     (project / "tools/ld").chmod(0o755)
     project.cleave("build", env={"LDFLAGS": f"-B{project.root}/tools"})
+
+
+def test_the_ends_of_a_section_that_no_object_has(project):
+    lay_out(project, 'executable "app" { sources = "app.c" }', {
+        "app.c": "extern int __start_hooks[]; int main(void) { return *__start_hooks; }",
+    })
+    Report(project).only("unresolved-symbol", "__start_hooks", "app")
+    project.edit("app.c", "int main", '__attribute__((section("hooks"), used)) int hook; int main')
+    assert_clean(project)
