@@ -24,6 +24,17 @@ typedef struct {
     Strings made; // the names of the files that are ready in `work`, in the order that they move
 } Job;
 
+static inline bool job_part_is_fresh(const JobPart *part)
+{
+    return part->old && part->old->signature == part->record.signature;
+}
+
+// The path of a file in the work folder.
+static inline const char *job_file(const Job *job, const char *name, const char *ending)
+{
+    return text_format(job->arena, "%s/%s%s", job->work, name, ending);
+}
+
 typedef struct {
     bool (*accepts)(const MergedLink *link, Diags *diags);
     Status (*link)(Job *job);

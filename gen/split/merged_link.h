@@ -10,6 +10,7 @@ typedef struct {
     const char *output; // as written
     const char *name;   // by which programs load it: its soname, or else its file's name
     Strings compiler;   // the driver, with only the flags that choose a machine
+    bool is_microsoft;  // there is no driver: the program is lld-link or link.exe
 
     const Graph *graph;
     const Node *node;

@@ -1,14 +1,7 @@
-// Which of the links of a split each word of the user's command is for.
+// The rules for the flags of ELF linkers.
 #pragma once
 
-#include "split/merged_link.h"
-
-typedef enum {
-    FOR_STUB = 1 << 0,
-    FOR_PROBE = 1 << 1, // the link that shows what the merged library would export
-    FOR_UMBRELLA = 1 << 2,
-    FOR_PART = 1 << 3,
-} LinkPurpose;
+#include "split/flag_rules.h"
 
 // Refuses a flag whose meaning for a library of several files is not known.
 bool flags_check(const MergedLink *link, Diags *diags);

@@ -155,18 +155,13 @@ static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
     return is_saved;
 }
 
-static bool is_fresh(const JobPart *part)
-{
-    return part->old && part->old->signature == part->record.signature;
-}
-
 static Status link_parts(ElfLibrary *library)
 {
     Job *job = library->job;
     Steps first = {0}, second = {0};
     bool is_ready = true;
     for (size_t part = 0; part < job->parts.count; part++) {
-        if (is_fresh(&job->parts.items[part]))
+        if (job_part_is_fresh(&job->parts.items[part]))
             continue;
         is_ready &= add_runtime_step(library, part, &first);
         is_ready &= add_part_step(library, part, &second);
@@ -207,7 +202,8 @@ static bool read_parts(const ElfLibrary *library, Umbrella *umbrella)
     ElfInterface *interfaces = NEW_ARRAY(job->arena, ElfInterface, job->parts.count);
     for (size_t i = 0; i < job->parts.count; i++) {
         const JobPart *part = &job->parts.items[i];
-        const char *path = is_fresh(part) ? part->old->path : part_file(library, job->arena, i, "");
+        const char *path =
+            job_part_is_fresh(part) ? part->old->path : part_file(library, job->arena, i, "");
         if (!placeholders_read(job->arena, path, &interfaces[i], job->diags) ||
             !check_forgotten(library, &interfaces[i], part->file_name))
             return false;

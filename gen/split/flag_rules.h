@@ -1,0 +1,38 @@
+// Which of the links of a split each word of the user's command is for. Each format has its rules.
+#pragma once
+
+#include "split/merged_link.h"
+
+typedef enum {
+    FOR_NONE = 0, // the splitter does what it asks
+    FOR_STUB = 1 << 0,
+    FOR_PROBE = 1 << 1, // the link that shows what the merged library would export
+    FOR_UMBRELLA = 1 << 2,
+    FOR_PART = 1 << 3,
+    FOR_LOADED = FOR_UMBRELLA | FOR_PART,
+    FOR_ALL = FOR_STUB | FOR_PROBE | FOR_LOADED,
+    SHAPES_EXPORTS = 1 << 4,
+    REFUSED = 1 << 5,
+} LinkPurpose;
+
+typedef struct {
+    unsigned purposes;
+    const char *patterns; // separated by spaces; a flag is spelt `name` or `name=value`
+} FlagRule;
+
+// The first that fits is taken, and the last has no patterns. A linker's flag that none fits is
+// refused. To allow one, be sure that to give it to each file is to give it to the whole library.
+typedef const FlagRule *FlagRules;
+
+unsigned flag_rules_purposes(FlagRules rules, const MergedLink *link, const LinkArgument *argument);
+
+// Refuses each flag whose meaning for a library of several files is not known.
+bool flag_rules_check(FlagRules rules, const MergedLink *link, Diags *diags);
+
+// The command for one purpose, with no output. `first` goes before all the user's arguments, and
+// `objects` where the first of the user's objects stood.
+Strings flag_rules_command(Arena *arena, FlagRules rules, const MergedLink *link,
+                           LinkPurpose purpose, Strings first, Strings objects);
+
+// The value of the last flag of that name: "" if it has none, and NULL if there is no such flag.
+const char *flag_rules_value(Arena *arena, const MergedLink *link, const char *name);

@@ -1,0 +1,66 @@
+#include "split/signature.h"
+
+#include "base/file.h"
+#include "base/system.h"
+#include "base/version.h"
+#include "model/runtime_library.h"
+
+void signature_add_number(uint64_t *signature, uint64_t number)
+{
+    signature_add(signature, &number, sizeof number);
+}
+
+static void add_file(uint64_t *signature, const char *path)
+{
+    Arena scratch = {0};
+    Bytes bytes;
+    if (!file_is_special(path) && file_map(&scratch, path, &bytes, NULL))
+        signature_add(signature, bytes.data, bytes.size);
+    arena_free(&scratch);
+}
+
+// Of a shared library, a link takes only the names.
+static void add_outside(uint64_t *signature, const Node *library)
+{
+    signature_add_text(signature, library->name);
+    if (runtime_library_is_per_image(library->path)) {
+        add_file(signature, library->path);
+        return;
+    }
+    EACH (unit, library->units) {
+        signature_add_text(signature, unit->object->soname);
+        EACH_REF (symbol, unit->object->symbols) {
+            signature_add_text(signature, symbol->name);
+            signature_add_text(signature, symbol->version);
+            signature_add_number(signature, (uint64_t)symbol->flags << 8 | symbol->kind);
+        }
+    }
+}
+
+uint64_t signature_of_link(const Job *job, Strings written)
+{
+    const MergedLink *link = job->link;
+    uint64_t signature = link->node->linker;
+    signature_add_text(&signature, CLEAVE_VERSION);
+    signature_add_text(&signature, system_variable("LD_RUN_PATH"));
+    signature_add_text(&signature, link->line.program);
+    EACH_REF (argument, link->line.arguments) {
+        if (link_argument_is_input(argument) && map_get(&link->carried, argument->value))
+            continue;
+        EACH (word, argument->words)
+            signature_add_text(&signature, word);
+        const char *word = vec_last(argument->words), *equals = strchr(word, '=');
+        const char *value = argument->value ? argument->value : equals ? equals + 1 : NULL;
+        // Any flag may name a file that the linker reads, but for those that it writes.
+        if (value && argument->kind != ARGUMENT_OUTPUT && !link_argument_is_input(argument) &&
+            value != link->line.depfile && value != link->line.soname &&
+            !strings_contain(written, value))
+            add_file(&signature, value);
+    }
+    EACH (edge, link->node->links)
+        if (!edge.node->is_archive)
+            add_outside(&signature, edge.node);
+    EACH_REF (part, job->parts)
+        signature_add_text(&signature, part->file_name);
+    return signature;
+}
