@@ -32,6 +32,7 @@ typedef struct {
     const Hypergraph *graph;
     uint32_t part_count;
     bool has_homes;
+    bool moves_singly; // no node takes others with it
     uint32_t *part_of;
     Bin *bins;
     bool *is_cut;  // by net
@@ -113,7 +114,7 @@ static int64_t moving_cost(const Annealer *annealer, const Weight *node, uint32_
 static void add_gain(Annealer *annealer, uint32_t index, int64_t times)
 {
     const Net *net = &annealer->graph->cuts.list.items[index];
-    int64_t gain = times * (annealer->is_cut[index] ? net_cost(net) : -net_cost(net));
+    int64_t gain = (annealer->is_cut[index] ? times : -times) * net->symbols;
     EACH (node, net_nodes(&annealer->graph->cuts, net))
         annealer->gain[node] += gain;
 }
@@ -127,7 +128,7 @@ static void count_nets(Annealer *annealer, Load *loads, Arena *scratch)
         annealer->is_cut[i] = !all_end_up_in(annealer, net_nodes(cuts, net), part);
         add_gain(annealer, i, 1);
         if (annealer->is_cut[i]) {
-            annealer->cost += net_cost(net);
+            annealer->cost += net->symbols;
             loads[part].exports += net->exports;
         }
     }
@@ -150,6 +151,7 @@ static Annealer start_annealer(Arena *scratch, const Hypergraph *graph, const Go
         .graph = graph,
         .part_count = goal->part_count,
         .has_homes = goal->has_homes,
+        .moves_singly = !hypergraph_has_arcs(graph),
         .part_of = NEW_ARRAY(scratch, uint32_t, count),
         .bins = NEW_ARRAY(scratch, Bin, goal->part_count),
         .is_cut = NEW_ARRAY(scratch, bool, graph->cuts.list.count),
@@ -212,9 +214,16 @@ static bool holds_label(const Annealer *annealer, uint32_t node, uint32_t part)
 // and this rejects their moves without a look at their nets.
 static double delta_bound(const Annealer *annealer, const Move *move, double penalty)
 {
-    uint32_t node = move->nodes.items[0];
-    return (double)(-annealer->gain[node] - annealer->graph->nodes[node].move_cost) -
-           penalty * (annealer->bins[move->from].excess + annealer->bins[move->to].excess);
+    uint32_t index = move->nodes.items[0];
+    const Weight *node = &annealer->graph->nodes[index];
+    const Bin *from = &annealer->bins[move->from], *to = &annealer->bins[move->to];
+    Load left = {from->load.size - node->size, .nodes = 1},
+         joined = {to->load.size + node->size, .nodes = 1};
+    double excess = -from->excess - to->excess;
+    if (annealer->moves_singly)
+        excess += load_excess(annealer, &left, &from->capacity) +
+                  load_excess(annealer, &joined, &to->capacity);
+    return (double)(-annealer->gain[index] - node->move_cost) + penalty * excess;
 }
 
 // Adds the nodes that must move with the first. False if they are too many, or in another part.
@@ -250,7 +259,7 @@ static void evaluate_cuts(Annealer *annealer, Move *move, uint32_t node)
         bool was_cut = annealer->is_cut[index];
         bool is_cut = !all_end_up_in(annealer, net_nodes(nets, net), move->to);
         if (is_cut != was_cut) {
-            move->cost += is_cut ? net_cost(net) : -net_cost(net);
+            move->cost += is_cut ? net->symbols : -(int64_t)net->symbols;
             annealer->flipped.items[annealer->flipped.count++] = index;
         }
         if (!net->exports)
@@ -340,7 +349,8 @@ static void sweep(Annealer *annealer, double temperature, double penalty, Random
         Move move = {annealer->part_of[nodes[0]], choose_part(annealer, nodes[0], random),
                      .nodes = {nodes, 1, 0}};
         // Large moves are slow to evaluate, so only one try in N may move N nodes.
-        uint32_t most = LARGEST_MOVE / (1 + random_below(random, LARGEST_MOVE));
+        uint32_t most =
+            annealer->moves_singly ? 1 : LARGEST_MOVE / (1 + random_below(random, LARGEST_MOVE));
         double tolerance = temperature * random_tolerance(random);
         if (delta_bound(annealer, &move, penalty) < tolerance * most &&
             add_followers(annealer, &move, most) &&
@@ -354,7 +364,6 @@ static void sweep(Annealer *annealer, double temperature, double penalty, Random
     }
 }
 
-// The average cost for each node. Ties are left out, or their weight would set the temperature.
 static double average_node_cost(const Hypergraph *graph)
 {
     double total = 0;

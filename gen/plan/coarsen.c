@@ -145,7 +145,7 @@ static void rate_neighbours(Coarsener *c, uint32_t node)
         const Net *net = &nets->list.items[index];
         if (net->count > WIDEST_NET)
             continue;
-        double share = (double)net_cost(net) / (net->count - 1);
+        double share = (double)net->symbols / (net->count - 1);
         // Two users of one symbol are not drawn together: that would tangle unrelated subsystems.
         Numbers others = net_nodes(nets, net);
         if (others.items[0] != node)
@@ -221,7 +221,7 @@ static void start_clusters(Coarsener *c)
             if (cluster->height <= c->clusters[used].height)
                 cluster->height = c->clusters[used].height + HEIGHT_GAP;
         EACH (net, lists_get(&graph->cuts.of_node, node))
-            cluster->volume += (double)net_cost(&graph->cuts.list.items[net]);
+            cluster->volume += graph->cuts.list.items[net].symbols;
     }
 }
 

@@ -63,7 +63,6 @@ static void add_or_merge(Arena *arena, NetTable table, Nets *nets, Net net)
     Net *same = &nets->list.items[*slot];
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a used slot means that there are nets
     same->symbols += net.symbols;
-    same->ties += net.ties;
     same->exports += net.exports;
 }
 

@@ -19,15 +19,8 @@ typedef struct {
 typedef struct {
     uint32_t first, count; // its nodes, in Nets.nodes; the first, its source, defines it
     uint32_t symbols;      // cut when its nodes are not all in one part
-    uint32_t ties;         // the same, for symbols that link when cut but may then misbehave
     uint32_t exports;
 } Net;
-
-static inline int64_t net_cost(const Net *net)
-{
-    enum { TIE_COST = 1000 };
-    return net->symbols + (int64_t)net->ties * TIE_COST;
-}
 
 typedef struct {
     VEC(Net) list;
@@ -43,6 +36,12 @@ typedef struct {
     Nets cuts;   // when cut, a net's `exports` fall on the part of its source
     Nets copies; // a net's `exports` fall on every part that it touches
 } Hypergraph;
+
+// Under an automatic boundary there are none, and any node can go anywhere.
+static inline bool hypergraph_has_arcs(const Hypergraph *graph)
+{
+    return graph->uses.starts[graph->node_count] > 0;
+}
 
 static inline Numbers net_nodes(const Nets *nets, const Net *net)
 {

@@ -77,13 +77,13 @@ static void add_nets(Arena *arena, Hypergraph *graph, const Linkage *linkage, ui
         nets_add(arena, &graph->copies, definers.items[0], definers, (Net){.exports = 1});
     if (linked->tied)
         nets_add(arena, &graph->cuts, definers.items[0], definers,
-                 linked->unified ? (Net){.symbols = UNIFIED_STATE} : (Net){.ties = 1});
+                 linked->unified ? (Net){.symbols = UNIFIED_STATE} : (Net){.symbols = 1000});
 
     // An optional reference to what another image hides does not fail: it is silently null.
     Numbers weak_users = lists_get(&table->weak_users, symbol);
     if (weak_users.count)
         nets_add(arena, &graph->cuts, definers.items[0], weak_users,
-                 linked->exported ? (Net){.symbols = 1} : (Net){.ties = 1});
+                 linked->exported ? (Net){.symbols = 1} : (Net){.symbols = 1000});
 
     // The references that leave their groups all have the same provider.
     bool started = false;

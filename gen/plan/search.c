@@ -20,6 +20,7 @@ enum {
     FEWEST_RUNS = 3 * GENERATION,
     MOST_RUNS = 40 * GENERATION,
     TOTAL_WORK = 5 * 1000 * 1000, // runs, times the size of the graph
+    UNORDERED_WORK = 400 * 1000, // the same with no arcs: that is easier, and a link may be waiting
     CLUSTERS_PER_PART = 8,
     REFINING_SWEEPS = 12,
     // The coarsest graph gets the time of this many sweeps of the finest, or twice that if fresh.
@@ -178,7 +179,8 @@ static void start_fresh(Arena *arena, const Evolution *evolution, size_t index, 
         run->flat = true; // clusters are too large for a tight fit
         if (start_by_backtracking(graph, run->goal, &run->random, start))
             rules->first = start;
-    } else if (index % 2 == 0 && graph->node_count / per_part >= run->goal->part_count) {
+    } else if (index % 2 == 0 && hypergraph_has_arcs(graph) &&
+               graph->node_count / per_part >= run->goal->part_count) {
         start_unordered(arena, run, graph, per_part, rules);
     }
 }
@@ -246,12 +248,15 @@ static Capacity average_part(const Hypergraph *graph, const Goal *goal)
 Split search_split(Arena *arena, const Hypergraph *graph, const Goal *goal, SearchOptions options)
 {
     size_t most = clamp((size_t)graph->node_count * RUNS_PER_NODE, FEWEST_RUNS, MOST_RUNS);
-    size_t runs = clamp(TOTAL_WORK / hypergraph_work(graph), FEWEST_RUNS, most);
+    size_t runs = hypergraph_has_arcs(graph)
+                      ? clamp(TOTAL_WORK / hypergraph_work(graph), FEWEST_RUNS, most)
+                      : clamp(UNORDERED_WORK / hypergraph_work(graph), 2 * GENERATION, most);
+    size_t fewest_fresh = runs < FEWEST_RUNS ? GENERATION : FEWEST_FRESH_RUNS;
     Evolution evolution = {graph,
                            goal,
                            average_part(graph, goal),
                            runs,
-                           clamp(runs / 4, FEWEST_FRESH_RUNS, runs),
+                           clamp(runs / 4, fewest_fresh, runs),
                            .population = NEW_ARRAY(arena, Split, 1 + runs + GENERATION)};
     for (size_t i = 0; i < GENERATION; i++)
         evolution.results[i].part_of = NEW_ARRAY(arena, uint32_t, graph->node_count);

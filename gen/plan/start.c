@@ -167,7 +167,7 @@ void start_by_uncutting(const Hypergraph *graph, Random *random, uint32_t *part_
         bool is_cut = false;
         EACH (node, nodes)
             is_cut |= part_of[node] != part_of[nodes.items[0]];
-        double cost = (double)net_cost(net), odds = is_cut ? cost * cost : 0;
+        double cost = net->symbols, odds = is_cut ? cost * cost : 0;
         total += odds;
         if (random_fraction(random) * total < odds)
             chosen = nodes;

@@ -52,7 +52,6 @@ static Nets scale_costs(Arena *arena, Nets nets)
     Nets copy = {.nodes = nets.nodes, .of_node = nets.of_node};
     EACH (net, nets.list) {
         net.symbols *= FILES_PER_SYMBOL;
-        net.ties *= FILES_PER_SYMBOL;
         vec_push(arena, &copy.list, net);
     }
     return copy;
