@@ -15,6 +15,8 @@ const Flag flag_pin = {"--pin", "GLOB=PART", NULL, "Put these files in that part
 const Flag flag_together = {"--together", "GLOB", NULL,
                             "Keep these files in one part; may be repeated"};
 
+const Flag flag_by_folder = {"--by-folder", NULL, NULL, "Make parts of whole folders, named after them"};
+
 static bool read_size(const Invocation *invocation, PlanQuantities *given)
 {
     const char *text = flag_value(invocation, &flag_max_size);
@@ -72,9 +74,7 @@ static bool select_members(const Invocation *invocation, const PlanRequest *requ
     *members = request_select(invocation->arena, request, glob);
     if (members->count)
         return true;
-    Strings paths = {0};
-    EACH_REF (member, request->members)
-        vec_push(invocation->arena, &paths, member->match_path);
+    Strings paths = request_paths(invocation->arena, request);
     diag_error(invocation->diags, NOWHERE, "%s '%s' matches no member", flag->name, glob);
     if (!diag_suggest(invocation->diags, glob, paths) && paths.count)
         diag_help(invocation->diags,
@@ -134,5 +134,6 @@ static Status apply_placements(const Invocation *invocation, PlanRequest *reques
 bool plan_flags_apply(const Invocation *invocation, PlanQuantities given, PlanRequest *request)
 {
     apply_quantities(given, request);
+    request->by_folder = flag_given(invocation, &flag_by_folder);
     return apply_placements(invocation, request) == STATUS_OK;
 }

@@ -57,6 +57,9 @@ static const char *describe_group(Arena *arena, const PlanRequest *request, cons
 {
     if (plan->group.count == 1)
         return name_of(request, plan->group.items[0]);
+    if (!plan->breakers.count && request->by_folder)
+        return text_format(arena, "the folder of %s, with %zu members,",
+                           name_of(request, plan->group.items[0]), plan->group.count);
     if (!plan->breakers.count)
         return text_format(arena,
                            "a group of %zu members that --together, --pin, a shared name, a unity "
@@ -71,11 +74,10 @@ static const char *describe_group(Arena *arena, const PlanRequest *request, cons
     bool any_hidden = false;
     EACH (reference, plan->breakers)
         any_hidden |= reference.binds != NULL;
-    if (request->boundary == BOUNDARY_AUTOMATIC)
+    if (any_hidden)
         return text_format(arena, "a group of %zu members that must share a file", bound);
-    return text_format(arena, "a group of %zu members that %s", bound,
-                       any_hidden ? "hidden symbols bind"
-                                  : "references bind, given --together and --pin,");
+    return text_format(arena, "a group of %zu members that references bind, given %s,", bound,
+                       request->by_folder ? "--by-folder" : "--together and --pin");
 }
 
 static void explain_weight(const PlanRequest *request, const Plan *plan, Diags *diags)
@@ -96,6 +98,7 @@ static void explain_weight(const PlanRequest *request, const Plan *plan, Diags *
                    plan->group_exports, plan->group_limits.exports);
     const char *cure = plan->breakers.count     ? "remove those references"
                        : plan->group.count == 1 ? "divide that file"
+                       : request->by_folder ? "leave out --by-folder"
                                                 : "keep less together";
     Budget limits = plan->group_limits;
     bool is_flagged = by_size ? request->flagged.size : request->flagged.exports;
@@ -141,7 +144,7 @@ static void explain_groups(const PlanRequest *request, uint32_t count, Diags *di
             break;
         }
     }
-    if (count < request->members.count)
+    if (count < request->members.count && !request->by_folder)
         diag_help(
             diags,
             "to see what holds the largest group together, ask for a --max-size below its size");
@@ -152,9 +155,10 @@ static void explain_count(const PlanRequest *request, const Plan *plan, Diags *d
     uint32_t asked = request->part_count, possible = plan->possible_parts;
     if (plan->outcome == PLAN_TOO_FEW_GROUPS)
         diag_error(diags, NOWHERE,
-                   "no plan fits: the members form only %u group%s that can be separated, "
+                   "no plan fits: the %s form only %u group%s that can be separated, "
                    "too few for %u parts",
-                   possible, text_plural(possible), asked);
+                   request->by_folder ? "folders" : "members", possible, text_plural(possible),
+                   asked ? asked : 2);
     else if (plan->outcome == PLAN_TOO_FEW_PARTS)
         diag_error(diags, NOWHERE,
                    "no plan fits: %u part%s cannot hold everything within the limits and pins",
@@ -230,13 +234,8 @@ static void warn_of_pulled(const PlanRequest *request, const Plan *plan, Diags *
     }
 }
 
-void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags)
+static void explain(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
-    if (plan->outcome == PLAN_FITS) {
-        warn_of_risks(request, plan, diags);
-        warn_of_pulled(request, plan, diags);
-        return;
-    }
     if (plan->outcome == PLAN_GROUP_TOO_LARGE)
         explain_weight(request, plan, diags);
     else if (plan->outcome == PLAN_PINS_INSEPARABLE)
@@ -245,8 +244,41 @@ void plan_diagnose(const PlanRequest *request, const Plan *plan, Diags *diags)
         explain_given(plan, diags);
     else
         explain_count(request, plan, diags);
+}
+
+const char *plan_refusal(Arena *arena, const PlanRequest *request, const Plan *plan)
+{
+    Diags said = {.arena = arena};
+    explain(request, plan, &said);
+    return said.list.count ? strchr(said.list.items[0].message, ':') + 2 : "";
+}
+
+static void note_automatic(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    PlanRequest automatic = *request;
+    automatic.boundary = BOUNDARY_AUTOMATIC;
+    if (plan->outcome == PLAN_FITS)
+        diag_note(diags, "`--boundary automatic` would give %zu part%s, cutting %" PRIu64 " symbol%s",
+                  plan->parts.count, text_plural(plan->parts.count), plan->cut_symbols,
+                  text_plural(plan->cut_symbols));
+    else
+        diag_note(diags, "an automatic boundary would not fit either: %s",
+                  plan_refusal(diags->arena, &automatic, plan));
+}
+
+void plan_diagnose(const PlanRequest *request, const Alternatives *found, Diags *diags)
+{
+    const Plan *plan = &found->plan;
+    if (plan->outcome == PLAN_FITS) {
+        warn_of_risks(request, plan, diags);
+        warn_of_pulled(request, plan, diags);
+        return;
+    }
+    explain(request, plan, diags);
     if (plan->group.count > 1)
         note_members(request, plan, diags);
     if (plan->breakers.count)
         note_breakers(request, plan->breakers, diags);
+    if (found->automatic)
+        note_automatic(request, found->automatic, diags);
 }

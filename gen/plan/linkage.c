@@ -60,9 +60,12 @@ static void bond_unread_device_code(Arena *arena, const Members *members, Pairs 
 static Pairs find_bonds(Arena *arena, const PlanRequest *request)
 {
     Pairs bonds = {0};
-    Map paths = {0}, pins = {0};
+    Map paths = {0}, pins = {0}, folders = {0};
     EACH_REF (member, request->members) {
         bond_namesakes(arena, &paths, member->match_path, member, &request->members, &bonds);
+        if (request->folders.count)
+            bond_namesakes(arena, &folders, request->folders.items[member - request->members.items],
+                           member, &request->members, &bonds);
         if (member->pin)
             bond_namesakes(arena, &pins, member->pin, member, &request->members, &bonds);
     }

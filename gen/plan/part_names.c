@@ -1,14 +1,20 @@
-// Each member offers words: its folders, its archive, the first word of its file's name, and that
-// whole name. So "libLLVMCodeGen.a(MachineInstr.cpp.o)" offers codegen, machine and machineinstr,
-// once the start that all the archives share is gone. A part takes the word that covers most of it
-// and least of the others.
+// Each member offers words: its folders, its archive, the start of its file's name, and that whole
+// name. So "libLLVMCodeGen.a(MachineInstr.cpp.o)" offers codegen, machine and machineinstr, once
+// the start that the archives share is gone. A part takes the word that covers most of it and least
+// of the others; and a second, if that leaves most of it out.
 #include "plan/part_names.h"
 
 #include <ctype.h>
 
 #include "base/path.h"
+#include "plan/folders.h"
 
-enum { LONGEST_WORD = 24 };
+enum {
+    LONGEST_WORD = 24,
+    LEADING_WORDS = 2,   // how many of a file's words may stand for a family of files
+    ENOUGH_PERCENT = 40, // of a part, for one word to name it
+    FEWEST_FOR_TWO = 8,  // members; fewer are known by the largest
+};
 
 typedef struct {
     const char *text;
@@ -21,25 +27,11 @@ typedef struct {
 typedef VEC(Word *) Words;
 
 typedef struct {
-    Strings folders;
-    const char *archive, *file;
-} Path;
-
-typedef struct {
     Arena *arena;
     const PlanRequest *request;
     Map by_text, taken;
     Words *offers; // by member
 } Namer;
-
-static Path read_path(Arena *arena, const char *text)
-{
-    const char *open = text_ends(text, ")") ? strrchr(text, '(') : NULL;
-    if (open)
-        return (Path){.archive = path_base(text_slice(arena, text, (size_t)(open - text))),
-                      open + 1};
-    return (Path){text_split(arena, path_folder(arena, text), "/"), NULL, path_base(text)};
-}
 
 static bool starts_word(const char *text, size_t at)
 {
@@ -48,15 +40,75 @@ static bool starts_word(const char *text, size_t at)
             (islower((unsigned char)text[at - 1]) || islower((unsigned char)text[at + 1])));
 }
 
-// How many characters all of `texts` share, in whole words.
-static size_t shared_start(Strings texts)
+// Where the word that starts at or runs through `at` ends, in a name of that length.
+static size_t word_end(const char *text, size_t at, size_t length)
 {
-    size_t length = texts.count ? strcspn(texts.items[0], ".") : 0;
-    EACH (text, texts)
-        while (length && (strncmp(text, texts.items[0], length) != 0 ||
-                          !isalnum((unsigned char)text[length]) || !starts_word(text, length)))
-            length--;
-    return length;
+    at += at < length && !isalnum((unsigned char)text[at]);
+    at += at < length;
+    while (at < length && isalnum((unsigned char)text[at]) && !starts_word(text, at))
+        at++;
+    return at;
+}
+
+// Takes off the first word that most of the names have, such as the library's own, while there is
+// one. "LLVM" goes from "LLVMX86" too, although no word ends there.
+static void drop_shared_start(Arena *arena, Strings names)
+{
+    for (;;) {
+        const char *word = NULL;
+        size_t lead = 0, count = 0, unchanged = 0;
+        EACH (name, names) { // Boyer and Moore's vote
+            const char *first = text_slice(arena, name, word_end(name, 0, strlen(name)));
+            word = lead ? word : first;
+            lead = text_equal(first, word) ? lead + 1 : lead - 1;
+        }
+        EACH (name, names)
+            count += word && *word && text_starts(name, word);
+        if (10 * count < 9 * names.count)
+            return;
+        EACH_REF (name, names) {
+            const char *rest = word ? text_after(*name, word) : NULL;
+            rest = rest ? rest + strspn(rest, "_-") : "";
+            if (isalpha((unsigned char)*rest) && !(islower((unsigned char)*rest) && rest == *name + strlen(word)))
+                *name = rest;
+            else
+                unchanged++;
+        }
+        if (2 * unchanged >= names.count)
+            return;
+    }
+}
+
+static const char *stem(Arena *arena, const char *name)
+{
+    return text_slice(arena, name, strcspn(name, ".)"));
+}
+
+static const char *archive_stem(Arena *arena, const char *archive)
+{
+    const char *name = text_after(archive, "lib");
+    return stem(arena, name ? name : archive);
+}
+
+// Automake and OpenSSL put the target's name first: libcurl_la-http.o, libdefault-lib-aes.o.
+static const char *file_stem(Arena *arena, const char *path)
+{
+    const char *open = text_ends(path, ")") ? strrchr(path, '(') : NULL;
+    const char *name = stem(arena, open ? open + 1 : path_base(path));
+    Strings marks = STRINGS("_la-", "_a-", "-lib-", "-shlib-");
+    EACH (mark, marks)
+        if (text_starts(name, "lib") && strstr(name, mark))
+            return strstr(name, mark) + strlen(mark);
+    return name;
+}
+
+// Lower case, with one `_` for each run of other characters.
+static char *plain_word(Arena *arena, const char *text)
+{
+    char *plain = strings_join(arena, text_split(arena, text_restrict(arena, text, ""), "_"), "_");
+    for (char *c = plain; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return plain;
 }
 
 static double weight_of(const Namer *namer, uint32_t member)
@@ -67,11 +119,8 @@ static double weight_of(const Namer *namer, uint32_t member)
 static void offer(Namer *namer, uint32_t member, const char *text, size_t length)
 {
     Arena *arena = namer->arena;
-    char *plain = text_restrict(
-        arena, text_slice(arena, text, length < LONGEST_WORD ? length : LONGEST_WORD), "");
-    for (char *c = plain; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    if (!isalpha((unsigned char)*plain))
+    const char *plain = plain_word(arena, text_slice(arena, text, length));
+    if (!isalpha((unsigned char)*plain) || strlen(plain) > LONGEST_WORD)
         return;
     Word **slot = (Word **)map_slot(arena, &namer->by_text, plain);
     Word *word = *slot = *slot ? *slot : NEW(arena, Word);
@@ -81,35 +130,49 @@ static void offer(Namer *namer, uint32_t member, const char *text, size_t length
     vec_push(arena, &namer->offers[member], word);
 }
 
-static void offer_words(Namer *namer)
+// Each member's archive, as a word; NULL for one that is in none.
+static const char **archive_words(Arena *arena, Members members)
+{
+    Strings stems = {0};
+    Map first_of = {0};
+    const char **words = NEW_ARRAY(arena, const char *, members.count);
+    vec_reserve(arena, &stems, members.count);
+    for (size_t i = 0; i < members.count; i++) {
+        if (!text_ends(members.items[i].match_path, ")"))
+            continue;
+        words[i] = path_base(folders_holder(arena, members.items[i].match_path));
+        if (!map_get(&first_of, words[i])) {
+            vec_push(arena, &stems, archive_stem(arena, words[i]));
+            map_put(arena, &first_of, words[i], (void *)&vec_last(stems));
+        }
+    }
+    if (stems.count > 1)
+        drop_shared_start(arena, stems);
+    for (size_t i = 0; i < members.count; i++)
+        words[i] = words[i] ? *(const char **)map_get(&first_of, words[i]) : NULL;
+    return words;
+}
+
+static void offer_words(Namer *namer, const char **archives)
 {
     Arena *arena = namer->arena;
-    VEC(Path) paths = {0};
-    Strings archives = {0}, files = {0};
-    EACH_REF (member, namer->request->members) {
-        Path path = read_path(arena, member->match_path);
-        if (text_starts(path.archive ? path.archive : "", "lib"))
-            path.archive += strlen("lib");
-        vec_push(arena, &paths, path);
-        vec_push(arena, &files, path.file);
-        if (path.archive)
-            vec_push(arena, &archives, path.archive);
-    }
-    size_t archive_start = shared_start(archives), file_start = shared_start(files);
-    for (uint32_t member = 0; member < paths.count; member++) {
-        Path path = paths.items[member];
-        for (size_t i = path.folders.count; i--;)
-            offer(namer, member, path.folders.items[i], strcspn(path.folders.items[i], "."));
-        if (path.archive)
-            offer(namer, member, path.archive + archive_start,
-                  strcspn(path.archive + archive_start, "."));
-        const char *file = path.file + file_start;
-        size_t whole = strcspn(file, ".)"), first = whole > 0;
-        while (first < whole && isalnum((unsigned char)file[first]) && !starts_word(file, first))
-            first++;
+    Members members = namer->request->members;
+    Strings files = {0};
+    EACH_REF (member, members)
+        vec_push(arena, &files, file_stem(arena, member->match_path));
+    drop_shared_start(arena, files);
+    for (uint32_t member = 0; member < members.count; member++) {
+        Strings folders =
+            text_split(arena, path_folder(arena, members.items[member].match_path), "/");
+        for (size_t i = folders.count; i--;)
+            offer(namer, member, folders.items[i], strcspn(folders.items[i], "."));
+        if (archives[member])
+            offer(namer, member, archives[member], strlen(archives[member]));
         // A word that only one file has says less than that file's name, which so comes first.
-        offer(namer, member, file, whole);
-        offer(namer, member, file, first);
+        const char *file = files.items[member];
+        offer(namer, member, file, strlen(file));
+        for (size_t words = 0, end = 0; words < LEADING_WORDS; words++)
+            offer(namer, member, file, end = word_end(file, end, strlen(file)));
     }
 }
 
@@ -119,26 +182,90 @@ static const char *full_name(const Namer *namer, const char *word)
     return library ? text_format(namer->arena, "%s_%s", library, word) : word;
 }
 
-static const char *best_word(Namer *namer, const PlanPart *part)
+static bool is_free(const Namer *namer, const char *word)
 {
-    EACH (member, part->members)
+    return *word && !map_get(&namer->taken, full_name(namer, word));
+}
+
+static double total_weight(const Namer *namer, Numbers members)
+{
+    double total = 0;
+    EACH (member, members)
+        total += weight_of(namer, member);
+    return total;
+}
+
+static const Word *best_word(Namer *namer, Numbers members)
+{
+    EACH (member, members)
         EACH (word, namer->offers[member])
             word->in_part += weight_of(namer, member);
-    const char *best = NULL;
+    const Word *best = NULL;
     double best_score = 0;
-    EACH (member, part->members) {
+    EACH (member, members) {
         EACH (word, namer->offers[member]) {
             double share = word->in_part / word->total;
             double score = word->in_part * share * share * share;
+            // A word that nearly every member has tells no part from another.
+            bool is_everywhere = 20 * word->count > 19 * namer->request->members.count;
             word->in_part = 0;
-            if (score > best_score && word->count < namer->request->members.count &&
-                !map_get(&namer->taken, full_name(namer, word->text))) {
+            if (score > best_score && !is_everywhere && is_free(namer, word->text)) {
                 best_score = score;
-                best = word->text;
+                best = word;
             }
         }
     }
     return best;
+}
+
+static const char *name_by_contents(Namer *namer, const PlanPart *part)
+{
+    const Word *first = best_word(namer, part->members);
+    if (!first)
+        return NULL;
+    Numbers others = {0};
+    EACH (member, part->members)
+        if (!vec_any(namer->offers[member], word, word == first))
+            vec_push(namer->arena, &others, member);
+    double left_out = total_weight(namer, others) / total_weight(namer, part->members);
+    if (part->members.count < FEWEST_FOR_TWO || 100 * (1 - left_out) >= ENOUGH_PERCENT)
+        return first->text;
+    const Word *second = best_word(namer, others);
+    const char *both = second ? text_format(namer->arena, "%s_%s", first->text, second->text) : "";
+    return strlen(both) <= LONGEST_WORD && is_free(namer, both) ? both : first->text;
+}
+
+static uint32_t member_of_largest_folder(const Namer *namer, const PlanPart *part)
+{
+    Map sizes = {0};
+    uint32_t largest = 0;
+    double most = 0;
+    EACH (member, part->members) {
+        double **size = (double **)map_slot(namer->arena, &sizes, namer->request->folders.items[member]);
+        *size = *size ? *size : NEW(namer->arena, double);
+        if ((**size += weight_of(namer, member)) > most) {
+            most = **size;
+            largest = member;
+        }
+    }
+    return largest;
+}
+
+// The largest folder's name, with as many of those above it as it takes to be new.
+static const char *name_by_folder(const Namer *namer, const PlanPart *part, const char **archives)
+{
+    Arena *arena = namer->arena;
+    uint32_t member = member_of_largest_folder(namer, part);
+    const char *folder = archives[member] ? archives[member] : namer->request->folders.items[member];
+    Strings segments = text_split(arena, folder, "/");
+    for (size_t count = 1; count <= segments.count; count++) {
+        Strings last = {segments.items + segments.count - count, count, 0};
+        // CMake's objects lie below TARGET.dir.
+        const char *word = text_ends(folder, ".dir") ? "" : plain_word(arena, strings_join(arena, last, "_"));
+        if (is_free(namer, word))
+            return word;
+    }
+    return is_free(namer, "top") ? "top" : NULL;
 }
 
 void part_names_choose(Arena *arena, const PlanRequest *request, Strings labels, Plan *plan)
@@ -149,11 +276,13 @@ void part_names_choose(Arena *arena, const PlanRequest *request, Strings labels,
         map_add(&scratch, &namer.taken, name);
     EACH (name, request->taken_names)
         map_add(&scratch, &namer.taken, name);
-    offer_words(&namer);
+    const char **archives = archive_words(&scratch, request->members);
+    offer_words(&namer, archives);
     EACH_REF (part, plan->parts) {
         if (part->name)
             continue;
-        const char *word = best_word(&namer, part);
+        const char *word = request->folders.count ? name_by_folder(&namer, part, archives)
+                                                  : name_by_contents(&namer, part);
         const char *name = full_name(&namer, word ? word : "part");
         for (unsigned number = 2; !map_add(&scratch, &namer.taken, name); number++)
             name = full_name(&namer, text_format(&scratch, "part%u", number));

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "plan/anneal.h"
+#include "plan/folders.h"
 #include "plan/given.h"
 #include "plan/proposal.h"
 #include "plan/refusal.h"
@@ -108,7 +109,7 @@ static uint64_t fair_share(uint64_t total, uint32_t part_count)
 }
 
 // Narrows the size of the parts to a fair share, or to the least above that which can be met.
-static Split find_balance(Planner *planner, uint32_t count)
+static Split find_balance(Planner *planner, uint32_t count, Plan *plan)
 {
     Goal given = planner->goal;
     uint64_t total = total_load(planner->graph).size, size = fair_share(total, count);
@@ -117,6 +118,7 @@ static Split find_balance(Planner *planner, uint32_t count)
     for (;; size += size / 4 + 1) {
         planner->goal = narrowed(planner->arena, given, (Capacity){size, UINT64_MAX});
         Split split = search(planner, count, (SearchOptions){.settle = true});
+        plan->balanced_size = size < smaller(total, goal_roomiest(&given).size) ? size : 0;
         if (split.excess == 0 || size >= total)
             return split;
     }
@@ -160,10 +162,12 @@ static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *pl
         return PLAN_TOO_FEW_PARTS;
     }
 
+    uint64_t kept = planner->request->keeps_homes ? planner->request->homes.count : 0;
     if (!asked)
-        count = find_fewest(planner, fewest, split);
+        count = find_fewest(
+            planner, (uint32_t)larger(fewest, smaller(kept, problem->graph.node_count)), split);
     else if (planner->request->balance)
-        *split = find_balance(planner, asked);
+        *split = find_balance(planner, asked, plan);
     bool has_fit = split->part_of && split->excess == 0;
     if (has_fit ? count > 1 : asked)
         *split = search(planner, count, (SearchOptions){.hint = has_fit ? split : NULL});
@@ -177,7 +181,29 @@ static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *pl
     return PLAN_FITS;
 }
 
-Plan plan_make(Arena *arena, const PlanRequest *request)
+static bool has_limit(const PlanRequest *request)
+{
+    return request->flagged.size || request->flagged.exports ||
+           request->limits.size != request->platform.size ||
+           request->limits.exports != request->platform.exports;
+}
+
+// A part for each group of folders. Groups use only those with lower numbers, so these are in order.
+static PlanOutcome split_every_group(Planner *planner, Plan *plan, Split *split)
+{
+    uint32_t count = planner->goal.part_count = planner->graph->node_count;
+    if (count < 2) {
+        plan->possible_parts = count;
+        return PLAN_TOO_FEW_GROUPS;
+    }
+    split->part_of = NEW_ARRAY(planner->arena, uint32_t, count);
+    for (uint32_t node = 0; node < count; node++)
+        split->part_of[node] = node;
+    anneal_score(planner->graph, &planner->goal, split);
+    return split->excess > 0 || count > PLAN_MOST_PARTS ? PLAN_NOT_FOUND : PLAN_FITS;
+}
+
+static Plan make(Arena *arena, const PlanRequest *request)
 {
     Plan plan = {0};
     EACH_REF (member, request->members)
@@ -194,11 +220,29 @@ Plan plan_make(Arena *arena, const PlanRequest *request)
     if (request->is_given) {
         split = given_split(arena, &linkage, &problem.graph, &planner.goal);
         plan.outcome = split.excess > 0 ? PLAN_GIVEN_TOO_LARGE : PLAN_FITS;
-    } else if ((plan.outcome = find_split(&planner, &problem, &plan, &split)) != PLAN_FITS) {
-        return plan;
+    } else {
+        plan.outcome = request->by_folder && !request->part_count && !has_limit(request)
+                           ? split_every_group(&planner, &plan, &split)
+                           : find_split(&planner, &problem, &plan, &split);
+        if (plan.outcome != PLAN_FITS)
+            return plan;
     }
-    if (!request->homes.count)
+    if (request->homes.count < 2 && !request->is_given && !request->by_folder)
         tidy_split(request, &linkage, &problem.graph, &planner.goal, &split);
     proposal_describe(arena, request, &linkage, &problem, &split, &plan);
     return plan;
+}
+
+Plan plan_make(Arena *arena, const PlanRequest *request)
+{
+    if (!request->by_folder || request->is_given)
+        return make(arena, request);
+    PlanRequest at_depth = *request;
+    for (uint32_t depth = 1, deepest = folders_deepest(arena, request->members);; depth++) {
+        at_depth.folders = folders_at(arena, request->members, depth);
+        Plan plan = make(arena, &at_depth);
+        if (plan.outcome == PLAN_FITS || depth == deepest)
+            return plan;
+        at_depth.merged = plan.merged;
+    }
 }

@@ -47,6 +47,10 @@ typedef struct {
     // The homes are the plan. A member moves only to join what it is bound to, and one with no home
     // joins its first user.
     bool is_given;
+    bool keeps_homes; // with no `part_count`, there are at least as many parts as homes
+    bool by_folder;   // parts are whole folders, at the shallowest depth that fits
+    Strings folders;  // for one such depth, each member's; those that share one stay together
+    const Graph *merged; // from an earlier plan for the same members, to save time; may be NULL
     unsigned threads;
 } PlanRequest;
 
@@ -96,6 +100,7 @@ typedef struct {
     uint64_t unexported; // of the cut symbols: those that still need an export macro
     size_t moved;        // members that leave their homes
     VEC(BrokenTie) broken_ties;
+    uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
     // Why nothing fits.
     Numbers group; // those of its cycle first, and the largest first

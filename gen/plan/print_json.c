@@ -47,12 +47,24 @@ static void put_group(Json *json, const PlanRequest *request, const Plan *plan)
     json_put(json, "]}");
 }
 
-void plan_print_json(Buffer *out, const PlanRequest *request, const Plan *plan)
+static void put_alternative(Json *json, const char *key, const Plan *plan)
 {
+    if (plan)
+        json_put(json, "%s: {fits: %d, part_count: %zu, cut_symbols: %" PRIu64 "}", key,
+                 plan->outcome == PLAN_FITS, plan->parts.count, plan->cut_symbols);
+}
+
+void plan_print_json(Buffer *out, const PlanRequest *request, const Alternatives *found)
+{
+    const Plan *plan = &found->plan;
     Json json = {.out = out};
     json_put(&json, "{version: %u, fits: %d, cut_symbols: %" PRIu64, 1u, plan->outcome == PLAN_FITS,
              plan->cut_symbols);
     json_put(&json, "boundary: %s", boundary_name(request->boundary));
+    if (plan->balanced_size && plan->outcome == PLAN_FITS)
+        json_put(&json, "balanced_size: %" PRIu64, plan->balanced_size);
+    put_alternative(&json, "automatic", found->automatic);
+    put_alternative(&json, "by_folder", found->by_folder);
     if (request->homes.count)
         json_put(&json, "moved: %zu", plan->moved);
     json_put(&json, "parts: [");

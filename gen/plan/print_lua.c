@@ -1,8 +1,8 @@
 #include "base/size.h"
-#include "plan/patterns.h"
+#include "plan/lua_syntax.h"
 #include "plan/print.h"
 
-enum { LINE_WIDTH = 100 };
+enum { FIELD_WIDTH = 94 };
 
 static const char *quote(Arena *arena, const char *text)
 {
@@ -20,59 +20,75 @@ static const char *quote(Arena *arena, const char *text)
     return buffer_text(&out);
 }
 
-// On one line if it fits, and else an item a line, which keeps later diffs small.
-static void print_list(Buffer *out, const char *field, Strings items)
+Strings lua_quote_all(Arena *arena, Strings texts)
 {
     Strings quoted = {0};
-    EACH (item, items)
-        vec_push(out->arena, &quoted, quote(out->arena, item));
-    const char *line = text_format(out->arena, "    %s = { %s },\n", field,
-                                   strings_join(out->arena, quoted, ", "));
-    if (strlen(line) <= LINE_WIDTH)
-        buffer_add(out, line);
-    else
-        buffer_printf(out, "    %s = {\n      %s,\n    },\n", field,
-                      strings_join(out->arena, quoted, ",\n      "));
+    EACH (text, texts)
+        vec_push(arena, &quoted, quote(arena, text));
+    return quoted;
 }
 
-static void print_literal_match(Buffer *out, Strings paths)
+// On one line if it fits, and else an item a line, which keeps later diffs small.
+const char *lua_list_field(Arena *arena, const char *key, Strings items)
 {
-    buffer_add(out, "    match = function(path)\n      return ({\n");
-    EACH (path, paths)
-        buffer_printf(out, "        [%s] = true,\n", quote(out->arena, path));
-    buffer_add(out, "      })[path] == true\n    end,\n");
+    const char *line = text_format(arena, "%s = { %s }", key, strings_join(arena, items, ", "));
+    if (strlen(line) <= FIELD_WIDTH)
+        return line;
+    return text_format(arena, "%s = {\n      %s,\n    }", key,
+                       strings_join(arena, items, ",\n      "));
+}
+
+const char *lua_match_field(Arena *arena, PartPatterns patterns, Strings more)
+{
+    Strings items = lua_quote_all(arena, patterns.match);
+    if (patterns.is_literal)
+        return text_format(arena,
+                           "match = function(path)\n      return ({\n        [%s] = true,\n"
+                           "      })[path] == true\n    end",
+                           strings_join(arena, items, "] = true,\n        ["));
+    vec_append(arena, &items, more);
+    return lua_list_field(arena, "match", items);
+}
+
+static void print_list(Buffer *out, const char *key, Strings texts)
+{
+    if (texts.count)
+        buffer_printf(out, "    %s,\n",
+                      lua_list_field(out->arena, key, lua_quote_all(out->arena, texts)));
+}
+
+const char *lua_part(Arena *arena, const PlanRequest *request, const PlanPart *part,
+                     PartPatterns patterns, bool takes_rest)
+{
+    Buffer out = {.arena = arena};
+    buffer_printf(&out, "part %s { -- %s\n    %s,\n", quote(arena, part->name),
+                  size_format(arena, part->size), lua_match_field(arena, patterns, (Strings){0}));
+    print_list(&out, "except", patterns.except);
+    if (takes_rest)
+        buffer_add(&out, "    rest = true, -- takes new files\n");
+    if (request->boundary == BOUNDARY_MARKED) {
+        print_list(&out, "deps", part->deps);
+        if (part->has_initializer)
+            buffer_add(&out, "    keep = true, -- has static initialisers\n");
+    }
+    buffer_add(&out, "  },");
+    return buffer_text(&out);
 }
 
 void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan)
 {
     Arena *arena = out->arena;
     const PartPatterns *patterns = patterns_choose(arena, request, plan);
-    buffer_printf(out, "-- From `cleave plan`: %s.\n", plan_headline(arena, request, plan));
+    buffer_printf(out, LUA_HEADING "%s.\n", plan_headline(arena, request, plan));
     if (request->homes.count)
-        buffer_add(out, "-- If the old parts have other settings, such as flags, a budget or deps "
-                        "outside\n-- the library, copy them here.\n");
-    bool is_marked = request->boundary == BOUNDARY_MARKED;
-    if (!is_marked)
+        buffer_add(out, "-- If the old parts have other settings, copy them here. `cleave plan -o` "
+                        "keeps those\n-- of the file that it writes.\n");
+    if (request->boundary == BOUNDARY_AUTOMATIC)
         buffer_add(out,
                    "-- For `cleave split --plan`, or a library with boundary = \"automatic\".\n");
     buffer_add(out, "return {\n");
-    EACH_REF (part, plan->parts) {
-        buffer_printf(out, "  part %s { -- %s\n", quote(arena, part->name),
-                      size_format(arena, part->size));
-        if (patterns->is_literal)
-            print_literal_match(out, patterns->match);
-        else
-            print_list(out, "match", patterns->match);
-        if (patterns->except.count)
-            print_list(out, "except", patterns->except);
-        if (part == &vec_last(plan->parts))
-            buffer_add(out, "    rest = true, -- takes new files\n");
-        if (part->deps.count && is_marked)
-            print_list(out, "deps", part->deps);
-        if (is_marked && part->has_initializer && plan->parts.count > 1)
-            buffer_add(out, "    keep = true, -- has static initialisers\n");
-        buffer_add(out, "  },\n");
-        patterns++;
-    }
+    EACH_REF (part, plan->parts)
+        buffer_printf(out, "  %s\n",
+                      lua_part(arena, request, part, *patterns++, part == &vec_last(plan->parts)));
     buffer_add(out, "}\n");
 }

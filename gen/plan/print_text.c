@@ -63,7 +63,7 @@ static void print_moves(Buffer *out, const PlanRequest *request, const Plan *pla
     EACH_REF (part, plan->parts) {
         EACH (index, part->members) {
             const Member *member = &request->members.items[index];
-            if (!text_equal(member->home, part->name) && listed++ < MOST_LISTED)
+            if (member->home && !text_equal(member->home, part->name) && listed++ < MOST_LISTED)
                 buffer_printf(out, "  %s: %s -> %s\n", member->name, member->home, part->name);
         }
     }
@@ -71,9 +71,30 @@ static void print_moves(Buffer *out, const PlanRequest *request, const Plan *pla
         buffer_printf(out, "  and %zu more\n", listed - MOST_LISTED);
 }
 
-void plan_print_text(Buffer *out, const PlanRequest *request, const Plan *plan)
+void plan_print_remarks(Buffer *out, const PlanRequest *request, const Alternatives *found)
 {
+    Arena *arena = out->arena;
+    PlanRequest marked = *request;
+    marked.boundary = BOUNDARY_MARKED;
+    if (found->marked)
+        buffer_printf(out, "The boundary is automatic, since no marked plan fits: %s.\n",
+                      plan_refusal(arena, &marked, found->marked));
+    if (!found->plan.balanced_size || !found->plan.cut_symbols || request->by_folder)
+        return;
+    buffer_printf(out,
+                  "Balance, not a limit, drives this cut: no part may take over %s. --max-size "
+                  "can allow more.\n",
+                  size_format(arena, found->plan.balanced_size));
+    if (found->by_folder)
+        buffer_printf(out, "Whole folders would cut %" PRIu64 " symbol%s: add --by-folder.\n",
+                      found->by_folder->cut_symbols, text_plural(found->by_folder->cut_symbols));
+}
+
+void plan_print_text(Buffer *out, const PlanRequest *request, const Alternatives *found)
+{
+    const Plan *plan = &found->plan;
     buffer_printf(out, "%s\n", plan_headline(out->arena, request, plan));
+    plan_print_remarks(out, request, found);
     const PartPatterns *patterns = patterns_choose(out->arena, request, plan);
     for (size_t i = 0; i < plan->parts.count; i++)
         print_part(out, &plan->parts.items[i],
@@ -90,5 +111,5 @@ void plan_print_text(Buffer *out, const PlanRequest *request, const Plan *plan)
                       "once the parts exist.\n",
                       plan->unexported);
     buffer_add(out,
-               "`--format lua` prints this plan for a manifest, and `--format cmake` for CMake.\n");
+               "`-o plan.lua` writes this plan for a manifest or `cleave split`, and `-o plan.cmake` for CMake.\n");
 }

@@ -40,7 +40,7 @@ static Weight *weigh_members(Arena *arena, Problem *problem, const PlanRequest *
             .size = member_size(member),
             .label = label ? find_label(arena, problem, label) : NONE,
             .pinned = member->pin,
-            .move_cost = member->home && !member->pin ? stay : 0,
+            .move_cost = member->home && !member->pin && request->homes.count > 1 ? stay : 0,
         };
         problem->pin_count += member->pin && map_add(arena, &pins, member->pin);
     }
@@ -54,7 +54,7 @@ static Goal set_goal(Arena *arena, const Problem *problem, const PlanRequest *re
     for (uint32_t label = 0; label < count; label++)
         capacities[label] = problem_capacity(
             label < request->homes.count ? request->homes.items[label].limits : request->limits);
-    return (Goal){0, count, request->homes.count > 0, problem_capacity(request->limits),
+    return (Goal){0, count, request->homes.count > 1, problem_capacity(request->limits),
                   capacities};
 }
 

@@ -121,9 +121,21 @@ bool request_from_link(Arena *arena, const char *folder, Units units, PlanReques
     return finish_bare(request, diags);
 }
 
-Images request_needs(const Model *model, const Target *target)
+// A marked part exports what it did not, and any image that loads with it may have the same name.
+Images request_needs(Arena *arena, const Model *model, const Target *target, BoundaryKind boundary)
 {
-    return target->visibility == VISIBILITY_COMPUTED ? model->images : target->images;
+    if (target->visibility == VISIBILITY_COMPUTED)
+        return model->images;
+    bool minds_users = boundary == BOUNDARY_MARKED && model_rules(model)->has_flat_namespace;
+    bool *is_root = NEW_ARRAY(arena, bool, model->images.count);
+    Images roots = {0};
+    EACH (image, model->images) {
+        is_root[image->index] = image->target == target ||
+            (minds_users && vec_any(image->links, link, is_root[link.image->index]));
+        if (is_root[image->index])
+            vec_push(arena, &roots, image);
+    }
+    return model_closure(arena, model, roots);
 }
 
 static Member source_member(Arena *arena, const Model *model, const Unit *unit, const char *path)
@@ -214,7 +226,7 @@ static void set_limits(Arena *arena, const Model *model, const Target *target, P
 bool request_from_target(Arena *arena, const Model *model, const Target *target,
                          PlanRequest *request, Diags *diags)
 {
-    Graph *graph = graph_load(arena, model, request_needs(model, target), (GraphOptions){0}, diags);
+    Graph *graph = graph_load(arena, model, request_needs(arena, model, target, request->boundary), (GraphOptions){0}, diags);
     if (!graph)
         return false;
     Map *exported = target->visibility == VISIBILITY_COMPUTED ? NEW(arena, Map) : NULL;
@@ -235,11 +247,27 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
     EACH (part, model->parts)
         vec_push(arena, &request->taken_names, part->name);
     request->library = target->name;
-    request->boundary = target->boundary;
     request->format = model->platform.format;
     request->exported = exported;
     set_limits(arena, model, target, request);
     return check_members(request, diags);
+}
+
+Strings request_paths(Arena *arena, const PlanRequest *request)
+{
+    Strings paths = {0};
+    EACH_REF (member, request->members)
+        vec_push(arena, &paths, member->match_path);
+    return paths;
+}
+
+void request_set_homes(Arena *arena, PlanRequest *request, Strings parts, const char **homes)
+{
+    request->homes.count = 0;
+    EACH (name, parts)
+        vec_push(arena, &request->homes, (Home){name, request->limits});
+    EACH_REF (member, request->members)
+        member->home = *homes++;
 }
 
 Numbers request_select(Arena *arena, const PlanRequest *request, const char *glob)

@@ -11,9 +11,17 @@ bool request_from_link(Arena *arena, const char *folder, Units units, PlanReques
                        Diags *diags);
 
 // The images that must be compiled before request_from_target can read them.
-Images request_needs(const Model *model, const Target *target);
+Images request_needs(Arena *arena, const Model *model, const Target *target, BoundaryKind boundary);
+
+// The request has its boundary already.
 bool request_from_target(Arena *arena, const Model *model, const Target *target,
                          PlanRequest *request, Diags *diags);
+
+// Each member's path, as patterns see it.
+Strings request_paths(Arena *arena, const PlanRequest *request);
+
+// Makes these the parts that the library has today. `homes` has each member's, or NULL.
+void request_set_homes(Arena *arena, PlanRequest *request, Strings parts, const char **homes);
 
 // The members that a glob takes, by their names, their paths as patterns see them, or the names of
 // their archives.

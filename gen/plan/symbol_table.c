@@ -89,7 +89,7 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
 SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
 {
     Arena scratch = {0};
-    SymbolTable table = {.merged = link_members(arena, request)};
+    SymbolTable table = {.merged = request->merged ? request->merged : link_members(arena, request)};
     const Node *merged = table.merged->nodes.items[0];
     uint32_t count = (uint32_t)merged->definitions.count;
     Builder builder = {&scratch, request->boundary, .facts = NEW_ARRAY(&scratch, Facts, count)};

@@ -2,8 +2,8 @@
 // is made to cost more than any likely number of files away from their folders.
 #include "plan/tidy.h"
 
-#include "base/path.h"
 #include "plan/anneal.h"
+#include "plan/folders.h"
 
 enum { FILES_PER_SYMBOL = 256, SWEEPS = 40 };
 
@@ -12,12 +12,6 @@ typedef struct {
     uint32_t part, lead;
 } Vote;
 
-static const char *folder_of(Arena *arena, const char *path)
-{
-    const char *open = text_ends(path, ")") ? strrchr(path, '(') : NULL;
-    return open ? text_slice(arena, path, (size_t)(open - path)) : path_folder(arena, path);
-}
-
 static Weight *label_by_folder(Arena *arena, const PlanRequest *request, const Linkage *linkage,
                                const Hypergraph *graph, const uint32_t *part_of)
 {
@@ -25,7 +19,7 @@ static Weight *label_by_folder(Arena *arena, const PlanRequest *request, const L
     Vote **votes = NEW_ARRAY(arena, Vote *, request->members.count);
     for (size_t i = 0; i < request->members.count; i++) {
         Vote **slot = (Vote **)map_slot(arena, &folders,
-                                        folder_of(arena, request->members.items[i].match_path));
+                                        folders_holder(arena, request->members.items[i].match_path));
         Vote *vote = votes[i] = *slot = *slot ? *slot : NEW(arena, Vote);
         uint32_t part = part_of[linkage->group_of[i]];
         vote->part = vote->lead ? vote->part : part;

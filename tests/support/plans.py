@@ -4,10 +4,11 @@ import subprocess
 from pathlib import Path
 
 
-def assemble(project, name, size=1000, uses=(), defines=(), hidden=(), weak=(), state=()):
+def assemble(project, name, size=1000, uses=(), defines=(), hidden=(), weak=(), state=(),
+             defines_name=True):
     """Writes NAME.o, of about `size` bytes, which defines NAME and refers to `uses`."""
     lines = [".section .rodata", f".zero {size}", ".text"]
-    for symbol in [Path(name).name, *defines, *hidden]:
+    for symbol in [*[Path(name).name] * defines_name, *defines, *hidden]:
         lines += [f".globl {symbol}", f".type {symbol}, %function", f"{symbol}:"]
     for symbol in weak:
         lines += [f".weak {symbol}", f".type {symbol}, %function", f"{symbol}:"]

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "cli/plan_flags.h"
+#include "cli/plan_output.h"
 #include "cli/workspace.h"
 #include "manifest/layout.h"
 #include "plan/print.h"
@@ -8,8 +9,6 @@
 
 static const Flag flag_boundary = {"--boundary", "KIND", "marked|automatic",
                                    "Whether symbols cross by export macros, or need nothing"};
-static const Flag flag_format = {"--format", "FORMAT", "text|json|lua|cmake",
-                                 "How to print the plan"};
 
 static bool names_files(const Invocation *invocation)
 {
@@ -66,45 +65,37 @@ static bool check_pin_names(const Invocation *invocation, const Model *model)
     return true;
 }
 
-static Status read_members(Invocation *invocation, PlanRequest *request)
+static BoundaryKind choose_boundary(const Invocation *invocation, BoundaryKind otherwise)
+{
+    const char *name = flag_value(invocation, &flag_boundary);
+    return !name ? otherwise : text_equal(name, "marked") ? BOUNDARY_MARKED : BOUNDARY_AUTOMATIC;
+}
+
+// Leaves `*model` alone for bare files.
+static Status read_members(Invocation *invocation, PlanRequest *request, const Model **model)
 {
     Arena *arena = invocation->arena;
     Diags *diags = invocation->diags;
-    if (names_files(invocation))
+    if (names_files(invocation)) {
+        request->boundary = choose_boundary(invocation, BOUNDARY_MARKED);
         return request_from_files(arena, invocation->operands, request, diags) ? STATUS_OK
                                                                                : STATUS_TROUBLE;
+    }
     if (invocation->operands.count > 1)
         return command_misused(invocation, "expected one target");
 
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
-    const Model *model = workspace.model;
-    const Target *target = find_library(invocation, model);
-    if (!target || !check_pin_names(invocation, model))
+    *model = workspace.model;
+    const Target *target = find_library(invocation, *model);
+    if (!target || !check_pin_names(invocation, *model))
         return STATUS_TROUBLE;
-    Status status =
-        workspace_compile(&workspace, model_closure(arena, model, request_needs(model, target)));
+    request->boundary = choose_boundary(invocation, target->boundary);
+    Status status = workspace_compile(&workspace, request_needs(arena, *model, target, request->boundary));
     if (status != STATUS_OK)
         return status;
-    return request_from_target(arena, model, target, request, diags) ? STATUS_OK : STATUS_TROUBLE;
-}
-
-static void print(const Invocation *invocation, const PlanRequest *request, const Plan *plan)
-{
-    const char *format = flag_value(invocation, &flag_format);
-    bool is_text = !format || text_equal(format, "text"), fits = plan->outcome == PLAN_FITS;
-    Buffer out = {.arena = invocation->arena};
-    if (text_equal(format, "json"))
-        plan_print_json(&out, request, plan);
-    else if (fits && is_text)
-        plan_print_text(&out, request, plan);
-    else if (fits)
-        (text_equal(format, "lua") ? plan_print_lua : plan_print_cmake)(&out, request, plan);
-    command_print(&out);
-    if (!is_text && plan->parts.count == 1 && !request->part_count)
-        fprintf(stderr, "%s\n", plan_headline(invocation->arena, request, plan));
-    plan_diagnose(request, plan, invocation->diags);
+    return request_from_target(arena, *model, target, request, diags) ? STATUS_OK : STATUS_TROUBLE;
 }
 
 static Status run(Invocation *invocation)
@@ -115,18 +106,21 @@ static Status run(Invocation *invocation)
     if (!plan_flags_read(invocation, &given))
         return STATUS_TROUBLE;
     PlanRequest request = {.threads = (unsigned)given.jobs};
-    Status status = read_members(invocation, &request);
+    const Model *model = NULL;
+    Status status = read_members(invocation, &request, &model);
     if (status != STATUS_OK)
         return status;
-    if (!plan_flags_apply(invocation, given, &request))
+    PlanOutput output;
+    if (!plan_output_open(&output, invocation, model, &request) ||
+        !plan_flags_apply(invocation, given, &request))
         return STATUS_TROUBLE;
-    const char *boundary = flag_value(invocation, &flag_boundary);
-    if (boundary)
-        request.boundary = text_equal(boundary, "marked") ? BOUNDARY_MARKED : BOUNDARY_AUTOMATIC;
 
-    Plan plan = plan_make(invocation->arena, &request);
-    print(invocation, &request, &plan);
-    return plan.outcome == PLAN_FITS ? STATUS_OK : STATUS_FAILED;
+    bool may_turn_automatic = !model && !flag_given(invocation, &flag_boundary);
+    Alternatives found = alternatives_find(invocation->arena, &request, may_turn_automatic);
+    if (!plan_output_write(&output, &request, &found))
+        return STATUS_TROUBLE;
+    plan_diagnose(&request, &found, invocation->diags);
+    return found.plan.outcome == PLAN_FITS ? STATUS_OK : STATUS_FAILED;
 }
 
 const Command command_plan = {
@@ -134,14 +128,17 @@ const Command command_plan = {
     .operands = "LIBRARY | FILE...",
     .summary = "Propose a split of a library, or of archives and objects",
     .description =
-        "Finds parts with no cycle among them that keep within the limits, and cuts as\n"
-        "few symbols as it can. Without --parts it uses as few parts as fit. The limits\n"
-        "default to the library's budget and to what the platform can link.\n"
+        "Finds parts that keep within the limits and behave as the merged library does,\n"
+        "and cuts as few symbols as it can. Without --parts it uses as few parts as fit.\n"
+        "The limits default to the library's budget and to what the platform can link.\n"
         "\n"
-        "A library that already has parts keeps their names, and few of its files move.\n"
-        "If nothing fits, the exit status is 1, and the error names the cycle in the way\n"
-        "and the references whose removal would break it up.",
-    .flags = FLAGS(PLAN_FLAGS, &flag_boundary, &flag_format),
+        "Marked parts have no cycle among them, and automatic ones may. The boundary is\n"
+        "the library's own; for files, marked if that fits and otherwise automatic.\n"
+        "\n"
+        "Parts that the library or the file of -o already has keep their names, and few\n"
+        "files move. If nothing fits, the exit status is 1, and the error names the\n"
+        "members in the way and the references whose removal would free them.",
+    .flags = FLAGS(PLAN_FLAGS, &flag_boundary, &flag_plan_format, &flag_plan_output),
     .uses_build_folder = true,
     .takes_any_front_end = true,
     .rank = 90,

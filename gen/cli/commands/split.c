@@ -27,7 +27,7 @@ static const char *describe_settings(const Invocation *invocation)
     EACH (argument, invocation->arguments)
         if (argument.flag != &flag_format && argument.flag != &flag_jobs &&
             argument.flag != &flag_directory)
-            buffer_printf(&text, "%s=%s\n", argument.flag->name, argument.value);
+            buffer_printf(&text, "%s=%s\n", argument.flag->name, argument.value ? argument.value : "");
     return buffer_text(&text);
 }
 
@@ -36,9 +36,7 @@ static bool follow_plan_file(Splitter *splitter, const char *file)
 {
     Arena *arena = splitter->invocation->arena;
     PlanRequest *request = &splitter->request;
-    Strings paths = {0};
-    EACH_REF (member, request->members)
-        vec_push(arena, &paths, member->match_path);
+    Strings paths = request_paths(arena, request);
     PlanFile plan;
     if (!plan_file_read(arena, file, paths, &plan, splitter->invocation->diags))
         return false;
@@ -59,7 +57,7 @@ static bool fits_in_one(const PlanRequest *request)
     uint64_t size = 0;
     EACH_REF (member, request->members)
         size += member_size(member);
-    return size <= request->limits.size && !request->limits.exports &&
+    return size <= request->limits.size && !request->limits.exports && !request->by_folder &&
            !vec_any(request->members, member, member.pin);
 }
 
@@ -91,10 +89,11 @@ static void print(const Splitter *splitter)
 {
     const char *format = flag_value(splitter->invocation, &flag_format);
     Buffer out = {.arena = splitter->invocation->arena};
+    Alternatives found = {.plan = splitter->plan};
     if (text_equal(format, "json"))
-        plan_print_json(&out, &splitter->request, &splitter->plan);
+        plan_print_json(&out, &splitter->request, &found);
     else if (format && splitter->plan.outcome == PLAN_FITS && splitter->plan.parts.count)
-        plan_print_text(&out, &splitter->request, &splitter->plan);
+        plan_print_text(&out, &splitter->request, &found);
     command_print(&out);
 }
 
@@ -150,7 +149,7 @@ static Status split(Splitter *splitter)
     Plan *plan = &splitter->plan;
     if (plan->outcome != PLAN_FITS) {
         print(splitter);
-        plan_diagnose(&splitter->request, plan, diags);
+        plan_diagnose(&splitter->request, &(Alternatives){.plan = *plan}, diags);
         return STATUS_FAILED;
     }
     if (plan->parts.count == 1)
@@ -175,6 +174,8 @@ static Status run(Invocation *invocation)
         return STATUS_TROUBLE;
     if (splitter.given.parts && flag_given(invocation, &flag_plan))
         return command_misused(invocation, "--plan sets the parts, so it cannot go with --parts");
+    if (flag_given(invocation, &flag_by_folder) && flag_given(invocation, &flag_plan))
+        return command_misused(invocation, "--plan sets the parts, so it cannot go with --by-folder");
     const char *folder = file_real_path(arena, ".");
     if (!folder) {
         diag_errno(invocation->diags, ".", "find the current folder");

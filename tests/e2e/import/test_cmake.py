@@ -539,5 +539,6 @@ def test_the_guide_splits_a_library_with_object_libraries(cmake, generator):
 
     images = cmake.json("report", "--cmake", "out")["images"]
     held = {each["name"]: {it["source"] for it in each["largest_sources"]} for each in images}
-    assert (held["core_sub"], held["core_a"]) == ({"b.c", "sub/o+.c"}, {"a.c", "o+.c"})
+    parts = [sources for name, sources in held.items() if name.startswith("core_")]
+    assert sorted(map(sorted, parts)) == [["a.c", "o+.c"], ["b.c", "sub/o+.c"]]
     assert len(held["core"]) == 1

@@ -8,6 +8,7 @@ from harness import needs
 from plans import assemble, layout, objects, part_of
 
 HALVES = ("--parts", 2, "--max-size", "60%")
+MARKED = ("--boundary", "marked")
 
 
 @pytest.fixture
@@ -145,25 +146,49 @@ def test_pins_name_parts_and_keep_them_apart(project, pairs):
 
 def test_pins_within_a_cycle_are_refused(project):
     files = objects(project, a="b", b="a")
-    done = project.cleave("plan", *files, "--pin", "a.o=x", "--pin", "b.o=y", status=1)
+    done = project.cleave("plan", *files, "--pin", "a.o=x", "--pin", "b.o=y", *MARKED, status=1)
     assert "a.o is pinned to x and b.o to y, but a cycle of 2 members" in done.stderr
 
 
 def test_a_refusal_names_the_cycle_and_the_one_reference_that_closes_it(project):
     files = objects(project, a="b c d", b="c d", c="d", d="a", outside="a")
-    done = project.cleave("plan", *files, "--max-size", "30%", status=1)
+    done = project.cleave("plan", *files, "--max-size", "30%", *MARKED, status=1)
+    assert "`--boundary automatic` would give 5 parts, cutting 4 symbols" in done.stderr
     assert "a cycle of 4 members" in done.stderr and "outside.o" not in done.stderr
     assert "this reference would break it up:\n    d.o uses a, defined in a.o" in done.stderr
     assert "raise --max-size to 81%" in done.stderr
-    project.cleave("plan", *files, "--max-size", "81%")
+    project.cleave("plan", *files, "--max-size", "81%", *MARKED)
 
 
 def test_a_refusal_in_json_is_a_document_and_in_lua_is_nothing(project):
-    arguments = ("plan", *objects(project, a="b", b="a"), "--max-exports", 1)
+    arguments = ("plan", *objects(project, a="b", b="a"), "--max-exports", 1, *MARKED)
     refusal = project.json(*arguments, status=1)
     assert (refusal["fits"], refusal["parts"]) == (False, [])
     assert len(refusal["inseparable"]["references"]) == 1
+    assert (refusal["boundary"], refusal["automatic"]["fits"]) == ("marked", True)
     assert project.cleave(*arguments, "--format", "lua", status=1).stdout == ""
+
+
+def test_files_get_a_marked_boundary_if_that_fits_and_otherwise_an_automatic_one(project, pairs):
+    assert project.json("plan", *pairs, *HALVES)["boundary"] == "marked"
+    assert "automatic" not in project.cleave("plan", *pairs, *HALVES).output
+    cycle = objects(project, x="y", y="x")
+    done = project.cleave("plan", *cycle, *HALVES, "--format", "json")
+    assert json.loads(done.stdout)["boundary"] == "automatic"
+    assert "automatic, since no marked plan fits: a cycle of 2 members" in done.stderr
+    assert "since no marked plan fits" in project.cleave("plan", *cycle, *HALVES).stdout
+
+
+@pytest.mark.parametrize("files, names", [
+    ("net_open net_close disk_read disk_write", {"net", "disk"}),
+    ("libz_la-z_net_a libz_la-z_net_b libz_la-z_disk_a libz_la-z_disk_b", {"net", "disk"}),
+    ("src/net/a src/net/b src/disk/c src/disk/d", {"net", "disk"}),
+    ("QtNetOpen QtNetClose QtDiskRead QtDiskWrite", {"net", "disk"}),
+])
+def test_parts_are_named_after_what_they_hold(project, files, names):
+    files = [assemble(project, name, defines=[f"s{i}"], uses=[f"s{i ^ 1}"], defines_name=False)
+             for i, name in enumerate(files.split())]
+    assert {part["name"] for part in project.json("plan", *files, *HALVES)["parts"]} == names
 
 
 def test_too_few_parts_are_refused_with_the_number_that_fits(project, pairs):
@@ -211,10 +236,10 @@ def test_a_folder_with_a_stray_or_two_is_a_glob_with_exceptions(project):
 def test_cmake_reads_back_awkward_names(project):
     files = [assemble(project, 'x "${y}" z/a'), assemble(project, "b", uses=["a"])]
     plan = project.cleave("plan", *files, "--parts", 2, "--format", "cmake").stdout
-    show = 'message("${CLEAVE_PARTS}|${x____y___z_SOURCES}|${b_DEPS}")'
+    show = 'message("${CLEAVE_PARTS}|${x_y_z_SOURCES}|${b_DEPS}")'
     project.write({"show.cmake": plan + show})
     shown = project.run("cmake", "-P", "show.cmake").stderr
-    assert shown == f"x____y___z;b|{project / files[0]}|x____y___z\n"
+    assert shown == f"x_y_z;b|{project / files[0]}|x_y_z\n"
 
 
 @needs("nvcc")
