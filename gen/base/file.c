@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -201,29 +200,6 @@ bool file_is_special(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
-bool file_move_all(Arena *arena, Strings names, const char *from, const char *to, Diags *diags)
-{
-    Strings sources = {0}, targets = {0}, backups = {0};
-    EACH (name, names) {
-        vec_push(arena, &sources, text_format(arena, "%s/%s", from, name));
-        vec_push(arena, &targets, text_format(arena, "%s/%s", to, name));
-        const char *backup = text_concat(arena, vec_last(sources), ".old");
-        vec_push(arena, &backups, link(vec_last(targets), backup) == 0 ? backup : NULL);
-    }
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    size_t moved = 0;
-    while (moved < names.count && rename(sources.items[moved], targets.items[moved]) == 0)
-        moved++;
-    bool is_done = moved == names.count || diag_errno(diags, targets.items[moved], "write");
-    while (!is_done && moved--)
-        if (!backups.items[moved] || rename(backups.items[moved], targets.items[moved]) != 0)
-            unlink(targets.items[moved]);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return is_done;
 }
 
 bool file_make_link(const char *path, const char *target, Diags *diags)

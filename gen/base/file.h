@@ -56,9 +56,5 @@ bool file_make_folders(const char *path, Diags *diags);
 // Whether it is there, and is a folder, a device or a pipe.
 bool file_is_special(const char *path);
 
-// Moves the named files from one folder to another on the same disk, over their namesakes there.
-// No signal comes between two of them, and if one cannot move, the others move back.
-bool file_move_all(Arena *arena, Strings names, const char *from, const char *to, Diags *diags);
-
 // Makes a symbolic link, and the folders above it. One that is already there is left as it is.
 bool file_make_link(const char *path, const char *target, Diags *diags);

@@ -19,7 +19,7 @@ typedef struct {
     pthread_t id;
 } Thread;
 
-static unsigned count_cores(void)
+unsigned parallel_core_count(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
@@ -39,7 +39,7 @@ static void *work(void *argument)
 
 bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
 {
-    size_t wanted = tasks.threads ? tasks.threads : count_cores();
+    size_t wanted = tasks.threads ? tasks.threads : parallel_core_count();
     if (wanted > tasks.count)
         wanted = tasks.count ? tasks.count : 1;
     Arena scratch = {0};

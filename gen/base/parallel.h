@@ -19,3 +19,6 @@ typedef struct {
 
 // Runs every task. Diagnostics arrive in task order. Returns whether none was an error.
 bool parallel_run(Arena *arena, Tasks tasks, Diags *diags);
+
+// Those that this process may use.
+unsigned parallel_core_count(void);

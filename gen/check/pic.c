@@ -1,5 +1,8 @@
+#include "check/pic.h"
+
 #include "check/advice.h"
 #include "check/checker.h"
+#include "obj/demangle.h"
 
 enum { MOST_NOTES = 5 };
 
@@ -19,16 +22,15 @@ static bool may_be_elsewhere(const Graph *graph, const Node *node, const Symbol 
     return false;
 }
 
-// Why the unit cannot go into the node, or NULL.
-static const char *obstacle(const Checker *checker, const Node *node, const Unit *unit)
+const char *pic_obstacle(Arena *arena, const Graph *graph, const Node *node, const Unit *unit)
 {
     if (unit->object->non_pic)
         return unit->object->non_pic;
     EACH_REF (symbol, unit->object->symbols)
         if ((symbol->flags & SYMBOL_DIRECT) && symbol->binding != BINDING_LOCAL &&
-            may_be_elsewhere(checker->graph, node, symbol))
-            return text_format(checker->arena, "it addresses %s as only an executable may",
-                               findings_demangle(checker->findings, symbol->name));
+            may_be_elsewhere(graph, node, symbol))
+            return text_format(arena, "it addresses %s as only an executable may",
+                               demangle(arena, symbol->name));
     return NULL;
 }
 
@@ -74,7 +76,7 @@ void check_pic(const Checker *checker)
         if (!node_is_shared(node))
             continue;
         EACH (unit, node->units) {
-            const char *reason = obstacle(checker, node, unit);
+            const char *reason = pic_obstacle(checker->arena, checker->graph, node, unit);
             if (reason)
                 report(checker, node, unit, reason);
         }

@@ -138,8 +138,8 @@ static const Option options[] = {
     {"unexported_symbols_list", VALUE, APPEND, POLICY(unexported_lists)},
     {"export-all-symbols", ALONE, SET, POLICY(exports_all)},
     {"exclude-all-symbols", ALONE, SET, POLICY(excludes_all)},
-    {"Bsymbolic", ALONE, SET, POLICY(symbolic)},
     {"Bsymbolic-functions", ALONE, SET, POLICY(symbolic_functions)},
+    {"Bsymbolic", ALONE, SET, POLICY(symbolic)},
     {"dynamic-list", VALUE, SET, POLICY(symbolic), .kind = ARGUMENT_DESCRIPTION},
 
     // The output

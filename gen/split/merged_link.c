@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "model/language.h"
 #include "model/runtime_library.h"
 #include "obj/demangle.h"
 
@@ -120,11 +121,24 @@ static void order_units(Arena *arena, MergedLink *link)
                     vec_push(arena, &link->units, unit);
 }
 
+static bool check_compiled(const LinkLine *line, Diags *diags)
+{
+    EACH_REF (argument, line->arguments) {
+        Language language;
+        if (argument->kind == ARGUMENT_FILE && language_of(argument->value, &language)) {
+            diag_error(diags, IN_FILE(argument->value), "a split takes objects, not sources");
+            diag_help(diags, "compile it first, with -c");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
 {
     Model *model = NEW(arena, Model);
     model->source_dir = model->build_dir = link->folder;
-    if (!ask_platform(arena, link, &model->platform, diags))
+    if (!check_compiled(&link->line, diags) || !ask_platform(arena, link, &model->platform, diags))
         return false;
     Target *target = model_add_target(arena, model, link->name, KIND_SHARED);
     Image *image = model_add_image(arena, model, target, link->name);

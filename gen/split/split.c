@@ -5,10 +5,12 @@
 #include "base/depfile.h"
 #include "base/file.h"
 #include "base/folder.h"
+#include "base/move.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/scratch_folder.h"
 #include "base/version.h"
+#include "check/pic.h"
 #include "split/job.h"
 
 typedef VEC(Record) Records;
@@ -117,12 +119,13 @@ void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *pl
             file_remove(record.path);
 }
 
-static bool can_carry(const Unit *unit, bool ignores_lto, Diags *diags)
+static bool can_carry(const MergedLink *link, const Unit *unit, bool ignores_lto, Diags *diags)
 {
     const Object *object = unit->object;
-    if (object->non_pic) {
+    const char *obstacle = pic_obstacle(diags->arena, link->graph, link->node, unit);
+    if (obstacle) {
         diag_error(diags, IN_FILE(unit->label), "this cannot go into a shared library: %s",
-                   object->non_pic);
+                   obstacle);
         diag_help(diags, "compile it, and any others like it, with -fPIC");
     } else if (object->has_lto_code && !ignores_lto) {
         diag_error(diags, IN_FILE(unit->label), "an LTO object cannot be split");
@@ -139,7 +142,7 @@ bool split_accepts(const MergedLink *link, Diags *diags)
     bool ignores_lto = false;
     EACH (word, link->command)
         ignores_lto = text_equal(word, "-fno-lto") || (ignores_lto && !text_starts(word, "-flto"));
-    if (vec_any(link->units, unit, !can_carry(unit, ignores_lto, diags)))
+    if (vec_any(link->units, unit, !can_carry(link, unit, ignores_lto, diags)))
         return false;
     if (!back_end_of(link))
         return diag_error(diags, NOWHERE, "only ELF libraries can be split");
@@ -218,10 +221,8 @@ Status split_link(Arena *arena, const MergedLink *link, const char *settings,
     if (add_parts(&job, plan_key(settings, request), plan) &&
         scratch_folder_claim(&lifetime, job.work, diags))
         status = back_end_of(link)->link(&job);
-    // Build tools go by the umbrella's date, whether it changed or not.
     if (status == STATUS_OK &&
-        !(write_depfile(&job) && file_move_all(arena, job.made, job.work, job.folder, diags) &&
-          output_touch(link->output, diags)))
+        !(write_depfile(&job) && move_all(arena, job.made, job.work, job.folder, diags)))
         status = STATUS_TROUBLE;
     if (status == STATUS_OK)
         split_remove_old_parts(arena, link, plan);

@@ -17,6 +17,9 @@ static void run_step(void *context, size_t index, Worker worker)
 
 Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags)
 {
+    // Three equal links on two cores finish sooner side by side than as two and then one.
+    if (!threads && steps.count <= 2 * parallel_core_count())
+        threads = (unsigned)steps.count;
     Tasks tasks = {steps.count, run_step, steps.items, threads, "Linking"};
     bool have_run = parallel_run(arena, tasks, diags);
     Map printed = {0};

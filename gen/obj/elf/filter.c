@@ -62,3 +62,67 @@ bool filter_finish(const char *path, Buffer *library, Diags *diags)
     arena_free(&scratch);
     return is_done;
 }
+
+// The symbol that brought the need is not in the filtee. mold forgets that it was optional.
+static void weaken_users(const ElfFile *file, Buffer *library, Elf64_Half version_index)
+{
+    View symbols = bytes_of(file, SHT_DYNSYM), codes = bytes_of(file, SHT_GNU_versym);
+    for (size_t i = 0; i < view_count(codes, sizeof version_index); i++) {
+        if (view_u16(codes, i * sizeof version_index) != version_index)
+            continue;
+        View info = view_slice(symbols, i * sizeof(Elf64_Sym) + offsetof(Elf64_Sym, st_info), 1);
+        memset(writable(file, library, info), ELF64_ST_INFO(STB_WEAK, STT_NOTYPE), info.size);
+    }
+}
+
+static void require(const ElfFile *file, Buffer *library, View need, const char *version,
+                    const char *old)
+{
+    Elf64_Vernaux entry;
+    memcpy(&entry, need.data, sizeof entry);
+    entry.vna_hash = (Elf64_Word)elf_hash(version);
+    entry.vna_flags &= (Elf64_Half)~VER_FLG_WEAK;
+    memcpy(writable(file, library, need), &entry, sizeof entry);
+    weaken_users(file, library, entry.vna_other);
+    memcpy(library->data + (old - library->data), version, strlen(version) + 1);
+}
+
+static size_t replace_needs(const ElfFile *file, Buffer *library, Strings versions,
+                            size_t key_length)
+{
+    const ElfSection *section = elf_find_section(file, SHT_GNU_verneed);
+    View names = elf_section_bytes(file, section ? section->header.sh_link : 0);
+    View needed = bytes_of(file, SHT_GNU_verneed);
+    size_t replaced = 0;
+    for (size_t left = section ? section->header.sh_info : 0; left-- && needed.size;) {
+        View need = view_from(needed, view_u32(needed, offsetof(Elf64_Verneed, vn_aux)));
+        for (size_t count = view_u16(needed, offsetof(Elf64_Verneed, vn_cnt));
+             count-- && view_holds(need, 0, sizeof(Elf64_Vernaux));) {
+            const char *old = view_text(names, view_u32(need, offsetof(Elf64_Vernaux, vna_name)));
+            EACH (version, versions) {
+                if (strlen(old) == strlen(version) && !strncmp(old, version, key_length)) {
+                    require(file, library, need, version, old);
+                    replaced++;
+                }
+            }
+            need = view_from(need, view_u32(need, offsetof(Elf64_Vernaux, vna_next)));
+        }
+        needed = view_from(needed, view_u32(needed, offsetof(Elf64_Verneed, vn_next)));
+    }
+    return replaced;
+}
+
+bool filter_require(const char *path, Buffer *library, Strings versions, size_t key_length,
+                    Diags *diags)
+{
+    Arena scratch = {0};
+    ElfFile file;
+    Bytes bytes = {(const uint8_t *)library->data, library->size};
+    bool is_done =
+        elf_open_alone(&scratch, path, bytes, &file, diags) &&
+        (replace_needs(&file, library, versions, key_length) == versions.count ||
+         diag_error(diags, IN_FILE(path), "this does not name a version of each part")) &&
+        elf_is_whole(&file);
+    arena_free(&scratch);
+    return is_done;
+}

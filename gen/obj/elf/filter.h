@@ -8,3 +8,9 @@
 // in the order in which they are needed. They must be the first that it needs, and it must have
 // been linked with --hash-style=gnu.
 bool filter_finish(const char *path, Buffer *library, Diags *diags);
+
+// Makes a 64-bit library refuse to load unless its filtees define these versions, in place of those
+// that it was linked to want. Each has the length of the one that it replaces, and the same first
+// `key_length` characters.
+bool filter_require(const char *path, Buffer *library, Strings versions, size_t key_length,
+                    Diags *diags);

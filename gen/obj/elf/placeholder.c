@@ -76,6 +76,11 @@ Placeholder placeholder_like(const Placeholder *original, const char *name)
                          .storage = original ? original->storage : STORAGE_CODE};
 }
 
+Placeholder placeholder_optional(const char *name)
+{
+    return (Placeholder){name, .info = GELF_ST_INFO(STB_WEAK, STT_NOTYPE)};
+}
+
 unsigned char elf_visibility(Scope scope)
 {
     return scope == SCOPE_DEFAULT  ? STV_DEFAULT

@@ -42,6 +42,9 @@ bool placeholder_is_weak(const Placeholder *placeholder);
 // A strong symbol of its own that is of the same kind as `original`; if that is NULL, it is code.
 Placeholder placeholder_like(const Placeholder *original, const char *name);
 
+// A reference that may stay undefined.
+Placeholder placeholder_optional(const char *name);
+
 // What a linked library shows to a linker.
 typedef struct {
     uint16_t machine;

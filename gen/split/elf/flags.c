@@ -1,5 +1,7 @@
 #include "split/elf/flags.h"
 
+#include "base/system.h"
+
 static const FlagRule rules[] = {
     {REFUSED,
      "z=initfirst z=interpose z=loadfltr z=global z=globalaudit z=unique static e=* entry=*"},
@@ -32,11 +34,24 @@ bool flags_check(const MergedLink *link, Diags *diags)
     return flag_rules_check(rules, link, diags);
 }
 
+// GNU's linkers heed the variable only if they are given no run path, and now they always are.
+static void add_default_run_path(Arena *arena, const MergedLink *link, Strings *words)
+{
+    const char *path = system_variable("LD_RUN_PATH");
+    if (!path || !*path || linker_looks_back(link->node->linker) ||
+        flag_rules_value(arena, link, "rpath"))
+        return;
+    vec_push(arena, words, "-Xlinker");
+    vec_push(arena, words, text_concat(arena, "-rpath=", path));
+}
+
 Strings flags_command(Arena *arena, const MergedLink *link, LinkPurpose purpose, Strings first,
                       Strings objects)
 {
     Strings words = flag_rules_command(arena, rules, link, purpose, first, objects);
-    if (!(purpose & FOR_LOADED))
+    if (purpose & FOR_LOADED)
+        add_default_run_path(arena, link, &words);
+    else
         vec_push(arena, &words, "-s");
     return words;
 }

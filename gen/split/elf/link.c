@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "obj/archive.h"
 #include "split/elf/flags.h"
+#include "split/elf/seal.h"
 #include "split/elf/signature.h"
 #include "split/elf/umbrella.h"
 #include "split/elf/version_map.h"
@@ -140,8 +141,7 @@ static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
                               part_file(library, arena, part, ".runtime.o"));
     Strings words = flags_command(arena, job->link, FOR_PART,
                                   umbrella_needing(arena, stubs_but(library, part)), objects);
-    add_words(arena, &words,
-              STRINGS("-Wl,-rpath,$ORIGIN", "-o", part_file(library, arena, part, "")));
+    add_words(arena, &words, STRINGS("-o", part_file(library, arena, part, "")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
         add_for_linker(arena, &words, "--wrap=", function);
@@ -167,9 +167,8 @@ static Status link_parts(ElfLibrary *library)
         is_ready &= add_part_step(library, part, &second);
         vec_push(job->arena, &job->made, job->parts.items[part].file_name);
     }
-    for (size_t part = 0; part < job->parts.count; part++)
-        if (second.count > 1 || (second.count && second.items[0].index != part))
-            is_ready &= add_stub_step(library, part, &first);
+    for (size_t part = 0; part < job->parts.count && second.count; part++)
+        is_ready &= add_stub_step(library, part, &first);
     Status status =
         is_ready ? steps_run(job->arena, first, job->threads, job->diags) : STATUS_TROUBLE;
     return status == STATUS_OK ? steps_run(job->arena, second, job->threads, job->diags) : status;
@@ -196,7 +195,7 @@ static bool check_forgotten(const ElfLibrary *library, const ElfInterface *part,
     return true;
 }
 
-static bool read_parts(const ElfLibrary *library, Umbrella *umbrella)
+static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
 {
     const Job *job = library->job;
     ElfInterface *interfaces = NEW_ARRAY(job->arena, ElfInterface, job->parts.count);
@@ -207,35 +206,31 @@ static bool read_parts(const ElfLibrary *library, Umbrella *umbrella)
         if (!placeholders_read(job->arena, path, &interfaces[i], job->diags) ||
             !check_forgotten(library, &interfaces[i], part->file_name))
             return false;
-        const char *stub = part_file(library, job->arena, i, ".stub");
-        vec_push(job->arena, &umbrella->parts, file_exists(stub) ? stub : path);
-        vec_push(job->arena, &umbrella->sonames, part->file_name);
     }
-    umbrella->interface =
-        umbrella_interface(job->arena, interfaces, job->parts.count, library->suffix);
+    *whole = umbrella_interface(job->arena, interfaces, job->parts.count, library->suffix);
     // The runtime's own optional imports are no part of the library's interface.
-    vec_filter(&umbrella->interface.symbols, symbol,
+    vec_filter(&whole->symbols, symbol,
                symbol.storage || !placeholder_is_weak(&symbol) ||
                    graph_find(job->merged,
                               text_slice(job->arena, symbol.name, strcspn(symbol.name, "@"))));
+    seal_umbrella_interface(library, whole);
     return true;
 }
 
-static Status link_umbrella(const ElfLibrary *library, uint64_t shared_signature)
+static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const char *note,
+                            const char *path)
 {
-    Job *job = library->job;
+    const Job *job = library->job;
     Arena *arena = job->arena;
     const MergedLink *link = job->link;
-    const char *name = path_base(link->output), *path = library_file(library, arena, name, ""),
-               *noted = library_file(library, arena, "note", ".o");
-    Umbrella umbrella = {.stem = library_file(library, arena, "umbrella", "")};
-    if (!read_parts(library, &umbrella))
-        return STATUS_TROUBLE;
-    const char *note = text_format(arena, "cleave umbrella\n%" PRIx64,
-                                   signature_of_interface(shared_signature, &umbrella.interface));
-    if (text_equal(note, rewrite_read_note(arena, link->output)))
-        return STATUS_OK;
-
+    const char *noted = library_file(library, arena, "note", ".o");
+    Steps stubs = {0};
+    umbrella.parts = stubs_but(library, SIZE_MAX);
+    for (size_t part = 0; part < job->parts.count; part++) {
+        vec_push(arena, &umbrella.sonames, job->parts.items[part].file_name);
+        if (!file_exists(umbrella.parts.items[part]) && !add_stub_step(library, part, &stubs))
+            return STATUS_TROUBLE;
+    }
     UmbrellaWords own;
     Buffer bytes = {.arena = arena};
     rewrite_preamble(&bytes, library->machine, note);
@@ -249,9 +244,27 @@ static Status link_umbrella(const ElfLibrary *library, uint64_t shared_signature
         add_for_linker(arena, &step.command, "-soname=", link->line.soname);
     if (flags_map_file(arena, link))
         add_for_linker(arena, &step.command, "-Map=", flags_map_file(arena, link));
-    vec_push(arena, &job->made, name);
-    Status status = steps_run(arena, (Steps){&step, 1, 0}, 1, job->diags);
+    Status status = steps_run(arena, stubs, job->threads, job->diags);
+    if (status == STATUS_OK)
+        status = steps_run(arena, (Steps){&step, 1, 0}, 1, job->diags);
     return status != STATUS_OK || umbrella_finish(path, job->diags) ? status : STATUS_TROUBLE;
+}
+
+static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature)
+{
+    Job *job = library->job;
+    const char *linked = job->link->output, *name = path_base(linked);
+    const char *path = library_file(library, job->arena, name, "");
+    Umbrella umbrella = {.stem = library_file(library, job->arena, "umbrella", "")};
+    if (!read_parts(library, &umbrella.interface))
+        return STATUS_TROUBLE;
+    const char *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,
+                                   signature_of_interface(shared_signature, &umbrella.interface));
+    Status status = STATUS_OK;
+    if (!text_equal(note, rewrite_read_note(job->arena, linked)))
+        status = link_umbrella(library, umbrella, note, linked = path);
+    vec_push(job->arena, &job->made, name);
+    return status != STATUS_OK || seal_umbrella(library, linked, path) ? status : STATUS_TROUBLE;
 }
 
 static Status link_library(Job *job)
@@ -271,8 +284,10 @@ static Status link_library(Job *job)
     if (!runtime_write(&library))
         return STATUS_TROUBLE;
     uint64_t shared_signature = signature_sign_parts(&library);
+    for (size_t part = 0; part < job->parts.count; part++)
+        seal_part(&library, part);
     status = link_parts(&library);
-    return status == STATUS_OK ? link_umbrella(&library, shared_signature) : status;
+    return status == STATUS_OK ? make_umbrella(&library, shared_signature) : status;
 }
 
 const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note};

@@ -73,7 +73,7 @@ const char *umbrella_unwinding_source(Arena *arena, const char *soname)
 Strings umbrella_needing(Arena *arena, Strings libraries)
 {
     Strings words = {0};
-    vec_push(arena, &words, "-Wl,--push-state,--no-as-needed");
+    vec_push(arena, &words, "-Wl,-rpath,$ORIGIN,--push-state,--no-as-needed");
     vec_append(arena, &words, libraries);
     vec_push(arena, &words, "-Wl,--pop-state");
     return words;
@@ -103,7 +103,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
         vec_push(arena, last, "-Xlinker");
         vec_push(arena, last, text_concat(arena, "--version-script=", script));
     }
-    vec_push(arena, last, "-Wl,--hash-style=gnu,-rpath,$ORIGIN");
+    vec_push(arena, last, "-Wl,--hash-style=gnu");
     return output_replace(object, bytes.data, bytes.size, diags) &&
            output_replace(script, text.data, text.size, diags);
 }

@@ -37,5 +37,5 @@ bool umbrella_finish(const char *path, Diags *diags);
 // C for a static function `enable_unwinding`, which a filtered part must call before it can throw.
 const char *umbrella_unwinding_source(Arena *arena, const char *soname);
 
-// The words that make a library load these, whether it uses them or not.
+// The words that make a library load these from its own folder, whether it uses them or not.
 Strings umbrella_needing(Arena *arena, Strings libraries);
