@@ -159,7 +159,8 @@ static uint32_t add_placeholder(Writer *writer, const Placeholder *placeholder)
     } else if (placeholder->storage) {
         give_slot(writer, placeholder, &symbol);
     }
-    symbol.entry.st_size = placeholder->storage ? placeholder->size : 0;
+    // No linker minds the size of a function, and valgrind stops at one that overruns its section.
+    symbol.entry.st_size = placeholder->storage > STORAGE_CODE ? placeholder->size : 0;
     if (GELF_ST_BIND(placeholder->info) == STB_GNU_UNIQUE ||
         GELF_ST_TYPE(placeholder->info) == STT_GNU_IFUNC)
         writer->editor.header.e_ident[EI_OSABI] = ELFOSABI_GNU;

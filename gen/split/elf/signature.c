@@ -33,17 +33,13 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
     return shared;
 }
 
-// Where a symbol lies matters only if another lies there too. Nothing records a function's size.
+// Where a symbol lies matters only if another lies there too.
 uint64_t signature_of_interface(uint64_t signature, const ElfInterface *interface)
 {
     Buffer object = {.arena = &(Arena){0}};
-    ElfInterface same = {.machine = interface->machine};
-    EACH (symbol, interface->symbols) {
-        signature_add_text(&signature, symbol.version);
-        symbol.size = symbol.storage == STORAGE_CODE ? 0 : symbol.size;
-        vec_push(object.arena, &same.symbols, symbol);
-    }
-    placeholders_write(&object, &same);
+    EACH_REF (symbol, interface->symbols)
+        signature_add_text(&signature, symbol->version);
+    placeholders_write(&object, interface);
     signature_add(&signature, object.data, object.size);
     arena_free(object.arena);
     return signature;
