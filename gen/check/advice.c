@@ -54,6 +54,8 @@ void advice_export(Arena *arena, Finding *finding, const Model *model)
                         graph_export_files(arena, model, node));
     else if (definition->exposure == HIDDEN_BY_LIST)
         finding->repair = (Repair){REPAIR_LIST_EXPORT, node->image, NULL};
+    else if (!source && definition->unit->home == node)
+        finding->help = "its link line defines it: export the symbol that it stands for";
     else if (!source || !source->compile)
         finding->help =
             "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";

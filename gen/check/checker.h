@@ -46,6 +46,7 @@ void check_exported_tls(const Checker *checker);
 void check_inline_leaks(const Checker *checker);
 void check_listed_exports(const Checker *checker);
 void check_loading(const Checker *checker);
+void check_mismatches(const Checker *checker);
 void check_mutual_needs(const Checker *checker);
 void check_offers(const Checker *checker);
 void check_pic(const Checker *checker);

@@ -92,13 +92,14 @@ static void intern_used_names(Arena *arena, Graph *graph)
                     graph_intern(arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
 }
 
-// Linkers differ only over archives.
+// Linkers differ only over archives and --defsym.
 static void identify_linkers(Arena *arena, const Graph *graph)
 {
     Map known = {0}; // a question's text -> the first node that asked it
     EACH (node, graph->nodes) {
-        bool links_archive = vec_any(node->links, edge, edge.node->is_archive);
-        if (!links_archive || !node->line.program || model_rules(graph->model)->looks_back)
+        bool may_differ =
+            node->line.policy.assigned.count || vec_any(node->links, edge, edge.node->is_archive);
+        if (!may_differ || !node->line.program || model_rules(graph->model)->looks_back)
             continue;
         DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
         Node **first = (Node **)map_slot(arena, &known, question.text);

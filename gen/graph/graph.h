@@ -146,7 +146,7 @@ struct Node {
     const VersionScript *version_script; // all of them as one, Mach-O's lists too; may be NULL
     LinkLine line;
     LinkPolicy policy; // the line's, and what its linker scripts add
-    LinkerKind linker; // asked only if it links an archive
+    LinkerKind linker; // asked only if it matters
     VEC(Edge) links;   // in link order, outside libraries last; for one of those, all that it loads
     Units units;       // its own, in the order of Image.sources, then those pulled in
     Definitions definitions;

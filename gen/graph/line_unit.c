@@ -28,7 +28,11 @@ static bool read_version_scripts(Arena *arena, const Model *model, Node *node,
         vec_push(arena, &node->export_files, model_source_path(arena, model, own));
     EACH (written, node->policy.version_scripts)
         claim_file(arena, node, written);
-    return !vec_any(node->export_files, path, !version_script_add(arena, path, script, diags));
+    return !vec_any(node->export_files, path, !version_script_add(arena, path, script, diags)) &&
+           !vec_any(node->policy.version_texts, text,
+                    !version_script_add_text(arena, node->name,
+                                             (Bytes){(const uint8_t *)text, strlen(text)}, script,
+                                             diags));
 }
 
 static bool read_export_lists(Arena *arena, Node *node, bool is_local, VersionScript *script,
@@ -83,6 +87,8 @@ static void add_assignments(Arena *arena, const Model *model, const Node *node, 
                          .flags = SYMBOL_DEFINED};
         symbol.flags |=
             i < node->line.policy.assigned.count ? SYMBOL_DECLARED_WEAK : SYMBOL_SYNTHETIC;
+        symbol.renamed =
+            i < node->policy.assigned_from.count ? node->policy.assigned_from.items[i] : NULL;
         symbol.flags |= model_rules(model)->has_def_files ? 0 : SYMBOL_EXPORTED;
         vec_push(arena, &object->symbols, symbol);
     }

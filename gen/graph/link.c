@@ -396,8 +396,17 @@ static void add_line_definitions(Linker *linker, Unit *line)
         Definition *own = own_definition(linker, name);
         if (own && model_rules(linker->graph->model)->has_def_files)
             own->flags |= symbol->flags & SYMBOL_EXPORTED;
-        else if (!own && is_global_definition(symbol))
-            define(linker, name, line, symbol);
+        if (own || !is_global_definition(symbol))
+            continue;
+        // A second name is of its original's kind. GNU ld gives it the visibility too.
+        const Definition *original =
+            symbol->renamed
+                ? graph_definition(graph_find(linker->graph, symbol->renamed), linker->node)
+                : NULL;
+        symbol->kind = original ? original->symbol->kind : symbol->kind;
+        if (original && linker->node->linker == LINKER_BFD && !(original->flags & SYMBOL_EXPORTED))
+            symbol->flags &= ~(unsigned)SYMBOL_EXPORTED;
+        define(linker, name, line, symbol);
     }
 }
 

@@ -82,6 +82,8 @@ static bool read_script(InputFinder *finder, const char *path, Bytes text, Linke
     if (text_ends(path, ".tbd") || !linker_script_parse(finder->arena, path, text, script, &diags))
         return false;
     vec_append(finder->arena, &finder->inputs.assigned, script->defined);
+    vec_append(finder->arena, &finder->inputs.required, script->required);
+    vec_append(finder->arena, &finder->inputs.versions, script->versions);
     add_folders(finder, script->search_folders);
     return true;
 }

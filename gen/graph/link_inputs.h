@@ -12,11 +12,12 @@ typedef struct {
 } LinkInput;
 
 struct LinkInputs {
-    VEC(LinkInput) files; // in link order, with any repeats
-    Strings assigned;     // the symbols that linker scripts define
-    bool has_missing;     // a file is not there, so the link will fail
-    Strings missing;      // those of them that the build itself will not make, as written
-    Strings unknown;      // why the list is not complete
+    VEC(LinkInput) files;       // in link order, with any repeats
+    Strings required, versions; // as in LinkerScript
+    Strings assigned;           // the symbols that linker scripts define
+    bool has_missing;           // a file is not there, so the link will fail
+    Strings missing;            // those of them that the build itself will not make, as written
+    Strings unknown;            // why the list is not complete
 };
 
 LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question);

@@ -42,7 +42,7 @@ static unsigned likelihood(const Importer *importer, const Definition *definitio
 {
     const Image *image = definition->node->image;
     bool is_own = definition->unit->home == definition->node;
-    if (!image || (!definition->unit->source && definition->exposure != EXPORTED) ||
+    if (!image || (!is_own && !definition->unit->source && definition->exposure != EXPORTED) ||
         (definition->symbol->flags & SYMBOL_OLD_VERSION))
         return 0;
     const bool merits[] = {

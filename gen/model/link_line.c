@@ -275,8 +275,11 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
     case APPEND_ASSIGNED:
         vec_push(arena, list, text_slice(arena, value, strcspn(value, " =")));
         pieces = text_split(arena, value, " =+-");
-        if (pieces.count > 1 && !isdigit((unsigned char)*pieces.items[1]))
-            vec_push(arena, &parser->line.policy.required, pieces.items[1]);
+        value =
+            pieces.count > 1 && !isdigit((unsigned char)*pieces.items[1]) ? pieces.items[1] : NULL;
+        vec_push(arena, &parser->line.policy.assigned_from, value);
+        if (value)
+            vec_push(arena, &parser->line.policy.required, value);
         break;
     case APPEND_PREFIXED:
         vec_push(arena, list, value + (*value == '_'));

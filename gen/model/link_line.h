@@ -39,12 +39,14 @@ typedef struct {
 
 // The flags that change which symbols a link needs, has or exports. Paths are as written.
 typedef struct {
-    Strings required; // -u and the like: pulled from archives although no object names them
-    Strings assigned; // --defsym
-    Strings excused;  // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
-    Strings wrapped;  // --wrap
-    Strings excluded; // --exclude-libs: the file names of archives, or ALL
+    Strings required;      // -u and the like: pulled from archives although no object names them
+    Strings assigned;      // --defsym
+    Strings assigned_from; // for each of those, the name that its value starts with, or NULL
+    Strings excused;       // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
+    Strings wrapped;       // --wrap
+    Strings excluded;      // --exclude-libs: the file names of archives, or ALL
     Strings version_scripts;
+    Strings version_texts;                        // those that lie within linker scripts
     Strings exported;                             // /export:, as an entry of a .def file
     Strings exported_symbols, unexported_symbols; // Mach-O's patterns
     Strings exported_lists, unexported_lists;     // and its files of them

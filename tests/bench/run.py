@@ -108,7 +108,8 @@ def many_programs(scratch, count):
           executable("p" .. i) {{ sources = "a.c", deps = "util", links = "m" }}
         end
         library "util" {{ kind = "static", sources = "*.c" }}
-        library "x" {{ sources = "a.c", visibility = "computed", exports = exports }}"""
+        library "x" {{ sources = "a.c", visibility = "computed",
+                       exports = exports }}"""
     sources = [(f"s{i}.c", "") for i in range(count)]
     synth.write(root, [("a.c", ""), ("cleave.lua", manifest), *sources])
     return cold(root, CLEAVE, "gen", "-B")
@@ -161,7 +162,8 @@ def patterns(scratch, count):
           suppress {{ code = "missing-export", symbol = "*one_" .. i .. "_?", reason = "bench" }}
         end
         library "low" {{ sources = "low.c" }}
-        library "x" {{ sources = "x.c", deps = "low", visibility = "computed", exports = exports }}"""
+        library "x" {{ sources = "x.c", deps = "low", visibility = "computed",
+                       exports = exports }}"""
     low = "".join(f"int gone_{i}_x(void) {{ return 0; }}\n" for i in range(count))
     files = [("x.c", source), ("low.c", low), ("cleave.lua", manifest)]
     return checking(scratch / f"patterns{count}", files)

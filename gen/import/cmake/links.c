@@ -23,6 +23,11 @@ static bool add_link_command(Project *project, const CmakeTarget *target)
     vec_append(arena, &arguments, target->link_flags);
     if (target->kind != KIND_EXECUTABLE && !text_equal(compiler->family, "clang-cl"))
         vec_push(arena, &arguments, "-shared");
+    EACH_REF (source, target->sources)
+        if (text_ends(source->path, ".def") && model_rules(project->build.model)->has_def_files)
+            vec_push(arena, &arguments,
+                     text_concat(arena, text_equal(compiler->family, "clang-cl") ? "/def:" : "",
+                                 source->path));
     Strings words = codemodel_words(arena, linker_fragments(target, compiler));
     vec_append(arena, &arguments, words);
     build_link(&project->build, project->images[target->index],

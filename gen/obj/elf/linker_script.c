@@ -2,7 +2,7 @@
 
 #include "obj/elf/script_lexer.h"
 
-static void read_inputs(ScriptLexer *lexer, LinkerScript *script)
+static void read_names(ScriptLexer *lexer, Strings *names)
 {
     script_lexer_expect(lexer, "(");
     for (size_t depth = 1; depth && !lexer->failed;) {
@@ -11,7 +11,7 @@ static void read_inputs(ScriptLexer *lexer, LinkerScript *script)
         else if (script_lexer_accept(lexer, "AS_NEEDED"))
             depth += script_lexer_expect(lexer, "(");
         else if (script_lexer_at_word(lexer))
-            vec_push(lexer->arena, &script->inputs, script_lexer_take(lexer).text);
+            vec_push(lexer->arena, names, script_lexer_take(lexer).text);
         else if (!script_lexer_accept(lexer, ",") && !script_lexer_accept(lexer, "=")) // sysroot
             script_lexer_fail(lexer, "a file name or ')'");
     }
@@ -24,6 +24,20 @@ static void read_search_folder(ScriptLexer *lexer, LinkerScript *script)
     const char *folder = text_concat(lexer->arena, sysroot, script_lexer_take(lexer).text);
     vec_push(lexer->arena, &script->search_folders, folder);
     script_lexer_expect(lexer, ")");
+}
+
+static void read_versions(ScriptLexer *lexer, LinkerScript *script)
+{
+    const char *start = lexer->at; // just past the `{`
+    script_lexer_expect(lexer, "{");
+    for (size_t depth = 1; depth && !lexer->failed; script_lexer_take(lexer)) {
+        if (script_lexer_at_end(lexer))
+            script_lexer_fail(lexer, "'}'");
+        depth += text_equal(lexer->token.text, "{");
+        if (text_equal(lexer->token.text, "}") && !--depth)
+            vec_push(lexer->arena, &script->versions,
+                     text_slice(lexer->arena, start, (size_t)(lexer->at - 1 - start)));
+    }
 }
 
 // Passes over a command of no interest, but for the symbols that it assigns at any depth.
@@ -59,7 +73,11 @@ bool linker_script_parse(Arena *arena, const char *path, Bytes text, LinkerScrip
     ScriptLexer lexer = script_lexer_open(arena, path, text, "(){},;=", diags);
     while (!script_lexer_at_end(&lexer)) {
         if (script_lexer_accept(&lexer, "INPUT") || script_lexer_accept(&lexer, "GROUP"))
-            read_inputs(&lexer, script);
+            read_names(&lexer, &script->inputs);
+        else if (script_lexer_accept(&lexer, "EXTERN"))
+            read_names(&lexer, &script->required);
+        else if (script_lexer_accept(&lexer, "VERSION"))
+            read_versions(&lexer, script);
         else if (script_lexer_accept(&lexer, "SEARCH_DIR"))
             read_search_folder(&lexer, script);
         else if (script_lexer_accept(&lexer, "INCLUDE"))

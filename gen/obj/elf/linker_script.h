@@ -10,6 +10,8 @@ typedef struct {
     Strings inputs;         // of INPUT and GROUP, in order: paths, or `-lNAME`
     Strings search_folders; // of SEARCH_DIR; a leading = stands for the sysroot
     Strings defined;        // the symbols that it assigns or provides
+    Strings required;       // of EXTERN
+    Strings versions;       // the text of each VERSION, which is a version script
 } LinkerScript;
 
 // Other commands are passed over. Try object_detect first: anything else is taken for a script.

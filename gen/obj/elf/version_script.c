@@ -102,8 +102,8 @@ static void read_node(ScriptLexer *lexer, VersionScript *script)
     script_lexer_expect(lexer, ";");
 }
 
-static bool read_nodes(Arena *arena, const char *path, Bytes text, VersionScript *script,
-                       Diags *diags)
+bool version_script_add_text(Arena *arena, const char *path, Bytes text, VersionScript *script,
+                             Diags *diags)
 {
     ScriptLexer lexer = script_lexer_open(arena, path, text, "{};:", diags);
     while (!script_lexer_at_end(&lexer))
@@ -114,14 +114,15 @@ static bool read_nodes(Arena *arena, const char *path, Bytes text, VersionScript
 const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags)
 {
     VersionScript *script = NEW(arena, VersionScript);
-    return read_nodes(arena, path, text, script, diags) ? script : NULL;
+    return version_script_add_text(arena, path, text, script, diags) ? script : NULL;
 }
 
 bool version_script_add(Arena *arena, const char *path, VersionScript *script, Diags *diags)
 {
     size_t size;
     const char *text = file_read_text(arena, path, &size, diags);
-    return text && read_nodes(arena, path, (Bytes){(const uint8_t *)text, size}, script, diags);
+    return text && version_script_add_text(arena, path, (Bytes){(const uint8_t *)text, size},
+                                           script, diags);
 }
 
 const VersionScript *version_script_read(Arena *arena, const char *path, Diags *diags)

@@ -34,6 +34,9 @@ const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes 
 // Adds a file's nodes to a script, which may start zeroed: a link takes several as one.
 bool version_script_add(Arena *arena, const char *path, VersionScript *script, Diags *diags);
 
+bool version_script_add_text(Arena *arena, const char *path, Bytes text, VersionScript *script,
+                             Diags *diags);
+
 // The same for one name or pattern of a Mach-O export list.
 void version_script_add_rule(Arena *arena, VersionScript *script, const char *text, bool is_local);
 

@@ -103,11 +103,12 @@ def test_link_flags_decide_what_is_promised(project):
     })
     project.cleave("abi", "update")
     lines = (project / "cleave.abi").read_text().splitlines()[1:-1]
-    assert lines == ["alias@V1 symbol a", "f@V1 function a"]
+    assert lines == ["alias@V1 function a", "f@V1 function a"]
 
 
 def test_the_launch_stubs_of_nvcc_are_no_promise(project):
-    project.write({"old.c": "void f() {} void _Z23__device_stub__Z4fillPiPi() {}", "new.c": "void f() {}"})
+    stub = "void _Z23__device_stub__Z4fillPiPi() {}"
+    project.write({"old.c": "void f() {}" + stub, "new.c": "void f() {}"})
     for name in "old", "new":
         project.run("cc", "-shared", f"{name}.c", "-o", f"{name}.so")
     assert "no findings in 1 export" in project.cleave("abi", "diff", "old.so", "new.so").stdout

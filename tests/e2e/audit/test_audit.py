@@ -226,7 +226,8 @@ def test_a_dll_near_the_export_limit_gets_a_warning(project):
 @needs("clang", "ld.lld", "llvm-strip")
 def test_a_stripped_dylib_is_read_as_dyld_reads_it(project):
     dylib(project, "libx.dylib", defines("f", "f_more", "g"))
-    dylib(project, "libuser.dylib", calls("h", "f", "g") + "void f_more(), *p = f_more;", "libx.dylib")
+    user = calls("h", "f", "g") + "void f_more(), *p = f_more;"  # strip drops this one's symbol
+    dylib(project, "libuser.dylib", user, "libx.dylib")
     project.run("llvm-strip", "libx.dylib", "libuser.dylib")
     assert audit(project, "libuser.dylib", "libx.dylib") == []
     dylib(project, "libx.dylib", defines("f", "g"))

@@ -28,6 +28,11 @@ def built(folder, lists, files, links=True, prepare=None):
     return project.configure().build(links=links)
 
 
+def add_program(project, name):
+    program = f'executable "{name}" {{ sources = "app.c", deps = "core" }}'
+    project.edit("cleave.lua", "library", program + " library")
+
+
 @pytest.mark.parametrize("flags, source, files", [
     ("--defsym=f=impl", f"{API} int impl(void) {{ return 0; }}", {}),
     ("../more.ld", f"{API} int impl(void) {{ return 0; }}", {"more.ld": "f = impl;"}),
@@ -71,7 +76,7 @@ def test_a_library_passes_such_a_name_on_to_its_programs(project):
     })
     project.cleave("build", "--strict")
     project.run("cc", "app.c", "build/lib/libcore.so", status=1)
-    project.edit("cleave.lua", "library", 'executable "app" { sources = "app.c", deps = "core" } library')
+    add_program(project, "app")
     Report(project).only("unresolved-symbol", "nowhere", "core")
 
 
@@ -119,7 +124,7 @@ MAKE_OUTSIDE = """cc -shared -fPIC deep.c -o libdeep.so
 
 
 def test_a_library_may_use_what_an_outside_one_loads(tmp_path):
-    lists = LIBRARY_AND_APP + "    target_link_libraries(core PRIVATE ${CMAKE_SOURCE_DIR}/libmid.so)"
+    lists = LIBRARY_AND_APP + "target_link_libraries(core PRIVATE ${CMAKE_SOURCE_DIR}/libmid.so)"
     project = built(tmp_path, lists, OUTSIDE | {
         "core.c": f"""int deep(void), mid(void); {API} int back(void) {{ return 0; }}
                       {API} int f(void) {{ return deep() + mid(); }}""",
@@ -152,8 +157,9 @@ def test_each_program_must_supply_what_a_library_leaves_to_it(project):
         "host.c": "@API int host(void) { return 0; }", "app.c": CALLS_F,
     })
     assert_clean(project)
-    project.edit("cleave.lua", "library", 'executable "bare" { sources = "app.c", deps = "core" } library')
-    assert "nothing that bare loads" in Report(project).only("unresolved-symbol", "host", "core")["message"]
+    add_program(project, "bare")
+    finding = Report(project).only("unresolved-symbol", "host", "core")
+    assert "nothing that bare loads" in finding["message"]
 
 
 def test_a_sanitizer_that_is_compiled_in_and_not_linked(project):
@@ -193,11 +199,13 @@ def test_definitions_under_lto(project, toolchain, linker, source):
 
 
 @pytest.mark.parametrize("toolchain, flag, files", [
-    pytest.param("mingw", "@/core.def", {"core.def": "LIBRARY libcore\nEXPORTS ; g\n f @2"}, marks=MINGW),
+    pytest.param("mingw", "@/core.def", {"core.def": "LIBRARY libcore\nEXPORTS ; g\n f @2"},
+                 marks=MINGW),
     pytest.param("mingw", "@/core.def", {"core.def": 'EXPORTS\r\n"f" = g\r\n'}, marks=MINGW),
     pytest.param("clang-cl", "/def:@/core.def", {"core.def": "EXPORTS f"}, marks=CLANG_CL),
     pytest.param("clang-cl", "/EXPORT:f", {}, marks=CLANG_CL),
-    pytest.param("clang-cl", "/nologo", {"more.c": '#pragma comment(linker, "/export:f")'}, marks=CLANG_CL),
+    pytest.param("clang-cl", "/nologo", {"more.c": '#pragma comment(linker, "/export:f")'},
+                 marks=CLANG_CL),
 ], ids=["mingw", "alias", "clang-cl", "flag", "pragma"])
 def test_a_dll_exports_what_any_input_says(project, toolchain, flag, files):
     lay_out(project, f"""
@@ -206,7 +214,8 @@ def test_a_dll_exports_what_any_input_says(project, toolchain, flag, files):
         executable "app" {{ sources = "app.c", deps = "core" }}
     """, {"core.c": DEFINES_F, "more.c": "int g(void) { return 0; }", "app.c": CALLS_F} | files)
     project.cleave("build", "--toolchain", toolchain)
-    project.write({"app.c": "extern int h; int main(void) { return h; }", "core.c": "int h;" + DEFINES_F})
+    project.write({"app.c": "extern int h; int main(void) { return h; }"})
+    project.edit("core.c", "int f", "int h; int f")
     assert ("missing-export", "h", "core") in Report(project, status=1).brief
 
 
@@ -224,7 +233,8 @@ def test_an_alias_in_an_import_library(project):
 @pytest.mark.parametrize("flag, text", [("exported", "# ours\n_g*\n"), ("unexported", "_f\n")])
 def test_a_list_of_macho_exports(project, flag, text):
     lay_out(project, f"""
-        library "core" {{ sources = "core.c", link_flags = "-Wl,-{flag}_symbols_list,{project.root}/list" }}
+        library "core" {{ sources = "core.c",
+                          link_flags = "-Wl,-{flag}_symbols_list,{project.root}/list" }}
         executable "app" {{ sources = "app.c", deps = "core" }}
     """, {"core.c": "@API " + DEFINES_F, "app.c": CALLS_F, "list": text})
     Report(project, "--toolchain", "macos").only("missing-export", "f", "core")
@@ -235,12 +245,13 @@ def test_a_list_of_macho_exports(project, flag, text):
 @pytest.mark.parametrize("toolchain, declaration, source, name", [
     pytest.param("clang-cl", 'executable "x" { %s }', "int x;", "main", marks=CLANG_CL),
     pytest.param("macos", 'executable "x" { %s }', "int x;", "main", marks=MACOS),
-    pytest.param("mingw", 'executable "x" { %s, link_flags = "-Wl,--gc-sections" }', "int x;", "main",
-                 marks=MINGW),
-    pytest.param("mingw", 'executable "x" { %s, link_flags = "-municode" }', "int main() {}", "wmain",
-                 marks=MINGW),
+    pytest.param("mingw", 'executable "x" { %s, link_flags = "-Wl,--gc-sections" }', "int x;",
+                 "main", marks=MINGW),
+    pytest.param("mingw", 'executable "x" { %s, link_flags = "-municode" }', "int main() {}",
+                 "wmain", marks=MINGW),
     pytest.param("mingw", 'module "x" { %s, allow_undefined = "f" }', CALLS_F, "f", marks=MINGW),
-    pytest.param("macos", 'executable "x" { %s }', "__attribute__((weak)) " + CALLS_F, "f", marks=MACOS),
+    pytest.param("macos", 'executable "x" { %s }', "__attribute__((weak)) " + CALLS_F, "f",
+                 marks=MACOS),
 ], ids=["clang-cl", "macos", "gc", "unicode", "dll", "weak"])
 def test_links_that_fail_on_other_platforms(project, toolchain, declaration, source, name):
     lay_out(project, declaration % 'sources = "x.c"', {"x.c": source})
@@ -251,20 +262,22 @@ def test_dead_code_in_lto_objects_without_a_link_flag(project):
     lay_out(project, """
         library "core" { sources = "core.c" }
         executable "app" { sources = "app.c", deps = "core", flags = { "-flto", "-O1" } }
-    """, {"core.c": DEFINES_F, "app.c": "int f(void); int dead(void) { return f(); } int main() {}"})
+    """, {"core.c": DEFINES_F, "app.c": "int f(); int dead() { return f(); } int main() {}"})
     project.cleave("run", "app", "--toolchain", "gcc")
 
 
 @X86
 @pytest.mark.parametrize("flags, links", [("-fPIE", False), ("-fPIC", True)])
 def test_a_program_that_uses_protected_data(tmp_path, flags, links):
-    lists = LIBRARY_AND_APP + f"""    set_property(TARGET app PROPERTY POSITION_INDEPENDENT_CODE OFF)
+    lists = LIBRARY_AND_APP + f"""
+    set_property(TARGET app PROPERTY POSITION_INDEPENDENT_CODE OFF)
     target_compile_options(app PRIVATE {flags})"""
     project = built(tmp_path, lists, {
         "core.c": '__attribute__((visibility("protected"))) int n = 1;',
         "app.c": "extern int n; int main(void) { return n; }",
     }, links)
-    assert project.findings(status=int(not links)) == [("non-pic-object", "n", "core")] * (not links)
+    found = project.findings(status=int(not links))
+    assert found == [("non-pic-object", "n", "core")] * (not links)
 
 
 @needs("ld.lld")
@@ -273,7 +286,8 @@ def test_parts_share_a_version_script_however_lld_is_chosen(project):
         library "x" { sources = "*.c", version_script = "x.map",
                       parts = { part "a" { match = "a.c" }, part "b" { rest = true } } }
     """, {
-        "a.c": "@API " + DEFINES_F, "b.c": "@API int g;", "x.map": "V1 { global: f; g; local: *; };",
+        "a.c": "@API " + DEFINES_F, "b.c": "@API int g;",
+        "x.map": "V1 { global: f; g; local: *; };",
         "tools/ld": '#!/bin/sh\nexec ld.lld --no-undefined-version "$@"\n',  # as from release 16
     })
     (project / "tools/ld").chmod(0o755)
@@ -287,3 +301,46 @@ def test_the_ends_of_a_section_that_no_object_has(project):
     Report(project).only("unresolved-symbol", "__start_hooks", "app")
     project.edit("app.c", "int main", '__attribute__((section("hooks"), used)) int hook; int main')
     assert_clean(project)
+
+
+def test_a_linker_script_may_pull_members_and_hide_them(tmp_path):
+    lists = LIBRARY_AND_APP + "    target_link_libraries(core PRIVATE -Wl,../more.ld,../libf.a)"
+    files = {"core.c": "int n;", "f.c": API + DEFINES_F, "app.c": CALLS_F, "more.ld": "EXTERN(f)"}
+    project = built(tmp_path, lists, files, prepare="cc -fPIC -c f.c; ar rc libf.a f.o")
+    project.assert_clean()
+    project.write({"more.ld": "EXTERN(f) VERSION { V1 { local: *; }; }", "core.c": "int m;"})
+    assert [name for _, name, _ in project.build(links=False).findings()] == ["f"]
+
+
+@pytest.mark.parametrize("linker", ["bfd", pytest.param("lld", marks=needs("ld.lld"))])
+def test_a_second_name_for_a_hidden_function(tmp_path, linker):
+    lists = f"add_link_options(-fuse-ld={linker})\n{LIBRARY_AND_APP}"
+    lists += "target_link_options(core PRIVATE LINKER:--defsym=f=g)"
+    files = {"core.c": "int g(void) { return 0; }", "app.c": CALLS_F}
+    links = linker == "lld"
+    found = built(tmp_path, lists, files, links).findings(status=int(not links))
+    assert found == [("missing-export", "f", "core")] * (not links)
+
+
+@pytest.mark.parametrize("core, app, image", [
+    (f"{API} __thread int f;", "extern int f; int main(void) { return f; }", "app"),
+    (f"{API} int f;", "extern __thread int f; int main(void) { return f; }", "app"),
+    ("int n;", '__asm__(".symver f, getpid@GLIBC_99");' + CALLS_F, "app"),
+    ("int n;", '__attribute__((visibility("hidden"))) int rand(); int main() { rand(); }', "app"),
+    (API + 'int g(void) { return 0; } __asm__(".symver g, f@@V1");', CALLS_F, "core"),
+], ids=["thread-local", "plain", "version", "hidden", "own-version"])
+def test_names_that_the_linker_finds_and_refuses(tmp_path, core, app, image):
+    project = built(tmp_path, LIBRARY_AND_APP, {"core.c": core, "app.c": app}, links=False)
+    assert [(code, at) for code, _, at in project.findings()] == [("unresolved-symbol", image)]
+
+
+@MINGW
+def test_a_def_file_among_the_sources_of_a_cmake_target(tmp_path):
+    project = CmakeProject(tmp_path).describe(
+        LIBRARY_AND_APP + "    target_sources(core PRIVATE core.def)",
+        {"core.c": "int g;" + DEFINES_F, "core.def": "EXPORTS\ng DATA", "app.c": CALLS_F},
+    )
+    compiler = "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc"
+    project.configure("Ninja", "-DCMAKE_SYSTEM_NAME=Windows", compiler).build(links=False)
+    assert project.findings() == [("missing-export", "f", "core")]
+    project.write({"core.def": "EXPORTS\nf"}).build().assert_clean()
