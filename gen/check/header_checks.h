@@ -46,6 +46,10 @@ MacroOwner header_macro_owner(const Model *model, const char *macro);
 // The macro that is written for the mark, which may be an alias of Mark.macro.
 const char *header_written_macro(const Index *index, const char *path, const Mark *mark);
 
+// Whether a build for Windows would compile the marked declaration, with a macro that does
+// something.
+bool header_is_marked_on_windows(Index *index, const Declaration *declaration);
+
 // The macro that governs a declaration: its own, or else its class's. NULL if it has neither.
 const Mark *header_mark(const Declaration *declaration);
 

@@ -125,7 +125,7 @@ void check_unseen_classes(const Checker *checker)
         if (!*sight)
             *sight = find_sight(checker, owner);
         if (!might_see(*sight, type->file) && !has_compiled_member(checker->graph, type) &&
-            index_windows_compiles(index, type))
+            header_is_marked_on_windows(index, type))
             report(checker, type, owner);
     }
 }

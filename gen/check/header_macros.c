@@ -72,6 +72,16 @@ const char *header_written_macro(const Index *index, const char *path, const Mar
     return mark->macro;
 }
 
+bool header_is_marked_on_windows(Index *index, const Declaration *declaration)
+{
+    const Mark *mark = header_mark(declaration);
+    const char *written = header_written_macro(index, declaration->file, mark);
+    const char *text = index_windows_text(index, declaration, written);
+    // A library's own macro may await a define that only a build for Windows sets.
+    return text && (*text || (text_equal(written, mark->macro) &&
+                              map_get(&index->survey->importing, written)));
+}
+
 static bool is_imported_by(const Definition *definition, const Target *target)
 {
     for (const Import *import = definition->name->imports; import; import = import->next)
@@ -210,7 +220,7 @@ static void judge(const Checker *checker, const Declaration *declaration, const 
         macro = header_written_macro(checker->index, declaration->file, header_mark(declaration));
     if (owner.target ? !can_judge(checker->index, definition, owner)
                      : !always_imports(checker->index, definition, macro) ||
-                           !index_windows_compiles(checker->index, declaration))
+                           !header_is_marked_on_windows(checker->index, declaration))
         return;
     Finding *finding = findings_add_about(findings, CODE_WRONG_API_MACRO, definition);
     if (finding->location.file)

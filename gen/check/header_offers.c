@@ -40,6 +40,40 @@ static bool is_compiled_by_user(const Index *index, const Declaration *declarati
     return declaration->is_definition || declaration->has_value;
 }
 
+static bool image_defines(const Survey *survey, const Image *image, const char *macro)
+{
+    const Compile *compile = image->sources.count ? image->sources.items[0].compile : NULL;
+    return compile && dialect_defines(&survey->dialects[compile->index], macro);
+}
+
+static bool is_private_define(const Survey *survey, const Target *target, const char *macro)
+{
+    if (!target->images.count || !image_defines(survey, target->images.items[0], macro))
+        return false;
+    if (!target->guesses_header_compiles)
+        return !dialect_defines(survey_header_dialect(survey, target, LANGUAGE_CXX), macro);
+    bool is_inherited = false;
+    EACH (image, survey->model->images)
+        EACH (link, image->links)
+            if (link.image->target == target &&
+                !(is_inherited = image_defines(survey, image, macro)))
+                return true;
+    return !is_inherited;
+}
+
+// A header may have been read with the library's own flags, and shown what is under
+// `#ifdef LIB_INTERNAL`.
+static bool might_be_unseen(const Index *index, Offer offer)
+{
+    const File *file = survey_find(index->survey, offer.declaration->file);
+    const Condition *test = directives_branch_at(&file->directives, offer.declaration->start);
+    for (; test; test = test->previous)
+        EACH (word, test->words)
+            if (is_private_define(index->survey, offer.target, word))
+                return true;
+    return false;
+}
+
 static bool is_for_users(const Declaration *declaration)
 {
     const Declaration *owner = declaration->owner;
@@ -73,6 +107,8 @@ static bool is_named_unevaluated(const Checker *checker, Map *by_file,
 static void report_hidden(const Checker *checker, Offer offer, const Definition *definition)
 {
     const Declaration *declaration = offer.declaration;
+    if (might_be_unseen(checker->index, offer))
+        return;
     Finding *finding =
         findings_add_about(checker->findings, CODE_UNRESOLVED_IN_CONSUMER, definition);
     if (finding->message)
@@ -108,7 +144,7 @@ static void judge_undefined(const Checker *checker, Offer offer)
     // Leaving a copy undefined is how C++98 forbids it.
     if (!owner.target || owner.target->kind != KIND_SHARED || declaration->is_thread_local ||
         (declaration->is_copy && !declaration->mark.macro) ||
-        is_defined_as_c(checker, declaration) || map_get(&checker->graph->device_names, symbol))
+        is_defined_as_c(checker, declaration) || map_get(&checker->graph->device_names, symbol) || might_be_unseen(checker->index, offer))
         return;
     Finding *finding =
         findings_add(checker->findings, CODE_UNRESOLVED_IN_CONSUMER, symbol, offer.target->name);

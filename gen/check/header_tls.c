@@ -12,7 +12,7 @@ void check_exported_tls(const Checker *checker)
             continue;
         const char *symbol = declaration->symbols.items[0];
         if (findings_find(checker->findings, CODE_EXPORTED_TLS, symbol, owner.name) ||
-            !index_windows_compiles(checker->index, declaration))
+            !header_is_marked_on_windows(checker->index, declaration))
             continue;
         Finding *finding = findings_add(checker->findings, CODE_EXPORTED_TLS, symbol, owner.name);
         finding->location = header_place(model, declaration);

@@ -29,6 +29,29 @@ static void sweep(Draft draft, Succession succession)
     }
 }
 
+// Then the macro is also some library's that this build leaves out.
+static bool marks_undefined(const Draft *draft, const char *macro)
+{
+    EACH (declaration, draft->index->declarations) {
+        const Mark *mark = header_mark(declaration);
+        if (!mark || declaration->kind == DECLARED_CLASS || !declaration->symbols.count ||
+            declaration->is_inline || declaration->is_pure || declaration->has_value || declaration->is_private ||
+            !text_equal(header_written_macro(draft->index, declaration->file, mark), macro))
+            continue;
+        bool is_defined = false;
+        EACH (symbol, declaration->symbols) {
+            const Name *name = graph_find(draft->graph, symbol);
+            is_defined |= name && name->definitions && name->definitions->node->image;
+        }
+        Declarations repeats = index_filed_under(&draft->index->by_symbol, declaration->symbols.items[0]);
+        EACH (repeat, repeats)
+            is_defined |= repeat->is_definition;
+        if (!is_defined)
+            return true;
+    }
+    return false;
+}
+
 void sweep_unowned_macros(Draft draft)
 {
     VEC(Succession *) all = {0};
@@ -54,6 +77,6 @@ void sweep_unowned_macros(Draft draft)
         }
     }
     EACH (succession, all)
-        if (succession->new)
+        if (succession->new && !marks_undefined(&draft, succession->old))
             sweep(draft, *succession);
 }

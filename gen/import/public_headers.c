@@ -125,6 +125,7 @@ static void add_header_compile(Build *build, Target *target, const Compile *own)
             vec_push(arena, &compile->flags, flag);
     }
     target->header_compiles[own->language] = compile;
+    target->guesses_header_compiles = true;
 }
 
 static Strings match_headers(Build *build, const char *glob)

@@ -133,6 +133,7 @@ struct Target {
     const char *umbrella; // a build product; NULL unless split
     Strings headers;      // the public ones
     const Compile *header_compiles[LANGUAGE_COUNT]; // how a dependent compiles them; may be NULL
+    bool guesses_header_compiles;                   // they may have defines that dependents lack
     Strings exports, allow_undefined;               // name patterns, mangled or demangled
     const char *version_script;
     bool rdc; // CUDA device code is linked, image by image

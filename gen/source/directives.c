@@ -131,6 +131,15 @@ Directives directives_read(Arena *arena, Lexer lexer)
     return found;
 }
 
+const Condition *directives_branch_at(const Directives *directives, size_t offset)
+{
+    const Condition *found = NULL;
+    EACH (branch, directives->conditions)
+        if (branch->start <= offset && offset < branch->end)
+            found = branch;
+    return found;
+}
+
 void directives_add_aliases(Arena *arena, Defines defines, Map *macros)
 {
     for (bool grew = true; grew;) {

@@ -49,6 +49,9 @@ typedef struct {
 
 Directives directives_read(Arena *arena, Lexer lexer);
 
+// The innermost branch of a conditional that holds the offset, or NULL.
+const Condition *directives_branch_at(const Directives *directives, size_t offset);
+
 // Adds to the set `macros` each that is defined through one of them, at any depth. Its value is
 // the macro that it comes from, or "" if there are several.
 void directives_add_aliases(Arena *arena, Defines defines, Map *macros);

@@ -130,29 +130,23 @@ const char *index_macro_text(Index *index, const Source *source, const char *mac
     return *known;
 }
 
-bool index_windows_compiles(Index *index, const Declaration *declaration)
+const char *index_windows_text(Index *index, const Declaration *declaration, const char *macro)
 {
     Survey *survey = index->survey;
     const File *file = survey_find(survey, declaration->file);
     if (!file)
-        return false;
+        return NULL;
     // Through a source, since a header for one platform is often left out by its includer.
     const File *source = survey_source(survey, file->source);
     Language language = source ? file->source->compile->language : file->dialect->compile->language;
-    size_t branch = 0;
-    EACH (condition, file->directives.conditions)
-        if (condition->start <= declaration->start && declaration->start < condition->end)
-            branch = condition->start;
-    const char *key = text_format(index->arena, "%s %zu", file->path, branch);
-    if (!map_get(&index->expansions, key)) {
-        Question question = {source ? source : file,
-                             file->dialect,
-                             language,
-                             file->path,
-                             declaration->start,
-                             "",
-                             FOR_WINDOWS};
-        map_put(index->arena, &index->expansions, key, ask(index, question) ? "compiled" : "");
+    const Condition *branch = directives_branch_at(&file->directives, declaration->start);
+    const char *key =
+        text_format(index->arena, "%s %s %zu", macro, file->path, branch ? branch->start : 0);
+    const char **known = map_get(&index->expansions, key);
+    if (!known) {
+        map_put(index->arena, &index->expansions, key, known = NEW(index->arena, const char *));
+        *known = ask(index, (Question){source ? source : file, file->dialect, language, file->path,
+                                       declaration->start, macro, FOR_WINDOWS});
     }
-    return *(const char *)map_get(&index->expansions, key);
+    return *known;
 }

@@ -47,11 +47,11 @@ static Language header_language(const Target *target, const File *header)
 // A public header that has yet to be parsed without an error.
 typedef struct {
     const Target *target;
-    const File *file;
+    File *file;
     bool is_traced;
     size_t job;
     const char *error; // from the first attempt
-    const char *lacks; // as in Input
+    bool is_hopeless;  // it includes a file that is nowhere
 } PendingHeader;
 
 typedef VEC(PendingHeader) PendingHeaders;
@@ -88,15 +88,19 @@ static size_t join_job(Index *index, Jobs *jobs, Job wanted, size_t room)
     return jobs->count - 1;
 }
 
-// A header for another platform, or for an optional library, includes what no attempt will find.
-static bool is_worth_trying(const PendingHeader *header, Attempt attempt)
+// A header for another platform, or for an optional library, includes what no attempt will find,
+// itself or through the headers that it always includes.
+static bool includes_absent_file(Survey *survey, const Digest *digest, File *file)
 {
-    if (attempt != PARSE_IN_SOURCE)
-        return !header->lacks;
-    EACH (include, header->file->directives.includes)
-        if (!include.file && text_equal(include.name, header->lacks))
-            return false;
-    return header->file->source;
+    if (file->visit == survey->walks)
+        return false;
+    file->visit = survey->walks;
+    const Input *input = digest_input(digest, file->path);
+    EACH (include, file->directives.includes)
+        if (include.file ? !include.condition && includes_absent_file(survey, digest, include.file)
+                         : input && text_equal(include.name, input->lacks))
+            return true;
+    return false;
 }
 
 // Returns the headers that are still to be read.
@@ -105,7 +109,7 @@ static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt 
     Jobs jobs = {0};
     EACH_REF (header, headers) {
         header->job = SIZE_MAX;
-        if (!is_worth_trying(header, attempt))
+        if (header->is_hopeless || (attempt == PARSE_IN_SOURCE && !header->file->source))
             continue;
         header->job = join_job(index, &jobs, header_job(index, header, attempt),
                                attempt == PARSE_ALONE ? 1 : HEADERS_PER_JOB);
@@ -119,8 +123,9 @@ static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt 
         const Input *input = digest ? digest_input(digest, header.file->path) : NULL;
         if (input && !input->error)
             continue;
+        index->survey->walks++;
         if (input && attempt == PARSE_TOGETHER)
-            header.lacks = input->lacks;
+            header.is_hopeless = includes_absent_file(index->survey, digest, header.file);
         if (digest && (input || digest->error) && (!header.error || attempt == PARSE_IN_SOURCE))
             header.error = input ? input->error : digest->error;
         vec_push(index->arena, &failed, header);
@@ -136,7 +141,7 @@ UnreadFiles index_read_public(Index *index, const bool *traced)
     EACH (target, model->targets)
         EACH (header, target->headers) {
             const char *path = model_source_path(index->arena, model, header);
-            const File *file = survey_find(index->survey, path);
+            File *file = survey_find(index->survey, path);
             if (!survey_header_dialect(index->survey, target, LANGUAGE_CXX))
                 vec_push(index->arena, &unread, (Unread){path, "no compiler is known for it"});
             else if (!file)
@@ -148,9 +153,11 @@ UnreadFiles index_read_public(Index *index, const bool *traced)
         }
     for (Attempt attempt = 0; attempt < ATTEMPT_COUNT; attempt++)
         pending = try_headers(index, pending, attempt);
-    EACH (header, pending)
+    EACH (header, pending) {
+        header.file->is_reported = true;
         vec_push(index->arena, &unread,
                  (Unread){header.file->path, header.error ? header.error : "it cannot be opened"});
+    }
     return unread;
 }
 
@@ -218,7 +225,7 @@ UnreadFiles index_read_marked(Index *index, SourceList sources)
     EACH (file, index->survey->files)
         pass_error_to_includes(index, file);
     EACH (file, index->survey->files)
-        if (file->marks && !file->is_known && file->error)
+        if (file->marks && !file->is_known && file->error && !file->is_reported)
             vec_push(index->arena, &unread, (Unread){file->path, file->error});
     return unread;
 }

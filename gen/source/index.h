@@ -74,8 +74,9 @@ typedef enum { FOR_THIS_BUILD, FOR_WINDOWS } Audience;
 const char *index_macro_text(Index *index, const Source *source, const char *macro,
                              Audience audience);
 
-// Whether a compiler for Windows would come to the declaration, or an #if would leave it out.
-bool index_windows_compiles(Index *index, const Declaration *declaration);
+// What the macro would expand to at the declaration, for Windows. NULL if an #if would leave the
+// declaration out.
+const char *index_windows_text(Index *index, const Declaration *declaration, const char *macro);
 
 // source/lookup.c
 

@@ -9,7 +9,9 @@ static bool is_project_file(const Survey *survey, const char *path)
 bool request_wants(const Request *request, const char *path)
 {
     const File *file = survey_find(request->survey, path);
-    return file ? !file->is_known : is_project_file(request->survey, path);
+    if (file && file->is_known)
+        return strings_contain(request->headers, path);
+    return is_project_file(request->survey, path);
 }
 
 // The text of a file that includes every header.

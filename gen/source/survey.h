@@ -27,6 +27,7 @@ struct File {
     size_t visit;       // the latest walk that reached it
     bool is_known;      // the index has all its declarations
     const char *error;  // why it has not, if that has been tried
+    bool is_reported;   // as unread
 };
 
 typedef struct {

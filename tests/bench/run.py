@@ -8,6 +8,7 @@ import re
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from functools import cache, partial
@@ -202,6 +203,25 @@ def checks(scratch):
         edits.append((checking, everything))
     checking, everything = map(statistics.median, zip(*edits))
     row("Checks, against the rebuild after one edit", checking, everything, "ms", "50 ms of checks")
+
+
+def real_checks(scratch):
+    """Each round starts as a first run does: with no parse cached, and no reply from CMake."""
+    sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("support", "real")]
+    from real_projects import CmakeProject, configure
+
+    def check(root):
+        for folder in "out/.cmake", "cache":
+            shutil.rmtree(root / folder, ignore_errors=True)
+        command = ["env", f"XDG_CACHE_HOME={root}/cache", CLEAVE, "check", "--cmake", "out"]
+        return once(command, root, statuses=(0, 1))
+
+    for name in "glog", "spdlog", "c10":
+        root = configure(CmakeProject(scratch / name), name).root
+        build = once(["ninja", "-Cout"], root)
+        (ours,) = best(3, partial(check, root))
+        work = f"Cold `check --cmake` on {name}, against its build: CPU"
+        row(work, ours.cpu, build.cpu, "s", "1/3")
 
 
 def archives(_):

@@ -35,21 +35,22 @@ C10_LISTS = """
 """
 
 
-def lay_out(project, package):
-    if package == "pytorch":
-        CmakeProject(project / "c10").copy(debian_source(package, upstream=True) / "c10")
-        return project.write({"CMakeLists.txt": C10_LISTS})
-    return project.copy(debian_source(package))
-
-
-def built(name, *build_flags):
-    """Tests share it, and must leave it as it is."""
+def configure(project, name):
     package, settings = PROJECTS[name]
+    if name == "c10":
+        CmakeProject(project / "c10").copy(debian_source(package, upstream=True) / "c10")
+        project.write({"CMakeLists.txt": C10_LISTS})
+    else:
+        project.copy(debian_source(package))
+    return project.configure(NINJA, *(f"-D{each}" for each in f"{COMMON} {settings}".split()))
+
+
+def built(name):
+    """Tests share it, and must leave it as it is."""
     project = CmakeProject(BUILDS / name)
     with open(BUILDS / f"{name}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (project / "out/build.ninja").exists():
-            defines = [f"-D{setting}" for setting in f"{COMMON} {settings}".split()]
-            lay_out(project, package).configure(NINJA, *defines)
-        project.run("ninja", "-Cout", *build_flags, timeout=3600)
+            configure(project, name)
+        project.run("ninja", "-Cout", timeout=3600)
     return project

@@ -31,8 +31,7 @@ static size_t keep_leftovers(const Workspace *workspace, Round *round, bool is_p
         vec_push(findings->arena, &findings->list, repair.finding);
         if (repair.reason)
             finding_note(findings, repair.finding, "not repaired: %s", repair.reason);
-        // Only advice that `fix` could follow says to add a macro.
-        if (repair.is_marked && repair.finding->is_fixable)
+        if (repair.is_marked && repair.finding->help && text_starts(repair.finding->help, "add "))
             repair.finding->help = NULL;
         repair.finding->is_fixable = false;
     }

@@ -138,6 +138,28 @@ def test_in_cmake_a_dependent_shows_that_a_dependency_is_private(tmp_path):
     cmake.build().assert_clean()
 
 
+@needs("cmake")
+@pytest.mark.parametrize("scope, offered", [("PRIVATE", []), ("PUBLIC", ["inner"])])
+def test_what_a_private_define_guards_is_no_offer(tmp_path, scope, offered):
+    lists = f"""
+        add_library(lib SHARED lib.c)
+        target_compile_definitions(lib {scope} LIB_INSIDE)
+        install(FILES lib.h TYPE INCLUDE)
+        add_executable(app app.c)
+        target_link_libraries(app lib)
+    """
+    files = {
+        "lib.h": "#ifdef LIB_INSIDE\nint inner(void);\n#endif\n",
+        "lib.c": '#include "lib.h"\nint inner(void) { return 0; }',
+        "app.c": "int main(void) { return 0; }",
+    }
+    cmake = CmakeProject(tmp_path).describe(lists, files).configure().build()
+    assert [name for _, name, _ in cmake.findings(status=0)] == offered
+
+
+EMPTY_ON_WINDOWS = "#ifdef _WIN32\n#define TLS_API\n#else\n#define TLS_API LIB_API\n#endif\n"
+
+
 @needs("clang-cl")
 @pytest.mark.parametrize(
     "declared, defined, name",
@@ -146,6 +168,7 @@ def test_in_cmake_a_dependent_shows_that_a_dependency_is_private(tmp_path):
         ("struct LIB_API S { static thread_local int n; };", "thread_local int S::n;", "S::n"),
         ("", "LIB_API __thread int n;", "n"),
         ("#ifndef _MSC_VER\nLIB_API extern thread_local int n;\n#endif", "thread_local int n;", ""),
+        (EMPTY_ON_WINDOWS + "TLS_API extern thread_local int n;", "thread_local int n;", ""),
         ("LIB_API int *n();", "int *n() { static thread_local int n; return &n; }", ""),
     ],
 )

@@ -61,6 +61,14 @@ def test_fix_finishes_a_merge(tmp_path):
 
 
 @needs("cmake")
+def test_a_macro_that_an_unbuilt_library_shares_is_replaced_only_where_it_is_wrong(tmp_path):
+    files = MERGED | {"net.h": NET + "NET_API int net_elsewhere();\n"}
+    cmake = CmakeProject(tmp_path).describe(LISTS, files, "CXX").configure().build()
+    cmake.on_build("fix")
+    assert (cmake / "net.h").read_text().count("CORE_API") == 1
+
+
+@needs("cmake")
 @pytest.mark.parametrize(
     "more, files",
     [

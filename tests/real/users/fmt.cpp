@@ -1,0 +1,6 @@
+#include <fmt/os.h>
+
+int main()
+{
+    return fmt::getpagesize() == 0;
+}

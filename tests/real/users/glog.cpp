@@ -1,0 +1,6 @@
+#include <glog/logging.h>
+
+int main()
+{
+    google::TestOnly_ClearLoggingDirectoriesList();
+}

@@ -1,0 +1,6 @@
+#include <leveldb/env.h>
+
+int main()
+{
+    leveldb::Log(nullptr, "text");
+}
