@@ -206,22 +206,23 @@ def checks(scratch):
 
 
 def real_checks(scratch):
-    """Each round starts as a first run does: with no parse cached, and no reply from CMake."""
+    """No parse is cached. The first run also has CMake configure again, to get its reply."""
     sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("support", "real")]
     from real_projects import CmakeProject, configure
 
     def check(root):
-        for folder in "out/.cmake", "cache":
-            shutil.rmtree(root / folder, ignore_errors=True)
+        shutil.rmtree(root / "cache", ignore_errors=True)
         command = ["env", f"XDG_CACHE_HOME={root}/cache", CLEAVE, "check", "--cmake", "out"]
         return once(command, root, statuses=(0, 1))
 
     for name in "glog", "spdlog", "c10":
         root = configure(CmakeProject(scratch / name), name).root
         build = once(["ninja", "-Cout"], root)
+        first = check(root)
         (ours,) = best(3, partial(check, root))
         work = f"Cold `check --cmake` on {name}, against its build: CPU"
         row(work, ours.cpu, build.cpu, "s", "1/3")
+        row("The same, with CMake configuring again", first.cpu, build.cpu, "s", "")
 
 
 def archives(_):
@@ -238,7 +239,7 @@ def archives(_):
 
 
 def main():
-    groups = generation, slow_peers, scaling, checks, check_scaling, archives
+    groups = generation, slow_peers, scaling, checks, check_scaling, real_checks, archives
     groups = {group.__name__: group for group in groups}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))
