@@ -19,7 +19,7 @@ PREFIX ?= /usr/local
 
 LUA := $(shell for name in lua5.4 lua-5.4 lua54 lua; do \
     pkg-config --exists $$name 2>/dev/null && echo $$name && break; done)
-MODULES := $(LUA) libelf jansson libzstd liblz4
+MODULES := $(LUA) libelf libdw jansson libzstd liblz4
 CLANG_C := $(lastword $(shell ls -dv /usr/lib/llvm-*/include/clang-c/Index.h 2>/dev/null))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(CI),-Werror)
 COMPILE_FLAGS := -std=c11 -D_GNU_SOURCE -Igen $(WARNINGS) \
@@ -122,6 +122,9 @@ endif
 docs: $(BUILD)/cleave
 	$< step-manual markdown >$(BUILD)/commands.md && cp $(BUILD)/commands.md docs/
 	$< step-manual fields >$(BUILD)/manifest-fields.md && cp $(BUILD)/manifest-fields.md docs/
+	{ sed '/^`cleave explain CODE` prints/q' docs/findings.md && \
+	    for code in $$(sed -n 's/.*ROW(CODE_.*"\(.*\)".*/\1/p' gen/check/code.h); do \
+	    echo && $< explain $$code; done; } >$(BUILD)/findings.md && cp $(BUILD)/findings.md docs/
 
 $(BUILD)/share/cleave.1: $(BUILD)/cleave
 	mkdir -p $(@D) && $< step-manual man >$@

@@ -33,7 +33,12 @@ local generated = {
 
 local outside = {
   obj = {
-    deps = { pkg { name = "libelf" }, pkg { name = "libzstd" }, pkg { name = "liblz4" } },
+    deps = {
+      pkg { name = "libelf" },
+      pkg { name = "libdw" },
+      pkg { name = "libzstd" },
+      pkg { name = "liblz4" },
+    },
     links = "supc++",
   },
   manifest = { deps = pkg { name = "lua5.4" } },

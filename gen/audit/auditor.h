@@ -19,5 +19,8 @@ void audit_imports(const Auditor *auditor, Load *load);
 // Names that two of the load's images export.
 void audit_duplicates(const Auditor *auditor, const Load *load);
 
+// What goes wrong when the root is loaded, although every name is found.
+void audit_load_time(const Auditor *auditor, Load *load);
+
 // The given archives and objects that could be linked with `first`, which is the first of them.
 void audit_archives(const Auditor *auditor, const Binary *first);

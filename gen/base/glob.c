@@ -2,6 +2,8 @@
 // would cross a `/`, the latest `**` takes one more folder. Earlier wildcards need no second try.
 #include "base/glob.h"
 
+#include <fnmatch.h>
+
 // Where to go on from if what follows a wildcard fails.
 typedef struct {
     const char *pattern, *text;
@@ -84,4 +86,9 @@ const char *glob_set_match(const GlobSet *set, const char *path)
 bool glob_match_name(const char *pattern, const char *name)
 {
     return match(pattern, name, '\0');
+}
+
+bool glob_match_classes(Strings patterns, const char *name)
+{
+    return vec_any(patterns, pattern, !fnmatch(pattern, name, 0));
 }

@@ -26,3 +26,6 @@ const char *glob_set_match(const GlobSet *set, const char *path);
 
 // For names, such as symbols: `*` is any text at all.
 bool glob_match_name(const char *pattern, const char *name);
+
+// The same for any of `patterns`, which may also hold classes such as `[0-2]`.
+bool glob_match_classes(Strings patterns, const char *name);

@@ -1,6 +1,7 @@
 #include "check/advice.h"
 
 #include "base/buffer.h"
+#include "base/path.h"
 #include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
 
@@ -84,6 +85,14 @@ Place advice_place(const Node *node)
         return NOWHERE;
     bool is_part = image->target->images.count > 1 && image->parts.count == 1;
     return is_part ? image->parts.items[0]->place : image->target->place;
+}
+
+Place advice_debug_place(Arena *arena, const Model *model, const Unit *unit, Place place)
+{
+    if (!place.file || !unit->source || !unit->source->compile)
+        return IN_FILE(unit->label);
+    const char *path = path_join(arena, unit->source->compile->folder, place.file);
+    return (Place){path_shorten(model->source_dir, text_copy(arena, path)), place.line};
 }
 
 const char *advice_list(Arena *arena, Strings items, size_t most)

@@ -4,6 +4,7 @@
 
 #include "check/check.h"
 #include "check/imports.h"
+#include "check/relations.h"
 #include "source/index.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     const Graph *graph;
     const PlatformRules *rules;
     const Reach *reach;
+    Hosting hosting;
     SortedImports imports;
     unsigned inputs; // the CheckInput bits on offer
     Index *index;    // NULL unless declarations are on offer and libclang is there
@@ -40,17 +42,38 @@ void check_budgets(const Checker *checker);
 void check_export_limit(const Checker *checker);
 void check_span(const Checker *checker);
 
+// foreign_names.c
+void check_shadows(const Checker *checker);
+void check_leaked_exports(const Checker *checker);
+
+// hosts.c
+void check_hosts(const Checker *checker);
+void check_copied_data(const Checker *checker);
+
+// Whether a module can bind to the definition, once its image is loaded.
+bool hosts_can_provide(const Definition *definition);
+
+// load_time.c
+void check_static_tls(const Checker *checker);
+void check_executable_stack(const Checker *checker);
+
 // Each of these has a file to itself.
 void check_declared_macros(const Checker *checker);
 void check_exported_tls(const Checker *checker);
 void check_inline_leaks(const Checker *checker);
+void check_init_order(const Checker *checker);
+void check_kernels(const Checker *checker);
+void check_layouts(const Checker *checker);
 void check_listed_exports(const Checker *checker);
 void check_loading(const Checker *checker);
 void check_mismatches(const Checker *checker);
 void check_mutual_needs(const Checker *checker);
 void check_offers(const Checker *checker);
+void check_one_definition(const Checker *checker);
+void check_overrides(const Checker *checker);
 void check_pic(const Checker *checker);
 void check_registration(const Checker *checker);
+void check_sections(const Checker *checker);
 void check_unresolved(const Checker *checker);
 void check_unseen_classes(const Checker *checker);
 void check_unused(const Checker *checker);

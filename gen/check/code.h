@@ -25,6 +25,16 @@ typedef enum { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE } Level;
     ROW(CODE_EXPORTED_TLS, "exported-tls", LEVEL_WARNING)                         \
     ROW(CODE_DUPLICATE_STATE, "duplicate-state", LEVEL_WARNING)                   \
     ROW(CODE_SPLIT_TYPE_IDENTITY, "split-type-identity", LEVEL_WARNING)           \
+    ROW(CODE_ABI_MISMATCH, "abi-mismatch", LEVEL_WARNING)                         \
+    ROW(CODE_ODR_VIOLATION, "odr-violation", LEVEL_WARNING)                       \
+    ROW(CODE_INIT_ORDER, "init-order", LEVEL_WARNING)                             \
+    ROW(CODE_LOST_OVERRIDE, "lost-override", LEVEL_WARNING)                       \
+    ROW(CODE_SPLIT_SECTION, "split-section", LEVEL_WARNING)                       \
+    ROW(CODE_SHADOWS_SYSTEM_SYMBOL, "shadows-system-symbol", LEVEL_WARNING)       \
+    ROW(CODE_LEAKED_EXPORT, "leaked-export", LEVEL_WARNING)                       \
+    ROW(CODE_DUPLICATE_KERNEL, "duplicate-kernel", LEVEL_WARNING)                 \
+    ROW(CODE_STATIC_TLS, "static-tls", LEVEL_WARNING)                             \
+    ROW(CODE_EXECUTABLE_STACK, "executable-stack", LEVEL_WARNING)                 \
     ROW(CODE_DROPPED_REGISTRATION, "dropped-registration", LEVEL_WARNING)         \
     ROW(CODE_LIBRARY_TOO_LARGE, "library-too-large", LEVEL_WARNING)               \
     ROW(CODE_STALE_SUPPRESSION, "stale-suppression", LEVEL_WARNING)               \

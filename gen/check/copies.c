@@ -1,6 +1,7 @@
 // Symbols, state and type information that one process would hold twice.
 #include "check/advice.h"
 #include "check/checker.h"
+#include "check/hazard.h"
 #include "check/header_checks.h"
 #include "check/shared_name.h"
 #include "obj/cxx_name.h"
@@ -22,8 +23,35 @@ static bool has_copies(const Name *name)
     return first && first->next && !name->on_device && !(first->flags & SYMBOL_SYNTHETIC);
 }
 
-// Keeps the copies that share a process with another, where one of those there matters.
-static Copies keep_colliding(const Checker *checker, Copies copies)
+// Two modules may each keep their own on purpose. A module and its host seldom do.
+static bool is_hosted_pair(const Checker *checker, Copy host, Copy module)
+{
+    const RootSet *roots = checker->reach->declared;
+    return host.node != module.node &&
+           roots_meet(roots[host.node->index], checker->hosting.programs) &&
+           roots_meet(roots[module.node->index], checker->hosting.modules) &&
+           (host.matters || module.matters || !hosts_can_provide(host.definition));
+}
+
+static bool meets_host_or_module(const Checker *checker, Copy copy, Copies in_modules,
+                                 Copies in_hosts)
+{
+    return vec_any(in_modules, module, is_hosted_pair(checker, copy, module)) ||
+           vec_any(in_hosts, host, is_hosted_pair(checker, host, copy));
+}
+
+static Copies copies_under(Arena *arena, const Reach *reach, Copies copies, RootSet roots)
+{
+    Copies found = {0};
+    EACH (copy, copies)
+        if (roots_meet(reach->declared[copy.node->index], roots))
+            vec_push(arena, &found, copy);
+    return found;
+}
+
+// Keeps the copies that share a process with another, where one of those there matters. Modules
+// join their hosts' processes only if `with_modules`.
+static Copies keep_colliding(const Checker *checker, Copies copies, bool with_modules)
 {
     if (copies.count < 2)
         return (Copies){0};
@@ -39,9 +67,26 @@ static Copies keep_colliding(const Checker *checker, Copies copies)
             roots_add(mattering, roots);
     }
     roots_add_common(faulty, twice, mattering);
-    vec_filter(&copies, copy, roots_meet(faulty, reach->declared[copy.node->index]));
+    Copies in_modules = {0}, in_hosts = {0};
+    if (with_modules) {
+        in_modules = copies_under(&scratch, reach, copies, checker->hosting.modules);
+        in_hosts = copies_under(&scratch, reach, copies, checker->hosting.programs);
+    }
+    vec_filter(&copies, copy,
+               roots_meet(faulty, reach->declared[copy.node->index]) ||
+                   meets_host_or_module(checker, copy, in_modules, in_hosts));
     arena_free(&scratch);
     return copies;
+}
+
+// The merged link would have one copy.
+static void raise_between_parts(Finding *finding, Copies copies)
+{
+    EACH (copy, copies)
+        if (node_is_shared(copy.node) && copy.node->image->target->images.count > 1 &&
+            vec_any(copies, other,
+                    nodes_are_siblings(copy.node, other.node) && (copy.matters || other.matters)))
+            finding->level = LEVEL_ERROR;
 }
 
 static int compare_copies(const void *left, const void *right)
@@ -54,14 +99,14 @@ typedef bool Trait(const Checker *checker, const Definition *definition);
 
 // `counts` may be NULL, for every definition.
 static Copies colliding_copies(const Checker *checker, const Name *name, Trait *counts,
-                               Trait *matters)
+                               Trait *matters, bool with_modules)
 {
     Copies copies = {0};
     for (const Definition *at = name->definitions; at; at = at->next)
         if (at->node->image && !at->node->is_archive && (!counts || counts(checker, at)))
             vec_push(checker->arena, &copies, (Copy){at->node, at, matters(checker, at)});
     vec_sort(&copies, compare_copies);
-    return keep_colliding(checker, copies);
+    return keep_colliding(checker, copies, with_modules);
 }
 
 static const char *list_images(Arena *arena, Copies copies)
@@ -121,7 +166,7 @@ static bool has_conflict(const Checker *checker, Copy copy, Copies copies)
 
 static void check_exported_twice(const Checker *checker, const Name *name)
 {
-    Copies colliding = colliding_copies(checker, name, is_strong_export, is_strong_export);
+    Copies colliding = colliding_copies(checker, name, is_strong_export, is_strong_export, false);
     Copies copies = {0};
     EACH (copy, colliding)
         if (has_conflict(checker, copy, colliding))
@@ -172,13 +217,6 @@ static bool loader_keeps_apart(const Checker *checker, const Definition *definit
     return definition->exposure != EXPORTED || !checker->rules->unifies_data;
 }
 
-// The implementation owns these names, and no user can repair them. Guards, temporaries and class
-// tables are judged with the thing that they serve.
-static bool is_reserved(const char *symbol)
-{
-    return cxx_name_is_reserved(symbol) || cxx_name_role(symbol) != CXX_PLAIN;
-}
-
 // The flag that says whether a variable's initialiser has run, or NULL.
 static const Name *guard_of(const Checker *checker, const Definition *definition)
 {
@@ -192,10 +230,31 @@ static bool is_initialised_again(const Checker *checker, const Definition *defin
            graph_definition(guard_of(checker, definition), definition->node);
 }
 
+static bool is_constant(const Definition *definition)
+{
+    return !(definition->flags & SYMBOL_WRITABLE);
+}
+
+// A use in any image shows that a constant is a tag.
+static unsigned tag_flags(const Name *name)
+{
+    unsigned flags = 0;
+    for (const Definition *at = name->definitions; at; at = at->next)
+        flags |= at->flags & (SYMBOL_TAG | SYMBOL_TAG_OR_EMPTY);
+    return flags;
+}
+
 static bool is_mergeable_state(const Checker *checker, const Definition *definition)
 {
     return definition->symbol->binding == BINDING_WEAK &&
-           ((definition->flags & SYMBOL_WRITABLE) || is_initialised_again(checker, definition));
+           (hazard_is_shared_state(definition->symbol, definition->flags) ||
+            is_initialised_again(checker, definition));
+}
+
+static bool is_mergeable(const Checker *checker, const Definition *definition)
+{
+    (void)checker;
+    return definition->symbol->binding == BINDING_WEAK;
 }
 
 static void add_holders(const Checker *checker, Finding *finding, Copies copies)
@@ -208,6 +267,9 @@ static void add_holders(const Checker *checker, Finding *finding, Copies copies)
 // a guard, its constructor runs in each image, which matters either way.
 static bool may_be_empty(const Checker *checker, const Definition *definition)
 {
+    unsigned tag = tag_flags(definition->name);
+    if (tag)
+        return !(tag & SYMBOL_TAG);
     return definition->symbol->size == 1 && !cxx_name_is_local(definition->name->text) &&
            !guard_of(checker, definition);
 }
@@ -218,6 +280,7 @@ static void report_inline_state(const Checker *checker, Copies copies)
     Finding *finding =
         findings_add_about(checker->findings, CODE_DUPLICATE_STATE, copies.items[0].definition);
     add_holders(checker, finding, copies);
+    raise_between_parts(finding, copies);
     size_t live = 0;
     EACH (copy, copies)
         live += !is_initialised_again(checker, copy.definition);
@@ -225,6 +288,13 @@ static void report_inline_state(const Checker *checker, Copies copies)
                                    live > 1 ? "has a separate copy in" : "is initialised by",
                                    list_images(arena, copies));
     finding->help = "define it in one source file, behind an exported function";
+    if (is_constant(copies.items[0].definition) && live > 1) {
+        finding_note(checker->findings, finding,
+                     "it is constant, but its address serves as an identity");
+        if (checker->rules->unifies_data)
+            finding->help = "export it, with the macro on its class or function; or define it in "
+                            "one source file";
+    }
     if (!checker->rules->unifies_data && live > 1)
         finding_note(checker->findings, finding, "Windows does not unify data, exported or not");
 }
@@ -246,8 +316,10 @@ static void check_inline_state(const Checker *checker)
     EACH (name, checker->graph->names) {
         if (!has_copies(name))
             continue;
-        Copies copies = colliding_copies(checker, name, is_mergeable_state, loader_keeps_apart);
-        if (!copies.count || is_reserved(name->text))
+        Copies copies =
+            colliding_copies(checker, name, tag_flags(name) ? is_mergeable : is_mergeable_state,
+                             loader_keeps_apart, true);
+        if (!copies.count || hazard_is_reserved(name->text))
             continue;
         if (!may_be_empty(checker, copies.items[0].definition)) {
             report_inline_state(checker, copies);
@@ -274,7 +346,7 @@ static void check_member_data(const Checker *checker, const Unit *member, const 
         vec_push(arena, &copies,
                  (Copy){node, definition, !definition || loader_keeps_apart(checker, definition)});
     }
-    copies = keep_colliding(checker, copies);
+    copies = keep_colliding(checker, copies, true);
     if (!copies.count)
         return;
     const Node *archive = member->home;
@@ -282,6 +354,7 @@ static void check_member_data(const Checker *checker, const Unit *member, const 
         findings_add(checker->findings, CODE_DUPLICATE_STATE, symbol->name, archive->name);
     EACH (copy, copies)
         finding_add_user(checker->findings, finding, copy.node->name, NULL);
+    raise_between_parts(finding, copies);
     if (finding->message)
         return;
     finding->defined_in = member->label;
@@ -301,9 +374,30 @@ static void check_archive_state(const Checker *checker, const Node *archive)
         EACH_REF (symbol, member->object->symbols) {
             unsigned kind = symbol->flags & (SYMBOL_DEFINED | SYMBOL_WRITABLE | SYMBOL_DEVICE);
             if (kind == (SYMBOL_DEFINED | SYMBOL_WRITABLE) && symbol->binding != BINDING_WEAK &&
-                !is_reserved(symbol->name))
+                !hazard_is_reserved(symbol->name))
                 check_member_data(checker, member, symbol);
         }
+    }
+}
+
+// One link makes one variable of all the tentative definitions of a name, and of any real one.
+static void check_commons(const Checker *checker, const Node *part)
+{
+    EACH (common, part->definitions) {
+        if (common->symbol->binding != BINDING_COMMON || common->unit->home != part)
+            continue;
+        Copies copies = {0};
+        bool matters = false;
+        for (const Definition *at = common->name->definitions; at; at = at->next) {
+            if (at != common && !nodes_are_siblings(at->node, part))
+                continue;
+            vec_push(checker->arena, &copies,
+                     (Copy){at->node, at, loader_keeps_apart(checker, at)});
+            matters |= vec_last(copies).matters;
+        }
+        vec_sort(&copies, compare_copies);
+        if (copies.count > 1 && matters)
+            report_inline_state(checker, copies);
     }
 }
 
@@ -313,6 +407,8 @@ void check_duplicate_state(const Checker *checker)
     EACH (node, checker->graph->nodes)
         if (node->is_archive)
             check_archive_state(checker, node);
+        else if (node_is_shared(node) && node->image->target->images.count > 1)
+            check_commons(checker, node);
     EACH (node, checker->graph->outside)
         check_archive_state(checker, node);
 }
@@ -327,7 +423,7 @@ static bool is_class_of_the_user(Arena *arena, const char *symbol)
 static void check_type(const Checker *checker, const Name *name)
 {
     Arena *arena = checker->arena;
-    Copies copies = colliding_copies(checker, name, NULL, loader_keeps_apart);
+    Copies copies = colliding_copies(checker, name, NULL, loader_keeps_apart, false);
     const Definition *user = NULL;
     EACH (copy, copies)
         user = copy.definition->flags & SYMBOL_USED_BY_CODE ? copy.definition : user;

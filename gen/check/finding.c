@@ -166,6 +166,9 @@ static const char *word_generally(Arena *arena, Repair repair)
         return text_format(arena, "add it to the export list of %s", image->name);
     case REPAIR_UNLIST_EXPORT:
         return "define it, or take it out of the export list";
+    case REPAIR_EXPORT_TO_MODULES:
+        return text_format(arena, "link %s with -rdynamic, and leave the name visible",
+                           image->name);
     case REPAIR_SUPPRESSION:
         return "delete it, or correct its symbol";
     case REPAIR_NONE:

@@ -55,11 +55,12 @@ static void apply_script(Node *node)
             definition->exposure = HIDDEN_BY_SCRIPT;
 }
 
-static void keep_only_listed(Arena *arena, Node *node)
+static void keep_only_listed(Arena *arena, Node *node, bool spares_own)
 {
     const bool *listed = exposure_listed(arena, node);
     EACH (definition, node->definitions)
-        if (!*listed++ && definition->exposure == EXPORTED)
+        if (!*listed++ && definition->exposure == EXPORTED &&
+            !(spares_own && definition->unit->home->image))
             definition->exposure = HIDDEN_BY_LIST;
 }
 
@@ -80,7 +81,9 @@ void exposure_decide(Arena *arena, const Model *model, Node *node)
             definition->name->on_device ? HIDDEN_IN_OBJECT : exposure_in_objects(model, definition);
     if (target->kind == KIND_MODULE && target->exports.count &&
         target->visibility != VISIBILITY_COMPUTED)
-        keep_only_listed(arena, node);
+        keep_only_listed(arena, node, false);
+    else if (target->exports.count && model_hides_outside_archives(model, target))
+        keep_only_listed(arena, node, true);
     if (node->version_script)
         apply_script(node);
 }

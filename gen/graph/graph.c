@@ -30,7 +30,7 @@ static bool read_objects(const Model *model, const Image *image, Objects *object
         return false;
     for (size_t i = 0; !path && i < image->sources.count; i++) {
         const char *object = model_build_path(arena, model, image->sources.items[i].object);
-        if (!object_read(arena, object, objects, worker.diags))
+        if (!object_read_with(arena, object, READ_FOR_CHECKS, objects, worker.diags))
             return false;
     }
     if (objects->count != image->sources.count)

@@ -74,12 +74,30 @@ static void guess_provider(const Importer *importer, Import *import)
     }
 }
 
+// The merged link would bind the name to another part's definition, ahead of any library's. Where
+// the loader searches every part first, it does the same for one that is exported.
+static Definition *offer_of_sibling(const Importer *importer, const Import *import)
+{
+    const Target *target = importer->node->image->target;
+    const Node *found = import->provider->node;
+    if (target->images.count < 2 || (found->image && found->image->target == target))
+        return NULL;
+    bool is_flat = model_rules(importer->graph->model)->has_flat_namespace;
+    for (Definition *at = import->name->definitions; at; at = at->next)
+        if (at->node->image && at->node->image->target == target && at->unit->home == at->node &&
+            at->symbol->binding == BINDING_STRONG && !(at->flags & SYMBOL_SYNTHETIC) &&
+            (at->exposure != EXPORTED || !is_flat))
+            return at;
+    return NULL;
+}
+
 static void find_provider(const Importer *importer, Import *import)
 {
     import->provider = offer_on_line(importer, import);
-
-    import->is_misordered =
-        import->provider && !is_in_reach(importer->edges[import->provider->node->index], import);
+    Definition *sibling = import->provider ? offer_of_sibling(importer, import) : NULL;
+    import->provider = sibling ? sibling : import->provider;
+    import->is_misordered = import->provider && !sibling &&
+                            !is_in_reach(importer->edges[import->provider->node->index], import);
     // Every program has a `main` of its own, and a missing one was never meant to be another's.
     if (!import->provider && import->uses.count)
         guess_provider(importer, import);

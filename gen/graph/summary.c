@@ -4,6 +4,50 @@
 #include "base/map.h"
 #include "base/output.h"
 
+static void code_fingerprint(Codec *codec, Fingerprint **place)
+{
+    if (!codec_number(codec, *place != NULL))
+        return;
+    Fingerprint *fingerprint = *place = codec->out ? *place : NEW(codec->arena, Fingerprint);
+    CODEC_NUMBER(codec, fingerprint->bytes);
+    CODEC_NUMBER(codec, fingerprint->references);
+    CODEC_NUMBER(codec, fingerprint->calls);
+    CODEC_NUMBER(codec, fingerprint->origin);
+    fingerprint->extension = (Extension)codec_index(codec, fingerprint->extension, EXTENSION_COUNT);
+}
+
+static void code_routine(Codec *codec, Routine *routine)
+{
+    codec_text(codec, &routine->name);
+    CODEC_NUMBER(codec, routine->priority);
+    CODEC_LENGTH(codec, routine->effects);
+    EACH_REF (effect, routine->effects) {
+        codec_text(codec, &effect->name);
+        CODEC_NUMBER(codec, effect->kind);
+        CODEC_NUMBER(codec, effect->is_local);
+        CODEC_NUMBER(codec, effect->is_certain);
+        codec->failed |= !effect->name;
+    }
+    codec->failed |= !routine->name;
+}
+
+static void code_behaviour(Codec *codec, Behaviour *behaviour)
+{
+    CODEC_LENGTH(codec, behaviour->routines);
+    EACH_REF (routine, behaviour->routines)
+        code_routine(codec, routine);
+    CODEC_LENGTH(codec, behaviour->types);
+    EACH_REF (type, behaviour->types) {
+        CODEC_NUMBER(codec, type->name);
+        CODEC_NUMBER(codec, type->layout);
+    }
+    CODEC_NUMBER(codec, behaviour->thread_data);
+    CODEC_NUMBER(codec, behaviour->has_static_tls);
+    CODEC_NUMBER(codec, behaviour->executable_stack);
+    CODEC_NUMBER(codec, behaviour->lacks_stack_note);
+    CODEC_NUMBER(codec, behaviour->is_symbolic);
+}
+
 static void code_symbol(Codec *codec, Symbol *symbol)
 {
     codec_text(codec, &symbol->name);
@@ -12,6 +56,7 @@ static void code_symbol(Codec *codec, Symbol *symbol)
     CODEC_NUMBER(codec, symbol->kind);
     CODEC_NUMBER(codec, symbol->binding);
     CODEC_NUMBER(codec, symbol->flags);
+    code_fingerprint(codec, &symbol->fingerprint);
     codec->failed |= !symbol->name;
 }
 
@@ -32,6 +77,7 @@ static void code_object(Codec *codec, Object *object)
     codec_strings(codec, &object->gathered);
     codec_text(codec, &object->arch);
     codec_text(codec, &object->unread);
+    code_behaviour(codec, &object->behaviour);
     codec->failed |= !object->path;
 }
 
@@ -88,7 +134,7 @@ bool summary_update(const char *path, Strings object_paths, const char *reader, 
         if (modified && modified < written)
             vec_push(&scratch, &objects, *object);
         else
-            read &= object_read(&scratch, object_path, &objects, diags);
+            read &= object_read_with(&scratch, object_path, READ_FOR_CHECKS, &objects, diags);
     }
     bool done = read && summary_write(path, objects, diags);
     arena_free(&scratch);

@@ -225,6 +225,7 @@ static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *
         Source source = {.path = input->path,
                          .object = input->prebuilt,
                          .part = input->part,
+                         .position = (size_t)(input - declared->inputs.items),
                          .generated = input->generated};
         if (!input->prebuilt) {
             source.object = layout_object(arena, target, input->path, ending);

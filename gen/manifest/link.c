@@ -236,7 +236,8 @@ static bool needs_export_list(const Spec *spec, const Image *image)
         return true;
     if (model_rules(spec->model)->has_def_files)
         return target->exports.count || target->visibility == VISIBILITY_DEFAULT;
-    if (would_leak_an_archive(spec, image))
+    if (would_leak_an_archive(spec, image) ||
+        (model_hides_outside_archives(spec->model, target) && target->exports.count))
         return true;
     return model_rules(spec->model)->has_version_scripts && target->version_script &&
            spec_image(spec, image)->anchors.count;
@@ -319,6 +320,10 @@ static void add_mode(const Line *line, const Image *image, bool allows_undefined
     } else {
         add(line, image->kind == KIND_MODULE ? "link.module" : "link.shared", NULL);
         add(line, allows_undefined ? "link.allow_undefined" : "link.no_undefined", NULL);
+        // Where `exports` may name some of their symbols, the export list hides the rest.
+        if (model_hides_outside_archives(line->spec->model, image->target) &&
+            !image->target->exports.count)
+            add(line, "link.private_archive", "ALL");
     }
 }
 

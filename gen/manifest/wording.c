@@ -33,6 +33,8 @@ const char *manifest_word_repair(Arena *arena, Repair repair)
         return text_format(arena, "add it to the `exports` of %s", image->name);
     case REPAIR_UNLIST_EXPORT:
         return "define it, or take it out of `exports`";
+    case REPAIR_EXPORT_TO_MODULES:
+        return text_format(arena, "set `visibility = \"default\"` on %s", image->name);
     case REPAIR_SUPPRESSION:
         return "delete it, or correct its `symbol`";
     default:

@@ -138,11 +138,14 @@ static const Option options[] = {
     {"unexported_symbols_list", VALUE, APPEND, POLICY(unexported_lists)},
     {"export-all-symbols", ALONE, SET, POLICY(exports_all)},
     {"exclude-all-symbols", ALONE, SET, POLICY(excludes_all)},
+    {"Bsymbolic", ALONE, SET, POLICY(symbolic_data)},
+    {"rdynamic export-dynamic export_dynamic E", ALONE, SET, POLICY(exports_dynamic)},
+    {"export-dynamic-symbol export-dynamic-symbol-list", VALUE, SET, POLICY(exports_dynamic)},
     {"Bsymbolic-functions", ALONE, SET, POLICY(symbolic_functions)},
-    {"Bsymbolic", ALONE, SET, POLICY(symbolic)},
     {"dynamic-list", VALUE, SET, POLICY(symbolic), .kind = ARGUMENT_DESCRIPTION},
 
     // The output
+    {"z", JOINED, SET, POLICY(decides_stack), .values = "execstack noexecstack"},
     {"o output", VALUE, .kind = ARGUMENT_OUTPUT},
     {"out", COLON, .kind = ARGUMENT_OUTPUT},
     {"shared Bshareable dynamiclib dylib bundle", ALONE, SET, POLICY(is_shared)},
@@ -158,7 +161,7 @@ static const Option options[] = {
      "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
      "include isystem isysroot MF MT hash-style sort-section compress-debug-sections "
-     "export-dynamic-symbol thread-count",
+     "thread-count",
      VALUE, .action = IGNORE},
     {"unique unwindlib undefined-version use-android-relr-tags lto-O0 lto-O1 lto-O2 lto-O3", EQUALS,
      .action = IGNORE},
@@ -365,6 +368,7 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
             add_wrapped(arena, &argument.words, parser.words.items[i]);
         vec_push(arena, &parser.line.arguments, argument);
     }
+    parser.line.policy.symbolic |= parser.line.policy.symbolic_data;
     return parser.line;
 }
 

@@ -59,6 +59,9 @@ typedef struct {
     bool excludes_all;       // --exclude-all-symbols: MinGW exports only what is marked
     bool symbolic;           // a library binds to its own exports
     bool symbolic_functions; // or to just the functions among them
+    bool symbolic_data;      // or, as -Bsymbolic asks, to all its data too
+    bool exports_dynamic;    // a program exports more than its libraries ask for
+    bool decides_stack;      // -z execstack or noexecstack
     bool drops_dead_code;    // so what only that code uses may stay undefined
     bool no_default_libraries;
     bool is_shared; // it makes a shared library or a module

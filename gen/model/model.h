@@ -51,6 +51,7 @@ typedef struct {
     const char *object;     // a build product
     const Compile *compile; // NULL if it is prebuilt
     Part *part;
+    size_t position; // among its target's sources, in the order of a merged link
     bool generated;
     Strings members;            // for a unity file, the sources that it includes
     const char *object_library; // the target that compiles it, if that one links nothing itself
@@ -179,6 +180,13 @@ static inline const PlatformRules *model_rules(const Model *model)
 static inline bool target_is_library(const Target *target)
 {
     return target->kind != KIND_MODULE && target->kind != KIND_EXECUTABLE;
+}
+
+// Whether what the target takes from outside archives is private, unless its `exports` name it.
+static inline bool model_hides_outside_archives(const Model *model, const Target *target)
+{
+    return model_rules(model)->has_version_scripts && target->visibility == VISIBILITY_HIDDEN &&
+           target->kind != KIND_EXECUTABLE && !target->version_script;
 }
 
 // These number the new thing and add it to the model and to its owner.

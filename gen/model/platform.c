@@ -14,6 +14,7 @@ static const PlatformRules elf = {
     .exports_thread_data = true,
     .has_code_models = true,
     .entry_points = "main _start",
+    .has_dwarf_objects = true,
     .list_undefined = GNU_LIST_UNDEFINED,
     .hidden_mention_hides = true,
     .has_version_scripts = true,

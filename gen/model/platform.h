@@ -29,8 +29,9 @@ typedef struct {
     // Compiling
     bool needs_dllimport; // a user must know that a name is imported, so macros have two forms
     bool exports_thread_data;
-    bool has_code_models; // -mcmodel can move data out of the reach of short relocations
-    bool has_msvc_rules;  // its command lines and its C++ are Microsoft's
+    bool has_code_models;   // -mcmodel can move data out of the reach of short relocations
+    bool has_dwarf_objects; // their debug information can be read
+    bool has_msvc_rules;    // its command lines and its C++ are Microsoft's
 
     // Linking
     bool hidden_mention_hides; // one hidden definition or reference hides a name in its image

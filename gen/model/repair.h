@@ -6,14 +6,15 @@
 
 typedef enum {
     REPAIR_NONE,
-    REPAIR_ADD_DEPENDENCY,  // `image` must link `provider`
-    REPAIR_PASS_ON,         // whatever links `image` must link `provider` too
-    REPAIR_ADD_DEFINITION,  // `image` lacks a source or an outside library
-    REPAIR_MOVE_DEFINITION, // `image` uses a name of `provider`, which nothing can link
-    REPAIR_KEEP,            // `image` must be linked even though nothing names it
-    REPAIR_LIST_EXPORT,     // the symbol must join the export list of `image`
-    REPAIR_UNLIST_EXPORT,   // it must leave that list, or be defined
-    REPAIR_SUPPRESSION,     // a suppression must go, or name another symbol
+    REPAIR_ADD_DEPENDENCY,    // `image` must link `provider`
+    REPAIR_PASS_ON,           // whatever links `image` must link `provider` too
+    REPAIR_ADD_DEFINITION,    // `image` lacks a source or an outside library
+    REPAIR_MOVE_DEFINITION,   // `image` uses a name of `provider`, which nothing can link
+    REPAIR_KEEP,              // `image` must be linked even though nothing names it
+    REPAIR_LIST_EXPORT,       // the symbol must join the export list of `image`
+    REPAIR_UNLIST_EXPORT,     // it must leave that list, or be defined
+    REPAIR_SUPPRESSION,       // a suppression must go, or name another symbol
+    REPAIR_EXPORT_TO_MODULES, // `image`, a program, must export its names
 } RepairKind;
 
 typedef struct {

@@ -98,6 +98,7 @@ static void code_source(Codec *codec, const Model *model, Source *source)
     codec_text(codec, &source->object);
     CODE_REFERENCE(codec, source->compile, model->compiles);
     CODE_REFERENCE(codec, source->part, model->parts);
+    CODEC_NUMBER(codec, source->position);
     CODEC_NUMBER(codec, source->generated);
 }
 

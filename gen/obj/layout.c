@@ -149,6 +149,17 @@ static void mark_unreferenced(const Layout *layout)
     }
 }
 
+static void mark_referenced(const Layout *layout)
+{
+    EACH_REF (section, layout->sections) {
+        EACH_REF (reference, section->references) {
+            size_t symbol = layout_label(layout, reference)->symbol;
+            if (symbol != NOT_LISTED)
+                layout->reading->object->symbols.items[symbol].flags |= SYMBOL_REFERENCED;
+        }
+    }
+}
+
 void layout_find_facts(Layout *layout)
 {
     EACH_REF (section, layout->sections)
@@ -158,4 +169,9 @@ void layout_find_facts(Layout *layout)
         mark_unreferenced(layout);
     layout_find_initializer(layout);
     layout_mark_used_types(layout);
+    mark_referenced(layout);
+    layout_find_routines(layout);
+    layout_mark_tags(layout);
+    if (layout->reading->options.digests)
+        layout_take_fingerprints(layout);
 }

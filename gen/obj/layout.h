@@ -7,9 +7,10 @@
 typedef enum { ROLE_NONE, ROLE_DATA, ROLE_CODE, ROLE_EXCEPTIONS, ROLE_INITIALIZERS } Role;
 
 typedef struct {
-    uint64_t offset; // of the bytes that it patches
-    size_t label;    // any number: layout_label checks it
-    uint64_t addend; // how far the target is from the label
+    uint64_t offset;  // of the bytes that it patches
+    size_t label;     // any number: layout_label checks it
+    uint64_t addend;  // how far the target is from the label
+    bool is_indirect; // to a slot that holds the target's address, as in the GOT
 } Reference;
 
 typedef VEC(Reference) References;
@@ -19,6 +20,7 @@ typedef struct {
     View bytes;
     uint64_t size; // zero-filled data has a size and no bytes
     References references;
+    unsigned priority; // of the initialisers that it lists, where that is known; else 0
 } Section;
 
 // An entry of the file's symbol table.
@@ -53,7 +55,10 @@ const Label *layout_target(Layout *layout, const Reference *reference);
 // The references that patch `size` bytes from `offset`.
 References layout_references(const Layout *layout, size_t section, uint64_t offset, uint64_t size);
 
-// Sorts the references, sets SYMBOL_UNREFERENCED, then runs the two below.
+// Sorts the references, sets SYMBOL_UNREFERENCED and SYMBOL_REFERENCED, then runs those below.
 void layout_find_facts(Layout *layout);
 void layout_find_initializer(Layout *layout); // sets the object's `has_initializer`
 void layout_mark_used_types(Layout *layout);  // sets SYMBOL_USED_BY_CODE
+void layout_find_routines(Layout *layout);    // sets the object's `routines`
+void layout_mark_tags(Layout *layout);        // sets SYMBOL_TAG and SYMBOL_TAG_OR_EMPTY
+void layout_take_fingerprints(Layout *layout);

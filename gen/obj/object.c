@@ -146,7 +146,8 @@ bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions optio
     if (vec_any(members, member, !object_is_extra_member(member.name, member.bytes)))
         vec_filter(&members, member, !object_is_extra_member(member.name, member.bytes));
     EACH (member, members)
-        whole = whole && read_one(arena, path, member, options, objects, diags);
+        if (!options.member || text_equal(options.member, member.name))
+            whole = whole && read_one(arena, path, member, options, objects, diags);
     merge_imports(arena, objects, first);
     arena_free(&scratch);
     return whole;

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "base/diag.h"
 #include "base/format.h"
+#include "obj/behaviour.h"
 
 typedef enum { SYMBOL_UNKNOWN, SYMBOL_FUNCTION, SYMBOL_DATA, SYMBOL_THREAD_DATA } SymbolKind;
 
@@ -33,7 +34,13 @@ typedef enum {
     SYMBOL_NEAR = 1 << 20,     // this object reaches it in a way that works only within one file
     SYMBOL_CONFINED = 1 << 21, // a definition that no other file of its library can safely use
     SYMBOL_EARLY = 1 << 22, // used while the loader relocates, by an indirect function's resolver
-    SYMBOL_PROTECTED = 1 << 14, // exported, but always bound within its image
+    SYMBOL_PROTECTED = 1 << 14,    // exported, but always bound within its image
+    SYMBOL_REFERENCED = 1 << 24,   // some relocation leads to it
+    SYMBOL_TAG = 1 << 25,          // a constant whose address is its meaning
+    SYMBOL_TAG_OR_EMPTY = 1 << 26, // the same, unless it is an object of an empty class
+    SYMBOL_STATIC_TLS = 1 << 27,   // thread data that is reached as initial-exec code does
+    SYMBOL_LAUNCHER = 1 << 28,     // a function that launches a GPU kernel of its own object
+    SYMBOL_ABSOLUTE = 1 << 29,     // addressed as code that is not position-independent does
 } SymbolFlag;
 
 typedef struct {
@@ -45,7 +52,8 @@ typedef struct {
     unsigned ordinal;    // its number in a DLL, or 0; one with no other name is called `#12`
     SymbolKind kind;
     Binding binding;
-    unsigned flags; // SymbolFlag bits
+    unsigned flags;           // SymbolFlag bits
+    Fingerprint *fingerprint; // of an inline definition, if asked for; else NULL
 } Symbol;
 
 typedef enum { OBJECT_RELOCATABLE, OBJECT_SHARED, OBJECT_EXECUTABLE } ObjectKind;
@@ -83,6 +91,7 @@ typedef struct {
     Strings unexported;  // what an image that was not stripped defines and keeps to itself
     const char *arch;    // x86_64, aarch64 and so on
     const char *unread;  // why some facts beyond its symbols are not known, or NULL
+    Behaviour behaviour;
 } Object;
 
 typedef VEC(Object) Objects;
@@ -94,10 +103,16 @@ static inline bool object_may_register(const Object *object)
 }
 
 typedef struct {
-    bool symbols_only; // faster: no facts that need relocations, no local data, no `unexported`
-    const char *arch;  // the slice to take from a universal file; NULL for the first
-    bool borrows;      // faster: names may point into the file, which stays mapped with the arena
+    bool symbols_only;  // faster: no facts that need relocations, no local data, no `unexported`
+    const char *arch;   // the slice to take from a universal file; NULL for the first
+    bool borrows;       // faster: names may point into the file, which stays mapped with the arena
+    const char *member; // the only one to read from an archive; NULL for all
+    bool all_routines;  // slower: lists every function, and not just those that initialisers reach
+    bool digests;       // slower: what it takes to compare inline definitions and types
 } ReadOptions;
+
+// How the checks need a project's own objects read.
+#define READ_FOR_CHECKS ((ReadOptions){.digests = true})
 
 // Appends the file's one object, or each member of an archive. Nothing stays mapped.
 // The entries of an import library come as one shared object, beside any ordinary members.

@@ -60,10 +60,10 @@ bool export_list_print(Buffer *out, const Model *model, Image *image, Diags *dia
     if (script && !computed && !(target->kind == KIND_MODULE && target->exports.count))
         return elf_script_amend(out, script, (Strings){0}, diags);
 
-    // To hide names one by one, it must know those that outside archives bring too.
+    // To hide or to list names one by one, it must know those that outside archives bring too.
+    bool outside = script || (rules->has_version_scripts && target->exports.count);
     Images images = computed ? model->images : (Images){&image, 1, 0};
-    Graph *graph =
-        graph_load(out->arena, model, images, (GraphOptions){.outside = script != NULL}, diags);
+    Graph *graph = graph_load(out->arena, model, images, (GraphOptions){.outside = outside}, diags);
     if (!graph)
         return false;
     const Node *node = graph->nodes.items[image->index];

@@ -117,6 +117,9 @@ const char *cmake_word_repair(Arena *arena, Repair repair)
                            repair.provider->name);
     if (repair.kind == REPAIR_ADD_DEFINITION)
         return "add its source with target_sources, or its library with target_link_libraries";
+    if (repair.kind == REPAIR_EXPORT_TO_MODULES)
+        return text_format(arena, "set ENABLE_EXPORTS on %s, and leave the name visible",
+                           image->name);
     if (repair.kind == REPAIR_KEEP && image->kind == KIND_STATIC)
         return text_format(arena, "link it as $<LINK_LIBRARY:WHOLE_ARCHIVE,%s>", image->name);
     return NULL;

@@ -125,7 +125,7 @@ static void read_references(const CoffFile *file, Layout *layout)
             View entry = view_record(source->relocations, j, COFF_RELOCATION_SIZE);
             vec_push(file->reading->scratch, &section->references,
                      (Reference){view_u32(entry, 0), view_u32(entry, 4),
-                                 addend_of(file, section, entry)});
+                                 addend_of(file, section, entry), false});
         }
     }
 }

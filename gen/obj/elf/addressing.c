@@ -1,4 +1,4 @@
-// The relocations that linkers refuse in a shared library.
+// What relocations ask of the image that they go into. Linkers refuse some in a shared library.
 #include "obj/elf/elf.h"
 
 static Addressing x86_64_addressing(GElf_Xword type)
@@ -13,6 +13,12 @@ static Addressing x86_64_addressing(GElf_Xword type)
     case R_X86_64_PC16:
     case R_X86_64_PC8:
         return ADDRESSING_DIRECT;
+    case R_X86_64_GOTPCREL:
+    case R_X86_64_GOTPCRELX:
+    case R_X86_64_REX_GOTPCRELX:
+        return ADDRESSING_GOT;
+    case R_X86_64_GOTTPOFF:
+        return ADDRESSING_STATIC_TLS;
     case R_X86_64_TPOFF32:
         return ADDRESSING_MAIN_TLS;
     default:
@@ -26,6 +32,10 @@ static Addressing aarch64_addressing(GElf_Xword type)
         return ADDRESSING_ABSOLUTE;
     if (type >= R_AARCH64_LD_PREL_LO19 && type <= R_AARCH64_ADR_PREL_PG_HI21_NC)
         return ADDRESSING_DIRECT;
+    if (type >= R_AARCH64_GOT_LD_PREL19 && type <= R_AARCH64_LD64_GOTPAGE_LO15)
+        return ADDRESSING_GOT;
+    if (type >= R_AARCH64_TLSIE_MOVW_GOTTPREL_G1 && type <= R_AARCH64_TLSIE_LD_GOTTPREL_PREL19)
+        return ADDRESSING_STATIC_TLS;
     if (type >= R_AARCH64_TLSLE_MOVW_TPREL_G2 && type <= R_AARCH64_TLSLE_LDST64_TPREL_LO12_NC)
         return ADDRESSING_MAIN_TLS;
     return ADDRESSING_FREE;

@@ -275,6 +275,7 @@ bool elf_read(const Reading *reading)
     EACH_REF (section, file.sections)
         if (section->header.sh_flags & SHF_ALLOC)
             object->sizes[section_kind(section)] += section->header.sh_size;
+    elf_read_thread_and_stack(&file);
     if (file.header.e_type == ET_REL)
         return elf_read_object(&file);
     if (file.header.e_type == ET_DYN || file.header.e_type == ET_EXEC)

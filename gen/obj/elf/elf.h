@@ -109,12 +109,17 @@ bool *elf_relocated_symbols(const ElfFile *file, size_t symbol_count, GElf_Xword
 bool elf_read_object(const ElfFile *file);
 bool elf_read_image(const ElfFile *file);
 
+// Sets the object's `thread_data`, and what it asks of the stack.
+void elf_read_thread_and_stack(const ElfFile *file);
+
 // What a relocation of that type asks of the image that it goes into.
 typedef enum {
     ADDRESSING_FREE,
-    ADDRESSING_DIRECT,   // the symbol must be bound within the image
-    ADDRESSING_ABSOLUTE, // the image must be at a fixed address
-    ADDRESSING_MAIN_TLS, // the image must be the program
+    ADDRESSING_DIRECT,     // the symbol must be bound within the image
+    ADDRESSING_ABSOLUTE,   // the image must be at a fixed address
+    ADDRESSING_GOT,        // the loader gives the address, in a slot
+    ADDRESSING_STATIC_TLS, // the thread data must be in the block that each thread starts with
+    ADDRESSING_MAIN_TLS,   // the image must be the program
 } Addressing;
 
 Addressing elf_addressing(const ElfMachine *machine, GElf_Xword type, const ElfSection *patched);

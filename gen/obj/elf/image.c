@@ -143,6 +143,9 @@ static void read_dynamic_section(const ElfFile *file, const ElfSection *section)
             runpath = view_text(names, entry.d_un.d_val);
         else if (tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
             object->kind = OBJECT_EXECUTABLE;
+        GElf_Xword flags = tag == DT_FLAGS ? entry.d_un.d_val : 0;
+        object->behaviour.is_symbolic |= tag == DT_SYMBOLIC || (flags & DF_SYMBOLIC);
+        object->behaviour.has_static_tls |= (flags & DF_STATIC_TLS) != 0;
     }
     object->inherited_path = !runpath;
     if (runpath || rpath)

@@ -2,6 +2,7 @@
 #include "obj/elf/elf.h"
 
 #include "obj/demangle.h"
+#include "obj/dwarf/debug_info.h"
 #include "obj/gpu/gpu.h"
 #include "obj/layout.h"
 #include "obj/lto/lto.h"
@@ -46,16 +47,20 @@ static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout 
     }
 }
 
+// 0 unless it lists the user's initialisers.
 // Priorities up to 100 are kept for the implementation: sanitizers and coverage use them.
-static bool lists_user_initializers(const ElfSection *section)
+static unsigned priority_of(const ElfSection *section)
 {
-    enum { LAST_RESERVED = 100, LOWEST = 65535 };
-    const char *priority = text_after(section->name, ".init_array.");
-    if (priority)
-        return strtoul(priority, NULL, 10) > LAST_RESERVED;
-    if ((priority = text_after(section->name, ".ctors.")))
-        return strtoul(priority, NULL, 10) < LOWEST - LAST_RESERVED;
-    return section->header.sh_type == SHT_INIT_ARRAY || text_equal(section->name, ".ctors");
+    enum { LAST_RESERVED = 100 };
+    const char *array = text_after(section->name, ".init_array."),
+               *list = text_after(section->name, ".ctors.");
+    unsigned long priority = array  ? strtoul(array, NULL, 10)
+                             : list ? PRIORITY_DEFAULT - strtoul(list, NULL, 10)
+                                    : 0;
+    if (array || list)
+        return priority > LAST_RESERVED && priority <= PRIORITY_DEFAULT ? (unsigned)priority : 0;
+    bool is_list = section->header.sh_type == SHT_INIT_ARRAY || text_equal(section->name, ".ctors");
+    return is_list ? PRIORITY_DEFAULT : 0;
 }
 
 static Role role_of(const ElfSection *section)
@@ -68,7 +73,7 @@ static Role role_of(const ElfSection *section)
         return ROLE_EXCEPTIONS;
     if (text_equal(section->name, ".eh_frame"))
         return ROLE_NONE;
-    return lists_user_initializers(section) ? ROLE_INITIALIZERS : ROLE_DATA;
+    return priority_of(section) ? ROLE_INITIALIZERS : ROLE_DATA;
 }
 
 // An absolute symbol, such as `.set` makes, is a number and not an address.
@@ -85,13 +90,18 @@ static void note_addressing(const ElfFile *file, Layout *layout, Addressing addr
 {
     Object *object = file->reading->object;
     const Label *label = layout_label(layout, reference);
-    if (addressing == ADDRESSING_DIRECT) {
-        if (!label->is_local && label->symbol != NOT_LISTED &&
-            !(object->symbols.items[label->symbol].flags & SYMBOL_PROTECTED))
-            object->symbols.items[label->symbol].flags |= SYMBOL_DIRECT;
-        return;
-    }
-    if (object->non_pic || is_constant(object, label))
+    static const unsigned flags[] = {[ADDRESSING_DIRECT] = SYMBOL_DIRECT,
+                                     [ADDRESSING_ABSOLUTE] = SYMBOL_ABSOLUTE,
+                                     [ADDRESSING_STATIC_TLS] = SYMBOL_STATIC_TLS,
+                                     [ADDRESSING_MAIN_TLS] = 0};
+    Symbol *symbol = label->is_local || label->symbol == NOT_LISTED
+                         ? NULL
+                         : &object->symbols.items[label->symbol];
+    if (symbol && !(addressing == ADDRESSING_DIRECT && (symbol->flags & SYMBOL_PROTECTED)))
+        symbol->flags |= flags[addressing];
+    object->behaviour.has_static_tls |= addressing == ADDRESSING_STATIC_TLS && label->section;
+    if (addressing == ADDRESSING_DIRECT || addressing == ADDRESSING_STATIC_TLS || object->non_pic ||
+        is_constant(object, label))
         return;
     const Label *target = layout_target(layout, reference);
     const char *what = target ? demangle(file->reading->scratch, target->name)
@@ -111,15 +121,17 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
     Section *section = &layout->sections.items[index];
     ElfRelocations relocations = elf_relocations(file, table);
     for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);) {
-        Reference reference = {entry.r_offset, GELF_R_SYM(entry.r_info), (uint64_t)entry.r_addend};
+        Reference reference = {entry.r_offset, GELF_R_SYM(entry.r_info), (uint64_t)entry.r_addend,
+                               false};
         GElf_Xword type = GELF_R_TYPE(entry.r_info);
+        Addressing addressing = elf_addressing(file->machine, type, &file->sections.items[index]);
+        reference.is_indirect = addressing == ADDRESSING_GOT;
         // x86 code counts from the end of the four bytes that are patched.
         if (file->header.e_machine == EM_X86_64 && section->role == ROLE_CODE &&
-            (type == R_X86_64_PC32 || type == R_X86_64_PLT32))
+            (type == R_X86_64_PC32 || type == R_X86_64_PLT32 || reference.is_indirect))
             reference.addend += 4;
         vec_push(file->reading->scratch, &section->references, reference);
-        Addressing addressing = elf_addressing(file->machine, type, &file->sections.items[index]);
-        if (addressing != ADDRESSING_FREE)
+        if (addressing != ADDRESSING_FREE && !reference.is_indirect)
             note_addressing(file, layout, addressing, &reference);
         const Label *label = layout_label(layout, &reference);
         if (label->symbol != NOT_LISTED && !label->is_local &&
@@ -133,8 +145,9 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     Layout layout = layout_make(file->reading, file->sections.count, symbols->count);
     for (size_t i = 1; i < file->sections.count; i++) {
         const ElfSection *section = &file->sections.items[i];
-        layout.sections.items[i] = (Section){role_of(section), elf_section_bytes(file, i),
-                                             .size = section->header.sh_size};
+        layout.sections.items[i] =
+            (Section){role_of(section), elf_section_bytes(file, i), .size = section->header.sh_size,
+                      .priority = priority_of(section)};
     }
     read_symbols(file, symbols, &layout);
     EACH_REF (section, file->sections) {
@@ -148,6 +161,10 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     elf_mark_confined(file, symbols, &layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);
+    // libdw opens the file again by its name, which a member does not have.
+    if (file->reading->options.digests && !file->reading->object->member &&
+        vec_any(file->sections, section, text_ends(section.name, "debug_info")))
+        debug_info_digest(file->reading->arena, file->reading->object);
 }
 
 // A linker brackets a section whose name is an identifier with __start_NAME and __stop_NAME, and

@@ -4,7 +4,7 @@
 #include "obj/layout.h"
 
 // Sets SYMBOL_KERNEL.
-void gpu_mark_kernels(const Layout *layout);
+void gpu_mark_kernels(Layout *layout);
 
 // Adds the symbols of relocatable device code, marked SYMBOL_DEVICE.
 void gpu_read_fatbin(const Reading *reading, View section);

@@ -42,7 +42,24 @@ static bool add_kernel_names(Arena *arena, Map *kernels, const char *stub, const
     return false;
 }
 
-void gpu_mark_kernels(const Layout *layout)
+// An inline function has a section to itself, so each of its calls leaves a relocation.
+static void mark_launchers(Layout *layout, const Map *kernels)
+{
+    EACH_REF (label, layout->labels) {
+        if (label->symbol == NOT_LISTED || label->is_local || !label->section ||
+            map_get(kernels, label->name))
+            continue;
+        References references =
+            layout_references(layout, label->section, label->offset, label->size);
+        EACH_REF (reference, references) {
+            const Label *target = layout_target(layout, reference);
+            if (target && target->is_local && map_get(kernels, target->name))
+                layout->reading->object->symbols.items[label->symbol].flags |= SYMBOL_LAUNCHER;
+        }
+    }
+}
+
+void gpu_mark_kernels(Layout *layout)
 {
     Object *object = layout->reading->object;
     Map kernels = {0};
@@ -62,4 +79,5 @@ void gpu_mark_kernels(const Layout *layout)
     EACH_REF (symbol, object->symbols)
         if (map_get(&kernels, symbol->name))
             symbol->flags = (symbol->flags | SYMBOL_KERNEL) & ~(unsigned)SYMBOL_WRITABLE;
+    mark_launchers(layout, &kernels);
 }

@@ -125,7 +125,7 @@ static void read_references(const MachoFile *file, size_t index, size_t count, L
         View entry = view_record(source->relocations, i, MACHO_RELOCATION_SIZE);
         uint32_t offset = view_u32(entry, 0), info = view_u32(entry, 4),
                  target = info & TARGET_MASK;
-        Reference reference = {offset, target, 0};
+        Reference reference = {.offset = offset, .label = target};
         if (offset > INT32_MAX) // the scattered form, of 32-bit code
             continue;
         if (!(info & IS_SYMBOL)) { // of these, only plain pointers are of use

@@ -74,7 +74,7 @@ def test_make_names_what_is_missing_and_installs_nothing(project):
         "PKG_CONFIG_PATH": "",
     }
     done = run("make", "-C", ROOT, f"BUILD={project / 'build'}", env=env, status=2)
-    packages = "libelf-dev libjansson-dev liblua5.4-dev liblz4-dev libzstd-dev"
+    packages = "libdw-dev libelf-dev libjansson-dev liblua5.4-dev liblz4-dev libzstd-dev"
     assert f"apt-get install {packages}" in done.stderr
     assert not (project / "installed").exists()
 

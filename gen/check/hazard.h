@@ -1,0 +1,76 @@
+// What makes a split with a marked boundary behave unlike its merged link, told from symbols alone.
+// `check` gives an error for each of these between two parts, and `plan` keeps the two together.
+// For the order of initialisers, see check/startup.h.
+#pragma once
+
+#include "obj/cxx_name.h"
+#include "obj/object.h"
+
+// The implementation owns these names, and no user can repair them. Guards, temporaries and class
+// tables are judged with the thing that they serve.
+static inline bool hazard_is_reserved(const char *name)
+{
+    return cxx_name_is_reserved(name) || cxx_name_role(name) != CXX_PLAIN;
+}
+
+// duplicate-state: a definition of which one link keeps one copy, and whose copies can be told
+// apart. `flags` are those of all the name's symbols together, since any one use may show a tag.
+static inline bool hazard_is_shared_state(const Symbol *symbol, unsigned flags)
+{
+    return (symbol->binding == BINDING_WEAK || symbol->binding == BINDING_COMMON) &&
+           (flags & (SYMBOL_WRITABLE | SYMBOL_TAG | SYMBOL_TAG_OR_EMPTY));
+}
+
+// lost-override, or odr-violation for a template: in one link, `winner` replaces `loser`.
+static inline bool hazard_overrides(const Symbol *winner, const Symbol *loser)
+{
+    return winner->binding == BINDING_STRONG && loser->binding == BINDING_WEAK &&
+           !(winner->flags & (SYMBOL_OLD_VERSION | SYMBOL_SYNTHETIC)) &&
+           cxx_name_role(winner->name) == CXX_PLAIN;
+}
+
+// lost-override: no link fails for want of its definition, so it becomes null unnoticed.
+static inline bool hazard_is_weak_reference(const Symbol *symbol)
+{
+    return symbol->binding == BINDING_WEAK && cxx_name_role(symbol->name) == CXX_PLAIN &&
+           !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_SYNTHETIC));
+}
+
+// split-section: the section whose entries this reference walks, or NULL. Sanitizers and profilers
+// walk theirs image by image, and mean to.
+static inline const char *hazard_walked_section(const char *name)
+{
+    const char *section = text_after(name, "__start_");
+    section = section ? section : text_after(name, "__stop_");
+    bool is_tools =
+        section && (text_starts(section, "__llvm") || text_starts(section, "__sancov") ||
+                    text_starts(section, "xray_") || text_ends(section, "asan_globals"));
+    return is_tools ? NULL : section;
+}
+
+// How far the code of two objects can be compared.
+typedef enum {
+    BUILT_DIFFERENTLY,
+    BUILT_ALIKE,       // by one compiler, with the same flags for code generation
+    BUILT_UNOPTIMISED, // that, and without optimisation
+} Likeness;
+
+// odr-violation: whether two copies of an inline function or variable come from different source.
+// An optimiser makes different code of the same source, so then only debug information can tell.
+static inline bool hazard_copies_differ(const Symbol *first, const Symbol *second,
+                                        Likeness likeness)
+{
+    const Fingerprint *a = first->fingerprint, *b = second->fingerprint;
+    if (!a || !b ||
+        (a->bytes == b->bytes && a->references == b->references && first->size == second->size))
+        return false;
+    if (a->origin && b->origin && a->origin != b->origin)
+        return true;
+    if (first->kind != SYMBOL_FUNCTION) // what is optimised may move from code into the data
+        return likeness >= BUILT_ALIKE && !cxx_name_is_reserved(first->name) &&
+               (first->size != second->size ||
+                (a->references == b->references && !cxx_name_is_local(first->name)));
+    return likeness == BUILT_UNOPTIMISED &&
+           (a->references == b->references ||
+            (a->calls != b->calls && !cxx_name_is_reserved(first->name)));
+}

@@ -1,0 +1,223 @@
+#include "check/layout_probe.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/scratch_folder.h"
+#include "check/flag_difference.h"
+
+enum { MOST_NESTING = 64 };
+
+struct LayoutProbes {
+    Arena *arena;
+    Survey *survey;
+    Findings *findings;
+    Map macros;   // those that not every source is given alike, to the Files whose types they shape
+    Map includes; // by a source's path: the set of the paths that it includes
+    Map objects;  // by a unit's object: the probe's, or ""
+    const char *folder; // for probes; NULL until one is needed
+};
+
+static const char *macro_name(Arena *arena, const char *define)
+{
+    return text_slice(arena, define, strcspn(define, "="));
+}
+
+// Returns whether there is a flag that may change any type.
+static bool find_uneven_macros(LayoutProbes *probes)
+{
+    Arena *arena = probes->arena;
+    const Model *model = probes->survey->model;
+    bool has_pervasive = false;
+    for (size_t i = 1; i < model->compiles.count; i++) {
+        Strings flags = flag_difference(arena, model->compiles.items[0], model->compiles.items[i]);
+        EACH (flag, flags) {
+            has_pervasive |= flag_changes_any_layout(flag);
+            if (text_starts(flag, "-D"))
+                map_put(arena, &probes->macros, macro_name(arena, flag + 2), NEW(arena, Files));
+        }
+    }
+    return has_pervasive;
+}
+
+// The reader's place in a header, as far as it says whether a word may shape a type.
+typedef struct {
+    bool in_record[MOST_NESTING]; // by depth of braces
+    size_t depth;
+    bool opens_record, is_alias; // of the statement so far
+} Position;
+
+static bool is_in_record(const Position *position)
+{
+    return position->depth < MOST_NESTING && position->in_record[position->depth];
+}
+
+static void advance(Position *position, Token token)
+{
+    if (token_is(token, "struct") || token_is(token, "class") || token_is(token, "union"))
+        position->opens_record = true;
+    position->is_alias |= token_is(token, "typedef") || token_is(token, "using");
+    if (token_is(token, "{") && ++position->depth < MOST_NESTING)
+        position->in_record[position->depth] = position->opens_record;
+    position->depth -= token_is(token, "}") && position->depth;
+    position->opens_record &= !token_is_sign(token, "{};)");
+    position->is_alias &= !token_is(token, ";");
+}
+
+// Whether a branch of a conditional declares a type, sets the packing, or defines a number.
+static bool chooses_type(Lexer lexer, const Condition *condition)
+{
+    lexer = (Lexer){.text = lexer.text, .size = condition->end, .at = condition->start};
+    Position position = {0};
+    Token before[2] = {0};
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        bool defines_number =
+            token_is(before[0], "define") && token.kind == TOKEN_LITERAL && token.in_directive;
+        if (!token.in_directive)
+            advance(&position, token);
+        if (position.is_alias || is_in_record(&position) || defines_number ||
+            token_is(token, "pack"))
+            return true;
+        before[0] = before[1];
+        before[1] = token;
+    }
+    return false;
+}
+
+static void note_header(LayoutProbes *probes, const char *word, File *header)
+{
+    Files *shaped = map_get(&probes->macros, word);
+    if (shaped && !(shaped->count && vec_last(*shaped) == header))
+        vec_push(probes->arena, shaped, header);
+}
+
+// Returns whether the header uses any of the macros.
+static bool scan_header(LayoutProbes *probes, File *header)
+{
+    Arena scratch = {0};
+    Lexer lexer = lexer_open(&scratch, header->path);
+    bool is_shaped = false;
+    EACH (condition, header->directives.conditions) {
+        EACH (word, condition->words) {
+            if (map_get(&probes->macros, word) && chooses_type(lexer, condition)) {
+                note_header(probes, word, header);
+                is_shaped = true;
+            }
+        }
+    }
+    Position position = {0};
+    for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
+        if (!token.in_directive)
+            advance(&position, token);
+        bool may_shape = token.kind == TOKEN_WORD && (position.is_alias || is_in_record(&position));
+        const char *word = may_shape ? token_copy(&scratch, token) : "";
+        if (map_get(&probes->macros, word) && !map_get(&probes->survey->marking, word)) {
+            note_header(probes, word, header);
+            is_shaped = true;
+        }
+    }
+    arena_free(&scratch);
+    return is_shaped;
+}
+
+LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, Findings *findings)
+{
+    if (!model_rules(survey->model)->has_dwarf_objects)
+        return NULL;
+    LayoutProbes *probes = NEW(arena, LayoutProbes);
+    *probes = (LayoutProbes){arena, survey, .findings = findings};
+    bool has_cause = find_uneven_macros(probes);
+    EACH (file, survey->files)
+        if (!file->is_source && probes->macros.count)
+            has_cause |= scan_header(probes, file);
+    return has_cause ? probes : NULL;
+}
+
+static bool includes(LayoutProbes *probes, const Source *source, const File *header)
+{
+    Arena *arena = probes->arena;
+    Map **paths = (Map **)map_slot(arena, &probes->includes, source->object);
+    if (!*paths) {
+        *paths = NEW(arena, Map);
+        File *file = survey_source(probes->survey, source);
+        Files closure = file ? survey_closure(arena, probes->survey, file) : (Files){0};
+        EACH (included, closure)
+            map_add(arena, *paths, included->path);
+    }
+    return map_get(*paths, header->path);
+}
+
+static bool is_c_or_cxx(const Unit *unit)
+{
+    const Compile *compile = unit->source ? unit->source->compile : NULL;
+    return compile && (compile->language == LANGUAGE_C || compile->language == LANGUAGE_CXX);
+}
+
+ProbeCause layout_probe_cause(LayoutProbes *probes, const Unit *a, const Unit *b)
+{
+    ProbeCause cause = {0};
+    if (!is_c_or_cxx(a) || !is_c_or_cxx(b) || a->source->compile == b->source->compile)
+        return cause;
+    Arena scratch = {0};
+    Strings flags = flag_difference(&scratch, a->source->compile, b->source->compile),
+            reasons = {0};
+    EACH (flag, flags) {
+        const Files *shaped = map_get(&probes->macros, macro_name(&scratch, flag + 2));
+        for (size_t i = 0; shaped && i < shaped->count; i++)
+            if (includes(probes, a->source, shaped->items[i]) &&
+                includes(probes, b->source, shaped->items[i]))
+                vec_push(&scratch, &reasons, text_concat(&scratch, flag, shaped->items[i]->path));
+        cause.is_pervasive |= flag_changes_any_layout(flag);
+    }
+    if (reasons.count || cause.is_pervasive)
+        cause.key = strings_join(probes->arena, reasons, "\n");
+    arena_free(&scratch);
+    return cause;
+}
+
+static bool compile_probe(Arena *arena, const Model *model, const Source *source,
+                          const char *output)
+{
+    const Compile *compile = source->compile;
+    bool is_gcc = text_equal(model->platform.compiler, "gcc");
+    Strings extra = STRINGS("-w", "-O0", "-g", "-fno-lto", "-fno-eliminate-unused-debug-types",
+                            is_gcc ? "-femit-class-debug-always" : "-fstandalone-debug", "-c",
+                            model_source_path(arena, model, source->path), "-o", output);
+    Process process = {
+        .folder = compile->folder, .output = STREAM_DISCARD, .errors = STREAM_DISCARD};
+    vec_append(arena, &process.command, compile->compiler);
+    vec_append(arena, &process.command, compile->flags);
+    vec_append(arena, &process.command, extra);
+    ProcessResult result;
+    return process_run(arena, &process, &result, NULL) && !result.status;
+}
+
+// A probe is kept until its source's real object changes.
+const char *layout_probe_compile(LayoutProbes *probes, const Unit *unit)
+{
+    Arena *arena = probes->arena;
+    const Model *model = probes->survey->model;
+    const char *object = model_build_path(arena, model, unit->source->object);
+    const char **probe = (const char **)map_slot(arena, &probes->objects, object);
+    if (*probe)
+        return **probe ? *probe : NULL;
+    if (!probes->folder && model->cache_dir &&
+        file_make_folders(path_join(arena, model->cache_dir, "layouts"), &(Diags){.arena = arena}))
+        probes->folder = path_join(arena, model->cache_dir, "layouts");
+    if (!probes->folder)
+        probes->folder = scratch_folder_make(arena, NULL, NULL);
+    const char *path = probes->folder ? text_format(arena, "%s/%016" PRIx64 ".o", probes->folder,
+                                                    text_hash(object, strlen(object)))
+                                      : NULL;
+    bool is_made =
+        path &&
+        ((file_stamp(path).size && file_stamp(path).modified > file_stamp(object).modified) ||
+         compile_probe(arena, model, unit->source, path));
+    if (!is_made)
+        findings_skip(probes->findings, code_table[CODE_ABI_MISMATCH].name,
+                      "%s does not compile with debug information", unit->label);
+    *probe = is_made ? path : "";
+    return is_made ? path : NULL;
+}

@@ -1,0 +1,257 @@
+// abi-mismatch. A type crosses between two objects when one uses a symbol of the other whose type
+// leads to it. Most names have one layout in the whole project, which the summaries show. Only
+// where one has two is the debug information read again, to see whether it crosses.
+#include <inttypes.h>
+
+#include "check/advice.h"
+#include "check/checker.h"
+#include "check/flag_difference.h"
+#include "check/layout_probe.h"
+#include "obj/cxx_readable.h"
+#include "obj/dwarf/debug_info.h"
+
+typedef struct {
+    const Checker *checker;
+    Arena *scratch;
+    VEC(uint64_t) disputed; // the names that have several layouts, sorted
+    Map opened;             // DebugInfo, by path
+    LayoutProbes *probes;   // NULL where sources are not compiled again
+    Map probed;             // by a probe's cause: whether it showed any difference
+} Comparison;
+
+// The symbols that one object takes from another.
+typedef struct {
+    const Node *user_node;
+    const Unit *user, *definer;
+    Strings symbols;
+} Crossing;
+
+typedef VEC(Crossing *) Crossings;
+
+static int compare_numbers(const void *first, const void *second)
+{
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+static void find_disputed(Comparison *comparison)
+{
+    VEC(TypeDigest) all = {0};
+    EACH (node, comparison->checker->graph->nodes)
+        EACH (unit, node->units)
+            if (unit->home == node)
+                vec_append(comparison->scratch, &all, unit->object->behaviour.types);
+    vec_sort(&all, compare_numbers); // by name, which comes first
+    for (size_t i = 1; i < all.count; i++)
+        if (all.items[i].name == all.items[i - 1].name &&
+            all.items[i].layout != all.items[i - 1].layout)
+            vec_push(comparison->scratch, &comparison->disputed, all.items[i].name);
+}
+
+static bool is_disputed(const Comparison *comparison, TypeDigest type)
+{
+    return comparison->disputed.count &&
+           bsearch(&type.name, comparison->disputed.items, comparison->disputed.count,
+                   sizeof type.name, compare_numbers);
+}
+
+static bool disagree(const Comparison *comparison, const Unit *a, const Unit *b)
+{
+    return vec_any(a->object->behaviour.types, mine,
+                   is_disputed(comparison, mine) &&
+                       vec_any(b->object->behaviour.types, theirs,
+                               mine.name == theirs.name && mine.layout != theirs.layout));
+}
+
+static DebugInfo *open_file(Comparison *comparison, const char *path)
+{
+    void **slot = path ? map_slot(comparison->scratch, &comparison->opened, path) : NULL;
+    if (slot && !*slot)
+        *slot = debug_info_open(comparison->scratch, path);
+    return slot ? *slot : NULL;
+}
+
+static const char *describe_position(Arena *arena, Field field)
+{
+    bool is_bytes = !field.is_virtual && field.position % 8 == 0;
+    return text_format(arena, "%s %" PRIu64,
+                       field.is_virtual ? "slot"
+                       : is_bytes       ? "offset"
+                                        : "bit",
+                       field.position / (is_bytes ? 8 : 1));
+}
+
+// The first field that the two have in different places, in words; or NULL. `*shared` is set if
+// they have any field in common: two types that have none are not one type.
+static const char *moved_field(const Checker *checker, const Crossing *crossing, const Record *used,
+                               const Record *defined, bool *shared)
+{
+    Arena *arena = checker->arena;
+    EACH (mine, used->fields) {
+        EACH (theirs, defined->fields) {
+            if (mine.is_virtual != theirs.is_virtual || !text_equal(mine.name, theirs.name))
+                continue;
+            *shared = true;
+            if (mine.position != theirs.position)
+                return text_format(
+                    arena, "%s is at %s in %s, and at %s in %s",
+                    findings_demangle(checker->findings, text_copy(arena, mine.name)),
+                    describe_position(arena, mine), crossing->user->label,
+                    describe_position(arena, theirs), crossing->definer->label);
+        }
+    }
+    return NULL;
+}
+
+static bool is_constructor_of(const Checker *checker, const char *symbol, const Record *record)
+{
+    const char *plain = cxx_readable_plain_name(checker->arena, record->name);
+    return text_equal(
+        cxx_readable_plain_name(checker->arena, findings_demangle(checker->findings, symbol)),
+        text_format(checker->arena, "%s::%s", plain,
+                    cxx_readable_identifier(checker->arena, plain)));
+}
+
+static void report(const Checker *checker, const Crossing *crossing, const Record *record,
+                   const char *symbol, const char *difference)
+{
+    Arena *arena = checker->arena;
+    const Model *model = checker->graph->model;
+    Finding *finding = findings_add(checker->findings, CODE_ABI_MISMATCH,
+                                    text_copy(arena, record->name), crossing->definer->home->name);
+    finding_add_user(checker->findings, finding, crossing->user_node->name, crossing->user->label);
+    if (finding->message)
+        return;
+    finding->defined_in = crossing->definer->label;
+    finding->location = advice_debug_place(arena, model, crossing->definer, record->place);
+    finding->message = text_format(
+        arena, "%s is laid out differently in %s and %s, and crosses between them through %s",
+        finding->name, crossing->user->label, crossing->definer->label,
+        findings_demangle(checker->findings, symbol));
+    finding_note(checker->findings, finding, "%s", difference);
+    const char *flags = flag_difference_describe(arena, crossing->definer, crossing->user);
+    finding->cause = flags;
+    if (flags)
+        finding_note(checker->findings, finding, "%s", flags);
+    finding->help =
+        flags ? "give both the same flags: a macro that changes a public type must be public too"
+              : "make both see one definition, under the same macros and packing";
+}
+
+// A library may keep private members at the end of a struct that only it allocates. So a difference
+// in size alone counts only if the side with the smaller one makes room for it.
+static void compare(const Checker *checker, const Crossing *crossing, DebugInfo *user,
+                    DebugInfo *definer)
+{
+    EACH (symbol, crossing->symbols) {
+        Records reached = debug_info_reached(definer, symbol);
+        EACH (defined, reached) {
+            const Record *used = debug_info_record(user, defined->name);
+            if (!used || used->digest.layout == defined->digest.layout)
+                continue;
+            bool shared = false;
+            const char *difference = moved_field(checker, crossing, used, defined, &shared);
+            bool is_short =
+                used->size < defined->size
+                    ? is_constructor_of(checker, symbol, used) || debug_info_holds(user, used)
+                    : used->size > defined->size && debug_info_holds(definer, defined);
+            if (!difference && shared && is_short)
+                difference = text_format(
+                    checker->arena, "it has %" PRIu64 " bytes in %s, and %" PRIu64 " in %s",
+                    used->size, crossing->user->label, defined->size, crossing->definer->label);
+            if (difference)
+                report(checker, crossing, defined, symbol, difference);
+        }
+    }
+}
+
+static bool have_any_dispute(const DebugInfo *a, const DebugInfo *b)
+{
+    Records records = debug_info_records(a);
+    return vec_any(records, record,
+                   debug_info_record(b, record->name) &&
+                       debug_info_record(b, record->name)->digest.layout != record->digest.layout);
+}
+
+// If the first pair of sources for a cause shows no difference at all, the rest are spared.
+static void check_crossing(Comparison *comparison, const Crossing *crossing)
+{
+    Arena *scratch = comparison->scratch;
+    const Graph *graph = comparison->checker->graph;
+    ProbeCause cause = comparison->probes ? layout_probe_cause(comparison->probes, crossing->user,
+                                                               crossing->definer)
+                                          : (ProbeCause){0};
+    bool is_spared = cause.key && !cause.is_pervasive && map_get(&comparison->probed, cause.key);
+    DebugInfo *user = NULL, *definer = NULL;
+    if (cause.key && !is_spared) {
+        user = open_file(comparison, layout_probe_compile(comparison->probes, crossing->user));
+        definer =
+            open_file(comparison, layout_probe_compile(comparison->probes, crossing->definer));
+        if (user && definer && !have_any_dispute(user, definer))
+            map_add(scratch, &comparison->probed, cause.key);
+    }
+    if (!(user && definer) && disagree(comparison, crossing->user, crossing->definer)) {
+        user = open_file(comparison, unit_file(scratch, graph, crossing->user));
+        definer = open_file(comparison, unit_file(scratch, graph, crossing->definer));
+    }
+    if (user && definer)
+        compare(comparison->checker, crossing, user, definer);
+}
+
+static void add_crossing(Arena *arena, Crossings *crossings, Map *by_definer, Crossing crossing,
+                         const char *symbol)
+{
+    Crossing **known = (Crossing **)map_slot(
+        arena, by_definer, text_format(arena, "%p", (const void *)crossing.definer));
+    if (!*known) {
+        *(*known = NEW(arena, Crossing)) = crossing;
+        vec_push(arena, crossings, *known);
+    }
+    vec_push(arena, &(*known)->symbols, symbol);
+}
+
+// A host is taken to call, through dlsym, whatever a module exports.
+static void check_user(Comparison *comparison, const Node *node, const Unit *unit)
+{
+    const Checker *checker = comparison->checker;
+    Arena scratch = {0};
+    Crossings crossings = {0};
+    Map by_definer = {0};
+    bool looks_up = false;
+    EACH_REF (symbol, unit->object->symbols) {
+        if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_DEVICE))
+            continue;
+        looks_up |= text_equal(symbol->name, "dlsym");
+        const Definition *definition = node_resolve(checker->graph, node, symbol->name);
+        if (definition)
+            add_crossing(&scratch, &crossings, &by_definer,
+                         (Crossing){node, unit, definition->unit, {0}}, symbol->name);
+    }
+    for (size_t i = 0; looks_up && i < checker->graph->nodes.count; i++) {
+        const Node *module = checker->graph->nodes.items[i];
+        EACH (export, module->definitions)
+            if (module->image->kind == KIND_MODULE && module != node &&
+                export->exposure == EXPORTED && export->symbol->binding == BINDING_STRONG)
+                add_crossing(&scratch, &crossings, &by_definer,
+                             (Crossing){node, unit, export->unit, {0}}, export->name->text);
+    }
+    EACH (crossing, crossings)
+        check_crossing(comparison, crossing);
+    arena_free(&scratch);
+}
+
+void check_layouts(const Checker *checker)
+{
+    Arena scratch = {0};
+    Comparison comparison = {checker, &scratch, .probes = NULL};
+    find_disputed(&comparison);
+    if (checker->index)
+        comparison.probes = layout_probes_open(&scratch, checker->index->survey, checker->findings);
+    EACH (node, checker->graph->nodes)
+        EACH (unit, node->units)
+            if (!node->is_archive &&
+                (comparison.probes ||
+                 vec_any(unit->object->behaviour.types, type, is_disputed(&comparison, type))))
+                check_user(&comparison, node, unit);
+    arena_free(&scratch);
+}

@@ -1,0 +1,258 @@
+// A linker keeps the first copy of each inline function, and a loader the first that is exported.
+// Neither looks to see whether the copies are the same.
+#include "base/glob.h"
+#include "base/process.h"
+#include "check/advice.h"
+#include "check/checker.h"
+#include "check/flag_difference.h"
+#include "check/hazard.h"
+#include "obj/dwarf/debug_info.h"
+
+enum { MOST_PLACED = 20 };
+
+// How a Compile generates code.
+typedef struct {
+    const char *flags; // the same pointer for the same flags
+    bool is_optimised;
+} Generation;
+
+typedef struct {
+    const Node *node;
+    const Unit *unit;
+    const Symbol *symbol;
+} Copy;
+
+typedef struct {
+    const Checker *checker;
+    Generation *generations; // by Compile.index
+    Map macros;              // by `Generation.flags`: what the compiler predefines
+    size_t placed;
+} Judge;
+
+// Position independence and visibility show in a copy's references, so they need not be the same.
+static bool affects_code(const char *flag)
+{
+    Strings harmless = STRINGS("-fPI?", "-fpi?", "-fvisibility*", "-fdiagnostics*",
+                               "-f*-prefix-map=*", "-f*-sections", "-f*color*");
+    return !vec_any(harmless, pattern, glob_match_name(pattern, flag)) &&
+           (glob_match_any(STRINGS("-std=*", "-?NDEBUG*", "-Xcompiler*", "--coverage", "-pg"),
+                           flag) ||
+            (strchr("-/", flag[0]) && flag[0] && flag[1] && strchr("Ofm", flag[1])));
+}
+
+static Generation *describe_generations(Arena *arena, const Model *model)
+{
+    Generation *generations = NEW_ARRAY(arena, Generation, model->compiles.count);
+    Map known = {0};
+    EACH (compile, model->compiles) {
+        Generation *generation = &generations[compile->index];
+        Strings words = {0};
+        vec_append(arena, &words, compile->compiler);
+        EACH (flag, compile->flags) {
+            const char *rest = text_after(flag, "-Xcompiler=") ? strchr(flag, '=') + 1 : flag;
+            if (affects_code(flag))
+                vec_push(arena, &words, flag);
+            if (text_starts(rest, "-O") || (text_starts(rest, "/O") && strlen(rest) <= 4))
+                generation->is_optimised = !text_equal(rest + 2, "0") && !text_equal(rest + 2, "d");
+        }
+        char *flags = strings_join(arena, words, " ");
+        void **slot = map_slot(arena, &known, flags);
+        generation->flags = *slot = *slot ? *slot : flags;
+    }
+    return generations;
+}
+
+static const Compile *compile_of(Copy copy)
+{
+    return copy.unit->source ? copy.unit->source->compile : NULL;
+}
+
+static Likeness likeness_of(const Judge *judge, Copy a, Copy b)
+{
+    if (!compile_of(a) || !compile_of(b))
+        return BUILT_DIFFERENTLY;
+    Generation first = judge->generations[compile_of(a)->index];
+    if (first.flags != judge->generations[compile_of(b)->index].flags)
+        return BUILT_DIFFERENTLY;
+    return first.is_optimised ? BUILT_ALIKE : BUILT_UNOPTIMISED;
+}
+
+static const struct {
+    const char *name, *macro;
+} EXTENSIONS[] = {
+    [EXTENSION_SSSE3] = {"SSSE3", "__SSSE3__"},
+    [EXTENSION_AVX] = {"AVX", "__AVX__"},
+    [EXTENSION_AVX2] = {"AVX2", "__AVX2__"},
+    [EXTENSION_AVX512] = {"AVX-512", "__AVX512F__"},
+    [EXTENSION_SVE] = {"SVE", "__ARM_FEATURE_SVE "},
+};
+
+// Only the compiler knows what `-march` brings. One that does not answer is taken to allow it.
+static bool allows(Judge *judge, const Compile *compile, Extension extension)
+{
+    Arena *arena = judge->checker->arena;
+    void **macros = map_slot(arena, &judge->macros, judge->generations[compile->index].flags);
+    if (!*macros) {
+        Process query = {.input = "", .output = STREAM_CAPTURE, .errors = STREAM_DISCARD};
+        Strings mode = STRINGS("-dM", "-E", "-x", "c", "-");
+        vec_append(arena, &query.command, compile->compiler);
+        EACH (flag, compile->flags)
+            if (text_starts(flag, "-m") || text_starts(flag, "--target="))
+                vec_push(arena, &query.command, flag);
+        vec_append(arena, &query.command, mode);
+        ProcessResult result;
+        bool answered = process_run(arena, &query, &result, NULL) && !result.status;
+        *macros = (void *)(answered ? result.output : "");
+    }
+    return !*(const char *)*macros || strstr(*macros, EXTENSIONS[extension].macro);
+}
+
+// NULL if the finding has been worded already.
+static Finding *report(const Judge *judge, Copy winner, Copy loser)
+{
+    const Checker *checker = judge->checker;
+    const Definition *definition =
+        graph_definition(graph_find(checker->graph, winner.symbol->name), winner.node);
+    if (!definition || definition->symbol->binding != BINDING_WEAK)
+        return NULL;
+    Finding *finding = findings_add_about(checker->findings, CODE_ODR_VIOLATION, definition);
+    finding_add_user(checker->findings, finding, loser.node->name, loser.unit->label);
+    finding->cause = text_format(checker->arena, "%s\n%s", winner.unit->label, loser.unit->label);
+    if (units_are_in_two_parts(winner.unit, loser.unit))
+        finding->level = LEVEL_ERROR;
+    return finding->message ? NULL : finding;
+}
+
+static const char *origin_of(const Checker *checker, Copy copy)
+{
+    Arena scratch = {0};
+    DebugInfo *info = debug_info_open(&scratch, unit_file(&scratch, checker->graph, copy.unit));
+    Place place = info ? debug_info_origin(info, copy.symbol->name) : NOWHERE;
+    place = advice_debug_place(checker->arena, checker->graph->model, copy.unit, place);
+    arena_free(&scratch);
+    return text_format(checker->arena, "%s:%u", place.file, place.line);
+}
+
+static void report_difference(Judge *judge, Copy winner, Copy loser)
+{
+    const Checker *checker = judge->checker;
+    Arena *arena = checker->arena;
+    Finding *finding = report(judge, winner, loser);
+    if (!finding)
+        return;
+    finding->message = text_format(arena, "%s and %s have different definitions of %s",
+                                   winner.unit->label, loser.unit->label, finding->name);
+    if (nodes_are_siblings(winner.node, loser.node))
+        finding_note(checker->findings, finding,
+                     "when the library is merged, one of them serves both");
+    else if (winner.node == loser.node)
+        finding_note(checker->findings, finding, "in %s, the first serves both", winner.node->name);
+    else
+        finding_note(checker->findings, finding,
+                     "%s and %s both export it, so one of them serves both", winner.node->name,
+                     loser.node->name);
+    uint32_t first = winner.symbol->fingerprint->origin, second = loser.symbol->fingerprint->origin;
+    if (first && second && first != second && judge->placed++ < MOST_PLACED)
+        finding_note(checker->findings, finding, "they are at %s and %s",
+                     origin_of(checker, winner), origin_of(checker, loser));
+    const char *defines = flag_difference_describe(arena, winner.unit, loser.unit);
+    if (defines && first == second)
+        finding_note(checker->findings, finding, "%s", defines);
+    finding->help =
+        first && first == second
+            ? "compile both with the same macros, or move the definition into a source file"
+            : "rename one, or put it and its class in an unnamed namespace";
+}
+
+static void report_extension(const Judge *judge, Copy winner, Copy loser)
+{
+    Arena *arena = judge->checker->arena;
+    Finding *finding = report(judge, winner, loser);
+    if (!finding)
+        return;
+    const char *extension = EXTENSIONS[winner.symbol->fingerprint->extension].name;
+    finding->message = text_format(
+        arena, "%s is compiled with %s in %s, and that copy will serve %s, which is built without",
+        finding->name, extension, winner.unit->label, loser.unit->label);
+    finding->help = text_format(
+        arena, "make it `static`, or give %s a namespace of its own for it, or link %s first",
+        winner.unit->label, loser.unit->label);
+}
+
+static bool needs_more(Judge *judge, Copy winner, Copy loser)
+{
+    Extension extension = winner.symbol->fingerprint->extension;
+    return extension > loser.symbol->fingerprint->extension && compile_of(loser) &&
+           !allows(judge, compile_of(loser), extension);
+}
+
+static void check_image(Judge *judge, const Node *node)
+{
+    Arena scratch = {0};
+    Map winners = {0};
+    EACH (unit, node->units) {
+        EACH_REF (symbol, unit->object->symbols) {
+            if (!symbol->fingerprint)
+                continue;
+            Copy copy = {node, unit, symbol};
+            Copy **winner = (Copy **)map_slot(&scratch, &winners, symbol->name);
+            if (!*winner)
+                *(*winner = NEW(&scratch, Copy)) = copy;
+            else if (hazard_copies_differ((*winner)->symbol, symbol,
+                                          likeness_of(judge, **winner, copy)))
+                report_difference(judge, **winner, copy);
+            else if (needs_more(judge, **winner, copy))
+                report_extension(judge, **winner, copy);
+        }
+    }
+    arena_free(&scratch);
+}
+
+static void compare_images(Judge *judge, const Definition *first, const Definition *second)
+{
+    const Checker *checker = judge->checker;
+    const Graph *graph = checker->graph;
+    bool is_unified =
+        first->exposure == EXPORTED && second->exposure == EXPORTED &&
+        (definition_is_interposable(graph, first) || definition_is_interposable(graph, second)) &&
+        nodes_load_together(checker->reach, first->node, second->node);
+    if (!is_unified && !nodes_are_siblings(first->node, second->node))
+        return;
+    Copy a = {first->node, first->unit, first->symbol},
+         b = {second->node, second->unit, second->symbol};
+    if (hazard_copies_differ(a.symbol, b.symbol, likeness_of(judge, a, b)))
+        report_difference(judge, a, b);
+    else if (is_unified && needs_more(judge, a, b) &&
+             node_is_searched_before(graph, a.node, b.node))
+        report_extension(judge, a, b);
+    else if (is_unified && needs_more(judge, b, a) &&
+             node_is_searched_before(graph, b.node, a.node))
+        report_extension(judge, b, a);
+}
+
+// Each pair has a library in it. The list runs from dependents to dependencies, so that one is
+// second.
+static void check_library(Judge *judge, const Node *library)
+{
+    bool is_split = library->image->target->images.count > 1;
+    EACH (definition, library->definitions) {
+        if (!definition->symbol->fingerprint || (!is_split && definition->exposure != EXPORTED))
+            continue;
+        for (const Definition *other = definition->name->definitions; other != definition;
+             other = other->next)
+            if (other->symbol->fingerprint && node_is_linked(other->node))
+                compare_images(judge, definition, other);
+    }
+}
+
+void check_one_definition(const Checker *checker)
+{
+    Judge judge = {checker,
+                   .generations = describe_generations(checker->arena, checker->graph->model)};
+    EACH (node, checker->graph->nodes) {
+        if (!node->is_archive && node->units.count > 1)
+            check_image(&judge, node);
+        if (node_is_shared(node))
+            check_library(&judge, node);
+    }
+}
