@@ -26,14 +26,25 @@ const char *level_name(Level level)
     return level == LEVEL_ERROR ? "error" : level == LEVEL_WARNING ? "warning" : "note";
 }
 
+// The text up to `mark`, or else to the end of the last line. Moves past the blank line after it.
+static const char *take_until(Arena *arena, const char **text, const char *mark)
+{
+    const char *start = *text, *end = strstr(start, mark);
+    size_t length = end ? (size_t)(end - start) : strlen(start) - text_ends(start, "\n");
+    *text = end ? end + strlen("\n\n") : "";
+    return text_slice(arena, start, length);
+}
+
 CodeText code_text(Arena *arena, Code code)
 {
-    const char *heading = text_format(arena, "\n## %s\n", code_table[code].name);
-    const char *section = strstr(embedded_find("templates/findings.md")->text, heading);
-    Strings paragraphs = text_split(arena, text_replace(arena, section, "\n\n", "\f"), "\f");
-    const char *repair = text_after(paragraphs.items[4], "Repair:\n");
-    return (CodeText){paragraphs.items[1], paragraphs.items[2], paragraphs.items[3],
-                      text_slice(arena, repair, strlen(repair) - text_ends(repair, "\n"))};
+    const char *heading = text_format(arena, "\n## %s\n\n", code_table[code].name);
+    const char *rest =
+        strstr(embedded_find("templates/findings.md")->text, heading) + strlen(heading);
+    CodeText text = {.summary = take_until(arena, &rest, "\n\n")};
+    text.cause = take_until(arena, &rest, "\n\n    ");
+    text.example = take_until(arena, &rest, "\n\nRepair:\n");
+    text.repair = text_after(take_until(arena, &rest, "\n\n## "), "Repair:\n");
+    return text;
 }
 
 void code_describe(Buffer *out, Code code)

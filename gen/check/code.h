@@ -55,7 +55,7 @@ typedef struct {
 
 extern const CodeInfo code_table[CODE_COUNT];
 
-// The paragraphs of a code's section.
+// The parts of a code's section.
 typedef struct {
     const char *summary, *cause, *example, *repair;
 } CodeText;
