@@ -129,6 +129,8 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     EACH (generator, spec->generators) {
         vec_append(arena, &stamp->products, generator->recipe.outputs);
         vec_push(arena, &stamp->products, generator->recipe.record);
+        EACH (link, generator->recipe.links)
+            vec_push(arena, &stamp->products, link.link);
         if (generator->recipe.depfile)
             vec_push(arena, &stamp->products, generator->recipe.depfile);
     }

@@ -109,8 +109,14 @@ bool side_files_record(Arena *arena, const Stamp *stamp, const Recipe *recipe, W
         vec_push(arena, &keys, key_of(arena, file));
         shown = shown && show(arena, recipe, file.path, diags);
     }
-    EACH (name, recipe->data_files)
-        shown = shown && show(arena, recipe, path_join(arena, recipe->outdir, name), diags);
+    EACH (link, recipe->links) {
+        const char *from = path_join(arena, "/", path_folder(arena, link.link));
+        vec_push(arena, &keys, link.link);
+        file_remove(link.link);
+        shown = shown && file_make_link(
+                             link.link,
+                             path_relative(arena, from, path_join(arena, "/", link.output)), diags);
+    }
     Buffer record = {.arena = arena};
     codec_strings(&(Codec){.out = &record}, &keys);
     return shown && output_replace(recipe->record, record.data, record.size, diags);

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "manifest/declaration.h"
+#include "manifest/views.h"
 
 // Linux refuses a single argument, as the shell's whole command is, of 128 KiB.
 enum { LONGEST_FLAGS = 96 * 1024 };
@@ -90,11 +91,10 @@ static void write_generator(const Writer *writer, const Generator *generator)
         buffer_add_char(writer->out, '\n');
     }
     // A compiler knows such a file by its link in the view, which changes when the file does.
-    EACH (name, recipe.data_files)
-        ninja_edge(writer->out,
-                   &(Edge){.rule = "phony",
-                           .outputs = STRINGS(path_join(scratch, LAYOUT_COMMON_VIEW, name)),
-                           .inputs = STRINGS(path_join(scratch, generator->outdir, name))});
+    EACH (link, recipe.links)
+        ninja_edge(writer->out, &(Edge){.rule = "phony",
+                                        .outputs = STRINGS(link.link),
+                                        .inputs = STRINGS(link.output)});
 }
 
 void compiling_write_generators(Writer *writer)
@@ -160,7 +160,8 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
                 vec_push(writer->scratch, &edge.implicit_inputs, COMMON_HEADERS);
         }
         edge.outputs = STRINGS(source->object);
-        edge.inputs = STRINGS(writer_source(writer, source->path));
+        const char *detour = views_detour(writer->scratch, writer->spec, source);
+        edge.inputs = STRINGS(detour ? detour : writer_source(writer, source->path));
         if (!warned && (warned = strpbrk(edge.inputs.items[0], UNTRACKABLE)))
             warn_of_untracked(writer, image->target, edge.inputs.items[0]);
         ninja_edge(writer->out, &edge);

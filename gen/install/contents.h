@@ -9,7 +9,6 @@
 typedef struct {
     const char *path;    // below the prefix
     const Target *owner; // NULL for a file about the whole project
-    bool is_header;
     // One of these three:
     const char *origin; // the file to copy: absolute
     const char *link;   // where a symbolic link points

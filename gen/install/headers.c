@@ -72,8 +72,7 @@ static void add_header(Contents *contents, const Target *library, const char *ro
                        const char *header)
 {
     const char *path = path_join(contents->arena, INCLUDE, path_below(root, header));
-    contents_add(contents,
-                 (Entry){.path = path, .owner = library, .is_header = true, .origin = header});
+    contents_add(contents, (Entry){.path = path, .owner = library, .origin = header});
 }
 
 static void add_public_headers(Contents *contents, Walker *walker, Target *library)

@@ -44,33 +44,44 @@ static Owners read_owners(Arena *arena, const char *root, const char *own_packag
     return owners;
 }
 
-// What a library offers to others. Nothing, for any other kind of file.
-static Strings exports_of(Arena *arena, const char *path)
+// Appends what a library offers to others, which is nothing for any other kind of file.
+static void add_exports(Arena *arena, const char *path, Strings *names)
 {
     Objects objects = {0};
-    Strings names = {0};
     object_read_with(arena, path, (ReadOptions){.symbols_only = true}, &objects,
                      &(Diags){.arena = arena});
     EACH_REF (object, objects)
         EACH_REF (symbol, object->symbols)
             if (object->kind != OBJECT_EXECUTABLE && symbol->binding == BINDING_STRONG &&
                 (symbol->flags & (SYMBOL_DEFINED | SYMBOL_SYNTHETIC)) == SYMBOL_DEFINED)
-                vec_push(arena, &names, symbol->name);
-    strings_sort_unique(&names);
-    return names;
+                vec_push(arena, names, symbol->name);
 }
 
-// With no list to say, two libraries that have no export in common are not versions of one.
-static bool are_unrelated_libraries(const char *old_path, const char *new_path)
+// With no list to say, two libraries that have no export in common are not versions of one. The
+// entry may be a link, a script or an umbrella, so all of its target's images speak for it.
+static bool is_unrelated_library(const Model *model, const Entry *entry, const char *destination)
 {
     Arena scratch = {0};
-    Strings old = exports_of(&scratch, old_path), new = exports_of(&scratch, new_path), all = {0};
-    vec_append(&scratch, &all, old);
-    vec_append(&scratch, &all, new);
-    strings_sort_unique(&all);
-    bool unrelated = old.count && new.count &&all.count == old.count + new.count;
+    Strings old = {0}, offered = {0};
+    Map shared = {0};
+    add_exports(&scratch, destination, &old);
+    if (old.count && entry->origin)
+        add_exports(&scratch, entry->origin, &offered);
+    for (size_t i = 0; old.count && entry->owner && i < entry->owner->images.count; i++)
+        add_exports(&scratch,
+                    model_build_path(&scratch, model, entry->owner->images.items[i]->file),
+                    &offered);
+    EACH (name, old)
+        map_add(&scratch, &shared, name);
+    bool is_unrelated = offered.count && !vec_any(offered, name, map_get(&shared, name));
     arena_free(&scratch);
-    return unrelated;
+    return is_unrelated;
+}
+
+static bool is_binary(Arena *arena, const char *path)
+{
+    Bytes bytes;
+    return file_map(arena, path, &bytes, NULL) && object_detect(bytes);
 }
 
 // Why the file at `destination` is not the entry's to replace, or NULL.
@@ -85,9 +96,9 @@ static const char *objection(Arena *arena, const Model *model, const Owners *own
     if (owners->has_unlisted_package)
         return NULL;
     const char *real = file_real_path(arena, destination);
-    if (entry->is_header && real && path_below(model->source_dir, real))
+    if (entry->owner && real && path_below(model->source_dir, real) && !is_binary(arena, real))
         return "it is among the project's sources";
-    if (entry->origin && are_unrelated_libraries(destination, entry->origin))
+    if (is_unrelated_library(model, entry, destination))
         return "it is another library, with no export in common with this one";
     return NULL;
 }

@@ -16,7 +16,11 @@ void recipe_code(Codec *codec, Recipe *recipe)
     codec_text(codec, &recipe->depfile);
     codec_text(codec, &recipe->outdir);
     codec_text(codec, &recipe->record);
-    codec_strings(codec, &recipe->data_files);
+    CODEC_LENGTH(codec, recipe->links);
+    EACH_REF (link, recipe->links) {
+        codec_text(codec, &link->output);
+        codec_text(codec, &link->link);
+    }
     CODEC_NUMBER(codec, recipe->has_views);
 }
 

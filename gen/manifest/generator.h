@@ -4,6 +4,11 @@
 #include "base/codec.h"
 #include "model/model.h"
 
+// An output, and the symbolic link that shows it in a view. Both are build products.
+typedef struct {
+    const char *output, *link;
+} ViewLink;
+
 // What running it takes. Ninja passes this in a file, so that any text can be an argument.
 typedef struct {
     Strings command;      // with everything expanded
@@ -15,7 +20,7 @@ typedef struct {
     Strings outputs;
     const char *depfile; // NULL if the command writes none
     const char *record;  // a build product: the list of its side files
-    Strings data_files;  // names: the outputs that the common view must link to
+    VEC(ViewLink) links; // to make once it has run
     bool has_views;      // gen/ is not itself on the include path
 } Recipe;
 

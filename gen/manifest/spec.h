@@ -23,7 +23,7 @@ typedef struct {
     Generator *generator; // NULL for configure_file, which gives the text
     const char *text;
     size_t size;
-    bool is_listed; // by some target
+    const Target *lister; // the last target to list it, or NULL
 } Product;
 
 typedef VEC(Product *) Products;
@@ -109,9 +109,9 @@ typedef struct {
     VEC(Input) inputs;
     bool languages[LANGUAGE_COUNT]; // of the inputs that it compiles
     VEC(Unpacking) unpackings;
-    Generators generators;      // of its sources, headers and version script
-    Products generated_headers; // that it lists
-    Usage own, shared;          // the private settings, and the `public` ones
+    Generators generators;   // of its sources, headers and version script
+    Products generated_code; // the generated headers and sources that it lists
+    Usage own, shared;       // the private settings, and the `public` ones
     VEC(FileFlags) file_flags;
     bool declares_parts;
     bool split;      // as it is built
@@ -178,6 +178,7 @@ typedef struct {
     Map products_by_path;    // as source paths
     const char *common_view; // a build product: the folder that shows what no target lists
     VEC(ConfiguredFile) configured_files;
+    Map detours;            // for views_detour
     Map file_owners;        // each file in bin/ and lib/, to its Target
     Strings vendor_folders; // source paths; see manifest/run_paths.c
     Watches watches;        // what resolving has read, beyond what the manifest did

@@ -3,7 +3,9 @@
 //
 //     .cleave/views/core/config.h      #include "../../../gen/config.h"
 //
-// A link would not do: the header must find its neighbours, and Ninja must learn its real name.
+// That way a header still finds its neighbours. But a name in quotes is sought among those first,
+// so gen/parser.c would get this config.h, whoever lists it. Where a name is contested like that,
+// the other targets' files are shown by copies or links, which have only the view for neighbours.
 #include "manifest/views.h"
 
 #include "base/path.h"
@@ -14,10 +16,11 @@ typedef struct {
     Arena *arena;
     Spec *spec;
     Diags *diags;
-    Map shown; // each file of each view, to its Product
+    Map shown;     // each file of each view, to its Product
+    Map contested; // a generated folder, to the Products in it whose names others have too
 } Viewer;
 
-static void show(Viewer *viewer, const char *view, const Product *product)
+static void show(Viewer *viewer, const char *view, const Product *product, bool is_detached)
 {
     Arena *arena = viewer->arena;
     const char *path = path_join(arena, view, product->name);
@@ -31,54 +34,116 @@ static void show(Viewer *viewer, const char *view, const Product *product)
     if (first || text_equal(view, LAYOUT_GENERATED))
         return;
 
-    Language language;
-    if (language_is_header(product->name) || language_of(product->name, &language)) {
+    if (!is_detached) {
         const char *way = path_relative(arena, path_join(arena, "/", path_folder(arena, path)),
                                         path_join(arena, "/", product->path));
         const char *text = text_format(arena, "#include \"%s\"\n", way);
         vec_push(arena, &viewer->spec->configured_files,
                  (ConfiguredFile){path, text, strlen(text)});
     } else if (product->generator) {
-        // It may be data for `.incbin`, so step-generate makes a link after all.
-        vec_push(arena, &product->generator->recipe.data_files, product->name);
+        vec_push(arena, &product->generator->recipe.links, (ViewLink){product->path, path});
     } else {
         vec_push(arena, &viewer->spec->configured_files,
                  (ConfiguredFile){path, product->text, product->size});
     }
 }
 
-// Only a header or a source is kept from those that do not list it.
-static bool is_common(const Viewer *viewer, const Product *product)
+static void add_names_in(Viewer *viewer, const Usage *usage, Map *folders, Map *names)
 {
-    Language language;
-    if (!product->is_listed)
-        return true;
-    return !language_is_header(product->name) && !language_of(product->name, &language) &&
-           !map_get(&viewer->shown,
-                    path_join(viewer->arena, viewer->spec->common_view, product->name));
+    EACH (path, usage->include_dirs) {
+        if (!map_add(viewer->arena, folders, path))
+            continue;
+        spec_watch(viewer->arena, viewer->spec, path);
+        Folder folder = folder_list(viewer->arena, path, NULL);
+        EACH (entry, folder.entries)
+            map_add(viewer->arena, names, entry.name);
+    }
+}
+
+static void find_contested(Viewer *viewer)
+{
+    Arena *arena = viewer->arena;
+    Spec *spec = viewer->spec;
+    size_t listers = 0;
+    EACH (target, spec->targets)
+        listers += target->generated_code.count > 0;
+    if (listers < 2)
+        return;
+    Map folders = {0}, names = {0}, outputs = {0};
+    add_names_in(viewer, &spec->usage, &folders, &names);
+    EACH (target, spec->targets) {
+        add_names_in(viewer, &target->own, &folders, &names);
+        add_names_in(viewer, &target->shared, &folders, &names);
+    }
+    EACH (part, spec->parts)
+        add_names_in(viewer, &part->usage, &folders, &names);
+    EACH (product, spec->products)
+        if (!map_add(arena, &outputs, product->name))
+            map_add(arena, &names, path_base(product->name));
+    EACH (product, spec->products) {
+        if (!product->lister || !language_is_header(product->name) ||
+            !map_get(&names, path_base(product->name)))
+            continue;
+        Products **rivals =
+            (Products **)map_slot(arena, &viewer->contested, path_folder(arena, product->path));
+        *rivals = *rivals ? *rivals : NEW(arena, Products);
+        vec_push(arena, *rivals, product);
+    }
+}
+
+static void show_listed(Viewer *viewer, const Target *target, const Product *product)
+{
+    Arena *arena = viewer->arena;
+    Spec *spec = viewer->spec;
+    const Products *rivals = map_get(&viewer->contested, path_folder(arena, product->path));
+    bool is_detached = rivals && vec_any(*rivals, rival, rival->lister != target);
+    bool is_header = language_is_header(product->name);
+    if (!is_header && !is_detached)
+        return;
+    const char *view = spec_target(spec, target)->shared.view =
+        path_join(arena, LAYOUT_VIEWS, target->name);
+    spec->common_view = LAYOUT_COMMON_VIEW;
+    show(viewer, view, product, is_detached);
+    if (!is_header) {
+        const char *path = path_shorten(spec->model->source_dir,
+                                        model_build_path(arena, spec->model, product->path));
+        map_put(arena, &spec->detours, text_concat(arena, view, path),
+                (void *)path_join(arena, view, product->name));
+    }
+}
+
+// Data, as for `.incbin`, is kept from nobody, and cannot be shown by an #include.
+static void show_to_all(Viewer *viewer, const Product *product)
+{
+    const char *view = viewer->spec->common_view;
+    bool is_code = language_is_code(product->name);
+    if (!product->lister ||
+        (!is_code && !map_get(&viewer->shown, path_join(viewer->arena, view, product->name))))
+        show(viewer, view, product, !is_code);
+    if (!product->lister && product->generator && language_is_header(product->name))
+        product->generator->serves_all = true;
 }
 
 void views_plan(Arena *arena, Spec *spec, Diags *diags)
 {
     Viewer viewer = {.arena = arena, .spec = spec, .diags = diags};
-    spec->common_view = LAYOUT_GENERATED;
-    EACH (target, spec->model->targets) {
-        TargetSpec *declared = spec_target(spec, target);
-        EACH (header, declared->generated_headers) {
-            declared->shared.view = path_join(arena, LAYOUT_VIEWS, target->name);
-            spec->common_view = LAYOUT_COMMON_VIEW;
-            show(&viewer, declared->shared.view, header);
-        }
-    }
+    bool has_namesakes =
+        vec_any(spec->products, product, !text_starts(product->path, LAYOUT_GENERATED "/"));
+    spec->common_view = has_namesakes ? LAYOUT_COMMON_VIEW : LAYOUT_GENERATED;
+    find_contested(&viewer);
+    EACH (target, spec->model->targets)
+        EACH (product, spec_target(spec, target)->generated_code)
+            show_listed(&viewer, target, product);
     EACH (product, spec->products)
-        if (!text_starts(product->path, LAYOUT_GENERATED "/"))
-            spec->common_view = LAYOUT_COMMON_VIEW;
-    EACH (product, spec->products) {
-        if (is_common(&viewer, product))
-            show(&viewer, spec->common_view, product);
-        if (!product->is_listed && product->generator && language_is_header(product->name))
-            product->generator->serves_all = true;
-    }
+        show_to_all(&viewer, product);
+}
+
+const char *views_detour(Arena *arena, const Spec *spec, const Source *source)
+{
+    const char *view = spec_target(spec, source->part->target)->shared.view;
+    return source->generated && view
+               ? map_get(&spec->detours, text_concat(arena, view, source->path))
+               : NULL;
 }
 
 Strings views_below(Arena *arena, const Spec *spec, const Part *part)

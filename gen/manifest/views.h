@@ -9,3 +9,6 @@ void views_plan(Arena *arena, Spec *spec, Diags *diags);
 
 // The views of all that the part depends on, at any depth.
 Strings views_below(Arena *arena, const Spec *spec, const Part *part);
+
+// The file in a view that must be compiled in place of the source, or NULL.
+const char *views_detour(Arena *arena, const Spec *spec, const Source *source);

@@ -43,3 +43,9 @@ bool language_is_header(const char *path)
                                    ".inl", ".ipp", ".tcc", ".tpp", ".def"),
                            path_extension(path));
 }
+
+bool language_is_code(const char *path)
+{
+    Language language;
+    return language_is_header(path) || language_of(path, &language);
+}

@@ -11,3 +11,6 @@ const char *language_title(Language language);
 // Judges by the file's extension. False if it is no source.
 bool language_of(const char *path, Language *language);
 bool language_is_header(const char *path);
+
+// Whether it is either a header or a source.
+bool language_is_code(const char *path);

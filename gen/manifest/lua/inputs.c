@@ -19,8 +19,6 @@ typedef struct {
 
 void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file)
 {
-    if (file->product)
-        file->product->is_listed = true;
     Generator *generator = file->product ? file->product->generator : NULL;
     if (generator && !(declared->generators.count && vec_last(declared->generators) == generator))
         vec_push(arena, &declared->generators, generator);
@@ -35,8 +33,10 @@ static Files included_files(const Gatherer *gatherer, const char *field)
         if (glob_set_match(&gatherer->exclude, file.name))
             continue;
         inputs_note_generator(gatherer->arena, gatherer->declared, &file);
-        if (file.product && language_is_header(file.name))
-            vec_push(gatherer->arena, &gatherer->declared->generated_headers, file.product);
+        if (file.product)
+            file.product->lister = gatherer->target;
+        if (file.product && language_is_code(file.name))
+            vec_push(gatherer->arena, &gatherer->declared->generated_code, file.product);
         files.items[kept++] = file;
     }
     files.count = kept;

@@ -179,6 +179,8 @@ static void read_outputs(const Scope *scope, Target *target, TargetSpec *declare
     File file;
     if (script && files_find(scope, script, &file)) {
         target->version_script = file.path;
+        if (file.product)
+            file.product->lister = target;
         inputs_note_generator(scope->arena, declared, &file);
     }
 }

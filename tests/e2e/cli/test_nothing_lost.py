@@ -99,6 +99,8 @@ def test_install_replaces_its_own_library_and_no_other(tmp_path):
     (prefix / "lib/cmake/first/firstConfig.cmake").unlink()
     third = library_project(tmp_path, "third", "unrelated")
     assert "another library" in third.cleave("install", "--prefix", prefix, status=2).stderr
+    third.edit("cleave.lua", "visibility", "soversion = 7, visibility")
+    assert "libcore.so:" in third.cleave("install", "--prefix", prefix, status=2).stderr
     second.cleave("install", "--prefix", prefix)
 
 
@@ -109,6 +111,7 @@ def test_install_into_the_project_replaces_no_source(project):
     assert "include/x.h" in project.cleave("install", "--prefix", ".", status=2).stderr
     assert (project / "include/x.h").read_text() == "mine" and not snapshot(project / "lib")
     (project / "include/x.h").unlink()
-    for text in "/* 2 */", "/* 3 */":
-        project.write({"api/x.h": text}).cleave("install", "--prefix", ".")
+    for name, text in ("y", "/* 2 */"), ("z", "/* 3 */"):
+        project.write({"api/x.h": text, f"api/{name}.h": ""})
+        project.cleave("install", "--prefix", ".")
         assert (project / "include/x.h").read_text() == text

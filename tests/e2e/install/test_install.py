@@ -308,7 +308,8 @@ def test_a_project_of_only_executables_is_told_why_nothing_is_installed(project)
 @needs("cmake", "pkg-config")
 def test_packages_take_any_name_and_relation(project, tmp_path):
     manifest = """project { name = "p" }
-        library "my lib" { sources = "a.c", public = { deps = pkg { name = "dep", version = "!= 1" } } }
+        library "my lib" { sources = "a.c",
+          public = { deps = pkg { name = "dep", version = "!= 1" } } }
         library "(top)" { sources = "a.c", public = { deps = "my lib" } }"""
     package = "Name: dep\nDescription: d\nVersion: {}\n"
     consumer = "cmake_minimum_required(VERSION 3.13)\nproject(c NONE)\nfind_package(p REQUIRED)"

@@ -78,7 +78,8 @@ def test_neighbours_side_files_and_data_are_found_beside_a_listed_header(project
         {
             "cleave.lua": """project { name = "p" }
                 local made = generate {
-                  command = { "sh", "make.sh", "{outdir}" }, outputs = { "sub/main.h", "data.txt" } }
+                  command = { "sh", "make.sh", "{outdir}" },
+                  outputs = { "sub/main.h", "data.txt" } }
                 executable "app" { sources = { "app.c", made } }""",
             "make.sh": script,
             "app.c": """
@@ -94,3 +95,35 @@ def test_neighbours_side_files_and_data_are_found_beside_a_listed_header(project
         project.edit("make.sh", old, new)
         project.cleave("run", "app", status=status)
         assert work(project.cleave("build")) == []
+
+
+@pytest.mark.parametrize("own", [CONFIG.format(2), "false"], ids=["generated", "vendored"])
+@pytest.mark.parametrize("name", ["made.c", "made.h"])
+@pytest.mark.parametrize(
+    "make",
+    [
+        'configure_file { input = "made.in", output = "%s" }',
+        'generate { command = { "cp", "{in}", "{out}" }, inputs = "made.in", outputs = "%s" }',
+    ],
+    ids=["configured", "generated"],
+)
+def test_generated_code_does_not_see_another_targets_header_beside_it(project, own, name, make):
+    sources = f'"app.c", {make % name}, {own}'
+    project.write(
+        {
+            "cleave.lua": f"""project {{ name = "p" }}
+                library "a" {{ sources = {{ "a.c", {CONFIG.format(1)} }} }}
+                executable "app" {{ sources = {{ {sources} }}, include_dirs = "own" }}""",
+            "config.h.in": "#define N @N@",
+            "own/config.h": "#define N 9",
+            "made.in": '#include "config.h"\nint main(void) { return N; }',
+            "a.c": "",
+            "app.c": '#include "made.h"' if name == "made.h" else "",
+        }
+    )
+    status = 9 if own == "false" else 2
+    project.cleave("run", "app", status=status)
+    settle()
+    project.edit("made.in", "return N", "return N + 10")
+    project.cleave("run", "app", status=status + 10)
+    assert work(project.cleave("build")) == []
