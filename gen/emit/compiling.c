@@ -27,6 +27,10 @@ void compiling_write_rule(const Writer *writer, const Compile *compile)
     const Toolchain *toolchain = &writer->spec->toolchain;
     Buffer *out = writer->out;
     bool by_file = length_of(compile->flags) > LONGEST_FLAGS;
+    // It changes with the compiler, and with the files that its flags name.
+    const char *state = text_format(writer->scratch, "%s-%" PRIx64,
+                                    toolchain_identity(toolchain, compile->language),
+                                    writer->spec->compile_states.items[compile->index]);
     buffer_printf(out, "rule %s\n  command =", writer_compile_rule(writer->scratch, compile));
     ninja_words(out, settings_words(writer->scratch, writer->spec->settings->general, "launcher"));
     ninja_words(out, compile->compiler);
@@ -36,19 +40,19 @@ void compiling_write_rule(const Writer *writer, const Compile *compile)
                        toolchain_compile_words(toolchain, compile->language, "response_file"),
                        "{out}");
         ninja_pattern_words(out, words);
-        buffer_add(out, ".rsp");
+        buffer_printf(out, ".%s.rsp", state);
     } else {
         ninja_words(out, compile->flags);
     }
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "depend"));
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "run"));
-    // Ninja runs a command again when its text changes, even in a comment.
-    buffer_printf(out, " #%s %" PRIx64, toolchain_identity(toolchain, compile->language),
-                  writer->spec->compile_states.items[compile->index]);
     buffer_add(out, "\n  description = Compile ${in}\n  depfile = ${out}.d\n  deps = gcc\n");
     if (by_file) {
-        buffer_add(out, "  rspfile = ${out}.rsp\n");
+        buffer_printf(out, "  rspfile = ${out}.%s.rsp\n", state);
         ninja_bind(out, "rspfile_content", compile->flags);
+    } else {
+        // Ninja counts this as part of the command, and writes no file that has no name.
+        buffer_printf(out, "  rspfile = ${none}\n  rspfile_content = %s\n", state);
     }
 }
 
