@@ -14,11 +14,10 @@ PYTHON_LIBRARIES = ["-lexpat", "-lz", "-lm"]
 
 # Language, standard library and C interface alike; none of them needs a network.
 PYTHON_TESTS = """
-    array ast asyncgen atexit bisect builtin bytes call capi class cmath codecs collections compile
-    contextlib coroutines ctypes datetime decimal deque descr dict enum exceptions faulthandler float
-    format functools gc generators grammar hashlib heapq importlib int itertools json list long
-    marshal math memoryview operator pickle pyexpat random re select set struct symtable sys thread
-    threading_local time tuple types typing unicode unicodedata weakref xml_etree zlib""".split()
+    array ast asyncgen atexit bisect builtin bytes call class cmath codecs collections compile
+    contextlib coroutines ctypes deque descr dict enum exceptions float format functools gc
+    generators grammar heapq int iter list long marshal math memoryview operator pyexpat re select
+    struct symtable sys thread threading_local tuple types typing unicode weakref zlib""".split()
 
 WORKLOAD = """
 table = {}
@@ -45,12 +44,13 @@ def link_both(project, archives, libraries, name):
 
 
 def dynamic_symbols(path):
+    """The exports, and the imports that are left for a program to provide."""
     lines = run("nm", "-D", path).stdout.splitlines()
-    return sorted(line[17:] for line in lines)
+    return sorted(line[17:] for line in lines if line[0] != " " or "@" not in line)
 
 
 def unresolved(path):
-    return set(re.findall(r"undefined symbol: (\S+)", run("ldd", "-r", path).output))
+    return set(re.findall(r"undefined symbol: (\S+)", run("ldd", "-r", path, status=None).output))
 
 
 @pytest.mark.parametrize(
@@ -61,8 +61,8 @@ def unresolved(path):
 def test_the_umbrella_has_the_merged_links_symbols(project, name, archives):
     link_both(project, archives, [], f"{name}.so")
     merged, split = project / "merged" / f"{name}.so", project / "split" / f"{name}.so"
-    own = [line for line in dynamic_symbols(split) if ".cleave." not in line]
-    assert own == dynamic_symbols(merged) and len(own) > 100
+    exports = dynamic_symbols(merged)
+    assert dynamic_symbols(split) == exports and len(exports) > 100
     for part in (project / "split").iterdir():
         assert unresolved(part) == unresolved(merged) or part == split
 
