@@ -4,6 +4,9 @@ import os
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
+
+CLEAVE = Path(os.environ.get("CLEAVE", "build/cleave")).resolve()
 
 
 @dataclass
@@ -30,6 +33,29 @@ def once(command, cwd=None, statuses=(0,)):
     if child.returncode not in statuses:
         raise SystemExit(f"{command[0]} {command[1]} exited {child.returncode} in {cwd}")
     return Cost(usage.ru_utime + usage.ru_stime, wall, int(peak) / 1024)
+
+
+def resident(pid):
+    """The MiB that a process and its descendants have resident."""
+    try:
+        pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:  # it has just ended
+        return 0
+    own = pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+    return own + sum(resident(child) for child in " ".join(lists).split())
+
+
+def peak_of_tree(command, cwd=None):
+    """The most MiB that a command's processes have resident at one time, sampled."""
+    child = subprocess.Popen(list(map(str, command)), cwd=cwd)
+    peak = 0
+    while child.poll() is None:
+        peak = max(peak, resident(child.pid))
+        time.sleep(0.01)
+    if child.returncode:
+        raise SystemExit(f"{command[0]} {command[1]} exited {child.returncode} in {cwd}")
+    return peak
 
 
 def best(rounds, *trials):

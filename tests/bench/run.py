@@ -15,9 +15,9 @@ from functools import cache, partial
 from pathlib import Path
 
 import synth
-from measure import best, once, row
+from measure import CLEAVE, best, once, row
+from splitting import splitting
 
-CLEAVE = Path(os.environ.get("CLEAVE", "build/cleave")).resolve()
 ROUNDS = 5
 FOLDER_NUMBERS = itertools.count()
 
@@ -240,6 +240,7 @@ def archives(_):
 
 def main():
     groups = generation, slow_peers, scaling, checks, check_scaling, real_checks, archives
+    groups += (splitting,)
     groups = {group.__name__: group for group in groups}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))
