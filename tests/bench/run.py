@@ -3,7 +3,6 @@
 
 import argparse
 import itertools
-import os
 import re
 import shutil
 import statistics

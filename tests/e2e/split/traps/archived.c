@@ -3,7 +3,10 @@
 
 int next_ticket(void), second_ticket(void), ticket_step(void), replaced_member(void);
 
-__attribute__((constructor)) static void start(void) { SAY("is linked"); }
+__attribute__((constructor)) static void start(void)
+{
+    SAY("is linked");
+}
 
 #if UNIT == 1
 ENTRY(archived)
@@ -13,10 +16,19 @@ ENTRY(archived)
     SHOW(replaced_member());
 }
 #elif UNIT == 2
-int second_ticket(void) { return next_ticket(); }
-int replaced_member(void) { return 2; }
+int second_ticket(void)
+{
+    return next_ticket();
+}
+int replaced_member(void)
+{
+    return 2;
+}
 #elif UNIT == 3
-int ticket_step(void) { return 3; }
+int ticket_step(void)
+{
+    return 3;
+}
 #elif UNIT == 4
 VISIBLE int next_ticket(void)
 {
@@ -24,5 +36,8 @@ VISIBLE int next_ticket(void)
     return count += ticket_step();
 }
 #elif UNIT == 5
-int replaced_member(void) { return 5; }
+int replaced_member(void)
+{
+    return 5;
+}
 #endif

@@ -24,7 +24,10 @@ void fill(void)
     for (volatile char *at = grown; at < grown + sizeof grown; at++)
         *at = 7;
 }
-void *address_of_grown(void) { return grown; }
+void *address_of_grown(void)
+{
+    return grown;
+}
 #elif UNIT == 3
 int settled = 3;
 #endif

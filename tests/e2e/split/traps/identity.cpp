@@ -2,7 +2,9 @@
 
 template <class T> struct Id {
     static constexpr char tag[32] = {};
-    static void function() {}
+    static void function()
+    {
+    }
 };
 // The copies differ, as when one file is built for a newer processor. The first must be everyone's.
 OPAQUE inline int disputed()
@@ -16,7 +18,10 @@ struct Seen {
     void (*function)();
     int disputed;
 };
-static Seen look() { return {Id<int>::tag, Id<int>::tag + 16, Id<int>::function, disputed()}; }
+static Seen look()
+{
+    return {Id<int>::tag, Id<int>::tag + 16, Id<int>::function, disputed()};
+}
 Seen from_second(), from_third();
 
 #if UNIT == 1
@@ -30,7 +35,13 @@ ENTRY(identity)
     }
 }
 #elif UNIT == 2
-Seen from_second() { return look(); }
+Seen from_second()
+{
+    return look();
+}
 #elif UNIT == 3
-Seen from_third() { return look(); }
+Seen from_third()
+{
+    return look();
+}
 #endif

@@ -13,9 +13,15 @@ ENTRY(libc_names)
     SHOW(getpagesize() - real_page_size());
 }
 #elif UNIT == 2
-HIDDEN long random(void) { return 4; }
+HIDDEN long random(void)
+{
+    return 4;
+}
 #ifdef HAS_GLIBC
-VISIBLE int getpagesize(void) { return real_page_size() + 1; }
+VISIBLE int getpagesize(void)
+{
+    return real_page_size() + 1;
+}
 #endif
 #elif UNIT == 3
 int real_page_size(void)

@@ -5,7 +5,10 @@
 #define UNIT 0
 #include "trap.h"
 
-int from_program(void) { return 5; }
+int from_program(void)
+{
+    return 5;
+}
 
 #ifdef LOADS_LATE
 int main(int argc, char **argv)
@@ -25,7 +28,10 @@ int main(int argc, char **argv)
 extern long api_data[4];
 extern __thread int api_thread_data;
 void *api_address_of_replaced(void);
-int api_replaced(void) { return 2; }
+int api_replaced(void)
+{
+    return 2;
+}
 
 #define X(name) ENTRY(name);
 ENTRIES

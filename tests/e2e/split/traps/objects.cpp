@@ -2,8 +2,14 @@
 
 struct Noisy {
     int name;
-    explicit Noisy(int name) : name(name) { printf("construct %d\n", name); }
-    ~Noisy() { printf("destroy %d\n", name); }
+    explicit Noisy(int name) : name(name)
+    {
+        printf("construct %d\n", name);
+    }
+    ~Noisy()
+    {
+        printf("destroy %d\n", name);
+    }
 };
 
 inline Noisy shared(100);
@@ -29,5 +35,8 @@ int touch_second()
     return Holder<200>::member.name++;
 }
 #elif UNIT == 3
-int touch_third() { return 3; }
+int touch_third()
+{
+    return 3;
+}
 #endif

@@ -7,7 +7,10 @@ WEAK VISIBLE int from_program(void);
 VISIBLE extern __thread int api_thread_data;
 
 #if UNIT == 1
-VISIBLE void *api_address_of_replaced(void) { return (void *)api_replaced; }
+VISIBLE void *api_address_of_replaced(void)
+{
+    return (void *)api_replaced;
+}
 
 ENTRY(program)
 {
@@ -18,7 +21,10 @@ ENTRY(program)
     SHOW(from_program ? from_program() : -1);
 }
 #elif UNIT == 2
-int api_replaced(void) { return 1; }
+int api_replaced(void)
+{
+    return 1;
+}
 __attribute__((aligned(32))) long api_data[4] = {1, 2, 3, 4};
 extern long api_data_alias[4] __attribute__((weak, alias("api_data")));
 __thread int api_thread_data = 9;

@@ -22,7 +22,13 @@ ENTRY(state)
     SHOW(called_count());
 }
 #elif UNIT == 2
-int second_counts() { return inlined_count() * 10 + ++per_thread; }
+int second_counts()
+{
+    return inlined_count() * 10 + ++per_thread;
+}
 #elif UNIT == 3
-int third_counts() { return called_count(); }
+int third_counts()
+{
+    return called_count();
+}
 #endif

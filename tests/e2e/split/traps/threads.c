@@ -32,5 +32,8 @@ void *bump(void *unused)
     return &dynamic_model;
 }
 #elif UNIT == 4
-int read_hidden(void) { return ++declared_hidden; }
+int read_hidden(void)
+{
+    return ++declared_hidden;
+}
 #endif

@@ -3,17 +3,28 @@
 #include "trap.h"
 
 struct Base {
-    virtual ~Base() {}
-    virtual int id() const { return 1; }
+    virtual ~Base()
+    {
+    }
+    virtual int id() const
+    {
+        return 1;
+    }
 };
 struct Keyed : Base {
     int id() const override;
 };
 template <int N> struct Made : Base {
-    int id() const override { return N; }
+    int id() const override
+    {
+        return N;
+    }
 };
 struct Unwound {
-    ~Unwound() { printf("unwound\n"); }
+    ~Unwound()
+    {
+        printf("unwound\n");
+    }
 };
 
 Base *make(int which);
@@ -38,15 +49,27 @@ ENTRY(types)
     SHOW(type_of_made() == &typeid(Made<7>));
 }
 #elif UNIT == 2
-int Keyed::id() const { return 2; }
+int Keyed::id() const
+{
+    return 2;
+}
 void raise_through(int which)
 {
     Unwound guard;
     raise(which);
 }
 #elif UNIT == 3
-void raise(int which) { which ? throw Keyed() : throw Made<7>(); }
+void raise(int which)
+{
+    which ? throw Keyed() : throw Made<7>();
+}
 #elif UNIT == 4
-Base *make(int which) { return which ? static_cast<Base *>(new Keyed) : new Made<7>; }
-const std::type_info *type_of_made() { return &typeid(Made<7>); }
+Base *make(int which)
+{
+    return which ? static_cast<Base *>(new Keyed) : new Made<7>;
+}
+const std::type_info *type_of_made()
+{
+    return &typeid(Made<7>);
+}
 #endif
