@@ -20,7 +20,9 @@ typedef VEC(Copy) Copies;
 static bool has_copies(const Name *name)
 {
     const Definition *first = name->definitions;
-    return first && first->next && !name->on_device && !(first->flags & SYMBOL_SYNTHETIC);
+    // Two programs never share a process.
+    return name->is_in_library && first->next && !name->on_device &&
+           !(first->flags & SYMBOL_SYNTHETIC);
 }
 
 // Two modules may each keep their own on purpose. A module and its host seldom do.

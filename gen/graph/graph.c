@@ -115,18 +115,18 @@ static int compare_nodes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void index_copies(Arena *arena, Name *name)
+static void index_copies(Arena *arena, Nodes nodes)
 {
     enum { FEW = 8 };
-    size_t count = 0;
-    for (const Definition *at = name->definitions; at; at = at->next)
-        count++;
-    if (count <= FEW)
-        return;
-    name->by_node = NEW(arena, Definitions);
-    for (Definition *at = name->definitions; at; at = at->next)
-        vec_push(arena, name->by_node, at);
-    vec_sort(name->by_node, compare_nodes);
+    EACH (node, nodes) {
+        EACH (definition, node->definitions) {
+            Name *name = definition->name;
+            if (name->definition_count <= FEW)
+                continue;
+            name->by_node = name->by_node ? name->by_node : NEW(arena, Definitions);
+            vec_push(arena, name->by_node, definition);
+        }
+    }
 }
 
 static void judge_completeness(Graph *graph)
@@ -156,8 +156,8 @@ static bool resolve(Arena *arena, Graph *graph, Diags *diags)
     identify_linkers(arena, graph);
     if (!link_nodes(arena, graph, diags))
         return false;
-    EACH (name, graph->names)
-        index_copies(arena, name);
+    index_copies(arena, graph->nodes);
+    index_copies(arena, graph->outside);
     providers_find(graph);
     EACH (node, graph->nodes) {
         if (!node->is_read || node->is_archive)

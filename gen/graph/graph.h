@@ -26,7 +26,9 @@ typedef struct {
     Definition *definitions; // at most one per node, latest node first
     Import *imports;         // the same
     Definition *offers;      // those definitions that some link could use, chained by `next_offer`
-    Definitions *by_node;    // all of them by Node.index, if there are many; else NULL
+    uint32_t definition_count;
+    bool is_in_library;   // a shared library or module of the project defines it
+    Definitions *by_node; // all of them by Node.index, if there are many; else NULL
 } Name;
 
 // An object file. An archive's member is one unit, however many images pull it in.

@@ -115,6 +115,8 @@ static void define(Linker *linker, Name *name, Unit *unit, const Symbol *symbol)
             (Definition){name, symbol, unit, node, symbol->flags, .next = name->definitions};
         definition->position = (uint32_t)node->definitions.count;
         name->definitions = definition;
+        name->definition_count++;
+        name->is_in_library |= node_is_shared(node);
         vec_push(linker->arena, &node->definitions, definition);
     }
     mention(linker, definition, (Use){unit, symbol});
