@@ -24,3 +24,16 @@ char *buffer_text(Buffer *buffer)
     *buffer_reserve(buffer, 0) = '\0';
     return buffer->data;
 }
+
+void buffer_add_number(Buffer *buffer, uint64_t number, size_t size)
+{
+    buffer_reserve(buffer, size);
+    buffer_set_number(buffer, buffer->size, number, size);
+    buffer->size += size;
+}
+
+void buffer_set_number(Buffer *buffer, size_t at, uint64_t number, size_t size)
+{
+    for (size_t i = 0; i < size; i++, number >>= 8)
+        buffer->data[at + i] = (char)number;
+}

@@ -1,6 +1,7 @@
 // Text or bytes under construction: `Buffer out = {.arena = arena};`
 #pragma once
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 typedef struct {
@@ -33,6 +34,16 @@ static inline void buffer_add_char(Buffer *buffer, char c)
 {
     *buffer_reserve(buffer, 1) = c;
     buffer->size++;
+}
+
+// A little-endian number. Any bytes beyond its eight are zero.
+void buffer_add_number(Buffer *buffer, uint64_t number, size_t size);
+void buffer_set_number(Buffer *buffer, size_t at, uint64_t number, size_t size);
+
+// Valid until the buffer next changes.
+static inline Bytes buffer_bytes(const Buffer *buffer)
+{
+    return (Bytes){(const uint8_t *)buffer->data, buffer->size};
 }
 
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);

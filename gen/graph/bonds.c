@@ -28,7 +28,6 @@ static void bond_mention(Finder *finder, const Mention *mention)
     const char *name = definition->name->text;
     const Unit *user = mention->use.unit;
     bool is_copy = symbol->flags & SYMBOL_DEFINED;
-    bool is_data = winner->kind == SYMBOL_DATA || winner->kind == SYMBOL_THREAD_DATA;
     if (user == definition->unit || (is_copy && synthetic_is_per_image(name)))
         return;
     if (definition->name->on_device)
@@ -42,9 +41,6 @@ static void bond_mention(Finder *finder, const Mention *mention)
         add(finder, BOND_VERSION, name, user, definition->unit);
     else if (is_copy && strings_contain(finder->node->policy.wrapped, name))
         add(finder, BOND_WRAP, name, user, definition->unit);
-    else if (is_data && model_rules(finder->graph->model)->needs_dllimport &&
-             !(symbol->flags & SYMBOL_DLLIMPORT))
-        add(finder, BOND_DLL_DATA, name, user, definition->unit);
 }
 
 // Which of a unit's functions call what is not known, so all that the unit uses may be run early.
@@ -91,14 +87,16 @@ static bool bond_walkers(Finder *finder, const char *section, const Unit *first)
     return is_walked;
 }
 
-// The loader walks the sections that no identifier names.
+// The loader walks the sections that no identifier names. COFF sorts `name$a` and `name$z` around
+// a list.
 static void bond_sections(Finder *finder)
 {
     Map seen = {0}, firsts = {0};
     EACH (unit, finder->node->units) {
         EACH (section, unit->object->gathered) {
             if (map_add(finder->scratch, &seen, section) &&
-                (bond_walkers(finder, section, unit) || !text_is_word_character(*section)))
+                (bond_walkers(finder, section, unit) || !text_is_word_character(*section) ||
+                 strchr(section, '$')))
                 map_put(finder->scratch, &firsts, section, unit);
             const Unit *first = map_get(&firsts, section);
             if (first)
@@ -142,7 +140,6 @@ const char *bond_reason(BondKind kind)
         [BOND_VERSION] = "which has several versions",
         [BOND_WRAP] = "which --wrap redirects",
         [BOND_DEVICE] = "which is GPU code",
-        [BOND_DLL_DATA] = "which is data, without dllimport",
     };
     return reasons[kind];
 }

@@ -5,14 +5,13 @@
 #include "graph/graph.h"
 
 typedef enum {
-    BOND_NEAR,     // code reads or writes the symbol at a fixed distance from itself
-    BOND_COPY,     // the same, where the code has a copy of its own that the link drops
-    BOND_SECTION,  // the two add to a section that is walked as one list
-    BOND_EARLY,    // the loader runs this code before every part is ready
-    BOND_VERSION,  // the two name different versions of one symbol
-    BOND_WRAP,     // one wraps the other, with --wrap
-    BOND_DEVICE,   // GPU code is linked file by file
-    BOND_DLL_DATA, // a DLL's data can only be used through dllimport
+    BOND_NEAR,    // code reads or writes the symbol at a fixed distance from itself
+    BOND_COPY,    // the same, where the code has a copy of its own that the link drops
+    BOND_SECTION, // the two add to a section that is walked as one list
+    BOND_EARLY,   // the loader runs this code before every part is ready
+    BOND_VERSION, // the two name different versions of one symbol
+    BOND_WRAP,    // one wraps the other, with --wrap
+    BOND_DEVICE,  // GPU code is linked file by file
 } BondKind;
 
 typedef struct {

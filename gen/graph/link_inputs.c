@@ -27,6 +27,12 @@ static void note_unknown(InputFinder *finder, const char *name, const char *why)
         vec_push(finder->arena, &finder->inputs.unknown, reason);
 }
 
+static void note_opaque(InputFinder *finder, const char *name, const char *why)
+{
+    note_unknown(finder, name, why);
+    vec_push(finder->arena, &finder->inputs.opaque, text_format(finder->arena, "%s %s", name, why));
+}
+
 // Not path_join: `..` may follow a symbolic link, so only the file system can shorten the path.
 static const char *path_from(Arena *arena, const char *folder, const char *path)
 {
@@ -79,7 +85,7 @@ static const char *find_input(InputFinder *finder, const LinkArgument *input, co
 static bool read_script(InputFinder *finder, const char *path, Bytes text, LinkerScript *script)
 {
     Diags diags = {.arena = finder->arena};
-    if (text_ends(path, ".tbd") || !linker_script_parse(finder->arena, path, text, script, &diags))
+    if (!linker_script_parse(finder->arena, path, text, script, &diags))
         return false;
     vec_append(finder->arena, &finder->inputs.assigned, script->defined);
     vec_append(finder->arena, &finder->inputs.required, script->required);
@@ -135,6 +141,8 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
         vec_push(arena, &finder->inputs.files,
                  (LinkInput){path, is_toolchain, input.mode, input.words.count ? input.value : NULL,
                              NULL});
+    else if (mapped && (text_ends(path, ".tbd") || text_ends(path, ".res")))
+        note_opaque(finder, path, "could not be read");
     else if (!mapped || !read_script(finder, path, bytes, &script))
         note_unknown(finder, path, "could not be read");
     if (!script.inputs.count || map_get(&finder->open_scripts, path))
@@ -168,7 +176,7 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
     if (trouble)
         vec_push(arena, &finder.inputs.unknown, trouble);
     else if (rules->has_msvc_rules && !line.policy.no_default_libraries)
-        note_unknown(&finder, "the default libraries that objects ask for", "were not read");
+        note_opaque(&finder, "the default libraries that objects ask for", "were not read");
     // Clang will not print a command that names a file which is not there.
     EACH_REF (argument, asked.arguments)
         if (trouble && argument->kind == ARGUMENT_FILE && path_is_absolute(argument->value) &&
@@ -183,7 +191,7 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
             map_add(arena, &named, argument->value);
     EACH_REF (argument, line.arguments) {
         if (argument->kind == ARGUMENT_FRAMEWORK)
-            note_unknown(&finder, argument->value, "was not read");
+            note_opaque(&finder, argument->value, "was not read");
         else if (link_argument_is_input(argument))
             add_input(&finder, *argument, question.folder, !map_get(&named, argument->value));
     }

@@ -18,6 +18,7 @@ struct LinkInputs {
     bool has_missing;           // a file is not there, so the link will fail
     Strings missing;            // those of them that the build itself will not make, as written
     Strings unknown;            // why the list is not complete
+    Strings opaque; // those reasons that hide no code to link: resources, system libraries
 };
 
 LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question);

@@ -218,3 +218,34 @@ void archive_write_member(Buffer *out, const char *path, Bytes bytes)
     if (bytes.size % 2)
         buffer_add_char(out, '\n');
 }
+
+IndexedArchive archive_start_indexed(Arena *arena)
+{
+    return (IndexedArchive){.members.arena = arena, .names.arena = arena};
+}
+
+void archive_add_indexed(IndexedArchive *archive, const char *path, Bytes bytes, Strings defined)
+{
+    EACH (name, defined) {
+        buffer_add_bytes(&archive->names, name, strlen(name) + 1);
+        vec_push(archive->names.arena, &archive->offsets, archive->members.size);
+    }
+    archive_write_member(&archive->members, path, bytes);
+}
+
+void archive_write_indexed(Buffer *out, const IndexedArchive *archive)
+{
+    enum { MAGIC_AND_HEADER = 68 };
+    Arena scratch = {0};
+    Buffer index = {.arena = &scratch};
+    size_t size = 4 * (1 + archive->offsets.count) + archive->names.size;
+    buffer_add_number(&index, __builtin_bswap32((uint32_t)archive->offsets.count), 4);
+    EACH (offset, archive->offsets)
+        buffer_add_number(
+            &index, __builtin_bswap32((uint32_t)(MAGIC_AND_HEADER + size + size % 2 + offset)), 4);
+    buffer_add_bytes(&index, archive->names.data, archive->names.size);
+    archive_write_start(out);
+    archive_write_member(out, "", buffer_bytes(&index));
+    buffer_add_bytes(out, archive->members.data, archive->members.size);
+    arena_free(&scratch);
+}

@@ -28,3 +28,13 @@ bool archive_parse(Arena *arena, const char *path, Bytes bytes, ArchiveMembers *
 // Writing an archive with no index, which a linker can only take whole.
 void archive_write_start(Buffer *out);
 void archive_write_member(Buffer *out, const char *path, Bytes bytes);
+
+// An archive under construction, from which a linker can pull single members.
+typedef struct {
+    Buffer members, names;
+    VEC(size_t) offsets; // for each name, of its member among `members`
+} IndexedArchive;
+
+IndexedArchive archive_start_indexed(Arena *arena);
+void archive_add_indexed(IndexedArchive *archive, const char *path, Bytes bytes, Strings defined);
+void archive_write_indexed(Buffer *out, const IndexedArchive *archive);

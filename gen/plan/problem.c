@@ -73,8 +73,9 @@ static void add_nets(Arena *arena, Hypergraph *graph, const Linkage *linkage, ui
     const SymbolTable *table = &linkage->table;
     const Linked *linked = &table->symbols.items[symbol];
     Numbers definers = lists_get(&table->definers, symbol);
+    Numbers exporters = lists_get(&table->exporters, symbol);
     if (count_exports && linked->exported)
-        nets_add(arena, &graph->copies, definers.items[0], definers, (Net){.exports = 1});
+        nets_add(arena, &graph->copies, exporters.items[0], exporters, (Net){.exports = 1});
     if (linked->tied)
         nets_add(arena, &graph->cuts, definers.items[0], definers,
                  linked->unified ? (Net){.symbols = UNIFIED_STATE} : (Net){.symbols = 1000});
@@ -92,7 +93,8 @@ static void add_nets(Arena *arena, Hypergraph *graph, const Linkage *linkage, ui
             continue;
         if (!started)
             nets_add(arena, &graph->cuts, reference->provider, (Numbers){0},
-                     (Net){.symbols = 1, .exports = count_exports && !linked->exported});
+                     (Net){.symbols = 1,
+                           .exports = count_exports && !linked->exported && !linked->crosses_free});
         started = true;
         vec_push(arena, &graph->cuts.nodes, reference->user);
         vec_last(graph->cuts.list).count++;

@@ -53,11 +53,11 @@ static void tally_symbol(Tally *tally, uint32_t symbol)
     const Linked *linked = &table->symbols.items[symbol];
     Numbers definers = lists_get(&table->definers, symbol);
     uint32_t first = table->definers.items[table->definers.starts[symbol]];
-    EACH (definer, definers) {
+    EACH (definer, definers)
         tally->defines[tally->part_of[definer]] = symbol;
+    EACH (exporter, lists_get(&table->exporters, symbol))
         if (linked->exported)
-            count_export(tally, tally->part_of[definer], symbol);
-    }
+            count_export(tally, tally->part_of[exporter], symbol);
     if (linked->tied && !linked->unified && cxx_name_role(linked->name) != CXX_GUARD)
         note_if_apart(tally, linked->name, first, definers);
     if (!linked->exported)
@@ -69,7 +69,8 @@ static void tally_symbol(Tally *tally, uint32_t symbol)
         if (tally->defines[dep.from] == symbol)
             continue;
         vec_push(tally->arena, &tally->deps, dep);
-        count_export(tally, dep.to, symbol);
+        if (!linked->crosses_free)
+            count_export(tally, dep.to, symbol);
         is_cut = true;
     }
     tally->plan->cut_symbols += is_cut;

@@ -75,7 +75,8 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
         exported =
             map_get(request->exported, facts->name) || (exported && is_copied && facts->is_data);
     if (request->boundary == BOUNDARY_AUTOMATIC)
-        return (Linked){.name = facts->name, .exported = exported};
+        return (Linked){
+            .name = facts->name, .exported = exported, .crosses_free = rules->has_def_files};
     return (Linked){
         .name = facts->name,
         .exported = exported,
@@ -89,7 +90,8 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
 SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
 {
     Arena scratch = {0};
-    SymbolTable table = {.merged = request->merged ? request->merged : link_members(arena, request)};
+    SymbolTable table = {.merged =
+                             request->merged ? request->merged : link_members(arena, request)};
     const Node *merged = table.merged->nodes.items[0];
     uint32_t count = (uint32_t)merged->definitions.count;
     Builder builder = {&scratch, request->boundary, .facts = NEW_ARRAY(&scratch, Facts, count)};
@@ -101,15 +103,20 @@ SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
     }
 
     vec_reserve(arena, &table.symbols, count);
+    Pairs winners = {0};
     for (uint32_t i = 0; i < count; i++) {
         vec_push(arena, &table.symbols, judge(request, &builder.facts[i]));
         vec_last(table.symbols).winner = (uint32_t)merged->definitions.items[i]->unit->position;
+        vec_push(&scratch, &winners, (Pair){i, vec_last(table.symbols).winner});
     }
     Pairs *providers = &builder.strong_definers;
     EACH (definer, builder.definers)
         if (!builder.facts[definer.from].strong)
             vec_push(&scratch, providers, definer);
     table.definers = lists_from_pairs(arena, count, builder.definers);
+    table.exporters = request->boundary == BOUNDARY_AUTOMATIC
+                          ? lists_from_pairs(arena, count, winners)
+                          : table.definers;
     table.providers = lists_from_pairs(arena, count, *providers);
     table.users = lists_from_pairs(arena, count, builder.users);
     table.weak_users = lists_from_pairs(arena, count, builder.weak_users);

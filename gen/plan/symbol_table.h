@@ -5,18 +5,20 @@
 
 typedef struct {
     const char *name;
-    uint32_t winner;  // the member whose definition the merged link takes
-    bool exported;    // by any part that defines it, cut or not
-    bool needs_macro; // if it is cut
-    bool confined;    // no other image can use it
-    bool tied;        // it works as it does today only while its definers share an image
-    bool unified;     // or else while the loader merges its copies, which it will
+    uint32_t winner;   // the member whose definition the merged link takes
+    bool exported;     // by any part that defines it, cut or not
+    bool crosses_free; // to cut it takes no export
+    bool needs_macro;  // if it is cut
+    bool confined;     // no other image can use it
+    bool tied;         // it works as it does today only while its definers share an image
+    bool unified;      // or else while the loader merges its copies, which it will
 } Linked;
 
 typedef struct {
     const Graph *merged;
     VEC(Linked) symbols;
     Lists definers;   // by symbol
+    Lists exporters;  // those of them whose parts export it, if it is exported
     Lists providers;  // the definers that a linker would choose from: the strong ones, if any
     Lists users;      // those that need it and have no definition of their own
     Lists weak_users; // those that can do without it

@@ -137,7 +137,7 @@ Strings flag_rules_command(Arena *arena, FlagRules rules, const MergedLink *link
     vec_append(arena, &words, objects);
     // Clang would remark on the flags that only choose libraries.
     Strings bare = STRINGS("-nostdlib", "-Wno-unused-command-line-argument");
-    if (!(purpose & FOR_LOADED))
+    if (!(purpose & FOR_LOADED) && !link->is_microsoft)
         vec_append(arena, &words, bare);
     return words;
 }

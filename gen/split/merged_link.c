@@ -6,6 +6,7 @@
 #include "model/language.h"
 #include "model/runtime_library.h"
 #include "obj/demangle.h"
+#include "split/lld_order.h"
 
 // A launcher's operand comes first, and has no dash.
 static Strings compiler_of(Arena *arena, const LinkLine *line)
@@ -34,6 +35,8 @@ MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder)
     EACH_REF (argument, link.line.arguments)
         if (argument->kind == ARGUMENT_OUTPUT)
             link.output = argument->value;
+    const char *program = path_base(link.line.program);
+    link.is_microsoft = text_starts(program, "lld-link") || text_equal(program, "link.exe");
     link.name = path_base(link.line.soname ? link.line.soname : link.output);
     link.compiler = compiler_of(arena, &link.line);
     return link;
@@ -42,6 +45,10 @@ MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder)
 static bool ask_platform(Arena *arena, const MergedLink *link, Platform *platform, Diags *diags)
 {
     const char *triple;
+    if (link->is_microsoft) {
+        *platform = (Platform){.arch = "x86_64", .compiler = "clang-cl", .format = FORMAT_COFF};
+        return true;
+    }
     if (!driver_run(arena, (DriverQuestion){link->compiler, link->folder, NULL},
                     STRINGS("-dumpmachine"), &triple)) {
         diag_error(diags, NOWHERE, "%s would not say which machine it is for", link->line.program);
@@ -109,6 +116,10 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
 // An archive that is named twice has its first place.
 static void order_units(Arena *arena, MergedLink *link)
 {
+    if (link->graph->model->platform.format == FORMAT_COFF && link->node->linker != LINKER_BFD) {
+        link->units = lld_order_coff(arena, link->graph, link->node);
+        return;
+    }
     if (link->node->linker != LINKER_MOLD) {
         link->units = link->node->units;
         return;
@@ -143,11 +154,16 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     Target *target = model_add_target(arena, model, link->name, KIND_SHARED);
     Image *image = model_add_image(arena, model, target, link->name);
     target->visibility = VISIBILITY_HIDDEN;
-    image->link_command = link->command;
+    vec_append(arena, &image->link_command, link->command);
+    // The startup code asks for this, which may lie in an archive.
+    if (model->platform.format == FORMAT_COFF && !link->line.policy.no_default_libraries)
+        vec_push(arena, &image->link_command,
+                 link->is_microsoft ? "/include:DllMain" : "-uDllMain");
     image->link_folder = link->folder;
 
     link->inputs =
         link_inputs_find(arena, model, driver_question(arena, &link->line, link->folder));
+    vec_filter(&link->inputs.unknown, reason, !strings_contain(link->inputs.opaque, reason));
     EACH (reason, link->inputs.unknown)
         diag_error(diags, NOWHERE, "%s", reason);
     if (link->inputs.unknown.count || !read_inputs(arena, link, threads, diags))
@@ -161,6 +177,17 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
         diag_error(diags, NOWHERE, "%s", reason);
     order_units(arena, link);
     return !link->node->unknown.count;
+}
+
+const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link)
+{
+    if (!model_rules(link->graph->model)->has_def_files)
+        return NULL;
+    Map *exports = NEW(arena, Map);
+    EACH (definition, link->node->definitions)
+        if (definition->exposure == EXPORTED && !(definition->flags & SYMBOL_SYNTHETIC))
+            map_add(arena, exports, definition->name->text);
+    return exports;
 }
 
 bool merged_link_check_clashes(const MergedLink *link, Diags *diags)

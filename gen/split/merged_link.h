@@ -25,5 +25,8 @@ MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder);
 // Reads its files, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
+// The set of a DLL's exports, which its objects need not mark. NULL for any other format.
+const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link);
+
 // Reports the symbols that two units define, unless the link allows that.
 bool merged_link_check_clashes(const MergedLink *link, Diags *diags);

@@ -15,7 +15,8 @@
 
 typedef VEC(Record) Records;
 
-static const BackEnd *const back_ends[] = {[FORMAT_ELF] = &elf_back_end};
+static const BackEnd *const back_ends[] = {
+    [FORMAT_ELF] = &elf_back_end, [FORMAT_COFF] = &coff_back_end};
 
 static const BackEnd *back_end_of(const MergedLink *link)
 {
@@ -145,7 +146,7 @@ bool split_accepts(const MergedLink *link, Diags *diags)
     if (vec_any(link->units, unit, !can_carry(link, unit, ignores_lto, diags)))
         return false;
     if (!back_end_of(link))
-        return diag_error(diags, NOWHERE, "only ELF libraries can be split");
+        return diag_error(diags, NOWHERE, "only ELF and COFF libraries can be split");
     return back_end_of(link)->accepts(link, diags);
 }
 

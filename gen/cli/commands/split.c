@@ -27,7 +27,8 @@ static const char *describe_settings(const Invocation *invocation)
     EACH (argument, invocation->arguments)
         if (argument.flag != &flag_format && argument.flag != &flag_jobs &&
             argument.flag != &flag_directory)
-            buffer_printf(&text, "%s=%s\n", argument.flag->name, argument.value ? argument.value : "");
+            buffer_printf(&text, "%s=%s\n", argument.flag->name,
+                          argument.value ? argument.value : "");
     return buffer_text(&text);
 }
 
@@ -70,6 +71,7 @@ static bool make_plan(Splitter *splitter)
     const MergedLink *link = &splitter->link;
     const char *file = flag_value(invocation, &flag_plan);
     request->wrapped = link->node->policy.wrapped;
+    request->exported = merged_link_listed_exports(arena, link);
     if (!request_from_link(arena, link->folder, link->units, request, invocation->diags) ||
         !plan_flags_apply(invocation, splitter->given, request) ||
         (file && !follow_plan_file(splitter, file)))
@@ -175,7 +177,8 @@ static Status run(Invocation *invocation)
     if (splitter.given.parts && flag_given(invocation, &flag_plan))
         return command_misused(invocation, "--plan sets the parts, so it cannot go with --parts");
     if (flag_given(invocation, &flag_by_folder) && flag_given(invocation, &flag_plan))
-        return command_misused(invocation, "--plan sets the parts, so it cannot go with --by-folder");
+        return command_misused(invocation,
+                               "--plan sets the parts, so it cannot go with --by-folder");
     const char *folder = file_real_path(arena, ".");
     if (!folder) {
         diag_errno(invocation->diags, ".", "find the current folder");

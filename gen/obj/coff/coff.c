@@ -3,8 +3,7 @@
 
 #include "obj/cxx_name.h"
 
-enum { BIG_HEADER_SIZE = 56, SECTION_SIZE = 40, SYMBOL_SIZE = 18, BIG_SYMBOL_SIZE = 20 };
-enum { NAME_SIZE = 8, MANY_RELOCATIONS = 0x1000000, LAST_SMALL_SECTION = 0xfeff };
+enum { BIG_HEADER_SIZE = 56, SYMBOL_SIZE = 18 };
 
 const char *coff_arch(uint16_t machine)
 {
@@ -26,8 +25,9 @@ const char *coff_arch(uint16_t machine)
 // A long name is `/123`, or `//` and base 64: its offset among the strings.
 static const char *section_name(const CoffFile *file, View header)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const char *name = view_copy_text(file->reading->scratch, view_slice(header, 0, NAME_SIZE));
+    static const char digits[] = COFF_BASE_64;
+    const char *name =
+        view_copy_text(file->reading->scratch, view_slice(header, 0, COFF_NAME_SIZE));
     if (*name != '/' || !file->strings.size)
         return name;
     if (name[1] != '/')
@@ -49,7 +49,8 @@ static CoffSection read_section(const CoffFile *file, View header)
                            .bytes = view_slice(whole, contents, contents ? in_file : 0)};
     section.size = section.address && in_memory ? in_memory : in_file;
     uint32_t count = view_u16(header, 32);
-    if (section.flags & MANY_RELOCATIONS && count == UINT16_MAX) { // the first entry has the count
+    if (section.flags & COFF_MANY_RELOCATIONS &&
+        count == UINT16_MAX) { // the first entry has the count
         count = view_u32(whole, relocations) - 1;
         relocations += COFF_RELOCATION_SIZE;
     }
@@ -63,8 +64,8 @@ static void read_sections(CoffFile *file, View table)
     View nothing = view_slice(table, 0, 0);
     vec_push(reading->scratch, &file->sections,
              (CoffSection){.name = "", .bytes = nothing, .relocations = nothing});
-    for (size_t i = 0; i < view_count(table, SECTION_SIZE); i++) {
-        CoffSection section = read_section(file, view_record(table, i, SECTION_SIZE));
+    for (size_t i = 0; i < view_count(table, COFF_SECTION_SIZE); i++) {
+        CoffSection section = read_section(file, view_record(table, i, COFF_SECTION_SIZE));
         vec_push(reading->scratch, &file->sections, section);
         if (section.flags & (COFF_NOT_LINKED | COFF_DISCARDED))
             continue;
@@ -79,7 +80,7 @@ CoffFile coff_open(const Reading *reading, uint64_t at)
 {
     View whole = reading->file, header = view_from(whole, at);
     bool is_big = view_u32(header, 0) == 0xffff0000;
-    CoffFile file = {reading, .symbol_size = is_big ? BIG_SYMBOL_SIZE : SYMBOL_SIZE};
+    CoffFile file = {reading, .symbol_size = is_big ? COFF_BIG_SYMBOL_SIZE : SYMBOL_SIZE};
     const char *arch = coff_arch(view_u16(header, is_big ? 6 : 0));
     reading->object->format = FORMAT_COFF;
     reading->object->arch = arch ? arch : "unknown";
@@ -94,7 +95,7 @@ CoffFile coff_open(const Reading *reading, uint64_t at)
     uint64_t sections =
         is_big ? BIG_HEADER_SIZE : COFF_HEADER_SIZE + (uint64_t)view_u16(header, 16);
     count = is_big ? view_u32(header, 44) : view_u16(header, 2);
-    read_sections(&file, view_table(header, sections, count, SECTION_SIZE));
+    read_sections(&file, view_table(header, sections, count, COFF_SECTION_SIZE));
     return file;
 }
 
@@ -110,21 +111,28 @@ CoffSymbol coff_symbol(const CoffFile *file, size_t index)
     uint8_t extras = view_u8(entry, size - 1);
     CoffSymbol symbol = {
         .name = view_u32(entry, 0) || !view_u32(entry, 4)
-                    ? view_copy_text(file->reading->arena, view_slice(entry, 0, NAME_SIZE))
+                    ? view_copy_text(file->reading->arena, view_slice(entry, 0, COFF_NAME_SIZE))
                     : view_text(file->strings, view_u32(entry, 4)),
         .value = view_u32(entry, 8),
         .storage = view_u8(entry, size - 2),
+        .type = view_u16(entry, size - 4),
         .extra = view_table(file->symbols, (index + 1) * size, extras, size),
         .next = index + 1 + extras,
     };
-    bool is_big = size == BIG_SYMBOL_SIZE;
+    bool is_big = size == COFF_BIG_SYMBOL_SIZE;
     uint32_t section = is_big ? view_u32(entry, 12) : view_u16(entry, 12);
-    symbol.is_absolute = section > (is_big ? INT32_MAX : LAST_SMALL_SECTION);
+    symbol.is_absolute = section > (is_big ? INT32_MAX : COFF_LAST_SMALL_SECTION);
     if (section < file->sections.count)
         symbol.section = section;
     else if (!symbol.is_absolute)
         reading_damaged(file->reading);
     return symbol;
+}
+
+bool coff_is_section_start(const CoffFile *file, const CoffSymbol *entry)
+{
+    return entry->storage == COFF_STATIC && entry->section && entry->extra.size &&
+           text_equal(entry->name, file->sections.items[entry->section].name);
 }
 
 void coff_describe(const CoffSection *section, Symbol *symbol)

@@ -4,20 +4,17 @@
 #include "obj/coff/coff.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 #include "base/buffer.h"
 #include "base/map.h"
 
-// The next option, without its quotes.
 static char *take_option(Arena *arena, View *text)
 {
     Buffer option = {.arena = arena};
     for (bool quoted = false; text->size; *text = view_from(*text, 1)) {
         uint8_t c = text->data[0];
-        if (c == '"')
-            quoted = !quoted;
-        else if (c && (quoted || !isspace(c)))
+        quoted ^= c == '"';
+        if (c && (quoted || !isspace(c)))
             buffer_add_char(&option, (char)c);
         else if (option.size)
             break;
@@ -25,12 +22,22 @@ static char *take_option(Arena *arena, View *text)
     return buffer_text(&option);
 }
 
-// What follows `/name:` or `-name:`, in any case; or NULL.
-static char *value_of(char *option, const char *name)
+void coff_read_directives(Arena *arena, View text, CoffDirectives *directives)
 {
-    size_t length = strlen(name);
-    bool matches = (*option == '/' || *option == '-') && strncasecmp(option + 1, name, length) == 0;
-    return matches && option[length + 1] == ':' ? option + length + 2 : NULL;
+    if (BYTES_START(view_bytes(text), "\xEF\xBB\xBF"))
+        text = view_from(text, 3);
+    while (text.size) {
+        const char *option = take_option(arena, &text),
+                   *plain = text_replace(arena, option, "\"", "");
+        if (*plain != '/' && *plain != '-')
+            continue;
+        size_t length = strcspn(plain, ":");
+        char *name = text_slice(arena, plain + 1, length - 1);
+        for (char *at = name; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        vec_push(arena, directives,
+                 (CoffDirective){option, name, plain + length + (plain[length] != 0)});
+    }
 }
 
 static Symbol named(const Reading *reading, const char *option, const char *name, size_t length)
@@ -43,13 +50,13 @@ static Symbol named(const Reading *reading, const char *option, const char *name
 
 void coff_apply_directives(const Reading *reading, View text)
 {
-    if (BYTES_START(view_bytes(text), "\xEF\xBB\xBF"))
-        text = view_from(text, 3);
+    CoffDirectives directives = {0};
+    coff_read_directives(reading->scratch, text, &directives);
     Map exports = {0};
     Strings names = {0};
-    while (text.size) {
-        char *option = take_option(reading->scratch, &text), *value;
-        if ((value = value_of(option, "export"))) {
+    EACH (directive, directives) {
+        const char *option = directive.text, *value = directive.value;
+        if (text_equal(directive.name, "export")) {
             Symbol symbol = named(reading, option, value, strcspn(value, ",="));
             if (value[strcspn(value, ",=")] != '=') {
                 if (map_add(reading->scratch, &exports, symbol.name))
@@ -60,9 +67,9 @@ void coff_apply_directives(const Reading *reading, View text)
             symbol.flags = SYMBOL_DEFINED | SYMBOL_EXPORTED | SYMBOL_DECLARED_WEAK;
             symbol.binding = BINDING_WEAK;
             reading_add_symbol(reading, symbol);
-        } else if ((value = value_of(option, "include"))) {
+        } else if (text_equal(directive.name, "include")) {
             reading_add_symbol(reading, named(reading, option, value, strlen(value)));
-        } else if ((value = value_of(option, "alternatename"))) {
+        } else if (text_equal(directive.name, "alternatename")) {
             Symbol symbol = named(reading, option, value, strcspn(value, "="));
             symbol.flags = SYMBOL_DEFINED;
             symbol.binding = BINDING_WEAK;

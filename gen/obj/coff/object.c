@@ -5,22 +5,13 @@
 #include "obj/layout.h"
 #include "obj/lto/lto.h"
 
-#define ANONYMOUS_HEADER "\0\0\xff\xff"
-#define BIG_CLASS "\xC7\xA1\xBA\xD1\xEE\xBA\xA9\x4B\xAF\x20\xFA\xF6\x6A\xA4\xDC\xB8"
-enum { CLASS_AT = 12, SELECTION_AT = 14, SELECT_NO_DUPLICATES = 1 };
-enum { X86_64_REL32 = 4 };
+enum { CLASS_AT = 12, SELECTION_AT = 14 };
 
 bool coff_detect(Bytes bytes)
 {
-    if (BYTES_START(bytes, ANONYMOUS_HEADER))
+    if (BYTES_START(bytes, COFF_ANONYMOUS_HEADER))
         return !coff_import_detect(bytes);
     return bytes.size >= 2 && coff_arch((uint16_t)(bytes.data[0] | bytes.data[1] << 8));
-}
-
-static bool is_section_start(const CoffFile *file, const CoffSymbol *entry)
-{
-    return entry->storage == COFF_STATIC && entry->section && entry->extra.size &&
-           text_equal(entry->name, file->sections.items[entry->section].name);
 }
 
 static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *mergeable)
@@ -61,8 +52,9 @@ static void read_symbols(const CoffFile *file, Layout *layout)
         CoffSymbol entry = coff_symbol(file, i);
         Label *label = &layout->labels.items[i];
         next = entry.next;
-        if (is_section_start(file, &entry)) {
-            mergeable[entry.section] &= view_u8(entry.extra, SELECTION_AT) != SELECT_NO_DUPLICATES;
+        if (coff_is_section_start(file, &entry)) {
+            mergeable[entry.section] &=
+                view_u8(entry.extra, SELECTION_AT) != COFF_SELECT_NO_DUPLICATES;
         } else if (entry.storage == COFF_EXTERNAL || entry.storage == COFF_WEAK_EXTERNAL ||
                    (entry.storage == COFF_STATIC && !strchr(".$", *entry.name))) {
             Symbol symbol = describe(file, &entry, mergeable);
@@ -111,7 +103,37 @@ static uint64_t addend_of(const CoffFile *file, const Section *section, View rel
         return 0;
     int64_t addend = (int32_t)view_u32(section->bytes, offset);
     // The linker counts from the end of the four bytes, as code does and data does not.
-    return (uint64_t)(is_x86 && !in_code && type == X86_64_REL32 ? addend - 4 : addend);
+    return (uint64_t)(is_x86 && !in_code && type == COFF_REL32 ? addend - 4 : addend);
+}
+
+// Whether the relocation would stop the symbol's winner from being in another file. A copy of a
+// constant serves as well as the winner, and an import slot is made where it is used.
+static bool is_near(const CoffSection *section, View relocation, const Symbol *symbol)
+{
+    CoffReach reach = coff_reach(section->name, section->flags, view_bytes(section->bytes),
+                                 view_u32(relocation, 0), view_u16(relocation, 8));
+    bool is_copy = symbol->binding == BINDING_WEAK && !(symbol->flags & SYMBOL_DECLARED_WEAK);
+    if (symbol->flags & SYMBOL_DLLIMPORT || (is_copy && coff_is_constant(symbol)))
+        return false;
+    return reach == COFF_REACH_NEAR || (reach == COFF_REACH_HANDLER && symbol->kind == SYMBOL_DATA);
+}
+
+static void find_bonds(const CoffFile *file, const Layout *layout)
+{
+    Object *object = file->reading->object;
+    EACH_REF (section, file->sections) {
+        const char *gathered = coff_gathered_name(file->reading->arena, section);
+        if (gathered && !strings_contain(object->gathered, gathered))
+            vec_push(file->reading->arena, &object->gathered, gathered);
+        for (size_t i = 0; i < view_count(section->relocations, COFF_RELOCATION_SIZE); i++) {
+            View entry = view_record(section->relocations, i, COFF_RELOCATION_SIZE);
+            uint32_t label = view_u32(entry, 4);
+            size_t index =
+                label < layout->labels.count ? layout->labels.items[label].symbol : NOT_LISTED;
+            if (index != NOT_LISTED && is_near(section, entry, &object->symbols.items[index]))
+                object->symbols.items[index].flags |= SYMBOL_NEAR;
+        }
+    }
 }
 
 static void read_references(const CoffFile *file, Layout *layout)
@@ -156,8 +178,8 @@ static void take_for_import_alias(const Reading *reading)
 
 bool coff_read(const Reading *reading)
 {
-    if (BYTES_START(view_bytes(reading->file), ANONYMOUS_HEADER) &&
-        !BYTES_START(view_bytes(view_from(reading->file, CLASS_AT)), BIG_CLASS))
+    if (BYTES_START(view_bytes(reading->file), COFF_ANONYMOUS_HEADER) &&
+        !BYTES_START(view_bytes(view_from(reading->file, CLASS_AT)), COFF_BIG_CLASS))
         return reading_fail(reading, "this COFF file is damaged, or was compiled with MSVC's /GL");
     CoffFile file = coff_open(reading, 0);
     if (coff_import_is_long(&file)) {
@@ -174,6 +196,7 @@ bool coff_read(const Reading *reading)
             coff_apply_directives(reading, section->bytes);
     if (!reading->options.symbols_only) {
         read_references(&file, &layout);
+        find_bonds(&file, &layout);
         layout_find_facts(&layout);
     }
     take_for_import_alias(reading);

@@ -9,27 +9,12 @@
 // Any relocation that is not known here is taken to need the symbol in the same file.
 #include "obj/elf/elf.h"
 
-enum {
-    X86_LEA = 0x8d,
-    X86_MOV = 0x8b,
-    X86_EVEX = 0x62,
-    X86_DISPLACEMENT = 4, // bytes, which end the instruction and are counted from its end
-};
+#include "obj/x86.h"
 
 #define ARM_ADD_MASK 0xffc00000u
 #define ARM_ADD 0x91000000u
 #define ARM_LDR 0xf9400000u
 #define ARM_REGISTERS 0x3ffu
-
-// Before the displacement come REX.W, the opcode, and a byte that says "relative to %rip". The
-// last byte of an EVEX prefix can look like REX.W.
-static bool is_lea(View code, uint64_t at)
-{
-    return at >= 3 && view_holds(code, at, X86_DISPLACEMENT) &&
-           (code.data[at - 3] & 0xfb) == 0x48 && code.data[at - 2] == X86_LEA &&
-           (code.data[at - 1] & 0xc7) == 0x05 &&
-           !(at >= 6 && code.data[at - 6] == X86_EVEX && (code.data[at - 5] & 0x0f) == 0x02);
-}
 
 static Reach x86_64_reach(View code, const GElf_Rela *entry)
 {
@@ -52,7 +37,7 @@ static Reach x86_64_reach(View code, const GElf_Rela *entry)
     case R_X86_64_TLSDESC_CALL:
         return REACH_ANY_FILE;
     case R_X86_64_PC32:
-        return is_lea(code, entry->r_offset) ? REACH_IF_LOADED : REACH_SAME_FILE;
+        return x86_is_lea(code, entry->r_offset) ? REACH_IF_LOADED : REACH_SAME_FILE;
     default:
         return REACH_SAME_FILE;
     }

@@ -4,8 +4,6 @@ A seed chooses the traps, how they are compiled, their order, the link's flags a
 SPLIT_SEEDS=100 tries more seeds than the suite has time for.
 """
 
-import json
-import os
 import random
 import re
 from dataclasses import dataclass
@@ -14,9 +12,8 @@ from pathlib import Path
 import pytest
 
 from harness import needs
+from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, units_of
 
-TRAPS = Path(__file__).parent / "traps"
-SEEDS = int(os.environ.get("SPLIT_SEEDS", 0))
 SONAME = "libx.so.1"
 LINKERS = ["bfd", "gold", "lld", "mold"]
 
@@ -42,23 +39,6 @@ CLANG = Toolchain("clang", "clang++", LINKERS)
 QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 ARM = Toolchain("aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++", ["bfd", "gold"], QEMU)
 MUSL = Toolchain("musl-gcc", None, ["bfd"], has_glibc=False)
-
-
-def cycle_sources(chance):
-    """Files whose functions and data all refer to one another."""
-    count = chance.randint(3, 5)
-    declared = "".join(f"int ring_{i}(int); extern int ring_data_{i};\n" for i in range(count))
-    sources = {}
-    for i in range(count):
-        callee, owner = chance.randrange(count), chance.randrange(count)
-        sources[f"ring_{i}.c"] = (
-            f'#include "trap.h"\n{declared}int ring_data_{i} = {i};\n'
-            f"static int (*volatile next)(int) = ring_{(i + 1) % count};\n"
-            f"int ring_{i}(int n) {{ return n ? next(n - 1) * 3 + ring_{callee}(n / 2) "
-            f": ring_data_{owner}++; }}\n"
-        )
-    sources["ring_0.c"] += "ENTRY(ring) { SHOW(ring_0(6)); }\n"
-    return sources
 
 
 class Library:
@@ -109,8 +89,7 @@ class Library:
         return output
 
     def compile_trap(self, trap):
-        units = sorted(set(map(int, re.findall(r"UNIT == (\d)", (TRAPS / trap).read_text()))))
-        for unit in units:
+        for unit in units_of(trap):
             is_member = trap == "archived.c" and unit >= 3
             (self.members if is_member else self.objects).append(self.compile(trap, unit))
 
@@ -131,31 +110,8 @@ class Library:
         return [toolchain.cxx or toolchain.c, *flags, *self.objects, *libraries]
 
     def split(self, command):
-        """Pins every file to a random part, and frees those that must stay with others."""
         names = self.objects + [f"libmembers.a({member})" for member in self.members]
-        count = self.chance.randint(2, 5)
-        pins = {name: self.chance.randrange(count) for name in names}
-        while True:
-            parts = [
-                f'part "p{part}" {{ match = {{ "none", '
-                + "".join(f'"{name}", ' for name in pins if pins[name] == part)
-                + "} },\n"
-                for part in range(count)
-            ]
-            self.project.write({"plan.lua": f"return {{\n{''.join(parts)}}}\n"})
-            flags = ["--plan", "plan.lua", "--format", "json"]
-            done = self.project.cleave("split", *flags, "--", *command, status=None)
-            assert done.stdout, done.output
-            plan = json.loads(done.stdout)
-            if plan["fits"]:
-                assert not done.stderr and len(plan["parts"]) > 1
-                return plan
-            for reference in plan["inseparable"]["references"]:
-                for name in reference["used_by"], reference["defined_in"]:
-                    if pins.pop(name, None) is not None:
-                        break
-                else:  # they are bound through files that are already free
-                    pins.pop(next(n for n in plan["inseparable"]["members"] if n in pins))
+        return split_at_random(self.project, self.chance, names, command)
 
     def build_program(self, name, *flags):
         entries = " ".join(f"X({Path(trap).stem})" for trap in self.traps + ["ring"])

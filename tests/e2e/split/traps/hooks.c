@@ -43,7 +43,7 @@ HIDDEN __attribute__((used)) void from_init_section(void)
 {
     SAY(".init");
 }
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__ELF__)
 __asm__(".pushsection .init\ncall from_init_section\n.popsection");
 #endif
 #endif

@@ -8,8 +8,16 @@
 #define C_LINKAGE
 #endif
 
+#ifndef _WIN32
 #define VISIBLE __attribute__((visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden")))
+#elif defined(MARKS_EXPORTS)
+#define VISIBLE __declspec(dllexport)
+#define HIDDEN
+#else
+#define VISIBLE
+#define HIDDEN
+#endif
 #define OPAQUE __attribute__((noinline))
 #define WEAK __attribute__((weak))
 

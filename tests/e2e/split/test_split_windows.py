@@ -1,0 +1,259 @@
+"""Split DLLs must behave, under wine, as their merged link does. SPLIT_SEEDS=20 tries more seeds."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import needs, run
+from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, units_of
+
+GCC, GXX = "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++"
+TARGET = "--target=x86_64-w64-mingw32"
+PORTABLE = ["archived.c", "common.c", "objects.cpp", "identity.cpp", "state.cpp", "types.cpp"]
+GNU = [*PORTABLE, "hooks.c", "threads.c", "weak.c", "windows/module.c", "windows/grouped.c"]
+MICROSOFT = ["archived.c", "common.c", "identity.cpp", "objects.cpp", "windows/grouped.c"]
+
+pytestmark = needs(GXX, "llvm-objdump", "llvm-nm", "llvm-ar")
+
+
+def mingw_file(name):
+    return Path(run(GXX, f"-print-file-name={name}").stdout.strip()).resolve()
+
+
+def output(project, program, folder):
+    """What a program prints with the DLLs of that folder."""
+    runtime = [mingw_file(name).parent for name in ("libstdc++-6.dll", "libwinpthread-1.dll")]
+    path = ";".join(map(str, [project / folder, *runtime]))
+    return project.run("wine", program, env={"WINEPATH": path}).stdout
+
+
+def exports(project, dll):
+    """Names and ordinals."""
+    listed = project.run("llvm-objdump", "-p", dll).stdout.partition("Export Table:")[2]
+    return re.findall(r"^ +(\d+) +(?:0x\w+|(?=.*forwarded)) *([^ (\n]*)", listed, re.M)
+
+
+def offered(project, import_library):
+    listed = project.run("llvm-nm", "-gj", "--defined-only", import_library).stdout.splitlines()
+    own = re.compile(r"^$|:$|_head_|_iname|__nm_|DESCRIPTOR|THUNK_DATA")
+    return sorted(name for name in listed if not own.search(name))
+
+
+class Dll:
+    def __init__(self, project, compiler, seed):
+        self.project, self.compiler = project.copy(TRAPS), compiler
+        chance = self.chance = random.Random(f"{compiler}{seed}")
+        self.exports = ["marked", "automatic", "listed"][seed % 3]
+        self.flags = ["-w", chance.choice(["-O0", "-O2"]), chance.choice(["-g", "-g0"])]
+        self.flags += chance.choice([[], ["-ffunction-sections", "-fdata-sections"]])
+        if compiler == "clang-cl":
+            self.traps, self.exports = MICROSOFT, self.exports.replace("automatic", "listed")
+        else:
+            self.traps = GNU
+        self.flags += ["-DMARKS_EXPORTS"] * (self.exports == "marked")
+        rings = cycle_sources(chance)
+        project.write(rings)
+        self.objects, self.members = [self.compile(name, 0) for name in rings], []
+        for trap in self.traps:
+            for unit in units_of(trap):
+                is_member = trap == "archived.c" and unit >= 3
+                (self.members if is_member else self.objects).append(self.compile(trap, unit))
+        if compiler == "clang-cl":
+            self.objects.append(self.compile("windows/startup.c", 0))
+        chance.shuffle(self.objects)
+        chance.shuffle(self.members)
+        project.run("llvm-ar", "rcs", "libmembers.a", *self.members)
+        self.entries = [Path(trap).stem for trap in self.traps] + ["ring"]
+        listed = "".join(f"api_{name} @{9 + i * 2}\n" for i, name in enumerate(self.entries))
+        project.write({"x.def": f"EXPORTS\n{listed}api_data DATA\nsecond_name = api_ring\n"})
+
+    def compile(self, source, unit):
+        made = f"{Path(source).stem}_{unit}.o"
+        compiler = {
+            "gcc": [GCC],
+            "clang": ["clang", TARGET, f"-I{mingw_file('include/c++')}"],
+            "clang-cl": ["clang", "--target=x86_64-pc-windows-msvc", "-fno-threadsafe-statics"],
+        }[self.compiler]
+        if source.endswith(".cpp"):
+            compiler += ["-std=c++17", f"-I{mingw_file('include/c++')}/x86_64-w64-mingw32"]
+            compiler += ["-fno-exceptions"] * (self.compiler == "clang-cl")
+        defines = [f"-DUNIT={unit}", f"-DPRIORITY={self.chance.randrange(3)}"]
+        self.project.run(*compiler, *self.flags, *defines, "-c", source, "-o", made)
+        return made
+
+    def link_command(self, linker):
+        """With {} for the folder of the output."""
+        chance, is_listed = self.chance, self.exports == "listed"
+        if linker == "lld-link":
+            flags = ["/dll", "/nodefaultlib", "/entry:start", *["/def:x.def"] * is_listed]
+            flags += chance.choice([[], ["/debug"]])
+            libraries = ["libmembers.a", str(mingw_file("libmsvcrt.a"))]
+            return [linker, *flags, *self.objects, *libraries, "/out:{}/x.dll"]
+        driver = [GXX]
+        if linker == "lld":
+            driver = ["clang++", TARGET, "-fuse-ld=lld", f"-L{mingw_file('libgcc.a').parent}"]
+        flags = ["-shared", "-pthread", "-Wl,--out-implib,{}/x.lib", *["x.def"] * is_listed]
+        flags += chance.choice([[], ["-Wl,--gc-sections"]]) + chance.choice([[], [], ["-static"]])
+        return [*driver, *flags, *self.objects, "-L.", "-lmembers", "-o", "{}/x.dll"]
+
+    def build_program(self, name, *flags):
+        entries = " ".join(f"X({entry})" for entry in self.entries)
+        self.project.run(GCC, "windows/main.c", f"-DENTRIES={entries}", "-o", name, *flags)
+
+
+def compare(dll, linker):
+    project, merged, split = dll.project, f"merged-{linker}", f"split-{linker}"
+    command = dll.link_command(linker)
+    for folder in merged, split:
+        (project / folder).mkdir()
+    project.run(*[word.format(merged) for word in command])
+    names = dll.objects + [f"libmembers.a({member})" for member in dll.members]
+    split_at_random(project, dll.chance, names, [word.format(split) for word in command])
+    assert len(exports(project, f"{merged}/x.dll")) > len(dll.entries)
+    assert exports(project, f"{split}/x.dll") == exports(project, f"{merged}/x.dll")
+    assert offered(project, f"{split}/x.lib") == offered(project, f"{merged}/x.lib")
+
+    dll.build_program("old.exe", f"{merged}/x.lib")
+    dll.build_program("new.exe", f"{split}/x.lib")
+    expected = output(project, "old.exe", merged)
+    assert "leaving" in expected
+    assert output(project, "old.exe", split) == expected
+    assert output(project, "new.exe", split) == expected
+    assert output(project, "host.exe", split) == output(project, "host.exe", merged)
+
+
+def cases(compiler, linkers, seeds, *programs):
+    return [
+        pytest.param(compiler, linkers, seed, id=f"{compiler}-{seed}", marks=needs(*programs))
+        for seed in range(SEEDS or seeds)
+    ]
+
+
+@pytest.mark.parametrize(
+    "compiler, linkers, seed",
+    cases("gcc", ["bfd"], 3)
+    + cases("clang", ["lld"], 2, "clang", "ld.lld")
+    + cases("clang-cl", ["lld-link"], 2, "clang", "lld-link"),
+)
+def test_a_random_split_behaves_as_the_merged_dll(project, wine, compiler, linkers, seed):
+    dll = Dll(project, compiler, seed)
+    dll.build_program("host.exe", "-DLOADS_LATE")
+    for linker in linkers:
+        compare(dll, linker)
+
+
+SOURCES = {
+    "core.c": "int io(int); int core(int n) { return n ? io(n - 1) + 1 : 0; }",
+    "io.c": "int core(int); int io(int n) { return core(n) + 10; }",
+    "api.c": "int core(int); __declspec(dllexport) int api(void) { return core(2); }",
+    "main.c": 'int api(), printf(const char *, ...); int main() { printf("%d", api()); }',
+}
+LINK = [GCC, "-shared", "core.o", "io.o", "api.o", "-o", "bin/x.dll", "-Wl,--out-implib,x.lib"]
+
+
+@pytest.fixture
+def small(project):
+    project.write(SOURCES).run(GCC, "-c", "core.c", "io.c", "api.c")
+    (project / "bin").mkdir()
+    return project
+
+
+def test_an_edit_relinks_one_part_and_old_parts_are_removed(small, wine):
+    def split(parts):
+        small.cleave("split", "--parts", parts, "--", *LINK)
+        return {path.name: path.stat().st_ino for path in (small / "bin").iterdir()}
+
+    before = split(3)
+    small.run(GCC, "main.c", "x.lib", "-o", "app.exe")
+    small.edit("io.c", "10", "20")
+    small.run(GCC, "-c", "io.c")
+    after = split(3)
+    assert {name for name in after if after[name] != before[name]} == {"x.dll", "x.io.dll"}
+    assert output(small, "app.exe", "bin") == "42"
+    assert len(split(2)) == 3
+    assert output(small, "app.exe", "bin") == "42"
+
+
+def test_the_umbrella_has_the_resources_and_the_exports_that_have_no_name(small, wine):
+    small.write(
+        {
+            "x.rc": 'STRINGTABLE { 7, "seven" }',
+            "x.def": "EXPORTS\ncore @40 NONAME\nlength = msvcrt.strlen\n",
+            "main.c": """
+                #include <stdio.h>
+                #include <windows.h>
+                int main() {
+                    char text[8];
+                    HMODULE x = LoadLibraryA("x.dll");
+                    LoadStringA(x, 7, text, sizeof text);
+                    printf("%d %d", (int)GetProcAddress(x, "length")(text),
+                           (int)GetProcAddress(x, (char *)40)(1));
+                }
+            """,
+        }
+    )
+    small.run("x86_64-w64-mingw32-windres", "x.rc", "rc.o")
+    small.run(GCC, "main.c", "-o", "app.exe")
+    small.cleave("split", "--parts", 3, "--", *LINK, "rc.o", "x.def")
+    assert output(small, "app.exe", "bin") == "5 11"
+
+
+@pytest.mark.parametrize("flag", ["-Wl,--wrap=io", "-Wl,--kill-at", "-Wl,--defsym=a=io"])
+def test_an_unknown_flag_is_refused_by_name(small, flag):
+    assert flag in small.cleave("split", "--parts", 2, "--", *LINK, flag, status=2).stderr
+    assert not list((small / "bin").iterdir())
+
+
+@needs("clang", "lld-link")
+@pytest.mark.parametrize(
+    "flags, pin, message",
+    [
+        (["/noentry", "/nodefaultlib", "/guard:cf"], "a.obj", "/guard:cf"),
+        (["/noentry", "/defaultlib:libcmt"], "a.obj", "static C runtime"),
+        (["/noentry", "/nodefaultlib"], "b.obj", "counter"),
+    ],
+)
+def test_what_lld_link_cannot_carry_is_named(project, flags, pin, message):
+    sources = {"a.c": "int counter;", "b.c": "extern int counter; int f() { return counter; }"}
+    project.write(sources | {"c.c": "int g() { return 1; }"})
+    for name in "abc":
+        project.run("clang", "--target=x86_64-pc-windows-msvc", "-c", f"{name}.c", f"-o{name}.obj")
+    pins = ["--parts", 2] if pin == "a.obj" else ["--pin", "a.obj=one", "--pin", f"{pin}=two"]
+    link = ["lld-link", "/dll", *flags, "a.obj", "b.obj", "c.obj", "/out:x.dll"]
+    done = project.cleave("split", *pins, "--", *link, status=2 if pin == "a.obj" else 1)
+    assert message in done.stderr
+
+
+@needs("clang", "ld.lld")
+def test_a_dll_past_the_export_limit_serves_programs(project, wine):
+    """Nothing is marked, so all 70,000 functions are exports. Each calls one in the next file."""
+    files, each = 4, 17500
+    for file in range(files):
+        lines = [
+            f".globl f{file}_{i}\nf{file}_{i}: "
+            + (f"jmp f{file + 1}_{i}\n" if file + 1 < files else f"lea {i}(%rcx), %eax\nret\n")
+            for i in range(each)
+        ]
+        project.write({f"many{file}.s": "".join(lines)})
+    project.write(
+        {
+            "state.c": "int ready, f0_5(int);"
+            "__attribute__((constructor)) static void start(void) { ready = f0_5(1); }",
+            "main.c": "extern int ready; int f0_17499(int), f3_2(int), printf(const char *, ...);"
+            'int main() { printf("%d %d %d", ready, f0_17499(1), f3_2(1)); }',
+        }
+    )
+    sources = [f"many{file}.s" for file in range(files)] + ["state.c"]
+    project.run(GCC, "-c", *sources, "main.c")
+    objects = [source[:-1] + "o" for source in sources]
+    link = [GCC, "-shared", *objects, "-o", "x.dll", "-Wl,--out-implib,libx.dll.a"]
+    plan = json.loads(project.cleave("split", "--format", "json", "--", *link).stdout)
+    assert len(plan["parts"]) == 2
+    assert len([name for name in offered(project, "libx.dll.a") if name[0] == "f"]) == files * each
+    lld = ["clang", TARGET, "-fuse-ld=lld", f"-L{mingw_file('libgcc.a').parent}"]
+    for driver in [GCC], lld:
+        project.run(*driver, "main.o", "-L.", "-lx", "-o", "app.exe")
+        assert output(project, "app.exe", ".") == "6 17500 3"

@@ -1,0 +1,58 @@
+"""What the property tests of `cleave split` share, whatever the format."""
+
+import json
+import os
+import re
+
+from harness import ROOT
+
+TRAPS = ROOT / "tests" / "e2e" / "split" / "traps"
+SEEDS = int(os.environ.get("SPLIT_SEEDS", 0))
+
+
+def units_of(trap):
+    return sorted(set(map(int, re.findall(r"UNIT == (\d)", (TRAPS / trap).read_text()))))
+
+
+def cycle_sources(chance):
+    """Files whose functions and data all refer to one another."""
+    count = chance.randint(3, 5)
+    declared = "".join(f"int ring_{i}(int); extern int ring_data_{i};\n" for i in range(count))
+    sources = {}
+    for i in range(count):
+        callee, owner = chance.randrange(count), chance.randrange(count)
+        sources[f"ring_{i}.c"] = (
+            f'#include "trap.h"\n{declared}int ring_data_{i} = {i};\n'
+            f"static int (*volatile next)(int) = ring_{(i + 1) % count};\n"
+            f"int ring_{i}(int n) {{ return n ? next(n - 1) * 3 + ring_{callee}(n / 2) "
+            f": ring_data_{owner}++; }}\n"
+        )
+    sources["ring_0.c"] += "ENTRY(ring) { SHOW(ring_0(6)); }\n"
+    return sources
+
+
+def split_at_random(project, chance, names, command):
+    """Pins every file to a random part, and frees those that must stay with others."""
+    count = chance.randint(2, 5)
+    pins = {name: chance.randrange(count) for name in names}
+    while True:
+        parts = [
+            f'part "p{part}" {{ match = {{ "none", '
+            + "".join(f'"{name}", ' for name in pins if pins[name] == part)
+            + "} },\n"
+            for part in range(count)
+        ]
+        project.write({"plan.lua": f"return {{\n{''.join(parts)}}}\n"})
+        flags = ["--plan", "plan.lua", "--format", "json"]
+        done = project.cleave("split", *flags, "--", *command, status=None)
+        assert done.stdout, done.output
+        plan = json.loads(done.stdout)
+        if plan["fits"]:
+            assert not done.stderr and len(plan["parts"]) > 1, done.stderr
+            return plan
+        for reference in plan["inseparable"]["references"]:
+            for name in reference["used_by"], reference["defined_in"]:
+                if pins.pop(name, None) is not None:
+                    break
+            else:  # they are bound through files that are already free
+                pins.pop(next(n for n in plan["inseparable"]["members"] if n in pins))
