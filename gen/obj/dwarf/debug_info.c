@@ -10,9 +10,11 @@
 // Damaged entries can refer to each other in a circle.
 enum { MOST_DEPTH = 64 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define EACH_CHILD(child, parent)                                                                \
     for (Dwarf_Die child, *child##_at = dwarf_child(parent, &child) ? NULL : &child; child##_at; \
          child##_at = dwarf_siblingof(&child, &child) ? NULL : &child)
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct DebugInfo {
     Arena *arena;

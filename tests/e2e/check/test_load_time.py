@@ -65,7 +65,8 @@ def audit(project, source, *flags, file="plugin.so"):
 def test_audit_agrees_with_dlopen_on_static_tls(project, size, found):
     source = f"static __thread char cache[{size}]; int take(void) {{ return ++cache[0]; }}"
     assert audit(project, source, "-ftls-model=initial-exec") == found
-    project.write({"load.c": '#include <dlfcn.h>\nint main() { return !dlopen("./plugin.so", 2); }'})
+    loader = '#include <dlfcn.h>\nint main() { return !dlopen("./plugin.so", RTLD_NOW); }'
+    project.write({"load.c": loader})
     project.run("cc", "load.c", "-o", "load", "-ldl")
     project.run(project / "load", status=len(found))
 
