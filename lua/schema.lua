@@ -138,7 +138,7 @@ schema.groups = {
       optional(
         "version_script",
         types.line,
-        "An ELF version script, for each part and the umbrella."
+        "An ELF version script, for the whole library."
       ),
     },
   },
@@ -157,7 +157,12 @@ schema.groups = {
         "`include_dirs`, `defines`, `deps` and the rest, passed to dependents too."
       ),
       optional("parts", types.parts, "The parts. Each source goes to the first that takes it."),
-      optional("split", types.boolean, "One image per part (the default), or one for all."),
+      optional("split", types.boolean, "One file per part (the default), or one for all."),
+      optional(
+        "boundary",
+        types.choice { "marked", "automatic" },
+        "What crosses between parts: what macros and `deps` mark (the default), or anything."
+      ),
     },
   },
   {
@@ -179,7 +184,7 @@ schema.groups = {
         types.boolean,
         "Dependents load it although they name nothing in it. An archive is taken whole."
       ),
-      optional("budget", budget, "Limits on each image."),
+      optional("budget", budget, "Limits on each linked file."),
     },
   },
   {

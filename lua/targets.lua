@@ -35,7 +35,10 @@ end
 local function complete_parts(library)
   local rest
   for _, part in ipairs(library.parts or {}) do
-    part.export = api_of(part, library.export.header ~= nil)
+    -- An automatic part is compiled as its library is, unless it asks for a macro.
+    if library.boundary ~= "automatic" or part.api or part.export_header or part.build_define then
+      part.export = api_of(part, library.export.header ~= nil)
+    end
     part.keeps = part.keep or library.keep
     library.faulty = library.faulty or part.faulty
     if part.rest and rest then

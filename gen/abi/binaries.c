@@ -37,6 +37,13 @@ static const char *library_name(Arena *arena, const char *file)
     return length ? text_slice(arena, base, length) : base;
 }
 
+// Programs know nothing of an automatic part: libx.core is just some of libx.
+static const char *owner_of(Arena *arena, const Object *library, const char *name)
+{
+    const char *dot = library->is_automatic ? strrchr(name, '.') : NULL;
+    return dot ? text_slice(arena, name, (size_t)(dot - name)) : name;
+}
+
 // Skips a forwarded export if its target DLL is in the set; that DLL reports it.
 static bool is_reported_elsewhere(Collector *collector, const Object *library, const Symbol *symbol,
                                   Strings *parts)
@@ -60,8 +67,9 @@ static size_t add_exports(Collector *collector, const Object *library, Member *m
     bool is_dll = library->format == FORMAT_COFF;
     Map *forwards = is_dll ? NEW(arena, Map) : NULL;
     member->forwards = forwards;
+    const char *owner = owner_of(arena, library, member->name);
     EACH (symbol, library->symbols) {
-        if (!(symbol.flags & SYMBOL_EXPORTED))
+        if (!(symbol.flags & SYMBOL_EXPORTED) || library->parts.count)
             continue;
         if (is_dll && !collector->in_folder && !collector->abi->members.count)
             map_add(arena, &collector->offered, symbol.name);
@@ -69,15 +77,14 @@ static size_t add_exports(Collector *collector, const Object *library, Member *m
         if (is_dll && cxx_name_is_instance(symbol.name))
             symbol.binding = BINDING_WEAK;
         if (!is_dll || !is_reported_elsewhere(collector, library, &symbol, parts))
-            abi_add(arena, collector->abi, &symbol, symbol.version, member->name, NULL);
+            abi_add(arena, collector->abi, &symbol, symbol.version, owner, NULL);
         else
             map_add(arena, forwards, symbol.name);
     }
     for (size_t i = before; i < collector->abi->exports.count; i++)
         collector->abi->exports.items[i].release = member->release;
     Withheld *withheld = NEW(arena, Withheld);
-    *withheld =
-        (Withheld){.library = member->name, .repair = "add the export macro to the declaration"};
+    *withheld = (Withheld){.library = owner, .repair = "add the export macro to the declaration"};
     EACH (symbol, library->unexported)
         map_put(arena, &collector->abi->withheld, symbol, withheld);
     return collector->abi->exports.count - before;
@@ -125,16 +132,20 @@ static bool add_library(Collector *collector, const Object *library)
     Member member = {.name = library_name(arena, file), .is_outside = collector->outside};
     member.release = file + strlen(member.name);
     Strings parts = {0}, paths = {0};
-    bool is_umbrella = add_exports(collector, library, &member, &parts) == 0;
+    bool is_umbrella =
+        add_exports(collector, library, &member, &parts) == 0 && !library->is_automatic;
     member.is_umbrella = is_umbrella;
     member.versions = library->versions;
     map_put(arena, &collector->member_at, file_real_path(arena, library->path),
             (void *)member.name);
     member.shows_withheld = library->unexported.count || is_umbrella;
     vec_append(arena, &parts, library->reexported);
+    // What else an umbrella needs, its parts need too.
+    Strings needed = library->parts.count ? library->parts : library->needed;
     if (library->format == FORMAT_ELF)
-        vec_append(arena, &parts, library->needed);
+        vec_append(arena, &parts, needed);
 
+    const char *stem = text_concat(arena, owner_of(arena, library, member.name), ".");
     bool is_part = library->format != FORMAT_ELF || is_umbrella;
     EACH (part, parts) {
         const char *name = library_name(arena, part);
@@ -142,7 +153,8 @@ static bool add_library(Collector *collector, const Object *library)
             continue;
         vec_push(arena, &member.loads, name);
         const char *path = finder_find_near(arena, library, part);
-        if (path && (is_part || collector->is_new))
+        bool is_sibling = library->is_automatic && text_starts(name, stem);
+        if (path && !is_sibling && (is_part || collector->is_new))
             vec_push(arena, &paths, path);
         else if (!path && is_umbrella && !miss_part(collector, library, part))
             return false;

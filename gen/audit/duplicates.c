@@ -50,7 +50,8 @@ void audit_duplicates(const Auditor *auditor, const Load *load)
     Map first = {0};
     EACH (loaded, load->order) {
         Binary *binary = loaded->binary;
-        if (binary->is_system || runtime_library_kind(binary->path) == RUNTIME_IMPLICIT)
+        if (binary->is_system || binary->image->parts.count ||
+            runtime_library_kind(binary->path) == RUNTIME_IMPLICIT)
             continue;
         EACH_REF (symbol, binary->image->symbols) {
             if (!can_clash(binary, symbol))

@@ -352,6 +352,7 @@ static void report_unused(const Review *review)
         const char *name = user->image->needed.items[i];
         if (review->used[i] || runtime_library_kind(name) == RUNTIME_IMPLICIT ||
             strings_contain(user->image->reexported, name) ||
+            (need && need->binary->image->is_automatic) ||
             (!need && review->rules->has_flat_namespace))
             continue;
         Finding *finding =

@@ -83,7 +83,8 @@ Place advice_place(const Node *node)
     const Image *image = node->image;
     if (!image)
         return NOWHERE;
-    bool is_part = image->target->images.count > 1 && image->parts.count == 1;
+    bool is_part =
+        image->parts.count == 1 && (image->target->images.count > 1 || image->parts.items[0]->file);
     return is_part ? image->parts.items[0]->place : image->target->place;
 }
 

@@ -94,7 +94,7 @@ static void check_budget(const Checker *checker, const Node *node)
 
 void check_budgets(const Checker *checker)
 {
-    EACH (node, checker->graph->nodes)
+    EACH (node, checker->by_file->nodes)
         if (node->image->budget.size || node->image->budget.exports)
             check_budget(checker, node);
 }
@@ -103,7 +103,7 @@ void check_export_limit(const Checker *checker)
 {
     Arena *arena = checker->arena;
     uint64_t limit = checker->rules->export_limit;
-    EACH (node, checker->graph->nodes) {
+    EACH (node, checker->by_file->nodes) {
         uint64_t exports = limit ? limits_measure(checker->graph, node).exports : 0;
         if (exports <= limit)
             continue;
@@ -119,7 +119,7 @@ void check_span(const Checker *checker)
 {
     Arena *arena = checker->arena;
     uint64_t most = limits_of_platform(&checker->graph->model->platform).size;
-    EACH (node, checker->graph->nodes) {
+    EACH (node, checker->by_file->nodes) {
         Headroom headroom = limits_measure(checker->graph, node);
         if (!headroom.span_limit || headroom.span <= most)
             continue;

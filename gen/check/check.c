@@ -6,6 +6,7 @@
 #include "check/checker.h"
 #include "check/header_checks.h"
 #include "check/suppressions.h"
+#include "graph/division.h"
 
 enum { MOST_SOURCES = 10 };
 
@@ -46,6 +47,10 @@ static const Check checks[] = {
     {check_leaked_exports, GIVES(LEAKED_EXPORT), .needs = INPUT_LINKS},
     {check_static_tls, GIVES(STATIC_TLS), .needs = INPUT_BUILD},
     {check_executable_stack, GIVES(EXECUTABLE_STACK), .needs = INPUT_BUILD},
+    {check_separations,
+     GIVES(DUPLICATE_STATE) | GIVES(SPLIT_SECTION) | GIVES(MISSING_EXPORT) |
+         GIVES(CROSS_LIBRARY_DEVICE_CALL),
+     .needs = INPUT_BUILD},
     {check_pic, GIVES(NON_PIC_OBJECT), .needs = INPUT_BUILD},
     {check_registration, GIVES(DROPPED_REGISTRATION), .needs = INPUT_BUILD},
     {check_budgets, GIVES(OVER_BUDGET), .needs = INPUT_BUILD},
@@ -178,6 +183,7 @@ bool check_run(const Graph *graph, CheckOptions options, Findings *findings, Dia
     const Reach *reach = reach_compute(arena, graph);
     Checker checker = {.arena = arena,
                        .graph = graph,
+                       .by_file = division_by_file(arena, graph),
                        .rules = model_rules(graph->model),
                        .reach = reach,
                        .hosting = hosting_find(arena, graph, reach),

@@ -10,6 +10,7 @@
 typedef struct {
     Arena *arena;
     const Graph *graph;
+    const Graph *by_file; // the same, for what is judged of each file; see graph/division.h
     const PlatformRules *rules;
     const Reach *reach;
     Hosting hosting;
@@ -74,6 +75,7 @@ void check_overrides(const Checker *checker);
 void check_pic(const Checker *checker);
 void check_registration(const Checker *checker);
 void check_sections(const Checker *checker);
+void check_separations(const Checker *checker);
 void check_unresolved(const Checker *checker);
 void check_unseen_classes(const Checker *checker);
 void check_unused(const Checker *checker);

@@ -85,7 +85,9 @@ static void describe(Buffer *out, const Spec *spec, const Occurrence *occurrence
     buffer_printf(out, "%s is in ", source->path);
     if (source->part && !text_equal(source->part->name, target->name))
         buffer_printf(out, "part %s of ", source->part->name);
-    buffer_printf(out, "%s, and is linked into %s\n", target->name, occurrence->image->file);
+    buffer_printf(out, "%s, and is linked into %s\n", target->name,
+                  source->part && source->part->file ? source->part->file
+                                                     : occurrence->image->file);
     if (target->place.line)
         buffer_printf(out, "  %s is declared at %s:%u\n", target->name, target->place.file,
                       target->place.line);

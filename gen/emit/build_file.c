@@ -53,6 +53,7 @@ static void write_target(const Writer *writer, const Target *target, bool *rule_
 {
     buffer_printf(writer->out, "\n# %s\n", target->name);
     compiling_write_target(writer, target, rule_written);
+    linking_write_unwinding(writer, target);
     EACH (image, target->images)
         linking_write_image(writer, image);
     facades_write(writer, target);

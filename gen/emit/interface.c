@@ -4,14 +4,20 @@
 
 #include "base/map.h"
 #include "base/path.h"
+#include "model/model.h"
 
-// A program exports a name only if some library on its link line defines or needs it. An import
-// that is bound to a version or a library has its definition already.
+bool interface_has_import(const char *name, bool is_bound, bool is_weak, bool may_be_unresolved)
+{
+    // Start-up code asks for these, and they are bound only once something else needs libc.
+    Strings of_libc = STRINGS("__cxa_finalize", "_dl_find_object", "dladdr", "dlclose", "dlopen");
+    return !is_bound && (is_weak ? !strings_contain(of_libc, name) : may_be_unresolved);
+}
+
 static bool concerns_dependents(const Symbol *symbol, bool may_be_unresolved)
 {
     return (symbol->flags & SYMBOL_DEFINED) ||
-           (!symbol->version && !symbol->library &&
-            (may_be_unresolved || symbol->binding == BINDING_WEAK));
+           interface_has_import(symbol->name, symbol->version || symbol->library,
+                                symbol->binding == BINDING_WEAK, may_be_unresolved);
 }
 
 void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
@@ -32,20 +38,32 @@ void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
         buffer_add(out, line);
 }
 
-size_t interface_write_forwarders(Buffer *out, const char *name, Objects libraries)
+// The loader takes all before a forwarder's last dot for the DLL, and adds `.dll` only if that has
+// no dot. So the ending is spelt out, and a name that has a dot goes by its ordinal.
+static void write_forwarder(Buffer *out, const Object *library, const Symbol *symbol)
+{
+    const char *target =
+        strchr(symbol->name, '.') ? text_format(out->arena, "#%u", symbol->ordinal) : symbol->name;
+    buffer_printf(out, "  \"%s\" = \"%s.%s\"%s\n", symbol->name, path_base(library->path), target,
+                  symbol->kind == SYMBOL_DATA ? " DATA" : "");
+}
+
+size_t interface_write_forwarders(Buffer *out, const char *name, Objects libraries, Strings anchors)
 {
     buffer_printf(out, "LIBRARY \"%s\"\nEXPORTS\n", name);
-    size_t empty_size = out->size;
     Map seen = {0}; // an inline function may be exported by several parts
+    size_t anchors_left = anchors.count;
     EACH_REF (library, libraries) {
-        const char *file = path_base(library->path);
-        int stem = (int)(strlen(file) - (text_ends(file, ".dll") ? strlen(".dll") : 0));
-        EACH_REF (symbol, library->symbols)
-            if (symbol->flags & SYMBOL_DEFINED && map_add(out->arena, &seen, symbol->name))
-                buffer_printf(out, "  \"%s\" = \"%.*s.%s\"%s\n", symbol->name, stem, file,
-                              symbol->name, symbol->kind == SYMBOL_DATA ? " DATA" : "");
+        EACH_REF (symbol, library->symbols) {
+            bool is_anchor = text_starts(symbol->name, ANCHOR_PREFIX);
+            if (!(symbol->flags & SYMBOL_DEFINED) ||
+                (is_anchor && !strings_contain(anchors, symbol->name)) ||
+                !map_add(out->arena, &seen, symbol->name))
+                continue;
+            anchors_left -= is_anchor;
+            if (is_anchor || seen.count + anchors_left <= DLL_EXPORT_LIMIT)
+                write_forwarder(out, library, symbol);
+        }
     }
-    if (seen.count > DLL_EXPORT_LIMIT)
-        out->size = empty_size;
     return seen.count;
 }

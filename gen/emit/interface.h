@@ -8,6 +8,11 @@
 // and the imports that it may look to its dependents for.
 void interface_write(Buffer *out, const Object *library, bool may_be_unresolved);
 
-// A .def file for the DLL `name`, which forwards each export of `libraries`. Returns how many those
-// are; if they are too many for one DLL, the file forwards none.
-size_t interface_write_forwarders(Buffer *out, const char *name, Objects libraries);
+// A program exports a name only if some library on its link line defines or needs it. An import
+// that is bound to a version or a library has its definition already.
+bool interface_has_import(const char *name, bool is_bound, bool is_weak, bool may_be_unresolved);
+
+// A .def file for the DLL `name`, which forwards the exports of `libraries`, but of their anchors
+// only `anchors`. Returns how many those are; the file has as many as one DLL can hold.
+size_t interface_write_forwarders(Buffer *out, const char *name, Objects libraries,
+                                  Strings anchors);

@@ -11,15 +11,16 @@
 #include "base/embedded.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "emit/compiling.h"
 #include "manifest/link.h"
 
 static const char ANCHOR_TEMPLATE[] =
     "#if defined(_WIN32)\n__declspec(dllexport)\n#else\n"
     "__attribute__((visibility(\"default\")))\n#endif\nvoid %s(void) {}\n";
 
-const char *linking_interface(Arena *arena, const Image *image)
+const char *linking_interface(Arena *arena, const char *library)
 {
-    return layout_private(arena, image->name, "interface");
+    return layout_private(arena, library, "interface");
 }
 
 static Strings summaries_of(Arena *scratch, Images images)
@@ -101,8 +102,32 @@ static const char *write_device_link(const Writer *writer, const Image *image, S
     return output;
 }
 
-// Anchors for `keep`, and entry points where the toolchain has no runtime. NULL if it needs
-// neither.
+// One object serves split and merged, so that a flip compiles nothing.
+static const char *unwinding_object(Arena *arena, const Target *library)
+{
+    return layout_private(arena, library->name, "unwinding.o");
+}
+
+void linking_write_unwinding(const Writer *writer, const Target *library)
+{
+    Arena *scratch = writer->scratch;
+    const Compile *compile = spec_target(writer->spec, library)->unwinding_compile;
+    if (!compile)
+        return;
+    const char *function =
+        embedded_fill(scratch, "templates/split/unwinding.c.in", STRINGS("PART", "own_file()"));
+    Buffer text = {.arena = scratch};
+    buffer_add(&text, embedded_fill(scratch, "templates/split/marked.c.in",
+                                    STRINGS("UNWINDING", function)));
+    const char *source = writer_support_file(writer, library->name, "unwinding.c", &text);
+    compiling_write_rule(writer, compile);
+    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
+                                    .outputs = STRINGS(unwinding_object(scratch, library)),
+                                    .inputs = STRINGS(source)});
+    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "parts", "of", library->name));
+}
+
+// Anchors, and entry points where the toolchain has no runtime. NULL if it needs neither.
 static const char *write_support(const Writer *writer, const Image *image)
 {
     Buffer text = {.arena = writer->scratch};
@@ -123,10 +148,15 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
 {
     const ImageSpec *linked = spec_image(writer->spec, image);
     Strings files = {0};
-    EACH (link, image->links)
+    EACH (link, image->links) {
         vec_push(writer->scratch, &files,
-                 link.image->kind == KIND_STATIC ? link.image->file
-                                                 : linking_interface(writer->scratch, link.image));
+                 link.image->kind == KIND_STATIC
+                     ? link.image->file
+                     : linking_interface(writer->scratch, link.image->name));
+        if (link.by_umbrella && link.image == link.image->target->images.items[0])
+            vec_push(writer->scratch, &files,
+                     linking_interface(writer->scratch, link.image->target->name));
+    }
     vec_append(writer->scratch, &files, linked->generated_inputs);
     if (linked->export_list)
         vec_push(writer->scratch, &files, linked->export_list);
@@ -135,31 +165,71 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
     return files;
 }
 
-static void write_interface(const Writer *writer, const Image *image)
+// `holds` are the summaries and the load files that tell whether it has initialisers.
+static void write_interface(const Writer *writer, const char *name, const char *file,
+                            const Image *like, Strings holds)
 {
     Arena *scratch = writer->scratch;
     Edge edge = {.rule = "interface",
-                 .outputs = STRINGS(linking_interface(scratch, image)),
-                 .inputs = STRINGS(image->file)};
-    Strings flags = {0}, holds = {0}, kept = {0};
-    if (spec_image(writer->spec, image)->may_be_unresolved)
+                 .outputs = STRINGS(linking_interface(scratch, name)),
+                 .inputs = STRINGS(file)};
+    Strings flags = {0}, kept = {0};
+    if (spec_image(writer->spec, like)->may_be_unresolved)
         vec_push(scratch, &flags, "--imports");
-    if (image->kept_if_registering) {
+    if (like->kept_if_registering) {
         toolchain_fill(scratch, &kept,
-                       toolchain_words(&writer->spec->toolchain, "link.kept_library"), image->file);
+                       toolchain_words(&writer->spec->toolchain, "link.kept_library"), file);
         vec_push(scratch, &flags, text_concat(scratch, "--load=", shell_join(scratch, kept)));
-        vec_push(scratch, &edge.implicit_outputs, link_load_file(scratch, image));
-    }
-    vec_push(scratch, &holds, image->summary);
-    EACH (link, image->links) {
-        if (link.image->kept_if_registering)
-            vec_push(scratch, &holds, link_load_file(scratch, link.image));
-        else if (link.image->keep)
-            vec_push(scratch, &holds, link.image->summary);
+        vec_push(scratch, &edge.implicit_outputs, link_load_file(scratch, name));
     }
     ninja_edge(writer->out, &edge);
     ninja_bind(writer->out, "flags", flags);
     ninja_bind(writer->out, "holds", holds);
+}
+
+static Strings holdings(Arena *scratch, const Image *image)
+{
+    Strings holds = {0};
+    vec_push(scratch, &holds, image->summary);
+    EACH (link, image->links) {
+        if (link.image->kept_if_registering)
+            vec_push(scratch, &holds, link_load_file(scratch, link.image->name));
+        else if (link.image->keep)
+            vec_push(scratch, &holds, link.image->summary);
+    }
+    return holds;
+}
+
+void linking_write_umbrella_interface(const Writer *writer, const Target *library)
+{
+    Strings holds = {0};
+    EACH (image, library->images)
+        if (image->kept_if_registering)
+            vec_push(writer->scratch, &holds, link_load_file(writer->scratch, image->name));
+    write_interface(writer, library->name, library->umbrella, library->images.items[0], holds);
+}
+
+// For `cleave split --plan`. The paths go in a set, because a pattern has no way to quote.
+static const char *write_plan(const Writer *writer, const Image *image)
+{
+    Arena *scratch = writer->scratch;
+    const Model *model = writer->spec->model;
+    Buffer text = {.arena = scratch};
+    buffer_add(&text, "local part_of = {\n");
+    EACH_REF (source, image->sources) {
+        const char *path = path_relative(scratch, model->build_dir,
+                                         model_build_path(scratch, model, source->object));
+        buffer_printf(&text, "  [\"%s\"] = %zu,\n", text_escape(scratch, path, "\\\""),
+                      source->part->index - image->target->parts.items[0]->index);
+    }
+    buffer_add(&text, "}\nreturn {\n");
+    EACH (part, image->parts)
+        buffer_printf(&text,
+                      "  part \"%s\" { match = function(path) return part_of[path] == %zu end },\n",
+                      text_escape(scratch, part->name, "\\\""),
+                      part->index - image->target->parts.items[0]->index);
+    buffer_add(&text, "}\n");
+    return writer_support_file(writer, image->name, "plan.lua", &text);
 }
 
 static void write_link(const Writer *writer, const Image *image, Strings objects)
@@ -181,15 +251,25 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
         vec_push(scratch, &edge.inputs, device);
     if (support)
         vec_push(scratch, &edge.inputs, support);
+    if (spec_target(writer->spec, image->target)->unwinding_compile)
+        vec_push(scratch, &edge.inputs, unwinding_object(scratch, image->target));
     if (linked->import_library)
         vec_push(scratch, &edge.implicit_outputs, linked->import_library);
+    const char *plan = image_is_divided(image) ? write_plan(writer, image) : NULL;
+    if (plan) {
+        edge.rule = "split";
+        vec_push(scratch, &edge.implicit_inputs, plan);
+        EACH (part, image->parts)
+            vec_push(scratch, &edge.implicit_outputs, part->file);
+    }
     write_checked_edge(writer, edge, own_check);
+    ninja_bind(writer->out, "plan", plan ? STRINGS(plan) : (Strings){0});
     ninja_bind(writer->out, "before", linked->before);
     ninja_bind(writer->out, "after", linked->after);
     if (linked->outside_state)
         buffer_printf(writer->out, "  state = %" PRIx64 "\n", linked->outside_state);
     if (image->kind == KIND_SHARED)
-        write_interface(writer, image);
+        write_interface(writer, image->name, image->file, image, holdings(scratch, image));
 }
 
 void linking_write_image(const Writer *writer, const Image *image)

@@ -78,7 +78,7 @@ static void add_nodes(Arena *arena, Graph *graph)
         EACH (link, image->links)
             vec_push(arena, &node->links,
                      (Edge){&nodes[link.image->index], .keep = link.keep || link.image->keep,
-                            .group = link.group});
+                            .by_umbrella = link.by_umbrella, .group = link.group});
         vec_push(arena, &graph->nodes, node);
     }
 }

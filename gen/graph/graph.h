@@ -107,10 +107,11 @@ typedef struct {
 // A library on a node's link line.
 typedef struct {
     Node *node;
-    bool keep;      // loaded, or taken whole, even if nothing in it is named
-    unsigned group; // as in Link
-    bool used;      // it satisfies a strong reference
-    bool is_loaded; // a shared library whose exports the linker remembers
+    bool keep;        // loaded, or taken whole, even if nothing in it is named
+    unsigned group;   // as in Link
+    bool by_umbrella; // likewise
+    bool used;        // it satisfies a strong reference
+    bool is_loaded;   // a shared library whose exports the linker remembers
 } Edge;
 
 // How a linker treats the order of its inputs.

@@ -94,11 +94,18 @@ static void spread(Reach *reach, const Graph *graph, const Node *node)
 {
     RootSet declared = trimmed(reach->declared[node->index]),
             loaded = trimmed(reach->loaded[node->index]);
+    const Target *latest = NULL; // whose umbrella has been seen to load
     EACH (edge, node->links) {
         roots_add(reach->declared[edge.node->index], declared);
         // An archive's dependencies are on the link line of each image that takes it.
-        if (!node->is_archive && reach_stays_loaded(reach, graph, node, edge))
-            roots_add(reach->loaded[edge.node->index], loaded);
+        if (node->is_archive || !reach_stays_loaded(reach, graph, node, edge))
+            continue;
+        roots_add(reach->loaded[edge.node->index], loaded);
+        if (!edge.by_umbrella || edge.node->image->target == latest)
+            continue;
+        latest = edge.node->image->target;
+        EACH (sibling, latest->images)
+            roots_add(reach->loaded[sibling->index], loaded);
     }
 }
 

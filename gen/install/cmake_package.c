@@ -127,17 +127,18 @@ static void add_requirement(Arena *arena, Strings *links, const char *target, bo
     vec_push(arena, links, link_only ? text_format(arena, "$<LINK_ONLY:%s>", target) : target);
 }
 
-// CMake links the imported file itself, which is not enough for an ELF umbrella. Flags that keep a
-// library go before it, among the options: some linkers heed only a file's first mention.
+// CMake links the imported file itself, or its import library. Flags that keep a
+// library go before that, among the options: some linkers heed only a file's first mention.
 static void put_link_settings(Writer *writer, const Interface *interface)
 {
     Arena *arena = writer->arena;
-    bool links_parts = model_rules(writer->model)->has_flat_namespace;
+    const char *linked =
+        model_rules(writer->model)->has_flat_namespace ? interface->file : interface->link_file;
     Strings links = {0}, options = {0};
     EACH (link, interface->own_links) {
         if (!text_starts(link, PREFIX_MARK))
             vec_push(arena, &options, link);
-        else if (links_parts && !text_equal(link, interface->file))
+        else if (!text_equal(link, linked))
             vec_push(arena, &links, link_item(arena, link));
     }
     EACH (requirement, interface->libraries)

@@ -64,14 +64,18 @@ static void add_bracketed(const Gatherer *gatherer, const char *key, const char 
     vec_push(arena, links, buffer_text(&joined));
 }
 
-static void add_shared_file(const Gatherer *gatherer, const char *file, Images images)
+static void add_shared_files(const Gatherer *gatherer, const Target *library)
 {
-    Strings *links = &gatherer->interface->own_links;
-    bool keeps = artifacts_has_anchors(gatherer->spec, images);
-    add_bracketed(gatherer, keeps ? "link.kept_library" : "link.input", file);
-    EACH (image, images)
-        EACH (anchor, spec_image(gatherer->spec, image)->anchors)
-            add_words(gatherer, links, "link.need_anchor", anchor);
+    Arena *arena = gatherer->arena;
+    const Spec *spec = gatherer->spec;
+    Strings anchors = artifacts_kept_anchors(arena, spec, library->images);
+    add_bracketed(gatherer, anchors.count ? "link.kept_library" : "link.input",
+                  spec_target(spec, library)->link_file);
+    Strings files = library->umbrella ? link_umbrella_inputs(arena, spec, library) : (Strings){0};
+    for (size_t i = 1; i < files.count; i++)
+        add_bracketed(gatherer, "link.input", files.items[i]);
+    EACH (anchor, anchors)
+        add_words(gatherer, &gatherer->interface->own_links, "link.need_anchor", anchor);
 }
 
 static bool has_script(const TargetSpec *declared)
@@ -96,12 +100,8 @@ static void add_own_links(const Gatherer *gatherer)
         add_bracketed(gatherer, "link.whole_archive", declared->link_file);
     } else if (library->kind == KIND_STATIC || has_script(declared)) {
         vec_push(gatherer->arena, &interface->own_links, interface->link_file);
-    } else if (declared->split && model_rules(gatherer->spec->model)->has_flat_namespace) {
-        // No link can use an ELF umbrella, and it has the name that the script would have had.
-        for (size_t i = images.count; i--;)
-            add_shared_file(gatherer, images.items[i]->file, (Images){&images.items[i], 1, 0});
     } else {
-        add_shared_file(gatherer, declared->link_file, images);
+        add_shared_files(gatherer, library);
     }
 }
 

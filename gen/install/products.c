@@ -32,6 +32,8 @@ static void add(Contents *contents, const Spec *spec, const Target *target, cons
 // Images come before the files that stand for them, so that no name ever leads nowhere.
 void products_add(Contents *contents, const Spec *spec, const Target *target)
 {
+    EACH (part, target->parts)
+        add(contents, spec, target, part->file, NULL);
     EACH (image, target->images) {
         add(contents, spec, target, image->file, NULL);
         add(contents, spec, target, spec_image(spec, image)->import_library, NULL);

@@ -165,7 +165,7 @@ static void index_export(Arena *arena, Binary *binary, const char *name, const S
 
 const VersionedExport *binary_exports(Arena *arena, Binary *binary, const char *name)
 {
-    if (!binary->has_index) {
+    if (!binary->has_index && !binary->image->parts.count) {
         binary->has_index = true;
         map_reserve(arena, &binary->exports, binary->image->symbols.count);
         EACH_REF (symbol, binary->image->symbols) {

@@ -49,7 +49,8 @@ Binary *binary_read_library(Arena *arena, const char *path, const Binary *user, 
 // Whether the two could be in one process.
 bool binary_is_compatible(const Binary *a, const Binary *b);
 
-// What an image exports under a name, or under `#12` for a DLL's twelfth.
+// What an image exports under a name, or under `#12` for a DLL's twelfth. No loader finds an
+// umbrella's placeholders, so it has nothing.
 const VersionedExport *binary_exports(Arena *arena, Binary *binary, const char *name);
 
 // Whether a symbol is an export that some source declares.

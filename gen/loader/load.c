@@ -26,6 +26,15 @@ static Loaded *add(Load *load, Binary *binary, const Loaded *parent)
     return loaded;
 }
 
+static Loaded *request(Load *load, const Loaded *user, const char *name);
+
+// The loader searches them where their umbrella stands, and not after its neighbours.
+static void request_parts(Load *load, const Loaded *umbrella)
+{
+    EACH (part, umbrella->binary->image->parts)
+        request(load, umbrella, part);
+}
+
 static Loaded *request(Load *load, const Loaded *user, const char *name)
 {
     Arena *arena = load->finder->arena;
@@ -39,8 +48,11 @@ static Loaded *request(Load *load, const Loaded *user, const char *name)
     for (const Loaded *link = user; link; link = link->parent)
         vec_push(arena, &chain, link->binary);
     Binary *library = finder_find(load->finder, chain, name);
+    bool is_new = library && !load_find(load, library);
     found = library ? add(load, library, user) : NULL;
     map_put(arena, &load->by_name, name, found);
+    if (is_new)
+        request_parts(load, found);
     return found;
 }
 
@@ -65,12 +77,16 @@ Load *load_simulate(LibraryFinder *finder, Binary *root)
 bool load_is_umbrella(const Binary *library)
 {
     return library->image->kind == OBJECT_SHARED && library->format == FORMAT_ELF &&
-           !vec_any(library->image->symbols, symbol, binary_is_own_export(&symbol));
+           (library->image->parts.count ||
+            (!library->image->is_automatic &&
+             !vec_any(library->image->symbols, symbol, binary_is_own_export(&symbol))));
 }
 
 static bool stands_for(const Loaded *library, size_t need)
 {
     const Object *image = library->binary->image;
+    if (image->parts.count)
+        return strings_contain(image->parts, image->needed.items[need]);
     return load_is_umbrella(library->binary) ||
            strings_contain(image->reexported, image->needed.items[need]);
 }

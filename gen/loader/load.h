@@ -29,7 +29,7 @@ bool load_order_holds(LoadOrder order, const Loaded *library);
 // The library and those whose exports it stands for: an umbrella's parts, and re-exports.
 LoadOrder load_family(Load *load, Loaded *library);
 
-// Whether the library exports nothing of its own, and so exists to load others.
+// Whether the library defines nothing of its own, and so exists to load others.
 bool load_is_umbrella(const Binary *library);
 
 // Whether the library has an export that satisfies the import, its version included.

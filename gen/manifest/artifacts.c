@@ -1,18 +1,19 @@
-// A library "x" with parts "a" and "b" has the same files split or merged. On ELF:
+// A library "x" with marked parts "a" and "b" has the same files split or merged. On ELF:
 //
-//                  split                        merged
-//     libx.so      script listing both parts    link to libx.so.1
-//     libx.so.1    umbrella that loads both     the image
-//     liba.so.1    the image                    link to libx.so.1
-//     liba.so      link to liba.so.1            link to libx.so.1
+//                  split                 merged
+//     libx.so      link to libx.so.1     link to libx.so.1
+//     libx.so.1    umbrella over both    the image
+//     liba.so.1    the image             umbrella over libx.so.1
+//     liba.so      link to liba.so.1     link to libx.so.1
 //
-// A script serves new links but cannot be loaded; an umbrella is the reverse. Mach-O's umbrella
-// does both. On Windows, forwarding DLLs take the place of the umbrella and of the links.
+// ldconfig lists a file under its soname, so liba.so.1 cannot be a link there, as it is on Mach-O.
+// On Windows, forwarding DLLs take the place of the umbrellas and of the links.
 #include "manifest/artifacts.h"
 
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
 #include "manifest/names.h"
+#include "model/part_file.h"
 
 typedef struct {
     Arena *arena;
@@ -66,46 +67,67 @@ static void add_symlink(const Namer *namer, const char *file, const char *link_t
         add_facade(namer, FACADE_SYMLINK, file)->link_target = link_target;
 }
 
-bool artifacts_has_anchors(const Spec *spec, Images images)
+Strings artifacts_kept_anchors(Arena *arena, const Spec *spec, Images images)
 {
+    Strings anchors = {0};
     EACH (image, images)
-        if (spec_image(spec, image)->anchors.count)
-            return true;
-    return false;
+        if (image->keep)
+            vec_append(arena, &anchors, spec_image(spec, image)->anchors);
+    return anchors;
 }
 
 static void add_part_facades(const Namer *namer, const Part *part)
 {
+    const PlatformRules *rules = model_rules(namer->spec->model);
     const char *loaded = loaded_file(namer, part->name), *linked = linked_file(namer, part->name);
-    if (!model_rules(namer->spec->model)->has_import_libraries) {
-        add_symlink(namer, loaded, part->image->file);
-        if (!text_equal(linked, loaded))
-            add_symlink(namer, linked, part->image->file);
-    } else if (!namer->declared->split) {
-        add_facade(namer, FACADE_FORWARDER, loaded)->import_library = linked;
+    if (rules->has_import_libraries) {
+        if (!namer->declared->split)
+            add_facade(namer, FACADE_FORWARDER, loaded)->import_library = linked;
+        return;
     }
+    if (rules->has_filters && !namer->declared->split && !text_equal(loaded, part->image->file))
+        add_facade(namer, FACADE_FILTER, loaded);
+    else
+        add_symlink(namer, loaded, part->image->file);
+    if (!text_equal(linked, loaded))
+        add_symlink(namer, linked, part->image->file);
+}
+
+// A script can do two things that a library cannot: make a link keep it, and offer more names than
+// a DLL holds. But dlopen cannot read one, so on ELF it is only for a library that is kept whole.
+static bool needs_script(const Namer *namer)
+{
+    const Target *target = namer->target;
+    if (!toolchain_word(&namer->spec->toolchain, "link.reads_scripts"))
+        return false;
+    if (model_rules(namer->spec->model)->has_import_libraries)
+        return namer->declared->split || target->images.items[0]->keep;
+    return !vec_any(target->parts, part, part->image && !spec_part(namer->spec, part)->keep);
 }
 
 static void add_library_facades(const Namer *namer)
 {
     Target *target = namer->target;
     TargetSpec *declared = namer->declared;
-    bool is_dll = model_rules(namer->spec->model)->has_import_libraries;
-    bool keeps = artifacts_has_anchors(namer->spec, target->images);
+    const PlatformRules *rules = model_rules(namer->spec->model);
+    bool is_dll = rules->has_import_libraries;
     const char *name = declared->output_name, *loaded = loaded_file(namer, name);
     declared->link_file = linked_file(namer, name);
-    bool scripted = (declared->split || keeps) && !text_equal(loaded, declared->link_file) &&
-                    toolchain_word(&namer->spec->toolchain, "link.reads_scripts");
-
+    bool scripted = !text_equal(loaded, declared->link_file) && needs_script(namer);
+    const char *import_library = !is_dll    ? NULL
+                                 : scripted ? file_of(namer, "files.import", name, ".import.a")
+                                            : declared->link_file;
     if (declared->split) {
+        FacadeKind kind = is_dll               ? FACADE_FORWARDER
+                          : rules->has_filters ? FACADE_FILTER
+                                               : FACADE_REEXPORTER;
+        add_facade(namer, kind, loaded)->import_library = import_library;
         target->umbrella = loaded;
-        Facade *umbrella = add_facade(namer, is_dll ? FACADE_FORWARDER : FACADE_UMBRELLA, loaded);
-        umbrella->import_library = is_dll && !scripted ? declared->link_file : NULL;
-    } else if (is_dll && scripted) {
-        spec_image(namer->spec, target->images.items[0])->import_library =
-            file_of(namer, "files.import", name, ".import.a");
+        declared->umbrella_input = is_dll ? import_library : loaded;
+    } else {
+        spec_image(namer->spec, target->images.items[0])->import_library = import_library;
     }
-    if (scripted && keeps && !is_dll)
+    if (scripted && !is_dll)
         add_facade(namer, FACADE_ANCHORS, file_of(namer, "files.static", name, ".keep.o"));
     if (scripted)
         add_facade(namer, FACADE_SCRIPT, declared->link_file);
@@ -113,7 +135,7 @@ static void add_library_facades(const Namer *namer)
         add_symlink(namer, declared->link_file, loaded);
 
     EACH (part, target->parts)
-        if (declared->declares_parts && part->image)
+        if (declared->declares_parts && target->boundary == BOUNDARY_MARKED && part->image)
             add_part_facades(namer, part);
 }
 
@@ -131,9 +153,15 @@ static void name_image(const Namer *namer, Image *image)
     ImageSpec *linked = spec_image(namer->spec, image);
     image->file = loaded_file(namer, name);
     linked->import_library = file_of(namer, "files.import", name, NULL);
-    EACH (part, image->parts)
-        if (spec_part(namer->spec, part)->keep)
+    // Windows loads the target of a forwarder only when it is used, so the umbrella imports from
+    // each.
+    bool is_imported = namer->declared->split && linked->import_library;
+    EACH (part, image->parts) {
+        if (spec_part(namer->spec, part)->keep || is_imported)
             vec_push(namer->arena, &linked->anchors, names_anchor(namer->arena, part));
+        if (namer->declared->is_divided && image->parts.count > 1)
+            part->file = part_file_name(namer->arena, image->file, part->name);
+    }
 }
 
 static void name_target(Arena *arena, const Spec *spec, Target *target)
@@ -155,6 +183,9 @@ Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target)
         if (spec_image(spec, image)->import_library)
             vec_push(arena, &files, spec_image(spec, image)->import_library);
     }
+    EACH (part, target->parts)
+        if (part->file)
+            vec_push(arena, &files, part->file);
     EACH_REF (facade, spec_target(spec, target)->facades) {
         vec_push(arena, &files, facade->file);
         if (facade->import_library)

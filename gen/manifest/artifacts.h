@@ -10,5 +10,5 @@ void artifacts_name(Arena *arena, Spec *spec, Diags *diags);
 // Every file that the target builds in bin/ and lib/.
 Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target);
 
-// Whether outsiders must be made to load one of these images.
-bool artifacts_has_anchors(const Spec *spec, Images images);
+// The symbols by which a link is made to load those of `images` that have `keep`.
+Strings artifacts_kept_anchors(Arena *arena, const Spec *spec, Images images);

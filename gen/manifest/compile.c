@@ -206,6 +206,27 @@ static void add_header_compiles(const CompileCache *cache)
     }
 }
 
+static void refuse_lto(const Image *image, Diags *diags)
+{
+    const Compile *latest = NULL;
+    EACH_REF (source, image->sources) {
+        if (!source->compile || source->compile == latest)
+            continue;
+        latest = source->compile;
+        const char *lto = NULL;
+        EACH (flag, latest->flags)
+            lto = text_equal(flag, "-fno-lto") ? NULL : text_starts(flag, "-flto") ? flag : lto;
+        if (!lto || strings_contain(latest->flags, "-ffat-lto-objects"))
+            continue;
+        declaration_error(diags, declaration_of_target(image->target), "boundary",
+                          "an automatic boundary cannot split LTO objects, and '%s' is compiled "
+                          "with %s",
+                          source->path, lto);
+        diag_help(diags, "add -fno-lto to the `flags` of '%s', or set split = false", image->name);
+        return;
+    }
+}
+
 static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *diags)
 {
     Arena scratch = {0};
@@ -237,6 +258,8 @@ static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *
         }
         vec_push(arena, &source.part->image->sources, source);
     }
+    if (declared->is_divided && target->images.count && target->images.items[0]->parts.count > 1)
+        refuse_lto(target->images.items[0], diags);
     if (target->headers.count)
         add_header_compiles(&cache);
     arena_free(&scratch);
@@ -256,7 +279,7 @@ Strings compile_machine_flags(Arena *arena, const Spec *spec)
 }
 
 // For the C files that cleave writes: plain objects that any consumer can link.
-static const Compile *support_compile(Arena *arena, const Spec *spec)
+static Compile *support_compile(Arena *arena, const Spec *spec)
 {
     Builder builder = start(arena, arena, spec, LANGUAGE_C);
     add(&builder, "pic", NULL);
@@ -265,12 +288,37 @@ static const Compile *support_compile(Arena *arena, const Spec *spec)
     return builder.compile;
 }
 
+// An object that knew nothing of the library's float ABI would not link with it, and one without
+// its branch protection would turn that off.
+static const Compile *unwinding_compile(Arena *arena, const Spec *spec, const Target *library)
+{
+    Compile *compile = support_compile(arena, spec);
+    const Compile *first = NULL; // the same one, split or merged
+    EACH (image, library->images)
+        EACH_REF (source, image->sources)
+            if (source->compile && source->compile->language <= LANGUAGE_CXX &&
+                (!first || source->compile->index < first->index))
+                first = source->compile;
+    Strings flags = first ? first->flags : (Strings){0};
+    EACH (flag, flags)
+        if ((text_starts(flag, "-m") && !text_equal(flag, "-mllvm")) ||
+            text_starts(flag, "-fcf-protection"))
+            vec_push(arena, &compile->flags, flag);
+    return compile;
+}
+
 void compile_plan(Arena *arena, Spec *spec, Diags *diags)
 {
     Walker walker = usage_walker(arena, spec);
     EACH (target, spec->model->targets)
         compile_target(arena, &walker, target, diags);
     spec->support_compile = support_compile(arena, spec);
+    EACH (target, spec->model->targets) {
+        TargetSpec *declared = spec_target(spec, target);
+        if (model_rules(spec->model)->has_filters && target->kind == KIND_SHARED &&
+            declared->declares_parts && target->boundary == BOUNDARY_MARKED)
+            declared->unwinding_compile = unwinding_compile(arena, spec, target);
+    }
     EACH (compile, spec->model->compiles)
         vec_push(arena, &spec->compile_states, outside_compile_state(arena, spec, compile->flags));
 }

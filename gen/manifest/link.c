@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "graph/driver.h"
+#include "manifest/artifacts.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
@@ -95,24 +96,63 @@ static bool add_driver(const Line *line, Language language)
     return linker.count == 0;
 }
 
-const char *link_load_file(Arena *arena, const Image *library)
+const char *link_load_file(Arena *arena, const char *library)
 {
-    return layout_private(arena, library->name, "interface" LAYOUT_LOAD_ENDING);
+    return layout_private(arena, library, "interface" LAYOUT_LOAD_ENDING);
 }
 
-static void add_project_library(const Line *line, const Image *library)
+// `file` stands for `images`: one, or an umbrella's parts.
+static void add_shared_library(const Line *line, const char *name, const char *file, Images images)
+{
+    Strings anchors = artifacts_kept_anchors(line->arena, line->spec, images);
+    if (images.items[0]->kept_if_registering)
+        add(line, "link.if_registering", link_load_file(line->arena, name));
+    add(line, anchors.count ? "link.kept_library" : "link.input", file);
+    EACH (anchor, anchors)
+        add(line, "link.need_anchor", anchor);
+}
+
+static void add_project_library(const Line *line, Image *library)
 {
     const char *file = link_input(line->spec, library);
     if (library->kind == KIND_STATIC) {
         add(line, "link.private_archive", path_base(file));
         add(line, library->keep ? "link.whole_archive" : "link.input", file);
-        return;
+    } else {
+        add_shared_library(line, library->name, file, (Images){&library, 1, 0});
     }
-    if (library->kept_if_registering)
-        add(line, "link.if_registering", link_load_file(line->arena, library));
-    add(line, library->keep ? "link.kept_library" : "link.input", file);
-    EACH (anchor, spec_image(line->spec, library)->anchors)
-        add(line, "link.need_anchor", anchor);
+}
+
+Strings link_umbrella_inputs(Arena *arena, const Spec *spec, const Target *library)
+{
+    Strings files = {0};
+    vec_push(arena, &files, spec_target(spec, library)->umbrella_input);
+    for (size_t i = library->images.count; model_rules(spec->model)->export_limit && i--;)
+        vec_push(arena, &files, link_input(spec, library->images.items[i]));
+    return files;
+}
+
+static void add_umbrella(const Line *line, const Target *library)
+{
+    Strings files = link_umbrella_inputs(line->arena, line->spec, library);
+    add_shared_library(line, library->name, files.items[0], library->images);
+    for (size_t i = 1; i < files.count; i++)
+        add(line, "link.input", files.items[i]);
+}
+
+// An umbrella takes the place of the last of its parts, which comes after all that use any of them.
+static void add_project_libraries(const Line *line, const Image *image)
+{
+    Map last = {0};
+    EACH (link, image->links)
+        if (link.by_umbrella)
+            map_put(line->arena, &last, link.image->target->name, link.image);
+    EACH (link, image->links) {
+        if (!link.by_umbrella)
+            add_project_library(line, link.image);
+        else if (map_get(&last, link.image->target->name) == link.image)
+            add_umbrella(line, link.image->target);
+    }
 }
 
 // For a linker that cannot search for a file by its whole name.
@@ -381,8 +421,7 @@ static void add_libraries(Planner *planner, Image *image, Strings moved, Strings
 
     if (is_grouped)
         add(&line, "link.group_start", NULL);
-    EACH (link, image->links)
-        add_project_library(&line, link.image);
+    add_project_libraries(&line, image);
     add_words(&line, moved);
     if (has_own_group)
         add(&line, "link.group_end", NULL);
@@ -490,31 +529,36 @@ static void link_image(Planner *planner, Walker *walker, Image *image)
     arena_free(&scratch);
 }
 
-static void link_facade(Arena *arena, const Spec *spec, const Target *target, Facade *facade)
+static void add_forwarding(const Line *line, const Facade *facade)
 {
-    if (facade->kind != FACADE_UMBRELLA && facade->kind != FACADE_FORWARDER)
+    add(line, "link.forwarder", NULL);
+    add(line, "link.export_list", layout_private(line->arena, path_base(facade->file), "def"));
+    add(line, "link.import_library", facade->import_library);
+    EACH (image, facade->images) {
+        add(line, "link.input", link_input(line->spec, image));
+        EACH (anchor, spec_image(line->spec, image)->anchors)
+            add(line, "link.need_anchor", anchor);
+    }
+}
+
+// A filter's inputs are not known until its parts have been linked; see cli/commands/step_filter.c.
+static void link_facade(Arena *arena, const Spec *spec, Facade *facade)
+{
+    if (!facade_is_linked(facade))
         return;
     Line line = {.arena = arena, .spec = spec, .words = &facade->command};
     if (add_driver(&line, LANGUAGE_C))
         add_words(&line, compile_machine_flags(arena, spec));
     add(&line, "link.shared", NULL);
     add(&line, "link.soname", path_base(facade->file));
-    if (facade->kind == FACADE_UMBRELLA) {
-        add(&line, "link.rpath_here", NULL);
-        add_version_script(&line, target);
-    } else {
-        add(&line, "link.forwarder", NULL);
-        add(&line, "link.export_list", layout_private(arena, path_base(facade->file), "def"));
-        if (facade->import_library)
-            add(&line, "link.import_library", facade->import_library);
-    }
     add_words(&line, settings_words(arena, spec->settings->variables, "LDFLAGS"));
-    allow_absent_symbols(&line, target, facade->command);
-    EACH (image, facade->images) {
-        if (facade->kind == FACADE_UMBRELLA)
+    if (facade->kind == FACADE_FORWARDER) {
+        add_forwarding(&line, facade);
+    } else if (facade->kind == FACADE_REEXPORTER) {
+        // lld follows a re-export through @loader_path only if a slash comes next.
+        add(&line, "link.rpath_relative", ".");
+        EACH (image, facade->images)
             add(&line, "link.reexport", image->file);
-        else
-            add_project_library(&line, image);
     }
 }
 
@@ -526,5 +570,5 @@ void link_plan(Arena *arena, Spec *spec, Diags *diags)
         link_image(&planner, &walker, image);
     EACH (target, spec->model->targets)
         EACH_REF (facade, spec_target(spec, target)->facades)
-            link_facade(arena, spec, target, facade);
+            link_facade(arena, spec, facade);
 }

@@ -9,8 +9,11 @@ void link_plan(Arena *arena, Spec *spec, Diags *diags);
 // The file that stands for `image` on a link line: a build product.
 const char *link_input(const Spec *spec, const Image *image);
 
-// A response file with the words that make a link keep the library, if it has initialisers.
-const char *link_load_file(Arena *arena, const Image *library);
+// The same for a split library: its umbrella, and then what has the names that do not fit in that.
+Strings link_umbrella_inputs(Arena *arena, const Spec *spec, const Target *library);
+
+// A response file with the words that make a link keep a library or a part, if it has initialisers.
+const char *link_load_file(Arena *arena, const char *library);
 
 // Appends the words for an item of `links`. `folders` are those that the link searches.
 void link_add_library(Arena *arena, const Spec *spec, Strings folders, const char *library,

@@ -53,8 +53,13 @@ void names_resolve(Arena *arena, Spec *spec)
         resolve_deps(arena, spec, &target->own);
         resolve_deps(arena, spec, &target->shared);
     }
-    EACH (part, spec->parts)
-        resolve_deps(arena, spec, &part->usage);
+    EACH (part, model->parts) {
+        Usage *usage = &spec_part(spec, part)->usage;
+        resolve_deps(arena, spec, usage);
+        // The splitter works out which siblings an automatic part needs.
+        if (part->target->boundary == BOUNDARY_AUTOMATIC)
+            vec_filter(&usage->deps, dep, !dep.part || dep.target != part->target);
+    }
     EACH (generator, spec->generators)
         resolve_tools(arena, spec, generator);
 }

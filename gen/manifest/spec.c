@@ -24,9 +24,7 @@ static Image *add_image(Arena *arena, Spec *spec, Part *part)
     Image *image = model_add_image(arena, spec->model, part->target,
                                    target->split ? part->name : part->target->name);
     vec_push(arena, &spec->images, NEW(arena, ImageSpec));
-    Budget own = target->split ? spec_part(spec, part)->budget : (Budget){0};
-    image->budget = (Budget){own.size ? own.size : target->budget.size,
-                             own.exports ? own.exports : target->budget.exports};
+    image->budget = target->split ? part->budget : target->budget;
     return image;
 }
 

@@ -79,8 +79,7 @@ typedef struct {
     bool rest;
     bool has_inputs;
     Usage usage;
-    bool keep; // set on it or on its library
-    Budget budget;
+    bool keep;             // set on it or on its library
     Generators generators; // what must run before its dependents compile
     Parts needs;           // the parts that it depends on directly
     bool awaits_generator; // one of its own, or of any part that it needs at any depth
@@ -88,11 +87,12 @@ typedef struct {
 } PartSpec;
 
 typedef enum {
-    FACADE_SYMLINK,   // to `link_target`
-    FACADE_SCRIPT,    // a linker script that stands for `images`
-    FACADE_ANCHORS,   // an object that refers to the anchors of `images`, for the script to list
-    FACADE_UMBRELLA,  // an empty library that loads `images`
-    FACADE_FORWARDER, // a DLL that forwards every export of `images`
+    FACADE_SYMLINK,    // to `link_target`
+    FACADE_SCRIPT,     // a linker script that stands for `images`
+    FACADE_ANCHORS,    // an object that refers to the anchors of `images`, for the script to list
+    FACADE_FILTER,     // an ELF umbrella over `images`; see split/elf/umbrella.h
+    FACADE_REEXPORTER, // a Mach-O library that re-exports `images`
+    FACADE_FORWARDER,  // a DLL that forwards every export of `images`
 } FacadeKind;
 
 // A file that keeps a library's names the same to outsiders, whether it is split or merged.
@@ -105,6 +105,12 @@ typedef struct {
     Strings command; // how an umbrella or forwarder links, less its inputs and output
 } Facade;
 
+static inline bool facade_is_linked(const Facade *facade)
+{
+    return facade->kind == FACADE_FILTER || facade->kind == FACADE_REEXPORTER ||
+           facade->kind == FACADE_FORWARDER;
+}
+
 typedef struct {
     VEC(Input) inputs;
     bool languages[LANGUAGE_COUNT]; // of the inputs that it compiles
@@ -114,7 +120,8 @@ typedef struct {
     Usage own, shared;       // the private settings, and the `public` ones
     VEC(FileFlags) file_flags;
     bool declares_parts;
-    bool split;      // as it is built
+    bool split;      // as it is built, each part is an image
+    bool is_divided; // or else the link of its one image splits it, at an automatic boundary
     bool switchable; // the manifest sets `split`, so the other way is meant to work too
     bool faulty;     // already reported, so what follows from that is not
     Budget budget;
@@ -125,7 +132,9 @@ typedef struct {
     const char *install_folder; // of its images, under the prefix; NULL if it is not installed
     bool install_by_default;    // each file goes to the folder that it has in the build
     const char *link_file;      // a build product: what -lNAME finds
+    const char *umbrella_input; // likewise: what a link names for the umbrella; NULL unless split
     VEC(Facade) facades;
+    const Compile *unwinding_compile; // of templates/split/marked.c.in; NULL if it needs none
 } TargetSpec;
 
 // What a link must know of the objects that go into it.
@@ -144,7 +153,7 @@ typedef struct {
     Strings generated_inputs; // the outputs of `generate` and `configure_file` that its flags name
     uint64_t outside_state;   // changes with any other file that it reads; see manifest/outside.h
     Strings vendored;         // absolute: the prebuilt libraries inside the project that it links
-    Strings anchors;          // the symbols that it defines so that others can keep it
+    Strings anchors;          // the symbols that it defines so that others can be made to load it
     Strings device_link;      // the command, less its files; empty if there is no device link
     bool may_be_unresolved;   // it, or something that it loads, may leave symbols undefined
     bool loads_unresolved;    // the latter

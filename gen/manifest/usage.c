@@ -20,6 +20,7 @@ Walker usage_walker(Arena *arena, const Spec *spec)
 {
     return (Walker){.spec = spec,
                     .target_marks = NEW_ARRAY(arena, unsigned, spec->targets.count),
+                    .whole_marks = NEW_ARRAY(arena, unsigned, spec->targets.count),
                     .image_marks = NEW_ARRAY(arena, unsigned, spec->images.count)};
 }
 
@@ -65,6 +66,8 @@ static void visit(Walk *walk, Dependency dependency)
     }
     if (walk->purpose == FOR_COMPILING)
         return;
+    if (!dependency.part)
+        walker->whole_marks[target->index] = walker->walk;
     EACH (image, target->images) {
         bool wanted = !dependency.part || dependency.part->image == image;
         if (wanted && first_visit(walker, &walker->image_marks[image->index]))
@@ -123,8 +126,14 @@ Usages usage_for_linking(Arena *scratch, Arena *arena, Walker *walker, Image *im
     take(&walk, &spec_target(walker->spec, image->target)->shared);
     take_private(&walk, image->target, image->parts);
 
-    for (size_t i = walk.images.count; i--;)
-        vec_push(arena, &image->links, (Link){.image = walk.images.items[i], .group = 1});
+    for (size_t i = walk.images.count; i--;) {
+        const Target *library = walk.images.items[i]->target;
+        bool is_whole = walker->whole_marks[library->index] == walker->walk;
+        vec_push(arena, &image->links,
+                 (Link){.image = walk.images.items[i],
+                        .by_umbrella = is_whole && library->umbrella,
+                        .group = 1});
+    }
     mark_declared(walker, image);
     if (image->kind == KIND_SHARED && image->target->headers.count)
         mark_private(scratch, walker, image);

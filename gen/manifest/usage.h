@@ -7,6 +7,7 @@
 typedef struct {
     const Spec *spec;
     unsigned *target_marks, *image_marks;
+    unsigned *whole_marks; // of the targets that were named themselves, and not by a part
     unsigned walk;
 } Walker;
 

@@ -82,16 +82,21 @@ struct Part {
     Place place;
     Target *target;
     Image *image; // NULL if the part is empty
+    // Under an automatic boundary the parts share one image, whose link divides it among these
+    // files: build products. NULL if it does not.
+    const char *file;
+    Budget budget; // of that file
     Api api;
 };
 
 // A project image on another's link line. An archive may be there more than once.
 typedef struct {
     Image *image;
-    bool declared;   // named in the user's own `deps`, not inherited through them
-    bool keep;       // on this line alone, treated as if the image had `keep`
-    bool is_private; // known to be kept from those who link the image; only if it has headers
-    unsigned group;  // counted from 1, for those between --start-group and --end-group; else 0
+    bool declared;    // named in the user's own `deps`, not inherited through them
+    bool by_umbrella; // the line has the umbrella in its place, which loads its siblings too
+    bool keep;        // on this line alone, treated as if the image had `keep`
+    bool is_private;  // known to be kept from those who link the image; only if it has headers
+    unsigned group;   // counted from 1, for those between --start-group and --end-group; else 0
 } Link;
 
 // A linked file, or a static library's archive.
@@ -131,7 +136,7 @@ struct Target {
     BoundaryKind boundary;
     Parts parts;
     Images images;        // one per part when split; none for an interface library
-    const char *umbrella; // a build product; NULL unless split
+    const char *umbrella; // a build product; NULL unless split into marked parts
     Strings headers;      // the public ones
     const Compile *header_compiles[LANGUAGE_COUNT]; // how a dependent compiles them; may be NULL
     bool guesses_header_compiles;                   // they may have defines that dependents lack
@@ -187,6 +192,12 @@ static inline bool model_hides_outside_archives(const Model *model, const Target
 {
     return model_rules(model)->has_version_scripts && target->visibility == VISIBILITY_HIDDEN &&
            target->kind != KIND_EXECUTABLE && !target->version_script;
+}
+
+// Whether its link divides it among several files, at an automatic boundary.
+static inline bool image_is_divided(const Image *image)
+{
+    return image->parts.count > 1 && image->parts.items[0]->file;
 }
 
 // These number the new thing and add it to the model and to its owner.

@@ -20,6 +20,7 @@ static const PlatformRules elf = {
     .has_version_scripts = true,
     .libraries_allow_undefined = true,
     .has_flat_namespace = true,
+    .has_filters = true,
     .unifies_data = true,
 };
 

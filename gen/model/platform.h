@@ -48,6 +48,7 @@ typedef struct {
 
     // Loading
     bool has_flat_namespace; // an import is sought in all that is loaded, not in one named library
+    bool has_filters;        // a library can hand every search for a name to others: DT_AUXILIARY
     bool unifies_data;       // the images of a process share one copy of what several export
     bool compares_types_by_name;
     bool ignores_case; // in the names of libraries

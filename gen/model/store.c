@@ -71,6 +71,7 @@ static void code_target(Codec *codec, const Model *model, Target *target)
     codec_text(codec, &target->folder);
     code_api(codec, &target->api);
     CODEC_NUMBER(codec, target->visibility);
+    CODEC_NUMBER(codec, target->boundary);
     CODE_REFERENCES(codec, target->parts, model->parts);
     CODE_REFERENCES(codec, target->images, model->images);
     codec_text(codec, &target->umbrella);
@@ -89,6 +90,9 @@ static void code_part(Codec *codec, const Model *model, Part *part)
     code_place(codec, &part->place);
     CODE_REFERENCE(codec, part->target, model->targets);
     CODE_REFERENCE(codec, part->image, model->images);
+    codec_text(codec, &part->file);
+    CODEC_NUMBER(codec, part->budget.size);
+    CODEC_NUMBER(codec, part->budget.exports);
     code_api(codec, &part->api);
 }
 
@@ -115,6 +119,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
     EACH_REF (link, image->links) {
         CODE_REFERENCE(codec, link->image, model->images);
         CODEC_NUMBER(codec, link->declared);
+        CODEC_NUMBER(codec, link->by_umbrella);
         CODEC_NUMBER(codec, link->is_private);
         CODEC_NUMBER(codec, link->group);
     }

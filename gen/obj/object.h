@@ -6,6 +6,9 @@
 #include "base/format.h"
 #include "obj/behaviour.h"
 
+// It is in every name by which a hidden symbol crosses an automatic boundary: `f.cleave.123`.
+#define PRIVATE_NAME_MARK ".cleave."
+
 typedef enum { SYMBOL_UNKNOWN, SYMBOL_FUNCTION, SYMBOL_DATA, SYMBOL_THREAD_DATA } SymbolKind;
 
 typedef enum {
@@ -85,12 +88,14 @@ typedef struct {
     Strings needed;      // the libraries that an image loads
     Strings optional;    // those of them that may be absent
     Strings reexported;  // those of them whose exports count as its own
+    Strings parts;       // an ELF umbrella's: those of them that define what it lists as exports
     Strings search_path; // where it looks for them, as written: `$ORIGIN/../lib`
     bool inherited_path; // its dependencies search there too, as for RPATH and unlike RUNPATH
     Strings versions;    // the symbol versions that an image defines, oldest first
     Strings unexported;  // what an image that was not stripped defines and keeps to itself
     const char *arch;    // x86_64, aarch64 and so on
     const char *unread;  // why some facts beyond its symbols are not known, or NULL
+    bool is_automatic;   // a part of a library with an automatic boundary
     Behaviour behaviour;
 } Object;
 

@@ -47,9 +47,9 @@ typedef struct {
     // The homes are the plan. A member moves only to join what it is bound to, and one with no home
     // joins its first user.
     bool is_given;
-    bool keeps_homes; // with no `part_count`, there are at least as many parts as homes
-    bool by_folder;   // parts are whole folders, at the shallowest depth that fits
-    Strings folders;  // for one such depth, each member's; those that share one stay together
+    bool keeps_homes;    // with no `part_count`, there are at least as many parts as homes
+    bool by_folder;      // parts are whole folders, at the shallowest depth that fits
+    Strings folders;     // for one such depth, each member's; those that share one stay together
     const Graph *merged; // from an earlier plan for the same members, to save time; may be NULL
     unsigned threads;
 } PlanRequest;
@@ -58,7 +58,6 @@ typedef struct {
     const char *name;
     uint64_t size, exports;
     Budget limits;
-    bool has_initializer;
     Numbers members; // in the request's order
     Strings deps;
     const char *file; // once it is linked

@@ -66,11 +66,8 @@ const char *lua_part(Arena *arena, const PlanRequest *request, const PlanPart *p
     print_list(&out, "except", patterns.except);
     if (takes_rest)
         buffer_add(&out, "    rest = true, -- takes new files\n");
-    if (request->boundary == BOUNDARY_MARKED) {
+    if (request->boundary == BOUNDARY_MARKED)
         print_list(&out, "deps", part->deps);
-        if (part->has_initializer)
-            buffer_add(&out, "    keep = true, -- has static initialisers\n");
-    }
     buffer_add(&out, "  },");
     return buffer_text(&out);
 }

@@ -96,7 +96,6 @@ void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *
         PlanPart *part = &plan->parts.items[tally.part_of[i]];
         vec_push(arena, &part->members, i);
         part->size += member_size(member);
-        part->has_initializer |= member->object->has_initializer;
         plan->moved += member->home && !text_equal(member->home, part->name);
     }
     part_names_choose(arena, request, problem->labels, plan);

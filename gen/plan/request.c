@@ -10,7 +10,7 @@
 #include "import/files.h"
 #include "plan/print.h"
 
-// One export is held back, for the anchor of a part that is kept.
+// One export is held back, for the anchor by which the umbrella loads a part.
 static Budget default_limits(const Platform *platform)
 {
     Budget limits = limits_of_platform(platform);
@@ -130,7 +130,8 @@ Images request_needs(Arena *arena, const Model *model, const Target *target, Bou
     bool *is_root = NEW_ARRAY(arena, bool, model->images.count);
     Images roots = {0};
     EACH (image, model->images) {
-        is_root[image->index] = image->target == target ||
+        is_root[image->index] =
+            image->target == target ||
             (minds_users && vec_any(image->links, link, is_root[link.image->index]));
         if (is_root[image->index])
             vec_push(arena, &roots, image);
@@ -210,9 +211,12 @@ static void set_limits(Arena *arena, const Model *model, const Target *target, P
     EACH (image, target->images) {
         Budget limits = {tighter(image->budget.size, platform.size),
                          tighter(image->budget.exports, platform.exports)};
-        if (target->parts.count > 1)
-            EACH (part, image->parts)
-                vec_push(arena, &request->homes, (Home){part->name, limits});
+        EACH (part, image->parts) {
+            Budget own = {tighter(part->budget.size, platform.size),
+                          tighter(part->budget.exports, platform.exports)};
+            if (target->parts.count > 1)
+                vec_push(arena, &request->homes, (Home){part->name, part->file ? own : limits});
+        }
         if (limits.size > request->limits.size)
             request->limits.size = limits.size;
         if (limits.exports > request->limits.exports)
@@ -226,7 +230,8 @@ static void set_limits(Arena *arena, const Model *model, const Target *target, P
 bool request_from_target(Arena *arena, const Model *model, const Target *target,
                          PlanRequest *request, Diags *diags)
 {
-    Graph *graph = graph_load(arena, model, request_needs(arena, model, target, request->boundary), (GraphOptions){0}, diags);
+    Graph *graph = graph_load(arena, model, request_needs(arena, model, target, request->boundary),
+                              (GraphOptions){0}, diags);
     if (!graph)
         return false;
     Map *exported = target->visibility == VISIBILITY_COMPUTED ? NEW(arena, Map) : NULL;

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "check/limits.h"
+#include "graph/division.h"
 #include "obj/demangle.h"
 
 enum { LARGEST_KEPT = 20 };
@@ -110,6 +111,7 @@ static void name_crossings(Arena *arena, Report *report)
 
 Report report_make(Arena *arena, const Graph *graph, const Findings *findings)
 {
+    graph = division_by_file(arena, graph);
     Report report = {.model = graph->model, .findings = findings};
     OutEdges out = {.arena = arena, .slots = NEW_ARRAY(arena, size_t, graph->nodes.count)};
     EACH (node, graph->nodes) {

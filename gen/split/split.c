@@ -11,6 +11,7 @@
 #include "base/scratch_folder.h"
 #include "base/version.h"
 #include "check/pic.h"
+#include "model/part_file.h"
 #include "split/job.h"
 
 typedef VEC(Record) Records;
@@ -22,20 +23,6 @@ static const BackEnd *back_end_of(const MergedLink *link)
 {
     size_t format = link->graph->model->platform.format;
     return format < COUNT_OF(back_ends) ? back_ends[format] : NULL;
-}
-
-// Where a part's name goes into the umbrella's: before `.so.1`, or else before the last dot.
-static size_t stem_length(const char *name)
-{
-    const char *ending = strstr(name, ".so.");
-    return (size_t)((ending ? ending : path_extension(name)) - name);
-}
-
-static const char *part_file_name(Arena *arena, const MergedLink *link, const char *part)
-{
-    const char *name = path_base(link->output);
-    int stem = (int)stem_length(name);
-    return text_format(arena, "%.*s.%s%s", stem, name, part, name + stem);
 }
 
 static uint64_t library_key(const MergedLink *link)
@@ -59,14 +46,15 @@ static Records find_old_parts(Arena *arena, const MergedLink *link)
     const char *folder = path_folder(arena, link->output), *name = path_base(link->output);
     Folder listed = folder_list(arena, folder, NULL);
     EACH (entry, listed.entries) {
-        if (entry.kind != ENTRY_FILE || strncmp(entry.name, name, stem_length(name)) != 0 ||
-            entry.name[stem_length(name)] != '.')
+        if (entry.kind != ENTRY_FILE ||
+            strncmp(entry.name, name, part_file_stem_length(name)) != 0 ||
+            entry.name[part_file_stem_length(name)] != '.')
             continue;
         const char *path = text_format(arena, "%s/%s", folder, entry.name);
         Record record;
         if (record_parse(arena, read_note(arena, path), &record) &&
             record.library == library_key(link) &&
-            text_equal(entry.name, part_file_name(arena, link, record.name))) {
+            text_equal(entry.name, part_file_name(arena, path_base(link->output), record.name))) {
             record.path = path;
             vec_push(arena, &records, record);
         }
@@ -175,7 +163,7 @@ static bool add_parts(Job *job, uint64_t key, Plan *plan)
     EACH_REF (planned, plan->parts) {
         uint32_t index = (uint32_t)job->parts.count;
         JobPart part = {
-            part_file_name(arena, link, planned->name), planned->members,
+            part_file_name(arena, path_base(link->output), planned->name), planned->members,
             .record = {library_key(link), key, 0, index, planned->name, planned->members, NULL}};
         EACH_REF (record, old)
             if (text_equal(record->name, planned->name))

@@ -97,7 +97,7 @@ return {
     kept_library = { "-Wl,--push-state,--no-as-needed", "{}", "-Wl,--pop-state" },
     if_registering = { "@{}" }, -- a file that holds `kept_library` if it has initialisers
     need_anchor = {},
-    reexport = { "-Wl,--no-as-needed", "{}" },
+    reexport = {},
     forwarder = {},
     reads_scripts = { "yes" }, -- a linker script may stand in for a library
 

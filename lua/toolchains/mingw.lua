@@ -19,6 +19,8 @@ return {
     always = { "-Wl,--exclude-all-symbols" },
     export_list = { "{}" },
     import_library = { "-Xlinker", "--out-implib={}" },
+    -- ld would search every name for a decorated twin of each forwarder, which takes minutes.
+    forwarder = { "-Wl,--disable-stdcall-fixup" },
     need_anchor = { "-Wl,-u,__imp_{}" },
   },
   linkers = { bfd = {} },

@@ -3,6 +3,8 @@
 #include "cli/command.h"
 #include "emit/interface.h"
 
+static const Flag flag_anchor = {"--anchor", "NAME", NULL, "An anchor to forward too"};
+
 static Status run(Invocation *invocation)
 {
     Strings operands = invocation->operands;
@@ -11,18 +13,21 @@ static Status run(Invocation *invocation)
         if (!object_read(invocation->arena, operands.items[i], &libraries, invocation->diags))
             return STATUS_TROUBLE;
     Buffer text = {.arena = invocation->arena};
-    size_t exports = interface_write_forwarders(&text, operands.items[1], libraries);
+    size_t exports = interface_write_forwarders(&text, operands.items[1], libraries,
+                                                flag_values(invocation, &flag_anchor));
     if (exports > DLL_EXPORT_LIMIT) {
-        diag_warning(
-            invocation->diags, IN_FILE(operands.items[1]),
-            "this umbrella forwards nothing: its parts export %zu names, and one DLL can hold %d",
-            exports, DLL_EXPORT_LIMIT);
-        diag_help(invocation->diags, "programs must be linked against the parts");
+        diag_warning(invocation->diags, IN_FILE(operands.items[1]),
+                     "this umbrella lacks %zu names: its parts export %zu, and one DLL can hold %d",
+                     exports - DLL_EXPORT_LIMIT, exports, DLL_EXPORT_LIMIT);
+        diag_help(invocation->diags,
+                  "programs import those from the parts, so leave them where they are");
     }
     return output_replace(operands.items[0], text.data, text.size, invocation->diags)
                ? STATUS_OK
                : STATUS_TROUBLE;
 }
 
-const Command command_step_forwarders = {
-    .name = "step-forwarders", .operands = "OUT NAME DLL...", .run = run};
+const Command command_step_forwarders = {.name = "step-forwarders",
+                                         .operands = "OUT NAME DLL...",
+                                         .flags = FLAGS(&flag_anchor),
+                                         .run = run};

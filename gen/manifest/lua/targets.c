@@ -127,7 +127,9 @@ static void read_part(Scope scope, Spec *spec, Target *target)
     declared->except = files_patterns(&scope, "except");
     declared->rest = table_flag(lua, "rest");
     declared->usage = targets_read_usage(&scope);
-    declared->budget = read_budget(lua);
+    Budget own = read_budget(lua), usual = spec_target(spec, target)->budget;
+    part->budget =
+        (Budget){own.size ? own.size : usual.size, own.exports ? own.exports : usual.exports};
     if (table_type(lua, "match") == LUA_TFUNCTION)
         ask_match_function(scope.interpreter, spec_target(spec, target), declared);
 }
@@ -139,8 +141,10 @@ static void read_parts(const Scope *scope, Spec *spec, Target *target)
     for (Cursor item = table_items(lua, "parts"); table_next(&item);)
         read_part(*scope, spec, target);
     declared->declares_parts = target->parts.count > 0;
-    declared->split =
+    bool is_cut =
         declared->declares_parts && target->kind == KIND_SHARED && !table_is_false(lua, "split");
+    declared->split = is_cut && target->boundary == BOUNDARY_MARKED;
+    declared->is_divided = is_cut && target->boundary == BOUNDARY_AUTOMATIC;
     declared->switchable = table_type(lua, "split") != LUA_TNIL;
     if (!declared->declares_parts) {
         Part *whole = add_part(scope, spec, target);
@@ -218,6 +222,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     scope.declaration = declaration_of_target(target);
 
     target->visibility = choice(&scope, "visibility", STRINGS("hidden", "default", "computed"));
+    target->boundary = choice(&scope, "boundary", STRINGS("marked", "automatic"));
     target->rdc = table_flag(lua, "rdc");
     target->api = read_api(lua);
     declared->budget = read_budget(lua);

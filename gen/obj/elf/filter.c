@@ -13,6 +13,17 @@ static uint8_t *writable(const ElfFile *file, Buffer *library, View view)
     return (uint8_t *)library->data + (view.data - file->bytes.data);
 }
 
+static bool is_big_endian(const ElfFile *file)
+{
+    return file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
+static uint64_t number_at(const ElfFile *file, View view, uint64_t offset, size_t size)
+{
+    return is_big_endian(file) ? view_big_endian(view, offset, size)
+                               : view_number(view, offset, size);
+}
+
 // A loader goes through this index, while linkers and `nm` read the symbol table itself. It has a
 // header, a Bloom filter, buckets, and a hash for each symbol. The lowest bit of a hash ends a
 // bucket's chain, and tools count symbols by those bits, so they stay.
@@ -20,9 +31,9 @@ static void spoil_index(const ElfFile *file, Buffer *library, size_t word)
 {
     enum { HASH = 4, BUCKET_COUNT = 0, FILTER_COUNT = 2 * HASH, HEADER_SIZE = 4 * HASH };
     View index = bytes_of(file, SHT_GNU_HASH);
-    View filter = view_table(index, HEADER_SIZE, view_u32(index, FILTER_COUNT), word);
+    View filter = view_table(index, HEADER_SIZE, number_at(file, index, FILTER_COUNT, HASH), word);
     View hashes = view_from(index, HEADER_SIZE + filter.size +
-                                       (uint64_t)HASH * view_u32(index, BUCKET_COUNT));
+                                       HASH * number_at(file, index, BUCKET_COUNT, HASH));
     memset(writable(file, library, filter), 0, filter.size);
     for (size_t i = 0; i < view_count(hashes, HASH); i++)
         writable(file, library, hashes)[i * HASH + 1] ^= 1;
@@ -34,9 +45,9 @@ static void order_filtees(const ElfFile *file, Buffer *library, size_t word)
     View entries = bytes_of(file, SHT_DYNAMIC);
     size_t size = 2 * word, end = view_count(entries, size) * size, needed = 0;
     for (size_t at = 0; at < end; at += size) {
-        if (view_number(entries, at, word) != DT_AUXILIARY)
+        if (number_at(file, entries, at, word) != DT_AUXILIARY)
             continue;
-        while (needed < end && view_number(entries, needed, word) != DT_NEEDED)
+        while (needed < end && number_at(file, entries, needed, word) != DT_NEEDED)
             needed += size;
         if (needed < end)
             memcpy(writable(file, library, entries) + at + word, entries.data + needed + word,

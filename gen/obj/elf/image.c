@@ -116,6 +116,10 @@ static bool read_dynamic_symbols(const ElfFile *file)
         if (copied && copied[i])
             described.flags = SYMBOL_COPIED;
         elf_apply_version(&versions, i, &described);
+        if (strstr(described.name, PRIVATE_NAME_MARK)) {
+            file->reading->object->is_automatic = !file->reading->object->parts.count;
+            described.flags |= described.flags & SYMBOL_DEFINED ? SYMBOL_SYNTHETIC : 0;
+        }
         // The linker names each version with an absolute symbol.
         if (*described.name && !text_equal(described.name, described.version))
             reading_add_symbol(file->reading, described);
@@ -135,6 +139,8 @@ static void read_dynamic_section(const ElfFile *file, const ElfSection *section)
         GElf_Sxword tag = entry.d_tag;
         if (tag == DT_NEEDED || tag == DT_FILTER)
             vec_push(arena, &object->needed, text_copy(arena, view_text(names, entry.d_un.d_val)));
+        else if (tag == DT_AUXILIARY)
+            vec_push(arena, &object->parts, text_copy(arena, view_text(names, entry.d_un.d_val)));
         else if (tag == DT_SONAME)
             object->soname = text_copy(arena, view_text(names, entry.d_un.d_val));
         else if (tag == DT_RPATH)
@@ -147,6 +153,8 @@ static void read_dynamic_section(const ElfFile *file, const ElfSection *section)
         object->behaviour.is_symbolic |= tag == DT_SYMBOLIC || (flags & DF_SYMBOLIC);
         object->behaviour.has_static_tls |= (flags & DF_STATIC_TLS) != 0;
     }
+    // A filter that can do without its filtees has real definitions to fall back on.
+    vec_filter(&object->parts, part, strings_contain(object->needed, part));
     object->inherited_path = !runpath;
     if (runpath || rpath)
         object->search_path = text_split(arena, runpath ? runpath : rpath, ":");

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
-#include "obj/elf/editor.h"
+#include "obj/elf/foreign.h"
 
 static const struct {
     const char *name;
@@ -98,6 +98,9 @@ bool placeholders_read(Arena *arena, const char *path, ElfInterface *interface, 
     ElfVersions versions = elf_versions(&file, &symbols);
     const bool *is_sought = elf_relocated_symbols(&file, symbols.count, ANY_RELOCATION);
     *interface = (ElfInterface){file.header.e_machine, .versions = file.reading->object->versions};
+    if (!elf_editor_accepts(&file))
+        interface->encoding = (ElfEncoding){file.header.e_ident[EI_CLASS],
+                                            file.header.e_ident[EI_DATA], file.header.e_flags};
     for (size_t i = symbols.first_global; i < symbols.count; i++) {
         ElfSymbol symbol = elf_symbol(&file, &symbols, i);
         Placeholder placeholder = elf_placeholder(&file, &symbol);
@@ -196,13 +199,18 @@ void placeholders_write(Buffer *out, const ElfInterface *interface)
     Arena scratch = {0};
     Writer writer = {.editor = elf_editor_create(&scratch, interface->machine)};
     GElf_Xword call = interface->machine == EM_X86_64 ? R_X86_64_PLT32 : R_AARCH64_CALL26;
-    start_references(&writer, ".text.calls", SHF_EXECINSTR);
+    bool is_foreign = interface->encoding.word_class;
+    if (!is_foreign)
+        start_references(&writer, ".text.calls", SHF_EXECINSTR);
     EACH_REF (placeholder, interface->symbols) {
         uint32_t index = add_placeholder(&writer, placeholder);
-        if (!placeholder->storage && GELF_ST_TYPE(placeholder->info) != STT_TLS)
+        if (!is_foreign && !placeholder->storage && GELF_ST_TYPE(placeholder->info) != STT_TLS)
             add_reference(&writer, index, call);
     }
-    elf_editor_write(&writer.editor, out);
+    if (is_foreign)
+        elf_write_foreign(&writer.editor, interface->encoding, out);
+    else
+        elf_editor_write(&writer.editor, out);
     arena_free(&scratch);
 }
 

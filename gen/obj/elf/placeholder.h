@@ -45,11 +45,18 @@ Placeholder placeholder_like(const Placeholder *original, const char *name);
 // A reference that may stay undefined.
 Placeholder placeholder_optional(const char *name);
 
+// How a file is encoded, where that is not as the editor writes it. All zero if it is.
+typedef struct {
+    uint8_t word_class, byte_order;
+    uint32_t flags; // which tell one ABI of a machine from another
+} ElfEncoding;
+
 // What a linked library shows to a linker.
 typedef struct {
     uint16_t machine;
     Placeholders symbols; // its exports and imports
     Strings versions;     // those that it defines, oldest first
+    ElfEncoding encoding;
 } ElfInterface;
 
 // The names point into the file, which stays mapped until `arena` is freed.

@@ -273,8 +273,8 @@ static Status link_library(Job *job)
     ElfLibrary library = {
         .job = job,
         .parts = NEW_ARRAY(job->arena, ElfPart, job->parts.count),
-        .suffix =
-            text_format(job->arena, ".cleave.%" PRIu32, (uint32_t)text_hash(name, strlen(name))),
+        .suffix = text_format(job->arena, PRIVATE_NAME_MARK "%" PRIu32,
+                              (uint32_t)text_hash(name, strlen(name))),
     };
     Status status = resolution_find(&library) ? exports_find(&library) : STATUS_TROUBLE;
     if (status != STATUS_OK)

@@ -50,7 +50,7 @@ static void add_imports(Arena *arena, ElfInterface *whole, const ElfInterface *p
 ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t part_count,
                                 const char *private_mark)
 {
-    ElfInterface whole = {.machine = parts[0].machine};
+    ElfInterface whole = {.machine = parts[0].machine, .encoding = parts[0].encoding};
     Map defined = {0}, imported = {0};
     size_t most = 0;
     for (size_t i = 0; i < part_count; i++)
@@ -86,7 +86,8 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
     Strings made = LINKER_MADE_NAMES;
     Buffer bytes = {.arena = arena}, text = {.arena = arena};
     version_map_write(&text, &umbrella->interface, made);
-    ElfInterface own = {.machine = umbrella->interface.machine};
+    ElfInterface own = {.machine = umbrella->interface.machine,
+                        .encoding = umbrella->interface.encoding};
     EACH (symbol, umbrella->interface.symbols)
         if (!strings_contain(made, symbol.name))
             vec_push(arena, &own.symbols, symbol);

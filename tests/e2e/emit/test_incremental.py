@@ -89,11 +89,11 @@ def test_changed_outside_library_is_checked_again(project):
 
 
 def test_flipping_split_compiles_nothing(built):
-    for value, images in ("OFF", 1), ("ON", 3), ("OFF", 1):
+    for value in "OFF", "ON", "OFF":
         steps = work(built.cleave("run", "app", f"-Dsplit={value}"))
         assert [step for step in steps if not step.startswith("Link ")] == []
-        libraries = (built / "build/lib").glob("*.so.1")
-        assert sum(not path.is_symlink() for path in libraries) == images
+        dynamic = built.run("readelf", "-d", "build/lib/libgpu.so.1").stdout
+        assert ("libgpu_host.so.1" in dynamic) == (value == "ON")
         assert "no work to do" in ninja(built).stdout
 
 

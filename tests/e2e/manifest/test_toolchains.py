@@ -25,7 +25,7 @@ REGISTERING = {
     .replace('"gpu/*.c"', '{ "gpu/*.c", "gpu/*.cpp" }')
     .replace(
         "parts = {",
-        'parts = { part "gpu_ops" { match = "**/*.cpp", deps = "gpu_host", keep = true },',
+        'parts = { part "gpu_ops" { match = "**/*.cpp", deps = "gpu_host" },',
     ),
 }
 
@@ -69,14 +69,14 @@ def test_windows(project, wine, toolchain):
 
 
 @MACOS
-def test_macos_umbrella_reexports_and_kept_part_is_loaded(project):
+def test_macos_programs_record_only_the_umbrella_which_reexports(project):
     project.write(REGISTERING).cleave("build", "--toolchain", "macos")
 
     def loads(file):
         return project.run("llvm-objdump", "--macho", "--dylibs-used", f"build/{file}").stdout
 
     assert loads("lib/libgpu.dylib").count("reexport") == 3
-    assert "@rpath/libgpu_ops.1.dylib" in loads("bin/app")
+    assert "@rpath/libgpu.1.dylib" in loads("bin/app") and "libgpu_" not in loads("bin/app")
     project.cleave("build", "-Dsplit=OFF")
     assert (project / "build/lib/libgpu_ops.1.dylib").resolve().name == "libgpu.1.dylib"
     assert "@rpath/libgpu.1.dylib" in loads("bin/app")
