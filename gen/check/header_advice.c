@@ -38,6 +38,11 @@ static void advise_marked(const Checker *checker, Finding *finding, const Declar
 {
     const char *macro = header_mark(declaration)->macro;
     const Definition *definition = finding->definition;
+    if (!header_macro_owner(checker->graph->model, macro).target) {
+        finding->help = text_format(checker->arena, "replace %s with %s", macro,
+                                    header_right_macro(checker->index, definition));
+        return;
+    }
     const char *defect = header_macro_defect(checker->index, definition, macro);
     finding->is_fixable = false;
     if (defect) {

@@ -4,7 +4,6 @@
 #include "check/header_checks.h"
 #include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
-#include "obj/demangle.h"
 #include "source/explicit.h"
 
 // Whether a user can make an object of the class, if only as a base.
@@ -101,7 +100,8 @@ static bool is_named_unevaluated(const Checker *checker, Map *by_file,
                 map_add(arena, names, token_copy(arena, name));
         }
     }
-    return map_get(names, cxx_readable_identifier(arena, declaration->name));
+    return !declaration->is_member &&
+           map_get(names, cxx_readable_identifier(arena, declaration->name));
 }
 
 static void report_hidden(const Checker *checker, Offer offer, const Definition *definition)
@@ -144,7 +144,8 @@ static void judge_undefined(const Checker *checker, Offer offer)
     // Leaving a copy undefined is how C++98 forbids it.
     if (!owner.target || owner.target->kind != KIND_SHARED || declaration->is_thread_local ||
         (declaration->is_copy && !declaration->mark.macro) ||
-        is_defined_as_c(checker, declaration) || map_get(&checker->graph->device_names, symbol) || might_be_unseen(checker->index, offer))
+        is_defined_as_c(checker, declaration) || map_get(&checker->graph->device_names, symbol) ||
+        might_be_unseen(checker->index, offer))
         return;
     Finding *finding =
         findings_add(checker->findings, CODE_UNRESOLVED_IN_CONSUMER, symbol, offer.target->name);
@@ -265,7 +266,7 @@ static void judge_instance(const Checker *checker, Templates *templates,
                            const Definition *definition)
 {
     Arena *arena = checker->arena;
-    const char *demangled = demangle(arena, definition->name->text);
+    const char *demangled = index_demangle(checker->index, definition->name->text);
     const Offer *offer = map_get(&templates->offers, cxx_readable_plain_name(arena, demangled));
     const File *source = survey_source(checker->index->survey, definition->unit->source);
     if (!offer || !source ||
@@ -280,17 +281,24 @@ static void judge_instance(const Checker *checker, Templates *templates,
 
 static void judge_instances(const Checker *checker, Templates *templates)
 {
+    VEC(const Definition *) hidden = {0};
+    Strings symbols = {0};
     EACH (node, checker->graph->nodes) {
         if (node->image->kind != KIND_SHARED || !templates->offers.count)
             continue;
         EACH (definition, node->definitions) {
             const char *symbol = definition->name->text;
-            if (definition->exposure != EXPORTED && cxx_name_mangling(symbol) == MANGLING_ITANIUM &&
-                cxx_name_is_instance(symbol) && cxx_name_role(symbol) == CXX_PLAIN &&
-                !cxx_name_is_reserved(symbol) && !cxx_name_is_local(symbol))
-                judge_instance(checker, templates, definition);
+            if (definition->exposure == EXPORTED || !cxx_name_is_instance(symbol) ||
+                cxx_name_role(symbol) != CXX_PLAIN || cxx_name_is_reserved(symbol) ||
+                cxx_name_is_local(symbol))
+                continue;
+            vec_push(checker->arena, &hidden, definition);
+            vec_push(checker->arena, &symbols, symbol);
         }
     }
+    index_expect(checker->index, symbols);
+    EACH (definition, hidden)
+        judge_instance(checker, templates, definition);
 }
 
 // An object that is missing or old may be the one that has the definition.

@@ -85,6 +85,7 @@ void patch_clear(Patch *patch)
 static Buffer edited_text(const Patch *patch, const Document *document)
 {
     Buffer text = {.arena = patch->arena};
+    buffer_reserve(&text, document->size);
     for (size_t at = 0; at <= document->size;) {
         Edits edits = document_edits_at(document, at);
         Edit change = {.text = ""};

@@ -176,7 +176,10 @@ static bool add_export(Draft *draft, Declarations seen)
 {
     Site best = SITE_NONE;
     EACH (declaration, seen) {
-        if (header_mark(declaration)) {
+        const Mark *written = header_mark(declaration);
+        if (written && !header_macro_owner(draft->graph->model, written->macro).target)
+            return mark(draft, declaration);
+        if (written) {
             draft->settled = declaration->file;
             return true;
         }

@@ -35,7 +35,8 @@ static bool marks_undefined(const Draft *draft, const char *macro)
     EACH (declaration, draft->index->declarations) {
         const Mark *mark = header_mark(declaration);
         if (!mark || declaration->kind == DECLARED_CLASS || !declaration->symbols.count ||
-            declaration->is_inline || declaration->is_pure || declaration->has_value || declaration->is_private ||
+            declaration->is_inline || declaration->is_pure || declaration->has_value ||
+            declaration->is_private ||
             !text_equal(header_written_macro(draft->index, declaration->file, mark), macro))
             continue;
         bool is_defined = false;
@@ -43,7 +44,8 @@ static bool marks_undefined(const Draft *draft, const char *macro)
             const Name *name = graph_find(draft->graph, symbol);
             is_defined |= name && name->definitions && name->definitions->node->image;
         }
-        Declarations repeats = index_filed_under(&draft->index->by_symbol, declaration->symbols.items[0]);
+        Declarations repeats =
+            index_filed_under(&draft->index->by_symbol, declaration->symbols.items[0]);
         EACH (repeat, repeats)
             is_defined |= repeat->is_definition;
         if (!is_defined)

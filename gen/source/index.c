@@ -293,5 +293,8 @@ File *index_defining_header(Index *index, const Source *source, const char *macr
         if (!file->is_source && (!found || index_sees(index, source, file->path)))
             found = file;
     }
-    return found ? found : search_folders(survey, &survey->dialects[source->compile->index], macro);
+    const char *search = text_format(index->arena, "%s %zu", macro, source->compile->index);
+    if (!found && map_add(index->arena, &index->searches, search))
+        found = search_folders(survey, &survey->dialects[source->compile->index], macro);
+    return found;
 }

@@ -38,6 +38,7 @@ typedef struct {
     Map digests;            // each parsed source's path, to its Digest
     Map probes;             // a compiler and its system flags, to what dialect_probe said
     Map expansions;         // the answers of expand.c
+    Map searches;           // a set: the macros that have been sought on an include path
     Map demangled;          // the symbols given to index_expect
 } Index;
 

@@ -47,12 +47,19 @@ def delete_and_restore(project, header, declaration, macro, name, links=False, k
 @pytest.mark.skipif(not GOOGLETEST.is_dir(), reason="needs the googletest package")
 def test_googletest(tmp_path):
     project = CmakeProject(tmp_path).copy(GOOGLETEST).configure(NINJA, *HIDDEN).build("-j2")
-    # This release forgot one macro, so its WhenBase64Unescaped matcher cannot be linked.
+    # This release forgot three macros. So a matcher and an operator cannot be linked, and each
+    # library casts with a hidden copy of one class's type information.
+    typeinfo = "typeinfo for testing::internal::ThreadLocalValueHolderBase"
     known = alarms(project, status=1)
     assert [(code, name.split("(")[0]) for code, name in known] == [
-        ("inline-leak", "testing::internal::Base64Unescape")
+        ("inline-leak", "testing::internal::Base64Unescape"),
+        ("unresolved-in-consumer", "testing::operator<<"),
+        ("split-type-identity", typeinfo),
     ]
-    assert "Base64Unescape" not in project.run("nm", "-D", "out/lib/libgmock.so").stdout
+    gtest = project.run("nm", "-C", "out/lib/libgtest.so").stdout
+    gmock = project.run("nm", "-C", "out/lib/libgmock.so").stdout
+    assert f" t {known[0][1]}\n" in gmock and f" t {known[1][1]}\n" in gtest
+    assert f" d {typeinfo}\n" in gtest and f" d {typeinfo}\n" in gmock
     delete_and_restore(
         project,
         "googletest/include/gtest/internal/gtest-port.h",
@@ -101,7 +108,7 @@ def test_leveldb_split_by_the_guide_passes_its_test(tmp_path, generator):
     )
     project.build("-j2", links=False).on_build("fix")
     project.build("-j2")
-    assert len(list(project.root.glob("out/libleveldb_part?.so"))) == 3
+    assert len(list(project.root.glob("out/libleveldb_*.so"))) == 3
     assert "PASS" in project.run("out/c_test", env={"TEST_TMPDIR": str(tmp_path)}).output
     assert alarms(project, status=0) == []
     project.on_build("abi", "check")

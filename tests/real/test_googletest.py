@@ -58,10 +58,11 @@ def test_two_parts_and_gmock_pass_the_nice_strict_test(googletest):
     assert "libgtest_core.so.1" in googletest.run("ldd", "build/lib/libgtest_upper.so").stdout
 
 
-def test_the_only_finding_is_a_leak_that_the_linker_confirms(googletest):
+def test_the_only_error_is_a_leak_that_the_linker_confirms(googletest):
     report = googletest.json("check", "-D", "moved=extras", status=1)
     assert report["skipped"] == []
-    [error] = report["findings"]
+    error, warning = report["findings"]
+    assert warning["name"] == "testing::operator<<(std::ostream&, testing::TestPartResult const&)"
     assert error["code"] == "inline-leak"
     assert error["name"].startswith("testing::internal::Base64Unescape(")
 

@@ -1,4 +1,4 @@
-"""Macros that work on Linux and import on Windows: after a merge, and on a class nobody compiles."""
+"""Macros that work on Linux and import on Windows: after a merge, and on an unseen class."""
 
 import pytest
 
@@ -66,6 +66,16 @@ def test_a_macro_that_an_unbuilt_library_shares_is_replaced_only_where_it_is_wro
     cmake = CmakeProject(tmp_path).describe(LISTS, files, "CXX").configure().build()
     cmake.on_build("fix")
     assert (cmake / "net.h").read_text().count("CORE_API") == 1
+
+
+@needs("cmake")
+def test_an_old_macro_that_has_stopped_exporting_is_replaced(tmp_path):
+    idle = export_header("NET_API", "net_EXPORTS", "defined(NET_DLL)").replace(API, "")
+    cmake = CmakeProject(tmp_path).describe(LISTS, MERGED | {"net_api.h": idle}, "CXX")
+    [finding] = cmake.configure().build(links=False).check(status=1)["findings"]
+    assert finding["help"].startswith("replace NET_API with CORE_API")
+    cmake.on_build("fix")
+    cmake.build().assert_clean()
 
 
 @needs("cmake")
