@@ -36,6 +36,7 @@ static void report(const Auditor *auditor, const Load *load, const Symbol *symbo
     const Binary *root = load->order.items[0]->binary;
     finding->message = text_format(auditor->arena, "%s and %s both export %s", first->name,
                                    second->name, finding->name);
+    finding->cause = first->name;
     finding->defined_in = text_format(auditor->arena, "%s and %s", first->path, second->path);
     finding_add_user(findings, finding, root->name, NULL);
     if (format_rules(root->format)->has_flat_namespace)

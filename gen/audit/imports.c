@@ -85,6 +85,7 @@ static void report_undeclared(const Review *review, const Symbol *import, const 
                                 : "is not one of its dependencies";
     finding->message = text_format(arena, "%s uses %s from %s, which %s", user, finding->name,
                                    provider->name, why);
+    finding->cause = user;
     finding->help = text_format(arena, "link %s against %s", user, soname_of(provider));
 }
 

@@ -61,6 +61,7 @@ static const Check checks[] = {
     {check_inline_leaks, GIVES(INLINE_LEAK) | GIVES(UNRESOLVED_IN_CONSUMER),
      .needs = INPUT_BUILD | INPUT_DECLARATIONS},
     {check_offers, GIVES(UNRESOLVED_IN_CONSUMER), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
+    {check_lost_headers, GIVES(WRONG_API_MACRO), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
     {check_unseen_classes, GIVES(WRONG_API_MACRO), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
     {check_exported_tls, GIVES(EXPORTED_TLS), .needs = INPUT_BUILD | INPUT_DECLARATIONS},
     {check_duplicate_state, GIVES(DUPLICATE_STATE), .needs = INPUT_BUILD,

@@ -200,6 +200,8 @@ static void check_clashes(const Checker *checker, const Node *node)
             finding_note(checker->findings, finding, "also defined in %s", clash.second->label);
         finding->message =
             text_format(checker->arena, "%s defines %s more than once", node->name, finding->name);
+        finding->cause =
+            text_format(checker->arena, "%s\n%s", clash.first->unit->label, clash.second->label);
         finding->help = "keep one definition; one in a header must be `inline` or `static`";
     }
 }
@@ -361,6 +363,7 @@ static void check_member_data(const Checker *checker, const Unit *member, const 
         return;
     finding->defined_in = member->label;
     finding->definition = graph_definition(name, archive);
+    finding->cause = list_images(arena, copies);
     finding->message = text_format(
         arena, "%s has a separate copy in each of %s, which take it from the archive %s",
         finding->name, list_images(arena, copies), archive->name);

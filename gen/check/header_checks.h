@@ -62,6 +62,22 @@ bool header_is_thread_local(const Definition *definition);
 // elsewhere.
 bool header_macro_suits(const Definition *definition, const char *macro);
 
+// header_merges.c
+
+// An export header that is still included, although its library has gone from the manifest.
+typedef struct {
+    const char *header, *stem; // "net_export.h", "NET"
+    const Target *successor;   // the one library that includes it; NULL if there are several
+    Place place;               // of the first include
+} LostHeader;
+
+typedef VEC(LostHeader *) LostHeaders;
+
+// How a library's macros start: "NET" for `net`.
+const char *header_stem(Arena *arena, const char *library);
+
+LostHeaders header_find_lost(const Graph *graph, const Index *index);
+
 // header_places.c
 
 typedef struct {

@@ -143,10 +143,16 @@ static bool always_imports(Index *index, const Definition *definition, const cha
     const Target *home = definition->node->image->target;
     if (home->kind != KIND_SHARED || !own->macro || !own->define)
         return false;
-    const char *text = index_macro_text(index, definition->unit->source, macro, FOR_WINDOWS);
-    return text && strstr(text, "dllimport") &&
-           (model_rules(index->survey->model)->needs_dllimport ||
-            !might_be_switched(index, home, macro));
+    const Source *source = definition->unit->source;
+    const char *generated_switch = map_get(&index->survey->generated, macro);
+    const char *text = index_macro_text(index, source, macro, FOR_WINDOWS);
+    bool imports = generated_switch
+                       ? text && *text &&
+                             !dialect_defines(&index->survey->dialects[source->compile->index],
+                                              generated_switch)
+                       : text && strstr(text, "dllimport");
+    return imports && (model_rules(index->survey->model)->needs_dllimport ||
+                       !might_be_switched(index, home, macro));
 }
 
 // A name may be defined in several images, and the macro need suit only one. Returns the one that

@@ -130,13 +130,13 @@ Status repairs_check_syntax(void *context)
     Arena *arena = repairs->patch.arena;
     Map covered = {0}, checked = {0};
     EACH (repair, repairs->repairs) {
-        const Source *source =
-            repair.proposals.count ? repair.finding->definition->unit->source : NULL;
+        const Definition *definition = repair.finding->definition;
+        const Source *source = definition ? definition->unit->source : NULL;
         bool is_new = false;
         EACH (proposal, repair.proposals)
-            if (source->compile->language <= LANGUAGE_CXX && proposal.document->edits)
+            if (source && source->compile->language <= LANGUAGE_CXX && proposal.document->edits)
                 is_new |= map_add(arena, &covered, proposal.document->path);
-        if (is_new && map_add(arena, &checked, source->path) &&
+        if (source && is_new && map_add(arena, &checked, source->path) &&
             !compiles(arena, repairs->model, source))
             return STATUS_FAILED;
     }

@@ -64,15 +64,10 @@ Document *draft_open(Draft *draft, const char *path)
     return NULL;
 }
 
-static bool propose(Draft *draft, Document *document, Edit edit, const char *action)
+bool draft_propose(Draft *draft, Document *document, Edit edit, const char *action)
 {
     vec_push(draft->arena, &draft->proposals, (Proposal){document, edit, action, NULL});
     return true;
-}
-
-bool draft_adjust(Draft *draft, Document *document, Edit edit)
-{
-    return propose(draft, document, edit, NULL);
 }
 
 bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
@@ -81,7 +76,8 @@ bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *
     if (scope_takes_arguments(draft, macro))
         return draft_refuse(draft, "%s takes a type, and %s has none to give it", macro, what);
     return scope_provide(draft, document, edit.offset, macro) &&
-           propose(draft, document, edit, text_format(draft->arena, "add %s to %s", macro, what));
+           draft_propose(draft, document, edit,
+                         text_format(draft->arena, "add %s to %s", macro, what));
 }
 
 bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
@@ -100,9 +96,9 @@ bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, cons
 {
     bool has_gap = strchr(" \t\r\n", document->text[end]);
     return scope_provide(draft, document, start, macro) &&
-           propose(draft, document, (Edit){start, 0, text_concat(draft->arena, macro, "(")},
-                   text_format(draft->arena, "add %s to %s", macro, what)) &&
-           propose(draft, document, (Edit){end, 0, has_gap ? ")" : ") "}, NULL);
+           draft_propose(draft, document, (Edit){start, 0, text_concat(draft->arena, macro, "(")},
+                         text_format(draft->arena, "add %s to %s", macro, what)) &&
+           draft_propose(draft, document, (Edit){end, 0, has_gap ? ")" : ") "}, NULL);
 }
 
 // NULL, and refused, unless the file has the mark as a word of its own.
@@ -133,8 +129,9 @@ bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char 
     if (scope_takes_arguments(draft, written) != scope_takes_arguments(draft, macro))
         return draft_refuse(draft, "only one of %s and %s takes arguments", written, macro);
     return scope_provide(draft, document, mark->offset, macro) &&
-           propose(draft, document, (Edit){mark->offset, mark->length, macro},
-                   text_format(draft->arena, "replace %s with %s on %s", written, macro, what));
+           draft_propose(
+               draft, document, (Edit){mark->offset, mark->length, macro},
+               text_format(draft->arena, "replace %s with %s on %s", written, macro, what));
 }
 
 bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what)
@@ -143,8 +140,8 @@ bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *
     if (!document)
         return false;
     size_t length = mark->length + strspn(document->text + mark->offset + mark->length, " \t");
-    return propose(draft, document, (Edit){mark->offset, length, ""},
-                   text_format(draft->arena, "remove %s from %s", mark->macro, what));
+    return draft_propose(draft, document, (Edit){mark->offset, length, ""},
+                         text_format(draft->arena, "remove %s from %s", mark->macro, what));
 }
 
 bool draft_commit(Draft *draft)

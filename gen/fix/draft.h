@@ -50,8 +50,8 @@ bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char 
                    const char *what);
 bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what);
 
-// Adds an edit that only completes another. Always returns true.
-bool draft_adjust(Draft *draft, Document *document, Edit edit);
+// `action` is NULL for an edit that only completes another. Always returns true.
+bool draft_propose(Draft *draft, Document *document, Edit edit, const char *action);
 
 // Moves the proposals into the patch, unless one collides with an earlier repair.
 bool draft_commit(Draft *draft);
@@ -85,11 +85,14 @@ bool marking_declaration(Draft *draft, const Declaration *declaration);
 // The same for a class, whose members lose theirs.
 bool marking_class(Draft *draft, const Declaration *type);
 
-// sweep.c
+// merge.c
 
 // Replaces the uses of a macro that no library owns which no finding has led to, such as those on
 // classes that are all inline.
-void sweep_unowned_macros(Draft draft);
+void merge_sweep_macros(Draft draft);
+
+// For a finding about a lost export header: puts the successor's header and macros in its place.
+bool merge_replace_header(Draft *draft);
 
 // instantiation.c
 

@@ -232,9 +232,10 @@ static bool replace_macro(Draft *draft, Document *document, const Declaration *d
         return draft_refuse(draft, "only one of %s and %s holds `extern \"C\"`", mark->macro,
                             macro);
     if (new &&written.kind)
-        draft_adjust(draft, document, (Edit){written.offset, with_blanks(document, written), ""});
+        draft_propose(draft, document, (Edit){written.offset, with_blanks(document, written), ""},
+                      NULL);
     if (old && !new && declaration->kind == DECLARED_VARIABLE)
-        draft_adjust(draft, document, (Edit){mark->offset + mark->length, 0, " extern"});
+        draft_propose(draft, document, (Edit){mark->offset + mark->length, 0, " extern"}, NULL);
     return draft_replace(draft, declaration->file, mark, macro, declaration->name);
 }
 

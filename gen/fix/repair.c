@@ -12,6 +12,11 @@ static bool is_about_macros(const Finding *finding)
             finding->code == CODE_UNRESOLVED_IN_CONSUMER);
 }
 
+static bool is_about_lost_header(const Finding *finding)
+{
+    return finding->code == CODE_WRONG_API_MACRO && !finding->definition && finding->is_fixable;
+}
+
 static SourceList users_of(Arena *arena, const Definition *definition)
 {
     SourceList sources = {0};
@@ -293,9 +298,12 @@ static bool awaits_build(Draft *draft)
 static RepairResult repair(Draft draft, Finding *finding)
 {
     RepairResult result = {.finding = finding, .outcome = OUTCOME_LEFT};
-    if (!draft.index || !is_about_macros(finding))
-        return result;
     draft.finding = finding;
+    if (is_about_lost_header(finding) && merge_replace_header(&draft) && draft_commit(&draft))
+        return (RepairResult){finding, OUTCOME_EDITED, .proposals = draft.proposals};
+    result.reason = draft.obstacle;
+    if (!is_about_macros(finding))
+        return result;
     draft.definition = finding->definition;
     draft.source = finding->definition->unit->source;
     if (map_get(draft.repairs->refused, repairs_key(draft.arena, finding))) {
@@ -337,7 +345,7 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
             map_add(arena, &draft.leaks, finding->symbol);
         if (finding->code == CODE_UNRESOLVED_IN_CONSUMER)
             map_add(arena, &draft.offers, finding->symbol);
-        if (draft.index || !is_about_macros(finding))
+        if (draft.index || (!is_about_macros(finding) && !is_about_lost_header(finding)))
             continue;
         draft.index = index_open(arena, graph->model, jobs, &problem);
         if (!draft.index)
@@ -353,6 +361,6 @@ bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, un
     EACH (finding, findings->list)
         if (!needs_class(&draft, finding))
             vec_push(arena, &repairs->repairs, repair(draft, finding));
-    sweep_unowned_macros(draft);
+    merge_sweep_macros(draft);
     return true;
 }

@@ -131,6 +131,14 @@ Directives directives_read(Arena *arena, Lexer lexer)
     return found;
 }
 
+bool directives_always_include(const Directives *directives, const Include *include)
+{
+    const Condition *test = include->condition;
+    const Define *first = directives->defines.count ? &directives->defines.items[0] : NULL;
+    return !test || (first && first->condition == test && !test->previous &&
+                     strings_contain(test->words, first->name));
+}
+
 const Condition *directives_branch_at(const Directives *directives, size_t offset)
 {
     const Condition *found = NULL;

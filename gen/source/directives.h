@@ -49,6 +49,9 @@ typedef struct {
 
 Directives directives_read(Arena *arena, Lexer lexer);
 
+// Whether every includer of the file gets this include: at most an include guard is around it.
+bool directives_always_include(const Directives *directives, const Include *include);
+
 // The innermost branch of a conditional that holds the offset, or NULL.
 const Condition *directives_branch_at(const Directives *directives, size_t offset);
 

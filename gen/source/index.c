@@ -97,7 +97,8 @@ static bool includes_absent_file(Survey *survey, const Digest *digest, File *fil
     file->visit = survey->walks;
     const Input *input = digest_input(digest, file->path);
     EACH (include, file->directives.includes)
-        if (include.file ? !include.condition && includes_absent_file(survey, digest, include.file)
+        if (include.file ? directives_always_include(&file->directives, &include) &&
+                               includes_absent_file(survey, digest, include.file)
                          : input && text_equal(include.name, input->lacks))
             return true;
     return false;

@@ -186,6 +186,21 @@ static void find_unowned_macros(Survey *survey, Arena *scratch, Defines defines,
             vec_push(survey->arena, &survey->macros, define->name);
 }
 
+// A header that is generated for ELF has no dllimport in it, but keeps the switch that would choose
+// it: `#ifdef net_EXPORTS`.
+static void note_generated(Survey *survey, const File *file, Define *define)
+{
+    const Model *model = survey->model;
+    if (!define->exports || !path_below(model->build_dir, file->path) ||
+        path_below(model->build_dir, model->source_dir))
+        return;
+    for (const Condition *test = define->condition; test; test = test->previous)
+        if (test->words.count == 1 && text_ends(test->words.items[0], "_EXPORTS")) {
+            map_put(survey->arena, &survey->generated, define->name, (void *)test->words.items[0]);
+            define->imports = true;
+        }
+}
+
 static void add_api(Survey *survey, Arena *scratch, Api api, Map *switches)
 {
     if (api.macro)
@@ -210,8 +225,10 @@ static void find_export_macros(Survey *survey)
             path_below(model->source_dir, file->path) || path_below(model->build_dir, file->path);
         vec_append(&scratch, &all, file->directives.defines);
         EACH (define, file->directives.defines)
-            if (is_own && define.is_specifier)
+            if (is_own && define.is_specifier) {
+                note_generated(survey, file, &define);
                 vec_push(&scratch, &specifiers, define);
+            }
     }
     find_unowned_macros(survey, &scratch, specifiers, &switches);
     strings_sort_unique(&survey->macros);

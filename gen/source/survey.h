@@ -40,6 +40,7 @@ typedef struct {
     Files files;
     Map by_path;   // under every name tried
     Map importing; // a set: the macros that can lead to dllimport
+    Map generated; // a generated macro, to the define that would make it export on Windows
     Map defined;   // a macro, to the Files that define it
     Map tested;    // a set: the macros that some #if asks about
     size_t walks;

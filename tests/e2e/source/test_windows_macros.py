@@ -3,7 +3,7 @@
 import pytest
 
 from cmake_project import API, CmakeProject
-from findings import MINGW, Report, lay_out
+from findings import MINGW, Report, assert_clean, lay_out
 from harness import needs
 
 pytestmark = needs("clang")  # stands for libclang
@@ -93,6 +93,48 @@ def test_an_old_macro_that_has_stopped_exporting_is_replaced(tmp_path):
 def test_an_old_macro_that_still_works_is_left(tmp_path, more, files):
     cmake = CmakeProject(tmp_path).describe(LISTS + more, MERGED | files, "CXX")
     cmake.configure().build().assert_clean()
+
+
+@needs("cmake")
+def test_a_macro_that_cmake_generated_for_an_object_library_is_replaced(tmp_path):
+    lists = """
+        include(GenerateExportHeader)
+        include_directories(${CMAKE_BINARY_DIR})
+        add_library(net OBJECT net.cpp)
+        add_library(core SHARED core.cpp $<TARGET_OBJECTS:net>)
+        generate_export_header(net EXPORT_MACRO_NAME NET_API EXPORT_FILE_NAME net_api.h)
+        generate_export_header(core EXPORT_MACRO_NAME CORE_API EXPORT_FILE_NAME core_api.h)
+    """
+    files = {name: text for name, text in MERGED.items() if not name.endswith("_api.h")}
+    cmake = CmakeProject(tmp_path).describe(lists, files, "CXX").configure().build()
+    assert cmake.findings() == [("wrong-api-macro", "net_open()", "core")]
+    cmake.on_build("fix")
+    assert "NET_API" not in (cmake / "net.h").read_text()
+    cmake.build().assert_clean()
+
+
+def test_fix_finishes_a_merge_in_a_manifest(project):
+    header = '#include "{0}_export.h" // ours\n{1}_API int net(void); {1}_HIDDEN int inner(void);\n'
+    manifest = """
+        library "core" { sources = { "core.c", "net.c" }, headers = "net.h" }
+        executable "app" { sources = "app.c", deps = "core" }
+    """
+    files = {
+        "core.c": "int core;",
+        "net.h": header.format("net", "NET"),
+        "net.c": '#include "net.h"\nint inner(void) { return 0; } int net(void) { return 0; }',
+        "app.c": '#include "net.h"\nint main(void) { return net(); }',
+    }
+    Report(lay_out(project, manifest, files)).only("wrong-api-macro", "NET_API", "core")
+    project.cleave("fix")
+    assert (project / "net.h").read_text() == header.format("core", "CORE")
+    assert_clean(project)
+
+
+def test_a_header_for_another_platform_is_not_taken_for_a_merged_librarys(project):
+    source = '#ifdef _WIN32\n#include "win_export.h"\n#endif\n#error unrelated\n'
+    lay_out(project, 'library "core" { sources = "core.c" }', {"core.c": source})
+    assert Report(project, status=1).brief == []
 
 
 MARKET = """

@@ -54,13 +54,14 @@ static bool marks_undefined(const Draft *draft, const char *macro)
     return false;
 }
 
-void sweep_unowned_macros(Draft draft)
+void merge_sweep_macros(Draft draft)
 {
     VEC(Succession *) all = {0};
     Map by_old = {0};
     EACH_REF (repair, draft.repairs->repairs) {
         const Finding *finding = repair->finding;
-        if (finding->code != CODE_WRONG_API_MACRO || repair->outcome != OUTCOME_EDITED)
+        if (finding->code != CODE_WRONG_API_MACRO || !finding->definition ||
+            repair->outcome != OUTCOME_EDITED)
             continue;
         const char *new = header_right_macro(draft.index, finding->definition);
         Declarations found = index_find(draft.index, finding->symbol);
@@ -81,4 +82,50 @@ void sweep_unowned_macros(Draft draft)
     EACH (succession, all)
         if (succession->new && !marks_undefined(&draft, succession->old))
             sweep(draft, *succession);
+}
+
+static void rename_at(Draft *draft, const File *file, size_t offset, const char *old,
+                      const char *new)
+{
+    Document *document = draft_open(draft, file->path);
+    if (document)
+        draft_propose(draft, document, (Edit){offset, strlen(old), new},
+                      text_format(draft->arena, "replace %s with %s", old, new));
+}
+
+static void rename_in(Draft *draft, const File *file, const LostHeader *lost, Strings old,
+                      Strings new)
+{
+    Lexer lexer = lexer_open(draft->arena, file->path);
+    EACH (include, file->directives.includes) {
+        if (include.file || !text_equal(include.name, lost->header) || include.end > lexer.size)
+            continue;
+        size_t offset = include.end - 1 - strlen(lost->header); // before the closing quote
+        if (text_starts(lexer.text + offset, lost->header))
+            rename_at(draft, file, offset, lost->header, lost->successor->api.header);
+    }
+    for (Token token; (token = lexer_next(&lexer)).kind;)
+        for (size_t i = 0; i < old.count; i++)
+            if (token_is(token, old.items[i]))
+                rename_at(draft, file, token.offset, old.items[i], new.items[i]);
+}
+
+bool merge_replace_header(Draft *draft)
+{
+    Arena *arena = draft->arena;
+    LostHeaders all = header_find_lost(draft->graph, draft->index);
+    EACH (lost, all) {
+        const char *macro = text_concat(arena, lost->stem, "_API");
+        if (!lost->successor || !text_equal(macro, draft->finding->symbol))
+            continue;
+        Api api = lost->successor->api;
+        Strings old = STRINGS(macro, text_concat(arena, macro, "_ENUM"),
+                              text_concat(arena, lost->stem, "_HIDDEN"));
+        Strings new =
+            STRINGS(api.macro, text_concat(arena, api.macro, "_ENUM"),
+                    text_concat(arena, header_stem(arena, lost->successor->name), "_HIDDEN"));
+        EACH (file, draft->index->survey->files)
+            rename_in(draft, file, lost, old, new);
+    }
+    return !draft->obstacle;
 }
