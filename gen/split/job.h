@@ -41,4 +41,4 @@ typedef struct {
     const char *(*read_note)(Arena *arena, const char *path); // NULL for a file that has none
 } BackEnd;
 
-extern const BackEnd elf_back_end, coff_back_end;
+extern const BackEnd elf_back_end, coff_back_end, macho_back_end;

@@ -6,15 +6,15 @@ typedef struct {
     Arena *arena;
     const Graph *graph;
     const Node *node;
-    State **states;  // by Node.index and Unit.position
-    bool *is_passed; // by Node.index
+    State **states; // by Node.index and Unit.position
+    size_t *passed; // by Node.index: how many of an archive's members can be fetched
 } Walk;
 
 static Walk start_walk(Arena *arena, const Graph *graph, const Node *node)
 {
     size_t count = graph->nodes.count + graph->outside.count;
     Walk walk = {arena, graph, node, NEW_ARRAY(arena, State *, count),
-                 NEW_ARRAY(arena, bool, count)};
+                 NEW_ARRAY(arena, size_t, count)};
     EACH (library, graph->outside)
         walk.states[library->index] = NEW_ARRAY(arena, State, library->units.count);
     return walk;
@@ -41,7 +41,7 @@ static Unit *want(const Walk *walk, const char *name)
     if (!unit || !unit->object->member || *state_of(walk, unit) == PLACED)
         return NULL;
     *state_of(walk, unit) = WANTED;
-    return walk->is_passed[unit->home->index] && place(walk, unit) ? unit : NULL;
+    return unit->position < walk->passed[unit->home->index] && place(walk, unit) ? unit : NULL;
 }
 
 static bool is_strong_use(const Symbol *symbol)
@@ -66,7 +66,7 @@ Units lld_order_coff(Arena *arena, const Graph *graph, const Node *node)
     EACH (name, node->policy.required)
         want(&walk, name);
     EACH (edge, node->links) {
-        walk.is_passed[edge.node->index] = !edge.keep;
+        walk.passed[edge.node->index] = edge.keep ? 0 : SIZE_MAX;
         EACH (unit, edge.node->units) {
             if (!unit->pulled_by.count || !(edge.keep || *state_of(&walk, unit) == WANTED) ||
                 !place(&walk, unit))
@@ -84,5 +84,49 @@ Units lld_order_coff(Arena *arena, const Graph *graph, const Node *node)
             vec_push(arena, &queue, node->units.items[left - 1]);
     }
     vec_append(arena, &units, queue);
+    return units;
+}
+
+typedef struct {
+    Unit *unit;
+    size_t next; // symbol
+} Visit;
+
+static void load(const Walk *walk, Unit *first, Units *units)
+{
+    VEC(Visit) stack = {0};
+    if (place(walk, first))
+        vec_push(walk->arena, &stack, (Visit){first, 0});
+    while (stack.count) {
+        Visit *visit = &vec_last(stack);
+        if (visit->next == visit->unit->object->symbols.count) {
+            vec_push(walk->arena, units, visit->unit);
+            stack.count--;
+            continue;
+        }
+        const Symbol *symbol = &visit->unit->object->symbols.items[visit->next++];
+        Unit *member = is_strong_use(symbol) ? want(walk, symbol->name) : NULL;
+        if (member)
+            vec_push(walk->arena, &stack, (Visit){member, 0});
+    }
+}
+
+// A member is fetched at once, and comes before the unit that wanted it.
+Units lld_order_macho(Arena *arena, const Graph *graph, const Node *node)
+{
+    Walk walk = start_walk(arena, graph, node);
+    Units units = {0};
+    EACH (name, node->policy.required)
+        want(&walk, name + (*name == '_'));
+    EACH (edge, node->links) {
+        size_t *passed = &walk.passed[edge.node->index];
+        EACH (unit, edge.node->units) {
+            *passed += !edge.keep && unit->position == *passed;
+            if (unit->pulled_by.count && (edge.keep || *state_of(&walk, unit) == WANTED))
+                load(&walk, unit, &units);
+        }
+    }
+    EACH (unit, node->units)
+        load(&walk, unit, &units);
     return units;
 }

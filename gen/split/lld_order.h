@@ -5,3 +5,4 @@
 #include "graph/graph.h"
 
 Units lld_order_coff(Arena *arena, const Graph *graph, const Node *node);
+Units lld_order_macho(Arena *arena, const Graph *graph, const Node *node);

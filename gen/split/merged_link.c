@@ -86,10 +86,14 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
 {
     Reading reading = {.objects = NEW_ARRAY(arena, Objects, link->inputs.files.count)};
     Map known = {0};
+    // Wherever it stands, this flag is for every archive.
+    bool loads_all =
+        vec_any(link->line.arguments, argument, text_ends(vec_last(argument.words), "-all_load"));
     EACH_REF (input, link->inputs.files) {
         input->is_toolchain = !may_be_carried(input);
         if (input->is_toolchain)
             continue;
+        input->mode.whole_archive |= loads_all;
         Objects **objects = (Objects **)map_slot(arena, &known, input->path);
         if (!*objects) {
             *objects = &reading.objects[reading.paths.count];
@@ -118,6 +122,11 @@ static void order_units(Arena *arena, MergedLink *link)
 {
     if (link->graph->model->platform.format == FORMAT_COFF && link->node->linker != LINKER_BFD) {
         link->units = lld_order_coff(arena, link->graph, link->node);
+        return;
+    }
+    if (link->graph->model->platform.format == FORMAT_MACHO &&
+        vec_any(link->command, word, glob_match_name("-*ld*=*lld*", word))) {
+        link->units = lld_order_macho(arena, link->graph, link->node);
         return;
     }
     if (link->node->linker != LINKER_MOLD) {

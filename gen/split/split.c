@@ -17,12 +17,11 @@
 typedef VEC(Record) Records;
 
 static const BackEnd *const back_ends[] = {
-    [FORMAT_ELF] = &elf_back_end, [FORMAT_COFF] = &coff_back_end};
+    [FORMAT_ELF] = &elf_back_end, [FORMAT_COFF] = &coff_back_end, [FORMAT_MACHO] = &macho_back_end};
 
 static const BackEnd *back_end_of(const MergedLink *link)
 {
-    size_t format = link->graph->model->platform.format;
-    return format < COUNT_OF(back_ends) ? back_ends[format] : NULL;
+    return back_ends[link->graph->model->platform.format];
 }
 
 static uint64_t library_key(const MergedLink *link)
@@ -35,7 +34,7 @@ static const char *read_note(Arena *arena, const char *path)
 {
     const char *note = NULL;
     for (size_t i = 0; i < COUNT_OF(back_ends) && !note; i++)
-        note = back_ends[i] ? back_ends[i]->read_note(arena, path) : NULL;
+        note = back_ends[i]->read_note(arena, path);
     return note;
 }
 
@@ -133,8 +132,6 @@ bool split_accepts(const MergedLink *link, Diags *diags)
         ignores_lto = text_equal(word, "-fno-lto") || (ignores_lto && !text_starts(word, "-flto"));
     if (vec_any(link->units, unit, !can_carry(link, unit, ignores_lto, diags)))
         return false;
-    if (!back_end_of(link))
-        return diag_error(diags, NOWHERE, "only ELF and COFF libraries can be split");
     return back_end_of(link)->accepts(link, diags);
 }
 

@@ -54,6 +54,7 @@ static MachoSection read_section(const MachoFile *file, View header)
         .address = view_number(header, 32, file->word),
         .size = view_number(header, 32 + file->word, file->word),
         .flags = view_u32(rest, 16),
+        .header = header,
         .relocations =
             view_table(reading->file, view_u32(rest, 8), view_u32(rest, 12), MACHO_RELOCATION_SIZE),
     };
@@ -117,6 +118,7 @@ static void read_command(MachoFile *file, View command)
         read_segment(file, command);
         break;
     case LOAD_SYMBOLS:
+        file->symbol_command = command;
         file->symbols =
             view_table(reading->file, view_u32(command, 8), view_u32(command, 12), 8 + file->word);
         file->strings = command_table(file, command, 16);
@@ -154,7 +156,7 @@ static void read_command(MachoFile *file, View command)
     }
 }
 
-bool macho_read(const Reading *reading)
+bool macho_open(const Reading *reading, MachoFile *file)
 {
     View header = reading->file, nothing = view_slice(header, 0, 0);
     uint32_t type = view_u32(header, 12);
@@ -171,19 +173,27 @@ bool macho_read(const Reading *reading)
                                           : OBJECT_SHARED;
     object->inherited_path = true;
 
-    MachoFile file = {reading, view_u8(header, 0) == 0xcf ? 8 : 4, view_u32(header, 24) & TWO_LEVEL,
-                      .symbols = nothing, .strings = nothing};
-    vec_push(reading->scratch, &file.sections,
+    *file = (MachoFile){reading, view_u8(header, 0) == 0xcf ? 8 : 4,
+                        view_u32(header, 24) & TWO_LEVEL, .symbols = nothing, .strings = nothing};
+    vec_push(reading->scratch, &file->sections,
              (MachoSection){"", "", .bytes = nothing, .relocations = nothing});
-    View commands = view_slice(header, 24 + file.word, view_u32(header, 20));
+    View commands = view_slice(header, 24 + file->word, view_u32(header, 20));
     for (uint32_t left = view_u32(header, 16); left; left--) {
         View command = view_slice(commands, 0, view_u32(commands, 4));
         if (command.size < COMMAND_HEADER_SIZE)
             return reading_damaged(reading);
-        read_command(&file, command);
+        read_command(file, command);
         commands = view_from(commands, command.size);
     }
-    file.strings = reading_keep(reading, file.strings);
+    file->strings = reading_keep(reading, file->strings);
+    return true;
+}
+
+bool macho_read(const Reading *reading)
+{
+    MachoFile file;
+    if (!macho_open(reading, &file))
+        return false;
     macho_read_symbols(&file);
     return true;
 }

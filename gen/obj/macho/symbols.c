@@ -2,28 +2,17 @@
 
 #include "obj/layout.h"
 
-enum { TYPE_DEBUG = 0xe0, TYPE_PRIVATE = 0x10, TYPE_PLACE = 0x0e, TYPE_EXTERNAL = 0x01 };
-enum { PLACE_NONE = 0x0, PLACE_SECTION = 0xe };
-enum { WEAK_REFERENCE = 0x40, WEAK_DEFINITION = 0x80 };
-enum { SECTION_INITIALIZERS = 0x9, SECTION_THREAD_VARIABLES = 0x13, LAST_PLAIN_SECTION = 0x1 };
+enum { TYPE_DEBUG = 0xe0, SECTION_THREAD_VARIABLES = 0x13, LAST_PLAIN_SECTION = 0x1 };
 
-typedef struct {
-    const char *name;
-    uint8_t type;
-    uint16_t details;
-    size_t section;
-    uint64_t value;
-} Entry;
-
-static Entry read_entry(const MachoFile *file, size_t index)
+MachoEntry macho_entry(const MachoFile *file, size_t index)
 {
     View record = view_record(file->symbols, index, 8 + file->word);
-    Entry entry = {"", view_u8(record, 4), view_u16(record, 6), 0,
-                   view_number(record, 8, file->word)};
+    MachoEntry entry = {"", view_u8(record, 4), view_u16(record, 6), 0,
+                        view_number(record, 8, file->word)};
     if (entry.type & TYPE_DEBUG)
         return entry;
     entry.name = view_text(file->strings, view_u32(record, 0));
-    if ((entry.type & TYPE_PLACE) == PLACE_SECTION)
+    if ((entry.type & MACHO_PLACE) == MACHO_IN_SECTION)
         entry.section = view_u8(record, 5);
     if (entry.section >= file->sections.count)
         entry.section = reading_damaged(file->reading);
@@ -42,32 +31,33 @@ void macho_describe(const MachoSection *section, Symbol *symbol)
         symbol->flags |= SYMBOL_WRITABLE;
 }
 
-static Symbol describe_reference(const MachoFile *file, const Entry *entry, Symbol symbol)
+static Symbol describe_reference(const MachoFile *file, const MachoEntry *entry, Symbol symbol)
 {
     size_t library = entry->details >> 8;
     if (file->is_two_level && library && library <= file->libraries.count)
         symbol.library = file->libraries.items[library - 1];
-    if (entry->details & WEAK_REFERENCE)
+    if (entry->details & MACHO_WEAK_REFERENCE)
         symbol.binding = BINDING_WEAK;
     return symbol;
 }
 
-static Symbol describe(const MachoFile *file, const Entry *entry)
+static Symbol describe(const MachoFile *file, const MachoEntry *entry)
 {
     Symbol symbol = {.name = reading_unprefixed(entry->name)};
-    bool is_common = (entry->type & TYPE_PLACE) == PLACE_NONE;
+    bool is_common = !(entry->type & MACHO_PLACE);
     if (is_common && !entry->value)
         return describe_reference(file, entry, symbol);
     symbol.flags = SYMBOL_DEFINED;
     // Both weak bits together let the linker hide an inline function whose address is not taken.
-    uint16_t weakness = is_common ? 0 : entry->details & (WEAK_DEFINITION | WEAK_REFERENCE);
-    if ((entry->type & (TYPE_EXTERNAL | TYPE_PRIVATE)) == TYPE_EXTERNAL &&
-        weakness != (WEAK_DEFINITION | WEAK_REFERENCE))
+    uint16_t weakness =
+        is_common ? 0 : entry->details & (MACHO_WEAK_DEFINITION | MACHO_WEAK_REFERENCE);
+    if ((entry->type & (MACHO_EXTERNAL | MACHO_PRIVATE)) == MACHO_EXTERNAL &&
+        weakness != (MACHO_WEAK_DEFINITION | MACHO_WEAK_REFERENCE))
         symbol.flags |= SYMBOL_EXPORTED;
-    symbol.binding = !(entry->type & TYPE_EXTERNAL) ? BINDING_LOCAL
-                     : is_common                    ? BINDING_COMMON
-                     : weakness & WEAK_DEFINITION   ? BINDING_WEAK
-                                                    : BINDING_STRONG;
+    symbol.binding = !(entry->type & MACHO_EXTERNAL)    ? BINDING_LOCAL
+                     : is_common                        ? BINDING_COMMON
+                     : weakness & MACHO_WEAK_DEFINITION ? BINDING_WEAK
+                                                        : BINDING_STRONG;
     if (is_common) {
         symbol.kind = SYMBOL_DATA;
         symbol.size = entry->value;
@@ -84,7 +74,7 @@ static void read_image(const MachoFile *file, size_t count)
     const Reading *reading = file->reading;
 
     for (size_t i = 0; i < count; i++) {
-        Entry entry = read_entry(file, i);
+        MachoEntry entry = macho_entry(file, i);
         if (!*entry.name)
             continue;
         Symbol symbol = describe(file, &entry);
@@ -107,7 +97,7 @@ static Role role_of(const MachoSection *section)
         return ROLE_NONE;
     if (section->flags & MACHO_CODE)
         return ROLE_CODE;
-    if ((section->flags & MACHO_SECTION_TYPE) == SECTION_INITIALIZERS)
+    if ((section->flags & MACHO_SECTION_TYPE) == MACHO_INITIALIZERS)
         return ROLE_INITIALIZERS;
     return text_equal(section->name, "__gcc_except_tab") ? ROLE_EXCEPTIONS : ROLE_DATA;
 }
@@ -115,7 +105,7 @@ static Role role_of(const MachoSection *section)
 // The labels after the `count` symbols are the starts of the sections.
 static void read_references(const MachoFile *file, size_t index, size_t count, Layout *layout)
 {
-    enum { TARGET_MASK = 0xffffff, IS_RELATIVE = 1 << 24, IS_SYMBOL = 1 << 27, TYPE_SHIFT = 28 };
+    enum { IS_RELATIVE = 1 << 24, TYPE_SHIFT = 28 };
     const MachoSection *source = &file->sections.items[index];
     Section *section = &layout->sections.items[index];
     *section = (Section){role_of(source), source->bytes, .size = source->size};
@@ -124,11 +114,16 @@ static void read_references(const MachoFile *file, size_t index, size_t count, L
     for (size_t i = 0; i < total; i++) {
         View entry = view_record(source->relocations, i, MACHO_RELOCATION_SIZE);
         uint32_t offset = view_u32(entry, 0), info = view_u32(entry, 4),
-                 target = info & TARGET_MASK;
+                 target = info & MACHO_TARGET_MASK;
         Reference reference = {.offset = offset, .label = target};
         if (offset > INT32_MAX) // the scattered form, of 32-bit code
             continue;
-        if (!(info & IS_SYMBOL)) { // of these, only plain pointers are of use
+        size_t listed = info & MACHO_IS_SYMBOL && target < count
+                            ? layout->labels.items[target].symbol
+                            : NOT_LISTED;
+        if (listed != NOT_LISTED && macho_is_near(file, source, i))
+            file->reading->object->symbols.items[listed].flags |= SYMBOL_NEAR;
+        if (!(info & MACHO_IS_SYMBOL)) { // of these, only plain pointers are of use
             if (info >> TYPE_SHIFT || info & IS_RELATIVE || target >= file->sections.count ||
                 !view_holds(source->bytes, offset, file->word))
                 continue;
@@ -145,11 +140,11 @@ static void read_object(const MachoFile *file, size_t count)
     const Reading *reading = file->reading;
     Layout layout = layout_make(reading, file->sections.count, count + file->sections.count);
     for (size_t i = 0; i < count; i++) {
-        Entry entry = read_entry(file, i);
+        MachoEntry entry = macho_entry(file, i);
         Label *label = &layout.labels.items[i];
         label->section = entry.section;
         label->offset = entry.value - file->sections.items[entry.section].address;
-        label->is_local = !(entry.type & TYPE_EXTERNAL);
+        label->is_local = !(entry.type & MACHO_EXTERNAL);
         if (label->is_local && *entry.name != '_') // the assembler's own
             continue;
         Symbol symbol = describe(file, &entry);
@@ -161,6 +156,7 @@ static void read_object(const MachoFile *file, size_t count)
     for (size_t i = 1; i < file->sections.count; i++)
         read_references(file, i, count, &layout);
     layout_find_facts(&layout);
+    macho_find_gathered(file);
 }
 
 void macho_read_symbols(const MachoFile *file)
