@@ -22,13 +22,19 @@ uint32_t module_add_symbol(Module *module, ModuleSymbol symbol)
     return (uint32_t)module->symbols.count - 1;
 }
 
+static void mark_start(Module *module, uint32_t index)
+{
+    ModuleSection *section = &module->sections.items[index];
+    section->symbol =
+        module_add_symbol(module, (ModuleSymbol){section->name, index, .storage = COFF_STATIC});
+}
+
 uint32_t module_add_section(Module *module, const char *name, uint32_t flags)
 {
     uint32_t index = (uint32_t)module->sections.count;
-    uint32_t start = module_add_symbol(module, (ModuleSymbol){name, index, .storage = COFF_STATIC});
-    vec_push(
-        module->arena, &module->sections,
-        (ModuleSection){name, flags, .bytes.arena = module->arena, .symbol = start, .key = NONE});
+    vec_push(module->arena, &module->sections,
+             (ModuleSection){name, flags, .bytes.arena = module->arena, .key = NONE});
+    mark_start(module, index);
     return index;
 }
 
@@ -116,8 +122,7 @@ void module_make_writable(Module *module, ModuleSection *section)
     section->flags |= COFF_WRITABLE;
     if (rest)
         section->name = text_concat(module->arena, ".data", rest);
-    if (section->symbol != NONE)
-        module->symbols.items[section->symbol].name = section->name;
+    module->symbols.items[section->symbol].name = section->name;
 }
 
 bool module_is_constant(const Module *module, const ModuleSymbol *symbol)
@@ -239,6 +244,10 @@ bool module_read(Arena *arena, const char *name, Bytes bytes, Module *module, Di
                                         view_u16(entry, 8)});
         }
     }
+    // The assembler leaves out the symbol of a section that nothing refers to.
+    for (uint32_t i = 1; i < module->sections.count; i++)
+        if (module->sections.items[i].symbol == NONE)
+            mark_start(module, i);
     find_leaders(module, &scratch);
     arena_free(&scratch);
     return !damaged || diag_error(diags, IN_FILE(name), "this COFF file is damaged or truncated");

@@ -22,7 +22,7 @@ typedef struct {
     uint32_t flags, size;
     Buffer bytes; // empty if it is filled with zeros
     VEC(ModuleRelocation) relocations;
-    uint32_t symbol;   // that stands for its start; or NONE
+    uint32_t symbol;   // that stands for its start
     uint32_t key;      // of a COMDAT: the symbol by which linkers choose one copy; or NONE
     uint32_t leader;   // the section that it is kept or dropped with; or 0
     uint8_t selection; // how they choose; 0 if it is no COMDAT

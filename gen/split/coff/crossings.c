@@ -154,8 +154,7 @@ static bool cross(Connector *connector, ModuleSection *section, ModuleRelocation
                   uint32_t file, Entity *entity)
 {
     CoffReach reach = module_reach(section, relocation);
-    if (reach == COFF_REACH_NEAR || (reach == COFF_REACH_HANDLER && !entity->is_code) ||
-        (reach == COFF_REACH_POINTER && section->symbol == NONE))
+    if (reach == COFF_REACH_NEAR || (reach == COFF_REACH_HANDLER && !entity->is_code))
         return refuse(connector, entity->name);
     if (reach == COFF_REACH_POINTER) {
         patch_at_load(connector, section, relocation, entity);
