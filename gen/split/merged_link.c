@@ -82,6 +82,14 @@ static void read_file(void *context, size_t index, Worker worker)
                      &reading->objects[index], worker.diags);
 }
 
+static void note_real_members(Arena *arena, MergedLink *link, const Objects *objects)
+{
+    EACH_REF (object, *objects)
+        EACH_REF (symbol, object->symbols)
+            if (object->kind == OBJECT_RELOCATABLE && symbol->flags & SYMBOL_DEFINED)
+                map_add(arena, &link->beside_imports, symbol->name);
+}
+
 static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
 {
     Reading reading = {.objects = NEW_ARRAY(arena, Objects, link->inputs.files.count)};
@@ -111,6 +119,7 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
             if (input->written)
                 map_add(arena, &link->carried, input->written);
         } else if (input->objects->count > 1) {
+            note_real_members(arena, link, input->objects);
             input->objects = NULL; // an import library, which the graph has its own way to read
         }
     }

@@ -15,8 +15,9 @@ typedef struct {
     const Graph *graph;
     const Node *node;
     LinkInputs inputs;
-    Units units; // the objects and archive members that it takes, in the linker's order
-    Map carried; // a set: the arguments, by value, whose files the splitter takes apart
+    Units units;        // the objects and archive members that it takes, in the linker's order
+    Map carried;        // a set: the arguments, by value, whose files the splitter takes apart
+    Map beside_imports; // a set: what the real members of import libraries define
 } MergedLink;
 
 // Reads only the command, which is not empty.

@@ -97,7 +97,7 @@ static bool needs_one_copy(const CoffLibrary *library, const ModuleSection *sect
         return !counts_from_image_base(section);
     const Name *known = graph_find(link->graph, name);
     const Definition *provider = known && known->imports ? known->imports->provider : NULL;
-    if (strings_contain(stateful, name) ||
+    if (strings_contain(stateful, name) || map_get(&link->beside_imports, name) ||
         (provider && text_starts(provider->node->name, "libmingw")))
         return true;
     // MinGW's linkers patch in the true address of imported data.

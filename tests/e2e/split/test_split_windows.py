@@ -201,6 +201,41 @@ def test_the_umbrella_has_the_resources_and_the_exports_that_have_no_name(small,
     assert output(small, "app.exe", "bin") == "5 11"
 
 
+def test_a_member_of_an_import_library_has_one_copy(small, wine):
+    """The link is as CMake writes it."""
+    small.write(
+        {
+            "io.c": "int next(void), abs(int); int io(int n) { return abs(next()); }",
+            "core.c": "int next(void), io(int); int core(int n) { return next() + io(n); }",
+            "next.c": "int next(void) { static int count; return ++count; }",
+            "c.def": "LIBRARY msvcrt.dll\nEXPORTS\nabs\n",
+        }
+    )
+    small.run(GCC, "-c", "io.c", "core.c", "next.c")
+    small.run("x86_64-w64-mingw32-dlltool", "-d", "c.def", "-l", "libmixed.a")
+    small.run("llvm-ar", "rs", "libmixed.a", "next.o")
+    flags = ["-Wl,--major-image-version,0,--minor-image-version,0", "-lkernel32", "-luuid"]
+    small.cleave("split", "--parts", 3, "--", *LINK, "libmixed.a", *flags)
+    small.run(GCC, "main.c", "x.lib", "-o", "app.exe")
+    assert output(small, "app.exe", "bin") == "3"
+
+
+def test_the_static_cxx_runtime_is_split_too(small, wine):
+    source = """
+        #include <iostream>
+        #include <thread>
+        extern "C" __declspec(dllexport) int api() {
+            thread_local std::string text = "x";
+            std::thread([] { std::cout << (text += "y") << 3.5; }).join();
+            try { return std::stoi(text); } catch (const std::logic_error &) { return 7; }
+        }
+    """
+    small.write({"api.cpp": source}).run(GXX, "-c", "api.cpp")
+    small.cleave("split", "--parts", 4, "--", GXX, "-shared", "-static", *LINK[4:])
+    small.run(GCC, "main.c", "x.lib", "-o", "app.exe")
+    assert output(small, "app.exe", "bin") == "xy3.57"
+
+
 @pytest.mark.parametrize("flag", ["-Wl,--wrap=io", "-Wl,--kill-at", "-Wl,--defsym=a=io"])
 def test_an_unknown_flag_is_refused_by_name(small, flag):
     assert flag in small.cleave("split", "--parts", 2, "--", *LINK, flag, status=2).stderr
