@@ -250,7 +250,9 @@ static unsigned tag_flags(const Name *name)
 
 static bool is_mergeable_state(const Checker *checker, const Definition *definition)
 {
+    const Source *source = definition->unit->source;
     return definition->symbol->binding == BINDING_WEAK &&
+           !hazard_is_excused_cache(definition->symbol, !source || !source->compile) &&
            (hazard_is_shared_state(definition->symbol, definition->flags) ||
             is_initialised_again(checker, definition));
 }
@@ -418,13 +420,6 @@ void check_duplicate_state(const Checker *checker)
         check_archive_state(checker, node);
 }
 
-// Closures, function types and the library's own types have type information that std::function
-// and std::shared_ptr refer to, but nothing throws or casts them.
-static bool is_class_of_the_user(Arena *arena, const char *symbol)
-{
-    return !cxx_name_is_reserved(symbol) && !cxx_name_is_callable_type(arena, symbol);
-}
-
 static void check_type(const Checker *checker, const Name *name)
 {
     Arena *arena = checker->arena;
@@ -432,7 +427,7 @@ static void check_type(const Checker *checker, const Name *name)
     const Definition *user = NULL;
     EACH (copy, copies)
         user = copy.definition->flags & SYMBOL_USED_BY_CODE ? copy.definition : user;
-    if (!user || !is_class_of_the_user(arena, name->text))
+    if (!user || !hazard_is_users_class(arena, name->text))
         return;
     const Definition *first = copies.items[0].definition;
     Finding *finding = findings_add_about(checker->findings, CODE_SPLIT_TYPE_IDENTITY, first);

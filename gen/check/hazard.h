@@ -3,6 +3,7 @@
 // For the order of initialisers, see check/startup.h.
 #pragma once
 
+#include "check/likeness.h"
 #include "obj/cxx_name.h"
 #include "obj/object.h"
 
@@ -13,12 +14,27 @@ static inline bool hazard_is_reserved(const char *name)
     return cxx_name_is_reserved(name) || cxx_name_role(name) != CXX_PLAIN;
 }
 
+// A hidden weak definition that nothing refers to, such as a header plants to check a link.
+static inline bool hazard_is_unused(unsigned flags)
+{
+    return (flags & (SYMBOL_UNREFERENCED | SYMBOL_REFERENCED | SYMBOL_EXPORTED)) ==
+           SYMBOL_UNREFERENCED;
+}
+
 // duplicate-state: a definition of which one link keeps one copy, and whose copies can be told
 // apart. `flags` are those of all the name's symbols together, since any one use may show a tag.
 static inline bool hazard_is_shared_state(const Symbol *symbol, unsigned flags)
 {
     return (symbol->binding == BINDING_WEAK || symbol->binding == BINDING_COMMON) &&
-           (flags & (SYMBOL_WRITABLE | SYMBOL_TAG | SYMBOL_TAG_OR_EMPTY));
+           (flags & (SYMBOL_WRITABLE | SYMBOL_TAG | SYMBOL_TAG_OR_EMPTY)) &&
+           !hazard_is_unused(flags);
+}
+
+// A cached value's copies agree unless what it was worked out from has changed meanwhile. A source
+// can be mended, so only a prebuilt object gets the benefit of that doubt.
+static inline bool hazard_is_excused_cache(const Symbol *symbol, bool is_prebuilt)
+{
+    return is_prebuilt && (symbol->flags & SYMBOL_CACHE);
 }
 
 // lost-override, or odr-violation for a template: in one link, `winner` replaces `loser`.
@@ -48,12 +64,12 @@ static inline const char *hazard_walked_section(const char *name)
     return is_tools ? NULL : section;
 }
 
-// How far the code of two objects can be compared.
-typedef enum {
-    BUILT_DIFFERENTLY,
-    BUILT_ALIKE,       // by one compiler, with the same flags for code generation
-    BUILT_UNOPTIMISED, // that, and without optimisation
-} Likeness;
+// split-type-identity. Closures, function types and the library's own types have type information
+// that std::function and std::shared_ptr refer to, but nothing throws or casts them.
+static inline bool hazard_is_users_class(Arena *arena, const char *type_info)
+{
+    return !cxx_name_is_reserved(type_info) && !cxx_name_is_callable_type(arena, type_info);
+}
 
 // odr-violation: whether two copies of an inline function or variable come from different source.
 // An optimiser makes different code of the same source, so then only debug information can tell.

@@ -1,6 +1,5 @@
 // A linker keeps the first copy of each inline function, and a loader the first that is exported.
 // Neither looks to see whether the copies are the same.
-#include "base/glob.h"
 #include "base/process.h"
 #include "check/advice.h"
 #include "check/checker.h"
@@ -10,12 +9,6 @@
 
 enum { MOST_PLACED = 20 };
 
-// How a Compile generates code.
-typedef struct {
-    const char *flags; // the same pointer for the same flags
-    bool is_optimised;
-} Generation;
-
 typedef struct {
     const Node *node;
     const Unit *unit;
@@ -24,57 +17,25 @@ typedef struct {
 
 typedef struct {
     const Checker *checker;
-    Generation *generations; // by Compile.index
-    Map macros;              // by `Generation.flags`: what the compiler predefines
+    const Generation *generations; // by Compile.index
+    Map macros;                    // by `Generation.flags`: what the compiler predefines
     size_t placed;
 } Judge;
-
-// Position independence and visibility show in a copy's references, so they need not be the same.
-static bool affects_code(const char *flag)
-{
-    Strings harmless = STRINGS("-fPI?", "-fpi?", "-fvisibility*", "-fdiagnostics*",
-                               "-f*-prefix-map=*", "-f*-sections", "-f*color*");
-    return !vec_any(harmless, pattern, glob_match_name(pattern, flag)) &&
-           (glob_match_any(STRINGS("-std=*", "-?NDEBUG*", "-Xcompiler*", "--coverage", "-pg"),
-                           flag) ||
-            (strchr("-/", flag[0]) && flag[0] && flag[1] && strchr("Ofm", flag[1])));
-}
-
-static Generation *describe_generations(Arena *arena, const Model *model)
-{
-    Generation *generations = NEW_ARRAY(arena, Generation, model->compiles.count);
-    Map known = {0};
-    EACH (compile, model->compiles) {
-        Generation *generation = &generations[compile->index];
-        Strings words = {0};
-        vec_append(arena, &words, compile->compiler);
-        EACH (flag, compile->flags) {
-            const char *rest = text_after(flag, "-Xcompiler=") ? strchr(flag, '=') + 1 : flag;
-            if (affects_code(flag))
-                vec_push(arena, &words, flag);
-            if (text_starts(rest, "-O") || (text_starts(rest, "/O") && strlen(rest) <= 4))
-                generation->is_optimised = !text_equal(rest + 2, "0") && !text_equal(rest + 2, "d");
-        }
-        char *flags = strings_join(arena, words, " ");
-        void **slot = map_slot(arena, &known, flags);
-        generation->flags = *slot = *slot ? *slot : flags;
-    }
-    return generations;
-}
 
 static const Compile *compile_of(Copy copy)
 {
     return copy.unit->source ? copy.unit->source->compile : NULL;
 }
 
-static Likeness likeness_of(const Judge *judge, Copy a, Copy b)
+static Generation generation_of(const Judge *judge, Copy copy)
 {
-    if (!compile_of(a) || !compile_of(b))
-        return BUILT_DIFFERENTLY;
-    Generation first = judge->generations[compile_of(a)->index];
-    if (first.flags != judge->generations[compile_of(b)->index].flags)
-        return BUILT_DIFFERENTLY;
-    return first.is_optimised ? BUILT_ALIKE : BUILT_UNOPTIMISED;
+    return compile_of(copy) ? judge->generations[compile_of(copy)->index] : (Generation){0};
+}
+
+static bool differ(const Judge *judge, Copy a, Copy b)
+{
+    return hazard_copies_differ(a.symbol, b.symbol,
+                                likeness_of(generation_of(judge, a), generation_of(judge, b)));
 }
 
 static const struct {
@@ -198,8 +159,7 @@ static void check_image(Judge *judge, const Node *node)
             Copy **winner = (Copy **)map_slot(&scratch, &winners, symbol->name);
             if (!*winner)
                 *(*winner = NEW(&scratch, Copy)) = copy;
-            else if (hazard_copies_differ((*winner)->symbol, symbol,
-                                          likeness_of(judge, **winner, copy)))
+            else if (differ(judge, **winner, copy))
                 report_difference(judge, **winner, copy);
             else if (needs_more(judge, **winner, copy))
                 report_extension(judge, **winner, copy);
@@ -220,7 +180,7 @@ static void compare_images(Judge *judge, const Definition *first, const Definiti
         return;
     Copy a = {first->node, first->unit, first->symbol},
          b = {second->node, second->unit, second->symbol};
-    if (hazard_copies_differ(a.symbol, b.symbol, likeness_of(judge, a, b)))
+    if (differ(judge, a, b))
         report_difference(judge, a, b);
     else if (is_unified && needs_more(judge, a, b) &&
              node_is_searched_before(graph, a.node, b.node))
@@ -248,7 +208,7 @@ static void check_library(Judge *judge, const Node *library)
 void check_one_definition(const Checker *checker)
 {
     Judge judge = {checker,
-                   .generations = describe_generations(checker->arena, checker->graph->model)};
+                   .generations = likeness_describe(checker->arena, checker->graph->model)};
     EACH (node, checker->graph->nodes) {
         if (!node->is_archive && node->units.count > 1)
             check_image(&judge, node);

@@ -1,19 +1,14 @@
 #include "check/startup.h"
 
 #include "check/relations.h"
+#include "obj/runtime.h"
 
 // Following a call into another object means reading that object, so the walk is kept short.
 enum { MOST_HOPS = 4, MOST_DOUBTFUL_HOPS = 1 };
 
-// All that one initialiser does to one variable.
-typedef struct {
-    const Initializer *by;
-    bool reads, surely_reads, writes, constructs;
-} Access;
-
 typedef struct {
     Dependence identity; // without its writer and reader
-    VEC(Access) accesses;
+    Accesses accesses;
 } Variable;
 
 // A function that an initialiser reaches.
@@ -25,6 +20,8 @@ typedef struct {
     bool is_certain;
     bool is_read; // the routine comes from the object itself, and not from its summary
 } Frame;
+
+typedef VEC(Frame) Frames;
 
 typedef struct {
     Arena *arena;
@@ -107,12 +104,12 @@ static Variable *variable_of(Analysis *analysis, Arena *scratch, const Frame *fr
     return variable;
 }
 
-static void note_access(Arena *arena, Variable *variable, const Initializer *by, EffectKind kind,
+static void note_access(Arena *arena, Accesses *accesses, const Initializer *by, EffectKind kind,
                         bool is_certain)
 {
-    if (!variable->accesses.count || vec_last(variable->accesses).by != by)
-        vec_push(arena, &variable->accesses, (Access){.by = by});
-    Access *access = &vec_last(variable->accesses);
+    if (!accesses->count || vec_last(*accesses).by != by)
+        vec_push(arena, accesses, (Access){.by = by});
+    Access *access = &vec_last(*accesses);
     access->reads |= kind == EFFECT_READ;
     access->surely_reads |= kind == EFFECT_READ && is_certain;
     access->writes |= kind != EFFECT_READ;
@@ -123,7 +120,7 @@ static void walk(Analysis *analysis, const Initializer *initializer)
 {
     Arena scratch = {0};
     Map seen = {0};
-    VEC(Frame) frames = {0};
+    Frames frames = {0};
     const Unit *unit = initializer->unit;
     EACH_REF (routine, unit->object->behaviour.routines)
         if (routine->priority == initializer->priority)
@@ -132,10 +129,12 @@ static void walk(Analysis *analysis, const Initializer *initializer)
     for (size_t i = 0; i < frames.count; i++) {
         Frame frame = frames.items[i];
         EACH_REF (effect, frame.routine->effects) {
+            if (effect->kind == EFFECT_RUNTIME || effect->kind == EFFECT_AT_EXIT)
+                continue;
             if (effect->kind != EFFECT_CALL) {
                 Variable *variable = variable_of(analysis, &scratch, &frame, effect);
                 if (variable)
-                    note_access(analysis->arena, variable, initializer, effect->kind,
+                    note_access(analysis->arena, &variable->accesses, initializer, effect->kind,
                                 frame.is_certain && effect->is_certain);
                 continue;
             }
@@ -186,13 +185,13 @@ static Initializers list_initializers(Arena *arena, const Graph *graph)
     return all;
 }
 
-Startup startup_analyse(Arena *arena, const Graph *graph)
+static Startup analyse(Analysis *analysis)
 {
-    Startup startup = {.initializers = list_initializers(arena, graph)};
-    Analysis analysis = {.arena = arena, .graph = graph};
+    Arena *arena = analysis->arena;
+    Startup startup = {.initializers = list_initializers(arena, analysis->graph)};
     for (size_t i = 0; startup.initializers.count > 1 && i < startup.initializers.count; i++)
-        walk(&analysis, &startup.initializers.items[i]);
-    EACH (variable, analysis.variables) {
+        walk(analysis, &startup.initializers.items[i]);
+    EACH (variable, analysis->variables) {
         const Access *writer = find_writer(variable);
         EACH_REF (access, variable->accesses) {
             if (!writer || access == writer || !access->surely_reads)
@@ -203,4 +202,131 @@ Startup startup_analyse(Arena *arena, const Graph *graph)
         }
     }
     return startup;
+}
+
+Startup startup_analyse(Arena *arena, const Graph *graph)
+{
+    return analyse(&(Analysis){.arena = arena, .graph = graph});
+}
+
+// What is shared at the start, or at exit.
+typedef struct {
+    Analysis *analysis;
+    Map by_key;
+    SharedVariables *shared;
+} Round;
+
+static Accesses *accesses_of(Round *round, const void *identity, const char *name)
+{
+    Arena *arena = round->analysis->arena;
+    SharedVariable **slot =
+        (SharedVariable **)map_slot(arena, &round->by_key, text_format(arena, "%p", identity));
+    if (!*slot) {
+        *(*slot = NEW(arena, SharedVariable)) = (SharedVariable){name, .is_runtimes = identity == name};
+        vec_push(arena, round->shared, *slot);
+    }
+    return &(*slot)->accesses;
+}
+
+static void share(Round *round, Accesses *accesses, const Initializer *by, bool reads, bool writes)
+{
+    if (reads)
+        note_access(round->analysis->arena, accesses, by, EFFECT_READ, true);
+    if (writes)
+        note_access(round->analysis->arena, accesses, by, EFFECT_WRITE, true);
+}
+
+// Each file that uses an inline variable constructs it under a guard, and any may come first.
+static bool constructs_copy(const Routine *routine, const Variable *variable)
+{
+    const Definition *definition = variable->identity.definition;
+    return definition && definition->symbol->binding == BINDING_WEAK &&
+           vec_any(routine->effects, effect,
+                   effect.kind == EFFECT_CONSTRUCT && text_equal(effect.name, definition->name->text));
+}
+
+static void share_function(Round *round, const Frame *frame, const char *name,
+                           const Initializer *by)
+{
+    const Definition *function = node_resolve(round->analysis->graph, frame->node, name);
+    if (function)
+        share(round, accesses_of(round, function, name), by, true, true);
+}
+
+// Which container a function appends to is not known. It is taken for one that the function itself
+// stands for, or that it names, or that it gets from a function which it calls.
+static void share_effects(Round *round, Arena *scratch, const Frame *frame, const Initializer *by)
+{
+    bool appends = vec_any(frame->routine->effects, effect,
+                           effect.kind == EFFECT_RUNTIME && !runtime_use(effect.name)->state);
+    if (appends)
+        share_function(round, frame, frame->routine->name, by);
+    EACH_REF (effect, frame->routine->effects) {
+        if (effect->kind == EFFECT_RUNTIME) {
+            const RuntimeUse *use = runtime_use(effect->name);
+            if (use->state)
+                share(round, accesses_of(round, use->state, use->state), by, !use->writes, use->writes);
+        } else if (effect->kind == EFFECT_CALL) {
+            if (appends && !effect->is_local && effect->is_certain)
+                share_function(round, frame, effect->name, by);
+        } else if (effect->kind != EFFECT_AT_EXIT) {
+            const Variable *variable = variable_of(round->analysis, scratch, frame, effect);
+            if (variable && !constructs_copy(frame->routine, variable))
+                share(round, accesses_of(round, variable, effect->name), by,
+                      appends || effect->kind == EFFECT_READ, appends || effect->kind != EFFECT_READ);
+        }
+    }
+}
+
+// A call that a branch leads round is not followed: such calls mostly report errors, or set up
+// something on its first use. The functions that are left for exit go to `deferred`.
+static void walk_round(Round *round, Arena *scratch, Frames frames, Frames *deferred,
+                       const Initializer *by)
+{
+    Map seen = {0};
+    for (size_t i = 0; i < frames.count; i++) {
+        Frame frame = frames.items[i];
+        share_effects(round, scratch, &frame, by);
+        EACH_REF (effect, frame.routine->effects) {
+            bool is_deferred = effect->kind == EFFECT_AT_EXIT && deferred;
+            if (!is_deferred && (effect->kind != EFFECT_CALL || !effect->is_certain))
+                continue;
+            Frame callee = enter(round->analysis, frame, effect);
+            if (callee.routine &&
+                map_add(scratch, &seen, text_format(scratch, "%p", (const void *)callee.routine)))
+                vec_push(scratch, is_deferred ? deferred : &frames, callee);
+        }
+    }
+}
+
+// A priority of 0 stands for the unit's finalisers.
+static void share_routines(Round *start, Round *finish, const Initializer *by)
+{
+    Arena scratch = {0};
+    Frames early = {0}, late = {0};
+    EACH_REF (routine, by->unit->object->behaviour.routines)
+        if (by->priority ? routine->priority == by->priority : routine->is_finalizer)
+            vec_push(&scratch, by->priority ? &early : &late,
+                     (Frame){by->node, by->unit, routine, MOST_HOPS, true, .is_read = false});
+    walk_round(start, &scratch, early, &late, by);
+    walk_round(finish, &scratch, late, NULL, by);
+    arena_free(&scratch);
+}
+
+Sharing startup_find_sharing(Arena *arena, const Graph *graph)
+{
+    Analysis analysis = {.arena = arena, .graph = graph};
+    Sharing sharing = {.startup = analyse(&analysis)};
+    Round start = {&analysis, .shared = &sharing.at_start},
+          finish = {&analysis, .shared = &sharing.at_exit};
+    EACH_REF (initializer, sharing.startup.initializers)
+        share_routines(&start, &finish, initializer);
+    EACH (node, graph->nodes) {
+        EACH (unit, node->units) {
+            Initializer *finalizer = NEW(arena, Initializer);
+            *finalizer = (Initializer){node, unit, 0, unit->position};
+            share_routines(&start, &finish, finalizer);
+        }
+    }
+    return sharing;
 }

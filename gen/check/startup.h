@@ -29,3 +29,29 @@ typedef struct {
 } Startup;
 
 Startup startup_analyse(Arena *arena, const Graph *graph);
+
+// All that one initialiser does to one variable.
+typedef struct {
+    const Initializer *by;
+    bool reads, surely_reads, writes, constructs;
+} Access;
+
+typedef VEC(Access) Accesses;
+
+// A variable, a container, or something of the runtime's such as the program's output.
+typedef struct {
+    const char *name;
+    bool is_runtimes;
+    Accesses accesses;
+} SharedVariable;
+
+typedef VEC(SharedVariable *) SharedVariables;
+
+// Where another order would show, although it might be no fault: two that print, or that add to one
+// list. At exit, an Initializer stands for a unit's finalisers or for the destructors that it sets.
+typedef struct {
+    Startup startup;
+    SharedVariables at_start, at_exit;
+} Sharing;
+
+Sharing startup_find_sharing(Arena *arena, const Graph *graph);

@@ -28,6 +28,8 @@ typedef enum {
     EFFECT_READ,
     EFFECT_WRITE,
     EFFECT_CONSTRUCT, // the dynamic initialisation of one of the file's own variables
+    EFFECT_RUNTIME,   // uses a name for which runtime_use has an answer
+    EFFECT_AT_EXIT,   // hands a function to atexit or the like
 } EffectKind;
 
 typedef struct {
@@ -43,6 +45,7 @@ enum { PRIORITY_DEFAULT = 65535 };
 typedef struct {
     const char *name;
     unsigned priority; // 0 unless it is an initialiser; the lowest runs first
+    bool is_finalizer;
     VEC(Effect) effects;
 } Routine;
 

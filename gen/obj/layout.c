@@ -172,6 +172,7 @@ void layout_find_facts(Layout *layout)
     mark_referenced(layout);
     layout_find_routines(layout);
     layout_mark_tags(layout);
+    layout_mark_caches(layout);
     if (layout->reading->options.digests)
         layout_take_fingerprints(layout);
 }

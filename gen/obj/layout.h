@@ -21,6 +21,7 @@ typedef struct {
     uint64_t size; // zero-filled data has a size and no bytes
     References references;
     unsigned priority; // of the initialisers that it lists, where that is known; else 0
+    bool lists_finalizers;
 } Section;
 
 // An entry of the file's symbol table.
@@ -60,5 +61,6 @@ void layout_find_facts(Layout *layout);
 void layout_find_initializer(Layout *layout); // sets the object's `has_initializer`
 void layout_mark_used_types(Layout *layout);  // sets SYMBOL_USED_BY_CODE
 void layout_find_routines(Layout *layout);    // sets the object's `routines`
+void layout_mark_caches(Layout *layout);      // sets SYMBOL_CACHE
 void layout_mark_tags(Layout *layout);        // sets SYMBOL_TAG and SYMBOL_TAG_OR_EMPTY
 void layout_take_fingerprints(Layout *layout);

@@ -44,6 +44,7 @@ typedef enum {
     SYMBOL_STATIC_TLS = 1 << 27,   // thread data that is reached as initial-exec code does
     SYMBOL_LAUNCHER = 1 << 28,     // a function that launches a GPU kernel of its own object
     SYMBOL_ABSOLUTE = 1 << 29,     // addressed as code that is not position-independent does
+    SYMBOL_CACHE = 1 << 30, // a function's static that this object sets once, and then only reads
 } SymbolFlag;
 
 typedef struct {

@@ -95,3 +95,34 @@ bool runtime_is_inert(const char *name)
     return cxx_name_mangling(name) == MANGLING_ITANIUM ? is_inert_in_cxx(name)
                                                        : is_inert_in_c(name);
 }
+
+const RuntimeUse *runtime_use(const char *name)
+{
+    static const char environment[] = "the environment";
+    static const RuntimeUse prints = {"the program's output", true}, appends = {NULL, true},
+                            sets = {environment, true}, gets = {environment, false},
+                            draws = {"the random numbers", true},
+                            hooks = {"the process's handlers", true};
+    if (cxx_name_mangling(name) != MANGLING_ITANIUM) {
+        if (glob_match_any(STRINGS("printf", "fprintf", "dprintf", "vprintf", "vfprintf",
+                                   "__printf_chk", "__fprintf_chk", "__vfprintf_chk", "puts",
+                                   "fputs", "putchar", "putc", "fputc", "fwrite", "write", "perror",
+                                   "syslog", "__syslog_chk"),
+                           name))
+            return &prints;
+        if (strings_contain(STRINGS("setenv", "putenv", "unsetenv"), name))
+            return &sets;
+        if (strings_contain(STRINGS("signal", "sigaction", "pthread_atfork"), name))
+            return &hooks;
+        if (strings_contain(STRINGS("rand", "srand", "random", "srandom"), name))
+            return &draws;
+        return text_equal(name, "getenv") || text_equal(name, "secure_getenv") ? &gets : NULL;
+    }
+    if (!cxx_name_is_standard(name))
+        return NULL;
+    if (glob_match_any(STRINGS("_ZSt4cout", "_ZSt4cerr", "_ZSt4clog", "_ZNSt3__14c???E"), name))
+        return &prints;
+    Strings appenders = STRINGS("9push_back", "12emplace_back", "10push_front", "_M_realloc_",
+                                "_M_push_back_aux", "7_M_hook", "_back_slow_path");
+    return vec_any(appenders, word, strstr(name, word) != NULL) ? &appends : NULL;
+}

@@ -4,7 +4,7 @@
 #include "obj/demangle.h"
 #include "plan/print.h"
 
-enum { MOST_MEMBERS = 20, MOST_REFERENCES = 20, MOST_WARNINGS = 10 };
+enum { MOST_MEMBERS = 20, MOST_REFERENCES = 20 };
 
 static const char *name_of(const PlanRequest *request, uint32_t member)
 {
@@ -34,17 +34,29 @@ static void note_members(const PlanRequest *request, const Plan *plan, Diags *di
     diag_note(diags, "the members:%s", buffer_text(&list));
 }
 
-static void note_breakers(const PlanRequest *request, References breakers, Diags *diags)
+static Buffer list_references(const PlanRequest *request, References references, Diags *diags)
 {
     Buffer list = {.arena = diags->arena};
-    for (size_t i = 0; i < breakers.count && i < MOST_REFERENCES; i++) {
-        const Reference *reference = &breakers.items[i];
+    for (size_t i = 0; i < references.count && i < MOST_REFERENCES; i++) {
+        const Reference *reference = &references.items[i];
         buffer_printf(&list, "\n    %s uses %s, %s in %s", name_of(request, reference->user),
                       readable(diags->arena, reference->symbol),
                       reference->binds ? text_concat(diags->arena, reference->binds, ",")
                                        : "defined",
                       name_of(request, reference->provider));
     }
+    return list;
+}
+
+static void note_bonds(const PlanRequest *request, References bonds, Diags *diags)
+{
+    Buffer list = list_references(request, bonds, diags);
+    diag_note(diags, "these must share a file%s:%s", bonds.count > MOST_REFERENCES ? ", among others" : "", buffer_text(&list));
+}
+
+static void note_breakers(const PlanRequest *request, References breakers, Diags *diags)
+{
+    Buffer list = list_references(request, breakers, diags);
     add_more(&list, breakers.count, MOST_REFERENCES);
     const char *these = breakers.count == 1
                             ? "this reference"
@@ -192,19 +204,21 @@ static void explain_given(const Plan *plan, Diags *diags)
     }
 }
 
-static void warn_of_risks(const PlanRequest *request, const Plan *plan, Diags *diags)
+static void warn_of_reordering(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
-    for (size_t i = 0; i < plan->broken_ties.count && i < MOST_WARNINGS; i++) {
-        const BrokenTie *tie = &plan->broken_ties.items[i];
-        diag_warning(diags, NOWHERE, "the plan separates %s and %s, which will no longer share %s",
-                     name_of(request, tie->first), name_of(request, tie->second),
-                     readable(diags->arena, tie->symbol));
+    if (!plan->reordered.count)
+        return;
+    diag_warning(diags, NOWHERE, "no marked plan of these sizes keeps the order in which members add to these registries");
+    for (size_t i = 0; i < plan->reordered.count && i < MOST_REFERENCES; i++) {
+        const Reference *registry = &plan->reordered.items[i];
+        diag_note(diags, "%s, in %s and %s", readable(diags->arena, registry->symbol),
+                  name_of(request, registry->provider), name_of(request, registry->user));
     }
-    if (plan->broken_ties.count > MOST_WARNINGS)
-        diag_note(diags, "and so for %zu more symbols", plan->broken_ties.count - MOST_WARNINGS);
-    if (plan->broken_ties.count)
-        diag_help(diags, "export each such symbol from one source, or loosen the limits");
+    diag_help(diags, "if that order matters, use `--boundary automatic`, which keeps it");
+}
 
+static void warn_of_non_pic(const PlanRequest *request, Diags *diags)
+{
     EACH_REF (member, request->members) {
         if (member->object->non_pic) {
             diag_warning(diags, NOWHERE, "%s cannot go into a shared library: %s", member->name,
@@ -218,7 +232,9 @@ static void warn_of_risks(const PlanRequest *request, const Plan *plan, Diags *d
 // A budget and the platform count all that is linked. --max-size counts just the members.
 static void warn_of_pulled(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
-    uint64_t pulled = request->pulled_size;
+    uint64_t pulled = 0;
+    EACH_REF (object, request->pulled)
+        pulled += sections_total(object->sizes);
     EACH_REF (part, plan->parts) {
         uint64_t limit = part->limits.size;
         if (request->flagged.size || !limit || part->size + pulled <= limit)
@@ -270,7 +286,8 @@ void plan_diagnose(const PlanRequest *request, const Alternatives *found, Diags 
 {
     const Plan *plan = &found->plan;
     if (plan->outcome == PLAN_FITS) {
-        warn_of_risks(request, plan, diags);
+        warn_of_reordering(request, plan, diags);
+        warn_of_non_pic(request, diags);
         warn_of_pulled(request, plan, diags);
         return;
     }
@@ -279,6 +296,8 @@ void plan_diagnose(const PlanRequest *request, const Alternatives *found, Diags 
         note_members(request, plan, diags);
     if (plan->breakers.count)
         note_breakers(request, plan->breakers, diags);
+    if (plan->bonds.count)
+        note_bonds(request, plan->bonds, diags);
     if (found->automatic)
         note_automatic(request, found->automatic, diags);
 }

@@ -4,7 +4,7 @@
 // all that it uses, and the choices then follow that order.
 #include "plan/linkage.h"
 
-#include "graph/bonds.h"
+#include "plan/hazards.h"
 
 Lists linkage_graph(Arena *arena, uint32_t member_count, References references, Pairs bonds)
 {
@@ -186,15 +186,20 @@ static void list_references(Arena *arena, Linkage *linkage, BoundaryKind boundar
         EACH (user, lists_get(&table->users, symbol))
             vec_push(arena, &linkage->references,
                      (Reference){linked->name, user, has_choice ? NONE : linked->winner,
-                                 linked->confined ? "which no other image can reach" : NULL});
+                                 .binds = linked->confined});
     }
 }
 
 // Between marked parts, every reference is a dependency.
-static void constrain_by_references(Linkage *linkage, uint32_t member_count)
+static void constrain_by_references(Arena *arena, Linkage *linkage, uint32_t member_count)
 {
     Arena scratch = {0};
-    linkage->constraints = linkage->references;
+    References all = {0};
+    vec_reserve(arena, &all, linkage->references.count + linkage->constraints.count + 1);
+    vec_append(arena, &all, linkage->references);
+    vec_append(arena, &all, linkage->constraints);
+    linkage->constraints = all;
+    linkage->references.items = all.items; // so that the choices below are made in both
     Lists graph = find_groups(&scratch, linkage, member_count);
     uint32_t *place_of = place_groups(&scratch, linkage, &graph);
     for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++) {
@@ -206,29 +211,40 @@ static void constrain_by_references(Linkage *linkage, uint32_t member_count)
     arena_free(&scratch);
 }
 
-static void constrain_by_bonds(Arena *arena, Linkage *linkage)
+static void form_groups(Arena *arena, const PlanRequest *request, Linkage *linkage)
 {
-    const Graph *merged = linkage->table.merged;
-    Bonds bonds = bonds_find(arena, merged, merged->nodes.items[0]);
-    EACH (bond, bonds)
-        vec_push(arena, &linkage->constraints,
-                 (Reference){bond.name, (uint32_t)bond.user->position,
-                             (uint32_t)bond.definer->position, bond_reason(bond.kind)});
+    uint32_t member_count = (uint32_t)request->members.count;
+    linkage->references = (References){0};
+    linkage->constraints = linkage->hazards;
+    list_references(arena, linkage, request->boundary);
+    if (request->boundary == BOUNDARY_MARKED)
+        constrain_by_references(arena, linkage, member_count);
+    find_groups(arena, linkage, member_count);
 }
 
 Linkage linkage_build(Arena *arena, const PlanRequest *request)
 {
-    uint32_t member_count = (uint32_t)request->members.count;
     Linkage linkage = {
         .table = symbol_table_build(arena, request),
         .bonds = find_bonds(arena, request),
-        .group_of = NEW_ARRAY(arena, uint32_t, member_count),
+        .group_of = NEW_ARRAY(arena, uint32_t, request->members.count),
     };
-    list_references(arena, &linkage, request->boundary);
-    if (request->boundary == BOUNDARY_MARKED)
-        constrain_by_references(&linkage, member_count);
-    else
-        constrain_by_bonds(arena, &linkage);
-    find_groups(arena, &linkage, member_count);
+    linkage.hazards = hazards_find(arena, request, &linkage.table);
+    form_groups(arena, request, &linkage);
     return linkage;
+}
+
+bool linkage_waive_registries(Arena *arena, const PlanRequest *request, Linkage *linkage)
+{
+    const Member *members = request->members.items;
+    References kept = {0};
+    EACH (hazard, linkage->hazards) {
+        bool is_waived = hazard.is_registry && members[hazard.user].prebuilt && members[hazard.provider].prebuilt;
+        vec_push(arena, is_waived ? &linkage->waived : &kept, hazard);
+    }
+    if (kept.count == linkage->hazards.count)
+        return false;
+    linkage->hazards = kept;
+    form_groups(arena, request, linkage);
+    return true;
 }

@@ -172,7 +172,8 @@ static void offer_words(Namer *namer, const char **archives)
         const char *file = files.items[member];
         offer(namer, member, file, strlen(file));
         for (size_t words = 0, end = 0; words < LEADING_WORDS; words++)
-            offer(namer, member, file, end = word_end(file, end, strlen(file)));
+            if ((end = word_end(file, end, strlen(file))) > 1)
+                offer(namer, member, file, end);
     }
 }
 

@@ -203,34 +203,63 @@ static PlanOutcome split_every_group(Planner *planner, Plan *plan, Split *split)
     return split->excess > 0 || count > PLAN_MOST_PARTS ? PLAN_NOT_FOUND : PLAN_FITS;
 }
 
-static Plan make(Arena *arena, const PlanRequest *request)
+static Plan solve(Arena *arena, const PlanRequest *request, const Linkage *linkage)
 {
     Plan plan = {0};
     EACH_REF (member, request->members)
         plan.total_size += member_size(member);
 
-    Linkage linkage = linkage_build(arena, request);
-    plan.merged = linkage.table.merged;
-    Problem problem = problem_build(arena, request, &linkage);
-    if (refusal_find(arena, request, &linkage, goal_roomiest(&problem.goal), &plan))
+    plan.merged = linkage->table.merged;
+    Problem problem = problem_build(arena, request, linkage);
+    if (refusal_find(arena, request, linkage, goal_roomiest(&problem.goal), &plan))
         return plan;
 
     Planner planner = {arena, request, &problem.graph, problem.goal};
     Split split = {0};
     if (request->is_given) {
-        split = given_split(arena, &linkage, &problem.graph, &planner.goal);
+        split = given_split(arena, linkage, &problem.graph, &planner.goal);
         plan.outcome = split.excess > 0 ? PLAN_GIVEN_TOO_LARGE : PLAN_FITS;
     } else {
         plan.outcome = request->by_folder && !request->part_count && !has_limit(request)
                            ? split_every_group(&planner, &plan, &split)
                            : find_split(&planner, &problem, &plan, &split);
+        EACH (constraint, linkage->constraints)
+            if (plan.outcome == PLAN_TOO_FEW_GROUPS && constraint.binds)
+                vec_push(arena, &plan.bonds, constraint);
         if (plan.outcome != PLAN_FITS)
             return plan;
     }
     if (request->homes.count < 2 && !request->is_given && !request->by_folder)
-        tidy_split(request, &linkage, &problem.graph, &planner.goal, &split);
-    proposal_describe(arena, request, &linkage, &problem, &split, &plan);
+        tidy_split(request, linkage, &problem.graph, &planner.goal, &split);
+    proposal_describe(arena, request, linkage, &problem, &split, &plan);
     return plan;
+}
+
+// Whether some group would take twice its fair share.
+static bool is_lopsided(const PlanRequest *request, const Linkage *linkage)
+{
+    uint64_t total = 0, largest = 0;
+    for (uint32_t group = 0; group < linkage->groups.count; group++) {
+        uint64_t size = 0;
+        EACH (member, lists_get(&linkage->groups, group))
+            size += member_size(&request->members.items[member]);
+        total += size;
+        largest = larger(largest, size);
+    }
+    return largest > 2 * fair_share(total, request->part_count);
+}
+
+// C and C++ promise no order among the files that add to a registry, and large libraries have
+// registries that span them from top to bottom. If such a library is prebuilt, and so cannot be
+// mended, that order gives way to the sizes, and the plan says so.
+static Plan make(Arena *arena, const PlanRequest *request)
+{
+    Linkage linkage = linkage_build(arena, request);
+    if (request->balance && request->part_count && is_lopsided(request, &linkage))
+        linkage_waive_registries(arena, request, &linkage);
+    Plan plan = solve(arena, request, &linkage);
+    bool lacks_room = plan.outcome == PLAN_GROUP_TOO_LARGE || plan.outcome == PLAN_NOT_FOUND;
+    return lacks_room && linkage_waive_registries(arena, request, &linkage) ? solve(arena, request, &linkage) : plan;
 }
 
 Plan plan_make(Arena *arena, const PlanRequest *request)

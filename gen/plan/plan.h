@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/lists.h"
+#include "check/likeness.h"
 #include "graph/graph.h"
 
 enum { PLAN_MOST_PARTS = 1000 };
@@ -16,6 +17,7 @@ typedef struct {
     bool prebuilt;    // what it hides cannot be exported
     const char *home; // the part that it is in today, or NULL
     const char *pin;  // the part that it must go to, or NULL
+    Generation generation;
 } Member;
 
 typedef VEC(Member) Members;
@@ -30,20 +32,24 @@ typedef struct {
     const char *library; // NULL for bare files
     Format format;
     BoundaryKind boundary;
-    Strings wrapped;     // the names that its link gives to --wrap
-    Strings taken_names; // that no new part may have
+    Strings wrapped;                     // the names that its link gives to --wrap
+    const VersionScript *version_script; // may be NULL
+    bool is_symbolic;                    // it binds to its own exports
+    Map rivals; // for its names, the Node of another library or program that has the same
+    Strings accepted_state; // patterns of names for which duplicate-state is suppressed
+    Strings taken_names;    // that no new part may have
     Members members;
     VEC(Home) homes;
     VEC(Numbers) together; // sets of members
     // Under computed visibility, the names that are exported wherever the parts are cut. Otherwise
     // NULL, and the objects tell.
     const Map *exported;
-    uint32_t part_count;  // 0 for as few as fit
-    Budget limits;        // of a part that is none of `homes`
-    Budget flagged;       // those that flags set
-    Budget platform;      // those that hold where neither a flag nor a budget does
-    uint64_t pulled_size; // of what the library takes from static libraries, which is no member
-    bool balance;         // keep the sizes near to one another, as far as they can be
+    uint32_t part_count; // 0 for as few as fit
+    Budget limits;       // of a part that is none of `homes`
+    Budget flagged;      // those that flags set
+    Budget platform;     // those that hold where neither a flag nor a budget does
+    Objects pulled;      // what the library takes from static libraries, which is no member
+    bool balance;        // keep the sizes near to one another, as far as they can be
     // The homes are the plan. A member moves only to join what it is bound to, and one with no home
     // joins its first user.
     bool is_given;
@@ -68,15 +74,10 @@ typedef struct {
     const char *symbol;
     uint32_t user, provider;
     const char *binds; // why the two must be in one image, as bond_reason words it; or NULL
+    bool is_registry;  // that is only to keep the order in which the two add to a list
 } Reference;
 
 typedef VEC(Reference) References;
-
-// Mutable state, or a definition and its override, that the plan had to leave in several parts.
-typedef struct {
-    const char *symbol;
-    uint32_t first, second; // two members that are apart
-} BrokenTie;
 
 typedef enum {
     PLAN_FITS,
@@ -96,9 +97,9 @@ typedef struct {
 
     VEC(PlanPart) parts; // under a marked boundary, dependencies first
     uint64_t cut_symbols;
-    uint64_t unexported; // of the cut symbols: those that still need an export macro
-    size_t moved;        // members that leave their homes
-    VEC(BrokenTie) broken_ties;
+    uint64_t unexported;    // of the cut symbols: those that still need an export macro
+    size_t moved;           // members that leave their homes
+    References reordered; // registries whose order it could not keep, one reference for each
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
     // Why nothing fits.
@@ -110,6 +111,7 @@ typedef struct {
     // Without these the group would come apart. None if it is one member, or if the request itself
     // holds it together.
     References breakers;
+    References bonds;        // if the groups are too few: what binds members that no cycle does
     uint32_t possible_parts; // the nearest number of parts that might do; 0 if none is known
 } Plan;
 

@@ -40,9 +40,10 @@ static void put_group(Json *json, const PlanRequest *request, const Plan *plan)
     for (size_t i = 0; i < plan->breakers.count; i++) {
         const Reference *reference = &plan->breakers.items[i];
         json_put(json, "{symbol: %s, name: %s", reference->symbol, names.items[i]);
-        json_put(json, "used_by: %s, defined_in: %s, hidden: %d}",
+        json_put(json, "used_by: %s, defined_in: %s, hidden: %d, reason: %s}",
                  request->members.items[reference->user].name,
-                 request->members.items[reference->provider].name, reference->binds != NULL);
+                 request->members.items[reference->provider].name, reference->binds != NULL,
+                 reference->binds);
     }
     json_put(json, "]}");
 }
@@ -63,6 +64,11 @@ void plan_print_json(Buffer *out, const PlanRequest *request, const Alternatives
     json_put(&json, "boundary: %s", boundary_name(request->boundary));
     if (plan->balanced_size && plan->outcome == PLAN_FITS)
         json_put(&json, "balanced_size: %" PRIu64, plan->balanced_size);
+    Strings registries = {0};
+    EACH (registry, plan->reordered)
+        vec_push(out->arena, &registries, registry.symbol);
+    if (registries.count)
+        json_put_strings(&json, "reordered", registries);
     put_alternative(&json, "automatic", found->automatic);
     put_alternative(&json, "by_folder", found->by_folder);
     if (request->homes.count)

@@ -76,15 +76,11 @@ static void add_nets(Arena *arena, Hypergraph *graph, const Linkage *linkage, ui
     Numbers exporters = lists_get(&table->exporters, symbol);
     if (count_exports && linked->exported)
         nets_add(arena, &graph->copies, exporters.items[0], exporters, (Net){.exports = 1});
-    if (linked->tied)
-        nets_add(arena, &graph->cuts, definers.items[0], definers,
-                 linked->unified ? (Net){.symbols = UNIFIED_STATE} : (Net){.symbols = 1000});
-
-    // An optional reference to what another image hides does not fail: it is silently null.
+    if (linked->is_state && linked->is_unified)
+        nets_add(arena, &graph->cuts, definers.items[0], definers, (Net){.symbols = UNIFIED_STATE});
     Numbers weak_users = lists_get(&table->weak_users, symbol);
     if (weak_users.count)
-        nets_add(arena, &graph->cuts, definers.items[0], weak_users,
-                 linked->exported ? (Net){.symbols = 1} : (Net){.symbols = 1000});
+        nets_add(arena, &graph->cuts, definers.items[0], weak_users, (Net){.symbols = 1});
 
     // The references that leave their groups all have the same provider.
     bool started = false;

@@ -1,6 +1,5 @@
 #include "plan/proposal.h"
 
-#include "obj/cxx_name.h"
 #include "plan/part_names.h"
 
 typedef struct {
@@ -37,31 +36,16 @@ static void count_export(Tally *tally, uint32_t part, uint32_t symbol)
     tally->exports[part] = symbol;
 }
 
-static void note_if_apart(Tally *tally, const char *symbol, uint32_t first, Numbers others)
-{
-    EACH (other, others) {
-        if (tally->part_of[other] != tally->part_of[first]) {
-            vec_push(tally->arena, &tally->plan->broken_ties, (BrokenTie){symbol, first, other});
-            return;
-        }
-    }
-}
-
 static void tally_symbol(Tally *tally, uint32_t symbol)
 {
     const SymbolTable *table = &tally->linkage->table;
     const Linked *linked = &table->symbols.items[symbol];
     Numbers definers = lists_get(&table->definers, symbol);
-    uint32_t first = table->definers.items[table->definers.starts[symbol]];
     EACH (definer, definers)
         tally->defines[tally->part_of[definer]] = symbol;
     EACH (exporter, lists_get(&table->exporters, symbol))
         if (linked->exported)
             count_export(tally, tally->part_of[exporter], symbol);
-    if (linked->tied && !linked->unified && cxx_name_role(linked->name) != CXX_GUARD)
-        note_if_apart(tally, linked->name, first, definers);
-    if (!linked->exported)
-        note_if_apart(tally, linked->name, first, lists_get(&table->weak_users, symbol));
 
     bool is_cut = false;
     EACH_REF (reference, linkage_references(tally->linkage, symbol)) {
@@ -101,6 +85,12 @@ void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *
     part_names_choose(arena, request, problem->labels, plan);
     for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++)
         tally_symbol(&tally, symbol);
+
+    Map listed = {0};
+    EACH (hazard, linkage->waived)
+        if (tally.part_of[hazard.user] != tally.part_of[hazard.provider] &&
+            map_add(arena, &listed, hazard.symbol))
+            vec_push(arena, &plan->reordered, hazard);
 
     Lists deps = lists_from_arcs(arena, part_count, tally.deps);
     for (uint32_t part = 0; part < part_count; part++) {

@@ -72,7 +72,7 @@ static const bool *find_cycle(Arena *arena, const PlanRequest *request, const Li
     uint32_t count = (uint32_t)request->members.count,
              *cycle_of = NEW_ARRAY(arena, uint32_t, count);
     Pairs arcs = {0};
-    EACH_REF (reference, linkage->constraints)
+    EACH_REF (reference, linkage->references)
         if (request->boundary == BOUNDARY_MARKED)
             vec_push(arena, &arcs, (Pair){reference->user, reference->provider});
     Lists graph = lists_from_arcs(arena, count, arcs);

@@ -4,9 +4,11 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "check/code.h"
 #include "check/limits.h"
+#include "check/relations.h"
 #include "graph/exposure.h"
-#include "graph/graph.h"
+#include "graph/reach.h"
 #include "import/files.h"
 #include "plan/print.h"
 
@@ -20,6 +22,7 @@ static Budget default_limits(const Platform *platform)
 
 typedef struct {
     Strings paths;
+    ReadOptions options;
     Objects *objects; // by path
 } Reading;
 
@@ -27,7 +30,8 @@ static void read_file(void *context, size_t index, Worker worker)
 {
     Reading *reading = context;
     const char *path = reading->paths.items[index];
-    if (!object_read(worker.arena, path, &reading->objects[index], worker.diags))
+    if (!object_read_with(worker.arena, path, reading->options, &reading->objects[index],
+                          worker.diags))
         return;
     EACH_REF (object, reading->objects[index]) {
         if (object->kind != OBJECT_RELOCATABLE) {
@@ -100,7 +104,9 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
     const char *folder = file_real_path(arena, ".");
     if (!folder)
         return diag_errno(diags, ".", "find the current folder");
-    Reading reading = {distinct_files(arena, paths), NEW_ARRAY(arena, Objects, paths.count)};
+    Reading reading = {distinct_files(arena, paths),
+                       {.digests = request->boundary == BOUNDARY_MARKED},
+                       NEW_ARRAY(arena, Objects, paths.count)};
     Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "Reading objects"};
     if (!parallel_run(arena, tasks, diags))
         return false;
@@ -143,7 +149,11 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
 {
     const Source *source = unit->source;
     const Target *target = unit->home->image->target;
-    Member member = {path, path, path, unit->object, .prebuilt = !source->compile};
+    // The order of initialisers is worked out from the file, and not from its summary alone.
+    Object *object = NEW(arena, Object);
+    *object = *unit->object;
+    object->path = model_build_path(arena, model, object->path);
+    Member member = {path, path, path, object, .prebuilt = !source->compile};
     if (target->parts.count > 1)
         member.home = source->part->name;
     if (member.prebuilt && text_ends(path, ")"))
@@ -161,13 +171,16 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
 
 // A unity file goes when its target does, so the sources that it includes stand for it. They stay
 // together, and the first carries the object.
-static void add_unit(Arena *arena, const Model *model, const Unit *unit, PlanRequest *request)
+static void add_unit(Arena *arena, const Model *model, const Generation *generations,
+                     const Unit *unit, PlanRequest *request)
 {
     const Source *source = unit->source;
     Strings paths = source->members.count ? source->members : STRINGS(source->path);
     Numbers added = {0};
     EACH (path, paths) {
         Member member = source_member(arena, model, unit, path);
+        if (source->compile)
+            member.generation = generations[source->compile->index];
         if (added.count) {
             Object *empty = NEW(arena, Object);
             *empty = (Object){.format = unit->object->format, .arch = unit->object->arch};
@@ -195,6 +208,33 @@ static void add_needed_exports(Arena *arena, const Node *node, Map *exported)
             is_needed |= import->provider == definition && import->node->image->target != target;
         if (is_needed)
             map_add(arena, exported, name->text);
+    }
+}
+
+// Whether a part that lacks the name might get this definition, in place of its sibling's.
+static bool is_rival(const Graph *graph, const Reach *reach, const Node *node,
+                     const Definition *other)
+{
+    const Node *holder = other->node;
+    if (holder->is_archive)
+        return vec_any(node->links, edge, edge.node == holder);
+    return model_rules(graph->model)->has_flat_namespace && other->exposure == EXPORTED &&
+           (!holder->image || holder->image->target != node->image->target) &&
+           nodes_load_together(reach, node, holder);
+}
+
+// Any copy of an inline function is as good as another.
+static void add_rivals(Arena *arena, const Graph *graph, const Reach *reach, const Node *node,
+                       Map *rivals)
+{
+    EACH (definition, node->definitions) {
+        const Symbol *symbol = definition->symbol;
+        if (definition->unit->home != node || (symbol->flags & SYMBOL_SYNTHETIC) ||
+            (symbol->binding == BINDING_WEAK && !(symbol->flags & SYMBOL_DECLARED_WEAK)))
+            continue;
+        for (const Definition *other = definition->name->definitions; other; other = other->next)
+            if (is_rival(graph, reach, node, other))
+                map_put(arena, rivals, symbol->name, (void *)other->node);
     }
 }
 
@@ -230,20 +270,27 @@ static void set_limits(Arena *arena, const Model *model, const Target *target, P
 bool request_from_target(Arena *arena, const Model *model, const Target *target,
                          PlanRequest *request, Diags *diags)
 {
-    Graph *graph = graph_load(arena, model, request_needs(arena, model, target, request->boundary),
-                              (GraphOptions){0}, diags);
+    Graph *graph =
+        graph_load(arena, model, request_needs(arena, model, target, request->boundary),
+                   (GraphOptions){.outside = request->boundary == BOUNDARY_MARKED}, diags);
     if (!graph)
         return false;
     Map *exported = target->visibility == VISIBILITY_COMPUTED ? NEW(arena, Map) : NULL;
     Map pulled = {0};
+    const Generation *generations = likeness_describe(arena, model);
+    const Reach *reach = reach_compute(arena, graph);
     EACH (image, target->images) {
         const Node *node = graph->nodes.items[image->index];
         EACH (unit, node->units) {
             if (unit->home == node && unit->source)
-                add_unit(arena, model, unit, request);
+                add_unit(arena, model, generations, unit, request);
             else if (map_add(arena, &pulled, object_name(arena, unit->object)))
-                request->pulled_size += sections_total(unit->object->sizes);
+                vec_push(arena, &request->pulled, *unit->object);
         }
+        add_rivals(arena, graph, reach, node, &request->rivals);
+        request->version_script = node->version_script;
+        request->is_symbolic |= node->policy.symbolic;
+        request->wrapped = node->policy.wrapped;
         if (exported)
             add_needed_exports(arena, node, exported);
     }
@@ -251,6 +298,10 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
         vec_push(arena, &request->taken_names, other->name);
     EACH (part, model->parts)
         vec_push(arena, &request->taken_names, part->name);
+    EACH (suppression, model->suppressions)
+        if (code_find(suppression.code) == CODE_DUPLICATE_STATE)
+            vec_push(arena, &request->accepted_state,
+                     suppression.symbol ? suppression.symbol : "*");
     request->library = target->name;
     request->format = model->platform.format;
     request->exported = exported;

@@ -1,12 +1,14 @@
 #include "plan/symbol_table.h"
 
+#include "check/hazard.h"
 #include "import/files.h"
 
 // What the definitions and uses of one name have in common.
 typedef struct {
     uint32_t strong, weak; // counts of definitions
     bool visible, hidden, hidden_for_good, writable, on_device;
-    bool is_data, is_synthetic, plain_prebuilt_use;
+    bool is_data, is_thread_data, is_synthetic, plain_prebuilt_use, is_scripted_local,
+        has_live_copy;
     const char *name;
 } Facts;
 
@@ -48,6 +50,8 @@ static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bo
     facts->hidden_for_good |= !visible && is_prebuilt;
     facts->writable |= (symbol->flags & SYMBOL_WRITABLE) != 0;
     facts->is_synthetic |= (symbol->flags & SYMBOL_SYNTHETIC) != 0;
+    facts->has_live_copy |= !hazard_is_excused_cache(symbol, is_prebuilt);
+    facts->is_thread_data |= symbol->kind == SYMBOL_THREAD_DATA;
     facts->is_data |= symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
 }
 
@@ -61,29 +65,53 @@ static void add_use(Builder *builder, Pair pair, const Symbol *symbol, bool is_p
     facts->hidden_for_good |= is_prebuilt && (symbol->flags & SYMBOL_INTERNAL);
 }
 
+// A .def file can export any function from a DLL, but data needs dllimport where it is used.
+// Elsewhere one hidden copy hides the rest, should they meet.
+static bool is_listed(const PlanRequest *request)
+{
+    return format_rules(request->format)->has_def_files && (request->exported || !request->library);
+}
+
+static const char *why_confined(const PlanRequest *request, const Facts *facts, bool exported)
+{
+    const PlatformRules *rules = format_rules(request->format);
+    if (facts->on_device)
+        return "which is GPU code";
+    if (facts->hidden_for_good && !is_listed(request))
+        return "which no other image can reach";
+    if (rules->needs_dllimport && facts->is_data && facts->plain_prebuilt_use)
+        return "which is data, without dllimport";
+    if (facts->is_thread_data && !rules->exports_thread_data)
+        return "which is thread-local";
+    if (facts->is_scripted_local)
+        return "which the version script makes local";
+    // What is exported already has met its rivals in the merged library too.
+    const Node *rival = map_get(&request->rivals, facts->name);
+    if (rival && (rival->is_archive || !exported || request->is_symbolic))
+        return "a name that another library or a program has too";
+    return NULL;
+}
+
 static Linked judge(const PlanRequest *request, const Facts *facts)
 {
-    // A .def file can export any function from a DLL, but data needs dllimport where it is used.
-    // Elsewhere one hidden copy hides the rest, should they meet.
-    const PlatformRules *rules = format_rules(request->format);
-    bool is_listed = rules->has_def_files && (request->exported || !request->library);
     bool is_copied = facts->weak && facts->weak + facts->strong > 1;
-    bool confined = facts->on_device || (facts->hidden_for_good && !is_listed) ||
-                    (rules->needs_dllimport && facts->is_data && facts->plain_prebuilt_use);
     bool exported = facts->visible && !facts->on_device;
     if (request->exported)
         exported =
             map_get(request->exported, facts->name) || (exported && is_copied && facts->is_data);
+    exported &= !facts->is_scripted_local;
     if (request->boundary == BOUNDARY_AUTOMATIC)
         return (Linked){
-            .name = facts->name, .exported = exported, .crosses_free = rules->has_def_files};
+            .name = facts->name, .exported = exported, .crosses_free = format_rules(request->format)->has_def_files};
     return (Linked){
         .name = facts->name,
         .exported = exported,
-        .needs_macro = facts->hidden && !is_listed,
-        .confined = confined,
-        .tied = is_copied && !facts->is_synthetic && (facts->writable || facts->strong),
-        .unified = !facts->hidden && rules->unifies_data && !facts->strong,
+        .needs_macro = facts->hidden && !is_listed(request),
+        .is_unified = !facts->hidden && !facts->is_scripted_local && !request->is_symbolic &&
+                      format_rules(request->format)->unifies_data,
+        .is_cache = !facts->has_live_copy,
+        .is_state = is_copied && facts->writable && !facts->is_synthetic,
+        .confined = why_confined(request, facts, exported),
     };
 }
 
@@ -105,8 +133,12 @@ SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
     vec_reserve(arena, &table.symbols, count);
     Pairs winners = {0};
     for (uint32_t i = 0; i < count; i++) {
+        const Definition *definition = merged->definitions.items[i];
+        builder.facts[i].is_scripted_local =
+            request->version_script && !definition->symbol->version &&
+            version_script_hides(request->version_script, definition->name->text);
         vec_push(arena, &table.symbols, judge(request, &builder.facts[i]));
-        vec_last(table.symbols).winner = (uint32_t)merged->definitions.items[i]->unit->position;
+        vec_last(table.symbols).winner = (uint32_t)definition->unit->position;
         vec_push(&scratch, &winners, (Pair){i, vec_last(table.symbols).winner});
     }
     Pairs *providers = &builder.strong_definers;

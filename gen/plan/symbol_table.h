@@ -5,13 +5,14 @@
 
 typedef struct {
     const char *name;
-    uint32_t winner;   // the member whose definition the merged link takes
-    bool exported;     // by any part that defines it, cut or not
+    uint32_t winner;      // the member whose definition the merged link takes
+    bool exported;        // by any part that defines it, cut or not
     bool crosses_free; // to cut it takes no export
-    bool needs_macro;  // if it is cut
-    bool confined;     // no other image can use it
-    bool tied;         // it works as it does today only while its definers share an image
-    bool unified;      // or else while the loader merges its copies, which it will
+    bool needs_macro;     // if it is cut
+    bool is_unified;      // its copies are exported, and the loader will choose one for all
+    bool is_cache;        // every copy is an excused one
+    bool is_state;        // writable, with several copies
+    const char *confined; // why no other image can use it, or NULL
 } Linked;
 
 typedef struct {

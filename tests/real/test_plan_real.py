@@ -1,5 +1,6 @@
-"""Plans for Debian's LLVM and OpenSSL archives."""
+"""Plans for Debian's archives."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -64,8 +65,8 @@ def cut_according_to_nm(plan, archives):
     for line in run("nm", "-APg", "--quiet", *archives).stdout.splitlines():
         member, symbol, kind = line.split()[:3]
         part = parts[Path(member[:-2].replace("[", "(") + ")").name]
-        if kind not in "wv":
-            (needed if kind == "U" else defined)[part].add(symbol)
+        if kind not in "wv" or plan["boundary"] == "automatic":
+            (needed if kind in "Uwv" else defined)[part].add(symbol)
     anywhere, cut = set().union(*defined.values()), set()
     for part in plan["parts"]:
         imports = (needed[part["name"]] & anywhere) - defined[part["name"]]
@@ -77,6 +78,7 @@ def cut_according_to_nm(plan, archives):
 @needs("llvm-config-14")
 def test_llvm_splits_in_four_with_a_small_cut(project):
     plan = project.json("plan", *llvm_archives(), *LIMITS)
+    assert plan["boundary"] == "marked"
     assert plan["cut_symbols"] == cut_according_to_nm(plan, llvm_archives()) <= 4010
     sizes = [part["size"] for part in plan["parts"]]
     assert len(sizes) == 4 and max(sizes) <= 0.3 * sum(sizes)
@@ -94,17 +96,49 @@ def test_llvms_plan_links_and_compiles_ir(project):
         "answer.ll": "define i32 @main() { ret i32 42 }",
     })
     project.cleave("run", "compile", "--", project / "answer.ll", project / "answer.o")
-    assert project.run("ldd", "build/bin/compile").stdout.count("\tlibpart") == 4
+    loaded = project.run("ldd", "build/bin/compile").stdout
+    names = re.findall(r'^  part "(\w+)"', (project / "plan.lua").read_text(), re.M)
+    assert len(names) == 4 and all(f"lib{name}.so" in loaded for name in names)
     project.run("cc", "answer.o", "-o", "answer")
     project.run("./answer", status=42)
     assert project.json("plan", "llvm", *LIMITS)["moved"] == 0
 
 
+def debian_archive(name):
+    found = [*Path("/usr/lib").glob(f"*-linux-gnu/{name}"),
+             *Path("/usr/lib").glob(f"python3.11/config-*/{name}")]
+    if not found:
+        pytest.skip(f"needs {name}")
+    return found[0]
+
+
 def test_libcrypto_is_refused_with_its_cycle_explained(project):
-    archive = run("cc", "-print-file-name=libcrypto.a").stdout.strip()
-    if not Path(archive).exists():
-        pytest.skip("needs libcrypto.a")
-    done = project.cleave("plan", archive, "--max-size", "30%", status=1)
+    flags = (debian_archive("libcrypto.a"), "--max-size", "30%", "--boundary", "marked")
+    done = project.cleave("plan", *flags, status=1)
     assert "a cycle of" in done.stderr and "would break it up" in done.stderr
-    cycle = project.json("plan", archive, "--max-size", "30%", status=1)["inseparable"]
+    assert "`--boundary automatic` would give 4 parts" in done.stderr
+    cycle = project.json("plan", *flags, status=1)["inseparable"]
     assert len(cycle["members"]) > 500 and 0 < len(cycle["references"]) < 60
+
+
+def test_grpc_has_a_marked_plan(project):
+    plan = project.json("plan", debian_archive("libgrpc.a"), *LIMITS)
+    assert plan["boundary"] == "marked" and plan["cut_symbols"] <= 600
+
+
+# The best of 24 runs of gpmetis on each graph of objects, for Debian 12.
+METIS = {"libpython3.11-pic.a": 669, "libcrypto.a": 952, "libcurl.a": 275, "libarchive.a": 168,
+         "libgrpc.a": 448, "LLVM": 3466}
+
+
+@needs("llvm-config-14")
+def test_automatic_plans_cut_no_more_in_total_than_metis(project):
+    total = 0
+    for name in METIS:
+        archives = llvm_archives() if name == "LLVM" else [debian_archive(name)]
+        plan = project.json("plan", *archives, *LIMITS, "--boundary", "automatic")
+        sizes = [part["size"] for part in plan["parts"]]
+        assert len(sizes) == 4 and max(sizes) <= 0.3 * sum(sizes)
+        assert plan["cut_symbols"] == cut_according_to_nm(plan, archives)
+        total += plan["cut_symbols"]
+    assert total <= sum(METIS.values())

@@ -11,11 +11,13 @@ def assemble(project, name, size=1000, uses=(), defines=(), hidden=(), weak=(), 
     for symbol in [*[Path(name).name] * defines_name, *defines, *hidden]:
         lines += [f".globl {symbol}", f".type {symbol}, %function", f"{symbol}:"]
     for symbol in weak:
-        lines += [f".weak {symbol}", f".type {symbol}, %function", f"{symbol}:"]
+        lines += [f'.section .text.{symbol}, "axG", %progbits, {symbol}, comdat',
+                  f".weak {symbol}", f".type {symbol}, %function", f"{symbol}:"]
     lines += [f".hidden {symbol}" for symbol in [*hidden, *state]]
     lines += [".data", *(f".quad {symbol}" for symbol in uses)]
     for symbol in state:
-        lines += [f".weak {symbol}", f".type {symbol}, %object", f"{symbol}: .long 0"]
+        lines += [f'.section .data.{symbol}, "awG", %progbits, {symbol}, comdat',
+                  f".weak {symbol}", f".type {symbol}, %object", f"{symbol}: .quad {symbol}"]
     path = project / f"{name}.o"
     path.parent.mkdir(parents=True, exist_ok=True)
     subprocess.run(["as", "-o", path], input="\n".join(lines) + "\n", text=True, check=True)

@@ -5,6 +5,7 @@
 #include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
 #include "obj/demangle.h"
+#include "obj/runtime.h"
 #include "obj/synthetic.h"
 
 typedef struct {
@@ -79,28 +80,39 @@ static bool is_construction(Arena *arena, Trace trace, const Touch *touch)
                    later.label == touch->label && registers_destructor(&later));
 }
 
-static void enqueue(Collector *collector, const Label *function, unsigned priority)
+static void enqueue(Collector *collector, const Label *function, Routine routine)
 {
     Layout *layout = collector->layout;
     bool *is_queued = &collector->is_queued[function - layout->labels.items];
-    if (layout->sections.items[function->section].role != ROLE_CODE || (*is_queued && !priority) ||
+    if (layout->sections.items[function->section].role != ROLE_CODE ||
+        (*is_queued && !routine.priority && !routine.is_finalizer) ||
         cxx_name_is_standard(function->name))
         return;
     *is_queued = true;
     vec_push(collector->scratch, &collector->queue, function);
-    vec_push(collector->arena, &layout->reading->object->behaviour.routines,
-             (Routine){function->name, .priority = priority});
+    routine.name = function->name;
+    vec_push(collector->arena, &layout->reading->object->behaviour.routines, routine);
 }
 
 // False if the touch is of no interest.
 static bool classify(Collector *collector, Arena *scratch, const Touch *touch, EffectKind *kind)
 {
     const char *name = touch->label->name;
+    if (touch->kind == TOUCH_PASS && !touch->argument &&
+        (registers_destructor(touch) || text_equal(touch->callee->name, "atexit"))) {
+        *kind = EFFECT_AT_EXIT;
+        enqueue(collector, touch->label, (Routine){0});
+        return !cxx_name_is_standard(name);
+    }
+    if ((!touch->label->section || cxx_name_is_standard(name)) && runtime_use(name)) {
+        *kind = EFFECT_RUNTIME;
+        return true;
+    }
     if (touch->kind == TOUCH_CALL) {
         *kind = EFFECT_CALL;
         if (cxx_name_is_standard(name) || synthetic_name(name))
             return false;
-        enqueue(collector, touch->label, 0);
+        enqueue(collector, touch->label, (Routine){0});
         return true;
     }
     *kind = touch->kind == TOUCH_WRITE ? EFFECT_WRITE : EFFECT_READ;
@@ -139,15 +151,19 @@ void layout_find_routines(Layout *layout)
     Collector collector = {layout, reading->arena, reading->scratch,
                            .is_queued = NEW_ARRAY(reading->scratch, bool, layout->labels.count)};
     EACH_REF (section, layout->sections) {
-        for (size_t i = 0; section->priority && i < section->references.count; i++) {
+        for (size_t i = 0;
+             (section->priority || section->lists_finalizers) && i < section->references.count;
+             i++) {
             const Label *function = layout_target(layout, &section->references.items[i]);
             if (function)
-                enqueue(&collector, function, section->priority);
+                enqueue(&collector, function,
+                        (Routine){.priority = section->priority,
+                                  .is_finalizer = section->lists_finalizers});
         }
     }
     EACH_REF (label, layout->labels)
         if (label->name && reading->options.all_routines)
-            enqueue(&collector, label, 0);
+            enqueue(&collector, label, (Routine){0});
     for (size_t i = 0; i < collector.queue.count; i++)
         describe(&collector, i);
 }

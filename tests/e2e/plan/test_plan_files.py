@@ -123,9 +123,9 @@ def test_copies_of_state_stay_together_at_a_price(project, stateful):
     assert (layout(plan), plan["cut_symbols"]) == ({"a.o c.o", "b.o d.o"}, 6)
 
 
-def test_state_that_must_part_is_named(project, stateful):
-    done = project.cleave("plan", *stateful, "--parts", 4)
-    assert "separates b.o and d.o, which will no longer share counter" in done.stderr
+def test_state_that_would_have_to_part_is_refused_by_name(project, stateful):
+    done = project.cleave("plan", *stateful, "--parts", 4, *MARKED, status=1)
+    assert "d.o uses counter, which must have one copy, in b.o" in done.stderr
 
 
 def test_together(project, pairs):

@@ -1,0 +1,8 @@
+// In one file, initialisers run by priority and then in link order. Between marked parts, all that
+// is promised is that a part starts after those that it needs.
+#pragma once
+
+#include "plan/symbol_table.h"
+
+// Binds the members whose order shows, at the start or at exit, unless references keep that order.
+void start_order_bind(Arena *arena, const SymbolTable *table, References *bonds);
