@@ -50,7 +50,7 @@ static void read_objects(Arena *arena, Bytes input, Diags *diags)
         Arena file = {0};
         Bytes copy = {memcpy(arena_chars(&file, input.size), input.data, input.size), input.size};
         Objects objects = {0};
-        ReadOptions options = {.symbols_only = symbols_only};
+        ReadOptions options = {.symbols_only = symbols_only, .all_routines = true, .digests = true};
         require_verdict(object_parse(arena, "input", copy, options, &objects, diags), diags);
         arena_free(&file);
         store(arena, objects);
