@@ -5,7 +5,6 @@
 #include "install/headers.h"
 #include "install/products.h"
 #include "install/vendored.h"
-#include "manifest/artifacts.h"
 #include "manifest/declaration.h"
 #include "manifest/link.h"
 
@@ -68,14 +67,14 @@ static void add_shared_files(const Gatherer *gatherer, const Target *library)
 {
     Arena *arena = gatherer->arena;
     const Spec *spec = gatherer->spec;
-    Strings anchors = artifacts_kept_anchors(arena, spec, library->images);
-    add_bracketed(gatherer, anchors.count ? "link.kept_library" : "link.input",
-                  spec_target(spec, library)->link_file);
+    const TargetSpec *declared = spec_target(spec, library);
+    add_bracketed(gatherer, declared->keeps ? "link.kept_library" : "link.input",
+                  declared->link_file);
     Strings files = library->umbrella ? link_umbrella_inputs(arena, spec, library) : (Strings){0};
     for (size_t i = 1; i < files.count; i++)
         add_bracketed(gatherer, "link.input", files.items[i]);
-    EACH (anchor, anchors)
-        add_words(gatherer, &gatherer->interface->own_links, "link.need_anchor", anchor);
+    if (declared->anchor)
+        add_words(gatherer, &gatherer->interface->own_links, "link.need_anchor", declared->anchor);
 }
 
 static bool has_script(const TargetSpec *declared)

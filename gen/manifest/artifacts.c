@@ -67,15 +67,6 @@ static void add_symlink(const Namer *namer, const char *file, const char *link_t
         add_facade(namer, FACADE_SYMLINK, file)->link_target = link_target;
 }
 
-Strings artifacts_kept_anchors(Arena *arena, const Spec *spec, Images images)
-{
-    Strings anchors = {0};
-    EACH (image, images)
-        if (image->keep)
-            vec_append(arena, &anchors, spec_image(spec, image)->anchors);
-    return anchors;
-}
-
 static void add_part_facades(const Namer *namer, const Part *part)
 {
     const PlatformRules *rules = model_rules(namer->spec->model);
@@ -93,16 +84,18 @@ static void add_part_facades(const Namer *namer, const Part *part)
         add_symlink(namer, linked, part->image->file);
 }
 
+static bool is_kept_whole(const Namer *namer)
+{
+    return !vec_any(namer->target->parts, part, part->image && !spec_part(namer->spec, part)->keep);
+}
+
 // A script can do two things that a library cannot: make a link keep it, and offer more names than
 // a DLL holds. But dlopen cannot read one, so on ELF it is only for a library that is kept whole.
 static bool needs_script(const Namer *namer)
 {
-    const Target *target = namer->target;
-    if (!toolchain_word(&namer->spec->toolchain, "link.reads_scripts"))
-        return false;
-    if (model_rules(namer->spec->model)->has_import_libraries)
-        return namer->declared->split || target->images.items[0]->keep;
-    return !vec_any(target->parts, part, part->image && !spec_part(namer->spec, part)->keep);
+    bool is_dll = model_rules(namer->spec->model)->has_import_libraries;
+    return toolchain_word(&namer->spec->toolchain, "link.reads_scripts") &&
+           (namer->declared->anchor || (is_dll && namer->declared->split));
 }
 
 static void add_library_facades(const Namer *namer)
@@ -153,15 +146,41 @@ static void name_image(const Namer *namer, Image *image)
     ImageSpec *linked = spec_image(namer->spec, image);
     image->file = loaded_file(namer, name);
     linked->import_library = file_of(namer, "files.import", name, NULL);
-    // Windows loads the target of a forwarder only when it is used, so the umbrella imports from
-    // each.
-    bool is_imported = namer->declared->split && linked->import_library;
-    EACH (part, image->parts) {
-        if (spec_part(namer->spec, part)->keep || is_imported)
-            vec_push(namer->arena, &linked->anchors, names_anchor(namer->arena, part));
+    EACH (part, image->parts)
         if (namer->declared->is_divided && image->parts.count > 1)
             part->file = part_file_name(namer->arena, image->file, part->name);
+}
+
+static void add_anchor(const Namer *namer, const Image *image, const char *anchor)
+{
+    Strings *anchors = &spec_image(namer->spec, image)->anchors;
+    if (!strings_contain(*anchors, anchor))
+        vec_push(namer->arena, anchors, anchor);
+}
+
+// A link that names the library asks for the library's own anchor, so its parts may be renamed. One
+// that names a part asks for the part's, as all links once did.
+static void name_anchors(const Namer *namer)
+{
+    const Target *target = namer->target;
+    bool is_dll = model_rules(namer->spec->model)->has_import_libraries;
+    EACH (part, target->parts) {
+        bool is_kept = spec_part(namer->spec, part)->keep;
+        namer->declared->keeps |= is_kept && part->image;
+        // Windows loads a forwarder's target only when it is used, so the umbrella imports one.
+        bool is_needed = is_kept || (is_dll && namer->declared->split);
+        if (!part->image || !is_needed || target->boundary == BOUNDARY_AUTOMATIC)
+            continue;
+        const char *anchor = names_anchor(namer->arena, part->name);
+        add_anchor(namer, part->image, anchor);
+        spec_image(namer->spec, part->image)->anchor = anchor;
     }
+    if (is_dll ? namer->declared->keeps : is_kept_whole(namer)) {
+        namer->declared->anchor = names_anchor(namer->arena, target->name);
+        add_anchor(namer, target->images.items[0], namer->declared->anchor);
+    }
+    if (!namer->declared->split)
+        spec_image(namer->spec, target->images.items[0])->anchor = namer->declared->anchor;
 }
 
 static void name_target(Arena *arena, const Spec *spec, Target *target)
@@ -169,10 +188,12 @@ static void name_target(Arena *arena, const Spec *spec, Target *target)
     Namer namer = {arena, spec, target, spec_target(spec, target)};
     EACH (image, target->images)
         name_image(&namer, image);
-    if (target->kind == KIND_SHARED)
+    if (target->kind == KIND_SHARED) {
+        name_anchors(&namer);
         add_library_facades(&namer);
-    else if (target->kind == KIND_STATIC)
+    } else if (target->kind == KIND_STATIC) {
         namer.declared->link_file = target->images.items[0]->file;
+    }
 }
 
 Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target)

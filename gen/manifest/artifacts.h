@@ -9,6 +9,3 @@ void artifacts_name(Arena *arena, Spec *spec, Diags *diags);
 
 // Every file that the target builds in bin/ and lib/.
 Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target);
-
-// The symbols by which a link is made to load those of `images` that have `keep`.
-Strings artifacts_kept_anchors(Arena *arena, const Spec *spec, Images images);

@@ -4,7 +4,6 @@
 
 #include "base/path.h"
 #include "graph/driver.h"
-#include "manifest/artifacts.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
@@ -101,25 +100,30 @@ const char *link_load_file(Arena *arena, const char *library)
     return layout_private(arena, library, "interface" LAYOUT_LOAD_ENDING);
 }
 
-// `file` stands for `images`: one, or an umbrella's parts.
-static void add_shared_library(const Line *line, const char *name, const char *file, Images images)
+// An image, or an umbrella.
+typedef struct {
+    const char *name, *file, *anchor;
+    bool keep;
+} SharedLibrary;
+
+static void add_shared_library(const Line *line, SharedLibrary library)
 {
-    Strings anchors = artifacts_kept_anchors(line->arena, line->spec, images);
-    if (images.items[0]->kept_if_registering)
-        add(line, "link.if_registering", link_load_file(line->arena, name));
-    add(line, anchors.count ? "link.kept_library" : "link.input", file);
-    EACH (anchor, anchors)
-        add(line, "link.need_anchor", anchor);
+    if (toolchain_word(&line->spec->toolchain, "link.if_registering"))
+        add(line, "link.if_registering", link_load_file(line->arena, library.name));
+    add(line, library.keep ? "link.kept_library" : "link.input", library.file);
+    if (library.keep && library.anchor)
+        add(line, "link.need_anchor", library.anchor);
 }
 
-static void add_project_library(const Line *line, Image *library)
+static void add_project_library(const Line *line, const Image *library)
 {
     const char *file = link_input(line->spec, library);
     if (library->kind == KIND_STATIC) {
         add(line, "link.private_archive", path_base(file));
         add(line, library->keep ? "link.whole_archive" : "link.input", file);
     } else {
-        add_shared_library(line, library->name, file, (Images){&library, 1, 0});
+        const char *anchor = spec_image(line->spec, library)->anchor;
+        add_shared_library(line, (SharedLibrary){library->name, file, anchor, library->keep});
     }
 }
 
@@ -135,7 +139,9 @@ Strings link_umbrella_inputs(Arena *arena, const Spec *spec, const Target *libra
 static void add_umbrella(const Line *line, const Target *library)
 {
     Strings files = link_umbrella_inputs(line->arena, line->spec, library);
-    add_shared_library(line, library->name, files.items[0], library->images);
+    const TargetSpec *declared = spec_target(line->spec, library);
+    add_shared_library(
+        line, (SharedLibrary){library->name, files.items[0], declared->anchor, declared->keeps});
     for (size_t i = 1; i < files.count; i++)
         add(line, "link.input", files.items[i]);
 }
@@ -536,8 +542,8 @@ static void add_forwarding(const Line *line, const Facade *facade)
     add(line, "link.import_library", facade->import_library);
     EACH (image, facade->images) {
         add(line, "link.input", link_input(line->spec, image));
-        EACH (anchor, spec_image(line->spec, image)->anchors)
-            add(line, "link.need_anchor", anchor);
+        if (spec_image(line->spec, image)->anchor)
+            add(line, "link.need_anchor", spec_image(line->spec, image)->anchor);
     }
 }
 

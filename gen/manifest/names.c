@@ -10,9 +10,9 @@ const char *names_macro_stem(Arena *arena, const char *name)
     return isdigit((unsigned char)*stem) ? text_concat(arena, "_", stem) : stem;
 }
 
-const char *names_anchor(Arena *arena, const Part *part)
+const char *names_anchor(Arena *arena, const char *name)
 {
-    return text_concat(arena, ANCHOR_PREFIX, text_restrict(arena, part->name, ""));
+    return text_concat(arena, ANCHOR_PREFIX, text_restrict(arena, name, ""));
 }
 
 static void resolve_deps(Arena *arena, const Spec *spec, Usage *usage)

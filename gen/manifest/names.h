@@ -6,8 +6,8 @@
 // `name` as macros spell it: upper case, with `_` for anything but letters and digits.
 const char *names_macro_stem(Arena *arena, const char *name);
 
-// The symbol that a kept part defines, so that a linker can be made to need it.
-const char *names_anchor(Arena *arena, const Part *part);
+// The symbol that a kept library or part defines, so that a linker can be made to need it.
+const char *names_anchor(Arena *arena, const char *name);
 
 // Resolves each mention of a dependency or a tool. lua/names.lua has reported those that are wrong.
 void names_resolve(Arena *arena, Spec *spec);

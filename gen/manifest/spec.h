@@ -133,6 +133,8 @@ typedef struct {
     bool install_by_default;    // each file goes to the folder that it has in the build
     const char *link_file;      // a build product: what -lNAME finds
     const char *umbrella_input; // likewise: what a link names for the umbrella; NULL unless split
+    bool keeps;                 // some part of a shared library has `keep`
+    const char *anchor;         // what a link asks for in order to keep the library; may be NULL
     VEC(Facade) facades;
     const Compile *unwinding_compile; // of templates/split/marked.c.in; NULL if it needs none
 } TargetSpec;
@@ -154,6 +156,7 @@ typedef struct {
     uint64_t outside_state;   // changes with any other file that it reads; see manifest/outside.h
     Strings vendored;         // absolute: the prebuilt libraries inside the project that it links
     Strings anchors;          // the symbols that it defines so that others can be made to load it
+    const char *anchor;       // the one of them that a link asks for; may be NULL
     Strings device_link;      // the command, less its files; empty if there is no device link
     bool may_be_unresolved;   // it, or something that it loads, may leave symbols undefined
     bool loads_unresolved;    // the latter

@@ -66,7 +66,7 @@ typedef struct {
     const char *header; // as an #include spells it; NULL if the project brings its own
 } Api;
 
-// How the symbol starts that a kept part defines, so that a linker can be made to need it.
+// How the symbol starts that a kept library defines, so that a linker can be made to need it.
 #define ANCHOR_PREFIX "cleave_anchor_"
 
 // Limits on one image; 0 for none.

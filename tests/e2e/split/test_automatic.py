@@ -66,6 +66,14 @@ def test_a_cycle_needs_no_macro_and_no_deps(project, flags):
     assert libraries(project / "build/lib") == PARTS
 
 
+@needs("x86_64-w64-mingw32-gcc")
+def test_a_cycle_of_dlls(project, wine):
+    project.write(CYCLE).cleave("test", "--toolchain", "mingw")
+    names = sorted(path.name for path in (project / "build/bin").glob("*.dll"))
+    assert names == ["libx.dll", "libx.even.dll", "libx.odd.dll"]
+    assert "Link" not in project.cleave("build").output
+
+
 def test_only_what_changed_is_made_again(project):
     project.write(CYCLE).cleave("build")
     even, odd = dates(project)

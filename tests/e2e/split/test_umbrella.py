@@ -191,6 +191,18 @@ def test_a_part_can_throw_once_its_umbrella_is_opened(project):
         assert project.run("./open", f"build/lib/{name}", "caught").stdout == "7\n"
 
 
+def test_the_parts_of_a_kept_library_may_be_renamed(project):
+    project.write({**SOURCES, "nothing.c": "int main(void) { return 0; }"})
+    project.edit("cleave.lua", "parts =", "keep = true, parts =")
+    project.cleave("build")
+    project.run("gcc", "-Wl,--as-needed", "nothing.c", "-Lbuild/lib", "-lx", "-o", "app")
+    assert needed(project, "app") == ["libx.so.1"]
+    project.edit("cleave.lua", 'part "hooks"', 'part "plugins"')
+    for boundary in "marked", "automatic":
+        project.cleave("build", f"-Dboundary={boundary}")
+        run_on(project, "build/lib", "./app")
+
+
 def test_the_parts_keep_their_branch_protection(project):
     flags = 'flags = "-fcf-protection", link_flags = "-nostartfiles", parts ='
     project.write(SOURCES).edit("cleave.lua", "parts =", flags)
