@@ -108,6 +108,6 @@ Status coff_link_likeness(const CoffLibrary *library, Object *likeness);
 static inline const char *coff_file_name(const CoffLibrary *library, uint32_t file)
 {
     const Job *job = library->job;
-    return file == library->umbrella ? path_base(job->link->output)
-                                     : job->parts.items[file].file_name;
+    return file >= job->parts.count ? path_base(job->link->output)
+                                    : job->parts.items[file].file_name;
 }

@@ -125,7 +125,8 @@ def test_a_random_split_binds_and_exports_as_the_merged_dylib(project, seed):
     files = [part["file"] for part in plan["parts"]]
 
     offers = {file: exports(project, file) for file in files}
-    public = [item for file in files for item in offers[file].items() if not PRIVATE.search(item[0])]
+    offered = [item for offer in offers.values() for item in offer.items()]
+    public = [(name, kind) for name, kind in offered if not PRIVATE.search(name)]
     assert sorted(public) == sorted(exports(project, "merged/libx.dylib").items())
     assert not exports(project, "split/libx.dylib")
     owner = {name: Path(file).name for file in files for name in offers[file]}

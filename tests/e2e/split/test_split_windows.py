@@ -1,4 +1,4 @@
-"""Split DLLs must behave, under wine, as their merged link does. SPLIT_SEEDS=20 tries more seeds."""
+"""Split DLLs must behave, under wine, as their merged link does. SPLIT_SEEDS=20 tries more."""
 
 import json
 import random
@@ -12,9 +12,10 @@ from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, units_of
 
 GCC, GXX = "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++"
 TARGET = "--target=x86_64-w64-mingw32"
-PORTABLE = ["archived.c", "common.c", "objects.cpp", "identity.cpp", "state.cpp", "types.cpp"]
-GNU = [*PORTABLE, "hooks.c", "threads.c", "weak.c", "windows/module.c", "windows/grouped.c"]
-MICROSOFT = ["archived.c", "common.c", "identity.cpp", "objects.cpp", "windows/grouped.c"]
+MICROSOFT = ["archived.c", "common.c", "identity.cpp", "objects.cpp", "types.cpp"]
+MICROSOFT += ["windows/grouped.c"]
+GNU = [*MICROSOFT, "state.cpp", "hooks.c", "threads.c", "weak.c", "windows/module.c"]
+TYPE_INFO = "class type_info {}; namespace std { using ::type_info; }"  # in place of an SDK's
 
 pytestmark = needs(GXX, "llvm-objdump", "llvm-nm", "llvm-ar")
 
@@ -55,7 +56,7 @@ class Dll:
             self.traps = GNU
         self.flags += ["-DMARKS_EXPORTS"] * (self.exports == "marked")
         rings = cycle_sources(chance)
-        project.write(rings)
+        project.write(rings | {"typeinfo": TYPE_INFO})
         self.objects, self.members = [self.compile(name, 0) for name in rings], []
         for trap in self.traps:
             for unit in units_of(trap):
@@ -74,12 +75,11 @@ class Dll:
         made = f"{Path(source).stem}_{unit}.o"
         compiler = {
             "gcc": [GCC],
-            "clang": ["clang", TARGET, f"-I{mingw_file('include/c++')}"],
+            "clang": ["clang", TARGET],
             "clang-cl": ["clang", "--target=x86_64-pc-windows-msvc", "-fno-threadsafe-statics"],
         }[self.compiler]
         if source.endswith(".cpp"):
-            compiler += ["-std=c++17", f"-I{mingw_file('include/c++')}/x86_64-w64-mingw32"]
-            compiler += ["-fno-exceptions"] * (self.compiler == "clang-cl")
+            compiler += ["-std=c++17", *["-I."] * (self.compiler == "clang-cl")]
         defines = [f"-DUNIT={unit}", f"-DPRIORITY={self.chance.randrange(3)}"]
         self.project.run(*compiler, *self.flags, *defines, "-c", source, "-o", made)
         return made
@@ -90,6 +90,8 @@ class Dll:
         if linker == "lld-link":
             flags = ["/dll", "/nodefaultlib", "/entry:start", *["/def:x.def"] * is_listed]
             flags += chance.choice([[], ["/debug"]])
+            flags += ["/alternatename:__CxxFrameHandler3=__CxxFrameHandler"]
+            flags += ["/alternatename:__std_terminate=abort"]
             libraries = ["libmembers.a", str(mingw_file("libmsvcrt.a"))]
             return [linker, *flags, *self.objects, *libraries, "/out:{}/x.dll"]
         driver = [GXX]
@@ -224,8 +226,8 @@ def test_the_static_cxx_runtime_is_split_too(small, wine):
     source = """
         #include <iostream>
         #include <thread>
+        thread_local std::string text = "x";
         extern "C" __declspec(dllexport) int api() {
-            thread_local std::string text = "x";
             std::thread([] { std::cout << (text += "y") << 3.5; }).join();
             try { return std::stoi(text); } catch (const std::logic_error &) { return 7; }
         }
