@@ -141,6 +141,8 @@ def test_computed_on_windows_needs_a_macro_only_for_data(project, wine):
         ("missing-import", "kit::seed"), ("duplicate-state", COUNT)}
     project.edit("kit.h", "namespace kit {", '#include "kit_export.h"\nnamespace kit {')
     project.edit("kit.h", "extern int seed", "LOW_API extern int seed")
+    with open(project / "cleave.lua", "a") as manifest:
+        manifest.write('\nsuppress { code = "duplicate-state", reason = "one for each DLL" }')
     project.cleave("run", "app", status=42)  # each DLL has its own counter
     (dll,) = (project / "build/bin").glob("*low*.dll")
     table = project.run("x86_64-w64-mingw32-objdump", "-p", dll).stdout
