@@ -180,6 +180,39 @@ static int widest(int width, const char *text)
     return (int)strlen(text) > width ? (int)strlen(text) : width;
 }
 
+typedef struct {
+    const char *name, *file;
+    size_t sources;
+} SummaryRow;
+
+static void summarize_files(Buffer *out, const Model *model)
+{
+    VEC(SummaryRow) rows = {0};
+    size_t *sources = NEW_ARRAY(out->arena, size_t, model->parts.count);
+    EACH (target, model->targets) {
+        EACH (image, target->images) {
+            if (!image_is_divided(image)) {
+                vec_push(out->arena, &rows,
+                         (SummaryRow){image->name, image->file, image->sources.count});
+                continue;
+            }
+            EACH_REF (source, image->sources)
+                sources[source->part->index]++;
+            EACH (part, image->parts)
+                vec_push(out->arena, &rows,
+                         (SummaryRow){part->name, part->file, sources[part->index]});
+        }
+    }
+    int name_width = 0, file_width = 0;
+    EACH (row, rows) {
+        name_width = widest(name_width, row.name);
+        file_width = widest(file_width, row.file);
+    }
+    EACH (row, rows)
+        buffer_printf(out, "  %-*s  %-*s  %zu source%s\n", name_width, row.name, file_width,
+                      row.file, row.sources, text_plural(row.sources));
+}
+
 void generation_summarize(Buffer *out, const Spec *spec)
 {
     const Model *model = spec->model;
@@ -193,13 +226,5 @@ void generation_summarize(Buffer *out, const Spec *spec)
         buffer_printf(out, text_equal(option.origin, "default") ? "\n" : " (from %s)\n",
                       option.origin);
     }
-    int name_width = 0, file_width = 0;
-    EACH (image, model->images) {
-        name_width = widest(name_width, image->name);
-        file_width = widest(file_width, image->file);
-    }
-    EACH (target, model->targets)
-        EACH (image, target->images)
-            buffer_printf(out, "  %-*s  %-*s  %zu source%s\n", name_width, image->name, file_width,
-                          image->file, image->sources.count, text_plural(image->sources.count));
+    summarize_files(out, model);
 }

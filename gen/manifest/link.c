@@ -547,6 +547,24 @@ static void add_forwarding(const Line *line, const Facade *facade)
     }
 }
 
+// A filter takes its versions from its parts, and a linker takes only one script.
+static void add_facade_flags(const Line *line)
+{
+    Arena *arena = line->arena;
+    Strings command = {0},
+            flags = settings_words(arena, line->spec->settings->variables, "LDFLAGS");
+    vec_push(arena, &command, "cc");
+    vec_append(arena, &command, flags);
+    LinkLine parsed = link_line_parse(arena, command, line->spec->model->build_dir);
+    if (!parsed.policy.version_scripts.count) {
+        add_words(line, flags);
+        return;
+    }
+    EACH (argument, parsed.arguments)
+        if (!strings_contain(parsed.policy.version_scripts, argument.value))
+            add_words(line, argument.words);
+}
+
 // A filter's inputs are not known until its parts have been linked; see cli/commands/step_filter.c.
 static void link_facade(Arena *arena, const Spec *spec, Facade *facade)
 {
@@ -557,7 +575,7 @@ static void link_facade(Arena *arena, const Spec *spec, Facade *facade)
         add_words(&line, compile_machine_flags(arena, spec));
     add(&line, "link.shared", NULL);
     add(&line, "link.soname", path_base(facade->file));
-    add_words(&line, settings_words(arena, spec->settings->variables, "LDFLAGS"));
+    add_facade_flags(&line);
     if (facade->kind == FACADE_FORWARDER) {
         add_forwarding(&line, facade);
     } else if (facade->kind == FACADE_REEXPORTER) {

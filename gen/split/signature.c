@@ -43,6 +43,7 @@ uint64_t signature_of_link(const Job *job, Strings written)
     uint64_t signature = link->node->linker;
     signature_add_text(&signature, CLEAVE_VERSION);
     signature_add_text(&signature, system_variable("LD_RUN_PATH"));
+    signature_add_text(&signature, system_variable("CLEAVE_LINKER")); // a manifest's build sets it
     signature_add_text(&signature, link->line.program);
     EACH_REF (argument, link->line.arguments) {
         if (link_argument_is_input(argument) && map_get(&link->carried, argument->value))

@@ -105,7 +105,8 @@ def test_the_parts_are_installed_and_are_no_part_of_the_abi(project, tmp_path):
 
 
 def test_report_and_explain_go_by_file(project):
-    report = project.write(CYCLE).json("report")
+    assert "lib/libx.odd.so.1" in project.write(CYCLE).cleave("gen").output
+    report = project.json("report")
     files = {image["name"]: image["file"] for image in report["images"]}
     assert [files["even"], files["odd"]] == [f"lib/{name}" for name in PARTS]
     edges = {(e["from"], e["to"]): [s["name"] for s in e["symbols"]] for e in report["edges"]}
@@ -157,6 +158,17 @@ def test_an_outsider_needs_the_macro_of_the_library(project):
     project.write(CYCLE).edit("even.c", "X_API ", "")
     project.cleave("fix")
     assert "X_API int steps" in (project / "even.c").read_text()
+
+
+def test_the_size_limit_is_for_each_file(project):
+    project.write(CYCLE)
+    for name in "even", "odd":
+        start = f"int {name}(int n)"
+        project.edit(f"{name}.c", start, f"char {name}s[1200 << 20]; {start}")
+    project.cleave("check", "--strict")
+    [finding] = project.json("check", "-Dsplit=false", status=None)["findings"]
+    assert (finding["code"], finding["image"]) == ("library-too-large", "x")
+    project.cleave("build", "-Dsplit=true")
 
 
 def test_lto_is_refused_by_name(project):

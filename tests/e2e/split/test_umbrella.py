@@ -203,6 +203,12 @@ def test_the_parts_of_a_kept_library_may_be_renamed(project):
         run_on(project, "build/lib", "./app")
 
 
+def test_a_version_script_may_come_from_the_environment(project):
+    project.write({**SOURCES, "x.map": "V1 { global: *; };"})
+    project.cleave("build", env={"LDFLAGS": "-Wl,-z,now,--version-script,../x.map"})
+    assert ["roll@@V1", "T"] in exports(project, "build/lib/libx.so")
+
+
 def test_the_parts_keep_their_branch_protection(project):
     flags = 'flags = "-fcf-protection", link_flags = "-nostartfiles", parts ='
     project.write(SOURCES).edit("cleave.lua", "parts =", flags)
