@@ -136,18 +136,17 @@ static bool is_divided(const Node *node)
     return node->is_read && image_is_divided(node->image);
 }
 
-// The file of `node` that holds the unit. An outside library stays as it is.
-static const Node *file_of(const Divider *divider, const Node *node, const Unit *unit)
+// The file of a project's node that holds the unit.
+static Node *own_file_of(const Divider *divider, const Node *node, const Unit *unit)
 {
-    if (!node->image)
-        return node;
     const Files *files = &divider->files[node->index];
     return &files->files[files->count > 1 ? part_of(&files->division, unit) : 0];
 }
 
-static Node *own_file_of(const Divider *divider, const Node *node, const Unit *unit)
+// An outside library stays as it is.
+static const Node *file_of(const Divider *divider, const Node *node, const Unit *unit)
 {
-    return divider->graph->nodes.items[file_of(divider, node, unit)->index];
+    return node->image ? own_file_of(divider, node, unit) : node;
 }
 
 static void narrow_to_part(Arena *arena, Image *image, Part **part)
