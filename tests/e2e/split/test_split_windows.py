@@ -79,7 +79,9 @@ class Dll:
             "clang-cl": ["clang", "--target=x86_64-pc-windows-msvc", "-fno-threadsafe-statics"],
         }[self.compiler]
         if source.endswith(".cpp"):
-            compiler += ["-std=c++17", *["-I."] * (self.compiler == "clang-cl")]
+            headers = mingw_file("include/c++")
+            folders = {"clang": [headers, headers / "x86_64-w64-mingw32"], "clang-cl": ["."]}
+            compiler += ["-std=c++17", *[f"-I{path}" for path in folders.get(self.compiler, [])]]
         defines = [f"-DUNIT={unit}", f"-DPRIORITY={self.chance.randrange(3)}"]
         self.project.run(*compiler, *self.flags, *defines, "-c", source, "-o", made)
         return made
