@@ -222,7 +222,8 @@ static Accesses *accesses_of(Round *round, const void *identity, const char *nam
     SharedVariable **slot =
         (SharedVariable **)map_slot(arena, &round->by_key, text_format(arena, "%p", identity));
     if (!*slot) {
-        *(*slot = NEW(arena, SharedVariable)) = (SharedVariable){name, .is_runtimes = identity == name};
+        *(*slot = NEW(arena, SharedVariable)) =
+            (SharedVariable){name, .is_runtimes = identity == name};
         vec_push(arena, round->shared, *slot);
     }
     return &(*slot)->accesses;
@@ -242,7 +243,8 @@ static bool constructs_copy(const Routine *routine, const Variable *variable)
     const Definition *definition = variable->identity.definition;
     return definition && definition->symbol->binding == BINDING_WEAK &&
            vec_any(routine->effects, effect,
-                   effect.kind == EFFECT_CONSTRUCT && text_equal(effect.name, definition->name->text));
+                   effect.kind == EFFECT_CONSTRUCT &&
+                       text_equal(effect.name, definition->name->text));
 }
 
 static void share_function(Round *round, const Frame *frame, const char *name,
@@ -265,7 +267,8 @@ static void share_effects(Round *round, Arena *scratch, const Frame *frame, cons
         if (effect->kind == EFFECT_RUNTIME) {
             const RuntimeUse *use = runtime_use(effect->name);
             if (use->state)
-                share(round, accesses_of(round, use->state, use->state), by, !use->writes, use->writes);
+                share(round, accesses_of(round, use->state, use->state), by, !use->writes,
+                      use->writes);
         } else if (effect->kind == EFFECT_CALL) {
             if (appends && !effect->is_local && effect->is_certain)
                 share_function(round, frame, effect->name, by);
@@ -273,7 +276,8 @@ static void share_effects(Round *round, Arena *scratch, const Frame *frame, cons
             const Variable *variable = variable_of(round->analysis, scratch, frame, effect);
             if (variable && !constructs_copy(frame->routine, variable))
                 share(round, accesses_of(round, variable, effect->name), by,
-                      appends || effect->kind == EFFECT_READ, appends || effect->kind != EFFECT_READ);
+                      appends || effect->kind == EFFECT_READ,
+                      appends || effect->kind != EFFECT_READ);
         }
     }
 }

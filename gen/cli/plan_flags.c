@@ -15,7 +15,8 @@ const Flag flag_pin = {"--pin", "GLOB=PART", NULL, "Put these files in that part
 const Flag flag_together = {"--together", "GLOB", NULL,
                             "Keep these files in one part; may be repeated"};
 
-const Flag flag_by_folder = {"--by-folder", NULL, NULL, "Make parts of whole folders, named after them"};
+const Flag flag_by_folder = {"--by-folder", NULL, NULL,
+                             "Make parts of whole folders, named after them"};
 
 static bool read_size(const Invocation *invocation, PlanQuantities *given)
 {

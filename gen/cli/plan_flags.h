@@ -4,9 +4,11 @@
 #include "cli/command.h"
 #include "plan/plan.h"
 
-extern const Flag flag_parts, flag_max_size, flag_max_exports, flag_pin, flag_together, flag_by_folder;
+extern const Flag flag_parts, flag_max_size, flag_max_exports, flag_pin, flag_together,
+    flag_by_folder;
 
-#define PLAN_FLAGS &flag_parts, &flag_max_size, &flag_max_exports, &flag_pin, &flag_together, &flag_by_folder
+#define PLAN_FLAGS \
+    &flag_parts, &flag_max_size, &flag_max_exports, &flag_pin, &flag_together, &flag_by_folder
 
 // The flags that hold numbers. Each is 0 if it was not given.
 typedef struct {

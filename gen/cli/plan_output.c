@@ -50,7 +50,8 @@ static bool take_parts_of_model(const PlanOutput *output, const Model *model, Pl
     if (!target || !vec_any(target->parts, part, is_in_file(output, model, part->place)))
         return false;
     if (target->parts.count == 1) {
-        const char **homes = NEW_ARRAY(output->invocation->arena, const char *, request->members.count);
+        const char **homes =
+            NEW_ARRAY(output->invocation->arena, const char *, request->members.count);
         for (size_t i = 0; i < request->members.count; i++)
             homes[i] = target->parts.items[0]->name;
         request_set_homes(output->invocation->arena, request, (Strings){homes, 1, 0}, homes);
@@ -106,7 +107,8 @@ static bool open_cmake(PlanOutput *output, const char *text, PlanRequest *reques
     const char **homes = NEW_ARRAY(arena, const char *, request->members.count);
     Strings parts = plan_read_cmake(arena, text, request, homes);
     if (!parts.count)
-        return !text[strspn(text, " \t\r\n")] || refuse(output, "it holds no plan for this library");
+        return !text[strspn(text, " \t\r\n")] ||
+               refuse(output, "it holds no plan for this library");
     request_set_homes(arena, request, parts, homes);
     output->old = text;
     return true;
@@ -177,8 +179,8 @@ bool plan_output_write(const PlanOutput *output, const PlanRequest *request,
     write_plan(&out, output, request, found);
     if (!output->path)
         command_print(&out);
-    else if (!(output->old ? output_replace_precious : output_save)(output->path, out.data, out.size,
-                                                                    output->invocation->diags))
+    else if (!(output->old ? output_replace_precious : output_save)(
+                 output->path, out.data, out.size, output->invocation->diags))
         return false;
     if (!fits || (output->format == PLAN_AS_TEXT && !output->path))
         return true;

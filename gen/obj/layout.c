@@ -168,8 +168,10 @@ void layout_find_facts(Layout *layout)
     if (!layout->reading->object->unread)
         mark_unreferenced(layout);
     layout_find_initializer(layout);
-    layout_mark_used_types(layout);
     mark_referenced(layout);
+    if (layout->reading->options.links_only)
+        return;
+    layout_mark_used_types(layout);
     layout_find_routines(layout);
     layout_mark_tags(layout);
     layout_mark_caches(layout);

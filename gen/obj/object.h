@@ -112,6 +112,7 @@ typedef struct {
     bool symbols_only;  // faster: no facts that need relocations, no local data, no `unexported`
     const char *arch;   // the slice to take from a universal file; NULL for the first
     bool borrows;       // faster: names may point into the file, which stays mapped with the arena
+    bool links_only;    // faster: only the facts that linking needs, and no study of the code
     const char *member; // the only one to read from an archive; NULL for all
     bool all_routines;  // slower: lists every function, and not just those that initialisers reach
     bool digests;       // slower: what it takes to compare inline definitions and types

@@ -51,7 +51,8 @@ static Buffer list_references(const PlanRequest *request, References references,
 static void note_bonds(const PlanRequest *request, References bonds, Diags *diags)
 {
     Buffer list = list_references(request, bonds, diags);
-    diag_note(diags, "these must share a file%s:%s", bonds.count > MOST_REFERENCES ? ", among others" : "", buffer_text(&list));
+    diag_note(diags, "these must share a file%s:%s",
+              bonds.count > MOST_REFERENCES ? ", among others" : "", buffer_text(&list));
 }
 
 static void note_breakers(const PlanRequest *request, References breakers, Diags *diags)
@@ -110,7 +111,7 @@ static void explain_weight(const PlanRequest *request, const Plan *plan, Diags *
                    plan->group_exports, plan->group_limits.exports);
     const char *cure = plan->breakers.count     ? "remove those references"
                        : plan->group.count == 1 ? "divide that file"
-                       : request->by_folder ? "leave out --by-folder"
+                       : request->by_folder     ? "leave out --by-folder"
                                                 : "keep less together";
     Budget limits = plan->group_limits;
     bool is_flagged = by_size ? request->flagged.size : request->flagged.exports;
@@ -208,7 +209,9 @@ static void warn_of_reordering(const PlanRequest *request, const Plan *plan, Dia
 {
     if (!plan->reordered.count)
         return;
-    diag_warning(diags, NOWHERE, "no marked plan of these sizes keeps the order in which members add to these registries");
+    diag_warning(
+        diags, NOWHERE,
+        "no marked plan of these sizes keeps the order in which members add to these registries");
     for (size_t i = 0; i < plan->reordered.count && i < MOST_REFERENCES; i++) {
         const Reference *registry = &plan->reordered.items[i];
         diag_note(diags, "%s, in %s and %s", readable(diags->arena, registry->symbol),
@@ -274,7 +277,8 @@ static void note_automatic(const PlanRequest *request, const Plan *plan, Diags *
     PlanRequest automatic = *request;
     automatic.boundary = BOUNDARY_AUTOMATIC;
     if (plan->outcome == PLAN_FITS)
-        diag_note(diags, "`--boundary automatic` would give %zu part%s, cutting %" PRIu64 " symbol%s",
+        diag_note(diags,
+                  "`--boundary automatic` would give %zu part%s, cutting %" PRIu64 " symbol%s",
                   plan->parts.count, text_plural(plan->parts.count), plan->cut_symbols,
                   text_plural(plan->cut_symbols));
     else

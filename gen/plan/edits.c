@@ -23,10 +23,10 @@ void edits_remove(TextEdits *edits, Span span)
 static int compare_edits(const void *a, const void *b)
 {
     const TextEdit *first = a, *second = b;
-    if (first->span.end != second->span.end)
-        return first->span.end < second->span.end ? -1 : 1;
     if (first->span.start != second->span.start)
         return first->span.start < second->span.start ? -1 : 1;
+    if (first->span.end != second->span.end)
+        return first->span.end < second->span.end ? -1 : 1;
     return first->turn < second->turn ? -1 : 1;
 }
 
@@ -38,7 +38,7 @@ void edits_apply(TextEdits *edits, Buffer *out)
         if (edit.span.start > done)
             buffer_add_bytes(out, edits->text + done, edit.span.start - done);
         buffer_add(out, edit.replacement);
-        done = edit.span.end;
+        done = edit.span.end > done ? edit.span.end : done;
     }
     buffer_add(out, edits->text + done);
 }

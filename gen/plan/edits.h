@@ -20,7 +20,7 @@ typedef struct {
     VEC(TextEdit) list;
 } TextEdits;
 
-// No two spans may overlap.
+// No two spans may overlap. What is inserted within one comes after its replacement.
 void edits_replace(TextEdits *edits, Span span, const char *replacement);
 void edits_insert(TextEdits *edits, size_t at, const char *text);
 

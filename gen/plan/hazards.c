@@ -95,7 +95,8 @@ References hazards_find(Arena *arena, const PlanRequest *request, const SymbolTa
         if (!is_marked || holds_when_marked(arena, bond))
             vec_push(arena, &found,
                      (Reference){bond.name, (uint32_t)bond.user->position,
-                                 (uint32_t)bond.definer->position, .binds = bond_reason(bond.kind)});
+                                 (uint32_t)bond.definer->position,
+                                 .binds = bond_reason(bond.kind)});
     if (!is_marked)
         return found;
 

@@ -239,7 +239,8 @@ bool linkage_waive_registries(Arena *arena, const PlanRequest *request, Linkage 
     const Member *members = request->members.items;
     References kept = {0};
     EACH (hazard, linkage->hazards) {
-        bool is_waived = hazard.is_registry && members[hazard.user].prebuilt && members[hazard.provider].prebuilt;
+        bool is_waived = hazard.is_registry && members[hazard.user].prebuilt &&
+                         members[hazard.provider].prebuilt;
         vec_push(arena, is_waived ? &linkage->waived : &kept, hazard);
     }
     if (kept.count == linkage->hazards.count)

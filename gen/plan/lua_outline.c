@@ -87,8 +87,9 @@ static size_t skip_value(const LuaOutline *outline, size_t index)
     for (size_t depth = 0; index < outline->tokens.count; index++) {
         if (is_any(outline, index, STRINGS("{", "(", "[", "function", "if", "do", "repeat")))
             depth++;
-        else if (is_any(outline, index, STRINGS("}", ")", "]", "end", "until")) ? !depth--
-                 : !depth && is_comma(outline, index))
+        else if (is_any(outline, index, STRINGS("}", ")", "]", "end", "until"))
+                     ? !depth--
+                     : !depth && is_comma(outline, index))
             break;
     }
     return index;

@@ -67,9 +67,9 @@ static void drop_shared_start(Arena *arena, Strings names)
         if (10 * count < 9 * names.count)
             return;
         EACH_REF (name, names) {
-            const char *rest = word ? text_after(*name, word) : NULL;
-            rest = rest ? rest + strspn(rest, "_-") : "";
-            if (isalpha((unsigned char)*rest) && !(islower((unsigned char)*rest) && rest == *name + strlen(word)))
+            const char *after = word ? text_after(*name, word) : NULL;
+            const char *rest = after ? after + strspn(after, "_-") : "";
+            if (rest == after ? isupper((unsigned char)*rest) : isalpha((unsigned char)*rest))
                 *name = rest;
             else
                 unchanged++;
@@ -242,7 +242,8 @@ static uint32_t member_of_largest_folder(const Namer *namer, const PlanPart *par
     uint32_t largest = 0;
     double most = 0;
     EACH (member, part->members) {
-        double **size = (double **)map_slot(namer->arena, &sizes, namer->request->folders.items[member]);
+        double **size =
+            (double **)map_slot(namer->arena, &sizes, namer->request->folders.items[member]);
         *size = *size ? *size : NEW(namer->arena, double);
         if ((**size += weight_of(namer, member)) > most) {
             most = **size;
@@ -257,12 +258,14 @@ static const char *name_by_folder(const Namer *namer, const PlanPart *part, cons
 {
     Arena *arena = namer->arena;
     uint32_t member = member_of_largest_folder(namer, part);
-    const char *folder = archives[member] ? archives[member] : namer->request->folders.items[member];
+    const char *folder =
+        archives[member] ? archives[member] : namer->request->folders.items[member];
     Strings segments = text_split(arena, folder, "/");
     for (size_t count = 1; count <= segments.count; count++) {
         Strings last = {segments.items + segments.count - count, count, 0};
         // CMake's objects lie below TARGET.dir.
-        const char *word = text_ends(folder, ".dir") ? "" : plain_word(arena, strings_join(arena, last, "_"));
+        const char *word =
+            text_ends(folder, ".dir") ? "" : plain_word(arena, strings_join(arena, last, "_"));
         if (is_free(namer, word))
             return word;
     }

@@ -14,6 +14,8 @@ enum { BALANCE = 120 };
 // How many numbers of parts to try one by one, before taking longer steps.
 enum { SINGLE_STEPS = 2 };
 
+enum { LARGE_CUT = 100 }; // symbols
+
 uint64_t member_size(const Member *member)
 {
     return sections_total(member->object->sizes);
@@ -140,7 +142,9 @@ static void prefer_headroom(Planner *planner, uint32_t count, Split *split)
     planner->goal = narrowed(planner->arena, loose, most);
     Split even = *split;
     anneal_score(planner->graph, &planner->goal, &even);
-    if (even.excess > 0)
+    // A link may be waiting for an automatic plan, and in a large one a tie is most unlikely.
+    if (even.excess > 0 &&
+        (planner->request->boundary == BOUNDARY_MARKED || split->cost < LARGE_CUT))
         even = search(planner, count, (SearchOptions){.settle = true});
     if (even.excess == 0 && even.cost <= split->cost)
         *split = even;
@@ -188,7 +192,7 @@ static bool has_limit(const PlanRequest *request)
            request->limits.exports != request->platform.exports;
 }
 
-// A part for each group of folders. Groups use only those with lower numbers, so these are in order.
+// A part for each group of folders. Groups use only those with lower numbers, as parts must.
 static PlanOutcome split_every_group(Planner *planner, Plan *plan, Split *split)
 {
     uint32_t count = planner->goal.part_count = planner->graph->node_count;
@@ -259,7 +263,9 @@ static Plan make(Arena *arena, const PlanRequest *request)
         linkage_waive_registries(arena, request, &linkage);
     Plan plan = solve(arena, request, &linkage);
     bool lacks_room = plan.outcome == PLAN_GROUP_TOO_LARGE || plan.outcome == PLAN_NOT_FOUND;
-    return lacks_room && linkage_waive_registries(arena, request, &linkage) ? solve(arena, request, &linkage) : plan;
+    return lacks_room && linkage_waive_registries(arena, request, &linkage)
+               ? solve(arena, request, &linkage)
+               : plan;
 }
 
 Plan plan_make(Arena *arena, const PlanRequest *request)

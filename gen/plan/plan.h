@@ -99,7 +99,7 @@ typedef struct {
     uint64_t cut_symbols;
     uint64_t unexported;    // of the cut symbols: those that still need an export macro
     size_t moved;           // members that leave their homes
-    References reordered; // registries whose order it could not keep, one reference for each
+    References reordered;   // registries whose order it could not keep, one reference for each
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
     // Why nothing fits.

@@ -110,6 +110,6 @@ void plan_print_text(Buffer *out, const PlanRequest *request, const Alternatives
                       "%" PRIu64 " of the cut symbols must be exported, which `cleave fix` does "
                       "once the parts exist.\n",
                       plan->unexported);
-    buffer_add(out,
-               "`-o plan.lua` writes this plan for a manifest or `cleave split`, and `-o plan.cmake` for CMake.\n");
+    buffer_add(out, "`-o plan.lua` writes this plan for a manifest or `cleave split`, and `-o "
+                    "plan.cmake` for CMake.\n");
 }

@@ -28,7 +28,7 @@ static void mark_single(Pulling *pulling, uint32_t node)
     if (node < pulling->member_count || pulling->is_single[node])
         return;
     pulling->is_single[node] = true;
-    vec_push(pulling->arena, &pulling->single, node);
+    pulling->single.items[pulling->single.count++] = node;
 }
 
 static void add_uses(Pulling *pulling, uint32_t node, const Object *object)
@@ -89,7 +89,11 @@ void pulled_bind(Arena *arena, const PlanRequest *request, const Graph *merged, 
     Arena scratch = {0};
     uint32_t members = (uint32_t)request->members.count,
              count = members + (uint32_t)request->pulled.count;
-    Pulling pulling = {&scratch, merged, request->pulled, members,
+    Pulling pulling = {&scratch,
+                       merged,
+                       request->pulled,
+                       members,
+                       .single.items = NEW_ARRAY(&scratch, uint32_t, count),
                        .is_single = NEW_ARRAY(&scratch, bool, count)};
     EACH_REF (object, request->pulled)
         EACH_REF (symbol, object->symbols)

@@ -104,8 +104,9 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
     const char *folder = file_real_path(arena, ".");
     if (!folder)
         return diag_errno(diags, ".", "find the current folder");
+    bool is_marked = request->boundary == BOUNDARY_MARKED;
     Reading reading = {distinct_files(arena, paths),
-                       {.digests = request->boundary == BOUNDARY_MARKED},
+                       {.links_only = !is_marked, .digests = is_marked},
                        NEW_ARRAY(arena, Objects, paths.count)};
     Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "Reading objects"};
     if (!parallel_run(arena, tasks, diags))
@@ -320,10 +321,13 @@ Strings request_paths(Arena *arena, const PlanRequest *request)
 void request_set_homes(Arena *arena, PlanRequest *request, Strings parts, const char **homes)
 {
     request->homes.count = 0;
-    EACH (name, parts)
-        vec_push(arena, &request->homes, (Home){name, request->limits});
+    Map occupied = {0};
     EACH_REF (member, request->members)
-        member->home = *homes++;
+        if ((member->home = *homes++))
+            map_add(arena, &occupied, member->home);
+    EACH (name, parts)
+        if (map_get(&occupied, name))
+            vec_push(arena, &request->homes, (Home){name, request->limits});
 }
 
 Numbers request_select(Arena *arena, const PlanRequest *request, const char *glob)

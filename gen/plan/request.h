@@ -20,7 +20,8 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
 // Each member's path, as patterns see it.
 Strings request_paths(Arena *arena, const PlanRequest *request);
 
-// Makes these the parts that the library has today. `homes` has each member's, or NULL.
+// Makes these the parts that the library has today, but for any that is empty. `homes` has each
+// member's, or NULL.
 void request_set_homes(Arena *arena, PlanRequest *request, Strings parts, const char **homes);
 
 // The members that a glob takes, by their names, their paths as patterns see them, or the names of

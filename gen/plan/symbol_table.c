@@ -101,8 +101,9 @@ static Linked judge(const PlanRequest *request, const Facts *facts)
             map_get(request->exported, facts->name) || (exported && is_copied && facts->is_data);
     exported &= !facts->is_scripted_local;
     if (request->boundary == BOUNDARY_AUTOMATIC)
-        return (Linked){
-            .name = facts->name, .exported = exported, .crosses_free = format_rules(request->format)->has_def_files};
+        return (Linked){.name = facts->name,
+                        .exported = exported,
+                        .crosses_free = format_rules(request->format)->has_def_files};
     return (Linked){
         .name = facts->name,
         .exported = exported,

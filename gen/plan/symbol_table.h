@@ -7,7 +7,7 @@ typedef struct {
     const char *name;
     uint32_t winner;      // the member whose definition the merged link takes
     bool exported;        // by any part that defines it, cut or not
-    bool crosses_free; // to cut it takes no export
+    bool crosses_free;    // to cut it takes no export
     bool needs_macro;     // if it is cut
     bool is_unified;      // its copies are exported, and the loader will choose one for all
     bool is_cache;        // every copy is an excused one

@@ -14,7 +14,8 @@ typedef struct {
     const Plan *plan;
     const PartPatterns *patterns;
     Map old_parts, new_parts, paths;
-    bool *is_stale; // by old part: its patterns no longer take just its members
+    bool *is_stale;  // by old part: its patterns no longer take just its members
+    bool lacks_rest; // the part that took new files is gone
     TextEdits edits;
 } Update;
 
@@ -171,9 +172,11 @@ static void update_size(Update *update, const LuaPart *old, const PlanPart *part
 
 static bool has_users_text(const Update *update, const LuaPart *old)
 {
-    Strings comments = comments_in(update, old->body), keys = STRINGS("match", "except", "rest", "deps");
+    Strings comments = comments_in(update, old->body),
+            keys = STRINGS("match", "except", "rest", "deps");
     LuaFields deps = items_of(update, old, "deps");
-    return vec_any(old->fields, field, !field.key || !strings_contain(keys, field.key)) ||
+    return unused_patterns(update, old, "match").count ||
+           vec_any(old->fields, field, !field.key || !strings_contain(keys, field.key)) ||
            vec_any(deps, dep, !is_home(update, dep.string)) ||
            vec_any(comments, comment,
                    !is_size_comment(comment) && !text_equal(comment, "-- takes new files"));
@@ -197,18 +200,17 @@ static bool is_gone(const Update *update, const LuaPart *old)
 
 static void update_parts(Update *update, Strings *commented)
 {
-    const LuaPart *heir = NULL; // to `rest`
-    bool lost_rest = false;
+    const LuaPart *last_kept = NULL;
     EACH_REF (old, update->old->parts) {
         const PlanPart *part = map_get(&update->new_parts, old->name);
         if (part) {
-            heir = old;
+            last_kept = old;
             update_size(update, old, part);
             if (update->is_stale[old - update->old->parts.items])
                 update_patterns(update, old, update->patterns[part - update->plan->parts.items]);
             update_deps(update, old, part);
         } else if (is_gone(update, old)) {
-            lost_rest |= find_field(old, "rest") != NULL;
+            update->lacks_rest |= find_field(old, "rest") != NULL;
             if (has_users_text(update, old)) {
                 comment_out(update, old->whole);
                 vec_push(update->arena, commented, old->name);
@@ -217,13 +219,17 @@ static void update_parts(Update *update, Strings *commented)
             }
         }
     }
-    if (lost_rest && heir)
-        set_field(update, heir, "rest", "rest = true");
+    if (update->lacks_rest && last_kept) {
+        set_field(update, last_kept, "rest", "rest = true");
+        update->lacks_rest = false;
+    }
 }
 
 static void add_new_parts(Update *update)
 {
     const LuaPart *last = &vec_last(update->old->parts);
+    while (last > update->old->parts.items && is_gone(update, last))
+        last--;
     bool needs_comma = !last->has_comma && !is_gone(update, last);
     size_t at = past_comment(update, last->whole.end);
     EACH_REF (part, update->plan->parts) {
@@ -233,7 +239,9 @@ static void add_new_parts(Update *update)
             edits_insert(&update->edits, last->whole.end, ",");
         needs_comma = false;
         PartPatterns patterns = update->patterns[part - update->plan->parts.items];
-        const char *text = lua_part(update->arena, update->request, part, patterns, false);
+        const char *text =
+            lua_part(update->arena, update->request, part, patterns, update->lacks_rest);
+        update->lacks_rest = false;
         edits_insert(&update->edits, at, text_concat(update->arena, "\n  ", text));
     }
 }
@@ -242,7 +250,11 @@ Strings plan_update_lua(Buffer *out, const LuaOutline *old, const PlanRequest *r
                         const Plan *plan)
 {
     Arena *arena = out->arena;
-    Update update = {arena, old, request, plan, patterns_choose(arena, request, plan),
+    Update update = {arena,
+                     old,
+                     request,
+                     plan,
+                     patterns_choose(arena, request, plan),
                      .is_stale = NEW_ARRAY(arena, bool, old->parts.count),
                      .edits = {.arena = arena, .text = old->text}};
     EACH_REF (part, old->parts)
@@ -252,7 +264,8 @@ Strings plan_update_lua(Buffer *out, const LuaOutline *old, const PlanRequest *r
     EACH_REF (member, request->members)
         map_add(arena, &update.paths, member->match_path);
 
-    const char *heading = text_format(arena, LUA_HEADING "%s.", plan_headline(arena, request, plan));
+    const char *heading =
+        text_format(arena, LUA_HEADING "%s.", plan_headline(arena, request, plan));
     EACH (comment, old->comments)
         if (comment.start < old->parts.items[0].whole.start &&
             text_starts(old->text + comment.start, LUA_HEADING))

@@ -78,8 +78,9 @@ typedef struct {
 static void read_file(void *context, size_t index, Worker worker)
 {
     const Reading *reading = context;
-    object_read_with(worker.arena, reading->paths.items[index], (ReadOptions){.borrows = true},
-                     &reading->objects[index], worker.diags);
+    object_read_with(worker.arena, reading->paths.items[index],
+                     (ReadOptions){.borrows = true, .links_only = true}, &reading->objects[index],
+                     worker.diags);
 }
 
 static void note_real_members(Arena *arena, MergedLink *link, const Objects *objects)

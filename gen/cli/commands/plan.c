@@ -92,7 +92,8 @@ static Status read_members(Invocation *invocation, PlanRequest *request, const M
     if (!target || !check_pin_names(invocation, *model))
         return STATUS_TROUBLE;
     request->boundary = choose_boundary(invocation, target->boundary);
-    Status status = workspace_compile(&workspace, request_needs(arena, *model, target, request->boundary));
+    Status status =
+        workspace_compile(&workspace, request_needs(arena, *model, target, request->boundary));
     if (status != STATUS_OK)
         return status;
     return request_from_target(arena, *model, target, request, diags) ? STATUS_OK : STATUS_TROUBLE;

@@ -91,6 +91,20 @@ def test_a_part_that_goes_leaves_its_settings_as_a_comment(project, files):
     assert parts_in(project, files)["low"] == "a.o b.o"
 
 
+def test_the_last_part_may_go_as_a_new_one_comes_and_an_empty_one_stays(project, files):
+    project.write({"plan.lua": """
+        return {
+          part "windows" { match = "win_*.o" },
+          part "low" { match = { "a.o", "b.o" } },
+          part "high" { rest = true },
+        }
+    """})
+    project.cleave("plan", *files, "--pin", "c.o=top", "--pin", "d.o=top", "-o", "plan.lua")
+    assert parts_in(project, files) == {"low": "a.o b.o", "top": "c.o d.o"}
+    assert "high" not in text(project) and '"windows" { match = "win_*.o" }' in text(project)
+    assert text(project).count("rest = true") == 1
+
+
 def test_a_refusal_leaves_the_file_alone(project, files):
     project.write({"plan.lua": EDITED})
     project.cleave("plan", *files, "--max-size", "1%", "-o", "plan.lua", status=1)
