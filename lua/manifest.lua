@@ -174,6 +174,12 @@ function calls.suppress(fields)
   table.insert(declared.suppressions, fields)
 end
 
+function calls.target(fields, at)
+  if claim(at, "target", fields.name) then
+    table.insert(declared.targets, fields)
+  end
+end
+
 function calls.include(path, at)
   return sandbox.include(sandbox.existing_file(at, path) or host.stop())
 end
@@ -245,7 +251,7 @@ function forms.named(at, name, fields)
   return fields == nil and complete or complete(fields)
 end
 
-local function check_whole(root)
+local function check_openings()
   for _, at in ipairs(openings) do
     if not at.completed then
       report.error(at, nil, ("this %s has no table of fields"):format(at.call))
@@ -253,6 +259,10 @@ local function check_whole(root)
       report.warning(at, nil, "this part is in no library's `parts`")
     end
   end
+end
+
+local function check_whole(root)
+  check_openings()
   if not declared.project and not declared.incomplete then
     report.error(
       { call = "project", place = { file = root, line = 1 } },
@@ -318,6 +328,29 @@ function manifest.plan(path, paths)
     end
   end
   return { parts = parts }
+end
+
+--- Runs the .cleave.lua of another tool's build, and returns its targets and suppressions.
+---@param path string
+---@return table
+function manifest.overrides(path)
+  for _, call in ipairs(schema.calls) do
+    sandbox.globals[call.name] = function()
+      report.fatal(
+        report.here(call.name),
+        ("`%s` belongs in a manifest"):format(call.name),
+        'this file takes suppress { ... } and target "name" { ... }'
+      )
+    end
+  end
+  for name, form in pairs { suppress = forms.table, target = forms.named } do
+    sandbox.globals[name] = function(...)
+      return form(report.here(name), ...)
+    end
+  end
+  manifest.match(sandbox.include, path)
+  check_openings()
+  return declared
 end
 
 --- The toolchain as flat lists of words, once it is known which languages the sources use.

@@ -428,4 +428,12 @@ for call, fields in pairs(fields_of) do
   schema.records[call] = types.record("cleave." .. call, fields, misplaced)
 end
 
+-- Only .cleave.lua has this call.
+schema.records.target = types.record("cleave.target", {
+  optional("api", types.identifier, "Its export macro."),
+  optional("headers", types.lines, "Globs for its public headers."),
+  optional("exclude", types.lines, "Globs for headers that are not public."),
+  optional("budget", budget, "Limits on its image."),
+})
+
 return schema

@@ -71,6 +71,8 @@ static const Check checks[] = {
 static void skip_unread_images(const Checker *checker)
 {
     Findings *findings = checker->findings;
+    EACH (sentence, checker->graph->model->skipped)
+        findings_skip(findings, "all checks", "%s", sentence);
     EACH (node, checker->graph->nodes) {
         const Image *image = node->image;
         if (!node->is_read && node->unknown.count)

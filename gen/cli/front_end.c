@@ -1,21 +1,65 @@
 #include "cli/front_end.h"
 
+#include <ctype.h>
+
+#include "check/code.h"
 #include "cli/workspace.h"
 #include "import/cmake/cmake.h"
+#include "manifest/lua/overrides_file.h"
 #include "manifest/wording.h"
 
 static const Flag flag_api = {"--api", "TARGET=MACRO", NULL,
-                              "With --cmake: a target's export macro"};
+                              "In an existing build: a target's export macro"};
 static const Flag flag_headers = {"--headers", "TARGET=GLOB", NULL,
-                                  "With --cmake: a target's public headers"};
+                                  "In an existing build: a target's public headers"};
 
-static Model *load_cmake(Workspace *workspace)
+// A target's first --headers replaces its headers, and the others add to them.
+static bool add_flag_override(const Invocation *invocation, Argument argument, Map *with_headers,
+                              Overrides *overrides)
+{
+    Arena *arena = invocation->arena;
+    const char *origin = text_format(arena, "%s %s", argument.flag->name, argument.value);
+    const char *equals = strchr(argument.value, '=');
+    if (!equals)
+        return diag_error(invocation->diags, NOWHERE,
+                          "%s: expected a target's name, `=` and a value", origin);
+    const char *value = equals + 1;
+    TargetOverride override = {text_slice(arena, argument.value, (size_t)(equals - argument.value)),
+                               .origin = origin};
+    if (argument.flag == &flag_api) {
+        if (!*value || isdigit((unsigned char)*value) ||
+            !text_equal(value, text_restrict(arena, value, "")))
+            return diag_error(invocation->diags, NOWHERE, "%s: `%s` is not a macro's name", origin,
+                              value);
+        override.api = value;
+    } else {
+        override.sets_headers = map_add(arena, with_headers, override.target);
+        if (*value)
+            vec_push(arena, &override.headers, value);
+    }
+    vec_push(arena, &overrides->targets, override);
+    return true;
+}
+
+static Model *load_existing(Workspace *workspace)
 {
     const Invocation *invocation = workspace->invocation;
-    const char *path = flag_value(invocation, &workspace->front_end->flag);
-    ImportOverrides overrides = {flag_values(invocation, &flag_api),
-                                 flag_values(invocation, &flag_headers)};
-    return cmake_load(invocation->arena, path, overrides, invocation->diags);
+    Arena *arena = invocation->arena;
+    Build *build = NEW(arena, Build);
+    *build = (Build){.arena = arena,
+                     .diags = invocation->diags,
+                     .name = flag_value(invocation, &workspace->front_end->flag)};
+    Overrides *overrides = NEW(arena, Overrides);
+    if (!workspace->front_end->read(build) ||
+        !overrides_file_read(arena, build->model->source_dir, code_names(arena), overrides,
+                             invocation->diags))
+        return NULL;
+    Map with_headers = {0};
+    EACH (argument, invocation->arguments)
+        if ((argument.flag == &flag_api || argument.flag == &flag_headers) &&
+            !add_flag_override(invocation, argument, &with_headers, overrides))
+            return NULL;
+    return build_finish(build, overrides);
 }
 
 // The default comes first.
@@ -26,7 +70,8 @@ static const FrontEnd front_ends[] = {
      .word_repair = manifest_word_repair},
     {.flag = {"--cmake", "BUILD_DIR", NULL, "Work on a CMake build, in place of a manifest"},
      .options = FLAGS(&flag_api, &flag_headers),
-     .load = load_cmake,
+     .load = load_existing,
+     .read = cmake_read,
      .word_repair = cmake_word_repair},
 };
 

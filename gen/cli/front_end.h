@@ -1,7 +1,9 @@
-// The ways to read a project. A new one is a reader that makes a Model, and a row in front_end.c.
+// The ways to read a project. A new one is a reader that fills in a Build, and a row in
+// front_end.c.
 #pragma once
 
 #include "cli/arguments.h"
+#include "import/build.h"
 #include "model/repair.h"
 
 typedef struct Workspace Workspace;
@@ -11,6 +13,8 @@ typedef struct {
     const Flag *const *options; // the flags that only some front ends take
     // NULL after reporting what was wrong.
     Model *(*load)(Workspace *workspace);
+    // For an existing build, the reader that `load` calls.
+    bool (*read)(Build *build);
     // Brings the objects of `images` up to date. NULL if they are read as they are.
     Status (*refresh)(Workspace *workspace, Images images);
     RepairWording *word_repair; // may be NULL

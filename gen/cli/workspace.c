@@ -70,6 +70,8 @@ static void warn_of_gaps(Arena *arena, Images images, Diags *diags)
 
 Status workspace_compile(Workspace *workspace, Images images)
 {
+    EACH (sentence, workspace->model->skipped)
+        diag_warning(workspace->invocation->diags, NOWHERE, "%s", sentence);
     warn_of_gaps(workspace->invocation->arena, images, workspace->invocation->diags);
     return workspace_refresh(workspace, images);
 }

@@ -162,8 +162,9 @@ static void list_included(const Build *build, BuildImage *target)
     }
 }
 
-static bool require_objects(Build *build, const char *name, Strings command)
+static bool require_objects(Build *build)
 {
+    const char *name = build->name;
     const Image *unbuilt = NULL;
     EACH (image, build->model->images) {
         if (image->sources.count)
@@ -177,11 +178,32 @@ static bool require_objects(Build *build, const char *name, Strings command)
     diag_error(build->diags, IN_FILE(name), "nothing has been compiled in this build");
     diag_note(build->diags, "%s", image_describe_gaps(build->arena, unbuilt));
     diag_help(build->diags, "run `%s` first; its links need not succeed",
-              shell_join(build->arena, command));
+              shell_join(build->arena, build->command));
     return false;
 }
 
-Model *build_finish(Build *build, const char *name, Strings command, ImportOverrides overrides)
+static bool attach_override(Build *build, const TargetOverride *override)
+{
+    Image *image = model_find_image(build->model, override->target);
+    if (image) {
+        vec_push(build->arena, &build->images.items[image->index]->overrides, override);
+        if (override->api)
+            image->target->api.macro = override->api;
+        if (override->budget.size || override->budget.exports)
+            image->budget = override->budget;
+        return true;
+    }
+    Strings names = {0};
+    EACH (other, build->model->targets)
+        vec_push(build->arena, &names, other->name);
+    diag_error(build->diags, override->place, "%s: the build has no target named %s",
+               override->origin, override->target);
+    if (!diag_suggest(build->diags, override->target, names))
+        diag_help(build->diags, "its targets are %s", strings_join(build->arena, names, ", "));
+    return false;
+}
+
+Model *build_finish(Build *build, const Overrides *overrides)
 {
     build_mark_declared(build);
     build_judge_freshness(build);
@@ -189,10 +211,16 @@ Model *build_finish(Build *build, const char *name, Strings command, ImportOverr
         add_sources(build, target);
         list_included(build, target);
     }
-    bool ready = require_objects(build, name, command) &&
-                 build_guess_macros(build, overrides.apis) &&
-                 build_guess_headers(build, overrides.headers);
-    return ready ? build->model : NULL;
+    if (!require_objects(build))
+        return NULL;
+    vec_append(build->arena, &build->model->suppressions, overrides->suppressions);
+    bool attached = true;
+    EACH_REF (override, overrides->targets)
+        attached &= attach_override(build, override);
+    if (!attached)
+        return NULL;
+    build_guess_macros(build);
+    return build_guess_headers(build) ? build->model : NULL;
 }
 
 const char *build_source_path(const Build *build, const char *path)
@@ -218,23 +246,9 @@ bool build_inherits(const Build *build, const BuildImage *target, const char *he
     return false;
 }
 
-Target *build_override(Build *build, const char *flag, const char *text, const char **value)
+const char *build_cite(Build *build, const char *verb, const TargetOverride *override)
 {
-    const char *equals = strchr(text, '=');
-    if (!equals) {
-        diag_error(build->diags, NOWHERE, "%s %s: expected a target's name, `=` and a value", flag,
-                   text);
-        return NULL;
-    }
-    *value = equals + 1;
-    const char *name = text_slice(build->arena, text, (size_t)(equals - text));
-    Target *target = model_find_target(build->model, name);
-    if (target)
-        return target;
-    Strings names = {0};
-    EACH (other, build->model->targets)
-        vec_push(build->arena, &names, other->name);
-    diag_error(build->diags, NOWHERE, "%s %s: the build has no target named %s", flag, text, name);
-    diag_suggest(build->diags, name, names);
-    return NULL;
+    Place place = override->place;
+    return place.file ? text_format(build->arena, "%s at %s:%u", verb, place.file, place.line)
+                      : text_format(build->arena, "%s by %s", verb, override->origin);
 }

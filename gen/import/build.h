@@ -1,11 +1,11 @@
 // An existing build, whatever made it, on its way to a Model. A reader fills in the first fields of
-// a Build, adds the images, compiles and units that it finds, hands over each link command, and
-// calls build_finish. Paths are absolute and normal, and spelt as the build spells them.
+// a Build, adds the images, compiles and units that it finds, and hands over each link command.
+// Then build_finish makes the Model. Paths are absolute and normal, and spelt as the build spells
+// them.
 #pragma once
 
 #include "base/map.h"
-#include "import/overrides.h"
-#include "model/model.h"
+#include "model/overrides.h"
 
 // A file that some compilation read.
 typedef struct {
@@ -13,9 +13,9 @@ typedef struct {
     int64_t modified;
     bool is_gone;
     const Image *listed_for; // the last image whose `included` has considered it
-} Input;
+} BuildInput;
 
-typedef VEC(Input *) Inputs;
+typedef VEC(BuildInput *) BuildInputs;
 
 typedef enum { STEP_FRESH, STEP_STALE, STEP_UNBUILT } StepState;
 
@@ -24,9 +24,10 @@ typedef struct {
     Source source;           // all but its part; its path and object are absolute
     const char *folder;      // where its compiler ran; NULL if it is prebuilt
     const char *precompiled; // the header that is precompiled for it, or NULL
+    const char *depfile;     // lists what it read; NULL if that is the object's name and `.d`
     int64_t flags_written;   // the time of the file that holds its flags, or 0
     StepState state;
-    Inputs inputs;
+    BuildInputs inputs;
 } CompileStep;
 
 typedef VEC(CompileStep *) CompileSteps;
@@ -39,7 +40,8 @@ typedef struct {
     // Found by build_finish.
     Strings include_dirs; // of all its units
     Strings defines;      // the same: NAME, or NAME=VALUE
-    Inputs included;      // the project's own files that its units read, each once
+    VEC(const TargetOverride *) overrides;
+    BuildInputs included; // the project's own files that its units read, each once
     Map includes;         // the same, as a set of paths
 } BuildImage;
 
@@ -47,6 +49,8 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     Model *model;
+    const char *name; // as the user gave it
+    Strings command;  // what compiles it
     const char *source_dir, *build_dir;
     Strings installed;          // the files and folders that the project installs
     const char *ninja;          // the program; NULL if Ninja does not run this build
@@ -80,14 +84,13 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
 // Adds a link that no command shows.
 void build_add_link(Build *build, Image *image, Link link);
 
-// `name` is the build as the user gave it, and `command` is what compiles it.
-Model *build_finish(Build *build, const char *name, Strings command, ImportOverrides overrides);
+Model *build_finish(Build *build, const Overrides *overrides);
 
 // The passes of build_finish, in order.
 void build_mark_declared(Build *build);
 void build_judge_freshness(Build *build);
-bool build_guess_macros(Build *build, Strings overrides);
-bool build_guess_headers(Build *build, Strings overrides);
+void build_guess_macros(Build *build);
+bool build_guess_headers(Build *build);
 
 // An absolute path in the model's two forms.
 const char *build_source_path(const Build *build, const char *path);
@@ -99,5 +102,5 @@ bool build_owns(const Build *build, const char *path);
 // Whether a library that the image links includes the header too.
 bool build_inherits(const Build *build, const BuildImage *target, const char *header);
 
-// Splits a flag's TARGET=VALUE. NULL if it names no target.
-Target *build_override(Build *build, const char *flag, const char *text, const char **value);
+// For a reason: "set by --api x=X_API", or "set at .cleave.lua:3".
+const char *build_cite(Build *build, const char *verb, const TargetOverride *override);

@@ -34,6 +34,7 @@ typedef struct {
     const Define *definition;
     const Header *header;
     const char *guard;
+    bool is_named, has_own_guard, has_own_header;
     unsigned score;
     size_t uses;
 } Guess;
@@ -158,15 +159,15 @@ static void rate(const MacroScan *scan, const BuildImage *target, Guess *guess)
 {
     enum { GUARDED = 2, OWN_HEADER = 2, OWN_GUARD = 3, OWN_NAME = 3 };
     const char *name = guess->definition->name, *path = guess->header->path;
-    bool named = is_named_after(name, target->image->name);
-    bool own_guard = guess->guard && count_of(&scan->definers, guess->guard) == 1;
+    guess->is_named = is_named_after(name, target->image->name);
+    guess->has_own_guard = guess->guard && count_of(&scan->definers, guess->guard) == 1;
+    guess->has_own_header = !path || !build_inherits(scan->build, target, path);
     guess->uses = count_of(&scan->uses, name);
     if (strstr(name, "DEPRECATED") || strstr(name, "_IMPORT") ||
-        !(guess->uses || named || own_guard))
+        !(guess->uses || guess->is_named || guess->has_own_guard))
         return;
-    guess->score = 1U + (guess->guard ? GUARDED : 0U) + (own_guard ? OWN_GUARD : 0U) +
-                   (named ? OWN_NAME : 0U) +
-                   (path && build_inherits(scan->build, target, path) ? 0U : OWN_HEADER);
+    guess->score = 1U + (guess->guard ? GUARDED : 0U) + (guess->has_own_guard ? OWN_GUARD : 0U) +
+                   (guess->is_named ? OWN_NAME : 0U) + (guess->has_own_header ? OWN_HEADER : 0U);
 }
 
 // With `wanted`, finds only where that macro is defined and what switches it.
@@ -195,29 +196,47 @@ static Guess guess_macro(const MacroScan *scan, const BuildImage *target, Header
     return best;
 }
 
+static Strings describe_guess(const Build *build, Guess guess)
+{
+    Arena *arena = build->arena;
+    Strings reasons = {0};
+    if (!guess.definition) {
+        vec_push(arena, &reasons,
+                 "its headers use no macro that leads to dllexport or default visibility");
+        return reasons;
+    }
+    const char *path = guess.header->path;
+    vec_push(arena, &reasons,
+             text_format(arena, "%s defines it to export%s",
+                         path ? build_source_path(build, path) : "the command line",
+                         guess.has_own_header ? "" : ", although a dependency includes that too"));
+    if (guess.guard)
+        vec_push(arena, &reasons,
+                 text_format(arena, "it is switched by -D%s%s", guess.guard,
+                             guess.has_own_guard ? ", which only this target has" : ""));
+    if (guess.is_named)
+        vec_push(arena, &reasons, "it is named after the target");
+    vec_push(arena, &reasons,
+             text_format(arena, "it is used %zu time%s", guess.uses, text_plural(guess.uses)));
+    return reasons;
+}
+
 static void set_api(const MacroScan *scan, const BuildImage *library, Headers headers)
 {
     Target *target = library->image->target;
     Guess guess = guess_macro(scan, library, headers, target->api.macro);
+    if (!target->api.macro)
+        target->api_reasons = describe_guess(scan->build, guess);
+    EACH (override, library->overrides) {
+        if (override->api) {
+            target->api_reasons.count = 0;
+            vec_push(scan->build->arena, &target->api_reasons,
+                     build_cite(scan->build, "it is set", override));
+        }
+    }
     if (guess.definition)
         target->api = (Api){.macro = guess.definition->name, .define = guess.guard};
     target->parts.items[0]->api = target->api;
-}
-
-static bool apply_overrides(Build *build, Strings overrides)
-{
-    EACH (text, overrides) {
-        const char *macro;
-        Target *target = build_override(build, "--api", text, &macro);
-        if (!target)
-            return false;
-        if (!*macro || isdigit((unsigned char)*macro) ||
-            !text_equal(macro, text_restrict(build->arena, macro, "")))
-            return diag_error(build->diags, NOWHERE, "--api %s: `%s` is not a macro's name", text,
-                              macro);
-        target->api.macro = macro;
-    }
-    return true;
 }
 
 static bool wants_macro(const BuildImage *target)
@@ -226,10 +245,8 @@ static bool wants_macro(const BuildImage *target)
     return image->kind == KIND_SHARED || image->kind == KIND_MODULE || image->target->api.macro;
 }
 
-bool build_guess_macros(Build *build, Strings overrides)
+void build_guess_macros(Build *build)
 {
-    if (!apply_overrides(build, overrides))
-        return false;
     MacroScan scan = {.build = build};
     Arena *arena = build->arena;
     Headers *visible = NEW_ARRAY(arena, Headers, build->images.count);
@@ -243,5 +260,4 @@ bool build_guess_macros(Build *build, Strings overrides)
     EACH (target, build->images)
         if (wants_macro(target))
             set_api(&scan, target, visible[target->image->index]);
-    return true;
 }

@@ -8,13 +8,13 @@
 
 typedef struct {
     Build *build;
-    Map inputs;       // a path, in any absolute spelling -> Input
+    Map inputs;       // a path, in any absolute spelling -> BuildInput
     Map dependencies; // from Ninja: an output -> Strings
 } Records;
 
-static Input *find_input(Records *records, const char *folder, const char *spelling)
+static BuildInput *find_input(Records *records, const char *folder, const char *spelling)
 {
-    Input *input = path_is_absolute(spelling) ? map_get(&records->inputs, spelling) : NULL;
+    BuildInput *input = path_is_absolute(spelling) ? map_get(&records->inputs, spelling) : NULL;
     if (input)
         return input;
     Arena *arena = records->build->arena;
@@ -24,8 +24,8 @@ static Input *find_input(Records *records, const char *folder, const char *spell
     const char *path = path_join(arena, folder, spelling);
     input = map_get(&records->inputs, path);
     if (!input) {
-        input = NEW(arena, Input);
-        *input = (Input){.path = path, .modified = file_stamp(spelling).modified};
+        input = NEW(arena, BuildInput);
+        *input = (BuildInput){.path = path, .modified = file_stamp(spelling).modified};
         input->is_gone = !input->modified && !file_exists(spelling);
         map_put(arena, &records->inputs, path, input);
     }
@@ -34,13 +34,14 @@ static Input *find_input(Records *records, const char *folder, const char *spell
 }
 
 // Ninja deletes a depfile once it has read it.
-static void add_inputs_of(Records *records, const char *product, CompileStep *unit)
+static void add_inputs_of(Records *records, const char *product, const char *listing,
+                          CompileStep *unit)
 {
     Build *build = records->build;
     Arena scratch = {0};
     const Strings *logged = map_get(&records->dependencies, build_product_path(build, product));
-    const char *depfile =
-        logged ? NULL : file_read(&scratch, text_concat(&scratch, product, ".d"), NULL, NULL);
+    listing = listing ? listing : text_concat(&scratch, product, ".d");
+    const char *depfile = logged ? NULL : file_read(&scratch, listing, NULL, NULL);
     Strings names = logged ? *logged : depfile_parse(&scratch, depfile ? depfile : "");
     EACH (name, names)
         vec_push(build->arena, &unit->inputs, find_input(records, unit->folder, name));
@@ -51,10 +52,10 @@ static void judge_by_times(Records *records, CompileStep *unit)
 {
     Arena *arena = records->build->arena;
     vec_push(arena, &unit->inputs, find_input(records, unit->folder, unit->source.path));
-    add_inputs_of(records, unit->source.object, unit);
+    add_inputs_of(records, unit->source.object, unit->depfile, unit);
     // GCC does not list the headers that it takes from a precompiled one.
     if (unit->precompiled)
-        add_inputs_of(records, text_concat(arena, unit->precompiled, ".gch"), unit);
+        add_inputs_of(records, text_concat(arena, unit->precompiled, ".gch"), NULL, unit);
 
     int64_t built = file_stamp(unit->source.object).modified;
     if (unit->flags_written > built)

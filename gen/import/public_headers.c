@@ -61,9 +61,18 @@ static Strings list_public_headers(Build *build, Libraries libraries)
     Strings headers = {0};
     EACH (path, build->installed)
         list_headers(build->arena, path, &headers);
-    if (!headers.count)
-        EACH (library, libraries)
+    bool installs = headers.count > 0;
+    EACH (library, libraries) {
+        if (!installs)
             list_likely_headers(build, library, &headers);
+        if (library->image->kind == KIND_SHARED)
+            vec_push(build->arena, &library->image->target->header_reasons,
+                     installs ? "it gets the installed headers that it includes before any "
+                                "dependency does, or is the first to have on its path"
+                              : "no header is known to be installed, so it gets those under a "
+                                "folder named include, and those that use its macro and that "
+                                "another target includes");
+    }
     strings_sort_unique(&headers);
     return headers;
 }
@@ -143,29 +152,55 @@ static Strings match_headers(Build *build, const char *glob)
     return matched;
 }
 
-static bool apply_overrides(Build *build, Strings overrides)
+static bool take_headers(Build *build, Target *target, const TargetOverride *override)
 {
-    Map replaced = {0};
-    EACH (text, overrides) {
-        const char *glob;
-        Target *target = build_override(build, "--headers", text, &glob);
-        if (!target)
-            return false;
-        if (map_add(build->arena, &replaced, target->name))
-            target->headers.count = 0;
-        if (!*glob)
-            continue;
+    if (override->sets_headers)
+        target->headers.count = target->header_reasons.count = 0;
+    if (override->sets_headers || override->headers.count)
+        vec_push(build->arena, &target->header_reasons,
+                 build_cite(build, "they are set", override));
+    EACH (glob, override->headers) {
         Strings matched = match_headers(build, glob);
         if (!matched.count)
-            return diag_error(build->diags, NOWHERE, "--headers %s: no header in %s matches", text,
-                              build->source_dir);
+            return diag_error(build->diags, override->place, "%s: no header in %s matches %s",
+                              override->origin, build->source_dir, glob);
         vec_append(build->arena, &target->headers, matched);
-        strings_sort_unique(&target->headers);
+    }
+    strings_sort_unique(&target->headers);
+    return true;
+}
+
+static void leave_headers(Build *build, Target *target, const TargetOverride *override)
+{
+    Arena *arena = build->arena;
+    EACH (glob, override->exclude) {
+        const char *pattern = build_source_path(build, path_join(arena, build->source_dir, glob));
+        size_t count = target->headers.count;
+        vec_filter(&target->headers, header,
+                   !glob_match(pattern, header) && !path_below(pattern, header));
+        count -= target->headers.count;
+        if (!count)
+            diag_warning(build->diags, override->place, "%s: no public header matches %s",
+                         override->origin, glob);
+        const char *verb =
+            text_format(arena, "%s (%zu header%s) is left out", glob, count, text_plural(count));
+        vec_push(arena, &target->header_reasons, build_cite(build, verb, override));
+    }
+}
+
+static bool apply_overrides(Build *build)
+{
+    EACH (library, build->images) {
+        EACH (override, library->overrides) {
+            if (!take_headers(build, library->image->target, override))
+                return false;
+            leave_headers(build, library->image->target, override);
+        }
     }
     return true;
 }
 
-bool build_guess_headers(Build *build, Strings overrides)
+bool build_guess_headers(Build *build)
 {
     Libraries libraries = {0};
     EACH (target, build->images)
@@ -175,7 +210,7 @@ bool build_guess_headers(Build *build, Strings overrides)
     Strings headers = list_public_headers(build, libraries);
     EACH (header, headers)
         assign_header(build, libraries, header);
-    if (!apply_overrides(build, overrides))
+    if (!apply_overrides(build))
         return false;
 
     EACH (library, build->images) {

@@ -140,6 +140,7 @@ struct Target {
     Strings headers;      // the public ones
     const Compile *header_compiles[LANGUAGE_COUNT]; // how a dependent compiles them; may be NULL
     bool guesses_header_compiles;                   // they may have defines that dependents lack
+    Strings api_reasons, header_reasons;            // in an imported build: why those were chosen
     Strings exports, allow_undefined;               // name patterns, mangled or demangled
     const char *version_script;
     bool rdc; // CUDA device code is linked, image by image
@@ -171,6 +172,7 @@ typedef struct {
     Images images; // dependencies first
     VEC(Compile *) compiles;
     VEC(Suppression) suppressions;
+    Strings skipped; // in an imported build: a sentence for each thing that the model leaves out
     VEC(Test) tests;
     Strings
         other_inputs; // what it reads besides its targets' files: manifests, templates and so on

@@ -2,6 +2,7 @@
 #include "check/check.h"
 #include "check/explain_symbol.h"
 #include "cli/explain_file.h"
+#include "cli/explain_target.h"
 #include "cli/workspace.h"
 
 static Status explain_nothing(const Invocation *invocation, const char *subject,
@@ -19,9 +20,13 @@ static Status explain_in_project(Invocation *invocation, const char *subject, Bu
     Workspace workspace;
     if (!workspace_open(invocation, &workspace))
         return STATUS_TROUBLE;
-    if (explain_file(&workspace, subject, out))
-        return STATUS_OK;
     const Model *model = workspace.model;
+    // A function may have the name of its library, so the search goes on.
+    const Target *target = model_find_target(model, subject);
+    if (target)
+        explain_target(out, target);
+    else if (explain_file(&workspace, subject, out))
+        return STATUS_OK;
     Status compiled = workspace_compile(&workspace, model->images);
     const Graph *graph = compiled == STATUS_TROUBLE
                              ? NULL
@@ -34,7 +39,7 @@ static Status explain_in_project(Invocation *invocation, const char *subject, Bu
             diag_warning(invocation->diags, NOWHERE,
                          "%s was not searched in full: not all of it is compiled", node->name);
     const char *nearest = NULL;
-    if (!explain_symbol(graph, subject, workspace.jobs, out, &nearest))
+    if (!explain_symbol(graph, subject, workspace.jobs, out, &nearest) && !target)
         return explain_nothing(invocation, subject, nearest);
     return compiled;
 }
@@ -42,7 +47,7 @@ static Status explain_in_project(Invocation *invocation, const char *subject, Bu
 static Status run(Invocation *invocation)
 {
     if (invocation->operands.count != 1)
-        return command_misused(invocation, "expected one file, symbol or code");
+        return command_misused(invocation, "expected one file, target, symbol or code");
     const char *subject = invocation->operands.items[0];
     Buffer out = {.arena = invocation->arena};
     Status status = STATUS_OK;
@@ -61,10 +66,13 @@ static Status run(Invocation *invocation)
 
 const Command command_explain = {
     .name = "explain",
-    .operands = "FILE|SYMBOL|CODE",
+    .operands = "FILE|TARGET|SYMBOL|CODE",
     .summary = "Say where a file went, who uses a symbol, or what a code means",
     .description =
         "For a source file, names its part and the rule that placed it there.\n"
+        "\n"
+        "For a target, lists its files, its export macro and its public headers. In an\n"
+        "existing build these are guessed, and it says why.\n"
         "\n"
         "For a symbol, lists its declaration, each image that defines it and whether that\n"
         "exports it, and each image that uses it. The name may be mangled or not, may\n"

@@ -37,7 +37,7 @@ static const char *find_source_dir(Arena *arena, const Codemodel *codemodel)
 
 static bool start_build(Project *project)
 {
-    Build *build = &project->build;
+    Build *build = project->build;
     Arena *arena = build->arena;
     const Codemodel *codemodel = &project->codemodel;
     build->source_dir = find_source_dir(arena, codemodel);
@@ -83,29 +83,30 @@ static void add_image(Project *project, const CmakeTarget *target, bool *visited
         add_image(project, dependency, visited);
     if (target->is_object_library)
         return;
-    BuildImage *added = build_add_image(&project->build, target->name, target->kind, target->place,
+    BuildImage *added = build_add_image(project->build, target->name, target->kind, target->place,
                                         target->artifacts);
     added->image->link_folder = project_work_folder(project, target);
-    added->export_header = export_header(project->build.arena, target);
+    added->export_header = export_header(project->build->arena, target);
     project->images[target->index] = added;
 }
 
-Model *cmake_load(Arena *arena, const char *build_dir, ImportOverrides overrides, Diags *diags)
+bool cmake_read(Build *build)
 {
-    Project project = {.build = {.arena = arena, .diags = diags}};
-    if (!tree_open(arena, build_dir, &project.tree, diags) ||
+    Arena *arena = build->arena;
+    Diags *diags = build->diags;
+    Project project = {.build = build};
+    Strings command = STRINGS("cmake", "--build", build->name);
+    vec_append(arena, &build->command, command);
+    if (!tree_open(arena, build->name, &project.tree, diags) ||
         !reply_obtain(arena, &project.tree, diags) ||
         !codemodel_read(arena, &project.tree, &project.codemodel, diags) || !start_build(&project))
-        return NULL;
+        return false;
     CmakeTargets targets = project.codemodel.targets;
     project.images = NEW_ARRAY(arena, BuildImage *, targets.count);
     bool *visited = NEW_ARRAY(arena, bool, targets.count);
     EACH (target, targets)
         add_image(&project, target, visited);
-    if (!project_add_units(&project) || !project_add_links(&project))
-        return NULL;
-    return build_finish(&project.build, build_dir, STRINGS("cmake", "--build", build_dir),
-                        overrides);
+    return project_add_units(&project) && project_add_links(&project);
 }
 
 const char *cmake_word_repair(Arena *arena, Repair repair)
@@ -120,6 +121,8 @@ const char *cmake_word_repair(Arena *arena, Repair repair)
     if (repair.kind == REPAIR_EXPORT_TO_MODULES)
         return text_format(arena, "set ENABLE_EXPORTS on %s, and leave the name visible",
                            image->name);
+    if (repair.kind == REPAIR_SUPPRESSION)
+        return "delete it, or correct its `symbol`";
     if (repair.kind == REPAIR_KEEP && image->kind == KIND_STATIC)
         return text_format(arena, "link it as $<LINK_LIBRARY:WHOLE_ARCHIVE,%s>", image->name);
     return NULL;

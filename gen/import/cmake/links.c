@@ -15,7 +15,7 @@ static Strings linker_fragments(const CmakeTarget *target, const Compiler *compi
 
 static bool add_link_command(Project *project, const CmakeTarget *target)
 {
-    Arena *arena = project->build.arena;
+    Arena *arena = project->build->arena;
     const Compiler *compiler = project_compiler(project, target->link_language);
     if (!compiler)
         return false;
@@ -24,13 +24,13 @@ static bool add_link_command(Project *project, const CmakeTarget *target)
     if (target->kind != KIND_EXECUTABLE && !text_equal(compiler->family, "clang-cl"))
         vec_push(arena, &arguments, "-shared");
     EACH_REF (source, target->sources)
-        if (text_ends(source->path, ".def") && model_rules(project->build.model)->has_def_files)
+        if (text_ends(source->path, ".def") && model_rules(project->build->model)->has_def_files)
             vec_push(arena, &arguments,
                      text_concat(arena, text_equal(compiler->family, "clang-cl") ? "/def:" : "",
                                  source->path));
     Strings words = codemodel_words(arena, linker_fragments(target, compiler));
     vec_append(arena, &arguments, words);
-    build_link(&project->build, project->images[target->index],
+    build_link(project->build, project->images[target->index],
                compiler->host_linker.count ? compiler->host_linker : compiler->command, arguments);
     return true;
 }
@@ -53,7 +53,7 @@ static void add_implied_links(Project *project, const CmakeTarget *target, Image
         bool is_host =
             other && dependency->kind == KIND_EXECUTABLE && exports_to_modules(dependency);
         if ((target->kind == KIND_STATIC && is_library) || (target->kind == KIND_MODULE && is_host))
-            build_add_link(&project->build, image, (Link){.image = other->image, .keep = is_host});
+            build_add_link(project->build, image, (Link){.image = other->image, .keep = is_host});
     }
 }
 

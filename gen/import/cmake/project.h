@@ -5,7 +5,7 @@
 #include "import/cmake/codemodel.h"
 
 typedef struct {
-    Build build;
+    Build *build;
     BuildTree tree;
     Codemodel codemodel;
     BuildImage **images; // by CmakeTarget.index; NULL for an object library

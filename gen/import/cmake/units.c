@@ -48,7 +48,7 @@ static const char *relative_within(Arena *arena, const char *top, const char *fo
 // The source's paths from the target's two folders, the one that CMake prefers first.
 static Strings object_stems(const Project *project, const CmakeTarget *target, const char *source)
 {
-    Arena *arena = project->build.arena;
+    Arena *arena = project->build->arena;
     const Codemodel *top = &project->codemodel;
     const char *from_source = relative_within(arena, top->source_dir, target->source_dir, source);
     const char *from_build = relative_within(arena, top->build_dir, target->build_dir, source);
@@ -118,7 +118,7 @@ static const char *find_shortened(Arena *arena, Strings folders, const char *ste
 static const char *locate_object(const Project *project, const CmakeTarget *target, Strings hashed,
                                  const char *source)
 {
-    Arena *arena = project->build.arena;
+    Arena *arena = project->build->arena;
     const char *folder = codemodel_object_folder(arena, &project->codemodel, target), *object;
     Strings stems = object_stems(project, target, source);
     EACH (stem, stems)
@@ -127,19 +127,19 @@ static const char *locate_object(const Project *project, const CmakeTarget *targ
     if ((object = find_shortened(arena, hashed, stems.items[0])))
         return object;
     return text_format(arena, "%s/%s%s", folder, stems.items[0],
-                       model_rules(project->build.model)->object_suffix);
+                       model_rules(project->build->model)->object_suffix);
 }
 
 const Compiler *project_compiler(Project *project, const char *language)
 {
-    Arena *arena = project->build.arena;
+    Arena *arena = project->build->arena;
     Compiler *compiler = map_get(&project->compilers, language);
     if (compiler)
         return compiler;
     compiler = NEW(arena, Compiler);
     *compiler = tree_compiler(arena, &project->tree, language);
     if (!compiler->command.count) {
-        diag_error(project->build.diags,
+        diag_error(project->build->diags,
                    IN_FILE(path_join(arena, project->tree.folder, "CMakeCache.txt")),
                    "the build names no compiler for %s", language);
         return NULL;
@@ -198,7 +198,7 @@ static int64_t time_of_flags(Arena *arena, const char *folder, const CmakeGroup 
 static bool read_group(Project *project, const CmakeTarget *target, const CmakeGroup *group,
                        CompileStep *unit)
 {
-    Arena *arena = project->build.arena;
+    Arena *arena = project->build->arena;
     unit->folder = project_work_folder(project, target);
     unit->flags_written =
         time_of_flags(arena, codemodel_object_folder(arena, &project->codemodel, target), group);
@@ -213,8 +213,8 @@ static bool read_group(Project *project, const CmakeTarget *target, const CmakeG
     if (!compiler)
         return false;
     if (language <= LANGUAGE_CXX)
-        project->build.model->platform.compiler = compiler->family;
-    unit->source.compile = build_add_compile(&project->build, language, compiler->command,
+        project->build->model->platform.compiler = compiler->family;
+    unit->source.compile = build_add_compile(project->build, language, compiler->command,
                                              compile_flags(arena, group, words), unit->folder);
     return true;
 }
@@ -236,7 +236,7 @@ static Strings unity_members(const Build *build, const char *path)
 
 static bool add_own_units(Project *project, const CmakeTarget *target)
 {
-    Arena *arena = project->build.arena;
+    Arena *arena = project->build->arena;
     CompileStep *by_group = NEW_ARRAY(arena, CompileStep, target->groups.count);
     Strings hashed =
         hashed_folders(arena, codemodel_object_folder(arena, &project->codemodel, target));
@@ -251,12 +251,12 @@ static bool add_own_units(Project *project, const CmakeTarget *target)
         unit.source.path = source->path;
         unit.source.object = locate_object(project, target, hashed, source->path);
         unit.source.generated = source->generated;
-        unit.source.members = unity_members(&project->build, source->path);
+        unit.source.members = unity_members(project->build, source->path);
         if (target->is_object_library)
             unit.source.object_library = target->name;
-        build_add_unit(&project->build, unit);
+        build_add_unit(project->build, unit);
         if (!target->is_object_library)
-            build_take_object(&project->build, project->images[target->index], unit.source.object);
+            build_take_object(project->build, project->images[target->index], unit.source.object);
     }
     return true;
 }
@@ -269,6 +269,6 @@ bool project_add_units(Project *project)
     EACH (target, project->codemodel.targets)
         EACH_REF (source, target->sources)
             if (!source->group && is_object(source->path) && !target->is_object_library)
-                build_take_object(&project->build, project->images[target->index], source->path);
+                build_take_object(project->build, project->images[target->index], source->path);
     return true;
 }

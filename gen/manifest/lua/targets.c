@@ -79,7 +79,7 @@ static Api read_api(lua_State *lua)
     return api;
 }
 
-static Budget read_budget(lua_State *lua)
+Budget targets_read_budget(lua_State *lua)
 {
     table_enter(lua, "budget");
     Budget budget = {table_number(lua, "size"), table_number(lua, "exports")};
@@ -127,7 +127,7 @@ static void read_part(Scope scope, Spec *spec, Target *target)
     declared->except = files_patterns(&scope, "except");
     declared->rest = table_flag(lua, "rest");
     declared->usage = targets_read_usage(&scope);
-    Budget own = read_budget(lua), usual = spec_target(spec, target)->budget;
+    Budget own = targets_read_budget(lua), usual = spec_target(spec, target)->budget;
     part->budget =
         (Budget){own.size ? own.size : usual.size, own.exports ? own.exports : usual.exports};
     if (table_type(lua, "match") == LUA_TFUNCTION)
@@ -225,7 +225,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     target->boundary = choice(&scope, "boundary", STRINGS("marked", "automatic"));
     target->rdc = table_flag(lua, "rdc");
     target->api = read_api(lua);
-    declared->budget = read_budget(lua);
+    declared->budget = targets_read_budget(lua);
     inputs_read(&scope, target, declared, &spec->model->other_inputs);
     declared->faulty = table_flag(lua, "faulty") || interpreter->diags->errors > errors;
 
