@@ -34,7 +34,7 @@ local ENVIRONMENT = {
   { "CLICOLOR_FORCE", "Use colour even when not writing to a terminal" },
   { "DESTDIR", "The folder that `cleave install` stages its files in" },
   { "NO_COLOR", "Never use colour" },
-  { "XDG_CACHE_HOME", "Where `--cmake` keeps its caches (default: `~/.cache`)" },
+  { "XDG_CACHE_HOME", "Where the caches for an existing build go (default: `~/.cache`)" },
 }
 
 local STATUSES = {

@@ -36,27 +36,76 @@ const char *shell_join(Arena *arena, Strings words)
     return buffer_text(&line);
 }
 
+#define BLANKS " \t\r\n"
+#define OPERATORS ";&|()<>"
+
+typedef struct {
+    const char *text;
+    char *out;    // has room for all of `text`
+    char quote;   // the one that is open, or 0
+    bool expands; // a shell would have put something else in place of part of a word
+} Reader;
+
+static const char *read_word(Reader *reader, const char *stops)
+{
+    const char *word = reader->out, *text = reader->text;
+    char quote = 0;
+    for (; *text && (quote || !strchr(stops, *text)); text++) {
+        bool escapes =
+            *text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1])));
+        if (escapes) {
+            *reader->out++ = *++text;
+        } else if (*text == quote) {
+            quote = 0;
+        } else if (!quote && (*text == '"' || *text == '\'')) {
+            quote = *text;
+        } else {
+            reader->expands |= quote != '\'' && strchr(quote ? "$`" : "$`*", *text);
+            *reader->out++ = *text;
+        }
+    }
+    *reader->out++ = '\0';
+    reader->text = text;
+    reader->quote = quote;
+    return word;
+}
+
 bool shell_split(Arena *arena, const char *text, Strings *words)
 {
-    char *out = arena_chars(arena, strlen(text) + 1);
-    while (*(text += strspn(text, " \t\r\n"))) {
-        vec_push(arena, words, out);
-        char quote = 0;
-        for (; *text && (quote || !strchr(" \t\r\n", *text)); text++) {
-            bool escapes =
-                *text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1])));
-            if (escapes)
-                *out++ = *++text;
-            else if (*text == quote)
-                quote = 0;
-            else if (!quote && (*text == '"' || *text == '\''))
-                quote = *text;
-            else
-                *out++ = *text;
-        }
-        *out++ = '\0';
-        if (quote)
-            return false;
+    Reader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
+    while (*(reader.text += strspn(reader.text, BLANKS)))
+        vec_push(arena, words, read_word(&reader, BLANKS));
+    return !reader.quote;
+}
+
+// Reads up to the operator or the line end that closes it.
+static ShellCommand read_command(Arena *arena, Reader *reader)
+{
+    ShellCommand command = {0};
+    reader->expands = false;
+    while (*(reader->text += strspn(reader->text, " \t\r")) && !strchr("\n;&|()", *reader->text)) {
+        const char *arrow = reader->text + strspn(reader->text, "0123456789");
+        bool redirects = *arrow == '<' || *arrow == '>';
+        if (redirects)
+            reader->text = arrow + strspn(arrow, "<>& ");
+        const char *word = read_word(reader, BLANKS OPERATORS);
+        bool is_keyword = !command.words.count &&
+                          strings_contain(STRINGS("if", "then", "else", "do", "!", "{"), word);
+        if (!redirects && !is_keyword)
+            vec_push(arena, &command.words, word);
     }
-    return true;
+    command.needs_shell = reader->expands || reader->quote;
+    return command;
+}
+
+ShellCommands shell_split_script(Arena *arena, const char *text)
+{
+    ShellCommands commands = {0};
+    Reader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
+    while (*(reader.text += strspn(reader.text, BLANKS ";&|()"))) {
+        ShellCommand command = read_command(arena, &reader);
+        if (command.words.count)
+            vec_push(arena, &commands, command);
+    }
+    return commands;
 }

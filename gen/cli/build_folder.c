@@ -8,6 +8,7 @@
 #include "base/shell.h"
 #include "base/system.h"
 #include "cli/arguments.h"
+#include "import/commands/commands.h"
 #include "manifest/layout.h"
 
 #define LOCK_VARIABLE "CLEAVE_LOCKED"
@@ -60,10 +61,12 @@ static bool check_is_usable(Invocation *invocation, const char *path)
     if (!has_manifest(arena, ".")) {
         diag_error(invocation->diags, IN_FILE(LAYOUT_MANIFEST), "there is no manifest in %s",
                    file_real_path(arena, "."));
-        diag_help(invocation->diags,
-                  file_exists("CMakeLists.txt")
-                      ? "for a CMake project, run `cleave check --cmake BUILD_DIR`"
-                      : "name the project's folder with -C, or start one with `cleave init`");
+        const char *advice = file_exists("CMakeLists.txt")
+                                 ? "for a CMake project, run `cleave check --cmake BUILD_DIR`"
+                                 : commands_advise(arena, ".");
+        diag_help(invocation->diags, "%s",
+                  advice ? advice
+                         : "name the project's folder with -C, or start one with `cleave init`");
         return false;
     }
     const char *reason = objection(arena, path);

@@ -5,6 +5,7 @@
 #include "check/code.h"
 #include "cli/workspace.h"
 #include "import/cmake/cmake.h"
+#include "import/commands/commands.h"
 #include "manifest/lua/overrides_file.h"
 #include "manifest/wording.h"
 
@@ -73,6 +74,16 @@ static const FrontEnd front_ends[] = {
      .load = load_existing,
      .read = cmake_read,
      .word_repair = cmake_word_repair},
+    {.flag = {"--ninja", "BUILD_DIR", NULL, "The same for any Ninja build: Meson's, GN's"},
+     .options = FLAGS(&flag_api, &flag_headers),
+     .load = load_existing,
+     .read = commands_read_ninja,
+     .word_repair = commands_word_repair},
+    {.flag = {"--commands", "FILE", NULL, "The same for a build that `cleave record` has run"},
+     .options = FLAGS(&flag_api, &flag_headers),
+     .load = load_existing,
+     .read = commands_read_recorded,
+     .word_repair = commands_word_repair},
 };
 
 const FrontEnd *front_end_chosen(const Invocation *invocation)
@@ -103,7 +114,8 @@ bool front_end_check_flags(const Invocation *invocation)
                 command_misused(invocation, "%s does not go with %s", argument.flag->name,
                                 chosen->flag.name);
             else
-                command_misused(invocation, "%s needs %s", argument.flag->name, other->flag.name);
+                command_misused(invocation, "%s needs --cmake, --ninja or --commands",
+                                argument.flag->name);
             return false;
         }
     }

@@ -26,6 +26,7 @@ typedef struct {
     const char *precompiled; // the header that is precompiled for it, or NULL
     const char *depfile;     // lists what it read; NULL if that is the object's name and `.d`
     int64_t flags_written;   // the time of the file that holds its flags, or 0
+    bool was_not_kept;       // the command that compiled it linked it too
     StepState state;
     BuildInputs inputs;
 } CompileStep;
@@ -45,6 +46,8 @@ typedef struct {
     Map includes;         // the same, as a set of paths
 } BuildImage;
 
+typedef VEC(BuildImage *) BuildImages;
+
 typedef struct {
     Arena *arena;
     Diags *diags;
@@ -56,7 +59,7 @@ typedef struct {
     const char *ninja;          // the program; NULL if Ninja does not run this build
     const char *ninja_manifest; // relative to the build folder
 
-    VEC(BuildImage *) images; // by Image.index
+    BuildImages images; // by Image.index
     CompileSteps units;
     Map images_by_file, units_by_object;
     Map drivers_as_needed; // a driver's command -> bool
@@ -83,6 +86,10 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
 
 // Adds a link that no command shows.
 void build_add_link(Build *build, Image *image, Link link);
+
+// For a reader that could not add the images in order: puts each after those that it links, and
+// drops those that are not `wanted`, which goes by Image.index.
+void build_order_images(Build *build, const bool *wanted);
 
 Model *build_finish(Build *build, const Overrides *overrides);
 

@@ -37,8 +37,10 @@ static Image *find_input(const Build *build, const LinkLine *line, const char *w
     EACH (folder, folders) {
         EACH (file, files) {
             const char *path = path_join(arena, path_join(arena, work_folder, folder), file);
-            Image *image = find_by_file(build, path);
-            if (image || file_exists(path))
+            const char *real = file_real_path(arena, path);
+            Image *image = real ? map_get(&build->images_by_file, real) : NULL;
+            image = image ? image : find_by_file(build, path);
+            if (image || real)
                 return image;
         }
     }
@@ -136,6 +138,34 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
             vec_append(arena, &image->link_command, argument.words);
     }
     apply_policy(build, target, &line.policy);
+}
+
+static void place_image(Build *build, BuildImage *target, bool *visited, BuildImages *ordered)
+{
+    if (visited[target->image->index])
+        return;
+    visited[target->image->index] = true;
+    EACH (link, target->image->links)
+        place_image(build, build->images.items[link.image->index], visited, ordered);
+    vec_push(build->arena, ordered, target);
+}
+
+void build_order_images(Build *build, const bool *wanted)
+{
+    bool *visited = NEW_ARRAY(build->arena, bool, build->images.count);
+    BuildImages ordered = {0};
+    EACH (target, build->images)
+        if (wanted[target->image->index])
+            place_image(build, target, visited, &ordered);
+    build->images = ordered;
+    Model *model = build->model;
+    model->images.count = model->targets.count = model->parts.count = ordered.count;
+    for (size_t i = 0; i < ordered.count; i++) {
+        Image *image = model->images.items[i] = ordered.items[i]->image;
+        model->targets.items[i] = image->target;
+        model->parts.items[i] = image->parts.items[0];
+        image->index = image->target->index = image->parts.items[0]->index = i;
+    }
 }
 
 // A command does not say which libraries were inherited: take those that nothing else here links.

@@ -111,3 +111,62 @@ Map ninja_changed_commands(const Ninja *ninja, Strings outputs, Diags *diags)
     }
     return changed;
 }
+
+// Ninja puts a response file in place only where a command has just @FILE, and GN's toolchains
+// write @"FILE". So this copies the manifest, and those that it includes, without those quotes.
+static const char *copy_unquoted(const Ninja *ninja, const char *name, const char *scratch,
+                                 Map *copies)
+{
+    Arena *arena = ninja->arena;
+    const char *text = file_read(arena, path_join(arena, ninja->folder, name), NULL, NULL);
+    if (!text || map_get(copies, name))
+        return text ? map_get(copies, name) : NULL;
+    char *path = text_format(arena, "%s/%zu.ninja", scratch, copies->count);
+    map_put(arena, copies, name, path);
+    Buffer out = {.arena = arena};
+    Strings lines = text_lines(arena, text);
+    EACH (line, lines) {
+        const char *space = strchr(line, ' '), *copy = NULL;
+        if (text_starts(line, "subninja ") || text_starts(line, "include "))
+            copy = copy_unquoted(ninja, text_replace(arena, space + 1, "$ ", " "), scratch, copies);
+        for (const char *open, *close;
+             (open = strstr(line, "@\"")) && (close = strchr(open + 2, '"')); line = close + 1)
+            buffer_printf(&out, "%.*s@%.*s", (int)(open - line), line, (int)(close - open - 2),
+                          open + 2);
+        buffer_add_bytes(&out, line, copy ? (size_t)(space - line) : strlen(line));
+        if (copy)
+            add_path(&out, copy);
+        buffer_add_char(&out, '\n');
+    }
+    return output_replace(path, out.data, out.size, NULL) ? path : NULL;
+}
+
+static const char *list_commands(const Ninja *ninja, const char *manifest, Diags *diags)
+{
+    Process process = {.command = STRINGS(ninja->program, "-f", manifest, "-t", "compdb", "-x"),
+                       .folder = ninja->folder,
+                       .input = "",
+                       .output = STREAM_CAPTURE,
+                       .errors = STREAM_CAPTURE};
+    ProcessResult result;
+    if (!process_run(ninja->arena, &process, &result, diags))
+        return NULL;
+    if (result.status == 0)
+        return result.output;
+    diag_error(diags, IN_FILE(path_join(ninja->arena, ninja->folder, ninja->manifest)),
+               "Ninja could not read this build");
+    Strings lines = text_split(ninja->arena, result.errors, "\n");
+    EACH (line, lines)
+        diag_note(diags, "%s", line);
+    return NULL;
+}
+
+const char *ninja_commands(const Ninja *ninja, Diags *diags)
+{
+    const char *commands = list_commands(ninja, ninja->manifest, diags);
+    if (!commands || !strstr(commands, "@\\\""))
+        return commands;
+    const char *scratch = scratch_folder_make(ninja->arena, NULL, diags);
+    const char *copy = scratch ? copy_unquoted(ninja, ninja->manifest, scratch, &(Map){0}) : NULL;
+    return copy ? list_commands(ninja, copy, diags) : commands;
+}

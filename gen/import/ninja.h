@@ -1,4 +1,4 @@
-// Asking Ninja what it remembers of a build. Each question warns if it gets no answer.
+// Asking Ninja what it knows of a build. The last two questions warn if they get no answer.
 #pragma once
 
 #include "base/diag.h"
@@ -10,6 +10,9 @@ typedef struct {
     const char *folder; // where it runs and keeps its logs; its paths are relative to this
     const char *manifest;
 } Ninja;
+
+// Every command, with its response file in place, as a compilation database. NULL after an error.
+const char *ninja_commands(const Ninja *ninja, Diags *diags);
 
 // An output -> Strings: the files that its compiler read.
 Map ninja_dependencies(const Ninja *ninja, Diags *diags);

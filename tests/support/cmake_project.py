@@ -26,6 +26,8 @@ API = '__attribute__((visibility("default")))'
 class CmakeProject(Project):
     """A source folder, with CMake's build folder in out/."""
 
+    front_end = ("--cmake", "out")
+
     def describe(self, lists, files, languages="C"):
         text = PREAMBLE.format(languages=languages) + textwrap.dedent(lists)
         return self.write({"CMakeLists.txt": text} | files)
@@ -43,10 +45,10 @@ class CmakeProject(Project):
         return self
 
     def on_build(self, command, *arguments, **options):
-        return self.cleave(command, "--cmake", "out", *arguments, **options)
+        return self.cleave(command, *self.front_end, *arguments, **options)
 
     def check(self, *arguments, status=0):
-        return self.json("check", "--cmake", "out", *arguments, status=status)
+        return self.json("check", *self.front_end, *arguments, status=status)
 
     def findings(self, *arguments, status=1):
         """Each finding's code, name and image."""

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/progress.h"
 #include "base/shell.h"
+#include "import/commands/commands.h"
 
 // A variable is a line NAME:TYPE=VALUE.
 static void read_cache(Arena *arena, const char *text, Map *cache)
@@ -60,6 +61,8 @@ bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags)
         diag_error(diags, IN_FILE(folder), "not a CMake build folder: it has no CMakeCache.txt");
         if (file_exists(path_join(arena, folder, "CMakeLists.txt")))
             diag_help(diags, "this is the source folder; name the one given to `cmake -B`");
+        else if (commands_advise(arena, folder))
+            diag_help(diags, "%s", commands_advise(arena, folder));
         return false;
     }
     const char *text = file_read(arena, path, NULL, diags);

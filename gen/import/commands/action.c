@@ -1,0 +1,347 @@
+#include "import/commands/action.h"
+
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "model/language.h"
+#include "model/link_line.h"
+
+typedef enum { TOOL_OTHER, TOOL_LAUNCHER, TOOL_DRIVER, TOOL_ARCHIVER, TOOL_LINKER } Tool;
+
+// The first row that fits is taken.
+static const struct {
+    const char *names; // patterns, separated by spaces
+    Tool tool;
+    bool has_msvc_syntax;
+} tools[] = {
+    {"ccache sccache distcc icecc buildcache env nice time exec", TOOL_LAUNCHER, false},
+    {"clang-cl cl", TOOL_DRIVER, true},
+    {"*cc *CC *++ *cxx *clang icx icpx c89 c99 *fortran *flang", TOOL_DRIVER, false},
+    {"ar *-ar", TOOL_ARCHIVER, false},
+    {"llvm-lib lib", TOOL_ARCHIVER, true},
+    {"ld ld.* ld64.* *-ld *-ld.*", TOOL_LINKER, false},
+    {"lld-link", TOOL_LINKER, true},
+};
+
+// gcc-12, x86_64-w64-mingw32-g++-posix and cl.exe go by their plain names.
+static const char *plain_name(Arena *arena, const char *program)
+{
+    char *name = text_copy(arena, path_base(program));
+    Strings endings = STRINGS(".exe", "-posix", "-win32");
+    EACH (ending, endings)
+        if (text_ends(name, ending))
+            name[strlen(name) - strlen(ending)] = '\0';
+    char *dash = strrchr(name, '-');
+    if (dash && !dash[1 + strspn(dash + 1, "0123456789.")])
+        *dash = '\0';
+    return name;
+}
+
+static Tool identify(Arena *arena, const char *program, bool *has_msvc_syntax)
+{
+    size_t name_length = strcspn(program, "=/");
+    if (program[name_length] == '=') // NAME=VALUE
+        return TOOL_LAUNCHER;
+    const char *name = plain_name(arena, program);
+    for (size_t row = 0; row < COUNT_OF(tools) && *name != '-'; row++) {
+        Strings patterns = text_split(arena, tools[row].names, " ");
+        *has_msvc_syntax = tools[row].has_msvc_syntax;
+        if (vec_any(patterns, pattern, glob_match_name(pattern, name)))
+            return tools[row].tool;
+    }
+    return TOOL_OTHER;
+}
+
+// False if a response file cannot be read.
+static bool add_arguments(Arena *arena, Action *action, Strings words, unsigned depth)
+{
+    enum { DEEPEST = 8 };
+    bool is_whole = true;
+    EACH (word, words) {
+        const char *text =
+            *word == '@' && depth < DEEPEST
+                ? file_read(arena, path_join(arena, action->folder, word + 1), NULL, NULL)
+                : NULL;
+        Strings held = {0};
+        if (text && shell_split(arena, text, &held)) {
+            is_whole &= add_arguments(arena, action, held, depth + 1);
+            continue;
+        }
+        // Apple's @rpath and its like are no files.
+        is_whole &= *word != '@' || text_starts(word, "@rpath") || strstr(word, "_path");
+        vec_push(arena, &action->arguments, word);
+    }
+    return is_whole;
+}
+
+bool action_is_object(const char *path)
+{
+    return strings_contain(STRINGS(".o", ".obj", ".lo", ".os"), path_extension(path));
+}
+
+// A compiler driver's command, as far as it has been read.
+typedef struct {
+    Arena *arena;
+    Action *action;
+    const char *language; // from -x, or NULL
+    bool only_compiles, makes_nothing, combines, lists_headers;
+} Driver;
+
+static bool takes_value(const char *flag)
+{
+    return strings_contain(
+        STRINGS("-o", "-x", "-I", "-D", "-U", "-L", "-l", "-B", "-F", "-T", "-u", "-z", "-e", "-MF",
+                "-MT", "-MQ", "-MJ", "-include", "-include-pch", "-imacros", "-isystem", "-iquote",
+                "-idirafter", "-iprefix", "-isysroot", "-imsvc", "--sysroot", "-target", "-arch",
+                "--param", "-specs", "-mllvm", "-Xclang", "-Xlinker", "-Xassembler",
+                "-Xpreprocessor", "-Xcompiler", "-Xptxas", "-ccbin", "-gencode", "-std",
+                "-framework", "-install_name", "-current_version", "-compatibility_version",
+                "-undefined", "-exported_symbols_list", "-bundle_loader", "-rpath", "-soname"),
+        flag);
+}
+
+static bool is_for_linker(const char *flag)
+{
+    return text_starts(flag, "-l") || text_starts(flag, "-L") || text_starts(flag, "-Wl,") ||
+           strings_contain(STRINGS("-Xlinker", "-shared", "-rdynamic", "-T", "-u", "-z", "-e"),
+                           flag);
+}
+
+// Whether the word names a source, by -x or by its ending.
+static bool find_language(const Driver *driver, const char *word, Language *language)
+{
+    static const char *const names[] = {[LANGUAGE_C] = "c",
+                                        [LANGUAGE_CXX] = "c++",
+                                        [LANGUAGE_CUDA] = "cu",
+                                        [LANGUAGE_HIP] = "hip",
+                                        [LANGUAGE_ASM] = "assembler"};
+    if (driver->language) {
+        *language = LANGUAGE_COUNT;
+        for (Language each = 0; each < LANGUAGE_COUNT; each++)
+            if (text_starts(driver->language, names[each]))
+                *language = each;
+        return true;
+    }
+    if (language_of(word, language)) {
+        if (*language == LANGUAGE_C && strstr(path_base(driver->action->tool), "++"))
+            *language = LANGUAGE_CXX;
+        return true;
+    }
+    *language = LANGUAGE_COUNT;
+    return glob_match_classes(
+        STRINGS(".[fF]", ".[fF][0-9][0-9]", ".m", ".mm", ".i", ".ii", ".cppm"),
+        path_extension(word));
+}
+
+static void read_operand(Driver *driver, const char *word)
+{
+    Action *action = driver->action;
+    ActionSource source = {.word = word, .path = path_join(driver->arena, action->folder, word)};
+    bool is_header = driver->language ? text_ends(driver->language, "-header")
+                                      : language_is_header(word) && !text_ends(word, ".def");
+    if (is_header)
+        driver->makes_nothing = true;
+    else if (find_language(driver, word, &source.language))
+        vec_push(driver->arena, &action->sources, source);
+    else
+        vec_push(driver->arena, &action->inputs, source.path);
+}
+
+// Returns whether the flag only says what is made, and so is no flag for compiling.
+static bool read_gnu_flag(Driver *driver, const char *flag, const char *value)
+{
+    Action *action = driver->action;
+    const char *listing = text_after(flag, "-Wp,-MD,");
+    listing = listing ? listing : text_after(flag, "-Wp,-MMD,");
+    if (listing || text_starts(flag, "-MF"))
+        action->depfile = path_join(driver->arena, action->folder,
+                                    listing ? listing
+                                    : value ? value
+                                            : flag + 3);
+    else if (text_starts(flag, "-o") && !text_starts(flag, "-openmp"))
+        action->output = path_join(driver->arena, action->folder, value ? value : flag + 2);
+    else if (text_starts(flag, "-x"))
+        driver->language = text_equal(value, "none") ? NULL : value ? value : flag + 2;
+    else if (strings_contain(STRINGS("-c", "-dc"), flag))
+        driver->only_compiles = true;
+    else if (strings_contain(STRINGS("-r", "-Wl,-r"), flag))
+        driver->combines = true;
+    else if (strings_contain(STRINGS("-MD", "-MMD"), flag))
+        driver->lists_headers = true;
+    else if (strings_contain(STRINGS("-E", "-S", "-M", "-MM", "-###", "-fsyntax-only", "-dlink",
+                                     "--precompile"),
+                             flag))
+        driver->makes_nothing = true;
+    else
+        return text_starts(flag, "-M") || is_for_linker(flag);
+    return true;
+}
+
+// The same for Microsoft's spelling, after its slash or dash.
+static bool read_msvc_flag(Driver *driver, const char *name)
+{
+    if (text_starts(name, "Fo"))
+        driver->action->output = path_join(driver->arena, driver->action->folder, name + 2);
+    else if (text_equal(name, "c"))
+        driver->only_compiles = true;
+    else
+        return text_starts(name, "Fd") || text_starts(name, "showIncludes") ||
+               text_equal(name, "-");
+    return true;
+}
+
+static void read_driver_arguments(Driver *driver)
+{
+    Action *action = driver->action;
+    Strings words = action->arguments;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        bool is_slashed = action->has_msvc_syntax && *word == '/' &&
+                          !file_exists(path_join(driver->arena, action->folder, word));
+        if ((*word != '-' || !word[1]) && !is_slashed) {
+            read_operand(driver, word);
+            continue;
+        }
+        const char *value = takes_value(word) && i + 1 < words.count ? words.items[++i] : NULL;
+        if (action->has_msvc_syntax ? read_msvc_flag(driver, word + 1)
+                                    : read_gnu_flag(driver, word, value))
+            continue;
+        vec_push(driver->arena, &action->flags, word);
+        if (value)
+            vec_push(driver->arena, &action->flags, value);
+    }
+}
+
+static const char *with_extension(Arena *arena, const char *path, const char *extension)
+{
+    return text_format(arena, "%.*s%s", (int)(strlen(path) - strlen(path_extension(path))), path,
+                       extension);
+}
+
+static void add_compile(const Driver *driver, ActionSource source, Actions *actions)
+{
+    Arena *arena = driver->arena;
+    Action action = *driver->action;
+    action.kind = ACTION_COMPILE;
+    action.sources.items = NULL;
+    action.sources.count = action.sources.capacity = 0;
+    vec_push(arena, &action.sources, source);
+    action.arguments = (Strings){0};
+    EACH (word, driver->action->arguments)
+        if (word == source.word || !vec_any(driver->action->sources, other, other.word == word))
+            vec_push(arena, &action.arguments, word);
+    if (!action.output)
+        action.output = path_join(
+            arena, action.folder,
+            with_extension(arena, path_base(source.path), action.has_msvc_syntax ? ".obj" : ".o"));
+    if (driver->lists_headers && !action.depfile)
+        action.depfile = with_extension(arena, action.output, ".d");
+    vec_push(arena, actions, action);
+}
+
+static void read_driver(Arena *arena, Action *action, Actions *actions)
+{
+    Driver driver = {.arena = arena, .action = action};
+    read_driver_arguments(&driver);
+    bool has_inputs = action->sources.count || action->inputs.count ||
+                      (action->output && vec_any(action->arguments, word, is_for_linker(word)));
+    if (driver.makes_nothing || !has_inputs || text_equal(action->output, "/dev/null")) {
+        action->kind = ACTION_NOTHING;
+    } else if (driver.only_compiles && action->sources.count) {
+        EACH (source, action->sources)
+            add_compile(&driver, source, actions);
+        return;
+    } else if (!driver.only_compiles && !action->has_msvc_syntax) {
+        // Other programs have names like a compiler's: yacc, rcc.
+        bool links =
+            action->sources.count || !action->inputs.count ||
+            vec_any(action->inputs, input, action_is_object(input) || text_ends(input, ".a"));
+        action->kind = !links ? ACTION_UNKNOWN : driver.combines ? ACTION_COMBINE : ACTION_LINK;
+        action->tool = links ? action->tool : NULL;
+        if (links && !action->output)
+            action->output = path_join(arena, action->folder, "a.out");
+    }
+    vec_push(arena, actions, *action);
+}
+
+// `ar rcs libx.a a.o b.o`, or `lib /out:x.lib a.obj b.obj`.
+static void read_archiver(Arena *arena, Action *action)
+{
+    const char *letters = "";
+    Strings words = action->arguments;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        bool is_flag =
+            *word == '-' ||
+            (action->has_msvc_syntax ? *word == '/' && !action_is_object(word) : !*letters);
+        if (action->has_msvc_syntax && is_flag && strncasecmp(word + 1, "out:", 4) == 0)
+            action->output = path_join(arena, action->folder, word + strlen("/out:"));
+        else if (text_starts(word, "--"))
+            i += text_equal(word, "--plugin") || text_equal(word, "--target");
+        else if (is_flag)
+            letters = text_concat(arena, letters, word);
+        else if (!action->output && !action->has_msvc_syntax)
+            action->output = path_join(arena, action->folder, word);
+        else
+            vec_push(arena, &action->inputs, path_join(arena, action->folder, word));
+    }
+    if (action->has_msvc_syntax)
+        action->kind = action->output ? ACTION_ARCHIVE : ACTION_NOTHING;
+    else if (!strpbrk(letters, "abdimM")) // these place or delete members, or read a script
+        action->kind = action->output && strpbrk(letters, "rq") ? ACTION_ARCHIVE : ACTION_NOTHING;
+}
+
+static void read_linker(Arena *arena, Action *action, Strings command)
+{
+    LinkLine line = link_line_parse(arena, command, action->folder);
+    EACH (argument, line.arguments) {
+        if (argument.kind == ARGUMENT_OUTPUT)
+            action->output = path_join(arena, action->folder, argument.value);
+        else if (argument.kind == ARGUMENT_FILE)
+            vec_push(arena, &action->inputs, path_join(arena, action->folder, argument.value));
+    }
+    action->is_bare_linker = !action->has_msvc_syntax;
+    bool combines = strings_contain(command, "-r") || strings_contain(command, "--relocatable");
+    if (!action->output || !action->inputs.count)
+        action->kind = ACTION_NOTHING;
+    else if (!combines || !vec_any(action->inputs, input, !action_is_object(input)))
+        action->kind = combines ? ACTION_COMBINE : ACTION_LINK;
+}
+
+// The tool comes first, or after launchers, or after a wrapper's `--`.
+static Tool find_tool(Arena *arena, Strings *command, bool *has_msvc_syntax)
+{
+    bool may_start = true;
+    for (; command->count; command->items++, command->count--) {
+        const char *word = command->items[0];
+        Tool tool = may_start ? identify(arena, word, has_msvc_syntax) : TOOL_OTHER;
+        if (tool > TOOL_LAUNCHER)
+            return tool;
+        may_start = tool == TOOL_LAUNCHER || text_equal(word, "--");
+    }
+    return TOOL_OTHER;
+}
+
+void actions_read(Arena *arena, Strings command, const char *folder, Actions *actions)
+{
+    Action action = {.folder = folder};
+    Strings own = command;
+    Tool tool = find_tool(arena, &own, &action.has_msvc_syntax);
+    if (tool != TOOL_OTHER)
+        action.tool = own.items[0];
+    if (tool == TOOL_OTHER ||
+        !add_arguments(arena, &action, (Strings){own.items + 1, own.count - 1, 0}, 0))
+        tool = TOOL_OTHER;
+    if (tool == TOOL_DRIVER) {
+        read_driver(arena, &action, actions);
+        return;
+    }
+    if (tool == TOOL_ARCHIVER)
+        read_archiver(arena, &action);
+    else if (tool == TOOL_LINKER)
+        read_linker(arena, &action, own);
+    vec_push(arena, actions, action);
+}

@@ -1,0 +1,91 @@
+#include "import/commands/database.h"
+
+#include <jansson.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "base/shell.h"
+
+static const char *member(Arena *arena, const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text_copy(arena, text) : NULL;
+}
+
+// Returns what is wrong with it, or NULL.
+static const char *read_entry(Arena *arena, const json_t *object, const char *anchor,
+                              DatabaseEntry *entry)
+{
+    const char *folder = member(arena, object, "directory"), *file = member(arena, object, "file");
+    const char *output = member(arena, object, "output");
+    if (!folder)
+        return "has no \"directory\"";
+    entry->folder = path_join(arena, anchor, folder);
+    entry->file = path_join(arena, entry->folder, file ? file : ".");
+    entry->output = output ? path_join(arena, entry->folder, output) : NULL;
+    const json_t *words = json_object_get(object, "arguments");
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        const char *word = json_string_value(json_array_get(words, i));
+        if (!word)
+            return "has \"arguments\" that are not strings";
+        vec_push(arena, &entry->words, text_copy(arena, word));
+    }
+    entry->script = entry->words.count ? NULL : member(arena, object, "command");
+    return entry->words.count || entry->script ? NULL : "has no \"arguments\" or \"command\"";
+}
+
+bool database_parse(Arena *arena, const char *path, const char *text, Database *database,
+                    Diags *diags)
+{
+    json_error_t error;
+    json_t *root = json_loads(text, JSON_DECODE_ANY, &error);
+    if (!root)
+        return diag_error(diags, (Place){path, error.line > 0 ? (unsigned)error.line : 0},
+                          "not a compilation database: %s", error.text);
+    const char *anchor = file_real_path(arena, path_folder(arena, path));
+    bool is_sound = json_is_array(root) ||
+                    diag_error(diags, IN_FILE(path), "not a compilation database: it is no list");
+    for (size_t i = 0; is_sound && i < json_array_size(root); i++) {
+        DatabaseEntry entry = {0};
+        const char *fault = read_entry(arena, json_array_get(root, i), anchor, &entry);
+        is_sound = !fault || diag_error(diags, IN_FILE(path),
+                                        "not a compilation database: entry %zu %s", i + 1, fault);
+        vec_push(arena, database, entry);
+    }
+    json_decref(root);
+    return is_sound;
+}
+
+// Clang's tools refuse any other key.
+void database_write(Buffer *out, Database database)
+{
+    Json json = {.out = out};
+    json_put(&json, "[");
+    EACH (entry, database) {
+        json_put(&json, "{directory: %s, file: %s,", entry.folder, entry.file);
+        if (entry.output)
+            json_put(&json, "output: %s,", entry.output);
+        if (entry.script)
+            json_put(&json, "command: %s", entry.script);
+        else
+            json_put_strings(&json, "arguments", entry.words);
+        json_put(&json, "}");
+    }
+    json_put(&json, "]");
+}
+
+void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions)
+{
+    if (!entry.script) {
+        actions_read(arena, entry.words, entry.folder, actions);
+        return;
+    }
+    ShellCommands commands = shell_split_script(arena, entry.script);
+    EACH (command, commands) {
+        if (text_equal(command.words.items[0], "cd") && command.words.count == 2)
+            entry.folder = path_join(arena, entry.folder, command.words.items[1]);
+        else if (!command.needs_shell)
+            actions_read(arena, command.words, entry.folder, actions);
+    }
+}

@@ -1,0 +1,79 @@
+// Many a Makefile compiles and links in one step, which leaves no object, and few list each
+// object's headers. The build's own compiler makes both again, in a scratch folder.
+#include "base/file.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/scratch_folder.h"
+#include "import/commands/project.h"
+#include "model/language.h"
+
+static void run_compiler(void *context, size_t index, Worker worker)
+{
+    CompileStep *unit = ((CompileSteps *)context)->items[index];
+    const Compile *compile = unit->source.compile;
+    Process process = {
+        .folder = unit->folder, .input = "", .output = STREAM_DISCARD, .errors = STREAM_DISCARD};
+    Language language;
+    Strings common = STRINGS("-w", "-MF", unit->depfile);
+    Strings wanted = unit->state == STEP_UNBUILT ? STRINGS("-MD", "-c", "-o", unit->source.object)
+                                                 : STRINGS("-M");
+    vec_append(worker.arena, &process.command, compile->compiler);
+    vec_append(worker.arena, &process.command, compile->flags);
+    vec_append(worker.arena, &process.command, common);
+    vec_append(worker.arena, &process.command, wanted);
+    if (compile->language <= LANGUAGE_CXX &&
+        (!language_of(unit->source.path, &language) || language != compile->language))
+        vec_push(worker.arena, &process.command, compile->language == LANGUAGE_C ? "-xc" : "-xc++");
+    vec_push(worker.arena, &process.command, unit->source.path);
+    ProcessResult result;
+    if (process_run(worker.arena, &process, &result, NULL) && result.status == 0)
+        unit->state = STEP_FRESH;
+    else if (unit->state == STEP_FRESH) // it compiled once, so something has changed
+        unit->state = STEP_STALE;
+}
+
+// Automake renames x.Tpo once the compiler has succeeded.
+static const char *find_depfile(Arena *arena, const char *written)
+{
+    if (!written || file_exists(written))
+        return written;
+    Strings endings = STRINGS(".Plo", ".Po", ".d");
+    int stem = (int)(strlen(written) - strlen(path_extension(written)));
+    EACH (ending, endings) {
+        const char *path = text_format(arena, "%.*s%s", stem, written, ending);
+        if (file_exists(path))
+            return path;
+    }
+    return NULL;
+}
+
+static bool lacks_headers(const Build *build, CompileStep *unit)
+{
+    // Ninja moves each list into its log.
+    if ((build->ninja && unit->depfile) || model_rules(build->model)->has_msvc_rules)
+        return false;
+    unit->depfile = find_depfile(build->arena, unit->depfile);
+    return !unit->depfile && unit->source.compile->language != LANGUAGE_ASM;
+}
+
+bool project_fill_gaps(Build *build)
+{
+    Arena *arena = build->arena;
+    CompileSteps wanting = {0};
+    const char *scratch = NULL;
+    EACH (unit, build->units) {
+        bool is_lost = unit->state == STEP_UNBUILT && unit->was_not_kept;
+        if (!unit->source.compile ||
+            !(is_lost || (unit->state == STEP_FRESH && lacks_headers(build, unit))))
+            continue;
+        if (!scratch && !(scratch = scratch_folder_make(arena, NULL, build->diags)))
+            return false;
+        unit->depfile = text_format(arena, "%s/%zu.d", scratch, wanting.count);
+        if (is_lost)
+            unit->source.object = text_format(arena, "%s/%zu.o", scratch, wanting.count);
+        vec_push(arena, &wanting, unit);
+    }
+    return parallel_run(arena, (Tasks){wanting.count, run_compiler, &wanting, .label = "Compiling"},
+                        build->diags);
+}

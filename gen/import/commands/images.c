@@ -1,0 +1,354 @@
+// Each archive and link command makes an image, whose objects are traced back to their compile
+// commands. Objects that nothing links, such as libtool's second copies, are never looked at.
+#include <ctype.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "import/commands/project.h"
+#include "model/link_line.h"
+
+typedef struct {
+    const Action *action;
+    Strings members; // for an archive, from all the commands that add to it
+    LinkLine line;
+    Strings driver, arguments;
+    Kind kind;
+    BuildImage *added;
+    bool is_twin; // an archive beside a shared library of the same name
+} Product;
+
+typedef struct {
+    CommandProject *project;
+    Build *build;
+    VEC(Product *) products;
+    Map by_output; // -> Product
+    Map makers;    // an object -> the last Action that makes it
+    Map compiles;  // a command -> Compile
+    Map names;     // a set: those that are taken
+    Map sources;   // a set: those that some image has
+    bool knows_platform;
+    Strings foreign;  // outputs for another platform
+    Strings untraced; // objects that no command makes
+} Assembly;
+
+static const Compile *find_compile(Assembly *assembly, const Action *action, Language language)
+{
+    Arena *arena = assembly->build->arena;
+    if (language == LANGUAGE_COUNT)
+        return NULL;
+    const char *key = text_format(arena, "%u\n%s\n%s\n%s", language, action->folder, action->tool,
+                                  strings_join(arena, action->flags, "\n"));
+    void **slot = map_slot(arena, &assembly->compiles, key);
+    if (!*slot) {
+        Strings compiler = {0};
+        bool is_relative = strchr(action->tool, '/') != NULL;
+        vec_push(arena, &compiler,
+                 is_relative ? path_join(arena, action->folder, action->tool) : action->tool);
+        *slot = (void *)build_add_compile(assembly->build, language, compiler, action->flags,
+                                          action->folder);
+    }
+    return *slot;
+}
+
+static void add_unit(Assembly *assembly, const Action *action, ActionSource source,
+                     const char *object)
+{
+    Build *build = assembly->build;
+    CompileStep unit = {.source = {.path = source.path, .object = object},
+                        .folder = action->folder,
+                        .depfile = action->depfile,
+                        .was_not_kept = action->kind != ACTION_COMPILE};
+    unit.source.compile = find_compile(assembly, action, source.language);
+    unit.source.generated = !path_below(build->build_dir, build->source_dir) &&
+                            path_below(build->build_dir, source.path);
+    map_add(build->arena, &assembly->sources, source.path);
+    build_add_unit(build, unit);
+}
+
+// libtool unpacks an archive into NAME.lax/libinner.a/ to put it in another, and then deletes that.
+static const char *before_unpacking(const Assembly *assembly, const char *object)
+{
+    const char *folder = path_base(path_folder(assembly->build->arena, object));
+    if (!text_ends(folder, ".a"))
+        return object;
+    EACH (product, assembly->products)
+        if (text_equal(path_base(product->action->output), folder))
+            EACH (member, product->members)
+                if (text_equal(path_base(member), path_base(object)) && member != object)
+                    return member;
+    return object;
+}
+
+// Appends the units that the object stands for: its own, or those that were combined into it.
+static void trace_object(Assembly *assembly, const char *object, Strings *objects, unsigned depth)
+{
+    enum { DEEPEST = 16 };
+    Build *build = assembly->build;
+    const char *original = before_unpacking(assembly, object);
+    const Action *maker = map_get(&assembly->makers, object);
+    if (depth < DEEPEST && original != object) {
+        trace_object(assembly, original, objects, depth + 1);
+        return;
+    }
+    if (depth < DEEPEST && maker && maker->kind == ACTION_COMBINE && !maker->sources.count) {
+        EACH (input, maker->inputs)
+            trace_object(assembly, input, objects, depth + 1);
+        return;
+    }
+    vec_push(build->arena, objects, object);
+    if (map_get(&build->units_by_object, object))
+        return;
+    if (maker && maker->kind == ACTION_COMPILE) {
+        add_unit(assembly, maker, maker->sources.items[0], object);
+    } else if (build_owns(build, object)) {
+        build_add_unit(build, (CompileStep){.source = {.path = object, .object = object}});
+        vec_push(build->arena, &assembly->untraced, object);
+    }
+}
+
+// Only a driver can be asked what a link takes, so a linker's own command is put as one's.
+static void set_driver(Arena *arena, Product *product)
+{
+    const Action *action = product->action;
+    const char *name = path_base(action->tool), *prefix = strstr(name, "-ld");
+    if (!action->is_bare_linker) {
+        vec_push(arena, &product->driver, action->tool);
+        product->arguments = action->arguments;
+        return;
+    }
+    vec_push(arena, &product->driver,
+             prefix ? text_format(arena, "%.*s-gcc", (int)(prefix - name), name) : "cc");
+    vec_push(arena, &product->arguments, "-nostdlib");
+    EACH (word, action->arguments) {
+        bool is_object = action_is_object(word) && *word != '-';
+        if (!is_object && !text_equal(word, "-shared"))
+            vec_push(arena, &product->arguments, "-Xlinker");
+        vec_push(arena, &product->arguments, word);
+    }
+}
+
+// A module is known by its name, or by the generator's word.
+static Kind find_kind(const Assembly *assembly, const Product *product)
+{
+    const char *output = product->action->output;
+    const Declared *declared = map_get(&assembly->project->declared, output);
+    if (!product->line.policy.is_shared)
+        return KIND_EXECUTABLE;
+    if (declared)
+        return declared->is_module ? KIND_MODULE : KIND_SHARED;
+    bool is_plain = text_ends(output, ".so") && !text_starts(path_base(output), "lib");
+    bool is_linked = is_plain && vec_any(assembly->project->actions, other,
+                                         strings_contain(other.inputs, output));
+    return is_plain && !is_linked ? KIND_MODULE : KIND_SHARED;
+}
+
+static void note_action(Assembly *assembly, Action *action)
+{
+    Arena *arena = assembly->build->arena;
+    if (action->kind < ACTION_ARCHIVE) {
+        map_put(arena, &assembly->makers, action->output, action);
+        return;
+    }
+    Product *product = map_get(&assembly->by_output, action->output);
+    if (!product) {
+        vec_push(arena, &assembly->products, product = NEW(arena, Product));
+        map_put(arena, &assembly->by_output, action->output, product);
+    }
+    Strings members = product->members;
+    *product = (Product){.action = action, .kind = KIND_STATIC};
+    if (action->kind == ACTION_ARCHIVE) {
+        product->members = members;
+        vec_append(arena, &product->members, action->inputs);
+        return;
+    }
+    set_driver(arena, product);
+    Strings command = {0};
+    vec_append(arena, &command, product->driver);
+    vec_append(arena, &command, product->arguments);
+    product->line = link_line_parse(arena, command, action->folder);
+    product->kind = find_kind(assembly, product);
+}
+
+// The file without its version: libx.so for libx.so.1.2, and libx.dylib for libx.1.dylib.
+static const char *unversioned(Arena *arena, const char *path)
+{
+    const char *ending = text_ends(path, ".dylib") ? ".dylib" : "";
+    char *stem = text_slice(arena, path, strlen(path) - strlen(ending));
+    for (const char *last; *(last = path_extension(stem)) && isdigit((unsigned char)last[1]);)
+        stem[last - stem] = '\0';
+    return *ending || text_ends(stem, ".so") ? text_concat(arena, stem, ending) : path;
+}
+
+static const char *plain_name(const Assembly *assembly, const Product *product)
+{
+    Arena *arena = assembly->build->arena;
+    const Declared *declared = map_get(&assembly->project->declared, product->action->output);
+    if (declared)
+        return declared->name;
+    const char *name = path_base(unversioned(arena, product->action->output));
+    size_t length = strlen(name);
+    if (product->kind != KIND_EXECUTABLE || text_ends(name, ".exe"))
+        length -= strlen(path_extension(name));
+    size_t prefix =
+        product->kind != KIND_EXECUTABLE && text_starts(name, "lib") && length > 3 ? 3 : 0;
+    return text_slice(arena, name + prefix, length - prefix);
+}
+
+// Where two have one name, the later goes by its kind too, and then by its whole path.
+static const char *choose_name(Assembly *assembly, const Product *product)
+{
+    Arena *arena = assembly->build->arena;
+    const char *name = plain_name(assembly, product);
+    const char *file = build_product_path(assembly->build, product->action->output);
+    const char *kind = product->kind == KIND_STATIC       ? "_static"
+                       : product->kind == KIND_EXECUTABLE ? "_exe"
+                                                          : "";
+    Strings choices =
+        STRINGS(name, text_concat(arena, name, kind), text_restrict(arena, file, "-"));
+    EACH (choice, choices)
+        if (map_add(arena, &assembly->names, choice))
+            return choice;
+    return file;
+}
+
+// False if nothing of the product has been built.
+static bool find_platform(const Assembly *assembly, const Product *product, Platform *platform)
+{
+    Arena *arena = assembly->build->arena;
+    EACH (input, product->action->inputs) {
+        const Action *maker = map_get(&assembly->makers, input);
+        if (maker && project_platform(arena, maker, platform))
+            return true;
+    }
+    return project_platform(arena, product->action, platform);
+}
+
+// A cross build may also make tools for this machine. The first library decides which is meant.
+static bool is_for_platform(Assembly *assembly, const Product *product)
+{
+    Platform own, *chosen = &assembly->build->model->platform;
+    bool is_known = find_platform(assembly, product, &own);
+    if (!assembly->knows_platform)
+        *chosen = own;
+    assembly->knows_platform |= is_known;
+    if (!is_known || (own.format == chosen->format && text_equal(own.arch, chosen->arch)))
+        return true;
+    vec_push(assembly->build->arena, &assembly->foreign, product->action->output);
+    EACH (input, product->action->inputs) {
+        const Action *maker = map_get(&assembly->makers, input);
+        if (maker && maker->sources.count)
+            map_add(assembly->build->arena, &assembly->sources, maker->sources.items->path);
+    }
+    return false;
+}
+
+static void add_image(Assembly *assembly, Product *product)
+{
+    Build *build = assembly->build;
+    Arena *arena = build->arena;
+    const Action *action = product->action;
+    Strings files = {0};
+    vec_push(arena, &files, action->output);
+    const char *plain = unversioned(arena, action->output);
+    if (!map_get(&assembly->by_output, plain))
+        vec_push(arena, &files, plain);
+    EACH (argument, product->line.arguments) // an import library
+        if (argument.kind == ARGUMENT_DESCRIPTION &&
+            (text_ends(argument.value, ".dll.a") || text_ends(argument.value, ".lib")))
+            vec_push(arena, &files, path_join(arena, action->folder, argument.value));
+
+    const Image *namesake = model_find_image(build->model, plain_name(assembly, product));
+    product->is_twin = product->kind == KIND_STATIC && namesake && namesake->kind == KIND_SHARED;
+    Place place = IN_FILE(project_declaring_file(assembly->project, action));
+    product->added =
+        build_add_image(build, choose_name(assembly, product), product->kind, place, files);
+    product->added->image->link_folder = action->folder;
+}
+
+static void fill_archive(Assembly *assembly, const Product *product)
+{
+    Arena *arena = assembly->build->arena;
+    Strings objects = {0};
+    Map taken = {0};
+    EACH (member, product->members) {
+        // A thin archive takes the members of another.
+        const Product *inner = map_get(&assembly->by_output, member);
+        Strings members = inner ? inner->members : STRINGS(member);
+        EACH (object, members)
+            trace_object(assembly, object, &objects, 0);
+    }
+    EACH (object, objects)
+        if (map_add(arena, &taken, object))
+            build_take_object(assembly->build, product->added, object);
+}
+
+// The link is read with each source replaced by its object, and each combined object by its own.
+static void fill_link(Assembly *assembly, const Product *product)
+{
+    Arena *arena = assembly->build->arena;
+    const Action *action = product->action;
+    Strings arguments = {0};
+    const ActionSource *source = action->sources.items, *end = source + action->sources.count;
+    for (size_t i = 0; i < product->arguments.count; i++) {
+        const char *word = product->arguments.items[i],
+                   *path = path_join(arena, action->folder, word);
+        if (action->sources.count && source < end && word == source->word) {
+            const char *object = text_format(arena, "%s-%zu.o", action->output, i);
+            add_unit(assembly, action, *source++, object);
+            vec_push(arena, &arguments, object);
+        } else if (text_starts(word, "-x") && !action->is_bare_linker) {
+            i += text_equal(word, "-x");
+        } else if (*word != '-' && (map_get(&assembly->makers, path) || action_is_object(word))) {
+            trace_object(assembly, path, &arguments, 0);
+        } else {
+            vec_push(arena, &arguments, word);
+        }
+    }
+    build_link(assembly->build, product->added, product->driver, arguments);
+}
+
+// A recording misses what was up to date when it began, and the links that a failure kept back.
+static void note_gaps(Assembly *assembly)
+{
+    Build *build = assembly->build;
+    Strings unlinked = {0};
+    EACH (action, assembly->project->actions)
+        if (action.kind == ACTION_COMPILE &&
+            !map_get(&assembly->sources, action.sources.items->path))
+            vec_push(build->arena, &unlinked, action.sources.items->path);
+    project_skip(build, "no recorded command links the objects of", unlinked);
+    project_skip(build, "no recorded command compiles", assembly->untraced);
+}
+
+void project_add_images(CommandProject *project)
+{
+    Build *build = project->build;
+    Assembly assembly = {.project = project, .build = build};
+    EACH_REF (action, project->actions)
+        note_action(&assembly, action);
+    // The order in which they get the first choice of names.
+    static const Kind kinds[] = {KIND_SHARED, KIND_MODULE, KIND_STATIC, KIND_EXECUTABLE};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        EACH (product, assembly.products)
+            if (product->kind == kinds[i] && is_for_platform(&assembly, product))
+                add_image(&assembly, product);
+    vec_filter(&assembly.products, product, product->added != NULL);
+    project_skip(build, "another platform's files were not read:", assembly.foreign);
+    EACH (product, assembly.products)
+        if (product->kind != KIND_STATIC)
+            fill_link(&assembly, product);
+
+    // A library's static twin would only repeat its findings, unless something links it.
+    bool *wanted = NEW_ARRAY(build->arena, bool, build->images.count);
+    EACH (image, build->model->images)
+        EACH (link, image->links)
+            wanted[link.image->index] = true;
+    EACH (product, assembly.products) {
+        bool is_wanted = wanted[product->added->image->index] |= !product->is_twin;
+        if (is_wanted && product->kind == KIND_STATIC)
+            fill_archive(&assembly, product);
+    }
+    build_order_images(build, wanted);
+    if (!build->ninja)
+        note_gaps(&assembly);
+}

@@ -1,0 +1,90 @@
+#include "import/commands/project.h"
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "obj/object.h"
+
+void project_skip(Build *build, const char *opening, Strings paths)
+{
+    enum { MOST_NAMED = 10 };
+    Strings names = {0};
+    EACH (path, paths)
+        vec_push(build->arena, &names, build_source_path(build, path));
+    strings_sort_unique(&names);
+    if (!names.count)
+        return;
+    size_t more = names.count > MOST_NAMED ? names.count - MOST_NAMED : 0;
+    names.count -= more;
+    vec_push(build->arena, &build->model->skipped,
+             text_format(build->arena, "%s %s%s", opening, strings_join(build->arena, names, ", "),
+                         more ? text_format(build->arena, " and %zu more", more) : ""));
+}
+
+// Ninja has commands for headers, tests and installing too, and for a library's other names.
+static bool makes_code(const DatabaseEntry *entry)
+{
+    Arena scratch = {0};
+    Bytes bytes;
+    const char *output = entry->output;
+    bool makes =
+        file_exists(output)
+            ? !file_link_target(&scratch, output) && file_map(&scratch, output, &bytes, NULL) &&
+                  object_detect(bytes)
+            : action_is_object(output) || action_is_object(entry->file) ||
+                  (glob_match_any(STRINGS("*.a", "*.so", "*.dll", "*.dylib"), path_base(output)) &&
+                   !text_starts(entry->file, output));
+    arena_free(&scratch);
+    return makes;
+}
+
+// Keeps the entry's useful actions. Returns whether they account for it.
+static bool take_entry(CommandProject *project, DatabaseEntry entry)
+{
+    Arena *arena = project->build->arena;
+    Actions actions = {0};
+    database_actions(arena, entry, &actions);
+    bool is_understood = false;
+    EACH (action, actions) {
+        if (action.kind > ACTION_NOTHING)
+            vec_push(arena, &project->actions, action);
+        // An edge of Ninja's may name a file beside the command's own, such as a list of exports.
+        is_understood |= action.kind > ACTION_NOTHING ||
+                         (action.kind == ACTION_NOTHING &&
+                          (actions.count == 1 || text_equal(action.output, entry.output)));
+    }
+    if (is_understood || (entry.script && !*entry.script))
+        return true;
+    return project->build->ninja && entry.output && !makes_code(&entry);
+}
+
+static bool require_links(const CommandProject *project, Strings unread, const char *advice)
+{
+    const Build *build = project->build;
+    if (vec_any(project->actions, action, action.kind >= ACTION_ARCHIVE))
+        return true;
+    diag_error(build->diags, IN_FILE(build->name), "this %s has no link commands",
+               build->ninja ? "build" : "database");
+    if (unread.count)
+        diag_note(build->diags, "%zu command%s not understood, such as the one for %s",
+                  unread.count, unread.count == 1 ? " was" : "s were", unread.items[0]);
+    diag_help(build->diags, "%s", advice);
+    return false;
+}
+
+bool project_assemble(Build *build, Database database, const char *advice)
+{
+    CommandProject project = {.build = build};
+    Strings unread = {0};
+    EACH (entry, database)
+        if (!take_entry(&project, entry))
+            vec_push(build->arena, &unread, entry.output ? entry.output : entry.file);
+    if (!require_links(&project, unread, advice) || !project_survey(&project) ||
+        !build_start(build))
+        return false;
+    build->model->name = project.name ? project.name : path_base(build->model->source_dir);
+    build->model->version = project.version;
+    project_skip(build, "no command was understood for", unread);
+    project_add_images(&project);
+    return project_fill_gaps(build);
+}

@@ -1,0 +1,196 @@
+"""cleave record, and --commands on what it writes."""
+
+import json
+
+import pytest
+
+from existing_builds import GEO, RecordedProject, assert_repairs_geo
+from harness import CLEAVE, needs
+
+# The program is compiled and linked in one step, and nothing lists any headers.
+MAKEFILE = """
+CFLAGS = -Iinclude
+demo: demo.c libgeo.so
+\t$(CC) $(CFLAGS) demo.c -L. -lgeo -o $@
+libgeo.so: src/square.o src/circle.o
+\t$(CC) -shared -Wl,-soname,libgeo.so.1 -o libgeo.so.1.2 $^ && ln -sf libgeo.so.1.2 $@
+src/%.o: src/%.c include/geo.h
+\t$(CC) $(CFLAGS) -DGEO_BUILDING -fPIC -fvisibility=hidden -c $< -o $@
+"""
+
+ABC = {f"{name}.c": f"int {name}(void) {{ return 1; }}\n" for name in "abc"}
+
+
+@pytest.fixture
+def project(tmp_path):
+    return RecordedProject(tmp_path / "my project")
+
+
+def shell(project, script, **options):
+    return project.record("sh", "-ec", script, **options)
+
+
+def entries(project):
+    return json.loads((project / "commands.json").read_text())
+
+
+def outputs(project):
+    return [each["output"].removeprefix(f"{project.root}/") for each in entries(project)]
+
+
+def test_plain_make_is_checked_and_repaired(project):
+    assert_repairs_geo(project.write(GEO | {"Makefile": MAKEFILE}))
+    assert outputs(project) == ["demo", "libgeo.so.1.2", "src/circle.o", "src/square.o"]
+    assert all(set(each) == {"directory", "file", "output", "arguments"} for each in entries(project))
+
+
+@needs("automake", "libtoolize")
+def test_libtool_is_checked_and_repaired(tmp_path):
+    configure = """
+        AC_INIT([shapes], [1.0])
+        AM_INIT_AUTOMAKE([foreign subdir-objects])
+        AC_PROG_CC
+        LT_INIT
+        AC_CONFIG_FILES([Makefile])
+        AC_OUTPUT
+    """
+    makefile = """
+        AM_CPPFLAGS = -I$(srcdir)/include
+        AM_CFLAGS = -DGEO_BUILDING -fvisibility=hidden
+        noinst_LTLIBRARIES = libinner.la libouter.la
+        libinner_la_SOURCES = src/square.c
+        libouter_la_SOURCES = src/circle.c
+        libouter_la_LIBADD = libinner.la
+        lib_LTLIBRARIES = libgeo.la
+        libgeo_la_SOURCES =
+        libgeo_la_LIBADD = libouter.la
+        libgeo_la_LDFLAGS = -version-info 3:0:1
+        public = include/geo.h
+        pkginclude_HEADERS = $(public)
+        noinst_HEADERS = include/private.h
+        bin_PROGRAMS = demo
+        demo_LDADD = libgeo.la
+    """
+    files = {"configure.ac": configure, "Makefile.am": makefile, "include/private.h": ""}
+    project = RecordedProject(tmp_path).write(GEO | files)
+    project.run("autoreconf", "-i")
+    shell(project, "mkdir out; cd out; ../configure CFLAGS=-O0")
+    assert entries(project) == []
+
+    assert_repairs_geo(project, "-Cout", others={"inner", "outer"})
+    explained = project.on_build("explain", "geo").stdout
+    assert "include/geo.h" in explained and "private.h" not in explained
+
+    project.edit("Makefile.am", "demo_LDADD = libgeo.la", "")
+    (project / "out/demo").unlink()
+    project.build("-Cout", links=False)
+    assert "add libgeo.la to demo_LDADD" in project.on_build("check", status=1).stdout
+
+
+def test_the_build_runs_as_it_would_unrecorded(project):
+    script = "env | sort; echo warning >&2; trap 'exit 7' USR1; kill -USR1 $$; exit 1"
+    recorded, plain = shell(project, script, status=7), project.run("sh", "-ec", script, status=7)
+    assert recorded.stdout == plain.stdout and recorded.stderr.startswith("warning\n")
+    assert "clean the build first" in recorded.stderr
+    shell(project, "kill -TERM $$", status=143)
+
+
+def test_a_sanitized_tool_of_the_build_still_runs(project):
+    project.write({"tool.c": "int main(void) { return 0; }"})
+    shell(project, "cc -fsanitize=address tool.c -o tool; ./tool")
+
+
+def test_an_interrupted_build_is_saved(project):
+    shell(project.write(ABC), "cc -c a.c; kill -INT $PPID $$", status=130)
+    assert outputs(project) == ["a.o"]
+
+
+def test_a_later_run_updates_the_file(project):
+    shell(project.write(ABC), "cc -fPIC -c a.c b.c; cc -shared a.o b.o -o libold.so")
+    assert [each["arguments"][1:] for each in entries(project)[:2]] == [
+        ["-fPIC", "-c", "a.c"],
+        ["-fPIC", "-c", "b.c"],
+    ]
+    shell(project, "rm libold.so; cc -fPIC -DNEW -c a.c; cc -shared a.o b.o -o libnew.so")
+    assert outputs(project) == ["a.o", "b.o", "libnew.so"]
+    assert "-DNEW" in entries(project)[0]["arguments"]
+    before = (project / "commands.json").read_bytes()
+    assert shell(project, "true").stderr == ""
+    assert (project / "commands.json").read_bytes() == before
+
+
+def test_an_archive_keeps_the_members_of_earlier_commands(project):
+    shell(project.write(ABC), "cc -c a.c b.c c.c; ar rc libx.a a.o; ar r libx.a b.o")
+    shell(project, "ar r libx.a b.o c.o")
+    assert "from 3 sources" in project.on_build("explain", "x").stdout
+    shell(project, "rm libx.a; ar rc libx.a c.o")
+    assert "from 1 source\n" in project.on_build("explain", "x").stdout
+
+
+@needs("ccache")
+def test_launchers_and_response_files_are_seen_through(project):
+    script = f"""
+        export CCACHE_DIR="$PWD/cache"
+        ccache cc -fPIC -c a.c; ccache cc -fPIC -c b.c
+        echo a.o b.o >objects
+        '{CLEAVE}' split --parts 2 -- cc -shared @objects -o libx.so
+        rm objects
+    """
+    project.write(ABC).run("sh", "-ec", script)
+    shell(project, script)
+    assert outputs(project) == ["a.o", "b.o", "libx.so"]
+    assert entries(project)[-1]["arguments"][1:] == ["-shared", "a.o", "b.o", "-o", "libx.so"]
+    project.assert_clean()
+
+
+def test_what_a_recording_missed_is_listed(project):
+    project.write(ABC).run("cc", "-fPIC", "-c", "a.c")
+    shell(project, "cc -fPIC -c b.c c.c; cc -shared a.o b.o -o libx.so")
+    odd = {"directory": str(project.root), "file": "d.rs", "arguments": ["rustc", "d.rs"]}
+    project.write({"commands.json": json.dumps([*entries(project), odd])})
+    assert {each["reason"] for each in project.check("--strict", status=1)["skipped"]} == {
+        "no recorded command compiles a.o",
+        "no recorded command links the objects of c.c",
+        "no command was understood for d.rs",
+    }
+
+
+def test_the_source_folder_is_above_a_recursive_make(project):
+    files = {
+        "Makefile": "all:\n\t$(MAKE) -C code\n",
+        "code/Makefile": "libx.so: a.o\n\tcc -shared -Wl,-z,defs a.o -o $@\nCFLAGS = -fPIC\n",
+        "code/a.c": "int gone(void); int a(void) { return gone(); }",
+    }
+    text = project.write(files).build(links=False).on_build("check", status=1).stdout
+    assert "code/a.c" in text and "to the command that links code/libx.so" in text
+
+
+COMPILE = {"directory": ".", "file": "a.c", "command": "cc -c a.c"}
+
+
+@pytest.mark.parametrize(
+    "files, complaint, advice",
+    [
+        ({"commands.json": json.dumps([COMPILE])}, "no link commands", "cleave record"),
+        ({"commands.json": json.dumps([COMPILE]), "CMakeCache.txt": ""}, "no link", "--cmake ."),
+        ({"commands.json": json.dumps([COMPILE]), "build.ninja": ""}, "no link", "--ninja ."),
+        ({"commands.json": "[]"}, "no link commands", "cleave record"),
+        ({"commands.json": "[\n{},\n"}, "commands.json:3", "cleave record"),
+        ({"commands.json": "{}"}, "no list", "cleave record"),
+        ({"commands.json": json.dumps([COMPILE, {"directory": "."}])}, "entry 2", "cleave record"),
+        ({}, "No such file", "cleave record"),
+    ],
+)
+def test_another_kind_of_database_is_refused(project, files, complaint, advice):
+    errors = project.write(files).on_build("check", status=2).stderr
+    assert complaint in errors and advice in errors
+
+
+def test_record_refuses_before_it_builds(project):
+    project.write({"Makefile": "all:\n\ttouch built\n"})
+    errors = project.cleave("record", "-o", "Makefile", "--", "make", status=2).stderr
+    assert "not a compilation database" in errors
+    assert "-o FILE" in project.cleave("record", "--", "make", status=2).stderr
+    assert "cannot run ./absent" in project.record("./absent", status=2).stderr
+    assert [path.name for path in project.root.iterdir()] == ["Makefile"]
+    assert (project / "Makefile").read_text().startswith("all:")
