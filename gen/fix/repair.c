@@ -298,6 +298,8 @@ static bool awaits_build(Draft *draft)
 static RepairResult repair(Draft draft, Finding *finding)
 {
     RepairResult result = {.finding = finding, .outcome = OUTCOME_LEFT};
+    if (!draft.index)
+        return result;
     draft.finding = finding;
     if (is_about_lost_header(finding) && merge_replace_header(&draft) && draft_commit(&draft))
         return (RepairResult){finding, OUTCOME_EDITED, .proposals = draft.proposals};

@@ -61,8 +61,9 @@ def test_two_parts_and_gmock_pass_the_nice_strict_test(googletest):
 def test_the_only_error_is_a_leak_that_the_linker_confirms(googletest):
     report = googletest.json("check", "-D", "moved=extras", status=1)
     assert report["skipped"] == []
-    error, warning = report["findings"]
-    assert warning["name"] == "testing::operator<<(std::ostream&, testing::TestPartResult const&)"
+    error, offer, identity = report["findings"]  # test_cmake_projects.py confirms the warnings
+    assert identity["name"] == "typeinfo for testing::internal::ThreadLocalValueHolderBase"
+    assert offer["name"] == "testing::operator<<(std::ostream&, testing::TestPartResult const&)"
     assert error["code"] == "inline-leak"
     assert error["name"].startswith("testing::internal::Base64Unescape(")
 

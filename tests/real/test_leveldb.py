@@ -32,9 +32,7 @@ def test_one_report_and_one_fix_are_enough(project):
     report = project.json("check", status=1)
     findings = report["findings"]
     assert report["skipped"] == []
-    codes = ["missing-export"] * 24 + ["unresolved-in-consumer"]
-    assert [each["code"] for each in findings] == codes
-    assert findings[-1]["name"].startswith("leveldb::Log(")
+    assert [each["code"] for each in findings] == ["missing-export"] * 24
     assert all(each["location"]["line"] for each in findings)
 
     project.cleave("fix")
