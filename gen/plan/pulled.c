@@ -34,6 +34,7 @@ static void mark_single(Pulling *pulling, uint32_t node)
 static void add_uses(Pulling *pulling, uint32_t node, const Object *object)
 {
     bool is_pulled = node >= pulling->member_count;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every node has an object
     EACH_REF (symbol, object->symbols) {
         bool is_copy = symbol->flags & SYMBOL_DEFINED;
         if (symbol->binding == BINDING_LOCAL || (symbol->flags & SYMBOL_SYNTHETIC))
