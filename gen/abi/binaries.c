@@ -5,6 +5,7 @@
 #include "base/folder.h"
 #include "base/path.h"
 #include "loader/finder.h"
+#include "model/part_file.h"
 #include "model/runtime_library.h"
 #include "obj/cxx_name.h"
 
@@ -16,11 +17,17 @@ typedef struct {
     bool in_folder; // so a file that is no shared library is passed over, and is not an error
     bool outside;   // now reading a dependency, not a part
     Map seen;       // a set of real paths
+    Map parts;      // a set: the names by which the umbrellas so far load their parts
     Map member_at;  // by real path: the name of the library there
     Map offered;    // if one DLL was named, the set of its exports: all that programs can reach
 } Collector;
 
 static bool add_files(Collector *collector, Strings paths);
+
+static bool is_dylib_release(const char *ending)
+{
+    return text_equal(ending + strspn(ending, ".0123456789"), "dylib");
+}
 
 // libx.so.1.2 and libx.1.dylib are both libx, so that a new release is still the same library.
 static const char *library_name(Arena *arena, const char *file)
@@ -29,19 +36,12 @@ static const char *library_name(Arena *arena, const char *file)
     size_t length = strlen(base);
     for (const char *dot = strchr(base, '.'); dot; dot = strchr(dot + 1, '.')) {
         if (text_equal(dot, ".so") || text_starts(dot, ".so.") || !strchr(dot + 1, '.') ||
-            (text_ends(base, ".dylib") && dot[1] >= '0' && dot[1] <= '9')) {
+            is_dylib_release(dot)) {
             length = (size_t)(dot - base);
             break;
         }
     }
     return length ? text_slice(arena, base, length) : base;
-}
-
-// Programs know nothing of an automatic part: libx.core is just some of libx.
-static const char *owner_of(Arena *arena, const Object *library, const char *name)
-{
-    const char *dot = library->is_automatic ? strrchr(name, '.') : NULL;
-    return dot ? text_slice(arena, name, (size_t)(dot - name)) : name;
 }
 
 // Skips a forwarded export if its target DLL is in the set; that DLL reports it.
@@ -67,7 +67,6 @@ static size_t add_exports(Collector *collector, const Object *library, Member *m
     bool is_dll = library->format == FORMAT_COFF;
     Map *forwards = is_dll ? NEW(arena, Map) : NULL;
     member->forwards = forwards;
-    const char *owner = owner_of(arena, library, member->name);
     EACH (symbol, library->symbols) {
         if (!(symbol.flags & SYMBOL_EXPORTED) || library->parts.count)
             continue;
@@ -77,14 +76,15 @@ static size_t add_exports(Collector *collector, const Object *library, Member *m
         if (is_dll && cxx_name_is_instance(symbol.name))
             symbol.binding = BINDING_WEAK;
         if (!is_dll || !is_reported_elsewhere(collector, library, &symbol, parts))
-            abi_add(arena, collector->abi, &symbol, symbol.version, owner, NULL);
+            abi_add(arena, collector->abi, &symbol, symbol.version, member->name, NULL);
         else
             map_add(arena, forwards, symbol.name);
     }
     for (size_t i = before; i < collector->abi->exports.count; i++)
         collector->abi->exports.items[i].release = member->release;
     Withheld *withheld = NEW(arena, Withheld);
-    *withheld = (Withheld){.library = owner, .repair = "add the export macro to the declaration"};
+    *withheld =
+        (Withheld){.library = member->name, .repair = "add the export macro to the declaration"};
     EACH (symbol, library->unexported)
         map_put(arena, &collector->abi->withheld, symbol, withheld);
     return collector->abi->exports.count - before;
@@ -145,7 +145,6 @@ static bool add_library(Collector *collector, const Object *library)
     if (library->format == FORMAT_ELF)
         vec_append(arena, &parts, needed);
 
-    const char *stem = text_concat(arena, owner_of(arena, library, member.name), ".");
     bool is_part = library->format != FORMAT_ELF || is_umbrella;
     EACH (part, parts) {
         const char *name = library_name(arena, part);
@@ -153,7 +152,9 @@ static bool add_library(Collector *collector, const Object *library)
             continue;
         vec_push(arena, &member.loads, name);
         const char *path = finder_find_near(arena, library, part);
-        bool is_sibling = library->is_automatic && text_starts(name, stem);
+        if (is_umbrella)
+            map_add(arena, &collector->parts, part);
+        bool is_sibling = !is_umbrella && map_get(&collector->parts, part);
         if (path && !is_sibling && (is_part || collector->is_new))
             vec_push(arena, &paths, path);
         else if (!path && is_umbrella && !miss_part(collector, library, part))
@@ -239,6 +240,29 @@ static void close_loads(Arena *arena, Abi *abi)
     }
 }
 
+// Programs know nothing of an automatic part, which is named after its umbrella: what
+// libx.core.so.1 exports, libx.so.1 does.
+static void credit_umbrellas(Arena *arena, Abi *abi)
+{
+    Map umbrellas = {0}; // by a part's file name
+    EACH_REF (umbrella, abi->members) {
+        const char *file = text_concat(arena, umbrella->name, umbrella->release);
+        size_t stem = part_file_stem_length(file);
+        EACH (part, umbrella->loads)
+            if (umbrella->is_umbrella && strncmp(part, file, stem + 1) == 0)
+                map_put(arena, &umbrellas, text_concat(arena, part, file + stem), umbrella);
+    }
+    for (size_t i = 0; umbrellas.count && i < abi->exports.count; i++) {
+        Export *export = &abi->exports.items[i];
+        const Member *umbrella =
+            map_get(&umbrellas, text_concat(arena, export->library, export->release));
+        if (umbrella) {
+            export->library = umbrella->name;
+            export->release = umbrella->release;
+        }
+    }
+}
+
 static void keep_offered(Abi *abi, const Map *offered)
 {
     vec_filter(&abi->exports, export, map_get(offered, export.name));
@@ -274,6 +298,7 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
                 map_get(&collector.member_at, file_real_path(arena, library)));
     if (collector.offered.count)
         keep_offered(abi, &collector.offered);
+    credit_umbrellas(arena, abi);
     close_loads(arena, abi);
     abi_settle(arena, abi);
     return true;

@@ -86,7 +86,7 @@ static bool read_one(Arena *arena, const char *path, ArchiveMember member, ReadO
     Reading reading = {arena, &scratch, diags, options, &object, view_of(member.bytes, &damaged)};
     bool whole = run_reader(&reading);
     if (whole && object.kind != OBJECT_RELOCATABLE)
-        synthetic_mark_runtime_exports(&object);
+        synthetic_mark_exports(&object);
     if (whole)
         vec_push(arena, objects, object);
     arena_free(&scratch);

@@ -9,6 +9,9 @@
 // It is in every name by which a hidden symbol crosses an automatic boundary: `f.cleave.123`.
 #define PRIVATE_NAME_MARK ".cleave."
 
+// A DLL has few names to spare, so there all of a part's cross in one table.
+#define PRIVATE_TABLE_PREFIX "cleave_table_"
+
 typedef enum { SYMBOL_UNKNOWN, SYMBOL_FUNCTION, SYMBOL_DATA, SYMBOL_THREAD_DATA } SymbolKind;
 
 typedef enum {

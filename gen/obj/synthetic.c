@@ -61,8 +61,22 @@ static const struct {
     {"__tsan_init", {"Annotate*", "WTFAnnotate*", "RunningOnValgrind", "ValgrindSlowdown"}},
 };
 
-void synthetic_mark_runtime_exports(Object *image)
+// An umbrella uses some of these too, but defines none.
+static void mark_private_names(Object *image)
 {
+    EACH_REF (symbol, image->symbols) {
+        bool is_defined = symbol->flags & SYMBOL_DEFINED;
+        if (!strstr(symbol->name, PRIVATE_NAME_MARK) &&
+            !(is_defined && text_starts(symbol->name, PRIVATE_TABLE_PREFIX)))
+            continue;
+        image->is_automatic = !image->parts.count;
+        symbol->flags |= is_defined ? SYMBOL_SYNTHETIC : 0;
+    }
+}
+
+void synthetic_mark_exports(Object *image)
+{
+    mark_private_names(image);
     for (size_t i = 0; i < COUNT_OF(runtime_exports); i++) {
         if (!vec_any(image->symbols, symbol,
                      (symbol.flags & SYMBOL_SYNTHETIC) && (symbol.flags & SYMBOL_DEFINED) &&

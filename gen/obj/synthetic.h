@@ -6,7 +6,8 @@
 bool synthetic_name(const char *name);
 
 // Sets SYMBOL_SYNTHETIC on what a coverage or sanitizer runtime adds to an image's exports.
-void synthetic_mark_runtime_exports(Object *image);
+// So are the private names between automatic parts, by which such a part is known.
+void synthetic_mark_exports(Object *image);
 
 // Whether each linked file must keep its own copy: a slot that unwind tables reach by a short
 // offset, or a thunk that a PLT would disturb.

@@ -116,10 +116,6 @@ static bool read_dynamic_symbols(const ElfFile *file)
         if (copied && copied[i])
             described.flags = SYMBOL_COPIED;
         elf_apply_version(&versions, i, &described);
-        if (strstr(described.name, PRIVATE_NAME_MARK)) {
-            file->reading->object->is_automatic = !file->reading->object->parts.count;
-            described.flags |= described.flags & SYMBOL_DEFINED ? SYMBOL_SYNTHETIC : 0;
-        }
         // The linker names each version with an absolute symbol.
         if (*described.name && !text_equal(described.name, described.version))
             reading_add_symbol(file->reading, described);

@@ -89,7 +89,7 @@ static void name_table(CoffLibrary *library, uint32_t file)
         signature_add(&hash, &slot->offer, sizeof slot->offer);
     EACH_REF (patch, glue->patches)
         signature_add(&hash, &patch->offer, sizeof patch->offer);
-    glue->table = text_format(library->arena, "cleave_table_%016" PRIx64, hash);
+    glue->table = text_format(library->arena, PRIVATE_TABLE_PREFIX "%016" PRIx64, hash);
 }
 
 // What a file has of a member: its sections, with no external definitions but those that win.

@@ -93,9 +93,9 @@ bool dylib_copy_members(Dylib *dylib)
     const Job *job = dylib->job;
     Arena *arena = job->arena;
     const char *name = job->link->name;
-    Copier copier = {
-        job, find_entities(job),
-        .suffix = text_format(arena, ".cleave.%" PRIu32, (uint32_t)text_hash(name, strlen(name)))};
+    Copier copier = {job, find_entities(job),
+                     .suffix = text_format(arena, PRIVATE_NAME_MARK "%" PRIu32,
+                                           (uint32_t)text_hash(name, strlen(name)))};
     MachoRewrite rewrite = {arena, fate_of, .context = &copier};
     for (size_t i = 0; i < job->link->units.count; i++) {
         const Unit *unit = job->link->units.items[i];

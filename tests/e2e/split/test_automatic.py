@@ -66,12 +66,29 @@ def test_a_cycle_needs_no_macro_and_no_deps(project, flags):
     assert libraries(project / "build/lib") == PARTS
 
 
-@needs("x86_64-w64-mingw32-gcc")
-def test_a_cycle_of_dlls(project, wine):
-    project.write(CYCLE).cleave("test", "--toolchain", "mingw")
-    names = sorted(path.name for path in (project / "build/bin").glob("*.dll"))
-    assert names == ["libx.dll", "libx.even.dll", "libx.odd.dll"]
-    assert "Link" not in project.cleave("build").output
+@pytest.mark.parametrize(
+    "toolchain, umbrella",
+    [
+        ("gcc", "lib/libx.so"),
+        pytest.param("mingw", "bin/libx.dll", marks=needs("x86_64-w64-mingw32-gcc", "wine")),
+        pytest.param("clang-cl", "bin/x.dll", marks=needs("clang-cl", "lld-link", "wine")),
+        pytest.param("macos", "lib/libx.dylib", marks=needs("clang", "ld64.lld")),
+    ],
+)
+def test_each_format_shows_one_library(project, request, toolchain, umbrella):
+    project.write(CYCLE).edit("cleave.lua", 'part "odd"', 'part "odd.2"')
+    project.cleave("build", "-Bsplit", "--toolchain", toolchain)
+    project.cleave("build", "-Bmerged", "--toolchain", toolchain, "-Dsplit=false")
+    assert "Link" not in project.cleave("build", "-Bsplit").output
+    if umbrella.endswith(".dll"):
+        request.getfixturevalue("wine")
+        project.cleave("test", "-Bsplit")
+    for path in umbrella, umbrella.partition("/")[0]:
+        for old, new in ("split", "merged"), ("merged", "split"):
+            done = project.cleave("abi", "diff", "--strict", f"{old}/{path}", f"{new}/{path}")
+            assert done.output == "no findings in 1 export\n"
+    parts = (project / "split" / umbrella).parent.glob("*x.*.[ds][loy]*")
+    assert project.json("audit", "--unused", f"split/{umbrella}", *parts)["findings"] == []
 
 
 def test_only_what_changed_is_made_again(project):
