@@ -53,7 +53,7 @@ static void merge_repeats(CoffLibrary *library)
     vec_sort(&library->exports.exports, compare_exports);
 }
 
-static Status find_exports(CoffLibrary *library)
+Status coff_find_exports(CoffLibrary *library)
 {
     const MergedLink *link = library->job->link;
     const LinkPolicy *policy = &link->line.policy;
@@ -158,10 +158,10 @@ static Status forward_all(CoffLibrary *library, Glue *umbrella)
 Status coff_export(CoffLibrary *library)
 {
     Glue *umbrella = &library->files[library->umbrella].glue;
-    Status status = find_exports(library);
-    if (status == STATUS_OK && coff_exports_overflow(library))
+    Status status = STATUS_OK;
+    if (coff_exports_overflow(library))
         export_from_parts(library, umbrella);
-    else if (status == STATUS_OK)
+    else
         status = forward_all(library, umbrella);
     if (status != STATUS_OK)
         return status;

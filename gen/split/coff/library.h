@@ -80,6 +80,12 @@ const char *coff_link_name(CoffLibrary *library, Entity *entity);
 // directives.c: acts on the options that objects carry, or hands them on.
 bool coff_take_directives(CoffLibrary *library);
 
+// exports.c: finds what the merged link would export.
+Status coff_find_exports(CoffLibrary *library);
+
+// liveness.c: drops the initialisers that the merged link would.
+void coff_drop_dead_hooks(CoffLibrary *library);
+
 // crossings.c: leads each relocation to its winner, whichever file that is in.
 bool coff_connect(CoffLibrary *library);
 
@@ -88,7 +94,7 @@ Offer coff_offer(CoffLibrary *library, Entity *entity);
 // Gives the umbrella a function of this name, which leads to the entity.
 void coff_add_jump(CoffLibrary *library, Entity *entity, const char *name);
 
-// exports.c: finds what the merged link would export, and hands that out to the files.
+// exports.c: hands the exports out to the files.
 Status coff_export(CoffLibrary *library);
 
 // Whether programs must import from the parts, because one DLL cannot forward so many names.

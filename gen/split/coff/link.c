@@ -92,6 +92,16 @@ static void name_table(CoffLibrary *library, uint32_t file)
     glue->table = text_format(library->arena, PRIVATE_TABLE_PREFIX "%016" PRIx64, hash);
 }
 
+// lld puts an object's associated sections after its others. So that a hook keeps its place without
+// its leader, it gets an empty one.
+static void replace_leaders(Module *copy)
+{
+    uint32_t stand_in = module_add_section(copy, ".rdata", MODULE_CONSTANTS);
+    EACH_REF (section, copy->sections)
+        if (section->leader)
+            section->leader = stand_in;
+}
+
 // What a file has of a member: its sections, with no external definitions but those that win.
 static void write_copy(const CoffLibrary *library, const CoffMember *member, uint32_t file,
                        Buffer *archive)
@@ -105,6 +115,8 @@ static void write_copy(const CoffLibrary *library, const CoffMember *member, uin
         copy.sections.items[i].is_dropped = member->file_of[i] != file;
         has_any |= member->file_of[i] == file;
     }
+    if (file == library->umbrella)
+        replace_leaders(&copy);
     EACH_REF (symbol, copy.symbols) {
         if (symbol->section && symbol->storage == COFF_EXTERNAL && !symbol->is_pinned)
             symbol->storage = COFF_STATIC;
@@ -273,10 +285,13 @@ static Status link_library(Job *job)
     CoffLibrary library = {job, job->arena,
                            .files = NEW_ARRAY(job->arena, CoffFilePlan, job->parts.count + 1),
                            .umbrella = (uint32_t)job->parts.count};
-    if (!coff_resolve(&library) || !coff_take_directives(&library) || !coff_connect(&library) ||
-        !arrange_startup(&library))
+    if (!coff_resolve(&library) || !coff_take_directives(&library) || !arrange_startup(&library))
         return STATUS_TROUBLE;
-    Status status = coff_export(&library);
+    Status status = coff_find_exports(&library);
+    if (status != STATUS_OK)
+        return status;
+    coff_drop_dead_hooks(&library);
+    status = coff_connect(&library) ? coff_export(&library) : STATUS_TROUBLE;
     return status == STATUS_OK ? link_files(&library) : status;
 }
 

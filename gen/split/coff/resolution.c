@@ -73,18 +73,26 @@ static bool loses(const Module *module, const ModuleSection *section, const Map 
     return section->is_dropped || (key && map_get(chosen, key) != section);
 }
 
+// GNU ld keeps a section whether or not it keeps the one that that is associated with.
+static void ignore_associations(Module *module)
+{
+    EACH_REF (section, module->sections)
+        if (section->selection == COFF_SELECT_ASSOCIATIVE)
+            module_make_plain(section);
+}
+
 static void place_sections(const CoffLibrary *library, CoffMember *member, const Map *chosen)
 {
     Module *module = &member->module;
+    if (library->job->link->node->linker == LINKER_BFD)
+        ignore_associations(module);
     member->file_of = numbers_filled(library->arena, module->sections.count, member->part);
     for (size_t i = 1; i < module->sections.count; i++) {
-        ModuleSection *section = &module->sections.items[i];
-        if (section->is_dropped || loses(module, section, chosen)) {
+        const ModuleSection *section = &module->sections.items[i];
+        if (section->is_dropped || loses(module, section, chosen))
             member->file_of[i] = NONE;
-        } else if (coff_is_for_loader(section->name)) {
+        else if (coff_is_for_loader(section->name))
             member->file_of[i] = library->umbrella;
-            module_make_plain(section);
-        }
     }
 }
 

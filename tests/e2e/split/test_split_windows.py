@@ -139,7 +139,7 @@ def cases(compiler, linkers, seeds, *programs):
 @pytest.mark.parametrize(
     "compiler, linkers, seed",
     cases("gcc", ["bfd"], 3)
-    + cases("clang", ["lld"], 2, "clang", "ld.lld")
+    + cases("clang", ["lld", "bfd"], 3, "clang", "ld.lld")
     + cases("clang-cl", ["lld-link"], 2, "clang", "lld-link"),
 )
 def test_a_random_split_behaves_as_the_merged_dll(project, wine, compiler, linkers, seed):
