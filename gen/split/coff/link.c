@@ -188,6 +188,9 @@ static Strings link_command(const CoffLibrary *library, uint32_t file)
                   is_part ? NULL : "--out-implib=", "/implib:", job_file(job, name, ".lib"));
     if (is_part)
         coff_add_flag(library, &words, "-nostartfiles", NULL, "");
+    // Only the start files keep the TLS directory from GNU ld's --gc-sections.
+    if (is_part && graph_find(job->merged, "_tls_index"))
+        coff_add_flag(library, &words, "-u", NULL, "_tls_used");
     if (is_part || !(flag_value(library, "pdb") || flag_value(library, "pdbaltpath")))
         coff_add_flag(library, &words, NULL, "/pdbaltpath:", "%_PDB%");
     for (size_t i = 0; i < library->required.count && !is_part; i++)
