@@ -138,7 +138,7 @@ static const char *copy_unquoted(const Ninja *ninja, const char *name, const cha
             add_path(&out, copy);
         buffer_add_char(&out, '\n');
     }
-    return output_replace(path, out.data, out.size, NULL) ? path : NULL;
+    return output_replace(path, out.data, out.size, &(Diags){.arena = arena}) ? path : NULL;
 }
 
 static const char *list_commands(const Ninja *ninja, const char *manifest, Diags *diags)

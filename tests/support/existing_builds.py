@@ -43,7 +43,7 @@ GEO = {
 }
 
 
-def assert_repairs_geo(project, *build, others=frozenset()):
+def assert_repairs_geo(project, *build):
     """Takes GEO from a failed link to a clean check, and through every other command."""
     project.build(*build, links=False)
     [finding] = project.check(status=1)["findings"]
@@ -58,7 +58,7 @@ def assert_repairs_geo(project, *build, others=frozenset()):
     assert "src/circle.c is in geo" in project.on_build("explain", "circle.c").stdout
     assert len(project.json("plan", *project.front_end, "geo", "--parts", "2")["parts"]) == 2
     images = project.json("report", *project.front_end)["images"]
-    assert {each["name"] for each in images} == {"geo", "demo"} | others
+    assert {each["name"] for each in images} == {"geo", "demo"}
     project.on_build("abi", "update")
     assert "circle" in (project / "cleave.abi").read_text()
     project.on_build("abi", "check")

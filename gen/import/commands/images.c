@@ -11,10 +11,9 @@ typedef struct {
     const Action *action;
     Strings members; // for an archive, from all the commands that add to it
     LinkLine line;
-    Strings driver, arguments;
     Kind kind;
     BuildImage *added;
-    bool is_twin; // an archive beside a shared library of the same name
+    bool is_spare; // an archive that only repeats another image's sources
 } Product;
 
 typedef struct {
@@ -71,11 +70,16 @@ static const char *before_unpacking(const Assembly *assembly, const char *object
     const char *folder = path_base(path_folder(assembly->build->arena, object));
     if (!text_ends(folder, ".a"))
         return object;
-    EACH (product, assembly->products)
-        if (text_equal(path_base(product->action->output), folder))
-            EACH (member, product->members)
-                if (text_equal(path_base(member), path_base(object)) && member != object)
-                    return member;
+    EACH (product, assembly->products) {
+        if (!text_equal(path_base(product->action->output), folder))
+            continue;
+        EACH (member, product->members) {
+            if (text_equal(path_base(member), path_base(object)) && member != object) {
+                product->is_spare = true;
+                return member;
+            }
+        }
+    }
     return object;
 }
 
@@ -107,24 +111,23 @@ static void trace_object(Assembly *assembly, const char *object, Strings *object
 }
 
 // Only a driver can be asked what a link takes, so a linker's own command is put as one's.
-static void set_driver(Arena *arena, Product *product)
+static Strings driver_command(Arena *arena, const Action *action)
 {
-    const Action *action = product->action;
-    const char *name = path_base(action->tool), *prefix = strstr(name, "-ld");
-    if (!action->is_bare_linker) {
-        vec_push(arena, &product->driver, action->tool);
-        product->arguments = action->arguments;
-        return;
+    const char *name = path_base(action->tool), *suffix = strstr(name, "-ld");
+    Strings command = {0};
+    if (action->is_bare_linker) {
+        vec_push(arena, &command,
+                 suffix ? text_format(arena, "%.*s-gcc", (int)(suffix - name), name) : "cc");
+        vec_push(arena, &command, "-nostdlib");
+    } else {
+        vec_push(arena, &command, action->tool);
     }
-    vec_push(arena, &product->driver,
-             prefix ? text_format(arena, "%.*s-gcc", (int)(prefix - name), name) : "cc");
-    vec_push(arena, &product->arguments, "-nostdlib");
     EACH (word, action->arguments) {
-        bool is_object = action_is_object(word) && *word != '-';
-        if (!is_object && !text_equal(word, "-shared"))
-            vec_push(arena, &product->arguments, "-Xlinker");
-        vec_push(arena, &product->arguments, word);
+        if (action->is_bare_linker && !text_equal(word, "-shared"))
+            vec_push(arena, &command, "-Xlinker");
+        vec_push(arena, &command, word);
     }
+    return command;
 }
 
 // A module is known by its name, or by the generator's word.
@@ -161,11 +164,7 @@ static void note_action(Assembly *assembly, Action *action)
         vec_append(arena, &product->members, action->inputs);
         return;
     }
-    set_driver(arena, product);
-    Strings command = {0};
-    vec_append(arena, &command, product->driver);
-    vec_append(arena, &command, product->arguments);
-    product->line = link_line_parse(arena, command, action->folder);
+    product->line = link_line_parse(arena, driver_command(arena, action), action->folder);
     product->kind = find_kind(assembly, product);
 }
 
@@ -258,53 +257,75 @@ static void add_image(Assembly *assembly, Product *product)
             vec_push(arena, &files, path_join(arena, action->folder, argument.value));
 
     const Image *namesake = model_find_image(build->model, plain_name(assembly, product));
-    product->is_twin = product->kind == KIND_STATIC && namesake && namesake->kind == KIND_SHARED;
+    product->is_spare = product->kind == KIND_STATIC && namesake && namesake->kind == KIND_SHARED;
     Place place = IN_FILE(project_declaring_file(assembly->project, action));
     product->added =
         build_add_image(build, choose_name(assembly, product), product->kind, place, files);
     product->added->image->link_folder = action->folder;
 }
 
-static void fill_archive(Assembly *assembly, const Product *product)
+// Each object once, although several commands may have added it.
+static Strings trace_members(Assembly *assembly, const Product *archive)
 {
-    Arena *arena = assembly->build->arena;
     Strings objects = {0};
-    Map taken = {0};
-    EACH (member, product->members) {
+    EACH (member, archive->members) {
         // A thin archive takes the members of another.
         const Product *inner = map_get(&assembly->by_output, member);
         Strings members = inner ? inner->members : STRINGS(member);
         EACH (object, members)
             trace_object(assembly, object, &objects, 0);
     }
-    EACH (object, objects)
-        if (map_add(arena, &taken, object))
-            build_take_object(assembly->build, product->added, object);
+    Map taken = {0};
+    vec_filter(&objects, object, map_add(assembly->build->arena, &taken, object));
+    return objects;
 }
 
-// The link is read with each source replaced by its object, and each combined object by its own.
-static void fill_link(Assembly *assembly, const Product *product)
+// The objects that a file on the link line stands for; none if it is a library. An archive that a
+// library takes whole is only a list of that library's objects: libtool's convenience libraries,
+// and Meson's `link_whole`.
+static Strings trace_input(Assembly *assembly, const Product *product, LinkArgument input)
 {
     Arena *arena = assembly->build->arena;
     const Action *action = product->action;
-    Strings arguments = {0};
-    const ActionSource *source = action->sources.items, *end = source + action->sources.count;
-    for (size_t i = 0; i < product->arguments.count; i++) {
-        const char *word = product->arguments.items[i],
-                   *path = path_join(arena, action->folder, word);
-        if (action->sources.count && source < end && word == source->word) {
-            const char *object = text_format(arena, "%s-%zu.o", action->output, i);
-            add_unit(assembly, action, *source++, object);
-            vec_push(arena, &arguments, object);
-        } else if (text_starts(word, "-x") && !action->is_bare_linker) {
-            i += text_equal(word, "-x");
-        } else if (*word != '-' && (map_get(&assembly->makers, path) || action_is_object(word))) {
-            trace_object(assembly, path, &arguments, 0);
-        } else {
-            vec_push(arena, &arguments, word);
+    const char *path = path_join(arena, action->folder, input.value);
+    Strings objects = {0};
+    EACH (source, action->sources) {
+        if (text_equal(source.path, path)) {
+            vec_push(arena, &objects,
+                     text_format(arena, "%s-%zu.o", action->output, assembly->build->units.count));
+            add_unit(assembly, action, source, vec_last(objects));
+            return objects;
         }
     }
-    build_link(assembly->build, product->added, product->driver, arguments);
+    Product *archive = map_get(&assembly->by_output, path);
+    if (archive && archive->kind == KIND_STATIC && input.mode.whole_archive &&
+        product->kind != KIND_EXECUTABLE && !product->line.policy.excluded.count) {
+        archive->is_spare = true;
+        return trace_members(assembly, archive);
+    }
+    if (map_get(&assembly->makers, path) || action_is_object(path))
+        trace_object(assembly, path, &objects, 0);
+    return objects;
+}
+
+static void fill_link(Assembly *assembly, const Product *product)
+{
+    Strings arguments = {0};
+    bool names_language = false;
+    EACH (argument, product->line.arguments) {
+        // -x would make a source of each object that follows.
+        const char *word = argument.words.items[0];
+        bool is_dropped = names_language || text_starts(word, "-x");
+        names_language = text_equal(word, "-x");
+        bool is_operand = argument.kind == ARGUMENT_OTHER && *word != '-';
+        argument.value = is_operand ? word : argument.value;
+        Strings words = {0};
+        if (!is_dropped && (is_operand || argument.kind == ARGUMENT_FILE))
+            words = trace_input(assembly, product, argument);
+        if (!is_dropped)
+            vec_append(assembly->build->arena, &arguments, words.count ? words : argument.words);
+    }
+    build_link(assembly->build, product->added, STRINGS(product->line.program), arguments);
 }
 
 // A recording misses what was up to date when it began, and the links that a failure kept back.
@@ -338,15 +359,16 @@ void project_add_images(CommandProject *project)
         if (product->kind != KIND_STATIC)
             fill_link(&assembly, product);
 
-    // A library's static twin would only repeat its findings, unless something links it.
+    // A spare archive, such as a shared library's static twin, counts only if something links it.
     bool *wanted = NEW_ARRAY(build->arena, bool, build->images.count);
     EACH (image, build->model->images)
         EACH (link, image->links)
             wanted[link.image->index] = true;
     EACH (product, assembly.products) {
-        bool is_wanted = wanted[product->added->image->index] |= !product->is_twin;
-        if (is_wanted && product->kind == KIND_STATIC)
-            fill_archive(&assembly, product);
+        bool is_wanted = wanted[product->added->image->index] |= !product->is_spare;
+        Strings objects = is_wanted ? trace_members(&assembly, product) : (Strings){0};
+        EACH (object, objects)
+            build_take_object(build, product->added, object);
     }
     build_order_images(build, wanted);
     if (!build->ninja)

@@ -62,7 +62,7 @@ def test_repairs_are_worded_for_meson(project):
         "plugin.c": "int host(void); int entry(void) { return host(); }",
     }
     meson(project, text, files).build(links=False)
-    assert project.findings() == [("undeclared-dependency", "low", "high")]
+    assert project.findings() == [("undeclared-dependency", "low", "low")]
     assert "to the `link_with` of high" in project.on_build("check", status=1).stdout
     assert "plugin is a module" in project.on_build("explain", "plugin").stdout
 
@@ -215,7 +215,7 @@ def test_it_leaves_the_build_as_it_is(project):
         ("--ninja", {"out/Makefile": "all:"}, "cleave record"),
         ("--ninja", {"out/meson.build": ""}, "meson setup"),
         ("--ninja", {"out/build.ninja": "rule t\n  command = touch a\nbuild a: t\n"}, "no link"),
-        ("--ninja", {"out/build.ninja": "\nbuild a: nothing\n"}, "build.ninja:2"),
+        ("--ninja", {"out/build.ninja": "#\nbuild a: nothing\n"}, "build.ninja:2"),
         ("--ninja", {}, "No such file"),
         ("--cmake", {"out/build.ninja": ""}, "--ninja out"),
         ("--cmake", {"out/Makefile": ""}, "cleave record"),

@@ -46,7 +46,7 @@ def test_the_file_serves_every_kind_of_build(project, kind):
 
 def test_a_budget_is_kept(project):
     say(project, 'target "geo" { headers = {}, budget = { size = "16" } }')
-    assert [code for code, _, _ in project.findings()] == ["library-too-large"]
+    assert [code for code, _, _ in project.findings()] == ["over-budget"]
 
 
 def test_a_stale_suppression_is_placed_from_any_folder(project):

@@ -77,7 +77,7 @@ def test_libtool_is_checked_and_repaired(tmp_path):
     shell(project, "mkdir out; cd out; ../configure CFLAGS=-O0")
     assert entries(project) == []
 
-    assert_repairs_geo(project, "-Cout", others={"inner", "outer"})
+    assert_repairs_geo(project, "-Cout")
     explained = project.on_build("explain", "geo").stdout
     assert "include/geo.h" in explained and "private.h" not in explained
 
