@@ -196,11 +196,16 @@ static bool attach_override(Build *build, const TargetOverride *override)
     Strings names = {0};
     EACH (other, build->model->targets)
         vec_push(build->arena, &names, other->name);
-    diag_error(build->diags, override->place, "%s: the build has no target named %s",
-               override->origin, override->target);
-    if (!diag_suggest(build->diags, override->target, names))
-        diag_help(build->diags, "its targets are %s", strings_join(build->arena, names, ", "));
-    return false;
+    // The file serves every configuration, and some may not build the target.
+    bool is_flag = !override->place.file;
+    const char *claim = text_format(build->arena, "%s: the build has no target named %s",
+                                    override->origin, override->target);
+    if (is_flag)
+        diag_error(build->diags, override->place, "%s", claim);
+    else
+        diag_warning(build->diags, override->place, "%s", claim);
+    diag_suggest(build->diags, override->target, names);
+    return !is_flag;
 }
 
 Model *build_finish(Build *build, const Overrides *overrides)

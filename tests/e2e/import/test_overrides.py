@@ -82,7 +82,6 @@ def test_explain_cites_what_replaced_a_guess(project):
 @pytest.mark.parametrize(
     "text, complaint",
     [
-        ('target "goe" {}', "did you mean 'geo'"),
         ('target "geo" { header = "x" }', "did you mean 'headers'"),
         ('target "geo" { api = "a b" }', "a C identifier"),
         ('target "geo" { headers = "nowhere/*.h" }', "no header"),
@@ -99,6 +98,8 @@ def test_a_mistake_is_placed(project, text, complaint):
     assert ".cleave.lua:2: error" in errors and complaint in errors
 
 
-def test_an_exclusion_that_matches_nothing_is_a_warning(project):
-    say(project, 'target "geo" { exclude = "include/gone.h" }')
-    assert "no public header matches include/gone.h" in project.on_build("explain", "geo").stderr
+def test_what_another_configuration_may_have_is_a_warning(project):
+    say(project, 'target "geo" { exclude = "include/gone.h" }\ntarget "goe" {}')
+    errors = project.on_build("explain", "geo").stderr
+    assert "no public header matches include/gone.h" in errors
+    assert ".cleave.lua:2: warning" in errors and "did you mean 'geo'" in errors
