@@ -48,7 +48,10 @@ function toolkits.cuda(toolchain)
   if help:find(HIDE_KERNELS, 1, true) then
     compile.cuda.visible = { HIDE_KERNELS .. "=false" }
   end
-  toolchain.link.cuda = words.join(folders_in(plan, "LIBRARIES", "-L"), toolchain.link.cuda)
+  local link, search = toolchain.link, folders_in(plan, "LIBRARIES", "-L")
+  link.cuda = words.join(search, link.cuda)
+  link.cuda_shared =
+    words.join(search, folders_in(plan, "LIBRARIES", "-Wl,-rpath,"), link.cuda_shared)
 end
 
 -- A distribution's runtime is on the linker's own path; that of /opt/rocm is beside hipcc.

@@ -2,6 +2,7 @@
 
 #include "audit/auditor.h"
 #include "base/size.h"
+#include "check/limits.h"
 
 enum { WARNING_PERCENT = 90 };
 
@@ -13,7 +14,19 @@ static void warn_near_limit(const Auditor *auditor, const Binary *binary, size_t
     finding->help = "export less, or split it; `cleave plan --max-exports` proposes parts";
 }
 
-// Only a DLL has a limit, but the same sources may be headed for Windows too.
+static void report_span(const Auditor *auditor, const Binary *binary, Measure *measure)
+{
+    Span span = span_of_linked(binary->image);
+    vec_push(auditor->arena, &measure->figures, (Figure){"span", span.bytes});
+    vec_push(auditor->arena, &measure->figures, (Figure){"span_limit", span.limit});
+    if (span.bytes >= span.limit / 100)
+        buffer_printf(auditor->summary, "; it spans %.1f%% of the %s that its relocations reach",
+                      100 * (double)span.bytes / (double)span.limit,
+                      size_format(auditor->arena, span.limit));
+    limits_report_linked_span(auditor->findings, binary->name, binary->image);
+}
+
+// Only a DLL has a limit on exports, but the same sources may be headed for Windows too.
 static void report_headroom(const Auditor *auditor, const Binary *binary)
 {
     Arena *arena = auditor->arena;
@@ -36,6 +49,8 @@ static void report_headroom(const Auditor *auditor, const Binary *binary)
         buffer_printf(auditor->summary, " (%zu%% of the %d that a DLL could have)", percent,
                       DLL_EXPORT_LIMIT);
     }
+    if (binary->format == FORMAT_ELF)
+        report_span(auditor, binary, &measure);
     buffer_add_char(auditor->summary, '\n');
     vec_push(arena, &auditor->findings->measures, measure);
 }

@@ -207,3 +207,10 @@ bool file_make_link(const char *path, const char *target, Diags *diags)
     return file_make_folders(path_folder(diags->arena, path), diags) &&
            (symlink(target, path) == 0 || errno == EEXIST || diag_errno(diags, path, "write"));
 }
+
+void file_release(Bytes mapped)
+{
+    size_t into_page = (uintptr_t)mapped.data % (size_t)sysconf(_SC_PAGESIZE);
+    if (mapped.size)
+        madvise((void *)(mapped.data - into_page), into_page + mapped.size, MADV_DONTNEED);
+}

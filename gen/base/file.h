@@ -58,3 +58,7 @@ bool file_is_special(const char *path);
 
 // Makes a symbolic link, and the folders above it. One that is already there is left as it is.
 bool file_make_link(const char *path, const char *target, Diags *diags);
+
+// Gives back the memory that reading these bytes took. They must be from file_map, and can be read
+// again.
+void file_release(Bytes mapped);

@@ -99,6 +99,13 @@ static const char *write_device_link(const Writer *writer, const Image *image, S
             vec_push(writer->scratch, &edge.inputs, link.image->file);
     write_checked_edge(writer, edge, own_check);
     ninja_bind(writer->out, "before", spec_image(writer->spec, image)->device_link);
+    // nvcc's response files know only double quotes, and Ninja would write single ones.
+    buffer_add(writer->out, "  files =");
+    EACH (file, edge.inputs)
+        buffer_printf(
+            writer->out, " \"%s\"",
+            text_replace(writer->scratch, text_escape(writer->scratch, file, "\\\""), "$", "$$"));
+    buffer_add_char(writer->out, '\n');
     return output;
 }
 
@@ -264,6 +271,9 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
     }
     write_checked_edge(writer, edge, own_check);
     ninja_bind(writer->out, "plan", plan ? STRINGS(plan) : (Strings){0});
+    if (!plan)
+        ninja_bind(writer->out, "placing",
+                   STRINGS(layout_private(scratch, image->name, LAYOUT_PLACING_ENDING)));
     ninja_bind(writer->out, "before", linked->before);
     ninja_bind(writer->out, "after", linked->after);
     if (linked->outside_state)

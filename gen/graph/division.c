@@ -177,8 +177,14 @@ static void add_files(const Divider *divider, const Graph *original, const Node 
         image->index = divider->graph->nodes.count;
         if (files->count > 1)
             narrow_to_part(arena, image, &node->image->parts.items[i]);
-        files->files[i] = (Node){image->index, image->name, image, .is_archive = node->is_archive,
-                                 .is_read = node->is_read};
+        files->files[i] = (Node){image->index,
+                                 image->name,
+                                 image,
+                                 .is_archive = node->is_archive,
+                                 .is_read = node->is_read,
+                                 .policy = node->policy,
+                                 .sections = node->sections,
+                                 .linker = node->linker};
         vec_push(arena, &divider->graph->nodes, &files->files[i]);
     }
 }

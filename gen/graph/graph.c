@@ -92,14 +92,21 @@ static void intern_used_names(Arena *arena, Graph *graph)
                     graph_intern(arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
 }
 
-// Linkers differ only over archives and --defsym.
+// Linkers differ only over archives, --defsym, GPU code and the span of an image for AArch64.
+static bool linkers_may_differ(const Graph *graph, const Node *node)
+{
+    if (!node->line.program || node->image->infers_links || model_rules(graph->model)->looks_back)
+        return false;
+    return node->line.policy.assigned.count || vec_any(node->links, edge, edge.node->is_archive) ||
+           vec_any(node->units, unit, unit->object->sizes[SECTION_GPU]) ||
+           text_equal(graph->model->platform.arch, "aarch64");
+}
+
 static void identify_linkers(Arena *arena, const Graph *graph)
 {
     Map known = {0}; // a question's text -> the first node that asked it
     EACH (node, graph->nodes) {
-        bool may_differ =
-            node->line.policy.assigned.count || vec_any(node->links, edge, edge.node->is_archive);
-        if (!may_differ || !node->line.program || model_rules(graph->model)->looks_back)
+        if (!linkers_may_differ(graph, node))
             continue;
         DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
         Node **first = (Node **)map_slot(arena, &known, question.text);

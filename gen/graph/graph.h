@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "model/link_line.h"
 #include "model/model.h"
+#include "obj/elf/linker_script.h"
 #include "obj/elf/version_script.h"
 #include "obj/object.h"
 
@@ -148,10 +149,11 @@ struct Node {
         export_files; // absolute: the version scripts, .def files and export lists that it reads
     const VersionScript *version_script; // all of them as one, Mach-O's lists too; may be NULL
     LinkLine line;
-    LinkPolicy policy; // the line's, and what its linker scripts add
-    LinkerKind linker; // asked only if it matters
-    VEC(Edge) links;   // in link order, outside libraries last; for one of those, all that it loads
-    Units units;       // its own, in the order of Image.sources, then those pulled in
+    LinkPolicy policy;       // the line's, and what its linker scripts add
+    ScriptSections sections; // known only with the outside libraries
+    LinkerKind linker;       // asked only if it matters
+    VEC(Edge) links; // in link order, outside libraries last; for one of those, all that it loads
+    Units units;     // its own, in the order of Image.sources, then those pulled in
     Definitions definitions;
     VEC(Import *) imports;
     VEC(Clash) clashes;
@@ -169,6 +171,8 @@ typedef struct {
     bool skip_unbuilt;    // an image with a missing object or summary is left unread, not an error
     bool only_used_names; // faster: leaves out the definitions of names that nothing refers to
     bool lists_mentions;
+    bool
+        lists_linked_imports; // a file that is already linked uses names, as well as providing them
     const Objects *objects;   // by Image.index, if the front end has had to read them
     const LinkInputs *inputs; // of the only image, if it has had to find them
 } GraphOptions;

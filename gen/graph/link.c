@@ -243,7 +243,7 @@ static void add_reference(Linker *linker, const char *text, Use use)
 // What a library that is already linked imports is the loader's business.
 static void add_references(Linker *linker, const Unit *unit)
 {
-    if (unit->object->kind != OBJECT_RELOCATABLE)
+    if (unit->object->kind != OBJECT_RELOCATABLE && !linker->graph->options.lists_linked_imports)
         return;
     EACH_REF (symbol, unit->object->symbols)
         if (!(symbol->flags & SYMBOL_DEFINED))

@@ -90,6 +90,10 @@ static bool read_script(InputFinder *finder, const char *path, Bytes text, Linke
     vec_append(finder->arena, &finder->inputs.assigned, script->defined);
     vec_append(finder->arena, &finder->inputs.required, script->required);
     vec_append(finder->arena, &finder->inputs.versions, script->versions);
+    ScriptSections *sections = &finder->inputs.sections;
+    sections->named |= script->sections.named;
+    sections->last |= script->sections.last;
+    sections->replaces_layout |= script->sections.replaces_layout;
     add_folders(finder, script->search_folders);
     return true;
 }

@@ -15,10 +15,11 @@ struct LinkInputs {
     VEC(LinkInput) files;       // in link order, with any repeats
     Strings required, versions; // as in LinkerScript
     Strings assigned;           // the symbols that linker scripts define
-    bool has_missing;           // a file is not there, so the link will fail
-    Strings missing;            // those of them that the build itself will not make, as written
-    Strings unknown;            // why the list is not complete
-    Strings opaque; // those reasons that hide no code to link: resources, system libraries
+    ScriptSections sections;
+    bool has_missing; // a file is not there, so the link will fail
+    Strings missing;  // those of them that the build itself will not make, as written
+    Strings unknown;  // why the list is not complete
+    Strings opaque;   // those reasons that hide no code to link: resources, system libraries
 };
 
 LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question);

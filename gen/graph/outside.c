@@ -108,6 +108,7 @@ static void link_outside(Loader *loader, Node *node)
     vec_append(arena, &node->policy.assigned, inputs->assigned);
     vec_append(arena, &node->policy.required, inputs->required);
     node->policy.version_texts = inputs->versions;
+    node->sections = inputs->sections;
     EACH (input, inputs->files) {
         Node *library = node_for(loader, input);
         bool is_bare_object = library->is_archive && !library->units.items[0]->object->member;

@@ -49,6 +49,18 @@ static void code_behaviour(Codec *codec, Behaviour *behaviour)
     CODEC_NUMBER(codec, behaviour->is_symbolic);
 }
 
+static void code_extent(Codec *codec, Extent *extent)
+{
+    for (size_t i = 0; i < GPU_SECTION_COUNT; i++)
+        CODEC_NUMBER(codec, extent->gpu[i]);
+    CODEC_NUMBER(codec, extent->cubins.stored);
+    CODEC_NUMBER(codec, extent->cubins.full);
+    CODEC_NUMBER(codec, extent->cubins.largest);
+    CODEC_NUMBER(codec, extent->large);
+    CODEC_NUMBER(codec, extent->zeroed);
+    CODEC_NUMBER(codec, extent->reached);
+}
+
 static void code_symbol(Codec *codec, Symbol *symbol)
 {
     codec_text(codec, &symbol->name);
@@ -79,12 +91,13 @@ static void code_object(Codec *codec, Object *object)
     codec_text(codec, &object->arch);
     codec_text(codec, &object->unread);
     code_behaviour(codec, &object->behaviour);
+    code_extent(codec, &object->extent);
     codec->failed |= !object->path;
 }
 
 void summary_code(Codec *codec, Objects *objects)
 {
-    codec_signature(codec, "cleave summary 2");
+    codec_signature(codec, "cleave summary 3");
     CODEC_LENGTH(codec, *objects);
     EACH_REF (object, *objects)
         code_object(codec, object);

@@ -23,6 +23,7 @@
 #define LAYOUT_HEADER_NAMES LAYOUT_PRIVATE "/headers" // see cli/shadows.c
 #define LAYOUT_RECORD_ENDING "record"                 // see cli/side_files.h
 #define LAYOUT_LOAD_ENDING ".load"                    // see cli/commands/step_interface.c
+#define LAYOUT_PLACING_ENDING "placing"               // see cli/commands/step_check.c
 #define LAYOUT_GOAL LAYOUT_PRIVATE "/goal.ninja"
 
 // Whether a folder at the top of the build folder is gen/ or one of its kind.

@@ -238,12 +238,14 @@ static Strings outside_words(Planner *planner, Usages usages, Strings flags)
     return words;
 }
 
-static void add_gpu_runtimes(const Line *line, const ObjectTraits *traits)
+// Copies of the static runtime would each keep a last error and a list of kernels, so the marked
+// parts of a library link the shared one.
+static void add_gpu_runtimes(const Line *line, const Image *image, const ObjectTraits *traits)
 {
     if (traits->rdc)
         add(line, "link.cuda_rdc", NULL);
     if (traits->languages[LANGUAGE_CUDA])
-        add(line, "link.cuda", NULL);
+        add(line, image->target->images.count > 1 ? "link.cuda_shared" : "link.cuda", NULL);
     if (traits->languages[LANGUAGE_HIP])
         add(line, "link.hip", NULL);
 }
@@ -373,17 +375,20 @@ static void add_mode(const Line *line, const Image *image, bool allows_undefined
     }
 }
 
-// It must name the GPUs that the sources were compiled for, however the manifest chose them.
+// It must name the GPUs that the sources were compiled for, however the manifest chose them, and it
+// compresses as they do.
 static void plan_device_link(Arena *arena, const Spec *spec, const Image *image, const Compile *rdc)
 {
-    Strings gpu_flags = STRINGS("-arch", "-code", "-gencode", "--gpu-architecture", "--gpu-code",
-                                "--generate-code");
+    Strings gpu_flags =
+        STRINGS("-arch", "-code", "-gencode", "--gpu-architecture", "--gpu-code", "--generate-code",
+                "-Xfatbin", "--fatbin-options", "-compress-mode", "--compress-mode");
     Line line = {.arena = arena, .spec = spec, .words = &spec_image(spec, image)->device_link};
     add_words(&line, rdc->compiler);
     add_words(&line, toolchain_compile_words(&spec->toolchain, LANGUAGE_CUDA, "always"));
     bool is_value = false;
     EACH (flag, rdc->flags) {
-        if (is_value || strings_contain(gpu_flags, text_slice(arena, flag, strcspn(flag, "="))))
+        if (is_value || text_ends(flag, "-no-compress") ||
+            strings_contain(gpu_flags, text_slice(arena, flag, strcspn(flag, "="))))
             vec_push(arena, line.words, flag);
         is_value = strings_contain(gpu_flags, flag);
     }
@@ -514,7 +519,7 @@ static void plan_link(Planner *planner, Image *image, Usages usages)
 
     line.words = &outside;
     add_words(&line, run_paths.outside);
-    add_gpu_runtimes(&line, &traits);
+    add_gpu_runtimes(&line, image, &traits);
     add_libraries(planner, image, moved, outside);
     note_outside_files(planner, image);
 }
@@ -527,6 +532,7 @@ static void link_image(Planner *planner, Walker *walker, Image *image)
     Usages usages = usage_for_linking(&scratch, planner->arena, walker, image);
     spec_image(spec, image)->traits = own_traits(spec, image);
     image->link_folder = spec->model->build_dir;
+    image->moves_gpu_code = true;
     image->private_symbols = image->kind == KIND_STATIC;
     image->kept_if_registering =
         image->kind == KIND_SHARED && toolchain_word(&spec->toolchain, "link.if_registering");

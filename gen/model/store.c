@@ -130,6 +130,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
     CODEC_NUMBER(codec, image->keep);
     CODEC_NUMBER(codec, image->kept_if_registering);
     CODEC_NUMBER(codec, image->private_symbols);
+    CODEC_NUMBER(codec, image->moves_gpu_code);
     CODEC_NUMBER(codec, image->budget.size);
     CODEC_NUMBER(codec, image->budget.exports);
 }

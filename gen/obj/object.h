@@ -5,6 +5,7 @@
 #include "base/diag.h"
 #include "base/format.h"
 #include "obj/behaviour.h"
+#include "obj/extent.h"
 
 // It is in every name by which a hidden symbol crosses an automatic boundary: `f.cleave.123`.
 #define PRIVATE_NAME_MARK ".cleave."
@@ -101,6 +102,7 @@ typedef struct {
     const char *unread;  // why some facts beyond its symbols are not known, or NULL
     bool is_automatic;   // a part of a library with an automatic boundary
     Behaviour behaviour;
+    Extent extent;
 } Object;
 
 typedef VEC(Object) Objects;

@@ -13,11 +13,42 @@
 #include "plan/print.h"
 
 // One export is held back, for the anchor by which the umbrella loads a part.
-static Budget default_limits(const Platform *platform)
+static Budget default_limits(const Platform *platform, LinkerKind linker)
 {
-    Budget limits = limits_of_platform(platform);
+    Budget limits = limits_of_platform(platform, linker);
     limits.exports -= limits.exports > 0;
     return limits;
+}
+
+static bool is_big(const PlanRequest *request, uint64_t size)
+{
+    return size > request->platform.size / 4;
+}
+
+static uint64_t total_size(const PlanRequest *request)
+{
+    uint64_t total = 0;
+    EACH_REF (member, request->members)
+        total += member_size(member);
+    return total;
+}
+
+// A plan weighs whole members, but the platform limits only the span, which may leave out GPU code
+// and large data, and may take in a device link. `nodes` are what the members are linked into.
+static void allow_for_layout(const Graph *graph, Nodes nodes, PlanRequest *request)
+{
+    uint64_t total = total_size(request), span = 0, *limit = &request->platform.size;
+    if (!is_big(request, total))
+        return;
+    EACH (node, nodes) {
+        Span own = span_measure(graph, node);
+        bool moves = node->image->moves_gpu_code && span_can_move_gpu_code(graph, node);
+        span += own.bytes - (moves ? own.gpu_within : 0);
+    }
+    if (span <= *limit)
+        *limit = total + (*limit - span);
+    else if (span > total)
+        *limit = (uint64_t)((double)*limit * (double)total / (double)span);
 }
 
 typedef struct {
@@ -88,14 +119,14 @@ static bool check_members(const PlanRequest *request, Diags *diags)
     return true;
 }
 
-static bool finish_bare(PlanRequest *request, Diags *diags)
+static bool finish_bare(PlanRequest *request, LinkerKind linker, Diags *diags)
 {
     if (!check_members(request, diags))
         return false;
     const Object *first = request->members.items[0].object;
     request->format = first->format;
     request->limits = request->platform =
-        default_limits(&(Platform){.arch = first->arch, .format = first->format});
+        default_limits(&(Platform){.arch = first->arch, .format = first->format}, linker);
     return true;
 }
 
@@ -114,18 +145,22 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
     for (size_t i = 0; i < reading.paths.count; i++)
         EACH_REF (object, reading.objects[i])
             vec_push(arena, &request->members, bare_member(arena, folder, object));
-    return finish_bare(request, diags);
+    return finish_bare(request, LINKER_BFD, diags);
 }
 
-bool request_from_link(Arena *arena, const char *folder, Units units, PlanRequest *request,
+bool request_from_link(Arena *arena, const Graph *graph, Units units, PlanRequest *request,
                        Diags *diags)
 {
     EACH (unit, units) {
-        Member member = bare_member(arena, folder, unit->object);
+        Member member = bare_member(arena, graph->model->build_dir, unit->object);
         member.name = member.match_path;
         vec_push(arena, &request->members, member);
     }
-    return finish_bare(request, diags);
+    if (!finish_bare(request, graph->nodes.items[0]->linker, diags))
+        return false;
+    allow_for_layout(graph, graph->nodes, request);
+    request->limits = request->platform;
+    return true;
 }
 
 // A marked part exports what it did not, and any image that loads with it may have the same name.
@@ -245,9 +280,9 @@ static uint64_t tighter(uint64_t a, uint64_t b)
 }
 
 // Today's parts keep their budgets, and a new part gets the loosest of them.
-static void set_limits(Arena *arena, const Model *model, const Target *target, PlanRequest *request)
+static void set_limits(Arena *arena, const Target *target, PlanRequest *request)
 {
-    Budget platform = request->platform = default_limits(&model->platform);
+    Budget platform = request->platform;
     bool exports_unlimited = false;
     EACH (image, target->images) {
         Budget limits = {tighter(image->budget.size, platform.size),
@@ -266,6 +301,25 @@ static void set_limits(Arena *arena, const Model *model, const Target *target, P
     }
     if (exports_unlimited)
         request->limits.exports = 0;
+}
+
+// A library's own linker script is found only with the rest of its link line, which takes time.
+static bool set_platform(Arena *arena, const Graph *graph, const Target *target,
+                         PlanRequest *request, Diags *diags)
+{
+    const Model *model = graph->model;
+    request->platform = default_limits(&model->platform,
+                                       graph->nodes.items[target->images.items[0]->index]->linker);
+    if (!is_big(request, total_size(request)))
+        return true;
+    graph = graph_load(arena, model, target->images, (GraphOptions){.outside = true}, diags);
+    if (!graph)
+        return false;
+    Nodes nodes = {0};
+    EACH (image, target->images)
+        vec_push(arena, &nodes, graph->nodes.items[image->index]);
+    allow_for_layout(graph, nodes, request);
+    return true;
 }
 
 bool request_from_target(Arena *arena, const Model *model, const Target *target,
@@ -306,7 +360,9 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
     request->library = target->name;
     request->format = model->platform.format;
     request->exported = exported;
-    set_limits(arena, model, target, request);
+    if (!set_platform(arena, graph, target, request, diags))
+        return false;
+    set_limits(arena, target, request);
     return check_members(request, diags);
 }
 

@@ -6,8 +6,8 @@
 
 bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags *diags);
 
-// The units of a link that runs in `folder`.
-bool request_from_link(Arena *arena, const char *folder, Units units, PlanRequest *request,
+// The units of the graph's only link, which runs in its build folder.
+bool request_from_link(Arena *arena, const Graph *graph, Units units, PlanRequest *request,
                        Diags *diags);
 
 // The images that must be compiled before request_from_target can read them.

@@ -47,7 +47,7 @@ static void print_edge(Buffer *out, const Boundary *edge)
 
 void report_print_dot(Buffer *out, const Report *report)
 {
-    buffer_printf(out, "digraph \"%s\" {\n", escaped(out->arena, report->model->name));
+    buffer_printf(out, "digraph \"%s\" {\n", escaped(out->arena, report->name));
     buffer_add(out, "  node [shape=box, style=\"rounded,filled\", fillcolor=aliceblue, "
                     "fontname=Helvetica];\n"
                     "  edge [color=gray45, fontname=Helvetica, fontsize=10];\n");

@@ -13,16 +13,34 @@ static int compare_units(const void *a, const void *b)
     return x != y ? (x < y) - (x > y) : strcmp(first->label, second->label);
 }
 
-static Profile profile_image(Arena *arena, const Graph *graph, const Node *node)
+static void add_gpu_code(GpuProfiler *profiler, const Graph *graph, Span span, Profile *profile)
 {
-    Profile profile = {.node = node};
+    uint64_t *sizes = profile->sizes;
+    profile->gpu = gpu_profile(profiler, graph->model, profile->node);
+    profile->gpu_beyond = span.limit ? sizes[SECTION_GPU] - span.gpu_within : 0;
+    uint64_t moved =
+        profile->gpu.embedded < sizes[SECTION_DATA] ? profile->gpu.embedded : sizes[SECTION_DATA];
+    sizes[SECTION_DATA] -= moved;
+    sizes[SECTION_GPU] += moved;
+    if (sizes[SECTION_GPU] > profile->gpu.stored)
+        profile->gpu_other = sizes[SECTION_GPU] - profile->gpu.stored;
+}
+
+static Profile profile_image(GpuProfiler *profiler, const Graph *graph, const Node *node)
+{
+    Arena *arena = profiler->arena;
+    const Image *image = node->image;
+    Profile profile = {node, report_kind_name(image->kind), image->file,
+                       .sources = image->sources.count};
     if (!node->is_read)
         return profile;
     Headroom room = limits_measure(graph, node);
     profile.size = room.size;
     profile.exports = room.exports;
+    memcpy(profile.sizes, room.sizes, sizeof profile.sizes);
+    add_gpu_code(profiler, graph, room.span, &profile);
     const Gauge gauges[] = {
-        {"span", room.span, room.span_limit, true},
+        {"span", room.span.bytes, room.span.limit, true},
         {"exports", room.exports, room.export_limit, false},
         {"size budget", room.size, node->image->budget.size, true},
         {"export budget", room.exports, node->image->budget.exports, false},
@@ -78,8 +96,10 @@ static void gather_edges(OutEdges *out, const Graph *graph)
     EACH (link, node->image->links)
         if (link.declared || out->slots[link.image->index])
             edge_to(out, graph->nodes.items[link.image->index])->linked = true;
-    EACH_REF (edge, out->edges)
+    EACH_REF (edge, out->edges) {
+        edge->linked |= node->image->infers_links;
         out->slots[edge->to->index] = 0;
+    }
 }
 
 static int compare_edges(const void *a, const void *b)
@@ -109,13 +129,15 @@ static void name_crossings(Arena *arena, Report *report)
             crossing->name = *name++;
 }
 
-Report report_make(Arena *arena, const Graph *graph, const Findings *findings)
+Report report_make(GpuProfiler *profiler, const Graph *graph, const Findings *findings)
 {
+    Arena *arena = profiler->arena;
     graph = division_by_file(arena, graph);
-    Report report = {.model = graph->model, .findings = findings};
+    const Model *model = graph->model;
+    Report report = {model->name, model->platform.os, model->platform.arch, .findings = findings};
     OutEdges out = {.arena = arena, .slots = NEW_ARRAY(arena, size_t, graph->nodes.count)};
     EACH (node, graph->nodes) {
-        vec_push(arena, &report.profiles, profile_image(arena, graph, node));
+        vec_push(arena, &report.profiles, profile_image(profiler, graph, node));
         out.from = node;
         out.edges.count = 0;
         gather_edges(&out, graph);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/finding.h"
+#include "report/gpu.h"
 
 // Something that an image can run out of.
 typedef struct {
@@ -12,9 +13,14 @@ typedef struct {
 
 typedef struct {
     const Node *node;
-    uint64_t size, exports;
-    VEC(Gauge) gauges; // only the limits that apply
-    Units largest;     // largest first
+    const char *kind, *file;
+    size_t sources; // 0 for a linked file that no build describes
+    uint64_t size, sizes[SECTION_KIND_COUNT], exports;
+    GpuProfile gpu;
+    uint64_t gpu_other;  // the bytes of GPU sections that are in no entry
+    uint64_t gpu_beyond; // those that lie outside the span
+    VEC(Gauge) gauges;   // only the limits that apply
+    Units largest;       // largest first
 } Profile;
 
 typedef struct {
@@ -32,13 +38,16 @@ typedef struct {
 } Boundary;
 
 typedef struct {
-    const Model *model;
+    const char *name, *os, *arch;
     VEC(Profile) profiles; // in the model's order
     VEC(Boundary) edges;   // by `from`, then by `to`
     const Findings *findings;
 } Report;
 
-Report report_make(Arena *arena, const Graph *graph, const Findings *findings);
+Report report_make(GpuProfiler *profiler, const Graph *graph, const Findings *findings);
+
+// Adds to `findings` those about the files' spans. False if a file cannot be read.
+bool report_on_files(GpuProfiler *profiler, Strings paths, Findings *findings, Report *report);
 
 // "shared library", "executable" and so on.
 const char *report_kind_name(Kind kind);
@@ -50,6 +59,7 @@ const char *report_describe_edge(Arena *arena, const Boundary *edge);
 const char *report_printable(Arena *arena, const char *text);
 
 void report_print_text(Buffer *out, const Report *report, Palette palette);
+void report_print_gpu_text(Buffer *out, const Profile *profile);
 void report_print_dot(Buffer *out, const Report *report);
 void report_print_json(Buffer *out, const Report *report, bool compact);
 void report_print_html(Buffer *out, const Report *report);

@@ -28,10 +28,10 @@ static void print_profile(Buffer *out, const Profile *profile, Palette palette)
 {
     Arena *arena = out->arena;
     const Node *node = profile->node;
-    size_t sources = node->image->sources.count;
-    buffer_printf(out, "%s%s%s: %s, %zu source%s", palette.bold,
-                  report_printable(arena, node->name), palette.reset,
-                  report_kind_name(node->image->kind), sources, text_plural(sources));
+    buffer_printf(out, "%s%s%s: %s", palette.bold, report_printable(arena, node->name),
+                  palette.reset, profile->kind);
+    if (profile->sources || !node->image->infers_links)
+        buffer_printf(out, ", %zu source%s", profile->sources, text_plural(profile->sources));
     if (!node->is_read) {
         buffer_add(out, ", not read\n");
         return;
@@ -42,17 +42,22 @@ static void print_profile(Buffer *out, const Profile *profile, Palette palette)
         buffer_printf(out, ", %" PRIu64 " export%s", profile->exports,
                       text_plural(profile->exports));
     buffer_printf(out, "\n  %-14s%s: code %s, data %s, GPU %s\n", "size",
-                  size_format(arena, profile->size), size_format(arena, node->sizes[SECTION_CODE]),
-                  size_format(arena, node->sizes[SECTION_DATA]),
-                  size_format(arena, node->sizes[SECTION_GPU]));
+                  size_format(arena, profile->size),
+                  size_format(arena, profile->sizes[SECTION_CODE]),
+                  size_format(arena, profile->sizes[SECTION_DATA]),
+                  size_format(arena, profile->sizes[SECTION_GPU]));
     EACH (gauge, profile->gauges)
         print_gauge(out, gauge, palette);
+    if (profile->gpu_beyond)
+        buffer_printf(out, "  %-14s%s of GPU code lies outside the span\n", "",
+                      size_format(arena, profile->gpu_beyond));
     for (size_t i = 0; i < profile->largest.count && i < SOURCES_SHOWN; i++) {
         const Unit *unit = profile->largest.items[i];
         buffer_printf(out, "  %-14s%-10s %s\n", i ? "" : "largest",
                       size_format(arena, sections_total(unit->object->sizes)),
                       report_printable(arena, unit->label));
     }
+    report_print_gpu_text(out, profile);
 }
 
 static void print_edge(Buffer *out, const Boundary *edge)
@@ -73,10 +78,10 @@ void report_print_text(Buffer *out, const Report *report, Palette palette)
     uint64_t size = 0;
     EACH (profile, report->profiles)
         size += profile.size;
-    const Model *model = report->model;
-    buffer_printf(out, "%s for %s %s: %zu image%s, %s\n", report_printable(out->arena, model->name),
-                  model->platform.arch, model->platform.os, report->profiles.count,
-                  text_plural(report->profiles.count), size_format(out->arena, size));
+    buffer_printf(out, "%s for %s %s: %zu image%s, %s\n",
+                  report_printable(out->arena, report->name), report->arch, report->os,
+                  report->profiles.count, text_plural(report->profiles.count),
+                  size_format(out->arena, size));
     EACH_REF (profile, report->profiles) {
         buffer_add_char(out, '\n');
         print_profile(out, profile, palette);

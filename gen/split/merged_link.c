@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "graph/span.h"
 #include "model/language.h"
 #include "model/runtime_library.h"
 #include "obj/demangle.h"
@@ -179,6 +180,7 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
         vec_push(arena, &image->link_command,
                  link->is_microsoft ? "/include:DllMain" : "-uDllMain");
     image->link_folder = link->folder;
+    image->moves_gpu_code = true;
 
     link->inputs =
         link_inputs_find(arena, model, driver_question(arena, &link->line, link->folder));
@@ -217,4 +219,25 @@ bool merged_link_check_clashes(const MergedLink *link, Diags *diags)
         diag_error(diags, IN_FILE(clash.second->label), "multiple definition of %s, first in %s",
                    demangle(diags->arena, clash.first->name->text), clash.first->unit->label);
     return !link->node->clashes.count;
+}
+
+// The file that this needs stays beside the output, because the link's depfile may name it.
+bool merged_link_command(Arena *arena, const MergedLink *link, Strings *command, Diags *diags)
+{
+    *command = link->command;
+    if (!link->node || !span_moves_gpu_code(link->graph, link->node))
+        return true;
+    size_t driver = 1; // how many words it takes, with any launcher
+    while (driver < link->command.count && !strchr("-@", *link->command.items[driver]) &&
+           link->line.arguments.items[driver - 1].kind == ARGUMENT_OTHER)
+        driver++;
+    Strings before = {link->command.items, driver, 0},
+            after = {link->command.items + driver, link->command.count - driver, 0};
+    const char *stem = text_format(arena, "%s/.%s.cleave-gpu", path_folder(arena, link->output),
+                                   path_base(link->output));
+    *command = (Strings){0};
+    vec_append(arena, command, before);
+    bool is_prepared = span_prepare_link(arena, link->node, stem, command, diags);
+    vec_append(arena, command, after);
+    return is_prepared;
 }

@@ -31,3 +31,7 @@ const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link);
 
 // Reports the symbols that two units define, unless the link allows that.
 bool merged_link_check_clashes(const MergedLink *link, Diags *diags);
+
+// The command that makes it one file: the user's, with what it takes to put GPU code out of the
+// way.
+bool merged_link_command(Arena *arena, const MergedLink *link, Strings *command, Diags *diags);

@@ -60,8 +60,7 @@ return {
       debug = { "-Xcompiler=-O0", "-g" },
       release = { "-Xcompiler=-O2", "-DNDEBUG" },
       beside_cuda = {},
-      -- The check reads device symbols from the object, which compression would prevent.
-      rdc = { "-rdc=true", "--no-compress" },
+      rdc = { "-rdc=true" },
     },
     hip = { always = { "-x", "hip" } },
   },
@@ -102,6 +101,7 @@ return {
     reads_scripts = { "yes" }, -- a linker script may stand in for a library
 
     cuda = { "-lcudart_static", "-lrt", "-lpthread", "-ldl" },
+    cuda_shared = { "-lcudart", "-lrt", "-lpthread", "-ldl" },
     cuda_rdc = { "-lcudadevrt" },
     device = { "-fPIC", "-dlink" },
     hip = { "-lamdhip64" },

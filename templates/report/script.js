@@ -105,16 +105,69 @@ function drawHeader() {
     ["nearest limit", percent(most(report.images, fullest))],
     ["findings", count(report.findings.length)],
   ];
-  fill(byId("totals"), totals.map(([name, value]) =>
+  fill(byId("totals"), totals.filter(([name, value]) => name !== "sources" || value !== "0").map(([name, value]) =>
     make("div", "", make("dt", "", name), make("dd", "", value))));
 }
 
+function sourceRow(name, thing, largest) {
+  return make("div", "source",
+    make("div", "caption", make("code", "", name), make("small", "", bytes(thing.size))),
+    sizeBar(thing, largest));
+}
+
+// Of a linked file, only the GPU code can be traced to its sources.
 function drawSources(image) {
-  const sources = image.largest_sources, largest = most(sources, (source) => source.size);
-  byId("sources-title").textContent = `of ${image.name}`;
-  drawPages(byId("sources"), sources, (source) => make("div", "source",
-    make("div", "caption", make("code", "", source.source), make("small", "", bytes(source.size))),
-    sizeBar(source, largest)));
+  const traced = (image.gpu_sources ?? []).map(({ name, stored }) =>
+    ({ source: name, size: stored, gpu: stored }));
+  const sources = image.largest_sources.length ? image.largest_sources : traced;
+  const largest = most(sources, (source) => source.size);
+  byId("sources-title").textContent = `of ${image.name}${sources.length ? "" : ": not recorded"}`;
+  drawPages(byId("sources"), sources, (source) => sourceRow(source.source, source, largest));
+}
+
+function show(selector, isShown) {
+  for (const element of document.querySelectorAll(selector)) element.hidden = !isShown;
+}
+
+function gpuRow(image, code, largest) {
+  const packed = image.gpu_with_zstd.find((row) => row.arch === code.arch && row.kind === code.kind);
+  const bar = make("div", "bar", segment(`gpu ${code.kind}`, code.stored / largest));
+  const cells = [code.arch, code.kind, count(code.count), bar, bytes(code.stored), bytes(code.full),
+    packed && bytes(packed.stored)];
+  return make("tr", "", ...cells.map((cell) => make("td", "", cell)));
+}
+
+function adviceRow(advice) {
+  const saves = (advice.estimate ? "about " : "") + bytes(advice.saves);
+  return make("div", "finding",
+    make("div", "caption", make("b", "", advice.action), make("span", "", saves)),
+    make("small", "", advice.add ? "add " : "remove "), make("code", "", advice.add ?? advice.remove),
+    advice.caveat && make("div", "quiet", advice.caveat));
+}
+
+function drawGpu(image) {
+  show(".of-gpu", image.gpu);
+  show("#kernel-section", image.gpu_kernels?.length);
+  if (!image.gpu) return;
+  const outside = image.gpu_outside_span ? `, ${bytes(image.gpu_outside_span)} outside the span` : "";
+  byId("gpu-title").textContent = `of ${image.name}: ${bytes(image.gpu)}${outside}`;
+  const heads = ["Architecture", "Kind", "Count", "", "Stored", "Full",
+    image.gpu_with_zstd.length ? "With zstd" : ""];
+  const largest = most(image.gpu_code, (code) => code.stored);
+  fill(byId("gpu-code"), [make("tr", "", ...heads.map((head) => make("th", "", head))),
+    ...image.gpu_code.map((code) => gpuRow(image, code, largest))]);
+  const list = (shares) => shares.map(({ name, stored }) => `${name} ${bytes(stored)}`).join(", ");
+  fill(byId("gpu-facts"), [facts([
+    ["kind", list(image.gpu_kinds)],
+    ["compression", list(image.gpu_compression)],
+    ["section", list(image.gpu_sections)],
+    ["other", image.gpu_other > image.gpu / 100 && `${bytes(image.gpu_other)}: padding, or not recognised`],
+    ["unread", image.gpu_unread && `the kernels in ${count(image.gpu_unread)} of the entries`],
+  ])]);
+  drawPages(byId("gpu-advice"), image.gpu_advice, adviceRow);
+  const heaviest = most(image.gpu_kernels, (kernel) => kernel.full);
+  drawPages(byId("kernels"), image.gpu_kernels, ({ name, full }) =>
+    sourceRow(name, { size: full, gpu: full }, heaviest));
 }
 
 function imageRow(image, largest) {
@@ -127,6 +180,7 @@ function imageRow(image, largest) {
   row.onclick = () => {
     choose(row, byId("images"));
     drawSources(image);
+    drawGpu(image);
   };
   return row;
 }
@@ -201,6 +255,7 @@ function axis(end) {
 
 function drawMatrix() {
   const matrix = byId("matrix"), rows = axis("from"), columns = axis("to");
+  show(".of-edges", report.images.length > 1);
   if (!report.edges.length) return matrix.append(make("p", "quiet", "No image uses another."));
   const heaviest = most(report.edges, weight);
   const cells = report.edges.map((edge) => matrixCell(edge, rows, columns, heaviest));

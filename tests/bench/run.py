@@ -237,9 +237,27 @@ def archives(_):
     row("`audit` on the same: wall", audit.wall, nm.wall, "s", "1/2")
 
 
+def gpu_code(_):
+    sys.path.append(str(Path(__file__).parents[1] / "real"))
+    import pytest
+    from gpu_packages import cuobjdump, curand
+
+    try:
+        file, peer = curand(), cuobjdump()
+    except pytest.skip.Exception as skip:
+        print(f"| `report` on GPU code | not run: {skip.msg} | | | |")
+        return
+    ours, theirs = best(
+        ROUNDS, partial(once, [CLEAVE, "report", file]), partial(once, [peer, "-lelf", "-lptx", file])
+    )
+    work = "`report` on `libcurand_static.a`, against `cuobjdump -lelf -lptx`: CPU"
+    row(work, ours.cpu * 1000, theirs.cpu * 1000, "ms", "1/10")
+    row("The same: memory", ours.memory, theirs.memory, "MiB", "300 MB")
+
+
 def main():
     groups = generation, slow_peers, scaling, checks, check_scaling, real_checks, archives
-    groups += (splitting,)
+    groups += (gpu_code, splitting,)
     groups = {group.__name__: group for group in groups}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))

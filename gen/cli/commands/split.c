@@ -72,7 +72,7 @@ static bool make_plan(Splitter *splitter)
     const char *file = flag_value(invocation, &flag_plan);
     request->wrapped = link->node->policy.wrapped;
     request->exported = merged_link_listed_exports(arena, link);
-    if (!request_from_link(arena, link->folder, link->units, request, invocation->diags) ||
+    if (!request_from_link(arena, link->graph, link->units, request, invocation->diags) ||
         !plan_flags_apply(invocation, splitter->given, request) ||
         (file && !follow_plan_file(splitter, file)))
         return false;
@@ -103,9 +103,11 @@ static void print(const Splitter *splitter)
 static Status run_unchanged(Splitter *splitter)
 {
     Invocation *invocation = splitter->invocation;
-    Process process = {invocation->operands, .output = flag_given(invocation, &flag_format)
-                                                           ? STREAM_JOIN
-                                                           : STREAM_INHERIT};
+    Strings command;
+    if (!merged_link_command(invocation->arena, &splitter->link, &command, invocation->diags))
+        return STATUS_TROUBLE;
+    Process process = {command, .output = flag_given(invocation, &flag_format) ? STREAM_JOIN
+                                                                               : STREAM_INHERIT};
     ProcessResult result;
     if (!process_run(invocation->arena, &process, &result, invocation->diags))
         return STATUS_TROUBLE;
@@ -205,7 +207,8 @@ const Command command_split = {
         "beside it, named after it. Programs link and load it as they did before.\n"
         "\n"
         "Without --parts or --plan it uses as few parts as fit. If that is one, or the\n"
-        "command makes no shared library, the command runs unchanged. After an edit, only\n"
+        "command makes no shared library, the command runs unchanged, except that GPU\n"
+        "code is put out of the way if it would overflow the library. After an edit, only\n"
         "the parts that changed are linked again.",
     .flags = FLAGS(PLAN_FLAGS, &flag_plan, &flag_format, &flag_jobs),
     .rank = 85,

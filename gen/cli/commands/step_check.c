@@ -1,7 +1,10 @@
 #include "base/depfile.h"
+#include "base/file.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "cli/workspace.h"
+#include "graph/span.h"
 #include "manifest/layout.h"
 
 static const Flag flag_errors_only = {"--errors-only", NULL, NULL,
@@ -23,8 +26,32 @@ static bool select_images(const Invocation *invocation, const Model *model, Imag
     return true;
 }
 
+// Sizes are not known when the build file is written, so it is here that a link learns to put GPU
+// code out of the way, from a response file. Whatever changes the answer also relinks the image.
+static bool place_gpu_code(Arena *arena, const Graph *graph, Strings *written, Diags *diags)
+{
+    EACH (node, graph->nodes) {
+        if (!node->is_read || node->is_archive)
+            continue;
+        const char *path = layout_private(arena, node->name, LAYOUT_PLACING_ENDING);
+        Strings words = {0};
+        if (!span_moves_gpu_code(graph, node)) {
+            file_remove(path);
+            continue;
+        }
+        if (!span_prepare_link(arena, node, path, &words, diags))
+            return false;
+        const char *text = shell_join(arena, words);
+        if (!output_replace(path, text, strlen(text), diags))
+            return false;
+        vec_push(arena, written, path);
+    }
+    return true;
+}
+
 // Besides the summaries, the verdict rests on version scripts and on the user's outside libraries.
-static bool note_inputs(Arena *arena, const Graph *graph, const char *stamp, Diags *diags)
+static bool note_inputs(Arena *arena, const Graph *graph, const char *stamp, Strings written,
+                        Diags *diags)
 {
     Strings files = {0};
     EACH (node, graph->nodes)
@@ -36,6 +63,7 @@ static bool note_inputs(Arena *arena, const Graph *graph, const char *stamp, Dia
     BuildPaths build_paths = layout_build_paths(arena, graph->model);
     EACH_REF (file, files)
         *file = layout_from_build(arena, build_paths, *file);
+    vec_append(arena, &files, written); // so that the loss of one is made good
     Buffer rule = {.arena = arena};
     depfile_write(&rule, stamp, files);
     return output_replace(text_concat(arena, stamp, ".d"), rule.data, rule.size, diags);
@@ -70,8 +98,10 @@ static Status run(Invocation *invocation)
     if (findings_count(&findings, LEVEL_ERROR))
         return STATUS_FAILED;
     const char *stamp = invocation->operands.items[0];
-    return note_inputs(arena, graph, stamp, diags) && output_touch(stamp, diags) ? STATUS_OK
-                                                                                 : STATUS_TROUBLE;
+    Strings written = {0};
+    bool is_done = place_gpu_code(arena, graph, &written, diags) &&
+                   note_inputs(arena, graph, stamp, written, diags) && output_touch(stamp, diags);
+    return is_done ? STATUS_OK : STATUS_TROUBLE;
 }
 
 const Command command_step_check = {

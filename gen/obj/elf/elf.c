@@ -254,16 +254,6 @@ static const char *arch_of(const ElfFile *file)
     return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? machine->name_64 : machine->name_32;
 }
 
-static SectionKind section_kind(const ElfSection *section)
-{
-    if (section->header.sh_flags & SHF_EXECINSTR)
-        return SECTION_CODE;
-    const char *name = section->name;
-    bool is_gpu = text_equal(name, ".nv_fatbin") || text_equal(name, "__nv_relfatbin") ||
-                  text_equal(name, ".hip_fatbin");
-    return is_gpu ? SECTION_GPU : SECTION_DATA;
-}
-
 bool elf_read(const Reading *reading)
 {
     ElfFile file;
@@ -272,9 +262,7 @@ bool elf_read(const Reading *reading)
     Object *object = reading->object;
     object->format = FORMAT_ELF;
     object->arch = arch_of(&file);
-    EACH_REF (section, file.sections)
-        if (section->header.sh_flags & SHF_ALLOC)
-            object->sizes[section_kind(section)] += section->header.sh_size;
+    elf_measure(&file);
     elf_read_thread_and_stack(&file);
     if (file.header.e_type == ET_REL)
         return elf_read_object(&file);

@@ -6,6 +6,8 @@
 #include "obj/elf/placeholder.h"
 #include "obj/layout.h"
 
+enum { SHF_X86_64_LARGE = 0x10000000 };
+
 bool elf_detect(Bytes bytes);
 bool elf_read(const Reading *reading);
 
@@ -108,6 +110,13 @@ bool *elf_relocated_symbols(const ElfFile *file, size_t symbol_count, GElf_Xword
 
 bool elf_read_object(const ElfFile *file);
 bool elf_read_image(const ElfFile *file);
+
+// Sets the object's `sizes` and `extent`, but for `reached`, which needs the relocations.
+void elf_measure(const ElfFile *file);
+void elf_measure_reach(const ElfFile *file, const Layout *layout);
+
+// Whether a relocation of that type leads no further than the span of an image.
+bool elf_is_short(const ElfMachine *machine, GElf_Xword type);
 
 // Sets the object's `thread_data`, and what it asks of the stack.
 void elf_read_thread_and_stack(const ElfFile *file);

@@ -1,6 +1,7 @@
 #include "obj/elf/linker_script.h"
 
 #include "obj/elf/script_lexer.h"
+#include "obj/extent.h"
 
 static void read_names(ScriptLexer *lexer, Strings *names)
 {
@@ -40,7 +41,34 @@ static void read_versions(ScriptLexer *lexer, LinkerScript *script)
     }
 }
 
-// Passes over a command of no interest, but for the symbols that it assigns at any depth.
+// Until an INSERT says otherwise, what follows the last mention of .bss is last.
+static void note_section(const char *word, ScriptSections *sections)
+{
+    Arena scratch = {0};
+    const char *name = text_slice(&scratch, word, strcspn(word, ":*"));
+    GpuSection gpu = gpu_section_named(name);
+    if (gpu != GPU_SECTION_COUNT) {
+        sections->named |= 1u << gpu;
+        sections->last |= 1u << gpu;
+    } else if (text_equal(name, ".bss")) {
+        sections->last = 0;
+        sections->replaces_layout = true;
+    }
+    arena_free(&scratch);
+}
+
+static void read_insert(ScriptLexer *lexer, ScriptSections *sections)
+{
+    Strings ends = text_equal(script_lexer_take(lexer).text, "AFTER")
+                       ? STRINGS(".bss", ".lbss", ".ldata", ".lrodata", ".comment")
+                       : STRINGS(".lbss", ".comment");
+    if (!strings_contain(ends, script_lexer_take(lexer).text))
+        sections->last = 0;
+    sections->replaces_layout = false;
+}
+
+// Passes over a command of no interest, but for the symbols that it assigns at any depth, and the
+// sections that it places.
 static void skip_command(ScriptLexer *lexer, LinkerScript *script)
 {
     size_t depth = 0;
@@ -51,6 +79,8 @@ static void skip_command(ScriptLexer *lexer, LinkerScript *script)
             return;
         }
         const char *text = script_lexer_take(lexer).text;
+        if (is_word && depth)
+            note_section(text, &script->sections);
         if (is_word && script_lexer_accept(lexer, "=")) {
             vec_push(lexer->arena, &script->defined, text);
             while (!depth && !script_lexer_at_end(lexer) && !text_equal(lexer->token.text, ";"))
@@ -83,7 +113,7 @@ bool linker_script_parse(Arena *arena, const char *path, Bytes text, LinkerScrip
         else if (script_lexer_accept(&lexer, "INCLUDE"))
             vec_push(arena, &script->inputs, script_lexer_take(&lexer).text);
         else if (script_lexer_accept(&lexer, "INSERT"))
-            script_lexer_take(&lexer), script_lexer_take(&lexer); // AFTER .section
+            read_insert(&lexer, &script->sections);
         else if (!script_lexer_accept(&lexer, ";"))
             skip_command(&lexer, script);
     }

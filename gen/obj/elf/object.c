@@ -111,6 +111,16 @@ static void note_addressing(const ElfFile *file, Layout *layout, Addressing addr
                                   what);
 }
 
+static void note_reach(Layout *layout, const Label *label, uint64_t addend)
+{
+    Section *target = &layout->sections.items[label->section];
+    uint64_t offset = label->offset + addend;
+    // An instruction that ends in a constant seems to aim a few bytes early.
+    offset = offset < target->size ? offset : 0;
+    if (offset >= target->reached)
+        target->reached = offset + 1;
+}
+
 static void read_relocations(const ElfFile *file, const ElfSection *table, Layout *layout)
 {
     size_t index = table->header.sh_info;
@@ -132,6 +142,8 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
         if (addressing != ADDRESSING_FREE && !reference.is_indirect)
             note_addressing(file, layout, addressing, &reference);
         const Label *label = layout_label(layout, &reference);
+        if (label->section && elf_is_short(file->machine, type))
+            note_reach(layout, label, reference.addend);
         if (label->symbol != NOT_LISTED && !label->is_local &&
             elf_reach(file, index, &entry) == REACH_SAME_FILE)
             file->reading->object->symbols.items[label->symbol].flags |= SYMBOL_NEAR;
@@ -157,6 +169,7 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     }
 
     layout_find_facts(&layout);
+    elf_measure_reach(file, &layout);
     elf_mark_confined(file, symbols, &layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);
@@ -200,8 +213,9 @@ static void read_embedded(const ElfFile *file)
     for (size_t i = 1; i < file->sections.count; i++) {
         NamedSection section = {file->sections.items[i].name, elf_section_bytes(file, i)};
         vec_push(reading->scratch, &sections, section);
-        if (text_equal(section.name, "__nv_relfatbin") && !reading->options.symbols_only)
-            gpu_read_fatbin(reading, section.bytes);
+        if (gpu_section_named(section.name) == GPU_SECTION_RELOCATABLE &&
+            !reading->options.symbols_only)
+            gpu_read_relocatable(reading, section.bytes);
     }
     if (is_slim)
         gcc_lto_read(reading, sections);

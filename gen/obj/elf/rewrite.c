@@ -9,8 +9,6 @@
 #define NOTE_SECTION ".note.cleave"
 #define NOTE_OWNER "cleave\0" // padded to whole words
 
-enum { SHF_X86_64_LARGE = 0x10000000 };
-
 // A symbol that stands for one near address.
 typedef struct {
     uint32_t symbol;

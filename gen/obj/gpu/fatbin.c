@@ -1,99 +1,76 @@
-// Under -rdc, `__nv_relfatbin` holds one container for each source that was compiled:
+// CUDA keeps one container for each source or device link, with an entry for each architecture:
 //
 //     container   u32 magic, u16 version, u16 header size, u64 size of the entries
-//     entry       u16 kind, u16, u32 header size, u64 padded size, u32 compressed size, ...,
-//                 u64 flags at 40, u64 full size at 56; then a cubin, which is ELF, or PTX
+//     entry       a header, of the fields below and others; then a cubin, PTX or LTO code, padded
 #include "obj/gpu/gpu.h"
 
-#include <lz4.h>
-#include <zstd.h>
+enum { ENTRIES_SIZE_AT = 8, CONTAINER_HEADER = 16 };
 
-#include "base/map.h"
-#include "obj/elf/elf.h"
+enum {
+    KIND_AT = 0,
+    HEADER_SIZE_AT = 4,
+    PADDED_SIZE_AT = 8,
+    PACKED_SIZE_AT = 16,
+    ARCH_AT = 28,
+    NAME_AT = 32,
+    NAME_LENGTH_AT = 36,
+    FLAGS_AT = 40,
+    FULL_SIZE_AT = 56,
+    SHORTEST_HEADER = 48,
+};
 
-#define FATBIN_MAGIC 0xba55ed50
-enum { KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000 };
-enum { CONTAINER_SIZE = 16, ENTRY_SIZE = 48, MOST_EXPANSION = 1000, MOST_BYTES = 1 << 30 };
+enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_LTO = 8 };
 
-static bool decompress(uint64_t flags, View packed, char *out, size_t size)
+enum {
+    FLAG_LZ4 = 0x2000,
+    FLAG_ZSTD = 0x8000,
+    FLAG_ONE_GPU = 0x100000,    // sm_90a
+    FLAG_ONE_FAMILY = 0x200000, // sm_100f
+};
+
+static GpuCode describe_entry(Arena *arena, View header, View payload)
 {
-    if (flags & FLAG_ZSTD)
-        return ZSTD_decompress(out, size, packed.data, packed.size) == size;
-    return LZ4_decompress_safe((const char *)packed.data, out, (int)packed.size, (int)size) ==
-           (int)size;
-}
-
-// Replaces `payload` by the cubin that it holds. False if it is in a form that we cannot read.
-static bool unpack(const Reading *reading, View header, View *payload)
-{
-    uint64_t flags = view_u64(header, 40);
+    uint64_t flags = view_u64(header, FLAGS_AT);
+    unsigned kind = view_u16(header, KIND_AT);
+    const char *suffix = flags & FLAG_ONE_GPU ? "a" : flags & FLAG_ONE_FAMILY ? "f" : "";
+    GpuCode code = {
+        .kind = kind == KIND_CUBIN ? GPU_CUBIN
+                : kind == KIND_PTX ? GPU_PTX
+                                   : GPU_LTO,
+        .arch = text_format(arena, "sm_%u%s", view_u32(header, ARCH_AT), suffix),
+        .stored = header.size + payload.size,
+        .full = payload.size,
+    };
     if (flags & (FLAG_LZ4 | FLAG_ZSTD)) {
-        View packed = view_slice(*payload, 0, view_u32(header, 16));
-        uint64_t size = view_u64(header, 56);
-        if (size > MOST_BYTES || size / MOST_EXPANSION > packed.size || packed.size > MOST_BYTES)
-            return false;
-        char *cubin = arena_chars(reading->scratch, size + 1);
-        *payload = (View){(const uint8_t *)cubin, size, header.damaged};
-        if (!decompress(flags, packed, cubin, size))
-            return false;
+        code.compression = flags & FLAG_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_LZ4;
+        code.full = view_u64(header, FULL_SIZE_AT);
+        payload = view_slice(payload, 0, view_u32(header, PACKED_SIZE_AT));
     }
-    return elf_detect(view_bytes(*payload));
+    code.payload = view_bytes(payload);
+    uint32_t name = view_u32(header, NAME_AT), length = view_u32(header, NAME_LENGTH_AT);
+    if (length && view_holds(header, name, length))
+        code.source = view_copy_text(arena, view_slice(header, name, length));
+    return code;
 }
 
-// The device link and the driver supply these.
-static bool is_device_runtime(const char *name)
+uint64_t fatbin_read(Arena *arena, Bytes bytes, GpuCodes *codes)
 {
-    return strchr(".$", *name) || text_starts(name, "__") ||
-           strings_contain(STRINGS("vprintf", "malloc", "free"), name);
-}
-
-static void read_cubin(const Reading *reading, View cubin, Map *listed)
-{
-    Reading inner = *reading;
-    inner.options.borrows = false; // it may have been decompressed into scratch memory
-    ElfFile file;
-    if (!elf_open(&inner, cubin, &file))
-        return;
-    ElfSymbols symbols = elf_symbols(&file, SHT_SYMTAB);
-    for (size_t i = 1; i < symbols.count; i++) {
-        ElfSymbol entry = elf_symbol(&file, &symbols, i);
-        Symbol symbol = elf_describe(&file, &entry);
-        symbol.flags = (symbol.flags & SYMBOL_DEFINED) | SYMBOL_DEVICE;
-        if (symbol.binding != BINDING_LOCAL && !is_device_runtime(symbol.name) &&
-            map_add(reading->scratch, &listed[symbol.flags & SYMBOL_DEFINED], symbol.name))
-            reading_add_symbol(reading, symbol);
+    if (!BYTES_START(bytes, FATBIN_MAGIC))
+        return 0;
+    bool damaged = false;
+    size_t count_before = codes->count;
+    View container = view_of(bytes, &damaged);
+    uint64_t size = view_u64(container, ENTRIES_SIZE_AT);
+    for (View rest = view_slice(container, CONTAINER_HEADER, size); rest.size && !damaged;) {
+        View header = view_slice(rest, 0, view_u32(rest, HEADER_SIZE_AT));
+        View payload = view_slice(rest, header.size, view_u64(header, PADDED_SIZE_AT));
+        unsigned kind = view_u16(header, KIND_AT);
+        damaged |= header.size < SHORTEST_HEADER;
+        if (kind == KIND_CUBIN || kind == KIND_PTX || kind == KIND_LTO)
+            vec_push(arena, codes, describe_entry(arena, header, payload));
+        rest = view_from(rest, header.size + payload.size);
     }
-}
-
-static void read_container(const Reading *reading, View entries)
-{
-    Map listed[2] = {0}; // references and definitions: each architecture repeats them
-    bool found = false;
-    while (entries.size) {
-        View header = view_slice(entries, 0, view_u32(entries, 4));
-        View payload = view_slice(entries, header.size, view_u64(header, 8));
-        if (header.size < ENTRY_SIZE) {
-            reading_damaged(reading);
-            return;
-        }
-        entries = view_from(entries, header.size + payload.size);
-        if (view_u16(header, 0) == KIND_CUBIN && unpack(reading, header, &payload)) {
-            read_cubin(reading, payload, listed);
-            found = true;
-        }
-    }
-    if (!found)
-        reading->object->unread = "its device code is PTX or LTO only, or is compressed in a way "
-                                  "that cannot be read here";
-}
-
-void gpu_read_fatbin(const Reading *reading, View section)
-{
-    while (section.size >= CONTAINER_SIZE && view_u32(section, 0) == FATBIN_MAGIC) {
-        View entries = view_slice(view_from(section, CONTAINER_SIZE), 0, view_u64(section, 8));
-        read_container(reading, entries);
-        section = view_from(section, CONTAINER_SIZE + entries.size);
-        while (section.size && !section.data[0])
-            section = view_from(section, 1);
-    }
+    if (damaged)
+        codes->count = count_before;
+    return damaged ? 0 : CONTAINER_HEADER + size;
 }

@@ -49,6 +49,7 @@ typedef struct {
     const char *suffix; // of every private name
     Strings made;       // names that the linker defines, and the merged link's script may hide
     Strings wrapped;    // the C library's functions that the runtime stands in for
+    Strings placing;    // for each part's link, to put GPU code out of the way
 } ElfLibrary;
 
 // resolution.c: reads the members, and finds the definition and the groups that win.

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "graph/span.h"
 #include "obj/archive.h"
 #include "split/elf/flags.h"
 #include "split/elf/seal.h"
@@ -139,8 +140,9 @@ static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
     Strings objects = STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
                               part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive",
                               part_file(library, arena, part, ".runtime.o"));
-    Strings words = flags_command(arena, job->link, FOR_PART,
-                                  umbrella_needing(arena, stubs_but(library, part)), objects);
+    Strings first = umbrella_needing(arena, stubs_but(library, part));
+    add_words(arena, &first, library->placing);
+    Strings words = flags_command(arena, job->link, FOR_PART, first, objects);
     add_words(arena, &words, STRINGS("-o", part_file(library, arena, part, "")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
@@ -267,6 +269,15 @@ static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature
     return status != STATUS_OK || seal_umbrella(library, linked, path) ? status : STATUS_TROUBLE;
 }
 
+// A part may hold more GPU code than would fit, if the plan counted on this.
+static bool place_gpu_code(ElfLibrary *library)
+{
+    const Job *job = library->job;
+    return !span_moves_gpu_code(job->link->graph, job->link->node) ||
+           span_prepare_link(job->arena, job->link->node, job_file(job, "gpu", ""),
+                             &library->placing, job->diags);
+}
+
 static Status link_library(Job *job)
 {
     const char *name = job->link->name;
@@ -281,7 +292,7 @@ static Status link_library(Job *job)
         return status;
     liveness_find(&library);
     crossings_connect(&library);
-    if (!runtime_write(&library))
+    if (!runtime_write(&library) || !place_gpu_code(&library))
         return STATUS_TROUBLE;
     uint64_t shared_signature = signature_sign_parts(&library);
     for (size_t part = 0; part < job->parts.count; part++)

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from harness import needs
 
 
@@ -82,3 +84,57 @@ def test_unknown_architecture(project):
     assert (
         "cleave.lua:2: error: unknown CUDA architecture" in project.cleave("gen", status=2).stderr
     )
+
+
+BULKY = """
+    __global__ void k(char *p, int i) { static char big[1 << 20] = {1}; big[i + 1]++; *p = big[i]; }
+    void launch(char *p) { k<<<1, 1>>>(p, 0); }
+"""
+
+
+@needs("nvcc")
+@pytest.mark.parametrize(
+    "flags, copies",
+    [
+        ("", 1),
+        ('"--compress-mode=none"', 2),
+        ('"--compress-mode=size"', 0),
+        ('"-Xfatbin", "-compress-all"', 0),
+    ],
+)
+def test_device_link_is_compressed_as_asked_and_is_counted(project, flags, copies):
+    manifest = f"""project {{ name = "p", cuda_archs = "80-real" }}
+        library "k" {{ sources = "a b.cu", rdc = true, cudaflags = {{ {flags} }} }}"""
+    project.write({"a b.cu": BULKY, "cleave.lua": manifest}).cleave("build")
+    foreseen, linked = (
+        project.json("report", *file)["images"][0]["gpu"] for file in ([], ["build/lib/libk.so"])
+    )
+    assert round(foreseen / 2**20) == round(linked / 2**20) == copies
+
+
+@needs("nvcc")
+def test_device_link_of_many_objects_has_a_short_command(project):
+    project.write({f"Kernel{number}.cu": "" for number in range(300)})
+    manifest = 'project { name = "p" } library "x" { sources = "*.cu", rdc = true }'
+    project.write({"cleave.lua": manifest}).cleave("gen")
+    commands = project.run("ninja", "-C", "build", "-t", "commands").stdout.splitlines()
+    (command,) = [line for line in commands if "-dlink" in line]
+    assert len(command) < 1000
+
+
+@needs("nvcc")
+@pytest.mark.parametrize("boundary", ["marked", "automatic"])
+def test_parts_share_one_runtime(project, boundary):
+    start = '#include <cuda_runtime_api.h>\n__attribute__((visibility("default"))) '
+    project.write(
+        {
+            "a.cu": start + "void *in_a() { return (void *)cudaGetLastError; }",
+            "b.cpp": start + "void *in_b() { return (void *)cudaGetLastError; }",
+            "app.cpp": "void *in_a(), *in_b(); int main() { return in_a() != in_b(); }",
+            "cleave.lua": f"""project {{ name = "p" }}
+            library "gpu" {{ sources = {{ "a.cu", "b.cpp" }}, boundary = "{boundary}", parts = {{
+              part "gpu_a" {{ match = "a.cu" }}, part "gpu_b" {{ rest = true }} }} }}
+            executable "app" {{ sources = "app.cpp", deps = "gpu" }}""",
+        }
+    )
+    project.cleave("run", "app")

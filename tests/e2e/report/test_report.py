@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from gpu import container, embed, entry
 from harness import Project, needs, run
 
 SOURCES = {
@@ -262,3 +263,13 @@ def test_a_cell_of_the_matrix_opens_to_its_symbols(shop):
     page = browse(shop, """document.querySelector('.cells [title^="front → back"]').click()""")
     assert re.search(r"front → back: 2 symbols\s*stockshelf", page.text)
     assert "size budget: 88% of 100.0 KiB" in page.text and "error[over-budget]" in page.text
+
+
+@needs("chromium")
+def test_the_page_shows_gpu_code_and_advice(project):
+    entries = entry("cubin", 80, bytes(4032)), entry("cubin", 90, bytes(8128))
+    embed(project, "a.o", {".nv_fatbin": container(*entries)})
+    project.write({"cleave.lua": 'project { name = "p" } library "x" { objects = "a.o" }'})
+    text = browse(project).text
+    assert "sm_90cubin18.0 KiB7.9 KiB" in text
+    assert "drop sm_804.0 KiBremove -gencode arch=compute_80,code=sm_80" in text
