@@ -47,8 +47,8 @@ local outside = {
 
 -- Each layer may use those before it.
 local layers = {
-  "base", "obj", "model", "graph loader source", "manifest import", "check",
-  "emit fix plan report abi audit install", "cli",
+  "base", "obj", "model", "loader source", "graph", "manifest import", "check",
+  "emit fix plan report abi audit install", "split", "cli",
 }
 
 local parts, below = {}, {}

@@ -6,6 +6,8 @@ LINTED := $(patsubst ./%,%,$(shell find $(FILES) \( -name .git -o -name 'build*'
 LINTED := $(filter-out tests/cases/% tests/fuzz/corpus/% shared/%,$(LINTED))
 
 LINTED_C := $(filter gen/% tests/%,$(filter %.c %.h,$(LINTED)))
+# A trap is compiled once for each of its units, for several platforms, and is odd on purpose.
+TIDIED := $(filter-out tests/e2e/split/%,$(filter %.c,$(LINTED_C)))
 stamps = $(patsubst %,$(BUILD)/lint/%.$1,$2)
 
 .PHONY: lint-files
@@ -14,7 +16,7 @@ lint-files: $(call stamps,format,$(LINTED_C)) \
     $(call stamps,luacheck,$(filter %.lua,$(LINTED))) \
     $(call stamps,shellcheck,$(filter %.sh %.bash .ci/%,$(filter-out %.mk,$(LINTED)))) \
     $(call stamps,flake8,$(filter %.py,$(LINTED))) \
-    $(call stamps,tidy,$(filter %.c,$(LINTED_C)))
+    $(call stamps,tidy,$(TIDIED))
 
 STAMP = mkdir -p $(@D) && touch $@
 
@@ -38,4 +40,4 @@ $(BUILD)/lint/%.tidy: % $(wildcard .clang-tidy tests/.clang-tidy)
 	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) >$@.log 2>&1 && touch $@ || \
 	    { grep 'error: ' $@.log; echo "  in full: $@.log"; false; }
 
--include $(call stamps,tidy.d,$(filter %.c,$(LINTED_C)))
+-include $(call stamps,tidy.d,$(TIDIED))
