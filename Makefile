@@ -36,13 +36,15 @@ endif
 SOURCES := $(sort $(shell find gen -name '*.c'))
 EMBEDDED := $(sort $(shell find lua templates -type f 2>/dev/null))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/all_commands.o
+CMAKE_PACKAGE := $(patsubst templates/cmake/%,$(BUILD)/share/cmake/Cleave/%, \
+    $(wildcard templates/cmake/*) templates/cmake/CleaveConfigVersion.cmake)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/*/*_test.c)))
 
 .PHONY: all unit demo test test-real bench lint fuzz-packages docs install dist deb clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/cleave
+all: $(BUILD)/cleave $(CMAKE_PACKAGE)
 
 $(BUILD)/cleave: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -135,13 +137,22 @@ $(BUILD)/share/completion.bash: $(BUILD)/cleave
 $(BUILD)/share/annotations.lua: $(BUILD)/cleave
 	mkdir -p $(@D) && $< step-manual annotations >$@
 
+# Laid out as it is installed, so find_package finds it with the build folder on PATH too.
+$(BUILD)/share/cmake/Cleave/%: templates/cmake/%
+	mkdir -p $(@D) && cp $< $@
+
+$(BUILD)/share/cmake/Cleave/CleaveConfigVersion.cmake: templates/install/ConfigVersion.cmake.in \
+    gen/base/version.h
+	mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/' $< >$@
+
 ROOT = "$(DESTDIR)$(PREFIX)"
 
-install: $(BUILD)/cleave $(addprefix $(BUILD)/share/,cleave.1 completion.bash annotations.lua)
+install: all $(addprefix $(BUILD)/share/,cleave.1 completion.bash annotations.lua)
 	install -D $(BUILD)/cleave $(ROOT)/bin/cleave
 	install -D -m 644 $(BUILD)/share/cleave.1 $(ROOT)/share/man/man1/cleave.1
 	install -D -m 644 $(BUILD)/share/completion.bash $(ROOT)/share/bash-completion/completions/cleave
 	install -D -m 644 $(BUILD)/share/annotations.lua $(ROOT)/share/cleave/annotations.lua
+	install -D -m 644 -t $(ROOT)/share/cmake/Cleave $(CMAKE_PACKAGE)
 	install -D -m 644 -t $(ROOT)/share/doc/cleave README.md LICENSE
 	install -D -m 644 -t $(ROOT)/share/doc/cleave/docs $(wildcard docs/*.*)
 	find examples lua/toolchains/common.lua -type d \( -name 'build*' -o -name __pycache__ \) -prune \

@@ -57,10 +57,15 @@ bool file_name_is_taken(const char *path)
     return lstat(path, &status) == 0;
 }
 
-bool file_is_executable(const char *path)
+unsigned file_mode(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && (status.st_mode & S_IXUSR);
+    return stat(path, &status) == 0 ? status.st_mode & ~(mode_t)S_IFMT : 0;
+}
+
+bool file_is_executable(const char *path)
+{
+    return file_mode(path) & S_IXUSR;
 }
 
 const char *file_real_path(Arena *arena, const char *path)

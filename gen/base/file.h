@@ -28,6 +28,9 @@ bool file_is_folder(const char *path);
 // Whether anything has that name, even a dangling link.
 bool file_name_is_taken(const char *path);
 
+// Its permission bits; 0 if it does not exist.
+unsigned file_mode(const char *path);
+
 // Whether its owner may run it.
 bool file_is_executable(const char *path);
 

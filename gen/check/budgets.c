@@ -124,13 +124,18 @@ void check_budgets(const Checker *checker)
             check_budget(checker, node);
 }
 
+static bool is_split_at_link(const Node *node)
+{
+    return node->image && node->image->target->is_split_at_link;
+}
+
 void check_export_limit(const Checker *checker)
 {
     Arena *arena = checker->arena;
     uint64_t limit = checker->rules->export_limit;
     EACH (node, checker->by_file->nodes) {
         uint64_t exports = limit ? limits_measure(checker->graph, node).exports : 0;
-        if (exports <= limit)
+        if (exports <= limit || is_split_at_link(node))
             continue;
         Finding *finding =
             report(checker->findings, CODE_TOO_MANY_EXPORTS, node,
@@ -189,5 +194,6 @@ void limits_report_span(Findings *findings, const Graph *graph, const Node *node
 void check_span(const Checker *checker)
 {
     EACH (node, checker->by_file->nodes)
-        limits_report_span(checker->findings, checker->graph, node);
+        if (!is_split_at_link(node))
+            limits_report_span(checker->findings, checker->graph, node);
 }

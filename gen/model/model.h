@@ -135,6 +135,8 @@ struct Target {
     Api api;
     Visibility visibility;
     BoundaryKind boundary;
+    bool
+        is_split_at_link; // another tool links it through `cleave split`, which keeps to the limits
     Parts parts;
     Images images;        // one per part when split; none for an interface library
     const char *umbrella; // a build product; NULL unless split into marked parts

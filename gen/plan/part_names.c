@@ -285,8 +285,9 @@ void part_names_choose(Arena *arena, const PlanRequest *request, Strings labels,
     EACH_REF (part, plan->parts) {
         if (part->name)
             continue;
-        const char *word = request->folders.count ? name_by_folder(&namer, part, archives)
-                                                  : name_by_contents(&namer, part);
+        const char *word = request->numbers_parts   ? "part1"
+                           : request->folders.count ? name_by_folder(&namer, part, archives)
+                                                    : name_by_contents(&namer, part);
         const char *name = full_name(&namer, word ? word : "part");
         for (unsigned number = 2; !map_add(&scratch, &namer.taken, name); number++)
             name = full_name(&namer, text_format(&scratch, "part%u", number));

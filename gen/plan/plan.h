@@ -54,6 +54,7 @@ typedef struct {
     // joins its first user.
     bool is_given;
     bool keeps_homes;    // with no `part_count`, there are at least as many parts as homes
+    bool numbers_parts;  // new parts are part1, part2 and so on, whatever they hold
     bool by_folder;      // parts are whole folders, at the shallowest depth that fits
     Strings folders;     // for one such depth, each member's; those that share one stay together
     const Graph *merged; // from an earlier plan for the same members, to save time; may be NULL

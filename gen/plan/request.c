@@ -198,8 +198,7 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     const char *output =
         model->generated_dir ? path_below(model->generated_dir, member.file) : NULL;
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
-    member.match_path =
-        source->generated && output ? output : path_relative(arena, folder, member.file);
+    member.match_path = output ? output : path_relative(arena, folder, member.file);
     member.file = source->object_library ? plan_cmake_object(arena, model, source)
                                          : plan_cmake_file(arena, model, member.file);
     return member;

@@ -14,6 +14,8 @@ typedef struct {
     const char *path; // where it was read from
 } Record;
 
+typedef VEC(Record) Records;
+
 const char *record_format(Arena *arena, const Record *record);
 
 // False if the text, which may be NULL, is no record.

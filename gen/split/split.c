@@ -14,8 +14,6 @@
 #include "model/part_file.h"
 #include "split/job.h"
 
-typedef VEC(Record) Records;
-
 static const BackEnd *const back_ends[] = {
     [FORMAT_ELF] = &elf_back_end, [FORMAT_COFF] = &coff_back_end, [FORMAT_MACHO] = &macho_back_end};
 
@@ -59,6 +57,11 @@ static Records find_old_parts(Arena *arena, const MergedLink *link)
         }
     }
     return records;
+}
+
+Records split_find_parts(Arena *arena, const char *umbrella)
+{
+    return find_old_parts(arena, &(MergedLink){.output = umbrella});
 }
 
 static uint64_t plan_key(const char *settings, const PlanRequest *request)

@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 #include "plan/plan.h"
-#include "split/merged_link.h"
+#include "split/record.h"
 
 // Says that the command and its units can be carried, or names what cannot.
 bool split_accepts(const MergedLink *link, Diags *diags);
@@ -17,6 +17,9 @@ bool split_recall_plan(Arena *arena, const MergedLink *link, const char *setting
 // each part's `file`. STATUS_FAILED if a linker fails, whose messages go to standard error.
 Status split_link(Arena *arena, const MergedLink *link, const char *settings,
                   const PlanRequest *request, Plan *plan, Diags *diags);
+
+// The parts that a split has left beside this path.
+Records split_find_parts(Arena *arena, const char *umbrella);
 
 // Removes the parts of earlier splits, but for those of `plan`, which may be NULL.
 void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *plan);

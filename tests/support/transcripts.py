@@ -59,6 +59,7 @@ def run_page(text, scratch):
     home, tools = Project(scratch / "home"), Project(scratch / "tools")
     Project(home / "examples").copy(ROOT / "examples")
     (tools / "cleave").symlink_to(CLEAVE)
+    Project(tools / "share/cmake/Cleave").copy(ROOT / "templates/cmake")
 
     steps = steps_of(text)
     script = "exec 2>&1\n" + "".join(

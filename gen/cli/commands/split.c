@@ -1,14 +1,19 @@
 #include "split/split.h"
 #include "base/file.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "cli/arguments.h"
+#include "cli/given_plan.h"
 #include "cli/plan_flags.h"
-#include "manifest/lua/plan_file.h"
 #include "plan/print.h"
 #include "plan/request.h"
 
 static const Flag flag_plan = {"--plan", "FILE", NULL,
                                "Follow this plan, as `cleave plan --format lua` writes it"};
+static const Flag flag_cmake = {"--cmake", "BUILD_DIR", NULL,
+                                "Match --plan against sources, as cleave_split does"};
+static const Flag flag_numbered = {"--numbered", NULL, NULL,
+                                   "Name the parts part1, part2 and so on"};
 static const Flag flag_format = {"--format", "FORMAT", "text|json",
                                  "Print the plan, with each part's file"};
 
@@ -32,27 +37,6 @@ static const char *describe_settings(const Invocation *invocation)
     return buffer_text(&text);
 }
 
-// What a pattern matches is pinned. What is left to `rest` may follow a member that it is bound to.
-static bool follow_plan_file(Splitter *splitter, const char *file)
-{
-    Arena *arena = splitter->invocation->arena;
-    PlanRequest *request = &splitter->request;
-    Strings paths = request_paths(arena, request);
-    PlanFile plan;
-    if (!plan_file_read(arena, file, paths, &plan, splitter->invocation->diags))
-        return false;
-    EACH (name, plan.parts)
-        vec_push(arena, &request->homes, (Home){name, request->limits});
-    for (size_t i = 0; i < paths.count; i++) {
-        Member *member = &request->members.items[i];
-        member->home = plan.choices[i].part;
-        if (!member->pin && !plan.choices[i].is_rest)
-            member->pin = member->home;
-    }
-    request->is_given = true;
-    return true;
-}
-
 static bool fits_in_one(const PlanRequest *request)
 {
     uint64_t size = 0;
@@ -74,7 +58,8 @@ static bool make_plan(Splitter *splitter)
     request->exported = merged_link_listed_exports(arena, link);
     if (!request_from_link(arena, link->graph, link->units, request, invocation->diags) ||
         !plan_flags_apply(invocation, splitter->given, request) ||
-        (file && !follow_plan_file(splitter, file)))
+        (file && !given_plan_follow(arena, file, flag_value(invocation, &flag_cmake), request,
+                                    invocation->diags)))
         return false;
     PlanRequest as_before = *request;
     if (!file && (request->part_count || !fits_in_one(request)) &&
@@ -168,6 +153,17 @@ static Status split(Splitter *splitter)
     return status;
 }
 
+// A build may put this command before a device link, or before a launcher that is this command too.
+static bool is_for_another(Strings command)
+{
+    for (size_t i = 1; i < command.count; i++)
+        if (text_equal(command.items[i], "-dlink") ||
+            (text_equal(command.items[i], "split") &&
+             text_starts(path_base(command.items[i - 1]), "cleave")))
+            return true;
+    return false;
+}
+
 static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
@@ -186,9 +182,12 @@ static Status run(Invocation *invocation)
         diag_errno(invocation->diags, ".", "find the current folder");
         return STATUS_TROUBLE;
     }
+    if (is_for_another(invocation->operands))
+        return run_unchanged(&splitter);
     splitter.link = merged_link_parse(arena, invocation->operands, folder);
-    splitter.request =
-        (PlanRequest){.boundary = BOUNDARY_AUTOMATIC, .threads = (unsigned)splitter.given.jobs};
+    splitter.request = (PlanRequest){.boundary = BOUNDARY_AUTOMATIC,
+                                     .numbers_parts = flag_given(invocation, &flag_numbered),
+                                     .threads = (unsigned)splitter.given.jobs};
     const LinkLine *line = &splitter.link.line;
     bool may_be_shared = line->policy.is_shared || line->unread.count;
     if (!may_be_shared ||
@@ -210,7 +209,7 @@ const Command command_split = {
         "command makes no shared library, the command runs unchanged, except that GPU\n"
         "code is put out of the way if it would overflow the library. After an edit, only\n"
         "the parts that changed are linked again.",
-    .flags = FLAGS(PLAN_FLAGS, &flag_plan, &flag_format, &flag_jobs),
+    .flags = FLAGS(PLAN_FLAGS, &flag_plan, &flag_cmake, &flag_numbered, &flag_format, &flag_jobs),
     .rank = 85,
     .run = run,
 };

@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 
+#include "base/file.h"
 #include "base/path.h"
+#include "import/cmake/origins.h"
 #include "import/cmake/project.h"
 
 static bool holds_most_sources(const Codemodel *codemodel, const char *folder)
@@ -57,6 +59,9 @@ static bool start_build(Project *project)
 
     const char *version = tree_variable(&project->tree, "CMAKE_PROJECT_VERSION");
     model->name = codemodel->name;
+    // So a plan does not depend on what the build folder is called.
+    if (!path_below(model->build_dir, model->source_dir))
+        model->generated_dir = model->build_dir;
     model->configuration = *codemodel->configuration ? codemodel->configuration : NULL;
     model->version = *version ? version : NULL;
     model->platform = tree_platform(arena, &project->tree);
@@ -71,6 +76,14 @@ static const char *export_header(Arena *arena, const CmakeTarget *target)
     for (char *c = name; *c; c++)
         *c = (char)tolower((unsigned char)*c);
     return path_join(arena, target->build_dir, name);
+}
+
+// The file that cleave_split leaves outlasts the call, but is then no input of the build.
+static bool is_split(Arena *arena, const BuildTree *tree, const CmakeTarget *target)
+{
+    const char *mark = text_format(arena, CMAKE_PACKAGE_STATE "/%s.split", target->name);
+    return file_exists(path_join(arena, tree->folder, mark)) &&
+           (!tree->inputs.count || vec_any(tree->inputs, input, text_ends(input, mark)));
 }
 
 // Dependencies first. Static libraries that need each other come in any order.
@@ -88,6 +101,10 @@ static void add_image(Project *project, const CmakeTarget *target, bool *visited
     added->image->link_folder = project_work_folder(project, target);
     added->export_header = export_header(project->build->arena, target);
     project->images[target->index] = added;
+    if (is_split(project->build.arena, &project->tree, target)) {
+        added->image->target->boundary = BOUNDARY_AUTOMATIC;
+        added->image->target->is_split_at_link = true;
+    }
 }
 
 bool cmake_read(Build *build)

@@ -52,17 +52,18 @@ static bool read_triples(Arena *arena, const char *path, Map *triples, Diags *di
 }
 
 // Whether any file that CMake read has changed since `answered`.
-static ReplyState check_inputs(Arena *arena, const char *path, int64_t answered, Diags *diags)
+static ReplyState check_inputs(Arena *arena, const char *path, int64_t answered, BuildTree *tree,
+                               Diags *diags)
 {
     Document document;
     if (!document_open(arena, path, &document, diags))
         return REPLY_MALFORMED;
     const json_t *paths = document_object(&document, document.root, "paths");
     const char *source_dir = document_string(&document, paths, "source");
-    Strings inputs = document_column(&document, document.root, "inputs", "path");
+    tree->inputs = document_column(&document, document.root, "inputs", "path");
     if (!document_close(&document))
         return REPLY_MALFORMED;
-    EACH (input, inputs)
+    EACH (input, tree->inputs)
         if (file_stamp(path_join(arena, source_dir, input)).modified > answered)
             return REPLY_WANTED;
     return REPLY_READY;
@@ -91,7 +92,8 @@ static ReplyState read_reply(Arena *arena, BuildTree *tree, Diags *diags)
         return REPLY_WANTED;
     if (toolchains && !read_triples(arena, toolchains, &tree->triples, diags))
         return REPLY_MALFORMED;
-    return inputs ? check_inputs(arena, inputs, file_stamp(path).modified, diags) : REPLY_READY;
+    return inputs ? check_inputs(arena, inputs, file_stamp(path).modified, tree, diags)
+                  : REPLY_READY;
 }
 
 static bool write_query(Arena *arena, const BuildTree *tree, Diags *diags)

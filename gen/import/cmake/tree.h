@@ -13,7 +13,8 @@ typedef struct {
     const char *cmake_version;
     const char *codemodel; // a file; the reply's others are beside it
     bool multi_config;
-    Map triples; // language -> the target that a cross-compiling Clang is given
+    Strings inputs; // the files that CMake read; empty if the reply does not say
+    Map triples;    // language -> the target that a cross-compiling Clang is given
 } BuildTree;
 
 bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags);

@@ -1,0 +1,20 @@
+// The sources of a CMake build's objects, found during that build. The File API cannot be asked
+// then, so this goes by the objects' names, and by the folders that cleave_split has listed.
+#pragma once
+
+#include "base/diag.h"
+#include "base/map.h"
+
+// Where the CMake package keeps its files, below the build folder.
+#define CMAKE_PACKAGE_STATE "CMakeFiles/Cleave"
+
+typedef struct {
+    const char *build_dir, *source_dir; // as CMake spells them
+    Map folders;                        // by a build folder's real path
+} Origins;
+
+bool origins_open(Arena *arena, const char *build_dir, Origins *origins, Diags *diags);
+
+// `object` is absolute, and so is the result. A unity file's first source stands for it. Returns
+// `object` itself if CMake did not compile it, or has shortened its name.
+const char *origins_find(Arena *arena, const Origins *origins, const char *object);
