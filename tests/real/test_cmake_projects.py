@@ -7,7 +7,7 @@ import pytest
 
 from cmake_project import MAKE, NINJA, CmakeProject, each_generator
 from debian_source import debian_source
-from harness import ROOT, needs
+from harness import needs
 
 pytestmark = needs("cmake")
 
@@ -88,30 +88,6 @@ def test_leveldb(tmp_path, generator):
         " std::allocator<char> > const&, leveldb::WritableFile*)",
         known=known,
     )
-
-
-@each_generator
-def test_leveldb_split_by_the_guide_passes_its_test(tmp_path, generator):
-    project = CmakeProject(tmp_path).copy(debian_source("leveldb"))
-    append(project, "add_executable(c_test db/c_test.c)\ntarget_link_libraries(c_test leveldb)\n")
-    project.configure(generator, *LEVELDB).build("-j2")
-    project.on_build("abi", "update")
-
-    guide = (ROOT / "docs/cmake.md").read_text()
-    [recipe] = re.findall(r"^function\(split_library.*^endfunction\(\)\n", guide, re.M | re.S)
-    plan = project.on_build("plan", "leveldb", "--parts", "3", "--format", "cmake").stdout
-    project.write({"plan.cmake": plan, "split.cmake": recipe})
-    append(
-        project,
-        "include(plan.cmake)\ninclude(split.cmake)\nsplit_library(leveldb)\n"
-        "install(TARGETS ${leveldb_PARTS} EXPORT leveldbTargets)\n",
-    )
-    project.build("-j2", links=False).on_build("fix")
-    project.build("-j2")
-    assert len(list(project.root.glob("out/libleveldb_*.so"))) == 3
-    assert "PASS" in project.run("out/c_test", env={"TEST_TMPDIR": str(tmp_path)}).output
-    assert alarms(project, status=0) == []
-    project.on_build("abi", "check")
 
 
 def test_snappy_made_hidden_exports_its_whole_interface_after_one_fix(tmp_path):

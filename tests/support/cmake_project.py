@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from harness import Project
+from harness import CLEAVE, ROOT, Project
 
 NINJA, MAKE = "Ninja", "Unix Makefiles"
 each_generator = pytest.mark.parametrize("generator", [NINJA, MAKE], ids=["ninja", "make"])
@@ -19,6 +19,9 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 """
+
+# The settings with which find_package(Cleave) finds the package and the program under test.
+PACKAGE = [f"-DCleave_DIR={ROOT}/templates/cmake", f"-DCleave_EXECUTABLE={CLEAVE}"]
 
 API = '__attribute__((visibility("default")))'
 

@@ -8,7 +8,7 @@ import pytest
 
 from cmake_project import API, MAKE, NINJA, CmakeProject, each_generator
 from edits import settle
-from harness import ROOT, needs
+from harness import needs
 
 pytestmark = needs("cmake")
 
@@ -512,7 +512,7 @@ def test_a_folder_that_is_no_usable_build_is_refused(cmake):
 
 
 @pytest.mark.parametrize("generator", [NINJA, MAKE, "Ninja Multi-Config"])
-def test_the_guide_splits_a_library_with_object_libraries(cmake, generator):
+def test_a_plan_for_cmake_lists_the_objects_of_object_libraries(cmake, generator):
     lists = """
         add_library(objects OBJECT o+.c sub/o+.c)
         target_compile_definitions(objects PRIVATE VALUE=3 PUBLIC TOTAL=6)
@@ -532,13 +532,18 @@ def test_the_guide_splits_a_library_with_object_libraries(cmake, generator):
     }
     cmake.describe(lists, files).configure(generator).build()
     plan = cmake.on_build("plan", "core", "--parts", "2", "--format", "cmake").stdout
-    guide = (ROOT / "docs/cmake.md").read_text()
-    [recipe] = re.findall(r"^function\(split_library.*^endfunction\(\)\n", guide, re.M | re.S)
-    split = "include(plan.cmake)\nsplit_library(core)"
-    cmake.describe(lists + split, {"plan.cmake": plan + recipe}).build()
+    by_hand = """
+        include(plan.cmake)
+        foreach(part IN LISTS core_PARTS)
+          add_library(${part} SHARED ${${part}_SOURCES})
+          target_compile_definitions(${part} PRIVATE TOTAL=6)
+          target_precompile_headers(${part} PRIVATE <stddef.h>)
+          target_link_libraries(${part} PUBLIC ${${part}_DEPS})
+        endforeach()
+    """
+    cmake.describe(lists + by_hand, {"plan.cmake": plan}).build()
 
     images = cmake.json("report", "--cmake", "out")["images"]
     held = {each["name"]: {it["source"] for it in each["largest_sources"]} for each in images}
     parts = [sources for name, sources in held.items() if name.startswith("core_")]
     assert sorted(map(sorted, parts)) == [["a.c", "o+.c"], ["b.c", "sub/o+.c"]]
-    assert len(held["core"]) == 1

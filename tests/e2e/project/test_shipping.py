@@ -39,6 +39,23 @@ def test_the_installed_program_needs_nothing_from_the_checkout(make, tmp_path, p
     assert str(CLEAVE) not in (project / "build/build.ninja").read_text()
 
 
+@needs("cmake")
+def test_cmake_finds_the_package_beside_the_program_on_the_path(make, tmp_path, project):
+    build = make("install", f"DESTDIR={tmp_path}/a stage", "PREFIX=/opt/x")
+    version = run(CLEAVE, "--version").stdout.split()[1]
+    lists = f"""
+        cmake_minimum_required(VERSION 3.10)
+        project(sample NONE)
+        find_package(Cleave {version} EXACT REQUIRED)
+        cleave_check()
+    """
+    project.write({"CMakeLists.txt": lists})
+    for folder in tmp_path / "a stage/opt/x/bin", build:
+        project.run("cmake", "-B", folder.name, env={"PATH": f"{folder}:{os.environ['PATH']}"})
+        tests = (project / folder.name / "CTestTestfile.cmake").read_text()
+        assert f'"{folder}/cleave" "check"' in tests
+
+
 def test_an_unpacked_source_archive_packs_to_the_same_bytes(make, tmp_path):
     version = run(CLEAVE, "--version").stdout.split()[1]
     archive = make("dist") / f"cleave-{version}.tar.gz"
@@ -63,6 +80,7 @@ def test_the_debian_package_names_its_dependencies_and_runs(make, tmp_path):
     assert all(name in depends for name in ("liblua5.4", "liblz4", "libzstd", "ninja-build"))
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert run(tmp_path / "root/usr/bin/cleave", "--version").stdout.startswith("cleave ")
+    assert (tmp_path / "root/usr/share/cmake/Cleave/CleaveConfig.cmake").exists()
 
 
 def test_make_names_what_is_missing_and_installs_nothing(project):
