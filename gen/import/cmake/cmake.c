@@ -101,7 +101,7 @@ static void add_image(Project *project, const CmakeTarget *target, bool *visited
     added->image->link_folder = project_work_folder(project, target);
     added->export_header = export_header(project->build->arena, target);
     project->images[target->index] = added;
-    if (is_split(project->build.arena, &project->tree, target)) {
+    if (is_split(project->build->arena, &project->tree, target)) {
         added->image->target->boundary = BOUNDARY_AUTOMATIC;
         added->image->target->is_split_at_link = true;
     }
