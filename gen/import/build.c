@@ -243,6 +243,12 @@ bool build_owns(const Build *build, const char *path)
     return path_below(build->source_dir, path) || path_below(build->build_dir, path);
 }
 
+const char *build_resolve(const Build *build, const char *path)
+{
+    const char *real = build_owns(build, path) ? NULL : file_real_path(build->arena, path);
+    return real && build_owns(build, real) ? real : path;
+}
+
 bool build_inherits(const Build *build, const BuildImage *target, const char *header)
 {
     EACH (link, target->image->links)

@@ -106,6 +106,9 @@ const char *build_product_path(const Build *build, const char *path);
 // Whether the path lies in the source or the build folder.
 bool build_owns(const Build *build, const char *path);
 
+// The path with its links resolved, if only that brings it into one of those folders.
+const char *build_resolve(const Build *build, const char *path);
+
 // Whether a library that the image links includes the header too.
 bool build_inherits(const Build *build, const BuildImage *target, const char *header);
 

@@ -21,7 +21,7 @@ static BuildInput *find_input(Records *records, const char *folder, const char *
     // `..` may follow a symbolic link, so the file is found by its own spelling.
     if (!path_is_absolute(spelling))
         return find_input(records, folder, text_format(arena, "%s/%s", folder, spelling));
-    const char *path = path_join(arena, folder, spelling);
+    const char *path = build_resolve(records->build, path_join(arena, folder, spelling));
     input = map_get(&records->inputs, path);
     if (!input) {
         input = NEW(arena, BuildInput);

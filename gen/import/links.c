@@ -28,6 +28,19 @@ static Image *find_by_file(const Build *build, const char *path)
     }
 }
 
+// A Makefile may copy or move a library to another folder, and link it from there.
+static Image *find_original(const Build *build, const char *copy)
+{
+    EACH (image, build->model->images) {
+        if (!text_equal(path_base(image->file), path_base(copy)))
+            continue;
+        FileStamp own = file_stamp(model_build_path(build->arena, build->model, image->file));
+        if (target_is_library(image->target) && (!own.size || own.size == file_stamp(copy).size))
+            return image;
+    }
+    return NULL;
+}
+
 static Image *find_input(const Build *build, const LinkLine *line, const char *work_folder,
                          const LinkArgument *input)
 {
@@ -41,7 +54,7 @@ static Image *find_input(const Build *build, const LinkLine *line, const char *w
             Image *image = real ? map_get(&build->images_by_file, real) : NULL;
             image = image ? image : find_by_file(build, path);
             if (image || real)
-                return image;
+                return image || !build_owns(build, real) ? image : find_original(build, real);
         }
     }
     return NULL;

@@ -55,6 +55,19 @@ static Tool identify(Arena *arena, const char *program, bool *has_msvc_syntax)
     return TOOL_OTHER;
 }
 
+// A command's folder has its links resolved, and `pwd` in a Makefile may not. One file must have
+// one name, so absolute paths have theirs resolved too.
+static const char *resolve_links(Arena *arena, const char *word)
+{
+    if (text_starts(word, "-I/")) {
+        const char *folder = file_real_path(arena, word + 2);
+        return folder ? text_concat(arena, "-I", folder) : word;
+    }
+    const char *folder =
+        path_is_absolute(word) ? file_real_path(arena, path_folder(arena, word)) : NULL;
+    return folder ? path_join(arena, folder, path_base(word)) : word;
+}
+
 // False if a response file cannot be read.
 static bool add_arguments(Arena *arena, Action *action, Strings words, unsigned depth)
 {
@@ -72,7 +85,7 @@ static bool add_arguments(Arena *arena, Action *action, Strings words, unsigned 
         }
         // Apple's @rpath and its like are no files.
         is_whole &= *word != '@' || text_starts(word, "@rpath") || strstr(word, "_path");
-        vec_push(arena, &action->arguments, word);
+        vec_push(arena, &action->arguments, resolve_links(arena, word));
     }
     return is_whole;
 }
@@ -257,7 +270,7 @@ static void read_driver(Arena *arena, Action *action, Actions *actions)
     } else if (!driver.only_compiles && !action->has_msvc_syntax) {
         // Other programs have names like a compiler's: yacc, rcc.
         bool links =
-            action->sources.count || !action->inputs.count ||
+            action->sources.count || vec_any(action->arguments, word, is_for_linker(word)) ||
             vec_any(action->inputs, input, action_is_object(input) || text_ends(input, ".a"));
         action->kind = !links ? ACTION_UNKNOWN : driver.combines ? ACTION_COMBINE : ACTION_LINK;
         action->tool = links ? action->tool : NULL;
@@ -294,8 +307,11 @@ static void read_archiver(Arena *arena, Action *action)
         action->kind = action->output && strpbrk(letters, "rq") ? ACTION_ARCHIVE : ACTION_NOTHING;
 }
 
-static void read_linker(Arena *arena, Action *action, Strings command)
+static void read_linker(Arena *arena, Action *action)
 {
+    Strings command = {0};
+    vec_push(arena, &command, action->tool);
+    vec_append(arena, &command, action->arguments);
     LinkLine line = link_line_parse(arena, command, action->folder);
     EACH (argument, line.arguments) {
         if (argument.kind == ARGUMENT_OUTPUT)
@@ -336,12 +352,13 @@ void actions_read(Arena *arena, Strings command, const char *folder, Actions *ac
         !add_arguments(arena, &action, (Strings){own.items + 1, own.count - 1, 0}, 0))
         tool = TOOL_OTHER;
     if (tool == TOOL_DRIVER) {
+        action.has_msvc_syntax |= strings_contain(action.arguments, "--driver-mode=cl");
         read_driver(arena, &action, actions);
         return;
     }
     if (tool == TOOL_ARCHIVER)
         read_archiver(arena, &action);
     else if (tool == TOOL_LINKER)
-        read_linker(arena, &action, own);
+        read_linker(arena, &action);
     vec_push(arena, actions, action);
 }

@@ -21,7 +21,9 @@ static const char *read_entry(Arena *arena, const json_t *object, const char *an
     const char *output = member(arena, object, "output");
     if (!folder)
         return "has no \"directory\"";
-    entry->folder = path_join(arena, anchor, folder);
+    folder = path_join(arena, anchor, folder);
+    const char *real = file_real_path(arena, folder);
+    entry->folder = real ? real : folder;
     entry->file = path_join(arena, entry->folder, file ? file : ".");
     entry->output = output ? path_join(arena, entry->folder, output) : NULL;
     const json_t *words = json_object_get(object, "arguments");

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "import/commands/project.h"
 #include "model/link_line.h"
+#include "source/dialect.h"
 
 typedef struct {
     const Action *action;
@@ -49,6 +50,23 @@ static const Compile *find_compile(Assembly *assembly, const Action *action, Lan
     return *slot;
 }
 
+// GCC takes X.gch for `-include X`, from wherever it would find X.
+static const char *find_precompiled(Arena *arena, const Compile *compile)
+{
+    for (size_t i = 1; compile && i < compile->flags.count; i++) {
+        if (!text_equal(compile->flags.items[i - 1], "-include"))
+            continue;
+        Strings folders = dialect_read(arena, compile).folders;
+        vec_push(arena, &folders, compile->folder);
+        EACH (folder, folders) {
+            const char *header = path_join(arena, folder, compile->flags.items[i]);
+            if (file_exists(text_concat(arena, header, ".gch")))
+                return header;
+        }
+    }
+    return NULL;
+}
+
 static void add_unit(Assembly *assembly, const Action *action, ActionSource source,
                      const char *object)
 {
@@ -58,6 +76,7 @@ static void add_unit(Assembly *assembly, const Action *action, ActionSource sour
                         .depfile = action->depfile,
                         .was_not_kept = action->kind != ACTION_COMPILE};
     unit.source.compile = find_compile(assembly, action, source.language);
+    unit.precompiled = find_precompiled(build->arena, unit.source.compile);
     unit.source.generated = !path_below(build->build_dir, build->source_dir) &&
                             path_below(build->build_dir, source.path);
     map_add(build->arena, &assembly->sources, source.path);

@@ -36,7 +36,7 @@ static void read_target(CommandProject *project, const json_t *target)
     *declared = (Declared){member(target, "name"), member(target, "defined_in"),
                            text_equal(member(target, "type"), "shared module")};
     if (output && declared->name && !text_equal(member(target, "type"), "custom"))
-        map_put(arena, &project->declared, output, declared);
+        map_put(arena, &project->declared, build_resolve(project->build, output), declared);
 }
 
 bool meson_survey(CommandProject *project)

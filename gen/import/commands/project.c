@@ -44,18 +44,20 @@ static bool take_entry(CommandProject *project, DatabaseEntry entry)
     Arena *arena = project->build->arena;
     Actions actions = {0};
     database_actions(arena, entry, &actions);
-    bool is_understood = false;
+    bool has_tool = false;
     EACH (action, actions) {
         if (action.kind > ACTION_NOTHING)
             vec_push(arena, &project->actions, action);
-        // An edge of Ninja's may name a file beside the command's own, such as a list of exports.
-        is_understood |= action.kind > ACTION_NOTHING ||
-                         (action.kind == ACTION_NOTHING &&
-                          (actions.count == 1 || text_equal(action.output, entry.output)));
+        has_tool |= action.kind != ACTION_UNKNOWN;
     }
-    if (is_understood || (entry.script && !*entry.script))
+    if (entry.script && !*entry.script) // a phony edge
         return true;
-    return project->build->ninja && entry.output && !makes_code(&entry);
+    if (!entry.output)
+        return has_tool;
+    // A tool may make the file under another name, for a program that is not known to finish.
+    return vec_any(actions, action, action.kind != ACTION_UNKNOWN && action.output &&
+                       text_equal(path_base(action.output), path_base(entry.output))) ||
+           ((has_tool || project->build->ninja) && !makes_code(&entry));
 }
 
 static bool require_links(const CommandProject *project, Strings unread, const char *advice)

@@ -89,5 +89,8 @@ bool commands_read_recorded(Build *build)
         return refuse(build, advice);
     Strings command = STRINGS("cleave", "record", "-o", build->name, "--", "make", "-k");
     vec_append(arena, &build->command, command);
-    return project_assemble(build, database, advice ? advice : RECORD_HELP);
+    if (!project_assemble(build, database, advice ? advice : RECORD_HELP))
+        return false;
+    vec_push(arena, &build->model->other_inputs, file_real_path(arena, build->name));
+    return true;
 }

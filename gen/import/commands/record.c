@@ -155,8 +155,11 @@ static bool read_earlier(Recorder *recorder, const char *path, Diags *diags)
     Arena *arena = recorder->arena;
     if (file_is_folder(path))
         return diag_error(diags, IN_FILE(path), "this is a folder, and -o takes a file");
-    if (!file_exists(path) || file_is_special(path))
-        return file_make_folders(path_folder(arena, path), diags);
+    if (file_is_special(path))
+        return true;
+    // After the build it would be too late to learn that the file cannot be written.
+    if (!file_name_is_taken(path))
+        return output_replace(path, "", 0, diags) && file_remove(path);
     const char *text = file_read_text(arena, path, NULL, diags);
     Database database = {0};
     if (!text || (*text && !database_parse(arena, path, text, &database, diags))) {

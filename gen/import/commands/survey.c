@@ -102,6 +102,10 @@ bool project_survey(CommandProject *project)
     }
     if (!build->source_dir)
         build->source_dir = find_source_dir(project);
+    const char *real = file_real_path(build->arena, build->source_dir);
+    build->source_dir = real ? real : build->source_dir;
+    EACH_REF (path, build->installed)
+        *path = build_resolve(build, *path);
     // A build in the source tree has all of it for its folder.
     if (!build->ninja && path_below(build->source_dir, build->build_dir) &&
         vec_any(project->actions, action,
@@ -119,7 +123,7 @@ const char *project_declaring_file(const CommandProject *project, const Action *
     Arena *arena = build->arena;
     const Declared *declared = map_get(&project->declared, action->output);
     if (declared || !project->build_file)
-        return declared ? declared->file : NULL;
+        return declared && declared->file ? build_resolve(build, declared->file) : NULL;
     const char *start =
         build->ninja && action->inputs.count ? action->inputs.items[0] : action->folder;
     const char *inner = path_shorten(build->build_dir, start);

@@ -67,6 +67,34 @@ def test_repairs_are_worded_for_meson(project):
     assert "plugin is a module" in project.on_build("explain", "plugin").stdout
 
 
+@needs("meson")
+def test_a_precompiled_header_makes_its_users_stale(project):
+    files = {"a.c": "int a = ONE;", "pch/all.h": "#define ONE 1\n"}
+    meson(project, "shared_library('a', 'a.c', c_pch: 'pch/all.h')", files).build().assert_clean()
+    project.edit("pch/all.h", "1", "2")
+    assert "stale objects were read for a.c" in project.skipped()
+
+
+@needs("clang", "lld-link")
+def test_microsofts_spelling(project):
+    edges = [
+        "build a.obj: run ../a.c",
+        "  line = clang --driver-mode=cl /nologo /showIncludes /O1 /Foa.obj /Fdx.pdb /c ../a.c",
+        "build b.obj: run ../b.c",
+        "  line = clang --driver-mode=cl /nologo /Fob.obj -c -- ../b.c",
+        "build x.dll | x.lib: run a.obj",
+        "  line = lld-link /dll /noentry /nodefaultlib /out:x.dll /implib:x.lib a.obj",
+        "build y.dll: run b.obj x.lib",
+        "  line = lld-link /dll /noentry /nodefaultlib /out:y.dll b.obj x.lib",
+    ]
+    files = {
+        "a.c": "__declspec(dllexport) int a; int b(void) { return 0; }",
+        "b.c": "int b(void); __declspec(dllexport) int c(void) { return b(); }",
+    }
+    by_hand(project, edges, files).build(links=False)
+    assert project.findings() == [("missing-export", "b", "x")]
+
+
 @needs("gn")
 def test_gn_with_quoted_response_files(tmp_path):
     project = NinjaProject(tmp_path).write(GEO)
@@ -157,7 +185,9 @@ def test_commands_are_found_among_a_shells_words(project):
     assert "a.c is in x" in project.on_build("explain", "a.c").stdout
 
 
-@pytest.mark.parametrize("line", ["sh ../link.sh", "cc -shared `echo a.o` -o liby.so"])
+@pytest.mark.parametrize(
+    "line", ["sh ../link.sh", "cc -shared `echo a.o` -o liby.so", "cc -E ../a.c && sh ../link.sh"]
+)
 def test_a_command_that_is_not_understood_is_listed(project, line):
     edges = [
         "build a.o: cc ../a.c",

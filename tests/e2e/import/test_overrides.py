@@ -103,3 +103,13 @@ def test_what_another_configuration_may_have_is_a_warning(project):
     errors = project.on_build("explain", "geo").stderr
     assert "no public header matches include/gone.h" in errors
     assert ".cleave.lua:2: warning" in errors and "did you mean 'geo'" in errors
+
+
+def test_a_manifests_target_is_explained_with_a_function_of_its_name(tmp_path):
+    files = {
+        "cleave.lua": 'project { name = "p" } library "area" { sources = "a.c" }',
+        "a.c": "int area(void) { return 1; }",
+    }
+    text = CmakeProject(tmp_path).write(files).cleave("explain", "area").stdout
+    target, _, symbol = text.partition("export macro: AREA_API")
+    assert "area is a shared library, declared in cleave.lua:1" in target and "a.c" in symbol

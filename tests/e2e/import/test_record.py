@@ -40,6 +40,7 @@ def outputs(project):
 
 def test_plain_make_is_checked_and_repaired(project):
     assert_repairs_geo(project.write(GEO | {"Makefile": MAKEFILE}))
+    assert "will not overwrite" in project.on_build("report", "--html", "commands.json", status=2).stderr
     assert outputs(project) == ["demo", "libgeo.so.1.2", "src/circle.o", "src/square.o"]
     assert all(set(each) == {"directory", "file", "output", "arguments"} for each in entries(project))
 
@@ -165,6 +166,21 @@ def test_the_source_folder_is_above_a_recursive_make(project):
     assert "code/a.c" in text and "to the command that links code/libx.so" in text
 
 
+def test_a_tree_behind_a_link_and_a_copied_library(tmp_path):
+    script = """
+        cd ../link; mkdir lib
+        cc -fPIC -fvisibility=hidden -DGEO_BUILDING -I$PWD/include -MD -c $PWD/src/*.c
+        cc -shared $PWD/square.o circle.o -o $PWD/libgeo.so; cp libgeo.so lib
+        cc -I$PWD/include demo.c -L$PWD/lib -lgeo -o demo
+    """
+    project = RecordedProject(tmp_path / "real").write(GEO)
+    (tmp_path / "link").symlink_to("real")
+    shell(project, script, status=1)
+    assert project.findings() == [("missing-export", "circle", "geo")]
+    assert project.skipped(status=1) == ""
+    assert "include/geo.h:7: add GEO_API" in project.on_build("fix").stdout
+
+
 COMPILE = {"directory": ".", "file": "a.c", "command": "cc -c a.c"}
 
 
@@ -191,6 +207,7 @@ def test_record_refuses_before_it_builds(project):
     errors = project.cleave("record", "-o", "Makefile", "--", "make", status=2).stderr
     assert "not a compilation database" in errors
     assert "-o FILE" in project.cleave("record", "--", "make", status=2).stderr
+    project.cleave("record", "-o", "Makefile/commands.json", "--", "make", status=2)
     assert "cannot run ./absent" in project.record("./absent", status=2).stderr
     assert [path.name for path in project.root.iterdir()] == ["Makefile"]
     assert (project / "Makefile").read_text().startswith("all:")
