@@ -259,8 +259,13 @@ bool marking_declaration(Draft *draft, const Declaration *declaration)
         return draft_insert_text(draft, document, (Edit){written.offset, written.length, macro},
                                  macro, declaration->name);
     size_t start = after_prefixes(document, declaration);
-    size_t end = scope_takes_arguments(draft, macro) ? type_end(document, declaration, start) : 0;
-    return end ? draft_wrap(draft, document, start, end, macro, declaration->name)
+    // `extern` is no part of the type: extern LZMA_API(int) f(void).
+    size_t type =
+        written.kind && written.offset == start ? start + with_blanks(document, written) : start;
+    size_t end = scope_takes_arguments(draft, macro) ? type_end(document, declaration, type) : 0;
+    if (end && kind && type > start)
+        draft_propose(draft, document, (Edit){start, type - start, ""}, NULL);
+    return end ? draft_wrap(draft, document, type, end, macro, declaration->name)
                : draft_insert(draft, document, start, macro, declaration->name);
 }
 

@@ -1,4 +1,4 @@
-"""Real Meson and Autotools projects check clean, and a function made hidden is found and repaired."""
+"""Real Meson and Autotools projects check clean, and a hidden function is found and repaired."""
 
 import shutil
 

@@ -47,8 +47,8 @@ def assert_repairs_geo(project, *build):
     """Takes GEO from a failed link to a clean check, and through every other command."""
     project.build(*build, links=False)
     [finding] = project.check(status=1)["findings"]
-    assert (finding["code"], finding["name"], finding["image"]) == ("missing-export", "circle", "geo")
-    assert finding["defined_in"] == "src/circle.c"
+    assert (finding["code"], finding["name"]) == ("missing-export", "circle")
+    assert (finding["image"], finding["defined_in"]) == ("geo", "src/circle.c")
     project.on_build("fix")
     assert "GEO_API int circle" in (project / "include/geo.h").read_text()
     assert "stale objects were read for" in project.skipped(status=1)

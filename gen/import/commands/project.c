@@ -55,7 +55,8 @@ static bool take_entry(CommandProject *project, DatabaseEntry entry)
     if (!entry.output)
         return has_tool;
     // A tool may make the file under another name, for a program that is not known to finish.
-    return vec_any(actions, action, action.kind != ACTION_UNKNOWN && action.output &&
+    return vec_any(actions, action,
+                   action.kind != ACTION_UNKNOWN && action.output &&
                        text_equal(path_base(action.output), path_base(entry.output))) ||
            ((has_tool || project->build->ninja) && !makes_code(&entry));
 }

@@ -35,7 +35,8 @@ def meson(project, text, files):
 def test_meson_is_checked_and_repaired(project):
     text = """
         geo = both_libraries('geo', 'src/square.c', 'src/circle.c', version: '1.2.3',
-            c_args: '-DGEO_BUILDING', include_directories: 'include', gnu_symbol_visibility: 'hidden')
+            c_args: '-DGEO_BUILDING', include_directories: 'include',
+            gnu_symbol_visibility: 'hidden')
         executable('demo', 'demo.c', include_directories: 'include', link_with: geo)
         install_headers('include/geo.h')
     """
@@ -177,10 +178,11 @@ def test_commands_are_found_among_a_shells_words(project):
         "build libx.so: run ab.o",
         "  line = rm -f libx.so; if true; then ld -shared -z defs -o libx.so ab.o; fi",
     ]
-    files = {"a.c": "const char *a = TEXT;", "b.c": "int gone(void); int b(void) { return gone(); }"}
+    files = {"a.c": "const char *a = TEXT;", "b.c": "int no(void); int b(void) { return no(); }"}
     by_hand(project, edges, files).build(links=False)
     report = project.check(status=1)
-    assert [(each["code"], each["name"]) for each in report["findings"]] == [("unresolved-symbol", "gone")]
+    [finding] = report["findings"]
+    assert (finding["code"], finding["name"]) == ("unresolved-symbol", "no")
     assert report["skipped"] == []
     assert "a.c is in x" in project.on_build("explain", "a.c").stdout
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from cmake_project import API
 from existing_builds import GEO, RecordedProject, assert_repairs_geo
 from harness import CLEAVE, needs
 
@@ -40,9 +41,11 @@ def outputs(project):
 
 def test_plain_make_is_checked_and_repaired(project):
     assert_repairs_geo(project.write(GEO | {"Makefile": MAKEFILE}))
-    assert "will not overwrite" in project.on_build("report", "--html", "commands.json", status=2).stderr
+    refusal = project.on_build("report", "-o", "commands.json", status=2).stderr
+    assert "will not overwrite" in refusal
     assert outputs(project) == ["demo", "libgeo.so.1.2", "src/circle.o", "src/square.o"]
-    assert all(set(each) == {"directory", "file", "output", "arguments"} for each in entries(project))
+    for each in entries(project):
+        assert set(each) == {"directory", "file", "output", "arguments"}
 
 
 @needs("automake", "libtoolize")
@@ -179,6 +182,22 @@ def test_a_tree_behind_a_link_and_a_copied_library(tmp_path):
     assert project.findings() == [("missing-export", "circle", "geo")]
     assert project.skipped(status=1) == ""
     assert "include/geo.h:7: add GEO_API" in project.on_build("fix").stdout
+
+
+@pytest.mark.parametrize(
+    "storage, repaired", [("", "extern X_API(long) b(void);"), ("extern", "\nX_API(long) b(void);")]
+)
+def test_a_macro_that_takes_the_type_leaves_one_extern(project, storage, repaired):
+    header = f"""
+        #define X_API(type) {storage} {API} type
+        X_API(int) a(void);
+        extern long b(void);
+    """
+    source = '#include "include/x.h"\nint a(void) { return 0; }\nlong b(void) { return 0; }'
+    project.write({"include/x.h": header, "x.c": source})
+    shell(project, "cc -shared -fPIC -fvisibility=hidden -Iinclude x.c -o libx.so")
+    project.on_build("fix")
+    assert repaired in (project / "include/x.h").read_text()
 
 
 COMPILE = {"directory": ".", "file": "a.c", "command": "cc -c a.c"}

@@ -48,7 +48,8 @@ static const char *split_script(Arena *arena, const char *text)
     Buffer out = {.arena = arena};
     ShellCommands commands = shell_split_script(arena, text);
     EACH (command, commands)
-        buffer_printf(&out, "[%s]%s", strings_join(arena, command.words, "|"), command.needs_shell ? "?" : "");
+        buffer_printf(&out, "[%s]%s", strings_join(arena, command.words, "|"),
+                      command.needs_shell ? "?" : "");
     return buffer_text(&out);
 }
 
@@ -64,15 +65,18 @@ TEST(a_script_is_cut_at_its_operators)
 TEST(quoted_words_stay_one_command)
 {
     Strings words = awkward_words(fixture);
-    ShellCommands commands = shell_split_script(arena, text_concat(arena, "x ", shell_join(arena, words)));
+    ShellCommands commands =
+        shell_split_script(arena, text_concat(arena, "x ", shell_join(arena, words)));
     assert_int_equal(commands.count, 1);
     assert_false(commands.items->needs_shell);
-    assert_string_equal(strings_join(arena, commands.items->words, "|"), text_concat(arena, "x|", strings_join(arena, words, "|")));
+    assert_string_equal(strings_join(arena, commands.items->words, "|"),
+                        text_concat(arena, "x|", strings_join(arena, words, "|")));
 }
 
 int main(void)
 {
     return RUN_CASES(CASE(plain_words_are_left_bare), CASE(splitting_undoes_joining),
-                     CASE(a_real_shell_reads_the_same_words), CASE(a_script_is_cut_at_its_operators), CASE(quoted_words_stay_one_command),
+                     CASE(a_real_shell_reads_the_same_words),
+                     CASE(a_script_is_cut_at_its_operators), CASE(quoted_words_stay_one_command),
                      CASE(splitting_honours_quotes_and_expands_nothing));
 }
