@@ -73,7 +73,8 @@ const Node *imports_failing_program(const Graph *graph, const Reach *reach, cons
     RootSet served = roots_empty(&scratch, reach);
     for (const Definition *at = name ? name->definitions : NULL; at; at = at->next) {
         // Which members a library pulls from an archive is not known if it drops dead code.
-        if (at->exposure != EXPORTED || (at->node->is_archive && !library->policy.drops_dead_code))
+        if (at->exposure != EXPORTED ||
+            (at->node->is_archive && !link_policy_may_drop_code(&library->policy)))
             continue;
         // Any program may open a module first, with RTLD_GLOBAL.
         bool is_module = at->node->image && at->node->image->kind == KIND_MODULE;

@@ -69,7 +69,8 @@ void check_mismatches(const Checker *checker)
             continue;
         // The use may be in code that the linker drops.
         EACH (import, node->imports)
-            if (!node->policy.drops_dead_code && !import->optional && import_is_satisfied(import))
+            if (!link_policy_may_drop_code(&node->policy) && !import->optional &&
+                import_is_satisfied(import))
                 check_import(checker, import);
         EACH (definition, node->definitions)
             if (definition->symbol->version && definition->exposure == EXPORTED &&

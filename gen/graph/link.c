@@ -313,7 +313,7 @@ static void add_library_references(Linker *linker, const Node *library)
 {
     // Only its own link shows which names survive the dropping of dead code.
     EACH (import, library->imports)
-        if (!import->optional && !library->policy.drops_dead_code)
+        if (!import->optional && !link_policy_may_drop_code(&library->policy))
             want_for_library(linker, import->name, library);
     if (library->image || !library->units.count)
         return;

@@ -41,7 +41,7 @@ static bool is_in_doubt(const Trial *trial, const Import *import)
     if (import->optional)
         return trial->rules->needs_weak_targets && !import->allowed &&
                !node->image->allows_undefined;
-    bool may_be_unused = node->policy.drops_dead_code || is_only_declared(import) ||
+    bool may_be_unused = link_policy_may_drop_code(&node->policy) || is_only_declared(import) ||
                          vec_any(import->uses, use, use.unit->object->unread); // as under LTO
     if (!import->allowed && !node->image->allows_undefined)
         return may_be_unused || !provider || !provider->node->image || node->unknown.count;
@@ -176,7 +176,7 @@ static bool burdens_programs(const Trial *trial, const Import *import)
 {
     const Node *node = trial->node;
     if (!trial->rules->has_flat_namespace || !node_is_shared(node) ||
-        node->policy.drops_dead_code || !is_only_declared(import))
+        link_policy_may_drop_code(&node->policy) || !is_only_declared(import))
         return false;
     DriverQuestion question = driver_question(trial->arena, &node->line, node->image->link_folder);
     const Model *model = trial->graph->model;

@@ -115,7 +115,9 @@ static const Option options[] = {
     {"ignore-unresolved-symbol", VALUE, APPEND, POLICY(excused)},
     {"U", VALUE, APPEND_PREFIXED, POLICY(excused)},
     {"gc-sections dead_strip", ALONE, SET, POLICY(drops_dead_code)},
-    {"flto", EQUALS, SET, POLICY(drops_dead_code)},
+    {"no-gc-sections", ALONE, CLEAR, POLICY(drops_dead_code)},
+    {"flto", EQUALS, SET, POLICY(uses_lto)},
+    {"fno-lto", ALONE, CLEAR, POLICY(uses_lto)},
 
     // Definitions
     {"undefined require-defined e entry", VALUE, APPEND, POLICY(required)},
@@ -241,14 +243,21 @@ static Match match_option(const Option *option, const char *word, const char *ne
     return fits ? match : (Match){0};
 }
 
+// Many flags start with -o. Unlike those, -olibx.so goes straight on to a file's name.
+static bool is_joined_output(const char *word)
+{
+    return text_starts(word, "-o") && strpbrk(word, "./") && !strpbrk(word, ":=");
+}
+
 static Match find_option(const char *word, const char *next)
 {
+    static const Option output = {"o", JOINED, .kind = ARGUMENT_OUTPUT};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         Match match = match_option(&options[i], word, next);
         if (match.option)
             return match;
     }
-    return (Match){.word_count = 1};
+    return is_joined_output(word) ? match_option(&output, word, next) : (Match){.word_count = 1};
 }
 
 static void act(Parser *parser, const Option *option, LinkArgument *argument)
@@ -318,6 +327,14 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
     }
 }
 
+// In `ccache /usr/bin/cc a.o`, the driver is a file too.
+static bool is_launched(const Parser *parser, const char *path)
+{
+    return !vec_any(parser->line.arguments, argument,
+                    argument.kind != ARGUMENT_OTHER || *argument.words.items[0] == '-') &&
+           file_is_executable(path);
+}
+
 // A word that is no known flag may be an input, another flag, or that one's value. An input has the
 // name of one, which it must if it is still to be built, or else is there.
 static ArgumentKind classify(Parser *parser, const char *word)
@@ -335,7 +352,8 @@ static ArgumentKind classify(Parser *parser, const char *word)
     if (glob_match_any(inputs, path_base(word)))
         return ARGUMENT_FILE;
     const char *path = path_join(parser->arena, parser->folder, word);
-    return file_exists(path) && !file_is_folder(path) ? ARGUMENT_FILE : ARGUMENT_OTHER;
+    bool is_input = file_exists(path) && !file_is_folder(path) && !is_launched(parser, path);
+    return is_input ? ARGUMENT_FILE : ARGUMENT_OTHER;
 }
 
 static void add_wrapped(Arena *arena, Strings *words, Word word)

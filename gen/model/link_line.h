@@ -62,7 +62,8 @@ typedef struct {
     bool symbolic_data;      // or, as -Bsymbolic asks, to all its data too
     bool exports_dynamic;    // a program exports more than its libraries ask for
     bool decides_stack;      // -z execstack or noexecstack
-    bool drops_dead_code;    // so what only that code uses may stay undefined
+    bool drops_dead_code;    // --gc-sections
+    bool uses_lto;           // -flto, which drops nothing from objects of machine code
     bool no_default_libraries;
     bool is_shared; // it makes a shared library or a module
 } LinkPolicy;
@@ -88,6 +89,12 @@ static inline bool link_argument_is_input(const LinkArgument *argument)
 
 // The names of the files that an input stands for in each search folder, best first.
 Strings link_argument_files(Arena *arena, const PlatformRules *rules, const LinkArgument *input);
+
+// If so, what only dead code uses may stay undefined.
+static inline bool link_policy_may_drop_code(const LinkPolicy *policy)
+{
+    return policy->drops_dead_code || policy->uses_lto;
+}
 
 // The name that a reference to `name` binds to, which only --wrap changes.
 const char *link_policy_redirect(Arena *arena, const LinkPolicy *policy, const char *name);

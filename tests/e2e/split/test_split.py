@@ -263,6 +263,22 @@ def test_libtools_command_a_launcher_response_files_and_odd_names_work(library):
     assert library.run("./app", env={"LD_LIBRARY_PATH": "o,ut $x"}).stdout == "22"
 
 
+def test_a_launched_driver_may_have_a_path_and_the_output_may_join_its_flag(library):
+    link = ["env", shutil.which("cc"), *LINK[1:-2], "-olib/libx.so.1"]
+    library.cleave("split", "--parts", 3, "--", *link)
+    assert list(contents(library)) == FILES
+    assert library.run("./app").stdout == "22"
+
+
+@pytest.mark.parametrize("flags", ["-flto", "-Wl,--gc-sections,--no-gc-sections"])
+def test_dead_code_that_the_link_keeps_may_cross(library, flags):
+    library.write({"idle.c": "int spare(void); int idle(void) { return spare(); }"})
+    library.write({"spare.c": "int spare(void) { return 1; }"})
+    compile_c(library, "idle.c", "spare.c")
+    split(library, "idle.o", "spare.o", flags, flags=("--parts", 5))
+    assert library.run("./app").stdout == "22"
+
+
 def test_the_linkers_own_reports_are_written(library):
     split(library, "-Wl,-Map=x.map,--dependency-file=x.d")
     assert re.match(r"lib/libx.so.1:.*/core.o", (library / "x.d").read_text(), re.S)

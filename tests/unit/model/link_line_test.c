@@ -50,6 +50,14 @@ TEST(values_and_longer_flags_are_not_inputs)
                         "-lm[]");
 }
 
+TEST(only_a_file_name_joins_the_output_flag)
+{
+    LinkLine line = parse_line(arena, "ld -opt:ref -oso_prefix -order:@a.txt -olib/x.so");
+    vec_filter(&line.arguments, argument, argument.kind == ARGUMENT_OUTPUT);
+    assert_int_equal(line.arguments.count, 1);
+    assert_string_equal(line.arguments.items[0].value, "lib/x.so");
+}
+
 TEST(arguments_can_be_given_again_one_by_one)
 {
     LinkLine line = parse_line(arena, "cc -Wl,-rpath,a,-z -Wl,now -Xlinker -L=b -L c @absent");
@@ -120,7 +128,7 @@ int main(void)
 {
     return RUN_CASES(
         CASE(inputs_keep_their_order_and_modes), CASE(values_and_longer_flags_are_not_inputs),
-        CASE(arguments_can_be_given_again_one_by_one),
+        CASE(only_a_file_name_joins_the_output_flag), CASE(arguments_can_be_given_again_one_by_one),
         CASE(every_spelling_of_a_required_symbol_is_read),
         CASE(the_last_word_on_undefined_symbols_wins),
         CASE(a_treatment_of_undefined_symbols_is_no_symbol),
