@@ -52,16 +52,11 @@ static inline bool hazard_is_weak_reference(const Symbol *symbol)
            !(symbol->flags & (SYMBOL_DEFINED | SYMBOL_SYNTHETIC));
 }
 
-// split-section: the section whose entries this reference walks, or NULL. Sanitizers and profilers
-// walk theirs image by image, and mean to.
-static inline const char *hazard_walked_section(const char *name)
+// split-section: sanitizers and profilers walk theirs image by image, and mean to.
+static inline bool hazard_is_users_section(const char *section)
 {
-    const char *section = text_after(name, "__start_");
-    section = section ? section : text_after(name, "__stop_");
-    bool is_tools =
-        section && (text_starts(section, "__llvm") || text_starts(section, "__sancov") ||
-                    text_starts(section, "xray_") || text_ends(section, "asan_globals"));
-    return is_tools ? NULL : section;
+    return !text_starts(section, "__llvm") && !text_starts(section, "__sancov") &&
+           !text_starts(section, "xray_") && !text_ends(section, "asan_globals");
 }
 
 // split-type-identity. Closures, function types and the library's own types have type information

@@ -2,6 +2,7 @@
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/hazard.h"
+#include "obj/synthetic.h"
 
 enum { MOST_SOURCES = 6 };
 
@@ -47,8 +48,10 @@ void check_sections(const Checker *checker)
 {
     EACH (node, checker->graph->nodes) {
         EACH (import, node->imports) {
-            const char *section = hazard_walked_section(import->name->text);
-            for (size_t i = 0; section && !node->is_archive && i < checker->graph->nodes.count; i++)
+            const char *section = synthetic_bracketed_section(import->name->text);
+            if (!section || node->is_archive || !hazard_is_users_section(section))
+                continue;
+            for (size_t i = 0; i < checker->graph->nodes.count; i++)
                 if (node_is_linked(checker->graph->nodes.items[i]))
                     check_entries(checker, import, section, checker->graph->nodes.items[i]);
         }

@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "graph/pattern.h"
+#include "obj/synthetic.h"
 
 // The node at hand, and its link line.
 typedef struct {
@@ -135,8 +136,7 @@ static bool is_supplied_by_toolchain(const char *name)
 // a different kind.
 static bool marks_a_section(const Graph *graph, const char *name)
 {
-    const char *start = text_after(name, "__start_"),
-               *section = start ? start : text_after(name, "__stop_");
+    const char *section = synthetic_bracketed_section(name);
     return section &&
            (!graph->options.is_thorough ||
             vec_any(graph->nodes, node,

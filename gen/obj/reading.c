@@ -2,6 +2,19 @@
 
 #include "obj/synthetic.h"
 
+Reading *reading_alone(Arena *scratch, const char *path, Bytes bytes, Diags *diags)
+{
+    Reading *reading = NEW(scratch, Reading);
+    *reading = (Reading){scratch,
+                         scratch,
+                         diags,
+                         .options.borrows = true,
+                         .object = NEW(scratch, Object),
+                         view_of(bytes, NEW(scratch, bool))};
+    reading->object->path = path;
+    return reading;
+}
+
 bool reading_fail(const Reading *reading, const char *format, ...)
 {
     va_list arguments;

@@ -13,6 +13,9 @@ typedef struct {
     View file; // every view of the file shares its `damaged`
 } Reading;
 
+// For a caller that wants no Object. Names point into `bytes`. `diags` may be NULL.
+Reading *reading_alone(Arena *scratch, const char *path, Bytes bytes, Diags *diags);
+
 // Reports an error that names the file, and the member if it is one. Always returns false.
 bool reading_fail(const Reading *reading, const char *format, ...) PRINTF_LIKE(2);
 

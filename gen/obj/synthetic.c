@@ -42,6 +42,12 @@ bool synthetic_name(const char *name)
     return is_static && matches_any(mangled, COUNT_OF(mangled), name);
 }
 
+const char *synthetic_bracketed_section(const char *name)
+{
+    const char *section = text_after(name, "__start_");
+    return section ? section : text_after(name, "__stop_");
+}
+
 bool synthetic_is_per_image(const char *name)
 {
     static const char *const patterns[] = {

@@ -78,10 +78,10 @@ static const char *judge_mention(const Judge *judge, const Linked *linked, const
 }
 
 // The other kinds are cured by an export macro, or are judged above.
-static bool holds_when_marked(Arena *arena, Bond bond)
+static bool holds_when_marked(Bond bond)
 {
     if (bond.kind == BOND_SECTION)
-        return hazard_walked_section(text_concat(arena, "__start_", bond.name)) != NULL;
+        return hazard_is_users_section(bond.name);
     return bond.kind == BOND_EARLY || bond.kind == BOND_VERSION || bond.kind == BOND_WRAP;
 }
 
@@ -92,7 +92,7 @@ References hazards_find(Arena *arena, const PlanRequest *request, const SymbolTa
     bool is_marked = request->boundary == BOUNDARY_MARKED;
     Bonds bonds = bonds_find(arena, table->merged, merged);
     EACH (bond, bonds)
-        if (!is_marked || holds_when_marked(arena, bond))
+        if (!is_marked || holds_when_marked(bond))
             vec_push(arena, &found,
                      (Reference){bond.name, (uint32_t)bond.user->position,
                                  (uint32_t)bond.definer->position,

@@ -217,14 +217,9 @@ static void find_leaders(Module *module, Arena *scratch)
 bool module_read(Arena *arena, const char *name, Bytes bytes, Module *module, Diags *diags)
 {
     Arena scratch = {0};
-    bool damaged = false;
-    Reading reading = {arena,
-                       &scratch,
-                       diags,
-                       {.borrows = true},
-                       &(Object){.path = name},
-                       view_of(bytes, &damaged)};
-    CoffFile file = coff_open(&reading, 0);
+    Reading *reading = reading_alone(&scratch, name, bytes, diags);
+    reading->arena = arena; // the module keeps the names
+    CoffFile file = coff_open(reading, 0);
     *module = module_make(arena);
     for (size_t i = 1; i < file.sections.count; i++)
         read_section(module, &file, &file.sections.items[i]);
@@ -249,8 +244,9 @@ bool module_read(Arena *arena, const char *name, Bytes bytes, Module *module, Di
         if (module->sections.items[i].symbol == NONE)
             mark_start(module, i);
     find_leaders(module, &scratch);
+    bool is_whole = !*reading->file.damaged;
     arena_free(&scratch);
-    return !damaged || diag_error(diags, IN_FILE(name), "this COFF file is damaged or truncated");
+    return is_whole || diag_error(diags, IN_FILE(name), "this COFF file is damaged or truncated");
 }
 
 const char *module_read_note(Arena *arena, const char *path, const char *section)
@@ -260,14 +256,9 @@ const char *module_read_note(Arena *arena, const char *path, const char *section
     Bytes bytes;
     const char *note = NULL;
     if (file_map(&scratch, path, &bytes, NULL) && pe_detect(bytes)) {
-        Reading reading = {&scratch,
-                           &scratch,
-                           NULL,
-                           {.borrows = true},
-                           &(Object){.path = path},
-                           view_of(bytes, &(bool){0})};
-        CoffFile file = coff_open(&reading, (uint64_t)view_u32(reading.file, HEADER_POINTER_AT) +
-                                                SIGNATURE_SIZE);
+        const Reading *reading = reading_alone(&scratch, path, bytes, NULL);
+        CoffFile file = coff_open(reading, (uint64_t)view_u32(reading->file, HEADER_POINTER_AT) +
+                                               SIGNATURE_SIZE);
         EACH_REF (found, file.sections)
             if (text_equal(found->name, section))
                 note = view_copy_text(arena, found->bytes);

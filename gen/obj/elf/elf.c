@@ -74,14 +74,7 @@ bool elf_open(const Reading *reading, View bytes, ElfFile *file)
 
 bool elf_open_alone(Arena *arena, const char *name, Bytes bytes, ElfFile *file, Diags *diags)
 {
-    Reading *reading = NEW(arena, Reading);
-    *reading = (Reading){arena,
-                         arena,
-                         diags,
-                         {.borrows = true},
-                         NEW(arena, Object),
-                         view_of(bytes, NEW(arena, bool))};
-    reading->object->path = name;
+    const Reading *reading = reading_alone(arena, name, bytes, diags);
     elf_open(reading, reading->file, file);
     return elf_is_whole(file);
 }

@@ -54,7 +54,7 @@ static void list_export(Rewriter *rewriter, const MachoEntry *entry)
 // A copy that lost stays, under a name by which its part keeps just one.
 static void leave_behind(Rewriter *rewriter, size_t index, MachoEntry entry)
 {
-    entry.name = text_concat(rewriter->strings.arena, entry.name, ".cleave.unused");
+    entry.name = text_concat(rewriter->strings.arena, entry.name, PRIVATE_NAME_MARK "unused");
     entry.type |= MACHO_PRIVATE;
     entry.details = (entry.details | MACHO_WEAK_DEFINITION) & (uint16_t)~MACHO_WEAK_REFERENCE;
     rewriter->remains[index] = add_entry(rewriter, &entry);
@@ -152,23 +152,17 @@ static void rewrite_file(Rewriter *rewriter)
 bool macho_rewrite(Buffer *out, const char *name, Bytes bytes, MachoRewrite *rewrite, Diags *diags)
 {
     Arena scratch = {0};
-    bool damaged = false;
-    Reading reading = {&scratch,
-                       &scratch,
-                       diags,
-                       {.borrows = true},
-                       &(Object){.path = name},
-                       view_of(bytes, &damaged)};
+    const Reading *reading = reading_alone(&scratch, name, bytes, diags);
     MachoFile file;
     Rewriter rewriter = {&file,     rewrite, out, {.arena = &scratch}, {.arena = &scratch},
                          out->size, NULL};
     buffer_add_bytes(out, bytes.data, bytes.size);
-    bool is_open = macho_open(&reading, &file) && !damaged;
-    if (is_open && file.symbol_command.size)
+    bool is_whole = macho_open(reading, &file) && !*reading->file.damaged;
+    if (is_whole && file.symbol_command.size)
         rewrite_file(&rewriter);
+    is_whole &= !*reading->file.damaged;
     arena_free(&scratch);
-    return (is_open && !damaged) ||
-           diag_error(diags, IN_FILE(name), "this Mach-O file is damaged or truncated");
+    return is_whole || diag_error(diags, IN_FILE(name), "this Mach-O file is damaged or truncated");
 }
 
 void macho_write_stub(Buffer *out, const Stub *stub)
@@ -193,17 +187,12 @@ const char *macho_read_note(Arena *arena, const char *path)
     Bytes bytes;
     const char *note = NULL;
     if (file_map(&scratch, path, &bytes, NULL) && macho_detect(bytes)) {
-        Reading reading = {&scratch,
-                           &scratch,
-                           NULL,
-                           {.borrows = true},
-                           &(Object){.path = path},
-                           view_of(bytes, &(bool){0})};
+        const Reading *reading = reading_alone(&scratch, path, bytes, NULL);
         MachoFile file;
-        if (macho_open(&reading, &file))
+        if (macho_open(reading, &file))
             EACH_REF (section, file.sections)
                 if (text_equal(section->name, MACHO_NOTE_SECTION))
-                    note = view_copy_text(arena, view_slice(reading.file,
+                    note = view_copy_text(arena, view_slice(reading->file,
                                                             view_u32(section->header, OFFSET_AT),
                                                             section->size));
     }

@@ -129,8 +129,8 @@ static void export_from_parts(CoffLibrary *library, Glue *umbrella)
 static Status forward_all(CoffLibrary *library, Glue *umbrella)
 {
     Arena *arena = library->arena;
-    Object likeness;
-    Status status = coff_link_likeness(library, &likeness);
+    Object stub;
+    Status status = coff_link_stub(library, &stub);
     if (status != STATUS_OK)
         return status;
     Map known = {0}; // by whatever the linker may call them
@@ -143,7 +143,7 @@ static Status forward_all(CoffLibrary *library, Glue *umbrella)
             map_put(arena, &known, export->import_name, own);
         map_put(arena, &known, export->name, own);
     }
-    EACH_REF (symbol, likeness.symbols) {
+    EACH_REF (symbol, stub.symbols) {
         const GlueExport *own =
             symbol->flags & SYMBOL_DEFINED ? map_get(&known, symbol->name) : NULL;
         if (own)
@@ -151,7 +151,7 @@ static Status forward_all(CoffLibrary *library, Glue *umbrella)
                      (GlueExport){*symbol->name == '#' ? NULL : symbol->name, symbol->ordinal,
                                   own->target, own->is_forwarder});
     }
-    umbrella->dll_name = likeness.soname;
+    umbrella->dll_name = stub.soname;
     return STATUS_OK;
 }
 

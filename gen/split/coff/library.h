@@ -108,8 +108,8 @@ Status coff_auto_export(CoffLibrary *library);
 
 // probes.c: links a DLL that has just the merged link's exports, for its ordinals and its import
 // library, which is left in the work folder.
-#define LIKENESS_IMPORT_LIBRARY "likeness/imports.lib"
-Status coff_link_likeness(const CoffLibrary *library, Object *likeness);
+#define STUB_IMPORT_LIBRARY "stub/imports.lib"
+Status coff_link_stub(const CoffLibrary *library, Object *stub);
 
 static inline const char *coff_file_name(const CoffLibrary *library, uint32_t file)
 {

@@ -232,8 +232,7 @@ static const char *import_library_path(const CoffLibrary *library)
 static bool deliver_import_library(const CoffLibrary *library)
 {
     const Job *job = library->job;
-    const char *path = import_library_path(library),
-               *made = job_file(job, LIKENESS_IMPORT_LIBRARY, "");
+    const char *path = import_library_path(library), *made = job_file(job, STUB_IMPORT_LIBRARY, "");
     if (!path || !(coff_exports_overflow(library) || file_exists(made)))
         return true;
     Buffer bytes = {.arena = job->arena};

@@ -32,7 +32,7 @@ static Origin *origin_of(Arena *arena, Origins *origins, const Node *archive)
     return &vec_last(*origins);
 }
 
-static void add_likeness(Origin *origin, const Entity *entity)
+static void add_placeholder(Origin *origin, const Entity *entity)
 {
     ModuleSymbol symbol = entity->member->module.symbols.items[entity->declared];
     if (symbol.section && symbol.section != MODULE_ABSOLUTE) {
@@ -93,7 +93,8 @@ static bool add_probe(const CoffLibrary *library, size_t first, Steps *steps)
     for (size_t i = first; i < library->entities.count && i < first + MOST_NAMES; i++) {
         const Entity *entity = library->entities.items[i];
         const Unit *unit = entity->member->unit;
-        add_likeness(origin_of(arena, &origins, unit->object->member ? unit->home : NULL), entity);
+        add_placeholder(origin_of(arena, &origins, unit->object->member ? unit->home : NULL),
+                        entity);
     }
     Module *root = &origins.items[0].module;
     Strings objects = {0};
@@ -142,7 +143,7 @@ Status coff_auto_export(CoffLibrary *library)
     return status;
 }
 
-static bool save_likeness(const CoffLibrary *library, const char *object, const char *def_file)
+static bool save_stub(const CoffLibrary *library, const char *object, const char *def_file)
 {
     Arena *arena = library->arena;
     Module module = module_make(arena);
@@ -164,25 +165,24 @@ static bool save_likeness(const CoffLibrary *library, const char *object, const 
            output_replace(def_file, text.data, text.size, library->job->diags);
 }
 
-Status coff_link_likeness(const CoffLibrary *library, Object *likeness)
+Status coff_link_stub(const CoffLibrary *library, Object *stub)
 {
     const Job *job = library->job;
-    const char *name =
-                   text_concat(job->arena, "likeness/", coff_file_name(library, library->umbrella)),
+    const char *name = text_concat(job->arena, "stub/", coff_file_name(library, library->umbrella)),
                *object = job_file(job, name, ".o"), *def_file = job_file(job, name, ".def");
-    if (!save_likeness(library, object, def_file))
+    if (!save_stub(library, object, def_file))
         return STATUS_TROUBLE;
     Step step = {.command = coff_command(library, FOR_PROBE, STRINGS(object), name)};
     coff_add_flag(library, &step.command, "", "/def:", def_file);
     coff_add_flag(library, &step.command, "--exclude-all-symbols", NULL, "");
     coff_add_flag(library, &step.command,
-                  "--out-implib=", "/implib:", job_file(job, LIKENESS_IMPORT_LIBRARY, ""));
+                  "--out-implib=", "/implib:", job_file(job, STUB_IMPORT_LIBRARY, ""));
     Status status = steps_run(job->arena, (Steps){&step, 1, 0}, 1, job->diags);
     Objects read = {0};
     if (status != STATUS_OK)
         return status;
     if (!object_read(job->arena, job_file(job, name, ""), &read, job->diags))
         return STATUS_TROUBLE;
-    *likeness = read.items[0];
+    *stub = read.items[0];
     return STATUS_OK;
 }
