@@ -1,5 +1,5 @@
-// Stripping may take an umbrella's note. But it keeps what the loader needs: the parts' names and,
-// in a format with seals, their signatures. So those tell which parts a file goes with.
+// An umbrella holds its parts' names and, in a format with seals, their signatures. The loader
+// needs those, so they outlast any edit, and tell which parts a file goes with.
 #include "split/copy.h"
 
 #include <inttypes.h>

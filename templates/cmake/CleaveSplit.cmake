@@ -73,6 +73,7 @@ function(_cleave_read_arguments)
   execute_process(COMMAND "${cleave}" step-part-names ${flags} RESULT_VARIABLE status
                   OUTPUT_VARIABLE names ERROR_VARIABLE errors)
   if(NOT status EQUAL 0)
+    string(REGEX REPLACE "[^\n]*step-part-names --help[^\n]*\n" "" errors "${errors}")
     string(REPLACE "\n" "\n " errors "${errors}")
     message(FATAL_ERROR "${call}:\n ${errors}")
   endif()

@@ -247,10 +247,12 @@ void rewrite_preamble(Buffer *out, uint16_t machine, const char *note)
     Arena scratch = {0};
     ElfEditor editor = elf_editor_create(&scratch, machine);
     add_dropped_group(&editor);
+    // llvm-strip drops a note that is not loaded.
     Elf64_Nhdr header = {(Elf64_Word)strlen(NOTE_OWNER) + 1, (Elf64_Word)strlen(note) + 1, 0};
     Buffer *contents = elf_editor_contents(
-        &editor, elf_editor_add_section(&editor, NOTE_SECTION,
-                                        (Elf64_Shdr){.sh_type = SHT_NOTE, .sh_addralign = 4}));
+        &editor, elf_editor_add_section(
+                     &editor, NOTE_SECTION,
+                     (Elf64_Shdr){.sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_addralign = 4}));
     buffer_add_bytes(contents, &header, sizeof header);
     buffer_add_bytes(contents, NOTE_OWNER, sizeof NOTE_OWNER);
     buffer_add(contents, note);

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -175,12 +176,15 @@ def test_the_parts_are_installed_as_the_target_is(sample, generator):
     assert user.run("out/app").stdout == "22"
 
 
-def test_an_install_removes_the_parts_that_are_no_more_and_nothing_else(sample):
+@pytest.mark.parametrize("strip", ["strip", pytest.param("llvm-strip", marks=needs("llvm-strip"))])
+def test_an_install_removes_the_parts_that_are_no_more_and_nothing_else(sample, strip):
+    strip = shutil.which(strip) or min(Path("/usr/lib").glob(f"llvm-*/bin/{strip}"))
     sample.write({"p/lib/libx.mine.so.1.2": "mine"})
     for count, setting, parts in (3, "ON", THREE), (2, "ON", THREE[:2]), (2, "OFF", []):
         call = f"cleave_split(x PARTS {count})"
         sample.lists(LIBRARY, APP, "install(TARGETS x DESTINATION lib)", call)
-        sample.start(NINJA, f"-DCLEAVE_SPLIT={setting}").build().install("p", "--strip")
+        sample.start(NINJA, f"-DCLEAVE_SPLIT={setting}", f"-DCMAKE_STRIP={strip}")
+        sample.build().install("p", "--strip")
         assert sample.parts("p/lib") == ["mine", *parts]
         assert sample.run("out/app", env={"LD_LIBRARY_PATH": "p/lib"}).stdout == "22"
 
