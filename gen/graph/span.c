@@ -115,7 +115,7 @@ static uint64_t merged_copies(const Graph *graph, const Node *node)
 // What must lie between two ends of a short relocation. Only ELF objects say enough to know.
 static uint64_t least_host_bytes(const Graph *graph, const Node *node, uint64_t bytes)
 {
-    if (!model_rules(graph->model)->has_code_models || node->policy.drops_dead_code ||
+    if (!model_rules(graph->model)->has_code_models || link_policy_may_drop_code(&node->policy) ||
         node->sections.replaces_layout)
         return 0;
     uint64_t copies = merged_copies(graph, node);
