@@ -328,6 +328,12 @@ def test_a_split_target_is_planned_as_automatic_and_is_not_too_large(sample):
     assert judge() == ("marked", ["library-too-large"])
 
 
+def test_each_lazy_part_is_named_to_the_link(sample):
+    sample.lists(LIBRARY, "cleave_split(x LAZY part1 part3 PARTS 3)").start()
+    commands = sample.run("ninja", "-Cout", "-t", "commands").stdout
+    assert re.findall(r" --lazy=(\w+)", commands) == ["part1", "part3"]
+
+
 def test_cleave_check_is_a_test_that_can_fail(sample):
     sample.write({"sub/CMakeLists.txt": "cleave_check()\ncleave_check(--strict)"})
     sample.lists(LIBRARY, APP, "cleave_split(x PARTS 2)", "add_subdirectory(sub)").start().build()
