@@ -50,7 +50,7 @@ def test_completion_offers_each_commands_flags(project, flags):
 @pytest.mark.parametrize(
     "words, offered",
     [
-        (["re"], ["report"]),
+        (["re"], ["record", "report"]),
         (["report", "--format", "h"], ["html"]),
         (["report", "--format", "=", "d"], ["dot"]),
         (["gen", "--toolchain", "c"], ["clang", "clang-cl"]),
