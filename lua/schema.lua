@@ -193,6 +193,11 @@ schema.groups = {
       optional("match", types.match, "The sources that it takes."),
       optional("except", types.lines, "Globs for sources that it leaves to other parts."),
       optional("rest", types.boolean, "It takes whatever no other part does."),
+      optional(
+        "lazy",
+        types.boolean,
+        "It is loaded, with the libraries that only it links, at the first call into it."
+      ),
     },
   },
   {

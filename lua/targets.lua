@@ -39,6 +39,9 @@ local function complete_parts(library)
     if library.boundary ~= "automatic" or part.api or part.export_header or part.build_define then
       part.export = api_of(part, library.export.header ~= nil)
     end
+    if part.lazy and part.keep then
+      report.error(part.at, "keep", "a part cannot be both lazy and kept, which loads it at start-up")
+    end
     part.keeps = part.keep or library.keep
     library.faulty = library.faulty or part.faulty
     if part.rest and rest then

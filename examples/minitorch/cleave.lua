@@ -32,7 +32,10 @@ library "torch_cpu" {
 }
 
 library "torch_cuda" {
-  sources = { "cuda/*.cpp", use_cuda and "cuda/kernels/*.cu" or "cuda/stand_ins/*.cpp" },
+  sources = {
+    "cuda/*.cpp", "cuda/linalg/*.cpp",
+    use_cuda and "cuda/kernels/*.cu" or "cuda/stand_ins/*.cpp",
+  },
   include_dirs = "cuda",
   public = { deps = "torch_cpu" },
   keep = true, -- nothing names it, so the linker would otherwise drop it
@@ -40,7 +43,12 @@ library "torch_cuda" {
   parts = {
     part "torch_cuda_cu" {
       match = { "**/*.cu", "cuda/stand_ins/**", "**/Register*CUDA.cpp" },
+      deps = { "torch_cuda_cpp", "torch_cuda_linalg" },
+    },
+    part "torch_cuda_linalg" {
+      match = "cuda/linalg/**",
       deps = "torch_cuda_cpp",
+      lazy = target.format == "elf", -- in PyTorch, this is the part that links cuSOLVER
     },
     part "torch_cuda_cpp" { rest = true },
   },

@@ -22,6 +22,7 @@ static bool compute() {
 
     return show("cpu: x + y", at::add(x, y), {11, 22, 33}) &&
            show("cuda: sum(x * x)", at::sum(at::mul(on_cuda, on_cuda)), {14}) &&
+           show("linalg: norm(3, 4)", at::linalg_norm({{3, 4}, c10::DispatchKey::CUDA}), {5}) &&
            show("c10d: all_reduce", ranks[2], {12, 24, 36}) &&
            show("python: x * 2", torch::call("aten::mul", torch::Arguments({x, 2.f})), {2, 4, 6});
 }

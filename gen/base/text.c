@@ -78,6 +78,22 @@ const char *text_escape(Arena *arena, const char *text, const char *special)
     return buffer_text(&escaped);
 }
 
+const char *text_c_literal(Arena *arena, const char *text)
+{
+    Buffer literal = {.arena = arena};
+    buffer_add_char(&literal, '"');
+    for (; *text; text++) {
+        if (*text == '\n')
+            buffer_add(&literal, "\\n\"\n\"");
+        else if (*text < ' ' || *text > '~' || strchr("\\\"?", *text))
+            buffer_printf(&literal, "\\%03o", (unsigned char)*text);
+        else
+            buffer_add_char(&literal, *text);
+    }
+    buffer_add_char(&literal, '"');
+    return buffer_text(&literal);
+}
+
 char *text_restrict(Arena *arena, const char *text, const char *allowed)
 {
     char *copy = text_copy(arena, text);

@@ -27,6 +27,9 @@ const char *text_replace(Arena *arena, const char *text, const char *from, const
 // `text` with a backslash before each of the `special` characters.
 const char *text_escape(Arena *arena, const char *text, const char *special);
 
+// `text` as a string in C source, quotes and all.
+const char *text_c_literal(Arena *arena, const char *text);
+
 // A copy with `_` in place of each character that is no letter, digit or one of `allowed`.
 char *text_restrict(Arena *arena, const char *text, const char *allowed);
 

@@ -65,6 +65,7 @@ void check_inline_leaks(const Checker *checker);
 void check_init_order(const Checker *checker);
 void check_kernels(const Checker *checker);
 void check_layouts(const Checker *checker);
+void check_lazy_data(const Checker *checker);
 void check_listed_exports(const Checker *checker);
 void check_loading(const Checker *checker);
 void check_mismatches(const Checker *checker);

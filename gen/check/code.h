@@ -17,6 +17,7 @@ typedef enum { LEVEL_ERROR, LEVEL_WARNING, LEVEL_NOTE } Level;
     ROW(CODE_DUPLICATE_SYMBOL, "duplicate-symbol", LEVEL_ERROR)                   \
     ROW(CODE_NON_PIC_OBJECT, "non-pic-object", LEVEL_ERROR)                       \
     ROW(CODE_CROSS_LIBRARY_DEVICE_CALL, "cross-library-device-call", LEVEL_ERROR) \
+    ROW(CODE_LAZY_DATA, "lazy-data", LEVEL_ERROR)                                 \
     ROW(CODE_TOO_MANY_EXPORTS, "too-many-exports", LEVEL_ERROR)                   \
     ROW(CODE_OVER_BUDGET, "over-budget", LEVEL_ERROR)                             \
     ROW(CODE_REMOVED_EXPORT, "removed-export", LEVEL_ERROR)                       \

@@ -80,6 +80,7 @@ bool given_plan_follow(Arena *arena, const char *file, const char *cmake_build,
                      name);
         diag_help(diags, "the patterns see paths such as '%s'", paths.items[0]);
     }
+    vec_append(arena, &request->lazy, plan.lazy);
     request->is_given = true;
     return true;
 }

@@ -18,6 +18,9 @@ const Flag flag_together = {"--together", "GLOB", NULL,
 const Flag flag_by_folder = {"--by-folder", NULL, NULL,
                              "Make parts of whole folders, named after them"};
 
+const Flag flag_lazy = {"--lazy", "PART", NULL,
+                        "Load this part at the first call into it; may be repeated"};
+
 static bool read_size(const Invocation *invocation, PlanQuantities *given)
 {
     const char *text = flag_value(invocation, &flag_max_size);
@@ -136,5 +139,26 @@ bool plan_flags_apply(const Invocation *invocation, PlanQuantities given, PlanRe
 {
     apply_quantities(given, request);
     request->by_folder = flag_given(invocation, &flag_by_folder);
+    Strings lazy = flag_values(invocation, &flag_lazy);
+    vec_append(invocation->arena, &request->lazy, lazy);
     return apply_placements(invocation, request) == STATUS_OK;
+}
+
+bool plan_flags_check_lazy(const Invocation *invocation, const PlanRequest *request,
+                           const Plan *plan)
+{
+    Strings lazy = flag_values(invocation, &flag_lazy), names = {0};
+    EACH_REF (part, plan->parts)
+        vec_push(invocation->arena, &names, part->name);
+    EACH (home, request->homes)
+        vec_push(invocation->arena, &names, home.name);
+    EACH (name, lazy) {
+        if (plan->outcome != PLAN_FITS || strings_contain(names, name))
+            continue;
+        diag_error(invocation->diags, NOWHERE, "--lazy names '%s', which is no part", name);
+        if (!diag_suggest(invocation->diags, name, names))
+            diag_help(invocation->diags, "say which files it has, with --pin GLOB=%s", name);
+        return false;
+    }
+    return true;
 }

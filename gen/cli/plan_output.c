@@ -70,6 +70,7 @@ static bool take_parts_of_file(const PlanOutput *output, PlanRequest *request)
     for (size_t i = 0; i < paths.count; i++)
         homes[i] = plan.choices[i].part;
     request_set_homes(arena, request, plan.parts, homes);
+    vec_append(arena, &request->lazy, plan.lazy);
     return true;
 }
 

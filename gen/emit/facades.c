@@ -82,7 +82,8 @@ static Strings filter_flags(const Writer *writer, const Facade *facade)
         const Image *image = facade->images.items[i];
         bool defers = spec_image(writer->spec, image)->may_be_unresolved;
         vec_push(scratch, &flags,
-                 text_concat(scratch, defers ? "--open-part=" : "--part=", image->file));
+                 text_concat(scratch,
+                             defers ? "--open-part=" : "--part=", link_input(writer->spec, image)));
     }
     return flags;
 }
@@ -109,6 +110,14 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
         linking_write_umbrella_interface(writer, target);
 }
 
+static void write_trampolines(const Writer *writer, const Facade *facade)
+{
+    ninja_edge(writer->out, &(Edge){.rule = "trampolines",
+                                    .outputs = STRINGS(facade->file),
+                                    .inputs = STRINGS(facade->images.items[0]->file)});
+    ninja_bind(writer->out, "before", facade->command);
+}
+
 void facades_write(const Writer *writer, const Target *target)
 {
     EACH_REF (facade, spec_target(writer->spec, target)->facades) {
@@ -121,6 +130,9 @@ void facades_write(const Writer *writer, const Target *target)
             break;
         case FACADE_SCRIPT:
             write_script(writer, target, facade);
+            break;
+        case FACADE_TRAMPOLINES:
+            write_trampolines(writer, facade);
             break;
         case FACADE_FILTER:
         case FACADE_REEXPORTER:

@@ -134,6 +134,24 @@ void linking_write_unwinding(const Writer *writer, const Target *library)
     ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "parts", "of", library->name));
 }
 
+static const char *write_lazy_start(const Writer *writer, const Image *image)
+{
+    Arena *scratch = writer->scratch;
+    const char *trampolines = path_base(spec_image(writer->spec, image)->trampolines);
+    const char *object = link_lazy_start(scratch, image);
+    Buffer text = {.arena = scratch};
+    buffer_printf(&text, "#define TRAMPOLINES %s\n%s", text_c_literal(scratch, trampolines),
+                  embedded_fill(scratch, "templates/split/lazy_part.c.in",
+                                STRINGS("ENTRY", LAYOUT_LAZY_ENTRY, "HAS_ATEXIT", "1")));
+    const Compile *compile = spec_target(writer->spec, image->target)->unwinding_compile;
+    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
+                                    .outputs = STRINGS(object),
+                                    .inputs = STRINGS(writer_support_file(writer, image->name,
+                                                                          "lazy.c", &text))});
+    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "lazy", "part", image->name));
+    return object;
+}
+
 // Anchors, and entry points where the toolchain has no runtime. NULL if it needs neither.
 static const char *write_support(const Writer *writer, const Image *image)
 {
@@ -197,6 +215,8 @@ static void write_interface(const Writer *writer, const char *name, const char *
 static Strings holdings(Arena *scratch, const Image *image)
 {
     Strings holds = {0};
+    if (image_is_lazy(image))
+        return holds;
     vec_push(scratch, &holds, image->summary);
     EACH (link, image->links) {
         if (link.image->kept_if_registering)
@@ -231,10 +251,11 @@ static const char *write_plan(const Writer *writer, const Image *image)
     }
     buffer_add(&text, "}\nreturn {\n");
     EACH (part, image->parts)
-        buffer_printf(&text,
-                      "  part \"%s\" { match = function(path) return part_of[path] == %zu end },\n",
-                      text_escape(scratch, part->name, "\\\""),
-                      part->index - image->target->parts.items[0]->index);
+        buffer_printf(
+            &text, "  part \"%s\" { match = function(path) return part_of[path] == %zu end%s },\n",
+            text_escape(scratch, part->name, "\\\""),
+            part->index - image->target->parts.items[0]->index,
+            part->is_lazy ? ", lazy = true" : "");
     buffer_add(&text, "}\n");
     return writer_support_file(writer, image->name, "plan.lua", &text);
 }
@@ -260,6 +281,8 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
         vec_push(scratch, &edge.inputs, support);
     if (spec_target(writer->spec, image->target)->unwinding_compile)
         vec_push(scratch, &edge.inputs, unwinding_object(scratch, image->target));
+    if (linked->trampolines)
+        vec_push(scratch, &edge.implicit_inputs, write_lazy_start(writer, image));
     if (linked->import_library)
         vec_push(scratch, &edge.implicit_outputs, linked->import_library);
     const char *plan = image_is_divided(image) ? write_plan(writer, image) : NULL;
@@ -279,7 +302,9 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
     if (linked->outside_state)
         buffer_printf(writer->out, "  state = %" PRIx64 "\n", linked->outside_state);
     if (image->kind == KIND_SHARED)
-        write_interface(writer, image->name, image->file, image, holdings(scratch, image));
+        write_interface(writer, image->name,
+                        linked->trampolines ? linked->trampolines : image->file, image,
+                        holdings(scratch, image));
 }
 
 void linking_write_image(const Writer *writer, const Image *image)

@@ -2,7 +2,7 @@
 // else the first unit that uses it.
 #include "graph/division.h"
 
-#include "base/lists.h"
+#include "graph/laziness.h"
 
 // The units of one node, in groups that bonds hold together.
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     uint32_t *leaders; // by unit: a forest with a tree for each group
     uint32_t *parts;   // by a group's root: a position among the image's parts, or NONE
     Separations separations;
+    Loading *loadings; // by unit
 } Division;
 
 static const char *key_of(Arena *arena, const Unit *unit)
@@ -67,6 +68,37 @@ static bool is_reference(const Mention *mention)
     return !(mention->use.symbol->flags & SYMBOL_DEFINED);
 }
 
+static Loading *loading_of(const void *context, const Unit *unit)
+{
+    const Division *division = context;
+    uint32_t index = index_of(division, unit);
+    return index == NONE ? NULL : &division->loadings[index];
+}
+
+static bool is_lazy(const Division *division, uint32_t part)
+{
+    return part != NONE && division->node->image->parts.items[part]->is_lazy;
+}
+
+static void fill_lazy_parts(Division *division)
+{
+    const Node *node = division->node;
+    division->loadings = NEW_ARRAY(division->arena, Loading, node->units.count);
+    for (uint32_t i = 0; i < node->units.count; i++)
+        division->loadings[i] =
+            (Loading){is_lazy(division, division->parts[i]) ? division->parts[i] : LOADS_EAGERLY,
+                      laziness_is_taken_by_need(node, node->units.items[i])};
+    EACH (definition, node->definitions)
+        if (definition->exposure == EXPORTED && loading_of(division, definition->unit) &&
+            laziness_owes_data(definition, BOUNDARY_AUTOMATIC))
+            loading_of(division, definition->unit)->follows_users = false;
+    laziness_follow_users(division->arena, node, (Loadings){loading_of, division});
+    laziness_prefer_eager(division->arena, node, (Loadings){loading_of, division});
+    for (uint32_t i = 0; i < node->units.count; i++)
+        if (division->loadings[i].follows_users)
+            division->parts[i] = division->loadings[i].part;
+}
+
 // A member comes after the user that pulled it in, so one pass in order places all.
 static void follow_users(const Division *division)
 {
@@ -78,14 +110,18 @@ static void follow_users(const Division *division)
             continue;
         uint32_t *first = &first_user[index_of(division, definer)];
         uint32_t user = index_of(division, mention->use.unit);
-        *first = user < *first ? user : *first;
+        if (user < *first && !is_lazy(division, part_of(division, mention->use.unit)))
+            *first = user;
     }
+    uint32_t last = (uint32_t)node->image->parts.count - 1;
+    while (last && is_lazy(division, last))
+        last--;
     for (uint32_t i = 0; i < node->units.count; i++) {
         uint32_t *part = &division->parts[root_of(division, i)];
         if (*part == NONE && first_user[i] != NONE)
             *part = division->parts[root_of(division, first_user[i])];
         if (*part == NONE)
-            *part = (uint32_t)node->image->parts.count - 1;
+            *part = last;
     }
 }
 
@@ -106,6 +142,8 @@ static Division divide(Arena *arena, const Graph *graph, const Node *node)
         else
             map_put(arena, &division.members, key_of(arena, *place), place);
     }
+    if (vec_any(parts, part, part->is_lazy))
+        fill_lazy_parts(&division);
     Bonds bonds = bonds_find(arena, graph, node);
     EACH (bond, bonds)
         follow_bond(&division, bond);

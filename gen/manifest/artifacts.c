@@ -132,6 +132,22 @@ static void add_library_facades(const Namer *namer)
             add_part_facades(namer, part);
 }
 
+// Numbered, so that no file with the part's name in it loads at start-up.
+static void add_trampolines(const Namer *namer)
+{
+    const char *umbrella = loaded_file(namer, namer->declared->output_name);
+    size_t count = 0;
+    EACH_REF (image, namer->target->images) {
+        if (!image_is_lazy(*image))
+            continue;
+        const char *file =
+            part_file_name(namer->arena, umbrella,
+                           text_format(namer->arena, PART_FILE_TRAMPOLINES "%zu", ++count));
+        add_facade(namer, FACADE_TRAMPOLINES, file)->images = (Images){image, 1, 0};
+        spec_image(namer->spec, *image)->trampolines = file;
+    }
+}
+
 static void name_image(const Namer *namer, Image *image)
 {
     static const char *const KEYS[] = {[KIND_STATIC] = "files.static",
@@ -190,6 +206,7 @@ static void name_target(Arena *arena, const Spec *spec, Target *target)
         name_image(&namer, image);
     if (target->kind == KIND_SHARED) {
         name_anchors(&namer);
+        add_trampolines(&namer);
         add_library_facades(&namer);
     } else if (target->kind == KIND_STATIC) {
         namer.declared->link_file = target->images.items[0]->file;

@@ -39,8 +39,9 @@ static void add_words(const Line *line, Strings words)
 
 const char *link_input(const Spec *spec, const Image *image)
 {
-    const char *import_library = spec_image(spec, image)->import_library;
-    return import_library ? import_library : image->file;
+    const ImageSpec *linked = spec_image(spec, image);
+    const char *stand_in = linked->trampolines ? linked->trampolines : linked->import_library;
+    return stand_in ? stand_in : image->file;
 }
 
 static ObjectTraits own_traits(const Spec *spec, const Image *image)
@@ -485,6 +486,11 @@ static void note_outside_files(Planner *planner, const Image *image)
     }
 }
 
+const char *link_lazy_start(Arena *arena, const Image *image)
+{
+    return layout_private(arena, image->name, "lazy.o");
+}
+
 // The model's command lacks the project's own files. Ninja's has them, and the objects in between.
 static void plan_link(Planner *planner, Image *image, Usages usages)
 {
@@ -521,6 +527,10 @@ static void plan_link(Planner *planner, Image *image, Usages usages)
     add_words(&line, run_paths.outside);
     add_gpu_runtimes(&line, image, &traits);
     add_libraries(planner, image, moved, outside);
+    if (linked->trampolines) {
+        line.words = &linked->after;
+        add_words(&line, STRINGS(link_lazy_start(arena, image), "-Wl,--wrap=__cxa_atexit", "-ldl"));
+    }
     note_outside_files(planner, image);
 }
 

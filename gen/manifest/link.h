@@ -18,3 +18,6 @@ const char *link_load_file(Arena *arena, const char *library);
 // Appends the words for an item of `links`. `folders` are those that the link searches.
 void link_add_library(Arena *arena, const Spec *spec, Strings folders, const char *library,
                       Strings *words);
+
+// The object that ends the link of a lazy marked part, from templates/split/lazy_part.c.in.
+const char *link_lazy_start(Arena *arena, const Image *image);

@@ -41,6 +41,25 @@ static void make_images(Arena *arena, Spec *spec, Parts order)
     }
 }
 
+// A merged library has no file to leave for later.
+static void settle_lazy_parts(const Spec *spec, const Target *target, Diags *diags)
+{
+    const TargetSpec *declared = spec_target(spec, target);
+    EACH (part, target->parts) {
+        part->is_lazy &= part->image && (declared->split || declared->is_divided);
+        if (part->is_lazy && !platform_loads_lazily(&spec->model->platform)) {
+            declaration_warning(diags, declaration_of_part(part), "lazy",
+                                "the part '%s' " PLATFORM_NOT_LAZY, part->name);
+            part->is_lazy = false;
+        }
+    }
+    if (declared->is_divided && target->images.count &&
+        !vec_any(target->images.items[0]->parts, part, !part->is_lazy))
+        declaration_error(diags, declaration_of_target(target), "lazy",
+                          "under an automatic boundary, one part of '%s' must load at start-up",
+                          target->name);
+}
+
 static void mark_generated_headers(Arena *arena, const Spec *spec, Parts order)
 {
     EACH (part, order) {
@@ -97,6 +116,8 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
         return false;
 
     make_images(arena, spec, order);
+    EACH (target, spec->model->targets)
+        settle_lazy_parts(spec, target, diags);
     mark_generated_headers(arena, spec, order);
     compile_plan(arena, spec, diags);
     artifacts_name(arena, spec, diags);

@@ -37,6 +37,8 @@ typedef struct {
     Strings words; // that give just this argument to the same program
 } LinkArgument;
 
+typedef VEC(LinkArgument) LinkArguments;
+
 // The flags that change which symbols a link needs, has or exports. Paths are as written.
 typedef struct {
     Strings required;      // -u and the like: pulled from archives although no object names them
@@ -70,7 +72,7 @@ typedef struct {
 
 typedef struct {
     const char *program; // NULL for an empty command
-    VEC(LinkArgument) arguments;
+    LinkArguments arguments;
     LinkPolicy policy;
     Strings search_folders; // as written
     const char *sysroot;    // as written, or NULL

@@ -86,6 +86,7 @@ struct Part {
     // files: build products. NULL if it does not.
     const char *file;
     Budget budget; // of that file
+    bool is_lazy;  // as it is built, it has a file of its own, which loads at the first call
     Api api;
 };
 
@@ -203,6 +204,11 @@ static inline bool model_hides_outside_archives(const Model *model, const Target
 static inline bool image_is_divided(const Image *image)
 {
     return image->parts.count > 1 && image->parts.items[0]->file;
+}
+
+static inline bool image_is_lazy(const Image *image)
+{
+    return image->parts.count == 1 && image->parts.items[0]->is_lazy;
 }
 
 // These number the new thing and add it to the model and to its owner.

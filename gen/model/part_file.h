@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+// In place of a part's name, for a file that holds only the trampolines of lazy parts.
+#define PART_FILE_TRAMPOLINES "trampolines"
+
 // Where a part's name goes into the umbrella's: before `.so.1`, or else before the last dot.
 size_t part_file_stem_length(const char *umbrella);
 

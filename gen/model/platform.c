@@ -73,3 +73,9 @@ uint64_t platform_relocation_span(const Platform *platform)
     bool is_arm64 = text_equal(platform->arch, "aarch64") || text_equal(platform->arch, "arm64");
     return is_arm64 && platform->format != FORMAT_COFF ? 4 * gibibyte : 2 * gibibyte;
 }
+
+bool platform_loads_lazily(const Platform *platform)
+{
+    return platform->format == FORMAT_ELF &&
+           strings_contain(STRINGS("x86_64", "aarch64"), platform->arch);
+}

@@ -59,5 +59,9 @@ const PlatformRules *platform_rules(const Platform *platform);
 // For a linked file, whose compiler is not known.
 const PlatformRules *format_rules(Format format);
 
+// Whether a part can be loaded at the first call into it.
+bool platform_loads_lazily(const Platform *platform);
+#define PLATFORM_NOT_LAZY "loads at start-up: only ELF parts for x86-64 and AArch64 can be lazy"
+
 // How many bytes the short relocations of one image can span.
 uint64_t platform_relocation_span(const Platform *platform);

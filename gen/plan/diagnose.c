@@ -220,6 +220,14 @@ static void warn_of_reordering(const PlanRequest *request, const Plan *plan, Dia
     diag_help(diags, "if that order matters, use `--boundary automatic`, which keeps it");
 }
 
+void plan_warn_of_deferred(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    EACH (member, plan->deferred)
+        diag_warning(
+            diags, IN_FILE(name_of(request, member)),
+            "this must join a lazy part, so its initialisers will wait for the first call");
+}
+
 static void warn_of_non_pic(const PlanRequest *request, Diags *diags)
 {
     EACH_REF (member, request->members) {
@@ -259,6 +267,8 @@ static void explain(const PlanRequest *request, const Plan *plan, Diags *diags)
         explain_weight(request, plan, diags);
     else if (plan->outcome == PLAN_PINS_INSEPARABLE)
         explain_pins(request, plan, diags);
+    else if (plan->outcome == PLAN_LAZY_DATA)
+        lazy_data_diagnose(plan->lazy_data.items, plan->lazy_data.count, diags);
     else if (plan->outcome == PLAN_GIVEN_TOO_LARGE)
         explain_given(plan, diags);
     else
@@ -269,7 +279,9 @@ const char *plan_refusal(Arena *arena, const PlanRequest *request, const Plan *p
 {
     Diags said = {.arena = arena};
     explain(request, plan, &said);
-    return said.list.count ? strchr(said.list.items[0].message, ':') + 2 : "";
+    const char *message = said.list.count ? said.list.items[0].message : "",
+               *cause = strstr(message, ": ");
+    return cause ? cause + 2 : message;
 }
 
 static void note_automatic(const PlanRequest *request, const Plan *plan, Diags *diags)
@@ -291,6 +303,7 @@ void plan_diagnose(const PlanRequest *request, const Alternatives *found, Diags 
     const Plan *plan = &found->plan;
     if (plan->outcome == PLAN_FITS) {
         warn_of_reordering(request, plan, diags);
+        plan_warn_of_deferred(request, plan, diags);
         warn_of_non_pic(request, diags);
         warn_of_pulled(request, plan, diags);
         return;

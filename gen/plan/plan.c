@@ -3,6 +3,7 @@
 #include "plan/anneal.h"
 #include "plan/folders.h"
 #include "plan/given.h"
+#include "plan/lazy.h"
 #include "plan/proposal.h"
 #include "plan/refusal.h"
 #include "plan/search.h"
@@ -256,9 +257,8 @@ static bool is_lopsided(const PlanRequest *request, const Linkage *linkage)
 // C and C++ promise no order among the files that add to a registry, and large libraries have
 // registries that span them from top to bottom. If such a library is prebuilt, and so cannot be
 // mended, that order gives way to the sizes, and the plan says so.
-static Plan make(Arena *arena, const PlanRequest *request)
+static Plan solve_or_waive(Arena *arena, const PlanRequest *request, Linkage linkage)
 {
-    Linkage linkage = linkage_build(arena, request);
     if (request->balance && request->part_count && is_lopsided(request, &linkage))
         linkage_waive_registries(arena, request, &linkage);
     Plan plan = solve(arena, request, &linkage);
@@ -266,6 +266,26 @@ static Plan make(Arena *arena, const PlanRequest *request)
     return lacks_room && linkage_waive_registries(arena, request, &linkage)
                ? solve(arena, request, &linkage)
                : plan;
+}
+
+static Plan make(Arena *arena, const PlanRequest *request)
+{
+    if (!request->lazy.count)
+        return solve_or_waive(arena, request, linkage_build(arena, request));
+    PlanRequest asked = *request;
+    // A name that no pin or home gives is one that the search must come up with first.
+    if (!lazy_parts_are_known(request)) {
+        Plan eager = solve_or_waive(arena, request, linkage_build(arena, request));
+        if (eager.outcome != PLAN_FITS)
+            return eager;
+        lazy_adopt(arena, &eager, &asked);
+    }
+    PlanRequest closed = asked;
+    Linkage linkage = lazy_close(arena, &closed);
+    Plan plan = solve_or_waive(arena, &closed, linkage);
+    if (plan.outcome == PLAN_FITS)
+        lazy_review(arena, &asked, &closed, &linkage, &plan);
+    return plan;
 }
 
 Plan plan_make(Arena *arena, const PlanRequest *request)

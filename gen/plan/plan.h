@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/lists.h"
+#include "check/lazy_data.h"
 #include "check/likeness.h"
 #include "graph/graph.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const char *home; // the part that it is in today, or NULL
     const char *pin;  // the part that it must go to, or NULL
     Generation generation;
+    bool is_taken_by_need; // from an archive, and only because something names it
 } Member;
 
 typedef VEC(Member) Members;
@@ -40,6 +42,8 @@ typedef struct {
     Strings taken_names;    // that no new part may have
     Members members;
     VEC(Home) homes;
+    Strings lazy;          // the parts that load at the first call
+    bool closes_lazy;      // they take in the users of their data
     VEC(Numbers) together; // sets of members
     // Under computed visibility, the names that are exported wherever the parts are cut. Otherwise
     // NULL, and the objects tell.
@@ -68,6 +72,7 @@ typedef struct {
     Numbers members; // in the request's order
     Strings deps;
     const char *file; // once it is linked
+    bool is_lazy;
 } PlanPart;
 
 // A symbol that one member uses and another provides.
@@ -87,6 +92,7 @@ typedef enum {
     PLAN_TOO_FEW_GROUPS,   // more parts were asked for than there are separable groups
     PLAN_TOO_FEW_PARTS,    // the limits or the pins need more parts than were asked for
     PLAN_GIVEN_TOO_LARGE,  // a part of the plan that was given is over a limit
+    PLAN_LAZY_DATA,        // a lazy part has data that others need
     PLAN_NOT_FOUND,        // none of those, but the search found no fit
 } PlanOutcome;
 
@@ -103,7 +109,10 @@ typedef struct {
     References reordered;   // registries whose order it could not keep, one reference for each
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
+    Numbers deferred; // members with initialisers that had to join a lazy part
+
     // Why nothing fits.
+    VEC(LazyData) lazy_data;
     Numbers group; // those of its cycle first, and the largest first
     uint64_t group_size, group_exports;
     size_t cycle_length; // of the longest cycle that references alone make in it; or 0

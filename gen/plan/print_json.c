@@ -19,6 +19,8 @@ static void put_part(Json *json, const PlanRequest *request, const PlanPart *par
 {
     json_put(json, "{name: %s, size: %" PRIu64 ", exports: %" PRIu64, part->name, part->size,
              part->exports);
+    if (part->is_lazy)
+        json_put(json, "lazy: %d", true);
     if (part->file)
         json_put(json, "file: %s", part->file);
     json_put_strings(json, "deps", part->deps);

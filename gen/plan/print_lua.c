@@ -64,6 +64,8 @@ const char *lua_part(Arena *arena, const PlanRequest *request, const PlanPart *p
     buffer_printf(&out, "part %s { -- %s\n    %s,\n", quote(arena, part->name),
                   size_format(arena, part->size), lua_match_field(arena, patterns, (Strings){0}));
     print_list(&out, "except", patterns.except);
+    if (part->is_lazy)
+        buffer_add(&out, "    lazy = true,\n");
     if (takes_rest)
         buffer_add(&out, "    rest = true, -- takes new files\n");
     if (request->boundary == BOUNDARY_MARKED)

@@ -42,6 +42,8 @@ static void print_part(Buffer *out, const PlanPart *part, PartPatterns patterns)
     buffer_printf(out, "  exports  %" PRIu64, part->exports);
     print_headroom(out, part->exports, part->limits.exports,
                    text_format(arena, "%" PRIu64, part->limits.exports));
+    if (part->is_lazy)
+        buffer_add(out, "  loads    at the first call\n");
     if (part->file)
         buffer_printf(out, "  file     %s\n", part->file);
     if (part->deps.count)

@@ -37,7 +37,8 @@ static Weight *weigh_members(Arena *arena, Problem *problem, const PlanRequest *
         const Member *member = &request->members.items[i];
         const char *label = member->pin ? member->pin : member->home;
         weights[i] = (Weight){
-            .size = member_size(member),
+            // What weighed nothing would fit in a lazy part, however full.
+            .size = member_size(member) + (request->lazy.count && !member_size(member)),
             .label = label ? find_label(arena, problem, label) : NONE,
             .pinned = member->pin,
             .move_cost = member->home && !member->pin && request->homes.count > 1 ? stay : 0,
@@ -55,7 +56,7 @@ static Goal set_goal(Arena *arena, const Problem *problem, const PlanRequest *re
         capacities[label] = problem_capacity(
             label < request->homes.count ? request->homes.items[label].limits : request->limits);
     return (Goal){0, count, request->homes.count > 1, problem_capacity(request->limits),
-                  capacities};
+                  .label_capacity = capacities};
 }
 
 // Counting exports slows the search, and is needless if all of them would fit in any part.
@@ -97,6 +98,24 @@ static void add_nets(Arena *arena, Hypergraph *graph, const Linkage *linkage, ui
     }
 }
 
+// A lazy part is one node, and gets room for just that.
+static void close_lazy_parts(Arena *arena, const PlanRequest *request, Problem *problem)
+{
+    Goal *goal = &problem->goal;
+    Capacity *capacities = (Capacity *)goal->label_capacity;
+    bool *is_lazy = NEW_ARRAY(arena, bool, goal->label_count);
+    for (uint32_t i = 0; i < problem->graph.node_count; i++) {
+        const Weight *node = &problem->graph.nodes[i];
+        if (!node->pinned || !strings_contain(request->lazy, problem->labels.items[node->label]))
+            continue;
+        is_lazy[node->label] = true;
+        if (node->size < capacities[node->label].size)
+            capacities[node->label].size = node->size;
+    }
+    goal->is_lazy = is_lazy;
+    goal->has_homes = true; // so that the part keeps its label, and with it that limit
+}
+
 Problem problem_build(Arena *arena, const PlanRequest *request, const Linkage *linkage)
 {
     Problem problem = {0};
@@ -113,6 +132,8 @@ Problem problem_build(Arena *arena, const PlanRequest *request, const Linkage *l
     for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++)
         add_nets(&scratch, &members, linkage, symbol, count_exports);
     problem.graph = hypergraph_contract(arena, &members, linkage->group_of, linkage->groups.count);
+    if (request->lazy.count)
+        close_lazy_parts(arena, request, &problem);
     arena_free(&scratch);
     return problem;
 }

@@ -94,7 +94,12 @@ static Member bare_member(Arena *arena, const char *folder, const Object *object
                         .prebuilt = true};
     }
     const char *name = files_label(arena, object);
-    return (Member){name, name, name, object, .prebuilt = true};
+    // With no link to go by, what could matter to outsiders is taken to be wanted for itself.
+    bool is_inert = !object->has_initializer &&
+                    !vec_any(object->symbols, symbol,
+                             (symbol.flags & SYMBOL_EXPORTED) && (symbol.flags & SYMBOL_DEFINED) &&
+                                 !symbol_is_inline(&symbol));
+    return (Member){name, name, name, object, .prebuilt = true, .is_taken_by_need = is_inert};
 }
 
 // A plan that rested on unknown sizes would claim to meet limits that it cannot see.
@@ -356,6 +361,9 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
         if (code_find(suppression.code) == CODE_DUPLICATE_STATE)
             vec_push(arena, &request->accepted_state,
                      suppression.symbol ? suppression.symbol : "*");
+    EACH (part, target->parts)
+        if (part->is_lazy)
+            vec_push(arena, &request->lazy, part->name);
     request->library = target->name;
     request->format = model->platform.format;
     request->exported = exported;

@@ -13,6 +13,7 @@ typedef struct {
     bool has_homes;                 // some labels are parts that exist today
     Capacity capacity;              // of a part that takes no label
     const Capacity *label_capacity; // by label
+    const bool *is_lazy;            // by label: its part takes only what is pinned; NULL if none is
 } Goal;
 
 typedef struct {

@@ -62,7 +62,8 @@ void tidy_split(const PlanRequest *request, const Linkage *linkage, const Hyperg
         Capacity *capacities = NEW_ARRAY(&scratch, Capacity, goal->part_count);
         for (uint32_t part = 0; part < goal->part_count; part++)
             capacities[part] = goal->capacity;
-        Goal by_folder = {goal->part_count, goal->part_count, true, goal->capacity, capacities};
+        Goal by_folder = {goal->part_count, goal->part_count, true, goal->capacity,
+                          .label_capacity = capacities};
 
         Random random = {0};
         size_t bytes = graph->node_count * sizeof *split->part_of;

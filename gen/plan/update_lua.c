@@ -209,6 +209,8 @@ static void update_parts(Update *update, Strings *commented)
             if (update->is_stale[old - update->old->parts.items])
                 update_patterns(update, old, update->patterns[part - update->plan->parts.items]);
             update_deps(update, old, part);
+            if (part->is_lazy && !find_field(old, "lazy"))
+                add_field(update, old, "lazy = true");
         } else if (is_gone(update, old)) {
             update->lacks_rest |= find_field(old, "rest") != NULL;
             if (has_users_text(update, old)) {

@@ -20,6 +20,7 @@ typedef struct {
     const char *folder; // of the output, as written
     const char *work;   // an empty folder in that one
     VEC(JobPart) parts;
+    size_t eager_count;      // those come first, and the rest are lazy
     const uint32_t *part_of; // by member
     Strings made; // the names of the files that are ready in `work`, in the order that they move
 } Job;
@@ -27,6 +28,11 @@ typedef struct {
 static inline bool job_part_is_fresh(const JobPart *part)
 {
     return part->old && part->old->signature == part->record.signature;
+}
+
+static inline bool job_is_lazy(const Job *job, size_t part)
+{
+    return part >= job->eager_count;
 }
 
 // The path of a file in the work folder.

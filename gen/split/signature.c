@@ -61,6 +61,7 @@ uint64_t signature_of_link(const Job *job, Strings written)
     EACH (edge, link->node->links)
         if (!edge.node->is_archive)
             add_outside(&signature, edge.node);
+    signature_add_number(&signature, job->eager_count);
     EACH_REF (part, job->parts)
         signature_add_text(&signature, part->file_name);
     return signature;

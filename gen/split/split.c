@@ -153,6 +153,22 @@ static bool may_replace(const Job *job, const char *path, bool is_ours)
     return false;
 }
 
+// Trampolines need a part that loads at start-up.
+static void put_lazy_last(Job *job, Plan *plan)
+{
+    Plan sorted = {0};
+    EACH (part, plan->parts)
+        if (!part.is_lazy)
+            vec_push(job->arena, &sorted.parts, part);
+    if (!sorted.parts.count)
+        vec_push(job->arena, &sorted.parts, (PlanPart){.name = PART_FILE_TRAMPOLINES});
+    job->eager_count = sorted.parts.count;
+    EACH (part, plan->parts)
+        if (part.is_lazy)
+            vec_push(job->arena, &sorted.parts, part);
+    plan->parts = sorted.parts;
+}
+
 static bool add_parts(Job *job, uint64_t key, Plan *plan)
 {
     Arena *arena = job->arena;
@@ -160,6 +176,7 @@ static bool add_parts(Job *job, uint64_t key, Plan *plan)
     Records old = find_old_parts(arena, link);
     uint32_t *part_of = NEW_ARRAY(arena, uint32_t, link->units.count);
     job->part_of = part_of;
+    put_lazy_last(job, plan);
     EACH_REF (planned, plan->parts) {
         uint32_t index = (uint32_t)job->parts.count;
         JobPart part = {

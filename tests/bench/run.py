@@ -14,6 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import synth
+from lazy import lazy_parts
 from measure import CLEAVE, best, once, row
 from splitting import splitting
 
@@ -257,7 +258,7 @@ def gpu_code(_):
 
 def main():
     groups = generation, slow_peers, scaling, checks, check_scaling, real_checks, archives
-    groups += (gpu_code, splitting,)
+    groups += gpu_code, splitting, lazy_parts
     groups = {group.__name__: group for group in groups}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(groups))

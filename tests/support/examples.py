@@ -5,6 +5,7 @@ from harness import CLEAVE, ROOT, Project
 MINITORCH_ANSWERS = [
     "cpu: x + y             11 22 33",
     "cuda: sum(x * x)       14",
+    "linalg: norm(3, 4)     5",
     "c10d: all_reduce       12 24 36",
     "python: x * 2          2 4 6",
 ]

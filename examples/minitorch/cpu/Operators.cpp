@@ -6,6 +6,7 @@ static const c10::Registration schemas([] {
     c10::define("aten::add(Tensor self, Tensor other) -> Tensor");
     c10::define("aten::mul(Tensor self, Tensor other) -> Tensor");
     c10::define("aten::sum(Tensor self) -> Tensor", "FROM_SCHEMA");
+    c10::define("aten::linalg_norm(Tensor self) -> Tensor");
 });
 
 c10::Tensor at::add(const c10::Tensor &self, const c10::Tensor &other) {
@@ -18,4 +19,8 @@ c10::Tensor at::mul(const c10::Tensor &self, const c10::Tensor &other) {
 
 c10::Tensor at::sum(const c10::Tensor &self) {
     return c10::call("aten::sum", {self});
+}
+
+c10::Tensor at::linalg_norm(const c10::Tensor &self) {
+    return c10::call("aten::linalg_norm", {self});
 }

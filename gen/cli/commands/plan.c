@@ -106,7 +106,7 @@ static Status run(Invocation *invocation)
         return command_misused(invocation, "name a library, or some archives and objects");
     if (!plan_flags_read(invocation, &given))
         return STATUS_TROUBLE;
-    PlanRequest request = {.threads = (unsigned)given.jobs};
+    PlanRequest request = {.closes_lazy = true, .threads = (unsigned)given.jobs};
     const Model *model = NULL;
     Status status = read_members(invocation, &request, &model);
     if (status != STATUS_OK)
@@ -118,7 +118,8 @@ static Status run(Invocation *invocation)
 
     bool may_turn_automatic = !model && !flag_given(invocation, &flag_boundary);
     Alternatives found = alternatives_find(invocation->arena, &request, may_turn_automatic);
-    if (!plan_output_write(&output, &request, &found))
+    if (!plan_flags_check_lazy(invocation, &request, &found.plan) ||
+        !plan_output_write(&output, &request, &found))
         return STATUS_TROUBLE;
     plan_diagnose(&request, &found, invocation->diags);
     return found.plan.outcome == PLAN_FITS ? STATUS_OK : STATUS_FAILED;

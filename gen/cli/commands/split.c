@@ -46,6 +46,27 @@ static bool fits_in_one(const PlanRequest *request)
            !vec_any(request->members, member, member.pin);
 }
 
+static void prepare_lazy_parts(Splitter *splitter)
+{
+    const MergedLink *link = &splitter->link;
+    PlanRequest *request = &splitter->request;
+    strings_sort_unique(&request->lazy);
+    if (!platform_loads_lazily(&link->graph->model->platform)) {
+        EACH (name, request->lazy)
+            diag_warning(splitter->invocation->diags, NOWHERE, "the part '%s' " PLATFORM_NOT_LAZY,
+                         name);
+        request->lazy.count = 0;
+    }
+    for (size_t i = 0; i < link->units.count && request->lazy.count; i++)
+        request->members.items[i].is_taken_by_need =
+            laziness_is_taken_by_need(link->node, link->units.items[i]);
+}
+
+static bool is_whole(const Plan *plan)
+{
+    return plan->parts.count == 1 && !plan->parts.items[0].is_lazy;
+}
+
 // False if a file could not be read, or a flag is wrong.
 static bool make_plan(Splitter *splitter)
 {
@@ -61,6 +82,7 @@ static bool make_plan(Splitter *splitter)
         (file && !given_plan_follow(arena, file, flag_value(invocation, &flag_cmake), request,
                                     invocation->diags)))
         return false;
+    prepare_lazy_parts(splitter);
     PlanRequest as_before = *request;
     if (!file && (request->part_count || !fits_in_one(request)) &&
         split_recall_plan(arena, link, splitter->settings, &as_before)) {
@@ -69,7 +91,7 @@ static bool make_plan(Splitter *splitter)
             return true;
     }
     splitter->plan = plan_make(arena, request);
-    return true;
+    return plan_flags_check_lazy(invocation, request, &splitter->plan);
 }
 
 static void print(const Splitter *splitter)
@@ -141,12 +163,13 @@ static Status split(Splitter *splitter)
         plan_diagnose(&splitter->request, &(Alternatives){.plan = *plan}, diags);
         return STATUS_FAILED;
     }
-    if (plan->parts.count == 1)
+    if (is_whole(plan))
         return run_unchanged(splitter);
     if (!has_parts && !split_accepts(link, diags))
         return STATUS_TROUBLE;
     if (!merged_link_check_clashes(link, diags))
         return STATUS_FAILED;
+    plan_warn_of_deferred(&splitter->request, plan, diags);
     Status status = split_link(arena, link, splitter->settings, &splitter->request, plan, diags);
     if (status == STATUS_OK)
         print(splitter);
@@ -190,8 +213,9 @@ static Status run(Invocation *invocation)
                                      .threads = (unsigned)splitter.given.jobs};
     const LinkLine *line = &splitter.link.line;
     bool may_be_shared = line->policy.is_shared || line->unread.count;
-    if (!may_be_shared ||
-        ((!*splitter.settings || splitter.given.parts == 1) && is_needless(&splitter)))
+    if (!may_be_shared || ((!*splitter.settings ||
+                            (splitter.given.parts == 1 && !flag_given(invocation, &flag_lazy))) &&
+                           is_needless(&splitter)))
         return run_unchanged(&splitter);
     return split(&splitter);
 }

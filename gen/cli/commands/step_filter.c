@@ -33,7 +33,7 @@ static bool read_parts(const Invocation *invocation, Umbrella *umbrella)
     }
     if (!parts.count)
         return diag_error(invocation->diags, NOWHERE, "an umbrella needs a part");
-    umbrella->interface = umbrella_interface(arena, parts.items, parts.count, NULL);
+    umbrella->interface = umbrella_interface(arena, parts.items, parts.count, LAYOUT_LAZY_ENTRY);
     return true;
 }
 

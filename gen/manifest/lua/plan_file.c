@@ -21,6 +21,8 @@ static void read_part(Arena *arena, lua_State *lua, const Reading *reading)
     EACH (path, chosen)
         map_add(arena, &part.chosen, path);
     vec_push(arena, &reading->plan->parts, name);
+    if (table_flag(lua, "lazy"))
+        vec_push(arena, &reading->plan->lazy, name);
     for (size_t i = 0; i < reading->paths.count; i++) {
         PlanChoice *choice = &reading->plan->choices[i];
         ClaimKind kind = partition_claim(&part, reading->paths.items[i]).kind;

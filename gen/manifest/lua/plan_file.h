@@ -9,7 +9,7 @@ typedef struct {
 } PlanChoice;
 
 typedef struct {
-    Strings parts;
+    Strings parts, lazy;
     PlanChoice *choices; // by path
 } PlanFile;
 

@@ -126,6 +126,7 @@ static void read_part(Scope scope, Spec *spec, Target *target)
     declared->match = files_patterns(&scope, "match");
     declared->except = files_patterns(&scope, "except");
     declared->rest = table_flag(lua, "rest");
+    part->is_lazy = table_flag(lua, "lazy");
     declared->usage = targets_read_usage(&scope);
     Budget own = targets_read_budget(lua), usual = spec_target(spec, target)->budget;
     part->budget =

@@ -68,6 +68,21 @@ bool placeholder_is_weak(const Placeholder *placeholder)
     return GELF_ST_BIND(placeholder->info) == STB_WEAK;
 }
 
+bool placeholder_is_function(const Placeholder *placeholder)
+{
+    return placeholder->storage == STORAGE_CODE && GELF_ST_TYPE(placeholder->info) != STT_OBJECT;
+}
+
+bool placeholder_is_indirect(const Placeholder *placeholder)
+{
+    return GELF_ST_TYPE(placeholder->info) == STT_GNU_IFUNC;
+}
+
+bool placeholders_are_x86(uint16_t machine)
+{
+    return machine == EM_X86_64;
+}
+
 Placeholder placeholder_like(const Placeholder *original, const char *name)
 {
     int type = original ? GELF_ST_TYPE(original->info) : STT_FUNC;
@@ -79,6 +94,12 @@ Placeholder placeholder_like(const Placeholder *original, const char *name)
 Placeholder placeholder_optional(const char *name)
 {
     return (Placeholder){name, .info = GELF_ST_INFO(STB_WEAK, STT_NOTYPE)};
+}
+
+Placeholder placeholder_optional_like(const Placeholder *original, const char *name)
+{
+    int type = GELF_ST_TYPE(original->info) == STT_TLS ? STT_TLS : STT_NOTYPE;
+    return (Placeholder){name, .info = GELF_ST_INFO(STB_WEAK, type)};
 }
 
 unsigned char elf_visibility(Scope scope)

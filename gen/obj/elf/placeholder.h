@@ -39,11 +39,19 @@ typedef VEC(Placeholder) Placeholders;
 
 bool placeholder_is_weak(const Placeholder *placeholder);
 
+// Whether it defines a function; and whether the loader calls that to choose the real one.
+bool placeholder_is_function(const Placeholder *placeholder);
+bool placeholder_is_indirect(const Placeholder *placeholder);
+
+// Code can be written for two machines, and the other is AArch64.
+bool placeholders_are_x86(uint16_t machine);
+
 // A strong symbol of its own that is of the same kind as `original`; if that is NULL, it is code.
 Placeholder placeholder_like(const Placeholder *original, const char *name);
 
 // A reference that may stay undefined.
 Placeholder placeholder_optional(const char *name);
+Placeholder placeholder_optional_like(const Placeholder *original, const char *name);
 
 // How a file is encoded, where that is not as the editor writes it. All zero if it is.
 typedef struct {

@@ -62,7 +62,8 @@ static void add_alias(Rewriter *rewriter, ElfSymbol symbol, const Change *change
     symbol.entry.st_info = GELF_ST_INFO(STB_GLOBAL, GELF_ST_TYPE(symbol.entry.st_info));
     symbol.entry.st_value += (uint64_t)change->number;
     // With no size, debuggers and profilers go on showing the symbol's own name.
-    symbol.entry.st_size = 0;
+    if (change->kind != CHANGE_EXPORT_BODY)
+        symbol.entry.st_size = 0;
     set_scope(&symbol, SCOPE_DEFAULT);
     elf_editor_add_symbol(&rewriter->editor, symbol);
 }
@@ -149,6 +150,7 @@ static void make_change(Rewriter *rewriter, const Change *change)
         add_load(rewriter, change);
         break;
     case CHANGE_ALIAS:
+    case CHANGE_EXPORT_BODY:
         add_alias(rewriter, symbol_at(rewriter, change->index), change);
         break;
     case CHANGE_SCOPE:

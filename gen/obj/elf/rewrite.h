@@ -55,6 +55,7 @@ typedef enum {
     CHANGE_FORGET,       // the same, but optional and in scope `number`: only dead code uses it
     CHANGE_LOAD_ADDRESS, // its near addresses at offset `number` are loaded instead, as `name`'s
     CHANGE_ALIAS,        // the place at offset `number` from it is exported too, as `name`
+    CHANGE_EXPORT_BODY,  // the same at offset 0, for a function that is about to lose its own name
     CHANGE_SCOPE,        // its scope becomes `number`
     CHANGE_ALLOCATE,     // a common symbol gets `number` bytes of its own, at `alignment`
     CHANGE_DROP_GROUP,   // the linker discards the group, as it would any second copy

@@ -23,8 +23,9 @@ static Entity *crossing_of(const ElfLibrary *library, const ElfMember *member, s
 {
     const Global *global = &member->outline.globals.items[index];
     Entity *entity = member->entities[index];
-    if (!entity || !entity->winner ||
-        library->job->part_of[entity->member] == library_part_of(library, member) ||
+    uint32_t part = library_part_of(library, member);
+    if (!entity || !entity->winner || vec_any(entity->copied_in, holder, holder == part) ||
+        (library->job->part_of[entity->member] == part && !entity_is_diverted(entity)) ||
         (global->symbol.storage && synthetic_is_per_image(global->symbol.name)))
         return NULL;
     return entity;
@@ -36,15 +37,17 @@ static void want(Arena *arena, Entity *entity, int64_t offset)
         vec_push(arena, &entity->offsets, offset);
 }
 
-static void find_wanted(ElfLibrary *library)
+void crossings_find(ElfLibrary *library)
 {
     EACH_REF (member, library->members) {
         const Outline *outline = &member->outline;
         for (size_t i = 0; i < outline->globals.count; i++) {
             Entity *entity = crossing_of(library, member, i);
+            bool is_live = member->is_live[outline->section_count + i];
             if (entity)
-                entity->is_wanted |=
-                    entity->is_preemptible || member->is_live[outline->section_count + i];
+                entity->is_wanted |= entity->is_preemptible || is_live;
+            if (entity && is_live && !entity->user)
+                entity->user = member;
         }
     }
 }
@@ -106,7 +109,10 @@ static void offer(ElfLibrary *library, const Entity *entity)
     Arena *arena = library->job->arena;
     const Global *winner = entity->winner;
     Changes *changes = &library->members.items[entity->member].changes;
-    Placeholders *stub = &library->parts[library->job->part_of[entity->member]].stub.symbols;
+    ElfPart *part = entity->body ? library_hub(library)
+                                 : &library->parts[library->job->part_of[entity->member]];
+    Placeholders *stub = &part->stub.symbols;
+    const Placeholder *kind = entity->body ? NULL : &winner->symbol;
     // Its size is that of the largest copy, which may be in another part; and an alias needs a
     // place.
     if (winner->symbol.storage == STORAGE_COMMON)
@@ -114,19 +120,22 @@ static void offer(ElfLibrary *library, const Entity *entity)
                  (Change){CHANGE_ALLOCATE, winner->index, (int64_t)entity->size, entity->alignment,
                           NULL});
     if (entity->is_preemptible) {
-        vec_push(arena, stub, placeholder_like(&winner->symbol, public_name(arena, entity)));
+        vec_push(arena, stub, placeholder_like(kind, public_name(arena, entity)));
         vec_last(*stub).version = entity->exported->version;
     }
     EACH (offset, entity->offsets) {
         const char *name = alias_name(library, entity, offset);
-        vec_push(arena, changes, (Change){CHANGE_ALIAS, winner->index, offset, 0, name});
-        vec_push(arena, stub, placeholder_like(&winner->symbol, name));
+        if (entity->body)
+            lazy_add_name(library, entity, name);
+        else
+            vec_push(arena, changes, (Change){CHANGE_ALIAS, winner->index, offset, 0, name});
+        vec_push(arena, stub, placeholder_like(kind, name));
     }
 }
 
 void crossings_connect(ElfLibrary *library)
 {
-    find_wanted(library);
+
     EACH_REF (member, library->members)
         connect_member(library, member);
     EACH_REF (entity, library->entities)

@@ -100,6 +100,8 @@ static void settle(ElfLibrary *library, ElfMember *member, const Global *global,
     Scope scope = exported ? scope_of(member, global) : SCOPE_HIDDEN;
     if (scope != global->symbol.scope)
         vec_push(arena, &member->changes, (Change){CHANGE_SCOPE, global->index, .number = scope});
+    if (exported && global_is_old_version(global))
+        vec_push(arena, &library->parts[library_part_of(library, member)].old_versions, global);
     if (!exported || global != entity->winner)
         return;
     entity->exported = exported;

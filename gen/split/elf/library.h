@@ -8,8 +8,11 @@
 #pragma once
 
 #include "obj/elf/rewrite.h"
+#include "split/elf/trampolines.h"
 #include "split/job.h"
 #include "split/steps.h"
+
+typedef struct ElfMember ElfMember;
 
 // A name that the library defines.
 typedef struct {
@@ -19,11 +22,17 @@ typedef struct {
     uint64_t size, alignment;    // the largest of its common copies
     const Placeholder *exported; // by the merged link; or NULL
     bool is_preemptible;
-    bool is_wanted;       // by live code in another part
-    VEC(int64_t) offsets; // from it, at which that code needs an alias
+    bool is_wanted;        // by live code in another part
+    VEC(int64_t) offsets;  // from it, at which that code needs an alias
+    const ElfMember *user; // the first to have such code
+
+    // Only in a lazy part.
+    const char *body;     // its name there, if trampolines have its others
+    bool is_bound_inside; // the part's own code cannot be led to those
+    Numbers copied_in;    // the other lazy parts that keep copies of their own
 } Entity;
 
-typedef struct {
+struct ElfMember {
     const Unit *unit;
     Outline outline;
     Entity **entities; // by global; NULL if the library does not define it
@@ -31,13 +40,15 @@ typedef struct {
     bool *is_live;     // by section, and then by global
     Changes changes;
     uint64_t signature; // of its bytes
-} ElfMember;
+};
 
 typedef struct {
-    ElfInterface exports; // what the merged link would export, and this part defines
-    ElfInterface stub;    // what the other parts use of it
-    uint64_t imports;     // a hash of what it uses of them
-    const char *runtime;  // C, to be linked into it
+    ElfInterface exports;             // what the merged link would export, and this part defines
+    ElfInterface stub;                // what the other parts use of it
+    uint64_t imports;                 // a hash of what it uses of them
+    Strings sources;                  // C files, to be linked into it last
+    VEC(const Global *) old_versions; // the exports that have no default version
+    Trampolines trampolines;          // if it is lazy
 } ElfPart;
 
 typedef struct {
@@ -50,6 +61,7 @@ typedef struct {
     Strings made;       // names that the linker defines, and the merged link's script may hide
     Strings wrapped;    // the C library's functions that the runtime stands in for
     Strings placing;    // for each part's link, to put GPU code out of the way
+    const MergedLink *eager_link; // the job's, less the libraries that only lazy parts use
 } ElfLibrary;
 
 // resolution.c: reads the members, and finds the definition and the groups that win.
@@ -64,11 +76,43 @@ Status exports_find(ElfLibrary *library);
 // liveness.c: finds the sections that the merged link would keep, and the globals that they use.
 void liveness_find(ElfLibrary *library);
 
+// lazy.c: spares a lazy part the use of another for inline code or constants that it has itself.
+void lazy_keep_copies(ElfLibrary *library);
+
+// crossings.c: finds what the parts use of each other.
+void crossings_find(ElfLibrary *library);
+
+// lazy.c: puts trampolines in place of the lazy parts' functions, and refuses any use of their
+// data.
+bool lazy_divert(ElfLibrary *library);
+void lazy_add_name(ElfLibrary *library, const Entity *entity, const char *name);
+
 // crossings.c: leads each reference to its winner, whichever part that is in.
 void crossings_connect(ElfLibrary *library);
 
 // runtime.c: hands the initialisers and finalisers to code that runs them in the merged order.
 bool runtime_write(ElfLibrary *library);
+
+// lazy_libraries.c: gives `eager_link`.
+const MergedLink *lazy_libraries_drop(const ElfLibrary *library);
+
+// lazy.c: once the parts are signed, gives the hub the trampolines and the lazy parts' seals.
+void lazy_write(ElfLibrary *library);
+
+// lazy.c: leaves what the umbrella must show of a linked lazy part.
+void lazy_reduce_interface(const ElfLibrary *library, ElfInterface *interface);
+
+// The last eager part, which has the runtime.
+static inline ElfPart *library_hub(const ElfLibrary *library)
+{
+    return &library->parts[library->job->eager_count - 1];
+}
+
+// Whether even its own part reaches it through a trampoline.
+static inline bool entity_is_diverted(const Entity *entity)
+{
+    return entity->body && !entity->is_bound_inside;
+}
 
 // Whether the loader honours DT_AUXILIARY, as glibc's does and musl's does not.
 static inline bool library_has_filters(const ElfLibrary *library)

@@ -65,21 +65,30 @@ static bool add_stub_step(const ElfLibrary *library, size_t part, Steps *steps)
     return is_saved;
 }
 
-static bool add_runtime_step(const ElfLibrary *library, size_t part, Steps *steps)
+static const char *runtime_file(const ElfLibrary *library, size_t part, size_t index,
+                                const char *ending)
+{
+    Arena *arena = library->job->arena;
+    return part_file(library, arena, part, text_format(arena, ".runtime%zu%s", index, ending));
+}
+
+static bool add_runtime_steps(const ElfLibrary *library, size_t part, Steps *steps)
 {
     const Job *job = library->job;
     Arena *arena = job->arena;
-    const char *path = part_file(library, arena, part, ".runtime.c"),
-               *source = library->parts[part].runtime;
-    bool is_x86 = text_equal(job->link->units.items[0]->object->arch, "x86_64");
-    Strings words = {0};
-    add_words(arena, &words, job->link->compiler);
-    add_words(arena, &words,
-              STRINGS(is_x86 ? "-fcf-protection" : "-mbranch-protection=standard", "-fPIC", "-O1",
-                      "-fasynchronous-unwind-tables", "-fno-stack-protector", "-w", "-x", "c", "-c",
-                      path, "-o", part_file(library, arena, part, ".runtime.o")));
-    vec_push(arena, steps, (Step){.command = words});
-    return output_replace(path, source, strlen(source), job->diags);
+    Strings sources = library->parts[part].sources;
+    for (size_t i = 0; i < sources.count; i++) {
+        const char *path = runtime_file(library, part, i, ".c");
+        Strings words = {0};
+        add_words(arena, &words, job->link->compiler);
+        add_words(arena, &words, trampolines_compile_flags(arena, library->machine));
+        add_words(arena, &words,
+                  STRINGS("-x", "c", "-c", path, "-o", runtime_file(library, part, i, ".o")));
+        vec_push(arena, steps, (Step){.command = words});
+        if (!output_replace(path, sources.items[i], strlen(sources.items[i]), job->diags))
+            return false;
+    }
+    return true;
 }
 
 // One archive is much quicker to write and to read than a file for each member.
@@ -114,7 +123,7 @@ static Strings stubs_but(const ElfLibrary *library, size_t own)
 {
     Arena *arena = library->job->arena;
     Strings stubs = {0};
-    for (size_t part = 0; part < library->job->parts.count; part++)
+    for (size_t part = 0; part < library->job->eager_count; part++)
         if (part != own)
             vec_push(arena, &stubs, part_file(library, arena, part, ".stub"));
     return stubs;
@@ -137,17 +146,23 @@ static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
     const Job *job = library->job;
     Arena *arena = job->arena;
     const char *map = flags_map_file(arena, job->link);
-    Strings objects = STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
-                              part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive",
-                              part_file(library, arena, part, ".runtime.o"));
+    Strings objects = {0};
+    add_words(arena, &objects,
+              STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
+                      part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive"));
+    for (size_t i = 0; i < library->parts[part].sources.count; i++)
+        vec_push(arena, &objects, runtime_file(library, part, i, ".o"));
     Strings first = umbrella_needing(arena, stubs_but(library, part));
     add_words(arena, &first, library->placing);
-    Strings words = flags_command(arena, job->link, FOR_PART, first, objects);
+    Strings words = flags_command(arena, job_is_lazy(job, part) ? job->link : library->eager_link,
+                                  FOR_PART, first, objects);
     add_words(arena, &words, STRINGS("-o", part_file(library, arena, part, "")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
         add_for_linker(arena, &words, "--wrap=", function);
     add_required(library, part, &words);
+    if (part + 1 == job->eager_count && job->eager_count < job->parts.count)
+        vec_push(arena, &words, "-ldl");
     if (map)
         add_for_linker(arena, &words, "-Map=",
                        text_format(arena, "%s.%s", map, job->parts.items[part].record.name));
@@ -165,11 +180,11 @@ static Status link_parts(ElfLibrary *library)
     for (size_t part = 0; part < job->parts.count; part++) {
         if (job_part_is_fresh(&job->parts.items[part]))
             continue;
-        is_ready &= add_runtime_step(library, part, &first);
+        is_ready &= add_runtime_steps(library, part, &first);
         is_ready &= add_part_step(library, part, &second);
         vec_push(job->arena, &job->made, job->parts.items[part].file_name);
     }
-    for (size_t part = 0; part < job->parts.count && second.count; part++)
+    for (size_t part = 0; part < job->eager_count && second.count; part++)
         is_ready &= add_stub_step(library, part, &first);
     Status status =
         is_ready ? steps_run(job->arena, first, job->threads, job->diags) : STATUS_TROUBLE;
@@ -208,11 +223,14 @@ static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
         if (!placeholders_read(job->arena, path, &interfaces[i], job->diags) ||
             !check_forgotten(library, &interfaces[i], part->file_name))
             return false;
+        if (job_is_lazy(job, i))
+            lazy_reduce_interface(library, &interfaces[i]);
     }
     *whole = umbrella_interface(job->arena, interfaces, job->parts.count, library->suffix);
     // The runtime's own optional imports are no part of the library's interface.
     vec_filter(&whole->symbols, symbol,
                symbol.storage || !placeholder_is_weak(&symbol) ||
+                   text_equal(symbol.name, LAZY_HANDLER) ||
                    graph_find(job->merged,
                               text_slice(job->arena, symbol.name, strcspn(symbol.name, "@"))));
     seal_umbrella_interface(library, whole);
@@ -224,11 +242,11 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
 {
     const Job *job = library->job;
     Arena *arena = job->arena;
-    const MergedLink *link = job->link;
+    const MergedLink *link = library->eager_link;
     const char *noted = library_file(library, arena, "note", ".o");
     Steps stubs = {0};
     umbrella.parts = stubs_but(library, SIZE_MAX);
-    for (size_t part = 0; part < job->parts.count; part++) {
+    for (size_t part = 0; part < job->eager_count; part++) {
         vec_push(arena, &umbrella.sonames, job->parts.items[part].file_name);
         if (!file_exists(umbrella.parts.items[part]) && !add_stub_step(library, part, &stubs))
             return STATUS_TROUBLE;
@@ -291,11 +309,17 @@ static Status link_library(Job *job)
     if (status != STATUS_OK)
         return status;
     liveness_find(&library);
+    lazy_keep_copies(&library);
+    crossings_find(&library);
+    if (!lazy_divert(&library))
+        return STATUS_FAILED;
     crossings_connect(&library);
+    library.eager_link = lazy_libraries_drop(&library);
     if (!runtime_write(&library) || !place_gpu_code(&library))
         return STATUS_TROUBLE;
     uint64_t shared_signature = signature_sign_parts(&library);
-    for (size_t part = 0; part < job->parts.count; part++)
+    lazy_write(&library);
+    for (size_t part = 0; part < job->eager_count; part++)
         seal_part(&library, part);
     status = link_parts(&library);
     return status == STATUS_OK ? make_umbrella(&library, shared_signature) : status;

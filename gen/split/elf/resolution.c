@@ -37,21 +37,36 @@ static void read_member(void *context, size_t index, Worker worker)
 }
 
 // A part's own linker drops the second copies within that part. The rest it must be made to.
+static void choose_groups_in(ElfLibrary *library, ElfMember *member, const Map *eager, Map *firsts,
+                             Arena *scratch)
+{
+    for (size_t i = 0; i < member->outline.groups.count; i++) {
+        Group group = member->outline.groups.items[i];
+        ElfMember *winner = map_get(eager, group.signature);
+        ElfMember **first =
+            winner ? &winner : (ElfMember **)map_slot(scratch, firsts, group.signature);
+        member->is_dropped[i] = *first && !synthetic_is_per_image(group.signature);
+        *first = *first ? *first : member;
+        if (member->is_dropped[i] &&
+            library_part_of(library, *first) != library_part_of(library, member))
+            vec_push(library->job->arena, &member->changes,
+                     (Change){CHANGE_DROP_GROUP, .index = group.section});
+    }
+}
+
+// An eager copy wins over any lazy one, and no lazy part gives up its copy for another's.
 static void choose_groups(ElfLibrary *library)
 {
+    const Job *job = library->job;
     Arena scratch = {0};
-    Map firsts = {0};
-    EACH_REF (member, library->members) {
-        for (size_t i = 0; i < member->outline.groups.count; i++) {
-            Group group = member->outline.groups.items[i];
-            ElfMember **first = (ElfMember **)map_slot(&scratch, &firsts, group.signature);
-            member->is_dropped[i] = *first && !synthetic_is_per_image(group.signature);
-            *first = *first ? *first : member;
-            if (member->is_dropped[i] &&
-                library_part_of(library, *first) != library_part_of(library, member))
-                vec_push(library->job->arena, &member->changes,
-                         (Change){CHANGE_DROP_GROUP, .index = group.section});
-        }
+    Map eager = {0};
+    EACH_REF (member, library->members)
+        if (!job_is_lazy(job, library_part_of(library, member)))
+            choose_groups_in(library, member, &(Map){0}, &eager, &scratch);
+    for (size_t part = job->eager_count; part < job->parts.count; part++) {
+        Map own = {0};
+        EACH (index, job->parts.items[part].members)
+            choose_groups_in(library, &library->members.items[index], &eager, &own, &scratch);
     }
     arena_free(&scratch);
 }

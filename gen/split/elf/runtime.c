@@ -1,6 +1,6 @@
 // The loader would run each part's initialisers by themselves, in an order that depends on which
-// part was asked for first. So it is given none of them. The last part, the hub, has a table of all
-// the lists in the merged order, and runs them once every part has reported to it.
+// part was asked for first. So it is given none of them. The last eager part, the hub, has a table
+// of all the lists in the merged order, and runs them once every part has reported to it.
 #include "split/elf/library.h"
 
 #include "base/embedded.h"
@@ -27,7 +27,9 @@ static Hooks take_hooks(ElfLibrary *library, bool finalizers)
     Hooks hooks = {0};
     EACH_REF (member, library->members) {
         EACH_REF (array, member->outline.hooks) {
-            if (array->finalizes != finalizers || member_drops(member, array->section))
+            if (array->finalizes != finalizers ||
+                job_is_lazy(library->job, library_part_of(library, member)) ||
+                member_drops(member, array->section))
                 continue;
             const char *name =
                 text_format(arena, "hooks_%td_%td%s", member - library->members.items,
@@ -95,6 +97,8 @@ static const char *declare_searches(ElfLibrary *library)
     for (size_t part = 0; part < library->job->parts.count; part++) {
         const char *name = text_format(text.arena, "search_after_%zu", part);
         buffer_printf(&text, "Search %s PRIVATE(%s);\n", name, name);
+        if (job_is_lazy(library->job, part))
+            continue;
         buffer_printf(&table, "%s, ", name);
         offer(library, part, name);
     }
@@ -118,7 +122,7 @@ static const char *write_hub(ElfLibrary *library, Strings common)
     vec_append(arena, &values, own);
     Strings entries = STRINGS("part_is_ready", "part_is_leaving", "register_at_exit");
     EACH (entry, entries)
-        offer(library, job->parts.count - 1, entry);
+        offer(library, job->eager_count - 1, entry);
     return embedded_fill(arena, "templates/split/hub.c.in", values);
 }
 
@@ -130,7 +134,7 @@ bool runtime_write(ElfLibrary *library)
     bool registers = imports(job, "__cxa_atexit") || imports(job, "atexit"),
          searches = imports(job, "dlsym") || imports(job, "dlvsym");
     Strings values = STRINGS("INDEX", "", "SUFFIX", library->suffix, "PART_COUNT",
-                             text_format(arena, "%zu", job->parts.count), "HAS_ATEXIT",
+                             text_format(arena, "%zu", job->eager_count), "HAS_ATEXIT",
                              stand_in_for(library, "__cxa_atexit", registers), "HAS_DLSYM",
                              stand_in_for(library, "dlsym", imports(job, "dlsym")), "HAS_DLVSYM",
                              stand_in_for(library, "dlvsym", imports(job, "dlvsym")), "HAS_FILTERS",
@@ -138,10 +142,13 @@ bool runtime_write(ElfLibrary *library)
                              searches ? declare_searches(library) : "");
     for (size_t part = 0; part < job->parts.count; part++) {
         values.items[1] = text_format(arena, "%zu", part);
-        library->parts[part].runtime = text_format(
-            arena, "%s\n%s\n%s", embedded_fill(arena, "templates/split/part.c.in", values),
+        // A lazy part runs its own hooks, and lazy_write gives it a start of its own.
+        const char *source = text_format(
+            arena, "%s\n%s\n%s",
+            job_is_lazy(job, part) ? "" : embedded_fill(arena, "templates/split/part.c.in", values),
             searches ? embedded_fill(arena, "templates/split/next.c.in", values) : "",
-            part + 1 == job->parts.count ? write_hub(library, values) : "");
+            part + 1 == job->eager_count ? write_hub(library, values) : "");
+        vec_push(arena, &library->parts[part].sources, source);
     }
     return job->diags->errors == errors;
 }

@@ -42,7 +42,7 @@ void seal_part(ElfLibrary *library, size_t part)
 void seal_umbrella_interface(const ElfLibrary *library, ElfInterface *interface)
 {
     vec_filter(&interface->versions, version, !text_ends(version, library->suffix));
-    for (size_t part = 0; part < library->job->parts.count; part++)
+    for (size_t part = 0; part < library->job->eager_count; part++)
         vec_push(library->job->arena, &interface->symbols,
                  placeholder_optional(symbol_of(library, part)));
 }
@@ -52,7 +52,7 @@ bool seal_umbrella(const ElfLibrary *library, const char *linked, const char *co
     enum { EXECUTABLE = 0755 };
     const Job *job = library->job;
     Strings versions = {0};
-    for (size_t part = 0; part < job->parts.count; part++)
+    for (size_t part = 0; part < job->eager_count; part++)
         vec_push(job->arena, &versions, vec_last(library->parts[part].exports.versions));
     Buffer bytes = {.arena = job->arena};
     bytes.data = file_read(job->arena, linked, &bytes.size, job->diags);

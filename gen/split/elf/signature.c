@@ -18,11 +18,15 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
 {
     Job *job = library->job;
     uint64_t shared = signature_of_link(job, STRINGS(flags_map_file(job->arena, job->link)));
+    EACH_REF (argument, library->eager_link->line.arguments)
+        if (link_argument_is_input(argument) && !map_get(&job->link->carried, argument->value))
+            signature_add_text(&shared, argument->value);
     for (size_t i = 0; i < job->parts.count; i++) {
         JobPart *part = &job->parts.items[i];
         uint64_t signature = shared;
         signature_add_text(&signature, record_format(job->arena, &part->record));
-        signature_add_text(&signature, library->parts[i].runtime);
+        EACH (source, library->parts[i].sources)
+            signature_add_text(&signature, source);
         signature_add_number(&signature, library->parts[i].imports);
         EACH_REF (symbol, library->parts[i].exports.symbols)
             signature_add_text(&signature, symbol->version);

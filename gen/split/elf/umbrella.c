@@ -66,7 +66,7 @@ ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t 
 
 const char *umbrella_unwinding_source(Arena *arena, const char *soname)
 {
-    const char *quoted = text_format(arena, "\"%s\"", text_escape(arena, soname, "\\\"?"));
+    const char *quoted = text_c_literal(arena, soname);
     return embedded_fill(arena, "templates/split/unwinding.c.in", STRINGS("PART", quoted));
 }
 

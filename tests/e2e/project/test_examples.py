@@ -62,6 +62,13 @@ def test_minitorch_loads_cuda_although_it_names_nothing_there(minitorch):
     assert "libtorch_cuda.so.1" in needed_by(minitorch, "build/bin/demo")
 
 
+def test_minitorch_loads_linalg_at_its_first_use(minitorch):
+    minitorch.cleave("build", "-Dsplit_cuda=true")
+    trace = minitorch.run("build/bin/demo", env={"LD_DEBUG": "files"}).stderr
+    before, after = trace.split("transferring control")
+    assert "libtorch_cuda_linalg" not in before and "libtorch_cuda_linalg" in after
+
+
 def test_the_extension_exports_only_its_entry_point(extension):
     symbols = extension.run("nm", "-Dj", "--defined-only", "build/lib/_C.so").stdout
     assert symbols.split() == ["PyInit__C"]
