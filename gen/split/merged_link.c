@@ -211,14 +211,25 @@ const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link)
     return exports;
 }
 
-bool merged_link_check_clashes(const MergedLink *link, Diags *diags)
+static bool is_defined(const MergedLink *link, const char *text)
 {
-    if (link->node->policy.allows_duplicates)
-        return true;
+    const Name *name = graph_find(link->graph, text);
+    return graph_definition(name, link->node) || (name && name->imports && name->imports->linked);
+}
+
+bool merged_link_would_succeed(const MergedLink *link, Diags *diags)
+{
+    size_t errors = diags->errors;
     EACH (clash, link->node->clashes)
-        diag_error(diags, IN_FILE(clash.second->label), "multiple definition of %s, first in %s",
-                   demangle(diags->arena, clash.first->name->text), clash.first->unit->label);
-    return !link->node->clashes.count;
+        if (!link->node->policy.allows_duplicates)
+            diag_error(diags, IN_FILE(clash.second->label),
+                       "multiple definition of %s, first in %s",
+                       demangle(diags->arena, clash.first->name->text), clash.first->unit->label);
+    EACH (argument, link->line.arguments)
+        if (argument.value && vec_any(argument.words, word, strstr(word, "-require-defined")) &&
+            !is_defined(link, argument.value))
+            diag_error(diags, NOWHERE, "the required symbol %s is not defined", argument.value);
+    return diags->errors == errors;
 }
 
 // The file that this needs stays beside the output, because the link's depfile may name it.

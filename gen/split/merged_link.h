@@ -29,8 +29,9 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
 // The set of a DLL's exports, which its objects need not mark. NULL for any other format.
 const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link);
 
-// Reports the symbols that two units define, unless the link allows that.
-bool merged_link_check_clashes(const MergedLink *link, Diags *diags);
+// Reports what would stop the merged link and no part's: a symbol that two units define, or one
+// that --require-defined names and nothing defines.
+bool merged_link_would_succeed(const MergedLink *link, Diags *diags);
 
 // The command that makes it one file: the user's, with what it takes to put GPU code out of the
 // way.

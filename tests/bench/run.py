@@ -248,9 +248,8 @@ def gpu_code(_):
     except pytest.skip.Exception as skip:
         print(f"| `report` on GPU code | not run: {skip.msg} | | | |")
         return
-    ours, theirs = best(
-        ROUNDS, partial(once, [CLEAVE, "report", file]), partial(once, [peer, "-lelf", "-lptx", file])
-    )
+    commands = [CLEAVE, "report", file], [peer, "-lelf", "-lptx", file]
+    ours, theirs = best(ROUNDS, *(partial(once, command) for command in commands))
     work = "`report` on `libcurand_static.a`, against `cuobjdump -lelf -lptx`: CPU"
     row(work, ours.cpu * 1000, theirs.cpu * 1000, "ms", "1/10")
     row("The same: memory", ours.memory, theirs.memory, "MiB", "300 MB")

@@ -68,7 +68,8 @@ def in_one_command(root):
 def in_a_manifest(root):
     synth.write(root, [("cleave.lua", MANIFEST.format(folder=llvm_folder()))])
     archives = sorted(llvm_folder().glob("libLLVM*.a"))
-    once([CLEAVE, "plan", *archives, "--parts", "8", "--boundary", "marked", "-o", "plan.lua"], root)
+    flags = ["--parts", "8", "--boundary", "marked", "-o", "plan.lua"]
+    once([CLEAVE, "plan", *archives, *flags], root)
     builds = [[CLEAVE, "build", "-B", name, "-D", f"split={name}"] for name in ("on", "off")]
     for build in builds:
         once(build, cwd=root)

@@ -89,7 +89,7 @@ def test_openssl_signs_and_verifies_on_its_parts(project):
 def python(project):
     """A program that was linked against the merged library."""
     link_both(project, [PYTHON], PYTHON_LIBRARIES, "libpython3.11.so.1.0")
-    main = "int Py_BytesMain(int, char **); int main(int c, char **v) { return Py_BytesMain(c, v); }"
+    main = "int Py_BytesMain(); int main(int c, char **v) { return Py_BytesMain(c, v); }"
     project.write({"main.c": main, "workload.py": WORKLOAD})
     project.run("cc", "main.c", "merged/libpython3.11.so.1.0", "-o", "python")
     return project
@@ -104,7 +104,8 @@ def on(project, folder):
     reason="needs libpython3.11-testsuite",
 )
 def test_cpython_passes_its_own_tests(python):
-    maps = python.run("./python", "-c", "print(open('/proc/self/maps').read())", env=on(python, "split"))
+    show = "print(open('/proc/self/maps').read())"
+    maps = python.run("./python", "-c", show, env=on(python, "split"))
     assert len(set(re.findall(r"split/libpython\S+", maps.stdout))) == 5
     names = [f"test_{name}" for name in PYTHON_TESTS]
     done = python.run("./python", "-m", "test", *names, env=on(python, "split"), timeout=1500)
@@ -115,7 +116,7 @@ def test_cpython_passes_its_own_tests(python):
 def test_cpython_executes_at_most_one_percent_more_instructions(python):
     counts = {}
     for folder in "merged", "split":
-        counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=counts"]
+        counter = ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=out"]
         done = python.run(*counter, "./python", "-S", "workload.py", env=on(python, folder))
         counts[folder] = int(re.search(r"I +refs: +([\d,]+)", done.stderr)[1].replace(",", ""))
     print(counts)

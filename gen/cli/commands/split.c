@@ -167,7 +167,7 @@ static Status split(Splitter *splitter)
         return run_unchanged(splitter);
     if (!has_parts && !split_accepts(link, diags))
         return STATUS_TROUBLE;
-    if (!merged_link_check_clashes(link, diags))
+    if (!merged_link_would_succeed(link, diags))
         return STATUS_FAILED;
     plan_warn_of_deferred(&splitter->request, plan, diags);
     Status status = split_link(arena, link, splitter->settings, &splitter->request, plan, diags);

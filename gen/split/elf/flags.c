@@ -1,6 +1,9 @@
 #include "split/elf/flags.h"
 
+#include "base/file.h"
+#include "base/path.h"
 #include "base/system.h"
+#include "model/runtime_library.h"
 
 static const FlagRule rules[] = {
     {REFUSED,
@@ -29,9 +32,38 @@ static const FlagRule rules[] = {
     {0},
 };
 
+static bool have_same_bytes(Arena *arena, const char *first, const char *second)
+{
+    Bytes a, b;
+    return file_map(arena, first, &a, NULL) && file_map(arena, second, &b, NULL) &&
+           a.size == b.size && !memcmp(a.data, b.data, a.size);
+}
+
+// The run path that leads to the parts leads to whatever else is in their folder.
+static bool check_neighbours(const MergedLink *link, Diags *diags)
+{
+    Arena scratch = {0};
+    size_t errors = diags->errors;
+    const char *folder = path_folder(&scratch, link->output);
+    EACH (library, link->graph->outside) {
+        if (library->is_archive || !library->units.count)
+            continue;
+        const char *soname = library->units.items[0]->object->soname;
+        const char *path = path_join(diags->arena, folder, soname ? soname : library->name);
+        if (runtime_library_is_per_image(path) || !file_exists(path) ||
+            have_same_bytes(&scratch, path, library->path))
+            continue;
+        diag_error(diags, IN_FILE(path), "a split library would load this, but the link uses %s",
+                   library->path);
+        diag_help(diags, "it looks beside itself first, for its parts; move or update this file");
+    }
+    arena_free(&scratch);
+    return diags->errors == errors;
+}
+
 bool flags_check(const MergedLink *link, Diags *diags)
 {
-    return flag_rules_check(rules, link, diags);
+    return flag_rules_check(rules, link, diags) && check_neighbours(link, diags);
 }
 
 // GNU's linkers heed the variable only if they are given no run path, and now they always are.

@@ -3,7 +3,8 @@
 
 #include "split/flag_rules.h"
 
-// Refuses a flag whose meaning for a library of several files is not known.
+// Refuses a flag whose meaning for a library of several files is not known, and a library beside
+// the output that would be loaded in place of one that the link uses.
 bool flags_check(const MergedLink *link, Diags *diags);
 
 // The command for one purpose, with no output. `first` goes before all the user's arguments, and

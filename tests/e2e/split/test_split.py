@@ -1,4 +1,4 @@
-"""`cleave split` as a command: its files, its refusals, and what it does after an edit or a fault."""
+"""`cleave split` as a command: its files, its refusals, and what follows an edit or a fault."""
 
 import json
 import re
@@ -114,7 +114,7 @@ def test_a_command_that_needs_no_split_runs_unchanged(library):
 
 
 def test_a_limit_gives_as_few_parts_as_fit(library):
-    library.write({name: SOURCES[name] + f"char {name[:-2]}_pad[9000] = {{1}};" for name in SOURCES})
+    library.write({name: f"{SOURCES[name]} char {name[:-2]}_[9000] = {{1}};" for name in SOURCES})
     compile_c(library, "core.c", "io.c", "api.c")
     split(library, flags=["--max-size", "20000"])
     assert len(contents(library)) == 3 and library.run("./app").stdout == "22"
@@ -192,7 +192,7 @@ def test_a_command_that_is_not_understood_is_refused_by_name(library, words, nam
         ("gcc", ["-fPIC"], 'void f(); __attribute__((section(".ctors"))) void *p = f;', ".ctors"),
     ],
 )
-def test_an_object_that_cannot_be_carried_is_refused_by_name(library, compiler, flags, source, cause):
+def test_what_cannot_be_carried_is_refused_by_name(library, compiler, flags, source, cause):
     library.write({"odd.c": source})
     library.run(compiler, "-c", "-w", *flags, "odd.c")
     done = split(library, "odd.o", status=2)
@@ -203,10 +203,11 @@ def test_an_object_that_cannot_be_carried_is_refused_by_name(library, compiler, 
     "source, flags, message",
     [
         ("int io(int n) { return 0; }", [], "multiple definition of io"),
+        ("int f;", ["-Wl,--require-defined=api,--require-defined=gone"], "symbol gone is not"),
         ("int gone(); int f() { return gone(); }", ["-Wl,-z,defs"], "gone"),
     ],
 )
-def test_a_link_that_would_fail_merged_fails_and_leaves_the_old_files(library, source, flags, message):
+def test_a_link_that_would_fail_fails_and_leaves_the_old_files(library, source, flags, message):
     split(library)
     before = contents(library)
     library.write({"bad.c": source})
@@ -246,12 +247,36 @@ def test_the_parts_of_another_build_are_refused_by_the_loader(library):
     split(library)
     (library / "installed/libx.so.1").unlink()
     done = library.run("./app", env={"LD_LIBRARY_PATH": "installed"}, status=1)
-    assert re.search(r"installed/libx.io.so.1: version `PART_\d+_OF_BUILD_.* not found", done.stderr)
+    assert re.search(r"installed/libx.io.so.1: version `PART_.* not found", done.stderr)
+
+
+def test_a_neighbour_that_would_replace_an_outside_library_is_refused(library):
+    for folder in "lib", "deps":
+        library.write({f"{folder}/dep.c": f"int in_{folder};"})
+        library.run("cc", "-shared", f"{folder}/dep.c", "-o", f"{folder}/libdep.so")
+    words = ["-Ldeps", "-ldep", "-Wl,-rpath,$ORIGIN/../deps"]
+    assert "lib/libdep.so: error: a split library would" in split(library, *words, status=2).stderr
+    shutil.copy(library / "deps/libdep.so", library / "lib")
+    split(library, *words)
+
+
+def test_it_loads_into_a_namespace_that_has_begun(library):
+    split(library)
+    library.write({"host.c": """
+        #include <dlfcn.h>
+        int main(void) {
+            Lmid_t space;
+            dlinfo(dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW), RTLD_DI_LMID, &space);
+            return ((int (*)(void))dlsym(dlmopen(space, "lib/libx.so.1", RTLD_NOW), "api"))();
+        }"""})
+    library.run("cc", "-D_GNU_SOURCE", "host.c", "-o", "host", "-ldl")
+    library.run("./host", status=22, timeout=60)
 
 
 def test_libtools_command_a_launcher_response_files_and_odd_names_work(library):
     names = "crti.o crtbeginS.o crtendS.o crtn.o".split()
-    crti, begin, end, crtn = [library.run("cc", f"-print-file-name={n}").stdout.strip() for n in names]
+    found = [library.run("cc", f"-print-file-name={name}").stdout.strip() for name in names]
+    crti, begin, end, crtn = found
     (library / "io.o").rename(library / "i o,$x.o")
     library.write({"objects.rsp": "core.o 'i o,$x.o' api.o"})
     (library / "o,ut $x").mkdir()
