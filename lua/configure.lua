@@ -1,4 +1,4 @@
--- `configure_file`, with the meaning that CMake gives to templates under @ONLY.
+-- `configure_file`, with the meaning that CMake gives to templates.
 local ordered = require "ordered"
 local host = require "host"
 local report = require "report"
@@ -22,33 +22,70 @@ end
 ---@param values table<string, string|number|boolean>
 ---@return string
 local function define(line, values)
-  local before, gap, form, name, rest =
-    line:match "^(%s*)#([ \t]*)cmakedefine(%d*)[ \t]+([%w_]+)(.*)$"
-  if form == "01" then
-    return ("%s#%sdefine %s %d"):format(before, gap, name, is_true(values[name]) and 1 or 0)
-  elseif form ~= "" then
-    return line
-  elseif is_true(values[name]) then
-    return ("%s#%sdefine %s%s"):format(before, gap, name, rest)
+  local name = line:match "#[ \t]*cmakedefine[ \t]+([%w_]*)"
+  if name and not is_true(values[name]) then
+    return ("/* #undef %s */"):format(name)
+  elseif name then
+    return (line:gsub("(#[ \t]*)cmakedefine", "%1define"))
   end
-  return ("%s/* #undef %s */"):format(before, name)
+  name = line:match "#[ \t]*cmakedefine01[ \t]+([%w_]*)"
+  if name then
+    local value = is_true(values[name]) and " 1" or " 0"
+    return line:gsub("(#[ \t]*)cmakedefine01", "%1define") .. value
+  end
+  return line
+end
+
+local NAME = "[%w/_.+-]+"
+
+--- Fills in @NAME@ and ${NAME}, in one pass, so that a value stays as it is. The latter nests.
+---@param text string
+---@param at_only boolean?
+---@param value_of fun(name: string, help: string?): string
+---@return string
+local function expand(text, at_only, value_of)
+  local start = text:find(at_only and "@" or "[@$]")
+  local pieces, done = {}, 1
+  while start do
+    local value
+    local name, after = text:match("^@(" .. NAME .. ")@()", start)
+    if name then
+      value = value_of(name)
+    else
+      local space, braces
+      space, braces, after = text:match("^%$(%u*)(%b{})()", start)
+      name = braces and expand(braces:sub(2, -2), false, value_of):match("^" .. NAME .. "$")
+      if name and space == "ENV" then
+        value = host.getenv(name) or ""
+      elseif name and space == "" then
+        value = value_of(name, "to leave every ${NAME} as it is, set at_only = true")
+      end
+    end
+    if value then
+      table.insert(pieces, text:sub(done, start - 1) .. value)
+      done = after
+    end
+    start = text:find(at_only and "@" or "[@$]", value and after or start + 1)
+  end
+  return table.concat(pieces) .. text:sub(done)
 end
 
 ---@param path string of the template, for messages
 ---@param template string
 ---@param values table<string, string|number|boolean>
+---@param at_only boolean?
 ---@return string
-function configure.fill(path, template, values)
+function configure.fill(path, template, values, at_only)
   local number = 0
 
-  local function substitute(name)
+  local function value_of(name, help)
     local value = values[name]
     if value == nil then
       report.warning(
         { call = "configure_file", place = { file = path, line = number } },
         nil,
         ("'%s' is not in `values`, so it is left empty"):format(name),
-        report.did_you_mean(host.nearest(name, ordered.keys(values)))
+        report.did_you_mean(host.nearest(name, ordered.keys(values))) or help
       )
       return ""
     end
@@ -58,7 +95,7 @@ function configure.fill(path, template, values)
   return (
     template:gsub("([^\r\n]*)(\r?\n?)", function(line, ending)
       number = number + 1
-      return define(line, values):gsub("@([%a_][%w_]*)@", substitute) .. ending
+      return expand(define(line, values), at_only, value_of) .. ending
     end)
   )
 end

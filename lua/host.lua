@@ -37,4 +37,4 @@
 ---@field identify fun(paths: string[]): string changes when one does; each becomes an input
 ---@field find_program fun(name: string): string? the answer becomes an input
 ---@field run fun(command: string[], environment: string[]): boolean, string
----@field probe fun(command: string[], file: string?, text: string?): boolean, string cached
+---@field probe fun(run: string[], file: string?, text: string?, marker: string?): boolean, string

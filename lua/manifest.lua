@@ -1,21 +1,28 @@
 -- The calls that a manifest makes. Each checks its arguments against the schema and records a
 -- plain table, which gen/manifest/lua/ reads. Work for each source is left to C.
+local commands = require "commands"
 local configure = require "configure"
 local host = require "host"
 local names = require "names"
+local native = require "native"
 local options = require "options"
 local packages = require "packages"
 local probes = require "probes"
 local report = require "report"
 local sandbox = require "sandbox"
 local schema = require "schema"
+local subprojects = require "subprojects"
 local targets = require "targets"
 local toolchains = require "toolchain"
 local types = require "types"
+local usage = require "usage"
+local windows_sources = require "windows_sources"
 
---- What the manifest has declared. Each record has its fields, `at`, `place` and `folder`.
+--- What the manifest has declared. Each record has its fields, `at`, `place`, `folder` and `scope`.
 local declared = {
   project = nil,
+  subprojects = {},
+  data = {},
   targets = {},
   tests = {},
   options = {},
@@ -59,8 +66,8 @@ local function claim(at, what, name)
 end
 
 function calls.project(fields, at)
-  if declared.project then
-    local first = declared.project.place
+  if fields.scope.project then
+    local first = fields.scope.project.place
     report.error(
       at,
       nil,
@@ -68,7 +75,7 @@ function calls.project(fields, at)
       ("the first is at %s:%d"):format(first.file, first.line)
     )
   end
-  declared.project = declared.project or fields
+  fields.scope.project = fields.scope.project or fields
 end
 
 local function add_target(fields, at)
@@ -105,15 +112,18 @@ function calls.part(fields, at)
 end
 
 function calls.test(fields, at)
+  fields.name = fields.scope.prefix .. fields.name
+  commands.complete_test(fields, at)
   if claim(at, "test", fields.name) then
     table.insert(declared.tests, fields)
   end
 end
 
 function calls.option(fields, at)
-  local value, origin = options.evaluate(fields, at)
-  if claim(at, "option", fields.name) then
-    table.insert(declared.options, { name = fields.name, value = tostring(value), origin = origin })
+  local value, origin = options.evaluate(fields, at, fields.scope)
+  local name = fields.scope.prefix .. fields.name
+  if claim(at, "option", name) then
+    table.insert(declared.options, { name = name, value = tostring(value), origin = origin })
   end
   return value
 end
@@ -147,27 +157,50 @@ end
 function calls.configure_file(fields, at)
   local path = sandbox.existing_file(at, fields.input)
   local template = path and host.read(path)
-  fields.text = template and configure.fill(path, template, fields.values or {}) or ""
+  fields.text = template and configure.fill(path, template, fields.values or {}, fields.at_only)
+    or ""
   table.insert(declared.configured, fields)
   return place_outputs(fields, { fields.output })[1]
 end
 
-function calls.generate(fields, at)
-  for _, list in ipairs { "command", "outputs" } do
-    if #fields[list] == 0 and not fields.faulty then
-      report.error(at, list, ("'%s' is empty"):format(list))
-    end
-  end
-  local program = fields.command[1] or "."
-  if program:find "^[%w_+-][^/{]*$" or program:find "^/" then
-    fields.identity = host.identify { host.find_program(program) }
-  end
-  fields.tools = {}
-  for name in table.concat(fields.command, "}"):gmatch "{tool:([^}]*)" do
-    table.insert(fields.tools, name)
-  end
+---@param fields table
+---@return string[] paths
+local function add_generator(fields)
+  fields.tools = commands.tools(fields.command)
   table.insert(declared.generators, fields)
   return place_outputs(fields, fields.outputs)
+end
+
+function calls.generate(fields, at)
+  commands.check_generator(fields, at)
+  return add_generator(fields)
+end
+
+--- A step that cleave adds on a target's behalf.
+---@param fields table
+---@param target table
+---@return string path of its first output
+local function generate_for(fields, target)
+  fields.at, fields.place = target.at, target.place
+  fields.folder, fields.scope = target.folder, target.scope
+  return add_generator(fields)[1]
+end
+
+function calls.install(fields)
+  table.insert(declared.data, fields)
+end
+
+function calls.subproject(folder, at, fields)
+  return subprojects.run(at, folder, fields.options or {})
+end
+
+function calls.path(path)
+  return usage.absolute(sandbox.folder, path)
+end
+
+function calls.find_program(name)
+  local path = host.find_program(name:find "/" and calls.path(name) or name)
+  return path and usage.absolute(".", path) or false
 end
 
 function calls.suppress(fields)
@@ -197,8 +230,8 @@ function calls.getenv(name)
 end
 
 for name, probe in pairs(probes) do
-  calls[name] = function(argument)
-    return probe(toolchain, argument)
+  calls[name] = function(argument, _, settings, second)
+    return probe(toolchain, settings or argument, argument, second)
   end
 end
 
@@ -222,15 +255,25 @@ local function take_fields(at, value)
     return false
   end
   fields.name, fields.place, fields.folder = fields.name or at.name, at.place, sandbox.folder
-  fields.at, fields.faulty = at, report.errors > errors
+  fields.at, fields.scope, fields.faulty = at, subprojects.current, report.errors > errors
   return calls[at.call](fields, at)
 end
 
 ---@type table<string, fun(at: Declaration, ...: any): any>
 local forms = { table = take_fields }
 
-function forms.string(at, argument)
-  return calls[at.call](types.line.check(argument, at, at.call) or host.stop(), at)
+--- The number that `gsub` returns after its string is no mistake.
+function forms.string(at, argument, ...)
+  local rest, record = table.pack(...), schema.records[at.call]
+  argument = types.line.check(argument, at, at.call) or host.stop()
+  local second = at.call == "has_member"
+    and (types.line.check(table.remove(rest, 1), at, "member") or host.stop())
+  local fields = record and type(rest[1]) ~= "number" and table.remove(rest, 1) or {}
+  if rest[1] and type(rest[1]) ~= "number" then
+    report.error(at, nil, ("`%s` has too many arguments"):format(at.call))
+  end
+  fields = record and (record.check(fields, at, at.call) or host.stop())
+  return calls[at.call](argument, at, fields, second)
 end
 
 function forms.named(at, name, fields)
@@ -273,6 +316,23 @@ local function check_whole(root)
   end
 end
 
+local function complete_all()
+  for _, target in ipairs(declared.targets) do
+    target.project = target.scope.project or declared.project
+    target.project_number = target.scope.number
+    targets.complete(target, target.project)
+  end
+  names.check(declared)
+  native.apply(toolchain, declared, generate_for)
+  for _, target in ipairs(declared.targets) do
+    windows_sources.apply(toolchain, target, generate_for)
+  end
+  for _, generator in ipairs(declared.generators) do
+    commands.complete_generator(generator, toolchain, generator.scope.project or declared.project)
+  end
+  subprojects.trim_install(declared)
+end
+
 local manifest = {}
 
 --- Runs the manifest at `root`, and returns what it declared.
@@ -290,16 +350,15 @@ function manifest.run(root)
     arch = toolchain.arch,
     format = toolchain.format,
     compiler = toolchain.compiler,
+    buildtype = host.settings.buildtype or "debug",
   }
-  if not xpcall(sandbox.include, sandbox.explain, root) then
+  if not xpcall(sandbox.include_project, sandbox.explain, root) then
     host.stop()
   end
+  declared.project, declared.subprojects = subprojects.current.project, subprojects.projects()
   check_whole(root)
   declared.project = declared.project or { name = "", folder = "." }
-  for _, target in ipairs(declared.targets) do
-    targets.complete(target, declared.project)
-  end
-  names.check(declared)
+  complete_all()
   return declared
 end
 

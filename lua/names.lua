@@ -138,6 +138,21 @@ local function check_program(at, field, name)
   end
 end
 
+---@param at Declaration
+---@param name string
+local function check_internals(at, name)
+  local function fits(found)
+    return found.call == "library" or found.call == "module"
+  end
+  local found = by_name[name]
+  if not found then
+    report.error(at, "internals", ("unknown library '%s'"):format(name), suggest(name, fits))
+  elseif not fits(found) then
+    local text = ("`internals` takes a library, not the %s '%s'"):format(found.call, name)
+    report.error(at, "internals", text)
+  end
+end
+
 ---@param declared table all that the manifest has declared
 function names.check(declared)
   for _, target in ipairs(declared.targets) do
@@ -146,8 +161,13 @@ function names.check(declared)
       declare(part.at, part.export)
     end
   end
-  check_deps({ call = "project", place = declared.project.place }, declared.project)
+  for _, project in ipairs { declared.project, table.unpack(declared.subprojects) } do
+    check_deps({ call = "project", place = project.place }, project)
+  end
   for _, target in ipairs(declared.targets) do
+    if target.internals then
+      check_internals(target.at, target.internals)
+    end
     check_deps(target.at, target)
     check_deps(target.at, target.public or {})
     for _, part in ipairs(target.parts or {}) do
@@ -160,7 +180,9 @@ function names.check(declared)
     end
   end
   for _, test in ipairs(declared.tests) do
-    check_program(test.at, "run", test.run)
+    for _, name in ipairs(test.tools) do
+      check_program(test.at, test.run and "run" or "command", name)
+    end
   end
 end
 

@@ -55,8 +55,9 @@ end
 --- The option's value, and where it came from.
 ---@param option Option
 ---@param at Declaration
+---@param scope Scope
 ---@return boolean|string, string
-function options.evaluate(option, at)
+function options.evaluate(option, at, scope)
   if option.default == nil then
     option.default = option.choices and option.choices[1] or false
   end
@@ -67,12 +68,14 @@ function options.evaluate(option, at)
   end
 
   local from_environment = option.env and host.getenv(option.env)
-  local defined = host.define(option.name)
-  if not (defined or from_environment) then
+  local defined, inherited = host.define(scope.prefix .. option.name), scope.options[option.name]
+  scope.options[option.name] = nil
+  local text = defined or inherited ~= nil and tostring(inherited) or from_environment
+  if not text then
     return option.default, "default"
   end
-  local origin = defined and "-D" or option.env
-  local value = convert(option, at, defined or from_environment, origin)
+  local origin = defined and "-D" or inherited ~= nil and "subproject" or option.env
+  local value = convert(option, at, text, origin)
   if value == nil then
     return option.default, "default"
   end

@@ -2,6 +2,7 @@
 local host = require "host"
 local report = require "report"
 local types = require "types"
+local words = require "words"
 
 local packages = {}
 
@@ -71,7 +72,7 @@ local function obstacle(toolchain, name, version)
 end
 
 ---@param toolchain Toolchain
----@param request { name: string, version: string?, required: boolean? }
+---@param request { name: string, version: string?, required: boolean?, system: boolean? }
 ---@param at Declaration
 ---@return table|false
 function packages.find(toolchain, request, at)
@@ -86,6 +87,15 @@ function packages.find(toolchain, request, at)
     local succeeded, output = ask(toolchain, "--" .. kind, "--", name)
     package[kind] = host.split(output)
     reason = reason or not succeeded and output
+  end
+  if request.system and not reason then
+    local flags = {}
+    for _, flag in ipairs(package.cflags) do
+      local folder = flag:match "^%-I(.+)"
+      local form = folder and toolchain.compile.system_include or { "{}" }
+      flags = words.join(flags, words.fill(form, { folder or flag }))
+    end
+    package.cflags = flags
   end
   if not reason then
     types.tags[package] = "pkg"

@@ -6,7 +6,9 @@ local reference = {}
 ---@param call Call
 ---@return string
 local function synopsis(call)
-  if call.form == "string" then
+  if call.form == "string" and schema.records[call.name] then
+    return ('%s("%s", {...})'):format(call.name, (call.parameter:gsub(" ", '", "')))
+  elseif call.form == "string" then
     return ('%s "%s"'):format(call.name, call.parameter)
   end
   return call.name .. (call.form == "named" and ' "name" {...}' or " {...}")
@@ -95,11 +97,20 @@ local function add_function(lines, call)
   elseif call.form == "table" then
     parameter, type = "fields", record.annotation
   end
-  table.insert(lines, ("\n--- %s\n---@param %s %s"):format(call.doc, parameter, type))
+  local parameters = {}
+  table.insert(lines, "\n--- " .. call.doc)
+  for name in parameter:gmatch "%S+" do
+    table.insert(parameters, name)
+    table.insert(lines, ("---@param %s %s"):format(name, type))
+  end
+  if call.form == "string" and record then
+    table.insert(parameters, "fields")
+    table.insert(lines, "---@param fields? " .. record.annotation)
+  end
   if returns then
     table.insert(lines, "---@return " .. returns)
   end
-  table.insert(lines, ("function %s(%s) end"):format(call.name, parameter))
+  table.insert(lines, ("function %s(%s) end"):format(call.name, table.concat(parameters, ", ")))
 end
 
 ---@return string
@@ -116,6 +127,7 @@ function reference.annotations()
 ---@field arch string
 ---@field format "elf"|"coff"|"macho"
 ---@field compiler "gcc"|"clang"|"clang-cl"
+---@field buildtype "debug"|"release"|"plain"
 target = {}]] }, {}
   for _, call in ipairs(schema.calls) do
     if schema.records[call.name] then

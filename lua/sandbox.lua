@@ -19,6 +19,13 @@ sandbox.texts = {}
 
 local globals = sandbox.globals
 
+--- The folder of the project or subproject that is running.
+local root = "."
+
+--- The globals as they were before any manifest ran.
+---@type table<string, any>?
+local untouched
+
 --- Lua shortens long file names in its messages; this maps them back.
 ---@type table<string, string>
 local full_names = {}
@@ -147,12 +154,27 @@ function sandbox.include(path)
   return run_file(path)
 end
 
+--- Runs a project's manifest. Each after the first gets globals of its own.
+---@param path string
+---@return any
+function sandbox.include_project(path)
+  local outer_globals, outer_root, copy = globals, root, {}
+  for name, value in pairs(untouched or globals) do
+    copy[name] = value
+  end
+  globals, untouched = untouched and copy or globals, untouched or copy
+  globals._G, root = globals, host.join(path, "..")
+  local value = sandbox.include(path)
+  globals, root = outer_globals, outer_root
+  return value
+end
+
 --- Modules are sought beside the running manifest, then in the project's folder.
 ---@param name string
 ---@return any
 local function require_module(name)
   local stem, tried = tostring(name):gsub("%.", "/"), {}
-  for _, folder in ipairs { sandbox.folder, "." } do
+  for _, folder in ipairs { sandbox.folder, root } do
     for _, ending in ipairs { ".lua", "/init.lua" } do
       local path = host.join(folder, stem .. ending)
       if host.kind(path) == "file" then

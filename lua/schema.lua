@@ -84,7 +84,7 @@ schema.groups = {
       optional(
         "sources",
         types.paths,
-        "C, C++, CUDA, HIP and assembly files. Headers may be listed too."
+        "C, C++, CUDA, HIP and assembly files. Headers, `.rc` and `.def` files may be listed too."
       ),
       optional(
         "objects",
@@ -99,14 +99,30 @@ schema.groups = {
         "What is exported: marked symbols (the default), all, or `exports` and what images use."
       ),
       optional("rdc", types.boolean, "CUDA separable compilation, with a device link per image."),
-      optional("output_name", types.name, "The name in the file's name."),
       optional("suffix", types.suffix, "The file's ending, in place of `.so` or the like."),
-      optional("soversion", types.soversion, "The number in a shared library's soname."),
       optional(
         "install",
         types.destination,
         "Whether and where to install. True by default, except for executables."
       ),
+    },
+  },
+  {
+    on = { "library", "part", "module", "executable" },
+    fields = {
+      optional("output_name", types.name, "The name in the file's name."),
+      optional("soversion", types.soversion, "The number in a shared library's soname."),
+    },
+  },
+  {
+    on = { "executable" },
+    fields = {
+      optional(
+        "internals",
+        types.line,
+        "A library whose objects and private settings it takes, to reach what that hides."
+      ),
+      optional("native", types.boolean, "Built for the build machine, as a tool for `generate`."),
     },
   },
   { on = { "project", "library", "part", "module", "executable" }, fields = usage },
@@ -147,9 +163,10 @@ schema.groups = {
     fields = {
       optional(
         "kind",
-        types.choice { "shared", "static", "interface" },
+        types.choice { "shared", "static", "both", "interface" },
         "Shared by default. Only a shared library splits."
       ),
+      optional("version", types.version, "In place of the project's, in its file names and `.pc`."),
       optional("headers", types.paths, "Public headers, which are checked and installed."),
       optional(
         "public",
@@ -185,6 +202,9 @@ schema.groups = {
         "Dependents load it although they name nothing in it. An archive is taken whole."
       ),
       optional("budget", budget, "Limits on each linked file."),
+      optional("pkg_config", types.package_name, "The name of its `.pc` file."),
+      optional("cmake_name", types.cmake_name, "The name of its CMake target."),
+      optional("link_name", types.package_name, "Another name for `-l`."),
     },
   },
   {
@@ -203,12 +223,54 @@ schema.groups = {
   {
     on = { "test" },
     fields = {
-      required(
-        "run",
-        types.line,
-        "An executable of the project. It runs in the manifest's folder, and passes by exiting 0."
+      optional("run", types.line, "An executable of the project."),
+      optional(
+        "command",
+        types.arguments,
+        "Or any program, without a shell. `{tool:NAME}` is an executable, and `{tmp}` a new folder."
       ),
       optional("args", types.arguments, "Its arguments."),
+      optional("env", types.environment, "Variables to set. `false` removes one."),
+      optional("cwd", types.line, "Where it runs; by default, the manifest's folder."),
+      optional("timeout", types.seconds, "When it is killed, and fails; 300 by default."),
+    },
+  },
+  {
+    on = { "install" },
+    fields = {
+      required("files", types.paths, "Data files. A glob's matches keep their subfolders."),
+      required("to", types.folder, "Where they go."),
+    },
+  },
+  {
+    on = { "subproject" },
+    fields = { optional("options", types.values, "Values for its options.") },
+  },
+  {
+    on = { "compiles" },
+    fields = {
+      required("code", types.text, "The program."),
+      optional("link", types.boolean, "It must link too."),
+    },
+  },
+  {
+    on = {
+      "compiles",
+      "sizeof",
+      "has_header",
+      "has_function",
+      "has_symbol",
+      "has_member",
+      "has_flag",
+    },
+    fields = {
+      optional("language", types.choice { "c", "cxx" }, "C by default."),
+      optional("headers", types.lines, "Headers to include first."),
+      optional("defines", types.defines, "Macros."),
+      optional("include_dirs", types.lines, "Folders to search for headers."),
+      optional("flags", types.flags, "Compiler flags."),
+      optional("links", types.links, "Libraries. For functions and symbols, libm by default."),
+      optional("deps", types.packages, "Packages."),
     },
   },
   {
@@ -235,6 +297,7 @@ schema.groups = {
         'A requirement such as `">= 1.2"`. A bare number means at least that.'
       ),
       optional("required", types.boolean, "True by default."),
+      optional("system", types.boolean, "Its headers are system headers, and give no warnings."),
     },
   },
   {
@@ -243,10 +306,11 @@ schema.groups = {
       required(
         "input",
         types.line,
-        "The template, with `@NAME@`, `#cmakedefine` and `#cmakedefine01`."
+        "The template, with `@NAME@`, `${NAME}`, `#cmakedefine` and `#cmakedefine01`."
       ),
       required("output", types.output, "The file to write under the build folder's `gen/`."),
       optional("values", types.values, "What the names stand for."),
+      optional("at_only", types.boolean, "Leaves `${NAME}` as it is."),
     },
   },
   {
@@ -256,13 +320,15 @@ schema.groups = {
         "command",
         types.arguments,
         "Run in the manifest's folder, without a shell. "
-          .. "`{in}`, `{out}`, `{outdir}`, `{depfile}` and `{tool:NAME}` expand."
+          .. "`{in}`, `{out}`, `{outdir}`, `{depfile}`, `{cc}`, `{cflags}` "
+          .. "and `{tool:NAME}` expand."
       ),
-      required(
+      optional(
         "outputs",
         types.outputs,
         "The files that it writes under the build folder's `gen/`, which is `{outdir}`."
       ),
+      optional("stdout", types.output, "One more output, taken from its standard output."),
       optional("inputs", types.paths, "The files that it reads."),
       optional(
         "depfile",
@@ -288,7 +354,7 @@ schema.groups = {
 ---@class Call
 ---@field name string
 ---@field form "named"|"table"|"string" as in `library "x" {}`, `option {}` or `include "x"`
----@field parameter? string the name of a string argument
+---@field parameter? string the names of its string arguments. A table may follow, if it has fields
 ---@field returns? string a LuaLS type
 ---@field doc string
 
@@ -357,6 +423,28 @@ schema.calls = {
     doc = "Runs another manifest in its own folder, and returns its value.",
   },
   {
+    name = "subproject",
+    form = "string",
+    parameter = "folder",
+    returns = "any",
+    doc = "Adds another project's targets, and returns its manifest's value.",
+  },
+  { name = "install", form = "table", doc = "Installs data files." },
+  {
+    name = "path",
+    form = "string",
+    parameter = "relative",
+    returns = "string",
+    doc = "An absolute path, from the manifest's folder.",
+  },
+  {
+    name = "find_program",
+    form = "string",
+    parameter = "name",
+    returns = "string|false",
+    doc = "A program's absolute path, or false.",
+  },
+  {
     name = "glob",
     form = "string",
     parameter = "pattern",
@@ -389,14 +477,36 @@ schema.calls = {
     form = "string",
     parameter = "name",
     returns = "boolean",
-    doc = "Whether the C library defines it.",
+    doc = "Whether the C library defines it, and `headers`, if given, declare it.",
   },
+  {
+    name = "has_symbol",
+    form = "string",
+    parameter = "name",
+    returns = "boolean",
+    doc = "Whether `headers` give a macro, constant, variable or function of that name.",
+  },
+  {
+    name = "has_member",
+    form = "string",
+    parameter = "type member",
+    returns = "boolean",
+    doc = "Whether the structure or union has it.",
+  },
+  {
+    name = "sizeof",
+    form = "string",
+    parameter = "type",
+    returns = "integer|false",
+    doc = "Its size in bytes, or false if there is no such type.",
+  },
+  { name = "compiles", form = "table", returns = "boolean", doc = "Whether the code compiles." },
   {
     name = "has_flag",
     form = "string",
     parameter = "flag",
     returns = "boolean",
-    doc = "Whether the C or C++ compiler takes it.",
+    doc = "Whether the C or C++ compiler takes it, and for a link flag, the linker.",
   },
   {
     name = "has_language",

@@ -12,6 +12,7 @@ local targets = {}
 ---@field define string
 ---@field header? string nil if the project brings its own
 
+local PUBLIC_NAMES = { "pkg_config", "cmake_name", "link_name", "output_name", "soversion" }
 local PRIVATE_SETTINGS = { "deps", "include_dirs", "defines", "flags", "links", "link_flags" }
 
 ---@param owner table a library or part
@@ -35,12 +36,22 @@ end
 local function complete_parts(library)
   local rest
   for _, part in ipairs(library.parts or {}) do
+    for _, field in ipairs(library.boundary == "automatic" and PUBLIC_NAMES or {}) do
+      if part[field] ~= nil then
+        local text = ("an automatic part is private, so it has no '%s'"):format(field)
+        report.error(part.at, field, text)
+      end
+    end
     -- An automatic part is compiled as its library is, unless it asks for a macro.
     if library.boundary ~= "automatic" or part.api or part.export_header or part.build_define then
       part.export = api_of(part, library.export.header ~= nil)
     end
     if part.lazy and part.keep then
       report.error(part.at, "keep", "a part cannot be both lazy and kept, which loads it at start-up")
+    end
+    part.output_name = part.output_name or part.name
+    if part.soversion == nil then
+      part.soversion = library.soversion
     end
     part.keeps = part.keep or library.keep
     library.faulty = library.faulty or part.faulty
@@ -92,8 +103,12 @@ end
 function targets.complete(target, project)
   gpu.inherit(target, project)
   target.output_name = target.output_name or target.name
+  target.version = target.version or project.version
+  if target.kind == "both" then
+    target.kind, target.wants_archive = "shared", true
+  end
   if target.soversion == nil then
-    target.soversion = (project.version or ""):match "^%d+" or "0"
+    target.soversion = (target.version or ""):match "^%d+" or "0"
   end
 
   local is_program, install = target.kind == "executable", target.install

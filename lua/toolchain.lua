@@ -155,6 +155,19 @@ local function default()
   )
 end
 
+--- The toolchain for programs that run on this machine; nil if `toolchain`'s do.
+---@param toolchain Toolchain
+---@return Toolchain?
+function toolchains.native(toolchain)
+  local compilers = {
+    c = host.split(host.getenv "CC_FOR_BUILD" or "cc"),
+    cxx = host.split(host.getenv "CXX_FOR_BUILD" or "c++"),
+  }
+  local found = identify(compilers.c) or {}
+  local is_cross = found.os ~= toolchain.os or found.arch ~= toolchain.arch
+  return is_cross and overlay(built_in "common", { programs = compilers }) or nil
+end
+
 --- The toolchain that the build folder's settings name.
 ---@return Toolchain
 function toolchains.load()

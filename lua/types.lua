@@ -100,6 +100,14 @@ types.count = scalar("a positive whole number", "integer", function(value)
   local number = type(value) == "number" and math.tointeger(value)
   return number and number > 0 and number or nil
 end)
+types.seconds = scalar("a positive number of seconds", "number", function(value)
+  return type(value) == "number" and value > 0 and math.min(value, 1e9) or nil
+end)
+types.package_name =
+  scalar("a name of letters, digits and _ . + -", "string", matching "^[%w_][%w_.+-]*$")
+types.cmake_name = scalar('a name such as "core" or "Event::core"', "string", function(value)
+  return matching "^[%w_.+-]+$"(value) or matching "^[%w_.+-]+::[%w_.+-]+$"(value)
+end)
 types.size = scalar('a size such as "1.5GiB"', "string|integer", function(value)
   local bytes = (type(value) == "string" or type(value) == "number") and host.size(tostring(value))
   return bytes and bytes > 0 and bytes or nil
@@ -123,6 +131,9 @@ local function as_inner_path(value)
 end
 
 types.output = scalar("a relative path that does not climb out", "string", as_inner_path)
+types.folder = scalar("a folder under the prefix", "string", function(value)
+  return value == "." and value or as_inner_path(value)
+end)
 types.header_name = scalar("a file name or false", "string|boolean", function(value)
   return as_inner_path(value) or as_boolean(value)
 end)
@@ -299,6 +310,12 @@ types.deps = types.list(
     return types.tags[value] == "pkg" and value or matching "^[^%c]+$"(value)
   end)
 )
+types.packages = types.list(
+  "`pkg` values",
+  scalar("`pkg` values", "table", function(value)
+    return types.tags[value] == "pkg" and value or nil
+  end)
+)
 types.parts = types.list(
   "`part` values",
   scalar('a list of `part "name" { ... }`', "cleave.Part", function(value)
@@ -330,6 +347,24 @@ types.values = {
       end
     end
     return value
+  end,
+}
+
+local settings = types.list("strings", scalar("NAME=value", "string", matching "^[^\0=]+=[^\0]*$"))
+
+--- Becomes a list of NAME=value, in which a bare name stands for `false`.
+types.environment = {
+  title = "a table of variables, or NAME=value strings",
+  annotation = "table|string",
+  check = function(value, at, field)
+    if type(value) ~= "table" or value[1] ~= nil then
+      return settings.check(value, at, field)
+    end
+    local list = {}
+    for name, entry in ordered.pairs(types.values.check(value, at, field) or {}) do
+      table.insert(list, entry and name .. "=" .. (entry == true and 1 or entry) or name)
+    end
+    return list
   end,
 }
 

@@ -12,4 +12,18 @@ function words.join(...)
   return joined
 end
 
+--- `form` once for each value, with that in place of `{}`.
+---@param form string[]
+---@param values string[]
+---@return string[]
+function words.fill(form, values)
+  local filled = {}
+  for _, value in ipairs(values) do
+    for _, word in ipairs(form) do
+      table.insert(filled, (word:gsub("{}", { ["{}"] = value })))
+    end
+  end
+  return filled
+end
+
 return words

@@ -8,17 +8,20 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
 
-enum { STREAM_COUNT = 3 };
+enum { STREAM_COUNT = 3, MOST_TIMED_OUTPUT = 16 << 20 };
 
 // The two ends of each standard stream that passes through us; -1 for the others.
 typedef struct {
     struct pollfd ours[STREAM_COUNT];
     int theirs[STREAM_COUNT];
+    pid_t guard; // for a program with a time limit; see spawn_guarded
+    int lifeline;
 } Channels;
 
 static char **terminated(Arena *arena, Strings strings)
@@ -148,51 +151,130 @@ static int spawn_supervisor(Arena *arena, const Process *process, const Channels
     return error;
 }
 
+// The program gets a process group of its own, so that it can be killed with its children. Ctrl-C
+// does not reach such a group. So its leader is a guard, which kills it once our end of a pipe
+// closes, however we die.
+static int spawn_guarded(Arena *arena, const Process *process, Channels *channels, pid_t *child)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    channels->guard = fork();
+    if (channels->guard == 0) {
+        char byte;
+        dup2(ends[0], STDIN_FILENO);
+        closefrom(STDOUT_FILENO);
+        if (setpgid(0, 0) == 0 && read(STDIN_FILENO, &byte, 1) == 0)
+            kill(0, SIGKILL);
+        _exit(0);
+    }
+    int error = channels->guard < 0 ? errno : 0;
+    close(ends[0]);
+    channels->lifeline = ends[1];
+    if (error)
+        return error;
+    setpgid(channels->guard, 0);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setpgroup(&attributes, channels->guard);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    return spawn(arena, process, channels, &attributes, child);
+}
+
+static void close_channels(Channels *channels)
+{
+    if (channels->guard > 0 && kill(channels->guard, SIGKILL) == 0)
+        waitpid(channels->guard, NULL, 0);
+    close_end(&channels->lifeline);
+    for (int i = 0; i < STREAM_COUNT; i++)
+        close_end(&channels->ours[i].fd);
+}
+
 static int start(Arena *arena, const Process *process, Channels *channels, pid_t *child)
 {
     for (int i = 0; i < STREAM_COUNT; i++)
         if (stream_of(process, i) == STREAM_CAPTURE && !open_channel(channels, i, process->input))
             return errno;
+    if (process->milliseconds)
+        return spawn_guarded(arena, process, channels, child);
     return process->is_supervised ? spawn_supervisor(arena, process, channels, child)
                                   : spawn(arena, process, channels, NULL, child);
 }
 
-// Reads output and errors together, since the program may block on either.
-static void drain(struct pollfd *ends, Buffer *captured)
+static bool is_open(const struct pollfd *ends)
 {
-    while (ends[STDOUT_FILENO].fd >= 0 || ends[STDERR_FILENO].fd >= 0) {
-        if (poll(ends, STREAM_COUNT, -1) < 0)
+    return ends[STDOUT_FILENO].fd >= 0 || ends[STDERR_FILENO].fd >= 0;
+}
+
+// Reads output and errors together, since the program may block on either. False if neither stirs.
+static bool read_some(struct pollfd *ends, Buffer *captured, int milliseconds)
+{
+    if (poll(ends, STREAM_COUNT, milliseconds) <= 0)
+        return false;
+    for (int i = 1; i < STREAM_COUNT; i++) {
+        if (!ends[i].revents)
             continue;
-        for (int i = 1; i < STREAM_COUNT; i++) {
-            if (!ends[i].revents)
-                continue;
-            ssize_t count = read(ends[i].fd, buffer_reserve(&captured[i], BUFSIZ), BUFSIZ);
-            if (count > 0)
-                captured[i].size += (size_t)count;
-            else
-                close_end(&ends[i].fd);
-        }
+        ssize_t count = read(ends[i].fd, buffer_reserve(&captured[i], BUFSIZ), BUFSIZ);
+        if (count > 0)
+            captured[i].size += (size_t)count;
+        else
+            close_end(&ends[i].fd);
     }
+    return true;
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+uint64_t process_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+// Returns whether the program ended in time. Something that it left running may hold its output
+// open, so the end of that is not awaited.
+static bool read_until(uint64_t deadline, pid_t child, Channels *channels, Buffer *captured)
+{
+    bool ended = false;
+    while (process_clock() < deadline) {
+        ended = has_ended(child);
+        int patience = ended ? 0 : is_open(channels->ours) ? 100 : 1;
+        if (!read_some(channels->ours, captured, patience) && ended)
+            return true;
+        for (int i = 1; i < STREAM_COUNT; i++) // it may print in an endless loop
+            captured[i].size =
+                captured[i].size < MOST_TIMED_OUTPUT ? captured[i].size : MOST_TIMED_OUTPUT;
+    }
+    kill(-channels->guard, SIGKILL);
+    kill(child, SIGKILL);
+    return ended;
 }
 
 bool process_run(Arena *arena, const Process *process, ProcessResult *result, Diags *diags)
 {
     fflush(stdout); // so that what we printed comes first
-    Channels channels = {{{.fd = -1}, {.fd = -1}, {.fd = -1}}, {-1, -1, -1}};
+    Channels channels = {{{.fd = -1}, {.fd = -1}, {.fd = -1}}, {-1, -1, -1}, .lifeline = -1};
     pid_t child = 0;
     int error = start(arena, process, &channels, &child);
-    for (int i = 0; i < STREAM_COUNT; i++) {
+    for (int i = 0; i < STREAM_COUNT; i++)
         close_end(&channels.theirs[i]);
-        if (error)
-            close_end(&channels.ours[i].fd);
-    }
     if (error) {
+        close_channels(&channels);
         diag_error(diags, NOWHERE, "cannot run %s: %s", process->command.items[0], strerror(error));
         return false;
     }
 
     Buffer captured[STREAM_COUNT] = {{0}, {.arena = arena}, {.arena = arena}};
-    drain(channels.ours, captured);
+    bool timed_out = process->milliseconds && !read_until(process_clock() + process->milliseconds,
+                                                          child, &channels, captured);
+    while (!process->milliseconds && is_open(channels.ours))
+        read_some(channels.ours, captured, -1);
+    close_channels(&channels);
     int ending = 0;
     while (waitpid(child, &ending, 0) < 0 && errno == EINTR)
         continue;
@@ -201,6 +283,7 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
         .output = buffer_text(&captured[STDOUT_FILENO]),
         .errors = buffer_text(&captured[STDERR_FILENO]),
         .output_size = captured[STDOUT_FILENO].size,
+        .timed_out = timed_out,
     };
     return true;
 }

@@ -19,16 +19,22 @@ typedef struct {
     // If cleave is killed, a forked supervisor ends the program, and holds cleave's locks until it
     // has gone. Only while there is one thread, and with no `input`.
     bool is_supervised;
+    // After this long it is killed, with all that it started; so too if cleave is. 0 for no limit.
+    uint64_t milliseconds;
 } Process;
 
 typedef struct {
     int status; // the exit status, or 128 plus the number of the signal that ended it
     const char *output, *errors; // what was captured, or ""
     size_t output_size;
+    bool timed_out;
 } ProcessResult;
 
 // Runs the program to its end. False only if it could not be started; `diags` may be NULL.
 bool process_run(Arena *arena, const Process *process, ProcessResult *result, Diags *diags);
+
+// Milliseconds, by a clock that is never set.
+uint64_t process_clock(void);
 
 // The file that running `name` would start, or NULL.
 const char *process_find(Arena *arena, const char *name);

@@ -215,6 +215,11 @@ static bool apply_flags(Invocation *invocation, BuildFolder *folder)
                                  path_join(arena, file_real_path(arena, "."), value));
         settings_put(arena, &settings->general, text_after((*flag)->name, "--"), value);
     }
+    for (const Flag *const *flag = invocation->command->settings; flag && *flag; flag++) {
+        const char *name = text_after((*flag)->name, "--"), *value = flag_value(invocation, *flag);
+        if (value || settings_find(settings->general, name))
+            settings_put(arena, &settings->general, name, value ? value : "");
+    }
     Strings defines = flag_values(invocation, &flag_define);
     EACH (define, defines) {
         const char *equals = strchr(define, '=');

@@ -20,13 +20,14 @@ typedef struct Invocation Invocation;
 
 typedef struct {
     const char *name;
-    const char *operands;     // "[TARGET...]"; NULL if it takes none. The parser counts a step's
-    const char *summary;      // one line; NULL for a command that only Ninja runs
-    const char *description;  // paragraphs, wrapped at 80 columns
-    const Flag *const *flags; // its own; every command also takes -C and --help
-    bool uses_build_folder;   // takes -B, -D, -j and the toolchain flags too
-    bool takes_any_front_end; // and not only a manifest
-    unsigned rank;            // its place in the help, lowest first
+    const char *operands;        // "[TARGET...]"; NULL if it takes none. The parser counts a step's
+    const char *summary;         // one line; NULL for a command that only Ninja runs
+    const char *description;     // paragraphs, wrapped at 80 columns
+    const Flag *const *flags;    // its own; every command also takes -C and --help
+    const Flag *const *settings; // those of them that generation reads, given or not; may be NULL
+    bool uses_build_folder;      // takes -B, -D, -j and the toolchain flags too
+    bool takes_any_front_end;    // and not only a manifest
+    unsigned rank;               // its place in the help, lowest first
     Status (*run)(Invocation *invocation);
 } Command;
 

@@ -118,6 +118,18 @@ static void write_trampolines(const Writer *writer, const Facade *facade)
     ninja_bind(writer->out, "before", facade->command);
 }
 
+// Its members are in the order of the merged link.
+static void write_archive(const Writer *writer, const Target *target, const Facade *facade)
+{
+    size_t count = spec_target(writer->spec, target)->inputs.count;
+    Strings objects = {NEW_ARRAY(writer->scratch, const char *, count), count, count};
+    EACH (image, facade->images)
+        EACH_REF (source, image->sources)
+            objects.items[source->position] = source->object;
+    ninja_edge(writer->out,
+               &(Edge){.rule = "archive", .outputs = STRINGS(facade->file), .inputs = objects});
+}
+
 void facades_write(const Writer *writer, const Target *target)
 {
     EACH_REF (facade, spec_target(writer->spec, target)->facades) {
@@ -127,6 +139,9 @@ void facades_write(const Writer *writer, const Target *target)
             break;
         case FACADE_ANCHORS:
             write_anchor_object(writer, target, facade);
+            break;
+        case FACADE_ARCHIVE:
+            write_archive(writer, target, facade);
             break;
         case FACADE_SCRIPT:
             write_script(writer, target, facade);

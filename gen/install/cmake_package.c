@@ -11,7 +11,7 @@
 
 typedef struct {
     Arena *arena;
-    const Model *model;
+    const Spec *spec;
     const char *name; // of the package
     Buffer out;
 } Writer;
@@ -70,12 +70,6 @@ static void put_list(Writer *writer, const char *property, Strings items)
         put_value(writer, property, strings_join(writer->arena, items, ";"));
 }
 
-static const char *library_target(const Writer *writer, const Target *library)
-{
-    return text_format(writer->arena, "%s::%s", writer->name,
-                       interface_name(writer->arena, library->name));
-}
-
 static const char *package_alias(const Writer *writer, const Package *package)
 {
     return text_format(writer->arena, "%s_%s", writer->name,
@@ -85,14 +79,14 @@ static const char *package_alias(const Writer *writer, const Package *package)
 static void put_files(Writer *writer, const Interface *interface)
 {
     put_value(writer, "IMPORTED_LOCATION", interface->file);
-    if (interface->library->kind == KIND_STATIC)
+    if (interface->is_static)
         put_value(writer, "IMPORTED_LINK_INTERFACE_LANGUAGES",
                   interface->language == LANGUAGE_CXX ? "CXX" : "C");
-    else if (model_rules(writer->model)->has_import_libraries)
+    else if (model_rules(writer->spec->model)->has_import_libraries)
         put_value(writer, "IMPORTED_IMPLIB", interface->link_file);
     else
         put_value(writer, "IMPORTED_SONAME",
-                  text_concat(writer->arena, model_rules(writer->model)->soname_prefix,
+                  text_concat(writer->arena, model_rules(writer->spec->model)->soname_prefix,
                               path_base(interface->file)));
 }
 
@@ -132,8 +126,9 @@ static void add_requirement(Arena *arena, Strings *links, const char *target, bo
 static void put_link_settings(Writer *writer, const Interface *interface)
 {
     Arena *arena = writer->arena;
-    const char *linked =
-        model_rules(writer->model)->has_flat_namespace ? interface->file : interface->link_file;
+    const char *linked = model_rules(writer->spec->model)->has_flat_namespace
+                             ? interface->file
+                             : interface->link_file;
     Strings links = {0}, options = {0};
     EACH (link, interface->own_links) {
         if (!text_starts(link, PREFIX_MARK))
@@ -142,7 +137,8 @@ static void put_link_settings(Writer *writer, const Interface *interface)
             vec_push(arena, &links, link_item(arena, link));
     }
     EACH (requirement, interface->libraries)
-        add_requirement(arena, &links, library_target(writer, requirement.library),
+        add_requirement(arena, &links,
+                        interface_cmake_name(arena, writer->spec, requirement.library),
                         requirement.link_only);
     EACH (requirement, interface->packages)
         add_requirement(
@@ -154,7 +150,7 @@ static void put_link_settings(Writer *writer, const Interface *interface)
     vec_append(arena, &options, interface->link_flags);
 
     // A linker script names its neighbours with no folder.
-    if (interface->library->kind == KIND_SHARED && interface->link_file)
+    if (!interface->is_static && interface->link_file)
         put_value(writer, "INTERFACE_LINK_DIRECTORIES", path_folder(arena, interface->link_file));
     put_list(writer, "INTERFACE_LINK_LIBRARIES", links);
     if (options.count)
@@ -163,10 +159,8 @@ static void put_link_settings(Writer *writer, const Interface *interface)
 
 static void put_library(Writer *writer, const Interface *interface)
 {
-    const char *target = library_target(writer, interface->library);
-    const char *kind = !interface->file                          ? "INTERFACE"
-                       : interface->library->kind == KIND_STATIC ? "STATIC"
-                                                                 : "SHARED";
+    const char *target = interface->cmake_name;
+    const char *kind = !interface->file ? "INTERFACE" : interface->is_static ? "STATIC" : "SHARED";
     buffer_printf(&writer->out, "\nadd_library(%s %s IMPORTED)\n", target, kind);
     buffer_printf(&writer->out, "set_target_properties(%s PROPERTIES", target);
     if (interface->file)
@@ -200,24 +194,36 @@ static void put_packages(Writer *writer, Interfaces interfaces)
                 put_package(writer, requirement.package);
 }
 
-void cmake_package_add(Contents *contents, const Model *model, Interfaces interfaces)
+void cmake_package_add(Contents *contents, const Spec *spec, Interfaces interfaces)
 {
     Arena *arena = contents->arena;
+    const Model *model = spec->model;
     contents->package = interface_name(arena, model->name);
-    Writer writer = {arena, model, contents->package, {.arena = arena}};
-    put_packages(&writer, interfaces);
-    EACH_REF (interface, interfaces)
+    Writer writer = {arena, spec, contents->package, {.arena = arena}};
+    Interfaces named = {0};
+    EACH_REF (interface, interfaces) {
+        if (interface->cmake_name)
+            vec_push(arena, &named, *interface);
+        if (interface->archive &&
+            !vec_any(named, other, text_equal(other.cmake_name, interface->archive->cmake_name)))
+            vec_push(arena, &named, *interface->archive);
+    }
+    put_packages(&writer, named);
+    EACH_REF (interface, named)
         put_library(&writer, interface);
 
+    const char *first = interfaces.items[0].cmake_name;
+    const char *folder =
+        path_join(arena, path_join(arena, contents->libdir, CONTENTS_PACKAGES), writer.name);
     Strings values = STRINGS("PROJECT", writer.name, "TARGETS", buffer_text(&writer.out), "FIRST",
-                             library_target(&writer, interfaces.items[0].library), "VERSION",
-                             quoted(arena, model->version ? model->version : "0"), "INSTALLED",
-                             ownership_list(contents));
+                             first, "NAMESPACE", text_slice(arena, first, strcspn(first, ":")),
+                             "UP", path_relative(arena, path_join(arena, "/", folder), "/"),
+                             "VERSION", quoted(arena, model->version ? model->version : "0"),
+                             "INSTALLED", ownership_list(contents));
     Strings files = STRINGS("Config.cmake", "ConfigVersion.cmake");
     EACH (file, files) {
         const char *template = text_format(arena, "templates/install/%s.in", file);
-        const char *path =
-            text_format(arena, CONTENTS_PACKAGES "/%s/%s%s", writer.name, writer.name, file);
+        const char *path = text_format(arena, "%s/%s%s", folder, writer.name, file);
         contents_add(contents,
                      (Entry){.path = path, .text = embedded_fill(arena, template, values)});
     }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/progress.h"
 #include "install/ownership.h"
+#include "obj/elf/run_path.h"
 
 // As `install` would set them, whatever the umask.
 enum { DATA_MODE = 0644, PROGRAM_MODE = 0755 };
@@ -22,7 +23,9 @@ static bool same_bytes(const Entry *a, const Entry *b)
 
 static void note_origin(Diags *diags, const Entry *entry)
 {
-    if (!entry->owner)
+    if (entry->place.file)
+        diag_note(diags, "%s:%u installs %s", entry->place.file, entry->place.line, entry->origin);
+    else if (!entry->owner)
         diag_note(diags, "cleave writes one for CMake");
     else
         diag_note(diags, "'%s' installs %s", entry->owner->name,
@@ -38,7 +41,8 @@ void contents_add(Contents *contents, Entry entry)
         vec_push(contents->arena, &contents->entries, added);
         map_put(contents->arena, &contents->by_path, entry.path, added);
     } else if (!same_bytes(first, &entry)) {
-        diag_error(contents->diags, (entry.owner ? entry.owner : first->owner)->place,
+        const Entry *blamed = entry.owner || entry.place.file ? &entry : first;
+        diag_error(contents->diags, blamed->owner ? blamed->owner->place : blamed->place,
                    "two different files would be installed as %s", entry.path);
         note_origin(contents->diags, first);
         note_origin(contents->diags, &entry);
@@ -47,27 +51,51 @@ void contents_add(Contents *contents, Entry entry)
     }
 }
 
-static void copy_file(Batch *batch, const char *origin, const char *destination)
+// Whether each folder of the run path is the one for libraries, or serves only the build folder.
+static bool is_needless(Arena *arena, const Contents *contents, const Entry *entry,
+                        const char *run_path)
+{
+    Strings folders = text_split(arena, run_path, ":");
+    EACH (folder, folders) {
+        const char *way = text_after(folder, "$ORIGIN");
+        if (!way)
+            return false;
+        const char *place =
+            path_join(arena, path_folder(arena, entry->path), text_concat(arena, ".", way));
+        if (!text_equal(place, contents->libdir) && !text_equal(way, "/../lib") &&
+            !strstr(way, "/.cleave/"))
+            return false;
+    }
+    return true;
+}
+
+static void copy_file(Batch *batch, const Contents *contents, const Entry *entry,
+                      const char *destination)
 {
     Arena scratch = {0};
     Bytes bytes;
-    if (file_map(&scratch, origin, &bytes, batch->diags)) {
+    if (file_map(&scratch, entry->origin, &bytes, batch->diags)) {
+        RunPath run_path;
+        if (contents->is_system && entry->is_built && run_path_find(&scratch, bytes, &run_path) &&
+            is_needless(&scratch, contents, entry, run_path.text))
+            bytes = run_path_remove(&scratch, bytes, &run_path);
         batch_add_exact(batch, destination, bytes.data, bytes.size,
-                        file_is_executable(origin) ? PROGRAM_MODE : DATA_MODE);
+                        file_is_executable(entry->origin) ? PROGRAM_MODE : DATA_MODE);
     } else {
         batch->failed = true;
     }
     arena_free(&scratch);
 }
 
-static void stage(Batch *batch, const Entry *entry, const char *destination)
+static void stage(Batch *batch, const Contents *contents, const Entry *entry,
+                  const char *destination)
 {
     if (entry->text)
         batch_add_exact(batch, destination, entry->text, strlen(entry->text), DATA_MODE);
     else if (entry->link)
         batch_add_link(batch, destination, entry->link);
     else if (!text_equal(entry->origin, file_real_path(batch->arena, destination)))
-        copy_file(batch, entry->origin, destination); // unless the prefix is the project itself
+        copy_file(batch, contents, entry, destination); // unless the prefix is the project itself
 }
 
 bool contents_write(const Contents *contents, const Model *model, const char *root,
@@ -77,7 +105,7 @@ bool contents_write(const Contents *contents, const Model *model, const char *ro
     Progress *progress = progress_start("Installing");
     for (size_t i = 0; i < contents->entries.count && !batch.failed; i++) {
         const Entry *entry = contents->entries.items[i];
-        stage(&batch, entry, path_join(contents->arena, root, entry->path));
+        stage(&batch, contents, entry, path_join(contents->arena, root, entry->path));
         progress_update(progress, i + 1, contents->entries.count);
     }
     progress_finish(progress);

@@ -4,11 +4,13 @@
 #include "base/map.h"
 #include "model/model.h"
 
-#define CONTENTS_PACKAGES "lib/cmake"
+#define CONTENTS_PACKAGES "cmake" // in the folder for libraries
 
 typedef struct {
     const char *path;    // below the prefix
     const Target *owner; // NULL for a file about the whole project
+    Place place;         // of the `install` that names it, if one does
+    bool is_built;       // by this project
     // One of these three:
     const char *origin; // the file to copy: absolute
     const char *link;   // where a symbolic link points
@@ -18,6 +20,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Diags *diags;
+    const char *libdir; // below the prefix
+    bool is_system;     // the loader searches that folder, so nothing needs a run path to it
     VEC(Entry *) entries;
     Map by_path;
     const char *package; // the name of its folder in CONTENTS_PACKAGES; NULL if it has none

@@ -68,10 +68,10 @@ static const char *common_folder(Arena *arena, Strings paths)
     return common;
 }
 
-static void add_header(Contents *contents, const Target *library, const char *root,
-                       const char *header)
+static void add_header(Contents *contents, const Spec *spec, const Target *library,
+                       const char *root, const char *header)
 {
-    const char *path = path_join(contents->arena, INCLUDE, path_below(root, header));
+    const char *path = path_join(contents->arena, spec->folders.include, path_below(root, header));
     contents_add(contents, (Entry){.path = path, .owner = library, .origin = header});
 }
 
@@ -85,30 +85,29 @@ static void add_public_headers(Contents *contents, Walker *walker, Target *libra
         if (!root && !inherited.count)
             inherited = inherited_folders(arena, walker, library);
         if (root || (root = root_among(inherited, header)))
-            add_header(contents, library, root, header);
+            add_header(contents, walker->spec, library, root, header);
         else
             vec_push(arena, &rootless, header);
     }
     const char *common = rootless.count ? common_folder(arena, rootless) : NULL;
     EACH (header, rootless)
-        add_header(contents, library, common, header);
+        add_header(contents, walker->spec, library, common, header);
 }
 
-static void add_export_header(Contents *contents, const Model *model, const Target *library,
-                              Api api)
+static void add_export_header(Contents *contents, const Spec *spec, const Target *library, Api api)
 {
-    const char *folder = model_build_path(contents->arena, model, LAYOUT_HEADERS);
+    const char *folder = model_build_path(contents->arena, spec->model, LAYOUT_HEADERS);
     if (api.header)
-        add_header(contents, library, folder, path_join(contents->arena, folder, api.header));
+        add_header(contents, spec, library, folder, path_join(contents->arena, folder, api.header));
 }
 
 void headers_add(Contents *contents, Walker *walker, Target *library)
 {
     add_public_headers(contents, walker, library);
-    add_export_header(contents, walker->spec->model, library, library->api);
+    add_export_header(contents, walker->spec, library, library->api);
     if (spec_target(walker->spec, library)->declares_parts)
         EACH (part, library->parts)
-            add_export_header(contents, walker->spec->model, library, part->api);
+            add_export_header(contents, walker->spec, library, part->api);
 }
 
 const char *headers_include_folder(Arena *arena, const Spec *spec, const Target *library,
@@ -120,7 +119,7 @@ const char *headers_include_folder(Arena *arena, const Spec *spec, const Target 
     EACH (header, headers) {
         if (path_below(path, header)) {
             const char *below = path_below(public_root(arena, spec, library, header), path);
-            return below ? path_join(arena, INCLUDE, below) : NULL;
+            return below ? path_join(arena, spec->folders.include, below) : NULL;
         }
     }
     bool is_ours = path_below(model->source_dir, path) || path_below(model->build_dir, path);

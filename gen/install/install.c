@@ -38,12 +38,20 @@ bool install_gather(const Spec *spec, Contents *contents)
             continue;
         headers_add(contents, &walker, target);
         vec_push(arena, &interfaces, interface_of(contents, spec, target));
+        EACH (part, target->parts)
+            if (spec_part(spec, part)->names.pkg_config || spec_part(spec, part)->names.cmake_name)
+                vec_push(arena, &interfaces, interface_of_part(contents, spec, part));
     }
+    EACH (file, spec->data_files)
+        contents_add(contents, (Entry){.path = file.destination,
+                                       .place = file.place,
+                                       .origin = model_source_path(arena, spec->model, file.path)});
     // Last, so that an install cut short advertises nothing that is not there.
     EACH_REF (interface, interfaces)
-        pkg_config_add(contents, spec->model, interface);
+        if (interface->pkg_config)
+            pkg_config_add(contents, spec, interface);
     if (interfaces.count)
-        cmake_package_add(contents, spec->model, interfaces);
+        cmake_package_add(contents, spec, interfaces);
     if (!contents->entries.count) {
         diag_warning(contents->diags, spec->place, "this project has nothing to install");
         diag_help(contents->diags, "an executable is installed only with `install = true`");

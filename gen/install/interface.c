@@ -7,6 +7,7 @@
 #include "install/vendored.h"
 #include "manifest/declaration.h"
 #include "manifest/link.h"
+#include "manifest/names.h"
 
 typedef struct {
     Arena *arena;
@@ -36,6 +37,25 @@ static void add_words(const Gatherer *gatherer, Strings *words, const char *key,
 const char *interface_name(Arena *arena, const char *name)
 {
     return text_restrict(arena, name, "_.+-");
+}
+
+const char *interface_pkg_config(Arena *arena, const Spec *spec, const Target *library)
+{
+    const char *given = spec_target(spec, library)->names.pkg_config;
+    return given ? given : interface_name(arena, library->name);
+}
+
+static const char *qualified(Arena *arena, const Spec *spec, const char *name)
+{
+    return !name || strstr(name, "::")
+               ? name
+               : text_format(arena, "%s::%s", interface_name(arena, spec->model->name), name);
+}
+
+const char *interface_cmake_name(Arena *arena, const Spec *spec, const Target *library)
+{
+    const char *given = spec_target(spec, library)->names.cmake_name;
+    return qualified(arena, spec, given ? given : interface_name(arena, library->name));
 }
 
 const char *interface_package_text(Arena *arena, const Package *package)
@@ -85,6 +105,16 @@ static bool has_script(const TargetSpec *declared)
     return false;
 }
 
+static void add_archive(const Gatherer *gatherer, const char *archive)
+{
+    Interface *interface = gatherer->interface;
+    interface->file = interface->link_file = installed(gatherer, archive);
+    if (vec_any(interface->library->images, image, image->keep))
+        add_bracketed(gatherer, "link.whole_archive", archive);
+    else
+        vec_push(gatherer->arena, &interface->own_links, interface->link_file);
+}
+
 static void add_own_links(const Gatherer *gatherer)
 {
     Interface *interface = gatherer->interface;
@@ -95,13 +125,20 @@ static void add_own_links(const Gatherer *gatherer)
         installed(gatherer, library->umbrella ? library->umbrella : images.items[0]->file);
     interface->link_file = installed(gatherer, declared->link_file);
 
-    if (library->kind == KIND_STATIC && images.items[0]->keep) {
-        add_bracketed(gatherer, "link.whole_archive", declared->link_file);
-    } else if (library->kind == KIND_STATIC || has_script(declared)) {
+    if (has_script(declared))
         vec_push(gatherer->arena, &interface->own_links, interface->link_file);
-    } else {
+    else
         add_shared_files(gatherer, library);
-    }
+}
+
+static void add_part_links(const Gatherer *gatherer, const Part *part)
+{
+    const PartSpec *declared = spec_part(gatherer->spec, part);
+    gatherer->interface->file = installed(gatherer, declared->loaded_file);
+    gatherer->interface->link_file = installed(gatherer, declared->link_file);
+    gatherer->interface->link_name = declared->names.link_name;
+    add_bracketed(gatherer, declared->keep ? "link.kept_library" : "link.input",
+                  declared->link_file);
 }
 
 static void add_outside_link(const Gatherer *gatherer, const char *link)
@@ -190,7 +227,7 @@ static void take_private_links(Gatherer *gatherer, const bool *languages)
     take(gatherer, library, &spec_target(gatherer->spec, library)->own, true);
     EACH (part, library->parts)
         take(gatherer, library, &spec_part(gatherer->spec, part)->usage, true);
-    Usage project = gatherer->spec->usage;
+    Usage project = *spec_target(gatherer->spec, library)->project;
     project.link_flags = (Strings){0}; // a policy for this project's own images
     take(gatherer, library, &project, true);
     if (languages[LANGUAGE_CUDA])
@@ -201,22 +238,67 @@ static void take_private_links(Gatherer *gatherer, const bool *languages)
         add_cxx_runtime(gatherer);
 }
 
-Interface interface_of(Contents *contents, const Spec *spec, const Target *library)
+// Of the library's `archive` if that is given, or else of its shared `part`, or else of all of it.
+static Interface gather(Contents *contents, const Spec *spec, const Target *library,
+                        const Part *part, const char *archive)
 {
     Arena *arena = contents->arena;
     const TargetSpec *declared = spec_target(spec, library);
     const bool *languages = declared->languages;
     bool is_cxx = languages[LANGUAGE_CXX] || languages[LANGUAGE_CUDA] || languages[LANGUAGE_HIP];
 
-    Interface interface = {.library = library, .language = is_cxx ? LANGUAGE_CXX : LANGUAGE_C};
+    Interface interface = {.library = library,
+                           .pkg_config = interface_pkg_config(arena, spec, library),
+                           .cmake_name = interface_cmake_name(arena, spec, library),
+                           .link_name = declared->names.link_name,
+                           .is_static = archive != NULL,
+                           .language = is_cxx ? LANGUAGE_CXX : LANGUAGE_C};
     Gatherer gatherer = {
         .arena = arena, .spec = spec, .contents = contents, .interface = &interface};
     map_add(arena, &gatherer.libraries, library->name);
-    vec_push(arena, &interface.include_dirs, PREFIX_MARK "/include");
-    if (library->images.count)
+    vec_push(arena, &interface.include_dirs, below_prefix(arena, spec->folders.include));
+    if (archive)
+        add_archive(&gatherer, archive);
+    else if (part)
+        add_part_links(&gatherer, part);
+    else if (library->images.count)
         add_own_links(&gatherer);
     take(&gatherer, library, &declared->shared, false);
-    if (library->kind == KIND_STATIC)
+    if (archive)
         take_private_links(&gatherer, languages);
+    return interface;
+}
+
+static const Interface *gather_twin(Contents *contents, const Spec *spec, const Target *library)
+{
+    Arena *arena = contents->arena;
+    const char *archive = spec_target(spec, library)->archive;
+    if (!archive)
+        return NULL;
+    Interface *twin = NEW(arena, Interface);
+    *twin = gather(contents, spec, library, NULL, archive);
+    twin->cmake_name = text_concat(arena, twin->cmake_name, "_static");
+    if (model_rules(spec->model)->needs_dllimport && library->api.header)
+        vec_push(arena, &twin->defines,
+                 text_concat(arena, names_macro_stem(arena, library->name), "_NO_EXPORT"));
+    return twin;
+}
+
+Interface interface_of(Contents *contents, const Spec *spec, const Target *library)
+{
+    const char *archive =
+        library->kind == KIND_STATIC ? spec_target(spec, library)->link_file : NULL;
+    Interface interface = gather(contents, spec, library, NULL, archive);
+    interface.archive = gather_twin(contents, spec, library);
+    return interface;
+}
+
+Interface interface_of_part(Contents *contents, const Spec *spec, const Part *part)
+{
+    const PartSpec *declared = spec_part(spec, part);
+    Interface interface = declared->link_file ? gather(contents, spec, part->target, part, NULL)
+                                              : interface_of(contents, spec, part->target);
+    interface.pkg_config = declared->names.pkg_config;
+    interface.cmake_name = qualified(contents->arena, spec, declared->names.cmake_name);
     return interface;
 }

@@ -22,10 +22,10 @@ const char *ownership_list(const Contents *contents)
     return buffer_text(&list);
 }
 
-static Owners read_owners(Arena *arena, const char *root, const char *own_package)
+static Owners read_owners(Arena *arena, const char *libdir, const char *own_package)
 {
     Owners owners = {0};
-    const char *packages = path_join(arena, root, CONTENTS_PACKAGES);
+    const char *packages = path_join(arena, libdir, CONTENTS_PACKAGES);
     Folder folder = folder_list(arena, packages, NULL);
     EACH (entry, folder.entries) {
         const char *path =
@@ -107,7 +107,7 @@ bool ownership_check(const Contents *contents, const Model *model, const char *r
                      Strings replaced)
 {
     Arena *arena = contents->arena;
-    Owners owners = read_owners(arena, root, contents->package);
+    Owners owners = read_owners(arena, path_join(arena, root, contents->libdir), contents->package);
     Map inputs = model_input_files(arena, model);
     size_t errors = contents->diags->errors;
     EACH (destination, replaced) {

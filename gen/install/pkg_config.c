@@ -63,34 +63,64 @@ static const char *libs(Arena *arena, const Interface *interface)
     Buffer out = {.arena = arena};
     if (interface->link_file)
         add_word(&out, "-L", path_folder(arena, interface->link_file));
-    EACH (link, interface->own_links)
-        add_word(&out, "", text_starts(link, PREFIX_MARK) ? library_flag(arena, link) : link);
+    EACH (link, interface->own_links) {
+        if (interface->link_name && text_equal(link, interface->link_file))
+            add_word(&out, "-l", interface->link_name);
+        else
+            add_word(&out, "", text_starts(link, PREFIX_MARK) ? library_flag(arena, link) : link);
+    }
     add_words(&out, "", interface->link_flags);
     add_words(&out, "", interface->outside_links);
     return buffer_text(&out);
 }
 
-// A static library has no shared twin here, so even its private needs hold without --static.
-static const char *requirements(Arena *arena, const Interface *interface)
+// Those of a library that is only static hold without --static too.
+static const char *requirements(Arena *arena, const Spec *spec, const Interface *interface,
+                                bool only_private)
 {
     Strings names = {0};
     EACH (requirement, interface->libraries)
-        vec_push(arena, &names, interface_name(arena, requirement.library->name));
+        if (requirement.link_only || !only_private)
+            vec_push(arena, &names, interface_pkg_config(arena, spec, requirement.library));
     EACH (requirement, interface->packages)
-        vec_push(arena, &names, interface_package_text(arena, requirement.package));
+        if (requirement.link_only || !only_private)
+            vec_push(arena, &names, interface_package_text(arena, requirement.package));
     return text_concat(arena, names.count ? " " : "", strings_join(arena, names, ", "));
 }
 
-void pkg_config_add(Contents *contents, const Model *model, const Interface *interface)
+// What --static adds, for a library of both kinds.
+static const char *private_fields(Arena *arena, const Spec *spec, const Interface *interface)
+{
+    const Interface *archive = interface->archive;
+    if (!archive)
+        return "";
+    Buffer out = {.arena = arena};
+    buffer_printf(&out,
+                  "Requires.private:%s\nLibs.private:", requirements(arena, spec, archive, true));
+    add_words(&out, "", archive->link_flags);
+    add_words(&out, "", archive->outside_links);
+    if (archive->defines.count > interface->defines.count)
+        buffer_printf(&out, "\nCflags.private: -D%s", vec_last(archive->defines));
+    buffer_add_char(&out, '\n');
+    return buffer_text(&out);
+}
+
+void pkg_config_add(Contents *contents, const Spec *spec, const Interface *interface)
 {
     Arena *arena = contents->arena;
-    const char *name = interface_name(arena, interface->library->name);
-    const char *text = embedded_fill(
-        arena, "templates/install/library.pc.in",
-        STRINGS("NAME", name, "PROJECT", interface_name(arena, model->name), "VERSION",
-                model->version ? model->version : "0", "REQUIRES", requirements(arena, interface),
-                "CFLAGS", cflags(arena, interface), "LIBS", libs(arena, interface)));
-    contents_add(contents, (Entry){.path = text_format(arena, "lib/pkgconfig/%s.pc", name),
-                                   .owner = interface->library,
-                                   .text = text});
+    const char *name = interface->pkg_config,
+               *version = spec_target(spec, interface->library)->version;
+    const char *folder = path_join(arena, spec->folders.lib, "pkgconfig");
+    const char *text =
+        embedded_fill(arena, "templates/install/library.pc.in",
+                      STRINGS("NAME", name, "PROJECT", interface_name(arena, spec->model->name),
+                              "VERSION", version ? version : "0", "UP",
+                              path_relative(arena, path_join(arena, "/", folder), "/"), "LIBDIR",
+                              spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
+                              requirements(arena, spec, interface, false), "CFLAGS",
+                              cflags(arena, interface), "LIBS", libs(arena, interface)));
+    contents_add(contents,
+                 (Entry){.path = text_format(arena, "%s/%s.pc", folder, name),
+                         .owner = interface->library,
+                         .text = text_concat(arena, text, private_fields(arena, spec, interface))});
 }

@@ -3,5 +3,5 @@
 #include "install/contents.h"
 #include "install/interface.h"
 
-// Adds lib/pkgconfig/NAME.pc.
-void pkg_config_add(Contents *contents, const Model *model, const Interface *interface);
+// Adds pkgconfig/NAME.pc in the folder for libraries.
+void pkg_config_add(Contents *contents, const Spec *spec, const Interface *interface);

@@ -12,7 +12,7 @@ const char *products_path(Arena *arena, const Spec *spec, const Target *target, 
 {
     const TargetSpec *declared = spec_target(spec, target);
     return declared->install_by_default
-               ? file
+               ? spec_installed(arena, spec, file)
                : path_join(arena, declared->install_folder, path_base(file));
 }
 
@@ -21,12 +21,20 @@ static void add(Contents *contents, const Spec *spec, const Target *target, cons
 {
     if (!file)
         return;
-    Entry entry = {.path = products_path(contents->arena, spec, target, file), .owner = target};
+    Arena *arena = contents->arena;
+    const char *full_name = map_get(&spec->full_names, file);
+    Entry entry = {.path = products_path(arena, spec, target, full_name ? full_name : file),
+                   .owner = target,
+                   .is_built = true};
     if (link_target)
         entry.link = path_base(link_target);
     else
-        entry.origin = model_build_path(contents->arena, spec->model, file);
+        entry.origin = model_build_path(arena, spec->model, file);
     contents_add(contents, entry);
+    if (full_name)
+        contents_add(contents, (Entry){.path = products_path(arena, spec, target, file),
+                                       .owner = target,
+                                       .link = path_base(full_name)});
 }
 
 // Images come before the files that stand for them, so that no name ever leads nowhere.

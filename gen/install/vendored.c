@@ -2,12 +2,11 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "manifest/layout.h"
 #include "obj/object.h"
 
-static const char *place_of(Arena *arena, const char *name)
+static const char *place_of(const Contents *contents, const char *name)
 {
-    return path_join(arena, LAYOUT_LIBRARIES, path_base(name));
+    return path_join(contents->arena, contents->libdir, path_base(name));
 }
 
 void vendored_add_loaded(Contents *contents, const Target *owner, const char *path)
@@ -20,7 +19,7 @@ void vendored_add_loaded(Contents *contents, const Target *owner, const char *pa
         objects.items[0].format == FORMAT_COFF)
         return;
     const Object *library = &objects.items[0];
-    const char *place = place_of(arena, library->soname ? library->soname : path);
+    const char *place = place_of(contents, library->soname ? library->soname : path);
     bool is_new = !map_get(&contents->by_path, place);
     contents_add(contents, (Entry){.path = place, .owner = owner, .origin = path});
     EACH (name, library->needed) {
@@ -32,7 +31,7 @@ void vendored_add_loaded(Contents *contents, const Target *owner, const char *pa
 
 const char *vendored_add_linked(Contents *contents, const Target *owner, const char *path)
 {
-    const char *place = place_of(contents->arena, path);
+    const char *place = place_of(contents, path);
     vendored_add_loaded(contents, owner, path);
     contents_add(contents, (Entry){.path = place, .owner = owner, .origin = path});
     return place;

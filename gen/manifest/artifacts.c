@@ -17,7 +17,7 @@
 
 typedef struct {
     Arena *arena;
-    const Spec *spec;
+    Spec *spec;
     Target *target;
     TargetSpec *declared;
 } Namer;
@@ -33,17 +33,39 @@ static const char *file_of(const Namer *namer, const char *key, const char *name
                        suffix ? suffix : affixes.items[1]);
 }
 
-static const char *loaded_file(const Namer *namer, const char *name)
+static const char *versioned_file(const Namer *namer, const char *name, const char *version)
 {
     const char *pattern = toolchain_word(&namer->spec->toolchain, "files.versioned");
     const char *suffix = namer->declared->suffix;
-    if (pattern && namer->declared->soversion) {
+    if (pattern && version) {
         Strings affixes = toolchain_words(&namer->spec->toolchain, "files.shared");
-        pattern = text_replace(namer->arena, pattern, "{version}", namer->declared->soversion);
+        pattern = text_replace(namer->arena, pattern, "{version}", version);
         suffix =
             text_replace(namer->arena, pattern, "{suffix}", suffix ? suffix : vec_last(affixes));
     }
     return file_of(namer, "files.shared", name, suffix);
+}
+
+// The file under its soname. Installed, that is a link to one with the whole version.
+static const char *name_loaded_file(const Namer *namer, const char *name, const char *soversion)
+{
+    const char *version = namer->declared->version, *file = versioned_file(namer, name, soversion);
+    const char *full =
+        soversion && version && strchr(version, '.') ? versioned_file(namer, name, version) : file;
+    if (!text_equal(full, file))
+        map_put(namer->arena, &namer->spec->full_names, file, (void *)full);
+    return file;
+}
+
+static const char *loaded_file(const Namer *namer, const char *name)
+{
+    return name_loaded_file(namer, name, namer->declared->soversion);
+}
+
+static const char *loaded_part_file(const Namer *namer, const Part *part)
+{
+    const PartSpec *declared = spec_part(namer->spec, part);
+    return name_loaded_file(namer, declared->output_name, declared->soversion);
 }
 
 // What -lNAME finds.
@@ -70,7 +92,11 @@ static void add_symlink(const Namer *namer, const char *file, const char *link_t
 static void add_part_facades(const Namer *namer, const Part *part)
 {
     const PlatformRules *rules = model_rules(namer->spec->model);
-    const char *loaded = loaded_file(namer, part->name), *linked = linked_file(namer, part->name);
+    PartSpec *declared = spec_part(namer->spec, part);
+    const char *loaded = declared->loaded_file = loaded_part_file(namer, part);
+    const char *linked = declared->link_file = linked_file(namer, declared->output_name);
+    if (declared->names.link_name)
+        add_symlink(namer, linked_file(namer, declared->names.link_name), linked);
     if (rules->has_import_libraries) {
         if (!namer->declared->split)
             add_facade(namer, FACADE_FORWARDER, loaded)->import_library = linked;
@@ -153,14 +179,16 @@ static void name_image(const Namer *namer, Image *image)
     static const char *const KEYS[] = {[KIND_STATIC] = "files.static",
                                        [KIND_MODULE] = "files.module",
                                        [KIND_EXECUTABLE] = "files.executable"};
-    const char *name = namer->declared->split ? image->name : namer->declared->output_name;
+    const Part *own = namer->declared->split ? image->parts.items[0] : NULL;
+    const char *name =
+        own ? spec_part(namer->spec, own)->output_name : namer->declared->output_name;
     image->summary = layout_private(namer->arena, image->name, "symbols");
     if (image->kind != KIND_SHARED) {
         image->file = file_of(namer, KEYS[image->kind], name, namer->declared->suffix);
         return;
     }
     ImageSpec *linked = spec_image(namer->spec, image);
-    image->file = loaded_file(namer, name);
+    image->file = own ? loaded_part_file(namer, own) : loaded_file(namer, name);
     linked->import_library = file_of(namer, "files.import", name, NULL);
     EACH (part, image->parts)
         if (namer->declared->is_divided && image->parts.count > 1)
@@ -199,7 +227,30 @@ static void name_anchors(const Namer *namer)
         spec_image(namer->spec, target->images.items[0])->anchor = namer->declared->anchor;
 }
 
-static void name_target(Arena *arena, const Spec *spec, Target *target)
+// The objects of a split DLL reach each other through import tables, so they make no archive. With
+// MSVC's names, the import library has its place.
+static void add_archive(const Namer *namer)
+{
+    TargetSpec *declared = namer->declared;
+    const char *file = file_of(namer, "files.static", declared->output_name, NULL);
+    if (!text_equal(file, declared->link_file) &&
+        !(declared->split && model_rules(namer->spec->model)->needs_dllimport))
+        declared->archive = add_facade(namer, FACADE_ARCHIVE, file)->file;
+}
+
+static void add_link_names(const Namer *namer)
+{
+    const TargetSpec *declared = namer->declared;
+    const char *name = declared->names.link_name;
+    const char *archive =
+        namer->target->kind == KIND_STATIC ? declared->link_file : declared->archive;
+    if (name && namer->target->kind == KIND_SHARED)
+        add_symlink(namer, linked_file(namer, name), declared->link_file);
+    if (name && archive)
+        add_symlink(namer, file_of(namer, "files.static", name, NULL), archive);
+}
+
+static void name_target(Arena *arena, Spec *spec, Target *target)
 {
     Namer namer = {arena, spec, target, spec_target(spec, target)};
     EACH (image, target->images)
@@ -211,6 +262,9 @@ static void name_target(Arena *arena, const Spec *spec, Target *target)
     } else if (target->kind == KIND_STATIC) {
         namer.declared->link_file = target->images.items[0]->file;
     }
+    if (namer.declared->wants_archive)
+        add_archive(&namer);
+    add_link_names(&namer);
 }
 
 Strings artifacts_files(Arena *arena, const Spec *spec, const Target *target)

@@ -6,7 +6,7 @@
 
 void recipe_code(Codec *codec, Recipe *recipe)
 {
-    codec_signature(codec, "cleave recipe 2");
+    codec_signature(codec, "cleave recipe 3");
     codec_strings(codec, &recipe->command);
     codec_strings(codec, &recipe->environment);
     codec_strings(codec, &recipe->inputs);
@@ -14,6 +14,7 @@ void recipe_code(Codec *codec, Recipe *recipe)
     codec_text(codec, &recipe->folder);
     codec_strings(codec, &recipe->outputs);
     codec_text(codec, &recipe->depfile);
+    codec_text(codec, &recipe->captured);
     codec_text(codec, &recipe->outdir);
     codec_text(codec, &recipe->record);
     CODEC_LENGTH(codec, recipe->links);
@@ -31,9 +32,7 @@ const char *generator_private(Arena *arena, const Generator *generator, const ch
         ending);
 }
 
-// A word that is just `marker` becomes all of `values`. Within a longer word, one value goes in as
-// it is, and several are quoted for the shell that such a word is meant for.
-static Strings substitute(Arena *arena, Strings words, const char *marker, Strings values)
+Strings generator_substitute(Arena *arena, Strings words, const char *marker, Strings values)
 {
     const char *inline_form = values.count == 1 ? values.items[0] : shell_join(arena, values);
     Strings result = {0};
@@ -58,18 +57,27 @@ void generator_expand(Arena *arena, const Model *model, Generator *generator)
         vec_push(arena, &recipe->inputs,
                  path_shorten(recipe->folder, model_source_path(arena, model, input)));
 
-    Strings words = substitute(arena, generator->command, "{in}", recipe->inputs);
-    words = substitute(arena, words, "{out}", recipe->outputs);
-    words = substitute(arena, words, "{outdir}", STRINGS(outdir));
+    Strings words = generator_substitute(arena, generator->command, "{in}", recipe->inputs);
+    Strings written = {0};
+    vec_append(arena, &written, recipe->outputs);
+    if (generator->captured) {
+        recipe->captured = path_join(arena, outdir, generator->captured);
+        vec_filter(&written, output, !text_equal(output, recipe->captured));
+    }
+    words = generator_substitute(arena, words, "{out}", written);
+    words = generator_substitute(arena, words, "{cc}", generator->cc);
+    words = generator_substitute(arena, words, "{cflags}", generator->cflags);
+    words = generator_substitute(arena, words, "{outdir}", STRINGS(outdir));
     if (generator->depfile) {
         recipe->depfile = path_join(arena, outdir, generator->depfile);
-        words = substitute(arena, words, "{depfile}", STRINGS(recipe->depfile));
+        words = generator_substitute(arena, words, "{depfile}", STRINGS(recipe->depfile));
     }
     EACH (tool, generator->tools) {
         Strings start = {0};
         vec_append(arena, &start, model->platform.runner);
         vec_push(arena, &start, model_build_path(arena, model, tool->images.items[0]->file));
-        words = substitute(arena, words, text_format(arena, "{tool:%s}", tool->name), start);
+        words =
+            generator_substitute(arena, words, text_format(arena, "{tool:%s}", tool->name), start);
         recipe->environment = model->platform.runner_environment;
     }
     recipe->command = words;

@@ -18,10 +18,11 @@ typedef struct {
     const char *folder;   // absolute, as are the rest
     const char *outdir;
     Strings outputs;
-    const char *depfile; // NULL if the command writes none
-    const char *record;  // a build product: the list of its side files
-    VEC(ViewLink) links; // to make once it has run
-    bool has_views;      // gen/ is not itself on the include path
+    const char *depfile;  // NULL if the command writes none
+    const char *captured; // the output that gets its standard output, or NULL
+    const char *record;   // a build product: the list of its side files
+    VEC(ViewLink) links;  // to make once it has run
+    bool has_views;       // gen/ is not itself on the include path
 } Recipe;
 
 typedef struct Generator Generator;
@@ -29,14 +30,16 @@ typedef VEC(Generator *) Generators;
 
 struct Generator {
     Place place;
-    const char *folder;  // a source path
-    Strings command;     // as the manifest gives it
-    Strings tool_names;  // in its {tool:NAME} words
-    Strings inputs;      // source paths
-    Strings scripts;     // source paths: other files that the command names
-    const char *outdir;  // a build product
-    Strings outputs;     // relative to that, as is the depfile
-    const char *depfile; // or NULL
+    const char *folder;   // a source path
+    Strings command;      // as the manifest gives it
+    Strings tool_names;   // in its {tool:NAME} words
+    Strings inputs;       // source paths
+    Strings scripts;      // source paths: other files that the command names
+    const char *outdir;   // a build product
+    Strings outputs;      // relative to that, as is the depfile
+    const char *depfile;  // or NULL
+    const char *captured; // likewise
+    Strings cc, cflags;   // what {cc} and {cflags} stand for
     bool makes_header;
     bool serves_all;      // it makes a header that no target lists
     Generators producers; // those that make its inputs
@@ -48,6 +51,10 @@ void recipe_code(Codec *codec, Recipe *recipe);
 
 // One of its private files, as a build product.
 const char *generator_private(Arena *arena, const Generator *generator, const char *ending);
+
+// A word that is just `marker` becomes all of `values`. Within a longer word, one value goes in as
+// it is, and several are quoted for the shell that such a word is meant for.
+Strings generator_substitute(Arena *arena, Strings words, const char *marker, Strings values);
 
 // Fills in the recipe, once the tools have their images.
 void generator_expand(Arena *arena, const Model *model, Generator *generator);

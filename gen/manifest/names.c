@@ -48,7 +48,8 @@ void names_resolve(Arena *arena, Spec *spec)
         if (spec_target(spec, part->target)->declares_parts)
             map_put(arena, &spec->named_parts, part->name, part);
 
-    resolve_deps(arena, spec, &spec->usage);
+    EACH (project, spec->projects)
+        resolve_deps(arena, spec, project);
     EACH (target, spec->targets) {
         resolve_deps(arena, spec, &target->own);
         resolve_deps(arena, spec, &target->shared);

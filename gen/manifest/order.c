@@ -45,11 +45,11 @@ static void gather_needs(Arena *arena, const Spec *spec, const Part *part)
 }
 
 // The project's `deps` go to every target but those that they themselves need.
-static void share_project_deps(Arena *arena, const Spec *spec)
+static void share_project_deps(Arena *arena, const Spec *spec, const Usage *project)
 {
     bool *below = NEW_ARRAY(arena, bool, spec->targets.count);
     Parts pending = {0};
-    add_needs(arena, &pending, spec->usage.deps);
+    add_needs(arena, &pending, project->deps);
     while (pending.count) {
         const Target *target = pending.items[--pending.count]->target;
         if (below[target->index])
@@ -63,9 +63,14 @@ static void share_project_deps(Arena *arena, const Spec *spec)
             EACH (tool, generator->tools)
                 vec_append(arena, &pending, tool->parts);
     }
-    EACH (target, spec->model->targets)
-        if (!below[target->index])
-            vec_append(arena, &spec_target(spec, target)->own.deps, spec->usage.deps);
+    EACH (target, spec->model->targets) {
+        TargetSpec *declared = spec_target(spec, target);
+        if (below[target->index] || declared->project != project)
+            continue;
+        EACH (dep, project->deps)
+            if (!text_equal(dep.target->name, declared->internals))
+                vec_push(arena, &declared->own.deps, dep);
+    }
 }
 
 static bool is_merged(const Sorter *sorter, const Target *target)
@@ -188,7 +193,8 @@ static bool sort_units(Arena *arena, const Spec *spec, Merging merging, Parts *o
 
 bool order_parts(Arena *arena, Spec *spec, Parts *order, Diags *diags)
 {
-    share_project_deps(arena, spec);
+    EACH (project, spec->projects)
+        share_project_deps(arena, spec, project);
     EACH (part, spec->model->parts)
         gather_needs(arena, spec, part);
     return sort_units(arena, spec, MERGE_NOTHING, NULL, diags) &&

@@ -36,7 +36,9 @@ static const char *installed_folder(const Finder *finder, const Image *image)
 {
     const TargetSpec *target = spec_target(finder->spec, image->target);
     bool moves = target->install_folder && !target->install_by_default;
-    return moves ? target->install_folder : path_folder(finder->arena, image->file);
+    return moves ? target->install_folder
+                 : spec_installed(finder->arena, finder->spec,
+                                  path_folder(finder->arena, image->file));
 }
 
 static void add_project_folders(Finder *finder)
@@ -78,7 +80,7 @@ static void add_outside_folder(Finder *finder, const char *written)
         if (!strings_contain(spec->vendor_folders, vendor))
             vec_push(arena, &spec->vendor_folders, vendor);
         add_relative(finder, path_folder(arena, image->file), run_paths_vendor_link(arena, vendor));
-        add_relative(finder, installed_folder(finder, image), LAYOUT_LIBRARIES);
+        add_relative(finder, installed_folder(finder, image), spec->folders.lib);
     } else {
         add(finder, "link.rpath", folder);
     }

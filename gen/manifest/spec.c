@@ -1,8 +1,10 @@
 #include "manifest/spec.h"
 
+#include "base/path.h"
 #include "manifest/artifacts.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
+#include "manifest/internals.h"
 #include "manifest/layout.h"
 #include "manifest/link.h"
 #include "manifest/names.h"
@@ -16,6 +18,14 @@ FileStamp spec_watch(Arena *arena, Spec *spec, const char *path)
     if (map_add(arena, &spec->watched, path))
         vec_push(arena, &spec->watches, (Watch){path, stamp});
     return stamp;
+}
+
+const char *spec_installed(Arena *arena, const Spec *spec, const char *path)
+{
+    const char *library = path_below(LAYOUT_LIBRARIES, path), *program = path_below("bin", path);
+    return library   ? path_join(arena, spec->folders.lib, library)
+           : program ? path_join(arena, spec->folders.bin, program)
+                     : path;
 }
 
 static Image *add_image(Arena *arena, Spec *spec, Part *part)
@@ -98,19 +108,12 @@ static void mark_tools(Arena *arena, const Spec *spec, Diags *diags)
     }
 }
 
-static void find_test_programs(const Spec *spec)
-{
-    for (size_t i = 0; i < spec->model->tests.count; i++) {
-        const Target *program = map_get(&spec->named_targets, spec->test_programs.items[i]);
-        spec->model->tests.items[i].program = program->images.items[0];
-    }
-}
-
 bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
 {
     Parts order = {0};
     names_resolve(arena, spec);
     views_plan(arena, spec, diags);
+    internals_share_settings(arena, spec);
     partition_inputs(arena, spec, diags);
     if (!order_parts(arena, spec, &order, diags) || diags->errors)
         return false;
@@ -120,9 +123,9 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
         settle_lazy_parts(spec, target, diags);
     mark_generated_headers(arena, spec, order);
     compile_plan(arena, spec, diags);
+    internals_share_objects(arena, spec);
     artifacts_name(arena, spec, diags);
     link_plan(arena, spec, diags);
     mark_tools(arena, spec, diags);
-    find_test_programs(spec);
     return diags->errors == 0;
 }

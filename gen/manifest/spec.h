@@ -72,8 +72,16 @@ typedef struct {
     Strings flags;
 } FileFlags;
 
+// What outsiders know a library or part by. Each is NULL unless the manifest gives it.
+typedef struct {
+    const char *pkg_config, *cmake_name, *link_name;
+} PublicNames;
+
 typedef struct {
     GlobSet match, except;
+    const char *output_name, *soversion; // of a marked part; the latter may be NULL
+    const char *loaded_file, *link_file; // build products, for a shared library's marked part
+    PublicNames names;
     bool by_function; // `match` was a Lua function...
     Map chosen;       // ...and these are the names that it took
     bool rest;
@@ -94,6 +102,7 @@ typedef enum {
     FACADE_TRAMPOLINES, // an ELF library that loads its one image; see split/elf/trampolines.h
     FACADE_REEXPORTER,  // a Mach-O library that re-exports `images`
     FACADE_FORWARDER,   // a DLL that forwards every export of `images`
+    FACADE_ARCHIVE,     // the objects of `images`, as a static library
 } FacadeKind;
 
 // A file that keeps a library's names the same to outsiders, whether it is split or merged.
@@ -129,6 +138,12 @@ typedef struct {
     const char *standards[LANGUAGE_COUNT];
     Strings architectures[LANGUAGE_COUNT]; // flags that name GPUs
     const char *output_name, *suffix;
+    PublicNames names;
+    const Usage *project;       // the settings of its project or subproject
+    const char *version;        // of that project, unless it has its own; may be NULL
+    const char *internals;      // the name of the library whose objects it links, or NULL
+    bool wants_archive;         // its kind is "both"
+    const char *archive;        // a build product: that static library; NULL if there is none
     const char *soversion;      // NULL for none
     const char *install_folder; // of its images, under the prefix; NULL if it is not installed
     bool install_by_default;    // each file goes to the folder that it has in the build
@@ -176,6 +191,18 @@ typedef struct {
     size_t size;
 } ConfiguredFile;
 
+// A file that `install` names.
+typedef struct {
+    const char *path;        // a source path
+    const char *destination; // under the prefix
+    Place place;
+} DataFile;
+
+// Under the prefix.
+typedef struct {
+    const char *lib, *bin, *include;
+} InstallFolders;
+
 typedef struct {
     Model *model;
     Settings *settings;
@@ -198,7 +225,10 @@ typedef struct {
     Watches watches;        // what resolving has read, beyond what the manifest did
     Map watched;
     VEC(OptionValue) options;
-    Strings test_programs;          // beside the model's tests: the name that each `run` gives
+    VEC(Usage *) projects; // `usage`, then each subproject's
+    VEC(DataFile) data_files;
+    InstallFolders folders;
+    Map full_names;                 // a shared library's file, to its name with the whole version
     const Compile *support_compile; // for the few C files that cleave writes
 } Spec;
 
@@ -219,6 +249,9 @@ static inline ImageSpec *spec_image(const Spec *spec, const Image *image)
 
 // Makes a source path an input of regeneration, whether or not there is such a file.
 FileStamp spec_watch(Arena *arena, Spec *spec, const char *path);
+
+// Where a path in the build folder's lib/ or bin/ goes under the prefix.
+const char *spec_installed(Arena *arena, const Spec *spec, const char *path);
 
 // Makes the images, and every command that builds them, from the declarations. Reports all the
 // mistakes that it can find.

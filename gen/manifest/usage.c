@@ -80,7 +80,7 @@ Usages usage_for_compiling(Arena *arena, Walker *walker, const Part *part)
     const TargetSpec *target = spec_target(walker->spec, part->target);
     const Usage *own[] = {&target->shared, &target->own, &spec_part(walker->spec, part)->usage};
     Walk walk = start_walk(arena, walker, FOR_COMPILING, part->target);
-    vec_push(arena, &walk.usages, &walker->spec->usage);
+    vec_push(arena, &walk.usages, target->project);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         for (size_t j = own[i]->deps.count; j--;)
             visit(&walk, own[i]->deps.items[j]);
@@ -92,7 +92,7 @@ Usages usage_for_compiling(Arena *arena, Walker *walker, const Part *part)
 Usages usage_for_dependents(Arena *arena, Walker *walker, Target *target)
 {
     Walk walk = start_walk(arena, walker, FOR_COMPILING, target);
-    vec_push(arena, &walk.usages, &walker->spec->usage);
+    vec_push(arena, &walk.usages, spec_target(walker->spec, target)->project);
     take(&walk, &spec_target(walker->spec, target)->shared);
     return walk.usages;
 }
@@ -122,7 +122,7 @@ Usages usage_for_linking(Arena *scratch, Arena *arena, Walker *walker, Image *im
     Walk walk = start_walk(scratch, walker,
                            image->kind == KIND_STATIC ? FOR_ARCHIVING : FOR_LINKING, image->target);
     first_visit(walker, &walker->image_marks[image->index]);
-    vec_push(scratch, &walk.usages, &walker->spec->usage);
+    vec_push(scratch, &walk.usages, spec_target(walker->spec, image->target)->project);
     take(&walk, &spec_target(walker->spec, image->target)->shared);
     take_private(&walk, image->target, image->parts);
 

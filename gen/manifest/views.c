@@ -70,7 +70,8 @@ static void find_contested(Viewer *viewer)
     if (listers < 2)
         return;
     Map folders = {0}, names = {0}, outputs = {0};
-    add_names_in(viewer, &spec->usage, &folders, &names);
+    EACH (project, spec->projects)
+        add_names_in(viewer, project, &folders, &names);
     EACH (target, spec->targets) {
         add_names_in(viewer, &target->own, &folders, &names);
         add_names_in(viewer, &target->shared, &folders, &names);

@@ -159,9 +159,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const Image *program;
-    Strings arguments;
-    const char *folder; // where it runs
+    Strings command, environment; // these and the folder may hold {tmp} and {tool:NAME}
+    Strings tools;                // those names
+    const char *folder;           // where it runs
+    uint64_t milliseconds;        // how long it may take
 } Test;
 
 typedef struct {

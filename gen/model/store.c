@@ -144,11 +144,13 @@ static void code_suppression(Codec *codec, Suppression *suppression)
     code_place(codec, &suppression->place);
 }
 
-static void code_test(Codec *codec, const Model *model, Test *test)
+static void code_test(Codec *codec, Test *test)
 {
     codec_text(codec, &test->name);
-    CODE_REFERENCE(codec, test->program, model->images);
-    codec_strings(codec, &test->arguments);
+    codec_strings(codec, &test->command);
+    codec_strings(codec, &test->environment);
+    codec_strings(codec, &test->tools);
+    CODEC_NUMBER(codec, test->milliseconds);
     codec_text(codec, &test->folder);
 }
 
@@ -182,7 +184,7 @@ static void code_model(Codec *codec, Model *model)
         code_suppression(codec, suppression);
     CODEC_LENGTH(codec, model->tests);
     EACH_REF (test, model->tests)
-        code_test(codec, model, test);
+        code_test(codec, test);
 }
 
 // Sealed, because a model that merely parses could still hold a NULL that no caller expects.

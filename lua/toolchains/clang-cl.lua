@@ -24,6 +24,7 @@ return {
     c = programs.llvm "clang-cl",
     cxx = programs.llvm "clang-cl",
     ar = { programs.llvm("llvm-ar")[1], "qcsD" },
+    rc = { programs.llvm("llvm-windres")[1], "--target=x86_64-pc-windows-msvc" },
     link = programs.llvm "lld-link",
   },
   files = {
@@ -40,6 +41,7 @@ return {
     response_file = { "--rsp-quoting=posix", "@{}" },
     debug = { "/Od", "/Z7" },
     release = { "/O2", "/DNDEBUG" },
+    system_include = { "/imsvc{}" },
     std = { "/clang:-std={}" },
   },
   link = {
@@ -65,7 +67,8 @@ return {
   probe = {
     strict = { "/WX", "-Werror=unknown-argument" },
     compile = { "/Foprobe.out", "/c" },
-    link = { "/w", "-fuse-ld=lld", "/Feprobe.out" },
+    link = { "-fuse-ld=lld", "/Feprobe.out" },
+    maths = {},
   },
 
   -- An SDK announces itself as Microsoft's own tools expect, through INCLUDE and LIB.

@@ -13,6 +13,7 @@ return {
     cuda = { "nvcc" },
     hip = { "hipcc" },
     ar = { "ar", "qcsD" },
+    rc = false, -- compiles Windows resources, with the flags of windres
     link = {}, -- the compiler links
   },
   runner = {}, -- what starts a program built with this toolchain
@@ -47,6 +48,7 @@ return {
     computed = { "-fno-semantic-interposition" },
     define = { "-D{}" },
     include = { "-I{}" },
+    system_include = { "-isystem", "{}" },
     quiet = { "-w" },
     rdc = {},
     beside_cuda = {}, -- for the other sources of a target that has CUDA ones
@@ -116,8 +118,11 @@ return {
   },
 
   probe = {
-    strict = { "-Werror" },
+    -- GCC refuses -Wformat-security and its kin unless -Wformat is on.
+    strict = { "-Werror", "-Wformat" },
+    plain_object = { "-fno-lto" },
+    maths = { "m" },
     compile = { "-o", "probe.out", "-c" },
-    link = { "-w", "-o", "probe.out" },
+    link = { "-o", "probe.out" },
   },
 }

@@ -39,6 +39,7 @@ return {
     reexport = { "-Xlinker", "-reexport_library", "-Xlinker", "{}" },
     reads_scripts = {},
   },
+  probe = { maths = {} },
   linkers = { bfd = false, gold = false, lld = {}, mold = false },
 
   adapt = function(toolchain)

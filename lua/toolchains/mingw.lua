@@ -12,7 +12,12 @@ end
 ---@type Toolchain
 return {
   extends = "windows",
-  programs = { c = tool "gcc", cxx = tool "g++", ar = { "x86_64-w64-mingw32-ar", "qcsD" } },
+  programs = {
+    c = tool "gcc",
+    cxx = tool "g++",
+    ar = { "x86_64-w64-mingw32-ar", "qcsD" },
+    rc = { "x86_64-w64-mingw32-windres" },
+  },
   files = { shared = { "bin/lib", ".dll" }, import = { "lib/lib", ".dll.a" } },
   link = {
     -- MinGW would export everything from a DLL in which nothing is marked.

@@ -9,11 +9,45 @@
 static const Flag flag_prefix = {
     .name = "--prefix", .value = "DIR", .help = "Where to install (default " DEFAULT_PREFIX ")"};
 
+static const Flag flag_libdir = {.name = "--libdir",
+                                 .value = "DIR",
+                                 .help = "The folder for libraries and packages (default lib)"};
+static const Flag flag_bindir = {
+    .name = "--bindir", .value = "DIR", .help = "The folder for programs (default bin)"};
+static const Flag flag_includedir = {
+    .name = "--includedir", .value = "DIR", .help = "The folder for headers (default include)"};
+
+// Makes each folder's flag relative to the prefix.
+static bool settle_folders(Invocation *invocation, const char *prefix)
+{
+    EACH_REF (argument, invocation->arguments) {
+        if (argument->flag != &flag_libdir && argument->flag != &flag_bindir &&
+            argument->flag != &flag_includedir)
+            continue;
+        const char *below =
+            path_below(prefix, path_join(invocation->arena, prefix, argument->value));
+        if (!below || !*argument->value || strpbrk(below, ":\r\n")) {
+            command_misused(invocation,
+                            "%s takes a folder under %s with no ':' in its name, not '%s'",
+                            argument->flag->name, prefix, argument->value);
+            return false;
+        }
+        argument->value = below;
+    }
+    return true;
+}
+
+// Whether the loader looks in the folder unasked.
+static bool is_system_folder(const char *folder)
+{
+    return glob_match_any(STRINGS("/lib", "/lib32", "/lib64", "/lib/*-linux-*"),
+                          text_starts(folder, "/usr/") ? folder + strlen("/usr") : folder);
+}
+
 // The prefix, below DESTDIR if that is set.
 static const char *destination(Arena *arena, const char *prefix)
 {
-    const char *here = file_real_path(arena, "."), *staging = system_variable("DESTDIR");
-    prefix = path_join(arena, here ? here : ".", prefix);
+    const char *staging = system_variable("DESTDIR");
     return staging && *staging ? path_join(arena, ".", text_concat(arena, staging, prefix))
                                : prefix;
 }
@@ -37,6 +71,10 @@ static Status run(Invocation *invocation)
     const char *prefix = flag_value(invocation, &flag_prefix);
     if (prefix && !*prefix)
         return command_misused(invocation, "--prefix is empty");
+    const char *here = file_real_path(arena, ".");
+    prefix = path_join(arena, here ? here : ".", prefix ? prefix : DEFAULT_PREFIX);
+    if (!settle_folders(invocation, prefix))
+        return STATUS_TROUBLE;
 
     Workspace workspace;
     Spec *spec = workspace_generate(invocation, &workspace);
@@ -46,8 +84,12 @@ static Status run(Invocation *invocation)
     if (built != STATUS_OK)
         return built;
 
-    Contents contents = {.arena = arena, .diags = invocation->diags};
-    const char *root = destination(arena, prefix ? prefix : DEFAULT_PREFIX);
+    Contents contents = {.arena = arena,
+                         .diags = invocation->diags,
+                         .libdir = spec->folders.lib,
+                         .is_system =
+                             is_system_folder(path_join(arena, prefix, spec->folders.lib))};
+    const char *root = destination(arena, prefix);
     Strings changed;
     if (!install_gather(spec, &contents) || !contents_write(&contents, spec->model, root, &changed))
         return STATUS_TROUBLE;
@@ -61,7 +103,8 @@ const Command command_install = {
     .description = "Builds everything, then copies it below the prefix, and below DESTDIR if that\n"
                    "is set. The installed tree may be moved, and needs neither the sources nor\n"
                    "the build folder. No file is replaced until all have been written.",
-    .flags = FLAGS(&flag_prefix),
+    .flags = FLAGS(&flag_prefix, &flag_libdir, &flag_bindir, &flag_includedir),
+    .settings = FLAGS(&flag_libdir, &flag_bindir, &flag_includedir),
     .uses_build_folder = true,
     .rank = 110,
     .run = run,

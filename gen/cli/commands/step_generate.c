@@ -23,13 +23,17 @@ static bool read_recipe(Arena *arena, const char *path, Recipe *recipe, Diags *d
 
 static bool execute(Arena *arena, const Recipe *recipe, Diags *diags)
 {
-    Process process = {
-        .command = recipe->command, .folder = recipe->folder, .environment = recipe->environment};
+    Process process = {.command = recipe->command,
+                       .folder = recipe->folder,
+                       .environment = recipe->environment,
+                       .output = recipe->captured ? STREAM_CAPTURE : STREAM_INHERIT};
     ProcessResult result;
     if (!process_run(arena, &process, &result, diags))
         return false;
     if (result.status != 0)
         diag_error(diags, NOWHERE, "a `generate` command exited with status %d", result.status);
+    else if (recipe->captured)
+        output_replace(recipe->captured, result.output, result.output_size, diags);
     EACH (output, recipe->outputs)
         if (result.status == 0 && !file_exists(output))
             diag_error(diags, IN_FILE(output), "a `generate` command did not write this output");

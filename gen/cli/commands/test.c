@@ -1,107 +1,163 @@
+#include "base/output.h"
 #include "base/parallel.h"
-#include "base/terminal.h"
+#include "base/scratch_folder.h"
+#include "cli/guard.h"
+#include "cli/test_results.h"
 #include "cli/verdict.h"
 #include "cli/workspace.h"
 
-typedef struct {
-    const Test *test;
-    Process process;
-    ProcessResult result;
-    bool passed;
-} TestRun;
+enum { SKIP_STATUS = 77 };
 
-typedef VEC(TestRun) TestRuns;
+static const Flag flag_junit = {
+    .name = "--junit", .value = "FILE", .help = "Also write the results as JUnit XML"};
 
-static bool check_names(const Model *model, Strings wanted, Diags *diags)
+static bool is_picked(const Test *test, const char *pattern)
+{
+    return glob_match_name(pattern, test->name);
+}
+
+static bool check_patterns(const Model *model, Strings patterns, Diags *diags)
 {
     Strings names = {0};
     EACH_REF (test, model->tests)
         vec_push(diags->arena, &names, test->name);
-    EACH (name, wanted) {
-        if (!strings_contain(names, name)) {
-            diag_error(diags, NOWHERE, "unknown test '%s'", name);
-            diag_suggest(diags, name, names);
+    EACH (pattern, patterns) {
+        if (!vec_any(model->tests, test, is_picked(&test, pattern))) {
+            diag_error(diags, NOWHERE,
+                       glob_has_wildcard(pattern) ? "no test matches '%s'" : "unknown test '%s'",
+                       pattern);
+            diag_suggest(diags, pattern, names);
         }
     }
     return diags->errors == 0;
 }
 
-static TestRuns prepare(const Workspace *workspace, Strings wanted)
+static bool mentions(Strings words, const char *marker)
+{
+    return vec_any(words, word, strstr(word, marker));
+}
+
+static void substitute(Arena *arena, Process *process, const char *marker, Strings values)
+{
+    process->command = generator_substitute(arena, process->command, marker, values);
+    process->environment = generator_substitute(arena, process->environment, marker, values);
+    process->folder =
+        generator_substitute(arena, STRINGS(process->folder), marker, values).items[0];
+}
+
+static bool prepare(const Workspace *workspace, const Test *test, Process *process)
 {
     Arena *arena = workspace->invocation->arena;
-    TestRuns runs = {0};
-    EACH_REF (test, workspace->model->tests) {
-        if (wanted.count && !strings_contain(wanted, test->name))
-            continue;
-        Process process = workspace_program(workspace, test->program, test->arguments);
-        process.folder = model_source_path(arena, workspace->model, test->folder);
-        process.input = "";
-        process.output = STREAM_CAPTURE;
-        process.errors = STREAM_JOIN;
-        vec_push(arena, &runs, (TestRun){.test = test, .process = process});
+    const Model *model = workspace->model;
+    *process = (Process){.command = test->command,
+                         .folder = test->folder,
+                         .input = "",
+                         .output = STREAM_CAPTURE,
+                         .errors = STREAM_JOIN,
+                         .milliseconds = test->milliseconds};
+    EACH (setting, model->platform.runner_environment) {
+        const char *name = text_slice(arena, setting, strcspn(setting, "=") + 1);
+        if (!vec_any(test->environment, own, text_starts(own, name)))
+            vec_push(arena, &process->environment, setting);
     }
-    return runs;
+    vec_append(arena, &process->environment, test->environment);
+    EACH (name, test->tools) {
+        Process tool = workspace_program(workspace, model_find_image(model, name), (Strings){0});
+        substitute(arena, process, text_format(arena, "{tool:%s}", name), tool.command);
+    }
+    if (!mentions(test->command, "{tmp}") && !mentions(test->environment, "{tmp}") &&
+        !strstr(test->folder, "{tmp}"))
+        return true;
+    const char *folder = scratch_folder_make(arena, NULL, workspace->invocation->diags);
+    if (folder)
+        substitute(arena, process, "{tmp}", STRINGS(folder));
+    return folder != NULL;
+}
+
+static bool pick(const Workspace *workspace, Strings patterns, TestRuns *runs)
+{
+    EACH_REF (test, workspace->model->tests) {
+        if (patterns.count && !vec_any(patterns, pattern, is_picked(test, pattern)))
+            continue;
+        vec_push(workspace->invocation->arena, runs, (TestRun){.test = test});
+        if (!prepare(workspace, test, &vec_last(*runs).process))
+            return false;
+    }
+    return true;
 }
 
 static void run_test(void *context, size_t index, Worker worker)
 {
-    TestRun *test_run = &((TestRuns *)context)->items[index];
-    test_run->passed =
-        process_run(worker.arena, &test_run->process, &test_run->result, worker.diags) &&
-        test_run->result.status == 0;
+    TestRun *run = &((TestRuns *)context)->items[index];
+    ProcessResult result = {.status = -1, .output = ""};
+    uint64_t start = process_clock();
+    bool started = process_run(worker.arena, &run->process, &result, NULL);
+    run->milliseconds = process_clock() - start;
+    run->output = (Bytes){(const uint8_t *)result.output, result.output_size};
+    run->outcome = result.status == 0             ? TEST_PASSED
+                   : result.status == SKIP_STATUS ? TEST_SKIPPED
+                                                  : TEST_FAILED;
+    if (!started)
+        run->reason = text_format(worker.arena, "cannot run %s in %s",
+                                  run->process.command.items[0], run->process.folder);
+    else if (result.timed_out)
+        run->reason =
+            text_format(worker.arena, "timeout after %g s", (double)run->test->milliseconds / 1000);
+    else
+        run->reason = text_format(worker.arena, "exit status %d", result.status);
 }
 
-static Status print_results(TestRuns runs)
+static Status deliver(const Workspace *workspace, TestRuns runs, const char *junit)
 {
-    Palette palette = terminal_palette(stdout);
-    size_t failed = 0;
-    EACH_REF (test_run, runs) {
-        if (test_run->passed) {
-            printf("pass  %s\n", test_run->test->name);
-            continue;
-        }
-        failed++;
-        const char *output = test_run->result.output;
-        printf("%sFAIL%s  %s (exit status %d)\n%s%s", palette.error, palette.reset,
-               test_run->test->name, test_run->result.status, output,
-               *output && !text_ends(output, "\n") ? "\n" : "");
+    Invocation *invocation = workspace->invocation;
+    Buffer text = {.arena = invocation->arena}, xml = {.arena = invocation->arena};
+    test_results_print(&text, runs);
+    command_print(&text);
+    if (junit) {
+        test_results_print_junit(&xml, workspace->model->name, runs);
+        if (!output_save(junit, xml.data, xml.size, invocation->diags))
+            return STATUS_TROUBLE;
     }
-    printf("%zu passed, %zu failed\n", runs.count - failed, failed);
-    return failed ? STATUS_FAILED : STATUS_OK;
+    return test_results_count(runs, TEST_FAILED) ? STATUS_FAILED : STATUS_OK;
 }
 
 static Status run(Invocation *invocation)
 {
+    const char *junit = flag_value(invocation, &flag_junit);
     Workspace workspace;
     if (!workspace_open(invocation, &workspace) ||
-        !check_names(workspace.model, invocation->operands, invocation->diags))
+        !check_patterns(workspace.model, invocation->operands, invocation->diags) ||
+        (junit && !guard_output(invocation->arena, workspace.model, junit, invocation->diags)))
         return STATUS_TROUBLE;
     Status status = workspace_build(&workspace, (Strings){0});
     if (status != STATUS_OK)
         return status;
 
     lock_release(&workspace.folder.lock); // a test may run cleave
-    TestRuns runs = prepare(&workspace, invocation->operands);
+    TestRuns runs = {0};
+    if (!pick(&workspace, invocation->operands, &runs))
+        return STATUS_TROUBLE;
     if (!runs.count)
         diag_warning(invocation->diags, NOWHERE, "the manifest declares no tests");
     Tasks tasks = {.count = runs.count,
                    .run = run_test,
                    .context = &runs,
-                   .threads = workspace.jobs ? workspace.jobs : 1,
+                   .threads = workspace.jobs,
                    .label = "Testing"};
-    return parallel_run(invocation->arena, tasks, invocation->diags) ? print_results(runs)
-                                                                     : STATUS_TROUBLE;
+    return parallel_run(invocation->arena, tasks, invocation->diags)
+               ? deliver(&workspace, runs, junit)
+               : STATUS_TROUBLE;
 }
 
 const Command command_test = {
     .name = "test",
-    .operands = "[TEST...]",
+    .operands = "[GLOB...]",
     .summary = "Build everything, then run the tests",
     .description =
-        "Builds everything, then runs the manifest's tests, or the named ones, each in its\n"
-        "manifest's folder. A test passes by exiting 0; the output of one that fails is\n"
-        "shown. Tests run one at a time, unless -j says otherwise.",
-    .flags = FLAGS(&flag_strict),
+        "Builds everything, then runs the manifest's tests, or those whose names match,\n"
+        "one on each core unless -j says otherwise. A test passes by exiting 0, and is\n"
+        "skipped by exiting 77. The output of one that fails is shown.",
+    .flags = FLAGS(&flag_junit, &flag_strict),
     .uses_build_folder = true,
     .rank = 50,
     .run = run,

@@ -280,7 +280,8 @@ static int host_run(lua_State *lua)
 static int host_probe(lua_State *lua)
 {
     Interpreter *interpreter = interpreter_of(lua);
-    Probe probe = {table_list_at(lua, scratch(lua), 1), lua_tostring(lua, 2), lua_tostring(lua, 3)};
+    Probe probe = {table_list_at(lua, scratch(lua), 1), lua_tostring(lua, 2), lua_tostring(lua, 3),
+                   lua_tostring(lua, 4)};
     const char *cache_dir = path_join(scratch(lua), interpreter->request.build_dir, LAYOUT_CACHE);
     Answer answer;
     if (!probe_ask(scratch(lua), cache_dir, probe, &answer, interpreter->diags))

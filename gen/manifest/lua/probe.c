@@ -26,6 +26,14 @@ static const char *answer_path(Arena *arena, const char *folder, const char *pro
     return text_format(arena, "%s/%016" PRIx64, folder, text_hash(question, strlen(question)));
 }
 
+static const char *marked_string(Arena *arena, const char *folder, const char *marker)
+{
+    size_t size = 0;
+    const char *bytes = file_read(arena, path_join(arena, folder, "probe.out"), &size, NULL);
+    const char *found = bytes ? memmem(bytes, size, marker, strlen(marker)) : NULL;
+    return found ? found + strlen(marker) : "";
+}
+
 bool probe_ask(Arena *arena, const char *cache_dir, Probe probe, Answer *answer, Diags *diags)
 {
     *answer = (Answer){false, ""};
@@ -55,6 +63,8 @@ bool probe_ask(Arena *arena, const char *cache_dir, Probe probe, Answer *answer,
         return diag_error(diags, NOWHERE, "%s was ended by signal %d", program,
                           result.status - FIRST_SIGNAL_STATUS);
     *answer = (Answer){result.status == 0, result.output};
+    if (answer->succeeded && probe.marker)
+        answer->output = marked_string(arena, folder, probe.marker);
     stored = text_concat(arena, answer->succeeded ? "y" : "n", answer->output);
     return output_replace(path, stored, strlen(stored), diags);
 }

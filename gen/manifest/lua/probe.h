@@ -6,6 +6,7 @@
 typedef struct {
     Strings command;
     const char *file, *text; // a source to write first, in the folder where it runs; or NULL
+    const char *marker; // the answer is the string after this in its probe.out; NULL for its output
 } Probe;
 
 typedef struct {

@@ -56,6 +56,9 @@ static void read_plan(Reader *reader)
 static void find_scripts(const Reader *reader, const Scope *scope, Generator *generator)
 {
     const Model *model = reader->spec->model;
+    Strings prerequisites = table_strings(reader->lua, "prerequisites");
+    EACH (path, prerequisites)
+        vec_push(reader->arena, &generator->scripts, files_resolve(scope, path));
     EACH (word, generator->command) {
         const char *path = files_resolve(scope, word);
         bool is_ours = !path_is_absolute(path) &&
@@ -76,7 +79,10 @@ static void read_generator(Reader *reader)
                              .tool_names = table_strings(reader->lua, "tools"),
                              .outdir = table_text(reader->lua, "outdir"),
                              .outputs = table_strings(reader->lua, "outputs"),
-                             .depfile = table_text(reader->lua, "depfile")};
+                             .depfile = table_text(reader->lua, "depfile"),
+                             .captured = table_text(reader->lua, "stdout"),
+                             .cc = table_strings(reader->lua, "cc"),
+                             .cflags = table_strings(reader->lua, "cflags")};
     Files inputs = {0};
     files_expand(&scope, "inputs", &reader->interpreter->scratch, &inputs);
     EACH_REF (input, inputs) {
@@ -108,12 +114,40 @@ static void read_targets(Reader *reader)
 static void read_test(Reader *reader)
 {
     Spec *spec = reader->spec;
-    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "test");
     vec_push(reader->arena, &spec->model->tests,
              (Test){.name = table_text(reader->lua, "name"),
-                    .arguments = table_strings(reader->lua, "args"),
-                    .folder = scope.folder});
-    vec_push(reader->arena, &spec->test_programs, table_text(reader->lua, "run"));
+                    .command = table_strings(reader->lua, "command"),
+                    .tools = table_strings(reader->lua, "tools"),
+                    .environment = table_strings(reader->lua, "env"),
+                    .folder = table_text(reader->lua, "cwd"),
+                    .milliseconds = table_number(reader->lua, "milliseconds")});
+}
+
+// What a glob matches keeps its path from the first folder that has a wildcard.
+static const char *data_name(const Scope *scope, const File *file)
+{
+    if (!file->globbed)
+        return path_base(file->path);
+    const char *root = files_resolve(scope, file->written);
+    while (glob_has_wildcard(root))
+        root = path_folder(scope->arena, root);
+    const char *below = path_below(root, file->path);
+    return below ? below : path_base(file->path);
+}
+
+static void read_data(Reader *reader)
+{
+    Arena *arena = reader->arena;
+    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "install");
+    const char *folder = table_text(reader->lua, "to");
+    Files files = {0};
+    files_expand(&scope, "files", &reader->interpreter->scratch, &files);
+    EACH_REF (file, files) {
+        const char *destination = path_join(arena, folder, data_name(&scope, file));
+        vec_push(arena, &reader->spec->data_files,
+                 (DataFile){file->path, destination, scope.declaration.place});
+        vec_push(arena, &reader->spec->model->other_inputs, file->path);
+    }
 }
 
 static void read_suppression(Reader *reader)
@@ -144,7 +178,24 @@ static void read_project(Reader *reader)
     reader->spec->model->version = table_text(reader->lua, "version");
     reader->spec->place = scope.declaration.place;
     reader->spec->usage = targets_read_usage(&scope);
+    vec_push(reader->arena, &reader->spec->projects, &reader->spec->usage);
     lua_pop(reader->lua, 1);
+}
+
+static void read_subproject(Reader *reader)
+{
+    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
+    Usage *usage = NEW(reader->arena, Usage);
+    *usage = targets_read_usage(&scope);
+    vec_push(reader->arena, &reader->spec->projects, usage);
+}
+
+static InstallFolders read_install_folders(const Settings *settings)
+{
+    const char *lib = settings_get(settings->general, "libdir"),
+               *bin = settings_get(settings->general, "bindir"),
+               *include = settings_get(settings->general, "includedir");
+    return (InstallFolders){lib ? lib : "lib", bin ? bin : "bin", include ? include : "include"};
 }
 
 static void push_used_languages(const Reader *reader)
@@ -191,7 +242,9 @@ Spec *reader_read(Interpreter *interpreter)
     Arena *arena = interpreter->arena;
     const ScriptRequest *request = &interpreter->request;
     Spec *spec = NEW(arena, Spec);
-    *spec = (Spec){.model = NEW(arena, Model), .settings = request->settings};
+    *spec = (Spec){.model = NEW(arena, Model),
+                   .settings = request->settings,
+                   .folders = read_install_folders(request->settings)};
     *spec->model = (Model){.source_dir = request->source_dir,
                            .build_dir = request->build_dir,
                            .generated_dir = path_join(arena, request->build_dir, LAYOUT_GENERATED),
@@ -202,7 +255,9 @@ Spec *reader_read(Interpreter *interpreter)
     read_each(&reader, "plans", read_plan);
     read_each(&reader, "generators", read_generator);
     read_project(&reader);
+    read_each(&reader, "subprojects", read_subproject);
     read_targets(&reader);
+    read_each(&reader, "data", read_data);
     read_each(&reader, "tests", read_test);
     read_each(&reader, "suppressions", read_suppression);
     read_toolchain(&reader);

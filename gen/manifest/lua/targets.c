@@ -79,6 +79,12 @@ static Api read_api(lua_State *lua)
     return api;
 }
 
+static PublicNames read_public_names(lua_State *lua)
+{
+    return (PublicNames){table_text(lua, "pkg_config"), table_text(lua, "cmake_name"),
+                         table_text(lua, "link_name")};
+}
+
 Budget targets_read_budget(lua_State *lua)
 {
     table_enter(lua, "budget");
@@ -125,6 +131,9 @@ static void read_part(Scope scope, Spec *spec, Target *target)
     PartSpec *declared = spec_part(spec, part);
     declared->match = files_patterns(&scope, "match");
     declared->except = files_patterns(&scope, "except");
+    declared->output_name = table_text(lua, "output_name");
+    declared->soversion = table_text(lua, "soversion");
+    declared->names = read_public_names(lua);
     declared->rest = table_flag(lua, "rest");
     part->is_lazy = table_flag(lua, "lazy");
     declared->usage = targets_read_usage(&scope);
@@ -176,6 +185,9 @@ static void read_outputs(const Scope *scope, Target *target, TargetSpec *declare
     declared->output_name = table_text(lua, "output_name");
     declared->suffix = table_text(lua, "suffix");
     declared->soversion = table_text(lua, "soversion");
+    declared->version = table_text(lua, "version");
+    declared->names = read_public_names(lua);
+    declared->wants_archive = table_flag(lua, "wants_archive");
     declared->install_by_default = table_flag(lua, "install_by_default");
     declared->install_folder = table_text(lua, "install");
     target->exports = table_strings(lua, "exports");
@@ -230,6 +242,8 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     inputs_read(&scope, target, declared, &spec->model->other_inputs);
     declared->faulty = table_flag(lua, "faulty") || interpreter->diags->errors > errors;
 
+    declared->project = spec->projects.items[table_number(lua, "project_number")];
+    declared->internals = table_text(lua, "internals");
     declared->own = targets_read_usage(&scope);
     table_enter(lua, "public");
     declared->shared = targets_read_usage(&scope);

@@ -1,0 +1,93 @@
+-- The .rc and .def files among a target's sources, which only Windows has a use for.
+local host = require "host"
+local report = require "report"
+local usage = require "usage"
+local words = require "words"
+
+local windows_sources = {}
+
+--- Lists of X-macros are named .def too. A generated file cannot be read yet.
+---@param path string
+---@return boolean
+local function is_module_definition(path)
+  if host.kind(path) ~= "file" or path:find(host.settings.build .. "/", 1, true) == 1 then
+    return false
+  end
+  return ("\n" .. (host.read(path) or "") .. "\n"):find "\n%s*EXPORTS%s" ~= nil
+end
+
+---@param toolchain Toolchain
+---@param target table
+---@param path string
+---@return table generator
+local function resource_step(toolchain, target, path)
+  local stem = ("resources/%s/%d"):format(target.name, #target.objects + #target.link_flags)
+  local project = target.project
+  local command = words.join(
+    toolchain.programs.rc,
+    usage.built_folders(toolchain),
+    { "-I" .. usage.absolute(target.folder, path .. "/..") },
+    usage.preprocessor_flags(toolchain, target, target.folder),
+    usage.preprocessor_flags(toolchain, target.public or {}, target.folder),
+    usage.preprocessor_flags(toolchain, project, project.folder),
+    { "--preprocessor-arg=-MD", "--preprocessor-arg=-MF{depfile}", "-O", "coff", "{in}", "{out}" }
+  )
+  -- The preprocessor does not see the icons and manifests that a script names.
+  local prerequisites, script = usage.generated_headers(target), host.join(target.folder, path)
+  local is_readable = not script:find "^/" and host.kind(script) == "file"
+  for name in (is_readable and host.read(script) or ""):gmatch '"([^"%c|]+%.%w+)"' do
+    local file = host.join(path .. "/..", (name:gsub("\\+", "/")))
+    if host.kind(host.join(target.folder, file)) == "file" then
+      table.insert(prerequisites, file)
+    end
+  end
+  return {
+    command = command,
+    inputs = { path },
+    outputs = { stem .. ".o" },
+    depfile = stem .. ".d",
+    prerequisites = prerequisites,
+  }
+end
+
+--- An object in `objects` would have to belong to a part. As a flag, it goes into every image.
+---@param toolchain Toolchain
+---@param target table
+---@param path string
+---@param generate fun(fields: table, target: table): string
+local function add(toolchain, target, path, generate)
+  if path:find "%.rc$" and not toolchain.programs.rc then
+    report.error(target.at, path, ("the toolchain has no program 'rc' for '%s'"):format(path))
+  elseif path:find "%.rc$" then
+    local object = generate(resource_step(toolchain, target, path), target)
+    table.insert(target.parts and target.link_flags or target.objects, object)
+  elseif target.kind ~= "static" and is_module_definition(host.join(target.folder, path)) then
+    local flag = words.fill(toolchain.link.export_list, { usage.absolute(target.folder, path) })
+    target.link_flags = words.join(target.link_flags, flag)
+  end
+end
+
+--- Takes resource scripts out of `sources`, and on Windows puts both kinds to use.
+---@param toolchain Toolchain
+---@param target table
+---@param generate fun(fields: table, target: table): string returns the first output
+function windows_sources.apply(toolchain, target, generate)
+  -- Most lists are long and have neither.
+  local all = table.concat(target.sources or {}, "\0") .. "\0"
+  if not (all:find(".rc\0", 1, true) or all:find(".def\0", 1, true)) then
+    return
+  end
+  local sources = {}
+  target.objects, target.link_flags = target.objects or {}, target.link_flags or {}
+  for _, pattern in ipairs(target.sources) do
+    if toolchain.os == "windows" and (pattern:find "%.rc$" or pattern:find "%.def$") then
+      for _, path in ipairs(usage.files(target.folder, pattern)) do
+        add(toolchain, target, path, generate)
+      end
+    end
+    sources[#sources + 1] = not pattern:find "%.rc$" and pattern or nil
+  end
+  target.sources = sources
+end
+
+return windows_sources

@@ -1,0 +1,89 @@
+"""`cleave test`, and `internals`."""
+
+import fcntl
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import needs
+
+PROJECT = 'project { name = "p" }\n'
+
+
+def write(project, manifest, files=None):
+    return project.write({"cleave.lua": PROJECT + manifest} | (files or {}))
+
+
+def test_outcomes_and_junit(project):
+    manifest = r"""
+        test "unit/quiet" { command = { "echo", "noise" } }
+        test "unit/<bad>" { command = { "sh", "-c", [[printf '<&\1\377]'; exit 3]] } }
+        test "skipped" { command = { "sh", "-c", "exit 77" } }
+        test "absent" { command = "no-such-program" }
+    """
+    output = write(project, manifest).cleave("test", "--junit", "r.xml", status=1).stdout
+    assert "noise" not in output and "skip  skipped\n" in output
+    assert "FAIL  absent (cannot run no-such-program" in output
+    assert output.endswith("1 passed, 2 failed, 1 skipped\n")
+    suite = ElementTree.parse(project / "r.xml").find("testsuite")
+    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["4", "2", "1"]
+    assert suite.find("testcase[@name='unit/<bad>']/failure").text == "<&\ufffd\ufffd]"
+    assert project.cleave("test", "*q*", "sk*").stdout.endswith("1 passed, 0 failed, 1 skipped\n")
+    assert "no test matches" in project.cleave("test", "z*", status=2).stderr
+    project.cleave("test", "--junit", "cleave.lua", status=2)
+
+
+def test_a_script_with_tools_variables_and_a_folder(project):
+    manifest = """
+        executable "app" { sources = "app.c" }
+        test "t" { command = { "./t.sh", "{tool:app}" }, cwd = "{tmp}",
+          env = { HERE = "{tmp}", N = 4, GONE = false } }
+    """
+    script = '#!/bin/sh -ex\n"$1"\ntest "$HERE $N ${GONE-no} $(ls)" = "$PWD 4 no "\ntouch left\n'
+    write(project, manifest, {"app.c": "int main(void) {}", "t.sh": script})
+    (project / "t.sh").chmod(0o755)
+    for _ in range(2):
+        project.cleave("test", env={"GONE": "1"})
+
+
+def test_tests_run_together(project):
+    manifest = """
+        test "reader" { command = { "cat", "pipe" }, timeout = 60 }
+        test "writer" { command = { "tee", "pipe" }, timeout = 60 }
+    """
+    write(project, manifest).run("mkfifo", "pipe")
+    project.cleave("test", "-j2")
+
+
+@needs("flock")
+@pytest.mark.parametrize("ending", ["echo begun; wait", "kill -KILL $PPID"])
+def test_no_child_outlives_a_timeout_or_cleave(project, ending):
+    script = f"exec 9>lock; flock 9; sleep 1000 & {ending}"
+    write(project, f'test "t" {{ command = {{ "sh", "-c", "{script}" }}, timeout = 2 }}')
+    done = project.cleave("test", status=1 if "wait" in ending else -9, timeout=120)
+    assert "wait" not in ending or "FAIL  t (timeout after 2 s)\nbegun\n" in done.stdout
+    with open(project / "lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+
+
+@pytest.mark.parametrize("setting", ["split = true", "split = false", 'boundary = "automatic"'])
+def test_internals_reach_what_stays_hidden(project, setting):
+    manifest = f"""
+        library "x" {{ sources = {{ "a.c", "b.c" }}, include_dirs = "own", links = "m", {setting},
+          headers = "x.h", public = {{ include_dirs = "." }},
+          parts = {{ part "a" {{ match = "a.c" }}, part "b" {{ rest = true }} }} }}
+        executable "unit" {{ sources = "unit.c", internals = "x", deps = "x" }}
+        test "unit" {{ run = "unit" }}
+    """
+    files = {
+        "x.h": '#include "x_export.h"\nX_API int one(void);\n',
+        "own/root.h": "double root(double);\n",
+        "a.c": "#include <math.h>\ndouble root(double x) { return cbrt(x); }\n",
+        "b.c": '#include "x.h"\nint one(void) { return 1; }\n',
+        "unit.c": '#include "x.h"\n#include "root.h"\nint main(void) { return root(1) != one(); }',
+    }
+    output = write(project, manifest, files).cleave("test").output
+    assert "warning" not in output and output.count("Compile ../a.c") == 1
+    assert project.json("check")["findings"] == []
+    assert "libx" not in project.run("readelf", "-d", "build/bin/unit").stdout
+    assert "root" not in project.run("nm", "-D", "build/lib/libx.so").stdout

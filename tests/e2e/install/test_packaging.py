@@ -1,0 +1,135 @@
+"""What a distribution asks of an install, and what subprojects add to one."""
+
+import pytest
+
+from harness import needs
+
+EVENTS = {
+    "cleave.lua": """
+        project { name = "Events", version = "2.1.12" }
+        library "ev" { kind = "both", sources = { "core.c", "extra.c" }, headers = "api/ev.h",
+          public = { include_dirs = "api" }, links = "m", output_name = "ev-2", link_name = "ev",
+          pkg_config = "libev", cmake_name = "ev::all", version = "7.0.1",
+          split = option { name = "split", default = true },
+          parts = {
+            part "core" { match = "core.c", output_name = "ev_core-2", link_name = "ev_core",
+              pkg_config = "libev_core", cmake_name = "ev::core" },
+            part "extra" { rest = true, soversion = 3 },
+          } }
+        executable "app" { sources = "app.c", deps = "ev", install = true }
+        install { files = { "doc/**/*.txt", "app.c" }, to = "share/ev" }
+    """,
+    "api/ev.h": '#include "ev_export.h"\nEV_API double root(double);\n',
+    "core.c": '#include <math.h>\n#include "ev.h"\ndouble root(double x) { return cbrt(x); }\n',
+    "extra.c": "int extra;\n",
+    "app.c": "#include <ev.h>\nint main(void) { return root(1) != 1; }\n",
+    "doc/a/b.txt": "text",
+    "user/CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.13)
+        project(user C)
+        find_package(Events 2 REQUIRED COMPONENTS core)
+        foreach(name core all all_static)
+          add_executable(${name} ../app.c)
+          target_link_libraries(${name} ev::${name})
+        endforeach()
+    """,
+}
+LIB = "lib/x86_64-linux-gnu"
+
+
+def files(root):
+    return {str(path.relative_to(root)) for path in root.rglob("*") if not path.is_dir()}
+
+
+@needs("cmake", "pkg-config")
+@pytest.mark.parametrize("split", ["true", "false"])
+def test_names_and_folders(project, split):
+    root = project / "i"
+    folders = ["--libdir", root / LIB, "--bindir", "libexec/ev", "--includedir", "include/ev"]
+    project.write(EVENTS).cleave("install", "--prefix", root, *folders, f"-Dsplit={split}")
+    libraries = """libev-2.so.7.0.1 libev-2.so.7 libev-2.so libev.so libev-2.a libev.a
+        libev_core-2.so.7.0.1 libev_core-2.so.7 libev_core-2.so libev_core.so
+        libextra.so.7.0.1 libextra.so.3 libextra.so pkgconfig/libev.pc pkgconfig/libev_core.pc
+        cmake/Events/EventsConfig.cmake cmake/Events/EventsConfigVersion.cmake"""
+    assert files(root) == {f"{LIB}/{name}" for name in libraries.split()} | {
+        *(f"include/ev/{name}.h" for name in ("ev", "ev_export", "core_export", "extra_export")),
+        *("libexec/ev/app", "share/ev/a/b.txt", "share/ev/app.c"),
+    }
+    assert str((root / LIB / "libev-2.so.7").readlink()) == "libev-2.so.7.0.1"
+    project.run(root / "libexec/ev/app")
+
+    env = {"PKG_CONFIG_PATH": f"{root / LIB}/pkgconfig", "LD_LIBRARY_PATH": str(root / LIB)}
+    for flags, query in [("", "libev"), ("", "libev_core"), ("-static", "--static libev")]:
+        command = f"cc {flags} app.c $(pkg-config --cflags --libs {query}) && ./a.out"
+        project.run("sh", "-c", command, env=env)
+    project.run("cmake", "-GNinja", "-Suser", "-Bout", f"-DEvents_DIR={root / LIB}/cmake/Events")
+    project.run("ninja", "-Cout")
+    for name in ("core", "all", "all_static"):
+        project.run(f"out/{name}")
+
+
+def test_no_run_path_leads_to_a_system_folder(project):
+    def install(libdir):
+        stage = project / libdir.replace("/", "-")
+        project.cleave("install", "--prefix=/usr", "--libdir", libdir, env={"DESTDIR": str(stage)})
+        project.run(stage / "usr/bin/app", env={"LD_LIBRARY_PATH": f"{stage}/usr/{libdir}"})
+        linked = [stage / "usr/bin/app", *stage.rglob("*.so.7.0.1")]
+        return project.run("readelf", "-d", *linked).stdout
+
+    project.write(EVENTS)
+    assert "PATH" not in install(LIB)
+    assert "$ORIGIN/../lib/private" in install("lib/private")
+    assert "takes a folder under" in project.cleave("install", "--libdir=../x", status=2).stderr
+
+
+def test_data_files_may_not_collide(project):
+    manifest = 'project { name = "p" }\ninstall { files = { "a/x", "b/x" }, to = "share" }'
+    project.write({"cleave.lua": manifest, "a/x": "1", "b/x": "2"})
+    assert "cleave.lua:2" in project.cleave("install", "--prefix=i", status=2).stderr
+
+
+SUBPROJECT = {
+    "cleave.lua": """
+        project { name = "top", version = "1.0", defines = "TOP" }
+        secret = option { name = "fast" }
+        assert(subproject("sub", { options = { fast = true } }) == subproject "sub")
+        library "top" { sources = "top.c", deps = { "loaded", "inside" } }
+    """,
+    "top.c": "#if !defined TOP || defined SUB\n#error\n#endif\nint top;\n",
+    "sub/cleave.lua": """
+        project { name = "sub", version = "3.1", defines = "SUB" }
+        assert(not secret)
+        print("fast", option { name = "fast" })
+        library "loaded" { sources = "sub.c" }
+        library "inside" { sources = "sub.c", kind = "static" }
+        library "unused" { sources = "sub.c" }
+    """,
+    "sub/sub.c": "#if defined TOP || !defined SUB\n#error\n#endif\ntypedef int unused;\n",
+}
+
+
+def test_a_subproject_keeps_to_itself(project):
+    assert "fast\ttrue" in project.write(SUBPROJECT).cleave("install", "--prefix=i").stderr
+    assert {path.name for path in (project / "i/lib").glob("lib*")} == {
+        *("libtop.so", "libtop.so.1", "libtop.so.1.0"),
+        *("libloaded.so", "libloaded.so.3", "libloaded.so.3.1"),
+    }
+    assert "fast\tfalse" in project.cleave("gen", "-Dsub:fast=off").stderr
+    project.edit("cleave.lua", "fast = true", "slow = true")
+    assert "has no option 'slow'" in project.cleave("gen", status=2).stderr
+
+
+@needs("pkg-config")
+def test_a_system_package_gives_no_warnings(project):
+    project.write(
+        {
+            "cleave.lua": """project { name = "p", flags = { "-Wall", "-Werror" } }
+                local loud = pkg { name = "loud", system = true }
+                assert(has_header("loud.h", { deps = loud }))
+                executable "app" { sources = "app.c", deps = loud }""",
+            "app.c": "#include <loud.h>\nint main(void) {}\n",
+            "pc/loud.h": "static int f(void) { int unused; return 0; }\n",
+            "pc/loud.pc": "Name: l\nDescription: l\nVersion: 1\nCflags: -I${pcfiledir}\n",
+        }
+    )
+    project.cleave("build", env={"PKG_CONFIG_PATH": str(project / "pc")})

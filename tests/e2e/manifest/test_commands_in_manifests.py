@@ -1,0 +1,120 @@
+"""`configure_file`, the placeholders of `generate`, native tools and Windows sources."""
+
+import pytest
+
+from harness import needs
+
+PROJECT = 'project { name = "p", defines = "N=41" }\n'
+MINGW = needs("x86_64-w64-mingw32-gcc")
+
+TEMPLATE = """\
+@my-lib_V@ @a.b@ @7Z@ a@b c@ @@ ${a.b} ${X_${a.b}} $ ${ABSENT}| $ENV{SEEN} @TEXT@
+/* x */ #cmakedefine ON ${7Z}
+  # cmakedefine OFF @ABSENT@
+\t#  cmakedefine01 ON // more
+#cmakedefine01 OFF
+#cmakedefineX ON
+"""
+VALUES = {"my-lib_V": "1.2", "a.b": "q", "7Z": "z", "X_q": "in", "ON": "1", "OFF": "no"}
+VALUES["TEXT"] = "@7Z@ ${7Z} %1"
+
+
+@needs("cmake")
+@pytest.mark.parametrize("at_only", [False, True])
+def test_configure_file_agrees_with_cmake(project, at_only):
+    script = "".join(f"set({name} [[{value}]])\n" for name, value in VALUES.items())
+    values = ", ".join(f'["{name}"] = "{value}"' for name, value in VALUES.items())
+    call = f'input = "in", output = "out", at_only = {str(at_only).lower()}, values = {{{values}}}'
+    project.write(
+        {
+            "in": TEMPLATE.encode(),
+            "s.cmake": "cmake_minimum_required(VERSION 3.13)\n"
+            f"{script}configure_file(in theirs {'@ONLY' * at_only})",
+            "cleave.lua": f"{PROJECT}configure_file {{ {call} }}",
+        }
+    )
+    project.run("cmake", "-P", "s.cmake", env={"SEEN": "seen"})
+    warned = "'ABSENT' is not in" in project.cleave("gen", env={"SEEN": "seen"}).stderr
+    assert (project / "build/gen/out").read_text() == (project / "theirs").read_text()
+    assert warned != at_only
+
+
+def test_the_compiler_and_standard_output(project):
+    manifest = """
+        generate { command = { "{cc}", "{cflags}", "-E", "-P", "{in}" }, inputs = "n.c",
+          stdout = "n.txt" }
+        generate { command = { find_program "sh", "-c", "echo ${0} | awk '{print}'", path "n.c" },
+          stdout = "path.txt" }
+        assert(find_program "no-such-program" == false)
+    """
+    project.write({"cleave.lua": PROJECT + manifest, "n.c": "N\n"}).cleave("build")
+    assert (project / "build/gen/n.txt").read_text() == "41\n"
+    assert (project / "build/gen/path.txt").read_text() == f"{project / 'n.c'}\n"
+
+
+@pytest.mark.parametrize(
+    "word", ["{output}", "-o{ot}", "{tools:x}", "{tool:}", "{depfile}", "cat {input} >x", "{zebra}"]
+)
+def test_a_wrong_placeholder_is_an_error(project, word):
+    manifest = f'{PROJECT}generate {{ command = {{ "sh", "{word}" }}, outputs = "x" }}'
+    errors = project.write({"cleave.lua": manifest}).cleave("gen", status=2).stderr
+    assert "cleave.lua:2" in errors and word[word.index("{") : word.index("}")] in errors
+
+
+@MINGW
+def test_a_native_tool_runs_here(project):
+    manifest = """
+        local header = generate { command = "{tool:tool}", stdout = "os.h" }
+        library "base" { kind = "static", sources = "base.c", public = { include_dirs = "own" } }
+        executable "tool" { sources = "tool.c", deps = "base", native = true }
+        executable "app" { sources = { "app.c", header } }
+    """
+    project.write(
+        {
+            "cleave.lua": PROJECT + manifest,
+            "own/base.h": '#define WORD "one"\nint base(void);\n',
+            "base.c": "int base(void) { return N + sizeof(long); }\n",
+            "tool.c": '#include <stdio.h>\n#include "base.h"\n'
+            'int main(void) { printf("// %s %d", WORD, base()); }\n',
+            "app.c": '#include "os.h"\nint main(void) {}\n',
+        }
+    )
+    project.cleave("build", "--toolchain", "mingw")
+    assert (project / "build/gen/os.h").read_text() == "// one 49"
+    project.edit("own/base.h", "one", "two")
+    project.cleave("build")
+    assert (project / "build/gen/os.h").read_text() == "// two 49"
+
+
+WINDOWS_SOURCES = {
+    "cleave.lua": PROJECT + 'library "x" { sources = { "x.c", "x.def", "list.def", "w/x.rc" } }',
+    "x.c": "int first(void) { return 1; }\nint second(void) { return 2; }\n",
+    "x.def": "EXPORTS\n  first @7\n",
+    "list.def": "ITEM(a)\n",
+    "w/x.rc": '#include "id.h"\nID RCDATA "data.bin"\n',
+    "w/id.h": "#define ID N\n",
+    "w/data.bin": "first payload",
+}
+
+
+def test_windows_sources_are_passed_over_elsewhere(project):
+    project.write(WINDOWS_SOURCES).cleave("build")
+
+
+@pytest.mark.parametrize(
+    "toolchain, dll",
+    [
+        pytest.param("mingw", "libx.dll", marks=MINGW),
+        pytest.param("clang-cl", "x.dll", marks=needs("clang-cl", "lld-link", "llvm-windres")),
+    ],
+)
+def test_resources_and_module_definitions(project, toolchain, dll):
+    project.write(WINDOWS_SOURCES)
+    project.edit("cleave.lua", "library", 'executable "a" { sources = "a.c", deps = "x" } library')
+    project.write({"a.c": "int first(void);\nint main(void) { return first(); }\n"})
+    project.cleave("build", "--toolchain", toolchain)
+    assert b"first payload" in (project / "build/bin" / dll).read_bytes()
+    project.write({"w/data.bin": "later payload"}).cleave("build")
+    assert b"later payload" in (project / "build/bin" / dll).read_bytes()
+    project.write({"a.c": "int second(void);\nint main(void) { return second(); }\n"})
+    assert "missing-export" in project.cleave("build", status=1).output

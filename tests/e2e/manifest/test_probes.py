@@ -1,0 +1,71 @@
+"""What the probes answer, on this machine and for others."""
+
+import pytest
+
+from harness import needs
+
+TOOLCHAINS = {
+    "gcc": ("gcc", 8),
+    "clang": ("clang", 8),
+    "mingw": ("x86_64-w64-mingw32-gcc", 4),
+}
+
+
+def generate(project, text, *flags, **options):
+    manifest = f'project {{ name = "p" }}\n{text}'
+    return project.write({"cleave.lua": manifest}).cleave("gen", *flags, **options)
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=needs(row[0])) for name, row in TOOLCHAINS.items()]
+)
+def test_types_symbols_and_code(project, name):
+    project.write({"own/s.h": "struct s { char a[WIDTH]; int bit : 1; };\nenum { RED };\n"})
+    text = f"""
+        local own = {{ headers = "s.h", include_dirs = "own", defines = "WIDTH=1000" }}
+        assert(sizeof "long" == {TOOLCHAINS[name][1]} and sizeof "struct s" == false)
+        assert(sizeof("struct s", own) == 1004)
+        assert(has_member("struct s", "bit", own) and not has_member("struct s", "b", own))
+        assert(has_symbol("RED", own) and has_symbol("WIDTH", own) and not has_symbol("s", own))
+        assert(has_function "cbrt" and has_function("puts", {{ headers = "stdio.h" }}))
+        assert(not has_function("puts", own))
+        local call = "int f(void); int main(void) {{ return f(); }}"
+        assert(compiles {{ code = call }} and not compiles {{ code = call, link = true }})
+        assert(compiles {{ code = "namespace n {{}}", language = "cxx" }})
+        assert(has_flag "-Wno-format-security" and has_flag "-Wformat-security")
+        assert(not has_flag "-Wno-absent")
+        assert(has_flag "-Wl,--gc-sections" and not has_flag "-Wl,--bogus")
+    """
+    generate(project, text, "--toolchain", name)
+
+
+def test_libraries_and_linker_words(project):
+    text = """
+        assert(has_function("cbrt", { links = "m" }) and not has_function("cbrt", { links = {} }))
+        assert(not has_function "lchflags" and not has_function "revoke") -- absent, and a stub
+        assert(has_flag "-Wl,-z,now" and not has_flag "-Wl,-z,bogus")
+        assert(sizeof "int" == 4 and target.buildtype == "debug")
+    """
+    generate(project, text, env={"CFLAGS": "-O2 -flto -Wall -Wextra -Werror"})
+
+
+def test_an_edited_header_is_probed_again(project):
+    text = 'print(sizeof("T", { headers = "t.h", include_dirs = "own" }))'
+    project.write({"own/t.h": "typedef char T[3];"})
+    assert generate(project, text).stderr.startswith("3\n")
+    project.write({"own/t.h": "typedef char T[33];"})
+    assert generate(project, text).stderr.startswith("33\n")
+
+
+@pytest.mark.parametrize(
+    "call, message",
+    [
+        ('has_function("f", "f.h")', "must be a table"),
+        ('has_header("f.h", { header = "g.h" })', "did you mean 'headers'"),
+        ('has_member "struct s"', "'member' must be"),
+        ('glob("*.c", "*.h")', "too many arguments"),
+    ],
+)
+def test_an_argument_is_never_ignored(project, call, message):
+    errors = generate(project, call, status=2).stderr
+    assert "cleave.lua:2" in errors and message in errors
