@@ -6,7 +6,8 @@ stds.manifest = {
   read_globals = {
     "project", "option", "library", "module", "executable", "part", "test", "include", "pkg",
     "configure_file", "generate", "has_header", "has_function", "has_flag", "has_language", "glob",
-    "read_file", "getenv", "suppress", "target",
+    "read_file", "getenv", "suppress", "target", "compiles", "sizeof", "has_symbol", "has_member",
+    "find_program", "path", "subproject", "install",
   },
 }
 

@@ -1,0 +1,75 @@
+-- libpng 1.6, with the names of its CMakeLists.txt.
+local version = read_file("png.h"):match 'define PNG_LIBPNG_VER_STRING "(.-)"'
+local major, minor, revision = version:match "(%d+)%.(%d+)%.(%d+)"
+local series = major .. minor
+local zlib, awk = pkg { name = "zlib" }, find_program "awk"
+
+project {
+  name = "PNG",
+  version = version,
+  links = not has_function("pow", { links = {} }) and "m",
+}
+
+local function options(output, inputs, ...)
+  local command = { awk, "-f", "scripts/options.awk", "out={out}", { ... }, "{in}" }
+  return generate { command = command, inputs = inputs, outputs = output }
+end
+
+--- libpng has the preprocessor fill in marked lines, and then picks them out.
+local function preprocess(output, source, inputs, ...)
+  local expanded = generate {
+    command = { "{cc}", "{cflags}", "-E", "-I.", "-I{outdir}", { ... }, source },
+    inputs = { source, inputs },
+    stdout = output .. ".i",
+  }
+  local command = { awk, "-f", "scripts/dfn.awk", "out={out}", "{in}" }
+  return generate { command = command, inputs = expanded, outputs = output }
+end
+
+local rules = { "pngconf.h", "scripts/pnglibconf.dfa", "pngusr.dfa" }
+local config_source = options("pnglibconf.c", options("pnglibconf.pre", rules, "version=search"))
+local config = preprocess("pnglibconf.h", config_source, { "pngconf.h", "pngpriv.h" })
+local symbols = preprocess("libpng.vers", "scripts/vers.c", { config, "png.h" }, {
+  "-DPNGLIB_LIBNAME=PNG" .. series .. "_0",
+  "-DSYMBOL_PREFIX=",
+  "-DPNG_NO_USE_READ_MACROS",
+  "-DPNG_BUILDING_SYMBOL_TABLE",
+})
+local headers = { "png.h", "pngconf.h", config }
+
+library "png" {
+  kind = "both",
+  sources = "png*.c",
+  exclude = "pngtest.c",
+  headers = headers,
+  public = { include_dirs = "." },
+  deps = zlib,
+  export_header = false,
+  visibility = "default",
+  version_script = symbols[1],
+  output_name = "png" .. series,
+  version = ("%s.%s.0"):format(series, revision),
+  link_name = "png",
+  pkg_config = "libpng" .. series,
+  cmake_name = "PNG",
+}
+install { files = headers, to = "include/libpng" .. series }
+install { files = "*.3", to = "share/man/man3" }
+install { files = "*.5", to = "share/man/man5" }
+
+for _, name in ipairs { "pngfix", "png-fix-itxt" } do
+  local sources = "contrib/tools/" .. name .. ".c"
+  executable(name, { sources = sources, deps = { "png", zlib }, install = true })
+end
+executable "pngtest" { sources = "pngtest.c", deps = { "png", zlib } }
+for _, name in ipairs { "pngvalid", "pngunknown", "pngimage" } do
+  executable(name, { sources = "contrib/libtests/" .. name .. ".c", deps = { "png", zlib } })
+end
+
+test "pngtest" { run = "pngtest", args = path "pngtest.png", cwd = "{tmp}" }
+test "pngvalid-standard" { run = "pngvalid", args = "--standard" }
+test "pngvalid-progressive" { run = "pngvalid", args = { "--standard", "--progressive-read" } }
+test "pngimage-quick" { run = "pngimage", args = { "--log", glob "contrib/pngsuite/*.png" } }
+for _, setting in ipairs { "default=discard", "default=if-safe", "default=save", "sTER=if-safe" } do
+  test("pngunknown-" .. setting, { run = "pngunknown", args = { setting, "pngtest.png" } })
+end
