@@ -284,7 +284,8 @@ function forms.named(at, name, fields)
       ('write %s "name" { ... }'):format(at.call)
     )
   end
-  at.name = types.name.check(name, at, "name")
+  -- A test's name is in no file's, so it may be "group/case".
+  at.name = (at.call == "test" and types.line or types.name).check(name, at, "name")
   table.insert(openings, at)
   local function complete(value)
     at.completed = true

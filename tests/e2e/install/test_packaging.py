@@ -9,7 +9,7 @@ EVENTS = {
         project { name = "Events", version = "2.1.12" }
         library "ev" { kind = "both", sources = { "core.c", "extra.c" }, headers = "api/ev.h",
           public = { include_dirs = "api" }, links = "m", output_name = "ev-2", link_name = "ev",
-          pkg_config = "libev", cmake_name = "ev::all", version = "7.0.1",
+          pkg_config = "libev", cmake_name = "ev::whole", version = "7.0.1",
           split = option { name = "split", default = true },
           parts = {
             part "core" { match = "core.c", output_name = "ev_core-2", link_name = "ev_core",
@@ -28,7 +28,7 @@ EVENTS = {
         cmake_minimum_required(VERSION 3.13)
         project(user C)
         find_package(Events 2 REQUIRED COMPONENTS core)
-        foreach(name core all all_static)
+        foreach(name core whole whole_static)
           add_executable(${name} ../app.c)
           target_link_libraries(${name} ev::${name})
         endforeach()
@@ -64,7 +64,7 @@ def test_names_and_folders(project, split):
         project.run("sh", "-c", command, env=env)
     project.run("cmake", "-GNinja", "-Suser", "-Bout", f"-DEvents_DIR={root / LIB}/cmake/Events")
     project.run("ninja", "-Cout")
-    for name in ("core", "all", "all_static"):
+    for name in ("core", "whole", "whole_static"):
         project.run(f"out/{name}")
 
 

@@ -318,4 +318,4 @@ def test_annotations_are_lua_and_cover_every_call(project):
     project.write({"meta.lua": text.encode()})
     manifest = """local stubs = {} assert(load(read_file "meta.lua", "meta", "t", stubs))()
         for name in pairs(stubs) do assert(_G[name], name) print(name) end"""
-    assert len(printed(project, manifest)) == 20
+    assert len(printed(project, manifest)) == 28

@@ -13,6 +13,7 @@ project {
   version = number,
   defines = { "HAVE_CONFIG_H", gnu and "_GNU_SOURCE=1" },
   include_dirs = { ".", "compat", windows and "WIN32-Code" },
+  links = system_libraries,
   flags = has_flag "-fno-strict-aliasing" and "-fno-strict-aliasing",
 }
 
@@ -120,7 +121,6 @@ local function event_library(name, fields)
   fields.kind, fields.version, fields.export_header = "both", "7.0.1", false
   -- With GCC, libevent's macro is no dllexport, so its DLLs export everything.
   fields.visibility = windows and "default" or "hidden"
-  fields.links = system_libraries
   library(name, component(name, fields))
 end
 
@@ -165,8 +165,9 @@ install { files = "event_rpcgen.py", to = "bin" }
 
 local programs = {}
 for name in ("changelist eof closed fdleak init time weof"):gmatch "%S+" do
-  local fields = { sources = "test/test-" .. name .. ".c", deps = "event", links = system_libraries }
-  table.insert(programs, executable("test-" .. name, fields))
+  local program = "test-" .. name
+  executable(program, { sources = "test/" .. program .. ".c", deps = "event" })
+  table.insert(programs, program)
 end
 if not windows then
   executable "regress" {
