@@ -47,7 +47,7 @@ local function complete_parts(library)
       part.export = api_of(part, library.export.header ~= nil)
     end
     if part.lazy and part.keep then
-      report.error(part.at, "keep", "a part cannot be both lazy and kept, which loads it at start-up")
+      report.error(part.at, "keep", "a part cannot be both lazy and kept")
     end
     part.output_name = part.output_name or part.name
     if part.soversion == nil then

@@ -51,9 +51,10 @@ static const Check checks[] = {
      GIVES(DUPLICATE_STATE) | GIVES(SPLIT_SECTION) | GIVES(MISSING_EXPORT) |
          GIVES(CROSS_LIBRARY_DEVICE_CALL),
      .needs = INPUT_BUILD},
-    {check_lazy_data, GIVES(LAZY_DATA), .needs = INPUT_BUILD},
+
     {check_pic, GIVES(NON_PIC_OBJECT), .needs = INPUT_BUILD},
     {check_registration, GIVES(DROPPED_REGISTRATION), .needs = INPUT_BUILD},
+    {check_lazy_data, GIVES(LAZY_DATA) | GIVES(DROPPED_REGISTRATION), .needs = INPUT_BUILD},
     {check_budgets, GIVES(OVER_BUDGET), .needs = INPUT_BUILD},
     {check_export_limit, GIVES(TOO_MANY_EXPORTS), .needs = INPUT_LINKS},
     {check_span, GIVES(LIBRARY_TOO_LARGE), .needs = INPUT_BUILD},

@@ -117,6 +117,31 @@ static void check_definitions(const Checker *checker, const Node *part)
     }
 }
 
+static bool can_be_called(const Checker *checker, const Node *part)
+{
+    EACH (definition, part->definitions)
+        if (definition->exposure == EXPORTED && !symbol_is_data(definition->symbol) &&
+            (definition->imported || !symbol_is_inline(definition->symbol)))
+            return true;
+    EACH (file, checker->by_file->nodes)
+        if (vec_any(file->imports, import, import->provider && import->provider->node == part))
+            return true;
+    return false;
+}
+
+static void check_initializers(const Checker *checker, const Node *part)
+{
+    if (!vec_any(part->units, unit, unit->object->has_initializer) || can_be_called(checker, part))
+        return;
+    Finding *finding = findings_add(checker->findings, CODE_DROPPED_REGISTRATION, "", part->name);
+    finding->location = part->image->parts.items[0]->place;
+    finding->message = text_format(
+        checker->arena,
+        "%s has static initialisers, but it is lazy and nothing can call it, so it is never loaded",
+        part->name);
+    finding->help = "move what registers itself to an eager part, or remove `lazy`";
+}
+
 void check_lazy_data(const Checker *checker)
 {
     Nodes files = checker->by_file->nodes;
@@ -125,7 +150,10 @@ void check_lazy_data(const Checker *checker)
     EACH (file, files)
         if (!file->is_archive)
             check_uses(checker, file);
-    EACH (file, files)
-        if (is_lazy(file))
-            check_definitions(checker, file);
+    EACH (file, files) {
+        if (!is_lazy(file))
+            continue;
+        check_definitions(checker, file);
+        check_initializers(checker, file);
+    }
 }

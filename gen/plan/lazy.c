@@ -20,13 +20,19 @@ bool lazy_parts_are_known(const PlanRequest *request)
     return true;
 }
 
+static Members copy_members(Arena *arena, Members members)
+{
+    Member *items = NEW_ARRAY(arena, Member, members.count);
+    return (Members){memcpy(items, members.items, members.count * sizeof *items), members.count, 0};
+}
+
 void lazy_adopt(Arena *arena, const Plan *plan, PlanRequest *request)
 {
     PlanRequest given = *request;
-    given.members = (Members){0};
+    given.members = copy_members(arena, request->members);
     given.homes.items = NULL;
     given.homes.count = given.homes.capacity = 0;
-    vec_append(arena, &given.members, request->members);
+
     EACH_REF (part, plan->parts) {
         vec_push(arena, &given.homes, (Home){part->name, part->limits});
         EACH (member, part->members)
@@ -138,9 +144,7 @@ static bool join_data_users(PlanRequest *request, const SymbolTable *table)
 
 Linkage lazy_close(Arena *arena, PlanRequest *request)
 {
-    Members members = {0};
-    vec_append(arena, &members, request->members);
-    request->members = members;
+    Members members = request->members = copy_members(arena, request->members);
     SymbolTable table = symbol_table_build(arena, request);
     request->merged = table.merged;
     for (;;) {

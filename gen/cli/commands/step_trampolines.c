@@ -18,7 +18,7 @@ static StandIn stand_in_for(Arena *arena, const char *path, const ElfInterface *
 {
     StandIn made = {{part->machine, path_base(path), .entry = LAYOUT_LAZY_ENTRY},
                     {part->machine, .versions = part->versions},
-                    .mentions = {part->machine}};
+                    .mentions = {.machine = part->machine}};
     Strings linkers = LINKER_MADE_NAMES;
     EACH_REF (symbol, part->symbols) {
         if (strings_contain(linkers, symbol->name))
@@ -46,6 +46,8 @@ static Status run(Invocation *invocation)
     if (!placeholders_read(arena, operands.items[0], &part, invocation->diags))
         return STATUS_TROUBLE;
     StandIn made = stand_in_for(arena, operands.items[0], &part);
+    if (!trampolines_check(&made.trampolines, invocation->diags))
+        return STATUS_FAILED;
     Buffer empty = {.arena = arena};
     LinkFile files[] = {{"code.c", NULL, empty},
                         {"loader.c", NULL, empty},

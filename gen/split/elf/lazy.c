@@ -152,9 +152,14 @@ bool lazy_divert(ElfLibrary *library)
             entity->is_wanted = false;
     }
     for (size_t part = job->eager_count; part < job->parts.count; part++) {
+        Trampolines *trampolines = &library->parts[part].trampolines;
+        trampolines->machine = library->machine;
+        trampolines->file = job->parts.items[part].file_name;
         divert_old_versions(library, part, &faults);
+        if (!trampolines_check(trampolines, job->diags))
+            return false;
         drop_diverted_exports(library, &library->parts[part]);
-        if (!faults.count && !library->parts[part].trampolines.list.count)
+        if (!faults.count && !trampolines->list.count)
             diag_warning(job->diags, NOWHERE,
                          "nothing can call into the lazy part %s, so it will never be loaded",
                          job->parts.items[part].record.name);
@@ -173,8 +178,7 @@ void lazy_write(ElfLibrary *library)
     for (size_t part = job->eager_count; part < job->parts.count; part++) {
         ElfPart *lazy = &library->parts[part];
         Trampolines *trampolines = &lazy->trampolines;
-        trampolines->machine = library->machine;
-        trampolines->file = job->parts.items[part].file_name;
+
         trampolines->entry = text_format(arena, "loader_of_build_%016" PRIx64 "%s",
                                          job->parts.items[part].record.signature, library->suffix);
         vec_push(arena, &hub->stub.symbols, placeholder_like(NULL, trampolines->entry));

@@ -67,7 +67,8 @@ static Map find_usages(const ElfLibrary *library)
     Map usages = {0};
     EACH_REF (member, library->members) {
         const Outline *outline = &member->outline;
-        Usage usage = job_is_lazy(job, library_part_of(library, member)) ? USED_LAZILY : USED_EAGERLY;
+        Usage usage =
+            job_is_lazy(job, library_part_of(library, member)) ? USED_LAZILY : USED_EAGERLY;
         for (size_t i = 0; i < outline->globals.count; i++)
             if (!member->entities[i])
                 note_use(job->arena, &usages, outline->globals.items[i].symbol.name, graph, usage);

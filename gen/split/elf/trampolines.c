@@ -32,6 +32,23 @@ static Slots assign_slots(Arena *arena, const Trampolines *trampolines)
                    lists_from_classes(arena, count, slot_of, total)};
 }
 
+bool trampolines_check(const Trampolines *trampolines, Diags *diags)
+{
+    Strings needed = STRINGS("malloc", "calloc", "realloc", "free", "dlopen", "dlsym", "dlvsym",
+                             "dlerror", "dl_iterate_phdr", "getcwd", "prctl", "snprintf", "strrchr",
+                             "__errno_location", "__cxa_atexit", LAZY_HANDLER);
+    EACH_REF (trampoline, trampolines->list) {
+        if (!strings_contain(needed, trampoline->function.name))
+            continue;
+        diag_error(diags, IN_FILE(trampolines->file),
+                   "a lazy part cannot export %s, which is needed to load it",
+                   trampoline->function.name);
+        diag_help(diags, "define it in an eager part");
+        return false;
+    }
+    return true;
+}
+
 static void add_label(Buffer *code, const Placeholder *function)
 {
     const char *name = text_escape(code->arena, function->name, "\\\"");
@@ -51,8 +68,9 @@ const char *trampolines_code(Arena *arena, const Trampolines *trampolines)
             add_label(&code, &trampolines->list.items[index].function);
         buffer_printf(&code, "    trampoline %u\n", slot);
     }
-    const char *path = text_format(arena, "templates/split/trampolines_%s.s.in",
-                                   placeholders_are_x86(trampolines->machine) ? "x86_64" : "aarch64");
+    const char *path =
+        text_format(arena, "templates/split/trampolines_%s.s.in",
+                    placeholders_are_x86(trampolines->machine) ? "x86_64" : "aarch64");
     const char *assembly =
         embedded_fill(arena, path, STRINGS("ID", slots.id, "TRAMPOLINES", buffer_text(&code)));
     // By way of the compiler, which marks the object as the platform's protections require.

@@ -17,10 +17,13 @@ typedef struct {
 
 typedef struct {
     uint16_t machine;
-    const char *file;  // the part's name, in the folder of the trampolines' file
-    const char *entry; // a private name, by which the part finds its loader
+    const char *file;     // the part's name, in the folder of the trampolines' file
+    const char *entry;    // a private name, by which the part finds its loader
     VEC(Trampoline) list; // functions that lie in one place share a trampoline
 } Trampolines;
+
+// Refuses a function that the loading itself would call.
+bool trampolines_check(const Trampolines *trampolines, Diags *diags);
 
 // Two C files, which must be compiled apart: the user's names could be those of the loader's own.
 const char *trampolines_code(Arena *arena, const Trampolines *trampolines);

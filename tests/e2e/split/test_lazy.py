@@ -53,22 +53,22 @@ def assert_survives(project, *command, **options):
 def with_vendor(root, compiler):
     project = Project(root).copy(SOURCES)
     (project / "vendor").mkdir()
-    soname = "-Wl,-soname,libvendor.so"
-    project.run(compiler, "-shared", "-fPIC", "-xc", "vendor.c", soname, "-o", "vendor/libvendor.so")
+    output = ["-Wl,-soname,libvendor.so", "-o", "vendor/libvendor.so"]
+    project.run(compiler, "-shared", "-fPIC", "-xc", "vendor.c", *output)
     return project
 
 
 def compiled(root, compiler, *flags):
     project = with_vendor(root, compiler)
     (project / "lib").mkdir()
-    project.run(compiler, "-c", "-w", "-fPIC", *flags, "heavy.cpp", "core.cpp", "front.cpp", "main.cpp")
+    project.run(compiler, "-c", "-w", "-fPIC", *flags, *project.root.glob("*.cpp"))
     return project
 
 
 def split_and_link(project, compiler, *flags):
     link = [compiler, *flags, "-shared", "heavy.o", "core.o", "front.o", "-Wl,--no-as-needed"]
-    link += ["-Lvendor", "-lvendor", "-Wl,-rpath,$ORIGIN/../vendor,-soname,libx.so", "-o", "lib/libx.so"]
-    project.cleave("split", "--parts", 3, *LAZY, "--", *link)
+    link += ["-Lvendor", "-lvendor", "-Wl,-rpath,$ORIGIN/../vendor,-soname,libx.so"]
+    project.cleave("split", "--parts", 3, *LAZY, "--", *link, "-o", "lib/libx.so")
     project.run(compiler, "main.o", "lib/libx.so", "-o", "app")
 
 
@@ -179,7 +179,7 @@ def split_small(project, files=None, flags=LAZY, link=(), **options):
 
 
 def test_another_builds_part_is_refused_before_it_runs(project):
-    noisy = "int puts(const char *); __attribute__((constructor)) static void s() { puts(\"ran\"); }"
+    noisy = 'int puts(const char *); __attribute__((constructor)) static void s() { puts("ran"); }'
     split_small(project, {"heavy.c": SMALL["heavy.c"] + noisy})
     old = (project / "libx.heavy.so").read_bytes()
     split_small(project)
@@ -214,9 +214,8 @@ def test_versions_aliases_and_indirect_functions_are_kept(project):
     """
     core = "int old(), twin(), chosen(); int core() { return (old == twin) + 10 * chosen(); }"
     script = "V1 { global: heavy; core; local: *; }; V2 { heavy; };"
-    split_small(
-        project, {"heavy.c": heavy, "core.c": core, "x.map": script}, link=["-Wl,--version-script=x.map"]
-    )
+    files = {"heavy.c": heavy, "core.c": core, "x.map": script}
+    split_small(project, files, link=["-Wl,--version-script=x.map"])
     user = '__asm__(".symver first, heavy@V1"); int first(), heavy(), core();'
     project.write({"main.c": user + "int main() { return 100 * first() + heavy() + core(); }"})
     project.run("cc", "main.c", "./libx.so", "-o", "app")
@@ -224,7 +223,7 @@ def test_versions_aliases_and_indirect_functions_are_kept(project):
 
 
 def test_lazy_parts_load_each_other_only_for_calls_of_their_own(project):
-    shared = 'template <int n> int get() { static const int all[] = {n}; return *all; }\nextern "C" '
+    shared = 'template <int n> int get() { static const int a[] = {n}; return *a; }\nextern "C" '
     files = {
         "a.cpp": shared + "int a() { return get<3>(); }",
         "b.cpp": shared + 'int a(); extern "C" int b(int n) { return get<3>() + (n ? a() : 0); }',
@@ -251,7 +250,7 @@ CLASS = "struct Solver { virtual int run(); };"
     "lazy, eager, message",
     [
         ("int calls;", "", "the lazy part data exports calls, which is data"),
-        ("__thread int own;", "extern __thread int own; int f() { return own; }", "user.o uses own"),
+        ("__thread int n;", "extern __thread int n; int f() { return n; }", "user.o uses n,"),
         (CLASS + "int Solver::run() { return 1; }", "", "exports vtable for Solver"),
         (
             CLASS + "int Solver::run() { return 1; }",
@@ -318,7 +317,7 @@ NEXT = '#include "next.h"\n'
             SHAPE + "int main() { Shape shape; return shape.run(); }",
             ["vtable for Shape"],
         ),
-        (NEXT + "API int f() { return next(); }", NEXT + "int main() { next(); }", ["next()::calls"]),
+        (NEXT + "API int f() { return next(); }", NEXT + "int main() { next(); }", ["next()::n"]),
         (
             "#include <memory>\nAPI int f() { return *std::make_shared<int>(1); }",
             "#include <memory>\nint f(); int main() { return f() + *std::make_shared<int>(1); }",
@@ -329,10 +328,10 @@ NEXT = '#include "next.h"\n'
 )
 def test_check_finds_data_that_crosses(project, boundary, heavy, main, names):
     files = {"heavy.cpp": API + heavy, "main.cpp": API + main, "core.cpp": API + "API void c() {}"}
-    counter = "API inline int next() { static int calls; return ++calls; }"
+    counter = "API inline int next() { static int n; return ++n; }"
     project.write(files | {"cleave.lua": CHECKED, "next.h": counter})
     report = project.json("check", f"-Dboundary={boundary}", status=1 if names else 0)
-    found = [(each["code"], each["name"]) for each in report["findings"] if each["severity"] != "note"]
+    found = [(one["code"], one["name"]) for one in report["findings"] if one["severity"] != "note"]
     assert found == [("lazy-data", name) for name in names]
 
 
@@ -343,7 +342,35 @@ def test_another_format_says_that_the_part_loads_at_start_up(project):
     project.write(SMALL).run("x86_64-w64-mingw32-gcc", "-c", "heavy.c", "core.c", "helper.c")
     link = ["x86_64-w64-mingw32-gcc", "-shared", "heavy.o", "core.o", "helper.o", "-o", "x.dll"]
     done = project.cleave("split", "--parts", 2, *LAZY, "--", *link)
-    assert "the part 'heavy' loads at start-up" in done.stderr and (project / "x.heavy.dll").exists()
+    assert "the part 'heavy' loads at start-up" in done.stderr
+    assert (project / "x.heavy.dll").exists()
+
+
+@pytest.mark.parametrize("boundary", ["marked", "automatic"])
+def test_a_part_that_only_registers_itself_gets_a_warning(project, boundary):
+    heavy = 'extern "C" int puts(const char *); static int registered = puts("");'
+    files = {"heavy.cpp": heavy, "core.cpp": API + "API void c() {}", "main.cpp": "int main() {}"}
+    project.write(files | {"cleave.lua": CHECKED})
+    output = project.cleave("check", f"-Dboundary={boundary}").output
+    assert "warning[dropped-registration]: heavy has static initialisers, but it is lazy" in output
+
+
+def test_a_part_cannot_export_what_its_loading_needs(project):
+    done = split_small(project, {"heavy.c": "void free(void *memory) {}"}, status=1)
+    assert "a lazy part cannot export free, which is needed to load it" in done.stderr
+
+
+def test_a_marked_part_may_be_linked_by_name_or_opened_with_its_library(project):
+    heavy = API + 'int calls = 5; extern "C" API int heavy() { return ++calls; }'
+    main = 'extern "C" int heavy(); int main() { return heavy(); }'
+    project.write(SMALL | {"cleave.lua": CHECKED, "heavy.cpp": heavy, "main.cpp": main})
+    project.write({"core.cpp": API + "API void c() {}"}).cleave("build")
+    lib = Project(project / "build/lib")
+    lib.run("cc", project / "open.c", "-o", "open")
+    assert lib.run("./open", "heavy", 0).stdout == "6"
+    for libraries in ["-lheavy"], ["-lx", "-lheavy"]:
+        lib.run("c++", project / "main.cpp", "-L.", "-Wl,--no-as-needed", *libraries, "-o", "named")
+        lib.run("./named", env={"LD_LIBRARY_PATH": "."}, status=6)
 
 
 def test_a_part_cannot_be_both_lazy_and_kept(project):
