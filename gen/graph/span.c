@@ -12,9 +12,10 @@ enum { LARGEST_PLAIN_CUBIN = 10 << 20 };
 
 // Sums over an image's units.
 typedef struct {
-    uint64_t loaded;   // code, and data that the file holds and that must be near
-    uint64_t zeroed;   // zero-filled data, less any at the end that only 64-bit addresses reach
-    uint64_t reached;  // how far into that some short relocation is known to lead
+    uint64_t loaded;  // code, and data that the file holds and that must be near
+    uint64_t zeroed;  // zero-filled data, less any at the end that only 64-bit addresses reach
+    uint64_t reached; // how far into that some short relocation is known to lead
+    uint64_t mergeable;
     uint64_t gpu_code; // wherever it is put
     uint64_t gpu[GPU_SECTION_COUNT];
 } Contents;
@@ -83,6 +84,7 @@ static Contents sum_units(const Node *node, bool minds_code_models)
             sizes[SECTION_CODE] + sizes[SECTION_DATA] - extent->large - extent->zeroed;
         for (size_t i = 0; i < GPU_SECTION_COUNT; i++)
             contents.gpu[i] += extent->gpu[i];
+        contents.mergeable += extent->mergeable;
         if (extent->reached)
             contents.reached = offset + extent->reached;
         offset += extent->zeroed;
@@ -96,30 +98,23 @@ static Contents sum_units(const Node *node, bool minds_code_models)
     return contents;
 }
 
-// Each object has its own copy of inline code, and the linker keeps one.
-static uint64_t merged_copies(const Graph *graph, const Node *node)
+// What must lie between the two ends of some short relocation.
+static uint64_t least_host_bytes(const Node *node, const Contents *contents)
 {
-    uint64_t size = 0;
-    EACH (unit, node->units) {
-        EACH_REF (symbol, unit->object->symbols) {
-            if (symbol->binding != BINDING_WEAK ||
-                (symbol->flags & (SYMBOL_DEFINED | SYMBOL_DEVICE)) != SYMBOL_DEFINED)
-                continue;
-            const Definition *winner = graph_definition(graph_find_symbol(graph, symbol), node);
-            size += !winner || winner->unit != unit ? symbol->size : 0;
-        }
-    }
-    return size;
+    uint64_t bytes = contents->loaded + contents->reached;
+    if (link_policy_may_drop_code(&node->policy) || node->sections.replaces_layout ||
+        bytes < contents->mergeable)
+        return 0;
+    return bytes - contents->mergeable;
 }
 
-// What must lie between two ends of a short relocation. Only ELF objects say enough to know.
-static uint64_t least_host_bytes(const Graph *graph, const Node *node, uint64_t bytes)
+// lld puts read-only sections first, in the order that it meets them. If GPU code may be the first
+// of them, nothing need reach across it.
+static bool must_reach_across_gpu_code(const Node *node)
 {
-    if (!model_rules(graph->model)->has_code_models || link_policy_may_drop_code(&node->policy) ||
-        node->sections.replaces_layout)
-        return 0;
-    uint64_t copies = merged_copies(graph, node);
-    return copies < bytes ? bytes - copies : 0;
+    return node->linker != LINKER_LOOKS_BACK ||
+           !vec_any(node->units, unit,
+                    unit->object->sizes[SECTION_GPU] && !unit->object->extent.leads_with_constants);
 }
 
 // lld alone puts GPU code and constants before both the code and its unwinding tables.
@@ -197,8 +192,7 @@ Span span_measure(const Graph *graph, const Node *node)
     Contents contents = sum_units(node, is_big);
     GpuPlacement placement = choose_placement(graph, node, &contents);
     bool is_moved = placement == GPU_MOVED_BY_CLEAVE;
-    uint64_t gpu = is_moved ? 0 : gpu_code_but(&contents, node->sections.last),
-             least_gpu = is_moved ? 0 : gpu_code_but(&contents, node->sections.named);
+    uint64_t gpu = is_moved ? 0 : gpu_code_but(&contents, node->sections.last);
 
     Span whole = {contents.loaded + contents.zeroed + gpu, platform_relocation_span(platform),
                   false, gpu, placement};
@@ -207,9 +201,11 @@ Span span_measure(const Graph *graph, const Node *node)
     unwinding.limit = span_limit(platform, node->image->infers_links ? LINKER_BFD : node->linker);
     if (!is_big)
         return (Span){whole.bytes, unwinding.limit, false, gpu, placement};
-    // Bare files may yet be given to any linker, with any script.
-    if (!node->image->infers_links) {
-        uint64_t host = least_host_bytes(graph, node, contents.loaded + contents.reached);
+    // Bare files may yet be given to any linker, with any script. Only ELF objects say enough.
+    if (!node->image->infers_links && platform->format == FORMAT_ELF) {
+        uint64_t host = least_host_bytes(node, &contents);
+        bool is_crossed = !is_moved && must_reach_across_gpu_code(node);
+        uint64_t least_gpu = is_crossed ? gpu_code_but(&contents, node->sections.named) : 0;
         whole.overflows = host + least_gpu > whole.limit;
         // Writable data lies beyond the tables, and is not told apart from constants.
         unwinding.overflows = least_gpu > unwinding.limit;

@@ -57,6 +57,8 @@ static void code_extent(Codec *codec, Extent *extent)
     CODEC_NUMBER(codec, extent->cubins.full);
     CODEC_NUMBER(codec, extent->cubins.largest);
     CODEC_NUMBER(codec, extent->large);
+    CODEC_NUMBER(codec, extent->mergeable);
+    CODEC_NUMBER(codec, extent->leads_with_constants);
     CODEC_NUMBER(codec, extent->zeroed);
     CODEC_NUMBER(codec, extent->reached);
 }
@@ -97,7 +99,7 @@ static void code_object(Codec *codec, Object *object)
 
 void summary_code(Codec *codec, Objects *objects)
 {
-    codec_signature(codec, "cleave summary 3");
+    codec_signature(codec, "cleave summary 4");
     CODEC_LENGTH(codec, *objects);
     EACH_REF (object, *objects)
         code_object(codec, object);

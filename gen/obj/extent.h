@@ -36,9 +36,11 @@ typedef struct {
 
     // Of an object
     Cubins cubins;
-    uint64_t large;   // data in sections that are marked large, which need not be near
-    uint64_t zeroed;  // other zero-filled data
-    uint64_t reached; // how far into that its short relocations lead
+    uint64_t large;     // data in sections that are marked large, which need not be near
+    uint64_t mergeable; // inline code, strings and unwinding tables, of which a link may keep less
+    bool leads_with_constants; // it has some, and before any GPU code
+    uint64_t zeroed;           // other zero-filled data
+    uint64_t reached;          // how far into that its short relocations lead
 
     // Of a linked file
     uint64_t span;           // from the first to the last section that code may reach

@@ -43,7 +43,8 @@ static GpuCode linked_copy(Arena *arena, GpuCode code, DeviceLink link)
 }
 
 // Each entry's source becomes its unit, unless it is in a linked file.
-static GpuCodes gather(GpuProfiler *profiler, const Model *model, const Node *node)
+// Those that the project compiles go into `own` too.
+static GpuCodes gather(GpuProfiler *profiler, const Model *model, const Node *node, GpuCodes *own)
 {
     Arena *arena = profiler->arena;
     Strings paths = {0};
@@ -68,9 +69,12 @@ static GpuCodes gather(GpuProfiler *profiler, const Model *model, const Node *no
             if (!unit)
                 continue;
             code.source = unit->object->kind == OBJECT_RELOCATABLE ? unit->label : code.source;
+            size_t first = entries.count;
             vec_push(arena, &entries, code);
             if (link.size && code.is_relocatable && code.kind == GPU_CUBIN)
                 vec_push(arena, &entries, linked_copy(arena, code, link));
+            for (size_t i = first; i < entries.count && unit->source && unit->source->compile; i++)
+                vec_push(arena, own, entries.items[i]);
         }
     }
     return entries;
@@ -181,9 +185,14 @@ static void list_kernels(Arena *arena, GpuProfile *profile)
 
 GpuProfile gpu_profile(GpuProfiler *profiler, const Model *model, const Node *node)
 {
-    GpuProfile profile = {.entries = gather(profiler, model, node)};
+    GpuProfile profile = {0}, own = {0};
+    profile.entries = gather(profiler, model, node, &own.entries);
     add_up(profiler->arena, &profile);
-    gpu_advise(profiler->arena, &profile, profiler->unpacks);
+    add_up(profiler->arena, &own);
+    // A project's flags do nothing to the code that it takes from elsewhere.
+    GpuProfile *advised = own.stored && own.stored < profile.stored ? &own : &profile;
+    gpu_advise(profiler->arena, advised, profiler->unpacks);
+    profile.advice = advised->advice;
     if (profiler->unpacks)
         list_kernels(profiler->arena, &profile);
     return profile;

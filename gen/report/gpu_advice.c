@@ -96,7 +96,7 @@ static GpuAdvice word_zstd(const GpuProfile *profile, uint64_t saves, bool has_p
     if (has_lz4) {
         advice.add = has_plain ? "-Xfatbin -compress-all --compress-mode=balance"
                                : "--compress-mode=balance";
-        advice.caveat = "needs CUDA 12.8 or later";
+        advice.caveat = "in place of any other mode; needs CUDA 12.8 or later";
     }
     if (holds(profile, GPU_PTX, COMPRESSION_NONE))
         advice.caveat = "`--compress-mode=none` and `--no-compress` would override it";
@@ -132,7 +132,8 @@ static void advise_compression(Arena *arena, GpuProfile *profile, bool tries_str
     if (strongest > plain + lz4 + least)
         vec_push(arena, &profile->advice,
                  (GpuAdvice){"compress with zstd, at its strongest", "--compress-mode=size", NULL,
-                             "needs CUDA 12.8 or later", strongest, true});
+                             "in place of any other mode; needs CUDA 12.8 or later", strongest,
+                             true});
     if (hip > least)
         vec_push(arena, &profile->advice,
                  (GpuAdvice){"compress with zstd", "--offload-compress", NULL,
@@ -187,7 +188,9 @@ static void advise_dropping(Arena *arena, GpuProfile *profile)
     if (ptx.count && cubins) {
         GpuAdvice advice = drop(arena, ptx);
         advice.action = "drop PTX";
-        advice.caveat = "GPUs that have no cubin here could no longer run it";
+        advice.caveat =
+            text_format(arena, "or ask for %s-real; GPUs with no cubin could then not run it",
+                        text_after(vec_last(ptx).name, "sm_"));
         vec_push(arena, &profile->advice, advice);
     }
     if (old.count > 1 && old.count < cubins) {

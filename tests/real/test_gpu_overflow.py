@@ -1,5 +1,6 @@
 """2.03 GiB of GPU code links, runs and catches an exception, with no setting."""
 
+import json
 import shutil
 
 import pytest
@@ -26,6 +27,11 @@ def link_command(big, linker, *flags):
     return ["c++", f"-fuse-ld={linker}", "-shared", *objects, *flags, "-o", "libbig.so"]
 
 
+def split(big, command):
+    plan = json.loads(big.cleave("split", "--format", "json", "--", *command).stdout)
+    return [part["file"] for part in plan["parts"]]
+
+
 def run_program(big):
     big.run("cc", "main.c", "-L.", "-lbig", "-Wl,-rpath,$ORIGIN", "-o", "app")
     return big.run("./app", status=None).returncode
@@ -36,7 +42,8 @@ def assert_out_of_the_way(big, file):
     assert image["gpu_outside_span"] > 2**31 and image["limits"][0]["used"] < 2**26
     segments = [line.split() for line in big.run("readelf", "-lW", file).stdout.splitlines()]
     assert ["GNU_RELRO"] in [words[:1] for words in segments]
-    largest = max((words for words in segments if words[:1] == ["LOAD"]), key=lambda w: int(w[4], 0))
+    loads = [words for words in segments if words[:1] == ["LOAD"]]
+    largest = max(loads, key=lambda words: int(words[4], 0))
     assert largest[6:-1] == ["R"]
 
 
@@ -55,8 +62,7 @@ def test_manifest(big, linker):
 
 @pytest.mark.parametrize("linker", LINKERS)
 def test_split_leaves_one_file(big, linker):
-    plan = big.json("split", "--", *link_command(big, linker, "-Wl,--gc-sections"))
-    assert [part["file"] for part in plan["parts"]] == ["libbig.so"]
+    assert split(big, link_command(big, linker, "-Wl,--gc-sections")) == ["libbig.so"]
     assert run_program(big) == 0
     assert_out_of_the_way(big, "libbig.so")
 
@@ -72,8 +78,8 @@ def test_a_part_may_hold_it_all(big, linker):
 
 def test_split_leaves_a_users_script_to_do_it(big):
     big.write({"own.ld": LAST})
-    plan = big.json("split", "--", *link_command(big, "bfd", "-Wl,-T,own.ld"))
-    assert len(plan["parts"]) == 1 and not list(big.root.glob(".*cleave*"))
+    assert split(big, link_command(big, "bfd", "-Wl,-T,own.ld")) == ["libbig.so"]
+    assert not list(big.root.glob(".*cleave*"))
     assert run_program(big) == 0
 
 
@@ -83,7 +89,7 @@ def test_mold_makes_a_library_that_aborts_unless_it_is_split(big):
     big.run(*command)
     assert run_program(big) != 0
     assert "error[library-too-large]" in big.cleave("audit", "libbig.so", status=1).stdout
-    assert len(big.json("split", "--", *command)["parts"]) == 2
+    assert len(split(big, command)) == 2
     assert run_program(big) == 0
 
 

@@ -1,4 +1,4 @@
-"""GPU code with known sizes, made with no GPU compiler, and objects that hold a great deal of it."""
+"""GPU code with known sizes, made with no GPU compiler, and objects that hold a lot of it."""
 
 import os
 import struct
@@ -80,7 +80,7 @@ THROWER = {
     "throw.cpp": """
         static int calls;
         extern "C" __attribute__((visibility("default"))) int caught() {
-            try { if (++calls) throw "*"; } catch (const char *text) { return *text; }
+            try { if (++calls) throw "*"; } catch (...) { return '*'; }
             return 0;
         }""",
     "main.c": "int caught(void); int main(void) { return caught() != '*'; }",

@@ -2,9 +2,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/size.h"
 #include "cli/arguments.h"
 #include "cli/given_plan.h"
 #include "cli/plan_flags.h"
+#include "graph/span.h"
 #include "plan/print.h"
 #include "plan/request.h"
 
@@ -144,6 +146,30 @@ static bool is_needless(Splitter *splitter)
     return trial.plan.outcome == PLAN_FITS && trial.plan.parts.count == 1;
 }
 
+// A flag can allow a part more than the platform does. Other linkers then fail, but mold does not.
+static bool check_unwinding(const Splitter *splitter)
+{
+    const Node *node = splitter->link.node;
+    Diags *diags = splitter->invocation->diags;
+    EACH_REF (part, splitter->plan.parts) {
+        uint64_t size = 0;
+        EACH (member, part->members)
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a request always has members
+            size += splitter->request.members.items[member].object->sizes[SECTION_GPU];
+        if (node->linker != LINKER_MOLD ||
+            size <= span_limit(&splitter->link.graph->model->platform, node->linker))
+            continue;
+        diag_error(diags, IN_FILE(splitter->link.output),
+                   "library-too-large: with %s of GPU code in one file, mold would make a library "
+                   "that aborts at the first exception",
+                   size_format(diags->arena, size));
+        diag_help(diags,
+                  "lower --max-size; or link with GNU ld or lld, which can put it out of the way");
+        return false;
+    }
+    return true;
+}
+
 static Status split(Splitter *splitter)
 {
     Arena *arena = splitter->invocation->arena;
@@ -163,6 +189,8 @@ static Status split(Splitter *splitter)
         plan_diagnose(&splitter->request, &(Alternatives){.plan = *plan}, diags);
         return STATUS_FAILED;
     }
+    if (!check_unwinding(splitter))
+        return STATUS_FAILED;
     if (is_whole(plan))
         return run_unchanged(splitter);
     if (!has_parts && !split_accepts(link, diags))

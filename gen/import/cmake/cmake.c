@@ -104,6 +104,7 @@ static void add_image(Project *project, const CmakeTarget *target, bool *visited
     if (is_split(project->build->arena, &project->tree, target)) {
         added->image->target->boundary = BOUNDARY_AUTOMATIC;
         added->image->target->is_split_at_link = true;
+        added->image->moves_gpu_code = true;
     }
 }
 

@@ -53,25 +53,33 @@ static void measure_linked(const ElfFile *file, Extent *extent)
             extent->gpu_within += section->header.sh_size;
 }
 
+static void measure_section(const ElfFile *file, const ElfSection *section, Object *object)
+{
+    Extent *extent = &object->extent;
+    GElf_Xword size = section->header.sh_size, flags = section->header.sh_flags;
+    GpuSection gpu = gpu_section_named(section->name);
+    if (gpu != GPU_SECTION_COUNT) {
+        object->sizes[SECTION_GPU] += size;
+        extent->gpu[gpu] += size;
+        return;
+    }
+    object->sizes[flags & SHF_EXECINSTR ? SECTION_CODE : SECTION_DATA] += size;
+    if (is_large(file, section))
+        extent->large += size;
+    else if (flags & (SHF_GROUP | SHF_MERGE) || text_equal(section->name, ".eh_frame"))
+        extent->mergeable += size;
+    if (is_zeroed(file, section))
+        extent->zeroed += size;
+    extent->leads_with_constants |=
+        size && text_starts(section->name, ".rodata") && !object->sizes[SECTION_GPU];
+}
+
 void elf_measure(const ElfFile *file)
 {
     Object *object = file->reading->object;
-    EACH_REF (section, file->sections) {
-        if (!(section->header.sh_flags & SHF_ALLOC))
-            continue;
-        uint64_t size = section->header.sh_size;
-        GpuSection gpu = gpu_section_named(section->name);
-        if (section->header.sh_flags & SHF_EXECINSTR) {
-            object->sizes[SECTION_CODE] += size;
-        } else if (gpu != GPU_SECTION_COUNT) {
-            object->sizes[SECTION_GPU] += size;
-            object->extent.gpu[gpu] += size;
-        } else {
-            object->sizes[SECTION_DATA] += size;
-            object->extent.large += is_large(file, section) ? size : 0;
-            object->extent.zeroed += is_zeroed(file, section) ? size : 0;
-        }
-    }
+    EACH_REF (section, file->sections)
+        if (section->header.sh_flags & SHF_ALLOC)
+            measure_section(file, section, object);
     if (file->header.e_type != ET_REL)
         measure_linked(file, &object->extent);
 }

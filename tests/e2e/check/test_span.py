@@ -76,16 +76,21 @@ def test_a_users_own_script(project, script, expected):
 
 
 @needs("cmake")
-def test_a_build_that_cleave_does_not_link(project):
+@pytest.mark.parametrize(
+    "linker, expected", [("bfd", "error"), pytest.param("lld", "warning", marks=needs("ld.lld"))]
+)
+def test_a_build_that_cleave_does_not_link(project, linker, expected):
+    """lld meets the GPU code before any constant, and so can link it."""
     lists = """cmake_minimum_required(VERSION 3.20)
         project(p CXX)
         file(GLOB pads pad/*.o)
         add_library(big SHARED throw.cpp ${pads})"""
     pads(project, 65)
-    project.write(THROWER | {"CMakeLists.txt": lists}).run("cmake", "-B", "out", "-G", "Ninja")
-    project.run("ninja", "-C", "out", status=1)
+    project.write(THROWER | {"CMakeLists.txt": lists})
+    project.run("cmake", "-B", "out", "-GNinja", f"-DCMAKE_SHARED_LINKER_FLAGS=-fuse-ld={linker}")
+    project.run("ninja", "-C", "out", "CMakeFiles/big.dir/throw.cpp.o")
     (finding,) = findings(project, "check", "--cmake", "out")
-    assert finding["severity"] == "error" and "cleave split" in finding["help"]
+    assert finding["severity"] == expected and "cleave split" in finding["help"]
 
 
 TABLE = "static char table[1100u << 20]; int NAME(int i) { return table[i]++; }"
@@ -131,3 +136,11 @@ def test_audit_of_a_linked_file(project):
         project.run("cc", "-shared", "-fPIC", "t.c", "-o", "libt.so")
         assert verdict(project, "audit", "libt.so") == expected
         assert verdict(project, "report", "libt.so") == expected
+
+
+@needs("mold")
+def test_split_gives_mold_no_part_that_would_abort(project):
+    project.write(THROWER).run("c++", "-fPIC", "-c", "throw.cpp")
+    link = "c++", "-fuse-ld=mold", "-shared", "throw.o", *pads(project, 65), "-o", "libbig.so"
+    refusal = project.cleave("split", "--max-size", "3GiB", "--", *link, status=1).stderr
+    assert "library-too-large" in refusal and not (project / "libbig.so").exists()

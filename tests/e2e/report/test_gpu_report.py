@@ -168,7 +168,7 @@ def test_span_of_a_linked_file_and_edges_between_files(project):
     project.run("cc", "app.c", "liblow.so", "-o", "app")
     headers = project.run("readelf", "-SW", "liblow.so").stdout
     (start, _), (last, size) = (
-        [int(number, 16) for number in re.search(rf"{name} +\w+ +(\w+) \w+ (\w+)", headers).groups()]
+        [int(field, 16) for field in re.search(rf"{name} +\w+ +(\w+) \w+ (\w+)", headers).groups()]
         for name in (r"\.init", r"\.bss")
     )
     report = project.json("report", "liblow.so", "app")
@@ -204,3 +204,13 @@ def test_following_the_advice_saves_what_it_said(project):
     assert before["gpu"] - after["gpu"] == pytest.approx(first["saves"], rel=0.1)
     assert first["add"] not in [item["add"] for item in after["gpu_advice"]]
     assert after["gpu_kernels"] == before["gpu_kernels"]
+
+
+@needs("nvcc")
+def test_advice_is_for_the_code_that_the_project_compiles(project):
+    embed(project, "vendor.o", {".nv_fatbin": container(entry("cubin", 75, TEXT))})
+    manifest = """project { name = "p", cuda_archs = "80", cudaflags = "--compress-mode=size" }
+        library "x" { sources = "k.cu", objects = "vendor.o" }"""
+    described = image(project.write({"k.cu": "__global__ void k() {}", "cleave.lua": manifest}))
+    assert rows(described, "arch") == [("sm_75",), ("sm_80",), ("sm_80",)]
+    assert [item["action"] for item in described["gpu_advice"]] == ["drop PTX"]
