@@ -160,7 +160,8 @@ function calls.configure_file(fields, at)
   fields.text = template and configure.fill(path, template, fields.values or {}, fields.at_only)
     or ""
   table.insert(declared.configured, fields)
-  return place_outputs(fields, { fields.output })[1]
+  fields.path = place_outputs(fields, { fields.output })[1]
+  return fields.path
 end
 
 ---@param fields table
@@ -324,6 +325,7 @@ local function complete_all()
     targets.complete(target, target.project)
   end
   names.check(declared)
+  subprojects.confine_headers(declared)
   native.apply(toolchain, declared, generate_for)
   for _, target in ipairs(declared.targets) do
     windows_sources.apply(toolchain, target, generate_for)

@@ -4,6 +4,7 @@ local host = require "host"
 local ordered = require "ordered"
 local report = require "report"
 local sandbox = require "sandbox"
+local usage = require "usage"
 local words = require "words"
 
 local subprojects = {}
@@ -64,6 +65,26 @@ function subprojects.projects()
     projects[number] = scope.project
   end
   return projects
+end
+
+--- A header that no target lists is seen by all, and both projects may well have a config.h. So a
+--- subproject's is listed in each of its own targets.
+---@param declared table all that the manifest has declared
+function subprojects.confine_headers(declared)
+  local listed = {}
+  for _, target in ipairs(in_order[1] and declared.targets or {}) do
+    for _, path in ipairs(usage.generated_headers(target)) do
+      listed[path] = true
+    end
+  end
+  for _, file in ipairs(declared.configured) do
+    local is_loose = file.scope.number and file.path:find "%.h%a*$" and not listed[file.path]
+    for _, target in ipairs(is_loose and declared.targets or {}) do
+      if target.scope == file.scope then
+        target.sources = words.join(target.sources or {}, { file.path })
+      end
+    end
+  end
 end
 
 --- Marks what an installed target needs of those below it. A static library that is linked

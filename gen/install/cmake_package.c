@@ -121,6 +121,17 @@ static void add_requirement(Arena *arena, Strings *links, const char *target, bo
     vec_push(arena, links, link_only ? text_format(arena, "$<LINK_ONLY:%s>", target) : target);
 }
 
+// The archive of a library of both kinds goes with the archives of others.
+static const char *required_target(const Writer *writer, const Interface *user,
+                                   const Target *library)
+{
+    const char *name = interface_cmake_name(writer->arena, writer->spec, library);
+    bool is_twin = user->is_static && user->library->kind == KIND_SHARED;
+    return is_twin && spec_target(writer->spec, library)->archive
+               ? text_concat(writer->arena, name, INTERFACE_STATIC_ENDING)
+               : name;
+}
+
 // CMake links the imported file itself, or its import library. Flags that keep a
 // library go before that, among the options: some linkers heed only a file's first mention.
 static void put_link_settings(Writer *writer, const Interface *interface)
@@ -137,8 +148,7 @@ static void put_link_settings(Writer *writer, const Interface *interface)
             vec_push(arena, &links, link_item(arena, link));
     }
     EACH (requirement, interface->libraries)
-        add_requirement(arena, &links,
-                        interface_cmake_name(arena, writer->spec, requirement.library),
+        add_requirement(arena, &links, required_target(writer, interface, requirement.library),
                         requirement.link_only);
     EACH (requirement, interface->packages)
         add_requirement(
@@ -212,7 +222,7 @@ void cmake_package_add(Contents *contents, const Spec *spec, Interfaces interfac
     EACH_REF (interface, named)
         put_library(&writer, interface);
 
-    const char *first = interfaces.items[0].cmake_name;
+    const char *first = interface_cmake_name(arena, spec, interfaces.items[0].library);
     const char *folder =
         path_join(arena, path_join(arena, contents->libdir, CONTENTS_PACKAGES), writer.name);
     Strings values = STRINGS("PROJECT", writer.name, "TARGETS", buffer_text(&writer.out), "FIRST",

@@ -277,7 +277,7 @@ static const Interface *gather_twin(Contents *contents, const Spec *spec, const 
         return NULL;
     Interface *twin = NEW(arena, Interface);
     *twin = gather(contents, spec, library, NULL, archive);
-    twin->cmake_name = text_concat(arena, twin->cmake_name, "_static");
+    twin->cmake_name = text_concat(arena, twin->cmake_name, INTERFACE_STATIC_ENDING);
     if (model_rules(spec->model)->needs_dllimport && library->api.header)
         vec_push(arena, &twin->defines,
                  text_concat(arena, names_macro_stem(arena, library->name), "_NO_EXPORT"));

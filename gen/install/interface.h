@@ -7,6 +7,9 @@
 // Stands for the prefix in any word below. No manifest's text may hold a control character.
 #define PREFIX_MARK "\x01"
 
+// Ends the CMake target for the archive of a library of both kinds.
+#define INTERFACE_STATIC_ENDING "_static"
+
 typedef struct {
     const Target *library; // one of these two
     const Package *package;

@@ -1,6 +1,6 @@
 #include "manifest/internals.h"
 
-static const Target *library_of(const Spec *spec, const Target *program)
+const Target *internals_library(const Spec *spec, const Target *program)
 {
     const char *name = spec_target(spec, program)->internals;
     return name ? map_get(&spec->named_targets, name) : NULL;
@@ -45,7 +45,7 @@ static void share_settings(Arena *arena, const Spec *spec, const Target *program
 void internals_share_settings(Arena *arena, const Spec *spec)
 {
     EACH (target, spec->model->targets) {
-        const Target *library = library_of(spec, target);
+        const Target *library = internals_library(spec, target);
         if (library)
             share_settings(arena, spec, target, library);
     }
@@ -66,14 +66,12 @@ static void share_objects(Arena *arena, const Spec *spec, Image *program, const 
             program->sources.items[shared.position] = shared;
         }
     }
-    spec_target(spec, program->target)->languages[LANGUAGE_CUDA] |=
-        source->languages[LANGUAGE_CUDA];
 }
 
 void internals_share_objects(Arena *arena, const Spec *spec)
 {
     EACH (image, spec->model->images) {
-        const Target *library = library_of(spec, image->target);
+        const Target *library = internals_library(spec, image->target);
         if (library)
             share_objects(arena, spec, image, library);
     }

@@ -4,6 +4,9 @@
 
 #include "manifest/spec.h"
 
+// NULL if the target has no `internals`.
+const Target *internals_library(const Spec *spec, const Target *program);
+
 // Once names are resolved and views planned.
 void internals_share_settings(Arena *arena, const Spec *spec);
 

@@ -6,6 +6,7 @@
 #include "graph/driver.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
+#include "manifest/internals.h"
 #include "manifest/layout.h"
 #include "manifest/outside.h"
 #include "manifest/run_paths.h"
@@ -44,20 +45,30 @@ const char *link_input(const Spec *spec, const Image *image)
     return stand_in ? stand_in : image->file;
 }
 
+// Of the objects that the image's own target lists.
+static void add_traits(const Spec *spec, const Image *image, ObjectTraits *traits)
+{
+    const TargetSpec *declared = spec_target(spec, image->target);
+    EACH_REF (source, image->sources) {
+        if (!source->compile) {
+            traits->prebuilt |= source->position < declared->inputs.count;
+            continue;
+        }
+        traits->languages[source->compile->language] = true;
+        if (source->compile->language == LANGUAGE_CUDA && image->target->rdc)
+            traits->rdc = source->compile;
+    }
+    // The host code of a CUDA library may call the runtime from a part that has no kernel.
+    traits->languages[LANGUAGE_CUDA] |= declared->languages[LANGUAGE_CUDA];
+}
+
 static ObjectTraits own_traits(const Spec *spec, const Image *image)
 {
     ObjectTraits own = {0};
-    EACH_REF (source, image->sources) {
-        if (!source->compile) {
-            own.prebuilt = true;
-            continue;
-        }
-        own.languages[source->compile->language] = true;
-        if (source->compile->language == LANGUAGE_CUDA && image->target->rdc)
-            own.rdc = source->compile;
-    }
-    // The host code of a CUDA library may call the runtime from a part that has no kernel.
-    own.languages[LANGUAGE_CUDA] = spec_target(spec, image->target)->languages[LANGUAGE_CUDA];
+    add_traits(spec, image, &own);
+    const Target *library = internals_library(spec, image->target);
+    for (size_t i = 0; library && i < library->images.count; i++)
+        add_traits(spec, library->images.items[i], &own);
     return own;
 }
 

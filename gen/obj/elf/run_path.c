@@ -36,12 +36,13 @@ bool run_path_find(Arena *arena, Bytes file, RunPath *run_path)
     return found;
 }
 
-// The later entries move up. The last, which ends the table, is then there twice.
+// The later entries move up, and zeros, which end the table, fill the gap.
 Bytes run_path_remove(Arena *arena, Bytes file, const RunPath *run_path)
 {
     Buffer copy = {.arena = arena};
-    buffer_add_bytes(&copy, file.data, file.size);
-    memcpy(copy.data + run_path->start, file.data + run_path->end,
-           run_path->table_end - run_path->end);
+    buffer_add_bytes(&copy, file.data, run_path->start);
+    buffer_add_bytes(&copy, file.data + run_path->end, run_path->table_end - run_path->end);
+    buffer_add_number(&copy, 0, run_path->end - run_path->start);
+    buffer_add_bytes(&copy, file.data + run_path->table_end, file.size - run_path->table_end);
     return buffer_bytes(&copy);
 }

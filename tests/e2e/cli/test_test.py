@@ -87,3 +87,24 @@ def test_internals_reach_what_stays_hidden(project, setting):
     assert project.json("check")["findings"] == []
     assert "libx" not in project.run("readelf", "-d", "build/bin/unit").stdout
     assert "root" not in project.run("nm", "-D", "build/lib/libx.so").stdout
+
+
+INTERNALS = """
+    library "x" { sources = "x.c" }
+    executable "unit" { sources = "unit.c", internals = "x" }
+    test "unit" { run = "unit" }
+"""
+HIDDEN = {
+    "x.c": '#include "x_export.h"\nint zero(void) { return 0; }\nX_API int count = 1;\n',
+    "unit.c": '#include "x_export.h"\nint zero(void);\nextern X_API int count;\n'
+    "int main(void) { return zero() + count - 1; }\n",
+}
+
+
+def test_internals_in_c_link_with_the_flags_for_c(project):
+    write(project, INTERNALS, HIDDEN).cleave("test", env={"CFLAGS": "--coverage"})
+
+
+@needs("x86_64-w64-mingw32-gcc", "wine")
+def test_internals_on_windows(project, wine):
+    write(project, INTERNALS, HIDDEN).cleave("test", "--toolchain", "mingw")

@@ -16,6 +16,8 @@ EVENTS = {
               pkg_config = "libev_core", cmake_name = "ev::core" },
             part "extra" { rest = true, soversion = 3 },
           } }
+        library "top" { kind = "both", sources = "extra.c", public = { deps = "ev" },
+          export_header = false, soversion = false, cmake_name = "ev::top" }
         executable "app" { sources = "app.c", deps = "ev", install = true }
         install { files = { "doc/**/*.txt", "app.c" }, to = "share/ev" }
     """,
@@ -28,7 +30,7 @@ EVENTS = {
         cmake_minimum_required(VERSION 3.13)
         project(user C)
         find_package(Events 2 REQUIRED COMPONENTS core)
-        foreach(name core whole whole_static)
+        foreach(name core whole top_static)
           add_executable(${name} ../app.c)
           target_link_libraries(${name} ev::${name})
         endforeach()
@@ -50,6 +52,7 @@ def test_names_and_folders(project, split):
     libraries = """libev-2.so.7.0.1 libev-2.so.7 libev-2.so libev.so libev-2.a libev.a
         libev_core-2.so.7.0.1 libev_core-2.so.7 libev_core-2.so libev_core.so
         libextra.so.7.0.1 libextra.so.3 libextra.so pkgconfig/libev.pc pkgconfig/libev_core.pc
+        libtop.so libtop.a pkgconfig/top.pc
         cmake/Events/EventsConfig.cmake cmake/Events/EventsConfigVersion.cmake"""
     assert files(root) == {f"{LIB}/{name}" for name in libraries.split()} | {
         *(f"include/ev/{name}.h" for name in ("ev", "ev_export", "core_export", "extra_export")),
@@ -64,8 +67,9 @@ def test_names_and_folders(project, split):
         project.run("sh", "-c", command, env=env)
     project.run("cmake", "-GNinja", "-Suser", "-Bout", f"-DEvents_DIR={root / LIB}/cmake/Events")
     project.run("ninja", "-Cout")
-    for name in ("core", "whole", "whole_static"):
+    for name in ("core", "whole", "top_static"):
         project.run(f"out/{name}")
+    assert "libev" not in project.run("readelf", "-d", "out/top_static").stdout
 
 
 def test_no_run_path_leads_to_a_system_folder(project):
@@ -91,20 +95,23 @@ def test_data_files_may_not_collide(project):
 SUBPROJECT = {
     "cleave.lua": """
         project { name = "top", version = "1.0", defines = "TOP" }
+        configure_file { input = "in", output = "config.h", values = { WHO = 1 } }
         secret = option { name = "fast" }
         assert(subproject("sub", { options = { fast = true } }) == subproject "sub")
         library "top" { sources = "top.c", deps = { "loaded", "inside" } }
     """,
-    "top.c": "#if !defined TOP || defined SUB\n#error\n#endif\nint top;\n",
+    "in": "#define WHO @WHO@\n",
+    "top.c": "#include <config.h>\n#if !TOP || SUB || WHO != 1\n#error\n#endif\nint top;\n",
     "sub/cleave.lua": """
         project { name = "sub", version = "3.1", defines = "SUB" }
         assert(not secret)
+        configure_file { input = "../in", output = "config.h", values = { WHO = 2 } }
         print("fast", option { name = "fast" })
         library "loaded" { sources = "sub.c" }
         library "inside" { sources = "sub.c", kind = "static" }
         library "unused" { sources = "sub.c" }
     """,
-    "sub/sub.c": "#if defined TOP || !defined SUB\n#error\n#endif\ntypedef int unused;\n",
+    "sub/sub.c": "#include <config.h>\n#if TOP || !SUB || WHO != 2\n#error\n#endif\n",
 }
 
 
