@@ -3,7 +3,6 @@
 import os
 import statistics
 import subprocess
-import time
 
 import synth
 from measure import CLEAVE, once, row
@@ -49,11 +48,10 @@ CALLS = f"""#include <stdio.h>
 
 
 def microseconds(program):
-    start = time.perf_counter()
-    _, status = os.waitpid(os.posix_spawn(program, [program], {}), 0)
+    _, status, usage = os.wait4(os.posix_spawn(program, [program], {}), 0)
     if status:
         raise SystemExit(f"{program} failed")
-    return (time.perf_counter() - start) * 1e6
+    return (usage.ru_utime + usage.ru_stime) * 1e6
 
 
 def lazy_parts(scratch):
@@ -74,7 +72,7 @@ def lazy_parts(scratch):
             flags = ["--buildtype=release", f"-Dboundary={boundary}", f"-Dheavy={has}"]
             once([CLEAVE, "build", "-B", folder, *flags], cwd=root)
         times = [[microseconds(folder / "bin/start") for folder in folders] for _ in range(STARTS)]
-        work = f"Start-up with an unused lazy part, {boundary}, against no such part"
+        work = f"Start-up with an unused lazy part, {boundary}, against no such part: CPU"
         row(work, *map(statistics.median, zip(*times)), "µs", "1.05")
 
     lib = folders[0] / "lib"
