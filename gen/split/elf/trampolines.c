@@ -34,9 +34,10 @@ static Slots assign_slots(Arena *arena, const Trampolines *trampolines)
 
 bool trampolines_check(const Trampolines *trampolines, Diags *diags)
 {
-    Strings needed = STRINGS("malloc", "calloc", "realloc", "free", "dlopen", "dlsym", "dlvsym",
-                             "dlerror", "dl_iterate_phdr", "getcwd", "prctl", "snprintf", "strrchr",
-                             "__errno_location", "__cxa_atexit", LAZY_HANDLER);
+    Strings needed =
+        STRINGS("malloc", "calloc", "realloc", "free", "dlopen", "dlsym", "dlvsym", "dlerror",
+                "dl_iterate_phdr", "getauxval", "getcwd", "prctl", "snprintf", "strrchr",
+                "__errno_location", "__cxa_atexit", LAZY_HANDLER);
     EACH_REF (trampoline, trampolines->list) {
         if (!strings_contain(needed, trampoline->function.name))
             continue;

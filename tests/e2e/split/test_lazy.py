@@ -111,6 +111,23 @@ def test_the_same_when_optimised_and_hidden(tmp_path, compiler, runner):
     project = compiled(tmp_path, compiler, "-O2", "-fvisibility=hidden")
     split_and_link(project, compiler)
     assert_survives(project, *runner, "./app", env=IN_LIB)
+    if runner:
+        assert_survives(project, *runner, "-cpu", "cortex-a53", "./app", env=IN_LIB)  # no SVE
+
+
+@ON_ARM
+def test_scalable_vectors_survive_the_first_call(project):
+    declaration = "#include <arm_sve.h>\nlong total(svbool_t which, svint64_t values)"
+    project.write({
+        "heavy.c": declaration + """ { return svaddv(which, values); }
+            __attribute__((constructor)) static void s() { asm("pfalse p0.b; dup z0.d, 0"); }""",
+        "main.c": declaration + "; int main() { return total(svptrue_b64(), svindex_s64(1, 1)); }",
+    })
+    compiler = ["aarch64-linux-gnu-gcc", "-march=armv8-a+sve"]
+    project.run(*compiler, "-fPIC", "-c", "heavy.c")
+    project.cleave("split", *LAZY, "--", *compiler, "-shared", "heavy.o", "-o", "libx.so")
+    project.run(*compiler, "main.c", "./libx.so", "-o", "app")
+    project.run(*QEMU, "-cpu", "max,sve-default-vector-length=64", "./app", status=36)
 
 
 def test_a_missing_part_is_named_and_a_handler_may_choose(library):
