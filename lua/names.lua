@@ -2,6 +2,7 @@
 -- dependency, a tool or a test's program that leads nowhere.
 local host = require "host"
 local report = require "report"
+local words = require "words"
 
 local names = {}
 
@@ -14,7 +15,8 @@ local RESERVED = { ["build.ninja"] = true, ["compile_commands.json"] = true }
 local by_name, in_order = {}, {}
 
 ---@type table<string, table<string, Declaration>>
-local owners = { ["macro prefix"] = {}, ["export macro"] = {}, ["export header"] = {} }
+local owners =
+  { ["macro prefix"] = {}, ["export macro"] = {}, ["export header"] = {}, ["CMake name"] = {} }
 
 ---@param at Declaration
 ---@return string
@@ -153,6 +155,20 @@ local function check_internals(at, name)
   end
 end
 
+--- Names that were not given are unique already, but a given one may be any of them.
+---@param declared table
+local function check_cmake_names(declared)
+  for _, target in ipairs(declared.targets) do
+    for _, each in ipairs(words.join({ target }, target.parts or {})) do
+      local name = each.cmake_name or each.at.call == "library" and each.name
+      if name and target.install and by_name[each.name] == each.at then
+        local namespace = name:find "::" and "" or declared.project.name .. "::"
+        claim(each.at, "CMake name", namespace .. name)
+      end
+    end
+  end
+end
+
 ---@param declared table all that the manifest has declared
 function names.check(declared)
   for _, target in ipairs(declared.targets) do
@@ -161,6 +177,7 @@ function names.check(declared)
       declare(part.at, part.export)
     end
   end
+  check_cmake_names(declared)
   for _, project in ipairs { declared.project, table.unpack(declared.subprojects) } do
     check_deps({ call = "project", place = project.place }, project)
   end

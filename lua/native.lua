@@ -141,6 +141,9 @@ function native.apply(toolchain, declared, generate)
     return
   end
   for _, tool in ipairs(tools) do
+    if tool.install then
+      report.warning(tool.at, "install", "a cross build does not install a native tool")
+    end
     paths[tool.name] = build(own, tool, by_name, generate)
   end
   for _, user in ipairs(words.join(declared.generators, declared.tests)) do

@@ -199,7 +199,9 @@ char NAME(void);
 ---@return boolean
 function probes.has_symbol(toolchain, settings, name)
   local code = USE:gsub("NAME", { NAME = name })
-  return try_quietly(toolchain, with_maths(toolchain, settings), code, true)
+  -- Without an SDK nothing links, and a declaration is all that there is to go by.
+  local can_link = try_quietly(toolchain, {}, MAIN, true)
+  return try_quietly(toolchain, with_maths(toolchain, settings), code, can_link)
 end
 
 ---@param toolchain Toolchain

@@ -92,6 +92,11 @@ def test_data_files_may_not_collide(project):
     assert "cleave.lua:2" in project.cleave("install", "--prefix=i", status=2).stderr
 
 
+def test_cmake_names_may_not_collide(project):
+    project.write(EVENTS).edit("cleave.lua", "ev::top", "ev::core")
+    assert "the CMake name ev::core" in project.cleave("gen", status=2).stderr
+
+
 SUBPROJECT = {
     "cleave.lua": """
         project { name = "top", version = "1.0", defines = "TOP" }

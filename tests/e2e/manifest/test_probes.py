@@ -49,6 +49,12 @@ def test_libraries_and_linker_words(project):
     generate(project, text, env={"CFLAGS": "-O2 -flto -Wall -Wextra -Werror"})
 
 
+@needs("clang", "ld64.lld")
+def test_a_toolchain_that_has_no_c_library(project):
+    text = 'assert(sizeof "long" == 8 and has_symbol("NULL", { headers = "stddef.h" }))'
+    generate(project, text, "--toolchain", "macos")
+
+
 def test_an_edited_header_is_probed_again(project):
     text = 'print(sizeof("T", { headers = "t.h", include_dirs = "own" }))'
     project.write({"own/t.h": "typedef char T[3];"})
