@@ -73,8 +73,8 @@ def test_libevent(project):
 
 
 @needs(MINGW)
-def test_libevent_configuration_for_windows(project):
-    port(project, "libevent", "libevent.lua").cleave("gen", "--toolchain=mingw")
+def test_libevent_for_windows(project):
+    port(project, "libevent", "libevent.lua").cleave("build", "--toolchain=mingw")
     cross = ["-DCMAKE_SYSTEM_NAME=Windows", f"-DCMAKE_C_COMPILER={MINGW}-posix"]
     absent = ["-DEVENT__DISABLE_OPENSSL=ON", "-DEVENT__DISABLE_TESTS=ON"]
     configure_upstream(project, *EVENT_SETTINGS, *cross, *absent)

@@ -161,6 +161,13 @@ if openssl then
   local public = { deps = { "event", openssl } }
   event_library("event_openssl", { sources = "bufferevent_openssl.c", public = public })
 end
+if windows then
+  suppress {
+    code = "missing-import",
+    symbol = "event_debug_logging_mask_",
+    reason = "it has dllimport only under MSVC; MinGW's linker imports it unasked",
+  }
+end
 install { files = "event_rpcgen.py", to = "bin" }
 
 local programs = {}
