@@ -106,11 +106,39 @@ local function flag_rows(command, plainer)
   return rows
 end
 
+---@param commands Commands
+---@param command Command
+---@return string[][]
+local function own_rows(commands, command)
+  return flag_rows(command, command.builds and commands.plainest_builder or commands.plainest)
+end
+
+--- The flags that mean the same to several commands, which the manual describes once.
+---@param commands Commands
+---@return string[][] rows
+---@return fun(row: string[]): boolean is_shared
+local function shared_rows(commands)
+  local rows, uses = {}, {}
+  for _, command in ipairs(commands) do
+    for _, row in ipairs(own_rows(commands, command)) do
+      local key = table.concat(row)
+      uses[key] = (uses[key] or 0) + 1
+      if uses[key] == 2 then
+        table.insert(rows, row)
+      end
+    end
+  end
+  return rows, function(row)
+    return uses[table.concat(row)] > 1
+  end
+end
+
 ---@param set Markup
 ---@param commands Commands
 ---@param command Command
+---@param is_shared fun(row: string[]): boolean
 ---@return string
-local function command_section(set, commands, command)
+local function command_section(set, commands, command, is_shared)
   local title = "cleave " .. command.name
   local flags = command.builds and " [FLAG...] [BUILD-FLAG...]" or " [FLAG...]"
   local blocks =
@@ -119,8 +147,18 @@ local function command_section(set, commands, command)
     local is_indented = ("\n" .. paragraph):find "\n "
     table.insert(blocks, (is_indented and set.verbatim or set.paragraph)(paragraph))
   end
-  local plainer = command.builds and commands.plainest_builder or commands.plainest
-  return table.concat(blocks) .. set.table(flag_rows(command, plainer))
+  local rows, names = {}, {}
+  for _, row in ipairs(own_rows(commands, command)) do
+    if is_shared(row) then
+      table.insert(names, "`" .. row[1]:match "%S+" .. "`")
+    else
+      table.insert(rows, row)
+    end
+  end
+  if #names > 0 then
+    table.insert(blocks, set.paragraph("Shared flags: " .. table.concat(names, ", ") .. "."))
+  end
+  return table.concat(blocks) .. set.table(rows)
 end
 
 ---@param set Markup
@@ -128,9 +166,10 @@ end
 ---@return string
 local function outline(set, commands)
   local summaries, sections = {}, {}
+  local shared, is_shared = shared_rows(commands)
   for index, command in ipairs(commands) do
     summaries[index] = { command.name, command.summary }
-    sections[index] = command_section(set, commands, command)
+    sections[index] = command_section(set, commands, command, is_shared)
   end
   return table.concat {
     set.section "Overview",
@@ -141,6 +180,9 @@ local function outline(set, commands)
     set.section "Build flags",
     set.paragraph(REMEMBERED),
     set.table(flag_rows(commands.plainest_builder, commands.plainest)),
+    set.section "Shared flags",
+    set.paragraph "Each command names those that it takes.",
+    set.table(shared),
     set.section "Commands",
     table.concat(sections),
     set.section "Environment",

@@ -43,7 +43,7 @@ function reference.markdown()
     "",
     "<!-- Generated from lua/schema.lua by `make docs`. -->",
     "",
-    "[Manifests](manifest.md) gives the rules that they share.",
+    "[Writing a manifest](manifest.md) gives the rules that they share, and the `target` table.",
     "",
     "| Call | Meaning |",
     "|---|---|",
