@@ -84,6 +84,29 @@ static bool is_binary(Arena *arena, const char *path)
     return file_map(arena, path, &bytes, NULL) && object_detect(bytes);
 }
 
+// The soversions 1 and 1.2 both give libx.so.1.2.3, and old programs reach that through libx.so.1.
+// Returns why the file must stay, or NULL.
+static const char *serves_old_soname(const Contents *contents, const Entry *entry,
+                                     const char *destination)
+{
+    Arena *arena = contents->arena, scratch = {0};
+    Objects objects = {0};
+    if ((entry->is_built || entry->link) && !file_link_target(&scratch, destination))
+        object_read_with(&scratch, destination, (ReadOptions){.symbols_only = true}, &objects,
+                         &(Diags){.arena = &scratch});
+    const char *soname = objects.count && objects.items->soname
+                             ? text_copy(arena, path_base(objects.items->soname))
+                             : NULL;
+    arena_free(&scratch);
+    if (!soname ||
+        map_get(&contents->by_path, path_join(arena, path_folder(arena, entry->path), soname)))
+        return NULL;
+    const char *link = path_join(arena, path_folder(arena, destination), soname);
+    return text_equal(file_link_target(arena, link), path_base(destination))
+               ? text_format(arena, "programs still load it as %s", soname)
+               : NULL;
+}
+
 // Why the file at `destination` is not the entry's to replace, or NULL.
 static const char *objection(Arena *arena, const Model *model, const Owners *owners,
                              const Entry *entry, const char *destination)
@@ -116,6 +139,7 @@ bool ownership_check(const Contents *contents, const Model *model, const char *r
         const char *reason = real && map_get(&inputs, real)
                                  ? "the project reads it"
                                  : objection(arena, model, &owners, entry, destination);
+        reason = reason ? reason : serves_old_soname(contents, entry, destination);
         if (!reason)
             continue;
         diag_error(contents->diags, IN_FILE(destination), "will not overwrite this file: %s",

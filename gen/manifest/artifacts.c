@@ -46,12 +46,23 @@ static const char *versioned_file(const Namer *namer, const char *name, const ch
     return file_of(namer, "files.shared", name, suffix);
 }
 
+// The version in an installed file's name. It starts with the soversion, so that a new soname does
+// not take over the file that the old one leads to.
+static const char *full_version(Arena *arena, const char *version, const char *soversion)
+{
+    if (!soversion || !version || !strchr(version, '.'))
+        return soversion;
+    const char *rest = text_after(version, soversion);
+    return rest && (!*rest || *rest == '.') ? version
+                                            : text_format(arena, "%s.%s", soversion, version);
+}
+
 // The file under its soname. Installed, that is a link to one with the whole version.
 static const char *name_loaded_file(const Namer *namer, const char *name, const char *soversion)
 {
-    const char *version = namer->declared->version, *file = versioned_file(namer, name, soversion);
-    const char *full =
-        soversion && version && strchr(version, '.') ? versioned_file(namer, name, version) : file;
+    const char *version = full_version(namer->arena, namer->declared->version, soversion);
+    const char *file = versioned_file(namer, name, soversion);
+    const char *full = versioned_file(namer, name, version);
     if (!text_equal(full, file))
         map_put(namer->arena, &namer->spec->full_names, file, (void *)full);
     return file;

@@ -51,7 +51,7 @@ def test_names_and_folders(project, split):
     project.write(EVENTS).cleave("install", "--prefix", root, *folders, f"-Dsplit={split}")
     libraries = """libev-2.so.7.0.1 libev-2.so.7 libev-2.so libev.so libev-2.a libev.a
         libev_core-2.so.7.0.1 libev_core-2.so.7 libev_core-2.so libev_core.so
-        libextra.so.7.0.1 libextra.so.3 libextra.so pkgconfig/libev.pc pkgconfig/libev_core.pc
+        libextra.so.3.7.0.1 libextra.so.3 libextra.so pkgconfig/libev.pc pkgconfig/libev_core.pc
         libtop.so libtop.a pkgconfig/top.pc
         cmake/Events/EventsConfig.cmake cmake/Events/EventsConfigVersion.cmake"""
     assert files(root) == {f"{LIB}/{name}" for name in libraries.split()} | {
@@ -77,13 +77,30 @@ def test_no_run_path_leads_to_a_system_folder(project):
         stage = project / libdir.replace("/", "-")
         project.cleave("install", "--prefix=/usr", "--libdir", libdir, env={"DESTDIR": str(stage)})
         project.run(stage / "usr/bin/app", env={"LD_LIBRARY_PATH": f"{stage}/usr/{libdir}"})
-        linked = [stage / "usr/bin/app", *stage.rglob("*.so.7.0.1")]
+        linked = [stage / "usr/bin/app", *stage.rglob("*.7.0.1")]
         return project.run("readelf", "-d", *linked).stdout
 
     project.write(EVENTS)
     assert "PATH" not in install(LIB)
     assert "$ORIGIN/../lib/private" in install("lib/private")
     assert "takes a folder under" in project.cleave("install", "--libdir=../x", status=2).stderr
+
+
+def test_a_new_soversion_leaves_old_programs_their_library(project):
+    manifest = 'project { name = "p", version = "1.2.3" }\nlibrary "x" { sources = "x.c", %s }'
+
+    def install(soversion, variable, **options):
+        fields = f'visibility = "default", soversion = "{soversion}"'
+        project.write({"cleave.lua": manifest % fields, "x.c": f"int kept, {variable};\n"})
+        return project.cleave("install", "--prefix=i", **options)
+
+    install("1", "old")
+    project.write({"a.c": "extern int old;\nint main(void) { return old; }\n"})
+    project.run("cc", "a.c", "-Li/lib", "-lx")
+    install("2", "new")
+    assert str((project / "i/lib/libx.so.2").readlink()) == "libx.so.2.1.2.3"
+    assert "still load it as libx.so.1" in install("1.2", "new", status=2).stderr
+    project.run("./a.out", env={"LD_LIBRARY_PATH": "i/lib"})
 
 
 def test_data_files_may_not_collide(project):
