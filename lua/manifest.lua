@@ -328,7 +328,7 @@ local function complete_all()
   subprojects.confine_headers(declared)
   native.apply(toolchain, declared, generate_for)
   for _, target in ipairs(declared.targets) do
-    windows_sources.apply(toolchain, target, generate_for)
+    windows_sources.apply(toolchain, target, generate_for, declared.configured)
   end
   for _, generator in ipairs(declared.generators) do
     commands.complete_generator(generator, toolchain, generator.scope.project or declared.project)

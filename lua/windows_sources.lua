@@ -6,14 +6,25 @@ local words = require "words"
 
 local windows_sources = {}
 
---- Lists of X-macros are named .def too. A generated file cannot be read yet.
----@param path string
+---@param text string
 ---@return boolean
-local function is_module_definition(path)
-  if host.kind(path) ~= "file" or path:find(host.settings.build .. "/", 1, true) == 1 then
-    return false
+local function has_exports(text)
+  return ("\n" .. text .. "\n"):find "\n%s*EXPORTS%s" ~= nil
+end
+
+--- Lists of X-macros are named .def too. What `generate` makes cannot be read yet, so it goes to
+--- the linker, which refuses such a list by name.
+---@param path string
+---@param configured table[] the calls of `configure_file`
+---@return boolean
+local function is_module_definition(path, configured)
+  for _, file in ipairs(configured) do
+    if file.path == path then
+      return has_exports(file.text)
+    end
   end
-  return ("\n" .. (host.read(path) or "") .. "\n"):find "\n%s*EXPORTS%s" ~= nil
+  return path:find(host.settings.build .. "/", 1, true) == 1
+    or host.kind(path) == "file" and has_exports(host.read(path) or "")
 end
 
 ---@param toolchain Toolchain
@@ -55,13 +66,16 @@ end
 ---@param target table
 ---@param path string
 ---@param generate fun(fields: table, target: table): string
-local function add(toolchain, target, path, generate)
+---@param configured table[]
+local function add(toolchain, target, path, generate, configured)
   if path:find "%.rc$" and not toolchain.programs.rc then
     report.error(target.at, path, ("the toolchain has no program 'rc' for '%s'"):format(path))
   elseif path:find "%.rc$" then
     local object = generate(resource_step(toolchain, target, path), target)
     table.insert(target.parts and target.link_flags or target.objects, object)
-  elseif target.kind ~= "static" and is_module_definition(host.join(target.folder, path)) then
+  elseif
+    target.kind ~= "static" and is_module_definition(host.join(target.folder, path), configured)
+  then
     local flag = words.fill(toolchain.link.export_list, { usage.absolute(target.folder, path) })
     target.link_flags = words.join(target.link_flags, flag)
   end
@@ -71,7 +85,8 @@ end
 ---@param toolchain Toolchain
 ---@param target table
 ---@param generate fun(fields: table, target: table): string returns the first output
-function windows_sources.apply(toolchain, target, generate)
+---@param configured table[] the calls of `configure_file`
+function windows_sources.apply(toolchain, target, generate, configured)
   -- Most lists are long and have neither.
   local all = table.concat(target.sources or {}, "\0") .. "\0"
   if not (all:find(".rc\0", 1, true) or all:find(".def\0", 1, true)) then
@@ -82,7 +97,7 @@ function windows_sources.apply(toolchain, target, generate)
   for _, pattern in ipairs(target.sources) do
     if toolchain.os == "windows" and (pattern:find "%.rc$" or pattern:find "%.def$") then
       for _, path in ipairs(usage.files(target.folder, pattern)) do
-        add(toolchain, target, path, generate)
+        add(toolchain, target, path, generate, configured)
       end
     end
     sources[#sources + 1] = not pattern:find "%.rc$" and pattern or nil

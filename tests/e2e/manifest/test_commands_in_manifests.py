@@ -97,6 +97,24 @@ WINDOWS_SOURCES = {
 }
 
 
+@MINGW
+@pytest.mark.parametrize(
+    "maker",
+    [
+        'generate { command = { "cp", "{in}", "{out}" }, inputs = "list", outputs = "x.def" }',
+        'configure_file { input = "list", output = "x.def" }',
+    ],
+)
+def test_a_generated_module_definition_is_used(project, maker):
+    macros = 'configure_file { input = "list.def", output = "macros.def" }'
+    manifest = PROJECT + f'library "x" {{ sources = {{ "x.c", {macros}, {maker} }} }}'
+    project.write(WINDOWS_SOURCES).write({"cleave.lua": manifest})
+    for name in ("first", "second"):
+        project.write({"list": f"EXPORTS\n{name}\n"}).cleave("build", "--toolchain", "mingw")
+        listing = project.run("x86_64-w64-mingw32-objdump", "-p", "build/bin/libx.dll").stdout
+        assert [it for it in ("first", "second") if f"] {it}\n" in listing] == [name]
+
+
 def test_windows_sources_are_passed_over_elsewhere(project):
     project.write(WINDOWS_SOURCES).cleave("build")
 
