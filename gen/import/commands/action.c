@@ -152,6 +152,8 @@ static bool find_language(const Driver *driver, const char *word, Language *lang
 static void read_operand(Driver *driver, const char *word)
 {
     Action *action = driver->action;
+    if (text_equal(driver->language, "none"))
+        driver->language = NULL;
     ActionSource source = {.word = word, .path = path_join(driver->arena, action->folder, word)};
     bool is_header = driver->language ? text_ends(driver->language, "-header")
                                       : language_is_header(word) && !text_ends(word, ".def");
@@ -177,7 +179,7 @@ static bool read_gnu_flag(Driver *driver, const char *flag, const char *value)
     else if (text_starts(flag, "-o") && !text_starts(flag, "-openmp"))
         action->output = path_join(driver->arena, action->folder, value ? value : flag + 2);
     else if (text_starts(flag, "-x"))
-        driver->language = text_equal(value, "none") ? NULL : value ? value : flag + 2;
+        driver->language = value ? value : flag + 2;
     else if (strings_contain(STRINGS("-c", "-dc"), flag))
         driver->only_compiles = true;
     else if (strings_contain(STRINGS("-r", "-Wl,-r"), flag))

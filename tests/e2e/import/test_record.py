@@ -230,3 +230,9 @@ def test_record_refuses_before_it_builds(project):
     assert "cannot run ./absent" in project.record("./absent", status=2).stderr
     assert [path.name for path in project.root.iterdir()] == ["Makefile"]
     assert (project / "Makefile").read_text().startswith("all:")
+
+
+def test_the_language_may_be_reset_in_one_word(project):
+    project.write({**ABC, "a.in": ABC["a.c"]})
+    shell(project, "cc -fPIC -c b.c; cc -fPIC -shared -xc a.in -xnone b.o -o libx.so")
+    project.cleave("check", "--commands", "commands.json", "--strict")
