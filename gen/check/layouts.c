@@ -14,7 +14,7 @@ typedef struct {
     const Checker *checker;
     Arena *scratch;
     VEC(uint64_t) disputed; // the names that have several layouts, sorted
-    Map opened;             // DebugInfo, by path
+    Map opened;             // DebugInfo, by a probe's path or a unit's address
     LayoutProbes *probes;   // NULL where sources are not compiled again
     Map probed;             // by a probe's cause: whether it showed any difference
 } Comparison;
@@ -39,7 +39,7 @@ static void find_disputed(Comparison *comparison)
     VEC(TypeDigest) all = {0};
     EACH (node, comparison->checker->graph->nodes)
         EACH (unit, node->units)
-            if (unit->home == node)
+            if (unit->home == node || !unit->home->image)
                 vec_append(comparison->scratch, &all, unit->object->behaviour.types);
     vec_sort(&all, compare_numbers); // by name, which comes first
     for (size_t i = 1; i < all.count; i++)
@@ -69,6 +69,16 @@ static DebugInfo *open_file(Comparison *comparison, const char *path)
     if (slot && !*slot)
         *slot = debug_info_open(comparison->scratch, path);
     return slot ? *slot : NULL;
+}
+
+static DebugInfo *open_unit(Comparison *comparison, const Unit *unit)
+{
+    Arena *scratch = comparison->scratch;
+    void **slot =
+        map_slot(scratch, &comparison->opened, text_format(scratch, "%p", (const void *)unit));
+    if (!*slot)
+        *slot = unit_debug_info(scratch, comparison->checker->graph, unit);
+    return *slot;
 }
 
 static const char *describe_position(Arena *arena, Field field)
@@ -177,7 +187,6 @@ static bool have_any_dispute(const DebugInfo *a, const DebugInfo *b)
 static void check_crossing(Comparison *comparison, const Crossing *crossing)
 {
     Arena *scratch = comparison->scratch;
-    const Graph *graph = comparison->checker->graph;
     ProbeCause cause = comparison->probes ? layout_probe_cause(comparison->probes, crossing->user,
                                                                crossing->definer)
                                           : (ProbeCause){0};
@@ -191,8 +200,8 @@ static void check_crossing(Comparison *comparison, const Crossing *crossing)
             map_add(scratch, &comparison->probed, cause.key);
     }
     if (!(user && definer) && disagree(comparison, crossing->user, crossing->definer)) {
-        user = open_file(comparison, unit_file(scratch, graph, crossing->user));
-        definer = open_file(comparison, unit_file(scratch, graph, crossing->definer));
+        user = open_unit(comparison, crossing->user);
+        definer = open_unit(comparison, crossing->definer);
     }
     if (user && definer)
         compare(comparison->checker, crossing, user, definer);

@@ -87,7 +87,7 @@ static Finding *report(const Judge *judge, Copy winner, Copy loser)
 static const char *origin_of(const Checker *checker, Copy copy)
 {
     Arena scratch = {0};
-    DebugInfo *info = debug_info_open(&scratch, unit_file(&scratch, checker->graph, copy.unit));
+    DebugInfo *info = unit_debug_info(&scratch, checker->graph, copy.unit);
     Place place = info ? debug_info_origin(info, copy.symbol->name) : NOWHERE;
     place = advice_debug_place(checker->arena, checker->graph->model, copy.unit, place);
     arena_free(&scratch);

@@ -1,5 +1,7 @@
 #include "check/relations.h"
 
+#include "obj/archive.h"
+
 bool units_are_in_two_parts(const Unit *a, const Unit *b)
 {
     const Part *first = a->source ? a->source->part : NULL;
@@ -80,4 +82,23 @@ const char *unit_file(Arena *arena, const Graph *graph, const Unit *unit)
 {
     const char *path = unit->object->path;
     return graph->model->build_dir ? model_build_path(arena, graph->model, path) : path;
+}
+
+DebugInfo *unit_debug_info(Arena *arena, const Graph *graph, const Unit *unit)
+{
+    const char *path = unit_file(arena, graph, unit), *name = unit->object->member;
+    if (!name)
+        return debug_info_open(arena, path);
+    size_t namesakes = 0; // that come before it
+    for (size_t i = 0; i < unit->position; i++) {
+        const Object *earlier = unit->home->units.items[i]->object;
+        namesakes +=
+            text_equal(earlier->path, unit->object->path) && text_equal(earlier->member, name);
+    }
+    ArchiveMembers members = {0};
+    archive_read(arena, path, &members, &(Diags){.arena = arena});
+    vec_filter(&members, member, text_equal(member.name, name));
+    return namesakes < members.count
+               ? debug_info_open_member(arena, path, members.items[namesakes].bytes)
+               : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/reach.h"
+#include "obj/dwarf/debug_info.h"
 
 // A library, module or program of the project.
 static inline bool node_is_linked(const Node *node)
@@ -45,3 +46,6 @@ Hosting hosting_find(Arena *arena, const Graph *graph, const Reach *reach);
 
 // Where the unit's object is; for an archive's member, where the archive is.
 const char *unit_file(Arena *arena, const Graph *graph, const Unit *unit);
+
+// NULL if it has none that can be read. It stays open until the arena is freed.
+DebugInfo *unit_debug_info(Arena *arena, const Graph *graph, const Unit *unit);

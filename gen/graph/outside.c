@@ -27,6 +27,14 @@ static void condense(Arena *arena, const char *path, Objects *objects)
     vec_push(arena, objects, whole);
 }
 
+// Such as an archive that a script of the project makes, by no command that cleave knows.
+static bool lies_in_project(const Model *model, LinkInput input)
+{
+    return !input.is_toolchain &&
+           ((model->source_dir && path_below(model->source_dir, input.path)) ||
+            (model->build_dir && path_below(model->build_dir, input.path)));
+}
+
 static bool read_objects(const Loader *loader, LinkInput input, Objects *objects, Diags *diags)
 {
     Arena *arena = loader->arena;
@@ -47,7 +55,9 @@ static bool read_objects(const Loader *loader, LinkInput input, Objects *objects
         *objects = (Objects){0};
     }
     codec = cache_begin(arena, key);
-    ReadOptions options = {.symbols_only = input.is_toolchain, .arch = model->platform.arch};
+    ReadOptions options = {.symbols_only = input.is_toolchain,
+                           .arch = model->platform.arch,
+                           .debug_info = lies_in_project(model, input)};
     if (!object_read_with(arena, input.path, options, objects, diags))
         return false;
     if (input.is_toolchain || vec_any(*objects, object, object.kind != OBJECT_RELOCATABLE))

@@ -120,11 +120,12 @@ typedef struct {
     bool links_only;    // faster: only the facts that linking needs, and no study of the code
     const char *member; // the only one to read from an archive; NULL for all
     bool all_routines;  // slower: lists every function, and not just those that initialisers reach
-    bool digests;       // slower: what it takes to compare inline definitions and types
+    bool digests;       // slower: what it takes to compare inline definitions
+    bool debug_info;    // slower: the layouts of types, and where those definitions come from
 } ReadOptions;
 
 // How the checks need a project's own objects read.
-#define READ_FOR_CHECKS ((ReadOptions){.digests = true})
+#define READ_FOR_CHECKS ((ReadOptions){.digests = true, .debug_info = true})
 
 // Appends the file's one object, or each member of an archive. Nothing stays mapped.
 // The entries of an import library come as one shared object, beside any ordinary members.

@@ -142,7 +142,7 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
         return diag_errno(diags, ".", "find the current folder");
     bool is_marked = request->boundary == BOUNDARY_MARKED;
     Reading reading = {distinct_files(arena, paths),
-                       {.links_only = !is_marked, .digests = is_marked},
+                       {.links_only = !is_marked, .digests = is_marked, .debug_info = is_marked},
                        NEW_ARRAY(arena, Objects, paths.count)};
     Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "Reading objects"};
     if (!parallel_run(arena, tasks, diags))

@@ -201,14 +201,18 @@ static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwar
     return -1;
 }
 
-// libdwfl applies the relocations.
-DebugInfo *debug_info_open(Arena *arena, const char *path)
+static Dwfl *open_session(Arena *arena)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_nothing,
                                              .section_address = dwfl_offline_section_address};
     Dwfl *session = dwfl_begin(&callbacks);
     arena_defer(arena, close_session, session);
-    Dwfl_Module *module = dwfl_report_offline(session, path, path, -1);
+    return session;
+}
+
+// libdwfl applies the relocations.
+static DebugInfo *read_module(Arena *arena, Dwfl *session, Dwfl_Module *module)
+{
     Dwarf_Addr bias;
     Dwarf *dwarf = module && !dwfl_report_end(session, NULL, NULL)
                        ? dwfl_module_getdwarf(module, &bias)
@@ -223,6 +227,22 @@ DebugInfo *debug_info_open(Arena *arena, const char *path)
         index_scope(info, &vec_last(info->units), "", 0);
     }
     return info;
+}
+
+DebugInfo *debug_info_open(Arena *arena, const char *path)
+{
+    Dwfl *session = open_session(arena);
+    return read_module(arena, session, dwfl_report_offline(session, path, path, -1));
+}
+
+// Relocations are applied in place, so libdwfl gets a copy, aligned as a file's start is.
+DebugInfo *debug_info_open_member(Arena *arena, const char *path, Bytes member)
+{
+    char *copy = (char *)NEW_ARRAY(arena, uint64_t, member.size / sizeof(uint64_t) + 1);
+    memcpy(copy, member.data, member.size);
+    Dwfl *session = open_session(arena);
+    return read_module(arena, session,
+                       dwfl_report_offline_memory(session, path, path, copy, member.size));
 }
 
 Records debug_info_records(const DebugInfo *info)
@@ -326,10 +346,11 @@ static uint32_t hash_origin(DebugInfo *info, const char *symbol)
     return (uint32_t)text_hash(file, strlen(file)) + place.line;
 }
 
-void debug_info_digest(Arena *arena, Object *object)
+void debug_info_digest(Arena *arena, Object *object, Bytes bytes)
 {
     Arena scratch = {0};
-    DebugInfo *info = debug_info_open(&scratch, object->path);
+    DebugInfo *info = object->member ? debug_info_open_member(&scratch, object->path, bytes)
+                                     : debug_info_open(&scratch, object->path);
     for (size_t i = 0; info && i < info->records.count; i++)
         vec_push(arena, &object->behaviour.types, info->records.items[i]->digest);
     EACH_REF (symbol, object->symbols)

@@ -26,6 +26,9 @@ typedef struct DebugInfo DebugInfo;
 // NULL if the file has none that can be read. It stays open until the arena is freed.
 DebugInfo *debug_info_open(Arena *arena, const char *path);
 
+// The same for a member of the archive at `path`.
+DebugInfo *debug_info_open_member(Arena *arena, const char *path, Bytes member);
+
 Records debug_info_records(const DebugInfo *info);
 
 // NULL if the object does not see that type's definition.
@@ -41,4 +44,4 @@ bool debug_info_holds(DebugInfo *info, const Record *record);
 Place debug_info_origin(DebugInfo *info, const char *symbol);
 
 // Fills in the object's `types`, and the `origin` of its fingerprints.
-void debug_info_digest(Arena *arena, Object *object);
+void debug_info_digest(Arena *arena, Object *object, Bytes bytes);

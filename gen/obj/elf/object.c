@@ -173,10 +173,9 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     elf_mark_confined(file, symbols, &layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);
-    // libdw opens the file again by its name, which a member does not have.
-    if (file->reading->options.digests && !file->reading->object->member &&
+    if (file->reading->options.debug_info &&
         vec_any(file->sections, section, text_ends(section.name, "debug_info")))
-        debug_info_digest(file->reading->arena, file->reading->object);
+        debug_info_digest(file->reading->arena, file->reading->object, view_bytes(file->bytes));
 }
 
 // A linker brackets a section whose name is an identifier with __start_NAME and __stop_NAME, and
