@@ -7,11 +7,10 @@ all: plan.lua
 	$(CLEAVE) build -D split=true
 
 plan.lua:
-	$(CLEAVE) plan tables -D split=false --format lua >$@
+	$(CLEAVE) plan tables -D split=false -o $@
 
 demo: plan.lua
-	$(CLEAVE) check -D split=false
-	! $(CLEAVE) build
+	! $(CLEAVE) check -D split=false
 	$(CLEAVE) plan tables
 	$(CLEAVE) run app -D split=true
 

@@ -53,6 +53,7 @@ void audit_archives(const Auditor *auditor, const Binary *first)
 
     size_t archives = !set.count, members = 0, outside = 0;
     EACH (node, graph->nodes) {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the set has a file for each node
         if (set.items[node->index]->image)
             continue;
         outside += measure(auditor, node);

@@ -169,6 +169,7 @@ bool explain_symbol(const Graph *graph, const char *query, unsigned jobs, Buffer
     size_t shown = found.count < MOST_SYMBOLS ? found.count : MOST_SYMBOLS;
     PlaceQuery declared[MOST_SYMBOLS];
     for (size_t i = 0; i < shown; i++)
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): what was found is among them
         declared[i] = (PlaceQuery){.symbol = mangled.items[found.items[i]]};
     locate(arena, graph, declared, shown, jobs);
     for (size_t i = 0; i < shown; i++) {

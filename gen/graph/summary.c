@@ -8,7 +8,7 @@ static void code_fingerprint(Codec *codec, Fingerprint **place)
 {
     if (!codec_number(codec, *place != NULL))
         return;
-    Fingerprint *fingerprint = *place = codec->out ? *place : NEW(codec->arena, Fingerprint);
+    Fingerprint *fingerprint = *place = *place ? *place : NEW(codec->arena, Fingerprint);
     CODEC_NUMBER(codec, fingerprint->bytes);
     CODEC_NUMBER(codec, fingerprint->references);
     CODEC_NUMBER(codec, fingerprint->calls);

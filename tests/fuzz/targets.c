@@ -173,7 +173,7 @@ static void run_source(Arena *arena, Bytes input, Diags *diags)
 
     Directives found = directives_read(arena, start);
     EACH (include, found.includes)
-        REQUIRE(input.data[include.offset] == (include.angled ? '<' : '"'));
+        REQUIRE(include.end <= input.size && strlen(include.name) < include.end);
     Map exporting = {0};
     EACH (define, found.defines) {
         REQUIRE(*define.name && !(define.is_specifier && define.has_semicolon));

@@ -133,6 +133,7 @@ ElfEditor elf_editor_create(Arena *arena, GElf_Half machine)
     enum { STRINGS_INDEX = 1 };
     ElfEditor editor = {
         .arena = arena,
+        .original = {.damaged = NEW(arena, bool)},
         .header = {{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, HOST_DATA, EV_CURRENT},
                    ET_REL,
                    machine,

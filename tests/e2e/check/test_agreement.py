@@ -59,7 +59,8 @@ def test_on_what_is_hidden_and_what_each_part_needs(project, seed):
     crossing = uses(checked, "undeclared-dependency")
     assert plan["cut_symbols"] == len({symbol for _, symbol, _ in crossing})
     text = project.cleave("plan", "x", "--parts", len(PARTS), *pins).stdout
-    assert f"\n{len({symbol for _, symbol, _ in hidden})} of the cut symbols must be exported" in text
+    unexported = {symbol for _, symbol, _ in hidden}
+    assert f"\n{len(unexported)} of the cut symbols must be exported" in text
     needs = {(part["name"], dep) for part in plan["parts"] for dep in part["deps"]}
     assert needs == {(user, provider) for user, _, provider in crossing}
 

@@ -277,10 +277,9 @@ target_link_libraries(app chain_ui)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64's relocations")
-def test_the_overflow_example_is_foreseen_fails_and_is_cured(tmp_path):
+def test_the_overflow_example_is_foreseen_and_cured(tmp_path):
     output = make(copy_example("overflow", tmp_path), "demo").output
-    assert "warning[library-too-large]" in output
-    assert "relocation truncated to fit" in output
+    assert "error[library-too-large]" in output
     assert "2 parts, cutting 1 symbol" in output
     assert "north 1, south 1, 2 visits" in output
 

@@ -1,1 +1,4 @@
-int vendor(void) { return 40; }
+int vendor(void)
+{
+    return 40;
+}
