@@ -37,10 +37,10 @@ def split_at_random(project, chance, names, command):
     pins = {name: chance.randrange(count) for name in names}
     while True:
         parts = [
-            f'part "p{part}" {{ match = {{ "none", '
+            f'part "p{part}" {{ match = {{ '
             + "".join(f'"{name}", ' for name in pins if pins[name] == part)
             + "} },\n"
-            for part in range(count)
+            for part in sorted(set(pins.values()))
         ]
         project.write({"plan.lua": f"return {{\n{''.join(parts)}}}\n"})
         flags = ["--plan", "plan.lua", "--format", "json"]

@@ -233,6 +233,7 @@ static Status run(Invocation *invocation)
         diag_errno(invocation->diags, ".", "find the current folder");
         return STATUS_TROUBLE;
     }
+    splitter.link.command = invocation->operands;
     if (is_for_another(invocation->operands))
         return run_unchanged(&splitter);
     splitter.link = merged_link_parse(arena, invocation->operands, folder);
