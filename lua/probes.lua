@@ -247,7 +247,11 @@ function probes.sizeof(toolchain, settings, type)
   return exists and assert(math.tointeger(tonumber(digits)), "the compiler's object holds no size")
 end
 
-local LINK_FLAGS = { "^%-Wl,", "^%-fuse%-ld=", "^%-l", "^%-z", "^%-static", "^%-rdynamic$" }
+-- The second row compiles anywhere, but links only with a runtime or a plug-in.
+local LINK_FLAGS = {
+  "^%-Wl,", "^%-fuse%-ld=", "^%-l", "^%-z", "^%-static", "^%-rdynamic$",
+  "^%-fsanitize=", "^%-flto", "^%-fopenmp", "^%-%-coverage$", "^%-fprofile%-",
+}
 
 ---@param flag string
 ---@return boolean

@@ -35,6 +35,9 @@ def test_types_symbols_and_code(project, name):
         assert(has_flag "-Wno-format-security" and has_flag "-Wformat-security")
         assert(not has_flag "-Wno-absent")
         assert(has_flag "-Wl,--gc-sections" and not has_flag "-Wl,--bogus")
+        if target.compiler == "gcc" then -- MinGW compiles with it, but has no runtime for it
+          assert(has_flag "-fsanitize=undefined" == (target.os == "linux"))
+        end
     """
     generate(project, text, "--toolchain", name)
 
