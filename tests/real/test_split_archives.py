@@ -108,7 +108,9 @@ def test_cpython_passes_its_own_tests(python):
     maps = python.run("./python", "-c", show, env=on(python, "split"))
     assert len(set(re.findall(r"split/libpython\S+", maps.stdout))) == 5
     names = [f"test_{name}" for name in PYTHON_TESTS]
-    done = python.run("./python", "-m", "test", *names, env=on(python, "split"), timeout=1500)
+    # Some of them raise SIGINT, which a job in the background inherits as ignored.
+    command = ["env", "--default-signal", "./python", "-m", "test", *names]
+    done = python.run(*command, env=on(python, "split"), timeout=1500)
     assert f"All {len(names)} tests OK." in done.stdout
 
 

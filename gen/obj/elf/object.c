@@ -227,7 +227,8 @@ bool elf_read_object(const ElfFile *file)
         read_symbols(file, &symbols, NULL);
     else
         read_facts(file, &symbols);
-    read_section_names(file);
+    if (!file->reading->options.symbols_only)
+        read_section_names(file);
     read_embedded(file);
     return true;
 }
