@@ -83,6 +83,7 @@ unit: $(UNIT_TESTS)
 # Compiler flags depend on what is installed, so whatever follows an install runs in a new make.
 NEED := @.ci/packages install build
 AGAIN = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+E2E ?= tests/e2e
 PYTHON ?= $$(.ci/packages python)
 CLEAVE = "$(abspath $(BUILD)/cleave)"
 PYTEST = env -u BUILD CLEAVE=$(CLEAVE) $(PYTHON) -m pytest -q -n $(shell nproc) $(PYTEST_FLAGS)
@@ -95,7 +96,7 @@ demo:
 test:
 	$(NEED) demo test
 	@$(MAKE) $(AGAIN) -s all unit fuzz-replay
-	$(PYTEST) --dist loadfile tests/e2e
+	$(PYTEST) --dist loadfile $(E2E)
 
 test-real:
 	$(NEED) demo test toolchains real
