@@ -89,7 +89,9 @@ static void intern_used_names(Arena *arena, Graph *graph)
         EACH (unit, node->units)
             EACH_REF (symbol, unit->object->symbols)
                 if (!(symbol->flags & SYMBOL_DEFINED))
-                    graph_intern(arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
+                    vec_push(
+                        arena, &unit->used,
+                        graph_intern(arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE));
 }
 
 // Linkers differ only over archives, --defsym, GPU code and the span of an image for AArch64.

@@ -42,6 +42,7 @@ typedef struct {
     size_t position;       // among that one's units
     Nodes pulled_by;       // the images that take it from its archive
     const Node *wanted_by; // while that image links: it may need something of this member's
+    VEC(Name *) used;      // the names of its undefined symbols, under `only_used_names`
 } Unit;
 
 typedef VEC(Unit *) Units;

@@ -220,10 +220,8 @@ static Import *import_of(Linker *linker, Name *name)
 }
 
 // `use` is empty for a name that no object asks for.
-static void add_reference(Linker *linker, const char *text, Use use)
+static void add_use(Linker *linker, Name *name, Use use)
 {
-    Name *name = graph_intern(linker->arena, linker->graph, text,
-                              use.symbol && (use.symbol->flags & SYMBOL_DEVICE));
     Definition *definition = own_definition(linker, name);
     if (definition) {
         definition->flags |= use.symbol ? use.symbol->flags : 0;
@@ -245,11 +243,23 @@ static void add_references(Linker *linker, const Unit *unit)
 {
     if (unit->object->kind != OBJECT_RELOCATABLE && !linker->graph->options.lists_linked_imports)
         return;
-    EACH_REF (symbol, unit->object->symbols)
-        if (!(symbol->flags & SYMBOL_DEFINED))
-            add_reference(linker,
-                          link_policy_redirect(linker->arena, &linker->node->policy, symbol->name),
-                          (Use){unit, symbol});
+    Name **used = unit->used.items;
+    const LinkPolicy *policy = &linker->node->policy;
+    EACH_REF (symbol, unit->object->symbols) {
+        if (symbol->flags & SYMBOL_DEFINED)
+            continue;
+        Name *name = used && !policy->wrapped.count
+                         ? *used++
+                         : graph_intern(linker->arena, linker->graph,
+                                        link_policy_redirect(linker->arena, policy, symbol->name),
+                                        symbol->flags & SYMBOL_DEVICE);
+        add_use(linker, name, (Use){unit, symbol});
+    }
+}
+
+static void require(Linker *linker, const char *text)
+{
+    add_use(linker, graph_intern(linker->arena, linker->graph, text, false), (Use){0});
 }
 
 static void pull(Linker *linker, Unit *member)
@@ -353,10 +363,10 @@ static void walk_link_line(Linker *linker)
     EACH (required, node->policy.required) {
         const char *name =
             text_after(required, rules->has_import_libraries ? "__imp_" : rules->symbol_prefix);
-        add_reference(linker, name ? name : required, (Use){0});
+        require(linker, name ? name : required);
     }
     if (node_is_program(node))
-        add_reference(linker, node->policy.starts_wide ? "wmain" : "main", (Use){0});
+        require(linker, node->policy.starts_wide ? "wmain" : "main");
     const Edge *links = node->links.items;
     linker->took_outside_member = false;
     for (size_t start = 0, end = 1; start < node->links.count; start = end++) {

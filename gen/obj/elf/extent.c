@@ -57,7 +57,7 @@ static void measure_section(const ElfFile *file, const ElfSection *section, Obje
 {
     Extent *extent = &object->extent;
     GElf_Xword size = section->header.sh_size, flags = section->header.sh_flags;
-    GpuSection gpu = gpu_section_named(section->name);
+    GpuSection gpu = flags & SHF_EXECINSTR ? GPU_SECTION_COUNT : gpu_section_named(section->name);
     if (gpu != GPU_SECTION_COUNT) {
         object->sizes[SECTION_GPU] += size;
         extent->gpu[gpu] += size;
