@@ -86,8 +86,11 @@ void plan_print_lua(Buffer *out, const PlanRequest *request, const Plan *plan)
         buffer_add(out,
                    "-- For `cleave split --plan`, or a library with boundary = \"automatic\".\n");
     buffer_add(out, "return {\n");
+    // In a lazy part, a new file's initialisers would be put off unasked.
+    const PlanPart *rest = NULL;
     EACH_REF (part, plan->parts)
-        buffer_printf(out, "  %s\n",
-                      lua_part(arena, request, part, *patterns++, part == &vec_last(plan->parts)));
+        rest = part->is_lazy ? rest : part;
+    EACH_REF (part, plan->parts)
+        buffer_printf(out, "  %s\n", lua_part(arena, request, part, *patterns++, part == rest));
     buffer_add(out, "}\n");
 }

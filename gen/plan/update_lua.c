@@ -204,7 +204,7 @@ static void update_parts(Update *update, Strings *commented)
     EACH_REF (old, update->old->parts) {
         const PlanPart *part = map_get(&update->new_parts, old->name);
         if (part) {
-            last_kept = old;
+            last_kept = part->is_lazy ? last_kept : old;
             update_size(update, old, part);
             if (update->is_stale[old - update->old->parts.items])
                 update_patterns(update, old, update->patterns[part - update->plan->parts.items]);
@@ -241,9 +241,9 @@ static void add_new_parts(Update *update)
             edits_insert(&update->edits, last->whole.end, ",");
         needs_comma = false;
         PartPatterns patterns = update->patterns[part - update->plan->parts.items];
-        const char *text =
-            lua_part(update->arena, update->request, part, patterns, update->lacks_rest);
-        update->lacks_rest = false;
+        bool takes_rest = update->lacks_rest && !part->is_lazy;
+        const char *text = lua_part(update->arena, update->request, part, patterns, takes_rest);
+        update->lacks_rest &= !takes_rest;
         edits_insert(&update->edits, at, text_concat(update->arena, "\n  ", text));
     }
 }

@@ -306,6 +306,12 @@ def test_plan_closes_a_lazy_part_over_its_data_and_its_archive_members(project):
     plan = json.loads(project.cleave("split", "--plan=plan.lua", "--format=json", *link).stdout)
     assert [part["members"] for part in plan["parts"] if part.get("lazy")] == [lazy["members"]]
 
+    project.write({"new.c": "int added;"})
+    project.run("cc", "-c", "-fPIC", "new.c")
+    plan = project.cleave("split", "--plan=plan.lua", "--format=json", *link, "new.o").stdout
+    [home] = [part for part in json.loads(plan)["parts"] if "new.o" in part["members"]]
+    assert not home.get("lazy")
+
     error = project.cleave(*command, "--pin", "next.o=core", status=1).stderr
     assert "next.o uses more, which is data of the lazy part heavy [lazy-data]" in error
 
