@@ -63,6 +63,12 @@ Placeholder elf_placeholder(const ElfFile *file, const ElfSymbol *symbol)
     return placeholder;
 }
 
+const char *placeholder_plain_name(Arena *arena, const Placeholder *placeholder)
+{
+    const char *name = placeholder->name, *at = strchr(name, '@');
+    return at ? text_slice(arena, name, (size_t)(at - name)) : name;
+}
+
 bool placeholder_is_weak(const Placeholder *placeholder)
 {
     return GELF_ST_BIND(placeholder->info) == STB_WEAK;

@@ -37,6 +37,9 @@ typedef struct {
 
 typedef VEC(Placeholder) Placeholders;
 
+// The name without any @VERSION or @@VERSION.
+const char *placeholder_plain_name(Arena *arena, const Placeholder *placeholder);
+
 bool placeholder_is_weak(const Placeholder *placeholder);
 
 // Whether it defines a function; and whether the loader calls that to choose the real one.

@@ -6,8 +6,7 @@
 
 static const char *public_name(Arena *arena, const Entity *entity)
 {
-    const char *name = entity->winner->symbol.name;
-    return strchr(name, '@') ? text_slice(arena, name, strcspn(name, "@")) : name;
+    return placeholder_plain_name(arena, &entity->winner->symbol);
 }
 
 // Demanglers take such an ending for a compiler's clone of the function, and so still work.

@@ -80,8 +80,7 @@ static Status ask_linker(ElfLibrary *library, ElfInterface *interface)
             vec_push(arena, &interface->symbols, placeholder_like(NULL, name));
     Buffer bytes = {.arena = arena};
     placeholders_write_probe(&bytes, interface);
-    const char *object = library_file(library, arena, "probe", ".o"),
-               *linked = library_file(library, arena, "probe", ".linked");
+    const char *object = job_file(job, "probe", ".o"), *linked = job_file(job, "probe", ".linked");
     if (!output_replace(object, bytes.data, bytes.size, job->diags))
         return STATUS_TROUBLE;
     Step step = {.command = flags_command(arena, job->link, FOR_PROBE, (Strings){0},

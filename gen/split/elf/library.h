@@ -137,10 +137,3 @@ static inline bool global_is_old_version(const Global *global)
     const char *at = strchr(global->symbol.name, '@');
     return at && at[1] != '@' && global->symbol.storage;
 }
-
-// The path of a file in the work folder.
-static inline const char *library_file(const ElfLibrary *library, Arena *arena, const char *name,
-                                       const char *ending)
-{
-    return text_format(arena, "%s/%s%s", library->job->work, name, ending);
-}

@@ -16,10 +16,12 @@
 #include "split/elf/umbrella.h"
 #include "split/elf/version_map.h"
 
+// Unlike job_file, it takes an arena, so any thread may call it.
 static const char *part_file(const ElfLibrary *library, Arena *arena, size_t part,
                              const char *ending)
 {
-    return library_file(library, arena, library->job->parts.items[part].file_name, ending);
+    const Job *job = library->job;
+    return text_format(arena, "%s/%s%s", job->work, job->parts.items[part].file_name, ending);
 }
 
 static void add_words(Arena *arena, Strings *words, Strings more)
@@ -231,8 +233,7 @@ static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
     vec_filter(&whole->symbols, symbol,
                symbol.storage || !placeholder_is_weak(&symbol) ||
                    text_equal(symbol.name, LAZY_HANDLER) ||
-                   graph_find(job->merged,
-                              text_slice(job->arena, symbol.name, strcspn(symbol.name, "@"))));
+                   graph_find(job->merged, placeholder_plain_name(job->arena, &symbol)));
     seal_umbrella_interface(library, whole);
     return true;
 }
@@ -243,7 +244,7 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
     const Job *job = library->job;
     Arena *arena = job->arena;
     const MergedLink *link = library->eager_link;
-    const char *noted = library_file(library, arena, "note", ".o");
+    const char *noted = job_file(job, "note", ".o");
     Steps stubs = {0};
     umbrella.parts = stubs_but(library, SIZE_MAX);
     for (size_t part = 0; part < job->eager_count; part++) {
@@ -274,8 +275,8 @@ static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature
 {
     Job *job = library->job;
     const char *linked = job->link->output, *name = path_base(linked);
-    const char *path = library_file(library, job->arena, name, "");
-    Umbrella umbrella = {.stem = library_file(library, job->arena, "umbrella", "")};
+    const char *path = job_file(job, name, "");
+    Umbrella umbrella = {.stem = job_file(job, "umbrella", "")};
     if (!read_parts(library, &umbrella.interface))
         return STATUS_TROUBLE;
     const char *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,

@@ -131,6 +131,5 @@ Strings trampolines_compile_flags(Arena *arena, uint16_t machine)
 
 Placeholder trampolines_mention(Arena *arena, const Placeholder *symbol)
 {
-    return placeholder_optional_like(symbol,
-                                     text_slice(arena, symbol->name, strcspn(symbol->name, "@")));
+    return placeholder_optional_like(symbol, placeholder_plain_name(arena, symbol));
 }

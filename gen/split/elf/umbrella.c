@@ -7,11 +7,6 @@
 #include "obj/elf/filter.h"
 #include "split/elf/version_map.h"
 
-static const char *plain_name(Arena *arena, const char *name)
-{
-    return strchr(name, '@') ? text_slice(arena, name, strcspn(name, "@")) : name;
-}
-
 static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *part, uint32_t file,
                         Map *defined)
 {
@@ -37,7 +32,7 @@ static void add_imports(Arena *arena, ElfInterface *whole, const ElfInterface *p
             continue;
         // Where one part names a version and another does not, the one symbol serves both.
         Placeholder **known =
-            (Placeholder **)map_slot(arena, imported, plain_name(arena, symbol.name));
+            (Placeholder **)map_slot(arena, imported, placeholder_plain_name(arena, &symbol));
         if (!*known) {
             vec_push(arena, &whole->symbols, symbol);
             *known = &vec_last(whole->symbols);
