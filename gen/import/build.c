@@ -2,11 +2,10 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/response_file.h"
 #include "base/shell.h"
 #include "base/system.h"
 #include "source/dialect.h"
-
-enum { RESPONSE_FILE_DEPTH = 4 };
 
 // The build folder is another tool's, so what only saves time is kept with the user's other caches.
 static const char *find_cache_dir(Arena *arena)
@@ -49,28 +48,13 @@ BuildImage *build_add_image(Build *build, const char *name, Kind kind, Place pla
     return added;
 }
 
-// A response file that cannot be read stays a word, as it does for a compiler.
-static void add_flags(Arena *arena, Compile *compile, Strings words, unsigned depth)
-{
-    EACH (word, words) {
-        const char *contents = NULL;
-        if (word[0] == '@' && depth < RESPONSE_FILE_DEPTH)
-            contents = file_read(arena, path_join(arena, compile->folder, word + 1), NULL, NULL);
-        Strings held = {0};
-        if (contents && shell_split(arena, contents, &held))
-            add_flags(arena, compile, held, depth + 1);
-        else
-            vec_push(arena, &compile->flags, word);
-    }
-}
-
 const Compile *build_add_compile(Build *build, Language language, Strings compiler, Strings flags,
                                  const char *folder)
 {
     Compile *compile = model_add_compile(build->arena, build->model, language);
     compile->compiler = compiler;
     compile->folder = folder;
-    add_flags(build->arena, compile, flags, 0);
+    compile->flags = response_files_expand(build->arena, folder, flags);
     return compile;
 }
 

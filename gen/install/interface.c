@@ -8,6 +8,7 @@
 #include "manifest/declaration.h"
 #include "manifest/link.h"
 #include "manifest/names.h"
+#include "manifest/outside_libraries.h"
 
 typedef struct {
     Arena *arena;
@@ -152,7 +153,7 @@ static void add_outside_link(const Gatherer *gatherer, const char *link)
                  below_prefix(arena, vendored_add_linked(gatherer->contents,
                                                          gatherer->interface->library, link)));
     else
-        link_add_library(arena, gatherer->spec, (Strings){0}, link, links);
+        outside_libraries_add(arena, gatherer->spec, (Strings){0}, link, links);
 }
 
 static void add_compile_settings(const Gatherer *gatherer, const Target *owner, const Usage *usage)

@@ -1,4 +1,4 @@
-// Working out how each image, umbrella and forwarder links.
+// Working out how each image links.
 #pragma once
 
 #include "manifest/spec.h"
@@ -14,10 +14,6 @@ Strings link_umbrella_inputs(Arena *arena, const Spec *spec, const Target *libra
 
 // A response file with the words that make a link keep a library or a part, if it has initialisers.
 const char *link_load_file(Arena *arena, const char *library);
-
-// Appends the words for an item of `links`. `folders` are those that the link searches.
-void link_add_library(Arena *arena, const Spec *spec, Strings folders, const char *library,
-                      Strings *words);
 
 // The object that ends the link of a lazy marked part, from templates/split/lazy_part.c.in.
 const char *link_lazy_start(Arena *arena, const Image *image);

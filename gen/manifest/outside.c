@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/path.h"
+#include "base/response_file.h"
 #include "base/shell.h"
 #include "model/link_line.h"
 #include "obj/archive.h"
@@ -108,9 +109,8 @@ static void take_named_files(Finder *finder, Strings words)
             else if (is_file && !map_get(&finder->seen, path) && take(finder, path) &&
                      is_response_file) {
                 map_add(arena, &finder->seen, path);
-                const char *text = file_read(arena, path, NULL, NULL);
                 Strings held = {0};
-                shell_split(arena, text ? text : "", &held);
+                response_file_read(arena, finder->spec->model->build_dir, piece, &held);
                 take_named_files(finder, held);
             }
             is_output = strings_contain(output_flags, piece + strspn(piece, "-/"));

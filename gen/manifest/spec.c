@@ -4,6 +4,7 @@
 #include "manifest/artifacts.h"
 #include "manifest/compile.h"
 #include "manifest/declaration.h"
+#include "manifest/facade_link.h"
 #include "manifest/internals.h"
 #include "manifest/layout.h"
 #include "manifest/link.h"
@@ -126,6 +127,7 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
     internals_share_objects(arena, spec);
     artifacts_name(arena, spec, diags);
     link_plan(arena, spec, diags);
+    facade_link_plan(arena, spec);
     mark_tools(arena, spec, diags);
     return diags->errors == 0;
 }

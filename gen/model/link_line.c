@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
-#include "base/shell.h"
+#include "base/response_file.h"
 
 // How a flag is written. One dash or two will do.
 typedef enum {
@@ -175,34 +175,28 @@ static const Option options[] = {
     {"z", JOINED, .action = IGNORE},
 };
 
-enum { DEEPEST_RESPONSE_FILE = 8 };
-
-static void add_words(Parser *parser, Strings words, const char *wrapper, unsigned depth);
-
-static void add_word(Parser *parser, const char *text, const char *wrapper, unsigned depth)
+// The linker reads a response file that the driver passes on.
+static void add_passed_on(Parser *parser, const char *text, const char *wrapper)
 {
-    Arena *arena = parser->arena;
-    if (*text == '@' && depth < DEEPEST_RESPONSE_FILE) {
-        const char *held = file_read(arena, path_join(arena, parser->folder, text + 1), NULL, NULL);
-        Strings words = {0};
-        if (held && shell_split(arena, held, &words)) {
-            add_words(parser, words, wrapper ? "-Xlinker" : NULL, depth + 1);
-            return;
-        }
-    }
-    vec_push(arena, &parser->words, (Word){text, wrapper});
+    Strings words = response_files_expand(parser->arena, parser->folder, STRINGS(text));
+    EACH (word, words)
+        vec_push(parser->arena, &parser->words, (Word){word, word == text ? wrapper : "-Xlinker"});
 }
 
-static void add_words(Parser *parser, Strings words, const char *wrapper, unsigned depth)
+static void add_words(Parser *parser, Strings written)
 {
+    Strings words = response_files_expand(parser->arena, parser->folder, written);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *list = text_after(word, "-Wl,");
-        if (!wrapper && list)
-            add_words(parser, text_split(parser->arena, list, ","), "-Wl,", depth);
-        else if (!wrapper && text_equal(word, "-Xlinker") && i + 1 < words.count)
-            add_word(parser, words.items[++i], word, depth);
-        else
-            add_word(parser, word, wrapper, depth);
+        if (list) {
+            Strings pieces = text_split(parser->arena, list, ",");
+            EACH (piece, pieces)
+                add_passed_on(parser, piece, "-Wl,");
+        } else if (text_equal(word, "-Xlinker") && i + 1 < words.count) {
+            add_passed_on(parser, words.items[++i], word);
+        } else {
+            vec_push(parser->arena, &parser->words, (Word){word, NULL});
+        }
     }
 }
 
@@ -370,7 +364,7 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
     if (!command.count)
         return parser.line;
     parser.line.program = command.items[0];
-    add_words(&parser, (Strings){command.items + 1, command.count - 1, 0}, NULL, 0);
+    add_words(&parser, (Strings){command.items + 1, command.count - 1, 0});
     for (size_t i = 0; i < parser.words.count;) {
         const char *word = parser.words.items[i].text;
         Match match =

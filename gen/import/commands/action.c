@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/response_file.h"
 #include "base/shell.h"
 #include "model/language.h"
 #include "model/link_line.h"
@@ -69,20 +70,11 @@ static const char *resolve_links(Arena *arena, const char *word)
 }
 
 // False if a response file cannot be read.
-static bool add_arguments(Arena *arena, Action *action, Strings words, unsigned depth)
+static bool add_arguments(Arena *arena, Action *action, Strings written)
 {
-    enum { DEEPEST = 8 };
     bool is_whole = true;
+    Strings words = response_files_expand(arena, action->folder, written);
     EACH (word, words) {
-        const char *text =
-            *word == '@' && depth < DEEPEST
-                ? file_read(arena, path_join(arena, action->folder, word + 1), NULL, NULL)
-                : NULL;
-        Strings held = {0};
-        if (text && shell_split(arena, text, &held)) {
-            is_whole &= add_arguments(arena, action, held, depth + 1);
-            continue;
-        }
         // Apple's @rpath and its like are no files.
         is_whole &= *word != '@' || text_starts(word, "@rpath") || strstr(word, "_path");
         vec_push(arena, &action->arguments, resolve_links(arena, word));
@@ -351,7 +343,7 @@ void actions_read(Arena *arena, Strings command, const char *folder, Actions *ac
     if (tool != TOOL_OTHER)
         action.tool = own.items[0];
     if (tool == TOOL_OTHER ||
-        !add_arguments(arena, &action, (Strings){own.items + 1, own.count - 1, 0}, 0))
+        !add_arguments(arena, &action, (Strings){own.items + 1, own.count - 1, 0}))
         tool = TOOL_OTHER;
     if (tool == TOOL_DRIVER) {
         action.has_msvc_syntax |= strings_contain(action.arguments, "--driver-mode=cl");
