@@ -125,9 +125,10 @@ endif
 docs: $(BUILD)/cleave
 	$< step-manual markdown >$(BUILD)/commands.md && cp $(BUILD)/commands.md docs/
 	$< step-manual fields >$(BUILD)/manifest-fields.md && cp $(BUILD)/manifest-fields.md docs/
-	{ sed '/^`cleave explain CODE` prints/q' docs/findings.md && \
-	    for code in $$(sed -n 's/.*ROW(CODE_.*"\(.*\)".*/\1/p' gen/check/code.h); do \
-	    echo && $< explain $$code; done; } >$(BUILD)/findings.md && cp $(BUILD)/findings.md docs/
+	{ sed '/^| Code | Level/{n;q}' docs/findings.md && \
+	    for code in $$(sed -n 's/.*ROW(CODE_.*"\(.*\)".*/\1/p' gen/check/code.h); do $< explain $$code | \
+	    sed -z 's/^## \(\S*\) (\(\w*\))\n\n\([^\n]*\).*/| `\1` | \2 | \3 |\n/'; \
+	    done; } >$(BUILD)/findings.md && cp $(BUILD)/findings.md docs/
 
 $(BUILD)/share/cleave.1: $(BUILD)/cleave
 	mkdir -p $(@D) && $< step-manual man >$@

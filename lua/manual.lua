@@ -28,6 +28,7 @@ local toolchains = require "toolchain"
 local forms = { fields = reference.markdown, annotations = reference.annotations }
 
 local FLAG_COLUMN = 20
+local troff = markup.troff
 
 local ENVIRONMENT = {
   { "CLEAVE_LIBCLANG", "The libclang to read headers with" },
@@ -113,63 +114,51 @@ local function own_rows(commands, command)
   return flag_rows(command, command.builds and commands.plainest_builder or commands.plainest)
 end
 
---- The flags that mean the same to several commands, which the manual describes once.
+--- Each flag once, with the commands that take it.
 ---@param commands Commands
----@return string[][] rows
----@return fun(row: string[]): boolean is_shared
-local function shared_rows(commands)
-  local rows, uses = {}, {}
+---@return string[][]
+local function distinct_rows(commands)
+  local rows, takers = {}, {}
   for _, command in ipairs(commands) do
     for _, row in ipairs(own_rows(commands, command)) do
       local key = table.concat(row)
-      uses[key] = (uses[key] or 0) + 1
-      if uses[key] == 2 then
+      if not takers[key] then
+        takers[key] = {}
         table.insert(rows, row)
       end
+      table.insert(takers[key], "`" .. command.name .. "`")
     end
   end
-  return rows, function(row)
-    return uses[table.concat(row)] > 1
+  for _, row in ipairs(rows) do
+    row[2] = ("%s. For %s"):format(row[2], table.concat(takers[table.concat(row)], ", "))
   end
+  return rows
 end
 
----@param set Markup
 ---@param commands Commands
 ---@param command Command
----@param is_shared fun(row: string[]): boolean
 ---@return string
-local function command_section(set, commands, command, is_shared)
+local function command_section(commands, command)
   local title = "cleave " .. command.name
   local flags = command.builds and " [FLAG...] [BUILD-FLAG...]" or " [FLAG...]"
   local blocks =
-    { set.command(title), set.verbatim(title .. flags .. after_space(command.operands)) }
+    { troff.command(title), troff.verbatim(title .. flags .. after_space(command.operands)) }
   for paragraph in (command.description .. "\n\n"):gmatch "(.-)\n\n+" do
     local is_indented = ("\n" .. paragraph):find "\n "
-    table.insert(blocks, (is_indented and set.verbatim or set.paragraph)(paragraph))
+    table.insert(blocks, (is_indented and troff.verbatim or troff.paragraph)(paragraph))
   end
-  local rows, names = {}, {}
-  for _, row in ipairs(own_rows(commands, command)) do
-    if is_shared(row) then
-      table.insert(names, "`" .. row[1]:match "%S+" .. "`")
-    else
-      table.insert(rows, row)
-    end
-  end
-  if #names > 0 then
-    table.insert(blocks, set.paragraph("Shared flags: " .. table.concat(names, ", ") .. "."))
-  end
-  return table.concat(blocks) .. set.table(rows)
+  return table.concat(blocks) .. troff.table(own_rows(commands, command))
 end
 
+--- What both forms of the manual hold, around their own account of the commands.
 ---@param set Markup
 ---@param commands Commands
+---@param body string
 ---@return string
-local function outline(set, commands)
-  local summaries, sections = {}, {}
-  local shared, is_shared = shared_rows(commands)
+local function outline(set, commands, body)
+  local summaries = {}
   for index, command in ipairs(commands) do
-    summaries[index] = { command.name, command.summary }
-    sections[index] = command_section(set, commands, command, is_shared)
+    summaries[index] = { command.name .. after_space(command.operands), command.summary }
   end
   return table.concat {
     set.section "Overview",
@@ -180,11 +169,7 @@ local function outline(set, commands)
     set.section "Build flags",
     set.paragraph(REMEMBERED),
     set.table(flag_rows(commands.plainest_builder, commands.plainest)),
-    set.section "Shared flags",
-    set.paragraph "Each command names those that it takes.",
-    set.table(shared),
-    set.section "Commands",
-    table.concat(sections),
+    body,
     set.section "Environment",
     set.table(ENVIRONMENT),
     set.section "Exit status",
@@ -193,26 +178,30 @@ local function outline(set, commands)
 end
 
 function forms.markdown(commands)
+  local set = markup.markdown
   return [[
 # Command line
 
 <!-- Written by `make docs`, from the tables in gen/cli. -->
 
-`cleave COMMAND --help` and `man cleave` give the same text.
-]] .. outline(markup.markdown, commands)
+`cleave COMMAND --help` and `man cleave` describe each command in full.
+]] .. outline(set, commands, set.section "Other flags" .. set.table(distinct_rows(commands)))
 end
 
 function forms.man(commands)
-  local set = markup.troff
+  local sections = {}
+  for index, command in ipairs(commands) do
+    sections[index] = command_section(commands, command)
+  end
   return table.concat {
     ('.TH CLEAVE 1 "" "cleave %s"\n.nh\n.ad l\n'):format(host.version),
-    set.section "Name",
+    troff.section "Name",
     "cleave \\- build split shared libraries and check every symbol between them\n",
-    set.section "Synopsis",
-    set.verbatim "cleave COMMAND [FLAG...]",
-    outline(set, commands),
-    set.section "See also",
-    set.paragraph [[
+    troff.section "Synopsis",
+    troff.verbatim "cleave COMMAND [FLAG...]",
+    outline(troff, commands, troff.section "Commands" .. table.concat(sections)),
+    troff.section "See also",
+    troff.paragraph [[
 `ninja`(1). The guides and the manifest reference are installed in
 `share/doc/cleave`.]],
   }

@@ -4,9 +4,9 @@ local markup = {}
 --- Each function gives one block. In prose, backquotes enclose code.
 ---@class Markup
 ---@field section fun(title: string): string
----@field command fun(title: string): string
+---@field command? fun(title: string): string
 ---@field paragraph fun(prose: string): string
----@field verbatim fun(text: string): string
+---@field verbatim? fun(text: string): string
 ---@field table fun(rows: string[][]): string a row is a term and its meaning
 
 ---@param prose string
@@ -47,14 +47,8 @@ markup.markdown = {
   section = function(title)
     return "\n## " .. title .. "\n"
   end,
-  command = function(title)
-    return "\n### " .. title .. "\n"
-  end,
   paragraph = function(prose)
     return "\n" .. markdown(prose) .. "\n"
-  end,
-  verbatim = function(text)
-    return "\n```text\n" .. text .. "\n```\n"
   end,
   table = function(rows)
     return (#rows > 0 and "\n| | |\n|---|---|\n" or "")

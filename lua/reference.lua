@@ -19,13 +19,12 @@ end
 ---@param prefix string
 local function add_rows(lines, fields, prefix)
   for _, field in ipairs(fields) do
-    local title = field.type.title:gsub("|", "\\|")
     table.insert(
       lines,
       ("| `%s%s` | %s | %s%s |"):format(
         prefix,
         field.name,
-        title,
+        field.type.brief or field.type.title,
         field.required and "Required. " or "",
         field.doc
       )
@@ -43,7 +42,7 @@ function reference.markdown()
     "",
     "<!-- Generated from lua/schema.lua by `make docs`. -->",
     "",
-    "[Writing a manifest](manifest.md) gives the rules that they share, and the `target` table.",
+    "[Writing a manifest](manifest.md) shows them in use.",
     "",
     "| Call | Meaning |",
     "|---|---|",

@@ -46,7 +46,7 @@ local standards = types.record("cleave.Standards", {
 })
 
 local budget = types.record("cleave.Budget", {
-  optional("size", types.size, "The most bytes."),
+  optional("size", types.size, 'The most bytes, such as `"1.5GiB"`.'),
   optional("exports", types.count, "The most exported symbols."),
 })
 
@@ -70,11 +70,11 @@ schema.groups = {
   {
     on = { "project" },
     fields = {
-      required("name", types.name, "The project's name."),
+      required("name", types.name, "Its name."),
       optional(
         "version",
         types.version,
-        "Its version. The first number is the default `soversion`."
+        'Such as `"1.2.0"`. The first number is the default `soversion`.'
       ),
     },
   },
@@ -96,21 +96,21 @@ schema.groups = {
       optional(
         "visibility",
         types.choice { "hidden", "default", "computed" },
-        "What is exported: marked symbols (the default), all, or `exports` and what images use."
+        "Export what macros mark (the default), everything, or `exports` and what the project uses."
       ),
       optional("rdc", types.boolean, "CUDA separable compilation, with a device link per image."),
       optional("suffix", types.suffix, "The file's ending, in place of `.so` or the like."),
       optional(
         "install",
         types.destination,
-        "Whether and where to install. True by default, except for executables."
+        "Whether to install it, or in which folder. True by default, except for executables."
       ),
     },
   },
   {
     on = { "library", "part", "module", "executable" },
     fields = {
-      optional("output_name", types.name, "The name in the file's name."),
+      optional("output_name", types.name, "Replaces the target's name in its file name."),
       optional("soversion", types.soversion, "The number in a shared library's soname."),
     },
   },
@@ -178,7 +178,7 @@ schema.groups = {
       optional(
         "boundary",
         types.choice { "marked", "automatic" },
-        "What crosses between parts: what macros and `deps` mark (the default), or anything."
+        "Whether symbols need export macros to cross between parts (the default), or nothing."
       ),
     },
   },
@@ -203,7 +203,7 @@ schema.groups = {
       ),
       optional("budget", budget, "Limits on each linked file."),
       optional("pkg_config", types.package_name, "The name of its `.pc` file."),
-      optional("cmake_name", types.cmake_name, "The name of its CMake target."),
+      optional("cmake_name", types.cmake_name, 'Its CMake target, such as `"core"` or `"Event::core"`.'),
       optional("link_name", types.package_name, "Another name for `-l`."),
     },
   },
@@ -232,14 +232,14 @@ schema.groups = {
       optional("args", types.arguments, "Its arguments."),
       optional("env", types.environment, "Variables to set. `false` removes one."),
       optional("cwd", types.line, "Where it runs; by default, the manifest's folder."),
-      optional("timeout", types.seconds, "When it is killed, and fails; 300 by default."),
+      optional("timeout", types.seconds, "Seconds until it is killed, and fails; 300 by default."),
     },
   },
   {
     on = { "install" },
     fields = {
       required("files", types.paths, "Data files. A glob's matches keep their subfolders."),
-      required("to", types.folder, "Where they go."),
+      required("to", types.folder, "Their folder under the prefix."),
     },
   },
   {
@@ -340,7 +340,7 @@ schema.groups = {
   {
     on = { "suppress" },
     fields = {
-      required("code", types.choice(host.finding_codes), "The finding's code."),
+      required("code", types.choice(host.finding_codes), "The finding's code, as `cleave check` prints it."),
       optional(
         "symbol",
         types.line,

@@ -5,7 +5,8 @@ local ordered = require "ordered"
 local report = require "report"
 
 ---@class Type
----@field title string for messages and the reference
+---@field title string for messages
+---@field brief? string for the reference, where the title says too much
 ---@field annotation string for LuaLS
 ---@field check fun(value: any, at: Declaration, field: string): any
 ---@field fields? Field[] of a record, or of each record in a list
@@ -23,6 +24,7 @@ local types = {}
 types.tags = setmetatable({}, { __mode = "k" })
 
 local DEEPEST_LIST = 100
+local MOST_LISTED_CHOICES = 5
 
 ---@param value any
 ---@return string
@@ -59,7 +61,8 @@ local function scalar(title, annotation, convert)
     end
     return result
   end
-  return { title = title, annotation = annotation, check = check }
+  local brief = annotation:gsub("|", ", ")
+  return { title = title, brief = brief, annotation = annotation, check = check }
 end
 
 --- Accepts strings that match a Lua pattern.
@@ -165,7 +168,9 @@ function types.choice(choices)
     )
   end
   local quoted = '"' .. table.concat(choices, '"|"') .. '"'
-  return { title = "one of " .. quoted:gsub("|", ", "), annotation = quoted, check = check }
+  local listed = quoted:gsub("|", ", ")
+  local brief = #choices <= MOST_LISTED_CHOICES and listed or "string"
+  return { title = "one of " .. listed, brief = brief, annotation = quoted, check = check }
 end
 
 --- Reports a list that has a hole or a named key. Returns its last index.
@@ -333,6 +338,7 @@ types.match = {
 
 types.values = {
   title = "a table of strings, numbers and booleans",
+  brief = "table",
   annotation = "table<string, string|number|boolean>",
   check = function(value, at, field)
     if type(value) ~= "table" then
@@ -419,7 +425,7 @@ function types.record(annotation, fields, misplaced)
     return complete and result or nil
   end
 
-  return { title = "a table", annotation = annotation, fields = fields, check = check }
+  return { title = "a table", brief = "table", annotation = annotation, fields = fields, check = check }
 end
 
 return types

@@ -168,8 +168,11 @@ def test_explain_code_needs_no_project(project):
     assert "inline-leak" in project.cleave("explain", "inline-leek", status=2).stderr
 
 
-def test_the_manual_describes_each_code_as_explain_does(faulty):
+def test_the_manual_sums_up_each_code_as_explain_does(faulty):
     document = json.loads(faulty.cleave("check", "--format", "sarif", status=1).stdout)
-    codes = [rule["id"] for rule in document["runs"][0]["tool"]["driver"]["rules"]]
-    entries = "\n".join(faulty.cleave("explain", code).stdout for code in codes)
-    assert (ROOT / "docs/findings.md").read_text().endswith("\n" + entries)
+    rows = "|---|---|---|\n"
+    for rule in document["runs"][0]["tool"]["driver"]["rules"]:
+        title, _, summary = faulty.cleave("explain", rule["id"]).stdout.splitlines()[:3]
+        _, code, level = title.split()
+        rows += f"| `{code}` | {level.strip('()')} | {summary} |\n"
+    assert (ROOT / "docs/findings.md").read_text().endswith(rows), "run `make docs`"
