@@ -309,7 +309,7 @@ schema.groups = {
         "The template, with `@NAME@`, `${NAME}`, `#cmakedefine` and `#cmakedefine01`."
       ),
       required("output", types.output, "The file to write under the build folder's `gen/`."),
-      optional("values", types.values, "What the names stand for."),
+      optional("values", types.values, "What the names stand for. Booleans become 1 and 0."),
       optional("at_only", types.boolean, "Leaves `${NAME}` as it is."),
     },
   },
@@ -321,7 +321,7 @@ schema.groups = {
         types.arguments,
         "Run in the manifest's folder, without a shell. "
           .. "`{in}`, `{out}`, `{outdir}`, `{depfile}`, `{cc}`, `{cflags}` "
-          .. "and `{tool:NAME}` expand."
+          .. "and `{tool:NAME}` expand. `{cflags}` has the build's and the project's flags."
       ),
       optional(
         "outputs",

@@ -32,6 +32,8 @@ const Command command_audit = {
         "For shared libraries and programs, it finds dependencies as the loader would. It\n"
         "reports imports that nothing provides, imports that arrive only through another\n"
         "library's dependency, names exported twice, and how many exports each file has.\n"
+        "It accepts weak imports and the C runtime's. It accepts duplicates that are weak,\n"
+        "differ in version, replace operator new or delete, or are JNI entry points.\n"
         "\n"
         "Each archive is taken for the shared library that it would become. It reports\n"
         "hidden symbols that cross between them, and cycles. Symbols defined outside the\n"
