@@ -99,9 +99,9 @@ void abi_settle(Arena *arena, Abi *abi)
     abi_sort(abi);
 }
 
-const Member *abi_member(const Abi *abi, const char *name, const char *release)
+const AbiLibrary *abi_member(const Abi *abi, const char *name, const char *release)
 {
-    const Member *latest = NULL;
+    const AbiLibrary *latest = NULL;
     EACH_REF (member, abi->members) {
         if (!text_equal(member->name, name))
             continue;

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t size; // of data; 0 for a function, or if it is not known
     bool is_copy;  // inline or template code's: whoever needs it has a copy of their own
     const char *library;
-    const char *release; // that of the Member that it is in
+    const char *release; // that of the AbiLibrary that it is in
     const char *source;  // where it is defined; may be NULL
 } Export;
 
@@ -33,16 +33,16 @@ typedef struct {
     bool is_outside;      // only loaded by the family: its exports may serve, and are not news
     bool shows_withheld;  // or else a hidden symbol cannot be told from a deleted one
     const char *not_read; // why its exports are not all known, or NULL
-} Member;
+} AbiLibrary;
 
 typedef struct {
     const char *platform; // format and architecture, "elf-x86_64": names and sizes depend on both
     VEC(Export) exports;
-    VEC(Member) members; // a stored baseline has none
-    Map withheld;        // name -> Withheld
-    Map aliases;         // another name that loads a member -> the member's name
-    bool is_family;      // a project or a folder: a library that is no member is not there
-    bool names_files;    // its libraries go by their files' names, and not by a project's
+    VEC(AbiLibrary) members; // a stored baseline has none
+    Map withheld;            // name -> Withheld
+    Map aliases;             // another name that loads a member -> the member's name
+    bool is_family;          // a project or a folder: a library that is no member is not there
+    bool names_files;        // its libraries go by their files' names, and not by a project's
 } Abi;
 
 const char *abi_platform(Arena *arena, Format format, const char *arch);
@@ -62,4 +62,4 @@ void abi_settle(Arena *arena, Abi *abi);
 void abi_sort(Abi *abi);
 
 // NULL if there is none of that name. Of several, it is that `release`, or else the latest.
-const Member *abi_member(const Abi *abi, const char *name, const char *release);
+const AbiLibrary *abi_member(const Abi *abi, const char *name, const char *release);

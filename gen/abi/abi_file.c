@@ -164,7 +164,7 @@ bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t siz
     Strings lines = text_lines(arena, text_slice(arena, text, size));
     EACH (line, lines) {
         place.line++;
-        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#")), " \t");
+        Strings words = text_split(arena, text_until(arena, line, "#"), " \t");
         if (!words.count)
             continue;
         if (strings_contain(STRINGS("<<<<<<<", "=======", ">>>>>>>"), words.items[0]))

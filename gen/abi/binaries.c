@@ -59,7 +59,7 @@ static bool is_reported_elsewhere(Collector *collector, const Object *library, c
 }
 
 // Appends to `parts` the DLLs that exports are forwarded to. Returns how many are its own.
-static size_t add_exports(Collector *collector, const Object *library, Member *member,
+static size_t add_exports(Collector *collector, const Object *library, AbiLibrary *member,
                           Strings *parts)
 {
     Arena *arena = collector->arena;
@@ -129,7 +129,7 @@ static bool add_library(Collector *collector, const Object *library)
     abi->platform = platform;
 
     const char *file = path_base(library->soname ? library->soname : library->path);
-    Member member = {.name = library_name(arena, file), .is_outside = collector->outside};
+    AbiLibrary member = {.name = library_name(arena, file), .is_outside = collector->outside};
     member.release = file + strlen(member.name);
     Strings parts = {0}, paths = {0};
     bool is_umbrella =
@@ -230,12 +230,11 @@ static void close_loads(Arena *arena, Abi *abi)
 {
     EACH_REF (member, abi->members) {
         for (size_t i = 0; i < member->loads.count; i++) {
-            const Member *loaded = abi_member(abi, member->loads.items[i], member->release);
+            const AbiLibrary *loaded = abi_member(abi, member->loads.items[i], member->release);
             if (!loaded || loaded == member)
                 continue;
             EACH (further, loaded->loads)
-                if (!strings_contain(member->loads, further))
-                    vec_push(arena, &member->loads, further);
+                strings_add(arena, &member->loads, further);
         }
     }
 }
@@ -254,7 +253,7 @@ static void credit_umbrellas(Arena *arena, Abi *abi)
     }
     for (size_t i = 0; umbrellas.count && i < abi->exports.count; i++) {
         Export *export = &abi->exports.items[i];
-        const Member *umbrella =
+        const AbiLibrary *umbrella =
             map_get(&umbrellas, text_concat(arena, export->library, export->release));
         if (umbrella) {
             export->library = umbrella->name;

@@ -17,22 +17,22 @@ static bool same_library(const char *a, const char *b)
            text_equal(a, text_after(b, "lib"));
 }
 
-static bool reaches(const Member *member, const char *library)
+static bool reaches(const AbiLibrary *member, const char *library)
 {
     return text_equal(member->name, library) || strings_contain(member->loads, library);
 }
 
-static const Member *home_of(const Abi *now, const Export *export)
+static const AbiLibrary *home_of(const Abi *now, const Export *export)
 {
     return abi_member(now, export->library, export->release);
 }
 
 // What a program that was linked against `library` loads now, or NULL.
-static const Member *find_loaded(const Abi *now, const char *library, const char *release)
+static const AbiLibrary *find_loaded(const Abi *now, const char *library, const char *release)
 {
     Arena scratch = {0};
     Strings names = STRINGS(library, text_concat(&scratch, "lib", library));
-    const Member *member = NULL;
+    const AbiLibrary *member = NULL;
     EACH (name, names) {
         const char *alias = map_get(&now->aliases, name);
         member = member ? member : abi_member(now, name, release);
@@ -48,7 +48,7 @@ static const char *obstacle_from(const Comparison *comparison, const char *libra
 {
     const Abi *now = comparison->now;
     Arena *arena = comparison->findings->arena;
-    const Member *home = find_loaded(now, library, old->release);
+    const AbiLibrary *home = find_loaded(now, library, old->release);
     if (!home) {
         bool would_show = now->is_family && now->names_files == comparison->old->names_files;
         return would_show ? text_format(arena, "and %s is gone", library) : NULL;
@@ -77,13 +77,13 @@ static const char *find_obstacle(const Comparison *comparison, const Export *old
 static bool can_stand_in(const Abi *now, const Export *old, const Export *candidate)
 {
     // A program loads one release of a library, whatever others lie beside it.
-    const Member *owner = abi_member(now, candidate->library, old->release);
+    const AbiLibrary *owner = abi_member(now, candidate->library, old->release);
     if (owner && !text_equal(owner->release, candidate->release))
         return false;
     if (text_equal(old->library, candidate->library))
         return true;
     // A module's entry points count only for itself: every plugin has the same ones.
-    const Member *home = home_of(now, old);
+    const AbiLibrary *home = home_of(now, old);
     if (home && home->is_module)
         return reaches(home, candidate->library);
     return !owner || !owner->is_module;
@@ -184,7 +184,7 @@ static void check_shape(Comparison *comparison, const Export *old, const Export 
 // An export that is missing may yet be in what was not read.
 static bool is_in_doubt(const Abi *now, const Export *old)
 {
-    const Member *home = home_of(now, old);
+    const AbiLibrary *home = home_of(now, old);
     return vec_any(now->members, member, member.not_read && (!home || reaches(home, member.name)));
 }
 
@@ -224,7 +224,7 @@ static void compare_export(Comparison *comparison, const Export *old)
 
 static bool is_outside(const Abi *now, const Export *export)
 {
-    const Member *owner = home_of(now, export);
+    const AbiLibrary *owner = home_of(now, export);
     return owner && owner->is_outside;
 }
 

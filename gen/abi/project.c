@@ -101,17 +101,16 @@ static Strings find_loads(Arena *arena, const Graph *graph, const Reach *reach,
 static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi *abi,
                        const Target *target)
 {
-    Member member = {.name = target->name,
-                     .loads = find_loads(arena, graph, reach, target),
-                     .is_module = target->kind == KIND_MODULE,
-                     .shows_withheld = true};
+    AbiLibrary member = {.name = target->name,
+                         .loads = find_loads(arena, graph, reach, target),
+                         .is_module = target->kind == KIND_MODULE,
+                         .shows_withheld = true};
     EACH (part, target->parts)
         map_put(arena, &abi->aliases, part->name, (void *)target->name);
     EACH (image, target->images) {
         const Node *node = graph->nodes.items[image->index];
         const char *file = path_base(target->umbrella ? target->umbrella : image->file);
-        map_put(arena, &abi->aliases, text_slice(arena, file, strcspn(file, ".")),
-                (void *)target->name);
+        map_put(arena, &abi->aliases, text_until(arena, file, "."), (void *)target->name);
         for (size_t i = 0; node->version_script && i < node->version_script->nodes.count; i++)
             vec_push(arena, &member.versions, node->version_script->nodes.items[i].name);
         add_node(arena, graph, abi, node);

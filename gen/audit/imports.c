@@ -2,8 +2,6 @@
 // dependencies that none of them needs.
 #include "audit/auditor.h"
 
-#include <ctype.h>
-
 #include "base/glob.h"
 #include "base/path.h"
 #include "check/advice.h"
@@ -121,10 +119,8 @@ static void index_overloads(Review *review, const Binary *library)
         const char *bare = bare_name(arena, name);
         if (!bare)
             continue;
-        void **slot = map_slot(arena, &review->overloads, bare);
-        if (!*slot)
-            *slot = NEW(arena, Overloads);
-        vec_push(arena, (Overloads *)*slot, (Overload){library, name});
+        Overloads *overloads = MAP_VALUE(arena, &review->overloads, bare, Overloads);
+        vec_push(arena, overloads, (Overload){library, name});
     }
 }
 
@@ -183,7 +179,7 @@ static void explain_unresolved(Review *review, const Symbol *import, Finding *fi
     }
 }
 
-static void report_unresolved(Review *review, const Symbol *import, Lookup lookup)
+static void report_unresolved(Review *review, const Symbol *import, Resolution lookup)
 {
     Arena *arena = review->auditor->arena;
     const char *user = review->root->binary->name;
@@ -242,7 +238,7 @@ static bool report_if_elsewhere(const Review *review, const Symbol *import)
 
 static void review_import(Review *review, const Symbol *import)
 {
-    Lookup lookup = load_look_up(review->load, review->root, import);
+    Resolution lookup = load_look_up(review->load, review->root, import);
     bool is_direct = use_dependency(review, import, lookup.provider);
     if (import->binding == BINDING_WEAK || import->flags & SYMBOL_SYNTHETIC)
         return;
@@ -295,7 +291,7 @@ static void report_missing(const Review *review, const Loaded *user, size_t need
                      strings_join(arena, image->search_path, ":"));
     if (review->unjudged.count)
         finding_note(review->auditor->findings, finding, "nothing else provides %s",
-                     advice_list(arena, demangle_all(arena, review->unjudged), MOST_NAMES));
+                     strings_list(arena, demangle_all(arena, review->unjudged), MOST_NAMES));
     finding->help = text_format(
         arena, "install it, add its folder to the rpath of %s, or audit the two together",
         user->binary->name);
@@ -312,9 +308,7 @@ static bool is_of_another_system(Arena *arena, const char *library)
         "rpcrt4.dll", "secur32.dll", "setupapi.dll", "shell32.dll", "shlwapi.dll", "user32.dll",
         "userenv.dll", "version.dll", "winhttp.dll", "wininet.dll", "winmm.dll", "ws2_32.dll",
         "wsock32.dll");
-    char *name = text_copy(arena, library);
-    for (char *at = name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    const char *name = text_lower(arena, library);
     return vec_any(patterns, pattern, glob_match_name(pattern, name));
 }
 
@@ -330,7 +324,7 @@ static void report_unread(const Review *review)
     if (review->load->missing.count)
         findings_skip(auditor->findings, code,
                       "%s loads %s, not found here: %zu import%s not checked", user,
-                      advice_list(auditor->arena, review->load->missing, MOST_NAMES),
+                      strings_list(auditor->arena, review->load->missing, MOST_NAMES),
                       review->unjudged.count, text_plural(review->unjudged.count));
     else if (review->unjudged.count)
         findings_skip(auditor->findings, code,

@@ -56,3 +56,11 @@ bool map_add(Arena *arena, Map *map, const char *key)
     *slot = (void *)key;
     return true;
 }
+
+void *map_value(Arena *arena, Map *map, const char *key, size_t size)
+{
+    void **slot = map_slot(arena, map, key);
+    if (!*slot)
+        *slot = arena_alloc(arena, 1, size);
+    return *slot;
+}

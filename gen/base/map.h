@@ -28,3 +28,7 @@ bool map_add(Arena *arena, Map *map, const char *key);
 
 // Makes room for `count` keys in all, to save rehashing.
 void map_reserve(Arena *arena, Map *map, size_t count);
+
+// The value for `key`, which is a new, zeroed one if there was none.
+#define MAP_VALUE(arena, map, key, Type) ((Type *)map_value(arena, map, key, sizeof(Type)))
+void *map_value(Arena *arena, Map *map, const char *key, size_t size);

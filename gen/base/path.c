@@ -63,6 +63,12 @@ const char *path_extension(const char *path)
     return dot ? dot : "";
 }
 
+const char *path_with_extension(Arena *arena, const char *path, const char *extension)
+{
+    size_t length = strlen(path) - strlen(path_extension(path));
+    return text_format(arena, "%.*s%s", (int)length, path, extension);
+}
+
 const char *path_folder(Arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -16,6 +16,9 @@ const char *path_join(Arena *arena, const char *folder, const char *path);
 const char *path_base(const char *path);
 const char *path_extension(const char *path);
 
+// `path` with another ending in place of that one. With "", it has none.
+const char *path_with_extension(Arena *arena, const char *path, const char *extension);
+
 // All but the last segment: "." for a bare name.
 const char *path_folder(Arena *arena, const char *path);
 

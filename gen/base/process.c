@@ -288,6 +288,14 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
     return true;
 }
 
+const char *process_output(Arena *arena, Strings command, const char *folder)
+{
+    Process process = {command, folder, .input = "", .output = STREAM_CAPTURE,
+                       .errors = STREAM_DISCARD};
+    ProcessResult result;
+    return process_run(arena, &process, &result, NULL) && !result.status ? result.output : NULL;
+}
+
 static bool is_program(const char *path)
 {
     return access(path, X_OK) == 0 && !file_is_folder(path);

@@ -33,6 +33,9 @@ typedef struct {
 // Runs the program to its end. False only if it could not be started; `diags` may be NULL.
 bool process_run(Arena *arena, const Process *process, ProcessResult *result, Diags *diags);
 
+// Runs it with no input, and drops its errors. Returns its output, or NULL unless it succeeded.
+const char *process_output(Arena *arena, Strings command, const char *folder);
+
 // Milliseconds, by a clock that is never set.
 uint64_t process_clock(void);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/map.h"
 
 char *text_copy(Arena *arena, const char *text)
 {
@@ -23,6 +24,19 @@ char *text_concat(Arena *arena, const char *first, const char *second)
     char *both = arena_chars(arena, head + tail);
     memcpy(mempcpy(both, first, head), second, tail);
     return both;
+}
+
+char *text_lower(Arena *arena, const char *text)
+{
+    char *lower = text_copy(arena, text);
+    for (char *c = lower; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return lower;
+}
+
+char *text_until(Arena *arena, const char *text, const char *stops)
+{
+    return text_slice(arena, text, strcspn(text, stops));
 }
 
 char *text_format(Arena *arena, const char *format, ...)
@@ -223,6 +237,31 @@ bool strings_contain(Strings strings, const char *text)
         if (text_equal(item, text))
             return true;
     return false;
+}
+
+void strings_add(Arena *arena, Strings *strings, const char *text)
+{
+    if (!strings_contain(*strings, text))
+        vec_push(arena, strings, text);
+}
+
+const char *strings_list(Arena *arena, Strings items, size_t most)
+{
+    Map seen = {0};
+    Strings distinct = {0};
+    EACH (item, items)
+        if (map_add(arena, &seen, item))
+            vec_push(arena, &distinct, item);
+    if (distinct.count > most + 1) {
+        distinct.items[most] = text_format(arena, "%zu more", distinct.count - most);
+        distinct.count = most + 1;
+    }
+    Buffer list = {.arena = arena};
+    for (size_t i = 0; i < distinct.count; i++) {
+        buffer_add(&list, i == 0 ? "" : i + 1 < distinct.count ? ", " : " and ");
+        buffer_add(&list, distinct.items[i]);
+    }
+    return buffer_text(&list);
 }
 
 static int compare_strings(const void *a, const void *b)

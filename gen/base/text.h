@@ -20,6 +20,11 @@ typedef VEC(const char *) Strings;
 char *text_copy(Arena *arena, const char *text);
 char *text_slice(Arena *arena, const char *text, size_t length);
 char *text_concat(Arena *arena, const char *first, const char *second);
+char *text_lower(Arena *arena, const char *text);
+
+// What comes before the first of `stops`, or all of `text` if it has none.
+char *text_until(Arena *arena, const char *text, const char *stops);
+
 char *text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *text_vformat(Arena *arena, const char *format, va_list arguments);
 const char *text_replace(Arena *arena, const char *text, const char *from, const char *to);
@@ -62,6 +67,12 @@ uint64_t text_hash(const void *data, size_t size);
 
 char *strings_join(Arena *arena, Strings strings, const char *separator);
 bool strings_contain(Strings strings, const char *text);
+
+// Appends `text` unless it is there already. For short lists.
+void strings_add(Arena *arena, Strings *strings, const char *text);
+
+// "a", "a and b", "a, b and c", or past `most` of them, "a, b and 3 more". Repeats count once.
+const char *strings_list(Arena *arena, Strings items, size_t most);
 
 // Sorts by byte value and drops repeats.
 void strings_sort_unique(Strings *strings);

@@ -39,17 +39,24 @@ static inline void *vec_room(Arena *arena, void *items, size_t *capacity, size_t
 
 #define vec_append(arena, vec, other)       \
     do {                                    \
-        EACH (appended, other)              \
+        __auto_type appending = (other);    \
+        EACH (appended, appending)          \
             vec_push(arena, vec, appended); \
     } while (0)
+
+// The items from position `first` on, to read and never to grow.
+#define vec_from(vec, first) ((__typeof__(vec)){(vec).items + (first), (vec).count - (first), 0})
+
+// Empties a copy of an array's header, so that it can grow apart from the original.
+#define vec_detach(vec) ((vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 
 #define vec_last(vec) ((vec).items[(vec).count - 1])
 
 #define vec_sort(vec, compare) \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
 
-// Loops with `name` as each item, or as its address. The array must not grow meanwhile. Here
-// and in vec_append it is evaluated at every step, so it must not be a call that makes a new one.
+// Loops with `name` as each item, or as its address. The array must not grow meanwhile. It
+// is evaluated at every step, so it must not be a call that makes a new one.
 #define EACH(name, vec)                                                                \
     for (__typeof__(*(vec).items) name, *name##_at = (vec).items;                      \
          name##_at && name##_at < (vec).items + (vec).count && (name = *name##_at, 1); \

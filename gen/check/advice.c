@@ -95,22 +95,3 @@ Place advice_debug_place(Arena *arena, const Model *model, const Unit *unit, Pla
     const char *path = path_join(arena, unit->source->compile->folder, place.file);
     return (Place){path_shorten(model->source_dir, text_copy(arena, path)), place.line};
 }
-
-const char *advice_list(Arena *arena, Strings items, size_t most)
-{
-    Map seen = {0};
-    Strings distinct = {0};
-    EACH (item, items)
-        if (map_add(arena, &seen, item))
-            vec_push(arena, &distinct, item);
-    if (distinct.count > most + 1) {
-        distinct.items[most] = text_format(arena, "%zu more", distinct.count - most);
-        distinct.count = most + 1;
-    }
-    Buffer list = {.arena = arena};
-    for (size_t i = 0; i < distinct.count; i++) {
-        buffer_add(&list, i == 0 ? "" : i + 1 < distinct.count ? ", " : " and ");
-        buffer_add(&list, distinct.items[i]);
-    }
-    return buffer_text(&list);
-}

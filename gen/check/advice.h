@@ -19,6 +19,3 @@ Place advice_place(const Node *node);
 
 // A place in a unit's debug information, as a user names it.
 Place advice_debug_place(Arena *arena, const Model *model, const Unit *unit, Place place);
-
-// "a", "a and b", "a, b and c", or past `most` of them, "a, b and 3 more". Repeats count once.
-const char *advice_list(Arena *arena, Strings items, size_t most);

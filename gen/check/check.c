@@ -82,10 +82,10 @@ static void skip_unread_images(const Checker *checker)
                           node->unknown.items[0]);
         if (image->unbuilt.count)
             findings_skip(findings, "all checks", "in %s, objects are missing for %s", node->name,
-                          advice_list(checker->arena, image->unbuilt, MOST_SOURCES));
+                          strings_list(checker->arena, image->unbuilt, MOST_SOURCES));
         if (image->stale.count)
             findings_skip(findings, "all checks", "in %s, stale objects were read for %s",
-                          node->name, advice_list(checker->arena, image->stale, MOST_SOURCES));
+                          node->name, strings_list(checker->arena, image->stale, MOST_SOURCES));
     }
 }
 
@@ -99,18 +99,15 @@ static bool skip_opaque_objects(const Checker *checker)
         EACH (unit, node->units) {
             if (!unit->object->unread)
                 continue;
-            void **slot = map_slot(arena, &images, unit->object->unread);
-            if (!*slot) {
-                *slot = NEW(arena, Strings);
-                vec_push(arena, &reasons, unit->object->unread);
-            }
-            vec_push(arena, (Strings *)*slot, node->name);
+            strings_add(arena, &reasons, unit->object->unread);
+            Strings *holders = MAP_VALUE(arena, &images, unit->object->unread, Strings);
+            vec_push(arena, holders, node->name);
         }
     }
     size_t first = checker->findings->skipped.count;
     EACH (reason, reasons)
         findings_skip(checker->findings, "checks that look past the symbol table", "in %s, %s",
-                      advice_list(arena, *(Strings *)map_get(&images, reason), 3), reason);
+                      strings_list(arena, *(Strings *)map_get(&images, reason), 3), reason);
     findings_excuse_skips(checker->findings, first);
     return reasons.count > 0;
 }

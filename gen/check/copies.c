@@ -116,7 +116,7 @@ static const char *list_images(Arena *arena, Copies copies)
     Strings names = {0};
     EACH (copy, copies)
         vec_push(arena, &names, copy.node->name);
-    return advice_list(arena, names, MOST_IMAGES);
+    return strings_list(arena, names, MOST_IMAGES);
 }
 
 static bool is_strong_export(const Checker *checker, const Definition *definition)

@@ -30,7 +30,7 @@ static const char *describe_hop(Findings *findings, const Node *from, const Node
     if (!names.count)
         return text_format(arena, "%s depends on %s, but uses nothing in it", from->name, to->name);
     return text_format(arena, "%s needs from %s: %s", from->name, to->name,
-                       advice_list(arena, names, MOST_SYMBOLS));
+                       strings_list(arena, names, MOST_SYMBOLS));
 }
 
 // The shortest cycle that starts with the step from `user` to `provider`, a note for each hop.
@@ -79,13 +79,11 @@ static void report_cycle(Dependencies *all, const Import *import)
     finding_add_import(findings, finding, import);
     if (finding->message)
         return;
-    void **notes = map_slot(arena, &all->explanations,
-                            text_format(arena, "%zu %zu", user->index, provider->index));
-    if (!*notes) {
-        *notes = NEW(arena, Strings);
-        *(Strings *)*notes = describe_cycle(all, user, provider);
-    }
-    vec_append(arena, &finding->notes, *(Strings *)*notes);
+    const char *pair = text_format(arena, "%zu %zu", user->index, provider->index);
+    Strings *notes = MAP_VALUE(arena, &all->explanations, pair, Strings);
+    if (!notes->count)
+        *notes = describe_cycle(all, user, provider);
+    vec_append(arena, &finding->notes, *notes);
     finding->message = text_format(arena, "%s uses %s from %s, which in turn depends on %s",
                                    user->name, finding->name, provider->name, user->name);
     finding->cause = user->name;

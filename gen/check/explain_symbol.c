@@ -80,7 +80,7 @@ static void print_inner_uses(Buffer *out, const Definition *definition)
             vec_push(out->arena, &sources, unit->label);
     if (sources.count)
         buffer_printf(out, "  used by     %s (%s): its own\n", definition->node->name,
-                      advice_list(out->arena, sources, MOST_SOURCES));
+                      strings_list(out->arena, sources, MOST_SOURCES));
 }
 
 static void print_import(Buffer *out, const Import *import)
@@ -89,7 +89,7 @@ static void print_import(Buffer *out, const Import *import)
     EACH (use, import->uses)
         vec_push(out->arena, &sources, use.unit->label);
     buffer_printf(out, "  used by     %s (%s): ", import->node->name,
-                  sources.count ? advice_list(out->arena, sources, MOST_SOURCES) : "its link");
+                  sources.count ? strings_list(out->arena, sources, MOST_SOURCES) : "its link");
     print_binding(out, import);
     buffer_add_char(out, '\n');
 }

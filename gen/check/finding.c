@@ -87,8 +87,7 @@ void finding_note(Findings *findings, Finding *finding, const char *format, ...)
     va_start(arguments, format);
     const char *note = text_vformat(findings->arena, format, arguments);
     va_end(arguments);
-    if (!strings_contain(finding->notes, note))
-        vec_push(findings->arena, &finding->notes, note);
+    strings_add(findings->arena, &finding->notes, note);
 }
 
 void findings_skip(Findings *findings, const char *check, const char *format, ...)

@@ -54,7 +54,7 @@ static void describe(Arena *arena, Strings *clauses, const Unit *unit, const Uni
     if (flags.count)
         vec_push(arena, clauses,
                  text_format(arena, "only %s is compiled with %s", unit->label,
-                             advice_list(arena, flags, MOST_FLAGS)));
+                             strings_list(arena, flags, MOST_FLAGS)));
 }
 
 const char *flag_difference_describe(Arena *arena, const Unit *a, const Unit *b)

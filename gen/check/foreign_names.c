@@ -8,7 +8,7 @@
 static const Node *outside_rival(const Checker *checker, const Definition *definition)
 {
     for (const Definition *at = definition->name->definitions; at; at = at->next)
-        if (!at->node->image && !at->node->is_archive && strstr(at->node->name, ".so") &&
+        if (node_is_outside_shared(at->node) &&
             nodes_load_together(checker->reach, at->node, definition->node))
             return at->node;
     return NULL;

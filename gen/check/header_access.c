@@ -14,9 +14,9 @@ static Tie tie_of(const Target *target, const Image *other)
     return tie;
 }
 
-Access header_access(const Graph *graph, const Target *target, Strings symbols)
+Linkability header_access(const Graph *graph, const Target *target, Strings symbols)
 {
-    Access access = {0};
+    Linkability access = {0};
     EACH (symbol, symbols) {
         const Name *name = graph_find(graph, symbol);
         access.is_known |= name && (name->definitions || name->imports);
@@ -28,7 +28,7 @@ Access header_access(const Graph *graph, const Target *target, Strings symbols)
                 tie = TIE_PUBLIC;
             bool is_open = it->node->is_archive || it->exposure == EXPORTED;
             if (is_open && tie == TIE_PUBLIC)
-                return (Access){.is_linkable = true, .is_known = true};
+                return (Linkability){.is_linkable = true, .is_known = true};
             if (is_open && tie == TIE_PRIVATE)
                 access.withheld = it;
             else if (tie != TIE_NONE && image && image->kind == KIND_SHARED && !access.hidden)

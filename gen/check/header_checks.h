@@ -19,10 +19,10 @@ typedef struct {
     const Definition *hidden;   // in the library or one of its dependencies
     const Definition *withheld; // in a private dependency, which the user would have to link too
     bool is_known;              // something defines it or asks for it, however out of reach
-} Access;
+} Linkability;
 
 // `symbols` are variants, of which any will do.
-Access header_access(const Graph *graph, const Target *target, Strings symbols);
+Linkability header_access(const Graph *graph, const Target *target, Strings symbols);
 
 // header_advice.c
 
@@ -72,9 +72,6 @@ typedef struct {
 } LostHeader;
 
 typedef VEC(LostHeader *) LostHeaders;
-
-// How a library's macros start: "NET" for `net`.
-const char *header_stem(Arena *arena, const char *library);
 
 LostHeaders header_find_lost(const Graph *graph, const Index *index);
 

@@ -61,7 +61,7 @@ void check_inline_leaks(const Checker *checker)
     keep_needed_exports(index, findings);
     EACH (use, index->needs) {
         const Need *need = use.need;
-        Access access = header_access(graph, use.target, need->symbols);
+        Linkability access = header_access(graph, use.target, need->symbols);
         const Definition *hidden = access.hidden;
         if ((!hidden && !access.withheld) ||
             (need->via.count && !header_access(graph, use.target, need->via).is_linkable))

@@ -244,7 +244,7 @@ typedef VEC(const Name *) Names;
 
 static const char *template_name(Arena *arena, const Declaration *instantiation)
 {
-    return text_slice(arena, instantiation->name, strcspn(instantiation->name, "<("));
+    return text_until(arena, instantiation->name, "<(");
 }
 
 // Lists the symbol under each template of `by_template` that is among its scopes.

@@ -1,20 +1,11 @@
 // wrong-api-macro after a merge in a manifest. The old library's export header is no longer
 // generated, so its sources do not compile, and only their text can be judged.
-#include <ctype.h>
 
 #include "base/path.h"
 #include "check/checker.h"
 #include "check/header_checks.h"
 
 #define ENDING "_export.h"
-
-const char *header_stem(Arena *arena, const char *library)
-{
-    char *stem = text_restrict(arena, library, "");
-    for (char *c = stem; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
-    return isdigit((unsigned char)*stem) ? text_concat(arena, "_", stem) : stem;
-}
 
 // The library that failed to compile the file, if cleave generates its export header; else NULL.
 static const Target *failed_library(const Graph *graph, const File *file)
@@ -57,8 +48,9 @@ LostHeaders header_find_lost(const Graph *graph, const Index *index)
                 Place place = {path_shorten(graph->model->source_dir, file->path),
                                line_at(arena, file->path, include.end)};
                 *(lost = NEW(arena, LostHeader)) = (LostHeader){
-                    include.name, header_stem(arena, text_replace(arena, include.name, ENDING, "")),
-                    library, place};
+                    include.name,
+                    api_macro_stem(arena, text_replace(arena, include.name, ENDING, "")), library,
+                    place};
                 map_put(arena, &by_name, include.name, lost);
                 vec_push(arena, &all, lost);
             }

@@ -188,7 +188,7 @@ static void judge_base_class(const Checker *checker, Offer offer)
     const char *symbol = NULL;
     EACH (table, type->symbols)
         symbol = cxx_name_role(table) == CXX_TYPE_INFO ? table : symbol;
-    Access access = header_access(graph, offer.target, STRINGS(symbol));
+    Linkability access = header_access(graph, offer.target, STRINGS(symbol));
     if (access.is_linkable || !header_access(graph, offer.target, key->symbols).is_linkable)
         return;
     if (access.hidden) {
@@ -327,7 +327,7 @@ void check_offers(const Checker *checker)
         if (declaration->kind == DECLARED_CLASS) {
             judge_base_class(checker, *offer);
         } else if (!is_compiled_by_user(index, declaration)) {
-            Access access = header_access(checker->graph, offer->target, declaration->symbols);
+            Linkability access = header_access(checker->graph, offer->target, declaration->symbols);
             if (access.hidden && !is_named_unevaluated(checker, &operands, declaration))
                 report_hidden(checker, *offer, access.hidden);
             else if (!access.is_known && is_fresh)

@@ -22,7 +22,7 @@ struct LayoutProbes {
 
 static const char *macro_name(Arena *arena, const char *define)
 {
-    return text_slice(arena, define, strcspn(define, "="));
+    return text_until(arena, define, "=");
 }
 
 // Returns whether there is a flag that may change any type.
@@ -185,13 +185,7 @@ static bool compile_probe(Arena *arena, const Model *model, const Source *source
     Strings extra = STRINGS("-w", "-O0", "-g", "-fno-lto", "-fno-eliminate-unused-debug-types",
                             is_gcc ? "-femit-class-debug-always" : "-fstandalone-debug", "-c",
                             model_source_path(arena, model, source->path), "-o", output);
-    Process process = {
-        .folder = compile->folder, .output = STREAM_DISCARD, .errors = STREAM_DISCARD};
-    vec_append(arena, &process.command, compile->compiler);
-    vec_append(arena, &process.command, compile->flags);
-    vec_append(arena, &process.command, extra);
-    ProcessResult result;
-    return process_run(arena, &process, &result, NULL) && !result.status;
+    return process_output(arena, compile_command(arena, compile, extra), compile->folder);
 }
 
 // A probe is kept until its source's real object changes.

@@ -93,8 +93,8 @@ static const char *describe_position(Arena *arena, Field field)
 
 // The first field that the two have in different places, in words; or NULL. `*shared` is set if
 // they have any field in common: two types that have none are not one type.
-static const char *moved_field(const Checker *checker, const Crossing *crossing, const Record *used,
-                               const Record *defined, bool *shared)
+static const char *moved_field(const Checker *checker, const Crossing *crossing,
+                               const StructLayout *used, const StructLayout *defined, bool *shared)
 {
     Arena *arena = checker->arena;
     EACH (mine, used->fields) {
@@ -113,7 +113,8 @@ static const char *moved_field(const Checker *checker, const Crossing *crossing,
     return NULL;
 }
 
-static bool is_constructor_of(const Checker *checker, const char *symbol, const Record *record)
+static bool is_constructor_of(const Checker *checker, const char *symbol,
+                              const StructLayout *record)
 {
     const char *plain = cxx_readable_plain_name(checker->arena, record->name);
     return text_equal(
@@ -122,7 +123,7 @@ static bool is_constructor_of(const Checker *checker, const char *symbol, const 
                     cxx_readable_identifier(checker->arena, plain)));
 }
 
-static void report(const Checker *checker, const Crossing *crossing, const Record *record,
+static void report(const Checker *checker, const Crossing *crossing, const StructLayout *record,
                    const char *symbol, const char *difference)
 {
     Arena *arena = checker->arena;
@@ -154,9 +155,9 @@ static void compare(const Checker *checker, const Crossing *crossing, DebugInfo 
                     DebugInfo *definer)
 {
     EACH (symbol, crossing->symbols) {
-        Records reached = debug_info_reached(definer, symbol);
+        StructLayouts reached = debug_info_reached(definer, symbol);
         EACH (defined, reached) {
-            const Record *used = debug_info_record(user, defined->name);
+            const StructLayout *used = debug_info_record(user, defined->name);
             if (!used || used->digest.layout == defined->digest.layout)
                 continue;
             bool shared = false;
@@ -177,7 +178,7 @@ static void compare(const Checker *checker, const Crossing *crossing, DebugInfo 
 
 static bool have_any_dispute(const DebugInfo *a, const DebugInfo *b)
 {
-    Records records = debug_info_records(a);
+    StructLayouts records = debug_info_records(a);
     return vec_any(records, record,
                    debug_info_record(b, record->name) &&
                        debug_info_record(b, record->name)->digest.layout != record->digest.layout);

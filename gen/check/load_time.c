@@ -17,7 +17,7 @@ Finding *load_time_report_static_tls(Findings *findings, const char *module, uin
         text_format(arena, "%s needs %s of static TLS, and dlopen can spare only about %s", module,
                     size_format(arena, bytes), size_format(arena, SPARE_STATIC_TLS));
     finding_note(findings, finding, "initial-exec TLS is in %s",
-                 advice_list(arena, holders, MOST_NAMED));
+                 strings_list(arena, holders, MOST_NAMED));
     finding->help = "compile that with -fPIC and without `-ftls-model=initial-exec`, or link its "
                     "library into the program";
     return finding;

@@ -20,8 +20,7 @@ static const char *describe_mismatch(Arena *arena, const Definition *provider, U
         return text_format(arena, "as %s, but in %s it is %s",
                            is_thread_data ? "plain data" : "a thread-local", library->name,
                            is_thread_data ? "thread-local" : "not");
-    // The toolchain's archives pass for shared libraries here.
-    if (library->image || !strstr(library->name, ".so"))
+    if (!node_is_outside_shared(library))
         return NULL;
     if (use.symbol->flags & SYMBOL_INTERNAL)
         return text_format(arena, "and declares it hidden, so it cannot take it from %s",

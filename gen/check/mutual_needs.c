@@ -39,14 +39,14 @@ static void report(Findings *findings, Steps steps)
         finding_add_user(findings, finding, from, NULL);
         if (step - steps.items < MOST_STEPS)
             finding_note(findings, finding, "%s needs from %s: %s", from, to,
-                         advice_list(arena, demangle_all(arena, step->symbols), MOST_SYMBOLS));
+                         strings_list(arena, demangle_all(arena, step->symbols), MOST_SYMBOLS));
     }
     if (steps.count > MOST_STEPS)
         finding_note(findings, finding, "%zu more such steps are not shown",
                      steps.count - MOST_STEPS);
     strings_sort_unique(&names);
     finding->message =
-        text_format(arena, "%s depend on each other", advice_list(arena, names, MOST_NAMES));
+        text_format(arena, "%s depend on each other", strings_list(arena, names, MOST_NAMES));
     finding->help = "make them one library, or move members; `cleave plan` on the same files "
                     "proposes parts with no cycle";
 }

@@ -54,16 +54,14 @@ static bool allows(Judge *judge, const Compile *compile, Extension extension)
     Arena *arena = judge->checker->arena;
     void **macros = map_slot(arena, &judge->macros, judge->generations[compile->index].flags);
     if (!*macros) {
-        Process query = {.input = "", .output = STREAM_CAPTURE, .errors = STREAM_DISCARD};
-        Strings mode = STRINGS("-dM", "-E", "-x", "c", "-");
-        vec_append(arena, &query.command, compile->compiler);
+        Strings query = {0};
+        vec_append(arena, &query, compile->compiler);
         EACH (flag, compile->flags)
             if (text_starts(flag, "-m") || text_starts(flag, "--target="))
-                vec_push(arena, &query.command, flag);
-        vec_append(arena, &query.command, mode);
-        ProcessResult result;
-        bool answered = process_run(arena, &query, &result, NULL) && !result.status;
-        *macros = (void *)(answered ? result.output : "");
+                vec_push(arena, &query, flag);
+        vec_append(arena, &query, STRINGS("-dM", "-E", "-x", "c", "-"));
+        const char *answer = process_output(arena, query, NULL);
+        *macros = (void *)(answer ? answer : "");
     }
     return !*(const char *)*macros || strstr(*macros, EXTENSIONS[extension].macro);
 }

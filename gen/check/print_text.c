@@ -88,11 +88,9 @@ static Group *join_group(const Findings *findings, Map *groups, const Finding *f
     Arena *arena = findings->arena;
     const char *key = text_format(arena, "%d %d %s\n%s", (int)finding->code, (int)finding->level,
                                   finding->image, reason);
-    void **slot = map_slot(arena, groups, key);
-    if (!*slot)
-        *slot = NEW(arena, Group);
-    vec_push(arena, (Group *)*slot, finding);
-    return *slot;
+    Group *group = MAP_VALUE(arena, groups, key, Group);
+    vec_push(arena, group, finding);
+    return group;
 }
 
 void findings_print_text(Buffer *out, const Findings *findings, Palette palette)

@@ -19,7 +19,7 @@ static void report(const Checker *checker, const Node *node, const Target *root,
         node->name, root->name);
     if (sources.count > 1)
         finding_note(checker->findings, finding, "the initialisers are in %s",
-                     advice_list(arena, sources, 8));
+                     strings_list(arena, sources, 8));
     finding->repair = (Repair){REPAIR_KEEP, node->image, NULL};
 }
 

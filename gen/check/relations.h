@@ -10,6 +10,13 @@ static inline bool node_is_linked(const Node *node)
     return node->image && !node->is_archive;
 }
 
+// A shared library from outside the project. The toolchain's archives and start files are nodes
+// like one, and only their names tell them apart.
+static inline bool node_is_outside_shared(const Node *node)
+{
+    return !node->image && !node->is_archive && platform_file_kind(node->name) == FILE_SHARED;
+}
+
 // Two parts of one split library, which its merged link would put in one file.
 static inline bool nodes_are_siblings(const Node *a, const Node *b)
 {

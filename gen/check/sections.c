@@ -41,7 +41,7 @@ static void check_entries(const Checker *checker, const Import *walk, const char
                     walk->node->name, section, holder->name);
     finding->help =
         text_format(arena, "move %s into %s, or register the entries from an initialiser",
-                    advice_list(arena, sources, MOST_SOURCES), walk->node->name);
+                    strings_list(arena, sources, MOST_SOURCES), walk->node->name);
 }
 
 void check_sections(const Checker *checker)

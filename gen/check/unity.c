@@ -45,7 +45,7 @@ static void narrow(UnityFiles *files, Finding *finding, const char **label)
         *label = candidates.items[0];
     else if (finding->notes.count < MOST_NOTES)
         finding_note(files->checker->findings, finding, "in %s, see %s", *label,
-                     advice_list(arena, candidates, MOST_SOURCES));
+                     strings_list(arena, candidates, MOST_SOURCES));
 }
 
 void check_see_through_unity(const Checker *checker)

@@ -34,7 +34,7 @@ static const char *describe_unread(Arena *arena, const Graph *graph)
     EACH (node, graph->nodes)
         if (!node_is_whole(node))
             vec_push(arena, &names, node->name);
-    return names.count ? advice_list(arena, names, 3) : NULL;
+    return names.count ? strings_list(arena, names, 3) : NULL;
 }
 
 static void skip_unjudged(const Checker *checker, const Node *node)

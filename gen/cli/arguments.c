@@ -82,7 +82,7 @@ static Argument recognise(Invocation *invocation, Flags flags, const char *word)
             return (Argument){flag, rest + !is_short};
         vec_push(invocation->arena, &names, flag->name);
     }
-    const char *name = text_slice(invocation->arena, word, strcspn(word, "="));
+    const char *name = text_until(invocation->arena, word, "=");
     command_misused(invocation, "`cleave %s` has no flag %s", invocation->command->name, name);
     if (name[1] == '-')
         diag_suggest(invocation->diags, name, names);

@@ -123,8 +123,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     EACH (path, batch.paths)
         vec_push(arena, &stamp->outputs, (Watch){path, {.size = file_stamp(path).size}});
     EACH (target, spec->model->targets) {
-        Strings files = artifacts_files(arena, spec, target);
-        vec_append(arena, &stamp->products, files);
+        vec_append(arena, &stamp->products, artifacts_files(arena, spec, target));
     }
     EACH (generator, spec->generators) {
         vec_append(arena, &stamp->products, generator->recipe.outputs);

@@ -53,9 +53,8 @@ static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *n
     EACH (name, now->headers) {
         if (map_get(&known, name))
             continue;
-        Strings **paths = (Strings **)map_slot(arena, &survey->arrivals, name);
-        *paths = *paths ? *paths : NEW(arena, Strings);
-        vec_push(arena, *paths, path_join(arena, now->path, name));
+        Strings *paths = MAP_VALUE(arena, &survey->arrivals, name, Strings);
+        vec_push(arena, paths, path_join(arena, now->path, name));
     }
 }
 

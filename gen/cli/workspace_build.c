@@ -23,12 +23,8 @@ static bool open_folder(Workspace *workspace)
 // Ninja's log still has the stamp's old date, and would have it generate all over again.
 static void tell_ninja(Arena *arena, const BuildFolder *folder)
 {
-    Process restat = {.command = STRINGS("ninja", "-t", "restat", LAYOUT_STAMP),
-                      .folder = folder->build_dir,
-                      .output = STREAM_DISCARD,
-                      .errors = STREAM_DISCARD};
     if (file_exists(path_join(arena, folder->build_dir, ".ninja_log")))
-        process_run(arena, &restat, &(ProcessResult){0}, NULL);
+        process_output(arena, STRINGS("ninja", "-t", "restat", LAYOUT_STAMP), folder->build_dir);
 }
 
 static Spec *generate(Workspace *workspace)

@@ -27,11 +27,11 @@ static void write_header(Batch *batch, const Model *model, const Target *library
 {
     Arena scratch = {0};
     Api api = part ? part->api : library->api;
-    const char *name = part ? part->name : library->name, *stem = names_macro_stem(&scratch, name);
+    const char *name = part ? part->name : library->name, *stem = api_macro_stem(&scratch, name);
     const char *disabled = text_format(&scratch, "defined(%s_NO_EXPORT)", stem);
     if (part)
         disabled = text_format(&scratch, "%s || defined(%s_NO_EXPORT)", disabled,
-                               names_macro_stem(&scratch, library->name));
+                               api_macro_stem(&scratch, library->name));
     const char *text = embedded_fill(
         &scratch,
         library->kind == KIND_SHARED ? "templates/export.h.in" : "templates/export_static.h.in",

@@ -113,15 +113,9 @@ bool repairs_apply(Repairs *repairs, Verifier verifier, Diags *diags)
 
 static bool compiles(Arena *arena, const Model *model, const Source *source)
 {
-    const Compile *compile = source->compile;
-    Process process = {
-        .folder = compile->folder, .input = "", .output = STREAM_DISCARD, .errors = STREAM_DISCARD};
     Strings own = STRINGS("-fsyntax-only", model_source_path(arena, model, source->path));
-    vec_append(arena, &process.command, compile->compiler);
-    vec_append(arena, &process.command, compile->flags);
-    vec_append(arena, &process.command, own);
-    ProcessResult result;
-    return process_run(arena, &process, &result, NULL) && result.status == 0;
+    return process_output(arena, compile_command(arena, source->compile, own),
+                          source->compile->folder);
 }
 
 Status repairs_check_syntax(void *context)

@@ -123,7 +123,7 @@ bool merge_replace_header(Draft *draft)
                               text_concat(arena, lost->stem, "_HIDDEN"));
         Strings new =
             STRINGS(api.macro, text_concat(arena, api.macro, "_ENUM"),
-                    text_concat(arena, header_stem(arena, lost->successor->name), "_HIDDEN"));
+                    text_concat(arena, api_macro_stem(arena, lost->successor->name), "_HIDDEN"));
         EACH (file, draft->index->survey->files)
             rename_in(draft, file, lost, old, new);
     }

@@ -73,9 +73,9 @@ static void bond_early_uses(Finder *finder)
 static bool bond_walkers(Finder *finder, const char *section, const Unit *first)
 {
     bool is_walked = false;
-    Strings prefixes = STRINGS("__start_", "__stop_");
-    EACH (prefix, prefixes) {
-        const Name *name = graph_find(finder->graph, text_concat(finder->scratch, prefix, section));
+    Strings brackets = synthetic_section_brackets(finder->scratch, section);
+    EACH (bracket, brackets) {
+        const Name *name = graph_find(finder->graph, bracket);
         for (const Import *import = name ? name->imports : NULL; import; import = import->next) {
             if (import->node != finder->node)
                 continue;
@@ -87,16 +87,14 @@ static bool bond_walkers(Finder *finder, const char *section, const Unit *first)
     return is_walked;
 }
 
-// The loader walks the sections that no identifier names. COFF sorts `name$a` and `name$z` around
-// a list.
 static void bond_sections(Finder *finder)
 {
     Map seen = {0}, firsts = {0};
     EACH (unit, finder->node->units) {
         EACH (section, unit->object->gathered) {
             if (map_add(finder->scratch, &seen, section) &&
-                (bond_walkers(finder, section, unit) || !text_is_word_character(*section) ||
-                 strchr(section, '$')))
+                (bond_walkers(finder, section, unit) ||
+                 synthetic_section_is_always_walked(section)))
                 map_put(finder->scratch, &firsts, section, unit);
             const Unit *first = map_get(&firsts, section);
             if (first)

@@ -230,8 +230,7 @@ static void add_files(const Divider *divider, const Graph *original, const Node 
 static void add_links(const Divider *divider, const Node *node, Node *file)
 {
     Image *image = (Image *)file->image;
-    image->links.items = NULL;
-    image->links.count = image->links.capacity = 0;
+    vec_detach(&image->links);
     EACH (link, node->image->links) {
         const Files *files = &divider->files[link.image->index];
         for (size_t i = 0; i < files->count; i++) {
@@ -273,8 +272,7 @@ static void add_use(const Divider *divider, const Import *import, Use use, Impor
         copy = NEW(divider->arena, Import);
         *copy = *import;
         copy->node = file;
-        copy->uses.items = NULL;
-        copy->uses.count = copy->uses.capacity = 0;
+        vec_detach(&copy->uses);
         copy->next = *copies;
         *copies = copy;
         vec_push(divider->arena, &file->imports, copy);

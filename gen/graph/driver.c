@@ -131,11 +131,11 @@ Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion 
     const char *output;
     if (!ask(arena, model, question, STRINGS("-print-prog-name=ld"), &output))
         return folders;
-    question.command = STRINGS(text_slice(arena, output, strcspn(output, "\r\n")));
+    question.command = STRINGS(text_until(arena, output, "\r\n"));
     ask(arena, model, question, STRINGS("--verbose"), &output);
     for (const char *at = output; (at = strstr(at, "SEARCH_DIR(\""));) {
         at += strlen("SEARCH_DIR(\"");
-        vec_push(arena, &folders, text_slice(arena, at, strcspn(at, "\"")));
+        vec_push(arena, &folders, text_until(arena, at, "\""));
     }
     return folders;
 }

@@ -47,13 +47,12 @@ static bool read_export_lists(Arena *arena, Node *node, bool is_local, VersionSc
         const char *text = path ? file_read_text(arena, path, &(size_t){0}, diags) : "";
         if (!text)
             return false;
-        Strings more = text_lines(arena, text);
-        vec_append(arena, &lines, more);
+        vec_append(arena, &lines, text_lines(arena, text));
     }
     if (!is_local && (lists.count || symbols.count) && !node->lacks_export_file)
         version_script_add_rule(arena, script, "*", true);
     EACH (line, lines) {
-        Strings words = text_split(arena, text_slice(arena, line, strcspn(line, "#")), " \t");
+        Strings words = text_split(arena, text_until(arena, line, "#"), " \t");
         EACH (word, words)
             version_script_add_rule(arena, script, word + (*word == '_'), is_local);
     }

@@ -23,8 +23,7 @@ typedef struct {
 static void note_unknown(InputFinder *finder, const char *name, const char *why)
 {
     const char *reason = text_format(finder->arena, "%s %s", name, why);
-    if (!strings_contain(finder->inputs.unknown, reason))
-        vec_push(finder->arena, &finder->inputs.unknown, reason);
+    strings_add(finder->arena, &finder->inputs.unknown, reason);
 }
 
 static void note_opaque(InputFinder *finder, const char *name, const char *why)
@@ -62,8 +61,7 @@ static void add_folders(InputFinder *finder, Strings folders)
 {
     EACH (folder, folders) {
         folder = path_from(finder->arena, finder->question.folder, expand_sysroot(finder, folder));
-        if (!strings_contain(finder->folders, folder))
-            vec_push(finder->arena, &finder->folders, folder);
+        strings_add(finder->arena, &finder->folders, folder);
     }
 }
 

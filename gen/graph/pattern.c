@@ -90,11 +90,8 @@ PatternSet *pattern_set_make(Arena *arena, Strings patterns)
     Strings *pieces = NEW_ARRAY(arena, Strings, patterns.count);
     for (size_t i = 0; i < patterns.count; i++) {
         pieces[i] = text_split(arena, patterns.items[i], "*?");
-        EACH (piece, pieces[i]) {
-            void **count = map_slot(arena, &uses, piece);
-            *count = *count ? *count : NEW(arena, size_t);
-            ++*(size_t *)*count;
-        }
+        EACH (piece, pieces[i])
+            ++*MAP_VALUE(arena, &uses, piece, size_t);
     }
     for (uint32_t i = 0; i < patterns.count; i++) {
         Trie *node = insert(set, rarest(&uses, pieces[i]));

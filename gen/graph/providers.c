@@ -111,27 +111,6 @@ static void find_provider(const Importer *importer, Import *import)
         edge->used = true;
 }
 
-// No object or library defines these, and a link has them all the same.
-static bool is_supplied_by_toolchain(const char *name)
-{
-    Strings patterns = STRINGS(
-        // ELF linkers
-        "_GLOBAL_OFFSET_TABLE_", "_PROCEDURE_LINKAGE_TABLE_", "_DYNAMIC", "_TLS_MODULE_BASE_",
-        ".TOC.", "__dso_handle", "__ehdr_start", "__executable_start", "__bss_start*",
-        "__bss_end__", "__end__", "end", "_end", "etext", "_etext", "__etext", "edata", "_edata",
-        "__preinit_array_*", "__init_array_*", "__fini_array_*", "__rel*_iplt_*", "__exidx_*",
-        "__GNU_EH_FRAME_HDR", "__global_pointer$",
-        // PE linkers
-        "__ImageBase", "__image_base__", "__CTOR_LIST__", "__DTOR_LIST__",
-        "__RUNTIME_PSEUDO_RELOC_*", "__data_start__", "__data_end__",
-        // Mach-O linkers
-        "_mh_*_header", "*section$start$*", "*section$end$*", "*segment$start$*", "*segment$end$*",
-        "*yld_stub_binder",
-        // Device links
-        "__cudaRegisterLinkedBinary_*", "__fatbinwrap_*", "__hip_fatbin*", "__hip_gpubin_handle*");
-    return glob_match_any(patterns, name) != NULL;
-}
-
 // A linker marks the ends of each section that it has. One that lies in another image is a fault of
 // a different kind.
 static bool marks_a_section(const Graph *graph, const char *name)
@@ -162,7 +141,7 @@ static bool needs_no_provider(const Graph *graph, const Import *import)
     // Only a trial shows whether a name that no object uses must be found. The device linker has a
     // runtime of its own, which is not read.
     return !import->provider &&
-           (!import->uses.count || import->name->on_device || is_supplied_by_toolchain(name) ||
+           (!import->uses.count || import->name->on_device || synthetic_needs_no_definition(name) ||
             marks_a_section(graph, name) || is_left_to_sanitizer(import));
 }
 

@@ -135,7 +135,7 @@ static bool run_linker(Trial *trial)
         return false;
     DriverQuestion question =
         driver_question(arena, &trial->node->line, trial->node->image->link_folder);
-    Strings outside = {question.command.items + 1, question.command.count - 1, 0}, more = {0};
+    Strings outside = vec_from(question.command, 1), more = {0};
     Strings flags = text_split(arena, trial->rules->list_undefined, " ");
     question.command.count = 1;
     vec_push(arena, &more, text_concat(arena, "@", inputs));
@@ -148,8 +148,7 @@ static bool run_linker(Trial *trial)
     Strings printed = text_split(arena, trial->output, SEPARATORS);
     EACH (word, printed) {
         map_add(arena, &trial->words, word);
-        map_add(arena, &trial->words,
-                text_slice(arena, word, strcspn(word, "@"))); // less a version
+        map_add(arena, &trial->words, text_until(arena, word, "@")); // less a version
     }
     return has_linked;
 }

@@ -55,7 +55,7 @@ static size_t count_of(const Map *counts, const char *name)
 
 static const char *define_name(Arena *arena, const char *define)
 {
-    return text_slice(arena, define, strcspn(define, "="));
+    return text_until(arena, define, "=");
 }
 
 static Header *add_header(MacroScan *scan, const char *path, Lexer lexer)

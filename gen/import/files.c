@@ -14,8 +14,7 @@ static void add_library(Arena *arena, Model *model, BareLibrary library)
     Image *image = model_add_image(arena, model, target, library.name);
     image->infers_links = true;
     // What is not marked is taken to be private, although MinGW would export it from some DLLs.
-    Strings command = STRINGS("cc", "-Wl,--exclude-all-symbols");
-    vec_append(arena, &image->link_command, command);
+    vec_append(arena, &image->link_command, STRINGS("cc", "-Wl,--exclude-all-symbols"));
     vec_append(arena, &image->link_command, library.link_flags);
     vec_reserve(arena, &image->sources, library.objects.count);
     EACH_REF (object, library.objects)

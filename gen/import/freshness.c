@@ -10,52 +10,52 @@ typedef struct {
     Build *build;
     Map inputs;       // a path, in any absolute spelling -> BuildInput
     Map dependencies; // from Ninja: an output -> Strings
-} Records;
+} InputIndex;
 
-static BuildInput *find_input(Records *records, const char *folder, const char *spelling)
+static BuildInput *find_input(InputIndex *index, const char *folder, const char *spelling)
 {
-    BuildInput *input = path_is_absolute(spelling) ? map_get(&records->inputs, spelling) : NULL;
+    BuildInput *input = path_is_absolute(spelling) ? map_get(&index->inputs, spelling) : NULL;
     if (input)
         return input;
-    Arena *arena = records->build->arena;
+    Arena *arena = index->build->arena;
     // `..` may follow a symbolic link, so the file is found by its own spelling.
     if (!path_is_absolute(spelling))
-        return find_input(records, folder, text_format(arena, "%s/%s", folder, spelling));
-    const char *path = build_resolve(records->build, path_join(arena, folder, spelling));
-    input = map_get(&records->inputs, path);
+        return find_input(index, folder, text_format(arena, "%s/%s", folder, spelling));
+    const char *path = build_resolve(index->build, path_join(arena, folder, spelling));
+    input = map_get(&index->inputs, path);
     if (!input) {
         input = NEW(arena, BuildInput);
         *input = (BuildInput){.path = path, .modified = file_stamp(spelling).modified};
         input->is_gone = !input->modified && !file_exists(spelling);
-        map_put(arena, &records->inputs, path, input);
+        map_put(arena, &index->inputs, path, input);
     }
-    map_put(arena, &records->inputs, text_copy(arena, spelling), input);
+    map_put(arena, &index->inputs, text_copy(arena, spelling), input);
     return input;
 }
 
 // Ninja deletes a depfile once it has read it.
-static void add_inputs_of(Records *records, const char *product, const char *listing,
+static void add_inputs_of(InputIndex *index, const char *product, const char *listing,
                           CompileStep *unit)
 {
-    Build *build = records->build;
+    Build *build = index->build;
     Arena scratch = {0};
-    const Strings *logged = map_get(&records->dependencies, build_product_path(build, product));
+    const Strings *logged = map_get(&index->dependencies, build_product_path(build, product));
     listing = listing ? listing : text_concat(&scratch, product, ".d");
     const char *depfile = logged ? NULL : file_read(&scratch, listing, NULL, NULL);
     Strings names = logged ? *logged : depfile_parse(&scratch, depfile ? depfile : "");
     EACH (name, names)
-        vec_push(build->arena, &unit->inputs, find_input(records, unit->folder, name));
+        vec_push(build->arena, &unit->inputs, find_input(index, unit->folder, name));
     arena_free(&scratch);
 }
 
-static void judge_by_times(Records *records, CompileStep *unit)
+static void judge_by_times(InputIndex *index, CompileStep *unit)
 {
-    Arena *arena = records->build->arena;
-    vec_push(arena, &unit->inputs, find_input(records, unit->folder, unit->source.path));
-    add_inputs_of(records, unit->source.object, unit->depfile, unit);
+    Arena *arena = index->build->arena;
+    vec_push(arena, &unit->inputs, find_input(index, unit->folder, unit->source.path));
+    add_inputs_of(index, unit->source.object, unit->depfile, unit);
     // GCC does not list the headers that it takes from a precompiled one.
     if (unit->precompiled)
-        add_inputs_of(records, text_concat(arena, unit->precompiled, ".gch"), NULL, unit);
+        add_inputs_of(index, text_concat(arena, unit->precompiled, ".gch"), NULL, unit);
 
     int64_t built = file_stamp(unit->source.object).modified;
     if (unit->flags_written > built)
@@ -87,15 +87,15 @@ static void judge_by_commands(const Build *build, const Ninja *ninja, CompileSte
 void build_judge_freshness(Build *build)
 {
     Arena scratch = {0};
-    Records records = {.build = build};
+    InputIndex index = {.build = build};
     Ninja ninja = {&scratch, build->ninja, build->model->build_dir, build->ninja_manifest};
     if (build->ninja)
-        records.dependencies = ninja_dependencies(&ninja, build->diags);
+        index.dependencies = ninja_dependencies(&ninja, build->diags);
     CompileSteps fresh = {0};
     EACH (unit, build->units) {
         if (!unit->folder || unit->state == STEP_UNBUILT)
             continue;
-        judge_by_times(&records, unit);
+        judge_by_times(&index, unit);
         if (unit->state == STEP_FRESH)
             vec_push(&scratch, &fresh, unit);
     }

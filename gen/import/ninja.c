@@ -56,8 +56,7 @@ static ProcessResult ask(const Ninja *ninja, Strings question, Strings outputs, 
     const char *manifest = prepare(ninja, outputs, &(Diags){.arena = arena});
     Process process = {
         .folder = ninja->folder, .input = "", .output = STREAM_CAPTURE, .errors = STREAM_CAPTURE};
-    Strings dry_run = STRINGS(ninja->program, "-n", "-f", manifest);
-    vec_append(arena, &process.command, dry_run);
+    vec_append(arena, &process.command, STRINGS(ninja->program, "-n", "-f", manifest));
     vec_append(arena, &process.command, question);
     ProcessResult result;
     if (!manifest || !process_run(arena, &process, &result, NULL))

@@ -226,10 +226,10 @@ void cmake_package_add(Contents *contents, const Spec *spec, Interfaces interfac
     const char *folder =
         path_join(arena, path_join(arena, contents->libdir, CONTENTS_PACKAGES), writer.name);
     Strings values = STRINGS("PROJECT", writer.name, "TARGETS", buffer_text(&writer.out), "FIRST",
-                             first, "NAMESPACE", text_slice(arena, first, strcspn(first, ":")),
-                             "UP", path_relative(arena, path_join(arena, "/", folder), "/"),
-                             "VERSION", quoted(arena, model->version ? model->version : "0"),
-                             "INSTALLED", ownership_list(contents));
+                             first, "NAMESPACE", text_until(arena, first, ":"), "UP",
+                             path_relative(arena, path_join(arena, "/", folder), "/"), "VERSION",
+                             quoted(arena, model->version ? model->version : "0"), "INSTALLED",
+                             ownership_list(contents));
     Strings files = STRINGS("Config.cmake", "ConfigVersion.cmake");
     EACH (file, files) {
         const char *template = text_format(arena, "templates/install/%s.in", file);

@@ -164,8 +164,8 @@ static void add_compile_settings(const Gatherer *gatherer, const Target *owner, 
         const char *folder = headers_include_folder(arena, gatherer->spec, owner, declared);
         if (folder && !path_is_absolute(folder))
             folder = below_prefix(arena, folder);
-        if (folder && !strings_contain(interface->include_dirs, folder))
-            vec_push(arena, &interface->include_dirs, folder);
+        if (folder)
+            strings_add(arena, &interface->include_dirs, folder);
     }
     vec_append(arena, &interface->defines, usage->defines);
     vec_append(arena, &interface->flags, usage->flags);
@@ -281,7 +281,7 @@ static const Interface *gather_twin(Contents *contents, const Spec *spec, const 
     twin->cmake_name = text_concat(arena, twin->cmake_name, INTERFACE_STATIC_ENDING);
     if (model_rules(spec->model)->needs_dllimport && library->api.header)
         vec_push(arena, &twin->defines,
-                 text_concat(arena, names_macro_stem(arena, library->name), "_NO_EXPORT"));
+                 text_concat(arena, api_macro_stem(arena, library->name), "_NO_EXPORT"));
     return twin;
 }
 

@@ -57,9 +57,10 @@ bool binary_follow_script(Arena *arena, const char *path, Bytes text, ScriptFile
         // A staged install names its files by where they will be.
         const char *beside = path_join(arena, folder, path_base(name));
         bool is_beside = file_exists(beside);
-        Strings *list = text_ends(name, ".a") || text_ends(name, ".o") ? &files->supplements
-                        : library && !is_beside                        ? &files->elsewhere
-                                                                       : &files->libraries;
+        FileKind kind = platform_file_kind(name);
+        Strings *list = kind == FILE_ARCHIVE || kind == FILE_OBJECT ? &files->supplements
+                        : library && !is_beside                     ? &files->elsewhere
+                                                                    : &files->libraries;
         vec_push(arena, list, is_beside ? beside : path_join(arena, folder, name));
     }
     return script.inputs.count > 0;

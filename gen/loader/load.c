@@ -67,8 +67,8 @@ Load *load_simulate(LibraryFinder *finder, Binary *root)
         EACH (name, loaded->binary->image->needed) {
             Loaded *library = request(load, loaded, name);
             vec_push(arena, &loaded->needs, library);
-            if (!library && !strings_contain(load->missing, name))
-                vec_push(arena, &load->missing, name);
+            if (!library)
+                strings_add(arena, &load->missing, name);
         }
     }
     return load;
@@ -134,24 +134,24 @@ static Loaded *first_provider(Load *load, LoadOrder order, const Loaded *user, c
     return NULL;
 }
 
-static Lookup look_everywhere(Load *load, const Loaded *user, const Symbol *import)
+static Resolution look_everywhere(Load *load, const Loaded *user, const Symbol *import)
 {
     // The library that a version came from must still know it, wherever the symbol now is.
     const Loaded *source = import->library ? map_get(&load->by_name, import->library) : NULL;
     Strings versions = source ? source->binary->image->versions : (Strings){0};
     if (versions.count && !strings_contain(versions, import->version))
-        return (Lookup){.library = import->library};
+        return (Resolution){.library = import->library};
     Loaded *provider = first_provider(load, load->order, user, import);
-    return (Lookup){provider, NULL, !provider && load->missing.count};
+    return (Resolution){provider, NULL, !provider && load->missing.count};
 }
 
-static Lookup look_in_dylib(Load *load, const Loaded *user, const Symbol *import)
+static Resolution look_in_dylib(Load *load, const Loaded *user, const Symbol *import)
 {
     Loaded *library = request(load, user, import->library);
     if (!library)
-        return (Lookup){NULL, import->library, true};
+        return (Resolution){NULL, import->library, true};
     LoadOrder family = load_family(load, library);
-    Lookup lookup = {first_provider(load, family, user, import), import->library, false};
+    Resolution lookup = {first_provider(load, family, user, import), import->library, false};
     EACH (member, family)
         for (size_t i = 0; i < member->needs.count; i++)
             lookup.is_unknown |=
@@ -159,7 +159,7 @@ static Lookup look_in_dylib(Load *load, const Loaded *user, const Symbol *import
     return lookup;
 }
 
-static Lookup look_in_dll(Load *load, const Loaded *user, const Symbol *import)
+static Resolution look_in_dll(Load *load, const Loaded *user, const Symbol *import)
 {
     const char *library = import->library, *name = import->name;
     for (int hops = 0; hops < MOST_FORWARDS; hops++) {
@@ -167,14 +167,14 @@ static Lookup look_in_dll(Load *load, const Loaded *user, const Symbol *import)
         const VersionedExport *export =
             dll ? binary_exports(load->finder->arena, dll->binary, name) : NULL;
         if (!export || !export->symbol->library)
-            return (Lookup){export ? dll : NULL, library, !dll};
+            return (Resolution){export ? dll : NULL, library, !dll};
         library = export->symbol->library;
         name = export->symbol->renamed;
     }
-    return (Lookup){.library = library};
+    return (Resolution){.library = library};
 }
 
-Lookup load_look_up(Load *load, const Loaded *user, const Symbol *import)
+Resolution load_look_up(Load *load, const Loaded *user, const Symbol *import)
 {
     Format format = user->binary->format;
     if (format == FORMAT_ELF || !import->library)

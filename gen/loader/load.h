@@ -39,7 +39,7 @@ typedef struct {
     Loaded *provider;    // NULL if there is none
     const char *library; // where it was sought last; NULL for everywhere
     bool is_unknown;     // it may be in a library that was not found
-} Lookup;
+} Resolution;
 
 // Where the loader gets an import of `user`.
-Lookup load_look_up(Load *load, const Loaded *user, const Symbol *import);
+Resolution load_look_up(Load *load, const Loaded *user, const Symbol *import);

@@ -209,8 +209,7 @@ static void name_image(const Namer *namer, Image *image)
 static void add_anchor(const Namer *namer, const Image *image, const char *anchor)
 {
     Strings *anchors = &spec_image(namer->spec, image)->anchors;
-    if (!strings_contain(*anchors, anchor))
-        vec_push(namer->arena, anchors, anchor);
+    strings_add(namer->arena, anchors, anchor);
 }
 
 // A link that names the library asks for the library's own anchor, so its parts may be renamed. One

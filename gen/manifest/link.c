@@ -243,8 +243,7 @@ static Strings user_flags(Arena *arena, const Spec *spec, Usages usages,
                           const char *compiler_variable)
 {
     Strings flags = settings_words(arena, spec->settings->variables, compiler_variable);
-    Strings from_environment = settings_words(arena, spec->settings->variables, "LDFLAGS");
-    vec_append(arena, &flags, from_environment);
+    vec_append(arena, &flags, settings_words(arena, spec->settings->variables, "LDFLAGS"));
     for (size_t i = usages.count; i--;)
         vec_append(arena, &flags, usages.items[i]->link_flags);
     return flags;
@@ -292,7 +291,7 @@ static void plan_device_link(Arena *arena, const Spec *spec, const Image *image,
     bool is_value = false;
     EACH (flag, rdc->flags) {
         if (is_value || text_ends(flag, "-no-compress") ||
-            strings_contain(gpu_flags, text_slice(arena, flag, strcspn(flag, "="))))
+            strings_contain(gpu_flags, text_until(arena, flag, "=")))
             vec_push(arena, line.words, flag);
         is_value = strings_contain(gpu_flags, flag);
     }

@@ -1,15 +1,5 @@
 #include "manifest/names.h"
 
-#include <ctype.h>
-
-const char *names_macro_stem(Arena *arena, const char *name)
-{
-    char *stem = text_restrict(arena, name, "");
-    for (char *c = stem; *c; c++)
-        *c = (char)toupper((unsigned char)*c);
-    return isdigit((unsigned char)*stem) ? text_concat(arena, "_", stem) : stem;
-}
-
 const char *names_anchor(Arena *arena, const char *name)
 {
     return text_concat(arena, ANCHOR_PREFIX, text_restrict(arena, name, ""));

@@ -3,9 +3,6 @@
 
 #include "manifest/spec.h"
 
-// `name` as macros spell it: upper case, with `_` for anything but letters and digits.
-const char *names_macro_stem(Arena *arena, const char *name);
-
 // The symbol that a kept library or part defines, so that a linker can be made to need it.
 const char *names_anchor(Arena *arena, const char *name);
 

@@ -134,8 +134,7 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     LinkLine line = link_line_parse(arena, command, build_dir);
     EACH (folder, line.search_folders)
         vec_push(arena, &finder.folders, path_join(arena, build_dir, folder));
-    Strings system_folders = toolchain_words(&spec->toolchain, "library_path");
-    vec_append(arena, &finder.folders, system_folders);
+    vec_append(arena, &finder.folders, toolchain_words(&spec->toolchain, "library_path"));
 
     EACH_REF (argument, line.arguments) {
         const char *path =
@@ -144,7 +143,7 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
             vec_push(arena, &finder.files->libraries, path);
         follow(&finder, path);
     }
-    take_named_files(&finder, (Strings){command.items + 1, command.count - 1, 0});
+    take_named_files(&finder, vec_from(command, 1));
     finder.files->state = state_of(&finder);
     return finder.files;
 }

@@ -22,8 +22,7 @@ void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, cons
                            Strings *words)
 {
     bool is_file =
-        strstr(library, ".so.") ||
-        strings_contain(STRINGS(".a", ".so", ".lib", ".dylib", ".tbd"), path_extension(library));
+        platform_names_library(library) && !text_ends(library, ".dll"); // -lx.dll is libx.dll.a
     Strings form =
         toolchain_words(&spec->toolchain, is_file ? "link.library_file" : "link.library");
     if (library[0] == '-' || path_is_absolute(library))

@@ -77,8 +77,7 @@ static void add_outside_folder(Finder *finder, const char *written)
     if (built) {
         add_relative(finder, path_folder(arena, image->file), built);
     } else if (vendor && spec_target(spec, image->target)->install_folder) {
-        if (!strings_contain(spec->vendor_folders, vendor))
-            vec_push(arena, &spec->vendor_folders, vendor);
+        strings_add(arena, &spec->vendor_folders, vendor);
         add_relative(finder, path_folder(arena, image->file), run_paths_vendor_link(arena, vendor));
         add_relative(finder, installed_folder(finder, image), spec->folders.lib);
     } else {
@@ -101,7 +100,8 @@ static void add_outside_folders(Finder *finder, Usages usages, Strings outside)
             add_outside_folder(finder, folder);
     EACH (argument, line.arguments)
         if (argument.kind == ARGUMENT_FILE && text_equal(argument.words.items[0], argument.value) &&
-            !strings_contain(STRINGS(".a", ".o", ".ld", ".lds"), path_extension(argument.value)))
+            (platform_file_kind(argument.value) == FILE_SHARED ||
+             !platform_file_kind(argument.value)))
             add_outside_folder(finder, path_folder(arena, argument.value));
 }
 

@@ -85,10 +85,9 @@ static void find_contested(Viewer *viewer)
         if (!product->lister || !language_is_header(product->name) ||
             !map_get(&names, path_base(product->name)))
             continue;
-        Products **rivals =
-            (Products **)map_slot(arena, &viewer->contested, path_folder(arena, product->path));
-        *rivals = *rivals ? *rivals : NEW(arena, Products);
-        vec_push(arena, *rivals, product);
+        Products *rivals =
+            MAP_VALUE(arena, &viewer->contested, path_folder(arena, product->path), Products);
+        vec_push(arena, rivals, product);
     }
 }
 

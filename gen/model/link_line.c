@@ -279,7 +279,7 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
         vec_append(arena, list, pieces);
         break;
     case APPEND_ASSIGNED:
-        vec_push(arena, list, text_slice(arena, value, strcspn(value, " =")));
+        vec_push(arena, list, text_until(arena, value, " ="));
         pieces = text_split(arena, value, " =+-");
         value =
             pieces.count > 1 && !isdigit((unsigned char)*pieces.items[1]) ? pieces.items[1] : NULL;
@@ -333,8 +333,7 @@ static bool is_launched(const Parser *parser, const char *path)
 // name of one, which it must if it is still to be built, or else is there.
 static ArgumentKind classify(Parser *parser, const char *word)
 {
-    Strings inputs = STRINGS("*.o", "*.obj", "*.a", "*.lib", "*.so", "*.so.*", "*.dll", "*.dylib",
-                             "*.tbd", "*.ld", "*.lds");
+
     const char *colon = strchr(word, ':');
     bool is_msvc_flag = *word == '/' && colon && colon < word + 1 + strcspn(word + 1, "/");
     if (*word == '@')
@@ -343,7 +342,7 @@ static ArgumentKind classify(Parser *parser, const char *word)
         return ARGUMENT_OTHER;
     if (text_ends(word, ".def"))
         return ARGUMENT_DEF_FILE;
-    if (glob_match_any(inputs, path_base(word)))
+    if (platform_file_kind(word) != FILE_UNKNOWN)
         return ARGUMENT_FILE;
     const char *path = path_join(parser->arena, parser->folder, word);
     bool is_input = file_exists(path) && !file_is_folder(path) && !is_launched(parser, path);
@@ -364,7 +363,7 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
     if (!command.count)
         return parser.line;
     parser.line.program = command.items[0];
-    add_words(&parser, (Strings){command.items + 1, command.count - 1, 0});
+    add_words(&parser, vec_from(command, 1));
     for (size_t i = 0; i < parser.words.count;) {
         const char *word = parser.words.items[i].text;
         Match match =

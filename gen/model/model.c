@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include <ctype.h>
+
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -102,24 +104,36 @@ Map model_input_files(Arena *arena, const Model *model)
     return files;
 }
 
-static void describe_sources(Buffer *out, const char *opening, Strings sources)
-{
-    enum { NAMES_SHOWN = 10 };
-    if (!sources.count)
-        return;
-    buffer_printf(out, "%s%s ", out->size ? "; " : "", opening);
-    for (size_t i = 0; i < sources.count && i < NAMES_SHOWN; i++)
-        buffer_printf(out, "%s%s", i ? ", " : "", sources.items[i]);
-    if (sources.count > NAMES_SHOWN)
-        buffer_printf(out, " and %zu more", sources.count - NAMES_SHOWN);
-}
-
 const char *image_describe_gaps(Arena *arena, const Image *image)
 {
-    Buffer gaps = {.arena = arena};
-    describe_sources(&gaps, "objects are missing for", image->unbuilt);
-    describe_sources(&gaps, "objects are stale for", image->stale);
-    if (!gaps.size)
-        return NULL;
-    return text_format(arena, "%s is not fully built: %s", image->name, buffer_text(&gaps));
+    enum { MOST_NAMED = 10 };
+    Strings gaps = {0};
+    if (image->unbuilt.count)
+        vec_push(arena, &gaps,
+                 text_concat(arena, "objects are missing for ",
+                             strings_list(arena, image->unbuilt, MOST_NAMED)));
+    if (image->stale.count)
+        vec_push(arena, &gaps,
+                 text_concat(arena, "objects are stale for ",
+                             strings_list(arena, image->stale, MOST_NAMED)));
+    return gaps.count ? text_format(arena, "%s is not fully built: %s", image->name,
+                                    strings_join(arena, gaps, "; "))
+                      : NULL;
+}
+
+const char *api_macro_stem(Arena *arena, const char *name)
+{
+    char *stem = text_restrict(arena, name, "");
+    for (char *c = stem; *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return isdigit((unsigned char)*stem) ? text_concat(arena, "_", stem) : stem;
+}
+
+Strings compile_command(Arena *arena, const Compile *compile, Strings more)
+{
+    Strings command = {0};
+    vec_append(arena, &command, compile->compiler);
+    vec_append(arena, &command, compile->flags);
+    vec_append(arena, &command, more);
+    return command;
 }

@@ -46,6 +46,9 @@ typedef struct {
     const char *folder; // where it runs: absolute
 } Compile;
 
+// The compiler, its flags and then `more`.
+Strings compile_command(Arena *arena, const Compile *compile, Strings more);
+
 typedef struct {
     const char *path;       // as a user names it; for a prebuilt member, `libx.a(y.o)`
     const char *object;     // a build product
@@ -65,6 +68,9 @@ typedef struct {
     const char *define; // set while its own sources compile
     const char *header; // as an #include spells it; NULL if the project brings its own
 } Api;
+
+// How the macros of a library or a part start: "NET" for `net`.
+const char *api_macro_stem(Arena *arena, const char *name);
 
 // How the symbol starts that a kept library defines, so that a linker can be made to need it.
 #define ANCHOR_PREFIX "cleave_anchor_"

@@ -1,5 +1,7 @@
 #include "model/platform.h"
 
+#include "base/path.h"
+
 #define GNU_LIST_UNDEFINED \
     "-Wl,--no-undefined,--warn-unresolved-symbols,--no-demangle,--allow-multiple-definition"
 
@@ -78,4 +80,22 @@ bool platform_loads_lazily(const Platform *platform)
 {
     return platform->format == FORMAT_ELF &&
            strings_contain(STRINGS("x86_64", "aarch64"), platform->arch);
+}
+
+FileKind platform_file_kind(const char *path)
+{
+    static const struct {
+        const char *extension;
+        FileKind kind;
+    } kinds[] = {
+        {".o", FILE_OBJECT},   {".obj", FILE_OBJECT},       {".lo", FILE_OBJECT},
+        {".os", FILE_OBJECT},  {".a", FILE_ARCHIVE},        {".lib", FILE_ARCHIVE},
+        {".so", FILE_SHARED},  {".dll", FILE_SHARED},       {".dylib", FILE_SHARED},
+        {".tbd", FILE_SHARED}, {".ld", FILE_LINKER_SCRIPT}, {".lds", FILE_LINKER_SCRIPT},
+    };
+    const char *extension = path_extension(path);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (text_equal(extension, kinds[i].extension))
+            return kinds[i].kind;
+    return strstr(path_base(path), ".so.") ? FILE_SHARED : FILE_UNKNOWN;
 }

@@ -59,6 +59,16 @@ const PlatformRules *platform_rules(const Platform *platform);
 // For a linked file, whose compiler is not known.
 const PlatformRules *format_rules(Format format);
 
+// What a file's name says that it is, on any platform.
+typedef enum { FILE_UNKNOWN, FILE_OBJECT, FILE_ARCHIVE, FILE_SHARED, FILE_LINKER_SCRIPT } FileKind;
+
+FileKind platform_file_kind(const char *path);
+
+static inline bool platform_names_library(const char *path)
+{
+    return platform_file_kind(path) == FILE_ARCHIVE || platform_file_kind(path) == FILE_SHARED;
+}
+
 // Whether a part can be loaded at the first call into it.
 bool platform_loads_lazily(const Platform *platform);
 #define PLATFORM_NOT_LAZY "loads at start-up: only ELF parts for x86-64 and AArch64 can be lazy"

@@ -39,7 +39,8 @@ typedef struct {
     bool is_certain; // no branch leads round it
 } Effect;
 
-enum { PRIORITY_DEFAULT = 65535 };
+// An initialiser that asks for no priority runs after those with the last that can be asked for.
+enum { PRIORITY_LAST = 65535, PRIORITY_DEFAULT };
 
 // What one function does to global variables, and whom it calls.
 typedef struct {

@@ -48,6 +48,60 @@ const char *synthetic_bracketed_section(const char *name)
     return section ? section : text_after(name, "__stop_");
 }
 
+Strings synthetic_section_brackets(Arena *arena, const char *section)
+{
+    Strings names = {0};
+    vec_push(arena, &names, text_concat(arena, "__start_", section));
+    vec_push(arena, &names, text_concat(arena, "__stop_", section));
+    return names;
+}
+
+// The loader walks the sections that no identifier names. COFF sorts `name$a` and `name$z` around
+// a list.
+bool synthetic_section_is_always_walked(const char *section)
+{
+    return !text_is_word_character(*section) || strchr(section, '$');
+}
+
+bool synthetic_marks_place_in_file(const char *name)
+{
+    static const char *const patterns[] = {"end",
+                                           "_end",
+                                           "etext",
+                                           "_etext",
+                                           "__etext",
+                                           "edata",
+                                           "_edata",
+                                           "__bss_start*",
+                                           "__bss_end__",
+                                           "__end__",
+                                           "__ehdr_start",
+                                           "__executable_start",
+                                           "_DYNAMIC",
+                                           "__GNU_EH_FRAME_HDR",
+                                           "__preinit_array_*",
+                                           "__init_array_*",
+                                           "__fini_array_*"};
+    return !text_starts(name, "_Z") && matches_any(patterns, COUNT_OF(patterns), name);
+}
+
+bool synthetic_needs_no_definition(const char *name)
+{
+    Strings patterns = STRINGS(
+        // ELF linkers
+        "_GLOBAL_OFFSET_TABLE_", "_PROCEDURE_LINKAGE_TABLE_", "_TLS_MODULE_BASE_", ".TOC.",
+        "__dso_handle", "__rel*_iplt_*", "__exidx_*", "__global_pointer$",
+        // PE linkers
+        "__ImageBase", "__image_base__", "__CTOR_LIST__", "__DTOR_LIST__",
+        "__RUNTIME_PSEUDO_RELOC_*", "__data_start__", "__data_end__",
+        // Mach-O linkers
+        "_mh_*_header", "*section$start$*", "*section$end$*", "*segment$start$*", "*segment$end$*",
+        "*yld_stub_binder",
+        // Device links
+        "__cudaRegisterLinkedBinary_*", "__fatbinwrap_*", "__hip_fatbin*", "__hip_gpubin_handle*");
+    return synthetic_marks_place_in_file(name) || glob_match_any(patterns, name);
+}
+
 bool synthetic_is_per_image(const char *name)
 {
     static const char *const patterns[] = {

@@ -1,19 +1,19 @@
 #include "plan/edits.h"
 
-void edits_replace(TextEdits *edits, Span span, const char *replacement)
+void edits_replace(TextEdits *edits, TextSpan span, const char *replacement)
 {
     vec_push(edits->arena, &edits->list, (TextEdit){span, replacement, edits->list.count});
 }
 
 void edits_insert(TextEdits *edits, size_t at, const char *text)
 {
-    edits_replace(edits, (Span){at, at}, text);
+    edits_replace(edits, (TextSpan){at, at}, text);
 }
 
-void edits_remove(TextEdits *edits, Span span)
+void edits_remove(TextEdits *edits, TextSpan span)
 {
     const char *text = edits->text;
-    Span lines = {span.start, span.end + strspn(text + span.end, " \t\r")};
+    TextSpan lines = {span.start, span.end + strspn(text + span.end, " \t\r")};
     while (lines.start && strchr(" \t", text[lines.start - 1]))
         lines.start--;
     bool is_alone = (!lines.start || text[lines.start - 1] == '\n') && text[lines.end++] == '\n';

@@ -6,10 +6,10 @@
 // Offsets into the text.
 typedef struct {
     size_t start, end;
-} Span;
+} TextSpan;
 
 typedef struct {
-    Span span;
+    TextSpan span;
     const char *replacement;
     size_t turn; // insertions at one place keep the order in which they came
 } TextEdit;
@@ -21,10 +21,10 @@ typedef struct {
 } TextEdits;
 
 // No two spans may overlap. What is inserted within one comes after its replacement.
-void edits_replace(TextEdits *edits, Span span, const char *replacement);
+void edits_replace(TextEdits *edits, TextSpan span, const char *replacement);
 void edits_insert(TextEdits *edits, size_t at, const char *text);
 
 // Takes the span's lines too, if nothing else is on them.
-void edits_remove(TextEdits *edits, Span span);
+void edits_remove(TextEdits *edits, TextSpan span);
 
 void edits_apply(TextEdits *edits, Buffer *out);

@@ -30,8 +30,7 @@ void lazy_adopt(Arena *arena, const Plan *plan, PlanRequest *request)
 {
     PlanRequest given = *request;
     given.members = copy_members(arena, request->members);
-    given.homes.items = NULL;
-    given.homes.count = given.homes.capacity = 0;
+    vec_detach(&given.homes);
 
     EACH_REF (part, plan->parts) {
         vec_push(arena, &given.homes, (Home){part->name, part->limits});

@@ -38,26 +38,26 @@ static void read_tokens(Arena *arena, LuaOutline *outline)
         } else if (text_starts(text + at, "--")) {
             length = long_bracket(text + at + 2);
             length = length ? length + 2 : strcspn(text + at, "\r\n");
-            vec_push(arena, &outline->comments, (Span){at, at + length});
+            vec_push(arena, &outline->comments, (TextSpan){at, at + length});
         } else {
             length = token_length(text + at);
-            vec_push(arena, &outline->tokens, (Span){at, at + length});
+            vec_push(arena, &outline->tokens, (TextSpan){at, at + length});
         }
     }
 }
 
 // Past the last token there are empty ones.
-static Span token(const LuaOutline *outline, size_t index)
+static TextSpan token(const LuaOutline *outline, size_t index)
 {
     if (index < outline->tokens.count)
         return outline->tokens.items[index];
     size_t end = outline->tokens.count ? vec_last(outline->tokens).end : 0;
-    return (Span){end, end};
+    return (TextSpan){end, end};
 }
 
 static bool is(const LuaOutline *outline, size_t index, const char *spelling)
 {
-    Span span = token(outline, index);
+    TextSpan span = token(outline, index);
     return span.end - span.start == strlen(spelling) &&
            text_starts(outline->text + span.start, spelling);
 }
@@ -74,7 +74,7 @@ static bool is_comma(const LuaOutline *outline, size_t index)
 
 static const char *string_at(Arena *arena, const LuaOutline *outline, size_t index)
 {
-    Span span = token(outline, index);
+    TextSpan span = token(outline, index);
     const char *text = outline->text + span.start;
     size_t length = span.end - span.start;
     bool is_plain = length >= 2 && (*text == '"' || *text == '\'') && !memchr(text, '\\', length);
@@ -113,7 +113,7 @@ static LuaFields read_table(Arena *arena, const LuaOutline *outline, size_t *ind
         field.first_token = at;
         field.string = end == at + 1 ? string_at(arena, outline, at) : NULL;
         field.has_comma = is_comma(outline, end);
-        field.value = (Span){token(outline, at).start, token(outline, end - 1).end};
+        field.value = (TextSpan){token(outline, at).start, token(outline, end - 1).end};
         field.whole.end = field.has_comma ? token(outline, end).end : field.value.end;
         if (end > at)
             vec_push(arena, &fields, field);
@@ -138,7 +138,7 @@ static void read_part(Arena *arena, LuaOutline *outline, size_t start)
     part.has_comma = is_comma(outline, at + 1);
     part.is_listed = start && (is(outline, start - 1, "{") || is_comma(outline, start - 1)) &&
                      (part.has_comma || is(outline, at + 1, "}"));
-    part.whole = (Span){token(outline, start).start, token(outline, at + part.has_comma).end};
+    part.whole = (TextSpan){token(outline, start).start, token(outline, at + part.has_comma).end};
     vec_push(arena, &outline->parts, part);
 }
 

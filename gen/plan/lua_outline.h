@@ -8,8 +8,8 @@
 typedef struct {
     const char *key;    // NULL if it has none
     const char *string; // if the value is one string literal with no escapes; else NULL
-    Span whole;         // with its comma
-    Span value;
+    TextSpan whole;     // with its comma
+    TextSpan value;
     bool has_comma;
     size_t first_token; // of the value
 } LuaField;
@@ -19,8 +19,8 @@ typedef VEC(LuaField) LuaFields;
 // `part "name" { ... },`
 typedef struct {
     const char *name;
-    Span whole; // with its comma
-    Span body;  // with its braces
+    TextSpan whole; // with its comma
+    TextSpan body;  // with its braces
     bool has_comma;
     bool is_listed; // it is an entry of a table, and not a variable's value or the like
     LuaFields fields;
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     const char *text;
-    VEC(Span) tokens, comments;
+    VEC(TextSpan) tokens, comments;
     VEC(LuaPart) parts;
     bool is_blank; // it has no code, or only returns nothing
 } LuaOutline;

@@ -72,7 +72,7 @@ uint32_t *order_classes(Arena *arena, const Hypergraph *graph, const uint32_t *c
     return rank_of;
 }
 
-void order_repair(const Hypergraph *graph, Repair repair, uint32_t *part_of)
+void order_repair(const Hypergraph *graph, OrderRepair repair, uint32_t *part_of)
 {
     Arena scratch = {0};
     MoveCosts costs = estimate_costs(&scratch, graph, part_of);

@@ -9,8 +9,8 @@
 uint32_t *order_classes(Arena *arena, const Hypergraph *graph, const uint32_t *class_of,
                         uint32_t class_count, Random *random);
 
-typedef enum { BY_LOWERING, BY_RAISING, BY_EITHER } Repair;
+typedef enum { BY_LOWERING, BY_RAISING, BY_EITHER } OrderRepair;
 
 // Moves nodes until none is in a lower part than one that it uses. A node whose part is NONE goes
 // as low as it can.
-void order_repair(const Hypergraph *graph, Repair repair, uint32_t *part_of);
+void order_repair(const Hypergraph *graph, OrderRepair repair, uint32_t *part_of);

@@ -81,7 +81,7 @@ static void drop_shared_start(Arena *arena, Strings names)
 
 static const char *stem(Arena *arena, const char *name)
 {
-    return text_slice(arena, name, strcspn(name, ".)"));
+    return text_until(arena, name, ".)");
 }
 
 static const char *archive_stem(Arena *arena, const char *archive)
@@ -105,10 +105,8 @@ static const char *file_stem(Arena *arena, const char *path)
 // Lower case, with one `_` for each run of other characters.
 static char *plain_word(Arena *arena, const char *text)
 {
-    char *plain = strings_join(arena, text_split(arena, text_restrict(arena, text, ""), "_"), "_");
-    for (char *c = plain; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return plain;
+    Strings words = text_split(arena, text_restrict(arena, text, ""), "_");
+    return text_lower(arena, strings_join(arena, words, "_"));
 }
 
 static double weight_of(const Namer *namer, uint32_t member)
@@ -122,8 +120,7 @@ static void offer(Namer *namer, uint32_t member, const char *text, size_t length
     const char *plain = plain_word(arena, text_slice(arena, text, length));
     if (!isalpha((unsigned char)*plain) || strlen(plain) > LONGEST_WORD)
         return;
-    Word **slot = (Word **)map_slot(arena, &namer->by_text, plain);
-    Word *word = *slot = *slot ? *slot : NEW(arena, Word);
+    Word *word = MAP_VALUE(arena, &namer->by_text, plain, Word);
     if (word->count && word->member == member)
         return;
     *word = (Word){plain, word->total + weight_of(namer, member), 0, member, word->count + 1};
@@ -242,11 +239,10 @@ static uint32_t member_of_largest_folder(const Namer *namer, const PlanPart *par
     uint32_t largest = 0;
     double most = 0;
     EACH (member, part->members) {
-        double **size =
-            (double **)map_slot(namer->arena, &sizes, namer->request->folders.items[member]);
-        *size = *size ? *size : NEW(namer->arena, double);
-        if ((**size += weight_of(namer, member)) > most) {
-            most = **size;
+        double *size =
+            MAP_VALUE(namer->arena, &sizes, namer->request->folders.items[member], double);
+        if ((*size += weight_of(namer, member)) > most) {
+            most = *size;
             largest = member;
         }
     }

@@ -79,11 +79,8 @@ PartPatterns *patterns_choose(Arena *arena, const PlanRequest *request, const Pl
             part_of[member] = part;
             all[part - plan->parts.items].is_literal |= glob_has_wildcard(path);
             globs[member] = candidates(arena, path);
-            EACH (glob, globs[member]) {
-                Catch **catch = (Catch **)map_slot(arena, &catches, glob);
-                *catch = *catch ? *catch : NEW(arena, Catch);
-                count_catch(arena, *catch, part, member, path);
-            }
+            EACH (glob, globs[member])
+                count_catch(arena, MAP_VALUE(arena, &catches, glob, Catch), part, member, path);
         }
     }
 

@@ -50,7 +50,7 @@ const char *plan_cmake_object(Arena *arena, const Model *model, const Source *so
 
 // A `set()` command of a plan that exists.
 typedef struct {
-    Span span;
+    TextSpan span;
     Strings values;   // as written
     Strings comments; // among them
 } Assignment;
@@ -88,7 +88,7 @@ static size_t read_assignment(Script *script, size_t start)
             name = word;
         at += length;
     }
-    assignment->span = (Span){start, at + (text[at] != '\0')};
+    assignment->span = (TextSpan){start, at + (text[at] != '\0')};
     if (name && !map_get(&script->assignments, name))
         map_put(arena, &script->assignments, name, assignment);
     return at;
@@ -155,7 +155,7 @@ static void assign(Script *script, const char *owner, const char *suffix, String
         buffer_printf(&text, "%s%s", is_long ? "\n  " : " ", value);
     buffer_add(&text, old ? ")" : ")\n");
     size_t end = strlen(script->edits.text);
-    edits_replace(&script->edits, old ? old->span : (Span){end, end}, buffer_text(&text));
+    edits_replace(&script->edits, old ? old->span : (TextSpan){end, end}, buffer_text(&text));
 }
 
 static void assign_part(Script *script, const PlanPart *part)
@@ -182,7 +182,7 @@ void plan_update_cmake(Buffer *out, const char *old, const PlanRequest *request,
     old = !old ? HEADING "\n" : text_ends(old, "\n") ? old : text_concat(arena, old, "\n");
     Script script = read_script(arena, old, request);
     if (text_starts(old, HEADING))
-        edits_replace(&script.edits, (Span){strlen(HEADING), strcspn(old, "\r\n")},
+        edits_replace(&script.edits, (TextSpan){strlen(HEADING), strcspn(old, "\r\n")},
                       text_concat(arena, plan_headline(arena, request, plan), "."));
     Strings names = {0};
     EACH_REF (part, plan->parts)

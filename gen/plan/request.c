@@ -398,7 +398,7 @@ Numbers request_select(Arena *arena, const PlanRequest *request, const char *glo
     Numbers selected = {0};
     const char *normal = path_join(arena, ".", glob),
                *of_archive = text_concat(arena, path_base(glob), "(*)");
-    bool may_be_archive = text_ends(glob, ".a") || text_ends(glob, ".lib");
+    bool may_be_archive = platform_file_kind(glob) == FILE_ARCHIVE;
     for (uint32_t i = 0; i < request->members.count; i++) {
         const Member *member = &request->members.items[i];
         if (glob_match(glob, member->name) || glob_match(normal, member->match_path) ||

@@ -19,7 +19,7 @@ typedef struct {
     TextEdits edits;
 } Update;
 
-static const char *spelling(const Update *update, Span span)
+static const char *spelling(const Update *update, TextSpan span)
 {
     return text_slice(update->arena, update->old->text + span.start, span.end - span.start);
 }
@@ -32,7 +32,7 @@ static const LuaField *find_field(const LuaPart *part, const char *key)
     return NULL;
 }
 
-static Strings comments_in(const Update *update, Span span)
+static Strings comments_in(const Update *update, TextSpan span)
 {
     Strings found = {0};
     EACH (comment, update->old->comments)
@@ -164,7 +164,7 @@ static bool is_size_comment(const char *comment)
 
 static void update_size(Update *update, const LuaPart *old, const PlanPart *part)
 {
-    Span comment = {old->body.start + 2, past_comment(update, old->body.start + 1)};
+    TextSpan comment = {old->body.start + 2, past_comment(update, old->body.start + 1)};
     if (comment.end > comment.start && is_size_comment(spelling(update, comment)))
         edits_replace(&update->edits, comment,
                       text_concat(update->arena, "-- ", size_format(update->arena, part->size)));
@@ -182,7 +182,7 @@ static bool has_users_text(const Update *update, const LuaPart *old)
                    !is_size_comment(comment) && !text_equal(comment, "-- takes new files"));
 }
 
-static void comment_out(Update *update, Span span)
+static void comment_out(Update *update, TextSpan span)
 {
     Arena *arena = update->arena;
     const char *lines = text_replace(arena, spelling(update, span), "\n  ", "\n");

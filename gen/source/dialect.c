@@ -96,11 +96,6 @@ static const Option *find_option(const Option *options, const char *word)
     return options->name ? options : NULL;
 }
 
-static void append(Arena *arena, Strings *flags, Strings more)
-{
-    vec_append(arena, flags, more);
-}
-
 // Every libclang knows a standard by the name that it had as a draft.
 static const char *portable_standard(Arena *arena, const char *standard)
 {
@@ -122,14 +117,14 @@ static void add_option(Arena *arena, Dialect *dialect, const Option *option, con
     case ROLE_QUOTE_FOLDER:
         vec_push(arena, option->role == ROLE_FOLDER ? &dialect->folders : &dialect->quote_folders,
                  path);
-        append(arena, &dialect->flags, STRINGS(name, path));
+        vec_append(arena, &dialect->flags, STRINGS(name, path));
         break;
     case ROLE_FORCED:
         // If it is not in the compiler's folder, it is on the include path.
         path = file_exists(path) ? path : value;
         vec_push(arena, &dialect->forced, path);
         // The driver would look beside it for a header that another compiler has precompiled.
-        append(arena, &dialect->flags, STRINGS("-Xclang", name, "-Xclang", path));
+        vec_append(arena, &dialect->flags, STRINGS("-Xclang", name, "-Xclang", path));
         break;
     case ROLE_MACRO:
         if (text_equal(name, "-D"))
@@ -141,7 +136,8 @@ static void add_option(Arena *arena, Dialect *dialect, const Option *option, con
         break;
     case ROLE_SYSROOT:
     case ROLE_TARGET:
-        append(arena, &dialect->system, STRINGS(name, option->role == ROLE_SYSROOT ? path : value));
+        vec_append(arena, &dialect->system,
+                   STRINGS(name, option->role == ROLE_SYSROOT ? path : value));
         break;
     default:
         break;
@@ -180,7 +176,7 @@ static Strings read_flags(Arena *arena, Dialect *dialect, Strings words)
         else if (*value == '=')
             value++;
         if (option->role == ROLE_WRAPPER)
-            append(arena, &wrapped, text_split(arena, value, ","));
+            vec_append(arena, &wrapped, text_split(arena, value, ","));
         else
             add_option(arena, dialect, option, value);
     }
@@ -194,7 +190,7 @@ Dialect dialect_read(Arena *arena, const Compile *compile)
     dialect.is_msvc = strstr(driver, "clang-cl") || text_equal(driver, "cl.exe") ||
                       strings_contain(compile->compiler, "--driver-mode=cl");
     Strings wrapped = read_flags(arena, &dialect, compile->compiler);
-    append(arena, &wrapped, read_flags(arena, &dialect, compile->flags));
+    vec_append(arena, &wrapped, read_flags(arena, &dialect, compile->flags));
     read_flags(arena, &dialect, wrapped);
     return dialect;
 }
@@ -231,16 +227,16 @@ static void add_system_folders(Arena *arena, Strings *flags, const char *report,
         if (!folder)
             continue;
         if (!clang->builtin_headers || !is_compilers_own(arena, folder)) {
-            append(arena, flags, STRINGS(has_builtins ? "-idirafter" : "-isystem", folder));
+            vec_append(arena, flags, STRINGS(has_builtins ? "-idirafter" : "-isystem", folder));
             continue;
         }
         if (!has_builtins)
-            append(arena, flags, STRINGS("-isystem", clang->builtin_headers));
+            vec_append(arena, flags, STRINGS("-isystem", clang->builtin_headers));
         has_builtins = true;
         if (dialect->has_openmp)
-            append(arena, &last, STRINGS("-idirafter", folder));
+            vec_append(arena, &last, STRINGS("-idirafter", folder));
     }
-    append(arena, flags, last);
+    vec_append(arena, flags, last);
 }
 
 static const char *rest_of_line(Arena *arena, const char *text, const char *label)
@@ -249,7 +245,7 @@ static const char *rest_of_line(Arena *arena, const char *text, const char *labe
     if (!found)
         return NULL;
     found += strlen(label);
-    return text_slice(arena, found, strcspn(found, "\r\n"));
+    return text_until(arena, found, "\r\n");
 }
 
 static long year_of(Arena *arena, const char *macros, const char *label)
@@ -273,8 +269,8 @@ static Strings probe_cuda(Arena *arena, const Dialect *dialect)
 {
     Strings flags = {0};
     Process process = {.input = "", .output = STREAM_JOIN, .errors = STREAM_CAPTURE};
-    append(arena, &process.command, dialect->compile->compiler);
-    append(arena, &process.command, STRINGS("--dryrun", "-E", "-x", "cu", "/dev/null"));
+    vec_append(arena, &process.command, dialect->compile->compiler);
+    vec_append(arena, &process.command, STRINGS("--dryrun", "-E", "-x", "cu", "/dev/null"));
     ProcessResult result;
     if (!process_run(arena, &process, &result, NULL))
         return flags;
@@ -284,7 +280,7 @@ static Strings probe_cuda(Arena *arena, const Dialect *dialect)
         Strings words = text_split(arena, line ? line : "", "\"");
         EACH (word, words)
             if (text_starts(word, "-I/") || path_is_absolute(word))
-                append(arena, &flags, STRINGS("-isystem", strchr(word, '/')));
+                vec_append(arena, &flags, STRINGS("-isystem", strchr(word, '/')));
     }
     return flags;
 }
@@ -298,16 +294,16 @@ static Strings probe_gnu(Arena *arena, const Dialect *dialect, Language language
                        .input = "",
                        .output = STREAM_CAPTURE,
                        .errors = STREAM_CAPTURE};
-    append(arena, &process.command, dialect->compile->compiler);
-    append(arena, &process.command, dialect->system);
-    append(arena, &process.command,
-           STRINGS("-E", "-dM", "-v", "-x", language == LANGUAGE_C ? "c" : "c++", "-"));
+    vec_append(arena, &process.command, dialect->compile->compiler);
+    vec_append(arena, &process.command, dialect->system);
+    vec_append(arena, &process.command,
+               STRINGS("-E", "-dM", "-v", "-x", language == LANGUAGE_C ? "c" : "c++", "-"));
     ProcessResult result;
     if (!process_run(arena, &process, &result, NULL) || result.status != 0)
         return flags;
     const char *target = rest_of_line(arena, result.errors, "\nTarget: ");
     if (target)
-        append(arena, &flags, STRINGS("-target", target));
+        vec_append(arena, &flags, STRINGS("-target", target));
     vec_push(arena, &flags, default_standard(arena, result.output));
     add_system_folders(arena, &flags, result.errors, dialect, clang);
     return flags;
@@ -317,8 +313,8 @@ Strings dialect_probe(Arena *arena, const Dialect *dialect, Language language, c
 {
     Strings flags = {0};
     if (dialect->is_msvc) {
-        append(arena, &flags,
-               STRINGS("-target", "x86_64-pc-windows-msvc", "-fno-delayed-template-parsing"));
+        vec_append(arena, &flags,
+                   STRINGS("-target", "x86_64-pc-windows-msvc", "-fno-delayed-template-parsing"));
     } else if (dialect->compile->language == LANGUAGE_CUDA) {
         flags = probe_cuda(arena, dialect);
         vec_push(arena, &flags, "-std=gnu++17");
@@ -326,7 +322,8 @@ Strings dialect_probe(Arena *arena, const Dialect *dialect, Language language, c
         flags = probe_gnu(arena, dialect, language, clang);
     }
     if (clang->builtin_headers && !strings_contain(flags, "-nostdinc"))
-        append(arena, &flags, STRINGS("-resource-dir", path_folder(arena, clang->builtin_headers)));
+        vec_append(arena, &flags,
+                   STRINGS("-resource-dir", path_folder(arena, clang->builtin_headers)));
     return flags;
 }
 
@@ -346,16 +343,16 @@ Strings dialect_arguments(Arena *arena, const Dialect *dialect, Language languag
     const Strings lenient = STRINGS("-Wno-everything", "-ferror-limit=0", "-fno-spell-checking",
                                     "-Ddllimport=dllexport");
     Strings arguments = {0};
-    append(arena, &arguments, by_language[language]);
-    append(arena, &arguments, lenient);
-    append(arena, &arguments, dialect->flags);
-    append(arena, &arguments, probed);
-    append(arena, &arguments, dialect->system);
+    vec_append(arena, &arguments, by_language[language]);
+    vec_append(arena, &arguments, lenient);
+    vec_append(arena, &arguments, dialect->flags);
+    vec_append(arena, &arguments, probed);
+    vec_append(arena, &arguments, dialect->system);
     if (dialect->standard && (language != LANGUAGE_C) == !!strstr(dialect->standard, "++"))
         vec_push(arena, &arguments, text_concat(arena, "-std=", dialect->standard));
     // C23 has `bool` as a keyword, which libclang learnt in version 15.
     if (language == LANGUAGE_C && (dialect->standard ? text_ends(dialect->standard, "2x")
                                                      : strings_contain(probed, "-std=gnu2x")))
-        append(arena, &arguments, STRINGS("-include", "stdbool.h"));
+        vec_append(arena, &arguments, STRINGS("-include", "stdbool.h"));
     return arguments;
 }

@@ -44,8 +44,8 @@ static Creation creation_of(const Trace *trace, Cursors members)
         !creation.has_constructor || has_inline_constructor || constructors.count;
     Cursors keys = creation.has_constructor ? constructors : others;
     for (size_t i = 0; i < keys.count && !has_inline_constructor; i++) {
-        Strings symbols = cursor_symbols(trace->reader, keys.items[i]);
-        vec_append(trace->reader->arena, &creation.via, symbols);
+        vec_append(trace->reader->arena, &creation.via,
+                   cursor_symbols(trace->reader, keys.items[i]));
     }
     return creation;
 }

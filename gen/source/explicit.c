@@ -100,7 +100,7 @@ bool explicit_is_spelled_in(Arena *arena, const Explicit *found, const char *dem
     const char *rest = found->spelling + strlen(found->name);
     if (*rest == '(')
         return strstr(symbol, rest);
-    return strstr(symbol, text_slice(arena, found->spelling, strcspn(found->spelling, "(")));
+    return strstr(symbol, text_until(arena, found->spelling, "("));
 }
 
 bool explicit_has_member(Arena *arena, const Explicit *found, const char *demangled)

@@ -22,8 +22,7 @@ static Strings installed_copies(Arena *arena)
 {
     Strings paths = {0};
     for (size_t i = 0; i < COUNT_OF(usual_places); i++) {
-        Strings found = folder_glob_versions(arena, usual_places[i]);
-        vec_append(arena, &paths, found);
+        vec_append(arena, &paths, folder_glob_versions(arena, usual_places[i]));
     }
     vec_push(arena, &paths, "libclang.so"); // wherever the loader looks
     return paths;

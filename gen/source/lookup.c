@@ -5,10 +5,8 @@
 
 void index_file_under(Arena *arena, Map *map, const char *key, Declaration *declaration)
 {
-    void **slot = map_slot(arena, map, key);
-    if (!*slot)
-        *slot = NEW(arena, Declarations);
-    vec_push(arena, (Declarations *)*slot, declaration);
+    Declarations *filed = MAP_VALUE(arena, map, key, Declarations);
+    vec_push(arena, filed, declaration);
 }
 
 Declarations index_filed_under(const Map *map, const char *key)

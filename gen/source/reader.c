@@ -135,7 +135,7 @@ const char *cursor_qualified_name(const Reader *reader, CXCursor cursor)
     Strings names = cursor_path(reader, cursor);
     const char *name = vec_last(names);
     if (!text_starts(name, "operator")) // a template's constructor is spelled `Box<T>`
-        vec_last(names) = text_slice(reader->scratch, name, strcspn(name, "<"));
+        vec_last(names) = text_until(reader->scratch, name, "<");
     return strings_join(reader->arena, names, "::");
 }
 

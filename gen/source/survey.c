@@ -62,10 +62,7 @@ static File *resolve(Survey *survey, const File *includer, const char *name, boo
 
 static void note_definer(Survey *survey, File *file, const char *macro)
 {
-    void **slot = map_slot(survey->arena, &survey->defined, macro);
-    if (!*slot)
-        *slot = NEW(survey->arena, Files);
-    Files *definers = *slot;
+    Files *definers = MAP_VALUE(survey->arena, &survey->defined, macro, Files);
     if (!definers->count || vec_last(*definers) != file)
         vec_push(survey->arena, definers, file);
 }

@@ -14,12 +14,12 @@ static bool mentions(Bytes library, const char *text)
 }
 
 // The names and signatures of `parts` that the library holds. A DLL's forwarders omit the ending.
-static Strings marks_in(Arena *arena, Bytes library, Records parts)
+static Strings marks_in(Arena *arena, Bytes library, PartNotes parts)
 {
     Strings marks = {0};
     EACH (part, parts) {
         const char *name = path_base(part.path);
-        vec_push(arena, &marks, text_slice(arena, name, (size_t)(path_extension(name) - name)));
+        vec_push(arena, &marks, path_with_extension(arena, name, ""));
         vec_push(arena, &marks, text_format(arena, "%016" PRIx64, part.signature));
     }
     vec_filter(&marks, mark, mentions(library, mark));
@@ -31,7 +31,7 @@ Strings copy_prepare(Arena *arena, const char *built, const char *copy)
     Bytes original = {0}, copied = {0};
     file_map(arena, built, &original, NULL);
     file_map(arena, copy, &copied, NULL);
-    Records parts = split_find_parts(arena, built), old = split_find_parts(arena, copy);
+    PartNotes parts = split_find_parts(arena, built), old = split_find_parts(arena, copy);
     Strings marks = marks_in(arena, original, parts), paths = {0};
     if (marks.count ? vec_any(marks, mark, !mentions(copied, mark))
                     : marks_in(arena, copied, old).count)

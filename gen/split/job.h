@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/status.h"
-#include "split/record.h"
+#include "split/part_note.h"
 
 typedef struct {
     const char *file_name;
-    Numbers members;   // in link order
-    Record record;     // the back end signs it
-    const Record *old; // of the file that is there; may be NULL
+    Numbers members;     // in link order
+    PartNote record;     // the back end signs it
+    const PartNote *old; // of the file that is there; may be NULL
 } JobPart;
 
 typedef struct {

@@ -57,7 +57,7 @@ static bool ask_platform(Arena *arena, const MergedLink *link, Platform *platfor
         return false;
     }
     *platform =
-        (Platform){.arch = text_slice(arena, triple, strcspn(triple, "-")),
+        (Platform){.arch = text_until(arena, triple, "-"),
                    .format = strstr(triple, "mingw") || strstr(triple, "windows") ? FORMAT_COFF
                              : strstr(triple, "apple")                            ? FORMAT_MACHO
                                                                                   : FORMAT_ELF};
@@ -242,8 +242,7 @@ bool merged_link_command(Arena *arena, const MergedLink *link, Strings *command,
     while (driver < link->command.count && !strchr("-@", *link->command.items[driver]) &&
            link->line.arguments.items[driver - 1].kind == ARGUMENT_OTHER)
         driver++;
-    Strings before = {link->command.items, driver, 0},
-            after = {link->command.items + driver, link->command.count - driver, 0};
+    Strings before = {link->command.items, driver, 0}, after = vec_from(link->command, driver);
     const char *stem = text_format(arena, "%s/.%s.cleave-gpu", path_folder(arena, link->output),
                                    path_base(link->output));
     *command = (Strings){0};

@@ -5,6 +5,17 @@
 #include "base/version.h"
 #include "model/runtime_library.h"
 
+void signature_add(uint64_t *signature, const void *data, size_t size)
+{
+    uint64_t pair[] = {*signature, text_hash(data, size)};
+    *signature = text_hash(pair, sizeof pair);
+}
+
+void signature_add_text(uint64_t *signature, const char *text)
+{
+    signature_add(signature, text, text ? strlen(text) + 1 : 0);
+}
+
 void signature_add_number(uint64_t *signature, uint64_t number)
 {
     signature_add(signature, &number, sizeof number);

@@ -13,6 +13,7 @@
 #include "check/pic.h"
 #include "model/part_file.h"
 #include "split/job.h"
+#include "split/signature.h"
 
 static const BackEnd *const back_ends[] = {
     [FORMAT_ELF] = &elf_back_end, [FORMAT_COFF] = &coff_back_end, [FORMAT_MACHO] = &macho_back_end};
@@ -37,9 +38,9 @@ static const char *read_note(Arena *arena, const char *path)
 }
 
 // A file is taken for a part only if it says that it is, and has the name that it was given.
-static Records find_old_parts(Arena *arena, const MergedLink *link)
+static PartNotes find_old_parts(Arena *arena, const MergedLink *link)
 {
-    Records records = {0};
+    PartNotes records = {0};
     const char *folder = path_folder(arena, link->output), *name = path_base(link->output);
     Folder listed = folder_list(arena, folder, NULL);
     EACH (entry, listed.entries) {
@@ -48,8 +49,8 @@ static Records find_old_parts(Arena *arena, const MergedLink *link)
             entry.name[part_file_stem_length(name)] != '.')
             continue;
         const char *path = text_format(arena, "%s/%s", folder, entry.name);
-        Record record;
-        if (record_parse(arena, read_note(arena, path), &record) &&
+        PartNote record;
+        if (part_note_parse(arena, read_note(arena, path), &record) &&
             record.library == library_key(link) &&
             text_equal(entry.name, part_file_name(arena, path_base(link->output), record.name))) {
             record.path = path;
@@ -59,7 +60,7 @@ static Records find_old_parts(Arena *arena, const MergedLink *link)
     return records;
 }
 
-Records split_find_parts(Arena *arena, const char *umbrella)
+PartNotes split_find_parts(Arena *arena, const char *umbrella)
 {
     return find_old_parts(arena, &(MergedLink){.output = umbrella});
 }
@@ -76,14 +77,14 @@ static uint64_t plan_key(const char *settings, const PlanRequest *request)
 
 static int compare_indexes(const void *first, const void *second)
 {
-    const Record *a = first, *b = second;
+    const PartNote *a = first, *b = second;
     return (a->index > b->index) - (a->index < b->index);
 }
 
 bool split_recall_plan(Arena *arena, const MergedLink *link, const char *settings,
                        PlanRequest *request)
 {
-    Records records = find_old_parts(arena, link);
+    PartNotes records = find_old_parts(arena, link);
     uint64_t key = plan_key(settings, request);
     vec_filter(&records, record, record.plan == key);
     vec_sort(&records, compare_indexes);
@@ -104,7 +105,7 @@ bool split_recall_plan(Arena *arena, const MergedLink *link, const char *setting
 
 void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *plan)
 {
-    Records records = find_old_parts(arena, link);
+    PartNotes records = find_old_parts(arena, link);
     EACH (record, records)
         if (!plan || !vec_any(plan->parts, part, text_equal(part.name, record.name)))
             file_remove(record.path);
@@ -173,7 +174,7 @@ static bool add_parts(Job *job, uint64_t key, Plan *plan)
 {
     Arena *arena = job->arena;
     const MergedLink *link = job->link;
-    Records old = find_old_parts(arena, link);
+    PartNotes old = find_old_parts(arena, link);
     uint32_t *part_of = NEW_ARRAY(arena, uint32_t, link->units.count);
     job->part_of = part_of;
     put_lazy_last(job, plan);

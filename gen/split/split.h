@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 #include "plan/plan.h"
-#include "split/record.h"
+#include "split/part_note.h"
 
 // Says that the command and its units can be carried, or names what cannot.
 bool split_accepts(const MergedLink *link, Diags *diags);
@@ -19,7 +19,7 @@ Status split_link(Arena *arena, const MergedLink *link, const char *settings,
                   const PlanRequest *request, Plan *plan, Diags *diags);
 
 // The parts that a split has left beside this path.
-Records split_find_parts(Arena *arena, const char *umbrella);
+PartNotes split_find_parts(Arena *arena, const char *umbrella);
 
 // Removes the parts of earlier splits, but for those of `plan`, which may be NULL.
 void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *plan);

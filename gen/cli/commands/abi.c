@@ -118,9 +118,9 @@ static bool read_replaced(Invocation *invocation, const char *path, const Abi *n
 }
 
 // Whether an export that was not seen may have moved to `unread`, as it does in a split.
-static bool may_have_moved(const Abi *now, const Export *export, const Member *unread)
+static bool may_have_moved(const Abi *now, const Export *export, const AbiLibrary *unread)
 {
-    const Member *home = abi_member(now, export->library, NULL);
+    const AbiLibrary *home = abi_member(now, export->library, NULL);
     return !unread->is_module && !map_get(&now->withheld, export->name) &&
            (!home || strings_contain(home->loads, unread->name));
 }

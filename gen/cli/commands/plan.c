@@ -16,7 +16,7 @@ static bool names_files(const Invocation *invocation)
     if (front_end_chosen(invocation)->flag.name)
         return false;
     return invocation->operands.count > 1 || strchr(first, '/') ||
-           strings_contain(STRINGS(".a", ".o", ".lib", ".obj"), path_extension(first)) ||
+           platform_file_kind(first) == FILE_OBJECT || platform_file_kind(first) == FILE_ARCHIVE ||
            (file_exists(first) && !file_is_folder(first) &&
             (strchr(first, '.') || !file_exists(LAYOUT_MANIFEST)));
 }

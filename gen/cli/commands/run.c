@@ -35,8 +35,7 @@ static Status run(Invocation *invocation)
         return status;
 
     lock_release(&workspace.folder.lock);
-    Process process = workspace_program(&workspace, program,
-                                        (Strings){operands.items + 1, operands.count - 1, 0});
+    Process process = workspace_program(&workspace, program, vec_from(operands, 1));
     process.is_supervised = true;
     // Ctrl-C is the program's to answer.
     system_survive_interrupts();

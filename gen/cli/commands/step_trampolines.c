@@ -59,8 +59,7 @@ static Status run(Invocation *invocation)
     version_map_write(&files[3].contents, &made.functions, LINKER_MADE_NAMES);
 
     Step step = {0};
-    Strings command = {operands.items + 2, operands.count - 2, 0},
-            flags = trampolines_compile_flags(arena, part.machine);
+    Strings command = vec_from(operands, 2), flags = trampolines_compile_flags(arena, part.machine);
     vec_append(arena, &step.command, command);
     vec_append(arena, &step.command, flags);
     for (const LinkFile *file = files; file < files + COUNT_OF(files); file++) {

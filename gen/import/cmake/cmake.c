@@ -1,7 +1,5 @@
 #include "import/cmake/cmake.h"
 
-#include <ctype.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "import/cmake/origins.h"
@@ -72,10 +70,8 @@ static bool start_build(Project *project)
 // Where generate_export_header writes by default.
 static const char *export_header(Arena *arena, const CmakeTarget *target)
 {
-    char *name = text_concat(arena, target->name, "_export.h");
-    for (char *c = name; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return path_join(arena, target->build_dir, name);
+    return path_join(arena, target->build_dir,
+                     text_concat(arena, text_lower(arena, target->name), "_export.h"));
 }
 
 // The file that cleave_split leaves outlasts the call, but is then no input of the build.

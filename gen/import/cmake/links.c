@@ -10,7 +10,7 @@ static Strings linker_fragments(const CmakeTarget *target, const Compiler *compi
     const char *first = all.items[0] + strspn(all.items[0], " ");
     bool is_for_linker = first[0] != '-' || text_starts(first, "-Wl,") ||
                          text_starts(first, "-l") || text_starts(first, "-L");
-    return is_for_linker ? all : (Strings){all.items + 1, all.count - 1, 0};
+    return is_for_linker ? all : vec_from(all, 1);
 }
 
 static bool add_link_command(Project *project, const CmakeTarget *target)
@@ -28,8 +28,7 @@ static bool add_link_command(Project *project, const CmakeTarget *target)
             vec_push(arena, &arguments,
                      text_concat(arena, text_equal(compiler->family, "clang-cl") ? "/def:" : "",
                                  source->path));
-    Strings words = codemodel_words(arena, linker_fragments(target, compiler));
-    vec_append(arena, &arguments, words);
+    vec_append(arena, &arguments, codemodel_words(arena, linker_fragments(target, compiler)));
     build_link(project->build, project->images[target->index],
                compiler->host_linker.count ? compiler->host_linker : compiler->command, arguments);
     return true;

@@ -44,7 +44,7 @@ static const char *follow(Arena *arena, const char *folder, Strings segments, bo
     if (!segments.count)
         return file_exists(folder) ? folder : NULL;
     const char *segment = text_equal(*segments.items, "__") ? ".." : *segments.items;
-    Strings rest = {segments.items + 1, segments.count - 1, 0};
+    Strings rest = vec_from(segments, 1);
     if (!is_loose || !strchr(segment, '_'))
         return follow(arena, path_join(arena, folder, segment), rest, is_loose);
     const char *found = NULL;
@@ -60,7 +60,7 @@ static const char *find_below(Arena *arena, Strings folders, Strings segments, b
     const char *found = NULL;
     // The first segment may be the configuration.
     for (size_t skipped = 0; skipped < 2 && skipped < segments.count; skipped++) {
-        Strings rest = {segments.items + skipped, segments.count - skipped, 0};
+        Strings rest = vec_from(segments, skipped);
         EACH (folder, folders)
             found = found ? found : follow(arena, folder, rest, is_loose);
     }
@@ -87,8 +87,7 @@ const char *origins_find(Arena *arena, const Origins *origins, const char *objec
         name += strlen(".dir/");
         Strings folders = STRINGS(pair->source_dir, pair->build_dir,
                                   text_slice(arena, object, (size_t)(name - object)), "/");
-        Strings segments =
-            text_split(arena, text_slice(arena, name, (size_t)(path_extension(name) - name)), "/");
+        Strings segments = text_split(arena, path_with_extension(arena, name, ""), "/");
         const char *source = find_below(arena, folders, segments, false);
         source = source ? source : find_below(arena, folders, segments, true);
         if (source)

@@ -112,7 +112,7 @@ static const char *detected(Arena *arena, const char *script, const char *subjec
     if (!value)
         return "";
     value += strlen(opening);
-    return text_slice(arena, value, strcspn(value, "\"\n"));
+    return text_until(arena, value, "\"\n");
 }
 
 static bool is_launcher(const char *program)

@@ -19,7 +19,7 @@ enum { MD5_DIGITS = 32 };
 // With EXTERNAL_OBJECT, which the File API does not show, an object may have any name.
 static bool is_object(const char *path)
 {
-    if (text_ends(path, ".o") || text_ends(path, ".obj"))
+    if (platform_file_kind(path) == FILE_OBJECT)
         return true;
     Arena scratch = {0};
     Bytes bytes;
@@ -69,8 +69,7 @@ static Strings object_stems(const Project *project, const CmakeTarget *target, c
             continue;
         const char *stem = text_replace(arena, way + strspn(way, "/"), "../", "__/");
         stem = text_replace(arena, text_replace(arena, stem, " ", "_"), ":", "_");
-        if (!strings_contain(stems, stem))
-            vec_push(arena, &stems, stem);
+        strings_add(arena, &stems, stem);
     }
     return stems;
 }

@@ -84,7 +84,7 @@ static bool add_arguments(Arena *arena, Action *action, Strings written)
 
 bool action_is_object(const char *path)
 {
-    return strings_contain(STRINGS(".o", ".obj", ".lo", ".os"), path_extension(path));
+    return platform_file_kind(path) == FILE_OBJECT;
 }
 
 // A compiler driver's command, as far as it has been read.
@@ -222,30 +222,23 @@ static void read_driver_arguments(Driver *driver)
     }
 }
 
-static const char *with_extension(Arena *arena, const char *path, const char *extension)
-{
-    return text_format(arena, "%.*s%s", (int)(strlen(path) - strlen(path_extension(path))), path,
-                       extension);
-}
-
 static void add_compile(const Driver *driver, ActionSource source, Actions *actions)
 {
     Arena *arena = driver->arena;
     Action action = *driver->action;
     action.kind = ACTION_COMPILE;
-    action.sources.items = NULL;
-    action.sources.count = action.sources.capacity = 0;
+    vec_detach(&action.sources);
     vec_push(arena, &action.sources, source);
     action.arguments = (Strings){0};
     EACH (word, driver->action->arguments)
         if (word == source.word || !vec_any(driver->action->sources, other, other.word == word))
             vec_push(arena, &action.arguments, word);
     if (!action.output)
-        action.output = path_join(
-            arena, action.folder,
-            with_extension(arena, path_base(source.path), action.has_msvc_syntax ? ".obj" : ".o"));
+        action.output = path_join(arena, action.folder,
+                                  path_with_extension(arena, path_base(source.path),
+                                                      action.has_msvc_syntax ? ".obj" : ".o"));
     if (driver->lists_headers && !action.depfile)
-        action.depfile = with_extension(arena, action.output, ".d");
+        action.depfile = path_with_extension(arena, action.output, ".d");
     vec_push(arena, actions, action);
 }
 
@@ -342,8 +335,7 @@ void actions_read(Arena *arena, Strings command, const char *folder, Actions *ac
     Tool tool = find_tool(arena, &own, &action.has_msvc_syntax);
     if (tool != TOOL_OTHER)
         action.tool = own.items[0];
-    if (tool == TOOL_OTHER ||
-        !add_arguments(arena, &action, (Strings){own.items + 1, own.count - 1, 0}))
+    if (tool == TOOL_OTHER || !add_arguments(arena, &action, vec_from(own, 1)))
         tool = TOOL_OTHER;
     if (tool == TOOL_DRIVER) {
         action.has_msvc_syntax |= strings_contain(action.arguments, "--driver-mode=cl");

@@ -27,8 +27,7 @@ static Makefile read_makefile(Arena *arena, const char *folder)
             continue;
         vec_push(arena, &makefile.names, text_slice(arena, line, length));
         value += strspn(value, " \t");
-        map_put(arena, &makefile.values, vec_last(makefile.names),
-                text_slice(arena, value, strcspn(value, "#")));
+        map_put(arena, &makefile.values, vec_last(makefile.names), text_until(arena, value, "#"));
     }
     return makefile;
 }

@@ -12,22 +12,17 @@ static void run_compiler(void *context, size_t index, Worker worker)
 {
     CompileStep *unit = ((CompileSteps *)context)->items[index];
     const Compile *compile = unit->source.compile;
-    Process process = {
-        .folder = unit->folder, .input = "", .output = STREAM_DISCARD, .errors = STREAM_DISCARD};
+    Strings command = compile_command(worker.arena, compile, STRINGS("-w", "-MF", unit->depfile));
+    vec_append(worker.arena, &command,
+               unit->state == STEP_UNBUILT ? STRINGS("-MD", "-c", "-o", unit->source.object)
+                                           : STRINGS("-M"));
     Language language;
-    Strings common = STRINGS("-w", "-MF", unit->depfile);
-    Strings wanted = unit->state == STEP_UNBUILT ? STRINGS("-MD", "-c", "-o", unit->source.object)
-                                                 : STRINGS("-M");
-    vec_append(worker.arena, &process.command, compile->compiler);
-    vec_append(worker.arena, &process.command, compile->flags);
-    vec_append(worker.arena, &process.command, common);
-    vec_append(worker.arena, &process.command, wanted);
     if (compile->language <= LANGUAGE_CXX &&
         (!language_of(unit->source.path, &language) || language != compile->language))
-        vec_push(worker.arena, &process.command, compile->language == LANGUAGE_C ? "-xc" : "-xc++");
-    vec_push(worker.arena, &process.command, unit->source.path);
-    ProcessResult result;
-    if (process_run(worker.arena, &process, &result, NULL) && result.status == 0)
+        vec_push(worker.arena, &command, compile->language == LANGUAGE_C ? "-xc" : "-xc++");
+    vec_push(worker.arena, &command, unit->source.path);
+
+    if (process_output(worker.arena, command, unit->folder))
         unit->state = STEP_FRESH;
     else if (unit->state == STEP_FRESH) // it compiled once, so something has changed
         unit->state = STEP_STALE;
@@ -39,9 +34,9 @@ static const char *find_depfile(Arena *arena, const char *written)
     if (!written || file_exists(written))
         return written;
     Strings endings = STRINGS(".Plo", ".Po", ".d");
-    int stem = (int)(strlen(written) - strlen(path_extension(written)));
+
     EACH (ending, endings) {
-        const char *path = text_format(arena, "%.*s%s", stem, written, ending);
+        const char *path = path_with_extension(arena, written, ending);
         if (file_exists(path))
             return path;
     }

@@ -12,13 +12,10 @@ void project_skip(Build *build, const char *opening, Strings paths)
     EACH (path, paths)
         vec_push(build->arena, &names, build_source_path(build, path));
     strings_sort_unique(&names);
-    if (!names.count)
-        return;
-    size_t more = names.count > MOST_NAMED ? names.count - MOST_NAMED : 0;
-    names.count -= more;
-    vec_push(build->arena, &build->model->skipped,
-             text_format(build->arena, "%s %s%s", opening, strings_join(build->arena, names, ", "),
-                         more ? text_format(build->arena, " and %zu more", more) : ""));
+    if (names.count)
+        vec_push(build->arena, &build->model->skipped,
+                 text_format(build->arena, "%s %s", opening,
+                             strings_list(build->arena, names, MOST_NAMED)));
 }
 
 // Ninja has commands for headers, tests and installing too, and for a library's other names.

@@ -14,13 +14,13 @@ typedef struct {
     size_t position;
     bool is_new;
     bool extends; // it adds to an archive that was there
-} Record;
+} RecordedCommand;
 
-typedef VEC(Record) Records;
+typedef VEC(RecordedCommand) RecordedCommands;
 
 typedef struct {
     Arena *arena;
-    Records records;
+    RecordedCommands records;
     Map programs; // a program's file and date -> bool: whether it can be followed
 } Recorder;
 
@@ -30,8 +30,8 @@ static void add_record(Recorder *recorder, DatabaseEntry entry, Action action, b
     const char *command = entry.script ? entry.script : strings_join(arena, entry.words, "\n");
     bool extends = action.kind == ACTION_ARCHIVE && (!is_new || file_exists(action.output));
     vec_push(arena, &recorder->records,
-             (Record){entry, action, action.output ? action.output : command,
-                      recorder->records.count, is_new, extends});
+             (RecordedCommand){entry, action, action.output ? action.output : command,
+                               recorder->records.count, is_new, extends});
 }
 
 // LeakSanitizer fails in a program that is traced.
@@ -91,16 +91,16 @@ static bool note_start(void *context, const Execution *execution)
 
 static int compare_records(const void *first, const void *second)
 {
-    const Record *a = first, *b = second;
+    const RecordedCommand *a = first, *b = second;
     int order = strcmp(a->key, b->key);
     return order ? order : (a->position > b->position) - (a->position < b->position);
 }
 
 // Whether a later command for the same file leaves nothing of this one's work.
-static bool is_replaced(const Record *record, const Record *end)
+static bool is_replaced(const RecordedCommand *record, const RecordedCommand *end)
 {
-    for (const Record *later = record + 1; later < end && text_equal(later->key, record->key);
-         later++)
+    for (const RecordedCommand *later = record + 1;
+         later < end && text_equal(later->key, record->key); later++)
         if (!later->extends || record->action.kind != ACTION_ARCHIVE ||
             !vec_any(record->action.inputs, member, !strings_contain(later->action.inputs, member)))
             return true;
@@ -116,8 +116,9 @@ static bool is_relink(const char *output)
 }
 
 // Whether the command is no part of the build: a probe of `configure`, whose files are all gone, or
-// the link of a target that the build no longer makes. `made` maps an object to its Record.
-static bool is_obsolete(const Record *record, const Map *made, bool build_succeeded)
+// the link of a target that the build no longer makes. `made` maps an object to its
+// RecordedCommand.
+static bool is_obsolete(const RecordedCommand *record, const Map *made, bool build_succeeded)
 {
     const Action *action = &record->action;
     if (!action->output || (file_exists(action->output) && !is_relink(action->output)))
@@ -126,7 +127,7 @@ static bool is_obsolete(const Record *record, const Map *made, bool build_succee
         vec_any(action->sources, source, !file_exists(source.path)))
         return true;
     EACH (input, action->inputs) {
-        const Record *maker = map_get(made, input);
+        const RecordedCommand *maker = map_get(made, input);
         if (maker ? maker->is_new && !record->is_new && build_succeeded
                   : action_is_object(input) && !file_exists(input))
             return true;
@@ -135,7 +136,7 @@ static bool is_obsolete(const Record *record, const Map *made, bool build_succee
 }
 
 // Sorted by output, so that a parallel build gives the same file each time.
-static Database settle(Arena *arena, Records records, bool build_succeeded)
+static Database settle(Arena *arena, RecordedCommands records, bool build_succeeded)
 {
     vec_sort(&records, compare_records);
     Map made = {0};

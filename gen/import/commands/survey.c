@@ -67,8 +67,7 @@ static const char *find_setting(const Build *build, const char *file, const char
     if (!found)
         return NULL;
     found += strlen(opening);
-    return path_join(build->arena, build->build_dir,
-                     text_slice(build->arena, found, strcspn(found, stops)));
+    return path_join(build->arena, build->build_dir, text_until(build->arena, found, stops));
 }
 
 static void survey_ninja(CommandProject *project)

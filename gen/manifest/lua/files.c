@@ -111,7 +111,7 @@ static void report_empty_glob(const Scope *scope, const char *pattern)
     declaration_error(scope->diags, scope->declaration, pattern, "the glob '%s' matches nothing",
                       pattern);
 
-    const char *fixed = path_folder(scratch, text_slice(scratch, pattern, strcspn(pattern, "*?")));
+    const char *fixed = path_folder(scratch, text_until(scratch, pattern, "*?"));
     const char *folder = files_resolve(scope, fixed),
                *nearest = tree_nearest(&scope->interpreter->tree, folder);
     if (nearest && !text_equal(nearest, folder))

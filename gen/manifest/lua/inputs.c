@@ -102,8 +102,7 @@ static void add_objects(const Gatherer *gatherer)
             file_map(&mapping, file->path, &bytes, gatherer->scope->diags);
         if (archive_detect(bytes)) {
             add_members(gatherer, file);
-        } else if (file->product &&
-                   strings_contain(STRINGS(".a", ".lib"), path_extension(file->path))) {
+        } else if (file->product && platform_file_kind(file->path) == FILE_ARCHIVE) {
             declaration_error(gatherer->scope->diags, gatherer->scope->declaration, "objects",
                               "the archive '%s' is generated, so its members cannot be known yet",
                               file->name);

@@ -62,7 +62,7 @@ static bool looks_at_argument(Arena *arena, const Touch *touch)
     const char *parameters = strrchr(demangle(arena, callee), '(');
     if (!parameters)
         return false;
-    const char *first = text_slice(arena, parameters, strcspn(parameters, ",)"));
+    const char *first = text_until(arena, parameters, ",)");
     if (touch->argument)
         return cxx_name_is_standard(callee) && strstr(parameters, "const&");
     return !text_ends(first, "*") || text_equal(first, "(char const*");

@@ -32,9 +32,7 @@ void coff_read_directives(Arena *arena, View text, CoffDirectives *directives)
         if (*plain != '/' && *plain != '-')
             continue;
         size_t length = strcspn(plain, ":");
-        char *name = text_slice(arena, plain + 1, length - 1);
-        for (char *at = name; *at; at++)
-            *at = (char)tolower((unsigned char)*at);
+        const char *name = text_lower(arena, text_slice(arena, plain + 1, length - 1));
         vec_push(arena, directives,
                  (CoffDirective){option, name, plain + length + (plain[length] != 0)});
     }

@@ -123,8 +123,8 @@ static void find_bonds(const CoffFile *file, const Layout *layout)
     Object *object = file->reading->object;
     EACH_REF (section, file->sections) {
         const char *gathered = coff_gathered_name(file->reading->arena, section);
-        if (gathered && !strings_contain(object->gathered, gathered))
-            vec_push(file->reading->arena, &object->gathered, gathered);
+        if (gathered)
+            strings_add(file->reading->arena, &object->gathered, gathered);
         for (size_t i = 0; i < view_count(section->relocations, COFF_RELOCATION_SIZE); i++) {
             View entry = view_record(section->relocations, i, COFF_RELOCATION_SIZE);
             uint32_t label = view_u32(entry, 4);

@@ -19,8 +19,8 @@ enum { MOST_DEPTH = 64 };
 struct DebugInfo {
     Arena *arena;
     VEC(Dwarf_Die) units;
-    Records records;
-    Map by_name, by_entry; // to Records
+    StructLayouts records;
+    Map by_name, by_entry; // to StructLayouts
     Map definitions;       // by symbol, to a Dwarf_Die
 };
 
@@ -102,7 +102,7 @@ static uint64_t bit_position(Dwarf_Die *member)
 }
 
 // The members of an unnamed struct or union count as the record's own.
-static void add_fields(Arena *arena, Record *record, Dwarf_Die *entry, uint64_t start,
+static void add_fields(Arena *arena, StructLayout *record, Dwarf_Die *entry, uint64_t start,
                        unsigned depth)
 {
     EACH_CHILD (child, entry) {
@@ -132,8 +132,8 @@ static void add_record(DebugInfo *info, const char *name, Dwarf_Die *entry)
     if (dwarf_hasattr(entry, DW_AT_declaration) || !read_number(entry, DW_AT_byte_size, &size) ||
         map_get(&info->by_name, name))
         return;
-    Record *record = NEW(arena, Record);
-    *record = (Record){name, size, .place = place_of(entry)};
+    StructLayout *record = NEW(arena, StructLayout);
+    *record = (StructLayout){name, size, .place = place_of(entry)};
     add_fields(arena, record, entry, 0, 0);
     // A sum, since a compiler may list a class's functions in any order.
     record->digest = (TypeDigest){text_hash(name, strlen(name)), size};
@@ -245,12 +245,12 @@ DebugInfo *debug_info_open_member(Arena *arena, const char *path, Bytes member)
                        dwfl_report_offline_memory(session, path, path, copy, member.size));
 }
 
-Records debug_info_records(const DebugInfo *info)
+StructLayouts debug_info_records(const DebugInfo *info)
 {
     return info->records;
 }
 
-const Record *debug_info_record(const DebugInfo *info, const char *name)
+const StructLayout *debug_info_record(const DebugInfo *info, const char *name)
 {
     return map_get(&info->by_name, name);
 }
@@ -281,10 +281,10 @@ static bool leads_on(Dwarf_Die *child)
            (tag == DW_TAG_member && !dwarf_hasattr(child, DW_AT_declaration));
 }
 
-Records debug_info_reached(DebugInfo *info, const char *symbol)
+StructLayouts debug_info_reached(DebugInfo *info, const char *symbol)
 {
     Arena scratch = {0};
-    Records reached = {0};
+    StructLayouts reached = {0};
     Map seen = {0};
     VEC(Dwarf_Die) queue = {0};
     const Dwarf_Die *definition = find_definition(info, symbol);
@@ -307,7 +307,7 @@ Records debug_info_reached(DebugInfo *info, const char *symbol)
     return reached;
 }
 
-static bool holds(DebugInfo *info, Dwarf_Die *scope, const Record *record, unsigned depth)
+static bool holds(DebugInfo *info, Dwarf_Die *scope, const StructLayout *record, unsigned depth)
 {
     EACH_CHILD (child, scope) {
         int tag = dwarf_tag(&child);
@@ -324,7 +324,7 @@ static bool holds(DebugInfo *info, Dwarf_Die *scope, const Record *record, unsig
     return false;
 }
 
-bool debug_info_holds(DebugInfo *info, const Record *record)
+bool debug_info_holds(DebugInfo *info, const StructLayout *record)
 {
     return vec_any(info->units, unit, holds(info, &unit, record, 0));
 }

@@ -18,9 +18,9 @@ typedef struct {
     VEC(Field) fields;
     Place place;
     TypeDigest digest;
-} Record;
+} StructLayout;
 
-typedef VEC(const Record *) Records;
+typedef VEC(const StructLayout *) StructLayouts;
 typedef struct DebugInfo DebugInfo;
 
 // NULL if the file has none that can be read. It stays open until the arena is freed.
@@ -29,16 +29,16 @@ DebugInfo *debug_info_open(Arena *arena, const char *path);
 // The same for a member of the archive at `path`.
 DebugInfo *debug_info_open_member(Arena *arena, const char *path, Bytes member);
 
-Records debug_info_records(const DebugInfo *info);
+StructLayouts debug_info_records(const DebugInfo *info);
 
 // NULL if the object does not see that type's definition.
-const Record *debug_info_record(const DebugInfo *info, const char *name);
+const StructLayout *debug_info_record(const DebugInfo *info, const char *name);
 
 // The types that a defined function or variable leads to, through parameters, pointers and members.
-Records debug_info_reached(DebugInfo *info, const char *symbol);
+StructLayouts debug_info_reached(DebugInfo *info, const char *symbol);
 
 // Whether the object has a variable, a member or an array of the type, and so relies on its size.
-bool debug_info_holds(DebugInfo *info, const Record *record);
+bool debug_info_holds(DebugInfo *info, const StructLayout *record);
 
 // Where a function or variable is defined, or NOWHERE.
 Place debug_info_origin(DebugInfo *info, const char *symbol);

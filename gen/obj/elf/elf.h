@@ -138,10 +138,10 @@ typedef enum {
     REACH_ANY_FILE,
     REACH_IF_LOADED, // anywhere, once the code is changed to load the address
     REACH_SAME_FILE,
-} Reach;
+} ElfReach;
 
 // `patched` is the index of a section.
-Reach elf_reach(const ElfFile *file, size_t patched, const GElf_Rela *entry);
+ElfReach elf_reach(const ElfFile *file, size_t patched, const GElf_Rela *entry);
 
 // The entries of a relocation section if it is for code, and otherwise none.
 ElfRelocations elf_code_relocations(const ElfFile *file, const ElfSection *table);

@@ -45,7 +45,7 @@ static void read_versions(ScriptLexer *lexer, LinkerScript *script)
 static void note_section(const char *word, ScriptSections *sections)
 {
     Arena scratch = {0};
-    const char *name = text_slice(&scratch, word, strcspn(word, ":*"));
+    const char *name = text_until(&scratch, word, ":*");
     GpuSection gpu = gpu_section_named(name);
     if (gpu != GPU_SECTION_COUNT) {
         sections->named |= 1u << gpu;

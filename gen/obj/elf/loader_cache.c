@@ -16,9 +16,9 @@ Map loader_cache_parse(Arena *arena, Bytes bytes)
     View table = view_table(file, HEADER_SIZE, view_u32(file, COUNT_AT), ENTRY_SIZE);
     for (size_t i = 0; i < view_count(table, ENTRY_SIZE); i++) {
         View entry = view_record(table, i, ENTRY_SIZE);
-        void **paths = map_slot(arena, &cached, view_text(file, view_u32(entry, NAME_AT)));
-        *paths = *paths ? *paths : NEW(arena, Strings);
-        vec_push(arena, (Strings *)*paths, view_text(file, view_u32(entry, PATH_AT)));
+        const char *name = view_text(file, view_u32(entry, NAME_AT));
+        Strings *paths = MAP_VALUE(arena, &cached, name, Strings);
+        vec_push(arena, paths, view_text(file, view_u32(entry, PATH_AT)));
     }
     return cached;
 }

@@ -57,8 +57,8 @@ static unsigned priority_of(const ElfSection *section, const char *array, const 
     if (!suffix || *suffix != '.')
         return suffix && !*suffix ? PRIORITY_DEFAULT : 0;
     unsigned long number = strtoul(suffix + 1, NULL, 10),
-                  priority = up ? number : PRIORITY_DEFAULT - number;
-    return priority > LAST_RESERVED && priority <= PRIORITY_DEFAULT ? (unsigned)priority : 0;
+                  priority = up ? number : PRIORITY_LAST - number;
+    return priority > LAST_RESERVED && priority <= PRIORITY_LAST ? (unsigned)priority : 0;
 }
 
 static Role role_of(const ElfSection *section)

@@ -58,7 +58,7 @@ static void read_hooks(Outliner *outliner, size_t index)
     unsigned long priority = *rest ? strtoul(rest + 1, &end, 10) : 0;
     vec_push(outliner->arena, &outliner->outline->hooks,
              (HookArray){(uint32_t)index, (uint32_t)(section->header.sh_size / sizeof(Elf64_Addr)),
-                         end && !*end ? (uint32_t)priority : DEFAULT_PRIORITY, !initial});
+                         end && !*end ? (uint32_t)priority : PRIORITY_DEFAULT, !initial});
 }
 
 static int compare_addresses(const void *first, const void *second)

@@ -16,7 +16,7 @@
 #define ARM_LDR 0xf9400000u
 #define ARM_REGISTERS 0x3ffu
 
-static Reach x86_64_reach(View code, const GElf_Rela *entry)
+static ElfReach x86_64_reach(View code, const GElf_Rela *entry)
 {
     switch (GELF_R_TYPE(entry->r_info)) {
     case R_X86_64_PLT32: // only a function's start can be reached through the PLT
@@ -43,7 +43,7 @@ static Reach x86_64_reach(View code, const GElf_Rela *entry)
     }
 }
 
-static Reach aarch64_reach(View code, const GElf_Rela *entry)
+static ElfReach aarch64_reach(View code, const GElf_Rela *entry)
 {
     GElf_Xword type = GELF_R_TYPE(entry->r_info);
     if (type == R_AARCH64_JUMP26 || type == R_AARCH64_CALL26)
@@ -61,7 +61,7 @@ static Reach aarch64_reach(View code, const GElf_Rela *entry)
     return is_add || type == R_AARCH64_ADR_PREL_PG_HI21 ? REACH_IF_LOADED : REACH_SAME_FILE;
 }
 
-Reach elf_reach(const ElfFile *file, size_t patched, const GElf_Rela *entry)
+ElfReach elf_reach(const ElfFile *file, size_t patched, const GElf_Rela *entry)
 {
     if (GELF_R_TYPE(entry->r_info) == file->machine->pointer)
         return REACH_ANY_FILE;

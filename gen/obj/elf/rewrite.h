@@ -22,8 +22,6 @@ typedef struct {
     uint32_t section;
 } Group;
 
-enum { DEFAULT_PRIORITY = 65536 };
-
 // A list of initialisers or of finalisers.
 typedef struct {
     uint32_t section;

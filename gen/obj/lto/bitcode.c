@@ -26,8 +26,8 @@ enum {
 typedef struct {
     const Reading *reading;
     View strings, symbols;
-    VEC(Record) variables; // those that are not constant
-    Map writable;          // their names
+    VEC(BitstreamRecord) variables; // those that are not constant
+    Map writable;                   // their names
     bool has_constructors, has_boilerplate;
     size_t initialized_variables;
 } Bitcode;
@@ -50,7 +50,7 @@ static void read_blocks(Bitcode *bitcode, View file)
         uint64_t id = block.block_id;
         if (id != BLOCK_MODULE && id != BLOCK_STRINGS && id != BLOCK_SYMBOLS)
             continue;
-        for (Record record; bitstream_next_record(&block, &record);) {
+        for (BitstreamRecord record; bitstream_next_record(&block, &record);) {
             if (id == BLOCK_STRINGS)
                 bitcode->strings = record.blob;
             else if (id == BLOCK_SYMBOLS)

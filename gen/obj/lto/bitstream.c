@@ -71,7 +71,7 @@ static void define_abbreviation(Bitstream *stream)
     vec_push(stream->arena, &stream->abbreviations, operands);
 }
 
-static void take_field(Bitstream *stream, Operand operand, Record *record)
+static void take_field(Bitstream *stream, Operand operand, BitstreamRecord *record)
 {
     uint64_t value = operand.kind == OPERAND_FIXED   ? take_bits(stream, operand.value)
                      : operand.kind == OPERAND_VBR   ? take_vbr(stream, operand.value)
@@ -81,7 +81,7 @@ static void take_field(Bitstream *stream, Operand operand, Record *record)
         record->fields[record->count++] = value;
 }
 
-static void take_array(Bitstream *stream, Operand element, Record *record)
+static void take_array(Bitstream *stream, Operand element, BitstreamRecord *record)
 {
     for (uint64_t left = take_vbr(stream, 6); left && is_sound(stream); left--) {
         uint64_t before = stream->position;
@@ -91,7 +91,7 @@ static void take_array(Bitstream *stream, Operand element, Record *record)
     }
 }
 
-static void take_abbreviated(Bitstream *stream, Abbreviation operands, Record *record)
+static void take_abbreviated(Bitstream *stream, Abbreviation operands, BitstreamRecord *record)
 {
     for (size_t i = 0; i < operands.count; i++) {
         if (operands.items[i].kind == OPERAND_BLOB)
@@ -117,9 +117,9 @@ bool bitstream_next_block(Bitstream *top, Bitstream *block)
     return is_sound(top);
 }
 
-bool bitstream_next_record(Bitstream *block, Record *record)
+bool bitstream_next_record(Bitstream *block, BitstreamRecord *record)
 {
-    *record = (Record){.blob = view_slice(block->bytes, 0, 0)};
+    *record = (BitstreamRecord){.blob = view_slice(block->bytes, 0, 0)};
     uint64_t id;
     while ((id = take_bits(block, block->id_width)) < PLAIN_RECORD) {
         if (id == END_BLOCK || !is_sound(block))

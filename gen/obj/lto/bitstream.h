@@ -33,7 +33,7 @@ typedef struct {
     uint64_t fields[RECORD_FIELDS]; // the code, then the first operands
     size_t count;
     View blob;
-} Record;
+} BitstreamRecord;
 
 // The top level of `bytes`, which follow the magic number.
 Bitstream bitstream_open(Arena *arena, View bytes);
@@ -42,4 +42,4 @@ Bitstream bitstream_open(Arena *arena, View bytes);
 bool bitstream_next_block(Bitstream *top, Bitstream *block);
 
 // The next record of a block, passing over the blocks within it. False at its end.
-bool bitstream_next_record(Bitstream *block, Record *record);
+bool bitstream_next_record(Bitstream *block, BitstreamRecord *record);

@@ -29,8 +29,7 @@ bool macho_is_near(const MachoFile *file, const MachoSection *section, size_t in
 
 static void gather(const Reading *reading, const char *name)
 {
-    if (!strings_contain(reading->object->gathered, name))
-        vec_push(reading->arena, &reading->object->gathered, name);
+    strings_add(reading->arena, &reading->object->gathered, name);
 }
 
 // Code can ask the linker or the loader for any section, and Objective-C's runtime walks its own.

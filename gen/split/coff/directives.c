@@ -19,13 +19,13 @@ static void require(CoffLibrary *library, const char *name)
     Entity *entity = coff_find(library, name);
     if (entity)
         coff_offer(library, entity);
-    else if (!strings_contain(library->required, name))
-        vec_push(library->arena, &library->required, name);
+    else
+        strings_add(library->arena, &library->required, name);
 }
 
 static void align_common(CoffLibrary *library, const CoffDirective *directive)
 {
-    const char *name = text_slice(library->arena, directive->value, strcspn(directive->value, ","));
+    const char *name = text_until(library->arena, directive->value, ",");
     const Entity *entity = coff_find(library, name);
     if (entity && entity->rank == RANK_COMMON)
         vec_push(library->arena, &library->files[entity->file].glue.directives, directive->text);

@@ -150,14 +150,14 @@ static bool write_inputs(CoffLibrary *library, uint32_t file, uint64_t signature
         if (!part || member->part == file)
             write_copy(library, member, file, &archive);
     def_file_write(&exports, &plan->exports);
-    plan->glue.note = part ? record_format(library->arena, &part->record) : "cleave umbrella";
+    plan->glue.note = part ? part_note_format(library->arena, &part->record) : "cleave umbrella";
     glue_write(&glue, &plan->glue);
     if (part) {
         signature_add(&signature, archive.data, archive.size);
         signature_add(&signature, exports.data, exports.size);
         signature_add(&signature, glue.data, glue.size);
         part->record.signature = signature;
-        plan->glue.note = record_format(library->arena, &part->record);
+        plan->glue.note = part_note_format(library->arena, &part->record);
         glue.size = 0;
         glue_write(&glue, &plan->glue);
     }
@@ -216,17 +216,13 @@ static bool import_tables(CoffLibrary *library)
     return save(library, library->umbrella, ".parts.lib", &bytes);
 }
 
-static const char *with_ending(Arena *arena, const char *path, const char *ending)
-{
-    return text_format(arena, "%.*s%s", (int)(path_extension(path) - path), path, ending);
-}
-
 // NULL if the merged link would write none.
 static const char *import_library_path(const CoffLibrary *library)
 {
     const MergedLink *link = library->job->link;
     const char *given = flag_value(library, link->is_microsoft ? "implib" : "out-implib");
-    return given || !link->is_microsoft ? given : with_ending(library->arena, link->output, ".lib");
+    return given || !link->is_microsoft ? given
+                                        : path_with_extension(library->arena, link->output, ".lib");
 }
 
 static bool deliver_import_library(const CoffLibrary *library)
@@ -250,7 +246,7 @@ static void take_side_files(Job *job)
     Strings endings = STRINGS(".pdb", ".map", ".dll.manifest");
     for (size_t i = 0, count = job->made.count; i < count; i++) {
         EACH (ending, endings) {
-            const char *name = with_ending(job->arena, job->made.items[i], ending);
+            const char *name = path_with_extension(job->arena, job->made.items[i], ending);
             if (file_exists(job_file(job, name, "")))
                 vec_push(job->arena, &job->made, name);
         }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "obj/synthetic.h"
+#include "split/signature.h"
 
 static const char *public_name(Arena *arena, const Entity *entity)
 {

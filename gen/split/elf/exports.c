@@ -5,6 +5,7 @@
 
 #include "base/output.h"
 #include "obj/demangle.h"
+#include "obj/synthetic.h"
 #include "split/elf/flags.h"
 #include "split/elf/version_map.h"
 
@@ -64,8 +65,7 @@ static void list_made_names(ElfLibrary *library)
         if (!graph_definition(graph_find(job->merged, name), node))
             vec_push(job->arena, &library->made, name);
     EACH (import, node->imports)
-        if (text_starts(import->name->text, "__start_") ||
-            text_starts(import->name->text, "__stop_"))
+        if (synthetic_bracketed_section(import->name->text))
             vec_push(job->arena, &library->made, import->name->text);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "check/lazy_data.h"
+#include "split/signature.h"
 
 static bool is_in_lazy_part(const ElfLibrary *library, const Entity *entity)
 {

@@ -28,10 +28,9 @@ static void note_use(Arena *arena, Map *usages, const char *name, const Graph *g
     const Definition *provider = known->imports->provider;
     if (!is_outside_library(provider->node))
         return;
-    Usage **noted = (Usage **)map_slot(arena, usages, provider->node->path);
-    *noted = *noted ? *noted : NEW(arena, Usage);
+    Usage *noted = MAP_VALUE(arena, usages, provider->node->path, Usage);
     usage = overrides_runtime(provider) ? USED_EAGERLY : usage;
-    **noted = usage > **noted ? usage : **noted;
+    *noted = usage > *noted ? usage : *noted;
 }
 
 static bool is_lazy(const Map *usages, const char *path)

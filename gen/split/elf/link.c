@@ -24,14 +24,9 @@ static const char *part_file(const ElfLibrary *library, Arena *arena, size_t par
     return text_format(arena, "%s/%s%s", job->work, job->parts.items[part].file_name, ending);
 }
 
-static void add_words(Arena *arena, Strings *words, Strings more)
-{
-    vec_append(arena, words, more);
-}
-
 static void add_for_linker(Arena *arena, Strings *words, const char *flag, const char *value)
 {
-    add_words(arena, words, STRINGS("-Xlinker", text_concat(arena, flag, value)));
+    vec_append(arena, words, STRINGS("-Xlinker", text_concat(arena, flag, value)));
 }
 
 static bool save(const char *path, const Buffer *contents, Diags *diags)
@@ -82,10 +77,10 @@ static bool add_runtime_steps(const ElfLibrary *library, size_t part, Steps *ste
     for (size_t i = 0; i < sources.count; i++) {
         const char *path = runtime_file(library, part, i, ".c");
         Strings words = {0};
-        add_words(arena, &words, job->link->compiler);
-        add_words(arena, &words, trampolines_compile_flags(arena, library->machine));
-        add_words(arena, &words,
-                  STRINGS("-x", "c", "-c", path, "-o", runtime_file(library, part, i, ".o")));
+        vec_append(arena, &words, job->link->compiler);
+        vec_append(arena, &words, trampolines_compile_flags(arena, library->machine));
+        vec_append(arena, &words,
+                   STRINGS("-x", "c", "-c", path, "-o", runtime_file(library, part, i, ".o")));
         vec_push(arena, steps, (Step){.command = words});
         if (!output_replace(path, sources.items[i], strlen(sources.items[i]), job->diags))
             return false;
@@ -101,7 +96,7 @@ static bool write_members(const Step *step, Diags *diags)
     Arena scratch = {0};
     Buffer object = {.arena = &scratch};
     Batch batch = {.arena = &scratch, .diags = diags};
-    rewrite_preamble(&object, library->machine, record_format(&scratch, &part->record));
+    rewrite_preamble(&object, library->machine, part_note_format(&scratch, &part->record));
     batch_add(&batch, part_file(library, &scratch, step->index, ".o"), object.data, object.size);
     Output *archive = output_open(&batch, part_file(library, &scratch, step->index, ".a"));
     archive_write_start(&archive->text);
@@ -149,16 +144,16 @@ static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
     Arena *arena = job->arena;
     const char *map = flags_map_file(arena, job->link);
     Strings objects = {0};
-    add_words(arena, &objects,
-              STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
-                      part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive"));
+    vec_append(arena, &objects,
+               STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
+                       part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive"));
     for (size_t i = 0; i < library->parts[part].sources.count; i++)
         vec_push(arena, &objects, runtime_file(library, part, i, ".o"));
     Strings first = umbrella_needing(arena, stubs_but(library, part));
-    add_words(arena, &first, library->placing);
+    vec_append(arena, &first, library->placing);
     Strings words = flags_command(arena, job_is_lazy(job, part) ? job->link : library->eager_link,
                                   FOR_PART, first, objects);
-    add_words(arena, &words, STRINGS("-o", part_file(library, arena, part, "")));
+    vec_append(arena, &words, STRINGS("-o", part_file(library, arena, part, "")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
         add_for_linker(arena, &words, "--wrap=", function);
@@ -259,8 +254,8 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
         return STATUS_TROUBLE;
     vec_push(arena, &own.objects, noted);
     Step step = {.command = flags_command(arena, link, FOR_UMBRELLA, own.first, own.objects)};
-    add_words(arena, &step.command, own.last);
-    add_words(arena, &step.command, STRINGS("-o", path));
+    vec_append(arena, &step.command, own.last);
+    vec_append(arena, &step.command, STRINGS("-o", path));
     if (link->line.soname)
         add_for_linker(arena, &step.command, "-soname=", link->line.soname);
     if (flags_map_file(arena, link))

@@ -95,23 +95,13 @@ bool resolution_wins(const ElfMember *member, const Global *global)
            (global->symbol.file == entity->member || global_is_old_version(global));
 }
 
-// These mark places in the file that the linker is making, and there is now more than one.
-static bool is_about_file(const char *name)
-{
-    return glob_match_any(STRINGS("end", "_end", "etext", "_etext", "__etext", "edata", "_edata",
-                                  "__bss_start*", "__bss_end__", "__end__", "__ehdr_start",
-                                  "__executable_start", "_DYNAMIC", "__GNU_EH_FRAME_HDR",
-                                  "__*init_array_start", "__*init_array_end", "__fini_array_*"),
-                          name);
-}
-
 static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member, size_t index)
 {
     const Global *global = &member->outline.globals.items[index];
     const Entity *entity = member->entities[index];
     const char *name = global->symbol.name;
     Diags *diags = library->job->diags;
-    if (!entity && !text_starts(name, "_Z") && is_about_file(name))
+    if (!entity && synthetic_marks_place_in_file(name))
         return diag_error(diags, IN_FILE(member->unit->label),
                           "this uses %s, which has no one meaning in a library of several files",
                           name);

@@ -60,7 +60,7 @@ static const char *tabulate(Arena *arena, Hooks hooks, const char *prefix)
     Buffer text = {.arena = arena};
     EACH (hook, hooks)
         buffer_printf(&text, "    {%s%u, %u, %d},\n", prefix, hook.order, hook.count,
-                      hook.priority != DEFAULT_PRIORITY);
+                      hook.priority != PRIORITY_DEFAULT);
     return buffer_text(&text);
 }
 
@@ -112,14 +112,14 @@ static const char *write_hub(ElfLibrary *library, Strings common)
     Arena *arena = job->arena;
     Hooks initializers = take_hooks(library, false), finalizers = take_hooks(library, true);
     Strings values = {0};
-    Strings own = STRINGS("DECLARATIONS",
-                          text_concat(arena, declare(arena, initializers, "init"),
-                                      declare(arena, finalizers, "fini")),
-                          "INITIALIZERS", tabulate(arena, initializers, "init"), "FINALIZERS",
-                          tabulate(arena, finalizers, "fini"), "UNWINDING",
-                          umbrella_unwinding_source(arena, job->parts.items[0].file_name));
     vec_append(arena, &values, common);
-    vec_append(arena, &values, own);
+    vec_append(arena, &values,
+               STRINGS("DECLARATIONS",
+                       text_concat(arena, declare(arena, initializers, "init"),
+                                   declare(arena, finalizers, "fini")),
+                       "INITIALIZERS", tabulate(arena, initializers, "init"), "FINALIZERS",
+                       tabulate(arena, finalizers, "fini"), "UNWINDING",
+                       umbrella_unwinding_source(arena, job->parts.items[0].file_name)));
     Strings entries = STRINGS("part_is_ready", "part_is_leaving", "register_at_exit");
     EACH (entry, entries)
         offer(library, job->eager_count - 1, entry);

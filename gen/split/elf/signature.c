@@ -24,7 +24,7 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
     for (size_t i = 0; i < job->parts.count; i++) {
         JobPart *part = &job->parts.items[i];
         uint64_t signature = shared;
-        signature_add_text(&signature, record_format(job->arena, &part->record));
+        signature_add_text(&signature, part_note_format(job->arena, &part->record));
         EACH (source, library->parts[i].sources)
             signature_add_text(&signature, source);
         signature_add_number(&signature, library->parts[i].imports);

@@ -11,8 +11,7 @@ static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *p
                         Map *defined)
 {
     EACH (version, part->versions)
-        if (!strings_contain(whole->versions, version))
-            vec_push(arena, &whole->versions, version);
+        strings_add(arena, &whole->versions, version);
     EACH (symbol, part->symbols) {
         if (!symbol.storage || !map_add(arena, defined, symbol.name))
             continue;
@@ -92,8 +91,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
     vec_push(arena, &words->objects, object);
     Strings *last = &words->last;
     EACH (soname, umbrella->sonames) {
-        Strings filter = STRINGS("-Xlinker", "-f", "-Xlinker", soname);
-        vec_append(arena, last, filter);
+        vec_append(arena, last, STRINGS("-Xlinker", "-f", "-Xlinker", soname));
     }
     if (text.size) {
         vec_push(arena, last, "-Xlinker");

@@ -4,7 +4,7 @@
 
 typedef struct {
     Buffer global, local;
-} Node;
+} NodeText;
 
 // lld refuses a script that names a symbol which is not there, but not a pattern that matches none.
 static void add_pattern(Buffer *list, const char *name)
@@ -23,16 +23,16 @@ void version_map_write(Buffer *out, const ElfInterface *interface, Strings made)
 {
     Arena scratch = {0};
     Strings versions = interface->versions.count ? interface->versions : STRINGS("");
-    Node *nodes = NEW_ARRAY(&scratch, Node, versions.count);
+    NodeText *nodes = NEW_ARRAY(&scratch, NodeText, versions.count);
     Map node_of = {0}, is_made = {0}, is_exported = {0};
     for (size_t i = 0; i < versions.count; i++) {
-        nodes[i] = (Node){{.arena = &scratch}, {.arena = &scratch}};
+        nodes[i] = (NodeText){{.arena = &scratch}, {.arena = &scratch}};
         map_put(&scratch, &node_of, versions.items[i], &nodes[i]);
     }
     EACH (name, made)
         map_add(&scratch, &is_made, name);
     EACH_REF (symbol, interface->symbols) {
-        Node *node = symbol->version ? map_get(&node_of, symbol->version) : NULL;
+        NodeText *node = symbol->version ? map_get(&node_of, symbol->version) : NULL;
         bool is_pattern = symbol->storage && map_get(&is_made, symbol->name);
         if (is_pattern)
             map_add(&scratch, &is_exported, symbol->name);

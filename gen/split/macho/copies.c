@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/embedded.h"
+#include "split/signature.h"
 
 // A name that the library defines.
 typedef struct {

@@ -134,7 +134,7 @@ static bool add_part_step(const Dylib *dylib, size_t index, Steps *steps)
                            "-sectcreate", MACHO_NOTE_SEGMENT, MACHO_NOTE_SECTION, note));
     add_link(job, FOR_PART, stubs, objects, job_file(job, part->file_name, ""), steps);
     vec_push(arena, &job->made, part->file_name);
-    return list && save_text(job, note, record_format(arena, &part->record));
+    return list && save_text(job, note, part_note_format(arena, &part->record));
 }
 
 static bool add_runtime_step(const Dylib *dylib, const char *object, Steps *steps)
@@ -179,7 +179,7 @@ static Status link_library(Job *job)
     for (size_t i = 0; i < job->parts.count; i++) {
         JobPart *part = &job->parts.items[i];
         uint64_t signature = shared;
-        signature_add_text(&signature, record_format(job->arena, &part->record));
+        signature_add_text(&signature, part_note_format(job->arena, &part->record));
         signature_add_number(&signature, dylib.parts[i].signature);
         part->record.signature = signature;
         if (!add_stub_step(&dylib, i, &first) ||

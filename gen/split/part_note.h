@@ -12,15 +12,11 @@ typedef struct {
     const char *name;
     Numbers members;
     const char *path; // where it was read from
-} Record;
+} PartNote;
 
-typedef VEC(Record) Records;
+typedef VEC(PartNote) PartNotes;
 
-const char *record_format(Arena *arena, const Record *record);
+const char *part_note_format(Arena *arena, const PartNote *record);
 
 // False if the text, which may be NULL, is no record.
-bool record_parse(Arena *arena, const char *text, Record *record);
-
-// Adds to a hash.
-void signature_add(uint64_t *signature, const void *data, size_t size);
-void signature_add_text(uint64_t *signature, const char *text);
+bool part_note_parse(Arena *arena, const char *text, PartNote *record);

@@ -1,4 +1,4 @@
-#include "split/record.h"
+#include "split/part_note.h"
 
 #include <inttypes.h>
 
@@ -6,7 +6,7 @@
 
 #define HEADING "cleave part"
 
-const char *record_format(Arena *arena, const Record *record)
+const char *part_note_format(Arena *arena, const PartNote *record)
 {
     Buffer text = {.arena = arena};
     buffer_printf(&text, HEADING "\n%s\n%" PRIx64 " %" PRIx64 " %" PRIx64 " %x", record->name,
@@ -16,7 +16,7 @@ const char *record_format(Arena *arena, const Record *record)
     return buffer_text(&text);
 }
 
-bool record_parse(Arena *arena, const char *text, Record *record)
+bool part_note_parse(Arena *arena, const char *text, PartNote *record)
 {
     enum { FIXED_NUMBERS = 4 };
     Strings lines = text_split(arena, text ? text : "", "\n");
@@ -29,19 +29,8 @@ bool record_parse(Arena *arena, const char *text, Record *record)
     if (numbers.count < FIXED_NUMBERS)
         return false;
     const uint64_t *fixed = numbers.items;
-    *record = (Record){fixed[0], fixed[1], fixed[2], (uint32_t)fixed[3], .name = lines.items[1]};
+    *record = (PartNote){fixed[0], fixed[1], fixed[2], (uint32_t)fixed[3], .name = lines.items[1]};
     for (size_t i = FIXED_NUMBERS; i < numbers.count; i++)
         vec_push(arena, &record->members, (uint32_t)numbers.items[i]);
     return true;
-}
-
-void signature_add(uint64_t *signature, const void *data, size_t size)
-{
-    uint64_t pair[] = {*signature, text_hash(data, size)};
-    *signature = text_hash(pair, sizeof pair);
-}
-
-void signature_add_text(uint64_t *signature, const char *text)
-{
-    signature_add(signature, text, text ? strlen(text) + 1 : 0);
 }
