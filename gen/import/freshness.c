@@ -33,13 +33,14 @@ static BuildInput *find_input(InputIndex *index, const char *folder, const char 
     return input;
 }
 
-// Ninja deletes a depfile once it has read it.
+// Ninja deletes a depfile once it has read it. It misses CMake's if the path has a space.
 static void add_inputs_of(InputIndex *index, const char *product, const char *listing,
                           CompileStep *unit)
 {
     Build *build = index->build;
     Arena scratch = {0};
     const Strings *logged = map_get(&index->dependencies, build_product_path(build, product));
+    logged = logged && logged->count ? logged : NULL;
     listing = listing ? listing : text_concat(&scratch, product, ".d");
     const char *depfile = logged ? NULL : file_read(&scratch, listing, NULL, NULL);
     Strings names = logged ? *logged : depfile_parse(&scratch, depfile ? depfile : "");

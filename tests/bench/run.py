@@ -206,23 +206,17 @@ def checks(scratch):
 
 
 def real_checks(scratch):
-    """No parse is cached. The first run also has CMake configure again, to get its reply."""
+    """The first check of a new build, with no parse cached."""
     sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("support", "real")]
     from real_projects import CmakeProject, configure
-
-    def check(root):
-        shutil.rmtree(root / "cache", ignore_errors=True)
-        command = ["env", f"XDG_CACHE_HOME={root}/cache", CLEAVE, "check", "--cmake", "out"]
-        return once(command, root, statuses=(0, 1))
 
     for name in "glog", "spdlog", "c10":
         root = configure(CmakeProject(scratch / name), name).root
         build = once(["ninja", "-Cout"], root)
-        first = check(root)
-        (ours,) = best(3, partial(check, root))
-        work = f"Cold `check --cmake` on {name}, against its build: CPU"
-        row(work, ours.cpu, build.cpu, "s", "1/3")
-        row("The same, with CMake configuring again", first.cpu, build.cpu, "s", "")
+        command = ["env", f"XDG_CACHE_HOME={root}/cache", CLEAVE, "check", "--cmake", "out"]
+        first = once(command, root, statuses=(0, 1))
+        work = f"First `check --cmake` on {name}, against its build: CPU"
+        row(work, first.cpu, build.cpu, "s", "1/3")
 
 
 def archives(_):

@@ -1,6 +1,5 @@
-// A build that CMake made. It is described by CMake's File API and judged by the
-// objects already there. Nothing is compiled, and all that is written there is the query and, by
-// CMake itself, the reply.
+// A build that CMake made. It is described by the files that CMake generated, and judged by the
+// objects already there.
 #pragma once
 
 #include "import/build.h"

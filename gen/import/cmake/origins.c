@@ -1,4 +1,4 @@
-// The reverse of the naming in units.c. BUILD/src/CMakeFiles/t.dir/[CONFIG/]__/lib/a_b.c.o comes
+// The reverse of CMake's naming. BUILD/src/CMakeFiles/t.dir/[CONFIG/]__/lib/a_b.c.o comes
 // from ../lib/a_b.c or from `../lib/a b.c`, as seen from src/ or from BUILD/src/: whichever exists.
 #include "import/cmake/origins.h"
 

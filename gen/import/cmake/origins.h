@@ -1,5 +1,5 @@
-// The sources of a CMake build's objects, found during that build. The File API cannot be asked
-// then, so this goes by the objects' names, and by the folders that cleave_split has listed.
+// The sources of a CMake build's objects, found during that build. To spare reading all its files
+// at each link, this goes by the objects' names, and by the folders that cleave_split has listed.
 #pragma once
 
 #include "base/diag.h"

@@ -2,26 +2,24 @@
 #pragma once
 
 #include "import/build.h"
-#include "import/cmake/codemodel.h"
+#include "import/cmake/generated.h"
 
 typedef struct {
     Build *build;
     BuildTree tree;
-    Codemodel codemodel;
-    BuildImage **images; // by CmakeTarget.index; NULL for an object library
-    Map compilers;       // CMake's name for a language -> Compiler
+    Generated generated;
+    Map images;  // a target's folder -> BuildImage; none for an object library
+    Map skipped; // the set of the objects that hold none of the project's code
 } Project;
 
 // Where the target's commands run.
 static inline const char *project_work_folder(const Project *project, const CmakeTarget *target)
 {
-    return project->tree.uses_ninja ? project->codemodel.build_dir : target->build_dir;
+    return project->tree.uses_ninja ? project->tree.home : target->build_dir;
 }
 
-// The compiler for a language, with any flags that choose its target. NULL if there is none.
-const Compiler *project_compiler(Project *project, const char *language);
-
-// Finds each target's objects, and how they are compiled.
+// Adds each target's objects, and how they are compiled.
 bool project_add_units(Project *project);
 
-bool project_add_links(Project *project);
+// Adds an image for each target that has a file, with its objects and links.
+bool project_add_targets(Project *project);

@@ -1,10 +1,13 @@
 #include "import/cmake/tree.h"
 
 #include "base/file.h"
+#include "base/folder.h"
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/progress.h"
 #include "base/shell.h"
+#include "import/cmake/script.h"
 #include "import/commands/commands.h"
 
 // A variable is a line NAME:TYPE=VALUE.
@@ -27,9 +30,10 @@ const char *tree_variable(const BuildTree *tree, const char *name)
 
 static bool check_cache(Arena *arena, BuildTree *tree, const char *path, Diags *diags)
 {
-    const char *home = tree_variable(tree, "CMAKE_CACHEFILE_DIR");
+    const char *home = tree->home = tree_variable(tree, "CMAKE_CACHEFILE_DIR");
     const char *generator = tree_variable(tree, "CMAKE_GENERATOR");
-    if (!*home || !*generator)
+    tree->source_dir = tree_variable(tree, "CMAKE_HOME_DIRECTORY");
+    if (!*home || !*generator || !*tree->source_dir)
         return diag_error(diags, IN_FILE(path), "this is not a whole CMake cache");
     if (!text_equal(file_real_path(arena, home), tree->folder)) {
         diag_error(diags, IN_FILE(path), "this build was made in %s, and its paths lead there",
@@ -38,6 +42,7 @@ static bool check_cache(Arena *arena, BuildTree *tree, const char *path, Diags *
         return false;
     }
     tree->uses_ninja = strstr(generator, "Ninja") != NULL;
+    tree->has_configurations = strstr(generator, "Multi-Config") != NULL;
     if (!tree->uses_ninja && !text_ends(generator, "Makefiles")) {
         diag_error(diags, IN_FILE(path), "the %s generator is not supported", generator);
         diag_help(diags, "configure with `-G Ninja` or `-G \"Unix Makefiles\"`");
@@ -49,6 +54,76 @@ static bool check_cache(Arena *arena, BuildTree *tree, const char *path, Diags *
         return false;
     }
     return true;
+}
+
+// The value in `set(CMAKE_<subject>_<name> "value")`, or "".
+static const char *detected(Arena *arena, Script script, const char *subject, const char *name)
+{
+    Strings values = script_values(script, text_format(arena, "CMAKE_%s_%s", subject, name));
+    return values.count ? values.items[0] : "";
+}
+
+static bool is_launcher(const char *program)
+{
+    return strings_contain(STRINGS("ccache", "sccache", "distcc", "icecc", "buildcache"),
+                           path_base(program));
+}
+
+static void add_tools(Arena *arena, BuildTree *tree, Script script, const char *language)
+{
+    const char *family = "gcc", *program = detected(arena, script, language, "COMPILER");
+    if (text_equal(detected(arena, script, language, "COMPILER_FRONTEND_VARIANT"), "MSVC")) {
+        family = "clang-cl";
+        map_put(arena, &tree->tools, tree_variable(tree, "CMAKE_LINKER"), (void *)family);
+    } else if (strstr(detected(arena, script, language, "COMPILER_ID"), "Clang")) {
+        family = "clang";
+    }
+    // With CC="ccache gcc", CMake takes ccache for the compiler and gcc for its argument.
+    Strings words = text_split(arena, detected(arena, script, language, "COMPILER_ARG1"), " ");
+    Strings tools = STRINGS(is_launcher(program) && words.count ? words.items[0] : program,
+                            detected(arena, script, language, "HOST_LINK_LAUNCHER"));
+    EACH (tool, tools)
+        if (*tool && !text_equal(map_get(&tree->tools, tool), "clang") &&
+            !text_equal(map_get(&tree->tools, tool), "clang-cl"))
+            map_put(arena, &tree->tools, tool, (void *)family);
+}
+
+static Platform read_platform(Arena *arena, Script script)
+{
+    const char *system = detected(arena, script, "SYSTEM", "NAME");
+    const char *arch = detected(arena, script, "SYSTEM", "PROCESSOR");
+    if (strings_contain(STRINGS("", "AMD64", "amd64", "x64"), arch))
+        arch = "x86_64";
+    else if (strings_contain(STRINGS("arm64", "ARM64"), arch))
+        arch = "aarch64";
+
+    if (text_starts(system, "Windows") || text_equal(system, "CYGWIN"))
+        return (Platform){.os = "windows", .arch = arch, .format = FORMAT_COFF};
+    if (strings_contain(STRINGS("Darwin", "iOS", "tvOS", "watchOS"), system))
+        return (Platform){.os = "macos", .arch = arch, .format = FORMAT_MACHO};
+    return (Platform){.os = "linux", .arch = arch, .format = FORMAT_ELF};
+}
+
+// It is in CMakeFiles/3.25.1, where the version may have a suffix that the cache leaves out.
+static void read_detected(Arena *arena, BuildTree *tree)
+{
+    const char *files = path_join(arena, tree->folder, "CMakeFiles"), *folder = files;
+    const char *version =
+        text_format(arena, "%s.%s.%s", tree_variable(tree, "CMAKE_CACHE_MAJOR_VERSION"),
+                    tree_variable(tree, "CMAKE_CACHE_MINOR_VERSION"),
+                    tree_variable(tree, "CMAKE_CACHE_PATCH_VERSION"));
+    Folder listing = folder_list(arena, files, NULL);
+    EACH (entry, listing.entries)
+        if (folder == files && text_starts(entry.name, version))
+            folder = path_join(arena, files, entry.name);
+    tree->platform =
+        read_platform(arena, script_read(arena, path_join(arena, folder, "CMakeSystem.cmake")));
+    listing = folder_list(arena, folder, NULL);
+    EACH (entry, listing.entries)
+        if (glob_match_name("CMake*Compiler.cmake", entry.name))
+            add_tools(arena, tree, script_read(arena, path_join(arena, folder, entry.name)),
+                      text_slice(arena, entry.name + strlen("CMake"),
+                                 strlen(entry.name) - strlen("CMakeCompiler.cmake")));
 }
 
 bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags)
@@ -69,6 +144,7 @@ bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags)
     if (!text)
         return false;
     read_cache(arena, text, &tree->cache);
+    read_detected(arena, tree);
     return check_cache(arena, tree, path, diags);
 }
 
@@ -76,13 +152,12 @@ bool tree_reconfigure(Arena *arena, const BuildTree *tree, Diags *diags)
 {
     // The folder is named as CMake knows it: another spelling would change every command.
     const char *own = tree_variable(tree, "CMAKE_COMMAND");
-    const char *home = tree_variable(tree, "CMAKE_CACHEFILE_DIR");
-    Process cmake = {.command = STRINGS(file_exists(own) ? own : "cmake", home),
+    Process cmake = {.command = STRINGS(file_exists(own) ? own : "cmake", tree->home),
                      .input = "",
                      .output = STREAM_DISCARD,
                      .errors = STREAM_CAPTURE};
     ProcessResult result;
-    Progress *progress = progress_start("Asking CMake to describe the build");
+    Progress *progress = progress_start("Having CMake generate the build again");
     bool ran = process_run(arena, &cmake, &result, diags);
     progress_finish(progress);
     if (!ran)
@@ -96,87 +171,31 @@ bool tree_reconfigure(Arena *arena, const BuildTree *tree, Diags *diags)
     return false;
 }
 
-static const char *read_detected(Arena *arena, const BuildTree *tree, const char *subject)
+static ToolCall call_from(Arena *arena, Strings words, size_t start, const char *family)
 {
-    const char *path = text_format(arena, "%s/CMakeFiles/%s/CMake%s.cmake", tree->folder,
-                                   tree->cmake_version, subject);
-    const char *script = file_read(arena, path, NULL, NULL);
-    return script ? script : "";
+    ToolCall call = {.family = family};
+    do
+        vec_push(arena, &call.tool, words.items[start++]);
+    while (start < words.count && text_starts(words.items[start], "--target="));
+    call.arguments = vec_from(words, start);
+    return call;
 }
 
-// The value in `set(CMAKE_<subject>_<name> "value")`, or "".
-static const char *detected(Arena *arena, const char *script, const char *subject, const char *name)
+// Any launcher may come first, so the tool is known by its name. But a project may set another
+// compiler after CMake has detected one.
+ToolCall tree_find_call(Arena *arena, const BuildTree *tree, const char *script)
 {
-    const char *opening = text_format(arena, "set(CMAKE_%s_%s \"", subject, name);
-    const char *value = strstr(script, opening);
-    if (!value)
-        return "";
-    value += strlen(opening);
-    return text_until(arena, value, "\"\n");
-}
-
-static bool is_launcher(const char *program)
-{
-    return strings_contain(STRINGS("ccache", "sccache", "distcc", "icecc", "buildcache"),
-                           path_base(program));
-}
-
-static Strings host_linker(Arena *arena, const char *script, const char *language)
-{
-    Strings command = {0};
-    const char *program = detected(arena, script, language, "HOST_LINK_LAUNCHER");
-    if (!*program)
-        return command;
-    vec_push(arena, &command, program);
-    Strings folders =
-        text_split(arena, detected(arena, script, language, "HOST_IMPLICIT_LINK_DIRECTORIES"), ";");
-    EACH (folder, folders)
-        vec_push(arena, &command, text_concat(arena, "-L", folder));
-    return command;
-}
-
-Compiler tree_compiler(Arena *arena, const BuildTree *tree, const char *language)
-{
-    const char *script = read_detected(arena, tree, text_concat(arena, language, "Compiler"));
-    const char *program = detected(arena, script, language, "COMPILER");
-    if (!*program)
-        program = tree_variable(tree, text_format(arena, "CMAKE_%s_COMPILER", language));
-
-    // With CC="ccache gcc", CMake takes ccache for the compiler and gcc for its argument.
-    Strings words = {0};
-    if (*program)
-        vec_push(arena, &words, program);
-    shell_split(arena, detected(arena, script, language, "COMPILER_ARG1"), &words);
-    Compiler compiler = {.family = "gcc", .host_linker = host_linker(arena, script, language)};
-    EACH (word, words)
-        if (compiler.command.count || !is_launcher(word) || words.count == 1)
-            vec_push(arena, &compiler.command, word);
-
-    if (text_equal(detected(arena, script, language, "COMPILER_FRONTEND_VARIANT"), "MSVC")) {
-        compiler.family = "clang-cl";
-        vec_push(arena, &compiler.host_linker, tree_variable(tree, "CMAKE_LINKER"));
-    } else if (strstr(detected(arena, script, language, "COMPILER_ID"), "Clang")) {
-        compiler.family = "clang";
+    ToolCall guess = {0};
+    ShellCommands commands = shell_split_script(arena, script);
+    EACH (command, commands) {
+        Strings words = command.words;
+        for (size_t i = 0; i < words.count; i++)
+            if (map_get(&tree->tools, words.items[i]))
+                return call_from(arena, words, i, map_get(&tree->tools, words.items[i]));
+        size_t start = words.count > 1 && is_launcher(words.items[0]);
+        if (strings_contain(words, "-o"))
+            guess = call_from(arena, words, start,
+                              strstr(path_base(words.items[start]), "clang") ? "clang" : "gcc");
     }
-    const char *triple = map_get(&tree->triples, language);
-    if (triple && !text_equal(compiler.family, "gcc"))
-        vec_push(arena, &compiler.command, text_concat(arena, "--target=", triple));
-    return compiler;
-}
-
-Platform tree_platform(Arena *arena, const BuildTree *tree)
-{
-    const char *script = read_detected(arena, tree, "System");
-    const char *system = detected(arena, script, "SYSTEM", "NAME");
-    const char *arch = detected(arena, script, "SYSTEM", "PROCESSOR");
-    if (strings_contain(STRINGS("", "AMD64", "amd64", "x64"), arch))
-        arch = "x86_64";
-    else if (strings_contain(STRINGS("arm64", "ARM64"), arch))
-        arch = "aarch64";
-
-    if (text_starts(system, "Windows") || text_equal(system, "CYGWIN"))
-        return (Platform){.os = "windows", .arch = arch, .format = FORMAT_COFF};
-    if (strings_contain(STRINGS("Darwin", "iOS", "tvOS", "watchOS"), system))
-        return (Platform){.os = "macos", .arch = arch, .format = FORMAT_MACHO};
-    return (Platform){.os = "linux", .arch = arch, .format = FORMAT_ELF};
+    return guess;
 }

@@ -1,6 +1,5 @@
 """--cmake: finding a build's objects, links, macros and headers, and knowing when they are old."""
 
-import json
 import re
 import shutil
 
@@ -69,15 +68,12 @@ def test_a_failed_link_is_explained_and_repaired(cmake, generator):
 
 
 @each_generator
-def test_only_the_query_and_reply_are_written(cmake, generator):
+def test_nothing_is_written(cmake, generator):
     core(cmake).configure(generator).build()
-    before = set(snapshot(cmake.root))
-    cmake.assert_clean()
-    answered = snapshot(cmake.root)
-    assert all(".cmake" in path.parts for path in set(answered) - before)
+    before = snapshot(cmake.root)
     for command in [["check"], ["fix"], ["report"], ["plan", "core", "--parts", "1"]]:
         cmake.on_build(*command)
-    assert snapshot(cmake.root) == answered
+    assert snapshot(cmake.root) == before
 
 
 @each_generator
@@ -184,7 +180,6 @@ def test_the_configuration_built_last_is_read(cmake):
     [
         (".ninja_log", "# ninja log v1\n", "flags"),
         (".ninja_deps", "damaged", "headers"),
-        ("CMakeFiles/rules.ninja", "damaged", "flags"),
     ],
 )
 def test_what_ninja_cannot_read_is_warned_of_and_left_alone(cmake, name, text, unseen):
@@ -244,8 +239,9 @@ def test_changed_flags_are_seen_in_response_files(cmake, generator):
     cmake.build().assert_clean()
 
 
-def test_an_edited_cmakelists_is_read_again(cmake):
-    core(cmake, files={"more.c": "int more;\n"}).configure().build().assert_clean()
+@each_generator
+def test_an_edited_cmakelists_is_read_again(cmake, generator):
+    core(cmake, files={"more.c": "int more;\n"}).configure(generator).build().assert_clean()
     cmake.edit("CMakeLists.txt", "SHARED core.c", "SHARED core.c more.c")
     assert "missing for more.c" in cmake.skipped()
 
@@ -263,7 +259,8 @@ def test_a_build_that_stopped_early_is_judged_as_far_as_it_got(cmake):
     assert "missing for app.c" in cmake.skipped(status=1)
 
 
-def test_what_cmake_permits_is_no_finding(cmake):
+@each_generator
+def test_what_cmake_permits_is_no_finding(cmake, generator):
     cmake.describe(
         """
         add_library(ping STATIC ping.c pang.c)
@@ -306,7 +303,7 @@ def test_what_cmake_permits_is_no_finding(cmake):
             """,
         },
     )
-    cmake.configure().build().assert_clean()
+    cmake.configure(generator).build().assert_clean()
 
     cmake.edit("plugin.c", "Py_IsInitialized", "secret")
     cmake.edit("host.c", "int main", "int secret(void) { return 0; }\nint main")
@@ -384,10 +381,11 @@ def test_a_version_script_in_the_link_flags_decides_the_exports(cmake, generator
 
 
 @needs("x86_64-w64-mingw32-gcc")
-def test_a_windows_build(cmake):
+@each_generator
+def test_a_windows_build(cmake, generator):
     core(cmake, hide=True).edit("include/core/export.h", API, "__declspec(dllexport)")
     cross = ["-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc"]
-    cmake.configure(NINJA, *cross).build(links=False)
+    cmake.configure(generator, *cross).build(links=False)
     assert cmake.findings() == HIDDEN_TWO
 
     # With nothing marked, MinGW exports everything.
@@ -458,37 +456,61 @@ def test_a_bad_override_is_refused(layered, flag, value, message):
     assert message in layered.on_build("check", flag, value, status=2).stderr
 
 
-def without(key):
-    return lambda text: json.dumps({k: v for k, v in json.loads(text).items() if k != key})
-
-
 @pytest.mark.parametrize(
-    "pattern, damage",
+    "generator, names",
     [
-        ("index-*", lambda text: text[: len(text) // 2]),
-        ("index-*", lambda text: "{}"),
-        ("codemodel-*", lambda text: "[]"),
-        ("codemodel-*", without("configurations")),
-        ("target-low-*", lambda text: ""),
-        ("target-low-*", without("sources")),
-        ("target-low-*", without("artifacts")),
-        ("target-low-*", lambda text: text.replace('GroupIndex" : 0', 'GroupIndex" : -1')),
-        ("target-low-*", None),
-        ("directory-*", lambda text: text.replace('"file"', "3")),
-        ("toolchains-*", lambda text: "\0"),
+        (NINJA, ["build.ninja", "CMakeFiles/rules.ninja"]),
+        (MAKE, [f"CMakeFiles/core.dir/{name}" for name in ("build.make", "link.txt")]),
     ],
 )
-def test_a_malformed_reply_is_refused_by_name(layered, pattern, damage):
-    reply = layered / "out/.cmake/api/v1/reply"
-    if not reply.exists():
-        layered.on_build("report")
-    [path] = reply.glob(pattern)
-    sound = path.read_text()
-    try:
-        path.write_text(damage(sound)) if damage else path.unlink()
-        assert path.name in layered.on_build("check", status=2).stderr
-    finally:
+def test_damaged_build_files_are_refused(cmake, generator, names):
+    core(cmake).configure(generator).build()
+    for name in names:
+        path = cmake / "out" / name
+        sound = path.read_text()
+        path.write_text("")
+        assert "out" in cmake.on_build("check", status=2).stderr
+        path.unlink()
+        assert path.name in cmake.on_build("check", status=2).stderr
         path.write_text(sound)
+
+
+@each_generator
+def test_targets_are_read_whatever_their_names_and_launchers(cmake, generator):
+    lists = r"""
+        set_property(GLOBAL PROPERTY RULE_MESSAGES OFF)
+        set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "${CMAKE_COMMAND} -E env A=b")
+        set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "${CMAKE_COMMAND} -E env A=b")
+        add_subdirectory(lib "else where")
+        add_library(plug MODULE plug.c)
+        add_executable(app app.c)
+        add_custom_command(TARGET app PRE_LINK COMMAND ${CMAKE_C_COMPILER} --version)
+        target_link_libraries(app a.b+c)
+        #[[ add_library(
+        #]]
+    """
+    inner = r"""
+        set(name a.b+c) # add_library(a.b+c)
+        ADD_LIBRARY(${name} SHARED "o k.c")
+        set_target_properties(${name} PROPERTIES OUTPUT_NAME other)
+        target_compile_options(${name} PRIVATE "-DMARK=\"$#\"")
+        install(DIRECTORY api/ TYPE INCLUDE)
+    """
+    files = {
+        "lib/CMakeLists.txt": inner,
+        "lib/api/api.h": 'typedef char same[sizeof MARK == 3 ? 1 : -1];\nint hidden(void);\n',
+        "lib/o k.c": '#include "api/api.h"\nint hidden(void) { return 0; }\n',
+        "plug.c": "int plug;\n",
+        "app.c": "int main(void) { return 0; }\n",
+    }
+    report = cmake.describe(lists, files).configure(generator).build().check()
+    assert ([each["name"] for each in report["findings"]], report["skipped"]) == (["hidden"], [])
+    images = cmake.json("report", "--cmake", "out")["images"]
+    kinds = {"a.b+c": "shared library", "plug": "module", "app": "executable"}
+    assert {each["name"]: each["kind"] for each in images} == kinds
+    cmake.write({".cleave.lua": 'target "a.b+c" { budget = { size = 1 } }'})
+    places = [each["location"] for each in cmake.check(status=1)["findings"]]
+    assert {"file": "lib/CMakeLists.txt", "line": 2} in places
 
 
 def test_a_folder_that_is_no_usable_build_is_refused(cmake):

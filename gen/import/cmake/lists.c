@@ -1,0 +1,89 @@
+#include "import/cmake/lists.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "import/cmake/script.h"
+
+#define INSTALL_SCRIPT "cmake_install.cmake"
+
+typedef struct {
+    const char *path;
+    Script calls;
+} Lists;
+
+// A build folder mirrors the sources, unless add_subdirectory was told otherwise.
+static const char *find_source_dir(Arena *arena, const BuildTree *tree, const char *build_dir)
+{
+    const char *text = file_read(arena, path_join(arena, build_dir, INSTALL_SCRIPT), NULL, NULL);
+    const char *said = text ? text_after(text, "# Install script for directory: ") : NULL;
+    return said ? text_until(arena, said, "\r\n")
+                : path_join(arena, tree->source_dir, path_shorten(tree->home, build_dir));
+}
+
+// Best is add_library(NAME; then the only add_library(${...}; then any call that names it.
+static unsigned find_line(Script calls, const CmakeTarget *target)
+{
+    const char *command = target->kind == KIND_EXECUTABLE ? "add_executable" : "add_library";
+    unsigned computed = 0, computed_count = 0, named = 0;
+    EACH (call, calls) {
+        if (!call.arguments.count || strings_contain(call.arguments, "ALIAS"))
+            continue;
+        bool adds = text_equal(call.name, command);
+        if (adds && text_equal(call.arguments.items[0], target->name))
+            return call.line;
+        if (adds && strstr(call.arguments.items[0], "${"))
+            computed = call.line, computed_count++;
+        if (!named && !text_equal(call.name, "project") &&
+            strings_contain(call.arguments, target->name))
+            named = call.line;
+    }
+    return computed_count == 1 ? computed : named;
+}
+
+Place lists_find_target(Arena *arena, const BuildTree *tree, const CmakeTarget *target,
+                        Map *scripts)
+{
+    Lists **lists = (Lists **)map_slot(arena, scripts, target->build_dir);
+    if (!*lists) {
+        const char *path =
+            path_join(arena, find_source_dir(arena, tree, target->build_dir), "CMakeLists.txt");
+        *(*lists = NEW(arena, Lists)) = (Lists){path, script_read(arena, path)};
+    }
+    return (Place){(*lists)->path, find_line((*lists)->calls, target)};
+}
+
+// file(INSTALL DESTINATION "..." TYPE FILE FILES "/geo/a.h" "/geo/b.h")
+static void add_installed(Arena *arena, Strings words, Strings *installed)
+{
+    if (!strings_contain(words, "INSTALL") ||
+        !(strings_contain(words, "FILE") || strings_contain(words, "DIRECTORY")))
+        return;
+    bool is_listing = false;
+    EACH (word, words) {
+        if (is_listing && path_is_absolute(word))
+            vec_push(arena, installed, path_join(arena, "/", word));
+        else
+            is_listing = text_equal(word, "FILES");
+    }
+}
+
+Strings lists_installed(Arena *arena, const BuildTree *tree)
+{
+    Arena scratch = {0};
+    Strings installed = {0}, scripts = {0};
+    Map seen = {0};
+    vec_push(&scratch, &scripts, path_join(&scratch, tree->home, INSTALL_SCRIPT));
+    for (size_t i = 0; i < scripts.count; i++) {
+        Script calls = script_read(&scratch, scripts.items[i]);
+        EACH (call, calls) {
+            const char *first = call.arguments.count ? call.arguments.items[0] : "";
+            if (text_equal(call.name, "file"))
+                add_installed(arena, call.arguments, &installed);
+            else if (text_equal(call.name, "include") && text_ends(first, "/" INSTALL_SCRIPT) &&
+                     map_add(&scratch, &seen, first))
+                vec_push(&scratch, &scripts, first);
+        }
+    }
+    arena_free(&scratch);
+    return installed;
+}
