@@ -80,4 +80,5 @@ def test_a_slow_cmake_project(project):
         add_library(a SHARED a.c)
         """
     project.write({"CMakeLists.txt": lists, "a.c": ""}).run("cmake", "-GNinja", "-B", "out")
-    assert "] Asking CMake" in on_terminal(project, "check", "--cmake", "out")
+    (project / "CMakeLists.txt").touch()
+    assert "] Having CMake" in on_terminal(project, "check", "--cmake", "out")
