@@ -8,6 +8,7 @@
 #include "import/commands/commands.h"
 #include "manifest/lua/overrides_file.h"
 #include "manifest/wording.h"
+#include "split/linked.h"
 
 static const Flag flag_api = {"--api", "TARGET=MACRO", NULL,
                               "In an existing build: a target's export macro"};
@@ -60,6 +61,7 @@ static Model *load_existing(Workspace *workspace)
         if ((argument.flag == &flag_api || argument.flag == &flag_headers) &&
             !add_flag_override(invocation, argument, &with_headers, overrides))
             return NULL;
+    linked_mark_splits(arena, build->model);
     return build_finish(build, overrides);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "import/cmake/origins.h"
+#include "import/files.h"
 #include "manifest/lua/plan_file.h"
 #include "plan/request.h"
 
@@ -33,6 +34,15 @@ static Strings source_paths(Arena *arena, const char *file, const Origins *origi
     return paths;
 }
 
+static Strings object_paths(Arena *arena, const PlanRequest *request)
+{
+    Strings paths = request_paths(arena, request);
+    if (vec_any(paths, path, files_lasting_name(arena, path) != path))
+        EACH_REF (member, request->members)
+            vec_push(arena, &paths, files_lasting_name(arena, member->match_path));
+    return paths;
+}
+
 // Of the ways to see the members, the first under which the most parts match something.
 static const PlanChoice *best_choices(Arena *arena, const PlanFile *plan, size_t path_count,
                                       size_t member_count)
@@ -60,7 +70,7 @@ bool given_plan_follow(Arena *arena, const char *file, const char *cmake_build,
     if (cmake_build && !origins_open(arena, cmake_build, &origins, diags))
         return false;
     Strings paths = cmake_build ? source_paths(arena, file, &origins, request->members)
-                                : request_paths(arena, request);
+                                : object_paths(arena, request);
     PlanFile plan;
     if (!plan_file_read(arena, file, paths, &plan, diags))
         return false;

@@ -137,9 +137,12 @@ static Division divide(Arena *arena, const Graph *graph, const Node *node)
     for (uint32_t i = 0; i < count; i++) {
         Unit **place = &node->units.items[i];
         division.leaders[i] = i;
-        if ((*place)->home == node)
-            division.parts[i] = positions[(*place)->source->part->index];
-        else
+        const Part *part = (*place)->home == node
+                               ? (*place)->source->part
+                               : map_get(&node->image->member_parts, (*place)->label);
+        if (part)
+            division.parts[i] = positions[part->index];
+        if ((*place)->home != node)
             map_put(arena, &division.members, key_of(arena, *place), place);
     }
     if (vec_any(parts, part, part->is_lazy))

@@ -26,7 +26,7 @@ typedef struct {
     const char *precompiled; // the header that is precompiled for it, or NULL
     const char *depfile;     // lists what it read; NULL if that is the object's name and `.d`
     int64_t flags_written;   // the time of the file that holds its flags, or 0
-    bool was_not_kept;       // the command that compiled it linked it too
+    bool was_not_kept;       // if it is missing, that is not for want of compiling it
     StepState state;
     BuildInputs inputs;
 } CompileStep;
@@ -37,6 +37,7 @@ typedef struct {
     Image *image;
     CompileSteps units;
     const char *export_header; // where the build may generate one; or NULL
+    Map link_names;            // an object -> its Source.link_name, where that is not its own path
 
     // Found by build_finish.
     Strings include_dirs; // of all its units

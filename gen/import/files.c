@@ -8,6 +8,15 @@ const char *files_label(Arena *arena, const Object *object)
     return object->member ? text_format(arena, "%s(%s)", file, object->member) : file;
 }
 
+const char *files_lasting_name(Arena *arena, const char *object)
+{
+    const char *ending = strstr(object, ".so."), *end = ending ? strstr(ending, ".p/") : NULL;
+    const char *version = end ? ending + strlen(".so") : NULL;
+    if (!end || version + strspn(version, ".0123456789") != end + 1)
+        return object;
+    return text_format(arena, "%.*s%s", (int)(version - object), object, end);
+}
+
 static void add_library(Arena *arena, Model *model, BareLibrary library)
 {
     Target *target = model_add_target(arena, model, library.name, KIND_SHARED);

@@ -17,3 +17,7 @@ Graph *files_load_graph(Arena *arena, BareLibraries libraries, GraphOptions opti
 
 // How a user knows an object of such a library: `y.o`, or `libx.a(y.o)`.
 const char *files_label(Arena *arena, const Object *object);
+
+// An object's path without the library's version, which Meson puts in its folder's name:
+// libx.so.p/a.c.o for libx.so.1.2.p/a.c.o. So a plan outlasts a release.
+const char *files_lasting_name(Arena *arena, const char *object);

@@ -56,6 +56,7 @@ typedef struct {
     Part *part;
     size_t position; // among its target's sources, in the order of a merged link
     bool generated;
+    const char *link_name;      // in an imported build: what `cleave split` would call its object
     Strings members;            // for a unity file, the sources that it includes
     const char *object_library; // the target that compiles it, if that one links nothing itself
 } Source;
@@ -129,6 +130,7 @@ struct Image {
     // Only an imported build has these.
     bool allows_undefined; // its link leaves symbols for the loader to find
     bool exports_all;      // a DLL whose linker exports every definition, marked or not
+    Map member_parts;      // if it is divided: the label of an archive's member -> its Part
     Strings unbuilt;       // sources left out of `sources`, because they have no object yet
     Strings stale;         // sources whose objects are out of date, and are read as they are
 };
@@ -177,6 +179,7 @@ typedef struct {
     const char *source_dir, *build_dir; // absolute, with links resolved
     const char *generated_dir; // absolute: where patterns see generated sources from; may be NULL
     const char *cache_dir;     // absolute: for what only saves time; NULL if nothing may be written
+    bool plans_name_objects;   // its plans are for a `cleave split` that knows nothing of sources
     Platform platform;
     Targets targets;
     Parts parts;
@@ -211,6 +214,12 @@ static inline bool model_hides_outside_archives(const Model *model, const Target
 static inline bool image_is_divided(const Image *image)
 {
     return image->parts.count > 1 && image->parts.items[0]->file;
+}
+
+static inline void image_mark_split_at_link(Image *image)
+{
+    image->target->boundary = BOUNDARY_AUTOMATIC;
+    image->target->is_split_at_link = image->moves_gpu_code = true;
 }
 
 static inline bool image_is_lazy(const Image *image)

@@ -16,7 +16,7 @@ const char *folders_holder(Arena *arena, const char *match_path)
 
 static Strings segments_of(Arena *arena, const Member *member)
 {
-    const char *holder = folders_holder(arena, member->match_path);
+    const char *holder = folders_holder(arena, member_path(member));
     return text_equal(holder, ".") ? (Strings){0} : text_split(arena, holder, "/");
 }
 
@@ -26,7 +26,7 @@ static size_t shared_depth(Arena *arena, Members members)
     Strings shared = {0};
     bool is_first = true;
     EACH_REF (member, members) {
-        if (archive_end(member->match_path))
+        if (archive_end(member_path(member)))
             continue;
         Strings own = segments_of(arena, member);
         size_t same = is_first ? own.count : 0;

@@ -135,9 +135,9 @@ static const char **archive_words(Arena *arena, Members members)
     const char **words = NEW_ARRAY(arena, const char *, members.count);
     vec_reserve(arena, &stems, members.count);
     for (size_t i = 0; i < members.count; i++) {
-        if (!text_ends(members.items[i].match_path, ")"))
+        if (!text_ends(member_path(&members.items[i]), ")"))
             continue;
-        words[i] = path_base(folders_holder(arena, members.items[i].match_path));
+        words[i] = path_base(folders_holder(arena, member_path(&members.items[i])));
         if (!map_get(&first_of, words[i])) {
             vec_push(arena, &stems, archive_stem(arena, words[i]));
             map_put(arena, &first_of, words[i], (void *)&vec_last(stems));
@@ -156,11 +156,11 @@ static void offer_words(Namer *namer, const char **archives)
     Members members = namer->request->members;
     Strings files = {0};
     EACH_REF (member, members)
-        vec_push(arena, &files, file_stem(arena, member->match_path));
+        vec_push(arena, &files, file_stem(arena, member_path(member)));
     drop_shared_start(arena, files);
     for (uint32_t member = 0; member < members.count; member++) {
         Strings folders =
-            text_split(arena, path_folder(arena, members.items[member].match_path), "/");
+            text_split(arena, path_folder(arena, member_path(&members.items[member])), "/");
         for (size_t i = folders.count; i--;)
             offer(namer, member, folders.items[i], strcspn(folders.items[i], "."));
         if (archives[member])

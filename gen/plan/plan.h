@@ -19,10 +19,17 @@ typedef struct {
     const char *home; // the part that it is in today, or NULL
     const char *pin;  // the part that it must go to, or NULL
     Generation generation;
-    bool is_taken_by_need; // from an archive, and only because something names it
+    const char *source_path; // if `match_path` is an object's; else NULL
+    bool is_taken_by_need;   // from an archive, and only because something names it
 } Member;
 
 typedef VEC(Member) Members;
+
+// The path by which it has a folder, and may lend a part its name.
+static inline const char *member_path(const Member *member)
+{
+    return member->source_path ? member->source_path : member->match_path;
+}
 
 // A part that the library has today.
 typedef struct {

@@ -204,6 +204,10 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
         model->generated_dir ? path_below(model->generated_dir, member.file) : NULL;
     const char *folder = model_source_path(arena, model, target->folder ? target->folder : ".");
     member.match_path = output ? output : path_relative(arena, folder, member.file);
+    if (model->plans_name_objects) {
+        member.source_path = member.match_path;
+        member.match_path = files_lasting_name(arena, source->link_name);
+    }
     member.file = source->object_library ? plan_cmake_object(arena, model, source)
                                          : plan_cmake_file(arena, model, member.file);
     return member;

@@ -18,7 +18,7 @@ static Weight *label_by_folder(Arena *arena, const PlanRequest *request, const L
     Map folders = {0};
     Vote **votes = NEW_ARRAY(arena, Vote *, request->members.count);
     for (size_t i = 0; i < request->members.count; i++) {
-        const char *folder = folders_holder(arena, request->members.items[i].match_path);
+        const char *folder = folders_holder(arena, member_path(&request->members.items[i]));
         Vote *vote = votes[i] = MAP_VALUE(arena, &folders, folder, Vote);
         uint32_t part = part_of[linkage->group_of[i]];
         vote->part = vote->lead ? vote->part : part;

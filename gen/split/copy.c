@@ -26,6 +26,17 @@ static Strings marks_in(Arena *arena, Bytes library, PartNotes parts)
     return marks;
 }
 
+PartNotes copy_find_parts(Arena *arena, const char *umbrella)
+{
+    PartNotes parts = split_find_parts(arena, umbrella);
+    Arena scratch = {0};
+    Bytes bytes = {0};
+    if (parts.count && file_map(&scratch, umbrella, &bytes, NULL))
+        vec_filter(&parts, part, marks_in(&scratch, bytes, (PartNotes){&part, 1, 0}).count);
+    arena_free(&scratch);
+    return parts;
+}
+
 Strings copy_prepare(Arena *arena, const char *built, const char *copy)
 {
     Bytes original = {0}, copied = {0};

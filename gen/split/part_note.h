@@ -12,9 +12,13 @@ typedef struct {
     const char *name;
     Numbers members;
     const char *path; // where it was read from
+    Strings keys;     // part_note_key of each member, for a reader that does not have the link
 } PartNote;
 
 typedef VEC(PartNote) PartNotes;
+
+// A short word for a member, from its path in the link's folder or `libx.a(y.o)`.
+const char *part_note_key(Arena *arena, const char *member);
 
 const char *part_note_format(Arena *arena, const PartNote *record);
 

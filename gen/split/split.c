@@ -170,7 +170,7 @@ static void put_lazy_last(Job *job, Plan *plan)
     plan->parts = sorted.parts;
 }
 
-static bool add_parts(Job *job, uint64_t key, Plan *plan)
+static bool add_parts(Job *job, uint64_t key, Members members, Plan *plan)
 {
     Arena *arena = job->arena;
     const MergedLink *link = job->link;
@@ -182,12 +182,15 @@ static bool add_parts(Job *job, uint64_t key, Plan *plan)
         uint32_t index = (uint32_t)job->parts.count;
         JobPart part = {
             part_file_name(arena, path_base(link->output), planned->name), planned->members,
-            .record = {library_key(link), key, 0, index, planned->name, planned->members, NULL}};
+            .record = {library_key(link), key, 0, index, planned->name, planned->members}};
         EACH_REF (record, old)
             if (text_equal(record->name, planned->name))
                 part.old = record;
-        EACH (member, part.members)
+        EACH (member, part.members) {
             part_of[member] = index;
+            vec_push(arena, &part.record.keys,
+                     part_note_key(arena, members.items[member].match_path));
+        }
         planned->file = text_format(arena, "%.*s%s", (int)(path_base(link->output) - link->output),
                                     link->output, part.file_name);
         if (!may_replace(job, planned->file, part.old))
@@ -225,7 +228,7 @@ Status split_link(Arena *arena, const MergedLink *link, const char *settings,
     job.work = text_format(arena, "%s/.%s.cleave-work", job.folder, path_base(link->output));
     Arena lifetime = {0};
     Status status = STATUS_TROUBLE;
-    if (add_parts(&job, plan_key(settings, request), plan) &&
+    if (add_parts(&job, plan_key(settings, request), request->members, plan) &&
         scratch_folder_claim(&lifetime, job.work, diags))
         status = back_end_of(link)->link(&job);
     if (status == STATUS_OK &&

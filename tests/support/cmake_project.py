@@ -62,5 +62,13 @@ class CmakeProject(Project):
         report = self.check("--strict")
         assert (report["findings"], report["skipped"]) == ([], [])
 
+    def reported_parts(self):
+        """The sources of each shared library, or of each of its parts, as `report` has them."""
+        return {
+            image["name"]: sorted(each["source"] for each in image["largest_sources"])
+            for image in self.json("report", *self.front_end)["images"]
+            if image["kind"] == "shared library"
+        }
+
     def skipped(self, status=0):
         return "\n".join(str(skip) for skip in self.check(status=status)["skipped"])

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "cli/guard.h"
 #include "cli/workspace.h"
+#include "split/linked.h"
 
 static const Flag flag_format = {"--format", "FORMAT", "text|json|dot|html",
                                  "The format (default: by the ending of FILE, else text)"};
@@ -47,6 +48,7 @@ static Status report_on_project(Invocation *invocation, GpuProfiler *profiler, c
     if (compiled != STATUS_OK)
         findings_skip(&result->findings, "this report",
                       "not all sources compile, so parts may be stale");
+    linked_divide_images(invocation->arena, workspace.model, result->graph);
     *report = report_make(profiler, result->graph, &result->findings);
     return compiled;
 }

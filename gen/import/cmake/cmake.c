@@ -38,9 +38,7 @@ static bool start_build(Project *project)
 {
     Build *build = project->build;
     const BuildTree *tree = &project->tree;
-    build->source_dir = find_source_dir(build->arena, &project->generated);
     build->build_dir = tree->home;
-    build->installed = lists_installed(build->arena, tree);
     if (tree->uses_ninja)
         build->ninja = tree_variable(tree, "CMAKE_MAKE_PROGRAM");
     build->ninja_manifest = project->generated.manifest;
@@ -59,15 +57,30 @@ static bool start_build(Project *project)
     return true;
 }
 
+static bool survey(Project *project, const char *folder)
+{
+    Build *build = project->build;
+    if (!tree_open(build->arena, folder, &project->tree, build->diags) ||
+        !generated_read(build->arena, &project->tree, &project->generated, build->diags))
+        return false;
+    build->source_dir = find_source_dir(build->arena, &project->generated);
+    build->installed = lists_installed(build->arena, &project->tree);
+    return true;
+}
+
+bool cmake_survey(Build *build)
+{
+    return survey(&(Project){.build = build}, build->build_dir);
+}
+
 bool cmake_read(Build *build)
 {
     Arena *arena = build->arena;
     Project project = {.build = build};
     Strings command = STRINGS("cmake", "--build", build->name);
     vec_append(arena, &build->command, command);
-    return tree_open(arena, build->name, &project.tree, build->diags) &&
-           generated_read(arena, &project.tree, &project.generated, build->diags) &&
-           start_build(&project) && project_add_units(&project) && project_add_targets(&project);
+    return survey(&project, build->name) && start_build(&project) && project_add_units(&project) &&
+           project_add_targets(&project);
 }
 
 const char *cmake_word_repair(Arena *arena, Repair repair)

@@ -82,11 +82,8 @@ static void add_image(Assembly *assembly, const CmakeTarget *target)
         if (!map_get(&project->skipped, object) &&
             !text_starts(path_base(object), "cmake_device_link."))
             build_take_object(project->build, added, object);
-    if (is_split(arena, &project->generated, target)) {
-        added->image->target->boundary = BOUNDARY_AUTOMATIC;
-        added->image->target->is_split_at_link = true;
-        added->image->moves_gpu_code = true;
-    }
+    if (is_split(arena, &project->generated, target))
+        image_mark_split_at_link(added->image);
 }
 
 // An archive has no link command: it takes the libraries that are built before it. And on ELF, a

@@ -288,6 +288,8 @@ static void read_archiver(Arena *arena, Action *action)
         else
             vec_push(arena, &action->inputs, path_join(arena, action->folder, word));
     }
+    action->is_thin =
+        strings_contain(words, "--thin") || (!action->has_msvc_syntax && strchr(letters, 'T'));
     if (action->has_msvc_syntax)
         action->kind = action->output ? ACTION_ARCHIVE : ACTION_NOTHING;
     else if (!strpbrk(letters, "abdimM")) // these place or delete members, or read a script
@@ -326,6 +328,11 @@ static Tool find_tool(Arena *arena, Strings *command, bool *has_msvc_syntax)
         may_start = tool == TOOL_LAUNCHER || text_equal(word, "--");
     }
     return TOOL_OTHER;
+}
+
+bool action_names_tool(Arena *arena, Strings command)
+{
+    return find_tool(arena, &command, &(bool){false}) != TOOL_OTHER;
 }
 
 void actions_read(Arena *arena, Strings command, const char *folder, Actions *actions)

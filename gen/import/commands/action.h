@@ -33,6 +33,7 @@ typedef struct {
     const char *output;
     const char *depfile; // or NULL
     bool is_bare_linker; // GNU ld or the like, with no driver
+    bool is_thin;        // an archive that only refers to its members, by path
     bool has_msvc_syntax;
 } Action;
 
@@ -43,3 +44,6 @@ void actions_read(Arena *arena, Strings command, const char *folder, Actions *ac
 
 // Whether the file has the name of an object.
 bool action_is_object(const char *path);
+
+// Whether the command runs a compiler, an archiver or a linker.
+bool action_names_tool(Arena *arena, Strings command);

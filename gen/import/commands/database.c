@@ -77,6 +77,15 @@ void database_write(Buffer *out, Database database)
     json_put(&json, "]");
 }
 
+// Whether a command whose words are not known may compile, archive or link.
+static bool may_be_tool(Arena *arena, Strings words)
+{
+    return action_names_tool(arena, words) ||
+           (strpbrk(words.items[0], "$`") &&
+            vec_any(words, word,
+                    action_is_object(word) || strings_contain(STRINGS("-c", "-shared"), word)));
+}
+
 void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions)
 {
     if (!entry.script) {
@@ -84,10 +93,17 @@ void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions)
         return;
     }
     ShellCommands commands = shell_split_script(arena, entry.script);
+    bool knows_folder = true;
     EACH (command, commands) {
-        if (text_equal(command.words.items[0], "cd") && command.words.count == 2)
-            entry.folder = path_join(arena, entry.folder, command.words.items[1]);
-        else if (!command.needs_shell)
-            actions_read(arena, command.words, entry.folder, actions);
+        Strings words = command.words;
+        if (text_equal(words.items[0], "cd")) {
+            knows_folder &= words.count == 2 && !command.needs_shell;
+            entry.folder = path_join(arena, entry.folder, vec_last(words));
+        } else if (knows_folder && !command.needs_shell) {
+            actions_read(arena, words, entry.folder, actions);
+        } else if (may_be_tool(arena, words)) {
+            vec_push(arena, actions,
+                     (Action){ACTION_UNKNOWN, entry.folder, .tool = words.items[0]});
+        }
     }
 }

@@ -20,5 +20,6 @@ bool database_parse(Arena *arena, const char *path, const char *text, Database *
 
 void database_write(Buffer *out, Database database);
 
-// Appends what each of the entry's commands does.
+// Appends what each of the entry's commands does. A tool whose words only a shell could tell is
+// ACTION_UNKNOWN.
 void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions);

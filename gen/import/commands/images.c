@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "import/commands/history.h"
 #include "import/commands/project.h"
 #include "model/link_line.h"
 #include "source/dialect.h"
@@ -74,7 +75,8 @@ static void add_unit(Assembly *assembly, const Action *action, ActionSource sour
     CompileStep unit = {.source = {.path = source.path, .object = object},
                         .folder = action->folder,
                         .depfile = action->depfile,
-                        .was_not_kept = action->kind != ACTION_COMPILE};
+                        .was_not_kept = action->kind != ACTION_COMPILE ||
+                                        object != history_original_name(build->arena, object)};
     unit.source.compile = find_compile(assembly, action, source.language);
     unit.precompiled = find_precompiled(build->arena, unit.source.compile);
     unit.source.generated = !path_below(build->build_dir, build->source_dir) &&
@@ -260,6 +262,14 @@ static bool is_for_platform(Assembly *assembly, const Product *product)
     return false;
 }
 
+// A recorded build may have deleted an object once it had no more use for it.
+static void note_lost_objects(const Assembly *assembly, const Product *product)
+{
+    if (!assembly->build->ninja && file_exists(product->action->output))
+        EACH (unit, product->added->units)
+            unit->was_not_kept = true;
+}
+
 static void add_image(Assembly *assembly, Product *product)
 {
     Build *build = assembly->build;
@@ -299,6 +309,32 @@ static Strings trace_members(Assembly *assembly, const Product *archive)
     return objects;
 }
 
+// Notes that the product's link has all of `objects` in the one input that it calls `name`.
+static void name_objects(Assembly *assembly, const Product *product, Strings objects,
+                         const char *name)
+{
+    EACH (object, objects)
+        map_put(assembly->build->arena, &product->added->link_names, object, (void *)name);
+}
+
+static Strings trace_whole_archive(Assembly *assembly, const Product *product, Product *archive)
+{
+    Arena *arena = assembly->build->arena;
+    const char *file = archive->action->output;
+    archive->is_spare = true;
+    EACH (member, archive->members) {
+        Strings objects = {0};
+        if (!map_get(&assembly->by_output, member))
+            trace_object(assembly, member, &objects, 0);
+        const char *name = history_original_name(arena, member);
+        name = archive->action->is_thin ? path_relative(arena, path_folder(arena, file), name)
+                                        : path_base(name);
+        name_objects(assembly, product, objects,
+                     text_format(arena, "%s(%s)", path_base(file), name));
+    }
+    return trace_members(assembly, archive);
+}
+
 // The objects that a file on the link line stands for; none if it is a library. An archive that a
 // library takes whole is only a list of that library's objects: libtool's convenience libraries,
 // and Meson's `link_whole`.
@@ -307,23 +343,24 @@ static Strings trace_input(Assembly *assembly, const Product *product, LinkArgum
     Arena *arena = assembly->build->arena;
     const Action *action = product->action;
     const char *path = path_join(arena, action->folder, input.value);
+    const char *name = path_relative(arena, action->folder, history_original_name(arena, path));
     Strings objects = {0};
     EACH (source, action->sources) {
         if (text_equal(source.path, path)) {
             vec_push(arena, &objects,
                      text_format(arena, "%s-%zu.o", action->output, assembly->build->units.count));
             add_unit(assembly, action, source, vec_last(objects));
+            name_objects(assembly, product, objects, name);
             return objects;
         }
     }
     Product *archive = map_get(&assembly->by_output, path);
     if (archive && archive->kind == KIND_STATIC && input.mode.whole_archive &&
-        product->kind != KIND_EXECUTABLE && !product->line.policy.excluded.count) {
-        archive->is_spare = true;
-        return trace_members(assembly, archive);
-    }
+        product->kind != KIND_EXECUTABLE && !product->line.policy.excluded.count)
+        return trace_whole_archive(assembly, product, archive);
     if (map_get(&assembly->makers, path) || action_is_object(path))
         trace_object(assembly, path, &objects, 0);
+    name_objects(assembly, product, objects, name);
     return objects;
 }
 
@@ -388,6 +425,7 @@ void project_add_images(CommandProject *project)
         Strings objects = is_wanted ? trace_members(&assembly, product) : (Strings){0};
         EACH (object, objects)
             build_take_object(build, product->added, object);
+        note_lost_objects(&assembly, product);
     }
     build_order_images(build, wanted);
     if (!build->ninja)

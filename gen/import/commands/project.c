@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "import/commands/history.h"
 #include "obj/object.h"
 
 void project_skip(Build *build, const char *opening, Strings paths)
@@ -49,6 +50,8 @@ static bool take_entry(CommandProject *project, DatabaseEntry entry)
     }
     if (entry.script && !*entry.script) // a phony edge
         return true;
+    if (vec_any(actions, action, action.kind == ACTION_UNKNOWN && action.tool))
+        return false;
     if (!entry.output)
         return has_tool;
     // A tool may make the file under another name, for a program that is not known to finish.
@@ -82,9 +85,15 @@ bool project_assemble(Build *build, Database database, const char *advice)
     if (!require_links(&project, unread, advice) || !project_survey(&project) ||
         !build_start(build))
         return false;
-    build->model->name = project.name ? project.name : path_base(build->model->source_dir);
-    build->model->version = project.version;
+    // Only cleave_split can tell which source an object is from.
+    Model *model = build->model;
+    model->plans_name_objects = !text_equal(project.build_file, "CMakeLists.txt");
+    if (!model->plans_name_objects && !path_below(model->build_dir, model->source_dir))
+        model->generated_dir = model->build_dir;
+    model->name = project.name ? project.name : path_base(model->source_dir);
+    model->version = project.version;
     project_skip(build, "no command was understood for", unread);
+    history_rename_overwritten(build->arena, project.actions);
     project_add_images(&project);
     return project_fill_gaps(build);
 }

@@ -2,37 +2,15 @@
 
 #include "base/file.h"
 #include "base/output.h"
-#include "base/path.h"
 #include "base/trace.h"
-#include "import/commands/database.h"
+#include "import/commands/history.h"
 #include "obj/object.h"
 
 typedef struct {
-    DatabaseEntry entry;
-    Action action;
-    const char *key; // its output, or else its command
-    size_t position;
-    bool is_new;
-    bool extends; // it adds to an archive that was there
-} RecordedCommand;
-
-typedef VEC(RecordedCommand) RecordedCommands;
-
-typedef struct {
     Arena *arena;
-    RecordedCommands records;
+    History history;
     Map programs; // a program's file and date -> bool: whether it can be followed
 } Recorder;
-
-static void add_record(Recorder *recorder, DatabaseEntry entry, Action action, bool is_new)
-{
-    Arena *arena = recorder->arena;
-    const char *command = entry.script ? entry.script : strings_join(arena, entry.words, "\n");
-    bool extends = action.kind == ACTION_ARCHIVE && (!is_new || file_exists(action.output));
-    vec_push(arena, &recorder->records,
-             (RecordedCommand){entry, action, action.output ? action.output : command,
-                               recorder->records.count, is_new, extends});
-}
 
 // LeakSanitizer fails in a program that is traced.
 static bool can_follow(Recorder *recorder, const char *program)
@@ -84,71 +62,9 @@ static bool note_start(void *context, const Execution *execution)
                                            : action.folder;
         vec_push(arena, &entry.words, trace_find_program(arena, execution, action.tool));
         vec_append(arena, &entry.words, action.arguments);
-        add_record(recorder, entry, action, true);
+        history_add(&recorder->history, entry, action, true);
     }
     return false;
-}
-
-static int compare_records(const void *first, const void *second)
-{
-    const RecordedCommand *a = first, *b = second;
-    int order = strcmp(a->key, b->key);
-    return order ? order : (a->position > b->position) - (a->position < b->position);
-}
-
-// Whether a later command for the same file leaves nothing of this one's work.
-static bool is_replaced(const RecordedCommand *record, const RecordedCommand *end)
-{
-    for (const RecordedCommand *later = record + 1;
-         later < end && text_equal(later->key, record->key); later++)
-        if (!later->extends || record->action.kind != ACTION_ARCHIVE ||
-            !vec_any(record->action.inputs, member, !strings_contain(later->action.inputs, member)))
-            return true;
-    return false;
-}
-
-// libtool links a second time for installing, or for a program's first run, under a passing name.
-static bool is_relink(const char *output)
-{
-    const char *name = path_base(output);
-    return strstr(output, "/.libs/") && (text_starts(name + strspn(name, "0123456789-"), "lt-") ||
-                                         (strstr(name, ".so") && text_ends(name, "T")));
-}
-
-// Whether the command is no part of the build: a probe of `configure`, whose files are all gone, or
-// the link of a target that the build no longer makes. `made` maps an object to its
-// RecordedCommand.
-static bool is_obsolete(const RecordedCommand *record, const Map *made, bool build_succeeded)
-{
-    const Action *action = &record->action;
-    if (!action->output || (file_exists(action->output) && !is_relink(action->output)))
-        return false;
-    if (is_relink(action->output) || !file_is_folder(action->folder) ||
-        vec_any(action->sources, source, !file_exists(source.path)))
-        return true;
-    EACH (input, action->inputs) {
-        const RecordedCommand *maker = map_get(made, input);
-        if (maker ? maker->is_new && !record->is_new && build_succeeded
-                  : action_is_object(input) && !file_exists(input))
-            return true;
-    }
-    return false;
-}
-
-// Sorted by output, so that a parallel build gives the same file each time.
-static Database settle(Arena *arena, RecordedCommands records, bool build_succeeded)
-{
-    vec_sort(&records, compare_records);
-    Map made = {0};
-    EACH_REF (record, records)
-        if (record->action.kind == ACTION_COMPILE && !is_obsolete(record, &made, false))
-            map_put(arena, &made, record->key, record);
-    Database database = {0};
-    EACH_REF (record, records)
-        if (!is_replaced(record, records.items + records.count) &&
-            !is_obsolete(record, &made, build_succeeded))
-            vec_push(arena, &database, record->entry);
-    return database;
 }
 
 static bool read_earlier(Recorder *recorder, const char *path, Diags *diags)
@@ -171,18 +87,19 @@ static bool read_earlier(Recorder *recorder, const char *path, Diags *diags)
         Actions actions = {0};
         database_actions(arena, entry, &actions);
         vec_filter(&actions, action, action.output != NULL);
-        add_record(recorder, entry, actions.count ? vec_last(actions) : (Action){0}, false);
+        history_add(&recorder->history, entry, actions.count ? vec_last(actions) : (Action){0},
+                    false);
     }
     return true;
 }
 
 bool record_build(Arena *arena, Strings command, const char *path, int *status, Diags *diags)
 {
-    Recorder recorder = {.arena = arena};
+    Recorder recorder = {arena, .history = {.arena = arena}};
     if (!read_earlier(&recorder, path, diags) ||
         !trace_run(command, note_start, &recorder, status, diags))
         return false;
-    Database database = settle(arena, recorder.records, *status == 0);
+    Database database = history_settle(&recorder.history, *status == 0);
     if (!database.count) {
         diag_warning(diags, IN_FILE(path), "the build compiled and linked nothing");
         diag_help(diags, "only commands that run are recorded, so clean the build first");

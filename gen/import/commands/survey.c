@@ -1,7 +1,8 @@
-// Commands do not say where the project's sources start, or which headers it installs. Meson and
-// Automake leave files that do; for other builds the source folder is found from the paths.
+// Commands do not say where the project's sources start, or which headers it installs. CMake, Meson
+// and Automake do; for other builds the source folder is found from the paths.
 #include "base/file.h"
 #include "base/path.h"
+#include "import/cmake/cmake.h"
 #include "import/commands/project.h"
 
 // The deepest folder that holds both. `folder` may be NULL.
@@ -70,35 +71,51 @@ static const char *find_setting(const Build *build, const char *file, const char
     return path_join(build->arena, build->build_dir, text_until(build->arena, found, stops));
 }
 
-static void survey_ninja(CommandProject *project)
+// Make may have run only in a subfolder of CMake's. NULL if the build is not CMake's.
+static const char *find_cmake_folder(const CommandProject *project)
+{
+    Arena *arena = project->build->arena;
+    if (!vec_any(project->actions, action, strstr(action.output, "/CMakeFiles/")))
+        return NULL;
+    const char *top = project->build->build_dir;
+    for (; !file_exists(path_join(arena, top, "CMakeCache.txt")); top = path_folder(arena, top))
+        if (project->build->ninja || text_equal(top, "/"))
+            return NULL;
+    return top;
+}
+
+static bool ask_generator(CommandProject *project)
 {
     Build *build = project->build;
-    if (meson_survey(project))
-        return;
-    if ((build->source_dir =
-             find_setting(build, "CMakeCache.txt", "\nCMAKE_HOME_DIRECTORY:INTERNAL=", "\r\n")))
+    const char *cmake_folder = find_cmake_folder(project);
+    if (cmake_folder) {
+        build->build_dir = cmake_folder;
         project->build_file = "CMakeLists.txt";
-    else if (file_exists(path_join(build->arena, build->build_dir, "args.gn")) &&
+        return cmake_survey(build);
+    }
+    if (!build->ninja)
+        project->build_file = automake_survey(project) ? "Makefile.am" : "Makefile";
+    else if (!meson_survey(project) &&
+             file_exists(path_join(build->arena, build->build_dir, "args.gn")) &&
              (build->source_dir = find_setting(build, "build.ninja", " --root=", " \n")))
         project->build_file = "BUILD.gn";
+    return true;
 }
 
 bool project_survey(CommandProject *project)
 {
     Build *build = project->build;
-    if (build->ninja) {
-        survey_ninja(project);
-    } else {
+    if (!build->ninja)
         EACH (action, project->actions)
             build->build_dir = widen(build->arena, build->build_dir, action.folder);
-        if (!file_is_folder(build->build_dir)) {
-            diag_error(build->diags, IN_FILE(build->name), "its commands ran in %s, which is gone",
-                       build->build_dir);
-            diag_help(build->diags, "delete it, and run `cleave record` on a clean build");
-            return false;
-        }
-        project->build_file = automake_survey(project) ? "Makefile.am" : "Makefile";
+    if (!file_is_folder(build->build_dir)) {
+        diag_error(build->diags, IN_FILE(build->name), "its commands ran in %s, which is gone",
+                   build->build_dir);
+        diag_help(build->diags, "delete it, and run `cleave record` on a clean build");
+        return false;
     }
+    if (!ask_generator(project))
+        return false;
     if (!build->source_dir)
         build->source_dir = find_source_dir(project);
     const char *real = file_real_path(build->arena, build->source_dir);

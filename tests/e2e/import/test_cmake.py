@@ -569,3 +569,18 @@ def test_a_plan_for_cmake_lists_the_objects_of_object_libraries(cmake, generator
     held = {each["name"]: {it["source"] for it in each["largest_sources"]} for each in images}
     parts = [sources for name, sources in held.items() if name.startswith("core_")]
     assert sorted(map(sorted, parts)) == [["a.c", "o+.c"], ["b.c", "sub/o+.c"]]
+
+
+@each_generator
+def test_objects_come_in_the_order_of_the_link(tmp_path, generator):
+    lists = """
+        add_library(inner OBJECT b.c)
+        add_library(outer OBJECT d.c)
+        add_library(x SHARED a.c $<TARGET_OBJECTS:inner> c.c)
+        target_link_libraries(x PRIVATE outer)
+    """
+    files = {f"{name}.c": f"int in_{name} = 1;" for name in "abcd"}
+    project = CmakeProject(tmp_path).describe(lists, files).configure(generator).build()
+    linked = re.findall(r" in_(.)", project.run("nm", "-n", "out/libx.so").stdout)
+    [part] = project.json("plan", *project.front_end, "x")["parts"]
+    assert part["members"] == [f"{name}.c" for name in linked]

@@ -1,9 +1,11 @@
 """--ninja, on builds by Meson, GN, CMake and hand."""
 
+import shlex
+
 import pytest
 
 from cmake_project import API, MAKE, CmakeProject
-from existing_builds import GEO, NinjaProject, assert_repairs_geo
+from existing_builds import GEO, NinjaProject, RecordedProject, assert_repairs_geo
 from harness import needs
 
 RULES = """\
@@ -66,6 +68,25 @@ def test_repairs_are_worded_for_meson(project):
     assert project.findings() == [("undeclared-dependency", "low", "low")]
     assert "to the `link_with` of high" in project.on_build("check", status=1).stdout
     assert "plugin is a module" in project.on_build("explain", "plugin").stdout
+
+
+@needs("meson")
+def test_a_plan_serves_another_checkout_and_the_next_version(tmp_path):
+    text = """
+        inner = static_library('inner', 'in/c.c', 'in/d.c')
+        shared_library('x', 'a.c', 'sub/b.c', link_whole: inner, version: '%s')
+    """
+    files = {path: f"int {path[-3]};" for path in ("a.c", "sub/b.c", "in/c.c", "in/d.c")}
+    first = meson(NinjaProject(tmp_path / "first"), text % "1.0.0", files).build()
+    pins = ["--pin=a.c=ant", "--pin=sub/*=bee", "--pin=in/c.c=ant", "--pin=in/d.c=dog"]
+    first.on_build("plan", "x", "--parts=3", *pins, "-o", "plan.lua")
+
+    second = meson(NinjaProject(tmp_path / "else/where"), text % "1.1.0", files).build()
+    link = second.run("ninja", "-Cout", "-t", "commands", "libx.so.1.1.0").stdout.splitlines()[-1]
+    second.cleave("split", "-C", "out", "--plan", first / "plan.lua", "--", *shlex.split(link))
+    parts = {"x.ant": ["a.c", "in/c.c"], "x.bee": ["sub/b.c"], "x.dog": ["in/d.c"]}
+    assert second.reported_parts() == parts
+    assert second.json("plan", *second.front_end, "x")["boundary"] == "automatic"
 
 
 @needs("meson")
@@ -166,6 +187,24 @@ def test_cmake_gives_the_same_findings_either_way(tmp_path):
     project = CmakeProject(tmp_path).describe(lists, GEO).configure().build(links=False)
     report = project.check(status=1)
     assert report["findings"] and NinjaProject(tmp_path).check(status=1) == report
+
+
+def test_cmake_says_which_headers_are_public_under_any_flag(tmp_path):
+    lists = """
+        add_library(x SHARED x.c)
+        target_include_directories(x PRIVATE include)
+        install(FILES include/x.h TYPE INCLUDE)
+    """
+    files = {
+        "include/x.h": f"#define X_API {API}\nX_API int x(void);\n",
+        "include/private.h": '#include "x.h"\nint inner(void);\n',
+        "x.c": '#include "private.h"\nint inner(void) { return 1; }\nint x(void) { return 1; }',
+    }
+    CmakeProject(tmp_path).describe(lists, files).configure()
+    RecordedProject(tmp_path).record("ninja", "-Cout")
+    for project in RecordedProject(tmp_path), NinjaProject(tmp_path):
+        project.assert_clean()
+        assert "    include/x.h\n  because" in project.on_build("explain", "x").stdout
 
 
 def test_commands_are_found_among_a_shells_words(project):

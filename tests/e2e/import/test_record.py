@@ -123,6 +123,82 @@ def test_a_later_run_updates_the_file(project):
     assert (project / "commands.json").read_bytes() == before
 
 
+TWICE = {
+    "x.c": "#ifdef SHARED\nint for_shared(void) { return 0; }\n"
+    "#else\nint for_static(void) { return 0; }\n#endif\n",
+    "one.c": "int for_static(void); int main(void) { return for_static(); }",
+    "two.c": "int for_shared(void); int main(void) { return for_shared(); }",
+}
+STATIC = "cc -c x.c; ar rc libx.a x.o; cc -c one.c -o m.o; cc m.o libx.a -o one"
+SHARED = "cc -fPIC -DSHARED -c x.c; cc -shared x.o -o liby.so; cc -c two.c -o m.o; cc m.o liby.so"
+
+
+@pytest.mark.parametrize(
+    "scripts",
+    [[f"{STATIC}; {SHARED}"], [SHARED, STATIC], [f"{STATIC}; rm *.o; {SHARED}; rm *.o"] * 2],
+    ids=["one run", "two runs", "deleted"],
+)
+def test_each_link_takes_the_version_of_an_object_that_it_was_given(project, scripts):
+    project.write(TWICE)
+    for script in scripts:
+        shell(project, script)
+    project.assert_clean()
+    assert sorted(outputs(project)) == "a.out libx.a liby.so m.o m.o one x.o x.o".split()
+    before = (project / "commands.json").read_bytes()
+    shell(project, "true")
+    assert (project / "commands.json").read_bytes() == before
+
+    project.edit("x.c", "for_static", "renamed")
+    shell(project, f"({STATIC}) || true; {SHARED}")
+    assert [found[:2] for found in project.findings()] == [("unresolved-symbol", "for_static")]
+
+
+def test_a_later_compile_that_nothing_links_is_an_update(project):
+    shell(project.write(TWICE), STATIC)
+    shell(project, "cc -DSHARED -c x.c")
+    assert outputs(project).count("x.o") == 1
+    assert [found[:2] for found in project.findings()] == [("unresolved-symbol", "for_static")]
+
+
+def test_an_archive_holds_the_version_that_it_was_given_last(project):
+    script = "cc -c x.c a.c; ar rc libx.a x.o a.o; cc -DSHARED -c x.c; ar r libx.a x.o"
+    shell(project.write(TWICE | ABC), f"{script}; cc one.c libx.a", status=1)
+    assert [found[:2] for found in project.findings()] == [("unresolved-symbol", "for_static")]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["cc -shared *.o -o liby.so", "$CC -shared a.o", "cd $OUT && cc a.o", "ar d libx.a a.o"],
+)
+def test_a_command_beside_one_that_is_understood_is_listed(project, rest):
+    shell(project.write(ABC), "cc -fPIC -c a.c; cc -shared a.o -o libx.so")
+    script = {"directory": ".", "file": "a.c", "command": f"rm -f $OLD; cc -fPIC -c a.c; {rest}"}
+    project.write({"commands.json": json.dumps([script, entries(project)[1]])})
+    [skip] = project.check("--strict", status=1)["skipped"]
+    assert skip["reason"] == "no command was understood for a.c"
+
+
+def test_a_plan_serves_the_link_in_another_checkout(tmp_path):
+    makefile = f"""
+        CFLAGS = -fPIC
+        SPLIT = $(if $(wildcard plan.lua),'{CLEAVE}' split --plan ../plan.lua --)
+        out/libx.so: a.o b.o c.o d.o
+        \tmkdir -p out; ar rc out/libin.a b.o; ld -r c.o d.o -o out/cd.o
+        \tcd out; $(SPLIT) cc -shared $(CURDIR)/a.o cd.o -o libx.so $(WHOLE)
+        WHOLE = -Wl,--whole-archive libin.a -Wl,--no-whole-archive
+    """
+    files = ABC | {"d.c": "int d;", "Makefile": makefile}
+    first = RecordedProject(tmp_path / "first").write(files).build()
+    pins = ["--pin=a.c=ant", "--pin=b.c=bee", "--pin=c.c=cow"]
+    first.on_build("plan", "x", "--parts=3", *pins, "-o", "plan.lua")
+    second = RecordedProject(tmp_path / "else/where")
+    second.write(files | {"plan.lua": (first / "plan.lua").read_text()}).build()
+    assert second.reported_parts() == {"x.ant": ["a.c"], "x.bee": ["b.c"], "x.cow": ["c.c", "d.c"]}
+
+    second.write({"d.c": "int d = 1;"}).build("SPLIT=")
+    assert list(second.reported_parts()) == ["x"]
+
+
 def test_an_archive_keeps_the_members_of_earlier_commands(project):
     shell(project.write(ABC), "cc -c a.c b.c c.c; ar rc libx.a a.o; ar r libx.a b.o")
     shell(project, "ar r libx.a b.o c.o")

@@ -328,6 +328,23 @@ def test_a_split_target_is_planned_as_automatic_and_is_not_too_large(sample):
     assert judge() == ("marked", ["library-too-large"])
 
 
+@each_generator
+def test_the_report_shows_the_parts_that_were_linked(sample, generator):
+    lists = """
+        add_library(core STATIC core.c)
+        add_library(io OBJECT io/io.c)
+        add_library(x SHARED api.c $<TARGET_OBJECTS:io>)
+        target_link_libraries(x PRIVATE core)
+        set_target_properties(x PROPERTIES VERSION 1.2 SOVERSION 1)
+        cleave_split(x PARTS 3)
+    """
+    sample.lists(lists).start(generator).build()
+    sources = {"core": "core.c", "io": "io/io.c", "api": "api.c"}
+    linked = {f"x.{part}": [sources[name] for name in sample.functions(part)] for part in THREE}
+    assert sample.reported_parts() == linked
+    assert re.search(r"x.part. -> x.part.: 1 symbol\n  core\n", sample.on_build("report").stdout)
+
+
 def test_each_lazy_part_is_named_to_the_link(sample):
     sample.lists(LIBRARY, "cleave_split(x LAZY part1 part3 PARTS 3)").start()
     commands = sample.run("ninja", "-Cout", "-t", "commands").stdout
