@@ -74,6 +74,17 @@ void codec_strings(Codec *codec, Strings *strings)
         codec_text(codec, item);
 }
 
+void codec_bytes(Codec *codec, Bytes *bytes)
+{
+    size_t size = codec_count(codec, bytes->size);
+    if (codec->out) {
+        buffer_add_bytes(codec->out, bytes->data, size);
+        return;
+    }
+    *bytes = (Bytes){codec->in.data, size <= codec->in.size ? size : fail(codec)};
+    skip(codec, bytes->size);
+}
+
 void codec_seal(Codec *codec)
 {
     uint64_t hash = text_hash(codec->out->data, codec->out->size);

@@ -34,6 +34,7 @@ size_t codec_count(Codec *codec, size_t count);
 // `*text` may be NULL.
 void codec_text(Codec *codec, const char **text);
 void codec_strings(Codec *codec, Strings *strings);
+void codec_bytes(Codec *codec, Bytes *bytes);
 
 // Ends what was written with a hash of it all. For a file in which damage that still parses would
 // do harm.

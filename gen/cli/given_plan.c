@@ -64,7 +64,7 @@ static const PlanChoice *best_choices(Arena *arena, const PlanFile *plan, size_t
 
 // What a pattern matches is pinned. What is left to `rest` may follow a member that it is bound to.
 bool given_plan_follow(Arena *arena, const char *file, const char *cmake_build,
-                       PlanRequest *request, Diags *diags)
+                       PlanRequest *request, bool *stands_alone, Diags *diags)
 {
     Origins origins;
     if (cmake_build && !origins_open(arena, cmake_build, &origins, diags))
@@ -92,5 +92,6 @@ bool given_plan_follow(Arena *arena, const char *file, const char *cmake_build,
     }
     vec_append(arena, &request->lazy, plan.lazy);
     request->is_given = true;
+    *stands_alone = plan.stands_alone;
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/status.h"
+#include "split/link_state.h"
 #include "split/part_note.h"
 
 typedef struct {
@@ -17,13 +18,22 @@ typedef struct {
     const MergedLink *link;
     const Graph *merged; // one node, in which a unit's position is its member's number
     unsigned threads;
-    const char *folder; // of the output, as written
-    const char *work;   // an empty folder in that one
+    const char *folder;     // of the output, as written
+    const char *work;       // an empty folder in that one
+    PartNotes old;            // the parts that are there
+    const LinkState *state; // NULL if no shortcut is to be kept
+    uint64_t room;          // by how much any part may grow, and still be within its limit
     VEC(JobPart) parts;
     size_t eager_count;      // those come first, and the rest are lazy
     const uint32_t *part_of; // by member
     Strings made; // the names of the files that are ready in `work`, in the order that they move
 } Job;
+
+// The part is valid until another is added.
+JobPart *job_add_part(Job *job, PartNote record);
+
+// Of the file beside the output in which a back end may keep a shortcut for the next split.
+const char *job_shortcut_name(Arena *arena, const MergedLink *link);
 
 static inline bool job_part_is_fresh(const JobPart *part)
 {
@@ -45,6 +55,7 @@ typedef struct {
     bool (*accepts)(const MergedLink *link, Diags *diags);
     Status (*link)(Job *job);
     const char *(*read_note)(Arena *arena, const char *path); // NULL for a file that has none
+    Status (*take_shortcut)(Job *job); // before the link's files are read; may be NULL
 } BackEnd;
 
 extern const BackEnd elf_back_end, coff_back_end, macho_back_end;

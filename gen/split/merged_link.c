@@ -79,9 +79,8 @@ typedef struct {
 static void read_file(void *context, size_t index, Worker worker)
 {
     const Reading *reading = context;
-    object_read_with(worker.arena, reading->paths.items[index],
-                     (ReadOptions){.borrows = true, .links_only = true}, &reading->objects[index],
-                     worker.diags);
+    object_read_with(worker.arena, reading->paths.items[index], READ_FOR_SPLIT,
+                     &reading->objects[index], worker.diags);
 }
 
 static void note_real_members(Arena *arena, MergedLink *link, const Objects *objects)
@@ -165,7 +164,7 @@ static bool check_compiled(const LinkLine *line, Diags *diags)
     return true;
 }
 
-bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
+bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags)
 {
     Model *model = NEW(arena, Model);
     model->source_dir = model->build_dir = link->folder;
@@ -187,10 +186,17 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     vec_filter(&link->inputs.unknown, reason, !strings_contain(link->inputs.opaque, reason));
     EACH (reason, link->inputs.unknown)
         diag_error(diags, NOWHERE, "%s", reason);
-    if (link->inputs.unknown.count || !read_inputs(arena, link, threads, diags))
+    link->model = link->inputs.unknown.count ? NULL : model;
+    return link->model;
+}
+
+bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
+{
+    if ((!link->model && !merged_link_find_inputs(arena, link, diags)) ||
+        !read_inputs(arena, link, threads, diags))
         return false;
     GraphOptions options = {.outside = true, .inputs = &link->inputs};
-    link->graph = graph_load(arena, model, model->images, options, diags);
+    link->graph = graph_load(arena, link->model, link->model->images, options, diags);
     if (!link->graph)
         return false;
     link->node = link->graph->nodes.items[0];

@@ -12,9 +12,11 @@ typedef struct {
     Strings compiler;   // the driver, with only the flags that choose a machine
     bool is_microsoft;  // there is no driver: the program is lld-link or link.exe
 
+    const Model *model; // once its inputs are found
+    LinkInputs inputs;
+
     const Graph *graph;
     const Node *node;
-    LinkInputs inputs;
     Units units;        // the objects and archive members that it takes, in the linker's order
     Map carried;        // a set: the arguments, by value, whose files the splitter takes apart
     Map beside_imports; // a set: what the real members of import libraries define
@@ -23,7 +25,12 @@ typedef struct {
 // Reads only the command, which is not empty.
 MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder);
 
-// Reads its files, and resolves their symbols.
+// Asks the driver which files it would read.
+bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags);
+
+#define READ_FOR_SPLIT ((ReadOptions){.borrows = true, .links_only = true})
+
+// Finds its files, unless that is done, reads them, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
 // The set of a DLL's exports, which its objects need not mark. NULL for any other format.

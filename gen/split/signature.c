@@ -48,10 +48,9 @@ static void add_outside(uint64_t *signature, const Node *library)
     }
 }
 
-uint64_t signature_of_link(const Job *job, Strings written)
+uint64_t signature_of_command(const MergedLink *link, Strings written)
 {
-    const MergedLink *link = job->link;
-    uint64_t signature = link->node->linker;
+    uint64_t signature = 0;
     signature_add_text(&signature, CLEAVE_VERSION);
     signature_add_text(&signature, system_variable("LD_RUN_PATH"));
     signature_add_text(&signature, system_variable("CLEAVE_LINKER")); // a manifest's build sets it
@@ -69,6 +68,14 @@ uint64_t signature_of_link(const Job *job, Strings written)
             !strings_contain(written, value))
             add_file(&signature, value);
     }
+    return signature;
+}
+
+uint64_t signature_of_link(const Job *job, Strings written)
+{
+    const MergedLink *link = job->link;
+    uint64_t signature = signature_of_command(link, written);
+    signature_add_number(&signature, link->node->linker);
     EACH (edge, link->node->links)
         if (!edge.node->is_archive)
             add_outside(&signature, edge.node);

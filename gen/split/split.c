@@ -20,7 +20,7 @@ static const BackEnd *const back_ends[] = {
 
 static const BackEnd *back_end_of(const MergedLink *link)
 {
-    return back_ends[link->graph->model->platform.format];
+    return back_ends[link->model->platform.format];
 }
 
 static uint64_t library_key(const MergedLink *link)
@@ -103,12 +103,19 @@ bool split_recall_plan(Arena *arena, const MergedLink *link, const char *setting
     return true;
 }
 
+static const char *shortcut_path(Arena *arena, const MergedLink *link)
+{
+    return path_join(arena, path_folder(arena, link->output), job_shortcut_name(arena, link));
+}
+
 void split_remove_old_parts(Arena *arena, const MergedLink *link, const Plan *plan)
 {
     PartNotes records = find_old_parts(arena, link);
     EACH (record, records)
         if (!plan || !vec_any(plan->parts, part, text_equal(part.name, record.name)))
             file_remove(record.path);
+    if (!plan)
+        file_remove(shortcut_path(arena, link));
 }
 
 static bool can_carry(const MergedLink *link, const Unit *unit, bool ignores_lto, Diags *diags)
@@ -174,28 +181,22 @@ static bool add_parts(Job *job, uint64_t key, Members members, Plan *plan)
 {
     Arena *arena = job->arena;
     const MergedLink *link = job->link;
-    PartNotes old = find_old_parts(arena, link);
     uint32_t *part_of = NEW_ARRAY(arena, uint32_t, link->units.count);
     job->part_of = part_of;
     put_lazy_last(job, plan);
     EACH_REF (planned, plan->parts) {
         uint32_t index = (uint32_t)job->parts.count;
-        JobPart part = {
-            part_file_name(arena, path_base(link->output), planned->name), planned->members,
-            .record = {library_key(link), key, 0, index, planned->name, planned->members}};
-        EACH_REF (record, old)
-            if (text_equal(record->name, planned->name))
-                part.old = record;
-        EACH (member, part.members) {
+        const JobPart *part = job_add_part(
+            job, (PartNote){library_key(link), key, 0, index, planned->name, planned->members, NULL});
+        EACH (member, part->members)
             part_of[member] = index;
             vec_push(arena, &part.record.keys,
                      part_note_key(arena, members.items[member].match_path));
         }
         planned->file = text_format(arena, "%.*s%s", (int)(path_base(link->output) - link->output),
-                                    link->output, part.file_name);
-        if (!may_replace(job, planned->file, part.old))
+                                    link->output, part->file_name);
+        if (!may_replace(job, planned->file, part->old))
             return false;
-        vec_push(arena, &job->parts, part);
     }
     return may_replace(job, link->output, true);
 }
@@ -216,26 +217,64 @@ static bool write_depfile(const Job *job)
     return output_replace(link->line.depfile, rule.data, rule.size, job->diags);
 }
 
-Status split_link(Arena *arena, const MergedLink *link, const char *settings,
-                  const PlanRequest *request, Plan *plan, Diags *diags)
+static Job start_job(Arena *arena, const Splitting *splitting, Diags *diags)
 {
-    Job job = {arena,
-               diags,
-               link,
-               plan->merged,
-               request->threads,
-               .folder = path_folder(arena, link->output)};
-    job.work = text_format(arena, "%s/.%s.cleave-work", job.folder, path_base(link->output));
+    const MergedLink *link = splitting->link;
+    const char *folder = path_folder(arena, link->output);
+    return (Job){arena,
+                 diags,
+                 link,
+                 .threads = splitting->threads,
+                 .folder = folder,
+                 .work = text_format(arena, "%s/.%s.cleave-work", folder, path_base(link->output)),
+                 .old = find_old_parts(arena, link),
+                 .state = splitting->state};
+}
+
+static Status run_job(Job *job, Status (*make_files)(Job *job))
+{
     Arena lifetime = {0};
-    Status status = STATUS_TROUBLE;
-    if (add_parts(&job, plan_key(settings, request), request->members, plan) &&
-        scratch_folder_claim(&lifetime, job.work, diags))
-        status = back_end_of(link)->link(&job);
-    if (status == STATUS_OK &&
-        !(write_depfile(&job) && move_all(arena, job.made, job.work, job.folder, diags)))
+    Status status =
+        scratch_folder_claim(&lifetime, job->work, job->diags) ? make_files(job) : STATUS_TROUBLE;
+    if (status == STATUS_OK && !(write_depfile(job) && move_all(job->arena, job->made, job->work,
+                                                                job->folder, job->diags)))
         status = STATUS_TROUBLE;
-    if (status == STATUS_OK)
-        split_remove_old_parts(arena, link, plan);
     arena_free(&lifetime);
     return status;
+}
+
+static uint64_t least_room(const PlanRequest *request, const Plan *plan)
+{
+    uint64_t room = UINT64_MAX;
+    EACH_REF (part, plan->parts) {
+        uint64_t limits[] = {part->limits.size, request->platform.size};
+        for (size_t i = 0; i < COUNT_OF(limits); i++) {
+            uint64_t left = limits[i] > part->size ? limits[i] - part->size : 0;
+            room = limits[i] && left < room ? left : room;
+        }
+    }
+    return room;
+}
+
+Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *request, Plan *plan,
+                  Diags *diags)
+{
+    Job job = start_job(arena, splitting, diags);
+    job.merged = plan->merged;
+    job.room = least_room(request, plan);
+    if (!add_parts(&job, plan_key(splitting->settings, request), plan))
+        return STATUS_TROUBLE;
+    Status status = run_job(&job, back_end_of(job.link)->link);
+    if (status == STATUS_OK)
+        split_remove_old_parts(arena, job.link, plan);
+    return status;
+}
+
+bool split_take_shortcut(Arena *arena, const Splitting *splitting)
+{
+    const BackEnd *back_end = back_end_of(splitting->link);
+    if (!back_end->take_shortcut || !file_exists(shortcut_path(arena, splitting->link)))
+        return false;
+    Job job = start_job(arena, splitting, &(Diags){.arena = arena});
+    return run_job(&job, back_end->take_shortcut) == STATUS_OK;
 }

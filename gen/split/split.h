@@ -3,20 +3,33 @@
 
 #include "base/status.h"
 #include "plan/plan.h"
+#include "split/link_state.h"
 #include "split/part_note.h"
+
+typedef struct {
+    const MergedLink *link;
+    const char *settings;   // stands for whatever, beside the members, chooses the plan
+    const LinkState *state; // NULL if that is not all that the split depends on
+    unsigned threads;
+} Splitting;
 
 // Says that the command and its units can be carried, or names what cannot.
 bool split_accepts(const MergedLink *link, Diags *diags);
 
-// `settings` stands for whatever, beside the members, chose the plan. If the parts that are there
-// came from the same, makes their plan the request's, so that an edit relinks few of them.
+// If the parts that are there came from the same settings and members, makes their plan the
+// request's, so that an edit relinks few of them.
 bool split_recall_plan(Arena *arena, const MergedLink *link, const char *settings,
                        PlanRequest *request);
 
 // Links the parts that are out of date, and the umbrella, and only then replaces any file. Sets
 // each part's `file`. STATUS_FAILED if a linker fails, whose messages go to standard error.
-Status split_link(Arena *arena, const MergedLink *link, const char *settings,
-                  const PlanRequest *request, Plan *plan, Diags *diags);
+Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *request, Plan *plan,
+                  Diags *diags);
+
+// Does the same with no plan, for a link whose inputs are found and not read, if the edits since
+// the last split cannot have changed how it divides. Otherwise it changes nothing, and returns
+// false.
+bool split_take_shortcut(Arena *arena, const Splitting *splitting);
 
 // The parts that a split has left beside this path.
 PartNotes split_find_parts(Arena *arena, const char *umbrella);

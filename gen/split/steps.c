@@ -9,7 +9,7 @@ static void run_step(void *context, size_t index, Worker worker)
     Step *step = (Step *)context + index;
     Process process = {step->command, .input = "", .output = STREAM_CAPTURE, .errors = STREAM_JOIN};
     ProcessResult result = {.output = ""};
-    if (!step->prepare || step->prepare(step, worker.diags))
+    if ((!step->prepare || step->prepare(step, worker.diags)) && step->command.count)
         process_run(worker.arena, &process, &result, worker.diags);
     step->status = result.status;
     step->output = result.output;

@@ -7,7 +7,7 @@
 typedef struct Step Step;
 
 struct Step {
-    Strings command;
+    Strings command; // may be empty
     // Writes the files that the command reads; may be NULL. It runs on any thread.
     bool (*prepare)(const Step *step, Diags *diags);
     const void *context;

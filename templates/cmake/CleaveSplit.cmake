@@ -204,6 +204,8 @@ function(_cleave_clean_parts target)
     list(APPEND endings "${suffix}.${version}")
   endif()
 
+  set_property(TARGET ${target} APPEND PROPERTY ADDITIONAL_CLEAN_FILES
+               "$<TARGET_FILE_DIR:${target}>/.$<TARGET_FILE_NAME:${target}>.cleave-cache")
   set(stem "$<TARGET_FILE_DIR:${target}>/$<TARGET_FILE_PREFIX:${target}>")
   string(APPEND stem "$<TARGET_FILE_BASE_NAME:${target}>")
   foreach(ending IN LISTS endings)

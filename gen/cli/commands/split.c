@@ -24,6 +24,7 @@ typedef struct {
     PlanQuantities given;
     const char *settings; // the flags that shape the plan
     MergedLink link;
+    const LinkState *state;
     PlanRequest request;
     Plan plan;
 } Splitter;
@@ -77,13 +78,16 @@ static bool make_plan(Splitter *splitter)
     PlanRequest *request = &splitter->request;
     const MergedLink *link = &splitter->link;
     const char *file = flag_value(invocation, &flag_plan);
+    bool stands_alone = true;
     request->wrapped = link->node->policy.wrapped;
     request->exported = merged_link_listed_exports(arena, link);
     if (!request_from_link(arena, link->graph, link->units, request, invocation->diags) ||
         !plan_flags_apply(invocation, splitter->given, request) ||
         (file && !given_plan_follow(arena, file, flag_value(invocation, &flag_cmake), request,
-                                    invocation->diags)))
+                                    &stands_alone, invocation->diags)))
         return false;
+    if (!stands_alone)
+        splitter->state = NULL;
     prepare_lazy_parts(splitter);
     PlanRequest as_before = *request;
     if (!file && (request->part_count || !fits_in_one(request)) &&
@@ -198,10 +202,25 @@ static Status split(Splitter *splitter)
     if (!merged_link_would_succeed(link, diags))
         return STATUS_FAILED;
     plan_warn_of_deferred(&splitter->request, plan, diags);
-    Status status = split_link(arena, link, splitter->settings, &splitter->request, plan, diags);
+    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads};
+    Status status = split_link(arena, &splitting, &splitter->request, plan, diags);
     if (status == STATUS_OK)
         print(splitter);
     return status;
+}
+
+// Whatever goes wrong here goes wrong again on the long way, which reports it.
+static bool take_shortcut(Splitter *splitter)
+{
+    const Invocation *invocation = splitter->invocation;
+    Arena *arena = invocation->arena;
+    MergedLink *link = &splitter->link;
+    if (!merged_link_find_inputs(arena, link, &(Diags){.arena = arena}))
+        return false;
+    splitter->state =
+        link_state_take(arena, link, splitter->settings, flag_value(invocation, &flag_plan));
+    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads};
+    return !flag_given(invocation, &flag_format) && split_take_shortcut(arena, &splitting);
 }
 
 // A build may put this command before a device link, or before a launcher that is this command too.
@@ -242,11 +261,13 @@ static Status run(Invocation *invocation)
                                      .threads = (unsigned)splitter.given.jobs};
     const LinkLine *line = &splitter.link.line;
     bool may_be_shared = line->policy.is_shared || line->unread.count;
-    if (!may_be_shared || ((!*splitter.settings ||
-                            (splitter.given.parts == 1 && !flag_given(invocation, &flag_lazy))) &&
-                           is_needless(&splitter)))
+    if (!may_be_shared)
         return run_unchanged(&splitter);
-    return split(&splitter);
+    if (take_shortcut(&splitter))
+        return STATUS_OK;
+    bool asks_for_parts =
+        *splitter.settings && (splitter.given.parts != 1 || flag_given(invocation, &flag_lazy));
+    return !asks_for_parts && is_needless(&splitter) ? run_unchanged(&splitter) : split(&splitter);
 }
 
 const Command command_split = {

@@ -55,7 +55,9 @@ bool plan_file_read(Arena *arena, const char *file, Strings paths, PlanFile *pla
     *plan = (PlanFile){.choices = NEW_ARRAY(arena, PlanChoice, paths.count)};
     // A plan reads no build folder, so it is given one that holds nothing of the user's.
     ScriptRequest request = {folder, "/dev/null", &(Settings){0}, .inputs = &(Watches){0}};
-    interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request}, run_plan,
-                    &(Reading){file, paths, plan});
+    Interpreter interpreter = {.arena = arena, .diags = diags, .request = request};
+    interpreter_run(&interpreter, run_plan, &(Reading){file, paths, plan});
+    plan->stands_alone = request.inputs->count == 1 && !request.settings->watched.count &&
+                         !interpreter.tree.watched.count;
     return diags->errors == errors;
 }

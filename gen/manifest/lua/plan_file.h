@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
     Strings parts, lazy;
     PlanChoice *choices; // by path
+    bool stands_alone;   // it read no other file, no folder and no variable
 } PlanFile;
 
 // Runs the file, and finds the part that takes each of `paths`.

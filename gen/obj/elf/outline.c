@@ -154,7 +154,7 @@ static bool read_outline(Outliner *outliner)
     for (size_t i = symbols->first_global; i < symbols->count; i++) {
         ElfSymbol symbol = elf_symbol(file, symbols, i);
         vec_push(outliner->arena, &outline->globals,
-                 (Global){elf_placeholder(file, &symbol), (uint32_t)i});
+                 (Global){elf_placeholder(file, &symbol), (uint32_t)outline->globals.count});
     }
     read_near_addresses(outliner);
     read_uses(outliner);

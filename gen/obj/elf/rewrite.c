@@ -196,8 +196,11 @@ static void load_addresses(Rewriter *rewriter, size_t table)
 static bool rewrite(Rewriter *rewriter, Changes changes)
 {
     const ElfFile *file = rewriter->file;
-    EACH_REF (change, changes)
-        make_change(rewriter, change);
+    EACH (change, changes) {
+        if (change.kind != CHANGE_DROP_GROUP && change.kind != CHANGE_EXPORT_HOOKS)
+            change.index += (uint32_t)rewriter->symbols.first_global;
+        make_change(rewriter, &change);
+    }
     for (size_t i = 0; i < file->sections.count && rewriter->all_loads.count; i++)
         load_addresses(rewriter, i);
     EACH (load, rewriter->all_loads)

@@ -7,7 +7,7 @@
 
 typedef struct {
     Placeholder symbol;
-    uint32_t index; // in the symbol table
+    uint32_t index; // among the globals
 } Global;
 
 // Code that forms a global's address from its own, which works only within one file.
@@ -62,7 +62,7 @@ typedef enum {
 
 typedef struct {
     ChangeKind kind;
-    uint32_t index; // of a symbol, or for the last two kinds of a section
+    uint32_t index; // of a global, or for the last two kinds of a section
     int64_t number;
     uint64_t alignment;
     const char *name;

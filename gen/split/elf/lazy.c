@@ -192,7 +192,9 @@ void lazy_write(ElfLibrary *library)
             STRINGS(trampolines_code(arena, trampolines), trampolines_loader(arena, trampolines));
         EACH (source, sources) {
             vec_push(arena, &hub->sources, source);
-            signature_add_text(&job->parts.items[job->eager_count - 1].record.signature, source);
+            // Added, as the members' bytes are.
+            job->parts.items[job->eager_count - 1].record.signature +=
+                text_hash(source, strlen(source));
         }
     }
 }

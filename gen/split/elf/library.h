@@ -39,7 +39,7 @@ struct ElfMember {
     bool *is_dropped;  // by group: an earlier one has its signature
     bool *is_live;     // by section, and then by global
     Changes changes;
-    uint64_t signature; // of its bytes
+    uint64_t content; // a hash of its bytes
 };
 
 typedef struct {

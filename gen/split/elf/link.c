@@ -9,19 +9,16 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "graph/span.h"
-#include "obj/archive.h"
 #include "split/elf/flags.h"
 #include "split/elf/seal.h"
+#include "split/elf/shortcut.h"
 #include "split/elf/signature.h"
 #include "split/elf/umbrella.h"
 #include "split/elf/version_map.h"
 
-// Unlike job_file, it takes an arena, so any thread may call it.
-static const char *part_file(const ElfLibrary *library, Arena *arena, size_t part,
-                             const char *ending)
+static const char *part_file(const ElfLibrary *library, size_t part, const char *ending)
 {
-    const Job *job = library->job;
-    return text_format(arena, "%s/%s%s", job->work, job->parts.items[part].file_name, ending);
+    return job_file(library->job, library->job->parts.items[part].file_name, ending);
 }
 
 static void add_for_linker(Arena *arena, Strings *words, const char *flag, const char *value)
@@ -34,14 +31,15 @@ static bool save(const char *path, const Buffer *contents, Diags *diags)
     return output_replace(path, contents->data, contents->size, diags);
 }
 
-static bool add_version_map(const ElfLibrary *library, const char *path,
-                            const ElfInterface *interface, Strings made, Strings *words)
+// Its text is empty if it has nothing to say.
+static WorkFile add_version_map(Arena *arena, const char *path, const ElfInterface *interface,
+                                Strings made, Strings *words)
 {
-    Buffer text = {.arena = library->job->arena};
+    Buffer text = {.arena = arena};
     version_map_write(&text, interface, made);
     if (text.size)
-        add_for_linker(text.arena, words, "--version-script=", path);
-    return !text.size || save(path, &text, library->job->diags);
+        add_for_linker(arena, words, "--version-script=", path);
+    return (WorkFile){path, buffer_text(&text)};
 }
 
 static bool add_stub_step(const ElfLibrary *library, size_t part, Steps *steps)
@@ -49,71 +47,49 @@ static bool add_stub_step(const ElfLibrary *library, size_t part, Steps *steps)
     const Job *job = library->job;
     Arena *arena = job->arena;
     const ElfInterface *stub = &library->parts[part].stub;
-    const char *object = part_file(library, arena, part, ".stub.o");
+    const char *object = part_file(library, part, ".stub.o");
     Strings words = flags_command(arena, job->link, FOR_STUB, (Strings){0},
-                                  STRINGS(object, "-o", part_file(library, arena, part, ".stub")));
+                                  STRINGS(object, "-o", part_file(library, part, ".stub")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     Buffer bytes = {.arena = arena};
     placeholders_write(&bytes, stub);
-    bool is_saved = save(object, &bytes, job->diags) &&
-                    add_version_map(library, part_file(library, arena, part, ".stub.map"), stub,
-                                    (Strings){0}, &words);
+    WorkFile map =
+        add_version_map(arena, part_file(library, part, ".stub.map"), stub, (Strings){0}, &words);
     vec_push(arena, steps, (Step){.command = words});
-    return is_saved;
+    return save(object, &bytes, job->diags) &&
+           output_replace(map.path, map.text, strlen(map.text), job->diags);
 }
 
-static const char *runtime_file(const ElfLibrary *library, size_t part, size_t index,
-                                const char *ending)
+// Returns the objects that it compiles to.
+static Strings add_runtime(const ElfLibrary *library, size_t part, PartLink *link)
 {
     Arena *arena = library->job->arena;
-    return part_file(library, arena, part, text_format(arena, ".runtime%zu%s", index, ending));
-}
-
-static bool add_runtime_steps(const ElfLibrary *library, size_t part, Steps *steps)
-{
-    const Job *job = library->job;
-    Arena *arena = job->arena;
-    Strings sources = library->parts[part].sources;
-    for (size_t i = 0; i < sources.count; i++) {
-        const char *path = runtime_file(library, part, i, ".c");
+    Strings objects = {0};
+    EACH (source, library->parts[part].sources) {
+        const char *stem =
+            part_file(library, part, text_format(arena, ".runtime%zu", objects.count));
+        const char *path = text_concat(arena, stem, ".c");
+        vec_push(arena, &objects, text_concat(arena, stem, ".o"));
         Strings words = {0};
-        vec_append(arena, &words, job->link->compiler);
+        vec_append(arena, &words, library->job->link->compiler);
         vec_append(arena, &words, trampolines_compile_flags(arena, library->machine));
-        vec_append(arena, &words,
-                   STRINGS("-x", "c", "-c", path, "-o", runtime_file(library, part, i, ".o")));
-        vec_push(arena, steps, (Step){.command = words});
-        if (!output_replace(path, sources.items[i], strlen(sources.items[i]), job->diags))
-            return false;
+        vec_append(arena, &words, STRINGS("-x", "c", "-c", path, "-o", vec_last(objects)));
+        vec_push(arena, &link->compiles, words);
+        vec_push(arena, &link->files, (WorkFile){path, source});
     }
-    return true;
+    return objects;
 }
 
-// One archive is much quicker to write and to read than a file for each member.
-static bool write_members(const Step *step, Diags *diags)
+static void add_members(const ElfLibrary *library, PartLink *link)
 {
-    const ElfLibrary *library = step->context;
-    const JobPart *part = &library->job->parts.items[step->index];
-    Arena scratch = {0};
-    Buffer object = {.arena = &scratch};
-    Batch batch = {.arena = &scratch, .diags = diags};
-    rewrite_preamble(&object, library->machine, part_note_format(&scratch, &part->record));
-    batch_add(&batch, part_file(library, &scratch, step->index, ".o"), object.data, object.size);
-    Output *archive = output_open(&batch, part_file(library, &scratch, step->index, ".a"));
-    archive_write_start(&archive->text);
-    EACH (index, part->members) {
+    EACH (index, link->record.members) {
         const ElfMember *member = &library->members.items[index];
-        const Object *original = member->unit->object;
-        object.size = 0;
-        batch.failed |=
-            !rewrite_object(&object, member->unit->label, original->bytes, member->changes, diags);
-        archive_write_member(&archive->text, original->member ? original->member : original->path,
-                             (Bytes){(const uint8_t *)object.data, object.size});
-        output_drain(archive);
+        const Object *object = member->unit->object;
+        vec_push(library->job->arena, &link->members,
+                 (PartLinkMember){member->unit->label,
+                                  object->member ? object->member : object->path, member->changes,
+                                  object->bytes});
     }
-    output_close(archive);
-    bool is_written = batch_commit(&batch);
-    arena_free(&scratch);
-    return is_written;
 }
 
 static Strings stubs_but(const ElfLibrary *library, size_t own)
@@ -122,7 +98,7 @@ static Strings stubs_but(const ElfLibrary *library, size_t own)
     Strings stubs = {0};
     for (size_t part = 0; part < library->job->eager_count; part++)
         if (part != own)
-            vec_push(arena, &stubs, part_file(library, arena, part, ".stub"));
+            vec_push(arena, &stubs, part_file(library, part, ".stub"));
     return stubs;
 }
 
@@ -138,22 +114,24 @@ static void add_required(const ElfLibrary *library, size_t part, Strings *words)
     }
 }
 
-static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
+static PartLink prepare_link(const ElfLibrary *library, size_t part)
 {
     const Job *job = library->job;
     Arena *arena = job->arena;
     const char *map = flags_map_file(arena, job->link);
+    PartLink link = {job->parts.items[part].record, library->machine,
+                     part_file(library, part, ".o"), .archive = part_file(library, part, ".a")};
+    add_members(library, &link);
     Strings objects = {0};
-    vec_append(arena, &objects,
-               STRINGS(part_file(library, arena, part, ".o"), "-Wl,--whole-archive",
-                       part_file(library, arena, part, ".a"), "-Wl,--no-whole-archive"));
-    for (size_t i = 0; i < library->parts[part].sources.count; i++)
-        vec_push(arena, &objects, runtime_file(library, part, i, ".o"));
+    vec_append(
+        arena, &objects,
+        STRINGS(link.preamble, "-Wl,--whole-archive", link.archive, "-Wl,--no-whole-archive"));
+    vec_append(arena, &objects, add_runtime(library, part, &link));
     Strings first = umbrella_needing(arena, stubs_but(library, part));
     vec_append(arena, &first, library->placing);
     Strings words = flags_command(arena, job_is_lazy(job, part) ? job->link : library->eager_link,
                                   FOR_PART, first, objects);
-    vec_append(arena, &words, STRINGS("-o", part_file(library, arena, part, "")));
+    vec_append(arena, &words, STRINGS("-o", part_file(library, part, "")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
         add_for_linker(arena, &words, "--wrap=", function);
@@ -163,13 +141,14 @@ static bool add_part_step(const ElfLibrary *library, size_t part, Steps *steps)
     if (map)
         add_for_linker(arena, &words, "-Map=",
                        text_format(arena, "%s.%s", map, job->parts.items[part].record.name));
-    bool is_saved = add_version_map(library, part_file(library, arena, part, ".map"),
-                                    &library->parts[part].exports, library->made, &words);
-    vec_push(arena, steps, (Step){words, write_members, library, .index = part});
-    return is_saved;
+    WorkFile versions = add_version_map(arena, part_file(library, part, ".map"),
+                                        &library->parts[part].exports, library->made, &words);
+    vec_push(arena, &link.files, versions);
+    link.command = words;
+    return link;
 }
 
-static Status link_parts(ElfLibrary *library)
+static Status link_parts(ElfLibrary *library, const PartLink *links)
 {
     Job *job = library->job;
     Steps first = {0}, second = {0};
@@ -177,8 +156,7 @@ static Status link_parts(ElfLibrary *library)
     for (size_t part = 0; part < job->parts.count; part++) {
         if (job_part_is_fresh(&job->parts.items[part]))
             continue;
-        is_ready &= add_runtime_steps(library, part, &first);
-        is_ready &= add_part_step(library, part, &second);
+        is_ready &= part_link_add_steps(job->arena, &links[part], &first, &second, job->diags);
         vec_push(job->arena, &job->made, job->parts.items[part].file_name);
     }
     for (size_t part = 0; part < job->eager_count && second.count; part++)
@@ -209,14 +187,30 @@ static bool check_forgotten(const ElfLibrary *library, const ElfInterface *part,
     return true;
 }
 
+// A program's copy of data needs only the alignment that it was compiled with. The linker may have
+// given it more by chance, and any edit could change that.
+static void restore_alignments(const ElfLibrary *library, ElfInterface *interface)
+{
+    const Graph *merged = library->job->merged;
+    EACH_REF (symbol, interface->symbols) {
+        const Definition *definition =
+            symbol->storage > STORAGE_CODE
+                ? graph_definition(graph_find(merged, symbol->name), merged->nodes.items[0])
+                : NULL;
+        const Global *winner =
+            definition ? library->entities.items[definition->position].winner : NULL;
+        if (winner && winner->symbol.storage != STORAGE_COMMON)
+            symbol->alignment = winner->symbol.alignment;
+    }
+}
+
 static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
 {
     const Job *job = library->job;
     ElfInterface *interfaces = NEW_ARRAY(job->arena, ElfInterface, job->parts.count);
     for (size_t i = 0; i < job->parts.count; i++) {
         const JobPart *part = &job->parts.items[i];
-        const char *path =
-            job_part_is_fresh(part) ? part->old->path : part_file(library, job->arena, i, "");
+        const char *path = job_part_is_fresh(part) ? part->old->path : part_file(library, i, "");
         if (!placeholders_read(job->arena, path, &interfaces[i], job->diags) ||
             !check_forgotten(library, &interfaces[i], part->file_name))
             return false;
@@ -229,6 +223,7 @@ static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
                symbol.storage || !placeholder_is_weak(&symbol) ||
                    text_equal(symbol.name, LAZY_HANDLER) ||
                    graph_find(job->merged, placeholder_plain_name(job->arena, &symbol)));
+    restore_alignments(library, whole);
     seal_umbrella_interface(library, whole);
     return true;
 }
@@ -266,7 +261,7 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
     return status != STATUS_OK || umbrella_finish(path, job->diags) ? status : STATUS_TROUBLE;
 }
 
-static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature)
+static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature, const char **note)
 {
     Job *job = library->job;
     const char *linked = job->link->output, *name = path_base(linked);
@@ -274,13 +269,30 @@ static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature
     Umbrella umbrella = {.stem = job_file(job, "umbrella", "")};
     if (!read_parts(library, &umbrella.interface))
         return STATUS_TROUBLE;
-    const char *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,
-                                   signature_of_interface(shared_signature, &umbrella.interface));
+    *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,
+                        signature_of_interface(shared_signature, &umbrella.interface));
     Status status = STATUS_OK;
-    if (!text_equal(note, rewrite_read_note(job->arena, linked)))
-        status = link_umbrella(library, umbrella, note, linked = path);
+    if (!text_equal(*note, rewrite_read_note(job->arena, linked)))
+        status = link_umbrella(library, umbrella, *note, linked = path);
     vec_push(job->arena, &job->made, name);
     return status != STATUS_OK || seal_umbrella(library, linked, path) ? status : STATUS_TROUBLE;
+}
+
+static Status link_files(ElfLibrary *library, uint64_t shared_signature)
+{
+    const Job *job = library->job;
+    PartLink *links = NEW_ARRAY(job->arena, PartLink, job->parts.count);
+    for (size_t part = 0; part < job->parts.count; part++)
+        links[part] = prepare_link(library, part);
+    Status status = link_parts(library, links);
+    bool has_stubs = job->made.count;
+    const char *note = NULL;
+    if (status == STATUS_OK)
+        status = make_umbrella(library, shared_signature, &note);
+    if (status == STATUS_OK && has_stubs &&
+        !shortcut_keep(library, links, stubs_but(library, SIZE_MAX), note))
+        return STATUS_TROUBLE;
+    return status;
 }
 
 // A part may hold more GPU code than would fit, if the plan counted on this.
@@ -317,8 +329,7 @@ static Status link_library(Job *job)
     lazy_write(&library);
     for (size_t part = 0; part < job->eager_count; part++)
         seal_part(&library, part);
-    status = link_parts(&library);
-    return status == STATUS_OK ? make_umbrella(&library, shared_signature) : status;
+    return link_files(&library, shared_signature);
 }
 
-const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note};
+const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note, shortcut_take};

@@ -23,7 +23,7 @@ static void read_member(void *context, size_t index, Worker worker)
     Bytes bytes = member->unit->object->bytes;
     if (!outline_read(worker.arena, member->unit->label, bytes, &member->outline, worker.diags))
         return;
-    member->signature = text_hash(bytes.data, bytes.size);
+    member->content = text_hash(bytes.data, bytes.size);
     member->is_dropped = NEW_ARRAY(worker.arena, bool, member->outline.groups.count);
     member->entities = NEW_ARRAY(worker.arena, Entity *, member->outline.globals.count);
     for (size_t i = 0; i < member->outline.globals.count; i++) {

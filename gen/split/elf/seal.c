@@ -1,7 +1,5 @@
 #include "split/elf/seal.h"
 
-#include <inttypes.h>
-
 #include "base/file.h"
 #include "base/output.h"
 #include "obj/elf/filter.h"
@@ -11,7 +9,7 @@
 
 static const char *version_of(const ElfLibrary *library, size_t part, uint64_t signature)
 {
-    return text_format(library->job->arena, KEY_FORMAT "%016" PRIx64 "%s", part, signature,
+    return text_format(library->job->arena, KEY_FORMAT SEAL_SIGNATURE_FORMAT "%s", part, signature,
                        library->suffix);
 }
 
@@ -53,7 +51,8 @@ bool seal_umbrella(const ElfLibrary *library, const char *linked, const char *co
     const Job *job = library->job;
     Strings versions = {0};
     for (size_t part = 0; part < job->eager_count; part++)
-        vec_push(job->arena, &versions, vec_last(library->parts[part].exports.versions));
+        vec_push(job->arena, &versions,
+                 version_of(library, part, job->parts.items[part].record.signature));
     Buffer bytes = {.arena = job->arena};
     bytes.data = file_read(job->arena, linked, &bytes.size, job->diags);
     if (!bytes.data || !filter_require(linked, &bytes, versions, KEY_LENGTH, job->diags))

@@ -4,7 +4,11 @@
 // a mixture before any code runs, and names the file. Linkers pay no heed.
 #pragma once
 
+#include <inttypes.h>
+
 #include "split/elf/library.h"
+
+#define SEAL_SIGNATURE_FORMAT "%016" PRIx64
 
 // Adds the part's seal to what it exports, and a blank one to its stub, for the umbrella to link
 // to.

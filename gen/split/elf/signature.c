@@ -3,9 +3,15 @@
 #include "split/elf/flags.h"
 #include "split/signature.h"
 
-static void add_member(uint64_t *signature, const ElfMember *member)
+uint64_t signature_of_content(uint32_t member, uint64_t content)
 {
-    signature_add_number(signature, member->signature);
+    signature_add_number(&content, member);
+    return content;
+}
+
+static void add_changes(uint64_t *signature, const ElfMember *member)
+{
+    signature_add_number(signature, member->changes.count);
     EACH_REF (change, member->changes) {
         uint64_t numbers[] = {change->kind, change->index, (uint64_t)change->number,
                               change->alignment};
@@ -31,7 +37,9 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
         EACH_REF (symbol, library->parts[i].exports.symbols)
             signature_add_text(&signature, symbol->version);
         EACH (member, part->members)
-            add_member(&signature, &library->members.items[member]);
+            add_changes(&signature, &library->members.items[member]);
+        EACH (member, part->members)
+            signature += signature_of_content(member, library->members.items[member].content);
         part->record.signature = signature;
     }
     return shared;

@@ -194,4 +194,4 @@ static Status link_library(Job *job)
     return status == STATUS_OK ? steps_run(job->arena, steps, job->threads, job->diags) : status;
 }
 
-const BackEnd macho_back_end = {accepts, link_library, macho_read_note};
+const BackEnd macho_back_end = {accepts, link_library, macho_read_note, NULL};

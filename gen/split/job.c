@@ -1,0 +1,20 @@
+#include "split/job.h"
+
+#include "base/path.h"
+#include "model/part_file.h"
+
+JobPart *job_add_part(Job *job, PartNote record)
+{
+    JobPart part = {part_file_name(job->arena, path_base(job->link->output), record.name),
+                    record.members, record, NULL};
+    EACH_REF (old, job->old)
+        if (text_equal(old->name, record.name))
+            part.old = old;
+    vec_push(job->arena, &job->parts, part);
+    return &vec_last(job->parts);
+}
+
+const char *job_shortcut_name(Arena *arena, const MergedLink *link)
+{
+    return text_format(arena, ".%s.cleave-cache", path_base(link->output));
+}
