@@ -186,13 +186,13 @@ static bool add_parts(Job *job, uint64_t key, Members members, Plan *plan)
     put_lazy_last(job, plan);
     EACH_REF (planned, plan->parts) {
         uint32_t index = (uint32_t)job->parts.count;
-        const JobPart *part = job_add_part(
-            job, (PartNote){library_key(link), key, 0, index, planned->name, planned->members, NULL});
-        EACH (member, part->members)
+        PartNote note = {library_key(link),          key, 0, index, planned->name,
+                         .members = planned->members};
+        EACH (member, note.members) {
             part_of[member] = index;
-            vec_push(arena, &part.record.keys,
-                     part_note_key(arena, members.items[member].match_path));
+            vec_push(arena, &note.keys, part_note_key(arena, members.items[member].match_path));
         }
+        const JobPart *part = job_add_part(job, note);
         planned->file = text_format(arena, "%.*s%s", (int)(path_base(link->output) - link->output),
                                     link->output, part->file_name);
         if (!may_replace(job, planned->file, part->old))
@@ -262,7 +262,7 @@ Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *r
     Job job = start_job(arena, splitting, diags);
     job.merged = plan->merged;
     job.room = least_room(request, plan);
-    if (!add_parts(&job, plan_key(splitting->settings, request), plan))
+    if (!add_parts(&job, plan_key(splitting->settings, request), request->members, plan))
         return STATUS_TROUBLE;
     Status status = run_job(&job, back_end_of(job.link)->link);
     if (status == STATUS_OK)

@@ -160,10 +160,6 @@ bool lazy_divert(ElfLibrary *library)
         if (!trampolines_check(trampolines, job->diags))
             return false;
         drop_diverted_exports(library, &library->parts[part]);
-        if (!faults.count && !trampolines->list.count)
-            diag_warning(job->diags, NOWHERE,
-                         "nothing can call into the lazy part %s, so it will never be loaded",
-                         job->parts.items[part].record.name);
     }
     lazy_data_diagnose(faults.items, faults.count, job->diags);
     if (vec_any(faults, fault, fault.user))
@@ -179,7 +175,10 @@ void lazy_write(ElfLibrary *library)
     for (size_t part = job->eager_count; part < job->parts.count; part++) {
         ElfPart *lazy = &library->parts[part];
         Trampolines *trampolines = &lazy->trampolines;
-
+        if (!trampolines->list.count)
+            diag_warning(job->diags, NOWHERE,
+                         "nothing can call into the lazy part %s, so it will never be loaded",
+                         job->parts.items[part].record.name);
         trampolines->entry = text_format(arena, "loader_of_build_%016" PRIx64 "%s",
                                          job->parts.items[part].record.signature, library->suffix);
         vec_push(arena, &hub->stub.symbols, placeholder_like(NULL, trampolines->entry));

@@ -1,5 +1,5 @@
 // All that it takes to link one part, once the library has been divided. It is plain data, so it
-// can be kept, and followed again after an edit.
+// can be kept, and run again after an edit.
 #pragma once
 
 #include "base/codec.h"

@@ -1,14 +1,14 @@
 // Dividing a large library takes longer than linking one of its parts, and after an edit that
-// keeps each object's shape it would come out the same. So the parts' links are kept in a file
-// beside the library, and such an edit only follows them again. That gives the bytes that the long
+// keeps each object's shape it would come out the same. So each PartLink is kept in a file
+// beside the library, and after such an edit it is just run again. That gives the bytes that the long
 // way would. Losing the file costs only time.
 #pragma once
 
 #include "split/elf/library.h"
 #include "split/elf/part_link.h"
 
-// Adds the file to those that the job has made, if it would save time. There is a link for each
-// part, and `stubs` are the linked files that those need.
+// Adds the file to those that the job has made, if it would save time. `links` are by part,
+// and `stubs` are the linked files that those need.
 bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
                    const char *umbrella_note);
 

@@ -30,7 +30,9 @@ SOURCES = {
     """,
     "main.cpp": '#include "shared.h"\nint api(); int main() { printf("%d", api()); }',
     "plan.lua": """return {
-        part "disk" { match = "*io.o*" }, part "logic" { match = "core.o" }, part "rest" { rest = true }
+        part "disk" { match = "*io.o*" },
+        part "logic" { match = "core.o" },
+        part "rest" { rest = true },
     }""",
     "x.map": "V1 { *; };",
     # Bytes that take no time to link.
@@ -176,7 +178,7 @@ def test_a_damaged_cache_or_a_lost_part_costs_only_time(library):
 
 def test_an_edit_to_a_lazy_part_reaches_the_code_that_loads_it(library):
     library.edit("api.cpp", "core(2)", "core(2) + spare()")
-    library.edit("plan.lua", "return {", 'return { part "late" { match = "*spare.o*", lazy = true },')
+    library.edit("plan.lua", "return {", 'return { part "l" { match = "*spare*", lazy = true },')
     library.split()
     library.edit("io.cpp", "+ 10", "+ 11")
     assert library.split()
