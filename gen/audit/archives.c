@@ -7,7 +7,7 @@
 static bool is_from_outside(const Import *import)
 {
     return !import->provider && !import->optional &&
-           !(import->uses.items[0].symbol->flags & SYMBOL_SYNTHETIC);
+           !(import->flags & SYMBOL_SYNTHETIC);
 }
 
 // Returns how many of the names that it takes from outside the set no earlier archive takes.

@@ -66,8 +66,9 @@ size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diag
         return diag_error(diags, IN_FILE(options.paths.items[0]), "this script names no library");
     EACH (binary, auditor.given)
         EACH_REF (object, binary->objects)
-            EACH_REF (symbol, object->symbols)
-                findings_expect(findings, symbol->name);
+            if (format_rules(object->format)->needs_dllimport) // only there can names be MSVC's
+                EACH_REF (symbol, object->symbols)
+                    findings_expect(findings, symbol->name);
     LibraryFinder finder = finder_open(arena, auditor.given, diags);
     EACH (binary, finder.given)
         vec_push(arena, &auditor.loads, load_simulate(&finder, binary));

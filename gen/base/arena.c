@@ -1,21 +1,23 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/status.h"
 
-enum { CHUNK_SIZE = 64 * 1024 };
+enum { CHUNK_SIZE = 64 * 1024, HUGE_PAGE = 2 * 1024 * 1024 };
 
-// A block this large has a chunk to itself, so it can grow without leaving a copy behind. Under
-// AddressSanitizer every block does, so that each overrun is seen.
+// A large block gets a chunk to itself, at the latest when it grows, so that it leaves no copies
+// behind. Under AddressSanitizer every block has one from the start, so that each overrun is seen.
 #ifdef CLEAVE_SANITIZE
-enum { LARGE_BLOCK = 1 };
+enum { LARGE_BLOCK = 1, LARGEST_SHARED = 0 };
 #else
-enum { LARGE_BLOCK = 16 * 1024 };
+enum { LARGE_BLOCK = 16 * 1024, LARGEST_SHARED = HUGE_PAGE / 8 };
 #endif
 
 struct ArenaChunk {
@@ -35,10 +37,24 @@ static _Noreturn void out_of_memory(void)
     _Exit(STATUS_TROUBLE);
 }
 
+// One fault for a huge page costs far less than one for each of the 512 small pages in it.
+static void *allocate(size_t size)
+{
+    void *memory = NULL;
+    if (size < HUGE_PAGE)
+        return malloc(size);
+    if (posix_memalign(&memory, HUGE_PAGE, size) == 0)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
 // Creates a chunk, or resizes one that has been unlinked.
 static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
 {
-    if (size > SIZE_MAX / 2 || !(chunk = realloc(chunk, sizeof *chunk + size)))
+    if (size > SIZE_MAX / 2)
+        out_of_memory();
+    chunk = chunk ? realloc(chunk, sizeof *chunk + size) : allocate(sizeof *chunk + size);
+    if (!chunk)
         out_of_memory();
     chunk->previous = NULL;
     chunk->next = arena->chunks;
@@ -48,28 +64,54 @@ static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
     return chunk->data;
 }
 
-static ArenaChunk *detach_chunk(Arena *arena, void *data)
+static ArenaChunk *chunk_of(void *data)
 {
-    ArenaChunk *chunk = (ArenaChunk *)((char *)data - offsetof(ArenaChunk, data));
+    return (ArenaChunk *)((char *)data - offsetof(ArenaChunk, data));
+}
+
+static ArenaChunk *detach_chunk(Arena *arena, ArenaChunk *chunk)
+{
     *(chunk->previous ? &chunk->previous->next : &arena->chunks) = chunk->next;
     if (chunk->next)
         chunk->next->previous = chunk->previous;
     return chunk;
 }
 
-static void *take(Arena *arena, size_t size, size_t alignment)
+// An arena that has filled a huge page's worth is likely to fill another.
+static bool uses_huge_pages(const Arena *arena)
 {
-    if (size >= LARGE_BLOCK)
-        return attach_chunk(arena, NULL, size);
+    return arena->filled >= HUGE_PAGE;
+}
+
+static void *take_shared(Arena *arena, size_t size, size_t alignment)
+{
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
     if (!arena->next || padding + size > (size_t)(arena->end - arena->next)) {
-        arena->next = attach_chunk(arena, NULL, CHUNK_SIZE);
-        arena->end = arena->next + CHUNK_SIZE;
+        size_t room = uses_huge_pages(arena) ? HUGE_PAGE - sizeof(ArenaChunk) : CHUNK_SIZE;
+        arena->next = attach_chunk(arena, NULL, room);
+        arena->end = arena->next + room;
+        arena->filled += room;
         padding = 0;
     }
     char *block = arena->next + padding;
     arena->next = block + size;
     return block;
+}
+
+static void *take(Arena *arena, size_t size, size_t alignment)
+{
+    if (size < LARGE_BLOCK)
+        return take_shared(arena, size, alignment);
+    if (size > LARGEST_SHARED)
+        return attach_chunk(arena, NULL, size);
+    if (!uses_huge_pages(arena)) {
+        arena->filled += size;
+        return attach_chunk(arena, NULL, size);
+    }
+    // It shares a huge page until it grows. A header that links to itself says so.
+    ArenaChunk *header = take_shared(arena, sizeof *header + size, alignof(ArenaChunk));
+    header->next = header;
+    return header->data;
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)
@@ -86,9 +128,10 @@ char *arena_chars(Arena *arena, size_t count)
 
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size)
 {
-    if (old_size >= LARGE_BLOCK)
-        return attach_chunk(arena, detach_chunk(arena, block), new_size);
-    void *larger = take(arena, new_size, alignof(uint64_t));
+    if (old_size >= LARGE_BLOCK && chunk_of(block)->next != chunk_of(block))
+        return attach_chunk(arena, detach_chunk(arena, chunk_of(block)), new_size);
+    void *larger = old_size && new_size >= LARGE_BLOCK ? attach_chunk(arena, NULL, new_size)
+                                                       : take(arena, new_size, alignof(uint64_t));
     return old_size ? memcpy(larger, block, old_size) : larger;
 }
 

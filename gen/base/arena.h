@@ -11,6 +11,7 @@ typedef struct {
     ArenaChunk *chunks;
     ArenaCleanup *cleanups;
     char *next, *end; // the free space in the chunk being filled
+    size_t filled;    // how much it has taken that a huge page could have held
 } Arena;
 
 // Zeroed memory for `count` items. Never returns NULL: running out of memory ends the process.

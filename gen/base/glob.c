@@ -2,6 +2,7 @@
 // would cross a `/`, the latest `**` takes one more folder. Earlier wildcards need no second try.
 #include "base/glob.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 // Where to go on from if what follows a wildcard fails.
@@ -16,14 +17,24 @@ bool glob_has_wildcard(const char *pattern)
 
 static const char *next_character(const char *text)
 {
-    size_t length = text_utf8_length(text);
+    size_t length = isascii(*text) ? 1 : text_utf8_length(text);
     return text + (length ? length : 1);
 }
 
-static bool match(const char *start, const char *text, char separator)
+// Where a `*` that has reached `text` could next stop, if `wanted` follows it in the pattern.
+static const char *next_stop(const char *text, char wanted, char separator)
+{
+    text = next_character(text);
+    if (wanted != '?' && wanted != '*' && isascii(wanted))
+        while (*text && *text != wanted && *text != separator)
+            text++;
+    return text;
+}
+
+static bool match_wildcards(const char *start, const char *pattern, const char *text, char separator)
 {
     Retry star = {0}, folders = {0};
-    for (const char *pattern = start;;) {
+    for (;;) {
         bool at_segment = separator && (pattern == start || pattern[-1] == separator);
         if (at_segment && pattern[0] == '*' && pattern[1] == '*') {
             // `**.c` means `**/*.c`, and a final `**` means `**/*`.
@@ -41,7 +52,7 @@ static bool match(const char *start, const char *text, char separator)
             pattern++, text++;
         } else if (star.pattern && *star.text && *star.text != separator) {
             pattern = star.pattern;
-            text = star.text = next_character(star.text);
+            text = star.text = next_stop(star.text, *pattern, separator);
         } else if (folders.pattern && (text = strchr(folders.text, separator))) {
             pattern = folders.pattern;
             folders.text = ++text;
@@ -50,6 +61,16 @@ static bool match(const char *start, const char *text, char separator)
             return false;
         }
     }
+}
+
+// Most texts part from a pattern before its first wildcard.
+static inline bool match(const char *start, const char *text, char separator)
+{
+    const char *pattern = start;
+    for (; *pattern != '*' && *pattern != '?'; pattern++, text++)
+        if (*pattern != *text || !*pattern)
+            return *pattern == *text;
+    return match_wildcards(start, pattern, text, separator);
 }
 
 bool glob_match(const char *pattern, const char *path)

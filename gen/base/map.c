@@ -1,9 +1,9 @@
 #include "base/map.h"
 
 // The entry that holds `key`, or the free one where it belongs. The table is never full.
-static MapEntry *probe(const Map *map, const char *key, uint64_t hash)
+static MapEntry *probe(const Map *map, const char *key, uint32_t hash)
 {
-    for (size_t i = (size_t)hash;; i++) {
+    for (size_t i = hash;; i++) {
         MapEntry *entry = &map->entries[i & (map->capacity - 1)];
         if (!entry->key || (entry->hash == hash && strcmp(entry->key, key) == 0))
             return entry;
@@ -26,21 +26,35 @@ void map_reserve(Arena *arena, Map *map, size_t count)
     *map = larger;
 }
 
-void *map_get(const Map *map, const char *key)
+uint32_t map_hash(const char *key)
 {
-    return map->count ? probe(map, key, text_hash(key, strlen(key)))->value : NULL;
+    return (uint32_t)text_hash(key, strlen(key));
 }
 
-void **map_slot(Arena *arena, Map *map, const char *key)
+void *map_get_hashed(const Map *map, const char *key, uint32_t hash)
+{
+    return map->count ? probe(map, key, hash)->value : NULL;
+}
+
+void *map_get(const Map *map, const char *key)
+{
+    return map->count ? map_get_hashed(map, key, map_hash(key)) : NULL;
+}
+
+void **map_slot_hashed(Arena *arena, Map *map, const char *key, uint32_t hash)
 {
     map_reserve(arena, map, map->count + 1);
-    uint64_t hash = text_hash(key, strlen(key));
     MapEntry *entry = probe(map, key, hash);
     if (!entry->key) {
         *entry = (MapEntry){.key = key, .hash = hash};
         map->count++;
     }
     return &entry->value;
+}
+
+void **map_slot(Arena *arena, Map *map, const char *key)
+{
+    return map_slot_hashed(arena, map, key, map_hash(key));
 }
 
 void map_put(Arena *arena, Map *map, const char *key, void *value)

@@ -7,7 +7,7 @@
 typedef struct {
     const char *key;
     void *value;
-    uint64_t hash;
+    uint32_t hash;
 } MapEntry;
 
 typedef struct {
@@ -20,6 +20,11 @@ void *map_get(const Map *map, const char *key);
 
 // Where the value for `key` lives; a new key's is NULL. Valid until the next key is added.
 void **map_slot(Arena *arena, Map *map, const char *key);
+
+// The same two, for a caller that has worked out a key's hash ahead.
+uint32_t map_hash(const char *key);
+void *map_get_hashed(const Map *map, const char *key, uint32_t hash);
+void **map_slot_hashed(Arena *arena, Map *map, const char *key, uint32_t hash);
 
 void map_put(Arena *arena, Map *map, const char *key, void *value);
 

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <endian.h>
 #include <stdio.h>
 
 #include "base/buffer.h"
@@ -117,28 +118,10 @@ char *text_restrict(Arena *arena, const char *text, const char *allowed)
     return copy;
 }
 
-bool text_equal(const char *a, const char *b)
-{
-    return a == b || (a && b && strcmp(a, b) == 0);
-}
-
-bool text_starts(const char *text, const char *prefix)
-{
-    return text_after(text, prefix) != NULL;
-}
-
 bool text_ends(const char *text, const char *suffix)
 {
     size_t length = strlen(text), wanted = strlen(suffix);
     return length >= wanted && memcmp(text + length - wanted, suffix, wanted) == 0;
-}
-
-const char *text_after(const char *text, const char *prefix)
-{
-    for (; *prefix; prefix++, text++)
-        if (*text != *prefix)
-            return NULL;
-    return text;
 }
 
 Strings text_split(Arena *arena, const char *text, const char *separators)
@@ -212,12 +195,18 @@ uint64_t text_hash(const void *data, size_t size)
 {
     const unsigned char *bytes = data;
     uint64_t hash = mix(0, size), word;
-    for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
-        memcpy(&word, bytes, sizeof word);
+    if (size < sizeof word) {
+        for (word = 0; size; size--)
+            word = word << 8 | bytes[size - 1];
+        return mix(mix(hash, word), 0);
+    }
+    for (size_t at = 0; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
         hash = mix(hash, word);
     }
-    for (word = 0; size; size--)
-        word = word << 8 | bytes[size - 1];
+    // The bytes that are left are the top of the last eight.
+    memcpy(&word, bytes + size - sizeof word, sizeof word);
+    word = le64toh(word) >> 8 >> 8 * (7 - size % sizeof word);
     return mix(mix(hash, word), 0);
 }
 

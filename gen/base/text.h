@@ -38,13 +38,27 @@ const char *text_c_literal(Arena *arena, const char *text);
 // A copy with `_` in place of each character that is no letter, digit or one of `allowed`.
 char *text_restrict(Arena *arena, const char *text, const char *allowed);
 
-// NULL equals only NULL.
-bool text_equal(const char *a, const char *b);
-bool text_starts(const char *text, const char *prefix);
-bool text_ends(const char *text, const char *suffix);
+// NULL equals only NULL. Inline, as are the next two: most calls end within a character or two.
+static inline bool text_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && a[0] == b[0] && (!a[0] || (a[1] == b[1] && strcmp(a, b) == 0)));
+}
 
 // What follows `prefix` in `text`, or NULL if `text` does not start with it.
-const char *text_after(const char *text, const char *prefix);
+static inline const char *text_after(const char *text, const char *prefix)
+{
+    for (; *prefix; prefix++, text++)
+        if (*text != *prefix)
+            return NULL;
+    return text;
+}
+
+static inline bool text_starts(const char *text, const char *prefix)
+{
+    return text_after(text, prefix) != NULL;
+}
+
+bool text_ends(const char *text, const char *suffix);
 
 // The pieces between any of `separators`, leaving out empty ones.
 Strings text_split(Arena *arena, const char *text, const char *separators);

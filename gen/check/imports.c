@@ -11,7 +11,7 @@ typedef struct {
 
 bool import_has_use(const Import *import, unsigned flag)
 {
-    return vec_any(import->uses, use, use.symbol->flags & flag);
+    return import->flags & flag;
 }
 
 // MinGW's class tables, and a DLL with no macros at all, rely on its run-time relocations.

@@ -276,12 +276,15 @@ static void add_use(const Divider *divider, const Import *import, Use use, Impor
         *copy = *import;
         copy->node = file;
         vec_detach(&copy->uses);
+        copy->flags = 0;
         copy->next = *copies;
         *copies = copy;
         vec_push(divider->arena, &file->imports, copy);
     }
-    if (use.unit)
+    if (use.unit) {
         vec_push(divider->arena, &copy->uses, use);
+        copy->flags |= use.symbol->flags;
+    }
 }
 
 static Definition *relocated(const Divider *divider, const Definition *definition)

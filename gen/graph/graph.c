@@ -83,15 +83,19 @@ static void add_nodes(Arena *arena, Graph *graph)
     }
 }
 
-static void intern_used_names(Arena *arena, Graph *graph)
+static void intern_used_names(Arena *arena, Graph *graph, Unit *unit)
 {
-    EACH (node, graph->nodes)
-        EACH (unit, node->units)
-            EACH_REF (symbol, unit->object->symbols)
-                if (!(symbol->flags & SYMBOL_DEFINED))
-                    vec_push(
-                        arena, &unit->used,
-                        graph_intern(arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE));
+    size_t count = 0;
+    EACH_REF (symbol, unit->object->symbols) {
+        if (!(symbol->flags & SYMBOL_DEFINED)) {
+            __builtin_prefetch(symbol->name);
+            count++;
+        }
+    }
+    Name **used = unit->used = NEW_ARRAY(arena, Name *, count);
+    EACH_REF (symbol, unit->object->symbols)
+        if (!(symbol->flags & SYMBOL_DEFINED))
+            *used++ = graph_intern(arena, graph, symbol);
 }
 
 // Linkers differ only over archives, --defsym, GPU code and the span of an image for AArch64.
@@ -161,7 +165,9 @@ static bool resolve(Arena *arena, Graph *graph, Diags *diags)
     if (options.outside && !outside_load(arena, graph, diags))
         return false;
     if (options.only_used_names)
-        intern_used_names(arena, graph);
+        EACH (node, graph->nodes)
+ EACH (unit, node->units)
+ intern_used_names(arena, graph, unit);
     identify_linkers(arena, graph);
     if (!link_nodes(arena, graph, diags))
         return false;
@@ -200,18 +206,25 @@ Name *graph_find(const Graph *graph, const char *mangled)
     return map_get(&graph->host_names, mangled);
 }
 
-Name *graph_find_symbol(const Graph *graph, const Symbol *symbol)
+static uint32_t hash_of(const Symbol *symbol)
 {
-    return map_get(symbol->flags & SYMBOL_DEVICE ? &graph->device_names : &graph->host_names,
-                   symbol->name);
+    return symbol->hash ? symbol->hash : map_hash(symbol->name);
 }
 
-Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_device)
+Name *graph_find_symbol(const Graph *graph, const Symbol *symbol)
 {
-    void **slot = map_slot(arena, on_device ? &graph->device_names : &graph->host_names, mangled);
+    return map_get_hashed(symbol->flags & SYMBOL_DEVICE ? &graph->device_names : &graph->host_names,
+                          symbol->name, hash_of(symbol));
+}
+
+Name *graph_intern(Arena *arena, Graph *graph, const Symbol *symbol)
+{
+    bool on_device = symbol->flags & SYMBOL_DEVICE;
+    void **slot = map_slot_hashed(arena, on_device ? &graph->device_names : &graph->host_names,
+                                  symbol->name, hash_of(symbol));
     if (!*slot) {
         Name *name = *slot = NEW(arena, Name);
-        *name = (Name){.text = mangled, .on_device = on_device};
+        *name = (Name){.text = symbol->name, .on_device = on_device};
         vec_push(arena, &graph->names, name);
     }
     return *slot;

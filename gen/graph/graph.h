@@ -42,7 +42,7 @@ typedef struct {
     size_t position;       // among that one's units
     Nodes pulled_by;       // the images that take it from its archive
     const Node *wanted_by; // while that image links: it may need something of this member's
-    VEC(Name *) used;      // the names of its undefined symbols, under `only_used_names`
+    Name **used;      // the names of its undefined symbols, under `only_used_names`
 } Unit;
 
 typedef VEC(Unit *) Units;
@@ -84,6 +84,7 @@ struct Import {
     // An export of a library on the link line; failing that, the likeliest definition in the
     // project, be it hidden or not linked. NULL if there is neither.
     Definition *provider;
+    unsigned flags; // of all its uses together
     bool linked;        // the provider's node is on the link line, where the linker finds it
     bool is_misordered; // or else it is there, but before what needs it
     bool has_choice;    // or else another that is not linked would do as well
@@ -199,7 +200,7 @@ Name *graph_find(const Graph *graph, const char *mangled);
 Name *graph_find_symbol(const Graph *graph, const Symbol *symbol);
 
 // Likewise, but made if it is new.
-Name *graph_intern(Arena *arena, Graph *graph, const char *mangled, bool on_device);
+Name *graph_intern(Arena *arena, Graph *graph, const Symbol *symbol);
 
 // NULL if `node` does not define `name`.
 Definition *graph_definition(const Name *name, const Node *node);

@@ -130,10 +130,8 @@ static void add_definitions(Linker *linker, Unit *unit)
     EACH_REF (symbol, unit->object->symbols) {
         if (!is_global_definition(symbol))
             continue;
-        Name *name =
-            graph->options.only_used_names
-                ? graph_find_symbol(graph, symbol)
-                : graph_intern(linker->arena, graph, symbol->name, symbol->flags & SYMBOL_DEVICE);
+        Name *name = graph->options.only_used_names ? graph_find_symbol(graph, symbol)
+                                                    : graph_intern(linker->arena, graph, symbol);
         if (name)
             define(linker, name, unit, symbol);
     }
@@ -213,6 +211,9 @@ static Import *import_of(Linker *linker, Name *name)
     if (!own_import(linker, name)) {
         Import *import = NEW(linker->arena, Import);
         *import = (Import){name, linker->node, .optional = true, .next = name->imports};
+        // Most have one use, and an array would start with room for four.
+        import->uses.items = NEW(linker->arena, Use);
+        import->uses.capacity = 1;
         name->imports = import;
         vec_push(linker->arena, &linker->node->imports, import);
     }
@@ -229,8 +230,10 @@ static void add_use(Linker *linker, Name *name, Use use)
         return;
     }
     Import *import = import_of(linker, name);
-    if (use.symbol)
+    if (use.symbol) {
         vec_push(linker->arena, &import->uses, use);
+        import->flags |= use.symbol->flags;
+    }
     if (import->optional && (!use.symbol || use.symbol->binding != BINDING_WEAK)) {
         import->optional = false;
         if (!linker->node->is_archive)
@@ -238,28 +241,28 @@ static void add_use(Linker *linker, Name *name, Use use)
     }
 }
 
+// Under --wrap, a reference may stand for another name than its own.
+static Name *intern_reference(const Linker *linker, const Symbol *symbol)
+{
+    const char *name = link_policy_redirect(linker->arena, &linker->node->policy, symbol->name);
+    Symbol redirected = {name, .flags = symbol->flags};
+    return graph_intern(linker->arena, linker->graph, name == symbol->name ? symbol : &redirected);
+}
+
 // What a library that is already linked imports is the loader's business.
 static void add_references(Linker *linker, const Unit *unit)
 {
     if (unit->object->kind != OBJECT_RELOCATABLE && !linker->graph->options.lists_linked_imports)
         return;
-    Name **used = unit->used.items;
-    const LinkPolicy *policy = &linker->node->policy;
-    EACH_REF (symbol, unit->object->symbols) {
-        if (symbol->flags & SYMBOL_DEFINED)
-            continue;
-        Name *name = used && !policy->wrapped.count
-                         ? *used++
-                         : graph_intern(linker->arena, linker->graph,
-                                        link_policy_redirect(linker->arena, policy, symbol->name),
-                                        symbol->flags & SYMBOL_DEVICE);
-        add_use(linker, name, (Use){unit, symbol});
-    }
+    Name **used = linker->node->policy.wrapped.count ? NULL : unit->used;
+    EACH_REF (symbol, unit->object->symbols)
+        if (!(symbol->flags & SYMBOL_DEFINED))
+            add_use(linker, used ? *used++ : intern_reference(linker, symbol), (Use){unit, symbol});
 }
 
 static void require(Linker *linker, const char *text)
 {
-    add_use(linker, graph_intern(linker->arena, linker->graph, text, false), (Use){0});
+    add_use(linker, graph_intern(linker->arena, linker->graph, &(Symbol){.name = text}), (Use){0});
 }
 
 static void pull(Linker *linker, Unit *member)
@@ -392,10 +395,11 @@ static void drop_resolved_imports(Linker *linker)
         Definition *definition = own_definition(linker, import->name);
         if (definition || (import->optional && !import->uses.count))
             import->name->imports = import->next;
-        for (size_t i = 0; definition && i < import->uses.count; i++) {
-            definition->flags |= import->uses.items[i].symbol->flags;
-            mention(linker, definition, import->uses.items[i]);
-        }
+        if (!definition)
+            continue;
+        definition->flags |= import->flags;
+        EACH (use, import->uses)
+            mention(linker, definition, use);
     }
     vec_filter(&node->imports, import, own_import(linker, import->name));
 }
@@ -404,7 +408,7 @@ static void drop_resolved_imports(Linker *linker)
 static void add_line_definitions(Linker *linker, Unit *line)
 {
     EACH_REF (symbol, line->object->symbols) {
-        Name *name = graph_intern(linker->arena, linker->graph, symbol->name, false);
+        Name *name = graph_intern(linker->arena, linker->graph, symbol);
         Definition *own = own_definition(linker, name);
         if (own && model_rules(linker->graph->model)->has_def_files)
             own->flags |= symbol->flags & SYMBOL_EXPORTED;

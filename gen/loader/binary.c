@@ -33,7 +33,7 @@ static Binary *make_binary(Arena *arena, const char *path, Objects objects)
 static void read_slice(Input *input, Bytes bytes, const char *arch, Worker worker)
 {
     Objects objects = {0};
-    ReadOptions options = {.symbols_only = true, .arch = arch, .borrows = true};
+    ReadOptions options = {.symbols_only = true, .arch = arch};
     if (!object_parse(worker.arena, input->path, bytes, options, &objects, worker.diags))
         return;
     Binary *binary = make_binary(worker.arena, input->path, objects);
@@ -78,8 +78,9 @@ static bool read_script(Arena *arena, Input *input, Bytes bytes)
 static void read_input(void *context, size_t index, Worker worker)
 {
     Input *input = (Input *)context + index;
+    Arena mapping = {0}; // copying the names costs less than keeping every file mapped
     Bytes bytes;
-    if (file_map(worker.arena, input->path, &bytes, worker.diags) &&
+    if (file_map(&mapping, input->path, &bytes, worker.diags) &&
         (object_detect(bytes) || !read_script(worker.arena, input, bytes))) {
         Strings slices = object_slices(worker.arena, bytes);
         EACH (arch, slices)
@@ -87,6 +88,7 @@ static void read_input(void *context, size_t index, Worker worker)
         if (!slices.count)
             read_slice(input, bytes, NULL, worker);
     }
+    arena_free(&mapping);
 }
 
 static Inputs new_inputs(Arena *arena, Strings paths, Map *seen)

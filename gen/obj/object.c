@@ -1,6 +1,7 @@
 #include "obj/object.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "obj/archive.h"
 #include "obj/coff/coff.h"
@@ -87,6 +88,8 @@ static bool read_one(Arena *arena, const char *path, ArchiveMember member, ReadO
     bool whole = run_reader(&reading);
     if (whole && object.kind != OBJECT_RELOCATABLE)
         synthetic_mark_exports(&object);
+    EACH_REF (symbol, object.symbols)
+        symbol->hash = map_hash(symbol->name);
     if (whole)
         vec_push(arena, objects, object);
     arena_free(&scratch);

@@ -13,9 +13,15 @@
 // A DLL has few names to spare, so there all of a part's cross in one table.
 #define PRIVATE_TABLE_PREFIX "cleave_table_"
 
-typedef enum { SYMBOL_UNKNOWN, SYMBOL_FUNCTION, SYMBOL_DATA, SYMBOL_THREAD_DATA } SymbolKind;
+// These two take a byte each, so that a Symbol is no larger than a cache line.
+typedef enum __attribute__((packed)) {
+    SYMBOL_UNKNOWN,
+    SYMBOL_FUNCTION,
+    SYMBOL_DATA,
+    SYMBOL_THREAD_DATA,
+} SymbolKind;
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     BINDING_STRONG,
     BINDING_WEAK,   // a copy that the linker may merge (COMDAT, UNIQUE), or an optional reference
     BINDING_COMMON, // a tentative C definition
@@ -61,6 +67,7 @@ typedef struct {
     SymbolKind kind;
     Binding binding;
     unsigned flags;           // SymbolFlag bits
+    uint32_t hash;            // map_hash of the name, taken while that was in the cache; else 0
     Fingerprint *fingerprint; // of an inline definition, if asked for; else NULL
 } Symbol;
 

@@ -38,7 +38,8 @@ bool synthetic_name(const char *name)
     if (name[0] != '_' || name[1] != 'Z')
         return matches_any(plain, COUNT_OF(plain), name);
     // Most C++ names are nested, and end the search here.
-    bool is_static = strchr("LZG", name[2]) || text_starts(name + 2, "StL");
+    bool is_static =
+        name[2] == 'L' || name[2] == 'Z' || name[2] == 'G' || text_starts(name + 2, "StL");
     return is_static && matches_any(mangled, COUNT_OF(mangled), name);
 }
 

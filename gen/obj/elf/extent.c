@@ -70,8 +70,8 @@ static void measure_section(const ElfFile *file, const ElfSection *section, Obje
         extent->mergeable += size;
     if (is_zeroed(file, section))
         extent->zeroed += size;
-    extent->leads_with_constants |=
-        size && text_starts(section->name, ".rodata") && !object->sizes[SECTION_GPU];
+    if (size && !(flags & SHF_EXECINSTR) && !object->sizes[SECTION_GPU])
+        extent->leads_with_constants |= text_starts(section->name, ".rodata");
 }
 
 void elf_measure(const ElfFile *file)

@@ -28,6 +28,8 @@ static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout 
     const Reading *reading = file->reading;
     size_t first = layout ? 1 : symbols->first_global;
     vec_reserve(reading->arena, &reading->object->symbols, symbols->count - symbols->first_global);
+    bool has_versions =
+        symbols->names.size && memchr(symbols->names.data, '@', symbols->names.size);
     for (size_t i = first; i < symbols->count; i++) {
         ElfSymbol symbol = elf_symbol(file, symbols, i);
         Label label = {.section = symbol.section,
@@ -36,7 +38,8 @@ static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout 
                        .symbol = NOT_LISTED};
         if (!only_marks_place(&symbol)) {
             Symbol described = elf_describe(file, &symbol);
-            reading_split_version(reading, &described);
+            if (has_versions)
+                reading_split_version(reading, &described);
             described.flags |= is_declared_weak(file, &symbol) ? SYMBOL_DECLARED_WEAK : 0;
             label.name = described.name;
             label.is_local = described.binding == BINDING_LOCAL;
@@ -128,6 +131,9 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
         return;
     Section *section = &layout->sections.items[index];
     ElfRelocations relocations = elf_relocations(file, table);
+    if (relocations.entries)
+        vec_reserve(file->reading->scratch, &section->references,
+                    relocations.entries->d_size / sizeof(GElf_Rela));
     for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);) {
         Reference reference = {entry.r_offset, GELF_R_SYM(entry.r_info), (uint64_t)entry.r_addend,
                                false};

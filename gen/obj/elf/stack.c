@@ -11,6 +11,8 @@ static bool read_sections(const ElfFile *file, Behaviour *behaviour)
     EACH_REF (section, file->sections) {
         if (section->header.sh_flags & SHF_TLS)
             behaviour->thread_data += section->header.sh_size;
+        if (section->header.sh_flags & SHF_GROUP) // as most are, in C++
+            continue;
         if (text_equal(section->name, ".note.GNU-stack")) {
             behaviour->executable_stack = section->header.sh_flags & SHF_EXECINSTR;
             says = true;

@@ -28,6 +28,26 @@ TEST(arrays_that_grow_in_turn_keep_their_items)
         assert_int_equal(lists[i % 3].items[i / 3], i);
 }
 
+TEST(large_blocks_in_huge_pages_can_grow)
+{
+    enum { COUNT = 300, SIZE = 20000 };
+    for (size_t i = 0; i < COUNT; i++) // enough small ones to bring huge pages
+        arena_chars(arena, SIZE / 2);
+    char *blocks[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        blocks[i] = memset(arena_chars(arena, SIZE), (int)(i % 100), SIZE);
+    for (size_t size = SIZE; size < 4 * SIZE; size *= 2) {
+        for (size_t i = 0; i < COUNT; i += 2) {
+            blocks[i] = arena_grow(arena, blocks[i], size, 2 * size);
+            memset(blocks[i] + size, -1, size);
+        }
+    }
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_int_equal(blocks[i][0], i % 100);
+        assert_int_equal(blocks[i][SIZE - 1], i % 100);
+    }
+}
+
 TEST(a_loop_visits_each_item_and_honours_break)
 {
     Strings words = {0}, seen = {0};
@@ -101,6 +121,7 @@ int main(void)
 {
     return RUN_CASES(
         CASE(blocks_are_zeroed_aligned_and_apart), CASE(arrays_that_grow_in_turn_keep_their_items),
-        CASE(a_loop_visits_each_item_and_honours_break), CASE(a_buffer_takes_text_of_any_length),
-        CASE(cleanups_run_once_and_latest_first), CASE(an_adopted_array_can_grow_in_its_new_arena));
+        CASE(large_blocks_in_huge_pages_can_grow), CASE(a_loop_visits_each_item_and_honours_break),
+        CASE(a_buffer_takes_text_of_any_length), CASE(cleanups_run_once_and_latest_first),
+        CASE(an_adopted_array_can_grow_in_its_new_arena));
 }
