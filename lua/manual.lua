@@ -46,8 +46,8 @@ local STATUSES = {
 
 local REMEMBERED = [[
 The build folder remembers its options and toolchain settings, and `CC`, `CXX`,
-`CUDACXX`, `CFLAGS`, `CXXFLAGS`, `CPPFLAGS` and `LDFLAGS` from its first `gen`. After that,
-`-D CFLAGS=...` changes one.]]
+`CUDACXX`, `CFLAGS`, `CXXFLAGS`, `CPPFLAGS` and `LDFLAGS`. Setting one replaces its value,
+unless `-D CFLAGS=...` has fixed it.]]
 
 ---@param text string?
 ---@return string

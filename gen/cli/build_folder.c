@@ -153,7 +153,7 @@ static const char *anchor_programs(Arena *arena, const char *command)
 // Sets `*value` to NULL if it is blank.
 static bool clean_variable(Invocation *invocation, const char *name, const char **value)
 {
-    if (!*value || !(*value)[strspn(*value, " \t")]) {
+    if (!(*value)[strspn(*value, " \t")]) {
         *value = NULL;
         return true;
     }
@@ -164,36 +164,30 @@ static bool clean_variable(Invocation *invocation, const char *name, const char 
     return true;
 }
 
-// The environment counts only at first, so that a build started from another shell is the same
-// build. After that, -D changes a variable.
-static bool settle_variable(Invocation *invocation, Settings *settings, const char *name,
-                            bool is_first)
+// As for an option, -D beats the environment. A variable that is not set leaves what is remembered,
+// and so does Ninja's environment, so that a build started from another shell is the same build.
+static bool settle_variable(Invocation *invocation, Settings *settings, const char *name)
 {
     Setting *define = settings_find(settings->defines, name);
-    bool is_defined = define && define->fresh;
-    const char *value = is_defined ? define->value : system_variable(name);
+    bool is_step = !invocation->command->summary;
+    const char *value = define    ? (define->fresh ? define->value : NULL)
+                        : is_step ? NULL
+                                  : system_variable(name);
+    if (define)
+        define->used = true;
+    if (!value)
+        return true;
     if (!clean_variable(invocation, name, &value))
         return false;
-    const char *remembered = settings_get(settings->variables, name);
-    if (is_defined || (is_first && value)) {
+    if (value || settings_find(settings->variables, name))
         settings_put(invocation->arena, &settings->variables, name, value ? value : "");
-    } else if (value && !text_equal(value, remembered) && invocation->command->summary) {
-        diag_warning(invocation->diags, NOWHERE, "%s is '%s' here, but the build folder keeps '%s'",
-                     name, value, remembered ? remembered : "");
-        diag_help(invocation->diags, "to change it, pass -D %s=\"$%s\"", name, name);
-    }
-    if (is_defined)
-        define->used = true;
     return true;
 }
 
-static bool settle_variables(Invocation *invocation, Settings *settings, bool is_first)
+static bool settle_variables(Invocation *invocation, Settings *settings)
 {
     Strings names = STRINGS("CC", "CXX", "CUDACXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS");
-    EACH (name, names)
-        if (!settle_variable(invocation, settings, name, is_first))
-            return false;
-    return true;
+    return !vec_any(names, name, !settle_variable(invocation, settings, name));
 }
 
 static bool apply_flags(Invocation *invocation, BuildFolder *folder)
@@ -255,7 +249,7 @@ bool build_folder_open(Invocation *invocation, const char *path, BuildFolder *fo
     if (!is_first && !(stored && settings_parse(arena, stored, settings_path, settings, diags)))
         return false;
     if (!find_project(invocation, folder) || !apply_flags(invocation, folder) ||
-        !settle_variables(invocation, settings, is_first))
+        !settle_variables(invocation, settings))
         return false;
     settings_put(arena, &settings->general, "source", folder->source_dir);
     settings_put(arena, &settings->general, "build", folder->build_dir);

@@ -220,6 +220,9 @@ void generation_summarize(Buffer *out, const Spec *spec)
                   model->version ? model->version : "", spec->toolchain.name,
                   buildtype ? buildtype : "debug",
                   path_shorten(model->source_dir, model->build_dir));
+    EACH (variable, spec->settings->variables)
+        if (*variable.value)
+            buffer_printf(out, "  %s = %s\n", variable.name, variable.value);
     EACH (option, spec->options) {
         buffer_printf(out, "  option %s = %s", option.name, option.value);
         buffer_printf(out, text_equal(option.origin, "default") ? "\n" : " (from %s)\n",

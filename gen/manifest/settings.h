@@ -22,7 +22,7 @@ typedef VEC(Setting) SettingList;
 typedef struct {
     SettingList general;   // source, build, toolchain, buildtype, linker, launcher
     SettingList defines;   // from -D
-    SettingList variables; // CC, CFLAGS and the like, from the first run
+    SettingList variables; // CC, CFLAGS and the like
     SettingList watched;   // variables that the manifest reads; "" for one that was not set
 } Settings;
 

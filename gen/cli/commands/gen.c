@@ -23,7 +23,7 @@ const Command command_gen = {
         "compile_commands.json into the build folder. Prints each option's value and each\n"
         "image's number of sources.\n\n"
         "The build folder remembers its flags, and CC, CXX, CUDACXX, CFLAGS, CXXFLAGS,\n"
-        "CPPFLAGS and LDFLAGS from the first run. Other commands generate when needed.",
+        "CPPFLAGS and LDFLAGS. Other commands generate when needed.",
     .flags = FLAGS(&flag_strict),
     .uses_build_folder = true,
     .rank = 20,

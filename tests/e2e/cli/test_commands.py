@@ -71,10 +71,11 @@ def test_test_shows_only_failures(project):
     assert project.cleave("test", "good").stdout.endswith("1 passed, 0 failed\n")
 
 
-def test_build_folder_remembers_flags_and_first_environment(project):
+def test_build_folder_remembers_flags_and_environment(project):
     project.write(GPU).cleave("gen", "--buildtype", "release", "-Dsplit=OFF", env={"CFLAGS": "-DA"})
     before = (project / "build/build.ninja").read_text()
-    project.cleave("gen", env={"CFLAGS": "-DB", "CC": "absent"})
+    project.cleave("gen", env={"CFLAGS": "-DB", "CC": "absent"}, status=2)
+    project.cleave("gen")
     assert (project / "build/build.ninja").read_text() == before
     assert " -DA " in before and " -O2 " in before
 

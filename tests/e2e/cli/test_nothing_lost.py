@@ -60,15 +60,17 @@ def test_a_plan_that_the_shell_emptied_is_put_back(project):
     project.run("sh", "-c", command, CLEAVE)
 
 
-def test_a_variable_that_differs_is_named_and_can_be_changed(project):
+def test_a_variable_counts_whenever_it_is_set_until_a_define_fixes_it(project):
     manifest = 'project { name = "p" } executable "app" { sources = "app.c" }'
-    project.write({"cleave.lua": manifest, "app.c": "int main(void) { return V; }"})
-    first, second = {"CFLAGS": "-DV=1"}, {"CFLAGS": "-DV=2"}
-    project.cleave("run", "app", env=first, status=1)
-    assert "warning" not in project.cleave("run", "app", status=1).stderr
-    assert "-D CFLAGS=" in project.cleave("run", "app", env=second, status=1).stderr
-    project.cleave("run", "app", "-DCFLAGS=-DV=2", status=2)
-    assert "warning" not in project.cleave("run", "app", env=second, status=2).stderr
+    source = "#ifndef V\n#define V 0\n#endif\nint main(void) { return V; }"
+    project.write({"cleave.lua": manifest, "app.c": source})
+    for flags, status in ("-DV=1", 1), (None, 1), ("", 0), ("-DV=2", 2):
+        project.cleave("run", "app", env={} if flags is None else {"CFLAGS": flags}, status=status)
+    (project / "cleave.lua").touch()
+    project.run("ninja", "-Cbuild", env={"CFLAGS": "-DV=9"})
+    project.run("build/bin/app", status=2)
+    assert "CFLAGS = -DV=3" in project.cleave("run", "app", "-DCFLAGS=-DV=3", status=3).stderr
+    project.cleave("run", "app", env={"CFLAGS": "-DV=4"}, status=3)
 
 
 @pytest.mark.parametrize(
