@@ -42,6 +42,11 @@ static void add_path(Buffer *out, const char *path)
     }
 }
 
+bool depfile_can_name(const char *path)
+{
+    return !strpbrk(path, DEPFILE_UNREADABLE "|\\\t\r\n") && !text_ends(path, ":");
+}
+
 void depfile_write(Buffer *out, const char *target, Strings prerequisites)
 {
     add_path(out, target);

@@ -8,3 +8,9 @@ Strings depfile_parse(Arena *arena, const char *text);
 
 // Appends one rule.
 void depfile_write(Buffer *out, const char *target, Strings prerequisites);
+
+// Ninja ends a path at any of these.
+#define DEPFILE_UNREADABLE ";&'\"*?<>^`"
+
+// Whether Ninja reads the path back as it was written.
+bool depfile_can_name(const char *path);

@@ -9,13 +9,17 @@
 
 #include "base/path.h"
 
+static int64_t nanoseconds(struct timespec time)
+{
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
 FileStamp file_stamp(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return (FileStamp){0};
-    return (FileStamp){(int64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec,
-                       (uint64_t)status.st_size};
+    return (FileStamp){nanoseconds(status.st_mtim), (uint64_t)status.st_size};
 }
 
 bool file_is_unchanged(const char *path, FileStamp stamp)
@@ -24,12 +28,16 @@ bool file_is_unchanged(const char *path, FileStamp stamp)
     return now.modified == stamp.modified && now.size == stamp.size;
 }
 
-int64_t file_change_time(const char *path)
+FileHistory file_history(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0
-               ? (int64_t)status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec
-               : 0;
+    struct stat name, file;
+    if (lstat(path, &name) != 0)
+        return (FileHistory){0};
+    if (!S_ISLNK(name.st_mode) || stat(path, &file) != 0)
+        file = name;
+    int64_t linked = nanoseconds(name.st_ctim), changed = nanoseconds(file.st_ctim);
+    return (FileHistory){nanoseconds(file.st_mtim), linked > changed ? linked : changed,
+                         file.st_ino, S_ISLNK(name.st_mode)};
 }
 
 int64_t file_birth(const char *path)

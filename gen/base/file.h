@@ -16,8 +16,15 @@ FileStamp file_stamp(const char *path);
 // Whether the file still has that stamp.
 bool file_is_unchanged(const char *path, FileStamp stamp);
 
-// When it was last written, renamed or given another date. No program can set this time.
-int64_t file_change_time(const char *path);
+// What shows that another file has taken a name, whatever date it has. All zero if there is none.
+typedef struct {
+    int64_t modified;
+    int64_t changed; // when it, or the link to it, was last written, renamed or given another date
+    uint64_t inode;
+    bool is_link;
+} FileHistory;
+
+FileHistory file_history(const char *path);
 
 // When it was created, in nanoseconds since 1970; 0 if the file system does not say.
 int64_t file_birth(const char *path);

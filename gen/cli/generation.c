@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/system.h"
 #include "check/code.h"
+#include "cli/shadows.h"
 #include "cli/side_files.h"
 #include "cli/stamp.h"
 #include "emit/build_file.h"
@@ -150,7 +151,8 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     Progress *progress = progress_start("Writing the build files");
     bool written = spec_resolve(arena, spec, diags);
     note_inputs(arena, folder, spec, inputs, &stamp);
-    written = written && write_files(arena, folder, spec, &stamp, diags);
+    written = written && write_files(arena, folder, spec, &stamp, diags) &&
+              shadows_evict(spec->model, SHADOWS_AFTER_GENERATING, diags);
     progress_finish(progress);
     return written ? spec : NULL;
 }

@@ -1,8 +1,16 @@
 // Two changes that Ninja cannot see: a new header that hides one in use, and a file that an older
-// one replaces, as `mv`, `tar` and package managers may leave it.
+// one replaces, as `mv`, `cp -p`, `tar` and package managers may leave it.
 #pragma once
 
 #include "model/model.h"
 
-// Removes the objects that such changes have made stale, so that Ninja makes them again.
-bool shadows_evict(Arena *arena, const Model *model, Diags *diags);
+// Removes the outputs that such changes have made stale, so that Ninja makes them again. Lists the
+// folders that it read in the dependency file of LAYOUT_SURVEYED, so that plain Ninja asks again
+// when one changes. That stamp is dated after them, unless it is Ninja that asks.
+typedef enum {
+    SHADOWS_AFTER_GENERATING,
+    SHADOWS_BEFORE_BUILDING,
+    SHADOWS_FOR_NINJA
+} ShadowsOccasion;
+
+bool shadows_evict(const Model *model, ShadowsOccasion occasion, Diags *diags);

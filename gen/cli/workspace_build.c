@@ -20,11 +20,12 @@ static bool open_folder(Workspace *workspace)
     return build_folder_open(workspace->invocation, *path ? path : ".", &workspace->folder);
 }
 
-// Ninja's log still has the stamp's old date, and would have it generate all over again.
+// Ninja's log still has the stamps' old dates, and would have it generate all over again.
 static void tell_ninja(Arena *arena, const BuildFolder *folder)
 {
     if (file_exists(path_join(arena, folder->build_dir, ".ninja_log")))
-        process_output(arena, STRINGS("ninja", "-t", "restat", LAYOUT_STAMP), folder->build_dir);
+        process_output(arena, STRINGS("ninja", "-t", "restat", LAYOUT_STAMP, LAYOUT_SURVEYED),
+                       folder->build_dir);
 }
 
 static Spec *generate(Workspace *workspace)
@@ -69,7 +70,8 @@ static Process ninja(const Workspace *workspace, Strings flags, Strings goals)
                        .output =
                            workspace->shows_progress_on_output ? STREAM_INHERIT : STREAM_JOIN};
     vec_push(arena, &process.environment, build_folder_lock_variable(arena, &workspace->folder));
-    vec_push(arena, &process.command, "ninja");
+    Strings start = STRINGS("ninja", "-f", LAYOUT_GOAL);
+    vec_append(arena, &process.command, start);
     if (workspace->jobs)
         vec_push(arena, &process.command, text_format(arena, "-j%u", workspace->jobs));
     vec_append(arena, &process.command, flags);
@@ -87,11 +89,23 @@ static bool lacks_a_source(Arena *arena, const Model *model)
     return false;
 }
 
-static Status run_ninja(Workspace *workspace, Strings flags, Strings goals)
+// Ninja gets a file that it has no rule to remake, so it does not repeat what was just done here.
+static bool prepare_ninja(const Workspace *workspace, Images roots)
 {
     Arena *arena = workspace->invocation->arena;
     Diags *diags = workspace->invocation->diags;
-    if (!shadows_evict(arena, workspace->model, diags))
+    const Model *model = workspace->model;
+    const char *goal = build_file_goal(arena, model, roots);
+    return shadows_evict(model, SHADOWS_BEFORE_BUILDING, diags) &&
+           output_replace(model_build_path(arena, model, LAYOUT_GOAL), goal, strlen(goal), diags);
+}
+
+// The check covers `roots` and what they link, or everything if there are none.
+static Status run_ninja(Workspace *workspace, Images roots, Strings flags, Strings goals)
+{
+    Arena *arena = workspace->invocation->arena;
+    Diags *diags = workspace->invocation->diags;
+    if (!prepare_ninja(workspace, roots))
         return STATUS_TROUBLE;
     Process process = ninja(workspace, flags, goals);
     process.is_supervised = true;
@@ -140,7 +154,8 @@ Status workspace_compile_manifest(Workspace *workspace, Images images)
     Strings summaries = {0};
     EACH (image, images)
         vec_push(arena, &summaries, image->summary);
-    Status status = summaries.count ? run_ninja(workspace, STRINGS("-k0"), summaries) : STATUS_OK;
+    Status status =
+        summaries.count ? run_ninja(workspace, (Images){0}, STRINGS("-k0"), summaries) : STATUS_OK;
     if (status == STATUS_FAILED)
         remove_stale_summaries(workspace, images, summaries);
     return status;
@@ -176,7 +191,6 @@ static Status check_strictly(Workspace *workspace)
 
 Status workspace_build(Workspace *workspace, Strings targets)
 {
-    Arena *arena = workspace->invocation->arena;
     Status status =
         flag_given(workspace->invocation, &flag_strict) ? check_strictly(workspace) : STATUS_OK;
     if (status != STATUS_OK)
@@ -185,14 +199,5 @@ Status workspace_build(Workspace *workspace, Strings targets)
     bool known = true;
     EACH (name, targets)
         known &= add_images_named(workspace, name, &roots);
-    if (!known)
-        return STATUS_TROUBLE;
-    if (!roots.count)
-        return run_ninja(workspace, (Strings){0}, targets);
-
-    const char *goal = build_file_goal(arena, workspace->model, roots);
-    if (!output_replace(model_build_path(arena, workspace->model, LAYOUT_GOAL), goal, strlen(goal),
-                        workspace->invocation->diags))
-        return STATUS_TROUBLE;
-    return run_ninja(workspace, STRINGS("-f", LAYOUT_GOAL), targets);
+    return known ? run_ninja(workspace, roots, (Strings){0}, targets) : STATUS_TROUBLE;
 }

@@ -109,30 +109,43 @@ static Watch watchable(Arena *arena, Watch input)
 }
 
 // Each input has an empty phony edge, so that a missing one means regeneration and not an error.
-// The rule makes a stamp, because an interrupted Ninja deletes the output that it was making.
+// The rules make stamps, because an interrupted Ninja deletes the output that it was making.
+// A file that an older one replaces shows only in its folder's date, which starts a survey.
 static void write_regeneration(const Writer *writer, Watches inputs, const char *cleave)
 {
     Arena *scratch = writer->scratch;
     const Model *model = writer->spec->model;
-    Strings files = {0};
+    Strings files = {0}, folders = {0};
     // By its absolute path, which a build folder that has moved no longer has.
     vec_push(scratch, &files, model_build_path(scratch, model, LAYOUT_SETTINGS));
-    EACH (input, inputs)
-        if (can_watch(writer, input = watchable(scratch, input)))
-            vec_push(scratch, &files,
-                     text_equal(input.path, cleave) ? cleave : writer_source(writer, input.path));
+    EACH (input, inputs) {
+        if (!can_watch(writer, input = watchable(scratch, input)))
+            continue;
+        bool is_cleave = text_equal(input.path, cleave);
+        vec_push(scratch, &files, is_cleave ? cleave : writer_source(writer, input.path));
+        const char *folder = path_folder(scratch, model_source_path(scratch, model, input.path));
+        if (!is_cleave && !text_equal(folder, "/") && !file_is_folder(input.path))
+            vec_push(scratch, &folders, folder);
+    }
     EACH (path, writer->batch->paths)
         if (!text_ends(path, "/" LAYOUT_NINJA))
             vec_push(scratch, &files, path_shorten(model->build_dir, path));
     strings_sort_unique(&files);
+    strings_sort_unique(&folders);
 
     buffer_add(writer->out, "\n# Regeneration\n");
     ninja_edge(
         writer->out,
         &(Edge){.rule = "regenerate", .outputs = STRINGS(LAYOUT_STAMP), .implicit_inputs = files});
+    ninja_edge(writer->out, &(Edge){.rule = "survey",
+                                    .outputs = STRINGS(LAYOUT_SURVEYED),
+                                    .implicit_inputs = folders,
+                                    .order_only = STRINGS(LAYOUT_STAMP)});
     ninja_edge(writer->out, &(Edge){.rule = "phony",
                                     .outputs = STRINGS(LAYOUT_NINJA),
-                                    .inputs = STRINGS(LAYOUT_STAMP)});
+                                    .inputs = STRINGS(LAYOUT_STAMP, LAYOUT_SURVEYED)});
+    vec_append(scratch, &files, folders);
+    strings_sort_unique(&files);
     // One edge for each: Ninja takes all the outputs of an edge to be dirty if one is missing.
     EACH (file, files)
         ninja_edge(writer->out, &(Edge){.rule = "phony", .outputs = STRINGS(file)});
@@ -167,6 +180,8 @@ void build_file_write(Batch *batch, const Spec *spec, Watches inputs, const char
 
 const char *build_file_goal(Arena *arena, const Model *model, Images roots)
 {
+    if (!roots.count)
+        return "include " LAYOUT_NINJA "\n";
     Buffer out = {.arena = arena};
     Strings names = {0};
     EACH (image, roots)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/depfile.h"
 #include "base/path.h"
 #include "manifest/declaration.h"
 #include "manifest/views.h"
@@ -11,8 +12,6 @@ enum { LONGEST_FLAGS = 96 * 1024 };
 
 // A name for the generated headers that no target lists.
 #define COMMON_HEADERS LAYOUT_PRIVATE "/work/.headers"
-
-static const char UNTRACKABLE[] = ";&'\"*?<>^`";
 
 static size_t length_of(Strings words)
 {
@@ -140,7 +139,7 @@ static void warn_of_untracked(const Writer *writer, const Target *target, const 
                         "sources will be compiled on every build: Ninja cannot read the name '%s' "
                         "in a dependency file",
                         path);
-    diag_help(diags, "rename it without any of %s", UNTRACKABLE);
+    diag_help(diags, "rename it without any of %s", DEPFILE_UNREADABLE);
 }
 
 static void write_objects(const Writer *writer, const Image *image, bool *rule_written)
@@ -166,7 +165,7 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
         edge.outputs = STRINGS(source->object);
         const char *detour = views_detour(writer->scratch, writer->spec, source);
         edge.inputs = STRINGS(detour ? detour : writer_source(writer, source->path));
-        if (!warned && (warned = strpbrk(edge.inputs.items[0], UNTRACKABLE)))
+        if (!warned && (warned = strpbrk(edge.inputs.items[0], DEPFILE_UNREADABLE)))
             warn_of_untracked(writer, image->target, edge.inputs.items[0]);
         ninja_edge(writer->out, &edge);
         output_drain(writer->file);

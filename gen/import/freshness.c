@@ -91,7 +91,7 @@ void build_judge_freshness(Build *build)
     InputIndex index = {.build = build};
     Ninja ninja = {&scratch, build->ninja, build->model->build_dir, build->ninja_manifest};
     if (build->ninja)
-        index.dependencies = ninja_dependencies(&ninja, build->diags);
+        index.dependencies = ninja_dependencies(&ninja, NULL, build->diags);
     CompileSteps fresh = {0};
     EACH (unit, build->units) {
         if (!unit->folder || unit->state == STEP_UNBUILT)

@@ -77,7 +77,7 @@ static ProcessResult ask(const Ninja *ninja, Strings question, Strings outputs, 
 }
 
 // The answer has a line `OUTPUT: #deps ...` for each output, and an indented one for each input.
-Map ninja_dependencies(const Ninja *ninja, Diags *diags)
+Map ninja_dependencies(const Ninja *ninja, Strings *outputs, Diags *diags)
 {
     Arena *arena = ninja->arena;
     char *answer = (char *)ask(ninja, STRINGS("-t", "deps"), (Strings){0}, "headers", diags).output;
@@ -92,9 +92,35 @@ Map ninja_dependencies(const Ninja *ninja, Diags *diags)
         } else if (strstr(line, ": #deps ")) {
             *strstr(line, ": #deps ") = '\0';
             map_put(arena, &dependencies, line, inputs = NEW(arena, Strings));
+            if (outputs)
+                vec_push(arena, outputs, line);
         }
     }
     return dependencies;
+}
+
+// For each file the answer has a line `FILE:`, and it ends with `  outputs:` and a list.
+Map ninja_users(const Ninja *ninja, Strings files, Diags *diags)
+{
+    Arena *arena = ninja->arena;
+    Strings question = {0}, tool = STRINGS("-t", "query"), *outputs = NULL;
+    vec_append(arena, &question, tool);
+    vec_append(arena, &question, files);
+    Strings lines = text_split(arena, ask(ninja, question, files, "inputs", diags).output, "\n");
+    Map users = {0};
+    const char *file = "";
+    EACH (line, lines) {
+        const char *output = text_after(line, "    ");
+        if (*line != ' ')
+            file = text_slice(arena, line, strlen(line) - strlen(":"));
+        if (text_equal(line, "  outputs:"))
+            map_put(arena, &users, file, outputs = NEW(arena, Strings));
+        else if (!output)
+            outputs = NULL;
+        else if (outputs)
+            vec_push(arena, outputs, output);
+    }
+    return users;
 }
 
 Map ninja_changed_commands(const Ninja *ninja, Strings outputs, Diags *diags)

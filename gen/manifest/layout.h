@@ -22,10 +22,11 @@
 #define LAYOUT_VIEWS LAYOUT_PRIVATE "/views" // see manifest/views.c
 #define LAYOUT_COMMON_VIEW LAYOUT_VIEWS "/.all"
 #define LAYOUT_HEADER_NAMES LAYOUT_PRIVATE "/headers" // see cli/shadows.c
+#define LAYOUT_SURVEYED LAYOUT_PRIVATE "/surveyed"    // likewise
 #define LAYOUT_RECORD_ENDING "record"                 // see cli/side_files.h
 #define LAYOUT_LOAD_ENDING ".load"                    // see cli/commands/step_interface.c
 #define LAYOUT_PLACING_ENDING "placing"               // see cli/commands/step_check.c
-#define LAYOUT_GOAL LAYOUT_PRIVATE "/goal.ninja"
+#define LAYOUT_GOAL LAYOUT_PRIVATE "/goal"
 
 // By this name, a lazy marked part finds its loader in the library of its trampolines.
 #define LAYOUT_LAZY_ENTRY "loader" PRIVATE_NAME_MARK "0"

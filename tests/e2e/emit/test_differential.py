@@ -101,7 +101,11 @@ def test_incremental_equals_clean(project, tmp_path, seed):
     files, story = {}, [dict(knobs)]
     for _ in range(EDITS):
         apply(project, files, files := sources(project.root, knobs))
-        incremental = project.cleave("run", "app").stdout
+        if len(story) > 1 and rng.random() < 0.5:
+            project.run("ninja", "-Cbuild")
+            incremental = project.run("build/bin/app").stdout
+        else:
+            incremental = project.cleave("run", "app").stdout
         assert "no work to do" in project.cleave("build").stdout, story
         assert incremental == project.cleave("run", "app", "-B", tmp_path / "clean").stdout, story
         shutil.rmtree(tmp_path / "clean")

@@ -137,7 +137,8 @@ def test_packages_and_probed_headers_come_and_go(project, build, tmp_path):
     rebuilt(project, build, 1, environment)
 
 
-def test_a_new_header_recompiles_only_what_it_is_found_first_by(project):
+@BUILDS
+def test_a_new_header_recompiles_only_what_it_is_found_first_by(project, build):
     project.write(
         {
             "cleave.lua": manifest('include_dirs = { "first", "second", "third" }'),
@@ -148,9 +149,10 @@ def test_a_new_header_recompiles_only_what_it_is_found_first_by(project):
         }
     ).cleave("run", "app", status=1)
     for path in "third/sub/v.h", "first/v.h":
-        assert work(project.write({path: "#error unseen"}).cleave("build")) == []
+        assert work(project.write({path: "#error unseen"}).run(*build)) == []
+        settle()
     for value, path in (2, "first/sub/v.h"), (3, "sub/v.h"):
-        rebuilt(project.write({path: f"#define VALUE {value}"}), [CLEAVE, "build"], value)
+        rebuilt(project.write({path: f"#define VALUE {value}"}), build, value)
 
 
 def test_a_program_exports_what_a_library_of_its_library_starts_to_need(project):
@@ -207,14 +209,51 @@ def test_a_library_is_loaded_just_while_it_or_its_own_library_registers(project)
         assert project.json("check")["findings"] == []
 
 
-def test_an_older_file_that_is_moved_into_place_is_compiled(project):
-    source = '#include "v.h"\nint main(void) {{ return VALUE + {}; }}'
-    old = {"old/app.c": source.format(10), "old/v.h": "#define VALUE 2"}
-    project.write(old | {"cleave.lua": manifest(""), "app.c": source.format(0)})
-    rebuilt(project.write({"v.h": "#define VALUE 1"}), [CLEAVE, "build"], 1)
-    for name, status in ("v.h", 2), ("app.c", 12):
-        (project / f"old/{name}").rename(project / name)
-        rebuilt(project, [CLEAVE, "build"], status)
+@BUILDS
+def test_whatever_an_older_file_replaces_is_made_again(project, build):
+    def inputs(value):
+        return {
+            "app.c": '#include "../aside/v.h"\n#include <w.h>\n#include <made.h>\n'
+            f"int value(void); int main(void) {{ return {value} + V + W + MADE + value(); }}",
+            "v.h": f"#define V {2 * value}",
+            "inc/w.h": f"#define W {4 * value}",
+            "made.txt": f"#define MADE {8 * value}",
+        }
+
+    places = {"app.c": "src/app.c", "v.h": "aside/v.h", "made.txt": "data/made.txt"}
+    made = """generate { command = { "cp", "{in}", "{out}" }, inputs = "data/made.txt",
+        outputs = "made.h" }"""
+    text = manifest('include_dirs = "inc", links = "ext/libv.a"', made)
+    project.write({f"old/{name}": contents for name, contents in inputs(1).items()})
+    archive(project, "old/libv.a", 16)
+    archive(project, "ext/libv.a", 0)
+    project.write({places.get(name, name): contents for name, contents in inputs(0).items()})
+    project.write({"cleave.lua": text.replace("app.c", "src/app.c")}).cleave("gen")
+    rebuilt(project, build, 0)
+    (project / "inc").rename(project / "gone")
+    places["libv.a"] = "ext/libv.a"
+    for name, status in ("inc", 4), ("app.c", 5), ("v.h", 7), ("made.txt", 15), ("libv.a", 31):
+        (project / "old" / name).rename(project / places.get(name, name))
+        rebuilt(project, build, status)
+
+
+def test_an_older_file_is_seen_through_a_link_or_copied_in_place(project):
+    headers = {f"v{value}.h": f"#define VALUE {value}" for value in (1, 2, 3)}
+    source = '#include "v.h"\nint main(void) { return VALUE; }'
+    project.write(headers | {"cleave.lua": manifest(""), "app.c": source})
+    for value in 1, 2:
+        project.run("ln", "-sf", f"v{value}.h", "v.h")
+        rebuilt(project, [CLEAVE, "build"], value)
+    project.run("cp", "-p", "v3.h", "v2.h")
+    rebuilt(project, [CLEAVE, "build"], 3)
+
+
+def test_plain_ninja_runs_nothing_while_no_folder_changes(project):
+    project.write({"cleave.lua": manifest(""), "app.c": "int main(void) { return 0; }"})
+    project.cleave("gen")
+    assert "Compile" in project.run("ninja", "-Cbuild", "-n").stdout
+    project.run("ninja", "-Cbuild")
+    assert project.run("ninja", "-Cbuild").stdout.splitlines()[1:] == ["ninja: no work to do."]
 
 
 def test_a_compilers_response_file_and_a_generators_program_are_followed(project):
