@@ -3,7 +3,7 @@
 FILES ?= .
 LINTED := $(patsubst ./%,%,$(shell find $(FILES) \( -name .git -o -name 'build*' \) -type d -prune \
     -o -type f -print))
-LINTED := $(filter-out tests/cases/% tests/fuzz/corpus/% shared/%,$(LINTED))
+LINTED := $(filter-out tests/cases/% tests/programs/% tests/fuzz/corpus/% shared/%,$(LINTED))
 
 LINTED_C := $(filter gen/% tests/%,$(filter %.c %.h,$(LINTED)))
 # A trap is compiled once for each of its units, for several platforms, and is odd on purpose.

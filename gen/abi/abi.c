@@ -69,23 +69,18 @@ void abi_sort(Abi *abi)
 
 // GCC makes a class's vtable and type information weak even where it emits the only copy. That is
 // so when a virtual function is not inline, and the deleting destructor is a function that shows
-// it: _ZTVN2ns5ShapeE goes with _ZN2ns5ShapeD0Ev.
+// it.
 static bool has_one_home(Arena *arena, const Map *promised, const char *name)
 {
-    if (!text_starts(name, "_ZTV") && !text_starts(name, "_ZTI") && !text_starts(name, "_ZTS"))
-        return false;
-    const char *type = name + strlen("_ZTV");
-    int length = (int)strlen(type);
-    const char *destructor = type[0] == 'N' ? text_format(arena, "_Z%.*sD0Ev", length - 1, type)
-                                            : text_format(arena, "_ZN%sD0Ev", type);
-    return map_get(promised, destructor) != NULL;
+    const char *destructor = cxx_name_deleting_destructor(arena, name);
+    return destructor && map_get(promised, destructor);
 }
 
 void abi_settle(Arena *arena, Abi *abi)
 {
     Map promised = {0}, written_in_cxx = {0};
     EACH_REF (export, abi->exports) {
-        if (!export->is_copy && text_ends(export->name, "D0Ev"))
+        if (!export->is_copy)
             map_add(arena, &promised, export->name);
         if (cxx_name_mangling(export->name))
             map_add(arena, &written_in_cxx, export->library);

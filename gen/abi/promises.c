@@ -9,6 +9,7 @@
 #include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
 #include "obj/demangle.h"
+#include "source/explicit.h"
 #include "source/lexer.h"
 
 typedef struct {
@@ -63,45 +64,19 @@ static void add_unreferenced(Arena *arena, Instances instances, Map *promised)
             map_add(arena, promised, instance.symbol->name);
 }
 
-// `template long twice<long>(long);` has the name twice, and the arguments long and long.
-typedef struct {
-    bool is_class;
-    const char *name;
-    Strings arguments;
-} Instantiation;
-
-static Instantiation read_instantiation(Arena *arena, Lexer *lexer, Token token)
-{
-    Instantiation found = {token_is(token, "struct") || token_is(token, "class") ||
-                               token_is(token, "union"),
-                           .name = ""};
-    for (int depth = 0; token.kind != TOKEN_END && !token_is_sign(token, ";{");
-         token = lexer_next_code(lexer)) {
-        depth += token_is_sign(token, "<(") - token_is_sign(token, ">)");
-        if (token.kind != TOKEN_WORD || token_is(token, "const") || token_is(token, "noexcept"))
-            continue;
-        if (depth) {
-            vec_push(arena, &found.arguments, token_copy(arena, token));
-        } else {
-            found.name = token_copy(arena, token);
-            found.arguments.count = 0;
-        }
-    }
-    return found;
-}
-
 // A typedef hides the arguments that symbols spell. Then every instance of the template counts.
-static void add_instantiated(Arena *arena, Instantiation wanted, Instances instances, Map *promised)
+static void add_instantiated(Arena *arena, const Explicit *wanted, Instances instances,
+                             Map *promised)
 {
     Strings exact = {0}, all = {0};
     EACH (instance, instances) {
-        const char *text = wanted.is_class ? instance.owner : instance.readable;
-        if (!text || !strstr(text, wanted.name) ||
-            !text_equal(wanted.name,
-                        wanted.is_class ? template_of(arena, text) : instance.identifier))
+        const char *text = wanted->is_class ? instance.owner : instance.readable;
+        if (!text || !strstr(text, wanted->name) ||
+            !text_equal(wanted->name,
+                        wanted->is_class ? template_of(arena, text) : instance.identifier))
             continue;
         vec_push(arena, &all, instance.symbol->name);
-        if (!vec_any(wanted.arguments, word, !strstr(text, word)))
+        if (explicit_is_spelled_in(arena, wanted, text))
             vec_push(arena, &exact, instance.symbol->name);
     }
     Strings names = exact.count ? exact : all;
@@ -111,17 +86,11 @@ static void add_instantiated(Arena *arena, Instantiation wanted, Instances insta
 
 static void add_from_source(Arena *arena, const char *path, Instances instances, Map *promised)
 {
-    Lexer lexer = lexer_open(arena, path);
-    for (Token before = {0}, token; (token = lexer_next_code(&lexer)).kind != TOKEN_END;
-         before = token) {
-        // `x.template get<int>()` is a use, and `template <` a declaration.
-        if (!token_is(token, "template") || token_is(before, "extern") ||
-            token_is_sign(before, ".>:"))
-            continue;
-        Token first = lexer_next_code(&lexer);
-        if (!token_is_sign(first, "<"))
-            add_instantiated(arena, read_instantiation(arena, &lexer, first), instances, promised);
-    }
+    Lexer file = lexer_open(arena, path);
+    Explicits explicits = explicit_scan(arena, file.text, file.size, (Strings){0});
+    EACH_REF (found, explicits)
+        if (!found->is_extern)
+            add_instantiated(arena, found, instances, promised);
 }
 
 // A part's needs are left out, or splitting a library would change what it promises.

@@ -14,7 +14,7 @@ typedef struct {
     Map paths;
     Strings unresolved; // the includes that led to no file
     bool is_uncertain;  // there may be too few
-} Sight;
+} IncludedFiles;
 
 static bool exports_with(const Index *index, const Source *source, MacroOwner owner)
 {
@@ -26,38 +26,39 @@ static bool exports_with(const Index *index, const Source *source, MacroOwner ow
            dialect_defines(&index->survey->dialects[source->compile->index], owner.api.define);
 }
 
-static Sight *find_sight(const Checker *checker, MacroOwner owner)
+static IncludedFiles *find_included(const Checker *checker, MacroOwner owner)
 {
     Arena *arena = checker->arena;
     Survey *survey = checker->index->survey;
-    Sight *sight = NEW(arena, Sight);
+    IncludedFiles *included = NEW(arena, IncludedFiles);
     Files sources = {0};
     EACH (node, checker->graph->nodes) {
-        sight->is_uncertain |= node->image->target == owner.target && node->image->unbuilt.count;
+        included->is_uncertain |= node->image->target == owner.target && node->image->unbuilt.count;
         EACH_REF (source, node->image->sources) {
             File *file = survey_source(survey, source);
             if (file && exports_with(checker->index, source, owner))
                 vec_push(arena, &sources, file);
-            sight->is_uncertain |= !file && !source->compile && node->image->target == owner.target;
+            included->is_uncertain |=
+                !file && !source->compile && node->image->target == owner.target;
         }
     }
     Files files = survey_closure_of_all(arena, survey, sources);
     EACH (file, files) {
-        map_add(arena, &sight->paths, file->path);
-        sight->is_uncertain |= file->directives.includes_by_macro;
+        map_add(arena, &included->paths, file->path);
+        included->is_uncertain |= file->directives.includes_by_macro;
         EACH (include, file->directives.includes)
             if (!include.file)
-                vec_push(arena, &sight->unresolved, text_concat(arena, "/", include.name));
+                vec_push(arena, &included->unresolved, text_concat(arena, "/", include.name));
     }
-    strings_sort_unique(&sight->unresolved);
-    return sight;
+    strings_sort_unique(&included->unresolved);
+    return included;
 }
 
-static bool might_see(const Sight *sight, const char *path)
+static bool may_include(const IncludedFiles *included, const char *path)
 {
-    if (sight->is_uncertain || map_get(&sight->paths, path))
+    if (included->is_uncertain || map_get(&included->paths, path))
         return true;
-    EACH (name, sight->unresolved)
+    EACH (name, included->unresolved)
         if (text_ends(path, name))
             return true;
     return false;
@@ -112,7 +113,7 @@ static void report(const Checker *checker, const Declaration *type, MacroOwner o
 void check_unseen_classes(const Checker *checker)
 {
     Index *index = checker->index;
-    Map sights = {0};
+    Map by_macro = {0};
     EACH (type, index->declarations) {
         if (!type->has_code || !type->mark.macro)
             continue;
@@ -121,10 +122,10 @@ void check_unseen_classes(const Checker *checker)
         if (!owner.target || owner.target->kind != KIND_SHARED || !owner.api.define ||
             !map_get(&index->survey->tested, owner.api.define))
             continue;
-        void **sight = map_slot(checker->arena, &sights, owner.api.macro);
-        if (!*sight)
-            *sight = find_sight(checker, owner);
-        if (!might_see(*sight, type->file) && !has_compiled_member(checker->graph, type) &&
+        void **included = map_slot(checker->arena, &by_macro, owner.api.macro);
+        if (!*included)
+            *included = find_included(checker, owner);
+        if (!may_include(*included, type->file) && !has_compiled_member(checker->graph, type) &&
             header_is_marked_on_windows(index, type))
             report(checker, type, owner);
     }

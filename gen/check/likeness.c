@@ -13,12 +13,12 @@ static bool affects_code(const char *flag)
             (strchr("-/", flag[0]) && flag[0] && flag[1] && strchr("Ofm", flag[1])));
 }
 
-const Generation *likeness_describe(Arena *arena, const Model *model)
+const CodeGeneration *likeness_describe(Arena *arena, const Model *model)
 {
-    Generation *generations = NEW_ARRAY(arena, Generation, model->compiles.count);
+    CodeGeneration *generations = NEW_ARRAY(arena, CodeGeneration, model->compiles.count);
     Map known = {0};
     EACH (compile, model->compiles) {
-        Generation *generation = &generations[compile->index];
+        CodeGeneration *generation = &generations[compile->index];
         Strings words = {0};
         vec_append(arena, &words, compile->compiler);
         EACH (flag, compile->flags) {
@@ -35,7 +35,7 @@ const Generation *likeness_describe(Arena *arena, const Model *model)
     return generations;
 }
 
-Likeness likeness_of(Generation a, Generation b)
+Likeness likeness_of(CodeGeneration a, CodeGeneration b)
 {
     if (!a.flags || a.flags != b.flags)
         return BUILT_DIFFERENTLY;

@@ -13,9 +13,9 @@ typedef enum {
 typedef struct {
     const char *flags; // the same pointer for the same flags
     bool is_optimised;
-} Generation;
+} CodeGeneration;
 
 // By Compile.index.
-const Generation *likeness_describe(Arena *arena, const Model *model);
+const CodeGeneration *likeness_describe(Arena *arena, const Model *model);
 
-Likeness likeness_of(Generation a, Generation b);
+Likeness likeness_of(CodeGeneration a, CodeGeneration b);

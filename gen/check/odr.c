@@ -17,8 +17,8 @@ typedef struct {
 
 typedef struct {
     const Checker *checker;
-    const Generation *generations; // by Compile.index
-    Map macros;                    // by `Generation.flags`: what the compiler predefines
+    const CodeGeneration *generations; // by Compile.index
+    Map macros;                        // by `CodeGeneration.flags`: what the compiler predefines
     size_t placed;
 } Judge;
 
@@ -27,9 +27,9 @@ static const Compile *compile_of(Copy copy)
     return copy.unit->source ? copy.unit->source->compile : NULL;
 }
 
-static Generation generation_of(const Judge *judge, Copy copy)
+static CodeGeneration generation_of(const Judge *judge, Copy copy)
 {
-    return compile_of(copy) ? judge->generations[compile_of(copy)->index] : (Generation){0};
+    return compile_of(copy) ? judge->generations[compile_of(copy)->index] : (CodeGeneration){0};
 }
 
 static bool differ(const Judge *judge, Copy a, Copy b)

@@ -13,9 +13,7 @@ static bool may_be_elsewhere(const Graph *graph, const Node *node, const Symbol 
     const Name *name = graph_find(graph, symbol->name);
     const Definition *definition = graph_definition(name, node);
     if (definition)
-        return definition->exposure == EXPORTED && !(definition->flags & SYMBOL_PROTECTED) &&
-               !node->policy.symbolic &&
-               !(node->policy.symbolic_functions && definition->symbol->kind == SYMBOL_FUNCTION);
+        return definition_is_interposable(graph, definition);
     for (const Import *import = name ? name->imports : NULL; import; import = import->next)
         if (import->node == node && import->linked)
             return import->provider->symbol->flags & SYMBOL_EXPORTED;

@@ -5,19 +5,19 @@
 #include "base/system.h"
 #include "manifest/layout.h"
 #include "model/language.h"
+#include "model/overrides.h"
 #include "obj/object.h"
 
 // Why the file at `real` must stay, or NULL.
 static const char *objection(Arena *arena, const Model *model, const char *real)
 {
     Map inputs = model ? model_input_files(arena, model) : (Map){0};
-    Language language;
     Bytes bytes;
     if (map_get(&inputs, real))
         return "the project reads it";
-    if (language_of(real, &language) || language_is_header(real))
+    if (language_is_code(real))
         return "it is a source file";
-    if (strings_contain(STRINGS(LAYOUT_MANIFEST, ".cleave.lua", "CMakeLists.txt", "CMakeCache.txt",
+    if (strings_contain(STRINGS(LAYOUT_MANIFEST, OVERRIDES_FILE, "CMakeLists.txt", "CMakeCache.txt",
                                 "meson.build", "BUILD.gn", "Makefile", LAYOUT_NINJA),
                         path_base(real)) ||
         strstr(real, "/" LAYOUT_PRIVATE "/"))
@@ -27,15 +27,18 @@ static const char *objection(Arena *arena, const Model *model, const char *real)
     return NULL;
 }
 
+bool guard_refuse(const char *path, const char *reason, Diags *diags)
+{
+    diag_error(diags, IN_FILE(path), "will not overwrite this file: %s", reason);
+    diag_help(diags, "choose another name");
+    return false;
+}
+
 bool guard_output(Arena *arena, const Model *model, const char *path, Diags *diags)
 {
     const char *real = file_real_path(arena, path);
     const char *reason = real ? objection(arena, model, real) : NULL;
-    if (!reason)
-        return true;
-    diag_error(diags, IN_FILE(path), "will not overwrite this file: %s", reason);
-    diag_help(diags, "choose another name");
-    return false;
+    return !reason || guard_refuse(path, reason, diags);
 }
 
 bool guard_redirection(Arena *arena, const BuildFolder *folder, Diags *diags)

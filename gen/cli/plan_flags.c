@@ -88,7 +88,7 @@ static bool select_members(const Invocation *invocation, const PlanRequest *requ
     return false;
 }
 
-bool plan_can_name_part(const char *name)
+static bool can_name_part(const char *name)
 {
     for (const char *c = name; *c; c++)
         if (iscntrl((unsigned char)*c) || strchr("/\\|\"", *c))
@@ -103,7 +103,7 @@ static Status apply_pin(const Invocation *invocation, const char *pin, PlanReque
         return command_misused(invocation, "--pin takes GLOB=PART, not '%s'", pin);
     const char *glob = text_slice(invocation->arena, pin, (size_t)(equals - pin)),
                *part = equals + 1;
-    if (!plan_can_name_part(part) || text_equal(part, request->library))
+    if (!can_name_part(part) || text_equal(part, request->library))
         return command_misused(invocation, "'%s' cannot name a part", part);
     Numbers members;
     if (!select_members(invocation, request, &flag_pin, glob, &members))

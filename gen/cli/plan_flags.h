@@ -25,5 +25,3 @@ bool plan_flags_apply(const Invocation *invocation, PlanQuantities given, PlanRe
 // False, with an error, if a plan that fits has no part of a name that --lazy gives.
 bool plan_flags_check_lazy(const Invocation *invocation, const PlanRequest *request,
                            const Plan *plan);
-
-bool plan_can_name_part(const char *name);

@@ -29,10 +29,7 @@ static PlanFormat choose_format(const Invocation *invocation, const char *path)
 
 static bool refuse(const PlanOutput *output, const char *reason)
 {
-    Diags *diags = output->invocation->diags;
-    diag_error(diags, IN_FILE(output->path), "will not overwrite this file: %s", reason);
-    diag_help(diags, "choose another name");
-    return false;
+    return guard_refuse(output->path, reason, output->invocation->diags);
 }
 
 static bool is_in_file(const PlanOutput *output, const Model *model, Place place)

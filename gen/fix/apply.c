@@ -24,12 +24,12 @@ void repairs_add(Repairs *repairs, Proposals proposals)
 {
     Patch *patch = &repairs->patch;
     EACH (proposal, proposals) {
-        Document *document = proposal.document;
+        PatchedFile *document = proposal.document;
         Place place = {path_shorten(repairs->model->source_dir, document->path),
                        document_line(patch, document, proposal.edit.offset)};
         if (patch_edit(patch, document, proposal.edit) && proposal.action)
             vec_push(patch->arena, &repairs->changes,
-                     (Change){place, proposal.action, proposal.unlisted});
+                     (EditNote){place, proposal.action, proposal.unlisted});
     }
 }
 
@@ -139,7 +139,7 @@ Status repairs_check_syntax(void *context)
 
 static int by_place(const void *left, const void *right)
 {
-    const Change *a = left, *b = right;
+    const EditNote *a = left, *b = right;
     int order = strcmp(a->place.file, b->place.file);
     order = order ? order : (a->place.line > b->place.line) - (a->place.line < b->place.line);
     return order ? order : strcmp(a->action, b->action);

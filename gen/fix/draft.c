@@ -19,7 +19,7 @@ const char *draft_short_path(const Draft *draft, const char *path)
 }
 
 // Generators whose output is checked in say so in its opening comment.
-static bool says_generated(Arena *arena, const Document *document)
+static bool says_generated(Arena *arena, const PatchedFile *document)
 {
     size_t length = lexer_next(&(Lexer){document->text, document->size, .at = 0}).offset;
     const char *comment = text_slice(arena, document->text, length);
@@ -40,7 +40,7 @@ const char *draft_protection(Draft *draft, const char *path)
         return "generated";
     if (!path_below(model->source_dir, path))
         return "outside the source folder";
-    const Document *document = patch_open(&draft->repairs->patch, path);
+    const PatchedFile *document = patch_open(&draft->repairs->patch, path);
     if (!document)
         return "unreadable";
     return says_generated(draft->arena, document) ? "generated" : NULL;
@@ -55,7 +55,7 @@ const Target *draft_header_owner(const Draft *draft, const char *path)
     return NULL;
 }
 
-Document *draft_open(Draft *draft, const char *path)
+PatchedFile *draft_open(Draft *draft, const char *path)
 {
     const char *protection = draft_protection(draft, path);
     if (!protection)
@@ -64,13 +64,13 @@ Document *draft_open(Draft *draft, const char *path)
     return NULL;
 }
 
-bool draft_propose(Draft *draft, Document *document, Edit edit, const char *action)
+bool draft_propose(Draft *draft, PatchedFile *document, Edit edit, const char *action)
 {
     vec_push(draft->arena, &draft->proposals, (Proposal){document, edit, action, NULL});
     return true;
 }
 
-bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *macro,
+bool draft_insert_text(Draft *draft, PatchedFile *document, Edit edit, const char *macro,
                        const char *what)
 {
     if (scope_takes_arguments(draft, macro))
@@ -80,7 +80,7 @@ bool draft_insert_text(Draft *draft, Document *document, Edit edit, const char *
                          text_format(draft->arena, "add %s to %s", macro, what));
 }
 
-bool draft_insert(Draft *draft, Document *document, size_t offset, const char *macro,
+bool draft_insert(Draft *draft, PatchedFile *document, size_t offset, const char *macro,
                   const char *what)
 {
     if (text_equal(word_before(draft->arena, document->text, offset, " \t"), macro)) {
@@ -91,7 +91,7 @@ bool draft_insert(Draft *draft, Document *document, size_t offset, const char *m
     return draft_insert_text(draft, document, edit, macro, what);
 }
 
-bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, const char *macro,
+bool draft_wrap(Draft *draft, PatchedFile *document, size_t start, size_t end, const char *macro,
                 const char *what)
 {
     bool has_gap = strchr(" \t\r\n", document->text[end]);
@@ -102,9 +102,9 @@ bool draft_wrap(Draft *draft, Document *document, size_t start, size_t end, cons
 }
 
 // NULL, and refused, unless the file has the mark as a word of its own.
-static Document *open_at_mark(Draft *draft, const char *path, const Mark *mark, const char *what)
+static PatchedFile *open_at_mark(Draft *draft, const char *path, const Mark *mark, const char *what)
 {
-    Document *document = draft_open(draft, path);
+    PatchedFile *document = draft_open(draft, path);
     if (!document)
         return NULL;
     Token token = lexer_next(&(Lexer){document->text, document->size, .at = mark->offset});
@@ -118,7 +118,7 @@ static Document *open_at_mark(Draft *draft, const char *path, const Mark *mark, 
 bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char *macro,
                    const char *what)
 {
-    Document *document = open_at_mark(draft, path, mark, what);
+    PatchedFile *document = open_at_mark(draft, path, mark, what);
     if (!document)
         return false;
     const char *written = text_slice(draft->arena, document->text + mark->offset, mark->length);
@@ -136,7 +136,7 @@ bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char 
 
 bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what)
 {
-    Document *document = open_at_mark(draft, path, mark, what);
+    PatchedFile *document = open_at_mark(draft, path, mark, what);
     if (!document)
         return false;
     size_t length = mark->length + strspn(document->text + mark->offset + mark->length, " \t");

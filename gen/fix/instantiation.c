@@ -20,7 +20,7 @@ static Mark written_mark(const File *file, const Explicit *found)
 
 static void search_file(Draft *draft, const File *file, Strings scopes, Instantiations *all)
 {
-    const Document *document = patch_open(&draft->repairs->patch, file->path);
+    const PatchedFile *document = patch_open(&draft->repairs->patch, file->path);
     if (!document)
         return;
     Explicits statements = explicit_scan(draft->arena, document->text, document->size, scopes);
@@ -72,7 +72,7 @@ static bool mark_one(Draft *draft, const Instantiation *found, const char *macro
     }
     if (found->mark.macro)
         return draft_replace(draft, found->path, &found->mark, macro, found->text.written);
-    Document *document = draft_open(draft, found->path);
+    PatchedFile *document = draft_open(draft, found->path);
     return document &&
            draft_insert(draft, document, found->text.macro_offset, macro, found->text.written);
 }

@@ -78,7 +78,7 @@ static bool suits_other_declarators(Draft *draft, const Declaration *declaration
     return true;
 }
 
-static size_t after_prefixes(const Document *document, const Declaration *declaration)
+static size_t after_prefixes(const PatchedFile *document, const Declaration *declaration)
 {
     Lexer lexer = {document->text, document->size, declaration->start, .mid_line = true};
     for (;;) {
@@ -100,7 +100,7 @@ static size_t after_prefixes(const Document *document, const Declaration *declar
 }
 
 // Where a function's result type ends, if it is written wholly before the name; else 0.
-static size_t type_end(const Document *document, const Declaration *function, size_t start)
+static size_t type_end(const PatchedFile *document, const Declaration *function, size_t start)
 {
     Lexer lexer = {document->text, function->name_offset, start, .mid_line = true};
     size_t end = 0;
@@ -147,7 +147,7 @@ bool marking_has_room(Draft *draft, const Declaration *declaration)
 {
     if (!declaration->is_generated)
         return true;
-    const Document *document = patch_open(&draft->repairs->patch, declaration->file);
+    const PatchedFile *document = patch_open(&draft->repairs->patch, declaration->file);
     if (!document || declaration->kind == DECLARED_CLASS)
         return false;
     const Survey *survey = draft->index->survey;
@@ -191,7 +191,7 @@ static Extern extern_in(Draft *draft, const char *macro)
     return EXTERN_NONE;
 }
 
-static Token written_extern(const Document *document, const Declaration *declaration)
+static Token written_extern(const PatchedFile *document, const Declaration *declaration)
 {
     Lexer lexer = {document->text, declaration->name_offset, after_prefixes(document, declaration),
                    .mid_line = true};
@@ -202,7 +202,7 @@ static Token written_extern(const Document *document, const Declaration *declara
 }
 
 // Whether `extern` would be an error there, or would change what is declared.
-static bool bars_extern(const Document *document, const Declaration *declaration, Extern kind)
+static bool bars_extern(const PatchedFile *document, const Declaration *declaration, Extern kind)
 {
     size_t start = after_prefixes(document, declaration);
     Lexer prefixes = {document->text, start, declaration->start, .mid_line = true};
@@ -216,13 +216,13 @@ static bool bars_extern(const Document *document, const Declaration *declaration
             !written_extern(document, declaration).kind);
 }
 
-static size_t with_blanks(const Document *document, Token token)
+static size_t with_blanks(const PatchedFile *document, Token token)
 {
     return token.length + strspn(document->text + token_end(token), " \t");
 }
 
 // Leaves one `extern`, whether it is in the old macro, the new one or the declaration.
-static bool replace_macro(Draft *draft, Document *document, const Declaration *declaration,
+static bool replace_macro(Draft *draft, PatchedFile *document, const Declaration *declaration,
                           const char *macro)
 {
     const Mark *mark = &declaration->mark;
@@ -245,7 +245,7 @@ bool marking_declaration(Draft *draft, const Declaration *declaration)
     if (!macro || !suits_other_declarators(draft, declaration, macro) ||
         (!declaration->mark.macro && !is_plain(draft, declaration)))
         return false;
-    Document *document = draft_open(draft, declaration->file);
+    PatchedFile *document = draft_open(draft, declaration->file);
     if (!document)
         return false;
     Extern kind = extern_in(draft, macro);
@@ -294,7 +294,7 @@ static const char *class_macro(Draft *draft, const Declaration *type)
 //
 //     struct API Half;
 //     struct alignas(2) Half {
-static bool declare_ahead(Draft *draft, Document *document, const Declaration *type, Token key,
+static bool declare_ahead(Draft *draft, PatchedFile *document, const Declaration *type, Token key,
                           const char *macro)
 {
     const char *text = document->text;
@@ -311,7 +311,7 @@ static bool declare_ahead(Draft *draft, Document *document, const Declaration *t
 }
 
 // Just before the class's name and its qualifiers.
-static bool insert_on_class(Draft *draft, Document *document, const Declaration *type,
+static bool insert_on_class(Draft *draft, PatchedFile *document, const Declaration *type,
                             const char *macro)
 {
     Lexer lexer = {document->text, document->size, after_prefixes(document, type),
@@ -353,6 +353,6 @@ bool marking_class(Draft *draft, const Declaration *type)
             return false;
     if (type->mark.macro)
         return draft_replace(draft, type->file, &type->mark, macro, type->name);
-    Document *document = is_plain(draft, type) ? draft_open(draft, type->file) : NULL;
+    PatchedFile *document = is_plain(draft, type) ? draft_open(draft, type->file) : NULL;
     return document && insert_on_class(draft, document, type, macro);
 }

@@ -5,13 +5,13 @@
 #include "base/process.h"
 #include "base/scratch_folder.h"
 
-Document *patch_open(Patch *patch, const char *path)
+PatchedFile *patch_open(Patch *patch, const char *path)
 {
-    Document *document = map_get(&patch->by_path, path);
+    PatchedFile *document = map_get(&patch->by_path, path);
     if (document)
         return document;
-    document = NEW(patch->arena, Document);
-    *document = (Document){.path = path};
+    document = NEW(patch->arena, PatchedFile);
+    *document = (PatchedFile){.path = path};
     document->text = file_read(patch->arena, path, &document->size, NULL);
     if (!document->text)
         return NULL;
@@ -30,12 +30,12 @@ static bool is_same(Edit a, Edit b)
     return a.offset == b.offset && a.length == b.length && text_equal(a.text, b.text);
 }
 
-Edits document_edits_at(const Document *document, size_t offset)
+Edits document_edits_at(const PatchedFile *document, size_t offset)
 {
     return document->edits && document->edits[offset] ? *document->edits[offset] : (Edits){0};
 }
 
-unsigned document_line(Patch *patch, Document *document, size_t offset)
+unsigned document_line(Patch *patch, PatchedFile *document, size_t offset)
 {
     if (!document->lines) {
         document->lines = NEW_ARRAY(patch->arena, unsigned, document->size + 1);
@@ -45,7 +45,7 @@ unsigned document_line(Patch *patch, Document *document, size_t offset)
     return document->lines[offset] + 1;
 }
 
-const char *document_newline(const Document *document, size_t offset)
+const char *document_newline(const PatchedFile *document, size_t offset)
 {
     const char *end = strchr(document->text + offset, '\n');
     if (!end)
@@ -53,7 +53,7 @@ const char *document_newline(const Document *document, size_t offset)
     return end && end > document->text && end[-1] == '\r' ? "\r\n" : "\n";
 }
 
-bool patch_conflicts(const Document *document, Edit edit)
+bool patch_conflicts(const PatchedFile *document, Edit edit)
 {
     Edits others = document_edits_at(document, edit.offset);
     EACH (other, others)
@@ -62,7 +62,7 @@ bool patch_conflicts(const Document *document, Edit edit)
     return false;
 }
 
-bool patch_edit(Patch *patch, Document *document, Edit edit)
+bool patch_edit(Patch *patch, PatchedFile *document, Edit edit)
 {
     if (!document->edits)
         document->edits = NEW_ARRAY(patch->arena, Edits *, document->size + 1);
@@ -82,7 +82,7 @@ void patch_clear(Patch *patch)
         document->edits = NULL;
 }
 
-static Buffer edited_text(const Patch *patch, const Document *document)
+static Buffer edited_text(const Patch *patch, const PatchedFile *document)
 {
     Buffer text = {.arena = patch->arena};
     buffer_reserve(&text, document->size);

@@ -19,34 +19,34 @@ typedef struct {
     size_t size;
     Edits **edits;   // by offset; NULL until there is one
     unsigned *lines; // by offset; NULL until one is asked for
-} Document;
+} PatchedFile;
 
 // Start with `Patch patch = {.arena = arena};`
 typedef struct {
     Arena *arena;
-    VEC(Document *) documents;
+    VEC(PatchedFile *) documents;
     Map by_path;
 } Patch;
 
 // Reads the file the first time. NULL if that fails.
-Document *patch_open(Patch *patch, const char *path);
+PatchedFile *patch_open(Patch *patch, const char *path);
 
 // Returns whether the edit is new. One that adds a line goes before others at its offset.
-bool patch_edit(Patch *patch, Document *document, Edit edit);
+bool patch_edit(Patch *patch, PatchedFile *document, Edit edit);
 
 // Drops every edit.
 void patch_clear(Patch *patch);
 
 // Whether another edit, other than an added line, claims some of the same bytes.
-bool patch_conflicts(const Document *document, Edit edit);
+bool patch_conflicts(const PatchedFile *document, Edit edit);
 
-Edits document_edits_at(const Document *document, size_t offset);
+Edits document_edits_at(const PatchedFile *document, size_t offset);
 
 // In the text as it was read, from 1.
-unsigned document_line(Patch *patch, Document *document, size_t offset);
+unsigned document_line(Patch *patch, PatchedFile *document, size_t offset);
 
 // How lines end around `offset`.
-const char *document_newline(const Document *document, size_t offset);
+const char *document_newline(const PatchedFile *document, size_t offset);
 
 // Each replaces all the files or none. Writing fails if a file has changed since it was read.
 bool patch_write(const Patch *patch, Diags *diags);

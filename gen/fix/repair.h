@@ -12,7 +12,7 @@ typedef enum {
 } Outcome;
 
 typedef struct {
-    Document *document;
+    PatchedFile *document;
     Edit edit;
     const char *action;   // NULL if it only completes another
     const char *unlisted; // a header that is not public, and that the edit includes in one that is
@@ -33,14 +33,14 @@ typedef struct {
     Place place;
     const char *action;
     const char *unlisted; // as in Proposal
-} Change;
+} EditNote;
 
 // Start with `Repairs repairs = {.refused = refused};`
 typedef struct {
     Map *refused; // a set: the findings whose repairs did not compile, in this round or an earlier
     const Model *model;
     Patch patch;
-    VEC(Change) changes;
+    VEC(EditNote) changes;
     VEC(RepairResult) repairs; // one per finding
 } Repairs;
 

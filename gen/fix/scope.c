@@ -44,7 +44,7 @@ static bool is_defined_at(Draft *draft, const File *file, size_t offset, const c
 
 // The start of the first line from `from` on that is outside any comment and no later than `next`.
 // With `after_gap`, the last such line that follows an empty one. SIZE_MAX if there is none.
-static size_t line_before(const Document *document, size_t from, Token next, bool after_gap)
+static size_t line_before(const PatchedFile *document, size_t from, Token next, bool after_gap)
 {
     const char *text = document->text;
     size_t found = SIZE_MAX;
@@ -62,7 +62,7 @@ static size_t line_before(const Document *document, size_t from, Token next, boo
 }
 
 // The #define of an include guard: its condition tests it, and lasts to the end of the code.
-static const Define *find_guard(const Document *document, const File *file)
+static const Define *find_guard(const PatchedFile *document, const File *file)
 {
     EACH_REF (define, file->directives.defines) {
         const Condition *test = define->condition;
@@ -75,7 +75,7 @@ static const Define *find_guard(const Document *document, const File *file)
 
 // After the last of the opening includes that no condition governs; failing that, after the include
 // guard; failing that, after the opening comment.
-static size_t include_spot(const Document *document, const File *file)
+static size_t include_spot(const PatchedFile *document, const File *file)
 {
     Lexer top = {document->text, document->size, .at = 0}, lexer = top;
     size_t code = lexer_next_code(&lexer).offset, after = file->directives.once_end;
@@ -140,7 +140,7 @@ static const char *declared_include(Draft *draft, const File *from, const char *
     return text_format(draft->arena, "\"%s\"", api->header);
 }
 
-bool scope_provide(Draft *draft, Document *document, size_t offset, const char *macro)
+bool scope_provide(Draft *draft, PatchedFile *document, size_t offset, const char *macro)
 {
     Survey *survey = draft->index->survey;
     const Dialect *dialect = &survey->dialects[draft->source->compile->index];

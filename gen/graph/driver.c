@@ -70,9 +70,7 @@ Strings driver_link_line(Arena *arena, const Model *model, DriverQuestion questi
         *trouble = "its link command is not known";
         return (Strings){0};
     }
-    // MSVC's linkers are run directly.
-    const char *program = path_base(question.command.items[0]);
-    if (text_starts(program, "lld-link") || text_equal(program, "link.exe"))
+    if (link_program_is_microsoft(question.command.items[0]))
         return question.command;
     // The driver needs some input, and prints each command that it would run after a space.
     const char *output, *link_line = NULL, *complaint = "it printed no link command";

@@ -78,12 +78,10 @@ static bool is_table_of_keyed_class(const Definition *definition)
     if (cxx_name_role(name) != CXX_VTABLE || cxx_name_is_instance(name) ||
         cxx_name_is_local(name) || cxx_name_is_reserved(name))
         return false;
-    const char *class = cxx_name_outermost(name);
-    size_t length = strlen(class) - (name[strlen("_ZTV")] == 'N');
+
     return vec_any(definition->unit->object->symbols, member,
                    member.kind == SYMBOL_FUNCTION && member.binding == BINDING_STRONG &&
-                       (member.flags & SYMBOL_DEFINED) && text_starts(member.name, "_ZN") &&
-                       !strncmp(cxx_name_outermost(member.name), class, length));
+                       (member.flags & SYMBOL_DEFINED) && cxx_name_is_member(member.name, name));
 }
 
 bool laziness_owes_data(const Definition *definition, BoundaryKind boundary)

@@ -5,19 +5,19 @@
 // Each search reads the manifest again, which a flood of mistakes would make slow.
 enum { MOST_SEARCHES = 200 };
 
-Declaration declaration_of_target(const Target *target)
+ManifestCall declaration_of_target(const Target *target)
 {
     const char *call = target->kind == KIND_MODULE       ? "module"
                        : target->kind == KIND_EXECUTABLE ? "executable"
                                                          : "library";
-    return (Declaration){call, target->name, target->place};
+    return (ManifestCall){call, target->name, target->place};
 }
 
-Declaration declaration_of_part(const Part *part)
+ManifestCall declaration_of_part(const Part *part)
 {
     if (part->name == part->target->name)
         return declaration_of_target(part->target);
-    return (Declaration){"part", part->name, part->place};
+    return (ManifestCall){"part", part->name, part->place};
 }
 
 // The end of the comment, string, name or other character at `at`.
@@ -62,7 +62,7 @@ static unsigned find_line(const char *text, unsigned start, const char *word)
     return found;
 }
 
-static void report(Diags *diags, bool is_error, Declaration declaration, const char *word,
+static void report(Diags *diags, bool is_error, ManifestCall declaration, const char *word,
                    const char *message)
 {
     Place place = declaration.place;
@@ -85,7 +85,7 @@ static void report(Diags *diags, bool is_error, Declaration declaration, const c
                   declaration.place.line);
 }
 
-bool declaration_error(Diags *diags, Declaration declaration, const char *word, const char *format,
+bool declaration_error(Diags *diags, ManifestCall declaration, const char *word, const char *format,
                        ...)
 {
     va_list arguments;
@@ -95,7 +95,7 @@ bool declaration_error(Diags *diags, Declaration declaration, const char *word, 
     return false;
 }
 
-void declaration_warning(Diags *diags, Declaration declaration, const char *word,
+void declaration_warning(Diags *diags, ManifestCall declaration, const char *word,
                          const char *format, ...)
 {
     va_list arguments;

@@ -19,11 +19,6 @@ typedef struct {
     OutsideFiles *files;
 } Finder;
 
-// The values of these flags are written, not read.
-static const char OUTPUT_FLAGS[] =
-    "Map map dependency-file dependency_info out-implib output-def implib pdb why-extract "
-    "print-archive-stats print-symbol-counts reproduce time-trace object_path_lto";
-
 // Whether the file is there for the link to read. What the build makes is there once it is needed.
 static bool take(Finder *finder, const char *path)
 {
@@ -90,30 +85,25 @@ static void follow(Finder *finder, const char *path)
 static void take_named_files(Finder *finder, Strings words)
 {
     Arena *arena = finder->arena;
-    Strings output_flags = text_split(arena, OUTPUT_FLAGS, " ");
-    bool is_output = false;
+
     EACH (word, words) {
         Strings pieces = text_split(arena, word, ",=:");
         if (pieces.count > 1)
             vec_push(arena, &pieces, word + strcspn(word, "=") + (strchr(word, '=') != NULL));
         EACH (piece, pieces) {
-            if (text_equal(piece, "-Xlinker") || text_equal(piece, "-Wl"))
-                continue;
+
             bool is_response_file = *piece == '@';
             const char *path =
                 model_build_path(arena, finder->spec->model, piece + is_response_file);
             const char *name = path_shorten(finder->spec->model->source_dir, path);
             bool is_file = file_exists(path) || map_get(&finder->spec->products_by_path, name);
-            if (is_output)
-                map_add(arena, &finder->seen, path);
-            else if (is_file && !map_get(&finder->seen, path) && take(finder, path) &&
-                     is_response_file) {
+            if (is_file && !map_get(&finder->seen, path) && take(finder, path) &&
+                is_response_file) {
                 map_add(arena, &finder->seen, path);
                 Strings held = {0};
                 response_file_read(arena, finder->spec->model->build_dir, piece, &held);
                 take_named_files(finder, held);
             }
-            is_output = strings_contain(output_flags, piece + strspn(piece, "-/"));
         }
     }
 }
@@ -142,6 +132,8 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
         if (path)
             vec_push(arena, &finder.files->libraries, path);
         follow(&finder, path);
+        if (argument->is_written)
+            map_add(arena, &finder.seen, model_build_path(arena, spec->model, argument->value));
     }
     take_named_files(&finder, vec_from(command, 1));
     finder.files->state = state_of(&finder);

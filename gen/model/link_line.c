@@ -38,15 +38,16 @@ typedef enum {
     POP_STATE,
     FORCE_INPUT, // the value is taken whole, or loaded, whatever the mode
     SDK_ROOT,
-} Action;
+} FlagAction;
 
 typedef struct {
     const char *names; // separated by spaces
     Syntax syntax;
-    Action action;
+    FlagAction action;
     size_t field;
     ArgumentKind kind;
     const char *values; // if set, the row is only for these
+    bool is_written;
 } Option;
 
 // A word, out of any wrapping.
@@ -68,6 +69,7 @@ typedef struct {
 #define POLICY(name) .field = offsetof(Parser, line.policy.name)
 #define LINE(name) .field = offsetof(Parser, line.name)
 #define MODE(name) .field = offsetof(Parser, mode.name)
+#define SIDE_OUTPUT .kind = ARGUMENT_DESCRIPTION, .is_written = true
 
 // The first row that fits is taken, so the one-letter flags that join their values come last.
 static const Option options[] = {
@@ -153,10 +155,13 @@ static const Option options[] = {
     {"shared Bshareable dynamiclib dylib bundle", ALONE, SET, POLICY(is_shared)},
     {"dll", SLASH, SET, POLICY(is_shared)},
     {"soname h install_name", VALUE, STORE, LINE(soname), .kind = ARGUMENT_DESCRIPTION},
-    {"dependency-file", VALUE, STORE, LINE(depfile), .kind = ARGUMENT_DESCRIPTION},
-    {"rpath out-implib Map map output-def reproduce why-extract", VALUE,
-     .kind = ARGUMENT_DESCRIPTION},
-    {"implib pdb map lldmap manifestfile", COLON, .kind = ARGUMENT_DESCRIPTION},
+    {"rpath", VALUE, .kind = ARGUMENT_DESCRIPTION},
+    {"dependency-file", VALUE, STORE, LINE(depfile), SIDE_OUTPUT},
+    {"out-implib Map map output-def reproduce why-extract dependency_info object_path_lto "
+     "print-archive-stats print-symbol-counts",
+     VALUE, SIDE_OUTPUT},
+    {"time-trace", EQUALS, SIDE_OUTPUT},
+    {"implib pdb map lldmap manifestfile", COLON, SIDE_OUTPUT},
 
     // Flags whose values must not be taken for inputs, or whose names for -l, -u or -T
     {"plugin dynamic-linker rpath-link m lto_library retain-symbols-file symbol-ordering-file "
@@ -260,7 +265,7 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
     void *field = (char *)parser + option->field;
     Strings *list = field, pieces;
     const char *value = argument->value;
-    Action action = option->action;
+    FlagAction action = option->action;
     switch (action) {
     case IGNORE:
         break;
@@ -371,6 +376,7 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
         LinkArgument argument = {.value = match.value, .mode = parser.mode};
         if (match.option) {
             argument.kind = match.option->kind;
+            argument.is_written = match.option->is_written;
             act(&parser, match.option, &argument);
         } else if ((argument.kind = classify(&parser, word)) != ARGUMENT_OTHER) {
             argument.value = word;
@@ -381,6 +387,12 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
     }
     parser.line.policy.symbolic |= parser.line.policy.symbolic_data;
     return parser.line;
+}
+
+bool link_program_is_microsoft(const char *program)
+{
+    return text_starts(path_base(program), "lld-link") ||
+           text_equal(path_base(program), "link.exe");
 }
 
 Strings link_argument_files(Arena *arena, const PlatformRules *rules, const LinkArgument *input)

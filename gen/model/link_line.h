@@ -34,7 +34,8 @@ typedef struct {
     ArgumentKind kind;
     const char *value; // the input's name or the flag's value, as written; NULL if there is none
     LinkMode mode;
-    Strings words; // that give just this argument to the same program
+    Strings words;   // that give just this argument to the same program
+    bool is_written; // the value is a file that the linker writes besides its output, such as a map
 } LinkArgument;
 
 typedef VEC(LinkArgument) LinkArguments;
@@ -83,6 +84,9 @@ typedef struct {
 
 // `folder` is where the command runs. Response files are read, at any depth.
 LinkLine link_line_parse(Arena *arena, Strings command, const char *folder);
+
+// Whether the program is lld-link or link.exe, which is run with no driver.
+bool link_program_is_microsoft(const char *program);
 
 static inline bool link_argument_is_input(const LinkArgument *argument)
 {

@@ -197,6 +197,22 @@ const char *cxx_name_guard(Arena *arena, const char *variable)
                    : text_format(arena, "%s_ZGV%zu%s", prefix, strlen(name), name);
 }
 
+const char *cxx_name_deleting_destructor(Arena *arena, const char *table)
+{
+    if (!text_starts(table, "_ZTV") && !text_starts(table, "_ZTI") && !text_starts(table, "_ZTS"))
+        return NULL;
+    const char *type = table + strlen("_ZTV");
+    return *type == 'N' ? text_format(arena, "_Z%.*sD0Ev", (int)strlen(type) - 1, type)
+                        : text_format(arena, "_ZN%sD0Ev", type);
+}
+
+bool cxx_name_is_member(const char *function, const char *vtable)
+{
+    const char *class = cxx_name_outermost(vtable);
+    size_t length = strlen(class) - text_starts(vtable, "_ZTVN");
+    return text_starts(function, "_ZN") && !strncmp(cxx_name_outermost(function), class, length);
+}
+
 const char *cxx_name_owner(Arena *arena, const char *name)
 {
     CxxRole role = cxx_name_role(name);

@@ -61,6 +61,12 @@ const char *cxx_name_outermost(const char *name);
 // The guard of a variable.
 const char *cxx_name_guard(Arena *arena, const char *variable);
 
+// From a vtable, type information or a type name: _ZN2ns5ShapeD0Ev for _ZTVN2ns5ShapeE. Else NULL.
+const char *cxx_name_deleting_destructor(Arena *arena, const char *table);
+
+// Whether the function is a member of the class that has this vtable, or of one nested in it.
+bool cxx_name_is_member(const char *function, const char *vtable);
+
 // The variable that a guard serves, or the function that a thunk leads to; else `name` itself.
 const char *cxx_name_owner(Arena *arena, const char *name);
 

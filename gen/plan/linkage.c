@@ -39,10 +39,7 @@ static void bond_namesakes(Arena *arena, Map *first_of, const char *name, Member
 
 static bool has_device_symbols(const Object *object)
 {
-    EACH_REF (symbol, object->symbols)
-        if (symbol->flags & SYMBOL_DEVICE)
-            return true;
-    return false;
+    return vec_any(object->symbols, symbol, symbol.flags & SYMBOL_DEVICE);
 }
 
 // Device code that could not be read, such as PTX, may call any other.

@@ -15,7 +15,7 @@ typedef struct {
     size_t latest_count;
     bool has_wildcards; // in a member's path
     bool is_used;
-} Catch;
+} Matches;
 
 // The globs that match `path`, widest first: for "a/b/c.cu", a/**, a/b/**, a/b/* and a/b/*.cu.
 static Strings candidates(Arena *arena, const char *path)
@@ -35,32 +35,32 @@ static Strings candidates(Arena *arena, const char *path)
     return globs;
 }
 
-static void count_catch(Arena *arena, Catch *catch, const PlanPart *part, uint32_t member,
+static void count_match(Arena *arena, Matches *matches, const PlanPart *part, uint32_t member,
                         const char *path)
 {
-    vec_push(arena, &catch->members, member);
-    catch->has_wildcards |= glob_has_wildcard(path);
-    catch->latest_count = catch->latest == part ? catch->latest_count + 1 : 1;
-    catch->latest = part;
-    if (catch->latest_count > catch->count) {
-        catch->count = catch->latest_count;
-        catch->part = part;
+    vec_push(arena, &matches->members, member);
+    matches->has_wildcards |= glob_has_wildcard(path);
+    matches->latest_count = matches->latest == part ? matches->latest_count + 1 : 1;
+    matches->latest = part;
+    if (matches->latest_count > matches->count) {
+        matches->count = matches->latest_count;
+        matches->part = part;
     }
 }
 
 // The widest glob that is exact; else the folder's or archive's, if it nearly is; else NULL.
-static const char *choose_glob(const Map *catches, Strings globs, const PlanPart *part)
+static const char *choose_glob(const Map *by_glob, Strings globs, const PlanPart *part)
 {
     const char *nearly = NULL;
     EACH (glob, globs) {
-        const Catch *catch = map_get(catches, glob);
-        size_t strays = catch->members.count - catch->count;
+        const Matches *matches = map_get(by_glob, glob);
+        size_t strays = matches->members.count - matches->count;
         bool is_deep = text_ends(glob, "/**"), is_archive = text_ends(glob, "(*)");
         // A lone file's folder says what it is for; its extension does not.
-        if (!strays && (catch->count > 1 || is_deep || is_archive))
+        if (!strays && (matches->count > 1 || is_deep || is_archive))
             return nearly ? nearly : glob;
-        if (!nearly && !is_deep && catch->part == part && !catch->has_wildcards &&
-            catch->count >= 2 * strays + WORTH_EXCEPTING)
+        if (!nearly && !is_deep && matches->part == part && !matches->has_wildcards &&
+            matches->count >= 2 * strays + WORTH_EXCEPTING)
             nearly = glob;
     }
     return nearly;
@@ -69,7 +69,7 @@ static const char *choose_glob(const Map *catches, Strings globs, const PlanPart
 PartPatterns *patterns_choose(Arena *arena, const PlanRequest *request, const Plan *plan)
 {
     const Member *members = request->members.items;
-    Map catches = {0};
+    Map by_glob = {0};
     Strings *globs = NEW_ARRAY(arena, Strings, request->members.count);
     const PlanPart **part_of = NEW_ARRAY(arena, const PlanPart *, request->members.count);
     PartPatterns *all = NEW_ARRAY(arena, PartPatterns, plan->parts.count);
@@ -80,7 +80,7 @@ PartPatterns *patterns_choose(Arena *arena, const PlanRequest *request, const Pl
             all[part - plan->parts.items].is_literal |= glob_has_wildcard(path);
             globs[member] = candidates(arena, path);
             EACH (glob, globs[member])
-                count_catch(arena, MAP_VALUE(arena, &catches, glob, Catch), part, member, path);
+                count_match(arena, MAP_VALUE(arena, &by_glob, glob, Matches), part, member, path);
         }
     }
 
@@ -88,13 +88,13 @@ PartPatterns *patterns_choose(Arena *arena, const PlanRequest *request, const Pl
         PartPatterns *patterns = &all[part - plan->parts.items];
         EACH (member, part->members) {
             const char *glob =
-                patterns->is_literal ? NULL : choose_glob(&catches, globs[member], part);
+                patterns->is_literal ? NULL : choose_glob(&by_glob, globs[member], part);
             vec_push(arena, &patterns->match, glob ? glob : members[member].match_path);
-            Catch *catch = glob ? map_get(&catches, glob) : NULL;
-            if (!catch || catch->is_used)
+            Matches *matches = glob ? map_get(&by_glob, glob) : NULL;
+            if (!matches || matches->is_used)
                 continue;
-            catch->is_used = true;
-            EACH (other, catch->members)
+            matches->is_used = true;
+            EACH (other, matches->members)
                 if (part_of[other] != part)
                     vec_push(arena, &patterns->except, members[other].match_path);
         }

@@ -18,7 +18,7 @@ typedef struct {
     bool prebuilt;    // what it hides cannot be exported
     const char *home; // the part that it is in today, or NULL
     const char *pin;  // the part that it must go to, or NULL
-    Generation generation;
+    CodeGeneration generation;
     const char *source_path; // if `match_path` is an object's; else NULL
     bool is_taken_by_need;   // from an archive, and only because something names it
 } Member;

@@ -215,7 +215,7 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
 
 // A unity file goes when its target does, so the sources that it includes stand for it. They stay
 // together, and the first carries the object.
-static void add_unit(Arena *arena, const Model *model, const Generation *generations,
+static void add_unit(Arena *arena, const Model *model, const CodeGeneration *generations,
                      const Unit *unit, PlanRequest *request)
 {
     const Source *source = unit->source;
@@ -340,7 +340,7 @@ bool request_from_target(Arena *arena, const Model *model, const Target *target,
         return false;
     Map *exported = target->visibility == VISIBILITY_COMPUTED ? NEW(arena, Map) : NULL;
     Map pulled = {0};
-    const Generation *generations = likeness_describe(arena, model);
+    const CodeGeneration *generations = likeness_describe(arena, model);
     const Reach *reach = reach_compute(arena, graph);
     EACH (image, target->images) {
         const Node *node = graph->nodes.items[image->index];

@@ -26,7 +26,8 @@ static bool might_branch_on(const Trace *trace, CXCursor function, CXCursor para
 }
 
 // `derived` is the class that inherits the members and may hide some, or a null cursor.
-static void trace_members(Trace *trace, CXCursor pattern, Binding binding, CXCursor derived)
+static void trace_members(Trace *trace, CXCursor pattern, TemplateArgument binding,
+                          CXCursor derived)
 {
     const Clang *clang = trace->clang;
     Cursors methods = cursor_children_of_kind(trace->reader, pattern, CXCursor_CXXMethod);
@@ -73,12 +74,12 @@ static void trace_instance(Trace *trace, CXCursor mention, CXCursor derived)
     for (unsigned i = 0; i < parameters.count; i++) {
         CXCursor parameter = parameters.items[i];
         if (parameter.kind == CXCursor_NonTypeTemplateParameter && !cursor_is_null(function)) {
-            trace_members(trace, pattern, (Binding){parameter, function}, derived);
+            trace_members(trace, pattern, (TemplateArgument){parameter, function}, derived);
             function = NULL_CURSOR; // any later value is a default
         } else if (parameter.kind == CXCursor_TemplateTypeParameter && !cursor_is_null(derived) &&
                    clang->equalCursors(
                        class_of(trace, clang->Type_getTemplateArgumentAsType(type, i)), derived)) {
-            trace_members(trace, pattern, (Binding){parameter, derived}, derived);
+            trace_members(trace, pattern, (TemplateArgument){parameter, derived}, derived);
         }
     }
 }

@@ -67,7 +67,7 @@ static void add_result(const Trace *trace, Entries *entries, CXCursor function, 
         return;
     Strings via = is_inline ? (Strings){0} : cursor_symbols(trace->reader, function);
     if (is_inline || via.count)
-        vec_push(trace->scratch, entries, (Entry){STEP_RESULT, function, via});
+        vec_push(trace->scratch, entries, (EntryPoint){STEP_RESULT, function, via});
 }
 
 static void add_function(const Trace *trace, Entries *entries, CXCursor function, Creation creation)
@@ -81,15 +81,15 @@ static void add_function(const Trace *trace, Entries *entries, CXCursor function
         return;
     if (is_callable && has_defaults(trace, function))
         vec_push(trace->scratch, entries,
-                 (Entry){STEP_DEFAULTS, function,
-                         is_inline ? (Strings){0} : cursor_symbols(reader, function)});
+                 (EntryPoint){STEP_DEFAULTS, function,
+                              is_inline ? (Strings){0} : cursor_symbols(reader, function)});
     // An inline virtual function is no sign that a user can get an object to call it on.
     bool is_virtual = trace->clang->CXXMethod_isVirtual(function);
     add_result(trace, entries, function, is_inline && !is_virtual);
     // On the library's objects, a virtual call runs the library's copy.
     if (is_inline && (is_virtual ? creation.is_possible : is_callable))
         vec_push(trace->scratch, entries,
-                 (Entry){STEP_CALL, function, is_virtual ? creation.via : (Strings){0}});
+                 (EntryPoint){STEP_CALL, function, is_virtual ? creation.via : (Strings){0}});
 }
 
 static void add_scope(const Trace *trace, Entries *entries, Cursors scope,
@@ -106,13 +106,13 @@ static void add_class(const Trace *trace, Entries *entries, CXCursor type)
         creation.is_possible = false;
     add_scope(trace, entries, members, &creation);
     if (cursor_bases(trace->reader, type).count)
-        vec_push(trace->scratch, entries, (Entry){STEP_BIND, type, {0}});
+        vec_push(trace->scratch, entries, (EntryPoint){STEP_BIND, type, {0}});
     if (!creation.is_possible || trace->clang->CXXRecord_isAbstract(type))
         return;
     if (!creation.has_constructor && !is_deleted)
-        vec_push(trace->scratch, entries, (Entry){STEP_CONSTRUCT, type, creation.via});
+        vec_push(trace->scratch, entries, (EntryPoint){STEP_CONSTRUCT, type, creation.via});
     if (!creation.has_destructor)
-        vec_push(trace->scratch, entries, (Entry){STEP_DESTROY, type, creation.via});
+        vec_push(trace->scratch, entries, (EntryPoint){STEP_DESTROY, type, creation.via});
 }
 
 static bool specializes_public_template(const Trace *trace, CXCursor member)
@@ -156,7 +156,7 @@ static void add_scope(const Trace *trace, Entries *entries, Cursors scope, const
             continue;
         if (is_alias) {
             if (!cursor_is_private(reader, cursor))
-                vec_push(trace->scratch, entries, (Entry){STEP_BIND, cursor, {0}});
+                vec_push(trace->scratch, entries, (EntryPoint){STEP_BIND, cursor, {0}});
         } else if (cursor_is_function(cursor)) {
             // A member that is defined outside its class was met inside it, unless it specialises.
             if (creation || !cursor_is_class(clang->getCursorSemanticParent(cursor)) ||
@@ -164,7 +164,7 @@ static void add_scope(const Trace *trace, Entries *entries, Cursors scope, const
                 add_function(trace, entries, cursor, creation ? *creation : (Creation){0});
         } else if (clang->isCursorDefinition(cursor)) {
             if (cursor.kind == CXCursor_VarDecl)
-                vec_push(trace->scratch, entries, (Entry){STEP_READ, cursor, {0}});
+                vec_push(trace->scratch, entries, (EntryPoint){STEP_READ, cursor, {0}});
             else if (!cursor_is_private(reader, cursor) ||
                      (creation && is_exposed(trace, cursor, scope)))
                 add_class(trace, entries, cursor);

@@ -21,8 +21,8 @@ typedef struct {
 
 static Strings arguments_for(Index *index, Arena *arena, Question question)
 {
-    Request request = {index->clang, index->survey, question.dialect,
-                       .language = question.language};
+    ParseRequest request = {index->clang, index->survey, question.dialect,
+                            .language = question.language};
     bool is_foreign =
         question.audience == FOR_WINDOWS && !model_rules(index->survey->model)->needs_dllimport;
     if (!is_foreign)

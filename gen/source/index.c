@@ -19,12 +19,12 @@ Index *index_open(Arena *arena, const Model *model, unsigned jobs, const char **
     return index;
 }
 
-static Job source_job(Index *index, const Source *source)
+static ParseJob source_job(Index *index, const Source *source)
 {
     const char *path = model_source_path(index->arena, index->survey->model, source->path);
-    return (Job){.request = {.dialect = &index->survey->dialects[source->compile->index],
-                             .language = source->compile->language,
-                             .source = path}};
+    return (ParseJob){.request = {.dialect = &index->survey->dialects[source->compile->index],
+                                  .language = source->compile->language,
+                                  .source = path}};
 }
 
 static Language header_language(const Target *target, const File *header)
@@ -60,9 +60,9 @@ typedef VEC(PendingHeader) PendingHeaders;
 // with one of them.
 typedef enum { PARSE_TOGETHER, PARSE_IN_SOURCE, PARSE_ALONE, ATTEMPT_COUNT } Attempt;
 
-static Job header_job(Index *index, const PendingHeader *header, Attempt attempt)
+static ParseJob header_job(Index *index, const PendingHeader *header, Attempt attempt)
 {
-    Job job = {0};
+    ParseJob job = {0};
     if (attempt == PARSE_IN_SOURCE) {
         job = source_job(index, header->file->source);
     } else {
@@ -76,10 +76,10 @@ static Job header_job(Index *index, const PendingHeader *header, Attempt attempt
 }
 
 // The index of a job like `wanted` that has room for one more header, added if need be.
-static size_t join_job(Index *index, Jobs *jobs, Job wanted, size_t room)
+static size_t join_job(Index *index, Jobs *jobs, ParseJob wanted, size_t room)
 {
     for (size_t i = jobs->count; i-- > 0 && jobs->items[i].target == wanted.target;) {
-        const Request *request = &jobs->items[i].request;
+        const ParseRequest *request = &jobs->items[i].request;
         if (request->language == wanted.request.language && request->headers.count < room &&
             text_equal(request->source, wanted.request.source))
             return i;

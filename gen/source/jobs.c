@@ -11,9 +11,9 @@ typedef struct {
     const char *path, *key;
 } CacheEntry;
 
-static CacheEntry cache_entry(Arena *arena, const Job *job)
+static CacheEntry cache_entry(Arena *arena, const ParseJob *job)
 {
-    const Request *request = &job->request;
+    const ParseRequest *request = &job->request;
     const Compile *compile = request->dialect->compile;
     const char *name = text_format(
         arena, "%s %d %d %s %s %s %d", request->survey->model->build_dir, request->language,
@@ -33,7 +33,7 @@ static CacheEntry cache_entry(Arena *arena, const Job *job)
 
 static void load_job(void *context, size_t index, Worker worker)
 {
-    Job *job = (Job *)context + index;
+    ParseJob *job = (ParseJob *)context + index;
     Arena scratch = {0};
     CacheEntry entry = cache_entry(&scratch, job);
     job->digest = digest_load(worker.arena, entry.path, entry.key);
@@ -48,7 +48,7 @@ static void load_job(void *context, size_t index, Worker worker)
 
 static void parse_job(void *context, size_t index, Worker worker)
 {
-    Job *job = ((Job **)context)[index];
+    ParseJob *job = ((ParseJob **)context)[index];
     int64_t started = system_now();
     Digest *digest = parse(worker.arena, &job->request);
     job->digest = digest;
@@ -65,7 +65,7 @@ static void parse_job(void *context, size_t index, Worker worker)
     arena_free(&scratch);
 }
 
-void jobs_probe(Index *index, Request *request)
+void jobs_probe(Index *index, ParseRequest *request)
 {
     Arena *arena = index->arena;
     const Dialect *dialect = request->dialect;
@@ -97,7 +97,7 @@ static void add_declarations(Index *index, const Digest *digest)
     }
 }
 
-static void add_offers(Index *index, const Job *job)
+static void add_offers(Index *index, const ParseJob *job)
 {
     const char *file = NULL;
     bool is_offered = false;
@@ -112,7 +112,7 @@ static void add_offers(Index *index, const Job *job)
     }
 }
 
-static void add_job(Index *index, const Job *job)
+static void add_job(Index *index, const ParseJob *job)
 {
     const Digest *digest = job->digest;
     const char *source = job->request.source;
@@ -147,7 +147,7 @@ void jobs_run(Index *index, Jobs jobs)
         parallel_run(index->arena, (Tasks){jobs.count, load_job, jobs.items, survey->jobs, NULL},
                      &none);
 
-    VEC(Job *) stale = {0};
+    VEC(ParseJob *) stale = {0};
     EACH_REF (job, jobs)
         if (!job->digest) {
             jobs_probe(index, &job->request);

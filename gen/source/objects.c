@@ -128,7 +128,7 @@ bool class_constructs_by_default(const Trace *trace, CXCursor type)
 }
 
 // Takes one step on each base and field, but those already `written`.
-static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type,
+static void trace_subobjects(Trace *trace, TraceStepKind kind, CXCursor type,
                              const Initializers *written)
 {
     Cursors members = type.kind == CXCursor_UnionDecl ? (Cursors){0} : class_members(trace, type);
@@ -143,7 +143,7 @@ static void trace_subobjects(Trace *trace, StepKind kind, CXCursor type,
     }
 }
 
-StepKind constructor_kind(const Trace *trace, CXCursor constructor)
+TraceStepKind constructor_kind(const Trace *trace, CXCursor constructor)
 {
     if (trace->clang->CXXConstructor_isCopyConstructor(constructor))
         return STEP_COPY;
@@ -275,7 +275,7 @@ static bool comes_from_aggregate(const Trace *trace, CXCursor type)
            !cursor_bases(trace->reader, pattern).count;
 }
 
-void trace_construction(Trace *trace, StepKind kind, CXCursor type)
+void trace_construction(Trace *trace, TraceStepKind kind, CXCursor type)
 {
     if (is_instantiation(trace, type)) {
         if (kind == STEP_CONSTRUCT && comes_from_aggregate(trace, type))
@@ -350,7 +350,7 @@ static const char *table_symbol(const Reader *reader, CxxRole role, CXCursor typ
                          : NULL;
 }
 
-void trace_tables(Trace *trace, StepKind kind, CXCursor type)
+void trace_tables(Trace *trace, TraceStepKind kind, CXCursor type)
 {
     Reader *reader = trace->reader;
     // On Windows, type information is always a copy.

@@ -6,7 +6,7 @@ static bool is_project_file(const Survey *survey, const char *path)
     return survey_find(survey, path) || path_below(survey->model->source_dir, path);
 }
 
-bool request_wants(const Request *request, const char *path)
+bool request_wants(const ParseRequest *request, const char *path)
 {
     const File *file = survey_find(request->survey, path);
     if (file && file->is_known)
@@ -25,7 +25,7 @@ static const char *include_all(Arena *arena, Strings headers)
 
 static bool run_libclang(Reader *reader, CXIndex index, Strings tuning)
 {
-    const Request *request = reader->request;
+    const ParseRequest *request = reader->request;
     Strings arguments =
         dialect_arguments(reader->scratch, request->dialect, request->language, request->probed);
     vec_append(reader->scratch, &arguments, tuning);
@@ -157,7 +157,7 @@ static void read_unit(Reader *reader)
     vec_sort(&reader->digest->inputs, by_path);
 }
 
-Digest *parse(Arena *arena, const Request *request)
+Digest *parse(Arena *arena, const ParseRequest *request)
 {
     Arena scratch = {0};
     const Clang *clang = request->clang;

@@ -12,25 +12,25 @@ typedef struct {
     const char *source; // NULL to parse `headers` as a file that includes them all
     Strings headers;    // the public ones
     bool traces;        // their inline code is followed
-} Request;
+} ParseRequest;
 
 // Whether a digest for this request must hold the declarations in the file at `path`.
-bool request_wants(const Request *request, const char *path);
+bool request_wants(const ParseRequest *request, const char *path);
 
-Digest *parse(Arena *arena, const Request *request);
+Digest *parse(Arena *arena, const ParseRequest *request);
 
 // jobs.c
 
 typedef struct {
-    Request request;      // the caller gives its dialect, language, source and headers
+    ParseRequest request; // the caller gives its dialect, language, source and headers
     const Target *target; // whose headers those are
     const Digest *digest;
-} Job;
+} ParseJob;
 
-typedef VEC(Job) Jobs;
+typedef VEC(ParseJob) Jobs;
 
 // Gives the request what dialect_probe says, asking each compiler once.
-void jobs_probe(Index *index, Request *request);
+void jobs_probe(Index *index, ParseRequest *request);
 
 // Gives each job its digest, in parallel and through the cache, and adds them to the index.
 void jobs_run(Index *index, Jobs jobs);

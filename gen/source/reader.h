@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     Arena *arena; // for the digest
     Arena *scratch;
-    const Request *request;
+    const ParseRequest *request;
     const Clang *clang;
     CXTranslationUnit unit;
     VEC(Opened) files; // sorted by handle

@@ -5,14 +5,15 @@
 // headers the whole check took 2.0 s of CPU, and `g++ -c -fkeep-inline-functions` alone 4.2 s.
 #include "source/trace.h"
 
-void trace_step(Trace *trace, StepKind kind, CXCursor cursor)
+void trace_step(Trace *trace, TraceStepKind kind, CXCursor cursor)
 {
     const Clang *clang = trace->clang;
     if (cursor_is_null(cursor) || clang->CXCursorSet_contains(trace->taken[kind], cursor))
         return;
     CXCursorSet taken = trace->need.via.count ? trace->taken_here[kind] : trace->taken[kind];
     if (clang->CXCursorSet_insert(taken, cursor))
-        vec_push(trace->scratch, &trace->pending, (Step){kind, cursor, trace->is_uninstantiated});
+        vec_push(trace->scratch, &trace->pending,
+                 (TraceStep){kind, cursor, trace->is_uninstantiated});
 }
 
 bool is_in_project(const Trace *trace, CXCursor cursor)
@@ -107,7 +108,7 @@ static void trace_variable(Trace *trace, CXCursor variable)
     }
 }
 
-static void take_step(Trace *trace, Step step)
+static void take_step(Trace *trace, TraceStep step)
 {
     trace->is_uninstantiated = step.is_uninstantiated;
     trace->scope = NULL_CURSOR;
@@ -129,7 +130,7 @@ static void take_step(Trace *trace, Step step)
         trace_construction(trace, step.kind, step.cursor);
 }
 
-static void follow(Trace *trace, Entry entry)
+static void follow(Trace *trace, EntryPoint entry)
 {
     static const char *const descriptions[STEP_KIND_COUNT] = {
         [STEP_CALL] = "",

@@ -19,29 +19,29 @@ typedef enum {
     STEP_VTABLE,
     STEP_TYPE_INFO,
     STEP_KIND_COUNT,
-} StepKind;
+} TraceStepKind;
 
 typedef struct {
-    StepKind kind;
+    TraceStepKind kind;
     CXCursor cursor;
     bool is_uninstantiated; // met in a template or a default argument
-} Step;
+} TraceStep;
 
 // A template's parameter, and the class or function that a header puts in its place.
 typedef struct {
     CXCursor parameter, argument;
-} Binding;
+} TemplateArgument;
 
 typedef struct {
     Reader *reader;
     const Clang *clang;
     Arena *scratch;
-    Need need;              // all but the symbols, for the entry point being followed
-    bool is_uninstantiated; // as in Step
-    const Binding *binding; // of the template being read, or NULL
-    CXCursor scope;         // the parent of the function being read, or a null cursor
-    Map extern_words;       // the identifiers in the project's `extern template` lines
-    VEC(Step) pending;
+    Need need;                       // all but the symbols, for the entry point being followed
+    bool is_uninstantiated;          // as in TraceStep
+    const TemplateArgument *binding; // of the template being read, or NULL
+    CXCursor scope;                  // the parent of the function being read, or a null cursor
+    Map extern_words;                // the identifiers in the project's `extern template` lines
+    VEC(TraceStep) pending;
     CXCursorSet taken[STEP_KIND_COUNT];      // from any entry point that every user can reach
     CXCursorSet taken_here[STEP_KIND_COUNT]; // from this one, if only some can
 } Trace;
@@ -49,7 +49,7 @@ typedef struct {
 // trace.c
 
 // Queues a step, unless it has been taken or its cursor is null.
-void trace_step(Trace *trace, StepKind kind, CXCursor cursor);
+void trace_step(Trace *trace, TraceStepKind kind, CXCursor cursor);
 
 // Records the need for a symbol of `declaration`, if that is the project's.
 void trace_symbols(Trace *trace, CXCursor declaration, Strings symbols);
@@ -61,12 +61,12 @@ bool function_is_deleted(const Trace *trace, CXCursor function);
 
 // An entry point: public code, and how a user would come to compile it.
 typedef struct {
-    StepKind kind;
+    TraceStepKind kind;
     CXCursor cursor;
     Strings via; // as in Need
-} Entry;
+} EntryPoint;
 
-typedef VEC(Entry) Entries;
+typedef VEC(EntryPoint) Entries;
 
 // Takes the translation unit's children.
 Entries entries_find(const Trace *trace, Cursors top);
@@ -152,7 +152,7 @@ bool class_destroys_virtually(const Trace *trace, CXCursor type);
 bool class_constructs_by_default(const Trace *trace, CXCursor type);
 
 // STEP_COPY, STEP_MOVE, or else STEP_CONSTRUCT.
-StepKind constructor_kind(const Trace *trace, CXCursor constructor);
+TraceStepKind constructor_kind(const Trace *trace, CXCursor constructor);
 
 void trace_constructor(Trace *trace, CXCursor constructor);
 
@@ -163,6 +163,6 @@ void trace_destructor(Trace *trace, CXCursor destructor);
 void trace_deletion(Trace *trace, CXCursor type);
 
 // The steps on a class.
-void trace_construction(Trace *trace, StepKind kind, CXCursor type);
+void trace_construction(Trace *trace, TraceStepKind kind, CXCursor type);
 void trace_destruction(Trace *trace, CXCursor type);
-void trace_tables(Trace *trace, StepKind kind, CXCursor type);
+void trace_tables(Trace *trace, TraceStepKind kind, CXCursor type);

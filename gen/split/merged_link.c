@@ -36,8 +36,7 @@ MergedLink merged_link_parse(Arena *arena, Strings command, const char *folder)
     EACH_REF (argument, link.line.arguments)
         if (argument->kind == ARGUMENT_OUTPUT)
             link.output = argument->value;
-    const char *program = path_base(link.line.program);
-    link.is_microsoft = text_starts(program, "lld-link") || text_equal(program, "link.exe");
+    link.is_microsoft = link_program_is_microsoft(link.line.program);
     link.name = path_base(link.line.soname ? link.line.soname : link.output);
     link.compiler = compiler_of(arena, &link.line);
     return link;

@@ -7,39 +7,12 @@ import pytest
 
 from cmake_project import NINJA, PACKAGE, CmakeProject
 from debian_source import debian_source
+from harness import program_text
 from real_projects import BUILDS, C10_LISTS, COMMON, PROJECTS
 
 # c10's tests of what is compiled into it. Most of the others test only its templates.
 C10_TESTS = """Device DeviceGuard DispatchKeySet SizesAndStrides SymInt
                ThreadLocal exception logging registry typeid""".split()
-
-USERS = {
-    "leveldb": """
-        #include <iostream>
-        #include <leveldb/db.h>
-        int main() {
-            leveldb::DB *db;
-            leveldb::Options options;
-            options.create_if_missing = true;
-            std::string value;
-            if (!leveldb::DB::Open(options, "db", &db).ok()) return 1;
-            db->Put({}, "key", "works");
-            db->CompactRange(nullptr, nullptr);
-            db->Get({}, "key", &value);
-            delete db;
-            std::cout << value;
-        }
-    """,
-    "c10": """
-        #include <c10/core/CPUAllocator.h>
-        #include <c10/core/Device.h>
-        #include <iostream>
-        int main() {
-            if (!c10::GetCPUAllocator()->allocate(8)) return 1; // a static initialiser registers it
-            try { c10::Device("nowhere"); } catch (const c10::Error &) { std::cout << "works"; }
-        }
-    """,
-}
 
 
 def prepare_leveldb(project):
@@ -75,7 +48,7 @@ def test_two_lines_split_it_in_three(tmp_path, name, prepare):
     project.write({"CMakeLists.txt": lists}).configure(NINJA, *PACKAGE, *settings)
     project.run("ninja", "-Cout", timeout=3600)
 
-    user = CmakeProject(tmp_path).write({"user.cpp": USERS[name]})
+    user = CmakeProject(tmp_path).write({"user.cpp": program_text(f"{name}_user.cpp")})
     install = ["cmake", "--install", project / "out", "--prefix", user / "p"]
     user.run(*install)
     user.run("c++", "-c", "user.cpp", "-Ip/include")

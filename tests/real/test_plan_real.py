@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import needs, run
+from harness import needs, program_text, run
 from plans import part_of
 
 LIMITS = ("--parts", 4, "--max-size", "30%")
@@ -21,31 +21,6 @@ MANIFEST = """
     }
     library "polly" { sources = "polly.cpp", visibility = "default" }
     executable "compile" { sources = "compile.c", deps = "llvm" }
-"""
-
-COMPILE = r"""
-    #include <llvm-c/Core.h>
-    #include <llvm-c/IRReader.h>
-    #include <llvm-c/TargetMachine.h>
-
-    int main(int argc, char **argv)
-    {
-        LLVMMemoryBufferRef text;
-        LLVMModuleRef module;
-        LLVMTargetRef target;
-        char *error, *triple = LLVMGetDefaultTargetTriple();
-        LLVMInitializeAllTargetInfos();
-        LLVMInitializeAllTargets();
-        LLVMInitializeAllTargetMCs();
-        LLVMInitializeAllAsmPrinters();
-        if (argc != 3 || LLVMCreateMemoryBufferWithContentsOfFile(argv[1], &text, &error) ||
-            LLVMParseIRInContext(LLVMGetGlobalContext(), text, &module, &error) ||
-            LLVMGetTargetFromTriple(triple, &target, &error))
-            return 1;
-        LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
-            target, triple, "", "", LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
-        return LLVMTargetMachineEmitToFile(machine, module, argv[2], LLVMObjectFile, &error);
-    }
 """
 
 
@@ -92,7 +67,7 @@ def test_llvms_plan_links_and_compiles_ir(project):
         "cleave.lua": manifest.replace("@INCLUDEDIR@", llvm_folder("--includedir")),
         "plan.lua": project.cleave("plan", *llvm_archives(), *LIMITS, "--format", "lua").stdout,
         "polly.cpp": "void getPollyPluginInfo() {}",
-        "compile.c": COMPILE,
+        "compile.c": program_text("llvm_compile.c"),
         "answer.ll": "define i32 @main() { ret i32 42 }",
     })
     project.cleave("run", "compile", "--", project / "answer.ll", project / "answer.o")

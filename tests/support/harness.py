@@ -91,3 +91,8 @@ class Project:
     def json(self, *arguments, **options):
         """The document that a command prints with --format json."""
         return json.loads(self.cleave(*arguments, "--format", "json", **options).stdout)
+
+
+def program_text(name):
+    """A source of tests/programs, which holds those that are too long to stand in a test."""
+    return (ROOT / "tests/programs" / name).read_text()

@@ -4,29 +4,29 @@
 #include "base/path.h"
 #include "manifest/lua/table.h"
 
-static const char *source_path(const Scope *scope, const char *normal)
+static const char *source_path(const CallReader *scope, const char *normal)
 {
     const char *root = scope->interpreter->request.source_dir;
     return path_below(".", normal) ? normal
                                    : path_shorten(root, path_join(scope->arena, root, normal));
 }
 
-const char *files_resolve(const Scope *scope, const char *written)
+const char *files_resolve(const CallReader *scope, const char *written)
 {
     return source_path(scope, path_join(scope->arena, scope->folder, written));
 }
 
-Scope files_scope(Interpreter *interpreter, const Map *products, const char *call)
+CallReader files_scope(Interpreter *interpreter, const Map *products, const char *call)
 {
     lua_State *lua = interpreter->lua;
-    Declaration declaration = {call, NULL, table_place(lua)};
-    Scope scope = {interpreter, lua, interpreter->arena, interpreter->diags, products,
-                   declaration, "."};
+    ManifestCall declaration = {call, NULL, table_place(lua)};
+    CallReader scope = {interpreter, lua, interpreter->arena, interpreter->diags, products,
+                        declaration, "."};
     scope.folder = files_resolve(&scope, table_text(lua, "folder"));
     return scope;
 }
 
-static const char *name_from_folder(const Scope *scope, const char *path)
+static const char *name_from_folder(const CallReader *scope, const char *path)
 {
     const char *root = scope->interpreter->request.source_dir,
                *below = path_below(scope->folder, path);
@@ -35,7 +35,7 @@ static const char *name_from_folder(const Scope *scope, const char *path)
                                  path_join(scope->arena, root, path));
 }
 
-GlobSet files_patterns(const Scope *scope, const char *field)
+GlobSet files_patterns(const CallReader *scope, const char *field)
 {
     Strings patterns = table_strings(scope->lua, field);
     EACH_REF (pattern, patterns) {
@@ -46,7 +46,7 @@ GlobSet files_patterns(const Scope *scope, const char *field)
     return glob_set_make(scope->arena, patterns);
 }
 
-static bool check_characters(const Scope *scope, const char *path, const char *written)
+static bool check_characters(const CallReader *scope, const char *path, const char *written)
 {
     const char *c = path;
     while ((unsigned char)*c >= ' ' && *c != '|')
@@ -60,14 +60,14 @@ static bool check_characters(const Scope *scope, const char *path, const char *w
     return false;
 }
 
-static File describe(const Scope *scope, const char *path, const char *written)
+static ListedFile describe(const CallReader *scope, const char *path, const char *written)
 {
     Product *product = map_get(scope->products, path);
-    return (File){path, product ? product->name : name_from_folder(scope, path), product, written,
-                  false};
+    return (ListedFile){path, product ? product->name : name_from_folder(scope, path), product,
+                        written, false};
 }
 
-static void report_missing(const Scope *scope, const File *file)
+static void report_missing(const CallReader *scope, const ListedFile *file)
 {
     Diags *diags = scope->diags;
     const char *nearest = tree_nearest(&scope->interpreter->tree, file->path);
@@ -89,7 +89,7 @@ static void report_missing(const Scope *scope, const File *file)
             "a generated file is listed by the value that `generate` or `configure_file` returns");
 }
 
-static bool check_exists(const Scope *scope, const File *file)
+static bool check_exists(const CallReader *scope, const ListedFile *file)
 {
     if (!check_characters(scope, file->path, file->written))
         return false;
@@ -99,13 +99,13 @@ static bool check_exists(const Scope *scope, const File *file)
     return false;
 }
 
-bool files_find(const Scope *scope, const char *written, File *file)
+bool files_find(const CallReader *scope, const char *written, ListedFile *file)
 {
     *file = describe(scope, files_resolve(scope, written), written);
     return check_exists(scope, file);
 }
 
-static void report_empty_glob(const Scope *scope, const char *pattern)
+static void report_empty_glob(const CallReader *scope, const char *pattern)
 {
     Arena *scratch = &scope->interpreter->scratch;
     declaration_error(scope->diags, scope->declaration, pattern, "the glob '%s' matches nothing",
@@ -121,7 +121,7 @@ static void report_empty_glob(const Scope *scope, const char *pattern)
         diag_help(scope->diags, "for files that may be absent, write glob \"%s\"", pattern);
 }
 
-static void expand_glob(const Scope *scope, const char *pattern, Arena *scratch, Files *files)
+static void expand_glob(const CallReader *scope, const char *pattern, Arena *scratch, Files *files)
 {
     Strings paths = {0};
     if (tree_glob(&scope->interpreter->tree, scratch, scope->folder, pattern, &paths,
@@ -129,7 +129,8 @@ static void expand_glob(const Scope *scope, const char *pattern, Arena *scratch,
         !paths.count)
         report_empty_glob(scope, pattern);
     EACH (path, paths) {
-        File file = describe(scope, source_path(scope, text_copy(scope->arena, path)), pattern);
+        ListedFile file =
+            describe(scope, source_path(scope, text_copy(scope->arena, path)), pattern);
         file.globbed = true;
         if (check_characters(scope, file.path, pattern))
             vec_push(scratch, files, file);
@@ -147,12 +148,12 @@ static void drop_repeats(Arena *scratch, Files *files)
     files->count = kept;
 }
 
-void files_expand(const Scope *scope, const char *field, Arena *scratch, Files *files)
+void files_expand(const CallReader *scope, const char *field, Arena *scratch, Files *files)
 {
     for (Cursor item = table_items(scope->lua, field); table_next(&item);) {
         size_t length;
         const char *written = lua_tolstring(scope->lua, -1, &length);
-        File file = describe(scope, files_resolve(scope, written), written);
+        ListedFile file = describe(scope, files_resolve(scope, written), written);
         if (strlen(written) != length)
             declaration_error(scope->diags, scope->declaration, field,
                               "a path in '%s' holds a NUL character", field);

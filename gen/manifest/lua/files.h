@@ -11,9 +11,9 @@ typedef struct {
     Arena *arena;
     Diags *diags;
     const Map *products; // by source path
-    Declaration declaration;
+    ManifestCall declaration;
     const char *folder;
-} Scope;
+} CallReader;
 
 typedef struct {
     const char *path;    // a source path
@@ -21,22 +21,22 @@ typedef struct {
     Product *product;    // or NULL
     const char *written; // the list's item, which lasts only as long as the Lua state
     bool globbed;
-} File;
+} ListedFile;
 
-typedef VEC(File) Files;
+typedef VEC(ListedFile) Files;
 
 // The scope of that table, a call to the function `call`.
-Scope files_scope(Interpreter *interpreter, const Map *products, const char *call);
+CallReader files_scope(Interpreter *interpreter, const Map *products, const char *call);
 
 // A written path as a source path.
-const char *files_resolve(const Scope *scope, const char *written);
+const char *files_resolve(const CallReader *scope, const char *written);
 
-// The field's patterns, in the form that matches a File's name.
-GlobSet files_patterns(const Scope *scope, const char *field);
+// The field's patterns, in the form that matches a ListedFile's name.
+GlobSet files_patterns(const CallReader *scope, const char *field);
 
 // Appends the files that the field lists, each once. Reports any that is missing or cannot be
 // named in a Ninja file.
-void files_expand(const Scope *scope, const char *field, Arena *scratch, Files *files);
+void files_expand(const CallReader *scope, const char *field, Arena *scratch, Files *files);
 
 // The one file that `written` names. False after reporting, as above.
-bool files_find(const Scope *scope, const char *written, File *file);
+bool files_find(const CallReader *scope, const char *written, ListedFile *file);

@@ -9,7 +9,7 @@
 #include "obj/object.h"
 
 typedef struct {
-    const Scope *scope;
+    const CallReader *scope;
     Arena *arena, *scratch;
     Target *target;
     TargetSpec *declared;
@@ -17,7 +17,7 @@ typedef struct {
     Strings *uncompiled;
 } Gatherer;
 
-void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file)
+void inputs_note_generator(Arena *arena, TargetSpec *declared, const ListedFile *file)
 {
     Generator *generator = file->product ? file->product->generator : NULL;
     if (generator && !(declared->generators.count && vec_last(declared->generators) == generator))
@@ -65,7 +65,7 @@ static void add_sources(const Gatherer *gatherer)
 }
 
 // A member's own name may repeat, or hold anything at all, so its file is known by its position.
-static void add_members(const Gatherer *gatherer, const File *archive)
+static void add_members(const Gatherer *gatherer, const ListedFile *archive)
 {
     Arena *arena = gatherer->arena, mapping = {0};
     ArchiveMembers members = {0};
@@ -119,7 +119,7 @@ static void add_objects(const Gatherer *gatherer)
     }
 }
 
-void inputs_read(const Scope *scope, Target *target, TargetSpec *declared, Strings *uncompiled)
+void inputs_read(const CallReader *scope, Target *target, TargetSpec *declared, Strings *uncompiled)
 {
     Arena scratch = {0}, *arena = scope->arena;
     Gatherer gatherer = {

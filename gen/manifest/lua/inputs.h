@@ -5,7 +5,8 @@
 
 // Reads them from the table on top of the Lua stack. `uncompiled` gains the headers among
 // `sources`.
-void inputs_read(const Scope *scope, Target *target, TargetSpec *declared, Strings *uncompiled);
+void inputs_read(const CallReader *scope, Target *target, TargetSpec *declared,
+                 Strings *uncompiled);
 
 // Records that the target needs `file`, if a generator makes it.
-void inputs_note_generator(Arena *arena, TargetSpec *declared, const File *file);
+void inputs_note_generator(Arena *arena, TargetSpec *declared, const ListedFile *file);

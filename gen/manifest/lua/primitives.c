@@ -51,7 +51,7 @@ static int host_report(lua_State *lua)
     const char *word = lua_tostring(lua, 3), *text = luaL_checkstring(lua, 4),
                *help = lua_tostring(lua, 5), *note = lua_tostring(lua, 6);
     lua_pushvalue(lua, 2);
-    Declaration at = {table_text(lua, "call"), table_text(lua, "name"), table_place(lua)};
+    ManifestCall at = {table_text(lua, "call"), table_text(lua, "name"), table_place(lua)};
     if (text_equal(lua_tostring(lua, 1), "error"))
         declaration_error(diags, at, word, "%s", text);
     else if (diags->list.count < MOST_REPORTS)

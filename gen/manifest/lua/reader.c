@@ -53,7 +53,7 @@ static void read_plan(Reader *reader)
 }
 
 // A script that the command names is an input too, so that editing it runs the command again.
-static void find_scripts(const Reader *reader, const Scope *scope, Generator *generator)
+static void find_scripts(const Reader *reader, const CallReader *scope, Generator *generator)
 {
     const Model *model = reader->spec->model;
     Strings prerequisites = table_strings(reader->lua, "prerequisites");
@@ -71,7 +71,8 @@ static void find_scripts(const Reader *reader, const Scope *scope, Generator *ge
 static void read_generator(Reader *reader)
 {
     Arena *arena = reader->arena;
-    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "generate");
+    CallReader scope =
+        files_scope(reader->interpreter, &reader->spec->products_by_path, "generate");
     Generator *generator = NEW(arena, Generator);
     *generator = (Generator){.place = scope.declaration.place,
                              .folder = scope.folder,
@@ -124,7 +125,7 @@ static void read_test(Reader *reader)
 }
 
 // What a glob matches keeps its path from the first folder that has a wildcard.
-static const char *data_name(const Scope *scope, const File *file)
+static const char *data_name(const CallReader *scope, const ListedFile *file)
 {
     if (!file->globbed)
         return path_base(file->path);
@@ -138,7 +139,7 @@ static const char *data_name(const Scope *scope, const File *file)
 static void read_data(Reader *reader)
 {
     Arena *arena = reader->arena;
-    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "install");
+    CallReader scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "install");
     const char *folder = table_text(reader->lua, "to");
     Files files = {0};
     files_expand(&scope, "files", &reader->interpreter->scratch, &files);
@@ -173,7 +174,7 @@ static void read_each(Reader *reader, const char *list, void (*read)(Reader *))
 static void read_project(Reader *reader)
 {
     table_enter(reader->lua, "project");
-    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
+    CallReader scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
     reader->spec->model->name = table_text(reader->lua, "name");
     reader->spec->model->version = table_text(reader->lua, "version");
     reader->spec->place = scope.declaration.place;
@@ -184,7 +185,7 @@ static void read_project(Reader *reader)
 
 static void read_subproject(Reader *reader)
 {
-    Scope scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
+    CallReader scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
     Usage *usage = NEW(reader->arena, Usage);
     *usage = targets_read_usage(&scope);
     vec_push(reader->arena, &reader->spec->projects, usage);

@@ -6,7 +6,7 @@
 #include "model/language.h"
 
 // The position of a choice that the schema has checked; 0, the default, if it is absent.
-static unsigned choice(const Scope *scope, const char *field, Strings choices)
+static unsigned choice(const CallReader *scope, const char *field, Strings choices)
 {
     const char *chosen = table_text(scope->lua, field);
     for (unsigned i = 0; i < choices.count; i++)
@@ -15,7 +15,7 @@ static unsigned choice(const Scope *scope, const char *field, Strings choices)
     return 0;
 }
 
-static const char *read_include_dir(const Scope *scope, const char *written)
+static const char *read_include_dir(const CallReader *scope, const char *written)
 {
     const ScriptRequest *request = &scope->interpreter->request;
     const char *folder = files_resolve(scope, written);
@@ -31,20 +31,20 @@ static const char *read_include_dir(const Scope *scope, const char *written)
 }
 
 // A name such as libfoo.a is a path if there is such a file here, and else is left to the linker.
-static const char *read_link(const Scope *scope, const char *written)
+static const char *read_link(const CallReader *scope, const char *written)
 {
     if (written[0] == ':') // as the linker's -l:FILE spells it
         return written + 1;
     bool is_path =
         written[0] != '-' && (strchr(written, '/') ||
                               (strchr(written, '.') && file_exists(files_resolve(scope, written))));
-    File file;
+    ListedFile file;
     if (!is_path || !files_find(scope, written, &file))
         return written;
     return path_join(scope->arena, scope->interpreter->request.source_dir, file.path);
 }
 
-Usage targets_read_usage(const Scope *scope)
+Usage targets_read_usage(const CallReader *scope)
 {
     lua_State *lua = scope->lua;
     Usage usage = {
@@ -113,7 +113,7 @@ static void ask_match_function(Interpreter *interpreter, const TargetSpec *targe
 }
 
 // Serves a library that declares no parts too, for its one.
-static Part *add_part(const Scope *scope, Spec *spec, Target *target)
+static Part *add_part(const CallReader *scope, Spec *spec, Target *target)
 {
     Part *part = model_add_part(scope->arena, spec->model, target, scope->declaration.name);
     part->place = scope->declaration.place;
@@ -122,10 +122,10 @@ static Part *add_part(const Scope *scope, Spec *spec, Target *target)
     return part;
 }
 
-static void read_part(Scope scope, Spec *spec, Target *target)
+static void read_part(CallReader scope, Spec *spec, Target *target)
 {
     lua_State *lua = scope.lua;
-    scope.declaration = (Declaration){"part", table_text(lua, "name"), table_place(lua)};
+    scope.declaration = (ManifestCall){"part", table_text(lua, "name"), table_place(lua)};
     Part *part = add_part(&scope, spec, target);
     part->api = read_api(lua);
     PartSpec *declared = spec_part(spec, part);
@@ -144,7 +144,7 @@ static void read_part(Scope scope, Spec *spec, Target *target)
         ask_match_function(scope.interpreter, spec_target(spec, target), declared);
 }
 
-static void read_parts(const Scope *scope, Spec *spec, Target *target)
+static void read_parts(const CallReader *scope, Spec *spec, Target *target)
 {
     lua_State *lua = scope->lua;
     TargetSpec *declared = spec_target(spec, target);
@@ -163,7 +163,7 @@ static void read_parts(const Scope *scope, Spec *spec, Target *target)
     }
 }
 
-static void read_languages(const Scope *scope, TargetSpec *declared)
+static void read_languages(const CallReader *scope, TargetSpec *declared)
 {
     lua_State *lua = scope->lua;
     table_enter(lua, "std");
@@ -179,7 +179,7 @@ static void read_languages(const Scope *scope, TargetSpec *declared)
                  (FileFlags){files_patterns(scope, "match"), table_strings(lua, "flags")});
 }
 
-static void read_outputs(const Scope *scope, Target *target, TargetSpec *declared)
+static void read_outputs(const CallReader *scope, Target *target, TargetSpec *declared)
 {
     lua_State *lua = scope->lua;
     declared->output_name = table_text(lua, "output_name");
@@ -193,7 +193,7 @@ static void read_outputs(const Scope *scope, Target *target, TargetSpec *declare
     target->exports = table_strings(lua, "exports");
     target->allow_undefined = table_strings(lua, "allow_undefined");
     const char *script = table_text(lua, "version_script");
-    File file;
+    ListedFile file;
     if (script && files_find(scope, script, &file)) {
         target->version_script = file.path;
         if (file.product)
@@ -202,7 +202,7 @@ static void read_outputs(const Scope *scope, Target *target, TargetSpec *declare
     }
 }
 
-static void check_kind(const Scope *scope, const Target *target, const TargetSpec *declared)
+static void check_kind(const CallReader *scope, const Target *target, const TargetSpec *declared)
 {
     Diags *diags = scope->diags;
     if (target->kind != KIND_INTERFACE) {
@@ -224,7 +224,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     lua_State *lua = interpreter->lua;
     Arena *arena = interpreter->arena;
     size_t errors = interpreter->diags->errors;
-    Scope scope = files_scope(interpreter, products, NULL);
+    CallReader scope = files_scope(interpreter, products, NULL);
     Kind kind =
         choice(&scope, "kind", STRINGS("shared", "static", "interface", "module", "executable"));
     Target *target = model_add_target(arena, spec->model, table_text(lua, "name"), kind);

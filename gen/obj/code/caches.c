@@ -20,7 +20,7 @@ static Symbol *static_of(const Layout *layout, const Label *label)
 }
 
 // Whether the nearest call or write, in that direction, is a call of `name`.
-static bool is_next_to_call(Trace trace, size_t at, int step, const char *name)
+static bool is_next_to_call(CodeTrace trace, size_t at, int step, const char *name)
 {
     while ((at += (size_t)step) < trace.touches.count) {
         const Touch *touch = &trace.touches.items[at];
@@ -36,7 +36,7 @@ typedef enum { SHOWS_NOTHING, SHOWS_CACHE, SHOWS_STATE } Evidence;
 static Evidence examine(Layout *layout, const Label *function, const Label *variable)
 {
     Arena scratch = {0};
-    Trace trace = trace_function(&scratch, layout, function);
+    CodeTrace trace = trace_function(&scratch, layout, function);
     size_t reads = 0, writes = 0, mentions = 0;
     bool is_cache = true;
     for (size_t i = 0; i < trace.touches.count; i++) {

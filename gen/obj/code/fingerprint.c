@@ -21,7 +21,7 @@ static bool is_incidental(const char *name)
            cxx_name_role(name) != CXX_PLAIN || glob_match_classes(patterns, name);
 }
 
-static uint32_t hash_calls(Arena *arena, Trace trace)
+static uint32_t hash_calls(Arena *arena, CodeTrace trace)
 {
     Strings callees = {0};
     EACH_REF (touch, trace.touches)
@@ -69,7 +69,7 @@ static Fingerprint take_fingerprint(Arena *arena, Layout *layout, const Label *l
         if (!target && section->role == ROLE_CODE)
             add_literal(&contents, layout, section->bytes, reference);
     }
-    Trace trace = trace_function(arena, layout, label);
+    CodeTrace trace = trace_function(arena, layout, label);
     return (Fingerprint){hash_of(contents.data, contents.size), hash_of(names.data, names.size),
                          hash_calls(arena, trace), .extension = trace.extension};
 }

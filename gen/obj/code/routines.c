@@ -69,7 +69,7 @@ static bool looks_at_argument(Arena *arena, const Touch *touch)
 }
 
 // A function that returns the object is known by the destructor that is registered next.
-static bool is_construction(Arena *arena, Trace trace, const Touch *touch)
+static bool is_construction(Arena *arena, CodeTrace trace, const Touch *touch)
 {
     if (touch->kind != TOUCH_PASS)
         return touch->kind == TOUCH_WRITE;
@@ -125,7 +125,7 @@ static void describe(Collector *collector, size_t index)
     Arena scratch = {0};
     Layout *layout = collector->layout;
     const Label *function = collector->queue.items[index];
-    Trace trace = trace_function(&scratch, layout, function);
+    CodeTrace trace = trace_function(&scratch, layout, function);
     bool in_glue = is_glue(function->name);
     Map touched = {0}, listed = {0};
     Routine routine = layout->reading->object->behaviour.routines.items[index];

@@ -56,7 +56,7 @@ static unsigned judge(const Layout *layout, const Label *function, const Touch *
 static void mark_tags_of(Layout *layout, const Label *function)
 {
     Arena scratch = {0};
-    Trace trace = trace_function(&scratch, layout, function);
+    CodeTrace trace = trace_function(&scratch, layout, function);
     EACH_REF (touch, trace.touches) {
         Symbol *constant = touch->is_at_start ? constant_of(layout, touch->label) : NULL;
         if (constant)

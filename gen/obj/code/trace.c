@@ -31,7 +31,7 @@ typedef struct {
     const Label *function;
     Address registers[REGISTER_COUNT + 1]; // NO_REGISTER's is never known
     uint64_t at, uncertain_until;          // offsets in the section
-    Trace trace;
+    CodeTrace trace;
 } Tracer;
 
 static const Label *label_of(const Tracer *tracer, Address address)
@@ -170,7 +170,7 @@ static const Convention *convention_of(const Object *object)
     return text_equal(object->arch, "aarch64") ? &AAPCS : NULL;
 }
 
-Trace trace_function(Arena *arena, Layout *layout, const Label *function)
+CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
 {
     Tracer tracer = {arena, layout, convention_of(layout->reading->object), function,
                      .at = function->offset};

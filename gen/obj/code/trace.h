@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     VEC(Touch) touches;
     Extension extension;
-} Trace;
+} CodeTrace;
 
 // Empty unless the code is for x86-64 or AArch64.
-Trace trace_function(Arena *arena, Layout *layout, const Label *function);
+CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function);

@@ -6,7 +6,7 @@ static void stop(ScriptLexer *lexer)
 {
     lexer->failed = true;
     lexer->at = "";
-    lexer->token = (Token){.text = ""};
+    lexer->token = (ScriptToken){.text = ""};
 }
 
 static void advance_to(ScriptLexer *lexer, const char *end)
@@ -53,18 +53,19 @@ static size_t word_length(const ScriptLexer *lexer)
     }
 }
 
-Token script_lexer_take(ScriptLexer *lexer)
+ScriptToken script_lexer_take(ScriptLexer *lexer)
 {
-    Token taken = lexer->token;
+    ScriptToken taken = lexer->token;
     skip_space(lexer);
     const char *start = lexer->at;
     if (*start != '"') {
         size_t length = word_length(lexer);
         lexer->at += length || !*start ? length : 1;
-        lexer->token = (Token){text_slice(lexer->arena, start, (size_t)(lexer->at - start)), false};
+        lexer->token =
+            (ScriptToken){text_slice(lexer->arena, start, (size_t)(lexer->at - start)), false};
     } else if (skip_through(lexer, "\"", "string")) {
         size_t length = (size_t)(lexer->at - start) - 2;
-        lexer->token = (Token){text_slice(lexer->arena, start + 1, length), true};
+        lexer->token = (ScriptToken){text_slice(lexer->arena, start + 1, length), true};
     }
     return taken;
 }

@@ -7,7 +7,7 @@
 typedef struct {
     const char *text; // "" at the end of the file and after an error
     bool quoted;
-} Token;
+} ScriptToken;
 
 typedef struct {
     Arena *arena;
@@ -15,7 +15,7 @@ typedef struct {
     const char *punctuation; // characters that are tokens by themselves
     const char *at;
     Place place; // of `token`
-    Token token;
+    ScriptToken token;
     bool failed;
 } ScriptLexer;
 
@@ -24,7 +24,7 @@ ScriptLexer script_lexer_open(Arena *arena, const char *path, Bytes text, const 
                               Diags *diags);
 
 // Moves on, and returns the token that was current.
-Token script_lexer_take(ScriptLexer *lexer);
+ScriptToken script_lexer_take(ScriptLexer *lexer);
 
 bool script_lexer_at_end(const ScriptLexer *lexer);
 bool script_lexer_at_word(const ScriptLexer *lexer);

@@ -24,7 +24,7 @@ static const VersionRule *stronger(const VersionRule *earlier, const VersionRule
     return earlier->rank == RULE_LITERAL ? earlier : later;
 }
 
-static const char *spelling(const ScriptLexer *lexer, Token token)
+static const char *spelling(const ScriptLexer *lexer, ScriptToken token)
 {
     return token.quoted ? text_format(lexer->arena, "\"%s\"", token.text) : token.text;
 }
@@ -51,7 +51,8 @@ void version_script_add_rule(Arena *arena, VersionScript *script, const char *te
     add_rule(arena, script, (VersionRule){text, text, .is_local = is_local}, false);
 }
 
-static void read_name(ScriptLexer *lexer, Token token, VersionRule rule, VersionScript *script)
+static void read_name(ScriptLexer *lexer, ScriptToken token, VersionRule rule,
+                      VersionScript *script)
 {
     rule.text = token.text;
     rule.spelling = spelling(lexer, token);
@@ -60,7 +61,7 @@ static void read_name(ScriptLexer *lexer, Token token, VersionRule rule, Version
         script_lexer_expect(lexer, ";");
 }
 
-static Token take_word(ScriptLexer *lexer)
+static ScriptToken take_word(ScriptLexer *lexer)
 {
     if (!script_lexer_at_word(lexer))
         script_lexer_fail(lexer, "a name or '}'");
@@ -80,13 +81,13 @@ static void read_extern(ScriptLexer *lexer, VersionRule context, VersionScript *
 
 static void read_node(ScriptLexer *lexer, VersionScript *script)
 {
-    Token name = script_lexer_at_word(lexer) ? script_lexer_take(lexer) : (Token){0};
+    ScriptToken name = script_lexer_at_word(lexer) ? script_lexer_take(lexer) : (ScriptToken){0};
     VersionRule context = {.version = name.text};
     vec_push(lexer->arena, &script->nodes,
              (VersionNode){.name = name.text ? spelling(lexer, name) : ""});
     script_lexer_expect(lexer, "{");
     while (!lexer->failed && !script_lexer_accept(lexer, "}")) {
-        Token word = take_word(lexer);
+        ScriptToken word = take_word(lexer);
         if (text_equal(word.text, "global") && script_lexer_accept(lexer, ":"))
             context.is_local = false;
         else if (text_equal(word.text, "local") && script_lexer_accept(lexer, ":"))

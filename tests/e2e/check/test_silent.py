@@ -3,7 +3,7 @@
 import pytest
 
 from findings import MINGW, Report, assert_clean, lay_out, users
-from harness import needs
+from harness import needs, program_text
 
 TWO_USERS_OF_AN_ARCHIVE = """
     library "a" { sources = "a.c", %s }
@@ -73,24 +73,7 @@ def test_an_object_of_an_empty_class_is_no_state(project):
         library "core" { sources = "core.cpp", std = { cxx = "c++17" } }
         executable "app" { sources = "app.cpp", deps = "core", std = { cxx = "c++17" } }
     """, {
-        "shared.h": """
-            struct Tag {};
-            struct Less : Tag { bool operator()(int, int) const; };
-            struct Flag { union { bool on; }; };
-            struct Enlists { Enlists() { __builtin_puts("again"); } };
-            template <class T> struct Box {};
-            template <class T> struct Heir : T {};
-            struct Holder { static inline Less less; };
-            inline Tag tag;
-            inline Box<int> box;
-            inline auto twice = [](int n) { return 2 * n; };
-            inline bool plain;
-            inline Flag flag;
-            inline Heir<Flag> heir;
-            inline Enlists enlists;
-            static void *all[] __attribute__((used)) = {
-                &tag, &box, &twice, &Holder::less, &plain, &flag, &heir, &enlists};
-        """,
+        "shared.h": program_text("empty_classes.hpp"),
         "core.cpp": '#include "shared.h"\n@API int core() { return 0; }',
         "app.cpp": '#include "shared.h"\nint core(); int main() { return core(); }',
     })
@@ -107,20 +90,7 @@ def test_the_standard_library_raises_no_alarm(project, toolchain):
         library "core" { sources = "core.cpp" }
         executable "app" { sources = "app.cpp", deps = "core" }
     """, {
-        "shared.h": """
-            #include "core_export.h"
-            #include <functional>
-            #include <iostream>
-            #include <memory>
-            struct Item { int value = 1; };
-            inline int work() {
-                std::function<int()> get = [] { return std::make_shared<Item>()->value; };
-                try { throw std::runtime_error("x"); } catch (const std::exception &) {}
-                std::cout << get();
-                return get();
-            }
-            CORE_API int core();
-        """,
+        "shared.h": program_text("standard_library.hpp"),
         "core.cpp": '#include "shared.h"\nint core() { return work(); }',
         "app.cpp": '#include "shared.h"\nint main() { return work() - core(); }',
     })

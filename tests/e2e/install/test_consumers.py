@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import needs
+from harness import needs, program_text
 from kit import (
     ANSWER,
     CONSUMER,
@@ -72,21 +72,7 @@ def test_cmake(consumer, request, family, shape):
 @each_shape
 @pytest.mark.parametrize("family, soname", [("elf", "so.1"), ("unversioned", "so")])
 def test_dlopen_of_the_soname_finds_every_part(project, request, family, soname, shape):
-    source = r"""
-        #include <dlfcn.h>
-        #include <stdio.h>
-        int main(int argc, char **argv)
-        {
-            void *engine = dlopen(argv[1], RTLD_NOW);
-            if (!engine)
-                return puts(dlerror());
-            int (*twice)(int) = dlsym(engine, "engine_twice");
-            int (*count)(void) = dlsym(engine, "registry_count");
-            printf("%d %d", twice(*(int *)dlsym(engine, "engine_seed")), count());
-            return 0;
-        }
-    """
-    project.write({"main.c": source})
+    project.write({"main.c": program_text("dlopen_engine.c")})
     link(project, "-ldl")
     library = request.getfixturevalue(family)[shape] / f"lib/libengine.{soname}"
     assert project.run("./consumer", library).stdout == "42 1"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import needs, run
+from harness import needs, program_text, run
 from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, units_of
 
 GCC, GXX = "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++"
@@ -186,17 +186,7 @@ def test_the_umbrella_has_the_resources_and_the_exports_that_have_no_name(small,
         {
             "x.rc": 'STRINGTABLE { 7, "seven" }',
             "x.def": "EXPORTS\ncore @40 NONAME\nlength = msvcrt.strlen\n",
-            "main.c": """
-                #include <stdio.h>
-                #include <windows.h>
-                int main() {
-                    char text[8];
-                    HMODULE x = LoadLibraryA("x.dll");
-                    LoadStringA(x, 7, text, sizeof text);
-                    printf("%d %d", (int)GetProcAddress(x, "length")(text),
-                           (int)GetProcAddress(x, (char *)40)(1));
-                }
-            """,
+            "main.c": program_text("ordinals_and_resources.c"),
         }
     )
     small.run("x86_64-w64-mingw32-windres", "x.rc", "rc.o")
