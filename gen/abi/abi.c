@@ -28,12 +28,12 @@ void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, 
 {
     if (symbol->flags & (SYMBOL_SYNTHETIC | SYMBOL_DEVICE) || abi_ignores(symbol->name))
         return;
-    bool is_data = symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
+
     vec_push(arena, &abi->exports,
              (Export){.name = symbol->name,
                       .version = version,
                       .kind = symbol->kind,
-                      .size = is_data ? symbol->size : 0,
+                      .size = symbol_is_data(symbol) ? symbol->size : 0,
                       .is_copy = symbol->binding == BINDING_WEAK,
                       .library = library,
                       .source = source});

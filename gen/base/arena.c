@@ -142,6 +142,18 @@ void arena_defer(Arena *arena, void (*cleanup)(void *), void *resource)
     arena->cleanups = entry;
 }
 
+static void free_child(void *child)
+{
+    arena_free(child);
+}
+
+Arena *arena_child(Arena *parent)
+{
+    Arena *child = NEW(parent, Arena);
+    arena_defer(parent, free_child, child);
+    return child;
+}
+
 void arena_adopt(Arena *arena, Arena *donor)
 {
     if (donor->chunks) {

@@ -28,6 +28,9 @@ void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size);
 // Calls `cleanup(resource)` when the arena is freed, latest first.
 void arena_defer(Arena *arena, void (*cleanup)(void *), void *resource);
 
+// An arena that is freed with `parent`, if not before. It stays usable if `parent` is adopted.
+Arena *arena_child(Arena *parent);
+
 // Moves all that `donor` owns into `arena`, leaving `donor` empty.
 void arena_adopt(Arena *arena, Arena *donor);
 

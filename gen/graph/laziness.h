@@ -33,14 +33,3 @@ bool laziness_is_taken_by_need(const Node *node, const Unit *unit);
 // what is inline. A class's tables count only where no source can be changed to keep them from
 // outsiders.
 bool laziness_owes_data(const Definition *definition, BoundaryKind boundary);
-
-static inline bool symbol_is_inline(const Symbol *symbol)
-{
-    return symbol->binding == BINDING_WEAK &&
-           (symbol->flags & (SYMBOL_DEFINED | SYMBOL_DECLARED_WEAK)) == SYMBOL_DEFINED;
-}
-
-static inline bool symbol_is_data(const Symbol *symbol)
-{
-    return symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
-}

@@ -30,9 +30,7 @@ static void condense(Arena *arena, const char *path, Objects *objects)
 // Such as an archive that a script of the project makes, by no command that cleave knows.
 static bool lies_in_project(const Model *model, LinkInput input)
 {
-    return !input.is_toolchain &&
-           ((model->source_dir && path_below(model->source_dir, input.path)) ||
-            (model->build_dir && path_below(model->build_dir, input.path)));
+    return !input.is_toolchain && model_contains(model, input.path);
 }
 
 static bool read_objects(const Loader *loader, LinkInput input, Objects *objects, Diags *diags)

@@ -122,6 +122,5 @@ const char *headers_include_folder(Arena *arena, const Spec *spec, const Target 
             return below ? path_join(arena, spec->folders.include, below) : NULL;
         }
     }
-    bool is_ours = path_below(model->source_dir, path) || path_below(model->build_dir, path);
-    return is_ours ? NULL : path;
+    return model_contains(model, path) ? NULL : path;
 }

@@ -147,8 +147,7 @@ static void add_outside_link(const Gatherer *gatherer, const char *link)
     const Model *model = gatherer->spec->model;
     Strings *links = &gatherer->interface->outside_links;
     Arena *arena = gatherer->arena;
-    bool is_ours = path_below(model->source_dir, link) || path_below(model->build_dir, link);
-    if (is_ours)
+    if (model_contains(model, link))
         vec_push(arena, links,
                  below_prefix(arena, vendored_add_linked(gatherer->contents,
                                                          gatherer->interface->library, link)));

@@ -47,9 +47,7 @@ static Owners read_owners(Arena *arena, const char *libdir, const char *own_pack
 // Appends what a library offers to others, which is nothing for any other kind of file.
 static void add_exports(Arena *arena, const char *path, Strings *names)
 {
-    Objects objects = {0};
-    object_read_with(arena, path, (ReadOptions){.symbols_only = true}, &objects,
-                     &(Diags){.arena = arena});
+    Objects objects = object_try_read(arena, path);
     EACH_REF (object, objects)
         EACH_REF (symbol, object->symbols)
             if (object->kind != OBJECT_EXECUTABLE && symbol->binding == BINDING_STRONG &&
@@ -92,8 +90,7 @@ static const char *serves_old_soname(const Contents *contents, const Entry *entr
     Arena *arena = contents->arena, scratch = {0};
     Objects objects = {0};
     if ((entry->is_built || entry->link) && !file_link_target(&scratch, destination))
-        object_read_with(&scratch, destination, (ReadOptions){.symbols_only = true}, &objects,
-                         &(Diags){.arena = &scratch});
+        objects = object_try_read(&scratch, destination);
     const char *soname = objects.count && objects.items->soname
                              ? text_copy(arena, path_base(objects.items->soname))
                              : NULL;

@@ -12,9 +12,7 @@ static const char *place_of(const Contents *contents, const char *name)
 void vendored_add_loaded(Contents *contents, const Target *owner, const char *path)
 {
     Arena *arena = contents->arena;
-    Objects objects = {0};
-    object_read_with(arena, path, (ReadOptions){.symbols_only = true}, &objects,
-                     &(Diags){.arena = arena});
+    Objects objects = object_try_read(arena, path);
     if (objects.count != 1 || objects.items[0].kind != OBJECT_SHARED ||
         objects.items[0].format == FORMAT_COFF)
         return;

@@ -1,6 +1,7 @@
 #include "manifest/declaration.h"
 
 #include "base/file.h"
+#include "manifest/lua/token.h"
 
 // Each search reads the manifest again, which a flood of mistakes would make slow.
 enum { MOST_SEARCHES = 200 };
@@ -20,22 +21,6 @@ ManifestCall declaration_of_part(const Part *part)
     return (ManifestCall){"part", part->name, part->place};
 }
 
-// The end of the comment, string, name or other character at `at`.
-static const char *token_end(const char *at)
-{
-    if (text_starts(at, "--"))
-        return at + strcspn(at, "\n");
-    const char *end = at + 1;
-    if (*at == '"' || *at == '\'') {
-        while (*end && *end != *at && *end != '\n')
-            end += *end == '\\' && end[1] && end[1] != '\n' ? 2 : 1;
-        return end + (*end == *at);
-    }
-    while (text_is_word_character(*at) && text_is_word_character(*end))
-        end++;
-    return end;
-}
-
 static bool token_is(const char *at, const char *end, const char *word)
 {
     if (end - at >= 2 && (*at == '"' || *at == '\''))
@@ -51,8 +36,8 @@ static unsigned find_line(const char *text, unsigned start, const char *word)
     for (const char *newline; line < start && (newline = strchr(text, '\n')); line++)
         text = newline + 1;
     for (const char *end; *text; text = end) {
-        end = token_end(text);
-        line += *text == '\n';
+        end = text + lua_token_length(text);
+        line += (unsigned)text_count_newlines(text, (size_t)(end - text));
         depth += *text == '{';
         if (*text == '}' && depth && --depth == 0)
             break;

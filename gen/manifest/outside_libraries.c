@@ -40,9 +40,7 @@ static const char *soname_of(OutsideLibraries *libraries, const char *path)
     if (*soname || text_ends(path, ".a"))
         return *soname;
     Arena scratch = {0};
-    Objects objects = {0};
-    object_read_with(&scratch, path, (ReadOptions){.symbols_only = true, .borrows = true}, &objects,
-                     &(Diags){.arena = &scratch});
+    Objects objects = object_try_read(&scratch, path);
     if (objects.count == 1 && objects.items[0].kind == OBJECT_SHARED &&
         objects.items[0].format == FORMAT_ELF)
         *soname =

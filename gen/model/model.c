@@ -76,6 +76,12 @@ Images model_closure(Arena *arena, const Model *model, Images roots)
     return closure;
 }
 
+bool model_contains(const Model *model, const char *path)
+{
+    return (model->source_dir && path_below(model->source_dir, path)) ||
+           (model->build_dir && path_below(model->build_dir, path));
+}
+
 const char *model_source_path(Arena *arena, const Model *model, const char *path)
 {
     return path_join(arena, model->source_dir, path);

@@ -246,6 +246,9 @@ Map model_input_files(Arena *arena, const Model *model);
 // A sentence that names the image's missing and stale objects, or NULL if it has none.
 const char *image_describe_gaps(Arena *arena, const Image *image);
 
+// Whether an absolute path lies in the source or the build folder.
+bool model_contains(const Model *model, const char *path);
+
 // The absolute forms of the two kinds of path.
 const char *model_source_path(Arena *arena, const Model *model, const char *path);
 const char *model_build_path(Arena *arena, const Model *model, const char *path);

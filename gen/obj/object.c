@@ -171,3 +171,11 @@ bool object_read(Arena *arena, const char *path, Objects *objects, Diags *diags)
 {
     return object_read_with(arena, path, (ReadOptions){0}, objects, diags);
 }
+
+Objects object_try_read(Arena *arena, const char *path)
+{
+    Objects objects = {0};
+    ReadOptions options = {.symbols_only = true, .borrows = true};
+    bool is_read = object_read_with(arena, path, options, &objects, &(Diags){.arena = arena});
+    return is_read ? objects : (Objects){0};
+}

@@ -71,6 +71,17 @@ typedef struct {
     Fingerprint *fingerprint; // of an inline definition, if asked for; else NULL
 } Symbol;
 
+static inline bool symbol_is_inline(const Symbol *symbol)
+{
+    return symbol->binding == BINDING_WEAK &&
+           (symbol->flags & (SYMBOL_DEFINED | SYMBOL_DECLARED_WEAK)) == SYMBOL_DEFINED;
+}
+
+static inline bool symbol_is_data(const Symbol *symbol)
+{
+    return symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
+}
+
 typedef enum { OBJECT_RELOCATABLE, OBJECT_SHARED, OBJECT_EXECUTABLE } ObjectKind;
 
 // What the bytes that take up memory at run time hold.
@@ -140,7 +151,11 @@ bool object_read(Arena *arena, const char *path, Objects *objects, Diags *diags)
 bool object_read_with(Arena *arena, const char *path, ReadOptions options, Objects *objects,
                       Diags *diags);
 
-// The same for contents already in memory. `path` names them in objects and errors.
+// Just the symbols and the names of libraries, or no objects if the file cannot be read. It stays
+// mapped with the arena.
+Objects object_try_read(Arena *arena, const char *path);
+
+// As object_read, for contents already in memory. `path` names them in objects and errors.
 bool object_parse(Arena *arena, const char *path, Bytes bytes, ReadOptions options,
                   Objects *objects, Diags *diags);
 

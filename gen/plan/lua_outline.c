@@ -2,47 +2,17 @@
 
 #include <ctype.h>
 
-// The length of `[==[ ... ]==]` at `text`, or 0 if no long bracket opens there.
-static size_t long_bracket(const char *text)
-{
-    size_t level = *text == '[' ? strspn(text + 1, "=") : 0;
-    if (*text != '[' || text[level + 1] != '[')
-        return 0;
-    for (const char *at = text; (at = strchr(at + 1, ']'));)
-        if (strspn(at + 1, "=") == level && at[level + 1] == ']')
-            return (size_t)(at - text) + level + 2;
-    return strlen(text);
-}
-
-static size_t token_length(const char *text)
-{
-    size_t length = long_bracket(text);
-    if (length)
-        return length;
-    if (*text == '"' || *text == '\'') {
-        for (length = 1; text[length] && text[length] != *text; length++)
-            length += text[length] == '\\' && text[length + 1];
-        return length + (text[length] != '\0');
-    }
-    while (text_is_word_character(text[length]))
-        length++;
-    return length ? length : text_starts(text, "==") ? 2 : 1;
-}
+#include "manifest/lua/token.h"
 
 static void read_tokens(Arena *arena, LuaOutline *outline)
 {
     const char *text = outline->text;
     for (size_t at = 0, length; text[at]; at += length) {
-        if (isspace((unsigned char)text[at])) {
-            length = 1;
-        } else if (text_starts(text + at, "--")) {
-            length = long_bracket(text + at + 2);
-            length = length ? length + 2 : strcspn(text + at, "\r\n");
+        length = lua_token_length(text + at);
+        if (text_starts(text + at, "--"))
             vec_push(arena, &outline->comments, (TextSpan){at, at + length});
-        } else {
-            length = token_length(text + at);
+        else if (!isspace((unsigned char)text[at]))
             vec_push(arena, &outline->tokens, (TextSpan){at, at + length});
-        }
     }
 }
 

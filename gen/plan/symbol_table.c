@@ -52,7 +52,7 @@ static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bo
     facts->is_synthetic |= (symbol->flags & SYMBOL_SYNTHETIC) != 0;
     facts->has_live_copy |= !hazard_is_excused_cache(symbol, is_prebuilt);
     facts->is_thread_data |= symbol->kind == SYMBOL_THREAD_DATA;
-    facts->is_data |= symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
+    facts->is_data |= symbol_is_data(symbol);
 }
 
 static void add_use(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)

@@ -272,7 +272,7 @@ static File *search_folders(Survey *survey, const Dialect *dialect, const char *
     Tree tree = {.arena = survey->arena};
     EACH (folder, dialect->folders) {
         Strings paths = {0};
-        if (path_below(model->source_dir, folder) || path_below(model->build_dir, folder))
+        if (model_contains(model, folder))
             tree_glob(&tree, survey->arena, folder, "**/*.h*", &paths,
                       &(Diags){.arena = survey->arena});
         EACH (path, paths) {

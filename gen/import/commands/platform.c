@@ -25,10 +25,8 @@ bool project_platform(Arena *arena, const Action *action, Platform *platform)
     *platform = (Platform){"linux", system_arch(arena), compiler_family(arena, action),
                            .format = FORMAT_ELF};
     Arena scratch = {0};
-    Objects objects = {0};
-    bool is_read = object_read_with(&scratch, action->output, (ReadOptions){.symbols_only = true},
-                                    &objects, &(Diags){.arena = &scratch}) &&
-                   objects.count && objects.items->arch;
+    Objects objects = object_try_read(&scratch, action->output);
+    bool is_read = objects.count && objects.items->arch;
     if (is_read) {
         platform->format = objects.items->format;
         platform->os = systems[platform->format];

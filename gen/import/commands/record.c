@@ -22,9 +22,7 @@ static bool can_follow(Recorder *recorder, const char *program)
     if (!known) {
         known = NEW(recorder->arena, bool);
         map_put(recorder->arena, &recorder->programs, text_copy(recorder->arena, key), known);
-        Objects objects = {0};
-        object_read_with(&scratch, program, (ReadOptions){.symbols_only = true}, &objects,
-                         &(Diags){.arena = &scratch});
+        Objects objects = object_try_read(&scratch, program);
         *known =
             !objects.count ||
             !(vec_any(objects.items->needed, name, text_starts(name, "liblsan.")) ||

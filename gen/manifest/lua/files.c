@@ -137,17 +137,6 @@ static void expand_glob(const CallReader *scope, const char *pattern, Arena *scr
     }
 }
 
-static void drop_repeats(Arena *scratch, Files *files)
-{
-    Map seen = {0};
-    size_t kept = 0;
-    map_reserve(scratch, &seen, files->count);
-    EACH (file, *files)
-        if (map_add(scratch, &seen, file.path))
-            files->items[kept++] = file;
-    files->count = kept;
-}
-
 void files_expand(const CallReader *scope, const char *field, Arena *scratch, Files *files)
 {
     for (Cursor item = table_items(scope->lua, field); table_next(&item);) {
@@ -162,5 +151,7 @@ void files_expand(const CallReader *scope, const char *field, Arena *scratch, Fi
         else if (check_exists(scope, &file))
             vec_push(scratch, files, file);
     }
-    drop_repeats(scratch, files);
+    Map seen = {0};
+    map_reserve(scratch, &seen, files->count);
+    vec_filter(files, file, map_add(scratch, &seen, file.path));
 }

@@ -28,18 +28,14 @@ static Files included_files(const Gatherer *gatherer, const char *field)
 {
     Files files = {0};
     files_expand(gatherer->scope, field, gatherer->scratch, &files);
-    size_t kept = 0;
+    vec_filter(&files, file, !glob_set_match(&gatherer->exclude, file.name));
     EACH (file, files) {
-        if (glob_set_match(&gatherer->exclude, file.name))
-            continue;
         inputs_note_generator(gatherer->arena, gatherer->declared, &file);
         if (file.product)
             file.product->lister = gatherer->target;
         if (file.product && language_is_code(file.name))
             vec_push(gatherer->arena, &gatherer->declared->generated_code, file.product);
-        files.items[kept++] = file;
     }
-    files.count = kept;
     return files;
 }
 

@@ -120,17 +120,11 @@ static int host_watch(lua_State *lua)
     return 0;
 }
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 // The text is freed at once, since the memory limit does not see it; or later, if Lua jumps out.
 static int host_read(lua_State *lua)
 {
     host_watch(lua);
-    Arena *contents = NEW(scratch(lua), Arena);
-    arena_defer(scratch(lua), free_arena, contents);
+    Arena *contents = arena_child(scratch(lua));
     size_t size;
     const char *text =
         file_read_text(contents, lua_tostring(lua, 1), &size, interpreter_of(lua)->diags);

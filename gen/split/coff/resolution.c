@@ -3,11 +3,6 @@
 #include "base/parallel.h"
 #include "obj/synthetic.h"
 
-static void free_arena(void *arena)
-{
-    arena_free(arena);
-}
-
 // winpthreads reads its own TLS callback, which is bound for the umbrella. A copy serves as well.
 static void copy_hook_if_read(Module *module, size_t reader, ModuleRelocation *relocation)
 {
@@ -32,8 +27,7 @@ static void read_member(void *context, size_t index, Worker worker)
     member->unit = library->job->link->units.items[index];
     member->part = library->job->part_of[index];
     // The module goes on growing after its worker has gone.
-    Arena *arena = NEW(worker.arena, Arena);
-    arena_defer(worker.arena, free_arena, arena);
+    Arena *arena = arena_child(worker.arena);
     Module *module = &member->module;
     if (!module_read(arena, member->unit->label, member->unit->object->bytes, module, worker.diags))
         return;
