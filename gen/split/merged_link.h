@@ -33,6 +33,12 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags);
 // Finds its files, unless that is done, reads them, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
+// Whether its loader honours DT_AUXILIARY, as glibc's does and musl's does not.
+static inline bool merged_link_has_filters(const MergedLink *link)
+{
+    return graph_find(link->graph, "gnu_get_libc_version");
+}
+
 // The set of a DLL's exports, which its objects need not mark. NULL for any other format.
 const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link);
 

@@ -152,11 +152,12 @@ function(_cleave_link_through target launcher)
 
   get_property(plan TARGET ${target} PROPERTY _CLEAVE_PLAN)
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${cleave}" ${plan})
-  # The install would take the split's own $ORIGIN for the toolchain's.
+  # The install would take the split's own $ORIGIN for the toolchain's. The dot keeps CMake from
+  # merging it with the user's.
   get_property(is_removed TARGET ${target} PROPERTY INSTALL_REMOVE_ENVIRONMENT_RPATH)
   if(is_removed)
     get_property(path TARGET ${target} PROPERTY INSTALL_RPATH)
-    set_property(TARGET ${target} PROPERTY INSTALL_RPATH "$ORIGIN" ${path})
+    set_property(TARGET ${target} PROPERTY INSTALL_RPATH "$ORIGIN/." ${path})
   endif()
 endfunction()
 

@@ -74,6 +74,11 @@ bool placeholder_is_weak(const Placeholder *placeholder)
     return GELF_ST_BIND(placeholder->info) == STB_WEAK;
 }
 
+bool placeholder_is_thread_local(const Placeholder *placeholder)
+{
+    return GELF_ST_TYPE(placeholder->info) == STT_TLS;
+}
+
 bool placeholder_is_function(const Placeholder *placeholder)
 {
     return placeholder->storage == STORAGE_CODE && GELF_ST_TYPE(placeholder->info) != STT_OBJECT;

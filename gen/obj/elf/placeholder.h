@@ -41,6 +41,7 @@ typedef VEC(Placeholder) Placeholders;
 const char *placeholder_plain_name(Arena *arena, const Placeholder *placeholder);
 
 bool placeholder_is_weak(const Placeholder *placeholder);
+bool placeholder_is_thread_local(const Placeholder *placeholder);
 
 // Whether it defines a function; and whether the loader calls that to choose the real one.
 bool placeholder_is_function(const Placeholder *placeholder);

@@ -113,7 +113,7 @@ static void settle(ElfLibrary *library, ElfMember *member, const Global *global,
 static bool check_search_order(const ElfLibrary *library, const ElfInterface *merged)
 {
     const Graph *graph = library->job->link->graph;
-    if (library_has_filters(library))
+    if (merged_link_has_filters(library->job->link))
         return true;
     Strings made = LINKER_MADE_NAMES;
     EACH_REF (symbol, merged->symbols) {

@@ -39,7 +39,7 @@ static bool have_same_bytes(Arena *arena, const char *first, const char *second)
            a.size == b.size && !memcmp(a.data, b.data, a.size);
 }
 
-// The run path that leads to the parts leads to whatever else is in their folder.
+// musl hands every run path down, so the one that leads to the parts leads to their neighbours.
 static bool check_neighbours(const MergedLink *link, Diags *diags)
 {
     Arena scratch = {0};
@@ -63,7 +63,8 @@ static bool check_neighbours(const MergedLink *link, Diags *diags)
 
 bool flags_check(const MergedLink *link, Diags *diags)
 {
-    return flag_rules_check(rules, link, diags) && check_neighbours(link, diags);
+    return flag_rules_check(rules, link, diags) &&
+           (merged_link_has_filters(link) || check_neighbours(link, diags));
 }
 
 // GNU's linkers heed the variable only if they are given no run path, and now they always are.

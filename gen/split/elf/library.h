@@ -48,6 +48,7 @@ typedef struct {
     uint64_t imports;                 // a hash of what it uses of them
     Strings sources;                  // C files, to be linked into it last
     VEC(const Global *) old_versions; // the exports that have no default version
+    bool searches;                    // the loader looks for outside libraries on its behalf
     Trampolines trampolines;          // if it is lazy
 } ElfPart;
 
@@ -93,6 +94,13 @@ void crossings_connect(ElfLibrary *library);
 // runtime.c: hands the initialisers and finalisers to code that runs them in the merged order.
 bool runtime_write(ElfLibrary *library);
 
+// search.c: has outside libraries looked for where the merged library's would be.
+void search_arrange(ElfLibrary *library);
+
+// search.c: the link that the umbrella's is made from, and its imports as that link needs them.
+const MergedLink *search_umbrella_link(const ElfLibrary *library);
+void search_loosen_imports(const ElfLibrary *library, ElfInterface *interface);
+
 // lazy_libraries.c: gives `eager_link`.
 const MergedLink *lazy_libraries_drop(const ElfLibrary *library);
 
@@ -112,12 +120,6 @@ static inline ElfPart *library_hub(const ElfLibrary *library)
 static inline bool entity_is_diverted(const Entity *entity)
 {
     return entity->body && !entity->is_bound_inside;
-}
-
-// Whether the loader honours DT_AUXILIARY, as glibc's does and musl's does not.
-static inline bool library_has_filters(const ElfLibrary *library)
-{
-    return graph_find(library->job->link->graph, "gnu_get_libc_version");
 }
 
 static inline uint32_t library_part_of(const ElfLibrary *library, const ElfMember *member)

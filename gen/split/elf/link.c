@@ -127,7 +127,8 @@ static PartLink prepare_link(const ElfLibrary *library, size_t part)
         arena, &objects,
         STRINGS(link.preamble, "-Wl,--whole-archive", link.archive, "-Wl,--no-whole-archive"));
     vec_append(arena, &objects, add_runtime(library, part, &link));
-    Strings first = umbrella_needing(arena, stubs_but(library, part));
+    Strings first =
+        umbrella_needing(arena, stubs_but(library, part), !library->parts[part].searches);
     vec_append(arena, &first, library->placing);
     Strings words = flags_command(arena, job_is_lazy(job, part) ? job->link : library->eager_link,
                                   FOR_PART, first, objects);
@@ -224,6 +225,7 @@ static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
                    text_equal(symbol.name, LAZY_HANDLER) ||
                    graph_find(job->merged, placeholder_plain_name(job->arena, &symbol)));
     restore_alignments(library, whole);
+    search_loosen_imports(library, whole);
     seal_umbrella_interface(library, whole);
     return true;
 }
@@ -233,7 +235,7 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
 {
     const Job *job = library->job;
     Arena *arena = job->arena;
-    const MergedLink *link = library->eager_link;
+    const MergedLink *link = search_umbrella_link(library);
     const char *noted = job_file(job, "note", ".o");
     Steps stubs = {0};
     umbrella.parts = stubs_but(library, SIZE_MAX);
@@ -325,6 +327,7 @@ static Status link_library(Job *job)
     library.eager_link = lazy_libraries_drop(&library);
     if (!runtime_write(&library) || !place_gpu_code(&library))
         return STATUS_TROUBLE;
+    search_arrange(&library);
     uint64_t shared_signature = signature_sign_parts(&library);
     lazy_write(&library);
     for (size_t part = 0; part < job->eager_count; part++)

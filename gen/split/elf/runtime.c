@@ -138,7 +138,7 @@ bool runtime_write(ElfLibrary *library)
                              stand_in_for(library, "__cxa_atexit", registers), "HAS_DLSYM",
                              stand_in_for(library, "dlsym", imports(job, "dlsym")), "HAS_DLVSYM",
                              stand_in_for(library, "dlvsym", imports(job, "dlvsym")), "HAS_FILTERS",
-                             library_has_filters(library) ? "1" : "0", "SEARCHES",
+                             merged_link_has_filters(library->job->link) ? "1" : "0", "SEARCHES",
                              searches ? declare_searches(library) : "");
     for (size_t part = 0; part < job->parts.count; part++) {
         values.items[1] = text_format(arena, "%zu", part);

@@ -64,10 +64,12 @@ const char *umbrella_unwinding_source(Arena *arena, const char *soname)
     return embedded_fill(arena, "templates/split/unwinding.c.in", STRINGS("PART", quoted));
 }
 
-Strings umbrella_needing(Arena *arena, Strings libraries)
+Strings umbrella_needing(Arena *arena, Strings libraries, bool looks_beside_itself)
 {
     Strings words = {0};
-    vec_push(arena, &words, "-Wl,-rpath,$ORIGIN,--push-state,--no-as-needed");
+    if (looks_beside_itself)
+        vec_push(arena, &words, "-Wl,-rpath,$ORIGIN");
+    vec_push(arena, &words, "-Wl,--push-state,--no-as-needed");
     vec_append(arena, &words, libraries);
     vec_push(arena, &words, "-Wl,--pop-state");
     return words;
@@ -87,7 +89,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
             vec_push(arena, &own.symbols, symbol);
     placeholders_write(&bytes, &own);
 
-    *words = (UmbrellaWords){.first = umbrella_needing(arena, umbrella->parts)};
+    *words = (UmbrellaWords){.first = umbrella_needing(arena, umbrella->parts, true)};
     vec_push(arena, &words->objects, object);
     Strings *last = &words->last;
     EACH (soname, umbrella->sonames) {

@@ -16,9 +16,9 @@ ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t 
 
 typedef struct {
     ElfInterface interface;
-    Strings parts;    // libraries that have the parts' sonames, in the order of the search
-    Strings sonames;  // of the same
-    const char *stem; // the files that the link reads get this path, and an ending
+    Strings parts;         // libraries that have the parts' sonames, in the order of the search
+    Strings sonames;       // of the same
+    const char *stem;      // the files that the link reads get this path, and an ending
 } Umbrella;
 
 typedef struct {
@@ -37,5 +37,5 @@ bool umbrella_finish(const char *path, Diags *diags);
 // C for a static function `enable_unwinding`, which a filtered part must call before it can throw.
 const char *umbrella_unwinding_source(Arena *arena, const char *soname);
 
-// The words that make a library load these from its own folder, whether it uses them or not.
-Strings umbrella_needing(Arena *arena, Strings libraries);
+// The words that make a library load these, whether it uses them or not.
+Strings umbrella_needing(Arena *arena, Strings libraries, bool looks_beside_itself);

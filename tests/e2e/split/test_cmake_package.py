@@ -63,11 +63,11 @@ class Sample(CmakeProject):
         return set(re.findall(r" [tT] (core|io|api|[a-z])$", listed, re.M))
 
     def run_paths(self, folder):
-        files = [it for it in (self / folder).glob("libx*") if not it.is_symlink()]
-        listed = self.run("readelf", "-d", *files).stdout
-        found = re.findall(r"path: \[(.*)\]", listed)
-        assert len(found) == len(files)
-        return set(found)
+        """That of the part which loads outside libraries, and the set of the others'."""
+        files = sorted(it for it in (self / folder).glob("libx*") if not it.is_symlink())
+        found = [re.findall(r"path: \[(.*)\]", self.run("readelf", "-d", it).stdout) for it in files]
+        first, *others = ["".join(paths) for paths in found]
+        return first, set(others)
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_the_parts_are_installed_as_the_target_is(sample, generator):
     assert ".symtab" not in sample.run("readelf", "-S", "st age/p/lib/libx.part2.so.1.2").stdout
 
     sample.install("p", *config)
-    assert sample.run_paths("p/lib") == {"$ORIGIN:$ORIGIN/private"}
+    assert sample.run_paths("p/lib") == ("$ORIGIN/private", {"$ORIGIN:$ORIGIN/private"})
     assert {path.stat().st_mode & 0o777 for path in (sample / "p/lib").glob("libx*")} == {0o640}
     assert len(re.findall("Up-to-date: .*libx.part", sample.install("p", *config))) == 3
     shutil.rmtree(sample / "out")
@@ -216,12 +216,12 @@ def test_the_call_may_be_in_another_folder_than_the_install(sample, version, ins
 @pytest.mark.parametrize(
     "generator, settings, run_path",
     [
-        (NINJA, "INSTALL_REMOVE_ENVIRONMENT_RPATH=ON INSTALL_RPATH=/opt", "$ORIGIN:/opt"),
-        (NINJA, "BUILD_RPATH=$ORIGIN INSTALL_RPATH=/opt", "$ORIGIN:/opt"),
-        (NINJA, "BUILD_RPATH=/build", "$ORIGIN"),
-        (NINJA, "BUILD_RPATH=/build SKIP_INSTALL_RPATH=ON INSTALL_RPATH=/opt", "$ORIGIN"),
-        (NINJA, "BUILD_WITH_INSTALL_RPATH=ON INSTALL_RPATH=/opt", "$ORIGIN:/opt"),
-        (MAKE, "NO_BUILTIN_CHRPATH=ON BUILD_RPATH=/build INSTALL_RPATH=/opt", "$ORIGIN:/opt"),
+        (NINJA, "INSTALL_REMOVE_ENVIRONMENT_RPATH=ON INSTALL_RPATH=$ORIGIN", "$ORIGIN"),
+        (NINJA, "BUILD_RPATH=$ORIGIN INSTALL_RPATH=/opt", "/opt"),
+        (NINJA, "BUILD_RPATH=/build", ""),
+        (NINJA, "BUILD_RPATH=/build SKIP_INSTALL_RPATH=ON INSTALL_RPATH=/opt", ""),
+        (NINJA, "BUILD_WITH_INSTALL_RPATH=ON INSTALL_RPATH=/opt", "/opt"),
+        (MAKE, "NO_BUILTIN_CHRPATH=ON BUILD_RPATH=/build INSTALL_RPATH=/opt", "/opt"),
     ],
 )
 def test_each_way_to_set_a_run_path_keeps_the_parts_in_reach(sample, generator, settings, run_path):
@@ -229,7 +229,9 @@ def test_each_way_to_set_a_run_path_keeps_the_parts_in_reach(sample, generator, 
     settings = [f"-DCMAKE_{each}" for each in settings.split()]
     sample.start(generator, f"-DCMAKE_INSTALL_PREFIX={sample / 'p'}", *settings)
     sample.make("--target", "install")
-    assert sample.parts("p/lib") == THREE[:2] and sample.run_paths("p/lib") == {run_path}
+    first, others = sample.run_paths("p/lib")
+    assert sample.parts("p/lib") == THREE[:2] and first == run_path
+    assert {path.replace("/.", "") for path in others} == {f"$ORIGIN:{run_path}".strip(":")}
 
 
 @each_generator

@@ -250,16 +250,6 @@ def test_the_parts_of_another_build_are_refused_by_the_loader(library):
     assert re.search(r"installed/libx.io.so.1: version `PART_.* not found", done.stderr)
 
 
-def test_a_neighbour_that_would_replace_an_outside_library_is_refused(library):
-    for folder in "lib", "deps":
-        library.write({f"{folder}/dep.c": f"int in_{folder};"})
-        library.run("cc", "-shared", f"{folder}/dep.c", "-o", f"{folder}/libdep.so")
-    words = ["-Ldeps", "-ldep", "-Wl,-rpath,$ORIGIN/../deps"]
-    assert "lib/libdep.so: error: a split library would" in split(library, *words, status=2).stderr
-    shutil.copy(library / "deps/libdep.so", library / "lib")
-    split(library, *words)
-
-
 def test_it_loads_into_a_namespace_that_has_begun(library):
     split(library)
     library.write({"host.c": """

@@ -154,7 +154,7 @@ def compare(library, linker):
     assert library.output(merged, f"{split}/app") == expected
 
     expected = library.output("", "./host", f"{merged}/libx.so")
-    for path in f"{split}/libx.so", library.chance.choice(plan["parts"])["file"]:
+    for path in f"{split}/libx.so", library.chance.choice(plan["parts"][1:] or plan["parts"])["file"]:
         assert library.output("", "./host", path) == expected
 
 

@@ -1,0 +1,96 @@
+// The umbrella finds the parts through $ORIGIN, which the merged library's run path may not have.
+// Other libraries must not be looked for that way: a neighbour would win over the right copy, and
+// any run path turns off the RPATH that a library inherits from the program.
+//
+// So the umbrella names only parts. The first part, which the loader reads next, names all that the
+// merged library would, with the user's run path. The rest then find those already loaded.
+#include "split/elf/library.h"
+
+typedef struct {
+    Map seen; // the outside libraries, by path
+    Buffer declarations, table;
+} Uses;
+
+// The outside library that satisfies an import, or NULL.
+static const Node *provider_of(const MergedLink *link, const char *import)
+{
+    const Name *name = graph_find(link->graph, import);
+    const Definition *provider = name && name->imports ? name->imports->provider : NULL;
+    return provider && !provider->node->is_archive ? provider->node : NULL;
+}
+
+static void note_import(const ElfLibrary *library, Uses *uses, const Placeholder *symbol)
+{
+    const MergedLink *link = library->job->link;
+    Arena *arena = library->job->arena;
+    if (placeholder_is_weak(symbol) || placeholder_is_thread_local(symbol))
+        return;
+    const Node *provider =
+        provider_of(link, link_policy_redirect(arena, &link->node->policy, symbol->name));
+    if (!provider || !map_add(arena, &uses->seen, provider->path))
+        return;
+    buffer_printf(&uses->declarations, "extern char use%zu[] __asm__(%s);\n", uses->seen.count,
+                  text_c_literal(arena, symbol->name));
+    buffer_printf(&uses->table, "use%zu, ", uses->seen.count);
+}
+
+static bool opens_libraries(const Placeholder *symbol)
+{
+    return strings_contain(STRINGS("dlopen", "dlmopen"), symbol->name);
+}
+
+void search_arrange(ElfLibrary *library)
+{
+    const Job *job = library->job;
+    if (!merged_link_has_filters(library->job->link))
+        return;
+    Uses uses = {.declarations.arena = job->arena, .table.arena = job->arena};
+    for (size_t part = 0; part < job->parts.count; part++)
+        library->parts[part].searches = part == 0 || job_is_lazy(job, part);
+    EACH_REF (member, library->members) {
+        const Outline *outline = &member->outline;
+        uint32_t part = library_part_of(library, member);
+        for (size_t i = 0; i < outline->globals.count && !job_is_lazy(job, part); i++) {
+            const Placeholder *symbol = &outline->globals.items[i].symbol;
+            if (member->entities[i] || symbol->storage || !member->is_live[outline->section_count + i])
+                continue;
+            library->parts[part].searches |= opens_libraries(symbol);
+            note_import(library, &uses, symbol);
+        }
+    }
+    // One use of each library leaves --as-needed to the real linker. An export is never collected.
+    const char **source = &library->parts[0].sources.items[0];
+    *source = text_format(job->arena, "%s\n%svoid *const uses[] PRIVATE(uses) = {%s0};\n", *source,
+                          buffer_text(&uses.declarations), buffer_text(&uses.table));
+}
+
+const MergedLink *search_umbrella_link(const ElfLibrary *library)
+{
+    const MergedLink *link = library->eager_link;
+    Arena *arena = library->job->arena;
+    if (!merged_link_has_filters(link))
+        return link;
+    MergedLink *bare = NEW(arena, MergedLink);
+    *bare = *link;
+    bare->line.arguments = (LinkArguments){0};
+    EACH_REF (argument, link->line.arguments)
+        if (!link_argument_is_input(argument) || map_get(&link->carried, argument->value))
+            vec_push(arena, &bare->line.arguments, *argument);
+    // The parts would inherit an old-style RPATH.
+    Strings flags = STRINGS("cc", "-nostdlib", "-Wno-unused-command-line-argument",
+                            "-Wl,--enable-new-dtags");
+    vec_append(arena, &bare->line.arguments, link_line_parse(arena, flags, link->folder).arguments);
+    return bare;
+}
+
+// A program still exports what such an import names, but does not record the library that has it.
+void search_loosen_imports(const ElfLibrary *library, ElfInterface *interface)
+{
+    const MergedLink *link = library->job->link;
+    if (!merged_link_has_filters(link))
+        return;
+    EACH_REF (symbol, interface->symbols)
+        if (!symbol->storage && (strchr(symbol->name, '@') || provider_of(link, symbol->name)))
+            *symbol = placeholder_optional_like(
+                symbol, placeholder_plain_name(library->job->arena, symbol));
+}

@@ -1,0 +1,80 @@
+"""A split library loads the outside libraries that its merged link does, in the same order."""
+
+import re
+
+from harness import needs
+from kit import each_linker
+
+# Both outside libraries define `who`. Only the last part uses the first of them.
+SOURCES = {
+    "a.c": "int two(void); int a(void) { return two(); }",
+    "b.c": """
+        void *dlopen(const char *, int), *dlsym(void *, const char *);
+        const char *b(void)
+        {
+            void *plugin = dlopen("libplugin.so", 2);
+            return plugin ? ((const char *(*)(void))dlsym(plugin, "who"))() : "none";
+        }""",
+    "c.c": """
+        const char *who(void);
+        int one(void);
+        const char *c(void) { return one() ? who() : ""; }""",
+    "dep.c": "const char *who(void) { return WHO; } int NAME(void) { return 1; }",
+    "main.c": """
+        const char *b(void), *c(void);
+        int printf(const char *, ...);
+        int main(void) { printf("%s %s", c(), b()); }""",
+    "plan.lua": """
+        return { part "a" { match = "a.o" }, part "b" { match = "b.o" }, part "c" { rest = true } }
+    """,
+}
+LIBRARIES = ["-Ldeps", "-lone", "-lunused", "-ltwo", "-ldl"]
+
+
+def build(project, compiler="cc"):
+    """The right libraries are in deps/, and others with their names are beside the library."""
+    project.write(SOURCES).run(compiler, "-c", "-fPIC", "a.c", "b.c", "c.c")
+    for folder in "deps", "lib":
+        (project / folder).mkdir()
+        for name in "one", "two", "unused", "plugin":
+            defines = f'-DWHO="{folder}/{name}"', f"-DNAME={name}"
+            project.run(compiler, "-shared", "-fPIC", *defines, "dep.c", f"-o{folder}/lib{name}.so")
+    return [compiler, "-shared", "-Wl,--as-needed", "a.o", "b.o", "c.o", "-o", "lib/libx.so"]
+
+
+def loaded(project):
+    return re.findall(r"=> (\S+)", re.sub(r".*libx\..*", "", project.run("ldd", "app").stdout))
+
+
+@each_linker
+def test_outside_libraries_are_looked_for_in_the_same_places(project, linker):
+    link = [*build(project), f"-fuse-ld={linker}", "-Wl,--gc-sections", *LIBRARIES]
+    own = "-Wl,-rpath,$ORIGIN/../deps"
+    for flags, programs in (
+        ([], "$ORIGIN/deps:$ORIGIN/lib"),
+        ([own, "-Wl,--enable-new-dtags"], "$ORIGIN/lib"),
+        ([own, "-Wl,--disable-new-dtags"], "$ORIGIN/lib"),
+    ):
+        project.run(*link, *flags)
+        path = f"-Wl,--disable-new-dtags,-rpath,{programs},-rpath-link,deps"
+        project.run("cc", "main.c", "-Llib", "-lx", path, "-o", "app")
+        merged = project.run("./app").stdout, loaded(project)
+        assert merged[0] == "deps/one deps/plugin"
+        project.cleave("split", "--plan", "plan.lua", "--", *link, *flags)
+        assert (project.run("./app").stdout, loaded(project)) == merged
+
+
+def test_a_run_path_finds_the_parts_of_an_umbrella_that_is_linked_from_elsewhere(project):
+    paths = f"-Wl,-rpath,{project / 'deps'}:{project / 'lib'}"
+    project.cleave("split", "--plan", "plan.lua", "--", *build(project), *LIBRARIES, paths)
+    (project / "libx.so").symlink_to("lib/libx.so")
+    project.run("cc", "main.c", "-L.", "-lx", "-Wl,-rpath,$ORIGIN", "-o", "app")
+    assert project.run("./app").stdout == "deps/one deps/plugin"
+
+
+@needs("musl-gcc")
+def test_a_neighbour_that_musl_would_prefer_is_refused(project):
+    split = ["split", "--plan", "plan.lua", "--", *build(project, "musl-gcc"), *LIBRARIES]
+    assert "lib/libone.so: error: a split library would" in project.cleave(*split, status=2).stderr
+    project.run("cp", "-r", "deps/.", "lib")
+    project.cleave(*split)
