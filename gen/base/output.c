@@ -266,3 +266,15 @@ bool output_touch(const char *path, Diags *diags)
 {
     return utimensat(AT_FDCWD, path, NULL, 0) == 0 || output_replace(path, "", 0, diags);
 }
+
+bool output_overwrite(const char *path, uint64_t offset, Bytes bytes, Diags *diags)
+{
+    int file = open(path, O_WRONLY | O_CLOEXEC);
+    bool is_written =
+        file >= 0 && pwrite(file, bytes.data, bytes.size, (off_t)offset) == (ssize_t)bytes.size;
+    if (!is_written)
+        diag_errno(diags, path, "write");
+    if (file >= 0)
+        close(file);
+    return is_written;
+}

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "base/bytes.h"
 #include "base/diag.h"
 
 typedef struct Output Output;
@@ -63,3 +64,6 @@ bool output_save(const char *path, const void *data, size_t size, Diags *diags);
 
 // Dates the file now. If it is missing, creates it empty.
 bool output_touch(const char *path, Diags *diags);
+
+// Changes bytes within a file that a build has just made, and that is too large to write again.
+bool output_overwrite(const char *path, uint64_t offset, Bytes bytes, Diags *diags);

@@ -1,5 +1,6 @@
 // In one image, initialisers run by priority, and then in link order. Between images, priorities
 // mean nothing: a library's run before those of whatever links it, and no other order is promised.
+// An umbrella restores the link order among marked parts, but they can be loaded without it.
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/startup.h"
@@ -54,14 +55,14 @@ static void check_siblings(const Checker *checker, const Dependence *dependence)
     if (is_right_merged && !is_right_split)
         report(checker, dependence, LEVEL_ERROR,
                text_format(arena,
-                           "merged, the order is right; but %s does not depend on %s, so it may "
-                           "start first: put the two sources in one part",
+                           "merged, the order is right; but %s does not depend on %s, so where "
+                           "a part is linked by name it may start first: put the two sources in one part",
                            second, first));
     else if (!is_right_merged && is_right_split)
         report(checker, dependence, LEVEL_ERROR,
                text_format(
                    arena,
-                   "that is so when the library is merged, and not when it is split: list %s first",
+                   "only a part that is linked by name starts in the right order: list %s first",
                    writer->unit->label));
     else if (!is_right_merged && writer->unit == dependence->holder)
         report(checker, dependence,

@@ -6,6 +6,7 @@
 #include "emit/compiling.h"
 #include "emit/facades.h"
 #include "emit/linking.h"
+#include "emit/marked_start.h"
 #include "manifest/artifacts.h"
 
 #define EVERYTHING LAYOUT_PRIVATE "/all"
@@ -53,7 +54,7 @@ static void write_target(const Writer *writer, const Target *target, bool *rule_
 {
     buffer_printf(writer->out, "\n# %s\n", target->name);
     compiling_write_target(writer, target, rule_written);
-    linking_write_unwinding(writer, target);
+    marked_start_write(writer, target);
     EACH (image, target->images)
         linking_write_image(writer, image);
     facades_write(writer, target);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "emit/linking.h"
+#include "emit/marked_start.h"
 #include "manifest/link.h"
 
 // Ninja sees the target's date through the link, so the link need only be made once.
@@ -103,6 +104,8 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
         vec_push(scratch, &edge.implicit_inputs, write_forwarder_list(writer, facade, files));
         vec_push(scratch, &edge.implicit_outputs, facade->import_library);
     }
+    if (is_filter && facade->file == target->umbrella)
+        vec_push(scratch, &edge.inputs, marked_start_umbrella_object(scratch, target));
     ninja_edge(writer->out, &edge);
     ninja_bind(writer->out, "flags", is_filter ? filter_flags(writer, facade) : (Strings){0});
     ninja_bind(writer->out, "before", facade->command);

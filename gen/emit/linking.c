@@ -11,7 +11,7 @@
 #include "base/embedded.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "emit/compiling.h"
+#include "emit/marked_start.h"
 #include "manifest/link.h"
 
 static const char ANCHOR_TEMPLATE[] =
@@ -109,31 +109,6 @@ static const char *write_device_link(const Writer *writer, const Image *image, S
     return output;
 }
 
-// One object serves split and merged, so that a flip compiles nothing.
-static const char *unwinding_object(Arena *arena, const Target *library)
-{
-    return layout_private(arena, library->name, "unwinding.o");
-}
-
-void linking_write_unwinding(const Writer *writer, const Target *library)
-{
-    Arena *scratch = writer->scratch;
-    const Compile *compile = spec_target(writer->spec, library)->unwinding_compile;
-    if (!compile)
-        return;
-    const char *function =
-        embedded_fill(scratch, "templates/split/unwinding.c.in", STRINGS("PART", "own_file()"));
-    Buffer text = {.arena = scratch};
-    buffer_add(&text, embedded_fill(scratch, "templates/split/marked.c.in",
-                                    STRINGS("UNWINDING", function)));
-    const char *source = writer_support_file(writer, library->name, "unwinding.c", &text);
-    compiling_write_rule(writer, compile);
-    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
-                                    .outputs = STRINGS(unwinding_object(scratch, library)),
-                                    .inputs = STRINGS(source)});
-    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "parts", "of", library->name));
-}
-
 static const char *write_lazy_start(const Writer *writer, const Image *image)
 {
     Arena *scratch = writer->scratch;
@@ -143,7 +118,7 @@ static const char *write_lazy_start(const Writer *writer, const Image *image)
     buffer_printf(&text, "#define TRAMPOLINES %s\n%s", text_c_literal(scratch, trampolines),
                   embedded_fill(scratch, "templates/split/lazy_part.c.in",
                                 STRINGS("ENTRY", LAYOUT_LAZY_ENTRY, "HAS_ATEXIT", "1")));
-    const Compile *compile = spec_target(writer->spec, image->target)->unwinding_compile;
+    const Compile *compile = spec_target(writer->spec, image->target)->start_compile;
     ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
                                     .outputs = STRINGS(object),
                                     .inputs = STRINGS(writer_support_file(writer, image->name,
@@ -274,13 +249,11 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
     Edge edge = {.rule = "link",
                  .outputs = STRINGS(image->file),
                  .implicit_inputs = link_prerequisites(writer, image)};
-    vec_append(scratch, &edge.inputs, objects);
+    vec_append(scratch, &edge.inputs, marked_start_objects(writer, image));
     if (device)
         vec_push(scratch, &edge.inputs, device);
     if (support)
         vec_push(scratch, &edge.inputs, support);
-    if (spec_target(writer->spec, image->target)->unwinding_compile)
-        vec_push(scratch, &edge.inputs, unwinding_object(scratch, image->target));
     if (linked->trampolines)
         vec_push(scratch, &edge.implicit_inputs, write_lazy_start(writer, image));
     if (linked->import_library)
@@ -299,6 +272,7 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
                    STRINGS(layout_private(scratch, image->name, LAYOUT_PLACING_ENDING)));
     ninja_bind(writer->out, "before", linked->before);
     ninja_bind(writer->out, "after", linked->after);
+    marked_start_bind(writer, image);
     if (linked->outside_state)
         buffer_printf(writer->out, "  state = %" PRIx64 "\n", linked->outside_state);
     if (image->kind == KIND_SHARED)

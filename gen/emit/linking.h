@@ -12,8 +12,5 @@ void linking_write_check(Arena *scratch, Buffer *out, const char *stamp, Images 
 // The file that changes only when dependents of a shared image must link again.
 const char *linking_interface(Arena *arena, const char *library);
 
-// The object that a filter's parts need in order to throw, if the library has such parts.
-void linking_write_unwinding(const Writer *writer, const Target *library);
-
 // The edge that makes the interface of a library's umbrella.
 void linking_write_umbrella_interface(const Writer *writer, const Target *library);

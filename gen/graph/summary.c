@@ -88,6 +88,7 @@ static void code_object(Codec *codec, Object *object)
         CODEC_NUMBER(codec, object->sizes[i]);
     CODEC_NUMBER(codec, object->has_initializer);
     CODEC_NUMBER(codec, object->has_opaque_assembly);
+    CODEC_NUMBER(codec, object->has_lto_code);
     codec_text(codec, &object->non_pic);
     codec_strings(codec, &object->gathered);
     codec_text(codec, &object->arch);

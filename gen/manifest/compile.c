@@ -290,7 +290,7 @@ static Compile *support_compile(Arena *arena, const Spec *spec)
 
 // An object that knew nothing of the library's float ABI would not link with it, and one without
 // its branch protection would turn that off.
-static const Compile *unwinding_compile(Arena *arena, const Spec *spec, const Target *library)
+static const Compile *start_compile(Arena *arena, const Spec *spec, const Target *library)
 {
     Compile *compile = support_compile(arena, spec);
     const Compile *first = NULL; // the same one, split or merged
@@ -317,7 +317,7 @@ void compile_plan(Arena *arena, Spec *spec, Diags *diags)
         TargetSpec *declared = spec_target(spec, target);
         if (model_rules(spec->model)->has_filters && target->kind == KIND_SHARED &&
             declared->declares_parts && target->boundary == BOUNDARY_MARKED)
-            declared->unwinding_compile = unwinding_compile(arena, spec, target);
+            declared->start_compile = start_compile(arena, spec, target);
     }
     EACH (compile, spec->model->compiles)
         vec_push(arena, &spec->compile_states, outside_compile_state(arena, spec, compile->flags));

@@ -152,7 +152,7 @@ typedef struct {
     bool keeps;                 // some part of a shared library has `keep`
     const char *anchor;         // what a link asks for in order to keep the library; may be NULL
     VEC(Facade) facades;
-    const Compile *unwinding_compile; // of templates/split/marked.c.in; NULL if it needs none
+    const Compile *start_compile; // of emit/marked_start.c's code; NULL if it needs none
 } TargetSpec;
 
 // What a link must know of the objects that go into it.

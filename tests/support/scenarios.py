@@ -24,9 +24,9 @@ local function parts(fields)
     part "hi" { match = "hi*", deps = "lo", keep = true, flags = fields.hi_flags },
     part "lo" { rest = true, keep = true },
   }
-  fields.hi_flags = nil
+  app { deps = fields.linked or "x" }
+  fields.hi_flags, fields.linked = nil, nil
   library "x" (fields)
-  app { deps = "x" }
 end
 """
 

@@ -52,7 +52,8 @@ void search_arrange(ElfLibrary *library)
         uint32_t part = library_part_of(library, member);
         for (size_t i = 0; i < outline->globals.count && !job_is_lazy(job, part); i++) {
             const Placeholder *symbol = &outline->globals.items[i].symbol;
-            if (member->entities[i] || symbol->storage || !member->is_live[outline->section_count + i])
+            if (member->entities[i] || symbol->storage ||
+                !member->is_live[outline->section_count + i])
                 continue;
             library->parts[part].searches |= opens_libraries(symbol);
             note_import(library, &uses, symbol);
@@ -77,8 +78,8 @@ const MergedLink *search_umbrella_link(const ElfLibrary *library)
         if (!link_argument_is_input(argument) || map_get(&link->carried, argument->value))
             vec_push(arena, &bare->line.arguments, *argument);
     // The parts would inherit an old-style RPATH.
-    Strings flags = STRINGS("cc", "-nostdlib", "-Wno-unused-command-line-argument",
-                            "-Wl,--enable-new-dtags");
+    Strings flags =
+        STRINGS("cc", "-nostdlib", "-Wno-unused-command-line-argument", "-Wl,--enable-new-dtags");
     vec_append(arena, &bare->line.arguments, link_line_parse(arena, flags, link->folder).arguments);
     return bare;
 }

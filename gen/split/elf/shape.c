@@ -15,7 +15,6 @@ static void add_object(Codec *codec, const Object *whole)
         if (symbol->kind == SYMBOL_FUNCTION)
             symbol->size = 0;
     summary_code(codec, &(Objects){&object, 1, 0});
-    codec_number(codec, object.has_lto_code);
 }
 
 static void add_array(Codec *codec, const void *items, size_t count, size_t item_size)

@@ -16,9 +16,9 @@ ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t 
 
 typedef struct {
     ElfInterface interface;
-    Strings parts;         // libraries that have the parts' sonames, in the order of the search
-    Strings sonames;       // of the same
-    const char *stem;      // the files that the link reads get this path, and an ending
+    Strings parts;    // libraries that have the parts' sonames, in the order of the search
+    Strings sonames;  // of the same
+    const char *stem; // the files that the link reads get this path, and an ending
 } Umbrella;
 
 typedef struct {

@@ -161,7 +161,7 @@ def test_a_changed_outside_library_is_followed(library):
     for soname in "libdep.so.1", "libdep.so.2":
         library.project.run("cc", "-shared", "dep.c", "-o", "libdep.so", f"-Wl,-soname,{soname}")
         assert not library.split()
-        assert soname.encode() in library.files()["libx.so"]
+        assert any(soname.encode() in file for file in library.files().values())
 
 
 def test_a_damaged_cache_or_a_lost_part_costs_only_time(library):

@@ -1,0 +1,137 @@
+// Say the sources are a, b and c, and b is in a part that the other two depend on. The loader would
+// start b first. But each part is linked with a gap around each run of neighbouring sources:
+//
+//     | a | c |        | b |
+//
+// and step-defer then hides the list from the loader. When a part is started, it hands the list to
+// the umbrella, which starts last, and calls one run at a time. A part that finds no umbrella, or
+// is turned away by it, calls its own list at once.
+#include "emit/marked_start.h"
+
+#include "base/embedded.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "emit/compiling.h"
+#include "manifest/layout.h"
+#include "manifest/link.h"
+#include "obj/elf/deferral.h"
+
+static const char GAP_SOURCE[] =
+    "__attribute__((visibility(\"hidden\"))) void cleave_gap(void);\n"
+    "__attribute__((used, section(\".init_array\"), aligned(sizeof(void *))))\n"
+    "static void (*gap)(void) = cleave_gap;\n";
+
+static bool has_support(const Writer *writer, const Target *library)
+{
+    return spec_target(writer->spec, library)->start_compile;
+}
+
+// A lazy part starts by itself, later.
+static bool is_deferred(const Writer *writer, const Image *image)
+{
+    return has_support(writer, image->target) && image->target->umbrella && !image_is_lazy(image);
+}
+
+static bool begins_run(const Image *image, const Source *source)
+{
+    return source == image->sources.items || source[-1].position + 1 != source->position;
+}
+
+static const char *object_of(Arena *arena, const Target *library, const char *role)
+{
+    return layout_private(arena, library->name, text_concat(arena, role, ".o"));
+}
+
+const char *marked_start_umbrella_object(Arena *arena, const Target *library)
+{
+    return object_of(arena, library, "umbrella");
+}
+
+static void write_object(const Writer *writer, const Target *library, const char *role,
+                         const char *code)
+{
+    Arena *scratch = writer->scratch;
+    Buffer text = {.arena = scratch};
+    buffer_add(&text, code);
+    const char *source =
+        writer_support_file(writer, library->name, text_concat(scratch, role, ".c"), &text);
+    const Compile *compile = spec_target(writer->spec, library)->start_compile;
+    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
+                                    .outputs = STRINGS(object_of(scratch, library, role)),
+                                    .inputs = STRINGS(source)});
+    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", role, "of", library->name));
+}
+
+static int compare_positions(const void *first, const void *second)
+{
+    const Pair *a = first, *b = second;
+    return (a->from > b->from) - (a->from < b->from);
+}
+
+static const char *umbrella_source(const Writer *writer, const Target *library, Strings common)
+{
+    Arena *scratch = writer->scratch;
+    Buffer sonames = {.arena = scratch}, parts = {.arena = scratch};
+    Pairs runs = {0}; // the position of each, and its part
+    for (uint32_t part = 0; part < library->images.count; part++) {
+        const Image *image = library->images.items[part];
+        buffer_printf(&sonames, "%s, ",
+                      text_c_literal(scratch, path_base(link_input(writer->spec, image))));
+        EACH_REF (source, image->sources)
+            if (begins_run(image, source))
+                vec_push(scratch, &runs, (Pair){(uint32_t)source->position, part});
+    }
+    vec_sort(&runs, compare_positions);
+    EACH (run, runs)
+        buffer_printf(&parts, "%u, ", run.to);
+    Strings values = {0};
+    vec_append(scratch, &values, common);
+    vec_append(scratch, &values,
+               STRINGS("SONAMES", buffer_text(&sonames), "RUNS", buffer_text(&parts)));
+    return embedded_fill(scratch, "templates/split/marked_umbrella.c.in", values);
+}
+
+// One object serves split and merged, so that a flip compiles none of the library again.
+void marked_start_write(const Writer *writer, const Target *library)
+{
+    Arena *scratch = writer->scratch;
+    if (!has_support(writer, library))
+        return;
+    compiling_write_rule(writer, spec_target(writer->spec, library)->start_compile);
+    const char *name = path_base(spec_target(writer->spec, library)->link_file);
+    Strings values = STRINGS(
+        "COMMON", embedded_find("templates/split/marked_common.c.in")->text, "LIBRARY",
+        text_c_literal(scratch, name), "SECTION", DEFERRAL_SECTION, "UNWINDING",
+        embedded_fill(scratch, "templates/split/unwinding.c.in", STRINGS("PART", "own_file()")));
+    write_object(writer, library, "parts",
+                 embedded_fill(scratch, "templates/split/marked_part.c.in", values));
+    if (!library->umbrella)
+        return;
+    write_object(writer, library, "gaps", GAP_SOURCE);
+    write_object(writer, library, "umbrella", umbrella_source(writer, library, values));
+}
+
+Strings marked_start_objects(const Writer *writer, const Image *image)
+{
+    Arena *scratch = writer->scratch;
+    const char *gap = is_deferred(writer, image) ? object_of(scratch, image->target, "gaps") : NULL;
+    Strings objects = {0};
+    EACH_REF (source, image->sources) {
+        if (gap && begins_run(image, source))
+            vec_push(scratch, &objects, gap);
+        vec_push(scratch, &objects, source->object);
+    }
+    if (gap)
+        vec_push(scratch, &objects, gap);
+    if (has_support(writer, image->target))
+        vec_push(scratch, &objects, object_of(scratch, image->target, "parts"));
+    return objects;
+}
+
+void marked_start_bind(const Writer *writer, const Image *image)
+{
+    if (!is_deferred(writer, image))
+        return;
+    buffer_add(writer->out, "  then = && ${cleave} step-defer\n");
+    ninja_bind(writer->out, "operands", STRINGS(image->file, image->summary));
+}
