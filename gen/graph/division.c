@@ -236,6 +236,7 @@ static void add_links(const Divider *divider, const Node *node, Node *file)
     vec_detach(&image->links);
     EACH (link, node->image->links) {
         const Files *files = &divider->files[link.image->index];
+        link.declared &= files->count == 1; // it names the library, and none of the parts
         for (size_t i = 0; i < files->count; i++) {
             link.image = (Image *)files->files[i].image;
             vec_push(divider->arena, &image->links, link);

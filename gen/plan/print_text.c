@@ -97,7 +97,13 @@ void plan_print_text(Buffer *out, const PlanRequest *request, const Alternatives
     const Plan *plan = &found->plan;
     buffer_printf(out, "%s\n", plan_headline(out->arena, request, plan));
     plan_print_remarks(out, request, found);
-    const PartPatterns *patterns = patterns_choose(out->arena, request, plan);
+    // A reader knows the sources, even where a plan file must name their objects.
+    PlanRequest by_source = {0};
+    EACH (member, request->members) {
+        member.match_path = member_path(&member);
+        vec_push(out->arena, &by_source.members, member);
+    }
+    const PartPatterns *patterns = patterns_choose(out->arena, &by_source, plan);
     for (size_t i = 0; i < plan->parts.count; i++)
         print_part(out, &plan->parts.items[i],
                    plan->parts.count > 1 ? patterns[i] : (PartPatterns){0});

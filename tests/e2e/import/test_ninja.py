@@ -79,6 +79,7 @@ def test_a_plan_serves_another_checkout_and_the_next_version(tmp_path):
     files = {path: f"int {path[-3]};" for path in ("a.c", "sub/b.c", "in/c.c", "in/d.c")}
     first = meson(NinjaProject(tmp_path / "first"), text % "1.0.0", files).build()
     pins = ["--pin=a.c=ant", "--pin=sub/*=bee", "--pin=in/c.c=ant", "--pin=in/d.c=dog"]
+    assert "\n    in/d.c\n" in first.on_build("plan", "x", "--parts=3", *pins).stdout
     first.on_build("plan", "x", "--parts=3", *pins, "-o", "plan.lua")
 
     second = meson(NinjaProject(tmp_path / "else/where"), text % "1.1.0", files).build()
