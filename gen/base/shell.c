@@ -103,9 +103,13 @@ ShellCommands shell_split_script(Arena *arena, const char *text)
     ShellCommands commands = {0};
     Reader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
     while (*(reader.text += strspn(reader.text, BLANKS ";&|()"))) {
+        const char *start = reader.text;
         ShellCommand command = read_command(arena, &reader);
-        if (command.words.count)
-            vec_push(arena, &commands, command);
+        if (!command.words.count)
+            continue;
+        command.operators = text_slice(arena, text, (size_t)(start - text));
+        text = reader.text;
+        vec_push(arena, &commands, command);
     }
     return commands;
 }

@@ -14,8 +14,9 @@ const char *shell_join(Arena *arena, Strings words);
 bool shell_split(Arena *arena, const char *text, Strings *words);
 
 typedef struct {
-    Strings words;    // at least one; without redirections, or a keyword such as `then`
-    bool needs_shell; // it has a variable, a substitution, a wildcard or an open quote
+    Strings words;         // at least one; without redirections, or a keyword such as `then`
+    const char *operators; // all that stands between it and the one before, as ` && (`
+    bool needs_shell;      // it has a variable, a substitution, a wildcard or an open quote
 } ShellCommand;
 
 typedef VEC(ShellCommand) ShellCommands;

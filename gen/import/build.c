@@ -62,6 +62,7 @@ void build_add_unit(Build *build, CompileStep unit)
 {
     CompileStep *added = NEW(build->arena, CompileStep);
     *added = unit;
+    added->written = unit.source.object;
     added->state = file_exists(unit.source.object) ? STEP_FRESH : STEP_UNBUILT;
     vec_push(build->arena, &build->units, added);
     map_put(build->arena, &build->units_by_object, unit.source.object, added);
@@ -90,9 +91,9 @@ static void add_sources(Build *build, const BuildImage *target)
     bool hidden = model_rules(build->model)->needs_dllimport;
     EACH (unit, target->units) {
         Source source = unit->source;
-        source.link_name = map_get(&target->link_names, source.object);
+        source.link_name = map_get(&target->link_names, unit->written);
         if (!source.link_name)
-            source.link_name = path_relative(arena, image->link_folder, source.object);
+            source.link_name = path_relative(arena, image->link_folder, unit->written);
         source.path = build_source_path(build, source.path);
         source.object = build_product_path(build, source.object);
         source.part = image->parts.items[0];

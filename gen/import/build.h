@@ -21,8 +21,9 @@ typedef enum { STEP_FRESH, STEP_STALE, STEP_UNBUILT } StepState;
 
 // An object, and what it was made from. Several images may link the same one.
 typedef struct {
-    Source source;           // all but its part; its path and object are absolute
-    const char *folder;      // where its compiler ran; NULL if it is prebuilt
+    Source source;       // all but its part; its path and object are absolute
+    const char *folder;  // where its compiler ran; NULL if it is prebuilt
+    const char *written; // where the build put the object, which cleave may make again elsewhere
     const char *precompiled; // the header that is precompiled for it, or NULL
     const char *depfile;     // lists what it read; NULL if that is the object's name and `.d`
     int64_t flags_written;   // the time of the file that holds its flags, or 0

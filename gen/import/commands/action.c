@@ -288,6 +288,7 @@ static void read_archiver(Arena *arena, Action *action)
         else
             vec_push(arena, &action->inputs, path_join(arena, action->folder, word));
     }
+    action->appends = !action->has_msvc_syntax && strchr(letters, 'q');
     action->is_thin =
         strings_contain(words, "--thin") || (!action->has_msvc_syntax && strchr(letters, 'T'));
     if (action->has_msvc_syntax)
@@ -316,6 +317,32 @@ static void read_linker(Arena *arena, Action *action)
         action->kind = combines ? ACTION_COMBINE : ACTION_LINK;
 }
 
+// Returns whether the command moves, copies or links to some object. So a Makefile may keep two
+// kinds of object apart.
+static bool read_copies(Arena *arena, Strings command, const char *folder, Actions *actions)
+{
+    if (command.count < 3 || !strings_contain(STRINGS("mv", "cp", "ln"), path_base(*command.items)))
+        return false;
+    const char *last = path_join(arena, folder, resolve_links(arena, vec_last(command)));
+    bool is_symbolic = false;
+    size_t before = actions->count;
+    for (size_t i = 1; i + 1 < command.count; i++) {
+        const char *word = resolve_links(arena, command.items[i]);
+        is_symbolic |= *word == '-' && strchr(word, 's');
+        if (*word == '-' || !action_is_object(word))
+            continue;
+        Action action = {ACTION_COMBINE, folder, .tool = *command.items};
+        action.output = file_is_folder(last) ? path_join(arena, last, path_base(word)) : last;
+        vec_push(arena, &action.inputs,
+                 path_join(arena, is_symbolic ? path_folder(arena, action.output) : folder, word));
+        vec_push(arena, &action.arguments, *action.inputs.items);
+        vec_push(arena, &action.arguments, action.output);
+        if (action_is_object(action.output))
+            vec_push(arena, actions, action);
+    }
+    return actions->count > before;
+}
+
 // The tool comes first, or after launchers, or after a wrapper's `--`.
 static Tool find_tool(Arena *arena, Strings *command, bool *has_msvc_syntax)
 {
@@ -337,6 +364,8 @@ bool action_names_tool(Arena *arena, Strings command)
 
 void actions_read(Arena *arena, Strings command, const char *folder, Actions *actions)
 {
+    if (read_copies(arena, command, folder, actions))
+        return;
     Action action = {.folder = folder};
     Strings own = command;
     Tool tool = find_tool(arena, &own, &action.has_msvc_syntax);

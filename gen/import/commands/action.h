@@ -11,7 +11,7 @@ typedef enum {
     ACTION_UNKNOWN, // it may make anything
     ACTION_NOTHING, // it makes nothing for a link: `cc -E`, `ar t`, a precompiled header
     ACTION_COMPILE,
-    ACTION_COMBINE, // objects into one, with -r
+    ACTION_COMBINE, // objects into one, with -r; or one into another, with mv or cp
     ACTION_ARCHIVE,
     ACTION_LINK, // after compiling its sources, if it has any
 } ActionKind;
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     ActionKind kind;
     const char *folder;
-    const char *tool;          // the program, after any launcher; NULL if it is none of the three
+    const char *tool;          // the program, after any launcher; NULL if it is not known
     Strings arguments;         // its own, with response files read
     Strings flags;             // those of them that bear on compiling, less the input and outputs
     VEC(ActionSource) sources; // just one, for ACTION_COMPILE
@@ -33,13 +33,14 @@ typedef struct {
     const char *output;
     const char *depfile; // or NULL
     bool is_bare_linker; // GNU ld or the like, with no driver
+    bool appends;        // it adds to an archive even the members whose names are there
     bool is_thin;        // an archive that only refers to its members, by path
     bool has_msvc_syntax;
 } Action;
 
 typedef VEC(Action) Actions;
 
-// Appends one action, or one for each source of a command that only compiles.
+// Appends one action, or one for each source that it only compiles or object that it moves.
 void actions_read(Arena *arena, Strings command, const char *folder, Actions *actions);
 
 // Whether the file has the name of an object.

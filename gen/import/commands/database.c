@@ -86,6 +86,32 @@ static bool may_be_tool(Arena *arena, Strings words)
                     action_is_object(word) || strings_contain(STRINGS("-c", "-shared"), word)));
 }
 
+// Whether the program is known to make no code.
+static bool is_chore(const char *program)
+{
+    return strings_contain(STRINGS(":", "cd", "true", "set", "test", "[", "fi", "}", "echo",
+                                   "printf", "rm", "mkdir", "touch", "chmod", "mv", "cp", "ln"),
+                           path_base(program)) ||
+           strstr(path_base(program), "ranlib");
+}
+
+// `folders` has each open subshell's, which is NULL if only a shell could tell.
+static void follow_folder(Arena *arena, const ShellCommand *command, Strings *folders)
+{
+    for (const char *c = command->operators; *c; c++) {
+        const char *folder = vec_last(*folders);
+        if (*c == '(')
+            vec_push(arena, folders, folder);
+        folders->count -= *c == ')' && folders->count > 1;
+    }
+    Strings words = command->words;
+    const char **folder = &vec_last(*folders);
+    if (text_equal(words.items[0], "cd"))
+        *folder = *folder && words.count == 2 && !command->needs_shell
+                      ? path_join(arena, *folder, words.items[1])
+                      : NULL;
+}
+
 void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions)
 {
     if (!entry.script) {
@@ -93,17 +119,17 @@ void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions)
         return;
     }
     ShellCommands commands = shell_split_script(arena, entry.script);
-    bool knows_folder = true;
-    EACH (command, commands) {
-        Strings words = command.words;
-        if (text_equal(words.items[0], "cd")) {
-            knows_folder &= words.count == 2 && !command.needs_shell;
-            entry.folder = path_join(arena, entry.folder, vec_last(words));
-        } else if (knows_folder && !command.needs_shell) {
-            actions_read(arena, words, entry.folder, actions);
-        } else if (may_be_tool(arena, words)) {
+    Strings folders = {0};
+    vec_push(arena, &folders, entry.folder);
+    EACH_REF (command, commands) {
+        follow_folder(arena, command, &folders);
+        const char *program = command->words.items[0];
+        if (vec_last(folders) && !command->needs_shell)
+            actions_read(arena, command->words, vec_last(folders), actions);
+        else
             vec_push(arena, actions,
-                     (Action){ACTION_UNKNOWN, entry.folder, .tool = words.items[0]});
-        }
+                     (Action){ACTION_UNKNOWN, entry.folder,
+                              .tool = may_be_tool(arena, command->words) ? program : NULL});
+        actions->count -= !vec_last(*actions).tool && is_chore(program);
     }
 }

@@ -20,6 +20,6 @@ bool database_parse(Arena *arena, const char *path, const char *text, Database *
 
 void database_write(Buffer *out, Database database);
 
-// Appends what each of the entry's commands does. A tool whose words only a shell could tell is
-// ACTION_UNKNOWN.
+// Appends what each of the entry's commands does. One whose words only a shell could tell is
+// ACTION_UNKNOWN. A script's chores, such as `rm`, are left out.
 void database_actions(Arena *arena, DatabaseEntry entry, Actions *actions);

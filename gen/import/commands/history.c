@@ -41,6 +41,16 @@ void history_add(History *history, DatabaseEntry entry, Action action, bool is_n
     event->key = action.output ? action.output : event->command;
     event->extends = action.kind == ACTION_ARCHIVE && (!is_new || file_exists(action.output));
     vec_push(arena, &history->events, event);
+    if (!is_new)
+        return;
+    // An archive that is made afresh after some link took it still answers for its old members.
+    event->extends |=
+        action.kind == ACTION_ARCHIVE && map_get(&history->linked, path_base(action.output));
+    if (action.kind == ACTION_LINK)
+        EACH (word, action.arguments)
+            map_add(arena, &history->linked,
+                    text_starts(word, "-l") ? text_format(arena, "lib%s.a", word + 2)
+                                            : path_base(word));
 }
 
 // Forgets the dropped events and chains the rest. Returns each key's first.
@@ -59,10 +69,13 @@ static Map chain(History *history)
 // Whether a later command for the same archive or linked file leaves nothing of this one's work.
 static bool is_replaced(const Event *event)
 {
-    for (const Event *later = event->next; later; later = later->next)
-        if (!later->extends || event->action.kind != ACTION_ARCHIVE ||
+    for (const Event *later = event->next; later; later = later->next) {
+        if (!later->extends || event->action.kind != ACTION_ARCHIVE)
+            return true;
+        if (!(later->action.appends && later->is_new == event->is_new) &&
             !vec_any(event->action.inputs, member, !strings_contain(later->action.inputs, member)))
             return true;
+    }
     return false;
 }
 
@@ -98,7 +111,7 @@ static void drop_unwanted(History *history, bool build_succeeded)
     chain(history);
     Map made = {0};
     EACH (event, history->events)
-        if (event->action.kind == ACTION_COMPILE && !is_obsolete(event, &made, false))
+        if (makes_object(&event->action) && !is_obsolete(event, &made, false))
             map_put(history->arena, &made, event->key, event);
     EACH (event, history->events)
         event->is_dropped = (!makes_object(&event->action) && is_replaced(event)) ||
@@ -205,13 +218,13 @@ static void rename_inputs(Arena *arena, const Map *names, Action *action)
     }
 }
 
-// An archive holds only the version that it was given last.
+// But for `ar q`, an archive holds only the version that it was given last.
 static void drop_replaced_members(Arena *arena, Actions actions, const Map *names)
 {
     Map held = {0};
     for (size_t i = actions.count; i--;) {
         Action *action = &actions.items[i];
-        if (action->kind == ACTION_ARCHIVE)
+        if (action->kind == ACTION_ARCHIVE && !action->appends)
             vec_filter(
                 &action->inputs, member,
                 !map_get(names, member) ||

@@ -8,6 +8,7 @@ typedef struct Event Event;
 typedef struct {
     Arena *arena;
     VEC(Event *) events; // in the order that they ran
+    Map linked;          // a set: the names of the files that new links have taken
 } History;
 
 // `is_new` is for a command that is about to run, and not from an earlier recording.

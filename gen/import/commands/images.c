@@ -104,13 +104,24 @@ static const char *before_unpacking(const Assembly *assembly, const char *object
     return object;
 }
 
+// The action that made what is in the object, even if that was then moved.
+static const Action *find_maker(const Assembly *assembly, const char *object)
+{
+    const Action *maker = map_get(&assembly->makers, object);
+    if (!maker || maker->kind != ACTION_COMBINE || maker->inputs.count != 1)
+        return maker;
+    const Action *first = map_get(&assembly->makers, *maker->inputs.items);
+    bool is_moved = first && first->kind == ACTION_COMPILE && !file_exists(first->output);
+    return is_moved || !first ? first : maker;
+}
+
 // Appends the units that the object stands for: its own, or those that were combined into it.
 static void trace_object(Assembly *assembly, const char *object, Strings *objects, unsigned depth)
 {
     enum { DEEPEST = 16 };
     Build *build = assembly->build;
     const char *original = before_unpacking(assembly, object);
-    const Action *maker = map_get(&assembly->makers, object);
+    const Action *maker = find_maker(assembly, object);
     if (depth < DEEPEST && original != object) {
         trace_object(assembly, original, objects, depth + 1);
         return;

@@ -50,7 +50,9 @@ static bool take_entry(CommandProject *project, DatabaseEntry entry)
     }
     if (entry.script && !*entry.script) // a phony edge
         return true;
-    if (vec_any(actions, action, action.kind == ACTION_UNKNOWN && action.tool))
+    // Ninja names all that a command makes, and a database need not.
+    if (vec_any(actions, action,
+                action.kind == ACTION_UNKNOWN && (action.tool || !project->build->ninja)))
         return false;
     if (!entry.output)
         return has_tool;

@@ -153,6 +153,37 @@ def test_each_link_takes_the_version_of_an_object_that_it_was_given(project, scr
     assert [found[:2] for found in project.findings()] == [("unresolved-symbol", "for_static")]
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cc -DSHARED -c x.c; mv x.o x.lo; cc -c x.c; ar rc l.a x.o; cc one.c l.a; cc two.c x.lo -oz",
+        "cc -c x.c one.c; mkdir o; mv *.o o; ln -s o/x.o y.o; cp o/one.o .; cc one.o y.o",
+        "for d in A SHARED; do cc -D$d -c x.c; ar q l.a x.o; done; cc one.c l.a; cc two.c l.a -oz",
+        "cc -c x.c; ar rc libl.a x.o; cc one.c -L. -ll; rm libl.a; cc -c a.c; ar rc libl.a a.o",
+    ],
+    ids=["renamed", "moved", "appended", "archive made twice"],
+)
+def test_an_object_is_followed_to_its_link(project, script):
+    shell(project.write(TWICE | ABC), script)
+    for _ in "as recorded", "as read again":
+        project.assert_clean()
+        assert "x.c" in project.on_build("explain", "for_static").stdout
+        shell(project, "true")
+
+
+def test_a_plan_names_an_object_that_was_overwritten(project):
+    shell(project.write(ABC), "cc -fPIC -c a.c b.c; cc -shared a.o b.o -o libx.so; cc -c a.c b.c")
+    plan = project.on_build("plan", "x", "--parts=2", "--format=lua").stdout
+    assert '{ "a.o" }' in plan and '{ "b.o" }' in plan
+
+
+def test_a_subshell_keeps_its_folder_to_itself(project):
+    script = "mkdir s; (cd s && cc -c ../a.c) && (cd s; cc -c ../b.c); cc -shared s/a.o s/b.o -o x.so"
+    entry = {"directory": ".", "file": "a.c", "command": script}
+    project.write(ABC | {"commands.json": json.dumps([entry])}).run("sh", "-ec", script)
+    project.assert_clean()
+
+
 def test_a_later_compile_that_nothing_links_is_an_update(project):
     shell(project.write(TWICE), STATIC)
     shell(project, "cc -DSHARED -c x.c")
@@ -168,7 +199,7 @@ def test_an_archive_holds_the_version_that_it_was_given_last(project):
 
 @pytest.mark.parametrize(
     "rest",
-    ["cc -shared *.o -o liby.so", "$CC -shared a.o", "cd $OUT && cc a.o", "ar d libx.a a.o"],
+    ["cc -shared *.o -o liby.so", "$CC a.o", "cd $OUT && cc a.o", "ar d libx.a a.o", "./link.sh"],
 )
 def test_a_command_beside_one_that_is_understood_is_listed(project, rest):
     shell(project.write(ABC), "cc -fPIC -c a.c; cc -shared a.o -o libx.so")

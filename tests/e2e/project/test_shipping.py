@@ -71,8 +71,8 @@ def test_an_unpacked_source_archive_packs_to_the_same_bytes(make, tmp_path):
     assert archive.read_bytes() == packed
 
 
-@needs("dpkg-shlibdeps")
-def test_the_debian_package_names_its_dependencies_and_runs(make, tmp_path):
+@needs("dpkg-shlibdeps", "cmake")
+def test_the_debian_package_names_its_dependencies_and_runs(make, tmp_path, project):
     make("install", f"DESTDIR={tmp_path}/stage", "PREFIX=/usr")
     run(ROOT / ".ci/make-deb", tmp_path / "stage", "1.2.3", tmp_path)
     (package,) = tmp_path.glob("cleave_1.2.3_*.deb")
@@ -80,7 +80,17 @@ def test_the_debian_package_names_its_dependencies_and_runs(make, tmp_path):
     assert all(name in depends for name in ("liblua5.4", "liblz4", "libzstd", "ninja-build"))
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert run(tmp_path / "root/usr/bin/cleave", "--version").stdout.startswith("cleave ")
-    assert (tmp_path / "root/usr/share/cmake/Cleave/CleaveConfig.cmake").exists()
+    lists = """
+        cmake_minimum_required(VERSION 3.10)
+        project(sample C)
+        add_library(x SHARED a.c b.c)
+        find_package(Cleave REQUIRED)
+        cleave_split(x PARTS 2)
+    """
+    project.write({"CMakeLists.txt": lists, "a.c": "int a;", "b.c": "int b;"})
+    project.run("cmake", "-Bout", f"-DCMAKE_PREFIX_PATH={tmp_path}/root/usr")
+    project.run("cmake", "--build", "out")
+    assert (project / "out/libx.part2.so").exists()
 
 
 def test_make_names_what_is_missing_and_installs_nothing(project):
