@@ -1,7 +1,9 @@
 #include "base/system.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -15,6 +17,13 @@ const char *system_arch(Arena *arena)
     struct utsname host = {0};
     uname(&host);
     return text_copy(arena, host.machine);
+}
+
+const char *system_loader(void)
+{
+    Dl_info loader;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives its address as a number
+    return dladdr((void *)getauxval(AT_BASE), &loader) ? loader.dli_fname : "";
 }
 
 int64_t system_now(void)

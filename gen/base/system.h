@@ -15,6 +15,9 @@ const char *system_variable(const char *name);
 // As `uname -m` prints it.
 const char *system_arch(Arena *arena);
 
+// The dynamic loader that started cleave, or "" if none did.
+const char *system_loader(void);
+
 // Nanoseconds since 1970, by the clock that stamps files.
 int64_t system_now(void);
 

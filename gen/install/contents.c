@@ -1,6 +1,7 @@
 #include "install/contents.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/progress.h"
@@ -51,19 +52,20 @@ void contents_add(Contents *contents, Entry entry)
     }
 }
 
-// Whether each folder of the run path is the one for libraries, or serves only the build folder.
+// Whether the loader searches the folder for libraries, and each folder of the run path is one that
+// it searches too, or serves only the build folder.
 static bool is_needless(Arena *arena, const Contents *contents, const Entry *entry,
                         const char *run_path)
 {
     Strings folders = text_split(arena, run_path, ":");
+    const char *origin = path_join(arena, contents->prefix, path_folder(arena, entry->path));
+    vec_push(arena, &folders, path_join(arena, contents->prefix, contents->libdir));
     EACH (folder, folders) {
         const char *way = text_after(folder, "$ORIGIN");
-        if (!way)
-            return false;
-        const char *place =
-            path_join(arena, path_folder(arena, entry->path), text_concat(arena, ".", way));
-        if (!text_equal(place, contents->libdir) && !text_equal(way, "/../lib") &&
-            !strstr(way, "/.cleave/"))
+        if (way && (text_equal(way, "/../lib") || strstr(way, "/.cleave/")))
+            continue;
+        const char *place = path_join(arena, origin, way ? text_concat(arena, ".", way) : folder);
+        if (!glob_match_any(contents->system_folders, place))
             return false;
     }
     return true;
@@ -76,7 +78,7 @@ static void copy_file(Batch *batch, const Contents *contents, const Entry *entry
     Bytes bytes;
     if (file_map(&scratch, entry->origin, &bytes, batch->diags)) {
         RunPath run_path;
-        if (contents->is_system && entry->is_built && run_path_find(&scratch, bytes, &run_path) &&
+        if (entry->is_built && run_path_find(&scratch, bytes, &run_path) &&
             is_needless(&scratch, contents, entry, run_path.text))
             bytes = run_path_remove(&scratch, bytes, &run_path);
         batch_add_exact(batch, destination, bytes.data, bytes.size,

@@ -20,8 +20,9 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Diags *diags;
-    const char *libdir; // below the prefix
-    bool is_system;     // the loader searches that folder, so nothing needs a run path to it
+    const char *prefix;     // where the files will be used, even if they are staged
+    const char *libdir;     // below the prefix
+    Strings system_folders; // globs for those that the loader searches unasked
     VEC(Entry *) entries;
     Map by_path;
     const char *package; // the name of its folder in CONTENTS_PACKAGES; NULL if it has none

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "cli/workspace.h"
+#include "install/system_folders.h"
 
 #define DEFAULT_PREFIX "/usr/local"
 
@@ -35,13 +36,6 @@ static bool settle_folders(Invocation *invocation, const char *prefix)
         argument->value = below;
     }
     return true;
-}
-
-// Whether the loader looks in the folder unasked.
-static bool is_system_folder(const char *folder)
-{
-    return glob_match_any(STRINGS("/lib", "/lib32", "/lib64", "/lib/*-linux-*"),
-                          text_starts(folder, "/usr/") ? folder + strlen("/usr") : folder);
 }
 
 // The prefix, below DESTDIR if that is set.
@@ -84,12 +78,14 @@ static Status run(Invocation *invocation)
     if (built != STATUS_OK)
         return built;
 
+    const char *root = destination(arena, prefix);
+    bool runs_here =
+        text_equal(root, prefix) && text_equal(spec->model->platform.arch, system_arch(arena));
     Contents contents = {.arena = arena,
                          .diags = invocation->diags,
+                         .prefix = prefix,
                          .libdir = spec->folders.lib,
-                         .is_system =
-                             is_system_folder(path_join(arena, prefix, spec->folders.lib))};
-    const char *root = destination(arena, prefix);
+                         .system_folders = system_folders(arena, runs_here)};
     Strings changed;
     if (!install_gather(spec, &contents) || !contents_write(&contents, spec->model, root, &changed))
         return STATUS_TROUBLE;

@@ -1,5 +1,7 @@
 """What a distribution asks of an install, and what subprojects add to one."""
 
+from pathlib import Path
+
 import pytest
 
 from harness import needs
@@ -84,6 +86,21 @@ def test_no_run_path_leads_to_a_system_folder(project):
     assert "PATH" not in install(LIB)
     assert "$ORIGIN/../lib/private" in install("lib/private")
     assert "takes a folder under" in project.cleave("install", "--libdir=../x", status=2).stderr
+
+
+def test_an_outside_system_folder_needs_no_run_path_either(project):
+    libm = Path(project.run("cc", "-print-file-name=libm.so.6").stdout.strip()).resolve()
+    manifest = f"""
+        project {{ name = "p", links = "{libm}" }}
+        library "x" {{ sources = "x.c", visibility = "default" }}
+        executable "app" {{ sources = "app.c", deps = "x", install = true }}
+    """
+    app = "extern int x;\nint main(void) { return x; }\n"
+    project.write({"cleave.lua": manifest, "x.c": "int x;\n", "app.c": app})
+    for prefix in "/usr", "/usr/local":
+        project.cleave("install", "--prefix", prefix, env={"DESTDIR": str(project / "stage")})
+    assert "PATH" not in project.run("readelf", "-d", "stage/usr/bin/app").stdout
+    project.run("stage/usr/local/bin/app")  # no ldconfig has run
 
 
 def test_a_new_soversion_leaves_old_programs_their_library(project):
