@@ -14,7 +14,7 @@
 #include "base/file.h"
 #include "base/path.h"
 
-enum { STREAM_COUNT = 3, MOST_TIMED_OUTPUT = 16 << 20 };
+enum { STREAM_COUNT = 3, MOST_TIMED_OUTPUT = 16 << 20, KEPT_AT_EACH_END = 4 << 20 };
 
 // The two ends of each standard stream that passes through us; -1 for the others.
 typedef struct {
@@ -236,6 +236,19 @@ uint64_t process_clock(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
+// A program may print in an endless loop. The start shows how that began, and the end how it
+// failed.
+static void drop_middle(Buffer *output)
+{
+    if (output->size <= MOST_TIMED_OUTPUT)
+        return;
+    const char *end = output->data + output->size - KEPT_AT_EACH_END;
+    output->size = KEPT_AT_EACH_END;
+    buffer_add(output, "\n[cleave left out the middle of this output]\n");
+    memmove(output->data + output->size, end, KEPT_AT_EACH_END);
+    output->size += KEPT_AT_EACH_END;
+}
+
 // Returns whether the program ended in time. Something that it left running may hold its output
 // open, so the end of that is not awaited.
 static bool read_until(uint64_t deadline, pid_t child, Channels *channels, Buffer *captured)
@@ -246,9 +259,8 @@ static bool read_until(uint64_t deadline, pid_t child, Channels *channels, Buffe
         int patience = ended ? 0 : is_open(channels->ours) ? 100 : 1;
         if (!read_some(channels->ours, captured, patience) && ended)
             return true;
-        for (int i = 1; i < STREAM_COUNT; i++) // it may print in an endless loop
-            captured[i].size =
-                captured[i].size < MOST_TIMED_OUTPUT ? captured[i].size : MOST_TIMED_OUTPUT;
+        for (int i = 1; i < STREAM_COUNT; i++)
+            drop_middle(&captured[i]);
     }
     kill(-channels->guard, SIGKILL);
     kill(child, SIGKILL);

@@ -33,6 +33,15 @@ def test_outcomes_and_junit(project):
     project.cleave("test", "--junit", "cleave.lua", status=2)
 
 
+def test_long_output_keeps_its_start_and_its_end(project):
+    script = "echo begun; yes | head -c 40000000; echo the cause; exit 1"
+    write(project, f'test "t" {{ command = {{ "sh", "-c", "{script}" }} }}')
+    output = project.cleave("test", status=1).stdout
+    assert output.startswith("FAIL  t (exit status 1)\nbegun\n") and len(output) < 17 << 20
+    assert output.endswith("y\nthe cause\n0 passed, 1 failed\n")
+    assert output.count("left out the middle") == 1
+
+
 def test_a_script_with_tools_variables_and_a_folder(project):
     manifest = """
         executable "app" { sources = "app.c" }
