@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from debian_source import debian_source
-from harness import needs
+from harness import CLEAVE, needs
 
 MANIFESTS = Path(__file__).with_name("manifests")
 MINGW = "x86_64-w64-mingw32-gcc"
@@ -51,8 +51,23 @@ def event_differences(project):
     )
 
 
+def passed(done):
+    return set(re.findall(r"^pass  (.*)", done.stdout, re.MULTILINE))
+
+
+@needs("unshare", "ip")
+def test_libevents_own_tests(project):
+    port(project, "libevent", "libevent.lua").cleave("build", timeout=1800)
+    # They get a network with only a loopback device. They mostly sleep, so many run at once.
+    offline = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+    done = project.run(*offline, CLEAVE, "test", "-j12", timeout=1800)
+    configure_upstream(project, *EVENT_SETTINGS)
+    listed = project.run("ctest", "--test-dir", "out", "-N").stdout
+    assert passed(done) == set(re.findall(r"Test +#\d+: (.*)", listed)) != set()
+
+
 def test_libevent(project):
-    port(project, "libevent", "libevent.lua").cleave("test", timeout=1800)
+    port(project, "libevent", "libevent.lua")
     configure_upstream(project, *EVENT_SETTINGS, "-DEVENT__DISABLE_TESTS=ON")
     # Upstream looks for zlib only for its tests.
     assert event_differences(project) == {("EVENT__HAVE_LIBZ", "1")}
@@ -82,7 +97,10 @@ def test_libevent_for_windows(project):
 
 
 def test_libpng(project):
-    port(project, "libpng1.6", "libpng.lua").cleave("test", timeout=1800)
+    port(project, "libpng1.6", "libpng.lua")
+    done = project.cleave("test", "--buildtype=release", timeout=1800)
+    listed = re.search(r"^TESTS =(.*?)\n\n", (project / "Makefile.am").read_text(), re.M | re.S)
+    assert passed(done) == set(re.findall(r"tests/([\w.-]+)", listed[1])) != set()
     configure_upstream(project, "-DPNG_TESTS=OFF", "-DPNG_HARDWARE_OPTIMIZATIONS=OFF")
     only_ours, only_theirs = install_both(project)
     assert differences(project, "ours/include/pnglibconf.h", "theirs/include/pnglibconf.h") == set()

@@ -170,30 +170,77 @@ if windows then
 end
 install { files = "event_rpcgen.py", to = "bin" }
 
-local programs = {}
-for name in ("changelist eof closed fdleak init time weof"):gmatch "%S+" do
-  local program = "test-" .. name
-  executable(program, { sources = "test/" .. program .. ".c", deps = "event" })
-  table.insert(programs, program)
+local programs = { "changelist", "eof", "closed", "fdleak", "init", "time", "weof" }
+for _, name in ipairs { "dumpevents", "ratelim", table.unpack(programs) } do
+  local sources = "test/test-" .. name .. ".c"
+  executable("test-" .. name, { sources = sources, deps = "event", links = not windows and "m" })
 end
-if not windows then
-  executable "regress" {
-    sources = { "test/regress*.c", "test/tinytest.c" },
-    exclude = { "**/*iocp.c", not zlib and "**/*zlib.c", not openssl and "**/*ssl.c" },
-    defines = "TINYTEST_LOCAL",
-    deps = { "event", threads, openssl and { "event_openssl" }, zlib },
-  }
+if windows then
+  return -- its tests are only built
 end
-for backend in pairs(backends) do
-  local env = {}
+
+executable "regress" {
+  sources = { "test/regress*.c", "test/tinytest.c" },
+  exclude = { "**/*iocp.c", not zlib and "**/*zlib.c", not openssl and "**/*ssl.c" },
+  defines = "TINYTEST_LOCAL",
+  deps = { "event", threads, openssl and { "event_openssl" }, zlib },
+}
+
+-- These expect what OpenSSL did before 3.0 at an abrupt close. They fail in the CMake build too.
+local left_out = [[http/https_chunk_out http/https_incomplete http/https_incomplete_timeout
+  ssl/bufferevent_socketpair_dirty_shutdown ssl/bufferevent_renegotiate_socketpair_dirty_shutdown
+  ssl/bufferevent_socketpair_startopen_dirty_shutdown ]]
+-- These hold the clock to within 50 ms or less, so they fail on a busy machine.
+if not option { name = "timed", help = "Also run the tests that need an idle machine" } then
+  left_out = left_out
+    .. [[main/simpletimeout main/persistent_timeout_jump main/persistent_active_timeout
+  main/event_remove_timeout main/common_timeout main/del_wait main/loopexit.. util/usleep
+  util/monotonic_prc.. bufferevent/bufferevent_timeout.. thread/no_events thread/conditions_simple]]
+end
+local skipped = {}
+for name in left_out:gmatch "%S+" do
+  table.insert(skipped, ":" .. name)
+end
+
+--- The tests of one backend, with some of its switches on.
+local function test_backend(title, backend, ...)
+  local env = { ... }
   for other in pairs(backends) do
-    env["EVENT_NO" .. other] = other ~= backend
+    table.insert(env, other ~= backend and "EVENT_NO" .. other .. "=1")
   end
-  for _, program in ipairs(programs) do
-    test(program .. "/" .. backend, { run = program, env = env })
+  for _, name in ipairs(programs) do
+    test("test-" .. name .. "__" .. title, { run = "test-" .. name, env = env })
   end
-  -- The groups that need no network, and do not measure time.
-  if not windows then
-    test("regress/" .. backend, { run = "regress", args = { "evbuffer/..", "heap/.." }, env = env })
+  test("test-dumpevents__" .. title, {
+    command = { "sh", "-c", '"$0" | python3 test/check-dumpevents.py', "{tool:test-dumpevents}" },
+    env = env,
+  })
+  for suffix, mode in pairs { [""] = false, _debug = "EVENT_DEBUG_MODE=1" } do
+    local args = { "--quiet", skipped }
+    test("regress__" .. title .. suffix, { run = "regress", args = args, env = { env, mode } })
   end
+end
+
+for backend in pairs(backends) do
+  if backend == "EPOLL" then
+    local timerfd, changelist = "EVENT_PRECISE_TIMER=1", "EVENT_EPOLL_USE_CHANGELIST=yes"
+    test_backend("timerfd_EPOLL", backend, timerfd)
+    test_backend("changelist_EPOLL", backend, changelist)
+    test_backend("timerfd_changelist_EPOLL", backend, timerfd, changelist)
+  else
+    test_backend(backend, backend)
+  end
+end
+for name, limits in pairs {
+  group_lim = "-g 30000 --check-grouplimit 1000 --check-stddev 100",
+  con_lim = "-c 1000 --check-connlimit 50 --check-stddev 50",
+  group_con_lim = "-c 1000 -g 30000 --check-grouplimit 1000 --check-connlimit 50 --check-stddev 50",
+  group_con_lim_drain = "-c 1000 -g 35000 -G 500 --check-grouplimit 1000 --check-connlimit 50 "
+    .. "--check-stddev 50",
+} do
+  local args = { "-n", 30, "-t", 100 }
+  for word in limits:gmatch "%S+" do
+    table.insert(args, word)
+  end
+  test("test-ratelim__" .. name, { run = "test-ratelim", args = args })
 end

@@ -61,15 +61,22 @@ for _, name in ipairs { "pngfix", "png-fix-itxt" } do
   local sources = "contrib/tools/" .. name .. ".c"
   executable(name, { sources = sources, deps = { "png", zlib }, install = true })
 end
-executable "pngtest" { sources = "pngtest.c", deps = { "png", zlib } }
-for _, name in ipairs { "pngvalid", "pngunknown", "pngimage" } do
-  executable(name, { sources = "contrib/libtests/" .. name .. ".c", deps = { "png", zlib } })
+local programs = {}
+for name in ("pngtest pnggetset pngimage pngstest pngunknown pngvalid"):gmatch "%S+" do
+  local sources = (name == "pngtest" and "" or "contrib/libtests/") .. name .. ".c"
+  executable(name, { sources = sources, deps = { "png", zlib } })
+  table.insert(programs, "{tool:" .. name .. "}")
 end
 
-test "pngtest" { run = "pngtest", args = path "pngtest.png", cwd = "{tmp}" }
-test "pngvalid-standard" { run = "pngvalid", args = "--standard" }
-test "pngvalid-progressive" { run = "pngvalid", args = { "--standard", "--progressive-read" } }
-test "pngimage-quick" { run = "pngimage", args = { "--log", glob "contrib/pngsuite/*.png" } }
-for _, setting in ipairs { "default=discard", "default=if-safe", "default=save", "sTER=if-safe" } do
-  test("pngunknown-" .. setting, { run = "pngunknown", args = { setting, "pngtest.png" } })
+-- libpng's scripts look for the programs in the current folder. pngstest only serves the others.
+for _, script in ipairs(glob "tests/png*") do
+  local name = script:match "[^/]+$"
+  if name ~= "pngstest" then
+    test(name, {
+      command = { "sh", "-c", 'ln -s "$@" . && sh -e "$0"', path(script), programs },
+      env = { srcdir = path "." },
+      cwd = "{tmp}",
+      timeout = 1200,
+    })
+  end
 end
