@@ -1,6 +1,7 @@
 """libevent and libpng, unedited, built from our manifests and compared with their CMake builds."""
 
 import re
+import shutil
 from pathlib import Path
 
 from debian_source import debian_source
@@ -14,7 +15,7 @@ pytestmark = needs("cmake", "pkg-config")
 
 
 def port(project, package, manifest):
-    project.copy(debian_source(package))
+    shutil.copytree(debian_source(package), project.root, dirs_exist_ok=True)  # with its modes
     return project.write({"cleave.lua": (MANIFESTS / manifest).read_text()})
 
 
