@@ -144,7 +144,7 @@ schema.groups = {
       optional(
         "exports",
         types.lines,
-        "Symbol patterns, mangled or demangled. A module exports only these. They never unhide."
+        "Symbol patterns. They limit the exports of a module, or under computed visibility."
       ),
       optional(
         "allow_undefined",
@@ -166,7 +166,7 @@ schema.groups = {
         types.choice { "shared", "static", "both", "interface" },
         "Shared by default. Only a shared library splits."
       ),
-      optional("version", types.version, "In place of the project's, in its file names and `.pc`."),
+      optional("version", types.version, "In place of the project's, in its file names."),
       optional("headers", types.paths, "Public headers, which are checked and installed."),
       optional(
         "public",
@@ -449,7 +449,7 @@ schema.calls = {
     form = "string",
     parameter = "pattern",
     returns = "string[]",
-    doc = "The matching files, sorted. None is no error.",
+    doc = "The matching files, but not folders, sorted. None is no error.",
   },
   {
     name = "read_file",

@@ -103,7 +103,7 @@ end
 function targets.complete(target, project)
   gpu.inherit(target, project)
   target.output_name = target.output_name or target.name
-  target.version = target.version or project.version
+  target.version, target.release = target.version or project.version, project.version
   if target.kind == "both" then
     target.kind, target.wants_archive = "shared", true
   end

@@ -220,13 +220,35 @@ static void add_cxx_runtime(const Gatherer *gatherer)
     add_outside_link(gatherer, "m");
 }
 
+// In a library of both kinds, options and files for the linker itself shape the shared one: a
+// version script, -Bsymbolic, a .def. Those for the driver, such as -pthread and -L, serve the
+// archive too.
+static Usage for_archive(const Gatherer *gatherer, Usage usage)
+{
+    if (gatherer->interface->library->kind == KIND_STATIC)
+        return usage;
+    Strings flags = usage.link_flags;
+    usage.link_flags = (Strings){0};
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        if (text_equal(flag, "-Xlinker") || text_equal(flag, "-z"))
+            i++;
+        else if (!text_starts(flag, "-Wl,") && !text_ends(flag, ".def") && !text_ends(flag, ".o"))
+            vec_push(gatherer->arena, &usage.link_flags, flag);
+    }
+    return usage;
+}
+
 // An archive is not linked until a consumer links it, with all that it would have been linked with.
 static void take_private_links(Gatherer *gatherer, const bool *languages)
 {
     const Target *library = gatherer->interface->library;
-    take(gatherer, library, &spec_target(gatherer->spec, library)->own, true);
-    EACH (part, library->parts)
-        take(gatherer, library, &spec_part(gatherer->spec, part)->usage, true);
+    Usage own = for_archive(gatherer, spec_target(gatherer->spec, library)->own);
+    take(gatherer, library, &own, true);
+    EACH (part, library->parts) {
+        own = for_archive(gatherer, spec_part(gatherer->spec, part)->usage);
+        take(gatherer, library, &own, true);
+    }
     Usage project = *spec_target(gatherer->spec, library)->project;
     project.link_flags = (Strings){0}; // a policy for this project's own images
     take(gatherer, library, &project, true);

@@ -109,7 +109,7 @@ void pkg_config_add(Contents *contents, const Spec *spec, const Interface *inter
 {
     Arena *arena = contents->arena;
     const char *name = interface->pkg_config,
-               *version = spec_target(spec, interface->library)->version;
+               *version = spec_target(spec, interface->library)->release;
     const char *folder = path_join(arena, spec->folders.lib, "pkgconfig");
     const char *text =
         embedded_fill(arena, "templates/install/library.pc.in",

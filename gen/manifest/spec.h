@@ -140,7 +140,8 @@ typedef struct {
     const char *output_name, *suffix;
     PublicNames names;
     const Usage *project;       // the settings of its project or subproject
-    const char *version;        // of that project, unless it has its own; may be NULL
+    const char *release;        // that project's version; may be NULL
+    const char *version;        // in its file names; may be NULL
     const char *internals;      // the name of the library whose objects it links, or NULL
     bool wants_archive;         // its kind is "both"
     const char *archive;        // a build product: that static library; NULL if there is none

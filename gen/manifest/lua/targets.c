@@ -186,6 +186,7 @@ static void read_outputs(const CallReader *scope, Target *target, TargetSpec *de
     declared->suffix = table_text(lua, "suffix");
     declared->soversion = table_text(lua, "soversion");
     declared->version = table_text(lua, "version");
+    declared->release = table_text(lua, "release");
     declared->names = read_public_names(lua);
     declared->wants_archive = table_flag(lua, "wants_archive");
     declared->install_by_default = table_flag(lua, "install_by_default");

@@ -39,6 +39,7 @@ EVENTS = {
     """,
 }
 LIB = "lib/x86_64-linux-gnu"
+MINGW = "x86_64-w64-mingw32-gcc"
 
 
 def files(root):
@@ -67,11 +68,24 @@ def test_names_and_folders(project, split):
     for flags, query in [("", "libev"), ("", "libev_core"), ("-static", "--static libev")]:
         command = f"cc {flags} app.c $(pkg-config --cflags --libs {query}) && ./a.out"
         project.run("sh", "-c", command, env=env)
+    assert project.run("pkg-config", "--modversion", "libev", env=env).stdout == "2.1.12\n"
     project.run("cmake", "-GNinja", "-Suser", "-Bout", f"-DEvents_DIR={root / LIB}/cmake/Events")
     project.run("ninja", "-Cout")
     for name in ("core", "whole", "top_static"):
         project.run(f"out/{name}")
     assert "libev" not in project.run("readelf", "-d", "out/top_static").stdout
+
+
+@pytest.mark.parametrize("toolchain", ["gcc", pytest.param("mingw", marks=needs(MINGW))])
+def test_an_archives_users_get_nothing_that_shapes_the_shared_file(project, toolchain):
+    manifest = """
+        project { name = "p" }
+        library "x" { kind = "both", sources = { "x.c", "x.def" }, visibility = "default",
+          link_flags = { "-Wl,--no-undefined", "-pthread", "-Xlinker", "-O1" }, links = "m" }
+    """
+    project.write({"cleave.lua": manifest, "x.c": "void x(void) {}\n", "x.def": "EXPORTS\nx\n"})
+    project.cleave("install", "--prefix=i", "--toolchain", toolchain)
+    assert "\nLibs.private: -pthread -lm\n" in (project / "i/lib/pkgconfig/x.pc").read_text()
 
 
 def test_no_run_path_leads_to_a_system_folder(project):
