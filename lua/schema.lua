@@ -203,7 +203,11 @@ schema.groups = {
       ),
       optional("budget", budget, "Limits on each linked file."),
       optional("pkg_config", types.package_name, "The name of its `.pc` file."),
-      optional("cmake_name", types.cmake_name, 'Its CMake target, such as `"core"` or `"Event::core"`.'),
+      optional(
+        "cmake_name",
+        types.cmake_name,
+        'Its CMake target, such as `"core"` or `"Event::core"`.'
+      ),
       optional("link_name", types.package_name, "Another name for `-l`."),
     },
   },
@@ -340,7 +344,7 @@ schema.groups = {
   {
     on = { "suppress" },
     fields = {
-      required("code", types.choice(host.finding_codes), "The finding's code, as `cleave check` prints it."),
+      required("code", types.choice(host.finding_codes), "The finding's code."),
       optional(
         "symbol",
         types.line,

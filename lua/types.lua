@@ -425,7 +425,13 @@ function types.record(annotation, fields, misplaced)
     return complete and result or nil
   end
 
-  return { title = "a table", brief = "table", annotation = annotation, fields = fields, check = check }
+  return {
+    title = "a table",
+    brief = "table",
+    annotation = annotation,
+    fields = fields,
+    check = check,
+  }
 end
 
 return types
