@@ -68,7 +68,7 @@ def test_libevents_own_tests(project):
 
 
 def test_libevent(project):
-    port(project, "libevent", "libevent.lua")
+    port(project, "libevent", "libevent.lua").cleave("gen")
     configure_upstream(project, *EVENT_SETTINGS, "-DEVENT__DISABLE_TESTS=ON")
     # Upstream looks for zlib only for its tests.
     assert event_differences(project) == {("EVENT__HAVE_LIBZ", "1")}
