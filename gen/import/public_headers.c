@@ -27,12 +27,17 @@ static void list_headers(Arena *arena, const char *path, Strings *headers)
             list_headers(arena, path_join(arena, path, entry.name), headers);
 }
 
-static bool is_used_outside(const Build *build, const BuildImage *library, const char *path)
+// One that compiles some of the same sources, such as a static twin, sees the private headers too.
+static BuildImages find_outsiders(const Build *build, const BuildImage *library, Arena *arena)
 {
+    Map own = {0};
+    EACH (unit, library->units)
+        map_add(arena, &own, unit->source.path);
+    BuildImages outsiders = {0};
     EACH (other, build->images)
-        if (other != library && map_get(&other->includes, path))
-            return true;
-    return false;
+        if (!vec_any(other->units, unit, map_get(&own, unit->source.path)))
+            vec_push(arena, &outsiders, other);
+    return outsiders;
 }
 
 static bool mentions(const char *path, const char *macro)
@@ -50,10 +55,16 @@ static void list_likely_headers(Build *build, const BuildImage *library, Strings
         if (build_owns(build, folder) && text_equal(path_base(folder), "include"))
             list_headers(build->arena, folder, headers);
     const char *macro = library->image->target->api.macro;
+    if (!macro)
+        return;
+    Arena scratch = {0};
+    BuildImages outsiders = find_outsiders(build, library, &scratch);
     EACH (input, library->included)
-        if (macro && is_header(input->path) && is_used_outside(build, library, input->path) &&
+        if (is_header(input->path) &&
+            vec_any(outsiders, other, map_get(&other->includes, input->path)) &&
             mentions(input->path, macro))
             vec_push(build->arena, headers, input->path);
+    arena_free(&scratch);
 }
 
 static Strings list_public_headers(Build *build, Libraries libraries)

@@ -156,7 +156,7 @@ def test_each_link_takes_the_version_of_an_object_that_it_was_given(project, scr
 @pytest.mark.parametrize(
     "script",
     [
-        "cc -DSHARED -c x.c; mv x.o x.lo; cc -c x.c; ar rc l.a x.o; cc one.c l.a; cc two.c x.lo -oz",
+        "cc -DSHARED -c x.c; mv x.o x.lo; cc -c x.c; ar r l.a x.o; cc one.c l.a; cc two.c x.lo -oz",
         "cc -c x.c one.c; mkdir o; mv *.o o; ln -s o/x.o y.o; cp o/one.o .; cc one.o y.o",
         "for d in A SHARED; do cc -D$d -c x.c; ar q l.a x.o; done; cc one.c l.a; cc two.c l.a -oz",
         "cc -c x.c; ar rc libl.a x.o; cc one.c -L. -ll; rm libl.a; cc -c a.c; ar rc libl.a a.o",
@@ -171,6 +171,19 @@ def test_an_object_is_followed_to_its_link(project, script):
         shell(project, "true")
 
 
+def test_a_static_twin_makes_no_header_public(project):
+    files = {
+        "x.h": f"#define X_API {API}\nX_API int x(void);\n",
+        "private.h": '#include "x.h"\nX_API int for_tests(void);\nint inner(void);\n',
+        "x.c": '#include "private.h"\nint x(void) { return 0; }\nint inner(void) { return 0; }',
+        "demo.c": '#include "x.h"\nint main(void) { return x(); }',
+    }
+    script = "cc -shared -fPIC -fvisibility=hidden x.c -o libx.so; cc -c x.c; ar rc libx.a x.o"
+    shell(project.write(files), f"{script}; cc demo.c libx.a")
+    project.assert_clean()
+    assert "public headers:\n    x.h\n  because" in project.on_build("explain", "x").stdout
+
+
 def test_a_plan_names_an_object_that_was_overwritten(project):
     shell(project.write(ABC), "cc -fPIC -c a.c b.c; cc -shared a.o b.o -o libx.so; cc -c a.c b.c")
     plan = project.on_build("plan", "x", "--parts=2", "--format=lua").stdout
@@ -178,7 +191,7 @@ def test_a_plan_names_an_object_that_was_overwritten(project):
 
 
 def test_a_subshell_keeps_its_folder_to_itself(project):
-    script = "mkdir s; (cd s && cc -c ../a.c) && (cd s; cc -c ../b.c); cc -shared s/a.o s/b.o -o x.so"
+    script = "mkdir s; (cd s && cc -c ../a.c) && (cd s; cc -c ../b.c); cc -shared s/a.o s/b.o"
     entry = {"directory": ".", "file": "a.c", "command": script}
     project.write(ABC | {"commands.json": json.dumps([entry])}).run("sh", "-ec", script)
     project.assert_clean()
