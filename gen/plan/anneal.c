@@ -35,8 +35,9 @@ typedef struct {
     bool moves_singly; // no node takes others with it
     uint32_t *part_of;
     Bin *bins;
-    bool *is_cut;  // by net
-    int64_t *gain; // by node: the cost of its cut nets, less that of its uncut ones
+    bool *is_cut;    // by net
+    int64_t *gain;   // by node: the cost of its cut nets, less that of its uncut ones
+    int64_t *volume; // by node: the cost of all its nets
     int64_t cost;
     uint32_t infeasible_bins;
     double excess;
@@ -55,7 +56,8 @@ typedef struct {
     uint32_t from, to;
     Numbers nodes;
     int64_t cost;
-    Load left, joined; // the two parts, afterwards
+    int64_t least_cost; // given the nets that have been looked at so far
+    Load left, joined;  // the two parts, afterwards
 } Move;
 
 static double load_excess(const Annealer *annealer, const Load *load, const Capacity *capacity)
@@ -127,6 +129,8 @@ static void count_nets(Annealer *annealer, Load *loads, Arena *scratch)
         uint32_t part = annealer->part_of[cuts->nodes.items[net->first]];
         annealer->is_cut[i] = !all_end_up_in(annealer, net_nodes(cuts, net), part);
         add_gain(annealer, i, 1);
+        EACH (node, net_nodes(cuts, net))
+            annealer->volume[node] += net->symbols;
         if (annealer->is_cut[i]) {
             annealer->cost += net->symbols;
             loads[part].exports += net->exports;
@@ -156,6 +160,7 @@ static Annealer start_annealer(Arena *scratch, const Hypergraph *graph, const Go
         .bins = NEW_ARRAY(scratch, Bin, goal->part_count),
         .is_cut = NEW_ARRAY(scratch, bool, graph->cuts.list.count),
         .gain = NEW_ARRAY(scratch, int64_t, count),
+        .volume = NEW_ARRAY(scratch, int64_t, count),
         .unit_excess = (double)goal->part_count / count,
         .cut_seen = NEW_ARRAY(scratch, uint32_t, graph->cuts.list.count),
         .copy_seen = NEW_ARRAY(scratch, uint32_t, graph->copies.list.count),
@@ -248,16 +253,22 @@ static bool add_followers(Annealer *annealer, Move *move, size_t most)
     return true;
 }
 
-static void evaluate_cuts(Annealer *annealer, Move *move, uint32_t node)
+// Gives up, and returns false, once the cost is sure to reach `limit`.
+static bool evaluate_cuts(Annealer *annealer, Move *move, uint32_t node, double limit)
 {
     const Nets *nets = &annealer->graph->cuts;
     EACH (index, lists_get(&nets->of_node, node)) {
-        if (annealer->cut_seen[index] == annealer->moves)
-            continue;
-        annealer->cut_seen[index] = annealer->moves;
+        if ((double)move->least_cost >= limit)
+            return false;
         const Net *net = &nets->list.items[index];
         bool was_cut = annealer->is_cut[index];
+        if (annealer->cut_seen[index] == annealer->moves) {
+            move->least_cost += (int64_t)was_cut * net->symbols; // its saving was counted twice
+            continue;
+        }
+        annealer->cut_seen[index] = annealer->moves;
         bool is_cut = !all_end_up_in(annealer, net_nodes(nets, net), move->to);
+        move->least_cost += (int64_t)(is_cut & (was_cut | (move->nodes.count > 1))) * net->symbols;
         if (is_cut != was_cut) {
             move->cost += is_cut ? net->symbols : -(int64_t)net->symbols;
             annealer->flipped.items[annealer->flipped.count++] = index;
@@ -272,6 +283,7 @@ static void evaluate_cuts(Annealer *annealer, Move *move, uint32_t node)
         if (!was_cut && source_part == move->from)
             move->left.exports += net->exports;
     }
+    return true;
 }
 
 static void evaluate_copies(Annealer *annealer, Move *move, uint32_t node)
@@ -289,12 +301,25 @@ static void evaluate_copies(Annealer *annealer, Move *move, uint32_t node)
     }
 }
 
-// The change in cost plus penalty that the move would make.
-static double evaluate(Annealer *annealer, Move *move, double penalty)
+// The most that a node's nets can take off the cost of a move. Alone, it cuts all that are whole.
+static int64_t best_saving(const Annealer *annealer, const Move *move, uint32_t node)
+{
+    int64_t gain = annealer->gain[node];
+    return move->nodes.count == 1 ? gain : (gain + annealer->volume[node]) / 2;
+}
+
+static double excess_change(const Annealer *annealer, const Move *move, Load left, Load joined)
 {
     const Bin *from = &annealer->bins[move->from], *to = &annealer->bins[move->to];
-    move->left = from->load;
-    move->joined = to->load;
+    return load_excess(annealer, &left, &from->capacity) - from->excess +
+           load_excess(annealer, &joined, &to->capacity) - to->excess;
+}
+
+// Whether the move would add less than `tolerance` to cost plus penalty.
+static bool evaluate(Annealer *annealer, Move *move, double penalty, double tolerance)
+{
+    move->left = annealer->bins[move->from].load;
+    move->joined = annealer->bins[move->to].load;
     annealer->moves++;
     annealer->flipped.count = 0;
     EACH (index, move->nodes) {
@@ -303,12 +328,19 @@ static double evaluate(Annealer *annealer, Move *move, double penalty)
         move->joined = load_plus(move->joined, node);
         move->cost +=
             moving_cost(annealer, node, move->to) - moving_cost(annealer, node, move->from);
-        evaluate_cuts(annealer, move, index);
-        evaluate_copies(annealer, move, index);
+        move->least_cost -= best_saving(annealer, move, index);
     }
-    double excess = load_excess(annealer, &move->left, &from->capacity) - from->excess +
-                    load_excess(annealer, &move->joined, &to->capacity) - to->excess;
-    return (double)move->cost + penalty * excess;
+    move->least_cost += move->cost;
+    Load left = move->left, joined = move->joined;
+    left.exports = joined.exports = 0; // they depend on the nets
+    double limit = tolerance - penalty * excess_change(annealer, move, left, joined);
+    EACH (index, move->nodes)
+        if (!evaluate_cuts(annealer, move, index, limit))
+            return false;
+    EACH (index, move->nodes)
+        evaluate_copies(annealer, move, index);
+    return (double)move->cost + penalty * excess_change(annealer, move, move->left, move->joined) <
+           tolerance;
 }
 
 static void make_move(Annealer *annealer, const Move *move)
@@ -353,8 +385,7 @@ static void sweep(Annealer *annealer, double temperature, double penalty, Random
             annealer->moves_singly ? 1 : LARGEST_MOVE / (1 + random_below(random, LARGEST_MOVE));
         double tolerance = temperature * random_tolerance(random);
         if (delta_bound(annealer, &move, penalty) < tolerance * most &&
-            add_followers(annealer, &move, most) &&
-            evaluate(annealer, &move, penalty) < tolerance) {
+            add_followers(annealer, &move, most) && evaluate(annealer, &move, penalty, tolerance)) {
             make_move(annealer, &move);
             keep_if_best(annealer);
         } else {

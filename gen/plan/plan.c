@@ -263,9 +263,11 @@ static Plan solve_or_waive(Arena *arena, const PlanRequest *request, Linkage lin
         linkage_waive_registries(arena, request, &linkage);
     Plan plan = solve(arena, request, &linkage);
     bool lacks_room = plan.outcome == PLAN_GROUP_TOO_LARGE || plan.outcome == PLAN_NOT_FOUND;
-    return lacks_room && linkage_waive_registries(arena, request, &linkage)
-               ? solve(arena, request, &linkage)
-               : plan;
+    if (lacks_room && linkage_waive_registries(arena, request, &linkage))
+        plan = solve(arena, request, &linkage);
+    if (plan.knot)
+        plan.breakers = refusal_breakers(arena, &linkage, plan.knot);
+    return plan;
 }
 
 static Plan make(Arena *arena, const PlanRequest *request)

@@ -92,6 +92,8 @@ typedef struct {
 
 typedef VEC(Reference) References;
 
+typedef struct Knot Knot;
+
 typedef enum {
     PLAN_FITS,
     PLAN_GROUP_TOO_LARGE,  // members that cannot be separated are over a limit
@@ -128,6 +130,7 @@ typedef struct {
     // Without these the group would come apart. None if it is one member, or if the request itself
     // holds it together.
     References breakers;
+    Knot *knot;              // what they are sought in, or NULL
     References bonds;        // if the groups are too few: what binds members that no cycle does
     uint32_t possible_parts; // the nearest number of parts that might do; 0 if none is known
 } Plan;

@@ -105,17 +105,24 @@ static void blame(Arena *arena, const PlanRequest *request, const Linkage *linka
     plan->group_exports = sets->loads[MEASURE_EXPORTS][set];
 }
 
-// The references that hold the clumps of one group together, and which of them to remove.
-static References find_breakers(Arena *arena, const Linkage *linkage, uint32_t group,
-                                const Sets *clumps, Measure measure, uint64_t limit)
+// A group that is over `limit`, though none of its clumps is.
+struct Knot {
+    uint32_t group;
+    Sets clumps;
+    Measure measure;
+    uint64_t limit;
+};
+
+References refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *knot)
 {
+    const Sets *clumps = &knot->clumps;
     uint32_t *node_of = numbers_filled(arena, clumps->members.count, NONE);
     uint64_t *loads = NEW_ARRAY(arena, uint64_t, clumps->members.count);
-    CyclicGraph tangle = {.loads = loads, .capacity = limit};
-    EACH (member, lists_get(&linkage->groups, group)) {
+    CyclicGraph tangle = {.loads = loads, .capacity = knot->limit};
+    EACH (member, lists_get(&linkage->groups, knot->group)) {
         uint32_t clump = clumps->set_of[member];
         if (node_of[clump] == NONE)
-            loads[node_of[clump] = tangle.node_count++] = clumps->loads[measure][clump];
+            loads[node_of[clump] = tangle.node_count++] = clumps->loads[knot->measure][clump];
     }
 
     VEC(Keyed) inside = {0}; // sorted, so that the references of one strand are neighbours
@@ -194,8 +201,8 @@ bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linka
             blame(arena, request, linkage, &clumps, clump, plan);
         } else {
             blame(arena, request, linkage, &groups, group, plan);
-            plan->breakers =
-                find_breakers(arena, linkage, group, &clumps, measure, limits[measure]);
+            plan->knot = NEW(arena, Knot);
+            *plan->knot = (Knot){group, clumps, measure, limits[measure]};
         }
         return true;
     }

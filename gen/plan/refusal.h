@@ -6,3 +6,7 @@
 // If there is one, fills in the outcome and the reasons of `plan`, and returns true.
 bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linkage,
                   Capacity capacity, Plan *plan);
+
+// Which of the references that hold the group together to remove. That takes a search of its own,
+// so it is left until the refusal is known to stand.
+References refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *knot);
