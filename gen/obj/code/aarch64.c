@@ -80,20 +80,19 @@ static void describe_arithmetic(uint32_t word, Instruction *out)
     }
 }
 
-Instruction aarch64_decode(View code, size_t at)
+void aarch64_decode(View code, size_t at, Instruction *out)
 {
-    Instruction out = BLANK_INSTRUCTION;
+    *out = BLANK_INSTRUCTION;
     if (!view_holds(code, at, WORD))
-        return out;
+        return;
     uint32_t word = view_u32(code, at), class = field(word, 25, 4);
-    out.size = WORD;
+    out->size = WORD;
     if (class == 2)
-        out.extension = EXTENSION_SVE;
+        out->extension = EXTENSION_SVE;
     else if ((class & 5) == 4)
-        describe_access(word, &out);
-    else if (!describe_flow(word, &out) && (class & 7) != 7) // that class has vector registers
-        describe_arithmetic(word, &out);
-    if (out.target == ZERO_REGISTER)
-        out.target = NO_REGISTER;
-    return out;
+        describe_access(word, out);
+    else if (!describe_flow(word, out) && (class & 7) != 7) // that class has vector registers
+        describe_arithmetic(word, out);
+    if (out->target == ZERO_REGISTER)
+        out->target = NO_REGISTER;
 }

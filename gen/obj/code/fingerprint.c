@@ -13,12 +13,22 @@ static uint32_t hash_of(const void *data, size_t size)
     return (uint32_t)text_hash(data, size);
 }
 
+// Whether it has the mark of a constructor or destructor, such as `C1E`.
+static bool names_structor(const char *name)
+{
+    for (const char *mark = name; (mark = strpbrk(mark + 1, "CD"));)
+        if (mark[1] >= '0' && mark[1] <= '2' && mark[2] && strchr("EIB", mark[2]))
+            return true;
+    return false;
+}
+
 // Compilers add, drop and swap these calls with no change in the source.
 static bool is_incidental(const char *name)
 {
-    Strings patterns = STRINGS("__*", "_Unwind_*", "mem*", "_Z*[CD][0-2][EIB]*", "*.*");
     return cxx_name_is_standard(name) || cxx_name_is_replaceable(name) ||
-           cxx_name_role(name) != CXX_PLAIN || glob_match_classes(patterns, name);
+           cxx_name_role(name) != CXX_PLAIN || text_starts(name, "__") ||
+           text_starts(name, "_Unwind_") || text_starts(name, "mem") || strchr(name, '.') ||
+           (text_starts(name, "_Z") && names_structor(name));
 }
 
 static uint32_t hash_calls(Arena *arena, CodeTrace trace)

@@ -39,5 +39,5 @@ typedef struct {
                    .index = NO_REGISTER})
 
 // `at` is less than the size of `code`.
-Instruction x86_64_decode(View code, size_t at);
-Instruction aarch64_decode(View code, size_t at);
+void x86_64_decode(View code, size_t at, Instruction *out);
+void aarch64_decode(View code, size_t at, Instruction *out);

@@ -5,7 +5,7 @@
 enum { MOST_ARGUMENTS = 6 };
 
 typedef struct {
-    Instruction (*decode)(View code, size_t at);
+    void (*decode)(View code, size_t at, Instruction *out);
     unsigned arguments[MOST_ARGUMENTS]; // registers
     unsigned result_place;              // where a large result's address goes, if not argument 0
     uint32_t preserved;                 // a bit for each register that a call leaves alone
@@ -184,7 +184,8 @@ CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
     References patches =
         layout_references(layout, function->section, function->offset, function->size);
     for (size_t next = 0; tracer.at < code.size;) {
-        Instruction step = tracer.convention->decode(code, tracer.at);
+        Instruction step;
+        tracer.convention->decode(code, tracer.at, &step);
         if (!step.size)
             break;
         const Reference *patch = NULL;

@@ -25,13 +25,13 @@ static const char FORMS[2][257] = {
 // clang-format on
 
 typedef struct {
-    uint8_t bytes[3 * LONGEST]; // zero past the code, so that no read needs a check
+    const uint8_t *bytes; // three times the longest, so that no read needs a check
     unsigned at;
     unsigned rex, map, opcode;
     bool is_short, has_f3; // the prefixes 66 and F3
     unsigned reg, rm;      // of ModRM; `rm` is NO_REGISTER for memory
     bool has_memory;
-    Instruction out;
+    Instruction *out;
 } Decoder;
 
 static unsigned take(Decoder *decoder)
@@ -52,9 +52,14 @@ static bool is_within(unsigned value, unsigned first, unsigned last)
     return value >= first && value <= last;
 }
 
-static bool is_among(unsigned opcode, const char *opcodes)
+// Unrolled, a literal list becomes a few comparisons.
+static inline bool is_among(unsigned opcode, const char *opcodes)
 {
-    return opcode && strchr(opcodes, (int)opcode);
+    bool found = false;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < strlen(opcodes); i++)
+        found |= (uint8_t)opcodes[i] == opcode;
+    return found;
 }
 
 // AVX2 came with FMA and BMI, and widened the integer instructions.
@@ -74,9 +79,9 @@ static void take_vector_prefix(Decoder *decoder, unsigned first)
     decoder->has_f3 = (tail & 3) == 2;
     decoder->at += first == 0x62;
     decoder->opcode = take(decoder);
-    decoder->out.extension = first == 0x62                                      ? EXTENSION_AVX512
-                             : is_avx2(decoder->map, decoder->opcode, tail & 4) ? EXTENSION_AVX2
-                                                                                : EXTENSION_AVX;
+    decoder->out->extension = first == 0x62                                      ? EXTENSION_AVX512
+                              : is_avx2(decoder->map, decoder->opcode, tail & 4) ? EXTENSION_AVX2
+                                                                                 : EXTENSION_AVX;
 }
 
 // Returns the opcode's form.
@@ -96,7 +101,7 @@ static char take_opcode(Decoder *decoder)
         decoder->map = byte == 0x38 ? 2 : byte == 0x3a ? 3 : 1;
         decoder->opcode = decoder->map == 1 ? byte : take(decoder);
         if (decoder->map > 1)
-            decoder->out.extension = EXTENSION_SSSE3;
+            decoder->out->extension = EXTENSION_SSSE3;
     }
     if (decoder->map < 2)
         return FORMS[decoder->map][decoder->opcode];
@@ -111,7 +116,7 @@ static unsigned widen(const Decoder *decoder, unsigned number, unsigned rex_bit)
 static void take_operands(Decoder *decoder)
 {
     enum { HAS_SIB = 4, NO_INDEX = 4, NO_BASE = 5 };
-    Instruction *out = &decoder->out;
+    Instruction *out = decoder->out;
     unsigned modrm = take(decoder), mode = modrm >> 6, base = modrm & 7;
     decoder->reg = widen(decoder, modrm >> 3, REX_R);
     decoder->has_memory = mode != 3;
@@ -203,7 +208,7 @@ static bool is_update(const Decoder *decoder)
 
 static void describe_operands(Decoder *decoder)
 {
-    Instruction *out = &decoder->out;
+    Instruction *out = decoder->out;
     unsigned opcode = decoder->map << 8 | decoder->opcode;
     bool stores = is_store(decoder), changes = stores || is_update(decoder);
     bool is_integer =
@@ -234,29 +239,33 @@ static void describe_plain(Decoder *decoder)
     if (decoder->map)
         return;
     if (is_within(opcode, 0xb8, 0xbf))
-        decoder->out.operation = OPERATION_MOVE;
+        decoder->out->operation = OPERATION_MOVE;
     if (is_within(opcode, 0x58, 0x5f) || is_within(opcode, 0xb0, 0xbf))
-        decoder->out.target = widen(decoder, opcode, REX_B);
+        decoder->out->target = widen(decoder, opcode, REX_B);
     else if (opcode == 0x3d)
-        decoder->out.operation = OPERATION_COMPARE;
+        decoder->out->operation = OPERATION_COMPARE;
     else if (opcode < 0x38 || opcode == 0x98)
-        decoder->out.target = RAX;
+        decoder->out->target = RAX;
 }
 
-Instruction x86_64_decode(View code, size_t at)
+void x86_64_decode(View code, size_t at, Instruction *out)
 {
     size_t room = code.size - at < LONGEST ? code.size - at : LONGEST;
-    Decoder decoder = {.rm = NO_REGISTER, .out = BLANK_INSTRUCTION};
-    memcpy(decoder.bytes, code.data + at, room);
+    uint8_t bytes[3 * LONGEST] = {0};
+    *out = BLANK_INSTRUCTION;
+    Decoder decoder = {code.data + at, .rm = NO_REGISTER, .out = out};
+    if (code.size - at < sizeof bytes)
+        decoder.bytes = memcpy(bytes, code.data + at, room);
     char form = take_opcode(&decoder);
-    bool has_operands = strchr("mBZgG", form);
+    bool has_operands = is_among((unsigned)form, "mBZgG");
     if (has_operands)
         take_operands(&decoder);
     int64_t immediate = take_signed(&decoder, immediate_size(&decoder, form));
-    if (form == 'x' || form == 'p' || decoder.at > room)
-        return BLANK_INSTRUCTION;
+    if (form == 'x' || form == 'p' || decoder.at > room) {
+        *out = BLANK_INSTRUCTION;
+        return;
+    }
 
-    Instruction *out = &decoder.out;
     out->size = decoder.at;
     out->operation = flow_of(&decoder);
     if (out->operation == OPERATION_OTHER) {
@@ -267,5 +276,4 @@ Instruction x86_64_decode(View code, size_t at)
         out->is_direct = true;
         out->displacement = immediate + out->size;
     }
-    return *out;
 }

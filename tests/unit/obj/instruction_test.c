@@ -33,7 +33,8 @@ static void compare(Arena *arena, Strings columns)
     if (bytes[0] == 0x9b) // objdump joins `fwait` to what follows
         return;
     bool damaged = false;
-    Instruction found = x86_64_decode((View){bytes, sizeof bytes, &damaged}, 0);
+    Instruction found;
+    x86_64_decode((View){bytes, sizeof bytes, &damaged}, 0, &found);
     bool is_move = text_starts(text, "mov") || text_starts(text, "vmov");
     const char *operands = text_slice(arena, text, strcspn(text, "#"));
     bool stores = text_ends(text_replace(arena, operands, " ", ""), ")");
@@ -41,8 +42,8 @@ static void compare(Arena *arena, Strings columns)
         (flow_named(text) && flow_named(text) != found.operation) ||
         (is_move && !strstr(text, "%es:") && !strstr(text, "%fs:") && found.writes != stores))
         fail_msg("%s: %s", columns.items[1], text);
-    assert_int_equal(x86_64_decode((View){bytes, size - 1 ? size - 1 : 1, &damaged}, 0).size,
-                     size == 1);
+    x86_64_decode((View){bytes, size - 1 ? size - 1 : 1, &damaged}, 0, &found);
+    assert_int_equal(found.size, size == 1);
 }
 
 TEST(sizes_and_meanings_are_those_of_objdump)
