@@ -380,9 +380,10 @@ types.environment = {
 ---@param misplaced? fun(name: string): string?
 ---@return Type
 function types.record(annotation, fields, misplaced)
-  local by_name, names = {}, {}
+  local by_name, names, required = {}, {}, {}
   for index, field in ipairs(fields) do
     by_name[field.name], names[index] = field, field.name
+    required[#required + 1] = field.required and field.name or nil
   end
 
   local function report_unknown(key, value, at, owner)
@@ -416,11 +417,11 @@ function types.record(annotation, fields, misplaced)
       end
     end
     local complete = true
-    for _, field in ipairs(fields) do
-      if field.required and value[field.name] == nil then
-        report.error(at, nil, ("%s needs the field '%s'"):format(owner, field.name))
+    for _, name in ipairs(required) do
+      if value[name] == nil then
+        report.error(at, nil, ("%s needs the field '%s'"):format(owner, name))
       end
-      complete = complete and not (field.required and result[field.name] == nil)
+      complete = complete and result[name] ~= nil
     end
     return complete and result or nil
   end

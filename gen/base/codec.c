@@ -1,5 +1,7 @@
 #include "base/codec.h"
 
+enum { SEAL_BLOCK = 64 * 1024 };
+
 static void skip(Codec *codec, size_t count)
 {
     codec->in.data += count;
@@ -85,9 +87,33 @@ void codec_bytes(Codec *codec, Bytes *bytes)
     skip(codec, bytes->size);
 }
 
+// Block by block, so that a writer need not keep those that are done.
+static uint64_t extend_seal(uint64_t seal, const void *data, size_t size)
+{
+    for (size_t at = 0; at < size; at += SEAL_BLOCK) {
+        size_t length = size - at < SEAL_BLOCK ? size - at : SEAL_BLOCK;
+        uint64_t pair[] = {seal, text_hash((const char *)data + at, length)};
+        seal = text_hash(pair, sizeof pair);
+    }
+    return seal;
+}
+
+void codec_drain(Codec *codec, Output *output)
+{
+    Buffer *out = codec->out;
+    size_t done = out->size - out->size % SEAL_BLOCK;
+    if (!done)
+        return;
+    codec->seal = extend_seal(codec->seal, out->data, done);
+    buffer_add_bytes(&output->text, out->data, done);
+    output_drain(output);
+    out->size -= done;
+    memmove(out->data, out->data + done, out->size);
+}
+
 void codec_seal(Codec *codec)
 {
-    uint64_t hash = text_hash(codec->out->data, codec->out->size);
+    uint64_t hash = extend_seal(codec->seal, codec->out->data, codec->out->size);
     buffer_add_bytes(codec->out, &hash, sizeof hash);
 }
 
@@ -98,5 +124,5 @@ bool codec_unseal(Codec *codec)
         return fail(codec);
     codec->in.size -= sizeof hash;
     memcpy(&hash, codec->in.data + codec->in.size, sizeof hash);
-    return hash == text_hash(codec->in.data, codec->in.size) || fail(codec);
+    return hash == extend_seal(0, codec->in.data, codec->in.size) || fail(codec);
 }

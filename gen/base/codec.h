@@ -12,12 +12,14 @@
 
 #include "base/buffer.h"
 #include "base/bytes.h"
+#include "base/output.h"
 
 typedef struct {
     Buffer *out;  // set when writing
     Arena *arena; // set when reading
     Bytes in;     // what is left to read; strings that were read point into it
     bool failed;
+    uint64_t seal; // of what has been drained
 } Codec;
 
 // Codes the text that opens a file. Reading any other fails.
@@ -35,6 +37,9 @@ size_t codec_count(Codec *codec, size_t count);
 void codec_text(Codec *codec, const char **text);
 void codec_strings(Codec *codec, Strings *strings);
 void codec_bytes(Codec *codec, Bytes *bytes);
+
+// Moves most of what has been written so far to `output`, for a file too large to hold.
+void codec_drain(Codec *codec, Output *output);
 
 // Ends what was written with a hash of it all. For a file in which damage that still parses would
 // do harm.

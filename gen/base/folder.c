@@ -40,10 +40,15 @@ Folder folder_list(Arena *arena, const char *path, Diags *diags)
         diag_errno(diags, path, "read");
         return folder;
     }
+    Arena scratch = {0}; // listings are many, and growing each in place would double its size
+    VEC(FolderEntry) found = {0};
     for (const struct dirent *item; (item = readdir(stream));)
         if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
-            vec_push(arena, &folder.entries, describe(arena, stream, item));
+            vec_push(&scratch, &found, describe(arena, stream, item));
     closedir(stream);
+    vec_reserve(arena, &folder.entries, found.count);
+    vec_append(arena, &folder.entries, found);
+    arena_free(&scratch);
     vec_sort(&folder.entries, compare_entries);
     return folder;
 }

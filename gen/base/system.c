@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -42,6 +43,11 @@ static void do_nothing(int signal)
 void system_survive_interrupts(void)
 {
     signal(SIGINT, do_nothing);
+}
+
+void system_trim_memory(void)
+{
+    malloc_trim(0);
 }
 
 bool system_flush_output(Diags *diags)

@@ -24,5 +24,8 @@ int64_t system_now(void);
 // From now on Ctrl-C does not end cleave, though it still ends the programs that cleave starts.
 void system_survive_interrupts(void);
 
+// Gives back the memory that has been freed. Arenas in huge pages could not reuse it.
+void system_trim_memory(void);
+
 // Flushes standard output, and reports it if any write to it failed.
 bool system_flush_output(Diags *diags);

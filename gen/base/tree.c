@@ -62,7 +62,7 @@ EntryKind tree_kind(Tree *tree, const char *path)
     if (kind != ENTRY_NONE)
         return kind;
     // A listing lacks `..`, and knows nothing of folders that ignore case or cannot be listed.
-    return file_is_folder(path) ? ENTRY_FOLDER : file_exists(path) ? ENTRY_FILE : ENTRY_NONE;
+    return !file_exists(path) ? ENTRY_NONE : file_is_folder(path) ? ENTRY_FOLDER : ENTRY_FILE;
 }
 
 const char *tree_nearest(Tree *tree, const char *path)

@@ -58,16 +58,11 @@ static void note_inputs(Arena *arena, const BuildFolder *folder, const Spec *spe
 
 static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
 {
-    Arena *arena = batch->arena, scratch = {0};
+    Arena *arena = batch->arena;
     Model *model = spec->model;
     const char *settings = settings_format(arena, spec->settings);
     batch_add(batch, model_build_path(arena, model, LAYOUT_SETTINGS), settings, strlen(settings));
-
-    Buffer stored = {.arena = &scratch};
-    store_write(&stored, model);
-    batch_add(batch, model_build_path(arena, model, LAYOUT_MODEL), stored.data, stored.size);
-    arena_free(&scratch);
-
+    store_write(batch, model_build_path(arena, model, LAYOUT_MODEL), model);
     EACH (file, spec->configured_files)
         batch_add(batch, model_build_path(arena, model, file.path), file.text, file.size);
     export_headers_write(batch, spec);

@@ -154,7 +154,8 @@ static void code_test(Codec *codec, Test *test)
     codec_text(codec, &test->folder);
 }
 
-static void code_model(Codec *codec, Model *model)
+// `output` is NULL when reading.
+static void code_model(Codec *codec, Model *model, Output *output)
 {
     codec_signature(codec, "cleave model " CLEAVE_VERSION);
     codec_text(codec, &model->name);
@@ -173,8 +174,11 @@ static void code_model(Codec *codec, Model *model)
         code_target(codec, model, target);
     EACH (part, model->parts)
         code_part(codec, model, part);
-    EACH (image, model->images)
+    EACH (image, model->images) {
         code_image(codec, model, image);
+        if (output)
+            codec_drain(codec, output);
+    }
     EACH (compile, model->compiles)
         code_compile(codec, compile);
 
@@ -188,11 +192,15 @@ static void code_model(Codec *codec, Model *model)
 }
 
 // Sealed, because a model that merely parses could still hold a NULL that no caller expects.
-void store_write(Buffer *out, Model *model)
+void store_write(Batch *batch, const char *path, Model *model)
 {
-    Codec codec = {.out = out};
-    code_model(&codec, model);
+    Output *output = output_open(batch, path);
+    Buffer pending = {.arena = &output->arena};
+    Codec codec = {.out = &pending};
+    code_model(&codec, model, output);
     codec_seal(&codec);
+    buffer_add_bytes(&output->text, pending.data, pending.size);
+    output_close(output);
 }
 
 Model *store_read(Arena *arena, const char *path)
@@ -201,6 +209,6 @@ Model *store_read(Arena *arena, const char *path)
     if (!file_map(arena, path, &codec.in, NULL) || !codec_unseal(&codec))
         return NULL;
     Model *model = NEW(arena, Model);
-    code_model(&codec, model);
+    code_model(&codec, model, NULL);
     return codec.failed ? NULL : model;
 }

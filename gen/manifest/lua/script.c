@@ -1,5 +1,6 @@
 #include "manifest/lua/script.h"
 
+#include "base/system.h"
 #include "manifest/layout.h"
 #include "manifest/lua/primitives.h"
 #include "manifest/lua/reader.h"
@@ -17,7 +18,9 @@ static void run_manifest(Interpreter *interpreter, void *result)
     interpreter_push_function(interpreter, "manifest", "run");
     lua_pushstring(lua, LAYOUT_MANIFEST);
     lua_call(lua, 1, 1);
+    lua_gc(lua, LUA_GCCOLLECT); // compiling a long manifest leaves as much garbage as data
     cpu_timer_pause(interpreter->timer);
+    system_trim_memory();
     *(Spec **)result = reader_read(interpreter);
 }
 
@@ -26,6 +29,7 @@ Spec *script_run(Arena *arena, ScriptRequest request, Diags *diags)
     Spec *spec = NULL;
     interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request},
                     run_manifest, &spec);
+    system_trim_memory();
     return spec;
 }
 
