@@ -75,6 +75,7 @@ size_t audit_run(AuditOptions options, Findings *findings, Buffer *summary, Diag
     EACH (load, auditor.loads) {
         audit_imports(&auditor, load);
         audit_duplicates(&auditor, load);
+        audit_overrides(&auditor, load);
         audit_load_time(&auditor, load);
         report_headroom(&auditor, load->order.items[0]->binary);
     }

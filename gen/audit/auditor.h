@@ -19,6 +19,9 @@ void audit_imports(const Auditor *auditor, Load *load);
 // Names that two of the load's images export.
 void audit_duplicates(const Auditor *auditor, const Load *load);
 
+// Weak exports, weak imports and kernel stubs that the loader will bind wrongly.
+void audit_overrides(const Auditor *auditor, Load *load);
+
 // What goes wrong when the root is loaded, although every name is found.
 void audit_load_time(const Auditor *auditor, Load *load);
 

@@ -27,9 +27,7 @@ typedef struct {
     const PlatformRules *rules;
     Strings unjudged; // imports that may be in a library that was not found
     size_t deferred;  // imports that are left on purpose for a host program
-    Map unexported;   // a name, to the library that hides it; filled on first use
-    bool has_unexported;
-    Map overloads; // a C++ function's name, to the Overloads that bear it; filled on first use
+    Map overloads;    // a C++ function's name, to the Overloads that bear it; filled on first use
     bool has_overloads;
 } Review;
 
@@ -87,21 +85,14 @@ static void report_undeclared(const Review *review, const Symbol *import, const 
     finding->help = text_format(arena, "link %s against %s", user, soname_of(provider));
 }
 
-// Only files that were not stripped show what they hide, and it takes a second, fuller reading.
-static const Binary *find_hider(Review *review, const char *name)
+static const Binary *find_hider(const Review *review, const char *name)
 {
-    Arena *arena = review->auditor->arena;
-    for (size_t i = 1; !review->has_unexported && i < review->load->order.count; i++) {
+    for (size_t i = 1; i < review->load->order.count; i++) {
         Binary *library = review->load->order.items[i]->binary;
-        Objects objects = {0};
-        ReadOptions options = {.arch = library->arch};
-        if (!library->is_system &&
-            object_read_with(arena, library->path, options, &objects, &(Diags){.arena = arena}))
-            EACH (hidden, objects.items->unexported)
-                map_put(arena, &review->unexported, hidden, library);
+        if (!library->is_system && binary_hides(review->auditor->arena, library, name))
+            return library;
     }
-    review->has_unexported = true;
-    return map_get(&review->unexported, name);
+    return NULL;
 }
 
 // A demangled function without its parameters and ABI tag. NULL for any other name.

@@ -74,17 +74,17 @@ static void skip_unread_images(const Checker *checker)
 {
     Findings *findings = checker->findings;
     EACH (sentence, checker->graph->model->skipped)
-        findings_skip(findings, "all checks", "%s", sentence);
+        findings_skip(findings, "unread files", "%s", sentence);
     EACH (node, checker->graph->nodes) {
         const Image *image = node->image;
         if (!node->is_read && node->unknown.count)
-            findings_skip(findings, "all checks", "%s was not read: %s", node->name,
+            findings_skip(findings, "unread files", "%s was not read: %s", node->name,
                           node->unknown.items[0]);
         if (image->unbuilt.count)
-            findings_skip(findings, "all checks", "in %s, objects are missing for %s", node->name,
-                          strings_list(checker->arena, image->unbuilt, MOST_SOURCES));
+            findings_skip(findings, "unbuilt sources", "in %s, objects are missing for %s",
+                          node->name, strings_list(checker->arena, image->unbuilt, MOST_SOURCES));
         if (image->stale.count)
-            findings_skip(findings, "all checks", "in %s, stale objects were read for %s",
+            findings_skip(findings, "changed sources", "in %s, stale objects were read for %s",
                           node->name, strings_list(checker->arena, image->stale, MOST_SOURCES));
     }
 }

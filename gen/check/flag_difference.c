@@ -13,14 +13,27 @@ bool flag_changes_any_layout(const char *flag)
     return glob_match_any(patterns, flag);
 }
 
+// Each macro as -DNAME, however it was spelt, unless a later flag takes it back.
 static Strings relevant_flags(Arena *arena, const Compile *compile)
 {
-    Strings flags = {0};
-    bool is_macro = false;
-    EACH (flag, compile->flags) {
-        if (is_macro || (text_starts(flag, "-D") && flag[2]) || flag_changes_any_layout(flag))
-            vec_push(arena, &flags, is_macro ? text_concat(arena, "-D", flag) : flag);
-        is_macro = text_equal(flag, "-D");
+    Strings flags = {0}, all = compile->flags;
+    for (size_t i = 0; i < all.count; i++) {
+        const char *flag = all.items[i];
+        bool is_macro = (*flag == '-' || (*flag == '/' && !strchr(flag + 1, '/'))) &&
+                        (flag[1] == 'D' || flag[1] == 'U');
+        if (!is_macro) {
+            if (flag_changes_any_layout(flag))
+                vec_push(arena, &flags, flag);
+            continue;
+        }
+        const char *define =
+            text_concat(arena, "-D", flag[2] || i + 1 == all.count ? flag + 2 : all.items[++i]);
+        size_t length = strlen(define);
+        if (flag[1] == 'D')
+            vec_push(arena, &flags, define);
+        else
+            vec_filter(&flags, earlier,
+                       !text_starts(earlier, define) || !strchr("=", earlier[length]));
     }
     return flags;
 }

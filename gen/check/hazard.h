@@ -45,6 +45,22 @@ static inline bool hazard_overrides(const Symbol *winner, const Symbol *loser)
            cxx_name_role(winner->name) == CXX_PLAIN;
 }
 
+// lost-override: two weak defaults that are not one, such as a header would give.
+static inline bool hazard_defaults_differ(const Symbol *first, const Symbol *second,
+                                          Likeness likeness)
+{
+    const Fingerprint *a = first->fingerprint, *b = second->fingerprint;
+    if (!a || !b || !(first->flags & second->flags & SYMBOL_DECLARED_WEAK) ||
+        (a->bytes == b->bytes && a->references == b->references && a->calls == b->calls))
+        return false;
+    if (a->origin && b->origin && a->origin != b->origin)
+        return true;
+    if (a->references == b->references && first->kind != SYMBOL_FUNCTION)
+        return true;
+    return likeness == BUILT_UNOPTIMISED ||
+           (likeness == BUILT_ALIKE && a->references == b->references);
+}
+
 // lost-override: no link fails for want of its definition, so it becomes null unnoticed.
 static inline bool hazard_is_weak_reference(const Symbol *symbol)
 {

@@ -5,16 +5,21 @@
 #include "check/checker.h"
 #include "check/startup.h"
 
-// For two initialisers of one image, or of sibling parts as if they were merged.
-static bool runs_first_merged(const Initializer *a, const Initializer *b)
+static bool is_linked_first(const Initializer *a, const Initializer *b)
 {
-    if (a->priority != b->priority)
-        return a->priority < b->priority;
     bool are_own = a->unit->home == a->node && b->unit->home == b->node;
     if (a->node != b->node)
         return are_own ? a->unit->source->position < b->unit->source->position
                        : a->unit->home == a->node;
     return a->position < b->position;
+}
+
+// For two initialisers of one image, or of sibling parts as if they were merged.
+static bool runs_first_merged(const Initializer *a, const Initializer *b)
+{
+    if (a->priority != b->priority)
+        return a->priority < b->priority;
+    return a->is_reversed ? is_linked_first(b, a) : is_linked_first(a, b);
 }
 
 // Linkers lay out the members of archives in different orders.
@@ -28,6 +33,8 @@ static void report(const Checker *checker, const Dependence *dependence, Level l
 {
     Arena *arena = checker->arena;
     const Initializer *writer = dependence->writer, *reader = dependence->reader;
+    if (level != LEVEL_ERROR && dependence->is_expected)
+        return;
     Finding *finding =
         dependence->definition
             ? findings_add_about(checker->findings, CODE_INIT_ORDER, dependence->definition)
@@ -54,16 +61,17 @@ static void check_siblings(const Checker *checker, const Dependence *dependence)
     const char *first = writer->node->name, *second = reader->node->name;
     if (is_right_merged && !is_right_split)
         report(checker, dependence, LEVEL_ERROR,
-               text_format(arena,
-                           "merged, the order is right; but %s does not depend on %s, so where "
-                           "a part is linked by name it may start first: put the two sources in one part",
-                           second, first));
-    else if (!is_right_merged && is_right_split)
-        report(checker, dependence, LEVEL_ERROR,
                text_format(
                    arena,
-                   "only a part that is linked by name starts in the right order: list %s first",
-                   writer->unit->label));
+                   "merged, the order is right; but %s does not depend on %s, so where "
+                   "a part is linked by name it may start first: put the two sources in one part",
+                   second, first));
+    else if (!is_right_merged && is_right_split)
+        report(
+            checker, dependence, LEVEL_ERROR,
+            text_format(arena,
+                        "only a part that is linked by name starts in the right order: list %s %s",
+                        writer->unit->label, writer->is_reversed ? "last" : "first"));
     else if (!is_right_merged && writer->unit == dependence->holder)
         report(checker, dependence,
                node_depends_on(checker->graph, writer->node, reader->node) ? LEVEL_WARNING
@@ -91,7 +99,10 @@ static void check_dependence(const Checker *checker, const Dependence *dependenc
                units_are_in_two_parts(writer->unit, reader->unit) ? LEVEL_ERROR : LEVEL_WARNING,
                reader->priority < writer->priority
                    ? "the reader has the earlier priority"
-                   : text_format(arena, "the reader comes first on the link line of %s",
+                   : text_format(arena,
+                                 reader->is_reversed
+                                     ? "MinGW runs the last on the link line of %s first"
+                                     : "the reader comes first on the link line of %s",
                                  reader->node->name));
     }
 }
@@ -121,6 +132,14 @@ static void check_priorities(const Checker *checker, const Initializer *early,
 void check_init_order(const Checker *checker)
 {
     Startup startup = startup_analyse(checker->arena, checker->graph);
+    const char *arch =
+        startup.initializers.count > 1 ? startup.initializers.items->unit->object->arch : NULL;
+    if (arch && !strings_contain(STRINGS("x86_64", "aarch64"), arch)) {
+        size_t first = checker->findings->skipped.count;
+        findings_skip(checker->findings, code_table[CODE_INIT_ORDER].name, "%s code is not read",
+                      arch);
+        findings_excuse_skips(checker->findings, first);
+    }
     EACH_REF (dependence, startup.dependences)
         check_dependence(checker, dependence);
     // One initialiser stands for all those of its image that have its priority.

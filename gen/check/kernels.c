@@ -1,8 +1,8 @@
 // Host code launches a GPU kernel through a stub, and each image registers its own kernel under the
 // stub's address. If the loader unifies two stubs, or two inline functions that launch through
 // private ones, one image runs the other's kernel.
-#include "check/advice.h"
 #include "check/checker.h"
+#include "check/load_time.h"
 
 // The flags that choose GPUs, joined. "" if they are not known.
 static const char *architectures_of(Arena *arena, const Unit *unit)
@@ -33,20 +33,9 @@ static void report(const Checker *checker, const Definition *first, const Defini
 {
     Finding *finding = findings_add_about(checker->findings, CODE_DUPLICATE_KERNEL, first);
     finding_add_user(checker->findings, finding, second->node->name, second->unit->label);
-    if (finding->message)
-        return;
-    bool is_stub = first->symbol->flags & SYMBOL_KERNEL;
-    finding->cause =
-        text_concat(checker->arena, is_stub ? "stubs " : "launchers ", second->node->name);
-    finding->message =
-        text_format(checker->arena,
-                    "%s and %s both export the %s %s, so one of them will run the other's kernel",
-                    first->node->name, second->node->name, is_stub ? "launch stub of" : "launcher",
-                    finding->name);
-    finding->help =
-        is_stub
-            ? "hide it: compile with `-static-global-template-stub=true`, or with hidden visibility"
-            : "make it `static` or hidden, or build both for the same architectures";
+    if (!finding->message)
+        load_time_describe_kernel(checker->arena, finding, second->node->name,
+                                  first->symbol->flags & SYMBOL_KERNEL);
 }
 
 void check_kernels(const Checker *checker)

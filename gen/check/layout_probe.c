@@ -47,6 +47,8 @@ typedef struct {
     bool in_record[MOST_NESTING]; // by depth of braces
     size_t depth;
     bool opens_record, is_alias; // of the statement so far
+    bool in_head;                // only words have come since `class`
+    size_t attribute_depth;      // of parentheses, as in `class alignas(8) Tape`
 } Position;
 
 static bool is_in_record(const Position *position)
@@ -56,8 +58,14 @@ static bool is_in_record(const Position *position)
 
 static void advance(Position *position, Token token)
 {
-    if (token_is(token, "struct") || token_is(token, "class") || token_is(token, "union"))
-        position->opens_record = true;
+    if (position->attribute_depth || (position->in_head && token_is(token, "("))) {
+        position->attribute_depth += token_is(token, "(");
+        position->attribute_depth -= token_is(token, ")");
+        return;
+    }
+    bool is_key = token_is(token, "struct") || token_is(token, "class") || token_is(token, "union");
+    position->in_head = is_key || (position->in_head && token.kind == TOKEN_WORD);
+    position->opens_record |= is_key;
     position->is_alias |= token_is(token, "typedef") || token_is(token, "using");
     if (token_is(token, "{") && ++position->depth < MOST_NESTING)
         position->in_record[position->depth] = position->opens_record;
@@ -124,8 +132,6 @@ static bool scan_header(LayoutProbes *probes, File *header)
 
 LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, Findings *findings)
 {
-    if (!model_rules(survey->model)->has_dwarf_objects)
-        return NULL;
     LayoutProbes *probes = NEW(arena, LayoutProbes);
     *probes = (LayoutProbes){arena, survey, .findings = findings};
     bool has_cause = find_uneven_macros(probes);
@@ -182,9 +188,14 @@ static bool compile_probe(Arena *arena, const Model *model, const Source *source
 {
     const Compile *compile = source->compile;
     bool is_gcc = text_equal(model->platform.compiler, "gcc");
-    Strings extra = STRINGS("-w", "-O0", "-g", "-fno-lto", "-fno-eliminate-unused-debug-types",
-                            is_gcc ? "-femit-class-debug-always" : "-fstandalone-debug", "-c",
-                            model_source_path(arena, model, source->path), "-o", output);
+    const char *path = model_source_path(arena, model, source->path);
+    Strings extra =
+        model_rules(model)->has_msvc_rules
+            ? STRINGS("-w", "-Od", "-gdwarf", "-fno-lto", "-fstandalone-debug",
+                      "/clang:-fno-eliminate-unused-debug-types", "-c", "-o", output, "--", path)
+            : STRINGS("-w", "-O0", "-g", "-fno-lto", "-fno-eliminate-unused-debug-types",
+                      is_gcc ? "-femit-class-debug-always" : "-fstandalone-debug", "-c", path, "-o",
+                      output);
     return process_output(arena, compile_command(arena, compile, extra), compile->folder);
 }
 

@@ -155,10 +155,10 @@ static void compare(const Checker *checker, const Crossing *crossing, DebugInfo 
                     DebugInfo *definer)
 {
     EACH (symbol, crossing->symbols) {
-        StructLayouts reached = debug_info_reached(definer, symbol);
+        StructLayouts reached = debug_info_reached(definer, symbol, user);
         EACH (defined, reached) {
             const StructLayout *used = debug_info_record(user, defined->name);
-            if (!used || used->digest.layout == defined->digest.layout)
+            if (used->digest.layout == defined->digest.layout)
                 continue;
             bool shared = false;
             const char *difference = moved_field(checker, crossing, used, defined, &shared);
@@ -231,7 +231,7 @@ static void check_user(Comparison *comparison, const Node *node, const Unit *uni
     EACH_REF (symbol, unit->object->symbols) {
         if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_DEVICE))
             continue;
-        looks_up |= text_equal(symbol->name, "dlsym");
+        looks_up |= strings_contain(STRINGS("dlsym", "GetProcAddress"), symbol->name);
         const Definition *definition = node_resolve(checker->graph, node, symbol->name);
         if (definition)
             add_crossing(&scratch, &crossings, &by_definer,

@@ -140,3 +140,15 @@ void load_time_describe_copy(Arena *arena, Finding *finding, const char *program
         text_format(arena, "link %s with -Bsymbolic-functions instead, or compile %s with -fPIC",
                     finding->image, program);
 }
+
+void load_time_describe_kernel(Arena *arena, Finding *finding, const char *other, bool is_stub)
+{
+    finding->cause = text_concat(arena, is_stub ? "stubs " : "launchers ", other);
+    finding->message = text_format(
+        arena, "%s and %s both export the %s %s, so one of them will run the other's kernel",
+        finding->image, other, is_stub ? "launch stub of" : "launcher", finding->name);
+    finding->help =
+        is_stub
+            ? "hide it: compile with `-static-global-template-stub=true`, or with hidden visibility"
+            : "make it `static` or hidden, or build both for the same architectures";
+}

@@ -23,3 +23,6 @@ void load_time_describe_shadow(Arena *arena, Finding *finding, const char *syste
 
 // For data that `program` copies out of a library that is linked with -Bsymbolic.
 void load_time_describe_copy(Arena *arena, Finding *finding, const char *program);
+
+// For a kernel's stub, or else its launcher, that `other` exports too.
+void load_time_describe_kernel(Arena *arena, Finding *finding, const char *other, bool is_stub);

@@ -22,6 +22,12 @@ typedef struct {
     size_t placed;
 } Judge;
 
+// Weak defaults are meant to differ.
+static bool is_inline(const Symbol *symbol)
+{
+    return symbol->fingerprint && !(symbol->flags & SYMBOL_DECLARED_WEAK);
+}
+
 static const Compile *compile_of(Copy copy)
 {
     return copy.unit->source ? copy.unit->source->compile : NULL;
@@ -151,7 +157,7 @@ static void check_image(Judge *judge, const Node *node)
     Map winners = {0};
     EACH (unit, node->units) {
         EACH_REF (symbol, unit->object->symbols) {
-            if (!symbol->fingerprint)
+            if (!is_inline(symbol))
                 continue;
             Copy copy = {node, unit, symbol};
             Copy **winner = (Copy **)map_slot(&scratch, &winners, symbol->name);
@@ -194,11 +200,11 @@ static void check_library(Judge *judge, const Node *library)
 {
     bool is_split = library->image->target->images.count > 1;
     EACH (definition, library->definitions) {
-        if (!definition->symbol->fingerprint || (!is_split && definition->exposure != EXPORTED))
+        if (!is_inline(definition->symbol) || (!is_split && definition->exposure != EXPORTED))
             continue;
         for (const Definition *other = definition->name->definitions; other != definition;
              other = other->next)
-            if (other->symbol->fingerprint && node_is_linked(other->node))
+            if (is_inline(other->symbol) && node_is_linked(other->node))
                 compare_images(judge, definition, other);
     }
 }

@@ -119,6 +119,44 @@ static void check_replacement(const Checker *checker, const Definition *winner)
     }
 }
 
+// Of several weak defaults, the merged link keeps the first.
+static bool is_first_default(const Definition *winner)
+{
+    for (const Definition *at = winner->name->definitions; at; at = at->next)
+        if (nodes_are_siblings(winner->node, at->node) && is_own(at) &&
+            (at->symbol->binding == BINDING_STRONG ||
+             at->unit->source->position < winner->unit->source->position))
+            return false;
+    return true;
+}
+
+static CodeGeneration generation_of(const CodeGeneration *generations, const Definition *definition)
+{
+    const Compile *compile = definition->unit->source->compile;
+    return compile ? generations[compile->index] : (CodeGeneration){0};
+}
+
+static void check_defaults(const Checker *checker, const CodeGeneration *generations,
+                           const Definition *winner)
+{
+    if (winner->node->image->target->images.count < 2 || !is_first_default(winner))
+        return;
+    for (const Definition *loser = winner->name->definitions; loser; loser = loser->next) {
+        if (!nodes_are_siblings(winner->node, loser->node) || !is_own(loser) ||
+            !((loser->flags & SYMBOL_REFERENCED) || loser->exposure == EXPORTED) ||
+            !hazard_defaults_differ(
+                winner->symbol, loser->symbol,
+                likeness_of(generation_of(generations, winner), generation_of(generations, loser))))
+            continue;
+        const char *reason = obstacle(checker, winner, loser);
+        if (reason)
+            report_override(checker, winner, loser,
+                            text_concat(checker->arena,
+                                        "both are weak, and the merged link keeps the first; but ",
+                                        reason));
+    }
+}
+
 // Whether the loader will bind a weak reference to this definition.
 static bool is_found(const Checker *checker, const Import *import, const Definition *definition)
 {
@@ -172,6 +210,7 @@ static void check_weak_reference(const Checker *checker, const Import *import)
 
 void check_overrides(const Checker *checker)
 {
+    const CodeGeneration *generations = likeness_describe(checker->arena, checker->graph->model);
     EACH (node, checker->graph->nodes) {
         if (node->is_archive)
             continue;
@@ -179,6 +218,9 @@ void check_overrides(const Checker *checker)
             if (definition->symbol->binding == BINDING_STRONG && is_own(definition) &&
                 !definition->name->on_device && !(definition->flags & SYMBOL_SYNTHETIC))
                 check_replacement(checker, definition);
+        EACH (definition, node->definitions)
+            if ((definition->symbol->flags & SYMBOL_DECLARED_WEAK) && is_own(definition))
+                check_defaults(checker, generations, definition);
         EACH (import, node->imports)
             if (import->optional && import->uses.count && node->links_are_whole &&
                 !vec_any(import->uses, use, !hazard_is_weak_reference(use.symbol)))

@@ -3,6 +3,7 @@
 
 enum {
     MOST_NAMED = 7,
+    MOST_REASONS = 10,
     FEWEST_ALIKE = 5, // this many that differ only in their symbol are taken to have one cause
 };
 
@@ -93,6 +94,36 @@ static Group *join_group(const Findings *findings, Map *groups, const Finding *f
     return group;
 }
 
+// Checks with one reason share a line, and the reasons of one check share a heading.
+static void print_skips(Buffer *out, const Findings *findings, Palette palette)
+{
+    Arena *arena = findings->arena;
+    Strings reasons = {0}, headings = {0};
+    Map checks = {0}, by_heading = {0};
+    EACH (skip, findings->skipped) {
+        Strings *own = MAP_VALUE(arena, &checks, skip.reason, Strings);
+        if (!own->count)
+            vec_push(arena, &reasons, skip.reason);
+        vec_push(arena, own, skip.check);
+    }
+    EACH (reason, reasons) {
+        const char *heading = strings_list(arena, *(Strings *)map_get(&checks, reason), MOST_NAMED);
+        Strings *own = MAP_VALUE(arena, &by_heading, heading, Strings);
+        strings_add(arena, &headings, heading);
+        vec_push(arena, own, reason);
+    }
+    EACH (heading, headings) {
+        Strings own = *(Strings *)map_get(&by_heading, heading);
+        buffer_printf(out, "%sskipped%s %s:", palette.warning, palette.reset, heading);
+        for (size_t i = 0; i < own.count && i < MOST_REASONS; i++)
+            buffer_printf(out, "%s%s", own.count > 1 ? "\n  " : " ", own.items[i]);
+        if (own.count > MOST_REASONS)
+            buffer_printf(out, "\n  ... and %zu more; `--format json` lists them all",
+                          own.count - MOST_REASONS);
+        buffer_add_char(out, '\n');
+    }
+}
+
 void findings_print_text(Buffer *out, const Findings *findings, Palette palette)
 {
     Arena *arena = findings->arena;
@@ -117,7 +148,5 @@ void findings_print_text(Buffer *out, const Findings *findings, Palette palette)
             print_entry(out, groups[i] ? *groups[i] : (Group){&finding, 1, 0},
                         finding_help(findings, finding), palette);
     }
-    EACH (skip, findings->skipped)
-        buffer_printf(out, "%sskipped%s %s: %s\n", palette.warning, palette.reset, skip.check,
-                      skip.reason);
+    print_skips(out, findings, palette);
 }

@@ -1,4 +1,4 @@
-// __start_NAME and __stop_NAME bracket the section NAME of one image only.
+// A linker gathers a section image by image, so the marks at its ends bracket one image's entries.
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/hazard.h"
@@ -6,22 +6,42 @@
 
 enum { MOST_SOURCES = 6 };
 
-static bool walks(const Name *start, const Node *node)
+typedef struct {
+    const Node *node;
+    const Unit *unit;
+    const char *section;
+    bool is_imported; // the loader may take the marks from the program
+} Walk;
+
+typedef VEC(Walk) Walks;
+
+static void add_walks(Arena *arena, const Node *node, bool has_flat_namespace, Walks *walks)
 {
-    for (const Import *import = start->imports; import; import = import->next)
-        if (import->node == node)
-            return true;
-    return false;
+    EACH (import, node->imports) {
+        const char *section = synthetic_bracketed_section(import->name->text);
+        if (section && import->uses.count)
+            vec_push(arena, walks,
+                     (Walk){node, import->uses.items->unit, section,
+                            has_flat_namespace &&
+                                !(import->uses.items->symbol->flags & SYMBOL_INTERNAL)});
+    }
+    EACH (unit, node->units)
+        EACH (section, unit->object->bracketed)
+            vec_push(arena, walks, (Walk){node, unit, section, false});
 }
 
 // Another library that walks its own entries keeps a list of its own, and means to.
-static void check_entries(const Checker *checker, const Import *walk, const char *section,
-                          const Node *holder)
+static void check_entries(const Checker *checker, Walks walks, const Walk *walk, const Node *holder)
 {
     Arena *arena = checker->arena;
+    const char *section = walk->section;
     bool is_sibling = nodes_are_siblings(walk->node, holder);
     if (!is_sibling &&
-        (!nodes_load_together(checker->reach, walk->node, holder) || walks(walk->name, holder)))
+        (!nodes_load_together(checker->reach, walk->node, holder) ||
+         vec_any(walks, own, own.node == holder && text_equal(own.section, section))))
+        return;
+    if (walk->is_imported && node_is_program(holder) &&
+        !vec_any(walk->node->units, unit, strings_contain(unit->object->gathered, section)))
         return;
     Strings sources = {0};
     EACH (unit, holder->units)
@@ -30,7 +50,7 @@ static void check_entries(const Checker *checker, const Import *walk, const char
     if (!sources.count)
         return;
     Finding *finding = findings_add(checker->findings, CODE_SPLIT_SECTION, section, holder->name);
-    finding_add_import(checker->findings, finding, walk);
+    finding_add_user(checker->findings, finding, walk->node->name, walk->unit->label);
     finding->level = is_sibling ? LEVEL_ERROR : finding->level;
     if (finding->message)
         return;
@@ -46,14 +66,18 @@ static void check_entries(const Checker *checker, const Import *walk, const char
 
 void check_sections(const Checker *checker)
 {
-    EACH (node, checker->graph->nodes) {
-        EACH (import, node->imports) {
-            const char *section = synthetic_bracketed_section(import->name->text);
-            if (!section || node->is_archive || !hazard_is_users_section(section))
-                continue;
-            for (size_t i = 0; i < checker->graph->nodes.count; i++)
-                if (node_is_linked(checker->graph->nodes.items[i]))
-                    check_entries(checker, import, section, checker->graph->nodes.items[i]);
-        }
-    }
+    Walks walks = {0};
+    EACH (node, checker->graph->nodes)
+        if (!node->is_archive)
+            add_walks(checker->arena, node, checker->rules->has_flat_namespace, &walks);
+    // A header may put the same walk in every object.
+    Map seen = {0};
+    vec_filter(&walks, walk,
+               hazard_is_users_section(walk.section) &&
+                   map_add(checker->arena, &seen,
+                           text_format(checker->arena, "%zu %s", walk.node->index, walk.section)));
+    EACH_REF (walk, walks)
+        EACH (holder, checker->graph->nodes)
+            if (node_is_linked(holder))
+                check_entries(checker, walks, walk, holder);
 }

@@ -97,7 +97,7 @@ static Variable *variable_of(Analysis *analysis, Arena *scratch, const Frame *fr
     Variable *variable = map_get(&analysis->by_key, key);
     if (!variable) {
         variable = NEW(analysis->arena, Variable);
-        variable->identity = (Dependence){NULL, NULL, effect->name, holder, definition};
+        variable->identity = (Dependence){.variable = effect->name, holder, definition};
         map_put(analysis->arena, &analysis->by_key, text_copy(analysis->arena, key), variable);
         vec_push(analysis->arena, &analysis->variables, variable);
     }
@@ -133,9 +133,12 @@ static void walk(Analysis *analysis, const Initializer *initializer)
                 continue;
             if (effect->kind != EFFECT_CALL) {
                 Variable *variable = variable_of(analysis, &scratch, &frame, effect);
-                if (variable)
-                    note_access(analysis->arena, &variable->accesses, initializer, effect->kind,
-                                frame.is_certain && effect->is_certain);
+                if (!variable)
+                    continue;
+                bool is_certain = frame.is_certain && effect->is_certain;
+                note_access(analysis->arena, &variable->accesses, initializer, effect->kind,
+                            is_certain);
+                vec_last(variable->accesses).reads_untested |= is_certain && !effect->is_tested;
                 continue;
             }
             Frame callee = enter(analysis, frame, effect);
@@ -170,6 +173,7 @@ static const Access *find_writer(const Variable *variable)
 static Initializers list_initializers(Arena *arena, const Graph *graph)
 {
     Initializers all = {0};
+    bool is_reversed = model_rules(graph->model)->starts_last_first;
     EACH (node, graph->nodes) {
         for (size_t i = 0; !node->is_archive && i < node->units.count; i++) {
             const Unit *unit = node->units.items[i];
@@ -178,7 +182,8 @@ static Initializers list_initializers(Arena *arena, const Graph *graph)
                 Initializers own = {first < all.count ? &all.items[first] : NULL, all.count - first,
                                     0};
                 if (routine->priority && !vec_any(own, other, other.priority == routine->priority))
-                    vec_push(arena, &all, (Initializer){node, unit, routine->priority, i});
+                    vec_push(arena, &all,
+                             (Initializer){node, unit, routine->priority, i, is_reversed});
             }
         }
     }
@@ -199,6 +204,9 @@ static Startup analyse(Analysis *analysis)
             vec_push(arena, &startup.dependences, variable->identity);
             vec_last(startup.dependences).writer = writer->by;
             vec_last(startup.dependences).reader = access->by;
+            // An optimiser makes a private flag's assignment look like its construction.
+            vec_last(startup.dependences).is_expected =
+                !access->reads_untested && (!writer->constructs || !variable->identity.definition);
         }
     }
     return startup;
@@ -328,7 +336,7 @@ Sharing startup_find_sharing(Arena *arena, const Graph *graph)
     EACH (node, graph->nodes) {
         EACH (unit, node->units) {
             Initializer *finalizer = NEW(arena, Initializer);
-            *finalizer = (Initializer){node, unit, 0, unit->position};
+            *finalizer = (Initializer){node, unit, .position = unit->position};
             share_routines(&start, &finish, finalizer);
         }
     }

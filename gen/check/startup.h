@@ -11,7 +11,8 @@ typedef struct {
     const Node *node;
     const Unit *unit;
     unsigned priority;
-    size_t position; // of the unit in the node
+    size_t position;  // of the unit in the node
+    bool is_reversed; // the later in a link runs first
 } Initializer;
 
 typedef VEC(Initializer) Initializers;
@@ -21,6 +22,7 @@ typedef struct {
     const char *variable;         // mangled
     const Unit *holder;           // the unit that defines it
     const Definition *definition; // NULL if it is private to that unit
+    bool is_expected;             // the reader tests it, as one does a flag or a cache
 } Dependence;
 
 typedef struct {
@@ -33,7 +35,7 @@ Startup startup_analyse(Arena *arena, const Graph *graph);
 // All that one initialiser does to one variable.
 typedef struct {
     const Initializer *by;
-    bool reads, surely_reads, writes, constructs;
+    bool reads, surely_reads, reads_untested, writes, constructs;
 } Access;
 
 typedef VEC(Access) Accesses;

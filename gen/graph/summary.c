@@ -27,6 +27,7 @@ static void code_routine(Codec *codec, Routine *routine)
         CODEC_NUMBER(codec, effect->kind);
         CODEC_NUMBER(codec, effect->is_local);
         CODEC_NUMBER(codec, effect->is_certain);
+        CODEC_NUMBER(codec, effect->is_tested);
         codec->failed |= !effect->name;
     }
     codec->failed |= !routine->name;
@@ -91,6 +92,7 @@ static void code_object(Codec *codec, Object *object)
     CODEC_NUMBER(codec, object->has_lto_code);
     codec_text(codec, &object->non_pic);
     codec_strings(codec, &object->gathered);
+    codec_strings(codec, &object->bracketed);
     codec_text(codec, &object->arch);
     codec_text(codec, &object->unread);
     code_behaviour(codec, &object->behaviour);
@@ -100,7 +102,7 @@ static void code_object(Codec *codec, Object *object)
 
 void summary_code(Codec *codec, Objects *objects)
 {
-    codec_signature(codec, "cleave summary 4");
+    codec_signature(codec, "cleave summary 5");
     CODEC_LENGTH(codec, *objects);
     EACH_REF (object, *objects)
         code_object(codec, object);

@@ -196,3 +196,17 @@ size_t binary_count_exports(const Binary *binary)
                                                             : binary_is_own_export(symbol);
     return count;
 }
+
+// That takes a second, fuller reading.
+bool binary_hides(Arena *arena, Binary *binary, const char *name)
+{
+    if (!binary->hidden) {
+        binary->hidden = NEW(arena, Map);
+        Objects objects = {0};
+        if (object_read_with(arena, binary->path, (ReadOptions){.arch = binary->arch}, &objects,
+                             &(Diags){.arena = arena}))
+            EACH (hidden, objects.items->unexported)
+                map_add(arena, binary->hidden, hidden);
+    }
+    return map_get(binary->hidden, name) != NULL;
+}

@@ -27,6 +27,7 @@ struct Binary {
     bool is_system;         // found in the loader's own folders
     Map exports;            // filled on first use
     bool has_index;
+    Map *hidden; // likewise
 };
 
 // Reads the files, each once under whatever names it is given. A linker script stands for the files
@@ -52,6 +53,9 @@ bool binary_is_compatible(const Binary *a, const Binary *b);
 // What an image exports under a name, or under `#12` for a DLL's twelfth. No loader finds an
 // umbrella's placeholders, so it has nothing.
 const VersionedExport *binary_exports(Arena *arena, Binary *binary, const char *name);
+
+// Whether an image defines the name and keeps it to itself. One that was stripped does not show.
+bool binary_hides(Arena *arena, Binary *binary, const char *name);
 
 // Whether a symbol is an export that some source declares.
 bool binary_is_own_export(const Symbol *symbol);

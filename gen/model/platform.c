@@ -16,7 +16,6 @@ static const PlatformRules elf = {
     .exports_thread_data = true,
     .has_code_models = true,
     .entry_points = "main _start",
-    .has_dwarf_objects = true,
     .list_undefined = GNU_LIST_UNDEFINED,
     .hidden_mention_hides = true,
     .has_version_scripts = true,
@@ -52,8 +51,11 @@ static const PlatformRules macho = {
     .entry_points = "main wmain WinMain wWinMain WinMain@16 wWinMain@16 mainCRTStartup",          \
     .ignores_case = true
 
-static const PlatformRules mingw = {WINDOWS_RULES, .cxx_runtime = "stdc++",
-                                    .has_default_main = true, .list_undefined = GNU_LIST_UNDEFINED,
+static const PlatformRules mingw = {WINDOWS_RULES,
+                                    .cxx_runtime = "stdc++",
+                                    .has_default_main = true,
+                                    .starts_last_first = true,
+                                    .list_undefined = GNU_LIST_UNDEFINED,
                                     .auto_exports = true};
 static const PlatformRules msvc = {WINDOWS_RULES, .has_msvc_rules = true,
                                    .list_undefined = "/force /errorlimit:0 /demangle:no",

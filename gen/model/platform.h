@@ -29,9 +29,8 @@ typedef struct {
     // Compiling
     bool needs_dllimport; // a user must know that a name is imported, so macros have two forms
     bool exports_thread_data;
-    bool has_code_models;   // -mcmodel can move data out of the reach of short relocations
-    bool has_dwarf_objects; // their debug information can be read
-    bool has_msvc_rules;    // its command lines and its C++ are Microsoft's
+    bool has_code_models; // -mcmodel can move data out of the reach of short relocations
+    bool has_msvc_rules;  // its command lines and its C++ are Microsoft's
 
     // Linking
     bool hidden_mention_hides; // one hidden definition or reference hides a name in its image
@@ -50,6 +49,7 @@ typedef struct {
     bool has_flat_namespace; // an import is sought in all that is loaded, not in one named library
     bool has_filters;        // a library can hand every search for a name to others: DT_AUXILIARY
     bool unifies_data;       // the images of a process share one copy of what several export
+    bool starts_last_first;  // an image's initialisers run against the order of its link
     bool compares_types_by_name;
     bool ignores_case; // in the names of libraries
 } PlatformRules;

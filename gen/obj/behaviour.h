@@ -37,6 +37,7 @@ typedef struct {
     EffectKind kind;
     bool is_local;   // the name is private to the object
     bool is_certain; // no branch leads round it
+    bool is_tested;  // what is read goes straight into a condition
 } Effect;
 
 // An initialiser that asks for no priority runs after those with the last that can be asked for.

@@ -14,6 +14,18 @@ Layout layout_make(const Reading *reading, size_t sections, size_t labels)
     return layout;
 }
 
+// Priorities up to 100 are kept for the implementation: sanitizers and coverage use them.
+unsigned layout_priority(const char *section, const char *array, const char *older)
+{
+    enum { LAST_RESERVED = 100 };
+    const char *up = text_after(section, array), *suffix = up ? up : text_after(section, older);
+    if (!suffix || *suffix != '.')
+        return suffix && !*suffix ? PRIORITY_DEFAULT : 0;
+    unsigned long number = strtoul(suffix + 1, NULL, 10),
+                  priority = up ? number : PRIORITY_LAST - number;
+    return priority > LAST_RESERVED && priority <= PRIORITY_LAST ? (unsigned)priority : 0;
+}
+
 const Label *layout_label(const Layout *layout, const Reference *reference)
 {
     static const Label blank = {.symbol = NOT_LISTED};

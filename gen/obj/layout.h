@@ -45,6 +45,10 @@ typedef struct {
 // A layout with that many blank labels and sections, section 0 included.
 Layout layout_make(const Reading *reading, size_t sections, size_t labels);
 
+// 0 unless the section is one of those two lists of the user's functions; the older one counts
+// downwards.
+unsigned layout_priority(const char *section, const char *array, const char *older);
+
 // The label that a reference is relative to. A blank one if the file is damaged.
 const Label *layout_label(const Layout *layout, const Reference *reference);
 

@@ -105,6 +105,7 @@ typedef struct {
     bool has_opaque_assembly; // may define more than it lists, as GCC's LTO objects can
     const char *non_pic;      // why it cannot go into a shared library, or NULL
     Strings gathered;         // its sections that mean something only together with their namesakes
+    Strings bracketed;        // those that it walks by marks of its own, and not by the linker's
     bool has_lto_code;        // with machine code beside it, or not
     Bytes bytes;              // only if it was read with `borrows`
     const char *soname;

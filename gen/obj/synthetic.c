@@ -45,8 +45,11 @@ bool synthetic_name(const char *name)
 
 const char *synthetic_bracketed_section(const char *name)
 {
-    const char *section = text_after(name, "__start_");
-    return section ? section : text_after(name, "__stop_");
+    Strings marks = STRINGS("__start_", "__stop_", "section$start$", "section$end$");
+    EACH (mark, marks)
+        if (text_starts(name, mark))
+            return name + strlen(mark);
+    return NULL;
 }
 
 Strings synthetic_section_brackets(Arena *arena, const char *section)

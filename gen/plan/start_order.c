@@ -14,7 +14,8 @@ static int compare_turns(const Initializer *a, const Initializer *b)
 {
     if (a->priority != b->priority)
         return a->priority < b->priority ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    int order = (a->position > b->position) - (a->position < b->position);
+    return a->is_reversed ? -order : order;
 }
 
 static int compare_initializers(const void *a, const void *b)

@@ -60,7 +60,7 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
     size_t from =
         is_class || file->used > declaration->name_offset ? declaration->start : file->used;
     // A class may have its macro from a declaration just ahead of it.
-    size_t ahead = file->used < from ? file->used : from;
+    size_t ahead = file->used < declaration->start ? file->used : declaration->start;
     const Mark *mark =
         mark_by_attribute(reader, cursor, file, ahead, &declaration->sets_visibility);
     if (!mark)

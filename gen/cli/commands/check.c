@@ -19,7 +19,7 @@ static Status run(Invocation *invocation)
     if (!result.graph)
         return compiled;
     if (compiled != STATUS_OK && result.graph->is_complete)
-        findings_skip(&result.findings, "all checks",
+        findings_skip(&result.findings, "changed sources",
                       "the build failed, so some objects may be out of date");
 
     size_t read = 0;

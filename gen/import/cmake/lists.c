@@ -1,6 +1,9 @@
 #include "import/cmake/lists.h"
 
+#include <regex.h>
+
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/path.h"
 #include "import/cmake/script.h"
 
@@ -52,18 +55,70 @@ Place lists_find_target(Arena *arena, const BuildTree *tree, const CmakeTarget *
     return (Place){(*lists)->path, find_line((*lists)->calls, target)};
 }
 
-// file(INSTALL DESTINATION "..." TYPE FILE FILES "/geo/a.h" "/geo/b.h")
+// CMake turns each PATTERN into a REGEX, which is tried on whole paths.
+typedef struct {
+    regex_t regex;
+    bool excludes;
+} Rule;
+
+typedef struct {
+    VEC(Rule *) rules;
+    bool must_match;
+} Filter;
+
+static void free_regex(void *regex)
+{
+    regfree(regex);
+}
+
+// Links to folders are installed as links.
+static void add_filtered(Arena *arena, const Filter *filter, const char *folder, Strings *installed)
+{
+    Folder listing = folder_list(arena, folder, NULL);
+    EACH (entry, listing.entries) {
+        const char *path = path_join(arena, folder, entry.name);
+        bool matches = false, is_excluded = false;
+        EACH (rule, filter->rules) {
+            bool fits = regexec(&rule->regex, path, 0, NULL, 0) == 0;
+            matches |= fits;
+            is_excluded |= fits && rule->excludes;
+        }
+        if (!is_excluded && entry.kind == ENTRY_FOLDER && !entry.is_link)
+            add_filtered(arena, filter, path, installed);
+        else if (!is_excluded && entry.kind != ENTRY_FOLDER && (matches || !filter->must_match))
+            vec_push(arena, installed, path);
+    }
+}
+
+// file(INSTALL DESTINATION "..." TYPE DIRECTORY FILES "/geo/api/" REGEX "/private$" EXCLUDE)
 static void add_installed(Arena *arena, Strings words, Strings *installed)
 {
     if (!strings_contain(words, "INSTALL") ||
         !(strings_contain(words, "FILE") || strings_contain(words, "DIRECTORY")))
         return;
-    bool is_listing = false;
+    Strings paths = {0};
+    Filter filter = {.must_match = strings_contain(words, "FILES_MATCHING")};
+    Rule *rule = NULL;
+    const char *keyword = "";
     EACH (word, words) {
-        if (is_listing && path_is_absolute(word))
-            vec_push(arena, installed, path_join(arena, "/", word));
+        if (text_equal(keyword, "FILES") && path_is_absolute(word)) {
+            vec_push(arena, &paths, path_join(arena, "/", word));
+            continue;
+        }
+        if (text_equal(keyword, "REGEX") &&
+            regcomp(&(rule = NEW(arena, Rule))->regex, word, REG_EXTENDED | REG_NOSUB) == 0) {
+            arena_defer(arena, free_regex, &rule->regex);
+            vec_push(arena, &filter.rules, rule);
+        } else if (rule && text_equal(word, "EXCLUDE")) {
+            rule->excludes = true;
+        }
+        keyword = word;
+    }
+    EACH (path, paths) {
+        if (filter.rules.count)
+            add_filtered(arena, &filter, path, installed);
         else
-            is_listing = text_equal(word, "FILES");
+            vec_push(arena, installed, path);
     }
 }
 

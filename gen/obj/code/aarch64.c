@@ -73,6 +73,8 @@ static void describe_arithmetic(uint32_t word, Instruction *out)
     } else if ((word & 0xffe0ffe0) == 0xaa0003e0) { // mov
         out->operation = OPERATION_MOVE;
         out->source = field(word, 16, 5);
+    } else if ((word & 0x3fe00000) == 0x1a800000) { // csel and its kin
+        out->selects = true;
     } else if ((word & 0xffe0fc1f) == 0xeb00001f) { // cmp
         out->operation = OPERATION_COMPARE;
         out->source = field(word, 5, 5);

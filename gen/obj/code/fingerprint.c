@@ -84,21 +84,46 @@ static Fingerprint take_fingerprint(Arena *arena, Layout *layout, const Label *l
                          hash_calls(arena, trace), .extension = trace.extension};
 }
 
-// Each such copy starts a section of its own, except on Mach-O.
+// A weak default shares its section, so it ends in padding, and how far it is from a static
+// function that it calls is no part of it.
+static Fingerprint take_default(Arena *arena, Layout *layout, const Label *label)
+{
+    CodeTrace trace = trace_function(arena, layout, label);
+    View bytes = layout->sections.items[label->section].bytes;
+    Buffer contents = {.arena = arena}, names = {.arena = arena};
+    if (view_holds(bytes, label->offset, label->size) &&
+        !vec_any(trace.touches, touch, touch.kind == TOUCH_CALL && touch.label->is_local))
+        buffer_add_bytes(&contents, bytes.data + label->offset, label->size);
+    References references = layout_references(layout, label->section, label->offset, label->size);
+    EACH_REF (reference, references) {
+        const Label *target = layout_label(layout, reference);
+        buffer_printf(&names, "%s ", target->name && !target->is_local ? target->name : "");
+        if (reference->offset - label->offset + PATCH_SIZE <= contents.size)
+            memset(contents.data + (reference->offset - label->offset), 0, PATCH_SIZE);
+    }
+    while (contents.size && strchr("\x90\xcc", contents.data[contents.size - 1]))
+        contents.size--;
+    return (Fingerprint){hash_of(contents.data, contents.size), hash_of(names.data, names.size),
+                         .calls = hash_calls(arena, trace)};
+}
+
+// Each inline copy starts a section of its own, except on Mach-O.
 void layout_take_fingerprints(Layout *layout)
 {
     const Reading *reading = layout->reading;
     EACH_REF (label, layout->labels) {
-        if (label->symbol == NOT_LISTED || !label->section || label->offset ||
+        if (label->symbol == NOT_LISTED || !label->section ||
             reading->object->format == FORMAT_MACHO)
             continue;
         Symbol *symbol = &reading->object->symbols.items[label->symbol];
+        bool is_default = symbol->flags & SYMBOL_DECLARED_WEAK;
         if (symbol->binding != BINDING_WEAK || cxx_name_role(symbol->name) != CXX_PLAIN ||
-            symbol->flags & (SYMBOL_DECLARED_WEAK | SYMBOL_SYNTHETIC))
+            (symbol->flags & SYMBOL_SYNTHETIC) || (label->offset && !is_default))
             continue;
         Arena scratch = {0};
         symbol->fingerprint = NEW(reading->arena, Fingerprint);
-        *symbol->fingerprint = take_fingerprint(&scratch, layout, label);
+        *symbol->fingerprint =
+            (is_default ? take_default : take_fingerprint)(&scratch, layout, label);
         arena_free(&scratch);
     }
 }

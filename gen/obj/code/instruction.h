@@ -28,6 +28,7 @@ typedef struct {
     bool is_direct;                  // a jump or call that holds its own distance
     bool is_relative;                // the memory operand counts from the end of the instruction
     bool reads, writes;              // memory
+    bool selects;                    // its result depends on a condition, as for cmov
     Extension extension;
 } Instruction;
 

@@ -133,7 +133,7 @@ static void describe(Collector *collector, size_t index)
         const Label *label = touch->label;
         // Glue branches over its whole body, and over what a guard protects.
         Effect effect = {label->name, EFFECT_CONSTRUCT, label->is_local,
-                         touch->is_certain || in_glue};
+                         touch->is_certain || in_glue, touch->is_tested};
         bool constructs = in_glue && label->section && touch->kind <= TOUCH_PASS &&
                           map_add(&scratch, &touched, label->name) && is_variable(layout, label) &&
                           is_construction(&scratch, trace, touch);

@@ -31,6 +31,7 @@ typedef struct {
     const Label *function;
     Address registers[REGISTER_COUNT + 1]; // NO_REGISTER's is never known
     uint64_t at, uncertain_until;          // offsets in the section
+    size_t steps;
     CodeTrace trace;
 } Tracer;
 
@@ -48,7 +49,7 @@ static Touch *touch(Tracer *tracer, TouchKind kind, Address address)
     uint64_t offset = layout_label(tracer->layout, &address.place)->offset + address.place.addend;
     vec_push(tracer->arena, &tracer->trace.touches,
              (Touch){kind, label, offset == label->offset, tracer->at >= tracer->uncertain_until,
-                     .callee = NULL});
+                     .step = tracer->steps});
     return &vec_last(tracer->trace.touches);
 }
 
@@ -163,6 +164,17 @@ static void follow_data(Tracer *tracer, const Instruction *step, const Reference
         hold(tracer, step->target, step->operation == OPERATION_MOVE ? value : (Address){0});
 }
 
+static void mark_tested(Tracer *tracer)
+{
+    enum { FURTHEST = 4 };
+    for (size_t i = tracer->trace.touches.count; i--;) {
+        Touch *recent = &tracer->trace.touches.items[i];
+        if (recent->kind == TOUCH_CALL || tracer->steps - recent->step > FURTHEST)
+            break;
+        recent->is_tested = true;
+    }
+}
+
 static const Convention *convention_of(const Object *object)
 {
     if (text_equal(object->arch, "x86_64"))
@@ -191,6 +203,8 @@ CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
         const Reference *patch = NULL;
         for (; next < patches.count && patches.items[next].offset < tracer.at + step.size; next++)
             patch = patch ? patch : &patches.items[next];
+        if (step.selects || step.operation == OPERATION_BRANCH)
+            mark_tested(&tracer);
         if (step.operation < OPERATION_CALL)
             follow_data(&tracer, &step, patch);
         else if (step.operation != OPERATION_PADDING)
@@ -198,6 +212,7 @@ CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
         if (step.extension > tracer.trace.extension)
             tracer.trace.extension = step.extension;
         tracer.at += step.size;
+        tracer.steps++;
     }
     return tracer.trace;
 }

@@ -25,6 +25,8 @@ typedef struct {
     bool is_certain;     // no branch leads round it
     const Label *callee; // of TOUCH_PASS
     unsigned argument;   // likewise; 0 also for the place of a result
+    size_t step;         // how many instructions come before it
+    bool is_tested;      // a condition follows closely, and may be about it
 } Touch;
 
 typedef struct {

@@ -215,6 +215,7 @@ static void describe_operands(Decoder *decoder)
         !decoder->map || is_within(opcode, 0x140, 0x14f) || is_within(opcode, 0x190, 0x1c1);
     out->reads = decoder->has_memory && !stores && opcode != 0x8d;
     out->writes = decoder->has_memory && changes;
+    out->selects = is_within(opcode, 0x140, 0x14f);
     if (opcode == 0x39 || opcode == 0x3b || (opcode == 0x81 && (decoder->reg & 7) == 7)) {
         out->operation = OPERATION_COMPARE;
         out->source = decoder->rm;

@@ -2,6 +2,7 @@
 #include "obj/coff/coff.h"
 
 #include "base/map.h"
+#include "obj/dwarf/debug_info.h"
 #include "obj/layout.h"
 #include "obj/lto/lto.h"
 
@@ -136,18 +137,55 @@ static void find_bonds(const CoffFile *file, const Layout *layout)
     }
 }
 
+// The linker sorts `list$a`, `list$m` and `list$z`, so a file with two of them marks the ends.
+static void find_brackets(const CoffFile *file)
+{
+    const Reading *reading = file->reading;
+    Map firsts = {0};
+    EACH_REF (section, file->sections) {
+        const char *list = coff_gathered_name(reading->arena, section);
+        const char **first = list ? (const char **)map_slot(reading->scratch, &firsts, list) : NULL;
+        if (first && !*first)
+            *first = section->name;
+        else if (first && !text_equal(*first, section->name) && !(section->flags & COFF_COMDAT))
+            strings_add(reading->arena, &reading->object->bracketed, list);
+    }
+}
+
 static void read_references(const CoffFile *file, Layout *layout)
 {
     for (size_t i = 1; i < file->sections.count; i++) {
         const CoffSection *source = &file->sections.items[i];
         Section *section = &layout->sections.items[i];
-        *section = (Section){role_of(source), source->bytes, .size = source->size};
+        *section = (Section){role_of(source), source->bytes, .size = source->size,
+                             .priority = layout_priority(source->name, ".CRT$XCU", ".ctors"),
+                             .lists_finalizers = text_starts(source->name, ".dtors")};
         size_t count = section->role ? view_count(source->relocations, COFF_RELOCATION_SIZE) : 0;
         for (size_t j = 0; j < count; j++) {
             View entry = view_record(source->relocations, j, COFF_RELOCATION_SIZE);
             vec_push(file->reading->scratch, &section->references,
                      (Reference){view_u32(entry, 0), view_u32(entry, 4),
                                  addend_of(file, section, entry), false});
+        }
+    }
+}
+
+// Code finds another file's variable in an import slot, or in MinGW's `.refptr.NAME`.
+static void see_through_slots(const Layout *layout)
+{
+    const Symbol *symbols = layout->reading->object->symbols.items;
+    EACH_REF (section, layout->sections) {
+        for (size_t i = 0; section->role == ROLE_CODE && i < section->references.count; i++) {
+            Reference *reference = &section->references.items[i];
+            const Label *label = layout_label(layout, reference);
+            References held = layout->sections.items[label->section].references;
+            bool is_pointer =
+                label->name && text_starts(label->name, ".refptr.") && held.count == 1;
+            if (is_pointer)
+                reference->label = held.items->label;
+            reference->is_indirect =
+                is_pointer ||
+                (label->symbol != NOT_LISTED && symbols[label->symbol].flags & SYMBOL_DLLIMPORT);
         }
     }
 }
@@ -196,8 +234,12 @@ bool coff_read(const Reading *reading)
             coff_apply_directives(reading, section->bytes);
     if (!reading->options.symbols_only) {
         read_references(&file, &layout);
+        see_through_slots(&layout);
         find_bonds(&file, &layout);
+        find_brackets(&file);
         layout_find_facts(&layout);
+        if (reading->options.debug_info)
+            debug_info_digest(reading->arena, reading->object, view_bytes(reading->file));
     }
     take_for_import_alias(reading);
     return true;

@@ -4,8 +4,11 @@
 #include <elfutils/libdwfl.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "obj/cxx_name.h"
+#include "obj/dwarf/wrap.h"
+#include "obj/view.h"
 
 // Damaged entries can refer to each other in a circle.
 enum { MOST_DEPTH = 64 };
@@ -231,6 +234,11 @@ static DebugInfo *read_module(Arena *arena, Dwfl *session, Dwfl_Module *module)
 
 DebugInfo *debug_info_open(Arena *arena, const char *path)
 {
+    Bytes bytes;
+    if (!file_map(arena, path, &bytes, NULL))
+        return NULL;
+    if (!BYTES_START(bytes, ELFMAG))
+        return debug_info_open_member(arena, path, bytes);
     Dwfl *session = open_session(arena);
     return read_module(arena, session, dwfl_report_offline(session, path, path, -1));
 }
@@ -238,11 +246,14 @@ DebugInfo *debug_info_open(Arena *arena, const char *path)
 // Relocations are applied in place, so libdwfl gets a copy, aligned as a file's start is.
 DebugInfo *debug_info_open_member(Arena *arena, const char *path, Bytes member)
 {
-    char *copy = (char *)NEW_ARRAY(arena, uint64_t, member.size / sizeof(uint64_t) + 1);
-    memcpy(copy, member.data, member.size);
+    Bytes elf = BYTES_START(member, ELFMAG) ? member : dwarf_wrap(arena, member);
+    if (!elf.size)
+        return NULL;
+    char *copy = (char *)NEW_ARRAY(arena, uint64_t, elf.size / sizeof(uint64_t) + 1);
+    memcpy(copy, elf.data, elf.size);
     Dwfl *session = open_session(arena);
     return read_module(arena, session,
-                       dwfl_report_offline_memory(session, path, path, copy, member.size));
+                       dwfl_report_offline_memory(session, path, path, copy, elf.size));
 }
 
 StructLayouts debug_info_records(const DebugInfo *info)
@@ -281,7 +292,7 @@ static bool leads_on(Dwarf_Die *child)
            (tag == DW_TAG_member && !dwarf_hasattr(child, DW_AT_declaration));
 }
 
-StructLayouts debug_info_reached(DebugInfo *info, const char *symbol)
+StructLayouts debug_info_reached(DebugInfo *info, const char *symbol, const DebugInfo *user)
 {
     Arena scratch = {0};
     StructLayouts reached = {0};
@@ -295,8 +306,11 @@ StructLayouts debug_info_reached(DebugInfo *info, const char *symbol)
         const char *key = key_of(&scratch, &entry);
         if (!map_add(&scratch, &seen, key))
             continue;
-        if (map_get(&info->by_entry, key))
-            vec_push(info->arena, &reached, map_get(&info->by_entry, key));
+        const StructLayout *record = map_get(&info->by_entry, key);
+        if (record && !debug_info_record(user, record->name))
+            continue;
+        if (record)
+            vec_push(info->arena, &reached, record);
         if (follow(&entry, DW_AT_type, &type))
             vec_push(&scratch, &queue, type);
         EACH_CHILD (child, &entry)
@@ -349,8 +363,9 @@ static uint32_t hash_origin(DebugInfo *info, const char *symbol)
 void debug_info_digest(Arena *arena, Object *object, Bytes bytes)
 {
     Arena scratch = {0};
-    DebugInfo *info = object->member ? debug_info_open_member(&scratch, object->path, bytes)
-                                     : debug_info_open(&scratch, object->path);
+    DebugInfo *info = object->member || object->format != FORMAT_ELF
+                          ? debug_info_open_member(&scratch, object->path, bytes)
+                          : debug_info_open(&scratch, object->path);
     for (size_t i = 0; info && i < info->records.count; i++)
         vec_push(arena, &object->behaviour.types, info->records.items[i]->digest);
     EACH_REF (symbol, object->symbols)

@@ -1,4 +1,4 @@
-// An ELF object's DWARF, through libdw: how its types are laid out, and where its functions come
+// An object's DWARF, through libdw: how its types are laid out, and where its functions come
 // from. The standard library's own types and functions are left out.
 #pragma once
 
@@ -35,7 +35,8 @@ StructLayouts debug_info_records(const DebugInfo *info);
 const StructLayout *debug_info_record(const DebugInfo *info, const char *name);
 
 // The types that a defined function or variable leads to, through parameters, pointers and members.
-StructLayouts debug_info_reached(DebugInfo *info, const char *symbol);
+// Nothing is reached through a type that is opaque to `user`.
+StructLayouts debug_info_reached(DebugInfo *info, const char *symbol, const DebugInfo *user);
 
 // Whether the object has a variable, a member or an array of the type, and so relies on its size.
 bool debug_info_holds(DebugInfo *info, const StructLayout *record);

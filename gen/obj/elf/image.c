@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+#include "obj/gpu/gpu.h"
+
 enum { VERSION_INDEX = 0x7fff, VERSION_IS_OLD = 0x8000 };
 
 static void set_version(Arena *arena, ElfVersions *versions, size_t index, ElfVersion version)
@@ -179,5 +181,10 @@ bool elf_read_image(const ElfFile *file)
                                      "only debug information");
     if (!reading->options.symbols_only)
         read_unexported(file);
-    return read_dynamic_symbols(file);
+    if (!read_dynamic_symbols(file))
+        return false;
+    for (size_t i = 1; reading->object->sizes[SECTION_GPU] && i < file->sections.count; i++)
+        if (text_equal(file->sections.items[i].name, ".rodata"))
+            gpu_mark_linked_kernels(reading, elf_section_bytes(file, i));
+    return true;
 }

@@ -50,20 +50,6 @@ static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout 
     }
 }
 
-// 0 unless it is one of those two lists of the user's functions; the older one counts downwards.
-// Priorities up to 100 are kept for the implementation: sanitizers and coverage use them.
-static unsigned priority_of(const ElfSection *section, const char *array, const char *older)
-{
-    enum { LAST_RESERVED = 100 };
-    const char *up = text_after(section->name, array),
-               *suffix = up ? up : text_after(section->name, older);
-    if (!suffix || *suffix != '.')
-        return suffix && !*suffix ? PRIORITY_DEFAULT : 0;
-    unsigned long number = strtoul(suffix + 1, NULL, 10),
-                  priority = up ? number : PRIORITY_LAST - number;
-    return priority > LAST_RESERVED && priority <= PRIORITY_LAST ? (unsigned)priority : 0;
-}
-
 static Role role_of(const ElfSection *section)
 {
     if (!(section->header.sh_flags & SHF_ALLOC))
@@ -74,7 +60,7 @@ static Role role_of(const ElfSection *section)
         return ROLE_EXCEPTIONS;
     if (text_equal(section->name, ".eh_frame"))
         return ROLE_NONE;
-    return priority_of(section, ".init_array", ".ctors") ? ROLE_INITIALIZERS : ROLE_DATA;
+    return layout_priority(section->name, ".init_array", ".ctors") ? ROLE_INITIALIZERS : ROLE_DATA;
 }
 
 // An absolute symbol, such as `.set` makes, is a number and not an address.
@@ -163,8 +149,8 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
         const ElfSection *section = &file->sections.items[i];
         layout.sections.items[i] =
             (Section){role_of(section), elf_section_bytes(file, i), .size = section->header.sh_size,
-                      .priority = priority_of(section, ".init_array", ".ctors"),
-                      .lists_finalizers = priority_of(section, ".fini_array", ".dtors")};
+                      .priority = layout_priority(section->name, ".init_array", ".ctors"),
+                      .lists_finalizers = layout_priority(section->name, ".fini_array", ".dtors")};
     }
     read_symbols(file, symbols, &layout);
     EACH_REF (section, file->sections) {

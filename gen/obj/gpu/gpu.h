@@ -7,6 +7,9 @@
 // Sets SYMBOL_KERNEL.
 void gpu_mark_kernels(Layout *layout);
 
+// The same for the weak exports of a linked file, given its constants.
+void gpu_mark_linked_kernels(const Reading *reading, View constants);
+
 // Adds the symbols of relocatable device code, marked SYMBOL_DEVICE.
 void gpu_read_relocatable(const Reading *reading, View section);
 

@@ -81,3 +81,26 @@ void gpu_mark_kernels(Layout *layout)
             symbol->flags = (symbol->flags | SYMBOL_KERNEL) & ~(unsigned)SYMBOL_WRITABLE;
     mark_launchers(layout, &kernels);
 }
+
+// nvcc's stubs are not exported, but each kernel is registered with its own name as a string.
+void gpu_mark_linked_kernels(const Reading *reading, View constants)
+{
+    Map weak = {0};
+    EACH_REF (symbol, reading->object->symbols) {
+        if (symbol->binding != BINDING_WEAK || !(symbol->flags & SYMBOL_DEFINED))
+            continue;
+        map_put(reading->scratch, &weak, symbol->name, symbol);
+        symbol->flags |= strstr(symbol->name, STUB "_") ? SYMBOL_KERNEL : 0;
+    }
+    const char *at = (const char *)constants.data;
+    for (size_t left = weak.count ? constants.size : 0; left;) {
+        size_t length = strnlen(at, left);
+        if (length == left)
+            break;
+        Symbol *symbol = text_starts(at, "_Z") ? map_get(&weak, at) : NULL;
+        if (symbol)
+            symbol->flags |= SYMBOL_KERNEL;
+        at += length + 1;
+        left -= length + 1;
+    }
+}

@@ -2,6 +2,8 @@
 // plain pointer can all lead into another dylib. Any other relocation needs its symbol in this one.
 #include "obj/macho/macho.h"
 
+#include "obj/synthetic.h"
+
 enum { TYPE_SHIFT = 28, POINTER = 0, ARM_SUBTRACTOR = 1, X86_SUBTRACTOR = 5, ARM_ADDEND = 10 };
 
 // Sets of types.
@@ -44,10 +46,7 @@ void macho_find_gathered(const MachoFile *file)
         if (*section->name && !(section->flags & MACHO_SECTION_TYPE) &&
             !macho_describes_code(section) && !strings_contain(usual, section->name))
             gather(reading, text_format(reading->arena, "%s$%s", section->segment, section->name));
-    EACH_REF (symbol, reading->object->symbols) {
-        const char *start = text_after(symbol->name, "section$start$"),
-                   *end = text_after(symbol->name, "section$end$");
-        if (start || end)
-            gather(reading, start ? start : end);
-    }
+    EACH_REF (symbol, reading->object->symbols)
+        if (text_starts(symbol->name, "section$") && synthetic_bracketed_section(symbol->name))
+            gather(reading, synthetic_bracketed_section(symbol->name));
 }

@@ -1,8 +1,10 @@
 #include "obj/macho/macho.h"
 
+#include "obj/dwarf/debug_info.h"
 #include "obj/layout.h"
 
 enum { TYPE_DEBUG = 0xe0, SECTION_THREAD_VARIABLES = 0x13, LAST_PLAIN_SECTION = 0x1 };
+enum { IS_RELATIVE = 1 << 24, TYPE_SHIFT = 28 }; // in a relocation
 
 MachoEntry macho_entry(const MachoFile *file, size_t index)
 {
@@ -102,20 +104,29 @@ static Role role_of(const MachoSection *section)
     return text_equal(section->name, "__gcc_except_tab") ? ROLE_EXCEPTIONS : ROLE_DATA;
 }
 
+static bool is_through_got(const MachoFile *file, uint32_t info)
+{
+    enum { X86_LOAD = 3, X86_OTHER = 4, ARM_PAGE = 5, ARM_OFFSET = 6 };
+    uint32_t type = info >> TYPE_SHIFT;
+    return text_starts(file->reading->object->arch, "x86_64")
+               ? type == X86_LOAD || type == X86_OTHER
+               : type == ARM_PAGE || type == ARM_OFFSET;
+}
+
 // The labels after the `count` symbols are the starts of the sections.
 static void read_references(const MachoFile *file, size_t index, size_t count, Layout *layout)
 {
-    enum { IS_RELATIVE = 1 << 24, TYPE_SHIFT = 28 };
     const MachoSection *source = &file->sections.items[index];
     Section *section = &layout->sections.items[index];
     *section = (Section){role_of(source), source->bytes, .size = source->size};
+    section->priority = section->role == ROLE_INITIALIZERS ? PRIORITY_LAST : 0;
     layout->labels.items[count + index].section = index;
     size_t total = section->role ? view_count(source->relocations, MACHO_RELOCATION_SIZE) : 0;
     for (size_t i = 0; i < total; i++) {
         View entry = view_record(source->relocations, i, MACHO_RELOCATION_SIZE);
         uint32_t offset = view_u32(entry, 0), info = view_u32(entry, 4),
                  target = info & MACHO_TARGET_MASK;
-        Reference reference = {.offset = offset, .label = target};
+        Reference reference = {offset, target, .is_indirect = is_through_got(file, info)};
         if (offset > INT32_MAX) // the scattered form, of 32-bit code
             continue;
         size_t listed = info & MACHO_IS_SYMBOL && target < count
@@ -157,6 +168,8 @@ static void read_object(const MachoFile *file, size_t count)
         read_references(file, i, count, &layout);
     layout_find_facts(&layout);
     macho_find_gathered(file);
+    if (reading->options.debug_info)
+        debug_info_digest(reading->arena, reading->object, view_bytes(reading->file));
 }
 
 void macho_read_symbols(const MachoFile *file)

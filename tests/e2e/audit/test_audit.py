@@ -347,3 +347,39 @@ def test_strict_fails_for_a_missing_dll_unless_it_comes_with_windows(project):
     (project / "x.dll").unlink()
     project.cleave("audit", "app.exe")
     assert "x.dll" in project.cleave("audit", "app.exe", "--strict", status=1).stdout
+
+
+@pytest.mark.parametrize("order, status", [("-lcore -lhook", 1), ("-lhook -lcore", 0)])
+def test_a_weak_default_that_loads_first_keeps_its_place(project, order, status):
+    library(project, "libcore.so", "__attribute__((weak)) int hook(void) { return 1; }")
+    library(project, "libhook.so", defines("hook"))
+    program(project, "app", calls("main", "hook"), *order.split())
+    project.run("./app", status=status)
+    assert audit(project, "app") == status * [("lost-override", "hook", "libhook.so")]
+
+
+@pytest.mark.parametrize("mark, status", [(HIDDEN, 1), ("", 0)])
+def test_a_weak_import_does_not_find_a_hidden_name(project, mark, status):
+    weak = "__attribute__((weak)) int hook(void), absent(void) __attribute__((weak));"
+    library(project, "libcore.so", weak + "int run(void) { return !hook || absent; }")
+    program(project, "app", defines("hook", mark=mark) + calls("main", "run"), "-lcore")
+    project.run("./app", status=status)
+    assert audit(project, "app") == status * [("lost-override", "hook", "app")]
+
+
+@needs("nvcc")
+def test_two_libraries_export_one_kernels_stub(project):
+    source = """
+        template <class T> __global__ void clear(T *cell) { *cell = T(); }
+        template <class T> void *stub() { return (void *)clear<T>; }
+        extern "C" void *NAME() { return stub<int>(); }
+    """
+    shown = ["-static-global-template-stub=false", "-device-entity-has-hidden-visibility=false"]
+    project.write({"k.cu": source})
+    project.run("nvcc", "-c", "-Xcompiler=-fPIC", *shown, "k.cu")
+    for name in "ab":
+        project.run("objcopy", f"--redefine-sym=NAME={name}", "k.o", f"{name}.o")
+        project.run("nvcc", "-shared", f"{name}.o", "-o", f"lib{name}.so", "-Xlinker=-s")
+    program(project, "app", "void *a(), *b(); int main(void) { return a() == b(); }", "-la", "-lb")
+    project.run("./app", status=1)
+    assert audit(project, "app") == [("duplicate-kernel", "void clear<int>(int*)", "libb.so")]

@@ -162,3 +162,47 @@ def test_template_kernel_launched_from_another_image(project):
         "user.cu": kernel + "; void run(int *out) { fill<<<1, 1>>>(out); }",
     })
     Report(project).only("missing-export", "void fill<int>(int*)", "core")
+
+
+@pytest.mark.parametrize("toolchain", [*WINDOWS, MACOS])
+def test_layouts_are_compared(project, toolchain):
+    manifest = TWO_LIBRARIES.replace('"core.c*"', '"core.c*", defines = "WIDE"')
+    lay_out(project, manifest, {
+        "shape.h": """
+            #include "core_export.h"
+            struct Shape {
+            #ifdef WIDE
+              int depth;
+            #endif
+              int width;
+            };
+            CORE_API int width(Shape *);
+        """,
+        "core.cpp": '#include "shape.h"\nint width(Shape *shape) { return shape->width; }',
+        "user.cpp": '#include "shape.h"\nint f() { Shape shape = {1}; return width(&shape); }',
+    })
+    Report(project, "--toolchain", toolchain).only("abi-mismatch", "Shape", "core")
+
+
+@pytest.mark.parametrize("buildtype", ["debug", "release"])
+@pytest.mark.parametrize("toolchain", [WINDOWS[1], MACOS])
+def test_initialisers_run_in_link_order(project, toolchain, buildtype):
+    files = {
+        "early.cpp": "extern int page; int block = 2 * page;",
+        "late.cpp": "volatile int shift = 4; int page = 1 << shift;",
+    }
+    flags = "--toolchain", toolchain, "--buildtype", buildtype
+    lay_out(project, 'library "core" { sources = { "early.cpp", "late.cpp" } }', files)
+    assert [each["code"] for each in Report(project, *flags).findings] == ["init-order"]
+    lay_out(project, 'library "core" { sources = { "late.cpp", "early.cpp" } }', {})
+    assert Report(project, *flags).findings == []
+
+
+@pytest.mark.parametrize("toolchain", [MACOS])
+def test_a_section_walk_on_macos_misses_another_image(project, toolchain):
+    entry = 'static int entry __attribute__((used, section("__DATA,__verbs"))) = 1;\n'
+    walk = 'extern int first __asm("section$start$__DATA$__verbs"); int *f() { return &first; }'
+    lay_out(project, TWO_LIBRARIES, {"core.c": entry + walk, "user.c": entry})
+    Report(project, "--toolchain", toolchain).only("split-section", "__DATA$__verbs", "user")
+    project.write({"user.c": entry + walk})
+    assert Report(project, "--toolchain", toolchain).findings == []

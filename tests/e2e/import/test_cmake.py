@@ -213,6 +213,7 @@ def test_stale_and_missing_objects_are_named(cmake, generator):
 
     (cmake / "include/core/export.h").touch()
     assert re.findall(r"stale objects were read for (\w+)", cmake.skipped()) == ["core", "app"]
+    assert cmake.on_build("check").stdout.count("skipped changed sources") == 1
     cmake.build().assert_clean()
 
     cmake.run("cmake", "out", "-DCMAKE_C_FLAGS=-DCHANGED")
@@ -494,12 +495,20 @@ def test_targets_are_read_whatever_their_names_and_launchers(cmake, generator):
         ADD_LIBRARY(${name} SHARED "o k.c")
         set_target_properties(${name} PROPERTIES OUTPUT_NAME other)
         target_compile_options(${name} PRIVATE "-DMARK=\"$#\"")
-        install(DIRECTORY api/ TYPE INCLUDE)
+        install(DIRECTORY api/ TYPE INCLUDE FILES_MATCHING PATTERN *.h PATTERN own EXCLUDE)
     """
     files = {
         "lib/CMakeLists.txt": inner,
         "lib/api/api.h": 'typedef char same[sizeof MARK == 3 ? 1 : -1];\nint hidden(void);\n',
-        "lib/o k.c": '#include "api/api.h"\nint hidden(void) { return 0; }\n',
+        "lib/api/own/own.h": "extern int excluded;\n",
+        "lib/api/other.hh": "extern int unmatched;\n",
+        "lib/o k.c": """
+            #include "api/api.h"
+            #include "api/other.hh"
+            #include "api/own/own.h"
+            int excluded, unmatched;
+            int hidden(void) { return 0; }
+        """,
         "plug.c": "int plug;\n",
         "app.c": "int main(void) { return 0; }\n",
     }
