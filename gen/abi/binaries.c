@@ -144,6 +144,8 @@ static bool add_library(Collector *collector, const Object *library)
     Strings needed = library->parts.count ? library->parts : library->needed;
     if (library->format == FORMAT_ELF)
         vec_append(arena, &parts, needed);
+    if (is_umbrella)
+        vec_append(arena, &parts, library->lazy_parts);
 
     bool is_part = library->format != FORMAT_ELF || is_umbrella;
     EACH (part, parts) {

@@ -24,6 +24,11 @@ static bool clashes_with(Arena *arena, Binary *other, const Symbol *symbol)
     return false;
 }
 
+static bool has_trampolines_for(const Binary *binary, const Binary *part)
+{
+    return vec_any(binary->image->lazy_parts, name, finder_answers_to(part, name));
+}
+
 static void report(const Auditor *auditor, const Load *load, const Symbol *symbol,
                    const Binary *first, const Binary *second)
 {
@@ -60,7 +65,9 @@ void audit_duplicates(const Auditor *auditor, const Load *load)
             void **slot = map_slot(&scratch, &first, symbol->name);
             if (!*slot)
                 *slot = binary;
-            else if (*slot != binary && clashes_with(auditor->arena, *slot, symbol))
+            else if (*slot != binary && !has_trampolines_for(*slot, binary) &&
+                     !has_trampolines_for(binary, *slot) &&
+                     clashes_with(auditor->arena, *slot, symbol))
                 report(auditor, load, symbol, *slot, binary);
         }
     }

@@ -288,6 +288,17 @@ static void report_missing(const Review *review, const Loaded *user, size_t need
         user->binary->name);
 }
 
+static void report_missing_part(const Review *review, const Binary *user, const char *part)
+{
+    Finding *finding = report(review, CODE_UNRESOLVED_SYMBOL, "", part);
+    if (!finding)
+        return;
+    finding->message =
+        text_format(review->auditor->arena, "%s has the lazy part %s, which is not beside it",
+                    user->name, part);
+    finding->help = "put it in the same folder, or the first call into it will fail";
+}
+
 // Whether it comes with Windows or macOS, and so cannot be here.
 static bool is_of_another_system(Arena *arena, const char *library)
 {
@@ -307,10 +318,15 @@ static void report_unread(const Review *review)
 {
     const Auditor *auditor = review->auditor;
     const char *code = code_table[CODE_UNRESOLVED_SYMBOL].name, *user = review->root->binary->name;
-    EACH (loaded, review->load->order)
+    EACH (loaded, review->load->order) {
         for (size_t i = 0; i < loaded->needs.count; i++)
             if (!loaded->needs.items[i])
                 report_missing(review, loaded, i);
+        for (size_t i = 0; i < loaded->lazy_parts.count; i++)
+            if (!loaded->lazy_parts.items[i])
+                report_missing_part(review, loaded->binary,
+                                    loaded->binary->image->lazy_parts.items[i]);
+    }
     size_t first = auditor->findings->skipped.count;
     if (review->load->missing.count)
         findings_skip(auditor->findings, code,

@@ -33,12 +33,31 @@ static bool is_linked_before(const Node *user, const Node *a, const Node *b)
     return false;
 }
 
+// The loader finds a lazy part's functions where their trampolines are.
+static const Node *searched_as(const Graph *graph, const Node *node, const Node *rival)
+{
+    if (node->image && node->image->trampolines)
+        EACH (sibling, node->image->target->images)
+            if (image_has_trampolines_in(node->image, sibling->file) && sibling != rival->image)
+                return graph->nodes.items[sibling->index];
+    return node;
+}
+
+// An umbrella is searched after its parts.
+static bool is_in_umbrella(const Node *node)
+{
+    return image_has_trampolines_in(node->image, node->image->target->umbrella);
+}
+
 bool node_is_searched_before(const Graph *graph, const Node *a, const Node *b)
 {
     if (node_is_program(a) || node_is_program(b))
         return node_is_program(a);
-    return node_depends_on(graph, a, b) ||
-           vec_any(graph->nodes, user, is_linked_before(user, a, b));
+    if (nodes_are_siblings(a, b) && is_in_umbrella(a) != is_in_umbrella(b))
+        return is_in_umbrella(b);
+    const Node *first = searched_as(graph, a, b), *second = searched_as(graph, b, a);
+    return node_depends_on(graph, first, second) ||
+           vec_any(graph->nodes, user, is_linked_before(user, first, second));
 }
 
 bool definition_is_interposable(const Graph *graph, const Definition *definition)

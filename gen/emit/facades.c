@@ -81,10 +81,13 @@ static Strings filter_flags(const Writer *writer, const Facade *facade)
     Strings flags = {0};
     for (size_t i = facade->images.count; i--;) {
         const Image *image = facade->images.items[i];
+        const char *file = link_input(writer->spec, image);
         bool defers = spec_image(writer->spec, image)->may_be_unresolved;
-        vec_push(scratch, &flags,
-                 text_concat(scratch,
-                             defers ? "--open-part=" : "--part=", link_input(writer->spec, image)));
+        if (image_has_trampolines_in(image, facade->file))
+            vec_push(scratch, &flags, text_concat(scratch, "--lazy-part=", image->file));
+        else if (!vec_any(facade->images, other, image_has_trampolines_in(image, other->file)))
+            vec_push(scratch, &flags,
+                     text_concat(scratch, defers ? "--open-part=" : "--part=", file));
     }
     return flags;
 }
@@ -97,7 +100,8 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
     Edge edge = {.rule = is_filter ? "filter" : "link_facade", .outputs = STRINGS(facade->file)};
     Strings files = {0};
     EACH (image, facade->images) {
-        vec_push(scratch, &edge.implicit_inputs, linking_interface(scratch, image->name));
+        Strings prerequisites = linking_prerequisites_for(scratch, image, facade->file);
+        vec_append(scratch, &edge.implicit_inputs, prerequisites);
         vec_push(scratch, &files, image->file);
     }
     if (facade->kind == FACADE_FORWARDER) {
@@ -111,14 +115,6 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
     ninja_bind(writer->out, "before", facade->command);
     if (facade->file == target->umbrella)
         linking_write_umbrella_interface(writer, target);
-}
-
-static void write_trampolines(const Writer *writer, const Facade *facade)
-{
-    ninja_edge(writer->out, &(Edge){.rule = "trampolines",
-                                    .outputs = STRINGS(facade->file),
-                                    .inputs = STRINGS(facade->images.items[0]->file)});
-    ninja_bind(writer->out, "before", facade->command);
 }
 
 // Its members are in the order of the merged link.
@@ -148,9 +144,6 @@ void facades_write(const Writer *writer, const Target *target)
             break;
         case FACADE_SCRIPT:
             write_script(writer, target, facade);
-            break;
-        case FACADE_TRAMPOLINES:
-            write_trampolines(writer, facade);
             break;
         case FACADE_FILTER:
         case FACADE_REEXPORTER:

@@ -18,9 +18,19 @@ static const char ANCHOR_TEMPLATE[] =
     "#if defined(_WIN32)\n__declspec(dllexport)\n#else\n"
     "__attribute__((visibility(\"default\")))\n#endif\nvoid %s(void) {}\n";
 
-const char *linking_interface(Arena *arena, const char *library)
+static const char *interface_of(Arena *arena, const char *library)
 {
     return layout_private(arena, library, "interface");
+}
+
+Strings linking_prerequisites_for(Arena *arena, const Image *library, const char *user)
+{
+    if (image_has_trampolines_in(library, user))
+        return link_trampoline_objects(arena, library);
+    Strings files = {0};
+    vec_push(arena, &files,
+             library->kind == KIND_STATIC ? library->file : interface_of(arena, library->name));
+    return files;
 }
 
 static Strings summaries_of(Arena *scratch, Images images)
@@ -109,22 +119,44 @@ static const char *write_device_link(const Writer *writer, const Image *image, S
     return output;
 }
 
+static void write_runtime_compile(const Writer *writer, const Target *library, const char *source,
+                                  const char *object)
+{
+    const Compile *compile = spec_target(writer->spec, library)->start_compile;
+    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(writer->scratch, compile),
+                                    .outputs = STRINGS(object),
+                                    .inputs = STRINGS(source)});
+    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "parts", "of", library->name));
+}
+
 static const char *write_lazy_start(const Writer *writer, const Image *image)
 {
     Arena *scratch = writer->scratch;
-    const char *trampolines = path_base(spec_image(writer->spec, image)->trampolines);
     const char *object = link_lazy_start(scratch, image);
     Buffer text = {.arena = scratch};
-    buffer_printf(&text, "#define TRAMPOLINES %s\n%s", text_c_literal(scratch, trampolines),
-                  embedded_fill(scratch, "templates/split/lazy_part.c.in",
-                                STRINGS("ENTRY", LAYOUT_LAZY_ENTRY, "HAS_ATEXIT", "1")));
-    const Compile *compile = spec_target(writer->spec, image->target)->start_compile;
-    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
-                                    .outputs = STRINGS(object),
-                                    .inputs = STRINGS(writer_support_file(writer, image->name,
-                                                                          "lazy.c", &text))});
-    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "lazy", "part", image->name));
+    buffer_printf(
+        &text, "#define OWN_FILE %s\n%s", text_c_literal(scratch, path_base(image->file)),
+        embedded_fill(scratch, "templates/split/lazy_part.c.in",
+                      STRINGS("HAS_ATEXIT", "1", "COMMON",
+                              embedded_find("templates/split/marked_common.c.in")->text)));
+    write_runtime_compile(writer, image->target,
+                          writer_support_file(writer, image->name, "lazy.c", &text), object);
     return object;
+}
+
+// An edit that changes no export leaves these as they are, and so the file that holds them.
+static void write_trampolines(const Writer *writer, const Image *image)
+{
+    Arena *scratch = writer->scratch;
+    Strings objects = link_trampoline_objects(scratch, image);
+    const char *code = layout_private(scratch, image->name, "trampolines.c"),
+               *loader = layout_private(scratch, image->name, "loader.c");
+    ninja_edge(writer->out, &(Edge){.rule = "trampolines",
+                                    .outputs = STRINGS(code, loader, objects.items[2]),
+                                    .inputs = STRINGS(image->file),
+                                    .implicit_inputs = writer->cleave});
+    write_runtime_compile(writer, image->target, code, objects.items[0]);
+    write_runtime_compile(writer, image->target, loader, objects.items[1]);
 }
 
 // Anchors, and entry points where the toolchain has no runtime. NULL if it needs neither.
@@ -149,13 +181,11 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
     const ImageSpec *linked = spec_image(writer->spec, image);
     Strings files = {0};
     EACH (link, image->links) {
-        vec_push(writer->scratch, &files,
-                 link.image->kind == KIND_STATIC
-                     ? link.image->file
-                     : linking_interface(writer->scratch, link.image->name));
+        Strings more = linking_prerequisites_for(writer->scratch, link.image, image->file);
+        vec_append(writer->scratch, &files, more);
         if (link.by_umbrella && link.image == link.image->target->images.items[0])
             vec_push(writer->scratch, &files,
-                     linking_interface(writer->scratch, link.image->target->name));
+                     interface_of(writer->scratch, link.image->target->name));
     }
     vec_append(writer->scratch, &files, linked->generated_inputs);
     if (linked->export_list)
@@ -171,7 +201,7 @@ static void write_interface(const Writer *writer, const char *name, const char *
 {
     Arena *scratch = writer->scratch;
     Edge edge = {.rule = "interface",
-                 .outputs = STRINGS(linking_interface(scratch, name)),
+                 .outputs = STRINGS(interface_of(scratch, name)),
                  .inputs = STRINGS(file)};
     Strings flags = {0}, kept = {0};
     if (spec_image(writer->spec, like)->may_be_unresolved)
@@ -254,7 +284,7 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
         vec_push(scratch, &edge.inputs, device);
     if (support)
         vec_push(scratch, &edge.inputs, support);
-    if (linked->trampolines)
+    if (image->trampolines)
         vec_push(scratch, &edge.implicit_inputs, write_lazy_start(writer, image));
     if (linked->import_library)
         vec_push(scratch, &edge.implicit_outputs, linked->import_library);
@@ -275,10 +305,11 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
     marked_start_bind(writer, image);
     if (linked->outside_state)
         buffer_printf(writer->out, "  state = %" PRIx64 "\n", linked->outside_state);
+    if (image->trampolines)
+        write_trampolines(writer, image);
     if (image->kind == KIND_SHARED)
-        write_interface(writer, image->name,
-                        linked->trampolines ? linked->trampolines : image->file, image,
-                        holdings(scratch, image));
+        write_interface(writer, image->name, image->trampolines ? image->trampolines : image->file,
+                        image, holdings(scratch, image));
 }
 
 void linking_write_image(const Writer *writer, const Image *image)

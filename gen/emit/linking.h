@@ -9,8 +9,8 @@ void linking_write_image(const Writer *writer, const Image *image);
 void linking_write_check(Arena *scratch, Buffer *out, const char *stamp, Images images,
                          Strings roots);
 
-// The file that changes only when dependents of a shared image must link again.
-const char *linking_interface(Arena *arena, const char *library);
+// The files that change only when `user`, a build product that links the library, must link again.
+Strings linking_prerequisites_for(Arena *arena, const Image *library, const char *user);
 
 // The edge that makes the interface of a library's umbrella.
 void linking_write_umbrella_interface(const Writer *writer, const Target *library);

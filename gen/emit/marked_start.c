@@ -13,7 +13,6 @@
 #include "base/path.h"
 #include "emit/compiling.h"
 #include "manifest/layout.h"
-#include "manifest/link.h"
 #include "obj/elf/deferral.h"
 
 static const char GAP_SOURCE[] =
@@ -68,6 +67,15 @@ static int compare_positions(const void *first, const void *second)
     return (a->from > b->from) - (a->from < b->from);
 }
 
+// A file that is there only for a lazy part's trampolines stands for the part.
+static const char *file_of(const Image *image)
+{
+    const Target *library = image->target;
+    bool is_lodged = image_has_trampolines_in(image, library->umbrella) ||
+                     vec_any(library->images, other, image_has_trampolines_in(image, other->file));
+    return image->trampolines && !is_lodged ? image->trampolines : image->file;
+}
+
 static const char *umbrella_source(const Writer *writer, const Target *library, Strings common)
 {
     Arena *scratch = writer->scratch;
@@ -75,8 +83,7 @@ static const char *umbrella_source(const Writer *writer, const Target *library, 
     Pairs runs = {0}; // the position of each, and its part
     for (uint32_t part = 0; part < library->images.count; part++) {
         const Image *image = library->images.items[part];
-        buffer_printf(&sonames, "%s, ",
-                      text_c_literal(scratch, path_base(link_input(writer->spec, image))));
+        buffer_printf(&sonames, "%s, ", text_c_literal(scratch, path_base(file_of(image))));
         EACH_REF (source, image->sources)
             if (begins_run(image, source))
                 vec_push(scratch, &runs, (Pair){(uint32_t)source->position, part});

@@ -56,20 +56,40 @@ static Loaded *request(Load *load, const Loaded *user, const char *name)
     return found;
 }
 
+static Loaded *note_if_missing(Load *load, Loaded *library, const char *name)
+{
+    if (!library)
+        strings_add(load->finder->arena, &load->missing, name);
+    return library;
+}
+
+static void request_needs(Load *load, Loaded *user)
+{
+    EACH (name, user->binary->image->needed) {
+        Loaded *library = note_if_missing(load, request(load, user, name), name);
+        vec_push(load->finder->arena, &user->needs, library);
+    }
+}
+
+static void request_lazy_parts(Load *load, Loaded *user)
+{
+    Arena *arena = load->finder->arena;
+    EACH (name, user->binary->image->lazy_parts) {
+        Loaded *part = request(load, user, text_concat(arena, "$ORIGIN/", name));
+        vec_push(arena, &user->lazy_parts, note_if_missing(load, part, name));
+    }
+}
+
 Load *load_simulate(LibraryFinder *finder, Binary *root)
 {
-    Arena *arena = finder->arena;
-    Load *load = NEW(arena, Load);
+    Load *load = NEW(finder->arena, Load);
     load->finder = finder;
     add(load, root, NULL);
-    for (size_t i = 0; i < load->order.count; i++) {
-        Loaded *loaded = load->order.items[i];
-        EACH (name, loaded->binary->image->needed) {
-            Loaded *library = request(load, loaded, name);
-            vec_push(arena, &loaded->needs, library);
-            if (!library)
-                strings_add(arena, &load->missing, name);
-        }
+    for (size_t started = 0, called = 0; called < load->order.count;) {
+        if (started < load->order.count)
+            request_needs(load, load->order.items[started++]);
+        else
+            request_lazy_parts(load, load->order.items[called++]);
     }
     return load;
 }
@@ -102,6 +122,9 @@ LoadOrder load_family(Load *load, Loaded *library)
             if (need && stands_for(member, j) && !load_order_holds(family, need))
                 vec_push(load->finder->arena, &family, need);
         }
+        EACH (part, member->lazy_parts)
+            if (part && !load_order_holds(family, part))
+                vec_push(load->finder->arena, &family, part);
     }
     return family;
 }

@@ -10,11 +10,12 @@ struct Loaded {
     Binary *binary;
     const Loaded *parent; // the first to ask for it; NULL for the root
     LoadOrder needs;      // one for each of its image's `needed`; NULL where none was found
+    LoadOrder lazy_parts; // likewise
 };
 
 typedef struct {
     LibraryFinder *finder;
-    LoadOrder order; // breadth first, from the root
+    LoadOrder order; // breadth first, from the root; then the lazy parts, and what they need
     Map by_name;
     Strings missing;
 } Load;

@@ -169,19 +169,55 @@ static void add_library_facades(const Namer *namer)
             add_part_facades(namer, part);
 }
 
-// Numbered, so that no file with the part's name in it loads at start-up.
-static void add_trampolines(const Namer *namer)
+static bool names_part(const Usage *usage, const Part *part)
+{
+    return vec_any(usage->deps, dependency, dependency.part == part);
+}
+
+// A script of one part's own could hide the other's trampolines, or lack their versions.
+static bool has_own_version_script(const Spec *spec, const Part *part)
+{
+    return vec_any(spec_part(spec, part)->usage.link_flags, flag, strstr(flag, "version-script"));
+}
+
+// A file that loads anyway, and that all who link the lazy part can link instead; or NULL.
+static const char *find_trampoline_home(const Spec *spec, const Part *lazy, const char *umbrella)
+{
+    EACH (target, spec->model->targets) {
+        const TargetSpec *declared = spec_target(spec, target);
+        if (names_part(declared->project, lazy) || names_part(&declared->own, lazy) ||
+            names_part(&declared->shared, lazy))
+            return NULL;
+    }
+    const Part *user = NULL;
+    EACH (part, spec->model->parts) {
+        if (!part->image || !names_part(&spec_part(spec, part)->usage, lazy))
+            continue;
+        if (user || part->target != lazy->target || part->is_lazy ||
+            has_own_version_script(spec, part) || has_own_version_script(spec, lazy))
+            return NULL;
+        user = part;
+    }
+    return user ? user->image->file : umbrella;
+}
+
+// A file just for them costs start-up time, so it is the last resort. It is numbered, so that no
+// file with the part's name in it loads at start-up.
+static void place_trampolines(const Namer *namer)
 {
     const char *umbrella = loaded_file(namer, namer->declared->output_name);
     size_t count = 0;
-    EACH_REF (image, namer->target->images) {
-        if (!image_is_lazy(*image))
+    for (size_t i = 0; i < namer->target->images.count; i++) {
+        Image **lazy = &namer->target->images.items[i];
+        if (!image_is_lazy(*lazy))
             continue;
-        const char *file =
-            part_file_name(namer->arena, umbrella,
-                           text_format(namer->arena, PART_FILE_TRAMPOLINES "%zu", ++count));
-        add_facade(namer, FACADE_TRAMPOLINES, file)->images = (Images){image, 1, 0};
-        spec_image(namer->spec, *image)->trampolines = file;
+        const char *file = find_trampoline_home(namer->spec, (*lazy)->parts.items[0], umbrella);
+        if (!file) {
+            file = part_file_name(namer->arena, umbrella,
+                                  text_format(namer->arena, PART_FILE_TRAMPOLINES "%zu", ++count));
+            add_facade(namer, FACADE_FILTER, file)->images = (Images){lazy, 1, 0};
+        }
+        (*lazy)->trampolines = file;
     }
 }
 
@@ -267,7 +303,7 @@ static void name_target(Arena *arena, Spec *spec, Target *target)
         name_image(&namer, image);
     if (target->kind == KIND_SHARED) {
         name_anchors(&namer);
-        add_trampolines(&namer);
+        place_trampolines(&namer);
         add_library_facades(&namer);
     } else if (target->kind == KIND_STATIC) {
         namer.declared->link_file = target->images.items[0]->file;

@@ -49,6 +49,9 @@ static void link_facade(Arena *arena, const Spec *spec, Facade *facade)
     link_words_add(&line, "link.shared", NULL);
     link_words_add(&line, "link.soname", path_base(facade->file));
     add_facade_flags(&line);
+    EACH (image, facade->images)
+        if (image_has_trampolines_in(image, facade->file))
+            link_words_append(&line, link_trampolines(arena, image));
     if (facade->kind == FACADE_FORWARDER) {
         add_forwarding(&line, facade);
     } else if (facade->kind == FACADE_REEXPORTER) {

@@ -28,9 +28,6 @@
 #define LAYOUT_PLACING_ENDING "placing"               // see cli/commands/step_check.c
 #define LAYOUT_GOAL LAYOUT_PRIVATE "/goal"
 
-// By this name, a lazy marked part finds its loader in the library of its trampolines.
-#define LAYOUT_LAZY_ENTRY "loader" PRIVATE_NAME_MARK "0"
-
 // Whether a folder at the top of the build folder is gen/ or one of its kind.
 bool layout_is_generated(const char *name);
 

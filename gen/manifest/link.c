@@ -16,7 +16,7 @@
 const char *link_input(const Spec *spec, const Image *image)
 {
     const ImageSpec *linked = spec_image(spec, image);
-    const char *stand_in = linked->trampolines ? linked->trampolines : linked->import_library;
+    const char *stand_in = image->trampolines ? image->trampolines : linked->import_library;
     return stand_in ? stand_in : image->file;
 }
 
@@ -132,7 +132,9 @@ static void add_project_libraries(const LinkWords *line, const Image *image)
         if (link.by_umbrella)
             map_put(line->arena, &last, link.image->target->name, link.image);
     EACH (link, image->links) {
-        if (!link.by_umbrella)
+        if (image_has_trampolines_in(link.image, image->file))
+            link_words_append(line, link_trampolines(line->arena, link.image));
+        else if (!link.by_umbrella)
             add_project_library(line, link.image);
         else if (map_get(&last, link.image->target->name) == link.image)
             add_umbrella(line, link.image->target);
@@ -354,6 +356,21 @@ static void add_libraries(Arena *arena, const Spec *spec, Image *image, Strings 
         link_words_add(&line, "link.group_end", NULL);
 }
 
+Strings link_trampoline_objects(Arena *arena, const Image *lazy)
+{
+    Strings objects = {0}, endings = STRINGS("trampolines.o", "loader.o", "mentions.o");
+    EACH (ending, endings)
+        vec_push(arena, &objects, layout_private(arena, lazy->name, ending));
+    return objects;
+}
+
+Strings link_trampolines(Arena *arena, const Image *lazy)
+{
+    Strings words = link_trampoline_objects(arena, lazy);
+    vec_push(arena, &words, "-ldl");
+    return words;
+}
+
 const char *link_lazy_start(Arena *arena, const Image *image)
 {
     return layout_private(arena, image->name, "lazy.o");
@@ -394,10 +411,9 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     link_words_append(&line, run_paths.outside);
     add_gpu_runtimes(&line, image, &traits);
     add_libraries(arena, spec, image, moved, outside);
-    if (linked->trampolines) {
+    if (image->trampolines) {
         line.words = &linked->after;
-        link_words_append(
-            &line, STRINGS(link_lazy_start(arena, image), "-Wl,--wrap=__cxa_atexit", "-ldl"));
+        link_words_append(&line, STRINGS(link_lazy_start(arena, image), "-Wl,--wrap=__cxa_atexit"));
     }
     outside_libraries_find(libraries, image);
 }

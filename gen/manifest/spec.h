@@ -95,14 +95,13 @@ typedef struct {
 } PartSpec;
 
 typedef enum {
-    FACADE_SYMLINK,     // to `link_target`
-    FACADE_SCRIPT,      // a linker script that stands for `images`
-    FACADE_ANCHORS,     // an object that refers to the anchors of `images`, for the script to list
-    FACADE_FILTER,      // an ELF umbrella over `images`; see split/elf/umbrella.h
-    FACADE_TRAMPOLINES, // an ELF library that loads its one image; see split/elf/trampolines.h
-    FACADE_REEXPORTER,  // a Mach-O library that re-exports `images`
-    FACADE_FORWARDER,   // a DLL that forwards every export of `images`
-    FACADE_ARCHIVE,     // the objects of `images`, as a static library
+    FACADE_SYMLINK,    // to `link_target`
+    FACADE_SCRIPT,     // a linker script that stands for `images`
+    FACADE_ANCHORS,    // an object that refers to the anchors of `images`, for the script to list
+    FACADE_FILTER,     // an ELF umbrella over `images`; see split/elf/umbrella.h
+    FACADE_REEXPORTER, // a Mach-O library that re-exports `images`
+    FACADE_FORWARDER,  // a DLL that forwards every export of `images`
+    FACADE_ARCHIVE,    // the objects of `images`, as a static library
 } FacadeKind;
 
 // A file that keeps a library's names the same to outsiders, whether it is split or merged.
@@ -117,8 +116,8 @@ typedef struct {
 
 static inline bool facade_is_linked(const Facade *facade)
 {
-    return facade->kind == FACADE_FILTER || facade->kind == FACADE_TRAMPOLINES ||
-           facade->kind == FACADE_REEXPORTER || facade->kind == FACADE_FORWARDER;
+    return facade->kind == FACADE_FILTER || facade->kind == FACADE_REEXPORTER ||
+           facade->kind == FACADE_FORWARDER;
 }
 
 typedef struct {
@@ -167,9 +166,8 @@ typedef struct {
 typedef struct {
     ObjectTraits traits;        // its own, without those of the archives that it links
     const char *import_library; // on Windows
-    const char *trampolines;  // of a lazy part: the library that others link and load in its place
-    const char *export_list;  // written from the symbols; NULL if the linker needs none
-    Strings before, after;    // the command's words on either side of the objects
+    const char *export_list;    // written from the symbols; NULL if the linker needs none
+    Strings before, after;      // the command's words on either side of the objects
     Strings generated_inputs; // the outputs of `generate` and `configure_file` that its flags name
     uint64_t outside_state;   // changes with any other file that it reads; see manifest/outside.h
     Strings vendored;         // absolute: the prebuilt libraries inside the project that it links

@@ -119,6 +119,7 @@ struct Image {
     Strings link_command;    // the driver, flags and outside libraries; none of the project's files
     const char *link_folder; // where that runs: absolute
     const char *file;        // a build product
+    const char *trampolines; // of a lazy marked part: the file that is linked and loaded for it
     const char *summary;     // a build product: the symbols of `sources`; NULL to read the objects
     bool keep;               // dependents load it, or take the whole archive, whatever they use
     bool kept_if_registering; // dependents load it if it, or what it loads, has initialisers
@@ -220,6 +221,11 @@ static inline void image_mark_split_at_link(Image *image)
 {
     image->target->boundary = BOUNDARY_AUTOMATIC;
     image->target->is_split_at_link = image->moves_gpu_code = true;
+}
+
+static inline bool image_has_trampolines_in(const Image *image, const char *file)
+{
+    return image->trampolines && text_equal(image->trampolines, file);
 }
 
 static inline bool image_is_lazy(const Image *image)

@@ -127,6 +127,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
     codec_strings(codec, &image->link_command);
     codec_text(codec, &image->link_folder);
     codec_text(codec, &image->file);
+    codec_text(codec, &image->trampolines);
     codec_text(codec, &image->summary);
     CODEC_NUMBER(codec, image->keep);
     CODEC_NUMBER(codec, image->kept_if_registering);

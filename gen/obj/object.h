@@ -13,6 +13,9 @@
 // A DLL has few names to spare, so there all of a part's cross in one table.
 #define PRIVATE_TABLE_PREFIX "cleave_table_"
 
+// Each of its notes names a lazy part whose trampolines are in the file.
+#define LAZY_NOTE_SECTION ".note.cleave.lazy"
+
 // These two take a byte each, so that a Symbol is no larger than a cache line.
 typedef enum __attribute__((packed)) {
     SYMBOL_UNKNOWN,
@@ -113,6 +116,7 @@ typedef struct {
     Strings optional;    // those of them that may be absent
     Strings reexported;  // those of them whose exports count as its own
     Strings parts;       // an ELF umbrella's: those of them that define what it lists as exports
+    Strings lazy_parts;  // the files beside it that it loads at the first call into them
     Strings search_path; // where it looks for them, as written: `$ORIGIN/../lib`
     bool inherited_path; // its dependencies search there too, as for RPATH and unlike RUNPATH
     Strings versions;    // the symbol versions that an image defines, oldest first

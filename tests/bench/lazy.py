@@ -10,6 +10,11 @@ from measure import CLEAVE, once, row
 FUNCTIONS = 1000
 STARTS = 2000
 ROUNDS = 30
+WAYS = {
+    "automatic": "-Dboundary=automatic",
+    "marked and used by another": "-Ddeps=heavy",
+    "marked": "-Dboundary=marked",
+}
 
 MANIFEST = """project { name = "lazy" }
     library "x" {
@@ -18,7 +23,7 @@ MANIFEST = """project { name = "lazy" }
       boundary = option { name = "boundary", default = "marked" },
       parts = {
         part "core" { match = "core.cpp" },
-        part "more" { match = "more.cpp" },
+        part "more" { match = "more.cpp", deps = option { name = "deps", default = "core" } },
         part "heavy" { rest = true, lazy = true },
       },
     }
@@ -66,13 +71,13 @@ def lazy_parts(scratch):
         "calls.c": CALLS,
     }
     synth.write(root, files.items())
-    for boundary in "automatic", "marked":
-        folders = [root / f"{boundary}-{has}" for has in ("true", "false")]
+    for number, (way, flag) in enumerate(WAYS.items()):
+        folders = [root / f"{number}-{has}" for has in ("true", "false")]
         for folder, has in zip(folders, ("true", "false")):
-            flags = ["--buildtype=release", f"-Dboundary={boundary}", f"-Dheavy={has}"]
+            flags = ["--buildtype=release", flag, f"-Dheavy={has}"]
             once([CLEAVE, "build", "-B", folder, *flags], cwd=root)
         times = [[microseconds(folder / "bin/start") for folder in folders] for _ in range(STARTS)]
-        work = f"Start-up with an unused lazy part, {boundary}, against no such part: CPU"
+        work = f"Start-up with an unused lazy part, {way}, against no such part: CPU"
         row(work, *map(statistics.median, zip(*times)), "µs", "1.05")
 
     lib = folders[0] / "lib"

@@ -1,5 +1,6 @@
 // cleave step-filter --part FILE... -- OUT LINK_COMMAND...: links the umbrella of marked ELF parts.
 // The command lacks its inputs, which are made here from what the parts export.
+#include "base/map.h"
 #include "base/path.h"
 #include "cli/command.h"
 #include "emit/interface.h"
@@ -10,6 +11,8 @@
 static const Flag flag_part = {"--part", "FILE", NULL, "A library that it stands for"};
 static const Flag flag_open_part = {"--open-part", "FILE", NULL,
                                     "The same, if its dependents may supply its imports"};
+static const Flag flag_lazy_part = {"--lazy-part", "FILE", NULL,
+                                    "The same, if the command links its trampolines"};
 
 static bool belongs_in_umbrella(const Placeholder *symbol, bool may_be_unresolved)
 {
@@ -21,19 +24,28 @@ static bool read_parts(const Invocation *invocation, Umbrella *umbrella)
 {
     Arena *arena = invocation->arena;
     VEC(ElfInterface) parts = {0};
+    Map trampolines = {0};
     EACH (argument, invocation->arguments) {
         ElfInterface part;
         if (!placeholders_read(arena, argument.value, &part, invocation->diags))
             return false;
+        if (argument.flag == &flag_lazy_part) {
+            EACH_REF (symbol, part.symbols)
+                if (placeholder_is_function(symbol))
+                    map_add(arena, &trampolines, symbol->name);
+            part.symbols.count = 0;
+        } else {
+            vec_push(arena, &umbrella->parts, argument.value);
+            vec_push(arena, &umbrella->sonames, path_base(argument.value));
+        }
         vec_filter(&part.symbols, symbol,
                    belongs_in_umbrella(&symbol, argument.flag == &flag_open_part));
         vec_push(arena, &parts, part);
-        vec_push(arena, &umbrella->parts, argument.value);
-        vec_push(arena, &umbrella->sonames, path_base(argument.value));
     }
     if (!parts.count)
         return diag_error(invocation->diags, NOWHERE, "an umbrella needs a part");
-    umbrella->interface = umbrella_interface(arena, parts.items, parts.count, LAYOUT_LAZY_ENTRY);
+    umbrella->interface = umbrella_interface(arena, parts.items, parts.count, NULL);
+    vec_filter(&umbrella->interface.symbols, symbol, !map_get(&trampolines, symbol.name));
     return true;
 }
 
@@ -58,5 +70,5 @@ static Status run(Invocation *invocation)
 
 const Command command_step_filter = {.name = "step-filter",
                                      .operands = "OUT LINK_COMMAND...",
-                                     .flags = FLAGS(&flag_part, &flag_open_part),
+                                     .flags = FLAGS(&flag_part, &flag_open_part, &flag_lazy_part),
                                      .run = run};

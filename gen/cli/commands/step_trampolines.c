@@ -1,78 +1,53 @@
-// cleave step-trampolines PART OUT LINK_COMMAND...: links what stands in for a lazy marked part.
-// The command lacks its inputs, which are made here from what the part exports.
+// cleave step-trampolines PART CODE LOADER MENTIONS: writes what stands in for a lazy marked part,
+// from what it exports. The first two outputs are C, and the last is an object.
 #include "base/output.h"
 #include "base/path.h"
 #include "cli/command.h"
-#include "manifest/layout.h"
 #include "split/elf/trampolines.h"
 #include "split/elf/version_map.h"
-#include "split/steps.h"
 
-typedef struct {
-    Trampolines trampolines;
-    ElfInterface functions, mentions;
-} StandIn;
-
-// An import that has a version has its definition already.
-static StandIn stand_in_for(Arena *arena, const char *path, const ElfInterface *part)
+// No script of the user's need say which version is a function's default.
+static Trampoline stand_in_for(Arena *arena, const Placeholder *function)
 {
-    StandIn made = {{part->machine, path_base(path), .entry = LAYOUT_LAZY_ENTRY},
-                    {part->machine, .versions = part->versions},
-                    .mentions = {.machine = part->machine}};
-    Strings linkers = LINKER_MADE_NAMES;
-    EACH_REF (symbol, part->symbols) {
-        if (strings_contain(linkers, symbol->name))
-            continue;
-        if (placeholder_is_function(symbol)) {
-            vec_push(arena, &made.trampolines.list, (Trampoline){*symbol, symbol->name});
-            vec_push(arena, &made.functions.symbols, *symbol);
-        } else if (symbol->is_sought && !strchr(symbol->name, '@')) {
-            vec_push(arena, &made.mentions.symbols, trampolines_mention(arena, symbol));
-        }
-    }
-    return made;
+    Trampoline trampoline = {*function, function->name};
+    if (function->version)
+        trampoline.function.name = text_format(arena, "%s@@%s", function->name, function->version);
+    return trampoline;
 }
 
-typedef struct {
-    const char *ending, *flag;
-    Buffer contents;
-} LinkFile;
+static bool save(const Invocation *invocation, size_t operand, const char *text)
+{
+    return output_replace(invocation->operands.items[operand], text, strlen(text),
+                          invocation->diags);
+}
 
 static Status run(Invocation *invocation)
 {
     Arena *arena = invocation->arena;
-    Strings operands = invocation->operands;
+    Strings paths = invocation->operands, linkers = LINKER_MADE_NAMES;
     ElfInterface part;
-    if (!placeholders_read(arena, operands.items[0], &part, invocation->diags))
+    if (!placeholders_read(arena, paths.items[0], &part, invocation->diags))
         return STATUS_TROUBLE;
-    StandIn made = stand_in_for(arena, operands.items[0], &part);
-    if (!trampolines_check(&made.trampolines, invocation->diags))
-        return STATUS_FAILED;
-    Buffer empty = {.arena = arena};
-    LinkFile files[] = {{"code.c", NULL, empty},
-                        {"loader.c", NULL, empty},
-                        {"mentions.o", NULL, empty},
-                        {"map", "--version-script=", empty}};
-    buffer_add(&files[0].contents, trampolines_code(arena, &made.trampolines));
-    buffer_add(&files[1].contents, trampolines_loader(arena, &made.trampolines));
-    placeholders_write(&files[2].contents, &made.mentions);
-    version_map_write(&files[3].contents, &made.functions, LINKER_MADE_NAMES);
-
-    Step step = {0};
-    Strings command = vec_from(operands, 2), flags = trampolines_compile_flags(arena, part.machine);
-    vec_append(arena, &step.command, command);
-    vec_append(arena, &step.command, flags);
-    for (const LinkFile *file = files; file < files + COUNT_OF(files); file++) {
-        const char *path = layout_private(arena, path_base(operands.items[1]), file->ending);
-        if (!output_replace(path, file->contents.data, file->contents.size, invocation->diags))
-            return STATUS_TROUBLE;
-        if (file->flag)
-            vec_push(arena, &step.command, "-Xlinker");
-        vec_push(arena, &step.command, file->flag ? text_concat(arena, file->flag, path) : path);
+    Trampolines trampolines = {part.machine, .file = path_base(paths.items[0])};
+    ElfInterface mentions = {.machine = part.machine};
+    EACH_REF (symbol, part.symbols) {
+        if (strings_contain(linkers, symbol->name))
+            continue;
+        if (placeholder_is_function(symbol))
+            vec_push(arena, &trampolines.list, stand_in_for(arena, symbol));
+        else if (symbol->is_sought && !strchr(symbol->name, '@')) // or it is bound already
+            vec_push(arena, &mentions.symbols, trampolines_mention(arena, symbol));
     }
-    vec_push(arena, &step.command, "-ldl");
-    return steps_run(arena, (Steps){&step, 1, 0}, 1, invocation->diags);
+    if (!trampolines_check(&trampolines, invocation->diags))
+        return STATUS_FAILED;
+    Buffer object = {.arena = arena};
+    placeholders_write(&object, &mentions);
+    return save(invocation, 1, trampolines_code(arena, &trampolines)) &&
+                   save(invocation, 2, trampolines_loader(arena, &trampolines)) &&
+                   output_replace(paths.items[3], object.data, object.size, invocation->diags)
+               ? STATUS_OK
+               : STATUS_TROUBLE;
 }
 
 const Command command_step_trampolines = {
-    .name = "step-trampolines", .operands = "PART OUT LINK_COMMAND...", .run = run};
+    .name = "step-trampolines", .operands = "PART CODE LOADER MENTIONS", .run = run};

@@ -1,7 +1,7 @@
 #include "emit/exports/export_list.h"
 
 #include "emit/exports/elf_script.h"
-#include "graph/graph.h"
+#include "graph/laziness.h"
 
 static bool is_listed(const Definition *definition)
 {
@@ -22,6 +22,40 @@ static Strings names_where(Arena *arena, const Node *node, bool (*is_wanted)(con
             vec_push(arena, &names, definition->name->text);
     strings_sort_unique(&names);
     return names;
+}
+
+// The functions of the lazy parts whose trampolines are in the image.
+static Strings trampoline_names(Arena *arena, const Node *node)
+{
+    Strings names = {0};
+    EACH (edge, node->links) {
+        if (!edge.node->image || !image_has_trampolines_in(edge.node->image, node->image->file))
+            continue;
+        EACH (definition, edge.node->definitions)
+            if (is_listed(definition) && !symbol_is_data(definition->symbol))
+                vec_push(arena, &names, definition->name->text);
+    }
+    return names;
+}
+
+static void print_script(Buffer *out, const Node *node)
+{
+    Strings names = names_where(out->arena, node, is_listed),
+            trampolines = trampoline_names(out->arena, node);
+    vec_append(out->arena, &names, trampolines);
+    strings_sort_unique(&names);
+    elf_script_print(out, names);
+}
+
+static bool amend_script(Buffer *out, const char *script, const Node *node, Diags *diags)
+{
+    Strings hidden = names_where(out->arena, node, is_unlisted),
+            trampolines = trampoline_names(out->arena, node);
+    Map shown = {0};
+    EACH (name, trampolines)
+        map_add(out->arena, &shown, name);
+    vec_filter(&hidden, name, !map_get(&shown, name));
+    return elf_script_amend(out, script, hidden, diags);
 }
 
 // What an object marks with dllexport, the anchors included, needs no line.
@@ -68,9 +102,9 @@ bool export_list_print(Buffer *out, const Model *model, Image *image, Diags *dia
         return false;
     const Node *node = graph->nodes.items[image->index];
     if (script)
-        return elf_script_amend(out, script, names_where(out->arena, node, is_unlisted), diags);
+        return amend_script(out, script, node, diags);
     if (rules->has_version_scripts)
-        elf_script_print(out, names_where(out->arena, node, is_listed));
+        print_script(out, node);
     else if (rules->has_def_files)
         print_def(out, node);
     else

@@ -24,19 +24,43 @@ static uint64_t number_at(const ElfFile *file, View view, uint64_t offset, size_
                                : view_number(view, offset, size);
 }
 
+// A placeholder for a function has no size. Trampolines are only in 64-bit, little-endian files.
+static bool is_trampoline(const ElfFile *file, const ElfSymbols *symbols, size_t index)
+{
+    ElfSymbol symbol = elf_symbol(file, symbols, index);
+    return symbol.section && GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC && symbol.entry.st_size;
+}
+
+static void add_to_filter(uint8_t *filter, size_t words, uint32_t shift, const char *name)
+{
+    enum { BITS = 64 };
+    uint32_t hash = (uint32_t)elf_gnu_hash(name), second = hash >> shift % (BITS / 2);
+    uint8_t *word = filter + hash / BITS % words * sizeof(uint64_t);
+    word[hash % BITS / 8] |= 1 << hash % 8;
+    word[second % BITS / 8] |= 1 << second % 8;
+}
+
 // A loader goes through this index, while linkers and `nm` read the symbol table itself. It has a
 // header, a Bloom filter, buckets, and a hash for each symbol. The lowest bit of a hash ends a
 // bucket's chain, and tools count symbols by those bits, so they stay.
 static void spoil_index(const ElfFile *file, Buffer *library, size_t word)
 {
-    enum { HASH = 4, BUCKET_COUNT = 0, FILTER_COUNT = 2 * HASH, HEADER_SIZE = 4 * HASH };
+    enum { HASH = 4, BUCKET_COUNT = 0, FIRST_SYMBOL = HASH, FILTER_COUNT = 2 * HASH };
+    enum { SHIFT = 3 * HASH, HEADER_SIZE = 4 * HASH };
     View index = bytes_of(file, SHT_GNU_HASH);
     View filter = view_table(index, HEADER_SIZE, number_at(file, index, FILTER_COUNT, HASH), word);
     View hashes = view_from(index, HEADER_SIZE + filter.size +
                                        HASH * number_at(file, index, BUCKET_COUNT, HASH));
+    ElfSymbols symbols = elf_symbols(file, SHT_DYNSYM);
+    size_t first = number_at(file, index, FIRST_SYMBOL, HASH), words = view_count(filter, word);
     memset(writable(file, library, filter), 0, filter.size);
-    for (size_t i = 0; i < view_count(hashes, HASH); i++)
-        writable(file, library, hashes)[i * HASH + 1] ^= 1;
+    for (size_t i = 0; i < view_count(hashes, HASH) && first + i < symbols.count; i++) {
+        if (words && word == sizeof(uint64_t) && is_trampoline(file, &symbols, first + i))
+            add_to_filter(writable(file, library, filter), words, view_u32(index, SHIFT),
+                          elf_symbol(file, &symbols, first + i).name);
+        else
+            writable(file, library, hashes)[i * HASH + 1] ^= 1;
+    }
 }
 
 // gold shuffles them.

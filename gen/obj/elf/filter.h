@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/diag.h"
 
-// Makes sure that no loader finds a symbol in the library itself, and that it searches the filtees
+// Makes sure that no loader finds a placeholder in the library, and that it searches the filtees
 // in the order in which they are needed. They must be the first that it needs, and it must have
 // been linked with --hash-style=gnu.
 bool filter_finish(const char *path, Buffer *library, Diags *diags);

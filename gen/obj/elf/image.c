@@ -158,6 +158,19 @@ static void read_dynamic_section(const ElfFile *file, const ElfSection *section)
         object->search_path = text_split(arena, runpath ? runpath : rpath, ":");
 }
 
+// See templates/split/lazy_note.s.in.
+static void read_lazy_parts(const ElfFile *file, size_t section)
+{
+    enum { WORD = 4, DESCRIPTION = 5 * WORD };
+    for (View rest = elf_section_bytes(file, section); rest.size;) {
+        uint64_t size = view_u32(rest, offsetof(Elf64_Nhdr, n_descsz));
+        View name = view_from(view_slice(rest, DESCRIPTION, size), sizeof(uint64_t));
+        vec_push(file->reading->arena, &file->reading->object->lazy_parts,
+                 view_copy_text(file->reading->arena, name));
+        rest = view_from(rest, DESCRIPTION + (size + WORD - 1) / WORD * WORD);
+    }
+}
+
 static void read_unexported(const ElfFile *file)
 {
     ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
@@ -179,6 +192,9 @@ bool elf_read_image(const ElfFile *file)
     else if (reading->object->kind == OBJECT_SHARED)
         return reading_fail(reading, "this file has no dynamic section: it is damaged, or holds "
                                      "only debug information");
+    for (size_t i = 0; i < file->sections.count; i++)
+        if (text_equal(file->sections.items[i].name, LAZY_NOTE_SECTION))
+            read_lazy_parts(file, i);
     if (!reading->options.symbols_only)
         read_unexported(file);
     if (!read_dynamic_symbols(file))

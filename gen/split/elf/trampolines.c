@@ -6,6 +6,7 @@
 #include "base/lists.h"
 #include "base/map.h"
 #include "obj/cxx_name.h"
+#include "obj/object.h"
 
 // The functions, sorted by slot.
 typedef struct {
@@ -28,7 +29,8 @@ static Slots assign_slots(Arena *arena, const Trampolines *trampolines)
         slot_of[i] = *first ? **first : count++;
         *first = &slot_of[i];
     }
-    return (Slots){text_concat(arena, ".", trampolines->entry),
+    const char *file = trampolines->file;
+    return (Slots){text_format(arena, ".%" PRIx64, text_hash(file, strlen(file))),
                    lists_from_classes(arena, count, slot_of, total)};
 }
 
@@ -39,11 +41,11 @@ bool trampolines_check(const Trampolines *trampolines, Diags *diags)
                 "dl_iterate_phdr", "getauxval", "getcwd", "prctl", "snprintf", "strrchr",
                 "__errno_location", "__cxa_atexit", LAZY_HANDLER);
     EACH_REF (trampoline, trampolines->list) {
-        if (!strings_contain(needed, trampoline->function.name))
+        const char *name = placeholder_plain_name(diags->arena, &trampoline->function);
+        if (!strings_contain(needed, name))
             continue;
         diag_error(diags, IN_FILE(trampolines->file),
-                   "a lazy part cannot export %s, which is needed to load it",
-                   trampoline->function.name);
+                   "a lazy part cannot export %s, which is needed to load it", name);
         diag_help(diags, "define it in an eager part");
         return false;
     }
@@ -57,6 +59,18 @@ static void add_label(Buffer *code, const Placeholder *function)
                   placeholder_is_weak(function) ? "weak" : "globl", name, name, name, name);
     if (function->scope == SCOPE_PROTECTED)
         buffer_printf(code, ".protected \"%s\"\n", name);
+}
+
+// It holds the distance to the loader's entry, which no version script can hide, and the part's
+// name.
+static const char *note_for(Arena *arena, const char *file, const char *id)
+{
+    Buffer bytes = {.arena = arena};
+    for (const char *at = file; *at; at++)
+        buffer_printf(&bytes, "%d, ", (unsigned char)*at);
+    return embedded_fill(
+        arena, "templates/split/lazy_note.s.in",
+        STRINGS("SECTION", LAZY_NOTE_SECTION, "ID", id, "FILE", buffer_text(&bytes)));
 }
 
 const char *trampolines_code(Arena *arena, const Trampolines *trampolines)
@@ -74,6 +88,7 @@ const char *trampolines_code(Arena *arena, const Trampolines *trampolines)
                     placeholders_are_x86(trampolines->machine) ? "x86_64" : "aarch64");
     const char *assembly =
         embedded_fill(arena, path, STRINGS("ID", slots.id, "TRAMPOLINES", buffer_text(&code)));
+    assembly = text_concat(arena, assembly, note_for(arena, trampolines->file, slots.id));
     // By way of the compiler, which marks the object as the platform's protections require.
     return text_format(arena, "__asm__(%s);\n", text_c_literal(arena, assembly));
 }
@@ -105,17 +120,19 @@ const char *trampolines_loader(Arena *arena, const Trampolines *trampolines)
     NameTable names = {{.arena = arena}, 1};
     for (uint32_t slot = 0; slot < slots.sharers.count; slot++) {
         const Trampoline *first = &trampolines->list.items[*lists_get(&slots.sharers, slot).items];
-        const char *at = strchr(first->body, '@'), *own = first->function.name;
+        const char *at = strchr(first->body, '@'),
+                   *own = placeholder_plain_name(arena, &first->function);
         size_t body = add_name(&names, first->body, strcspn(first->body, "@"));
         size_t version = at ? add_name(&names, at + 1, strlen(at + 1)) : 0;
         size_t copy = is_inline(&first->function) ? add_name(&names, own, strlen(own)) : 0;
         buffer_printf(&rows, "    {%zu, %zu, %zu},\n", body, version, copy);
     }
-    return embedded_fill(arena, "templates/split/lazy_loader.c.in",
-                         STRINGS("ID", slots.id, "ENTRY", trampolines->entry, "FILE",
-                                 text_c_literal(arena, trampolines->file), "COUNT",
-                                 text_format(arena, "%u", slots.sharers.count), "FUNCTIONS",
-                                 buffer_text(&rows), "NAMES", buffer_text(&names.literals)));
+    return embedded_fill(
+        arena, "templates/split/lazy_loader.c.in",
+        STRINGS("ID", slots.id, "ENTRY", trampolines->entry ? trampolines->entry : "", "HAS_ENTRY",
+                trampolines->entry ? "1" : "0", "FILE", text_c_literal(arena, trampolines->file),
+                "COUNT", text_format(arena, "%u", slots.sharers.count), "FUNCTIONS",
+                buffer_text(&rows), "NAMES", buffer_text(&names.literals)));
 }
 
 Strings trampolines_compile_flags(Arena *arena, uint16_t machine)

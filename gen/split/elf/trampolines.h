@@ -2,7 +2,8 @@
 //
 // Each function's name belongs to a trampoline, in a file that loads at start-up. That jumps
 // through a slot, or while the slot is empty saves the arguments and has the part loaded. The part
-// reaches its functions by the same names, so each has one address everywhere.
+// reaches its functions by the same names, so each has one address everywhere. A note in the file
+// names the part, for `audit` and for a marked part in search of its loader.
 #pragma once
 
 #include "obj/elf/placeholder.h"
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     uint16_t machine;
     const char *file;     // the part's name, in the folder of the trampolines' file
-    const char *entry;    // a private name, by which the part finds its loader
+    const char *entry;    // a private name, by which the part finds its loader; or NULL
     VEC(Trampoline) list; // functions that lie in one place share a trampoline
 } Trampolines;
 

@@ -166,6 +166,103 @@ def test_a_manifests_lazy_part_is_built_and_installed(tmp_path, flags, runner):
     assert error.stdout == "8\n" and re.search(r"heavy\.so\.1: cannot open", error.stderr)
 
 
+HOMES = """
+    project { name = "p" }
+    local users = option { name = "users", default = "none" }
+    local sibling = users ~= "none" and "heavy" or nil
+    library "x" {
+      sources = { "heavy.c", "spare.c", "front.c", "core.c" },
+      %s
+      parts = {
+        part "heavy" { match = "heavy.c", lazy = true, deps = "core" },
+        part "spare" { match = "spare.c", lazy = true },
+        part "front" { match = "front.c", deps = sibling, defines = sibling and "CALLS" },
+        part "core" { rest = true },
+      },
+    }
+    executable "app" { sources = "main.c", deps = "x" }
+    if users == "more" then executable "named" { sources = "named.c", deps = "heavy" } end
+"""
+EXPORT = '__attribute__((visibility("default")))'
+HOME_SOURCES = {
+    "heavy.c": f"""#include <pthread.h>
+        int core(void);
+        static int state;
+        {EXPORT} void *touch(void *unused) {{ return state = core(), unused; }}
+        {EXPORT} int heavy(void) {{ return state; }}
+        __attribute__((constructor)) static void start(void) {{
+            pthread_t thread;
+            pthread_create(&thread, 0, touch, 0), pthread_join(thread, 0);
+        }}""",
+    "spare.c": f"{EXPORT} int spare(void) {{ return 20; }}",
+    "front.c": f"""int heavy(void);
+        #ifdef CALLS
+        {EXPORT} int front(void) {{ return heavy(); }}
+        #endif
+        {EXPORT} int idle(void) {{ return 0; }}""",
+    "core.c": f"{EXPORT} int core(void) {{ return 3; }}",
+    "main.c": """int heavy(void), spare(void), idle(void), alarm(int);
+        int main(int n, char **v) { return alarm(60), n > 1 ? heavy() + spare() : idle(); }""",
+    "named.c": "int heavy(void); int main(void) { return heavy(); }",
+    "x.map": "V1 { global: heavy; touch; core; idle; front; local: *; }; V2 { spare; };",
+}
+
+
+@pytest.mark.parametrize(
+    "users, fields, linker, own_files",
+    [
+        ("none", "", "bfd", 0),
+        ("one", "", "bfd", 0),
+        ("more", "", "bfd", 1),
+        ("one", 'visibility = "computed",', "bfd", 0),
+        pytest.param("none", 'version_script = "x.map",', "gold", 0, marks=needs("ld.gold")),
+        pytest.param("one", 'version_script = "x.map",', "lld", 0, marks=needs("ld.lld")),
+        pytest.param("one", 'link_flags = "-Wl,--gc-sections",', "mold", 0, marks=needs("mold")),
+    ],
+)
+def test_a_marked_part_costs_no_file_at_start_up(project, users, fields, linker, own_files):
+    project.write(HOME_SOURCES | {"cleave.lua": HOMES % fields})
+    project.cleave("build", f"-Dusers={users}", "--linker", linker)
+    trace = project.run("build/bin/app", env={"LD_DEBUG": "files"}).stderr
+    loaded = set(re.findall(r"file=lib([a-z.]+)\d?\.so.*generating link map", trace)) - {"c"}
+    assert len(loaded) == len({"x", "front", "core"}) + own_files
+    project.run("build/bin/app", "call", status=23)
+    lib = Project(project / "build/lib").write({"open.c": SMALL["open.c"]})
+    lib.run("cc", "open.c", "-o", "open")
+    assert lib.run("./open", "heavy", 0).stdout == "3"
+    project.cleave("audit", "--strict", "build/bin/app", *lib.root.glob("*.so"))
+
+    project.edit("heavy.c", "return state;", "return state + 1;")
+    assert re.findall(r"Link lib/(\w+)", project.cleave("build").stdout) == ["libheavy"]
+    project.run("build/bin/app", "call", status=24)
+
+
+def test_a_default_that_is_found_before_the_trampolines_is_an_error(project):
+    default = f"{EXPORT} __attribute__((weak)) int heavy(void) {{ return 0; }}"
+    project.write(HOME_SOURCES | {"cleave.lua": HOMES % ""})
+    project.write({"core.c": HOME_SOURCES["core.c"] + default})
+    assert "error[lost-override]" in project.cleave("check", status=1).output
+    project.cleave("build", "-Dusers=one")
+    project.run("build/bin/app", "call", status=23)
+
+
+@pytest.mark.parametrize("flag", ["-Dboundary=marked", "-Dboundary=automatic", "-Dusers=one"])
+def test_audit_and_abi_follow_a_lazy_part(project, flag):
+    boundary = 'boundary = option { name = "boundary", default = "marked" },'
+    project.write(HOME_SOURCES | {"cleave.lua": HOMES % boundary}).cleave("build", flag)
+    project.cleave("audit", "--strict", "build/bin/app")
+    shutil.copytree(project / "build/lib", project / "old", symlinks=True)
+    project.edit("heavy.c", f"{EXPORT} void *touch", "static void *touch")
+    project.cleave("build")
+    changes = project.cleave("abi", "diff", "old/libx.so", "build/lib/libx.so", status=1).stdout
+    assert "touch" in changes
+
+    for file in (project / "build/lib").glob("*heavy*"):
+        file.unlink()
+    [finding] = project.json("audit", "build/bin/app", status=1)["findings"]
+    assert re.search(r"has the lazy part \S*heavy\S*, which is not beside it", finding["message"])
+
+
 SMALL = {
     "heavy.c": "int helper(void); int heavy(void) { return helper(); }",
     "core.c": "int heavy(void); int core(int n) { return n ? heavy() : 1; }",
