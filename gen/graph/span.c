@@ -1,5 +1,7 @@
 #include "graph/span.h"
 
+#include <inttypes.h>
+
 #include "base/output.h"
 #include "model/runtime_library.h"
 #include "obj/elf/gpu_last.h"
@@ -150,12 +152,13 @@ Span span_of_linked(const Object *image)
     return fuller(span, unwinding);
 }
 
-// mold has no means to, and gold has only large sections. A user's own script has the last word.
+// mold has no means to. A user's own script has the last word.
 bool span_can_move_gpu_code(const Graph *graph, const Node *node)
 {
     const Platform *platform = &graph->model->platform;
     return platform->format == FORMAT_ELF && node->linker != LINKER_MOLD &&
-           (node->linker != LINKER_GOLD || text_equal(platform->arch, "x86_64")) &&
+           (node->linker != LINKER_GOLD ||
+            strings_contain(STRINGS("x86_64", "aarch64"), platform->arch)) &&
            !node->sections.named && !node->sections.replaces_layout;
 }
 
@@ -218,6 +221,28 @@ bool span_moves_gpu_code(const Graph *graph, const Node *node)
     return node->sizes[SECTION_GPU] && span_measure(graph, node).placement == GPU_MOVED_BY_CLEAVE;
 }
 
+static void add_address(Arena *arena, GpuSection section, uint64_t address, Strings *words)
+{
+    vec_push(arena, words,
+             text_format(arena, "-Wl,--section-start=%s=0x%" PRIx64, gpu_section_name(section),
+                         address));
+}
+
+// Each unit may add a page of padding. The headers take the page before the first section.
+static void add_first_addresses(Arena *arena, const Node *node, Strings *words)
+{
+    enum { PAGE = 64 << 10 };
+    Contents contents = sum_units(node, false);
+    uint64_t page = 2;
+    for (GpuSection section = 0; section < GPU_SECTION_COUNT; section++) {
+        if (section == GPU_SECTION_CUDA || !contents.gpu[section])
+            continue;
+        add_address(arena, section, page * PAGE, words);
+        page += contents.gpu[section] / PAGE + node->units.count + 2;
+    }
+    add_address(arena, GPU_SECTION_CUDA, page * PAGE, words);
+}
+
 bool span_prepare_link(Arena *arena, const Node *node, const char *stem, Strings *words,
                        Diags *diags)
 {
@@ -227,10 +252,12 @@ bool span_prepare_link(Arena *arena, const Node *node, const char *stem, Strings
     if (takes_script) {
         gpu_last_write_script(&contents);
         vec_push(arena, words, "-Xlinker");
-        vec_push(arena, words, text_concat(arena, "--script=", path));
+    } else if (vec_any(node->units, unit, text_equal(unit->object->arch, "aarch64"))) {
+        gpu_first_write_object(&contents);
+        add_first_addresses(arena, node, words);
     } else {
         gpu_last_write_object(&contents);
-        vec_push(arena, words, path);
     }
+    vec_push(arena, words, takes_script ? text_concat(arena, "--script=", path) : path);
     return output_replace(path, contents.data, contents.size, diags);
 }

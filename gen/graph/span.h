@@ -5,8 +5,8 @@
 //     code   constants   GPU code   unwinding tables   data   zero-filled data   large data
 //     |<------------------------------ the span ------------------------------>|
 //
-// Only 64-bit pointers lead to GPU code, so it can go last. Where cleave does the link, it puts it
-// there if the image would otherwise come near the limit.
+// Only 64-bit pointers lead to GPU code, so it can go last, or first. Where cleave does the link,
+// it puts it there if the image would otherwise come near the limit.
 #pragma once
 
 #include "graph/graph.h"

@@ -94,10 +94,14 @@ def test_mold_makes_a_library_that_aborts_unless_it_is_split(big):
 
 
 @needs("aarch64-linux-gnu-g++", "qemu-aarch64")
-def test_aarch64(big):
-    pads(big, 65, assembler="aarch64-linux-gnu-as")
+@pytest.mark.parametrize(
+    "linker, section", [("bfd", ".nv_fatbin"), ("gold", ".nv_fatbin"), ("gold", ".hip_fatbin")]
+)
+def test_aarch64(big, linker, section):
+    pads(big, 65, section, assembler="aarch64-linux-gnu-as")
     big.write({"cleave.lua": MANIFEST.format("")})
-    big.cleave("run", "app", "--toolchain", "aarch64-linux-gnu")
+    big.cleave("run", "app", "--toolchain", "aarch64-linux-gnu", "--linker", linker)
+    big.cleave("audit", "build/lib/libbig.so")
 
 
 def test_hip_code_in_a_program(big):

@@ -30,3 +30,19 @@ void gpu_last_write_object(Buffer *out)
     elf_editor_write(&editor, out);
     arena_free(&scratch);
 }
+
+// With no large sections to use, GPU code can still go first. The first section that is given an
+// address leads the segment of the code, and each later one gets a segment of its own. This object
+// makes .nv_fatbin the first, since a device link leaves its size unknown.
+void gpu_first_write_object(Buffer *out)
+{
+    Arena scratch = {0};
+    ElfEditor editor = elf_editor_create(&scratch, EM_AARCH64);
+    editor.header.e_ident[EI_OSABI] = ELFOSABI_GNU;
+    elf_editor_add_section(&editor, gpu_section_name(GPU_SECTION_CUDA),
+                           (Elf64_Shdr){.sh_type = SHT_PROGBITS,
+                                        .sh_flags = SHF_ALLOC | SHF_GNU_RETAIN,
+                                        .sh_addralign = 1});
+    elf_editor_write(&editor, out);
+    arena_free(&scratch);
+}
