@@ -111,6 +111,8 @@ void report_print_json(Buffer *out, const Report *report, bool compact)
     Json *json = &(Json){.out = out, .compact = compact};
     json_put(json, "{");
     findings_put_json(json, report->findings);
+    json_put(json, "bare_files: %d",
+             vec_any(report->profiles, profile, profile.node->image->infers_links));
     json_put(json, "project: %s, os: %s, arch: %s, images: [", report->name, report->os,
              report->arch);
     EACH_REF (profile, report->profiles)

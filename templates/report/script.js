@@ -133,15 +133,16 @@ function gpuRow(image, code, largest) {
   const packed = image.gpu_with_zstd.find((row) => row.arch === code.arch && row.kind === code.kind);
   const bar = make("div", "bar", segment(`gpu ${code.kind}`, code.stored / largest));
   const cells = [code.arch, code.kind, count(code.count), bar, bytes(code.stored), bytes(code.full),
-    packed && bytes(packed.stored)];
+    packed && `≈ ${bytes(packed.stored)}`];
   return make("tr", "", ...cells.map((cell) => make("td", "", cell)));
 }
 
 function adviceRow(advice) {
   const saves = (advice.estimate ? "about " : "") + bytes(advice.saves);
+  const flags = (advice.add ?? advice.remove).split(/(?<= )(?=-gencode|--)/);
   return make("div", "finding",
     make("div", "caption", make("b", "", advice.action), make("span", "", saves)),
-    make("small", "", advice.add ? "add " : "remove "), make("code", "", advice.add ?? advice.remove),
+    make("small", "", advice.add ? "add " : "remove "), ...flags.map((flag) => make("code", "", flag)),
     advice.caveat && make("div", "quiet", advice.caveat));
 }
 
@@ -165,6 +166,7 @@ function drawGpu(image) {
     ["unread", image.gpu_unread && `the kernels in ${count(image.gpu_unread)} of the entries`],
   ])]);
   drawPages(byId("gpu-advice"), image.gpu_advice, adviceRow);
+  if (!image.gpu_advice.length) byId("gpu-advice").append(make("p", "quiet", "No flag would."));
   const heaviest = most(image.gpu_kernels, (kernel) => kernel.full);
   drawPages(byId("kernels"), image.gpu_kernels, ({ name, full }) =>
     sourceRow(name, { size: full, gpu: full }, heaviest));
@@ -292,7 +294,8 @@ function codeButton(code) {
 }
 
 function drawFindings() {
-  const none = report.skipped.length ? "none, in what could be checked" : "none";
+  const none = report.bare_files ? "none on size; cleave audit checks the rest" :
+    report.skipped.length ? "none, in what could be checked" : "none";
   const suppressed = report.suppressed ? `; ${count(report.suppressed)} suppressed` : "";
   const total = report.findings.length;
   byId("findings-title").textContent = (total ? count(total) : none) + suppressed;
