@@ -23,9 +23,30 @@ static const GpuCodes *codes_in(GpuProfiler *profiler, const char *path)
     return codes;
 }
 
-static const char *member_key(Arena *arena, const char *path, const char *member)
+static const char *member_key(Arena *arena, const char *path, const char *member, size_t namesakes)
 {
-    return text_format(arena, "%s(%s)", path, member ? member : "");
+    return text_format(arena, "%zu %s(%s)", namesakes, path, member ? member : "");
+}
+
+// How many earlier members of its archive have its name. Each archive is gone through once.
+static size_t count_namesakes(GpuProfiler *profiler, const Unit *unit)
+{
+    Arena *arena = profiler->arena;
+    const Node *home = unit->home;
+    if (!unit->object->member)
+        return 0;
+    const char *key = text_format(arena, "%p", (const void *)home);
+    size_t *counts = map_get(&profiler->namesakes, key);
+    if (!counts) {
+        Map seen = {0};
+        counts = NEW_ARRAY(arena, size_t, home->units.count);
+        for (size_t i = 0; i < home->units.count; i++)
+            if (home->units.items[i]->object->member)
+                counts[i] = gpu_count_namesakes(arena, &seen,
+                                                object_name(arena, home->units.items[i]->object));
+        map_put(arena, &profiler->namesakes, key, counts);
+    }
+    return counts[unit->position];
 }
 
 static GpuCode linked_copy(Arena *arena, GpuCode code, DeviceLink link)
@@ -57,7 +78,9 @@ static GpuCodes gather(GpuProfiler *profiler, const Model *model, const Node *no
         bool is_built = unit->source && unit->source->object;
         vec_push(arena, &paths,
                  is_built ? model_build_path(arena, model, unit->source->object) : object->path);
-        map_put(arena, &units, member_key(arena, vec_last(paths), object->member), unit);
+        map_put(arena, &units,
+                member_key(arena, vec_last(paths), object->member, count_namesakes(profiler, unit)),
+                unit);
     }
     strings_sort_unique(&paths);
     GpuCodes entries = {0};
@@ -65,10 +88,12 @@ static GpuCodes gather(GpuProfiler *profiler, const Model *model, const Node *no
     EACH (path, paths) {
         const GpuCodes *codes = codes_in(profiler, path);
         EACH (code, *codes) {
-            const Unit *unit = map_get(&units, member_key(arena, path, code.member));
+            const Unit *unit =
+                map_get(&units, member_key(arena, path, code.member, code.namesakes));
             if (!unit)
                 continue;
-            code.source = unit->object->kind == OBJECT_RELOCATABLE ? unit->label : code.source;
+            if (unit->object->kind == OBJECT_RELOCATABLE)
+                code.source = gpu_name_apart(arena, unit->label, code.namesakes);
             size_t first = entries.count;
             vec_push(arena, &entries, code);
             if (link.size && code.is_relocatable && code.kind == GPU_CUBIN)
@@ -190,7 +215,8 @@ GpuProfile gpu_profile(GpuProfiler *profiler, const Model *model, const Node *no
     add_up(profiler->arena, &profile);
     add_up(profiler->arena, &own);
     // A project's flags do nothing to the code that it takes from elsewhere.
-    GpuProfile *advised = own.stored && own.stored < profile.stored ? &own : &profile;
+    GpuProfile *advised =
+        node->image->infers_links || own.stored == profile.stored ? &profile : &own;
     gpu_advise(profiler->arena, advised, profiler->unpacks);
     profile.advice = advised->advice;
     if (profiler->unpacks)

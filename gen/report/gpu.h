@@ -39,9 +39,10 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Diags *diags;
-    bool unpacks; // slower: lists kernels, and tries the strongest compression
-    bool failed;  // a file could not be read
-    Map files;    // GpuCodes by path
+    bool unpacks;  // slower: lists kernels, and tries the strongest compression
+    bool failed;   // a file could not be read
+    Map files;     // GpuCodes by path
+    Map namesakes; // by archive: a count for each member
 } GpuProfiler;
 
 GpuProfile gpu_profile(GpuProfiler *profiler, const Model *model, const Node *node);

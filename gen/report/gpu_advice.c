@@ -2,11 +2,18 @@
 // estimated from samples, at the levels of zstd that come within 5% of what nvcc's modes give.
 #include "report/gpu.h"
 
-enum { DEFAULT_LEVEL = 3, STRONGEST_LEVEL = 19 };
+#include <ctype.h>
 
-// Longer samples find more of the repeats that a whole entry has, but there can be fewer of them.
-enum { SHORT_SAMPLE = 64 << 10, LONG_SAMPLE = 256 << 10, FEWEST_BYTES = 768 << 10 };
-enum { SAMPLED_PER_MILLE = 5, SAMPLED_PER_MILLE_IF_ASKED = 100, SAMPLES_TO_TRUST = 8 };
+static const Packing PLAIN = {.compression = COMPRESSION_NONE}, USUAL = {COMPRESSION_ZSTD, 3},
+                     STRONGEST = {COMPRESSION_ZSTD, 19};
+
+// A kernel is much like the ones before it, so a sample alone packs a third worse than in place.
+// The compressor is shown what precedes it, except at the strongest level, where that takes too
+// long.
+enum { SAMPLE = 32 << 10, CONTEXT = 480 << 10, LONE_SAMPLE = 256 << 10 };
+
+enum { FEWEST_SAMPLES = 12, SAMPLES_TO_TRUST = 8, BYTES_PER_SAMPLE = 16 << 20, MOST_SAMPLES = 320 };
+enum { MORE_IF_ASKED = 10, FEWER_IF_STRONGEST = 4 };
 
 // Less than this is within the error of an estimate.
 enum { WORTHWHILE_PERCENT = 15 };
@@ -17,59 +24,109 @@ typedef VEC(const GpuCode *) Entries;
 
 // Samples are evenly spaced through the entries' full bytes.
 typedef struct {
-    uint64_t size, step;
-    int level;
+    uint64_t size, context, step;
 } Sampling;
 
-static Sampling plan_sampling(const GpuProfile *profile, uint64_t per_mille, int level)
+static Sampling plan_sampling(const GpuProfile *profile, Sampling shape, double effort)
 {
     uint64_t full = 0;
     EACH (share, profile->code)
         full += share.full;
-    uint64_t bytes =
-        full / 1000 * per_mille > FEWEST_BYTES ? full / 1000 * per_mille : FEWEST_BYTES;
-    uint64_t size =
-        bytes / LONG_SAMPLE < SAMPLES_TO_TRUST * profile->code.count ? SHORT_SAMPLE : LONG_SAMPLE;
-    uint64_t step = full / (bytes / size);
-    return (Sampling){size, step > size ? step : size, level};
+    uint64_t count = full / BYTES_PER_SAMPLE;
+    count = count < FEWEST_SAMPLES ? FEWEST_SAMPLES : count > MOST_SAMPLES ? MOST_SAMPLES : count;
+    uint64_t step = full / (uint64_t)((double)count * effort);
+    return (Sampling){shape.size, shape.context, step > shape.size ? step : shape.size};
 }
 
-// What share of its size the code around that offset keeps, or 1 if it cannot be unpacked.
-static double try_sample(const GpuCode *code, uint64_t around, Sampling sampling)
+// Sums over samples, of the share of its size that each keeps.
+typedef struct {
+    Packing from, to;
+    double before, after;
+} Trial;
+
+// What cannot be unpacked counts as no gain.
+static void try_sample(const GpuCode *code, uint64_t around, Sampling sampling, Trial *trial)
 {
     Arena scratch = {0};
-    uint64_t size = sampling.size;
+    uint64_t size = sampling.size, whole = size + sampling.context;
     Bytes bytes = gpu_code_unpack(&scratch, code, around > size / 2 ? around + size / 2 : size);
-    if (bytes.size > size)
-        bytes = (Bytes){bytes.data + bytes.size - size, size};
-    double share =
-        bytes.size ? (double)gpu_code_pack_size(bytes, sampling.level) / (double)bytes.size : 1;
+    if (bytes.size > whole)
+        bytes = (Bytes){bytes.data + bytes.size - whole, whole};
+    size_t start = bytes.size > size ? bytes.size - size : 0;
+    double length = (double)(bytes.size - start);
+    trial->before +=
+        bytes.size ? (double)gpu_code_pack_size(bytes, start, trial->from) / length : 1;
+    trial->after += bytes.size ? (double)gpu_code_pack_size(bytes, start, trial->to) / length : 1;
     arena_free(&scratch);
     gpu_code_release(code);
-    return share;
 }
 
-static uint64_t saving(Entries entries, Sampling sampling)
+typedef struct {
+    uint64_t full, stored, headers;
+} Totals;
+
+static Totals total(Entries entries)
 {
-    uint64_t full = 0, stored = 0, headers = 0;
+    Totals totals = {0};
     EACH (code, entries) {
-        full += code->full;
-        stored += code->stored;
-        headers += code->kind == GPU_HIP ? 0 : code->stored - code->payload.size;
+        totals.full += code->full;
+        totals.stored += code->stored;
+        totals.headers += code->kind == GPU_HIP ? 0 : code->stored - code->payload.size;
     }
+    return totals;
+}
+
+// The entries' size when packed one way, over their size when packed another.
+static double compare(Entries entries, Sampling sampling, Packing to, Packing from)
+{
+    uint64_t full = total(entries).full;
     uint64_t step = sampling.step < full ? sampling.step : full, next = step / 2;
-    double shares = 0, samples = 0;
+    Trial trial = {.from = from, .to = to};
     EACH (code, entries) {
         // A header can claim any size, so the samples of one entry are bounded.
         for (int taken = 0; next < code->full && taken < SAMPLES_TO_TRUST * 2;
-             next += step, taken++) {
-            shares += try_sample(code, next, sampling);
-            samples++;
-        }
+             next += step, taken++)
+            try_sample(code, next, sampling, &trial);
         next = next > code->full ? next - code->full : 0;
     }
-    double after = samples > 0 ? (double)headers + (double)full * shares / samples : (double)stored;
-    return after < (double)stored * (100 - WORTHWHILE_PERCENT) / 100 ? stored - (uint64_t)after : 0;
+    return trial.before > 0 ? trial.after / trial.before : 1;
+}
+
+// Samples differ much, but less in what zstd gains on LZ4, whose result is known for the whole.
+static double size_under_zstd(Entries entries, Sampling sampling, Compression now)
+{
+    Totals totals = total(entries);
+    if (now == COMPRESSION_LZ4 && sampling.step > sampling.size)
+        return (double)(totals.stored - totals.headers) *
+               compare(entries, sampling, USUAL, (Packing){.compression = COMPRESSION_LZ4});
+    return (double)totals.full * compare(entries, sampling, USUAL, PLAIN);
+}
+
+static uint64_t saving(Entries entries, double payloads)
+{
+    Totals totals = total(entries);
+    double after = (double)totals.headers + payloads;
+    return after < (double)totals.stored * (100 - WORTHWHILE_PERCENT) / 100
+               ? totals.stored - (uint64_t)after
+               : 0;
+}
+
+typedef struct {
+    uint64_t usual, strongest;
+} Savings;
+
+// `slow` is NULL unless the strongest level is to be tried. A header does not say which level made
+// a zstd entry, so lone samples judge that: they err toward no advice.
+static Savings estimate(Entries entries, Compression now, Sampling usual, const Sampling *slow)
+{
+    if (now == COMPRESSION_ZSTD)
+        return (Savings){.strongest =
+                             slow ? saving(entries, (double)total(entries).full *
+                                                        compare(entries, *slow, STRONGEST, PLAIN))
+                                  : 0};
+    double size = size_under_zstd(entries, usual, now);
+    return (Savings){saving(entries, size),
+                     slow ? saving(entries, size * compare(entries, *slow, STRONGEST, USUAL)) : 0};
 }
 
 // A share's entries, by how they are compressed. nvcc packs LTO code in a way of its own.
@@ -105,24 +162,28 @@ static GpuAdvice word_zstd(const GpuProfile *profile, uint64_t saves, bool has_p
 
 static void advise_compression(Arena *arena, GpuProfile *profile, bool tries_strongest)
 {
-    Sampling usual = plan_sampling(profile,
-                                   tries_strongest ? SAMPLED_PER_MILLE_IF_ASKED : SAMPLED_PER_MILLE,
-                                   DEFAULT_LEVEL),
-             slow = plan_sampling(profile, SAMPLED_PER_MILLE, STRONGEST_LEVEL);
+    Sampling usual = plan_sampling(profile, (Sampling){SAMPLE, .context = CONTEXT},
+                                   tries_strongest ? MORE_IF_ASKED : 1),
+             slow =
+                 plan_sampling(profile, (Sampling){.size = LONE_SAMPLE}, 1.0 / FEWER_IF_STRONGEST);
     uint64_t plain = 0, lz4 = 0, hip = 0, strongest = 0;
     EACH_REF (share, profile->code) {
         Arena scratch = {0};
         Entries entries[COMPRESSION_COUNT] = {0};
         sort_entries(&scratch, profile, share, entries);
-        uint64_t of_plain = saving(entries[COMPRESSION_NONE], usual),
-                 of_lz4 = saving(entries[COMPRESSION_LZ4], usual);
+        Savings savings[COMPRESSION_COUNT];
+        for (Compression now = 0; now < COMPRESSION_COUNT; now++) {
+            savings[now] = estimate(entries[now], now, usual,
+                                    tries_strongest && share->kind != GPU_HIP ? &slow : NULL);
+            strongest += savings[now].strongest;
+        }
+        uint64_t of_plain = savings[COMPRESSION_NONE].usual,
+                 of_lz4 = savings[COMPRESSION_LZ4].usual;
         bool is_sure = usual.step == usual.size || share->full / usual.step >= SAMPLES_TO_TRUST;
         if (is_sure && of_plain + of_lz4)
             share->recompressed = share->stored - of_plain - of_lz4;
         *(share->kind == GPU_HIP ? &hip : &plain) += of_plain;
         lz4 += of_lz4;
-        for (size_t i = 0; i < COMPRESSION_COUNT && tries_strongest && share->kind != GPU_HIP; i++)
-            strongest += saving(entries[i], slow);
         arena_free(&scratch);
     }
     // A few small entries stay plain whatever the flags are.
@@ -173,6 +234,22 @@ static GpuAdvice drop(Arena *arena, GpuShares shares)
     return advice;
 }
 
+// A cubin also runs on later GPUs of its major version, unless it has a suffix or they are Tegras.
+static const char *fallback_for(Arena *arena, const GpuProfile *profile, const GpuShare *dropped)
+{
+    Strings tegras = STRINGS("sm_53", "sm_62", "sm_72", "sm_87", "sm_101");
+    size_t length = strlen(dropped->name);
+    const GpuShare *nearest = NULL;
+    for (const GpuShare *older = profile->code.items; older < dropped; older++)
+        if (strlen(older->name) == length && !strncmp(older->name, dropped->name, length - 1) &&
+            isdigit((unsigned char)dropped->name[length - 1]) && older->count >= dropped->count &&
+            !strings_contain(tegras, older->name))
+            nearest = older;
+    if (!nearest || dropped->kind != GPU_CUBIN || strings_contain(tegras, dropped->name))
+        return NULL;
+    return text_format(arena, "its GPUs would run the code for %s", nearest->name);
+}
+
 // No advice leaves an image with no code.
 static void advise_dropping(Arena *arena, GpuProfile *profile)
 {
@@ -188,9 +265,9 @@ static void advise_dropping(Arena *arena, GpuProfile *profile)
     if (ptx.count && cubins) {
         GpuAdvice advice = drop(arena, ptx);
         advice.action = "drop PTX";
-        advice.caveat =
-            text_format(arena, "or ask for %s-real; GPUs with no cubin could then not run it",
-                        text_after(vec_last(ptx).name, "sm_"));
+        advice.caveat = text_format(
+            arena, "in CMake, ask for %s-real; GPUs with no cubin could then not run it",
+            text_after(vec_last(ptx).name, "sm_"));
         vec_push(arena, &profile->advice, advice);
     }
     if (old.count > 1 && old.count < cubins) {
@@ -207,6 +284,7 @@ static void advise_dropping(Arena *arena, GpuProfile *profile)
                            : share->kind == GPU_LTO ? "LTO code for "
                                                     : "";
         advice.action = text_format(arena, "drop %s%s", what, share->name);
+        advice.caveat = fallback_for(arena, profile, share);
         vec_push(arena, &profile->advice, advice);
     }
 }

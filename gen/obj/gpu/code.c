@@ -15,7 +15,9 @@ enum { SEARCH_STEP = 8 << 20 };
 typedef struct {
     Arena *arena;
     GpuCodes *codes;
-    const char *member, *section;
+    const char *member;
+    size_t namesakes;
+    const char *section;
     GpuSection kind;
     uint64_t address; // of the section
     Map sources;      // by address_key
@@ -24,6 +26,18 @@ typedef struct {
 static const char *address_key(Arena *arena, uint64_t address)
 {
     return text_format(arena, "%" PRIx64, address);
+}
+
+size_t gpu_count_namesakes(Arena *arena, Map *seen, const char *name)
+{
+    size_t **count = (size_t **)map_slot(arena, seen, name);
+    *count = *count ? *count : NEW(arena, size_t);
+    return (**count)++;
+}
+
+const char *gpu_name_apart(Arena *arena, const char *name, size_t namesakes)
+{
+    return namesakes ? text_format(arena, "%s #%zu", name, namesakes + 1) : name;
 }
 
 // nvcc compiles k.cu by way of tmpxft_00000378_00000000-6_k.compute_90.cudafe1.cpp.
@@ -40,15 +54,18 @@ static const char *original_name(Arena *arena, const char *file)
 static void find_sources(Lister *lister, const ElfFile *file)
 {
     ElfSymbols symbols = elf_symbols(file, SHT_SYMTAB);
+    Arena *arena = lister->arena;
     const char *source = "";
+    Map seen = {0};
     for (size_t i = 1; i < symbols.first_global; i++) {
         ElfSymbol symbol = elf_symbol(file, &symbols, i);
-        if (GELF_ST_TYPE(symbol.entry.st_info) == STT_FILE)
+        if (GELF_ST_TYPE(symbol.entry.st_info) == STT_FILE) {
             source = symbol.name;
-        else if (*source && text_equal(symbol.name, "fatbinData"))
-            map_put(lister->arena, &lister->sources,
-                    address_key(lister->arena, symbol.entry.st_value),
-                    (void *)original_name(lister->arena, source));
+        } else if (*source && text_equal(symbol.name, "fatbinData")) {
+            const char *name = original_name(arena, source);
+            map_put(arena, &lister->sources, address_key(arena, symbol.entry.st_value),
+                    (void *)gpu_name_apart(arena, name, gpu_count_namesakes(arena, &seen, name)));
+        }
     }
 }
 
@@ -83,6 +100,7 @@ static void search(Lister *lister, Bytes bytes)
             GpuCode *code = &codes->items[i];
             code->is_mapped = true;
             code->member = lister->member;
+            code->namesakes = lister->namesakes;
             code->section = lister->section;
             code->source = code->source ? code->source : source;
             code->is_relocatable = lister->kind == GPU_SECTION_RELOCATABLE;
@@ -158,8 +176,10 @@ bool gpu_code_list(Arena *arena, const char *path, GpuCodes *codes, Diags *diags
         vec_push(arena, &members, (ArchiveMember){.bytes = bytes});
     else if (!archive_parse(arena, path, bytes, &members, diags))
         return false;
+    Map seen = {0};
     EACH (member, members) {
-        Lister lister = {arena, codes, member.name, .kind = GPU_SECTION_COUNT};
+        size_t namesakes = gpu_count_namesakes(arena, &seen, member.name ? member.name : "");
+        Lister lister = {arena, codes, member.name, namesakes, .kind = GPU_SECTION_COUNT};
         if (!list_object(lister, path, member.bytes, diags))
             return false;
         file_release(member.bytes);

@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "base/map.h"
 
 typedef enum { GPU_CUBIN, GPU_PTX, GPU_LTO, GPU_HIP, GPU_KIND_COUNT } GpuKind;
 
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t skip;       // where it starts in the unpacked payload, if it shares that with others
     const char *section; // NULL outside ELF
     const char *member;  // of an archive; else NULL
+    size_t namesakes;    // how many earlier members have its name
     const char *source;  // in a linked file, if that says; else NULL
     bool is_mapped;      // `payload` is in the file
     bool is_relocatable; // compiled with -rdc
@@ -35,6 +37,11 @@ typedef VEC(GpuCode) GpuCodes;
 // Appends what an object, an archive or a linked file holds. It stays mapped with the arena.
 bool gpu_code_list(Arena *arena, const char *path, GpuCodes *codes, Diags *diags);
 
+// Sources and members have no folders in their names, so two may be called the same. The first
+// gives how often `seen` has met the name before, and the second makes that `k.cu #2`.
+size_t gpu_count_namesakes(Arena *arena, Map *seen, const char *name);
+const char *gpu_name_apart(Arena *arena, const char *name, size_t namesakes);
+
 // Its first `size` bytes, or all if it has fewer. Empty if it is damaged, or packed in a way that
 // only its maker can undo.
 Bytes gpu_code_unpack(Arena *arena, const GpuCode *code, uint64_t size);
@@ -42,8 +49,13 @@ Bytes gpu_code_unpack(Arena *arena, const GpuCode *code, uint64_t size);
 // Gives back the memory that reading its payload took.
 void gpu_code_release(const GpuCode *code);
 
-// How large the bytes are under zstd at that level.
-uint64_t gpu_code_pack_size(Bytes bytes, int level);
+typedef struct {
+    Compression compression;
+    int level; // of zstd
+} Packing;
+
+// What the bytes from `start` on come to, for a compressor that has seen those before them.
+uint64_t gpu_code_pack_size(Bytes bytes, size_t start, Packing packing);
 
 typedef struct {
     const char *name; // mangled

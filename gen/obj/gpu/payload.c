@@ -43,13 +43,40 @@ Bytes gpu_code_unpack(Arena *arena, const GpuCode *code, uint64_t size)
     return (Bytes){0};
 }
 
-uint64_t gpu_code_pack_size(Bytes bytes, int level)
+static uint64_t lz4_size(Arena *scratch, const char *data, int start, int size)
+{
+    LZ4_stream_t stream;
+    LZ4_initStream(&stream, sizeof stream);
+    LZ4_loadDict(&stream, data, start);
+    int room = LZ4_compressBound(size);
+    return (uint64_t)LZ4_compress_fast_continue(&stream, data + start,
+                                                arena_chars(scratch, (size_t)room), size, room, 1);
+}
+
+static uint64_t zstd_size(Arena *scratch, const char *data, size_t start, size_t size, int level)
+{
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    if (!context)
+        return size;
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, level);
+    ZSTD_CCtx_refPrefix(context, data, start);
+    size_t room = ZSTD_compressBound(size);
+    size_t packed = ZSTD_compress2(context, arena_chars(scratch, room), room, data + start, size);
+    ZSTD_freeCCtx(context);
+    return ZSTD_isError(packed) ? size : packed;
+}
+
+uint64_t gpu_code_pack_size(Bytes bytes, size_t start, Packing packing)
 {
     Arena scratch = {0};
-    size_t room = ZSTD_compressBound(bytes.size);
-    size_t size = ZSTD_compress(arena_chars(&scratch, room), room, bytes.data, bytes.size, level);
+    const char *data = (const char *)bytes.data;
+    uint64_t size = bytes.size - start;
+    if (packing.compression == COMPRESSION_LZ4)
+        size = lz4_size(&scratch, data, (int)start, (int)size);
+    else if (packing.compression == COMPRESSION_ZSTD)
+        size = zstd_size(&scratch, data, start, size, packing.level);
     arena_free(&scratch);
-    return ZSTD_isError(size) ? bytes.size : size;
+    return size;
 }
 
 // A cubin has a section for each function. AMD's code has one for all, and symbols with sizes.

@@ -73,7 +73,26 @@ def test_a_project_counts_only_the_members_that_it_takes(project):
     manifest = """project { name = "p" }
         library "x" { sources = "g.c", objects = "own.o", links = "FOLDER/libout.a" }"""
     project.write({"cleave.lua": manifest.replace("FOLDER", str(project.root))})
-    assert rows(image(project), "arch", "count") == [("sm_80", 1), ("sm_90", 1)]
+    described = image(project)
+    assert rows(described, "arch", "count") == [("sm_80", 1), ("sm_90", 1)]
+    assert described["gpu_advice"] == []  # it compiles none of that
+
+
+def test_members_of_one_name_are_told_apart(project):
+    for name, number in ("a", 75), ("b", 80), ("c", 90):
+        embed(project, "code.o", {".nv_fatbin": container(entry("cubin", number, TEXT[: 8 * number]))})
+        project.write({f"{name}/k.c": f"int {name}(void) {{ return 1; }}"})
+        project.run("cc", "-fPIC", "-r", f"{name}/k.c", "code.o", "-o", f"{name}/k.o")
+    project.run("ar", "qcs", "libout.a", "a/k.o", "b/k.o", "c/k.o")
+    assert shares(image(project, "libout.a"), "gpu_sources") == {
+        "libout.a(k.o)": 64 + 8 * 75,
+        "libout.a(k.o) #2": 64 + 8 * 80,
+        "libout.a(k.o) #3": 64 + 8 * 90,
+    }
+    manifest = f"""project {{ name = "p" }}
+        library "x" {{ sources = "g.c", links = "{project.root}/libout.a" }}"""
+    project.write({"cleave.lua": manifest, "g.c": "int b(void); int (*g)(void) = b;"})
+    assert shares(image(project), "gpu_sources") == {"libout.a(k.o) #2": 64 + 8 * 80}
 
 
 def test_containers_among_other_data(project):
@@ -124,6 +143,21 @@ def test_advice_to_compress(project, compression, flags):
     assert [item["add"] for item in given.values()] == ([flags] if flags else [])
     for item in given.values():
         assert item["saves"] == pytest.approx(len(before) - len(after), rel=0.05)
+
+
+def test_advice_says_what_a_dropped_gpu_would_run(project):
+    names = (80, ""), (86, ""), (87, ""), (89, ""), (90, ""), (90, "a"), (100, ""), (120, "")
+    given = advice(project, *(entry("cubin", n, NOISE, suffix=suffix) for n, suffix in names))
+    assert {action: item["caveat"] for action, item in given.items() if item["caveat"]} == {
+        "drop sm_86": "its GPUs would run the code for sm_80",
+        "drop sm_89": "its GPUs would run the code for sm_86",
+    }
+
+
+def test_an_estimate_sees_repeats_that_are_far_apart(project):
+    code = random.Random(2).randbytes(200_000) * 10
+    given = advice(project, *[entry("cubin", 90, code)] * 3)
+    assert given["compress with zstd"]["saves"] == pytest.approx(3 * 0.9 * len(code), rel=0.2)
 
 
 def test_advice_for_hip(project):
