@@ -75,3 +75,12 @@ def test_a_hidden_function_is_found_and_repaired(name, tmp_path):
     assert [found[:2] for found in project.findings()] == [("missing-export", function)]
     project.on_build("fix")
     project.build().assert_clean()
+
+
+def test_zlibs_own_makefile_checks_clean(tmp_path):
+    """It moves its PIC objects, has a static twin, and does not say which headers are public."""
+    shutil.copytree(debian_source("zlib"), tmp_path / "zlib")
+    project = RecordedProject(tmp_path / "zlib")
+    project.run("./configure", env={"CFLAGS": "-O0"})
+    project.build().assert_clean()
+    assert "from 15 sources" in project.on_build("explain", "z").stdout
