@@ -35,6 +35,7 @@ end
 ---@param toolchain Toolchain
 ---@return string[]
 function programs.library_path(toolchain)
+  host.getenv "LIBRARY_PATH" -- the driver reads it, so the build must follow it
   local _, output = host.probe(words.join(toolchain.programs.c or {}, { "-print-search-dirs" }))
   -- The driver leaves out the linker's own.
   local list = (output:match ".*: =([^\n]*)" or "") .. ":/usr/local/lib"

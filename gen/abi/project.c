@@ -74,25 +74,33 @@ static void add_node(Arena *arena, const Graph *graph, Abi *abi, const Node *nod
                 abi_add(arena, abi, symbol, symbol->version, target->name, unit->label);
 }
 
-// Only ELF looks for a symbol beyond the library that it was linked from, and only in those
-// dependencies that the linker has not dropped as unused.
+static bool is_outside_library(const Node *node)
+{
+    return !node->image && !node->is_archive && !node->is_toolchain;
+}
+
+// ELF looks for a symbol beyond the library that it was linked from, in the dependencies that the
+// linker has not dropped as unused. Mach-O looks only in what that library re-exports.
 static Strings find_loads(Arena *arena, const Graph *graph, const Reach *reach,
                           const Target *target)
 {
     Strings loads = {0};
     Map seen = {0};
     Images pending = {0};
-    if (model_rules(graph->model)->has_flat_namespace)
-        vec_append(arena, &pending, target->images);
+    bool is_flat = model_rules(graph->model)->has_flat_namespace;
+    vec_append(arena, &pending, target->images);
     while (pending.count) {
         const Node *node = graph->nodes.items[pending.items[--pending.count]->index];
         EACH (edge, node->links) {
-
-            if (!node_is_shared(edge.node) || !reach_stays_loaded(reach, graph, node, edge) ||
-                !map_add(arena, &seen, edge.node->image->target->name))
+            const Target *loaded = node_is_shared(edge.node) ? edge.node->image->target : NULL;
+            const char *name = loaded ? loaded->name : edge.node->name;
+            if (!(loaded || is_outside_library(edge.node)) ||
+                !(is_flat ? reach_stays_loaded(reach, graph, node, edge) : edge.is_reexported) ||
+                !map_add(arena, &seen, name))
                 continue;
-            vec_push(arena, &loads, edge.node->image->target->name);
-            vec_append(arena, &pending, edge.node->image->target->images);
+            vec_push(arena, &loads, name);
+            if (loaded)
+                vec_append(arena, &pending, loaded->images);
         }
     }
     return loads;
@@ -113,12 +121,33 @@ static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi
         map_put(arena, &abi->aliases, text_until(arena, file, "."), (void *)target->name);
         for (size_t i = 0; node->version_script && i < node->version_script->nodes.count; i++)
             vec_push(arena, &member.versions, node->version_script->nodes.items[i].name);
+        if (node->lacks_export_file)
+            member.not_read =
+                text_format(arena, "a list of the exports of %s was not found", node->name);
         add_node(arena, graph, abi, node);
     }
     vec_push(arena, &abi->members, member);
 }
 
-Abi abi_from_graph(Arena *arena, const Graph *graph)
+// An export may have moved out of the project, to a library that its old one loads.
+static void add_outside(Arena *arena, const Graph *graph, const Abi *old, Abi *abi)
+{
+    Map wanted = {0};
+    EACH_REF (export, old->exports)
+        map_add(arena, &wanted, export->name);
+    EACH (node, graph->outside) {
+        if (!is_outside_library(node) ||
+            !vec_any(abi->members, member, strings_contain(member.loads, node->name)))
+            continue;
+        vec_push(arena, &abi->members, (AbiLibrary){node->name, .is_outside = true});
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                if ((symbol->flags & SYMBOL_DEFINED) && map_get(&wanted, symbol->name))
+                    abi_add(arena, abi, symbol, symbol->version, node->name, NULL);
+    }
+}
+
+Abi abi_from_graph(Arena *arena, const Graph *graph, const Abi *old)
 {
     const Model *model = graph->model;
     Abi abi = {.platform = abi_platform(arena, model->platform.format, model->platform.arch),
@@ -127,6 +156,8 @@ Abi abi_from_graph(Arena *arena, const Graph *graph)
     EACH (target, model->targets)
         if (makes_promises(target))
             add_member(arena, graph, reach, &abi, target);
+    if (old)
+        add_outside(arena, graph, old, &abi);
     abi_settle(arena, &abi);
     return abi;
 }

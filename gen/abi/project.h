@@ -8,4 +8,5 @@
 Images abi_images(Arena *arena, const Model *model);
 
 // Exports are filed under their library, not their part, so splitting it changes nothing.
-Abi abi_from_graph(Arena *arena, const Graph *graph);
+// Given an `old` one, it includes the outside libraries that may now have some of those exports.
+Abi abi_from_graph(Arena *arena, const Graph *graph, const Abi *old);

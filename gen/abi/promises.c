@@ -104,6 +104,30 @@ static bool serves_another_library(const Definition *definition)
     return false;
 }
 
+// `type` is mangled: 5Shape, or N2ns5ShapeE.
+static bool defines_member(Arena *arena, const Object *object, const char *type)
+{
+    const char *scope = *type == 'N' ? text_slice(arena, type + 1, strlen(type) - 2) : type;
+    return vec_any(object->symbols, symbol,
+                   (symbol.flags & SYMBOL_DEFINED) && symbol.binding == BINDING_STRONG &&
+                       text_starts(symbol.name, "_ZN") &&
+                       text_starts(symbol.name + strlen("_ZN") + (symbol.name[3] == 'K'), scope));
+}
+
+// GCC makes a vtable weak even beside its key function, where the only one is. Nothing there may
+// use it, whereas a copy is emitted only for a constructor or destructor that does.
+static void add_keyed_tables(Arena *arena, const Object *object, Map *promised)
+{
+    EACH_REF (symbol, object->symbols) {
+        const char *type = text_after(symbol->name, "_ZTV");
+        if (type && (symbol->flags & SYMBOL_DEFINED) && (symbol->flags & SYMBOL_UNREFERENCED) &&
+            defines_member(arena, object, type)) {
+            map_add(arena, promised, symbol->name);
+            map_add(arena, promised, text_concat(arena, "_ZTI", type));
+        }
+    }
+}
+
 Map promises_find(Arena *arena, const Graph *graph, const Node *node)
 {
     Map promised = {0};
@@ -126,6 +150,7 @@ Map promises_find(Arena *arena, const Graph *graph, const Node *node)
                 vec_push(arena, &instances, describe(arena, symbol));
         }
         add_unreferenced(arena, instances, &promised);
+        add_keyed_tables(arena, unit->object, &promised);
         if (instances.count && unit->source && unit->source->compile)
             add_from_source(arena, model_source_path(arena, graph->model, unit->source->path),
                             instances, &promised);

@@ -130,11 +130,11 @@ static bool scan_header(LayoutProbes *probes, File *header)
     return is_shaped;
 }
 
-LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, Findings *findings)
+LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, Findings *findings)
 {
     LayoutProbes *probes = NEW(arena, LayoutProbes);
     *probes = (LayoutProbes){arena, survey, .findings = findings};
-    bool has_cause = find_uneven_macros(probes);
+    has_cause |= find_uneven_macros(probes);
     EACH (file, survey->files)
         if (!file->is_source && probes->macros.count)
             has_cause |= scan_header(probes, file);
@@ -155,7 +155,7 @@ static bool includes(LayoutProbes *probes, const Source *source, const File *hea
     return map_get(*paths, header->path);
 }
 
-static bool is_c_or_cxx(const Unit *unit)
+bool layout_probe_can_compile(const Unit *unit)
 {
     const Compile *compile = unit->source ? unit->source->compile : NULL;
     return compile && (compile->language == LANGUAGE_C || compile->language == LANGUAGE_CXX);
@@ -164,7 +164,8 @@ static bool is_c_or_cxx(const Unit *unit)
 ProbeCause layout_probe_cause(LayoutProbes *probes, const Unit *a, const Unit *b)
 {
     ProbeCause cause = {0};
-    if (!is_c_or_cxx(a) || !is_c_or_cxx(b) || a->source->compile == b->source->compile)
+    if (!layout_probe_can_compile(a) || !layout_probe_can_compile(b) ||
+        a->source->compile == b->source->compile)
         return cause;
     Arena scratch = {0};
     Strings flags = flag_difference(&scratch, a->source->compile, b->source->compile),

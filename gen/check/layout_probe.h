@@ -8,8 +8,10 @@
 
 typedef struct LayoutProbes LayoutProbes;
 
-// NULL if no two sources of the project have such flags.
-LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, Findings *findings);
+// NULL if no two sources of the project have such flags, unless the caller `has_cause`.
+LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, Findings *findings);
+
+bool layout_probe_can_compile(const Unit *unit);
 
 typedef struct {
     const char *key;   // the same for pairs that differ in the same way; NULL if there is no cause

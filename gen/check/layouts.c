@@ -184,6 +184,26 @@ static bool have_any_dispute(const DebugInfo *a, const DebugInfo *b)
                        debug_info_record(b, record->name)->digest.layout != record->digest.layout);
 }
 
+// It was compiled elsewhere, with flags that are not known.
+static bool is_described_prebuilt(const Unit *unit)
+{
+    return !(unit->source && unit->source->compile) && unit->object->behaviour.types.count;
+}
+
+static DebugInfo *open_or_probe(Comparison *comparison, const Unit *unit)
+{
+    return unit->object->behaviour.types.count
+               ? open_unit(comparison, unit)
+               : open_file(comparison, layout_probe_compile(comparison->probes, unit));
+}
+
+// Whether only a prebuilt object has debug information, and the other can be compiled with it.
+static bool needs_probe(const Comparison *comparison, const Unit *prebuilt, const Unit *other)
+{
+    return comparison->probes && is_described_prebuilt(prebuilt) &&
+           !other->object->behaviour.types.count && layout_probe_can_compile(other);
+}
+
 // If the first pair of sources for a cause shows no difference at all, the rest are spared.
 static void check_crossing(Comparison *comparison, const Crossing *crossing)
 {
@@ -200,7 +220,11 @@ static void check_crossing(Comparison *comparison, const Crossing *crossing)
         if (user && definer && !have_any_dispute(user, definer))
             map_add(scratch, &comparison->probed, cause.key);
     }
-    if (!(user && definer) && disagree(comparison, crossing->user, crossing->definer)) {
+    if (needs_probe(comparison, crossing->user, crossing->definer) ||
+        needs_probe(comparison, crossing->definer, crossing->user)) {
+        user = open_or_probe(comparison, crossing->user);
+        definer = open_or_probe(comparison, crossing->definer);
+    } else if (!(user && definer) && disagree(comparison, crossing->user, crossing->definer)) {
         user = open_unit(comparison, crossing->user);
         definer = open_unit(comparison, crossing->definer);
     }
@@ -255,8 +279,11 @@ void check_layouts(const Checker *checker)
     Arena scratch = {0};
     Comparison comparison = {checker, &scratch, .probes = NULL};
     find_disputed(&comparison);
+    bool has_prebuilt = vec_any(checker->graph->nodes, node,
+                                vec_any(node->units, unit, is_described_prebuilt(unit)));
     if (checker->index)
-        comparison.probes = layout_probes_open(&scratch, checker->index->survey, checker->findings);
+        comparison.probes =
+            layout_probes_open(&scratch, checker->index->survey, has_prebuilt, checker->findings);
     EACH (node, checker->graph->nodes)
         EACH (unit, node->units)
             if (!node->is_archive &&

@@ -42,11 +42,13 @@ static void report(const Checker *checker, const Node *node, const Unit *unit, c
     if (finding->message)
         return;
     finding->location = advice_place(unit->home);
-    finding->message =
-        text_format(checker->arena,
-                    "%s is not position-independent, so it cannot go into the shared library %s",
-                    unit->label, node->name);
-    finding->help = "compile it with -fPIC, and without -fno-pic or -fPIE after that";
+    finding->message = text_format(
+        checker->arena, "%s is not position-independent, so it cannot go into the %s %s",
+        unit->label, node_is_program(node) ? "position-independent program" : "shared library",
+        node->name);
+    finding->help = node_is_program(node)
+                        ? "compile it with -fPIE, or link the program with -no-pie"
+                        : "compile it with -fPIC, and without -fno-pic or -fPIE after that";
 }
 
 // A program that addresses a library's data as its own needs a copy of it, which the library
@@ -71,6 +73,10 @@ void check_pic(const Checker *checker)
     EACH (node, checker->graph->nodes) {
         for (size_t i = 0; node_is_program(node) && i < node->imports.count; i++)
             check_protected_data(checker, node->imports.items[i]);
+        EACH (unit, node->units)
+            if (node_is_program(node) && node->policy.is_pie && unit->object->is_absolute &&
+                !link_policy_may_drop_code(&node->policy))
+                report(checker, node, unit, unit->object->non_pic);
         if (!node_is_shared(node))
             continue;
         EACH (unit, node->units) {

@@ -71,7 +71,7 @@ static void put_invocation(Json *json, const Findings *findings)
 }
 
 // Services refuse a result with no file, so the nearest thing to a declaration stands in for it.
-static Place place_of(const Finding *finding)
+static Place place_of(const Findings *findings, const Finding *finding)
 {
     if (finding->location.file)
         return finding->location;
@@ -80,13 +80,16 @@ static Place place_of(const Finding *finding)
     EACH (user, finding->used_by)
         if (*user.source)
             return IN_FILE(user.source);
-    return IN_FILE(finding->image);
+    return IN_FILE(findings->subject ? findings->subject : finding->image);
 }
 
 static void put_location(Json *json, Place place, Roots roots)
 {
     Arena *arena = json->out->arena;
-    const char *path = path_shorten(roots.log, path_join(arena, roots.findings, place.file));
+    const char *path = path_join(arena, roots.findings, place.file);
+    if (text_ends(path, ")") && strchr(path, '(') && !file_exists(path)) // libx.a(y.o)
+        path = text_slice(arena, path, (size_t)(strrchr(path, '(') - path));
+    path = path_shorten(roots.log, path);
     json_put(json, "locations: [{physicalLocation: {artifactLocation: {uri: %s",
              uri_of(arena, path));
     if (!path_is_absolute(path))
@@ -111,7 +114,7 @@ static void put_result(Json *json, const Findings *findings, const Finding *find
              (unsigned)finding->code);
     json_put(json, "level: %s, message: {text: %s}", level_name(finding->level),
              as_message(message.arena, buffer_text(&message)));
-    put_location(json, place_of(finding), roots);
+    put_location(json, place_of(findings, finding), roots);
     json_put(json, "partialFingerprints: {baselineEntry/v1: %s}}",
              baseline_entry(json->out->arena, finding));
 }

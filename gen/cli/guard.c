@@ -1,12 +1,37 @@
 #include "cli/guard.h"
 
+#include "abi/abi_file.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/system.h"
+#include "import/ninja.h"
 #include "manifest/layout.h"
 #include "model/language.h"
 #include "model/overrides.h"
 #include "obj/object.h"
+
+static bool is_one_of(Arena *arena, const char *real, const char *folder, Strings paths)
+{
+    return vec_any(paths, path,
+                   text_equal(path_base(path), path_base(real)) &&
+                       text_equal(file_real_path(arena, path_join(arena, folder, path)), real));
+}
+
+// A test's command may name a file, and a source may include one of any name.
+static bool is_read_on_the_way(Arena *arena, const Model *model, const char *real)
+{
+    if (vec_any(model->tests, test, is_one_of(arena, real, test.folder, test.command)))
+        return true;
+    if (!model->build_dir || !path_below(model->source_dir, real) ||
+        path_below(model->build_dir, real) ||
+        !file_exists(model_build_path(arena, model, ".ninja_deps")))
+        return false;
+    Ninja ninja = {arena, "ninja", model->build_dir, LAYOUT_NINJA};
+    Strings outputs = {0};
+    Map read = ninja_dependencies(&ninja, &outputs, &(Diags){.arena = arena});
+    return vec_any(outputs, output,
+                   is_one_of(arena, real, model->build_dir, *(Strings *)map_get(&read, output)));
+}
 
 // Why the file at `real` must stay, or NULL.
 static const char *objection(Arena *arena, const Model *model, const char *real)
@@ -22,9 +47,13 @@ static const char *objection(Arena *arena, const Model *model, const char *real)
                         path_base(real)) ||
         strstr(real, "/" LAYOUT_PRIVATE "/"))
         return "it describes a build";
-    if (file_map(arena, real, &bytes, NULL) && object_detect(bytes))
+    if (file_is_special(real) || !file_map(arena, real, &bytes, NULL))
+        return NULL;
+    if (object_detect(bytes))
         return "it is an object, a library or a program";
-    return NULL;
+    if (abi_file_detect(bytes))
+        return "it is a baseline of exports";
+    return model && is_read_on_the_way(arena, model, real) ? "the project reads it" : NULL;
 }
 
 bool guard_refuse(const char *path, const char *reason, Diags *diags)

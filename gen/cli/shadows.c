@@ -39,8 +39,9 @@ typedef struct {
     bool is_first;    // it follows a generation, and there are no snapshots yet
     bool is_searched; // the folder in hand is at or below a source's, or an include folder
     bool has_changes;
-    Map arrivals; // a file name, to the paths of the new headers that have it
-    Map changes;  // the path of a file that Ninja may take for old, to when it changed
+    Map arrivals;     // a file name, to the paths of the new headers that have it
+    Map come_or_gone; // a set of the names of headers
+    Map changes;      // the path of a file that Ninja may take for old, to when it changed
 } Survey;
 
 // A copy of the project has the same dates, but every file in it has just changed. The inode of the
@@ -65,7 +66,8 @@ static bool may_be_header(const char *name)
     return !strchr(name, '.') || language_is_header(name);
 }
 
-static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *now)
+// Notes the headers that are in `now` and not in `old`.
+static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *now, bool have_left)
 {
     Arena *arena = survey->arena;
     Map known = {0};
@@ -74,8 +76,15 @@ static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *n
     EACH (name, now->code) {
         if (map_get(&known, name) || !may_be_header(name))
             continue;
-        Strings *paths = MAP_VALUE(arena, &survey->arrivals, name, Strings);
-        vec_push(arena, paths, path_join(arena, now->path, name));
+        const char *path = path_join(arena, now->path, name);
+        if (have_left || (survey->since && !path_below(survey->model->build_dir, path) &&
+                          file_history(path).changed > survey->since))
+            map_add(arena, &survey->come_or_gone, name);
+        if (have_left || path_below(SYSTEM_HEADERS, path))
+            continue;
+        Strings **paths = (Strings **)map_slot(arena, &survey->arrivals, name);
+        *paths = *paths ? *paths : NEW(arena, Strings);
+        vec_push(arena, *paths, path);
     }
 }
 
@@ -126,8 +135,10 @@ static Snapshot take_snapshot(Survey *survey, const char *path, FileHistory hist
     const Snapshot *old = map_get(&survey->old, path);
     bool is_same = old && !is_other && old->modified == history.modified;
     Snapshot snapshot = is_same ? *old : list_folder(survey, path, history);
-    if (!is_same && survey->built && !path_below(SYSTEM_HEADERS, path))
-        note_arrivals(survey, old, &snapshot);
+    if (!is_same && survey->built)
+        note_arrivals(survey, old, &snapshot, false);
+    if (!is_same && survey->built && old)
+        note_arrivals(survey, &snapshot, old, true);
     // Elsewhere, files are taken to be replaced by renaming, which dates their folder.
     bool may_be_edited = survey->is_searched && is_inside(survey->model, path);
     if (survey->since && (is_other || may_be_edited || history.changed > survey->since) &&
@@ -292,14 +303,48 @@ static bool uses_hidden_header(const Survey *survey, const Source *source, Strin
     return false;
 }
 
+// A compiler does not list the headers that __has_include only asks about.
+static bool asks_after(const Map *names, const char *path)
+{
+    Arena scratch = {0};
+    const char *at = file_read(&scratch, path, NULL, NULL);
+    bool asks = false;
+    while (!asks && at && (at = strstr(at, "__has_include"))) {
+        at += strcspn(at, "<\")\n");
+        if (*at == '<' || *at == '"')
+            asks = map_get(names, path_base(text_until(&scratch, at + 1, ">\"\n")));
+    }
+    arena_free(&scratch);
+    return asks;
+}
+
+// `silent` is the set of the files that have been found not to ask.
+static bool asked_after_header(const Survey *survey, Strings read, Map *silent)
+{
+    for (size_t i = 0; survey->come_or_gone.count && i < read.count; i++) {
+        if (map_get(silent, read.items[i]))
+            continue;
+        Arena scratch = {0};
+        bool asks = asks_after(&survey->come_or_gone,
+                               model_build_path(&scratch, survey->model, read.items[i]));
+        arena_free(&scratch);
+        if (asks)
+            return true;
+        map_add(survey->arena, silent, read.items[i]);
+    }
+    return false;
+}
+
 static void remove_shadowed(const Survey *survey, const Map *dependencies)
 {
+    Map silent = {0};
     const Model *model = survey->model;
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
             Arena scratch = {0};
             const Strings *read = source->compile ? map_get(dependencies, source->object) : NULL;
-            if (read && uses_hidden_header(survey, source, *read, &scratch))
+            if (read && (uses_hidden_header(survey, source, *read, &scratch) ||
+                         asked_after_header(survey, *read, &silent)))
                 file_remove(model_build_path(&scratch, model, source->object));
             arena_free(&scratch);
         }
@@ -416,7 +461,7 @@ bool shadows_evict(const Model *model, ShadowsOccasion occasion, Diags *diags)
     uint64_t home = file_history(model->build_dir).inode;
     recall(&survey, path, home);
     survey_folders(&survey);
-    if (survey.arrivals.count || survey.changes.count)
+    if (survey.arrivals.count || survey.come_or_gone.count || survey.changes.count)
         remove_stale_outputs(&survey);
     // Snapshots hold dates, and a new build folder has the same bytes every time.
     bool is_written = (survey.is_first || store(&survey, path, home, diags)) &&

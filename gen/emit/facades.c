@@ -65,7 +65,9 @@ static const char *write_forwarder_list(const Writer *writer, const Facade *faca
         const ImageSpec *linked = spec_image(writer->spec, image);
         EACH (anchor, linked->anchors)
             if (image->keep || anchor != linked->anchor) // or else only the umbrella asks for it
-                vec_push(scratch, &flags, text_concat(scratch, "--anchor=", anchor));
+                strings_add(scratch, &flags, text_concat(scratch, "--anchor=", anchor));
+        EACH (anchor, linked->spare_anchors)
+            strings_add(scratch, &flags, text_concat(scratch, "--anchor=", anchor));
     }
     ninja_edge(writer->out,
                &(Edge){.rule = "forwarders", .outputs = STRINGS(list), .inputs = files});
@@ -125,8 +127,13 @@ static void write_archive(const Writer *writer, const Target *target, const Faca
     EACH (image, facade->images)
         EACH_REF (source, image->sources)
             objects.items[source->position] = source->object;
-    ninja_edge(writer->out,
-               &(Edge){.rule = "archive", .outputs = STRINGS(facade->file), .inputs = objects});
+    bool imports_parts = target->umbrella && model_rules(writer->spec->model)->needs_dllimport;
+    ninja_edge(writer->out, &(Edge){.rule = imports_parts ? "archive_parts" : "archive",
+                                    .outputs = STRINGS(facade->file),
+                                    .inputs = objects});
+    if (imports_parts)
+        ninja_bind(writer->out, "folder",
+                   STRINGS(layout_private(writer->scratch, target->name, "members")));
 }
 
 void facades_write(const Writer *writer, const Target *target)

@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "model/model.h"
+#include "base/shell.h"
+#include "graph/summary.h"
+#include "manifest/layout.h"
 
 bool interface_has_import(const char *name, bool is_bound, bool is_weak, bool may_be_unresolved)
 {
@@ -53,6 +56,11 @@ size_t interface_write_forwarders(Buffer *out, const char *name, Objects librari
 {
     buffer_printf(out, "LIBRARY \"%s\"\nEXPORTS\n", name);
     Map seen = {0}; // an inline function may be exported by several parts
+    vec_filter(
+        &anchors, anchor,
+        vec_any(libraries, library,
+                vec_any(library.symbols, symbol,
+                        (symbol.flags & SYMBOL_DEFINED) && text_equal(symbol.name, anchor))));
     size_t anchors_left = anchors.count;
     EACH_REF (library, libraries) {
         EACH_REF (symbol, library->symbols) {
@@ -67,4 +75,20 @@ size_t interface_write_forwarders(Buffer *out, const char *name, Objects librari
         }
     }
     return seen.count;
+}
+
+bool interface_registers(Arena *arena, const char *out, Diags *diags)
+{
+    const char *list = file_read(arena, text_concat(arena, out, ".rsp"), NULL, diags);
+    Strings paths = {0};
+    Objects objects = {0};
+    shell_split(arena, list ? list : "", &paths);
+    EACH (path, paths)
+        if (text_ends(path, LAYOUT_LOAD_ENDING) ? file_stamp(path).size
+                                                : !summary_read(arena, path, &objects, diags))
+            return true;
+    EACH_REF (object, objects)
+        if (object_may_register(object))
+            return true;
+    return false;
 }

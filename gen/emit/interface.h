@@ -16,3 +16,7 @@ bool interface_has_import(const char *name, bool is_bound, bool is_weak, bool ma
 // only `anchors`. Returns how many those are; the file has as many as one DLL can hold.
 size_t interface_write_forwarders(Buffer *out, const char *name, Objects libraries,
                                   Strings anchors);
+
+// Whether a library has initialisers, or loads one that has. `out`.rsp lists the summaries of what
+// it holds, and the .load files of what it links.
+bool interface_registers(Arena *arena, const char *out, Diags *diags);

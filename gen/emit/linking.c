@@ -199,6 +199,9 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
 static void write_interface(const Writer *writer, const char *name, const char *file,
                             const Image *like, Strings holds)
 {
+    const TargetSpec *declared = spec_target(writer->spec, like->target);
+    const char *anchor = name == like->name ? spec_image(writer->spec, like)->anchor : NULL;
+    anchor = anchor ? anchor : declared->anchor ? declared->anchor : declared->spare_anchor;
     Arena *scratch = writer->scratch;
     Edge edge = {.rule = "interface",
                  .outputs = STRINGS(interface_of(scratch, name)),
@@ -207,8 +210,10 @@ static void write_interface(const Writer *writer, const char *name, const char *
     if (spec_image(writer->spec, like)->may_be_unresolved)
         vec_push(scratch, &flags, "--imports");
     if (like->kept_if_registering) {
-        toolchain_fill(scratch, &kept,
-                       toolchain_words(&writer->spec->toolchain, "link.kept_library"), file);
+        bool is_dll = model_rules(writer->spec->model)->has_import_libraries;
+        const char *key = is_dll ? "link.need_anchor" : "link.kept_library";
+        toolchain_fill(scratch, &kept, toolchain_words(&writer->spec->toolchain, key),
+                       is_dll ? anchor : file);
         vec_push(scratch, &flags, text_concat(scratch, "--load=", shell_join(scratch, kept)));
         vec_push(scratch, &edge.implicit_outputs, link_load_file(scratch, name));
     }
@@ -230,6 +235,28 @@ static Strings holdings(Arena *scratch, const Image *image)
             vec_push(scratch, &holds, link.image->summary);
     }
     return holds;
+}
+
+// Returns a response file, which names the object of the spare anchors if the DLL needs them.
+static const char *write_spare_anchors(const Writer *writer, const Image *image, Strings *inputs)
+{
+    Arena *scratch = writer->scratch;
+    Buffer text = {.arena = scratch};
+    EACH (anchor, spec_image(writer->spec, image)->spare_anchors)
+        buffer_printf(&text, ANCHOR_TEMPLATE, anchor);
+    if (!text.size || !spec_target(writer->spec, image->target)->is_linked)
+        return NULL;
+    const char *name = text_concat(scratch, image->name, ".anchors");
+    const char *object =
+        writer_support_object(writer, name, &text, layout_private(scratch, name, "o"));
+    ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "anchors", "of", image->name));
+    const char *file = layout_private(scratch, name, "link");
+    ninja_edge(writer->out, &(Edge){.rule = "if_registering",
+                                    .outputs = STRINGS(file),
+                                    .inputs = holdings(scratch, image)});
+    ninja_bind(writer->out, "words", STRINGS(object));
+    vec_append(scratch, inputs, STRINGS(object, file));
+    return file;
 }
 
 void linking_write_umbrella_interface(const Writer *writer, const Target *library)
@@ -286,6 +313,11 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
         vec_push(scratch, &edge.inputs, support);
     if (image->trampolines)
         vec_push(scratch, &edge.implicit_inputs, write_lazy_start(writer, image));
+    Strings after = {0};
+    const char *anchors = write_spare_anchors(writer, image, &edge.implicit_inputs);
+    if (anchors)
+        vec_push(scratch, &after, text_concat(scratch, "@", anchors));
+    vec_append(scratch, &after, linked->after);
     if (linked->import_library)
         vec_push(scratch, &edge.implicit_outputs, linked->import_library);
     const char *plan = image_is_divided(image) ? write_plan(writer, image) : NULL;
@@ -301,7 +333,7 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
         ninja_bind(writer->out, "placing",
                    STRINGS(layout_private(scratch, image->name, LAYOUT_PLACING_ENDING)));
     ninja_bind(writer->out, "before", linked->before);
-    ninja_bind(writer->out, "after", linked->after);
+    ninja_bind(writer->out, "after", after);
     marked_start_bind(writer, image);
     if (linked->outside_state)
         buffer_printf(writer->out, "  state = %" PRIx64 "\n", linked->outside_state);

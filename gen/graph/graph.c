@@ -78,7 +78,15 @@ static void add_nodes(Arena *arena, Graph *graph)
         EACH (link, image->links)
             vec_push(arena, &node->links,
                      (Edge){&nodes[link.image->index], .keep = link.keep || link.image->keep,
-                            .by_umbrella = link.by_umbrella, .group = link.group});
+                            .by_umbrella = link.by_umbrella, .is_reexported = link.is_reexported,
+                            .group = link.group});
+        EACH (link, image->links)
+            EACH (edge, nodes[link.image->index].links)
+                if (edge.is_reexported &&
+                    !vec_any(node->links, own,
+                             own.node == edge.node && own.is_reexported >= link.is_reexported))
+                    vec_push(arena, &node->links,
+                             (Edge){edge.node, true, .is_reexported = link.is_reexported});
         vec_push(arena, &graph->nodes, node);
     }
 }
@@ -166,8 +174,8 @@ static bool resolve(Arena *arena, Graph *graph, Diags *diags)
         return false;
     if (options.only_used_names)
         EACH (node, graph->nodes)
- EACH (unit, node->units)
- intern_used_names(arena, graph, unit);
+            EACH (unit, node->units)
+                intern_used_names(arena, graph, unit);
     identify_linkers(arena, graph);
     if (!link_nodes(arena, graph, diags))
         return false;

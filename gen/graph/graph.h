@@ -42,7 +42,7 @@ typedef struct {
     size_t position;       // among that one's units
     Nodes pulled_by;       // the images that take it from its archive
     const Node *wanted_by; // while that image links: it may need something of this member's
-    Name **used;      // the names of its undefined symbols, under `only_used_names`
+    Name **used;           // the names of its undefined symbols, under `only_used_names`
 } Unit;
 
 typedef VEC(Unit *) Units;
@@ -84,7 +84,7 @@ struct Import {
     // An export of a library on the link line; failing that, the likeliest definition in the
     // project, be it hidden or not linked. NULL if there is neither.
     Definition *provider;
-    unsigned flags; // of all its uses together
+    unsigned flags;     // of all its uses together
     bool linked;        // the provider's node is on the link line, where the linker finds it
     bool is_misordered; // or else it is there, but before what needs it
     bool has_choice;    // or else another that is not linked would do as well
@@ -110,11 +110,12 @@ typedef struct {
 // A library on a node's link line.
 typedef struct {
     Node *node;
-    bool keep;        // loaded, or taken whole, even if nothing in it is named
-    unsigned group;   // as in Link
-    bool by_umbrella; // likewise
-    bool used;        // it satisfies a strong reference
-    bool is_loaded;   // a shared library whose exports the linker remembers
+    bool keep;          // loaded, or taken whole, even if nothing in it is named
+    unsigned group;     // as in Link
+    bool by_umbrella;   // likewise
+    bool is_reexported; // likewise
+    bool used;          // it satisfies a strong reference
+    bool is_loaded;     // a shared library whose exports the linker remembers
 } Edge;
 
 // How a linker treats the order of its inputs.

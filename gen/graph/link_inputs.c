@@ -197,5 +197,6 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
         else if (link_argument_is_input(argument))
             add_input(&finder, *argument, question.folder, !map_get(&named, argument->value));
     }
+    finder.inputs.is_pie = line.policy.is_pie;
     return finder.inputs;
 }

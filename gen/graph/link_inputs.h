@@ -16,6 +16,7 @@ struct LinkInputs {
     Strings required, versions; // as in LinkerScript
     Strings assigned;           // the symbols that linker scripts define
     ScriptSections sections;
+    bool is_pie;      // as the driver chooses
     bool has_missing; // a file is not there, so the link will fail
     Strings missing;  // those of them that the build itself will not make, as written
     Strings unknown;  // why the list is not complete

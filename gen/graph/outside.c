@@ -27,12 +27,6 @@ static void condense(Arena *arena, const char *path, Objects *objects)
     vec_push(arena, objects, whole);
 }
 
-// Such as an archive that a script of the project makes, by no command that cleave knows.
-static bool lies_in_project(const Model *model, LinkInput input)
-{
-    return !input.is_toolchain && model_contains(model, input.path);
-}
-
 static bool read_objects(const Loader *loader, LinkInput input, Objects *objects, Diags *diags)
 {
     Arena *arena = loader->arena;
@@ -55,7 +49,7 @@ static bool read_objects(const Loader *loader, LinkInput input, Objects *objects
     codec = cache_begin(arena, key);
     ReadOptions options = {.symbols_only = input.is_toolchain,
                            .arch = model->platform.arch,
-                           .debug_info = lies_in_project(model, input)};
+                           .debug_info = !input.is_toolchain};
     if (!object_read_with(arena, input.path, options, objects, diags))
         return false;
     if (input.is_toolchain || vec_any(*objects, object, object.kind != OBJECT_RELOCATABLE))
@@ -116,6 +110,7 @@ static void link_outside(Loader *loader, Node *node)
     vec_append(arena, &node->policy.assigned, inputs->assigned);
     vec_append(arena, &node->policy.required, inputs->required);
     node->policy.version_texts = inputs->versions;
+    node->policy.is_pie = inputs->is_pie;
     node->sections = inputs->sections;
     EACH (input, inputs->files) {
         Node *library = node_for(loader, input);
@@ -123,7 +118,9 @@ static void link_outside(Loader *loader, Node *node)
         vec_append(arena, &node->unknown, library->unknown);
         bool keep = library->is_archive ? input.mode.whole_archive || is_bare_object
                                         : input.mode.need != NEED_IF_USED;
-        vec_push(arena, &node->links, (Edge){library, keep, .group = input.mode.group});
+        vec_push(arena, &node->links,
+                 (Edge){library, keep, .is_reexported = input.mode.is_reexported,
+                        .group = input.mode.group});
     }
 }
 

@@ -88,6 +88,7 @@ static void code_object(Codec *codec, Object *object)
     for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
         CODEC_NUMBER(codec, object->sizes[i]);
     CODEC_NUMBER(codec, object->has_initializer);
+    CODEC_NUMBER(codec, object->is_absolute);
     CODEC_NUMBER(codec, object->has_opaque_assembly);
     CODEC_NUMBER(codec, object->has_lto_code);
     codec_text(codec, &object->non_pic);

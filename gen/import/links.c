@@ -85,7 +85,11 @@ static bool take_input(Build *build, BuildImage *target, const LinkLine *line, L
         return false;
     LinkMode mode = input.mode;
     bool keep = library->kind == KIND_STATIC ? mode.whole_archive : mode.need == NEED_ALWAYS;
-    build_add_link(build, image, (Link){.image = library, .keep = keep, .group = mode.group});
+    build_add_link(build, image,
+                   (Link){.image = library,
+                          .keep = keep,
+                          .is_reexported = mode.is_reexported,
+                          .group = mode.group});
     return true;
 }
 

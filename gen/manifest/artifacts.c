@@ -10,9 +10,11 @@
 // On Windows, forwarding DLLs take the place of the umbrellas and of the links.
 #include "manifest/artifacts.h"
 
+#include "base/path.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
 #include "manifest/names.h"
+#include "manifest/outside_libraries.h"
 #include "model/part_file.h"
 
 typedef struct {
@@ -105,7 +107,8 @@ static void add_part_facades(const Namer *namer, const Part *part)
     const PlatformRules *rules = model_rules(namer->spec->model);
     PartSpec *declared = spec_part(namer->spec, part);
     const char *loaded = declared->loaded_file = loaded_part_file(namer, part);
-    const char *linked = declared->link_file = linked_file(namer, declared->output_name);
+    const char *linked = declared->link_file =
+        declared->link_file ? declared->link_file : linked_file(namer, declared->output_name);
     if (declared->names.link_name)
         add_symlink(namer, linked_file(namer, declared->names.link_name), linked);
     if (rules->has_import_libraries) {
@@ -273,15 +276,35 @@ static void name_anchors(const Namer *namer)
         spec_image(namer->spec, target->images.items[0])->anchor = namer->declared->anchor;
 }
 
-// The objects of a split DLL reach each other through import tables, so they make no archive. With
-// MSVC's names, the import library has its place.
+// Only an import makes Windows load a DLL. The library's anchor is in each part that registers, and
+// a merged DLL has those of its parts too, so that either shape can take the other's place.
+static void name_spare_anchors(const Namer *namer)
+{
+    const Target *target = namer->target;
+    TargetSpec *declared = namer->declared;
+    if (!model_rules(namer->spec->model)->has_import_libraries || declared->anchor)
+        return;
+    declared->spare_anchor = names_anchor(namer->arena, target->name);
+    EACH (image, target->images) {
+        ImageSpec *linked = spec_image(namer->spec, image);
+        if (!strings_contain(linked->anchors, declared->spare_anchor))
+            vec_push(namer->arena, &linked->spare_anchors, declared->spare_anchor);
+        EACH (part, image->parts)
+            if (!declared->split && target->boundary == BOUNDARY_MARKED)
+                strings_add(namer->arena, &linked->spare_anchors,
+                            names_anchor(namer->arena, part->name));
+    }
+}
+
+// With MSVC's names, the import library has the archive's usual one.
 static void add_archive(const Namer *namer)
 {
     TargetSpec *declared = namer->declared;
     const char *file = file_of(namer, "files.static", declared->output_name, NULL);
-    if (!text_equal(file, declared->link_file) &&
-        !(declared->split && model_rules(namer->spec->model)->needs_dllimport))
-        declared->archive = add_facade(namer, FACADE_ARCHIVE, file)->file;
+    if (text_equal(file, declared->link_file))
+        file = file_of(namer, "files.static",
+                       text_concat(namer->arena, declared->output_name, "_static"), NULL);
+    declared->archive = add_facade(namer, FACADE_ARCHIVE, file)->file;
 }
 
 static void add_link_names(const Namer *namer)
@@ -292,8 +315,9 @@ static void add_link_names(const Namer *namer)
         namer->target->kind == KIND_STATIC ? declared->link_file : declared->archive;
     if (name && namer->target->kind == KIND_SHARED)
         add_symlink(namer, linked_file(namer, name), declared->link_file);
-    if (name && archive)
-        add_symlink(namer, file_of(namer, "files.static", name, NULL), archive);
+    const char *file = name && archive ? file_of(namer, "files.static", name, NULL) : NULL;
+    if (file && !(declared->archive && text_equal(file, linked_file(namer, name))))
+        add_symlink(namer, file, archive);
 }
 
 static void name_target(Arena *arena, Spec *spec, Target *target)
@@ -303,6 +327,7 @@ static void name_target(Arena *arena, Spec *spec, Target *target)
         name_image(&namer, image);
     if (target->kind == KIND_SHARED) {
         name_anchors(&namer);
+        name_spare_anchors(&namer);
         place_trampolines(&namer);
         add_library_facades(&namer);
     } else if (target->kind == KIND_STATIC) {
@@ -343,9 +368,44 @@ static void report_collision(const Target *first, const Target *second, const ch
         diag_note(diags, "%s is declared at %s:%u", other, first->place.file, first->place.line);
 }
 
+static bool names_its_parts(const Spec *spec, const Target *target)
+{
+    return target->kind == KIND_SHARED && target->boundary == BOUNDARY_MARKED &&
+           spec_target(spec, target)->declares_parts;
+}
+
+// The loader knows a library only by its soname, and would take the part for the outside one. So
+// the part "z" of "x" becomes libx_z.so.1 where libz.so.1 is loaded too. Where only -lz is taken,
+// only the name for linking changes.
+static void avoid_namesakes(const Namer *namer, const Map *outside, Diags *diags)
+{
+    EACH (part, namer->target->parts) {
+        PartSpec *declared = spec_part(namer->spec, part);
+        const char *name = declared->output_name;
+        const char *file = path_base(versioned_file(namer, name, declared->soversion));
+        const char *longer = text_format(namer->arena, "%s_%s", namer->declared->output_name, name);
+        bool is_given = !text_equal(name, part->name);
+        if (map_get(outside, file) && is_given)
+            declaration_error(diags, declaration_of_part(part), "output_name",
+                              "%s would be loaded in place of an outside library of that name",
+                              file);
+        else if (map_get(outside, file))
+            declared->output_name = longer;
+        else if (part->image && !is_given && map_get(outside, path_base(linked_file(namer, name))))
+            declared->link_file = linked_file(namer, longer);
+    }
+}
+
 void artifacts_name(Arena *arena, Spec *spec, Diags *diags)
 {
+    Map outside = {0};
+    if (model_rules(spec->model)->has_flat_namespace &&
+        vec_any(spec->model->targets, target, names_its_parts(spec, target)))
+        outside = outside_libraries_loaded(arena, spec);
     EACH (target, spec->model->targets) {
+        if (names_its_parts(spec, target))
+            avoid_namesakes(&(Namer){arena, spec, target, spec_target(spec, target)}, &outside,
+                            diags);
         name_target(arena, spec, target);
         Strings files = artifacts_files(arena, spec, target);
         EACH (file, files) {

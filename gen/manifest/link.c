@@ -407,6 +407,9 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     link_words_append(&line, run_paths.own);
     place_user_flags(arena, flags, &linked->before, &moved);
 
+    // A lazy part's libraries wait for it, although its whole library may name them.
+    if (!vec_any(image->target->parts, part, part->is_lazy))
+        outside_libraries_keep(libraries, image->link_command, &outside);
     line.words = &outside;
     link_words_append(&line, run_paths.outside);
     add_gpu_runtimes(&line, image, &traits);
@@ -425,6 +428,8 @@ static void link_image(Arena *arena, Spec *spec, OutsideLibraries *libraries, Wa
     Arena scratch = {0};
     Usages usages = usage_for_linking(&scratch, arena, walker, image);
     spec_image(spec, image)->traits = own_traits(spec, image);
+    EACH (link, image->links)
+        spec_target(spec, link.image->target)->is_linked |= link.image->target != image->target;
     image->link_folder = spec->model->build_dir;
     image->moves_gpu_code = true;
     image->private_symbols = image->kind == KIND_STATIC;
@@ -435,9 +440,9 @@ static void link_image(Arena *arena, Spec *spec, OutsideLibraries *libraries, Wa
     arena_free(&scratch);
 }
 
-void link_plan(Arena *arena, Spec *spec, Diags *diags)
+void link_plan(Arena *arena, Spec *spec)
 {
-    OutsideLibraries libraries = {.arena = arena, .spec = spec, .diags = diags};
+    OutsideLibraries libraries = {.arena = arena, .spec = spec};
     Walker walker = usage_walker(arena, spec);
     EACH (image, spec->model->images)
         link_image(arena, spec, &libraries, &walker, image);

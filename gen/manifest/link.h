@@ -4,7 +4,7 @@
 #include "manifest/spec.h"
 
 // Gives each its command. The files must have their names already.
-void link_plan(Arena *arena, Spec *spec, Diags *diags);
+void link_plan(Arena *arena, Spec *spec);
 
 // The file that stands for `image` on a link line: a build product.
 const char *link_input(const Spec *spec, const Image *image);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/path.h"
+#include "base/process.h"
 #include "base/response_file.h"
 #include "base/shell.h"
 #include "model/link_line.h"
@@ -129,9 +130,14 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     EACH_REF (argument, line.arguments) {
         const char *path =
             link_argument_is_input(argument) ? search(&finder, argument, build_dir) : NULL;
-        if (path)
+        if (path) {
             vec_push(arena, &finder.files->libraries, path);
+            vec_push(arena, &finder.files->words, vec_last(argument->words));
+        }
         follow(&finder, path);
+        const char *linker = text_after(argument->words.items[0], "-fuse-ld=");
+        if (linker && (linker = process_find(arena, text_concat(arena, "ld.", linker))))
+            take(&finder, path_join(arena, spec->model->source_dir, linker));
         if (argument->is_written)
             map_add(arena, &finder.seen, model_build_path(arena, spec->model, argument->value));
     }

@@ -6,6 +6,7 @@
 
 typedef struct {
     Strings libraries; // absolute: those that the command names, as the linker will find them
+    Strings words;     // for each of those, the last word of what names it
     Strings generated; // build products, which Ninja must make first
     uint64_t state;    // changes when any other file does, even for an older one
 } OutsideFiles;

@@ -1,10 +1,11 @@
 #include "manifest/outside_libraries.h"
 
 #include "base/path.h"
-#include "manifest/declaration.h"
-#include "manifest/layout.h"
+#include "loader/load.h"
+#include "manifest/link_words.h"
 #include "manifest/outside.h"
 #include "model/link_line.h"
+#include "model/runtime_library.h"
 #include "obj/object.h"
 
 // For a linker that cannot search for a file by its whole name.
@@ -33,20 +34,28 @@ void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, cons
         vec_push(arena, words, find_file(arena, spec, folders, library));
 }
 
-// "" for a shared library that has none, and NULL for any other file.
-static const char *soname_of(OutsideLibraries *libraries, const char *path)
+typedef struct {
+    bool lacks_soname, has_initializer; // both false unless it is a shared ELF library
+    Strings unguided;                   // the libraries that it needs, if it has no run path
+} Traits;
+
+static Traits traits_of(OutsideLibraries *libraries, const char *path)
 {
-    const char **soname = (const char **)map_slot(libraries->arena, &libraries->sonames, path);
-    if (*soname || text_ends(path, ".a"))
-        return *soname;
+    Traits **traits = (Traits **)map_slot(libraries->arena, &libraries->traits, path);
+    if (*traits)
+        return **traits;
+    *traits = NEW(libraries->arena, Traits);
     Arena scratch = {0};
-    Objects objects = object_try_read(&scratch, path);
-    if (objects.count == 1 && objects.items[0].kind == OBJECT_SHARED &&
-        objects.items[0].format == FORMAT_ELF)
-        *soname =
-            text_copy(libraries->arena, objects.items[0].soname ? objects.items[0].soname : "");
+    Objects objects = text_ends(path, ".a") ? (Objects){0} : object_try_read(&scratch, path);
+    const Object *library = objects.count == 1 ? objects.items : NULL;
+    if (library && library->kind == OBJECT_SHARED && library->format == FORMAT_ELF) {
+        **traits = (Traits){!library->soname, .has_initializer = library->has_initializer};
+        for (size_t i = 0; !library->search_path.count && i < library->needed.count; i++)
+            vec_push(libraries->arena, &(*traits)->unguided,
+                     text_copy(libraries->arena, library->needed.items[i]));
+    }
     arena_free(&scratch);
-    return *soname;
+    return **traits;
 }
 
 static bool is_vendored(const Model *model, const char *path)
@@ -69,8 +78,7 @@ Strings outside_libraries_words(OutsideLibraries *libraries, Usages usages, Stri
     EACH (usage, usages) {
         EACH (library, usage->links) {
             // An image would record the whole path of a library that has no name of its own.
-            if (is_vendored(spec->model, library) &&
-                text_equal(soname_of(libraries, library), "")) {
+            if (is_vendored(spec->model, library) && traits_of(libraries, library).lacks_soname) {
                 vec_push(arena, &words, text_concat(arena, "-L", path_folder(arena, library)));
                 library = text_concat(arena, "-l:", path_base(library));
             }
@@ -82,25 +90,121 @@ Strings outside_libraries_words(OutsideLibraries *libraries, Usages usages, Stri
     return words;
 }
 
-// The loader knows a library only by its soname, and would take the part for the outside one.
-static void check_namesake(OutsideLibraries *libraries, const Image *image, const char *library)
+// An image's run path does not serve the libraries that it loads. So the image itself must load
+// those that they need from its folders. Returns their paths.
+static Strings find_companions(OutsideLibraries *libraries, Strings linked)
 {
     Arena *arena = libraries->arena;
-    const Map *owners = &libraries->spec->file_owners;
-    const Target *owner = map_get(owners, path_join(arena, LAYOUT_LIBRARIES, path_base(library)));
-    const char *soname = owner && image->links.count ? soname_of(libraries, library) : NULL;
-    if (!soname || map_get(owners, path_join(arena, LAYOUT_LIBRARIES, soname)) != owner)
-        return;
-    EACH (part, owner->parts) {
-        if (part->name == owner->name ||
-            !text_starts(soname, text_format(arena, "lib%s.", part->name)))
-            continue;
-        declaration_error(
-            libraries->diags, declaration_of_part(part), NULL,
-            "the part '%s' makes %s, which would be loaded in place of %s, a library of '%s'",
-            part->name, soname, library, image->name);
-        diag_help(libraries->diags, "rename the part, as in '%s_%s'", owner->name, part->name);
+    Strings system = toolchain_words(&libraries->spec->toolchain, "library_path");
+    Strings folders = {0}, users = {0}, companions = {0};
+    EACH (path, linked) {
+        if (!strings_contain(system, path_folder(arena, path))) {
+            strings_add(arena, &folders, path_folder(arena, path));
+            vec_push(arena, &users, path);
+        }
     }
+    for (size_t i = 0; i < users.count; i++) {
+        Traits traits = traits_of(libraries, users.items[i]);
+        EACH (name, traits.unguided) {
+            const char *path = find_file(arena, libraries->spec, folders, name);
+            if (path != name && !runtime_library_kind(name) && !strings_contain(companions, path)) {
+                vec_push(arena, &companions, path);
+                vec_push(arena, &users, path);
+            }
+        }
+    }
+    return companions;
+}
+
+// It is cleave that passes --as-needed, so that must not cost a program anything that it needs.
+void outside_libraries_keep(OutsideLibraries *libraries, Strings flags, Strings *words)
+{
+    Arena *arena = libraries->arena;
+    if (!words->count || !model_rules(libraries->spec->model)->has_flat_namespace ||
+        vec_any(*words, word, strstr(word, "as-needed")))
+        return;
+    Strings command = {0}, kept = {0};
+    vec_append(arena, &command, flags);
+    vec_append(arena, &command, *words);
+    const OutsideFiles *files =
+        outside_find(arena, libraries->spec, &libraries->outside_files, command);
+    Strings companions = find_companions(libraries, files->libraries);
+    Map wanted = {0};
+    for (size_t i = 0; i < files->libraries.count; i++) {
+        const char *path = files->libraries.items[i], *word = files->words.items[i];
+        if (runtime_library_kind(path) || !strings_contain(*words, word) ||
+            !(text_starts(word, "-l") || path_is_absolute(word)))
+            continue;
+        size_t count = companions.count;
+        vec_filter(&companions, companion,
+                   !text_equal(file_real_path(arena, companion), file_real_path(arena, path)));
+        if (companions.count < count || traits_of(libraries, path).has_initializer)
+            map_add(arena, &wanted, word);
+    }
+    LinkWords line = {arena, libraries->spec, &kept};
+    EACH (word, *words) {
+        bool is_value = kept.count && text_equal(vec_last(kept), "-Xlinker");
+        if (map_get(&wanted, word) && !is_value)
+            link_words_add(&line, "link.kept_library", word);
+        else
+            vec_push(arena, &kept, word);
+    }
+    EACH (path, companions) {
+        vec_push(arena, &kept, text_concat(arena, "-L", path_folder(arena, path)));
+        link_words_add(&line, "link.kept_library", text_concat(arena, "-l:", path_base(path)));
+    }
+    *words = kept;
+}
+
+static Usages all_usages(Arena *arena, const Spec *spec)
+{
+    Usages usages = {0};
+    vec_append(arena, &usages, spec->projects);
+    EACH (target, spec->targets) {
+        vec_push(arena, &usages, &target->own);
+        vec_push(arena, &usages, &target->shared);
+    }
+    EACH (part, spec->parts)
+        vec_push(arena, &usages, &part->usage);
+    return usages;
+}
+
+Map outside_libraries_loaded(Arena *arena, Spec *spec)
+{
+    Arena scratch = {0};
+    Diags ignored = {.arena = &scratch};
+    OutsideLibraries libraries = {.arena = arena, .spec = spec};
+    Usages usages = all_usages(&scratch, spec);
+    Strings command = {0}, paths = {0};
+    vec_push(arena, &command, "cc");
+    vec_append(arena, &command, settings_words(arena, spec->settings->variables, "LDFLAGS"));
+    EACH (usage, usages)
+        vec_append(arena, &command, usage->link_flags);
+    vec_append(arena, &command, outside_libraries_words(&libraries, usages, command));
+    const OutsideFiles *files = outside_find(arena, spec, &libraries.outside_files, command);
+    EACH (path, files->libraries)
+        if (!text_ends(path, ".a") && !runtime_library_kind(path))
+            vec_push(&scratch, &paths, path);
+
+    Map names = {0};
+    EACH (path, files->libraries)
+        map_add(arena, &names, path_base(path));
+    Binaries given = {0};
+    binaries_read(&scratch, paths, &given, &ignored);
+    LibraryFinder finder =
+        given.count ? finder_open(&scratch, given, &ignored) : (LibraryFinder){0};
+    EACH (binary, finder.given) {
+        if (!binary->image)
+            continue;
+        const Load *load = load_simulate(&finder, binary);
+        EACH (loaded, load->order) {
+            const char *soname = loaded->binary->image->soname;
+            map_add(arena, &names,
+                    text_copy(arena, soname ? soname : path_base(loaded->binary->path)));
+        }
+    }
+    arena_free(&scratch);
+    return names;
 }
 
 void outside_libraries_find(OutsideLibraries *libraries, const Image *image)
@@ -110,9 +214,7 @@ void outside_libraries_find(OutsideLibraries *libraries, const Image *image)
                                              &libraries->outside_files, image->link_command);
     linked->generated_inputs = files->generated;
     linked->outside_state = files->state;
-    EACH (library, files->libraries) {
-        check_namesake(libraries, image, library);
+    EACH (library, files->libraries)
         if (is_vendored(libraries->spec->model, library))
             vec_push(libraries->arena, &linked->vendored, library);
-    }
 }

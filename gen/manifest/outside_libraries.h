@@ -7,9 +7,8 @@
 typedef struct {
     Arena *arena;
     Spec *spec;
-    Diags *diags;
     Map outside_files; // for outside_find
-    Map sonames;       // by path; "" for none
+    Map traits;        // by path
 } OutsideLibraries;
 
 // The words that link them. `flags` is the rest of the command.
@@ -19,6 +18,13 @@ Strings outside_libraries_words(OutsideLibraries *libraries, Usages usages, Stri
 void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, const char *library,
                            Strings *words);
 
-// Records in the image's ImageSpec which files its finished command reads. Reports a part that the
-// loader would take for one of them.
+// Has the link keep the libraries among `words` that have initialisers, and those that one of them
+// needs and could not find, although no object names them.
+void outside_libraries_keep(OutsideLibraries *libraries, Strings flags, Strings *words);
+
+// The set of the file names of the outside libraries that any image links, and of the sonames of
+// all that they load.
+Map outside_libraries_loaded(Arena *arena, Spec *spec);
+
+// Records in the image's ImageSpec which files its finished command reads.
 void outside_libraries_find(OutsideLibraries *libraries, const Image *image);

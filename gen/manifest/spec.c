@@ -126,7 +126,7 @@ bool spec_resolve(Arena *arena, Spec *spec, Diags *diags)
     compile_plan(arena, spec, diags);
     internals_share_objects(arena, spec);
     artifacts_name(arena, spec, diags);
-    link_plan(arena, spec, diags);
+    link_plan(arena, spec);
     facade_link_plan(arena, spec);
     mark_tools(arena, spec, diags);
     return diags->errors == 0;

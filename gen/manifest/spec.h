@@ -151,6 +151,8 @@ typedef struct {
     const char *umbrella_input; // likewise: what a link names for the umbrella; NULL unless split
     bool keeps;                 // some part of a shared library has `keep`
     const char *anchor;         // what a link asks for in order to keep the library; may be NULL
+    const char *spare_anchor;   // likewise, for a DLL that registers itself and has no `keep`
+    bool is_linked;             // by another target
     VEC(Facade) facades;
     const Compile *start_compile; // of emit/marked_start.c's code; NULL if it needs none
 } TargetSpec;
@@ -173,6 +175,7 @@ typedef struct {
     Strings vendored;         // absolute: the prebuilt libraries inside the project that it links
     Strings anchors;          // the symbols that it defines so that others can be made to load it
     const char *anchor;       // the one of them that a link asks for; may be NULL
+    Strings spare_anchors;    // those that a DLL defines only if it registers itself
     Strings device_link;      // the command, less its files; empty if there is no device link
     bool may_be_unresolved;   // it, or something that it loads, may leave symbols undefined
     bool loads_unresolved;    // the latter

@@ -37,6 +37,7 @@ typedef enum {
     PUSH_STATE,
     POP_STATE,
     FORCE_INPUT, // the value is taken whole, or loaded, whatever the mode
+    REEXPORT,
     SDK_ROOT,
 } FlagAction;
 
@@ -75,8 +76,12 @@ typedef struct {
 static const Option options[] = {
     // Inputs, and where they are sought
     {"library", VALUE, .kind = ARGUMENT_LIBRARY},
-    {"framework weak_framework", VALUE, .kind = ARGUMENT_FRAMEWORK},
-    {"script reexport_library weak_library bundle_loader", VALUE, .kind = ARGUMENT_FILE},
+    {"framework weak_framework reexport_framework", VALUE, .kind = ARGUMENT_FRAMEWORK},
+    {"reexport_library", VALUE, REEXPORT, .kind = ARGUMENT_FILE},
+    {"reexport-l", JOINED, REEXPORT, .kind = ARGUMENT_LIBRARY},
+    {"needed-l", JOINED, FORCE_INPUT, .kind = ARGUMENT_LIBRARY},
+    {"weak-l", JOINED, .kind = ARGUMENT_LIBRARY},
+    {"script weak_library bundle_loader", VALUE, .kind = ARGUMENT_FILE},
     {"force_load needed_library", VALUE, FORCE_INPUT, .kind = ARGUMENT_FILE},
     {"wholearchive", SLASH, SET, MODE(whole_archive)},
     {"wholearchive", COLON, FORCE_INPUT, .kind = ARGUMENT_FILE},
@@ -153,6 +158,8 @@ static const Option options[] = {
     {"o output", VALUE, .kind = ARGUMENT_OUTPUT},
     {"out", COLON, .kind = ARGUMENT_OUTPUT},
     {"shared Bshareable dynamiclib dylib bundle", ALONE, SET, POLICY(is_shared)},
+    {"pie", ALONE, SET, POLICY(is_pie)},
+    {"no-pie", ALONE, CLEAR, POLICY(is_pie)},
     {"dll", SLASH, SET, POLICY(is_shared)},
     {"soname h install_name", VALUE, STORE, LINE(soname), .kind = ARGUMENT_DESCRIPTION},
     {"rpath", VALUE, .kind = ARGUMENT_DESCRIPTION},
@@ -316,7 +323,9 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
             parser->mode = parser->saved_modes.items[--parser->saved_modes.count];
         parser->mode.group = argument->mode.group;
         break;
+    case REEXPORT:
     case FORCE_INPUT:
+        argument->mode.is_reexported = action == REEXPORT;
         argument->mode.whole_archive = true;
         argument->mode.need = NEED_ALWAYS;
         break;

@@ -15,6 +15,7 @@ typedef enum { NEED_AS_DRIVER_CHOOSES, NEED_IF_USED, NEED_ALWAYS } LibraryNeed;
 typedef struct {
     bool whole_archive;
     bool archives_only; // -Bstatic
+    bool is_reexported; // Mach-O: the output offers its exports as its own
     LibraryNeed need;   // whether a shared library is recorded: --as-needed or --no-as-needed
     unsigned group;     // counted from 1, between --start-group and --end-group; else 0
 } LinkMode;
@@ -68,6 +69,7 @@ typedef struct {
     bool drops_dead_code;    // --gc-sections
     bool uses_lto;           // -flto, which drops nothing from objects of machine code
     bool no_default_libraries;
+    bool is_pie;    // it makes a position-independent program
     bool is_shared; // it makes a shared library or a module
 } LinkPolicy;
 

@@ -100,11 +100,12 @@ struct Part {
 // A project image on another's link line. An archive may be there more than once.
 typedef struct {
     Image *image;
-    bool declared;    // named in the user's own `deps`, not inherited through them
-    bool by_umbrella; // the line has the umbrella in its place, which loads its siblings too
-    bool keep;        // on this line alone, treated as if the image had `keep`
-    bool is_private;  // known to be kept from those who link the image; only if it has headers
-    unsigned group;   // counted from 1, for those between --start-group and --end-group; else 0
+    bool declared;      // named in the user's own `deps`, not inherited through them
+    bool by_umbrella;   // the line has the umbrella in its place, which loads its siblings too
+    bool keep;          // on this line alone, treated as if the image had `keep`
+    bool is_reexported; // Mach-O: whoever links the image links this one too
+    bool is_private;    // known to be kept from those who link the image; only if it has headers
+    unsigned group;     // counted from 1, for those between --start-group and --end-group; else 0
 } Link;
 
 // A linked file, or a static library's archive.

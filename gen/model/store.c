@@ -122,6 +122,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
         CODEC_NUMBER(codec, link->declared);
         CODEC_NUMBER(codec, link->by_umbrella);
         CODEC_NUMBER(codec, link->is_private);
+        CODEC_NUMBER(codec, link->is_reexported);
         CODEC_NUMBER(codec, link->group);
     }
     codec_strings(codec, &image->link_command);

@@ -104,7 +104,8 @@ typedef struct {
     ObjectKind kind;
     VEC(Symbol) symbols;
     uint64_t sizes[SECTION_KIND_COUNT];
-    bool has_initializer;     // runs code of its own at load time, beyond the runtime's boilerplate
+    bool is_absolute;     // the reason in `non_pic` bars it from a position-independent program too
+    bool has_initializer; // runs code of its own at load time, beyond the runtime's boilerplate
     bool has_opaque_assembly; // may define more than it lists, as GCC's LTO objects can
     const char *non_pic;      // why it cannot go into a shared library, or NULL
     Strings gathered;         // its sections that mean something only together with their namesakes

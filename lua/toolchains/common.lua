@@ -96,7 +96,7 @@ return {
     private_archive = { "-Xlinker", "--exclude-libs={}" },
     whole_archive = { "-Wl,--whole-archive", "{}", "-Wl,--no-whole-archive" },
     kept_library = { "-Wl,--push-state,--no-as-needed", "{}", "-Wl,--pop-state" },
-    if_registering = { "@{}" }, -- a file that holds `kept_library` if it has initialisers
+    if_registering = { "@{}" }, -- a file of the words that keep a library, if it has initialisers
     need_anchor = {},
     reexport = {},
     forwarder = {},

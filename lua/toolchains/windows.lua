@@ -26,7 +26,6 @@ return {
     version_script = {},
     private_archive = {},
     kept_library = { "{}" },
-    if_registering = {},
   },
   linkers = { bfd = false, gold = false, lld = false, mold = false },
 }

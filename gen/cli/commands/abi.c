@@ -29,7 +29,7 @@ static const char *describe_gaps(Arena *arena, const Image *image)
     return gaps;
 }
 
-static Status read_project(Workspace *workspace, Abi *abi)
+static Status read_project(Workspace *workspace, const Abi *old, Abi *abi)
 {
     Arena *arena = workspace->invocation->arena;
     Diags *diags = workspace->invocation->diags;
@@ -41,10 +41,11 @@ static Status read_project(Workspace *workspace, Abi *abi)
     const Graph *graph = graph_load(arena, model, images, (GraphOptions){.outside = true}, diags);
     if (!graph)
         return STATUS_TROUBLE;
-    *abi = abi_from_graph(arena, graph);
+    *abi = abi_from_graph(arena, graph, old);
     EACH_REF (member, abi->members) {
         const Image *image = model_find_image(model, member->name);
-        member->not_read = image ? describe_gaps(arena, image) : NULL;
+        const char *gaps = image ? describe_gaps(arena, image) : NULL;
+        member->not_read = gaps ? gaps : member->not_read;
     }
     return STATUS_OK;
 }
@@ -62,10 +63,13 @@ static bool require_one_platform(const Abi *old, const char *old_path, const Abi
     return false;
 }
 
-static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, const Model *model)
+static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, const Model *model,
+                      const char *baseline)
 {
     Arena *arena = invocation->arena;
-    Findings findings = {.arena = arena, .root = model ? model->source_dir : NULL};
+    Findings findings = {.arena = arena,
+                         .root = model ? model->source_dir : NULL,
+                         .subject = file_real_path(arena, baseline)};
     AbiDrift drift = abi_compare(old, now, &findings);
     CodeSet searched = CODE_BIT(CODE_REMOVED_EXPORT) | CODE_BIT(CODE_CHANGED_EXPORT);
     if (model && !suppressions_apply(model, searched, &findings, invocation->diags))
@@ -97,12 +101,12 @@ static Status run_check(Invocation *invocation)
     Abi old, now;
     if (!abi_file_read(invocation->arena, path, &old, invocation->diags))
         return STATUS_TROUBLE;
-    Status status = read_project(&workspace, &now);
+    Status status = read_project(&workspace, &old, &now);
     if (status != STATUS_OK)
         return status;
     if (!require_one_platform(&old, path, &now, invocation->diags))
         return STATUS_TROUBLE;
-    return deliver(invocation, &old, &now, workspace.model);
+    return deliver(invocation, &old, &now, workspace.model, path);
 }
 
 // Reads what an update is about to replace. Only a sound baseline for this platform may go.
@@ -135,7 +139,8 @@ static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *
     EACH_REF (member, now->members) {
         if (!member->not_read)
             continue;
-        if (model_find_image(workspace->model, member->name)->sources.count) {
+        const Image *image = model_find_image(workspace->model, member->name);
+        if (!image || image->sources.count) {
             diag_error(invocation->diags, NOWHERE, "%s", member->not_read);
             diag_help(invocation->diags, "build it, then update the baseline");
             return false;
@@ -158,7 +163,7 @@ static Status run_update(Invocation *invocation)
         return STATUS_TROUBLE;
     const char *path = baseline_path(&workspace);
     Abi old, now;
-    Status status = read_project(&workspace, &now);
+    Status status = read_project(&workspace, NULL, &now);
     if (status != STATUS_OK)
         return status;
     if (!now.members.count) {
@@ -197,7 +202,7 @@ static Status run_diff(Invocation *invocation)
         !abi_from_path(invocation->arena, new_path, true, &now, invocation->diags) ||
         !require_one_platform(&old, old_path, &now, invocation->diags))
         return STATUS_TROUBLE;
-    return deliver(invocation, &old, &now, NULL);
+    return deliver(invocation, &old, &now, NULL, old_path);
 }
 
 static Status run(Invocation *invocation)

@@ -1,32 +1,12 @@
 // cleave step-interface LIBRARY OUT: rewrites OUT only if the library's dependents must link again.
-#include "base/file.h"
 #include "base/output.h"
-#include "base/shell.h"
 #include "cli/command.h"
 #include "emit/interface.h"
-#include "graph/summary.h"
 #include "manifest/layout.h"
 
 static const Flag flag_imports = {"--imports", NULL, NULL, "Its dependents may supply its imports"};
 static const Flag flag_load = {"--load", "WORDS", NULL,
                                "What to put in OUT.load if dependents must load it unasked"};
-
-// OUT.rsp lists the summaries of what the library holds, and the .load files of what it links.
-static bool registers(Arena *arena, const char *out, Diags *diags)
-{
-    const char *list = file_read(arena, text_concat(arena, out, ".rsp"), NULL, diags);
-    Strings paths = {0};
-    Objects objects = {0};
-    shell_split(arena, list ? list : "", &paths);
-    EACH (path, paths)
-        if (text_ends(path, LAYOUT_LOAD_ENDING) ? file_stamp(path).size
-                                                : !summary_read(arena, path, &objects, diags))
-            return true;
-    EACH_REF (object, objects)
-        if (object_may_register(object))
-            return true;
-    return false;
-}
 
 static Status run(Invocation *invocation)
 {
@@ -42,7 +22,7 @@ static Status run(Invocation *invocation)
 
     const char *load = flag_value(invocation, &flag_load);
     if (load) {
-        load = registers(arena, out, diags) ? load : "";
+        load = interface_registers(arena, out, diags) ? load : "";
         buffer_add(&text, load);
         output_replace(text_concat(arena, out, LAYOUT_LOAD_ENDING), load, strlen(load), diags);
     }

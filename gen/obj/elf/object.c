@@ -93,6 +93,7 @@ static void note_addressing(const ElfFile *file, Layout *layout, Addressing addr
     const Label *target = layout_target(layout, reference);
     const char *what = target ? demangle(file->reading->scratch, target->name)
                               : file->sections.items[label->section].name;
+    object->is_absolute = addressing == ADDRESSING_ABSOLUTE;
     object->non_pic = text_format(file->reading->arena,
                                   addressing == ADDRESSING_ABSOLUTE
                                       ? "it takes the absolute address of %s"

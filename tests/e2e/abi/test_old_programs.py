@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from findings import EXPORT, lay_out
+from findings import EXPORT, Report, lay_out
 from harness import needs
 
 
@@ -112,3 +112,69 @@ def test_the_launch_stubs_of_nvcc_are_no_promise(project):
     for name in "old", "new":
         project.run("cc", "-shared", f"{name}.c", "-o", f"{name}.so")
     assert "no findings in 1 export" in project.cleave("abi", "diff", "old.so", "new.so").stdout
+
+
+def test_an_export_moves_out_of_the_project(project, tmp_path):
+    lay_out(project, 'library "a" { sources = "a.cpp" }', {"a.cpp": F, "main.cpp": MAIN})
+    release(project, "main.cpp")
+    project.run("c++", "-shared", "a.cpp", "-o", tmp_path / "libb.so")
+    manifest = f'library "a" {{ sources = "a.cpp", links = "b", link_flags = "-L{tmp_path}" }}'
+    judge(lay_out(project, manifest, {"a.cpp": G}), False, diff=False)
+    judge(lay_out(project, manifest, {"a.cpp": G_CALLS_F}), True, diff=False)
+
+
+@needs("cmake", "clang", "ld64.lld", "llvm-ar")
+def test_an_export_moves_behind_a_mach_o_reexport(project):
+    def configure(sources, link):
+        project.write({"CMakeLists.txt": f"""
+            cmake_minimum_required(VERSION 3.20)
+            set(CMAKE_SYSTEM_NAME Darwin)
+            set(CMAKE_SYSTEM_PROCESSOR arm64)
+            set(CMAKE_C_COMPILER clang)
+            set(CMAKE_C_COMPILER_TARGET arm64-apple-macos11)
+            set(CMAKE_INSTALL_NAME_TOOL true)
+            set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+            project(p C)
+            add_link_options(-fuse-ld=lld -nostdlib -Wl,-U,dyld_stub_binder -L. -Wl,-rpath,.)
+            add_library(b SHARED {sources[1]})
+            add_library(a SHARED {sources[0]})
+            add_dependencies(a b)
+            target_link_libraries(a PRIVATE {link})
+            add_executable(app main.c)
+            add_dependencies(app a)
+            target_link_libraries(app -la)
+        """}).run("cmake", "-GNinja", "-Bout")
+        (project / "out/app").unlink(missing_ok=True)
+        return project.run("ninja", "-Cout", status=None).returncode
+
+    project.write({f"{name}.c": f"int {name}(void) {{ return 0; }}" for name in "fgh"})
+    project.write({"main.c": "int f(void); int main(void) { return f(); }"})
+    assert configure(["f.c g.c", "h.c"], "") == 0
+    project.cleave("abi", "update", "--cmake", "out")
+    links = {"b": 1, "-Wl,-reexport_library,libb.dylib": 0, "-Wl,-reexport-lb": 0}
+    for link, status in links.items():
+        assert configure(["g.c", "f.c h.c"], link) == status
+        project.cleave("abi", "check", "--cmake", "out", status=status)
+        assert len(Report(project, "--cmake", "out").findings) == status
+
+
+def test_the_vtable_of_a_class_with_a_key_function_is_a_promise(project):
+    source = "struct @API B { virtual int f(); }; int B::f() { return 0; }"
+    main = "struct B { virtual int f(); }; int main() { B b, *p = &b; return p->f(); }"
+    manifest = 'library "a" { sources = "a.cpp" }'
+    release(lay_out(project, manifest, {"a.cpp": source, "main.cpp": main}), "main.cpp")
+    lay_out(project, manifest, {"a.cpp": source.replace("virtual", "")})
+    assert "vtable for B" in [found["name"] for found in judge(project, False, diff=False)]
+
+
+def test_a_missing_version_script_is_no_all_clear(project):
+    lay_out(project, 'library "a" { sources = "a.cpp" }', {"a.cpp": F}).cleave("abi", "update")
+    project.edit("cleave.lua", '"a.cpp"', '"a.cpp", link_flags = "-Wl,--version-script=../gone"')
+    assert "was not found" in project.cleave("abi", "check", "--strict", status=1).output
+    project.cleave("abi", "update", status=2)
+
+
+def test_a_deleted_export_is_shown_in_the_baseline(project):
+    lay_out(project, 'library "a" { sources = "a.cpp" }', {"a.cpp": F}).cleave("abi", "update")
+    done = project.write({"a.cpp": ""}).cleave("abi", "check", "--format", "sarif", status=1)
+    assert 'cleave.abi"' in done.stdout

@@ -1,4 +1,6 @@
-"""Archives that lie in the project, although cleave does not build them."""
+"""Archives that cleave does not build."""
+
+import pytest
 
 CELL = {
     "cleave.lua": """
@@ -22,3 +24,23 @@ def test_the_layouts_in_a_member_are_compared(project):
     project.write(CELL)
     assert "abi-mismatch" not in build("")
     assert "offset 4 in app.c, and at offset 1 in made/libcell.a(cell.o)" in build("-fpack-struct")
+
+
+@pytest.mark.parametrize("buildtype", ["debug", "release"])
+def test_so_are_those_of_an_archive_outside_the_project(project, tmp_path, buildtype):
+    project.write(CELL).edit("cleave.lua", "made/libcell.a", str(tmp_path / "libcell.a"))
+    for flags, status in ([], 0), (["-fpack-struct"], 1):
+        project.run("cc", "-g", "-fPIC", *flags, "-c", "made/cell.c")
+        project.run("ar", "rc", tmp_path / "libcell.a", "cell.o")
+        done = project.cleave("check", "--strict", "--buildtype", buildtype, status=status)
+    assert "abi-mismatch" in done.output
+
+
+def test_a_program_that_is_position_independent_cannot_take_an_absolute_address(project):
+    project.write(CELL | {"made/cell.c": "int v; long value_of(void) { return (long)&v; }"})
+    project.run("sh", "-c", "cc -fno-pic -c made/cell.c && ar rc made/libcell.a cell.o")
+    if "R_X86_64_32" not in project.run("readelf", "-r", "cell.o").stdout:
+        pytest.skip("needs x86-64")
+    done = project.cleave("check", "--format", "sarif", env={"LDFLAGS": "-pie"}, status=1)
+    assert "-no-pie" in done.stdout and 'made/libcell.a"' in done.stdout
+    project.cleave("build", env={"LDFLAGS": "-no-pie"})

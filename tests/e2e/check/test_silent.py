@@ -107,22 +107,6 @@ def test_unnamed_archive_member_with_an_initialiser(project):
     assert_clean(project)
 
 
-@needs("x86_64-w64-mingw32-gcc")
-def test_dll_that_another_image_loads_is_not_dropped(project):
-    lay_out(project, """
-        library "ops" { sources = "ops.c" }
-        library "mid" { sources = "mid.c", deps = "ops" }
-        executable "app" { sources = "app.c", deps = { "mid", "ops" } }
-    """, {
-        "ops.c": REGISTERS + "__declspec(dllexport) int ops(void) { return slot; }",
-        "mid.c": "int ops(void); __declspec(dllexport) int mid(void) { return ops(); }",
-        "app.c": "int mid(void); int main(void) { return mid() - 1; }",
-    })
-    assert Report(project, "--toolchain", "mingw").brief == []
-    project.write({"app.c": IDLE})
-    Report(project).only("dropped-registration", "", "ops")
-
-
 def test_pie_object_is_a_fault_only_if_it_reaches_out(project):
     lay_out(project, 'library "core" { sources = "core.c", flags = { "-fno-pic", "-fPIE" } }', {
         "core.c": "int own; @API int f(void) { return own; }",

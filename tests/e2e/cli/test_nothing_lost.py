@@ -117,3 +117,18 @@ def test_install_into_the_project_replaces_no_source(project):
         project.write({"api/x.h": text, f"api/{name}.h": ""})
         project.cleave("install", "--prefix", ".")
         assert (project / "include/x.h").read_text() == text
+
+
+def test_an_output_flag_spares_what_a_source_or_a_test_reads(project):
+    files = {
+        "cleave.lua": """project { name = "p" } library "x" { sources = "x.c" }
+            test "t" { command = { "sh", path "t.sh" } }""",
+        "x.c": 'int x =\n#include "x.table"\n;',
+        "x.table": "1\n",
+        "t.sh": "exit 0\n",
+        "old.txt": "an earlier report",
+    }
+    project.write(files).cleave("abi", "update")
+    for name in "x.table", "t.sh", "cleave.abi":
+        assert "will not overwrite" in project.cleave("report", "-o", name, status=2).stderr
+    project.cleave("report", "-o", "old.txt")

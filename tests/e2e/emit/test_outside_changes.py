@@ -267,3 +267,30 @@ def test_a_compilers_response_file_and_a_generators_program_are_followed(project
         (project / "tools/make-header").chmod(0o755)
         rebuilt(project, [CLEAVE, "build"], 10 * value, environment)
     rebuilt(project.write({"flags": "-DVALUE=3"}), [CLEAVE, "build"], 23, environment)
+
+
+@BUILDS
+def test_a_header_that_a_source_only_asks_about_comes_and_goes(project, build):
+    source = "int main(void) { return\n#if __has_include(<sub/v.h>)\n1 +\n#endif\n0; }"
+    project.write({"cleave.lua": manifest('include_dirs = "inc"'), "app.c": source, "inc/a": ""})
+    rebuilt(project, [CLEAVE, "build"], 0)
+    rebuilt(project.write({"inc/sub/v.h": ""}), build, 1)
+    (project / "inc/sub/v.h").unlink()
+    rebuilt(project, build, 0)
+
+
+def test_a_library_that_another_library_path_leads_to_is_linked(project):
+    project.write({"cleave.lua": manifest('links = "v"'), "app.c": RETURNS_VALUE})
+    for value in 1, 2:
+        archive(project, f"ext{value}/libv.a", value)
+    for value in 1, 2:
+        rebuilt(project, [CLEAVE, "build"], value, {"LIBRARY_PATH": str(project / f"ext{value}")})
+
+
+def test_a_linker_that_a_flag_chooses_is_followed(project):
+    project.write({"cleave.lua": manifest('link_flags = "-fuse-ld=gold"'), "app.c": "main() {}"})
+    environment = {"PATH": f"{project / 'bin'}:{os.environ['PATH']}"}
+    for words in "", "-s":
+        project.write({"bin/ld.gold": f'#!/bin/sh\nexec {shutil.which("ld")} {words} "$@"\n'})
+        (project / "bin/ld.gold").chmod(0o755)
+        assert "Link bin/app" in work(project.cleave("build", env=environment))

@@ -59,14 +59,113 @@ def test_a_vendored_library_is_found_and_installed(project, tmp_path, fields, so
     assert str(project.root) not in project.run("readelf", "-d", tmp_path / "prefix/bin/app").stdout
 
 
-def test_a_part_cannot_take_the_place_of_an_outside_library(project, tmp_path):
-    library = """library "x" { sources = "inner.c", soversion = 1,
+@pytest.mark.parametrize("links", ['"v/libouter.so"', '{ "v/libinner.so", "v/libouter.so" }'])
+def test_a_library_with_no_run_path_finds_its_neighbour(project, links):
+    app(project, f"links = {links}")
+    (project / "v").mkdir()
+    project.run("cc", "-shared", "inner.c", "-o", "v/libinner.so")
+    project.run("cc", "-shared", "outer.c", "-o", "v/libouter.so", "-Lv", "-linner")
+    project.cleave("run", "app", status=3)
+
+
+@pytest.mark.parametrize("links", ["z", "above"])
+def test_a_part_named_like_an_outside_library_leaves_it_its_place(project, tmp_path, links):
+    library = """library "x" { sources = "x.c", soversion = 1, visibility = "default",
         parts = part "z" { rest = true } }"""
-    app(project, f'deps = "x", links = "z", link_flags = "-L{tmp_path}"', library)
-    project.run("cc", "-shared", "outer.c", "-Wl,-soname,libz.so.1", "-o", tmp_path / "libz.so")
-    assert "cleave.lua:2: error: the part 'z'" in project.cleave("gen", status=2).stderr
+    app(project, f'deps = "x", links = "{links}", link_flags = "-L{tmp_path}"', library)
+    source = f"int x(void), {links}(void); int main(void) {{ return x() + {links}(); }}"
+    project.write(
+        {
+            "m.c": source,
+            "x.c": "int x(void) { return 1; }",
+            "z.c": "int z(void) { return 2; }",
+            "above.c": "int z(void); int above(void) { return z(); }",
+        }
+    )
+    shared = ["cc", "-shared", f"-L{tmp_path}", f"-Wl,-rpath,{tmp_path}", "-o"]
+    project.run(*shared, tmp_path / "libz.so.1", "z.c", "-Wl,-soname,libz.so.1")
+    (tmp_path / "libz.so").symlink_to("libz.so.1")
+    project.run(*shared, tmp_path / "libabove.so", "above.c", "-lz")
+    project.cleave("run", "app", status=3)
+    assert (project / "build/lib/libx_z.so.1").exists()
     project.edit("cleave.lua", "soversion = 1", "soversion = 2")
-    project.cleave("gen")
+    project.cleave("build")
+    assert (project / "build/lib/libz.so.2").exists()
+    assert (project / "build/lib/libz.so").exists() == (links != "z")
+    project.edit("cleave.lua", "soversion = 2", "soversion = 1")
+    project.edit("cleave.lua", 'part "z" {', 'part "zip" { output_name = "z",')
+    assert "cleave.lua:2: error: libz.so.1 would be" in project.cleave("gen", status=2).stderr
+
+
+@needs("readelf", "pkg-config")
+def test_an_outside_library_is_loaded_if_it_registers_itself(project):
+    app(project, 'deps = pkg { name = "outside" }').write(
+        {
+            "m.c": "int main(void) { return 0; }",
+            "loud.c": "void _exit(int); __attribute__((constructor)) void add(void) { _exit(4); }",
+            "outside.pc": "Name: o\nDescription: o\nVersion: 1\nLibs: -L${pcfiledir} -lloud -linner",
+        }
+    )
+    for name in "loud", "inner":
+        project.run("cc", "-shared", "-w", f"{name}.c", "-o", f"lib{name}.so")
+    project.cleave("run", "app", env={"PKG_CONFIG_PATH": str(project.root)}, status=4)
+    assert "libinner" not in project.run("readelf", "-d", "build/bin/app").stdout
+
+
+WINDOWS = pytest.mark.parametrize(
+    "toolchain",
+    [
+        pytest.param("mingw", marks=needs("x86_64-w64-mingw32-gcc")),
+        pytest.param("clang-cl", marks=needs("clang-cl", "lld-link")),
+    ],
+)
+
+
+@WINDOWS
+@pytest.mark.parametrize(
+    "fields, deps",
+    [
+        ("split = false", "bundle"),
+        ("split = true", "plugin"),
+        ("split = true", "late"),
+        ('boundary = "automatic"', "plugin"),
+    ],
+)
+def test_a_dll_is_loaded_just_while_it_registers(project, wine, toolchain, fields, deps):
+    libraries = f"""
+        library "core" {{ sources = "core.c" }}
+        library "plugin" {{ sources = {{ "idle.c", "late.c" }}, deps = "core", {fields},
+          parts = {{ part "idle" {{ match = "idle.c" }}, part "late" {{ rest = true }} }} }}
+        library "bundle" {{ sources = "idle.c", deps = "plugin" }}"""
+    app(project, f'deps = {{ "core", "{deps}" }}', libraries).write(
+        {
+            "core.c": "static int count; __declspec(dllexport) int outer(void) { return count++; }",
+            "idle.c": "",
+            "late.c": "",
+        }
+    )
+    project.cleave("run", "app", "--toolchain", toolchain)
+    assert not any(b"cleave_anchor_core" in dll.read_bytes() for dll in project.root.rglob("*.dll"))
+    registers = "int outer(void); __attribute__((constructor)) static void add(void) { outer(); }"
+    assert "warning" not in project.write({"late.c": registers}).cleave("run", "app", status=1).output
+
+
+@WINDOWS
+def test_the_parts_of_a_dll_make_one_archive(project, wine, toolchain):
+    library = """library "x" { kind = "both", sources = { "inner.c", "outer.c" }, parts = {
+        part "low" { match = "inner.c" }, part "high" { rest = true, deps = "low" } } }"""
+    declared = '#include "x_export.h"\nLOW_API int inner(void); LOW_API extern int two;\n'
+    app(project, "", library).write(
+        {
+            "inner.c": declared + "int two = 2; int inner(void) { return 1; }",
+            "outer.c": declared + "HIGH_API int outer(void) { return inner() + two; }",
+        }
+    ).cleave("build", "x", "--toolchain", toolchain)
+    name = "libx.a" if toolchain == "mingw" else "x_static.lib"
+    shutil.copy(project / "build/lib" / name, project.root)
+    for dll in (project / "build/bin").iterdir():
+        dll.unlink()
+    assert "warning" not in app(project, f'links = "./{name}"').cleave("run", "app", status=3).output
 
 
 @needs("clang", "ld64.lld", "llvm-ar")
