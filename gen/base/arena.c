@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/status.h"
+#include "base/system.h"
 
-enum { CHUNK_SIZE = 64 * 1024, HUGE_PAGE = 2 * 1024 * 1024 };
+enum { CHUNK_SIZE = 64 * 1024 };
 
 // A large block gets a chunk to itself, at the latest when it grows, so that it leaves no copies
 // behind. Under AddressSanitizer every block has one from the start, so that each overrun is seen.
@@ -37,23 +37,12 @@ static _Noreturn void out_of_memory(void)
     _Exit(STATUS_TROUBLE);
 }
 
-// One fault for a huge page costs far less than one for each of the 512 small pages in it.
-static void *allocate(size_t size)
-{
-    void *memory = NULL;
-    if (size < HUGE_PAGE)
-        return malloc(size);
-    if (posix_memalign(&memory, HUGE_PAGE, size) == 0)
-        madvise(memory, size, MADV_HUGEPAGE);
-    return memory;
-}
-
 // Creates a chunk, or resizes one that has been unlinked.
 static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
 {
     if (size > SIZE_MAX / 2)
         out_of_memory();
-    chunk = chunk ? realloc(chunk, sizeof *chunk + size) : allocate(sizeof *chunk + size);
+    chunk = chunk ? realloc(chunk, sizeof *chunk + size) : system_allocate(sizeof *chunk + size);
     if (!chunk)
         out_of_memory();
     chunk->previous = NULL;
@@ -83,25 +72,26 @@ static bool uses_huge_pages(const Arena *arena)
     return arena->filled >= HUGE_PAGE;
 }
 
-static void *take_shared(Arena *arena, size_t size, size_t alignment)
+static char *refill(Arena *arena)
+{
+    size_t room = uses_huge_pages(arena) ? HUGE_PAGE - sizeof(ArenaChunk) : CHUNK_SIZE;
+    char *start = attach_chunk(arena, NULL, room);
+    arena->end = start + room;
+    arena->filled += room;
+    return start;
+}
+
+static inline void *take_shared(Arena *arena, size_t size, size_t alignment)
 {
     size_t padding = -(uintptr_t)arena->next & (alignment - 1);
-    if (!arena->next || padding + size > (size_t)(arena->end - arena->next)) {
-        size_t room = uses_huge_pages(arena) ? HUGE_PAGE - sizeof(ArenaChunk) : CHUNK_SIZE;
-        arena->next = attach_chunk(arena, NULL, room);
-        arena->end = arena->next + room;
-        arena->filled += room;
-        padding = 0;
-    }
-    char *block = arena->next + padding;
+    bool fits = arena->next && padding + size <= (size_t)(arena->end - arena->next);
+    char *block = fits ? arena->next + padding : refill(arena);
     arena->next = block + size;
     return block;
 }
 
-static void *take(Arena *arena, size_t size, size_t alignment)
+static void *take_large(Arena *arena, size_t size)
 {
-    if (size < LARGE_BLOCK)
-        return take_shared(arena, size, alignment);
     if (size > LARGEST_SHARED)
         return attach_chunk(arena, NULL, size);
     if (!uses_huge_pages(arena)) {
@@ -112,6 +102,11 @@ static void *take(Arena *arena, size_t size, size_t alignment)
     ArenaChunk *header = take_shared(arena, sizeof *header + size, alignof(ArenaChunk));
     header->next = header;
     return header->data;
+}
+
+static inline void *take(Arena *arena, size_t size, size_t alignment)
+{
+    return size < LARGE_BLOCK ? take_shared(arena, size, alignment) : take_large(arena, size);
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)

@@ -1,6 +1,6 @@
 #include "base/codec.h"
 
-enum { SEAL_BLOCK = 64 * 1024 };
+enum { LONGEST_NUMBER = 10, SEAL_BLOCK = 64 * 1024 };
 
 static void skip(Codec *codec, size_t count)
 {
@@ -24,13 +24,19 @@ void codec_signature(Codec *codec, const char *signature)
 }
 
 // Seven bits to a byte, lowest first; the top bit says that more follow.
+static inline void write_number(Buffer *out, uint64_t value)
+{
+    char *start = buffer_reserve(out, LONGEST_NUMBER), *end = start;
+    for (; value >= 0x80; value >>= 7)
+        *end++ = (char)(value | 0x80);
+    *end++ = (char)value;
+    out->size += (size_t)(end - start);
+}
+
 uint64_t codec_number(Codec *codec, uint64_t value)
 {
     if (codec->out) {
-        uint64_t rest = value;
-        for (; rest >= 0x80; rest >>= 7)
-            buffer_add_char(codec->out, (char)(rest | 0x80));
-        buffer_add_char(codec->out, (char)rest);
+        write_number(codec->out, value);
         return value;
     }
     value = 0;
@@ -58,11 +64,13 @@ size_t codec_count(Codec *codec, size_t count)
 // A string is its size with the NUL, then those bytes. NULL has size 0.
 void codec_text(Codec *codec, const char **text)
 {
-    size_t size = codec_count(codec, codec->out && *text ? strlen(*text) + 1 : 0);
     if (codec->out) {
-        buffer_add_bytes(codec->out, *text ? *text : "", size);
+        size_t size = *text ? strlen(*text) + 1 : 0;
+        write_number(codec->out, size);
+        buffer_add_bytes(codec->out, *text, size);
         return;
     }
+    size_t size = codec_count(codec, 0);
     if (size > codec->in.size || (size && codec->in.data[size - 1] != '\0'))
         size = fail(codec);
     *text = codec->failed ? "" : size ? (const char *)codec->in.data : NULL;

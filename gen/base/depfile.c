@@ -36,7 +36,7 @@ Strings depfile_parse(Arena *arena, const char *text)
 static void add_path(Buffer *out, const char *path)
 {
     for (; *path; path++) {
-        if (strchr(" #$", *path))
+        if (*path == ' ' || *path == '#' || *path == '$')
             buffer_add_char(out, *path == '$' ? '$' : '\\');
         buffer_add_char(out, *path);
     }

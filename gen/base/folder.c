@@ -8,22 +8,36 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static FolderEntry describe(Arena *arena, DIR *folder, const struct dirent *item)
+static FolderEntry describe(Arena *arena, int folder, const struct dirent64 *item)
 {
     FolderEntry entry = {text_copy(arena, item->d_name),
                          item->d_type == DT_DIR ? ENTRY_FOLDER : ENTRY_FILE, false};
     if (item->d_type == DT_DIR || item->d_type == DT_REG)
         return entry;
     struct stat status;
-    entry.is_link = fstatat(dirfd(folder), item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                    S_ISLNK(status.st_mode);
-    if (fstatat(dirfd(folder), item->d_name, &status, 0) != 0)
+    entry.is_link =
+        fstatat(folder, item->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode);
+    if (fstatat(folder, item->d_name, &status, 0) != 0)
         entry.kind = ENTRY_NONE;
     else
         entry.kind = S_ISDIR(status.st_mode)   ? ENTRY_FOLDER
                      : S_ISREG(status.st_mode) ? ENTRY_FILE
                                                : ENTRY_NONE;
     return entry;
+}
+
+// Not opendir, which would ask for the folder's status a second time.
+static void read_entries(Arena *arena, Arena *scratch, int folder, FolderEntries *entries)
+{
+    struct dirent64 block[64];
+    for (ssize_t size; (size = getdents64(folder, block, sizeof block)) > 0;) {
+        for (const char *at = (const char *)block; at < (const char *)block + size;) {
+            const struct dirent64 *item = (const void *)at;
+            if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
+                vec_push(scratch, entries, describe(arena, folder, item));
+            at += item->d_reclen;
+        }
+    }
 }
 
 static int compare_entries(const void *a, const void *b)
@@ -34,18 +48,21 @@ static int compare_entries(const void *a, const void *b)
 Folder folder_list(Arena *arena, const char *path, Diags *diags)
 {
     Folder folder = {0};
-    DIR *stream = opendir(path);
-    if (!stream) {
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) {
         folder.error = errno;
         diag_errno(diags, path, "read");
         return folder;
     }
+    if (fstat(descriptor, &status) == 0)
+        folder.stamp =
+            (FileStamp){status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec,
+                        (uint64_t)status.st_size};
     Arena scratch = {0}; // listings are many, and growing each in place would double its size
-    VEC(FolderEntry) found = {0};
-    for (const struct dirent *item; (item = readdir(stream));)
-        if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
-            vec_push(&scratch, &found, describe(arena, stream, item));
-    closedir(stream);
+    FolderEntries found = {0};
+    read_entries(arena, &scratch, descriptor, &found);
+    close(descriptor);
     vec_reserve(arena, &folder.entries, found.count);
     vec_append(arena, &folder.entries, found);
     arena_free(&scratch);

@@ -1,7 +1,7 @@
 // Reading folders. For many questions about the same ones, see base/tree.h.
 #pragma once
 
-#include "base/diag.h"
+#include "base/file.h"
 
 // ENTRY_NONE also stands for a dangling link, a pipe or a device.
 typedef enum { ENTRY_NONE, ENTRY_FILE, ENTRY_FOLDER } EntryKind;
@@ -12,9 +12,12 @@ typedef struct {
     bool is_link;
 } FolderEntry;
 
+typedef VEC(FolderEntry) FolderEntries;
+
 typedef struct {
-    VEC(FolderEntry) entries; // sorted by name, without `.` and `..`
-    int error;                // the errno value if it could not be read, or 0
+    FolderEntries entries; // sorted by name, without `.` and `..`
+    FileStamp stamp;       // from before it was read
+    int error;             // the errno value if it could not be read, or 0
 } Folder;
 
 // `diags` may be NULL.

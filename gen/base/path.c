@@ -6,7 +6,7 @@
 static char *append_segments(char *start, char *end, bool rooted, const char *path)
 {
     while (*path) {
-        size_t length = strcspn(path, "/");
+        size_t length = (size_t)(strchrnul(path, '/') - path);
         bool stays = length == 0 || (length == 1 && path[0] == '.');
         if (length == 2 && path[0] == '.' && path[1] == '.') {
             char *last = end;
@@ -83,9 +83,10 @@ const char *path_below(const char *folder, const char *path)
         bool climbs = path[0] == '.' && path[1] == '.' && (!path[2] || path[2] == '/');
         return climbs || path_is_absolute(path) ? NULL : path;
     }
-    const char *rest = text_after(path, folder);
-    if (!rest)
+    size_t length = strlen(folder);
+    if (strncmp(path, folder, length) != 0)
         return NULL;
+    const char *rest = path + length;
     if (!*rest)
         return ".";
     if (text_equal(folder, "/"))

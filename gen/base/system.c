@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -43,6 +44,16 @@ static void do_nothing(int signal)
 void system_survive_interrupts(void)
 {
     signal(SIGINT, do_nothing);
+}
+
+void *system_allocate(size_t size)
+{
+    void *memory = NULL;
+    if (size < HUGE_PAGE)
+        return malloc(size);
+    if (posix_memalign(&memory, HUGE_PAGE, size) == 0)
+        madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
 }
 
 void system_trim_memory(void)

@@ -24,6 +24,11 @@ int64_t system_now(void);
 // From now on Ctrl-C does not end cleave, though it still ends the programs that cleave starts.
 void system_survive_interrupts(void);
 
+enum { HUGE_PAGE = 2 * 1024 * 1024 };
+
+// As malloc, but in huge pages if it fills one: one fault costs far less than 512.
+void *system_allocate(size_t size);
+
 // Gives back the memory that has been freed. Arenas in huge pages could not reuse it.
 void system_trim_memory(void);
 

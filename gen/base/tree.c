@@ -30,8 +30,11 @@ static Listing *list(Tree *tree, const char *path)
     listing->watch.path = text_copy(tree->arena, path);
     listing->path_length = strlen(path);
     map_put(tree->arena, &tree->listings, listing->watch.path, listing);
-    listing->watch.stamp = file_stamp(path);
     listing->folder = folder_list(tree->arena, path, NULL);
+    listing->watch.stamp = listing->folder.stamp;
+    if (!listing->folder.error &&
+        !vec_any(listing->folder.entries, entry, entry.kind == ENTRY_FOLDER))
+        vec_push(tree->arena, &tree->leaves, listing->watch);
     return listing;
 }
 

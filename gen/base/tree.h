@@ -19,6 +19,7 @@ typedef struct {
     Arena *arena;
     const char *barrier; // wildcards never enter a folder that holds an entry of this name
     Watches watched;     // the folders whose contents decided a glob
+    Watches leaves;      // those that it has read and that hold no folder
     Map listings;
     Listing *recent;
 } Tree;

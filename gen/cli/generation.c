@@ -147,7 +147,7 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     bool written = spec_resolve(arena, spec, diags);
     note_inputs(arena, folder, spec, inputs, &stamp);
     written = written && write_files(arena, folder, spec, &stamp, diags) &&
-              shadows_evict(spec->model, SHADOWS_AFTER_GENERATING, diags);
+              shadows_evict(spec->model, SHADOWS_AFTER_GENERATING, spec->leaves, diags);
     progress_finish(progress);
     return written ? spec : NULL;
 }

@@ -22,7 +22,7 @@ enum { DEEPEST_INSIDE = 64, DEEPEST_OUTSIDE = 3 };
 typedef struct {
     const char *path; // absolute
     int64_t modified;
-    uint64_t inode; // 0 if it is not there
+    uint64_t inode; // 0 if it is not there; UINT64_MAX if it is, and that was not asked
     bool is_build_folder;
     Strings code, subfolders; // names
 } Snapshot;
@@ -104,11 +104,15 @@ static void examine(Survey *survey, const char *path, bool came_with_folder)
     map_put(survey->arena, &survey->changes, path, changed);
 }
 
+// A folder could change again within this tick of the clock, and keep its date.
+static int64_t trusted_date(int64_t modified)
+{
+    return modified < system_now() ? modified : -1;
+}
+
 static Snapshot list_folder(Survey *survey, const char *path, FileHistory history)
 {
-    // A folder could change again within this tick of the clock, and keep its date.
-    Snapshot snapshot = {path, history.modified < system_now() ? history.modified : -1,
-                         .inode = history.inode};
+    Snapshot snapshot = {path, trusted_date(history.modified), .inode = history.inode};
     Folder folder = folder_list(survey->arena, path, NULL);
     snapshot.is_build_folder =
         vec_any(folder.entries, entry, text_equal(entry.name, LAYOUT_PRIVATE));
@@ -171,6 +175,17 @@ static void visit(Survey *survey, const char *path, unsigned depth, const bool *
     if (depth && !(is_parent_other && history.is_link))
         EACH (name, snapshot.subfolders)
             visit(survey, path_join(survey->arena, path, name), depth - 1, &is_other);
+}
+
+// Before the first build only the folders matter, and not the files in them. Most need not be read
+// a second time, then.
+static void skip_leaves(Survey *survey, Watches leaves)
+{
+    EACH (leaf, leaves)
+        if (is_inside(survey->model, leaf.path) &&
+            map_add(survey->arena, &survey->visited, leaf.path))
+            vec_push(survey->arena, &survey->now,
+                     (Snapshot){leaf.path, trusted_date(leaf.stamp.modified), .inode = UINT64_MAX});
 }
 
 static void visit_root(Survey *survey, const char *path)
@@ -450,7 +465,7 @@ static bool store(Survey *survey, const char *path, uint64_t home, Diags *diags)
            (!survey->has_changes || output_touch(path, diags));
 }
 
-bool shadows_evict(const Model *model, ShadowsOccasion occasion, Diags *diags)
+bool shadows_evict(const Model *model, ShadowsOccasion occasion, Watches leaves, Diags *diags)
 {
     Arena arena = {0};
     const char *path = model_build_path(&arena, model, LAYOUT_HEADER_NAMES);
@@ -460,6 +475,8 @@ bool shadows_evict(const Model *model, ShadowsOccasion occasion, Diags *diags)
                      .built = file_stamp(model_build_path(&arena, model, ".ninja_log")).modified};
     uint64_t home = file_history(model->build_dir).inode;
     recall(&survey, path, home);
+    if (survey.is_first && !survey.built)
+        skip_leaves(&survey, leaves);
     survey_folders(&survey);
     if (survey.arrivals.count || survey.come_or_gone.count || survey.changes.count)
         remove_stale_outputs(&survey);

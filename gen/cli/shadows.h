@@ -2,6 +2,7 @@
 // one replaces, as `mv`, `cp -p`, `tar` and package managers may leave it.
 #pragma once
 
+#include "base/tree.h"
 #include "model/model.h"
 
 // Removes the outputs that such changes have made stale, so that Ninja makes them again. Lists the
@@ -13,4 +14,5 @@ typedef enum {
     SHADOWS_FOR_NINJA
 } ShadowsOccasion;
 
-bool shadows_evict(const Model *model, ShadowsOccasion occasion, Diags *diags);
+// `leaves` are folders that have just been seen to hold no others, if any are known.
+bool shadows_evict(const Model *model, ShadowsOccasion occasion, Watches leaves, Diags *diags);

@@ -96,7 +96,7 @@ static bool prepare_ninja(const Workspace *workspace, Images roots)
     Diags *diags = workspace->invocation->diags;
     const Model *model = workspace->model;
     const char *goal = build_file_goal(arena, model, roots);
-    return shadows_evict(model, SHADOWS_BEFORE_BUILDING, diags) &&
+    return shadows_evict(model, SHADOWS_BEFORE_BUILDING, (Watches){0}, diags) &&
            output_replace(model_build_path(arena, model, LAYOUT_GOAL), goal, strlen(goal), diags);
 }
 

@@ -226,6 +226,7 @@ typedef struct {
     Strings vendor_folders; // source paths; see manifest/run_paths.c
     Watches watches;        // what resolving has read, beyond what the manifest did
     Map watched;
+    Watches leaves; // absolute: the folders that the manifest found to hold no others
     VEC(OptionValue) options;
     VEC(Usage *) projects; // `usage`, then each subproject's
     VEC(DataFile) data_files;

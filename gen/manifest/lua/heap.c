@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/system.h"
+
 enum { SIZE_STEP = 16, LARGEST_SMALL = SIZE_STEP * HEAP_SIZE_CLASSES };
 
 struct Block {
@@ -24,7 +26,7 @@ static void *allocate(Heap *heap, size_t size)
         *list = *(void **)data;
         return data;
     }
-    Block *block = malloc(sizeof *block + size);
+    Block *block = system_allocate(sizeof *block + size);
     if (!block)
         return NULL;
     *block = (Block){heap->large, &heap->large};
