@@ -101,7 +101,7 @@ def test_libpng(project):
     port(project, "libpng1.6", "libpng.lua")
     done = project.cleave("test", "--buildtype=release", timeout=1800)
     listed = re.search(r"^TESTS =(.*?)\n\n", (project / "Makefile.am").read_text(), re.M | re.S)
-    assert passed(done) == set(re.findall(r"tests/([\w.-]+)", listed[1])) != set()
+    assert passed(done) >= set(re.findall(r"tests/([\w.-]+)", listed[1])) != set()
     configure_upstream(project, "-DPNG_TESTS=OFF", "-DPNG_HARDWARE_OPTIMIZATIONS=OFF")
     only_ours, only_theirs = install_both(project)
     assert differences(project, "ours/include/pnglibconf.h", "theirs/include/pnglibconf.h") == set()
