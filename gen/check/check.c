@@ -49,7 +49,7 @@ static const Check checks[] = {
     {check_executable_stack, GIVES(EXECUTABLE_STACK), .needs = INPUT_BUILD},
     {check_separations,
      GIVES(DUPLICATE_STATE) | GIVES(SPLIT_SECTION) | GIVES(MISSING_EXPORT) |
-         GIVES(CROSS_LIBRARY_DEVICE_CALL),
+         GIVES(CROSS_LIBRARY_DEVICE_CALL) | GIVES(INIT_ORDER) | GIVES(LOST_OVERRIDE),
      .needs = INPUT_BUILD},
 
     {check_pic, GIVES(NON_PIC_OBJECT), .needs = INPUT_BUILD},

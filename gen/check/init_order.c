@@ -3,6 +3,7 @@
 // An umbrella restores the link order among marked parts, but they can be loaded without it.
 #include "check/advice.h"
 #include "check/checker.h"
+#include "check/exit_order.h"
 #include "check/startup.h"
 
 static bool is_linked_first(const Initializer *a, const Initializer *b)
@@ -63,14 +64,14 @@ static void check_siblings(const Checker *checker, const Dependence *dependence)
         report(checker, dependence, LEVEL_ERROR,
                text_format(
                    arena,
-                   "merged, the order is right; but %s does not depend on %s, so where "
-                   "a part is linked by name it may start first: put the two sources in one part",
+                   "merged, the order is right; but %s does not depend on %s, so it "
+                   "may start first: put the two sources in one part",
                    second, first));
     else if (!is_right_merged && is_right_split)
         report(
             checker, dependence, LEVEL_ERROR,
             text_format(arena,
-                        "only a part that is linked by name starts in the right order: list %s %s",
+                        "that is the merged order, although the parts may start otherwise: list %s %s",
                         writer->unit->label, writer->is_reversed ? "last" : "first"));
     else if (!is_right_merged && writer->unit == dependence->holder)
         report(checker, dependence,
@@ -131,7 +132,12 @@ static void check_priorities(const Checker *checker, const Initializer *early,
 
 void check_init_order(const Checker *checker)
 {
-    Startup startup = startup_analyse(checker->arena, checker->graph);
+    // Only ELF's order at exit is known.
+    Sharing sharing = checker->rules->has_filters && vec_any(checker->graph->nodes, node, node_is_marked_part(node))
+                          ? startup_find_sharing(checker->arena, checker->graph)
+                          : (Sharing){.startup = startup_analyse(checker->arena, checker->graph)};
+    Startup startup = sharing.startup;
+    exit_order_check(checker, sharing.at_exit);
     const char *arch =
         startup.initializers.count > 1 ? startup.initializers.items->unit->object->arch : NULL;
     if (arch && !strings_contain(STRINGS("x86_64", "aarch64"), arch)) {

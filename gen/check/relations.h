@@ -23,6 +23,11 @@ static inline bool nodes_are_siblings(const Node *a, const Node *b)
     return a != b && node_is_shared(a) && node_is_shared(b) && a->image->target == b->image->target;
 }
 
+static inline bool node_is_marked_part(const Node *node)
+{
+    return node_is_shared(node) && node->image->target->images.count > 1;
+}
+
 // Sources of two marked parts of one library, whether it is split or merged.
 bool units_are_in_two_parts(const Unit *a, const Unit *b);
 

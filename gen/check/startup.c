@@ -169,8 +169,13 @@ static const Access *find_writer(const Variable *variable)
     return writers == 1 && !writer->reads ? writer : NULL;
 }
 
+static unsigned priority_of(const Routine *routine, bool finalizes)
+{
+    return finalizes ? routine->exit_priority : routine->priority;
+}
+
 // A unit's routines of one priority are one initialiser, since nothing can come between them.
-static Initializers list_initializers(Arena *arena, const Graph *graph)
+static Initializers list_initializers(Arena *arena, const Graph *graph, bool finalizes)
 {
     Initializers all = {0};
     bool is_reversed = model_rules(graph->model)->starts_last_first;
@@ -181,9 +186,9 @@ static Initializers list_initializers(Arena *arena, const Graph *graph)
             EACH_REF (routine, unit->object->behaviour.routines) {
                 Initializers own = {first < all.count ? &all.items[first] : NULL, all.count - first,
                                     0};
-                if (routine->priority && !vec_any(own, other, other.priority == routine->priority))
-                    vec_push(arena, &all,
-                             (Initializer){node, unit, routine->priority, i, is_reversed});
+                unsigned priority = priority_of(routine, finalizes);
+                if (priority && !vec_any(own, other, other.priority == priority))
+                    vec_push(arena, &all, (Initializer){node, unit, priority, i, is_reversed, finalizes});
             }
         }
     }
@@ -193,7 +198,7 @@ static Initializers list_initializers(Arena *arena, const Graph *graph)
 static Startup analyse(Analysis *analysis)
 {
     Arena *arena = analysis->arena;
-    Startup startup = {.initializers = list_initializers(arena, analysis->graph)};
+    Startup startup = {.initializers = list_initializers(arena, analysis->graph, false)};
     for (size_t i = 0; startup.initializers.count > 1 && i < startup.initializers.count; i++)
         walk(analysis, &startup.initializers.items[i]);
     EACH (variable, analysis->variables) {
@@ -227,11 +232,11 @@ typedef struct {
 static Accesses *accesses_of(Round *round, const void *identity, const char *name)
 {
     Arena *arena = round->analysis->arena;
-    SharedVariable **slot =
-        (SharedVariable **)map_slot(arena, &round->by_key, text_format(arena, "%p", identity));
+    const char *key = text_format(arena, "%p", identity);
+    SharedVariable **slot = (SharedVariable **)map_slot(arena, &round->by_key, key);
     if (!*slot) {
         *(*slot = NEW(arena, SharedVariable)) =
-            (SharedVariable){name, .is_runtimes = identity == name};
+            (SharedVariable){name, key, .is_runtimes = identity == name};
         vec_push(arena, round->shared, *slot);
     }
     return &(*slot)->accesses;
@@ -311,34 +316,49 @@ static void walk_round(Round *round, Arena *scratch, Frames frames, Frames *defe
     }
 }
 
-// A priority of 0 stands for the unit's finalisers.
 static void share_routines(Round *start, Round *finish, const Initializer *by)
 {
     Arena scratch = {0};
     Frames early = {0}, late = {0};
     EACH_REF (routine, by->unit->object->behaviour.routines)
-        if (by->priority ? routine->priority == by->priority : routine->is_finalizer)
-            vec_push(&scratch, by->priority ? &early : &late,
+        if (priority_of(routine, by->finalizes) == by->priority)
+            vec_push(&scratch, by->finalizes ? &late : &early,
                      (Frame){by->node, by->unit, routine, MOST_HOPS, true, .is_read = false});
     walk_round(start, &scratch, early, &late, by);
     walk_round(finish, &scratch, late, NULL, by);
     arena_free(&scratch);
 }
 
+static bool is_registry(const SharedVariable *variable)
+{
+    size_t writers = 0;
+    EACH (access, variable->accesses)
+        writers += access.writes;
+    return writers > 1 && !variable->is_runtimes &&
+           !vec_any(variable->accesses, access, access.writes && !access.reads);
+}
+
+static void share_all(Analysis *analysis, Initializers initializers, Sharing *sharing)
+{
+    Round start = {analysis, .shared = &sharing->at_start},
+          finish = {analysis, .shared = &sharing->at_exit};
+    Initializers finalizers = list_initializers(analysis->arena, analysis->graph, true);
+    EACH_REF (initializer, initializers)
+        share_routines(&start, &finish, initializer);
+    EACH_REF (finalizer, finalizers)
+        share_routines(&start, &finish, finalizer);
+    EACH (variable, sharing->at_start) {
+        SharedVariable *at_exit = map_get(&finish.by_key, variable->key);
+        variable->is_registry = is_registry(variable);
+        if (at_exit)
+            at_exit->is_registry = variable->is_registry;
+    }
+}
+
 Sharing startup_find_sharing(Arena *arena, const Graph *graph)
 {
     Analysis analysis = {.arena = arena, .graph = graph};
     Sharing sharing = {.startup = analyse(&analysis)};
-    Round start = {&analysis, .shared = &sharing.at_start},
-          finish = {&analysis, .shared = &sharing.at_exit};
-    EACH_REF (initializer, sharing.startup.initializers)
-        share_routines(&start, &finish, initializer);
-    EACH (node, graph->nodes) {
-        EACH (unit, node->units) {
-            Initializer *finalizer = NEW(arena, Initializer);
-            *finalizer = (Initializer){node, unit, .position = unit->position};
-            share_routines(&start, &finish, finalizer);
-        }
-    }
+    share_all(&analysis, sharing.startup.initializers, &sharing);
     return sharing;
 }

@@ -13,6 +13,7 @@ typedef struct {
     unsigned priority;
     size_t position;  // of the unit in the node
     bool is_reversed; // the later in a link runs first
+    bool finalizes;  // it stands for the unit's finalisers of that priority
 } Initializer;
 
 typedef VEC(Initializer) Initializers;
@@ -43,7 +44,9 @@ typedef VEC(Access) Accesses;
 // A variable, a container, or something of the runtime's such as the program's output.
 typedef struct {
     const char *name;
+    const char *key; // the same at the start and at exit
     bool is_runtimes;
+    bool is_registry; // several initialisers change it, and none just overwrites the others' work
     Accesses accesses;
 } SharedVariable;
 

@@ -111,7 +111,8 @@ static bool linkers_may_differ(const Graph *graph, const Node *node)
 {
     if (!node->line.program || node->image->infers_links || model_rules(graph->model)->looks_back)
         return false;
-    return node->line.policy.assigned.count || vec_any(node->links, edge, edge.node->is_archive) ||
+    return node->line.policy.assigned.count || node->line.policy.wrapped.count ||
+           vec_any(node->links, edge, edge.node->is_archive) ||
            vec_any(node->units, unit, unit->object->sizes[SECTION_GPU]) ||
            text_equal(graph->model->platform.arch, "aarch64");
 }

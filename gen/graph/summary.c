@@ -20,7 +20,7 @@ static void code_routine(Codec *codec, Routine *routine)
 {
     codec_text(codec, &routine->name);
     CODEC_NUMBER(codec, routine->priority);
-    CODEC_NUMBER(codec, routine->is_finalizer);
+    CODEC_NUMBER(codec, routine->exit_priority);
     CODEC_LENGTH(codec, routine->effects);
     EACH_REF (effect, routine->effects) {
         codec_text(codec, &effect->name);

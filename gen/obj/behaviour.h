@@ -46,8 +46,8 @@ enum { PRIORITY_LAST = 65535, PRIORITY_DEFAULT };
 // What one function does to global variables, and whom it calls.
 typedef struct {
     const char *name;
-    unsigned priority; // 0 unless it is an initialiser; the lowest runs first
-    bool is_finalizer;
+    unsigned priority;      // 0 unless it is an initialiser; the lowest runs first
+    unsigned exit_priority; // 0 unless it is a finaliser; the lowest runs last
     VEC(Effect) effects;
 } Routine;
 

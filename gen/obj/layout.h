@@ -21,8 +21,8 @@ typedef struct {
     uint64_t size;    // zero-filled data has a size and no bytes
     uint64_t reached; // just past the furthest place in it that a short relocation leads to
     References references;
-    unsigned priority; // of the initialisers that it lists, where that is known; else 0
-    bool lists_finalizers;
+    unsigned priority;      // of the initialisers that it lists, where that is known; else 0
+    unsigned exit_priority; // the same for finalisers
 } Section;
 
 // An entry of the file's symbol table.

@@ -50,6 +50,7 @@ typedef enum {
     SYMBOL_NEAR = 1 << 20,     // this object reaches it in a way that works only within one file
     SYMBOL_CONFINED = 1 << 21, // a definition that no other file of its library can safely use
     SYMBOL_EARLY = 1 << 22, // used while the loader relocates, by an indirect function's resolver
+    SYMBOL_CALLED_EARLY = 1 << 23, // and surely called by one, not just chosen
     SYMBOL_PROTECTED = 1 << 14,    // exported, but always bound within its image
     SYMBOL_REFERENCED = 1 << 24,   // some relocation leads to it
     SYMBOL_TAG = 1 << 25,          // a constant whose address is its meaning

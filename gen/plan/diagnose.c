@@ -205,19 +205,19 @@ static void explain_given(const Plan *plan, Diags *diags)
     }
 }
 
-static void warn_of_reordering(const PlanRequest *request, const Plan *plan, Diags *diags)
+static void warn_of_waived(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
-    if (!plan->reordered.count)
+    if (!plan->waived.count)
         return;
-    diag_warning(
-        diags, NOWHERE,
-        "no marked plan of these sizes keeps the order in which members add to these registries");
-    for (size_t i = 0; i < plan->reordered.count && i < MOST_REFERENCES; i++) {
-        const Reference *registry = &plan->reordered.items[i];
-        diag_note(diags, "%s, in %s and %s", readable(diags->arena, registry->symbol),
-                  name_of(request, registry->provider), name_of(request, registry->user));
+    diag_warning(diags, NOWHERE,
+                 "no marked plan of these sizes keeps together all that share these");
+    for (size_t i = 0; i < plan->waived.count && i < MOST_REFERENCES; i++) {
+        const Reference *bond = &plan->waived.items[i];
+        diag_note(diags, "%s, %s, in %s and %s", readable(diags->arena, bond->symbol), bond->binds,
+                  name_of(request, bond->provider), name_of(request, bond->user));
     }
-    diag_help(diags, "if that order matters, use `--boundary automatic`, which keeps it");
+    diag_help(diags, "a manifest's umbrella restores the order of initialisers, and "
+                     "`--boundary automatic` removes every difference");
 }
 
 void plan_warn_of_deferred(const PlanRequest *request, const Plan *plan, Diags *diags)
@@ -302,7 +302,7 @@ void plan_diagnose(const PlanRequest *request, const Alternatives *found, Diags 
 {
     const Plan *plan = &found->plan;
     if (plan->outcome == PLAN_FITS) {
-        warn_of_reordering(request, plan, diags);
+        warn_of_waived(request, plan, diags);
         plan_warn_of_deferred(request, plan, diags);
         warn_of_non_pic(request, diags);
         warn_of_pulled(request, plan, diags);

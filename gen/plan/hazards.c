@@ -12,6 +12,8 @@ typedef struct {
     const PlatformRules *rules;
 } Judge;
 
+static const char CACHED[] = "which is set once, at its first use";
+
 static bool is_state(const Judge *judge, const Definition *definition, const Symbol *copy)
 {
     // MinGW can import a variable, and never its guard.
@@ -45,15 +47,16 @@ static const char *judge_copy(const Judge *judge, const Linked *linked, const Me
         ((copy->flags & SYMBOL_DECLARED_WEAK) && !hazard_is_unused(definition->flags)) ||
         (copy->binding == BINDING_COMMON && winner->binding != BINDING_COMMON))
         return "whose default is overridden";
-    if (!linked->is_unified && !linked->is_cache && is_state(judge, definition, copy) &&
-        !is_accepted(judge, copy->name))
+    bool is_duplicated =
+        !linked->is_unified && is_state(judge, definition, copy) && !is_accepted(judge, copy->name);
+    if (is_duplicated && !linked->is_cache)
         return "which must have one copy";
     if (!linked->is_unified && is_compared_type(judge, definition))
         return "which must have one identity";
     if (hazard_copies_differ(winner, copy, likeness))
         return "whose definitions differ";
     if (!linked->is_unified)
-        return NULL;
+        return is_duplicated ? CACHED : NULL;
     // The loader may choose another copy than the linker did.
     if (copy->binding == BINDING_WEAK &&
         ((copy->flags & SYMBOL_KERNEL) ||
@@ -107,7 +110,7 @@ References hazards_find(Arena *arena, const PlanRequest *request, const SymbolTa
         if (reason)
             vec_push(arena, &found,
                      (Reference){linked->name, (uint32_t)mention->use.unit->position,
-                                 linked->winner, .binds = reason});
+                                 linked->winner, reason, .may_give_way = reason == CACHED});
     }
     pulled_bind(arena, request, table->merged, &found);
     start_order_bind(arena, table, &found);

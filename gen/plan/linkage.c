@@ -231,12 +231,12 @@ Linkage linkage_build(Arena *arena, const PlanRequest *request)
     return linkage;
 }
 
-bool linkage_waive_registries(Arena *arena, const PlanRequest *request, Linkage *linkage)
+bool linkage_waive(Arena *arena, const PlanRequest *request, Linkage *linkage)
 {
     const Member *members = request->members.items;
     References kept = {0};
     EACH (hazard, linkage->hazards) {
-        bool is_waived = hazard.is_registry && members[hazard.user].prebuilt &&
+        bool is_waived = hazard.may_give_way && members[hazard.user].prebuilt &&
                          members[hazard.provider].prebuilt;
         vec_push(arena, is_waived ? &linkage->waived : &kept, hazard);
     }

@@ -9,7 +9,7 @@ typedef struct {
     References references;  // one for each of `table.users`, in the same order
     References constraints; // those that limit where members can go
     References hazards;     // those of them that are no plain references
-    References waived;      // the hazards that linkage_waive_registries has set aside
+    References waived;      // the hazards that linkage_waive has set aside
     Pairs bonds;            // members that the request keeps together
     uint32_t *group_of;     // by member; groups use only those with lower numbers
     Lists groups;
@@ -17,8 +17,9 @@ typedef struct {
 
 Linkage linkage_build(Arena *arena, const PlanRequest *request);
 
-// Lets prebuilt members part although they add to one registry. False if there are none.
-bool linkage_waive_registries(Arena *arena, const PlanRequest *request, Linkage *linkage);
+// Lets prebuilt members part although they share a registry or a cached value. False if there are
+// none.
+bool linkage_waive(Arena *arena, const PlanRequest *request, Linkage *linkage);
 
 // The references to one symbol.
 static inline References linkage_references(const Linkage *linkage, uint32_t symbol)

@@ -254,16 +254,15 @@ static bool is_lopsided(const PlanRequest *request, const Linkage *linkage)
     return largest > 2 * fair_share(total, request->part_count);
 }
 
-// C and C++ promise no order among the files that add to a registry, and large libraries have
-// registries that span them from top to bottom. If such a library is prebuilt, and so cannot be
-// mended, that order gives way to the sizes, and the plan says so.
+// Large libraries have registries and cached values that span them from top to bottom. If such a
+// library is prebuilt, and so cannot be mended, those give way to the sizes, and the plan says so.
 static Plan solve_or_waive(Arena *arena, const PlanRequest *request, Linkage linkage)
 {
     if (request->balance && request->part_count && is_lopsided(request, &linkage))
-        linkage_waive_registries(arena, request, &linkage);
+        linkage_waive(arena, request, &linkage);
     Plan plan = solve(arena, request, &linkage);
     bool lacks_room = plan.outcome == PLAN_GROUP_TOO_LARGE || plan.outcome == PLAN_NOT_FOUND;
-    if (lacks_room && linkage_waive_registries(arena, request, &linkage))
+    if (lacks_room && linkage_waive(arena, request, &linkage))
         plan = solve(arena, request, &linkage);
     if (plan.knot)
         plan.breakers = refusal_breakers(arena, &linkage, plan.knot);

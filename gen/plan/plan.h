@@ -87,7 +87,8 @@ typedef struct {
     const char *symbol;
     uint32_t user, provider;
     const char *binds; // why the two must be in one image, as bond_reason words it; or NULL
-    bool is_registry;  // that is only to keep the order in which the two add to a list
+    bool
+        may_give_way; // that is only for the order of a registry, or for one copy of a cached value
 } Reference;
 
 typedef VEC(Reference) References;
@@ -115,7 +116,7 @@ typedef struct {
     uint64_t cut_symbols;
     uint64_t unexported;    // of the cut symbols: those that still need an export macro
     size_t moved;           // members that leave their homes
-    References reordered;   // registries whose order it could not keep, one reference for each
+    References waived;      // the bonds that had to give way, one for each symbol
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
     Numbers deferred; // members with initialisers that had to join a lazy part

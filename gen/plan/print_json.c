@@ -66,11 +66,11 @@ void plan_print_json(Buffer *out, const PlanRequest *request, const Alternatives
     json_put(&json, "boundary: %s", boundary_name(request->boundary));
     if (plan->balanced_size && plan->outcome == PLAN_FITS)
         json_put(&json, "balanced_size: %" PRIu64, plan->balanced_size);
-    Strings registries = {0};
-    EACH (registry, plan->reordered)
-        vec_push(out->arena, &registries, registry.symbol);
-    if (registries.count)
-        json_put_strings(&json, "reordered", registries);
+    Strings waived = {0};
+    EACH (bond, plan->waived)
+        vec_push(out->arena, &waived, bond.symbol);
+    if (waived.count)
+        json_put_strings(&json, "waived", waived);
     put_alternative(&json, "automatic", found->automatic);
     put_alternative(&json, "by_folder", found->by_folder);
     if (request->homes.count)

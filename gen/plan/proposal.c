@@ -90,7 +90,7 @@ void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *
     EACH (hazard, linkage->waived)
         if (tally.part_of[hazard.user] != tally.part_of[hazard.provider] &&
             map_add(arena, &listed, hazard.symbol))
-            vec_push(arena, &plan->reordered, hazard);
+            vec_push(arena, &plan->waived, hazard);
 
     Lists deps = lists_from_arcs(arena, part_count, tally.deps);
     for (uint32_t part = 0; part < part_count; part++) {

@@ -5,7 +5,7 @@
 static bool has_state(const Object *object)
 {
     return object->has_initializer ||
-           vec_any(object->behaviour.routines, routine, routine.is_finalizer) ||
+           vec_any(object->behaviour.routines, routine, routine.exit_priority) ||
            vec_any(object->symbols, symbol,
                    (symbol.flags & SYMBOL_DEFINED) && !(symbol.flags & SYMBOL_SYNTHETIC) &&
                        (symbol.flags & SYMBOL_WRITABLE) && !hazard_is_reserved(symbol.name));

@@ -6,7 +6,6 @@ typedef struct {
     Arena *arena, *scratch;
     References *bonds;
     bool is_registry;  // of the variable at hand
-    Map registries;    // their names
     References orders; // each user must start after its provider
 } Orderer;
 
@@ -49,22 +48,10 @@ static void keep_order(Orderer *orderer, const char *name, const Initializer *a,
                              "whose initialisers must keep their order", orderer->is_registry});
 }
 
-// Several change it, and none just overwrites what the others did.
-static bool is_registry(const SharedVariable *variable)
-{
-    size_t writers = 0;
-    EACH (access, variable->accesses)
-        writers += access.writes;
-    return writers > 1 && !variable->is_runtimes &&
-           !vec_any(variable->accesses, access, access.writes && !access.reads);
-}
-
 // Readers may run in any order among themselves, between the same two writers.
 static void order_accesses(Orderer *orderer, SharedVariable *variable)
 {
-    orderer->is_registry = is_registry(variable);
-    if (orderer->is_registry)
-        map_add(orderer->scratch, &orderer->registries, variable->name);
+    orderer->is_registry = variable->is_registry;
     vec_sort(&variable->accesses, compare_accesses);
     const Access *writer = NULL, *readers = variable->accesses.items;
     EACH_REF (access, variable->accesses) {
@@ -90,8 +77,7 @@ static void bind_accesses(Orderer *orderer, const SharedVariable *variable)
             vec_push(orderer->arena, orderer->bonds,
                      (Reference){variable->name, (uint32_t)access.by->position,
                                  (uint32_t)writer->by->position,
-                                 "whose finalisers must keep their order",
-                                 map_get(&orderer->registries, variable->name) != NULL});
+                                 "whose finalisers must keep their order", variable->is_registry});
 }
 
 // Two explicit priorities ask for an order, whatever the two functions do.

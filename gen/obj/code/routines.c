@@ -85,7 +85,7 @@ static void enqueue(Collector *collector, const Label *function, Routine routine
     Layout *layout = collector->layout;
     bool *is_queued = &collector->is_queued[function - layout->labels.items];
     if (layout->sections.items[function->section].role != ROLE_CODE ||
-        (*is_queued && !routine.priority && !routine.is_finalizer) ||
+        (*is_queued && !routine.priority && !routine.exit_priority) ||
         cxx_name_is_standard(function->name))
         return;
     *is_queued = true;
@@ -152,13 +152,12 @@ void layout_find_routines(Layout *layout)
                            .is_queued = NEW_ARRAY(reading->scratch, bool, layout->labels.count)};
     EACH_REF (section, layout->sections) {
         for (size_t i = 0;
-             (section->priority || section->lists_finalizers) && i < section->references.count;
-             i++) {
+             (section->priority || section->exit_priority) && i < section->references.count; i++) {
             const Label *function = layout_target(layout, &section->references.items[i]);
             if (function)
                 enqueue(&collector, function,
                         (Routine){.priority = section->priority,
-                                  .is_finalizer = section->lists_finalizers});
+                                  .exit_priority = section->exit_priority});
         }
     }
     EACH_REF (label, layout->labels)

@@ -3,6 +3,8 @@
 // can be in another file. Nor can the users of an absolute symbol, which old loaders relocate.
 #include "obj/elf/elf.h"
 
+#include "obj/code/trace.h"
+
 static void mark(const Layout *layout, const Label *label, SymbolFlag flag)
 {
     if (label->symbol != NOT_LISTED)
@@ -42,6 +44,25 @@ static void follow(Walk *walk, const Label *label)
     }
 }
 
+// Only the instructions tell a call from a choice.
+static void mark_calls(const Walk *resolvers)
+{
+    Layout *layout = resolvers->layout;
+    Walk walk = {.layout = layout};
+    EACH (resolver, resolvers->queue)
+        visit(&walk, resolver);
+    for (size_t i = 0; i < walk.queue.count; i++) {
+        CodeTrace trace = trace_function(layout->reading->scratch, layout, walk.queue.items[i]);
+        EACH (touch, trace.touches) {
+            if (touch.kind != TOUCH_CALL)
+                continue;
+            mark(layout, touch.label, SYMBOL_CALLED_EARLY);
+            if (touch.label->section)
+                visit(&walk, touch.label);
+        }
+    }
+}
+
 void elf_mark_confined(const ElfFile *file, const ElfSymbols *symbols, Layout *layout)
 {
     Walk walk = {.layout = layout};
@@ -59,6 +80,7 @@ void elf_mark_confined(const ElfFile *file, const ElfSymbols *symbols, Layout *l
     }
     if (!walk.queue.count)
         return;
+    mark_calls(&walk);
     // A call within one section needs no relocation, so it cannot be followed.
     size_t resolvers = walk.queue.count;
     for (size_t i = 0; i < resolvers; i++)

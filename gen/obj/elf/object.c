@@ -151,7 +151,7 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
         layout.sections.items[i] =
             (Section){role_of(section), elf_section_bytes(file, i), .size = section->header.sh_size,
                       .priority = layout_priority(section->name, ".init_array", ".ctors"),
-                      .lists_finalizers = layout_priority(section->name, ".fini_array", ".dtors")};
+                      .exit_priority = layout_priority(section->name, ".fini_array", ".dtors")};
     }
     read_symbols(file, symbols, &layout);
     EACH_REF (section, file->sections) {

@@ -141,7 +141,7 @@ def test_the_rest_of_the_library_still_splits(project):
     ("fixed++", "seed", "automatic"),
     ("fixed ? fixed : 7", "++seed", "automatic"),
 ])
-def test_prebuilt_copies_of_a_cached_value_may_part(project, value, use, boundary):
+def test_prebuilt_copies_of_a_cached_value_part_only_for_a_limit_and_are_named(project, value, use, boundary):
     for name in "ab":
         project.write({f"{name}.cpp": f"""
             extern long fixed;
@@ -149,8 +149,10 @@ def test_prebuilt_copies_of_a_cached_value_may_part(project, value, use, boundar
             long {name}() {{ return get(); }}
         """})
     project.run("c++", "-O2", "-fPIC", "-fvisibility=hidden", "-c", "a.cpp", "b.cpp")
-    plan = project.json("plan", "a.o", "b.o", "--parts", 2, status=int(boundary != "marked"))
+    assert not project.json("plan", "a.o", "b.o", "--parts", 2, status=1)["fits"]
+    plan = project.json("plan", "a.o", "b.o", "--max-size", "70%", status=int(boundary != "marked"))
     assert plan["boundary"] == boundary
+    assert ("_ZZ3getvE4seed" in plan.get("waived", [])) == (boundary == "marked")
 
 
 def test_the_order_of_a_prebuilt_registry_gives_way_only_to_a_limit_and_is_named(project):
@@ -165,4 +167,4 @@ def test_the_order_of_a_prebuilt_registry_gives_way_only_to_a_limit_and_is_named
     parts = part_of(project.json(*plan, "--parts", 2))
     assert parts["a.o"] == parts["b.o"]
     said = project.cleave(*plan, "--max-size", "40%").stderr
-    assert "keeps the order in which members add" in said and "head, in a.o and b.o" in said
+    assert "head, whose initialisers must keep their order, in a.o and b.o" in said
