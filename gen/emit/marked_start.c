@@ -105,7 +105,8 @@ void marked_start_write(const Writer *writer, const Target *library)
     if (!has_support(writer, library))
         return;
     compiling_write_rule(writer, spec_target(writer->spec, library)->start_compile);
-    const char *name = path_base(spec_target(writer->spec, library)->link_file);
+    const char *name =
+        path_base(library->umbrella ? library->umbrella : library->images.items[0]->file);
     Strings values = STRINGS(
         "COMMON", embedded_find("templates/split/marked_common.c.in")->text, "LIBRARY",
         text_c_literal(scratch, name), "SECTION", DEFERRAL_SECTION, "UNWINDING",

@@ -159,7 +159,7 @@ static void read_references(const CoffFile *file, Layout *layout)
         Section *section = &layout->sections.items[i];
         *section = (Section){role_of(source), source->bytes, .size = source->size,
                              .priority = layout_priority(source->name, ".CRT$XCU", ".ctors"),
-                             .exit_priority = layout_priority(source->name, ".fini_array", ".dtors")};
+                             .exit_priority = layout_priority(source->name, ".CRT$XTX", ".dtors")};
         size_t count = section->role ? view_count(source->relocations, COFF_RELOCATION_SIZE) : 0;
         for (size_t j = 0; j < count; j++) {
             View entry = view_record(source->relocations, j, COFF_RELOCATION_SIZE);

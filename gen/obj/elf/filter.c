@@ -63,21 +63,27 @@ static void spoil_index(const ElfFile *file, Buffer *library, size_t word)
     }
 }
 
-// gold shuffles them.
+// gold shuffles them, so they take their names from the needs. And they go first: where the filter
+// heads glibc's list, as under ldd, they fall off it, and the needs then put them back.
 static void order_filtees(const ElfFile *file, Buffer *library, size_t word)
 {
     View entries = bytes_of(file, SHT_DYNAMIC);
     size_t size = 2 * word, end = view_count(entries, size) * size, needed = 0;
+    Buffer filtees = {.arena = file->reading->scratch}, others = filtees;
     for (size_t at = 0; at < end; at += size) {
-        if (number_at(file, entries, at, word) != DT_AUXILIARY)
+        if (number_at(file, entries, at, word) != DT_AUXILIARY) {
+            buffer_add_bytes(&others, entries.data + at, size);
             continue;
+        }
         while (needed < end && number_at(file, entries, needed, word) != DT_NEEDED)
             needed += size;
-        if (needed < end)
-            memcpy(writable(file, library, entries) + at + word, entries.data + needed + word,
-                   word);
+        buffer_add_bytes(&filtees, entries.data + at, word);
+        buffer_add_bytes(&filtees, entries.data + (needed < end ? needed : at) + word, word);
         needed += size;
     }
+    buffer_add_bytes(&filtees, others.data, others.size);
+    if (filtees.size)
+        memcpy(writable(file, library, entries), filtees.data, filtees.size);
 }
 
 bool filter_finish(const char *path, Buffer *library, Diags *diags)

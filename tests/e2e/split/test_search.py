@@ -72,6 +72,22 @@ def test_a_run_path_finds_the_parts_of_an_umbrella_that_is_linked_from_elsewhere
     assert project.run("./app").stdout == "deps/one deps/plugin"
 
 
+def test_copies_that_are_linked_under_two_names_have_their_own_state(project):
+    project.write({
+        "a.c": "int count;",
+        "b.c": "extern int count; int next(void) { return ++count; }",
+        "main.c": """
+            #include <dlfcn.h>
+            int next(char *file) { return ((int (*)(void))dlsym(dlopen(file, 2), "next"))(); }
+            int main(void) { return next("./liba.so") + next("./libb.so"); }""",
+    })
+    project.run("cc", "-c", "-fPIC", "a.c", "b.c")
+    for name in "liba.so", "libb.so":
+        project.cleave("split", "--parts", 2, "--", "cc", "-shared", "a.o", "b.o", "-o", name)
+    project.run("cc", "main.c", "-ldl")
+    project.run("./a.out", status=2)
+
+
 @needs("musl-gcc")
 def test_a_neighbour_that_musl_would_prefer_is_refused(project):
     split = ["split", "--plan", "plan.lua", "--", *build(project, "musl-gcc"), *LIBRARIES]

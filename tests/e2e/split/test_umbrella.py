@@ -126,6 +126,13 @@ def test_the_umbrella_lists_the_merged_exports(project, versioned):
         assert exports(project, folder / "libx.so") == merged
 
 
+@pytest.mark.parametrize("shape", ["marked", "automatic"])
+def test_ldd_finds_every_part_of_the_umbrella(project, versioned, shape):
+    listed = project.run("ldd", versioned[shape] / "libx.so").stdout
+    found = re.findall(r"(high|hooks|low)\.so\.1 => /", listed)
+    assert sorted(found) == ["high", "hooks", "low"] and "not found" not in listed
+
+
 @pytest.mark.parametrize("family", ["versioned", "unversioned"])
 def test_dlopen_takes_any_name(project, request, family):
     project.write(SOURCES).run("gcc", "open.c", "-o", "open")
