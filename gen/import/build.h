@@ -24,7 +24,7 @@ typedef struct {
     Source source;       // all but its part; its path and object are absolute
     const char *folder;  // where its compiler ran; NULL if it is prebuilt
     const char *written; // where the build put the object, which cleave may make again elsewhere
-    const char *precompiled; // the header that is precompiled for it, or NULL
+    const char *precompiled; // what its precompiled header was compiled to, or NULL
     const char *depfile;     // lists what it read; NULL if that is the object's name and `.d`
     int64_t flags_written;   // the time of the file that holds its flags, or 0
     bool was_not_kept;       // if it is missing, that is not for want of compiling it

@@ -54,9 +54,9 @@ static void judge_by_times(InputIndex *index, CompileStep *unit)
     Arena *arena = index->build->arena;
     vec_push(arena, &unit->inputs, find_input(index, unit->folder, unit->source.path));
     add_inputs_of(index, unit->source.object, unit->depfile, unit);
-    // GCC does not list the headers that it takes from a precompiled one.
+    // A compiler may not list the headers that it takes from a precompiled one.
     if (unit->precompiled)
-        add_inputs_of(index, text_concat(arena, unit->precompiled, ".gch"), NULL, unit);
+        add_inputs_of(index, unit->precompiled, NULL, unit);
 
     int64_t built = file_stamp(unit->source.object).modified;
     if (unit->flags_written > built)
@@ -70,18 +70,15 @@ static void judge_by_times(InputIndex *index, CompileStep *unit)
 static void judge_by_commands(const Build *build, const Ninja *ninja, CompileSteps units)
 {
     Arena *arena = ninja->arena;
-    Strings objects = {0}, endings = STRINGS(".gch", ".pch");
+    Strings objects = {0};
     EACH (unit, units)
         vec_push(arena, &objects, build_product_path(build, unit->source.object));
     Map changed = ninja_changed_commands(ninja, objects, build->diags);
     EACH (unit, units) {
         if (map_get(&changed, build_product_path(build, unit->source.object)))
             unit->state = STEP_STALE;
-        EACH (ending, endings)
-            if (unit->precompiled &&
-                map_get(&changed,
-                        build_product_path(build, text_concat(arena, unit->precompiled, ending))))
-                unit->state = STEP_STALE;
+        if (unit->precompiled && map_get(&changed, build_product_path(build, unit->precompiled)))
+            unit->state = STEP_STALE;
     }
 }
 

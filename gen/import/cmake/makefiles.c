@@ -47,6 +47,8 @@ static const char *read_path(const Reader *reader, const char *text, size_t leng
 static void read_variable(Reader *reader, const char *name, const char *value)
 {
     Arena *arena = reader->generated->arena, *scratch = reader->scratch;
+    if (map_get(&reader->variables, name)) // a device link lists the objects too
+        return;
     value = expand(reader, scratch, text_replace(scratch, value, "\\#", "#"));
     map_put(scratch, &reader->variables, name, (void *)value);
     Strings objects = text_ends(name, "_OBJECTS") ? text_split(scratch, value, "\"") : (Strings){0};

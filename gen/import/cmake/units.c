@@ -38,22 +38,30 @@ static Strings leading_flags(Strings words)
 static Strings portable_flags(Arena *arena, Strings words, CompileStep *unit)
 {
     Strings flags = {0}, introducers = STRINGS("-Xclang", "-include", "-include-pch");
+    const char *header = NULL;
     EACH (word, words) {
         if (is_precompiled_header(word)) {
             while (flags.count && strings_contain(introducers, vec_last(flags)))
                 flags.count--;
-            unit->precompiled = text_starts(word, "/FI") ? word + strlen("/FI") : word;
+            header = text_starts(word, "/FI") ? word + strlen("/FI") : word;
+            if (text_starts(word, "/Fp")) // Microsoft's is made beside an object
+                unit->precompiled =
+                    path_with_extension(arena, path_join(arena, "/", word + strlen("/Fp")), ".obj");
+            else if (text_ends(word, ".pch"))
+                unit->precompiled = word;
         } else if (flags.count && text_equal(vec_last(flags), "--options-file")) {
             vec_last(flags) = text_concat(arena, "@", word);
         } else if (!text_equal(word, "-Winvalid-pch")) {
             vec_push(arena, &flags, word);
         }
     }
-    if (!unit->precompiled)
+    if (!header)
         return flags;
-    Includes includes = directives_read(arena, lexer_open(arena, unit->precompiled)).includes;
+    if (!unit->precompiled)
+        unit->precompiled = text_concat(arena, header, ".gch");
+    Includes includes = directives_read(arena, lexer_open(arena, header)).includes;
     EACH (include, includes) {
-        vec_push(arena, &flags, "-include");
+        vec_push(arena, &flags, text_ends(unit->precompiled, ".obj") ? "-FI" : "-include");
         vec_push(arena, &flags, include.name);
     }
     return flags;

@@ -60,9 +60,10 @@ static const char *find_precompiled(Arena *arena, const Compile *compile)
         Strings folders = dialect_read(arena, compile).folders;
         vec_push(arena, &folders, compile->folder);
         EACH (folder, folders) {
-            const char *header = path_join(arena, folder, compile->flags.items[i]);
-            if (file_exists(text_concat(arena, header, ".gch")))
-                return header;
+            const char *path =
+                text_concat(arena, path_join(arena, folder, compile->flags.items[i]), ".gch");
+            if (file_exists(path))
+                return path;
         }
     }
     return NULL;

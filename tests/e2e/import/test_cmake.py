@@ -394,6 +394,31 @@ def test_a_windows_build(cmake, generator):
     cmake.build().assert_clean()
 
 
+@needs("clang-cl-14", "lld-link")
+def test_a_clang_cl_build_with_a_precompiled_header(cmake):
+    core(cmake, "target_precompile_headers(core PRIVATE include/core/core.h)", hide=True)
+    cmake.edit("include/core/export.h", API, "__declspec(dllexport)")
+    settings = """SYSTEM_NAME=Windows C_COMPILER=clang-cl-14 LINKER=lld-link C_STANDARD_LIBRARIES=
+        BUILD_TYPE=Release C_FLAGS=/Zl RC_COMPILER=true MT=true EXE_LINKER_FLAGS=/entry:main"""
+    cmake.configure(NINJA, *(f"-DCMAKE_{each}" for each in settings.split())).build(links=False)
+    [finding] = cmake.check(status=1)["findings"]
+    assert (finding["name"], finding["location"]["line"]) == ("two", 3)
+    assert "CORE_PUBLIC" in finding["help"]
+
+
+@needs("nvcc")
+def test_a_device_link_does_not_repeat_the_objects(cmake):
+    lists = """
+        set(CMAKE_CUDA_ARCHITECTURES 80)
+        enable_language(CUDA)
+        add_library(core SHARED k.cu)
+        target_include_directories(core PRIVATE include)
+        set_target_properties(core PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+    """
+    cmake.describe(lists, {"k.cu": "__global__ void k() {}\n"})
+    cmake.configure(MAKE, "-DCMAKE_CUDA_COMPILER_FORCED=ON").build().assert_clean()
+
+
 @pytest.fixture(scope="module")
 def layered(tmp_path_factory):
     """Two libraries, each with a macro and a header whose inline code needs a hidden symbol."""
