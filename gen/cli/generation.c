@@ -13,7 +13,6 @@
 #include "manifest/artifacts.h"
 #include "manifest/layout.h"
 #include "manifest/lua/script.h"
-#include "manifest/run_paths.h"
 #include "model/store.h"
 
 static const char *own_binary(Arena *arena)
@@ -89,15 +88,13 @@ static void remove_leftovers(Arena *arena, const BuildFolder *folder, const Stam
         side_files_sweep(arena, now, folder->build_dir);
 }
 
-static bool link_vendor_folders(Arena *arena, const Spec *spec, Stamp *stamp, Diags *diags)
+static bool make_vendor_links(Arena *arena, const Spec *spec, Stamp *stamp, Diags *diags)
 {
     const Model *model = spec->model;
     Batch batch = {.arena = arena, .diags = diags};
-    EACH (folder, spec->vendor_folders) {
-        const char *link = model_build_path(arena, model, run_paths_vendor_link(arena, folder));
-        batch_add_link(&batch, link,
-                       path_relative(arena, path_folder(arena, link),
-                                     model_source_path(arena, model, folder)));
+    EACH (vendor, spec->vendor_links) {
+        const char *link = model_build_path(arena, model, vendor.path);
+        batch_add_link(&batch, link, path_relative(arena, path_folder(arena, link), vendor.target));
         vec_push(arena, &stamp->products, link);
     }
     return batch_commit(&batch);
@@ -114,7 +111,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     stage(&batch, spec, stamp);
     if (!batch.failed && (batch.changed.count || !stamp_outputs_hold(&previous)))
         file_remove(stamp_path);
-    if (!batch_commit(&batch) || !link_vendor_folders(arena, spec, stamp, diags))
+    if (!batch_commit(&batch) || !make_vendor_links(arena, spec, stamp, diags))
         return false;
     EACH (path, batch.paths)
         vec_push(arena, &stamp->outputs, (Watch){path, {.size = file_stamp(path).size}});

@@ -312,7 +312,8 @@ static bool uses_hidden_header(const Survey *survey, const Source *source, Strin
         }
         EACH (arrival, *arrivals)
             if (!strings_contain(compilation.read, arrival) &&
-                hides(scratch, &compilation, arrival, compilation.read.items[i]))
+                hides(scratch, &compilation, arrival,
+                      model_build_path(scratch, survey->model, read.items[i])))
                 return true;
     }
     return false;

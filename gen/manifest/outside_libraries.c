@@ -4,6 +4,7 @@
 #include "loader/load.h"
 #include "manifest/link_words.h"
 #include "manifest/outside.h"
+#include "manifest/run_paths.h"
 #include "model/link_line.h"
 #include "model/runtime_library.h"
 #include "obj/object.h"
@@ -35,8 +36,9 @@ void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, cons
 }
 
 typedef struct {
-    bool lacks_soname, has_initializer; // both false unless it is a shared ELF library
-    Strings unguided;                   // the libraries that it needs, if it has no run path
+    const char *soname; // "" if it has none; NULL unless it is a shared ELF library
+    bool has_initializer;
+    Strings unguided; // the libraries that it needs, unless a run path leads to them
 } Traits;
 
 static Traits traits_of(OutsideLibraries *libraries, const char *path)
@@ -49,8 +51,11 @@ static Traits traits_of(OutsideLibraries *libraries, const char *path)
     Objects objects = text_ends(path, ".a") ? (Objects){0} : object_try_read(&scratch, path);
     const Object *library = objects.count == 1 ? objects.items : NULL;
     if (library && library->kind == OBJECT_SHARED && library->format == FORMAT_ELF) {
-        **traits = (Traits){!library->soname, .has_initializer = library->has_initializer};
-        for (size_t i = 0; !library->search_path.count && i < library->needed.count; i++)
+        **traits = (Traits){text_copy(libraries->arena, library->soname ? library->soname : ""),
+                            .has_initializer = library->has_initializer};
+        const char *loaded = path_join(&scratch, path_folder(&scratch, path), (*traits)->soname);
+        bool is_guided = library->search_path.count && file_exists(loaded); // see supply_soname
+        for (size_t i = 0; !is_guided && i < library->needed.count; i++)
             vec_push(libraries->arena, &(*traits)->unguided,
                      text_copy(libraries->arena, library->needed.items[i]));
     }
@@ -78,7 +83,8 @@ Strings outside_libraries_words(OutsideLibraries *libraries, Usages usages, Stri
     EACH (usage, usages) {
         EACH (library, usage->links) {
             // An image would record the whole path of a library that has no name of its own.
-            if (is_vendored(spec->model, library) && traits_of(libraries, library).lacks_soname) {
+            if (is_vendored(spec->model, library) &&
+                text_equal(traits_of(libraries, library).soname, "")) {
                 vec_push(arena, &words, text_concat(arena, "-L", path_folder(arena, library)));
                 library = text_concat(arena, "-l:", path_base(library));
             }
@@ -207,6 +213,28 @@ Map outside_libraries_loaded(Arena *arena, Spec *spec)
     return names;
 }
 
+// A library may have come without the link that bears its soname. The build folder then has one.
+static void supply_soname(OutsideLibraries *libraries, const Image *image, const char *library)
+{
+    Arena *arena = libraries->arena;
+    Spec *spec = libraries->spec;
+    const char *soname = traits_of(libraries, library).soname,
+               *folder = path_folder(arena, library);
+    Strings system = toolchain_words(&spec->toolchain, "library_path");
+    if (!soname || !*soname || strchr(soname, '/') || text_ends(folder, "/stubs") ||
+        file_exists(path_join(arena, folder, soname)) ||
+        find_file(arena, spec, system, soname) != soname)
+        return;
+    const char *links = run_paths_vendor_link(arena, library);
+    if (!vec_any(spec->vendor_links, link, text_equal(link.target, library)))
+        vec_push(arena, &spec->vendor_links,
+                 (VendorLink){path_join(arena, links, soname), library});
+    const char *from = model_build_path(arena, spec->model, path_folder(arena, image->file));
+    link_words_add(&(LinkWords){arena, spec, &spec_image(spec, image)->after},
+                   "link.rpath_relative",
+                   path_relative(arena, from, model_build_path(arena, spec->model, links)));
+}
+
 void outside_libraries_find(OutsideLibraries *libraries, const Image *image)
 {
     ImageSpec *linked = spec_image(libraries->spec, image);
@@ -214,7 +242,10 @@ void outside_libraries_find(OutsideLibraries *libraries, const Image *image)
                                              &libraries->outside_files, image->link_command);
     linked->generated_inputs = files->generated;
     linked->outside_state = files->state;
-    EACH (library, files->libraries)
-        if (is_vendored(libraries->spec->model, library))
-            vec_push(libraries->arena, &linked->vendored, library);
+    EACH (library, files->libraries) {
+        if (!is_vendored(libraries->spec->model, library))
+            continue;
+        vec_push(libraries->arena, &linked->vendored, library);
+        supply_soname(libraries, image, library);
+    }
 }

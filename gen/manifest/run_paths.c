@@ -77,7 +77,9 @@ static void add_outside_folder(Finder *finder, const char *written)
     if (built) {
         add_relative(finder, path_folder(arena, image->file), built);
     } else if (vendor && spec_target(spec, image->target)->install_folder) {
-        strings_add(arena, &spec->vendor_folders, vendor);
+        if (!vec_any(spec->vendor_links, link, text_equal(link.target, folder)))
+            vec_push(arena, &spec->vendor_links,
+                     (VendorLink){run_paths_vendor_link(arena, vendor), folder});
         add_relative(finder, path_folder(arena, image->file), run_paths_vendor_link(arena, vendor));
         add_relative(finder, installed_folder(finder, image), spec->folders.lib);
     } else {

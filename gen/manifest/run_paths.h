@@ -13,5 +13,5 @@ typedef struct {
 RunPaths run_paths_plan(Arena *arena, Spec *spec, const Image *image, Usages usages,
                         Strings outside);
 
-// The symbolic link that stands for one of Spec.vendor_folders: a build product.
+// A name in the build folder for a folder or library of the project's: see Spec.vendor_links.
 const char *run_paths_vendor_link(Arena *arena, const char *folder);

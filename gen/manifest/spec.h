@@ -150,9 +150,9 @@ typedef struct {
     const char *link_file;      // a build product: what -lNAME finds
     const char *umbrella_input; // likewise: what a link names for the umbrella; NULL unless split
     bool keeps;                 // some part of a shared library has `keep`
+    bool is_linked;             // by another target
     const char *anchor;         // what a link asks for in order to keep the library; may be NULL
     const char *spare_anchor;   // likewise, for a DLL that registers itself and has no `keep`
-    bool is_linked;             // by another target
     VEC(Facade) facades;
     const Compile *start_compile; // of emit/marked_start.c's code; NULL if it needs none
 } TargetSpec;
@@ -200,6 +200,12 @@ typedef struct {
     Place place;
 } DataFile;
 
+// A symbolic link by which a run path reaches a prebuilt library, or its folder.
+typedef struct {
+    const char *path;   // a build product
+    const char *target; // absolute
+} VendorLink;
+
 // Under the prefix.
 typedef struct {
     const char *lib, *bin, *include;
@@ -221,10 +227,10 @@ typedef struct {
     Map products_by_path;    // as source paths
     const char *common_view; // a build product: the folder that shows what no target lists
     VEC(ConfiguredFile) configured_files;
-    Map detours;            // for views_detour
-    Map file_owners;        // each file in bin/ and lib/, to its Target
-    Strings vendor_folders; // source paths; see manifest/run_paths.c
-    Watches watches;        // what resolving has read, beyond what the manifest did
+    Map detours;                  // for views_detour
+    Map file_owners;              // each file in bin/ and lib/, to its Target
+    VEC(VendorLink) vendor_links; // see manifest/run_paths.c
+    Watches watches;              // what resolving has read, beyond what the manifest did
     Map watched;
     Watches leaves; // absolute: the folders that the manifest found to hold no others
     VEC(OptionValue) options;

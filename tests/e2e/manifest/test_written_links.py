@@ -40,6 +40,7 @@ def test_the_order_of_archives_does_not_matter(project, fields, linker):
     "fields, soname",
     [
         ('links = "vendor/libouter.so"', ["-Wl,-soname,libouter.so.2"]),
+        ('links = "vendor/libouter.so"', ["-Wl,-soname,libouter.so.3"]),  # which no file is called
         ('links = "vendor/libouter.so"', []),
         ('links = "outer", link_flags = "-L../vendor"', []),
     ],
@@ -103,7 +104,8 @@ def test_an_outside_library_is_loaded_if_it_registers_itself(project):
         {
             "m.c": "int main(void) { return 0; }",
             "loud.c": "void _exit(int); __attribute__((constructor)) void add(void) { _exit(4); }",
-            "outside.pc": "Name: o\nDescription: o\nVersion: 1\nLibs: -L${pcfiledir} -lloud -linner",
+            "outside.pc": "Name: o\nDescription: o\nVersion: 1\n"
+            "Libs: -L${pcfiledir} -lloud -linner",
         }
     )
     for name in "loud", "inner":
@@ -147,7 +149,8 @@ def test_a_dll_is_loaded_just_while_it_registers(project, wine, toolchain, field
     project.cleave("run", "app", "--toolchain", toolchain)
     assert not any(b"cleave_anchor_core" in dll.read_bytes() for dll in project.root.rglob("*.dll"))
     registers = "int outer(void); __attribute__((constructor)) static void add(void) { outer(); }"
-    assert "warning" not in project.write({"late.c": registers}).cleave("run", "app", status=1).output
+    project.write({"late.c": registers})
+    assert "warning" not in project.cleave("run", "app", status=1).output
 
 
 @WINDOWS
@@ -165,7 +168,8 @@ def test_the_parts_of_a_dll_make_one_archive(project, wine, toolchain):
     shutil.copy(project / "build/lib" / name, project.root)
     for dll in (project / "build/bin").iterdir():
         dll.unlink()
-    assert "warning" not in app(project, f'links = "./{name}"').cleave("run", "app", status=3).output
+    app(project, f'links = "./{name}"')
+    assert "warning" not in project.cleave("run", "app", status=3).output
 
 
 @needs("clang", "ld64.lld", "llvm-ar")
