@@ -57,7 +57,7 @@ static GpuCode linked_copy(Arena *arena, GpuCode code, DeviceLink link)
         code.compression = COMPRESSION_NONE;
         code.stored = code.full = code.payload.size;
     }
-    code.source = "the device link";
+    code.source = GPU_DEVICE_LINK;
     code.section = gpu_section_name(GPU_SECTION_CUDA);
     code.is_relocatable = false;
     return code;

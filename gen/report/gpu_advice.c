@@ -12,7 +12,7 @@ static const Packing PLAIN = {.compression = COMPRESSION_NONE}, USUAL = {COMPRES
 // long.
 enum { SAMPLE = 32 << 10, CONTEXT = 480 << 10, LONE_SAMPLE = 256 << 10 };
 
-enum { FEWEST_SAMPLES = 12, SAMPLES_TO_TRUST = 8, BYTES_PER_SAMPLE = 16 << 20, MOST_SAMPLES = 320 };
+enum { FEWEST_SAMPLES = 12, SAMPLES_TO_TRUST = 8, BYTES_PER_SAMPLE = 16 << 20, MOST_SAMPLES = 160 };
 enum { MORE_IF_ASKED = 10, FEWER_IF_STRONGEST = 4 };
 
 // Less than this is within the error of an estimate.

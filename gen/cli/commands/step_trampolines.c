@@ -41,7 +41,7 @@ static Status run(Invocation *invocation)
     if (!trampolines_check(&trampolines, invocation->diags))
         return STATUS_FAILED;
     Buffer object = {.arena = arena};
-    placeholders_write(&object, &mentions);
+    placeholders_write_retained(&object, &mentions);
     return save(invocation, 1, trampolines_code(arena, &trampolines)) &&
                    save(invocation, 2, trampolines_loader(arena, &trampolines)) &&
                    output_replace(paths.items[3], object.data, object.size, invocation->diags)

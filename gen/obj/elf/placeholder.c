@@ -226,24 +226,38 @@ static void add_reference(Writer *writer, uint32_t symbol, GElf_Xword type)
 }
 
 // gold lists an import only if something uses it. A call that is never made costs the loader least.
-void placeholders_write(Buffer *out, const ElfInterface *interface)
+static void write_object(Buffer *out, const ElfInterface *interface, bool is_retained)
 {
     Arena scratch = {0};
     Writer writer = {.editor = elf_editor_create(&scratch, interface->machine)};
     GElf_Xword call = interface->machine == EM_X86_64 ? R_X86_64_PLT32 : R_AARCH64_CALL26;
     bool is_foreign = interface->encoding.word_class;
     if (!is_foreign)
-        start_references(&writer, ".text.calls", SHF_EXECINSTR);
+        start_references(&writer, ".text.calls",
+                         SHF_EXECINSTR | (is_retained ? SHF_GNU_RETAIN : 0));
+    if (is_retained)
+        writer.editor.header.e_ident[EI_OSABI] = ELFOSABI_GNU;
     EACH_REF (placeholder, interface->symbols) {
         uint32_t index = add_placeholder(&writer, placeholder);
-        if (!is_foreign && !placeholder->storage && GELF_ST_TYPE(placeholder->info) != STT_TLS)
-            add_reference(&writer, index, call);
+        bool can_be_called = GELF_ST_TYPE(placeholder->info) != STT_TLS;
+        if (!is_foreign && !placeholder->storage && (can_be_called || is_retained))
+            add_reference(&writer, index, can_be_called ? call : R_X86_64_NONE);
     }
     if (is_foreign)
         elf_write_foreign(&writer.editor, interface->encoding, out);
     else
         elf_editor_write(&writer.editor, out);
     arena_free(&scratch);
+}
+
+void placeholders_write(Buffer *out, const ElfInterface *interface)
+{
+    write_object(out, interface, false);
+}
+
+void placeholders_write_retained(Buffer *out, const ElfInterface *interface)
+{
+    write_object(out, interface, true);
 }
 
 // No plain pointer can lead to a thread-local or to an indirect function.

@@ -78,5 +78,8 @@ bool placeholders_read(Arena *arena, const char *path, ElfInterface *interface, 
 // to a version script.
 void placeholders_write(Buffer *out, const ElfInterface *interface);
 
+// The same, with imports that --gc-sections does not drop.
+void placeholders_write_retained(Buffer *out, const ElfInterface *interface);
+
 // The same, with a pointer to each. The library that is linked from it shows which are preemptible.
 void placeholders_write_probe(Buffer *out, const ElfInterface *interface);

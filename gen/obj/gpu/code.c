@@ -45,6 +45,8 @@ static const char *original_name(Arena *arena, const char *file)
 {
     const char *serial = text_starts(file, "tmpxft_") ? strchr(file, '-') : NULL;
     const char *stem = serial && strchr(serial, '_') ? strchr(serial, '_') + 1 : file;
+    if (text_ends(stem, "link.stub"))
+        return GPU_DEVICE_LINK;
     const char *end = strstr(stem, ".compute_");
     end = end ? end : strstr(stem, ".cudafe1.");
     return end ? text_format(arena, "%.*s.cu", (int)(end - stem), stem) : text_copy(arena, file);

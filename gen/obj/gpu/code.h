@@ -14,6 +14,9 @@ typedef enum {
     COMPRESSION_COUNT,
 } Compression;
 
+// The source of the code that nvcc makes by linking that of -rdc sources.
+#define GPU_DEVICE_LINK "the device link"
+
 // What one source became, for one architecture.
 typedef struct {
     GpuKind kind;

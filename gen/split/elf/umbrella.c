@@ -99,7 +99,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
         vec_push(arena, last, "-Xlinker");
         vec_push(arena, last, text_concat(arena, "--version-script=", script));
     }
-    vec_push(arena, last, "-Wl,--hash-style=gnu");
+    vec_push(arena, last, "-Wl,--hash-style=gnu,--no-gc-sections");
     return output_replace(object, bytes.data, bytes.size, diags) &&
            output_replace(script, text.data, text.size, diags);
 }

@@ -80,7 +80,8 @@ def test_a_project_counts_only_the_members_that_it_takes(project):
 
 def test_members_of_one_name_are_told_apart(project):
     for name, number in ("a", 75), ("b", 80), ("c", 90):
-        embed(project, "code.o", {".nv_fatbin": container(entry("cubin", number, TEXT[: 8 * number]))})
+        code = container(entry("cubin", number, TEXT[: 8 * number]))
+        embed(project, "code.o", {".nv_fatbin": code})
         project.write({f"{name}/k.c": f"int {name}(void) {{ return 1; }}"})
         project.run("cc", "-fPIC", "-r", f"{name}/k.c", "code.o", "-o", f"{name}/k.o")
     project.run("ar", "qcs", "libout.a", "a/k.o", "b/k.o", "c/k.o")

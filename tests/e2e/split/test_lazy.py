@@ -184,6 +184,7 @@ HOMES = """
     if users == "more" then executable "named" { sources = "named.c", deps = "heavy" } end
 """
 EXPORT = '__attribute__((visibility("default")))'
+GREETS = 'int puts(const char *); __attribute__((constructor)) static void s() {{ puts("{}"); }}'
 HOME_SOURCES = {
     "heavy.c": f"""#include <pthread.h>
         int core(void);
@@ -199,8 +200,8 @@ HOME_SOURCES = {
         #ifdef CALLS
         {EXPORT} int front(void) {{ return heavy(); }}
         #endif
-        {EXPORT} int idle(void) {{ return 0; }}""",
-    "core.c": f"{EXPORT} int core(void) {{ return 3; }}",
+        {EXPORT} int idle(void) {{ return 0; }}""" + GREETS.format("front"),
+    "core.c": f"{EXPORT} int core(void) {{ return 3; }}" + GREETS.format("core"),
     "main.c": """int heavy(void), spare(void), idle(void), alarm(int);
         int main(int n, char **v) { return alarm(60), n > 1 ? heavy() + spare() : idle(); }""",
     "named.c": "int heavy(void); int main(void) { return heavy(); }",
@@ -226,10 +227,10 @@ def test_a_marked_part_costs_no_file_at_start_up(project, users, fields, linker,
     trace = project.run("build/bin/app", env={"LD_DEBUG": "files"}).stderr
     loaded = set(re.findall(r"file=lib([a-z.]+)\d?\.so.*generating link map", trace)) - {"c"}
     assert len(loaded) == len({"x", "front", "core"}) + own_files
-    project.run("build/bin/app", "call", status=23)
+    assert project.run("build/bin/app", "call", status=23).stdout == "front\ncore\n"
     lib = Project(project / "build/lib").write({"open.c": SMALL["open.c"]})
     lib.run("cc", "open.c", "-o", "open")
-    assert lib.run("./open", "heavy", 0).stdout == "3"
+    assert lib.run("./open", "heavy", 0).stdout == "front\ncore\n3"
     project.cleave("audit", "--strict", "build/bin/app", *lib.root.glob("*.so"))
 
     project.edit("heavy.c", "return state;", "return state + 1;")
@@ -355,6 +356,25 @@ def test_an_inline_static_stays_one_wherever_its_copies_are(project):
     split_small(project, files, flags=["--pin", "state.o=state", "--lazy", "state"])
     project.run("c++", "main.cpp", "./libx.so", "-o", "app")
     project.run("./app", status=2)
+
+
+@pytest.mark.parametrize(
+    "users, linker",
+    [("none", "bfd"), ("one", "bfd"), pytest.param("one", "lld", marks=needs("ld.lld"))],
+)
+def test_an_outsider_shares_inline_statics_with_a_marked_part(project, users, linker):
+    counters = f"""{EXPORT} inline int next() {{ static int n; return ++n; }}
+        {EXPORT} inline int mine() {{ thread_local int n; return ++n; }}
+        extern "C" {EXPORT} int heavy()"""
+    project.write(HOME_SOURCES | {"cleave.lua": (HOMES % "").replace("heavy.c", "heavy.cpp")})
+    project.write({
+        "heavy.cpp": counters + "{ return 10 * next() + mine(); }",
+        "user.cpp": counters + "; int main() { return next(), mine(), heavy(); }",
+    })
+    flags = {"LDFLAGS": "-Wl,--gc-sections"}
+    project.cleave("build", f"-Dusers={users}", "--linker", linker, env=flags)
+    project.run("c++", "user.cpp", "-Lbuild/lib", "-lx", "-Wl,-rpath,build/lib", "-o", "user")
+    project.run("./user", status=22)
 
 
 CLASS = "struct Solver { virtual int run(); };"
