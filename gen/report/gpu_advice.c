@@ -92,14 +92,20 @@ static double compare(Entries entries, Sampling sampling, Packing to, Packing fr
     return trial.before > 0 ? trial.after / trial.before : 1;
 }
 
-// Samples differ much, but less in what zstd gains on LZ4, whose result is known for the whole.
-static double size_under_zstd(Entries entries, Sampling sampling, Compression now)
+// Samples differ much, but architectures differ little in what zstd gains on LZ4, whose result is
+// known for the whole. So one figure serves a kind. 0 if there is so little that all can be tried.
+static double zstd_over_lz4(const GpuProfile *profile, GpuKind kind, Sampling sampling)
 {
-    Totals totals = total(entries);
-    if (now == COMPRESSION_LZ4 && sampling.step > sampling.size)
-        return (double)(totals.stored - totals.headers) *
-               compare(entries, sampling, USUAL, (Packing){.compression = COMPRESSION_LZ4});
-    return (double)totals.full * compare(entries, sampling, USUAL, PLAIN);
+    if (sampling.step == sampling.size)
+        return 0;
+    Arena scratch = {0};
+    Entries entries = {0};
+    EACH_REF (code, profile->entries)
+        if (code->kind == kind && code->compression == COMPRESSION_LZ4)
+            vec_push(&scratch, &entries, code);
+    double ratio = compare(entries, sampling, USUAL, (Packing){.compression = COMPRESSION_LZ4});
+    arena_free(&scratch);
+    return ratio;
 }
 
 static uint64_t saving(Entries entries, double payloads)
@@ -115,18 +121,31 @@ typedef struct {
     uint64_t usual, strongest;
 } Savings;
 
-// `slow` is NULL unless the strongest level is to be tried. A header does not say which level made
-// a zstd entry, so lone samples judge that: they err toward no advice.
-static Savings estimate(Entries entries, Compression now, Sampling usual, const Sampling *slow)
+typedef struct {
+    Sampling usual, slow;
+    bool tries_strongest;
+    double over_lz4[GPU_KIND_COUNT];
+} Estimator;
+
+// A header does not say which level made a zstd entry, so lone samples judge whether the strongest
+// would gain on it: they err toward no advice.
+static Savings estimate(const Estimator *estimator, Entries entries, GpuKind kind, Compression now)
 {
-    if (now == COMPRESSION_ZSTD)
-        return (Savings){.strongest =
-                             slow ? saving(entries, (double)total(entries).full *
-                                                        compare(entries, *slow, STRONGEST, PLAIN))
-                                  : 0};
-    double size = size_under_zstd(entries, usual, now);
-    return (Savings){saving(entries, size),
-                     slow ? saving(entries, size * compare(entries, *slow, STRONGEST, USUAL)) : 0};
+    Totals totals = total(entries);
+    Savings savings = {0};
+    double size = (double)totals.full;
+    if (now == COMPRESSION_LZ4 && estimator->over_lz4[kind] > 0)
+        size = (double)(totals.stored - totals.headers) * estimator->over_lz4[kind];
+    else if (now != COMPRESSION_ZSTD)
+        size *= compare(entries, estimator->usual, USUAL, PLAIN);
+    if (now != COMPRESSION_ZSTD)
+        savings.usual = saving(entries, size);
+    if (estimator->tries_strongest && kind != GPU_HIP) {
+        Packing from = now == COMPRESSION_ZSTD ? PLAIN : USUAL;
+        savings.strongest =
+            saving(entries, size * compare(entries, estimator->slow, STRONGEST, from));
+    }
+    return savings;
 }
 
 // A share's entries, by how they are compressed. nvcc packs LTO code in a way of its own.
@@ -166,6 +185,11 @@ static void advise_compression(Arena *arena, GpuProfile *profile, bool tries_str
                                    tries_strongest ? MORE_IF_ASKED : 1),
              slow =
                  plan_sampling(profile, (Sampling){.size = LONE_SAMPLE}, 1.0 / FEWER_IF_STRONGEST);
+    Estimator estimator = {usual,
+                           slow,
+                           tries_strongest,
+                           {[GPU_CUBIN] = zstd_over_lz4(profile, GPU_CUBIN, usual),
+                            [GPU_PTX] = zstd_over_lz4(profile, GPU_PTX, usual)}};
     uint64_t plain = 0, lz4 = 0, hip = 0, strongest = 0;
     EACH_REF (share, profile->code) {
         Arena scratch = {0};
@@ -173,8 +197,7 @@ static void advise_compression(Arena *arena, GpuProfile *profile, bool tries_str
         sort_entries(&scratch, profile, share, entries);
         Savings savings[COMPRESSION_COUNT];
         for (Compression now = 0; now < COMPRESSION_COUNT; now++) {
-            savings[now] = estimate(entries[now], now, usual,
-                                    tries_strongest && share->kind != GPU_HIP ? &slow : NULL);
+            savings[now] = estimate(&estimator, entries[now], share->kind, now);
             strongest += savings[now].strongest;
         }
         uint64_t of_plain = savings[COMPRESSION_NONE].usual,
