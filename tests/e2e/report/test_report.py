@@ -105,9 +105,9 @@ class Page(HTMLParser):
             self.text += data
 
 
-def browse(project, actions=""):
+def browse(project, actions="", files=()):
     """The HTML report as Chromium shows it, after running the script `actions`."""
-    html = project.cleave("report", "--format", "html").stdout
+    html = project.cleave("report", *files, "--format", "html").stdout
     project.write({"page.html": f"{html}<script>{actions}</script>".encode()})
     flags = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom
                --disable-background-networking --disable-component-update""".split()
@@ -269,7 +269,7 @@ def test_a_cell_of_the_matrix_opens_to_its_symbols(shop):
 def test_the_page_shows_gpu_code_and_advice(project):
     entries = entry("cubin", 80, bytes(4032)), entry("cubin", 90, bytes(8128))
     embed(project, "a.o", {".nv_fatbin": container(*entries)})
-    project.write({"cleave.lua": 'project { name = "p" } library "x" { objects = "a.o" }'})
-    text = browse(project).text
+    text = browse(project, files=["a.o"]).text
+    assert "none on size" in text
     assert "sm_90cubin18.0 KiB7.9 KiB" in text
     assert "drop sm_804.0 KiBremove -gencode arch=compute_80,code=sm_80" in text
