@@ -19,6 +19,10 @@ typedef struct {
 static void condense(Arena *arena, const char *path, Objects *objects)
 {
     Object whole = {.path = path, .kind = OBJECT_SHARED};
+    if (objects->count == 1 && objects->items->kind == OBJECT_SHARED) {
+        whole.soname = objects->items->soname;
+        whole.behaviour = objects->items->behaviour;
+    }
     EACH_REF (object, *objects)
         EACH (symbol, object->symbols)
             if ((symbol.flags & SYMBOL_DEFINED) || (!object->member && !symbol.version))

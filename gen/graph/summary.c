@@ -94,6 +94,7 @@ static void code_object(Codec *codec, Object *object)
     codec_text(codec, &object->non_pic);
     codec_strings(codec, &object->gathered);
     codec_strings(codec, &object->bracketed);
+    codec_text(codec, &object->soname);
     codec_text(codec, &object->arch);
     codec_text(codec, &object->unread);
     code_behaviour(codec, &object->behaviour);
@@ -103,7 +104,7 @@ static void code_object(Codec *codec, Object *object)
 
 void summary_code(Codec *codec, Objects *objects)
 {
-    codec_signature(codec, "cleave summary 5");
+    codec_signature(codec, "cleave summary 6");
     CODEC_LENGTH(codec, *objects);
     EACH_REF (object, *objects)
         code_object(codec, object);

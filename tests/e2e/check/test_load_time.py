@@ -55,6 +55,20 @@ def test_using_an_archive_through_a_library_asks_for_it_unless_it_has_a_rival(pr
     assert found == [("leaked-export", "sum")]
 
 
+def test_an_outside_librarys_static_tls_counts_against_a_module(project):
+    project.write({
+        "cache.c": "static __thread char cache[4096]; int take(void) { return ++cache[0]; }",
+        "plugin.c": STORE.replace("sum", "take"),
+        "cleave.lua": f"""
+            project {{ name = "p" }}
+            module "plugin" {{
+                sources = "plugin.c", exports = "store", links = "{project / 'libcache.so'}" }}
+        """,
+    })
+    project.run("cc", "-fPIC", "-shared", "-ftls-model=initial-exec", "cache.c", "-o", "libcache.so")
+    assert codes(project.json("check")) == [("static-tls", "")]
+
+
 def audit(project, source, *flags, file="plugin.so"):
     project.write({"one.c": source})
     project.run("cc", "-fPIC", "-shared", "one.c", "-o", file, *flags)
