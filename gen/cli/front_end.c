@@ -104,6 +104,15 @@ static bool takes(const FrontEnd *front_end, const Flag *flag)
     return flag == &front_end->flag;
 }
 
+static const char *flags_that_allow(Arena *arena, const Flag *option)
+{
+    Strings names = {0};
+    for (size_t row = 1; row < COUNT_OF(front_ends); row++)
+        if (takes(&front_ends[row], option))
+            vec_push(arena, &names, front_ends[row].flag.name);
+    return strings_join(arena, names, " or ");
+}
+
 bool front_end_check_flags(const Invocation *invocation)
 {
     const FrontEnd *chosen = front_end_chosen(invocation);
@@ -116,8 +125,8 @@ bool front_end_check_flags(const Invocation *invocation)
                 command_misused(invocation, "%s does not go with %s", argument.flag->name,
                                 chosen->flag.name);
             else
-                command_misused(invocation, "%s needs --cmake, --ninja or --commands",
-                                argument.flag->name);
+                command_misused(invocation, "%s needs %s", argument.flag->name,
+                                flags_that_allow(invocation->arena, argument.flag));
             return false;
         }
     }
