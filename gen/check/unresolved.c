@@ -28,6 +28,22 @@ static bool offer_outside_library(const Checker *checker, Finding *finding, cons
     return false;
 }
 
+static bool explain_weak_definition(const Checker *checker, Finding *finding, const Import *import)
+{
+    for (const Definition *at = import->name->definitions; at; at = at->next) {
+        if (node_ignores(import->node, at->symbol)) {
+            finding->repair = (Repair){0};
+            finding->help = text_format(
+                checker->arena,
+                "%s defines it as weak, and GNU ld for Windows binds no other object to that: "
+                "make the definition strong, or link with lld",
+                at->unit->label);
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *describe_unread(Arena *arena, const Graph *graph)
 {
     Strings names = {0};
@@ -89,7 +105,8 @@ void check_unresolved(const Checker *checker)
             continue;
         finding->image = import->node->name;
         advise_definition(arena, finding, import);
-        bool is_known = import->uses.count && offer_outside_library(checker, finding, import);
+        bool is_known = import->uses.count && (explain_weak_definition(checker, finding, import) ||
+                                               offer_outside_library(checker, finding, import));
         finding->message = text_format(arena, "%s %s %s, which %s", finding->image,
                                        import->uses.count ? "uses" : "needs", finding->name,
                                        unread || is_known ? "nothing that it links defines"

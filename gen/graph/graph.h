@@ -209,6 +209,12 @@ Definition *graph_definition(const Name *name, const Node *node);
 // The node's `export_files` as a user names them, joined by "or".
 const char *graph_export_files(Arena *arena, const Model *model, const Node *node);
 
+// To GNU ld for Windows, a weak definition is none: it satisfies only weak references.
+static inline bool node_ignores(const Node *node, const Symbol *definition)
+{
+    return (definition->flags & SYMBOL_WEAK_DEFAULT) && node->linker == LINKER_BFD;
+}
+
 // Whether every one of an image's objects was read.
 static inline bool node_is_whole(const Node *node)
 {

@@ -36,6 +36,13 @@ static Definition *own_definition(const Linker *linker, const Name *name)
     return name->definitions && name->definitions->node == linker->node ? name->definitions : NULL;
 }
 
+// The same, if references bind to it.
+static Definition *own_target(const Linker *linker, const Name *name)
+{
+    Definition *definition = own_definition(linker, name);
+    return definition && !node_ignores(linker->node, definition->symbol) ? definition : NULL;
+}
+
 static Import *own_import(const Linker *linker, const Name *name)
 {
     return name->imports && name->imports->node == linker->node ? name->imports : NULL;
@@ -139,8 +146,9 @@ static void add_definitions(Linker *linker, Unit *unit)
 
 bool link_serves(const Definition *definition, const Import *import)
 {
-    return definition->exposure == EXPORTED && (!(definition->symbol->flags & SYMBOL_OLD_VERSION) ||
-                                                vec_any(import->uses, use, use.symbol->version));
+    return definition->exposure == EXPORTED && !node_ignores(import->node, definition->symbol) &&
+           (!(definition->symbol->flags & SYMBOL_OLD_VERSION) ||
+            vec_any(import->uses, use, use.symbol->version));
 }
 
 static bool links_directly(const Node *user, const Node *library)
@@ -167,7 +175,7 @@ static bool makes_up_for_another(const Linker *linker, const Slot *slot)
 static bool is_undefined(const Linker *linker, const Name *name)
 {
     const Import *import = name ? own_import(linker, name) : NULL;
-    if (!import || (import->optional && !import->for_library) || own_definition(linker, name))
+    if (!import || (import->optional && !import->for_library) || own_target(linker, name))
         return false;
     for (const Definition *at = name->offers; at; at = at->next_offer) {
         Slot *slot = at->node->is_archive ? NULL : slot_of(linker, at->node);
@@ -223,7 +231,7 @@ static Import *import_of(Linker *linker, Name *name)
 // `use` is empty for a name that no object asks for.
 static void add_use(Linker *linker, Name *name, Use use)
 {
-    Definition *definition = own_definition(linker, name);
+    Definition *definition = own_target(linker, name);
     if (definition) {
         definition->flags |= use.symbol ? use.symbol->flags : 0;
         mention(linker, definition, use);
@@ -392,7 +400,8 @@ static void drop_resolved_imports(Linker *linker)
 {
     Node *node = linker->node;
     EACH (import, node->imports) {
-        Definition *definition = own_definition(linker, import->name);
+        Definition *definition =
+            (import->optional ? own_definition : own_target)(linker, import->name);
         if (definition || (import->optional && !import->uses.count))
             import->name->imports = import->next;
         if (!definition)

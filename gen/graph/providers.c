@@ -44,7 +44,8 @@ static unsigned likelihood(const Importer *importer, const Definition *definitio
     const Image *image = definition->node->image;
     bool is_own = definition->unit->home == definition->node;
     if (!image || (!is_own && !definition->unit->source && definition->exposure != EXPORTED) ||
-        (definition->symbol->flags & SYMBOL_OLD_VERSION))
+        (definition->symbol->flags & SYMBOL_OLD_VERSION) ||
+        node_ignores(importer->node, definition->symbol))
         return 0;
     const bool merits[] = {
         is_own || !definition->unit->source || !definition->unit->home->image->private_symbols,

@@ -28,6 +28,7 @@ static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *merg
             symbol.flags |= SYMBOL_DEFINED | SYMBOL_DECLARED_WEAK;
         if (!entry->section)
             return symbol;
+        symbol.flags |= SYMBOL_WEAK_DEFAULT;
     } else if (entry->storage != COFF_EXTERNAL) {
         symbol.binding = BINDING_LOCAL;
     } else if (mergeable[entry->section] || (entry->section && symbol.flags & SYMBOL_DLLIMPORT)) {

@@ -4,7 +4,7 @@ from glob import glob
 
 import pytest
 
-from findings import EXPORT, Report, assert_clean, lay_out, users
+from findings import EXPORT, MINGW, Report, assert_clean, lay_out, users
 from harness import needs
 
 LIBRARY_AND_APP = """
@@ -181,6 +181,17 @@ def test_weak_references_and_hidden_namesakes_are_harmless(project):
         """,
     })
     assert_clean(project)
+
+
+@MINGW
+def test_gnu_ld_for_windows_binds_nothing_to_a_weak_definition(project):
+    lay_out(project, 'executable "app" { sources = { "app.c", "f.c" } }', {
+        "f.c": "__attribute__((weak)) int f(void) { return 0; }",
+        "app.c": CALLS_F,
+    })
+    finding = Report(project, "--toolchain", "mingw", "--linker", "bfd").only(
+        "unresolved-symbol", "f", "app")
+    assert "f.c defines it as weak" in finding["help"]
 
 
 def test_reference_declared_hidden_cannot_cross(project):

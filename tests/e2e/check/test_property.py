@@ -52,7 +52,8 @@ class Library:
 
 
 def random_source(chance, export):
-    """GNU ld for Windows can neither export a weak definition nor bind another object to one."""
+    """No weak definition is dllexport: GNU ld stops at "cannot export" even when told to forgive,
+    and leaves no DLL for the dependents to be judged against."""
     names = chance.sample(NAMES, 5)
     count = chance.randint(1, 3)
     calls, lines = {name: "" for name in names[:count]}, []
@@ -64,8 +65,8 @@ def random_source(chance, export):
         else:
             calls[chance.choice(names[:count])] += f" + {name}()"
     for name, body in calls.items():
-        weak = "__attribute__((weak))" * (chance.random() < 0.2 and export == EXPORT)
-        marks = export * (chance.random() < 0.8)
+        weak = "__attribute__((weak))" * (chance.random() < 0.2)
+        marks = export * (chance.random() < 0.8 and (export == EXPORT or not weak))
         lines.append(f"{marks} {weak} int {name}(void) {{ return 0{body}; }}")
     return "\n".join(lines) + "\n"
 
