@@ -20,7 +20,7 @@ typedef struct {
     unsigned threads;
     const char *folder;     // of the output, as written
     const char *work;       // an empty folder in that one
-    PartNotes old;            // the parts that are there
+    PartNotes old;          // the parts that are there
     const LinkState *state; // NULL if no shortcut is to be kept
     uint64_t room;          // by how much any part may grow, and still be within its limit
     VEC(JobPart) parts;
@@ -38,6 +38,12 @@ const char *job_shortcut_name(Arena *arena, const MergedLink *link);
 static inline bool job_part_is_fresh(const JobPart *part)
 {
     return part->old && part->old->signature == part->record.signature;
+}
+
+// The definition that wins in the merged link, or NULL.
+static inline const Definition *job_definition(const Job *job, const char *name)
+{
+    return graph_definition(graph_find(job->merged, name), job->merged->nodes.items[0]);
 }
 
 static inline bool job_is_lazy(const Job *job, size_t part)

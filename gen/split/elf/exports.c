@@ -27,11 +27,9 @@ static void hide_private_archives(ElfLibrary *library)
 {
     const Job *job = library->job;
     EACH (definition, job->link->node->definitions) {
-        const Definition *same =
-            definition->exposure != HIDDEN_IN_ARCHIVE
-                ? NULL
-                : graph_definition(graph_find(job->merged, definition->name->text),
-                                   job->merged->nodes.items[0]);
+        const Definition *same = definition->exposure != HIDDEN_IN_ARCHIVE
+                                     ? NULL
+                                     : job_definition(job, definition->name->text);
         if (same)
             library->entities.items[same->position].scope = SCOPE_HIDDEN;
     }

@@ -124,11 +124,9 @@ static void divert_old_versions(ElfLibrary *library, size_t part, Faults *faults
 // The names that now belong to trampolines must leave the part's version script.
 static void drop_diverted_exports(ElfLibrary *library, ElfPart *lazy)
 {
-    const Graph *merged = library->job->merged;
     Placeholders kept = {0};
     EACH (symbol, lazy->exports.symbols) {
-        const Definition *definition =
-            graph_definition(graph_find(merged, symbol.name), merged->nodes.items[0]);
+        const Definition *definition = job_definition(library->job, symbol.name);
         if (!definition || !entity_is_diverted(&library->entities.items[definition->position]))
             vec_push(library->job->arena, &kept, symbol);
     }

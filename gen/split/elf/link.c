@@ -107,8 +107,7 @@ static void add_required(const ElfLibrary *library, size_t part, Strings *words)
 {
     const Job *job = library->job;
     EACH (name, job->link->node->policy.required) {
-        const Definition *definition =
-            graph_definition(graph_find(job->merged, name), job->merged->nodes.items[0]);
+        const Definition *definition = job_definition(job, name);
         if (!definition || job->part_of[definition->unit->position] == part)
             add_for_linker(job->arena, words, "--undefined=", name);
     }
@@ -192,12 +191,9 @@ static bool check_forgotten(const ElfLibrary *library, const ElfInterface *part,
 // given it more by chance, and any edit could change that.
 static void restore_alignments(const ElfLibrary *library, ElfInterface *interface)
 {
-    const Graph *merged = library->job->merged;
     EACH_REF (symbol, interface->symbols) {
         const Definition *definition =
-            symbol->storage > STORAGE_CODE
-                ? graph_definition(graph_find(merged, symbol->name), merged->nodes.items[0])
-                : NULL;
+            symbol->storage > STORAGE_CODE ? job_definition(library->job, symbol->name) : NULL;
         const Global *winner =
             definition ? library->entities.items[definition->position].winner : NULL;
         if (winner && winner->symbol.storage != STORAGE_COMMON)

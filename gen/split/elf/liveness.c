@@ -60,8 +60,7 @@ static void mark_roots(Marker *marker, bool collects_garbage)
     Strings called = STRINGS("_init", "_fini");
     for (size_t i = 0; i < 2; i++) {
         EACH (name, i ? called : job->link->node->policy.required) {
-            const Definition *definition =
-                graph_definition(graph_find(job->merged, name), job->merged->nodes.items[0]);
+            const Definition *definition = job_definition(job, name);
             mark_winner(marker, definition ? &library->entities.items[definition->position] : NULL);
         }
     }

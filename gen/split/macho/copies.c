@@ -59,9 +59,7 @@ static const Entity *find_entities(const Job *job)
 static Fate fate_of(const void *context, const char *name)
 {
     const Copier *copier = context;
-    const Graph *merged = copier->job->merged;
-    const Definition *definition =
-        graph_definition(graph_find(merged, name), merged->nodes.items[0]);
+    const Definition *definition = job_definition(copier->job, name);
     if (!definition)
         return (Fate){0};
     const Entity *entity = &copier->entities[definition->position];
