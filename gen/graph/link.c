@@ -31,6 +31,14 @@ static Slot *slot_of(const Linker *linker, const Node *library)
     return slot->owner == linker->node ? slot : NULL;
 }
 
+// To GNU ld an import library is an archive: it gives only the names that are undefined when it is
+// searched, and each of those is then defined. Until the link ends, `provider` marks them.
+static bool is_searched_as_archive(const Linker *linker, const Node *library)
+{
+    return linker->node->linker == LINKER_BFD && node_is_shared(library) &&
+           model_rules(linker->graph->model)->has_import_libraries;
+}
+
 static Definition *own_definition(const Linker *linker, const Name *name)
 {
     return name->definitions && name->definitions->node == linker->node ? name->definitions : NULL;
@@ -125,6 +133,10 @@ static void define(Linker *linker, Name *name, Unit *unit, const Symbol *symbol)
         name->definition_count++;
         name->is_in_library |= node_is_shared(node);
         vec_push(linker->arena, &node->definitions, definition);
+        const Import *import = own_import(linker, name);
+        const Definition *taken = import ? import->provider : NULL;
+        if (taken && taken->symbol->kind == SYMBOL_FUNCTION && symbol->binding == BINDING_STRONG)
+            vec_push(linker->arena, &node->clashes, (Clash){definition, taken->unit});
     }
     mention(linker, definition, (Use){unit, symbol});
 }
@@ -175,11 +187,13 @@ static bool makes_up_for_another(const Linker *linker, const Slot *slot)
 static bool is_undefined(const Linker *linker, const Name *name)
 {
     const Import *import = name ? own_import(linker, name) : NULL;
-    if (!import || (import->optional && !import->for_library) || own_target(linker, name))
+    if (!import || (import->optional && !import->for_library) || import->provider ||
+        own_target(linker, name))
         return false;
     for (const Definition *at = name->offers; at; at = at->next_offer) {
         Slot *slot = at->node->is_archive ? NULL : slot_of(linker, at->node);
-        if (!slot || !slot->is_passed || !link_serves(at, import))
+        if (!slot || !slot->is_passed || !link_serves(at, import) ||
+            is_searched_as_archive(linker, at->node))
             continue;
         if (slot->edge->is_loaded || (slot->edge->is_loaded = makes_up_for_another(linker, slot)))
             return false;
@@ -195,7 +209,8 @@ static void seek(Linker *linker, const Import *import)
     Unit *passed = NULL;
     for (const Definition *first = import->name->offers; first; first = first->next_offer) {
         Slot *slot = slot_of(linker, first->node);
-        if (slot && !first->node->is_archive && !slot->edge->is_loaded &&
+        if (slot && !first->node->is_archive &&
+            (!slot->edge->is_loaded || is_searched_as_archive(linker, first->node)) &&
             link_serves(first, import))
             vec_push(linker->arena, &slot->wanted, import->name);
         for (const Definition *at = slot && first->node->is_archive ? first : NULL; at;
@@ -353,6 +368,9 @@ static void pass_library(Linker *linker, const Edge *edge)
     bool is_news = is_loaded && !slot->edge->is_loaded;
     slot->edge->is_loaded |= is_loaded;
     slot->is_passed = true;
+    EACH (name, slot->wanted)
+        if (is_searched_as_archive(linker, edge->node) && is_undefined(linker, name))
+            own_import(linker, name)->provider = graph_definition(name, edge->node);
     if (is_news && linker->has_archives && model_rules(linker->graph->model)->has_flat_namespace)
         add_library_references(linker, edge->node);
 }

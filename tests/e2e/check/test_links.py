@@ -194,6 +194,21 @@ def test_gnu_ld_for_windows_binds_nothing_to_a_weak_definition(project):
     assert "f.c defines it as weak" in finding["help"]
 
 
+@MINGW
+def test_a_later_member_clashes_with_what_an_import_library_gave(project):
+    lay_out(project, """
+        library "core" { sources = "core.c" }
+        library "util" { kind = "static", keep = true, sources = "util.c" }
+        executable "app" { sources = "app.c", deps = { "core", "util" } }
+    """, {
+        "core.c": "__declspec(dllexport) int f(void) { return 0; }",
+        "util.c": "int f(void) { return 1; }",
+        "app.c": CALLS_F,
+    })
+    report = Report(project, "--toolchain", "mingw", "--linker", "bfd")
+    assert report.only("duplicate-symbol", "f", "app")["notes"] == ["also defined in core.c"]
+
+
 def test_reference_declared_hidden_cannot_cross(project):
     lay_out(project, LIBRARY_AND_APP, {
         "core.c": "@API int f(void) { return 0; }",
