@@ -112,14 +112,14 @@ static bool has_weak_default(const Unit *unit)
            vec_any(unit->object->symbols, symbol, symbol.flags & SYMBOL_WEAK_DEFAULT);
 }
 
-// Linkers differ only over archives, --defsym, GPU code, COFF's weak definitions and the span of an
-// image for AArch64.
+// Linkers differ only over archives, --defsym, --wrap, GPU code, COFF's weak definitions and the
+// span of an image for AArch64.
 static bool linkers_may_differ(const Graph *graph, const Node *node, bool has_weak_defaults)
 {
     if (!node->line.program || node->image->infers_links || model_rules(graph->model)->looks_back)
         return false;
-    return has_weak_defaults || node->line.policy.assigned.count || node->line.policy.wrapped.count ||
-           vec_any(node->links, edge, edge.node->is_archive) ||
+    return has_weak_defaults || node->line.policy.assigned.count ||
+           node->line.policy.wrapped.count || vec_any(node->links, edge, edge.node->is_archive) ||
            vec_any(node->units, unit, unit->object->sizes[SECTION_GPU]) ||
            text_equal(graph->model->platform.arch, "aarch64");
 }
@@ -127,7 +127,8 @@ static bool linkers_may_differ(const Graph *graph, const Node *node, bool has_we
 static void identify_linkers(Arena *arena, const Graph *graph)
 {
     Map known = {0}; // a question's text -> the first node that asked it
-    bool has_weak_defaults = vec_any(graph->nodes, node, vec_any(node->units, unit, has_weak_default(unit)));
+    bool has_weak_defaults =
+        vec_any(graph->nodes, node, vec_any(node->units, unit, has_weak_default(unit)));
     EACH (node, graph->nodes) {
         if (!linkers_may_differ(graph, node, has_weak_defaults))
             continue;

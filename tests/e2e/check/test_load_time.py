@@ -65,7 +65,7 @@ def test_an_outside_librarys_static_tls_counts_against_a_module(project):
                 sources = "plugin.c", exports = "store", links = "{project / 'libcache.so'}" }}
         """,
     })
-    project.run("cc", "-fPIC", "-shared", "-ftls-model=initial-exec", "cache.c", "-o", "libcache.so")
+    project.run("cc", "-fPIC", "-shared", "-ftls-model=initial-exec", "cache.c", "-olibcache.so")
     assert codes(project.json("check")) == [("static-tls", "")]
 
 
