@@ -88,8 +88,7 @@ end
 ---@param configured table[] the calls of `configure_file`
 function windows_sources.apply(toolchain, target, generate, configured)
   -- Most lists are long and have neither.
-  local all = table.concat(target.sources or {}, "\0") .. "\0"
-  if not (all:find(".rc\0", 1, true) or all:find(".def\0", 1, true)) then
+  if not host.has_extension(target.sources or {}, { ".rc", ".def" }) then
     return
   end
   local sources = {}

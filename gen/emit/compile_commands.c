@@ -59,10 +59,13 @@ static Template template_of(Arena *arena, const Toolchain *toolchain, const Comp
     return split_at_slots(arena, buffer_text(&template));
 }
 
-static void fill_in(Buffer *out, Template template, const char *const *values)
+// `root` is escaped already, and goes before the file's path unless that is absolute.
+static void fill_in(Buffer *out, Template template, const char *const *values, const Buffer *root)
 {
     EACH_REF (piece, template) {
         buffer_add_bytes(out, piece->text, piece->length);
+        if (piece->slot == *FILE_SLOT && !path_is_absolute(values[piece->slot - 1]))
+            buffer_add_bytes(out, root->data, root->size);
         if (piece->slot)
             json_add_escaped(out, values[piece->slot - 1]);
     }
@@ -75,7 +78,8 @@ void compile_commands_write(Batch *batch, const Spec *spec)
         output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
     BuildPaths paths = layout_build_paths(batch->arena, model);
     Template *templates = NEW_ARRAY(batch->arena, Template, model->compiles.count);
-    const char *root = text_concat(batch->arena, model->source_dir, "/");
+    Buffer root = {.arena = batch->arena};
+    json_add_escaped(&root, text_concat(batch->arena, model->source_dir, "/"));
     const char *separator = "\n";
     buffer_add_char(&file->text, '[');
     EACH (target, model->targets) {
@@ -92,9 +96,8 @@ void compile_commands_write(Batch *batch, const Spec *spec)
                 fill_in(&file->text, *template,
                         (const char *[]){source->object,
                                          layout_from_build(&scratch, paths, source->path),
-                                         path_is_absolute(source->path)
-                                             ? source->path
-                                             : text_concat(&scratch, root, source->path)});
+                                         source->path},
+                        &root);
                 output_drain(file);
             }
         }
