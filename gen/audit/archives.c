@@ -6,8 +6,7 @@
 
 static bool is_from_outside(const Import *import)
 {
-    return !import->provider && !import->optional &&
-           !(import->flags & SYMBOL_SYNTHETIC);
+    return !import->provider && !import->optional && !(import->flags & SYMBOL_SYNTHETIC);
 }
 
 // Returns how many of the names that it takes from outside the set no earlier archive takes.

@@ -31,7 +31,8 @@ static const char *next_stop(const char *text, char wanted, char separator)
     return text;
 }
 
-static bool match_wildcards(const char *start, const char *pattern, const char *text, char separator)
+static bool match_wildcards(const char *start, const char *pattern, const char *text,
+                            char separator)
 {
     Retry star = {0}, folders = {0};
     for (;;) {

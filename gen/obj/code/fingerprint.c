@@ -99,7 +99,7 @@ static Fingerprint take_default(Arena *arena, Layout *layout, const Label *label
         const Label *target = layout_label(layout, reference);
         buffer_printf(&names, "%s ", target->name && !target->is_local ? target->name : "");
         if (reference->offset - label->offset + PATCH_SIZE <= contents.size)
-            memset(contents.data + (reference->offset - label->offset), 0, PATCH_SIZE);
+            memset(buffer_text(&contents) + (reference->offset - label->offset), 0, PATCH_SIZE);
     }
     while (contents.size && strchr("\x90\xcc", contents.data[contents.size - 1]))
         contents.size--;
