@@ -62,17 +62,16 @@ static void check_siblings(const Checker *checker, const Dependence *dependence)
     const char *first = writer->node->name, *second = reader->node->name;
     if (is_right_merged && !is_right_split)
         report(checker, dependence, LEVEL_ERROR,
+               text_format(arena,
+                           "merged, the order is right; but %s does not depend on %s, so it "
+                           "may start first: put the two sources in one part",
+                           second, first));
+    else if (!is_right_merged && is_right_split)
+        report(checker, dependence, LEVEL_ERROR,
                text_format(
                    arena,
-                   "merged, the order is right; but %s does not depend on %s, so it "
-                   "may start first: put the two sources in one part",
-                   second, first));
-    else if (!is_right_merged && is_right_split)
-        report(
-            checker, dependence, LEVEL_ERROR,
-            text_format(arena,
-                        "that is the merged order, although the parts may start otherwise: list %s %s",
-                        writer->unit->label, writer->is_reversed ? "last" : "first"));
+                   "that is the merged order, although the parts may start otherwise: list %s %s",
+                   writer->unit->label, writer->is_reversed ? "last" : "first"));
     else if (!is_right_merged && writer->unit == dependence->holder)
         report(checker, dependence,
                node_depends_on(checker->graph, writer->node, reader->node) ? LEVEL_WARNING
@@ -133,7 +132,8 @@ static void check_priorities(const Checker *checker, const Initializer *early,
 void check_init_order(const Checker *checker)
 {
     // Only ELF's order at exit is known.
-    Sharing sharing = checker->rules->has_filters && vec_any(checker->graph->nodes, node, node_is_marked_part(node))
+    Sharing sharing = checker->rules->has_filters &&
+                              vec_any(checker->graph->nodes, node, node_is_marked_part(node))
                           ? startup_find_sharing(checker->arena, checker->graph)
                           : (Sharing){.startup = startup_analyse(checker->arena, checker->graph)};
     Startup startup = sharing.startup;

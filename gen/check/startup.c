@@ -188,7 +188,8 @@ static Initializers list_initializers(Arena *arena, const Graph *graph, bool fin
                                     0};
                 unsigned priority = priority_of(routine, finalizes);
                 if (priority && !vec_any(own, other, other.priority == priority))
-                    vec_push(arena, &all, (Initializer){node, unit, priority, i, is_reversed, finalizes});
+                    vec_push(arena, &all,
+                             (Initializer){node, unit, priority, i, is_reversed, finalizes});
             }
         }
     }

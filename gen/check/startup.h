@@ -13,7 +13,7 @@ typedef struct {
     unsigned priority;
     size_t position;  // of the unit in the node
     bool is_reversed; // the later in a link runs first
-    bool finalizes;  // it stands for the unit's finalisers of that priority
+    bool finalizes;   // it stands for the unit's finalisers of that priority
 } Initializer;
 
 typedef VEC(Initializer) Initializers;

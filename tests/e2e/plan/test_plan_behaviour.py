@@ -141,7 +141,7 @@ def test_the_rest_of_the_library_still_splits(project):
     ("fixed++", "seed", "automatic"),
     ("fixed ? fixed : 7", "++seed", "automatic"),
 ])
-def test_prebuilt_copies_of_a_cached_value_part_only_for_a_limit_and_are_named(project, value, use, boundary):
+def test_prebuilt_copies_of_a_cached_value_part_only_for_a_limit(project, value, use, boundary):
     for name in "ab":
         project.write({f"{name}.cpp": f"""
             extern long fixed;

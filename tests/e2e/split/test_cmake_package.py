@@ -65,8 +65,8 @@ class Sample(CmakeProject):
     def run_paths(self, folder):
         """That of the part which loads outside libraries, and the set of the others'."""
         files = sorted(it for it in (self / folder).glob("libx*") if not it.is_symlink())
-        found = [re.findall(r"path: \[(.*)\]", self.run("readelf", "-d", it).stdout) for it in files]
-        first, *others = ["".join(paths) for paths in found]
+        listed = [self.run("readelf", "-d", it).stdout for it in files]
+        first, *others = ["".join(re.findall(r"path: \[(.*)\]", it)) for it in listed]
         return first, set(others)
 
 

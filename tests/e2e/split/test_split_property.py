@@ -154,7 +154,9 @@ def compare(library, linker):
     assert library.output(merged, f"{split}/app") == expected
 
     expected = library.output("", "./host", f"{merged}/libx.so")
-    for path in f"{split}/libx.so", library.chance.choice(plan["parts"][1:] or plan["parts"])["file"]:
+    # The first part has only the user's run path, so it cannot find the others by itself.
+    others = [part["file"] for part in plan["parts"][1:]]
+    for path in [f"{split}/libx.so", *library.chance.sample(others, bool(others))]:
         assert library.output("", "./host", path) == expected
 
 
