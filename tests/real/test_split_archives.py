@@ -46,11 +46,12 @@ def link_both(project, archives, libraries, name):
 def dynamic_symbols(path):
     """The exports, and the imports that are left for a program to provide."""
     lines = run("nm", "-D", path).stdout.splitlines()
-    return sorted(line[17:] for line in lines if line[0] != " " or "@" not in line)
+    return sorted(line[17:] for line in lines if line[0] != " " or re.match(" +U [^@]+$", line))
 
 
 def unresolved(path):
-    return set(re.findall(r"undefined symbol: (\S+)", run("ldd", "-r", path, status=None).output))
+    listed = run("ldd", "-r", path, env={"LD_LIBRARY_PATH": str(path.parent)}, status=None).output
+    return set(re.findall(r"undefined symbol: (\S+)", listed))
 
 
 @pytest.mark.parametrize(
