@@ -40,7 +40,7 @@ def link_both(project, archives, libraries, name):
     project.run(*link_command(archives, libraries, f"merged/{name}"))
     command = link_command(archives, libraries, f"split/{name}")
     project.cleave("split", "--parts", 4, "--max-size", "30%", "--", *command)
-    assert len(list((project / "split").iterdir())) == 5
+    assert len(list((project / "split").glob("lib*"))) == 5
 
 
 def dynamic_symbols(path):
@@ -64,7 +64,7 @@ def test_the_umbrella_has_the_merged_links_symbols(project, name, archives):
     merged, split = project / "merged" / f"{name}.so", project / "split" / f"{name}.so"
     exports = dynamic_symbols(merged)
     assert dynamic_symbols(split) == exports and len(exports) > 100
-    for part in (project / "split").iterdir():
+    for part in (project / "split").glob("lib*"):
         assert unresolved(part) == unresolved(merged) or part == split
 
 

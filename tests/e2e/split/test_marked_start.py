@@ -94,3 +94,12 @@ def test_with_lto_a_part_starts_after_those_that_it_needs(project, part):
     seen = run_app(project)
     assert sorted(seen) == sorted("<ghij>\n")
     assert part == "base" or seen.index("j") < seen.index("g")
+
+
+@needs("clang")
+def test_instrumented_parts_keep_the_order(project):
+    """Clang gives the initialisers of these the earliest priorities."""
+    expected = write_library(project)
+    flags = {"CC": "clang", "CFLAGS": "--coverage -fsanitize=address"}
+    assert run_app(project, env=flags) == expected
+    assert len(list((project / "build").rglob("*top*.gcda"))) > 1
