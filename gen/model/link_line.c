@@ -47,8 +47,8 @@ typedef struct {
     FlagAction action;
     size_t field;
     ArgumentKind kind;
-    const char *values; // if set, the row is only for these
     bool is_written;
+    const char *values; // if set, the row is only for these
 } Option;
 
 // A word, out of any wrapping.
