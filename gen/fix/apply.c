@@ -24,10 +24,10 @@ void repairs_add(Repairs *repairs, Proposals proposals)
 {
     Patch *patch = &repairs->patch;
     EACH (proposal, proposals) {
-        PatchedFile *document = proposal.document;
-        Place place = {path_shorten(repairs->model->source_dir, document->path),
-                       document_line(patch, document, proposal.edit.offset)};
-        if (patch_edit(patch, document, proposal.edit) && proposal.action)
+        PatchedFile *patched = proposal.patched;
+        Place place = {path_shorten(repairs->model->source_dir, patched->path),
+                       patched_line(patch, patched, proposal.edit.offset)};
+        if (patch_edit(patch, patched, proposal.edit) && proposal.action)
             vec_push(patch->arena, &repairs->changes,
                      (EditNote){place, proposal.action, proposal.unlisted});
     }
@@ -128,8 +128,8 @@ Status repairs_check_syntax(void *context)
         const Source *source = definition ? definition->unit->source : NULL;
         bool is_new = false;
         EACH (proposal, repair.proposals)
-            if (source && source->compile->language <= LANGUAGE_CXX && proposal.document->edits)
-                is_new |= map_add(arena, &covered, proposal.document->path);
+            if (source && source->compile->language <= LANGUAGE_CXX && proposal.patched->edits)
+                is_new |= map_add(arena, &covered, proposal.patched->path);
         if (source && is_new && map_add(arena, &checked, source->path) &&
             !compiles(arena, repairs->model, source))
             return STATUS_FAILED;

@@ -40,18 +40,18 @@ PatchedFile *draft_open(Draft *draft, const char *path);
 
 // Each of these also includes the macro's header, if that is needed. `what` is a declaration's
 // name.
-bool draft_insert(Draft *draft, PatchedFile *document, size_t offset, const char *macro,
+bool draft_insert(Draft *draft, PatchedFile *patched, size_t offset, const char *macro,
                   const char *what);
-bool draft_insert_text(Draft *draft, PatchedFile *document, Edit edit, const char *macro,
+bool draft_insert_text(Draft *draft, PatchedFile *patched, Edit edit, const char *macro,
                        const char *what);
-bool draft_wrap(Draft *draft, PatchedFile *document, size_t start, size_t end, const char *macro,
+bool draft_wrap(Draft *draft, PatchedFile *patched, size_t start, size_t end, const char *macro,
                 const char *what);
 bool draft_replace(Draft *draft, const char *path, const Mark *mark, const char *macro,
                    const char *what);
 bool draft_remove(Draft *draft, const char *path, const Mark *mark, const char *what);
 
 // `action` is NULL for an edit that only completes another. Always returns true.
-bool draft_propose(Draft *draft, PatchedFile *document, Edit edit, const char *action);
+bool draft_propose(Draft *draft, PatchedFile *patched, Edit edit, const char *action);
 
 // Moves the proposals into the patch, unless one collides with an earlier repair.
 bool draft_commit(Draft *draft);
@@ -59,7 +59,7 @@ bool draft_commit(Draft *draft);
 // scope.c
 
 // Proposes an #include, unless `macro` is defined at `offset` already.
-bool scope_provide(Draft *draft, PatchedFile *document, size_t offset, const char *macro);
+bool scope_provide(Draft *draft, PatchedFile *patched, size_t offset, const char *macro);
 
 // Whether it is used as in `JSON_PUBLIC(int) parse(void);`
 bool scope_takes_arguments(Draft *draft, const char *macro);

@@ -20,10 +20,10 @@ static Mark written_mark(const File *file, const Explicit *found)
 
 static void search_file(Draft *draft, const File *file, Strings scopes, Instantiations *all)
 {
-    const PatchedFile *document = patch_open(&draft->repairs->patch, file->path);
-    if (!document)
+    const PatchedFile *patched = patch_open(&draft->repairs->patch, file->path);
+    if (!patched)
         return;
-    Explicits statements = explicit_scan(draft->arena, document->text, document->size, scopes);
+    Explicits statements = explicit_scan(draft->arena, patched->text, patched->size, scopes);
     EACH_REF (found, statements)
         if (explicit_has_name(found, scopes))
             vec_push(draft->arena, all,
@@ -72,9 +72,9 @@ static bool mark_one(Draft *draft, const Instantiation *found, const char *macro
     }
     if (found->mark.macro)
         return draft_replace(draft, found->path, &found->mark, macro, found->text.written);
-    PatchedFile *document = draft_open(draft, found->path);
-    return document &&
-           draft_insert(draft, document, found->text.macro_offset, macro, found->text.written);
+    PatchedFile *patched = draft_open(draft, found->path);
+    return patched &&
+           draft_insert(draft, patched, found->text.macro_offset, macro, found->text.written);
 }
 
 // An `extern template` may spell the same arguments another way, so one that has no counterpart

@@ -78,9 +78,9 @@ static bool suits_other_declarators(Draft *draft, const Declaration *declaration
     return true;
 }
 
-static size_t after_prefixes(const PatchedFile *document, const Declaration *declaration)
+static size_t after_prefixes(const PatchedFile *patched, const Declaration *declaration)
 {
-    Lexer lexer = {document->text, document->size, declaration->start, .mid_line = true};
+    Lexer lexer = {patched->text, patched->size, declaration->start, .mid_line = true};
     for (;;) {
         Token token = lexer_next_code(&lexer);
         Lexer ahead = lexer;
@@ -100,9 +100,9 @@ static size_t after_prefixes(const PatchedFile *document, const Declaration *dec
 }
 
 // Where a function's result type ends, if it is written wholly before the name; else 0.
-static size_t type_end(const PatchedFile *document, const Declaration *function, size_t start)
+static size_t type_end(const PatchedFile *patched, const Declaration *function, size_t start)
 {
-    Lexer lexer = {document->text, function->name_offset, start, .mid_line = true};
+    Lexer lexer = {patched->text, function->name_offset, start, .mid_line = true};
     size_t end = 0;
     for (Token token; (token = lexer_next(&lexer)).kind; end = token_end(token))
         if (token.in_directive || token_is_sign(token, "(,") || token_is(token, "extern"))
@@ -147,11 +147,11 @@ bool marking_has_room(Draft *draft, const Declaration *declaration)
 {
     if (!declaration->is_generated)
         return true;
-    const PatchedFile *document = patch_open(&draft->repairs->patch, declaration->file);
-    if (!document || declaration->kind == DECLARED_CLASS)
+    const PatchedFile *patched = patch_open(&draft->repairs->patch, declaration->file);
+    if (!patched || declaration->kind == DECLARED_CLASS)
         return false;
     const Survey *survey = draft->index->survey;
-    Lexer lexer = {document->text, document->size, .at = declaration->start};
+    Lexer lexer = {patched->text, patched->size, .at = declaration->start};
     const char *macro = token_copy(draft->arena, lexer_next(&lexer));
     if (!map_get(&survey->defined, macro) || expansion_has(survey, macro, 0, writes_more))
         return false;
@@ -191,9 +191,9 @@ static Extern extern_in(Draft *draft, const char *macro)
     return EXTERN_NONE;
 }
 
-static Token written_extern(const PatchedFile *document, const Declaration *declaration)
+static Token written_extern(const PatchedFile *patched, const Declaration *declaration)
 {
-    Lexer lexer = {document->text, declaration->name_offset, after_prefixes(document, declaration),
+    Lexer lexer = {patched->text, declaration->name_offset, after_prefixes(patched, declaration),
                    .mid_line = true};
     Token token = lexer_next_code(&lexer);
     while (token.kind && !token_is(token, "extern"))
@@ -202,10 +202,10 @@ static Token written_extern(const PatchedFile *document, const Declaration *decl
 }
 
 // Whether `extern` would be an error there, or would change what is declared.
-static bool bars_extern(const PatchedFile *document, const Declaration *declaration, Extern kind)
+static bool bars_extern(const PatchedFile *patched, const Declaration *declaration, Extern kind)
 {
-    size_t start = after_prefixes(document, declaration);
-    Lexer prefixes = {document->text, start, declaration->start, .mid_line = true};
+    size_t start = after_prefixes(patched, declaration);
+    Lexer prefixes = {patched->text, start, declaration->start, .mid_line = true};
     for (Token token; (token = lexer_next_code(&prefixes)).kind;)
         if (token_is(token, "friend") || token_is(token, "template") ||
             (token_is(token, "extern") && kind == EXTERN_PLAIN))
@@ -213,29 +213,29 @@ static bool bars_extern(const PatchedFile *document, const Declaration *declarat
     bool is_cxx = declaration->symbols.count && cxx_name_mangling(declaration->symbols.items[0]);
     return declaration->is_member || (kind == EXTERN_LINKAGE && is_cxx) ||
            (declaration->kind == DECLARED_VARIABLE && !declaration->mark.macro &&
-            !written_extern(document, declaration).kind);
+            !written_extern(patched, declaration).kind);
 }
 
-static size_t with_blanks(const PatchedFile *document, Token token)
+static size_t with_blanks(const PatchedFile *patched, Token token)
 {
-    return token.length + strspn(document->text + token_end(token), " \t");
+    return token.length + strspn(patched->text + token_end(token), " \t");
 }
 
 // Leaves one `extern`, whether it is in the old macro, the new one or the declaration.
-static bool replace_macro(Draft *draft, PatchedFile *document, const Declaration *declaration,
+static bool replace_macro(Draft *draft, PatchedFile *patched, const Declaration *declaration,
                           const char *macro)
 {
     const Mark *mark = &declaration->mark;
-    Token written = written_extern(document, declaration);
+    Token written = written_extern(patched, declaration);
     Extern old = extern_in(draft, mark->macro), new = extern_in(draft, macro);
     if (old != new && (old == EXTERN_LINKAGE || new == EXTERN_LINKAGE))
         return draft_refuse(draft, "only one of %s and %s holds `extern \"C\"`", mark->macro,
                             macro);
     if (new &&written.kind)
-        draft_propose(draft, document, (Edit){written.offset, with_blanks(document, written), ""},
+        draft_propose(draft, patched, (Edit){written.offset, with_blanks(patched, written), ""},
                       NULL);
     if (old && !new && declaration->kind == DECLARED_VARIABLE)
-        draft_propose(draft, document, (Edit){mark->offset + mark->length, 0, " extern"}, NULL);
+        draft_propose(draft, patched, (Edit){mark->offset + mark->length, 0, " extern"}, NULL);
     return draft_replace(draft, declaration->file, mark, macro, declaration->name);
 }
 
@@ -245,28 +245,28 @@ bool marking_declaration(Draft *draft, const Declaration *declaration)
     if (!macro || !suits_other_declarators(draft, declaration, macro) ||
         (!declaration->mark.macro && !is_plain(draft, declaration)))
         return false;
-    PatchedFile *document = draft_open(draft, declaration->file);
-    if (!document)
+    PatchedFile *patched = draft_open(draft, declaration->file);
+    if (!patched)
         return false;
     Extern kind = extern_in(draft, macro);
-    if (kind && bars_extern(document, declaration, kind))
+    if (kind && bars_extern(patched, declaration, kind))
         return draft_refuse(draft, "%s holds `extern`, which %s cannot take", macro,
                             declaration->name);
     if (declaration->mark.macro)
-        return replace_macro(draft, document, declaration, macro);
-    Token written = written_extern(document, declaration);
+        return replace_macro(draft, patched, declaration, macro);
+    Token written = written_extern(patched, declaration);
     if (kind && written.kind && !scope_takes_arguments(draft, macro))
-        return draft_insert_text(draft, document, (Edit){written.offset, written.length, macro},
+        return draft_insert_text(draft, patched, (Edit){written.offset, written.length, macro},
                                  macro, declaration->name);
-    size_t start = after_prefixes(document, declaration);
+    size_t start = after_prefixes(patched, declaration);
     // `extern` is no part of the type: extern LZMA_API(int) f(void).
     size_t type =
-        written.kind && written.offset == start ? start + with_blanks(document, written) : start;
-    size_t end = scope_takes_arguments(draft, macro) ? type_end(document, declaration, type) : 0;
+        written.kind && written.offset == start ? start + with_blanks(patched, written) : start;
+    size_t end = scope_takes_arguments(draft, macro) ? type_end(patched, declaration, type) : 0;
     if (end && kind && type > start)
-        draft_propose(draft, document, (Edit){start, type - start, ""}, NULL);
-    return end ? draft_wrap(draft, document, type, end, macro, declaration->name)
-               : draft_insert(draft, document, start, macro, declaration->name);
+        draft_propose(draft, patched, (Edit){start, type - start, ""}, NULL);
+    return end ? draft_wrap(draft, patched, type, end, macro, declaration->name)
+               : draft_insert(draft, patched, start, macro, declaration->name);
 }
 
 static bool suits_members(const Draft *draft, const Declaration *type, const char *macro)
@@ -294,28 +294,27 @@ static const char *class_macro(Draft *draft, const Declaration *type)
 //
 //     struct API Half;
 //     struct alignas(2) Half {
-static bool declare_ahead(Draft *draft, PatchedFile *document, const Declaration *type, Token key,
+static bool declare_ahead(Draft *draft, PatchedFile *patched, const Declaration *type, Token key,
                           const char *macro)
 {
-    const char *text = document->text;
+    const char *text = patched->text;
     size_t line = key.offset;
     while (line && strchr(" \t", text[line - 1]))
         line--;
     if (key.offset != type->start || (line && text[line - 1] != '\n'))
         return false;
-    Token name = lexer_next(&(Lexer){text, document->size, .at = type->name_offset});
+    Token name = lexer_next(&(Lexer){text, patched->size, .at = type->name_offset});
     const char *words =
         text_format(draft->arena, " %s %s;%s%.*s", macro, token_copy(draft->arena, name),
-                    document_newline(document, line), (int)(token_end(key) - line), text + line);
-    return draft_insert_text(draft, document, (Edit){token_end(key), 0, words}, macro, type->name);
+                    patched_newline(patched, line), (int)(token_end(key) - line), text + line);
+    return draft_insert_text(draft, patched, (Edit){token_end(key), 0, words}, macro, type->name);
 }
 
 // Just before the class's name and its qualifiers.
-static bool insert_on_class(Draft *draft, PatchedFile *document, const Declaration *type,
+static bool insert_on_class(Draft *draft, PatchedFile *patched, const Declaration *type,
                             const char *macro)
 {
-    Lexer lexer = {document->text, document->size, after_prefixes(document, type),
-                   .mid_line = true};
+    Lexer lexer = {patched->text, patched->size, after_prefixes(patched, type), .mid_line = true};
     Token key = lexer_next_code(&lexer), previous = key;
     size_t offset = type->name_offset;
     bool has_standard_attribute = false;
@@ -333,8 +332,8 @@ static bool insert_on_class(Draft *draft, PatchedFile *document, const Declarati
     if (key.offset >= type->name_offset)
         return draft_refuse(draft, "%s has no name to put a macro before", type->name);
     if (!has_standard_attribute || !text_equal(draft->graph->model->platform.compiler, "gcc"))
-        return draft_insert(draft, document, offset, macro, type->name);
-    return (offset == type->name_offset && declare_ahead(draft, document, type, key, macro)) ||
+        return draft_insert(draft, patched, offset, macro, type->name);
+    return (offset == type->name_offset && declare_ahead(draft, patched, type, key, macro)) ||
            draft_refuse(draft, "GCC takes no export macro beside the standard attribute of %s",
                         type->name);
 }
@@ -353,6 +352,6 @@ bool marking_class(Draft *draft, const Declaration *type)
             return false;
     if (type->mark.macro)
         return draft_replace(draft, type->file, &type->mark, macro, type->name);
-    PatchedFile *document = is_plain(draft, type) ? draft_open(draft, type->file) : NULL;
-    return document && insert_on_class(draft, document, type, macro);
+    PatchedFile *patched = is_plain(draft, type) ? draft_open(draft, type->file) : NULL;
+    return patched && insert_on_class(draft, patched, type, macro);
 }

@@ -87,9 +87,9 @@ void merge_sweep_macros(Draft draft)
 static void rename_at(Draft *draft, const File *file, size_t offset, const char *old,
                       const char *new)
 {
-    PatchedFile *document = draft_open(draft, file->path);
-    if (document)
-        draft_propose(draft, document, (Edit){offset, strlen(old), new},
+    PatchedFile *patched = draft_open(draft, file->path);
+    if (patched)
+        draft_propose(draft, patched, (Edit){offset, strlen(old), new},
                       text_format(draft->arena, "replace %s with %s", old, new));
 }
 

@@ -7,17 +7,17 @@
 
 PatchedFile *patch_open(Patch *patch, const char *path)
 {
-    PatchedFile *document = map_get(&patch->by_path, path);
-    if (document)
-        return document;
-    document = NEW(patch->arena, PatchedFile);
-    *document = (PatchedFile){.path = path};
-    document->text = file_read(patch->arena, path, &document->size, NULL);
-    if (!document->text)
+    PatchedFile *patched = map_get(&patch->by_path, path);
+    if (patched)
+        return patched;
+    patched = NEW(patch->arena, PatchedFile);
+    *patched = (PatchedFile){.path = path};
+    patched->text = file_read(patch->arena, path, &patched->size, NULL);
+    if (!patched->text)
         return NULL;
-    map_put(patch->arena, &patch->by_path, path, document);
-    vec_push(patch->arena, &patch->documents, document);
-    return document;
+    map_put(patch->arena, &patch->by_path, path, patched);
+    vec_push(patch->arena, &patch->files, patched);
+    return patched;
 }
 
 static bool adds_line(Edit edit)
@@ -30,45 +30,45 @@ static bool is_same(Edit a, Edit b)
     return a.offset == b.offset && a.length == b.length && text_equal(a.text, b.text);
 }
 
-Edits document_edits_at(const PatchedFile *document, size_t offset)
+Edits patched_edits_at(const PatchedFile *patched, size_t offset)
 {
-    return document->edits && document->edits[offset] ? *document->edits[offset] : (Edits){0};
+    return patched->edits && patched->edits[offset] ? *patched->edits[offset] : (Edits){0};
 }
 
-unsigned document_line(Patch *patch, PatchedFile *document, size_t offset)
+unsigned patched_line(Patch *patch, PatchedFile *patched, size_t offset)
 {
-    if (!document->lines) {
-        document->lines = NEW_ARRAY(patch->arena, unsigned, document->size + 1);
-        for (size_t i = 0; i < document->size; i++)
-            document->lines[i + 1] = document->lines[i] + (document->text[i] == '\n');
+    if (!patched->lines) {
+        patched->lines = NEW_ARRAY(patch->arena, unsigned, patched->size + 1);
+        for (size_t i = 0; i < patched->size; i++)
+            patched->lines[i + 1] = patched->lines[i] + (patched->text[i] == '\n');
     }
-    return document->lines[offset] + 1;
+    return patched->lines[offset] + 1;
 }
 
-const char *document_newline(const PatchedFile *document, size_t offset)
+const char *patched_newline(const PatchedFile *patched, size_t offset)
 {
-    const char *end = strchr(document->text + offset, '\n');
+    const char *end = strchr(patched->text + offset, '\n');
     if (!end)
-        end = strchr(document->text, '\n');
-    return end && end > document->text && end[-1] == '\r' ? "\r\n" : "\n";
+        end = strchr(patched->text, '\n');
+    return end && end > patched->text && end[-1] == '\r' ? "\r\n" : "\n";
 }
 
-bool patch_conflicts(const PatchedFile *document, Edit edit)
+bool patch_conflicts(const PatchedFile *patched, Edit edit)
 {
-    Edits others = document_edits_at(document, edit.offset);
+    Edits others = patched_edits_at(patched, edit.offset);
     EACH (other, others)
         if (!adds_line(edit) && !adds_line(other) && !is_same(edit, other))
             return true;
     return false;
 }
 
-bool patch_edit(Patch *patch, PatchedFile *document, Edit edit)
+bool patch_edit(Patch *patch, PatchedFile *patched, Edit edit)
 {
-    if (!document->edits)
-        document->edits = NEW_ARRAY(patch->arena, Edits *, document->size + 1);
-    if (!document->edits[edit.offset])
-        document->edits[edit.offset] = NEW(patch->arena, Edits);
-    Edits *edits = document->edits[edit.offset];
+    if (!patched->edits)
+        patched->edits = NEW_ARRAY(patch->arena, Edits *, patched->size + 1);
+    if (!patched->edits[edit.offset])
+        patched->edits[edit.offset] = NEW(patch->arena, Edits);
+    Edits *edits = patched->edits[edit.offset];
     EACH (other, *edits)
         if (is_same(edit, other))
             return false;
@@ -78,16 +78,16 @@ bool patch_edit(Patch *patch, PatchedFile *document, Edit edit)
 
 void patch_clear(Patch *patch)
 {
-    EACH (document, patch->documents)
-        document->edits = NULL;
+    EACH (patched, patch->files)
+        patched->edits = NULL;
 }
 
-static Buffer edited_text(const Patch *patch, const PatchedFile *document)
+static Buffer edited_text(const Patch *patch, const PatchedFile *patched)
 {
     Buffer text = {.arena = patch->arena};
-    buffer_reserve(&text, document->size);
-    for (size_t at = 0; at <= document->size;) {
-        Edits edits = document_edits_at(document, at);
+    buffer_reserve(&text, patched->size);
+    for (size_t at = 0; at <= patched->size;) {
+        Edits edits = patched_edits_at(patched, at);
         Edit change = {.text = ""};
         EACH (edit, edits)
             if (adds_line(edit))
@@ -95,7 +95,7 @@ static Buffer edited_text(const Patch *patch, const PatchedFile *document)
             else
                 change = edit;
         buffer_add(&text, change.text);
-        buffer_add_bytes(&text, document->text + at, !change.length && at < document->size);
+        buffer_add_bytes(&text, patched->text + at, !change.length && at < patched->size);
         at += change.length ? change.length : 1;
     }
     return text;
@@ -112,18 +112,17 @@ static bool holds(const Patch *patch, const char *path, const char *text, size_t
 static bool replace_all(const Patch *patch, bool is_undo, Diags *diags)
 {
     Batch batch = {.arena = patch->arena, .diags = diags, .durable = true};
-    EACH (document, patch->documents) {
-        if (!document->edits)
+    EACH (patched, patch->files) {
+        if (!patched->edits)
             continue;
-        Buffer edited = edited_text(patch, document);
-        Buffer original = {.data = (char *)document->text, .size = document->size};
+        Buffer edited = edited_text(patch, patched);
+        Buffer original = {.data = (char *)patched->text, .size = patched->size};
         Buffer from = is_undo ? edited : original, to = is_undo ? original : edited;
-        if (!holds(patch, document->path, from.data, from.size)) {
+        if (!holds(patch, patched->path, from.data, from.size)) {
             batch_abandon(&batch);
-            return diag_error(diags, IN_FILE(document->path),
-                              "changed while it was being repaired");
+            return diag_error(diags, IN_FILE(patched->path), "changed while it was being repaired");
         }
-        batch_add(&batch, document->path, to.data, to.size);
+        batch_add(&batch, patched->path, to.data, to.size);
     }
     return batch_commit(&batch);
 }
@@ -156,9 +155,9 @@ bool patch_print(Buffer *out, const Patch *patch, const char *root, Diags *diags
 {
     Arena *arena = patch->arena;
     Strings paths = {0};
-    EACH (document, patch->documents)
-        if (document->edits)
-            vec_push(arena, &paths, document->path);
+    EACH (patched, patch->files)
+        if (patched->edits)
+            vec_push(arena, &paths, patched->path);
     strings_sort_unique(&paths);
     const char *folder = scratch_folder_make(arena, NULL, diags);
     if (!folder)

@@ -24,7 +24,7 @@ typedef struct {
 // Start with `Patch patch = {.arena = arena};`
 typedef struct {
     Arena *arena;
-    VEC(PatchedFile *) documents;
+    VEC(PatchedFile *) files;
     Map by_path;
 } Patch;
 
@@ -32,21 +32,21 @@ typedef struct {
 PatchedFile *patch_open(Patch *patch, const char *path);
 
 // Returns whether the edit is new. One that adds a line goes before others at its offset.
-bool patch_edit(Patch *patch, PatchedFile *document, Edit edit);
+bool patch_edit(Patch *patch, PatchedFile *patched, Edit edit);
 
 // Drops every edit.
 void patch_clear(Patch *patch);
 
 // Whether another edit, other than an added line, claims some of the same bytes.
-bool patch_conflicts(const PatchedFile *document, Edit edit);
+bool patch_conflicts(const PatchedFile *patched, Edit edit);
 
-Edits document_edits_at(const PatchedFile *document, size_t offset);
+Edits patched_edits_at(const PatchedFile *patched, size_t offset);
 
 // In the text as it was read, from 1.
-unsigned document_line(Patch *patch, PatchedFile *document, size_t offset);
+unsigned patched_line(Patch *patch, PatchedFile *patched, size_t offset);
 
 // How lines end around `offset`.
-const char *document_newline(const PatchedFile *document, size_t offset);
+const char *patched_newline(const PatchedFile *patched, size_t offset);
 
 // Each replaces all the files or none. Writing fails if a file has changed since it was read.
 bool patch_write(const Patch *patch, Diags *diags);

@@ -64,9 +64,9 @@ static bool attempt(Draft *draft, bool (*mark)(Draft *, const Declaration *),
 // Whether an earlier repair has put a macro on the class.
 static bool is_being_marked(const Draft *draft, const Declaration *type)
 {
-    const PatchedFile *document = type ? map_get(&draft->repairs->patch.by_path, type->file) : NULL;
-    for (size_t at = document ? type->name_offset : 0; document && at > type->start; at--)
-        if (document_edits_at(document, at).count)
+    const PatchedFile *patched = type ? map_get(&draft->repairs->patch.by_path, type->file) : NULL;
+    for (size_t at = patched ? type->name_offset : 0; patched && at > type->start; at--)
+        if (patched_edits_at(patched, at).count)
             return true;
     return false;
 }

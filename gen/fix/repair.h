@@ -12,7 +12,7 @@ typedef enum {
 } Outcome;
 
 typedef struct {
-    PatchedFile *document;
+    PatchedFile *patched;
     Edit edit;
     const char *action;   // NULL if it only completes another
     const char *unlisted; // a header that is not public, and that the edit includes in one that is

@@ -44,13 +44,13 @@ static bool is_defined_at(Draft *draft, const File *file, size_t offset, const c
 
 // The start of the first line from `from` on that is outside any comment and no later than `next`.
 // With `after_gap`, the last such line that follows an empty one. SIZE_MAX if there is none.
-static size_t line_before(const PatchedFile *document, size_t from, Token next, bool after_gap)
+static size_t line_before(const PatchedFile *patched, size_t from, Token next, bool after_gap)
 {
-    const char *text = document->text;
+    const char *text = patched->text;
     size_t found = SIZE_MAX;
     for (size_t at = from + 1; at <= next.offset; at++) {
         if (text[at - 1] != '\n' ||
-            lexer_next(&(Lexer){text, document->size, .at = at}).offset != next.offset)
+            lexer_next(&(Lexer){text, patched->size, .at = at}).offset != next.offset)
             continue;
         if (!after_gap)
             return at;
@@ -62,12 +62,12 @@ static size_t line_before(const PatchedFile *document, size_t from, Token next, 
 }
 
 // The #define of an include guard: its condition tests it, and lasts to the end of the code.
-static const Define *find_guard(const PatchedFile *document, const File *file)
+static const Define *find_guard(const PatchedFile *patched, const File *file)
 {
     EACH_REF (define, file->directives.defines) {
         const Condition *test = define->condition;
         if (test && !test->previous && strings_contain(test->words, define->name) &&
-            !lexer_next_code(&(Lexer){document->text, document->size, .at = test->end}).kind)
+            !lexer_next_code(&(Lexer){patched->text, patched->size, .at = test->end}).kind)
             return define;
     }
     return NULL;
@@ -75,11 +75,11 @@ static const Define *find_guard(const PatchedFile *document, const File *file)
 
 // After the last of the opening includes that no condition governs; failing that, after the include
 // guard; failing that, after the opening comment.
-static size_t include_spot(const PatchedFile *document, const File *file)
+static size_t include_spot(const PatchedFile *patched, const File *file)
 {
-    Lexer top = {document->text, document->size, .at = 0}, lexer = top;
+    Lexer top = {patched->text, patched->size, .at = 0}, lexer = top;
     size_t code = lexer_next_code(&lexer).offset, after = file->directives.once_end;
-    const Define *guard = find_guard(document, file);
+    const Define *guard = find_guard(patched, file);
     if (guard && guard->end > after)
         after = guard->end;
     after = after < code ? after : 0;
@@ -88,8 +88,8 @@ static size_t include_spot(const PatchedFile *document, const File *file)
             (!include.condition || (guard && include.condition == guard->condition)))
             after = include.end;
     top.at = after;
-    size_t spot = line_before(document, after ? after - 1 : 0, lexer_next(&top), !after);
-    return spot == SIZE_MAX ? lexer_bom_size(document->text, document->size) : spot;
+    size_t spot = line_before(patched, after ? after - 1 : 0, lexer_next(&top), !after);
+    return spot == SIZE_MAX ? lexer_bom_size(patched->text, patched->size) : spot;
 }
 
 bool scope_takes_arguments(Draft *draft, const char *macro)
@@ -140,11 +140,11 @@ static const char *declared_include(Draft *draft, const File *from, const char *
     return text_format(draft->arena, "\"%s\"", api->header);
 }
 
-bool scope_provide(Draft *draft, PatchedFile *document, size_t offset, const char *macro)
+bool scope_provide(Draft *draft, PatchedFile *patched, size_t offset, const char *macro)
 {
     Survey *survey = draft->index->survey;
     const Dialect *dialect = &survey->dialects[draft->source->compile->index];
-    const File *file = survey_read(survey, dialect, document->path);
+    const File *file = survey_read(survey, dialect, patched->path);
     if (!strings_contain(survey->macros, macro) || dialect_defines(dialect, macro) ||
         is_defined_at(draft, file, offset, macro))
         return true;
@@ -154,16 +154,16 @@ bool scope_provide(Draft *draft, PatchedFile *document, size_t offset, const cha
         name = spell_include(draft, file, header);
     if (!name)
         return draft_refuse(draft, "no header that %s can include defines %s",
-                            draft_short_path(draft, document->path), macro);
+                            draft_short_path(draft, patched->path), macro);
     // cleave installs the headers that it generates.
     bool is_unlisted = header && !header_macro_owner(survey->model, macro).api.header &&
-                       draft_header_owner(draft, document->path) &&
+                       draft_header_owner(draft, patched->path) &&
                        !draft_header_owner(draft, header->path);
-    size_t spot = include_spot(document, file);
+    size_t spot = include_spot(patched, file);
     const char *line =
-        text_format(draft->arena, "#include %s%s", name, document_newline(document, spot));
+        text_format(draft->arena, "#include %s%s", name, patched_newline(patched, spot));
     vec_push(draft->arena, &draft->proposals,
-             (Proposal){document,
+             (Proposal){patched,
                         {spot, 0, line},
                         text_concat(draft->arena, "include ", name),
                         is_unlisted ? draft_short_path(draft, header->path) : NULL});
