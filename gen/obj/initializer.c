@@ -4,10 +4,10 @@
 //                                          -> std::ios_base::Init::Init, __cxa_atexit boilerplate
 //                                          -> Registry::add                              real
 //
-// We walk through that glue, and the initialiser is real if it reaches anything but boilerplate.
-// Filling in the file's own variables does not count: nothing else can tell that it was left out.
-// That includes the standard library's types, so its inline code is glue too, and a call into the
-// runtime counts only if it may have an effect on the process.
+// We walk through those wrappers, and the initialiser is real if it reaches anything but
+// boilerplate. Filling in the file's own variables does not count: nothing else can tell that it
+// was left out. That includes the standard library's types, so its inline code is a wrapper too,
+// and a call into the runtime counts only if it may have an effect on the process.
 #include "obj/layout.h"
 
 #include "base/glob.h"

@@ -16,7 +16,7 @@ typedef struct {
 } Collector;
 
 // The functions into which a compiler gathers a file's dynamic initialisation.
-static bool is_glue(const char *name)
+static bool is_file_initializer(const char *name)
 {
     return glob_match_any(STRINGS("_GLOBAL__sub_I*", "_GLOBAL__I_*", "__cxx_global_var_init*",
                                   "_Z*__static_initialization_and_destruction_*"),
@@ -126,15 +126,15 @@ static void describe(Collector *collector, size_t index)
     Layout *layout = collector->layout;
     const Label *function = collector->queue.items[index];
     CodeTrace trace = trace_function(&scratch, layout, function);
-    bool in_glue = is_glue(function->name);
+    bool initializes_file = is_file_initializer(function->name);
     Map touched = {0}, listed = {0};
     Routine routine = layout->reading->object->behaviour.routines.items[index];
     EACH_REF (touch, trace.touches) {
         const Label *label = touch->label;
-        // Glue branches over its whole body, and over what a guard protects.
+        // A file's initialiser branches over its whole body, and over what a guard protects.
         Effect effect = {label->name, EFFECT_CONSTRUCT, label->is_local,
-                         touch->is_certain || in_glue, touch->is_tested};
-        bool constructs = in_glue && label->section && touch->kind <= TOUCH_PASS &&
+                         touch->is_certain || initializes_file, touch->is_tested};
+        bool constructs = initializes_file && label->section && touch->kind <= TOUCH_PASS &&
                           map_add(&scratch, &touched, label->name) && is_variable(layout, label) &&
                           is_construction(&scratch, trace, touch);
         if ((constructs || classify(collector, &scratch, touch, &effect.kind)) &&

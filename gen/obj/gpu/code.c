@@ -30,9 +30,7 @@ static const char *address_key(Arena *arena, uint64_t address)
 
 size_t gpu_count_namesakes(Arena *arena, Map *seen, const char *name)
 {
-    size_t **count = (size_t **)map_slot(arena, seen, name);
-    *count = *count ? *count : NEW(arena, size_t);
-    return (**count)++;
+    return (*MAP_VALUE(arena, seen, name, size_t))++;
 }
 
 const char *gpu_name_apart(Arena *arena, const char *name, size_t namesakes)
