@@ -84,9 +84,10 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
     version_map_write(&text, &umbrella->interface, made);
     ElfInterface own = {.machine = umbrella->interface.machine,
                         .encoding = umbrella->interface.encoding};
+    // The linker defines its own names if they are asked for.
     EACH (symbol, umbrella->interface.symbols)
-        if (!strings_contain(made, symbol.name))
-            vec_push(arena, &own.symbols, symbol);
+        vec_push(arena, &own.symbols,
+                 strings_contain(made, symbol.name) ? placeholder_optional(symbol.name) : symbol);
     placeholders_write(&bytes, &own);
 
     *words = (UmbrellaWords){.first = umbrella_needing(arena, umbrella->parts, true)};

@@ -64,6 +64,18 @@ def test_outside_libraries_are_looked_for_in_the_same_places(project, linker):
         assert (project.run("./app").stdout, loaded(project)) == merged
 
 
+@each_linker
+def test_the_linkers_names_that_an_outside_library_has_are_exported_as_before(project, linker):
+    link = [*build(project), f"-fuse-ld={linker}", *LIBRARIES]
+    project.run("cc", "-shared", "-fuse-ld=gold", '-DWHO=""', "-DNAME=two", "-fPIC", "dep.c",
+                "-odeps/libtwo.so")
+    listing = "nm", "-Dj", "--defined-only", "lib/libx.so"
+    project.run(*link)
+    merged = project.run(*listing).stdout
+    project.cleave("split", "--plan", "plan.lua", "--", *link)
+    assert project.run(*listing).stdout == merged and (linker != "bfd" or "_end" in merged)
+
+
 def test_a_run_path_finds_the_parts_of_an_umbrella_that_is_linked_from_elsewhere(project):
     paths = f"-Wl,-rpath,{project / 'deps'}:{project / 'lib'}"
     project.cleave("split", "--plan", "plan.lua", "--", *build(project), *LIBRARIES, paths)
