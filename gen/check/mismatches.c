@@ -1,4 +1,5 @@
 // Names that an ELF linker finds, and then refuses.
+#include "base/path.h"
 #include "check/checker.h"
 
 static bool has_version(const Definition *definition, const char *version)
@@ -33,10 +34,38 @@ static const char *describe_mismatch(Arena *arena, const Definition *provider, U
                    : NULL;
 }
 
+// Whether an outside library, libz.so.1.2.13, has the soname of an image of the project, libz.so.1.
+static bool is_namesake(const Node *outside, const Image *image)
+{
+    const char *file = image->target->umbrella ? image->target->umbrella : image->file;
+    const char *rest =
+        image->kind == KIND_SHARED ? text_after(outside->name, path_base(file)) : NULL;
+    return rest && (!*rest || (*rest == '.' && !text_ends(file, ".so")));
+}
+
+// Why the link cannot use the library at all, likewise.
+static const char *describe_refusal(Arena *arena, const Node *node, const Node *library)
+{
+    if (node_is_shared(library) && node_is_program(node) &&
+        (strings_contain(node->image->link_command, "-static") ||
+         strings_contain(node->image->link_command, "-static-pie")))
+        return text_format(arena, "from %s, but a static program can have no shared library",
+                           library->name);
+    if (library->image || library->is_toolchain)
+        return NULL;
+    EACH (link, node->image->links)
+        if (is_namesake(library, link.image))
+            return text_format(arena, "from %s, but %s has the same soname and takes its place",
+                               library->path, link.image->target->name);
+    return NULL;
+}
+
 static void check_import(const Checker *checker, const Import *import)
 {
+    const char *refusal = describe_refusal(checker->arena, import->node, import->provider->node);
     EACH (use, import->uses) {
-        const char *mismatch = describe_mismatch(checker->arena, import->provider, use);
+        const char *mismatch =
+            refusal ? refusal : describe_mismatch(checker->arena, import->provider, use);
         if (!mismatch)
             continue;
         Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL,
@@ -44,7 +73,9 @@ static void check_import(const Checker *checker, const Import *import)
         finding_add_user(checker->findings, finding, import->node->name, use.unit->label);
         finding->message = text_format(checker->arena, "%s uses %s %s", import->node->name,
                                        finding->name, mismatch);
-        finding->help = "declare it as its library's header does";
+        finding->help = refusal && import->provider->node->image ? "link a static build of it"
+                        : refusal ? "give the project's library another file name"
+                                  : "declare it as its library's header does";
     }
 }
 

@@ -159,3 +159,28 @@ def test_unused_is_noted_only_on_request(project):
         ("unused-export", "idle", "base"),
         ("unused-dependency", "", "spare"),
     ]
+
+
+def test_a_static_program_with_a_shared_library(project):
+    lay_out(project, """
+        library "a" { sources = "a.c", kind = "shared" }
+        executable "app" { sources = "app.c", deps = "a", link_flags = "-static" }
+    """, {"a.c": "@API int f(void) { return 0; }", "app.c": "int f(); int main() { return f(); }"})
+    assert "static program" in Report(project).only("unresolved-symbol", "f", "app")["message"]
+    project.edit("cleave.lua", '"shared"', '"static"')
+    assert_clean(project)
+
+
+def test_a_library_that_takes_the_soname_of_an_outside_one(project):
+    lay_out(project, """
+        library "zed" { sources = "z.c", soversion = 1 }
+        executable "app" { sources = "app.c", deps = "zed", links = "./libzed.so.1.2" }
+    """, {
+        "z.c": "@API int f(void) { return 0; }",
+        "g.c": "int g(void) { return 0; }",
+        "app.c": "int f(), g(); int main() { return f() + g(); }",
+    })
+    project.run("cc", "-shared", "g.c", "-Wl,-soname,libzed.so.1", "-o", "libzed.so.1.2")
+    assert "same soname" in Report(project).only("unresolved-symbol", "g", "app")["message"]
+    project.edit("cleave.lua", "soversion = 1", "soversion = 2")
+    assert_clean(project)
