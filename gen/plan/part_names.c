@@ -174,9 +174,11 @@ static void offer_words(Namer *namer, const char **archives)
     }
 }
 
+// A marked part is a library that others may name. An automatic one's file has the library's name.
 static const char *full_name(const Namer *namer, const char *word)
 {
-    const char *library = namer->request->library;
+    const char *library =
+        namer->request->boundary == BOUNDARY_MARKED ? namer->request->library : NULL;
     return library ? text_format(namer->arena, "%s_%s", library, word) : word;
 }
 
