@@ -1,7 +1,7 @@
 // Dividing a large library takes longer than linking one of its parts, and after an edit that
 // keeps each object's shape it would come out the same. So each PartLink is kept in a file
-// beside the library, and after such an edit it is just run again. That gives the bytes that the long
-// way would. Losing the file costs only time.
+// beside the library, and after such an edit it is just run again. That gives the bytes that the
+// long way would. Losing the file costs only time.
 #pragma once
 
 #include "split/elf/library.h"
