@@ -2,7 +2,6 @@
 // The checker asks the driver about the same line without the project's own files.
 #include "manifest/link.h"
 
-#include "base/glob.h"
 #include "base/path.h"
 #include "graph/driver.h"
 #include "manifest/internals.h"
@@ -156,11 +155,10 @@ static void add_gpu_runtimes(const LinkWords *line, const Image *image, const Ob
 
 // The linker refuses undefined symbols too, as a second check, unless some are expected. Clang
 // leaves a sanitizer's runtime for the executable to bring.
-static bool may_leave_undefined(const Spec *spec, const Image *image, Strings user_flags)
+static bool may_leave_undefined(const Spec *spec, const Image *image, const LinkPolicy *user)
 {
-    EACH (flag, user_flags)
-        if (text_starts(flag, "-fsanitize"))
-            return true;
+    if (user->sanitizes)
+        return true;
     EACH (suppression, spec->model->suppressions)
         if (strings_contain(
                 STRINGS("unresolved-symbol", "undeclared-dependency", "dependency-cycle"),
@@ -300,28 +298,37 @@ static void plan_device_link(Arena *arena, const Spec *spec, const Image *image,
     link_words_add(&line, "link.device", NULL);
 }
 
+static LinkLine parse_flags(Arena *arena, const Spec *spec, Strings flags)
+{
+    Strings command = {0};
+    vec_push(arena, &command, "");
+    vec_append(arena, &command, flags);
+    return link_line_parse(arena, command, spec->model->build_dir);
+}
+
+// A file that a flag names, as -force_load does, is taken wherever it stands.
+static bool is_library(const LinkArgument *argument)
+{
+    if (argument->kind != ARGUMENT_FILE)
+        return argument->kind == ARGUMENT_LIBRARY;
+    return argument->words.count == 1 && platform_names_library(argument->value);
+}
+
 // As with CMake, the user's flags precede the objects. A library among them must not, or nothing
 // would be taken from it. It moves, with the flags that say how to take it.
-static void place_user_flags(Arena *arena, Strings flags, Strings *before, Strings *after)
+static void place_user_flags(Arena *arena, Strings flags, const LinkLine *parsed, Strings *before,
+                             Strings *after)
 {
-    Strings modes =
-        STRINGS("*whole-archive*", "*-Bstatic*", "*-Bdynamic*", "*as-needed*", "*-state*");
-    Strings moved = {0};
-    bool has_library = false, is_value = false;
-    EACH (flag, flags) {
-        bool is_library =
-            !is_value && (text_starts(flag, "-l") ||
-                          (*flag != '-' && (text_ends(flag, ".a") || text_ends(flag, ".so"))));
-        if (is_library || (text_starts(flag, "-Wl,") && !strpbrk(flag, "./") &&
-                           !strstr(flag, ",-l") && glob_match_any(modes, flag)))
-            vec_push(arena, &moved, flag);
-        if (!is_library)
-            vec_push(arena, before, flag);
-        has_library |= is_library;
-        is_value = strings_contain(STRINGS("-Xlinker", "-force_load", "-weak_library"), flag);
+    if (!vec_any(parsed->arguments, argument, is_library(&argument))) {
+        vec_append(arena, before, flags);
+        return;
     }
-    if (has_library)
-        vec_append(arena, after, moved);
+    EACH_REF (argument, parsed->arguments) {
+        if (is_library(argument) || argument->sets_mode)
+            vec_append(arena, after, argument->words);
+        if (!is_library(argument))
+            vec_append(arena, before, argument->words);
+    }
 }
 
 // A group makes every linker take archive members by need, whatever their order. Groups do not
@@ -330,11 +337,11 @@ static void add_libraries(Arena *arena, const Spec *spec, Image *image, Strings 
                           Strings outside)
 {
     LinkWords line = {arena, spec, &spec_image(spec, image)->after};
-    bool is_grouped = moved.count || outside.count, has_own_group = false;
+    LinkLine parsed = parse_flags(arena, spec, outside);
+    bool is_grouped = moved.count || outside.count,
+         has_own_group = vec_any(parsed.arguments, argument, argument.mode.group);
     EACH (link, image->links)
         is_grouped |= link.image->kind == KIND_STATIC;
-    EACH (word, outside)
-        has_own_group |= strstr(word, "start-group") || strstr(word, "-(");
 
     if (is_grouped)
         link_words_add(&line, "link.group_start", NULL);
@@ -390,8 +397,10 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     bool is_compiler = link_words_add_driver(&line, language);
     const char *variable = language == LANGUAGE_C ? "CFLAGS" : "CXXFLAGS";
     Strings flags = user_flags(arena, spec, usages, is_compiler ? variable : NULL);
+    LinkLine parsed = parse_flags(arena, spec, flags);
 
-    bool allows_undefined = may_leave_undefined(spec, image, flags), undefined_below = false;
+    bool allows_undefined = may_leave_undefined(spec, image, &parsed.policy);
+    bool undefined_below = false;
     EACH (link, image->links)
         undefined_below |= spec_image(spec, link.image)->may_be_unresolved;
     linked->loads_unresolved = undefined_below;
@@ -405,7 +414,7 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     Strings outside = outside_libraries_words(libraries, usages, image->link_command), moved = {0};
     RunPaths run_paths = run_paths_plan(arena, spec, image, usages, outside);
     link_words_append(&line, run_paths.own);
-    place_user_flags(arena, flags, &linked->before, &moved);
+    place_user_flags(arena, flags, &parsed, &linked->before, &moved);
 
     // A lazy part's libraries wait for it, although its whole library may name them.
     if (!vec_any(image->target->parts, part, part->is_lazy))

@@ -335,6 +335,13 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
     }
 }
 
+static bool sets_mode(const Option *option)
+{
+    FlagAction action = option->action;
+    return option->field - offsetof(Parser, mode) < sizeof(LinkMode) || action == AS_NEEDED ||
+           action == NO_AS_NEEDED || action == PUSH_STATE || action == POP_STATE;
+}
+
 // In `ccache /usr/bin/cc a.o`, the driver is a file too.
 static bool is_launched(const Parser *parser, const char *path)
 {
@@ -386,6 +393,7 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
         if (match.option) {
             argument.kind = match.option->kind;
             argument.is_written = match.option->is_written;
+            argument.sets_mode = sets_mode(match.option);
             act(&parser, match.option, &argument);
         } else if ((argument.kind = classify(&parser, word)) != ARGUMENT_OTHER) {
             argument.value = word;

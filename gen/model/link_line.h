@@ -37,6 +37,7 @@ typedef struct {
     LinkMode mode;
     Strings words;   // that give just this argument to the same program
     bool is_written; // the value is a file that the linker writes besides its output, such as a map
+    bool sets_mode;  // it says how to take the inputs after it, other than by grouping them
 } LinkArgument;
 
 typedef VEC(LinkArgument) LinkArguments;

@@ -21,6 +21,7 @@ def app(project, fields, more=""):
     [
         'links = { "./libinner.a", "./libouter.a" }',
         'link_flags = { "-L..", "-linner" }, links = "outer"',
+        'link_flags = { "-Wl,-L,..,-Bstatic,-linner,-Bdynamic", "-l", "outer" }',
         'link_flags = { "-L..", "-Wl,-Bstatic", "-linner", "-louter", "-Wl,-Bdynamic" }',
         'deps = "own", links = "./libouter.a"',
         'links = { "-L..", "-Wl,--start-group", "inner", "outer", "-Wl,--end-group" }',
