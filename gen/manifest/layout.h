@@ -21,7 +21,7 @@
 #define LAYOUT_PLANS LAYOUT_PRIVATE "/plans" // copies of the included files that declare parts
 #define LAYOUT_VIEWS LAYOUT_PRIVATE "/views" // see manifest/views.c
 #define LAYOUT_COMMON_VIEW LAYOUT_VIEWS "/.all"
-#define LAYOUT_HEADER_NAMES LAYOUT_PRIVATE "/headers" // see cli/shadows.c
+#define LAYOUT_HEADER_NAMES LAYOUT_PRIVATE "/headers" // see cli/staleness.c
 #define LAYOUT_SURVEYED LAYOUT_PRIVATE "/surveyed"    // likewise
 #define LAYOUT_RECORD_ENDING "record"                 // see cli/side_files.h
 #define LAYOUT_LOAD_ENDING ".load"                    // see cli/commands/step_interface.c

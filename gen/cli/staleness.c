@@ -1,7 +1,7 @@
 // The build folder keeps the names of the code in every folder that a compiler searches. A build
 // costs one `stat` for each folder and for each of the project's files, and Ninja is asked what
 // the outputs were made from only if there is news.
-#include "cli/shadows.h"
+#include "cli/staleness.h"
 
 #include "base/codec.h"
 #include "base/depfile.h"
@@ -466,13 +466,13 @@ static bool store(Survey *survey, const char *path, uint64_t home, Diags *diags)
            (!survey->has_changes || output_touch(path, diags));
 }
 
-bool shadows_evict(const Model *model, ShadowsOccasion occasion, Watches leaves, Diags *diags)
+bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches leaves, Diags *diags)
 {
     Arena arena = {0};
     const char *path = model_build_path(&arena, model, LAYOUT_HEADER_NAMES);
     Survey survey = {.arena = &arena,
                      .model = model,
-                     .is_first = occasion == SHADOWS_AFTER_GENERATING && !file_exists(path),
+                     .is_first = occasion == SURVEY_AFTER_GENERATING && !file_exists(path),
                      .built = file_stamp(model_build_path(&arena, model, ".ninja_log")).modified};
     uint64_t home = file_history(model->build_dir).inode;
     recall(&survey, path, home);
@@ -483,7 +483,7 @@ bool shadows_evict(const Model *model, ShadowsOccasion occasion, Watches leaves,
         remove_stale_outputs(&survey);
     // Snapshots hold dates, and a new build folder has the same bytes every time.
     bool is_written = (survey.is_first || store(&survey, path, home, diags)) &&
-                      write_stamp(&survey, occasion != SHADOWS_FOR_NINJA, diags);
+                      write_stamp(&survey, occasion != SURVEY_FOR_NINJA, diags);
     arena_free(&arena);
     return is_written;
 }

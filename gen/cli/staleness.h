@@ -8,11 +8,7 @@
 // Removes the outputs that such changes have made stale, so that Ninja makes them again. Lists the
 // folders that it read in the dependency file of LAYOUT_SURVEYED, so that plain Ninja asks again
 // when one changes. That stamp is dated after them, unless it is Ninja that asks.
-typedef enum {
-    SHADOWS_AFTER_GENERATING,
-    SHADOWS_BEFORE_BUILDING,
-    SHADOWS_FOR_NINJA
-} ShadowsOccasion;
+typedef enum { SURVEY_AFTER_GENERATING, SURVEY_BEFORE_BUILDING, SURVEY_FOR_NINJA } SurveyOccasion;
 
 // `leaves` are folders that have just been seen to hold no others, if any are known.
-bool shadows_evict(const Model *model, ShadowsOccasion occasion, Watches leaves, Diags *diags);
+bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches leaves, Diags *diags);
