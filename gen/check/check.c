@@ -4,7 +4,7 @@
 #include "base/progress.h"
 #include "check/advice.h"
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "check/suppressions.h"
 #include "graph/division.h"
 

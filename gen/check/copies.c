@@ -2,7 +2,7 @@
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/hazard.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "check/shared_name.h"
 #include "obj/cxx_name.h"
 

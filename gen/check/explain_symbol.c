@@ -4,7 +4,7 @@
 #include "base/size.h"
 #include "base/spelling.h"
 #include "check/advice.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "graph/pattern.h"
 #include "obj/cxx_readable.h"
 #include "obj/demangle.h"

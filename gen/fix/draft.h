@@ -1,7 +1,7 @@
 // The edits that repair one finding: they join the patch together, or not at all. Private to fix/.
 #pragma once
 
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "fix/repair.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Finds the declaration to show for a symbol: the one that a maintainer would edit.
 #include "base/path.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 Place header_place(const Model *model, const Declaration *declaration)
 {

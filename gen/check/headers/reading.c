@@ -1,5 +1,5 @@
 // Decides how much to parse, since parsing is nearly all that a check costs.
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 // Under default visibility, a hidden weak symbol is inline code that its users compile themselves.
 static bool hides_anything(const Node *node)

@@ -1,5 +1,5 @@
 // What code outside the project can link, once it has linked one of the project's libraries.
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 typedef enum { DEPENDENCY_NONE, DEPENDENCY_PRIVATE, DEPENDENCY_PUBLIC } Dependency;
 

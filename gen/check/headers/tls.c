@@ -1,6 +1,6 @@
 // exported-tls. The build at hand may be happy with it, so only the declaration tells.
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 void check_exported_tls(const Checker *checker)
 {

@@ -1,7 +1,7 @@
 // unresolved-in-consumer: what the public headers declare, against what the libraries export.
 #include "check/advice.h"
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
 #include "source/explicit.h"

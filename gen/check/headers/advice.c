@@ -2,7 +2,7 @@
 // but not that its macro is there already, or is empty, or that it is a constant.
 #include "check/advice.h"
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 static bool is_usable(Index *index, const Source *source, Api api)
 {

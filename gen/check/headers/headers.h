@@ -4,14 +4,14 @@
 #include "check/finding.h"
 #include "source/index.h"
 
-// header_reading.c
+// reading.c
 
 // Each reads no more than the graph shows to be worth reading. With `wants_needs`, inline code is
 // followed even where it cannot leak.
 UnreadFiles header_read_public(const Graph *graph, Index *index, bool wants_needs);
 UnreadFiles header_read_marked(const Graph *graph, Index *index);
 
-// header_access.c
+// access.c
 
 // What a user of a library finds under some name. At most one of the first three is set.
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 // `symbols` are variants, of which any will do.
 Linkability header_access(const Graph *graph, const Target *target, Strings symbols);
 
-// header_advice.c
+// advice.c
 
 // The macro to mark the definition with. NULL if its library has none.
 const char *header_right_macro(Index *index, const Definition *definition);
@@ -32,7 +32,7 @@ const char *header_right_macro(Index *index, const Definition *definition);
 // Why `macro` would not export the definition in this build; NULL if it would.
 const char *header_macro_defect(Index *index, const Definition *definition, const char *macro);
 
-// header_macros.c
+// macros.c
 
 // The target or part that a macro belongs to. Zeroed if there is none.
 typedef struct {
@@ -62,7 +62,7 @@ bool header_is_thread_local(const Definition *definition);
 // elsewhere.
 bool header_macro_suits(const Definition *definition, const char *macro);
 
-// header_merges.c
+// merges.c
 
 // An export header that is still included, although its library has gone from the manifest.
 typedef struct {
@@ -75,7 +75,7 @@ typedef VEC(LostHeader *) LostHeaders;
 
 LostHeaders header_find_lost(const Graph *graph, const Index *index);
 
-// header_places.c
+// places.c
 
 typedef struct {
     const char *symbol;

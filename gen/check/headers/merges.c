@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 #define ENDING "_export.h"
 

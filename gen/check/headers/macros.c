@@ -2,7 +2,7 @@
 // leaves no trace until someone builds for Windows.
 #include "base/file.h"
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "obj/cxx_name.h"
 #include "obj/demangle.h"
 #include "source/explicit.h"

@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "check/advice.h"
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 
 static void advise(Arena *arena, Finding *finding)
 {

@@ -5,7 +5,7 @@
 // Under MSVC's rules users import every member of such a class, inline or implicit, and the DLL
 // exports them only from a source that includes it.
 #include "check/checker.h"
-#include "check/header_checks.h"
+#include "check/headers/headers.h"
 #include "obj/cxx_readable.h"
 
 // The files that are compiled while some macro exports. They are found from the text, so there may
