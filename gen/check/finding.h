@@ -57,6 +57,7 @@ typedef struct {
     Skips skipped;
     VEC(Measure) measures;
     size_t suppressed, baselined; // how many were taken out of `list`
+    const char *failure;          // what went wrong in the run itself, such as a compile; or NULL
     const char *subject; // absolute: the file to show a finding in that has no place; may be NULL
     const char *root;    // the absolute folder that relative paths start from; may be NULL
     RepairWording *word_repair; // the front end's; NULL for general words

@@ -62,7 +62,10 @@ static void put_tool(Json *json)
 
 static void put_invocation(Json *json, const Findings *findings)
 {
-    json_put(json, "invocations: [{executionSuccessful: %d, toolExecutionNotifications: [", true);
+    json_put(json, "invocations: [{executionSuccessful: %d, toolExecutionNotifications: [",
+             !findings->failure);
+    if (findings->failure)
+        json_put(json, "{level: %s, message: {text: %s}}", "error", findings->failure);
     EACH (skip, findings->skipped)
         json_put(json, "{level: %s, message: {text: %s}}", "warning",
                  as_message(json->out->arena, text_format(json->out->arena, "skipped %s: %s",

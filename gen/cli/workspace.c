@@ -87,6 +87,8 @@ Status workspace_check(Workspace *workspace, CheckRequest request, CheckResult *
                                        : workspace_compile(workspace, images);
     if (compiled == STATUS_TROUBLE || (compiled != STATUS_OK && request.must_compile))
         return compiled;
+    if (compiled != STATUS_OK)
+        result->findings.failure = "not all sources compile";
     GraphOptions reading = GRAPH_FOR_CHECKS;
     reading.skip_unbuilt = !workspace->is_step;
     const Graph *graph = graph_load(arena, workspace->model, images, reading, diags);

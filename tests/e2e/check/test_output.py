@@ -38,6 +38,18 @@ def test_sarif(faulty):
     assert run["originalUriBaseIds"]["SRCROOT"]["uri"] == faulty.root.as_uri() + "/"
 
 
+def test_sarif_tells_findings_from_a_run_that_failed(faulty):
+    def invocation():
+        (run,) = json.loads(faulty.cleave("check", "--format", "sarif", status=1).stdout)["runs"]
+        return run["invocations"][0]
+
+    assert invocation()["executionSuccessful"]
+    faulty.write({"a b.c": "not C"})
+    failed = invocation()
+    assert not failed["executionSuccessful"]
+    assert failed["toolExecutionNotifications"][0]["level"] == "error"
+
+
 def test_sarif_paths_start_at_the_top_of_the_repository(faulty):
     (faulty.root.parent / ".git").mkdir()
     (run,) = json.loads(faulty.cleave("check", "--format", "sarif", status=1).stdout)["runs"]
