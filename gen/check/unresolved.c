@@ -84,6 +84,20 @@ static void report_missing(const Checker *checker, const Node *node, const char 
     finding->help = "install it, or correct its name or folder";
 }
 
+static void report_refused(const Checker *checker, const Node *node, const Misfit *misfit)
+{
+    Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, "", misfit->file);
+    finding_add_user(checker->findings, finding, node->name, NULL);
+    if (finding->message)
+        return;
+    finding->location = advice_place(node);
+    finding->message = text_format(checker->arena, "%s links %s, which the linker cannot use: %s",
+                                   node->name, misfit->file, misfit->fault);
+    if (misfit->complaint)
+        finding_note(checker->findings, finding, "%s", misfit->complaint);
+    finding->help = misfit->help;
+}
+
 void check_unresolved(const Checker *checker)
 {
     Arena *arena = checker->arena;
@@ -91,6 +105,8 @@ void check_unresolved(const Checker *checker)
         skip_unjudged(checker, node);
         EACH (input, node->missing)
             report_missing(checker, node, input);
+        EACH_REF (misfit, node->refused)
+            report_refused(checker, node, misfit);
     }
     NearNames near = {.graph = checker->graph};
     const char *unread = describe_unread(arena, checker->graph);

@@ -15,7 +15,7 @@ static const char *path_of(Arena *arena, CacheKey key)
 static const char *signature_of(Arena *arena, CacheKey key)
 {
     FileStamp stamp = file_stamp(key.source);
-    return text_format(arena, "cleave " CLEAVE_VERSION " link 1\n%s\n%s\n%" PRId64 " %" PRIu64,
+    return text_format(arena, "cleave " CLEAVE_VERSION " link 2\n%s\n%s\n%" PRId64 " %" PRIu64,
                        key.question, key.source, stamp.modified, stamp.size);
 }
 

@@ -197,7 +197,7 @@ static bool resolve(Arena *arena, Graph *graph, Diags *diags)
             continue;
         exposure_trim(arena, node);
         if (options.is_thorough)
-            trial_link(graph, node);
+            trial_link(arena, graph, node);
     }
     judge_completeness(graph);
     return true;

@@ -118,6 +118,17 @@ typedef struct {
     bool is_loaded;     // a shared library whose exports the linker remembers
 } Edge;
 
+// An input that the linker may refuse.
+typedef struct {
+    const Unit *unit;
+    const char *file; // the name that the linker knows it by, with no folder
+    const char *fault, *help;
+    bool is_foreign;       // it is for another platform
+    const char *complaint; // what the linker said of it; may be NULL
+} Misfit;
+
+typedef VEC(Misfit) Misfits;
+
 // How a linker treats the order of its inputs.
 typedef enum {
     LINKER_LOOKS_BACK, // it remembers all that it has passed: lld, Apple's and Microsoft's
@@ -135,10 +146,12 @@ static inline bool linker_looks_back(LinkerKind linker)
 struct Node {
     size_t index; // Image.index; outside libraries come after the images
     const char *name;
-    const Image *image; // NULL outside the project
-    const char *path;   // absolute; NULL inside the project
-    bool is_archive;    // its members are pulled into those that link it
-    bool is_toolchain;  // a runtime library or startup file: only what it defines is known
+    const Image *image;   // NULL outside the project
+    const char *path;     // absolute; NULL inside the project
+    const char *found_as; // its name before symbolic links were followed; likewise
+    bool lacks_index;     // an outside archive that `ranlib` has not seen
+    bool is_archive;      // its members are pulled into those that link it
+    bool is_toolchain;    // a runtime library or startup file: only what it defines is known
     bool is_read;
     bool lacks_library;     // an outside library on its link line is not there
     bool lacks_export_file; // nor is a list of its exports
@@ -148,6 +161,7 @@ struct Node {
     bool is_resolved;       // that, and they hold all that it needs: what it leaves unused is known
     Strings unknown;        // why it, or some outside library of its, could not be read
     Strings missing;        // the inputs on its link line that the linker cannot find either
+    Misfits refused;        // and those that it finds, and will not take
     Strings
         export_files; // absolute: the version scripts, .def files and export lists that it reads
     const VersionScript *version_script; // all of them as one, Mach-O's lists too; may be NULL

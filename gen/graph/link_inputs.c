@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "model/runtime_library.h"
+#include "obj/archive.h"
 #include "obj/elf/linker_script.h"
 #include "obj/object.h"
 
@@ -140,9 +141,11 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
     LinkerScript script = {0};
     bool mapped = file_map(arena, path, &bytes, NULL);
     if (mapped && object_detect(bytes))
-        vec_push(arena, &finder->inputs.files,
-                 (LinkInput){path, is_toolchain, input.mode, input.words.count ? input.value : NULL,
-                             NULL});
+        vec_push(
+            arena, &finder->inputs.files,
+            (LinkInput){path, is_toolchain, input.mode, input.words.count ? input.value : NULL,
+                        .found_as = path_base(found),
+                        .lacks_index = archive_lacks_index(bytes, finder->model->platform.format)});
     else if (mapped && (text_ends(path, ".tbd") || text_ends(path, ".res")))
         note_opaque(finder, path, "could not be read");
     else if (!mapped || !read_script(finder, path, bytes, &script))

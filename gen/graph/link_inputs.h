@@ -9,6 +9,8 @@ typedef struct {
     LinkMode mode;
     const char *written;    // the value of the argument that names it; NULL if a script does
     const Objects *objects; // its contents, if the caller has read them
+    const char *found_as;   // as in Node
+    bool lacks_index;
 } LinkInput;
 
 struct LinkInputs {

@@ -19,6 +19,10 @@ typedef struct {
 static void condense(Arena *arena, const char *path, Objects *objects)
 {
     Object whole = {.path = path, .kind = OBJECT_SHARED};
+    if (objects->count) {
+        whole.format = objects->items->format;
+        whole.arch = objects->items->arch;
+    }
     if (objects->count == 1 && objects->items->kind == OBJECT_SHARED) {
         whole.soname = objects->items->soname;
         whole.behaviour = objects->items->behaviour;
@@ -74,6 +78,8 @@ static Node *node_for(Loader *loader, LinkInput input)
     *node = (Node){.index = graph->nodes.count + graph->outside.count,
                    .name = path_base(input.path),
                    .path = input.path,
+                   .found_as = input.found_as ? input.found_as : path_base(input.path),
+                   .lacks_index = input.lacks_index,
                    .is_toolchain = input.is_toolchain};
     map_put(arena, &loader->nodes, input.path, node);
     vec_push(arena, &graph->outside, node);

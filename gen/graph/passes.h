@@ -25,4 +25,4 @@ void providers_find(Graph *graph);
 
 // If the node's link seems to fail in a way that symbol tables cannot settle, runs the linker, and
 // corrects its imports by the answer. Changes nothing if that is unclear.
-void trial_link(const Graph *graph, Node *node);
+void trial_link(Arena *arena, const Graph *graph, Node *node);

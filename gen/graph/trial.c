@@ -11,6 +11,7 @@
 #include "base/scratch_folder.h"
 #include "base/shell.h"
 #include "graph/driver.h"
+#include "graph/misfit.h"
 
 #define SEPARATORS " \t\r\n`'\",:"
 
@@ -202,17 +203,19 @@ static bool is_suspect(const Trial *trial, const Import *import)
     return is_in_doubt(trial, import) || may_be_required(trial, import);
 }
 
-void trial_link(const Graph *graph, Node *node)
+void trial_link(Arena *arena, const Graph *graph, Node *node)
 {
     Arena scratch = {0};
     const PlatformRules *rules = model_rules(graph->model);
     Trial trial = {&scratch,    graph, rules, node, text_split(&scratch, rules->entry_points, " "),
                    .output = ""};
+    Misfits misfits = misfits_find(arena, node);
     bool has_linked = false;
-    if (node->line.program &&
-        (node->missing.count || vec_any(node->imports, import, is_suspect(&trial, import)))) {
+    if (node->line.program && (node->missing.count || misfits.count ||
+                               vec_any(node->imports, import, is_suspect(&trial, import)))) {
         has_linked = run_linker(&trial);
     }
+    misfits_judge(arena, node, misfits, has_linked, trial.output, &trial.words);
     vec_filter(&node->missing, input,
                !has_linked &&
                    strstr(trial.output, input + (text_starts(input, "-l") ? strlen("-l") : 0)));

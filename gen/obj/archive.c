@@ -41,6 +41,19 @@ bool archive_detect(Bytes bytes)
     return BYTES_START(bytes, "!<arch>\n") || BYTES_START(bytes, "!<thin>\n");
 }
 
+bool archive_lacks_index(Bytes bytes, Format format)
+{
+    bool damaged = false;
+    View first = view_from(view_of(bytes, &damaged), SIGNATURE_SIZE);
+    if (BYTES_START(view_bytes(first), "#1/"))
+        first = view_from(first, HEADER_SIZE);
+    Bytes name = view_bytes(first);
+    bool has_index = format == FORMAT_MACHO
+                         ? BYTES_START(name, "__.SYMDEF")
+                         : BYTES_START(name, "/ ") || BYTES_START(name, "/SYM64/");
+    return archive_detect(bytes) && !has_index;
+}
+
 static uint64_t take_decimal(View *field)
 {
     uint64_t value = 0;

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "base/format.h"
 
 typedef struct {
     const char *name; // as stored: it may repeat, and may hold folders, `..` or anything else
@@ -16,6 +17,10 @@ bool archive_detect(Bytes bytes);
 
 // Whether it only names its members.
 bool archive_is_thin(Bytes bytes);
+
+// Whether it is an archive, and does not start with the kind of index that the format's linkers
+// use.
+bool archive_lacks_index(Bytes bytes, Format format);
 
 // Appends the members in order, leaving out the archive's own indexes. Their bytes stay mapped
 // until `arena` is freed.

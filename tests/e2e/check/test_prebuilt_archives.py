@@ -2,6 +2,10 @@
 
 import pytest
 
+from findings import Report, lay_out
+from harness import needs
+from kit import each_linker
+
 CELL = {
     "cleave.lua": """
         project { name = "p" }
@@ -44,3 +48,50 @@ def test_a_program_that_is_position_independent_cannot_take_an_absolute_address(
     done = project.cleave("check", "--format", "sarif", env={"LDFLAGS": "-pie"}, status=1)
     assert "-no-pie" in done.stdout and 'made/libcell.a"' in done.stdout
     project.cleave("build", env={"LDFLAGS": "-no-pie"})
+
+
+MISFITS = """
+    cc -c f.c; aarch64-linux-gnu-gcc -c f.c -o arm.o; mkdir arm good
+    ar rc arm/libf.a arm.o; ar rc good/libf.a f.o; ar rcS bare.a f.o
+    aarch64-linux-gnu-gcc -shared arm.o -o arm/libs.so.1.0; ln -s libs.so.1.0 arm/libs.so
+"""
+
+
+@needs("aarch64-linux-gnu-gcc")
+@each_linker
+def test_a_file_for_another_machine_or_with_no_index_fails_where_the_linker_says(project, linker):
+    programs = {
+        "archive": ("f", "../arm/libf.a"),
+        "idle_archive": ("0", "../arm/libf.a"),
+        "object": ("f", "../arm.o"),
+        "shared": ("f", "-L../arm -ls"),
+        "passed_over": ("f", "-L../arm -L../good -lf"),
+        "no_index": ("f", "../bare.a"),
+        "whole": ("f", "-Wl,--whole-archive ../bare.a -Wl,--no-whole-archive"),
+    }
+    manifest = ""
+    for name, (source, words) in programs.items():
+        links = ", ".join(f'"{word}"' for word in [f"-fuse-ld={linker}", *words.split()])
+        manifest += f'executable "{name}" {{ sources = "use_{source}.c",'
+        manifest += f" link_flags = {{ {links} }} }}\n"
+    lay_out(project, manifest, {
+        "f.c": "int f(void) { return 0; }",
+        "use_f.c": "int f(void); int main(void) { return f(); }",
+        "use_0.c": "int main(void) { return 0; }",
+    })
+    project.run("sh", "-ec", MISFITS + "cc -c use_f.c use_0.c")
+    failing = {
+        name for name, (source, words) in programs.items()
+        if project.run("cc", f"-fuse-ld={linker}", f"use_{source}.o",
+                       *words.replace("../", "").split(), status=None).returncode
+    }
+    findings = Report(project).findings
+    assert {user["image"] for found in findings for user in found["used_by"]} == failing
+    assert all("which the linker cannot use" in found["message"] for found in findings)
+
+
+@needs("aarch64-linux-gnu-gcc")
+def test_so_does_a_prebuilt_object_of_a_target(project):
+    lay_out(project, 'library "a" { objects = "f.o" }', {"f.c": "@API int f(void) { return 0; }"})
+    project.run("aarch64-linux-gnu-gcc", "-fPIC", "-c", "f.c")
+    assert "f.o is for elf-aarch64" in project.cleave("check", status=1).stdout
