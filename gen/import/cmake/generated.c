@@ -1,8 +1,6 @@
 #include "import/cmake/generated.h"
 
 #include "base/file.h"
-#include "base/folder.h"
-#include "base/glob.h"
 #include "base/path.h"
 
 CmakeTarget *generated_target(Generated *generated, const char *folder)
@@ -21,15 +19,14 @@ CmakeTarget *generated_target(Generated *generated, const char *folder)
     return target;
 }
 
+// A configuration that is dropped leaves its files behind, and the cache need not have the list.
 static Strings list_configurations(Arena *arena, const BuildTree *tree)
 {
-    Strings names = {0};
-    Folder listing = folder_list(arena, tree->folder, NULL);
-    EACH (entry, listing.entries)
-        if (tree->has_configurations && glob_match_name("build-*.ninja", entry.name))
-            vec_push(arena, &names,
-                     text_slice(arena, entry.name + strlen("build-"),
-                                strlen(entry.name) - strlen("build-.ninja")));
+    const char *path = path_join(arena, tree->folder, "CMakeFiles/common.ninja");
+    const char *text = tree->has_configurations ? file_read(arena, path, NULL, NULL) : NULL;
+    const char *line = text ? strstr(text, "\n# Configurations: ") : NULL;
+    Strings names =
+        text_split(arena, line ? text_until(arena, strchr(line, ':') + 1, "\r\n") : "", ", ");
     if (!names.count)
         vec_push(arena, &names, NULL);
     return names;

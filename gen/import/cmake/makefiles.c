@@ -109,16 +109,19 @@ static void read_lines(Reader *reader, const char *text)
     }
 }
 
-// The message that says which kind is linked can be turned off.
-static Kind find_kind(const char *makefile, const char *link)
+// Only the link's own message counts: a user's comment may name any kind. It can be turned off.
+static Kind find_kind(Arena *arena, const char *makefile, const char *link)
 {
     if (strstr(makefile, "/cmake_clean_target.cmake"))
         return KIND_STATIC;
-    if (strstr(makefile, " shared module "))
-        return KIND_MODULE;
     Strings shared = STRINGS(" -shared ", " /dll ", " -dynamiclib ", " -bundle ");
     Strings named = STRINGS("-soname", "implib", "-dynamiclib");
-    if (strstr(makefile, " shared library "))
+    const char *rule = strstr(makefile, "/link.txt\n\t");
+    const char *message =
+        rule ? strstr(text_until(arena, strchr(rule, '\t'), "\n"), "\"Linking ") : NULL;
+    if (message && strstr(message, " shared module "))
+        return KIND_MODULE;
+    if (message && strstr(message, " shared library "))
         return KIND_SHARED;
     if (!vec_any(shared, flag, strstr(link, flag) != NULL))
         return KIND_EXECUTABLE;
@@ -145,7 +148,7 @@ static bool read_target(Reader *reader, Diags *diags)
             file_read(arena, path_join(arena, target->folder, "link.txt"), NULL, diags);
         if (!target->script)
             return false;
-        target->kind = find_kind(text, target->script);
+        target->kind = find_kind(scratch, text, target->script);
     }
     read_lines(reader, flags);
     read_lines(reader, text);

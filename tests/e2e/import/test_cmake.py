@@ -173,6 +173,19 @@ def test_the_configuration_built_last_is_read(cmake):
     cmake.configure("Ninja Multi-Config").build("--config", "Debug").assert_clean()
     cmake.build("--config", "Release", links=False)
     assert cmake.findings() == HIDDEN_TWO
+    cmake.configure("Ninja Multi-Config", "-DCMAKE_CONFIGURATION_TYPES=Debug").assert_clean()
+
+
+@pytest.mark.parametrize("messages", ["ON", "OFF"])
+def test_a_comment_does_not_change_the_kind_of_a_target(cmake, messages):
+    comments = """
+        add_custom_command(TARGET app PRE_LINK COMMAND true COMMENT "Get the shared library first")
+        add_custom_command(TARGET core POST_BUILD COMMAND true COMMENT "Copy a shared module too")
+    """
+    core(cmake, comments).configure(MAKE, f"-DCMAKE_RULE_MESSAGES={messages}").build()
+    images = cmake.json("report", "--cmake", "out")["images"]
+    kinds = {"core": "shared library", "app": "executable"}
+    assert {each["name"]: each["kind"] for each in images} == kinds
 
 
 @pytest.mark.parametrize(
