@@ -8,15 +8,15 @@
 
 typedef struct {
     Map seen; // the outside libraries, by path
-    Buffer declarations, table;
+    Buffer declarations, statements;
 } Uses;
 
-// The outside library that satisfies an import, or NULL.
-static const Node *provider_of(const MergedLink *link, const char *import)
+// The definition in an outside library that satisfies an import, or NULL.
+static const Definition *provider_of(const MergedLink *link, const char *import)
 {
     const Name *name = graph_find(link->graph, import);
     const Definition *provider = name && name->imports ? name->imports->provider : NULL;
-    return provider && !provider->node->is_archive ? provider->node : NULL;
+    return provider && !provider->node->is_archive ? provider : NULL;
 }
 
 static void note_import(const ElfLibrary *library, Uses *uses, const Placeholder *symbol)
@@ -25,13 +25,16 @@ static void note_import(const ElfLibrary *library, Uses *uses, const Placeholder
     Arena *arena = library->job->arena;
     if (placeholder_is_weak(symbol) || placeholder_is_thread_local(symbol))
         return;
-    const Node *provider =
+    const Definition *provider =
         provider_of(link, link_policy_redirect(arena, &link->node->policy, symbol->name));
-    if (!provider || !map_add(arena, &uses->seen, provider->path))
+    if (!provider || !map_add(arena, &uses->seen, provider->node->path))
         return;
-    buffer_printf(&uses->declarations, "extern char use%zu[] __asm__(%s);\n", uses->seen.count,
-                  text_c_literal(arena, symbol->name));
-    buffer_printf(&uses->table, "use%zu, ", uses->seen.count);
+    // A function's address would be bound at load time, when an older library may lack it.
+    bool is_called = provider->symbol->kind == SYMBOL_FUNCTION;
+    buffer_printf(&uses->declarations, "extern char use%zu%s __asm__(%s);\n", uses->seen.count,
+                  is_called ? "(void)" : "[]", text_c_literal(arena, symbol->name));
+    buffer_printf(&uses->statements, "    *sum += use%zu%s;\n", uses->seen.count,
+                  is_called ? "()" : "[0]");
 }
 
 static bool opens_libraries(const Placeholder *symbol)
@@ -44,7 +47,7 @@ void search_arrange(ElfLibrary *library)
     const Job *job = library->job;
     if (!merged_link_has_filters(library->job->link))
         return;
-    Uses uses = {.declarations.arena = job->arena, .table.arena = job->arena};
+    Uses uses = {.declarations.arena = job->arena, .statements.arena = job->arena};
     for (size_t part = 0; part < job->parts.count; part++)
         library->parts[part].searches = part == 0 || job_is_lazy(job, part);
     EACH_REF (member, library->members) {
@@ -61,8 +64,9 @@ void search_arrange(ElfLibrary *library)
     }
     // One use of each library leaves --as-needed to the real linker. An export is never collected.
     const char **source = &library->parts[0].sources.items[0];
-    *source = text_format(job->arena, "%s\n%svoid *const uses[] PRIVATE(uses) = {%s0};\n", *source,
-                          buffer_text(&uses.declarations), buffer_text(&uses.table));
+    *source = text_format(job->arena,
+                          "%s\n%svoid uses(int *) PRIVATE(uses);\nvoid uses(int *sum)\n{\n%s}\n",
+                          *source, buffer_text(&uses.declarations), buffer_text(&uses.statements));
 }
 
 const MergedLink *search_umbrella_link(const ElfLibrary *library)

@@ -76,6 +76,16 @@ def test_the_linkers_names_that_an_outside_library_has_are_exported_as_before(pr
     assert project.run(*listing).stdout == merged and (linker != "bfd" or "_end" in merged)
 
 
+@each_linker
+def test_a_function_that_is_never_called_may_be_missing_from_an_outside_library(project, linker):
+    link = [*build(project), f"-fuse-ld={linker}", "-Wl,-z,lazy", *LIBRARIES]
+    project.cleave("split", "--plan", "plan.lua", "--", *link)
+    project.run("cc", "main.c", "-Llib", "-lx", "-Wl,-rpath-link,deps", "-o", "app")
+    project.run("cp", "deps/libunused.so", "deps/libtwo.so")
+    done = project.run("./app", env={"LD_LIBRARY_PATH": "deps:lib"})
+    assert done.stdout == "deps/one deps/plugin"
+
+
 def test_a_run_path_finds_the_parts_of_an_umbrella_that_is_linked_from_elsewhere(project):
     paths = f"-Wl,-rpath,{project / 'deps'}:{project / 'lib'}"
     project.cleave("split", "--plan", "plan.lua", "--", *build(project), *LIBRARIES, paths)
