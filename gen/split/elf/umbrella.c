@@ -18,6 +18,10 @@ static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *p
         if (symbol.version)
             map_add(arena, defined, text_format(arena, "%s@%s", symbol.name, symbol.version));
         symbol.file = file;
+        // Which functions share an address is nothing to a program, and under --icf any edit
+        // changes it.
+        if (placeholder_is_function(&symbol))
+            symbol.section = 0;
         vec_push(arena, &whole->symbols, symbol);
     }
 }
@@ -75,6 +79,18 @@ Strings umbrella_needing(Arena *arena, Strings libraries, bool looks_beside_itse
     return words;
 }
 
+// GNU ld drops a plain name that lies where an old version of it does.
+static void spell_default_versions(Arena *arena, Placeholders symbols)
+{
+    Map with_old = {0};
+    EACH_REF (symbol, symbols)
+        if (symbol->storage && strchr(symbol->name, '@'))
+            map_add(arena, &with_old, placeholder_plain_name(arena, symbol));
+    EACH_REF (symbol, symbols)
+        if (symbol->storage && symbol->version && map_get(&with_old, symbol->name))
+            symbol->name = text_format(arena, "%s@@%s", symbol->name, symbol->version);
+}
+
 bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *words, Diags *diags)
 {
     const char *object = text_concat(arena, umbrella->stem, ".o"),
@@ -88,6 +104,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
     EACH (symbol, umbrella->interface.symbols)
         vec_push(arena, &own.symbols,
                  strings_contain(made, symbol.name) ? placeholder_optional(symbol.name) : symbol);
+    spell_default_versions(arena, own.symbols);
     placeholders_write(&bytes, &own);
 
     *words = (UmbrellaWords){.first = umbrella_needing(arena, umbrella->parts, true)};

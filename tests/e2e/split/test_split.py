@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from harness import CLEAVE, ROOT, needs
+from kit import each_linker
 
 SOURCES = {
     "core.c": "int io(int); int core(int n) { return n ? io(n - 1) + 1 : 0; }",
@@ -308,3 +309,25 @@ def test_make_can_link_through_it(library):
         library.run("make", "-q", status=1)
         library.run("make")
         library.run("make", "-q")
+
+
+@each_linker
+def test_two_versions_of_a_name_may_be_one_definition(project, linker):
+    project.write({
+        "a.c": r"""
+            int f(void) { return 3; }
+            int d = 4;
+            extern int g(void) __attribute__((alias("f"))), e __attribute__((alias("d")));
+            __asm__(".symver f, code@V1\n.symver g, code@@V2");
+            __asm__(".symver d, data@V1\n.symver e, data@@V2");""",
+        "b.c": "int b;",
+        "x.map": "V1 { global: code; data; b; local: *; }; V2 { code; data; } V1;",
+        "main.c": "extern int code(void), data; int main(void) { return code() + data; }",
+    })
+    project.run("cc", "-c", "-fPIC", "a.c", "b.c")
+    link = "cc", f"-fuse-ld={linker}", "-shared", "a.o", "b.o", "-Wl,--version-script=x.map"
+    project.cleave("split", "--parts", 2, "--", *link, "-o", "libx.so")
+    names = set(project.run("nm", "-Dj", "--defined-only", "libx.so").stdout.split())
+    assert names - {"V1", "V2"} == {"b@@V1", "code@V1", "code@@V2", "data@V1", "data@@V2"}
+    project.run("cc", "main.c", "-L.", "-lx", "-Wl,-rpath,$ORIGIN")
+    project.run("./a.out", status=7)
