@@ -22,7 +22,7 @@ typedef struct {
     const char *work;       // an empty folder in that one
     PartNotes old;          // the parts that are there
     const LinkState *state; // NULL if no shortcut is to be kept
-    uint64_t room;          // by how much any part may grow, and still be within its limit
+    uint64_t room;          // by how much the members may grow or shrink, and the plan hold
     VEC(JobPart) parts;
     size_t eager_count;      // those come first, and the rest are lazy
     const uint32_t *part_of; // by member

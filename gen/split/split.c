@@ -243,17 +243,20 @@ static Status run_job(Job *job, Status (*make_files)(Job *job))
     return status;
 }
 
+// A part may outgrow its limit; or the library may shrink until it needs no parts.
 static uint64_t least_room(const PlanRequest *request, const Plan *plan)
 {
-    uint64_t room = UINT64_MAX;
+    uint64_t room = UINT64_MAX, total = 0;
     EACH_REF (part, plan->parts) {
+        total += part->size;
         uint64_t limits[] = {part->limits.size, request->platform.size};
         for (size_t i = 0; i < COUNT_OF(limits); i++) {
             uint64_t left = limits[i] > part->size ? limits[i] - part->size : 0;
             room = limits[i] && left < room ? left : room;
         }
     }
-    return room;
+    uint64_t excess = total > request->limits.size ? total - request->limits.size - 1 : UINT64_MAX;
+    return excess < room ? excess : room;
 }
 
 Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *request, Plan *plan,

@@ -69,15 +69,20 @@ static void code_inputs(Codec *codec, Shortcut *shortcut)
 
 static void code_shortcut(Codec *codec, const Job *job, Shortcut *shortcut)
 {
-    codec_signature(codec, text_format(job->arena, "cleave shortcut 1 %" PRIx64, job->state->key));
+    // The same command may come to run another linker, which takes archives' members otherwise.
+    const MergedLink *link = job->link;
+    LinkerKind linker = driver_linker(job->arena, link->model,
+                                      driver_question(job->arena, &link->line, link->folder));
+    codec_signature(codec, text_format(job->arena, "cleave shortcut 2 %" PRIx64 " %d",
+                                       job->state->key, linker));
     codec_text(codec, &shortcut->suffix);
     codec_text(codec, &shortcut->umbrella_note);
     CODEC_NUMBER(codec, shortcut->eager_count);
     CODEC_NUMBER(codec, shortcut->room);
     code_inputs(codec, shortcut);
     CODEC_LENGTH(codec, shortcut->links);
-    EACH_REF (link, shortcut->links)
-        part_link_code(codec, link);
+    EACH_REF (part, shortcut->links)
+        part_link_code(codec, part);
     CODEC_LENGTH(codec, shortcut->stubs);
     EACH_REF (stub, shortcut->stubs) {
         codec_text(codec, &stub->path);
@@ -136,7 +141,9 @@ bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
     EACH_REF (member, library->members)
         bytes += member->unit->object->bytes.size;
     // Where GPU code goes depends on sizes, and a warning must not fall silent after an edit.
-    if (!job->state || bytes < LEAST_WORTHWHILE || library->placing.count || job->diags->warnings)
+    // Nor must the check of the output's neighbours, which a loader without filters needs.
+    if (!job->state || bytes < LEAST_WORTHWHILE || library->placing.count || job->diags->warnings ||
+        !merged_link_has_filters(job->link))
         return true;
 
     Shortcut shortcut = {library->suffix, umbrella_note, job->eager_count, job->room,
@@ -160,7 +167,7 @@ bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
     return output_replace(job_file(job, name, ""), file.data, file.size, job->diags);
 }
 
-// Whether it has its old shape, and what it has grown by fits in any part.
+// Whether it has its old shape, and so nearly its old size that the plan holds.
 static bool accept_edit(const Job *job, Shortcut *shortcut, const KnownObject *known)
 {
     Objects read = {0};
@@ -170,10 +177,10 @@ static bool accept_edit(const Job *job, Shortcut *shortcut, const KnownObject *k
         (known->is_taken && !outline_read(job->arena, "", known->bytes, &outline, job->diags)))
         return false;
     uint64_t size = sections_total(read.items[0].sizes),
-             growth = size > known->size ? size - known->size : 0;
-    if (growth > shortcut->room)
+             change = size > known->size ? size - known->size : known->size - size;
+    if (change > shortcut->room)
         return false;
-    shortcut->room -= growth;
+    shortcut->room -= change;
     return known->shape == shape_hash(read.items, known->is_taken ? &outline : NULL);
 }
 

@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from harness import needs
+
 SOURCES = {
     "core.cpp": """
         #include "shared.h"
@@ -153,6 +155,50 @@ def test_a_part_cannot_grow_past_its_limit(library):
     assert library.split()
     library.edit("core.cpp", ".fill 1000,", ".fill 30000,")
     library.split(status=1)
+
+
+def test_a_library_that_shrinks_to_fit_is_whole_again(library):
+    library.flags = ["--max-size", "20000"]
+    library.edit("core.cpp", "{ return", '{ asm(".fill 12000, 1, 0"); return')
+    library.edit("io.cpp", "{ counter", '{ asm(".fill 12000, 1, 0"); counter')
+    library.split()
+    assert len(library.files()) == 3
+    library.edit("core.cpp", ".fill 12000,", ".fill 6000,")
+    library.split()
+    assert list(library.files()) == ["libx.so"]
+
+
+@needs("ld.gold")
+def test_another_linker_behind_the_same_command_is_followed(library):
+    library.split()
+    library.edit("driver", "c++", "c++ -fuse-ld=gold")
+    assert not library.split()
+    assert library.equals_a_clean_split()
+
+
+@needs("ld.gold")
+def test_functions_that_come_to_be_folded_give_the_bytes_of_a_clean_split(library):
+    library.words += ["-fuse-ld=gold", "-Wl,--icf=all"]
+    twins = """
+        API __attribute__((section(".text.a"))) int first() { return 77; }
+        API __attribute__((section(".text.b"))) int second() { return 78; }
+    """
+    library.edit("api.cpp", "API int api", twins + "API int api")
+    library.split()
+    library.edit("api.cpp", "78", "77")
+    assert library.split()
+    assert library.equals_a_clean_split()
+
+
+@needs("musl-gcc")
+def test_a_new_neighbour_that_musl_would_prefer_is_refused(library):
+    project = library.project
+    project.write({"a.c": "int a;", "b.c": "int b;"}).run("musl-gcc", "-c", "-fPIC", "a.c", "b.c")
+    project.run("musl-gcc", "-shared", "a.o", "-o", "libdep.so")
+    link = ["musl-gcc", "-shared", "a.o", "b.o", "padding.o", "-L.", "-ldep", "-o", "lib/libx.so"]
+    project.cleave("split", "--parts", 2, "--", *link)
+    project.run("musl-gcc", "-shared", "b.o", "-o", "lib/libdep.so")
+    project.cleave("split", "--parts", 2, "--", *link, status=2)
 
 
 def test_a_changed_outside_library_is_followed(library):
