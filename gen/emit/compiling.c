@@ -45,6 +45,8 @@ void compiling_write_rule(const Writer *writer, const Compile *compile)
     }
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "depend"));
     ninja_pattern_words(out, toolchain_compile_words(toolchain, compile->language, "run"));
+    if (compile != writer->spec->support_compile)
+        buffer_add(out, " && ${cleave} step-embeds ${in} ${out}");
     buffer_add(out, "\n  description = Compile ${in}\n  depfile = ${out}.d\n  deps = gcc\n");
     if (by_file) {
         buffer_printf(out, "  rspfile = ${out}.%s.rsp\n", state);

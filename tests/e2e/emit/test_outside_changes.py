@@ -294,3 +294,45 @@ def test_a_linker_that_a_flag_chooses_is_followed(project):
         project.write({"bin/ld.gold": f'#!/bin/sh\nexec {shutil.which("ld")} {words} "$@"\n'})
         (project / "bin/ld.gold").chmod(0o755)
         assert "Link bin/app" in work(project.cleave("build", env=environment))
+
+
+EMBEDDING = {
+    "plain.s": '.data\n.globl plain\nplain: .include "inner.mac"\n',
+    "data/inner.mac": '.incbin "plain.bin"\n',
+    "macro.S": r"""
+        .macro blob name
+        .globl \name
+        \name: .incbin "\name\().bin"
+        .endm
+        .data
+        blob by_macro
+    """,
+    "embed.h": r"""
+        #define EMBED(name) \
+            __asm__(".pushsection .data\n" #name ": .incbin \"" FOLDER #name ".bin\"\n.popsection")
+    """,
+    "app.c": """
+        #include "embed.h"
+        EMBED(in_c);
+        extern char plain, by_macro, in_c;
+        int main(void) { return plain + by_macro + in_c; }
+    """,
+}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=needs("clang"))])
+def test_what_assembly_reads_is_followed(project, compiler):
+    fields = """sources = { "app.c", "plain.s", "macro.S" }, include_dirs = "data",
+                defines = 'FOLDER="../my data/"'"""
+    readers = {"data/plain.bin": "plain.s", "data/by_macro.bin": "macro.S",
+               "my data/in_c.bin": "app.c"}
+    project.write(EMBEDDING | dict.fromkeys(readers, b"\0"))
+    project.write({"cleave.lua": f'project {{ name = "p" }} executable "app" {{ {fields} }}'})
+    project.cleave("run", "app", f"-DCC={compiler}")
+    for status, (data, source) in enumerate(readers.items(), 1):
+        settle()
+        project.write({data: b"\1"})
+        assert work(project.run("ninja", "-Cbuild")) == [f"Compile {source}", "Link bin/app"]
+        project.run("build/bin/app", status=status)
+    project.write({"data/inner.mac": ".byte 5\n"})
+    rebuilt(project, [CLEAVE, "build"], 7)
