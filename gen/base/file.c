@@ -19,13 +19,14 @@ FileStamp file_stamp(const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return (FileStamp){0};
-    return (FileStamp){nanoseconds(status.st_mtim), (uint64_t)status.st_size};
+    return (FileStamp){nanoseconds(status.st_mtim), (uint64_t)status.st_size,
+                       nanoseconds(status.st_ctim)};
 }
 
 bool file_is_unchanged(const char *path, FileStamp stamp)
 {
     FileStamp now = file_stamp(path);
-    return now.modified == stamp.modified && now.size == stamp.size;
+    return now.modified == stamp.modified && now.size == stamp.size && now.changed == stamp.changed;
 }
 
 FileHistory file_history(const char *path)

@@ -9,6 +9,7 @@
 typedef struct {
     int64_t modified; // nanoseconds since 1970
     uint64_t size;
+    int64_t changed; // unlike `modified`, it cannot be set back
 } FileStamp;
 
 FileStamp file_stamp(const char *path);

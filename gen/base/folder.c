@@ -58,7 +58,8 @@ Folder folder_list(Arena *arena, const char *path, Diags *diags)
     if (fstat(descriptor, &status) == 0)
         folder.stamp =
             (FileStamp){status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec,
-                        (uint64_t)status.st_size};
+                        (uint64_t)status.st_size,
+                        status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec};
     Arena scratch = {0}; // listings are many, and growing each in place would double its size
     FolderEntries found = {0};
     read_entries(arena, &scratch, descriptor, &found);

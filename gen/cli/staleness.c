@@ -1,4 +1,4 @@
-// The build folder keeps the names of the code in every folder that a compiler searches. A build
+// The build folder keeps the names of the files in every folder that a compiler searches. A build
 // costs one `stat` for each folder and for each of the project's files, and Ninja is asked what
 // the outputs were made from only if there is news.
 #include "cli/staleness.h"
@@ -24,7 +24,7 @@ typedef struct {
     int64_t modified;
     uint64_t inode; // 0 if it is not there; UINT64_MAX if it is, and that was not asked
     bool is_build_folder;
-    Strings code, subfolders; // names
+    Strings files, subfolders; // names
 } Snapshot;
 
 typedef VEC(Snapshot) Snapshots;
@@ -48,7 +48,7 @@ typedef struct {
 // build folder tells.
 static void code_snapshots(Codec *codec, uint64_t *home, Snapshots *snapshots)
 {
-    codec_signature(codec, "cleave headers 2");
+    codec_signature(codec, "cleave headers 3");
     CODEC_NUMBER(codec, *home);
     CODEC_LENGTH(codec, *snapshots);
     EACH_REF (snapshot, *snapshots) {
@@ -56,14 +56,16 @@ static void code_snapshots(Codec *codec, uint64_t *home, Snapshots *snapshots)
         CODEC_NUMBER(codec, snapshot->modified);
         CODEC_NUMBER(codec, snapshot->inode);
         CODEC_NUMBER(codec, snapshot->is_build_folder);
-        codec_strings(codec, &snapshot->code);
+        codec_strings(codec, &snapshot->files);
         codec_strings(codec, &snapshot->subfolders);
     }
 }
 
-static bool may_be_header(const char *name)
+// A file of any name may be included. But nobody asks whether a source is there to include.
+static bool may_be_asked_after(const char *name)
 {
-    return !strchr(name, '.') || language_is_header(name);
+    Language language;
+    return !language_of(name, &language);
 }
 
 // Notes the headers that are in `now` and not in `old`.
@@ -71,14 +73,15 @@ static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *n
 {
     Arena *arena = survey->arena;
     Map known = {0};
-    for (size_t i = 0; old && i < old->code.count; i++)
-        map_add(arena, &known, old->code.items[i]);
-    EACH (name, now->code) {
-        if (map_get(&known, name) || !may_be_header(name))
+    for (size_t i = 0; old && i < old->files.count; i++)
+        map_add(arena, &known, old->files.items[i]);
+    EACH (name, now->files) {
+        if (map_get(&known, name))
             continue;
         const char *path = path_join(arena, now->path, name);
-        if (have_left || (survey->since && !path_below(survey->model->build_dir, path) &&
-                          file_history(path).changed > survey->since))
+        if (may_be_asked_after(name) &&
+            (have_left || (survey->since && !path_below(survey->model->build_dir, path) &&
+                           file_history(path).changed > survey->since)))
             map_add(arena, &survey->come_or_gone, name);
         if (have_left || path_below(SYSTEM_HEADERS, path))
             continue;
@@ -123,8 +126,8 @@ static Snapshot list_folder(Survey *survey, const char *path, FileHistory histor
             continue;
         if (entry.kind == ENTRY_FOLDER)
             vec_push(survey->arena, &snapshot.subfolders, entry.name);
-        else if (may_be_header(entry.name) || language_is_code(entry.name))
-            vec_push(survey->arena, &snapshot.code, entry.name);
+        else
+            vec_push(survey->arena, &snapshot.files, entry.name);
     }
     return snapshot;
 }
@@ -147,7 +150,7 @@ static Snapshot take_snapshot(Survey *survey, const char *path, FileHistory hist
     bool may_be_edited = survey->is_searched && is_inside(survey->model, path);
     if (survey->since && (is_other || may_be_edited || history.changed > survey->since) &&
         !path_below(survey->model->build_dir, path))
-        EACH (name, snapshot.code)
+        EACH (name, snapshot.files)
             examine(survey, text_format(survey->arena, "%s/%s", path, name), is_other);
     return snapshot;
 }

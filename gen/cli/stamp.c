@@ -12,12 +12,13 @@ static void code_watches(Codec *codec, Watches *watches)
         codec->failed |= !watch->path;
         CODEC_NUMBER(codec, watch->stamp.modified);
         CODEC_NUMBER(codec, watch->stamp.size);
+        CODEC_NUMBER(codec, watch->stamp.changed);
     }
 }
 
 static void code_stamp(Codec *codec, Stamp *stamp)
 {
-    codec_signature(codec, "cleave stamp 3");
+    codec_signature(codec, "cleave stamp 4");
     codec_text(codec, &stamp->cleave);
     code_watches(codec, &stamp->inputs);
     code_watches(codec, &stamp->outputs);

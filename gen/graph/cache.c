@@ -15,8 +15,9 @@ static const char *path_of(Arena *arena, CacheKey key)
 static const char *signature_of(Arena *arena, CacheKey key)
 {
     FileStamp stamp = file_stamp(key.source);
-    return text_format(arena, "cleave " CLEAVE_VERSION " link 2\n%s\n%s\n%" PRId64 " %" PRIu64,
-                       key.question, key.source, stamp.modified, stamp.size);
+    return text_format(arena,
+                       "cleave " CLEAVE_VERSION " link 2\n%s\n%s\n%" PRId64 " %" PRIu64 " %" PRId64,
+                       key.question, key.source, stamp.modified, stamp.size, stamp.changed);
 }
 
 bool cache_recall(Arena *arena, CacheKey key, Codec *codec)

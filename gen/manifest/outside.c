@@ -35,8 +35,8 @@ static bool take(Finder *finder, const char *path)
         return false;
     FileStamp stamp = spec_watch(finder->arena, finder->spec, name);
     if (file_exists(path))
-        buffer_printf(&finder->stamps, "%s %" PRId64 " %" PRIu64 "\n", name, stamp.modified,
-                      stamp.size);
+        buffer_printf(&finder->stamps, "%s %" PRId64 " %" PRIu64 " %" PRId64 "\n", name,
+                      stamp.modified, stamp.size, stamp.changed);
     return file_exists(path);
 }
 

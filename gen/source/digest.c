@@ -29,6 +29,7 @@ static void code_input(Codec *codec, Input *input)
     codec_text(codec, &input->path);
     CODEC_NUMBER(codec, input->stamp.modified);
     CODEC_NUMBER(codec, input->stamp.size);
+    CODEC_NUMBER(codec, input->stamp.changed);
     CODEC_NUMBER(codec, input->is_recorded);
     CODEC_NUMBER(codec, input->marks);
     codec_text(codec, &input->error);
@@ -96,7 +97,7 @@ static void code_contents(Codec *codec, Digest *digest)
 
 static void code_inputs(Codec *codec, Digest *digest, const char *key)
 {
-    codec_signature(codec, "cleave declarations 8, " CLEAVE_VERSION);
+    codec_signature(codec, "cleave declarations 9, " CLEAVE_VERSION);
     codec_signature(codec, key);
     CODEC_LENGTH(codec, digest->inputs);
     EACH_REF (input, digest->inputs)

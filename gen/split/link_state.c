@@ -29,7 +29,7 @@ const LinkState *link_state_take(Arena *arena, const MergedLink *link, const cha
         signature_add_text(&state->key, input->path);
         signature_add(&state->key, modes, sizeof modes);
         FileStamp stamp = file_stamp(input->path);
-        int64_t facts[] = {stamp.modified, (int64_t)stamp.size, file_history(input->path).changed};
+        int64_t facts[] = {stamp.modified, (int64_t)stamp.size, stamp.changed};
         state->stamps[input - inputs->files.items] = text_hash(facts, sizeof facts);
     }
     return state;

@@ -336,3 +336,29 @@ def test_what_assembly_reads_is_followed(project, compiler):
         project.run("build/bin/app", status=status)
     project.write({"data/inner.mac": ".byte 5\n"})
     rebuilt(project, [CLEAVE, "build"], 7)
+
+
+@pytest.mark.parametrize("fields", ['links = "ext/libv.a"', 'objects = "ext/libv.a"'])
+def test_a_library_is_swapped_for_one_of_the_same_date_and_size(project, fields):
+    project.write({"cleave.lua": manifest(fields), "app.c": RETURNS_VALUE})
+    for value in 1, 2:
+        archive(project, "ext/libv.a", value)
+        os.utime(project / "ext/libv.a", LONG_AGO)
+        rebuilt(project, [CLEAVE, "build"], value)
+    library = project / "ext/libv.a"
+    library.write_bytes(library.read_bytes().replace(b"value", b"other"))
+    os.utime(library, LONG_AGO)
+    assert "unresolved-symbol" in project.cleave("check", status=1).stdout
+
+
+@BUILDS
+@pytest.mark.parametrize("name", ["table.tbl", "table.c"])
+def test_a_file_of_any_name_can_hide_a_header(project, build, name):
+    project.write({
+        "cleave.lua": manifest('include_dirs = { "first", "second" }'),
+        "app.c": f"int main(void) {{ return\n#include <{name}>\n; }}",
+        "first/other.h": "",
+        f"second/{name}": "1",
+    })
+    rebuilt(project, [CLEAVE, "build"], 1)
+    rebuilt(project.write({f"first/{name}": "2"}), build, 2)
