@@ -74,16 +74,24 @@ static bool read_as_it_is(Arena *arena, const BuildTree *tree, Generated *genera
     return true;
 }
 
+// CMake saves its cache after it has generated, and then notes that it has.
+static bool is_old(const Generated *generated)
+{
+    const BuildTree *tree = generated->tree;
+    int64_t saved = later(generated->written,
+                          path_join(generated->arena, tree->home, "CMakeFiles/cmake.check_cache"));
+    return !tree_verify_globs(generated->arena, tree) ||
+           vec_any(generated->inputs, input,
+                   file_stamp(input).modified >
+                       (text_ends(input, "/CMakeCache.txt") ? saved : generated->written));
+}
+
 bool generated_read(Arena *arena, const BuildTree *tree, Generated *generated, Diags *diags)
 {
     if (!read_as_it_is(arena, tree, generated, diags)) {
         diag_help(diags, "configure the build again");
         return false;
     }
-    // CMake saves its cache after it has generated.
-    bool is_old = vec_any(generated->inputs, input,
-                          !text_ends(input, "/CMakeCache.txt") &&
-                              file_stamp(input).modified > generated->written);
-    return !is_old ||
+    return !is_old(generated) ||
            (tree_reconfigure(arena, tree, diags) && read_as_it_is(arena, tree, generated, diags));
 }

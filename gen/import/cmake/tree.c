@@ -148,11 +148,23 @@ bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags)
     return check_cache(arena, tree, path, diags);
 }
 
+static const char *cmake_program(const BuildTree *tree)
+{
+    const char *own = tree_variable(tree, "CMAKE_COMMAND");
+    return file_exists(own) ? own : "cmake";
+}
+
+bool tree_verify_globs(Arena *arena, const BuildTree *tree)
+{
+    const char *script = path_join(arena, tree->home, "CMakeFiles/VerifyGlobs.cmake");
+    return !file_exists(script) ||
+           process_output(arena, STRINGS(cmake_program(tree), "-P", script), tree->home);
+}
+
 bool tree_reconfigure(Arena *arena, const BuildTree *tree, Diags *diags)
 {
     // The folder is named as CMake knows it: another spelling would change every command.
-    const char *own = tree_variable(tree, "CMAKE_COMMAND");
-    Process cmake = {.command = STRINGS(file_exists(own) ? own : "cmake", tree->home),
+    Process cmake = {.command = STRINGS(cmake_program(tree), tree->home),
                      .input = "",
                      .output = STREAM_DISCARD,
                      .errors = STREAM_CAPTURE};

@@ -20,6 +20,10 @@ bool tree_open(Arena *arena, const char *folder, BuildTree *tree, Diags *diags);
 // A cache variable, or "" if it is not set.
 const char *tree_variable(const BuildTree *tree, const char *name);
 
+// Has CMake touch one of the build's inputs if a CONFIGURE_DEPENDS glob now matches other files.
+// False if it could not.
+bool tree_verify_globs(Arena *arena, const BuildTree *tree);
+
 // Has CMake generate the build again, with the settings that it has.
 bool tree_reconfigure(Arena *arena, const BuildTree *tree, Diags *diags);
 

@@ -260,6 +260,22 @@ def test_an_edited_cmakelists_is_read_again(cmake, generator):
     assert "missing for more.c" in cmake.skipped()
 
 
+@each_generator
+def test_a_globs_new_match_and_an_edited_cache_are_seen(cmake, generator):
+    more = """
+        file(GLOB found CONFIGURE_DEPENDS more/*.c)
+        set(EXTRA "" CACHE STRING "")
+        target_sources(core PRIVATE ${found} ${EXTRA})
+    """
+    core(cmake, more, {"extra.c": "int extra;"}).configure(generator).build()
+    before = snapshot(cmake / "out")
+    cmake.assert_clean()
+    assert snapshot(cmake / "out") == before
+    assert "missing for more/new.c" in cmake.write({"more/new.c": "int added;"}).skipped()
+    cmake.edit("out/CMakeCache.txt", "EXTRA:STRING=", "EXTRA:STRING=extra.c")
+    assert "extra.c" in cmake.skipped()
+
+
 def test_a_build_that_stopped_early_is_judged_as_far_as_it_got(cmake):
     more = """
         add_library(upper SHARED upper.c)
