@@ -74,11 +74,6 @@ static void add_node(Arena *arena, const Graph *graph, Abi *abi, const Node *nod
                 abi_add(arena, abi, symbol, symbol->version, target->name, unit->label);
 }
 
-static bool is_outside_library(const Node *node)
-{
-    return !node->image && !node->is_archive && !node->is_toolchain;
-}
-
 // ELF looks for a symbol beyond the library that it was linked from, in the dependencies that the
 // linker has not dropped as unused. Mach-O looks only in what that library re-exports.
 static Strings find_loads(Arena *arena, const Graph *graph, const Reach *reach,
@@ -94,7 +89,7 @@ static Strings find_loads(Arena *arena, const Graph *graph, const Reach *reach,
         EACH (edge, node->links) {
             const Target *loaded = node_is_shared(edge.node) ? edge.node->image->target : NULL;
             const char *name = loaded ? loaded->name : edge.node->name;
-            if (!(loaded || is_outside_library(edge.node)) ||
+            if (!(loaded || node_is_outside_library(edge.node)) ||
                 !(is_flat ? reach_stays_loaded(reach, graph, node, edge) : edge.is_reexported) ||
                 !map_add(arena, &seen, name))
                 continue;
@@ -136,7 +131,7 @@ static void add_outside(Arena *arena, const Graph *graph, const Abi *old, Abi *a
     EACH_REF (export, old->exports)
         map_add(arena, &wanted, export->name);
     EACH (node, graph->outside) {
-        if (!is_outside_library(node) ||
+        if (!node_is_outside_library(node) ||
             !vec_any(abi->members, member, strings_contain(member.loads, node->name)))
             continue;
         vec_push(arena, &abi->members, (AbiLibrary){node->name, .is_outside = true});

@@ -34,13 +34,13 @@ static const char *describe_mismatch(Arena *arena, const Definition *provider, U
                    : NULL;
 }
 
-// Whether an outside library, libz.so.1.2.13, has the soname of an image of the project, libz.so.1.
+// Whether an outside library has the soname of an image of the project.
 static bool is_namesake(const Node *outside, const Image *image)
 {
     const char *file = image->target->umbrella ? image->target->umbrella : image->file;
-    const char *rest =
-        image->kind == KIND_SHARED ? text_after(outside->name, path_base(file)) : NULL;
-    return rest && (!*rest || (*rest == '.' && !text_ends(file, ".so")));
+    const char *soname = outside->units.items[0]->object->soname;
+    return image->kind == KIND_SHARED &&
+           text_equal(soname ? soname : outside->name, path_base(file));
 }
 
 // Why the link cannot use the library at all, likewise.

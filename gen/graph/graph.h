@@ -241,6 +241,12 @@ static inline bool node_is_shared(const Node *node)
     return node->image && (node->image->kind == KIND_SHARED || node->image->kind == KIND_MODULE);
 }
 
+// A shared library that is neither the project's nor the toolchain's.
+static inline bool node_is_outside_library(const Node *node)
+{
+    return !node->image && !node->is_archive && !node->is_toolchain;
+}
+
 static inline bool node_is_program(const Node *node)
 {
     return node->image && node->image->kind == KIND_EXECUTABLE;

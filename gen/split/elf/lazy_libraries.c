@@ -4,11 +4,6 @@
 
 typedef enum { UNUSED, USED_LAZILY, USED_EAGERLY } Usage;
 
-static bool is_outside_library(const Node *node)
-{
-    return !node->image && !node->is_archive && !node->is_toolchain;
-}
-
 // One that overrides the C library's `malloc`, say, must be there from the start.
 static bool overrides_runtime(const Definition *definition)
 {
@@ -26,7 +21,7 @@ static void note_use(Arena *arena, Map *usages, const char *name, const Graph *g
     if (!known || !known->imports || !known->imports->provider)
         return;
     const Definition *provider = known->imports->provider;
-    if (!is_outside_library(provider->node))
+    if (!node_is_outside_library(provider->node))
         return;
     Usage *noted = MAP_VALUE(arena, usages, provider->node->path, Usage);
     usage = overrides_runtime(provider) ? USED_EAGERLY : usage;
@@ -49,7 +44,7 @@ static bool keep_needed_by(const Graph *graph, const Node *eager, const Map *usa
                                    ? NULL
                                    : graph_find(graph, symbol->name);
             for (const Definition *at = name ? name->definitions : NULL; at; at = at->next) {
-                if (is_outside_library(at->node) && is_lazy(usages, at->node->path)) {
+                if (node_is_outside_library(at->node) && is_lazy(usages, at->node->path)) {
                     *(Usage *)map_get(usages, at->node->path) = USED_EAGERLY;
                     has_kept = true;
                 }
@@ -77,7 +72,7 @@ static Map find_usages(const ElfLibrary *library)
     for (bool has_kept = true; has_kept;) {
         has_kept = false;
         EACH (edge, job->link->node->links)
-            if (is_outside_library(edge.node) && map_get(&usages, edge.node->path) &&
+            if (node_is_outside_library(edge.node) && map_get(&usages, edge.node->path) &&
                 !is_lazy(&usages, edge.node->path))
                 has_kept |= keep_needed_by(graph, edge.node, &usages);
     }

@@ -182,5 +182,5 @@ def test_a_library_that_takes_the_soname_of_an_outside_one(project):
     })
     project.run("cc", "-shared", "g.c", "-Wl,-soname,libzed.so.1", "-o", "libzed.so.1.2")
     assert "same soname" in Report(project).only("unresolved-symbol", "g", "app")["message"]
-    project.edit("cleave.lua", "soversion = 1", "soversion = 2")
+    project.run("cc", "-shared", "g.c", "-Wl,-soname,libzed.so.1.2", "-o", "libzed.so.1.2")
     assert_clean(project)
