@@ -35,8 +35,8 @@ static Status run(Invocation *invocation)
     if (!workspace_open_for_step(invocation, &workspace))
         return STATUS_TROUBLE;
     const Compile *compile = find_compile(workspace.model, object);
-    if (!compile)
-        return command_misused(invocation, "nothing is compiled to '%s'", object);
+    if (!compile) // a source of cleave's own, which only holds one of the user's names
+        return STATUS_OK;
     Strings files = embedded_files_find(arena, compile, source);
     EACH_REF (file, files) // Ninja knows what it makes by a relative path
         *file = path_shorten(workspace.model->build_dir, *file);

@@ -362,3 +362,15 @@ def test_a_file_of_any_name_can_hide_a_header(project, build, name):
     })
     rebuilt(project, [CLEAVE, "build"], 1)
     rebuilt(project.write({f"first/{name}": "2"}), build, 2)
+
+
+def test_a_library_may_be_named_after_an_assemblers_directive(project):
+    manifest = """
+        project { name = "p" }
+        library "incbin" {
+          sources = { "a.c", "b.c" },
+          parts = { part "a" { match = "a.c" }, part "b" { rest = true } },
+        }
+    """
+    project.write({"cleave.lua": manifest, "a.c": "int a;", "b.c": "int b;"}).cleave("build")
+    assert (project / "build/lib/libincbin.so").exists()
