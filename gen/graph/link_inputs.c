@@ -86,6 +86,7 @@ static bool read_script(InputFinder *finder, const char *path, Bytes text, Linke
     Diags diags = {.arena = finder->arena};
     if (!linker_script_parse(finder->arena, path, text, script, &diags))
         return false;
+    strings_add(finder->arena, &finder->inputs.scripts, path);
     vec_append(finder->arena, &finder->inputs.assigned, script->defined);
     vec_append(finder->arena, &finder->inputs.required, script->required);
     vec_append(finder->arena, &finder->inputs.versions, script->versions);

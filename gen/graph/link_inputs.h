@@ -17,6 +17,7 @@ struct LinkInputs {
     VEC(LinkInput) files;       // in link order, with any repeats
     Strings required, versions; // as in LinkerScript
     Strings assigned;           // the symbols that linker scripts define
+    Strings scripts;            // the paths of those among the inputs
     ScriptSections sections;
     bool is_pie;      // as the driver chooses
     bool has_missing; // a file is not there, so the link will fail

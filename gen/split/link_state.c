@@ -3,13 +3,6 @@
 #include "base/file.h"
 #include "split/signature.h"
 
-static void add_texts(uint64_t *key, Strings texts)
-{
-    signature_add_number(key, texts.count);
-    EACH (text, texts)
-        signature_add_text(key, text);
-}
-
 const LinkState *link_state_take(Arena *arena, const MergedLink *link, const char *settings,
                                  const char *plan)
 {
@@ -19,9 +12,6 @@ const LinkState *link_state_take(Arena *arena, const MergedLink *link, const cha
     signature_add_text(&state->key, link->folder);
     signature_add_text(&state->key, settings);
     signature_add_text(&state->key, plan ? file_read(arena, plan, NULL, NULL) : NULL);
-    add_texts(&state->key, inputs->required);
-    add_texts(&state->key, inputs->versions);
-    add_texts(&state->key, inputs->assigned);
     state->stamps = NEW_ARRAY(arena, uint64_t, inputs->files.count);
     EACH_REF (input, inputs->files) {
         LinkMode mode = input->mode;

@@ -68,6 +68,8 @@ uint64_t signature_of_command(const MergedLink *link, Strings written)
             !strings_contain(written, value))
             add_file(&signature, value);
     }
+    EACH (script, link->inputs.scripts)
+        add_file(&signature, script);
     return signature;
 }
 

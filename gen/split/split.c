@@ -210,8 +210,8 @@ static bool write_depfile(const Job *job)
     Strings paths = {0};
     EACH (input, link->inputs.files)
         vec_push(job->arena, &paths, input.path);
-    EACH (script, link->line.policy.version_scripts)
-        vec_push(job->arena, &paths, script);
+    vec_append(job->arena, &paths, link->inputs.scripts);
+    vec_append(job->arena, &paths, link->line.policy.version_scripts);
     Buffer rule = {.arena = job->arena};
     depfile_write(&rule, link->output, paths);
     return output_replace(link->line.depfile, rule.data, rule.size, job->diags);

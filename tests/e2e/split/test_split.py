@@ -85,6 +85,14 @@ def test_a_change_to_a_script_or_to_an_outside_library_is_followed(library):
         assert soname in library.run("readelf", "-d", "lib/libx.io.so.1").stdout
 
 
+def test_a_change_to_a_script_among_the_inputs_is_followed(library):
+    for section in ".first", ".second":
+        library.write({"more.ld": f"SECTIONS {{ {section} : {{ BYTE(1) }} }}"})
+        split(library, "more.ld", "-Wl,--dependency-file=x.d")
+        assert section in library.run("readelf", "-SW", "lib/libx.io.so.1").stdout
+    assert "more.ld" in (library / "x.d").read_text()
+
+
 def test_parts_that_the_plan_no_longer_has_are_removed_and_nothing_else_is(library):
     library.write({"lib/libx.mine.so.1": "mine"})
     split(library)
