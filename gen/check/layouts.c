@@ -41,6 +41,9 @@ static void find_disputed(Comparison *comparison)
         EACH (unit, node->units)
             if (unit->home == node || !unit->home->image)
                 vec_append(comparison->scratch, &all, unit->object->behaviour.types);
+    EACH (library, comparison->checker->graph->outside)
+        if (!library->is_archive && library->units.count)
+            vec_append(comparison->scratch, &all, library->units.items[0]->object->behaviour.types);
     vec_sort(&all, compare_numbers); // by name, which comes first
     for (size_t i = 1; i < all.count; i++)
         if (all.items[i].name == all.items[i - 1].name &&
@@ -244,6 +247,25 @@ static void add_crossing(Arena *arena, Crossings *crossings, Map *by_definer, Cr
     vec_push(arena, &(*known)->symbols, symbol);
 }
 
+static bool is_provider(const Definition *definition, const Node *user)
+{
+    for (const Import *at = definition->name->imports; at; at = at->next)
+        if (at->node == user)
+            return at->provider == definition;
+    return false;
+}
+
+// As node_resolve, which knows only the project's images.
+static const Definition *resolve(const Graph *graph, const Node *node, const char *symbol)
+{
+    const Definition *definition = node_resolve(graph, node, symbol);
+    const Name *name = definition ? NULL : graph_find(graph, symbol);
+    for (const Definition *at = name ? name->offers : NULL; at; at = at->next_offer)
+        if (!at->node->image && is_described_prebuilt(at->unit) && is_provider(at, node))
+            return at;
+    return definition;
+}
+
 // A host is taken to call, through dlsym, whatever a module exports.
 static void check_user(Comparison *comparison, const Node *node, const Unit *unit)
 {
@@ -256,7 +278,7 @@ static void check_user(Comparison *comparison, const Node *node, const Unit *uni
         if (symbol->flags & (SYMBOL_DEFINED | SYMBOL_DEVICE))
             continue;
         looks_up |= strings_contain(STRINGS("dlsym", "GetProcAddress"), symbol->name);
-        const Definition *definition = node_resolve(checker->graph, node, symbol->name);
+        const Definition *definition = resolve(checker->graph, node, symbol->name);
         if (definition)
             add_crossing(&scratch, &crossings, &by_definer,
                          (Crossing){node, unit, definition->unit, {0}}, symbol->name);
@@ -274,16 +296,59 @@ static void check_user(Comparison *comparison, const Node *node, const Unit *uni
     arena_free(&scratch);
 }
 
+// A system's libraries are built from the headers that it ships, so nothing is in doubt there.
+static bool is_third_party(const Node *library)
+{
+    return !library->image && !library->is_toolchain && !text_starts(library->path, "/usr/lib") &&
+           !text_starts(library->path, "/lib");
+}
+
+// Whether an object that has any struct to pass uses the definition.
+static bool is_used_with_types(const Definition *definition)
+{
+    for (const Import *import = definition->name->imports; import; import = import->next)
+        if (import->provider == definition &&
+            vec_any(import->uses, use, use.unit->object->behaviour.types.count))
+            return true;
+    return false;
+}
+
+// Few users can rebuild a library that came stripped, so --strict lets these skips pass.
+static void skip_stripped(Comparison *comparison)
+{
+    const Checker *checker = comparison->checker;
+    Strings names = {0};
+    EACH (library, checker->graph->outside) {
+        const Unit *unit = library->units.count ? library->units.items[0] : NULL;
+        if (unit && !library->is_archive && is_third_party(library) &&
+            unit->object->format == FORMAT_ELF && !unit->object->behaviour.types.count &&
+            vec_any(library->definitions, definition, is_used_with_types(definition)) &&
+            !open_unit(comparison, unit))
+            vec_push(checker->arena, &names, library->name);
+    }
+    size_t first = checker->findings->skipped.count;
+    if (names.count)
+        findings_skip(checker->findings, code_table[CODE_ABI_MISMATCH].name,
+                      "there is no debug information in %s",
+                      strings_list(checker->arena, names, 3));
+    findings_excuse_skips(checker->findings, first);
+}
+
 void check_layouts(const Checker *checker)
 {
     Arena scratch = {0};
     Comparison comparison = {checker, &scratch, .probes = NULL};
     find_disputed(&comparison);
-    bool has_prebuilt = vec_any(checker->graph->nodes, node,
-                                vec_any(node->units, unit, is_described_prebuilt(unit)));
-    if (checker->index)
+    bool has_prebuilt =
+        vec_any(checker->graph->nodes, node,
+                vec_any(node->units, unit, is_described_prebuilt(unit))) ||
+        vec_any(checker->graph->outside, library,
+                !library->is_archive && vec_any(library->units, unit, is_described_prebuilt(unit)));
+    if (checker->index) {
         comparison.probes =
             layout_probes_open(&scratch, checker->index->survey, has_prebuilt, checker->findings);
+        skip_stripped(&comparison);
+    }
     EACH (node, checker->graph->nodes)
         EACH (unit, node->units)
             if (!node->is_archive &&

@@ -16,7 +16,7 @@ static const char *signature_of(Arena *arena, CacheKey key)
 {
     FileStamp stamp = file_stamp(key.source);
     return text_format(arena,
-                       "cleave " CLEAVE_VERSION " link 2\n%s\n%s\n%" PRId64 " %" PRIu64 " %" PRId64,
+                       "cleave " CLEAVE_VERSION " link 3\n%s\n%s\n%" PRId64 " %" PRIu64 " %" PRId64,
                        key.question, key.source, stamp.modified, stamp.size, stamp.changed);
 }
 

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <inttypes.h>
 
 #include "base/buffer.h"
 #include "base/file.h"
@@ -23,8 +24,8 @@ struct DebugInfo {
     Arena *arena;
     VEC(Dwarf_Die) units;
     StructLayouts records;
-    Map by_name, by_entry; // to StructLayouts
-    Map definitions;       // by symbol, to a Dwarf_Die
+    Map by_name, by_layout, by_entry; // to StructLayouts
+    Map definitions;                  // by symbol, to a Dwarf_Die
 };
 
 static const char *key_of(Arena *arena, const Dwarf_Die *entry)
@@ -132,8 +133,7 @@ static void add_record(DebugInfo *info, const char *name, Dwarf_Die *entry)
 {
     Arena *arena = info->arena;
     Dwarf_Word size;
-    if (dwarf_hasattr(entry, DW_AT_declaration) || !read_number(entry, DW_AT_byte_size, &size) ||
-        map_get(&info->by_name, name))
+    if (dwarf_hasattr(entry, DW_AT_declaration) || !read_number(entry, DW_AT_byte_size, &size))
         return;
     StructLayout *record = NEW(arena, StructLayout);
     *record = (StructLayout){name, size, .place = place_of(entry)};
@@ -143,9 +143,16 @@ static void add_record(DebugInfo *info, const char *name, Dwarf_Die *entry)
     EACH (field, record->fields)
         record->digest.layout +=
             text_hash(field.name, strlen(field.name)) * (2 * field.position + 1);
-    vec_push(arena, &info->records, record);
-    map_put(arena, &info->by_name, name, record);
-    map_put(arena, &info->by_entry, key_of(arena, entry), record);
+    // In a linked file each source describes the type again, or has another of the same name.
+    const char *key = text_format(arena, "%s %" PRIx64, name, (uint64_t)record->digest.layout);
+    void **first = map_slot(arena, &info->by_layout, key);
+    if (!*first) {
+        *first = record;
+        vec_push(arena, &info->records, record);
+    }
+    if (!map_get(&info->by_name, name))
+        map_put(arena, &info->by_name, name, record);
+    map_put(arena, &info->by_entry, key_of(arena, entry), *first);
 }
 
 static void add_definition(DebugInfo *info, Dwarf_Die *entry)
@@ -154,6 +161,9 @@ static void add_definition(DebugInfo *info, Dwarf_Die *entry)
                       dwarf_hasattr(entry, DW_AT_location);
     const char *symbol = is_defined ? symbol_of(entry) : NULL;
     if (!symbol || cxx_name_is_standard(symbol))
+        return;
+    // In a linked file, a static may have an export's name.
+    if (map_get(&info->definitions, symbol) && !dwarf_hasattr_integrate(entry, DW_AT_external))
         return;
     Dwarf_Die *copy = NEW(info->arena, Dwarf_Die);
     *copy = *entry;

@@ -1,5 +1,6 @@
 #include "obj/elf/elf.h"
 
+#include "obj/dwarf/debug_info.h"
 #include <limits.h>
 
 enum { SHN_X86_64_LARGE_COMMON = 0xff02 };
@@ -257,9 +258,13 @@ bool elf_read(const Reading *reading)
     object->arch = arch_of(&file);
     elf_measure(&file);
     elf_read_thread_and_stack(&file);
-    if (file.header.e_type == ET_REL)
-        return elf_read_object(&file);
-    if (file.header.e_type == ET_DYN || file.header.e_type == ET_EXEC)
-        return elf_read_image(&file);
-    return reading_fail(reading, "this ELF file is not an object, a library or a program");
+    unsigned type = file.header.e_type;
+    if (type != ET_REL && type != ET_DYN && type != ET_EXEC)
+        return reading_fail(reading, "this ELF file is not an object, a library or a program");
+    if (!(type == ET_REL ? elf_read_object : elf_read_image)(&file))
+        return false;
+    if (reading->options.debug_info &&
+        vec_any(file.sections, section, text_ends(section.name, "debug_info")))
+        debug_info_digest(reading->arena, object, view_bytes(file.bytes));
+    return true;
 }

@@ -2,7 +2,6 @@
 #include "obj/elf/elf.h"
 
 #include "obj/demangle.h"
-#include "obj/dwarf/debug_info.h"
 #include "obj/gpu/gpu.h"
 #include "obj/layout.h"
 #include "obj/lto/lto.h"
@@ -166,9 +165,6 @@ static void read_facts(const ElfFile *file, const ElfSymbols *symbols)
     elf_mark_confined(file, symbols, &layout);
     if (file->reading->object->sizes[SECTION_GPU])
         gpu_mark_kernels(&layout);
-    if (file->reading->options.debug_info &&
-        vec_any(file->sections, section, text_ends(section.name, "debug_info")))
-        debug_info_digest(file->reading->arena, file->reading->object, view_bytes(file->bytes));
 }
 
 // A linker brackets a section whose name is an identifier with __start_NAME and __stop_NAME, and

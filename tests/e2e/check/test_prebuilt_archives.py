@@ -95,3 +95,24 @@ def test_so_does_a_prebuilt_object_of_a_target(project):
     lay_out(project, 'library "a" { objects = "f.o" }', {"f.c": "@API int f(void) { return 0; }"})
     project.run("aarch64-linux-gnu-gcc", "-fPIC", "-c", "f.c")
     assert "f.o is for elf-aarch64" in project.cleave("check", status=1).stdout
+
+
+@pytest.mark.parametrize("buildtype", ["debug", "release"])
+def test_the_layouts_in_a_shared_library_are_compared(project, buildtype):
+    project.write(CELL).edit("cleave.lua", "libcell.a", "libcell.so")
+    project.write({"namesakes.c": """
+        struct cell { int value; char tag; };
+        static int value_of(struct cell *c) { return c->value; }
+        int other(void) { struct cell c = {0}; return value_of(&c); }
+    """})
+    for flags, codes in ([], []), (["-fpack-struct"], ["abi-mismatch"]):
+        for sources in ["namesakes.c", "made/cell.c"], ["made/cell.c", "namesakes.c"]:
+            project.run("cc", "-g", "-fPIC", "-shared", *flags, *sources, "-o", "made/libcell.so")
+            report = Report(project, "--strict", "--buildtype", buildtype, status=len(codes))
+            assert [found["code"] for found in report.findings] == codes and not report.skipped
+
+
+def test_a_stripped_library_is_a_skip_that_passes(project):
+    project.write(CELL).edit("cleave.lua", "libcell.a", "libcell.so")
+    project.run("cc", "-fPIC", "-shared", "made/cell.c", "-o", "made/libcell.so")
+    assert "no debug information in libcell.so" in Report(project, "--strict", status=0).skipped
