@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *release;  // the rest of a file's soname, as `.so.2`; else NULL
+    Strings files;        // in a project: the names that the loader can find it by
     Strings loads;        // the libraries of the family whose exports it brings along
     Strings versions;     // the symbol versions that it defines
     const Map *forwards;  // for a DLL, the names that it brings from those; NULL for all of them
@@ -35,14 +36,20 @@ typedef struct {
     const char *not_read; // why its exports are not all known, or NULL
 } AbiLibrary;
 
+// The name that programs record for a library, or open a module by.
+typedef struct {
+    const char *library, *file;
+} LoadedName;
+
 typedef struct {
     const char *platform; // format and architecture, "elf-x86_64": names and sizes depend on both
     VEC(Export) exports;
-    VEC(AbiLibrary) members; // a stored baseline has none
-    Map withheld;            // name -> Withheld
-    Map aliases;             // another name that loads a member -> the member's name
-    bool is_family;          // a project or a folder: a library that is no member is not there
-    bool names_files;        // its libraries go by their files' names, and not by a project's
+    VEC(LoadedName) loaded_names; // a project's, and a baseline's unless 0.1.0 wrote it
+    VEC(AbiLibrary) members;      // a stored baseline has none
+    Map withheld;                 // name -> Withheld
+    Map aliases;                  // another name that loads a member -> the member's name
+    bool is_family;               // a project or a folder: a library that is no member is not there
+    bool names_files;             // its libraries go by their files' names, and not by a project's
 } Abi;
 
 const char *abi_platform(Arena *arena, Format format, const char *arch);

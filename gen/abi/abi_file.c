@@ -11,6 +11,9 @@
 #define SIGNATURE "cleave-abi"
 #define FORMAT_VERSION "1"
 
+// A comment, so that every reader of this version takes the file.
+#define FILE_MARK "#file "
+
 static const char *const kind_names[] = {[SYMBOL_UNKNOWN] = "symbol",
                                          [SYMBOL_FUNCTION] = "function",
                                          [SYMBOL_DATA] = "data",
@@ -67,6 +70,13 @@ size_t abi_file_print(Buffer *out, const Abi *abi)
 {
     size_t listed = 0;
     buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s\n", abi->platform);
+    EACH (name, abi->loaded_names) {
+        buffer_add(out, FILE_MARK);
+        print_word(out, name.library, "%#");
+        buffer_add_char(out, ' ');
+        print_word(out, name.file, "%#");
+        buffer_add_char(out, '\n');
+    }
     EACH_REF (export, abi->exports) {
         if (is_worth_listing(export)) {
             print_export(out, abi, export);
@@ -136,6 +146,18 @@ static bool parse_export(Arena *arena, Strings words, Place place, Abi *abi, Dia
     return true;
 }
 
+// A line that only starts like one is somebody's own comment.
+static void parse_loaded_name(Arena *arena, const char *line, Abi *abi)
+{
+    Strings words = text_split(arena, line, " \t");
+    if (words.count != 3)
+        return;
+    LoadedName name = {parse_word(arena, words.items[1], strlen(words.items[1])),
+                       parse_word(arena, words.items[2], strlen(words.items[2]))};
+    if (name.library && name.file)
+        vec_push(arena, &abi->loaded_names, name);
+}
+
 static bool parse_heading(Strings words, Place place, Abi *abi, Diags *diags)
 {
     if (words.count < 2 || !text_equal(words.items[0], SIGNATURE))
@@ -164,6 +186,8 @@ bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t siz
     Strings lines = text_lines(arena, text_slice(arena, text, size));
     EACH (line, lines) {
         place.line++;
+        if (text_starts(line, FILE_MARK))
+            parse_loaded_name(arena, line, abi);
         Strings words = text_split(arena, text_until(arena, line, "#"), " \t");
         if (!words.count)
             continue;

@@ -222,6 +222,26 @@ static void compare_export(Comparison *comparison, const Export *old)
     }
 }
 
+static bool has_become_part(Arena *arena, const AbiLibrary *home, const char *library)
+{
+    return !text_equal(home->name, library) &&
+           !same_library(text_until(arena, home->files.items[0], "."), library);
+}
+
+// If the library is gone, each of its exports tells of that. A part's file is not known here.
+static void compare_loaded_name(Comparison *comparison, LoadedName old)
+{
+    const AbiLibrary *home = find_loaded(comparison->now, old.library, NULL);
+    if (!home || !home->files.count || strings_contain(home->files, old.file) ||
+        has_become_part(comparison->findings->arena, home, old.library))
+        return;
+    Finding *finding = findings_add(comparison->findings, CODE_REMOVED_EXPORT, "", old.library);
+    finding->message = text_format(
+        comparison->findings->arena, "%s is now %s%s, so programs that load %s will not find it",
+        old.library, home->is_module ? "the module " : "", home->files.items[0], old.file);
+    finding->help = "restore its name, or run `cleave abi update` if the break is meant";
+}
+
 static bool is_outside(const Abi *now, const Export *export)
 {
     const AbiLibrary *owner = home_of(now, export);
@@ -248,6 +268,8 @@ AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings)
     EACH_REF (export, old->exports)
         if (!abi_ignores(export->name))
             compare_export(&comparison, export);
+    EACH (name, old->loaded_names)
+        compare_loaded_name(&comparison, name);
 
     const Abi *sides[] = {old, now};
     for (size_t i = 0; i < COUNT_OF(sides); i++)

@@ -101,6 +101,40 @@ static Strings find_loads(Arena *arena, const Graph *graph, const Reach *reach,
     return loads;
 }
 
+static const char *loaded_name(Arena *arena, const Target *target)
+{
+    const Image *image = target->images.items[0];
+    const char *soname = link_line_parse(arena, image->link_command, image->link_folder).soname;
+    return path_base(target->umbrella                        ? target->umbrella
+                     : soname && target->kind == KIND_SHARED ? soname
+                                                             : image->file);
+}
+
+// What -l finds, libx.so, loads too, unless it is the linker script of a library that is kept.
+static Strings find_files(Arena *arena, const Graph *graph, const Target *target)
+{
+    const PlatformRules *rules = model_rules(graph->model);
+    const char *name = loaded_name(arena, target), *version = strstr(name, ".so.");
+    Strings files = {0};
+    vec_push(arena, &files, name);
+    if (!target->umbrella)
+        vec_push(arena, &files, path_base(target->images.items[0]->file));
+    if (target->kind != KIND_SHARED || rules->has_import_libraries ||
+        (rules->has_flat_namespace && version && !vec_any(target->images, image, !image->keep)))
+        return files;
+    vec_push(arena, &files,
+             version ? text_slice(arena, name, (size_t)(version - name) + strlen(".so"))
+                     : text_concat(arena, text_until(arena, name, "."), path_extension(name)));
+    if (target->alias)
+        vec_push(arena, &files, target->alias);
+    return files;
+}
+
+static int compare_loaded_names(const void *a, const void *b)
+{
+    return strcmp(((const LoadedName *)a)->library, ((const LoadedName *)b)->library);
+}
+
 static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi *abi,
                        const Target *target)
 {
@@ -108,6 +142,10 @@ static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi
                          .loads = find_loads(arena, graph, reach, target),
                          .is_module = target->kind == KIND_MODULE,
                          .shows_withheld = true};
+    if (target->images.count) {
+        member.files = find_files(arena, graph, target);
+        vec_push(arena, &abi->loaded_names, (LoadedName){target->name, member.files.items[0]});
+    }
     EACH (part, target->parts)
         map_put(arena, &abi->aliases, part->name, (void *)target->name);
     EACH (image, target->images) {
@@ -151,6 +189,7 @@ Abi abi_from_graph(Arena *arena, const Graph *graph, const Abi *old)
     EACH (target, model->targets)
         if (makes_promises(target))
             add_member(arena, graph, reach, &abi, target);
+    vec_sort(&abi.loaded_names, compare_loaded_names);
     if (old)
         add_outside(arena, graph, old, &abi);
     abi_settle(arena, &abi);

@@ -313,8 +313,10 @@ static void add_link_names(const Namer *namer)
     const char *name = declared->names.link_name;
     const char *archive =
         namer->target->kind == KIND_STATIC ? declared->link_file : declared->archive;
-    if (name && namer->target->kind == KIND_SHARED)
+    if (name && namer->target->kind == KIND_SHARED) {
         add_symlink(namer, linked_file(namer, name), declared->link_file);
+        namer->target->alias = path_base(linked_file(namer, name));
+    }
     const char *file = name && archive ? file_of(namer, "files.static", name, NULL) : NULL;
     if (file && !(declared->archive && text_equal(file, linked_file(namer, name))))
         add_symlink(namer, file, archive);

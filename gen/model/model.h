@@ -151,6 +151,7 @@ struct Target {
     Parts parts;
     Images images;        // one per part when split; none for an interface library
     const char *umbrella; // a build product; NULL unless split into marked parts
+    const char *alias;    // the name of another link to a shared library; may be NULL
     Strings headers;      // the public ones
     const Compile *header_compiles[LANGUAGE_COUNT]; // how a dependent compiles them; may be NULL
     bool guesses_header_compiles;                   // they may have defines that dependents lack

@@ -75,6 +75,7 @@ static void code_target(Codec *codec, const Model *model, Target *target)
     CODE_REFERENCES(codec, target->parts, model->parts);
     CODE_REFERENCES(codec, target->images, model->images);
     codec_text(codec, &target->umbrella);
+    codec_text(codec, &target->alias);
     codec_strings(codec, &target->headers);
     for (Language language = 0; language < LANGUAGE_COUNT; language++)
         CODE_REFERENCE(codec, target->header_compiles[language], model->compiles);

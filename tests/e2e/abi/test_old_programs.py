@@ -49,6 +49,41 @@ def test_an_export_moves_to_another_library(project, manifest, source, works):
     assert [finding["name"] for finding in judge(project, works)] == ["f"] * (not works)
 
 
+@pytest.mark.parametrize("before, after, works", [
+    ('library "a" { soversion = 1', 'library "a" { soversion = 2', False),
+    ('library "a" { soversion = 1', 'library "b" { output_name = "a", soversion = 2', False),
+    ('library "a" { soversion = 1', 'library "a" { soversion = false', False),
+    ('library "a" { soversion = false', 'library "a" { soversion = 1', True),
+    ('library "a" { soversion = false', 'library "a" { output_name = "b"', False),
+    ('library "a" { soversion = false', 'library "a" { output_name = "b", link_name = "a"', True),
+    ('library "a" { soversion = false', 'module "a" { flags = {}', False),
+], ids=["raised", "renamed", "dropped", "added", "moved", "linked", "module"])
+def test_a_library_must_still_load_by_its_old_name(project, before, after, works):
+    lay_out(project, before + ', sources = "a.cpp" }', {"a.cpp": F, "main.cpp": MAIN})
+    release(project, "main.cpp")
+    lay_out(project, after + ', sources = "a.cpp" }', {})
+    findings = judge(project, works, diff=False)
+    assert ["will not find it" in found["message"] for found in findings] == [True] * (not works)
+
+
+@needs("cmake")
+def test_with_cmake_the_soname_counts_and_the_version_does_not(project):
+    def abi(action, version, soversion, status=0):
+        project.write({"CMakeLists.txt": f"""
+            cmake_minimum_required(VERSION 3.16)
+            project(p C)
+            add_library(a SHARED a.c)
+            set_target_properties(a PROPERTIES VERSION {version} SOVERSION {soversion})
+        """})
+        project.run("sh", "-c", "cmake -GNinja -Bout && ninja -Cout")
+        return project.cleave("abi", action, "--cmake", "out", status=status).stdout
+
+    project.write({"a.c": "int f(void) { return 0; }"})
+    abi("update", "1.2", 1)
+    abi("check", "1.3", 1)
+    assert "a is now liba.so.2" in abi("check", "1.3", 2, status=1)
+
+
 def test_the_old_library_must_keep_the_version_of_what_moves(project):
     a = 'library "a" { sources = "a.cpp", version_script = "a.map", deps = {} }'
     lay_out(project, a, {"a.cpp": F, "main.cpp": MAIN, "a.map": "V1 { f; };"})
@@ -103,7 +138,7 @@ def test_link_flags_decide_what_is_promised(project):
     })
     project.cleave("abi", "update")
     lines = (project / "cleave.abi").read_text().splitlines()[1:-1]
-    assert lines == ["alias@V1 function a", "f@V1 function a"]
+    assert lines == ["#file a liba.so.0", "alias@V1 function a", "f@V1 function a"]
 
 
 def test_the_launch_stubs_of_nvcc_are_no_promise(project):
