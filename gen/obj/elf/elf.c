@@ -1,7 +1,8 @@
 #include "obj/elf/elf.h"
 
-#include "obj/dwarf/debug_info.h"
 #include <limits.h>
+
+#include "obj/dwarf/debug_info.h"
 
 enum { SHN_X86_64_LARGE_COMMON = 0xff02 };
 
