@@ -52,8 +52,12 @@ uint64_t codec_number(Codec *codec, uint64_t value)
 
 size_t codec_index(Codec *codec, size_t index, size_t limit)
 {
+    if (codec->out) {
+        write_number(codec->out, index);
+        return index;
+    }
     uint64_t value = codec_number(codec, index);
-    return codec->out || value < limit ? (size_t)value : fail(codec);
+    return value < limit ? (size_t)value : fail(codec);
 }
 
 size_t codec_count(Codec *codec, size_t count)

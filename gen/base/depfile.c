@@ -35,10 +35,14 @@ Strings depfile_parse(Arena *arena, const char *text)
 
 static void add_path(Buffer *out, const char *path)
 {
-    for (; *path; path++) {
-        if (*path == ' ' || *path == '#' || *path == '$')
-            buffer_add_char(out, *path == '$' ? '$' : '\\');
-        buffer_add_char(out, *path);
+    for (;;) {
+        size_t run = strcspn(path, " #$");
+        buffer_add_bytes(out, path, run);
+        if (!path[run])
+            return;
+        buffer_add_char(out, path[run] == '$' ? '$' : '\\');
+        buffer_add_char(out, path[run]);
+        path += run + 1;
     }
 }
 

@@ -45,6 +45,39 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
 }
 
+// Compares as the name's first eight bytes do.
+static uint64_t sort_key(const char *name)
+{
+    uint64_t key = 0;
+    for (int shift = 56; *name && shift >= 0; shift -= 8)
+        key |= (uint64_t)(unsigned char)*name++ << shift;
+    return key;
+}
+
+// Most folders are small, and for those qsort takes several times as long.
+static void sort_entries(FolderEntries *entries)
+{
+    uint64_t keys[128];
+    if (entries->count > COUNT_OF(keys)) {
+        vec_sort(entries, compare_entries);
+        return;
+    }
+    FolderEntry *items = entries->items;
+    for (size_t i = 0; i < entries->count; i++) {
+        FolderEntry entry = items[i];
+        uint64_t key = sort_key(entry.name);
+        size_t at = i;
+        for (; at && keys[at - 1] >= key; at--) {
+            if (keys[at - 1] == key && compare_entries(&items[at - 1], &entry) < 0)
+                break;
+            keys[at] = keys[at - 1];
+            items[at] = items[at - 1];
+        }
+        keys[at] = key;
+        items[at] = entry;
+    }
+}
+
 Folder folder_list(Arena *arena, const char *path, Diags *diags)
 {
     Folder folder = {0};
@@ -67,7 +100,7 @@ Folder folder_list(Arena *arena, const char *path, Diags *diags)
     vec_reserve(arena, &folder.entries, found.count);
     vec_append(arena, &folder.entries, found);
     arena_free(&scratch);
-    vec_sort(&folder.entries, compare_entries);
+    sort_entries(&folder.entries);
     return folder;
 }
 

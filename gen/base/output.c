@@ -10,7 +10,7 @@
 #include "base/folder.h"
 #include "base/path.h"
 
-enum { DRAIN_SIZE = 64 * 1024, BLOCK_SIZE = 32 * 1024 };
+enum { DRAIN_SIZE = 64 * 1024, BLOCK_SIZE = 128 * 1024 };
 
 // The name is fixed, so that a rerun clears what a killed run left.
 static const char *staging_path(Arena *arena, const char *path)
@@ -110,11 +110,19 @@ static void write_if_changed(Output *output, const char *data, size_t size)
 {
     if (output->batch->failed)
         return;
+    output->batch->sizes.items[output->position] += size;
     if (output->staged < 0 && output->old >= 0 && old_file_continues_with(output, data, size))
         output->matched += size;
     else if ((output->staged < 0 && !create_staged(output)) ||
              !write_all(output->staged, data, size))
         fail(output->batch, output->path);
+}
+
+static size_t enrol(Batch *batch, const char *path)
+{
+    vec_push(batch->arena, &batch->paths, path);
+    vec_push(batch->arena, &batch->sizes, 0);
+    return batch->paths.count - 1;
 }
 
 Output *output_open(Batch *batch, const char *path)
@@ -123,7 +131,7 @@ Output *output_open(Batch *batch, const char *path)
     *output =
         (Output){.text = {.arena = &output->arena}, .batch = batch, .path = path, .staged = -1};
     output->old = in_new_folder(batch, path) ? -1 : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    vec_push(batch->arena, &batch->paths, path);
+    output->position = enrol(batch, path);
     return output;
 }
 
@@ -200,7 +208,7 @@ void batch_add_exact(Batch *batch, const char *path, const void *data, size_t si
 
 void batch_add_link(Batch *batch, const char *path, const char *target)
 {
-    vec_push(batch->arena, &batch->paths, path);
+    enrol(batch, path);
     existing_mode(batch, path);
     if (batch->failed || text_equal(file_link_target(batch->arena, path), target))
         return;

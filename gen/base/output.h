@@ -16,6 +16,7 @@ typedef struct {
     Diags *diags;
     bool durable;           // sync to disk first: for files that no rerun could bring back
     Strings paths;          // every file of the batch
+    VEC(uint64_t) sizes;    // of each of those; 0 for a link
     Strings changed;        // those whose new bytes are waiting
     const char *new_folder; // waits, and moves into place, as a whole
     bool failed;
@@ -26,6 +27,7 @@ struct Output {
     Buffer text;
     Batch *batch;
     const char *path;
+    size_t position; // in the batch
     Arena arena;
     int old, staged; // descriptors, or -1; `staged` is created at the first difference
     size_t matched;  // how many bytes were the same before that

@@ -83,6 +83,8 @@ const char *path_below(const char *folder, const char *path)
         bool climbs = path[0] == '.' && path[1] == '.' && (!path[2] || path[2] == '/');
         return climbs || path_is_absolute(path) ? NULL : path;
     }
+    if (folder[0] && folder[0] != path[0])
+        return NULL;
     size_t length = strlen(folder);
     if (strncmp(path, folder, length) != 0)
         return NULL;

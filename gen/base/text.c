@@ -212,12 +212,14 @@ uint64_t text_hash(const void *data, size_t size)
 
 char *strings_join(Arena *arena, Strings strings, const char *separator)
 {
-    Buffer joined = {.arena = arena};
-    for (size_t i = 0; i < strings.count; i++) {
-        buffer_add(&joined, i ? separator : "");
-        buffer_add(&joined, strings.items[i]);
-    }
-    return buffer_text(&joined);
+    size_t size = strings.count * strlen(separator) + 1;
+    EACH (item, strings)
+        size += strlen(item);
+    char *joined = arena_chars(arena, size), *end = joined;
+    *end = '\0';
+    for (size_t i = 0; i < strings.count; i++)
+        end = stpcpy(i && *separator ? stpcpy(end, separator) : end, strings.items[i]);
+    return joined;
 }
 
 bool strings_contain(Strings strings, const char *text)

@@ -32,9 +32,7 @@ static Listing *list(Tree *tree, const char *path)
     map_put(tree->arena, &tree->listings, listing->watch.path, listing);
     listing->folder = folder_list(tree->arena, path, NULL);
     listing->watch.stamp = listing->folder.stamp;
-    if (!listing->folder.error &&
-        !vec_any(listing->folder.entries, entry, entry.kind == ENTRY_FOLDER))
-        vec_push(tree->arena, &tree->leaves, listing->watch);
+    vec_push(tree->arena, &tree->in_order, listing);
     return listing;
 }
 
@@ -81,6 +79,30 @@ const char *tree_nearest(Tree *tree, const char *path)
             vec_push(tree->arena, &names, entry.name);
     const char *name = spelling_nearest(path_base(path), names);
     return name ? path_join(tree->arena, folder, name) : NULL;
+}
+
+// Whether it has been read, and so has every folder below it.
+static bool is_explored(const Tree *tree, const Listing *listing)
+{
+    if (!listing || listing->folder.error)
+        return false;
+    EACH (entry, listing->folder.entries) {
+        if (entry.kind != ENTRY_FOLDER)
+            continue;
+        const char *path = path_join(tree->arena, listing->watch.path, entry.name);
+        if (!is_explored(tree, map_get(&tree->listings, path)))
+            return false;
+    }
+    return true;
+}
+
+Watches tree_explored(const Tree *tree)
+{
+    Watches explored = {0};
+    EACH (listing, tree->in_order)
+        if (is_explored(tree, listing))
+            vec_push(tree->arena, &explored, listing->watch);
+    return explored;
 }
 
 static bool is_missing(const Listing *listing)

@@ -19,8 +19,8 @@ typedef struct {
     Arena *arena;
     const char *barrier; // wildcards never enter a folder that holds an entry of this name
     Watches watched;     // the folders whose contents decided a glob
-    Watches leaves;      // those that it has read and that hold no folder
-    Map listings;
+    Map listings;        // by path
+    VEC(Listing *) in_order;
     Listing *recent;
 } Tree;
 
@@ -29,6 +29,9 @@ EntryKind tree_kind(Tree *tree, const char *path);
 
 // The existing path that `path` was most likely meant to be, or NULL.
 const char *tree_nearest(Tree *tree, const char *path);
+
+// The folders that it has read and below which no folder is unread.
+Watches tree_explored(const Tree *tree);
 
 // Appends the files that `pattern` matches from `folder`, sorted, as normal paths. As in a shell,
 // wildcards pass over names that start with a dot, and `**` does not follow links to folders.

@@ -113,8 +113,9 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
         file_remove(stamp_path);
     if (!batch_commit(&batch) || !make_vendor_links(arena, spec, stamp, diags))
         return false;
-    EACH (path, batch.paths)
-        vec_push(arena, &stamp->outputs, (Watch){path, {.size = file_stamp(path).size}});
+    for (size_t i = 0; i < batch.paths.count; i++)
+        vec_push(arena, &stamp->outputs,
+                 (Watch){batch.paths.items[i], {.size = batch.sizes.items[i]}});
     EACH (target, spec->model->targets) {
         vec_append(arena, &stamp->products, artifacts_files(arena, spec, target));
     }
@@ -144,7 +145,7 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     bool written = spec_resolve(arena, spec, diags);
     note_inputs(arena, folder, spec, inputs, &stamp);
     written = written && write_files(arena, folder, spec, &stamp, diags) &&
-              staleness_survey(spec->model, SURVEY_AFTER_GENERATING, spec->leaves, diags);
+              staleness_survey(spec->model, SURVEY_AFTER_GENERATING, spec->explored, diags);
     progress_finish(progress);
     return written ? spec : NULL;
 }

@@ -182,13 +182,15 @@ static void visit(Survey *survey, const char *path, unsigned depth, const bool *
 
 // Before the first build only the folders matter, and not the files in them. Most need not be read
 // a second time, then.
-static void skip_leaves(Survey *survey, Watches leaves)
+static void skip_explored(Survey *survey, Watches explored)
 {
-    EACH (leaf, leaves)
-        if (is_inside(survey->model, leaf.path) &&
-            map_add(survey->arena, &survey->visited, leaf.path))
-            vec_push(survey->arena, &survey->now,
-                     (Snapshot){leaf.path, trusted_date(leaf.stamp.modified), .inode = UINT64_MAX});
+    map_reserve(survey->arena, &survey->visited, explored.count);
+    EACH (folder, explored)
+        if (is_inside(survey->model, folder.path) &&
+            map_add(survey->arena, &survey->visited, folder.path))
+            vec_push(
+                survey->arena, &survey->now,
+                (Snapshot){folder.path, trusted_date(folder.stamp.modified), .inode = UINT64_MAX});
 }
 
 static void visit_root(Survey *survey, const char *path)
@@ -469,7 +471,7 @@ static bool store(Survey *survey, const char *path, uint64_t home, Diags *diags)
            (!survey->has_changes || output_touch(path, diags));
 }
 
-bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches leaves, Diags *diags)
+bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches explored, Diags *diags)
 {
     Arena arena = {0};
     const char *path = model_build_path(&arena, model, LAYOUT_HEADER_NAMES);
@@ -480,7 +482,7 @@ bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches leave
     uint64_t home = file_history(model->build_dir).inode;
     recall(&survey, path, home);
     if (survey.is_first && !survey.built)
-        skip_leaves(&survey, leaves);
+        skip_explored(&survey, explored);
     survey_folders(&survey);
     if (survey.arrivals.count || survey.come_or_gone.count || survey.changes.count)
         remove_stale_outputs(&survey);

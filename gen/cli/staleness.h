@@ -10,5 +10,5 @@
 // when one changes. That stamp is dated after them, unless it is Ninja that asks.
 typedef enum { SURVEY_AFTER_GENERATING, SURVEY_BEFORE_BUILDING, SURVEY_FOR_NINJA } SurveyOccasion;
 
-// `leaves` are folders that have just been seen to hold no others, if any are known.
-bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches leaves, Diags *diags);
+// `explored` are folders that have just been read, each with all below it, if any are known.
+bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches explored, Diags *diags);

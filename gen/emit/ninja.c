@@ -2,7 +2,7 @@
 
 #include "base/shell.h"
 
-static void add_escaped(Buffer *out, const char *text, const char *special)
+static inline void add_escaped(Buffer *out, const char *text, const char *special)
 {
     for (;;) {
         size_t run = strcspn(text, special);
@@ -60,7 +60,7 @@ void ninja_pattern_words(Buffer *out, Strings words)
     }
 }
 
-static void add_group(Buffer *out, const char *separator, Strings paths)
+static inline void add_group(Buffer *out, const char *separator, Strings paths)
 {
     if (paths.count)
         buffer_add(out, separator);

@@ -31,8 +31,8 @@ static const char *file_of(const Namer *namer, const char *key, const char *name
     Strings affixes = toolchain_words(&namer->spec->toolchain, key);
     if (affixes.count != 2)
         return NULL;
-    return text_format(namer->arena, "%s%s%s", affixes.items[0], name,
-                       suffix ? suffix : affixes.items[1]);
+    return strings_join(namer->arena,
+                        STRINGS(affixes.items[0], name, suffix ? suffix : affixes.items[1]), "");
 }
 
 static const char *versioned_file(const Namer *namer, const char *name, const char *version)

@@ -11,7 +11,7 @@ bool layout_is_generated(const char *name)
 
 const char *layout_private(Arena *arena, const char *name, const char *ending)
 {
-    return text_format(arena, LAYOUT_PRIVATE "/work/%s.%s", name, ending);
+    return strings_join(arena, STRINGS(LAYOUT_PRIVATE "/work/", name, ".", ending), "");
 }
 
 // A leading `/` becomes `@root/`, and a leading `@` gets a second.

@@ -20,6 +20,8 @@ Claim partition_claim(const PartSpec *part, const char *name)
 // The part that gets the source, or NULL.
 static Part *choose(const Spec *spec, const Target *target, const char *name)
 {
+    if (!spec_target(spec, target)->declares_parts)
+        return target->parts.items[0];
     Part *rest = NULL;
     EACH (part, target->parts) {
         ClaimKind kind = partition_claim(spec_part(spec, part), name).kind;

@@ -232,7 +232,7 @@ typedef struct {
     VEC(VendorLink) vendor_links; // see manifest/run_paths.c
     Watches watches;              // what resolving has read, beyond what the manifest did
     Map watched;
-    Watches leaves; // absolute: the folders that the manifest found to hold no others
+    Watches explored; // absolute: the folders that the manifest has read to the bottom
     VEC(OptionValue) options;
     VEC(Usage *) projects; // `usage`, then each subproject's
     VEC(DataFile) data_files;

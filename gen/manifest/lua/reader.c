@@ -262,8 +262,9 @@ Spec *reader_read(Interpreter *interpreter)
     read_each(&reader, "tests", read_test);
     read_each(&reader, "suppressions", read_suppression);
     read_toolchain(&reader);
-    EACH (leaf, interpreter->tree.leaves)
-        vec_push(arena, &spec->leaves,
-                 (Watch){path_join(arena, request->source_dir, leaf.path), leaf.stamp});
+    Watches explored = tree_explored(&interpreter->tree);
+    EACH (folder, explored)
+        vec_push(arena, &spec->explored,
+                 (Watch){path_join(arena, request->source_dir, folder.path), folder.stamp});
     return spec;
 }

@@ -79,7 +79,7 @@ static Fingerprint take_fingerprint(Arena *arena, Layout *layout, const Label *l
         if (!target && section->role == ROLE_CODE)
             add_literal(&contents, layout, section->bytes, reference);
     }
-    CodeTrace trace = trace_function(arena, layout, label);
+    CodeTrace trace = trace_calls(arena, layout, label);
     return (Fingerprint){hash_of(contents.data, contents.size), hash_of(names.data, names.size),
                          hash_calls(arena, trace), .extension = trace.extension};
 }
@@ -88,7 +88,7 @@ static Fingerprint take_fingerprint(Arena *arena, Layout *layout, const Label *l
 // function that it calls is no part of it.
 static Fingerprint take_default(Arena *arena, Layout *layout, const Label *label)
 {
-    CodeTrace trace = trace_function(arena, layout, label);
+    CodeTrace trace = trace_calls(arena, layout, label);
     View bytes = layout->sections.items[label->section].bytes;
     Buffer contents = {.arena = arena}, names = {.arena = arena};
     if (view_holds(bytes, label->offset, label->size) &&

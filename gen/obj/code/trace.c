@@ -29,6 +29,7 @@ typedef struct {
     Layout *layout;
     const Convention *convention;
     const Label *function;
+    bool follows_data;
     Address registers[REGISTER_COUNT + 1]; // NO_REGISTER's is never known
     uint64_t at, uncertain_until;          // offsets in the section
     size_t steps;
@@ -79,9 +80,11 @@ static void call(Tracer *tracer, Address target)
     const Label *callee = label_of(tracer, target);
     if (!callee)
         return;
-    pass(tracer, tracer->convention->result_place, callee, 0);
-    for (unsigned i = 0; i < MOST_ARGUMENTS; i++)
-        pass(tracer, tracer->convention->arguments[i], callee, i);
+    if (tracer->follows_data) {
+        pass(tracer, tracer->convention->result_place, callee, 0);
+        for (unsigned i = 0; i < MOST_ARGUMENTS; i++)
+            pass(tracer, tracer->convention->arguments[i], callee, i);
+    }
     touch(tracer, TOUCH_CALL, target);
 }
 
@@ -120,7 +123,7 @@ static void follow_flow(Tracer *tracer, const Instruction *step, const Reference
 
     if (step->operation != OPERATION_CALL)
         skip_to(tracer, is_inner ? destination : UINT64_MAX);
-    if (step->operation != OPERATION_BRANCH)
+    if (step->operation != OPERATION_BRANCH && tracer->follows_data)
         forget_unpreserved(tracer);
 }
 
@@ -182,10 +185,10 @@ static const Convention *convention_of(const Object *object)
     return text_equal(object->arch, "aarch64") ? &AAPCS : NULL;
 }
 
-CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
+static CodeTrace trace(Arena *arena, Layout *layout, const Label *function, bool follows_data)
 {
-    Tracer tracer = {arena, layout, convention_of(layout->reading->object), function,
-                     .at = function->offset};
+    Tracer tracer = {arena,    layout,       convention_of(layout->reading->object),
+                     function, follows_data, .at = function->offset};
     const Section *section = &layout->sections.items[function->section];
     if (!function->size) // this works it out
         layout_label_at(layout, function->section, function->offset);
@@ -203,11 +206,11 @@ CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
         const Reference *patch = NULL;
         for (; next < patches.count && patches.items[next].offset < tracer.at + step.size; next++)
             patch = patch ? patch : &patches.items[next];
-        if (step.selects || step.operation == OPERATION_BRANCH)
+        if (follows_data && (step.selects || step.operation == OPERATION_BRANCH))
             mark_tested(&tracer);
-        if (step.operation < OPERATION_CALL)
+        if (follows_data && step.operation < OPERATION_CALL)
             follow_data(&tracer, &step, patch);
-        else if (step.operation != OPERATION_PADDING)
+        if (step.operation >= OPERATION_CALL && step.operation != OPERATION_PADDING)
             follow_flow(&tracer, &step, patch);
         if (step.extension > tracer.trace.extension)
             tracer.trace.extension = step.extension;
@@ -215,4 +218,14 @@ CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
         tracer.steps++;
     }
     return tracer.trace;
+}
+
+CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function)
+{
+    return trace(arena, layout, function, true);
+}
+
+CodeTrace trace_calls(Arena *arena, Layout *layout, const Label *function)
+{
+    return trace(arena, layout, function, false);
 }

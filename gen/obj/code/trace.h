@@ -36,3 +36,6 @@ typedef struct {
 
 // Empty unless the code is for x86-64 or AArch64.
 CodeTrace trace_function(Arena *arena, Layout *layout, const Label *function);
+
+// Faster, where only the extension and what is called matter. Other touches are missing.
+CodeTrace trace_calls(Arena *arena, Layout *layout, const Label *function);
