@@ -76,6 +76,8 @@ static char *refill(Arena *arena)
 {
     size_t room = uses_huge_pages(arena) ? HUGE_PAGE - sizeof(ArenaChunk) : CHUNK_SIZE;
     char *start = attach_chunk(arena, NULL, room);
+    if (arena->filled && room == CHUNK_SIZE) // one that needs a second is likely to fill it
+        system_prefault(start, room);
     arena->end = start + room;
     arena->filled += room;
     return start;
@@ -113,7 +115,11 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     if (size && count > SIZE_MAX / size)
         out_of_memory();
-    return memset(take(arena, count * size, alignof(uint64_t)), 0, count * size);
+    size *= count;
+    void *block = take(arena, size, alignof(uint64_t));
+    if (size >= CHUNK_SIZE / 2 && !uses_huge_pages(arena))
+        system_prefault(block, size);
+    return memset(block, 0, size);
 }
 
 char *arena_chars(Arena *arena, size_t count)

@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/utsname.h>
 #include <time.h>
+#include <unistd.h>
 
 const char *system_variable(const char *name)
 {
@@ -54,6 +55,12 @@ void *system_allocate(size_t size)
     if (posix_memalign(&memory, HUGE_PAGE, size) == 0)
         madvise(memory, size, MADV_HUGEPAGE);
     return memory;
+}
+
+void system_prefault(void *memory, size_t size)
+{
+    size_t into_page = (uintptr_t)memory % (size_t)getpagesize();
+    madvise((char *)memory - into_page, size + into_page, MADV_POPULATE_WRITE);
 }
 
 void system_trim_memory(void)

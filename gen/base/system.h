@@ -29,6 +29,9 @@ enum { HUGE_PAGE = 2 * 1024 * 1024 };
 // As malloc, but in huge pages if it fills one: one fault costs far less than 512.
 void *system_allocate(size_t size);
 
+// Says that all of it is about to be written. One call costs less than a fault for each page.
+void system_prefault(void *memory, size_t size);
+
 // Gives back the memory that has been freed. Arenas in huge pages could not reuse it.
 void system_trim_memory(void);
 

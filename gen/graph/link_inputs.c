@@ -17,6 +17,7 @@ typedef struct {
     const char *sysroot; // "" if there is none
     Strings folders;
     bool has_default_folders;
+    Map *files;       // see link_inputs_find
     Map open_scripts; // a set of real paths, since a script may name itself
     LinkInputs inputs;
 } InputFinder;
@@ -128,28 +129,42 @@ static void note_missing(InputFinder *finder, const LinkArgument *input)
         vec_push(finder->arena, &finder->inputs.missing, name);
 }
 
+typedef struct {
+    const char *path; // the real one, or NULL
+    bool is_mapped;
+    Bytes bytes;
+} InputFile;
+
+// A driver names each of its own libraries several times, and in every link.
+static InputFile open_input(InputFinder *finder, const char *found)
+{
+    InputFile *file = MAP_VALUE(finder->arena, finder->files, found, InputFile);
+    if (!file->path && (file->path = file_real_path(finder->arena, found)))
+        file->is_mapped = file_map(finder->arena, file->path, &file->bytes, NULL);
+    return *file;
+}
+
 static void add_input(InputFinder *finder, LinkArgument input, const char *here, bool is_toolchain)
 {
     Arena *arena = finder->arena;
     const char *found = find_input(finder, &input, here);
-    const char *path = found ? file_real_path(arena, found) : NULL;
+    InputFile file = found ? open_input(finder, found) : (InputFile){0};
+    const char *path = file.path;
     if (!path) {
         note_missing(finder, &input);
         return;
     }
     is_toolchain |= runtime_library_kind(found) != RUNTIME_NONE;
-    Bytes bytes;
     LinkerScript script = {0};
-    bool mapped = file_map(arena, path, &bytes, NULL);
-    if (mapped && object_detect(bytes))
-        vec_push(
-            arena, &finder->inputs.files,
-            (LinkInput){path, is_toolchain, input.mode, input.words.count ? input.value : NULL,
-                        .found_as = path_base(found),
-                        .lacks_index = archive_lacks_index(bytes, finder->model->platform.format)});
-    else if (mapped && (text_ends(path, ".tbd") || text_ends(path, ".res")))
+    if (file.is_mapped && object_detect(file.bytes))
+        vec_push(arena, &finder->inputs.files,
+                 (LinkInput){path, is_toolchain, input.mode, input.words.count ? input.value : NULL,
+                             .found_as = path_base(found),
+                             .lacks_index =
+                                 archive_lacks_index(file.bytes, finder->model->platform.format)});
+    else if (file.is_mapped && (text_ends(path, ".tbd") || text_ends(path, ".res")))
         note_opaque(finder, path, "could not be read");
-    else if (!mapped || !read_script(finder, path, bytes, &script))
+    else if (!file.is_mapped || !read_script(finder, path, file.bytes, &script))
         note_unknown(finder, path, "could not be read");
     if (!script.inputs.count || map_get(&finder->open_scripts, path))
         return;
@@ -169,7 +184,7 @@ static const char *real_sysroot(Arena *arena, const LinkLine *line, const char *
     return real && !text_equal(real, "/") ? real : "";
 }
 
-LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question)
+LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question, Map *files)
 {
     const PlatformRules *rules = model_rules(model);
     const char *trouble = NULL;
@@ -177,8 +192,12 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
     LinkLine line =
         link_line_parse(arena, driver_link_line(arena, model, question, &trouble), question.folder);
     // Only GNU ld has folders of its own to ask about.
-    InputFinder finder = {arena, model, question, real_sysroot(arena, &line, question.folder),
-                          .has_default_folders = rules->looks_back};
+    InputFinder finder = {arena,
+                          model,
+                          question,
+                          real_sysroot(arena, &line, question.folder),
+                          .has_default_folders = rules->looks_back,
+                          .files = files};
     if (trouble)
         vec_push(arena, &finder.inputs.unknown, trouble);
     else if (rules->has_msvc_rules && !line.policy.no_default_libraries)

@@ -1,6 +1,7 @@
 // The files from outside the project that a link reads, found as the linker finds them.
 #pragma once
 
+#include "base/map.h"
 #include "graph/driver.h"
 
 typedef struct {
@@ -26,4 +27,5 @@ struct LinkInputs {
     Strings opaque;   // those reasons that hide no code to link: resources, system libraries
 };
 
-LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question);
+// `files` starts empty and remembers what has been opened, for later calls with the same arena.
+LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question, Map *files);

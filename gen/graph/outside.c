@@ -11,6 +11,7 @@ typedef struct {
     Graph *graph;
     Diags *diags;
     Map inputs; // by the driver's question
+    Map files;  // for link_inputs_find
     Map nodes;  // by path
 } Loader;
 
@@ -110,7 +111,7 @@ static void link_outside(Loader *loader, Node *node)
     const LinkInputs *inputs = loader->graph->options.inputs;
     if (!inputs && !(inputs = map_get(&loader->inputs, question.text))) {
         LinkInputs *found = NEW(arena, LinkInputs);
-        *found = link_inputs_find(arena, loader->graph->model, question);
+        *found = link_inputs_find(arena, loader->graph->model, question, &loader->files);
         map_put(arena, &loader->inputs, question.text, found);
         inputs = found;
     }

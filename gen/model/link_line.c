@@ -215,8 +215,11 @@ static void add_words(Parser *parser, Strings written)
 // What follows whichever of `names` starts `text` as the syntax allows, or NULL.
 static const char *after_name(const char *text, const char *names, Syntax syntax)
 {
-    for (size_t length; (length = strcspn(names, " ")); names += length + (names[length] != 0)) {
-        if ((syntax >= SLASH ? strncasecmp : strncmp)(text, names, length) != 0)
+    for (const char *end; *names; names = end + (*end != 0)) {
+        end = strchrnul(names, ' ');
+        size_t length = (size_t)(end - names);
+        if (syntax >= SLASH ? strncasecmp(text, names, length) != 0
+                            : *text != *names || strncmp(text, names, length) != 0)
             continue;
         char next = text[length];
         bool takes_equals = syntax == VALUE || syntax == EQUALS;
