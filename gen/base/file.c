@@ -29,16 +29,33 @@ bool file_is_unchanged(const char *path, FileStamp stamp)
     return now.modified == stamp.modified && now.size == stamp.size && now.changed == stamp.changed;
 }
 
-FileHistory file_history(const char *path)
+static FileHistory history_at(int folder, const char *path)
 {
     struct stat name, file;
-    if (lstat(path, &name) != 0)
+    if (fstatat(folder, path, &name, AT_SYMLINK_NOFOLLOW) != 0)
         return (FileHistory){0};
-    if (!S_ISLNK(name.st_mode) || stat(path, &file) != 0)
+    if (!S_ISLNK(name.st_mode) || fstatat(folder, path, &file, 0) != 0)
         file = name;
     int64_t linked = nanoseconds(name.st_ctim), changed = nanoseconds(file.st_ctim);
     return (FileHistory){nanoseconds(file.st_mtim), linked > changed ? linked : changed,
                          file.st_ino, S_ISLNK(name.st_mode)};
+}
+
+FileHistory file_history(const char *path)
+{
+    return history_at(AT_FDCWD, path);
+}
+
+FileHistory *file_histories(Arena *arena, const char *folder, Strings names)
+{
+    FileHistory *histories = NEW_ARRAY(arena, FileHistory, names.count);
+    int descriptor = names.count ? open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return histories;
+    for (size_t i = 0; i < names.count; i++)
+        histories[i] = history_at(descriptor, names.items[i]);
+    close(descriptor);
+    return histories;
 }
 
 int64_t file_birth(const char *path)

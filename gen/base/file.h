@@ -27,6 +27,9 @@ typedef struct {
 
 FileHistory file_history(const char *path);
 
+// The same for each of the names in one folder, which is looked up only once.
+FileHistory *file_histories(Arena *arena, const char *folder, Strings names);
+
 // When it was created, in nanoseconds since 1970; 0 if the file system does not say.
 int64_t file_birth(const char *path);
 

@@ -91,20 +91,28 @@ static void note_arrivals(Survey *survey, const Snapshot *old, const Snapshot *n
     }
 }
 
-// A file that came with a whole folder shows no change of its own.
-static void examine(Survey *survey, const char *path, bool came_with_folder)
+static void note_change(Survey *survey, const char *path, FileHistory file)
 {
-    FileHistory file = file_history(path);
-    if (came_with_folder)
-        file.changed = system_now();
-    if (file.changed <= survey->since)
-        return;
     survey->has_changes = true;
     if (file.modified >= file.changed || file.modified > survey->built)
         return;
     int64_t *changed = NEW(survey->arena, int64_t);
     *changed = file.changed;
     map_put(survey->arena, &survey->changes, path, changed);
+}
+
+// A file that came with a whole folder shows no change of its own.
+static void examine(Survey *survey, const char *folder, Strings names, bool came_with_folder)
+{
+    Arena scratch = {0};
+    FileHistory *files = file_histories(&scratch, folder, names);
+    for (size_t i = 0; i < names.count; i++) {
+        if (came_with_folder)
+            files[i].changed = system_now();
+        if (files[i].changed > survey->since)
+            note_change(survey, path_join(survey->arena, folder, names.items[i]), files[i]);
+    }
+    arena_free(&scratch);
 }
 
 // A folder could change again within this tick of the clock, and keep its date.
@@ -150,8 +158,7 @@ static Snapshot take_snapshot(Survey *survey, const char *path, FileHistory hist
     bool may_be_edited = survey->is_searched && is_inside(survey->model, path);
     if (survey->since && (is_other || may_be_edited || history.changed > survey->since) &&
         !path_below(survey->model->build_dir, path))
-        EACH (name, snapshot.files)
-            examine(survey, text_format(survey->arena, "%s/%s", path, name), is_other);
+        examine(survey, path, snapshot.files, is_other);
     return snapshot;
 }
 
@@ -262,7 +269,7 @@ static void survey_folders(Survey *survey)
             continue;
         visit(survey, path_folder(arena, path), 0, NULL);
         if (survey->since)
-            examine(survey, path, false);
+            examine(survey, path_folder(arena, path), STRINGS(path_base(path)), false);
     }
 }
 

@@ -66,10 +66,25 @@ TEST(a_mistyped_path_is_mended_segment_by_segment)
     assert_null(tree_nearest(&tree, "source/unrelated.h"));
 }
 
+TEST(a_folder_is_explored_once_all_below_it_have_been_read)
+{
+    plant(fixture, STRINGS("whole/deep/a.c", "half/read/b.c", "half/unread/c.c"));
+    Tree tree = {.arena = arena};
+    assert_string_equal(found(&tree, "whole/**/*.c"), "whole/deep/a.c");
+    assert_string_equal(found(&tree, "half/*.c"), "");
+    assert_int_equal(tree_kind(&tree, "half/read/b.c"), ENTRY_FILE);
+    Watches explored = tree_explored(&tree);
+    Strings paths = {0};
+    EACH (folder, explored)
+        vec_push(arena, &paths, folder.path);
+    assert_string_equal(strings_join(arena, paths, " "), "whole whole/deep half/read");
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(a_search_finds_what_matching_each_path_would),
                      CASE(wildcards_pass_over_hidden_names_barriers_and_link_loops),
                      CASE(an_absent_folder_is_watched_through_its_parent),
+                     CASE(a_folder_is_explored_once_all_below_it_have_been_read),
                      CASE(a_mistyped_path_is_mended_segment_by_segment));
 }
