@@ -11,8 +11,8 @@
 #define SIGNATURE "cleave-abi"
 #define FORMAT_VERSION "1"
 
-// A comment, so that every reader of this version takes the file.
-#define FILE_MARK "#file "
+// The libraries' files follow the heading as a comment, so every reader of this version takes them.
+#define FILES_MARK " # files:"
 
 static const char *const kind_names[] = {[SYMBOL_UNKNOWN] = "symbol",
                                          [SYMBOL_FUNCTION] = "function",
@@ -69,14 +69,15 @@ static bool is_worth_listing(const Export *export)
 size_t abi_file_print(Buffer *out, const Abi *abi)
 {
     size_t listed = 0;
-    buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s\n", abi->platform);
+    buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s%s", abi->platform,
+                  abi->loaded_names.count ? FILES_MARK : "");
     EACH (name, abi->loaded_names) {
-        buffer_add(out, FILE_MARK);
-        print_word(out, name.library, "%#");
         buffer_add_char(out, ' ');
-        print_word(out, name.file, "%#");
-        buffer_add_char(out, '\n');
+        print_word(out, name.library, "%#=");
+        buffer_add_char(out, '=');
+        print_word(out, name.file, "%#=");
     }
+    buffer_add_char(out, '\n');
     EACH_REF (export, abi->exports) {
         if (is_worth_listing(export)) {
             print_export(out, abi, export);
@@ -146,16 +147,18 @@ static bool parse_export(Arena *arena, Strings words, Place place, Abi *abi, Dia
     return true;
 }
 
-// A line that only starts like one is somebody's own comment.
-static void parse_loaded_name(Arena *arena, const char *line, Abi *abi)
+static void parse_loaded_names(Arena *arena, const char *list, Abi *abi)
 {
-    Strings words = text_split(arena, line, " \t");
-    if (words.count != 3)
-        return;
-    LoadedName name = {parse_word(arena, words.items[1], strlen(words.items[1])),
-                       parse_word(arena, words.items[2], strlen(words.items[2]))};
-    if (name.library && name.file)
-        vec_push(arena, &abi->loaded_names, name);
+    Strings pairs = text_split(arena, list, " \t");
+    EACH (pair, pairs) {
+        Strings words = text_split(arena, pair, "=");
+        if (words.count != 2)
+            continue;
+        LoadedName name = {parse_word(arena, words.items[0], strlen(words.items[0])),
+                           parse_word(arena, words.items[1], strlen(words.items[1]))};
+        if (name.library && name.file)
+            vec_push(arena, &abi->loaded_names, name);
+    }
 }
 
 static bool parse_heading(Strings words, Place place, Abi *abi, Diags *diags)
@@ -186,8 +189,9 @@ bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t siz
     Strings lines = text_lines(arena, text_slice(arena, text, size));
     EACH (line, lines) {
         place.line++;
-        if (text_starts(line, FILE_MARK))
-            parse_loaded_name(arena, line, abi);
+        const char *files = text_starts(line, SIGNATURE " ") ? strstr(line, FILES_MARK) : NULL;
+        if (files)
+            parse_loaded_names(arena, files + strlen(FILES_MARK), abi);
         Strings words = text_split(arena, text_until(arena, line, "#"), " \t");
         if (!words.count)
             continue;

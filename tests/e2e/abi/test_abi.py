@@ -55,7 +55,7 @@ def geo(project):
 def test_the_baseline_is_sorted_and_the_same_split_or_merged(geo):
     split = (geo / "cleave.abi").read_text()
     lines = split.splitlines()[1:-1]
-    assert lines == sorted(lines) and len(lines) == 5 and "anchor" not in split
+    assert lines == sorted(lines) and len(lines) == 4 and "anchor" not in split
     assert breaks(geo, "update", "-Dsplit=off", status=0) == {}
     assert (geo / "cleave.abi").read_text() == split
 
@@ -143,7 +143,7 @@ def test_one_module_does_not_stand_in_for_another(project):
     [
         (lambda text: text.replace("cleave-abi 1", "cleave-abi 2"), "cleave.abi:1"),
         (lambda text: text.replace("elf-", "pe-"), "platform"),
-        (lambda text: text.replace("data:16", "data:big"), "cleave.abi:4"),
+        (lambda text: text.replace("data:16", "data:big"), "cleave.abi:3"),
         (lambda text: text.removesuffix("end\n"), "cut short"),
     ],
 )

@@ -138,7 +138,7 @@ def test_link_flags_decide_what_is_promised(project):
     })
     project.cleave("abi", "update")
     lines = (project / "cleave.abi").read_text().splitlines()[1:-1]
-    assert lines == ["#file a liba.so.0", "alias@V1 function a", "f@V1 function a"]
+    assert lines == ["alias@V1 function a", "f@V1 function a"]
 
 
 def test_the_launch_stubs_of_nvcc_are_no_promise(project):

@@ -27,7 +27,6 @@ def test_exports_that_may_have_moved_to_an_unbuilt_part_stay_in_the_baseline(cma
     (cmake / "out/CMakeFiles/part.dir/b.c.o").unlink()
     cmake.on_build("abi", "update")
     lines = (cmake / "cleave.abi").read_text().splitlines()
-    lines = [line for line in lines if not line.startswith("#file")]
     assert lines[1:] == ["a function core", "b function core", "end"]
 
 
