@@ -228,11 +228,19 @@ static bool has_become_part(Arena *arena, const AbiLibrary *home, const char *li
            !same_library(text_until(arena, home->files.items[0], "."), library);
 }
 
+// One baseline serves all of a build's configurations, and a debug one may add to the name.
+static bool differ_by_postfix(const char *a, const char *b)
+{
+    size_t a_stem = strcspn(a, "."), b_stem = strcspn(b, ".");
+    return text_equal(a + a_stem, b + b_stem) && !strncmp(a, b, a_stem < b_stem ? a_stem : b_stem);
+}
+
 // If the library is gone, each of its exports tells of that. A part's file is not known here.
 static void compare_loaded_name(Comparison *comparison, LoadedName old)
 {
     const AbiLibrary *home = find_loaded(comparison->now, old.library, NULL);
     if (!home || !home->files.count || strings_contain(home->files, old.file) ||
+        differ_by_postfix(home->files.items[0], old.file) ||
         has_become_part(comparison->findings->arena, home, old.library))
         return;
     Finding *finding = findings_add(comparison->findings, CODE_REMOVED_EXPORT, "", old.library);

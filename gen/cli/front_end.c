@@ -61,7 +61,8 @@ static Model *load_existing(Workspace *workspace)
         if ((argument.flag == &flag_api || argument.flag == &flag_headers) &&
             !add_flag_override(invocation, argument, &with_headers, overrides))
             return NULL;
-    linked_mark_splits(arena, build->model);
+    if (!workspace->front_end->declares_splits)
+        linked_mark_splits(arena, build->model);
     return build_finish(build, overrides);
 }
 
@@ -75,6 +76,7 @@ static const FrontEnd front_ends[] = {
      .options = FLAGS(&flag_api, &flag_headers),
      .load = load_existing,
      .read = cmake_read,
+     .declares_splits = true,
      .word_repair = cmake_word_repair},
     {.flag = {"--ninja", "BUILD_DIR", NULL, "Work on any Ninja build: Meson's, GN's"},
      .options = FLAGS(&flag_api, &flag_headers),

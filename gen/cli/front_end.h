@@ -18,6 +18,7 @@ typedef struct {
     // Brings the objects of `images` up to date. NULL if they are read as they are.
     Status (*refresh)(Workspace *workspace, Images images);
     RepairWording *word_repair; // may be NULL
+    bool declares_splits; // the build says which links are split; otherwise their outputs tell
 } FrontEnd;
 
 // The one that the command line selects.

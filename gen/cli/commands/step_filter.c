@@ -24,7 +24,6 @@ static bool read_parts(const Invocation *invocation, Umbrella *umbrella)
 {
     Arena *arena = invocation->arena;
     VEC(ElfInterface) parts = {0};
-    Map trampolines = {0};
     EACH (argument, invocation->arguments) {
         ElfInterface part;
         if (!placeholders_read(arena, argument.value, &part, invocation->diags))
@@ -32,7 +31,7 @@ static bool read_parts(const Invocation *invocation, Umbrella *umbrella)
         if (argument.flag == &flag_lazy_part) {
             EACH_REF (symbol, part.symbols)
                 if (placeholder_is_function(symbol))
-                    map_add(arena, &trampolines, symbol->name);
+                    map_add(arena, &umbrella->trampolines, placeholder_plain_name(arena, symbol));
             part.symbols.count = 0;
         } else {
             vec_push(arena, &umbrella->parts, argument.value);
@@ -45,7 +44,7 @@ static bool read_parts(const Invocation *invocation, Umbrella *umbrella)
     if (!parts.count)
         return diag_error(invocation->diags, NOWHERE, "an umbrella needs a part");
     umbrella->interface = umbrella_interface(arena, parts.items, parts.count, NULL);
-    vec_filter(&umbrella->interface.symbols, symbol, !map_get(&trampolines, symbol.name));
+    vec_filter(&umbrella->interface.symbols, symbol, !map_get(&umbrella->trampolines, symbol.name));
     return true;
 }
 
@@ -65,7 +64,9 @@ static Status run(Invocation *invocation)
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         vec_append(arena, &step.command, pieces[i]);
     Status status = steps_run(arena, (Steps){&step, 1, 0}, 1, invocation->diags);
-    return status != STATUS_OK || umbrella_finish(out, invocation->diags) ? status : STATUS_TROUBLE;
+    return status != STATUS_OK || umbrella_finish(&umbrella, out, invocation->diags)
+               ? status
+               : STATUS_TROUBLE;
 }
 
 const Command command_step_filter = {.name = "step-filter",

@@ -24,13 +24,6 @@ static uint64_t number_at(const ElfFile *file, View view, uint64_t offset, size_
                                : view_number(view, offset, size);
 }
 
-// A placeholder for a function has no size. Trampolines are only in 64-bit, little-endian files.
-static bool is_trampoline(const ElfFile *file, const ElfSymbols *symbols, size_t index)
-{
-    ElfSymbol symbol = elf_symbol(file, symbols, index);
-    return symbol.section && GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC && symbol.entry.st_size;
-}
-
 static void add_to_filter(uint8_t *filter, size_t words, uint32_t shift, const char *name)
 {
     enum { BITS = 64 };
@@ -43,7 +36,7 @@ static void add_to_filter(uint8_t *filter, size_t words, uint32_t shift, const c
 // A loader goes through this index, while linkers and `nm` read the symbol table itself. It has a
 // header, a Bloom filter, buckets, and a hash for each symbol. The lowest bit of a hash ends a
 // bucket's chain, and tools count symbols by those bits, so they stay.
-static void spoil_index(const ElfFile *file, Buffer *library, size_t word)
+static void spoil_index(const ElfFile *file, Buffer *library, size_t word, const Map *trampolines)
 {
     enum { HASH = 4, BUCKET_COUNT = 0, FIRST_SYMBOL = HASH, FILTER_COUNT = 2 * HASH };
     enum { SHIFT = 3 * HASH, HEADER_SIZE = 4 * HASH };
@@ -55,9 +48,9 @@ static void spoil_index(const ElfFile *file, Buffer *library, size_t word)
     size_t first = number_at(file, index, FIRST_SYMBOL, HASH), words = view_count(filter, word);
     memset(writable(file, library, filter), 0, filter.size);
     for (size_t i = 0; i < view_count(hashes, HASH) && first + i < symbols.count; i++) {
-        if (words && word == sizeof(uint64_t) && is_trampoline(file, &symbols, first + i))
-            add_to_filter(writable(file, library, filter), words, view_u32(index, SHIFT),
-                          elf_symbol(file, &symbols, first + i).name);
+        const char *name = elf_symbol(file, &symbols, first + i).name;
+        if (words && word == sizeof(uint64_t) && map_get(trampolines, name))
+            add_to_filter(writable(file, library, filter), words, view_u32(index, SHIFT), name);
         else
             writable(file, library, hashes)[i * HASH + 1] ^= 1;
     }
@@ -86,7 +79,7 @@ static void order_filtees(const ElfFile *file, Buffer *library, size_t word)
         memcpy(writable(file, library, entries), filtees.data, filtees.size);
 }
 
-bool filter_finish(const char *path, Buffer *library, Diags *diags)
+bool filter_finish(const char *path, Buffer *library, const Map *trampolines, Diags *diags)
 {
     Arena scratch = {0};
     ElfFile file;
@@ -96,7 +89,7 @@ bool filter_finish(const char *path, Buffer *library, Diags *diags)
         is_done = diag_error(diags, IN_FILE(path), "the linker ignored --hash-style=gnu");
     if (is_done) {
         size_t word = gelf_fsize(file.handle, ELF_T_ADDR, 1, EV_CURRENT);
-        spoil_index(&file, library, word);
+        spoil_index(&file, library, word, trampolines);
         order_filtees(&file, library, word);
         is_done = elf_is_whole(&file);
     }

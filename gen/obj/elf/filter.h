@@ -3,11 +3,13 @@
 
 #include "base/buffer.h"
 #include "base/diag.h"
+#include "base/map.h"
 
-// Makes sure that no loader finds a placeholder in the library, and that it searches the filtees
-// in the order in which they are needed. They must be the first that it needs, and it must have
-// been linked with --hash-style=gnu.
-bool filter_finish(const char *path, Buffer *library, Diags *diags);
+// Makes sure that a loader finds nothing in the library but `trampolines`, a set of names, and that
+// it searches the filtees in the order in which they are needed. They must be the first that it
+// needs, and it must have been linked with --hash-style=gnu. Only a 64-bit, little-endian library
+// can have trampolines.
+bool filter_finish(const char *path, Buffer *library, const Map *trampolines, Diags *diags);
 
 // Makes a 64-bit library refuse to load unless its filtees define these versions, in place of those
 // that it was linked to want. Each has the length of the one that it replaces, and the same first

@@ -256,7 +256,8 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
     Status status = steps_run(arena, stubs, job->threads, job->diags);
     if (status == STATUS_OK)
         status = steps_run(arena, (Steps){&step, 1, 0}, 1, job->diags);
-    return status != STATUS_OK || umbrella_finish(path, job->diags) ? status : STATUS_TROUBLE;
+    return status != STATUS_OK || umbrella_finish(&umbrella, path, job->diags) ? status
+                                                                               : STATUS_TROUBLE;
 }
 
 static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature, const char **note)

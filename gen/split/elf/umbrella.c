@@ -122,12 +122,12 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
            output_replace(script, text.data, text.size, diags);
 }
 
-bool umbrella_finish(const char *path, Diags *diags)
+bool umbrella_finish(const Umbrella *umbrella, const char *path, Diags *diags)
 {
     Arena scratch = {0};
     Buffer library = {.arena = &scratch};
     library.data = file_read(&scratch, path, &library.size, diags);
-    bool is_done = library.data && filter_finish(path, &library, diags) &&
+    bool is_done = library.data && filter_finish(path, &library, &umbrella->trampolines, diags) &&
                    output_replace(path, library.data, library.size, diags);
     arena_free(&scratch);
     return is_done;

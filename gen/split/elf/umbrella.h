@@ -6,6 +6,7 @@
 // ahead of libc. No loader can find a placeholder, so one that knows no filters still finds a part.
 #pragma once
 
+#include "base/map.h"
 #include "base/status.h"
 #include "obj/elf/placeholder.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     Strings parts;    // libraries that have the parts' sonames, in the order of the search
     Strings sonames;  // of the same
     const char *stem; // the files that the link reads get this path, and an ending
+    Map trampolines;  // a set: the names of the real functions that are linked into it
 } Umbrella;
 
 typedef struct {
@@ -32,7 +34,7 @@ typedef struct {
 bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *words, Diags *diags);
 
 // Makes the placeholders of the linked file unfindable.
-bool umbrella_finish(const char *path, Diags *diags);
+bool umbrella_finish(const Umbrella *umbrella, const char *path, Diags *diags);
 
 // C for a static function `enable_unwinding`, which a filtered part must call before it can throw.
 const char *umbrella_unwinding_source(Arena *arena, const char *soname);

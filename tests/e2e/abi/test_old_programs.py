@@ -68,19 +68,21 @@ def test_a_library_must_still_load_by_its_old_name(project, before, after, works
 
 @needs("cmake")
 def test_with_cmake_the_soname_counts_and_the_version_does_not(project):
-    def abi(action, version, soversion, status=0):
+    def abi(action, version, soversion, status=0, kind="Release"):
         project.write({"CMakeLists.txt": f"""
             cmake_minimum_required(VERSION 3.16)
             project(p C)
             add_library(a SHARED a.c)
             set_target_properties(a PROPERTIES VERSION {version} SOVERSION {soversion})
+            set_target_properties(a PROPERTIES DEBUG_POSTFIX _d)
         """})
-        project.run("sh", "-c", "cmake -GNinja -Bout && ninja -Cout")
+        project.run("sh", "-c", f"cmake -GNinja -Bout -DCMAKE_BUILD_TYPE={kind} && ninja -Cout")
         return project.cleave("abi", action, "--cmake", "out", status=status).stdout
 
     project.write({"a.c": "int f(void) { return 0; }"})
     abi("update", "1.2", 1)
     abi("check", "1.3", 1)
+    abi("check", "1.3", 1, kind="Debug")
     assert "a is now liba.so.2" in abi("check", "1.3", 2, status=1)
 
 
