@@ -117,7 +117,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
         out_of_memory();
     size *= count;
     void *block = take(arena, size, alignof(uint64_t));
-    if (size >= CHUNK_SIZE / 2 && !uses_huge_pages(arena))
+    if (size >= WORTH_PREFAULTING && !uses_huge_pages(arena))
         system_prefault(block, size);
     return memset(block, 0, size);
 }

@@ -26,16 +26,20 @@ static FolderEntry describe(Arena *arena, int folder, const struct dirent64 *ite
     return entry;
 }
 
-// Not opendir, which would ask for the folder's status a second time.
+// Not opendir, which would ask for the folder's status a second time. The position after ext4's
+// last entry is the highest there is, which spares the call that would find nothing.
 static void read_entries(Arena *arena, Arena *scratch, int folder, FolderEntries *entries)
 {
     struct dirent64 block[64];
-    for (ssize_t size; (size = getdents64(folder, block, sizeof block)) > 0;) {
+    off64_t position = 0;
+    for (ssize_t size;
+         position != INT64_MAX && (size = getdents64(folder, block, sizeof block)) > 0;) {
         for (const char *at = (const char *)block; at < (const char *)block + size;) {
             const struct dirent64 *item = (const void *)at;
             if (!text_equal(item->d_name, ".") && !text_equal(item->d_name, ".."))
                 vec_push(scratch, entries, describe(arena, folder, item));
             at += item->d_reclen;
+            position = item->d_off;
         }
     }
 }

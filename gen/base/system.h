@@ -30,6 +30,7 @@ enum { HUGE_PAGE = 2 * 1024 * 1024 };
 void *system_allocate(size_t size);
 
 // Says that all of it is about to be written. One call costs less than a fault for each page.
+enum { WORTH_PREFAULTING = 32 * 1024 };
 void system_prefault(void *memory, size_t size);
 
 // Gives back the memory that has been freed. Arenas in huge pages could not reuse it.

@@ -262,6 +262,12 @@ static int compare_strings(const void *a, const void *b)
 
 void strings_sort_unique(Strings *strings)
 {
+    size_t in_order = 1;
+    while (in_order < strings->count &&
+           strcmp(strings->items[in_order - 1], strings->items[in_order]) < 0)
+        in_order++;
+    if (in_order >= strings->count)
+        return;
     vec_sort(strings, compare_strings);
     size_t kept = 0;
     EACH (item, *strings)

@@ -29,6 +29,8 @@ static void *allocate(Heap *heap, size_t size)
     Block *block = system_allocate(sizeof *block + size);
     if (!block)
         return NULL;
+    if (size >= WORTH_PREFAULTING && size < HUGE_PAGE)
+        system_prefault(block, size);
     *block = (Block){heap->large, &heap->large};
     if (block->next)
         block->next->link_here = &block->next;
