@@ -51,6 +51,17 @@ const char *path_join(Arena *arena, const char *folder, const char *path)
     return *joined ? joined : ".";
 }
 
+const char *path_child(Arena *arena, const char *folder, const char *name)
+{
+    if (text_equal(folder, "."))
+        return text_copy(arena, name);
+    size_t head = text_equal(folder, "/") ? 0 : strlen(folder), tail = strlen(name) + 1;
+    char *child = arena_chars(arena, head + 1 + tail), *slash = mempcpy(child, folder, head);
+    *slash = '/';
+    memcpy(slash + 1, name, tail);
+    return child;
+}
+
 const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');

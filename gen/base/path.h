@@ -12,6 +12,9 @@ static inline bool path_is_absolute(const char *path)
 // The normal form of `path` as seen from `folder`. An absolute `path` ignores `folder`.
 const char *path_join(Arena *arena, const char *folder, const char *path);
 
+// The same, but faster, for a normal path and the name of an entry in it.
+const char *path_child(Arena *arena, const char *folder, const char *name);
+
 // The last segment, and its ending from the last dot ("" if it has none).
 const char *path_base(const char *path);
 const char *path_extension(const char *path);

@@ -32,6 +32,7 @@ static Listing *list(Tree *tree, const char *path)
     map_put(tree->arena, &tree->listings, listing->watch.path, listing);
     listing->folder = folder_list(tree->arena, path, NULL);
     listing->watch.stamp = listing->folder.stamp;
+    listing->watch.is_listing = true;
     vec_push(tree->arena, &tree->in_order, listing);
     return listing;
 }
@@ -89,7 +90,7 @@ static bool is_explored(const Tree *tree, const Listing *listing)
     EACH (entry, listing->folder.entries) {
         if (entry.kind != ENTRY_FOLDER)
             continue;
-        const char *path = path_join(tree->arena, listing->watch.path, entry.name);
+        const char *path = path_child(tree->arena, listing->watch.path, entry.name);
         if (!is_explored(tree, map_get(&tree->listings, path)))
             return false;
     }
@@ -150,9 +151,9 @@ static void walk(Globber *globber, const char *folder, size_t index, bool by_wil
             continue;
         if (is_last)
             vec_push(globber->tree->arena, &globber->found,
-                     path_join(globber->arena, folder, entry.name));
+                     path_child(globber->arena, folder, entry.name));
         else
-            walk(globber, path_join(globber->tree->arena, folder, entry.name), index + !spans,
+            walk(globber, path_child(globber->tree->arena, folder, entry.name), index + !spans,
                  true);
     }
 }
@@ -175,7 +176,8 @@ bool tree_glob(Tree *tree, Arena *arena, const char *folder, const char *pattern
     }
     size_t errors = diags->errors;
     if (globber.segments.count)
-        walk(&globber, path_is_absolute(pattern) ? "/" : folder, 0, false);
+        walk(&globber, path_join(tree->arena, folder, path_is_absolute(pattern) ? "/" : "."), 0,
+             false);
     strings_sort_unique(&globber.found);
     vec_append(arena, paths, globber.found);
     return diags->errors == errors;

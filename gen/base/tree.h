@@ -9,6 +9,7 @@
 typedef struct {
     const char *path;
     FileStamp stamp; // from before it was read
+    bool is_listing; // so it is known to be a folder
 } Watch;
 
 typedef VEC(Watch) Watches;

@@ -49,9 +49,9 @@ static void note_inputs(Arena *arena, const BuildFolder *folder, const Spec *spe
     vec_filter(&inputs, input,
                !path_below(build_dir, input.path) && !path_below(folder->build_dir, input.path));
     EACH (input, inputs)
-        if (!path_is_absolute(input.path) && input.stamp.modified)
+        if (!path_is_absolute(input.path) && input.stamp.modified && !input.is_listing)
             vec_push(arena, &spec->model->other_inputs, input.path);
-    vec_push(arena, &inputs, (Watch){stamp->cleave, file_stamp(stamp->cleave)});
+    vec_push(arena, &inputs, (Watch){stamp->cleave, .stamp = file_stamp(stamp->cleave)});
     stamp->inputs = inputs;
 }
 
@@ -115,7 +115,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
         return false;
     for (size_t i = 0; i < batch.paths.count; i++)
         vec_push(arena, &stamp->outputs,
-                 (Watch){batch.paths.items[i], {.size = batch.sizes.items[i]}});
+                 (Watch){batch.paths.items[i], .stamp = {.size = batch.sizes.items[i]}});
     EACH (target, spec->model->targets) {
         vec_append(arena, &stamp->products, artifacts_files(arena, spec, target));
     }

@@ -13,7 +13,7 @@ static void gather(Arena *arena, const Map *declared, const char *path, Watches 
         if (entry.kind == ENTRY_FOLDER && !entry.is_link)
             gather(arena, declared, found, files);
         else if (!map_get(declared, found))
-            vec_push(arena, files, (Watch){found, file_stamp(found)});
+            vec_push(arena, files, (Watch){found, .stamp = file_stamp(found)});
     }
 }
 

@@ -184,7 +184,7 @@ static void visit(Survey *survey, const char *path, unsigned depth, const bool *
     vec_push(survey->arena, &survey->now, snapshot);
     if (depth && !(is_parent_other && history.is_link))
         EACH (name, snapshot.subfolders)
-            visit(survey, path_join(survey->arena, path, name), depth - 1, &is_other);
+            visit(survey, path_child(survey->arena, path, name), depth - 1, &is_other);
 }
 
 // Before the first build only the folders matter, and not the files in them. Most need not be read

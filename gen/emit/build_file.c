@@ -124,8 +124,10 @@ static void write_regeneration(const Writer *writer, Watches inputs, const char 
             continue;
         bool is_cleave = text_equal(input.path, cleave);
         vec_push(scratch, &files, is_cleave ? cleave : writer_source(writer, input.path));
+        if (is_cleave || input.is_listing)
+            continue;
         const char *folder = path_folder(scratch, model_source_path(scratch, model, input.path));
-        if (!is_cleave && !text_equal(folder, "/") && !file_is_folder(input.path))
+        if (!text_equal(folder, "/") && !file_is_folder(input.path))
             vec_push(scratch, &folders, folder);
     }
     EACH (path, writer->batch->paths)

@@ -17,7 +17,7 @@ FileStamp spec_watch(Arena *arena, Spec *spec, const char *path)
 {
     FileStamp stamp = file_stamp(path);
     if (map_add(arena, &spec->watched, path))
-        vec_push(arena, &spec->watches, (Watch){path, stamp});
+        vec_push(arena, &spec->watches, (Watch){path, .stamp = stamp});
     return stamp;
 }
 

@@ -157,8 +157,9 @@ void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void 
         diag_error(interpreter->diags, NOWHERE, "cannot start Lua: out of memory");
     }
     EACH (folder, interpreter->tree.watched)
-        vec_push(interpreter->arena, interpreter->request.inputs,
-                 (Watch){text_copy(interpreter->arena, folder.path), folder.stamp});
+        vec_push(
+            interpreter->arena, interpreter->request.inputs,
+            (Watch){text_copy(interpreter->arena, folder.path), folder.stamp, .is_listing = true});
     heap_release(&interpreter->heap);
     arena_free(&interpreter->scratch);
 }
@@ -177,5 +178,6 @@ void interpreter_watch(Interpreter *interpreter, const char *path)
 {
     path = text_copy(interpreter->arena, path);
     if (map_add(&interpreter->scratch, &interpreter->watched_files, path))
-        vec_push(interpreter->arena, interpreter->request.inputs, (Watch){path, file_stamp(path)});
+        vec_push(interpreter->arena, interpreter->request.inputs,
+                 (Watch){path, .stamp = file_stamp(path)});
 }

@@ -265,6 +265,7 @@ Spec *reader_read(Interpreter *interpreter)
     Watches explored = tree_explored(&interpreter->tree);
     EACH (folder, explored)
         vec_push(arena, &spec->explored,
-                 (Watch){path_join(arena, request->source_dir, folder.path), folder.stamp});
+                 (Watch){path_join(arena, request->source_dir, folder.path), folder.stamp,
+                         .is_listing = true});
     return spec;
 }
