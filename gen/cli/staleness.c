@@ -491,10 +491,14 @@ bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches explo
     if (survey.is_first && !survey.built)
         skip_explored(&survey, explored);
     survey_folders(&survey);
-    if (survey.arrivals.count || survey.come_or_gone.count || survey.changes.count)
+    bool has_news = survey.arrivals.count || survey.come_or_gone.count || survey.changes.count;
+    if (has_news)
         remove_stale_outputs(&survey);
-    // Snapshots hold dates, and a new build folder has the same bytes every time.
-    bool is_written = (survey.is_first || store(&survey, path, home, diags)) &&
+    // Snapshots hold dates, and a new build folder has the same bytes every time. Nor does a
+    // generation that finds nothing touch them, even if a date has become fit to trust.
+    bool is_idle = occasion == SURVEY_AFTER_GENERATING && survey.since && survey.old.count &&
+                   !has_news && !survey.has_changes;
+    bool is_written = (survey.is_first || is_idle || store(&survey, path, home, diags)) &&
                       write_stamp(&survey, occasion != SURVEY_FOR_NINJA, diags);
     arena_free(&arena);
     return is_written;
