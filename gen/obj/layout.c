@@ -18,7 +18,8 @@ Layout layout_make(const Reading *reading, size_t sections, size_t labels)
 unsigned layout_priority(const char *section, const char *array, const char *older)
 {
     enum { LAST_RESERVED = 100 };
-    const char *up = text_after(section, array), *suffix = up ? up : text_after(section, older);
+    bool up = strncmp(section, array, strlen(array)) == 0;
+    const char *suffix = text_after(section, up ? array : older);
     if (!suffix || *suffix != '.')
         return suffix && !*suffix ? PRIORITY_DEFAULT : 0;
     unsigned long number = strtoul(suffix + 1, NULL, 10),

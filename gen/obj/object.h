@@ -47,8 +47,8 @@ typedef enum {
     SYMBOL_COPIED = 1 << 11, // a library's data that an executable holds: listed as a reference
     SYMBOL_UNREFERENCED = 1 << 12, // undefined or weak, and no relocation in its object leads to it
     SYMBOL_DECLARED_WEAK = 1 << 13, // weak by its author's wish, and not as a copy of inline code
-    SYMBOL_WEAK_DEFAULT = 1 << 15, // COFF: a weak reference that falls back on this object's code
- SYMBOL_NEAR = 1 << 20,     // this object reaches it in a way that works only within one file
+    SYMBOL_WEAK_DEFAULT = 1 << 15,  // COFF: a weak reference that falls back on this object's code
+    SYMBOL_NEAR = 1 << 20,     // this object reaches it in a way that works only within one file
     SYMBOL_CONFINED = 1 << 21, // a definition that no other file of its library can safely use
     SYMBOL_EARLY = 1 << 22, // used while the loader relocates, by an indirect function's resolver
     SYMBOL_CALLED_EARLY = 1 << 23, // and surely called by one, not just chosen

@@ -34,6 +34,7 @@ static void add_rule(Arena *arena, VersionScript *script, VersionRule given, boo
     VersionRule *rule = NEW(arena, VersionRule);
     *rule = given;
     vec_push(arena, &vec_last(script->nodes).rules, rule);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a token always has text
     if (is_quoted || !strpbrk(rule->text, "*?[\\")) {
         rule->rank = RULE_LITERAL;
         void **slot = map_slot(arena, &script->literals[rule->is_readable], rule->text);

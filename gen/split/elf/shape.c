@@ -8,7 +8,8 @@ static void add_object(Codec *codec, const Object *whole)
     object.path = "";
     object.member = NULL;
     object.extent = (Extent){0};
-    memset(object.sizes, 0, sizeof object.sizes);
+    // The size of GPU code decides where it goes, so that one stays.
+    object.sizes[SECTION_CODE] = object.sizes[SECTION_DATA] = 0;
     memset(&object.symbols, 0, sizeof object.symbols);
     vec_append(codec->out->arena, &object.symbols, whole->symbols);
     EACH_REF (symbol, object.symbols)

@@ -102,7 +102,8 @@ def complaints_of_the_linker(project, folder, libraries):
             for edge in edges
             if re.search(file, edge["output"]) and re.search(" -shared |ar ", edge["command"])
         }
-        command = re.sub(r" @\S+\.(load|anchors\.link)\b", "", command)  # empty: no library here registers
+        # These would be empty, as no library here registers.
+        command = re.sub(r" @\S+\.(load|anchors\.link)\b", "", command)
         if library.is_static:
             project.run("sh", "-c", f"cd {folder} && {command}")
             continue
