@@ -29,8 +29,8 @@ static void add_to_filter(uint8_t *filter, size_t words, uint32_t shift, const c
     enum { BITS = 64 };
     uint32_t hash = (uint32_t)elf_gnu_hash(name), second = hash >> shift % (BITS / 2);
     uint8_t *word = filter + hash / BITS % words * sizeof(uint64_t);
-    word[hash % BITS / 8] |= 1 << hash % 8;
-    word[second % BITS / 8] |= 1 << second % 8;
+    word[hash % BITS / 8] |= (uint8_t)(1u << hash % 8);
+    word[second % BITS / 8] |= (uint8_t)(1u << second % 8);
 }
 
 // A loader goes through this index, while linkers and `nm` read the symbol table itself. It has a
