@@ -5,8 +5,8 @@
 
 JobPart *job_add_part(Job *job, PartNote record)
 {
-    JobPart part = {part_file_name(job->arena, path_base(job->link->output), record.name),
-                    record.members, record, NULL};
+    JobPart part = {part_file_name(job->arena, path_base(job->link->output), record.name), record,
+                    NULL};
     EACH_REF (old, job->old)
         if (text_equal(old->name, record.name))
             part.old = old;

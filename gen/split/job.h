@@ -7,7 +7,6 @@
 
 typedef struct {
     const char *file_name;
-    Numbers members;     // in link order
     PartNote record;     // the back end signs it
     const PartNote *old; // of the file that is there; may be NULL
 } JobPart;

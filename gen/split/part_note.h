@@ -10,7 +10,7 @@ typedef struct {
     uint64_t signature; // a hash of all that went into the file
     uint32_t index;     // among the parts
     const char *name;
-    Numbers members;
+    Numbers members;  // in link order
     const char *path; // where it was read from
     Strings keys;     // part_note_key of each member, for a reader that does not have the link
 } PartNote;

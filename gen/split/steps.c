@@ -9,7 +9,9 @@ static void run_step(void *context, size_t index, Worker worker)
     Step *step = (Step *)context + index;
     Process process = {step->command, .input = "", .output = STREAM_CAPTURE, .errors = STREAM_JOIN};
     ProcessResult result = {.output = ""};
-    if ((!step->prepare || step->prepare(step, worker.diags)) && step->command.count)
+    if (step->write)
+        step->write(step->context, worker.diags);
+    else
         process_run(worker.arena, &process, &result, worker.diags);
     step->status = result.status;
     step->output = result.output;

@@ -4,18 +4,15 @@
 #include "base/diag.h"
 #include "base/status.h"
 
-typedef struct Step Step;
-
-struct Step {
-    Strings command; // may be empty
-    // Writes the files that the command reads; may be NULL. It runs on any thread.
-    bool (*prepare)(const Step *step, Diags *diags);
+// A command to run or, if `write` is set, files to write. That may be called on any thread.
+typedef struct {
+    Strings command;
+    void (*write)(const void *context, Diags *diags);
     const void *context;
-    size_t index;
 
     int status;
     const char *output;
-};
+} Step;
 
 typedef VEC(Step) Steps;
 

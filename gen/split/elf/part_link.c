@@ -4,9 +4,9 @@
 #include "obj/archive.h"
 
 // One archive is much quicker to write and to read than a file for each member.
-static bool write_members(const Step *step, Diags *diags)
+static void write_members(const void *context, Diags *diags)
 {
-    const PartLink *link = step->context;
+    const PartLink *link = context;
     Arena scratch = {0};
     Buffer object = {.arena = &scratch};
     Batch batch = {.arena = &scratch, .diags = diags};
@@ -22,15 +22,14 @@ static bool write_members(const Step *step, Diags *diags)
         output_drain(archive);
     }
     output_close(archive);
-    bool is_written = batch_commit(&batch);
+    batch_commit(&batch);
     arena_free(&scratch);
-    return is_written;
 }
 
 bool part_link_add_steps(Arena *arena, const PartLink *link, Steps *first, Steps *second,
                          Diags *diags)
 {
-    vec_push(arena, first, (Step){.prepare = write_members, .context = link});
+    vec_push(arena, first, (Step){.write = write_members, .context = link});
     EACH (command, link->compiles)
         vec_push(arena, first, (Step){.command = command});
     vec_push(arena, second, (Step){.command = link->command});

@@ -65,7 +65,7 @@ static void choose_groups(ElfLibrary *library)
             choose_groups_in(library, member, &(Map){0}, &eager, &scratch);
     for (size_t part = job->eager_count; part < job->parts.count; part++) {
         Map own = {0};
-        EACH (index, job->parts.items[part].members)
+        EACH (index, job->parts.items[part].record.members)
             choose_groups_in(library, &library->members.items[index], &eager, &own, &scratch);
     }
     arena_free(&scratch);

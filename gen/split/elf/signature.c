@@ -36,9 +36,9 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
         signature_add_number(&signature, library->parts[i].imports);
         EACH_REF (symbol, library->parts[i].exports.symbols)
             signature_add_text(&signature, symbol->version);
-        EACH (member, part->members)
+        EACH (member, part->record.members)
             add_changes(&signature, &library->members.items[member]);
-        EACH (member, part->members)
+        EACH (member, part->record.members)
             signature += signature_of_content(member, library->members.items[member].content);
         part->record.signature = signature;
     }

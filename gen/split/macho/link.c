@@ -105,8 +105,8 @@ static const char *save_copies(const Dylib *dylib, size_t index)
     const Job *job = dylib->job;
     const JobPart *part = &job->parts.items[index];
     Buffer list = {.arena = job->arena};
-    for (size_t i = 0; i < part->members.count; i++) {
-        const Object *object = job->link->units.items[part->members.items[i]]->object;
+    for (size_t i = 0; i < part->record.members.count; i++) {
+        const Object *object = job->link->units.items[part->record.members.items[i]]->object;
         const char *name = path_base(object->member ? object->member : object->path),
                    *path = text_format(job->arena, "%s/%s.d/%zu-%s", job->work, part->file_name, i,
                                        text_restrict(job->arena, name, ".-"));
