@@ -32,7 +32,6 @@
 ---@field define fun(name: string): string? the value that -D gave
 ---@field split fun(text: string): string[] shell words
 ---@field copy_strings fun(list: table): string[]? nil unless it is a flat list of strings
----@field has_extension fun(paths: string[], extensions: string[]): boolean whether any has one
 ---@field size fun(text: string): integer?
 ---@field template fun(name: string, values: string[]): string each @NAME@, then its value
 ---@field identify fun(paths: string[]): string changes when one does; each becomes an input

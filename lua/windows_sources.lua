@@ -81,27 +81,23 @@ local function add(toolchain, target, path, generate, configured)
   end
 end
 
---- Takes resource scripts out of `sources`, and on Windows puts both kinds to use.
+--- On Windows, puts both kinds to use. They stay in `sources`, where nothing compiles them.
 ---@param toolchain Toolchain
 ---@param target table
 ---@param generate fun(fields: table, target: table): string returns the first output
 ---@param configured table[] the calls of `configure_file`
 function windows_sources.apply(toolchain, target, generate, configured)
-  -- Most lists are long and have neither.
-  if not host.has_extension(target.sources or {}, { ".rc", ".def" }) then
+  if toolchain.os ~= "windows" then
     return
   end
-  local sources = {}
   target.objects, target.link_flags = target.objects or {}, target.link_flags or {}
-  for _, pattern in ipairs(target.sources) do
-    if toolchain.os == "windows" and (pattern:find "%.rc$" or pattern:find "%.def$") then
+  for _, pattern in ipairs(target.sources or {}) do
+    if pattern:find "%.rc$" or pattern:find "%.def$" then
       for _, path in ipairs(usage.files(target.folder, pattern)) do
         add(toolchain, target, path, generate, configured)
       end
     end
-    sources[#sources + 1] = not pattern:find "%.rc$" and pattern or nil
   end
-  target.sources = sources
 end
 
 return windows_sources

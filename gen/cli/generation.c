@@ -4,8 +4,8 @@
 #include "base/progress.h"
 #include "base/system.h"
 #include "check/code.h"
+#include "cli/folder_survey.h"
 #include "cli/side_files.h"
-#include "cli/staleness.h"
 #include "cli/stamp.h"
 #include "emit/build_file.h"
 #include "emit/compile_commands.h"
@@ -145,7 +145,7 @@ static Spec *generate_here(Arena *arena, BuildFolder *folder, Diags *diags)
     bool written = spec_resolve(arena, spec, diags);
     note_inputs(arena, folder, spec, inputs, &stamp);
     written = written && write_files(arena, folder, spec, &stamp, diags) &&
-              staleness_survey(spec->model, SURVEY_AFTER_GENERATING, spec->explored, diags);
+              folder_survey(spec->model, SURVEY_AFTER_GENERATING, spec->explored, diags);
     progress_finish(progress);
     return written ? spec : NULL;
 }

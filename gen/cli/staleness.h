@@ -1,14 +1,16 @@
-// Two changes that Ninja cannot see: a new header that hides one in use, and a file that an older
-// one replaces, as `mv`, `cp -p`, `tar` and package managers may leave it.
+// Changes that Ninja cannot see: a new header that hides one in use or that __has_include asks
+// about, and a file that an older one replaces, as `mv`, `cp -p`, `tar` and package managers may
+// leave it.
 #pragma once
 
-#include "base/tree.h"
+#include "base/map.h"
 #include "model/model.h"
 
-// Removes the outputs that such changes have made stale, so that Ninja makes them again. Lists the
-// folders that it read in the dependency file of LAYOUT_SURVEYED, so that plain Ninja asks again
-// when one changes. That stamp is dated after them, unless it is Ninja that asks.
-typedef enum { SURVEY_AFTER_GENERATING, SURVEY_BEFORE_BUILDING, SURVEY_FOR_NINJA } SurveyOccasion;
+typedef struct {
+    Map arrivals;     // a file name, to the paths of the new headers that have it
+    Map come_or_gone; // a set of the names of headers
+    Map changes;      // the path of a file that Ninja may take for old, to when it changed
+} News;
 
-// `explored` are folders that have just been read, each with all below it, if any are known.
-bool staleness_survey(const Model *model, SurveyOccasion occasion, Watches explored, Diags *diags);
+// Removes the outputs that the news has made stale, so that Ninja makes them again.
+void staleness_remove(const Model *model, const News *news);

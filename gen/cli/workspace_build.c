@@ -5,9 +5,9 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "cli/folder_survey.h"
 #include "cli/generation.h"
 #include "cli/guard.h"
-#include "cli/staleness.h"
 #include "cli/verdict.h"
 #include "emit/build_file.h"
 #include "manifest/layout.h"
@@ -96,7 +96,7 @@ static bool prepare_ninja(const Workspace *workspace, Images roots)
     Diags *diags = workspace->invocation->diags;
     const Model *model = workspace->model;
     const char *goal = build_file_goal(arena, model, roots);
-    return staleness_survey(model, SURVEY_BEFORE_BUILDING, (Watches){0}, diags) &&
+    return folder_survey(model, SURVEY_BEFORE_BUILDING, (Watches){0}, diags) &&
            output_replace(model_build_path(arena, model, LAYOUT_GOAL), goal, strlen(goal), diags);
 }
 

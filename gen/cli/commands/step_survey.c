@@ -1,8 +1,8 @@
 // cleave step-survey: what build.ninja runs when a folder of the build's inputs has changed.
 
 #include "base/output.h"
+#include "cli/folder_survey.h"
 #include "cli/generation.h"
-#include "cli/staleness.h"
 #include "manifest/layout.h"
 
 // The stamp keeps its date unless the build files change, so Ninja does not load them twice.
@@ -15,7 +15,7 @@ static Status run(Invocation *invocation)
         return STATUS_TROUBLE;
     const Model *model = generation_if_current(arena, &folder);
     bool is_done =
-        model ? staleness_survey(model, SURVEY_FOR_NINJA, (Watches){0}, diags)
+        model ? folder_survey(model, SURVEY_FOR_NINJA, (Watches){0}, diags)
               : generation_run(arena, &folder, diags) && output_touch(LAYOUT_SURVEYED, diags);
     return is_done ? STATUS_OK : STATUS_TROUBLE;
 }

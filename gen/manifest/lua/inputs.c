@@ -49,7 +49,8 @@ static void add_sources(const Gatherer *gatherer)
         if (language_of(file->path, &input.language)) {
             vec_push(gatherer->arena, &gatherer->declared->inputs, input);
             gatherer->declared->languages[input.language] = true;
-        } else if (file->product || file->globbed || language_is_header(file->path)) {
+        } else if (file->product || file->globbed || language_is_header(file->path) ||
+                   text_ends(file->path, ".rc")) {
             vec_push(gatherer->arena, gatherer->uncompiled, file->path);
         } else {
             declaration_error(diags, gatherer->scope->declaration, file->written,

@@ -202,20 +202,6 @@ static int host_copy_strings(lua_State *lua)
     return 1;
 }
 
-static int host_has_extension(lua_State *lua)
-{
-    luaL_checktype(lua, 1, LUA_TTABLE);
-    Strings extensions = table_list_at(lua, scratch(lua), 2);
-    bool found = false;
-    for (lua_Integer i = 1; !found && lua_rawgeti(lua, 1, i) == LUA_TSTRING; i++) {
-        const char *dot = strrchr(lua_tostring(lua, -1), '.');
-        found = strings_contain(extensions, dot);
-        lua_pop(lua, 1);
-    }
-    lua_pushboolean(lua, found);
-    return 1;
-}
-
 static int host_template(lua_State *lua)
 {
     const char *path = text_concat(scratch(lua), "templates/", luaL_checkstring(lua, 1));
@@ -331,7 +317,6 @@ void primitives_install(Interpreter *interpreter)
         {"run", host_run},
         {"probe", host_probe},
         {"copy_strings", host_copy_strings},
-        {"has_extension", host_has_extension},
         {NULL, NULL},
     };
     lua_State *lua = interpreter->lua;
