@@ -100,6 +100,16 @@ const char *file_real_path(Arena *arena, const char *path)
     return realpath(path, real) ? text_copy(arena, real) : NULL;
 }
 
+const char *file_normal_path(Arena *arena, const char *path)
+{
+    const char *rest = path;
+    for (const char *climb; (climb = strstr(rest, "/../"));)
+        rest = climb + strlen("/..");
+    const char *top =
+        rest == path ? NULL : file_real_path(arena, text_slice(arena, path, (size_t)(rest - path)));
+    return top ? path_join(arena, top, rest + 1) : path_join(arena, "/", path);
+}
+
 const char *file_link_target(Arena *arena, const char *path)
 {
     char target[PATH_MAX];

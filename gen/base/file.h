@@ -48,6 +48,9 @@ bool file_is_executable(const char *path);
 // The absolute path with links resolved, or NULL if nothing is there.
 const char *file_real_path(Arena *arena, const char *path);
 
+// The normal form of an absolute path, in which a `..` after a symbolic link goes where it leads.
+const char *file_normal_path(Arena *arena, const char *path);
+
 // What a symbolic link holds, or NULL if `path` is not one.
 const char *file_link_target(Arena *arena, const char *path);
 

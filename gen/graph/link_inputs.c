@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "model/library_search.h"
 #include "model/runtime_library.h"
 #include "obj/archive.h"
 #include "obj/elf/linker_script.h"
@@ -14,8 +15,7 @@ typedef struct {
     Arena *arena;
     const Model *model;
     DriverQuestion question;
-    const char *sysroot; // "" if there is none
-    Strings folders;
+    LibrarySearch search;
     bool has_default_folders;
     Map *files;       // see link_inputs_find
     Map open_scripts; // a set of real paths, since a script may name itself
@@ -34,52 +34,16 @@ static void note_opaque(InputFinder *finder, const char *name, const char *why)
     vec_push(finder->arena, &finder->inputs.opaque, text_format(finder->arena, "%s %s", name, why));
 }
 
-// Not path_join: `..` may follow a symbolic link, so only the file system can shorten the path.
-static const char *path_from(Arena *arena, const char *folder, const char *path)
-{
-    return path_is_absolute(path) ? path : text_format(arena, "%s/%s", folder, path);
-}
-
-static const char *find_among(Arena *arena, Strings folders, Strings files)
-{
-    EACH (folder, folders) {
-        EACH (file, files) {
-            const char *path = path_from(arena, folder, file);
-            if (file_exists(path) && !file_is_folder(path))
-                return path;
-        }
-    }
-    return NULL;
-}
-
-// `=/lib` and `$SYSROOT/lib` are the sysroot's /lib.
-static const char *expand_sysroot(const InputFinder *finder, const char *path)
-{
-    const char *below = *path == '=' ? path + 1 : text_after(path, "$SYSROOT");
-    return below ? text_concat(finder->arena, finder->sysroot, below) : path;
-}
-
-static void add_folders(InputFinder *finder, Strings folders)
-{
-    EACH (folder, folders) {
-        folder = path_from(finder->arena, finder->question.folder, expand_sysroot(finder, folder));
-        strings_add(finder->arena, &finder->folders, folder);
-    }
-}
-
-// A file that is named outright is first sought in `here`.
+// To learn the linker's own folders takes a process, so that waits until they are needed.
 static const char *find_input(InputFinder *finder, const LinkArgument *input, const char *here)
 {
-    Arena *arena = finder->arena;
-    Strings files = link_argument_files(arena, model_rules(finder->model), input);
-    const char *path =
-        input->kind == ARGUMENT_FILE ? find_among(arena, STRINGS(here), files) : NULL;
-    path = path ? path : find_among(arena, finder->folders, files);
+    const char *path = library_search_find(&finder->search, input, here);
     if (path || finder->has_default_folders)
         return path;
     finder->has_default_folders = true;
-    add_folders(finder, driver_default_folders(arena, finder->model, finder->question));
-    return find_among(arena, finder->folders, files);
+    library_search_add_folders(
+        &finder->search, driver_default_folders(finder->arena, finder->model, finder->question));
+    return library_search_find(&finder->search, input, here);
 }
 
 static bool read_script(InputFinder *finder, const char *path, Bytes text, LinkerScript *script)
@@ -95,19 +59,8 @@ static bool read_script(InputFinder *finder, const char *path, Bytes text, Linke
     sections->named |= script->sections.named;
     sections->last |= script->sections.last;
     sections->replaces_layout |= script->sections.replaces_layout;
-    add_folders(finder, script->search_folders);
+    library_search_add_folders(&finder->search, script->search_folders);
     return true;
-}
-
-static LinkArgument script_input(const InputFinder *finder, const char *script, const char *name,
-                                 LinkMode mode)
-{
-    if (text_starts(name, "-l"))
-        return (LinkArgument){ARGUMENT_LIBRARY, name + strlen("-l"), .mode = mode};
-    // A script that lies in the sysroot means its absolute paths to be taken from there.
-    if (*finder->sysroot && path_below(finder->sysroot, script) && path_is_absolute(name))
-        name = text_concat(finder->arena, finder->sysroot, name);
-    return (LinkArgument){ARGUMENT_FILE, expand_sysroot(finder, name), .mode = mode};
 }
 
 static bool is_in_build_folder(const InputFinder *finder, const char *path)
@@ -122,9 +75,9 @@ static void note_missing(InputFinder *finder, const LinkArgument *input)
     const char *name = text_concat(finder->arena, is_sought ? "-l" : "", input->value);
     note_unknown(finder, name, "was not found");
     finder->inputs.has_missing = true;
-    bool may_be_made = is_sought
-                           ? vec_any(finder->folders, folder, is_in_build_folder(finder, folder))
-                           : is_in_build_folder(finder, name);
+    bool may_be_made =
+        is_sought ? vec_any(finder->search.folders, folder, is_in_build_folder(finder, folder))
+                  : is_in_build_folder(finder, name);
     if (!may_be_made)
         vec_push(finder->arena, &finder->inputs.missing, name);
 }
@@ -171,17 +124,9 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
     map_put(arena, &finder->open_scripts, path, finder);
     input.mode.group = input.mode.group ? input.mode.group : UINT_MAX;
     EACH (name, script.inputs)
-        add_input(finder, script_input(finder, path, name, input.mode), path_folder(arena, found),
-                  is_toolchain);
+        add_input(finder, library_search_script_input(&finder->search, path, name, input.mode),
+                  path_folder(arena, found), is_toolchain);
     map_put(arena, &finder->open_scripts, path, NULL);
-}
-
-static const char *real_sysroot(Arena *arena, const LinkLine *line, const char *folder)
-{
-    bool is_given = line->sysroot && *line->sysroot;
-    const char *real =
-        is_given ? file_real_path(arena, path_from(arena, folder, line->sysroot)) : NULL;
-    return real && !text_equal(real, "/") ? real : "";
 }
 
 LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question, Map *files)
@@ -195,7 +140,7 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
     InputFinder finder = {arena,
                           model,
                           question,
-                          real_sysroot(arena, &line, question.folder),
+                          library_search_start(arena, rules, &line, question.folder),
                           .has_default_folders = rules->looks_back,
                           .files = files};
     if (trouble)
@@ -209,7 +154,6 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
             note_missing(&finder, argument);
     EACH (file, line.unread)
         note_unknown(&finder, file, "was not read");
-    add_folders(&finder, line.search_folders);
     Map named = {0};
     EACH_REF (argument, asked.arguments)
         if (link_argument_is_input(argument))

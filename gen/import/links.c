@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "graph/driver.h"
 #include "import/build.h"
-#include "model/link_line.h"
+#include "model/library_search.h"
 
 // A link names libx.so.1.2 or libx.1.2.dylib, where the image is libx.so or libx.dylib.
 static Image *find_by_file(const Build *build, const char *path)
@@ -41,23 +41,18 @@ static Image *find_original(const Build *build, const char *copy)
     return NULL;
 }
 
-static Image *find_input(const Build *build, const LinkLine *line, const char *work_folder,
-                         const LinkArgument *input)
+// The library may not be built yet.
+static Image *image_at(const Build *build, const char *path)
 {
-    Arena *arena = build->arena;
-    Strings folders = input->kind == ARGUMENT_LIBRARY ? line->search_folders : STRINGS(".");
-    Strings files = link_argument_files(arena, model_rules(build->model), input);
-    EACH (folder, folders) {
-        EACH (file, files) {
-            const char *path = path_join(arena, path_join(arena, work_folder, folder), file);
-            const char *real = file_real_path(arena, path);
-            Image *image = real ? map_get(&build->images_by_file, real) : NULL;
-            image = image ? image : find_by_file(build, path);
-            if (image || real)
-                return image || !build_owns(build, real) ? image : find_original(build, real);
-        }
-    }
-    return NULL;
+    const char *real = file_real_path(build->arena, path);
+    Image *image = real ? map_get(&build->images_by_file, real) : NULL;
+    image = image ? image : find_by_file(build, path_join(build->arena, "/", path));
+    return !image && real && build_owns(build, real) ? find_original(build, real) : image;
+}
+
+static const char *if_there_or_planned(void *build, const char *path)
+{
+    return file_exists(path) || image_at(build, path) ? path : NULL;
 }
 
 void build_add_link(Build *build, Image *image, Link link)
@@ -67,7 +62,8 @@ void build_add_link(Build *build, Image *image, Link link)
 }
 
 // Returns whether the argument is one of the project's files.
-static bool take_input(Build *build, BuildImage *target, const LinkLine *line, LinkArgument input)
+static bool take_input(Build *build, BuildImage *target, const LibrarySearch *search,
+                       LinkArgument input)
 {
     Image *image = target->image;
     // A library that is not built yet, and has an unusual name, is just a word to the parser.
@@ -80,7 +76,8 @@ static bool take_input(Build *build, BuildImage *target, const LinkLine *line, L
         build_take_object(build, target, path);
         return true;
     }
-    Image *library = find_input(build, line, image->link_folder, &input);
+    path = library_search_find(search, &input, image->link_folder);
+    Image *library = path ? image_at(build, path) : NULL;
     if (!library)
         return false;
     LinkMode mode = input.mode;
@@ -144,6 +141,10 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
     vec_append(arena, &command, driver);
     vec_append(arena, &command, arguments);
     LinkLine line = link_line_parse(arena, command, image->link_folder);
+    LibrarySearch search =
+        library_search_start(arena, model_rules(build->model), &line, image->link_folder);
+    search.test = if_there_or_planned;
+    search.context = build;
     LibraryNeed usual_need = links_as_needed(build, driver) ? NEED_IF_USED : NEED_ALWAYS;
     vec_push(arena, &image->link_command, line.program);
     EACH (argument, line.arguments) {
@@ -151,7 +152,7 @@ void build_link(Build *build, BuildImage *target, Strings driver, Strings argume
             argument.mode.need = usual_need;
         if (lists_everything(argument))
             image->exports_all = true;
-        else if (!take_input(build, target, &line, argument))
+        else if (!take_input(build, target, &search, argument))
             vec_append(arena, &image->link_command, argument.words);
     }
     apply_policy(build, target, &line.policy);

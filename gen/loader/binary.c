@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "model/library_search.h"
 #include "model/model.h"
 #include "obj/archive.h"
 #include "obj/elf/linker_script.h"
@@ -49,19 +50,21 @@ bool binary_follow_script(Arena *arena, const char *path, Bytes text, ScriptFile
     if (!linker_script_parse(arena, path, text, &script, &(Diags){.arena = arena}))
         return false;
     const char *folder = path_folder(arena, path);
+    LibrarySearch search = {arena, format_rules(FORMAT_ELF), folder, "",
+                            .folders = STRINGS(folder)};
     EACH (entry, script.inputs) {
-        const char *library = text_after(entry, "-l");
-        const char *name = !library          ? entry
-                           : *library == ':' ? library + 1
-                                             : text_format(arena, "lib%s.so", library);
+        LinkArgument input = library_search_script_input(&search, path, entry, (LinkMode){0});
+        const char *name = *library_search_names(&search, &input).items;
         // A staged install names its files by where they will be.
-        const char *beside = path_join(arena, folder, path_base(name));
-        bool is_beside = file_exists(beside);
-        FileKind kind = platform_file_kind(name);
+        if (input.kind == ARGUMENT_FILE)
+            input.value = path_base(name);
+        const char *beside = library_search_find(&search, &input, folder);
+        FileKind kind = platform_file_kind(beside ? beside : name);
         Strings *list = kind == FILE_ARCHIVE || kind == FILE_OBJECT ? &files->supplements
-                        : library && !is_beside                     ? &files->elsewhere
+                        : input.kind == ARGUMENT_LIBRARY && !beside ? &files->elsewhere
                                                                     : &files->libraries;
-        vec_push(arena, list, is_beside ? beside : path_join(arena, folder, name));
+        vec_push(arena, list,
+                 beside ? path_join(arena, ".", beside) : path_join(arena, folder, name));
     }
     return script.inputs.count > 0;
 }

@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "base/response_file.h"
 #include "base/shell.h"
-#include "model/link_line.h"
+#include "model/library_search.h"
 #include "obj/archive.h"
 #include "obj/elf/linker_script.h"
 #include "obj/object.h"
@@ -14,7 +14,7 @@
 typedef struct {
     Arena *arena;
     Spec *spec;
-    Strings folders; // absolute, in the order that they are searched
+    LibrarySearch search;
     Map seen;
     Buffer stamps;
     OutsideFiles *files;
@@ -40,23 +40,15 @@ static bool take(Finder *finder, const char *path)
     return file_exists(path);
 }
 
-// `near` is where a file's path starts from. NULL if the input is nowhere.
-static const char *search(Finder *finder, const LinkArgument *input, const char *near)
+static const char *take_candidate(void *context, const char *path)
 {
-    Arena *arena = finder->arena;
-    const char *path = path_join(arena, near, input->value);
-    if (input->kind != ARGUMENT_LIBRARY && take(finder, path))
-        return path;
-    Strings names = link_argument_files(arena, model_rules(finder->spec->model), input);
-    EACH (folder, finder->folders)
-        EACH (name, names)
-            if (take(finder, path = path_join(arena, folder, name)))
-                return path;
-    return NULL;
+    Finder *finder = context;
+    path = file_normal_path(finder->arena, path);
+    return take(finder, path) ? path : NULL;
 }
 
 // A thin archive or a linker script stands for other files. Faults in one are the linker's to tell.
-static void follow(Finder *finder, const char *path)
+static void follow(Finder *finder, const char *path, LinkMode mode)
 {
     Arena *arena = finder->arena, mapping = {0};
     Diags quiet = {.arena = &mapping};
@@ -68,16 +60,15 @@ static void follow(Finder *finder, const char *path)
     if (archive_is_thin(bytes))
         archive_parse(&mapping, path, bytes, &members, &quiet);
     else if (!object_detect(bytes))
-        linker_script_parse(&mapping, path, bytes, &script, &quiet);
+        linker_script_parse(arena, path, bytes, &script, &quiet);
 
     const char *folder = path_folder(arena, path);
     EACH (member, members)
         take(finder, path_join(arena, folder, member.name));
-    EACH (word, script.inputs) {
-        const char *name = text_after(word, "-l");
-        LinkArgument input = {.kind = name ? ARGUMENT_LIBRARY : ARGUMENT_FILE,
-                              .value = name ? name : word};
-        follow(finder, search(finder, &input, folder));
+    library_search_add_folders(&finder->search, script.search_folders);
+    EACH (name, script.inputs) {
+        LinkArgument input = library_search_script_input(&finder->search, path, name, mode);
+        follow(finder, library_search_find(&finder->search, &input, folder), mode);
     }
     arena_free(&mapping);
 }
@@ -86,13 +77,11 @@ static void follow(Finder *finder, const char *path)
 static void take_named_files(Finder *finder, Strings words)
 {
     Arena *arena = finder->arena;
-
     EACH (word, words) {
         Strings pieces = text_split(arena, word, ",=:");
         if (pieces.count > 1)
             vec_push(arena, &pieces, word + strcspn(word, "=") + (strchr(word, '=') != NULL));
         EACH (piece, pieces) {
-
             bool is_response_file = *piece == '@';
             const char *path =
                 model_build_path(arena, finder->spec->model, piece + is_response_file);
@@ -123,18 +112,20 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     Finder finder = {.arena = arena, .spec = spec, .stamps = {.arena = arena}, .files = *answer};
     const char *build_dir = spec->model->build_dir;
     LinkLine line = link_line_parse(arena, command, build_dir);
-    EACH (folder, line.search_folders)
-        vec_push(arena, &finder.folders, path_join(arena, build_dir, folder));
-    vec_append(arena, &finder.folders, toolchain_words(&spec->toolchain, "library_path"));
+    finder.search = library_search_start(arena, model_rules(spec->model), &line, build_dir);
+    finder.search.test = take_candidate;
+    finder.search.context = &finder;
+    vec_append(arena, &finder.search.folders, toolchain_words(&spec->toolchain, "library_path"));
 
     EACH_REF (argument, line.arguments) {
-        const char *path =
-            link_argument_is_input(argument) ? search(&finder, argument, build_dir) : NULL;
+        const char *path = link_argument_is_input(argument)
+                               ? library_search_find(&finder.search, argument, build_dir)
+                               : NULL;
         if (path) {
             vec_push(arena, &finder.files->libraries, path);
             vec_push(arena, &finder.files->words, vec_last(argument->words));
         }
-        follow(&finder, path);
+        follow(&finder, path, argument->mode);
         const char *linker = text_after(argument->words.items[0], "-fuse-ld=");
         if (linker && (linker = process_find(arena, text_concat(arena, "ld.", linker))))
             take(&finder, path_join(arena, spec->model->source_dir, linker));

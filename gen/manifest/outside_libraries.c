@@ -5,19 +5,19 @@
 #include "manifest/link_words.h"
 #include "manifest/outside.h"
 #include "manifest/run_paths.h"
-#include "model/link_line.h"
+#include "model/library_search.h"
 #include "model/runtime_library.h"
 #include "obj/object.h"
 
 // For a linker that cannot search for a file by its whole name.
 static const char *find_file(Arena *arena, const Spec *spec, Strings folders, const char *name)
 {
-    EACH (folder, folders) {
-        const char *path = path_join(arena, model_build_path(arena, spec->model, folder), name);
-        if (file_exists(path))
-            return path;
-    }
-    return name;
+    LinkLine line = {.search_folders = folders};
+    LibrarySearch search =
+        library_search_start(arena, model_rules(spec->model), &line, spec->model->build_dir);
+    LinkArgument input = {ARGUMENT_LIBRARY, .value = text_concat(arena, ":", name)};
+    const char *path = library_search_find(&search, &input, NULL);
+    return path ? file_normal_path(arena, path) : name;
 }
 
 void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, const char *library,

@@ -357,7 +357,6 @@ static bool is_launched(const Parser *parser, const char *path)
 // name of one, which it must if it is still to be built, or else is there.
 static ArgumentKind classify(Parser *parser, const char *word)
 {
-
     const char *colon = strchr(word, ':');
     bool is_msvc_flag = *word == '/' && colon && colon < word + 1 + strcspn(word + 1, "/");
     if (*word == '@')
@@ -413,20 +412,6 @@ bool link_program_is_microsoft(const char *program)
 {
     return text_starts(path_base(program), "lld-link") ||
            text_equal(path_base(program), "link.exe");
-}
-
-Strings link_argument_files(Arena *arena, const PlatformRules *rules, const LinkArgument *input)
-{
-    const char *name = input->value;
-    Strings files = {0};
-    if (input->kind != ARGUMENT_LIBRARY || *name == ':') {
-        vec_push(arena, &files, name + (input->kind == ARGUMENT_LIBRARY));
-        return files;
-    }
-    files = text_split(arena, input->mode.archives_only ? "lib*.a" : rules->library_forms, " ");
-    EACH_REF (file, files)
-        *file = text_replace(arena, *file, "*", name);
-    return files;
 }
 
 const char *link_policy_redirect(Arena *arena, const LinkPolicy *policy, const char *name)

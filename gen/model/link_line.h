@@ -96,9 +96,6 @@ static inline bool link_argument_is_input(const LinkArgument *argument)
     return argument->kind == ARGUMENT_FILE || argument->kind == ARGUMENT_LIBRARY;
 }
 
-// The names of the files that an input stands for in each search folder, best first.
-Strings link_argument_files(Arena *arena, const PlatformRules *rules, const LinkArgument *input);
-
 // If so, what only dead code uses may stay undefined.
 static inline bool link_policy_may_drop_code(const LinkPolicy *policy)
 {

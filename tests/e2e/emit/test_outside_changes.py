@@ -40,6 +40,9 @@ def rebuilt(project, build, status, env=None):
         'links = { "-L", "../ext", "libv.a" }',
         'link_flags = "../ext/libv.a"',
         'links = "ext/script.a"',
+        'links = "ext/searching.a"',
+        'links = "v", link_flags = { "-Wl,--sysroot=..", "-L=/ext" }',
+        'links = "v", link_flags = "-L../shortcut/.."',
         'links = "-Wl,@../ext/list"',
         'deps = pkg { name = "v" }',
     ],
@@ -51,10 +54,13 @@ def test_an_archive_is_followed_however_it_is_named_and_even_to_an_older_date(pr
             "cleave.lua": manifest(fields),
             "app.c": RETURNS_VALUE,
             "ext/script.a": f"INPUT({project / 'ext/libv.a'})",
+            "ext/searching.a": "SEARCH_DIR(../ext) INPUT(-lv)",
+            "ext/below/empty": "",
             "ext/list": "../ext/libv.a",
             "ext/v.pc": "Name: v\nDescription: v\nVersion: 1\nLibs: -L${pcfiledir} -lv\n",
         }
     )
+    (project / "shortcut").symlink_to("ext/below")
     archive(project, "ext/libv.a", 1)
     project.cleave("run", "app", status=1, env=environment)
     archive(project, "ext/libv.a", 2)
