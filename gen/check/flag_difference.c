@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "check/advice.h"
+#include "model/compile_line.h"
 
 enum { MOST_FLAGS = 6 };
 
@@ -13,42 +14,43 @@ bool flag_changes_any_layout(const char *flag)
     return glob_match_any(patterns, flag);
 }
 
+static bool defines(const char *flag, const char *macro)
+{
+    const char *rest = text_starts(flag, "-D") ? text_after(flag + strlen("-D"), macro) : NULL;
+    return rest && (!*rest || *rest == '=');
+}
+
 // Each macro as -DNAME, however it was spelt, unless a later flag takes it back.
 static Strings relevant_flags(Arena *arena, const Compile *compile)
 {
-    Strings flags = {0}, all = compile->flags;
-    for (size_t i = 0; i < all.count; i++) {
-        const char *flag = all.items[i];
-        bool is_macro = (*flag == '-' || (*flag == '/' && !strchr(flag + 1, '/'))) &&
-                        (flag[1] == 'D' || flag[1] == 'U');
-        if (!is_macro) {
-            if (flag_changes_any_layout(flag))
-                vec_push(arena, &flags, flag);
-            continue;
-        }
-        const char *define =
-            text_concat(arena, "-D", flag[2] || i + 1 == all.count ? flag + 2 : all.items[++i]);
-        size_t length = strlen(define);
-        if (flag[1] == 'D')
-            vec_push(arena, &flags, define);
-        else
-            vec_filter(&flags, earlier,
-                       !text_starts(earlier, define) || !strchr("=", earlier[length]));
+    Strings flags = {0};
+    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
+    EACH_REF (argument, arguments) {
+        const char *value = argument->value;
+        if (argument->role == COMPILE_DEFINE)
+            vec_push(arena, &flags, text_concat(arena, "-D", value));
+        else if (argument->role == COMPILE_UNDEFINE)
+            vec_filter(&flags, earlier, !defines(earlier, value));
+        else if (!argument->name && flag_changes_any_layout(value))
+            vec_push(arena, &flags, value);
     }
     return flags;
 }
 
-static Strings only_in(Arena *arena, const Compile *compile, const Compile *other)
+static Strings only_in(Arena *arena, Strings mine, Strings theirs)
 {
-    Strings mine = relevant_flags(arena, compile), theirs = relevant_flags(arena, other);
-    vec_filter(&mine, flag, !strings_contain(theirs, flag));
-    return mine;
+    Strings flags = {0};
+    EACH (flag, mine)
+        if (!strings_contain(theirs, flag))
+            vec_push(arena, &flags, flag);
+    return flags;
 }
 
 Strings flag_difference(Arena *arena, const Compile *a, const Compile *b)
 {
-    Strings flags = only_in(arena, a, b), more = only_in(arena, b, a);
-    vec_append(arena, &flags, more);
+    Strings of_a = relevant_flags(arena, a), of_b = relevant_flags(arena, b);
+    Strings flags = only_in(arena, of_a, of_b);
+    vec_append(arena, &flags, only_in(arena, of_b, of_a));
     strings_sort_unique(&flags);
     return flags;
 }
@@ -62,7 +64,8 @@ static bool switches_exports(const Source *source, const char *flag)
 
 static void describe(Arena *arena, Strings *clauses, const Unit *unit, const Unit *other)
 {
-    Strings flags = only_in(arena, unit->source->compile, other->source->compile);
+    Strings flags = only_in(arena, relevant_flags(arena, unit->source->compile),
+                            relevant_flags(arena, other->source->compile));
     vec_filter(&flags, flag, !switches_exports(unit->source, flag));
     if (flags.count)
         vec_push(arena, clauses,

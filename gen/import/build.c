@@ -5,6 +5,7 @@
 #include "base/response_file.h"
 #include "base/shell.h"
 #include "base/system.h"
+#include "model/compile_line.h"
 #include "source/dialect.h"
 
 // The build folder is another tool's, so what only saves time is kept with the user's other caches.
@@ -116,19 +117,21 @@ static Strings find_header_folders(const Build *build, BuildImage *target)
     vec_push(arena, &own, build->source_dir);
     vec_push(arena, &own, build->build_dir);
     Dialect dialect = {0};
+    Strings plain = {0}; // the folders of -I
     EACH (unit, target->units) {
         const Source *source = &unit->source;
         if (source->compile && source->compile != dialect.compile) {
             dialect = dialect_read(arena, source->compile);
             vec_append(arena, &target->include_dirs, dialect.folders);
             vec_append(arena, &target->defines, dialect.defines);
+            CompileArguments arguments =
+                compile_arguments(arena, source->compile, COMPILE_FOR_COMPILER);
+            plain = compile_folders(arena, source->compile, arguments, COMPILE_FOLDER);
         }
         if (!source->compile || build_owns(build, source->path))
             continue;
         vec_push(arena, &own, path_folder(arena, source->path));
-        for (size_t i = 1; i < dialect.flags.count; i++)
-            if (text_equal(dialect.flags.items[i - 1], "-I"))
-                vec_push(arena, &own, dialect.flags.items[i]);
+        vec_append(arena, &own, plain);
     }
     strings_sort_unique(&target->include_dirs);
     strings_sort_unique(&target->defines);

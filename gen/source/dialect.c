@@ -3,59 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
-
-typedef enum {
-    ROLE_FOLDER,
-    ROLE_QUOTE_FOLDER,
-    ROLE_FORCED,
-    ROLE_MACRO,
-    ROLE_STANDARD,
-    ROLE_SYSROOT,
-    ROLE_TARGET,
-    ROLE_WRAPPER, // its value is more flags
-    ROLE_IGNORED, // its value must not be taken for a flag
-} Role;
-
-// A flag with a value, which is joined to it or is the next word.
-typedef struct {
-    const char *name;
-    Role role;
-    const char *spelling; // for libclang, if it differs
-} Option;
-
-static const Option gnu_options[] = {
-    {"-I", ROLE_FOLDER, NULL},
-    {"--include-path", ROLE_FOLDER, "-I"},
-    {"-isystem", ROLE_FOLDER, NULL},
-    {"-idirafter", ROLE_FOLDER, NULL},
-    {"-iquote", ROLE_QUOTE_FOLDER, NULL},
-    {"-include-pch", ROLE_IGNORED, NULL},
-    {"-include", ROLE_FORCED, NULL},
-    {"--pre-include", ROLE_FORCED, "-include"},
-    {"-imacros", ROLE_FORCED, NULL},
-    {"-D", ROLE_MACRO, NULL},
-    {"-U", ROLE_MACRO, NULL},
-    {"-std", ROLE_STANDARD, NULL},
-    {"--std", ROLE_STANDARD, NULL},
-    {"--sysroot", ROLE_SYSROOT, NULL},
-    {"-isysroot", ROLE_SYSROOT, NULL},
-    {"-target", ROLE_TARGET, NULL},
-    {"--target", ROLE_TARGET, "-target"},
-    {"-Xcompiler", ROLE_WRAPPER, NULL},
-    {"--compiler-options", ROLE_WRAPPER, NULL},
-    {"-Wp,", ROLE_WRAPPER, NULL},
-    {"-Xclang", ROLE_WRAPPER, NULL},
-    {"-Xptxas", ROLE_IGNORED, NULL},
-    {"-Xassembler", ROLE_IGNORED, NULL},
-    {0},
-};
-
-// These are written with a slash or a dash.
-static const Option msvc_options[] = {
-    {"-external:I", ROLE_FOLDER, "-isystem"}, {"-imsvc", ROLE_FOLDER, "-isystem"},
-    {"-FI", ROLE_FORCED, "-include"},         {"-std:", ROLE_STANDARD, NULL},
-    {"-clang:", ROLE_WRAPPER, NULL},          {0},
-};
+#include "model/compile_line.h"
 
 static const char *const language_prefixes[] = {
     "-fexceptions",
@@ -89,13 +37,6 @@ static bool starts_with_any(const char *word, const char *const *prefixes)
     return *prefixes;
 }
 
-static const Option *find_option(const Option *options, const char *word)
-{
-    while (options->name && !text_starts(word, options->name))
-        options++;
-    return options->name ? options : NULL;
-}
-
 // Every libclang knows a standard by the name that it had as a draft.
 static const char *portable_standard(Arena *arena, const char *standard)
 {
@@ -106,42 +47,6 @@ static const char *portable_standard(Arena *arena, const char *standard)
     for (size_t i = 0; i < COUNT_OF(drafts); i++)
         standard = text_replace(arena, standard, drafts[i][0], drafts[i][1]);
     return standard;
-}
-
-static void add_option(Arena *arena, Dialect *dialect, const Option *option, const char *value)
-{
-    const char *name = option->spelling ? option->spelling : option->name;
-    const char *path = path_join(arena, dialect->compile->folder, value);
-    switch (option->role) {
-    case ROLE_FOLDER:
-    case ROLE_QUOTE_FOLDER:
-        vec_push(arena, option->role == ROLE_FOLDER ? &dialect->folders : &dialect->quote_folders,
-                 path);
-        vec_append(arena, &dialect->flags, STRINGS(name, path));
-        break;
-    case ROLE_FORCED:
-        // If it is not in the compiler's folder, it is on the include path.
-        path = file_exists(path) ? path : value;
-        vec_push(arena, &dialect->forced, path);
-        // The driver would look beside it for a header that another compiler has precompiled.
-        vec_append(arena, &dialect->flags, STRINGS("-Xclang", name, "-Xclang", path));
-        break;
-    case ROLE_MACRO:
-        if (text_equal(name, "-D"))
-            vec_push(arena, &dialect->defines, value);
-        vec_push(arena, &dialect->flags, text_concat(arena, name, value));
-        break;
-    case ROLE_STANDARD:
-        dialect->standard = portable_standard(arena, value);
-        break;
-    case ROLE_SYSROOT:
-    case ROLE_TARGET:
-        vec_append(arena, &dialect->system,
-                   STRINGS(name, option->role == ROLE_SYSROOT ? path : value));
-        break;
-    default:
-        break;
-    }
 }
 
 static void add_switch(Arena *arena, Dialect *dialect, const char *word)
@@ -155,43 +60,52 @@ static void add_switch(Arena *arena, Dialect *dialect, const char *word)
     dialect->has_openmp |= text_starts(word, "-fopenmp");
 }
 
-// Returns the words that are passed on to the preprocessor or a host compiler.
-static Strings read_flags(Arena *arena, Dialect *dialect, Strings words)
+static void add_argument(Arena *arena, Dialect *dialect, const CompileArgument *argument)
 {
-    Strings wrapped = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (dialect->is_msvc && *word == '/')
-            word = text_concat(arena, "-", word + 1);
-        const Option *option = dialect->is_msvc ? find_option(msvc_options, word) : NULL;
-        if (!option && !text_starts(word, "-stdlib"))
-            option = find_option(gnu_options, word);
-        if (!option) {
-            add_switch(arena, dialect, word);
-            continue;
-        }
-        const char *value = text_after(word, option->name);
-        if (!*value && i + 1 < words.count)
-            value = words.items[++i];
-        else if (*value == '=')
-            value++;
-        if (option->role == ROLE_WRAPPER)
-            vec_append(arena, &wrapped, text_split(arena, value, ","));
-        else
-            add_option(arena, dialect, option, value);
+    const char *name = argument->name, *value = argument->value;
+    const char *path = path_join(arena, dialect->compile->folder, value);
+    CompileRole role = argument->role;
+    switch (role) {
+    case COMPILE_QUOTE_FOLDER:
+    case COMPILE_FOLDER:
+    case COMPILE_SYSTEM_FOLDER:
+    case COMPILE_LAST_FOLDER:
+        vec_push(arena, role == COMPILE_QUOTE_FOLDER ? &dialect->quote_folders : &dialect->folders,
+                 path);
+        vec_append(arena, &dialect->flags, STRINGS(name, path));
+        break;
+    case COMPILE_FORCED:
+        // If it is not in the compiler's folder, it is on the include path.
+        path = file_exists(path) ? path : value;
+        vec_push(arena, &dialect->forced, path);
+        // The driver would look beside it for a header that another compiler has precompiled.
+        vec_append(arena, &dialect->flags, STRINGS("-Xclang", name, "-Xclang", path));
+        break;
+    case COMPILE_DEFINE:
+    case COMPILE_UNDEFINE:
+        if (role == COMPILE_DEFINE)
+            vec_push(arena, &dialect->defines, value);
+        vec_push(arena, &dialect->flags, text_concat(arena, name, value));
+        break;
+    case COMPILE_STANDARD:
+        dialect->standard = portable_standard(arena, value);
+        break;
+    case COMPILE_SYSROOT:
+    case COMPILE_TARGET:
+        vec_append(arena, &dialect->system, STRINGS(name, role == COMPILE_SYSROOT ? path : value));
+        break;
+    default:
+        add_switch(arena, dialect, argument->words.items[0]);
+        break;
     }
-    return wrapped;
 }
 
 Dialect dialect_read(Arena *arena, const Compile *compile)
 {
-    Dialect dialect = {.compile = compile};
-    const char *driver = compile->compiler.count ? path_base(compile->compiler.items[0]) : "";
-    dialect.is_msvc = strstr(driver, "clang-cl") || text_equal(driver, "cl.exe") ||
-                      strings_contain(compile->compiler, "--driver-mode=cl");
-    Strings wrapped = read_flags(arena, &dialect, compile->compiler);
-    vec_append(arena, &wrapped, read_flags(arena, &dialect, compile->flags));
-    read_flags(arena, &dialect, wrapped);
+    Dialect dialect = {.compile = compile, .is_msvc = compile_has_msvc_syntax(compile)};
+    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
+    EACH_REF (argument, arguments)
+        add_argument(arena, &dialect, argument);
     return dialect;
 }
 

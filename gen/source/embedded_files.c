@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "model/compile_line.h"
 #include "source/lexer.h"
 
 // A directive whose file is named by a macro's argument: `.incbin "fonts/\name\().ttf"`.
@@ -132,21 +133,10 @@ static const char *strings_in(Arena *arena, const char *code)
 // The driver hands its own -I to the assembler, besides any in `-Wa,-I,DIR` or after -Xassembler.
 static Strings search_folders(Arena *arena, const Compile *compile)
 {
-    Strings folders = {0}, words = {0};
-    EACH (flag, compile->flags) {
-        const char *list = text_after(flag, "-Wa,");
-        Strings pieces = list ? text_split(arena, list, ",") : STRINGS(flag);
-        if (!text_equal(flag, "-Xassembler"))
-            vec_append(arena, &words, pieces);
-    }
+    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_ASSEMBLER);
+    Strings folders = {0};
     vec_push(arena, &folders, compile->folder);
-    for (size_t i = 0; i < words.count; i++) {
-        const char *folder = text_after(words.items[i], "-I");
-        if (folder && !*folder && i + 1 < words.count)
-            folder = words.items[++i];
-        if (folder)
-            vec_push(arena, &folders, path_join(arena, compile->folder, folder));
-    }
+    vec_append(arena, &folders, compile_folders(arena, compile, arguments, COMPILE_FOLDER));
     return folders;
 }
 

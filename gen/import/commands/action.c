@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/response_file.h"
 #include "base/shell.h"
+#include "model/compile_line.h"
 #include "model/language.h"
 #include "model/link_line.h"
 
@@ -92,28 +93,8 @@ typedef struct {
     Arena *arena;
     Action *action;
     const char *language; // from -x, or NULL
-    bool only_compiles, makes_nothing, combines, lists_headers;
+    bool only_compiles, makes_nothing, combines, lists_headers, has_linker_flags;
 } Driver;
-
-static bool takes_value(const char *flag)
-{
-    return strings_contain(
-        STRINGS("-o", "-x", "-I", "-D", "-U", "-L", "-l", "-B", "-F", "-T", "-u", "-z", "-e", "-MF",
-                "-MT", "-MQ", "-MJ", "-include", "-include-pch", "-imacros", "-isystem", "-iquote",
-                "-idirafter", "-iprefix", "-isysroot", "-imsvc", "--sysroot", "-target", "-arch",
-                "--param", "-specs", "-mllvm", "-Xclang", "-Xlinker", "-Xassembler",
-                "-Xpreprocessor", "-Xcompiler", "-Xptxas", "-ccbin", "-gencode", "-std",
-                "-framework", "-install_name", "-current_version", "-compatibility_version",
-                "-undefined", "-exported_symbols_list", "-bundle_loader", "-rpath", "-soname"),
-        flag);
-}
-
-static bool is_for_linker(const char *flag)
-{
-    return text_starts(flag, "-l") || text_starts(flag, "-L") || text_starts(flag, "-Wl,") ||
-           strings_contain(STRINGS("-Xlinker", "-shared", "-rdynamic", "-T", "-u", "-z", "-e"),
-                           flag);
-}
 
 // Whether the word names a source, by -x or by its ending.
 static bool find_language(const Driver *driver, const char *word, Language *language)
@@ -144,8 +125,6 @@ static bool find_language(const Driver *driver, const char *word, Language *lang
 static void read_operand(Driver *driver, const char *word)
 {
     Action *action = driver->action;
-    if (text_equal(driver->language, "none"))
-        driver->language = NULL;
     ActionSource source = {.word = word, .path = path_join(driver->arena, action->folder, word)};
     bool is_header = driver->language ? text_ends(driver->language, "-header")
                                       : language_is_header(word) && !text_ends(word, ".def");
@@ -157,69 +136,25 @@ static void read_operand(Driver *driver, const char *word)
         vec_push(driver->arena, &action->inputs, source.path);
 }
 
-// Returns whether the flag only says what is made, and so is no flag for compiling.
-static bool read_gnu_flag(Driver *driver, const char *flag, const char *value)
+static void read_argument(Driver *driver, CompileArgument argument)
 {
     Action *action = driver->action;
-    const char *listing = text_after(flag, "-Wp,-MD,");
-    listing = listing ? listing : text_after(flag, "-Wp,-MMD,");
-    if (listing || text_starts(flag, "-MF"))
-        action->depfile = path_join(driver->arena, action->folder,
-                                    listing ? listing
-                                    : value ? value
-                                            : flag + 3);
-    else if (text_starts(flag, "-o") && !text_starts(flag, "-openmp"))
-        action->output = path_join(driver->arena, action->folder, value ? value : flag + 2);
-    else if (text_starts(flag, "-x"))
-        driver->language = value ? value : flag + 2;
-    else if (strings_contain(STRINGS("-c", "-dc"), flag))
-        driver->only_compiles = true;
-    else if (strings_contain(STRINGS("-r", "-Wl,-r"), flag))
-        driver->combines = true;
-    else if (strings_contain(STRINGS("-MD", "-MMD"), flag))
-        driver->lists_headers = true;
-    else if (strings_contain(STRINGS("-E", "-S", "-M", "-MM", "-###", "-fsyntax-only", "-dlink",
-                                     "--precompile"),
-                             flag))
-        driver->makes_nothing = true;
-    else
-        return text_starts(flag, "-M") || is_for_linker(flag);
-    return true;
-}
-
-// The same for Microsoft's spelling, after its slash or dash.
-static bool read_msvc_flag(Driver *driver, const char *name)
-{
-    if (text_starts(name, "Fo"))
-        driver->action->output = path_join(driver->arena, driver->action->folder, name + 2);
-    else if (text_equal(name, "c"))
-        driver->only_compiles = true;
-    else
-        return text_starts(name, "Fd") || text_starts(name, "showIncludes") ||
-               text_equal(name, "-");
-    return true;
-}
-
-static void read_driver_arguments(Driver *driver)
-{
-    Action *action = driver->action;
-    Strings words = action->arguments;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        bool is_slashed = action->has_msvc_syntax && *word == '/' &&
-                          !file_exists(path_join(driver->arena, action->folder, word));
-        if ((*word != '-' || !word[1]) && !is_slashed) {
-            read_operand(driver, word);
-            continue;
-        }
-        const char *value = takes_value(word) && i + 1 < words.count ? words.items[++i] : NULL;
-        if (action->has_msvc_syntax ? read_msvc_flag(driver, word + 1)
-                                    : read_gnu_flag(driver, word, value))
-            continue;
-        vec_push(driver->arena, &action->flags, word);
-        if (value)
-            vec_push(driver->arena, &action->flags, value);
-    }
+    CompileRole role = argument.role;
+    if (role < COMPILE_OPERAND)
+        vec_append(driver->arena, &action->flags, argument.words);
+    else if (role == COMPILE_OPERAND)
+        read_operand(driver, argument.value);
+    else if (role == COMPILE_LANGUAGE)
+        driver->language = text_equal(argument.value, "none") ? NULL : argument.value;
+    else if (role == COMPILE_OUTPUT)
+        action->output = path_join(driver->arena, action->folder, argument.value);
+    else if (role == COMPILE_DEPFILE)
+        action->depfile = path_join(driver->arena, action->folder, argument.value);
+    driver->only_compiles |= role == COMPILE_ONLY;
+    driver->makes_nothing |= role == COMPILE_MAKES_NOTHING;
+    driver->combines |= role == COMPILE_COMBINES;
+    driver->lists_headers |= role == COMPILE_LISTS_HEADERS;
+    driver->has_linker_flags |= role == COMPILE_FOR_LINKER;
 }
 
 static void add_compile(const Driver *driver, ActionSource source, Actions *actions)
@@ -245,9 +180,14 @@ static void add_compile(const Driver *driver, ActionSource source, Actions *acti
 static void read_driver(Arena *arena, Action *action, Actions *actions)
 {
     Driver driver = {.arena = arena, .action = action};
-    read_driver_arguments(&driver);
+    for (Strings words = action->arguments; words.count;) {
+        // A file's absolute path is no flag, even in Microsoft's syntax.
+        bool is_msvc = action->has_msvc_syntax &&
+                       !(path_is_absolute(*words.items) && file_exists(*words.items));
+        read_argument(&driver, compile_argument_take(&words, is_msvc));
+    }
     bool has_inputs = action->sources.count || action->inputs.count ||
-                      (action->output && vec_any(action->arguments, word, is_for_linker(word)));
+                      (action->output && driver.has_linker_flags);
     if (driver.makes_nothing || !has_inputs || text_equal(action->output, "/dev/null")) {
         action->kind = ACTION_NOTHING;
     } else if (driver.only_compiles && action->sources.count) {
@@ -257,7 +197,7 @@ static void read_driver(Arena *arena, Action *action, Actions *actions)
     } else if (!driver.only_compiles && !action->has_msvc_syntax) {
         // Other programs have names like a compiler's: yacc, rcc.
         bool links =
-            action->sources.count || vec_any(action->arguments, word, is_for_linker(word)) ||
+            action->sources.count || driver.has_linker_flags ||
             vec_any(action->inputs, input, action_is_object(input) || text_ends(input, ".a"));
         action->kind = !links ? ACTION_UNKNOWN : driver.combines ? ACTION_COMBINE : ACTION_LINK;
         action->tool = links ? action->tool : NULL;

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "import/commands/history.h"
 #include "import/commands/project.h"
+#include "model/compile_line.h"
 #include "model/link_line.h"
 #include "source/dialect.h"
 
@@ -54,14 +55,17 @@ static const Compile *find_compile(Assembly *assembly, const Action *action, Lan
 // GCC takes X.gch for `-include X`, from wherever it would find X.
 static const char *find_precompiled(Arena *arena, const Compile *compile)
 {
-    for (size_t i = 1; compile && i < compile->flags.count; i++) {
-        if (!text_equal(compile->flags.items[i - 1], "-include"))
+    if (!compile)
+        return NULL;
+    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
+    EACH_REF (argument, arguments) {
+        if (argument->role != COMPILE_FORCED)
             continue;
         Strings folders = dialect_read(arena, compile).folders;
         vec_push(arena, &folders, compile->folder);
         EACH (folder, folders) {
             const char *path =
-                text_concat(arena, path_join(arena, folder, compile->flags.items[i]), ".gch");
+                text_concat(arena, path_join(arena, folder, argument->value), ".gch");
             if (file_exists(path))
                 return path;
         }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "import/cmake/cmake.h"
 #include "import/commands/project.h"
+#include "model/compile_line.h"
 
 // The deepest folder that holds both. `folder` may be NULL.
 static const char *widen(Arena *arena, const char *folder, const char *other)
@@ -36,9 +37,11 @@ static const char *find_source_dir(const CommandProject *project)
         EACH (source, action.sources)
             if (!path_below(build->build_dir, source.path) && !is_foreign(build, source.path))
                 outside = widen(arena, outside, path_folder(arena, source.path));
-        EACH (flag, action.flags)
-            if (text_starts(flag, "-I.."))
-                ceiling = widen(arena, ceiling, path_join(arena, action.folder, flag + 2));
+        for (Strings flags = action.flags; flags.count;) {
+            CompileArgument flag = compile_argument_take(&flags, action.has_msvc_syntax);
+            if (flag.role == COMPILE_FOLDER && text_starts(flag.value, ".."))
+                ceiling = widen(arena, ceiling, path_join(arena, action.folder, flag.value));
+        }
     }
     const char *floor = outside ? outside : build->build_dir, *best = floor;
     ceiling = widen(arena, ceiling, floor);
