@@ -1,6 +1,7 @@
 #include "abi/abi.h"
 
 #include "base/glob.h"
+#include "base/path.h"
 #include "model/model.h"
 #include "obj/cxx_name.h"
 
@@ -15,6 +16,13 @@ bool abi_same_platform(const Abi *a, const Abi *b)
     Strings spellings = STRINGS("elf-*86", "pe-*86", "elf-arm*", "elf-riscv*", "elf-p*pc64*");
     const char *family = glob_match_any(spellings, a->platform);
     return family ? glob_match(family, b->platform) : text_equal(a->platform, b->platform);
+}
+
+const char *abi_link_name(Arena *arena, const char *file)
+{
+    const char *version = strstr(file, ".so.");
+    return version ? text_slice(arena, file, (size_t)(version - file) + strlen(".so"))
+                   : text_concat(arena, text_until(arena, file, "."), path_extension(file));
 }
 
 bool abi_ignores(const char *name)

@@ -25,7 +25,6 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *release;  // the rest of a file's soname, as `.so.2`; else NULL
-    Strings files;        // in a project: the names that the loader can find it by
     Strings loads;        // the libraries of the family whose exports it brings along
     Strings versions;     // the symbol versions that it defines
     const Map *forwards;  // for a DLL, the names that it brings from those; NULL for all of them
@@ -44,7 +43,8 @@ typedef struct {
 typedef struct {
     const char *platform; // format and architecture, "elf-x86_64": names and sizes depend on both
     VEC(Export) exports;
-    VEC(LoadedName) loaded_names; // a project's, and a baseline's unless 0.1.0 wrote it
+    VEC(LoadedName) loaded_names; // not of parts; a baseline that 0.1.0 wrote has none
+    Map loadable;                 // a file name that the loader can open -> the library it gets
     VEC(AbiLibrary) members;      // a stored baseline has none
     Map withheld;                 // name -> Withheld
     Map aliases;                  // another name that loads a member -> the member's name
@@ -54,6 +54,9 @@ typedef struct {
 
 const char *abi_platform(Arena *arena, Format format, const char *arch);
 bool abi_same_platform(const Abi *a, const Abi *b);
+
+// What -l finds for the library that loads as `file`: libx.so for libx.so.1.
+const char *abi_link_name(Arena *arena, const char *file);
 
 // nvcc's launch stubs, which only their own objects call, and cleave's anchors.
 bool abi_ignores(const char *name);

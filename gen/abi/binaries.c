@@ -14,12 +14,13 @@ typedef struct {
     Diags *diags;
     Abi *abi;
     bool is_new;
-    bool in_folder; // so a file that is no shared library is passed over, and is not an error
-    bool outside;   // now reading a dependency, not a part
-    Map seen;       // a set of real paths
-    Map parts;      // a set: the names by which the umbrellas so far load their parts
-    Map member_at;  // by real path: the name of the library there
-    Map offered;    // if one DLL was named, the set of its exports: all that programs can reach
+    bool in_folder;    // so a file that is no shared library is passed over, and is not an error
+    bool outside;      // now reading a dependency, not a part
+    Map seen;          // a set of real paths
+    Map parts;         // a set: the names by which the umbrellas so far load their parts
+    Map private_files; // a set: the files that programs do not record, such as parts
+    Map member_at;     // by real path: the name of the library there
+    Map offered;       // if one DLL was named, the set of its exports: all that programs can reach
 } Collector;
 
 static bool add_files(Collector *collector, Strings paths);
@@ -115,12 +116,37 @@ static bool is_superseded(Arena *arena, const Object *library)
     return loaded && !text_equal(loaded, real);
 }
 
+// Programs record an umbrella, and not its parts. In a merged library it is the other way round:
+// each marked part is an umbrella over the one file, to which -lPART leads.
+static void note_private_files(Collector *collector, const Object *umbrella, const char *file,
+                               Strings exporters)
+{
+    Arena *arena = collector->arena;
+    Strings parts = {0};
+    vec_append(arena, &parts, exporters);
+    // A DLL that exports nothing is only imported.
+    EACH (needed, umbrella->needed)
+        if (umbrella->format == FORMAT_COFF && runtime_library_kind(needed) < RUNTIME_STANDARD)
+            strings_add(arena, &parts, needed);
+    const char *linked =
+        path_join(arena, path_folder(arena, umbrella->path), abi_link_name(arena, file));
+    if (parts.count == 1 &&
+        !text_equal(file_real_path(arena, linked), file_real_path(arena, umbrella->path)) &&
+        strncmp(parts.items[0], file, part_file_stem_length(file) + 1) != 0)
+        parts = (Strings){&file, 1, 0};
+    EACH (part, parts)
+        map_add(arena, &collector->private_files, path_base(part));
+}
+
 static bool add_library(Collector *collector, const Object *library)
 {
     Arena *arena = collector->arena;
-    if (collector->in_folder && is_superseded(arena, library))
-        return true;
     Abi *abi = collector->abi;
+    if (collector->in_folder && is_superseded(arena, library)) {
+        map_put(arena, &abi->loadable, path_base(library->path),
+                (void *)library_name(arena, library->path));
+        return true;
+    }
     const char *platform = abi_platform(arena, library->format, library->arch);
     if (abi->platform && !text_equal(abi->platform, platform))
         return diag_error(collector->diags, IN_FILE(library->path),
@@ -146,6 +172,13 @@ static bool add_library(Collector *collector, const Object *library)
         vec_append(arena, &parts, needed);
     if (is_umbrella)
         vec_append(arena, &parts, library->lazy_parts);
+
+    if (is_umbrella && (library->format != FORMAT_ELF || library->parts.count))
+        note_private_files(collector, library, file, parts);
+    // A file with no soname may have been renamed just to be compared.
+    if (collector->in_folder || (library->soname && !abi->members.count))
+        vec_push(arena, &abi->loaded_names, (LoadedName){member.name, file});
+    map_put(arena, &abi->loadable, file, (void *)member.name);
 
     bool is_part = library->format != FORMAT_ELF || is_umbrella;
     EACH (part, parts) {
@@ -269,6 +302,38 @@ static void keep_offered(Abi *abi, const Map *offered)
     vec_filter(&abi->exports, export, map_get(offered, export.name));
 }
 
+// An old name may be a link to the library, or a file of another name that leads to it. But an old
+// release that is left beside it is what it is meant to replace.
+static void add_neighbours(const Collector *collector, const char *path)
+{
+    Arena *arena = collector->arena;
+    const char *folder = path_folder(arena, path), *name = collector->abi->members.items[0].name;
+    Folder listing = folder_list(arena, folder, NULL);
+    EACH (entry, listing.entries) {
+        const char *real = file_real_path(arena, path_join(arena, folder, entry.name));
+        if (real && (map_get(&collector->member_at, real) ||
+                     !text_equal(library_name(arena, entry.name), name)))
+            map_put(arena, &collector->abi->loadable, entry.name, (void *)name);
+    }
+}
+
+// A baseline's files say which release of each library it is of.
+static bool read_baseline(Arena *arena, const char *path, Abi *abi, Diags *diags)
+{
+    if (!abi_file_read(arena, path, abi, diags))
+        return false;
+    Map releases = {0};
+    EACH (name, abi->loaded_names) {
+        map_put(arena, &releases, name.library,
+                (void *)(name.file + strlen(library_name(arena, name.file))));
+        map_put(arena, &abi->loadable, name.file, (void *)name.library);
+        map_put(arena, &abi->loadable, abi_link_name(arena, name.file), (void *)name.library);
+    }
+    EACH_REF (export, abi->exports)
+        export->release = map_get(&releases, export->library);
+    return true;
+}
+
 bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags *diags)
 {
     *abi = (Abi){0};
@@ -284,7 +349,7 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
         return false;
     if (!collector.in_folder) {
         if (!object_detect(bytes) && abi_file_detect(bytes))
-            return abi_file_read(arena, path, abi, diags);
+            return read_baseline(arena, path, abi, diags);
         vec_push(arena, &paths, path);
     }
     strings_sort_unique(&paths);
@@ -294,9 +359,16 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
         return diag_error(diags, IN_FILE(path), "there are no shared libraries here");
     abi->names_files = true;
     abi->is_family = collector.in_folder;
-    EACH (library, paths)
-        map_put(arena, &abi->aliases, library_name(arena, library),
-                map_get(&collector.member_at, file_real_path(arena, library)));
+    EACH (library, paths) {
+        void *member = map_get(&collector.member_at, file_real_path(arena, library));
+        map_put(arena, &abi->aliases, library_name(arena, library), member);
+        if (member)
+            map_put(arena, &abi->loadable, path_base(library), member);
+    }
+    if (collector.in_folder)
+        vec_filter(&abi->loaded_names, name, !map_get(&collector.private_files, name.file));
+    else if (is_new)
+        add_neighbours(&collector, path);
     if (collector.offered.count)
         keep_offered(abi, &collector.offered);
     credit_umbrellas(arena, abi);

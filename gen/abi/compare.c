@@ -6,7 +6,7 @@ typedef struct {
     const Abi *old, *now;
     Findings *findings;
     Map first_by_name; // -> Export, in `now`
-
+    Map file_of;       // a baseline's library -> the member of `now` that has its file's name
     AbiDrift drift;
 } Comparison;
 
@@ -28,8 +28,13 @@ static const AbiLibrary *home_of(const Abi *now, const Export *export)
 }
 
 // What a program that was linked against `library` loads now, or NULL.
-static const AbiLibrary *find_loaded(const Abi *now, const char *library, const char *release)
+static const AbiLibrary *find_loaded(const Comparison *comparison, const char *library,
+                                     const char *release)
 {
+    const Abi *now = comparison->now;
+    const char *file = map_get(&comparison->file_of, library);
+    if (file)
+        return abi_member(now, file, release);
     Arena scratch = {0};
     Strings names = STRINGS(library, text_concat(&scratch, "lib", library));
     const AbiLibrary *member = NULL;
@@ -48,7 +53,7 @@ static const char *obstacle_from(const Comparison *comparison, const char *libra
 {
     const Abi *now = comparison->now;
     Arena *arena = comparison->findings->arena;
-    const AbiLibrary *home = find_loaded(now, library, old->release);
+    const AbiLibrary *home = find_loaded(comparison, library, old->release);
     if (!home) {
         bool would_show = now->is_family && now->names_files == comparison->old->names_files;
         return would_show ? text_format(arena, "and %s is gone", library) : NULL;
@@ -222,32 +227,40 @@ static void compare_export(Comparison *comparison, const Export *old)
     }
 }
 
-static bool has_become_part(Arena *arena, const AbiLibrary *home, const char *library)
+// The name that has taken the place of `old`, or NULL.
+static const char *find_new_name(const Comparison *comparison, const char *library)
 {
-    return !text_equal(home->name, library) &&
-           !same_library(text_until(arena, home->files.items[0], "."), library);
+    const Abi *old = comparison->old, *now = comparison->now;
+    bool are_two_files = old->names_files && now->names_files && !old->is_family && !now->is_family;
+    const char *file = NULL;
+    EACH (name, now->loaded_names)
+        if (are_two_files || same_library(name.library, library))
+            file = name.file;
+    return file;
 }
 
-// One baseline serves all of a build's configurations, and a debug one may add to the name.
-static bool differ_by_postfix(const char *a, const char *b)
-{
-    size_t a_stem = strcspn(a, "."), b_stem = strcspn(b, ".");
-    return text_equal(a + a_stem, b + b_stem) && !strncmp(a, b, a_stem < b_stem ? a_stem : b_stem);
-}
-
-// If the library is gone, each of its exports tells of that. A part's file is not known here.
 static void compare_loaded_name(Comparison *comparison, LoadedName old)
 {
-    const AbiLibrary *home = find_loaded(comparison->now, old.library, NULL);
-    if (!home || !home->files.count || strings_contain(home->files, old.file) ||
-        differ_by_postfix(home->files.items[0], old.file) ||
-        has_become_part(comparison->findings->arena, home, old.library))
+    const Abi *now = comparison->now;
+    Findings *findings = comparison->findings;
+    const AbiLibrary *home = find_loaded(comparison, old.library, NULL);
+    const char *opened = map_get(&now->loadable, old.file);
+    const AbiLibrary *member = opened ? abi_member(now, opened, NULL) : NULL;
+    if (opened && (!home || !member || reaches(member, home->name)))
         return;
-    Finding *finding = findings_add(comparison->findings, CODE_REMOVED_EXPORT, "", old.library);
-    finding->message = text_format(
-        comparison->findings->arena, "%s is now %s%s, so programs that load %s will not find it",
-        old.library, home->is_module ? "the module " : "", home->files.items[0], old.file);
-    finding->help = "restore its name, or run `cleave abi update` if the break is meant";
+    const char *file = find_new_name(comparison, home ? home->name : old.library);
+    // One file says nothing of other libraries. Of one that is gone, its exports may have told.
+    if (!file &&
+        (!now->is_family || vec_any(findings->list, told, text_equal(told->image, old.library))))
+        return;
+    Finding *finding = findings_add(findings, CODE_REMOVED_EXPORT, "", old.library);
+    const char *fate = !file ? "gone" : home && home->is_module ? "now the module " : "now ";
+    finding->message =
+        text_format(findings->arena, "%s is %s%s, so programs that load %s will not find it",
+                    old.library, fate, file ? file : "", old.file);
+    finding->help = comparison->old->names_files
+                        ? "restore its name, or keep the old file beside it"
+                        : "restore its name, or run `cleave abi update` if the break is meant";
 }
 
 static bool is_outside(const Abi *now, const Export *export)
@@ -273,6 +286,9 @@ AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings)
         if (!export->is_copy && !map_get(&old_names, export->name))
             comparison.drift.added += !is_outside(now, export);
     }
+    EACH (name, old->loaded_names)
+        if (now->names_files && !old->names_files)
+            map_put(arena, &comparison.file_of, name.library, map_get(&now->loadable, name.file));
     EACH_REF (export, old->exports)
         if (!abi_ignores(export->name))
             compare_export(&comparison, export);

@@ -114,19 +114,24 @@ static const char *loaded_name(Arena *arena, const Target *target)
 static Strings find_files(Arena *arena, const Graph *graph, const Target *target)
 {
     const PlatformRules *rules = model_rules(graph->model);
-    const char *name = loaded_name(arena, target), *version = strstr(name, ".so.");
+    const char *name = loaded_name(arena, target);
     Strings files = {0};
     vec_push(arena, &files, name);
     if (!target->umbrella)
         vec_push(arena, &files, path_base(target->images.items[0]->file));
+    EACH (part, target->parts)
+        if (part->loaded_file)
+            vec_push(arena, &files, path_base(part->loaded_file));
     if (target->kind != KIND_SHARED || rules->has_import_libraries ||
-        (rules->has_flat_namespace && version && !vec_any(target->images, image, !image->keep)))
+        (rules->has_flat_namespace && strstr(name, ".so.") &&
+         !vec_any(target->images, image, !image->keep)))
         return files;
-    vec_push(arena, &files,
-             version ? text_slice(arena, name, (size_t)(version - name) + strlen(".so"))
-                     : text_concat(arena, text_until(arena, name, "."), path_extension(name)));
+    vec_push(arena, &files, abi_link_name(arena, name));
     if (target->alias)
         vec_push(arena, &files, target->alias);
+    EACH (part, target->parts)
+        if (part->loaded_file)
+            vec_push(arena, &files, abi_link_name(arena, path_base(part->loaded_file)));
     return files;
 }
 
@@ -143,8 +148,10 @@ static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi
                          .is_module = target->kind == KIND_MODULE,
                          .shows_withheld = true};
     if (target->images.count) {
-        member.files = find_files(arena, graph, target);
-        vec_push(arena, &abi->loaded_names, (LoadedName){target->name, member.files.items[0]});
+        Strings files = find_files(arena, graph, target);
+        vec_push(arena, &abi->loaded_names, (LoadedName){target->name, files.items[0]});
+        EACH (file, files)
+            map_put(arena, &abi->loadable, file, (void *)target->name);
     }
     EACH (part, target->parts)
         map_put(arena, &abi->aliases, part->name, (void *)target->name);

@@ -135,7 +135,7 @@ static void add_own_links(const Gatherer *gatherer)
 static void add_part_links(const Gatherer *gatherer, const Part *part)
 {
     const PartSpec *declared = spec_part(gatherer->spec, part);
-    gatherer->interface->file = installed(gatherer, declared->loaded_file);
+    gatherer->interface->file = installed(gatherer, part->loaded_file);
     gatherer->interface->link_file = installed(gatherer, declared->link_file);
     gatherer->interface->link_name = declared->names.link_name;
     add_bracketed(gatherer, declared->keep ? "link.kept_library" : "link.input",

@@ -102,11 +102,11 @@ static void add_symlink(const Namer *namer, const char *file, const char *link_t
         add_facade(namer, FACADE_SYMLINK, file)->link_target = link_target;
 }
 
-static void add_part_facades(const Namer *namer, const Part *part)
+static void add_part_facades(const Namer *namer, Part *part)
 {
     const PlatformRules *rules = model_rules(namer->spec->model);
     PartSpec *declared = spec_part(namer->spec, part);
-    const char *loaded = declared->loaded_file = loaded_part_file(namer, part);
+    const char *loaded = part->loaded_file = loaded_part_file(namer, part);
     const char *linked = declared->link_file =
         declared->link_file ? declared->link_file : linked_file(namer, declared->output_name);
     if (declared->names.link_name)

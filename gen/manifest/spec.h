@@ -80,7 +80,7 @@ typedef struct {
 typedef struct {
     GlobSet match, except;
     const char *output_name, *soversion; // of a marked part; the latter may be NULL
-    const char *loaded_file, *link_file; // build products, for a shared library's marked part
+    const char *link_file;               // a build product, for a shared library's marked part
     PublicNames names;
     bool by_function; // `match` was a Lua function...
     Map chosen;       // ...and these are the names that it took

@@ -92,8 +92,9 @@ struct Part {
     // Under an automatic boundary the parts share one image, whose link divides it among these
     // files: build products. NULL if it does not.
     const char *file;
-    Budget budget; // of that file
-    bool is_lazy;  // as it is built, it has a file of its own, which loads at the first call
+    Budget budget;           // of that file
+    const char *loaded_file; // a marked part's under its soname, split or merged; else NULL
+    bool is_lazy; // as it is built, it has a file of its own, which loads at the first call
     Api api;
 };
 

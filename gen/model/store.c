@@ -92,6 +92,7 @@ static void code_part(Codec *codec, const Model *model, Part *part)
     CODE_REFERENCE(codec, part->target, model->targets);
     CODE_REFERENCE(codec, part->image, model->images);
     codec_text(codec, &part->file);
+    codec_text(codec, &part->loaded_file);
     CODEC_NUMBER(codec, part->is_lazy);
     CODEC_NUMBER(codec, part->budget.size);
     CODEC_NUMBER(codec, part->budget.exports);

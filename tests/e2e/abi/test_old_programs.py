@@ -31,6 +31,7 @@ G = 'extern "C" @API int g() { return 0; }'
 G_CALLS_F = 'extern "C" int f(); extern "C" @API int g() { return f(); }'
 MAIN = 'extern "C" int f(); int main() { return f(); }'
 B = 'library "b" { sources = "b.cpp" %s } '
+PART = 'library "x" { parts = { part "%s" { rest = true } }, boundary = "%s", soversion = %d'
 A_ON_B = 'library "a" { sources = "a.cpp", deps = "b" }'
 
 
@@ -57,13 +58,58 @@ def test_an_export_moves_to_another_library(project, manifest, source, works):
     ('library "a" { soversion = false', 'library "a" { output_name = "b"', False),
     ('library "a" { soversion = false', 'library "a" { output_name = "b", link_name = "a"', True),
     ('library "a" { soversion = false', 'module "a" { flags = {}', False),
-], ids=["raised", "renamed", "dropped", "added", "moved", "linked", "module"])
+    ('library "a" { soversion = 1', 'library "a" { output_name = "a_d", soversion = 1', False),
+    ('library "a" { soversion = 1', PART % ("a", "marked", 1), True),
+    ('library "a" { soversion = 1', PART % ("a", "marked", 2), False),
+    ('library "a" { soversion = 1', PART % ("a", "automatic", 1), False),
+], ids=["raised", "renamed", "dropped", "added", "moved", "linked", "module", "postfix", "part",
+        "raised-part", "private-part"])
 def test_a_library_must_still_load_by_its_old_name(project, before, after, works):
     lay_out(project, before + ', sources = "a.cpp" }', {"a.cpp": F, "main.cpp": MAIN})
     release(project, "main.cpp")
     lay_out(project, after + ', sources = "a.cpp" }', {})
-    findings = judge(project, works, diff=False)
+    findings = judge(project, works)
     assert ["will not find it" in found["message"] for found in findings] == [True] * (not works)
+    new = min(project.root.glob("build/lib/*.so"))
+    project.cleave("abi", "diff", "cleave.abi", "build/lib", status=int(not works))
+    if "module" not in after:  # it has no soname
+        project.cleave("abi", "diff", "old/liba.so", new, status=int(not works))
+
+
+def test_a_new_soname_is_no_break_while_the_old_one_loads(project):
+    manifest = 'library "a" { sources = "a.cpp", soversion = %d }'
+    release(lay_out(project, manifest % 1, {"a.cpp": F, "main.cpp": MAIN}), "main.cpp")
+    judge(lay_out(project, manifest % 2, {}), False)
+    project.cleave("abi", "update", "new.abi")
+    project.cleave("abi", "diff", "cleave.abi", "new.abi", status=1)
+    (project / "build/lib/liba.so.1").symlink_to("liba.so.2")
+    project.run("./old-program", env={"LD_LIBRARY_PATH": "build/lib"})
+    project.cleave("abi", "diff", "old", "build/lib")
+    project.cleave("abi", "diff", "old/liba.so.1", "build/lib/liba.so.2")
+
+    judge(lay_out(project, manifest % 2, {"a.cpp": G}), False)
+    shutil.copy(project / "old/liba.so.1", project / "build/lib")
+    project.run("./old-program", env={"LD_LIBRARY_PATH": "build/lib"})
+    for old in "old", "cleave.abi":
+        project.cleave("abi", "diff", old, "build/lib")
+
+
+def test_a_library_with_no_exports_may_not_go(project):
+    a = 'library "a" { sources = "a.cpp", keep = true } '
+    lay_out(project, a + B % "", {"a.cpp": "", "b.cpp": G, "main.cpp": "int main() {}"})
+    release(project, "main.cpp")
+    [finding] = judge(lay_out(project, B % "", {}), False)
+    assert finding["message"] == "a is gone, so programs that load liba.so.0 will not find it"
+
+
+@pytest.mark.parametrize("split", ["true", "false"])
+@pytest.mark.parametrize("name, part, works", [("a", "renamed", True), ("other", "one", False)])
+def test_programs_know_a_library_and_not_its_parts(project, split, name, part, works):
+    manifest = """library "a" { sources = { "a.cpp", "b.cpp" }, split = %s, output_name = "%s",
+        parts = { part "%s" { match = "a.cpp" }, part "two" { rest = true } } }"""
+    lay_out(project, manifest % (split, "a", "one"), {"a.cpp": F, "b.cpp": G, "main.cpp": MAIN})
+    release(project, "main.cpp")
+    judge(lay_out(project, manifest % (split, name, part), {}), works)
 
 
 @needs("cmake")
@@ -82,7 +128,7 @@ def test_with_cmake_the_soname_counts_and_the_version_does_not(project):
     project.write({"a.c": "int f(void) { return 0; }"})
     abi("update", "1.2", 1)
     abi("check", "1.3", 1)
-    abi("check", "1.3", 1, kind="Debug")
+    assert "a is now liba_d.so.1" in abi("check", "1.3", 1, status=1, kind="Debug")
     assert "a is now liba.so.2" in abi("check", "1.3", 2, status=1)
 
 
