@@ -141,9 +141,10 @@ static void put_link_settings(Writer *writer, const Interface *interface)
                              ? interface->file
                              : interface->link_file;
     Strings links = {0}, options = {0};
-    EACH (link, interface->own_links) {
+    EACH (words, interface->own_links) {
+        const char *link = words.items[0];
         if (!text_starts(link, PREFIX_MARK))
-            vec_push(arena, &options, link);
+            vec_append(arena, &options, words);
         else if (!text_equal(link, linked))
             vec_push(arena, &links, link_item(arena, link));
     }

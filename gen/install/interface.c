@@ -65,23 +65,17 @@ const char *interface_package_text(Arena *arena, const Package *package)
                             : package->name;
 }
 
-// pkg-config and CMake both drop a word that they have seen before, such as the second
-// `-Wl,--pop-state`. So flags that bracket a library become one word with it.
-static void add_bracketed(const Gatherer *gatherer, const char *key, const char *file)
+static void add_own_link(const Gatherer *gatherer, const char *key, const char *value)
 {
-    Arena *arena = gatherer->arena;
-    Strings words = {0}, *links = &gatherer->interface->own_links;
-    add_words(gatherer, &words, key, installed(gatherer, file));
-    if (words.count < 2) {
-        vec_append(arena, links, words);
-        return;
-    }
-    Buffer joined = {.arena = arena};
-    buffer_add(&joined, "-Wl");
-    EACH (word, words)
-        if (!text_equal(word, "-Xlinker"))
-            buffer_printf(&joined, ",%s", text_starts(word, "-Wl,") ? word + strlen("-Wl,") : word);
-    vec_push(arena, links, buffer_text(&joined));
+    Strings words = {0};
+    add_words(gatherer, &words, key, value);
+    if (words.count)
+        vec_push(gatherer->arena, &gatherer->interface->own_links, words);
+}
+
+static void add_own_file(const Gatherer *gatherer, const char *key, const char *file)
+{
+    add_own_link(gatherer, key, installed(gatherer, file));
 }
 
 static void add_shared_files(const Gatherer *gatherer, const Target *library)
@@ -89,13 +83,13 @@ static void add_shared_files(const Gatherer *gatherer, const Target *library)
     Arena *arena = gatherer->arena;
     const Spec *spec = gatherer->spec;
     const TargetSpec *declared = spec_target(spec, library);
-    add_bracketed(gatherer, declared->keeps ? "link.kept_library" : "link.input",
-                  declared->link_file);
+    add_own_file(gatherer, declared->keeps ? "link.kept_library" : "link.input",
+                 declared->link_file);
     Strings files = library->umbrella ? link_umbrella_inputs(arena, spec, library) : (Strings){0};
     for (size_t i = 1; i < files.count; i++)
-        add_bracketed(gatherer, "link.input", files.items[i]);
+        add_own_file(gatherer, "link.input", files.items[i]);
     if (declared->anchor)
-        add_words(gatherer, &gatherer->interface->own_links, "link.need_anchor", declared->anchor);
+        add_own_link(gatherer, "link.need_anchor", declared->anchor);
 }
 
 static bool has_script(const TargetSpec *declared)
@@ -110,10 +104,8 @@ static void add_archive(const Gatherer *gatherer, const char *archive)
 {
     Interface *interface = gatherer->interface;
     interface->file = interface->link_file = installed(gatherer, archive);
-    if (vec_any(interface->library->images, image, image->keep))
-        add_bracketed(gatherer, "link.whole_archive", archive);
-    else
-        vec_push(gatherer->arena, &interface->own_links, interface->link_file);
+    bool is_kept = vec_any(interface->library->images, image, image->keep);
+    add_own_file(gatherer, is_kept ? "link.whole_archive" : "link.input", archive);
 }
 
 static void add_own_links(const Gatherer *gatherer)
@@ -127,7 +119,7 @@ static void add_own_links(const Gatherer *gatherer)
     interface->link_file = installed(gatherer, declared->link_file);
 
     if (has_script(declared))
-        vec_push(gatherer->arena, &interface->own_links, interface->link_file);
+        add_own_file(gatherer, "link.input", declared->link_file);
     else
         add_shared_files(gatherer, library);
 }
@@ -138,8 +130,8 @@ static void add_part_links(const Gatherer *gatherer, const Part *part)
     gatherer->interface->file = installed(gatherer, part->loaded_file);
     gatherer->interface->link_file = installed(gatherer, declared->link_file);
     gatherer->interface->link_name = declared->names.link_name;
-    add_bracketed(gatherer, declared->keep ? "link.kept_library" : "link.input",
-                  declared->link_file);
+    add_own_file(gatherer, declared->keep ? "link.kept_library" : "link.input",
+                 declared->link_file);
 }
 
 static void add_outside_link(const Gatherer *gatherer, const char *link)

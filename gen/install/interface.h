@@ -26,8 +26,8 @@ typedef struct Interface {
     const char *file;      // what is loaded, or the archive; NULL for an interface library
     const char *link_file; // what -lNAME finds; NULL likewise
     Strings include_dirs, defines, flags, language_flags[LANGUAGE_COUNT];
-    Strings own_links;     // how to link its own files; empty for an interface library
-    Strings outside_links; // system libraries, as the linker takes them
+    VEC(Strings) own_links; // each is one of its files, or flags that go together, as around one
+    Strings outside_links;  // system libraries, as the linker takes them
     Strings link_flags;
     VEC(Requirement) libraries, packages;
 } Interface;

@@ -58,13 +58,39 @@ static const char *library_flag(Arena *arena, const char *file)
     return text_concat(arena, "-l:", path_base(file));
 }
 
-static const char *libs(Arena *arena, const Interface *interface)
+// pkg-config and its users drop a word that they have seen before, such as the second
+// `-Wl,--pop-state`. So flags that bracket a library become one word with it. A comma in the prefix
+// would split that word, so then the library goes `by_name`. Its folder does not go by plain -L,
+// which CMake's imported targets leave out.
+static void add_bracketed(Buffer *out, Strings words, const char *by_name)
 {
+    Buffer joined = {.arena = out->arena};
+    buffer_add(&joined, "-Wl");
+    EACH (word, words) {
+        if (by_name && text_starts(word, PREFIX_MARK)) {
+            add_word(out, "--for-linker=-L", path_folder(out->arena, word));
+            word = text_replace(out->arena, by_name, "{}", path_base(word));
+        }
+        if (!text_equal(word, "-Xlinker"))
+            buffer_printf(&joined, ",%s", text_starts(word, "-Wl,") ? word + strlen("-Wl,") : word);
+    }
+    add_word(out, "", buffer_text(&joined));
+}
+
+static const char *libs(const Contents *contents, const Spec *spec, const Interface *interface)
+{
+    Arena *arena = contents->arena;
+    const char *by_name = strchr(contents->prefix, ',') || strchr(contents->libdir, ',')
+                              ? toolchain_word(&spec->toolchain, "link.library_file")
+                              : NULL;
     Buffer out = {.arena = arena};
     if (interface->link_file)
         add_word(&out, "-L", path_folder(arena, interface->link_file));
-    EACH (link, interface->own_links) {
-        if (interface->link_name && text_equal(link, interface->link_file))
+    EACH (words, interface->own_links) {
+        const char *link = words.items[0];
+        if (words.count > 1)
+            add_bracketed(&out, words, by_name);
+        else if (interface->link_name && text_equal(link, interface->link_file))
             add_word(&out, "-l", interface->link_name);
         else
             add_word(&out, "", text_starts(link, PREFIX_MARK) ? library_flag(arena, link) : link);
@@ -118,7 +144,7 @@ void pkg_config_add(Contents *contents, const Spec *spec, const Interface *inter
                               path_relative(arena, path_join(arena, "/", folder), "/"), "LIBDIR",
                               spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
                               requirements(arena, spec, interface, false), "CFLAGS",
-                              cflags(arena, interface), "LIBS", libs(arena, interface)));
+                              cflags(arena, interface), "LIBS", libs(contents, spec, interface)));
     contents_add(contents,
                  (Entry){.path = text_format(arena, "%s/%s.pc", folder, name),
                          .owner = interface->library,

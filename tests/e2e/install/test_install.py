@@ -21,12 +21,12 @@ def tree(root):
     }
 
 
-def install(project, declarations, files=()):
+def install(project, declarations, files=(), prefix="the prefix"):
     """Installs a project named demo, and returns the prefix."""
     manifest = 'project { name = "demo", version = "2.3.4" }\n' + declarations
     project.write({"cleave.lua": manifest, "one.c": ONE_FUNCTION, **dict(files)})
-    project.installed = project.cleave("install", "--prefix", "../the prefix")
-    return project.root.parent / "the prefix"
+    project.installed = project.cleave("install", "--prefix", f"../{prefix}")
+    return project.root.parent / prefix
 
 
 def run_with_pkg_config(consumer, prefix, name):
@@ -250,6 +250,41 @@ def test_a_static_library_brings_what_it_links(project, consume):
     )
     source = '#include <stdio.h>\nint high(double); int main(void) { printf("%d", high(8)); }'
     assert consume(prefix, "high", source) == "kept\nkept\n3"
+
+
+@pytest.mark.parametrize("way", [
+    "pkg-config",
+    pytest.param("find_package(demo)", marks=needs("cmake")),
+    pytest.param("pkg_check_modules(demo IMPORTED_TARGET top)", marks=needs("cmake")),
+])
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=needs("clang"))])
+def test_libraries_are_kept_under_a_prefix_with_a_comma(project, tmp_path, way, compiler):
+    start = '#include <stdio.h>\n__attribute__((constructor)) static void f(void) { puts("kept"); }'
+    prefix = install(project, """
+        library "a" { sources = "start.c", keep = true, kind = "static" }
+        library "b" { sources = "start.c", keep = true, kind = "static" }
+        library "e" { sources = "start.c", keep = true, soversion = false }
+        library "d" { sources = "start.c", keep = true, soversion = false }
+        library "top" { kind = "interface", public = { deps = { "a", "b", "d", "e" } } }
+    """, {"start.c": start}, "one,two")
+    consumer = Project(tmp_path / "consumer").write({"main.c": "int main(void) { return 0; }"})
+    environment = {"PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig", "LD_LIBRARY_PATH": f"{prefix}/lib",
+                   "CC": compiler, "LDFLAGS": "-Wl,--as-needed"}
+    if way == "pkg-config":
+        flags = shlex.split(consumer.run("pkg-config", "--libs", "top", env=environment).stdout)
+        consumer.run(compiler, "-Wl,--as-needed", "main.c", "-o", "app", *flags)
+    else:
+        # CMake's own run paths cannot hold a comma.
+        configure(consumer, prefix, f"""
+            project(consumer C)
+            set(CMAKE_SKIP_RPATH ON)
+            find_package(PkgConfig)
+            {way}
+            add_executable(app main.c)
+            target_link_libraries(app {"PkgConfig::demo" if "pkg_" in way else "demo::top"})
+        """, env=environment)
+        consumer.run("ninja")
+    assert consumer.run("./app", env=environment).stdout == "kept\n" * 4
 
 
 def test_a_static_library_in_cxx_brings_its_runtime_to_c(project, consume):
