@@ -105,9 +105,37 @@ static void report_override(const Checker *checker, const Definition *winner,
         finding->help = "remove the default, or pass the replacement in through a pointer";
 }
 
-static void check_replacement(const Checker *checker, const Definition *winner)
+typedef VEC(const Definition *) Rivals;
+
+// The definitions of a name that another could replace. Two programs never meet, and a thousand of
+// them may each have a `main`, so it must not cost a thousand steps to find that out for each.
+typedef struct {
+    Rivals all, in_libraries;
+} Losers;
+
+static const Losers *find_losers(Arena *arena, Map *known, const Name *name)
 {
-    for (const Definition *loser = winner->name->definitions; loser; loser = loser->next) {
+    void **slot = map_slot(arena, known, name->text);
+    if (*slot)
+        return *slot;
+    Losers *losers = *slot = NEW(arena, Losers);
+    for (const Definition *at = name->definitions; at; at = at->next) {
+        if (at->symbol->binding == BINDING_STRONG && (is_own(at) || !node_is_marked_part(at->node)))
+            continue;
+        vec_push(arena, &losers->all, at);
+        if (!node_is_program(at->node))
+            vec_push(arena, &losers->in_libraries, at);
+    }
+    return losers;
+}
+
+static void check_replacement(const Checker *checker, Map *known, const Definition *winner)
+{
+    if (!winner->name->definitions->next)
+        return;
+    const Losers *losers = find_losers(checker->arena, known, winner->name);
+    Rivals rivals = node_is_program(winner->node) ? losers->in_libraries : losers->all;
+    EACH (loser, rivals) {
         const char *reason =
             is_meant_to_replace(checker, winner, loser) ? obstacle(checker, winner, loser) : NULL;
         if (reason && cxx_name_is_instance(winner->name->text) &&
@@ -211,13 +239,14 @@ static void check_weak_reference(const Checker *checker, const Import *import)
 void check_overrides(const Checker *checker)
 {
     const CodeGeneration *generations = likeness_describe(checker->arena, checker->graph->model);
+    Map losers = {0}; // by name
     EACH (node, checker->graph->nodes) {
         if (node->is_archive)
             continue;
         EACH (definition, node->definitions)
             if (definition->symbol->binding == BINDING_STRONG && is_own(definition) &&
                 !definition->name->on_device && !(definition->flags & SYMBOL_SYNTHETIC))
-                check_replacement(checker, definition);
+                check_replacement(checker, &losers, definition);
         EACH (definition, node->definitions)
             if ((definition->symbol->flags & SYMBOL_DECLARED_WEAK) && is_own(definition))
                 check_defaults(checker, generations, definition);
