@@ -26,20 +26,20 @@ static bool has_copies(const Name *name)
 }
 
 // Two modules may each keep their own on purpose. A module and its host seldom do.
-static bool is_hosted_pair(const Checker *checker, Copy host, Copy module)
+static bool is_hosted_pair(Copy host, Copy module)
 {
-    const RootSet *roots = checker->reach->declared;
     return host.node != module.node &&
-           roots_meet(roots[host.node->index], checker->hosting.programs) &&
-           roots_meet(roots[module.node->index], checker->hosting.modules) &&
            (host.matters || module.matters || !hosts_can_provide(host.definition));
 }
 
 static bool meets_host_or_module(const Checker *checker, Copy copy, Copies in_modules,
                                  Copies in_hosts)
 {
-    return vec_any(in_modules, module, is_hosted_pair(checker, copy, module)) ||
-           vec_any(in_hosts, host, is_hosted_pair(checker, host, copy));
+    RootSet roots = checker->reach->declared[copy.node->index];
+    return (roots_meet(roots, checker->hosting.programs) &&
+            vec_any(in_modules, module, is_hosted_pair(copy, module))) ||
+           (roots_meet(roots, checker->hosting.modules) &&
+            vec_any(in_hosts, host, is_hosted_pair(host, copy)));
 }
 
 static Copies copies_under(Arena *arena, const Reach *reach, Copies copies, RootSet roots)

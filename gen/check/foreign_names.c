@@ -7,10 +7,12 @@
 // A shared library from outside the project that has the same export, or NULL.
 static const Node *outside_rival(const Checker *checker, const Definition *definition)
 {
-    for (const Definition *at = definition->name->definitions; at; at = at->next)
-        if (node_is_outside_shared(at->node) &&
-            nodes_load_together(checker->reach, at->node, definition->node))
-            return at->node;
+    if (!definition->name->definitions->next)
+        return NULL;
+    EACH (node, checker->graph->outside)
+        if (graph_definition(definition->name, node) && node_is_outside_shared(node) &&
+            nodes_load_together(checker->reach, node, definition->node))
+            return node;
     return NULL;
 }
 

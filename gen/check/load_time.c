@@ -42,37 +42,50 @@ static const char *static_tls_user(const Node *node)
     return NULL;
 }
 
+typedef struct {
+    const Node *node;
+    uint64_t bytes;
+    const char *user;
+} StaticBlock;
+
+typedef VEC(StaticBlock) StaticBlocks;
+
 // What every host has loaded at its start takes nothing from the spare room.
-static void add_static_tls(const Checker *checker, const Node *module, const Node *node,
-                           uint64_t *bytes, Strings *holders)
+static void add_static_block(const Checker *checker, const Node *node, StaticBlocks *blocks)
 {
     const Reach *reach = checker->reach;
     RootSet hosts = checker->hosting.programs, loaded = reach->loaded[node->index];
     bool is_preloaded = roots_meet(hosts, loaded) && !roots_pick(reach, hosts, hosts, loaded);
     if (node->is_archive || node->is_toolchain || is_preloaded ||
-        !roots_meet(loaded, reach->declared[module->index]))
+        !roots_meet(loaded, checker->hosting.modules))
         return;
-    uint64_t own = 0;
+    uint64_t bytes = 0;
     EACH (unit, node->units)
-        own += unit->object->behaviour.thread_data;
-    const char *user = own ? static_tls_user(node) : NULL;
-    if (user) {
-        *bytes += own;
-        vec_push(checker->arena, holders, user);
-    }
+        bytes += unit->object->behaviour.thread_data;
+    const char *user = bytes ? static_tls_user(node) : NULL;
+    if (user)
+        vec_push(checker->arena, blocks, (StaticBlock){node, bytes, user});
 }
 
 void check_static_tls(const Checker *checker)
 {
+    const Reach *reach = checker->reach;
+    StaticBlocks blocks = {0};
+    EACH (node, checker->graph->nodes)
+        add_static_block(checker, node, &blocks);
+    EACH (node, checker->graph->outside)
+        add_static_block(checker, node, &blocks);
     EACH (module, checker->graph->nodes) {
         if (module->image->kind != KIND_MODULE)
             continue;
         uint64_t bytes = 0;
         Strings holders = {0};
-        EACH (node, checker->graph->nodes)
-            add_static_tls(checker, module, node, &bytes, &holders);
-        EACH (node, checker->graph->outside)
-            add_static_tls(checker, module, node, &bytes, &holders);
+        EACH (block, blocks) {
+            if (!roots_meet(reach->loaded[block.node->index], reach->declared[module->index]))
+                continue;
+            bytes += block.bytes;
+            vec_push(checker->arena, &holders, block.user);
+        }
         if (bytes > SPARE_STATIC_TLS)
             load_time_report_static_tls(checker->findings, module->name, bytes, holders)->location =
                 advice_place(module);

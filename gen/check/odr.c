@@ -195,10 +195,14 @@ static void compare_images(Judge *judge, const Definition *first, const Definiti
 }
 
 // Each pair has a library in it. The list runs from dependents to dependencies, so that one is
-// second.
+// second. One that nothing links is never second.
 static void check_library(Judge *judge, const Node *library)
 {
     bool is_split = library->image->target->images.count > 1;
+    const Reach *reach = judge->checker->reach;
+    RootSet roots = reach->declared[library->index];
+    if (!is_split && roots_pick(reach, roots, roots, reach->programs) == library->image->target)
+        return;
     EACH (definition, library->definitions) {
         if (!is_inline(definition->symbol) || (!is_split && definition->exposure != EXPORTED))
             continue;
