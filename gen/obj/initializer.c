@@ -11,6 +11,7 @@
 #include "obj/layout.h"
 
 #include "base/glob.h"
+#include "obj/code/instruction.h"
 #include "obj/cxx_name.h"
 #include "obj/demangle.h"
 #include "obj/runtime.h"
@@ -50,20 +51,11 @@ static bool is_boilerplate(const char *name)
     return glob_match_any(patterns, name) || cxx_name_is_replaceable(name);
 }
 
-// Returns how far from `at` a call there would go, or 0 if the bytes are no call.
-typedef int64_t CallDistance(View code, size_t at);
-
-typedef struct {
-    const char *arch;
-    CallDistance *call_distance;
-    unsigned operand_offset; // where in a call its relocation would be
-} Machine;
-
 typedef struct {
     Layout *layout;
-    const Machine *machine; // NULL if we cannot decode its calls
-    bool assumes_worst;     // in that case: take a function to call all that it could
-    bool *seen;             // for each label
+    InstructionDecoder *decode; // NULL if there is none for the machine
+    bool assumes_worst;         // in that case: take a function to call all that it could
+    bool *seen;                 // for each label
     VEC(const Label *) pending;
     bool is_real;
 } Walk;
@@ -117,52 +109,18 @@ static void follow(Walk *walk, const Reference *reference)
         reach(walk, layout_target(walk->layout, reference));
 }
 
-static int64_t arm_call_distance(View code, size_t at)
+static InstructionDecoder *find_decoder(const char *arch)
 {
-    enum { BRANCH_MASK = 0x7c000000, BRANCH = 0x14000000 };
-    uint32_t word = at % 4 || !view_holds(code, at, 4) ? 0 : view_u32(code, at);
-    return (word & BRANCH_MASK) == BRANCH ? (int32_t)(word << 6) / 16 : 0;
-}
-
-// A call, or the taking of an address, is an `auipc` and then an instruction with the low 12 bits.
-static int64_t riscv_call_distance(View code, size_t at)
-{
-    enum { OPCODE = 0x7f, AUIPC = 0x17, LOW_BITS = 0xfff };
-    uint32_t word = at % 2 || !view_holds(code, at, 8) ? 0 : view_u32(code, at);
-    if ((word & OPCODE) != AUIPC)
-        return 0;
-    return (int64_t)(int32_t)(word & ~(uint32_t)LOW_BITS) + ((int32_t)view_u32(code, at + 4) >> 20);
-}
-
-static int64_t x86_call_distance(View code, size_t at)
-{
-    enum { CALL = 0xe8, JUMP = 0xe9, SHORT_JUMP = 0xeb, LEA = 0x8d, MODE = 0xc7, RELATIVE = 5 };
-    static const uint8_t PADDING_STARTS[] = {0x90, 0x66, 0x0f, 0xcc};
-    // Two bytes match by chance too often, so a short jump counts only as a tail call.
-    if (code.data[at] == SHORT_JUMP && view_holds(code, at, 2)) {
-        bool is_last =
-            at + 2 == code.size || memchr(PADDING_STARTS, code.data[at + 2], sizeof PADDING_STARTS);
-        return is_last ? (int8_t)code.data[at + 1] + 2 : 0;
-    }
-    // To take a function's address, as for atexit, is to have it called.
-    bool takes_address = at && code.data[at - 1] == LEA && (code.data[at] & MODE) == RELATIVE;
-    if ((code.data[at] != CALL && code.data[at] != JUMP && !takes_address) ||
-        !view_holds(code, at, 5))
-        return 0;
-    int32_t distance = (int32_t)view_u32(code, at + 1);
-    return distance ? (int64_t)distance + 5 : 0;
-}
-
-static const Machine *find_machine(const char *arch)
-{
-    static const Machine machines[] = {
-        {"x86_64", x86_call_distance, 1}, {"x32", x86_call_distance, 1},
-        {"i386", x86_call_distance, 1},   {"aarch64", arm_call_distance, 0},
-        {"arm64e", arm_call_distance, 0}, {"riscv", riscv_call_distance, 0},
+    static const struct {
+        const char *arch;
+        InstructionDecoder *decode;
+    } machines[] = {
+        {"x86_64", x86_64_decode},   {"x32", x86_64_decode},     {"i386", i386_decode},
+        {"aarch64", aarch64_decode}, {"arm64e", aarch64_decode}, {"riscv", riscv_decode},
     };
     for (size_t i = 0; i < COUNT_OF(machines); i++)
         if (text_starts(arch, machines[i].arch))
-            return &machines[i];
+            return machines[i].decode;
     return NULL;
 }
 
@@ -175,21 +133,24 @@ static void reach_neighbours(Walk *walk, const Label *function)
             reach(walk, label);
 }
 
-// A call within a section leaves no relocation. Other bytes may look like a call, but hardly like
-// one that lands exactly on the start of a function.
+// A call within a section leaves no relocation. To take a function's address, as for atexit, is to
+// have it called.
 static void follow_calls(Walk *walk, const Label *function)
 {
     View section = walk->layout->sections.items[function->section].bytes;
     if (!view_holds(section, function->offset, function->size))
         return;
     View code = view_slice(section, function->offset, function->size);
-    for (size_t at = 0; at < code.size; at++) {
-        int64_t distance = walk->machine->call_distance(code, at);
-        uint64_t place = function->offset + at, target = place + (uint64_t)distance;
-        if (!distance || layout_references(walk->layout, function->section,
-                                           place + walk->machine->operand_offset, 1)
-                             .count)
+    Instruction step;
+    for (size_t at = 0; at < code.size; at += step.size ? step.size : 1) {
+        walk->decode(code, at, &step);
+        bool calls = step.is_direct && step.operation != OPERATION_BRANCH;
+        bool takes_address = step.is_relative && step.operation == OPERATION_ADDRESS;
+        uint64_t place = function->offset + at;
+        if ((!calls && !takes_address) ||
+            layout_references(walk->layout, function->section, place, step.size).count)
             continue;
+        uint64_t target = place + (uint64_t)step.displacement + (takes_address ? step.size : 0);
         const Label *callee = layout_label_at(walk->layout, function->section, target);
         if (callee && callee->offset == target)
             reach(walk, callee);
@@ -210,16 +171,16 @@ static void walk_from(Walk *walk, const Reference *entry)
             follow(walk, reference);
         if (walk->layout->sections.items[function->section].role != ROLE_CODE)
             continue;
-        if (walk->machine)
+        if (walk->decode)
             follow_calls(walk, function);
         else if (walk->assumes_worst)
             reach_neighbours(walk, function);
     }
 }
 
-static bool reaches_real_code(Layout *layout, const Machine *machine, bool assumes_worst)
+static bool reaches_real_code(Layout *layout, InstructionDecoder *decode, bool assumes_worst)
 {
-    Walk walk = {layout, machine, assumes_worst,
+    Walk walk = {layout, decode, assumes_worst,
                  .seen = NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
     EACH_REF (section, layout->sections)
         if (section->role == ROLE_INITIALIZERS)
@@ -231,9 +192,9 @@ static bool reaches_real_code(Layout *layout, const Machine *machine, bool assum
 void layout_find_initializer(Layout *layout)
 {
     Object *object = layout->reading->object;
-    const Machine *machine = find_machine(object->arch);
-    object->has_initializer = reaches_real_code(layout, machine, false);
-    if (!machine && !object->has_initializer && reaches_real_code(layout, NULL, true))
+    InstructionDecoder *decode = find_decoder(object->arch);
+    object->has_initializer = reaches_real_code(layout, decode, false);
+    if (!decode && !object->has_initializer && reaches_real_code(layout, NULL, true))
         object->unread =
             text_format(layout->reading->arena,
                         "its static initialisers cannot be followed through %s code", object->arch);

@@ -40,5 +40,7 @@ typedef struct {
                    .index = NO_REGISTER})
 
 // `at` is less than the size of `code`.
-void x86_64_decode(View code, size_t at, Instruction *out);
-void aarch64_decode(View code, size_t at, Instruction *out);
+typedef void InstructionDecoder(View code, size_t at, Instruction *out);
+
+InstructionDecoder x86_64_decode, aarch64_decode;
+InstructionDecoder i386_decode, riscv_decode; // these are right about sizes and calls, and no more

@@ -5,7 +5,7 @@
 enum { MOST_ARGUMENTS = 6 };
 
 typedef struct {
-    void (*decode)(View code, size_t at, Instruction *out);
+    InstructionDecoder *decode;
     unsigned arguments[MOST_ARGUMENTS]; // registers
     unsigned result_place;              // where a large result's address goes, if not argument 0
     uint32_t preserved;                 // a bit for each register that a call leaves alone

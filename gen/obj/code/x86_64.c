@@ -278,3 +278,20 @@ void x86_64_decode(View code, size_t at, Instruction *out)
         out->displacement = immediate + out->size;
     }
 }
+
+// What became REX prefixes are still INC and DEC, and an address is four bytes.
+void i386_decode(View code, size_t at, Instruction *out)
+{
+    size_t size = 1;
+    unsigned byte = code.data[at];
+    while (FORMS[0][byte] == 'p' && !is_within(byte, 0x40, 0x4f) && size < LONGEST &&
+           view_holds(code, at + size, 1))
+        byte = code.data[at + size++];
+    if (!is_within(byte, 0x40, 0x4f) && FORMS[0][byte] != 'o') {
+        x86_64_decode(code, at, out);
+        return;
+    }
+    size += FORMS[0][byte] == 'o' ? sizeof(uint32_t) : 0;
+    *out = BLANK_INSTRUCTION;
+    out->size = view_holds(code, at, size) ? (unsigned)size : 0;
+}

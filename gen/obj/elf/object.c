@@ -110,6 +110,18 @@ static void note_reach(Layout *layout, const Label *label, uint64_t addend)
         target->reached = offset + 1;
 }
 
+// 32-bit files keep an addend in the bytes that are patched. Only x86 code holds it as a number.
+static uint64_t addend_in_place(const ElfFile *file, const Section *section, const GElf_Rela *entry)
+{
+    bool is_x86 = file->header.e_machine == EM_386;
+    if ((section->role == ROLE_CODE && !is_x86) || !view_holds(section->bytes, entry->r_offset, 4))
+        return 0;
+    GElf_Xword type = GELF_R_TYPE(entry->r_info);
+    bool counts_from_end =
+        section->role == ROLE_CODE && (type == R_386_PC32 || type == R_386_PLT32);
+    return (uint64_t)(int32_t)view_u32(section->bytes, entry->r_offset) + (counts_from_end ? 4 : 0);
+}
+
 static void read_relocations(const ElfFile *file, const ElfSection *table, Layout *layout)
 {
     size_t index = table->header.sh_info;
@@ -123,6 +135,8 @@ static void read_relocations(const ElfFile *file, const ElfSection *table, Layou
     for (GElf_Rela entry; elf_next_relocation(&relocations, &entry);) {
         Reference reference = {entry.r_offset, GELF_R_SYM(entry.r_info), (uint64_t)entry.r_addend,
                                false};
+        if (!relocations.has_addends)
+            reference.addend = addend_in_place(file, section, &entry);
         GElf_Xword type = GELF_R_TYPE(entry.r_info);
         Addressing addressing = elf_addressing(file->machine, type, &file->sections.items[index]);
         reference.is_indirect = addressing == ADDRESSING_GOT;

@@ -69,6 +69,23 @@ TEST(riscv_calls_are_decoded)
     assert_true(compile(arena, compiler, LOCAL_CALL)->has_initializer);
 }
 
+// What comes before the call has another size in 64-bit code.
+TEST(i386_calls_are_decoded)
+{
+    const char *compiler = "clang++ -target i386-linux-gnu -fno-pic";
+    assert_finds_initializers(arena, STRINGS(compiler, "clang++ -target i386-linux-gnu -O2 -fPIC"));
+    Strings before = STRINGS("", "mov %gs:0x14, %eax", "dec %eax; mov $1, %eax", "inc %ax");
+    EACH (code, before) {
+        const char *source =
+            text_format(arena,
+                        "asm(\"near: jmp add; _GLOBAL__sub_I_x: %s; call near; ret;"
+                        ".section .init_array; .long _GLOBAL__sub_I_x; .text\");",
+                        code);
+        if (!compile(arena, compiler, source)->has_initializer)
+            fail_msg("%s", code);
+    }
+}
+
 TEST(on_other_machines_a_doubtful_initializer_is_said_to_be_unread)
 {
     Strings compilers =
@@ -250,7 +267,7 @@ int main(void)
     return RUN_CASES(CASE(gcc_initializers_are_told_from_boilerplate),
                      CASE(clang_initializers_are_told_from_boilerplate),
                      CASE(cross_initializers_are_told_from_boilerplate),
-                     CASE(riscv_calls_are_decoded),
+                     CASE(riscv_calls_are_decoded), CASE(i386_calls_are_decoded),
                      CASE(on_other_machines_a_doubtful_initializer_is_said_to_be_unread),
                      CASE(filling_the_files_own_containers_is_no_registration),
                      CASE(calls_that_only_make_a_value_are_no_registration),
