@@ -56,9 +56,9 @@ typedef struct {
     Part *part;
     size_t position; // among its target's sources, in the order of a merged link
     bool generated;
-    const char *link_name;      // in an imported build: what `cleave split` would call its object
-    Strings members;            // for a unity file, the sources that it includes
-    const char *object_library; // the target that compiles it, if that one links nothing itself
+    const char *link_name; // in an imported build: what `cleave split` would call its object
+    Strings members;       // for a unity file, the sources that it includes
+    const char *listed_as; // in its build's own files, if another target compiles it; else NULL
 } Source;
 
 typedef VEC(Source) Sources;
@@ -179,7 +179,6 @@ typedef struct {
 
 typedef struct {
     const char *name, *version;
-    const char *configuration; // the one that was read, if the build holds several; else NULL
     const char *source_dir, *build_dir; // absolute, with links resolved
     const char *generated_dir; // absolute: where patterns see generated sources from; may be NULL
     const char *cache_dir;     // absolute: for what only saves time; NULL if nothing may be written

@@ -26,8 +26,5 @@ const char *plan_headline(Arena *arena, const PlanRequest *request, const Plan *
 // An absolute path as a plan holds it: from CMake's source or build folder, wherever those are.
 const char *plan_cmake_file(Arena *arena, const Model *model, const char *path);
 
-// The generator expression for one of an object library's objects, in any configuration.
-const char *plan_cmake_object(Arena *arena, const Model *model, const Source *source);
-
 // Names the members whose initialisers a lazy part puts off, although no one asked for that.
 void plan_warn_of_deferred(const PlanRequest *request, const Plan *plan, Diags *diags);

@@ -35,19 +35,6 @@ const char *plan_cmake_file(Arena *arena, const Model *model, const char *path)
     return text_concat(arena, SOURCE_MARK, path_relative(arena, model->source_dir, path));
 }
 
-const char *plan_cmake_object(Arena *arena, const Model *model, const Source *source)
-{
-    // The object is CMakeFiles/LIBRARY.dir/NAME, or CMakeFiles/LIBRARY.dir/CONFIGURATION/NAME.
-    const char *folder = text_format(arena, "CMakeFiles/%s.dir/", source->object_library);
-    const char *name = strstr(source->object, folder) + strlen(folder);
-    if (model->configuration)
-        name += strlen(model->configuration) + 1;
-    const char *pattern = text_escape(arena, name, "\\.+*?^$|()[]");
-    pattern = text_replace(arena, text_replace(arena, pattern, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
-    return text_format(arena, "$<FILTER:$<TARGET_OBJECTS:%s>,INCLUDE,[.]dir/%s([.]/)?%s$>",
-                       source->object_library, model->configuration ? "$<CONFIG>/" : "", pattern);
-}
-
 // A `set()` command of a plan that exists.
 typedef struct {
     TextSpan span;

@@ -208,8 +208,8 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
         member.source_path = member.match_path;
         member.match_path = files_lasting_name(arena, source->link_name);
     }
-    member.file = source->object_library ? plan_cmake_object(arena, model, source)
-                                         : plan_cmake_file(arena, model, member.file);
+    member.file =
+        source->listed_as ? source->listed_as : plan_cmake_file(arena, model, member.file);
     return member;
 }
 

@@ -50,7 +50,6 @@ static bool start_build(Project *project)
     // So a plan does not depend on what the build folder is called.
     if (!path_below(model->build_dir, model->source_dir))
         model->generated_dir = model->build_dir;
-    model->configuration = project->generated.configuration;
     model->version = *version ? version : NULL;
     model->platform = tree->platform;
     model->platform.compiler = "gcc";

@@ -125,6 +125,21 @@ static const char *flags_key(Arena *arena, const Project *project, CmakeCompile 
     return key;
 }
 
+// The generator expression for one of an object library's objects, in any configuration.
+static const char *object_expression(const Project *project, const CmakeTarget *library,
+                                     const char *object)
+{
+    Arena *arena = project->build->arena;
+    const char *configuration = project->generated.configuration;
+    // The object is CMakeFiles/LIBRARY.dir/NAME, or CMakeFiles/LIBRARY.dir/CONFIGURATION/NAME.
+    const char *folder = path_join(arena, library->folder, configuration ? configuration : ".");
+    const char *name = path_relative(arena, folder, object);
+    const char *pattern = text_escape(arena, name, "\\.+*?^$|()[]");
+    pattern = text_replace(arena, text_replace(arena, pattern, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
+    return text_format(arena, "$<FILTER:$<TARGET_OBJECTS:%s>,INCLUDE,[.]dir/%s([.]/)?%s$>",
+                       library->name, configuration ? "$<CONFIG>/" : "", pattern);
+}
+
 static bool add_units(Project *project, const CmakeTarget *target, Arena *scratch)
 {
     Build *build = project->build;
@@ -142,7 +157,8 @@ static bool add_units(Project *project, const CmakeTarget *target, Arena *scratc
         unit.source.object = compile.object;
         unit.source.generated = map_get(&project->generated.made, compile.source) != NULL;
         unit.source.members = unity_members(build, compile.source);
-        unit.source.object_library = target->file ? NULL : target->name;
+        unit.source.listed_as =
+            target->file ? NULL : object_expression(project, target, compile.object);
         build_add_unit(build, unit);
     }
     return true;
