@@ -30,11 +30,14 @@ void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
     EACH_REF (symbol, library->symbols) {
         if (!concerns_dependents(symbol, may_be_unresolved))
             continue;
+        // A program may hold a copy of data, which must be as large, as aligned and as writable.
+        unsigned flags = symbol->flags &
+                         (SYMBOL_DEFINED | SYMBOL_OLD_VERSION | SYMBOL_WRITABLE | SYMBOL_PROTECTED);
         vec_push(out->arena, &lines,
-                 text_format(out->arena, "%s %s %d %u %" PRIu64 "\n", symbol->name,
-                             symbol->version ? symbol->version : "-", (int)symbol->kind,
-                             symbol->flags & (SYMBOL_DEFINED | SYMBOL_OLD_VERSION),
-                             symbol->kind == SYMBOL_FUNCTION ? 0 : symbol->size));
+                 text_format(out->arena, "%s %s %d %u %" PRIu64 " %d\n", symbol->name,
+                             symbol->version ? symbol->version : "-", (int)symbol->kind, flags,
+                             symbol->kind == SYMBOL_FUNCTION ? 0 : symbol->size,
+                             symbol->alignment));
     }
     strings_sort_unique(&lines);
     buffer_printf(out, "%s\n", library->soname ? library->soname : "");

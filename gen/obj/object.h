@@ -71,6 +71,7 @@ typedef struct {
     unsigned ordinal;    // its number in a DLL, or 0; one with no other name is called `#12`
     SymbolKind kind;
     Binding binding;
+    uint8_t alignment;        // of an ELF library's data: its section's, as a power of two
     unsigned flags;           // SymbolFlag bits
     uint32_t hash;            // map_hash of the name, taken while that was in the cache; else 0
     Fingerprint *fingerprint; // of an inline definition, if asked for; else NULL

@@ -117,6 +117,9 @@ static bool read_dynamic_symbols(const ElfFile *file)
             continue;
         if (copied && copied[i])
             described.flags = SYMBOL_COPIED;
+        GElf_Xword alignment = file->sections.items[symbol.section].header.sh_addralign;
+        if (alignment && symbol_is_data(&described))
+            described.alignment = (uint8_t)__builtin_ctzll(alignment);
         elf_apply_version(&versions, i, &described);
         // The linker names each version with an absolute symbol.
         if (*described.name && !text_equal(described.name, described.version))
