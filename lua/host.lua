@@ -34,7 +34,7 @@
 ---@field copy_strings fun(list: table): string[]? nil unless it is a flat list of strings
 ---@field size fun(text: string): integer?
 ---@field template fun(name: string, values: string[]): string each @NAME@, then its value
----@field identify fun(paths: string[]): string changes when one does; each becomes an input
+---@field identify fun(paths: string[], text: string?): string a hash; each file becomes an input
 ---@field find_program fun(name: string): string? the answer becomes an input
 ---@field run fun(command: string[], environment: string[]): boolean, string
 ---@field probe fun(run: string[], file: string?, text: string?, marker: string?): boolean, string

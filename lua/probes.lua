@@ -98,7 +98,9 @@ local function surroundings(toolchain, probe, flags, libraries)
     local is_built = (path .. "/"):find(host.settings.build .. "/", 1, true) == 1
     outside[#outside + 1] = not is_built and path or nil
   end
-  return host.identify(outside)
+  local language = probe.language or "c"
+  local compiler = programs.examine(toolchain.programs[language] or {}, language)
+  return host.identify(outside, compiler.identity)
 end
 
 --- Every probe comes down to this.

@@ -120,7 +120,7 @@ end
 ---@param command string[]
 ---@return { compiler: string, arch: string, os: string }?
 local function identify(command)
-  local succeeded, macros = host.probe(words.join(command, { "-dM", "-E", "-x", "c", "/dev/null" }))
+  local macros = programs.examine(command, "c").macros
   local function first_defined(candidates)
     for macro, answer in candidates:gmatch "(%S+)=(%S+)" do
       if macros:find("#define " .. macro .. " ", 1, true) then
@@ -128,7 +128,7 @@ local function identify(command)
       end
     end
   end
-  return succeeded
+  return macros
       and {
         compiler = first_defined "__clang__=clang" or "gcc",
         os = first_defined "_WIN32=windows __APPLE__=macos" or "linux",
@@ -238,17 +238,42 @@ local function flatten(section, prefix, into)
   return into
 end
 
---- A word that changes when a program in any of these commands is replaced.
----@param ... string[]|false
----@return string
-local function identity(...)
-  local paths = {}
-  for _, command in ipairs { ... } do
-    for _, word in ipairs(command or {}) do
-      paths[#paths + 1] = not word:find "^%-" and host.find_program(word) or nil
+-- Compilers take these from the environment, as if they were flags.
+local VARIABLES = {
+  c = { "CPATH", "C_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX" },
+  cxx = { "CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX" },
+  cuda = { "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN" },
+  hip = { "HIPCC_COMPILE_FLAGS_APPEND" },
+  link = { "LD_RUN_PATH" },
+}
+
+--- For each kind of command, a word that changes with its programs and their environment.
+---@param tools table<string, string[]|false>
+---@param used table<string, boolean>
+---@return table<string, string>
+local function identities(tools, used)
+  local found = {}
+  local function add(kind, ...)
+    local facts = { ... }
+    for _, name in ipairs(VARIABLES[kind]) do
+      facts[#facts + 1] = host.getenv(name) or ""
+    end
+    found[kind] = host.identify({}, table.concat(facts, "\n"))
+  end
+  add("c", programs.examine(tools.c or {}, "c").identity)
+  if used.cxx or used.cuda or used.hip then
+    add("cxx", programs.examine(tools.cxx or {}, "cxx").identity)
+  else
+    found.cxx = programs.identity(tools.cxx)
+  end
+  for _, language in ipairs { "cuda", "hip" } do
+    if used[language] then
+      add(language, programs.identity(tools[language]), found.cxx)
     end
   end
-  return host.identify(paths)
+  local linker = host.settings.linker and "ld." .. host.settings.linker or "ld"
+  add("link", programs.identity(tools.link, { linker }))
+  return found
 end
 
 --- The toolchain as gen/manifest/toolchain.h holds it.
@@ -268,17 +293,7 @@ function toolchains.flatten(toolchain, used)
   if host.settings.linker then
     choose_linker(toolchain, host.settings.linker)
   end
-  local tools = toolchain.programs
-  toolchain.identity = {
-    c = identity(tools.c),
-    cxx = identity(tools.cxx),
-    cuda = used.cuda and identity(tools.cuda, tools.cxx) or nil,
-    hip = used.hip and identity(tools.hip) or nil,
-    link = identity(
-      tools.link,
-      { host.settings.linker and "ld." .. host.settings.linker or "ld" }
-    ),
-  }
+  toolchain.identity = identities(toolchain.programs, used)
   toolchain.library_path = programs.library_path(toolchain)
   return flatten(toolchain, "", {})
 end

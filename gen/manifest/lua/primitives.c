@@ -235,16 +235,31 @@ static int host_find_program(lua_State *lua)
     return push_text(lua, path);
 }
 
+// Unlike the time of its last change, this survives `cp -a` and a container's layers. A program too
+// large to read on every generation has its build ID among its first bytes.
+static uint64_t hash_opening(const char *path)
+{
+    enum { OPENING = 2 << 20 };
+    Arena mapping = {0};
+    Bytes bytes = {0};
+    bool has_bytes = file_map(&mapping, path, &bytes, NULL) && bytes.size;
+    uint64_t hash =
+        has_bytes ? text_hash(bytes.data, bytes.size < OPENING ? bytes.size : OPENING) : 0;
+    arena_free(&mapping);
+    return hash;
+}
+
 static int host_identify(lua_State *lua)
 {
     Strings paths = table_list_at(lua, scratch(lua), 1);
     Buffer facts = {.arena = scratch(lua)};
+    buffer_add(&facts, luaL_optstring(lua, 2, ""));
     EACH (path, paths) {
         const char *real = file_real_path(facts.arena, path);
         FileStamp stamp = file_stamp(path);
         interpreter_watch(interpreter_of(lua), path);
-        buffer_printf(&facts, "%s %" PRId64 " %" PRIu64 "\n", real ? path_base(real) : "",
-                      stamp.modified, stamp.size);
+        buffer_printf(&facts, "%s %" PRId64 " %" PRIu64 " %" PRIx64 "\n",
+                      real ? path_base(real) : "", stamp.modified, stamp.size, hash_opening(path));
     }
     return push_text(
         lua, text_format(facts.arena, "%016" PRIx64, text_hash(buffer_text(&facts), facts.size)));

@@ -1,4 +1,4 @@
-// An answer is a file named for a hash of the question and of the program's date and size, so an
+// An answer is a file named for a hash of the question and of the program's dates and size, so an
 // upgraded compiler is asked again. It holds `y` or `n`, then the output.
 #include "manifest/lua/probe.h"
 
@@ -16,9 +16,9 @@ enum { FIRST_SIGNAL_STATUS = 128 };
 static const char *answer_path(Arena *arena, const char *folder, const char *program, Probe probe)
 {
     FileStamp stamp = file_stamp(program);
-    const char *question =
-        text_format(arena, "%s %" PRId64 " %" PRIu64 " %s %s", program, stamp.modified, stamp.size,
-                    shell_join(arena, probe.command), probe.text ? probe.text : "");
+    const char *question = text_format(
+        arena, "%s %" PRId64 " %" PRIu64 " %" PRId64 " %s %s", program, stamp.modified, stamp.size,
+        stamp.changed, shell_join(arena, probe.command), probe.text ? probe.text : "");
     Strings search_paths = STRINGS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH");
     EACH (name, search_paths)
         if (system_variable(name))

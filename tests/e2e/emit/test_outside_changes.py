@@ -119,6 +119,63 @@ def test_a_compiler_that_a_link_now_leads_to_compiles_everything(project, build)
         rebuilt(project, build if value == 1 else [CLEAVE, "build"], value, environment)
 
 
+@BUILDS
+def test_a_compiler_is_replaced_by_one_of_the_same_date_and_size(project, build):
+    probe = 'local two = compiles { code = "int a[VALUE - 2];" } and 10 or 0'
+    text = manifest('defines = "PROBED=" .. two', probe)
+    project.write({"cleave.lua": text, "app.c": "int main(void) { return VALUE + PROBED; }"})
+    environment = compiler(project, "bin", 1)
+    os.utime(project / "bin/cc", LONG_AGO)
+    rebuilt(project, [CLEAVE, "build"], 1, environment)
+
+    project.run("sh", "-c", "cp -a bin/cc copy && mv copy bin/cc")
+    assert "Compile" not in project.run(*build, env=environment).stdout
+    settle()
+    compiler(project, "other", 2)
+    os.utime(project / "other/cc", LONG_AGO)
+    (project / "other/cc").rename(project / "bin/cc")
+    rebuilt(project, build, 12, environment)
+
+
+@needs("clang")
+@pytest.mark.parametrize("source, variable, names", [
+    ("app.c", "CC", ["gcc", "clang"]), ("app.cpp", "CXX", ["g++", "clang++"]),
+])
+def test_the_compiler_behind_a_wrapper_is_followed(project, source, variable, names):
+    real = project / f"real-{names[0]}"
+    project.write({
+        "cleave.lua": manifest("").replace("app.c", source),
+        source: "int main(void) {\n#ifdef __clang__\nreturn 1;\n#endif\n}",
+        "wrapper": f'#!/bin/sh\nexec {real} "$@"',
+    })
+    (project / "wrapper").chmod(0o755)
+    for value, name in enumerate(names):
+        real.unlink(missing_ok=True)
+        real.symlink_to(shutil.which(name))
+        rebuilt(project, [CLEAVE, "build"], value, {variable: str(project / "wrapper")})
+
+
+@pytest.mark.parametrize("variable", ["CPATH", "C_INCLUDE_PATH"])
+def test_a_header_that_another_search_path_leads_to_is_compiled(project, variable):
+    project.write({"cleave.lua": manifest(""), "app.c": "#include <v.h>\nint main() { return V; }"})
+    project.write({f"{value}/v.h": f"#define V {value}" for value in (1, 2)})
+    for value in 1, 2:
+        rebuilt(project, [CLEAVE, "build"], value, {variable: str(project / str(value))})
+
+
+@pytest.mark.parametrize("before, after", [
+    ("const int datum = 1; void set(void) {}", "int datum; void set(void) { datum = 1; }"),
+    ("int datum = 1; void set(void) {}", "_Alignas(4096) int datum = 4096; void set(void) {}"),
+], ids=["writable", "aligned"])
+def test_a_programs_copy_of_data_follows_the_library(project, before, after):
+    library = 'library "x" { sources = "x.c", visibility = "default" }'
+    main = """extern int datum; void set(void);
+              int main(void) { set(); return (long)&datum % datum != 0; }"""
+    project.write({"cleave.lua": manifest('deps = "x"', library), "app.c": main})
+    for source in before, after:
+        rebuilt(project.write({"x.c": source}), [CLEAVE, "build"], 0)
+
+
 def test_a_compiler_that_another_path_leads_to_compiles_everything(project):
     project.write({"cleave.lua": manifest(""), "app.c": "int main(void) { return VALUE; }"})
     for value in 1, 2:
