@@ -18,7 +18,7 @@ Layout layout_make(const Reading *reading, size_t sections, size_t labels)
 unsigned layout_priority(const char *section, const char *array, const char *older)
 {
     enum { LAST_RESERVED = 100 };
-    bool up = strncmp(section, array, strlen(array)) == 0;
+    bool up = text_starts(section, array);
     const char *suffix = text_after(section, up ? array : older);
     if (!suffix || *suffix != '.')
         return suffix && !*suffix ? PRIORITY_DEFAULT : 0;

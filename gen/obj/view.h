@@ -103,12 +103,30 @@ static inline const char *view_text(View view, uint64_t offset)
     return "";
 }
 
-// Reads a string and moves past it.
+// Each of these three reads from the start, and moves past what it has read.
 static inline const char *view_take_text(View *view)
 {
     const char *text = view_text(*view, 0);
     *view = view_from(*view, strlen(text) + 1);
     return text;
+}
+
+static inline uint8_t view_take_byte(View *view)
+{
+    uint8_t byte = view_u8(*view, 0);
+    *view = view_from(*view, 1);
+    return byte;
+}
+
+static inline uint64_t view_take_leb128(View *view)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        uint8_t byte = view_take_byte(view);
+        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
+        if (!(byte & 0x80))
+            return value;
+    }
 }
 
 // A copy of text that a NUL or the end of the view ends.

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 
+#include "obj/dwarf/abbreviations.h"
 #include "obj/dwarf/debug_info.h"
 
 enum { SHN_X86_64_LARGE_COMMON = 0xff02 };
@@ -249,6 +250,21 @@ static const char *arch_of(const ElfFile *file)
     return file->header.e_ident[EI_CLASS] == ELFCLASS64 ? machine->name_64 : machine->name_32;
 }
 
+// All that is wanted of it is the layout of records, and where inline definitions come from.
+static bool has_useful_debug_info(const ElfFile *file)
+{
+    for (size_t i = 0; i < file->sections.count; i++) {
+        const ElfSection *section = &file->sections.items[i];
+        if (!text_ends(section->name, "debug_abbrev"))
+            continue;
+        if (section->header.sh_flags & SHF_COMPRESSED || text_starts(section->name, ".zdebug") ||
+            abbreviations_allow_records(view_bytes(elf_section_bytes(file, i))) ||
+            vec_any(file->reading->object->symbols, symbol, symbol.fingerprint))
+            return true;
+    }
+    return false;
+}
+
 bool elf_read(const Reading *reading)
 {
     ElfFile file;
@@ -264,8 +280,7 @@ bool elf_read(const Reading *reading)
         return reading_fail(reading, "this ELF file is not an object, a library or a program");
     if (!(type == ET_REL ? elf_read_object : elf_read_image)(&file))
         return false;
-    if (reading->options.debug_info &&
-        vec_any(file.sections, section, text_ends(section.name, "debug_info")))
+    if (reading->options.debug_info && has_useful_debug_info(&file))
         debug_info_digest(reading->arena, object, view_bytes(file.bytes));
     return true;
 }

@@ -8,24 +8,6 @@
 #include "base/buffer.h"
 #include "base/map.h"
 
-static uint8_t take_byte(View *view)
-{
-    uint8_t byte = view_u8(*view, 0);
-    *view = view_from(*view, 1);
-    return byte;
-}
-
-static uint64_t take_leb128(View *view)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = take_byte(view);
-        value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
-        if (!(byte & 0x80))
-            return value;
-    }
-}
-
 typedef struct {
     const MachoFile *file;
     Buffer name;
@@ -37,7 +19,8 @@ static void add_export(TrieWalk *walk, View details)
 {
     enum { IS_WEAK = 0x4, IS_REEXPORT = 0x8 };
     const Reading *reading = walk->file->reading;
-    uint64_t flags = take_leb128(&details), address = walk->file->base + take_leb128(&details);
+    uint64_t flags = view_take_leb128(&details),
+             address = walk->file->base + view_take_leb128(&details);
     Symbol symbol = {reading_unprefixed(text_copy(reading->arena, buffer_text(&walk->name))),
                      .binding = flags & IS_WEAK ? BINDING_WEAK : BINDING_STRONG,
                      .flags = SYMBOL_DEFINED | SYMBOL_EXPORTED};
@@ -56,14 +39,14 @@ static bool walk_trie(TrieWalk *walk, uint64_t offset, unsigned depth)
         return reading_damaged(walk->file->reading);
     walk->seen[offset] = true;
     walk->budget -= length;
-    uint64_t size = take_leb128(&node);
+    uint64_t size = view_take_leb128(&node);
     if (size)
         add_export(walk, view_slice(node, 0, size));
     node = view_from(node, size);
-    for (unsigned children = take_byte(&node); children; children--) {
+    for (unsigned children = view_take_byte(&node); children; children--) {
         walk->name.size = length;
         buffer_add(&walk->name, view_take_text(&node));
-        if (!walk_trie(walk, take_leb128(&node), depth + 1))
+        if (!walk_trie(walk, view_take_leb128(&node), depth + 1))
             return false;
     }
     return true;
@@ -104,17 +87,17 @@ static void run_opcodes(const MachoFile *file, View program, Map *listed)
     static const uint8_t skipped_operands[16] = {[6] = 1, [7] = 1, [8] = 1, [10] = 1, [12] = 2};
     Import import = {.name = ""};
     while (program.size) {
-        uint8_t byte = take_byte(&program), opcode = byte >> 4, immediate = byte & 0xf;
+        uint8_t byte = view_take_byte(&program), opcode = byte >> 4, immediate = byte & 0xf;
         if (opcode == LIBRARY || opcode == SPECIAL_LIBRARY)
             import.library = opcode == LIBRARY ? immediate : 0;
         else if (opcode == LONG_LIBRARY)
-            import.library = take_leb128(&program);
+            import.library = view_take_leb128(&program);
         else if (opcode == SYMBOL)
             import = (Import){view_take_text(&program), import.library, immediate & 1};
         else if (opcode >= BIND && opcode <= LAST_BIND)
             add_import(file, listed, import);
         for (int left = skipped_operands[opcode] + (byte == THREADED_TABLE_SIZE); left; left--)
-            take_leb128(&program);
+            view_take_leb128(&program);
     }
 }
 

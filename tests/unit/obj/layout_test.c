@@ -262,12 +262,47 @@ TEST(position_independence_agrees_with_the_aarch64_linker)
     assert_agrees_with_linker(arena, "aarch64-linux-gnu-gcc", "ld.lld");
 }
 
+static size_t count_types(Arena *arena, const char *compiler, const char *source)
+{
+    Objects objects = {0};
+    compile(arena, compiler, source);
+    assert_true(
+        object_read_with(arena, "a.o", READ_FOR_CHECKS, &objects, &(Diags){.arena = arena}));
+    return objects.items->behaviour.types.count;
+}
+
+TEST(records_are_found_wherever_debug_information_is_kept)
+{
+    Strings compilers = STRINGS("g++ -g", "g++ -gdwarf-4", "g++ -g -gz", "g++ -g -gz=zlib-gnu",
+                                "g++ -g -gsplit-dwarf", "g++ -gdwarf-4 -gsplit-dwarf", "clang++ -g",
+                                "clang++ -g -gsplit-dwarf");
+    Strings sources =
+        STRINGS("struct S { int a, b; } s;", "class C { int a; } c;", "union U { int a; } u;");
+    EACH (compiler, compilers) {
+        EACH (source, sources)
+            if (count_types(arena, compiler, source) != 1)
+                fail_msg("%s: %s", compiler, source);
+        assert_int_equal(count_types(arena, compiler, "int f(int x) { return x; }"), 0);
+    }
+}
+
+TEST(an_inline_function_has_an_origin_in_an_object_with_no_records)
+{
+    Objects objects = {0};
+    compile(arena, "g++ -g", "inline int f() { return 1; } int g() { return f(); }");
+    assert_true(
+        object_read_with(arena, "a.o", READ_FOR_CHECKS, &objects, &(Diags){.arena = arena}));
+    assert_true(find_symbol(objects.items, "_Z1fv", 0)->fingerprint->origin);
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(gcc_initializers_are_told_from_boilerplate),
                      CASE(clang_initializers_are_told_from_boilerplate),
                      CASE(cross_initializers_are_told_from_boilerplate),
                      CASE(riscv_calls_are_decoded), CASE(i386_calls_are_decoded),
+                     CASE(records_are_found_wherever_debug_information_is_kept),
+                     CASE(an_inline_function_has_an_origin_in_an_object_with_no_records),
                      CASE(on_other_machines_a_doubtful_initializer_is_said_to_be_unread),
                      CASE(filling_the_files_own_containers_is_no_registration),
                      CASE(calls_that_only_make_a_value_are_no_registration),
