@@ -9,6 +9,9 @@
 
 #include "base/path.h"
 
+// To copy this many bytes costs less than to map and unmap them.
+enum { SMALL_FILE = 12 * 1024 };
+
 static int64_t nanoseconds(struct timespec time)
 {
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
@@ -198,25 +201,37 @@ static void unmap(void *resource)
     munmap((void *)bytes->data, bytes->size);
 }
 
+// Each of these two sets errno on failure.
+static bool map_bytes(Arena *arena, int descriptor, size_t size, Bytes *bytes)
+{
+    const void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return false;
+    Bytes *mapping = NEW(arena, Bytes);
+    *mapping = *bytes = (Bytes){data, size};
+    arena_defer(arena, unmap, mapping);
+    return true;
+}
+
+static bool copy_bytes(Arena *arena, int descriptor, size_t size, Bytes *bytes)
+{
+    uint8_t *data = NEW_ARRAY(arena, uint8_t, size);
+    ssize_t count = read(descriptor, data, size);
+    if (count >= 0)
+        *bytes = (Bytes){data, (size_t)count};
+    return count >= 0;
+}
+
 bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags)
 {
     size_t size;
     int descriptor = open_regular(path, &size, diags);
     if (descriptor < 0)
         return false;
-    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
-    if (data == MAP_FAILED)
-        diag_errno(diags, path, "read");
+    bool is_read = (size > SMALL_FILE ? map_bytes : copy_bytes)(arena, descriptor, size, bytes) ||
+                   diag_errno(diags, path, "read");
     close(descriptor);
-    if (data == MAP_FAILED)
-        return false;
-    *bytes = (Bytes){data, size};
-    if (size) {
-        Bytes *mapping = NEW(arena, Bytes);
-        *mapping = *bytes;
-        arena_defer(arena, unmap, mapping);
-    }
-    return true;
+    return is_read;
 }
 
 bool file_remove(const char *path)
@@ -252,6 +267,6 @@ bool file_make_link(const char *path, const char *target, Diags *diags)
 void file_release(Bytes mapped)
 {
     size_t into_page = (uintptr_t)mapped.data % (size_t)sysconf(_SC_PAGESIZE);
-    if (mapped.size)
+    if (mapped.size > SMALL_FILE) // or it may be a copy, which would be lost
         madvise((void *)(mapped.data - into_page), into_page + mapped.size, MADV_DONTNEED);
 }

@@ -61,7 +61,7 @@ char *file_read(Arena *arena, const char *path, size_t *size, Diags *diags);
 // As file_read, for text that a person wrote: drops a UTF-8 byte order mark, and refuses UTF-16.
 const char *file_read_text(Arena *arena, const char *path, size_t *size, Diags *diags);
 
-// Maps the file, read-only, until `arena` is freed. `diags` may be NULL.
+// Maps the file, read-only, until `arena` is freed; a small one is copied. `diags` may be NULL.
 bool file_map(Arena *arena, const char *path, Bytes *bytes, Diags *diags);
 
 // Returns whether it removed anything.
