@@ -33,7 +33,7 @@ static inline void write_number(Buffer *out, uint64_t value)
     out->size += (size_t)(end - start);
 }
 
-uint64_t codec_number(Codec *codec, uint64_t value)
+uint64_t codec_any_number(Codec *codec, uint64_t value)
 {
     if (codec->out) {
         write_number(codec->out, value);

@@ -25,8 +25,16 @@ typedef struct {
 // Codes the text that opens a file. Reading any other fails.
 void codec_signature(Codec *codec, const char *signature);
 
-// Writes `value` and returns it, or returns the value read.
-uint64_t codec_number(Codec *codec, uint64_t value);
+// Writes `value` and returns it, or returns the value read. Most numbers take one byte, and a check
+// reads them by the million, so that case is inline.
+uint64_t codec_any_number(Codec *codec, uint64_t value);
+static inline uint64_t codec_number(Codec *codec, uint64_t value)
+{
+    if (codec->out || !codec->in.size || *codec->in.data >= 0x80)
+        return codec_any_number(codec, value);
+    codec->in.size--;
+    return *codec->in.data++;
+}
 
 // The same for an index or a count. Reading fails if the index is not below `limit`, or the count
 // is more than the input could hold.

@@ -84,14 +84,15 @@ bool interface_registers(Arena *arena, const char *out, Diags *diags)
 {
     const char *list = file_read(arena, text_concat(arena, out, ".rsp"), NULL, diags);
     Strings paths = {0};
-    Objects objects = {0};
     shell_split(arena, list ? list : "", &paths);
-    EACH (path, paths)
+    EACH (path, paths) {
+        Objects objects = {0};
         if (text_ends(path, LAYOUT_LOAD_ENDING) ? file_stamp(path).size
                                                 : !summary_read(arena, path, &objects, diags))
             return true;
-    EACH_REF (object, objects)
-        if (object_may_register(object))
-            return true;
+        EACH_REF (object, objects)
+            if (object_may_register(object))
+                return true;
+    }
     return false;
 }

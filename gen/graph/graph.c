@@ -177,15 +177,31 @@ static void judge_completeness(Graph *graph)
     }
 }
 
+// Strong definitions seldom share a name, so there will be about as many names as this, or more.
+static size_t count_strong_definitions(Nodes nodes)
+{
+    size_t count = 0;
+    EACH (node, nodes)
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                count += (symbol->flags & SYMBOL_DEFINED) && symbol->binding == BINDING_STRONG;
+    return count;
+}
+
 static bool resolve(Arena *arena, Graph *graph, Diags *diags)
 {
     GraphOptions options = graph->options;
     if (options.outside && !outside_load(arena, graph, diags))
         return false;
-    if (options.only_used_names)
+    if (options.only_used_names) {
         EACH (node, graph->nodes)
             EACH (unit, node->units)
                 intern_used_names(arena, graph, unit);
+    } else {
+        map_reserve(arena, &graph->host_names,
+                    count_strong_definitions(graph->nodes) +
+                        count_strong_definitions(graph->outside));
+    }
     identify_linkers(arena, graph);
     if (!link_nodes(arena, graph, diags))
         return false;

@@ -23,11 +23,11 @@ typedef VEC(Definition *) Definitions;
 // One per distinct symbol name. Local symbols have none.
 typedef struct {
     const char *text;        // mangled
-    bool on_device;          // GPU code has names of its own
     Definition *definitions; // at most one per node, latest node first
     Import *imports;         // the same
     Definition *offers;      // those definitions that some link could use, chained by `next_offer`
     uint32_t definition_count;
+    bool on_device;       // GPU code has names of its own
     bool is_in_library;   // a shared library or module of the project defines it
     Definitions *by_node; // all of them by Node.index, if there are many; else NULL
 } Name;
@@ -65,8 +65,8 @@ struct Definition {
     unsigned flags; // of every symbol of this name in the node, references included
     Exposure exposure;
     bool imported;         // some import leads here
-    const Node *copied_in; // an archive that gave a copy which lost, or NULL
     uint32_t position;     // among its node's definitions
+    const Node *copied_in; // an archive that gave a copy which lost, or NULL
     Definition *next, *next_offer;
     Definition *other_member; // in an archive: the same name's other definitions, in no order
 };

@@ -132,7 +132,7 @@ bool summary_read(Arena *arena, const char *path, Objects *objects, Diags *diags
         diag_help(diags, "delete it, and it will be made again");
         return false;
     }
-    vec_append(arena, objects, found);
+    *objects = found;
     return true;
 }
 

@@ -14,6 +14,6 @@ bool summary_write(const char *path, Objects objects, Diags *diags);
 // written. `reader` is this program's file: a new one may see more in the same objects.
 bool summary_update(const char *path, Strings object_paths, const char *reader, Diags *diags);
 
-// Appends the objects in the order that they were written: for an image, that of its sources.
+// Gives the objects in the order that they were written: for an image, that of its sources.
 // They point into the file, which stays mapped until `arena` is freed.
 bool summary_read(Arena *arena, const char *path, Objects *objects, Diags *diags);
