@@ -172,31 +172,32 @@ static uint32_t choose_provider(const Linkage *linkage, const uint32_t *place_of
     return choice;
 }
 
+// Between marked parts every reference is a dependency, so `references` is the start of
+// `constraints`, and a choice of provider is made in both.
 static void list_references(Arena *arena, Linkage *linkage, BoundaryKind boundary)
 {
     const SymbolTable *table = &linkage->table;
-    vec_reserve(arena, &linkage->references, table->users.starts[table->users.count] + 1);
+    size_t count = table->users.starts[table->users.count];
+    References *all = &linkage->all;
+    all->count = 0;
+    vec_reserve(arena, all, count + linkage->hazards.count + 1);
     for (uint32_t symbol = 0; symbol < table->symbols.count; symbol++) {
         const Linked *linked = &table->symbols.items[symbol];
         bool has_choice =
             boundary == BOUNDARY_MARKED && lists_get(&table->providers, symbol).count > 1;
         EACH (user, lists_get(&table->users, symbol))
-            vec_push(arena, &linkage->references,
+            vec_push(arena, all,
                      (Reference){linked->name, user, has_choice ? NONE : linked->winner,
                                  .binds = linked->confined});
     }
+    vec_append(arena, all, linkage->hazards);
+    linkage->references = (References){all->items, count, 0};
+    linkage->constraints = vec_from(*all, boundary == BOUNDARY_MARKED ? 0 : count);
 }
 
-// Between marked parts, every reference is a dependency.
-static void constrain_by_references(Arena *arena, Linkage *linkage, uint32_t member_count)
+static void choose_providers(Linkage *linkage, uint32_t member_count)
 {
     Arena scratch = {0};
-    References all = {0};
-    vec_reserve(arena, &all, linkage->references.count + linkage->constraints.count + 1);
-    vec_append(arena, &all, linkage->references);
-    vec_append(arena, &all, linkage->constraints);
-    linkage->constraints = all;
-    linkage->references.items = all.items; // so that the choices below are made in both
     Lists graph = find_groups(&scratch, linkage, member_count);
     uint32_t *place_of = place_groups(&scratch, linkage, &graph);
     for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++) {
@@ -211,11 +212,9 @@ static void constrain_by_references(Arena *arena, Linkage *linkage, uint32_t mem
 static void form_groups(Arena *arena, const PlanRequest *request, Linkage *linkage)
 {
     uint32_t member_count = (uint32_t)request->members.count;
-    linkage->references = (References){0};
-    linkage->constraints = linkage->hazards;
     list_references(arena, linkage, request->boundary);
     if (request->boundary == BOUNDARY_MARKED)
-        constrain_by_references(arena, linkage, member_count);
+        choose_providers(linkage, member_count);
     find_groups(arena, linkage, member_count);
 }
 

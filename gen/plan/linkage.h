@@ -6,6 +6,7 @@
 
 typedef struct {
     SymbolTable table;
+    References all;         // the room for the next two, which linkage_waive fills again
     References references;  // one for each of `table.users`, in the same order
     References constraints; // those that limit where members can go
     References hazards;     // those of them that are no plain references

@@ -71,13 +71,15 @@ static const bool *find_cycle(Arena *arena, const PlanRequest *request, const Li
 {
     uint32_t count = (uint32_t)request->members.count,
              *cycle_of = NEW_ARRAY(arena, uint32_t, count);
+    Arena scratch = {0};
     Pairs arcs = {0};
     EACH_REF (reference, linkage->references)
         if (request->boundary == BOUNDARY_MARKED)
-            vec_push(arena, &arcs, (Pair){reference->user, reference->provider});
-    Lists graph = lists_from_arcs(arena, count, arcs);
+            vec_push(&scratch, &arcs, (Pair){reference->user, reference->provider});
+    Lists graph = lists_from_arcs(&scratch, count, arcs);
     uint32_t *lengths = NEW_ARRAY(arena, uint32_t, lists_components(arena, &graph, cycle_of)),
              longest = 0;
+    arena_free(&scratch);
     EACH (member, set)
         if (++lengths[cycle_of[member]] > lengths[longest])
             longest = cycle_of[member];

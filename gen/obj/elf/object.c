@@ -26,10 +26,11 @@ static void read_symbols(const ElfFile *file, const ElfSymbols *symbols, Layout 
 {
     const Reading *reading = file->reading;
     size_t first = layout ? 1 : symbols->first_global;
-    vec_reserve(reading->arena, &reading->object->symbols, symbols->count - symbols->first_global);
     bool has_versions =
         symbols->names.size && memchr(symbols->names.data, '@', symbols->names.size);
     for (size_t i = first; i < symbols->count; i++) {
+        if (i == symbols->first_global) // few of the locals are listed, and all of the rest
+            vec_reserve(reading->arena, &reading->object->symbols, symbols->count - i);
         ElfSymbol symbol = elf_symbol(file, symbols, i);
         Label label = {.section = symbol.section,
                        .offset = symbol.entry.st_value,
