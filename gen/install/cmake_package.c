@@ -209,7 +209,6 @@ void cmake_package_add(Contents *contents, const Spec *spec, Interfaces interfac
 {
     Arena *arena = contents->arena;
     const Model *model = spec->model;
-    contents->package = interface_name(arena, model->name);
     Writer writer = {arena, spec, contents->package, {.arena = arena}};
     Interfaces named = {0};
     EACH_REF (interface, interfaces) {

@@ -25,7 +25,7 @@ typedef struct {
     Strings system_folders; // globs for those that the loader searches unasked
     VEC(Entry *) entries;
     Map by_path;
-    const char *package; // the name of its folder in CONTENTS_PACKAGES; NULL if it has none
+    const char *package; // the project's name, as its folders and its CMake package spell it
     bool failed;
 } Contents;
 

@@ -2,6 +2,7 @@
 
 #include "install/cmake_package.h"
 #include "install/headers.h"
+#include "install/ownership.h"
 #include "install/pkg_config.h"
 #include "install/products.h"
 #include "manifest/declaration.h"
@@ -29,6 +30,7 @@ bool install_gather(const Spec *spec, Contents *contents)
     Arena *arena = contents->arena;
     Walker walker = usage_walker(arena, spec);
     Interfaces interfaces = {0};
+    contents->package = interface_name(arena, spec->model->name);
     warn_of_absent_libraries(arena, spec, contents->diags);
     EACH (target, spec->model->targets) {
         if (!products_are_installed(spec, target))
@@ -52,6 +54,8 @@ bool install_gather(const Spec *spec, Contents *contents)
             pkg_config_add(contents, spec, interface);
     if (interfaces.count)
         cmake_package_add(contents, spec, interfaces);
+    else if (vec_any(contents->entries, entry, entry->owner && entry->owner->kind == KIND_MODULE))
+        ownership_add_list(contents);
     if (!contents->entries.count) {
         diag_warning(contents->diags, spec->place, "this project has nothing to install");
         diag_help(contents->diags, "an executable is installed only with `install = true`");

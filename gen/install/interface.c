@@ -1,14 +1,11 @@
 #include "install/interface.h"
 
-#include "base/buffer.h"
 #include "base/path.h"
 #include "install/headers.h"
 #include "install/products.h"
-#include "install/vendored.h"
 #include "manifest/declaration.h"
 #include "manifest/link.h"
 #include "manifest/names.h"
-#include "manifest/outside_libraries.h"
 
 typedef struct {
     Arena *arena;
@@ -18,16 +15,11 @@ typedef struct {
     Map libraries, packages; // those already taken
 } Gatherer;
 
-static const char *below_prefix(Arena *arena, const char *path)
-{
-    return text_concat(arena, PREFIX_MARK "/", path);
-}
-
 static const char *installed(const Gatherer *gatherer, const char *file)
 {
     Arena *arena = gatherer->arena;
-    return below_prefix(arena,
-                        products_path(arena, gatherer->spec, gatherer->interface->library, file));
+    return flags_below_prefix(
+        arena, products_path(arena, gatherer->spec, gatherer->interface->library, file));
 }
 
 static void add_words(const Gatherer *gatherer, Strings *words, const char *key, const char *value)
@@ -134,17 +126,10 @@ static void add_part_links(const Gatherer *gatherer, const Part *part)
                  declared->link_file);
 }
 
-static void add_outside_link(const Gatherer *gatherer, const char *link)
+static void add_outside_link(const Gatherer *gatherer, const Target *owner, const char *link)
 {
-    const Model *model = gatherer->spec->model;
-    Strings *links = &gatherer->interface->outside_links;
-    Arena *arena = gatherer->arena;
-    if (model_contains(model, link))
-        vec_push(arena, links,
-                 below_prefix(arena, vendored_add_linked(gatherer->contents,
-                                                         gatherer->interface->library, link)));
-    else
-        outside_libraries_add(arena, gatherer->spec, (Strings){0}, link, links);
+    flags_add_library(gatherer->contents, gatherer->spec, owner, link,
+                      &gatherer->interface->outside_links);
 }
 
 static void add_compile_settings(const Gatherer *gatherer, const Target *owner, const Usage *usage)
@@ -154,14 +139,15 @@ static void add_compile_settings(const Gatherer *gatherer, const Target *owner, 
     EACH (declared, usage->include_dirs) {
         const char *folder = headers_include_folder(arena, gatherer->spec, owner, declared);
         if (folder && !path_is_absolute(folder))
-            folder = below_prefix(arena, folder);
+            folder = flags_below_prefix(arena, folder);
         if (folder)
             strings_add(arena, &interface->include_dirs, folder);
     }
     vec_append(arena, &interface->defines, usage->defines);
-    vec_append(arena, &interface->flags, usage->flags);
+    flags_add_compiling(gatherer->contents, gatherer->spec, owner, usage->flags, &interface->flags);
     for (Language language = 0; language < LANGUAGE_COUNT; language++)
-        vec_append(arena, &interface->language_flags[language], usage->language_flags[language]);
+        flags_add_compiling(gatherer->contents, gatherer->spec, owner,
+                            usage->language_flags[language], &interface->language_flags[language]);
 }
 
 static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bool link_only);
@@ -187,9 +173,10 @@ static void take(Gatherer *gatherer, const Target *owner, const Usage *usage, bo
     Interface *interface = gatherer->interface;
     if (!link_only)
         add_compile_settings(gatherer, owner, usage);
-    vec_append(gatherer->arena, &interface->link_flags, usage->link_flags);
+    flags_add_linking(gatherer->contents, gatherer->spec, owner, usage->link_flags,
+                      &interface->link_flags, &interface->outside_links);
     EACH (link, usage->links)
-        add_outside_link(gatherer, link);
+        add_outside_link(gatherer, owner, link);
     EACH_REF (package, usage->packages)
         if (map_add(gatherer->arena, &gatherer->packages, package->name))
             vec_push(gatherer->arena, &interface->packages,
@@ -208,8 +195,8 @@ static void add_cxx_runtime(const Gatherer *gatherer)
         EACH_REF (source, image->sources)
             if (source->compile && strings_contain(source->compile->flags, "-stdlib=libc++"))
                 runtime = "c++";
-    add_outside_link(gatherer, runtime);
-    add_outside_link(gatherer, "m");
+    add_outside_link(gatherer, gatherer->interface->library, runtime);
+    add_outside_link(gatherer, gatherer->interface->library, "m");
 }
 
 // In a library of both kinds, options and files for the linker itself shape the shared one: a
@@ -270,7 +257,7 @@ static Interface gather(Contents *contents, const Spec *spec, const Target *libr
     Gatherer gatherer = {
         .arena = arena, .spec = spec, .contents = contents, .interface = &interface};
     map_add(arena, &gatherer.libraries, library->name);
-    vec_push(arena, &interface.include_dirs, below_prefix(arena, spec->folders.include));
+    vec_push(arena, &interface.include_dirs, flags_below_prefix(arena, spec->folders.include));
     if (archive)
         add_archive(&gatherer, archive);
     else if (part)

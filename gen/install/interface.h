@@ -1,11 +1,7 @@
 // What a project outside needs in order to use an installed library, whatever its build system.
 #pragma once
 
-#include "install/contents.h"
-#include "manifest/spec.h"
-
-// Stands for the prefix in any word below. No manifest's text may hold a control character.
-#define PREFIX_MARK "\x01"
+#include "install/flags.h"
 
 // Ends the CMake target for the archive of a library of both kinds.
 #define INTERFACE_STATIC_ENDING "_static"

@@ -6,6 +6,7 @@
 #include "obj/object.h"
 
 #define LIST_MARK "# installed: "
+#define LIST_FILE "installed.txt"
 
 // What is known of the prefix.
 typedef struct {
@@ -22,20 +23,27 @@ const char *ownership_list(const Contents *contents)
     return buffer_text(&list);
 }
 
+void ownership_add_list(Contents *contents)
+{
+    const char *path = text_format(contents->arena, "%s/" CONTENTS_PACKAGES "/%s/" LIST_FILE,
+                                   contents->libdir, contents->package);
+    contents_add(contents, (Entry){.path = path, .text = ownership_list(contents)});
+}
+
 static Owners read_owners(Arena *arena, const char *libdir, const char *own_package)
 {
     Owners owners = {0};
     const char *packages = path_join(arena, libdir, CONTENTS_PACKAGES);
     Folder folder = folder_list(arena, packages, NULL);
     EACH (entry, folder.entries) {
-        const char *path =
-            text_format(arena, "%s/%s/%sConfig.cmake", packages, entry.name, entry.name);
-        const char *text = file_read(arena, path, NULL, NULL);
-        if (!text)
-            continue;
+        const char *own = path_join(arena, packages, entry.name);
+        const char *package =
+            file_read(arena, text_format(arena, "%s/%sConfig.cmake", own, entry.name), NULL, NULL);
+        const char *list = file_read(arena, path_join(arena, own, LIST_FILE), NULL, NULL);
         bool is_ours = text_equal(entry.name, own_package);
-        owners.has_unlisted_package |= is_ours && !strstr(text, LIST_MARK);
-        Strings lines = text_split(arena, text, "\n");
+        owners.has_unlisted_package |= is_ours && package && !strstr(package, LIST_MARK);
+        Strings lines =
+            text_split(arena, text_concat(arena, list ? list : "", package ? package : ""), "\n");
         EACH (line, lines)
             if (text_starts(line, LIST_MARK))
                 map_put(arena, is_ours ? &owners.ours : &owners.others, text_after(line, LIST_MARK),

@@ -15,6 +15,7 @@
 #include "manifest/layout.h"
 #include "manifest/names.h"
 #include "manifest/outside_libraries.h"
+#include "model/link_line.h"
 #include "model/part_file.h"
 
 typedef struct {
@@ -70,9 +71,28 @@ static const char *name_loaded_file(const Namer *namer, const char *name, const 
     return file;
 }
 
+// Programs will ask the loader for the soname, so one that `link_flags` give names the file.
+static const char *file_named_by_flags(const Namer *namer, Strings flags)
+{
+    const Model *model = namer->spec->model;
+    if (!flags.count || !model_rules(model)->has_flat_namespace)
+        return NULL;
+    Strings command = {0};
+    vec_push(namer->arena, &command, "cc");
+    vec_append(namer->arena, &command, flags);
+    const char *soname = link_line_parse(namer->arena, command, model->build_dir).soname;
+    const char *folder = path_folder(namer->arena, file_of(namer, "files.shared", "x", NULL));
+    return soname && *soname && !strchr(soname, '/') ? path_join(namer->arena, folder, soname)
+                                                     : NULL;
+}
+
 static const char *loaded_file(const Namer *namer, const char *name)
 {
-    return name_loaded_file(namer, name, namer->declared->soversion);
+    const char *soversion = namer->declared->soversion;
+    const char *given = file_named_by_flags(namer, namer->declared->own.link_flags);
+    return given && !text_equal(given, versioned_file(namer, name, soversion))
+               ? given
+               : name_loaded_file(namer, name, soversion);
 }
 
 static const char *loaded_part_file(const Namer *namer, const Part *part)

@@ -415,6 +415,8 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     RunPaths run_paths = run_paths_plan(arena, spec, image, usages, outside);
     link_words_append(&line, run_paths.own);
     place_user_flags(arena, flags, &parsed, &linked->before, &moved);
+    if (parsed.soname && image->target->umbrella) // it is the umbrella's, and the last one counts
+        link_words_add(&line, "link.soname", path_base(image->file));
 
     // A lazy part's libraries wait for it, although its whole library may name them.
     if (!vec_any(image->target->parts, part, part->is_lazy))

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import stat
 
 import pytest
@@ -285,6 +286,54 @@ def test_libraries_are_kept_under_a_prefix_with_a_comma(project, tmp_path, way, 
         """, env=environment)
         consumer.run("ninja")
     assert consumer.run("./app", env=environment).stdout == "kept\n" * 4
+
+
+@pytest.mark.parametrize("fields", [
+    '''kind = "static", links = "v", link_flags = "-L../v"''',
+    '''kind = "static", links = { "-L" .. path "v", "v" }''',
+    '''kind = "static", link_flags = path "v/libv.a"''',
+    '''public = { link_flags = { "-Wl,--whole-archive", "../v/libv.a", "-Wl,--no-whole-archive",
+                               "-Wl,--version-script," .. path "all.map" } }''',
+], ids=["searched", "links", "file", "public"])
+def test_packages_need_no_file_that_a_flag_names_in_the_project(project, consume, fields):
+    project.write({"v/v.c": "int v(void) { return 2; }", "all.map": "{ global: *; };"})
+    project.run("sh", "-c", "cd v && cc -fPIC -c v.c && ar rc libv.a v.o")
+    declarations = """
+        library "a" { sources = "one.c", visibility = "default", %s }
+        library "b" { kind = "interface", headers = { "b.h", "sub/c.h" }, public = { deps = "a",
+          flags = { "-include", path "b.h", "-I" .. path "sub" },
+          cflags = { "-imacros", "../d.h" } } }""" % fields
+    headers = {"b.h": "#define B 10", "sub/c.h": "#define C 100", "d.h": "#define D 1000"}
+    prefix = install(project, declarations, headers, "prefix")
+    shutil.rmtree(project.root)
+    source = """#include <stdio.h>
+                #include <c.h>
+                int one(void), v(void); int main(void) { printf("%d", one() + v() + B + C + D); }"""
+    assert consume(prefix, "b", source) == "1113"
+
+
+@pytest.mark.parametrize("shape", ["split = false", "split = true", 'boundary = "automatic"'])
+def test_a_soname_in_the_flags_names_the_file(project, consume, shape):
+    prefix = install(project, """
+        library "a" { sources = { "one.c", "two.c" }, visibility = "default", %s,
+          link_flags = "-Wl,-soname,libother.so.7",
+          parts = { part "x" { match = "one.c" }, part "y" { rest = true } } }
+        executable "app" { sources = "app.c", deps = "a" }
+    """ % shape, {"two.c": "int two;", "app.c": "int one(void); int main() { return !one(); }"})
+    project.cleave("run", "app")
+    assert "[libother.so.7]" in project.run("readelf", "-d", prefix / "lib/liba.so").stdout
+    source = '#include <stdio.h>\nint one(void); int main(void) { printf("%d", one()); }'
+    assert consume(prefix, "a", source) == "1"
+
+
+def test_a_module_is_not_replaced_by_another_projects(project, tmp_path):
+    for name, value, status in ("first", 1, 0), ("first", 2, 0), ("second", 3, 2):
+        done = project.write({
+            "cleave.lua": f"""project {{ name = "{name}" }}
+                              module "plugin" {{ sources = "a.c", visibility = "default" }}""",
+            "a.c": f"int entry(void) {{ return {value}; }}",
+        }).cleave("install", "--prefix", tmp_path / "prefix", status=status)
+    assert "the project 'first' installed it" in done.stderr
 
 
 def test_a_static_library_in_cxx_brings_its_runtime_to_c(project, consume):
