@@ -43,6 +43,7 @@ void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, 
                       .kind = symbol->kind,
                       .size = symbol_is_data(symbol) ? symbol->size : 0,
                       .is_copy = symbol->binding == BINDING_WEAK,
+                      .is_retired = symbol->flags & SYMBOL_OLD_VERSION,
                       .library = library,
                       .source = source});
 }

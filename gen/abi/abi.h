@@ -8,8 +8,9 @@ typedef struct {
     const char *name;    // mangled
     const char *version; // NULL if it has none
     SymbolKind kind;
-    uint64_t size; // of data; 0 for a function, or if it is not known
-    bool is_copy;  // inline or template code's: whoever needs it has a copy of their own
+    uint64_t size;   // of data; 0 for a function, or if it is not known
+    bool is_copy;    // inline or template code's: whoever needs it has a copy of their own
+    bool is_retired; // `name@V` and not `name@@V`: kept only for programs that ask for V
     const char *library;
     const char *release; // that of the AbiLibrary that it is in
     const char *source;  // where it is defined; may be NULL

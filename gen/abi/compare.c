@@ -85,6 +85,10 @@ static bool can_stand_in(const Abi *now, const Export *old, const Export *candid
     const AbiLibrary *owner = abi_member(now, candidate->library, old->release);
     if (owner && !text_equal(owner->release, candidate->release))
         return false;
+    // One that asks for no version gets the default, or the library's oldest.
+    if (!old->version && candidate->is_retired && owner && owner->versions.count &&
+        !text_equal(owner->versions.items[0], candidate->version))
+        return false;
     if (text_equal(old->library, candidate->library))
         return true;
     // A module's entry points count only for itself: every plugin has the same ones.

@@ -143,6 +143,15 @@ def test_the_old_library_must_keep_the_version_of_what_moves(project):
     judge(project.write({"a.map": "V1 {}; V2 { g; } V1;"}), True)
 
 
+@pytest.mark.parametrize("version, works", [("@V1", True), ("@V2", False), ("@@V2", True)])
+def test_a_program_that_knew_no_versions_gets_the_default_or_the_oldest(project, version, works):
+    lay_out(project, 'library "a" { sources = "a.cpp" }', {"a.cpp": F, "main.cpp": MAIN})
+    release(project, "main.cpp")
+    judge(lay_out(project, 'library "a" { sources = "a.cpp", version_script = "a.map" }', {
+        "a.cpp": G + f'asm(".symver g,f{version}");', "a.map": "V1 { g; }; V2 {} V1;",
+    }), works)
+
+
 HEADER = f"""
     template <class T> struct {EXPORT} Box {{ T get(); T other(); }};
     template <class T> {EXPORT} T zero();
