@@ -103,6 +103,13 @@ static uint64_t state_of(const Finder *finder)
     return finder->stamps.size ? text_hash(finder->stamps.data, finder->stamps.size) : 0;
 }
 
+// It is joined to the flag, or is the next word.
+static const char *flag_operand(Strings words, size_t at, const char *flag)
+{
+    const char *joined = text_after(words.items[at], flag);
+    return *joined || at + 1 == words.count ? joined : words.items[at + 1];
+}
+
 const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command)
 {
     OutsideFiles **answer = (OutsideFiles **)map_slot(arena, answers, shell_join(arena, command));
@@ -115,6 +122,9 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     finder.search = library_search_start(arena, model_rules(spec->model), &line, build_dir);
     finder.search.test = take_candidate;
     finder.search.context = &finder;
+    for (size_t i = 0; i < command.count; i++) // the driver searches its own prefixes
+        if (text_starts(command.items[i], "-B"))
+            library_search_add_folders(&finder.search, STRINGS(flag_operand(command, i, "-B")));
     vec_append(arena, &finder.search.folders, toolchain_words(&spec->toolchain, "library_path"));
 
     EACH_REF (argument, line.arguments) {
@@ -137,22 +147,41 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     return finder.files;
 }
 
+// GCC lists a system header by its real path, which stays when a link on the way to it changes.
+static void take_system_folder(Finder *finder, const char *written)
+{
+    const Model *model = finder->spec->model;
+    const char *path = model_build_path(finder->arena, model, written);
+    const char *real =
+        path_below(model->build_dir, path) ? NULL : file_real_path(finder->arena, path);
+    if (!real || text_equal(real, path))
+        return;
+    spec_watch(finder->arena, finder->spec, path_shorten(model->source_dir, path));
+    buffer_printf(&finder->stamps, "%s\n", real);
+}
+
 uint64_t outside_compile_state(Arena *arena, Spec *spec, Strings flags)
 {
     Strings forms = STRINGS("@*", "-*specs=*", "--config=*", "-f*list=*", "-f*profile*-use=*",
                             "-fauto-profile=*", "-f*plugin=*");
     Strings words = {0};
-    EACH (flag, flags)
-        if (*flag == '@' || strchr(flag, '='))
-            EACH (form, forms)
-                if (glob_match_name(form, flag))
-                    vec_push(arena, &words, flag);
-    if (!words.count)
-        return 0;
     Finder finder = {.arena = arena,
                      .spec = spec,
                      .stamps = {.arena = arena},
                      .files = NEW(arena, OutsideFiles)};
+    for (size_t i = 0; i < flags.count; i++) {
+        const char *flag = flags.items[i];
+        if (*flag == '@' || strchr(flag, '=')) {
+            if (vec_any(forms, form, glob_match_name(form, flag)))
+                vec_push(arena, &words, flag);
+        } else if (text_equal(flag, "--config") || text_equal(flag, "-include-pch")) {
+            vec_push(arena, &words, flag_operand(flags, i, flag));
+        } else if (text_equal(flag, "-include")) { // GCC lists no precompiled header
+            vec_push(arena, &words, text_concat(arena, flag_operand(flags, i, flag), ".gch"));
+        } else if (text_starts(flag, "-isystem")) {
+            take_system_folder(&finder, flag_operand(flags, i, "-isystem"));
+        }
+    }
     take_named_files(&finder, words);
     return state_of(&finder);
 }

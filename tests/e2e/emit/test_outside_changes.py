@@ -39,6 +39,7 @@ def rebuilt(project, build, status, env=None):
         'links = "v", link_flags = "-L../ext"',
         'links = { "-L", "../ext", "libv.a" }',
         'link_flags = "../ext/libv.a"',
+        'links = "v", link_flags = "-B../ext/"',
         'links = "ext/script.a"',
         'links = "ext/searching.a"',
         'links = "v", link_flags = { "-Wl,--sysroot=..", "-L=/ext" }',
@@ -161,6 +162,31 @@ def test_a_header_that_another_search_path_leads_to_is_compiled(project, variabl
     project.write({f"{value}/v.h": f"#define V {value}" for value in (1, 2)})
     for value in 1, 2:
         rebuilt(project, [CLEAVE, "build"], value, {variable: str(project / str(value))})
+
+
+def test_a_link_on_the_way_to_a_system_header_is_followed(project, tmp_path):
+    project.write({f"../{value}/v.h": f"#define V {value}" for value in (1, 2)})
+    project.write({"cleave.lua": manifest(f'flags = {{ "-isystem", "{tmp_path}/current" }}'),
+                   "app.c": "#include <v.h>\nint main() { return V; }"})
+    for value in 1, 2:
+        project.run("ln", "-sfn", value, tmp_path / "current")
+        rebuilt(project, [CLEAVE, "build"], value)
+
+
+def test_a_precompiled_header_is_followed(project):
+    project.write({"cleave.lua": manifest('flags = { "-include", path "v.h" }'),
+                   "app.c": "int main() { return V; }"})
+    for value in 1, 2:
+        project.write({"../v.h": f"#define V {value}"}).run("gcc", "-g", "../v.h", "-o", "v.h.gch")
+        rebuilt(project, [CLEAVE, "build"], value, {"CC": "gcc"})
+
+
+@needs("clang")
+def test_clangs_configuration_file_is_followed(project):
+    project.write({"cleave.lua": manifest('flags = { "--config", path "c.cfg" }'),
+                   "app.c": "int main() { return V; }"})
+    for value in 1, 2:
+        rebuilt(project.write({"c.cfg": f"-DV={value}"}), [CLEAVE, "build"], value, {"CC": "clang"})
 
 
 @pytest.mark.parametrize("before, after", [
