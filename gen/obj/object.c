@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "obj/archive.h"
 #include "obj/coff/coff.h"
@@ -165,6 +166,27 @@ bool object_read_with(Arena *arena, const char *path, ReadOptions options, Objec
                  object_parse(arena, path, bytes, options, objects, diags);
     arena_free(&mapping);
     return whole;
+}
+
+typedef struct {
+    Strings paths;
+    ReadOptions options;
+    Objects *objects;
+} FileBatch;
+
+static void read_from_batch(void *context, size_t index, Worker worker)
+{
+    const FileBatch *batch = context;
+    object_read_with(worker.arena, batch->paths.items[index], batch->options,
+                     &batch->objects[index], worker.diags);
+}
+
+bool object_read_each(Arena *arena, Strings paths, ReadOptions options, unsigned threads,
+                      Objects *objects, Diags *diags)
+{
+    FileBatch batch = {paths, options, objects};
+    return parallel_run(
+        arena, (Tasks){paths.count, read_from_batch, &batch, threads, "Reading objects"}, diags);
 }
 
 bool object_read(Arena *arena, const char *path, Objects *objects, Diags *diags)

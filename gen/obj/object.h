@@ -160,6 +160,10 @@ bool object_read(Arena *arena, const char *path, Objects *objects, Diags *diags)
 bool object_read_with(Arena *arena, const char *path, ReadOptions options, Objects *objects,
                       Diags *diags);
 
+// The same for many files at once, each into its own item of `objects`. `threads` is as in Tasks.
+bool object_read_each(Arena *arena, Strings paths, ReadOptions options, unsigned threads,
+                      Objects *objects, Diags *diags);
+
 // Just the symbols and the names of libraries, or no objects if the file cannot be read. It stays
 // mapped with the arena.
 Objects object_try_read(Arena *arena, const char *path);

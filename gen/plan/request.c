@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/parallel.h"
 #include "base/path.h"
 #include "check/code.h"
 #include "check/limits.h"
@@ -51,26 +50,13 @@ static void allow_for_layout(const Graph *graph, Nodes nodes, PlanRequest *reque
         *limit = (uint64_t)((double)*limit * (double)total / (double)span);
 }
 
-typedef struct {
-    Strings paths;
-    ReadOptions options;
-    Objects *objects; // by path
-} Reading;
-
-static void read_file(void *context, size_t index, Worker worker)
+static bool is_unlinked(const char *path, Objects objects, Diags *diags)
 {
-    Reading *reading = context;
-    const char *path = reading->paths.items[index];
-    if (!object_read_with(worker.arena, path, reading->options, &reading->objects[index],
-                          worker.diags))
-        return;
-    EACH_REF (object, reading->objects[index]) {
-        if (object->kind != OBJECT_RELOCATABLE) {
-            diag_error(worker.diags, IN_FILE(path), "this is already linked, and cannot be split");
-            diag_help(worker.diags, "name the archives or objects that it was linked from");
-            return;
-        }
-    }
+    if (!vec_any(objects, object, object.kind != OBJECT_RELOCATABLE))
+        return true;
+    diag_error(diags, IN_FILE(path), "this is already linked, and cannot be split");
+    diag_help(diags, "name the archives or objects that it was linked from");
+    return false;
 }
 
 static Strings distinct_files(Arena *arena, Strings paths)
@@ -141,14 +127,16 @@ bool request_from_files(Arena *arena, Strings paths, PlanRequest *request, Diags
     if (!folder)
         return diag_errno(diags, ".", "find the current folder");
     bool is_marked = request->boundary == BOUNDARY_MARKED;
-    Reading reading = {distinct_files(arena, paths),
-                       {.links_only = !is_marked, .digests = is_marked, .debug_info = is_marked},
-                       NEW_ARRAY(arena, Objects, paths.count)};
-    Tasks tasks = {reading.paths.count, read_file, &reading, request->threads, "Reading objects"};
-    if (!parallel_run(arena, tasks, diags))
+    ReadOptions options = {.links_only = !is_marked, .digests = is_marked, .debug_info = is_marked};
+    paths = distinct_files(arena, paths);
+    Objects *objects = NEW_ARRAY(arena, Objects, paths.count);
+    bool is_sound = object_read_each(arena, paths, options, request->threads, objects, diags);
+    for (size_t i = 0; i < paths.count; i++)
+        is_sound &= is_unlinked(paths.items[i], objects[i], diags);
+    if (!is_sound)
         return false;
-    for (size_t i = 0; i < reading.paths.count; i++)
-        EACH_REF (object, reading.objects[i])
+    for (size_t i = 0; i < paths.count; i++)
+        EACH_REF (object, objects[i])
             vec_push(arena, &request->members, bare_member(arena, folder, object));
     return finish_bare(request, LINKER_BFD, diags);
 }

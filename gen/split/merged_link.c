@@ -1,7 +1,6 @@
 #include "split/merged_link.h"
 
 #include "base/glob.h"
-#include "base/parallel.h"
 #include "base/path.h"
 #include "graph/span.h"
 #include "model/language.h"
@@ -70,18 +69,6 @@ static bool may_be_carried(const LinkInput *input)
            (!input->is_toolchain || text_ends(input->path, ".a"));
 }
 
-typedef struct {
-    Strings paths;
-    Objects *objects; // by path
-} Reading;
-
-static void read_file(void *context, size_t index, Worker worker)
-{
-    const Reading *reading = context;
-    object_read_with(worker.arena, reading->paths.items[index], READ_FOR_SPLIT,
-                     &reading->objects[index], worker.diags);
-}
-
 static void note_real_members(Arena *arena, MergedLink *link, const Objects *objects)
 {
     EACH_REF (object, *objects)
@@ -92,7 +79,8 @@ static void note_real_members(Arena *arena, MergedLink *link, const Objects *obj
 
 static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
 {
-    Reading reading = {.objects = NEW_ARRAY(arena, Objects, link->inputs.files.count)};
+    Strings paths = {0};
+    Objects *by_path = NEW_ARRAY(arena, Objects, link->inputs.files.count);
     Map known = {0};
     // Wherever it stands, this flag is for every archive.
     bool loads_all =
@@ -104,13 +92,12 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
         input->mode.whole_archive |= loads_all;
         Objects **objects = (Objects **)map_slot(arena, &known, input->path);
         if (!*objects) {
-            *objects = &reading.objects[reading.paths.count];
-            vec_push(arena, &reading.paths, input->path);
+            *objects = &by_path[paths.count];
+            vec_push(arena, &paths, input->path);
         }
         input->objects = *objects;
     }
-    Tasks tasks = {reading.paths.count, read_file, &reading, threads, "Reading objects"};
-    if (!parallel_run(arena, tasks, diags))
+    if (!object_read_each(arena, paths, READ_FOR_SPLIT, threads, by_path, diags))
         return false;
     EACH_REF (input, link->inputs.files) {
         if (!input->objects)
