@@ -21,9 +21,9 @@ typedef struct {
     Map private_files; // a set: the files that programs do not record, such as parts
     Map member_at;     // by real path: the name of the library there
     Map offered;       // if one DLL was named, the set of its exports: all that programs can reach
-} Collector;
+} AbiCollector;
 
-static bool add_files(Collector *collector, Strings paths);
+static bool add_files(AbiCollector *collector, Strings paths);
 
 static bool is_dylib_release(const char *ending)
 {
@@ -46,8 +46,8 @@ static const char *library_name(Arena *arena, const char *file)
 }
 
 // Skips a forwarded export if its target DLL is in the set; that DLL reports it.
-static bool is_reported_elsewhere(Collector *collector, const Object *library, const Symbol *symbol,
-                                  Strings *parts)
+static bool is_reported_elsewhere(AbiCollector *collector, const Object *library,
+                                  const Symbol *symbol, Strings *parts)
 {
     if (!symbol->library || (symbol->renamed && !text_equal(symbol->renamed, symbol->name)))
         return false;
@@ -60,7 +60,7 @@ static bool is_reported_elsewhere(Collector *collector, const Object *library, c
 }
 
 // Appends to `parts` the DLLs that exports are forwarded to. Returns how many are its own.
-static size_t add_exports(Collector *collector, const Object *library, AbiLibrary *member,
+static size_t add_exports(AbiCollector *collector, const Object *library, AbiLibrary *member,
                           Strings *parts)
 {
     Arena *arena = collector->arena;
@@ -92,7 +92,7 @@ static size_t add_exports(Collector *collector, const Object *library, AbiLibrar
 }
 
 // Without an old part nothing could be said of its exports. A new one's are simply gone.
-static bool miss_part(const Collector *collector, const Object *umbrella, const char *part)
+static bool miss_part(const AbiCollector *collector, const Object *umbrella, const char *part)
 {
     if (collector->in_folder || collector->outside)
         return true;
@@ -118,7 +118,7 @@ static bool is_superseded(Arena *arena, const Object *library)
 
 // Programs record an umbrella, and not its parts. In a merged library it is the other way round:
 // each marked part is an umbrella over the one file, to which -lPART leads.
-static void note_private_files(Collector *collector, const Object *umbrella, const char *file,
+static void note_private_files(AbiCollector *collector, const Object *umbrella, const char *file,
                                Strings exporters)
 {
     Arena *arena = collector->arena;
@@ -138,7 +138,7 @@ static void note_private_files(Collector *collector, const Object *umbrella, con
         map_add(arena, &collector->private_files, path_base(part));
 }
 
-static bool add_library(Collector *collector, const Object *library)
+static bool add_library(AbiCollector *collector, const Object *library)
 {
     Arena *arena = collector->arena;
     Abi *abi = collector->abi;
@@ -202,7 +202,7 @@ static bool add_library(Collector *collector, const Object *library)
     return added;
 }
 
-static bool add_script(Collector *collector, const char *path, Bytes text)
+static bool add_script(AbiCollector *collector, const char *path, Bytes text)
 {
     ScriptFiles files = {0};
     if (!binary_follow_script(collector->arena, path, text, &files))
@@ -211,7 +211,7 @@ static bool add_script(Collector *collector, const char *path, Bytes text)
     return collector->in_folder || add_files(collector, files.libraries);
 }
 
-static bool add_file(Collector *collector, const char *path)
+static bool add_file(AbiCollector *collector, const char *path)
 {
     Arena *arena = collector->arena;
     const char *real = file_real_path(arena, path);
@@ -232,7 +232,7 @@ static bool add_file(Collector *collector, const char *path)
                       "not a shared library: it is an executable, an object or an archive");
 }
 
-static bool add_files(Collector *collector, Strings paths)
+static bool add_files(AbiCollector *collector, Strings paths)
 {
     return !vec_any(paths, path, !add_file(collector, path));
 }
@@ -246,7 +246,7 @@ static bool is_named_as_library(const char *name)
     return strings_contain(STRINGS(".so", ".dylib", ".bundle", ".dll", ".DLL", ".pyd"), extension);
 }
 
-static bool list_libraries(Collector *collector, const char *folder, Strings *paths)
+static bool list_libraries(AbiCollector *collector, const char *folder, Strings *paths)
 {
     Folder listing = folder_list(collector->arena, folder, collector->diags);
     EACH (entry, listing.entries) {
@@ -304,7 +304,7 @@ static void keep_offered(Abi *abi, const Map *offered)
 
 // An old name may be a link to the library, or a file of another name that leads to it. But an old
 // release that is left beside it is what it is meant to replace.
-static void add_neighbours(const Collector *collector, const char *path)
+static void add_neighbours(const AbiCollector *collector, const char *path)
 {
     Arena *arena = collector->arena;
     const char *folder = path_folder(arena, path), *name = collector->abi->members.items[0].name;
@@ -337,11 +337,11 @@ static bool read_baseline(Arena *arena, const char *path, Abi *abi, Diags *diags
 bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags *diags)
 {
     *abi = (Abi){0};
-    Collector collector = {.arena = arena,
-                           .diags = diags,
-                           .abi = abi,
-                           .is_new = is_new,
-                           .in_folder = file_is_folder(path)};
+    AbiCollector collector = {.arena = arena,
+                              .diags = diags,
+                              .abi = abi,
+                              .is_new = is_new,
+                              .in_folder = file_is_folder(path)};
     Strings paths = {0};
     Bytes bytes;
     if (collector.in_folder ? !list_libraries(&collector, path, &paths)

@@ -12,9 +12,9 @@
 typedef struct {
     const char *source, *target;
     const char *backup; // another link to the old target, or NULL
-} Move;
+} FileMove;
 
-typedef VEC(Move) Moves;
+typedef VEC(FileMove) Moves;
 
 // Returns an errno value.
 static int move_in_child(Moves moves)
@@ -37,8 +37,9 @@ bool move_all(Arena *arena, Strings names, const char *from, const char *to, Dia
 {
     Moves moves = {0};
     EACH (name, names) {
-        Move move = {text_format(arena, "%s/%s", from, name), text_format(arena, "%s/%s", to, name),
-                     text_format(arena, "%s/%s.old", from, name)};
+        FileMove move = {text_format(arena, "%s/%s", from, name),
+                         text_format(arena, "%s/%s", to, name),
+                         text_format(arena, "%s/%s.old", from, name)};
         if (link(move.target, move.backup) != 0)
             move.backup = NULL;
         vec_push(arena, &moves, move);

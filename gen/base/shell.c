@@ -44,9 +44,9 @@ typedef struct {
     char *out;    // has room for all of `text`
     char quote;   // the one that is open, or 0
     bool expands; // a shell would have put something else in place of part of a word
-} Reader;
+} ShellReader;
 
-static const char *read_word(Reader *reader, const char *stops)
+static const char *read_word(ShellReader *reader, const char *stops)
 {
     const char *word = reader->out, *text = reader->text;
     char quote = 0;
@@ -72,14 +72,14 @@ static const char *read_word(Reader *reader, const char *stops)
 
 bool shell_split(Arena *arena, const char *text, Strings *words)
 {
-    Reader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
+    ShellReader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
     while (*(reader.text += strspn(reader.text, BLANKS)))
         vec_push(arena, words, read_word(&reader, BLANKS));
     return !reader.quote;
 }
 
 // Reads up to the operator or the line end that closes it.
-static ShellCommand read_command(Arena *arena, Reader *reader)
+static ShellCommand read_command(Arena *arena, ShellReader *reader)
 {
     ShellCommand command = {0};
     reader->expands = false;
@@ -101,7 +101,7 @@ static ShellCommand read_command(Arena *arena, Reader *reader)
 ShellCommands shell_split_script(Arena *arena, const char *text)
 {
     ShellCommands commands = {0};
-    Reader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
+    ShellReader reader = {.text = text, .out = arena_chars(arena, strlen(text) + 1)};
     while (*(reader.text += strspn(reader.text, BLANKS ";&|()"))) {
         const char *start = reader.text;
         ShellCommand command = read_command(arena, &reader);

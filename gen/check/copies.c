@@ -13,9 +13,9 @@ typedef struct {
     const Node *node;
     const Definition *definition; // NULL for local data
     bool matters;                 // it makes a fault of any copy that it loads with
-} Copy;
+} ImageCopy;
 
-typedef VEC(Copy) Copies;
+typedef VEC(ImageCopy) Copies;
 
 static bool has_copies(const Name *name)
 {
@@ -26,13 +26,13 @@ static bool has_copies(const Name *name)
 }
 
 // Two modules may each keep their own on purpose. A module and its host seldom do.
-static bool is_hosted_pair(Copy host, Copy module)
+static bool is_hosted_pair(ImageCopy host, ImageCopy module)
 {
     return host.node != module.node &&
            (host.matters || module.matters || !hosts_can_provide(host.definition));
 }
 
-static bool meets_host_or_module(const Checker *checker, Copy copy, Copies in_modules,
+static bool meets_host_or_module(const Checker *checker, ImageCopy copy, Copies in_modules,
                                  Copies in_hosts)
 {
     RootSet roots = checker->reach->declared[copy.node->index];
@@ -93,7 +93,7 @@ static void raise_between_parts(Finding *finding, Copies copies)
 
 static int compare_copies(const void *left, const void *right)
 {
-    size_t a = ((const Copy *)left)->node->index, b = ((const Copy *)right)->node->index;
+    size_t a = ((const ImageCopy *)left)->node->index, b = ((const ImageCopy *)right)->node->index;
     return (a > b) - (a < b);
 }
 
@@ -106,7 +106,7 @@ static Copies colliding_copies(const Checker *checker, const Name *name, Trait *
     Copies copies = {0};
     for (const Definition *at = name->definitions; at; at = at->next)
         if (at->node->image && !at->node->is_archive && (!counts || counts(checker, at)))
-            vec_push(checker->arena, &copies, (Copy){at->node, at, matters(checker, at)});
+            vec_push(checker->arena, &copies, (ImageCopy){at->node, at, matters(checker, at)});
     vec_sort(&copies, compare_copies);
     return keep_colliding(checker, copies, with_modules);
 }
@@ -127,20 +127,20 @@ static bool is_strong_export(const Checker *checker, const Definition *definitio
 }
 
 // One object linked twice is one definition: its code is the same, and its state is judged apart.
-static bool is_same_object(Copy a, Copy b)
+static bool is_same_object(ImageCopy a, ImageCopy b)
 {
     const Object *first = a.definition->unit->object, *second = b.definition->unit->object;
     return text_equal(first->path, second->path) && text_equal(first->member, second->member);
 }
 
 // A library that leaves its names to the loader expects that a program may override them.
-static bool is_override(Copy program, Copy library)
+static bool is_override(ImageCopy program, ImageCopy library)
 {
     return node_is_program(program.node) && library.node->image->allows_undefined;
 }
 
 // Whether some link takes the name from one of the two, with the other on its line as well.
-static bool is_link_ambiguous(Copy a, Copy b)
+static bool is_link_ambiguous(ImageCopy a, ImageCopy b)
 {
     for (const Import *import = a.definition->name->imports; import; import = import->next) {
         bool has_a = false, has_b = false;
@@ -154,7 +154,7 @@ static bool is_link_ambiguous(Copy a, Copy b)
     return false;
 }
 
-static bool has_conflict(const Checker *checker, Copy copy, Copies copies)
+static bool has_conflict(const Checker *checker, ImageCopy copy, Copies copies)
 {
     const RootSet *roots = checker->reach->loaded;
     EACH (other, copies)
@@ -349,8 +349,9 @@ static void check_member_data(const Checker *checker, const Unit *member, const 
     Copies copies = {0};
     EACH (node, member->pulled_by) {
         const Definition *definition = graph_definition(name, node);
-        vec_push(arena, &copies,
-                 (Copy){node, definition, !definition || loader_keeps_apart(checker, definition)});
+        vec_push(
+            arena, &copies,
+            (ImageCopy){node, definition, !definition || loader_keeps_apart(checker, definition)});
     }
     copies = keep_colliding(checker, copies, true);
     if (!copies.count)
@@ -399,7 +400,7 @@ static void check_commons(const Checker *checker, const Node *part)
             if (at != common && !nodes_are_siblings(at->node, part))
                 continue;
             vec_push(checker->arena, &copies,
-                     (Copy){at->node, at, loader_keeps_apart(checker, at)});
+                     (ImageCopy){at->node, at, loader_keeps_apart(checker, at)});
             matters |= vec_last(copies).matters;
         }
         vec_sort(&copies, compare_copies);

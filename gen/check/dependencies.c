@@ -13,7 +13,7 @@ typedef struct {
     Lists needs;         // by node: the nodes that it links or should
     uint32_t *component; // by node
     Map explanations;    // Strings, by pair of nodes
-} Dependencies;
+} DependencyCheck;
 
 static const char *describe_hop(Findings *findings, const Node *from, const Node *to)
 {
@@ -34,7 +34,7 @@ static const char *describe_hop(Findings *findings, const Node *from, const Node
 }
 
 // The shortest cycle that starts with the step from `user` to `provider`, a note for each hop.
-static Strings describe_cycle(const Dependencies *all, const Node *user, const Node *provider)
+static Strings describe_cycle(const DependencyCheck *all, const Node *user, const Node *provider)
 {
     Arena *arena = all->checker->arena, scratch = {0};
     Nodes nodes = all->checker->graph->nodes;
@@ -70,7 +70,7 @@ static Strings describe_cycle(const Dependencies *all, const Node *user, const N
     return notes;
 }
 
-static void report_cycle(Dependencies *all, const Import *import)
+static void report_cycle(DependencyCheck *all, const Import *import)
 {
     Arena *arena = all->checker->arena;
     Findings *findings = all->checker->findings;
@@ -133,11 +133,11 @@ static void report_undeclared(const Checker *checker, const Import *import)
                                                        : "what needs it");
 }
 
-static Dependencies find_dependencies(const Checker *checker)
+static DependencyCheck find_dependencies(const Checker *checker)
 {
     Arena *arena = checker->arena;
     Nodes nodes = checker->graph->nodes;
-    Dependencies all = {.checker = checker};
+    DependencyCheck all = {.checker = checker};
     if (!checker->imports.unlinked.count)
         return all;
     Pairs arcs = {0};
@@ -155,7 +155,7 @@ static Dependencies find_dependencies(const Checker *checker)
     return all;
 }
 
-static bool is_on_cycle(const Dependencies *all, const Import *import)
+static bool is_on_cycle(const DependencyCheck *all, const Import *import)
 {
     return import_crosses(import) &&
            all->component[import->node->index] == all->component[import->provider->node->index];
@@ -163,7 +163,7 @@ static bool is_on_cycle(const Dependencies *all, const Import *import)
 
 void check_cycles(const Checker *checker)
 {
-    Dependencies all = find_dependencies(checker);
+    DependencyCheck all = find_dependencies(checker);
     EACH (import, checker->imports.unlinked)
         if (is_on_cycle(&all, import))
             report_cycle(&all, import);
@@ -171,7 +171,7 @@ void check_cycles(const Checker *checker)
 
 void check_undeclared_dependencies(const Checker *checker)
 {
-    Dependencies all = find_dependencies(checker);
+    DependencyCheck all = find_dependencies(checker);
     EACH (import, checker->imports.unlinked)
         if (!is_on_cycle(&all, import))
             report_undeclared(checker, import);

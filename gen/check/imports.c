@@ -7,7 +7,7 @@ typedef struct {
     const Graph *graph;
     const Reach *reach;
     SortedImports sorted;
-} Sorter;
+} ImportSorter;
 
 bool import_has_use(const Import *import, unsigned flag)
 {
@@ -22,7 +22,7 @@ static bool needs_import_slot(const Definition *definition)
 }
 
 // nvcc gives a device variable a host shadow of the same name, which no macro can help either.
-static bool shadows_device_import(const Sorter *sorter, const Import *import)
+static bool shadows_device_import(const ImportSorter *sorter, const Import *import)
 {
     const Name *name = map_get(&sorter->graph->device_names, import->name->text);
     for (const Import *at = name ? name->imports : NULL; at; at = at->next)
@@ -32,7 +32,7 @@ static bool shadows_device_import(const Sorter *sorter, const Import *import)
 }
 
 // Whether the import is meant to bind to the program that loads its image.
-static bool is_from_host(const Sorter *sorter, const Import *import)
+static bool is_from_host(const ImportSorter *sorter, const Import *import)
 {
     const Node *host = import->provider->node;
     const RootSet *roots = sorter->reach->declared;
@@ -41,7 +41,7 @@ static bool is_from_host(const Sorter *sorter, const Import *import)
            roots_meet(roots[host->index], roots[import->node->index]);
 }
 
-static void sort_by_provider(Sorter *sorter, const Import *import)
+static void sort_by_provider(ImportSorter *sorter, const Import *import)
 {
     const Definition *provider = import->provider;
     bool can_export = node_is_shared(provider->node) || is_from_host(sorter, import);
@@ -54,7 +54,7 @@ static void sort_by_provider(Sorter *sorter, const Import *import)
 }
 
 // What is allowed to stay undefined is still a fault if its one definition is known to be hidden.
-static void sort_allowed(Sorter *sorter, const Import *import)
+static void sort_allowed(ImportSorter *sorter, const Import *import)
 {
     const Definition *provider = import->provider;
     if (!provider || provider->unit->home != provider->node || import->name->on_device)
@@ -103,7 +103,7 @@ const char *imports_unread_in(const Graph *graph, const Reach *reach, const Node
 // A library that is linked without `-z defs` may leave a name to the programs that load it. That is
 // a fault only if one of them cannot provide it, or if it belongs to a library that should be
 // linked.
-static bool is_left_to_programs(const Sorter *sorter, const Import *import)
+static bool is_left_to_programs(const ImportSorter *sorter, const Import *import)
 {
     const Node *node = import->node;
     const Definition *provider = import->provider;
@@ -117,7 +117,7 @@ static bool is_left_to_programs(const Sorter *sorter, const Import *import)
            imports_unread_in(sorter->graph, sorter->reach, program);
 }
 
-static void sort_inferred(Sorter *sorter, const Import *import)
+static void sort_inferred(ImportSorter *sorter, const Import *import)
 {
     if (!import->provider || import_has_use(import, SYMBOL_SYNTHETIC))
         return;
@@ -138,7 +138,7 @@ static bool may_hide_provider(const Node *node)
            vec_any(node->links, edge, node_is_shared(edge.node) && has_opaque_assembly(edge.node));
 }
 
-static void sort_node(Sorter *sorter, const Node *node)
+static void sort_node(ImportSorter *sorter, const Node *node)
 {
     bool in_doubt = !node->links_are_whole;
     EACH (import, node->imports) {
@@ -178,7 +178,7 @@ static Map find_private_kernels(Arena *arena, const Graph *graph)
 
 SortedImports imports_sort(Arena *arena, const Graph *graph, const Reach *reach)
 {
-    Sorter sorter = {
+    ImportSorter sorter = {
         arena, graph, reach, {.unjudged = NEW_ARRAY(arena, size_t, graph->nodes.count)}};
     EACH (node, graph->nodes)
         if (node->is_read && !node->is_archive)

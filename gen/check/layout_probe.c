@@ -49,44 +49,43 @@ typedef struct {
     bool opens_record, is_alias; // of the statement so far
     bool in_head;                // only words have come since `class`
     size_t attribute_depth;      // of parentheses, as in `class alignas(8) Tape`
-} Position;
+} RecordContext;
 
-static bool is_in_record(const Position *position)
+static bool is_in_record(const RecordContext *context)
 {
-    return position->depth < MOST_NESTING && position->in_record[position->depth];
+    return context->depth < MOST_NESTING && context->in_record[context->depth];
 }
 
-static void advance(Position *position, Token token)
+static void advance(RecordContext *context, Token token)
 {
-    if (position->attribute_depth || (position->in_head && token_is(token, "("))) {
-        position->attribute_depth += token_is(token, "(");
-        position->attribute_depth -= token_is(token, ")");
+    if (context->attribute_depth || (context->in_head && token_is(token, "("))) {
+        context->attribute_depth += token_is(token, "(");
+        context->attribute_depth -= token_is(token, ")");
         return;
     }
     bool is_key = token_is(token, "struct") || token_is(token, "class") || token_is(token, "union");
-    position->in_head = is_key || (position->in_head && token.kind == TOKEN_WORD);
-    position->opens_record |= is_key;
-    position->is_alias |= token_is(token, "typedef") || token_is(token, "using");
-    if (token_is(token, "{") && ++position->depth < MOST_NESTING)
-        position->in_record[position->depth] = position->opens_record;
-    position->depth -= token_is(token, "}") && position->depth;
-    position->opens_record &= !token_is_sign(token, "{};)");
-    position->is_alias &= !token_is(token, ";");
+    context->in_head = is_key || (context->in_head && token.kind == TOKEN_WORD);
+    context->opens_record |= is_key;
+    context->is_alias |= token_is(token, "typedef") || token_is(token, "using");
+    if (token_is(token, "{") && ++context->depth < MOST_NESTING)
+        context->in_record[context->depth] = context->opens_record;
+    context->depth -= token_is(token, "}") && context->depth;
+    context->opens_record &= !token_is_sign(token, "{};)");
+    context->is_alias &= !token_is(token, ";");
 }
 
 // Whether a branch of a conditional declares a type, sets the packing, or defines a number.
 static bool chooses_type(Lexer lexer, const Condition *condition)
 {
     lexer = (Lexer){.text = lexer.text, .size = condition->end, .at = condition->start};
-    Position position = {0};
+    RecordContext context = {0};
     Token before[2] = {0};
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         bool defines_number =
             token_is(before[0], "define") && token.kind == TOKEN_LITERAL && token.in_directive;
         if (!token.in_directive)
-            advance(&position, token);
-        if (position.is_alias || is_in_record(&position) || defines_number ||
-            token_is(token, "pack"))
+            advance(&context, token);
+        if (context.is_alias || is_in_record(&context) || defines_number || token_is(token, "pack"))
             return true;
         before[0] = before[1];
         before[1] = token;
@@ -115,11 +114,11 @@ static bool scan_header(LayoutProbes *probes, File *header)
             }
         }
     }
-    Position position = {0};
+    RecordContext context = {0};
     for (Token token; (token = lexer_next(&lexer)).kind != TOKEN_END;) {
         if (!token.in_directive)
-            advance(&position, token);
-        bool may_shape = token.kind == TOKEN_WORD && (position.is_alias || is_in_record(&position));
+            advance(&context, token);
+        bool may_shape = token.kind == TOKEN_WORD && (context.is_alias || is_in_record(&context));
         const char *word = may_shape ? token_copy(&scratch, token) : "";
         if (map_get(&probes->macros, word) && !map_get(&probes->survey->marking, word)) {
             note_header(probes, word, header);

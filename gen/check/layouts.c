@@ -17,16 +17,16 @@ typedef struct {
     Map opened;             // DebugInfo, by a probe's path or a unit's address
     LayoutProbes *probes;   // NULL where sources are not compiled again
     Map probed;             // by a probe's cause: whether it showed any difference
-} Comparison;
+} LayoutComparison;
 
 // The symbols that one object takes from another.
 typedef struct {
     const Node *user_node;
     const Unit *user, *definer;
     Strings symbols;
-} Crossing;
+} ObjectUse;
 
-typedef VEC(Crossing *) Crossings;
+typedef VEC(ObjectUse *) Crossings;
 
 static int compare_numbers(const void *first, const void *second)
 {
@@ -34,7 +34,7 @@ static int compare_numbers(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static void find_disputed(Comparison *comparison)
+static void find_disputed(LayoutComparison *comparison)
 {
     VEC(TypeDigest) all = {0};
     EACH (node, comparison->checker->graph->nodes)
@@ -51,14 +51,14 @@ static void find_disputed(Comparison *comparison)
             vec_push(comparison->scratch, &comparison->disputed, all.items[i].name);
 }
 
-static bool is_disputed(const Comparison *comparison, TypeDigest type)
+static bool is_disputed(const LayoutComparison *comparison, TypeDigest type)
 {
     return comparison->disputed.count &&
            bsearch(&type.name, comparison->disputed.items, comparison->disputed.count,
                    sizeof type.name, compare_numbers);
 }
 
-static bool disagree(const Comparison *comparison, const Unit *a, const Unit *b)
+static bool disagree(const LayoutComparison *comparison, const Unit *a, const Unit *b)
 {
     return vec_any(a->object->behaviour.types, mine,
                    is_disputed(comparison, mine) &&
@@ -66,7 +66,7 @@ static bool disagree(const Comparison *comparison, const Unit *a, const Unit *b)
                                mine.name == theirs.name && mine.layout != theirs.layout));
 }
 
-static DebugInfo *open_file(Comparison *comparison, const char *path)
+static DebugInfo *open_file(LayoutComparison *comparison, const char *path)
 {
     void **slot = path ? map_slot(comparison->scratch, &comparison->opened, path) : NULL;
     if (slot && !*slot)
@@ -74,7 +74,7 @@ static DebugInfo *open_file(Comparison *comparison, const char *path)
     return slot ? *slot : NULL;
 }
 
-static DebugInfo *open_unit(Comparison *comparison, const Unit *unit)
+static DebugInfo *open_unit(LayoutComparison *comparison, const Unit *unit)
 {
     Arena *scratch = comparison->scratch;
     void **slot =
@@ -96,7 +96,7 @@ static const char *describe_position(Arena *arena, Field field)
 
 // The first field that the two have in different places, in words; or NULL. `*shared` is set if
 // they have any field in common: two types that have none are not one type.
-static const char *moved_field(const Checker *checker, const Crossing *crossing,
+static const char *moved_field(const Checker *checker, const ObjectUse *crossing,
                                const StructLayout *used, const StructLayout *defined, bool *shared)
 {
     Arena *arena = checker->arena;
@@ -126,7 +126,7 @@ static bool is_constructor_of(const Checker *checker, const char *symbol,
                     cxx_readable_identifier(checker->arena, plain)));
 }
 
-static void report(const Checker *checker, const Crossing *crossing, const StructLayout *record,
+static void report(const Checker *checker, const ObjectUse *crossing, const StructLayout *record,
                    const char *symbol, const char *difference)
 {
     Arena *arena = checker->arena;
@@ -154,7 +154,7 @@ static void report(const Checker *checker, const Crossing *crossing, const Struc
 
 // A library may keep private members at the end of a struct that only it allocates. So a difference
 // in size alone counts only if the side with the smaller one makes room for it.
-static void compare(const Checker *checker, const Crossing *crossing, DebugInfo *user,
+static void compare(const Checker *checker, const ObjectUse *crossing, DebugInfo *user,
                     DebugInfo *definer)
 {
     EACH (symbol, crossing->symbols) {
@@ -193,7 +193,7 @@ static bool is_described_prebuilt(const Unit *unit)
     return !(unit->source && unit->source->compile) && unit->object->behaviour.types.count;
 }
 
-static DebugInfo *open_or_probe(Comparison *comparison, const Unit *unit)
+static DebugInfo *open_or_probe(LayoutComparison *comparison, const Unit *unit)
 {
     return unit->object->behaviour.types.count
                ? open_unit(comparison, unit)
@@ -201,14 +201,14 @@ static DebugInfo *open_or_probe(Comparison *comparison, const Unit *unit)
 }
 
 // Whether only a prebuilt object has debug information, and the other can be compiled with it.
-static bool needs_probe(const Comparison *comparison, const Unit *prebuilt, const Unit *other)
+static bool needs_probe(const LayoutComparison *comparison, const Unit *prebuilt, const Unit *other)
 {
     return comparison->probes && is_described_prebuilt(prebuilt) &&
            !other->object->behaviour.types.count && layout_probe_can_compile(other);
 }
 
 // If the first pair of sources for a cause shows no difference at all, the rest are spared.
-static void check_crossing(Comparison *comparison, const Crossing *crossing)
+static void check_crossing(LayoutComparison *comparison, const ObjectUse *crossing)
 {
     Arena *scratch = comparison->scratch;
     ProbeCause cause = comparison->probes ? layout_probe_cause(comparison->probes, crossing->user,
@@ -235,13 +235,13 @@ static void check_crossing(Comparison *comparison, const Crossing *crossing)
         compare(comparison->checker, crossing, user, definer);
 }
 
-static void add_crossing(Arena *arena, Crossings *crossings, Map *by_definer, Crossing crossing,
+static void add_crossing(Arena *arena, Crossings *crossings, Map *by_definer, ObjectUse crossing,
                          const char *symbol)
 {
-    Crossing **known = (Crossing **)map_slot(
+    ObjectUse **known = (ObjectUse **)map_slot(
         arena, by_definer, text_format(arena, "%p", (const void *)crossing.definer));
     if (!*known) {
-        *(*known = NEW(arena, Crossing)) = crossing;
+        *(*known = NEW(arena, ObjectUse)) = crossing;
         vec_push(arena, crossings, *known);
     }
     vec_push(arena, &(*known)->symbols, symbol);
@@ -267,7 +267,7 @@ static const Definition *resolve(const Graph *graph, const Node *node, const cha
 }
 
 // A host is taken to call, through dlsym, whatever a module exports.
-static void check_user(Comparison *comparison, const Node *node, const Unit *unit)
+static void check_user(LayoutComparison *comparison, const Node *node, const Unit *unit)
 {
     const Checker *checker = comparison->checker;
     Arena scratch = {0};
@@ -281,7 +281,7 @@ static void check_user(Comparison *comparison, const Node *node, const Unit *uni
         const Definition *definition = resolve(checker->graph, node, symbol->name);
         if (definition)
             add_crossing(&scratch, &crossings, &by_definer,
-                         (Crossing){node, unit, definition->unit, {0}}, symbol->name);
+                         (ObjectUse){node, unit, definition->unit, {0}}, symbol->name);
     }
     for (size_t i = 0; looks_up && i < checker->graph->nodes.count; i++) {
         const Node *module = checker->graph->nodes.items[i];
@@ -289,7 +289,7 @@ static void check_user(Comparison *comparison, const Node *node, const Unit *uni
             if (module->image->kind == KIND_MODULE && module != node &&
                 export->exposure == EXPORTED && export->symbol->binding == BINDING_STRONG)
                 add_crossing(&scratch, &crossings, &by_definer,
-                             (Crossing){node, unit, export->unit, {0}}, export->name->text);
+                             (ObjectUse){node, unit, export->unit, {0}}, export->name->text);
     }
     EACH (crossing, crossings)
         check_crossing(comparison, crossing);
@@ -314,7 +314,7 @@ static bool is_used_with_types(const Definition *definition)
 }
 
 // Few users can rebuild a library that came stripped, so --strict lets these skips pass.
-static void skip_stripped(Comparison *comparison)
+static void skip_stripped(LayoutComparison *comparison)
 {
     const Checker *checker = comparison->checker;
     Strings names = {0};
@@ -337,7 +337,7 @@ static void skip_stripped(Comparison *comparison)
 void check_layouts(const Checker *checker)
 {
     Arena scratch = {0};
-    Comparison comparison = {checker, &scratch, .probes = NULL};
+    LayoutComparison comparison = {checker, &scratch, .probes = NULL};
     find_disputed(&comparison);
     bool has_prebuilt =
         vec_any(checker->graph->nodes, node,

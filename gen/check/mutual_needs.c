@@ -12,13 +12,13 @@ enum { MOST_SYMBOLS = 6, MOST_STEPS = 12, MOST_NAMES = 6 };
 typedef struct {
     const Node *from, *to;
     Strings symbols;
-} Dependency;
+} LibraryUse;
 
-typedef VEC(Dependency) Dependencies;
+typedef VEC(LibraryUse) LibraryUses;
 
 static int compare_steps(const void *first, const void *second)
 {
-    const Dependency *a = first, *b = second;
+    const LibraryUse *a = first, *b = second;
     if (a->symbols.count != b->symbols.count)
         return a->symbols.count < b->symbols.count ? -1 : 1;
     if (a->from != b->from)
@@ -26,7 +26,7 @@ static int compare_steps(const void *first, const void *second)
     return (a->to->index > b->to->index) - (a->to->index < b->to->index);
 }
 
-static void report(Findings *findings, Dependencies steps)
+static void report(Findings *findings, LibraryUses steps)
 {
     Arena *arena = findings->arena;
     vec_sort(&steps, compare_steps);
@@ -52,16 +52,16 @@ static void report(Findings *findings, Dependencies steps)
 }
 
 // The imports come node by node, so each node's steps follow one another.
-static Dependencies find_steps(const Checker *checker)
+static LibraryUses find_steps(const Checker *checker)
 {
     Arena *arena = checker->arena;
-    Dependencies steps = {0};
+    LibraryUses steps = {0};
     size_t *latest = NEW_ARRAY(arena, size_t, checker->graph->nodes.count); // by provider, from 1
     EACH (import, checker->imports.inferred) {
         const Node *to = import->provider->node;
         size_t *step = &latest[to->index];
         if (!*step || steps.items[*step - 1].from != import->node) {
-            vec_push(arena, &steps, (Dependency){.from = import->node, .to = to});
+            vec_push(arena, &steps, (LibraryUse){.from = import->node, .to = to});
             *step = steps.count;
         }
         vec_push(arena, &steps.items[*step - 1].symbols, import->name->text);
@@ -72,14 +72,14 @@ static Dependencies find_steps(const Checker *checker)
 void check_mutual_needs(const Checker *checker)
 {
     Arena *arena = checker->arena;
-    Dependencies steps = find_steps(checker);
+    LibraryUses steps = find_steps(checker);
     Pairs arcs = {0};
     EACH_REF (step, steps)
         vec_push(arena, &arcs, (Pair){(uint32_t)step->from->index, (uint32_t)step->to->index});
     Lists graph = lists_from_arcs(arena, (uint32_t)checker->graph->nodes.count, arcs);
     uint32_t *group_of = NEW_ARRAY(arena, uint32_t, graph.count);
     uint32_t groups = lists_components(arena, &graph, group_of);
-    Dependencies *within = NEW_ARRAY(arena, Dependencies, groups);
+    LibraryUses *within = NEW_ARRAY(arena, LibraryUses, groups);
     EACH (step, steps) {
         if (group_of[step.from->index] == group_of[step.to->index]) {
             strings_sort_unique(&step.symbols);

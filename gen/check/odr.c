@@ -13,14 +13,14 @@ typedef struct {
     const Node *node;
     const Unit *unit;
     const Symbol *symbol;
-} Copy;
+} InlineCopy;
 
 typedef struct {
     const Checker *checker;
     const CodeGeneration *generations; // by Compile.index
     Map macros;                        // by `CodeGeneration.flags`: what the compiler predefines
     size_t placed;
-} Judge;
+} OdrJudge;
 
 // Weak defaults are meant to differ.
 static bool is_inline(const Symbol *symbol)
@@ -28,17 +28,17 @@ static bool is_inline(const Symbol *symbol)
     return symbol->fingerprint && !(symbol->flags & SYMBOL_DECLARED_WEAK);
 }
 
-static const Compile *compile_of(Copy copy)
+static const Compile *compile_of(InlineCopy copy)
 {
     return copy.unit->source ? copy.unit->source->compile : NULL;
 }
 
-static CodeGeneration generation_of(const Judge *judge, Copy copy)
+static CodeGeneration generation_of(const OdrJudge *judge, InlineCopy copy)
 {
     return compile_of(copy) ? judge->generations[compile_of(copy)->index] : (CodeGeneration){0};
 }
 
-static bool differ(const Judge *judge, Copy a, Copy b)
+static bool differ(const OdrJudge *judge, InlineCopy a, InlineCopy b)
 {
     return hazard_copies_differ(a.symbol, b.symbol,
                                 likeness_of(generation_of(judge, a), generation_of(judge, b)));
@@ -55,7 +55,7 @@ static const struct {
 };
 
 // Only the compiler knows what `-march` brings. One that does not answer is taken to allow it.
-static bool allows(Judge *judge, const Compile *compile, Extension extension)
+static bool allows(OdrJudge *judge, const Compile *compile, Extension extension)
 {
     Arena *arena = judge->checker->arena;
     void **macros = map_slot(arena, &judge->macros, judge->generations[compile->index].flags);
@@ -73,7 +73,7 @@ static bool allows(Judge *judge, const Compile *compile, Extension extension)
 }
 
 // NULL if the finding has been worded already.
-static Finding *report(const Judge *judge, Copy winner, Copy loser)
+static Finding *report(const OdrJudge *judge, InlineCopy winner, InlineCopy loser)
 {
     const Checker *checker = judge->checker;
     const Definition *definition =
@@ -88,7 +88,7 @@ static Finding *report(const Judge *judge, Copy winner, Copy loser)
     return finding->message ? NULL : finding;
 }
 
-static const char *origin_of(const Checker *checker, Copy copy)
+static const char *origin_of(const Checker *checker, InlineCopy copy)
 {
     Arena scratch = {0};
     DebugInfo *info = unit_debug_info(&scratch, checker->graph, copy.unit);
@@ -98,7 +98,7 @@ static const char *origin_of(const Checker *checker, Copy copy)
     return text_format(checker->arena, "%s:%u", place.file, place.line);
 }
 
-static void report_difference(Judge *judge, Copy winner, Copy loser)
+static void report_difference(OdrJudge *judge, InlineCopy winner, InlineCopy loser)
 {
     const Checker *checker = judge->checker;
     Arena *arena = checker->arena;
@@ -129,7 +129,7 @@ static void report_difference(Judge *judge, Copy winner, Copy loser)
             : "rename one, or put it and its class in an unnamed namespace";
 }
 
-static void report_extension(const Judge *judge, Copy winner, Copy loser)
+static void report_extension(const OdrJudge *judge, InlineCopy winner, InlineCopy loser)
 {
     Arena *arena = judge->checker->arena;
     Finding *finding = report(judge, winner, loser);
@@ -144,14 +144,14 @@ static void report_extension(const Judge *judge, Copy winner, Copy loser)
         winner.unit->label, loser.unit->label);
 }
 
-static bool needs_more(Judge *judge, Copy winner, Copy loser)
+static bool needs_more(OdrJudge *judge, InlineCopy winner, InlineCopy loser)
 {
     Extension extension = winner.symbol->fingerprint->extension;
     return extension > loser.symbol->fingerprint->extension && compile_of(loser) &&
            !allows(judge, compile_of(loser), extension);
 }
 
-static void check_image(Judge *judge, const Node *node)
+static void check_image(OdrJudge *judge, const Node *node)
 {
     Arena scratch = {0};
     Map winners = {0};
@@ -159,10 +159,10 @@ static void check_image(Judge *judge, const Node *node)
         EACH_REF (symbol, unit->object->symbols) {
             if (!is_inline(symbol))
                 continue;
-            Copy copy = {node, unit, symbol};
-            Copy **winner = (Copy **)map_slot(&scratch, &winners, symbol->name);
+            InlineCopy copy = {node, unit, symbol};
+            InlineCopy **winner = (InlineCopy **)map_slot(&scratch, &winners, symbol->name);
             if (!*winner)
-                *(*winner = NEW(&scratch, Copy)) = copy;
+                *(*winner = NEW(&scratch, InlineCopy)) = copy;
             else if (differ(judge, **winner, copy))
                 report_difference(judge, **winner, copy);
             else if (needs_more(judge, **winner, copy))
@@ -172,7 +172,7 @@ static void check_image(Judge *judge, const Node *node)
     arena_free(&scratch);
 }
 
-static void compare_images(Judge *judge, const Definition *first, const Definition *second)
+static void compare_images(OdrJudge *judge, const Definition *first, const Definition *second)
 {
     const Checker *checker = judge->checker;
     const Graph *graph = checker->graph;
@@ -182,8 +182,8 @@ static void compare_images(Judge *judge, const Definition *first, const Definiti
         nodes_load_together(checker->reach, first->node, second->node);
     if (!is_unified && !nodes_are_siblings(first->node, second->node))
         return;
-    Copy a = {first->node, first->unit, first->symbol},
-         b = {second->node, second->unit, second->symbol};
+    InlineCopy a = {first->node, first->unit, first->symbol},
+               b = {second->node, second->unit, second->symbol};
     if (differ(judge, a, b))
         report_difference(judge, a, b);
     else if (is_unified && needs_more(judge, a, b) &&
@@ -196,7 +196,7 @@ static void compare_images(Judge *judge, const Definition *first, const Definiti
 
 // Each pair has a library in it. The list runs from dependents to dependencies, so that one is
 // second. One that nothing links is never second.
-static void check_library(Judge *judge, const Node *library)
+static void check_library(OdrJudge *judge, const Node *library)
 {
     bool is_split = library->image->target->images.count > 1;
     const Reach *reach = judge->checker->reach;
@@ -215,8 +215,8 @@ static void check_library(Judge *judge, const Node *library)
 
 void check_one_definition(const Checker *checker)
 {
-    Judge judge = {checker,
-                   .generations = likeness_describe(checker->arena, checker->graph->model)};
+    OdrJudge judge = {checker,
+                      .generations = likeness_describe(checker->arena, checker->graph->model)};
     EACH (node, checker->graph->nodes) {
         if (!node->is_archive && node->units.count > 1)
             check_image(&judge, node);

@@ -7,7 +7,7 @@ enum {
     FEWEST_ALIKE = 5, // this many that differ only in their symbol are taken to have one cause
 };
 
-typedef VEC(const Finding *) Group;
+typedef VEC(const Finding *) FindingGroup;
 
 static void print_users(Buffer *out, const Finding *finding)
 {
@@ -27,7 +27,7 @@ static void print_place(Buffer *out, Place place)
         buffer_printf(out, ":%u", place.line);
 }
 
-static void print_others(Buffer *out, Group group)
+static void print_others(Buffer *out, FindingGroup group)
 {
     if (group.count > 1)
         buffer_printf(out, "  the same for %zu more, %zu in all:\n", group.count - 1, group.count);
@@ -44,7 +44,7 @@ static void print_others(Buffer *out, Group group)
         buffer_add(out, "    ... `--format json` lists them all\n");
 }
 
-static void print_entry(Buffer *out, Group group, const char *help, Palette palette)
+static void print_entry(Buffer *out, FindingGroup group, const char *help, Palette palette)
 {
     const Finding *finding = group.items[0];
     const char *colours[] = {
@@ -83,13 +83,13 @@ static const char *claim_of(Arena *arena, const Finding *finding)
     return at ? text_format(arena, "%.*s%s", (int)(at - text), text, at + length) : text;
 }
 
-static Group *join_group(const Findings *findings, Map *groups, const Finding *finding,
-                         const char *reason)
+static FindingGroup *join_group(const Findings *findings, Map *groups, const Finding *finding,
+                                const char *reason)
 {
     Arena *arena = findings->arena;
     const char *key = text_format(arena, "%d %d %s\n%s", (int)finding->code, (int)finding->level,
                                   finding->image, reason);
-    Group *group = MAP_VALUE(arena, groups, key, Group);
+    FindingGroup *group = MAP_VALUE(arena, groups, key, FindingGroup);
     vec_push(arena, group, finding);
     return group;
 }
@@ -129,7 +129,7 @@ void findings_print_text(Buffer *out, const Findings *findings, Palette palette)
     Arena *arena = findings->arena;
     size_t count = findings->list.count;
     Map by_claim = {0}, by_cause = {0};
-    Group **groups = NEW_ARRAY(arena, Group *, count);
+    FindingGroup **groups = NEW_ARRAY(arena, FindingGroup *, count);
     for (size_t i = 0; i < count; i++) {
         const Finding *finding = findings->list.items[i];
         const char *help = finding_help(findings, finding);
@@ -145,7 +145,7 @@ void findings_print_text(Buffer *out, const Findings *findings, Palette palette)
     for (size_t i = 0; i < count; i++) {
         const Finding *finding = findings->list.items[i];
         if (!groups[i] || groups[i]->items[0] == finding)
-            print_entry(out, groups[i] ? *groups[i] : (Group){&finding, 1, 0},
+            print_entry(out, groups[i] ? *groups[i] : (FindingGroup){&finding, 1, 0},
                         finding_help(findings, finding), palette);
     }
     print_skips(out, findings, palette);

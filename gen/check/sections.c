@@ -11,9 +11,9 @@ typedef struct {
     const Unit *unit;
     const char *section;
     bool is_imported; // the loader may take the marks from the program
-} Walk;
+} SectionWalk;
 
-typedef VEC(Walk) Walks;
+typedef VEC(SectionWalk) Walks;
 
 static void add_walks(Arena *arena, const Node *node, bool has_flat_namespace, Walks *walks)
 {
@@ -21,17 +21,18 @@ static void add_walks(Arena *arena, const Node *node, bool has_flat_namespace, W
         const char *section = synthetic_bracketed_section(import->name->text);
         if (section && import->uses.count)
             vec_push(arena, walks,
-                     (Walk){node, import->uses.items->unit, section,
-                            has_flat_namespace &&
-                                !(import->uses.items->symbol->flags & SYMBOL_INTERNAL)});
+                     (SectionWalk){node, import->uses.items->unit, section,
+                                   has_flat_namespace &&
+                                       !(import->uses.items->symbol->flags & SYMBOL_INTERNAL)});
     }
     EACH (unit, node->units)
         EACH (section, unit->object->bracketed)
-            vec_push(arena, walks, (Walk){node, unit, section, false});
+            vec_push(arena, walks, (SectionWalk){node, unit, section, false});
 }
 
 // Another library that walks its own entries keeps a list of its own, and means to.
-static void check_entries(const Checker *checker, Walks walks, const Walk *walk, const Node *holder)
+static void check_entries(const Checker *checker, Walks walks, const SectionWalk *walk,
+                          const Node *holder)
 {
     Arena *arena = checker->arena;
     const char *section = walk->section;

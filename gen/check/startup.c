@@ -228,27 +228,28 @@ typedef struct {
     Analysis *analysis;
     Map by_key;
     SharedVariables *shared;
-} Round;
+} SharingPass;
 
-static Accesses *accesses_of(Round *round, const void *identity, const char *name)
+static Accesses *accesses_of(SharingPass *pass, const void *identity, const char *name)
 {
-    Arena *arena = round->analysis->arena;
+    Arena *arena = pass->analysis->arena;
     const char *key = text_format(arena, "%p", identity);
-    SharedVariable **slot = (SharedVariable **)map_slot(arena, &round->by_key, key);
+    SharedVariable **slot = (SharedVariable **)map_slot(arena, &pass->by_key, key);
     if (!*slot) {
         *(*slot = NEW(arena, SharedVariable)) =
             (SharedVariable){name, key, .is_runtimes = identity == name};
-        vec_push(arena, round->shared, *slot);
+        vec_push(arena, pass->shared, *slot);
     }
     return &(*slot)->accesses;
 }
 
-static void share(Round *round, Accesses *accesses, const Initializer *by, bool reads, bool writes)
+static void share(SharingPass *pass, Accesses *accesses, const Initializer *by, bool reads,
+                  bool writes)
 {
     if (reads)
-        note_access(round->analysis->arena, accesses, by, EFFECT_READ, true);
+        note_access(pass->analysis->arena, accesses, by, EFFECT_READ, true);
     if (writes)
-        note_access(round->analysis->arena, accesses, by, EFFECT_WRITE, true);
+        note_access(pass->analysis->arena, accesses, by, EFFECT_WRITE, true);
 }
 
 // Each file that uses an inline variable constructs it under a guard, and any may come first.
@@ -261,35 +262,36 @@ static bool constructs_copy(const Routine *routine, const Variable *variable)
                        text_equal(effect.name, definition->name->text));
 }
 
-static void share_function(Round *round, const Frame *frame, const char *name,
+static void share_function(SharingPass *pass, const Frame *frame, const char *name,
                            const Initializer *by)
 {
-    const Definition *function = node_resolve(round->analysis->graph, frame->node, name);
+    const Definition *function = node_resolve(pass->analysis->graph, frame->node, name);
     if (function)
-        share(round, accesses_of(round, function, name), by, true, true);
+        share(pass, accesses_of(pass, function, name), by, true, true);
 }
 
 // Which container a function appends to is not known. It is taken for one that the function itself
 // stands for, or that it names, or that it gets from a function which it calls.
-static void share_effects(Round *round, Arena *scratch, const Frame *frame, const Initializer *by)
+static void share_effects(SharingPass *pass, Arena *scratch, const Frame *frame,
+                          const Initializer *by)
 {
     bool appends = vec_any(frame->routine->effects, effect,
                            effect.kind == EFFECT_RUNTIME && !runtime_use(effect.name)->state);
     if (appends)
-        share_function(round, frame, frame->routine->name, by);
+        share_function(pass, frame, frame->routine->name, by);
     EACH_REF (effect, frame->routine->effects) {
         if (effect->kind == EFFECT_RUNTIME) {
             const RuntimeUse *use = runtime_use(effect->name);
             if (use->state)
-                share(round, accesses_of(round, use->state, use->state), by, !use->writes,
+                share(pass, accesses_of(pass, use->state, use->state), by, !use->writes,
                       use->writes);
         } else if (effect->kind == EFFECT_CALL) {
             if (appends && !effect->is_local && effect->is_certain)
-                share_function(round, frame, effect->name, by);
+                share_function(pass, frame, effect->name, by);
         } else if (effect->kind != EFFECT_AT_EXIT) {
-            const Variable *variable = variable_of(round->analysis, scratch, frame, effect);
+            const Variable *variable = variable_of(pass->analysis, scratch, frame, effect);
             if (variable && !constructs_copy(frame->routine, variable))
-                share(round, accesses_of(round, variable, effect->name), by,
+                share(pass, accesses_of(pass, variable, effect->name), by,
                       appends || effect->kind == EFFECT_READ,
                       appends || effect->kind != EFFECT_READ);
         }
@@ -298,18 +300,18 @@ static void share_effects(Round *round, Arena *scratch, const Frame *frame, cons
 
 // A call that a branch leads round is not followed: such calls mostly report errors, or set up
 // something on its first use. The functions that are left for exit go to `deferred`.
-static void walk_round(Round *round, Arena *scratch, Frames frames, Frames *deferred,
+static void walk_round(SharingPass *pass, Arena *scratch, Frames frames, Frames *deferred,
                        const Initializer *by)
 {
     Map seen = {0};
     for (size_t i = 0; i < frames.count; i++) {
         Frame frame = frames.items[i];
-        share_effects(round, scratch, &frame, by);
+        share_effects(pass, scratch, &frame, by);
         EACH_REF (effect, frame.routine->effects) {
             bool is_deferred = effect->kind == EFFECT_AT_EXIT && deferred;
             if (!is_deferred && (effect->kind != EFFECT_CALL || !effect->is_certain))
                 continue;
-            Frame callee = enter(round->analysis, frame, effect);
+            Frame callee = enter(pass->analysis, frame, effect);
             if (callee.routine &&
                 map_add(scratch, &seen, text_format(scratch, "%p", (const void *)callee.routine)))
                 vec_push(scratch, is_deferred ? deferred : &frames, callee);
@@ -317,7 +319,7 @@ static void walk_round(Round *round, Arena *scratch, Frames frames, Frames *defe
     }
 }
 
-static void share_routines(Round *start, Round *finish, const Initializer *by)
+static void share_routines(SharingPass *start, SharingPass *finish, const Initializer *by)
 {
     Arena scratch = {0};
     Frames early = {0}, late = {0};
@@ -341,8 +343,8 @@ static bool is_registry(const SharedVariable *variable)
 
 static void share_all(Analysis *analysis, Initializers initializers, Sharing *sharing)
 {
-    Round start = {analysis, .shared = &sharing->at_start},
-          finish = {analysis, .shared = &sharing->at_exit};
+    SharingPass start = {analysis, .shared = &sharing->at_start},
+                finish = {analysis, .shared = &sharing->at_exit};
     Initializers finalizers = list_initializers(analysis->arena, analysis->graph, true);
     EACH_REF (initializer, initializers)
         share_routines(&start, &finish, initializer);

@@ -15,7 +15,8 @@ static void add_with_parents(Arena *arena, const char *folder, Strings *roots)
 // A plan's paths start from the top of the project that it was written for. That may be above the
 // top CMakeLists.txt, or the project may now be a subfolder of another. So this lists every
 // member's source as seen from each folder that it could be, the likeliest first.
-static Strings source_paths(Arena *arena, const char *file, const Origins *origins, Members members)
+static Strings source_paths(Arena *arena, const char *file, const SourceOrigins *origins,
+                            Members members)
 {
     Strings roots = {0}, sources = {0}, paths = {0};
     add_with_parents(arena, origins->source_dir, &roots);
@@ -66,7 +67,7 @@ static const PlanChoice *best_choices(Arena *arena, const PlanFile *plan, size_t
 bool given_plan_follow(Arena *arena, const char *file, const char *cmake_build,
                        PlanRequest *request, bool *stands_alone, Diags *diags)
 {
-    Origins origins;
+    SourceOrigins origins;
     if (cmake_build && !origins_open(arena, cmake_build, &origins, diags))
         return false;
     Strings paths = cmake_build ? source_paths(arena, file, &origins, request->members)

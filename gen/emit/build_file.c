@@ -41,13 +41,13 @@ static void write_names(const Writer *writer, const Target *target)
     EACH (generator, declared->generators)
         vec_push(writer->scratch, &files, generator->recipe.record);
     ninja_edge(writer->out,
-               &(Edge){.rule = "phony", .outputs = STRINGS(target->name), .inputs = files});
+               &(NinjaEdge){.rule = "phony", .outputs = STRINGS(target->name), .inputs = files});
     EACH (part, target->parts)
         if (declared->declares_parts)
-            ninja_edge(writer->out,
-                       &(Edge){.rule = "phony",
-                               .outputs = STRINGS(part->name),
-                               .inputs = part->image ? STRINGS(part->image->file) : (Strings){0}});
+            ninja_edge(writer->out, &(NinjaEdge){.rule = "phony",
+                                                 .outputs = STRINGS(part->name),
+                                                 .inputs = part->image ? STRINGS(part->image->file)
+                                                                       : (Strings){0}});
 }
 
 static void write_target(const Writer *writer, const Target *target, bool *rule_written)
@@ -74,7 +74,7 @@ static void write_default(const Writer *writer)
     linking_write_check(writer->scratch, writer->out, WRITER_CHECK, spec->model->images,
                         (Strings){0});
     ninja_edge(writer->out,
-               &(Edge){.rule = "phony", .outputs = STRINGS(EVERYTHING), .inputs = goals});
+               &(NinjaEdge){.rule = "phony", .outputs = STRINGS(EVERYTHING), .inputs = goals});
     if (!map_get(&spec->named_targets, "all") && !map_get(&spec->named_parts, "all"))
         buffer_add(writer->out, "build all: phony " EVERYTHING "\n");
     buffer_add(writer->out, "default " EVERYTHING "\n");
@@ -137,21 +137,21 @@ static void write_regeneration(const Writer *writer, Watches inputs, const char 
     strings_sort_unique(&folders);
 
     buffer_add(writer->out, "\n# Regeneration\n");
-    ninja_edge(
-        writer->out,
-        &(Edge){.rule = "regenerate", .outputs = STRINGS(LAYOUT_STAMP), .implicit_inputs = files});
-    ninja_edge(writer->out, &(Edge){.rule = "survey",
-                                    .outputs = STRINGS(LAYOUT_SURVEYED),
-                                    .implicit_inputs = folders,
-                                    .order_only = STRINGS(LAYOUT_STAMP)});
-    ninja_edge(writer->out, &(Edge){.rule = "phony",
-                                    .outputs = STRINGS(LAYOUT_NINJA),
-                                    .inputs = STRINGS(LAYOUT_STAMP, LAYOUT_SURVEYED)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "regenerate",
+                                         .outputs = STRINGS(LAYOUT_STAMP),
+                                         .implicit_inputs = files});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "survey",
+                                         .outputs = STRINGS(LAYOUT_SURVEYED),
+                                         .implicit_inputs = folders,
+                                         .order_only = STRINGS(LAYOUT_STAMP)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "phony",
+                                         .outputs = STRINGS(LAYOUT_NINJA),
+                                         .inputs = STRINGS(LAYOUT_STAMP, LAYOUT_SURVEYED)});
     vec_append(scratch, &files, folders);
     strings_sort_unique(&files);
     // One edge for each: Ninja takes all the outputs of an edge to be dirty if one is missing.
     EACH (file, files)
-        ninja_edge(writer->out, &(Edge){.rule = "phony", .outputs = STRINGS(file)});
+        ninja_edge(writer->out, &(NinjaEdge){.rule = "phony", .outputs = STRINGS(file)});
 }
 
 void build_file_write(Batch *batch, const Spec *spec, Watches inputs, const char *cleave)

@@ -17,9 +17,9 @@ typedef struct {
     const char *text;
     size_t length;
     unsigned char slot;
-} Piece;
+} TemplatePiece;
 
-typedef VEC(Piece) Template;
+typedef VEC(TemplatePiece) Template;
 
 static void add_words(Buffer *template, Strings words)
 {
@@ -35,7 +35,7 @@ static Template split_at_slots(Arena *arena, const char *text)
     Template template = {0};
     do {
         size_t length = strcspn(text, OBJECT_SLOT SOURCE_SLOT FILE_SLOT);
-        vec_push(arena, &template, (Piece){text, length, (unsigned char)text[length]});
+        vec_push(arena, &template, (TemplatePiece){text, length, (unsigned char)text[length]});
         text += length + 1;
     } while (vec_last(template).slot);
     return template;

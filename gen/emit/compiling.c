@@ -76,10 +76,10 @@ static void write_generator(const Writer *writer, const Generator *generator)
               model_build_path(writer->batch->arena, writer->spec->model, recipe_file), coded.data,
               coded.size);
 
-    Edge edge = {.rule = "generate",
-                 .outputs = generated_files(writer, generator),
-                 .implicit_outputs = STRINGS(recipe.record),
-                 .inputs = STRINGS(recipe_file)};
+    NinjaEdge edge = {.rule = "generate",
+                      .outputs = generated_files(writer, generator),
+                      .implicit_outputs = STRINGS(recipe.record),
+                      .inputs = STRINGS(recipe_file)};
     EACH (input, generator->inputs)
         vec_push(scratch, &edge.implicit_inputs, writer_source(writer, input));
     EACH (script, generator->scripts)
@@ -97,14 +97,14 @@ static void write_generator(const Writer *writer, const Generator *generator)
     }
     // A compiler knows such a file by its link in the view, which changes when the file does.
     EACH (link, recipe.links)
-        ninja_edge(writer->out, &(Edge){.rule = "phony",
-                                        .outputs = STRINGS(link.link),
-                                        .inputs = STRINGS(link.output)});
+        ninja_edge(writer->out, &(NinjaEdge){.rule = "phony",
+                                             .outputs = STRINGS(link.link),
+                                             .inputs = STRINGS(link.output)});
 }
 
 void compiling_write_generators(Writer *writer)
 {
-    Edge common = {.rule = "phony", .outputs = STRINGS(COMMON_HEADERS)};
+    NinjaEdge common = {.rule = "phony", .outputs = STRINGS(COMMON_HEADERS)};
     EACH (generator, writer->spec->generators) {
         write_generator(writer, generator);
         if (generator->serves_all)
@@ -125,7 +125,7 @@ static const char *headers_ready(const Writer *writer, const Part *part)
 static void write_headers_ready(const Writer *writer, const Part *part)
 {
     const PartSpec *declared = spec_part(writer->spec, part);
-    Edge edge = {.rule = "phony", .outputs = STRINGS(headers_ready(writer, part))};
+    NinjaEdge edge = {.rule = "phony", .outputs = STRINGS(headers_ready(writer, part))};
     EACH (generator, declared->generators)
         vec_push(writer->scratch, &edge.inputs, generator->recipe.record);
     EACH (need, declared->needs)
@@ -147,7 +147,7 @@ static void warn_of_untracked(const Writer *writer, const Target *target, const 
 static void write_objects(const Writer *writer, const Image *image, bool *rule_written)
 {
     const Compile *compile = NULL;
-    Edge edge = {0};
+    NinjaEdge edge = {0};
     bool warned = false;
     EACH_REF (source, image->sources) {
         if (!source->compile)
@@ -157,7 +157,7 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
         rule_written[source->compile->index] = true;
         if (source->compile != compile) {
             compile = source->compile;
-            edge = (Edge){.rule = writer_compile_rule(writer->scratch, compile)};
+            edge = (NinjaEdge){.rule = writer_compile_rule(writer->scratch, compile)};
             if (spec_part(writer->spec, source->part)->awaits_generator)
                 vec_push(writer->scratch, &edge.implicit_inputs,
                          headers_ready(writer, source->part));
@@ -180,9 +180,10 @@ void compiling_write_target(const Writer *writer, const Target *target, bool *ru
         if (spec_part(writer->spec, part)->awaits_generator)
             write_headers_ready(writer, part);
     EACH_REF (unpacking, spec_target(writer->spec, target)->unpackings) {
-        ninja_edge(writer->out, &(Edge){.rule = "unpack",
-                                        .outputs = unpacking->members,
-                                        .inputs = STRINGS(writer_source(writer, unpacking->path))});
+        ninja_edge(writer->out,
+                   &(NinjaEdge){.rule = "unpack",
+                                .outputs = unpacking->members,
+                                .inputs = STRINGS(writer_source(writer, unpacking->path))});
         ninja_bind(writer->out, "folder", STRINGS(unpacking->folder));
     }
     EACH (image, target->images)

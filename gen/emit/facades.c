@@ -8,9 +8,9 @@
 // Ninja sees the target's date through the link, so the link need only be made once.
 static void write_symlink(const Writer *writer, const Facade *facade)
 {
-    ninja_edge(writer->out, &(Edge){.rule = "symlink",
-                                    .outputs = STRINGS(facade->file),
-                                    .order_only = STRINGS(facade->link_target)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "symlink",
+                                         .outputs = STRINGS(facade->file),
+                                         .order_only = STRINGS(facade->link_target)});
     ninja_bind(writer->out, "to", STRINGS(path_base(facade->link_target)));
 }
 
@@ -50,10 +50,10 @@ static void write_script(const Writer *writer, const Target *target, const Facad
     buffer_add(&text, " )\n");
 
     const char *source = writer_support_file(writer, target->name, "script", &text);
-    ninja_edge(writer->out, &(Edge){.rule = "copy",
-                                    .outputs = STRINGS(facade->file),
-                                    .inputs = STRINGS(source),
-                                    .order_only = listed});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "copy",
+                                         .outputs = STRINGS(facade->file),
+                                         .inputs = STRINGS(source),
+                                         .order_only = listed});
 }
 
 static const char *write_forwarder_list(const Writer *writer, const Facade *facade, Strings files)
@@ -70,7 +70,7 @@ static const char *write_forwarder_list(const Writer *writer, const Facade *faca
             strings_add(scratch, &flags, text_concat(scratch, "--anchor=", anchor));
     }
     ninja_edge(writer->out,
-               &(Edge){.rule = "forwarders", .outputs = STRINGS(list), .inputs = files});
+               &(NinjaEdge){.rule = "forwarders", .outputs = STRINGS(list), .inputs = files});
     ninja_bind(writer->out, "flags", flags);
     ninja_bind(writer->out, "name", STRINGS(name));
     return list;
@@ -99,7 +99,8 @@ static void write_linked(const Writer *writer, const Target *target, const Facad
 {
     Arena *scratch = writer->scratch;
     bool is_filter = facade->kind == FACADE_FILTER;
-    Edge edge = {.rule = is_filter ? "filter" : "link_facade", .outputs = STRINGS(facade->file)};
+    NinjaEdge edge = {.rule = is_filter ? "filter" : "link_facade",
+                      .outputs = STRINGS(facade->file)};
     Strings files = {0};
     EACH (image, facade->images) {
         Strings prerequisites = linking_prerequisites_for(scratch, image, facade->file);
@@ -128,9 +129,9 @@ static void write_archive(const Writer *writer, const Target *target, const Faca
         EACH_REF (source, image->sources)
             objects.items[source->position] = source->object;
     bool imports_parts = target->umbrella && model_rules(writer->spec->model)->needs_dllimport;
-    ninja_edge(writer->out, &(Edge){.rule = imports_parts ? "archive_parts" : "archive",
-                                    .outputs = STRINGS(facade->file),
-                                    .inputs = objects});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = imports_parts ? "archive_parts" : "archive",
+                                         .outputs = STRINGS(facade->file),
+                                         .inputs = objects});
     if (imports_parts)
         ninja_bind(writer->out, "folder",
                    STRINGS(layout_private(writer->scratch, target->name, "members")));

@@ -45,9 +45,9 @@ static Strings summaries_of(Arena *scratch, Images images)
 void linking_write_check(Arena *scratch, Buffer *out, const char *stamp, Images images,
                          Strings roots)
 {
-    ninja_edge(out, &(Edge){.rule = "check",
-                            .outputs = STRINGS(stamp),
-                            .implicit_inputs = summaries_of(scratch, images)});
+    ninja_edge(out, &(NinjaEdge){.rule = "check",
+                                 .outputs = STRINGS(stamp),
+                                 .implicit_inputs = summaries_of(scratch, images)});
     ninja_bind(out, "images", roots);
 }
 
@@ -69,7 +69,7 @@ static const char *write_own_check(const Writer *writer, const Image *image)
 }
 
 // Ends the line of a build statement that must wait for the check.
-static void write_checked_edge(const Writer *writer, Edge edge, const char *own_check)
+static void write_checked_edge(const Writer *writer, NinjaEdge edge, const char *own_check)
 {
     ninja_edge(writer->out, &edge);
     writer->out->size--;
@@ -88,9 +88,9 @@ static void write_export_list(const Writer *writer, const Image *image)
         target->visibility == VISIBILITY_COMPUTED && !spec_image(writer->spec, image)->serves_tool
             ? writer->spec->model->images
             : closure_of(writer, image);
-    Edge edge = {.rule = "exports",
-                 .outputs = STRINGS(spec_image(writer->spec, image)->export_list),
-                 .implicit_inputs = summaries_of(writer->scratch, read)};
+    NinjaEdge edge = {.rule = "exports",
+                      .outputs = STRINGS(spec_image(writer->spec, image)->export_list),
+                      .implicit_inputs = summaries_of(writer->scratch, read)};
     if (target->version_script)
         vec_push(writer->scratch, &edge.implicit_inputs,
                  writer_source(writer, target->version_script));
@@ -102,7 +102,7 @@ static const char *write_device_link(const Writer *writer, const Image *image, S
                                      const char *own_check)
 {
     const char *output = layout_private(writer->scratch, image->name, "device.o");
-    Edge edge = {.rule = "device_link", .outputs = STRINGS(output)};
+    NinjaEdge edge = {.rule = "device_link", .outputs = STRINGS(output)};
     vec_append(writer->scratch, &edge.inputs, objects);
     EACH (link, image->links)
         if (link.image->kind == KIND_STATIC && link.image->target->rdc)
@@ -123,9 +123,9 @@ static void write_runtime_compile(const Writer *writer, const Target *library, c
                                   const char *object)
 {
     const Compile *compile = spec_target(writer->spec, library)->start_compile;
-    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(writer->scratch, compile),
-                                    .outputs = STRINGS(object),
-                                    .inputs = STRINGS(source)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = writer_compile_rule(writer->scratch, compile),
+                                         .outputs = STRINGS(object),
+                                         .inputs = STRINGS(source)});
     ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "parts", "of", library->name));
 }
 
@@ -151,10 +151,10 @@ static void write_trampolines(const Writer *writer, const Image *image)
     Strings objects = link_trampoline_objects(scratch, image);
     const char *code = layout_private(scratch, image->name, "trampolines.c"),
                *loader = layout_private(scratch, image->name, "loader.c");
-    ninja_edge(writer->out, &(Edge){.rule = "trampolines",
-                                    .outputs = STRINGS(code, loader, objects.items[2]),
-                                    .inputs = STRINGS(image->file),
-                                    .implicit_inputs = writer->cleave});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "trampolines",
+                                         .outputs = STRINGS(code, loader, objects.items[2]),
+                                         .inputs = STRINGS(image->file),
+                                         .implicit_inputs = writer->cleave});
     write_runtime_compile(writer, image->target, code, objects.items[0]);
     write_runtime_compile(writer, image->target, loader, objects.items[1]);
 }
@@ -203,9 +203,9 @@ static void write_interface(const Writer *writer, const char *name, const char *
     const char *anchor = name == like->name ? spec_image(writer->spec, like)->anchor : NULL;
     anchor = anchor ? anchor : declared->anchor ? declared->anchor : declared->spare_anchor;
     Arena *scratch = writer->scratch;
-    Edge edge = {.rule = "interface",
-                 .outputs = STRINGS(interface_of(scratch, name)),
-                 .inputs = STRINGS(file)};
+    NinjaEdge edge = {.rule = "interface",
+                      .outputs = STRINGS(interface_of(scratch, name)),
+                      .inputs = STRINGS(file)};
     Strings flags = {0}, kept = {0};
     if (spec_image(writer->spec, like)->may_be_unresolved)
         vec_push(scratch, &flags, "--imports");
@@ -251,9 +251,9 @@ static const char *write_spare_anchors(const Writer *writer, const Image *image,
         writer_support_object(writer, name, &text, layout_private(scratch, name, "o"));
     ninja_bind(writer->out, "description", STRINGS("Prepare", "the", "anchors", "of", image->name));
     const char *file = layout_private(scratch, name, "link");
-    ninja_edge(writer->out, &(Edge){.rule = "if_registering",
-                                    .outputs = STRINGS(file),
-                                    .inputs = holdings(scratch, image)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "if_registering",
+                                         .outputs = STRINGS(file),
+                                         .inputs = holdings(scratch, image)});
     ninja_bind(writer->out, "words", STRINGS(object));
     vec_append(scratch, inputs, STRINGS(object, file));
     return file;
@@ -303,9 +303,9 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
         linked->device_link.count ? write_device_link(writer, image, objects, own_check) : NULL;
     const char *support = write_support(writer, image);
 
-    Edge edge = {.rule = "link",
-                 .outputs = STRINGS(image->file),
-                 .implicit_inputs = link_prerequisites(writer, image)};
+    NinjaEdge edge = {.rule = "link",
+                      .outputs = STRINGS(image->file),
+                      .implicit_inputs = link_prerequisites(writer, image)};
     vec_append(scratch, &edge.inputs, marked_start_objects(writer, image));
     if (device)
         vec_push(scratch, &edge.inputs, device);
@@ -350,13 +350,14 @@ void linking_write_image(const Writer *writer, const Image *image)
     vec_reserve(writer->scratch, &objects, image->sources.count);
     EACH_REF (source, image->sources)
         vec_push(writer->scratch, &objects, source->object);
-    ninja_edge(writer->out, &(Edge){.rule = "scan",
-                                    .outputs = STRINGS(image->summary),
-                                    .inputs = objects,
-                                    .implicit_inputs = writer->cleave});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = "scan",
+                                         .outputs = STRINGS(image->summary),
+                                         .inputs = objects,
+                                         .implicit_inputs = writer->cleave});
     if (image->kind == KIND_STATIC)
-        ninja_edge(writer->out,
-                   &(Edge){.rule = "archive", .outputs = STRINGS(image->file), .inputs = objects});
+        ninja_edge(
+            writer->out,
+            &(NinjaEdge){.rule = "archive", .outputs = STRINGS(image->file), .inputs = objects});
     else
         write_link(writer, image, objects);
 }

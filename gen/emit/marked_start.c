@@ -55,9 +55,9 @@ static void write_object(const Writer *writer, const Target *library, const char
     const char *source =
         writer_support_file(writer, library->name, text_concat(scratch, role, ".c"), &text);
     const Compile *compile = spec_target(writer->spec, library)->start_compile;
-    ninja_edge(writer->out, &(Edge){.rule = writer_compile_rule(scratch, compile),
-                                    .outputs = STRINGS(object_of(scratch, library, role)),
-                                    .inputs = STRINGS(source)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = writer_compile_rule(scratch, compile),
+                                         .outputs = STRINGS(object_of(scratch, library, role)),
+                                         .inputs = STRINGS(source)});
     ninja_bind(writer->out, "description", STRINGS("Prepare", "the", role, "of", library->name));
 }
 

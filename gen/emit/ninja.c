@@ -68,7 +68,7 @@ static inline void add_group(Buffer *out, const char *separator, Strings paths)
         ninja_path(out, path);
 }
 
-void ninja_edge(Buffer *out, const Edge *edge)
+void ninja_edge(Buffer *out, const NinjaEdge *edge)
 {
     add_group(out, "build", edge->outputs);
     add_group(out, " |", edge->implicit_outputs);

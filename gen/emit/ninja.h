@@ -21,9 +21,9 @@ typedef struct {
     Strings outputs, implicit_outputs; // only the first are $out
     Strings inputs, implicit_inputs;   // only the first are $in
     Strings order_only;                // built first, but never a reason to build again
-} Edge;
+} NinjaEdge;
 
-void ninja_edge(Buffer *out, const Edge *edge);
+void ninja_edge(Buffer *out, const NinjaEdge *edge);
 
 // A variable of the latest edge or rule, holding the words of a command. With none, it stays unset.
 void ninja_bind(Buffer *out, const char *name, Strings words);

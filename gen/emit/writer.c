@@ -20,10 +20,10 @@ const char *writer_support_object(const Writer *writer, const char *name, const 
                                   const char *object)
 {
     const char *source = writer_support_file(writer, name, "c", text);
-    ninja_edge(writer->out,
-               &(Edge){.rule = writer_compile_rule(writer->scratch, writer->spec->support_compile),
-                       .outputs = STRINGS(object),
-                       .inputs = STRINGS(source)});
+    ninja_edge(writer->out, &(NinjaEdge){.rule = writer_compile_rule(writer->scratch,
+                                                                     writer->spec->support_compile),
+                                         .outputs = STRINGS(object),
+                                         .inputs = STRINGS(source)});
     return object;
 }
 

@@ -155,9 +155,9 @@ static bool add_imports(Draft *draft, Declarations found)
 }
 
 // Where the macro could go, best first.
-typedef enum { SITE_HEADER, SITE_SOURCE, SITE_DEFINITION, SITE_NONE } Site;
+typedef enum { SITE_HEADER, SITE_SOURCE, SITE_DEFINITION, SITE_NONE } MacroSite;
 
-static Site site_of(Draft *draft, const Declaration *declaration)
+static MacroSite site_of(Draft *draft, const Declaration *declaration)
 {
     if (declaration->kind == DECLARED_CLASS)
         return SITE_HEADER;
@@ -179,7 +179,7 @@ static Site site_of(Draft *draft, const Declaration *declaration)
 // to have the macro, and which is first depends on the includer.
 static bool add_export(Draft *draft, Declarations seen)
 {
-    Site best = SITE_NONE;
+    MacroSite best = SITE_NONE;
     EACH (declaration, seen) {
         const Mark *written = header_mark(declaration);
         if (written && !header_macro_owner(draft->graph->model, written->macro).target)
@@ -190,7 +190,7 @@ static bool add_export(Draft *draft, Declarations seen)
         }
         if (declaration->sets_visibility)
             return mark(draft, declaration);
-        Site site = site_of(draft, declaration);
+        MacroSite site = site_of(draft, declaration);
         best = site < best ? site : best;
     }
     EACH (declaration, seen)

@@ -7,21 +7,21 @@ typedef struct {
     const Graph *graph;
     const Node *node;
     Bonds bonds;
-} Finder;
+} BondFinder;
 
-static void add(Finder *finder, BondKind kind, const char *name, const Unit *user,
+static void add(BondFinder *finder, BondKind kind, const char *name, const Unit *user,
                 const Unit *definer)
 {
     if (user != definer)
         vec_push(finder->arena, &finder->bonds, (Bond){kind, name, user, definer});
 }
 
-static const Definition *definition_of(const Finder *finder, const char *name)
+static const Definition *definition_of(const BondFinder *finder, const char *name)
 {
     return graph_definition(graph_find(finder->graph, name), finder->node);
 }
 
-static void bond_mention(Finder *finder, const Mention *mention)
+static void bond_mention(BondFinder *finder, const Mention *mention)
 {
     const Definition *definition = mention->definition;
     const Symbol *symbol = mention->use.symbol, *winner = definition->symbol;
@@ -44,7 +44,7 @@ static void bond_mention(Finder *finder, const Mention *mention)
 }
 
 // Which of a unit's functions call what is not known, so all that the unit uses may be run early.
-static void bond_early_uses(Finder *finder)
+static void bond_early_uses(BondFinder *finder)
 {
     VEC(const Unit *) queue = {0};
     Map queued = {0};
@@ -70,7 +70,7 @@ static void bond_early_uses(Finder *finder)
     }
 }
 
-static bool bond_walkers(Finder *finder, const char *section, const Unit *first)
+static bool bond_walkers(BondFinder *finder, const char *section, const Unit *first)
 {
     bool is_walked = false;
     Strings brackets = synthetic_section_brackets(finder->scratch, section);
@@ -87,7 +87,7 @@ static bool bond_walkers(Finder *finder, const char *section, const Unit *first)
     return is_walked;
 }
 
-static void bond_sections(Finder *finder)
+static void bond_sections(BondFinder *finder)
 {
     Map seen = {0}, firsts = {0};
     EACH (unit, finder->node->units) {
@@ -104,7 +104,7 @@ static void bond_sections(Finder *finder)
 }
 
 // lld and mold also redirect the uses that lie in the same object as the definition.
-static void bond_wrappers(Finder *finder)
+static void bond_wrappers(BondFinder *finder)
 {
     EACH (name, finder->node->policy.wrapped) {
         const Definition *real = definition_of(finder, name),
@@ -118,7 +118,7 @@ static void bond_wrappers(Finder *finder)
 Bonds bonds_find(Arena *arena, const Graph *graph, const Node *node)
 {
     Arena scratch = {0};
-    Finder finder = {arena, &scratch, graph, .node = node};
+    BondFinder finder = {arena, &scratch, graph, .node = node};
     EACH_REF (mention, node->mentions)
         bond_mention(&finder, mention);
     bond_early_uses(&finder);

@@ -164,11 +164,11 @@ typedef struct {
     Node *files; // one, or one for each part
     size_t count;
     Division division; // only in the second case
-} Files;
+} DividedNode;
 
 typedef struct {
     Arena *arena;
-    Files *files; // by the original Node.index
+    DividedNode *files; // by the original Node.index
     Graph *graph;
 } Divider;
 
@@ -180,7 +180,7 @@ static bool is_divided(const Node *node)
 // The file of a project's node that holds the unit.
 static Node *own_file_of(const Divider *divider, const Node *node, const Unit *unit)
 {
-    const Files *files = &divider->files[node->index];
+    const DividedNode *files = &divider->files[node->index];
     return &files->files[files->count > 1 ? part_of(&files->division, unit) : 0];
 }
 
@@ -207,7 +207,7 @@ static void narrow_to_part(Arena *arena, Image *image, Part **part)
 static void add_files(const Divider *divider, const Graph *original, const Node *node)
 {
     Arena *arena = divider->arena;
-    Files *files = &divider->files[node->index];
+    DividedNode *files = &divider->files[node->index];
     files->count = is_divided(node) ? node->image->parts.count : 1;
     files->files = NEW_ARRAY(arena, Node, files->count);
     if (files->count > 1)
@@ -235,14 +235,14 @@ static void add_links(const Divider *divider, const Node *node, Node *file)
     Image *image = (Image *)file->image;
     vec_detach(&image->links);
     EACH (link, node->image->links) {
-        const Files *files = &divider->files[link.image->index];
+        const DividedNode *files = &divider->files[link.image->index];
         link.declared &= files->count == 1; // it names the library, and none of the parts
         for (size_t i = 0; i < files->count; i++) {
             link.image = (Image *)files->files[i].image;
             vec_push(divider->arena, &image->links, link);
         }
     }
-    const Files *own = &divider->files[node->index];
+    const DividedNode *own = &divider->files[node->index];
     for (size_t i = 0; i < own->count; i++)
         if (&own->files[i] != file)
             vec_push(divider->arena, &image->links, (Link){.image = (Image *)own->files[i].image});
@@ -328,13 +328,13 @@ const Graph *division_by_file(Arena *arena, const Graph *graph)
 {
     if (!vec_any(graph->nodes, node, is_divided(node)))
         return graph;
-    Divider divider = {arena, NEW_ARRAY(arena, Files, graph->nodes.count), NEW(arena, Graph)};
+    Divider divider = {arena, NEW_ARRAY(arena, DividedNode, graph->nodes.count), NEW(arena, Graph)};
     *divider.graph = *graph;
     divider.graph->nodes = (Nodes){0};
     EACH (node, graph->nodes)
         add_files(&divider, graph, node);
     EACH (node, graph->nodes) {
-        const Files *files = &divider.files[node->index];
+        const DividedNode *files = &divider.files[node->index];
         for (size_t i = 0; i < files->count; i++)
             add_links(&divider, node, &files->files[i]);
         add_contents(&divider, node);

@@ -12,7 +12,7 @@
 typedef struct {
     const Graph *graph;
     Images images;
-} Reading;
+} ImageBatch;
 
 static bool is_built(Arena *arena, const Model *model, const Image *image)
 {
@@ -41,11 +41,11 @@ static bool read_objects(const Model *model, const Image *image, Objects *object
 
 static void read_image(void *context, size_t index, Worker worker)
 {
-    const Reading *reading = context;
-    const Model *model = reading->graph->model;
-    GraphOptions options = reading->graph->options;
-    const Image *image = reading->images.items[index];
-    Node *node = reading->graph->nodes.items[image->index];
+    const ImageBatch *batch = context;
+    const Model *model = batch->graph->model;
+    GraphOptions options = batch->graph->options;
+    const Image *image = batch->images.items[index];
+    Node *node = batch->graph->nodes.items[image->index];
     if (options.skip_unbuilt && !is_built(worker.arena, model, image)) {
         vec_push(worker.arena, &node->unknown, "it did not compile");
         return;
@@ -225,8 +225,8 @@ Graph *graph_load(Arena *arena, const Model *model, Images images, GraphOptions 
     Graph *graph = NEW(arena, Graph);
     *graph = (Graph){.model = model, .options = options};
     add_nodes(arena, graph);
-    Reading reading = {graph, model_closure(arena, model, images)};
-    Tasks tasks = {reading.images.count, read_image, &reading, .label = "Reading symbols"};
+    ImageBatch batch = {graph, model_closure(arena, model, images)};
+    Tasks tasks = {batch.images.count, read_image, &batch, .label = "Reading symbols"};
     if (!parallel_run(arena, tasks, diags))
         return NULL;
     Progress *progress = progress_start("Resolving symbols");

@@ -61,9 +61,9 @@ static bool is_global_definition(const Symbol *symbol)
     return (symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_LOCAL;
 }
 
-typedef enum { RANK_OLD_VERSION, RANK_WEAK, RANK_COMMON, RANK_STRONG } Rank;
+typedef enum { RANK_OLD_VERSION, RANK_WEAK, RANK_COMMON, RANK_STRONG } DefinitionRank;
 
-static Rank rank_of(const Symbol *symbol)
+static DefinitionRank rank_of(const Symbol *symbol)
 {
     return symbol->flags & SYMBOL_OLD_VERSION  ? RANK_OLD_VERSION
            : symbol->binding == BINDING_STRONG ? RANK_STRONG

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t mergeable;
     uint64_t gpu_code; // wherever it is put
     uint64_t gpu[GPU_SECTION_COUNT];
-} Contents;
+} ImageSizes;
 
 static bool uses_far_addresses(const Unit *unit)
 {
@@ -74,9 +74,9 @@ DeviceLink span_device_link(const Node *node)
     return (DeviceLink){is_compressed ? sum.stored : sum.full, is_compressed};
 }
 
-static Contents sum_units(const Node *node, bool minds_code_models)
+static ImageSizes sum_units(const Node *node, bool minds_code_models)
 {
-    Contents contents = {.gpu[GPU_SECTION_CUDA] = span_device_link(node).size};
+    ImageSizes contents = {.gpu[GPU_SECTION_CUDA] = span_device_link(node).size};
     contents.gpu_code = node->sizes[SECTION_GPU] + contents.gpu[GPU_SECTION_CUDA];
     uint64_t offset = 0;
     EACH (unit, node->units) {
@@ -101,7 +101,7 @@ static Contents sum_units(const Node *node, bool minds_code_models)
 }
 
 // What must lie between the two ends of some short relocation.
-static uint64_t least_host_bytes(const Node *node, const Contents *contents)
+static uint64_t least_host_bytes(const Node *node, const ImageSizes *contents)
 {
     uint64_t bytes = contents->loaded + contents->reached;
     if (link_policy_may_drop_code(&node->policy) || node->sections.replaces_layout ||
@@ -162,7 +162,8 @@ bool span_can_move_gpu_code(const Graph *graph, const Node *node)
            !node->sections.named && !node->sections.replaces_layout;
 }
 
-static GpuPlacement choose_placement(const Graph *graph, const Node *node, const Contents *contents)
+static GpuPlacement choose_placement(const Graph *graph, const Node *node,
+                                     const ImageSizes *contents)
 {
     if (node->sections.named)
         return GPU_PLACED_BY_SCRIPT;
@@ -175,7 +176,7 @@ static GpuPlacement choose_placement(const Graph *graph, const Node *node, const
 }
 
 // The GPU code that is in none of the sections of that set.
-static uint64_t gpu_code_but(const Contents *contents, unsigned sections)
+static uint64_t gpu_code_but(const ImageSizes *contents, unsigned sections)
 {
     uint64_t size = contents->gpu_code;
     for (size_t i = 0; i < GPU_SECTION_COUNT; i++)
@@ -192,7 +193,7 @@ Span span_measure(const Graph *graph, const Node *node)
         return span_of_linked(node->units.items[0]->object);
     // An image that is far from the limit needs no closer look.
     bool is_big = sections_total(node->sizes) > UNWINDING_LIMIT / 4;
-    Contents contents = sum_units(node, is_big);
+    ImageSizes contents = sum_units(node, is_big);
     GpuPlacement placement = choose_placement(graph, node, &contents);
     bool is_moved = placement == GPU_MOVED_BY_CLEAVE;
     uint64_t gpu = is_moved ? 0 : gpu_code_but(&contents, node->sections.last);
@@ -232,7 +233,7 @@ static void add_address(Arena *arena, GpuSection section, uint64_t address, Stri
 static void add_first_addresses(Arena *arena, const Node *node, Strings *words)
 {
     enum { PAGE = 64 << 10 };
-    Contents contents = sum_units(node, false);
+    ImageSizes contents = sum_units(node, false);
     uint64_t page = 2;
     for (GpuSection section = 0; section < GPU_SECTION_COUNT; section++) {
         if (section == GPU_SECTION_CUDA || !contents.gpu[section])

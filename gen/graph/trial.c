@@ -23,7 +23,7 @@ typedef struct {
     Strings entry_points;
     const char *output; // the linker's
     Map words;          // the same, as a set
-} Trial;
+} TrialLink;
 
 // As `.globl` alone leaves it.
 static bool is_only_declared(const Import *import)
@@ -32,7 +32,7 @@ static bool is_only_declared(const Import *import)
 }
 
 // Whether the import looks like a fault, and may be none.
-static bool is_in_doubt(const Trial *trial, const Import *import)
+static bool is_in_doubt(const TrialLink *trial, const Import *import)
 {
     const Node *node = trial->node;
     const Definition *provider = import->provider;
@@ -53,7 +53,7 @@ static bool is_in_doubt(const Trial *trial, const Import *import)
                      : node->image->kind != KIND_MODULE);
 }
 
-static bool has_entry_point(const Trial *trial, const char *text)
+static bool has_entry_point(const TrialLink *trial, const char *text)
 {
     const Name *name = graph_find(trial->graph, text);
     for (const Definition *at = name ? name->offers : NULL; at; at = at->next_offer)
@@ -63,7 +63,7 @@ static bool has_entry_point(const Trial *trial, const char *text)
 }
 
 // Whether only the link line or the startup code asks for the name, and may go without.
-static bool may_be_required(const Trial *trial, const Import *import)
+static bool may_be_required(const TrialLink *trial, const Import *import)
 {
     const Definition *provider = import->provider;
     if (import->uses.count || import->optional || trial->node->policy.allows_undefined)
@@ -88,7 +88,7 @@ static void add_version_script(Buffer *words, const char *path)
 }
 
 // Code is live if an export leads to it, so the trial must export just what the real link does.
-static bool add_exports(const Trial *trial, Buffer *words, const char *folder)
+static bool add_exports(const TrialLink *trial, Buffer *words, const char *folder)
 {
     Arena *arena = trial->arena;
     const Node *node = trial->node;
@@ -115,7 +115,7 @@ static bool add_exports(const Trial *trial, Buffer *words, const char *folder)
     return output_replace(path, text, strlen(text), &(Diags){.arena = arena});
 }
 
-static bool write_inputs(const Trial *trial, const char *folder, const char *path)
+static bool write_inputs(const TrialLink *trial, const char *folder, const char *path)
 {
     Buffer words = {.arena = trial->arena};
     EACH (unit, trial->node->units)
@@ -127,7 +127,7 @@ static bool write_inputs(const Trial *trial, const char *folder, const char *pat
 }
 
 // Returns whether the link succeeded, which with its faults forgiven it may.
-static bool run_linker(Trial *trial)
+static bool run_linker(TrialLink *trial)
 {
     Arena *arena = trial->arena;
     const char *folder = scratch_folder_make(arena, NULL, NULL);
@@ -154,7 +154,7 @@ static bool run_linker(Trial *trial)
     return has_linked;
 }
 
-static bool is_printed(const Trial *trial, const char *name)
+static bool is_printed(const TrialLink *trial, const char *name)
 {
     if (strpbrk(name, SEPARATORS))
         return strstr(trial->output, name) != NULL;
@@ -163,7 +163,7 @@ static bool is_printed(const Trial *trial, const char *name)
                    map_get(&trial->words, text_concat(trial->arena, prefix, name)));
 }
 
-static bool is_named(const Trial *trial, const Import *import)
+static bool is_named(const TrialLink *trial, const Import *import)
 {
     if (!import->uses.count && strings_contain(trial->entry_points, import->name->text))
         return vec_any(trial->entry_points, entry, is_printed(trial, entry));
@@ -172,7 +172,7 @@ static bool is_named(const Trial *trial, const Import *import)
 
 // An ELF library still lists a name that it only declares, and GNU ld and lld hold that against
 // each program that links it.
-static bool burdens_programs(const Trial *trial, const Import *import)
+static bool burdens_programs(const TrialLink *trial, const Import *import)
 {
     const Node *node = trial->node;
     if (!trial->rules->has_flat_namespace || !node_is_shared(node) ||
@@ -184,7 +184,7 @@ static bool burdens_programs(const Trial *trial, const Import *import)
            driver_uses_lld(trial->arena, model, question);
 }
 
-static void correct(const Trial *trial, Import *import)
+static void correct(const TrialLink *trial, Import *import)
 {
     if (may_be_required(trial, import) && is_named(trial, import)) {
         import->allowed = import->linked = false;
@@ -198,7 +198,7 @@ static void correct(const Trial *trial, Import *import)
     }
 }
 
-static bool is_suspect(const Trial *trial, const Import *import)
+static bool is_suspect(const TrialLink *trial, const Import *import)
 {
     return is_in_doubt(trial, import) || may_be_required(trial, import);
 }
@@ -207,8 +207,8 @@ void trial_link(Arena *arena, const Graph *graph, Node *node)
 {
     Arena scratch = {0};
     const PlatformRules *rules = model_rules(graph->model);
-    Trial trial = {&scratch,    graph, rules, node, text_split(&scratch, rules->entry_points, " "),
-                   .output = ""};
+    TrialLink trial = {
+        &scratch, graph, rules, node, text_split(&scratch, rules->entry_points, " "), .output = ""};
     Misfits misfits = misfits_find(arena, node);
     bool has_linked = false;
     if (node->line.program && (node->missing.count || misfits.count ||

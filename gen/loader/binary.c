@@ -12,9 +12,9 @@ typedef struct {
     const char *path, *real_path;
     Binaries binaries;
     Strings named; // by a linker script
-} Input;
+} GivenFile;
 
-typedef VEC(Input) Inputs;
+typedef VEC(GivenFile) GivenFiles;
 
 static Binary *make_binary(Arena *arena, const char *path, Objects objects)
 {
@@ -31,7 +31,7 @@ static Binary *make_binary(Arena *arena, const char *path, Objects objects)
     return binary;
 }
 
-static void read_slice(Input *input, Bytes bytes, const char *arch, Worker worker)
+static void read_slice(GivenFile *input, Bytes bytes, const char *arch, Worker worker)
 {
     Objects objects = {0};
     ReadOptions options = {.symbols_only = true, .arch = arch};
@@ -70,7 +70,7 @@ bool binary_follow_script(Arena *arena, const char *path, Bytes text, ScriptFile
 }
 
 // What a script leaves to the linker's search path is some other package's, and not under audit.
-static bool read_script(Arena *arena, Input *input, Bytes bytes)
+static bool read_script(Arena *arena, GivenFile *input, Bytes bytes)
 {
     ScriptFiles files = {0};
     binary_follow_script(arena, input->path, bytes, &files);
@@ -80,7 +80,7 @@ static bool read_script(Arena *arena, Input *input, Bytes bytes)
 
 static void read_input(void *context, size_t index, Worker worker)
 {
-    Input *input = (Input *)context + index;
+    GivenFile *input = (GivenFile *)context + index;
     Arena mapping = {0}; // copying the names costs less than keeping every file mapped
     Bytes bytes;
     if (file_map(&mapping, input->path, &bytes, worker.diags) &&
@@ -94,13 +94,13 @@ static void read_input(void *context, size_t index, Worker worker)
     arena_free(&mapping);
 }
 
-static Inputs new_inputs(Arena *arena, Strings paths, Map *seen)
+static GivenFiles new_inputs(Arena *arena, Strings paths, Map *seen)
 {
-    Inputs inputs = {0};
+    GivenFiles inputs = {0};
     EACH (path, paths) {
         const char *real_path = file_real_path(arena, path);
         if (map_add(arena, seen, real_path ? real_path : path))
-            vec_push(arena, &inputs, (Input){.path = path, .real_path = real_path});
+            vec_push(arena, &inputs, (GivenFile){.path = path, .real_path = real_path});
     }
     return inputs;
 }
@@ -128,7 +128,7 @@ bool binaries_read(Arena *arena, Strings paths, Binaries *binaries, Diags *diags
 {
     Map seen = {0};
     while (paths.count) {
-        Inputs inputs = new_inputs(arena, paths, &seen);
+        GivenFiles inputs = new_inputs(arena, paths, &seen);
         Tasks tasks = {inputs.count, read_input, inputs.items, .label = "Reading symbols"};
         if (!parallel_run(arena, tasks, diags))
             return false;

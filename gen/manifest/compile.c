@@ -14,7 +14,7 @@ typedef struct {
     Arena *arena, *scratch;
     const Spec *spec;
     Compile *compile;
-} Builder;
+} CompileBuilder;
 
 // The commands that one target has needed so far, by part, language and matching `file_flags`.
 typedef struct {
@@ -27,20 +27,20 @@ typedef struct {
     bool missing[LANGUAGE_COUNT];
 } CompileCache;
 
-static void add(const Builder *builder, const char *name, const char *value)
+static void add(const CompileBuilder *builder, const char *name, const char *value)
 {
     Compile *compile = builder->compile;
     Strings words = toolchain_compile_words(&builder->spec->toolchain, compile->language, name);
     toolchain_fill(builder->arena, &compile->flags, words, value);
 }
 
-static void add_words(const Builder *builder, Strings words)
+static void add_words(const CompileBuilder *builder, Strings words)
 {
     vec_append(builder->arena, &builder->compile->flags, words);
 }
 
 // nvcc splits a value at commas, then hands it to a shell inside double quotes.
-static void add_value(const Builder *builder, const char *name, const char *value)
+static void add_value(const CompileBuilder *builder, const char *name, const char *value)
 {
     if (builder->compile->language == LANGUAGE_CUDA)
         value = text_escape(builder->arena, text_escape(builder->scratch, value, "\\$`"), "\\,");
@@ -48,7 +48,7 @@ static void add_value(const Builder *builder, const char *name, const char *valu
 }
 
 // nvcc has -O and -W flags of its own, with other meanings, so these must bypass it.
-static void add_common_flags(const Builder *builder, Strings flags)
+static void add_common_flags(const CompileBuilder *builder, Strings flags)
 {
     EACH (flag, flags) {
         if (builder->compile->language == LANGUAGE_CUDA &&
@@ -59,16 +59,17 @@ static void add_common_flags(const Builder *builder, Strings flags)
     }
 }
 
-static Builder start(Arena *arena, Arena *scratch, const Spec *spec, Language language)
+static CompileBuilder start(Arena *arena, Arena *scratch, const Spec *spec, Language language)
 {
-    Builder builder = {arena, scratch, spec, model_add_compile(arena, spec->model, language)};
+    CompileBuilder builder = {arena, scratch, spec,
+                              model_add_compile(arena, spec->model, language)};
     builder.compile->compiler = toolchain_compiler(&spec->toolchain, language);
     builder.compile->folder = spec->model->build_dir;
     add(&builder, "always", NULL);
     return builder;
 }
 
-static void add_target_flags(const Builder *builder, const Target *target)
+static void add_target_flags(const CompileBuilder *builder, const Target *target)
 {
     const TargetSpec *declared = spec_target(builder->spec, target);
     Language language = builder->compile->language;
@@ -88,7 +89,7 @@ static void add_target_flags(const Builder *builder, const Target *target)
         add(builder, "beside_cuda", NULL);
 }
 
-static void add_build_defines(const Builder *builder, const Part *part)
+static void add_build_defines(const CompileBuilder *builder, const Part *part)
 {
     const Target *target = part->target;
     const TargetSpec *declared = spec_target(builder->spec, target);
@@ -105,14 +106,14 @@ static void add_build_defines(const Builder *builder, const Part *part)
             add(builder, "define", each->api.define);
 }
 
-static void add_include(const Builder *builder, Map *seen, const char *folder)
+static void add_include(const CompileBuilder *builder, Map *seen, const char *folder)
 {
     if (folder && map_add(builder->scratch, seen, folder))
         add_value(builder, "include", folder);
 }
 
 // Nearer folders are searched first, so that a library's own header beats another's of that name.
-static void add_includes(const Builder *builder, const Part *part, Usages usages)
+static void add_includes(const CompileBuilder *builder, const Part *part, Usages usages)
 {
     const Spec *spec = builder->spec;
     BuildPaths paths = layout_build_paths(builder->scratch, spec->model);
@@ -131,7 +132,7 @@ static void add_includes(const Builder *builder, const Part *part, Usages usages
 }
 
 // Nearer flags come last, so that the nearest setting wins.
-static void add_usages(const Builder *builder, const Part *part, Usages usages)
+static void add_usages(const CompileBuilder *builder, const Part *part, Usages usages)
 {
     static const char *const VARIABLES[LANGUAGE_COUNT] = {
         [LANGUAGE_C] = "CFLAGS", [LANGUAGE_CXX] = "CXXFLAGS"};
@@ -183,7 +184,7 @@ static const Compile *compile_input(CompileCache *cache, const Part *part, const
         return known;
 
     check_compiler(cache, input);
-    Builder builder = start(cache->arena, cache->scratch, spec, input->language);
+    CompileBuilder builder = start(cache->arena, cache->scratch, spec, input->language);
     add_target_flags(&builder, cache->target);
     add_build_defines(&builder, part);
     add_usages(&builder, part, usage_for_compiling(cache->scratch, cache->walker, part));
@@ -199,7 +200,7 @@ static void add_header_compiles(const CompileCache *cache)
     Usages usages = usage_for_dependents(cache->scratch, cache->walker, cache->target);
     bool has_cuda = spec_target(cache->walker->spec, cache->target)->languages[LANGUAGE_CUDA];
     for (Language language = 0; language <= (has_cuda ? LANGUAGE_CUDA : LANGUAGE_CXX); language++) {
-        Builder builder = start(cache->arena, cache->scratch, cache->walker->spec, language);
+        CompileBuilder builder = start(cache->arena, cache->scratch, cache->walker->spec, language);
         add_target_flags(&builder, cache->target);
         add_usages(&builder, cache->target->parts.items[0], usages);
         cache->target->header_compiles[language] = builder.compile;
@@ -281,7 +282,7 @@ Strings compile_machine_flags(Arena *arena, const Spec *spec)
 // For the C files that cleave writes: plain objects that any consumer can link.
 static Compile *support_compile(Arena *arena, const Spec *spec)
 {
-    Builder builder = start(arena, arena, spec, LANGUAGE_C);
+    CompileBuilder builder = start(arena, arena, spec, LANGUAGE_C);
     add(&builder, "pic", NULL);
     add(&builder, "quiet", NULL);
     add_words(&builder, compile_machine_flags(arena, spec));

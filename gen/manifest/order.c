@@ -10,19 +10,19 @@
 enum { DEEPEST_CHAIN = 20000 };
 
 typedef enum { MERGE_NOTHING, MERGE_AS_BUILT, MERGE_ALL_SWITCHABLE } Merging;
-typedef enum { UNSEEN, OPEN, CLOSED } Mark;
+typedef enum { UNSEEN, OPEN, CLOSED } VisitState;
 
 typedef struct {
     Arena *arena;
     const Spec *spec;
     Diags *diags;
     Merging merging;
-    Mark *marks;       // by the index of a unit's first part, as are the heights
+    VisitState *marks; // by the index of a unit's first part, as are the heights
     unsigned *heights; // the longest chain below a unit
     Parts path;        // the first part of each open unit
     Parts order;
     bool too_deep;
-} Sorter;
+} PartSorter;
 
 static void add_needs(Arena *arena, Parts *needs, Dependencies deps)
 {
@@ -73,7 +73,7 @@ static void share_project_deps(Arena *arena, const Spec *spec, const Usage *proj
     }
 }
 
-static bool is_merged(const Sorter *sorter, const Target *target)
+static bool is_merged(const PartSorter *sorter, const Target *target)
 {
     const TargetSpec *declared = spec_target(sorter->spec, target);
     if (sorter->merging == MERGE_NOTHING || !declared->declares_parts)
@@ -81,20 +81,20 @@ static bool is_merged(const Sorter *sorter, const Target *target)
     return !declared->split || (sorter->merging == MERGE_ALL_SWITCHABLE && declared->switchable);
 }
 
-static Parts unit_of(const Sorter *sorter, const Part *part)
+static Parts unit_of(const PartSorter *sorter, const Part *part)
 {
     if (is_merged(sorter, part->target))
         return part->target->parts;
     return (Parts){&sorter->spec->model->parts.items[part->index], 1, 0};
 }
 
-static const char *unit_name(const Sorter *sorter, const Part *part)
+static const char *unit_name(const PartSorter *sorter, const Part *part)
 {
     return is_merged(sorter, part->target) ? part->target->name : part->name;
 }
 
 // The open units from `start` on form a cycle.
-static void report_cycle(const Sorter *sorter, const Part *start, bool through_tool)
+static void report_cycle(const PartSorter *sorter, const Part *start, bool through_tool)
 {
     Buffer cycle = {.arena = sorter->arena};
     const Target *merged = NULL;
@@ -130,9 +130,9 @@ static void report_cycle(const Sorter *sorter, const Part *start, bool through_t
               "make the library in between a part too, or move the code that needs it");
 }
 
-static unsigned visit(Sorter *sorter, const Part *part, bool as_tool);
+static unsigned visit(PartSorter *sorter, const Part *part, bool as_tool);
 
-static unsigned visit_below(Sorter *sorter, const Part *part)
+static unsigned visit_below(PartSorter *sorter, const Part *part)
 {
     unsigned height = 0;
     EACH (need, spec_part(sorter->spec, part)->needs) {
@@ -147,7 +147,7 @@ static unsigned visit_below(Sorter *sorter, const Part *part)
 }
 
 // Returns the length of the longest chain that starts at the part's unit.
-static unsigned visit(Sorter *sorter, const Part *part, bool as_tool)
+static unsigned visit(PartSorter *sorter, const Part *part, bool as_tool)
 {
     Parts unit = unit_of(sorter, part);
     Part *first = unit.items[0];
@@ -178,12 +178,12 @@ static unsigned visit(Sorter *sorter, const Part *part, bool as_tool)
 static bool sort_units(Arena *arena, const Spec *spec, Merging merging, Parts *order, Diags *diags)
 {
     size_t errors = diags->errors, count = spec->parts.count;
-    Sorter sorter = {.arena = arena,
-                     .spec = spec,
-                     .diags = diags,
-                     .merging = merging,
-                     .marks = NEW_ARRAY(arena, Mark, count),
-                     .heights = NEW_ARRAY(arena, unsigned, count)};
+    PartSorter sorter = {.arena = arena,
+                         .spec = spec,
+                         .diags = diags,
+                         .merging = merging,
+                         .marks = NEW_ARRAY(arena, VisitState, count),
+                         .heights = NEW_ARRAY(arena, unsigned, count)};
     EACH (part, spec->model->parts)
         visit(&sorter, part, false);
     if (order)

@@ -18,10 +18,10 @@ typedef struct {
     Map seen;
     Buffer stamps;
     OutsideFiles *files;
-} Finder;
+} OutsideFinder;
 
 // Whether the file is there for the link to read. What the build makes is there once it is needed.
-static bool take(Finder *finder, const char *path)
+static bool take(OutsideFinder *finder, const char *path)
 {
     const Model *model = finder->spec->model;
     const char *name = path_shorten(model->source_dir, path);
@@ -42,13 +42,13 @@ static bool take(Finder *finder, const char *path)
 
 static const char *take_candidate(void *context, const char *path)
 {
-    Finder *finder = context;
+    OutsideFinder *finder = context;
     path = file_normal_path(finder->arena, path);
     return take(finder, path) ? path : NULL;
 }
 
 // A thin archive or a linker script stands for other files. Faults in one are the linker's to tell.
-static void follow(Finder *finder, const char *path, LinkMode mode)
+static void follow(OutsideFinder *finder, const char *path, LinkMode mode)
 {
     Arena *arena = finder->arena, mapping = {0};
     Diags quiet = {.arena = &mapping};
@@ -74,7 +74,7 @@ static void follow(Finder *finder, const char *path, LinkMode mode)
 }
 
 // Any piece of any word may be a file: `@list`, `-Wl,--version-script=v.map`, `-specs=FILE`.
-static void take_named_files(Finder *finder, Strings words)
+static void take_named_files(OutsideFinder *finder, Strings words)
 {
     Arena *arena = finder->arena;
     EACH (word, words) {
@@ -98,7 +98,7 @@ static void take_named_files(Finder *finder, Strings words)
     }
 }
 
-static uint64_t state_of(const Finder *finder)
+static uint64_t state_of(const OutsideFinder *finder)
 {
     return finder->stamps.size ? text_hash(finder->stamps.data, finder->stamps.size) : 0;
 }
@@ -116,7 +116,8 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     if (*answer)
         return *answer;
     *answer = NEW(arena, OutsideFiles);
-    Finder finder = {.arena = arena, .spec = spec, .stamps = {.arena = arena}, .files = *answer};
+    OutsideFinder finder = {
+        .arena = arena, .spec = spec, .stamps = {.arena = arena}, .files = *answer};
     const char *build_dir = spec->model->build_dir;
     LinkLine line = link_line_parse(arena, command, build_dir);
     finder.search = library_search_start(arena, model_rules(spec->model), &line, build_dir);
@@ -148,7 +149,7 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
 }
 
 // GCC lists a system header by its real path, which stays when a link on the way to it changes.
-static void take_system_folder(Finder *finder, const char *written)
+static void take_system_folder(OutsideFinder *finder, const char *written)
 {
     const Model *model = finder->spec->model;
     const char *path = model_build_path(finder->arena, model, written);
@@ -165,10 +166,10 @@ uint64_t outside_compile_state(Arena *arena, Spec *spec, Strings flags)
     Strings forms = STRINGS("@*", "-*specs=*", "--config=*", "-f*list=*", "-f*profile*-use=*",
                             "-fauto-profile=*", "-f*plugin=*");
     Strings words = {0};
-    Finder finder = {.arena = arena,
-                     .spec = spec,
-                     .stamps = {.arena = arena},
-                     .files = NEW(arena, OutsideFiles)};
+    OutsideFinder finder = {.arena = arena,
+                            .spec = spec,
+                            .stamps = {.arena = arena},
+                            .files = NEW(arena, OutsideFiles)};
     for (size_t i = 0; i < flags.count; i++) {
         const char *flag = flags.items[i];
         if (*flag == '@' || strchr(flag, '=')) {

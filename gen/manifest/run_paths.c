@@ -15,9 +15,9 @@ typedef struct {
     const Image *image;
     Strings *words; // where the next ones go
     Map added;
-} Finder;
+} RunPathFinder;
 
-static void add(Finder *finder, const char *key, const char *folder)
+static void add(RunPathFinder *finder, const char *key, const char *folder)
 {
     key = text_equal(folder, ".") ? "link.rpath_here" : key;
     if (map_add(finder->arena, &finder->added, folder))
@@ -25,14 +25,14 @@ static void add(Finder *finder, const char *key, const char *folder)
                        folder);
 }
 
-static void add_relative(Finder *finder, const char *from, const char *to)
+static void add_relative(RunPathFinder *finder, const char *from, const char *to)
 {
     Arena *arena = finder->arena;
     add(finder, "link.rpath_relative",
         path_relative(arena, path_join(arena, "/", from), path_join(arena, "/", to)));
 }
 
-static const char *installed_folder(const Finder *finder, const Image *image)
+static const char *installed_folder(const RunPathFinder *finder, const Image *image)
 {
     const TargetSpec *target = spec_target(finder->spec, image->target);
     bool moves = target->install_folder && !target->install_by_default;
@@ -41,7 +41,7 @@ static const char *installed_folder(const Finder *finder, const Image *image)
                                   path_folder(finder->arena, image->file));
 }
 
-static void add_project_folders(Finder *finder)
+static void add_project_folders(RunPathFinder *finder)
 {
     const Image *image = finder->image;
     bool has_usual = false; // the paths that serve every library which is installed by default
@@ -66,7 +66,7 @@ const char *run_paths_vendor_link(Arena *arena, const char *folder)
 }
 
 // `written` starts from the build folder, where the link runs.
-static void add_outside_folder(Finder *finder, const char *written)
+static void add_outside_folder(RunPathFinder *finder, const char *written)
 {
     Arena *arena = finder->arena;
     Spec *spec = finder->spec;
@@ -88,7 +88,7 @@ static void add_outside_folder(Finder *finder, const char *written)
 }
 
 // What an image links from a folder, it must also find there when it runs.
-static void add_outside_folders(Finder *finder, Usages usages, Strings outside)
+static void add_outside_folders(RunPathFinder *finder, Usages usages, Strings outside)
 {
     Arena *arena = finder->arena;
     Strings command = {0};
@@ -111,7 +111,7 @@ RunPaths run_paths_plan(Arena *arena, Spec *spec, const Image *image, Usages usa
                         Strings outside)
 {
     RunPaths paths = {0};
-    Finder finder = {.arena = arena, .spec = spec, .image = image, .words = &paths.own};
+    RunPathFinder finder = {.arena = arena, .spec = spec, .image = image, .words = &paths.own};
     add_project_folders(&finder);
     finder.words = &paths.outside;
     add_outside_folders(&finder, usages, outside);

@@ -14,7 +14,7 @@ typedef struct {
     Purpose purpose;
     Usages usages;
     Images images;
-} Walk;
+} UsageWalk;
 
 Walker usage_walker(Arena *arena, const Spec *spec)
 {
@@ -31,30 +31,30 @@ static bool first_visit(const Walker *walker, unsigned *mark)
     return first;
 }
 
-static Walk start_walk(Arena *arena, Walker *walker, Purpose purpose, const Target *origin)
+static UsageWalk start_walk(Arena *arena, Walker *walker, Purpose purpose, const Target *origin)
 {
     walker->walk++;
     first_visit(walker, &walker->target_marks[origin->index]);
-    return (Walk){.arena = arena, .walker = walker, .purpose = purpose};
+    return (UsageWalk){.arena = arena, .walker = walker, .purpose = purpose};
 }
 
-static void visit(Walk *walk, Dependency dependency);
+static void visit(UsageWalk *walk, Dependency dependency);
 
-static void take(Walk *walk, const Usage *usage)
+static void take(UsageWalk *walk, const Usage *usage)
 {
     for (size_t i = usage->deps.count; i--;)
         visit(walk, usage->deps.items[i]);
     vec_push(walk->arena, &walk->usages, usage);
 }
 
-static void take_private(Walk *walk, const Target *target, Parts parts)
+static void take_private(UsageWalk *walk, const Target *target, Parts parts)
 {
     take(walk, &spec_target(walk->walker->spec, target)->own);
     for (size_t i = parts.count; i--;)
         take(walk, &spec_part(walk->walker->spec, parts.items[i])->usage);
 }
 
-static void visit(Walk *walk, Dependency dependency)
+static void visit(UsageWalk *walk, Dependency dependency)
 {
     Walker *walker = walk->walker;
     const Target *target = dependency.target;
@@ -79,7 +79,7 @@ Usages usage_for_compiling(Arena *arena, Walker *walker, const Part *part)
 {
     const TargetSpec *target = spec_target(walker->spec, part->target);
     const Usage *own[] = {&target->shared, &target->own, &spec_part(walker->spec, part)->usage};
-    Walk walk = start_walk(arena, walker, FOR_COMPILING, part->target);
+    UsageWalk walk = start_walk(arena, walker, FOR_COMPILING, part->target);
     vec_push(arena, &walk.usages, target->project);
     for (size_t i = 0; i < COUNT_OF(own); i++)
         for (size_t j = own[i]->deps.count; j--;)
@@ -91,7 +91,7 @@ Usages usage_for_compiling(Arena *arena, Walker *walker, const Part *part)
 
 Usages usage_for_dependents(Arena *arena, Walker *walker, Target *target)
 {
-    Walk walk = start_walk(arena, walker, FOR_COMPILING, target);
+    UsageWalk walk = start_walk(arena, walker, FOR_COMPILING, target);
     vec_push(arena, &walk.usages, spec_target(walker->spec, target)->project);
     take(&walk, &spec_target(walker->spec, target)->shared);
     return walk.usages;
@@ -110,7 +110,7 @@ static void mark_declared(Walker *walker, Image *image)
 
 static void mark_private(Arena *scratch, Walker *walker, Image *image)
 {
-    Walk walk = start_walk(scratch, walker, FOR_LINKING, image->target);
+    UsageWalk walk = start_walk(scratch, walker, FOR_LINKING, image->target);
     take(&walk, &spec_target(walker->spec, image->target)->shared);
     EACH_REF (link, image->links)
         link->is_private = link->image->target != image->target &&
@@ -119,8 +119,8 @@ static void mark_private(Arena *scratch, Walker *walker, Image *image)
 
 Usages usage_for_linking(Arena *scratch, Arena *arena, Walker *walker, Image *image)
 {
-    Walk walk = start_walk(scratch, walker,
-                           image->kind == KIND_STATIC ? FOR_ARCHIVING : FOR_LINKING, image->target);
+    UsageWalk walk = start_walk(
+        scratch, walker, image->kind == KIND_STATIC ? FOR_ARCHIVING : FOR_LINKING, image->target);
     first_visit(walker, &walker->image_marks[image->index]);
     vec_push(scratch, &walk.usages, spec_target(walker->spec, image->target)->project);
     take(&walk, &spec_target(walker->spec, image->target)->shared);

@@ -49,20 +49,20 @@ typedef struct {
     ArgumentKind kind;
     bool is_written;
     const char *values; // if set, the row is only for these
-} Option;
+} LinkOption;
 
 // A word, out of any wrapping.
 typedef struct {
     const char *text;
     const char *wrapper; // "-Wl," or "-Xlinker" if a driver is to pass it on; else NULL
-} Word;
+} LinkWord;
 
 typedef struct {
     LinkLine line;
     LinkMode mode;
     Arena *arena;
     const char *folder;
-    VEC(Word) words;
+    VEC(LinkWord) words;
     VEC(LinkMode) saved_modes;
     unsigned group_count;
 } Parser;
@@ -73,7 +73,7 @@ typedef struct {
 #define SIDE_OUTPUT .kind = ARGUMENT_DESCRIPTION, .is_written = true
 
 // The first row that fits is taken, so the one-letter flags that join their values come last.
-static const Option options[] = {
+static const LinkOption options[] = {
     // Inputs, and where they are sought
     {"library", VALUE, .kind = ARGUMENT_LIBRARY},
     {"framework weak_framework reexport_framework", VALUE, .kind = ARGUMENT_FRAMEWORK},
@@ -192,7 +192,8 @@ static void add_passed_on(Parser *parser, const char *text, const char *wrapper)
 {
     Strings words = response_files_expand(parser->arena, parser->folder, STRINGS(text));
     EACH (word, words)
-        vec_push(parser->arena, &parser->words, (Word){word, word == text ? wrapper : "-Xlinker"});
+        vec_push(parser->arena, &parser->words,
+                 (LinkWord){word, word == text ? wrapper : "-Xlinker"});
 }
 
 static void add_words(Parser *parser, Strings written)
@@ -207,7 +208,7 @@ static void add_words(Parser *parser, Strings written)
         } else if (text_equal(word, "-Xlinker") && i + 1 < words.count) {
             add_passed_on(parser, words.items[++i], word);
         } else {
-            vec_push(parser->arena, &parser->words, (Word){word, NULL});
+            vec_push(parser->arena, &parser->words, (LinkWord){word, NULL});
         }
     }
 }
@@ -231,12 +232,12 @@ static const char *after_name(const char *text, const char *names, Syntax syntax
 }
 
 typedef struct {
-    const Option *option; // NULL for a word that is no known flag
+    const LinkOption *option; // NULL for a word that is no known flag
     const char *value;
     size_t word_count;
 } Match;
 
-static Match match_option(const Option *option, const char *word, const char *next)
+static Match match_option(const LinkOption *option, const char *word, const char *next)
 {
     Syntax syntax = option->syntax;
     if (*word != '-' && (*word != '/' || syntax < SLASH))
@@ -260,7 +261,7 @@ static bool is_joined_output(const char *word)
 
 static Match find_option(const char *word, const char *next)
 {
-    static const Option output = {"o", JOINED, .kind = ARGUMENT_OUTPUT};
+    static const LinkOption output = {"o", JOINED, .kind = ARGUMENT_OUTPUT};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         Match match = match_option(&options[i], word, next);
         if (match.option)
@@ -269,7 +270,7 @@ static Match find_option(const char *word, const char *next)
     return is_joined_output(word) ? match_option(&output, word, next) : (Match){.word_count = 1};
 }
 
-static void act(Parser *parser, const Option *option, LinkArgument *argument)
+static void act(Parser *parser, const LinkOption *option, LinkArgument *argument)
 {
     Arena *arena = parser->arena;
     void *field = (char *)parser + option->field;
@@ -338,7 +339,7 @@ static void act(Parser *parser, const Option *option, LinkArgument *argument)
     }
 }
 
-static bool sets_mode(const Option *option)
+static bool sets_mode(const LinkOption *option)
 {
     FlagAction action = option->action;
     return option->field - offsetof(Parser, mode) < sizeof(LinkMode) || action == AS_NEEDED ||
@@ -372,7 +373,7 @@ static ArgumentKind classify(Parser *parser, const char *word)
     return is_input ? ARGUMENT_FILE : ARGUMENT_OTHER;
 }
 
-static void add_wrapped(Arena *arena, Strings *words, Word word)
+static void add_wrapped(Arena *arena, Strings *words, LinkWord word)
 {
     bool joins = text_equal(word.wrapper, "-Wl,");
     if (word.wrapper && !joins)

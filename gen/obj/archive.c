@@ -29,7 +29,7 @@ typedef struct {
     const char *name; // NULL for an index
     View contents;    // empty in a thin archive
     uint64_t origin;  // not 0 if it is within the archive `name`
-} Entry;
+} ArchiveEntry;
 
 bool archive_is_thin(Bytes bytes)
 {
@@ -97,7 +97,7 @@ static void read_index(Archive *archive, View name, View contents, bool is_first
         check_index(archive, contents, 8);
 }
 
-static void read_name(const Archive *archive, View name, Entry *entry)
+static void read_name(const Archive *archive, View name, ArchiveEntry *entry)
 {
     if (view_u8(name, 0) == '/') {
         name = view_from(name, 1);
@@ -119,7 +119,7 @@ static void read_name(const Archive *archive, View name, Entry *entry)
         entry->name = NULL;
 }
 
-static bool next_entry(Archive *archive, Entry *entry)
+static bool next_entry(Archive *archive, ArchiveEntry *entry)
 {
     uint64_t at = archive->next;
     View header = view_slice(archive->file, at, HEADER_SIZE);
@@ -128,7 +128,7 @@ static bool next_entry(Archive *archive, Entry *entry)
     bool is_index = view_u8(name, 0) == '/' && !isdigit(view_u8(name, 1));
     if (archive->is_thin && !is_index)
         size = 0;
-    *entry = (Entry){.contents = view_slice(archive->file, at + HEADER_SIZE, size)};
+    *entry = (ArchiveEntry){.contents = view_slice(archive->file, at + HEADER_SIZE, size)};
     archive->next = at + HEADER_SIZE + size + size % 2;
     if (is_index)
         read_index(archive, name, entry->contents, at == SIGNATURE_SIZE);
@@ -158,7 +158,7 @@ static bool enter_nested(const Archive *outer, const char *path, uint64_t origin
 {
     View file = view_of(member->bytes, outer->file.damaged);
     Archive nested = open_archive(outer->arena, path, file, outer->diags);
-    Entry entry = {0};
+    ArchiveEntry entry = {0};
     while (!entry.name) // the long names come before any member
         if (!next_entry(&nested, &entry))
             return false;
@@ -169,7 +169,7 @@ static bool enter_nested(const Archive *outer, const char *path, uint64_t origin
     return true;
 }
 
-static bool load_thin_member(const Archive *archive, Entry entry, ArchiveMember *member)
+static bool load_thin_member(const Archive *archive, ArchiveEntry entry, ArchiveMember *member)
 {
     // Not path_join: after a symbolic link, `..` is for the file system to resolve.
     const char *path = entry.name;
@@ -192,7 +192,7 @@ bool archive_parse(Arena *arena, const char *path, Bytes bytes, ArchiveMembers *
     bool damaged = false;
     Archive archive = open_archive(arena, path, view_of(bytes, &damaged), diags);
     while (archive.next < bytes.size) {
-        Entry entry;
+        ArchiveEntry entry;
         if (!next_entry(&archive, &entry))
             return false;
         if (!entry.name)

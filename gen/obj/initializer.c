@@ -58,7 +58,7 @@ typedef struct {
     bool *seen;                 // for each label
     VEC(const Label *) pending;
     bool is_real;
-} Walk;
+} InitializerWalk;
 
 // A weak variable is not the file's own: it may be a registry that other files share.
 static bool is_own_data(const Layout *layout, const Label *label)
@@ -86,7 +86,7 @@ static bool is_harmless(const Layout *layout, const Label *label)
     return (!label->section || role != CXX_PLAIN) && runtime_is_inert(name);
 }
 
-static void reach(Walk *walk, const Label *label)
+static void reach(InitializerWalk *walk, const Label *label)
 {
     if (!label || walk->seen[label - walk->layout->labels.items])
         return;
@@ -100,7 +100,7 @@ static void reach(Walk *walk, const Label *label)
         walk->is_real = true;
 }
 
-static void follow(Walk *walk, const Reference *reference)
+static void follow(InitializerWalk *walk, const Reference *reference)
 {
     // An ELF assembler names every global, and its offsets into data may be those of an anchor.
     const Label *label = layout_label(walk->layout, reference);
@@ -125,7 +125,7 @@ static InstructionDecoder *find_decoder(const char *arch)
 }
 
 // All that a function could call with no relocation. ELF has one for any call of a global.
-static void reach_neighbours(Walk *walk, const Label *function)
+static void reach_neighbours(InitializerWalk *walk, const Label *function)
 {
     bool is_elf = walk->layout->reading->object->format == FORMAT_ELF;
     EACH_REF (label, walk->layout->labels)
@@ -135,7 +135,7 @@ static void reach_neighbours(Walk *walk, const Label *function)
 
 // A call within a section leaves no relocation. To take a function's address, as for atexit, is to
 // have it called.
-static void follow_calls(Walk *walk, const Label *function)
+static void follow_calls(InitializerWalk *walk, const Label *function)
 {
     View section = walk->layout->sections.items[function->section].bytes;
     if (!view_holds(section, function->offset, function->size))
@@ -157,7 +157,7 @@ static void follow_calls(Walk *walk, const Label *function)
     }
 }
 
-static void walk_from(Walk *walk, const Reference *entry)
+static void walk_from(InitializerWalk *walk, const Reference *entry)
 {
     const Label *function = layout_target(walk->layout, entry);
     walk->is_real |= !function; // its name was stripped
@@ -180,8 +180,9 @@ static void walk_from(Walk *walk, const Reference *entry)
 
 static bool reaches_real_code(Layout *layout, InstructionDecoder *decode, bool assumes_worst)
 {
-    Walk walk = {layout, decode, assumes_worst,
-                 .seen = NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
+    InitializerWalk walk = {layout, decode, assumes_worst,
+                            .seen =
+                                NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
     EACH_REF (section, layout->sections)
         if (section->role == ROLE_INITIALIZERS)
             EACH_REF (entry, section->references)

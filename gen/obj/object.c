@@ -15,9 +15,9 @@ typedef struct {
     const char *name;
     bool (*detect)(Bytes bytes);
     bool (*read)(const Reading *reading); // false after reading_fail or reading_damaged
-} Reader;
+} FormatReader;
 
-static const Reader readers[] = {
+static const FormatReader readers[] = {
     {"ELF", elf_detect, elf_read},
     {"COFF", coff_detect, coff_read},
     {"COFF import", coff_import_detect, coff_import_read},
@@ -26,7 +26,7 @@ static const Reader readers[] = {
     {"LLVM bitcode", bitcode_detect, bitcode_read},
 };
 
-static const Reader *find_reader(Bytes bytes)
+static const FormatReader *find_reader(Bytes bytes)
 {
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         if (readers[i].detect(bytes))
@@ -65,7 +65,7 @@ const char *object_name(Arena *arena, const Object *object)
 
 static bool run_reader(const Reading *reading)
 {
-    const Reader *reader = find_reader(view_bytes(reading->file));
+    const FormatReader *reader = find_reader(view_bytes(reading->file));
     if (!reader)
         return reading_fail(reading, reading->file.size
                                          ? "this is not an ELF, COFF, PE or Mach-O file"

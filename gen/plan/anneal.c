@@ -19,10 +19,10 @@ enum {
 typedef struct {
     uint64_t size, exports;
     uint32_t nodes, pins;
-} Load;
+} PartLoad;
 
 typedef struct {
-    Load load;
+    PartLoad load;
     Capacity capacity;
     uint32_t label;
     double excess;
@@ -56,11 +56,11 @@ typedef struct {
     uint32_t from, to;
     Numbers nodes;
     int64_t cost;
-    int64_t least_cost; // given the nets that have been looked at so far
-    Load left, joined;  // the two parts, afterwards
-} Move;
+    int64_t least_cost;    // given the nets that have been looked at so far
+    PartLoad left, joined; // the two parts, afterwards
+} NodeMove;
 
-static double load_excess(const Annealer *annealer, const Load *load, const Capacity *capacity)
+static double load_excess(const Annealer *annealer, const PartLoad *load, const Capacity *capacity)
 {
     double excess = annealer->unit_excess * (!load->nodes + (load->pins > 1 ? load->pins - 1 : 0));
     if (load->size > capacity->size)
@@ -70,7 +70,7 @@ static double load_excess(const Annealer *annealer, const Load *load, const Capa
     return excess;
 }
 
-static void set_load(Annealer *annealer, uint32_t part, Load load)
+static void set_load(Annealer *annealer, uint32_t part, PartLoad load)
 {
     Bin *bin = &annealer->bins[part];
     double excess = load_excess(annealer, &load, &bin->capacity);
@@ -80,16 +80,16 @@ static void set_load(Annealer *annealer, uint32_t part, Load load)
     bin->excess = excess;
 }
 
-static Load load_plus(Load load, const Weight *node)
+static PartLoad load_plus(PartLoad load, const Weight *node)
 {
-    return (Load){load.size + node->size, load.exports + node->exports, load.nodes + 1,
-                  load.pins + node->pinned};
+    return (PartLoad){load.size + node->size, load.exports + node->exports, load.nodes + 1,
+                      load.pins + node->pinned};
 }
 
-static Load load_minus(Load load, const Weight *node)
+static PartLoad load_minus(PartLoad load, const Weight *node)
 {
-    return (Load){load.size - node->size, load.exports - node->exports, load.nodes - 1,
-                  load.pins - node->pinned};
+    return (PartLoad){load.size - node->size, load.exports - node->exports, load.nodes - 1,
+                      load.pins - node->pinned};
 }
 
 static bool all_end_up_in(const Annealer *annealer, Numbers nodes, uint32_t part)
@@ -121,7 +121,7 @@ static void add_gain(Annealer *annealer, uint32_t index, int64_t times)
         annealer->gain[node] += gain;
 }
 
-static void count_nets(Annealer *annealer, Load *loads, Arena *scratch)
+static void count_nets(Annealer *annealer, PartLoad *loads, Arena *scratch)
 {
     const Nets *cuts = &annealer->graph->cuts, *copies = &annealer->graph->copies;
     for (uint32_t i = 0; i < cuts->list.count; i++) {
@@ -176,7 +176,7 @@ static Annealer start_annealer(Arena *scratch, const Hypergraph *graph, const Go
         uint32_t label = annealer.bins[part].label = labels[part];
         annealer.bins[part].capacity = label == NONE ? goal->capacity : goal->label_capacity[label];
     }
-    Load *loads = NEW_ARRAY(scratch, Load, goal->part_count);
+    PartLoad *loads = NEW_ARRAY(scratch, PartLoad, goal->part_count);
     for (uint32_t node = 0; node < count; node++) {
         uint32_t part = annealer.part_of[node];
         loads[part] = load_plus(loads[part], &graph->nodes[node]);
@@ -217,13 +217,13 @@ static bool holds_label(const Annealer *annealer, uint32_t node, uint32_t part)
 
 // A lower bound on the cost of moving the first node alone. Most nodes lie deep within their parts,
 // and this rejects their moves without a look at their nets.
-static double delta_bound(const Annealer *annealer, const Move *move, double penalty)
+static double delta_bound(const Annealer *annealer, const NodeMove *move, double penalty)
 {
     uint32_t index = move->nodes.items[0];
     const Weight *node = &annealer->graph->nodes[index];
     const Bin *from = &annealer->bins[move->from], *to = &annealer->bins[move->to];
-    Load left = {from->load.size - node->size, .nodes = 1},
-         joined = {to->load.size + node->size, .nodes = 1};
+    PartLoad left = {from->load.size - node->size, .nodes = 1},
+             joined = {to->load.size + node->size, .nodes = 1};
     double excess = -from->excess - to->excess;
     if (annealer->moves_singly)
         excess += load_excess(annealer, &left, &from->capacity) +
@@ -232,7 +232,7 @@ static double delta_bound(const Annealer *annealer, const Move *move, double pen
 }
 
 // Adds the nodes that must move with the first. False if they are too many, or in another part.
-static bool add_followers(Annealer *annealer, Move *move, size_t most)
+static bool add_followers(Annealer *annealer, NodeMove *move, size_t most)
 {
     bool up = move->to > move->from;
     const Lists *followers = up ? &annealer->graph->users : &annealer->graph->uses;
@@ -254,7 +254,7 @@ static bool add_followers(Annealer *annealer, Move *move, size_t most)
 }
 
 // Gives up, and returns false, once the cost is sure to reach `limit`.
-static bool evaluate_cuts(Annealer *annealer, Move *move, uint32_t node, double limit)
+static bool evaluate_cuts(Annealer *annealer, NodeMove *move, uint32_t node, double limit)
 {
     const Nets *nets = &annealer->graph->cuts;
     EACH (index, lists_get(&nets->of_node, node)) {
@@ -286,7 +286,7 @@ static bool evaluate_cuts(Annealer *annealer, Move *move, uint32_t node, double 
     return true;
 }
 
-static void evaluate_copies(Annealer *annealer, Move *move, uint32_t node)
+static void evaluate_copies(Annealer *annealer, NodeMove *move, uint32_t node)
 {
     const Nets *nets = &annealer->graph->copies;
     EACH (index, lists_get(&nets->of_node, node)) {
@@ -302,13 +302,14 @@ static void evaluate_copies(Annealer *annealer, Move *move, uint32_t node)
 }
 
 // The most that a node's nets can take off the cost of a move. Alone, it cuts all that are whole.
-static int64_t best_saving(const Annealer *annealer, const Move *move, uint32_t node)
+static int64_t best_saving(const Annealer *annealer, const NodeMove *move, uint32_t node)
 {
     int64_t gain = annealer->gain[node];
     return move->nodes.count == 1 ? gain : (gain + annealer->volume[node]) / 2;
 }
 
-static double excess_change(const Annealer *annealer, const Move *move, Load left, Load joined)
+static double excess_change(const Annealer *annealer, const NodeMove *move, PartLoad left,
+                            PartLoad joined)
 {
     const Bin *from = &annealer->bins[move->from], *to = &annealer->bins[move->to];
     return load_excess(annealer, &left, &from->capacity) - from->excess +
@@ -316,7 +317,7 @@ static double excess_change(const Annealer *annealer, const Move *move, Load lef
 }
 
 // Whether the move would add less than `tolerance` to cost plus penalty.
-static bool evaluate(Annealer *annealer, Move *move, double penalty, double tolerance)
+static bool evaluate(Annealer *annealer, NodeMove *move, double penalty, double tolerance)
 {
     move->left = annealer->bins[move->from].load;
     move->joined = annealer->bins[move->to].load;
@@ -331,7 +332,7 @@ static bool evaluate(Annealer *annealer, Move *move, double penalty, double tole
         move->least_cost -= best_saving(annealer, move, index);
     }
     move->least_cost += move->cost;
-    Load left = move->left, joined = move->joined;
+    PartLoad left = move->left, joined = move->joined;
     left.exports = joined.exports = 0; // they depend on the nets
     double limit = tolerance - penalty * excess_change(annealer, move, left, joined);
     EACH (index, move->nodes)
@@ -343,7 +344,7 @@ static bool evaluate(Annealer *annealer, Move *move, double penalty, double tole
            tolerance;
 }
 
-static void make_move(Annealer *annealer, const Move *move)
+static void make_move(Annealer *annealer, const NodeMove *move)
 {
     annealer->cost += move->cost;
     set_load(annealer, move->from, move->left);
@@ -378,8 +379,8 @@ static void sweep(Annealer *annealer, double temperature, double penalty, Random
     uint32_t count = annealer->graph->node_count, nodes[LARGEST_MOVE];
     for (uint32_t step = 0; step < count || step < SHORTEST_SWEEP; step++) {
         nodes[0] = random_below(random, count);
-        Move move = {annealer->part_of[nodes[0]], choose_part(annealer, nodes[0], random),
-                     .nodes = {nodes, 1, 0}};
+        NodeMove move = {annealer->part_of[nodes[0]], choose_part(annealer, nodes[0], random),
+                         .nodes = {nodes, 1, 0}};
         // Large moves are slow to evaluate, so only one try in N may move N nodes.
         uint32_t most =
             annealer->moves_singly ? 1 : LARGEST_MOVE / (1 + random_below(random, LARGEST_MOVE));

@@ -34,11 +34,11 @@ static void note_members(const PlanRequest *request, const Plan *plan, Diags *di
     diag_note(diags, "the members:%s", buffer_text(&list));
 }
 
-static Buffer list_references(const PlanRequest *request, References references, Diags *diags)
+static Buffer list_references(const PlanRequest *request, MemberUses references, Diags *diags)
 {
     Buffer list = {.arena = diags->arena};
     for (size_t i = 0; i < references.count && i < MOST_REFERENCES; i++) {
-        const Reference *reference = &references.items[i];
+        const MemberUse *reference = &references.items[i];
         buffer_printf(&list, "\n    %s uses %s, %s in %s", name_of(request, reference->user),
                       readable(diags->arena, reference->symbol),
                       reference->binds ? text_concat(diags->arena, reference->binds, ",")
@@ -48,14 +48,14 @@ static Buffer list_references(const PlanRequest *request, References references,
     return list;
 }
 
-static void note_bonds(const PlanRequest *request, References bonds, Diags *diags)
+static void note_bonds(const PlanRequest *request, MemberUses bonds, Diags *diags)
 {
     Buffer list = list_references(request, bonds, diags);
     diag_note(diags, "these must share a file%s:%s",
               bonds.count > MOST_REFERENCES ? ", among others" : "", buffer_text(&list));
 }
 
-static void note_breakers(const PlanRequest *request, References breakers, Diags *diags)
+static void note_breakers(const PlanRequest *request, MemberUses breakers, Diags *diags)
 {
     Buffer list = list_references(request, breakers, diags);
     add_more(&list, breakers.count, MOST_REFERENCES);
@@ -212,7 +212,7 @@ static void warn_of_waived(const PlanRequest *request, const Plan *plan, Diags *
     diag_warning(diags, NOWHERE,
                  "no marked plan of these sizes keeps together all that share these");
     for (size_t i = 0; i < plan->waived.count && i < MOST_REFERENCES; i++) {
-        const Reference *bond = &plan->waived.items[i];
+        const MemberUse *bond = &plan->waived.items[i];
         diag_note(diags, "%s, %s, in %s and %s", readable(diags->arena, bond->symbol), bond->binds,
                   name_of(request, bond->provider), name_of(request, bond->user));
     }

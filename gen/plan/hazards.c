@@ -10,11 +10,11 @@ typedef struct {
     Arena *arena;
     const PlanRequest *request;
     const PlatformRules *rules;
-} Judge;
+} HazardJudge;
 
 static const char CACHED[] = "which is set once, at its first use";
 
-static bool is_state(const Judge *judge, const Definition *definition, const Symbol *copy)
+static bool is_state(const HazardJudge *judge, const Definition *definition, const Symbol *copy)
 {
     // MinGW can import a variable, and never its guard.
     if (judge->rules->needs_dllimport && cxx_name_role(copy->name) == CXX_GUARD)
@@ -22,13 +22,13 @@ static bool is_state(const Judge *judge, const Definition *definition, const Sym
     return hazard_is_shared_state(copy, definition->flags) && !hazard_is_reserved(copy->name);
 }
 
-static bool is_accepted(const Judge *judge, const char *name)
+static bool is_accepted(const HazardJudge *judge, const char *name)
 {
     Strings patterns = judge->request->accepted_state;
     return patterns.count && *pattern_select(judge->arena, patterns, STRINGS(name));
 }
 
-static bool is_compared_type(const Judge *judge, const Definition *definition)
+static bool is_compared_type(const HazardJudge *judge, const Definition *definition)
 {
     const char *name = definition->name->text;
     return !judge->rules->compares_types_by_name && (definition->flags & SYMBOL_USED_BY_CODE) &&
@@ -36,7 +36,8 @@ static bool is_compared_type(const Judge *judge, const Definition *definition)
 }
 
 // Why a definition that the merged link drops cannot be left to another part, or NULL.
-static const char *judge_copy(const Judge *judge, const Linked *linked, const Mention *mention)
+static const char *judge_copy(const HazardJudge *judge, const Linked *linked,
+                              const Mention *mention)
 {
     const Definition *definition = mention->definition;
     const Symbol *winner = definition->symbol, *copy = mention->use.symbol;
@@ -68,7 +69,8 @@ static const char *judge_copy(const Judge *judge, const Linked *linked, const Me
     return NULL;
 }
 
-static const char *judge_mention(const Judge *judge, const Linked *linked, const Mention *mention)
+static const char *judge_mention(const HazardJudge *judge, const Linked *linked,
+                                 const Mention *mention)
 {
     const Symbol *symbol = mention->use.symbol;
     if (mention->use.unit == mention->definition->unit || mention->definition->name->on_device ||
@@ -88,28 +90,28 @@ static bool holds_when_marked(Bond bond)
     return bond.kind == BOND_EARLY || bond.kind == BOND_VERSION || bond.kind == BOND_WRAP;
 }
 
-References hazards_find(Arena *arena, const PlanRequest *request, const SymbolTable *table)
+MemberUses hazards_find(Arena *arena, const PlanRequest *request, const SymbolTable *table)
 {
-    References found = {0};
+    MemberUses found = {0};
     const Node *merged = table->merged->nodes.items[0];
     bool is_marked = request->boundary == BOUNDARY_MARKED;
     Bonds bonds = bonds_find(arena, table->merged, merged);
     EACH (bond, bonds)
         if (!is_marked || holds_when_marked(bond))
             vec_push(arena, &found,
-                     (Reference){bond.name, (uint32_t)bond.user->position,
+                     (MemberUse){bond.name, (uint32_t)bond.user->position,
                                  (uint32_t)bond.definer->position,
                                  .binds = bond_reason(bond.kind)});
     if (!is_marked)
         return found;
 
-    Judge judge = {arena, request, format_rules(request->format)};
+    HazardJudge judge = {arena, request, format_rules(request->format)};
     EACH_REF (mention, merged->mentions) {
         const Linked *linked = &table->symbols.items[mention->definition->position];
         const char *reason = judge_mention(&judge, linked, mention);
         if (reason)
             vec_push(arena, &found,
-                     (Reference){linked->name, (uint32_t)mention->use.unit->position,
+                     (MemberUse){linked->name, (uint32_t)mention->use.unit->position,
                                  linked->winner, reason, .may_give_way = reason == CACHED});
     }
     pulled_bind(arena, request, table->merged, &found);

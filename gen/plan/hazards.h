@@ -5,4 +5,4 @@
 #include "plan/symbol_table.h"
 
 // Each of these binds its two members.
-References hazards_find(Arena *arena, const PlanRequest *request, const SymbolTable *table);
+MemberUses hazards_find(Arena *arena, const PlanRequest *request, const SymbolTable *table);

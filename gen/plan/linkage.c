@@ -6,7 +6,7 @@
 
 #include "plan/hazards.h"
 
-Lists linkage_graph(Arena *arena, uint32_t member_count, References references, Pairs bonds)
+Lists linkage_graph(Arena *arena, uint32_t member_count, MemberUses references, Pairs bonds)
 {
     Arena scratch = {0};
     Pairs arcs = {0};
@@ -157,7 +157,7 @@ static uint32_t *place_groups(Arena *arena, Linkage *linkage, const Lists *graph
 // The earliest provider; but for a reference that binds, the nearest, since every member on a path
 // between the two will join their group.
 static uint32_t choose_provider(const Linkage *linkage, const uint32_t *place_of, Numbers providers,
-                                const Reference *reference)
+                                const MemberUse *reference)
 {
     int64_t ideal = reference->binds ? place_of[linkage->group_of[reference->user]] : 0;
     int64_t least = INT64_MAX;
@@ -178,7 +178,7 @@ static void list_references(Arena *arena, Linkage *linkage, BoundaryKind boundar
 {
     const SymbolTable *table = &linkage->table;
     size_t count = table->users.starts[table->users.count];
-    References *all = &linkage->all;
+    MemberUses *all = &linkage->all;
     all->count = 0;
     vec_reserve(arena, all, count + linkage->hazards.count + 1);
     for (uint32_t symbol = 0; symbol < table->symbols.count; symbol++) {
@@ -187,11 +187,11 @@ static void list_references(Arena *arena, Linkage *linkage, BoundaryKind boundar
             boundary == BOUNDARY_MARKED && lists_get(&table->providers, symbol).count > 1;
         EACH (user, lists_get(&table->users, symbol))
             vec_push(arena, all,
-                     (Reference){linked->name, user, has_choice ? NONE : linked->winner,
+                     (MemberUse){linked->name, user, has_choice ? NONE : linked->winner,
                                  .binds = linked->confined});
     }
     vec_append(arena, all, linkage->hazards);
-    linkage->references = (References){all->items, count, 0};
+    linkage->references = (MemberUses){all->items, count, 0};
     linkage->constraints = vec_from(*all, boundary == BOUNDARY_MARKED ? 0 : count);
 }
 
@@ -233,7 +233,7 @@ Linkage linkage_build(Arena *arena, const PlanRequest *request)
 bool linkage_waive(Arena *arena, const PlanRequest *request, Linkage *linkage)
 {
     const Member *members = request->members.items;
-    References kept = {0};
+    MemberUses kept = {0};
     EACH (hazard, linkage->hazards) {
         bool is_waived = hazard.may_give_way && members[hazard.user].prebuilt &&
                          members[hazard.provider].prebuilt;

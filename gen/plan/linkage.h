@@ -6,11 +6,11 @@
 
 typedef struct {
     SymbolTable table;
-    References all;         // the room for the next two, which linkage_waive fills again
-    References references;  // one for each of `table.users`, in the same order
-    References constraints; // those that limit where members can go
-    References hazards;     // those of them that are no plain references
-    References waived;      // the hazards that linkage_waive has set aside
+    MemberUses all;         // the room for the next two, which linkage_waive fills again
+    MemberUses references;  // one for each of `table.users`, in the same order
+    MemberUses constraints; // those that limit where members can go
+    MemberUses hazards;     // those of them that are no plain references
+    MemberUses waived;      // the hazards that linkage_waive has set aside
     Pairs bonds;            // members that the request keeps together
     uint32_t *group_of;     // by member; groups use only those with lower numbers
     Lists groups;
@@ -23,11 +23,11 @@ Linkage linkage_build(Arena *arena, const PlanRequest *request);
 bool linkage_waive(Arena *arena, const PlanRequest *request, Linkage *linkage);
 
 // The references to one symbol.
-static inline References linkage_references(const Linkage *linkage, uint32_t symbol)
+static inline MemberUses linkage_references(const Linkage *linkage, uint32_t symbol)
 {
     const uint32_t *starts = linkage->table.users.starts + symbol;
-    return (References){linkage->references.items + starts[0], starts[1] - starts[0], 0};
+    return (MemberUses){linkage->references.items + starts[0], starts[1] - starts[0], 0};
 }
 
 // Who must be in the same part as whom or above it. Its cycles are the groups.
-Lists linkage_graph(Arena *arena, uint32_t member_count, References references, Pairs bonds);
+Lists linkage_graph(Arena *arena, uint32_t member_count, MemberUses references, Pairs bonds);

@@ -22,16 +22,16 @@ typedef struct {
     double in_part;  // of those in the part that is being named
     uint32_t member; // the latest that offered it
     size_t count;    // of those that did
-} Word;
+} NameWord;
 
-typedef VEC(Word *) Words;
+typedef VEC(NameWord *) NameWords;
 
 typedef struct {
     Arena *arena;
     const PlanRequest *request;
     Map by_text, taken;
-    Words *offers; // by member
-} Namer;
+    NameWords *offers; // by member
+} PartNamer;
 
 static bool starts_word(const char *text, size_t at)
 {
@@ -109,21 +109,21 @@ static char *plain_word(Arena *arena, const char *text)
     return text_lower(arena, strings_join(arena, words, "_"));
 }
 
-static double weight_of(const Namer *namer, uint32_t member)
+static double weight_of(const PartNamer *namer, uint32_t member)
 {
     return 1 + (double)member_size(&namer->request->members.items[member]);
 }
 
-static void offer(Namer *namer, uint32_t member, const char *text, size_t length)
+static void offer(PartNamer *namer, uint32_t member, const char *text, size_t length)
 {
     Arena *arena = namer->arena;
     const char *plain = plain_word(arena, text_slice(arena, text, length));
     if (!isalpha((unsigned char)*plain) || strlen(plain) > LONGEST_WORD)
         return;
-    Word *word = MAP_VALUE(arena, &namer->by_text, plain, Word);
+    NameWord *word = MAP_VALUE(arena, &namer->by_text, plain, NameWord);
     if (word->count && word->member == member)
         return;
-    *word = (Word){plain, word->total + weight_of(namer, member), 0, member, word->count + 1};
+    *word = (NameWord){plain, word->total + weight_of(namer, member), 0, member, word->count + 1};
     vec_push(arena, &namer->offers[member], word);
 }
 
@@ -150,7 +150,7 @@ static const char **archive_words(Arena *arena, Members members)
     return words;
 }
 
-static void offer_words(Namer *namer, const char **archives)
+static void offer_words(PartNamer *namer, const char **archives)
 {
     Arena *arena = namer->arena;
     Members members = namer->request->members;
@@ -175,19 +175,19 @@ static void offer_words(Namer *namer, const char **archives)
 }
 
 // A marked part is a library that others may name. An automatic one's file has the library's name.
-static const char *full_name(const Namer *namer, const char *word)
+static const char *full_name(const PartNamer *namer, const char *word)
 {
     const char *library =
         namer->request->boundary == BOUNDARY_MARKED ? namer->request->library : NULL;
     return library ? text_format(namer->arena, "%s_%s", library, word) : word;
 }
 
-static bool is_free(const Namer *namer, const char *word)
+static bool is_free(const PartNamer *namer, const char *word)
 {
     return *word && !map_get(&namer->taken, full_name(namer, word));
 }
 
-static double total_weight(const Namer *namer, Numbers members)
+static double total_weight(const PartNamer *namer, Numbers members)
 {
     double total = 0;
     EACH (member, members)
@@ -195,12 +195,12 @@ static double total_weight(const Namer *namer, Numbers members)
     return total;
 }
 
-static const Word *best_word(Namer *namer, Numbers members)
+static const NameWord *best_word(PartNamer *namer, Numbers members)
 {
     EACH (member, members)
         EACH (word, namer->offers[member])
             word->in_part += weight_of(namer, member);
-    const Word *best = NULL;
+    const NameWord *best = NULL;
     double best_score = 0;
     EACH (member, members) {
         EACH (word, namer->offers[member]) {
@@ -218,9 +218,9 @@ static const Word *best_word(Namer *namer, Numbers members)
     return best;
 }
 
-static const char *name_by_contents(Namer *namer, const PlanPart *part)
+static const char *name_by_contents(PartNamer *namer, const PlanPart *part)
 {
-    const Word *first = best_word(namer, part->members);
+    const NameWord *first = best_word(namer, part->members);
     if (!first)
         return NULL;
     Numbers others = {0};
@@ -230,12 +230,12 @@ static const char *name_by_contents(Namer *namer, const PlanPart *part)
     double left_out = total_weight(namer, others) / total_weight(namer, part->members);
     if (part->members.count < FEWEST_FOR_TWO || 100 * (1 - left_out) >= ENOUGH_PERCENT)
         return first->text;
-    const Word *second = best_word(namer, others);
+    const NameWord *second = best_word(namer, others);
     const char *both = second ? text_format(namer->arena, "%s_%s", first->text, second->text) : "";
     return strlen(both) <= LONGEST_WORD && is_free(namer, both) ? both : first->text;
 }
 
-static uint32_t member_of_largest_folder(const Namer *namer, const PlanPart *part)
+static uint32_t member_of_largest_folder(const PartNamer *namer, const PlanPart *part)
 {
     Map sizes = {0};
     uint32_t largest = 0;
@@ -252,7 +252,8 @@ static uint32_t member_of_largest_folder(const Namer *namer, const PlanPart *par
 }
 
 // The largest folder's name, with as many of those above it as it takes to be new.
-static const char *name_by_folder(const Namer *namer, const PlanPart *part, const char **archives)
+static const char *name_by_folder(const PartNamer *namer, const PlanPart *part,
+                                  const char **archives)
 {
     Arena *arena = namer->arena;
     uint32_t member = member_of_largest_folder(namer, part);
@@ -273,7 +274,8 @@ static const char *name_by_folder(const Namer *namer, const PlanPart *part, cons
 void part_names_choose(Arena *arena, const PlanRequest *request, Strings labels, Plan *plan)
 {
     Arena scratch = {0};
-    Namer namer = {&scratch, request, .offers = NEW_ARRAY(&scratch, Words, request->members.count)};
+    PartNamer namer = {&scratch, request,
+                       .offers = NEW_ARRAY(&scratch, NameWords, request->members.count)};
     EACH (name, labels)
         map_add(&scratch, &namer.taken, name);
     EACH (name, request->taken_names)

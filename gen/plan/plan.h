@@ -89,9 +89,9 @@ typedef struct {
     const char *binds; // why the two must be in one image, as bond_reason words it; or NULL
     bool
         may_give_way; // that is only for the order of a registry, or for one copy of a cached value
-} Reference;
+} MemberUse;
 
-typedef VEC(Reference) References;
+typedef VEC(MemberUse) MemberUses;
 
 typedef struct Knot Knot;
 
@@ -116,7 +116,7 @@ typedef struct {
     uint64_t cut_symbols;
     uint64_t unexported;    // of the cut symbols: those that still need an export macro
     size_t moved;           // members that leave their homes
-    References waived;      // the bonds that had to give way, one for each symbol
+    MemberUses waived;      // the bonds that had to give way, one for each symbol
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
     Numbers deferred; // members with initialisers that had to join a lazy part
@@ -130,9 +130,9 @@ typedef struct {
     Budget group_limits;
     // Without these the group would come apart. None if it is one member, or if the request itself
     // holds it together.
-    References breakers;
+    MemberUses breakers;
     Knot *knot;              // what they are sought in, or NULL
-    References bonds;        // if the groups are too few: what binds members that no cycle does
+    MemberUses bonds;        // if the groups are too few: what binds members that no cycle does
     uint32_t possible_parts; // the nearest number of parts that might do; 0 if none is known
 } Plan;
 

@@ -47,7 +47,7 @@ typedef struct {
     Map assignments; // by variable, as written
     Strings old_parts;
     TextEdits edits;
-} Script;
+} PlanScript;
 
 static size_t argument_length(const char *text)
 {
@@ -60,7 +60,7 @@ static size_t argument_length(const char *text)
 }
 
 // Returns where the command ends.
-static size_t read_assignment(Script *script, size_t start)
+static size_t read_assignment(PlanScript *script, size_t start)
 {
     Arena *arena = script->edits.arena;
     const char *text = script->edits.text, *name = NULL;
@@ -81,7 +81,7 @@ static size_t read_assignment(Script *script, size_t start)
     return at;
 }
 
-static const Assignment *find(const Script *script, const char *owner, const char *suffix)
+static const Assignment *find(const PlanScript *script, const char *owner, const char *suffix)
 {
     return map_get(&script->assignments, variable(script->edits.arena, owner, suffix));
 }
@@ -100,9 +100,9 @@ static const char *owner_of_parts(const PlanRequest *request)
     return request->library ? request->library : "CLEAVE";
 }
 
-static Script read_script(Arena *arena, const char *text, const PlanRequest *request)
+static PlanScript read_script(Arena *arena, const char *text, const PlanRequest *request)
 {
-    Script script = {request, .edits = {.arena = arena, .text = text}};
+    PlanScript script = {request, .edits = {.arena = arena, .text = text}};
     for (size_t at = 0; at += strspn(text + at, " \t\r\n"), text[at];
          at += strcspn(text + at, "\n"))
         if (text_starts(text + at, "set("))
@@ -116,7 +116,7 @@ static Script read_script(Arena *arena, const char *text, const PlanRequest *req
 Strings plan_read_cmake(Arena *arena, const char *text, const PlanRequest *request,
                         const char **homes)
 {
-    Script script = read_script(arena, text, request);
+    PlanScript script = read_script(arena, text, request);
     Map part_of = {0};
     EACH (part, script.old_parts) {
         const Assignment *sources = find(&script, part, "_SOURCES");
@@ -129,7 +129,7 @@ Strings plan_read_cmake(Arena *arena, const char *text, const PlanRequest *reque
 }
 
 // `values` are as they are to be written. A new command goes at the end.
-static void assign(Script *script, const char *owner, const char *suffix, Strings values)
+static void assign(PlanScript *script, const char *owner, const char *suffix, Strings values)
 {
     Arena *arena = script->edits.arena;
     const Assignment *old = find(script, owner, suffix);
@@ -145,7 +145,7 @@ static void assign(Script *script, const char *owner, const char *suffix, String
     edits_replace(&script->edits, old ? old->span : (TextSpan){end, end}, buffer_text(&text));
 }
 
-static void assign_part(Script *script, const PlanPart *part)
+static void assign_part(PlanScript *script, const PlanPart *part)
 {
     Arena *arena = script->edits.arena;
     Strings files = {0}, deps = {0};
@@ -167,7 +167,7 @@ void plan_update_cmake(Buffer *out, const char *old, const PlanRequest *request,
 {
     Arena *arena = out->arena;
     old = !old ? HEADING "\n" : text_ends(old, "\n") ? old : text_concat(arena, old, "\n");
-    Script script = read_script(arena, old, request);
+    PlanScript script = read_script(arena, old, request);
     if (text_starts(old, HEADING))
         edits_replace(&script.edits, (TextSpan){strlen(HEADING), strcspn(old, "\r\n")},
                       text_concat(arena, plan_headline(arena, request, plan), "."));

@@ -40,7 +40,7 @@ static void put_group(Json *json, const PlanRequest *request, const Plan *plan)
     Strings names = demangle_all(json->out->arena, symbols);
     json_put(json, "references: [");
     for (size_t i = 0; i < plan->breakers.count; i++) {
-        const Reference *reference = &plan->breakers.items[i];
+        const MemberUse *reference = &plan->breakers.items[i];
         json_put(json, "{symbol: %s, name: %s", reference->symbol, names.items[i]);
         json_put(json, "used_by: %s, defined_in: %s, hidden: %d, reason: %s}",
                  request->members.items[reference->user].name,

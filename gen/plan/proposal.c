@@ -9,7 +9,7 @@ typedef struct {
     uint32_t *part_of;           // by member
     uint32_t *defines, *exports; // by part: the latest symbol of which that is known
     Pairs deps;
-} Tally;
+} PartTally;
 
 static void add_parts(Arena *arena, const PlanRequest *request, const Problem *problem,
                       const Split *split, Plan *plan)
@@ -30,13 +30,13 @@ static void add_parts(Arena *arena, const PlanRequest *request, const Problem *p
     }
 }
 
-static void count_export(Tally *tally, uint32_t part, uint32_t symbol)
+static void count_export(PartTally *tally, uint32_t part, uint32_t symbol)
 {
     tally->plan->parts.items[part].exports += tally->exports[part] != symbol;
     tally->exports[part] = symbol;
 }
 
-static void tally_symbol(Tally *tally, uint32_t symbol)
+static void tally_symbol(PartTally *tally, uint32_t symbol)
 {
     const SymbolTable *table = &tally->linkage->table;
     const Linked *linked = &table->symbols.items[symbol];
@@ -66,7 +66,7 @@ void proposal_describe(Arena *arena, const PlanRequest *request, const Linkage *
 {
     add_parts(arena, request, problem, split, plan);
     uint32_t part_count = (uint32_t)plan->parts.count;
-    Tally tally = {
+    PartTally tally = {
         .arena = arena,
         .linkage = linkage,
         .plan = plan,

@@ -18,7 +18,7 @@ typedef struct {
     Objects pulled;
     uint32_t member_count;
     Map definers; // among the pulled objects
-    References uses;
+    MemberUses uses;
     Numbers single; // the pulled objects of which there must be one copy
     bool *is_single;
 } Pulling;
@@ -45,14 +45,14 @@ static void add_uses(Pulling *pulling, uint32_t node, const Object *object)
         if (definer) {
             uint32_t provider = pulling->member_count + (uint32_t)(definer - pulling->pulled.items);
             vec_push(pulling->arena, &pulling->uses,
-                     (Reference){symbol->name, node, provider, .binds = NULL});
+                     (MemberUse){symbol->name, node, provider, .binds = NULL});
         } else if (own && is_pulled &&
                    (!is_copy || hazard_overrides(own->symbol, symbol) ||
                     hazard_overrides(symbol, own->symbol) ||
                     (hazard_is_shared_state(symbol, own->flags) &&
                      !hazard_is_reserved(symbol->name)))) {
             vec_push(pulling->arena, &pulling->uses,
-                     (Reference){symbol->name, (uint32_t)own->unit->position, node, .binds = NULL});
+                     (MemberUse){symbol->name, (uint32_t)own->unit->position, node, .binds = NULL});
             mark_single(pulling, node);
         }
     }
@@ -83,7 +83,7 @@ static uint32_t *join_singles(Pulling *pulling, uint32_t count)
     return set_of;
 }
 
-void pulled_bind(Arena *arena, const PlanRequest *request, const Graph *merged, References *bonds)
+void pulled_bind(Arena *arena, const PlanRequest *request, const Graph *merged, MemberUses *bonds)
 {
     if (!request->pulled.count)
         return;
@@ -118,7 +118,7 @@ void pulled_bind(Arena *arena, const PlanRequest *request, const Graph *merged, 
         *first = *first == NONE ? use.user : *first;
         if (*first != use.user)
             vec_push(arena, bonds,
-                     (Reference){use.symbol, use.user, *first,
+                     (MemberUse){use.symbol, use.user, *first,
                                  .binds = "whose static library must be linked once"});
     }
     arena_free(&scratch);

@@ -5,4 +5,4 @@
 #include "plan/plan.h"
 
 // Binds the members that would pull in such an object, at any remove.
-void pulled_bind(Arena *arena, const PlanRequest *request, const Graph *merged, References *bonds);
+void pulled_bind(Arena *arena, const PlanRequest *request, const Graph *merged, MemberUses *bonds);

@@ -4,13 +4,13 @@
 #include "plan/untangle.h"
 
 // What a part can hold only so much of.
-typedef enum { MEASURE_PINS, MEASURE_SIZE, MEASURE_EXPORTS, MEASURE_COUNT } Measure;
+typedef enum { RESOURCE_PINS, RESOURCE_SIZE, RESOURCE_EXPORTS, RESOURCE_COUNT } Resource;
 
 // The members, sorted into sets, and what each set holds.
 typedef struct {
     Lists members;
     const uint32_t *set_of;
-    uint64_t *loads[MEASURE_COUNT];
+    uint64_t *loads[RESOURCE_COUNT];
 } Sets;
 
 static Sets weigh_sets(Arena *arena, const PlanRequest *request, const Linkage *linkage,
@@ -18,21 +18,21 @@ static Sets weigh_sets(Arena *arena, const PlanRequest *request, const Linkage *
 {
     uint32_t member_count = (uint32_t)request->members.count;
     Sets sets = {lists_from_classes(arena, count, set_of, member_count), .set_of = set_of};
-    for (int measure = 0; measure < MEASURE_COUNT; measure++)
-        sets.loads[measure] = NEW_ARRAY(arena, uint64_t, count);
+    for (int resource = 0; resource < RESOURCE_COUNT; resource++)
+        sets.loads[resource] = NEW_ARRAY(arena, uint64_t, count);
 
     Map pins = {0};
     for (uint32_t i = 0; i < member_count; i++) {
         const Member *member = &request->members.items[i];
-        sets.loads[MEASURE_SIZE][set_of[i]] += member_size(member);
-        sets.loads[MEASURE_PINS][set_of[i]] += member->pin && map_add(arena, &pins, member->pin);
+        sets.loads[RESOURCE_SIZE][set_of[i]] += member_size(member);
+        sets.loads[RESOURCE_PINS][set_of[i]] += member->pin && map_add(arena, &pins, member->pin);
     }
     uint32_t *counted = numbers_filled(arena, count, NONE);
     for (uint32_t symbol = 0; symbol < linkage->table.symbols.count; symbol++) {
         if (!linkage->table.symbols.items[symbol].exported)
             continue;
         EACH (definer, lists_get(&linkage->table.definers, symbol)) {
-            sets.loads[MEASURE_EXPORTS][set_of[definer]] += counted[set_of[definer]] != symbol;
+            sets.loads[RESOURCE_EXPORTS][set_of[definer]] += counted[set_of[definer]] != symbol;
             counted[set_of[definer]] = symbol;
         }
     }
@@ -40,12 +40,12 @@ static Sets weigh_sets(Arena *arena, const PlanRequest *request, const Linkage *
 }
 
 // The heaviest set, if it is over `limit`; else NONE.
-static uint32_t find_overweight(const Sets *sets, Measure measure, uint64_t limit)
+static uint32_t find_overweight(const Sets *sets, Resource resource, uint64_t limit)
 {
     uint32_t heaviest = NONE;
     for (uint32_t set = 0; set < sets->members.count; set++) {
-        if (sets->loads[measure][set] > limit) {
-            limit = sets->loads[measure][set];
+        if (sets->loads[resource][set] > limit) {
+            limit = sets->loads[resource][set];
             heaviest = set;
         }
     }
@@ -103,19 +103,19 @@ static void blame(Arena *arena, const PlanRequest *request, const Linkage *linka
     vec_sort(&members, compare_keyed);
     EACH (member, members)
         vec_push(arena, &plan->group, member.index);
-    plan->group_size = sets->loads[MEASURE_SIZE][set];
-    plan->group_exports = sets->loads[MEASURE_EXPORTS][set];
+    plan->group_size = sets->loads[RESOURCE_SIZE][set];
+    plan->group_exports = sets->loads[RESOURCE_EXPORTS][set];
 }
 
 // A group that is over `limit`, though none of its clumps is.
 struct Knot {
     uint32_t group;
     Sets clumps;
-    Measure measure;
+    Resource resource;
     uint64_t limit;
 };
 
-References refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *knot)
+MemberUses refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *knot)
 {
     const Sets *clumps = &knot->clumps;
     uint32_t *node_of = numbers_filled(arena, clumps->members.count, NONE);
@@ -124,12 +124,12 @@ References refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *kn
     EACH (member, lists_get(&linkage->groups, knot->group)) {
         uint32_t clump = clumps->set_of[member];
         if (node_of[clump] == NONE)
-            loads[node_of[clump] = tangle.node_count++] = clumps->loads[knot->measure][clump];
+            loads[node_of[clump] = tangle.node_count++] = clumps->loads[knot->resource][clump];
     }
 
     VEC(Keyed) inside = {0}; // sorted, so that the references of one strand are neighbours
     for (uint32_t i = 0; i < linkage->constraints.count; i++) {
-        const Reference *reference = &linkage->constraints.items[i];
+        const MemberUse *reference = &linkage->constraints.items[i];
         uint64_t from = node_of[clumps->set_of[reference->user]];
         uint64_t to = node_of[clumps->set_of[reference->provider]];
         if (from != NONE && to != NONE && from != to)
@@ -146,7 +146,7 @@ References refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *kn
         strand_of[i] = (uint32_t)tangle.arcs.count - 1;
     }
 
-    References breakers = {0};
+    MemberUses breakers = {0};
     const bool *removed = untangle(arena, &tangle);
     for (size_t i = 0; i < inside.count; i++)
         if (removed[strand_of[i]])
@@ -159,7 +159,7 @@ static Sets find_clumps(Arena *arena, const PlanRequest *request, const Linkage 
 {
     uint32_t count = (uint32_t)request->members.count,
              *clump_of = NEW_ARRAY(arena, uint32_t, count);
-    Lists bonds = linkage_graph(arena, count, (References){0}, linkage->bonds);
+    Lists bonds = linkage_graph(arena, count, (MemberUses){0}, linkage->bonds);
     return weigh_sets(arena, request, linkage, clump_of, lists_components(arena, &bonds, clump_of));
 }
 
@@ -174,8 +174,8 @@ static bool find_overfilled_home(Arena *arena, const PlanRequest *request, const
         EACH (home, request->homes) {
             Capacity capacity = problem_capacity(home.limits);
             if (!text_equal(home.name, pin) ||
-                (clumps.loads[MEASURE_SIZE][clump] <= capacity.size &&
-                 clumps.loads[MEASURE_EXPORTS][clump] <= capacity.exports))
+                (clumps.loads[RESOURCE_SIZE][clump] <= capacity.size &&
+                 clumps.loads[RESOURCE_EXPORTS][clump] <= capacity.exports))
                 continue;
             plan->outcome = PLAN_GROUP_TOO_LARGE;
             plan->group_limits = (Budget){capacity.size, capacity.exports};
@@ -189,22 +189,22 @@ static bool find_overfilled_home(Arena *arena, const PlanRequest *request, const
 bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linkage,
                   Capacity capacity, Plan *plan)
 {
-    const uint64_t limits[MEASURE_COUNT] = {1, capacity.size, capacity.exports};
+    const uint64_t limits[RESOURCE_COUNT] = {1, capacity.size, capacity.exports};
     Sets groups = weigh_sets(arena, request, linkage, linkage->group_of, linkage->groups.count);
-    for (Measure measure = 0; measure < MEASURE_COUNT; measure++) {
-        uint32_t group = find_overweight(&groups, measure, limits[measure]);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
+        uint32_t group = find_overweight(&groups, resource, limits[resource]);
         if (group == NONE)
             continue;
-        plan->outcome = measure == MEASURE_PINS ? PLAN_PINS_INSEPARABLE : PLAN_GROUP_TOO_LARGE;
+        plan->outcome = resource == RESOURCE_PINS ? PLAN_PINS_INSEPARABLE : PLAN_GROUP_TOO_LARGE;
         plan->group_limits = (Budget){capacity.size, capacity.exports};
         Sets clumps = find_clumps(arena, request, linkage);
-        uint32_t clump = find_overweight(&clumps, measure, limits[measure]);
+        uint32_t clump = find_overweight(&clumps, resource, limits[resource]);
         if (clump != NONE) {
             blame(arena, request, linkage, &clumps, clump, plan);
         } else {
             blame(arena, request, linkage, &groups, group, plan);
             plan->knot = NEW(arena, Knot);
-            *plan->knot = (Knot){group, clumps, measure, limits[measure]};
+            *plan->knot = (Knot){group, clumps, resource, limits[resource]};
         }
         return true;
     }

@@ -4,11 +4,11 @@ typedef struct {
     uint32_t part, label;
     bool pinned;
     int64_t move_cost;
-} Claim;
+} PartClaim;
 
 static int compare_claims(const void *a, const void *b)
 {
-    const Claim *first = a, *second = b;
+    const PartClaim *first = a, *second = b;
     if (first->pinned != second->pinned)
         return first->pinned ? -1 : 1;
     if (first->move_cost != second->move_cost)
@@ -25,7 +25,7 @@ uint32_t *split_labels(Arena *arena, const Hypergraph *graph, const Goal *goal,
     if (!goal->label_count)
         return label_of;
 
-    VEC(Claim) claims = {0};
+    VEC(PartClaim) claims = {0};
     Lists parts = lists_from_classes(arena, goal->part_count, part_of, graph->node_count);
     uint32_t *latest_claim = numbers_filled(arena, goal->label_count, NONE);
     for (uint32_t part = 0; part < goal->part_count; part++) {
@@ -36,7 +36,7 @@ uint32_t *split_labels(Arena *arena, const Hypergraph *graph, const Goal *goal,
             uint32_t *latest = &latest_claim[node->label];
             if (*latest >= claims.count || claims.items[*latest].part != part) {
                 *latest = (uint32_t)claims.count;
-                vec_push(arena, &claims, (Claim){.part = part, .label = node->label});
+                vec_push(arena, &claims, (PartClaim){.part = part, .label = node->label});
             }
             claims.items[*latest].pinned |= node->pinned;
             claims.items[*latest].move_cost += node->move_cost;

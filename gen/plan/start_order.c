@@ -4,9 +4,9 @@
 
 typedef struct {
     Arena *arena, *scratch;
-    References *bonds;
+    MemberUses *bonds;
     bool is_registry;  // of the variable at hand
-    References orders; // each user must start after its provider
+    MemberUses orders; // each user must start after its provider
 } Orderer;
 
 static int compare_turns(const Initializer *a, const Initializer *b)
@@ -29,7 +29,7 @@ static int compare_accesses(const void *a, const void *b)
 
 static int compare_users(const void *a, const void *b)
 {
-    const Reference *first = a, *second = b;
+    const MemberUse *first = a, *second = b;
     if (first->user != second->user)
         return first->user < second->user ? -1 : 1;
     if (first->provider != second->provider)
@@ -43,7 +43,7 @@ static void keep_order(Orderer *orderer, const char *name, const Initializer *a,
     bool is_first = compare_turns(a, b) < 0;
     if (a->position != b->position)
         vec_push(orderer->scratch, &orderer->orders,
-                 (Reference){name, (uint32_t)(is_first ? b : a)->position,
+                 (MemberUse){name, (uint32_t)(is_first ? b : a)->position,
                              (uint32_t)(is_first ? a : b)->position,
                              "whose initialisers must keep their order", orderer->is_registry});
 }
@@ -75,7 +75,7 @@ static void bind_accesses(Orderer *orderer, const SharedVariable *variable)
     EACH (access, variable->accesses)
         if (writer && access.by->position != writer->by->position)
             vec_push(orderer->arena, orderer->bonds,
-                     (Reference){variable->name, (uint32_t)access.by->position,
+                     (MemberUse){variable->name, (uint32_t)access.by->position,
                                  (uint32_t)writer->by->position,
                                  "whose finalisers must keep their order", variable->is_registry});
 }
@@ -134,7 +134,7 @@ static void bind_unordered(Orderer *orderer, const SymbolTable *table)
     }
 }
 
-void start_order_bind(Arena *arena, const SymbolTable *table, References *bonds)
+void start_order_bind(Arena *arena, const SymbolTable *table, MemberUses *bonds)
 {
     Arena scratch = {0};
     Orderer orderer = {arena, &scratch, .bonds = bonds};

@@ -5,4 +5,4 @@
 #include "plan/symbol_table.h"
 
 // Binds the members whose order shows, at the start or at exit, unless references keep that order.
-void start_order_bind(Arena *arena, const SymbolTable *table, References *bonds);
+void start_order_bind(Arena *arena, const SymbolTable *table, MemberUses *bonds);

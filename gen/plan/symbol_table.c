@@ -17,7 +17,7 @@ typedef struct {
     BoundaryKind boundary;
     Facts *facts; // by symbol
     Pairs definers, strong_definers, users, weak_users;
-} Builder;
+} TableBuilder;
 
 // The members, linked into one library.
 static const Graph *link_members(Arena *arena, const PlanRequest *request)
@@ -32,7 +32,7 @@ static const Graph *link_members(Arena *arena, const PlanRequest *request)
                             (GraphOptions){.lists_mentions = true});
 }
 
-static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
+static void add_definition(TableBuilder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
 {
     Facts *facts = &builder->facts[pair.from];
     bool visible = symbol->flags & SYMBOL_EXPORTED;
@@ -55,7 +55,7 @@ static void add_definition(Builder *builder, Pair pair, const Symbol *symbol, bo
     facts->is_data |= symbol_is_data(symbol);
 }
 
-static void add_use(Builder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
+static void add_use(TableBuilder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)
 {
     Facts *facts = &builder->facts[pair.from];
     bool may_be_lost = symbol->binding == BINDING_WEAK && builder->boundary == BOUNDARY_MARKED;
@@ -123,7 +123,8 @@ SymbolTable symbol_table_build(Arena *arena, const PlanRequest *request)
                              request->merged ? request->merged : link_members(arena, request)};
     const Node *merged = table.merged->nodes.items[0];
     uint32_t count = (uint32_t)merged->definitions.count;
-    Builder builder = {&scratch, request->boundary, .facts = NEW_ARRAY(&scratch, Facts, count)};
+    TableBuilder builder = {&scratch, request->boundary,
+                            .facts = NEW_ARRAY(&scratch, Facts, count)};
     EACH_REF (mention, merged->mentions) {
         Use use = mention->use;
         Pair pair = {mention->definition->position, (uint32_t)use.unit->position};

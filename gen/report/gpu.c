@@ -110,9 +110,9 @@ typedef struct {
     Arena *arena;
     Map by_key;
     VEC(GpuShare *) list;
-} Tally;
+} ShareTally;
 
-static void count(Tally *tally, const char *key, GpuShare more)
+static void count(ShareTally *tally, const char *key, GpuShare more)
 {
     GpuShare *share = map_get(&tally->by_key, key);
     if (!share) {
@@ -126,7 +126,7 @@ static void count(Tally *tally, const char *key, GpuShare more)
     share->full += more.full;
 }
 
-static void count_entry(Tally *tally, const char *name, const GpuCode *code)
+static void count_entry(ShareTally *tally, const char *name, const GpuCode *code)
 {
     if (name)
         count(tally, name, (GpuShare){name, .stored = code->stored, .full = code->full});
@@ -155,7 +155,8 @@ static int compare_architectures(const void *first, const void *second)
     return x != y ? (x > y) - (x < y) : strcmp(a->name, b->name);
 }
 
-static GpuShares sorted(const Tally *tally, int (*compare)(const void *, const void *), size_t most)
+static GpuShares sorted(const ShareTally *tally, int (*compare)(const void *, const void *),
+                        size_t most)
 {
     GpuShares shares = {0};
     EACH (share, tally->list)
@@ -169,8 +170,8 @@ static void add_up(Arena *arena, GpuProfile *profile)
 {
     static const char *const compression_names[] = {
         [COMPRESSION_NONE] = "none", [COMPRESSION_LZ4] = "lz4", [COMPRESSION_ZSTD] = "zstd"};
-    Tally code = {.arena = arena}, kinds = code, compressions = code, sections = code,
-          sources = code;
+    ShareTally code = {.arena = arena}, kinds = code, compressions = code, sections = code,
+               sources = code;
     EACH_REF (entry, profile->entries) {
         const char *kind = gpu_kind_name(entry->kind);
         profile->stored += entry->stored;
@@ -191,7 +192,7 @@ static void add_up(Arena *arena, GpuProfile *profile)
 
 static void list_kernels(Arena *arena, GpuProfile *profile)
 {
-    Tally kernels = {.arena = arena};
+    ShareTally kernels = {.arena = arena};
     EACH_REF (entry, profile->entries) {
         if (entry->kind != GPU_CUBIN && entry->kind != GPU_HIP)
             continue;

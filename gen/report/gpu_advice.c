@@ -20,7 +20,7 @@ enum { WORTHWHILE_PERCENT = 15 };
 
 enum { OLDEST_IN_CUDA_13 = 75 };
 
-typedef VEC(const GpuCode *) Entries;
+typedef VEC(const GpuCode *) GpuEntries;
 
 // Samples are evenly spaced through the entries' full bytes.
 typedef struct {
@@ -42,10 +42,10 @@ static Sampling plan_sampling(const GpuProfile *profile, Sampling shape, double 
 typedef struct {
     Packing from, to;
     double before, after;
-} Trial;
+} PackingTrial;
 
 // What cannot be unpacked counts as no gain.
-static void try_sample(const GpuCode *code, uint64_t around, Sampling sampling, Trial *trial)
+static void try_sample(const GpuCode *code, uint64_t around, Sampling sampling, PackingTrial *trial)
 {
     Arena scratch = {0};
     uint64_t size = sampling.size, whole = size + sampling.context;
@@ -65,7 +65,7 @@ typedef struct {
     uint64_t full, stored, headers;
 } Totals;
 
-static Totals total(Entries entries)
+static Totals total(GpuEntries entries)
 {
     Totals totals = {0};
     EACH (code, entries) {
@@ -77,11 +77,11 @@ static Totals total(Entries entries)
 }
 
 // The entries' size when packed one way, over their size when packed another.
-static double compare(Entries entries, Sampling sampling, Packing to, Packing from)
+static double compare(GpuEntries entries, Sampling sampling, Packing to, Packing from)
 {
     uint64_t full = total(entries).full;
     uint64_t step = sampling.step < full ? sampling.step : full, next = step / 2;
-    Trial trial = {.from = from, .to = to};
+    PackingTrial trial = {.from = from, .to = to};
     EACH (code, entries) {
         // A header can claim any size, so the samples of one entry are bounded.
         for (int taken = 0; next < code->full && taken < SAMPLES_TO_TRUST * 2;
@@ -99,7 +99,7 @@ static double zstd_over_lz4(const GpuProfile *profile, GpuKind kind, Sampling sa
     if (sampling.step == sampling.size)
         return 0;
     Arena scratch = {0};
-    Entries entries = {0};
+    GpuEntries entries = {0};
     EACH_REF (code, profile->entries)
         if (code->kind == kind && code->compression == COMPRESSION_LZ4)
             vec_push(&scratch, &entries, code);
@@ -108,7 +108,7 @@ static double zstd_over_lz4(const GpuProfile *profile, GpuKind kind, Sampling sa
     return ratio;
 }
 
-static uint64_t saving(Entries entries, double payloads)
+static uint64_t saving(GpuEntries entries, double payloads)
 {
     Totals totals = total(entries);
     double after = (double)totals.headers + payloads;
@@ -129,7 +129,8 @@ typedef struct {
 
 // A header does not say which level made a zstd entry, so lone samples judge whether the strongest
 // would gain on it: they err toward no advice.
-static Savings estimate(const Estimator *estimator, Entries entries, GpuKind kind, Compression now)
+static Savings estimate(const Estimator *estimator, GpuEntries entries, GpuKind kind,
+                        Compression now)
 {
     Totals totals = total(entries);
     Savings savings = {0};
@@ -150,7 +151,7 @@ static Savings estimate(const Estimator *estimator, Entries entries, GpuKind kin
 
 // A share's entries, by how they are compressed. nvcc packs LTO code in a way of its own.
 static void sort_entries(Arena *arena, const GpuProfile *profile, const GpuShare *share,
-                         Entries entries[COMPRESSION_COUNT])
+                         GpuEntries entries[COMPRESSION_COUNT])
 {
     EACH_REF (code, profile->entries)
         if (code->kind == share->kind && code->kind != GPU_LTO &&
@@ -193,7 +194,7 @@ static void advise_compression(Arena *arena, GpuProfile *profile, bool tries_str
     uint64_t plain = 0, lz4 = 0, hip = 0, strongest = 0;
     EACH_REF (share, profile->code) {
         Arena scratch = {0};
-        Entries entries[COMPRESSION_COUNT] = {0};
+        GpuEntries entries[COMPRESSION_COUNT] = {0};
         sort_entries(&scratch, profile, share, entries);
         Savings savings[COMPRESSION_COUNT];
         for (Compression now = 0; now < COMPRESSION_COUNT; now++) {

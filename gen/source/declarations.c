@@ -18,7 +18,7 @@ static const Mark *mark_up_to(const Opened *file, size_t offset)
 
 // An attribute leads back to the macro that wrote it, even inside another macro's arguments. One
 // that is inherited from an earlier declaration lies before `from`.
-static const Mark *mark_by_attribute(const Reader *reader, CXCursor cursor, const Opened *file,
+static const Mark *mark_by_attribute(const ClangReader *reader, CXCursor cursor, const Opened *file,
                                      size_t from, bool *has_attribute)
 {
     const Clang *clang = reader->clang;
@@ -52,7 +52,8 @@ static const Mark *mark_by_place(const Opened *file, const Declaration *declarat
     return lexer_find(&lexer, ";{}").kind ? NULL : mark;
 }
 
-static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Declaration *declaration)
+static void find_mark(const ClangReader *reader, CXCursor cursor, Opened *file,
+                      Declaration *declaration)
 {
     bool is_class = declaration->kind == DECLARED_CLASS;
     bool shares_start = file->used && declaration->start == file->latest_start;
@@ -76,7 +77,7 @@ static void find_mark(const Reader *reader, CXCursor cursor, Opened *file, Decla
 }
 
 // libclang does not take a function for a definition once it has skipped the body.
-static bool body_follows(const Reader *reader, CXCursor cursor, const Opened *file)
+static bool body_follows(const ClangReader *reader, CXCursor cursor, const Opened *file)
 {
     Position end = cursor_end(reader, cursor);
     Lexer lexer = position_lexer(end, end.file == file ? SIZE_MAX : 0);
@@ -84,7 +85,7 @@ static bool body_follows(const Reader *reader, CXCursor cursor, const Opened *fi
 }
 
 // Only a constructor, destructor or conversion starts with its own name, unless a macro wrote it.
-static bool is_generated(const Reader *reader, CXCursor cursor, Position start, Position name)
+static bool is_generated(const ClangReader *reader, CXCursor cursor, Position start, Position name)
 {
     if (start.file != name.file)
         return true;
@@ -96,7 +97,7 @@ static bool is_generated(const Reader *reader, CXCursor cursor, Position start, 
            strncmp(written.text, spelling, written.length) != 0;
 }
 
-static Token after_name(const Reader *reader, CXCursor cursor)
+static Token after_name(const ClangReader *reader, CXCursor cursor)
 {
     Lexer lexer =
         position_lexer(cursor_position(reader, cursor), cursor_end(reader, cursor).offset);
@@ -105,7 +106,7 @@ static Token after_name(const Reader *reader, CXCursor cursor)
 }
 
 // Whether a user of the class calls any member of it, written or implicit, that does something.
-static bool has_code(const Reader *reader, Cursors members)
+static bool has_code(const ClangReader *reader, Cursors members)
 {
     const Clang *clang = reader->clang;
     EACH (member, members) {
@@ -123,7 +124,7 @@ static bool has_code(const Reader *reader, Cursors members)
     return false;
 }
 
-static void describe_class(const Reader *reader, CXCursor cursor, Declaration *declaration)
+static void describe_class(const ClangReader *reader, CXCursor cursor, Declaration *declaration)
 {
     static const CxxRole tables[] = {CXX_VTABLE, CXX_TYPE_INFO, CXX_TYPE_NAME, CXX_VTT};
     declaration->kind = DECLARED_CLASS;
@@ -138,7 +139,7 @@ static void describe_class(const Reader *reader, CXCursor cursor, Declaration *d
                  cxx_name_table(reader->arena, tables[i], path));
 }
 
-static void describe_function(const Reader *reader, CXCursor cursor, const Opened *file,
+static void describe_function(const ClangReader *reader, CXCursor cursor, const Opened *file,
                               Declaration *declaration)
 {
     const Clang *clang = reader->clang;
@@ -156,7 +157,7 @@ static void describe_function(const Reader *reader, CXCursor cursor, const Opene
 
 // Whether a variable or a base is of a class without data. An instantiation shows no bases, so its
 // template is asked; a base that depends on the template's arguments may hold anything.
-static bool has_empty_class(const Reader *reader, CXCursor cursor)
+static bool has_empty_class(const ClangReader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     CXType type = clang->getCanonicalType(clang->getCursorType(cursor));
@@ -172,7 +173,7 @@ static bool has_empty_class(const Reader *reader, CXCursor cursor)
     return !cursor_is_null(definition);
 }
 
-static void describe_variable(const Reader *reader, CXCursor cursor, Declaration *declaration)
+static void describe_variable(const ClangReader *reader, CXCursor cursor, Declaration *declaration)
 {
     const Clang *clang = reader->clang;
     declaration->is_empty = has_empty_class(reader, cursor);
@@ -190,7 +191,7 @@ static bool is_internal_namespace(Arena *arena, const char *name)
     return false;
 }
 
-static bool is_internal(const Reader *reader, CXCursor cursor)
+static bool is_internal(const ClangReader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     // Users are given an operator as a friend. Any other friend is only being given access.
@@ -209,7 +210,8 @@ static bool is_internal(const Reader *reader, CXCursor cursor)
 }
 
 // A macro that hides expands to nothing on Windows, so there only its name tells.
-static bool has_hiding_macro(const Reader *reader, Opened *file, const Declaration *declaration)
+static bool has_hiding_macro(const ClangReader *reader, Opened *file,
+                             const Declaration *declaration)
 {
     Strings endings = STRINGS("_HIDDEN", "_NO_EXPORT", "_DLL_LOCAL");
     size_t from = file->used < declaration->start ? file->used : declaration->start;
@@ -224,7 +226,8 @@ static bool has_hiding_macro(const Reader *reader, Opened *file, const Declarati
     return hides;
 }
 
-static Declaration *add_named(Reader *reader, DeclarationKind kind, const char *name, Position at)
+static Declaration *add_named(ClangReader *reader, DeclarationKind kind, const char *name,
+                              Position at)
 {
     Declaration *declaration = NEW(reader->arena, Declaration);
     *declaration = (Declaration){kind,
@@ -237,7 +240,7 @@ static Declaration *add_named(Reader *reader, DeclarationKind kind, const char *
     return declaration;
 }
 
-static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at,
+static Declaration *add_declaration(ClangReader *reader, CXCursor cursor, Position at,
                                     Declaration *owner)
 {
     const Clang *clang = reader->clang;
@@ -271,7 +274,7 @@ static Declaration *add_declaration(Reader *reader, CXCursor cursor, Position at
 }
 
 // libclang lists a template's static member again for each instantiation, at the same place.
-static bool is_instantiated(const Reader *reader, CXCursor variable)
+static bool is_instantiated(const ClangReader *reader, CXCursor variable)
 {
     const Clang *clang = reader->clang;
     CXCursor pattern = cursor_pattern(reader, variable);
@@ -280,14 +283,14 @@ static bool is_instantiated(const Reader *reader, CXCursor variable)
 }
 
 // All that libclang shows of a variable template is its name.
-static bool is_variable_template(const Reader *reader, CXCursor cursor)
+static bool is_variable_template(const ClangReader *reader, CXCursor cursor)
 {
     return cursor.kind == CXCursor_UnexposedDecl && *cursor_spelling(reader, cursor) &&
            !cursor_children(reader, cursor).count;
 }
 
 // Findings can point at an enum or a variable template, but its macro is not checked.
-static void add_place_only(Reader *reader, CXCursor cursor)
+static void add_place_only(ClangReader *reader, CXCursor cursor)
 {
     Position at = cursor_position(reader, cursor);
     if (!at.file || !at.file->is_project || !at.file->input.is_recorded ||
@@ -299,7 +302,7 @@ static void add_place_only(Reader *reader, CXCursor cursor)
         !is_enum;
 }
 
-static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
+static void read_scope(ClangReader *reader, Cursors scope, Declaration *owner)
 {
     const Clang *clang = reader->clang;
     EACH (cursor, scope) {
@@ -329,7 +332,7 @@ static void read_scope(Reader *reader, Cursors scope, Declaration *owner)
     }
 }
 
-static void read_instantiations(Reader *reader, Opened *file)
+static void read_instantiations(ClangReader *reader, Opened *file)
 {
     Explicits all = explicit_scan(reader->scratch, file->text, file->size, (Strings){0});
     unsigned line = 1;
@@ -348,7 +351,7 @@ static void read_instantiations(Reader *reader, Opened *file)
     }
 }
 
-void read_declarations(Reader *reader, Cursors top)
+void read_declarations(ClangReader *reader, Cursors top)
 {
     read_scope(reader, top, NULL);
     EACH_REF (file, reader->files)

@@ -6,14 +6,15 @@
 
 static int compare_path(const void *path, const void *input)
 {
-    return strcmp(path, ((const Input *)input)->path);
+    return strcmp(path, ((const DigestInput *)input)->path);
 }
 
-const Input *digest_input(const Digest *digest, const char *path)
+const DigestInput *digest_input(const Digest *digest, const char *path)
 {
     if (!digest->inputs.count)
         return NULL;
-    return bsearch(path, digest->inputs.items, digest->inputs.count, sizeof(Input), compare_path);
+    return bsearch(path, digest->inputs.items, digest->inputs.count, sizeof(DigestInput),
+                   compare_path);
 }
 
 // Each file's name is stored once, among the inputs.
@@ -24,7 +25,7 @@ static void code_file(Codec *codec, const Digest *digest, const char **file)
     *file = codec->failed ? "" : digest->inputs.items[index].path;
 }
 
-static void code_input(Codec *codec, Input *input)
+static void code_input(Codec *codec, DigestInput *input)
 {
     codec_text(codec, &input->path);
     CODEC_NUMBER(codec, input->stamp.modified);

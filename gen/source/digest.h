@@ -62,17 +62,17 @@ typedef struct {
     size_t marks;      // how many uses of export macros the preprocessor saw in it
     const char *error; // the first, or NULL
     const char *lacks; // a file that it includes, and that was not found; or NULL
-} Input;
+} DigestInput;
 
 typedef struct {
-    VEC(Input) inputs;         // sorted by path
+    VEC(DigestInput) inputs;   // sorted by path
     Declarations declarations; // a class before its members
     VEC(Need) needs;
     const char *error; // why there is nothing else; or NULL
 } Digest;
 
 // NULL if `path` was not read.
-const Input *digest_input(const Digest *digest, const char *path);
+const DigestInput *digest_input(const Digest *digest, const char *path);
 
 // NULL if the file is absent or damaged, or if any input has changed.
 Digest *digest_load(Arena *arena, const char *path, const char *key);

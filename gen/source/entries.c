@@ -60,7 +60,7 @@ static bool has_defaults(const Trace *trace, CXCursor function)
     return !cursor_is_null(clang->Cursor_getVarDeclInitializer(last));
 }
 
-static void add_result(const Trace *trace, Entries *entries, CXCursor function, bool is_inline)
+static void add_result(const Trace *trace, EntryPoints *entries, CXCursor function, bool is_inline)
 {
     if (cursor_is_private(trace->reader, function) ||
         cursor_is_null(class_named(trace, trace->clang->getCursorResultType(function))))
@@ -70,9 +70,10 @@ static void add_result(const Trace *trace, Entries *entries, CXCursor function, 
         vec_push(trace->scratch, entries, (EntryPoint){STEP_RESULT, function, via});
 }
 
-static void add_function(const Trace *trace, Entries *entries, CXCursor function, Creation creation)
+static void add_function(const Trace *trace, EntryPoints *entries, CXCursor function,
+                         Creation creation)
 {
-    const Reader *reader = trace->reader;
+    const ClangReader *reader = trace->reader;
     // Which overload a template will call is not known, so all its members count.
     bool is_callable = !cursor_is_private(reader, function) ||
                        cursor_is_dependent(reader, trace->clang->getCursorSemanticParent(function));
@@ -92,10 +93,10 @@ static void add_function(const Trace *trace, Entries *entries, CXCursor function
                  (EntryPoint){STEP_CALL, function, is_virtual ? creation.via : (Strings){0}});
 }
 
-static void add_scope(const Trace *trace, Entries *entries, Cursors scope,
+static void add_scope(const Trace *trace, EntryPoints *entries, Cursors scope,
                       const Creation *creation);
 
-static void add_class(const Trace *trace, Entries *entries, CXCursor type)
+static void add_class(const Trace *trace, EntryPoints *entries, CXCursor type)
 {
     Cursors members = cursor_children(trace->reader, type);
     Creation creation = creation_of(trace, members);
@@ -137,9 +138,10 @@ static bool is_exposed(const Trace *trace, CXCursor type, Cursors scope)
 }
 
 // `creation` is NULL outside a class.
-static void add_scope(const Trace *trace, Entries *entries, Cursors scope, const Creation *creation)
+static void add_scope(const Trace *trace, EntryPoints *entries, Cursors scope,
+                      const Creation *creation)
 {
-    const Reader *reader = trace->reader;
+    const ClangReader *reader = trace->reader;
     const Clang *clang = trace->clang;
     EACH (cursor, scope) {
         if (cursor_is_container(cursor)) {
@@ -172,9 +174,9 @@ static void add_scope(const Trace *trace, Entries *entries, Cursors scope, const
     }
 }
 
-Entries entries_find(const Trace *trace, Cursors top)
+EntryPoints entries_find(const Trace *trace, Cursors top)
 {
-    Entries entries = {0};
+    EntryPoints entries = {0};
     add_scope(trace, &entries, top, NULL);
     return entries;
 }

@@ -95,7 +95,7 @@ static bool includes_absent_file(Survey *survey, const Digest *digest, File *fil
     if (file->visit == survey->walks)
         return false;
     file->visit = survey->walks;
-    const Input *input = digest_input(digest, file->path);
+    const DigestInput *input = digest_input(digest, file->path);
     EACH (include, file->directives.includes)
         if (include.file ? directives_always_include(&file->directives, &include) &&
                                includes_absent_file(survey, digest, include.file)
@@ -121,7 +121,7 @@ static PendingHeaders try_headers(Index *index, PendingHeaders headers, Attempt 
     PendingHeaders failed = {0};
     EACH (header, headers) {
         const Digest *digest = header.job < jobs.count ? jobs.items[header.job].digest : NULL;
-        const Input *input = digest ? digest_input(digest, header.file->path) : NULL;
+        const DigestInput *input = digest ? digest_input(digest, header.file->path) : NULL;
         if (input && !input->error)
             continue;
         index->survey->walks++;

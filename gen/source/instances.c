@@ -35,7 +35,7 @@ bool function_is_inline(const Trace *trace, CXCursor function)
 }
 
 // Also reads inside #define, where such lines often are, and accepts `LIB_EXTERN template`.
-Map instances_read_externs(const Reader *reader)
+Map instances_read_externs(const ClangReader *reader)
 {
     Map words = {0};
     EACH (file, reader->files) {

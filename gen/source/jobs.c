@@ -39,7 +39,7 @@ static void load_job(void *context, size_t index, Worker worker)
     job->digest = digest_load(worker.arena, entry.path, entry.key);
     arena_free(&scratch);
     for (size_t i = 0; job->digest && i < job->digest->inputs.count; i++) {
-        const Input *input = &job->digest->inputs.items[i];
+        const DigestInput *input = &job->digest->inputs.items[i];
         if (input->stamp.modified && !input->is_recorded &&
             request_wants(&job->request, input->path))
             job->digest = NULL;

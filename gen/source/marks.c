@@ -20,13 +20,13 @@ typedef struct {
 } Macro;
 
 typedef struct {
-    Reader *reader;
+    ClangReader *reader;
     Map macros;  // as defined at this point
     Map claimed; // the export macros, to their own names
 } Table;
 
 // All that follows the macro's name, its parameters included.
-static Strings definition_words(const Reader *reader, CXCursor definition)
+static Strings definition_words(const ClangReader *reader, CXCursor definition)
 {
     const Clang *clang = reader->clang;
     CXToken *tokens = NULL;
@@ -81,7 +81,7 @@ static bool is_in_directive(const Opened *file, size_t offset)
 
 static void read_use(Table *table, CXCursor use)
 {
-    Reader *reader = table->reader;
+    ClangReader *reader = table->reader;
     Position at = cursor_position(reader, use);
     if (!at.file || !at.file->input.is_recorded)
         return;
@@ -97,7 +97,7 @@ static void read_use(Table *table, CXCursor use)
     at.file->input.marks++;
 }
 
-void read_marks(Reader *reader, Cursors top)
+void read_marks(ClangReader *reader, Cursors top)
 {
     Table table = {.reader = reader};
     EACH (name, reader->request->survey->macros)

@@ -80,9 +80,9 @@ bool class_destroys_virtually(const Trace *trace, CXCursor type)
 typedef struct {
     Strings fields;
     VEC(CXType) types;
-} Initializers;
+} InitializerList;
 
-static bool has_initializer(const Trace *trace, const Initializers *written, CXCursor member)
+static bool has_initializer(const Trace *trace, const InitializerList *written, CXCursor member)
 {
     if (member.kind == CXCursor_FieldDecl)
         return strings_contain(written->fields, cursor_spelling(trace->reader, member));
@@ -129,7 +129,7 @@ bool class_constructs_by_default(const Trace *trace, CXCursor type)
 
 // Takes one step on each base and field, but those already `written`.
 static void trace_subobjects(Trace *trace, TraceStepKind kind, CXCursor type,
-                             const Initializers *written)
+                             const InitializerList *written)
 {
     Cursors members = type.kind == CXCursor_UnionDecl ? (Cursors){0} : class_members(trace, type);
     EACH (member, members) {
@@ -156,7 +156,7 @@ void trace_constructor(Trace *trace, CXCursor constructor)
     const Clang *clang = trace->clang;
     CXCursor type = clang->getCursorSemanticParent(constructor);
     Cursors children = cursor_children(trace->reader, constructor);
-    Initializers written = {0};
+    InitializerList written = {0};
     for (size_t i = 1; i < children.count; i++) {
         CXCursor value = children.items[i], target = children.items[i - 1];
         if (!clang->isExpression(value.kind))
@@ -339,7 +339,8 @@ static void trace_virtuals(Trace *trace, CXCursor type, Strings *overridden)
 }
 
 // A specialisation's arguments are mangled only in the names of its members. May be NULL.
-static const char *table_symbol(const Reader *reader, CxxRole role, CXCursor type, CXCursor member)
+static const char *table_symbol(const ClangReader *reader, CxxRole role, CXCursor type,
+                                CXCursor member)
 {
     Strings path = cursor_path(reader, type);
     if (!cursor_is_specialization(reader, type))
@@ -352,7 +353,7 @@ static const char *table_symbol(const Reader *reader, CxxRole role, CXCursor typ
 
 void trace_tables(Trace *trace, TraceStepKind kind, CXCursor type)
 {
-    Reader *reader = trace->reader;
+    ClangReader *reader = trace->reader;
     // On Windows, type information is always a copy.
     if (kind == STEP_TYPE_INFO &&
         model_rules(reader->request->survey->model)->compares_types_by_name)

@@ -23,7 +23,7 @@ static const char *include_all(Arena *arena, Strings headers)
     return buffer_text(&text);
 }
 
-static bool run_libclang(Reader *reader, CXIndex index, Strings tuning)
+static bool run_libclang(ClangReader *reader, CXIndex index, Strings tuning)
 {
     const ParseRequest *request = reader->request;
     Strings arguments =
@@ -43,11 +43,11 @@ static bool run_libclang(Reader *reader, CXIndex index, Strings tuning)
 static void add_opened(CXFile handle, CXSourceLocation *stack, unsigned depth, CXClientData data)
 {
     (void)stack, (void)depth;
-    Reader *reader = data;
+    ClangReader *reader = data;
     vec_push(reader->scratch, &reader->files, (Opened){.handle = handle});
 }
 
-static bool describe_file(const Reader *reader, Opened *file)
+static bool describe_file(const ClangReader *reader, Opened *file)
 {
     const Clang *clang = reader->clang;
     const char *name = libclang_text(reader->scratch, clang, clang->getFileName(file->handle));
@@ -55,7 +55,7 @@ static bool describe_file(const Reader *reader, Opened *file)
     if (!path)
         return false;
     file->input =
-        (Input){path, file_stamp(path), .is_recorded = request_wants(reader->request, path)};
+        (DigestInput){path, file_stamp(path), .is_recorded = request_wants(reader->request, path)};
     file->is_project = is_project_file(reader->request->survey, path);
     file->is_public = strings_contain(reader->request->headers, path);
     // A unity build includes its sources.
@@ -66,7 +66,7 @@ static bool describe_file(const Reader *reader, Opened *file)
     return true;
 }
 
-static void list_files(Reader *reader)
+static void list_files(ClangReader *reader)
 {
     reader->clang->getInclusions(reader->unit, add_opened, reader);
     vec_sort(&reader->files, reader_compare_files);
@@ -81,7 +81,7 @@ static void list_files(Reader *reader)
 }
 
 // The error is at the end of the file that includes them, and any of them may have caused it.
-static void note_unclosed_declaration(Reader *reader)
+static void note_unclosed_declaration(ClangReader *reader)
 {
     EACH_REF (file, reader->files)
         if (file->is_public && !file->input.error)
@@ -90,7 +90,7 @@ static void note_unclosed_declaration(Reader *reader)
 
 // Errors within system headers are left alone: those are written for another compiler, and
 // whatever harm they do to the project's declarations shows in the project's files.
-static void read_errors(Reader *reader)
+static void read_errors(ClangReader *reader)
 {
     const Clang *clang = reader->clang;
     for (unsigned i = 0, count = clang->getNumDiagnostics(reader->unit); i < count; i++) {
@@ -109,17 +109,17 @@ static void read_errors(Reader *reader)
     }
 }
 
-static void depend_on_absence(Reader *reader, Strings folders, const char *name)
+static void depend_on_absence(ClangReader *reader, Strings folders, const char *name)
 {
     EACH (folder, folders) {
         const char *path = path_join(reader->arena, folder, name);
         if (!file_exists(path))
-            vec_push(reader->arena, &reader->digest->inputs, (Input){.path = path});
+            vec_push(reader->arena, &reader->digest->inputs, (DigestInput){.path = path});
     }
 }
 
 // A header that could not be found may be there next time.
-static void list_missing_files(Reader *reader, Cursors top)
+static void list_missing_files(ClangReader *reader, Cursors top)
 {
     const Dialect *dialect = reader->request->dialect;
     EACH (cursor, top) {
@@ -140,10 +140,10 @@ static void list_missing_files(Reader *reader, Cursors top)
 
 static int by_path(const void *a, const void *b)
 {
-    return strcmp(((const Input *)a)->path, ((const Input *)b)->path);
+    return strcmp(((const DigestInput *)a)->path, ((const DigestInput *)b)->path);
 }
 
-static void read_unit(Reader *reader)
+static void read_unit(ClangReader *reader)
 {
     Cursors top = cursor_children(reader, reader->clang->getTranslationUnitCursor(reader->unit));
     list_files(reader);
@@ -161,7 +161,7 @@ Digest *parse(Arena *arena, const ParseRequest *request)
 {
     Arena scratch = {0};
     const Clang *clang = request->clang;
-    Reader reader = {arena, &scratch, request, clang, .digest = NEW(arena, Digest)};
+    ClangReader reader = {arena, &scratch, request, clang, .digest = NEW(arena, Digest)};
     CXIndex index = clang->createIndex(0, 0);
     Strings tuning = request->dialect->tuning;
     if (run_libclang(&reader, index, tuning) ||

@@ -7,7 +7,7 @@ int reader_compare_files(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-Position reader_position(const Reader *reader, CXSourceLocation location)
+Position reader_position(const ClangReader *reader, CXSourceLocation location)
 {
     Opened key = {0};
     unsigned line = 0, offset = 0;
@@ -18,18 +18,18 @@ Position reader_position(const Reader *reader, CXSourceLocation location)
     return (Position){file, line, offset};
 }
 
-Position cursor_position(const Reader *reader, CXCursor cursor)
+Position cursor_position(const ClangReader *reader, CXCursor cursor)
 {
     return reader_position(reader, reader->clang->getCursorLocation(cursor));
 }
 
-Position cursor_start(const Reader *reader, CXCursor cursor)
+Position cursor_start(const ClangReader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     return reader_position(reader, clang->getRangeStart(clang->getCursorExtent(cursor)));
 }
 
-Position cursor_end(const Reader *reader, CXCursor cursor)
+Position cursor_end(const ClangReader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     return reader_position(reader, clang->getRangeEnd(clang->getCursorExtent(cursor)));
@@ -43,7 +43,7 @@ Lexer position_lexer(Position from, size_t end)
     return (Lexer){from.file->text, size, from.offset, .mid_line = true};
 }
 
-const char *position_word_before(const Reader *reader, Position end, const char *skipped)
+const char *position_word_before(const ClangReader *reader, Position end, const char *skipped)
 {
     const char *text = end.file ? end.file->text : NULL;
     return text ? word_before(reader->scratch, text, end.offset, skipped) : "";
@@ -68,7 +68,7 @@ static enum CXChildVisitResult collect_child(CXCursor cursor, CXCursor parent, C
     return CXChildVisit_Continue;
 }
 
-Cursors cursor_children(const Reader *reader, CXCursor cursor)
+Cursors cursor_children(const ClangReader *reader, CXCursor cursor)
 {
     Collection collection = {.arena = reader->scratch};
     if (!cursor_is_null(cursor))
@@ -76,7 +76,7 @@ Cursors cursor_children(const Reader *reader, CXCursor cursor)
     return collection.cursors;
 }
 
-Cursors cursor_children_of_kind(const Reader *reader, CXCursor cursor, enum CXCursorKind kind)
+Cursors cursor_children_of_kind(const ClangReader *reader, CXCursor cursor, enum CXCursorKind kind)
 {
     Cursors children = cursor_children(reader, cursor), found = {0};
     EACH (child, children)
@@ -85,34 +85,34 @@ Cursors cursor_children_of_kind(const Reader *reader, CXCursor cursor, enum CXCu
     return found;
 }
 
-bool cursor_has_child(const Reader *reader, CXCursor cursor, enum CXCursorKind kind)
+bool cursor_has_child(const ClangReader *reader, CXCursor cursor, enum CXCursorKind kind)
 {
     return cursor_children_of_kind(reader, cursor, kind).count;
 }
 
-Cursors cursor_bases(const Reader *reader, CXCursor cursor)
+Cursors cursor_bases(const ClangReader *reader, CXCursor cursor)
 {
     return cursor_children_of_kind(reader, cursor, CXCursor_CXXBaseSpecifier);
 }
 
-Cursors cursor_fields(const Reader *reader, CXCursor cursor)
+Cursors cursor_fields(const ClangReader *reader, CXCursor cursor)
 {
     Collection collection = {.arena = reader->scratch};
     reader->clang->Type_visitFields(reader->clang->getCursorType(cursor), collect, &collection);
     return collection.cursors;
 }
 
-CXCursor cursor_pattern(const Reader *reader, CXCursor cursor)
+CXCursor cursor_pattern(const ClangReader *reader, CXCursor cursor)
 {
     return reader->clang->getCursorDefinition(reader->clang->getSpecializedCursorTemplate(cursor));
 }
 
-const char *cursor_spelling(const Reader *reader, CXCursor cursor)
+const char *cursor_spelling(const ClangReader *reader, CXCursor cursor)
 {
     return libclang_text(reader->scratch, reader->clang, reader->clang->getCursorSpelling(cursor));
 }
 
-static void add_scopes(const Reader *reader, Strings *names, CXCursor cursor)
+static void add_scopes(const ClangReader *reader, Strings *names, CXCursor cursor)
 {
     CXCursor parent = reader->clang->getCursorSemanticParent(cursor);
     if (cursor_is_null(parent))
@@ -122,7 +122,7 @@ static void add_scopes(const Reader *reader, Strings *names, CXCursor cursor)
         vec_push(reader->scratch, names, cursor_spelling(reader, parent));
 }
 
-Strings cursor_path(const Reader *reader, CXCursor cursor)
+Strings cursor_path(const ClangReader *reader, CXCursor cursor)
 {
     Strings names = {0};
     add_scopes(reader, &names, cursor);
@@ -130,7 +130,7 @@ Strings cursor_path(const Reader *reader, CXCursor cursor)
     return names;
 }
 
-const char *cursor_qualified_name(const Reader *reader, CXCursor cursor)
+const char *cursor_qualified_name(const ClangReader *reader, CXCursor cursor)
 {
     Strings names = cursor_path(reader, cursor);
     const char *name = vec_last(names);
@@ -164,12 +164,12 @@ bool cursor_is_function(CXCursor cursor)
            cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_FunctionTemplate;
 }
 
-bool cursor_is_private(const Reader *reader, CXCursor cursor)
+bool cursor_is_private(const ClangReader *reader, CXCursor cursor)
 {
     return reader->clang->getCXXAccessSpecifier(cursor) == CX_CXXPrivate;
 }
 
-bool cursor_is_specialization(const Reader *reader, CXCursor cursor)
+bool cursor_is_specialization(const ClangReader *reader, CXCursor cursor)
 {
     return !cursor_is_null(reader->clang->getSpecializedCursorTemplate(cursor));
 }
@@ -180,7 +180,7 @@ bool cursor_is_container(CXCursor cursor)
            cursor.kind == CXCursor_UnexposedDecl || cursor.kind == CXCursor_FriendDecl;
 }
 
-bool cursor_is_dependent(const Reader *reader, CXCursor cursor)
+bool cursor_is_dependent(const ClangReader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     // A friend is only written inside its class, and a member may be written outside.
@@ -208,7 +208,7 @@ static const char *without_stub_prefix(Arena *arena, const char *symbol)
                        found + strlen(prefix));
 }
 
-static void add_symbol(const Reader *reader, Strings *symbols, const char *symbol)
+static void add_symbol(const ClangReader *reader, Strings *symbols, const char *symbol)
 {
     if (*symbol && *symbol == *model_rules(reader->request->survey->model)->symbol_prefix)
         symbol++;
@@ -217,7 +217,7 @@ static void add_symbol(const Reader *reader, Strings *symbols, const char *symbo
         vec_push(reader->arena, symbols, text_copy(reader->arena, symbol));
 }
 
-Strings cursor_symbols(const Reader *reader, CXCursor cursor)
+Strings cursor_symbols(const ClangReader *reader, CXCursor cursor)
 {
     const Clang *clang = reader->clang;
     Strings symbols = {0};

@@ -141,7 +141,7 @@ static void follow(Trace *trace, EntryPoint entry)
         [STEP_CONSTRUCT] = "the implicit constructor of ",
         [STEP_DESTROY] = "the implicit destructor of ",
     };
-    Reader *reader = trace->reader;
+    ClangReader *reader = trace->reader;
     Position at = cursor_position(reader, entry.cursor);
     const char *user = text_concat(reader->arena, descriptions[entry.kind],
                                    cursor_qualified_name(reader, entry.cursor));
@@ -156,13 +156,13 @@ static void follow(Trace *trace, EntryPoint entry)
         trace->clang->disposeCXCursorSet(trace->taken_here[i]);
 }
 
-void read_needs(Reader *reader, Cursors top)
+void read_needs(ClangReader *reader, Cursors top)
 {
     if (!reader->request->traces)
         return;
     Trace trace = {reader, reader->clang, reader->scratch,
                    .extern_words = instances_read_externs(reader)};
-    Entries entries = entries_find(&trace, top);
+    EntryPoints entries = entries_find(&trace, top);
     for (size_t i = 0; i < STEP_KIND_COUNT; i++)
         trace.taken[i] = trace.clang->createCXCursorSet();
     // What every user can reach goes first, so that the other entry points need not repeat it.

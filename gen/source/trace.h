@@ -33,7 +33,7 @@ typedef struct {
 } TemplateArgument;
 
 typedef struct {
-    Reader *reader;
+    ClangReader *reader;
     const Clang *clang;
     Arena *scratch;
     Need need;                       // all but the symbols, for the entry point being followed
@@ -66,14 +66,14 @@ typedef struct {
     Strings via; // as in Need
 } EntryPoint;
 
-typedef VEC(EntryPoint) Entries;
+typedef VEC(EntryPoint) EntryPoints;
 
 // Takes the translation unit's children.
-Entries entries_find(const Trace *trace, Cursors top);
+EntryPoints entries_find(const Trace *trace, Cursors top);
 
 // instances.c
 
-Map instances_read_externs(const Reader *reader);
+Map instances_read_externs(const ClangReader *reader);
 
 // Whether its body is in the translation unit, or the compiler generates it.
 bool function_is_inline(const Trace *trace, CXCursor function);

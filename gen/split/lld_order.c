@@ -8,25 +8,25 @@ typedef struct {
     const Node *node;
     State **states; // by Node.index and Unit.position
     size_t *passed; // by Node.index: how many of an archive's members can be fetched
-} Walk;
+} LldWalk;
 
-static Walk start_walk(Arena *arena, const Graph *graph, const Node *node)
+static LldWalk start_walk(Arena *arena, const Graph *graph, const Node *node)
 {
     size_t count = graph->nodes.count + graph->outside.count;
-    Walk walk = {arena, graph, node, NEW_ARRAY(arena, State *, count),
-                 NEW_ARRAY(arena, size_t, count)};
+    LldWalk walk = {arena, graph, node, NEW_ARRAY(arena, State *, count),
+                    NEW_ARRAY(arena, size_t, count)};
     EACH (library, graph->outside)
         walk.states[library->index] = NEW_ARRAY(arena, State, library->units.count);
     return walk;
 }
 
-static State *state_of(const Walk *walk, const Unit *unit)
+static State *state_of(const LldWalk *walk, const Unit *unit)
 {
     return &walk->states[unit->home->index][unit->position];
 }
 
 // Whether the unit is new to the order.
-static bool place(const Walk *walk, const Unit *unit)
+static bool place(const LldWalk *walk, const Unit *unit)
 {
     bool is_new = *state_of(walk, unit) != PLACED;
     *state_of(walk, unit) = PLACED;
@@ -34,7 +34,7 @@ static bool place(const Walk *walk, const Unit *unit)
 }
 
 // The member that a use of the name makes the linker fetch now, if any.
-static Unit *want(const Walk *walk, const char *name)
+static Unit *want(const LldWalk *walk, const char *name)
 {
     const Definition *definition = graph_definition(graph_find(walk->graph, name), walk->node);
     Unit *unit = definition ? definition->unit : NULL;
@@ -49,7 +49,7 @@ static bool is_strong_use(const Symbol *symbol)
     return !(symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_WEAK;
 }
 
-static void queue_wanted(const Walk *walk, const Unit *user, Units *queue)
+static void queue_wanted(const LldWalk *walk, const Unit *user, Units *queue)
 {
     EACH_REF (symbol, user->object->symbols) {
         Unit *member = is_strong_use(symbol) ? want(walk, symbol->name) : NULL;
@@ -61,7 +61,7 @@ static void queue_wanted(const Walk *walk, const Unit *user, Units *queue)
 // Members wait in a queue until the whole line has been read.
 Units lld_order_coff(Arena *arena, const Graph *graph, const Node *node)
 {
-    Walk walk = start_walk(arena, graph, node);
+    LldWalk walk = start_walk(arena, graph, node);
     Units units = {0}, queue = {0};
     EACH (name, node->policy.required)
         want(&walk, name);
@@ -92,7 +92,7 @@ typedef struct {
     size_t next; // symbol
 } Visit;
 
-static void load(const Walk *walk, Unit *first, Units *units)
+static void load(const LldWalk *walk, Unit *first, Units *units)
 {
     VEC(Visit) stack = {0};
     if (place(walk, first))
@@ -114,7 +114,7 @@ static void load(const Walk *walk, Unit *first, Units *units)
 // A member is fetched at once, and comes before the unit that wanted it.
 Units lld_order_macho(Arena *arena, const Graph *graph, const Node *node)
 {
-    Walk walk = start_walk(arena, graph, node);
+    LldWalk walk = start_walk(arena, graph, node);
     Units units = {0};
     EACH (name, node->policy.required)
         want(&walk, name + (*name == '_'));

@@ -1,17 +1,17 @@
 // What code outside the project can link, once it has linked one of the project's libraries.
 #include "check/headers/headers.h"
 
-typedef enum { DEPENDENCY_NONE, DEPENDENCY_PRIVATE, DEPENDENCY_PUBLIC } Dependency;
+typedef enum { NOT_LINKED, LINKED_PRIVATELY, LINKED_PUBLICLY } LinkAccess;
 
 // Public if the image is one of the target's own, or comes along with it.
-static Dependency dependency_on(const Target *target, const Image *other)
+static LinkAccess dependency_on(const Target *target, const Image *other)
 {
-    Dependency dependency =
-        target->images.count && other->target != target ? DEPENDENCY_NONE : DEPENDENCY_PUBLIC;
+    LinkAccess dependency =
+        target->images.count && other->target != target ? NOT_LINKED : LINKED_PUBLICLY;
     EACH (image, target->images)
         EACH (link, image->links)
-            if (link.image == other && dependency != DEPENDENCY_PUBLIC)
-                dependency = link.is_private ? DEPENDENCY_PRIVATE : DEPENDENCY_PUBLIC;
+            if (link.image == other && dependency != LINKED_PUBLICLY)
+                dependency = link.is_private ? LINKED_PRIVATELY : LINKED_PUBLICLY;
     return dependency;
 }
 
@@ -23,17 +23,16 @@ Linkability header_access(const Graph *graph, const Target *target, Strings symb
         access.is_known |= name && (name->definitions || name->imports);
         for (const Definition *it = name ? name->definitions : NULL; it; it = it->next) {
             const Image *image = it->node->image;
-            Dependency dependency = image ? dependency_on(target, image) : DEPENDENCY_PUBLIC;
+            LinkAccess dependency = image ? dependency_on(target, image) : LINKED_PUBLICLY;
             // Which library a header belongs to may be a guess, so any library's export counts.
-            if (dependency == DEPENDENCY_NONE && image->kind == KIND_SHARED &&
-                it->exposure == EXPORTED)
-                dependency = DEPENDENCY_PUBLIC;
+            if (dependency == NOT_LINKED && image->kind == KIND_SHARED && it->exposure == EXPORTED)
+                dependency = LINKED_PUBLICLY;
             bool is_open = it->node->is_archive || it->exposure == EXPORTED;
-            if (is_open && dependency == DEPENDENCY_PUBLIC)
+            if (is_open && dependency == LINKED_PUBLICLY)
                 return (Linkability){.is_linkable = true, .is_known = true};
-            if (is_open && dependency == DEPENDENCY_PRIVATE)
+            if (is_open && dependency == LINKED_PRIVATELY)
                 access.withheld = it;
-            else if (dependency != DEPENDENCY_NONE && image && image->kind == KIND_SHARED &&
+            else if (dependency != NOT_LINKED && image && image->kind == KIND_SHARED &&
                      !access.hidden)
                 access.hidden = it;
         }

@@ -22,16 +22,23 @@ static const Source *related_source(const Graph *graph, const PlaceQuery *wanted
     return NULL;
 }
 
-typedef enum { RANK_NONE, RANK_UNSEEN_SOURCE, RANK_SOURCE, RANK_UNSEEN_HEADER, RANK_HEADER } Rank;
+typedef enum {
+    RANK_NONE,
+    RANK_UNSEEN_SOURCE,
+    RANK_SOURCE,
+    RANK_UNSEEN_HEADER,
+    RANK_HEADER
+} PlaceRank;
 
 // Two libraries may each have a hidden function of one name, so it matters what the source sees.
-static Rank place_best(Index *index, PlaceQuery *wanted, const Source *source, Declarations found)
+static PlaceRank place_best(Index *index, PlaceQuery *wanted, const Source *source,
+                            Declarations found)
 {
-    Rank best = RANK_NONE;
+    PlaceRank best = RANK_NONE;
     EACH (declaration, found) {
         const File *file = survey_find(index->survey, declaration->file);
         bool is_seen = source && index_sees(index, source, declaration->file);
-        Rank rank = file && file->is_source ? RANK_UNSEEN_SOURCE : RANK_UNSEEN_HEADER;
+        PlaceRank rank = file && file->is_source ? RANK_UNSEEN_SOURCE : RANK_UNSEEN_HEADER;
         if (rank + is_seen > best) {
             best = rank + is_seen;
             wanted->place = header_place(index->survey->model, declaration);

@@ -14,11 +14,11 @@ typedef struct {
     Status compiled;
     CheckResult checked;
     Repairs repairs;
-} Round;
+} FixRound;
 
 // Leaves in the round's findings only those that are for a person. Returns how many others await
 // the user's next build.
-static size_t keep_leftovers(const Workspace *workspace, Round *round, bool is_preview)
+static size_t keep_leftovers(const Workspace *workspace, FixRound *round, bool is_preview)
 {
     Findings *findings = &round->checked.findings;
     size_t awaiting = 0;
@@ -39,7 +39,7 @@ static size_t keep_leftovers(const Workspace *workspace, Round *round, bool is_p
     return awaiting;
 }
 
-static Status preview(const Workspace *workspace, Round *round)
+static Status preview(const Workspace *workspace, FixRound *round)
 {
     Arena *arena = workspace->invocation->arena;
     Buffer diff = {.arena = arena}, rest = {.arena = arena};
@@ -60,7 +60,7 @@ static Status recompile(void *context)
 }
 
 // Checks the project as it stands, and plans the next edits.
-static bool examine(Workspace *workspace, Round *round)
+static bool examine(Workspace *workspace, FixRound *round)
 {
     Invocation *invocation = workspace->invocation;
     CheckRequest request = {.inputs = INPUT_DECLARATIONS, .is_quiet = true};
@@ -71,7 +71,7 @@ static bool examine(Workspace *workspace, Round *round)
 }
 
 // Edits that break a sound build are taken back.
-static bool apply(Workspace *workspace, Round *round)
+static bool apply(Workspace *workspace, FixRound *round)
 {
     Invocation *invocation = workspace->invocation;
     Verifier verifier = {repairs_check_syntax, &round->repairs};
@@ -85,7 +85,7 @@ static bool apply(Workspace *workspace, Round *round)
     return true;
 }
 
-static Status conclude(const Workspace *workspace, Round *round, size_t edits)
+static Status conclude(const Workspace *workspace, FixRound *round, size_t edits)
 {
     Invocation *invocation = workspace->invocation;
     size_t awaiting = keep_leftovers(workspace, round, false);
@@ -110,7 +110,7 @@ static Status run(Invocation *invocation)
         return STATUS_TROUBLE;
     Map refused = {0};
     for (size_t rounds = 0, edits = 0;; rounds++) {
-        Round round = {.repairs.refused = &refused};
+        FixRound round = {.repairs.refused = &refused};
         if (!examine(&workspace, &round))
             return STATUS_TROUBLE;
         if (is_dry || !round.repairs.changes.count || rounds == MOST_ROUNDS) {

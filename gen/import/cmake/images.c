@@ -11,7 +11,7 @@
 typedef struct {
     Project *project;
     Map visited, scripts;
-} Assembly;
+} TargetWalk;
 
 // Where generate_export_header writes by default.
 static const char *export_header(Arena *arena, const CmakeTarget *target)
@@ -64,15 +64,15 @@ static Strings list_files(const Project *project, const CmakeTarget *target)
 }
 
 // Prerequisites first. Static libraries that need each other come in any order.
-static void add_image(Assembly *assembly, const CmakeTarget *target)
+static void add_image(TargetWalk *walk, const CmakeTarget *target)
 {
-    Project *project = assembly->project;
+    Project *project = walk->project;
     Arena *arena = project->build->arena;
-    if (!target || !target->file || !map_add(arena, &assembly->visited, target->folder))
+    if (!target || !target->file || !map_add(arena, &walk->visited, target->folder))
         return;
     EACH (path, target->prerequisites)
-        add_image(assembly, map_get(&project->generated.targets_by_path, path));
-    Place place = lists_find_target(arena, &project->tree, target, &assembly->scripts);
+        add_image(walk, map_get(&project->generated.targets_by_path, path));
+    Place place = lists_find_target(arena, &project->tree, target, &walk->scripts);
     BuildImage *added = build_add_image(project->build, target->name, target->kind, place,
                                         list_files(project, target));
     added->image->link_folder = project_work_folder(project, target);
@@ -106,9 +106,9 @@ static void add_implied_links(Project *project, const CmakeTarget *target, Image
 
 bool project_add_targets(Project *project)
 {
-    Assembly assembly = {.project = project};
+    TargetWalk walk = {.project = project};
     EACH (target, project->generated.targets)
-        add_image(&assembly, target);
+        add_image(&walk, target);
     EACH (target, project->generated.targets) {
         BuildImage *added = map_get(&project->images, target->folder);
         if (!added)

@@ -12,7 +12,7 @@
 typedef struct {
     const char *path;
     Script calls;
-} Lists;
+} ListsFile;
 
 // A build folder mirrors the sources, unless add_subdirectory was told otherwise.
 static const char *find_source_dir(Arena *arena, const BuildTree *tree, const char *build_dir)
@@ -46,11 +46,11 @@ static unsigned find_line(Script calls, const CmakeTarget *target)
 Place lists_find_target(Arena *arena, const BuildTree *tree, const CmakeTarget *target,
                         Map *scripts)
 {
-    Lists **lists = (Lists **)map_slot(arena, scripts, target->build_dir);
+    ListsFile **lists = (ListsFile **)map_slot(arena, scripts, target->build_dir);
     if (!*lists) {
         const char *path =
             path_join(arena, find_source_dir(arena, tree, target->build_dir), "CMakeLists.txt");
-        *(*lists = NEW(arena, Lists)) = (Lists){path, script_read(arena, path)};
+        *(*lists = NEW(arena, ListsFile)) = (ListsFile){path, script_read(arena, path)};
     }
     return (Place){(*lists)->path, find_line((*lists)->calls, target)};
 }

@@ -19,9 +19,9 @@ typedef struct {
     CmakeTarget *target;
     Map variables;
     const char *output, *source; // of the rule that is being read
-} Reader;
+} MakefileReader;
 
-static const char *expand(const Reader *reader, Arena *arena, const char *text)
+static const char *expand(const MakefileReader *reader, Arena *arena, const char *text)
 {
     Buffer out = {.arena = arena};
     for (const char *dollar; (dollar = strchr(text, '$')) && dollar[1];) {
@@ -37,14 +37,14 @@ static const char *expand(const Reader *reader, Arena *arena, const char *text)
     return buffer_text(&out);
 }
 
-static const char *read_path(const Reader *reader, const char *text, size_t length)
+static const char *read_path(const MakefileReader *reader, const char *text, size_t length)
 {
     const char *path = expand(reader, reader->scratch, text_slice(reader->scratch, text, length));
     return path_join(reader->generated->arena, reader->generated->tree->home,
                      text_replace(reader->scratch, path, "\\", ""));
 }
 
-static void read_variable(Reader *reader, const char *name, const char *value)
+static void read_variable(MakefileReader *reader, const char *name, const char *value)
 {
     Arena *arena = reader->generated->arena, *scratch = reader->scratch;
     if (map_get(&reader->variables, name)) // a device link lists the objects too
@@ -58,7 +58,7 @@ static void read_variable(Reader *reader, const char *name, const char *value)
                      path_join(arena, reader->target->build_dir, object));
 }
 
-static void read_rule(Reader *reader, const char *line, const char *colon)
+static void read_rule(MakefileReader *reader, const char *line, const char *colon)
 {
     Generated *generated = reader->generated;
     const char *output = read_path(reader, line, (size_t)(colon - line));
@@ -78,7 +78,7 @@ static void read_rule(Reader *reader, const char *line, const char *colon)
         vec_push(generated->arena, &target->prerequisites, path_folder(generated->arena, input));
 }
 
-static void read_recipe(Reader *reader, const char *recipe)
+static void read_recipe(MakefileReader *reader, const char *recipe)
 {
     Arena *arena = reader->generated->arena;
     const char *flags = strstr(recipe, "_FLAGS)"), *language = flags;
@@ -94,7 +94,7 @@ static void read_recipe(Reader *reader, const char *recipe)
                                 expand(reader, arena, recipe)});
 }
 
-static void read_lines(Reader *reader, const char *text)
+static void read_lines(MakefileReader *reader, const char *text)
 {
     Strings lines = text_lines(reader->scratch, text_replace(reader->scratch, text, "\\\n", " "));
     EACH (line, lines) {
@@ -129,7 +129,7 @@ static Kind find_kind(Arena *arena, const char *makefile, const char *link)
 }
 
 // The likes of `install` have a folder in the list, and nothing in it.
-static bool read_target(Reader *reader, Diags *diags)
+static bool read_target(MakefileReader *reader, Diags *diags)
 {
     Arena *arena = reader->generated->arena, *scratch = reader->scratch;
     CmakeTarget *target = reader->target;
@@ -167,11 +167,11 @@ static bool read_targets(Generated *generated, Arena *scratch, Diags *diags)
         return false;
     Strings folders = text_split(arena, list, "\r\n");
     EACH (folder, folders) {
-        Reader reader = {generated, scratch, .target = generated_target(generated, folder)};
+        MakefileReader reader = {generated, scratch, .target = generated_target(generated, folder)};
         if (reader.target && !read_target(&reader, diags))
             return false;
     }
-    read_lines(&(Reader){generated, scratch, .target = &(CmakeTarget){0}}, order);
+    read_lines(&(MakefileReader){generated, scratch, .target = &(CmakeTarget){0}}, order);
     return true;
 }
 

@@ -18,17 +18,17 @@ typedef struct {
     Map rules;     // a name -> Map: its variables
     Map variables; // those outside any rule or edge
     Map files;     // a set: those that have been read
-} Reader;
+} NinjaReader;
 
 typedef struct {
     const char *rule;
     Strings outputs, inputs;
     Strings prerequisites; // its implicit and order-only inputs
     Map variables;
-} Edge;
+} BuildStatement;
 
 // `$in` and `$out` come out empty. `local` may be NULL.
-static void expand(const Reader *reader, const Map *local, const char *text, Buffer *out)
+static void expand(const NinjaReader *reader, const Map *local, const char *text, Buffer *out)
 {
     for (const char *dollar; (dollar = strchr(text, '$')) && dollar[1];) {
         buffer_add_bytes(out, text, (size_t)(dollar - text));
@@ -49,17 +49,18 @@ static void expand(const Reader *reader, const Map *local, const char *text, Buf
     buffer_add(out, text);
 }
 
-static const char *evaluate(const Reader *reader, Arena *arena, const Map *local, const char *text)
+static const char *evaluate(const NinjaReader *reader, Arena *arena, const Map *local,
+                            const char *text)
 {
     Buffer out = {.arena = arena};
     expand(reader, local, text, &out);
     return buffer_text(&out);
 }
 
-static Edge read_edge(const Reader *reader, const char *line)
+static BuildStatement read_edge(const NinjaReader *reader, const char *line)
 {
     Arena *arena = reader->generated->arena;
-    Edge edge = {0};
+    BuildStatement edge = {0};
     Strings *list = &edge.outputs;
     for (const char *end; *(line += strspn(line, " ")); line = end) {
         for (end = line; *end && *end != ' ' && *end != ':'; end++)
@@ -80,7 +81,7 @@ static Edge read_edge(const Reader *reader, const char *line)
 }
 
 // The rule's command, with its response file in place, and without the user's own steps.
-static const char *command_of(const Reader *reader, Edge *edge, const Map *rule)
+static const char *command_of(const NinjaReader *reader, BuildStatement *edge, const Map *rule)
 {
     Arena *scratch = reader->scratch;
     const char *command = map_get(rule, "command"), *held = map_get(rule, "rspfile_content");
@@ -93,7 +94,7 @@ static const char *command_of(const Reader *reader, Edge *edge, const Map *rule)
 }
 
 // NULL for an edge of no target, or of another configuration.
-static CmakeTarget *target_of(const Reader *reader, const Edge *edge)
+static CmakeTarget *target_of(const NinjaReader *reader, const BuildStatement *edge)
 {
     Generated *generated = reader->generated;
     Strings words = {0};
@@ -109,7 +110,8 @@ static CmakeTarget *target_of(const Reader *reader, const Edge *edge)
                : NULL;
 }
 
-static void take_step(const Reader *reader, Edge *edge, const Map *rule, CmakeTarget *target)
+static void take_step(const NinjaReader *reader, BuildStatement *edge, const Map *rule,
+                      CmakeTarget *target)
 {
     static const char *const linkers[] = {[KIND_SHARED] = "_SHARED_LIBRARY_LINKER__",
                                           [KIND_STATIC] = "_STATIC_LIBRARY_LINKER__",
@@ -136,7 +138,7 @@ static void take_step(const Reader *reader, Edge *edge, const Map *rule, CmakeTa
     }
 }
 
-static bool take_edge(const Reader *reader, Edge *edge, Place place)
+static bool take_edge(const NinjaReader *reader, BuildStatement *edge, Place place)
 {
     Generated *generated = reader->generated;
     if (text_equal(edge->rule, "phony"))
@@ -161,7 +163,7 @@ static bool take_edge(const Reader *reader, Edge *edge, Place place)
     return true;
 }
 
-static void bind(const Reader *reader, Map *variables, const char *line)
+static void bind(const NinjaReader *reader, Map *variables, const char *line)
 {
     const char *name = line + strspn(line, " "), *value = strchr(name, '=');
     if (value)
@@ -169,7 +171,7 @@ static void bind(const Reader *reader, Map *variables, const char *line)
                 (void *)(value + 1 + strspn(value + 1, " ")));
 }
 
-static bool read_file(Reader *reader, const char *name)
+static bool read_file(NinjaReader *reader, const char *name)
 {
     Arena *scratch = reader->scratch;
     const char *path = path_join(reader->generated->arena, reader->generated->tree->home, name);
@@ -191,7 +193,7 @@ static bool read_file(Reader *reader, const char *name)
             *rule = variables;
             map_put(scratch, &reader->rules, rest, rule);
         } else if ((rest = text_after(line, "build "))) {
-            Edge edge = read_edge(reader, rest);
+            BuildStatement edge = read_edge(reader, rest);
             edge.variables = variables;
             is_sound = take_edge(reader, &edge, place);
         } else if (*line != '#') {
@@ -209,7 +211,8 @@ bool generated_read_ninja(Generated *generated, Diags *diags)
                               : "build.ninja";
     generated->written =
         file_stamp(path_join(arena, generated->tree->home, generated->manifest)).modified;
-    bool is_read = read_file(&(Reader){generated, diags, .scratch = &scratch}, generated->manifest);
+    bool is_read =
+        read_file(&(NinjaReader){generated, diags, .scratch = &scratch}, generated->manifest);
     arena_free(&scratch);
     return is_read;
 }

@@ -13,14 +13,14 @@ typedef struct {
     const char *build_dir, *source_dir;
 } FolderPair;
 
-bool origins_open(Arena *arena, const char *build_dir, Origins *origins, Diags *diags)
+bool origins_open(Arena *arena, const char *build_dir, SourceOrigins *origins, Diags *diags)
 {
     const char *path = path_join(arena, build_dir, CMAKE_PACKAGE_STATE "/folders");
     const char *text = file_read(arena, path, NULL, NULL);
     Strings lines = text_split(arena, text ? text : "", "\n");
     if (lines.count < 2)
         return diag_error(diags, IN_FILE(build_dir), "this is no build that calls cleave_split");
-    *origins = (Origins){lines.items[0], lines.items[1], {0}};
+    *origins = (SourceOrigins){lines.items[0], lines.items[1], {0}};
     for (size_t i = 0; i + 1 < lines.count; i += 2) {
         FolderPair *pair = NEW(arena, FolderPair);
         *pair = (FolderPair){lines.items[i], lines.items[i + 1]};
@@ -76,7 +76,7 @@ static const char *first_of_unity(Arena *arena, const char *source)
                           : source;
 }
 
-const char *origins_find(Arena *arena, const Origins *origins, const char *object)
+const char *origins_find(Arena *arena, const SourceOrigins *origins, const char *object)
 {
     for (const char *at = object; (at = strstr(at, TARGETS_FOLDER)); at++) {
         const char *real = file_real_path(arena, text_slice(arena, object, (size_t)(at - object)));

@@ -11,10 +11,10 @@
 typedef struct {
     const char *build_dir, *source_dir; // as CMake spells them
     Map folders;                        // by a build folder's real path
-} Origins;
+} SourceOrigins;
 
-bool origins_open(Arena *arena, const char *build_dir, Origins *origins, Diags *diags);
+bool origins_open(Arena *arena, const char *build_dir, SourceOrigins *origins, Diags *diags);
 
 // `object` is absolute, and so is the result. A unity file's first source stands for it. Returns
 // `object` itself if CMake did not compile it, or has shortened its name.
-const char *origins_find(Arena *arena, const Origins *origins, const char *object);
+const char *origins_find(Arena *arena, const SourceOrigins *origins, const char *object);

@@ -17,13 +17,13 @@ typedef struct {
     Kind kind;
     BuildImage *added;
     bool is_spare; // an archive that only repeats another image's sources
-} Product;
+} LinkedFile;
 
 typedef struct {
     CommandProject *project;
     Build *build;
-    VEC(Product *) products;
-    Map by_output; // -> Product
+    VEC(LinkedFile *) products;
+    Map by_output; // -> LinkedFile
     Map makers;    // an object -> the last Action that makes it
     Map compiles;  // a command -> Compile
     Map names;     // a set: those that are taken
@@ -168,7 +168,7 @@ static Strings driver_command(Arena *arena, const Action *action)
 }
 
 // A module is known by its name, or by the generator's word.
-static Kind find_kind(const Assembly *assembly, const Product *product)
+static Kind find_kind(const Assembly *assembly, const LinkedFile *product)
 {
     const char *output = product->action->output;
     const Declared *declared = map_get(&assembly->project->declared, output);
@@ -189,13 +189,13 @@ static void note_action(Assembly *assembly, Action *action)
         map_put(arena, &assembly->makers, action->output, action);
         return;
     }
-    Product *product = map_get(&assembly->by_output, action->output);
+    LinkedFile *product = map_get(&assembly->by_output, action->output);
     if (!product) {
-        vec_push(arena, &assembly->products, product = NEW(arena, Product));
+        vec_push(arena, &assembly->products, product = NEW(arena, LinkedFile));
         map_put(arena, &assembly->by_output, action->output, product);
     }
     Strings members = product->members;
-    *product = (Product){.action = action, .kind = KIND_STATIC};
+    *product = (LinkedFile){.action = action, .kind = KIND_STATIC};
     if (action->kind == ACTION_ARCHIVE) {
         product->members = members;
         vec_append(arena, &product->members, action->inputs);
@@ -215,7 +215,7 @@ static const char *unversioned(Arena *arena, const char *path)
     return *ending || text_ends(stem, ".so") ? text_concat(arena, stem, ending) : path;
 }
 
-static const char *plain_name(const Assembly *assembly, const Product *product)
+static const char *plain_name(const Assembly *assembly, const LinkedFile *product)
 {
     Arena *arena = assembly->build->arena;
     const Declared *declared = map_get(&assembly->project->declared, product->action->output);
@@ -231,7 +231,7 @@ static const char *plain_name(const Assembly *assembly, const Product *product)
 }
 
 // Where two have one name, the later goes by its kind too, and then by its whole path.
-static const char *choose_name(Assembly *assembly, const Product *product)
+static const char *choose_name(Assembly *assembly, const LinkedFile *product)
 {
     Arena *arena = assembly->build->arena;
     const char *name = plain_name(assembly, product);
@@ -248,7 +248,7 @@ static const char *choose_name(Assembly *assembly, const Product *product)
 }
 
 // False if nothing of the product has been built.
-static bool find_platform(const Assembly *assembly, const Product *product, Platform *platform)
+static bool find_platform(const Assembly *assembly, const LinkedFile *product, Platform *platform)
 {
     Arena *arena = assembly->build->arena;
     EACH (input, product->action->inputs) {
@@ -260,7 +260,7 @@ static bool find_platform(const Assembly *assembly, const Product *product, Plat
 }
 
 // A cross build may also make tools for this machine. The first library decides which is meant.
-static bool is_for_platform(Assembly *assembly, const Product *product)
+static bool is_for_platform(Assembly *assembly, const LinkedFile *product)
 {
     Platform own, *chosen = &assembly->build->model->platform;
     bool is_known = find_platform(assembly, product, &own);
@@ -279,14 +279,14 @@ static bool is_for_platform(Assembly *assembly, const Product *product)
 }
 
 // A recorded build may have deleted an object once it had no more use for it.
-static void note_lost_objects(const Assembly *assembly, const Product *product)
+static void note_lost_objects(const Assembly *assembly, const LinkedFile *product)
 {
     if (!assembly->build->ninja && file_exists(product->action->output))
         EACH (unit, product->added->units)
             unit->was_not_kept = true;
 }
 
-static void add_image(Assembly *assembly, Product *product)
+static void add_image(Assembly *assembly, LinkedFile *product)
 {
     Build *build = assembly->build;
     Arena *arena = build->arena;
@@ -310,12 +310,12 @@ static void add_image(Assembly *assembly, Product *product)
 }
 
 // Each object once, although several commands may have added it.
-static Strings trace_members(Assembly *assembly, const Product *archive)
+static Strings trace_members(Assembly *assembly, const LinkedFile *archive)
 {
     Strings objects = {0};
     EACH (member, archive->members) {
         // A thin archive takes the members of another.
-        const Product *inner = map_get(&assembly->by_output, member);
+        const LinkedFile *inner = map_get(&assembly->by_output, member);
         Strings members = inner ? inner->members : STRINGS(member);
         EACH (object, members)
             trace_object(assembly, object, &objects, 0);
@@ -326,14 +326,15 @@ static Strings trace_members(Assembly *assembly, const Product *archive)
 }
 
 // Notes that the product's link has all of `objects` in the one input that it calls `name`.
-static void name_objects(Assembly *assembly, const Product *product, Strings objects,
+static void name_objects(Assembly *assembly, const LinkedFile *product, Strings objects,
                          const char *name)
 {
     EACH (object, objects)
         map_put(assembly->build->arena, &product->added->link_names, object, (void *)name);
 }
 
-static Strings trace_whole_archive(Assembly *assembly, const Product *product, Product *archive)
+static Strings trace_whole_archive(Assembly *assembly, const LinkedFile *product,
+                                   LinkedFile *archive)
 {
     Arena *arena = assembly->build->arena;
     const char *file = archive->action->output;
@@ -354,7 +355,7 @@ static Strings trace_whole_archive(Assembly *assembly, const Product *product, P
 // The objects that a file on the link line stands for; none if it is a library. An archive that a
 // library takes whole is only a list of that library's objects: libtool's convenience libraries,
 // and Meson's `link_whole`.
-static Strings trace_input(Assembly *assembly, const Product *product, LinkArgument input)
+static Strings trace_input(Assembly *assembly, const LinkedFile *product, LinkArgument input)
 {
     Arena *arena = assembly->build->arena;
     const Action *action = product->action;
@@ -370,7 +371,7 @@ static Strings trace_input(Assembly *assembly, const Product *product, LinkArgum
             return objects;
         }
     }
-    Product *archive = map_get(&assembly->by_output, path);
+    LinkedFile *archive = map_get(&assembly->by_output, path);
     if (archive && archive->kind == KIND_STATIC && input.mode.whole_archive &&
         product->kind != KIND_EXECUTABLE && !product->line.policy.excluded.count)
         return trace_whole_archive(assembly, product, archive);
@@ -380,7 +381,7 @@ static Strings trace_input(Assembly *assembly, const Product *product, LinkArgum
     return objects;
 }
 
-static void fill_link(Assembly *assembly, const Product *product)
+static void fill_link(Assembly *assembly, const LinkedFile *product)
 {
     Strings arguments = {0};
     bool names_language = false;

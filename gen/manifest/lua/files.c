@@ -121,7 +121,8 @@ static void report_empty_glob(const CallReader *scope, const char *pattern)
         diag_help(scope->diags, "for files that may be absent, write glob \"%s\"", pattern);
 }
 
-static void expand_glob(const CallReader *scope, const char *pattern, Arena *scratch, Files *files)
+static void expand_glob(const CallReader *scope, const char *pattern, Arena *scratch,
+                        ListedFiles *files)
 {
     Strings paths = {0};
     if (tree_glob(&scope->interpreter->tree, scratch, scope->folder, pattern, &paths,
@@ -137,7 +138,7 @@ static void expand_glob(const CallReader *scope, const char *pattern, Arena *scr
     }
 }
 
-void files_expand(const CallReader *scope, const char *field, Arena *scratch, Files *files)
+void files_expand(const CallReader *scope, const char *field, Arena *scratch, ListedFiles *files)
 {
     for (Cursor item = table_items(scope->lua, field); table_next(&item);) {
         size_t length;

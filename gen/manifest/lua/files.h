@@ -23,7 +23,7 @@ typedef struct {
     bool globbed;
 } ListedFile;
 
-typedef VEC(ListedFile) Files;
+typedef VEC(ListedFile) ListedFiles;
 
 // The scope of that table, a call to the function `call`.
 CallReader files_scope(Interpreter *interpreter, const Map *products, const char *call);
@@ -36,7 +36,7 @@ GlobSet files_patterns(const CallReader *scope, const char *field);
 
 // Appends the files that the field lists, each once. Reports any that is missing or cannot be
 // named in a Ninja file.
-void files_expand(const CallReader *scope, const char *field, Arena *scratch, Files *files);
+void files_expand(const CallReader *scope, const char *field, Arena *scratch, ListedFiles *files);
 
 // The one file that `written` names. False after reporting, as above.
 bool files_find(const CallReader *scope, const char *written, ListedFile *file);

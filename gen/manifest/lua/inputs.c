@@ -15,7 +15,7 @@ typedef struct {
     TargetSpec *declared;
     GlobSet exclude;
     Strings *uncompiled;
-} Gatherer;
+} SourceGatherer;
 
 void inputs_note_generator(Arena *arena, TargetSpec *declared, const ListedFile *file)
 {
@@ -24,9 +24,9 @@ void inputs_note_generator(Arena *arena, TargetSpec *declared, const ListedFile 
         vec_push(arena, &declared->generators, generator);
 }
 
-static Files included_files(const Gatherer *gatherer, const char *field)
+static ListedFiles included_files(const SourceGatherer *gatherer, const char *field)
 {
-    Files files = {0};
+    ListedFiles files = {0};
     files_expand(gatherer->scope, field, gatherer->scratch, &files);
     vec_filter(&files, file, !glob_set_match(&gatherer->exclude, file.name));
     EACH (file, files) {
@@ -39,10 +39,10 @@ static Files included_files(const Gatherer *gatherer, const char *field)
     return files;
 }
 
-static void add_sources(const Gatherer *gatherer)
+static void add_sources(const SourceGatherer *gatherer)
 {
     Diags *diags = gatherer->scope->diags;
-    Files files = included_files(gatherer, "sources");
+    ListedFiles files = included_files(gatherer, "sources");
     vec_reserve(gatherer->arena, &gatherer->declared->inputs, files.count);
     EACH_REF (file, files) {
         Input input = {.path = file->path, .name = file->name, .generated = file->product != NULL};
@@ -62,7 +62,7 @@ static void add_sources(const Gatherer *gatherer)
 }
 
 // A member's own name may repeat, or hold anything at all, so its file is known by its position.
-static void add_members(const Gatherer *gatherer, const ListedFile *archive)
+static void add_members(const SourceGatherer *gatherer, const ListedFile *archive)
 {
     Arena *arena = gatherer->arena, mapping = {0};
     ArchiveMembers members = {0};
@@ -88,10 +88,10 @@ static void add_members(const Gatherer *gatherer, const ListedFile *archive)
     arena_free(&mapping);
 }
 
-static void add_objects(const Gatherer *gatherer)
+static void add_objects(const SourceGatherer *gatherer)
 {
     const ScriptRequest *request = &gatherer->scope->interpreter->request;
-    Files files = included_files(gatherer, "objects");
+    ListedFiles files = included_files(gatherer, "objects");
     EACH_REF (file, files) {
         Arena mapping = {0};
         Bytes bytes = {0};
@@ -119,11 +119,11 @@ static void add_objects(const Gatherer *gatherer)
 void inputs_read(const CallReader *scope, Target *target, TargetSpec *declared, Strings *uncompiled)
 {
     Arena scratch = {0}, *arena = scope->arena;
-    Gatherer gatherer = {
+    SourceGatherer gatherer = {
         scope, arena, &scratch, target, declared, files_patterns(scope, "exclude"), uncompiled};
     add_sources(&gatherer);
     add_objects(&gatherer);
-    Files headers = included_files(&gatherer, "headers");
+    ListedFiles headers = included_files(&gatherer, "headers");
     EACH_REF (header, headers)
         vec_push(arena, &target->headers, header->path);
     arena_free(&scratch);

@@ -19,7 +19,7 @@ static const size_t MEMORY_GRACE = (size_t)128 << 20;
 typedef struct {
     void (*body)(Interpreter *, void *);
     void *context;
-} Entry;
+} ProtectedCall;
 
 Interpreter *interpreter_of(lua_State *lua)
 {
@@ -90,7 +90,7 @@ static int find_embedded_module(lua_State *lua)
 
 static int enter(lua_State *lua)
 {
-    const Entry *entry = lua_touserdata(lua, 1);
+    const ProtectedCall *entry = lua_touserdata(lua, 1);
     lua_gc(lua, LUA_GCINC, COLLECTOR_PAUSE_PERCENT, 0, 0);
     luaL_openlibs(lua);
     lua_getglobal(lua, "package");
@@ -117,7 +117,7 @@ static void report_overrun(const Interpreter *interpreter)
     diag_help(interpreter->diags, "look for a loop or a recursion that never ends");
 }
 
-static void call_protected(Interpreter *interpreter, Entry entry)
+static void call_protected(Interpreter *interpreter, ProtectedCall entry)
 {
     if (sigsetjmp(interpreter->exit_point, 1)) {
         if (interpreter->overrun)
@@ -132,7 +132,7 @@ static void call_protected(Interpreter *interpreter, Entry entry)
                                                       : "the manifest failed");
 }
 
-static void call_timed(Interpreter *interpreter, Entry entry)
+static void call_timed(Interpreter *interpreter, ProtectedCall entry)
 {
     interpreter->timer =
         cpu_timer_start(&interpreter->scratch, TIME_LIMIT_SECONDS, on_timer, interpreter);
@@ -151,7 +151,7 @@ void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void 
     if (interpreter->lua) {
         *(Interpreter **)lua_getextraspace(interpreter->lua) = interpreter;
         interpreter->progress = progress_start("Reading " LAYOUT_MANIFEST);
-        call_timed(interpreter, (Entry){body, context});
+        call_timed(interpreter, (ProtectedCall){body, context});
         progress_finish(interpreter->progress);
     } else {
         diag_error(interpreter->diags, NOWHERE, "cannot start Lua: out of memory");

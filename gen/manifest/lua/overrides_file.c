@@ -9,7 +9,7 @@
 typedef struct {
     const char *file, *source_dir;
     Overrides *overrides;
-} Reading;
+} OverridesReader;
 
 static TargetOverride read_target(Arena *arena, lua_State *lua)
 {
@@ -26,21 +26,21 @@ static TargetOverride read_target(Arena *arena, lua_State *lua)
 
 static void run_file(Interpreter *interpreter, void *context)
 {
-    const Reading *reading = context;
+    const OverridesReader *reader = context;
     Arena *arena = interpreter->arena;
     lua_State *lua = interpreter->lua;
     primitives_install(interpreter);
     interpreter_push_function(interpreter, "manifest", "overrides");
-    lua_pushstring(lua, reading->file);
+    lua_pushstring(lua, reader->file);
     lua_call(lua, 1, 1);
     cpu_timer_pause(interpreter->timer);
     for (Cursor item = table_items(lua, "targets"); table_next(&item);)
-        vec_push(arena, &reading->overrides->targets, read_target(arena, lua));
+        vec_push(arena, &reader->overrides->targets, read_target(arena, lua));
     for (Cursor item = table_items(lua, "suppressions"); table_next(&item);) {
         Place place = table_place(lua);
-        place.file = path_shorten(reading->source_dir,
+        place.file = path_shorten(reader->source_dir,
                                   path_join(arena, interpreter->request.source_dir, place.file));
-        vec_push(arena, &reading->overrides->suppressions,
+        vec_push(arena, &reader->overrides->suppressions,
                  (Suppression){table_text(lua, "code"), table_text(lua, "symbol"),
                                table_text(lua, "reason"), place});
     }
@@ -59,6 +59,6 @@ bool overrides_file_read(Arena *arena, const char *source_dir, Strings finding_c
     ScriptRequest request = {folder, "/dev/null", &(Settings){0}, finding_codes,
                              .inputs = &(Watches){0}};
     interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request}, run_file,
-                    &(Reading){path_shorten(folder, file), source_dir, overrides});
+                    &(OverridesReader){path_shorten(folder, file), source_dir, overrides});
     return diags->errors == errors;
 }

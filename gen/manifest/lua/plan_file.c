@@ -9,9 +9,9 @@ typedef struct {
     const char *file;
     Strings paths;
     PlanFile *plan;
-} Reading;
+} PlanReader;
 
-static void read_part(Arena *arena, lua_State *lua, const Reading *reading)
+static void read_part(Arena *arena, lua_State *lua, const PlanReader *reader)
 {
     const char *name = table_text(lua, "name");
     PartSpec part = {glob_set_make(arena, table_strings(lua, "match")),
@@ -20,12 +20,12 @@ static void read_part(Arena *arena, lua_State *lua, const Reading *reading)
     Strings chosen = table_strings(lua, "chosen");
     EACH (path, chosen)
         map_add(arena, &part.chosen, path);
-    vec_push(arena, &reading->plan->parts, name);
+    vec_push(arena, &reader->plan->parts, name);
     if (table_flag(lua, "lazy"))
-        vec_push(arena, &reading->plan->lazy, name);
-    for (size_t i = 0; i < reading->paths.count; i++) {
-        PlanChoice *choice = &reading->plan->choices[i];
-        ClaimKind kind = partition_claim(&part, reading->paths.items[i]).kind;
+        vec_push(arena, &reader->plan->lazy, name);
+    for (size_t i = 0; i < reader->paths.count; i++) {
+        PlanChoice *choice = &reader->plan->choices[i];
+        ClaimKind kind = partition_claim(&part, reader->paths.items[i]).kind;
         if (kind == CLAIM_MATCH ? !choice->part || choice->is_rest
                                 : kind == CLAIM_REST && !choice->part)
             *choice = (PlanChoice){name, kind == CLAIM_REST};
@@ -34,16 +34,16 @@ static void read_part(Arena *arena, lua_State *lua, const Reading *reading)
 
 static void run_plan(Interpreter *interpreter, void *context)
 {
-    const Reading *reading = context;
+    const PlanReader *reader = context;
     lua_State *lua = interpreter->lua;
     primitives_install(interpreter);
     interpreter_push_function(interpreter, "manifest", "plan");
-    lua_pushstring(lua, reading->file);
-    table_push_list(lua, reading->paths);
+    lua_pushstring(lua, reader->file);
+    table_push_list(lua, reader->paths);
     lua_call(lua, 2, 1);
     cpu_timer_pause(interpreter->timer);
     for (Cursor item = table_items(lua, "parts"); table_next(&item);)
-        read_part(interpreter->arena, lua, reading);
+        read_part(interpreter->arena, lua, reader);
 }
 
 bool plan_file_read(Arena *arena, const char *file, Strings paths, PlanFile *plan, Diags *diags)
@@ -56,7 +56,7 @@ bool plan_file_read(Arena *arena, const char *file, Strings paths, PlanFile *pla
     // A plan reads no build folder, so it is given one that holds nothing of the user's.
     ScriptRequest request = {folder, "/dev/null", &(Settings){0}, .inputs = &(Watches){0}};
     Interpreter interpreter = {.arena = arena, .diags = diags, .request = request};
-    interpreter_run(&interpreter, run_plan, &(Reading){file, paths, plan});
+    interpreter_run(&interpreter, run_plan, &(PlanReader){file, paths, plan});
     plan->stands_alone = request.inputs->count == 1 && !request.settings->watched.count &&
                          !interpreter.tree.watched.count;
     return diags->errors == errors;

@@ -11,9 +11,9 @@ typedef struct {
     lua_State *lua;
     Arena *arena;
     Spec *spec;
-} Reader;
+} ManifestReader;
 
-static Product *add_product(Reader *reader, const char *name, Generator *generator)
+static Product *add_product(ManifestReader *reader, const char *name, Generator *generator)
 {
     Arena *arena = reader->arena;
     Spec *spec = reader->spec;
@@ -28,7 +28,7 @@ static Product *add_product(Reader *reader, const char *name, Generator *generat
     return product;
 }
 
-static ConfiguredFile add_text_file(Reader *reader, const char *path)
+static ConfiguredFile add_text_file(ManifestReader *reader, const char *path)
 {
     ConfiguredFile file = {.path = path};
     lua_getfield(reader->lua, -1, "text");
@@ -38,7 +38,7 @@ static ConfiguredFile add_text_file(Reader *reader, const char *path)
     return file;
 }
 
-static void read_configured_file(Reader *reader)
+static void read_configured_file(ManifestReader *reader)
 {
     Product *product = add_product(reader, table_text(reader->lua, "output"), NULL);
     ConfiguredFile file = add_text_file(reader, product->path);
@@ -46,14 +46,15 @@ static void read_configured_file(Reader *reader)
     product->size = file.size;
 }
 
-static void read_plan(Reader *reader)
+static void read_plan(ManifestReader *reader)
 {
     add_text_file(reader,
                   path_join(reader->arena, LAYOUT_PLANS, table_text(reader->lua, "output")));
 }
 
 // A script that the command names is an input too, so that editing it runs the command again.
-static void find_scripts(const Reader *reader, const CallReader *scope, Generator *generator)
+static void find_scripts(const ManifestReader *reader, const CallReader *scope,
+                         Generator *generator)
 {
     const Model *model = reader->spec->model;
     Strings prerequisites = table_strings(reader->lua, "prerequisites");
@@ -68,7 +69,7 @@ static void find_scripts(const Reader *reader, const CallReader *scope, Generato
     }
 }
 
-static void read_generator(Reader *reader)
+static void read_generator(ManifestReader *reader)
 {
     Arena *arena = reader->arena;
     CallReader scope =
@@ -84,7 +85,7 @@ static void read_generator(Reader *reader)
                              .captured = table_text(reader->lua, "stdout"),
                              .cc = table_strings(reader->lua, "cc"),
                              .cflags = table_strings(reader->lua, "cflags")};
-    Files inputs = {0};
+    ListedFiles inputs = {0};
     files_expand(&scope, "inputs", &reader->interpreter->scratch, &inputs);
     EACH_REF (input, inputs) {
         vec_push(arena, &generator->inputs, input->path);
@@ -103,7 +104,7 @@ static void read_generator(Reader *reader)
     vec_push(arena, &reader->spec->generators, generator);
 }
 
-static void read_targets(Reader *reader)
+static void read_targets(ManifestReader *reader)
 {
     for (Cursor item = table_items(reader->lua, "targets"); table_next(&item);) {
         progress_update(reader->interpreter->progress, (size_t)item.index,
@@ -112,7 +113,7 @@ static void read_targets(Reader *reader)
     }
 }
 
-static void read_test(Reader *reader)
+static void read_test(ManifestReader *reader)
 {
     Spec *spec = reader->spec;
     vec_push(reader->arena, &spec->model->tests,
@@ -136,12 +137,12 @@ static const char *data_name(const CallReader *scope, const ListedFile *file)
     return below ? below : path_base(file->path);
 }
 
-static void read_data(Reader *reader)
+static void read_data(ManifestReader *reader)
 {
     Arena *arena = reader->arena;
     CallReader scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "install");
     const char *folder = table_text(reader->lua, "to");
-    Files files = {0};
+    ListedFiles files = {0};
     files_expand(&scope, "files", &reader->interpreter->scratch, &files);
     EACH_REF (file, files) {
         const char *destination = path_join(arena, folder, data_name(&scope, file));
@@ -151,27 +152,27 @@ static void read_data(Reader *reader)
     }
 }
 
-static void read_suppression(Reader *reader)
+static void read_suppression(ManifestReader *reader)
 {
     vec_push(reader->arena, &reader->spec->model->suppressions,
              (Suppression){table_text(reader->lua, "code"), table_text(reader->lua, "symbol"),
                            table_text(reader->lua, "reason"), table_place(reader->lua)});
 }
 
-static void read_option(Reader *reader)
+static void read_option(ManifestReader *reader)
 {
     vec_push(reader->arena, &reader->spec->options,
              (OptionValue){table_text(reader->lua, "name"), table_text(reader->lua, "value"),
                            table_text(reader->lua, "origin")});
 }
 
-static void read_each(Reader *reader, const char *list, void (*read)(Reader *))
+static void read_each(ManifestReader *reader, const char *list, void (*read)(ManifestReader *))
 {
     for (Cursor item = table_items(reader->lua, list); table_next(&item);)
         read(reader);
 }
 
-static void read_project(Reader *reader)
+static void read_project(ManifestReader *reader)
 {
     table_enter(reader->lua, "project");
     CallReader scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
@@ -183,7 +184,7 @@ static void read_project(Reader *reader)
     lua_pop(reader->lua, 1);
 }
 
-static void read_subproject(Reader *reader)
+static void read_subproject(ManifestReader *reader)
 {
     CallReader scope = files_scope(reader->interpreter, &reader->spec->products_by_path, "project");
     Usage *usage = NEW(reader->arena, Usage);
@@ -199,7 +200,7 @@ static InstallFolders read_install_folders(const Settings *settings)
     return (InstallFolders){lib ? lib : "lib", bin ? bin : "bin", include ? include : "include"};
 }
 
-static void push_used_languages(const Reader *reader)
+static void push_used_languages(const ManifestReader *reader)
 {
     lua_newtable(reader->lua);
     for (Language language = 0; language < LANGUAGE_COUNT; language++) {
@@ -211,7 +212,7 @@ static void push_used_languages(const Reader *reader)
     }
 }
 
-static void read_toolchain(const Reader *reader)
+static void read_toolchain(const ManifestReader *reader)
 {
     lua_State *lua = reader->lua;
     Toolchain *toolchain = &reader->spec->toolchain;
@@ -250,7 +251,7 @@ Spec *reader_read(Interpreter *interpreter)
                            .build_dir = request->build_dir,
                            .generated_dir = path_join(arena, request->build_dir, LAYOUT_GENERATED),
                            .cache_dir = path_join(arena, request->build_dir, LAYOUT_CACHE)};
-    Reader reader = {interpreter, interpreter->lua, arena, spec};
+    ManifestReader reader = {interpreter, interpreter->lua, arena, spec};
     read_each(&reader, "options", read_option);
     read_each(&reader, "configured", read_configured_file);
     read_each(&reader, "plans", read_plan);

@@ -13,7 +13,7 @@ typedef struct {
     Arena *arena, *scratch;
     VEC(const Label *) queue; // the function of each of the object's routines
     bool *is_queued;          // by label
-} Collector;
+} RoutineCollector;
 
 // The functions into which a compiler gathers a file's dynamic initialisation.
 static bool is_file_initializer(const char *name)
@@ -80,7 +80,7 @@ static bool is_construction(Arena *arena, CodeTrace trace, const Touch *touch)
                    later.label == touch->label && registers_destructor(&later));
 }
 
-static void enqueue(Collector *collector, const Label *function, Routine routine)
+static void enqueue(RoutineCollector *collector, const Label *function, Routine routine)
 {
     Layout *layout = collector->layout;
     bool *is_queued = &collector->is_queued[function - layout->labels.items];
@@ -95,7 +95,8 @@ static void enqueue(Collector *collector, const Label *function, Routine routine
 }
 
 // False if the touch is of no interest.
-static bool classify(Collector *collector, Arena *scratch, const Touch *touch, EffectKind *kind)
+static bool classify(RoutineCollector *collector, Arena *scratch, const Touch *touch,
+                     EffectKind *kind)
 {
     const char *name = touch->label->name;
     if (touch->kind == TOUCH_PASS && !touch->argument &&
@@ -120,7 +121,7 @@ static bool classify(Collector *collector, Arena *scratch, const Touch *touch, E
            (touch->kind != TOUCH_PASS || looks_at_argument(scratch, touch));
 }
 
-static void describe(Collector *collector, size_t index)
+static void describe(RoutineCollector *collector, size_t index)
 {
     Arena scratch = {0};
     Layout *layout = collector->layout;
@@ -148,8 +149,9 @@ static void describe(Collector *collector, size_t index)
 void layout_find_routines(Layout *layout)
 {
     const Reading *reading = layout->reading;
-    Collector collector = {layout, reading->arena, reading->scratch,
-                           .is_queued = NEW_ARRAY(reading->scratch, bool, layout->labels.count)};
+    RoutineCollector collector = {layout, reading->arena, reading->scratch,
+                                  .is_queued =
+                                      NEW_ARRAY(reading->scratch, bool, layout->labels.count)};
     EACH_REF (section, layout->sections) {
         for (size_t i = 0;
              (section->priority || section->exit_priority) && i < section->references.count; i++) {

@@ -16,33 +16,33 @@ typedef struct {
     Module module;
     uint32_t text, data, constants; // sections
     uint32_t slots, table;          // symbols
-} Writer;
+} GlueWriter;
 
-static uint32_t label_here(Writer *writer, uint32_t section, const char *name)
+static uint32_t label_here(GlueWriter *writer, uint32_t section, const char *name)
 {
     uint32_t label = module_label(&writer->module, section, name);
     writer->module.symbols.items[label].storage = COFF_STATIC;
     return label;
 }
 
-static void emit_pointer(Writer *writer, uint32_t section, uint32_t symbol, uint64_t addend)
+static void emit_pointer(GlueWriter *writer, uint32_t section, uint32_t symbol, uint64_t addend)
 {
     module_emit_address(&writer->module, section, COFF_ADDR64, symbol, addend);
 }
 
-static void emit_distance(Writer *writer, uint32_t symbol)
+static void emit_distance(GlueWriter *writer, uint32_t symbol)
 {
     module_emit_address(&writer->module, writer->text, COFF_REL32, symbol, 0);
 }
 
-static void emit_patch(Writer *writer, uint32_t symbol, uint64_t offset, Offer offer)
+static void emit_patch(GlueWriter *writer, uint32_t symbol, uint64_t offset, GlueOffer offer)
 {
     emit_pointer(writer, writer->constants, symbol, offset);
     module_emit_number(&writer->module, writer->constants, offer.file, 4);
     module_emit_number(&writer->module, writer->constants, offer.index, 4);
 }
 
-static void emit_slots(Writer *writer, const Glue *glue)
+static void emit_slots(GlueWriter *writer, const Glue *glue)
 {
     Module *module = &writer->module;
     writer->slots = module_label(module, writer->data, GLUE_SLOTS);
@@ -57,7 +57,7 @@ static void emit_slots(Writer *writer, const Glue *glue)
     }
 }
 
-static void emit_table(Writer *writer, const Glue *glue)
+static void emit_table(GlueWriter *writer, const Glue *glue)
 {
     Module *module = &writer->module;
     uint32_t place = 0;
@@ -77,7 +77,7 @@ static void emit_table(Writer *writer, const Glue *glue)
         emit_pointer(writer, writer->data, module_refer(module, offer), 0);
 }
 
-static uint32_t emit_files(Writer *writer, const Glue *glue)
+static uint32_t emit_files(GlueWriter *writer, const Glue *glue)
 {
     Module *module = &writer->module;
     uint32_t own = label_here(writer, writer->constants, "cleave_own_table");
@@ -92,7 +92,7 @@ static uint32_t emit_files(Writer *writer, const Glue *glue)
 }
 
 // It keeps the registers that hold an entry point's arguments, and does nothing the second time.
-static uint32_t emit_binder(Writer *writer, const Glue *glue)
+static uint32_t emit_binder(GlueWriter *writer, const Glue *glue)
 {
     uint32_t files = emit_files(writer, glue),
              bind = label_here(writer, writer->text, "cleave_bind");
@@ -125,7 +125,7 @@ static uint32_t emit_binder(Writer *writer, const Glue *glue)
     return bind;
 }
 
-static void emit_start(Writer *writer, const Glue *glue)
+static void emit_start(GlueWriter *writer, const Glue *glue)
 {
     Module *module = &writer->module;
     uint32_t first = glue->tables.count ? emit_binder(writer, glue)
@@ -215,7 +215,7 @@ static uint32_t emit_exports(Module *module, const Glue *glue)
 void glue_write(Buffer *out, const Glue *glue)
 {
     Arena scratch = {0};
-    Writer writer = {.module = module_make(&scratch)};
+    GlueWriter writer = {.module = module_make(&scratch)};
     writer.text = module_add_section(&writer.module, ".text", MODULE_CODE);
     writer.data = module_add_section(&writer.module, ".data", MODULE_DATA);
     writer.constants = module_add_section(&writer.module, ".rdata", MODULE_CONSTANTS);

@@ -18,17 +18,17 @@ enum { GLUE_STRIDE = 8 }; // of both
 // The nth address that some file offers.
 typedef struct {
     uint32_t file, index;
-} Offer;
+} GlueOffer;
 
 typedef struct {
-    Offer offer;
+    GlueOffer offer;
     int64_t addend;
     const char *name; // to give to its jump, or NULL
 } GlueSlot;
 
 // Eight bytes, to which the address is to be added.
 typedef struct {
-    Offer offer;
+    GlueOffer offer;
     const char *symbol;
     uint32_t offset;
 } GluePatch;

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t *section_number, *symbol_number; // by index; 0 and NONE for what is not written
     uint32_t section_count, symbol_count;
     bool is_big;
-} Writer;
+} ModuleWriter;
 
 static bool can_be_written(const Module *module, const ModuleSymbol *symbol)
 {
@@ -25,7 +25,7 @@ static bool has_extra(const Module *module, size_t index)
            module_section_of(module, symbol)->symbol == index;
 }
 
-static void number_all(Writer *writer, Arena *scratch)
+static void number_all(ModuleWriter *writer, Arena *scratch)
 {
     const Module *module = writer->module;
     const ModuleSymbol *symbols = module->symbols.items;
@@ -54,25 +54,25 @@ static void number_all(Writer *writer, Arena *scratch)
     writer->is_big = writer->section_count > COFF_LAST_SMALL_SECTION;
 }
 
-static void put(Writer *writer, uint64_t number, size_t size)
+static void put(ModuleWriter *writer, uint64_t number, size_t size)
 {
     buffer_add_number(writer->out, number, size);
 }
 
-static void put_short_name(Writer *writer, const char *name)
+static void put_short_name(ModuleWriter *writer, const char *name)
 {
     buffer_add(writer->out, name);
     put(writer, 0, COFF_NAME_SIZE - strlen(name));
 }
 
-static size_t add_string(Writer *writer, const char *text)
+static size_t add_string(ModuleWriter *writer, const char *text)
 {
     size_t offset = sizeof(uint32_t) + writer->strings.size;
     buffer_add_bytes(&writer->strings, text, strlen(text) + 1);
     return offset;
 }
 
-static const char *short_section_name(Writer *writer, const char *name)
+static const char *short_section_name(ModuleWriter *writer, const char *name)
 {
     if (strlen(name) <= COFF_NAME_SIZE)
         return name;
@@ -85,7 +85,7 @@ static const char *short_section_name(Writer *writer, const char *name)
     return coded;
 }
 
-static uint32_t count_relocations(const Writer *writer, const ModuleSection *section)
+static uint32_t count_relocations(const ModuleWriter *writer, const ModuleSection *section)
 {
     uint32_t count = 0;
     EACH (relocation, section->relocations)
@@ -94,7 +94,7 @@ static uint32_t count_relocations(const Writer *writer, const ModuleSection *sec
 }
 
 // `at` is where the contents will go. Returns where they will end.
-static size_t put_section_header(Writer *writer, const ModuleSection *section, size_t at)
+static size_t put_section_header(ModuleWriter *writer, const ModuleSection *section, size_t at)
 {
     uint32_t count = count_relocations(writer, section);
     bool has_many = count >= UINT16_MAX;
@@ -112,7 +112,7 @@ static size_t put_section_header(Writer *writer, const ModuleSection *section, s
     return at + section->bytes.size + (size_t)(count + has_many) * COFF_RELOCATION_SIZE;
 }
 
-static void put_contents(Writer *writer, const ModuleSection *section)
+static void put_contents(ModuleWriter *writer, const ModuleSection *section)
 {
     uint32_t count = count_relocations(writer, section);
     buffer_add_bytes(writer->out, section->bytes.data, section->bytes.size);
@@ -127,7 +127,7 @@ static void put_contents(Writer *writer, const ModuleSection *section)
     }
 }
 
-static void put_extra(Writer *writer, const ModuleSymbol *symbol)
+static void put_extra(ModuleWriter *writer, const ModuleSymbol *symbol)
 {
     if (symbol->storage == COFF_WEAK_EXTERNAL) {
         put(writer, writer->symbol_number[symbol->fallback], 4);
@@ -145,7 +145,7 @@ static void put_extra(Writer *writer, const ModuleSymbol *symbol)
     put(writer, leader >> 16, writer->is_big ? 4 : 2);
 }
 
-static void put_symbol(Writer *writer, size_t index)
+static void put_symbol(ModuleWriter *writer, size_t index)
 {
     const ModuleSymbol *symbol = &writer->module->symbols.items[index];
     bool is_extended = has_extra(writer->module, index);
@@ -165,7 +165,7 @@ static void put_symbol(Writer *writer, size_t index)
 }
 
 // Returns the place of the pointer to the symbols.
-static size_t put_header(Writer *writer)
+static size_t put_header(ModuleWriter *writer)
 {
     enum { BIG_VERSION = 2 };
     if (writer->is_big) {
@@ -187,7 +187,7 @@ static size_t put_header(Writer *writer)
 void module_write(Buffer *out, const Module *module)
 {
     Arena scratch = {0};
-    Writer writer = {module, out, .strings.arena = &scratch};
+    ModuleWriter writer = {module, out, .strings.arena = &scratch};
     number_all(&writer, &scratch);
     size_t start = out->size, pointer_at = put_header(&writer);
     size_t at = out->size - start + (size_t)writer.section_count * COFF_SECTION_SIZE;

@@ -9,9 +9,9 @@
 typedef struct {
     const char *name; // as ELF has it
     Bytes bytes;
-} Piece;
+} DebugSection;
 
-typedef VEC(Piece) Pieces;
+typedef VEC(DebugSection) Pieces;
 
 static Pieces list_pieces(const Reading *reading)
 {
@@ -25,14 +25,15 @@ static Pieces list_pieces(const Reading *reading)
         return pieces;
     EACH_REF (section, coff.sections)
         if (section->name && text_starts(section->name, ".debug_"))
-            vec_push(arena, &pieces, (Piece){section->name, view_bytes(section->bytes)});
+            vec_push(arena, &pieces, (DebugSection){section->name, view_bytes(section->bytes)});
     EACH_REF (section, macho.sections) {
         const char *rest = section->name ? text_after(section->name, "__debug_") : NULL;
         if (text_equal(rest, "str_offs")) // a name has only 16 letters
             rest = "str_offsets";
         if (rest)
-            vec_push(arena, &pieces,
-                     (Piece){text_concat(arena, ".debug_", rest), view_bytes(section->bytes)});
+            vec_push(
+                arena, &pieces,
+                (DebugSection){text_concat(arena, ".debug_", rest), view_bytes(section->bytes)});
     }
     return pieces;
 }

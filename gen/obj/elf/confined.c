@@ -15,9 +15,9 @@ typedef struct {
     Layout *layout;
     VEC(const Label *) queue;
     bool *is_queued; // by label
-} Walk;
+} LabelWalk;
 
-static void visit(Walk *walk, const Label *label)
+static void visit(LabelWalk *walk, const Label *label)
 {
     Arena *scratch = walk->layout->reading->scratch;
     size_t index = (size_t)(label - walk->layout->labels.items);
@@ -30,7 +30,7 @@ static void visit(Walk *walk, const Label *label)
 
 // A resolver returns its choices without calling them, but a relocation does not tell the two
 // apart. So all that it can reach within the object counts.
-static void follow(Walk *walk, const Label *label)
+static void follow(LabelWalk *walk, const Label *label)
 {
     References references =
         layout_references(walk->layout, label->section, label->offset, label->size);
@@ -45,10 +45,10 @@ static void follow(Walk *walk, const Label *label)
 }
 
 // Only the instructions tell a call from a choice.
-static void mark_calls(const Walk *resolvers)
+static void mark_calls(const LabelWalk *resolvers)
 {
     Layout *layout = resolvers->layout;
-    Walk walk = {.layout = layout};
+    LabelWalk walk = {.layout = layout};
     EACH (resolver, resolvers->queue)
         visit(&walk, resolver);
     for (size_t i = 0; i < walk.queue.count; i++) {
@@ -65,7 +65,7 @@ static void mark_calls(const Walk *resolvers)
 
 void elf_mark_confined(const ElfFile *file, const ElfSymbols *symbols, Layout *layout)
 {
-    Walk walk = {.layout = layout};
+    LabelWalk walk = {.layout = layout};
     for (size_t i = 1; i < symbols->count; i++) {
         const Label *label = &layout->labels.items[i];
         GElf_Sym entry;

@@ -155,11 +155,11 @@ typedef struct {
     size_t sections[COUNT_OF(homes)];
     Map slots;                      // by the place of the real thing
     size_t references, relocations; // a section that uses the symbols, and its relocations
-} Writer;
+} PlaceholderWriter;
 
 // A slot has one byte, whatever size the symbol claims. The names of one thing share a slot, since
 // a program that copies data must move all of them to its copy.
-static void give_slot(Writer *writer, const Placeholder *placeholder, ElfSymbol *symbol)
+static void give_slot(PlaceholderWriter *writer, const Placeholder *placeholder, ElfSymbol *symbol)
 {
     Arena *arena = writer->editor.arena;
     Storage storage = placeholder->storage == STORAGE_COMMON ? STORAGE_ZEROS : placeholder->storage;
@@ -184,7 +184,7 @@ static void give_slot(Writer *writer, const Placeholder *placeholder, ElfSymbol 
     symbol->entry.st_value = **slot;
 }
 
-static uint32_t add_placeholder(Writer *writer, const Placeholder *placeholder)
+static uint32_t add_placeholder(PlaceholderWriter *writer, const Placeholder *placeholder)
 {
     ElfSymbol symbol = {{.st_info = placeholder->info, elf_visibility(placeholder->scope)},
                         .name = placeholder->name};
@@ -202,7 +202,7 @@ static uint32_t add_placeholder(Writer *writer, const Placeholder *placeholder)
     return elf_editor_add_symbol(&writer->editor, symbol);
 }
 
-static void start_references(Writer *writer, const char *name, Elf64_Xword flags)
+static void start_references(PlaceholderWriter *writer, const char *name, Elf64_Xword flags)
 {
     ElfEditor *editor = &writer->editor;
     writer->references = elf_editor_add_section(
@@ -216,7 +216,7 @@ static void start_references(Writer *writer, const char *name, Elf64_Xword flags
                                             .sh_entsize = sizeof(Elf64_Rela)});
 }
 
-static void add_reference(Writer *writer, uint32_t symbol, GElf_Xword type)
+static void add_reference(PlaceholderWriter *writer, uint32_t symbol, GElf_Xword type)
 {
     ElfEditor *editor = &writer->editor;
     Elf64_Rela entry = {
@@ -229,7 +229,7 @@ static void add_reference(Writer *writer, uint32_t symbol, GElf_Xword type)
 static void write_object(Buffer *out, const ElfInterface *interface, bool is_retained)
 {
     Arena scratch = {0};
-    Writer writer = {.editor = elf_editor_create(&scratch, interface->machine)};
+    PlaceholderWriter writer = {.editor = elf_editor_create(&scratch, interface->machine)};
     GElf_Xword call = interface->machine == EM_X86_64 ? R_X86_64_PLT32 : R_AARCH64_CALL26;
     bool is_foreign = interface->encoding.word_class;
     if (!is_foreign)
@@ -274,7 +274,7 @@ static Placeholder make_plain(Placeholder placeholder)
 void placeholders_write_probe(Buffer *out, const ElfInterface *interface)
 {
     Arena scratch = {0};
-    Writer writer = {.editor = elf_editor_create(&scratch, interface->machine)};
+    PlaceholderWriter writer = {.editor = elf_editor_create(&scratch, interface->machine)};
     start_references(&writer, ".data.pointers", SHF_WRITE);
     EACH (placeholder, interface->symbols) {
         placeholder = make_plain(placeholder);

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t symbol;
     unsigned steps; // bits: the instructions of the sequence that were seen
     const char *name;
-} Load;
+} AddressLoad;
 
 typedef struct {
     const ElfFile *file;
@@ -23,16 +23,16 @@ typedef struct {
     ElfSymbol *changed; // by index; those with no name are as the file has them
     uint32_t dropped_signature;
     Map loads; // by load_key
-    VEC(Load *) all_loads;
-} Rewriter;
+    VEC(AddressLoad *) all_loads;
+} ElfRewriter;
 
-static ElfSymbol symbol_at(const Rewriter *rewriter, uint32_t index)
+static ElfSymbol symbol_at(const ElfRewriter *rewriter, uint32_t index)
 {
     return rewriter->changed[index].name ? rewriter->changed[index]
                                          : elf_symbol(rewriter->file, &rewriter->symbols, index);
 }
 
-static void put_symbol(Rewriter *rewriter, uint32_t index, ElfSymbol symbol)
+static void put_symbol(ElfRewriter *rewriter, uint32_t index, ElfSymbol symbol)
 {
     rewriter->changed[index] = symbol;
     elf_editor_put_symbol(&rewriter->editor, index, symbol);
@@ -56,7 +56,7 @@ static ElfSymbol reference_to(ElfSymbol symbol, const char *name)
     return reference;
 }
 
-static void add_alias(Rewriter *rewriter, ElfSymbol symbol, const Change *change)
+static void add_alias(ElfRewriter *rewriter, ElfSymbol symbol, const Change *change)
 {
     symbol.name = change->name;
     symbol.entry.st_info = GELF_ST_INFO(STB_GLOBAL, GELF_ST_TYPE(symbol.entry.st_info));
@@ -68,7 +68,7 @@ static void add_alias(Rewriter *rewriter, ElfSymbol symbol, const Change *change
     elf_editor_add_symbol(&rewriter->editor, symbol);
 }
 
-static void allocate_common(Rewriter *rewriter, const Change *change)
+static void allocate_common(ElfRewriter *rewriter, const Change *change)
 {
     ElfSymbol symbol = symbol_at(rewriter, change->index);
     bool is_large = symbol.entry.st_shndx != SHN_COMMON,
@@ -93,7 +93,7 @@ static ElfSymbol dropped_signature(void)
                        .name = DROPPED_SIGNATURE};
 }
 
-static void drop_group(Rewriter *rewriter, uint32_t section)
+static void drop_group(ElfRewriter *rewriter, uint32_t section)
 {
     if (!rewriter->dropped_signature)
         rewriter->dropped_signature = elf_editor_add_symbol(&rewriter->editor, dropped_signature());
@@ -101,7 +101,7 @@ static void drop_group(Rewriter *rewriter, uint32_t section)
 }
 
 // gold and mold gather these lists by their type, whatever they are called.
-static void export_hooks(Rewriter *rewriter, const Change *change)
+static void export_hooks(ElfRewriter *rewriter, const Change *change)
 {
     elf_editor_name_section(&rewriter->editor, change->index, ".data.rel.ro");
     Elf64_Shdr *header = &rewriter->editor.sections.items[change->index].header;
@@ -119,11 +119,11 @@ static const char *load_key(Arena *arena, uint64_t symbol, int64_t offset)
     return text_format(arena, "%" PRIx64 " %" PRId64, symbol, offset);
 }
 
-static void add_load(Rewriter *rewriter, const Change *change)
+static void add_load(ElfRewriter *rewriter, const Change *change)
 {
     Arena *arena = rewriter->editor.arena;
     ElfSymbol reference = reference_to(symbol_at(rewriter, change->index), change->name);
-    Load *load = NEW(arena, Load);
+    AddressLoad *load = NEW(arena, AddressLoad);
     // At offset 0, the symbol itself has become that reference.
     load->symbol =
         change->number ? elf_editor_add_symbol(&rewriter->editor, reference) : change->index;
@@ -132,7 +132,7 @@ static void add_load(Rewriter *rewriter, const Change *change)
     vec_push(arena, &rewriter->all_loads, load);
 }
 
-static void make_change(Rewriter *rewriter, const Change *change)
+static void make_change(ElfRewriter *rewriter, const Change *change)
 {
     ElfSymbol symbol;
     switch (change->kind) {
@@ -170,7 +170,7 @@ static void make_change(Rewriter *rewriter, const Change *change)
     }
 }
 
-static void load_addresses(Rewriter *rewriter, size_t table)
+static void load_addresses(ElfRewriter *rewriter, size_t table)
 {
     const ElfFile *file = rewriter->file;
     ElfEditor *editor = &rewriter->editor;
@@ -181,8 +181,8 @@ static void load_addresses(Rewriter *rewriter, size_t table)
         if (symbol >= rewriter->symbols.count || !rewriter->changed[symbol].name ||
             elf_reach(file, code, &entry) != REACH_IF_LOADED)
             continue;
-        Load *load = map_get(&rewriter->loads,
-                             load_key(editor->arena, symbol, elf_near_offset(file, &entry)));
+        AddressLoad *load = map_get(&rewriter->loads,
+                                    load_key(editor->arena, symbol, elf_near_offset(file, &entry)));
         if (!load)
             continue;
         load->steps |= elf_load_from_got(file, &entry, load->symbol,
@@ -193,7 +193,7 @@ static void load_addresses(Rewriter *rewriter, size_t table)
     }
 }
 
-static bool rewrite(Rewriter *rewriter, Changes changes)
+static bool rewrite(ElfRewriter *rewriter, Changes changes)
 {
     const ElfFile *file = rewriter->file;
     EACH (change, changes) {
@@ -222,8 +222,8 @@ bool rewrite_object(Buffer *out, const char *name, Bytes bytes, Changes changes,
     ElfFile file;
     bool is_done = elf_open_alone(&scratch, name, bytes, &file, diags);
     if (is_done) {
-        Rewriter rewriter = {&file, elf_editor_copy(&scratch, &file),
-                             .symbols = elf_symbols(&file, SHT_SYMTAB)};
+        ElfRewriter rewriter = {&file, elf_editor_copy(&scratch, &file),
+                                .symbols = elf_symbols(&file, SHT_SYMTAB)};
         rewriter.changed = NEW_ARRAY(&scratch, ElfSymbol, rewriter.symbols.count);
         is_done = rewrite(&rewriter, changes);
         elf_editor_write(&rewriter.editor, out);

@@ -67,9 +67,9 @@ typedef struct {
     const char *name;
     uint64_t library; // counted from 1; any other number is for no one library
     bool is_weak;
-} Import;
+} DyldImport;
 
-static void add_import(const MachoFile *file, Map *listed, Import import)
+static void add_import(const MachoFile *file, Map *listed, DyldImport import)
 {
     if (!map_add(file->reading->scratch, listed, reading_unprefixed(import.name)))
         return;
@@ -85,7 +85,7 @@ static void run_opcodes(const MachoFile *file, View program, Map *listed)
     enum { LIBRARY = 1, LONG_LIBRARY, SPECIAL_LIBRARY, SYMBOL, BIND = 9, LAST_BIND = 12 };
     enum { THREADED_TABLE_SIZE = 0xd0 };
     static const uint8_t skipped_operands[16] = {[6] = 1, [7] = 1, [8] = 1, [10] = 1, [12] = 2};
-    Import import = {.name = ""};
+    DyldImport import = {.name = ""};
     while (program.size) {
         uint8_t byte = view_take_byte(&program), opcode = byte >> 4, immediate = byte & 0xf;
         if (opcode == LIBRARY || opcode == SPECIAL_LIBRARY)
@@ -93,7 +93,7 @@ static void run_opcodes(const MachoFile *file, View program, Map *listed)
         else if (opcode == LONG_LIBRARY)
             import.library = view_take_leb128(&program);
         else if (opcode == SYMBOL)
-            import = (Import){view_take_text(&program), import.library, immediate & 1};
+            import = (DyldImport){view_take_text(&program), import.library, immediate & 1};
         else if (opcode >= BIND && opcode <= LAST_BIND)
             add_import(file, listed, import);
         for (int left = skipped_operands[opcode] + (byte == THREADED_TABLE_SIZE); left; left--)
@@ -114,8 +114,8 @@ static void read_chained_imports(const MachoFile *file, View header, Map *listed
         uint32_t word = view_u32(table, i * size);
         uint32_t name = size == 16 ? view_u32(table, i * size + 4) : word >> (library_bits + 1);
         add_import(file, listed,
-                   (Import){view_text(names, name), word & ((1u << library_bits) - 1),
-                            word >> library_bits & 1});
+                   (DyldImport){view_text(names, name), word & ((1u << library_bits) - 1),
+                                word >> library_bits & 1});
     }
 }
 

@@ -14,14 +14,14 @@ typedef struct {
     Buffer *out, symbols, strings;
     size_t start;      // of the copy, in `out`
     uint32_t *remains; // by symbol: the one that now marks its definition, or NONE
-} Rewriter;
+} MachoRewriter;
 
-static size_t place_of(const Rewriter *rewriter, View view)
+static size_t place_of(const MachoRewriter *rewriter, View view)
 {
     return rewriter->start + (size_t)(view.data - rewriter->file->reading->file.data);
 }
 
-static void set_entry(Rewriter *rewriter, size_t index, const MachoEntry *entry)
+static void set_entry(MachoRewriter *rewriter, size_t index, const MachoEntry *entry)
 {
     size_t at = index * ENTRY_SIZE;
     buffer_set_number(&rewriter->symbols, at, rewriter->strings.size, 4);
@@ -32,7 +32,7 @@ static void set_entry(Rewriter *rewriter, size_t index, const MachoEntry *entry)
     buffer_add_bytes(&rewriter->strings, entry->name, strlen(entry->name) + 1);
 }
 
-static uint32_t add_entry(Rewriter *rewriter, const MachoEntry *entry)
+static uint32_t add_entry(MachoRewriter *rewriter, const MachoEntry *entry)
 {
     size_t index = rewriter->symbols.size / ENTRY_SIZE;
     buffer_add_number(&rewriter->symbols, 0, ENTRY_SIZE);
@@ -40,7 +40,7 @@ static uint32_t add_entry(Rewriter *rewriter, const MachoEntry *entry)
     return (uint32_t)index;
 }
 
-static void list_export(Rewriter *rewriter, const MachoEntry *entry)
+static void list_export(MachoRewriter *rewriter, const MachoEntry *entry)
 {
     MachoRewrite *rewrite = rewriter->rewrite;
     Symbol described = {0};
@@ -52,7 +52,7 @@ static void list_export(Rewriter *rewriter, const MachoEntry *entry)
 }
 
 // A copy that lost stays, under a name by which its part keeps just one.
-static void leave_behind(Rewriter *rewriter, size_t index, MachoEntry entry)
+static void leave_behind(MachoRewriter *rewriter, size_t index, MachoEntry entry)
 {
     entry.name = text_concat(rewriter->strings.arena, entry.name, PRIVATE_NAME_MARK "unused");
     entry.type |= MACHO_PRIVATE;
@@ -60,7 +60,7 @@ static void leave_behind(Rewriter *rewriter, size_t index, MachoEntry entry)
     rewriter->remains[index] = add_entry(rewriter, &entry);
 }
 
-static void change_symbol(Rewriter *rewriter, size_t index)
+static void change_symbol(MachoRewriter *rewriter, size_t index)
 {
     const MachoRewrite *rewrite = rewriter->rewrite;
     MachoEntry entry = macho_entry(rewriter->file, index);
@@ -86,7 +86,8 @@ static void change_symbol(Rewriter *rewriter, size_t index)
 }
 
 // Unwinding and debugging information is about the code that is here.
-static void follow_remains(Rewriter *rewriter, const MachoSection *section, size_t symbol_count)
+static void follow_remains(MachoRewriter *rewriter, const MachoSection *section,
+                           size_t symbol_count)
 {
     for (size_t i = 0; i < view_count(section->relocations, MACHO_RELOCATION_SIZE); i++) {
         View relocation = view_record(section->relocations, i, MACHO_RELOCATION_SIZE);
@@ -97,7 +98,7 @@ static void follow_remains(Rewriter *rewriter, const MachoSection *section, size
     }
 }
 
-static void take_hooks(Rewriter *rewriter, size_t index, bool finalizes)
+static void take_hooks(MachoRewriter *rewriter, size_t index, bool finalizes)
 {
     MachoRewrite *rewrite = rewriter->rewrite;
     const MachoSection *section = &rewriter->file->sections.items[index];
@@ -113,7 +114,7 @@ static void take_hooks(Rewriter *rewriter, size_t index, bool finalizes)
              (HookList){entry.name, section->size / sizeof(uint64_t), finalizes});
 }
 
-static void append_tables(Rewriter *rewriter)
+static void append_tables(MachoRewriter *rewriter)
 {
     Buffer *out = rewriter->out;
     buffer_add_number(out, 0, -(out->size - rewriter->start) % 8);
@@ -128,7 +129,7 @@ static void append_tables(Rewriter *rewriter)
     buffer_add_bytes(out, rewriter->strings.data, rewriter->strings.size);
 }
 
-static void rewrite_file(Rewriter *rewriter)
+static void rewrite_file(MachoRewriter *rewriter)
 {
     const MachoFile *file = rewriter->file;
     size_t count = view_count(file->symbols, ENTRY_SIZE);
@@ -154,8 +155,8 @@ bool macho_rewrite(Buffer *out, const char *name, Bytes bytes, MachoRewrite *rew
     Arena scratch = {0};
     const Reading *reading = reading_alone(&scratch, name, bytes, diags);
     MachoFile file;
-    Rewriter rewriter = {&file,     rewrite, out, {.arena = &scratch}, {.arena = &scratch},
-                         out->size, NULL};
+    MachoRewriter rewriter = {&file,     rewrite, out, {.arena = &scratch}, {.arena = &scratch},
+                              out->size, NULL};
     buffer_add_bytes(out, bytes.data, bytes.size);
     bool is_whole = macho_open(reading, &file) && !*reading->file.damaged;
     if (is_whole && file.symbol_command.size)

@@ -9,27 +9,27 @@ typedef struct {
     CoffLibrary *library;
     CoffMember *member;
     Arena *scratch;
-    Numbers waiting; // sections
-    Map added;       // by name: the index of an undefined symbol
-    Entity **locals; // by symbol
+    Numbers waiting;     // sections
+    Map added;           // by name: the index of an undefined symbol
+    CoffEntity **locals; // by symbol
 } Connector;
 
-Offer coff_offer(CoffLibrary *library, Entity *entity)
+GlueOffer coff_offer(CoffLibrary *library, CoffEntity *entity)
 {
     Strings *offers = &library->files[entity->file].glue.offers;
     if (entity->offer == NONE) {
         entity->offer = (uint32_t)offers->count;
         vec_push(library->arena, offers, coff_link_name(library, entity));
     }
-    return (Offer){entity->file, entity->offer};
+    return (GlueOffer){entity->file, entity->offer};
 }
 
 // The offset of a slot among a file's, and of the jump through it.
-static int64_t slot_for(CoffLibrary *library, uint32_t file, Entity *entity, int64_t addend)
+static int64_t slot_for(CoffLibrary *library, uint32_t file, CoffEntity *entity, int64_t addend)
 {
     Arena *arena = library->arena;
     CoffFilePlan *plan = &library->files[file];
-    Offer offer = coff_offer(library, entity);
+    GlueOffer offer = coff_offer(library, entity);
     const char *key = text_format(arena, "%x %x %" PRIx64, offer.file, offer.index, addend);
     int64_t **known = (int64_t **)map_slot(arena, &plan->slots, key);
     if (!*known) {
@@ -40,7 +40,7 @@ static int64_t slot_for(CoffLibrary *library, uint32_t file, Entity *entity, int
     return **known;
 }
 
-void coff_add_jump(CoffLibrary *library, Entity *entity, const char *name)
+void coff_add_jump(CoffLibrary *library, CoffEntity *entity, const char *name)
 {
     GlueSlot slot = {coff_offer(library, entity), 0, name};
     vec_push(library->arena, &library->files[library->umbrella].glue.slots, slot);
@@ -56,22 +56,22 @@ static uint32_t refer(Connector *connector, const char *name)
     return **known;
 }
 
-static Entity *local_entity(Connector *connector, uint32_t index)
+static CoffEntity *local_entity(Connector *connector, uint32_t index)
 {
     CoffMember *member = connector->member;
     const ModuleSymbol *symbol = &member->module.symbols.items[index];
     if (!connector->locals[index]) {
-        connector->locals[index] = NEW(connector->scratch, Entity);
+        connector->locals[index] = NEW(connector->scratch, CoffEntity);
         *connector->locals[index] =
-            (Entity){symbol->name,
-                     member,
-                     index,
-                     index,
-                     RANK_STRONG,
-                     0,
-                     member->file_of[symbol->section],
-                     module_section_of(&member->module, symbol)->flags & COFF_CODE,
-                     .offer = NONE};
+            (CoffEntity){symbol->name,
+                         member,
+                         index,
+                         index,
+                         RANK_STRONG,
+                         0,
+                         member->file_of[symbol->section],
+                         module_section_of(&member->module, symbol)->flags & COFF_CODE,
+                         .offer = NONE};
     }
     return connector->locals[index];
 }
@@ -105,12 +105,12 @@ static bool needs_one_copy(const CoffLibrary *library, const ModuleSection *sect
            (link->is_microsoft || (provider && provider->symbol->kind == SYMBOL_FUNCTION));
 }
 
-static Entity *hosted_entity(CoffLibrary *library, const char *name)
+static CoffEntity *hosted_entity(CoffLibrary *library, const char *name)
 {
-    Entity **entity = (Entity **)map_slot(library->arena, &library->hosted, name);
+    CoffEntity **entity = (CoffEntity **)map_slot(library->arena, &library->hosted, name);
     if (!*entity) {
-        *entity = NEW(library->arena, Entity);
-        **entity = (Entity){name, .file = library->umbrella, .link_name = name, .offer = NONE};
+        *entity = NEW(library->arena, CoffEntity);
+        **entity = (CoffEntity){name, .file = library->umbrella, .link_name = name, .offer = NONE};
     }
     return *entity;
 }
@@ -135,14 +135,14 @@ static bool refuse(const Connector *connector, const char *name)
 }
 
 static void patch_at_load(Connector *connector, ModuleSection *section,
-                          ModuleRelocation *relocation, Entity *entity)
+                          ModuleRelocation *relocation, CoffEntity *entity)
 {
     CoffLibrary *library = connector->library;
     Module *module = &connector->member->module;
     uint32_t index = (uint32_t)(section - module->sections.items);
     if (!(section->flags & COFF_WRITABLE))
         module_make_writable(module, section);
-    Entity *start = local_entity(connector, section->symbol);
+    CoffEntity *start = local_entity(connector, section->symbol);
     GluePatch patch = {coff_offer(library, entity), coff_link_name(library, start),
                        relocation->offset};
     vec_push(library->arena, &library->files[connector->member->file_of[index]].glue.patches,
@@ -151,7 +151,7 @@ static void patch_at_load(Connector *connector, ModuleSection *section,
 }
 
 static bool cross(Connector *connector, ModuleSection *section, ModuleRelocation *relocation,
-                  uint32_t file, Entity *entity)
+                  uint32_t file, CoffEntity *entity)
 {
     CoffReach reach = module_reach(section, relocation);
     if (reach == COFF_REACH_NEAR || (reach == COFF_REACH_HANDLER && !entity->is_code))
@@ -170,7 +170,7 @@ static bool cross(Connector *connector, ModuleSection *section, ModuleRelocation
 
 // A use, through dllimport, of what the library itself defines.
 static bool connect_import(Connector *connector, ModuleSection *section,
-                           ModuleRelocation *relocation, uint32_t file, Entity *entity)
+                           ModuleRelocation *relocation, uint32_t file, CoffEntity *entity)
 {
     if (relocation->type != COFF_REL32 || !view_holds(view_of(buffer_bytes(&section->bytes), NULL),
                                                       relocation->offset, sizeof(uint32_t)))
@@ -183,8 +183,8 @@ static bool connect_import(Connector *connector, ModuleSection *section,
 }
 
 // The entity that a symbol stands for; NULL if it is the linker's to find, or is in a lost copy.
-static Entity *target_of(Connector *connector, const ModuleSection *section,
-                         const ModuleRelocation *relocation, Entity *winner)
+static CoffEntity *target_of(Connector *connector, const ModuleSection *section,
+                             const ModuleRelocation *relocation, CoffEntity *winner)
 {
     CoffMember *member = connector->member;
     const ModuleSymbol *symbol = &member->module.symbols.items[relocation->symbol];
@@ -211,7 +211,7 @@ static bool connect(Connector *connector, uint32_t index, ModuleRelocation *relo
     CoffReach reach = module_reach(section, relocation);
     uint32_t file = member->file_of[index];
     bool is_global = symbol.storage == COFF_EXTERNAL || symbol.storage == COFF_WEAK_EXTERNAL;
-    Entity *winner = is_global ? coff_find(library, symbol.name) : NULL;
+    CoffEntity *winner = is_global ? coff_find(library, symbol.name) : NULL;
     const ModuleSection *own = module_section_of(module, &symbol);
     bool is_lost = member->file_of[own - module->sections.items] == NONE;
     if (reach == COFF_REACH_DEBUG) {
@@ -228,10 +228,10 @@ static bool connect(Connector *connector, uint32_t index, ModuleRelocation *relo
         winner = NULL;
     }
     const char *imported = is_global && !winner ? text_after(symbol.name, "__imp_") : NULL;
-    Entity *own_import = imported ? coff_find(library, imported) : NULL;
+    CoffEntity *own_import = imported ? coff_find(library, imported) : NULL;
     if (own_import)
         return connect_import(connector, section, relocation, file, own_import);
-    Entity *entity = target_of(connector, section, relocation, winner);
+    CoffEntity *entity = target_of(connector, section, relocation, winner);
     if (!entity)
         return !is_lost || !(section->flags & COFF_CODE) || refuse(connector, symbol.name);
     if (entity->file != file)
@@ -264,7 +264,7 @@ static bool connect_member(CoffLibrary *library, CoffMember *member, Arena *scra
     Module *module = &member->module;
     size_t symbol_count = module->symbols.count;
     Connector connector = {library, member, scratch,
-                           .locals = NEW_ARRAY(scratch, Entity *, symbol_count)};
+                           .locals = NEW_ARRAY(scratch, CoffEntity *, symbol_count)};
     keep_bare_references(&connector, symbol_count);
     for (uint32_t i = 1; i < module->sections.count; i++)
         if (member->file_of[i] != NONE)

@@ -16,7 +16,7 @@ static void add_alternate(CoffLibrary *library, const char *assignment)
 // What a file offers is kept, whatever else its linker drops.
 static void require(CoffLibrary *library, const char *name)
 {
-    Entity *entity = coff_find(library, name);
+    CoffEntity *entity = coff_find(library, name);
     if (entity)
         coff_offer(library, entity);
     else
@@ -26,7 +26,7 @@ static void require(CoffLibrary *library, const char *name)
 static void align_common(CoffLibrary *library, const CoffDirective *directive)
 {
     const char *name = text_until(library->arena, directive->value, ",");
-    const Entity *entity = coff_find(library, name);
+    const CoffEntity *entity = coff_find(library, name);
     if (entity && entity->rank == RANK_COMMON)
         vec_push(library->arena, &library->files[entity->file].glue.directives, directive->text);
 }

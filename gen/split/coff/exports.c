@@ -87,7 +87,7 @@ static const char *name_in_part(const CoffLibrary *library, const DefExport *exp
 
 static uint32_t file_of(const CoffLibrary *library, const DefExport *export)
 {
-    const Entity *entity = coff_find(library, export->target);
+    const CoffEntity *entity = coff_find(library, export->target);
     return entity ? entity->file : library->umbrella;
 }
 
@@ -95,7 +95,7 @@ static uint32_t file_of(const CoffLibrary *library, const DefExport *export)
 static GlueExport hand_out(CoffLibrary *library, const DefExport *export)
 {
     Arena *arena = library->arena;
-    Entity *entity = coff_find(library, export->target);
+    CoffEntity *entity = coff_find(library, export->target);
     uint32_t file = file_of(library, export);
     const char *symbol = entity ? coff_link_name(library, entity) : export->target,
                *name = name_in_part(library, export);

@@ -13,7 +13,7 @@
 #include "split/flag_rules.h"
 #include "split/job.h"
 
-typedef enum { RANK_WEAK, RANK_COMMON, RANK_COMDAT, RANK_STRONG } Rank;
+typedef enum { RANK_WEAK, RANK_COMMON, RANK_COMDAT, RANK_STRONG } CoffRank;
 
 typedef struct CoffMember CoffMember;
 
@@ -23,13 +23,13 @@ typedef struct {
     CoffMember *member; // NULL if it is from outside
     uint32_t symbol;    // in that member; for a weak definition, its default
     uint32_t declared;  // the symbol that has the name
-    Rank rank;
+    CoffRank rank;
     uint32_t size; // the largest of its common copies
     uint32_t file;
     bool is_code;
     const char *link_name; // by which other objects of its file know it; NULL until one asks
     uint32_t offer;        // its place in its file's table, or NONE
-} Entity;
+} CoffEntity;
 
 struct CoffMember {
     const Unit *unit;
@@ -50,7 +50,7 @@ typedef struct {
     VEC(CoffMember) members;
     CoffFilePlan *files; // the parts, and then the umbrella
     uint32_t umbrella;   // its index
-    VEC(Entity *) entities;
+    VEC(CoffEntity *) entities;
     Map winners;      // to entities, by name
     Map alternates;   // to the names that these stand for, unless something defines them
     Map hosted;       // to the entities from outside
@@ -73,9 +73,9 @@ void coff_add_flag(const CoffLibrary *library, Strings *words, const char *gnu,
 bool coff_resolve(CoffLibrary *library);
 
 // NULL if the library does not define the name.
-Entity *coff_find(const CoffLibrary *library, const char *name);
+CoffEntity *coff_find(const CoffLibrary *library, const char *name);
 
-const char *coff_link_name(CoffLibrary *library, Entity *entity);
+const char *coff_link_name(CoffLibrary *library, CoffEntity *entity);
 
 // directives.c: acts on the options that objects carry, or hands them on.
 bool coff_take_directives(CoffLibrary *library);
@@ -89,10 +89,10 @@ void coff_drop_dead_hooks(CoffLibrary *library);
 // crossings.c: leads each relocation to its winner, whichever file that is in.
 bool coff_connect(CoffLibrary *library);
 
-Offer coff_offer(CoffLibrary *library, Entity *entity);
+GlueOffer coff_offer(CoffLibrary *library, CoffEntity *entity);
 
 // Gives the umbrella a function of this name, which leads to the entity.
-void coff_add_jump(CoffLibrary *library, Entity *entity, const char *name);
+void coff_add_jump(CoffLibrary *library, CoffEntity *entity, const char *name);
 
 // exports.c: hands the exports out to the files.
 Status coff_export(CoffLibrary *library);

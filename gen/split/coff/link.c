@@ -54,8 +54,8 @@ static bool arrange_startup(CoffLibrary *library)
 {
     const MergedLink *link = library->job->link;
     const char *entry = entry_point(library), *relocator = "_pei386_runtime_relocator";
-    const Entity *own_entry = entry ? coff_find(library, entry) : NULL,
-                 *directory = coff_find(library, "_tls_used");
+    const CoffEntity *own_entry = entry ? coff_find(library, entry) : NULL,
+                     *directory = coff_find(library, "_tls_used");
     if (directory &&
         vec_any(library->members, member,
                 vec_any(member.module.sections, section, text_starts(section.name, ".CRT$XL"))))

@@ -8,14 +8,14 @@
 typedef struct {
     size_t member;
     uint32_t section;
-} Site;
+} MemberSection;
 
 typedef struct {
     CoffLibrary *library;
     Arena *scratch;
     bool **is_live; // by member and section
-    VEC(Site) waiting;
-} Marker;
+    VEC(MemberSection) waiting;
+} CoffMarker;
 
 static bool drops_dead_code(const CoffLibrary *library)
 {
@@ -31,9 +31,9 @@ static bool drops_dead_code(const CoffLibrary *library)
     return drops;
 }
 
-static void mark(Marker *marker, const CoffMember *member, uint32_t section)
+static void mark(CoffMarker *marker, const CoffMember *member, uint32_t section)
 {
-    Site site = {(size_t)(member - marker->library->members.items), section};
+    MemberSection site = {(size_t)(member - marker->library->members.items), section};
     if (section == MODULE_ABSOLUTE || member->file_of[section] == NONE ||
         marker->is_live[site.member][section])
         return;
@@ -41,13 +41,13 @@ static void mark(Marker *marker, const CoffMember *member, uint32_t section)
     vec_push(marker->scratch, &marker->waiting, site);
 }
 
-static void mark_entity(Marker *marker, const Entity *entity)
+static void mark_entity(CoffMarker *marker, const CoffEntity *entity)
 {
     if (entity)
         mark(marker, entity->member, entity->member->module.symbols.items[entity->symbol].section);
 }
 
-static void mark_roots(Marker *marker)
+static void mark_roots(CoffMarker *marker)
 {
     const CoffLibrary *library = marker->library;
     EACH_REF (member, library->members)
@@ -62,7 +62,7 @@ static void mark_roots(Marker *marker)
             mark_entity(marker, entity);
 }
 
-static void follow(Marker *marker, Site site, const Lists *followers)
+static void follow(CoffMarker *marker, MemberSection site, const Lists *followers)
 {
     const CoffMember *member = &marker->library->members.items[site.member];
     const ModuleSection *section = &member->module.sections.items[site.section];
@@ -72,7 +72,7 @@ static void follow(Marker *marker, Site site, const Lists *followers)
         return;
     EACH (relocation, section->relocations) {
         const ModuleSymbol *symbol = &member->module.symbols.items[relocation.symbol];
-        const Entity *winner =
+        const CoffEntity *winner =
             symbol->storage == COFF_STATIC ? NULL : coff_find(marker->library, symbol->name);
         if (winner)
             mark_entity(marker, winner);
@@ -100,7 +100,7 @@ void coff_drop_dead_hooks(CoffLibrary *library)
         return;
     Arena scratch = {0};
     size_t count = library->members.count;
-    Marker marker = {library, &scratch, .is_live = NEW_ARRAY(&scratch, bool *, count)};
+    CoffMarker marker = {library, &scratch, .is_live = NEW_ARRAY(&scratch, bool *, count)};
     Lists *followers = NEW_ARRAY(&scratch, Lists, count);
     for (size_t i = 0; i < count; i++) {
         const Module *module = &library->members.items[i].module;
@@ -109,7 +109,7 @@ void coff_drop_dead_hooks(CoffLibrary *library)
     }
     mark_roots(&marker);
     while (marker.waiting.count) {
-        Site site = marker.waiting.items[--marker.waiting.count];
+        MemberSection site = marker.waiting.items[--marker.waiting.count];
         follow(&marker, site, &followers[site.member]);
     }
     for (size_t i = 0; i < count; i++) {

@@ -32,7 +32,7 @@ static Origin *origin_of(Arena *arena, Origins *origins, const Node *archive)
     return &vec_last(*origins);
 }
 
-static void add_placeholder(Origin *origin, const Entity *entity)
+static void add_placeholder(Origin *origin, const CoffEntity *entity)
 {
     ModuleSymbol symbol = entity->member->module.symbols.items[entity->declared];
     if (symbol.section && symbol.section != MODULE_ABSOLUTE) {
@@ -91,7 +91,7 @@ static bool add_probe(const CoffLibrary *library, size_t first, Steps *steps)
     Origins origins = {0};
     origin_of(arena, &origins, NULL);
     for (size_t i = first; i < library->entities.count && i < first + MOST_NAMES; i++) {
-        const Entity *entity = library->entities.items[i];
+        const CoffEntity *entity = library->entities.items[i];
         const Unit *unit = entity->member->unit;
         add_placeholder(origin_of(arena, &origins, unit->object->member ? unit->home : NULL),
                         entity);
@@ -113,7 +113,7 @@ static bool add_probe(const CoffLibrary *library, size_t first, Steps *steps)
 
 static int compare_names(const void *first, const void *second)
 {
-    return strcmp((*(Entity *const *)first)->name, (*(Entity *const *)second)->name);
+    return strcmp((*(CoffEntity *const *)first)->name, (*(CoffEntity *const *)second)->name);
 }
 
 // MinGW's linkers export all but some names, and all but those from some archives, and their lists
@@ -134,7 +134,7 @@ Status coff_auto_export(CoffLibrary *library)
                          job->diags))
             return STATUS_TROUBLE;
         EACH_REF (symbol, probe.items[0].symbols) {
-            const Entity *entity = map_get(&library->winners, symbol->name);
+            const CoffEntity *entity = map_get(&library->winners, symbol->name);
             if (entity && symbol->flags & SYMBOL_DEFINED)
                 vec_push(job->arena, &library->exports.exports,
                          (DefExport){entity->name, entity->name, .is_data = !entity->is_code});
@@ -152,7 +152,7 @@ static bool save_stub(const CoffLibrary *library, const char *object, const char
     Map defined = {0};
     module_label(&module, code, GLUE_START);
     EACH_REF (export, library->exports.exports) {
-        const Entity *entity = coff_find(library, export->target);
+        const CoffEntity *entity = coff_find(library, export->target);
         if ((entity || !strchr(export->target, '.')) && map_add(arena, &defined, export->target))
             module_label(&module, entity && !entity->is_code ? data : code, export->target);
     }

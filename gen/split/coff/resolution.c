@@ -91,17 +91,17 @@ static void place_sections(const CoffLibrary *library, CoffMember *member, const
 }
 
 // Only a pinned definition stays external in the object's copy.
-static void demote(const Entity *loser)
+static void demote(const CoffEntity *loser)
 {
     loser->member->module.symbols.items[loser->declared].is_pinned = false;
 }
 
-static void define(CoffLibrary *library, Entity entity)
+static void define(CoffLibrary *library, CoffEntity entity)
 {
-    Entity **winner = (Entity **)map_slot(library->arena, &library->winners, entity.name);
+    CoffEntity **winner = (CoffEntity **)map_slot(library->arena, &library->winners, entity.name);
     entity.member->module.symbols.items[entity.declared].is_pinned = true;
     if (!*winner) {
-        *winner = NEW(library->arena, Entity);
+        *winner = NEW(library->arena, CoffEntity);
         **winner = entity;
         vec_push(library->arena, &library->entities, *winner);
         return;
@@ -127,13 +127,13 @@ static void add_definition(CoffLibrary *library, CoffMember *member, uint32_t in
     if (file == NONE || (!symbol->section && !is_common) ||
         (is_weak && symbol->section == MODULE_ABSOLUTE))
         return;
-    Rank rank = is_weak                   ? RANK_WEAK
-                : is_common               ? RANK_COMMON
-                : key_of(module, section) ? RANK_COMDAT
-                                          : RANK_STRONG;
-    define(library, (Entity){declared->name, member, (uint32_t)(symbol - module->symbols.items),
-                             index, rank, is_common ? symbol->value : 0, file,
-                             section->flags & COFF_CODE, .offer = NONE});
+    CoffRank rank = is_weak                   ? RANK_WEAK
+                    : is_common               ? RANK_COMMON
+                    : key_of(module, section) ? RANK_COMDAT
+                                              : RANK_STRONG;
+    define(library, (CoffEntity){declared->name, member, (uint32_t)(symbol - module->symbols.items),
+                                 index, rank, is_common ? symbol->value : 0, file,
+                                 section->flags & COFF_CODE, .offer = NONE});
 }
 
 bool coff_resolve(CoffLibrary *library)
@@ -163,9 +163,9 @@ bool coff_resolve(CoffLibrary *library)
     return true;
 }
 
-Entity *coff_find(const CoffLibrary *library, const char *name)
+CoffEntity *coff_find(const CoffLibrary *library, const char *name)
 {
-    Entity *entity = map_get(&library->winners, name);
+    CoffEntity *entity = map_get(&library->winners, name);
     for (size_t left = library->alternates.count;
          !entity && left && (name = map_get(&library->alternates, name)); left--)
         entity = map_get(&library->winners, name);
@@ -174,7 +174,7 @@ Entity *coff_find(const CoffLibrary *library, const char *name)
 
 // A dot would make a forwarder of a name in a .def file. A part's own startup code must not find
 // DllMain.
-const char *coff_link_name(CoffLibrary *library, Entity *entity)
+const char *coff_link_name(CoffLibrary *library, CoffEntity *entity)
 {
     if (entity->link_name)
         return entity->link_name;

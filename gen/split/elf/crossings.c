@@ -5,13 +5,13 @@
 #include "obj/synthetic.h"
 #include "split/signature.h"
 
-static const char *public_name(Arena *arena, const Entity *entity)
+static const char *public_name(Arena *arena, const ElfEntity *entity)
 {
     return placeholder_plain_name(arena, &entity->winner->symbol);
 }
 
 // Demanglers take such an ending for a compiler's clone of the function, and so still work.
-static const char *alias_name(const ElfLibrary *library, const Entity *entity, int64_t offset)
+static const char *alias_name(const ElfLibrary *library, const ElfEntity *entity, int64_t offset)
 {
     Arena *arena = library->job->arena;
     const char *name = text_concat(arena, public_name(arena, entity), library->suffix);
@@ -19,10 +19,10 @@ static const char *alias_name(const ElfLibrary *library, const Entity *entity, i
 }
 
 // The entity in another part that a global stands for, or NULL.
-static Entity *crossing_of(const ElfLibrary *library, const ElfMember *member, size_t index)
+static ElfEntity *crossing_of(const ElfLibrary *library, const ElfMember *member, size_t index)
 {
     const Global *global = &member->outline.globals.items[index];
-    Entity *entity = member->entities[index];
+    ElfEntity *entity = member->entities[index];
     uint32_t part = library_part_of(library, member);
     if (!entity || !entity->winner || vec_any(entity->copied_in, holder, holder == part) ||
         (library->job->part_of[entity->member] == part && !entity_is_diverted(entity)) ||
@@ -31,7 +31,7 @@ static Entity *crossing_of(const ElfLibrary *library, const ElfMember *member, s
     return entity;
 }
 
-static void want(Arena *arena, Entity *entity, int64_t offset)
+static void want(Arena *arena, ElfEntity *entity, int64_t offset)
 {
     if (!vec_any(entity->offsets, known, known == offset))
         vec_push(arena, &entity->offsets, offset);
@@ -42,7 +42,7 @@ void crossings_find(ElfLibrary *library)
     EACH_REF (member, library->members) {
         const Outline *outline = &member->outline;
         for (size_t i = 0; i < outline->globals.count; i++) {
-            Entity *entity = crossing_of(library, member, i);
+            ElfEntity *entity = crossing_of(library, member, i);
             bool is_live = member->is_live[outline->section_count + i];
             if (entity)
                 entity->is_wanted |= entity->is_preemptible || is_live;
@@ -55,7 +55,7 @@ void crossings_find(ElfLibrary *library)
 // Code that is known to be dropped can be left with nothing. Under --gc-sections the linker has the
 // last word, so the reference stays in sight, and the part is searched for it afterwards.
 static void forget(ElfLibrary *library, ElfMember *member, const Global *global,
-                   const Entity *entity)
+                   const ElfEntity *entity)
 {
     bool is_certain = !library->job->link->node->policy.drops_dead_code;
     vec_push(library->job->arena, &member->changes,
@@ -63,7 +63,7 @@ static void forget(ElfLibrary *library, ElfMember *member, const Global *global,
                       alias_name(library, entity, 0)});
 }
 
-static void import(ElfLibrary *library, ElfMember *member, const Global *global, Entity *entity)
+static void import(ElfLibrary *library, ElfMember *member, const Global *global, ElfEntity *entity)
 {
     Arena *arena = library->job->arena;
     ElfPart *part = &library->parts[library_part_of(library, member)];
@@ -86,7 +86,7 @@ static void connect_member(ElfLibrary *library, ElfMember *member)
     Arena *arena = library->job->arena;
     const Outline *outline = &member->outline;
     for (size_t i = 0; i < outline->globals.count; i++) {
-        Entity *entity = crossing_of(library, member, i);
+        ElfEntity *entity = crossing_of(library, member, i);
         if (entity && entity->is_wanted)
             import(library, member, &outline->globals.items[i], entity);
         else if (entity)
@@ -94,7 +94,7 @@ static void connect_member(ElfLibrary *library, ElfMember *member)
     }
     // A linker refuses a near address of a preemptible symbol, split or not.
     EACH (address, outline->near_addresses) {
-        Entity *entity = crossing_of(library, member, address.global);
+        ElfEntity *entity = crossing_of(library, member, address.global);
         if (!entity || !entity->is_wanted || entity->is_preemptible)
             continue;
         want(arena, entity, address.offset);
@@ -104,7 +104,7 @@ static void connect_member(ElfLibrary *library, ElfMember *member)
     }
 }
 
-static void offer(ElfLibrary *library, const Entity *entity)
+static void offer(ElfLibrary *library, const ElfEntity *entity)
 {
     Arena *arena = library->job->arena;
     const Global *winner = entity->winner;

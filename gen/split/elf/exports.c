@@ -18,7 +18,7 @@ static const char *export_name(Arena *arena, const Global *global)
 
 static Scope scope_of(const ElfMember *member, const Global *global)
 {
-    const Entity *entity = member->entities[global - member->outline.globals.items];
+    const ElfEntity *entity = member->entities[global - member->outline.globals.items];
     return global_is_old_version(global) ? global->symbol.scope : entity->scope;
 }
 
@@ -92,7 +92,7 @@ static Status ask_linker(ElfLibrary *library, ElfInterface *interface)
 static void settle(ElfLibrary *library, ElfMember *member, const Global *global, const Map *exports)
 {
     Arena *arena = library->job->arena;
-    Entity *entity = member->entities[global - member->outline.globals.items];
+    ElfEntity *entity = member->entities[global - member->outline.globals.items];
     const Placeholder *exported = map_get(exports, export_name(arena, global));
     Scope scope = exported ? scope_of(member, global) : SCOPE_HIDDEN;
     if (scope != global->symbol.scope)

@@ -9,13 +9,13 @@
 #include "check/lazy_data.h"
 #include "split/signature.h"
 
-static bool is_in_lazy_part(const ElfLibrary *library, const Entity *entity)
+static bool is_in_lazy_part(const ElfLibrary *library, const ElfEntity *entity)
 {
     return entity && entity->winner &&
            job_is_lazy(library->job, library->job->part_of[entity->member]);
 }
 
-static const Definition *definition_of(const ElfLibrary *library, const Entity *entity)
+static const Definition *definition_of(const ElfLibrary *library, const ElfEntity *entity)
 {
     return library->job->merged->nodes.items[0]
         ->definitions.items[entity - library->entities.items];
@@ -28,7 +28,7 @@ void lazy_keep_copies(ElfLibrary *library)
         uint32_t part = library_part_of(library, member);
         for (size_t i = 0; job_is_lazy(library->job, part) && i < member->outline.globals.count;
              i++) {
-            Entity *entity = member->entities[i];
+            ElfEntity *entity = member->entities[i];
             const Global *global = &member->outline.globals.items[i];
             if (!is_in_lazy_part(library, entity) ||
                 library->job->part_of[entity->member] == part || !global->symbol.storage ||
@@ -45,7 +45,7 @@ void lazy_keep_copies(ElfLibrary *library)
 
 typedef VEC(LazyData) Faults;
 
-static void refuse(const ElfLibrary *library, const Entity *entity, const char *symbol,
+static void refuse(const ElfLibrary *library, const ElfEntity *entity, const char *symbol,
                    Faults *faults)
 {
     const Job *job = library->job;
@@ -62,7 +62,7 @@ static void find_inner_addresses(const ElfLibrary *library, Faults *faults)
 {
     EACH_REF (member, library->members) {
         EACH (address, member->outline.near_addresses) {
-            Entity *entity = member->entities[address.global];
+            ElfEntity *entity = member->entities[address.global];
             if (!address.offset || !is_in_lazy_part(library, entity) ||
                 !placeholder_is_function(&entity->winner->symbol))
                 continue;
@@ -74,7 +74,7 @@ static void find_inner_addresses(const ElfLibrary *library, Faults *faults)
     }
 }
 
-static void add_trampoline(ElfLibrary *library, Entity *entity)
+static void add_trampoline(ElfLibrary *library, ElfEntity *entity)
 {
     Arena *arena = library->job->arena;
     const Global *winner = entity->winner;
@@ -96,7 +96,7 @@ static void add_trampoline(ElfLibrary *library, Entity *entity)
     vec_push(arena, &library_hub(library)->exports.symbols, *entity->exported);
 }
 
-void lazy_add_name(ElfLibrary *library, const Entity *entity, const char *name)
+void lazy_add_name(ElfLibrary *library, const ElfEntity *entity, const char *name)
 {
     Placeholder function = entity->winner->symbol;
     function.name = name;
@@ -117,7 +117,7 @@ static void divert_old_versions(ElfLibrary *library, size_t part, Faults *faults
             vec_push(library->job->arena, &lazy->trampolines.list,
                      (Trampoline){*symbol, symbol->name});
         else
-            refuse(library, &(Entity){.member = symbol->file}, symbol->name, faults);
+            refuse(library, &(ElfEntity){.member = symbol->file}, symbol->name, faults);
     }
 }
 

@@ -2,7 +2,7 @@
 // start-up after all.
 #include "split/elf/library.h"
 
-typedef enum { UNUSED, USED_LAZILY, USED_EAGERLY } Usage;
+typedef enum { UNUSED, USED_LAZILY, USED_EAGERLY } LibraryUsage;
 
 // One that overrides the C library's `malloc`, say, must be there from the start.
 static bool overrides_runtime(const Definition *definition)
@@ -15,7 +15,8 @@ static bool overrides_runtime(const Definition *definition)
     return false;
 }
 
-static void note_use(Arena *arena, Map *usages, const char *name, const Graph *graph, Usage usage)
+static void note_use(Arena *arena, Map *usages, const char *name, const Graph *graph,
+                     LibraryUsage usage)
 {
     const Name *known = graph_find(graph, name);
     if (!known || !known->imports || !known->imports->provider)
@@ -23,14 +24,14 @@ static void note_use(Arena *arena, Map *usages, const char *name, const Graph *g
     const Definition *provider = known->imports->provider;
     if (!node_is_outside_library(provider->node))
         return;
-    Usage *noted = MAP_VALUE(arena, usages, provider->node->path, Usage);
+    LibraryUsage *noted = MAP_VALUE(arena, usages, provider->node->path, LibraryUsage);
     usage = overrides_runtime(provider) ? USED_EAGERLY : usage;
     *noted = usage > *noted ? usage : *noted;
 }
 
 static bool is_lazy(const Map *usages, const char *path)
 {
-    const Usage *usage = map_get(usages, path);
+    const LibraryUsage *usage = map_get(usages, path);
     return usage && *usage == USED_LAZILY;
 }
 
@@ -45,7 +46,7 @@ static bool keep_needed_by(const Graph *graph, const Node *eager, const Map *usa
                                    : graph_find(graph, symbol->name);
             for (const Definition *at = name ? name->definitions : NULL; at; at = at->next) {
                 if (node_is_outside_library(at->node) && is_lazy(usages, at->node->path)) {
-                    *(Usage *)map_get(usages, at->node->path) = USED_EAGERLY;
+                    *(LibraryUsage *)map_get(usages, at->node->path) = USED_EAGERLY;
                     has_kept = true;
                 }
             }
@@ -61,7 +62,7 @@ static Map find_usages(const ElfLibrary *library)
     Map usages = {0};
     EACH_REF (member, library->members) {
         const Outline *outline = &member->outline;
-        Usage usage =
+        LibraryUsage usage =
             job_is_lazy(job, library_part_of(library, member)) ? USED_LAZILY : USED_EAGERLY;
         for (size_t i = 0; i < outline->globals.count; i++)
             if (!member->entities[i])

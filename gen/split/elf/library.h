@@ -30,14 +30,14 @@ typedef struct {
     const char *body;     // its name there, if trampolines have its others
     bool is_bound_inside; // the part's own code cannot be led to those
     Numbers copied_in;    // the other lazy parts that keep copies of their own
-} Entity;
+} ElfEntity;
 
 struct ElfMember {
     const Unit *unit;
     Outline outline;
-    Entity **entities; // by global; NULL if the library does not define it
-    bool *is_dropped;  // by group: an earlier one has its signature
-    bool *is_live;     // by section, and then by global
+    ElfEntity **entities; // by global; NULL if the library does not define it
+    bool *is_dropped;     // by group: an earlier one has its signature
+    bool *is_live;        // by section, and then by global
     Changes changes;
     uint64_t content; // a hash of its bytes
 };
@@ -56,7 +56,7 @@ typedef struct {
     Job *job;
     VEC(ElfMember) members;
     ElfPart *parts;
-    VEC(Entity) entities; // by Definition.position
+    VEC(ElfEntity) entities; // by Definition.position
     uint16_t machine;
     const char *suffix; // of every private name
     Strings made;       // names that the linker defines, and the merged link's script may hide
@@ -86,7 +86,7 @@ void crossings_find(ElfLibrary *library);
 // lazy.c: puts trampolines in place of the lazy parts' functions, and refuses any use of their
 // data.
 bool lazy_divert(ElfLibrary *library);
-void lazy_add_name(ElfLibrary *library, const Entity *entity, const char *name);
+void lazy_add_name(ElfLibrary *library, const ElfEntity *entity, const char *name);
 
 // crossings.c: leads each reference to its winner, whichever part that is in.
 void crossings_connect(ElfLibrary *library);
@@ -117,7 +117,7 @@ static inline ElfPart *library_hub(const ElfLibrary *library)
 }
 
 // Whether even its own part reaches it through a trampoline.
-static inline bool entity_is_diverted(const Entity *entity)
+static inline bool entity_is_diverted(const ElfEntity *entity)
 {
     return entity->body && !entity->is_bound_inside;
 }

@@ -9,9 +9,9 @@ typedef struct {
     Arena *arena;
     ElfLibrary *library;
     Pairs queue; // members, and their sections or globals
-} Marker;
+} ElfMarker;
 
-static void mark(Marker *marker, uint32_t member, uint32_t item)
+static void mark(ElfMarker *marker, uint32_t member, uint32_t item)
 {
     bool *is_live = &marker->library->members.items[member].is_live[item];
     if (!*is_live)
@@ -19,13 +19,13 @@ static void mark(Marker *marker, uint32_t member, uint32_t item)
     *is_live = true;
 }
 
-static void mark_winner(Marker *marker, const Entity *entity)
+static void mark_winner(ElfMarker *marker, const ElfEntity *entity)
 {
     if (entity && entity->winner)
         mark(marker, entity->member, entity->winner->symbol.section);
 }
 
-static void follow(Marker *marker, Pair place)
+static void follow(ElfMarker *marker, Pair place)
 {
     const ElfMember *member = &marker->library->members.items[place.from];
     const Outline *outline = &member->outline;
@@ -41,7 +41,7 @@ static void follow(Marker *marker, Pair place)
     mark_winner(marker, member->entities[place.to - outline->section_count]);
 }
 
-static void mark_roots(Marker *marker, bool collects_garbage)
+static void mark_roots(ElfMarker *marker, bool collects_garbage)
 {
     const ElfLibrary *library = marker->library;
     const Job *job = library->job;
@@ -69,7 +69,7 @@ static void mark_roots(Marker *marker, bool collects_garbage)
 void liveness_find(ElfLibrary *library)
 {
     Arena scratch = {0};
-    Marker marker = {&scratch, .library = library};
+    ElfMarker marker = {&scratch, .library = library};
     EACH_REF (member, library->members)
         member->is_live = NEW_ARRAY(library->job->arena, bool, member->outline.uses.count);
     mark_roots(&marker, library->job->link->node->policy.drops_dead_code);

@@ -25,7 +25,7 @@ static void read_member(void *context, size_t index, Worker worker)
         return;
     member->content = text_hash(bytes.data, bytes.size);
     member->is_dropped = NEW_ARRAY(worker.arena, bool, member->outline.groups.count);
-    member->entities = NEW_ARRAY(worker.arena, Entity *, member->outline.globals.count);
+    member->entities = NEW_ARRAY(worker.arena, ElfEntity *, member->outline.globals.count);
     for (size_t i = 0; i < member->outline.globals.count; i++) {
         Global *global = &member->outline.globals.items[i];
         global->symbol.file = (uint32_t)index;
@@ -72,7 +72,7 @@ static void choose_groups(ElfLibrary *library)
 }
 
 static void add_mention(const ElfLibrary *library, const ElfMember *member, const Global *global,
-                        Entity *entity)
+                        ElfEntity *entity)
 {
     const Placeholder *symbol = &global->symbol;
     if (global_is_old_version(global))
@@ -90,7 +90,7 @@ static void add_mention(const ElfLibrary *library, const ElfMember *member, cons
 
 bool resolution_wins(const ElfMember *member, const Global *global)
 {
-    const Entity *entity = member->entities[global - member->outline.globals.items];
+    const ElfEntity *entity = member->entities[global - member->outline.globals.items];
     return entity && global->symbol.storage && !member_drops(member, global->symbol.section) &&
            (global->symbol.file == entity->member || global_is_old_version(global));
 }
@@ -98,7 +98,7 @@ bool resolution_wins(const ElfMember *member, const Global *global)
 static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member, size_t index)
 {
     const Global *global = &member->outline.globals.items[index];
-    const Entity *entity = member->entities[index];
+    const ElfEntity *entity = member->entities[index];
     const char *name = global->symbol.name;
     Diags *diags = library->job->diags;
     if (!entity && synthetic_marks_place_in_file(name))
@@ -120,7 +120,7 @@ bool resolution_find(ElfLibrary *library)
     Job *job = library->job;
     EACH (definition, job->merged->nodes.items[0]->definitions)
         vec_push(job->arena, &library->entities,
-                 (Entity){.member = (uint32_t)definition->unit->position});
+                 (ElfEntity){.member = (uint32_t)definition->unit->position});
     size_t count = job->link->units.count;
     library->members.items = NEW_ARRAY(job->arena, ElfMember, count);
     library->members.count = count;

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const char *path;
     Bytes bytes;
-} Stub;
+} StubFile;
 
 typedef struct {
     const char *suffix, *umbrella_note;
@@ -43,7 +43,7 @@ typedef struct {
     VEC(KnownObject) objects;
     Numbers object_of; // by member
     VEC(PartLink) links;
-    VEC(Stub) stubs;
+    VEC(StubFile) stubs;
 } Shortcut;
 
 static void code_inputs(Codec *codec, Shortcut *shortcut)
@@ -149,7 +149,7 @@ bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
     Shortcut shortcut = {library->suffix, umbrella_note, job->eager_count, job->room,
                          .links = {links, job->parts.count, 0}};
     EACH (path, stubs) {
-        vec_push(arena, &shortcut.stubs, (Stub){.path = path});
+        vec_push(arena, &shortcut.stubs, (StubFile){.path = path});
         if (!file_map(arena, path, &vec_last(shortcut.stubs).bytes, job->diags))
             return false;
     }

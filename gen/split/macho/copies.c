@@ -11,14 +11,14 @@ typedef struct {
     uint32_t part;
     bool is_exported; // by the merged link
     bool crosses;
-} Entity;
+} MachoEntity;
 
 typedef struct {
     const Job *job;
-    const Entity *entities; // by Definition.position
-    const char *suffix;     // of every private name
-    uint32_t part;          // of the member at hand
-    uint64_t *signature;    // that part's
+    const MachoEntity *entities; // by Definition.position
+    const char *suffix;          // of every private name
+    uint32_t part;               // of the member at hand
+    uint64_t *signature;         // that part's
 } Copier;
 
 // A strong definition that is hidden hides the name, whatever the weak ones say.
@@ -32,16 +32,16 @@ static bool is_exported(const Job *job, const Definition *definition)
            (winner->binding == BINDING_WEAK || winner->flags & SYMBOL_EXPORTED);
 }
 
-static const Entity *find_entities(const Job *job)
+static const MachoEntity *find_entities(const Job *job)
 {
     const Node *node = job->merged->nodes.items[0];
-    Entity *entities = NEW_ARRAY(job->arena, Entity, node->definitions.count);
+    MachoEntity *entities = NEW_ARRAY(job->arena, MachoEntity, node->definitions.count);
     EACH (definition, node->definitions)
         entities[definition->position] =
-            (Entity){definition->symbol, job->part_of[definition->unit->position],
-                     .is_exported = is_exported(job, definition)};
+            (MachoEntity){definition->symbol, job->part_of[definition->unit->position],
+                          .is_exported = is_exported(job, definition)};
     EACH_REF (mention, node->mentions) {
-        Entity *entity = &entities[mention->definition->position];
+        MachoEntity *entity = &entities[mention->definition->position];
         const Symbol *symbol = mention->use.symbol;
         if (symbol->binding == BINDING_COMMON && entity->winner->binding == BINDING_COMMON &&
             symbol->size > entity->winner->size) {
@@ -50,7 +50,7 @@ static const Entity *find_entities(const Job *job)
         }
     }
     EACH_REF (mention, node->mentions) {
-        Entity *entity = &entities[mention->definition->position];
+        MachoEntity *entity = &entities[mention->definition->position];
         entity->crosses |= job->part_of[mention->use.unit->position] != entity->part;
     }
     return entities;
@@ -62,7 +62,7 @@ static Fate fate_of(const void *context, const char *name)
     const Definition *definition = job_definition(copier->job, name);
     if (!definition)
         return (Fate){0};
-    const Entity *entity = &copier->entities[definition->position];
+    const MachoEntity *entity = &copier->entities[definition->position];
     const char *suffix = entity->crosses && !entity->is_exported ? copier->suffix : NULL;
     if (entity->part == copier->part)
         return (Fate){entity->crosses || entity->is_exported ? FATE_EXPORT : FATE_HIDE, suffix};

@@ -16,7 +16,7 @@ TEST(words_and_paths_survive_ninja_and_the_shell)
     buffer_add(&file, "rule show\n  command = printf '%s\\n' ${words}");
     ninja_pattern_words(&file, STRINGS("to $={out}"));
     buffer_add(&file, " >result\n");
-    ninja_edge(&file, &(Edge){.rule = "show", .outputs = STRINGS(output)});
+    ninja_edge(&file, &(NinjaEdge){.rule = "show", .outputs = STRINGS(output)});
     ninja_bind(&file, "words", words);
     put_file("build.ninja", file.data, file.size);
 

@@ -258,7 +258,7 @@ TEST(a_planted_split_is_found)
     }
 }
 
-static void remove_reference(Library *library, const Reference *reference)
+static void remove_reference(Library *library, const MemberUse *reference)
 {
     Object *object = (Object *)library->request.members.items[reference->user].object;
     EACH_REF (symbol, object->symbols)
