@@ -98,6 +98,24 @@ static void report_refused(const Checker *checker, const Node *node, const Misfi
     finding->help = misfit->help;
 }
 
+// An export is a reference too, from the table of exports. Another library may satisfy it.
+static void report_weak_export(const Checker *checker, const Definition *definition)
+{
+    const Node *node = definition->node;
+    for (const Import *import = definition->name->imports; import; import = import->next)
+        if (import->node == node && import_is_satisfied(import))
+            return;
+    Finding *finding =
+        findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, definition->name->text, "");
+    finding_add_user(checker->findings, finding, node->name, definition->unit->label);
+    if (finding->message)
+        return;
+    finding->image = node->name;
+    finding->message = text_format(checker->arena, "%s exports %s, which %s defines as weak",
+                                   node->name, finding->name, definition->unit->label);
+    finding->help = "GNU ld for Windows cannot export that: make it strong, or link with lld";
+}
+
 void check_unresolved(const Checker *checker)
 {
     Arena *arena = checker->arena;
@@ -136,4 +154,9 @@ void check_unresolved(const Checker *checker)
         if (unread)
             finding_note(checker->findings, finding, "not searched: %s", unread);
     }
+    EACH (node, checker->graph->nodes)
+        if (checker->rules->has_def_files && !node->is_archive && node_is_whole(node))
+            EACH (definition, node->definitions)
+                if ((definition->flags & SYMBOL_EXPORTED) && node_ignores(node, definition->symbol))
+                    report_weak_export(checker, definition);
 }

@@ -36,7 +36,8 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
         if (is_private)
             return HIDDEN_IN_ARCHIVE;
         bool is_listed = node->exports_all || node->image->target->visibility != VISIBILITY_HIDDEN;
-        return is_listed && node_is_shared(node) ? EXPORTED : HIDDEN_IN_OBJECT;
+        bool can_export = node_is_shared(node) && !node_ignores(node, definition->symbol);
+        return is_listed && can_export ? EXPORTED : HIDDEN_IN_OBJECT;
     }
     // GNU's linkers hide a name for the sake of any copy in such an archive, even one that lost.
     if (is_private ||

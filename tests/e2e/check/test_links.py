@@ -195,6 +195,27 @@ def test_gnu_ld_for_windows_binds_nothing_to_a_weak_definition(project):
 
 
 @MINGW
+def test_gnu_ld_for_windows_exports_no_weak_definition(project):
+    lay_out(project, 'library "core" { sources = { "f.c", "g.c" } }', {
+        "f.c": "__declspec(dllexport) __attribute__((weak)) int f(void) { return 0; }",
+        "g.c": "int g;",
+    })
+    flags = "--toolchain", "mingw", "--linker", "bfd"
+    finding = Report(project, *flags).only("unresolved-symbol", "f", "core")
+    assert finding["message"] == "core exports f, which f.c defines as weak"
+    project.write({"g.c": "int f(void) { return 1; }"})
+    project.cleave("build", *flags)
+
+
+@MINGW
+def test_a_list_of_exports_leaves_out_what_gnu_ld_cannot_export(project):
+    lay_out(project, 'library "core" { sources = "f.c", visibility = "computed", exports = "*" }', {
+        "f.c": "__attribute__((weak)) int f(void) { return 0; } int g(void) { return f(); }",
+    })
+    project.cleave("build", "--toolchain", "mingw", "--linker", "bfd")
+
+
+@MINGW
 def test_a_later_member_clashes_with_what_an_import_library_gave(project):
     lay_out(project, """
         library "core" { sources = "core.c" }

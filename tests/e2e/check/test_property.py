@@ -52,8 +52,6 @@ class Library:
 
 
 def random_source(chance, export):
-    """No weak definition is dllexport: GNU ld stops at "cannot export" even when told to forgive,
-    and leaves no DLL for the dependents to be judged against."""
     names = chance.sample(NAMES, 5)
     count = chance.randint(1, 3)
     calls, lines = {name: "" for name in names[:count]}, []
@@ -66,7 +64,7 @@ def random_source(chance, export):
             calls[chance.choice(names[:count])] += f" + {name}()"
     for name, body in calls.items():
         weak = "__attribute__((weak))" * (chance.random() < 0.2)
-        marks = export * (chance.random() < 0.8 and (export == EXPORT or not weak))
+        marks = export * (chance.random() < 0.8)
         lines.append(f"{marks} {weak} int {name}(void) {{ return 0{body}; }}")
     return "\n".join(lines) + "\n"
 
@@ -95,6 +93,12 @@ def complaints_of_the_linker(project, folder, libraries):
         script = f"cd {folder} && " + command.replace(" -o ", f" {flags} -o ", 1)
         return re.findall(pattern, project.run("sh", "-c", script, status=None).output)
 
+    def without_exports(names):
+        """Even when it forgives, GNU ld lists what it could not export in the import library."""
+        entries = "".join(f"{name}=DllMainCRTStartup PRIVATE\n" for name in set(names))
+        (project / folder / "private.def").write_text("EXPORTS\n" + entries)
+        return " private.def" * bool(names)
+
     for library in libraries:
         file = rf"\blib{library.name}\.(a|so|so\.0|dll)$"
         [command] = {
@@ -110,7 +114,9 @@ def complaints_of_the_linker(project, folder, libraries):
         twice = link(command, "", r"(?:multiple definition of [`']|duplicate symbol: )(\w+)")
         found |= {("multiple", library.name, name) for name in twice}
         forgiving = "-Wl,--allow-multiple-definition,--noinhibit-exec"
-        lacking = link(command, forgiving, r"undefined (?:reference to [`']|symbol: )(\w+)")
+        unexported = link(command, forgiving, r"cannot export (\w+)")
+        lacking = unexported + link(command, forgiving + without_exports(unexported),
+                                    r"undefined (?:reference to [`']|symbol: )(\w+)")
         found |= {("undefined", library.name, name) for name in lacking}
     return found
 
