@@ -215,6 +215,8 @@ static void write_interface(const Writer *writer, const char *name, const char *
         toolchain_fill(scratch, &kept, toolchain_words(&writer->spec->toolchain, key),
                        is_dll ? anchor : file);
         vec_push(scratch, &flags, text_concat(scratch, "--load=", shell_join(scratch, kept)));
+        if (like->links_initializers)
+            vec_push(scratch, &flags, "--registers");
         vec_push(scratch, &edge.implicit_outputs, link_load_file(scratch, name));
     }
     ninja_edge(writer->out, &edge);

@@ -81,6 +81,7 @@ static bool *find_registering(Arena *arena, const Graph *graph)
     EACH (node, graph->nodes) {
         if (!node->image->kept_if_registering)
             continue;
+        registers[node->index] = node->image->links_initializers;
         EACH (unit, node->units)
             if (unit->home == node || (unit->home->image && unit->home->image->keep))
                 registers[node->index] |= object_may_register(unit->object);

@@ -383,6 +383,20 @@ const char *link_lazy_start(Arena *arena, const Image *image)
     return layout_private(arena, image->name, "lazy.o");
 }
 
+// An outside input that the link takes although nothing names it is there for its initialisers.
+static bool links_initializers(Arena *arena, const Spec *spec, const Image *image)
+{
+    if (!image->kept_if_registering || image_is_lazy(image) ||
+        !model_rules(spec->model)->has_flat_namespace)
+        return false;
+    LinkLine line = link_line_parse(arena, image->link_command, image->link_folder);
+    return line.policy.names_initializer ||
+           vec_any(line.arguments, input,
+                   link_argument_is_input(&input) &&
+                       (input.mode.whole_archive || input.mode.need == NEED_ALWAYS ||
+                        text_ends(input.value, ".o")));
+}
+
 // The model's command lacks the project's own files. Ninja's has them, and the objects in between.
 static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Image *image,
                       Usages usages)
@@ -430,6 +444,7 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
         link_words_append(&line, STRINGS(link_lazy_start(arena, image), "-Wl,--wrap=__cxa_atexit"));
     }
     outside_libraries_find(libraries, image);
+    image->links_initializers = links_initializers(arena, spec, image);
 }
 
 // Its dependencies must have been through this already.

@@ -129,6 +129,7 @@ static const LinkOption options[] = {
     // Definitions
     {"undefined require-defined e entry", VALUE, APPEND, POLICY(required)},
     {"include entry", COLON, APPEND, POLICY(required)},
+    {"init", VALUE, SET, POLICY(names_initializer)},
     {"municode", ALONE, SET, POLICY(starts_wide)},
     {"defsym", VALUE, APPEND_ASSIGNED, POLICY(assigned)},
     {"alternatename", COLON, APPEND_ASSIGNED, POLICY(assigned)},

@@ -55,9 +55,10 @@ typedef struct {
     Strings exported;                             // /export:, as an entry of a .def file
     Strings exported_symbols, unexported_symbols; // Mach-O's patterns
     Strings exported_lists, unexported_lists;     // and its files of them
-    bool trusts_libraries; // what the shared libraries that it links leave undefined is no error
-    bool sanitizes;        // -fsanitize
-    bool starts_wide;      // -municode: the entry point is wmain
+    bool trusts_libraries;  // what the shared libraries that it links leave undefined is no error
+    bool sanitizes;         // -fsanitize
+    bool names_initializer; // -init
+    bool starts_wide;       // -municode: the entry point is wmain
     bool allows_undefined, forbids_undefined; // neither, if it is left to the linker's default
     bool allows_duplicates;
     bool exports_all;        // --export-all-symbols: MinGW exports even what is not marked

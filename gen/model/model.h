@@ -125,6 +125,7 @@ struct Image {
     const char *summary;     // a build product: the symbols of `sources`; NULL to read the objects
     bool keep;               // dependents load it, or take the whole archive, whatever they use
     bool kept_if_registering; // dependents load it if it, or what it loads, has initialisers
+    bool links_initializers;  // its link line brings some, beyond those of its sources
     bool private_symbols;     // an archive whose symbols no image that links it exports
     bool moves_gpu_code;      // cleave does its link, and can put GPU code out of the way
     bool infers_links;        // it has no link line: it would link whichever images it needs

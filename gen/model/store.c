@@ -134,6 +134,7 @@ static void code_image(Codec *codec, const Model *model, Image *image)
     codec_text(codec, &image->summary);
     CODEC_NUMBER(codec, image->keep);
     CODEC_NUMBER(codec, image->kept_if_registering);
+    CODEC_NUMBER(codec, image->links_initializers);
     CODEC_NUMBER(codec, image->private_symbols);
     CODEC_NUMBER(codec, image->moves_gpu_code);
     CODEC_NUMBER(codec, image->budget.size);

@@ -7,6 +7,8 @@
 static const Flag flag_imports = {"--imports", NULL, NULL, "Its dependents may supply its imports"};
 static const Flag flag_load = {"--load", "WORDS", NULL,
                                "What to put in OUT.load if dependents must load it unasked"};
+static const Flag flag_registers = {"--registers", NULL, NULL,
+                                    "They must, whatever its objects hold"};
 
 static Status run(Invocation *invocation)
 {
@@ -22,7 +24,9 @@ static Status run(Invocation *invocation)
 
     const char *load = flag_value(invocation, &flag_load);
     if (load) {
-        load = interface_registers(arena, out, diags) ? load : "";
+        load = flag_given(invocation, &flag_registers) || interface_registers(arena, out, diags)
+                   ? load
+                   : "";
         buffer_add(&text, load);
         output_replace(text_concat(arena, out, LAYOUT_LOAD_ENDING), load, strlen(load), diags);
     }
@@ -32,5 +36,5 @@ static Status run(Invocation *invocation)
 
 const Command command_step_interface = {.name = "step-interface",
                                         .operands = "LIBRARY OUT",
-                                        .flags = FLAGS(&flag_imports, &flag_load),
+                                        .flags = FLAGS(&flag_imports, &flag_load, &flag_registers),
                                         .run = run};

@@ -9,6 +9,7 @@ from edits import settle, work
 from harness import CLEAVE, needs
 
 LONG_AGO = (10**9, 10**9)
+CONSTRUCTOR = "__attribute__((constructor)) static void construct"
 RETURNS_VALUE = "int value(void); int main(void) { return value(); }"
 BUILDS = pytest.mark.parametrize(
     "build", [["ninja", "-Cbuild"], [CLEAVE, "build"]], ids=["ninja", "own"]
@@ -296,6 +297,22 @@ def test_a_library_is_loaded_just_while_it_or_its_own_library_registers(project)
         rebuilt(project.write({"plugin.c": text}), [CLEAVE, "build"], count)
         assert project.run("readelf", "-d", "build/bin/app").stdout.count("libbundle") == count
         assert project.json("check")["findings"] == []
+
+
+@pytest.mark.parametrize("fields", [
+    'link_flags = "-Wl,-init,start"',
+    'link_flags = path "ext.o"',
+    'link_flags = { "-Wl,--whole-archive", path "libext.a", "-Wl,--no-whole-archive" }',
+    'links = "./libext.so"',
+])
+def test_a_library_is_loaded_for_an_initialiser_that_its_link_line_brings(project, fields):
+    start = "void _exit(int); void start(void) { _exit(7); }"
+    library = 'library "plugin" { sources = "plugin.c", %s }' % fields
+    project.write({"cleave.lua": manifest('deps = "plugin"', library), "app.c": "int main() {}",
+                   "plugin.c": start, "ext.c": start.replace("void start", CONSTRUCTOR)})
+    project.run("sh", "-c", "cc -fPIC -c ext.c && ar rc libext.a ext.o")
+    project.run("cc", "-shared", "ext.o", "-o", "libext.so")
+    rebuilt(project, [CLEAVE, "build"], 7)
 
 
 @BUILDS
