@@ -4,8 +4,8 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/progress.h"
-#include "graph/driver.h"
 #include "graph/exposure.h"
+#include "graph/link_inputs.h"
 #include "graph/passes.h"
 #include "graph/summary.h"
 
@@ -132,6 +132,10 @@ static void identify_linkers(Arena *arena, const Graph *graph)
     EACH (node, graph->nodes) {
         if (!linkers_may_differ(graph, node, has_weak_defaults))
             continue;
+        if (graph->options.inputs) {
+            node->linker = graph->options.inputs->linker;
+            continue;
+        }
         DriverQuestion question = driver_question(arena, &node->line, node->image->link_folder);
         Node **first = (Node **)map_slot(arena, &known, question.text);
         node->linker = *first ? (*first)->linker : driver_linker(arena, graph->model, question);

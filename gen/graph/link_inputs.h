@@ -20,11 +20,12 @@ struct LinkInputs {
     Strings assigned;           // the symbols that linker scripts define
     Strings scripts;            // the paths of those among the inputs
     ScriptSections sections;
-    bool is_pie;      // as the driver chooses
-    bool has_missing; // a file is not there, so the link will fail
-    Strings missing;  // those of them that the build itself will not make, as written
-    Strings unknown;  // why the list is not complete
-    Strings opaque;   // those reasons that hide no code to link: resources, system libraries
+    LinkerKind linker; // for the caller to fill in, if it gives these to graph_load
+    bool is_pie;       // as the driver chooses
+    bool has_missing;  // a file is not there, so the link will fail
+    Strings missing;   // those of them that the build itself will not make, as written
+    Strings unknown;   // why the list is not complete
+    Strings opaque;    // those reasons that hide no code to link: resources, system libraries
 };
 
 // `files` starts empty and remembers what has been opened, for later calls with the same arena.

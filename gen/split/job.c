@@ -18,3 +18,10 @@ const char *job_shortcut_name(Arena *arena, const MergedLink *link)
 {
     return text_format(arena, ".%s.cleave-cache", path_base(link->output));
 }
+
+Status job_run(Job *job, Steps steps)
+{
+    Status status = steps_run(job->arena, steps, job->threads, job->diags);
+    vec_append(job->arena, &job->done, steps);
+    return status;
+}

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "split/link_state.h"
 #include "split/part_note.h"
+#include "split/steps.h"
 
 typedef struct {
     const char *file_name;
@@ -26,7 +27,11 @@ typedef struct {
     size_t eager_count;      // those come first, and the rest are lazy
     const uint32_t *part_of; // by member
     Strings made; // the names of the files that are ready in `work`, in the order that they move
+    Steps done;
 } Job;
+
+// Runs them side by side. What they say is kept until the job ends.
+Status job_run(Job *job, Steps steps);
 
 // The part is valid until another is added.
 JobPart *job_add_part(Job *job, PartNote record);

@@ -167,8 +167,10 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags)
     image->link_folder = link->folder;
     image->moves_gpu_code = true;
 
-    link->inputs = link_inputs_find(arena, model, driver_question(arena, &link->line, link->folder),
-                                    &(Map){0});
+    DriverQuestion question = driver_question(arena, &link->line, link->folder);
+    link->inputs = link_inputs_find(arena, model, question, &(Map){0});
+    if (!model_rules(model)->looks_back)
+        link->inputs.linker = driver_linker(arena, model, question);
     vec_filter(&link->inputs.unknown, reason, !strings_contain(link->inputs.opaque, reason));
     EACH (reason, link->inputs.unknown)
         diag_error(diags, NOWHERE, "%s", reason);

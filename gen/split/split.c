@@ -268,6 +268,7 @@ Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *r
     if (!add_parts(&job, plan_key(splitting->settings, request), request->members, plan))
         return STATUS_TROUBLE;
     Status status = run_job(&job, back_end_of(job.link)->link);
+    steps_print(arena, job.done);
     if (status == STATUS_OK)
         split_remove_old_parts(arena, job.link, plan);
     return status;
@@ -279,5 +280,8 @@ bool split_take_shortcut(Arena *arena, const Splitting *splitting)
     if (!back_end->take_shortcut || !file_exists(shortcut_path(arena, splitting->link)))
         return false;
     Job job = start_job(arena, splitting, &(Diags){.arena = arena});
-    return run_job(&job, back_end->take_shortcut) == STATUS_OK;
+    if (run_job(&job, back_end->take_shortcut) != STATUS_OK)
+        return false;
+    steps_print(arena, job.done);
+    return true;
 }

@@ -27,8 +27,8 @@ Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *r
                   Diags *diags);
 
 // Does the same with no plan, for a link whose inputs are found and not read, if the edits since
-// the last split cannot have changed how it divides. Otherwise it changes nothing, and returns
-// false.
+// the last split cannot have changed how it divides. Otherwise it changes and prints
+// nothing, and returns false.
 bool split_take_shortcut(Arena *arena, const Splitting *splitting);
 
 // The parts that a split has left beside this path.

@@ -23,12 +23,15 @@ Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags)
     if (!threads && steps.count <= 2 * parallel_core_count())
         threads = (unsigned)steps.count;
     Tasks tasks = {steps.count, run_step, steps.items, threads, "Linking"};
-    bool have_run = parallel_run(arena, tasks, diags);
+    if (!parallel_run(arena, tasks, diags))
+        return STATUS_TROUBLE;
+    return vec_any(steps, step, step.status != 0) ? STATUS_FAILED : STATUS_OK;
+}
+
+void steps_print(Arena *arena, Steps steps)
+{
     Map printed = {0};
     EACH_REF (step, steps)
         if (step->output && map_add(arena, &printed, step->output))
             fputs(step->output, stderr);
-    if (!have_run)
-        return STATUS_TROUBLE;
-    return vec_any(steps, step, step.status != 0) ? STATUS_FAILED : STATUS_OK;
 }

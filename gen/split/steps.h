@@ -16,5 +16,8 @@ typedef struct {
 
 typedef VEC(Step) Steps;
 
-// Passes on what the programs print, each message once. STATUS_FAILED if one of them fails.
+// STATUS_FAILED if one of them fails.
 Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags);
+
+// Passes on what the programs said, each message once.
+void steps_print(Arena *arena, Steps steps);

@@ -64,6 +64,7 @@ static Status run(Invocation *invocation)
     for (size_t i = 0; i < COUNT_OF(pieces); i++)
         vec_append(arena, &step.command, pieces[i]);
     Status status = steps_run(arena, (Steps){&step, 1, 0}, 1, invocation->diags);
+    steps_print(arena, (Steps){&step, 1, 0});
     return status != STATUS_OK || umbrella_finish(&umbrella, out, invocation->diags)
                ? status
                : STATUS_TROUBLE;

@@ -273,7 +273,7 @@ static Status link_files(CoffLibrary *library)
         vec_push(job->arena, &steps, (Step){.command = link_command(library, file)});
         vec_push(job->arena, &job->made, coff_file_name(library, file));
     }
-    Status status = steps_run(job->arena, steps, job->threads, job->diags);
+    Status status = job_run(job, steps);
     take_side_files(job);
     return status != STATUS_OK || deliver_import_library(library) ? status : STATUS_TROUBLE;
 }

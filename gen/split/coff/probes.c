@@ -127,7 +127,7 @@ Status coff_auto_export(CoffLibrary *library)
     for (size_t first = 0; first < library->entities.count; first += MOST_NAMES)
         if (!add_probe(library, first, &steps))
             return STATUS_TROUBLE;
-    Status status = steps_run(job->arena, steps, job->threads, job->diags);
+    Status status = job_run(library->job, steps);
     for (size_t i = 0; i < steps.count && status == STATUS_OK; i++) {
         Objects probe = {0};
         if (!object_read(job->arena, job_file(job, probe_name(library, i * MOST_NAMES), ""), &probe,
@@ -177,7 +177,7 @@ Status coff_link_stub(const CoffLibrary *library, Object *stub)
     coff_add_flag(library, &step.command, "--exclude-all-symbols", NULL, "");
     coff_add_flag(library, &step.command,
                   "--out-implib=", "/implib:", job_file(job, STUB_IMPORT_LIBRARY, ""));
-    Status status = steps_run(job->arena, (Steps){&step, 1, 0}, 1, job->diags);
+    Status status = job_run(library->job, (Steps){&step, 1, 0});
     Objects read = {0};
     if (status != STATUS_OK)
         return status;

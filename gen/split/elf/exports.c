@@ -83,7 +83,7 @@ static Status ask_linker(ElfLibrary *library, ElfInterface *interface)
         return STATUS_TROUBLE;
     Step step = {.command = flags_command(arena, job->link, FOR_PROBE, (Strings){0},
                                           STRINGS(object, "-o", linked))};
-    Status status = steps_run(arena, (Steps){&step, 1, 0}, 1, job->diags);
+    Status status = job_run(library->job, (Steps){&step, 1, 0});
     if (status == STATUS_OK && !placeholders_read(arena, linked, interface, job->diags))
         return STATUS_TROUBLE;
     return status;

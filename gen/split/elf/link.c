@@ -161,9 +161,8 @@ static Status link_parts(ElfLibrary *library, const PartLink *links)
     }
     for (size_t part = 0; part < job->eager_count && second.count; part++)
         is_ready &= add_stub_step(library, part, &first);
-    Status status =
-        is_ready ? steps_run(job->arena, first, job->threads, job->diags) : STATUS_TROUBLE;
-    return status == STATUS_OK ? steps_run(job->arena, second, job->threads, job->diags) : status;
+    Status status = is_ready ? job_run(job, first) : STATUS_TROUBLE;
+    return status == STATUS_OK ? job_run(job, second) : status;
 }
 
 // A reference that was taken for dead, and that the linker kept, would be null when it is reached.
@@ -253,9 +252,9 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
         add_for_linker(arena, &step.command, "-soname=", link->line.soname);
     if (flags_map_file(arena, link))
         add_for_linker(arena, &step.command, "-Map=", flags_map_file(arena, link));
-    Status status = steps_run(arena, stubs, job->threads, job->diags);
+    Status status = job_run(library->job, stubs);
     if (status == STATUS_OK)
-        status = steps_run(arena, (Steps){&step, 1, 0}, 1, job->diags);
+        status = job_run(library->job, (Steps){&step, 1, 0});
     return status != STATUS_OK || umbrella_finish(&umbrella, path, job->diags) ? status
                                                                                : STATUS_TROUBLE;
 }

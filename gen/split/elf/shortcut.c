@@ -70,11 +70,8 @@ static void code_inputs(Codec *codec, Shortcut *shortcut)
 static void code_shortcut(Codec *codec, const Job *job, Shortcut *shortcut)
 {
     // The same command may come to run another linker, which takes archives' members otherwise.
-    const MergedLink *link = job->link;
-    LinkerKind linker = driver_linker(job->arena, link->model,
-                                      driver_question(job->arena, &link->line, link->folder));
     codec_signature(codec, text_format(job->arena, "cleave shortcut 2 %" PRIx64 " %d",
-                                       job->state->key, linker));
+                                       job->state->key, job->link->inputs.linker));
     codec_text(codec, &shortcut->suffix);
     codec_text(codec, &shortcut->umbrella_note);
     CODEC_NUMBER(codec, shortcut->eager_count);
@@ -278,6 +275,6 @@ Status shortcut_take(Job *job)
         !seal_umbrella(&(ElfLibrary){job, .suffix = shortcut.suffix}, job->link->output,
                        job_file(job, name, "")))
         return STATUS_FAILED;
-    Status status = steps_run(arena, first, job->threads, job->diags);
-    return status == STATUS_OK ? steps_run(arena, second, job->threads, job->diags) : status;
+    Status status = job_run(job, first);
+    return status == STATUS_OK ? job_run(job, second) : status;
 }

@@ -188,10 +188,9 @@ static Status link_library(Job *job)
     }
     const char *runtime = job_file(job, "umbrella", ".o");
     add_umbrella_step(job, runtime, &steps);
-    Status status = add_runtime_step(&dylib, runtime, &first)
-                        ? steps_run(job->arena, first, job->threads, job->diags)
-                        : STATUS_TROUBLE;
-    return status == STATUS_OK ? steps_run(job->arena, steps, job->threads, job->diags) : status;
+    Status status =
+        add_runtime_step(&dylib, runtime, &first) ? job_run(job, first) : STATUS_TROUBLE;
+    return status == STATUS_OK ? job_run(job, steps) : status;
 }
 
 const BackEnd macho_back_end = {accepts, link_library, macho_read_note, NULL};

@@ -339,3 +339,7 @@ def test_two_versions_of_a_name_may_be_one_definition(project, linker):
     assert names - {"V1", "V2"} == {"b@@V1", "code@V1", "code@@V2", "data@V1", "data@@V2"}
     project.run("cc", "main.c", "-L.", "-lx", "-Wl,-rpath,$ORIGIN")
     project.run("./a.out", status=7)
+
+
+def test_a_warning_of_every_link_is_printed_once(library):
+    assert split(library, "-Wl,-z,nosuch").stderr.count("nosuch") == 1

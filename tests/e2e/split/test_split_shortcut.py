@@ -68,7 +68,7 @@ class Library:
         self.project.write({"calls": ""})
         objects = ["core.o", "api.o", "padding.o", "libio.a"]
         link = ["./driver", "-shared", *objects, *self.words, "-o", "lib/libx.so"]
-        self.project.cleave("split", *self.flags, "--", *link, **options)
+        self.errors = self.project.cleave("split", *self.flags, "--", *link, **options).stderr
         return ".stub.o" not in (self.project / "calls").read_text()
 
     def files(self):
@@ -239,3 +239,18 @@ def test_the_cache_goes_when_the_library_is_whole_again(library):
     library.flags = []
     library.split()
     assert [path.name for path in (library.project / "lib").iterdir()] == ["libx.so"]
+
+
+def test_a_link_that_fails_after_an_edit_says_so_once(library):
+    library.split()
+    library.edit("io.cpp", "+ 10", "+ 11")
+    library.edit("driver", "exec", 'case "$*" in *.a\\ *-soname*) echo broken; exit 1; esac\nexec')
+    library.split(status=1)
+    assert library.errors == "broken\n"
+
+
+def test_the_linker_is_asked_who_it_is_once(library):
+    library.split()
+    library.edit("api.cpp", "core(2)", "core(2) + spare()")
+    assert not library.split()
+    assert (library.project / "calls").read_text().count("-Wl,--version\n") == 1
