@@ -70,19 +70,25 @@ static void bond_early_uses(BondFinder *finder)
     }
 }
 
+// Of a name that no unit defines.
+static Uses uses_of(const BondFinder *finder, const char *text)
+{
+    const Name *name = graph_find(finder->graph, text);
+    for (const Import *import = name ? name->imports : NULL; import; import = import->next)
+        if (import->node == finder->node)
+            return import->uses;
+    return (Uses){0};
+}
+
 static bool bond_walkers(BondFinder *finder, const char *section, const Unit *first)
 {
     bool is_walked = false;
     Strings brackets = synthetic_section_brackets(finder->scratch, section);
     EACH (bracket, brackets) {
-        const Name *name = graph_find(finder->graph, bracket);
-        for (const Import *import = name ? name->imports : NULL; import; import = import->next) {
-            if (import->node != finder->node)
-                continue;
-            is_walked = true;
-            EACH (use, import->uses)
-                add(finder, BOND_SECTION, section, use.unit, first);
-        }
+        Uses uses = uses_of(finder, bracket);
+        is_walked |= uses.count > 0;
+        EACH (use, uses)
+            add(finder, BOND_SECTION, section, use.unit, first);
     }
     return is_walked;
 }
@@ -92,7 +98,7 @@ static void bond_sections(BondFinder *finder)
     Map seen = {0}, firsts = {0};
     EACH (unit, finder->node->units) {
         EACH (section, unit->object->gathered) {
-            if (map_add(finder->scratch, &seen, section) &&
+            if (map_add(finder->scratch, &seen, section) && !synthetic_is_per_image(section) &&
                 (bond_walkers(finder, section, unit) ||
                  synthetic_section_is_always_walked(section)))
                 map_put(finder->scratch, &firsts, section, unit);
@@ -115,6 +121,18 @@ static void bond_wrappers(BondFinder *finder)
     }
 }
 
+static void bond_assignments(BondFinder *finder)
+{
+    const LinkPolicy *policy = &finder->node->line.policy;
+    for (size_t i = 0; i < policy->assigned.count; i++) {
+        const char *name = policy->assigned.items[i], *from = policy->assigned_from.items[i];
+        const Definition *original = from ? definition_of(finder, from) : NULL;
+        Uses uses = original ? uses_of(finder, name) : (Uses){0};
+        EACH (use, uses)
+            add(finder, BOND_ALIAS, name, use.unit, original->unit);
+    }
+}
+
 Bonds bonds_find(Arena *arena, const Graph *graph, const Node *node)
 {
     Arena scratch = {0};
@@ -124,6 +142,7 @@ Bonds bonds_find(Arena *arena, const Graph *graph, const Node *node)
     bond_early_uses(&finder);
     bond_sections(&finder);
     bond_wrappers(&finder);
+    bond_assignments(&finder);
     arena_free(&scratch);
     return finder.bonds;
 }
@@ -137,6 +156,7 @@ const char *bond_reason(BondKind kind)
         [BOND_EARLY] = "which the loader needs to resolve an indirect function",
         [BOND_VERSION] = "which has several versions",
         [BOND_WRAP] = "which --wrap redirects",
+        [BOND_ALIAS] = "which --defsym makes of a symbol",
         [BOND_DEVICE] = "which is GPU code",
     };
     return reasons[kind];

@@ -11,6 +11,7 @@ typedef enum {
     BOND_EARLY,   // the loader runs this code before every part is ready
     BOND_VERSION, // the two name different versions of one symbol
     BOND_WRAP,    // one wraps the other, with --wrap
+    BOND_ALIAS,   // one uses a second name, from --defsym, for what the other defines
     BOND_DEVICE,  // GPU code is linked file by file
 } BondKind;
 

@@ -13,7 +13,7 @@ const bool *exposure_listed(Arena *arena, const Node *node)
     return pattern_select(arena, patterns, names);
 }
 
-static bool is_private_archive(const Node *user, const Node *archive)
+bool exposure_is_private_archive(const Node *user, const Node *archive)
 {
     if (!archive || archive == user)
         return false;
@@ -28,7 +28,7 @@ static bool is_private_archive(const Node *user, const Node *archive)
 static Exposure exposure_in_objects(const Model *model, const Definition *definition)
 {
     const Node *node = definition->node;
-    bool is_private = is_private_archive(node, definition->unit->home);
+    bool is_private = exposure_is_private_archive(node, definition->unit->home);
     if (model_rules(model)->has_def_files) {
         // A .def file can export what no object marks, and nothing can hide what one does.
         if (definition->flags & SYMBOL_EXPORTED)
@@ -39,9 +39,8 @@ static Exposure exposure_in_objects(const Model *model, const Definition *defini
         bool can_export = node_is_shared(node) && !node_ignores(node, definition->symbol);
         return is_listed && can_export ? EXPORTED : HIDDEN_IN_OBJECT;
     }
-    // GNU's linkers hide a name for the sake of any copy in such an archive, even one that lost.
-    if (is_private ||
-        (!linker_looks_back(node->linker) && is_private_archive(node, definition->copied_in)))
+    // All but lld hide a name for the sake of any copy in such an archive, even one that lost.
+    if (is_private || (definition->has_private_copy && node->linker != LINKER_LOOKS_BACK))
         return HIDDEN_IN_ARCHIVE;
     // On ELF, the most restrictive mention wins.
     bool visible = (definition->flags & SYMBOL_EXPORTED) && !(definition->flags & SYMBOL_INTERNAL);

@@ -65,8 +65,8 @@ struct Definition {
     unsigned flags; // of every symbol of this name in the node, references included
     Exposure exposure;
     bool imported;         // some import leads here
+    bool has_private_copy; // among several, in an archive whose symbols are not exported
     uint32_t position;     // among its node's definitions
-    const Node *copied_in; // an archive that gave a copy which lost, or NULL
     Definition *next, *next_offer;
     Definition *other_member; // in an archive: the same name's other definitions, in no order
 };
@@ -76,11 +76,13 @@ typedef struct {
     const Symbol *symbol; // the reference
 } Use;
 
+typedef VEC(Use) Uses;
+
 // A name that a node uses and does not define.
 struct Import {
     Name *name;
     const Node *node;
-    VEC(Use) uses; // empty if only the link line or the startup code asks for it
+    Uses uses; // empty if only the link line or the startup code asks for it
     // An export of a library on the link line; failing that, the likeliest definition in the
     // project, be it hidden or not linked. NULL if there is neither.
     Definition *provider;

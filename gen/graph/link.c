@@ -99,8 +99,11 @@ static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol
     if (!(symbol->flags & known->flags & SYMBOL_EXPORTED) && rules->hidden_mention_hides)
         known->flags |= SYMBOL_INTERNAL;
     known->flags |= symbol->flags;
-    if (unit->home != known->node)
-        known->copied_in = unit->home;
+    // GNU ld takes a second copy of inline code for a mere reference.
+    bool is_unseen = linker->node->linker == LINKER_BFD && symbol_is_inline(symbol) &&
+                     symbol_is_inline(known->symbol);
+    known->has_private_copy |= exposure_is_private_archive(known->node, known->unit->home) ||
+                               (!is_unseen && exposure_is_private_archive(known->node, unit->home));
     if (rank_of(symbol) > rank_of(known->symbol)) {
         known->symbol = symbol;
         known->unit = unit;

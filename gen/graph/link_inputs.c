@@ -20,6 +20,7 @@ typedef struct {
     Map *files;       // see link_inputs_find
     Map open_scripts; // a set of real paths, since a script may name itself
     LinkInputs inputs;
+    ScriptArgument argument; // the one at hand
 } InputFinder;
 
 static void note_unknown(InputFinder *finder, const char *name, const char *why)
@@ -55,6 +56,8 @@ static bool read_script(InputFinder *finder, const char *path, Bytes text, Linke
     vec_append(finder->arena, &finder->inputs.assigned, script->defined);
     vec_append(finder->arena, &finder->inputs.required, script->required);
     vec_append(finder->arena, &finder->inputs.versions, script->versions);
+    finder->argument.has_versions |= script->versions.count;
+    finder->argument.lays_out |= script->lays_out;
     ScriptSections *sections = &finder->inputs.sections;
     sections->named |= script->sections.named;
     sections->last |= script->sections.last;
@@ -129,6 +132,17 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
     map_put(arena, &finder->open_scripts, path, NULL);
 }
 
+static void add_argument(InputFinder *finder, const LinkArgument *argument, bool is_toolchain)
+{
+    LinkInputs *inputs = &finder->inputs;
+    ScriptArgument *script = &finder->argument;
+    *script = (ScriptArgument){argument->value, .first = inputs->files.count};
+    add_input(finder, *argument, finder->question.folder, is_toolchain);
+    script->count = inputs->files.count - script->first;
+    if (!script->count || !inputs->files.items[script->first].written)
+        vec_push(finder->arena, &inputs->script_arguments, *script);
+}
+
 LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion question, Map *files)
 {
     const PlatformRules *rules = model_rules(model);
@@ -162,7 +176,7 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
         if (argument->kind == ARGUMENT_FRAMEWORK)
             note_opaque(&finder, argument->value, "was not read");
         else if (link_argument_is_input(argument))
-            add_input(&finder, *argument, question.folder, !map_get(&named, argument->value));
+            add_argument(&finder, argument, !map_get(&named, argument->value));
     }
     finder.inputs.is_pie = line.policy.is_pie;
     return finder.inputs;

@@ -14,11 +14,19 @@ typedef struct {
     bool lacks_index;
 } LinkInput;
 
+// An argument that names a linker script, with all the scripts that it leads to.
+typedef struct {
+    const char *written;
+    size_t first, count; // the files that it brings
+    bool has_versions, lays_out;
+} ScriptArgument;
+
 struct LinkInputs {
     VEC(LinkInput) files;       // in link order, with any repeats
     Strings required, versions; // as in LinkerScript
     Strings assigned;           // the symbols that linker scripts define
     Strings scripts;            // the paths of those among the inputs
+    VEC(ScriptArgument) script_arguments;
     ScriptSections sections;
     LinkerKind linker; // for the caller to fill in, if it gives these to graph_load
     bool is_pie;       // as the driver chooses

@@ -127,8 +127,9 @@ static void link_outside(Loader *loader, Node *node)
         Node *library = node_for(loader, input);
         bool is_bare_object = library->is_archive && !library->units.items[0]->object->member;
         vec_append(arena, &node->unknown, library->unknown);
-        bool keep = library->is_archive ? input.mode.whole_archive || is_bare_object
-                                        : input.mode.need != NEED_IF_USED;
+        bool keep = is_bare_object        ? !input.mode.is_member
+                    : library->is_archive ? input.mode.whole_archive
+                                          : input.mode.need != NEED_IF_USED;
         vec_push(arena, &node->links,
                  (Edge){library, keep, .is_reexported = input.mode.is_reexported,
                         .group = input.mode.group});

@@ -34,11 +34,14 @@ typedef enum {
     NO_AS_NEEDED,
     START_GROUP,
     END_GROUP,
+    START_LIB,
+    END_LIB,
     PUSH_STATE,
     POP_STATE,
     FORCE_INPUT, // the value is taken whole, or loaded, whatever the mode
     REEXPORT,
     SDK_ROOT,
+    RUN_PATH, // unless the value is a file, whose symbols the link then takes
 } FlagAction;
 
 typedef struct {
@@ -64,7 +67,7 @@ typedef struct {
     const char *folder;
     VEC(LinkWord) words;
     VEC(LinkMode) saved_modes;
-    unsigned group_count;
+    unsigned group_count, group_outside_lib;
 } Parser;
 
 #define POLICY(name) .field = offsetof(Parser, line.policy.name)
@@ -101,6 +104,8 @@ static const LinkOption options[] = {
     {"no-as-needed", ALONE, .action = NO_AS_NEEDED},
     {"start-group (", ALONE, .action = START_GROUP},
     {"end-group )", ALONE, .action = END_GROUP},
+    {"start-lib", ALONE, START_LIB, MODE(is_member)},
+    {"end-lib", ALONE, END_LIB, MODE(is_member)},
     {"push-state", ALONE, .action = PUSH_STATE},
     {"pop-state", ALONE, .action = POP_STATE},
 
@@ -176,7 +181,7 @@ static const LinkOption options[] = {
      "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
      "include isystem isysroot MF MT hash-style sort-section compress-debug-sections "
-     "thread-count",
+     "thread-count init fini mllvm",
      VALUE, .action = IGNORE},
     {"unique unwindlib undefined-version use-android-relr-tags lto-O0 lto-O1 lto-O2 lto-O3", EQUALS,
      .action = IGNORE},
@@ -186,6 +191,7 @@ static const LinkOption options[] = {
     {"T", JOINED, .kind = ARGUMENT_FILE},
     {"u", JOINED, APPEND, POLICY(required)},
     {"z", JOINED, .action = IGNORE},
+    {"R", JOINED, RUN_PATH, .kind = ARGUMENT_DESCRIPTION},
 };
 
 // The linker reads a response file that the driver passes on.
@@ -320,6 +326,15 @@ static void act(Parser *parser, const LinkOption *option, LinkArgument *argument
     case END_GROUP:
         parser->mode.group = action == START_GROUP ? ++parser->group_count : 0;
         break;
+    case START_LIB:
+        parser->group_outside_lib = parser->mode.group;
+        parser->mode.group = parser->mode.group ? parser->mode.group : ++parser->group_count;
+        parser->mode.is_member = true;
+        break;
+    case END_LIB:
+        parser->mode.group = parser->group_outside_lib;
+        parser->mode.is_member = false;
+        break;
     case PUSH_STATE:
         vec_push(arena, &parser->saved_modes, parser->mode);
         break;
@@ -333,6 +348,11 @@ static void act(Parser *parser, const LinkOption *option, LinkArgument *argument
         argument->mode.is_reexported = action == REEXPORT;
         argument->mode.whole_archive = true;
         argument->mode.need = NEED_ALWAYS;
+        break;
+    case RUN_PATH:
+        value = path_join(arena, parser->folder, value);
+        if (file_exists(value) && !file_is_folder(value))
+            argument->kind = ARGUMENT_FILE;
         break;
     case SDK_ROOT:
         vec_push(arena, &parser->line.search_folders, text_concat(arena, value, "/usr/lib"));

@@ -14,6 +14,7 @@ typedef enum { NEED_AS_DRIVER_CHOOSES, NEED_IF_USED, NEED_ALWAYS } LibraryNeed;
 // What earlier flags say about an input.
 typedef struct {
     bool whole_archive;
+    bool is_member;     // --start-lib: an object is taken by need, as if it were in an archive
     bool archives_only; // -Bstatic
     bool is_reexported; // Mach-O: the output offers its exports as its own
     LibraryNeed need;   // whether a shared library is recorded: --as-needed or --no-as-needed

@@ -109,8 +109,15 @@ bool synthetic_needs_no_definition(const char *name)
 bool synthetic_is_per_image(const char *name)
 {
     static const char *const patterns[] = {
-        "DW.ref.*",         "__x86*thunk*",   "__llvm_*retpoline*", "__llvm_*thunk*",
-        "__hwasan_check_*", "_.stapsdt.base", ".stapsdt.base",      ".refptr.*"};
+        // Compilers
+        "DW.ref.*", "__x86*thunk*", "__llvm_*retpoline*", "__llvm_*thunk*", "_.stapsdt.base",
+        ".stapsdt.base", ".refptr.*",
+        // Sanitizers
+        "__hwasan_check_*", "asan.module_?tor", "___asan_globals_registered", "asan_globals",
+        "sancov.module_ctor*", "__sancov_cntrs", "__sancov_pcs", "__sancov_guards",
+        "__sancov_bools",
+        // Clang's profiler
+        "__prof?_*", "__profvp_*", "__llvm_profile_raw_version", "__llvm_profile_filename"};
     return !text_starts(name, "_Z") && matches_any(patterns, COUNT_OF(patterns), name);
 }
 

@@ -24,6 +24,7 @@ bool synthetic_marks_place_in_file(const char *name);
 // Whether a link has it although no object or library defines it.
 bool synthetic_needs_no_definition(const char *name);
 
-// Whether each linked file must keep its own copy: a slot that unwind tables reach by a short
-// offset, or a thunk that a PLT would disturb.
+// Whether each linked file has its own symbol, group or section of this name: a slot that unwind
+// tables reach by a short offset, a thunk that a PLT would disturb, or what a sanitizer or a
+// profiler keeps for each file.
 bool synthetic_is_per_image(const char *name);

@@ -25,6 +25,8 @@ static const Graph *link_members(Arena *arena, const PlanRequest *request)
     BareLibrary merged = {.name = ""};
     EACH (name, request->wrapped)
         vec_push(arena, &merged.link_flags, text_concat(arena, "--wrap=", name));
+    EACH (assignment, request->assignments)
+        vec_push(arena, &merged.link_flags, text_concat(arena, "--defsym=", assignment));
     vec_reserve(arena, &merged.objects, request->members.count);
     EACH_REF (member, request->members)
         vec_push(arena, &merged.objects, *member->object);

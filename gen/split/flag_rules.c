@@ -68,7 +68,7 @@ static unsigned purposes_of_flag(FlagRules rules, const MergedLink *link, const 
         is_direct || fits(&scratch, REFUSED_OF_DRIVER, spelling) ? REFUSED : FOR_ALL;
     // A driver's flag with no value may only look like a linker's: -threads, or -print-search-dirs.
     for (const FlagRule *rule = rules; rule->patterns; rule++) {
-        if ((is_direct || flag->value || rule->purposes == REFUSED) &&
+        if ((is_direct || flag->value || rule->purposes & (REFUSED | OF_DRIVER)) &&
             fits(&scratch, rule->patterns, spelling)) {
             purposes = rule->purposes;
             break;
@@ -80,12 +80,18 @@ static unsigned purposes_of_flag(FlagRules rules, const MergedLink *link, const 
 
 unsigned flag_rules_purposes(FlagRules rules, const MergedLink *link, const LinkArgument *argument)
 {
+    // -T and -R name files that are no plain inputs.
+    if (argument->kind == ARGUMENT_FILE && is_flag(link, argument) &&
+        link->model->platform.format == FORMAT_ELF)
+        return REFUSED;
     if (argument->kind == ARGUMENT_DEF_FILE)
         return FOR_NONE;
     if (argument->kind == ARGUMENT_FILE && text_ends(argument->value, ".res"))
         return FOR_UMBRELLA;
     if (link_argument_is_input(argument) && map_get(&link->carried, argument->value))
         return FOR_NONE;
+    if (link_argument_is_input(argument) && map_get(&link->versioning, argument->value))
+        return FOR_PROBE | SHAPES_EXPORTS;
     if (argument->kind == ARGUMENT_LIBRARY ||
         (argument->kind == ARGUMENT_FILE && !is_flag(link, argument)))
         return FOR_LOADED;
@@ -114,6 +120,10 @@ bool flag_rules_check(FlagRules rules, const MergedLink *link, Diags *diags)
     }
     EACH (name, link->inputs.assigned)
         diag_error(diags, NOWHERE, "a split cannot honour the linker script that defines %s", name);
+    EACH (script, link->mixed_scripts) {
+        diag_error(diags, IN_FILE(script), "a split cannot take this linker script apart");
+        diag_help(diags, "give its objects, or its VERSION, a script of their own");
+    }
     return diags->errors == errors;
 }
 
@@ -142,14 +152,20 @@ Strings flag_rules_command(Arena *arena, FlagRules rules, const MergedLink *link
     return words;
 }
 
-const char *flag_rules_value(Arena *arena, const MergedLink *link, const char *name)
+Strings flag_rules_values(Arena *arena, const MergedLink *link, const char *name)
 {
-    const char *value = NULL;
+    Strings values = {0};
     EACH_REF (argument, link->line.arguments) {
         const char *rest =
             is_flag(link, argument) ? text_after(spelling_of(arena, link, argument), name) : NULL;
         if (rest && (!*rest || *rest == '='))
-            value = argument->value ? argument->value : rest + (*rest == '=');
+            vec_push(arena, &values, argument->value ? argument->value : rest + (*rest == '='));
     }
-    return value;
+    return values;
+}
+
+const char *flag_rules_value(Arena *arena, const MergedLink *link, const char *name)
+{
+    Strings values = flag_rules_values(arena, link, name);
+    return values.count ? vec_last(values) : NULL;
 }

@@ -13,6 +13,7 @@ typedef enum {
     FOR_ALL = FOR_STUB | FOR_PROBE | FOR_LOADED,
     SHAPES_EXPORTS = 1 << 4,
     REFUSED = 1 << 5,
+    OF_DRIVER = 1 << 6, // the rule is for a driver's flags too, although they have no value
 } LinkPurpose;
 
 typedef struct {
@@ -34,5 +35,8 @@ bool flag_rules_check(FlagRules rules, const MergedLink *link, Diags *diags);
 Strings flag_rules_command(Arena *arena, FlagRules rules, const MergedLink *link,
                            LinkPurpose purpose, Strings first, Strings objects);
 
-// The value of the last flag of that name: "" if it has none, and NULL if there is no such flag.
+// The value of each flag of that name: "" if it has none.
+Strings flag_rules_values(Arena *arena, const MergedLink *link, const char *name);
+
+// The last of those, or NULL.
 const char *flag_rules_value(Arena *arena, const MergedLink *link, const char *name);

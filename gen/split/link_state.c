@@ -15,7 +15,8 @@ const LinkState *link_state_take(Arena *arena, const MergedLink *link, const cha
     state->stamps = NEW_ARRAY(arena, uint64_t, inputs->files.count);
     EACH_REF (input, inputs->files) {
         LinkMode mode = input->mode;
-        unsigned modes[] = {mode.whole_archive, mode.archives_only, mode.need, mode.group};
+        unsigned modes[] = {mode.whole_archive, mode.is_member, mode.archives_only, mode.need,
+                            mode.group};
         signature_add_text(&state->key, input->path);
         signature_add(&state->key, modes, sizeof modes);
         FileStamp stamp = file_stamp(input->path);

@@ -13,7 +13,7 @@ static Strings compiler_of(Arena *arena, const LinkLine *line)
 {
     Strings joined = STRINGS("--target=*", "--sysroot*", "--gcc-toolchain=*", "-B*", "-m*",
                              "-specs*", "--specs*", "--config*"),
-            separate = STRINGS("-target", "-arch", "-B", "-specs", "--config", "-mllvm");
+            separate = STRINGS("-target", "-arch", "-B", "-specs", "--config");
     Strings words = {0};
     vec_push(arena, &words, line->program);
     bool is_launched = true, is_value = false;
@@ -90,6 +90,7 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
         if (input->is_toolchain)
             continue;
         input->mode.whole_archive |= loads_all;
+        input->mode.is_member &= !input->mode.whole_archive || link->inputs.linker != LINKER_GOLD;
         Objects **objects = (Objects **)map_slot(arena, &known, input->path);
         if (!*objects) {
             *objects = &by_path[paths.count];
@@ -111,6 +112,25 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
         }
     }
     return true;
+}
+
+// Every part's link is given the user's scripts, but none may take an object or a version from one.
+static void sort_script(Arena *arena, MergedLink *link, ScriptArgument script)
+{
+    bool brings_objects = false, brings_libraries = false;
+    for (size_t i = 0; i < script.count; i++) {
+        const LinkInput *input = &link->inputs.files.items[script.first + i];
+        Objects objects = input->objects ? *input->objects : (Objects){0};
+        bool is_carried = objects.count && objects.items->kind == OBJECT_RELOCATABLE;
+        brings_objects |= is_carried && (input->mode.whole_archive || !objects.items->member);
+        brings_libraries |= !is_carried;
+    }
+    if (!brings_objects && !script.has_versions)
+        return;
+    if (script.lays_out || brings_libraries || (script.has_versions && script.count))
+        vec_push(arena, &link->mixed_scripts, script.written);
+    else
+        map_add(arena, script.has_versions ? &link->versioning : &link->carried, script.written);
 }
 
 // An archive that is named twice has its first place.
@@ -183,6 +203,8 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     if ((!link->model && !merged_link_find_inputs(arena, link, diags)) ||
         !read_inputs(arena, link, threads, diags))
         return false;
+    EACH (script, link->inputs.script_arguments)
+        sort_script(arena, link, script);
     GraphOptions options = {.outside = true, .inputs = &link->inputs};
     link->graph = graph_load(arena, link->model, link->model->images, options, diags);
     if (!link->graph)

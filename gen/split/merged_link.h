@@ -17,9 +17,11 @@ typedef struct {
 
     const Graph *graph;
     const Node *node;
-    Units units;        // the objects and archive members that it takes, in the linker's order
-    Map carried;        // a set: the arguments, by value, whose files the splitter takes apart
-    Map beside_imports; // a set: what the real members of import libraries define
+    Units units;    // the objects and archive members that it takes, in the linker's order
+    Map carried;    // a set: the arguments, by value, whose files the splitter takes apart
+    Map versioning; // a set: the same, of the linker scripts that only stand for version scripts
+    Strings mixed_scripts; // those that give objects or versions, and more besides
+    Map beside_imports;    // a set: what the real members of import libraries define
 } MergedLink;
 
 // Reads only the command, which is not empty.

@@ -9,6 +9,7 @@
 #include "graph/span.h"
 #include "plan/print.h"
 #include "plan/request.h"
+#include "split/flag_rules.h"
 
 static const Flag flag_plan = {"--plan", "FILE", NULL,
                                "Follow this plan, as `cleave plan --format lua` writes it"};
@@ -80,6 +81,7 @@ static bool make_plan(Splitter *splitter)
     const char *file = flag_value(invocation, &flag_plan);
     bool stands_alone = true;
     request->wrapped = link->node->policy.wrapped;
+    request->assignments = flag_rules_values(arena, link, "defsym");
     request->exported = merged_link_listed_exports(arena, link);
     if (!request_from_link(arena, link->graph, link->units, request, invocation->diags) ||
         !plan_flags_apply(invocation, splitter->given, request) ||

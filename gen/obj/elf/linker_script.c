@@ -102,6 +102,7 @@ bool linker_script_parse(Arena *arena, const char *path, Bytes text, LinkerScrip
 {
     ScriptLexer lexer = script_lexer_open(arena, path, text, "(){},;=", diags);
     while (!script_lexer_at_end(&lexer)) {
+        script->lays_out |= text_equal(lexer.token.text, "SECTIONS");
         if (script_lexer_accept(&lexer, "INPUT") || script_lexer_accept(&lexer, "GROUP"))
             read_names(&lexer, &script->inputs);
         else if (script_lexer_accept(&lexer, "EXTERN"))

@@ -20,6 +20,7 @@ typedef struct {
     Strings required;       // of EXTERN
     Strings versions;       // the text of each VERSION, which is a version script
     ScriptSections sections;
+    bool lays_out; // it has a SECTIONS command
 } LinkerScript;
 
 // Other commands are passed over. Try object_detect first: anything else is taken for a script.

@@ -102,6 +102,12 @@ Placeholder placeholder_like(const Placeholder *original, const char *name)
                          .storage = original ? original->storage : STORAGE_CODE};
 }
 
+Placeholder placeholder_weakened(Placeholder placeholder)
+{
+    placeholder.info = GELF_ST_INFO(STB_WEAK, GELF_ST_TYPE(placeholder.info));
+    return placeholder;
+}
+
 Placeholder placeholder_optional(const char *name)
 {
     return (Placeholder){name, .info = GELF_ST_INFO(STB_WEAK, STT_NOTYPE)};

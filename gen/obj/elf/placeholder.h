@@ -53,6 +53,9 @@ bool placeholders_are_x86(uint16_t machine);
 // A strong symbol of its own that is of the same kind as `original`; if that is NULL, it is code.
 Placeholder placeholder_like(const Placeholder *original, const char *name);
 
+// The same, but it gives way to any strong definition.
+Placeholder placeholder_weakened(Placeholder placeholder);
+
 // A reference that may stay undefined.
 Placeholder placeholder_optional(const char *name);
 Placeholder placeholder_optional_like(const Placeholder *original, const char *name);

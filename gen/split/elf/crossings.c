@@ -52,6 +52,13 @@ void crossings_find(ElfLibrary *library)
     }
 }
 
+const char *crossings_alias(ElfLibrary *library, ElfEntity *entity)
+{
+    entity->is_wanted = true;
+    want(library->job->arena, entity, 0);
+    return alias_name(library, entity, 0);
+}
+
 // Code that is known to be dropped can be left with nothing. Under --gc-sections the linker has the
 // last word, so the reference stays in sight, and the part is searched for it afterwards.
 static void forget(ElfLibrary *library, ElfMember *member, const Global *global,

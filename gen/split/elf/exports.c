@@ -72,10 +72,14 @@ static Status ask_linker(ElfLibrary *library, ElfInterface *interface)
     const Job *job = library->job;
     Arena *arena = job->arena;
     list_made_names(library);
-    Strings made_by_gold = STRINGS("_end", "_edata", "__bss_start"); // whatever else defines them
-    EACH (name, library->made)
-        if (!strings_contain(made_by_gold, name))
+    // gold always defines `_end` and its kin. The others do if an outside library names them.
+    EACH (name, library->made) {
+        if (!synthetic_marks_place_in_file(name))
             vec_push(arena, &interface->symbols, placeholder_like(NULL, name));
+        else if (job->link->node->linker != LINKER_GOLD)
+            vec_push(arena, &interface->symbols, placeholder_optional(name));
+    }
+    vec_append(arena, &library->made, job->link->line.policy.assigned);
     Buffer bytes = {.arena = arena};
     placeholders_write_probe(&bytes, interface);
     const char *object = job_file(job, "probe", ".o"), *linked = job_file(job, "probe", ".linked");

@@ -6,29 +6,36 @@
 #include "model/runtime_library.h"
 
 static const FlagRule rules[] = {
-    {REFUSED,
-     "z=initfirst z=interpose z=loadfltr z=global z=globalaudit z=unique static e=* entry=*"},
+    {REFUSED, "z=initfirst z=loadfltr z=globalaudit z=unique static e=* entry=*"},
     {FOR_NONE, "o=* output=* soname=* h=* Map=* dependency-file=* exclude-libs=* whole-archive "
-               "no-whole-archive u=* undefined=* require-defined=* no-undefined-version"},
-    {FOR_PROBE | SHAPES_EXPORTS, "version-script=*"},
+               "no-whole-archive start-lib end-lib u=* undefined=* require-defined=* "
+               "no-undefined-version init=* fini=* g Qy assert"},
+    {FOR_PROBE | SHAPES_EXPORTS, "version-script=* retain-symbols-file=* defsym=*"},
     {FOR_PROBE | FOR_PART | SHAPES_EXPORTS,
      "Bsymbolic* Bno-symbolic dynamic-list* export-dynamic-symbol*"},
     {FOR_PROBE, "undefined-version"},
+    // With these, Clang links its profiler even under -nostdlib.
+    {FOR_PART | OF_DRIVER, "fprofile-* fcs-profile-* fcreate-profile coverage"},
     {FOR_PART, "wrap=* z=defs z=undefs no-undefined unresolved-symbols=* *-unresolved-symbol* "
-               "*allow-shlib-undefined *gc-sections gc-keep-exported icf=* print-* stats verbose t "
-               "trace trace-symbol=* cref M *-ordering-file=* sort-section=* sort-common* "
-               "*call-graph-profile-sort gdb-index emit-relocs warn-* no-warn-* *fatal-warnings "
-               "hash-style=* z=execstack"},
-    {FOR_LOADED, "z=* rpath=* rpath-link=* *able-new-dtags *as-needed Bstatic Bdynamic dn dy "
+               "*allow-shlib-undefined Bgroup noinhibit-exec *gc-sections gc-keep-exported icf* "
+               "keep-unique* ignore-*-address-equality print-* stats perf verbose v V t trace y* "
+               "trace-symbol* cref M *-ordering-file=* sort-section=* sort-common* *text-reorder "
+               "shuffle-sections* *call-graph-profile-sort *gdb-index emit-relocs q warn-* "
+               "no-warn-* *fatal-warnings error-handling-script=* orphan-handling=* hash-style=* "
+               "z=execstack force-group-allocation *ld-generated-unwind-info"},
+    {FOR_LOADED, "z=* rpath=* R=* rpath-link=* *able-new-dtags *as-needed Bstatic Bdynamic dn dy "
                  "call_shared push-state pop-state start-group end-group ( ) build-id* s S x X "
-                 "strip-all strip-debug discard-* *copy-dt-needed-entries pack-dyn-relocs=* "
+                 "strip-all strip-debug *strip-discarded discard-* *copy-dt-needed-entries "
+                 "*add-needed pack-dyn-relocs=* *android-relr-tags spare-dynamic-tags=* "
                  "*eh-frame-hdr compress-debug-sections=* package-metadata=* E *export-dynamic "
-                 "allow-multiple-definition *relax *rosegment *fix-cortex-* *apply-dynamic-relocs "
-                 "*gnu-unique"},
-    {FOR_ALL, "shared Bshareable O* m=* L=* library-path=* sysroot=* *threads* thread-count* "
-              "*color-diagnostics* *demangle* error-limit=* no-keep-memory no-keep-files-mapped "
-              "reduce-memory-overheads hash-size=* no-fork *mmap-output-file "
-              "plugin-opt=* thinlto-* lto-*"},
+                 "*allow-multiple-definition *relax *rosegment *fix-cortex-* *-dynamic-reloc* "
+                 "*gnu-unique *check-sections *dynamic-linker* no-dependent-libraries"},
+    {FOR_ALL, "shared Bshareable no-pie no-omagic O* m=* melf* maarch64* EL oformat=elf* L=* "
+              "library-path=* sysroot=* nostdlib *threads* thread-count* *-diagnostics* "
+              "*demangle* error-limit=* no-keep-memory no-keep-files-mapped max-cache-size=* "
+              "reduce-memory-overheads hash-size=* *fork *quick-exit *mmap-output-file "
+              "*map-whole-files *posix-fallocate preread-archive-symbols no-incremental "
+              "plugin-opt=* mllvm=* thinlto-* lto-*"},
     {0},
 };
 
@@ -72,7 +79,7 @@ static void add_default_run_path(Arena *arena, const MergedLink *link, Strings *
 {
     const char *path = system_variable("LD_RUN_PATH");
     if (!path || !*path || linker_looks_back(link->node->linker) ||
-        flag_rules_value(arena, link, "rpath"))
+        flag_rules_value(arena, link, "rpath") || flag_rules_value(arena, link, "R"))
         return;
     vec_push(arena, words, "-Xlinker");
     vec_push(arena, words, text_concat(arena, "-rpath=", path));

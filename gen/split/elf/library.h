@@ -47,6 +47,7 @@ typedef struct {
     ElfInterface stub;                // what the other parts use of it
     uint64_t imports;                 // a hash of what it uses of them
     Strings sources;                  // C files, to be linked into it last
+    Strings flags;                    // for its linker alone
     VEC(const Global *) old_versions; // the exports that have no default version
     bool searches;                    // the loader looks for outside libraries on its behalf
     Trampolines trampolines;          // if it is lazy
@@ -58,10 +59,11 @@ typedef struct {
     ElfPart *parts;
     VEC(ElfEntity) entities; // by Definition.position
     uint16_t machine;
-    const char *suffix; // of every private name
-    Strings made;       // names that the linker defines, and the merged link's script may hide
-    Strings wrapped;    // the C library's functions that the runtime stands in for
-    Strings placing;    // for each part's link, to put GPU code out of the way
+    const char *suffix;      // of every private name
+    Strings made;            // names that the linker defines, and the merged link's script may hide
+    Strings wrapped;         // the C library's functions that the runtime stands in for
+    Strings placing;         // for each part's link, to put GPU code out of the way
+    const char *init, *fini; // aliases of what the merged link has in DT_INIT and DT_FINI, or NULL
     const MergedLink *eager_link; // the job's, less the libraries that only lazy parts use
 } ElfLibrary;
 
@@ -82,6 +84,17 @@ void lazy_keep_copies(ElfLibrary *library);
 
 // crossings.c: finds what the parts use of each other.
 void crossings_find(ElfLibrary *library);
+
+// crossings.c: has the entity exported under a private name, and returns that.
+const char *crossings_alias(ElfLibrary *library, ElfEntity *entity);
+
+// assignments.c: gives each --defsym to a part.
+bool assignments_place(ElfLibrary *library);
+
+// runtime.c: the names of the functions that the loader would call first and last, as -init and
+// -fini set them; and the pass that leaves them to the runtime.
+const char *runtime_end_name(const Job *job, const char *flag);
+void runtime_take_ends(ElfLibrary *library);
 
 // lazy.c: puts trampolines in place of the lazy parts' functions, and refuses any use of their
 // data.
@@ -109,6 +122,14 @@ void lazy_write(ElfLibrary *library);
 
 // lazy.c: leaves what the umbrella must show of a linked lazy part.
 void lazy_reduce_interface(const ElfLibrary *library, ElfInterface *interface);
+
+// NULL unless a member defines the name.
+static inline ElfEntity *library_entity(const ElfLibrary *library, const char *name)
+{
+    const Definition *definition = job_definition(library->job, name);
+    ElfEntity *entity = definition ? &library->entities.items[definition->position] : NULL;
+    return entity && entity->winner ? entity : NULL;
+}
 
 // The last eager part, which has the runtime.
 static inline ElfPart *library_hub(const ElfLibrary *library)

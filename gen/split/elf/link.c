@@ -135,6 +135,8 @@ static PartLink prepare_link(const ElfLibrary *library, size_t part)
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
         add_for_linker(arena, &words, "--wrap=", function);
+    EACH (flag, library->parts[part].flags)
+        add_for_linker(arena, &words, flag, "");
     add_required(library, part, &words);
     if (part + 1 == job->eager_count && job->eager_count < job->parts.count)
         vec_push(arena, &words, "-ldl");
@@ -191,12 +193,10 @@ static bool check_forgotten(const ElfLibrary *library, const ElfInterface *part,
 static void restore_alignments(const ElfLibrary *library, ElfInterface *interface)
 {
     EACH_REF (symbol, interface->symbols) {
-        const Definition *definition =
-            symbol->storage > STORAGE_CODE ? job_definition(library->job, symbol->name) : NULL;
-        const Global *winner =
-            definition ? library->entities.items[definition->position].winner : NULL;
-        if (winner && winner->symbol.storage != STORAGE_COMMON)
-            symbol->alignment = winner->symbol.alignment;
+        const ElfEntity *entity =
+            symbol->storage > STORAGE_CODE ? library_entity(library, symbol->name) : NULL;
+        if (entity && entity->winner->symbol.storage != STORAGE_COMMON)
+            symbol->alignment = entity->winner->symbol.alignment;
     }
 }
 
@@ -317,6 +317,9 @@ static Status link_library(Job *job)
     liveness_find(&library);
     lazy_keep_copies(&library);
     crossings_find(&library);
+    runtime_take_ends(&library);
+    if (!assignments_place(&library))
+        return STATUS_TROUBLE;
     if (!lazy_divert(&library))
         return STATUS_FAILED;
     crossings_connect(&library);

@@ -57,13 +57,10 @@ static void mark_roots(ElfMarker *marker, bool collects_garbage)
     EACH_REF (entity, library->entities)
         if (entity->exported)
             mark_winner(marker, entity);
-    Strings called = STRINGS("_init", "_fini");
-    for (size_t i = 0; i < 2; i++) {
-        EACH (name, i ? called : job->link->node->policy.required) {
-            const Definition *definition = job_definition(job, name);
-            mark_winner(marker, definition ? &library->entities.items[definition->position] : NULL);
-        }
-    }
+    EACH (name, job->link->node->policy.required)
+        mark_winner(marker, library_entity(library, name));
+    mark_winner(marker, library_entity(library, runtime_end_name(job, "init")));
+    mark_winner(marker, library_entity(library, runtime_end_name(job, "fini")));
 }
 
 void liveness_find(ElfLibrary *library)

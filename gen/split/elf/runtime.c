@@ -4,11 +4,14 @@
 #include "split/elf/library.h"
 
 #include "base/embedded.h"
+#include "obj/synthetic.h"
+#include "split/elf/flags.h"
 #include "split/elf/umbrella.h"
 
 typedef struct {
     uint32_t priority, order, count;
     const char *name;
+    bool is_function; // and not a list of them
 } Hook;
 
 typedef VEC(Hook) Hooks;
@@ -21,21 +24,55 @@ static int compare_hooks(const void *first, const void *second)
     return a->order < b->order ? -1 : 1;
 }
 
+const char *runtime_end_name(const Job *job, const char *flag)
+{
+    const char *name = flag_rules_value(job->arena, job->link, flag);
+    return name ? name : text_concat(job->arena, "_", flag);
+}
+
+static const char *take_end(ElfLibrary *library, const char *flag)
+{
+    const Job *job = library->job;
+    const char *name = runtime_end_name(job, flag);
+    ElfEntity *entity = library_entity(library, name);
+    if (entity || !text_equal(name, text_concat(job->arena, "_", flag)))
+        for (size_t part = 0; part < job->parts.count; part++)
+            vec_push(job->arena, &library->parts[part].flags,
+                     text_format(job->arena, "--%s=" NO_FUNCTION, flag));
+    return entity ? crossings_alias(library, entity) : NULL;
+}
+
+void runtime_take_ends(ElfLibrary *library)
+{
+    library->init = take_end(library, "init");
+    library->fini = take_end(library, "fini");
+}
+
+// A sanitizer's start-up code tells it of one file's tables.
+static bool is_per_image(const Outline *outline, const HookArray *array)
+{
+    uint32_t group = outline->group_of[array->section];
+    return group != NONE && synthetic_is_per_image(outline->groups.items[group].signature);
+}
+
 static Hooks take_hooks(ElfLibrary *library, bool finalizers)
 {
     Arena *arena = library->job->arena;
     Hooks hooks = {0};
+    const char *end = finalizers ? library->fini : library->init;
+    if (end)
+        vec_push(arena, &hooks, (Hook){.count = 1, end, .is_function = true});
     EACH_REF (member, library->members) {
         EACH_REF (array, member->outline.hooks) {
             if (array->finalizes != finalizers ||
                 job_is_lazy(library->job, library_part_of(library, member)) ||
-                member_drops(member, array->section))
+                member_drops(member, array->section) || is_per_image(&member->outline, array))
                 continue;
             const char *name =
                 text_format(arena, "hooks_%td_%td%s", member - library->members.items,
                             array - member->outline.hooks.items, library->suffix);
             vec_push(arena, &hooks,
-                     (Hook){array->priority, (uint32_t)hooks.count, array->count, name});
+                     (Hook){array->priority, (uint32_t)hooks.count, array->count, .name = name});
             vec_push(arena, &member->changes,
                      (Change){CHANGE_EXPORT_HOOKS, array->section, .name = name});
             vec_push(arena, &library->parts[library_part_of(library, member)].stub.symbols,
@@ -49,9 +86,15 @@ static Hooks take_hooks(ElfLibrary *library, bool finalizers)
 static const char *declare(Arena *arena, Hooks hooks, const char *prefix)
 {
     Buffer text = {.arena = arena};
-    EACH (hook, hooks)
-        buffer_printf(&text, "extern Hook *const %s%u[] __asm__(\"%s\");\n", prefix, hook.order,
-                      hook.name);
+    EACH (hook, hooks) {
+        const char *list = text_format(arena, "%s%u", prefix, hook.order),
+                   *name = text_c_literal(arena, hook.name);
+        if (hook.is_function)
+            buffer_printf(&text, "Hook %s_f __asm__(%s);\nstatic Hook *const %s[] = {%s_f};\n",
+                          list, name, list, list);
+        else
+            buffer_printf(&text, "extern Hook *const %s[] __asm__(%s);\n", list, name);
+    }
     return buffer_text(&text);
 }
 

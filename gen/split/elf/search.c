@@ -9,7 +9,7 @@
 typedef struct {
     Map seen; // the outside libraries, by path
     Buffer declarations, statements;
-} Uses;
+} UsesText;
 
 // The definition in an outside library that satisfies an import, or NULL.
 static const Definition *provider_of(const MergedLink *link, const char *import)
@@ -19,7 +19,7 @@ static const Definition *provider_of(const MergedLink *link, const char *import)
     return provider && !provider->node->is_archive ? provider : NULL;
 }
 
-static void note_import(const ElfLibrary *library, Uses *uses, const Placeholder *symbol)
+static void note_import(const ElfLibrary *library, UsesText *uses, const Placeholder *symbol)
 {
     const MergedLink *link = library->job->link;
     Arena *arena = library->job->arena;
@@ -47,7 +47,7 @@ void search_arrange(ElfLibrary *library)
     const Job *job = library->job;
     if (!merged_link_has_filters(library->job->link))
         return;
-    Uses uses = {.declarations.arena = job->arena, .statements.arena = job->arena};
+    UsesText uses = {.declarations.arena = job->arena, .statements.arena = job->arena};
     for (size_t part = 0; part < job->parts.count; part++)
         library->parts[part].searches = part == 0 || job_is_lazy(job, part);
     EACH_REF (member, library->members) {

@@ -33,6 +33,8 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
         signature_add_text(&signature, part_note_format(job->arena, &part->record));
         EACH (source, library->parts[i].sources)
             signature_add_text(&signature, source);
+        EACH (flag, library->parts[i].flags)
+            signature_add_text(&signature, flag);
         signature_add_number(&signature, library->parts[i].imports);
         EACH_REF (symbol, library->parts[i].exports.symbols)
             signature_add_text(&signature, symbol->version);

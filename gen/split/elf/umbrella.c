@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/output.h"
 #include "obj/elf/filter.h"
+#include "obj/synthetic.h"
 #include "split/elf/version_map.h"
 
 static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *part, uint32_t file,
@@ -100,10 +101,13 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
     version_map_write(&text, &umbrella->interface, made);
     ElfInterface own = {.machine = umbrella->interface.machine,
                         .encoding = umbrella->interface.encoding};
-    // The linker defines its own names if they are asked for.
-    EACH (symbol, umbrella->interface.symbols)
-        vec_push(arena, &own.symbols,
-                 strings_contain(made, symbol.name) ? placeholder_optional(symbol.name) : symbol);
+    // The linker defines its own names if they are asked for, and a start file may define the rest.
+    EACH (symbol, umbrella->interface.symbols) {
+        if (strings_contain(made, symbol.name))
+            symbol = synthetic_marks_place_in_file(symbol.name) ? placeholder_optional(symbol.name)
+                                                                : placeholder_weakened(symbol);
+        vec_push(arena, &own.symbols, symbol);
+    }
     spell_default_versions(arena, own.symbols);
     placeholders_write(&bytes, &own);
 
@@ -118,6 +122,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
         vec_push(arena, last, text_concat(arena, "--version-script=", script));
     }
     vec_push(arena, last, "-Wl,--hash-style=gnu,--no-gc-sections");
+    vec_push(arena, last, "-Wl,--init=" NO_FUNCTION ",--fini=" NO_FUNCTION);
     return output_replace(object, bytes.data, bytes.size, diags) &&
            output_replace(script, text.data, text.size, diags);
 }

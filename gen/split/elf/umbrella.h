@@ -10,6 +10,9 @@
 #include "base/status.h"
 #include "obj/elf/placeholder.h"
 
+// For --init and --fini, so that the loader calls nothing. No linker minds that it is not defined.
+#define NO_FUNCTION "cleave.none"
+
 // What `parts` show to outsiders when taken as one, leaving out names that hold `private_mark`.
 // That may be NULL.
 ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t part_count,

@@ -170,9 +170,8 @@ def test_a_plan_that_parts_what_must_stay_together_is_refused(library):
 @pytest.mark.parametrize(
     "words, named",
     [
-        (["-Wl,--defsym=a=api"], "--defsym=a=api"),
         (["-Wl,--no-such-flag"], "--no-such-flag"),
-        (["-Wl,-init,api"], "-init"),
+        (["-Wl,-R,io.o"], "-R"),
         (["-T", "x.ld"], "-T x.ld"),
         (["-Wl,-z,initfirst"], "initfirst"),
         (["--no-such-flag"], "--no-such-flag"),

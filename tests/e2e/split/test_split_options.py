@@ -1,0 +1,221 @@
+"""What real builds put on a link line means the same with and without `cleave split`."""
+
+import pytest
+
+from harness import CLEAVE, needs
+from kit import each_linker
+
+SOURCES = {
+    "a.c": """
+        int puts(const char *), b(int);
+        int api(int n) { return n ? b(n - 1) + 1 : 0; }
+        void first(int count) { puts(count == 1 ? "first" : "no arguments"); }
+        __attribute__((constructor(101))) static void start(void) { puts("start a"); }
+        __attribute__((destructor(101))) static void stop(void) { puts("stop a"); }
+    """,
+    "b.c": """
+        int puts(const char *), api(int);
+        int step = 3;
+        int b(int n) { return api(n) + step; }
+        __attribute__((visibility("hidden"))) void last(void) { puts("last"); }
+        __attribute__((constructor)) static void start(void) { puts("start b"); }
+    """,
+    "main.c": 'int api(int), printf(const char *, ...); int main() { printf("%d\\n", api(3)); }',
+    "x.map": "V1 { global: api; second_*; local: *; };",
+}
+APART = "--pin", "a.o=a", "--pin", "b.o=b"
+
+
+@pytest.fixture
+def library(project):
+    project.write(SOURCES).run("cc", "-c", "-fPIC", "-ffunction-sections", "a.c", "b.c")
+    return project
+
+
+def exports(project, path):
+    return sorted(project.run("nm", "-Dj", "--defined-only", path).stdout.split())
+
+
+def link_both(project, *words, driver=("cc",), parts=("--parts", 2)):
+    """Checks that the two export and print the same, and returns those."""
+    seen = []
+    for folder in "merged", "split":
+        (project / folder).mkdir(exist_ok=True)
+        link = [*driver, "-shared", *words, "-o", f"{folder}/libx.so"]
+        if folder == "merged":
+            project.run(*link)
+            project.run(*driver, "main.c", "-Lmerged", "-lx", "-Wl,-rpath-link,.", "-o", "app")
+        else:
+            project.cleave("split", *parts, "--", *link)
+            assert len(list((project / folder).glob("libx.*.so"))) > 1
+        done = project.run("./app", env={"LD_LIBRARY_PATH": f"{folder}:."})
+        seen.append((exports(project, f"{folder}/libx.so"), done.stdout.splitlines()))
+    assert seen[1] == seen[0]
+    return seen[0]
+
+
+@each_linker
+@pytest.mark.parametrize("more", [[], ["-Wl,--version-script=x.map,--gc-sections"]])
+def test_the_functions_of_init_and_fini_run_first_and_last(library, linker, more):
+    if linker == "mold" and more:
+        more = [*more, "-Wl,-u,first,-u,last"]  # or its merged link drops them
+    flags = f"-fuse-ld={linker}", "-Wl,-init,first,-fini=last", *more
+    _, printed = link_both(library, "a.o", "b.o", *flags)
+    assert printed == ["first", "start a", "start b", "12", "stop a", "last"]
+
+
+@each_linker
+def test_a_library_without_start_files_may_define_init_itself(library, linker):
+    library.run("cc", "-c", "-fPIC", "-Dfirst=_init", "-Dlast=_fini", "a.c", "b.c")
+    _, printed = link_both(library, "a.o", "b.o", "-nostartfiles", f"-fuse-ld={linker}")
+    assert (printed[0], printed[-1]) == ("first", "last")
+
+
+@each_linker
+@pytest.mark.parametrize("more", [[], ["-Wl,--version-script=x.map,--gc-sections"]])
+def test_defsym_gives_a_second_name_inside_and_out(library, linker, more):
+    library.write({"c.c": "int inner(int); int second_c(int n) { return inner(n); }"})
+    library.edit("main.c", "int api(int),", "int second_b(int), second_c(int),")
+    library.edit("main.c", "api(3)", "second_b(1) * second_c(2)")
+    library.run("cc", "-c", "-fPIC", "c.c")
+    assigned = "-Wl,--defsym=second_b=b,--defsym,inner=b,--defsym=second_number=0x10"
+    names, printed = link_both(library, "a.o", "b.o", "c.o", f"-fuse-ld={linker}", assigned, *more)
+    assert "77" in printed and any(name.startswith("second_number") for name in names)
+
+
+@needs("ld.lld")
+def test_defsym_may_add_an_offset(library):
+    library.write({"c.c": "int pair[] = {5, 6};"}).run("cc", "-c", "-fPIC", "c.c")
+    library.edit("main.c", "int api(int),", "extern int other; int")
+    library.edit("main.c", "api(3)", "other")
+    words = "a.o", "b.o", "c.o", "-fuse-ld=lld", "-Wl,--defsym=other=pair+4"
+    assert "6" in link_both(library, *words, driver=("cc", "-fPIC"), parts=("--parts", 3))[1]
+
+
+@pytest.mark.parametrize("assignment", ["x=api+b", "x=api*2", "b=api"])
+def test_any_other_defsym_is_refused(library, assignment):
+    link = "cc", "-shared", "a.o", "b.o", f"-Wl,--defsym={assignment}", "-o", "libx.so"
+    assert assignment in library.cleave("split", "--parts", 2, "--", *link, status=2).stderr
+
+
+@each_linker
+def test_a_linker_script_may_list_the_objects(library, linker):
+    library.write({"objects.list": 'INPUT("a.o")\nINPUT("b.o")'})
+    assert "12" in link_both(library, "objects.list", f"-fuse-ld={linker}")[1]
+
+
+def test_a_linker_script_may_give_the_versions(library):
+    library.write({"versions.ld": "VERSION { V1 { global: api; local: *; }; }"})
+    assert link_both(library, "a.o", "b.o", "versions.ld")[0] == ["V1", "api@@V1"]
+
+
+@pytest.mark.parametrize("more", ["INPUT(-lm)", "SECTIONS { .x : {} }", "VERSION { {*;}; }"])
+def test_a_script_that_lists_objects_and_says_more_is_refused(library, more):
+    library.write({"mixed.ld": f"INPUT(b.o) {more}"})
+    link = "cc", "-shared", "a.o", "mixed.ld", "-o", "libx.so"
+    assert "mixed.ld: error" in library.cleave("split", "--parts", 2, "--", *link, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "linker", [pytest.param(name, marks=needs(f"ld.{name}")) for name in ("gold", "lld", "mold")]
+)
+@pytest.mark.parametrize("mode", ["--no-whole-archive", "--whole-archive"])
+def test_objects_after_start_lib_are_taken_by_need(library, linker, mode):
+    library.write({"idle.c": "int idle;"}).run("cc", "-c", "-fPIC", "idle.c")
+    lib = f"-Wl,{mode},--start-lib", "idle.o", "b.o", "-Wl,--end-lib,--no-whole-archive"
+    names, _ = link_both(library, "a.o", *lib, f"-fuse-ld={linker}")
+    assert "b" in names and ("idle" in names) == (linker == "gold" and mode == "--whole-archive")
+
+
+@each_linker
+@pytest.mark.parametrize("kinds", [("inline", "inline"), ("inline", ""), ("", "inline")])
+def test_exclude_libs_treats_a_copy_that_loses_as_the_linker_does(library, linker, kinds):
+    for name, kind in zip(["one", "two"], kinds):
+        library.write({f"{name}.cpp": f"{kind} int f() {{ return 1; }} int (*{name})() = f;"})
+        library.run("c++", "-c", "-fPIC", f"{name}.cpp")
+        library.run("ar", "rc", f"lib{name}.a", f"{name}.o")
+    archives = "-Wl,--whole-archive", "libone.a", "libtwo.a", "-Wl,--no-whole-archive"
+    loser = "libtwo.a" if kinds[1] else "libone.a"
+    words = "a.o", "b.o", *archives, f"-fuse-ld={linker}", f"-Wl,--exclude-libs,{loser}"
+    is_exported = linker == "lld" or (linker == "bfd" and all(kinds))
+    assert ("_Z1fv" in link_both(library, *words)[0]) == is_exported
+
+
+@each_linker
+@needs("ld.gold")
+def test_the_linkers_own_names_are_exported_as_before(library, linker):
+    library.write({"dep.c": "int dep;"})
+    library.run("cc", "-shared", "-fuse-ld=gold", "dep.c", "-o", "libdep.so")
+    flags = f"-fuse-ld={linker}", "-Wl,-Bsymbolic,--no-as-needed", "-L.", "-ldep"
+    assert ("_end" in link_both(library, "a.o", "b.o", *flags)[0]) == (linker != "mold")
+
+
+@each_linker
+def test_the_flags_of_libtool_and_of_old_makefiles_are_honoured(library, linker):
+    library.write({"names": "api\n"})
+    flags = "-Wl,-retain-symbols-file,names,-R,/opt/one,-R/opt/two,-z,interpose,-y,b"
+    link_both(library, "a.o", "b.o", f"-fuse-ld={linker}", flags)
+    assert "/opt/one:/opt/two" in library.run("readelf", "-d", "split/libx.b.so").stdout
+
+
+def build_both(project, driver, *words):
+    for folder, splitter in ("merged", []), ("split", [CLEAVE, "split", *APART, "--"]):
+        (project / folder).mkdir()
+        project.run(*splitter, *driver, "-shared", "a.o", "b.o", *words, "-o", f"{folder}/libx.so")
+    project.run(*driver, "main.c", "-Lmerged", "-lx", "-o", "app")
+
+
+@needs("clang", "llvm-profdata")
+@pytest.mark.parametrize("flag", ["-fprofile-instr-generate", "-fprofile-generate"])
+@pytest.mark.parametrize("more", [[], ["-Wl,--version-script=x.map"]])
+def test_clangs_profile_counts_the_same(library, flag, more):
+    shared = "inline int odd(int n) { if (n % 2) return 1; return 0; }"
+    library.write({
+        "a.cpp": shared + 'int b(int); extern "C" int api(int n) { return odd(n) + b(n); }',
+        "b.cpp": shared + "int b(int n) { return odd(n) + odd(n + 1); }",
+    })
+    library.run("clang", flag, "-O1", "-c", "-fPIC", "a.cpp", "b.cpp")
+    build_both(library, ["clang", flag], *more)
+    counts = []
+    for folder in "merged", "split":
+        library.run("./app", env={"LD_LIBRARY_PATH": folder, "LLVM_PROFILE_FILE": f"{folder}.raw"})
+        merge = "llvm-profdata", "merge", "-text", f"{folder}.raw", "-o", "-"
+        counts.append(sorted(library.run(*merge).stdout.split("\n\n")))
+    assert "api" in str(counts[0]) and counts[1] == counts[0]
+
+
+@needs("clang")
+def test_each_part_registers_its_own_globals_with_the_sanitizer(library):
+    driver = "clang", "-fsanitize=address"
+    for name in "ab":
+        source = "int in_X[1]; int X(int i) { return in_X[i]; }"
+        library.write({f"{name}.c": source.replace("X", name)})
+    library.write({"main.c": "int a(int), b(int); int main(int n) { return a(n & 1) + b(n / 2); }"})
+    flags = "-fdata-sections", "-fsanitize-address-globals-dead-stripping"
+    library.run(*driver, *flags, "-c", "-fPIC", "a.c", "b.c")
+    assert "asan_globals" in library.run("readelf", "-SW", "a.o").stdout
+    build_both(library, driver)
+    env = {"LD_LIBRARY_PATH": "split", "ASAN_OPTIONS": "", "UBSAN_OPTIONS": ""}
+    for arguments, name in ([], "in_a"), (["x"], "in_b"):
+        report = library.run("./app", *arguments, env=env, status=None).stderr
+        assert "global-buffer-overflow" in report and f"global variable '{name}'" in report
+
+
+@needs("clang")
+def test_each_part_registers_its_own_counters_with_a_fuzzer(library):
+    library.run("clang", "-c", "-fPIC", "-fsanitize-coverage=inline-8bit-counters", "a.c", "b.c")
+    library.write({"main.c": """
+        int api(int), printf(const char *, ...);
+        static char *ends[16], **end = ends;
+        void __sanitizer_cov_8bit_counters_init(char *start, char *stop) {
+            if (end == ends || end[-2] != start)
+                *end++ = start, *end++ = stop;
+        }
+        int main() {
+            int sum = api(3) * 0;
+            for (; end > ends; end -= 2)
+                for (char *counter = end[-2]; counter < end[-1]; counter++)
+                    sum += *counter;
+            printf("%d\\n", sum);
+        }"""})
+    assert int(link_both(library, "a.o", "b.o")[1][2]) > 8
