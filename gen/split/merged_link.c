@@ -162,7 +162,8 @@ static bool check_compiled(const LinkLine *line, Diags *diags)
     EACH_REF (argument, line->arguments) {
         Language language;
         if (argument->kind == ARGUMENT_FILE && language_of(argument->value, &language)) {
-            diag_error(diags, IN_FILE(argument->value), "a split takes objects, not sources");
+            diag_error(diags, IN_FILE(argument->value),
+                       "the driver would not say how it compiles this");
             diag_help(diags, "compile it first, with -c");
             return false;
         }

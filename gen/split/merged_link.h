@@ -11,6 +11,7 @@ typedef struct {
     const char *name;   // by which programs load it: its soname, or else its file's name
     Strings compiler;   // the driver, with only the flags that choose a machine
     bool is_microsoft;  // there is no driver: the program is lld-link or link.exe
+    Map source_of;      // by the real path of an object that sources_compile made
 
     const Model *model; // once its inputs are found
     LinkInputs inputs;

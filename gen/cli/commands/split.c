@@ -10,6 +10,7 @@
 #include "plan/print.h"
 #include "plan/request.h"
 #include "split/flag_rules.h"
+#include "split/sources.h"
 
 static const Flag flag_plan = {"--plan", "FILE", NULL,
                                "Follow this plan, as `cleave plan --format lua` writes it"};
@@ -83,8 +84,14 @@ static bool make_plan(Splitter *splitter)
     request->wrapped = link->node->policy.wrapped;
     request->assignments = flag_rules_values(arena, link, "defsym");
     request->exported = merged_link_listed_exports(arena, link);
-    if (!request_from_link(arena, link->graph, link->units, request, invocation->diags) ||
-        !plan_flags_apply(invocation, splitter->given, request) ||
+    if (!request_from_link(arena, link->graph, link->units, request, invocation->diags))
+        return false;
+    EACH_REF (member, request->members) {
+        const char *source = map_get(&link->source_of, member->file);
+        if (source)
+            member->name = member->match_path = source;
+    }
+    if (!plan_flags_apply(invocation, splitter->given, request) ||
         (file && !given_plan_follow(arena, file, flag_value(invocation, &flag_cmake), request,
                                     &stands_alone, invocation->diags)))
         return false;
@@ -265,11 +272,17 @@ static Status run(Invocation *invocation)
     bool may_be_shared = line->policy.is_shared || line->unread.count;
     if (!may_be_shared)
         return run_unchanged(&splitter);
-    if (take_shortcut(&splitter))
-        return STATUS_OK;
     bool asks_for_parts =
         *splitter.settings && (splitter.given.parts != 1 || flag_given(invocation, &flag_lazy));
-    return !asks_for_parts && is_needless(&splitter) ? run_unchanged(&splitter) : split(&splitter);
+    Arena objects = {0};
+    Status status = asks_for_parts
+                        ? sources_compile(arena, &objects, &splitter.link, invocation->diags)
+                        : STATUS_OK;
+    if (status == STATUS_OK && !take_shortcut(&splitter))
+        status =
+            !asks_for_parts && is_needless(&splitter) ? run_unchanged(&splitter) : split(&splitter);
+    arena_free(&objects);
+    return status;
 }
 
 const Command command_split = {

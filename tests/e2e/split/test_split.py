@@ -177,7 +177,6 @@ def test_a_plan_that_parts_what_must_stay_together_is_refused(library):
         (["--no-such-flag"], "--no-such-flag"),
         (["-lnowhere"], "-lnowhere"),
         (["absent.o"], "absent.o"),
-        (["main.c"], "main.c"),
         (["@absent.rsp"], "absent.rsp"),
     ],
 )

@@ -219,3 +219,23 @@ def test_each_part_registers_its_own_counters_with_a_fuzzer(library):
             printf("%d\\n", sum);
         }"""})
     assert int(link_both(library, "a.o", "b.o")[1][2]) > 8
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=needs("clang"))])
+def test_the_command_may_compile_its_sources_too(project, compiler):
+    project.write(SOURCES | {"in/a.txt": "int other(void) { return ANSWER; }"})
+    words = "-fPIC", "-pipe", "-g", "-DANSWER=1", "-Werror", "-MD", "a.c", "b.c"
+    words += "-x", "c", "in/a.txt"
+    parts = "--pin", "b.c=mine", "--parts", 3
+    assert "other" in link_both(project, *words, driver=[compiler], parts=parts)[0]
+    first = {path.name: path.read_bytes() for path in (project / "split").iterdir()}
+    assert {"libx.mine.so", "libx.d"} < set(first) and len(first) == 5
+    link_both(project, *words, driver=[compiler], parts=parts)
+    assert first == {path.name: path.read_bytes() for path in (project / "split").iterdir()}
+
+
+def test_a_source_that_does_not_compile_fails_as_it_would(project):
+    project.write(SOURCES | {"b.c": "nonsense"})
+    link = "cc", "-shared", "-fPIC", "a.c", "b.c", "-o", "libx.so"
+    assert "b.c:1" in project.cleave("split", "--parts", 2, "--", *link, status=1).stderr
+    assert not list(project.root.glob("*libx*"))
