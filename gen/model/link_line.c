@@ -181,7 +181,7 @@ static const LinkOption options[] = {
      "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
      "include isystem isysroot MF MT hash-style sort-section compress-debug-sections "
-     "thread-count init fini mllvm",
+     "thread-count init fini mllvm b format",
      VALUE, .action = IGNORE},
     {"unique unwindlib undefined-version use-android-relr-tags lto-O0 lto-O1 lto-O2 lto-O3", EQUALS,
      .action = IGNORE},

@@ -6,6 +6,7 @@
 #include "model/language.h"
 #include "model/runtime_library.h"
 #include "obj/demangle.h"
+#include "split/flag_rules.h"
 #include "split/lld_order.h"
 
 // A launcher's operand comes first, and has no dash.
@@ -157,9 +158,15 @@ static void order_units(Arena *arena, MergedLink *link)
                     vec_push(arena, &link->units, unit);
 }
 
-static bool check_compiled(const LinkLine *line, Diags *diags)
+static bool check_compiled(const MergedLink *link, Diags *diags)
 {
-    EACH_REF (argument, line->arguments) {
+    if (strings_contain(flag_rules_values(diags->arena, link, "b"), "binary") ||
+        strings_contain(flag_rules_values(diags->arena, link, "format"), "binary")) {
+        diag_error(diags, NOWHERE, "a split takes objects, not the raw files of -b binary");
+        diag_help(diags, "make an object of each first, with `ld -r -b binary -z noexecstack`");
+        return false;
+    }
+    EACH_REF (argument, link->line.arguments) {
         Language language;
         if (argument->kind == ARGUMENT_FILE && language_of(argument->value, &language)) {
             diag_error(diags, IN_FILE(argument->value),
@@ -175,7 +182,7 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags)
 {
     Model *model = NEW(arena, Model);
     model->source_dir = model->build_dir = link->folder;
-    if (!check_compiled(&link->line, diags) || !ask_platform(arena, link, &model->platform, diags))
+    if (!check_compiled(link, diags) || !ask_platform(arena, link, &model->platform, diags))
         return false;
     Target *target = model_add_target(arena, model, link->name, KIND_SHARED);
     Image *image = model_add_image(arena, model, target, link->name);

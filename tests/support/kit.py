@@ -102,10 +102,13 @@ CONSUMER = {
 }
 
 each_shape = pytest.mark.parametrize("shape", ["split", "merged"])
-each_linker = pytest.mark.parametrize(
-    "linker",
-    [pytest.param(name, marks=needs(f"ld.{name}")) for name in ("bfd", "gold", "lld", "mold")],
-)
+
+def linkers(*names):
+    choices = [pytest.param(name, marks=needs(f"ld.{name}")) for name in names]
+    return pytest.mark.parametrize("linker", choices)
+
+
+each_linker = linkers("bfd", "gold", "lld", "mold")
 
 
 def install_both(scratch, *flags, settings=""):

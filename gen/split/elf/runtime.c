@@ -149,6 +149,21 @@ static const char *declare_searches(ElfLibrary *library)
     return buffer_text(&text);
 }
 
+// The hub can do without these, but a link against glibc would give them versions that an older one
+// lacks, and then the loader refuses the file. A sibling's stub comes first, and gives them none.
+static void spare_versions(ElfLibrary *library)
+{
+    const Job *job = library->job;
+    // A lazy part's loader does need them; and mold would forget that they are optional.
+    if (!merged_link_has_filters(job->link) || job->eager_count < job->parts.count ||
+        job->link->node->linker == LINKER_MOLD)
+        return;
+    Strings optional = STRINGS("_dl_find_object", "dlopen", "dlclose");
+    EACH (name, optional)
+        if (!graph_find(job->merged, name))
+            vec_push(job->arena, &library->parts[0].stub.symbols, placeholder_like(NULL, name));
+}
+
 static const char *write_hub(ElfLibrary *library, Strings common)
 {
     const Job *job = library->job;
@@ -163,6 +178,7 @@ static const char *write_hub(ElfLibrary *library, Strings common)
                        "INITIALIZERS", tabulate(arena, initializers, "init"), "FINALIZERS",
                        tabulate(arena, finalizers, "fini"), "UNWINDING",
                        umbrella_unwinding_source(arena, job->parts.items[0].file_name)));
+    spare_versions(library);
     Strings entries = STRINGS("part_is_ready", "part_is_leaving", "register_at_exit");
     EACH (entry, entries)
         offer(library, job->eager_count - 1, entry);

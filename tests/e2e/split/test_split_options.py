@@ -1,9 +1,11 @@
 """What real builds put on a link line means the same with and without `cleave split`."""
 
+import re
+
 import pytest
 
 from harness import CLEAVE, needs
-from kit import each_linker
+from kit import each_linker, linkers
 
 SOURCES = {
     "a.c": """
@@ -116,9 +118,7 @@ def test_a_script_that_lists_objects_and_says_more_is_refused(library, more):
     assert "mixed.ld: error" in library.cleave("split", "--parts", 2, "--", *link, status=2).stderr
 
 
-@pytest.mark.parametrize(
-    "linker", [pytest.param(name, marks=needs(f"ld.{name}")) for name in ("gold", "lld", "mold")]
-)
+@linkers("gold", "lld", "mold")
 @pytest.mark.parametrize("mode", ["--no-whole-archive", "--whole-archive"])
 def test_objects_after_start_lib_are_taken_by_need(library, linker, mode):
     library.write({"idle.c": "int idle;"}).run("cc", "-c", "-fPIC", "idle.c")
@@ -239,3 +239,19 @@ def test_a_source_that_does_not_compile_fails_as_it_would(project):
     link = "cc", "-shared", "-fPIC", "a.c", "b.c", "-o", "libx.so"
     assert "b.c:1" in project.cleave("split", "--parts", 2, "--", *link, status=1).stderr
     assert not list(project.root.glob("*libx*"))
+
+
+@linkers("bfd", "gold", "lld")
+def test_the_parts_need_no_newer_glibc_than_the_merged_library(library, linker):
+    link_both(library, "a.o", "b.o", f"-fuse-ld={linker}")
+    merged, split = (
+        library.run("nm", "-Du", *(library / folder).iterdir()).stdout
+        for folder in ("merged", "split")
+    )
+    assert set(re.findall("GLIBC_.*", split)) == set(re.findall("GLIBC_.*", merged))
+    assert "w _dl_find_object\n" in split
+
+
+def test_a_file_that_is_linked_as_raw_bytes_is_refused_with_a_way_out(library):
+    link = "cc", "-shared", "a.o", "b.o", "-Wl,-b,binary,x.map,-b,default", "-o", "libx.so"
+    assert "ld -r -b binary" in library.cleave("split", "--parts", 2, "--", *link, status=2).stderr
