@@ -72,13 +72,16 @@ const char *text_replace(Arena *arena, const char *text, const char *from, const
     const char *hit = strstr(text, from);
     if (!hit)
         return text;
+    size_t from_size = strlen(from), to_size = strlen(to), rest = strlen(text);
     Buffer result = {.arena = arena};
-    for (; hit; hit = strstr(text, from)) {
+    buffer_reserve(&result, rest + to_size);
+    const char *end = text + rest;
+    for (; hit; hit = *text ? strstr(text, from) : NULL) {
         buffer_add_bytes(&result, text, (size_t)(hit - text));
-        buffer_add(&result, to);
-        text = hit + strlen(from);
+        buffer_add_bytes(&result, to, to_size);
+        text = hit + from_size;
     }
-    buffer_add(&result, text);
+    buffer_add_bytes(&result, text, (size_t)(end - text));
     return buffer_text(&result);
 }
 

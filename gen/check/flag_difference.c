@@ -31,8 +31,8 @@ static Strings relevant_flags(Arena *arena, const Compile *compile)
             vec_push(arena, &flags, text_concat(arena, "-D", value));
         else if (argument->role == COMPILE_UNDEFINE)
             vec_filter(&flags, earlier, !defines(earlier, value));
-        else if (!argument->name && flag_changes_any_layout(value))
-            vec_push(arena, &flags, value);
+        else if (argument->role == COMPILE_OTHER && flag_changes_any_layout(*argument->words.items))
+            vec_push(arena, &flags, *argument->words.items);
     }
     return flags;
 }

@@ -321,5 +321,5 @@ void compile_plan(Arena *arena, Spec *spec, Diags *diags)
             declared->start_compile = start_compile(arena, spec, target);
     }
     EACH (compile, spec->model->compiles)
-        vec_push(arena, &spec->compile_states, outside_compile_state(arena, spec, compile->flags));
+        vec_push(arena, &spec->compile_states, outside_compile_state(arena, spec, compile));
 }

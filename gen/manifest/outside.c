@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/response_file.h"
 #include "base/shell.h"
+#include "model/compile_line.h"
 #include "model/library_search.h"
 #include "obj/archive.h"
 #include "obj/elf/linker_script.h"
@@ -103,13 +104,6 @@ static uint64_t state_of(const OutsideFinder *finder)
     return finder->stamps.size ? text_hash(finder->stamps.data, finder->stamps.size) : 0;
 }
 
-// It is joined to the flag, or is the next word.
-static const char *flag_operand(Strings words, size_t at, const char *flag)
-{
-    const char *joined = text_after(words.items[at], flag);
-    return *joined || at + 1 == words.count ? joined : words.items[at + 1];
-}
-
 const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command)
 {
     OutsideFiles **answer = (OutsideFiles **)map_slot(arena, answers, shell_join(arena, command));
@@ -123,9 +117,11 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
     finder.search = library_search_start(arena, model_rules(spec->model), &line, build_dir);
     finder.search.test = take_candidate;
     finder.search.context = &finder;
-    for (size_t i = 0; i < command.count; i++) // the driver searches its own prefixes
-        if (text_starts(command.items[i], "-B"))
-            library_search_add_folders(&finder.search, STRINGS(flag_operand(command, i, "-B")));
+    for (Strings words = command; words.count;) {
+        CompileArgument flag = compile_argument_take(&words, false);
+        if (flag.role == COMPILE_TOOL_PREFIX)
+            library_search_add_folders(&finder.search, STRINGS(flag.value));
+    }
     vec_append(arena, &finder.search.folders, toolchain_words(&spec->toolchain, "library_path"));
 
     EACH_REF (argument, line.arguments) {
@@ -161,27 +157,26 @@ static void take_system_folder(OutsideFinder *finder, const char *written)
     buffer_printf(&finder->stamps, "%s\n", real);
 }
 
-uint64_t outside_compile_state(Arena *arena, Spec *spec, Strings flags)
+uint64_t outside_compile_state(Arena *arena, Spec *spec, const Compile *compile)
 {
-    Strings forms = STRINGS("@*", "-*specs=*", "--config=*", "-f*list=*", "-f*profile*-use=*",
-                            "-fauto-profile=*", "-f*plugin=*");
+    Strings file_flag_endings = STRINGS("list=", "plugin=", "-use=", "auto-profile=");
     Strings words = {0};
     OutsideFinder finder = {.arena = arena,
                             .spec = spec,
                             .stamps = {.arena = arena},
                             .files = NEW(arena, OutsideFiles)};
-    for (size_t i = 0; i < flags.count; i++) {
-        const char *flag = flags.items[i];
-        if (*flag == '@' || strchr(flag, '=')) {
-            if (vec_any(forms, form, glob_match_name(form, flag)))
-                vec_push(arena, &words, flag);
-        } else if (text_equal(flag, "--config") || text_equal(flag, "-include-pch")) {
-            vec_push(arena, &words, flag_operand(flags, i, flag));
-        } else if (text_equal(flag, "-include")) { // GCC lists no precompiled header
-            vec_push(arena, &words, text_concat(arena, flag_operand(flags, i, flag), ".gch"));
-        } else if (text_starts(flag, "-isystem")) {
-            take_system_folder(&finder, flag_operand(flags, i, "-isystem"));
-        }
+    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
+    EACH_REF (argument, arguments) {
+        const char *word = argument->words.items[0];
+        if (argument->role == COMPILE_UNLISTED_INPUT)
+            vec_push(arena, &words, argument->value);
+        else if (argument->role == COMPILE_FORCED) // GCC lists no precompiled header
+            vec_push(arena, &words, text_concat(arena, argument->value, ".gch"));
+        else if (argument->role == COMPILE_SYSTEM_FOLDER)
+            take_system_folder(&finder, argument->value);
+        else if (*word == '@' || (text_starts(word, "-f") &&
+                                  vec_any(file_flag_endings, ending, strstr(word, ending))))
+            vec_push(arena, &words, word);
     }
     take_named_files(&finder, words);
     return state_of(&finder);

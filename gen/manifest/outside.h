@@ -17,4 +17,4 @@ const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings
 
 // Such a state for the files that a compiler reads and leaves out of its dependency file: response
 // files, profiles, plug-ins and sanitizers' lists.
-uint64_t outside_compile_state(Arena *arena, Spec *spec, Strings flags);
+uint64_t outside_compile_state(Arena *arena, Spec *spec, const Compile *compile);

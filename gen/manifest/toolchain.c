@@ -26,20 +26,23 @@ Strings toolchain_compile_words(const Toolchain *toolchain, Language language, c
     return toolchain_words(toolchain, key);
 }
 
+// The C compiler assembles too.
+static const char *compiler_key(char key[LONGEST_KEY], const char *section, Language language)
+{
+    stpcpy(stpcpy(key, section), language_key(language == LANGUAGE_ASM ? LANGUAGE_C : language));
+    return key;
+}
+
 Strings toolchain_compiler(const Toolchain *toolchain, Language language)
 {
     char key[LONGEST_KEY];
-    snprintf(key, sizeof key, "programs.%s",
-             language_key(language == LANGUAGE_ASM ? LANGUAGE_C : language));
-    return toolchain_words(toolchain, key);
+    return toolchain_words(toolchain, compiler_key(key, "programs.", language));
 }
 
 const char *toolchain_identity(const Toolchain *toolchain, Language language)
 {
     char key[LONGEST_KEY];
-    snprintf(key, sizeof key, "identity.%s",
-             language_key(language == LANGUAGE_ASM ? LANGUAGE_C : language));
-    return toolchain_word(toolchain, key);
+    return toolchain_word(toolchain, compiler_key(key, "identity.", language));
 }
 
 void toolchain_fill(Arena *arena, Strings *command, Strings words, const char *value)

@@ -24,14 +24,25 @@ typedef struct {
 
 // The first row that fits is taken.
 static const CompileOption options[] = {
-    // What the source means
+    // The commonest flags, and those that start like them
     {COMPILE_FOLDER, JOINED, ANY, NAMES("-I", "--include-path")},
     {COMPILE_DEFINE, JOINED, ANY, NAMES("-D")},
+    {COMPILE_MAKES_NOTHING, ALONE, GNU, NAMES("-fsyntax-only")},
+    {COMPILE_OTHER, VALUE, ANY, NAMES("-framework", "-gencode", "-mllvm")},
+    {COMPILE_OTHER, PREFIX, ANY, NAMES("-f", "-g", "-O", "-m")},
+    {COMPILE_DEPFILE, JOINED, GNU, NAMES("-MF", "-Wp,-MD,", "-Wp,-MMD,")},
+    {COMPILE_FOR_COMPILER, JOINED, ANY, NAMES("-Wp,")},
+    {COMPILE_FOR_ASSEMBLER, JOINED, ANY, NAMES("-Wa,")},
+    {COMPILE_COMBINES, ALONE, GNU, NAMES("-r", "-Wl,-r")},
+    {COMPILE_FOR_LINKER, JOINED, GNU, NAMES("-l", "-L", "-Wl,")},
+    {COMPILE_OTHER, PREFIX, ANY, NAMES("-W")},
+
+    // What the source means
     {COMPILE_UNDEFINE, JOINED, ANY, NAMES("-U")},
     {COMPILE_SYSTEM_FOLDER, JOINED, ANY, NAMES("-isystem", "-imsvc", "-external:I")},
     {COMPILE_QUOTE_FOLDER, JOINED, ANY, NAMES("-iquote")},
     {COMPILE_LAST_FOLDER, JOINED, ANY, NAMES("-idirafter")},
-    {COMPILE_OTHER, VALUE, ANY, NAMES("-include-pch")},
+    {COMPILE_UNLISTED_INPUT, VALUE, ANY, NAMES("-include-pch", "--config", "-specs", "--specs")},
     {COMPILE_FORCED, JOINED, ANY, NAMES("-include", "--pre-include")},
     {COMPILE_FORCED, JOINED, MSVC, NAMES("-include", "-FI")},
     {COMPILE_FORCED, JOINED, ANY, NAMES("-imacros")},
@@ -40,6 +51,7 @@ static const CompileOption options[] = {
     {COMPILE_SYSROOT, VALUE, ANY, NAMES("--sysroot")},
     {COMPILE_SYSROOT, JOINED, ANY, NAMES("-isysroot")},
     {COMPILE_TARGET, VALUE, ANY, NAMES("-target", "--target")},
+    {COMPILE_TOOL_PREFIX, JOINED, GNU, NAMES("-B")},
     {COMPILE_LANGUAGE, JOINED, GNU, NAMES("-x")},
 
     // What is made
@@ -48,10 +60,8 @@ static const CompileOption options[] = {
     {COMPILE_OUTPUT, VALUE, MSVC, NAMES("-o")},
     {COMPILE_OUTPUT, PREFIX, MSVC, NAMES("-Fo")},
     {COMPILE_ONLY, ALONE, ANY, NAMES("-c", "-dc")},
-    {COMPILE_COMBINES, ALONE, GNU, NAMES("-r", "-Wl,-r")},
     {COMPILE_MAKES_NOTHING, ALONE, GNU,
-     NAMES("-E", "-S", "-M", "-MM", "-###", "-fsyntax-only", "-dlink", "--precompile")},
-    {COMPILE_DEPFILE, JOINED, GNU, NAMES("-MF", "-Wp,-MD,", "-Wp,-MMD,")},
+     NAMES("-E", "-S", "-M", "-MM", "-###", "-dlink", "--precompile")},
     {COMPILE_LISTS_HEADERS, ALONE, GNU, NAMES("-MD", "-MMD")},
     {COMPILE_SIDE_OUTPUT, JOINED, GNU, NAMES("-MT", "-MQ", "-MJ")},
     {COMPILE_SIDE_OUTPUT, PREFIX, GNU, NAMES("-M")},
@@ -59,26 +69,26 @@ static const CompileOption options[] = {
     {COMPILE_SIDE_OUTPUT, ALONE, MSVC, NAMES("--")},
 
     // What is passed on
-    {COMPILE_FOR_COMPILER, JOINED, ANY, NAMES("-Wp,", "-Xcompiler", "--compiler-options")},
+    {COMPILE_FOR_COMPILER, JOINED, ANY, NAMES("-Xcompiler", "--compiler-options")},
     {COMPILE_FOR_COMPILER, JOINED, ANY, NAMES("-Xclang", "-Xpreprocessor", "-clang:")},
-    {COMPILE_FOR_ASSEMBLER, JOINED, ANY, NAMES("-Wa,")},
     {COMPILE_FOR_ASSEMBLER, VALUE, ANY, NAMES("-Xassembler")},
-    {COMPILE_FOR_LINKER, JOINED, GNU, NAMES("-l", "-L", "-Wl,")},
     {COMPILE_FOR_LINKER, VALUE, GNU, NAMES("-Xlinker", "-T", "-u", "-z", "-e")},
     {COMPILE_FOR_LINKER, ALONE, GNU, NAMES("-shared", "-rdynamic")},
 
     // Flags whose values must not be taken for operands or for flags
     {COMPILE_OTHER, VALUE, ANY,
-     NAMES("-B", "-F", "-iprefix", "-arch", "--param", "-specs", "-mllvm", "-Xptxas", "-ccbin",
-           "-gencode", "-framework", "-install_name", "-current_version", "-compatibility_version",
-           "-undefined", "-exported_symbols_list", "-bundle_loader", "-rpath", "-soname")},
+     NAMES("-F", "-iprefix", "-arch", "--param", "-Xptxas", "-ccbin", "-install_name",
+           "-current_version", "-compatibility_version", "-undefined", "-exported_symbols_list",
+           "-bundle_loader", "-rpath", "-soname")},
 };
 
 // What follows the option's name in the word, or NULL if the word is not that option.
 static const char *after_name(const CompileOption *option, const char *word)
 {
     for (const char *const *name = option->names; *name; name++) {
-        const char *rest = text_after(word + 1, *name + 1);
+        if ((*name)[1] != word[1])
+            continue;
+        const char *rest = text_after(word + 2, *name + 2);
         if (rest &&
             (!*rest || option->syntax >= JOINED || (option->syntax == VALUE && *rest == '=')))
             return rest;
@@ -126,8 +136,14 @@ bool compile_has_msvc_syntax(const Compile *compile)
 static void add_arguments(Arena *arena, CompileArguments *arguments, Strings words,
                           bool has_msvc_syntax)
 {
+    vec_reserve(arena, arguments, words.count);
     while (words.count)
-        vec_push(arena, arguments, compile_argument_take(&words, has_msvc_syntax));
+        arguments->items[arguments->count++] = compile_argument_take(&words, has_msvc_syntax);
+}
+
+static bool takes_list(const CompileArgument *argument)
+{
+    return text_ends(argument->name, ",") || text_equal(argument->name, "-Xcompiler");
 }
 
 CompileArguments compile_arguments(Arena *arena, const Compile *compile, CompileRole stage)
@@ -140,9 +156,8 @@ CompileArguments compile_arguments(Arena *arena, const Compile *compile, Compile
     Strings passed_on = {0};
     EACH_REF (argument, arguments)
         if (argument->role == stage)
-            vec_append(
-                arena, &passed_on,
-                text_split(arena, argument->value, text_ends(argument->name, ",") ? "," : ""));
+            vec_append(arena, &passed_on,
+                       text_split(arena, argument->value, takes_list(argument) ? "," : ""));
     add_arguments(arena, &arguments, passed_on, false);
     return arguments;
 }

@@ -21,7 +21,9 @@ typedef enum {
     COMPILE_STANDARD,
     COMPILE_SYSROOT,
     COMPILE_TARGET,
-    COMPILE_FOR_COMPILER, // its value is flags for the preprocessor, or nvcc's host compiler
+    COMPILE_TOOL_PREFIX,    // where the driver first seeks its programs and libraries
+    COMPILE_UNLISTED_INPUT, // a file that it reads and leaves out of its dependency file
+    COMPILE_FOR_COMPILER,   // its value is flags for the preprocessor, or nvcc's host compiler
     COMPILE_FOR_ASSEMBLER,
 
     // These say what is made and from what, and so are not among a Compile's flags.

@@ -1,14 +1,7 @@
 #include "model/include_path.h"
 
 #include "base/system.h"
-
-typedef enum { QUOTED, ANGLED, SYSTEM, LAST, CHAIN_COUNT } Chain;
-
-static const struct {
-    const char *flag;
-    Chain chain;
-} FLAGS[] = {{"-I", ANGLED},       {"/I", ANGLED},     {"-iquote", QUOTED},
-             {"-isystem", SYSTEM}, {"/imsvc", SYSTEM}, {"-idirafter", LAST}};
+#include "model/compile_line.h"
 
 static void add_variable(Arena *arena, Strings *folders, const char *name)
 {
@@ -17,24 +10,24 @@ static void add_variable(Arena *arena, Strings *folders, const char *name)
         vec_append(arena, folders, text_split(arena, value, ":"));
 }
 
+static void add_folders(Arena *arena, Strings *folders, CompileArguments arguments,
+                        CompileRole role)
+{
+    EACH_REF (argument, arguments)
+        if (argument->role == role)
+            vec_push(arena, folders, argument->value);
+}
+
 IncludePath include_path_of(Arena *arena, const Compile *compile)
 {
-    Strings chains[CHAIN_COUNT] = {0}, words = compile->flags;
-    for (size_t i = 0; i < words.count; i++) {
-        for (size_t row = 0; row < COUNT_OF(FLAGS); row++) {
-            const char *folder = text_after(words.items[i], FLAGS[row].flag);
-            if (!folder)
-                continue;
-            if (!*folder && i + 1 < words.count)
-                folder = words.items[++i];
-            vec_push(arena, &chains[FLAGS[row].chain], folder);
-            break;
-        }
-    }
-    IncludePath path = {chains[QUOTED], chains[LAST]};
-    vec_append(arena, &path.before_system, chains[ANGLED]);
+    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
+    IncludePath path = {0};
+    vec_reserve(arena, &path.before_system, arguments.count);
+    add_folders(arena, &path.after_system, arguments, COMPILE_LAST_FOLDER);
+    add_folders(arena, &path.before_system, arguments, COMPILE_QUOTE_FOLDER);
+    add_folders(arena, &path.before_system, arguments, COMPILE_FOLDER);
     add_variable(arena, &path.before_system, "CPATH");
-    vec_append(arena, &path.before_system, chains[SYSTEM]);
+    add_folders(arena, &path.before_system, arguments, COMPILE_SYSTEM_FOLDER);
     add_variable(arena, &path.before_system,
                  compile->language == LANGUAGE_C ? "C_INCLUDE_PATH" : "CPLUS_INCLUDE_PATH");
     vec_push(arena, &path.before_system, "/usr/local/include");

@@ -37,6 +37,7 @@ TEST(what_is_passed_on_comes_last)
 {
     ASSERT_VALUES("cc -Wp,-DA,-DB -DC -Xclang -DD=1,2 -Xpreprocessor -DE -Wa,-DF", COMPILE_DEFINE,
                   "C A B D=1,2 E");
+    ASSERT_VALUES("nvcc -Xcompiler=-DA,-DB --compiler-options -DC,-DD", COMPILE_DEFINE, "A B C D");
     assert_string_equal(values(arena, "cc -Wa,-I,a -Ib -Xassembler -Ic -Wp,-Id",
                                COMPILE_FOR_ASSEMBLER, COMPILE_FOLDER),
                         "b a c");
