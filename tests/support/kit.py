@@ -103,6 +103,7 @@ CONSUMER = {
 
 each_shape = pytest.mark.parametrize("shape", ["split", "merged"])
 
+
 def linkers(*names):
     choices = [pytest.param(name, marks=needs(f"ld.{name}")) for name in names]
     return pytest.mark.parametrize("linker", choices)
