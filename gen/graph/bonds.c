@@ -80,17 +80,20 @@ static Uses uses_of(const BondFinder *finder, const char *text)
     return (Uses){0};
 }
 
+// One that adds to the section too is bonded for that.
 static bool bond_walkers(BondFinder *finder, const char *section, const Unit *first)
 {
-    bool is_walked = false;
+    Map walkers = {0};
     Strings brackets = synthetic_section_brackets(finder->scratch, section);
     EACH (bracket, brackets) {
         Uses uses = uses_of(finder, bracket);
-        is_walked |= uses.count > 0;
         EACH (use, uses)
-            add(finder, BOND_SECTION, section, use.unit, first);
+            if (map_add(finder->scratch, &walkers,
+                        text_format(finder->scratch, "%p", (void *)use.unit)) &&
+                !strings_contain(use.unit->object->gathered, section))
+                add(finder, BOND_SECTION, section, use.unit, first);
     }
-    return is_walked;
+    return walkers.count;
 }
 
 static void bond_sections(BondFinder *finder)

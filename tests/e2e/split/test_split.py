@@ -341,3 +341,14 @@ def test_two_versions_of_a_name_may_be_one_definition(project, linker):
 
 def test_a_warning_of_every_link_is_printed_once(library):
     assert split(library, "-Wl,-z,nosuch").stderr.count("nosuch") == 1
+
+
+def test_a_section_that_prevents_a_split_is_named_once_for_each_file(project):
+    entry = '__attribute__((used, section("list"))) static int entry;'
+    walk = "extern int __start_list[], __stop_list[]; "
+    walk += "int f() { return __stop_list - __start_list; }"
+    project.write({"a.c": entry, "b.c": entry + walk, "c.c": walk.replace("f()", "g()")})
+    compile_c(project, "a.c", "b.c", "c.c")
+    link = "cc", "-shared", "a.o", "b.o", "c.o", "-o", "libx.so"
+    said = project.cleave("split", "--parts", 2, "--", *link, status=1).stderr
+    assert said.count("b.o uses list") == said.count("c.o uses list") == 1
