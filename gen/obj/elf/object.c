@@ -81,11 +81,11 @@ static void note_addressing(const ElfFile *file, Layout *layout, Addressing addr
                                      [ADDRESSING_ABSOLUTE] = SYMBOL_ABSOLUTE,
                                      [ADDRESSING_STATIC_TLS] = SYMBOL_STATIC_TLS,
                                      [ADDRESSING_MAIN_TLS] = 0};
-    Symbol *symbol = label->is_local || label->symbol == NOT_LISTED
-                         ? NULL
-                         : &object->symbols.items[label->symbol];
-    if (symbol && !(addressing == ADDRESSING_DIRECT && (symbol->flags & SYMBOL_PROTECTED)))
-        symbol->flags |= flags[addressing];
+    if (!label->is_local && label->symbol != NOT_LISTED) {
+        Symbol *symbol = &object->symbols.items[label->symbol];
+        if (!(addressing == ADDRESSING_DIRECT && (symbol->flags & SYMBOL_PROTECTED)))
+            symbol->flags |= flags[addressing];
+    }
     object->behaviour.has_static_tls |= addressing == ADDRESSING_STATIC_TLS && label->section;
     if (addressing == ADDRESSING_DIRECT || addressing == ADDRESSING_STATIC_TLS || object->non_pic ||
         is_constant(object, label))
