@@ -21,7 +21,7 @@ const char *baseline_entry(Arena *arena, const Finding *finding)
 {
     Buffer line = {.arena = arena};
     buffer_add(&line, code_table[finding->code].name);
-    // With no defining image, the finding names a user, which a new one could displace.
+    // An unresolved symbol's image is only its first user, which may change, so it is left out.
     add_field(&line, finding->code == CODE_UNRESOLVED_SYMBOL ? "" : finding->image, "\\ ");
     add_field(&line, finding->name, "\\");
     return buffer_text(&line);

@@ -99,7 +99,8 @@ static void report_leak(const Checker *checker, const Node *node, const Node *ar
     }
 }
 
-// To take an archive whole, to export it by a script, or to use it through the library is to ask.
+// Such exports are taken to be meant if the library links the archive whole or has a version
+// script, or if others use the archive through it and no shared library has the same names.
 void check_leaked_exports(const Checker *checker)
 {
     EACH (node, checker->graph->nodes) {

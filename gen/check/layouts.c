@@ -207,7 +207,8 @@ static bool needs_probe(const LayoutComparison *comparison, const Unit *prebuilt
            !other->object->behaviour.types.count && layout_probe_can_compile(other);
 }
 
-// If the first pair of sources for a cause shows no difference at all, the rest are spared.
+// If one pair of sources compiles to the same layouts, other pairs whose flags differ in the same
+// way are not compiled again.
 static void check_crossing(LayoutComparison *comparison, const ObjectUse *crossing)
 {
     Arena *scratch = comparison->scratch;

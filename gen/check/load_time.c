@@ -131,7 +131,8 @@ bool load_time_may_shadow(const Symbol *export)
     Strings allocators =
         STRINGS("malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign",
                 "posix_memalign", "aligned_alloc", "valloc", "pvalloc", "malloc_usable_size");
-    // Whoever defines a reserved name knows that it is the system's. A version keeps two apart.
+    // A name with a leading underscore is replaced on purpose, and one with a version does not
+    // clash.
     return export->binding == BINDING_STRONG && export->name[0] != '_' && !export->version &&
            !(export->flags & SYMBOL_SYNTHETIC) && !strings_contain(allocators, export->name);
 }

@@ -194,8 +194,8 @@ static void compare_images(OdrJudge *judge, const Definition *first, const Defin
         report_extension(judge, b, a);
 }
 
-// Each pair has a library in it. The list runs from dependents to dependencies, so that one is
-// second. One that nothing links is never second.
+// Compares a library's copies with those of the images before it in each name's list, which runs
+// from dependents to dependencies. So a library that nothing links has none to compare.
 static void check_library(OdrJudge *judge, const Node *library)
 {
     bool is_split = library->image->target->images.count > 1;

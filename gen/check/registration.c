@@ -29,7 +29,7 @@ static void check_library(const Checker *checker, const Node *node)
     const Target *root =
         roots_pick(reach, reach->declared[node->index], reach->tops, reach->loaded[node->index]);
     Strings sources = {0};
-    // Members that it pulls from archives run for its sake, so nothing misses them.
+    // Only its own sources count: the archive members that it pulls in are there only to serve it.
     for (size_t i = 0; root && i < node->image->sources.count; i++)
         if (node->units.items[i]->object->has_initializer)
             vec_push(checker->arena, &sources, node->units.items[i]->label);

@@ -70,7 +70,8 @@ static void check_resolvers(const Checker *checker, const Node *node)
                               import->name->text);
 }
 
-// A program from before there were versions takes the oldest, but only of the first file with any.
+// An unversioned reference binds to a name's oldest version, but only within the first file that
+// has the name. So the versions of a name must not be in unrelated parts.
 static void check_versions(const Checker *checker, const Node *node)
 {
     EACH (old, node->definitions) {

@@ -298,8 +298,8 @@ static void share_effects(SharingPass *pass, Arena *scratch, const Frame *frame,
     }
 }
 
-// A call that a branch leads round is not followed: such calls mostly report errors, or set up
-// something on its first use. The functions that are left for exit go to `deferred`.
+// A conditional call is not followed: such calls mostly report errors, or set up something on its
+// first use. The functions that are left for exit go to `deferred`.
 static void walk_round(SharingPass *pass, Arena *scratch, Frames frames, Frames *deferred,
                        const Initializer *by)
 {

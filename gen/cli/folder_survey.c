@@ -59,7 +59,7 @@ static void code_snapshots(Codec *codec, uint64_t *home, Snapshots *snapshots)
     }
 }
 
-// A file of any name may be included. But nobody asks whether a source is there to include.
+// Whether __has_include might name the file. Any name will do for a header, but a source's.
 static bool may_be_asked_after(const char *name)
 {
     Language language;

@@ -44,7 +44,8 @@ static Strings object_paths(Arena *arena, const PlanRequest *request)
     return paths;
 }
 
-// Of the ways to see the members, the first under which the most parts match something.
+// Each member has been tried under several paths. Returns the choices for the first kind of path
+// under which the most parts match something.
 static const PlanChoice *best_choices(Arena *arena, const PlanFile *plan, size_t path_count,
                                       size_t member_count)
 {

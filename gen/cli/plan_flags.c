@@ -68,7 +68,8 @@ static void apply_quantities(PlanQuantities given, PlanRequest *request)
     }
     request->flagged = (Budget){given.size, given.exports};
     request->part_count = (uint32_t)given.parts;
-    // Left to itself, the smallest cut shaves off a file or two. But parts that exist may stay.
+    // With no limit to meet, the smallest cut would split off a file or two, so the parts are
+    // balanced. Existing parts are not, unless their number changes.
     request->balance = !given.size && !given.exports && given.parts != request->homes.count;
 }
 

@@ -29,7 +29,8 @@ static void sweep(Draft draft, Succession succession)
     }
 }
 
-// Then the macro is also some library's that this build leaves out.
+// Whether the macro marks something that nothing defines. If so, it also belongs to a library that
+// this build leaves out.
 static bool marks_undefined(const Draft *draft, const char *macro)
 {
     EACH (declaration, draft->index->declarations) {

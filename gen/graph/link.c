@@ -462,7 +462,7 @@ static bool link_image(Linker *linker, Diags *diags)
     Unit *line = line_unit_read(linker->arena, graph->model, linker->node, diags);
     if (!line)
         return false;
-    // Whoever asks for mentions is dividing the units, and the link line is not one to divide.
+    // Mentions serve to divide the units among parts, and the link line belongs to no part.
     bool has_line = !graph->options.lists_mentions;
     if (has_line)
         add_references(linker, line);

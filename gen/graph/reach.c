@@ -20,7 +20,7 @@ static RootSet trimmed(RootSet set)
     return set;
 }
 
-// `a`, over only the words that both have.
+// `a`, cut down to the range of bit words that `b` has too.
 static RootSet overlap(RootSet a, RootSet b)
 {
     return (RootSet){a.words, a.first > b.first ? a.first : b.first, a.end < b.end ? a.end : b.end};

@@ -152,7 +152,7 @@ Span span_of_linked(const Object *image)
     return fuller(span, unwinding);
 }
 
-// mold has no means to. A user's own script has the last word.
+// mold has no way to move sections, and a user's own linker script is not overruled.
 bool span_can_move_gpu_code(const Graph *graph, const Node *node)
 {
     const Platform *platform = &graph->model->platform;

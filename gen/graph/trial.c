@@ -25,7 +25,7 @@ typedef struct {
     Map words;          // the same, as a set
 } TrialLink;
 
-// As `.globl` alone leaves it.
+// Whether no relocation uses the name, as after a bare `.globl`.
 static bool is_only_declared(const Import *import)
 {
     return !vec_any(import->uses, use, !(use.symbol->flags & SYMBOL_UNREFERENCED));

@@ -186,8 +186,8 @@ void build_order_images(Build *build, const bool *wanted)
     }
 }
 
-// A command does not say which libraries were inherited: take those that nothing else here links.
-// Nor which are private, but a dependent that goes without one shows it.
+// A link command does not tell declared libraries from inherited ones, so one counts as declared if
+// no other on the line links it. It counts as private if some dependent's line lacks it.
 void build_mark_declared(Build *build)
 {
     const Image **inherited_by = NEW_ARRAY(build->arena, const Image *, build->model->images.count);

@@ -14,7 +14,7 @@ typedef struct {
     const Spec *spec;
     const char *name; // of the package
     Buffer out;
-} Writer;
+} PackageWriter;
 
 static const char *quoted(Arena *arena, const char *text)
 {
@@ -59,24 +59,24 @@ static const char *link_item(Arena *arena, const char *link)
     return list_item(arena, link[0] == '-' ? shell_word(arena, link) : link);
 }
 
-static void put_value(Writer *writer, const char *property, const char *value)
+static void put_value(PackageWriter *writer, const char *property, const char *value)
 {
     buffer_printf(&writer->out, "\n  %s %s", property, quoted(writer->arena, value));
 }
 
-static void put_list(Writer *writer, const char *property, Strings items)
+static void put_list(PackageWriter *writer, const char *property, Strings items)
 {
     if (items.count)
         put_value(writer, property, strings_join(writer->arena, items, ";"));
 }
 
-static const char *package_alias(const Writer *writer, const Package *package)
+static const char *package_alias(const PackageWriter *writer, const Package *package)
 {
     return text_format(writer->arena, "%s_%s", writer->name,
                        interface_name(writer->arena, package->name));
 }
 
-static void put_files(Writer *writer, const Interface *interface)
+static void put_files(PackageWriter *writer, const Interface *interface)
 {
     put_value(writer, "IMPORTED_LOCATION", interface->file);
     if (interface->is_static)
@@ -90,7 +90,7 @@ static void put_files(Writer *writer, const Interface *interface)
                               path_base(interface->file)));
 }
 
-static void put_compile_settings(Writer *writer, const Interface *interface)
+static void put_compile_settings(PackageWriter *writer, const Interface *interface)
 {
     static const char *const LANGUAGES[LANGUAGE_COUNT] = {"C", "CXX", "CUDA", "HIP", "ASM"};
     Arena *arena = writer->arena;
@@ -122,7 +122,7 @@ static void add_requirement(Arena *arena, Strings *links, const char *target, bo
 }
 
 // The archive of a library of both kinds goes with the archives of others.
-static const char *required_target(const Writer *writer, const Interface *user,
+static const char *required_target(const PackageWriter *writer, const Interface *user,
                                    const Target *library)
 {
     const char *name = interface_cmake_name(writer->arena, writer->spec, library);
@@ -134,7 +134,7 @@ static const char *required_target(const Writer *writer, const Interface *user,
 
 // CMake links the imported file itself, or its import library. Flags that keep a
 // library go before that, among the options: some linkers heed only a file's first mention.
-static void put_link_settings(Writer *writer, const Interface *interface)
+static void put_link_settings(PackageWriter *writer, const Interface *interface)
 {
     Arena *arena = writer->arena;
     const char *linked = model_rules(writer->spec->model)->has_flat_namespace
@@ -168,7 +168,7 @@ static void put_link_settings(Writer *writer, const Interface *interface)
         put_value(writer, "INTERFACE_LINK_OPTIONS", option_group(arena, options));
 }
 
-static void put_library(Writer *writer, const Interface *interface)
+static void put_library(PackageWriter *writer, const Interface *interface)
 {
     const char *target = interface->cmake_name;
     const char *kind = !interface->file ? "INTERFACE" : interface->is_static ? "STATIC" : "SHARED";
@@ -182,7 +182,7 @@ static void put_library(Writer *writer, const Interface *interface)
 }
 
 // CMake reads every relation but `!=`, which the template tests for itself.
-static void put_package(Writer *writer, const Package *package)
+static void put_package(PackageWriter *writer, const Package *package)
 {
     Arena *arena = writer->arena;
     const char *refused = package->version ? text_after(package->version, "!= ") : NULL;
@@ -195,7 +195,7 @@ static void put_package(Writer *writer, const Package *package)
                                      "REFUSED", quoted(arena, refused ? refused : "none"))));
 }
 
-static void put_packages(Writer *writer, Interfaces interfaces)
+static void put_packages(PackageWriter *writer, Interfaces interfaces)
 {
     Map seen = {0};
     EACH_REF (interface, interfaces)
@@ -209,7 +209,7 @@ void cmake_package_add(Contents *contents, const Spec *spec, Interfaces interfac
 {
     Arena *arena = contents->arena;
     const Model *model = spec->model;
-    Writer writer = {arena, spec, contents->package, {.arena = arena}};
+    PackageWriter writer = {arena, spec, contents->package, {.arena = arena}};
     Interfaces named = {0};
     EACH_REF (interface, interfaces) {
         if (interface->cmake_name)

@@ -23,10 +23,10 @@ typedef struct {
     Spec *spec;
     Target *target;
     TargetSpec *declared;
-} Namer;
+} ArtifactNamer;
 
 // A toolchain gives each kind of file a prefix, with its folder, and a suffix.
-static const char *file_of(const Namer *namer, const char *key, const char *name,
+static const char *file_of(const ArtifactNamer *namer, const char *key, const char *name,
                            const char *suffix)
 {
     Strings affixes = toolchain_words(&namer->spec->toolchain, key);
@@ -36,7 +36,7 @@ static const char *file_of(const Namer *namer, const char *key, const char *name
                         STRINGS(affixes.items[0], name, suffix ? suffix : affixes.items[1]), "");
 }
 
-static const char *versioned_file(const Namer *namer, const char *name, const char *version)
+static const char *versioned_file(const ArtifactNamer *namer, const char *name, const char *version)
 {
     const char *pattern = toolchain_word(&namer->spec->toolchain, "files.versioned");
     const char *suffix = namer->declared->suffix;
@@ -61,7 +61,8 @@ static const char *full_version(Arena *arena, const char *version, const char *s
 }
 
 // The file under its soname. Installed, that is a link to one with the whole version.
-static const char *name_loaded_file(const Namer *namer, const char *name, const char *soversion)
+static const char *name_loaded_file(const ArtifactNamer *namer, const char *name,
+                                    const char *soversion)
 {
     const char *version = full_version(namer->arena, namer->declared->version, soversion);
     const char *file = versioned_file(namer, name, soversion);
@@ -72,7 +73,7 @@ static const char *name_loaded_file(const Namer *namer, const char *name, const 
 }
 
 // Programs will ask the loader for the soname, so one that `link_flags` give names the file.
-static const char *file_named_by_flags(const Namer *namer, Strings flags)
+static const char *file_named_by_flags(const ArtifactNamer *namer, Strings flags)
 {
     const Model *model = namer->spec->model;
     if (!flags.count || !model_rules(model)->has_flat_namespace)
@@ -86,7 +87,7 @@ static const char *file_named_by_flags(const Namer *namer, Strings flags)
                                                      : NULL;
 }
 
-static const char *loaded_file(const Namer *namer, const char *name)
+static const char *loaded_file(const ArtifactNamer *namer, const char *name)
 {
     const char *soversion = namer->declared->soversion;
     const char *given = file_named_by_flags(namer, namer->declared->own.link_flags);
@@ -95,34 +96,34 @@ static const char *loaded_file(const Namer *namer, const char *name)
                : name_loaded_file(namer, name, soversion);
 }
 
-static const char *loaded_part_file(const Namer *namer, const Part *part)
+static const char *loaded_part_file(const ArtifactNamer *namer, const Part *part)
 {
     const PartSpec *declared = spec_part(namer->spec, part);
     return name_loaded_file(namer, declared->output_name, declared->soversion);
 }
 
 // What -lNAME finds.
-static const char *linked_file(const Namer *namer, const char *name)
+static const char *linked_file(const ArtifactNamer *namer, const char *name)
 {
     const char *import_library = file_of(namer, "files.import", name, NULL);
     return import_library ? import_library
                           : file_of(namer, "files.shared", name, namer->declared->suffix);
 }
 
-static Facade *add_facade(const Namer *namer, FacadeKind kind, const char *file)
+static Facade *add_facade(const ArtifactNamer *namer, FacadeKind kind, const char *file)
 {
     vec_push(namer->arena, &namer->declared->facades,
              (Facade){.kind = kind, .file = file, .images = namer->target->images});
     return &vec_last(namer->declared->facades);
 }
 
-static void add_symlink(const Namer *namer, const char *file, const char *link_target)
+static void add_symlink(const ArtifactNamer *namer, const char *file, const char *link_target)
 {
     if (!text_equal(file, link_target))
         add_facade(namer, FACADE_SYMLINK, file)->link_target = link_target;
 }
 
-static void add_part_facades(const Namer *namer, Part *part)
+static void add_part_facades(const ArtifactNamer *namer, Part *part)
 {
     const PlatformRules *rules = model_rules(namer->spec->model);
     PartSpec *declared = spec_part(namer->spec, part);
@@ -144,21 +145,21 @@ static void add_part_facades(const Namer *namer, Part *part)
         add_symlink(namer, linked, part->image->file);
 }
 
-static bool is_kept_whole(const Namer *namer)
+static bool is_kept_whole(const ArtifactNamer *namer)
 {
     return !vec_any(namer->target->parts, part, part->image && !spec_part(namer->spec, part)->keep);
 }
 
 // A script can do two things that a library cannot: make a link keep it, and offer more names than
 // a DLL holds. But dlopen cannot read one, so on ELF it is only for a library that is kept whole.
-static bool needs_script(const Namer *namer)
+static bool needs_script(const ArtifactNamer *namer)
 {
     bool is_dll = model_rules(namer->spec->model)->has_import_libraries;
     return toolchain_word(&namer->spec->toolchain, "link.reads_scripts") &&
            (namer->declared->anchor || (is_dll && namer->declared->split));
 }
 
-static void add_library_facades(const Namer *namer)
+static void add_library_facades(const ArtifactNamer *namer)
 {
     Target *target = namer->target;
     TargetSpec *declared = namer->declared;
@@ -226,7 +227,7 @@ static const char *find_trampoline_home(const Spec *spec, const Part *lazy, cons
 
 // A file just for them costs start-up time, so it is the last resort. It is numbered, so that no
 // file with the part's name in it loads at start-up.
-static void place_trampolines(const Namer *namer)
+static void place_trampolines(const ArtifactNamer *namer)
 {
     const char *umbrella = loaded_file(namer, namer->declared->output_name);
     size_t count = 0;
@@ -244,7 +245,7 @@ static void place_trampolines(const Namer *namer)
     }
 }
 
-static void name_image(const Namer *namer, Image *image)
+static void name_image(const ArtifactNamer *namer, Image *image)
 {
     static const char *const KEYS[] = {[KIND_STATIC] = "files.static",
                                        [KIND_MODULE] = "files.module",
@@ -265,15 +266,15 @@ static void name_image(const Namer *namer, Image *image)
             part->file = part_file_name(namer->arena, image->file, part->name);
 }
 
-static void add_anchor(const Namer *namer, const Image *image, const char *anchor)
+static void add_anchor(const ArtifactNamer *namer, const Image *image, const char *anchor)
 {
     Strings *anchors = &spec_image(namer->spec, image)->anchors;
     strings_add(namer->arena, anchors, anchor);
 }
 
 // A link that names the library asks for the library's own anchor, so its parts may be renamed. One
-// that names a part asks for the part's, as all links once did.
-static void name_anchors(const Namer *namer)
+// that names a part asks for the part's.
+static void name_anchors(const ArtifactNamer *namer)
 {
     const Target *target = namer->target;
     bool is_dll = model_rules(namer->spec->model)->has_import_libraries;
@@ -298,7 +299,7 @@ static void name_anchors(const Namer *namer)
 
 // Only an import makes Windows load a DLL. The library's anchor is in each part that registers, and
 // a merged DLL has those of its parts too, so that either shape can take the other's place.
-static void name_spare_anchors(const Namer *namer)
+static void name_spare_anchors(const ArtifactNamer *namer)
 {
     const Target *target = namer->target;
     TargetSpec *declared = namer->declared;
@@ -317,7 +318,7 @@ static void name_spare_anchors(const Namer *namer)
 }
 
 // With MSVC's names, the import library has the archive's usual one.
-static void add_archive(const Namer *namer)
+static void add_archive(const ArtifactNamer *namer)
 {
     TargetSpec *declared = namer->declared;
     const char *file = file_of(namer, "files.static", declared->output_name, NULL);
@@ -327,7 +328,7 @@ static void add_archive(const Namer *namer)
     declared->archive = add_facade(namer, FACADE_ARCHIVE, file)->file;
 }
 
-static void add_link_names(const Namer *namer)
+static void add_link_names(const ArtifactNamer *namer)
 {
     const TargetSpec *declared = namer->declared;
     const char *name = declared->names.link_name;
@@ -344,7 +345,7 @@ static void add_link_names(const Namer *namer)
 
 static void name_target(Arena *arena, Spec *spec, Target *target)
 {
-    Namer namer = {arena, spec, target, spec_target(spec, target)};
+    ArtifactNamer namer = {arena, spec, target, spec_target(spec, target)};
     EACH (image, target->images)
         name_image(&namer, image);
     if (target->kind == KIND_SHARED) {
@@ -399,7 +400,7 @@ static bool names_its_parts(const Spec *spec, const Target *target)
 // The loader knows a library only by its soname, and would take the part for the outside one. So
 // the part "z" of "x" becomes libx_z.so.1 where libz.so.1 is loaded too. Where only -lz is taken,
 // only the name for linking changes.
-static void avoid_namesakes(const Namer *namer, const Map *outside, Diags *diags)
+static void avoid_namesakes(const ArtifactNamer *namer, const Map *outside, Diags *diags)
 {
     EACH (part, namer->target->parts) {
         PartSpec *declared = spec_part(namer->spec, part);
@@ -426,8 +427,8 @@ void artifacts_name(Arena *arena, Spec *spec, Diags *diags)
         outside = outside_libraries_loaded(arena, spec);
     EACH (target, spec->model->targets) {
         if (names_its_parts(spec, target))
-            avoid_namesakes(&(Namer){arena, spec, target, spec_target(spec, target)}, &outside,
-                            diags);
+            avoid_namesakes(&(ArtifactNamer){arena, spec, target, spec_target(spec, target)},
+                            &outside, diags);
         name_target(arena, spec, target);
         Strings files = artifacts_files(arena, spec, target);
         EACH (file, files) {

@@ -29,7 +29,6 @@ typedef struct Generator Generator;
 typedef VEC(Generator *) Generators;
 
 struct Generator {
-    Place place;
     const char *folder;   // a source path
     Strings command;      // as the manifest gives it
     Strings tool_names;   // in its {tool:NAME} words

@@ -51,7 +51,7 @@ void internals_share_settings(Arena *arena, const Spec *spec)
     }
 }
 
-// The objects are prebuilt, as far as the program goes.
+// The program links the library's objects as if they were prebuilt.
 static void share_objects(Arena *arena, const Spec *spec, Image *program, const Target *library)
 {
     size_t own_count = program->sources.count;

@@ -19,7 +19,7 @@ const char *link_input(const Spec *spec, const Image *image)
     return stand_in ? stand_in : image->file;
 }
 
-// Of the objects that the image's own target lists.
+// Adds the traits of the objects that the image's own target lists.
 static void add_traits(const Spec *spec, const Image *image, ObjectTraits *traits)
 {
     const TargetSpec *declared = spec_target(spec, image->target);

@@ -122,7 +122,8 @@ static Strings find_companions(OutsideLibraries *libraries, Strings linked)
     return companions;
 }
 
-// It is cleave that passes --as-needed, so that must not cost a program anything that it needs.
+// cleave passes --as-needed unasked, so it must keep the libraries that the flag would wrongly
+// drop.
 void outside_libraries_keep(OutsideLibraries *libraries, Strings flags, Strings *words)
 {
     Arena *arena = libraries->arena;

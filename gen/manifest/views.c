@@ -112,7 +112,7 @@ static void show_listed(Viewer *viewer, const Target *target, const Product *pro
     }
 }
 
-// Data, as for `.incbin`, is kept from nobody, and cannot be shown by an #include.
+// Generated data, as for `.incbin`, is visible to every target. No #include can stand in for it.
 static void show_to_all(Viewer *viewer, const Product *product)
 {
     const char *view = viewer->spec->common_view;

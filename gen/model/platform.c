@@ -7,7 +7,6 @@
 
 static const PlatformRules elf = {
     .format_name = "elf",
-    .object_suffix = ".o",
     .symbol_prefix = "",
     .library_forms = "lib*.so lib*.a",
     .soname_prefix = "",
@@ -27,7 +26,6 @@ static const PlatformRules elf = {
 
 static const PlatformRules macho = {
     .format_name = "macho",
-    .object_suffix = ".o",
     .symbol_prefix = "_",
     .library_forms = "lib*.dylib lib*.tbd lib*.a",
     .soname_prefix = "@rpath/",
@@ -43,7 +41,7 @@ static const PlatformRules macho = {
 };
 
 #define WINDOWS_RULES                                                                             \
-    .format_name = "pe", .object_suffix = ".obj", .symbol_prefix = "",                            \
+    .format_name = "pe", .symbol_prefix = "",                                                     \
     .library_forms = "lib*.dll.a *.dll.a lib*.a *.lib lib*.lib lib*.dll *.dll",                   \
     .soname_prefix = "", .export_attribute = "__declspec(dllexport)",                             \
     .export_limit = DLL_EXPORT_LIMIT, .needs_dllimport = true, .has_def_files = true,             \

@@ -108,10 +108,11 @@ static void run_scripts(Arena *arena, Bytes input, Diags *diags)
 {
     LinkerScript script = {0};
     require_verdict(linker_script_parse(arena, "input", input, &script, diags), diags);
-    const VersionScript *versions = version_script_parse(arena, "input", input, diags);
-    require_verdict(versions, diags);
-    if (versions && version_script_hides(versions, "_ZN2db4openEi"))
-        REQUIRE(!version_script_version(versions, "_ZN2db4openEi"));
+    VersionScript versions = {0};
+    bool is_read = version_script_add_text(arena, "input", input, &versions, diags);
+    require_verdict(is_read, diags);
+    if (is_read && version_script_hides(&versions, "_ZN2db4openEi"))
+        REQUIRE(!version_script_version(&versions, "_ZN2db4openEi"));
     Object exports = {0};
     def_file_parse(arena, as_text(arena, input), &exports);
     EACH (symbol, exports.symbols)

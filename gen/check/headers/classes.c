@@ -118,7 +118,7 @@ void check_unseen_classes(const Checker *checker)
         if (!type->has_code || !type->mark.macro)
             continue;
         MacroOwner owner = header_macro_owner(checker->graph->model, type->mark.macro);
-        // A macro that nothing switches never imports.
+        // A macro is never dllimport unless some #if tests its library's define.
         if (!owner.target || owner.target->kind != KIND_SHARED || !owner.api.define ||
             !map_get(&index->survey->tested, owner.api.define))
             continue;

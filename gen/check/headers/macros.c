@@ -135,8 +135,8 @@ static bool might_be_switched(const Index *index, const Target *home, const char
     return false;
 }
 
-// A macro that no library owns, such as one that was merged into this one, has nothing to switch
-// it.
+// Whether the macro is dllimport even where the definition is compiled. That of a library which was
+// merged into this one is: nothing sets its define any more.
 static bool always_imports(Index *index, const Definition *definition, const char *macro)
 {
     const Api *own = &header_part(definition)->api;

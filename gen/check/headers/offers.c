@@ -141,7 +141,7 @@ static void judge_undefined(const Checker *checker, Offer offer)
     const char *symbol = declaration->symbols.items[0];
     MacroOwner owner =
         mark ? header_macro_owner(checker->graph->model, mark->macro) : (MacroOwner){0};
-    // Leaving a copy undefined is how C++98 forbids it.
+    // C++98 forbids copying a class by declaring the copy and never defining it.
     if (!owner.target || owner.target->kind != KIND_SHARED || declaration->is_thread_local ||
         (declaration->is_copy && !declaration->mark.macro) ||
         is_defined_as_c(checker, declaration) || map_get(&checker->graph->device_names, symbol) ||

@@ -6,7 +6,7 @@
 #include "split/elf/trampolines.h"
 #include "split/elf/version_map.h"
 
-// No script of the user's need say which version is a function's default.
+// The name carries its default version, as f@@V, so that no version script is needed to give it.
 static Trampoline stand_in_for(Arena *arena, const Placeholder *function)
 {
     Trampoline trampoline = {*function, function->name};

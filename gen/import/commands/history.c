@@ -133,8 +133,8 @@ static void drop_untaken_versions(History *history)
         event->is_dropped = makes_object(&event->action) && event->next && !event->is_taken;
 }
 
-// An object that is made again in the same way is no other version. Nor is one that a later
-// recording makes in a new way and does not link: the links that it had will take it next.
+// Joins two commands for one object if they are the same, or if a later recording changed the
+// command and linked nothing with the result: the earlier links will take that next.
 static void merge_versions(History *history)
 {
     Map firsts = chain(history);

@@ -56,7 +56,7 @@ static bool take_entry(CommandProject *project, DatabaseEntry entry)
         return false;
     if (!entry.output)
         return has_tool;
-    // A tool may make the file under another name, for a program that is not known to finish.
+    // A compiler may write a temporary file, which some unknown program turns into the output.
     return vec_any(actions, action,
                    action.kind != ACTION_UNKNOWN && action.output &&
                        text_equal(path_base(action.output), path_base(entry.output))) ||

@@ -75,8 +75,7 @@ static void read_generator(ManifestReader *reader)
     CallReader scope =
         files_scope(reader->interpreter, &reader->spec->products_by_path, "generate");
     Generator *generator = NEW(arena, Generator);
-    *generator = (Generator){.place = scope.declaration.place,
-                             .folder = scope.folder,
+    *generator = (Generator){.folder = scope.folder,
                              .command = table_strings(reader->lua, "command"),
                              .tool_names = table_strings(reader->lua, "tools"),
                              .outdir = table_text(reader->lua, "outdir"),

@@ -113,12 +113,6 @@ bool version_script_add_text(Arena *arena, const char *path, Bytes text, Version
     return !lexer.failed;
 }
 
-const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags)
-{
-    VersionScript *script = NEW(arena, VersionScript);
-    return version_script_add_text(arena, path, text, script, diags) ? script : NULL;
-}
-
 bool version_script_add(Arena *arena, const char *path, VersionScript *script, Diags *diags)
 {
     size_t size;

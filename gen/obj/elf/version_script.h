@@ -29,7 +29,6 @@ typedef struct {
 
 // NULL after an error.
 const VersionScript *version_script_read(Arena *arena, const char *path, Diags *diags);
-const VersionScript *version_script_parse(Arena *arena, const char *path, Bytes text, Diags *diags);
 
 // Adds a file's nodes to a script, which may start zeroed: a link takes several as one.
 bool version_script_add(Arena *arena, const char *path, VersionScript *script, Diags *diags);

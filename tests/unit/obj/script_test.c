@@ -31,9 +31,11 @@ TEST(mistakes_are_placed)
     assert_false(
         linker_script_parse(arena, "s", bytes_of("some words"), &(LinkerScript){0}, diags));
     printed(diags);
-    assert_null(version_script_parse(arena, "v", bytes_of("{\n global: a\n b; };"), diags));
+    VersionScript versions = {0};
+    assert_false(
+        version_script_add_text(arena, "v", bytes_of("{\n global: a\n b; };"), &versions, diags));
     assert_string_equal(printed(diags), "v:3: error: expected ';', not 'b'\n");
-    assert_null(version_script_parse(arena, "v", bytes_of("{ /* a;\n };"), diags));
+    assert_false(version_script_add_text(arena, "v", bytes_of("{ /* a;\n };"), &versions, diags));
     assert_string_equal(printed(diags), "v:1: error: this comment is never closed\n");
 }
 
