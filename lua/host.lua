@@ -18,6 +18,7 @@
 ---@field caller fun(): Place the innermost line of the user's that is running
 ---@field report fun(level: string, at: Declaration, word: string?, ...: string?) text, help, note
 ---@field print fun(line: string) to standard error
+---@field log fun(text: string) adds to the log of the probes
 ---@field stop fun() ends the run, once the reason has been reported
 ---@field nearest fun(typed: string, valid: string[]): string?
 ---@field join fun(folder: string, path: string): string

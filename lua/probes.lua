@@ -1,7 +1,9 @@
 -- `has_header` and its kin: small programs put to the real compiler. The host caches each answer.
 local host = require "host"
 local programs = require "programs"
+local report = require "report"
 local sandbox = require "sandbox"
+local types = require "types"
 local usage = require "usage"
 local words = require "words"
 
@@ -28,7 +30,9 @@ local MARKER = "cleave answer:"
 ---@param probe Probe
 ---@param flags string[]
 ---@param libraries string[]
----@return boolean, string
+---@return string[] command
+---@return boolean succeeded
+---@return string output
 local function ask(toolchain, probe, flags, libraries)
   local language = probe.language or "c"
   local command = words.join(
@@ -43,7 +47,7 @@ local function ask(toolchain, probe, flags, libraries)
     libraries
   )
   local marker = probe.code:find "cleave_answer" and MARKER or nil
-  return host.probe(command, FILES[language], probe.code, marker)
+  return command, host.probe(command, FILES[language], probe.code, marker)
 end
 
 --- The folders that the compiler searches for headers, or would if they were there.
@@ -51,7 +55,7 @@ end
 ---@param language "c"|"cxx"
 ---@return string[]
 local function include_path(toolchain, language)
-  local _, output = ask(toolchain, { code = MAIN, language = language }, { "-v" }, {})
+  local _, _, output = ask(toolchain, { code = MAIN, language = language }, { "-v" }, {})
   local folders = {}
   for line in output:gmatch "[^\n]+" do
     local folder = line:match '^ignoring.*"(/.*)"$' or line:match "^ (/.*)"
@@ -103,7 +107,7 @@ local function surroundings(toolchain, probe, flags, libraries)
   return host.identify(outside, compiler.identity)
 end
 
---- Every probe comes down to this.
+--- Every probe comes down to this. The log tells a user why the answer was no.
 ---@param toolchain Toolchain
 ---@param settings Probe
 ---@param code string
@@ -111,24 +115,30 @@ end
 ---@param own_flags? string[]
 ---@return boolean, string
 local function try(toolchain, settings, code, link, own_flags)
-  local includes = words.fill({ "#include <{}>\n" }, settings.headers or {})
-  local probe = { code = table.concat(includes) .. code, link = link, language = settings.language }
+  code = table.concat(words.fill({ "#include <{}>\n" }, settings.headers or {})) .. code
+  local probe = { code = code, link = link, language = settings.language }
   local flags =
-    words.join(own_flags or {}, usage.compile_flags(toolchain, settings, sandbox.folder))
+    words.join(usage.compile_flags(toolchain, settings, sandbox.folder), own_flags or {})
   local libraries = link and usage.libraries(toolchain, settings, sandbox.folder) or {}
   local state = surroundings(toolchain, probe, flags, libraries)
-  probe.code = ("%s\n/* %s */\n"):format(probe.code, state)
-  return ask(toolchain, probe, flags, libraries)
+  probe.code = ("%s\n/* %s */\n"):format(code, state)
+  local command, succeeded, output = ask(toolchain, probe, flags, libraries)
+  local place, verdict = host.caller(), succeeded and "yes" or "no"
+  host.log(("%s:%d: %s\n%s\n"):format(place.file, place.line, verdict, code:gsub("\n$", "")))
+  host.log(("$ %s\n%s\n"):format(table.concat(command, " "), output))
+  return succeeded, output
 end
 
---- For a program of ours, whose warnings must not count under the user's -Werror.
+--- For a program of ours, whose warnings must not count under the user's -Werror. Nor may the
+--- compiler declare the C library's functions by itself.
 ---@param toolchain Toolchain
 ---@param settings Probe
 ---@param code string
 ---@param link? boolean
 ---@return boolean
 local function try_quietly(toolchain, settings, code, link)
-  return (try(toolchain, settings, code, link, toolchain.compile.quiet))
+  local flags = words.join(toolchain.compile.quiet, toolchain.probe.no_builtins)
+  return (try(toolchain, settings, code, link, flags))
 end
 
 --- Asks in the language that the settings give, or else in C and then in C++.
@@ -166,24 +176,35 @@ end
 ---@param header string
 ---@return boolean
 function probes.has_header(toolchain, settings, header)
+  header = types.header.check(header, report.here "has_header", "header") or host.stop()
   return in_either_language(settings, function()
     return (try(toolchain, settings, ("#include <%s>\n%s"):format(header, MAIN)))
   end)
 end
 
 -- A name passes through a call that the compiler cannot see into, so the linker must find it.
--- glibc marks with __stub_NAME the functions that it has only so that they can fail.
+-- glibc marks with __stub_BASE the functions that it has only so that they can fail.
 local USE = [[
-#if defined(__stub_NAME) || defined(__stub___NAME)
+#if defined(__stub_BASE) || defined(__stub___BASE)
 #error
 #endif
-int main(int count, char **arguments) {
-#ifndef NAME
-  ((void (*)(int, ...))arguments[0])(count, NAME);
+int main(int cleave_count, char **cleave_words) {
+#if !IS_MACRO
+  ((void (*)(int, ...))cleave_words[0])(cleave_count, NAME);
 #endif
   return 0;
 }
 ]]
+
+-- An overloaded function has no one address. The structure would clash with a type's name.
+local OVERLOADED = [[
+#if defined(__stub_BASE) || defined(__stub___BASE)
+#error
+#endif
+namespace cleave { using ::NAME; struct BASE { int member; }; }
+]] .. MAIN
+
+local BUILTIN = "#if !__has_builtin(NAME)\n#error\n#endif\n" .. MAIN
 
 local DECLARATION = [[
 #define NAME cleave_other_name
@@ -195,15 +216,37 @@ extern "C"
 char NAME(void);
 ]]
 
+--- Whether `form`, a program that uses the name, can be built.
+---@param toolchain Toolchain
+---@param settings Probe
+---@param name string
+---@param form string
+---@param link boolean
+---@return boolean
+local function can_use(toolchain, settings, name, form, link)
+  local at = report.here "probe"
+  name = types.symbol.check(name, at, "name") or host.stop()
+  local base = name:match "[^:]*$"
+  local values = { NAME = name, BASE = base, IS_MACRO = base == name and "defined " .. name or "0" }
+  local function builds(template, links)
+    local code = template:gsub("%u[%u_]*", values)
+    return try_quietly(toolchain, with_maths(toolchain, settings), code, links)
+  end
+  if name:find "^__builtin_" then
+    return builds(BUILTIN, false)
+  end
+  -- Where the use compiles, it was the link that failed, and the name is no overloaded one.
+  return builds(form, link)
+    or settings.language == "cxx" and not builds(form, false) and builds(OVERLOADED, false)
+end
+
 ---@param toolchain Toolchain
 ---@param settings Probe
 ---@param name string
 ---@return boolean
 function probes.has_symbol(toolchain, settings, name)
-  local code = USE:gsub("NAME", { NAME = name })
   -- Without an SDK nothing links, and a declaration is all that there is to go by.
-  local can_link = try_quietly(toolchain, {}, MAIN, true)
-  return try_quietly(toolchain, with_maths(toolchain, settings), code, can_link)
+  return can_use(toolchain, settings, name, USE, try_quietly(toolchain, {}, MAIN, true))
 end
 
 ---@param toolchain Toolchain
@@ -212,8 +255,7 @@ end
 ---@return boolean
 function probes.has_function(toolchain, settings, name)
   local form = (settings.headers or {})[1] and USE or DECLARATION .. USE
-  local code = form:gsub("NAME", { NAME = name })
-  return try_quietly(toolchain, with_maths(toolchain, settings), code, true)
+  return can_use(toolchain, settings, name, form, true)
 end
 
 ---@param toolchain Toolchain
@@ -222,7 +264,7 @@ end
 ---@param member string
 ---@return boolean
 function probes.has_member(toolchain, settings, type, member)
-  local code = "int main(int n, char **p) { (void)((%s *)p)->%s; return n; }"
+  local code = "int main(void) { (void)((%s *)0)->%s; return 0; }"
   return try_quietly(toolchain, settings, code:format(type, member))
 end
 
@@ -251,7 +293,7 @@ end
 
 -- The second row compiles anywhere, but links only with a runtime or a plug-in.
 local LINK_FLAGS = {
-  "^%-Wl,", "^%-fuse%-ld=", "^%-l", "^%-z", "^%-static", "^%-rdynamic$",
+  "^%-Wl,", "^%-Xlinker", "^%-fuse%-ld=", "^%-l", "^%-z", "^%-static", "^%-rdynamic$",
   "^%-fsanitize=", "^%-flto", "^%-fopenmp", "^%-%-coverage$", "^%-fprofile%-",
 }
 
@@ -271,12 +313,13 @@ end
 ---@param flag string
 ---@return boolean
 function probes.has_flag(toolchain, settings, flag)
-  local flags, link = words.join(toolchain.probe.strict, { flag }), is_for_the_linker(flag)
+  local flags = words.join(toolchain.probe.strict, host.split(flag))
+  local link = is_for_the_linker(flag)
   return in_either_language(settings, function()
     local succeeded, output = try(toolchain, settings, MAIN, link, flags)
     if succeeded and link then
       -- A linker only warns of a `-z` word that it does not know.
-      return not output:find(flag:match "[^,]*$", 1, true)
+      return not output:find(flag:match "[^, ]*$", 1, true)
     elseif succeeded and flag:find "^%-Wno%-" then
       -- GCC names a -Wno- flag that it does not know only once something else has gone wrong.
       return not select(2, try(toolchain, settings, "#error", false, flags)):find(flag, 1, true)

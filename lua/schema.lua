@@ -268,8 +268,12 @@ schema.groups = {
       "has_flag",
     },
     fields = {
-      optional("language", types.choice { "c", "cxx" }, "C by default."),
-      optional("headers", types.lines, "Headers to include first."),
+      optional(
+        "language",
+        types.choice { "c", "cxx" },
+        "C by default; either, for a header or flag."
+      ),
+      optional("headers", types.headers, "Headers to include first."),
       optional("defines", types.defines, "Macros."),
       optional("include_dirs", types.lines, "Folders to search for headers."),
       optional("flags", types.flags, "Compiler flags."),

@@ -92,6 +92,13 @@ types.boolean = scalar("true or false", "boolean", as_boolean)
 types.text = scalar("a string", "string", matching "^[^\0]*$")
 types.line = scalar("a string on one line", "string", matching "^[^\0\r\n]+$")
 types.identifier = scalar("a C identifier", "string", matching "^[%a_][%w_]*$")
+types.symbol = scalar('a name, such as "puts" or "std::abs"', "string", function(value)
+  return matching "^[%a_][%w_$:]*$"(value) or matching "^::[%a_][%w_$:]*$"(value) and value:sub(3)
+end)
+types.header = scalar('one header, such as "sys/types.h"', "string", function(value)
+  local name = matching "^[^%c;]+$"(value)
+  return name and (name:match "^<([^<>]+)>$" or name:match '^"([^"]+)"$' or name:match '^[^<>"]+$')
+end)
 types.version = scalar('a string such as "1.2.0"', "string", matching "^%w[%w.+~_-]*$")
 types.suffix = scalar("the ending of a file name", "string", matching "^[^%c/|]*$")
 types.name = scalar(
@@ -300,6 +307,7 @@ types.flags = types.list("strings", {
     return types.line.check(value, at, field)
   end,
 })
+types.headers = types.list("strings", types.header)
 types.outputs = types.list("file names", types.output)
 types.words =
   types.list("strings or numbers", scalar("strings or numbers", "string|integer", as_word))

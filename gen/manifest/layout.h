@@ -16,6 +16,7 @@
 #define LAYOUT_LOCK LAYOUT_PRIVATE "/lock"
 #define LAYOUT_SETTINGS LAYOUT_PRIVATE "/settings"
 #define LAYOUT_MODEL LAYOUT_PRIVATE "/model"
+#define LAYOUT_PROBE_LOG LAYOUT_PRIVATE "/probes.log"
 #define LAYOUT_STAMP LAYOUT_PRIVATE "/stamp"
 #define LAYOUT_CACHE LAYOUT_PRIVATE "/cache"
 #define LAYOUT_PLANS LAYOUT_PRIVATE "/plans" // copies of the included files that declare parts

@@ -66,6 +66,7 @@ return {
   linkers = { lld = {} },
   probe = {
     strict = { "/WX", "-Werror=unknown-argument" },
+    no_builtins = { "/Oi-" },
     compile = { "/Foprobe.out", "/c" },
     link = { "-fuse-ld=lld", "/Feprobe.out" },
     maths = {},

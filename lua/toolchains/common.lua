@@ -121,6 +121,7 @@ return {
     -- GCC refuses -Wformat-security and its kin unless -Wformat is on.
     strict = { "-Werror", "-Wformat" },
     plain_object = { "-fno-lto" },
+    no_builtins = { "-fno-builtin" },
     maths = { "m" },
     compile = { "-o", "probe.out", "-c" },
     link = { "-o", "probe.out" },

@@ -24,6 +24,7 @@ typedef struct {
     Arena scratch; // lasts as long as the state
     Tree tree;
     Map watched_files, sought_programs;
+    Buffer probe_log;
     Progress *progress; // kept here, so that it is finished after a jump too
 
     Heap heap;

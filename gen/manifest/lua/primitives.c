@@ -75,6 +75,12 @@ static int host_print(lua_State *lua)
     return 0;
 }
 
+static int host_log(lua_State *lua)
+{
+    buffer_add(&interpreter_of(lua)->probe_log, luaL_checkstring(lua, 1));
+    return 0;
+}
+
 static int host_stop(lua_State *lua)
 {
     interpreter_stop(interpreter_of(lua));
@@ -312,6 +318,7 @@ void primitives_install(Interpreter *interpreter)
         {"caller", host_caller},
         {"report", host_report},
         {"print", host_print},
+        {"log", host_log},
         {"stop", host_stop},
         {"nearest", host_nearest},
         {"join", host_join},

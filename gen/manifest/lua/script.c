@@ -1,5 +1,7 @@
 #include "manifest/lua/script.h"
 
+#include "base/output.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "manifest/layout.h"
 #include "manifest/lua/primitives.h"
@@ -26,8 +28,13 @@ static void run_manifest(Interpreter *interpreter, void *result)
 Spec *script_run(Arena *arena, ScriptRequest request, Diags *diags)
 {
     Spec *spec = NULL;
-    interpreter_run(&(Interpreter){.arena = arena, .diags = diags, .request = request},
-                    run_manifest, &spec);
+    Interpreter interpreter = {
+        .arena = arena, .diags = diags, .request = request, .probe_log = {.arena = arena}};
+    interpreter_run(&interpreter, run_manifest, &spec);
+    // After a failure too, since an answer may be its cause.
+    if (interpreter.probe_log.size)
+        output_replace(path_join(arena, request.build_dir, LAYOUT_PROBE_LOG),
+                       interpreter.probe_log.data, interpreter.probe_log.size, diags);
     system_trim_memory();
     return spec;
 }

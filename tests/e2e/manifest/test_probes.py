@@ -72,9 +72,50 @@ def test_an_edited_header_is_probed_again(project):
         ('has_function("f", "f.h")', "must be a table"),
         ('has_header("f.h", { header = "g.h" })', "did you mean 'headers'"),
         ('has_member "struct s"', "'member' must be"),
+        ('has_function "puts()"', "must be a name, such as"),
+        ('has_symbol("EOF", { headers = "stddef.h;stdio.h" })', "must be one header"),
         ('glob("*.c", "*.h")', "too many arguments"),
     ],
 )
 def test_an_argument_is_never_ignored(project, call, message):
     errors = generate(project, call, status=2).stderr
     assert "cleave.lua:2" in errors and message in errors
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=needs(row[0])) for name, row in TOOLCHAINS.items()]
+)
+def test_a_name_counts_only_if_the_headers_give_it(project, name):
+    header = """
+        namespace n { inline void f(int) {} inline void f(long) {} enum { E }; struct T {};
+          template <class X> struct V {}; void undefined(); }
+    """
+    text = """
+        local own = { headers = "n.h", include_dirs = ".", language = "cxx" }
+        assert(has_symbol("n::E", own) and has_symbol("n::f", own) and has_function("::n::f", own))
+        for _, name in ipairs { "n::T", "n::V", "n::g", "f", "n::undefined" } do
+          assert(not has_symbol(name, own), name)
+        end
+        assert(not has_symbol "count" and not has_symbol("strlen", { headers = "stddef.h" }))
+        assert(has_function "__builtin_expect" and not has_function "__builtin_absent")
+    """
+    generate(project.write({"n.h": header}), text, "--toolchain", name)
+
+
+def test_questions_as_other_build_systems_spell_them(project):
+    text = """
+        assert(has_header "<stdio.h>" and has_symbol("EOF", { headers = "<stdio.h>" }))
+        assert(has_flag "-Wall -Wextra" and not has_flag "-Wall -Wabsent")
+        assert(has_flag "-z now" and not has_flag "-Xlinker --bogus")
+        assert(sizeof("int", { flags = "-flto" }) == 4)
+    """
+    generate(project, text)
+
+
+def test_the_log_says_why_even_if_the_manifest_fails(project):
+    for _ in "asked", "cached":
+        generate(project, 'assert(compiles { code = "int a = absent;" })', status=2)
+        log = project / "build/.cleave/probes.log"
+        assert log.read_text().startswith("cleave.lua:2: no\nint a = absent;\n$ ")
+        assert "undeclared" in log.read_text()
+        log.unlink()
