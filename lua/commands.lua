@@ -8,23 +8,24 @@ local commands = {}
 
 local PLACEHOLDERS = {
   generate = { "in", "out", "outdir", "depfile", "cc", "cflags", "tool:NAME" },
-  test = { "tmp", "tool:NAME" },
+  test = { "tmp", "tool:NAME", "file:NAME" },
 }
 local DEFAULT_TIMEOUT = 300
 
 --- A word with a space in it may be a script, whose language has braces of its own. There, only a
---- name that looks like one of ours is a mistake.
+--- name that looks like one of ours is a mistake. So too in a test's data, and that only warns.
 ---@param at Declaration
 ---@param word string
-local function check_placeholders(at, word)
+---@param is_data? boolean
+local function check_placeholders(at, word, is_data)
   local known = PLACEHOLDERS[at.call]
   for before, name, rest in word:gmatch "(%$?){(%a[%w_]*)([^{}%s]*)}" do
     local form = rest:find "^:." and name .. ":NAME" or name
     local nearest = host.nearest(form:gsub("^(%a+)puts?$", "%1"), known)
     local is_ours = before == "" and (rest == "" or rest:find "^:")
-    local is_suspect = not word:find "%s" or nearest and #name > 2
+    local is_suspect = not (is_data or word:find "%s") or nearest and #name > 2
     if is_ours and is_suspect and (nearest ~= form or rest == ":") then
-      report.error(
+      report[is_data and "warning" or "error"](
         at,
         word,
         ("unknown placeholder '{%s}'"):format(name .. rest),
@@ -35,15 +36,35 @@ local function check_placeholders(at, word)
   end
 end
 
---- The names in {tool:NAME} words.
+--- The names in words such as {tool:NAME}.
 ---@param list string[]
+---@param kind "tool"|"file"
 ---@return string[]
-function commands.tools(list)
+local function named(list, kind)
   local names = {}
-  for name in table.concat(list, "}"):gmatch "{tool:([^}]+)" do
+  for name in table.concat(list, "}"):gmatch("{" .. kind .. ":([^}]+)") do
     table.insert(names, name)
   end
   return names
+end
+
+--- Gives a generator or a test the `tools` and `files` that it names.
+---@param user table
+function commands.find_targets(user)
+  local list = words.join(user.command, user.env or {})
+  user.tools, user.files = named(list, "tool"), named(list, "file")
+end
+
+--- Rewrites its {tool:NAME} and {file:NAME} words. Where `replace` gives nil, one stays.
+---@param user table
+---@param replace fun(kind: string, name: string): string?
+function commands.redirect(user, replace)
+  for _, list in ipairs { user.command, user.env } do
+    for index, word in ipairs(list) do
+      list[index] = word:gsub("{(tool):([^}]+)}", replace):gsub("{(file):([^}]+)}", replace)
+    end
+  end
+  commands.find_targets(user)
 end
 
 ---@param fields table
@@ -51,6 +72,27 @@ end
 ---@return boolean
 local function mentions(fields, placeholder)
   return table.concat(fields.command, " "):find(placeholder, 1, true) ~= nil
+end
+
+--- The build would stop there with no line to show. It may not need the output, so this warns.
+---@param at Declaration
+---@param folder string
+---@param program string
+local function check_program(at, folder, program)
+  local is_command_line = program:gsub("%b{}", ""):find "%s" and not program:find "^/"
+  local is_absent = not program:find "[/{]" and not host.find_program(program)
+  local is_here = (is_absent or is_command_line) and host.kind(host.join(folder, program))
+  local help
+  if is_command_line and not is_here then
+    help = "there is no shell; give each word as an item of the list"
+  elseif not is_absent then
+    return
+  elseif is_here then
+    help = ("write './%s'"):format(program)
+  elseif program:find "^%-" then
+    help = "`find_program` gives false if there is none, and a list skips that"
+  end
+  report.warning(at, "command", ("no such program: '%s'"):format(program), help)
 end
 
 --- Checks what the user wrote, and adds `stdout` to `outputs`.
@@ -70,6 +112,9 @@ function commands.check_generator(fields, at)
   end
   for _, word in ipairs(fields.command) do
     check_placeholders(at, word)
+  end
+  if fields.command[1] then
+    check_program(at, fields.folder, fields.command[1])
   end
   if mentions(fields, "{depfile}") and not fields.depfile and not fields.faulty then
     report.error(at, "command", "'{depfile}' needs the field 'depfile'")
@@ -111,7 +156,7 @@ local function locate(folder, program)
   return is_script and not program:find "^{" and usage.absolute(folder, program) or program
 end
 
---- Leaves the test with a whole `command`, its `tools`, an absolute `cwd` and `milliseconds`.
+--- Leaves the test with a whole `command`, its targets, an absolute `cwd` and `milliseconds`.
 ---@param test table
 ---@param at Declaration
 function commands.complete_test(test, at)
@@ -122,10 +167,13 @@ function commands.complete_test(test, at)
   for _, word in ipairs(words.join(command, { cwd })) do
     check_placeholders(at, word)
   end
+  for _, word in ipairs(words.join(test.args or {}, test.env or {})) do
+    check_placeholders(at, word, true)
+  end
   command[1] = test.run and "{tool:" .. test.run .. "}"
     or command[1] and locate(test.folder, command[1])
   test.command = words.join(command, test.args or {})
-  test.tools = commands.tools(words.join(test.command, test.env or {}))
+  commands.find_targets(test)
   test.cwd = cwd:find "^{tmp}" and cwd or usage.absolute(test.folder, cwd)
   test.milliseconds = math.ceil((test.timeout or DEFAULT_TIMEOUT) * 1000)
 end

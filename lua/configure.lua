@@ -5,7 +5,7 @@ local report = require "report"
 
 local configure = {}
 
-local FALSE_WORDS = { "", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND" }
+local FALSE_WORDS = { "", "0", "OFF", "NO", "FALSE", "N", "IGNORE" }
 for _, word in ipairs(FALSE_WORDS) do
   FALSE_WORDS[word] = true
 end
@@ -13,8 +13,8 @@ end
 ---@param value string|number|boolean|nil
 ---@return boolean
 local function is_true(value)
-  local word = value and tostring(value):upper()
-  return word and not FALSE_WORDS[word] and not word:find "%-NOTFOUND$" or false
+  local word = value and tostring(value)
+  return word and not FALSE_WORDS[word:upper()] and not ("-" .. word):find "%-NOTFOUND$" or false
 end
 
 --- Rewrites a #cmakedefine line. Any other comes back as it is.
@@ -76,20 +76,20 @@ end
 ---@param at_only boolean?
 ---@return string
 function configure.fill(path, template, values, at_only)
-  local number = 0
+  local number, reported = 0, {}
 
   local function value_of(name, help)
     local value = values[name]
-    if value == nil then
+    if value == nil and not reported[name] then
+      reported[name] = true
       report.warning(
         { call = "configure_file", place = { file = path, line = number } },
         nil,
         ("'%s' is not in `values`, so it is left empty"):format(name),
         report.did_you_mean(host.nearest(name, ordered.keys(values))) or help
       )
-      return ""
     end
-    return value == true and "1" or value == false and "0" or tostring(value)
+    return value == true and "1" or value == false and "0" or tostring(value or "")
   end
 
   return (
@@ -98,6 +98,20 @@ function configure.fill(path, template, values, at_only)
       return expand(define(line, values), at_only, value_of) .. ending
     end)
   )
+end
+
+--- A copy beside the template, as `./configure` leaves, is found before any include folder is
+--- searched. The sources would be compiled with one header, and the other installed.
+---@param at Declaration
+---@param template string its path
+---@param output string
+function configure.check_hidden(at, template, output)
+  local name = output:match "[^/]*%.h%a*$"
+  local copy = name and host.join(template, "../" .. name)
+  if copy and copy ~= template and host.kind(copy) == "file" then
+    local text = [['%s' hides this output from the files beside it that #include "%s"]]
+    report.warning(at, "output", text:format(copy, name), "delete it, or rename it")
+  end
 end
 
 return configure

@@ -6,6 +6,7 @@ local host = require "host"
 local names = require "names"
 local native = require "native"
 local options = require "options"
+local ordered = require "ordered"
 local packages = require "packages"
 local probes = require "probes"
 local report = require "report"
@@ -156,9 +157,12 @@ end
 
 function calls.configure_file(fields, at)
   local path = sandbox.existing_file(at, fields.input)
-  local template = path and host.read(path)
-  fields.text = template and configure.fill(path, template, fields.values or {}, fields.at_only)
-    or ""
+  local template = path and not fields.faulty and host.read(path)
+  fields.template, fields.text = path, ""
+  if template then
+    fields.text = configure.fill(path, template, fields.values or {}, fields.at_only)
+    configure.check_hidden(at, path, fields.output)
+  end
   table.insert(declared.configured, fields)
   fields.path = place_outputs(fields, { fields.output })[1]
   return fields.path
@@ -167,7 +171,7 @@ end
 ---@param fields table
 ---@return string[] paths
 local function add_generator(fields)
-  fields.tools = commands.tools(fields.command)
+  commands.find_targets(fields)
   table.insert(declared.generators, fields)
   return place_outputs(fields, fields.outputs)
 end
@@ -319,6 +323,7 @@ local function check_whole(root)
 end
 
 local function complete_all()
+  subprojects.rename_programs(declared)
   for _, target in ipairs(declared.targets) do
     target.project = target.scope.project or declared.project
     target.project_number = target.scope.number
@@ -336,6 +341,29 @@ local function complete_all()
   subprojects.trim_install(declared)
 end
 
+--- The manifest's `target`. A misspelt field would otherwise be nil, and quietly take a branch.
+---@return table<string, string>
+local function describe_system()
+  local system = {
+    os = toolchain.os,
+    arch = toolchain.arch,
+    format = toolchain.format,
+    compiler = toolchain.compiler,
+    buildtype = host.settings.buildtype or "debug",
+    prefix = host.settings.prefix or "/usr/local",
+    libdir = host.settings.libdir or "lib",
+    bindir = host.settings.bindir or "bin",
+    includedir = host.settings.includedir or "include",
+  }
+  local function refuse(_, name)
+    if type(name) == "string" then
+      local help = report.suggest(name, ordered.keys(system))
+      report.fatal(report.here "target", ("`target` has no field '%s'"):format(name), help)
+    end
+  end
+  return setmetatable(system, { __index = refuse })
+end
+
 local manifest = {}
 
 --- Runs the manifest at `root`, and returns what it declared.
@@ -348,13 +376,7 @@ function manifest.run(root)
       return forms[call.form](report.here(call.name), ...)
     end
   end
-  sandbox.globals.target = {
-    os = toolchain.os,
-    arch = toolchain.arch,
-    format = toolchain.format,
-    compiler = toolchain.compiler,
-    buildtype = host.settings.buildtype or "debug",
-  }
+  sandbox.globals.target = describe_system()
   if not xpcall(sandbox.include_project, sandbox.explain, root) then
     host.stop()
   end

@@ -155,6 +155,21 @@ local function check_internals(at, name)
   end
 end
 
+---@param at Declaration
+---@param name string
+---@param declared table
+local function check_file(at, name, declared)
+  local valid = {}
+  for _, target in ipairs(declared.targets) do
+    if target.kind ~= "interface" and target.name == name then
+      return
+    end
+    valid[#valid + 1] = target.kind ~= "interface" and target.name or nil
+  end
+  local text = ("'%s' is no target that has a file"):format(name)
+  report.error(at, name, text, report.did_you_mean(host.nearest(name, valid)))
+end
+
 --- Names that were not given are unique already, but a given one may be any of them.
 ---@param declared table
 local function check_cmake_names(declared)
@@ -199,6 +214,9 @@ function names.check(declared)
   for _, test in ipairs(declared.tests) do
     for _, name in ipairs(test.tools) do
       check_program(test.at, test.run and "run" or "command", name)
+    end
+    for _, name in ipairs(test.files) do
+      check_file(test.at, name, declared)
     end
   end
 end

@@ -114,17 +114,12 @@ end
 ---@param user table
 ---@param paths table<string, string>
 local function redirect(user, paths)
-  for _, name in ipairs(user.tools) do
+  commands.redirect(user, function(_, name)
     if paths[name] then
       user.prerequisites = words.join(user.prerequisites or {}, { paths[name] })
     end
-  end
-  for _, list in ipairs { user.command, user.env } do
-    for index, word in ipairs(list) do
-      list[index] = word:gsub("{tool:([^}]+)}", paths)
-    end
-  end
-  user.tools = commands.tools(words.join(user.command, user.env or {}))
+    return paths[name]
+  end)
 end
 
 ---@param toolchain Toolchain the project's

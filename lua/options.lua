@@ -17,7 +17,7 @@ local BOOLEANS = {
 
 ---@class Option
 ---@field name string
----@field default? boolean|string
+---@field default? boolean|string|integer
 ---@field env? string
 ---@field choices? string[]
 
@@ -26,7 +26,7 @@ local BOOLEANS = {
 ---@param at Declaration
 ---@param text string
 ---@param source string where the text came from
----@return boolean|string|nil
+---@return boolean|string|integer|nil
 local function convert(option, at, text, source)
   local help
   if type(option.default) == "boolean" then
@@ -34,6 +34,12 @@ local function convert(option, at, text, source)
       return BOOLEANS[text:lower()]
     end
     help = "use ON or OFF, true or false, yes or no, 1 or 0"
+  elseif type(option.default) == "number" then
+    local number = tonumber(text)
+    if number and math.type(number) == "integer" then
+      return number
+    end
+    help = "use a whole number"
   elseif option.choices then
     for _, choice in ipairs(option.choices) do
       if choice == text then
@@ -56,12 +62,12 @@ end
 ---@param option Option
 ---@param at Declaration
 ---@param scope Scope
----@return boolean|string, string
+---@return boolean|string|integer, string
 function options.evaluate(option, at, scope)
   if option.default == nil then
     option.default = option.choices and option.choices[1] or false
   end
-  if option.choices and type(option.default) == "boolean" then
+  if option.choices and type(option.default) ~= "string" then
     report.error(at, "choices", "an option with 'choices' needs a string as its default")
   elseif option.choices then
     convert(option, at, option.default, "its default")

@@ -127,6 +127,10 @@ function reference.annotations()
 ---@field format "elf"|"coff"|"macho"
 ---@field compiler "gcc"|"clang"|"clang-cl"
 ---@field buildtype "debug"|"release"|"plain"
+---@field prefix string as the latest `cleave install` gave it, like the folders below it
+---@field libdir string
+---@field bindir string
+---@field includedir string
 target = {}]] }, {}
   for _, call in ipairs(schema.calls) do
     if schema.records[call.name] then

@@ -120,7 +120,7 @@ schema.groups = {
       optional(
         "internals",
         types.line,
-        "A library whose objects and private settings it takes, to reach what that hides."
+        "A library whose objects and private settings it takes."
       ),
       optional("native", types.boolean, "Built for the build machine, as a tool for `generate`."),
     },
@@ -228,15 +228,11 @@ schema.groups = {
     on = { "test" },
     fields = {
       optional("run", types.line, "An executable of the project."),
-      optional(
-        "command",
-        types.arguments,
-        "Or any program, without a shell. `{tool:NAME}` is an executable, and `{tmp}` a new folder."
-      ),
+      optional("command", types.arguments, "Or any program, without a shell."),
       optional("args", types.arguments, "Its arguments."),
       optional("env", types.environment, "Variables to set. `false` removes one."),
       optional("cwd", types.line, "Where it runs; by default, the manifest's folder."),
-      optional("timeout", types.seconds, "Seconds until it is killed, and fails; 300 by default."),
+      optional("timeout", types.seconds, "Seconds until it fails; 300 by default."),
     },
   },
   {
@@ -288,7 +284,7 @@ schema.groups = {
       optional(
         "default",
         types.option_value,
-        "Its type is the option's. By default false, or the first choice."
+        "It sets the type too. If omitted, false or the first choice."
       ),
       optional("help", types.text, "What it is for."),
       optional("env", types.identifier, "An environment variable that sets it, unless `-D` does."),
@@ -302,10 +298,10 @@ schema.groups = {
       optional(
         "version",
         types.requirement,
-        'A requirement such as `">= 1.2"`. A bare number means at least that.'
+        'Such as `">= 1.2"`. A bare number is a minimum.'
       ),
       optional("required", types.boolean, "True by default."),
-      optional("system", types.boolean, "Its headers are system headers, and give no warnings."),
+      optional("system", types.boolean, "Makes its headers system headers, without warnings."),
     },
   },
   {
@@ -334,9 +330,9 @@ schema.groups = {
       optional(
         "outputs",
         types.outputs,
-        "The files that it writes under the build folder's `gen/`, which is `{outdir}`."
+        "The files that it writes under `{outdir}`, the build folder's `gen/`."
       ),
-      optional("stdout", types.output, "One more output, taken from its standard output."),
+      optional("stdout", types.output, "An output that receives what it prints."),
       optional("inputs", types.paths, "The files that it reads."),
       optional(
         "depfile",
@@ -402,7 +398,7 @@ schema.calls = {
     name = "option",
     form = "table",
     returns = "any",
-    doc = "Returns a boolean or string that the user can set.",
+    doc = "Returns a value that the user can set.",
   },
   {
     name = "pkg",
@@ -414,13 +410,13 @@ schema.calls = {
     name = "configure_file",
     form = "table",
     returns = "string",
-    doc = "Fills in a template now, and returns the output's path.",
+    doc = "Fills in a template, and returns the output's path.",
   },
   {
     name = "generate",
     form = "table",
     returns = "string[]",
-    doc = "Runs a command at build time, and returns the outputs' paths.",
+    doc = "Runs a command at build time, and returns a list of outputs.",
   },
   { name = "suppress", form = "table", doc = "Accepts a finding." },
   {
@@ -457,7 +453,7 @@ schema.calls = {
     form = "string",
     parameter = "pattern",
     returns = "string[]",
-    doc = "The matching files, but not folders, sorted. None is no error.",
+    doc = "The matching files, sorted; the list may be empty.",
   },
   {
     name = "read_file",
@@ -506,7 +502,7 @@ schema.calls = {
     form = "string",
     parameter = "type",
     returns = "integer|false",
-    doc = "Its size in bytes, or false if there is no such type.",
+    doc = "Its size in bytes, or false for an unknown type.",
   },
   { name = "compiles", form = "table", returns = "boolean", doc = "Whether the code compiles." },
   {
@@ -521,7 +517,7 @@ schema.calls = {
     form = "string",
     parameter = "language",
     returns = "boolean",
-    doc = "Whether there is a compiler for `c`, `cxx`, `cuda`, `hip` or `asm`.",
+    doc = "Whether `c`, `cxx`, `cuda`, `hip` or `asm` has a compiler.",
   },
 }
 

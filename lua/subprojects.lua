@@ -1,5 +1,6 @@
 -- `subproject`: another project's manifest, run with its own globals, settings and options. Its
 -- targets join the one set of names.
+local commands = require "commands"
 local host = require "host"
 local ordered = require "ordered"
 local report = require "report"
@@ -14,13 +15,14 @@ local subprojects = {}
 ---@field folder string
 ---@field prefix string before the names of its options and tests
 ---@field options table<string, any> those that its parent sets, until it declares them
+---@field renamed table<string, string> its programs whose names another project has too
 ---@field number? integer nil for the main project
 ---@field project? table
 ---@field value? any what its manifest returned
 
 --- The project whose manifest is running.
 ---@type Scope
-subprojects.current = { folder = ".", prefix = "", options = {} }
+subprojects.current = { folder = ".", prefix = "", options = {}, renamed = {} }
 
 ---@type table<string, Scope>, Scope[]
 local by_folder, in_order = {}, {}
@@ -40,7 +42,8 @@ function subprojects.run(at, folder, options)
     return by_folder[folder].value
   end
   local outer, prefix = subprojects.current, folder:match "[^/]*$" .. ":"
-  local scope = { folder = folder, prefix = prefix, options = {}, number = #in_order + 1 }
+  local scope =
+    { folder = folder, prefix = prefix, options = {}, renamed = {}, number = #in_order + 1 }
   for name, value in pairs(options) do
     scope.options[name] = value
   end
@@ -65,6 +68,34 @@ function subprojects.projects()
     projects[number] = scope.project
   end
   return projects
+end
+
+--- Two projects may well have an "example". Nothing links a program, so a subproject's can give
+--- way: in vendor/zip it becomes "zip-example".
+---@param declared table all that the manifest has declared
+function subprojects.rename_programs(declared)
+  if not in_order[1] then
+    return
+  end
+  local owners, is_shared = {}, {}
+  for _, target in ipairs(declared.targets) do
+    is_shared[target.name] = is_shared[target.name]
+      or (owners[target.name] or target.scope) ~= target.scope
+    owners[target.name] = target.scope
+  end
+  for _, target in ipairs(declared.targets) do
+    local scope, name = target.scope, target.name
+    if is_shared[name] and scope.number and target.kind == "executable" then
+      target.name = scope.prefix:gsub(":$", "-") .. name
+      target.at.name, scope.renamed[name] = target.name, target.name
+    end
+  end
+  for _, user in ipairs(words.join(declared.generators, declared.tests)) do
+    local renamed = user.scope.renamed
+    commands.redirect(user, function(kind, name)
+      return renamed[name] and ("{%s:%s}"):format(kind, renamed[name])
+    end)
+  end
 end
 
 --- A header that no target lists is seen by all, and both projects may well have a config.h. So a

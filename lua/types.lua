@@ -9,6 +9,7 @@ local report = require "report"
 ---@field brief? string for the reference, where the title says too much
 ---@field annotation string for LuaLS
 ---@field check fun(value: any, at: Declaration, field: string): any
+---@field takes_false? boolean if not, `false` leaves its field out
 ---@field fields? Field[] of a record, or of each record in a list
 
 ---@class Field
@@ -43,9 +44,10 @@ end
 ---@param at Declaration
 ---@param field string
 ---@param wanted string
+---@param help? string
 ---@return nil
-local function mismatch(value, at, field, wanted)
-  report.error(at, field, ("'%s' must be %s, not %s"):format(field, wanted, describe(value)))
+local function mismatch(value, at, field, wanted, help)
+  report.error(at, field, ("'%s' must be %s, not %s"):format(field, wanted, describe(value)), help)
 end
 
 --- A type for single values.
@@ -62,7 +64,13 @@ local function scalar(title, annotation, convert)
     return result
   end
   local brief = annotation:gsub("|", ", ")
-  return { title = title, brief = brief, annotation = annotation, check = check }
+  return {
+    title = title,
+    brief = brief,
+    annotation = annotation,
+    takes_false = convert(false) ~= nil,
+    check = check,
+  }
 end
 
 --- Accepts strings that match a Lua pattern.
@@ -128,9 +136,14 @@ types.soversion = scalar("a version or false", "string|integer|false", function(
   end
   return matching "^%w[%w._-]*$"(as_word(value))
 end)
-types.option_value = scalar("a boolean or a string", "boolean|string", function(value)
-  return matching "^[^\0]*$"(value) or as_boolean(value)
-end)
+types.option_value = scalar(
+  "a boolean, a string or a whole number",
+  "boolean|string|integer",
+  function(value)
+    local is_whole = math.type(value) == "integer"
+    return is_whole and value or matching "^[^\0]*$"(value) or as_boolean(value)
+  end
+)
 
 --- A path that stays inside the folder that it is taken from.
 ---@param value any
@@ -236,6 +249,7 @@ function types.list(title, item, is_item)
     title = title,
     annotation = ("%s|false|table"):format(item.annotation),
     fields = item.fields,
+    takes_false = true,
     check = function(value, at, field)
       return flatten(value, {}, at, field, 1)
     end,
@@ -263,7 +277,7 @@ local JOINED_FORMS = {
   ["-l"] = "-l",
 }
 
-types.links = { title = types.lines.title, annotation = types.lines.annotation }
+types.links = { title = types.lines.title, annotation = types.lines.annotation, takes_false = true }
 function types.links.check(value, at, field)
   local links, prefix = {}, nil
   for _, word in ipairs(types.lines.check(value, at, field)) do
@@ -339,11 +353,15 @@ types.parts = types.list(
 types.match = {
   title = "globs, or a function of the path",
   annotation = types.lines.annotation .. "|fun(path: string): any",
+  takes_false = true,
   check = function(value, at, field)
     return type(value) == "function" and value or types.lines.check(value, at, field)
   end,
 }
 
+local SINGLE_VALUES = { boolean = true, number = true, string = true }
+
+--- A package counts as true, since an absent one is false.
 types.values = {
   title = "a table of strings, numbers and booleans",
   brief = "table",
@@ -352,15 +370,23 @@ types.values = {
     if type(value) ~= "table" then
       return mismatch(value, at, field, "a table")
     end
+    local values = {}
     for name, entry in ordered.pairs(value) do
-      if
-        type(name) ~= "string"
-        or not (as_boolean(entry) ~= nil or type(entry) == "string" or type(entry) == "number")
-      then
-        return mismatch(entry, at, tostring(name), "a named string, number or boolean")
+      values[name] = types.tags[entry] == "pkg" or entry
+      if type(name) ~= "string" then
+        return mismatch(entry, at, field, "a table of NAME = value")
+      elseif not SINGLE_VALUES[type(values[name])] then
+        return mismatch(entry, at, name, "a string, a number or a boolean")
+      elseif math.type(entry) == "float" and entry % 1 == 0 then
+        report.warning(
+          at,
+          name,
+          ("'%s' is written as %s, since Lua takes it for a fraction"):format(name, entry),
+          "write it as a string; for a whole number, use // and << in place of / and ^"
+        )
       end
     end
-    return value
+    return values
   end,
 }
 
@@ -388,9 +414,9 @@ types.environment = {
 ---@param misplaced? fun(name: string): string?
 ---@return Type
 function types.record(annotation, fields, misplaced)
-  local by_name, names, required = {}, {}, {}
+  local type_of, names, required = {}, {}, {}
   for index, field in ipairs(fields) do
-    by_name[field.name], names[index] = field, field.name
+    type_of[field.name], names[index] = field.type, field.name
     required[#required + 1] = field.required and field.name or nil
   end
 
@@ -414,19 +440,21 @@ function types.record(annotation, fields, misplaced)
 
   local function check(value, at, owner)
     if type(value) ~= "table" or types.tags[value] then
-      return mismatch(value, at, owner, "a table of fields")
+      local help = required[1] and not required[2] and ("write { %s = ... }"):format(required[1])
+      return mismatch(value, at, owner, "a table of fields", help or report.suggest("", names))
     end
     local result = {}
     for key, entry in ordered.pairs(value) do
-      if by_name[key] then
-        result[key] = by_name[key].type.check(entry, at, key)
-      else
+      local wanted = type_of[key]
+      if not wanted then
         report_unknown(key, entry, at, owner)
+      elseif entry or wanted.takes_false then
+        result[key] = wanted.check(entry, at, key)
       end
     end
     local complete = true
     for _, name in ipairs(required) do
-      if value[name] == nil then
+      if not (value[name] or result[name]) then
         report.error(at, nil, ("%s needs the field '%s'"):format(owner, name))
       end
       complete = complete and result[name] ~= nil

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "base/progress.h"
 
@@ -11,6 +12,10 @@ typedef struct {
     atomic_size_t next;
     Diags *diags; // one list per task
     Progress *progress;
+    TaskReport *report;
+    pthread_mutex_t lock; // for the next two
+    bool *has_run;
+    size_t reported;
 } Queue;
 
 typedef struct {
@@ -25,6 +30,18 @@ unsigned parallel_core_count(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
 }
 
+static void report_ready(Queue *queue, size_t finished, Worker worker)
+{
+    pthread_mutex_lock(&queue->lock);
+    progress_pause(queue->progress);
+    queue->has_run[finished] = true;
+    while (queue->reported < queue->tasks.count && queue->has_run[queue->reported])
+        queue->report(queue->tasks.context, queue->reported++, worker);
+    fflush(stdout);
+    progress_resume(queue->progress);
+    pthread_mutex_unlock(&queue->lock);
+}
+
 static void *work(void *argument)
 {
     Thread *self = argument;
@@ -32,18 +49,25 @@ static void *work(void *argument)
     for (size_t i; (i = atomic_fetch_add(&queue->next, 1)) < queue->tasks.count;) {
         progress_update(queue->progress, i, queue->tasks.count);
         queue->diags[i].arena = &self->arena;
-        queue->tasks.run(queue->tasks.context, i, (Worker){&self->arena, &queue->diags[i]});
+        Worker worker = {&self->arena, &queue->diags[i]};
+        queue->tasks.run(queue->tasks.context, i, worker);
+        if (queue->report)
+            report_ready(queue, i, worker);
     }
     return NULL;
 }
 
-bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
+bool parallel_run_reporting(Arena *arena, Tasks tasks, TaskReport *report, Diags *diags)
 {
     size_t wanted = tasks.threads ? tasks.threads : parallel_core_count();
     if (wanted > tasks.count)
         wanted = tasks.count ? tasks.count : 1;
     Arena scratch = {0};
-    Queue queue = {.tasks = tasks, .diags = NEW_ARRAY(&scratch, Diags, tasks.count)};
+    Queue queue = {.tasks = tasks,
+                   .diags = NEW_ARRAY(&scratch, Diags, tasks.count),
+                   .report = report,
+                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .has_run = NEW_ARRAY(&scratch, bool, tasks.count)};
     Thread *threads = NEW_ARRAY(&scratch, Thread, wanted);
     threads[0].queue = &queue;
     if (tasks.label)
@@ -69,4 +93,9 @@ bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
         diags_append(diags, &queue.diags[i]);
     arena_free(&scratch);
     return diags->errors == errors_before;
+}
+
+bool parallel_run(Arena *arena, Tasks tasks, Diags *diags)
+{
+    return parallel_run_reporting(arena, tasks, NULL, diags);
 }

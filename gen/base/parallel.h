@@ -20,5 +20,10 @@ typedef struct {
 // Runs every task. Diagnostics arrive in task order. Returns whether none was an error.
 bool parallel_run(Arena *arena, Tasks tasks, Diags *diags);
 
+// Prints what a task found, once it and all before it have run. Only one is called at a time.
+typedef void TaskReport(void *context, size_t index, Worker worker);
+
+bool parallel_run_reporting(Arena *arena, Tasks tasks, TaskReport *report, Diags *diags);
+
 // Those that this process may use.
 unsigned parallel_core_count(void);

@@ -267,6 +267,18 @@ static bool read_until(uint64_t deadline, pid_t child, Channels *channels, Buffe
     return ended;
 }
 
+// ENOENT has three causes, and its text suggests only one.
+static const char *describe_failure(Arena *arena, const Process *process, int error)
+{
+    const char *folder = process->folder ? process->folder : ".",
+               *program = process->command.items[0];
+    if (error == ENOENT && !file_is_folder(folder))
+        return text_format(arena, "there is no folder %s to run it in", folder);
+    if (error == ENOENT && strchr(program, '/') && file_exists(path_join(arena, folder, program)))
+        return "its interpreter is missing, or its #! line ends in a carriage return";
+    return strerror(error);
+}
+
 bool process_run(Arena *arena, const Process *process, ProcessResult *result, Diags *diags)
 {
     fflush(stdout); // so that what we printed comes first
@@ -277,7 +289,8 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
         close_end(&channels.theirs[i]);
     if (error) {
         close_channels(&channels);
-        diag_error(diags, NOWHERE, "cannot run %s: %s", process->command.items[0], strerror(error));
+        diag_error(diags, NOWHERE, "cannot run %s: %s", process->command.items[0],
+                   describe_failure(arena, process, error));
         return false;
     }
 
@@ -296,6 +309,7 @@ bool process_run(Arena *arena, const Process *process, ProcessResult *result, Di
         .errors = buffer_text(&captured[STDERR_FILENO]),
         .output_size = captured[STDOUT_FILENO].size,
         .timed_out = timed_out,
+        .signal = WIFSIGNALED(ending) ? text_copy(arena, strsignal(WTERMSIG(ending))) : NULL,
     };
     return true;
 }

@@ -28,6 +28,7 @@ typedef struct {
     const char *output, *errors; // what was captured, or ""
     size_t output_size;
     bool timed_out;
+    const char *signal; // the one that ended it, such as "Aborted"; else NULL
 } ProcessResult;
 
 // Runs the program to its end. False only if it could not be started; `diags` may be NULL.

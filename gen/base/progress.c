@@ -85,6 +85,20 @@ void progress_print(Progress *progress, const char *line)
     fprintf(stderr, "%s%s\n", progress ? ERASE_LINE : "", line);
 }
 
+void progress_pause(Progress *progress)
+{
+    if (!progress)
+        return;
+    flockfile(stderr);
+    fputs(ERASE_LINE, stderr);
+}
+
+void progress_resume(Progress *progress)
+{
+    if (progress)
+        funlockfile(stderr);
+}
+
 void progress_finish(Progress *progress)
 {
     if (!progress)

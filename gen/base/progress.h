@@ -16,5 +16,9 @@ void progress_update(Progress *progress, size_t done, size_t total);
 // Prints a line that stays, above the status line.
 void progress_print(Progress *progress, const char *line);
 
+// Between these, the status line is erased and stays so, while something else is printed.
+void progress_pause(Progress *progress);
+void progress_resume(Progress *progress);
+
 // Erases the status line.
 void progress_finish(Progress *progress);

@@ -62,8 +62,13 @@ static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
     const char *settings = settings_format(arena, spec->settings);
     batch_add(batch, model_build_path(arena, model, LAYOUT_SETTINGS), settings, strlen(settings));
     store_write(batch, model_build_path(arena, model, LAYOUT_MODEL), model);
-    EACH (file, spec->configured_files)
-        batch_add(batch, model_build_path(arena, model, file.path), file.text, file.size);
+    EACH (file, spec->configured_files) {
+        const char *path = model_build_path(arena, model, file.path);
+        if (file.mode)
+            batch_add_exact(batch, path, file.text, file.size, file.mode);
+        else
+            batch_add(batch, path, file.text, file.size);
+    }
     export_headers_write(batch, spec);
     compile_commands_write(batch, spec);
     build_file_write(batch, spec, stamp->inputs, stamp->cleave);

@@ -10,21 +10,25 @@ size_t test_results_count(TestRuns runs, TestOutcome outcome)
     return count;
 }
 
-void test_results_print(Buffer *out, TestRuns runs)
+void test_results_print_one(Buffer *out, const TestRun *run)
 {
     Palette palette = terminal_palette(stdout);
-    EACH_REF (run, runs) {
-        if (run->outcome != TEST_FAILED) {
-            buffer_printf(out, "%s  %s\n", run->outcome == TEST_PASSED ? "pass" : "skip",
-                          run->test->name);
-            continue;
-        }
-        buffer_printf(out, "%sFAIL%s  %s (%s)\n", palette.error, palette.reset, run->test->name,
-                      run->reason);
+    if (run->outcome == TEST_FAILED)
+        buffer_printf(out, "%sFAIL%s", palette.error, palette.reset);
+    else
+        buffer_add(out, run->outcome == TEST_PASSED ? "pass" : "skip");
+    buffer_printf(out, "  %s", run->test->name);
+    if (run->reason)
+        buffer_printf(out, " (%s)", run->reason);
+    buffer_add_char(out, '\n');
+    if (run->outcome == TEST_FAILED || run->is_verbose)
         buffer_add_bytes(out, run->output.data, run->output.size);
-        if (out->data[out->size - 1] != '\n')
-            buffer_add_char(out, '\n');
-    }
+    if (out->data[out->size - 1] != '\n')
+        buffer_add_char(out, '\n');
+}
+
+void test_results_print_total(Buffer *out, TestRuns runs)
+{
     size_t skipped = test_results_count(runs, TEST_SKIPPED);
     buffer_printf(out, "%zu passed, %zu failed", test_results_count(runs, TEST_PASSED),
                   test_results_count(runs, TEST_FAILED));
@@ -63,8 +67,11 @@ static void add_case(Buffer *out, const char *suite, const TestRun *run)
     add_attribute(out, "name", run->test->name);
     add_attribute(out, "classname", suite);
     buffer_printf(out, " time=\"%.3f\">", (double)run->milliseconds / 1000);
-    if (run->outcome == TEST_SKIPPED)
-        buffer_add(out, "<skipped/>");
+    if (run->outcome == TEST_SKIPPED) {
+        buffer_add(out, "<skipped");
+        add_attribute(out, "message", run->reason ? run->reason : "");
+        buffer_add(out, "/>");
+    }
     if (run->outcome == TEST_FAILED) {
         buffer_add(out, "<failure");
         add_attribute(out, "message", run->reason);

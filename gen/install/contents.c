@@ -82,7 +82,8 @@ static void copy_file(Batch *batch, const Contents *contents, const Entry *entry
             is_needless(&scratch, contents, entry, run_path.text))
             bytes = run_path_remove(&scratch, bytes, &run_path);
         batch_add_exact(batch, destination, bytes.data, bytes.size,
-                        file_is_executable(entry->origin) ? PROGRAM_MODE : DATA_MODE);
+                        entry->is_program || file_is_executable(entry->origin) ? PROGRAM_MODE
+                                                                               : DATA_MODE);
     } else {
         batch->failed = true;
     }

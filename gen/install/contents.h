@@ -11,6 +11,7 @@ typedef struct {
     const Target *owner; // NULL for a file about the whole project
     Place place;         // of the `install` that names it, if one does
     bool is_built;       // by this project
+    bool is_program;     // it may be run, even if its origin may not
     // One of these three:
     const char *origin; // the file to copy: absolute
     const char *link;   // where a symbolic link points

@@ -1,5 +1,6 @@
 #include "install/install.h"
 
+#include "base/path.h"
 #include "install/cmake_package.h"
 #include "install/headers.h"
 #include "install/ownership.h"
@@ -47,6 +48,8 @@ bool install_gather(const Spec *spec, Contents *contents)
     EACH (file, spec->data_files)
         contents_add(contents, (Entry){.path = file.destination,
                                        .place = file.place,
+                                       .is_program = text_equal(
+                                           path_folder(arena, file.destination), spec->folders.bin),
                                        .origin = model_source_path(arena, spec->model, file.path)});
     // Last, so that an install cut short advertises nothing that is not there.
     EACH_REF (interface, interfaces)

@@ -191,6 +191,7 @@ typedef struct {
     const char *path; // a build product
     const char *text;
     size_t size;
+    unsigned mode; // that of a template which may be run, or 0
 } ConfiguredFile;
 
 // A file that `install` names.

@@ -39,12 +39,12 @@ static void show(Viewer *viewer, const char *view, const Product *product, bool 
                                         path_join(arena, "/", product->path));
         const char *text = text_format(arena, "#include \"%s\"\n", way);
         vec_push(arena, &viewer->spec->configured_files,
-                 (ConfiguredFile){path, text, strlen(text)});
+                 (ConfiguredFile){path, text, .size = strlen(text)});
     } else if (product->generator) {
         vec_push(arena, &product->generator->recipe.links, (ViewLink){product->path, path});
     } else {
         vec_push(arena, &viewer->spec->configured_files,
-                 (ConfiguredFile){path, product->text, product->size});
+                 (ConfiguredFile){path, product->text, .size = product->size});
     }
 }
 

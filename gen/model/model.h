@@ -172,8 +172,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    Strings command, environment; // these and the folder may hold {tmp} and {tool:NAME}
-    Strings tools;                // those names
+    Strings command, environment; // these and the folder may hold {tmp}
+    Strings tools, files;         // the names in their {tool:NAME} and {file:NAME}
     const char *folder;           // where it runs
     uint64_t milliseconds;        // how long it may take
 } Test;

@@ -155,6 +155,7 @@ static void code_test(Codec *codec, Test *test)
     codec_strings(codec, &test->command);
     codec_strings(codec, &test->environment);
     codec_strings(codec, &test->tools);
+    codec_strings(codec, &test->files);
     CODEC_NUMBER(codec, test->milliseconds);
     codec_text(codec, &test->folder);
 }

@@ -106,12 +106,14 @@ def test_libpng(project):
     only_ours, only_theirs = install_both(project)
     assert differences(project, "ours/include/pnglibconf.h", "theirs/include/pnglibconf.h") == set()
     assert only_ours == {"lib/cmake/PNG/PNGConfig.cmake", "lib/cmake/PNG/PNGConfigVersion.cmake"}
-    # Its scripts hold the prefix, which a manifest does not know; and a library has one .pc file.
-    assert {path for path in only_theirs if not path.endswith(".cmake")} == {
-        "bin/libpng-config",
-        "bin/libpng16-config",
-        "lib/pkgconfig/libpng.pc",
-    }
+    # A library has one .pc file.
+    missing = {path for path in only_theirs if not path.endswith(".cmake")}
+    assert missing == {"lib/pkgconfig/libpng.pc"}
+    ours, theirs = (
+        project.run(f"{root}/bin/libpng-config", "--I_opts", "--L_opts").stdout
+        for root in ("ours", "theirs")
+    )
+    assert ours == theirs.replace("/theirs/", "/ours/") != theirs
     exports = [
         project.run("nm", "-Dj", "--defined-only", f"{root}/lib/libpng16.so").stdout
         for root in ("ours", "theirs")

@@ -18,10 +18,12 @@ static const Flag flag_bindir = {
 static const Flag flag_includedir = {
     .name = "--includedir", .value = "DIR", .help = "The folder for headers (default include)"};
 
-// Makes each folder's flag relative to the prefix.
+// Makes the prefix's flag absolute, and each folder's relative to it.
 static bool settle_folders(Invocation *invocation, const char *prefix)
 {
     EACH_REF (argument, invocation->arguments) {
+        if (argument->flag == &flag_prefix)
+            argument->value = prefix;
         if (argument->flag != &flag_libdir && argument->flag != &flag_bindir &&
             argument->flag != &flag_includedir)
             continue;
@@ -97,10 +99,10 @@ const Command command_install = {
     .name = "install",
     .summary = "Install libraries, headers, and packages for pkg-config and CMake",
     .description = "Builds everything, then copies it below the prefix, and below DESTDIR if that\n"
-                   "is set. The installed tree may be moved, and needs neither the sources nor\n"
-                   "the build folder. No file is replaced until all have been written.",
+                   "is set. The tree needs neither the sources nor the build folder, and except\n"
+                   "under /usr may be moved. No file is replaced until all have been written.",
     .flags = FLAGS(&flag_prefix, &flag_libdir, &flag_bindir, &flag_includedir),
-    .settings = FLAGS(&flag_libdir, &flag_bindir, &flag_includedir),
+    .settings = FLAGS(&flag_prefix, &flag_libdir, &flag_bindir, &flag_includedir),
     .uses_build_folder = true,
     .rank = 110,
     .run = run,

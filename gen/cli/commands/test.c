@@ -11,9 +11,17 @@ enum { SKIP_STATUS = 77 };
 static const Flag flag_junit = {
     .name = "--junit", .value = "FILE", .help = "Also write the results as JUnit XML"};
 
+static const Flag flag_list = {.name = "--list", .help = "Only print the tests' names"};
+static const Flag flag_verbose = {.name = "--verbose", .help = "Show every test's output"};
+
 static bool is_picked(const Test *test, const char *pattern)
 {
     return glob_match_name(pattern, test->name);
+}
+
+static bool is_wanted(const Test *test, Strings patterns)
+{
+    return !patterns.count || vec_any(patterns, pattern, is_picked(test, pattern));
 }
 
 static bool check_patterns(const Model *model, Strings patterns, Diags *diags)
@@ -65,6 +73,12 @@ static bool prepare(const Workspace *workspace, const Test *test, Process *proce
         Process tool = workspace_program(workspace, model_find_image(model, name), (Strings){0});
         substitute(arena, process, text_format(arena, "{tool:%s}", name), tool.command);
     }
+    EACH (name, test->files) {
+        const Target *target = model_find_target(model, name);
+        const char *file = target->umbrella ? target->umbrella : target->images.items[0]->file;
+        substitute(arena, process, text_format(arena, "{file:%s}", name),
+                   STRINGS(model_build_path(arena, model, file)));
+    }
     if (!mentions(test->command, "{tmp}") && !mentions(test->environment, "{tmp}") &&
         !strstr(test->folder, "{tmp}"))
         return true;
@@ -77,41 +91,72 @@ static bool prepare(const Workspace *workspace, const Test *test, Process *proce
 static bool pick(const Workspace *workspace, Strings patterns, TestRuns *runs)
 {
     EACH_REF (test, workspace->model->tests) {
-        if (patterns.count && !vec_any(patterns, pattern, is_picked(test, pattern)))
+        if (!is_wanted(test, patterns))
             continue;
-        vec_push(workspace->invocation->arena, runs, (TestRun){.test = test});
+        vec_push(workspace->invocation->arena, runs,
+                 (TestRun){.test = test,
+                           .is_verbose = flag_given(workspace->invocation, &flag_verbose)});
         if (!prepare(workspace, test, &vec_last(*runs).process))
             return false;
     }
     return true;
 }
 
+// A test that skips says why on its last line, if at all.
+static const char *last_line(Arena *arena, const char *output)
+{
+    Strings lines = text_split(arena, output, "\r\n");
+    return lines.count ? vec_last(lines) : NULL;
+}
+
+static const char *reason_for(Arena *arena, const Test *test, const ProcessResult *result)
+{
+    if (result->timed_out)
+        return text_format(arena, "timeout after %g s", (double)test->milliseconds / 1000);
+    if (result->status == SKIP_STATUS)
+        return last_line(arena, result->output);
+    return result->status && !result->signal ? text_format(arena, "exit status %d", result->status)
+                                             : result->signal;
+}
+
 static void run_test(void *context, size_t index, Worker worker)
 {
     TestRun *run = &((TestRuns *)context)->items[index];
     ProcessResult result = {.status = -1, .output = ""};
+    Diags trouble = {.arena = worker.arena};
     uint64_t start = process_clock();
-    bool started = process_run(worker.arena, &run->process, &result, NULL);
+    bool started = process_run(worker.arena, &run->process, &result, &trouble);
     run->milliseconds = process_clock() - start;
     run->output = (Bytes){(const uint8_t *)result.output, result.output_size};
     run->outcome = result.status == 0             ? TEST_PASSED
                    : result.status == SKIP_STATUS ? TEST_SKIPPED
                                                   : TEST_FAILED;
-    if (!started)
-        run->reason = text_format(worker.arena, "cannot run %s in %s",
-                                  run->process.command.items[0], run->process.folder);
-    else if (result.timed_out)
-        run->reason =
-            text_format(worker.arena, "timeout after %g s", (double)run->test->milliseconds / 1000);
-    else
-        run->reason = text_format(worker.arena, "exit status %d", result.status);
+    run->reason =
+        started ? reason_for(worker.arena, run->test, &result) : trouble.list.items[0].message;
+}
+
+static void report_test(void *context, size_t index, Worker worker)
+{
+    Buffer text = {.arena = worker.arena};
+    test_results_print_one(&text, &((TestRuns *)context)->items[index]);
+    command_print(&text);
+}
+
+static Status list(const Workspace *workspace)
+{
+    Buffer names = {.arena = workspace->invocation->arena};
+    EACH_REF (test, workspace->model->tests)
+        if (is_wanted(test, workspace->invocation->operands))
+            buffer_printf(&names, "%s\n", test->name);
+    command_print(&names);
+    return STATUS_OK;
 }
 
 static Status deliver(const Workspace *workspace, TestRuns runs, const char *junit)
 {
     Invocation *invocation = workspace->invocation;
     Buffer text = {.arena = invocation->arena}, xml = {.arena = invocation->arena};
-    test_results_print(&text, runs);
+    test_results_print_total(&text, runs);
     command_print(&text);
     if (junit) {
         test_results_print_junit(&xml, workspace->model->name, runs);
@@ -129,6 +174,8 @@ static Status run(Invocation *invocation)
         !check_patterns(workspace.model, invocation->operands, invocation->diags) ||
         (junit && !guard_output(invocation->arena, workspace.model, junit, invocation->diags)))
         return STATUS_TROUBLE;
+    if (flag_given(invocation, &flag_list))
+        return list(&workspace);
     Status status = workspace_build(&workspace, (Strings){0});
     if (status != STATUS_OK)
         return status;
@@ -144,7 +191,7 @@ static Status run(Invocation *invocation)
                    .context = &runs,
                    .threads = workspace.jobs,
                    .label = "Testing"};
-    return parallel_run(invocation->arena, tasks, invocation->diags)
+    return parallel_run_reporting(invocation->arena, tasks, report_test, invocation->diags)
                ? deliver(&workspace, runs, junit)
                : STATUS_TROUBLE;
 }
@@ -157,7 +204,7 @@ const Command command_test = {
         "Builds everything, then runs the manifest's tests, or those whose names match,\n"
         "one on each core unless -j says otherwise. A test passes by exiting 0, and is\n"
         "skipped by exiting 77. The output of one that fails is shown.",
-    .flags = FLAGS(&flag_junit, &flag_strict),
+    .flags = FLAGS(&flag_list, &flag_verbose, &flag_junit, &flag_strict),
     .uses_build_folder = true,
     .rank = 50,
     .run = run,

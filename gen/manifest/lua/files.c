@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/spelling.h"
 #include "manifest/lua/table.h"
 
 static const char *source_path(const CallReader *scope, const char *normal)
@@ -46,6 +47,42 @@ GlobSet files_patterns(const CallReader *scope, const char *field)
     return glob_set_make(scope->arena, patterns);
 }
 
+static bool matches_any(const char *pattern, Strings names)
+{
+    return vec_any(names, name, glob_match(pattern, name));
+}
+
+// What a pattern that matches none of `names` was meant to be; else NULL.
+static const char *intended_pattern(const CallReader *scope, const char *path, Strings names)
+{
+    Arena *scratch = &scope->interpreter->scratch;
+    const char *pattern = name_from_folder(scope, path);
+    bool is_glob = glob_has_wildcard(pattern);
+    if (map_get(scope->products, path) ||
+        (!is_glob && tree_kind(&scope->interpreter->tree, path) == ENTRY_FILE) ||
+        matches_any(pattern, names))
+        return NULL;
+    Strings guesses =
+        STRINGS(text_concat(scratch, "**/", pattern), text_concat(scratch, pattern, "/**"));
+    EACH (guess, guesses)
+        if (matches_any(guess, names))
+            return guess;
+    return is_glob ? NULL : spelling_nearest(pattern, names);
+}
+
+void files_check_patterns(const CallReader *scope, const char *field, Strings names)
+{
+    Strings patterns = table_strings(scope->lua, field);
+    EACH (written, patterns) {
+        const char *intended = intended_pattern(scope, files_resolve(scope, written), names);
+        if (intended) {
+            declaration_warning(scope->diags, scope->declaration, written,
+                                "'%s' in `%s` matches none of the target's files", written, field);
+            diag_help(scope->diags, "did you mean '%s'?", intended);
+        }
+    }
+}
+
 static bool check_characters(const CallReader *scope, const char *path, const char *written)
 {
     const char *c = path;
@@ -74,8 +111,9 @@ static void report_missing(const CallReader *scope, const ListedFile *file)
     if (text_equal(nearest, file->path)) {
         declaration_error(diags, scope->declaration, file->written, "'%s' is a folder, not a file",
                           file->written);
-        diag_help(diags, "use a glob, such as '%s'",
-                  path_join(diags->arena, file->written, "**/*.c"));
+        diag_help(
+            diags, "use a glob, such as '%s'",
+            path_join(diags->arena, file->written, scope->declaration.name ? "**/*.c" : "**"));
         return;
     }
     declaration_error(diags, scope->declaration, file->written, "no such file: '%s'",

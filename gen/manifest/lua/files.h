@@ -34,6 +34,10 @@ const char *files_resolve(const CallReader *scope, const char *written);
 // The field's patterns, in the form that matches a ListedFile's name.
 GlobSet files_patterns(const CallReader *scope, const char *field);
 
+// Warns of each of those that matches none of `names`, if it is plain what was meant. Any other may
+// be for files of another configuration.
+void files_check_patterns(const CallReader *scope, const char *field, Strings names);
+
 // Appends the files that the field lists, each once. Reports any that is missing or cannot be
 // named in a Ninja file.
 void files_expand(const CallReader *scope, const char *field, Arena *scratch, ListedFiles *files);

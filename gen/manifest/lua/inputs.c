@@ -15,6 +15,7 @@ typedef struct {
     TargetSpec *declared;
     GlobSet exclude;
     Strings *uncompiled;
+    Strings *candidates; // the names that `exclude` is tried on; NULL if it is empty
 } SourceGatherer;
 
 void inputs_note_generator(Arena *arena, TargetSpec *declared, const ListedFile *file)
@@ -24,11 +25,19 @@ void inputs_note_generator(Arena *arena, TargetSpec *declared, const ListedFile 
         vec_push(arena, &declared->generators, generator);
 }
 
+static bool is_excluded(const SourceGatherer *gatherer, const char *name)
+{
+    if (!gatherer->candidates)
+        return false;
+    vec_push(gatherer->scratch, gatherer->candidates, name);
+    return glob_set_match(&gatherer->exclude, name) != NULL;
+}
+
 static ListedFiles included_files(const SourceGatherer *gatherer, const char *field)
 {
     ListedFiles files = {0};
     files_expand(gatherer->scope, field, gatherer->scratch, &files);
-    vec_filter(&files, file, !glob_set_match(&gatherer->exclude, file.name));
+    vec_filter(&files, file, !is_excluded(gatherer, file.name));
     EACH (file, files) {
         inputs_note_generator(gatherer->arena, gatherer->declared, &file);
         if (file.product)
@@ -74,7 +83,7 @@ static void add_members(const SourceGatherer *gatherer, const ListedFile *archiv
     for (size_t i = 0; i < members.count; i++) {
         const char *name =
             text_format(arena, "%s(%s)", path_base(archive->path), members.items[i].name);
-        if (glob_set_match(&gatherer->exclude, name) ||
+        if (is_excluded(gatherer, name) ||
             object_is_extra_member(members.items[i].name, members.items[i].bytes))
             continue;
         const char *object = path_join(arena, unpacking.folder,
@@ -119,12 +128,17 @@ static void add_objects(const SourceGatherer *gatherer)
 void inputs_read(const CallReader *scope, Target *target, TargetSpec *declared, Strings *uncompiled)
 {
     Arena scratch = {0}, *arena = scope->arena;
-    SourceGatherer gatherer = {
-        scope, arena, &scratch, target, declared, files_patterns(scope, "exclude"), uncompiled};
+    GlobSet exclude = files_patterns(scope, "exclude");
+    Strings candidates = {0};
+    SourceGatherer gatherer = {scope, arena, &scratch, target, declared, exclude, uncompiled, NULL};
+    if (exclude.literals.count || exclude.wildcards.count)
+        gatherer.candidates = &candidates;
     add_sources(&gatherer);
     add_objects(&gatherer);
     ListedFiles headers = included_files(&gatherer, "headers");
     EACH_REF (header, headers)
         vec_push(arena, &target->headers, header->path);
+    if (candidates.count)
+        files_check_patterns(scope, "exclude", candidates);
     arena_free(&scratch);
 }

@@ -41,7 +41,10 @@ static ConfiguredFile add_text_file(ManifestReader *reader, const char *path)
 static void read_configured_file(ManifestReader *reader)
 {
     Product *product = add_product(reader, table_text(reader->lua, "output"), NULL);
+    const char *template = table_text(reader->lua, "template");
     ConfiguredFile file = add_text_file(reader, product->path);
+    if (template && file_is_executable(template))
+        vec_last(reader->spec->configured_files).mode = file_mode(template);
     product->text = file.text;
     product->size = file.size;
 }
@@ -119,6 +122,7 @@ static void read_test(ManifestReader *reader)
              (Test){.name = table_text(reader->lua, "name"),
                     .command = table_strings(reader->lua, "command"),
                     .tools = table_strings(reader->lua, "tools"),
+                    .files = table_strings(reader->lua, "files"),
                     .environment = table_strings(reader->lua, "env"),
                     .folder = table_text(reader->lua, "cwd"),
                     .milliseconds = table_number(reader->lua, "milliseconds")});

@@ -174,9 +174,18 @@ static void read_languages(const CallReader *scope, TargetSpec *declared)
     for (Language language = 0; language < LANGUAGE_COUNT; language++)
         declared->architectures[language] = table_strings(lua, language_key(language));
     lua_pop(lua, 1);
-    for (Cursor entry = table_items(lua, "file_flags"); table_next(&entry);)
+}
+
+static void read_file_flags(const CallReader *scope, TargetSpec *declared)
+{
+    Strings names = {0};
+    for (Cursor entry = table_items(scope->lua, "file_flags"); table_next(&entry);) {
+        for (size_t i = names.count; i < declared->inputs.count; i++)
+            vec_push(&scope->interpreter->scratch, &names, declared->inputs.items[i].name);
+        files_check_patterns(scope, "match", names);
         vec_push(scope->arena, &declared->file_flags,
-                 (FileFlags){files_patterns(scope, "match"), table_strings(lua, "flags")});
+                 (FileFlags){files_patterns(scope, "match"), table_strings(scope->lua, "flags")});
+    }
 }
 
 static void read_outputs(const CallReader *scope, Target *target, TargetSpec *declared)
@@ -250,6 +259,7 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     declared->shared = targets_read_usage(&scope);
     lua_pop(lua, 1);
     read_languages(&scope, declared);
+    read_file_flags(&scope, declared);
     read_outputs(&scope, target, declared);
     if (target->version_script)
         vec_push(arena, &spec->model->other_inputs, target->version_script);

@@ -33,6 +33,58 @@ def test_outcomes_and_junit(project):
     project.cleave("test", "--junit", "cleave.lua", status=2)
 
 
+def test_each_outcome_says_why(project):
+    manifest = r"""
+        test "crash" { command = { "sh", "-c", "kill -TERM $$" } }
+        test "skip" { command = { "sh", "-c", "echo looking; echo no GPU; exit 77" } }
+        test "mode" { command = "./plain.sh" }
+        test "crlf" { command = "./crlf.sh" }
+        test "cwd" { command = "true", cwd = "absent" }
+    """
+    write(project, manifest, {"plain.sh": "#!/bin/sh\n", "crlf.sh": b"#!/bin/sh\r\n"})
+    (project / "crlf.sh").chmod(0o755)
+    crash, skip, mode, crlf, cwd, _ = project.cleave(
+        "test", "--junit=r.xml", status=1
+    ).stdout.splitlines()
+    assert (crash, skip) == ("FAIL  crash (Terminated)", "skip  skip (no GPU)")
+    assert "Permission denied" in mode and "carriage return" in crlf and "no folder" in cwd
+    assert ElementTree.parse(project / "r.xml").find(".//skipped").get("message") == "no GPU"
+
+
+def test_a_result_is_printed_before_later_tests_end(project):
+    manifest = """
+        test "first" { command = "false" }
+        test "last" { command = { "sh", "-c", "kill -KILL $PPID" } }
+    """
+    assert "FAIL  first" in write(project, manifest).cleave("test", "-j1", status=-9).stdout
+
+
+def test_listing_builds_nothing_and_verbose_shows_all(project):
+    manifest = """
+        executable "app" { sources = "app.c" }
+        test "a1" { command = { "echo", "noise" } }
+        test "b" { run = "app" }
+    """
+    write(project, manifest, {"app.c": "int main(void) {}"})
+    assert project.cleave("test", "--list").stdout == "a1\nb\n"
+    assert project.cleave("test", "--list", "a*").stdout == "a1\n"
+    assert not (project / "build/bin/app").exists()
+    assert project.cleave("test", "--verbose").stdout.startswith("pass  a1\nnoise\npass  b\n")
+
+
+@pytest.mark.parametrize("setting", ["split = true", "split = false", 'boundary = "automatic"'])
+def test_a_test_can_name_any_targets_file(project, setting):
+    manifest = f"""
+        library "x" {{ sources = {{ "a.c", "b.c" }}, visibility = "default", {setting},
+          parts = {{ part "a" {{ match = "a.c" }}, part "b" {{ rest = true }} }} }}
+        module "plug" {{ sources = "a.c" }}
+        test "t" {{ command = {{ "ls", "{{file:x}}", "{{file:plug}}" }} }}
+    """
+    write(project, manifest, {"a.c": "int a(void) { return 0; }", "b.c": "void b(void) {}"})
+    listed = project.cleave("test", "--verbose").stdout.splitlines()[1:3]
+    assert listed == [str(project / "build/lib" / name) for name in ("libx.so.0", "plug.so")]
+
+
 def test_long_output_keeps_its_start_and_its_end(project):
     script = "echo begun; yes | head -c 40000000; echo the cause; exit 1"
     write(project, f'test "t" {{ command = {{ "sh", "-c", "{script}" }} }}')

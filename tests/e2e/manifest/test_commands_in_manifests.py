@@ -14,9 +14,11 @@ TEMPLATE = """\
 \t#  cmakedefine01 ON // more
 #cmakedefine01 OFF
 #cmakedefineX ON
+#cmakedefine01 LOST
+#cmakedefine01 WORD
 """
 VALUES = {"my-lib_V": "1.2", "a.b": "q", "7Z": "z", "X_q": "in", "ON": "1", "OFF": "no"}
-VALUES["TEXT"] = "@7Z@ ${7Z} %1"
+VALUES |= {"TEXT": "@7Z@ ${7Z} %1", "LOST": "z-NOTFOUND", "WORD": "z-notfound"}
 
 
 @needs("cmake")

@@ -92,7 +92,8 @@ MISTAKES = {
     ),
     "tool": ('generate { outputs = "t.h", command = "{tool:t}" }', 2, ["unknown executable 't'"]),
     "output twice": (
-        'generate { outputs = "t.h", command = "a" }\ngenerate { outputs = "t.h", command = "b" }',
+        'generate { outputs = "t.h", command = "cat" }\n'
+        'generate { outputs = "t.h", command = "tac" }',
         3,
         ["duplicate output 't.h'", "cleave.lua:2"],
     ),

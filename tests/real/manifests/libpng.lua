@@ -54,6 +54,20 @@ library "png" {
   cmake_name = "PNG",
 }
 install { files = headers, to = "include/libpng" .. series }
+local places = {
+  PNGLIB_VERSION = version,
+  PNGLIB_MAJOR = major,
+  PNGLIB_MINOR = minor,
+  prefix = target.prefix,
+  exec_prefix = target.prefix,
+  libdir = target.prefix .. "/" .. target.libdir,
+  includedir = target.prefix .. "/" .. target.includedir,
+  LIBS = "-lz -lm",
+}
+for _, name in ipairs { "libpng-config", "libpng" .. series .. "-config" } do
+  local template = { input = "libpng-config.in", output = name, values = places, at_only = true }
+  install { files = configure_file(template), to = target.bindir }
+end
 install { files = "*.3", to = "share/man/man3" }
 install { files = "*.5", to = "share/man/man5" }
 
