@@ -8,6 +8,7 @@ local names = {}
 
 -- Searching every name for each of very many mistakes would be quadratic.
 local MOST_SUGGESTIONS = 200
+local NONE = {} -- shared, since a new one for each absent list of each target adds up
 local RESERVED = { ["build.ninja"] = true, ["compile_commands.json"] = true }
 
 --- The call that declares each target and part, by name and in order.
@@ -85,7 +86,7 @@ end
 ---@return string?
 local function suggest(typed, fits)
   local valid = {}
-  for _, at in ipairs(report.errors < MOST_SUGGESTIONS and in_order or {}) do
+  for _, at in ipairs(report.errors < MOST_SUGGESTIONS and in_order or NONE) do
     valid[#valid + 1] = fits(at) and at.name or nil
   end
   return report.did_you_mean(host.nearest(typed, valid))
@@ -94,7 +95,7 @@ end
 ---@param at Declaration
 ---@param usage table
 local function check_deps(at, usage)
-  for _, name in ipairs(usage.links or {}) do
+  for _, name in ipairs(usage.links or NONE) do
     if by_name[name] and name ~= at.name then
       report.warning(
         at,
@@ -104,7 +105,7 @@ local function check_deps(at, usage)
       )
     end
   end
-  for _, name in ipairs(usage.deps or {}) do
+  for _, name in ipairs(usage.deps or NONE) do
     local found = by_name[name]
     if found and not is_library(found) then
       report.error(
@@ -174,7 +175,7 @@ end
 ---@param declared table
 local function check_cmake_names(declared)
   for _, target in ipairs(declared.targets) do
-    for _, each in ipairs(words.join({ target }, target.parts or {})) do
+    for _, each in ipairs(words.join({ target }, target.parts or NONE)) do
       local name = each.cmake_name or each.at.call == "library" and each.name
       if name and target.install and by_name[each.name] == each.at then
         local namespace = name:find "::" and "" or declared.project.name .. "::"
@@ -188,7 +189,7 @@ end
 function names.check(declared)
   for _, target in ipairs(declared.targets) do
     declare(target.at, target.export)
-    for _, part in ipairs(target.parts or {}) do
+    for _, part in ipairs(target.parts or NONE) do
       declare(part.at, part.export)
     end
   end
@@ -201,8 +202,8 @@ function names.check(declared)
       check_internals(target.at, target.internals)
     end
     check_deps(target.at, target)
-    check_deps(target.at, target.public or {})
-    for _, part in ipairs(target.parts or {}) do
+    check_deps(target.at, target.public or NONE)
+    for _, part in ipairs(target.parts or NONE) do
       check_deps(part.at, part)
     end
   end
