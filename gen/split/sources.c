@@ -8,7 +8,7 @@
 #include "base/shell.h"
 #include "model/language.h"
 
-typedef VEC(Strings) Commands;
+typedef VEC(Strings) CompileCommands;
 
 // The link's words, with NULL for each source, which goes to `sources`. `-x` is left out.
 static Strings take_sources(Arena *arena, const LinkLine *line, Strings *sources)
@@ -40,7 +40,7 @@ static const char *output_of(Strings command)
 }
 
 // Those that the driver would run, up to the link, with their temporary files in `folder`.
-static Commands ask_driver(Arena *arena, const MergedLink *link, const char *folder)
+static CompileCommands ask_driver(Arena *arena, const MergedLink *link, const char *folder)
 {
     Process process = {.environment = STRINGS(text_concat(arena, "TMPDIR=", folder)),
                        .input = "",
@@ -52,7 +52,7 @@ static Commands ask_driver(Arena *arena, const MergedLink *link, const char *fol
             vec_append(arena, &process.command, argument->words);
     vec_push(arena, &process.command, "-###");
     ProcessResult result;
-    Commands commands = {0};
+    CompileCommands commands = {0};
     if (!process_run(arena, &process, &result, NULL) || result.status)
         return commands;
     Strings lines = text_split(arena, result.output, "\r\n");
@@ -64,10 +64,10 @@ static Commands ask_driver(Arena *arena, const MergedLink *link, const char *fol
         if (text_equal(output_of(words), link->output))
             return commands;
     }
-    return (Commands){0};
+    return (CompileCommands){0};
 }
 
-static Status run_in_turn(Arena *arena, Commands commands, Diags *diags)
+static Status run_in_turn(Arena *arena, CompileCommands commands, Diags *diags)
 {
     ProcessResult result = {0};
     for (size_t i = 0; i < commands.count && !result.status; i++)
@@ -85,7 +85,7 @@ Status sources_compile(Arena *arena, Arena *lifetime, MergedLink *link, Diags *d
                                      path_folder(arena, link->output), path_base(link->output));
     if (!scratch_folder_claim(lifetime, folder, diags))
         return STATUS_TROUBLE;
-    Commands commands = ask_driver(arena, link, folder);
+    CompileCommands commands = ask_driver(arena, link, folder);
     Strings linker = commands.count ? commands.items[--commands.count] : (Strings){0};
     EACH (command, commands)
         if (output_of(command) && strings_contain(linker, output_of(command)))
