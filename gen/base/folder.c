@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
+
 static FolderEntry describe(Arena *arena, int folder, const struct dirent64 *item)
 {
     FolderEntry entry = {text_copy(arena, item->d_name),
@@ -141,4 +143,10 @@ void folder_remove(const char *path)
 {
     enum { OPEN_FOLDERS = 8 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+void folder_prune(Arena *arena, const char *root, const char *path)
+{
+    while (!path_below(path, root) && rmdir(path) == 0)
+        path = path_folder(arena, path);
 }

@@ -31,3 +31,6 @@ bool folder_enter(const char *path, Diags *diags);
 
 // Removes whatever has that name, with all below it. Links are not followed.
 void folder_remove(const char *path);
+
+// Removes the folder if it is empty, and so on upwards, short of `root`.
+void folder_prune(Arena *arena, const char *root, const char *path);

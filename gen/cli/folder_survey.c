@@ -149,8 +149,8 @@ static Snapshot take_snapshot(FolderSurvey *survey, const char *path, FileHistor
         note_arrivals(survey, old, &snapshot, false);
     if (!is_same && survey->built && old)
         note_arrivals(survey, &snapshot, old, true);
-    // Elsewhere, files are taken to be replaced by renaming, which dates their folder.
-    bool may_be_edited = survey->is_searched && model_holds(survey->model, path);
+    // Package managers replace a file by renaming, which dates its folder.
+    bool may_be_edited = survey->is_searched && !path_below(SYSTEM_HEADERS, path);
     if (survey->since && (is_other || may_be_edited || history.changed > survey->since) &&
         !path_below(survey->model->build_dir, path))
         examine(survey, path, snapshot.files, is_other);
@@ -189,7 +189,7 @@ static void skip_explored(FolderSurvey *survey, Watches explored)
 {
     map_reserve(survey->arena, &survey->visited, explored.count);
     EACH (folder, explored)
-        if (model_holds(survey->model, folder.path) &&
+        if (model_contains(survey->model, folder.path) &&
             map_add(survey->arena, &survey->visited, folder.path))
             vec_push(
                 survey->arena, &survey->now,
@@ -198,7 +198,8 @@ static void skip_explored(FolderSurvey *survey, Watches explored)
 
 static void visit_root(FolderSurvey *survey, const char *path)
 {
-    visit(survey, path, model_holds(survey->model, path) ? DEEPEST_INSIDE : DEEPEST_OUTSIDE, NULL);
+    visit(survey, path, model_contains(survey->model, path) ? DEEPEST_INSIDE : DEEPEST_OUTSIDE,
+          NULL);
 }
 
 // Every compile of a manifest runs in the build folder, so one spelling is one folder.

@@ -74,6 +74,33 @@ static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
     build_file_write(batch, spec, stamp->inputs, stamp->cleave);
 }
 
+// An empty folder would be in the way of a file that takes its name.
+static void remove_made_file(Arena *arena, const BuildFolder *folder, const char *path)
+{
+    if (file_remove(path))
+        folder_prune(arena, folder->build_dir, path_folder(arena, path));
+}
+
+// Leftovers go last, but not `g.h` if `g.h/x.h` is to be written, or the other way round.
+static void make_way(Arena *arena, const BuildFolder *folder, const Spec *spec, const Stamp *before)
+{
+    Map files = {0}, folders = {0};
+    EACH (file, spec->configured_files) {
+        map_add(arena, &files, file.path);
+        for (const char *above = file.path; strchr(above, '/');)
+            map_add(arena, &folders, above = path_folder(arena, above));
+    }
+    Strings old = files.count ? stamp_files(arena, before, folder->build_dir) : (Strings){0};
+    EACH (path, old) {
+        const char *name = path_below(folder->build_dir, path);
+        bool is_in_way = name && map_get(&folders, name);
+        while (name && !is_in_way && strchr(name, '/'))
+            is_in_way = map_get(&files, name = path_folder(arena, name));
+        if (is_in_way)
+            remove_made_file(arena, folder, path);
+    }
+}
+
 // Once a library is gone or renamed, its header must not go on compiling, nor -l find its old file.
 static void remove_leftovers(Arena *arena, const BuildFolder *folder, const Stamp *before,
                              const Stamp *now)
@@ -86,7 +113,7 @@ static void remove_leftovers(Arena *arena, const BuildFolder *folder, const Stam
     vec_filter(&old, path, !map_get(&kept, path) && path_below(folder->build_dir, path));
     bool lost_a_generator = false;
     EACH (path, old) {
-        file_remove(path);
+        remove_made_file(arena, folder, path);
         lost_a_generator |= text_ends(path, "." LAYOUT_RECORD_ENDING);
     }
     if (lost_a_generator)
@@ -112,6 +139,7 @@ static bool write_files(Arena *arena, const BuildFolder *folder, const Spec *spe
     Stamp previous;
     stamp_read(arena, stamp_path, &previous);
 
+    make_way(arena, folder, spec, &previous);
     Batch batch = {.arena = arena, .diags = diags};
     stage(&batch, spec, stamp);
     if (!batch.failed && (batch.changed.count || !stamp_outputs_hold(&previous)))

@@ -24,7 +24,7 @@ static bool comes_first(const Compilation *compilation, const char *folder, size
     for (size_t i = 0; i < compilation->folders.count; i++)
         if (text_equal(path_below(compilation->folders.items[i], used), spelling))
             return i >= later;
-    return !model_holds(compilation->model, used);
+    return !model_contains(compilation->model, used);
 }
 
 static bool hides(Arena *arena, const Compilation *compilation, const char *arrival,

@@ -15,7 +15,7 @@ const char *flags_below_prefix(Arena *arena, const char *path)
 static const char *project_path(Arena *arena, const Model *model, const char *text)
 {
     const char *path = text && strchr(text, '/') ? model_build_path(arena, model, text) : NULL;
-    return path && model_holds(model, path) && file_exists(path) ? path : NULL;
+    return path && model_contains(model, path) && file_exists(path) ? path : NULL;
 }
 
 // A file that is not installed anyway goes in a folder of the project's own.
@@ -124,7 +124,7 @@ void flags_add_library(Contents *contents, const Spec *spec, const Target *owner
 {
     Arena *arena = contents->arena;
     Strings words = {0};
-    if (model_holds(spec->model, link)) {
+    if (model_contains(spec->model, link)) {
         vec_push(arena, libraries,
                  flags_below_prefix(arena, vendored_add_linked(contents, owner, link)));
         return;

@@ -92,11 +92,6 @@ const char *model_build_path(Arena *arena, const Model *model, const char *path)
     return path_join(arena, model->build_dir, path);
 }
 
-bool model_holds(const Model *model, const char *path)
-{
-    return path_below(model->source_dir, path) || path_below(model->build_dir, path);
-}
-
 Map model_input_files(Arena *arena, const Model *model)
 {
     Strings paths = {0};

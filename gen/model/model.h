@@ -261,6 +261,3 @@ bool model_contains(const Model *model, const char *path);
 // The absolute forms of the two kinds of path.
 const char *model_source_path(Arena *arena, const Model *model, const char *path);
 const char *model_build_path(Arena *arena, const Model *model, const char *path);
-
-// Whether the absolute path is in the project's source folder or its build folder.
-bool model_holds(const Model *model, const char *path);

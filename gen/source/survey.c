@@ -218,7 +218,7 @@ static void find_export_macros(Survey *survey)
     }
     Defines all = {0}, specifiers = {0};
     EACH (file, survey->files) {
-        bool is_own = model_holds(model, file->path);
+        bool is_own = model_contains(model, file->path);
         vec_append(&scratch, &all, file->directives.defines);
         EACH (define, file->directives.defines)
             if (is_own && define.is_specifier) {

@@ -249,3 +249,25 @@ def test_generation_is_reproducible(project):
         files = snapshot(project / "build")
         runs.append({path: data for path, (_, data) in files.items()})
     assert runs[0] == runs[1] == runs[2]
+
+
+MAKERS = {
+    "configured": 'configure_file { input = "in", output = "%s" }',
+    "generated": 'generate { inputs = "in", outputs = "%s", command = { "cp", "{in}", "{out}" } }',
+}
+
+
+@pytest.mark.parametrize("deep", MAKERS)
+@pytest.mark.parametrize("flat", MAKERS)
+@pytest.mark.parametrize("listed", ["", "made"])
+def test_a_made_file_may_become_a_folder_and_back(project, flat, deep, listed):
+    for value, (maker, name) in enumerate([(flat, "g.h"), (deep, "g.h/a/x.h"), (flat, "g.h")]):
+        project.write({
+            "in": f"#define VALUE {value}\n",
+            "app.c": f'#include "{name}"\nint main(void) {{ return VALUE; }}',
+            "cleave.lua": f"""project {{ name = "p" }}
+                local made = {MAKERS[maker] % name}
+                executable "app" {{ sources = {{ "app.c", {listed} }} }}""",
+        })
+        project.cleave("run", "app", status=value)
+        settle()

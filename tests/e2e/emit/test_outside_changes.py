@@ -480,3 +480,15 @@ def test_a_library_may_be_named_after_an_assemblers_directive(project):
     """
     project.write({"cleave.lua": manifest, "a.c": "int a;", "b.c": "int b;"}).cleave("build")
     assert (project / "build/lib/libincbin.so").exists()
+
+
+def test_an_outside_header_is_followed_when_an_older_one_is_copied_over_it(project, tmp_path):
+    header = tmp_path / "outside/v.h"
+    header.parent.mkdir()
+    header.write_text("#define VALUE 1")
+    text = manifest(f'include_dirs = "{header.parent}"')
+    project.write({"cleave.lua": text, "app.c": "#include <v.h>\nint main(void) { return VALUE; }"})
+    rebuilt(project, [CLEAVE, "build"], 1)
+    header.write_text("#define VALUE 2")
+    os.utime(header, LONG_AGO)
+    rebuilt(project, [CLEAVE, "build"], 2)
