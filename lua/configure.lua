@@ -55,9 +55,11 @@ local function expand(text, at_only, value_of)
       local space, braces
       space, braces, after = text:match("^%$(%u*)(%b{})()", start)
       name = braces and expand(braces:sub(2, -2), false, value_of):match("^" .. NAME .. "$")
-      if name and space == "ENV" then
+      if braces == "{}" and space == "" then
+        value = ""
+      elseif name and space == "ENV" then
         value = host.getenv(name) or ""
-      elseif name and space == "" then
+      elseif name and (space == "" or space == "CACHE") then
         value = value_of(name, "to leave every ${NAME} as it is, set at_only = true")
       end
     end
@@ -92,10 +94,12 @@ function configure.fill(path, template, values, at_only)
     return value == true and "1" or value == false and "0" or tostring(value or "")
   end
 
+  -- Every line ends in a plain newline, the last included.
+  template = template:find "[^\r\n]$" and template .. "\n" or template
   return (
     template:gsub("([^\r\n]*)(\r?\n?)", function(line, ending)
       number = number + 1
-      return expand(define(line, values), at_only, value_of) .. ending
+      return expand(define(line, values), at_only, value_of) .. ending:sub(-1)
     end)
   )
 end

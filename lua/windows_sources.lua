@@ -9,7 +9,7 @@ local windows_sources = {}
 ---@param text string
 ---@return boolean
 local function has_exports(text)
-  return ("\n" .. text .. "\n"):find "\n%s*EXPORTS%s" ~= nil
+  return ("\n" .. text .. "\n"):find "[\r\n]%s*EXPORTS%s" ~= nil
 end
 
 --- Lists of X-macros are named .def too. What `generate` makes cannot be read yet, so it goes to

@@ -15,8 +15,8 @@ TEMPLATE = """\
 #cmakedefine01 OFF
 #cmakedefineX ON
 #cmakedefine01 LOST
-#cmakedefine01 WORD
-"""
+#cmakedefine01 WORD\r
+${}|$CACHE{ABSENT}|the last line has no end"""
 VALUES = {"my-lib_V": "1.2", "a.b": "q", "7Z": "z", "X_q": "in", "ON": "1", "OFF": "no"}
 VALUES |= {"TEXT": "@7Z@ ${7Z} %1", "LOST": "z-NOTFOUND", "WORD": "z-notfound"}
 
@@ -37,7 +37,7 @@ def test_configure_file_agrees_with_cmake(project, at_only):
     )
     project.run("cmake", "-P", "s.cmake", env={"SEEN": "seen"})
     warned = "'ABSENT' is not in" in project.cleave("gen", env={"SEEN": "seen"}).stderr
-    assert (project / "build/gen/out").read_text() == (project / "theirs").read_text()
+    assert (project / "build/gen/out").read_bytes() == (project / "theirs").read_bytes()
     assert warned != at_only
 
 

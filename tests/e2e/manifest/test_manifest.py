@@ -304,7 +304,7 @@ def test_configure_file(project):
     )
     assert output[:2] == [str(project / "build/gen/sub/out.h"), "in:5:"]
     assert (project / "build/gen/sub/out.h").read_bytes() == (
-        b'#define ON "100% @N@"\r\n/* #undef OFF */\n#define ON 1\n#define ZERO 0\n4 a@b.c '
+        b'#define ON "100% @N@"\n/* #undef OFF */\n#define ON 1\n#define ZERO 0\n4 a@b.c \n'
     )
 
 
