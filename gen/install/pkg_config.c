@@ -131,30 +131,20 @@ static const char *private_fields(Arena *arena, const Spec *spec, const Interfac
     return buffer_text(&out);
 }
 
-// pkg-config leaves out the system's folders only if they are spelt plainly. An -L for one would
-// let its libraries hide the user's own. Any other tree finds itself, so that it may be moved.
-static const char *prefix_value(const Contents *contents, const char *folder)
-{
-    Arena *arena = contents->arena;
-    if (text_equal(contents->prefix, "/usr"))
-        return contents->prefix;
-    return text_concat(arena, "${pcfiledir}/",
-                       path_relative(arena, path_join(arena, "/", folder), "/"));
-}
-
 void pkg_config_add(Contents *contents, const Spec *spec, const Interface *interface)
 {
     Arena *arena = contents->arena;
     const char *name = interface->pkg_config,
                *version = spec_target(spec, interface->library)->release;
     const char *folder = path_join(arena, spec->folders.lib, "pkgconfig");
-    const char *text = embedded_fill(
-        arena, "templates/install/library.pc.in",
-        STRINGS("NAME", name, "PROJECT", interface_name(arena, spec->model->name), "VERSION",
-                version ? version : "0", "PREFIX", prefix_value(contents, folder), "LIBDIR",
-                spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
-                requirements(arena, spec, interface, false), "CFLAGS", cflags(arena, interface),
-                "LIBS", libs(contents, spec, interface)));
+    const char *text =
+        embedded_fill(arena, "templates/install/library.pc.in",
+                      STRINGS("NAME", name, "PROJECT", interface_name(arena, spec->model->name),
+                              "VERSION", version ? version : "0", "UP",
+                              path_relative(arena, path_join(arena, "/", folder), "/"), "LIBDIR",
+                              spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
+                              requirements(arena, spec, interface, false), "CFLAGS",
+                              cflags(arena, interface), "LIBS", libs(contents, spec, interface)));
     contents_add(contents,
                  (Entry){.path = text_format(arena, "%s/%s.pc", folder, name),
                          .owner = interface->library,

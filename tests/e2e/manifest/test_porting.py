@@ -102,7 +102,7 @@ def test_a_package_for_a_distribution(project):
     assert project.run("stage/usr/bin/x-config").stdout == "/usr/lib64\n"
     assert (project / "stage/usr/lib64/x/in").exists()
     flags = project.run("pkg-config", "--cflags", "stage/usr/lib64/pkgconfig/x.pc").stdout
-    assert flags.strip() == ""
+    assert "stage/usr/" in flags
     project.cleave("install", "--prefix=here")
     assert project.run("here/bin/x-config").stdout == f"{project / 'here/lib'}\n"
 
