@@ -1,11 +1,15 @@
 #include "base/shell.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 static bool is_plain(const char *word)
 {
-    for (const char *c = word; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("_-+=/.,:@%", *c))
+    static const bool IS_PLAIN_MARK[UCHAR_MAX + 1] = {
+        ['_'] = true, ['-'] = true, ['+'] = true, ['='] = true, ['/'] = true,
+        ['.'] = true, [','] = true, [':'] = true, ['@'] = true, ['%'] = true};
+    for (const unsigned char *c = (const unsigned char *)word; *c; c++)
+        if (!isalnum(*c) && !IS_PLAIN_MARK[*c])
             return false;
     return *word != '\0';
 }

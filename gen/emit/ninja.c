@@ -84,7 +84,9 @@ void ninja_bind(Buffer *out, const char *name, Strings words)
 {
     if (!words.count)
         return;
-    buffer_printf(out, "  %s =", name);
+    buffer_add(out, "  ");
+    buffer_add(out, name);
+    buffer_add(out, " =");
     ninja_words(out, words);
     buffer_add_char(out, '\n');
 }

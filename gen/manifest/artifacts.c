@@ -66,7 +66,7 @@ static const char *name_loaded_file(const ArtifactNamer *namer, const char *name
 {
     const char *version = full_version(namer->arena, namer->declared->version, soversion);
     const char *file = versioned_file(namer, name, soversion);
-    const char *full = versioned_file(namer, name, version);
+    const char *full = version == soversion ? file : versioned_file(namer, name, version);
     if (!text_equal(full, file))
         map_put(namer->arena, &namer->spec->full_names, file, (void *)full);
     return file;

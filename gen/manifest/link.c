@@ -384,12 +384,14 @@ const char *link_lazy_start(Arena *arena, const Image *image)
 }
 
 // An outside input that the link takes although nothing names it is there for its initialisers.
-static bool links_initializers(Arena *arena, const Spec *spec, const Image *image)
+static bool links_initializers(Arena *arena, const Spec *spec, const Image *image, Strings flags,
+                               Strings outside)
 {
     if (!image->kept_if_registering || image_is_lazy(image) ||
         !model_rules(spec->model)->has_flat_namespace)
         return false;
-    LinkLine line = link_line_parse(arena, image->link_command, image->link_folder);
+    vec_append(arena, &flags, outside);
+    LinkLine line = parse_flags(arena, spec, flags);
     return line.policy.names_initializer ||
            vec_any(line.arguments, input,
                    link_argument_is_input(&input) &&
@@ -444,7 +446,7 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
         link_words_append(&line, STRINGS(link_lazy_start(arena, image), "-Wl,--wrap=__cxa_atexit"));
     }
     outside_libraries_find(libraries, image);
-    image->links_initializers = links_initializers(arena, spec, image);
+    image->links_initializers = links_initializers(arena, spec, image, flags, outside);
 }
 
 // Its dependencies must have been through this already.
