@@ -110,7 +110,8 @@ static void add_input(InputFinder *finder, LinkArgument input, const char *here,
         note_missing(finder, &input);
         return;
     }
-    is_toolchain |= runtime_library_kind(found) != RUNTIME_NONE;
+    // libtool names the start files itself.
+    is_toolchain |= runtime_library_kind(found) || runtime_library_is_per_image(found);
     LinkerScript script = {0};
     if (file.is_mapped && object_detect(file.bytes))
         vec_push(arena, &finder->inputs.files,

@@ -41,8 +41,9 @@ typedef struct {
     Map link_names;            // an object -> its Source.link_name, where that is not its own path
 
     // Found by build_finish.
-    Strings include_dirs; // of all its units
-    Strings defines;      // the same: NAME, or NAME=VALUE
+    Strings include_dirs;     // of all its units
+    Strings defines;          // the same: NAME, or NAME=VALUE
+    const char *macro_header; // defines its export macro; or NULL
     VEC(const TargetOverride *) overrides;
     BuildInputs included; // the project's own files that its units read, each once
     Map includes;         // the same, as a set of paths

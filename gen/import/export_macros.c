@@ -163,10 +163,14 @@ static void rate(const MacroScan *scan, const BuildImage *target, Guess *guess)
     guess->has_own_guard = guess->guard && count_of(&scan->definers, guess->guard) == 1;
     guess->has_own_header = !path || !build_inherits(scan->build, target, path);
     guess->uses = count_of(&scan->uses, name);
-    if (strstr(name, "DEPRECATED") || strstr(name, "_IMPORT") ||
-        !(guess->uses || guess->is_named || guess->has_own_guard))
+    if (strstr(name, "DEPRECATED") || strstr(name, "_IMPORT"))
         return;
-    guess->score = 1U + (guess->guard ? GUARDED : 0U) + (guess->has_own_guard ? OWN_GUARD : 0U) +
+    // A library that is on its way to hidden visibility has a macro that nothing uses yet.
+    if (!(guess->uses || guess->is_named || guess->has_own_guard)) {
+        guess->score = path && guess->has_own_header && !guess->definition->has_parameters;
+        return;
+    }
+    guess->score = 2U + (guess->guard ? GUARDED : 0U) + (guess->has_own_guard ? OWN_GUARD : 0U) +
                    (guess->is_named ? OWN_NAME : 0U) + (guess->has_own_header ? OWN_HEADER : 0U);
 }
 
@@ -221,7 +225,7 @@ static Strings describe_guess(const Build *build, Guess guess)
     return reasons;
 }
 
-static void set_api(const MacroScan *scan, const BuildImage *library, Headers headers)
+static void set_api(const MacroScan *scan, BuildImage *library, Headers headers)
 {
     Target *target = library->image->target;
     Guess guess = guess_macro(scan, library, headers, target->api.macro);
@@ -234,8 +238,10 @@ static void set_api(const MacroScan *scan, const BuildImage *library, Headers he
                      build_cite(scan->build, "it is set", override));
         }
     }
-    if (guess.definition)
+    if (guess.definition) {
         target->api = (Api){.macro = guess.definition->name, .define = guess.guard};
+        library->macro_header = guess.header->path;
+    }
     target->parts.items[0]->api = target->api;
 }
 

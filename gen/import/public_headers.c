@@ -1,12 +1,14 @@
 // A header is public if the project installs it. In a project that installs none, it is public if
-// it lies in a folder named `include`, or if it uses the library's export macro and some other
-// target includes it. It belongs to the libraries that include it without inheriting it from a
-// dependency; one that nothing includes belongs to the first library that has it on its path.
+// it lies in a folder named `include`, or if it uses the library's export macro and either defines
+// it or is included by another target. It belongs to the libraries that include it without
+// inheriting it from a dependency; one that nothing includes belongs to the first library that has
+// it on its path.
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "import/build.h"
+#include "source/lexer.h"
 
 typedef VEC(BuildImage *) Libraries;
 
@@ -49,6 +51,17 @@ static bool mentions(const char *path, const char *macro)
     return found;
 }
 
+static bool marks_with(const char *path, const char *macro)
+{
+    Arena scratch = {0};
+    Lexer lexer = lexer_open(&scratch, path);
+    Token token = lexer_next_code(&lexer);
+    while (token.kind && !token_is(token, macro))
+        token = lexer_next_code(&lexer);
+    arena_free(&scratch);
+    return token.kind;
+}
+
 static void list_likely_headers(Build *build, const BuildImage *library, Strings *headers)
 {
     EACH (folder, library->include_dirs)
@@ -57,6 +70,8 @@ static void list_likely_headers(Build *build, const BuildImage *library, Strings
     const char *macro = library->image->target->api.macro;
     if (!macro)
         return;
+    if (library->macro_header && marks_with(library->macro_header, macro))
+        vec_push(build->arena, headers, library->macro_header);
     Arena scratch = {0};
     BuildImages outsiders = find_outsiders(build, library, &scratch);
     EACH (input, library->included)
@@ -81,8 +96,8 @@ static Strings list_public_headers(Build *build, Libraries libraries)
                      installs ? "it gets the installed headers that it includes before any "
                                 "dependency does, or is the first to have on its path"
                               : "no header is known to be installed, so it gets those under a "
-                                "folder named include, and those that use its macro and that "
-                                "another target includes");
+                                "folder named include, and those that use its macro and either "
+                                "define it or are included by another target");
     }
     strings_sort_unique(&headers);
     return headers;
@@ -226,6 +241,8 @@ bool build_guess_headers(Build *build)
 
     EACH (library, build->images) {
         Target *target = library->image->target;
+        target->lacks_headers = target->kind == KIND_SHARED && target->api.macro &&
+                                !target->headers.count && !library->overrides.count;
         EACH (unit, library->units)
             if (target->headers.count && unit->source.compile &&
                 !target->header_compiles[unit->source.compile->language])

@@ -157,8 +157,9 @@ struct Target {
     Strings headers;      // the public ones
     const Compile *header_compiles[LANGUAGE_COUNT]; // how a dependent compiles them; may be NULL
     bool guesses_header_compiles;                   // they may have defines that dependents lack
-    Strings api_reasons, header_reasons;            // in an imported build: why those were chosen
-    Strings exports, allow_undefined;               // name patterns, mangled or demangled
+    bool lacks_headers; // it has an export macro, but no public header could be guessed
+    Strings api_reasons, header_reasons; // in an imported build: why those were chosen
+    Strings exports, allow_undefined;    // name patterns, mangled or demangled
     const char *version_script;
     bool rdc; // CUDA device code is linked, image by image
 };

@@ -77,11 +77,13 @@ static void find_mark(const ClangReader *reader, CXCursor cursor, Opened *file,
 }
 
 // libclang does not take a function for a definition once it has skipped the body.
-static bool body_follows(const ClangReader *reader, CXCursor cursor, const Opened *file)
+static bool body_follows(const ClangReader *reader, CXCursor cursor, const Opened *file,
+                         bool is_generated)
 {
     Position end = cursor_end(reader, cursor);
     Lexer lexer = position_lexer(end, end.file == file ? SIZE_MAX : 0);
-    return token_is_sign(lexer_find(&lexer, ";,{:"), "{:");
+    // A macro may hold the semicolon too, and then the next brace is another declaration's.
+    return token_is_sign(is_generated ? lexer_next_code(&lexer) : lexer_find(&lexer, ";,{:"), "{:");
 }
 
 // Only a constructor, destructor or conversion starts with its own name, unless a macro wrote it.
@@ -152,7 +154,7 @@ static void describe_function(const ClangReader *reader, CXCursor cursor, const 
     declaration->is_constructor = cursor.kind == CXCursor_Constructor;
     declaration->is_copy = clang->CXXConstructor_isCopyConstructor(cursor) ||
                            text_ends(declaration->name, "::operator=");
-    declaration->is_definition |= body_follows(reader, cursor, file);
+    declaration->is_definition |= body_follows(reader, cursor, file, declaration->is_generated);
 }
 
 // Whether a variable or a base is of a class without data. An instantiation shows no bases, so its
@@ -209,11 +211,12 @@ static bool is_internal(const ClangReader *reader, CXCursor cursor)
     return false;
 }
 
-// A macro that hides expands to nothing on Windows, so there only its name tells.
+// A macro that hides expands to nothing on Windows, so there only its name tells. So does one for
+// what only the static library offers.
 static bool has_hiding_macro(const ClangReader *reader, Opened *file,
                              const Declaration *declaration)
 {
-    Strings endings = STRINGS("_HIDDEN", "_NO_EXPORT", "_DLL_LOCAL");
+    Strings endings = STRINGS("_HIDDEN", "_NO_EXPORT", "_DLL_LOCAL", "_STATIC_API");
     size_t from = file->used < declaration->start ? file->used : declaration->start;
     Lexer lexer = position_lexer((Position){file, 0, from}, declaration->name_offset);
     bool hides = false;

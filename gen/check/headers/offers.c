@@ -76,32 +76,49 @@ static bool might_be_unseen(const Index *index, Offer offer)
 static bool is_for_users(const Declaration *declaration)
 {
     const Declaration *owner = declaration->owner;
+    // Every derived class calls the destructor, pure or not.
+    bool is_never_called = declaration->is_pure && !strstr(declaration->name, "::~");
     // On an object that the library made, a virtual call needs no symbol.
-    return !declaration->is_internal && !declaration->is_hidden && !declaration->is_pure &&
+    return !declaration->is_internal && !declaration->is_hidden && !is_never_called &&
            !(owner && declaration->is_protected && !can_derive(owner)) &&
            !(owner && declaration->is_virtual && !can_construct(owner));
 }
 
-// Such a function may be in the header only so that inline code can ask about its type.
-static bool is_named_unevaluated(const Checker *checker, Map *by_file,
-                                 const Declaration *declaration)
+// The names that a header calls within `sizeof` or `decltype`, its macros included.
+static const Map *unevaluated_calls(Arena *arena, Map *by_file, const char *path)
 {
-    Arena *arena = checker->arena;
-    Map *names = map_get(by_file, declaration->file);
-    if (!names) {
-        map_put(arena, by_file, declaration->file, names = NEW(arena, Map));
-        Lexer lexer = lexer_open(arena, declaration->file);
-        for (Token token; (token = lexer_next_code(&lexer)).kind;) {
-            if (!token_is(token, "sizeof") && !token_is(token, "decltype"))
-                continue;
-            Lexer operand = lexer;
-            Token opening = lexer_next_code(&operand), name = lexer_next_code(&operand);
-            if (token_is(opening, "(") && token_is(lexer_next_code(&operand), "("))
-                map_add(arena, names, token_copy(arena, name));
-        }
+    Map *names = map_get(by_file, path);
+    if (names)
+        return names;
+    map_put(arena, by_file, path, names = NEW(arena, Map));
+    Lexer lexer = lexer_open(arena, path);
+    for (Token token; (token = lexer_next(&lexer)).kind;) {
+        if (!token_is(token, "sizeof") && !token_is(token, "decltype"))
+            continue;
+        Lexer operand = lexer;
+        if (!token_is(lexer_next(&operand), "("))
+            continue;
+        Token name = {0};
+        while ((token = lexer_next(&operand)).kind == TOKEN_WORD || token_is(token, ":"))
+            name = token;
+        if (name.kind && token_is(token, "("))
+            map_add(arena, names, token_copy(arena, name));
     }
-    return !declaration->is_member &&
-           map_get(names, cxx_readable_identifier(arena, declaration->name));
+    return names;
+}
+
+// A function may be in a header only so that code can ask about its type, or a macro of the same
+// name may take its place.
+static bool needs_no_symbol(const Checker *checker, Map *by_file, const Declaration *declaration)
+{
+    if (declaration->is_member)
+        return false;
+    const char *name = cxx_readable_identifier(checker->arena, declaration->name);
+    const File *file = survey_find(checker->index->survey, declaration->file);
+    const Define *macro = file ? survey_definition(file, name) : NULL;
+    return (macro && macro->has_parameters && !strings_contain(macro->words, name) &&
+            !graph_find(checker->graph, declaration->symbols.items[0])) ||
+           map_get(unevaluated_calls(checker->arena, by_file, declaration->file), name);
 }
 
 static void report_hidden(const Checker *checker, Offer offer, const Definition *definition)
@@ -147,10 +164,12 @@ static void judge_undefined(const Checker *checker, Offer offer)
         is_defined_as_c(checker, declaration) || map_get(&checker->graph->device_names, symbol) ||
         might_be_unseen(checker->index, offer))
         return;
+    // Libraries may share a header, and the fault is the header's.
+    if (vec_any(checker->graph->model->targets, other,
+                findings_find(checker->findings, CODE_UNRESOLVED_IN_CONSUMER, symbol, other->name)))
+        return;
     Finding *finding =
         findings_add(checker->findings, CODE_UNRESOLVED_IN_CONSUMER, symbol, offer.target->name);
-    if (finding->message)
-        return;
     finding->location = header_place(checker->graph->model, declaration);
     finding->message =
         text_format(checker->arena, "a public header offers %s with %s, but nothing defines it",
@@ -310,8 +329,31 @@ static bool libraries_are_fresh(const Graph *graph)
     return true;
 }
 
+static bool is_hidden_own(const Definition *definition)
+{
+    return definition->exposure != EXPORTED && definition->symbol->binding == BINDING_STRONG &&
+           definition->unit->home == definition->node && !(definition->flags & SYMBOL_SYNTHETIC);
+}
+
+// A project may well have no public header, so --strict lets this pass.
+static void skip_unknown_headers(const Checker *checker)
+{
+    const Model *model = checker->graph->model;
+    if (vec_any(model->targets, target, target->headers.count))
+        return;
+    size_t first = checker->findings->skipped.count;
+    EACH (node, checker->graph->nodes)
+        if (node->image->target->lacks_headers &&
+            vec_any(node->definitions, definition, is_hidden_own(definition)))
+            findings_skip(checker->findings, "header checks",
+                          "no public header of %s was found: name them with `--headers %s=GLOB`",
+                          node->name, node->name);
+    findings_excuse_skips(checker->findings, first);
+}
+
 void check_offers(const Checker *checker)
 {
+    skip_unknown_headers(checker);
     Index *index = checker->index;
     Templates templates = {0};
     Map operands = {0};
@@ -328,7 +370,9 @@ void check_offers(const Checker *checker)
             judge_base_class(checker, *offer);
         } else if (!is_compiled_by_user(index, declaration)) {
             Linkability access = header_access(checker->graph, offer->target, declaration->symbols);
-            if (access.hidden && !is_named_unevaluated(checker, &operands, declaration))
+            if (access.is_linkable || needs_no_symbol(checker, &operands, declaration))
+                continue;
+            if (access.hidden)
                 report_hidden(checker, *offer, access.hidden);
             else if (!access.is_known && is_fresh)
                 judge_undefined(checker, *offer);

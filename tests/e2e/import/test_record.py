@@ -356,3 +356,48 @@ def test_the_language_may_be_reset_in_one_word(project):
     project.write({**ABC, "a.in": ABC["a.c"]})
     shell(project, "cc -fPIC -c b.c; cc -fPIC -shared -xc a.in -xnone b.o -o libx.so")
     project.cleave("check", "--commands", "commands.json", "--strict")
+
+
+def test_start_files_that_a_link_names_are_no_state(project):
+    """libtool links C++ this way."""
+    start = "$(cc -print-file-name=crtbeginS.o)"
+    end = "$(cc -print-file-name=crtendS.o)"
+    links = [f"cc -shared -fPIC -nostdlib {start} {x}.c -lc {end} -o lib{x}.so" for x in "ab"]
+    project.write(ABC | {"demo.c": "int a(void), b(void); int main(void) { return a() - b(); }"})
+    shell(project, "; ".join([*links, "cc demo.c -L. -la -lb"]))
+    project.assert_clean()
+
+
+HIDDEN_X = "cc -shared -fPIC -fvisibility=hidden x.c -o libx.so"
+X_SOURCE = '#include "x.h"\nint x(void) { return 0; }\nint y(void) { return 0; }'
+
+
+@needs("clang")
+def test_the_header_that_defines_and_uses_the_macro_is_public(project):
+    header = f"#define X_API {API}\nX_API int x(void);\nint y(void);\n"
+    shell(project.write({"x.h": header, "x.c": X_SOURCE}), HIDDEN_X)
+    assert [each["name"] for each in project.check()["findings"]] == ["y"]
+
+
+@needs("clang")
+def test_check_says_that_it_found_no_public_header(project):
+    files = {"api.h": f"#define X_API {API}\n", "x.h": '#include "api.h"\nX_API int x(void);\n'}
+    shell(project.write(files | {"x.c": X_SOURCE}), HIDDEN_X)
+    assert "`--headers x=GLOB`" in project.check("--strict")["skipped"][0]["reason"]
+    assert project.check("--headers", "x=")["skipped"] == []
+
+
+@needs("clang")
+def test_a_macro_that_nothing_uses_yet_serves_fix(project):
+    files = {"include/x.h": f"#define PUBLIC {API}\nint x(void);\n", "x.c": X_SOURCE}
+    shell(project.write(files), HIDDEN_X + " -Iinclude")
+    project.on_build("fix")
+    assert "PUBLIC int x(void);" in (project / "include/x.h").read_text()
+
+
+@needs("clang")
+def test_a_header_of_two_libraries_is_blamed_once(project):
+    header = f"#define X_API {API}\nX_API int x(void), gone(void);\n"
+    project.write({"include/x.h": header, "x.c": X_SOURCE})
+    shell(project, f"{HIDDEN_X} -Iinclude; {HIDDEN_X.replace('libx', 'libx_mt')} -Iinclude")
+    assert [each["name"] for each in project.check()["findings"]] == ["gone"]
