@@ -42,7 +42,8 @@ const char *marking_macro(Draft *draft)
     if (!target_is_library(part->target) && draft->finding->code == CODE_MISSING_EXPORT &&
         !model_rules(draft->graph->model)->needs_dllimport)
         return model_rules(draft->graph->model)->export_attribute;
-    draft_refuse(draft, "%s has no export macro", part->name);
+    draft_refuse(draft, "%s has no export macro: define one in a header that it includes",
+                 part->name);
     return NULL;
 }
 
@@ -245,6 +246,7 @@ bool marking_declaration(Draft *draft, const Declaration *declaration)
     if (!macro || !suits_other_declarators(draft, declaration, macro) ||
         (!declaration->mark.macro && !is_plain(draft, declaration)))
         return false;
+    macro = header_customary_macro(draft->index, draft->definition, declaration, macro);
     PatchedFile *patched = draft_open(draft, declaration->file);
     if (!patched)
         return false;
@@ -343,6 +345,7 @@ bool marking_class(Draft *draft, const Declaration *type)
     const char *macro = class_macro(draft, type);
     if (!macro)
         return false;
+    macro = header_customary_macro(draft->index, draft->definition, type, macro);
     if (extern_in(draft, macro))
         return draft_refuse(draft, "%s holds `extern`, which a class cannot take", macro);
     // Windows allows a macro on a class or on its members, but not on both.

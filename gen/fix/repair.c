@@ -182,7 +182,7 @@ static bool add_export(Draft *draft, Declarations seen)
     MacroSite best = SITE_NONE;
     EACH (declaration, seen) {
         const Mark *written = header_mark(declaration);
-        if (written && !header_macro_owner(draft->graph->model, written->macro).target)
+        if (written && header_is_stray_macro(draft->index, draft->definition, written->macro))
             return mark(draft, declaration);
         if (written) {
             draft->settled = declaration->file;

@@ -38,7 +38,7 @@ static void advise_marked(const Checker *checker, Finding *finding, const Declar
 {
     const char *macro = header_mark(declaration)->macro;
     const Definition *definition = finding->definition;
-    if (!header_macro_owner(checker->graph->model, macro).target) {
+    if (header_is_stray_macro(checker->index, definition, macro)) {
         finding->help = text_format(checker->arena, "replace %s with %s", macro,
                                     header_right_macro(checker->index, definition));
         return;
@@ -87,6 +87,8 @@ static void advise_hidden(const Checker *checker, Finding *finding)
         unseen = declaration;
     }
     const char *macro = header_right_macro(index, finding->definition);
+    EACH (declaration, found)
+        macro = header_customary_macro(index, finding->definition, declaration, macro);
     const char *defect = header_macro_defect(index, finding->definition, macro);
     if (defect) {
         finding->cause = defect;

@@ -62,6 +62,14 @@ bool header_is_thread_local(const Definition *definition);
 // elsewhere.
 bool header_macro_suits(const Definition *definition, const char *macro);
 
+// Whether no library owns the macro, and it does not export the definition either.
+bool header_is_stray_macro(Index *index, const Definition *definition, const char *macro);
+
+// A library may have a second macro, for the declarations of one header. Returns that if it works
+// for this unmarked declaration, and otherwise `macro`.
+const char *header_customary_macro(Index *index, const Definition *definition,
+                                   const Declaration *declaration, const char *macro);
+
 // merges.c
 
 // An export header that is still included, although its library has gone from the manifest.

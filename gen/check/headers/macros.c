@@ -155,6 +155,30 @@ static bool always_imports(Index *index, const Definition *definition, const cha
                        !might_be_switched(index, home, macro));
 }
 
+bool header_is_stray_macro(Index *index, const Definition *definition, const char *macro)
+{
+    if (header_macro_owner(index->survey->model, macro).target)
+        return false;
+    return definition->node->image->target->parts.count > 1 ||
+           !index_macro_text(index, definition->unit->source, macro, FOR_THIS_BUILD) ||
+           header_macro_defect(index, definition, macro) ||
+           always_imports(index, definition, macro);
+}
+
+const char *header_customary_macro(Index *index, const Definition *definition,
+                                   const Declaration *declaration, const char *macro)
+{
+    const File *file = survey_find(index->survey, declaration->file);
+    if (!file || !file->uses.count || declaration->mark.macro)
+        return macro;
+    const char *usual = file->uses.items[0].macro;
+    bool serves =
+        !vec_any(file->uses, use, !text_equal(use.macro, usual)) &&
+        !header_macro_owner(index->survey->model, map_get(&index->survey->marking, usual)).target &&
+        !header_is_stray_macro(index, definition, usual);
+    return serves ? usual : macro;
+}
+
 // A name may be defined in several images, and the macro need suit only one. Returns the one that
 // the declaration is about, if it suits none.
 static const Definition *misdeclared(const Name *name, const char *macro, bool is_copy)

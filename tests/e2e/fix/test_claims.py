@@ -125,3 +125,27 @@ def test_it_warns_if_an_installed_header_comes_to_need_one_that_is_not(tmp_path,
     warnings = cmake.configure().build().on_build("fix").stderr
     assert ("out/x_export.h, which is not installed" in warnings) == (installed == "x.h")
     cmake.build().assert_clean()
+
+
+@needs("cmake")
+def test_a_header_keeps_to_its_own_macro(tmp_path):
+    def define(macro, switch):
+        return (
+            f"#ifndef _WIN32\n#define {macro} {API}\n#elif defined({switch})\n"
+            f"#define {macro} __declspec(dllexport)\n#else\n"
+            f"#define {macro} __declspec(dllimport)\n#endif\n"
+        )
+
+    frames = define("FRAME_API", "FRAME_BUILDING") + "FRAME_API int first(void);\n"
+    files = {
+        "x.h": define("X_API", "x_EXPORTS") + "X_API int get(void);\n",
+        "frames.h": frames + "int last(void);\n",
+        "x.c": '#define FRAME_BUILDING\n#include "frames.h"\n#include "x.h"\n'
+        + "".join(f"int {name}(void) {{ return 0; }}\n" for name in ["get", "first", "last"]),
+        "app.c": '#include "frames.h"\nint main(void) { return last(); }',
+    }
+    cmake = CmakeProject(tmp_path).describe(LISTS, files).configure().build(links=False)
+    assert "add FRAME_API to" in cmake.on_build("check", status=1).stdout
+    cmake.on_build("fix")
+    assert (cmake / "frames.h").read_text() == frames + "FRAME_API int last(void);\n"
+    cmake.build().assert_clean()
