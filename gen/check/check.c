@@ -37,7 +37,7 @@ static const Check checks[] = {
     {check_type_identity, GIVES(SPLIT_TYPE_IDENTITY), .needs = INPUT_BUILD},
     {check_hosts, GIVES(MISSING_EXPORT), .needs = INPUT_LINKS},
     {check_overrides, GIVES(LOST_OVERRIDE) | GIVES(ODR_VIOLATION), .needs = INPUT_BUILD},
-    {check_one_definition, GIVES(ODR_VIOLATION), .needs = INPUT_BUILD},
+    {check_one_definition, GIVES(ODR_VIOLATION), .needs = INPUT_BUILD, .wants = INPUT_DECLARATIONS},
     {check_layouts, GIVES(ABI_MISMATCH), .needs = INPUT_BUILD, .wants = INPUT_DECLARATIONS},
     {check_init_order, GIVES(INIT_ORDER), .needs = INPUT_BUILD},
     {check_sections, GIVES(SPLIT_SECTION), .needs = INPUT_BUILD},

@@ -20,8 +20,21 @@ static bool defines(const char *flag, const char *macro)
     return rest && (!*rest || *rest == '=');
 }
 
-// Each macro as -DNAME, however it was spelt, unless a later flag takes it back.
-static Strings relevant_flags(Arena *arena, const Compile *compile)
+static bool is_cxx_standard(const char *flag)
+{
+    return text_starts(flag, "-std=c++") || text_starts(flag, "-std=gnu++");
+}
+
+const char *flag_macro(Arena *arena, const char *flag)
+{
+    if (is_cxx_standard(flag))
+        return "__cplusplus";
+    return text_starts(flag, "-D") ? text_until(arena, flag + strlen("-D"), "=") : NULL;
+}
+
+// Each macro as -DNAME, however it was spelt, unless a later flag takes it back. The C++ standard
+// counts only against `other` C++.
+static Strings relevant_flags(Arena *arena, const Compile *compile, const Compile *other)
 {
     Strings flags = {0};
     CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
@@ -34,6 +47,11 @@ static Strings relevant_flags(Arena *arena, const Compile *compile)
         else if (argument->role == COMPILE_OTHER && flag_changes_any_layout(*argument->words.items))
             vec_push(arena, &flags, *argument->words.items);
     }
+    const char *standard = NULL;
+    EACH (flag, compile->flags)
+        standard = is_cxx_standard(flag) ? flag : standard;
+    if (standard && other->language == compile->language)
+        vec_push(arena, &flags, standard);
     return flags;
 }
 
@@ -48,7 +66,7 @@ static Strings only_in(Arena *arena, Strings mine, Strings theirs)
 
 Strings flag_difference(Arena *arena, const Compile *a, const Compile *b)
 {
-    Strings of_a = relevant_flags(arena, a), of_b = relevant_flags(arena, b);
+    Strings of_a = relevant_flags(arena, a, b), of_b = relevant_flags(arena, b, a);
     Strings flags = only_in(arena, of_a, of_b);
     vec_append(arena, &flags, only_in(arena, of_b, of_a));
     strings_sort_unique(&flags);
@@ -64,8 +82,9 @@ static bool switches_exports(const Source *source, const char *flag)
 
 static void describe(Arena *arena, Strings *clauses, const Unit *unit, const Unit *other)
 {
-    Strings flags = only_in(arena, relevant_flags(arena, unit->source->compile),
-                            relevant_flags(arena, other->source->compile));
+    const Compile *mine = unit->source->compile, *theirs = other->source->compile;
+    Strings flags =
+        only_in(arena, relevant_flags(arena, mine, theirs), relevant_flags(arena, theirs, mine));
     vec_filter(&flags, flag, !switches_exports(unit->source, flag));
     if (flags.count)
         vec_push(arena, clauses,

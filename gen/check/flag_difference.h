@@ -11,3 +11,6 @@ bool flag_changes_any_layout(const char *flag);
 
 // "only a.c is compiled with -DX", or NULL. The macros that switch export macros are left out.
 const char *flag_difference_describe(Arena *arena, const Unit *a, const Unit *b);
+
+// The macro that one of those flags sets, or NULL.
+const char *flag_macro(Arena *arena, const char *flag);

@@ -10,20 +10,22 @@
 
 enum { MOST_NESTING = 64 };
 
+// A macro that a header tests, from a file that it does not include: a source, or `config.h`.
+typedef struct {
+    const char *name;
+    const File *header, *definer;
+} OutsideMacro;
+
 struct LayoutProbes {
     Arena *arena;
     Survey *survey;
     Findings *findings;
-    Map macros;   // those that not every source is given alike, to the Files whose types they shape
-    Map includes; // by a source's path: the set of the paths that it includes
-    Map objects;  // by a unit's object: the probe's, or ""
+    Map macros; // those that not every source is given alike, to the Files whose types they shape
+    VEC(OutsideMacro) outside_macros;
+    Map includes;       // by a source's path: the set of the paths that it includes
+    Map objects;        // by a unit's object: the probe's, or ""
     const char *folder; // for probes; NULL until one is needed
 };
-
-static const char *macro_name(Arena *arena, const char *define)
-{
-    return text_until(arena, define, "=");
-}
 
 // Returns whether there is a flag that may change any type.
 static bool find_uneven_macros(LayoutProbes *probes)
@@ -31,12 +33,18 @@ static bool find_uneven_macros(LayoutProbes *probes)
     Arena *arena = probes->arena;
     const Model *model = probes->survey->model;
     bool has_pervasive = false;
-    for (size_t i = 1; i < model->compiles.count; i++) {
-        Strings flags = flag_difference(arena, model->compiles.items[0], model->compiles.items[i]);
+    const Compile *first_cxx = NULL;
+    EACH (compile, model->compiles) {
+        Strings flags = flag_difference(arena, model->compiles.items[0], compile);
+        if (compile->language == LANGUAGE_CXX && !first_cxx)
+            first_cxx = compile;
+        else if (compile->language == LANGUAGE_CXX && first_cxx->index)
+            vec_append(arena, &flags, flag_difference(arena, first_cxx, compile));
         EACH (flag, flags) {
             has_pervasive |= flag_changes_any_layout(flag);
-            if (text_starts(flag, "-D"))
-                map_put(arena, &probes->macros, macro_name(arena, flag + 2), NEW(arena, Files));
+            const char *macro = flag_macro(arena, flag);
+            if (macro)
+                map_put(arena, &probes->macros, macro, NEW(arena, Files));
         }
     }
     return has_pervasive;
@@ -129,14 +137,49 @@ static bool scan_header(LayoutProbes *probes, File *header)
     return is_shaped;
 }
 
+static void find_outside_macros(LayoutProbes *probes, File *header)
+{
+    Arena scratch = {0};
+    Files included = {0};
+    EACH (condition, header->directives.conditions) {
+        EACH (word, condition->words) {
+            const Files *definers = map_get(&probes->survey->defined, word);
+            for (size_t i = 0; definers && i < definers->count; i++) {
+                File *definer = definers->items[i];
+                if (definer != header && !included.count)
+                    included = survey_closure(&scratch, probes->survey, header);
+                if (definer == header || vec_any(included, file, file == definer))
+                    continue;
+                MAP_VALUE(probes->arena, &probes->macros, word, Files);
+                vec_push(probes->arena, &probes->outside_macros,
+                         (OutsideMacro){word, header, definer});
+            }
+        }
+    }
+    arena_free(&scratch);
+}
+
+static bool shapes_a_type(const LayoutProbes *probes, OutsideMacro macro)
+{
+    const Files *shaped = map_get(&probes->macros, macro.name);
+    return vec_any(*shaped, header, header == macro.header);
+}
+
 LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, Findings *findings)
 {
     LayoutProbes *probes = NEW(arena, LayoutProbes);
     *probes = (LayoutProbes){arena, survey, .findings = findings};
     has_cause |= find_uneven_macros(probes);
-    EACH (file, survey->files)
-        if (!file->is_source && probes->macros.count)
+    bool has_uneven = probes->macros.count > 0;
+    EACH (file, survey->files) {
+        if (file->is_source)
+            continue;
+        size_t count = probes->outside_macros.count;
+        find_outside_macros(probes, file);
+        if (has_uneven || probes->outside_macros.count > count)
             has_cause |= scan_header(probes, file);
+    }
+    vec_filter(&probes->outside_macros, macro, shapes_a_type(probes, macro));
     return has_cause ? probes : NULL;
 }
 
@@ -163,14 +206,20 @@ bool layout_probe_can_compile(const Unit *unit)
 ProbeCause layout_probe_cause(LayoutProbes *probes, const Unit *a, const Unit *b)
 {
     ProbeCause cause = {0};
-    if (!layout_probe_can_compile(a) || !layout_probe_can_compile(b) ||
-        a->source->compile == b->source->compile)
+    if (!layout_probe_can_compile(a) || !layout_probe_can_compile(b))
         return cause;
     Arena scratch = {0};
-    Strings flags = flag_difference(&scratch, a->source->compile, b->source->compile),
-            reasons = {0};
+    Strings flags = {0}, reasons = {0};
+    if (a->source->compile != b->source->compile)
+        flags = flag_difference(&scratch, a->source->compile, b->source->compile);
+    EACH (each, probes->outside_macros)
+        if (includes(probes, a->source, each.definer) !=
+                includes(probes, b->source, each.definer) &&
+            includes(probes, a->source, each.header) && includes(probes, b->source, each.header))
+            vec_push(&scratch, &reasons, each.header->path);
     EACH (flag, flags) {
-        const Files *shaped = map_get(&probes->macros, macro_name(&scratch, flag + 2));
+        const char *macro = flag_macro(&scratch, flag);
+        const Files *shaped = macro ? map_get(&probes->macros, macro) : NULL;
         for (size_t i = 0; shaped && i < shaped->count; i++)
             if (includes(probes, a->source, shaped->items[i]) &&
                 includes(probes, b->source, shaped->items[i]))

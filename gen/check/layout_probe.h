@@ -1,6 +1,7 @@
 // Asking the compiler for layouts that objects do not show. A release build has no debug
 // information, and even a debug build describes a class with virtual functions only beside its
-// vtable. So where two sources have flags that may change a type, both are compiled again.
+// vtable. So where two sources have flags or macros that may change a type, both are compiled
+// again.
 #pragma once
 
 #include "check/finding.h"
@@ -8,7 +9,7 @@
 
 typedef struct LayoutProbes LayoutProbes;
 
-// NULL if no two sources of the project have such flags, unless the caller `has_cause`.
+// NULL if no two sources of the project differ so, unless the caller `has_cause`.
 LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, Findings *findings);
 
 bool layout_probe_can_compile(const Unit *unit);

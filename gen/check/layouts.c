@@ -7,6 +7,7 @@
 #include "check/checker.h"
 #include "check/flag_difference.h"
 #include "check/layout_probe.h"
+#include "obj/cxx_name.h"
 #include "obj/cxx_readable.h"
 #include "obj/dwarf/debug_info.h"
 
@@ -152,13 +153,26 @@ static void report(const Checker *checker, const ObjectUse *crossing, const Stru
               : "make both see one definition, under the same macros and packing";
 }
 
+// A class that is thrown, or cast to, crosses although no parameter leads to it.
+static StructLayouts find_reached(const Checker *checker, const char *symbol, DebugInfo *user,
+                                  DebugInfo *definer)
+{
+    if (cxx_name_role(symbol) != CXX_TYPE_INFO)
+        return debug_info_reached(definer, symbol, user);
+    const char *name = cxx_readable_parse(findings_demangle(checker->findings, symbol)).subject;
+    StructLayouts reached = {0};
+    if (debug_info_record(user, name) && debug_info_record(definer, name))
+        vec_push(checker->arena, &reached, debug_info_record(definer, name));
+    return reached;
+}
+
 // A library may keep private members at the end of a struct that only it allocates. So a difference
 // in size alone counts only if the side with the smaller one makes room for it.
 static void compare(const Checker *checker, const ObjectUse *crossing, DebugInfo *user,
                     DebugInfo *definer)
 {
     EACH (symbol, crossing->symbols) {
-        StructLayouts reached = debug_info_reached(definer, symbol, user);
+        StructLayouts reached = find_reached(checker, symbol, user, definer);
         EACH (defined, reached) {
             const StructLayout *used = debug_info_record(user, defined->name);
             if (used->digest.layout == defined->digest.layout)

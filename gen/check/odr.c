@@ -1,11 +1,12 @@
 // A linker keeps the first copy of each inline function, and a loader the first that is exported.
 // Neither looks to see whether the copies are the same.
+#include "base/path.h"
 #include "base/process.h"
 #include "check/advice.h"
 #include "check/checker.h"
 #include "check/flag_difference.h"
 #include "check/hazard.h"
-#include "obj/dwarf/debug_info.h"
+#include "check/second_look.h"
 
 enum { MOST_PLACED = 20 };
 
@@ -19,6 +20,7 @@ typedef struct {
     const Checker *checker;
     const CodeGeneration *generations; // by Compile.index
     Map macros;                        // by `CodeGeneration.flags`: what the compiler predefines
+    SecondLook *look;
     size_t placed;
 } OdrJudge;
 
@@ -38,10 +40,39 @@ static CodeGeneration generation_of(const OdrJudge *judge, InlineCopy copy)
     return compile_of(copy) ? judge->generations[compile_of(copy)->index] : (CodeGeneration){0};
 }
 
+// A specialisation is meant to replace its template's code, as is a program's `operator new`.
+static bool is_out_of_line(const Symbol *symbol)
+{
+    return symbol->binding == BINDING_STRONG && symbol->kind == SYMBOL_FUNCTION &&
+           !cxx_name_is_instance(symbol->name) && !cxx_name_is_replaceable(symbol->name) &&
+           !hazard_is_reserved(symbol->name);
+}
+
+// An instance has many names in it, of which one source may define a namesake by chance.
+static bool is_in_doubt(const OdrJudge *judge, InlineCopy a, InlineCopy b)
+{
+    const Fingerprint *first = a.symbol->fingerprint, *second = b.symbol->fingerprint;
+    const char *name = a.symbol->name;
+    if ((first->origin && second->origin) ||
+        (first->bytes == second->bytes && first->references == second->references))
+        return false;
+    bool in_a = second_look_is_local(judge->look, a.unit, name),
+         in_b = second_look_is_local(judge->look, b.unit, name);
+    return cxx_name_is_instance(name) ? in_a && in_b : in_a || in_b;
+}
+
 static bool differ(const OdrJudge *judge, InlineCopy a, InlineCopy b)
 {
-    return hazard_copies_differ(a.symbol, b.symbol,
-                                likeness_of(generation_of(judge, a), generation_of(judge, b)));
+    Likeness likeness = likeness_of(generation_of(judge, a), generation_of(judge, b));
+    if (hazard_copies_differ(a.symbol, b.symbol, likeness))
+        return true;
+    if (!is_in_doubt(judge, a, b))
+        return false;
+    const Symbol *first = second_look_symbol(judge->look, a.unit, a.symbol->name),
+                 *second = second_look_symbol(judge->look, b.unit, b.symbol->name);
+    return first && second &&
+           hazard_copies_differ(first, second,
+                                likeness == BUILT_ALIKE ? BUILT_UNOPTIMISED : likeness);
 }
 
 static const struct {
@@ -78,7 +109,7 @@ static Finding *report(const OdrJudge *judge, InlineCopy winner, InlineCopy lose
     const Checker *checker = judge->checker;
     const Definition *definition =
         graph_definition(graph_find(checker->graph, winner.symbol->name), winner.node);
-    if (!definition || definition->symbol->binding != BINDING_WEAK)
+    if (!definition || definition->symbol->binding != winner.symbol->binding)
         return NULL;
     Finding *finding = findings_add_about(checker->findings, CODE_ODR_VIOLATION, definition);
     finding_add_user(checker->findings, finding, loser.node->name, loser.unit->label);
@@ -88,14 +119,21 @@ static Finding *report(const OdrJudge *judge, InlineCopy winner, InlineCopy lose
     return finding->message ? NULL : finding;
 }
 
-static const char *origin_of(const Checker *checker, InlineCopy copy)
+static Place origin_of(const OdrJudge *judge, InlineCopy copy)
 {
-    Arena scratch = {0};
-    DebugInfo *info = unit_debug_info(&scratch, checker->graph, copy.unit);
-    Place place = info ? debug_info_origin(info, copy.symbol->name) : NOWHERE;
-    place = advice_debug_place(checker->arena, checker->graph->model, copy.unit, place);
-    arena_free(&scratch);
-    return text_format(checker->arena, "%s:%u", place.file, place.line);
+    return second_look_origin(judge->look, copy.unit, copy.symbol->name);
+}
+
+static uint32_t hashed_origin(InlineCopy copy)
+{
+    return copy.symbol->fingerprint ? copy.symbol->fingerprint->origin : 0;
+}
+
+// One header may be reached by several paths.
+static bool are_two_places(Place a, Place b)
+{
+    return a.file && b.file &&
+           (a.line != b.line || !text_equal(path_base(a.file), path_base(b.file)));
 }
 
 static void report_difference(OdrJudge *judge, InlineCopy winner, InlineCopy loser)
@@ -116,10 +154,13 @@ static void report_difference(OdrJudge *judge, InlineCopy winner, InlineCopy los
         finding_note(checker->findings, finding,
                      "%s and %s both export it, so one of them serves both", winner.node->name,
                      loser.node->name);
-    uint32_t first = winner.symbol->fingerprint->origin, second = loser.symbol->fingerprint->origin;
-    if (first && second && first != second && judge->placed++ < MOST_PLACED)
-        finding_note(checker->findings, finding, "they are at %s and %s",
-                     origin_of(checker, winner), origin_of(checker, loser));
+    uint32_t first = hashed_origin(winner), second = hashed_origin(loser);
+    if (!(first && first == second) && judge->placed++ < MOST_PLACED) {
+        Place a = origin_of(judge, winner), b = origin_of(judge, loser);
+        if (are_two_places(a, b))
+            finding_note(checker->findings, finding, "they are at %s:%u and %s:%u", a.file, a.line,
+                         b.file, b.line);
+    }
     const char *defines = flag_difference_describe(arena, winner.unit, loser.unit);
     if (defines && first == second)
         finding_note(checker->findings, finding, "%s", defines);
@@ -151,6 +192,15 @@ static bool needs_more(OdrJudge *judge, InlineCopy winner, InlineCopy loser)
            !allows(judge, compile_of(loser), extension);
 }
 
+// One header may give both, if a macro leaves out the `inline`.
+static void compare_with_out_of_line(OdrJudge *judge, const Definition *strong, InlineCopy copy)
+{
+    InlineCopy winner = {strong->node, strong->unit, strong->symbol};
+    if (is_out_of_line(strong->symbol) &&
+        are_two_places(origin_of(judge, winner), origin_of(judge, copy)))
+        report_difference(judge, winner, copy);
+}
+
 static void check_image(OdrJudge *judge, const Node *node)
 {
     Arena scratch = {0};
@@ -169,6 +219,13 @@ static void check_image(OdrJudge *judge, const Node *node)
                 report_extension(judge, **winner, copy);
         }
     }
+    EACH (definition, node->definitions) {
+        const InlineCopy *copy = winners.count && definition->symbol->binding == BINDING_STRONG
+                                     ? map_get(&winners, definition->name->text)
+                                     : NULL;
+        if (copy)
+            compare_with_out_of_line(judge, definition, *copy);
+    }
     arena_free(&scratch);
 }
 
@@ -180,11 +237,16 @@ static void compare_images(OdrJudge *judge, const Definition *first, const Defin
         first->exposure == EXPORTED && second->exposure == EXPORTED &&
         (definition_is_interposable(graph, first) || definition_is_interposable(graph, second)) &&
         nodes_load_together(checker->reach, first->node, second->node);
-    if (!is_unified && !nodes_are_siblings(first->node, second->node))
-        return;
     InlineCopy a = {first->node, first->unit, first->symbol},
                b = {second->node, second->unit, second->symbol};
-    if (differ(judge, a, b))
+    bool are_inline = is_inline(a.symbol) && is_inline(b.symbol);
+    // Between parts, check_overrides judges a definition that is not inline.
+    if (nodes_are_siblings(a.node, b.node) ? !are_inline : !is_unified)
+        return;
+    if (!are_inline)
+        compare_with_out_of_line(judge, is_inline(a.symbol) ? second : first,
+                                 is_inline(a.symbol) ? a : b);
+    else if (differ(judge, a, b))
         report_difference(judge, a, b);
     else if (is_unified && needs_more(judge, a, b) &&
              node_is_searched_before(graph, a.node, b.node))
@@ -204,11 +266,12 @@ static void check_library(OdrJudge *judge, const Node *library)
     if (!is_split && roots_pick(reach, roots, roots, reach->programs) == library->image->target)
         return;
     EACH (definition, library->definitions) {
-        if (!is_inline(definition->symbol) || (!is_split && definition->exposure != EXPORTED))
+        if (!is_split && definition->exposure != EXPORTED)
             continue;
         for (const Definition *other = definition->name->definitions; other != definition;
              other = other->next)
-            if (is_inline(other->symbol) && node_is_linked(other->node))
+            if ((is_inline(definition->symbol) || is_inline(other->symbol)) &&
+                node_is_linked(other->node))
                 compare_images(judge, definition, other);
     }
 }
@@ -216,7 +279,8 @@ static void check_library(OdrJudge *judge, const Node *library)
 void check_one_definition(const Checker *checker)
 {
     OdrJudge judge = {checker,
-                      .generations = likeness_describe(checker->arena, checker->graph->model)};
+                      .generations = likeness_describe(checker->arena, checker->graph->model),
+                      .look = second_look_open(checker)};
     EACH (node, checker->graph->nodes) {
         if (!node->is_archive && node->units.count > 1)
             check_image(&judge, node);
