@@ -221,6 +221,30 @@ static bool loader_keeps_apart(const Checker *checker, const Definition *definit
     return definition->exposure != EXPORTED || !checker->rules->unifies_data;
 }
 
+// -Bsymbolic and protected visibility keep a library on its own copy, although it is exported. GCC
+// marks its inline data as unique, which the loader unifies all the same, except with a program's.
+static bool binds_apart(const Checker *checker, const Definition *definition)
+{
+    const Node *node = definition->node;
+    if (!node_is_shared(node) ||
+        !(node->policy.symbolic_data || (definition->flags & SYMBOL_PROTECTED)))
+        return false;
+    bool is_unique = definition->symbol->binding == BINDING_WEAK &&
+                     text_equal(checker->graph->model->platform.compiler, "gcc");
+    for (const Definition *at = definition->name->definitions; at; at = at->next)
+        if (at != definition && node_is_linked(at->node) &&
+            (node_is_program(at->node) || !is_unique) &&
+            nodes_load_together(checker->reach, at->node, node) &&
+            node_is_searched_before(checker->graph, at->node, node))
+            return true;
+    return false;
+}
+
+static bool is_kept_apart(const Checker *checker, const Definition *definition)
+{
+    return loader_keeps_apart(checker, definition) || binds_apart(checker, definition);
+}
+
 // The flag that says whether a variable's initialiser has run, or NULL.
 static const Name *guard_of(const Checker *checker, const Definition *definition)
 {
@@ -301,6 +325,12 @@ static void report_inline_state(const Checker *checker, Copies copies)
             finding->help = "export it, with the macro on its class or function; or define it in "
                             "one source file";
     }
+    EACH (copy, copies)
+        if (copy.definition->exposure == EXPORTED && binds_apart(checker, copy.definition))
+            finding_note(
+                checker->findings, finding,
+                "%s exports it, but -Bsymbolic or protected visibility keeps it on its own",
+                copy.node->name);
     if (!checker->rules->unifies_data && live > 1)
         finding_note(checker->findings, finding, "Windows does not unify data, exported or not");
 }
@@ -324,7 +354,7 @@ static void check_inline_state(const Checker *checker)
             continue;
         Copies copies =
             colliding_copies(checker, name, tag_flags(name) ? is_mergeable : is_mergeable_state,
-                             loader_keeps_apart, true);
+                             is_kept_apart, true);
         if (!copies.count || hazard_is_reserved(name->text))
             continue;
         if (!may_be_empty(checker, copies.items[0].definition)) {
@@ -349,9 +379,8 @@ static void check_member_data(const Checker *checker, const Unit *member, const 
     Copies copies = {0};
     EACH (node, member->pulled_by) {
         const Definition *definition = graph_definition(name, node);
-        vec_push(
-            arena, &copies,
-            (ImageCopy){node, definition, !definition || loader_keeps_apart(checker, definition)});
+        vec_push(arena, &copies,
+                 (ImageCopy){node, definition, !definition || is_kept_apart(checker, definition)});
     }
     copies = keep_colliding(checker, copies, true);
     if (!copies.count)

@@ -131,10 +131,13 @@ bool load_time_may_shadow(const Symbol *export)
     Strings allocators =
         STRINGS("malloc", "calloc", "realloc", "reallocarray", "free", "cfree", "memalign",
                 "posix_memalign", "aligned_alloc", "valloc", "pvalloc", "malloc_usable_size");
+    // The C library has defaults for these, and asks its users to define their own.
+    bool is_hook = text_starts(export->name, "argp_program_");
     // A name with a leading underscore is replaced on purpose, and one with a version does not
     // clash.
     return export->binding == BINDING_STRONG && export->name[0] != '_' && !export->version &&
-           !(export->flags & SYMBOL_SYNTHETIC) && !strings_contain(allocators, export->name);
+           !(export->flags & SYMBOL_SYNTHETIC) && !strings_contain(allocators, export->name) &&
+           !is_hook;
 }
 
 void load_time_describe_shadow(Arena *arena, Finding *finding, const char *system)

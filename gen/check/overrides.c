@@ -236,6 +236,63 @@ static void check_weak_reference(const Checker *checker, const Import *import)
     }
 }
 
+// A strong definition in one of the project's archives on the node's link line, or NULL.
+static const Definition *find_in_archive(const Node *node, const Name *name)
+{
+    EACH (edge, node->links) {
+        const Definition *first =
+            edge.node->image && edge.node->is_archive ? graph_definition(name, edge.node) : NULL;
+        for (const Definition *at = first; at; at = at->other_member)
+            if (at->symbol->binding == BINDING_STRONG)
+                return at;
+    }
+    return NULL;
+}
+
+// A linker takes a member only for a name that is strongly used and not yet defined. `weak` is
+// the default, or the reference.
+static void report_left_member(const Checker *checker, const Node *node, Use weak,
+                               const Definition *left)
+{
+    Finding *finding = findings_add_about(checker->findings, CODE_LOST_OVERRIDE, left);
+    finding_add_user(checker->findings, finding, node->name, weak.unit->label);
+    if (finding->message)
+        return;
+    finding->message =
+        weak.symbol->flags & SYMBOL_DEFINED
+            ? text_format(checker->arena, "%s defines %s, but %s will use the default in %s",
+                          finding->image, finding->name, node->name, weak.unit->label)
+            : text_format(checker->arena, "%s refers weakly to %s, and will not find the one in %s",
+                          node->name, finding->name, finding->image);
+    finding_note(checker->findings, finding, "nothing makes the linker take %s from the archive",
+                 left->unit->label);
+    finding->repair = (Repair){REPAIR_KEEP, left->node->image, NULL};
+}
+
+static void check_archived_replacements(const Checker *checker, const Node *node)
+{
+    EACH (definition, node->definitions) {
+        bool is_used = (definition->flags & SYMBOL_REFERENCED) ||
+                       (definition->exposure == EXPORTED && node_is_shared(node));
+        const Definition *left = (definition->symbol->flags & SYMBOL_DECLARED_WEAK) && is_used
+                                     ? find_in_archive(node, definition->name)
+                                     : NULL;
+        if (left)
+            report_left_member(checker, node, (Use){definition->unit, definition->symbol}, left);
+    }
+}
+
+// An archive refers weakly to its own members so that only those in use are linked.
+static void check_archived_target(const Checker *checker, const Import *import)
+{
+    const Definition *left = find_in_archive(import->node, import->name);
+    for (const Definition *at = import->name->definitions; at && left; at = at->next)
+        if (is_found(checker, import, at))
+            return;
+    if (left && import->uses.items[0].unit->home != left->node)
+        report_left_member(checker, import->node, import->uses.items[0], left);
+}
+
 void check_overrides(const Checker *checker)
 {
     const CodeGeneration *generations = likeness_describe(checker->arena, checker->graph->model);
@@ -250,9 +307,13 @@ void check_overrides(const Checker *checker)
         EACH (definition, node->definitions)
             if ((definition->symbol->flags & SYMBOL_DECLARED_WEAK) && is_own(definition))
                 check_defaults(checker, generations, definition);
-        EACH (import, node->imports)
+        check_archived_replacements(checker, node);
+        EACH (import, node->imports) {
             if (import->optional && import->uses.count && node->links_are_whole &&
-                !vec_any(import->uses, use, !hazard_is_weak_reference(use.symbol)))
+                !vec_any(import->uses, use, !hazard_is_weak_reference(use.symbol))) {
                 check_weak_reference(checker, import);
+                check_archived_target(checker, import);
+            }
+        }
     }
 }
