@@ -180,8 +180,9 @@ static const LinkOption options[] = {
     {"plugin dynamic-linker rpath-link m lto_library retain-symbols-file symbol-ordering-file "
      "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
-     "include isystem isysroot MF MT hash-style sort-section compress-debug-sections "
-     "thread-count init fini mllvm b format",
+     "include include-pch imacros isystem isysroot MF MT MQ MJ hash-style sort-section "
+     "compress-debug-sections "
+     "thread-count fini mllvm b format",
      VALUE, .action = IGNORE},
     {"unique unwindlib undefined-version use-android-relr-tags lto-O0 lto-O1 lto-O2 lto-O3", EQUALS,
      .action = IGNORE},
@@ -266,14 +267,24 @@ static bool is_joined_output(const char *word)
     return text_starts(word, "-o") && strpbrk(word, "./") && !strpbrk(word, ":=");
 }
 
+// A driver's -x takes a word such as `c++` or `none`. A linker's stands alone, before anything.
+static bool is_language(const char *value)
+{
+    return islower((unsigned char)*value) && !strpbrk(value, "./");
+}
+
 static Match find_option(const char *word, const char *next)
 {
-    static const LinkOption output = {"o", JOINED, .kind = ARGUMENT_OUTPUT};
+    static const LinkOption output = {"o", JOINED, .kind = ARGUMENT_OUTPUT},
+                            language = {"x", JOINED, .kind = ARGUMENT_LANGUAGE};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         Match match = match_option(&options[i], word, next);
         if (match.option)
             return match;
     }
+    Match match = match_option(&language, word, next);
+    if (match.option && is_language(match.value))
+        return match;
     return is_joined_output(word) ? match_option(&output, word, next) : (Match){.word_count = 1};
 }
 

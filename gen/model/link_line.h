@@ -28,6 +28,7 @@ typedef enum {
     ARGUMENT_FRAMEWORK,   // Apple's
     ARGUMENT_DEF_FILE,    // a DLL's list of exports
     ARGUMENT_OUTPUT,      // -o
+    ARGUMENT_LANGUAGE,    // a driver's -x, which makes sources of the files after it
     ARGUMENT_DESCRIPTION, // says something of the output, and has no effect on what is read
 } ArgumentKind;
 

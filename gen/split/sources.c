@@ -18,8 +18,8 @@ static Strings take_sources(Arena *arena, const LinkLine *line, Strings *sources
     vec_push(arena, &words, line->program);
     EACH_REF (argument, line->arguments) {
         const char *word = argument->words.items[0];
-        if (!*language || text_starts(word, "-x")) {
-            language = *language ? word + strlen("-x") : word;
+        if (argument->kind == ARGUMENT_LANGUAGE) {
+            language = argument->value;
         } else if (argument->kind == ARGUMENT_FILE && word == argument->value &&
                    (!text_equal(language, "none") || language_of(word, &(Language){0}))) {
             vec_push(arena, sources, word);
@@ -31,6 +31,7 @@ static Strings take_sources(Arena *arena, const LinkLine *line, Strings *sources
     return words;
 }
 
+// A driver gives each program that it runs `-o FILE`, as two words.
 static const char *output_of(Strings command)
 {
     for (size_t i = 1; i < command.count; i++)

@@ -384,19 +384,16 @@ static Strings trace_input(Assembly *assembly, const LinkedFile *product, LinkAr
 static void fill_link(Assembly *assembly, const LinkedFile *product)
 {
     Strings arguments = {0};
-    bool names_language = false;
     EACH (argument, product->line.arguments) {
-        // -x would make a source of each object that follows.
+        if (argument.kind == ARGUMENT_LANGUAGE) // it would make sources of the objects after it
+            continue;
         const char *word = argument.words.items[0];
-        bool is_dropped = names_language || text_starts(word, "-x");
-        names_language = text_equal(word, "-x");
         bool is_operand = argument.kind == ARGUMENT_OTHER && *word != '-';
         argument.value = is_operand ? word : argument.value;
         Strings words = {0};
-        if (!is_dropped && (is_operand || argument.kind == ARGUMENT_FILE))
+        if (is_operand || argument.kind == ARGUMENT_FILE)
             words = trace_input(assembly, product, argument);
-        if (!is_dropped)
-            vec_append(assembly->build->arena, &arguments, words.count ? words : argument.words);
+        vec_append(assembly->build->arena, &arguments, words.count ? words : argument.words);
     }
     build_link(assembly->build, product->added, STRINGS(product->line.program), arguments);
 }

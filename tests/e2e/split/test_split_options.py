@@ -223,9 +223,10 @@ def test_each_part_registers_its_own_counters_with_a_fuzzer(library):
 
 @pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang", marks=needs("clang"))])
 def test_the_command_may_compile_its_sources_too(project, compiler):
-    project.write(SOURCES | {"in/a.txt": "int other(void) { return ANSWER; }"})
+    project.write(SOURCES | {"in/a.txt": "int other(void) { return ANSWER + MORE; }"})
+    project.write({"in/more.h": "#define MORE 1"})
     words = "-fPIC", "-pipe", "-g", "-DANSWER=1", "-Werror", "-MD", "a.c", "b.c"
-    words += "-x", "c", "in/a.txt"
+    words += "-imacros", project / "in/more.h", "-x", "c", "in/a.txt"
     parts = "--pin", "b.c=mine", "--parts", 3
     assert "other" in link_both(project, *words, driver=[compiler], parts=parts)[0]
     first = {path.name: path.read_bytes() for path in (project / "split").iterdir()}

@@ -124,6 +124,16 @@ TEST(wrapping_redirects_both_names)
     assert_string_equal(link_policy_redirect(arena, &flags, "__real_close"), "__real_close");
 }
 
+TEST(only_a_driver_takes_a_language_after_x)
+{
+    LinkArguments arguments = parse_line(arena, "cc -x c++ a.o -xnone").arguments;
+    assert_int_equal(arguments.count, 3);
+    assert_int_equal(arguments.items[0].kind, ARGUMENT_LANGUAGE);
+    assert_string_equal(arguments.items[0].value, "c++");
+    assert_string_equal(arguments.items[2].value, "none");
+    assert_string_equal(inputs_of(arena, "ld -x a.o -x -lm -x"), "a.o[] -lm[]");
+}
+
 int main(void)
 {
     return RUN_CASES(
@@ -133,5 +143,6 @@ int main(void)
         CASE(the_last_word_on_undefined_symbols_wins),
         CASE(a_treatment_of_undefined_symbols_is_no_symbol),
         CASE(only_a_flag_forbids_undefined_symbols), CASE(the_flags_that_choose_exports_are_read),
-        CASE(binding_functions_alone_is_not_symbolic), CASE(wrapping_redirects_both_names));
+        CASE(binding_functions_alone_is_not_symbolic), CASE(wrapping_redirects_both_names),
+        CASE(only_a_driver_takes_a_language_after_x));
 }
