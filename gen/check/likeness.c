@@ -1,16 +1,22 @@
 #include "check/likeness.h"
 
 #include "base/glob.h"
+#include "model/compile_line.h"
 
 // Position independence and visibility show in a copy's references, so they need not be the same.
-static bool affects_code(const char *flag)
+static bool affects_code(const CompileArgument *argument)
 {
-    Strings harmless = STRINGS("-fPI?", "-fpi?", "-fvisibility*", "-fdiagnostics*",
-                               "-f*-prefix-map=*", "-f*-sections", "-f*color*");
-    return !vec_any(harmless, pattern, glob_match_name(pattern, flag)) &&
-           (glob_match_any(STRINGS("-std=*", "-?NDEBUG*", "-Xcompiler*", "--coverage", "-pg"),
-                           flag) ||
-            (strchr("-/", flag[0]) && flag[0] && flag[1] && strchr("Ofm", flag[1])));
+    CompileRole role = argument->role;
+    if (role == COMPILE_DEFINE || role == COMPILE_UNDEFINE)
+        return text_starts(argument->value, "NDEBUG");
+    if (role != COMPILE_OTHER)
+        return role == COMPILE_STANDARD || role == COMPILE_OPTIMISATION;
+    const char *name = argument->words.items[0] + 1; // after its dash or slash
+    Strings relevant = STRINGS("O*", "f*", "m*", "-coverage", "pg");
+    Strings harmless = STRINGS("fPI?", "fpi?", "fvisibility*", "fdiagnostics*", "f*-prefix-map=*",
+                               "f*-sections", "f*color*");
+    return vec_any(relevant, pattern, glob_match_name(pattern, name)) &&
+           !vec_any(harmless, pattern, glob_match_name(pattern, name));
 }
 
 const CodeGeneration *likeness_describe(Arena *arena, const Model *model)
@@ -19,16 +25,18 @@ const CodeGeneration *likeness_describe(Arena *arena, const Model *model)
     Map known = {0};
     EACH (compile, model->compiles) {
         CodeGeneration *generation = &generations[compile->index];
+        Arena scratch = {0};
         Strings words = {0};
-        vec_append(arena, &words, compile->compiler);
-        EACH (flag, compile->flags) {
-            const char *rest = text_after(flag, "-Xcompiler=") ? strchr(flag, '=') + 1 : flag;
-            if (affects_code(flag))
-                vec_push(arena, &words, flag);
-            if (text_starts(rest, "-O") || (text_starts(rest, "/O") && strlen(rest) <= 4))
-                generation->is_optimised = !text_equal(rest + 2, "0") && !text_equal(rest + 2, "d");
+        vec_append(&scratch, &words, compile->compiler);
+        CompileArguments arguments = compile_arguments(&scratch, compile, COMPILE_FOR_COMPILER);
+        EACH_REF (argument, arguments) {
+            if (affects_code(argument))
+                vec_append(&scratch, &words, argument->words);
+            if (argument->role == COMPILE_OPTIMISATION)
+                generation->is_optimised = !strings_contain(STRINGS("0", "d"), argument->value);
         }
         char *flags = strings_join(arena, words, " ");
+        arena_free(&scratch);
         void **slot = map_slot(arena, &known, flags);
         generation->flags = *slot = *slot ? *slot : flags;
     }

@@ -19,6 +19,7 @@ typedef enum {
     COMPILE_DEFINE,
     COMPILE_UNDEFINE,
     COMPILE_STANDARD,
+    COMPILE_OPTIMISATION, // its value is the level
     COMPILE_SYSROOT,
     COMPILE_TARGET,
     COMPILE_TOOL_PREFIX,    // where the driver first seeks its programs and libraries
