@@ -33,7 +33,7 @@ bool exports_is_missing(const Checker *checker, const Definition *definition);
 void check_cycles(const Checker *checker);
 void check_undeclared_dependencies(const Checker *checker);
 
-// copies.c
+// duplicate_symbols.c, duplicate_state.c and type_identity.c
 void check_duplicate_symbols(const Checker *checker);
 void check_duplicate_state(const Checker *checker);
 void check_type_identity(const Checker *checker);
