@@ -50,6 +50,54 @@ static bool find_uneven_macros(LayoutProbes *probes)
     return has_pervasive;
 }
 
+// An #if on one macro defines another, which some #if tests in turn.
+typedef struct {
+    const char *from, *to;
+} MacroChain;
+
+typedef VEC(MacroChain) MacroChains;
+
+static void add_chain(LayoutProbes *probes, MacroChains *chains, Map *known, MacroChain chain)
+{
+    Arena *arena = probes->arena;
+    if (map_get(&probes->macros, chain.from) &&
+        map_add(arena, known, text_format(arena, "%s %s", chain.from, chain.to))) {
+        MAP_VALUE(arena, &probes->macros, chain.to, Files);
+        vec_push(arena, chains, chain);
+    }
+}
+
+// Adds the macros that depend on the uneven ones, at any depth.
+static MacroChains follow_macros(LayoutProbes *probes)
+{
+    const Survey *survey = probes->survey;
+    MacroChains chains = {0};
+    Map known = {0};
+    for (size_t count = 0; count < probes->macros.count;) {
+        count = probes->macros.count;
+        EACH (file, survey->files)
+            EACH_REF (define, file->directives.defines)
+                if (map_get(&survey->tested, define->name) &&
+                    !map_get(&survey->marking, define->name))
+                    for (const Condition *test = define->condition; test; test = test->previous)
+                        EACH (word, test->words)
+                            add_chain(probes, &chains, &known, (MacroChain){word, define->name});
+    }
+    return chains;
+}
+
+// A macro shapes all that those which depend on it do.
+static void credit_chains(LayoutProbes *probes, MacroChains chains)
+{
+    for (size_t i = chains.count; i--;) {
+        Files *from = map_get(&probes->macros, chains.items[i].from);
+        const Files *to = map_get(&probes->macros, chains.items[i].to);
+        EACH (header, *to)
+            if (!vec_any(*from, known, known == header))
+                vec_push(probes->arena, from, header);
+    }
+}
+
 // The reader's place in a header, as far as it says whether a word may shape a type.
 typedef struct {
     bool in_record[MOST_NESTING]; // by depth of braces
@@ -82,6 +130,25 @@ static void advance(RecordContext *context, Token token)
     context->is_alias &= !token_is(token, ";");
 }
 
+// As `#define REAL double`, or `#define OWNER long owner;`.
+static bool spells_type(const Define *define)
+{
+    Strings types = STRINGS("char", "short", "int", "long", "float", "double", "bool", "unsigned");
+    Strings not_in_members = STRINGS("do", "if", "extern", "namespace");
+    if (define->has_semicolon)
+        return !vec_any(define->words, word, strings_contain(not_in_members, word));
+    return !define->has_parameters &&
+           vec_any(define->words, word, strings_contain(types, word) || text_ends(word, "_t"));
+}
+
+static bool defines_type(const File *header, const Condition *condition)
+{
+    EACH_REF (define, header->directives.defines)
+        if (condition->start <= define->end && define->end <= condition->end && spells_type(define))
+            return true;
+    return false;
+}
+
 // Whether a branch of a conditional declares a type, sets the packing, or defines a number.
 static bool chooses_type(Lexer lexer, const Condition *condition)
 {
@@ -93,7 +160,8 @@ static bool chooses_type(Lexer lexer, const Condition *condition)
             token_is(before[0], "define") && token.kind == TOKEN_LITERAL && token.in_directive;
         if (!token.in_directive)
             advance(&context, token);
-        if (context.is_alias || is_in_record(&context) || defines_number || token_is(token, "pack"))
+        if (context.is_alias || is_in_record(&context) || defines_number ||
+            token_is(token, "pack") || token_is(token, "enum"))
             return true;
         before[0] = before[1];
         before[1] = token;
@@ -116,7 +184,8 @@ static bool scan_header(LayoutProbes *probes, File *header)
     bool is_shaped = false;
     EACH (condition, header->directives.conditions) {
         EACH (word, condition->words) {
-            if (map_get(&probes->macros, word) && chooses_type(lexer, condition)) {
+            if (map_get(&probes->macros, word) &&
+                (defines_type(header, condition) || chooses_type(lexer, condition))) {
                 note_header(probes, word, header);
                 is_shaped = true;
             }
@@ -171,6 +240,7 @@ LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, F
     *probes = (LayoutProbes){arena, survey, .findings = findings};
     has_cause |= find_uneven_macros(probes);
     bool has_uneven = probes->macros.count > 0;
+    MacroChains chains = follow_macros(probes);
     EACH (file, survey->files) {
         if (file->is_source)
             continue;
@@ -179,6 +249,7 @@ LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, F
         if (has_uneven || probes->outside_macros.count > count)
             has_cause |= scan_header(probes, file);
     }
+    credit_chains(probes, chains);
     vec_filter(&probes->outside_macros, macro, shapes_a_type(probes, macro));
     return has_cause ? probes : NULL;
 }

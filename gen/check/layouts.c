@@ -167,7 +167,8 @@ static StructLayouts find_reached(const Checker *checker, const char *symbol, De
 }
 
 // A library may keep private members at the end of a struct that only it allocates. So a difference
-// in size alone counts only if the side with the smaller one makes room for it.
+// in size alone counts only if the side with the smaller one makes room for it, or if it is
+// passed by value.
 static void compare(const Checker *checker, const ObjectUse *crossing, DebugInfo *user,
                     DebugInfo *definer)
 {
@@ -183,7 +184,9 @@ static void compare(const Checker *checker, const ObjectUse *crossing, DebugInfo
                 used->size < defined->size
                     ? is_constructor_of(checker, symbol, used) || debug_info_holds(user, used)
                     : used->size > defined->size && debug_info_holds(definer, defined);
-            if (!difference && shared && is_short)
+            bool is_copied =
+                used->size != defined->size && debug_info_passes(definer, symbol, defined);
+            if (!difference && shared && (is_short || is_copied))
                 difference = text_format(
                     checker->arena, "it has %" PRIu64 " bytes in %s, and %" PRIu64 " in %s",
                     used->size, crossing->user->label, defined->size, crossing->definer->label);

@@ -353,6 +353,24 @@ bool debug_info_holds(DebugInfo *info, const StructLayout *record)
     return vec_any(info->units, unit, holds(info, &unit, record, 0));
 }
 
+static bool has_type(DebugInfo *info, Dwarf_Die *entry, const StructLayout *record)
+{
+    Dwarf_Die type;
+    return plain_type(entry, &type) &&
+           map_get(&info->by_entry, key_of(info->arena, &type)) == record;
+}
+
+bool debug_info_passes(DebugInfo *info, const char *symbol, const StructLayout *record)
+{
+    Dwarf_Die *function = find_definition(info, symbol);
+    if (!function || dwarf_tag(function) != DW_TAG_subprogram)
+        return false;
+    EACH_CHILD (child, function)
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter && has_type(info, &child, record))
+            return true;
+    return has_type(info, function, record);
+}
+
 Place debug_info_origin(DebugInfo *info, const char *symbol)
 {
     Dwarf_Die *definition = find_definition(info, symbol);

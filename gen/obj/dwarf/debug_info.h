@@ -41,6 +41,9 @@ StructLayouts debug_info_reached(DebugInfo *info, const char *symbol, const Debu
 // Whether the object has a variable, a member or an array of the type, and so relies on its size.
 bool debug_info_holds(DebugInfo *info, const StructLayout *record);
 
+// Whether a defined function takes or returns the type by value.
+bool debug_info_passes(DebugInfo *info, const char *symbol, const StructLayout *record);
+
 // Where a function or variable is defined, or NOWHERE.
 Place debug_info_origin(DebugInfo *info, const char *symbol);
 
