@@ -1,13 +1,5 @@
 #include "check/copies.h"
 
-bool copies_may_collide(const Name *name)
-{
-    const Definition *first = name->definitions;
-    // Two programs never share a process.
-    return name->is_in_library && first->next && !name->on_device &&
-           !(first->flags & SYMBOL_SYNTHETIC);
-}
-
 // Two modules may each keep their own on purpose. A module and its host seldom do.
 static bool is_hosted_pair(ImageCopy host, ImageCopy module)
 {

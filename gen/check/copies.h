@@ -17,7 +17,13 @@ typedef VEC(ImageCopy) Copies;
 typedef bool CopyTest(const Checker *checker, const Definition *definition);
 
 // A quick test, which most names fail.
-bool copies_may_collide(const Name *name);
+static inline bool copies_may_collide(const Name *name)
+{
+    const Definition *first = name->definitions;
+    // Two programs never share a process.
+    return name->is_in_library && first->next && !name->on_device &&
+           !(first->flags & SYMBOL_SYNTHETIC);
+}
 
 // Keeps the copies that share a process with another, where one of those there matters. Modules
 // join their hosts' processes only if `with_modules`.

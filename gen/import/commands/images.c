@@ -1,151 +1,9 @@
-// Each archive and link command makes an image, whose objects are traced back to their compile
-// commands. Objects that nothing links, such as libtool's second copies, are never looked at.
+// Each archive and link command makes an image, with a name, a kind and a link line.
 #include <ctype.h>
 
 #include "base/file.h"
 #include "base/path.h"
-#include "import/commands/history.h"
-#include "import/commands/project.h"
-#include "model/compile_line.h"
-#include "model/link_line.h"
-#include "source/dialect.h"
-
-typedef struct {
-    const Action *action;
-    Strings members; // for an archive, from all the commands that add to it
-    LinkLine line;
-    Kind kind;
-    BuildImage *added;
-    bool is_spare; // an archive that only repeats another image's sources
-} LinkedFile;
-
-typedef struct {
-    CommandProject *project;
-    Build *build;
-    VEC(LinkedFile *) products;
-    Map by_output; // -> LinkedFile
-    Map makers;    // an object -> the last Action that makes it
-    Map compiles;  // a command -> Compile
-    Map names;     // a set: those that are taken
-    Map sources;   // a set: those that some image has
-    bool knows_platform;
-    Strings foreign;  // outputs for another platform
-    Strings untraced; // objects that no command makes
-} Assembly;
-
-static const Compile *find_compile(Assembly *assembly, const Action *action, Language language)
-{
-    Arena *arena = assembly->build->arena;
-    if (language == LANGUAGE_COUNT)
-        return NULL;
-    const char *key = text_format(arena, "%u\n%s\n%s\n%s", language, action->folder, action->tool,
-                                  strings_join(arena, action->flags, "\n"));
-    void **slot = map_slot(arena, &assembly->compiles, key);
-    if (!*slot) {
-        Strings compiler = {0};
-        bool is_relative = strchr(action->tool, '/') != NULL;
-        vec_push(arena, &compiler,
-                 is_relative ? path_join(arena, action->folder, action->tool) : action->tool);
-        *slot = (void *)build_add_compile(assembly->build, language, compiler, action->flags,
-                                          action->folder);
-    }
-    return *slot;
-}
-
-// GCC takes X.gch for `-include X`, from wherever it would find X.
-static const char *find_precompiled(Arena *arena, const Compile *compile)
-{
-    if (!compile)
-        return NULL;
-    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
-    EACH_REF (argument, arguments) {
-        if (argument->role != COMPILE_FORCED)
-            continue;
-        Strings folders = dialect_read(arena, compile).folders;
-        vec_push(arena, &folders, compile->folder);
-        EACH (folder, folders) {
-            const char *path =
-                text_concat(arena, path_join(arena, folder, argument->value), ".gch");
-            if (file_exists(path))
-                return path;
-        }
-    }
-    return NULL;
-}
-
-static void add_unit(Assembly *assembly, const Action *action, ActionSource source,
-                     const char *object)
-{
-    Build *build = assembly->build;
-    CompileStep unit = {.source = {.path = source.path, .object = object},
-                        .folder = action->folder,
-                        .depfile = action->depfile,
-                        .was_not_kept = action->kind != ACTION_COMPILE ||
-                                        object != history_original_name(build->arena, object)};
-    unit.source.compile = find_compile(assembly, action, source.language);
-    unit.precompiled = find_precompiled(build->arena, unit.source.compile);
-    unit.source.generated = !path_below(build->build_dir, build->source_dir) &&
-                            path_below(build->build_dir, source.path);
-    map_add(build->arena, &assembly->sources, source.path);
-    build_add_unit(build, unit);
-}
-
-// libtool unpacks an archive into NAME.lax/libinner.a/ to put it in another, and then deletes that.
-static const char *before_unpacking(const Assembly *assembly, const char *object)
-{
-    const char *folder = path_base(path_folder(assembly->build->arena, object));
-    if (!text_ends(folder, ".a"))
-        return object;
-    EACH (product, assembly->products) {
-        if (!text_equal(path_base(product->action->output), folder))
-            continue;
-        EACH (member, product->members) {
-            if (text_equal(path_base(member), path_base(object)) && member != object) {
-                product->is_spare = true;
-                return member;
-            }
-        }
-    }
-    return object;
-}
-
-// The action that made what is in the object, even if that was then moved.
-static const Action *find_maker(const Assembly *assembly, const char *object)
-{
-    const Action *maker = map_get(&assembly->makers, object);
-    if (!maker || maker->kind != ACTION_COMBINE || maker->inputs.count != 1)
-        return maker;
-    const Action *first = map_get(&assembly->makers, *maker->inputs.items);
-    bool is_moved = first && first->kind == ACTION_COMPILE && !file_exists(first->output);
-    return is_moved || !first ? first : maker;
-}
-
-// Appends the units that the object stands for: its own, or those that were combined into it.
-static void trace_object(Assembly *assembly, const char *object, Strings *objects, unsigned depth)
-{
-    enum { DEEPEST = 16 };
-    Build *build = assembly->build;
-    const char *original = before_unpacking(assembly, object);
-    const Action *maker = find_maker(assembly, object);
-    if (depth < DEEPEST && original != object) {
-        trace_object(assembly, original, objects, depth + 1);
-        return;
-    }
-    if (depth < DEEPEST && maker && maker->kind == ACTION_COMBINE && !maker->sources.count) {
-        EACH (input, maker->inputs)
-            trace_object(assembly, input, objects, depth + 1);
-        return;
-    }
-    vec_push(build->arena, objects, object);
-    if (map_get(&build->units_by_object, object))
-        return;
-    if (maker && maker->kind == ACTION_COMPILE) {
-        add_unit(assembly, maker, maker->sources.items[0], object);
-    } else if (build_owns(build, object)) {
-        build_add_unit(build, (CompileStep){.source = {.path = object, .object = object}});
-        vec_push(build->arena, &assembly->untraced, object);
-    }
-}
+#include "import/commands/assembly.h"
 
 // Only a driver can be asked what a link takes, so a linker's own command is put as one's.
 static Strings driver_command(Arena *arena, const Action *action)
@@ -309,78 +167,6 @@ static void add_image(Assembly *assembly, LinkedFile *product)
     product->added->image->link_folder = action->folder;
 }
 
-// Each object once, although several commands may have added it.
-static Strings trace_members(Assembly *assembly, const LinkedFile *archive)
-{
-    Strings objects = {0};
-    EACH (member, archive->members) {
-        // A thin archive takes the members of another.
-        const LinkedFile *inner = map_get(&assembly->by_output, member);
-        Strings members = inner ? inner->members : STRINGS(member);
-        EACH (object, members)
-            trace_object(assembly, object, &objects, 0);
-    }
-    Map taken = {0};
-    vec_filter(&objects, object, map_add(assembly->build->arena, &taken, object));
-    return objects;
-}
-
-// Notes that the product's link has all of `objects` in the one input that it calls `name`.
-static void name_objects(Assembly *assembly, const LinkedFile *product, Strings objects,
-                         const char *name)
-{
-    EACH (object, objects)
-        map_put(assembly->build->arena, &product->added->link_names, object, (void *)name);
-}
-
-static Strings trace_whole_archive(Assembly *assembly, const LinkedFile *product,
-                                   LinkedFile *archive)
-{
-    Arena *arena = assembly->build->arena;
-    const char *file = archive->action->output;
-    archive->is_spare = true;
-    EACH (member, archive->members) {
-        Strings objects = {0};
-        if (!map_get(&assembly->by_output, member))
-            trace_object(assembly, member, &objects, 0);
-        const char *name = history_original_name(arena, member);
-        name = archive->action->is_thin ? path_relative(arena, path_folder(arena, file), name)
-                                        : path_base(name);
-        name_objects(assembly, product, objects,
-                     text_format(arena, "%s(%s)", path_base(file), name));
-    }
-    return trace_members(assembly, archive);
-}
-
-// The objects that a file on the link line stands for; none if it is a library. An archive that a
-// library takes whole is only a list of that library's objects: libtool's convenience libraries,
-// and Meson's `link_whole`.
-static Strings trace_input(Assembly *assembly, const LinkedFile *product, LinkArgument input)
-{
-    Arena *arena = assembly->build->arena;
-    const Action *action = product->action;
-    const char *path = path_join(arena, action->folder, input.value);
-    const char *name = path_relative(arena, action->folder, history_original_name(arena, path));
-    Strings objects = {0};
-    EACH (source, action->sources) {
-        if (text_equal(source.path, path)) {
-            vec_push(arena, &objects,
-                     text_format(arena, "%s-%zu.o", action->output, assembly->build->units.count));
-            add_unit(assembly, action, source, vec_last(objects));
-            name_objects(assembly, product, objects, name);
-            return objects;
-        }
-    }
-    LinkedFile *archive = map_get(&assembly->by_output, path);
-    if (archive && archive->kind == KIND_STATIC && input.mode.whole_archive &&
-        product->kind != KIND_EXECUTABLE && !product->line.policy.excluded.count)
-        return trace_whole_archive(assembly, product, archive);
-    if (map_get(&assembly->makers, path) || action_is_object(path))
-        trace_object(assembly, path, &objects, 0);
-    name_objects(assembly, product, objects, name);
-    return objects;
-}
-
 static void fill_link(Assembly *assembly, const LinkedFile *product)
 {
     Strings arguments = {0};
@@ -392,7 +178,7 @@ static void fill_link(Assembly *assembly, const LinkedFile *product)
         argument.value = is_operand ? word : argument.value;
         Strings words = {0};
         if (is_operand || argument.kind == ARGUMENT_FILE)
-            words = trace_input(assembly, product, argument);
+            words = objects_of_input(assembly, product, argument);
         vec_append(assembly->build->arena, &arguments, words.count ? words : argument.words);
     }
     build_link(assembly->build, product->added, STRINGS(product->line.program), arguments);
@@ -436,7 +222,7 @@ void project_add_images(CommandProject *project)
             wanted[link.image->index] = true;
     EACH (product, assembly.products) {
         bool is_wanted = wanted[product->added->image->index] |= !product->is_spare;
-        Strings objects = is_wanted ? trace_members(&assembly, product) : (Strings){0};
+        Strings objects = is_wanted ? objects_of_archive(&assembly, product) : (Strings){0};
         EACH (object, objects)
             build_take_object(build, product->added, object);
         note_lost_objects(&assembly, product);
