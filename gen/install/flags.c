@@ -63,14 +63,6 @@ void flags_add_compiling(Contents *contents, const Spec *spec, const Target *own
     }
 }
 
-static LinkLine parse(Arena *arena, const Spec *spec, Strings flags)
-{
-    Strings command = {0};
-    vec_push(arena, &command, "cc");
-    vec_append(arena, &command, flags);
-    return link_line_parse(arena, command, spec->model->build_dir);
-}
-
 // The project's own file that the input stands for, in any link of the owner's; or NULL.
 static const char *find_vendored(Arena *arena, const Spec *spec, const Target *owner,
                                  const LinkArgument *input)
@@ -82,7 +74,7 @@ static const char *find_vendored(Arena *arena, const Spec *spec, const Target *o
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vec_append(arena, &flags, lists[i]);
     const Model *model = spec->model;
-    LinkLine line = parse(arena, spec, flags);
+    LinkLine line = link_line_parse_flags(arena, flags, spec->model->build_dir);
     LibrarySearch search = library_search_start(arena, model_rules(model), &line, model->build_dir);
     return project_path(arena, model, library_search_find(&search, input, model->build_dir));
 }
@@ -91,7 +83,7 @@ void flags_add_linking(Contents *contents, const Spec *spec, const Target *owner
                        Strings *words, Strings *libraries)
 {
     Arena *arena = contents->arena;
-    LinkLine line = parse(arena, spec, flags);
+    LinkLine line = link_line_parse_flags(arena, flags, spec->model->build_dir);
     bool has_modes = vec_any(line.arguments, argument, argument.sets_mode), is_changed = false;
     Strings changed = {0};
     EACH_REF (argument, line.arguments) {

@@ -78,10 +78,7 @@ static const char *file_named_by_flags(const ArtifactNamer *namer, Strings flags
     const Model *model = namer->spec->model;
     if (!flags.count || !model_rules(model)->has_flat_namespace)
         return NULL;
-    Strings command = {0};
-    vec_push(namer->arena, &command, "cc");
-    vec_append(namer->arena, &command, flags);
-    const char *soname = link_line_parse(namer->arena, command, model->build_dir).soname;
+    const char *soname = link_line_parse_flags(namer->arena, flags, model->build_dir).soname;
     const char *folder = path_folder(namer->arena, file_of(namer, "files.shared", "x", NULL));
     return soname && *soname && !strchr(soname, '/') ? path_join(namer->arena, folder, soname)
                                                      : NULL;

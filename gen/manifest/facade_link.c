@@ -24,11 +24,8 @@ static void add_forwarding(const LinkWords *line, const Facade *facade)
 static void add_facade_flags(const LinkWords *line)
 {
     Arena *arena = line->arena;
-    Strings command = {0},
-            flags = settings_words(arena, line->spec->settings->variables, "LDFLAGS");
-    vec_push(arena, &command, "cc");
-    vec_append(arena, &command, flags);
-    LinkLine parsed = link_line_parse(arena, command, line->spec->model->build_dir);
+    Strings flags = settings_words(arena, line->spec->settings->variables, "LDFLAGS");
+    LinkLine parsed = link_line_parse_flags(arena, flags, line->spec->model->build_dir);
     if (!parsed.policy.version_scripts.count) {
         link_words_append(line, flags);
         return;

@@ -298,14 +298,6 @@ static void plan_device_link(Arena *arena, const Spec *spec, const Image *image,
     link_words_add(&line, "link.device", NULL);
 }
 
-static LinkLine parse_flags(Arena *arena, const Spec *spec, Strings flags)
-{
-    Strings command = {0};
-    vec_push(arena, &command, "");
-    vec_append(arena, &command, flags);
-    return link_line_parse(arena, command, spec->model->build_dir);
-}
-
 // A file that a flag names, as -force_load does, is taken wherever it stands.
 static bool is_library(const LinkArgument *argument)
 {
@@ -337,7 +329,7 @@ static void add_libraries(Arena *arena, const Spec *spec, Image *image, Strings 
                           Strings outside)
 {
     LinkWords line = {arena, spec, &spec_image(spec, image)->after};
-    LinkLine parsed = parse_flags(arena, spec, outside);
+    LinkLine parsed = link_line_parse_flags(arena, outside, spec->model->build_dir);
     bool is_grouped = moved.count || outside.count,
          has_own_group = vec_any(parsed.arguments, argument, argument.mode.group);
     EACH (link, image->links)
@@ -391,7 +383,7 @@ static bool links_initializers(Arena *arena, const Spec *spec, const Image *imag
         !model_rules(spec->model)->has_flat_namespace)
         return false;
     vec_append(arena, &flags, outside);
-    LinkLine line = parse_flags(arena, spec, flags);
+    LinkLine line = link_line_parse_flags(arena, flags, spec->model->build_dir);
     return line.policy.names_initializer ||
            vec_any(line.arguments, input,
                    link_argument_is_input(&input) &&
@@ -413,7 +405,7 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     bool is_compiler = link_words_add_driver(&line, language);
     const char *variable = language == LANGUAGE_C ? "CFLAGS" : "CXXFLAGS";
     Strings flags = user_flags(arena, spec, usages, is_compiler ? variable : NULL);
-    LinkLine parsed = parse_flags(arena, spec, flags);
+    LinkLine parsed = link_line_parse_flags(arena, flags, spec->model->build_dir);
 
     bool allows_undefined = may_leave_undefined(spec, image, &parsed.policy);
     bool undefined_below = false;

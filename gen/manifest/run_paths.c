@@ -91,12 +91,11 @@ static void add_outside_folder(RunPathFinder *finder, const char *written)
 static void add_outside_folders(RunPathFinder *finder, Usages usages, Strings outside)
 {
     Arena *arena = finder->arena;
-    Strings command = {0};
-    vec_push(arena, &command, "cc");
+    Strings flags = {0};
     EACH (usage, usages)
-        vec_append(arena, &command, usage->link_flags);
-    vec_append(arena, &command, outside);
-    LinkLine line = link_line_parse(arena, command, finder->spec->model->build_dir);
+        vec_append(arena, &flags, usage->link_flags);
+    vec_append(arena, &flags, outside);
+    LinkLine line = link_line_parse_flags(arena, flags, finder->spec->model->build_dir);
     EACH (folder, line.search_folders)
         if (*folder != '=' && !text_ends(folder, "/stubs"))
             add_outside_folder(finder, folder);

@@ -413,13 +413,10 @@ static void add_wrapped(Arena *arena, Strings *words, LinkWord word)
     vec_push(arena, words, joins ? text_concat(arena, word.wrapper, word.text) : word.text);
 }
 
-LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
+LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder)
 {
     Parser parser = {.arena = arena, .folder = folder};
-    if (!command.count)
-        return parser.line;
-    parser.line.program = command.items[0];
-    add_words(&parser, vec_from(command, 1));
+    add_words(&parser, flags);
     for (size_t i = 0; i < parser.words.count;) {
         const char *word = parser.words.items[i].text;
         Match match =
@@ -439,6 +436,15 @@ LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
     }
     parser.line.policy.symbolic |= parser.line.policy.symbolic_data;
     return parser.line;
+}
+
+LinkLine link_line_parse(Arena *arena, Strings command, const char *folder)
+{
+    if (!command.count)
+        return (LinkLine){0};
+    LinkLine line = link_line_parse_flags(arena, vec_from(command, 1), folder);
+    line.program = command.items[0];
+    return line;
 }
 
 bool link_program_is_microsoft(const char *program)

@@ -78,7 +78,7 @@ typedef struct {
 } LinkPolicy;
 
 typedef struct {
-    const char *program; // NULL for an empty command
+    const char *program; // NULL if there is none
     LinkArguments arguments;
     LinkPolicy policy;
     Strings search_folders; // as written
@@ -90,6 +90,9 @@ typedef struct {
 
 // `folder` is where the command runs. Response files are read, at any depth.
 LinkLine link_line_parse(Arena *arena, Strings command, const char *folder);
+
+// The same for arguments with no program before them.
+LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder);
 
 // Whether the program is lld-link or link.exe, which is run with no driver.
 bool link_program_is_microsoft(const char *program);

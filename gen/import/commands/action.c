@@ -239,10 +239,7 @@ static void read_archiver(Arena *arena, Action *action)
 
 static void read_linker(Arena *arena, Action *action)
 {
-    Strings command = {0};
-    vec_push(arena, &command, action->tool);
-    vec_append(arena, &command, action->arguments);
-    LinkLine line = link_line_parse(arena, command, action->folder);
+    LinkLine line = link_line_parse_flags(arena, action->arguments, action->folder);
     EACH (argument, line.arguments) {
         if (argument.kind == ARGUMENT_OUTPUT)
             action->output = path_join(arena, action->folder, argument.value);
@@ -250,7 +247,8 @@ static void read_linker(Arena *arena, Action *action)
             vec_push(arena, &action->inputs, path_join(arena, action->folder, argument.value));
     }
     action->is_bare_linker = !action->has_msvc_syntax;
-    bool combines = strings_contain(command, "-r") || strings_contain(command, "--relocatable");
+    bool combines = strings_contain(action->arguments, "-r") ||
+                    strings_contain(action->arguments, "--relocatable");
     if (!action->output || !action->inputs.count)
         action->kind = ACTION_NOTHING;
     else if (!combines || !vec_any(action->inputs, input, !action_is_object(input)))

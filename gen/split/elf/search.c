@@ -83,8 +83,9 @@ const MergedLink *search_umbrella_link(const ElfLibrary *library)
             vec_push(arena, &bare->line.arguments, *argument);
     // The parts would inherit an old-style RPATH.
     Strings flags =
-        STRINGS("cc", "-nostdlib", "-Wno-unused-command-line-argument", "-Wl,--enable-new-dtags");
-    vec_append(arena, &bare->line.arguments, link_line_parse(arena, flags, link->folder).arguments);
+        STRINGS("-nostdlib", "-Wno-unused-command-line-argument", "-Wl,--enable-new-dtags");
+    vec_append(arena, &bare->line.arguments,
+               link_line_parse_flags(arena, flags, link->folder).arguments);
     return bare;
 }
 
