@@ -1,6 +1,6 @@
 // The build folder keeps the names of the files in every folder that a compiler searches. A build
 // costs one `stat` for each folder and for each of the project's files, and Ninja is asked what
-// the outputs were made from only if there is news.
+// the outputs were made from only if something has changed.
 #include "cli/folder_survey.h"
 
 #include "base/codec.h"
@@ -39,11 +39,11 @@ typedef struct {
     bool is_first;    // it follows a generation, and there are no snapshots yet
     bool is_searched; // the folder in hand is at or below a source's, or an include folder
     bool has_changes;
-    News news;
+    FileChanges found;
 } FolderSurvey;
 
-// A copy of the project has the same dates, but every file in it has just changed. The inode of the
-// build folder tells.
+// `home` is the build folder's inode. It reveals a copied project, in which every file has a new
+// change time although none was edited.
 static void code_snapshots(Codec *codec, uint64_t *home, Snapshots *snapshots)
 {
     codec_signature(codec, "cleave headers 3");
@@ -59,8 +59,8 @@ static void code_snapshots(Codec *codec, uint64_t *home, Snapshots *snapshots)
     }
 }
 
-// Whether __has_include might name the file. Any name will do for a header, but a source's.
-static bool may_be_asked_after(const char *name)
+// Whether __has_include might name the file. A header may have any name but a source's.
+static bool may_be_header(const char *name)
 {
     Language language;
     return !language_of(name, &language);
@@ -78,13 +78,13 @@ static void note_arrivals(FolderSurvey *survey, const Snapshot *old, const Snaps
         if (map_get(&known, name))
             continue;
         const char *path = path_join(arena, now->path, name);
-        if (may_be_asked_after(name) &&
+        if (may_be_header(name) &&
             (have_left || (survey->since && !path_below(survey->model->build_dir, path) &&
                            file_history(path).changed > survey->since)))
-            map_add(arena, &survey->news.come_or_gone, name);
+            map_add(arena, &survey->found.added_or_removed, name);
         if (have_left || path_below(SYSTEM_HEADERS, path))
             continue;
-        Strings **paths = (Strings **)map_slot(arena, &survey->news.arrivals, name);
+        Strings **paths = (Strings **)map_slot(arena, &survey->found.arrivals, name);
         *paths = *paths ? *paths : NEW(arena, Strings);
         vec_push(arena, *paths, path);
     }
@@ -97,7 +97,7 @@ static void note_change(FolderSurvey *survey, const char *path, FileHistory file
         return;
     int64_t *changed = NEW(survey->arena, int64_t);
     *changed = file.changed;
-    map_put(survey->arena, &survey->news.changes, path, changed);
+    map_put(survey->arena, &survey->found.backdated, path, changed);
 }
 
 // A file that came with a whole folder shows no change of its own.
@@ -140,10 +140,10 @@ static Snapshot list_folder(FolderSurvey *survey, const char *path, FileHistory 
 }
 
 static Snapshot take_snapshot(FolderSurvey *survey, const char *path, FileHistory history,
-                              bool is_other)
+                              bool is_replacement)
 {
     const Snapshot *old = map_get(&survey->old, path);
-    bool is_same = old && !is_other && old->modified == history.modified;
+    bool is_same = old && !is_replacement && old->modified == history.modified;
     Snapshot snapshot = is_same ? *old : list_folder(survey, path, history);
     if (!is_same && survey->built)
         note_arrivals(survey, old, &snapshot, false);
@@ -151,9 +151,9 @@ static Snapshot take_snapshot(FolderSurvey *survey, const char *path, FileHistor
         note_arrivals(survey, &snapshot, old, true);
     // Package managers replace a file by renaming, which dates its folder.
     bool may_be_edited = survey->is_searched && !path_below(SYSTEM_HEADERS, path);
-    if (survey->since && (is_other || may_be_edited || history.changed > survey->since) &&
+    if (survey->since && (is_replacement || may_be_edited || history.changed > survey->since) &&
         !path_below(survey->model->build_dir, path))
-        examine(survey, path, snapshot.files, is_other);
+        examine(survey, path, snapshot.files, is_replacement);
     return snapshot;
 }
 
@@ -167,20 +167,21 @@ static bool is_replaced(const FolderSurvey *survey, const char *path, FileHistor
                      !path_below(path, survey->model->build_dir);
 }
 
-// `is_parent_other` is NULL for a root. A link to a folder may lead anywhere, so
+// `is_parent_replacement` is NULL for a root. A link to a folder may lead anywhere, so
 // only the files right in it are seen.
 static void visit(FolderSurvey *survey, const char *path, unsigned depth,
-                  const bool *is_parent_other)
+                  const bool *is_parent_replacement)
 {
     if (!map_add(survey->arena, &survey->visited, path))
         return;
     FileHistory history = file_history(path);
-    bool is_other = (is_parent_other && *is_parent_other) || is_replaced(survey, path, history);
-    Snapshot snapshot = take_snapshot(survey, path, history, is_other);
+    bool is_replacement =
+        (is_parent_replacement && *is_parent_replacement) || is_replaced(survey, path, history);
+    Snapshot snapshot = take_snapshot(survey, path, history, is_replacement);
     vec_push(survey->arena, &survey->now, snapshot);
-    if (depth && !(is_parent_other && history.is_link))
+    if (depth && !(is_parent_replacement && history.is_link))
         EACH (name, snapshot.subfolders)
-            visit(survey, path_child(survey->arena, path, name), depth - 1, &is_other);
+            visit(survey, path_child(survey->arena, path, name), depth - 1, &is_replacement);
 }
 
 // Before the first build only the folders matter, and not the files in them. Most need not be read
@@ -319,14 +320,15 @@ bool folder_survey(const Model *model, SurveyOccasion occasion, Watches explored
     if (survey.is_first && !survey.built)
         skip_explored(&survey, explored);
     survey_folders(&survey);
-    const News *news = &survey.news;
-    bool has_news = news->arrivals.count || news->come_or_gone.count || news->changes.count;
-    if (has_news)
-        staleness_remove(model, news);
-    // Snapshots hold dates, and a new build folder has the same bytes every time. Nor does a
-    // generation that finds nothing touch them, even if a date has become fit to trust.
+    const FileChanges *found = &survey.found;
+    bool has_found =
+        found->arrivals.count || found->added_or_removed.count || found->backdated.count;
+    if (has_found)
+        staleness_remove(model, found);
+    // No snapshots are stored on the first generation, because they hold dates and a new build
+    // folder must be reproducible. Nor are they by a generation that finds no change.
     bool is_idle = occasion == SURVEY_AFTER_GENERATING && survey.since && survey.old.count &&
-                   !has_news && !survey.has_changes;
+                   !has_found && !survey.has_changes;
     bool is_written = (survey.is_first || is_idle || store(&survey, path, home, diags)) &&
                       write_stamp(&survey, occasion != SURVEY_FOR_NINJA, diags);
     arena_free(&arena);

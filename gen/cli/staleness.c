@@ -41,12 +41,12 @@ static bool hides(Arena *arena, const Compilation *compilation, const char *arri
     return false;
 }
 
-static bool uses_hidden_header(const Model *model, const News *news, const Source *source,
+static bool uses_hidden_header(const Model *model, const FileChanges *found, const Source *source,
                                Strings read, Arena *scratch)
 {
     Compilation compilation = {.model = model};
     for (size_t i = 0; i < read.count; i++) {
-        const Strings *arrivals = map_get(&news->arrivals, path_base(read.items[i]));
+        const Strings *arrivals = map_get(&found->arrivals, path_base(read.items[i]));
         if (!arrivals)
             continue;
         if (!compilation.read.count) {
@@ -82,15 +82,15 @@ static bool asks_after(const Map *names, const char *path)
 }
 
 // `silent` is the set of the files that have been found not to ask.
-static bool asked_after_header(const Model *model, const News *news, Strings read, Arena *arena,
-                               Map *silent)
+static bool asked_after_header(const Model *model, const FileChanges *found, Strings read,
+                               Arena *arena, Map *silent)
 {
-    for (size_t i = 0; news->come_or_gone.count && i < read.count; i++) {
+    for (size_t i = 0; found->added_or_removed.count && i < read.count; i++) {
         if (map_get(silent, read.items[i]))
             continue;
         Arena scratch = {0};
         bool asks =
-            asks_after(&news->come_or_gone, model_build_path(&scratch, model, read.items[i]));
+            asks_after(&found->added_or_removed, model_build_path(&scratch, model, read.items[i]));
         arena_free(&scratch);
         if (asks)
             return true;
@@ -99,7 +99,7 @@ static bool asked_after_header(const Model *model, const News *news, Strings rea
     return false;
 }
 
-static void remove_shadowed(Arena *arena, const Model *model, const News *news,
+static void remove_shadowed(Arena *arena, const Model *model, const FileChanges *found,
                             const Map *dependencies)
 {
     Map silent = {0};
@@ -107,8 +107,8 @@ static void remove_shadowed(Arena *arena, const Model *model, const News *news,
         EACH_REF (source, image->sources) {
             Arena scratch = {0};
             const Strings *read = source->compile ? map_get(dependencies, source->object) : NULL;
-            if (read && (uses_hidden_header(model, news, source, *read, &scratch) ||
-                         asked_after_header(model, news, *read, arena, &silent)))
+            if (read && (uses_hidden_header(model, found, source, *read, &scratch) ||
+                         asked_after_header(model, found, *read, arena, &silent)))
                 file_remove(model_build_path(&scratch, model, source->object));
             arena_free(&scratch);
         }
@@ -116,11 +116,11 @@ static void remove_shadowed(Arena *arena, const Model *model, const News *news,
 }
 
 // Generation compares its own inputs exactly, so its stamp stays.
-static void remove_if_older(const Model *model, const News *news, const char *output,
+static void remove_if_older(const Model *model, const FileChanges *found, const char *output,
                             const char *input)
 {
     Arena scratch = {0};
-    const int64_t *changed = map_get(&news->changes, model_build_path(&scratch, model, input));
+    const int64_t *changed = map_get(&found->backdated, model_build_path(&scratch, model, input));
     const char *path = changed ? model_build_path(&scratch, model, output) : NULL;
     if (path && file_stamp(path).modified <= *changed && !text_equal(output, LAYOUT_STAMP))
         file_remove(path);
@@ -128,34 +128,34 @@ static void remove_if_older(const Model *model, const News *news, const char *ou
 }
 
 // A generator's input, a script or a prebuilt object is in no dependency file.
-static void remove_outdated(const Model *model, const News *news, const Ninja *ninja,
+static void remove_outdated(const Model *model, const FileChanges *found, const Ninja *ninja,
                             Strings outputs, const Map *dependencies)
 {
     Arena *arena = ninja->arena;
     Strings others = {0};
     EACH (output, outputs)
         EACH (input, *(const Strings *)map_get(dependencies, output))
-            remove_if_older(model, news, output, input);
+            remove_if_older(model, found, output, input);
     BuildPaths paths = layout_build_paths(arena, model);
     EACH (input, model->other_inputs)
-        if (map_get(&news->changes, model_source_path(arena, model, input)))
+        if (map_get(&found->backdated, model_source_path(arena, model, input)))
             vec_push(arena, &others, layout_from_build(arena, paths, input));
     Map users = others.count ? ninja_users(ninja, others, &(Diags){.arena = arena}) : (Map){0};
     EACH (input, others) {
         const Strings *made = map_get(&users, input);
         for (size_t i = 0; made && i < made->count; i++)
-            remove_if_older(model, news, made->items[i], input);
+            remove_if_older(model, found, made->items[i], input);
     }
 }
 
-void staleness_remove(const Model *model, const News *news)
+void staleness_remove(const Model *model, const FileChanges *found)
 {
     Arena answer = {0};
     Ninja ninja = {&answer, "ninja", model->build_dir, LAYOUT_NINJA};
     Strings outputs = {0};
     Map dependencies = ninja_dependencies(&ninja, &outputs, &(Diags){.arena = &answer});
-    remove_shadowed(&answer, model, news, &dependencies);
-    if (news->changes.count)
-        remove_outdated(model, news, &ninja, outputs, &dependencies);
+    remove_shadowed(&answer, model, found, &dependencies);
+    if (found->backdated.count)
+        remove_outdated(model, found, &ninja, outputs, &dependencies);
     arena_free(&answer);
 }

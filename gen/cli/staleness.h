@@ -7,10 +7,10 @@
 #include "model/model.h"
 
 typedef struct {
-    Map arrivals;     // a file name, to the paths of the new headers that have it
-    Map come_or_gone; // a set of the names of headers
-    Map changes;      // the path of a file that Ninja may take for old, to when it changed
-} News;
+    Map arrivals;         // a file name, to the paths of the new headers that have it
+    Map added_or_removed; // a set of the names of headers
+    Map backdated;        // the path of a file that Ninja may take for old, to when it changed
+} FileChanges;
 
-// Removes the outputs that the news has made stale, so that Ninja makes them again.
-void staleness_remove(const Model *model, const News *news);
+// Removes the outputs that the changes have made stale, so that Ninja makes them again.
+void staleness_remove(const Model *model, const FileChanges *found);

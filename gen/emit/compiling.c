@@ -52,7 +52,7 @@ void compiling_write_rule(const Writer *writer, const Compile *compile)
         buffer_printf(out, "  rspfile = ${out}.%s.rsp\n", state);
         ninja_bind(out, "rspfile_content", compile->flags);
     } else {
-        // Ninja counts this as part of the command, and writes no file that has no name.
+        // Ninja hashes rspfile_content with the command, and writes no file if rspfile is empty.
         buffer_printf(out, "  rspfile = ${none}\n  rspfile_content = %s\n", state);
     }
 }

@@ -64,7 +64,8 @@ static const char *write_forwarder_list(const Writer *writer, const Facade *faca
     EACH (image, facade->images) {
         const ImageSpec *linked = spec_image(writer->spec, image);
         EACH (anchor, linked->anchors)
-            if (image->keep || anchor != linked->anchor) // or else only the umbrella asks for it
+            if (image->keep ||
+                anchor != linked->anchor) // otherwise only the umbrella needs the anchor
                 strings_add(scratch, &flags, text_concat(scratch, "--anchor=", anchor));
         EACH (anchor, linked->spare_anchors)
             strings_add(scratch, &flags, text_concat(scratch, "--anchor=", anchor));

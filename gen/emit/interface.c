@@ -45,8 +45,8 @@ void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
         buffer_add(out, line);
 }
 
-// The loader takes all before a forwarder's last dot for the DLL, and adds `.dll` only if that has
-// no dot. So the ending is spelt out, and a name that has a dot goes by its ordinal.
+// The loader splits a forwarder at its last dot, and adds `.dll` only to a DLL name with no dot. So
+// the ending is spelt out, and an export whose name has a dot is forwarded by ordinal.
 static void write_forwarder(Buffer *out, const Object *library, const Symbol *symbol)
 {
     const char *target =

@@ -195,7 +195,7 @@ static Strings link_prerequisites(const Writer *writer, const Image *image)
     return files;
 }
 
-// `holds` are the summaries and the load files that tell whether it has initialisers.
+// `holds` are the summaries and the .load files that tell whether it has initialisers.
 static void write_interface(const Writer *writer, const char *name, const char *file,
                             const Image *like, Strings holds)
 {

@@ -41,7 +41,7 @@ typedef struct {
     const Node *home;      // the image or archive that lists it
     size_t position;       // among that one's units
     Nodes pulled_by;       // the images that take it from its archive
-    const Node *wanted_by; // while that image links: it may need something of this member's
+    const Node *wanted_by; // the image now being linked, if it may need this member
     Name **used;           // the names of its undefined symbols, under `only_used_names`
 } Unit;
 
@@ -65,7 +65,7 @@ struct Definition {
     unsigned flags; // of every symbol of this name in the node, references included
     Exposure exposure;
     bool imported;         // some import leads here
-    bool has_private_copy; // among several, in an archive whose symbols are not exported
+    bool has_private_copy; // one of its copies came from a private archive
     uint32_t position;     // among its node's definitions
     Definition *next, *next_offer;
     Definition *other_member; // in an archive: the same name's other definitions, in no order
@@ -88,12 +88,12 @@ struct Import {
     Definition *provider;
     unsigned flags;     // of all its uses together
     bool linked;        // the provider's node is on the link line, where the linker finds it
-    bool is_misordered; // or else it is there, but before what needs it
-    bool has_choice;    // or else another that is not linked would do as well
+    bool is_misordered; // it is on the link line, but before what needs it
+    bool has_choice;    // it is not linked, and another unlinked one would do as well
     bool optional;      // every use is weak, or in code that the linker drops
     bool for_library;   // a shared library on the link line needs it too
     bool allowed;       // may stay undefined, or is made by the linker
-    bool is_deferred;   // allowed only in that the loader is to find it
+    bool is_deferred;   // allowed by the link, but the loader must find it
     Import *next;
 };
 
@@ -157,10 +157,10 @@ struct Node {
     bool is_read;
     bool lacks_library;     // an outside library on its link line is not there
     bool lacks_export_file; // nor is a list of its exports
-    bool was_tried;         // the linker has named all that it lacks, so `unknown` hides nothing
+    bool was_tried;         // a trial link named all that it lacks, despite `unknown`
     bool exports_all;       // a DLL whose linker exports what no object marks
     bool links_are_whole;   // it and the images that it links were read in full
-    bool is_resolved;       // that, and they hold all that it needs: what it leaves unused is known
+    bool is_resolved;       // and they define all that it needs, so its unused links are known
     Strings unknown;        // why it, or some outside library of its, could not be read
     Strings missing;        // the inputs on its link line that the linker cannot find either
     Misfits refused;        // and those that it finds, and will not take

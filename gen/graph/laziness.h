@@ -29,7 +29,7 @@ void laziness_prefer_eager(Arena *arena, const Node *node, Loadings loadings);
 // Whether the node takes the unit from an archive only because something names it.
 bool laziness_is_taken_by_need(const Node *node, const Unit *unit);
 
-// Whether it is data that, if exported, an outsider can get nowhere else. Each has its own copy of
-// what is inline. A class's tables count only where no source can be changed to keep them from
-// outsiders.
+// Whether it is data that, if exported, programs can get only from this library. They have their
+// own copies of inline data. A class's vtable and type information count only where no source can
+// be changed to hide them.
 bool laziness_owes_data(const Definition *definition, BoundaryKind boundary);

@@ -33,7 +33,7 @@ struct LinkInputs {
     bool has_missing;  // a file is not there, so the link will fail
     Strings missing;   // those of them that the build itself will not make, as written
     Strings unknown;   // why the list is not complete
-    Strings opaque;    // those reasons that hide no code to link: resources, system libraries
+    Strings opaque;    // those about files with no code to link, such as resources
 };
 
 // `files` starts empty and remembers what has been opened, for later calls with the same arena.

@@ -35,8 +35,8 @@ typedef enum {
     COMPILE_LISTS_HEADERS, // in a dependency file, as it compiles
     COMPILE_SIDE_OUTPUT,   // any other flag about what is written besides the object
     COMPILE_ONLY,
-    COMPILE_COMBINES,      // objects into one
-    COMPILE_MAKES_NOTHING, // for a link
+    COMPILE_COMBINES,      // -r: it joins objects into one
+    COMPILE_MAKES_NOTHING, // that a link could use: -E, -S
     COMPILE_FOR_LINKER,
 } CompileRole;
 

@@ -37,7 +37,7 @@ typedef struct {
     ArgumentKind kind;
     const char *value; // the input's name or the flag's value, as written; NULL if there is none
     LinkMode mode;
-    Strings words;   // that give just this argument to the same program
+    Strings words;   // this argument alone, spelt for the same program
     bool is_written; // the value is a file that the linker writes besides its output, such as a map
     bool sets_mode;  // it says how to take the inputs after it, other than by grouping them
 } LinkArgument;

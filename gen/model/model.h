@@ -58,7 +58,7 @@ typedef struct {
     bool generated;
     const char *link_name; // in an imported build: what `cleave split` would call its object
     Strings members;       // for a unity file, the sources that it includes
-    const char *listed_as; // in its build's own files, if another target compiles it; else NULL
+    const char *listed_as; // how the build's files name its object, if another target compiles it
 } Source;
 
 typedef VEC(Source) Sources;
@@ -93,7 +93,7 @@ struct Part {
     // files: build products. NULL if it does not.
     const char *file;
     Budget budget;           // of that file
-    const char *loaded_file; // a marked part's under its soname, split or merged; else NULL
+    const char *loaded_file; // a marked part's file, named by its soname; else NULL
     bool is_lazy; // as it is built, it has a file of its own, which loads at the first call
     Api api;
 };
@@ -125,7 +125,7 @@ struct Image {
     const char *summary;     // a build product: the symbols of `sources`; NULL to read the objects
     bool keep;               // dependents load it, or take the whole archive, whatever they use
     bool kept_if_registering; // dependents load it if it, or what it loads, has initialisers
-    bool links_initializers;  // its link line brings some, beyond those of its sources
+    bool links_initializers;  // its link line adds initialisers to those of its sources
     bool private_symbols;     // an archive whose symbols no image that links it exports
     bool moves_gpu_code;      // cleave does its link, and can put GPU code out of the way
     bool infers_links;        // it has no link line: it would link whichever images it needs

@@ -12,6 +12,7 @@ void lazy_adopt(Arena *arena, const Plan *plan, PlanRequest *request);
 // Pins each member that a lazy part must have, in a copy of the request's members.
 Linkage lazy_close(Arena *arena, PlanRequest *request);
 
-// Notes in a plan that fits what its lazy parts still cannot hold, and what they put off unasked.
+// Records in a plan that fits the data that others need of its lazy parts, and the initialisers
+// that they delay unasked.
 void lazy_review(Arena *arena, const PlanRequest *asked, const PlanRequest *closed,
                  const Linkage *linkage, Plan *plan);

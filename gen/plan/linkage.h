@@ -6,7 +6,7 @@
 
 typedef struct {
     SymbolTable table;
-    MemberUses all;         // the room for the next two, which linkage_waive fills again
+    MemberUses all;         // the storage of the next two, which linkage_waive reuses
     MemberUses references;  // one for each of `table.users`, in the same order
     MemberUses constraints; // those that limit where members can go
     MemberUses hazards;     // those of them that are no plain references
@@ -18,8 +18,8 @@ typedef struct {
 
 Linkage linkage_build(Arena *arena, const PlanRequest *request);
 
-// Lets prebuilt members part although they share a registry or a cached value. False if there are
-// none.
+// Lets prebuilt members go to different parts although they share a registry or a cached value.
+// False if there are none.
 bool linkage_waive(Arena *arena, const PlanRequest *request, Linkage *linkage);
 
 // The references to one symbol.

@@ -143,7 +143,8 @@ static void prefer_headroom(Planner *planner, uint32_t count, Split *split)
     planner->goal = narrowed(planner->arena, loose, most);
     Split even = *split;
     anneal_score(planner->graph, &planner->goal, &even);
-    // A link may be waiting for an automatic plan, and in a large one a tie is most unlikely.
+    // Search for one only if that is cheap or likely to pay: an automatic plan delays a link, and
+    // an even split seldom matches a large cut.
     if (even.excess > 0 &&
         (planner->request->boundary == BOUNDARY_MARKED || split->cost < LARGE_CUT))
         even = search(planner, count, (SearchOptions){.settle = true});
@@ -264,8 +265,8 @@ static Plan solve_or_waive(Arena *arena, const PlanRequest *request, Linkage lin
     bool lacks_room = plan.outcome == PLAN_GROUP_TOO_LARGE || plan.outcome == PLAN_NOT_FOUND;
     if (lacks_room && linkage_waive(arena, request, &linkage))
         plan = solve(arena, request, &linkage);
-    if (plan.knot)
-        plan.breakers = refusal_breakers(arena, &linkage, plan.knot);
+    if (plan.oversized)
+        plan.breakers = refusal_breakers(arena, &linkage, plan.oversized);
     return plan;
 }
 
@@ -274,7 +275,8 @@ static Plan make(Arena *arena, const PlanRequest *request)
     if (!request->lazy.count)
         return solve_or_waive(arena, request, linkage_build(arena, request));
     PlanRequest asked = *request;
-    // A name that no pin or home gives is one that the search must come up with first.
+    // A lazy part that no pin or home names must be one that the search names, so plan once without
+    // it.
     if (!lazy_parts_are_known(request)) {
         Plan eager = solve_or_waive(arena, request, linkage_build(arena, request));
         if (eager.outcome != PLAN_FITS)

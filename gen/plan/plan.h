@@ -45,7 +45,7 @@ typedef struct {
     Strings assignments;                 // and what it gives to --defsym
     const VersionScript *version_script; // may be NULL
     bool is_symbolic;                    // it binds to its own exports
-    Map rivals; // for its names, the Node of another library or program that has the same
+    Map rivals;             // by name: the Node of another library or program that defines it too
     Strings accepted_state; // patterns of names for which duplicate-state is suppressed
     Strings taken_names;    // that no new part may have
     Members members;
@@ -87,14 +87,13 @@ typedef struct {
 typedef struct {
     const char *symbol;
     uint32_t user, provider;
-    const char *binds; // why the two must be in one image, as bond_reason words it; or NULL
-    bool
-        may_give_way; // that is only for the order of a registry, or for one copy of a cached value
+    const char *binds; // why the two must share an image, as bond_reason words it; or NULL
+    bool may_give_way; // the bond can be waived: it only orders a registry or shares a cache
 } MemberUse;
 
 typedef VEC(MemberUse) MemberUses;
 
-typedef struct Knot Knot;
+typedef struct OversizedGroup OversizedGroup;
 
 typedef enum {
     PLAN_FITS,
@@ -124,17 +123,17 @@ typedef struct {
 
     // Why nothing fits.
     VEC(LazyData) lazy_data;
-    Numbers group; // those of its cycle first, and the largest first
+    Numbers group; // the members at fault: those of its cycle first, then by size
     uint64_t group_size, group_exports;
     size_t cycle_length; // of the longest cycle that references alone make in it; or 0
     uint64_t cycle_size;
     Budget group_limits;
-    // Without these the group would come apart. None if it is one member, or if the request itself
-    // holds it together.
+    // The references to remove to break the group up. None if it is one member, or if the request
+    // itself holds it together.
     MemberUses breakers;
-    Knot *knot;              // what they are sought in, or NULL
-    MemberUses bonds;        // if the groups are too few: what binds members that no cycle does
-    uint32_t possible_parts; // the nearest number of parts that might do; 0 if none is known
+    OversizedGroup *oversized; // what refusal_breakers needs to find them, or NULL
+    MemberUses bonds;          // if the groups are too few: what binds members that no cycle does
+    uint32_t possible_parts;   // the nearest number of parts that might do; 0 if none is known
 } Plan;
 
 uint64_t member_size(const Member *member);

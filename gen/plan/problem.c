@@ -4,8 +4,8 @@
 // shares with others.
 enum { RELUCTANCE = 3 };
 
-// Copies of state that the loader merges still part under -Bsymbolic or a version script, so
-// keeping them together is worth this many symbols.
+// The loader unifies exported copies of a variable, but -Bsymbolic or a version script would undo
+// that. So keeping them in one part is worth this many cut symbols.
 enum { UNIFIED_STATE = 10 };
 
 Capacity problem_capacity(Budget limits)
@@ -37,7 +37,7 @@ static Weight *weigh_members(Arena *arena, Problem *problem, const PlanRequest *
         const Member *member = &request->members.items[i];
         const char *label = member->pin ? member->pin : member->home;
         weights[i] = (Weight){
-            // What weighed nothing would fit in a lazy part, however full.
+            // At least 1, or an empty member could join a lazy part that has no room left.
             .size = member_size(member) + (request->lazy.count && !member_size(member)),
             .label = label ? find_label(arena, problem, label) : NONE,
             .pinned = member->pin,

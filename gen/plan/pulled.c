@@ -58,7 +58,8 @@ static void add_uses(Pulling *pulling, uint32_t node, const Object *object)
     }
 }
 
-// What pulls in a single object must be single too. Returns the sets that then hang together.
+// An object that pulls in one that must have a single copy must have a single copy too. Returns the
+// sets of objects that this joins.
 static uint32_t *join_singles(Pulling *pulling, uint32_t count)
 {
     Arena *arena = pulling->arena;

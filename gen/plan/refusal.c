@@ -107,79 +107,78 @@ static void blame(Arena *arena, const PlanRequest *request, const Linkage *linka
     plan->group_exports = sets->loads[RESOURCE_EXPORTS][set];
 }
 
-// A group that is over `limit`, though none of its clumps is.
-struct Knot {
+// A group that is over `limit`, and that removing references could break into pieces that fit.
+struct OversizedGroup {
     uint32_t group;
-    Sets clumps;
+    Sets bonded;
     Resource resource;
     uint64_t limit;
 };
 
-MemberUses refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *knot)
+MemberUses refusal_breakers(Arena *arena, const Linkage *linkage, const OversizedGroup *oversized)
 {
-    const Sets *clumps = &knot->clumps;
-    uint32_t *node_of = numbers_filled(arena, clumps->members.count, NONE);
-    uint64_t *loads = NEW_ARRAY(arena, uint64_t, clumps->members.count);
-    CyclicGraph tangle = {.loads = loads, .capacity = knot->limit};
-    EACH (member, lists_get(&linkage->groups, knot->group)) {
-        uint32_t clump = clumps->set_of[member];
-        if (node_of[clump] == NONE)
-            loads[node_of[clump] = tangle.node_count++] = clumps->loads[knot->resource][clump];
+    const Sets *bonded = &oversized->bonded;
+    uint32_t *node_of = numbers_filled(arena, bonded->members.count, NONE);
+    uint64_t *loads = NEW_ARRAY(arena, uint64_t, bonded->members.count);
+    CyclicGraph graph = {.loads = loads, .capacity = oversized->limit};
+    EACH (member, lists_get(&linkage->groups, oversized->group)) {
+        uint32_t set = bonded->set_of[member];
+        if (node_of[set] == NONE)
+            loads[node_of[set] = graph.node_count++] = bonded->loads[oversized->resource][set];
     }
 
-    VEC(Keyed) inside = {0}; // sorted, so that the references of one strand are neighbours
+    VEC(Keyed) inside = {0}; // sorted, so that the references of one arc are neighbours
     for (uint32_t i = 0; i < linkage->constraints.count; i++) {
         const MemberUse *reference = &linkage->constraints.items[i];
-        uint64_t from = node_of[clumps->set_of[reference->user]];
-        uint64_t to = node_of[clumps->set_of[reference->provider]];
+        uint64_t from = node_of[bonded->set_of[reference->user]];
+        uint64_t to = node_of[bonded->set_of[reference->provider]];
         if (from != NONE && to != NONE && from != to)
             vec_push(arena, &inside, (Keyed){from << 32 | to << 1 | !!reference->binds, i});
     }
     vec_sort(&inside, compare_keyed);
-    uint32_t *strand_of = NEW_ARRAY(arena, uint32_t, inside.count);
+    uint32_t *arc_of = NEW_ARRAY(arena, uint32_t, inside.count);
     for (size_t i = 0; i < inside.count; i++) {
         uint64_t key = inside.items[i].key;
         if (!i || key != inside.items[i - 1].key)
-            vec_push(arena, &tangle.arcs,
+            vec_push(arena, &graph.arcs,
                      (Arc){(uint32_t)(key >> 32), (uint32_t)key >> 1, 0, key & 1});
-        vec_last(tangle.arcs).weight++;
-        strand_of[i] = (uint32_t)tangle.arcs.count - 1;
+        vec_last(graph.arcs).weight++;
+        arc_of[i] = (uint32_t)graph.arcs.count - 1;
     }
 
     MemberUses breakers = {0};
-    const bool *removed = untangle(arena, &tangle);
+    const bool *removed = untangle(arena, &graph);
     for (size_t i = 0; i < inside.count; i++)
-        if (removed[strand_of[i]])
+        if (removed[arc_of[i]])
             vec_push(arena, &breakers, linkage->constraints.items[inside.items[i].index]);
     return breakers;
 }
 
-// The members that stay together whatever they refer to.
-static Sets find_clumps(Arena *arena, const PlanRequest *request, const Linkage *linkage)
+// The sets of members that the request keeps together, whatever they refer to.
+static Sets find_bonded_sets(Arena *arena, const PlanRequest *request, const Linkage *linkage)
 {
-    uint32_t count = (uint32_t)request->members.count,
-             *clump_of = NEW_ARRAY(arena, uint32_t, count);
+    uint32_t count = (uint32_t)request->members.count, *set_of = NEW_ARRAY(arena, uint32_t, count);
     Lists bonds = linkage_graph(arena, count, (MemberUses){0}, linkage->bonds);
-    return weigh_sets(arena, request, linkage, clump_of, lists_components(arena, &bonds, clump_of));
+    return weigh_sets(arena, request, linkage, set_of, lists_components(arena, &bonds, set_of));
 }
 
 // What is pinned to one of today's parts must fit that part, however roomy the others are.
 static bool find_overfilled_home(Arena *arena, const PlanRequest *request, const Linkage *linkage,
                                  Plan *plan)
 {
-    Sets clumps = find_clumps(arena, request, linkage);
+    Sets bonded = find_bonded_sets(arena, request, linkage);
     for (uint32_t i = 0; i < request->members.count; i++) {
         const char *pin = request->members.items[i].pin;
-        uint32_t clump = clumps.set_of[i];
+        uint32_t set = bonded.set_of[i];
         EACH (home, request->homes) {
             Capacity capacity = problem_capacity(home.limits);
             if (!text_equal(home.name, pin) ||
-                (clumps.loads[RESOURCE_SIZE][clump] <= capacity.size &&
-                 clumps.loads[RESOURCE_EXPORTS][clump] <= capacity.exports))
+                (bonded.loads[RESOURCE_SIZE][set] <= capacity.size &&
+                 bonded.loads[RESOURCE_EXPORTS][set] <= capacity.exports))
                 continue;
             plan->outcome = PLAN_GROUP_TOO_LARGE;
             plan->group_limits = (Budget){capacity.size, capacity.exports};
-            blame(arena, request, linkage, &clumps, clump, plan);
+            blame(arena, request, linkage, &bonded, set, plan);
             return true;
         }
     }
@@ -197,14 +196,14 @@ bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linka
             continue;
         plan->outcome = resource == RESOURCE_PINS ? PLAN_PINS_INSEPARABLE : PLAN_GROUP_TOO_LARGE;
         plan->group_limits = (Budget){capacity.size, capacity.exports};
-        Sets clumps = find_clumps(arena, request, linkage);
-        uint32_t clump = find_overweight(&clumps, resource, limits[resource]);
-        if (clump != NONE) {
-            blame(arena, request, linkage, &clumps, clump, plan);
+        Sets bonded = find_bonded_sets(arena, request, linkage);
+        uint32_t set = find_overweight(&bonded, resource, limits[resource]);
+        if (set != NONE) {
+            blame(arena, request, linkage, &bonded, set, plan);
         } else {
             blame(arena, request, linkage, &groups, group, plan);
-            plan->knot = NEW(arena, Knot);
-            *plan->knot = (Knot){group, clumps, resource, limits[resource]};
+            plan->oversized = NEW(arena, OversizedGroup);
+            *plan->oversized = (OversizedGroup){group, bonded, resource, limits[resource]};
         }
         return true;
     }

@@ -9,4 +9,4 @@ bool refusal_find(Arena *arena, const PlanRequest *request, const Linkage *linka
 
 // Which of the references that hold the group together to remove. That takes a search of its own,
 // so it is left until the refusal is known to stand.
-MemberUses refusal_breakers(Arena *arena, const Linkage *linkage, const Knot *knot);
+MemberUses refusal_breakers(Arena *arena, const Linkage *linkage, const OversizedGroup *oversized);

@@ -80,7 +80,8 @@ static Member bare_member(Arena *arena, const char *folder, const Object *object
                         .prebuilt = true};
     }
     const char *name = files_label(arena, object);
-    // With no link to go by, what could matter to outsiders is taken to be wanted for itself.
+    // With no link to go by, a member with an initialiser or an export is assumed to be linked
+    // whole.
     bool is_inert = !object->has_initializer &&
                     !vec_any(object->symbols, symbol,
                              (symbol.flags & SYMBOL_EXPORTED) && (symbol.flags & SYMBOL_DEFINED) &&

@@ -4,5 +4,6 @@
 
 #include "plan/symbol_table.h"
 
-// Binds the members whose order shows, at the start or at exit, unless references keep that order.
+// Binds the members whose initialisers or finalisers must keep their order, unless references
+// already keep it.
 void start_order_bind(Arena *arena, const SymbolTable *table, MemberUses *bonds);

@@ -87,7 +87,7 @@ static const char *why_confined(const PlanRequest *request, const Facts *facts, 
         return "which is thread-local";
     if (facts->is_scripted_local)
         return "which the version script makes local";
-    // What is exported already has met its rivals in the merged library too.
+    // A name that the merged library exports already clashes there, so the split changes nothing.
     const Node *rival = map_get(&request->rivals, facts->name);
     if (rival && (rival->is_archive || !exported || request->is_symbolic))
         return "a name that another library or a program has too";

@@ -7,10 +7,10 @@ typedef struct {
     const char *name;
     uint32_t winner;      // the member whose definition the merged link takes
     bool exported;        // by any part that defines it, cut or not
-    bool crosses_free;    // to cut it takes no export
+    bool crosses_free;    // it can be cut without using up an export
     bool needs_macro;     // if it is cut
     bool is_unified;      // its copies are exported, and the loader will choose one for all
-    bool is_cache;        // every copy is an excused one
+    bool is_cache;        // every copy is a cache, as hazard_is_excused_cache judges
     bool is_state;        // writable, with several copies
     const char *confined; // why no other image can use it, or NULL
 } Linked;

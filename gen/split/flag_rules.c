@@ -4,7 +4,7 @@
 
 #include "base/glob.h"
 
-// The driver passes on only what it knows, so its other flags are harmless.
+// A driver rejects flags that it does not know, and only these few of its own break a split.
 #define REFUSED_OF_DRIVER "r relocatable static-pie pie no-pie x x?* T* c S E ###"
 
 static bool is_for_linker(const MergedLink *link, const LinkArgument *argument)

@@ -21,8 +21,9 @@ typedef struct {
     const char *patterns; // separated by spaces; a flag is spelt `name` or `name=value`
 } FlagRule;
 
-// The first that fits is taken, and the last has no patterns. A linker's flag that none fits is
-// refused. To allow one, be sure that to give it to each file is to give it to the whole library.
+// The first rule that matches is taken, and the last has no patterns. A linker's flag that matches
+// none is refused. Allow a flag only if passing it to each file has the same effect as passing it
+// to the merged link.
 typedef const FlagRule *FlagRules;
 
 unsigned flag_rules_purposes(FlagRules rules, const MergedLink *link, const LinkArgument *argument);

@@ -22,7 +22,7 @@ typedef struct {
     const char *work;       // an empty folder in that one
     PartNotes old;          // the parts that are there
     const LinkState *state; // NULL if no shortcut is to be kept
-    uint64_t room;          // by how much the members may grow or shrink, and the plan hold
+    uint64_t room;          // the bytes that the members may gain or lose with no new plan
     VEC(JobPart) parts;
     size_t eager_count;      // those come first, and the rest are lazy
     const uint32_t *part_of; // by member
@@ -30,13 +30,13 @@ typedef struct {
     Steps done;
 } Job;
 
-// Runs them side by side. What they say is kept until the job ends.
+// Runs the steps in parallel. Their output is printed when the job ends.
 Status job_run(Job *job, Steps steps);
 
 // The part is valid until another is added.
 JobPart *job_add_part(Job *job, PartNote record);
 
-// Of the file beside the output in which a back end may keep a shortcut for the next split.
+// The name of the cache beside the output, which lets the next split skip planning.
 const char *job_shortcut_name(Arena *arena, const MergedLink *link);
 
 static inline bool job_part_is_fresh(const JobPart *part)

@@ -19,7 +19,7 @@ void linked_mark_splits(Arena *arena, Model *model)
             image_mark_split_at_link(image);
 }
 
-// What the splitter called it.
+// The unit's name in the splitter's plan.
 static const char *name_in_link(Arena *arena, const Node *node, const Unit *unit)
 {
     if (!unit->source)
@@ -55,7 +55,7 @@ void linked_divide_images(Arena *arena, Model *model, const Graph *graph)
         if (records.count < 2)
             continue;
         Map parts = add_parts(arena, model, image, records);
-        // A source that has not been linked yet is shown in the last.
+        // A source that has not been linked yet is counted in the last part.
         EACH_REF (source, image->sources)
             source->part = vec_last(image->parts);
         const Node *node = graph->nodes.items[image->index];

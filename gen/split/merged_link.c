@@ -9,7 +9,7 @@
 #include "split/flag_rules.h"
 #include "split/lld_order.h"
 
-// A launcher's operand comes first, and has no dash.
+// After a launcher such as ccache, the real driver is the first argument.
 static Strings compiler_of(Arena *arena, const LinkLine *line)
 {
     Strings joined = STRINGS("--target=*", "--sysroot*", "--gcc-toolchain=*", "-B*", "-m*",
@@ -63,7 +63,8 @@ static bool ask_platform(Arena *arena, const MergedLink *link, Platform *platfor
     return true;
 }
 
-// Every part takes those from the compiler for itself. Any other archive may hold state.
+// Each part links its own start files and compiler helpers. Any other archive may hold state, so
+// the split takes it apart like the user's own.
 static bool may_be_carried(const LinkInput *input)
 {
     return !runtime_library_is_per_image(input->path) &&
@@ -91,6 +92,7 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
         if (input->is_toolchain)
             continue;
         input->mode.whole_archive |= loads_all;
+        // Only gold lets --whole-archive override --start-lib.
         input->mode.is_member &= !input->mode.whole_archive || link->inputs.linker != LINKER_GOLD;
         Objects **objects = (Objects **)map_slot(arena, &known, input->path);
         if (!*objects) {
@@ -115,7 +117,8 @@ static bool read_inputs(Arena *arena, MergedLink *link, unsigned threads, Diags 
     return true;
 }
 
-// Every part's link is given the user's scripts, but none may take an object or a version from one.
+// A script that brings objects or versions cannot go to every part's link, as other scripts do. One
+// that does only that is handled like the objects or a version script; any other is refused.
 static void sort_script(Arena *arena, MergedLink *link, ScriptArgument script)
 {
     bool brings_objects = false, brings_libraries = false;
@@ -256,7 +259,7 @@ bool merged_link_would_succeed(const MergedLink *link, Diags *diags)
     return diags->errors == errors;
 }
 
-// The file that this needs stays beside the output, because the link's depfile may name it.
+// The file that places GPU code stays beside the output, because the link's depfile may name it.
 bool merged_link_command(Arena *arena, const MergedLink *link, Strings *command, Diags *diags)
 {
     *command = link->command;

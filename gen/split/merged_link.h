@@ -49,6 +49,5 @@ const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link);
 // that --require-defined names and nothing defines.
 bool merged_link_would_succeed(const MergedLink *link, Diags *diags);
 
-// The command that makes it one file: the user's, with what it takes to put GPU code out of the
-// way.
+// The command for an unsplit link: the user's, plus any flags that move GPU code out of the span.
 bool merged_link_command(Arena *arena, const MergedLink *link, Strings *command, Diags *diags);

@@ -62,7 +62,7 @@ uint64_t signature_of_command(const MergedLink *link, Strings written)
             signature_add_text(&signature, word);
         const char *word = vec_last(argument->words), *equals = strchr(word, '=');
         const char *value = argument->value ? argument->value : equals ? equals + 1 : NULL;
-        // Any flag may name a file that the linker reads, but for those that it writes.
+        // A flag's value may be a file that the linker reads. Leave out those that it writes.
         if (value && argument->kind != ARGUMENT_OUTPUT && !link_argument_is_input(argument) &&
             value != link->line.depfile && value != link->line.soname &&
             !strings_contain(written, value))

@@ -201,7 +201,7 @@ static bool add_parts(Job *job, uint64_t key, Members members, Plan *plan)
     return may_replace(job, link->output, true);
 }
 
-// No part's link reads the user's own files, so none could list them.
+// The parts link from copies of the objects, so no linker's depfile would name the originals.
 static bool write_depfile(const Job *job)
 {
     const MergedLink *link = job->link;

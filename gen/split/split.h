@@ -8,12 +8,12 @@
 
 typedef struct {
     const MergedLink *link;
-    const char *settings;   // stands for whatever, beside the members, chooses the plan
-    const LinkState *state; // NULL if that is not all that the split depends on
+    const char *settings;   // the flags that shape the plan, as text to compare
+    const LinkState *state; // NULL if the plan also depends on files that it does not track
     unsigned threads;
 } Splitting;
 
-// Says that the command and its units can be carried, or names what cannot.
+// Whether this link can be split. If not, reports the flags or objects that prevent it.
 bool split_accepts(const MergedLink *link, Diags *diags);
 
 // If the parts that are there came from the same settings and members, makes their plan the

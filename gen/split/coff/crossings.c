@@ -115,7 +115,7 @@ static CoffEntity *hosted_entity(CoffLibrary *library, const char *name)
     return *entity;
 }
 
-// Takes back a copy that lost, for this object's own use.
+// Keeps a COMDAT section that lost, for this object's own use.
 static void revive(Connector *connector, uint32_t section, uint32_t file)
 {
     CoffMember *member = connector->member;

@@ -13,7 +13,7 @@ static void add_alternate(CoffLibrary *library, const char *assignment)
                 (void *)(equals + 1));
 }
 
-// What a file offers is kept, whatever else its linker drops.
+// A symbol in a file's glue table is referenced, so the linker cannot drop it.
 static void require(CoffLibrary *library, const char *name)
 {
     CoffEntity *entity = coff_find(library, name);
@@ -37,7 +37,7 @@ static bool is_same_library(const char *a, const char *b)
     return length == strcspn(b, ".") && strncasecmp(a, b, length) == 0;
 }
 
-// Nothing reads such a library. If it were an archive, each part would take a copy of its state.
+// The split does not read default libraries. From an archive, each part would take its own state.
 static bool accepts_default_library(const CoffLibrary *library, const char *name, const char *asker)
 {
     const MergedLink *link = library->job->link;

@@ -78,7 +78,7 @@ bool coff_exports_overflow(const CoffLibrary *library)
     return library->exports.exports.count > DLL_EXPORT_LIMIT;
 }
 
-// The loader takes all before a forwarder's last dot for the DLL.
+// The loader splits a forwarder at its last dot, so the exported name must have no dot.
 static const char *name_in_part(const CoffLibrary *library, const DefExport *export)
 {
     return strchr(export->name, '.') ? text_replace(library->arena, export->name, ".", "$dot$")
@@ -91,7 +91,7 @@ static uint32_t file_of(const CoffLibrary *library, const DefExport *export)
     return entity ? entity->file : library->umbrella;
 }
 
-// Has its part export it, and says how the umbrella would.
+// Adds the export to its part, and returns the umbrella's entry for it.
 static GlueExport hand_out(CoffLibrary *library, const DefExport *export)
 {
     Arena *arena = library->arena;

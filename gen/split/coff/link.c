@@ -92,8 +92,8 @@ static void name_table(CoffLibrary *library, uint32_t file)
     glue->table = text_format(library->arena, PRIVATE_TABLE_PREFIX "%016" PRIx64, hash);
 }
 
-// lld puts an object's associated sections after its others. So that a hook keeps its place without
-// its leader, it gets an empty one.
+// lld puts an object's associated sections after its others. An initialiser whose COMDAT leader is
+// in another file gets an empty leader, to keep its place in that order.
 static void replace_leaders(Module *copy)
 {
     uint32_t stand_in = module_add_section(copy, ".rdata", MODULE_CONSTANTS);

@@ -116,9 +116,9 @@ static int compare_names(const void *first, const void *second)
     return strcmp((*(CoffEntity *const *)first)->name, (*(CoffEntity *const *)second)->name);
 }
 
-// MinGW's linkers export all but some names, and all but those from some archives, and their lists
-// differ. So each name comes from an
-// archive named as its own was, and no more come at once than a DLL can hold.
+// MinGW's linkers export everything except certain names and certain archives, and their lists
+// differ. So the probe puts each name in an archive named like its real one, in batches that fit a
+// DLL.
 Status coff_auto_export(CoffLibrary *library)
 {
     const Job *job = library->job;

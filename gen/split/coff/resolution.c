@@ -26,7 +26,7 @@ static void read_member(void *context, size_t index, Worker worker)
     CoffMember *member = &library->members.items[index];
     member->unit = library->job->link->units.items[index];
     member->part = library->job->part_of[index];
-    // The module goes on growing after its worker has gone.
+    // Later passes add to the module, so it needs an arena that outlives the worker.
     Arena *arena = arena_child(worker.arena);
     Module *module = &member->module;
     if (!module_read(arena, member->unit->label, member->unit->object->bytes, module, worker.diags))

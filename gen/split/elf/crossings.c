@@ -59,8 +59,8 @@ const char *crossings_alias(ElfLibrary *library, ElfEntity *entity)
     return alias_name(library, entity, 0);
 }
 
-// Code that is known to be dropped can be left with nothing. Under --gc-sections the linker has the
-// last word, so the reference stays in sight, and the part is searched for it afterwards.
+// A reference from dead code needs no alias. Under --gc-sections only the linker knows what is
+// dead, so the reference stays visible, and check_forgotten looks for it in the linked part.
 static void forget(ElfLibrary *library, ElfMember *member, const Global *global,
                    const ElfEntity *entity)
 {
@@ -120,8 +120,8 @@ static void offer(ElfLibrary *library, const ElfEntity *entity)
                                  : &library->parts[library->job->part_of[entity->member]];
     Placeholders *stub = &part->stub.symbols;
     const Placeholder *kind = entity->body ? NULL : &winner->symbol;
-    // Its size is that of the largest copy, which may be in another part; and an alias needs a
-    // place.
+    // Allocate a common symbol here: an alias needs an address, and the largest copy, which sets
+    // the size, may be in another part.
     if (winner->symbol.storage == STORAGE_COMMON)
         vec_push(arena, changes,
                  (Change){CHANGE_ALLOCATE, winner->index, (int64_t)entity->size, entity->alignment,

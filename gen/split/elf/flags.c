@@ -46,7 +46,8 @@ static bool have_same_bytes(Arena *arena, const char *first, const char *second)
            a.size == b.size && !memcmp(a.data, b.data, a.size);
 }
 
-// musl hands every run path down, so the one that leads to the parts leads to their neighbours.
+// musl applies a library's run path to its dependencies too, so the $ORIGIN that finds the parts
+// also finds any library beside them.
 static bool check_neighbours(const MergedLink *link, Diags *diags)
 {
     Arena scratch = {0};
@@ -74,7 +75,7 @@ bool flags_check(const MergedLink *link, Diags *diags)
            (merged_link_has_filters(link) || check_neighbours(link, diags));
 }
 
-// GNU's linkers heed the variable only if they are given no run path, and now they always are.
+// GNU's linkers use LD_RUN_PATH only without -rpath, and a split always passes -rpath.
 static void add_default_run_path(Arena *arena, const MergedLink *link, Strings *words)
 {
     const char *path = system_variable("LD_RUN_PATH");

@@ -189,7 +189,7 @@ void lazy_write(ElfLibrary *library)
             STRINGS(trampolines_code(arena, trampolines), trampolines_loader(arena, trampolines));
         EACH (source, sources) {
             vec_push(arena, &hub->sources, source);
-            // Added, as the members' bytes are.
+            // Summed like the members' hashes, so that the shortcut can update the signature.
             job->parts.items[job->eager_count - 1].record.signature +=
                 text_hash(source, strlen(source));
         }

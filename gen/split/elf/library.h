@@ -27,8 +27,8 @@ typedef struct {
     const ElfMember *user; // the first to have such code
 
     // Only in a lazy part.
-    const char *body;     // its name there, if trampolines have its others
-    bool is_bound_inside; // the part's own code cannot be led to those
+    const char *body;     // the name of its code, once trampolines take its other names
+    bool is_bound_inside; // its own part calls it directly, not through a trampoline
     Numbers copied_in;    // the other lazy parts that keep copies of their own
 } ElfEntity;
 
@@ -79,7 +79,8 @@ Status exports_find(ElfLibrary *library);
 // liveness.c: finds the sections that the merged link would keep, and the globals that they use.
 void liveness_find(ElfLibrary *library);
 
-// lazy.c: spares a lazy part the use of another for inline code or constants that it has itself.
+// lazy.c: lets a lazy part keep its own inline code and constants, so that it loads no other for
+// them.
 void lazy_keep_copies(ElfLibrary *library);
 
 // crossings.c: finds what the parts use of each other.
@@ -91,10 +92,10 @@ const char *crossings_alias(ElfLibrary *library, ElfEntity *entity);
 // assignments.c: gives each --defsym to a part.
 bool assignments_place(ElfLibrary *library);
 
-// runtime.c: the names of the functions that the loader would call first and last, as -init and
-// -fini set them; and the pass that leaves them to the runtime.
-const char *runtime_end_name(const Job *job, const char *flag);
-void runtime_take_ends(ElfLibrary *library);
+// runtime.c: the function that -init or -fini names (`flag` is "init" or "fini"), or the default;
+// and the pass that has the runtime call the two, in place of the loader.
+const char *runtime_loader_hook(const Job *job, const char *flag);
+void runtime_take_loader_hooks(ElfLibrary *library);
 
 // lazy.c: puts trampolines in place of the lazy parts' functions, and refuses any use of their
 // data.
@@ -154,7 +155,7 @@ static inline bool member_drops(const ElfMember *member, uint32_t section)
     return group != NONE && member->is_dropped[group];
 }
 
-// A definition of `name@VERSION`, which is no other's copy.
+// A definition of `name@VERSION`, which never competes with that of `name`.
 static inline bool global_is_old_version(const Global *global)
 {
     const char *at = strchr(global->symbol.name, '@');

@@ -31,7 +31,7 @@ static bool save(const char *path, const Buffer *contents, Diags *diags)
     return output_replace(path, contents->data, contents->size, diags);
 }
 
-// Its text is empty if it has nothing to say.
+// The file's text is empty if no version script is needed.
 static WorkFile add_version_map(Arena *arena, const char *path, const ElfInterface *interface,
                                 Strings made, Strings *words)
 {
@@ -317,7 +317,7 @@ static Status link_library(Job *job)
     liveness_find(&library);
     lazy_keep_copies(&library);
     crossings_find(&library);
-    runtime_take_ends(&library);
+    runtime_take_loader_hooks(&library);
     if (!assignments_place(&library))
         return STATUS_TROUBLE;
     if (!lazy_divert(&library))

@@ -59,8 +59,8 @@ static void mark_roots(ElfMarker *marker, bool collects_garbage)
             mark_winner(marker, entity);
     EACH (name, job->link->node->policy.required)
         mark_winner(marker, library_entity(library, name));
-    mark_winner(marker, library_entity(library, runtime_end_name(job, "init")));
-    mark_winner(marker, library_entity(library, runtime_end_name(job, "fini")));
+    mark_winner(marker, library_entity(library, runtime_loader_hook(job, "init")));
+    mark_winner(marker, library_entity(library, runtime_loader_hook(job, "fini")));
 }
 
 void liveness_find(ElfLibrary *library)

@@ -24,7 +24,7 @@ typedef struct {
     const char *preamble, *archive; // where the record and the rewritten members go
     VEC(PartLinkMember) members;
     VEC(WorkFile) files;
-    VEC(Strings) compiles; // of some of those
+    VEC(Strings) compiles; // the commands that compile its C files
     Strings command;
 } PartLink;
 

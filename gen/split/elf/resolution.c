@@ -36,7 +36,8 @@ static void read_member(void *context, size_t index, Worker worker)
     }
 }
 
-// A part's own linker drops the second copies within that part. The rest it must be made to.
+// A part's linker drops duplicate COMDAT groups within that part. A group that loses to another
+// part's must be dropped here.
 static void choose_groups_in(ElfLibrary *library, ElfMember *member, const Map *eager, Map *firsts,
                              Arena *scratch)
 {
@@ -105,7 +106,7 @@ static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member
         return diag_error(diags, IN_FILE(member->unit->label),
                           "this uses %s, which has no one meaning in a library of several files",
                           name);
-    // Only copies of one inline entity that disagree on what belongs to it come to this.
+    // This happens only if two copies of one COMDAT group define different symbols.
     if (entity && !entity->winner && !strchr(name, '@') && global->symbol.storage &&
         !member_drops(member, global->symbol.section))
         return diag_error(diags, IN_FILE(member->unit->label),

@@ -24,16 +24,16 @@ static int compare_hooks(const void *first, const void *second)
     return a->order < b->order ? -1 : 1;
 }
 
-const char *runtime_end_name(const Job *job, const char *flag)
+const char *runtime_loader_hook(const Job *job, const char *flag)
 {
     const char *name = flag_rules_value(job->arena, job->link, flag);
     return name ? name : text_concat(job->arena, "_", flag);
 }
 
-static const char *take_end(ElfLibrary *library, const char *flag)
+static const char *take_loader_hook(ElfLibrary *library, const char *flag)
 {
     const Job *job = library->job;
-    const char *name = runtime_end_name(job, flag);
+    const char *name = runtime_loader_hook(job, flag);
     ElfEntity *entity = library_entity(library, name);
     if (entity || !text_equal(name, text_concat(job->arena, "_", flag)))
         for (size_t part = 0; part < job->parts.count; part++)
@@ -42,13 +42,13 @@ static const char *take_end(ElfLibrary *library, const char *flag)
     return entity ? crossings_alias(library, entity) : NULL;
 }
 
-void runtime_take_ends(ElfLibrary *library)
+void runtime_take_loader_hooks(ElfLibrary *library)
 {
-    library->init = take_end(library, "init");
-    library->fini = take_end(library, "fini");
+    library->init = take_loader_hook(library, "init");
+    library->fini = take_loader_hook(library, "fini");
 }
 
-// A sanitizer's start-up code tells it of one file's tables.
+// A sanitizer's constructor registers its own file's tables, so it must stay with its part.
 static bool is_per_image(const Outline *outline, const HookArray *array)
 {
     uint32_t group = outline->group_of[array->section];
@@ -149,8 +149,9 @@ static const char *declare_searches(ElfLibrary *library)
     return buffer_text(&text);
 }
 
-// The hub can do without these, but a link against glibc would give them versions that an older one
-// lacks, and then the loader refuses the file. A sibling's stub comes first, and gives them none.
+// The hub's runtime imports these weakly. Linked against glibc they would get symbol versions, and
+// an older glibc would refuse the file. Defined in another part's stub, which comes first, they get
+// none.
 static void spare_versions(ElfLibrary *library)
 {
     const Job *job = library->job;

@@ -1,7 +1,7 @@
 // The loader finds a part by its name, and may find another build's: an installed one through
-// LD_LIBRARY_PATH, or one that a namesake of the library has loaded. So each part defines a symbol
-// version that holds its signature, and the umbrella needs those versions. The loader then refuses
-// a mixture before any code runs, and names the file. Linkers pay no heed.
+// LD_LIBRARY_PATH, or one that another library of the same name has loaded. So each part defines a
+// symbol version that holds its signature, and the umbrella needs those versions. The loader then
+// refuses a mixture before any code runs, and names the file. Linkers ignore them.
 #pragma once
 
 #include <inttypes.h>

@@ -23,7 +23,7 @@ static void add_array(Codec *codec, const void *items, size_t count, size_t item
     buffer_add_bytes(codec->out, items, codec_number(codec, count) * item_size);
 }
 
-// The object has given the name.
+// The name is hashed with the object's symbols, and so is left out here.
 static void add_global(Codec *codec, const Placeholder *symbol)
 {
     uint64_t numbers[] = {symbol->section, symbol->info,      symbol->storage, symbol->scope,

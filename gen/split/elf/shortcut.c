@@ -164,7 +164,7 @@ bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
     return output_replace(job_file(job, name, ""), file.data, file.size, job->diags);
 }
 
-// Whether it has its old shape, and so nearly its old size that the plan holds.
+// Whether the edited object has its old shape, and a size that the old plan has room for.
 static bool accept_edit(const Job *job, Shortcut *shortcut, const KnownObject *known)
 {
     Objects read = {0};

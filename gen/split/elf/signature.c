@@ -47,7 +47,7 @@ uint64_t signature_sign_parts(const ElfLibrary *library)
     return shared;
 }
 
-// Where a symbol lies matters only if another lies there too.
+// A symbol's address matters only in that it may be another's too.
 uint64_t signature_of_interface(uint64_t signature, const ElfInterface *interface)
 {
     Buffer object = {.arena = &(Arena){0}};

@@ -19,8 +19,8 @@ static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *p
         if (symbol.version)
             map_add(arena, defined, text_format(arena, "%s@%s", symbol.name, symbol.version));
         symbol.file = file;
-        // Which functions share an address is nothing to a program, and under --icf any edit
-        // changes it.
+        // No program depends on which functions share an address, and under --icf any edit changes
+        // it.
         if (placeholder_is_function(&symbol))
             symbol.section = 0;
         vec_push(arena, &whole->symbols, symbol);
