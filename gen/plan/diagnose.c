@@ -163,10 +163,18 @@ static void explain_groups(const PlanRequest *request, uint32_t count, Diags *di
             "to see what holds the largest group together, ask for a --max-size below its size");
 }
 
+static bool lacks_members(const PlanRequest *request)
+{
+    return request->members.count < request->part_count;
+}
+
 static void explain_count(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
     uint32_t asked = request->part_count, possible = plan->possible_parts;
-    if (plan->outcome == PLAN_TOO_FEW_GROUPS)
+    if (lacks_members(request))
+        diag_error(diags, NOWHERE, "no plan fits: %zu member%s cannot fill %u parts",
+                   request->members.count, text_plural(request->members.count), asked);
+    else if (plan->outcome == PLAN_TOO_FEW_GROUPS)
         diag_error(diags, NOWHERE,
                    "no plan fits: the %s form only %u group%s that can be separated, "
                    "too few for %u parts",
@@ -315,6 +323,6 @@ void plan_diagnose(const PlanRequest *request, const Alternatives *found, Diags 
         note_breakers(request, plan->breakers, diags);
     if (plan->bonds.count)
         note_bonds(request, plan->bonds, diags);
-    if (found->automatic)
+    if (found->automatic && !lacks_members(request))
         note_automatic(request, found->automatic, diags);
 }

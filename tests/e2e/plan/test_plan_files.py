@@ -87,6 +87,11 @@ def test_members_of_one_name_stay_together(project):
     assert "only 1 group" in said and "several members are named libx.a(same.o)" in said
 
 
+def test_too_few_members_are_said_to_be_so_once(project):
+    said = project.cleave("plan", assemble(project, "a"), "--parts", 2, status=1).stderr
+    assert said.count("1 member cannot fill 2 parts") == 1 and "group" not in said
+
+
 def test_users_of_a_hidden_symbol_stay_with_it(project, pairs):
     assemble(project, "b", defines=["b1", "b2"], uses=["secret"])
     assemble(project, "c", hidden=["secret"])
