@@ -8,6 +8,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/response_file.h"
+#include "model/compile_line.h"
 
 // How a flag is written. One dash or two will do.
 typedef enum {
@@ -180,7 +181,7 @@ static const LinkOption options[] = {
     {"plugin dynamic-linker rpath-link m lto_library retain-symbols-file symbol-ordering-file "
      "order_file "
      "unresolved-symbols umbrella upward_library undefined-glob Ttext Tdata Tbss Ttext-segment "
-     "include include-pch imacros isystem isysroot MF MT MQ MJ hash-style sort-section "
+     "include isystem isysroot MF MT hash-style sort-section "
      "compress-debug-sections "
      "thread-count fini mllvm b format",
      VALUE, .action = IGNORE},
@@ -286,6 +287,21 @@ static Match find_option(const char *word, const char *next)
     if (match.option && is_language(match.value))
         return match;
     return is_joined_output(word) ? match_option(&output, word, next) : (Match){.word_count = 1};
+}
+
+// The compiler's table knows which of a driver's other flags take the next word. A file such as
+// that of `-specs FILE` is no input, and must stay with its flag.
+static Match match_driver_flag(LinkWord word, LinkWord next)
+{
+    if (word.wrapper || next.wrapper || !next.text || *next.text == '-')
+        return (Match){.word_count = 1};
+    Strings words = STRINGS(word.text, next.text);
+    CompileArgument flag = compile_argument_take(&words, false);
+    // What nvcc passes to its host compiler may be an input.
+    if (words.count || flag.role == COMPILE_LANGUAGE || text_equal(flag.name, "-Xcompiler"))
+        return (Match){.word_count = 1};
+    return (Match){.value = flag.role == COMPILE_UNLISTED_INPUT ? next.text : NULL,
+                   .word_count = 2};
 }
 
 static void act(Parser *parser, const LinkOption *option, LinkArgument *argument)
@@ -419,8 +435,10 @@ LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder)
     add_words(&parser, flags);
     for (size_t i = 0; i < parser.words.count;) {
         const char *word = parser.words.items[i].text;
-        Match match =
-            find_option(word, i + 1 < parser.words.count ? parser.words.items[i + 1].text : NULL);
+        LinkWord next = i + 1 < parser.words.count ? parser.words.items[i + 1] : (LinkWord){0};
+        Match match = find_option(word, next.text);
+        if (!match.option)
+            match = match_driver_flag(parser.words.items[i], next);
         LinkArgument argument = {.value = match.value, .mode = parser.mode};
         if (match.option) {
             argument.kind = match.option->kind;

@@ -12,19 +12,15 @@
 // After a launcher such as ccache, the real driver is the first argument.
 static Strings compiler_of(Arena *arena, const LinkLine *line)
 {
-    Strings joined = STRINGS("--target=*", "--sysroot*", "--gcc-toolchain=*", "-B*", "-m*",
-                             "-specs*", "--specs*", "--config*"),
-            separate = STRINGS("-target", "-arch", "-B", "-specs", "--config");
+    Strings wanted = STRINGS("-target", "--target*", "-arch", "--sysroot*", "-isysroot",
+                             "--gcc-toolchain=*", "-B*", "-m*", "-specs*", "--specs*", "--config*");
     Strings words = {0};
     vec_push(arena, &words, line->program);
-    bool is_launched = true, is_value = false;
+    bool is_launched = true;
     EACH_REF (argument, line->arguments) {
         const char *word = argument->words.items[0];
         is_launched &= argument->kind == ARGUMENT_OTHER && *word != '-';
-        bool is_wanted = is_launched || is_value || text_equal(word, "-isysroot") ||
-                         vec_any(joined, pattern, glob_match_name(pattern, word));
-        is_value = !is_value && strings_contain(separate, word);
-        if (is_wanted || is_value)
+        if (is_launched || vec_any(wanted, pattern, glob_match_name(pattern, word)))
             vec_append(arena, &words, argument->words);
     }
     return words;

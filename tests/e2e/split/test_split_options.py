@@ -235,6 +235,16 @@ def test_the_command_may_compile_its_sources_too(project, compiler):
     assert first == {path.name: path.read_bytes() for path in (project / "split").iterdir()}
 
 
+@pytest.mark.parametrize("compiler, flag, text", [
+    ("gcc", "-specs", "*unused:\n-lm\n\n"),
+    pytest.param("clang", "--config", "-O1", marks=needs("clang")),
+])
+def test_a_file_stays_with_the_drivers_flag_that_names_it(library, compiler, flag, text):
+    library.write({"settings": text, "v.map": "V { global: *; };"})
+    words = flag, library / "settings", "a.o", "b.o", "-Wl,--version-script=v.map"
+    assert link_both(library, *words, driver=[compiler])[0]
+
+
 def test_a_source_that_does_not_compile_fails_as_it_would(project):
     project.write(SOURCES | {"b.c": "nonsense"})
     link = "cc", "-shared", "-fPIC", "a.c", "b.c", "-o", "libx.so"

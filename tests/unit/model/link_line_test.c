@@ -134,6 +134,12 @@ TEST(only_a_driver_takes_a_language_after_x)
     assert_string_equal(inputs_of(arena, "ld -x a.o -x -lm -x"), "a.o[] -lm[]");
 }
 
+TEST(the_value_of_a_compilers_flag_is_no_input)
+{
+    assert_string_equal(inputs_of(arena, "cc -imacros m.o a.o -specs=s b.o -Xcompiler c.a -D X.so"),
+                        "a.o[] b.o[] c.a[]");
+}
+
 int main(void)
 {
     return RUN_CASES(
@@ -144,5 +150,6 @@ int main(void)
         CASE(a_treatment_of_undefined_symbols_is_no_symbol),
         CASE(only_a_flag_forbids_undefined_symbols), CASE(the_flags_that_choose_exports_are_read),
         CASE(binding_functions_alone_is_not_symbolic), CASE(wrapping_redirects_both_names),
-        CASE(only_a_driver_takes_a_language_after_x));
+        CASE(only_a_driver_takes_a_language_after_x),
+        CASE(the_value_of_a_compilers_flag_is_no_input));
 }
