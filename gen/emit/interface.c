@@ -8,6 +8,7 @@
 #include "base/shell.h"
 #include "graph/summary.h"
 #include "manifest/layout.h"
+#include "obj/cxx_name.h"
 
 bool interface_has_import(const char *name, bool is_bound, bool is_weak, bool may_be_unresolved)
 {
@@ -24,6 +25,33 @@ static bool concerns_dependents(const Symbol *symbol, bool may_be_unresolved)
                                 symbol->binding == BINDING_WEAK, may_be_unresolved);
 }
 
+static int compare_addresses(const void *left, const void *right)
+{
+    const DataExport *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+// A program that copies a variable has its other names lead to the copy too. GNU ld goes by which
+// of them are weak.
+static void add_aliases(Arena *arena, const Object *library, Strings *lines)
+{
+    VEC(DataExport) sorted = {0};
+    vec_append(arena, &sorted, library->variables);
+    vec_sort(&sorted, compare_addresses);
+    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
+        Strings names = {0};
+        for (; end < sorted.count && sorted.items[end].address == sorted.items[first].address;
+             end++) {
+            const Symbol *symbol = &library->symbols.items[sorted.items[end].symbol];
+            vec_push(arena, &names,
+                     text_format(arena, "%s %d", symbol->name, (int)symbol->binding));
+        }
+        strings_sort_unique(&names);
+        if (names.count > 1)
+            vec_push(arena, lines, text_concat(arena, strings_join(arena, names, " = "), "\n"));
+    }
+}
+
 void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
 {
     Strings lines = {0};
@@ -33,12 +61,14 @@ void interface_write(Buffer *out, const Object *library, bool may_be_unresolved)
         // A program may hold a copy of data, which must be as large, as aligned and as writable.
         unsigned flags = symbol->flags &
                          (SYMBOL_DEFINED | SYMBOL_OLD_VERSION | SYMBOL_WRITABLE | SYMBOL_PROTECTED);
+        // The compiler's own tables move at each edit, and never need more alignment than they did.
+        int alignment = cxx_name_role(symbol->name) == CXX_PLAIN ? symbol->alignment : 0;
         vec_push(out->arena, &lines,
                  text_format(out->arena, "%s %s %d %u %" PRIu64 " %d\n", symbol->name,
                              symbol->version ? symbol->version : "-", (int)symbol->kind, flags,
-                             symbol->kind == SYMBOL_FUNCTION ? 0 : symbol->size,
-                             symbol->alignment));
+                             symbol->kind == SYMBOL_FUNCTION ? 0 : symbol->size, alignment));
     }
+    add_aliases(out->arena, library, &lines);
     strings_sort_unique(&lines);
     buffer_printf(out, "%s\n", library->soname ? library->soname : "");
     EACH (line, lines)

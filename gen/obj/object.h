@@ -71,7 +71,7 @@ typedef struct {
     unsigned ordinal;    // its number in a DLL, or 0; one with no other name is called `#12`
     SymbolKind kind;
     Binding binding;
-    uint8_t alignment;        // of an ELF library's data: its section's, as a power of two
+    uint8_t alignment;        // of a program's copy of an ELF library's data, as a power of two
     unsigned flags;           // SymbolFlag bits
     uint32_t hash;            // map_hash of the name, taken while that was in the cache; else 0
     Fingerprint *fingerprint; // of an inline definition, if asked for; else NULL
@@ -87,6 +87,13 @@ static inline bool symbol_is_data(const Symbol *symbol)
 {
     return symbol->kind == SYMBOL_DATA || symbol->kind == SYMBOL_THREAD_DATA;
 }
+
+// Exported data of a linked ELF file, which a program may copy.
+typedef struct {
+    size_t symbol; // its index among the file's symbols
+    uint64_t address;
+    bool is_relocated; // the file reaches it through the loader; not known with `symbols_only`
+} DataExport;
 
 typedef enum { OBJECT_RELOCATABLE, OBJECT_SHARED, OBJECT_EXECUTABLE } ObjectKind;
 
@@ -106,6 +113,7 @@ typedef struct {
     Format format;
     ObjectKind kind;
     VEC(Symbol) symbols;
+    VEC(DataExport) variables; // none if its section headers were stripped
     uint64_t sizes[SECTION_KIND_COUNT];
     bool is_absolute;     // the reason in `non_pic` bars it from a position-independent program too
     bool has_initializer; // runs code of its own at load time, beyond the runtime's boilerplate

@@ -109,6 +109,9 @@ static bool read_dynamic_symbols(const ElfFile *file)
     const bool *copied = file->reading->object->kind == OBJECT_EXECUTABLE
                              ? elf_relocated_symbols(file, symbols.count, file->machine->copy)
                              : NULL;
+    const bool *relocated = copied || file->reading->options.symbols_only
+                                ? NULL
+                                : elf_relocated_symbols(file, symbols.count, ANY_RELOCATION);
     vec_reserve(file->reading->arena, &file->reading->object->symbols, symbols.count);
     for (size_t i = 1; i < symbols.count; i++) {
         ElfSymbol symbol = elf_symbol(file, &symbols, i);
@@ -119,11 +122,15 @@ static bool read_dynamic_symbols(const ElfFile *file)
             described.flags = SYMBOL_COPIED;
         GElf_Xword alignment = file->sections.items[symbol.section].header.sh_addralign;
         if (alignment && symbol_is_data(&described))
-            described.alignment = (uint8_t)__builtin_ctzll(alignment);
+            described.alignment = (uint8_t)__builtin_ctzll(alignment | symbol.entry.st_value);
         elf_apply_version(&versions, i, &described);
         // The linker names each version with an absolute symbol.
-        if (*described.name && !text_equal(described.name, described.version))
-            reading_add_symbol(file->reading, described);
+        if (!*described.name || text_equal(described.name, described.version))
+            continue;
+        size_t index = reading_add_symbol(file->reading, described);
+        if (index != NOT_LISTED && symbol.section && described.kind == SYMBOL_DATA)
+            vec_push(file->reading->arena, &file->reading->object->variables,
+                     (DataExport){index, symbol.entry.st_value, relocated && relocated[i]});
     }
     return true;
 }

@@ -54,6 +54,24 @@ def test_changed_interface_relinks_dependents(built):
     assert "Link bin/app" in work(built.cleave("build"))
 
 
+@pytest.mark.parametrize("after", [
+    'int one; extern int two __attribute__((weak, alias("one")));',
+    "int one __attribute__((aligned(4096))), two;",
+], ids=["alias", "aligned"])
+def test_a_program_is_relinked_when_its_copy_of_data_must_change(project, after):
+    rest = """char page[4096] __attribute__((aligned(4096))); int first = 1;
+              int *address(void) { return &two; }"""
+    project.write({
+        "cleave.lua": """project { name = "p" }
+            library "a" { sources = "a.c", visibility = "default", flags = "-fno-toplevel-reorder" }
+            executable "app" { sources = "main.c", deps = "a" }""",
+        "a.c": "char gap[4]; int one, two;" + rest,
+        "main.c": """extern int one; int *address(void);
+            int main(void) { volatile long at = (long)&one; return address() != &one && at % 4096; }""",
+    }).cleave("run", "app", status=1)
+    project.write({"a.c": "char gap[4];" + after + rest}).cleave("run", "app")
+
+
 def test_edited_version_script_is_checked_before_the_link(project):
     project.write(
         {
