@@ -31,11 +31,11 @@ bool abi_ignores(const char *name)
            strstr(name, "__wrapper__device_stub_");
 }
 
-void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,
-             const char *source)
+Export *abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version,
+                const char *library, const char *source)
 {
     if (symbol->flags & (SYMBOL_SYNTHETIC | SYMBOL_DEVICE) || abi_ignores(symbol->name))
-        return;
+        return NULL;
 
     vec_push(arena, &abi->exports,
              (Export){.name = symbol->name,
@@ -46,6 +46,13 @@ void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, 
                       .is_retired = symbol->flags & SYMBOL_OLD_VERSION,
                       .library = library,
                       .source = source});
+    return &vec_last(abi->exports);
+}
+
+bool abi_has_access(const Export *export)
+{
+    return export->size && (export->is_copy || export->kind == SYMBOL_DATA) &&
+           cxx_name_role(export->name) == CXX_PLAIN && !cxx_name_is_standard(export->name);
 }
 
 static int compare_exports(const void *left, const void *right)
@@ -66,8 +73,26 @@ static int compare_fully(const void *left, const void *right)
     return order ? order : (a->size < b->size) - (a->size > b->size);
 }
 
+static int compare_demands(const void *left, const void *right)
+{
+    const Demand *a = left, *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : strcmp(a->library, b->library);
+}
+
+static void sort_demands(Abi *abi)
+{
+    vec_sort(&abi->demands, compare_demands);
+    size_t kept = 0;
+    EACH (demand, abi->demands)
+        if (!kept || compare_demands(&abi->demands.items[kept - 1], &demand))
+            abi->demands.items[kept++] = demand;
+    abi->demands.count = kept;
+}
+
 void abi_sort(Abi *abi)
 {
+    sort_demands(abi);
     vec_sort(&abi->exports, compare_fully);
     size_t kept = 0;
     EACH (export, abi->exports)

@@ -4,6 +4,14 @@
 #include "base/map.h"
 #include "obj/object.h"
 
+// What becomes of the copy that an ELF program has of a library's data.
+typedef enum {
+    ACCESS_UNKNOWN,
+    ACCESS_CONST,    // the loader makes it read-only
+    ACCESS_SHARED,   // the library uses it, in place of its own
+    ACCESS_SYMBOLIC, // the library keeps to its own, which may change
+} Access;
+
 typedef struct {
     const char *name;    // mangled
     const char *version; // NULL if it has none
@@ -11,6 +19,8 @@ typedef struct {
     uint64_t size;   // of data; 0 for a function, or if it is not known
     bool is_copy;    // inline or template code's: whoever needs it has a copy of their own
     bool is_retired; // `name@V` and not `name@@V`: kept only for programs that ask for V
+    bool is_idle;    // data that no library is seen to use
+    Access access;
     const char *library;
     const char *release; // that of the AbiLibrary that it is in
     const char *source;  // where it is defined; may be NULL
@@ -36,6 +46,12 @@ typedef struct {
     const char *not_read; // why its exports are not all known, or NULL
 } AbiLibrary;
 
+// A name that a library leaves for its program to define.
+typedef struct {
+    const char *name, *library;
+    const char *doubt; // why something that the library loads may yet define it, or NULL
+} Demand;
+
 // The name that programs record for a library, or open a module by.
 typedef struct {
     const char *library, *file;
@@ -44,6 +60,8 @@ typedef struct {
 typedef struct {
     const char *platform; // format and architecture, "elf-x86_64": names and sizes depend on both
     VEC(Export) exports;
+    VEC(Demand) demands;
+    bool has_traits; // it knows those, and the access to data; a baseline that 0.1.0 wrote does not
     VEC(LoadedName) loaded_names; // not of parts; a baseline that 0.1.0 wrote has none
     Map loadable;                 // a file name that the loader can open -> the library it gets
     VEC(AbiLibrary) members;      // a stored baseline has none
@@ -62,14 +80,19 @@ const char *abi_link_name(Arena *arena, const char *file);
 // nvcc's launch stubs, which only their own objects call, and cleave's anchors.
 bool abi_ignores(const char *name);
 
-// Adds a definition, unless it is the toolchain's or cleave's own. `version` may be NULL.
-void abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version, const char *library,
-             const char *source);
+// Adds a definition, unless it is the toolchain's or cleave's own. `version` may be NULL. Returns
+// the export, which the next call may move, or NULL.
+Export *abi_add(Arena *arena, Abi *abi, const Symbol *symbol, const char *version,
+                const char *library, const char *source);
+
+// Whether its access could change and matter. What compilers and the standard library define keeps
+// its own, and no program copies thread data.
+bool abi_has_access(const Export *export);
 
 // Tells copies from promises, sorts the exports and drops repeats. Call it once all are added.
 void abi_settle(Arena *arena, Abi *abi);
 
-// Sorts the exports and drops repeats.
+// Sorts the exports and demands, and drops repeats.
 void abi_sort(Abi *abi);
 
 // NULL if there is none of that name. Of several, it is that `release`, or else the latest.

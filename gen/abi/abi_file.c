@@ -11,8 +11,14 @@
 #define SIGNATURE "cleave-abi"
 #define FORMAT_VERSION "1"
 
-// The libraries' files follow the heading as a comment, so every reader of this version takes them.
+// These are comments, so that every reader of this version takes the file.
+#define TRAITS_MARK " # traits"
 #define FILES_MARK " # files:"
+#define DEMAND_MARK "# needs "
+
+// Each begins an export's comment.
+static const char *const access_marks[] = {
+    [ACCESS_UNKNOWN] = "[unknown]", [ACCESS_CONST] = "[const]", [ACCESS_SYMBOLIC] = "[symbolic]"};
 
 static const char *const kind_names[] = {[SYMBOL_UNKNOWN] = "symbol",
                                          [SYMBOL_FUNCTION] = "function",
@@ -50,8 +56,12 @@ static void print_export(Buffer *out, const Abi *abi, const Export *export)
 
     Arena scratch = {0};
     const char *readable = demangle(&scratch, export->name);
+    const char *mark =
+        abi->has_traits && abi_has_access(export) ? access_marks[export->access] : NULL;
+    if (mark)
+        buffer_printf(out, "  # %s", mark);
     if (!text_equal(readable, export->name) && !strpbrk(readable, "\r\n"))
-        buffer_printf(out, "  # %s", readable);
+        buffer_printf(out, "%s %s", mark ? "" : "  #", readable);
     arena_free(&scratch);
     buffer_add_char(out, '\n');
 }
@@ -69,8 +79,8 @@ static bool is_worth_listing(const Export *export)
 size_t abi_file_print(Buffer *out, const Abi *abi)
 {
     size_t listed = 0;
-    buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s%s", abi->platform,
-                  abi->loaded_names.count ? FILES_MARK : "");
+    buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s%s%s", abi->platform,
+                  abi->has_traits ? TRAITS_MARK : "", abi->loaded_names.count ? FILES_MARK : "");
     EACH (name, abi->loaded_names) {
         buffer_add_char(out, ' ');
         print_word(out, name.library, "%#=");
@@ -83,6 +93,13 @@ size_t abi_file_print(Buffer *out, const Abi *abi)
             print_export(out, abi, export);
             listed++;
         }
+    }
+    EACH (demand, abi->demands) {
+        buffer_add(out, DEMAND_MARK);
+        print_word(out, demand.name, "%#");
+        buffer_add_char(out, ' ');
+        print_word(out, demand.library, "%#");
+        buffer_add_char(out, '\n');
     }
     buffer_add(out, "end\n");
     return listed;
@@ -128,9 +145,20 @@ static bool parse_kind(Arena *arena, const char *word, Export *export)
     return export->is_copy;
 }
 
-static bool parse_export(Arena *arena, Strings words, Place place, Abi *abi, Diags *diags)
+static Access parse_access(const char *line)
 {
-    Export export = {0};
+    const char *comment = line + strcspn(line, "#");
+    comment += strspn(comment, "# \t");
+    for (size_t access = 0; access < COUNT_OF(access_marks); access++)
+        if (access_marks[access] && text_starts(comment, access_marks[access]))
+            return (Access)access;
+    return ACCESS_SHARED;
+}
+
+static bool parse_export(Arena *arena, const char *line, Strings words, Place place, Abi *abi,
+                         Diags *diags)
+{
+    Export export = {.access = abi->has_traits ? parse_access(line) : ACCESS_UNKNOWN};
     if (words.count != 3)
         return diag_error(diags, place, "expected a symbol, its kind and its library");
     if (!parse_kind(arena, words.items[1], &export))
@@ -161,6 +189,29 @@ static void parse_loaded_names(Arena *arena, const char *list, Abi *abi)
     }
 }
 
+static void parse_demand(Arena *arena, const char *text, Abi *abi)
+{
+    Strings words = text_split(arena, text, " \t");
+    if (words.count != 2)
+        return;
+    Demand demand = {parse_word(arena, words.items[0], strlen(words.items[0])),
+                     .library = parse_word(arena, words.items[1], strlen(words.items[1]))};
+    if (demand.name && demand.library)
+        vec_push(arena, &abi->demands, demand);
+}
+
+static void parse_comment(Arena *arena, const char *line, Abi *abi)
+{
+    if (abi->has_traits && text_starts(line, DEMAND_MARK))
+        parse_demand(arena, line + strlen(DEMAND_MARK), abi);
+    if (!text_starts(line, SIGNATURE " "))
+        return;
+    abi->has_traits = strstr(line, TRAITS_MARK);
+    const char *files = strstr(line, FILES_MARK);
+    if (files)
+        parse_loaded_names(arena, files + strlen(FILES_MARK), abi);
+}
+
 static bool parse_heading(Strings words, Place place, Abi *abi, Diags *diags)
 {
     if (words.count < 2 || !text_equal(words.items[0], SIGNATURE))
@@ -189,9 +240,7 @@ bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t siz
     Strings lines = text_lines(arena, text_slice(arena, text, size));
     EACH (line, lines) {
         place.line++;
-        const char *files = text_starts(line, SIGNATURE " ") ? strstr(line, FILES_MARK) : NULL;
-        if (files)
-            parse_loaded_names(arena, files + strlen(FILES_MARK), abi);
+        parse_comment(arena, line, abi);
         Strings words = text_split(arena, text_until(arena, line, "#"), " \t");
         if (!words.count)
             continue;
@@ -201,7 +250,7 @@ bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t siz
             return diag_error(diags, place, "there is more after `end`");
         if (abi->platform && words.count == 1 && text_equal(words.items[0], "end"))
             ended = true;
-        else if (abi->platform ? !parse_export(arena, words, place, abi, diags)
+        else if (abi->platform ? !parse_export(arena, line, words, place, abi, diags)
                                : !parse_heading(words, place, abi, diags))
             return false;
     }

@@ -1,9 +1,10 @@
 // The stored baseline: one sorted line for each export, made to be read in a code review.
 //
-//     cleave-abi 1 elf-x86_64
+//     cleave-abi 1 elf-x86_64 # traits # files: geometry=libgeometry.so.1
 //     _ZN3geo4areaEd function geometry  # geo::area(double)
 //     _ZZN3geo5cacheEvE1c copy:64 geometry  # geo::cache()::c
-//     geo_table@GEO_1 data:256 geometry
+//     geo_table@GEO_1 data:256 geometry  # [const]
+//     # needs geo_log geometry
 //     end
 #pragma once
 

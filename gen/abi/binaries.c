@@ -1,6 +1,7 @@
 #include "abi/binaries.h"
 
 #include "abi/abi_file.h"
+#include "abi/traits.h"
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/path.h"
@@ -21,6 +22,7 @@ typedef struct {
     Map private_files; // a set: the files that programs do not record, such as parts
     Map member_at;     // by real path: the name of the library there
     Map offered;       // if one DLL was named, the set of its exports: all that programs can reach
+    LinkedLibraries libraries;
 } AbiCollector;
 
 static bool add_files(AbiCollector *collector, Strings paths);
@@ -158,6 +160,7 @@ static bool add_library(AbiCollector *collector, const Object *library)
     AbiLibrary member = {.name = library_name(arena, file), .is_outside = collector->outside};
     member.release = file + strlen(member.name);
     Strings parts = {0}, paths = {0};
+    size_t first_export = abi->exports.count;
     bool is_umbrella =
         add_exports(collector, library, &member, &parts) == 0 && !library->is_automatic;
     member.is_umbrella = is_umbrella;
@@ -196,6 +199,9 @@ static bool add_library(AbiCollector *collector, const Object *library)
             return false;
     }
     vec_push(arena, &abi->members, member);
+    if (library->format == FORMAT_ELF)
+        vec_push(arena, &collector->libraries,
+                 (LinkedLibrary){*library, member.name, first_export, abi->exports.count});
     collector->outside = member.is_outside || (!is_part && !collector->in_folder);
     bool added = add_files(collector, paths);
     collector->outside = member.is_outside;
@@ -357,6 +363,7 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
         return false;
     if (!abi->members.count)
         return diag_error(diags, IN_FILE(path), "there are no shared libraries here");
+    traits_add_linked(arena, abi, collector.libraries, is_new);
     abi->names_files = true;
     abi->is_family = collector.in_folder;
     EACH (library, paths) {

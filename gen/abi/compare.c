@@ -190,6 +190,27 @@ static void check_shape(Comparison *comparison, const Export *old, const Export 
     finding->help = "restore it, and give the new one a new name: programs have the old built in";
 }
 
+static void check_access(Comparison *comparison, const Export *old, const Export *successor)
+{
+    bool is_written = old->access == ACCESS_CONST && successor->access > ACCESS_CONST;
+    bool is_parted = old->access == ACCESS_SHARED && successor->access == ACCESS_SYMBOLIC;
+    if (!(is_written || is_parted) || successor->is_idle || !abi_has_access(successor))
+        return;
+    Finding *finding = add_finding(comparison, CODE_CHANGED_EXPORT, old);
+    if (!finding)
+        return;
+    finding->defined_in = successor->source;
+    finding->message = text_format(comparison->findings->arena,
+                                   is_written ? "%s, in %s, was constant and is now writable, but "
+                                                "programs hold it in read-only memory"
+                                              : "%s, in %s, is now bound within the library, which "
+                                                "will not see a program's copy of it",
+                                   finding->name, old->library);
+    finding->help = is_written ? "make it const again, with an initialiser that needs no code"
+                               : "give it default visibility, and link with -Bsymbolic-functions "
+                                 "in place of -Bsymbolic or a dynamic list";
+}
+
 // An export that is missing may yet be in what was not read.
 static bool is_in_doubt(const Abi *now, const Export *old)
 {
@@ -221,6 +242,7 @@ static void compare_export(Comparison *comparison, const Export *old)
     bool serves = successor && (!old->version || text_equal(old->version, successor->version));
     if (serves) {
         check_shape(comparison, old, successor);
+        check_access(comparison, old, successor);
         if (!old->is_copy && !same_library(old->library, successor->library))
             check_move(comparison, old, successor);
     } else if (!old->is_copy && !is_in_doubt(comparison->now, old)) {
@@ -267,6 +289,46 @@ static void compare_loaded_name(Comparison *comparison, LoadedName old)
                         : "restore its name, or run `cleave abi update` if the break is meant";
 }
 
+// Whether a program that was linked against one of the old libraries loads this one.
+static bool is_loaded_by_old_programs(const Comparison *comparison, const char *library)
+{
+    const Abi *old = comparison->old, *now = comparison->now;
+    if (now->names_files && !now->is_family && old->names_files)
+        return true;
+    EACH (name, old->loaded_names) {
+        const AbiLibrary *home = find_loaded(comparison, name.library, NULL);
+        if (home ? !home->is_module && reaches(home, library) : same_library(name.library, library))
+            return true;
+    }
+    return false;
+}
+
+// A name that was an export is reported as one that has gone.
+static void check_demands(Comparison *comparison, const Map *old_exports)
+{
+    Findings *findings = comparison->findings;
+    Map known = {0};
+    EACH (demand, comparison->old->demands)
+        map_add(findings->arena, &known, demand.name);
+    EACH (demand, comparison->now->demands) {
+        if (map_get(&known, demand.name) || map_get(old_exports, demand.name) ||
+            !is_loaded_by_old_programs(comparison, demand.library))
+            continue;
+        if (demand.doubt) {
+            findings_skip(findings, code_table[CODE_CHANGED_EXPORT].name,
+                          "the new imports of %s were not judged: %s", demand.library,
+                          demand.doubt);
+            continue;
+        }
+        Finding *finding = findings_add(findings, CODE_CHANGED_EXPORT, demand.name, demand.library);
+        finding->message =
+            text_format(findings->arena, "%s now needs %s, which nothing that it loads defines",
+                        demand.library, finding->name);
+        finding->help = "link what defines it, or make the reference weak: old programs did not "
+                        "have to supply it";
+    }
+}
+
 static bool is_outside(const Abi *now, const Export *export)
 {
     const AbiLibrary *owner = home_of(now, export);
@@ -298,6 +360,8 @@ AbiDrift abi_compare(const Abi *old, const Abi *now, Findings *findings)
             compare_export(&comparison, export);
     EACH (name, old->loaded_names)
         compare_loaded_name(&comparison, name);
+    if (old->has_traits)
+        check_demands(&comparison, &old_names);
 
     const Abi *sides[] = {old, now};
     for (size_t i = 0; i < COUNT_OF(sides); i++)

@@ -1,6 +1,7 @@
 #include "abi/project.h"
 
 #include "abi/promises.h"
+#include "abi/traits.h"
 #include "base/path.h"
 #include "graph/exposure.h"
 #include "graph/reach.h"
@@ -51,6 +52,7 @@ static void add_node(Arena *arena, const Graph *graph, Abi *abi, const Node *nod
 {
     const VersionScript *script = node->version_script;
     Map promised = promises_find(arena, graph, node);
+    const VersionScript *dynamic_list = traits_dynamic_list(arena, node);
     const Target *target = node->image->target;
     // Computed visibility also exports what other images happen to need, which is no promise.
     const bool *listed =
@@ -64,7 +66,10 @@ static void add_node(Arena *arena, const Graph *graph, Abi *abi, const Node *nod
             const char *version = script ? version_script_version(script, symbol->name) : NULL;
             Symbol export = *symbol;
             export.binding = map_get(&promised, symbol->name) ? BINDING_STRONG : symbol->binding;
-            abi_add(arena, abi, &export, version, target->name, definition->unit->label);
+            Export *added =
+                abi_add(arena, abi, &export, version, target->name, definition->unit->label);
+            if (added && added->size)
+                traits_of_definition(added, definition, dynamic_list);
         }
     }
     // With `.symver`, one name has several definitions.
@@ -165,6 +170,8 @@ static void add_member(Arena *arena, const Graph *graph, const Reach *reach, Abi
             member.not_read =
                 text_format(arena, "a list of the exports of %s was not found", node->name);
         add_node(arena, graph, abi, node);
+        if (!member.is_module)
+            traits_add_demands(arena, abi, graph, reach, node);
     }
     vec_push(arena, &abi->members, member);
 }
@@ -191,7 +198,8 @@ Abi abi_from_graph(Arena *arena, const Graph *graph, const Abi *old)
 {
     const Model *model = graph->model;
     Abi abi = {.platform = abi_platform(arena, model->platform.format, model->platform.arch),
-               .is_family = true};
+               .is_family = true,
+               .has_traits = true};
     const Reach *reach = reach_compute(arena, graph);
     EACH (target, model->targets)
         if (makes_promises(target))

@@ -156,9 +156,9 @@ static const LinkOption options[] = {
     {"exclude-all-symbols", ALONE, SET, POLICY(excludes_all)},
     {"Bsymbolic", ALONE, SET, POLICY(symbolic_data)},
     {"rdynamic export-dynamic export_dynamic E", ALONE, SET, POLICY(exports_dynamic)},
-    {"export-dynamic-symbol export-dynamic-symbol-list", VALUE, SET, POLICY(exports_dynamic)},
+    {"export-dynamic-symbol export-dynamic-symbol-list", VALUE, SET, POLICY(names_dynamic)},
     {"Bsymbolic-functions", ALONE, SET, POLICY(symbolic_functions)},
-    {"dynamic-list", VALUE, SET, POLICY(symbolic), .kind = ARGUMENT_DESCRIPTION},
+    {"dynamic-list", VALUE, APPEND, POLICY(dynamic_lists), .kind = ARGUMENT_DESCRIPTION},
 
     // The output
     {"z", JOINED, SET, POLICY(decides_stack), .values = "execstack noexecstack"},
@@ -452,7 +452,9 @@ LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder)
             add_wrapped(arena, &argument.words, parser.words.items[i]);
         vec_push(arena, &parser.line.arguments, argument);
     }
-    parser.line.policy.symbolic |= parser.line.policy.symbolic_data;
+    parser.line.policy.exports_dynamic |= parser.line.policy.names_dynamic;
+    parser.line.policy.symbolic =
+        parser.line.policy.symbolic_data || parser.line.policy.dynamic_lists.count;
     return parser.line;
 }
 

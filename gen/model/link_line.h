@@ -52,6 +52,7 @@ typedef struct {
     Strings excused;       // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
     Strings wrapped;       // --wrap
     Strings excluded;      // --exclude-libs: the file names of archives, or ALL
+    Strings dynamic_lists; // files of the only exports that a library binds through the loader
     Strings version_scripts;
     Strings version_texts;                        // those that lie within linker scripts
     Strings exported;                             // /export:, as an entry of a .def file
@@ -69,6 +70,7 @@ typedef struct {
     bool symbolic_functions; // or to just the functions among them
     bool symbolic_data;      // or, as -Bsymbolic asks, to all its data too
     bool exports_dynamic;    // a program exports more than its libraries ask for
+    bool names_dynamic;      // --export-dynamic-symbol, which also makes exceptions to -Bsymbolic
     bool decides_stack;      // -z execstack or noexecstack
     bool drops_dead_code;    // --gc-sections
     bool uses_lto;           // -flto, which drops nothing from objects of machine code

@@ -38,7 +38,8 @@ static Status read_project(Workspace *workspace, const Abi *old, Abi *abi)
     Status status = workspace_refresh(workspace, model_closure(arena, model, images));
     if (status != STATUS_OK)
         return status;
-    const Graph *graph = graph_load(arena, model, images, (GraphOptions){.outside = true}, diags);
+    const Graph *graph = graph_load(arena, model, images,
+                                    (GraphOptions){.outside = true, .is_thorough = true}, diags);
     if (!graph)
         return STATUS_TROUBLE;
     *abi = abi_from_graph(arena, graph, old);
@@ -151,6 +152,9 @@ static bool carry_over_unbuilt(const Workspace *workspace, const Abi *old, Abi *
             if (text_equal(export.library, member->name) ||
                 (!map_get(&seen, export.name) && may_have_moved(now, &export, member)))
                 vec_push(invocation->arena, &now->exports, export);
+        EACH (demand, old->demands)
+            if (text_equal(demand.library, member->name))
+                vec_push(invocation->arena, &now->demands, demand);
     }
     abi_sort(now);
     return true;
@@ -229,7 +233,7 @@ const Command command_abi = {
     .description =
         "`update` writes every export of the project's shared libraries and modules to\n"
         "FILE, by default cleave.abi in the source folder. `check` reports those that\n"
-        "have since gone, or changed size. Both compile what they must, and link nothing.\n"
+        "have since gone or changed. Both compile what they must, and link nothing.\n"
         "\n"
         "`diff` compares two builds, with no project. OLD and NEW are each a library, a\n"
         "folder of them or a baseline.\n"

@@ -270,3 +270,96 @@ def test_a_deleted_export_is_shown_in_the_baseline(project):
     lay_out(project, 'library "a" { sources = "a.cpp" }', {"a.cpp": F}).cleave("abi", "update")
     done = project.write({"a.cpp": ""}).cleave("abi", "check", "--format", "sarif", status=1)
     assert 'cleave.abi"' in done.stdout
+
+
+BUMP = "@API int bump() { return ++level; }"
+LEVEL = "@API int level = 0;"
+READS_LEVEL = "extern const int level; int bump(); int main() { bump(); return level > 1; }"
+SETS_LEVEL = "extern int level; int bump(); int main() { level = 5; return bump() != 6; }"
+PLAIN_A = 'library "a" { sources = "a.cpp", %s }'
+
+
+@pytest.mark.parametrize("source, works", [
+    (LEVEL + BUMP, False),
+    ("int bump(); @API extern const int level = bump(); @API int bump() { puts(\"\"); return 0; }",
+     False),
+    (LEVEL + "@API int bump() { return 0; }", True),
+], ids=["variable", "computed", "unused"])
+def test_a_constant_may_not_be_written(project, source, works):
+    constant = "@API extern const int level = 0; @API int bump() { return level; }"
+    lay_out(project, PLAIN_A % "", {"a.cpp": constant, "main.cpp": READS_LEVEL})
+    release(project, "main.cpp")
+    findings = judge(lay_out(project, PLAIN_A % "", {"a.cpp": "#include <cstdio>\n" + source}), works)
+    assert ["was constant" in found["message"] for found in findings] == [True] * (not works)
+    project.cleave("abi", "diff", "cleave.abi", "build/lib", status=int(not works))
+
+
+@pytest.mark.parametrize("flags, source, works, diff", [
+    ('"-Wl,-Bsymbolic"', LEVEL, False, True),
+    ('"-Wl,-Bsymbolic-functions"', LEVEL, True, True),
+    ("", '__attribute__((visibility("protected"))) int level;', False, True),
+    ('"-Wl,--dynamic-list=../level.list"', LEVEL, True, True),
+    ('"-Wl,--dynamic-list=../other.list"', LEVEL, False, False),
+], ids=["symbolic", "functions", "protected", "listed", "unlisted"])
+def test_a_library_must_go_on_using_a_programs_copy(project, flags, source, works, diff):
+    lay_out(project, PLAIN_A % "", {
+        "a.cpp": LEVEL + BUMP, "main.cpp": SETS_LEVEL,
+        "level.list": "{ level; };", "other.list": "{ other; };",
+    })
+    release(project, "main.cpp")
+    lay_out(project, PLAIN_A % f"link_flags = {{ {flags} }}", {"a.cpp": source + BUMP})
+    assert [found["name"] for found in judge(project, works, diff)] == ["level"] * (not works)
+    project.cleave("abi", "update")
+    project.cleave("abi", "check")
+    project.cleave("abi", "diff", "cleave.abi", "build/lib")
+    project.cleave("abi", "diff", "build/lib", "cleave.abi")
+
+
+def test_symbolic_binding_does_no_harm_to_constants_or_thread_data(project):
+    lay_out(project, PLAIN_A % "", {
+        "a.cpp": "@API extern const int step = 1; @API __thread int level;" + BUMP,
+        "main.cpp": SETS_LEVEL.replace("int level", "__thread int level; extern const int step")
+                              .replace("5", "4 + step"),
+    })
+    release(project, "main.cpp")
+    lay_out(project, PLAIN_A % 'link_flags = "-Wl,-Bsymbolic"', {})
+    judge(project, True)
+
+
+def asks(declaration, call):
+    return f'extern "C" {{ int hook(); {declaration}; @API int f() {{ return hook() + {call}; }} }}'
+
+
+@pytest.mark.parametrize("source, more, works", [
+    (asks("int g()", "g()"), "", False),
+    (asks("int g() __attribute__((weak))", "(g ? g() : 0)"), "", True),
+    (asks("int g()", "g()"), 'deps = "b"', True),
+    (asks("int getpid()", "!getpid()"), "", True),
+    (asks("int g(); int dead() { return g(); }", "0"),
+     'flags = "-ffunction-sections", link_flags = "-Wl,--gc-sections"', True),
+], ids=["new", "weak", "linked", "libc", "dead"])
+def test_a_library_may_ask_no_more_of_its_programs(project, source, more, works):
+    manifest = PLAIN_A % 'allow_undefined = "*", %s'
+    lay_out(project, manifest % "", {
+        "a.cpp": asks("", "0"), "main.cpp": 'extern "C" int hook() { return 0; }' + MAIN,
+    })
+    release(project, "main.cpp")
+    others = """library "fresh" { sources = "c.cpp", allow_undefined = "*" }
+                module "plugin" { sources = "c.cpp", allow_undefined = "*" }"""
+    lay_out(project, B % "" + manifest % more + others, {
+        "a.cpp": source, "b.cpp": G, "c.cpp": "int host(); @API int h() { return host(); }",
+    })
+    assert [found["name"] for found in judge(project, works)] == ["g"] * (not works)
+    project.cleave("abi", "diff", "cleave.abi", "build/lib", status=int(not works))
+
+
+def test_a_baseline_with_no_traits_raises_no_alarm_about_them(project):
+    lay_out(project, PLAIN_A % 'allow_undefined = "hook", link_flags = "-Wl,-Bsymbolic"', {
+        "a.cpp": asks("", "0") + LEVEL + BUMP,
+        "cleave.abi": "cleave-abi 1 elf-x86_64\nf function a\nlevel data:4 a\nend\n",
+    })
+    project.cleave("abi", "update", "new.abi")
+    heading, *lines = (project / "new.abi").read_text().splitlines()
+    assert lines[-3:] == ["level data:4 a  # [symbolic]", "# needs hook a", "end"]
+    project.edit("cleave.abi", "cleave-abi 1 elf-x86_64", heading.replace(" # traits", ""))
+    assert "no findings in 2 exports" in project.cleave("abi", "check", "--strict").stdout
