@@ -88,6 +88,7 @@ static void code_object(Codec *codec, Object *object)
     for (size_t i = 0; i < SECTION_KIND_COUNT; i++)
         CODEC_NUMBER(codec, object->sizes[i]);
     CODEC_NUMBER(codec, object->has_initializer);
+    CODEC_NUMBER(codec, object->has_finalizer);
     CODEC_NUMBER(codec, object->is_absolute);
     CODEC_NUMBER(codec, object->has_opaque_assembly);
     CODEC_NUMBER(codec, object->has_lto_code);
@@ -104,7 +105,7 @@ static void code_object(Codec *codec, Object *object)
 
 void summary_code(Codec *codec, Objects *objects)
 {
-    codec_signature(codec, "cleave summary 6");
+    codec_signature(codec, "cleave summary 7");
     CODEC_LENGTH(codec, *objects);
     EACH_REF (object, *objects)
         code_object(codec, object);

@@ -37,7 +37,7 @@ void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, cons
 
 typedef struct {
     const char *soname; // "" if it has none; NULL unless it is a shared ELF library
-    bool has_initializer;
+    bool registers;
     Strings unguided; // the libraries that it needs, unless a run path leads to them
 } Traits;
 
@@ -52,7 +52,7 @@ static Traits traits_of(OutsideLibraries *libraries, const char *path)
     const Object *library = objects.count == 1 ? objects.items : NULL;
     if (library && library->kind == OBJECT_SHARED && library->format == FORMAT_ELF) {
         **traits = (Traits){text_copy(libraries->arena, library->soname ? library->soname : ""),
-                            .has_initializer = library->has_initializer};
+                            .registers = library->has_initializer || library->has_finalizer};
         const char *loaded = path_join(&scratch, path_folder(&scratch, path), (*traits)->soname);
         bool is_guided = library->search_path.count && file_exists(loaded); // see supply_soname
         for (size_t i = 0; !is_guided && i < library->needed.count; i++)
@@ -145,7 +145,7 @@ void outside_libraries_keep(OutsideLibraries *libraries, Strings flags, Strings 
         size_t count = companions.count;
         vec_filter(&companions, companion,
                    !text_equal(file_real_path(arena, companion), file_real_path(arena, path)));
-        if (companions.count < count || traits_of(libraries, path).has_initializer)
+        if (companions.count < count || traits_of(libraries, path).registers)
             map_add(arena, &wanted, word);
     }
     LinkWords line = {arena, libraries->spec, &kept};

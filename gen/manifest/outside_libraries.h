@@ -18,8 +18,8 @@ Strings outside_libraries_words(OutsideLibraries *libraries, Usages usages, Stri
 void outside_libraries_add(Arena *arena, const Spec *spec, Strings folders, const char *library,
                            Strings *words);
 
-// Has the link keep the libraries among `words` that have initialisers, and those that one of them
-// needs and could not find, although no object names them.
+// Has the link keep the libraries among `words` that have initialisers or finalisers, and those
+// that one of them needs and could not find, although no object names them.
 void outside_libraries_keep(OutsideLibraries *libraries, Strings flags, Strings *words);
 
 // The set of the file names of the outside libraries that any image links, and of the sonames of

@@ -8,6 +8,9 @@
 // boilerplate. Filling in the file's own variables does not count: nothing else can tell that it
 // was left out. That includes the standard library's types, so its inline code is a wrapper too,
 // and a call into the runtime counts only if it may have an effect on the process.
+//
+// A second walk asks the same of what runs at exit. It starts from the finalisers too, and goes
+// through the destructors that the first passes over.
 #include "obj/layout.h"
 
 #include "base/glob.h"
@@ -35,9 +38,8 @@ static bool is_boilerplate(const char *name)
         // Streams and locales
         "_ZNSt*8ios_base4Init*", "_ZSt21ios_base_library_initv", "_ZGVNSt*2idE",
         // Arranging for destructors, and unwinding
-        "__cxa_atexit", "atexit", "_ZN*D1Ev", "_ZN*D2Ev", "__tcf_*", "_ZL*__tcf_*", "__dtor_*",
-        "??__F*", "__cxx_global_array_dtor*", "_Unwind_Resume", "__gxx_personality_*",
-        "__cxa_*_catch", "__cxa_rethrow", "_ZSt??__throw_*", "_ZSt21__glibcxx_assert_fail*",
+        "__cxa_atexit", "atexit", "_Unwind_Resume", "__gxx_personality_*", "__cxa_*_catch",
+        "__cxa_rethrow", "_ZSt??__throw_*", "_ZSt21__glibcxx_assert_fail*",
         // What strings and containers need from the runtime
         "memcpy", "memmove", "memset", "memcmp", "bcmp", "strlen", "_ZNSt7__cxx1112basic_string*",
         "_ZNKSt7__cxx1112basic_string*", "_ZNSt3__112basic_string*", "_ZNSaIcE*",
@@ -46,8 +48,8 @@ static bool is_boilerplate(const char *name)
         // Registering GPU code
         "_ZL*__sti____cudaRegisterAll*", "__cuda_module_ctor", "__hip_module_ctor",
         // Instrumentation
-        "_sub_I_*", "*.module_ctor*", "__stack_chk_*", "__security_*", "__cyg_profile_func_*",
-        "mcount", "_mcount", "__fentry__", "__aarch64_ldadd*");
+        "_sub_I_*", "_sub_D_*", "*.module_ctor*", "*.module_dtor*", "__stack_chk_*", "__security_*",
+        "__cyg_profile_func_*", "mcount", "_mcount", "__fentry__", "__aarch64_ldadd*");
     return glob_match_any(patterns, name) || cxx_name_is_replaceable(name);
 }
 
@@ -55,6 +57,7 @@ typedef struct {
     Layout *layout;
     InstructionDecoder *decode; // NULL if there is none for the machine
     bool assumes_worst;         // in that case: take a function to call all that it could
+    bool is_at_exit;            // it is the second walk
     bool *seen;                 // for each label
     VEC(const Label *) pending;
     bool is_real;
@@ -72,8 +75,10 @@ static bool is_own_data(const Layout *layout, const Label *label)
 // An object that needs no constructor still has its destructor handed to __cxa_atexit.
 static bool is_destructor(Arena *arena, const char *name)
 {
-    return glob_match_any(STRINGS("_Z*D1Ev", "_Z*D2Ev"), name) &&
-           strstr(demangle(arena, name), "::~");
+    Strings patterns = STRINGS("_ZN*D1Ev", "_ZN*D2Ev", "__tcf_*", "_ZL*__tcf_*", "__dtor_*",
+                               "??__F*", "__cxx_global_array_dtor*");
+    return glob_match_any(patterns, name) || (glob_match_any(STRINGS("_Z*D1Ev", "_Z*D2Ev"), name) &&
+                                              strstr(demangle(arena, name), "::~"));
 }
 
 static bool is_harmless(const Layout *layout, const Label *label)
@@ -92,9 +97,12 @@ static void reach(InitializerWalk *walk, const Label *label)
         return;
     walk->seen[label - walk->layout->labels.items] = true;
     const char *name = label->name;
-    if (is_boilerplate(name) || is_destructor(walk->layout->reading->scratch, name))
+    if (is_boilerplate(name))
         return;
-    if (label->section && is_compiler_wrapper(name))
+    bool destroys = is_destructor(walk->layout->reading->scratch, name);
+    if (destroys && !walk->is_at_exit)
+        return;
+    if (label->section && (destroys || is_compiler_wrapper(name)))
         vec_push(walk->layout->reading->scratch, &walk->pending, label);
     else if (!is_harmless(walk->layout, label))
         walk->is_real = true;
@@ -178,13 +186,12 @@ static void walk_from(InitializerWalk *walk, const Reference *entry)
     }
 }
 
-static bool reaches_real_code(Layout *layout, InstructionDecoder *decode, bool assumes_worst)
+static bool reaches_real_code(InitializerWalk walk)
 {
-    InitializerWalk walk = {layout, decode, assumes_worst,
-                            .seen =
-                                NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count)};
+    Layout *layout = walk.layout;
+    walk.seen = NEW_ARRAY(layout->reading->scratch, bool, layout->labels.count);
     EACH_REF (section, layout->sections)
-        if (section->role == ROLE_INITIALIZERS)
+        if (section->role == ROLE_INITIALIZERS || (walk.is_at_exit && section->exit_priority))
             EACH_REF (entry, section->references)
                 walk_from(&walk, entry);
     return walk.is_real;
@@ -194,8 +201,12 @@ void layout_find_initializer(Layout *layout)
 {
     Object *object = layout->reading->object;
     InstructionDecoder *decode = find_decoder(object->arch);
-    object->has_initializer = reaches_real_code(layout, decode, false);
-    if (!decode && !object->has_initializer && reaches_real_code(layout, NULL, true))
+    object->has_initializer = reaches_real_code((InitializerWalk){layout, .decode = decode});
+    object->has_finalizer =
+        !object->has_initializer &&
+        reaches_real_code((InitializerWalk){layout, .decode = decode, .is_at_exit = true});
+    if (!decode && !object->has_initializer &&
+        reaches_real_code((InitializerWalk){layout, .assumes_worst = true}))
         object->unread =
             text_format(layout->reading->arena,
                         "its static initialisers cannot be followed through %s code", object->arch);

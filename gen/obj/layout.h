@@ -63,7 +63,7 @@ References layout_references(const Layout *layout, size_t section, uint64_t offs
 
 // Sorts the references, sets SYMBOL_UNREFERENCED and SYMBOL_REFERENCED, then runs those below.
 void layout_find_facts(Layout *layout);
-void layout_find_initializer(Layout *layout); // sets the object's `has_initializer`
+void layout_find_initializer(Layout *layout); // sets `has_initializer` and `has_finalizer`
 void layout_mark_used_types(Layout *layout);  // sets SYMBOL_USED_BY_CODE
 void layout_find_routines(Layout *layout);    // sets the object's `routines`
 void layout_mark_caches(Layout *layout);      // sets SYMBOL_CACHE

@@ -117,6 +117,7 @@ typedef struct {
     uint64_t sizes[SECTION_KIND_COUNT];
     bool is_absolute;     // the reason in `non_pic` bars it from a position-independent program too
     bool has_initializer; // runs code of its own at load time, beyond the runtime's boilerplate
+    bool has_finalizer;   // or else at exit: a finaliser, or a static object's destructor
     bool has_opaque_assembly; // may define more than it lists, as GCC's LTO objects can
     const char *non_pic;      // why it cannot go into a shared library, or NULL
     Strings gathered;         // its sections that mean something only together with their namesakes
@@ -142,10 +143,10 @@ typedef struct {
 
 typedef VEC(Object) Objects;
 
-// Whether it has an initialiser, or could have one in code that was not read.
+// Whether it has an initialiser or a finaliser, or could have one in code that was not read.
 static inline bool object_may_register(const Object *object)
 {
-    return object->has_initializer || object->unread;
+    return object->has_initializer || object->has_finalizer || object->unread;
 }
 
 typedef struct {

@@ -160,6 +160,9 @@ static void read_dynamic_section(const ElfFile *file, const ElfSection *section)
         else if (tag == DT_INIT_ARRAYSZ) // the start files give every library one entry
             object->has_initializer =
                 entry.d_un.d_val > gelf_fsize(file->handle, ELF_T_ADDR, 1, EV_CURRENT);
+        else if (tag == DT_FINI_ARRAYSZ)
+            object->has_finalizer =
+                entry.d_un.d_val > gelf_fsize(file->handle, ELF_T_ADDR, 1, EV_CURRENT);
         GElf_Xword flags = tag == DT_FLAGS ? entry.d_un.d_val : 0;
         object->behaviour.is_symbolic |= tag == DT_SYMBOLIC || (flags & DF_SYMBOLIC);
         object->behaviour.has_static_tls |= (flags & DF_STATIC_TLS) != 0;

@@ -100,11 +100,12 @@ def test_a_part_named_like_an_outside_library_leaves_it_its_place(project, tmp_p
 
 
 @needs("readelf", "pkg-config")
-def test_an_outside_library_is_loaded_if_it_registers_itself(project):
+@pytest.mark.parametrize("when", ["constructor", "destructor"])
+def test_an_outside_library_is_loaded_if_it_registers_itself(project, when):
     app(project, 'deps = pkg { name = "outside" }').write(
         {
             "m.c": "int main(void) { return 0; }",
-            "loud.c": "void _exit(int); __attribute__((constructor)) void add(void) { _exit(4); }",
+            "loud.c": "void _exit(int); __attribute__((%s)) void add(void) { _exit(4); }" % when,
             "outside.pc": "Name: o\nDescription: o\nVersion: 1\n"
             "Libs: -L${pcfiledir} -lloud -linner",
         }
@@ -113,6 +114,32 @@ def test_an_outside_library_is_loaded_if_it_registers_itself(project):
         project.run("cc", "-shared", "-w", f"{name}.c", "-o", f"lib{name}.so")
     project.cleave("run", "app", env={"PKG_CONFIG_PATH": str(project.root)}, status=4)
     assert "libinner" not in project.run("readelf", "-d", "build/bin/app").stdout
+
+
+@needs("readelf")
+@pytest.mark.parametrize("toolchain", ["gcc", pytest.param("clang", marks=needs("clang"))])
+@pytest.mark.parametrize("buildtype", ["debug", "release"])
+def test_a_library_is_loaded_for_what_it_does_at_exit(project, toolchain, buildtype):
+    loud = "namespace { struct Loud { ~Loud() { puts(NAME); } }; }"
+    sources = {
+        "finaliser": "__attribute__((destructor)) static void end() { puts(NAME); }",
+        "object": loud + "static Loud loud;",
+        "array": loud + "static Loud loud[2];",
+        "member": loud + "static struct { std::string text; Loud loud; } outer;",
+        "owned": loud + "static std::unique_ptr<Loud> owner(new Loud);",
+        "idle": """static std::string text = "x"; static std::vector<int> list(3);
+                   static std::map<std::string, std::string> map; static std::ostringstream out;
+                   static struct Pair { std::string a, b; } pair;""",
+    }
+    headers = "".join(f"#include <{name}>\n" for name in "iostream map memory sstream vector".split())
+    libraries = "".join(f'library "{name}" {{ sources = "{name}.cpp" }} ' for name in sources)
+    app(project, "deps = { %s }" % ", ".join(f'"{name}"' for name in sources), libraries)
+    for name, source in sources.items():
+        project.write({f"{name}.cpp": headers + source.replace("NAME", f'"{name}"')})
+    project.write({"m.c": "int main(void) { return 0; }"})
+    project.cleave("build", "--toolchain", toolchain, "--buildtype", buildtype)
+    assert set(project.run("build/bin/app").stdout.split()) == set(sources) - {"idle"}
+    assert "libidle" not in project.run("readelf", "-d", "build/bin/app").stdout
 
 
 WINDOWS = pytest.mark.parametrize(
