@@ -57,7 +57,7 @@ bool install_gather(const Spec *spec, Contents *contents)
             pkg_config_add(contents, spec, interface);
     if (interfaces.count)
         cmake_package_add(contents, spec, interfaces);
-    else if (vec_any(contents->entries, entry, entry->owner && entry->owner->kind == KIND_MODULE))
+    else if (contents->entries.count)
         ownership_add_list(contents);
     if (!contents->entries.count) {
         diag_warning(contents->diags, spec->place, "this project has nothing to install");

@@ -6,7 +6,7 @@
 // The lines of that list, for the end of the package's file.
 const char *ownership_list(const Contents *contents);
 
-// A project of modules has no package, so its list is a file by itself in that folder.
+// A project with no library has no package, so its list is a file by itself in that folder.
 void ownership_add_list(Contents *contents);
 
 // Whether all of `replaced`, paths below `root`, may go: none is an input of this project, or was

@@ -326,12 +326,14 @@ def test_a_soname_in_the_flags_names_the_file(project, consume, shape):
     assert consume(prefix, "a", source) == "1"
 
 
-def test_a_module_is_not_replaced_by_another_projects(project, tmp_path):
+@pytest.mark.parametrize("target", ['module "x" { visibility = "default"',
+                                    'executable "x" { install = true'])
+def test_a_module_or_program_is_not_replaced_by_another_projects(project, tmp_path, target):
     for name, value, status in ("first", 1, 0), ("first", 2, 0), ("second", 3, 2):
         done = project.write({
             "cleave.lua": f"""project {{ name = "{name}" }}
-                              module "plugin" {{ sources = "a.c", visibility = "default" }}""",
-            "a.c": f"int entry(void) {{ return {value}; }}",
+                              {target}, sources = "a.c" }}""",
+            "a.c": f"int main(void) {{ return {value}; }}",
         }).cleave("install", "--prefix", tmp_path / "prefix", status=status)
     assert "the project 'first' installed it" in done.stderr
 
