@@ -29,7 +29,6 @@ typedef struct {
     VEC(BitstreamRecord) variables; // those that are not constant
     Map writable;                   // their names
     bool has_constructors, has_boilerplate;
-    bool has_destructors, has_boilerplate_destructor;
     size_t initialized_variables;
 } Bitcode;
 
@@ -116,8 +115,6 @@ static Symbol describe(const Bitcode *bitcode, View entry, const char *ir_name)
 static void note_initializer_name(Bitcode *bitcode, const char *ir_name)
 {
     bitcode->has_constructors |= text_equal(ir_name, "llvm.global_ctors");
-    bitcode->has_destructors |= text_equal(ir_name, "llvm.global_dtors");
-    bitcode->has_boilerplate_destructor |= strstr(ir_name, "module_dtor") != NULL;
     bitcode->has_boilerplate |= text_equal(ir_name, "_ZStL8__ioinit") ||
                                 strstr(ir_name, "module_ctor") || strstr(ir_name, "__llvm_gcov_");
     bitcode->initialized_variables += text_starts(ir_name, "__cxx_global_var_init");
@@ -139,8 +136,6 @@ static void read_symbols(Bitcode *bitcode)
         if (!(view_u32(entry, ENTRY_FLAGS) & FLAG_COMPILER_ONLY))
             reading_add_symbol(reading, symbol);
     }
-    reading->object->has_finalizer =
-        bitcode->has_destructors && !bitcode->has_boilerplate_destructor;
     reading->object->has_initializer =
         bitcode->has_constructors &&
         (!bitcode->has_boilerplate || bitcode->initialized_variables > 1);
