@@ -31,6 +31,7 @@ static const Check checks[] = {
     {check_undeclared_dependencies, GIVES(UNDECLARED_DEPENDENCY), .needs = INPUT_LINKS},
     {check_unresolved, GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_BUILD},
     {check_loading, GIVES(MISSING_EXPORT) | GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_LINKS},
+    {check_sonames, GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_LINKS},
     {check_mismatches, GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_LINKS},
     {check_listed_exports, GIVES(MISSING_EXPORT) | GIVES(UNRESOLVED_SYMBOL), .needs = INPUT_LINKS},
     {check_duplicate_symbols, GIVES(DUPLICATE_SYMBOL), .needs = INPUT_LINKS},

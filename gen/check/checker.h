@@ -68,6 +68,7 @@ void check_layouts(const Checker *checker);
 void check_lazy_data(const Checker *checker);
 void check_listed_exports(const Checker *checker);
 void check_loading(const Checker *checker);
+void check_sonames(const Checker *checker);
 void check_mismatches(const Checker *checker);
 void check_lost_headers(const Checker *checker);
 void check_mutual_needs(const Checker *checker);

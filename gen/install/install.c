@@ -15,6 +15,11 @@ static void warn_of_absent_libraries(Arena *arena, const Spec *spec, Diags *diag
     EACH (image, spec->model->images) {
         if (!products_are_installed(spec, image->target))
             continue;
+        EACH (soname, spec_image(spec, image)->supplied)
+            if (map_add(arena, &warned, soname))
+                diag_warning(diags, image->target->place,
+                             "'%s' loads %s, but that library is here only under another name",
+                             image->target->name, soname);
         EACH (link, image->links) {
             const Target *library = link.image->target;
             if (library->kind == KIND_SHARED && !products_are_installed(spec, library) &&

@@ -142,6 +142,16 @@ static Binary *find_in_system(LibraryFinder *finder, const Binary *user, const c
     return library;
 }
 
+bool finder_system_has(const char *soname)
+{
+    Arena scratch = {0};
+    LibraryFinder finder = finder_open(&scratch, (Binaries){0}, &(Diags){.arena = &scratch});
+    bool has =
+        find_in_system(&finder, &(Binary){.format = FORMAT_ELF, .arch = finder.host_arch}, soname);
+    arena_free(&scratch);
+    return has;
+}
+
 static Binary *find_elf(LibraryFinder *finder, Binaries chain, const char *name)
 {
     Arena *arena = finder->arena;

@@ -18,6 +18,9 @@ LibraryFinder finder_open(Arena *arena, Binaries given, Diags *diags);
 // loaded by the next.
 Binary *finder_find(LibraryFinder *finder, Binaries chain, const char *name);
 
+// Whether this machine's loader finds the library with no run path or variable to lead it.
+bool finder_system_has(const char *soname);
+
 // The file of that name that ships with `library`: beside it, or where its search path points
 // relative to itself. Never one of the system's. NULL if there is none.
 const char *finder_find_near(Arena *arena, const Object *library, const char *name);

@@ -405,11 +405,13 @@ static void avoid_namesakes(const ArtifactNamer *namer, const Map *outside, Diag
         const char *file = path_base(versioned_file(namer, name, declared->soversion));
         const char *longer = text_format(namer->arena, "%s_%s", namer->declared->output_name, name);
         bool is_given = !text_equal(name, part->name);
-        if (map_get(outside, file) && is_given)
+        bool is_taken = map_get(outside, file) ||
+                        outside_libraries_has_runtime(namer->arena, namer->spec, file);
+        if (is_taken && is_given)
             declaration_error(diags, declaration_of_part(part), "output_name",
                               "%s would be loaded in place of an outside library of that name",
                               file);
-        else if (map_get(outside, file))
+        else if (is_taken)
             declared->output_name = longer;
         else if (part->image && !is_given && map_get(outside, path_base(linked_file(namer, name))))
             declared->link_file = linked_file(namer, longer);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "loader/load.h"
+#include "loader/soname.h"
 #include "manifest/link_words.h"
 #include "manifest/outside.h"
 #include "manifest/run_paths.h"
@@ -214,29 +215,39 @@ Map outside_libraries_loaded(Arena *arena, Spec *spec)
     return names;
 }
 
+bool outside_libraries_has_runtime(Arena *arena, const Spec *spec, const char *file)
+{
+    return runtime_library_kind(file) && strstr(file, ".so.") &&
+           find_file(arena, spec, toolchain_words(&spec->toolchain, "library_path"), file) != file;
+}
+
 // A library may have come without the link that bears its soname. The build folder then has one.
-static void supply_soname(OutsideLibraries *libraries, const Image *image, const char *library)
+static void supply_soname(OutsideLibraries *libraries, Image *image, const char *library)
 {
     Arena *arena = libraries->arena;
     Spec *spec = libraries->spec;
-    const char *soname = traits_of(libraries, library).soname,
-               *folder = path_folder(arena, library);
+    const char *soname = traits_of(libraries, library).soname;
     Strings system = toolchain_words(&spec->toolchain, "library_path");
-    if (!soname || !*soname || strchr(soname, '/') || text_ends(folder, "/stubs") ||
-        file_exists(path_join(arena, folder, soname)) ||
+    if (!soname || !soname_is_lost(arena, library, soname) ||
         find_file(arena, spec, system, soname) != soname)
         return;
+    if (!is_vendored(spec->model, library)) {
+        if (!soname_is_sought_here(arena, spec->model, image))
+            return;
+        strings_add(arena, &spec_image(spec, image)->supplied, soname);
+    }
     const char *links = run_paths_vendor_link(arena, library);
     if (!vec_any(spec->vendor_links, link, text_equal(link.target, library)))
         vec_push(arena, &spec->vendor_links,
                  (VendorLink){path_join(arena, links, soname), library});
     const char *from = model_build_path(arena, spec->model, path_folder(arena, image->file));
+    const char *way = path_relative(arena, from, model_build_path(arena, spec->model, links));
     link_words_add(&(LinkWords){arena, spec, &spec_image(spec, image)->after},
-                   "link.rpath_relative",
-                   path_relative(arena, from, model_build_path(arena, spec->model, links)));
+                   "link.rpath_relative", way);
+    link_words_add(&(LinkWords){arena, spec, &image->link_command}, "link.rpath_relative", way);
 }
 
-void outside_libraries_find(OutsideLibraries *libraries, const Image *image)
+void outside_libraries_find(OutsideLibraries *libraries, Image *image)
 {
     ImageSpec *linked = spec_image(libraries->spec, image);
     const OutsideFiles *files = outside_find(libraries->arena, libraries->spec,
@@ -244,9 +255,10 @@ void outside_libraries_find(OutsideLibraries *libraries, const Image *image)
     linked->generated_inputs = files->generated;
     linked->outside_state = files->state;
     EACH (library, files->libraries) {
-        if (!is_vendored(libraries->spec->model, library))
-            continue;
-        vec_push(libraries->arena, &linked->vendored, library);
-        supply_soname(libraries, image, library);
+        if (is_vendored(libraries->spec->model, library))
+            vec_push(libraries->arena, &linked->vendored, library);
+        if (!path_below(libraries->spec->model->build_dir, library) &&
+            !runtime_library_kind(library))
+            supply_soname(libraries, image, library);
     }
 }

@@ -26,5 +26,8 @@ void outside_libraries_keep(OutsideLibraries *libraries, Strings flags, Strings 
 // all that they load.
 Map outside_libraries_loaded(Arena *arena, Spec *spec);
 
+// Whether the toolchain has a library of that soname, which loads although no manifest names it.
+bool outside_libraries_has_runtime(Arena *arena, const Spec *spec, const char *file);
+
 // Records in the image's ImageSpec which files its finished command reads.
-void outside_libraries_find(OutsideLibraries *libraries, const Image *image);
+void outside_libraries_find(OutsideLibraries *libraries, Image *image);

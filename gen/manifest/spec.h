@@ -173,13 +173,14 @@ typedef struct {
     Strings generated_inputs; // the outputs of `generate` and `configure_file` that its flags name
     uint64_t outside_state;   // changes with any other file that it reads; see manifest/outside.h
     Strings vendored;         // absolute: the prebuilt libraries inside the project that it links
-    Strings anchors;          // the symbols that it defines so that others can be made to load it
-    const char *anchor;       // the one of them that a link asks for; may be NULL
-    Strings spare_anchors;    // those that a DLL defines only if it registers itself
-    Strings device_link;      // the command, less its files; empty if there is no device link
-    bool may_be_unresolved;   // it, or something that it loads, may leave symbols undefined
-    bool loads_unresolved;    // the latter
-    bool serves_tool;         // `generate` needs it linked before everything has compiled
+    Strings supplied;   // the sonames of other libraries, which only the build folder has links for
+    Strings anchors;    // the symbols that it defines so that others can be made to load it
+    const char *anchor; // the one of them that a link asks for; may be NULL
+    Strings spare_anchors;  // those that a DLL defines only if it registers itself
+    Strings device_link;    // the command, less its files; empty if there is no device link
+    bool may_be_unresolved; // it, or something that it loads, may leave symbols undefined
+    bool loads_unresolved;  // the latter
+    bool serves_tool;       // `generate` needs it linked before everything has compiled
 } ImageSpec;
 
 typedef struct {

@@ -169,7 +169,7 @@ static const LinkOption options[] = {
     {"no-pie", ALONE, CLEAR, POLICY(is_pie)},
     {"dll", SLASH, SET, POLICY(is_shared)},
     {"soname h install_name", VALUE, STORE, LINE(soname), .kind = ARGUMENT_DESCRIPTION},
-    {"rpath", VALUE, .kind = ARGUMENT_DESCRIPTION},
+    {"rpath", VALUE, APPEND, POLICY(run_paths), .kind = ARGUMENT_DESCRIPTION},
     {"dependency-file", VALUE, STORE, LINE(depfile), SIDE_OUTPUT},
     {"out-implib Map map output-def reproduce why-extract dependency_info object_path_lto "
      "print-archive-stats print-symbol-counts",

@@ -52,6 +52,7 @@ typedef struct {
     Strings excused;       // may stay undefined: --ignore-unresolved-symbol, and Mach-O's -U
     Strings wrapped;       // --wrap
     Strings excluded;      // --exclude-libs: the file names of archives, or ALL
+    Strings run_paths;     // each may be several, with `:` between
     Strings dynamic_lists; // files of the only exports that a library binds through the loader
     Strings version_scripts;
     Strings version_texts;                        // those that lie within linker scripts

@@ -99,6 +99,91 @@ def test_a_part_named_like_an_outside_library_leaves_it_its_place(project, tmp_p
     assert "cleave.lua:2: error: libz.so.1 would be" in project.cleave("gen", status=2).stderr
 
 
+def make_outside(project, folder, soname):
+    folder.mkdir()
+    project.run("cc", "-shared", "inner.c", "outer.c", "-o", folder / "libouter.so",
+                f"-Wl,-soname,{soname}")
+
+
+@pytest.mark.parametrize("fields", ['links = "%s/libouter.so"', 'links = "outer", link_flags = "-L%s"'])
+def test_an_outside_library_loads_without_its_sonames_link(project, tmp_path, fields):
+    app(project, "install = true, " + fields % (tmp_path / "outside"))
+    make_outside(project, tmp_path / "outside", "libouter.so.1")
+    project.cleave("run", "app", status=3)
+    install = ["install", "--prefix", tmp_path / "prefix"]
+    assert "'app' loads libouter.so.1" in project.cleave(*install).stderr
+    (tmp_path / "outside/libouter.so.1").symlink_to("libouter.so")
+    assert "warning" not in project.cleave(*install).stderr
+    project.run(tmp_path / "prefix/bin/app", status=3)
+
+
+@needs("readelf")
+@pytest.mark.parametrize("folder, flags", [("stubs", ""), ("target", ', "--sysroot=/"')])
+def test_a_library_for_another_machine_is_left_to_it(project, tmp_path, folder, flags):
+    app(project, f'links = "outer", link_flags = {{ "-L{tmp_path / folder}" {flags} }}')
+    make_outside(project, tmp_path / folder, "libouter.so.1")
+    project.cleave("build")
+    project.cleave("check", "--strict")
+    assert "vendor" not in project.run("readelf", "-d", "build/bin/app").stdout
+
+
+@needs("cmake")
+def test_another_build_is_told_that_a_soname_is_lost(project, tmp_path):
+    app(project, "").write({"CMakeLists.txt": f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(p C)
+        add_executable(app m.c)
+        target_link_libraries(app {tmp_path}/outside/libouter.so)
+    """})
+    make_outside(project, tmp_path / "outside", "libouter.so.1")
+    project.run("sh", "-c", "cmake -GNinja -Bout && ninja -Cout")
+    project.run("out/app", status=127)
+    assert "as libouter.so.1, and no" in project.cleave("check", "--cmake", "out", status=1).stdout
+    (tmp_path / "outside/libouter.so.1").symlink_to("libouter.so")
+    project.run("out/app", status=3)
+    project.cleave("check", "--cmake", "out")
+
+
+COSINE = "#include <math.h>\nint outer(void); int main(int n) { return outer() * cos(n - 1); }"
+STREAM = '#include <iostream>\nextern "C" int outer(); int main() { std::cout << 1; return outer(); }'
+OWN = 'library "%s" { sources = { "inner.c", "outer.c" }, visibility = "default", soversion = 6 } '
+
+
+@pytest.mark.parametrize("source, text, deps, works", [
+    ("m.c", COSINE, "m", False),
+    ("m.c", COSINE, "other", False),
+    ("m.cpp", STREAM, "m", False),
+    ("m.c", MAIN, "m", True),
+], ids=["used", "neighbour", "through-runtime", "unused"])
+def test_a_library_may_not_take_a_system_librarys_place(project, source, text, deps, works):
+    app(project, f'deps = "{deps}", links = "-l:libm.so.6"', OWN % "m" + OWN % "other")
+    project.write({source: text}).edit("cleave.lua", '"m.c"', f'"{source}"')
+    assert ("loads in its place" in project.cleave("check", status=int(not works)).stdout) != works
+    project.edit("cleave.lua", "library", 'suppress { code = "unresolved-symbol" } library')
+    ran = project.cleave("run", "app", env={"LD_BIND_NOW": "1"}, status=None)
+    assert (ran.returncode == 3) == works
+
+
+def test_a_library_may_replace_an_outside_one(project, tmp_path):
+    app(project, f'deps = "own", links = "{tmp_path}/libouter.so"',
+        'library "own" { sources = "own.c", visibility = "default", soversion = 1, keep = true }')
+    project.write({"own.c": INNER.replace("3", "4")})
+    shared = ["cc", "-shared", f"-Wl,-rpath,{tmp_path}", "-o"]
+    project.run(*shared, tmp_path / "libown.so.1", "inner.c", "-Wl,-soname,libown.so.1")
+    project.run(*shared, tmp_path / "libouter.so", "outer.c", tmp_path / "libown.so.1")
+    project.cleave("run", "app", status=4)
+    done = project.write({"own.c": "int other;"}).cleave("check", status=1)
+    assert "libouter.so uses inner from libown.so.1" in done.stdout
+
+
+def test_a_part_named_like_a_runtime_library_leaves_it_its_place(project):
+    library = (OWN % "x").replace("= 6", '= 6, parts = part "m" { rest = true }')
+    app(project, 'deps = "x"', library).write({"m.cpp": STREAM})
+    project.edit("cleave.lua", '"m.c"', '"m.cpp"')
+    project.cleave("run", "app", status=3)
+    assert (project / "build/lib/libx_m.so.6").exists()
+
+
 @needs("readelf", "pkg-config")
 @pytest.mark.parametrize("when", ["constructor", "destructor"])
 def test_an_outside_library_is_loaded_if_it_registers_itself(project, when):
@@ -129,7 +214,7 @@ def test_a_library_is_loaded_for_what_it_does_at_exit(project, toolchain, buildt
         "owned": loud + "static std::unique_ptr<Loud> owner(new Loud);",
         "idle": """static std::string text = "x"; static std::vector<int> list(3);
                    static std::map<std::string, std::string> map; static std::ostringstream out;
-                   static struct Pair { std::string a, b; } pair;""",
+                   static struct Pair { std::string a, b; } pair{"a", "b"};""",
     }
     headers = "".join(f"#include <{name}>\n" for name in "iostream map memory sstream vector".split())
     libraries = "".join(f'library "{name}" {{ sources = "{name}.cpp" }} ' for name in sources)
