@@ -289,7 +289,8 @@ def test_a_constant_may_not_be_written(project, source, works):
     constant = "@API extern const int level = 0; @API int bump() { return level; }"
     lay_out(project, PLAIN_A % "", {"a.cpp": constant, "main.cpp": READS_LEVEL})
     release(project, "main.cpp")
-    findings = judge(lay_out(project, PLAIN_A % "", {"a.cpp": "#include <cstdio>\n" + source}), works)
+    lay_out(project, PLAIN_A % "", {"a.cpp": "#include <cstdio>\n" + source})
+    findings = judge(project, works)
     assert ["was constant" in found["message"] for found in findings] == [True] * (not works)
     project.cleave("abi", "diff", "cleave.abi", "build/lib", status=int(not works))
 

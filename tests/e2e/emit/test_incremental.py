@@ -67,7 +67,8 @@ def test_a_program_is_relinked_when_its_copy_of_data_must_change(project, after)
             executable "app" { sources = "main.c", deps = "a" }""",
         "a.c": "char gap[4]; int one, two;" + rest,
         "main.c": """extern int one; int *address(void);
-            int main(void) { volatile long at = (long)&one; return address() != &one && at % 4096; }""",
+            int main(void) { volatile long at = (long)&one;
+                             return address() != &one && at % 4096; }""",
     }).cleave("run", "app", status=1)
     project.write({"a.c": "char gap[4];" + after + rest}).cleave("run", "app")
 

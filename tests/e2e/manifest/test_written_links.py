@@ -105,7 +105,8 @@ def make_outside(project, folder, soname):
                 f"-Wl,-soname,{soname}")
 
 
-@pytest.mark.parametrize("fields", ['links = "%s/libouter.so"', 'links = "outer", link_flags = "-L%s"'])
+@pytest.mark.parametrize("fields", ['links = "%s/libouter.so"',
+                                    'links = "outer", link_flags = "-L%s"'])
 def test_an_outside_library_loads_without_its_sonames_link(project, tmp_path, fields):
     app(project, "install = true, " + fields % (tmp_path / "outside"))
     make_outside(project, tmp_path / "outside", "libouter.so.1")
@@ -145,7 +146,7 @@ def test_another_build_is_told_that_a_soname_is_lost(project, tmp_path):
 
 
 COSINE = "#include <math.h>\nint outer(void); int main(int n) { return outer() * cos(n - 1); }"
-STREAM = '#include <iostream>\nextern "C" int outer(); int main() { std::cout << 1; return outer(); }'
+STREAM = '#include <iostream>\nextern "C" int outer(); int main() { return outer(); }'
 OWN = 'library "%s" { sources = { "inner.c", "outer.c" }, visibility = "default", soversion = 6 } '
 
 
@@ -216,7 +217,8 @@ def test_a_library_is_loaded_for_what_it_does_at_exit(project, toolchain, buildt
                    static std::map<std::string, std::string> map; static std::ostringstream out;
                    static struct Pair { std::string a, b; } pair{"a", "b"};""",
     }
-    headers = "".join(f"#include <{name}>\n" for name in "iostream map memory sstream vector".split())
+    names = "iostream", "map", "memory", "sstream", "vector"
+    headers = "".join(f"#include <{name}>\n" for name in names)
     libraries = "".join(f'library "{name}" {{ sources = "{name}.cpp" }} ' for name in sources)
     app(project, "deps = { %s }" % ", ".join(f'"{name}"' for name in sources), libraries)
     for name, source in sources.items():
