@@ -1,5 +1,4 @@
 // Names that an ELF linker finds, and then refuses.
-#include "base/path.h"
 #include "check/checker.h"
 
 static bool has_version(const Definition *definition, const char *version)
@@ -34,15 +33,6 @@ static const char *describe_mismatch(Arena *arena, const Definition *provider, U
                    : NULL;
 }
 
-// Whether an outside library has the soname of an image of the project.
-static bool is_namesake(const Node *outside, const Image *image)
-{
-    const char *file = image->target->umbrella ? image->target->umbrella : image->file;
-    const char *soname = outside->units.items[0]->object->soname;
-    return image->kind == KIND_SHARED &&
-           text_equal(soname ? soname : outside->name, path_base(file));
-}
-
 // Why the link cannot use the library at all, likewise.
 static const char *describe_refusal(Arena *arena, const Node *node, const Node *library)
 {
@@ -51,12 +41,6 @@ static const char *describe_refusal(Arena *arena, const Node *node, const Node *
          strings_contain(node->image->link_command, "-static-pie")))
         return text_format(arena, "from %s, but a static program can have no shared library",
                            library->name);
-    if (library->image || library->is_toolchain)
-        return NULL;
-    EACH (link, node->image->links)
-        if (is_namesake(library, link.image))
-            return text_format(arena, "from %s, but %s has the same soname and takes its place",
-                               library->path, link.image->target->name);
     return NULL;
 }
 
@@ -73,9 +57,8 @@ static void check_import(const Checker *checker, const Import *import)
         finding_add_user(checker->findings, finding, import->node->name, use.unit->label);
         finding->message = text_format(checker->arena, "%s uses %s %s", import->node->name,
                                        finding->name, mismatch);
-        finding->help = refusal && import->provider->node->image ? "link a static build of it"
-                        : refusal ? "give the project's library another file name"
-                                  : "declare it as its library's header does";
+        finding->help =
+            refusal ? "link a static build of it" : "declare it as its library's header does";
     }
 }
 

@@ -12,6 +12,13 @@ static const Object *shared_object(const Node *library)
     return library->is_archive || !library->units.count ? NULL : library->units.items[0]->object;
 }
 
+// Of an outside shared library.
+static const char *soname_of(const Node *library)
+{
+    const char *soname = shared_object(library)->soname;
+    return soname ? soname : library->name;
+}
+
 // Any folder counts that a link names, since a script may lead the loader there.
 static bool is_in_reach(Arena *arena, const Graph *graph, const char *soname)
 {
@@ -66,7 +73,7 @@ static const char *loaded_name(const Node *node)
 static bool is_namesake(const Node *node, const Node *library)
 {
     return node_is_shared(node) && node->image->file &&
-           text_equal(loaded_name(node), shared_object(library)->soname);
+           text_equal(loaded_name(node), soname_of(library));
 }
 
 // Whether the roots that do not get `library` have the symbol from something else.
@@ -97,7 +104,7 @@ static const char *find_lost_import(const Checker *checker, const Node *user, co
     Objects files = user->image || !shared_object(user) || text_ends(user->name, ".a")
                         ? (Objects){0}
                         : object_try_read(arena, user->path);
-    if (files.count != 1 || !strings_contain(files.items->needed, shared_object(library)->soname))
+    if (files.count != 1 || !strings_contain(files.items->needed, soname_of(library)))
         return NULL;
     Map offered = {0};
     EACH_REF (symbol, shared_object(library)->symbols)
@@ -105,7 +112,7 @@ static const char *find_lost_import(const Checker *checker, const Node *user, co
             map_add(arena, &offered, symbol->name);
     EACH_REF (symbol, files.items->symbols)
         if (!(symbol->flags & SYMBOL_DEFINED) && symbol->binding == BINDING_STRONG &&
-            (!symbol->library || text_equal(symbol->library, shared_object(library)->soname)) &&
+            (!symbol->library || text_equal(symbol->library, soname_of(library))) &&
             map_get(&offered, symbol->name) && !is_served(checker, library, misled, symbol->name))
             return symbol->name;
     return NULL;
@@ -142,14 +149,14 @@ static void check_namesake(const Checker *checker, const Node *library, const Im
                                      : NULL;
             if (!symbol)
                 continue;
-            Finding *finding =
-                findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, symbol, namesake->name);
+            Finding *finding = findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, symbol,
+                                            user->image ? user->name : namesake->name);
             finding_add_user(checker->findings, finding, user->name, NULL);
             finding->location = advice_place(graph->nodes.items[namesake->index]);
             finding->message = text_format(
-                arena, "%s uses %s from %s, but %s has the same file name and loads in its place",
-                user->name, finding->name, shared_object(library)->soname, namesake->target->name);
-            finding->help = "give the library another file name";
+                arena, "%s uses %s from %s, but %s has the same soname and loads in its place",
+                user->name, finding->name, library->path, namesake->target->name);
+            finding->help = "give the project's library another file name";
             return;
         }
     }
@@ -164,11 +171,12 @@ void check_sonames(const Checker *checker)
         if (node->image->kind == KIND_SHARED && node_is_whole(node) && node->image->file)
             map_put(checker->arena, &own, loaded_name(node), (void *)node->image);
     EACH (library, checker->graph->outside) {
-        const char *soname = shared_object(library) ? shared_object(library)->soname : NULL;
-        const Image *namesake = soname ? map_get(&own, soname) : NULL;
+        if (!shared_object(library))
+            continue;
+        const Image *namesake = map_get(&own, soname_of(library));
         if (namesake)
             check_namesake(checker, library, namesake);
-        else if (soname && !library->is_toolchain)
-            check_lost(checker, library, soname);
+        else if (!library->is_toolchain)
+            check_lost(checker, library, soname_of(library));
     }
 }

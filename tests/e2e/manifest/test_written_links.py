@@ -174,7 +174,7 @@ def test_a_library_may_replace_an_outside_one(project, tmp_path):
     project.run(*shared, tmp_path / "libouter.so", "outer.c", tmp_path / "libown.so.1")
     project.cleave("run", "app", status=4)
     done = project.write({"own.c": "int other;"}).cleave("check", status=1)
-    assert "libouter.so uses inner from libown.so.1" in done.stdout
+    assert f"libouter.so uses inner from {tmp_path}/libown.so.1" in done.stdout
 
 
 def test_a_part_named_like_a_runtime_library_leaves_it_its_place(project):
