@@ -31,6 +31,13 @@ static void warn_of_absent_libraries(Arena *arena, const Spec *spec, Diags *diag
     }
 }
 
+// A package of programs alone is expected to put nothing in the libraries' folder.
+static bool is_loadable(const Spec *spec, const Entry *entry)
+{
+    return path_below(spec->folders.lib, entry->path) ||
+           (entry->owner && entry->owner->kind == KIND_MODULE);
+}
+
 bool install_gather(const Spec *spec, Contents *contents)
 {
     Arena *arena = contents->arena;
@@ -62,7 +69,7 @@ bool install_gather(const Spec *spec, Contents *contents)
             pkg_config_add(contents, spec, interface);
     if (interfaces.count)
         cmake_package_add(contents, spec, interfaces);
-    else if (contents->entries.count)
+    else if (vec_any(contents->entries, entry, is_loadable(spec, entry)))
         ownership_add_list(contents);
     if (!contents->entries.count) {
         diag_warning(contents->diags, spec->place, "this project has nothing to install");

@@ -326,16 +326,22 @@ def test_a_soname_in_the_flags_names_the_file(project, consume, shape):
     assert consume(prefix, "a", source) == "1"
 
 
-@pytest.mark.parametrize("target", ['module "x" { visibility = "default"',
-                                    'executable "x" { install = true'])
-def test_a_module_or_program_is_not_replaced_by_another_projects(project, tmp_path, target):
+def test_a_module_is_not_replaced_by_another_projects(project, tmp_path):
     for name, value, status in ("first", 1, 0), ("first", 2, 0), ("second", 3, 2):
         done = project.write({
             "cleave.lua": f"""project {{ name = "{name}" }}
-                              {target}, sources = "a.c" }}""",
-            "a.c": f"int main(void) {{ return {value}; }}",
+                              module "plugin" {{ sources = "a.c", visibility = "default" }}""",
+            "a.c": f"int entry(void) {{ return {value}; }}",
         }).cleave("install", "--prefix", tmp_path / "prefix", status=status)
     assert "the project 'first' installed it" in done.stderr
+
+
+def test_a_project_of_programs_installs_only_those(project):
+    project.write({
+        "cleave.lua": 'project { name = "p" } executable "x" { sources = "a.c", install = true }',
+        "a.c": "int main(void) {}",
+    }).cleave("install", "--prefix=here")
+    assert [path.name for path in (project / "here").rglob("*")] == ["bin", "x"]
 
 
 def test_a_static_library_in_cxx_brings_its_runtime_to_c(project, consume):
