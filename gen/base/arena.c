@@ -22,6 +22,7 @@ enum { LARGE_BLOCK = 16 * 1024, LARGEST_SHARED = HUGE_PAGE / 8 };
 
 struct ArenaChunk {
     ArenaChunk *next, *previous;
+    bool is_huge_page;
     max_align_t data[];
 };
 
@@ -37,6 +38,16 @@ static _Noreturn void out_of_memory(void)
     _Exit(STATUS_TROUBLE);
 }
 
+static void *link_chunk(Arena *arena, ArenaChunk *chunk)
+{
+    chunk->previous = NULL;
+    chunk->next = arena->chunks;
+    if (chunk->next)
+        chunk->next->previous = chunk;
+    arena->chunks = chunk;
+    return chunk->data;
+}
+
 // Creates a chunk, or resizes one that has been unlinked.
 static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
 {
@@ -45,12 +56,8 @@ static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
     chunk = chunk ? realloc(chunk, sizeof *chunk + size) : system_allocate(sizeof *chunk + size);
     if (!chunk)
         out_of_memory();
-    chunk->previous = NULL;
-    chunk->next = arena->chunks;
-    if (chunk->next)
-        chunk->next->previous = chunk;
-    arena->chunks = chunk;
-    return chunk->data;
+    chunk->is_huge_page = sizeof *chunk + size == HUGE_PAGE;
+    return link_chunk(arena, chunk);
 }
 
 static ArenaChunk *chunk_of(void *data)
@@ -75,7 +82,10 @@ static bool uses_huge_pages(const Arena *arena)
 static char *refill(Arena *arena)
 {
     size_t room = uses_huge_pages(arena) ? HUGE_PAGE - sizeof(ArenaChunk) : CHUNK_SIZE;
-    char *start = attach_chunk(arena, NULL, room);
+    ArenaChunk *spare = uses_huge_pages(arena) ? arena->spares : NULL;
+    if (spare)
+        arena->spares = spare->next;
+    char *start = spare ? link_chunk(arena, spare) : attach_chunk(arena, NULL, room);
     if (arena->filled && room == CHUNK_SIZE) // one that needs a second is likely to fill it
         system_prefault(start, room);
     arena->end = start + room;
@@ -155,6 +165,14 @@ Arena *arena_child(Arena *parent)
     return child;
 }
 
+static void free_chunks(ArenaChunk *chunk)
+{
+    for (ArenaChunk *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
+}
+
 void arena_adopt(Arena *arena, Arena *donor)
 {
     if (donor->chunks) {
@@ -171,16 +189,34 @@ void arena_adopt(Arena *arena, Arena *donor)
         tail = &(*tail)->next;
     *tail = arena->cleanups;
     arena->cleanups = donor->cleanups;
+    free_chunks(donor->spares);
     *donor = (Arena){0};
+}
+
+static void run_cleanups(Arena *arena)
+{
+    for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->next)
+        entry->run(entry->resource);
+    arena->cleanups = NULL;
+}
+
+void arena_recycle(Arena *arena, Arena *donor)
+{
+    run_cleanups(donor);
+    for (ArenaChunk *chunk = donor->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        if (chunk->is_huge_page) {
+            detach_chunk(donor, chunk)->next = arena->spares;
+            arena->spares = chunk;
+        }
+    }
+    arena_free(donor);
 }
 
 void arena_free(Arena *arena)
 {
-    for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->next)
-        entry->run(entry->resource);
-    for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
-        next = chunk->next;
-        free(chunk);
-    }
+    run_cleanups(arena);
+    free_chunks(arena->chunks);
+    free_chunks(arena->spares);
     *arena = (Arena){0};
 }

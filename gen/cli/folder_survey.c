@@ -208,11 +208,15 @@ static void visit_include_folders(FolderSurvey *survey)
 {
     Map spellings = {0};
     EACH (compile, survey->model->compiles) {
-        IncludePath path = include_path_of(survey->arena, compile);
-        vec_append(survey->arena, &path.before_system, path.after_system);
+        Arena scratch = {0};
+        IncludePath path = include_path_of(&scratch, compile);
+        vec_append(&scratch, &path.before_system, path.after_system);
         EACH (folder, path.before_system)
-            if (map_add(survey->arena, &spellings, folder))
+            if (!map_get(&spellings, folder)) {
+                map_add(survey->arena, &spellings, text_copy(survey->arena, folder));
                 visit_root(survey, path_join(survey->arena, compile->folder, folder));
+            }
+        arena_free(&scratch);
     }
 }
 

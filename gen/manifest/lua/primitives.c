@@ -245,7 +245,7 @@ static int host_find_program(lua_State *lua)
 // large to read on every generation has its build ID among its first bytes.
 static uint64_t hash_opening(const char *path)
 {
-    enum { OPENING = 2 << 20 };
+    enum { OPENING = 128 * 1024 };
     Arena mapping = {0};
     Bytes bytes = {0};
     bool has_bytes = file_map(&mapping, path, &bytes, NULL) && bytes.size;
