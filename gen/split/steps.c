@@ -6,7 +6,7 @@
 
 static void run_step(void *context, size_t index, Worker worker)
 {
-    Step *step = (Step *)context + index;
+    Step *step = ((Step **)context)[index];
     Process process = {step->command, .input = "", .output = STREAM_CAPTURE, .errors = STREAM_JOIN};
     ProcessResult result = {.output = ""};
     if (step->write)
@@ -17,12 +17,22 @@ static void run_step(void *context, size_t index, Worker worker)
     step->output = result.output;
 }
 
+static int heaviest_first(const void *left, const void *right)
+{
+    const Step *a = *(Step *const *)left, *b = *(Step *const *)right;
+    return a->weight != b->weight ? (a->weight < b->weight ? 1 : -1) : (a > b) - (a < b);
+}
+
 Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags)
 {
     // Three equal links on two cores finish sooner side by side than as two and then one.
-    if (!threads && steps.count <= 2 * parallel_core_count())
+    if (!threads && steps.count < 2 * parallel_core_count())
         threads = (unsigned)steps.count;
-    Tasks tasks = {steps.count, run_step, steps.items, threads, "Linking"};
+    VEC(Step *) order = {0};
+    EACH_REF (step, steps)
+        vec_push(arena, &order, step);
+    vec_sort(&order, heaviest_first);
+    Tasks tasks = {steps.count, run_step, order.items, threads, "Linking"};
     if (!parallel_run(arena, tasks, diags))
         return STATUS_TROUBLE;
     return vec_any(steps, step, step.status != 0) ? STATUS_FAILED : STATUS_OK;

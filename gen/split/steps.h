@@ -9,6 +9,7 @@ typedef struct {
     Strings command;
     void (*write)(const void *context, Diags *diags);
     const void *context;
+    uint64_t weight; // a guess at how long it takes, if the steps differ: the heaviest start first
 
     int status;
     const char *output;

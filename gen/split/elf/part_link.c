@@ -29,10 +29,13 @@ static void write_members(const void *context, Diags *diags)
 bool part_link_add_steps(Arena *arena, const PartLink *link, Steps *first, Steps *second,
                          Diags *diags)
 {
-    vec_push(arena, first, (Step){.write = write_members, .context = link});
+    uint64_t size = 0;
+    EACH_REF (member, link->members)
+        size += member->bytes.size;
+    vec_push(arena, first, (Step){.write = write_members, .context = link, .weight = size});
     EACH (command, link->compiles)
         vec_push(arena, first, (Step){.command = command});
-    vec_push(arena, second, (Step){.command = link->command});
+    vec_push(arena, second, (Step){.command = link->command, .weight = size});
     return !vec_any(link->files, file,
                     !output_replace(file.path, file.text, strlen(file.text), diags));
 }
