@@ -120,16 +120,15 @@ TEST(an_adopted_array_can_grow_in_its_new_arena)
 TEST(recycled_pages_come_back_zeroed)
 {
     enum { BLOCK = 1000, BLOCKS = 8000 };
-    Arena arena = {0}, donor = {0};
+    Arena donor = {0};
     for (size_t i = 0; i < BLOCKS; i++)
         memset(arena_chars(&donor, BLOCK), 'x', BLOCK);
-    arena_recycle(&arena, &donor);
+    arena_recycle(arena, &donor);
     assert_null(donor.chunks);
     static const char zeros[BLOCK];
     for (size_t i = 0; i < 2 * BLOCKS; i++)
-        assert_memory_equal(NEW_ARRAY(&arena, char, BLOCK), zeros, BLOCK);
-    assert_null(arena.spares);
-    arena_free(&arena);
+        assert_memory_equal(NEW_ARRAY(arena, char, BLOCK), zeros, BLOCK);
+    assert_null(arena->spares);
 }
 
 int main(void)
