@@ -213,19 +213,30 @@ static void explain_given(const Plan *plan, Diags *diags)
     }
 }
 
-static void warn_of_waived(const PlanRequest *request, const Plan *plan, Diags *diags)
+static void note_waived(const PlanRequest *request, const Plan *plan, Diags *diags)
 {
-    if (!plan->waived.count)
-        return;
-    diag_warning(diags, NOWHERE,
-                 "no marked plan of these sizes keeps together all that share these");
     for (size_t i = 0; i < plan->waived.count && i < MOST_REFERENCES; i++) {
         const MemberUse *bond = &plan->waived.items[i];
         diag_note(diags, "%s, %s, in %s and %s", readable(diags->arena, bond->symbol), bond->binds,
                   name_of(request, bond->provider), name_of(request, bond->user));
     }
-    diag_help(diags, "a manifest's umbrella restores the order of initialisers, and "
-                     "`--boundary automatic` removes every difference");
+}
+
+static void explain_inexact(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    diag_error(diags, NOWHERE,
+               "no plan fits: marked parts of these sizes would separate the users of a registry "
+               "or a static, and so could behave differently");
+    note_waived(request, plan, diags);
+    diag_help(diags, "if you know that to be harmless, add --inexact");
+}
+
+static void warn_of_waived(const PlanRequest *request, const Plan *plan, Diags *diags)
+{
+    if (!plan->waived.count)
+        return;
+    diag_warning(diags, NOWHERE, "--inexact separates the users of these");
+    note_waived(request, plan, diags);
 }
 
 void plan_warn_of_deferred(const PlanRequest *request, const Plan *plan, Diags *diags)
@@ -279,6 +290,8 @@ static void explain(const PlanRequest *request, const Plan *plan, Diags *diags)
         lazy_data_diagnose(plan->lazy_data.items, plan->lazy_data.count, diags);
     else if (plan->outcome == PLAN_GIVEN_TOO_LARGE)
         explain_given(plan, diags);
+    else if (plan->outcome == PLAN_INEXACT)
+        explain_inexact(request, plan, diags);
     else
         explain_count(request, plan, diags);
 }

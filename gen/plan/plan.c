@@ -27,12 +27,14 @@ typedef struct {
     const PlanRequest *request;
     const Hypergraph *graph;
     Goal goal;
+    bool settles; // any fit will do, since the plan will only explain a refusal
 } Planner;
 
 static Split search(Planner *planner, uint32_t part_count, SearchOptions options)
 {
     planner->goal.part_count = part_count;
     options.threads = planner->request->threads;
+    options.settle |= planner->settles;
     return search_split(planner->arena, planner->graph, &planner->goal, options);
 }
 
@@ -182,7 +184,7 @@ static PlanOutcome find_split(Planner *planner, const Problem *problem, Plan *pl
         return PLAN_NOT_FOUND;
     }
     planner->goal.part_count = count;
-    if (count > 1)
+    if (count > 1 && !planner->settles)
         prefer_headroom(planner, count, split);
     return PLAN_FITS;
 }
@@ -220,7 +222,8 @@ static Plan solve(Arena *arena, const PlanRequest *request, const Linkage *linka
     if (refusal_find(arena, request, linkage, goal_roomiest(&problem.goal), &plan))
         return plan;
 
-    Planner planner = {arena, request, &problem.graph, problem.goal};
+    Planner planner = {arena, request, &problem.graph, problem.goal,
+                       .settles = linkage->waived.count && !request->is_inexact};
     Split split = {0};
     if (request->is_given) {
         split = given_split(arena, linkage, &problem.graph, &planner.goal);
@@ -238,6 +241,8 @@ static Plan solve(Arena *arena, const PlanRequest *request, const Linkage *linka
     if (request->homes.count < 2 && !request->is_given && !request->by_folder)
         tidy_split(request, linkage, &problem.graph, &planner.goal, &split);
     proposal_describe(arena, request, linkage, &problem, &split, &plan);
+    if (plan.waived.count && !request->is_inexact)
+        return (Plan){PLAN_INEXACT, plan.total_size, plan.merged, .waived = plan.waived};
     return plan;
 }
 
@@ -255,8 +260,8 @@ static bool is_lopsided(const PlanRequest *request, const Linkage *linkage)
     return largest > 2 * fair_share(total, request->part_count);
 }
 
-// Large libraries have registries and cached values that span them from top to bottom. If such a
-// library is prebuilt, and so cannot be mended, those give way to the sizes, and the plan says so.
+// Large libraries have registries and cached values that span them from top to bottom. Parting
+// those is often harmless, but only the user can know, so a refusal names them and asks.
 static Plan solve_or_waive(Arena *arena, const PlanRequest *request, Linkage linkage)
 {
     if (request->balance && request->part_count && is_lopsided(request, &linkage))

@@ -62,6 +62,7 @@ typedef struct {
     Budget platform;     // those that hold where neither a flag nor a budget does
     Objects pulled;      // what the library takes from static libraries, which is no member
     bool balance;        // keep the sizes near to one another, as far as they can be
+    bool is_inexact;     // bonds that `may_give_way` do, if nothing fits otherwise
     // The homes are the plan. A member moves only to join what it is bound to, and one with no home
     // joins its first user.
     bool is_given;
@@ -103,6 +104,7 @@ typedef enum {
     PLAN_TOO_FEW_PARTS,    // the limits or the pins need more parts than were asked for
     PLAN_GIVEN_TOO_LARGE,  // a part of the plan that was given is over a limit
     PLAN_LAZY_DATA,        // a lazy part has data that others need
+    PLAN_INEXACT,          // only parts that break the `waived` bonds fit
     PLAN_NOT_FOUND,        // none of those, but the search found no fit
 } PlanOutcome;
 

@@ -89,7 +89,7 @@ def after_an_edit(root):
 def in_a_manifest(root):
     synth.write(root, [("cleave.lua", MANIFEST.format(folder=llvm_folder()))])
     archives = sorted(llvm_folder().glob("libLLVM*.a"))
-    flags = ["--parts", "8", "--boundary", "marked", "-o", "plan.lua"]
+    flags = ["--parts", "8", "--boundary", "marked", "--inexact", "-o", "plan.lua"]
     once([CLEAVE, "plan", *archives, *flags], root)
     builds = [[CLEAVE, "build", "-B", name, "-D", f"split={name}"] for name in ("on", "off")]
     for build in builds:

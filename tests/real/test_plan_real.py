@@ -9,6 +9,7 @@ from harness import needs, program_text, run
 from plans import part_of
 
 LIMITS = ("--parts", 4, "--max-size", "30%")
+INEXACT = (*LIMITS, "--inexact")
 
 MANIFEST = """
     project { name = "llvm", version = "14.0.0" }
@@ -52,12 +53,13 @@ def cut_according_to_nm(plan, archives):
 
 @needs("llvm-config-14")
 def test_llvm_splits_in_four_with_a_small_cut(project):
-    plan = project.json("plan", *llvm_archives(), *LIMITS)
-    assert plan["boundary"] == "marked"
+    assert project.json("plan", *llvm_archives(), *LIMITS)["boundary"] == "automatic"
+    plan = project.json("plan", *llvm_archives(), *INEXACT)
+    assert plan["boundary"] == "marked" and len(plan["waived"]) == 3
     assert plan["cut_symbols"] == cut_according_to_nm(plan, llvm_archives()) <= 4010
     sizes = [part["size"] for part in plan["parts"]]
     assert len(sizes) == 4 and max(sizes) <= 0.3 * sum(sizes)
-    assert project.json("plan", *llvm_archives(), *LIMITS, "-j", 1) == plan
+    assert project.json("plan", *llvm_archives(), *INEXACT, "-j", 1) == plan
 
 
 @needs("llvm-config-14")
@@ -65,7 +67,7 @@ def test_llvms_plan_links_and_compiles_ir(project):
     manifest = MANIFEST.replace("@LIBDIR@", llvm_folder("--libdir"))
     project.write({
         "cleave.lua": manifest.replace("@INCLUDEDIR@", llvm_folder("--includedir")),
-        "plan.lua": project.cleave("plan", *llvm_archives(), *LIMITS, "--format", "lua").stdout,
+        "plan.lua": project.cleave("plan", *llvm_archives(), *INEXACT, "--format", "lua").stdout,
         "polly.cpp": "void getPollyPluginInfo() {}",
         "compile.c": program_text("llvm_compile.c"),
         "answer.ll": "define i32 @main() { ret i32 42 }",
@@ -76,7 +78,7 @@ def test_llvms_plan_links_and_compiles_ir(project):
     assert len(names) == 4 and all(f"lib{name}.so" in loaded for name in names)
     project.run("cc", "answer.o", "-o", "answer")
     project.run("./answer", status=42)
-    assert project.json("plan", "llvm", *LIMITS)["moved"] == 0
+    assert project.json("plan", "llvm", *INEXACT)["moved"] == 0
 
 
 def debian_archive(name):

@@ -10,6 +10,10 @@
 static const Flag flag_boundary = {"--boundary", "KIND", "marked|automatic",
                                    "Whether symbols cross by export macros, or need nothing"};
 
+static const Flag flag_inexact = {
+    "--inexact",
+    .help = "Let marked parts separate prebuilt objects that share a registry or a cache"};
+
 static bool names_files(const Invocation *invocation)
 {
     const char *first = invocation->operands.items[0];
@@ -106,7 +110,9 @@ static Status run(Invocation *invocation)
         return command_misused(invocation, "name a library, or some archives and objects");
     if (!plan_flags_read(invocation, &given))
         return STATUS_TROUBLE;
-    PlanRequest request = {.closes_lazy = true, .threads = (unsigned)given.jobs};
+    PlanRequest request = {.closes_lazy = true,
+                           .is_inexact = flag_given(invocation, &flag_inexact),
+                           .threads = (unsigned)given.jobs};
     const Model *model = NULL;
     Status status = read_members(invocation, &request, &model);
     if (status != STATUS_OK)
@@ -140,7 +146,7 @@ const Command command_plan = {
         "Parts that the library or the file of -o already has keep their names, and few\n"
         "files move. If nothing fits, the exit status is 1, and the error names the\n"
         "members in the way and the references whose removal would free them.",
-    .flags = FLAGS(PLAN_FLAGS, &flag_boundary, &flag_plan_format, &flag_plan_output),
+    .flags = FLAGS(PLAN_FLAGS, &flag_boundary, &flag_inexact, &flag_plan_format, &flag_plan_output),
     .uses_build_folder = true,
     .takes_any_front_end = true,
     .rank = 90,

@@ -141,7 +141,7 @@ def test_the_rest_of_the_library_still_splits(project):
     ("fixed++", "seed", "automatic"),
     ("fixed ? fixed : 7", "++seed", "automatic"),
 ])
-def test_prebuilt_copies_of_a_cached_value_part_only_for_a_limit(project, value, use, boundary):
+def test_prebuilt_copies_of_a_cached_value_part_only_if_asked(project, value, use, boundary):
     for name in "ab":
         project.write({f"{name}.cpp": f"""
             extern long fixed;
@@ -149,13 +149,15 @@ def test_prebuilt_copies_of_a_cached_value_part_only_for_a_limit(project, value,
             long {name}() {{ return get(); }}
         """})
     project.run("c++", "-O2", "-fPIC", "-fvisibility=hidden", "-c", "a.cpp", "b.cpp")
-    assert not project.json("plan", "a.o", "b.o", "--parts", 2, status=1)["fits"]
-    plan = project.json("plan", "a.o", "b.o", "--max-size", "70%", status=int(boundary != "marked"))
+    assert not project.json("plan", "a.o", "b.o", "--parts", 2, "--inexact", status=1)["fits"]
+    limited = ("plan", "a.o", "b.o", "--max-size", "70%")
+    assert not project.json(*limited, status=1)["fits"]
+    plan = project.json(*limited, "--inexact", status=int(boundary != "marked"))
     assert plan["boundary"] == boundary
     assert ("_ZZ3getvE4seed" in plan.get("waived", [])) == (boundary == "marked")
 
 
-def test_the_order_of_a_prebuilt_registry_gives_way_only_to_a_limit_and_is_named(project):
+def test_the_order_of_a_prebuilt_registry_gives_way_only_if_asked_and_is_named(project):
     project.write({"list.c": "void *head; char pad[4000] = {1};"})
     for name in "ab":
         project.write({f"{name}.c": f"""
@@ -164,7 +166,11 @@ def test_the_order_of_a_prebuilt_registry_gives_way_only_to_a_limit_and_is_named
         """})
     project.run("cc", "-fPIC", "-c", "list.c", "a.c", "b.c")
     plan = ("plan", "list.o", "a.o", "b.o")
-    parts = part_of(project.json(*plan, "--parts", 2))
+    parts = part_of(project.json(*plan, "--parts", 2, "--inexact"))
     assert parts["a.o"] == parts["b.o"]
-    said = project.cleave(*plan, "--max-size", "40%").stderr
-    assert "head, whose initialisers must keep their order, in a.o and b.o" in said
+    plan += ("--max-size", "40%")
+    assert project.json(*plan)["boundary"] == "automatic"
+    named = "head, whose initialisers must keep their order, in a.o and b.o"
+    refusal = project.cleave(*plan, "--boundary", "marked", status=1).stderr
+    assert named in refusal and "add --inexact" in refusal
+    assert named in project.cleave(*plan, "--inexact").stderr
