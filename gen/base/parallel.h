@@ -20,6 +20,12 @@ typedef struct {
 // Runs every task. Diagnostics arrive in task order. Returns whether none was an error.
 bool parallel_run(Arena *arena, Tasks tasks, Diags *diags);
 
+// The same in two halves, so that the caller's core can do other work in between. Tasks that have
+// not begun when the arena is freed are dropped.
+typedef struct TaskQueue TaskQueue;
+TaskQueue *parallel_start(Arena *arena, Tasks tasks);
+bool parallel_finish(Arena *arena, TaskQueue *queue, Diags *diags);
+
 // Prints what a task found, once it and all before it have run. Only one is called at a time.
 typedef void TaskReport(void *context, size_t index, Worker worker);
 

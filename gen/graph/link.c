@@ -506,6 +506,13 @@ static void publish(const Node *node)
     }
 }
 
+// A link takes such an archive's members without asking what they define.
+static bool is_only_taken_whole(const Graph *graph, const Node *archive)
+{
+    return graph->options.inputs && archive->is_archive &&
+           !vec_any(graph->nodes.items[0]->links, edge, edge.node == archive && !edge.keep);
+}
+
 // Archives and outside libraries depend on nothing, and the other nodes are in dependency order.
 bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
 {
@@ -513,7 +520,9 @@ bool link_nodes(Arena *arena, Graph *graph, Diags *diags)
                      .slots = NEW_ARRAY(arena, Slot, graph->nodes.count + graph->outside.count)};
     bool *is_linked = NEW_ARRAY(arena, bool, graph->nodes.count + graph->outside.count);
     Nodes order = {0};
-    vec_append(arena, &order, graph->outside);
+    EACH (node, graph->outside)
+        if (!is_only_taken_whole(graph, node))
+            vec_push(arena, &order, node);
     EACH (node, graph->nodes)
         if (node->is_read && node->is_archive)
             vec_push(arena, &order, node);

@@ -218,18 +218,31 @@ void archive_write_start(Buffer *out)
 }
 
 // The name only shows in the linker's messages, so a long one loses its start.
-void archive_write_member(Buffer *out, const char *path, Bytes bytes)
+size_t archive_begin_member(Buffer *out)
+{
+    buffer_reserve(out, HEADER_SIZE);
+    return out->size += HEADER_SIZE;
+}
+
+void archive_end_member(Buffer *out, size_t start, const char *path)
 {
     enum { LONGEST_NAME = 15 };
     const char *name = path_base(path);
-    size_t length = strlen(name);
+    size_t length = strlen(name), size = out->size - start;
     name =
         text_restrict(out->arena, name + (length > LONGEST_NAME ? length - LONGEST_NAME : 0), ".-");
-    buffer_printf(out, "%-16s%-12d%-6d%-6d%-8d%-10zu`\n", text_concat(out->arena, name, "/"), 0, 0,
-                  0, 644, bytes.size);
-    buffer_add_bytes(out, bytes.data, bytes.size);
-    if (bytes.size % 2)
+    const char *header = text_format(out->arena, "%-16s%-12d%-6d%-6d%-8d%-10zu`\n",
+                                     text_concat(out->arena, name, "/"), 0, 0, 0, 644, size);
+    memcpy(out->data + start - HEADER_SIZE, header, HEADER_SIZE);
+    if (size % 2)
         buffer_add_char(out, '\n');
+}
+
+void archive_write_member(Buffer *out, const char *path, Bytes bytes)
+{
+    size_t start = archive_begin_member(out);
+    buffer_add_bytes(out, bytes.data, bytes.size);
+    archive_end_member(out, start, path);
 }
 
 IndexedArchive archive_start_indexed(Arena *arena)

@@ -34,6 +34,10 @@ bool archive_parse(Arena *arena, const char *path, Bytes bytes, ArchiveMembers *
 void archive_write_start(Buffer *out);
 void archive_write_member(Buffer *out, const char *path, Bytes bytes);
 
+// The same for a member that is appended to `out` between the two calls.
+size_t archive_begin_member(Buffer *out);
+void archive_end_member(Buffer *out, size_t start, const char *path);
+
 // An archive under construction, from which a linker can pull single members.
 typedef struct {
     Buffer members, names;

@@ -17,6 +17,7 @@ typedef struct {
     Diags *diags;
     const MergedLink *link;
     const Graph *merged; // one node, in which a unit's position is its member's number
+    void **members;      // what the back end's read_member gave for each
     unsigned threads;
     const char *folder;     // of the output, as written
     const char *work;       // an empty folder in that one
@@ -66,6 +67,7 @@ typedef struct {
     Status (*link)(Job *job);
     const char *(*read_note)(Arena *arena, const char *path); // NULL for a file that has none
     Status (*take_shortcut)(Job *job); // before the link's files are read; may be NULL
+    void *(*read_member)(const Unit *unit, Worker worker); // before the plan is made; may be NULL
 } BackEnd;
 
 extern const BackEnd elf_back_end, coff_back_end, macho_back_end;

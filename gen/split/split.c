@@ -146,6 +146,29 @@ bool split_accepts(const MergedLink *link, Diags *diags)
     return back_end_of(link)->accepts(link, diags);
 }
 
+struct ReadAhead {
+    const BackEnd *back_end;
+    Units units;
+    TaskQueue *queue;
+    void **members;
+};
+
+static void read_member(void *context, size_t index, Worker worker)
+{
+    const ReadAhead *ahead = context;
+    ahead->members[index] = ahead->back_end->read_member(ahead->units.items[index], worker);
+}
+
+ReadAhead *split_read_ahead(Arena *arena, const MergedLink *link, unsigned threads)
+{
+    size_t count = back_end_of(link)->read_member ? link->units.count : 0;
+    ReadAhead *ahead = NEW(arena, ReadAhead);
+    *ahead =
+        (ReadAhead){back_end_of(link), link->units, .members = NEW_ARRAY(arena, void *, count)};
+    ahead->queue = parallel_start(arena, (Tasks){count, read_member, ahead, threads, NULL});
+    return ahead;
+}
+
 static bool may_replace(const Job *job, const char *path, bool is_ours)
 {
     const char *real = file_real_path(job->arena, path);
@@ -265,7 +288,9 @@ Status split_link(Arena *arena, const Splitting *splitting, const PlanRequest *r
     Job job = start_job(arena, splitting, diags);
     job.merged = plan->merged;
     job.room = least_room(request, plan);
-    if (!add_parts(&job, plan_key(splitting->settings, request), request->members, plan))
+    job.members = splitting->read_ahead->members;
+    if (!parallel_finish(arena, splitting->read_ahead->queue, diags) ||
+        !add_parts(&job, plan_key(splitting->settings, request), request->members, plan))
         return STATUS_TROUBLE;
     Status status = run_job(&job, back_end_of(job.link)->link);
     steps_print(arena, job.done);

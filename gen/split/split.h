@@ -6,11 +6,16 @@
 #include "split/link_state.h"
 #include "split/part_note.h"
 
+// What a back end reads of the members whatever the plan is. Planning leaves cores idle for that.
+typedef struct ReadAhead ReadAhead;
+ReadAhead *split_read_ahead(Arena *arena, const MergedLink *link, unsigned threads);
+
 typedef struct {
     const MergedLink *link;
     const char *settings;   // the flags that shape the plan, as text to compare
     const LinkState *state; // NULL if the plan also depends on files that it does not track
     unsigned threads;
+    ReadAhead *read_ahead; // for split_link
 } Splitting;
 
 // Whether this link can be split. If not, reports the flags or objects that prevent it.

@@ -1,7 +1,6 @@
 #include "split/steps.h"
 
 #include "base/map.h"
-#include "base/parallel.h"
 #include "base/process.h"
 
 static void run_step(void *context, size_t index, Worker worker)
@@ -9,10 +8,10 @@ static void run_step(void *context, size_t index, Worker worker)
     Step *step = ((Step **)context)[index];
     Process process = {step->command, .input = "", .output = STREAM_CAPTURE, .errors = STREAM_JOIN};
     ProcessResult result = {.output = ""};
-    if (step->write)
-        step->write(step->context, worker.diags);
-    else
+    if (step->command.count)
         process_run(worker.arena, &process, &result, worker.diags);
+    if (step->then)
+        step->then(step->context, worker);
     step->status = result.status;
     step->output = result.output;
 }
@@ -25,8 +24,8 @@ static int heaviest_first(const void *left, const void *right)
 
 Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags)
 {
-    // Three equal links on two cores finish sooner side by side than as two and then one.
-    if (!threads && steps.count < 2 * parallel_core_count())
+    // Links that are side by side end together. In two rounds, the last would leave cores idle.
+    if (!threads && steps.count <= 2 * parallel_core_count())
         threads = (unsigned)steps.count;
     VEC(Step *) order = {0};
     EACH_REF (step, steps)

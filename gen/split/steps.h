@@ -1,13 +1,13 @@
 // Running the compilers and linkers of a split, several at once.
 #pragma once
 
-#include "base/diag.h"
+#include "base/parallel.h"
 #include "base/status.h"
 
-// A command to run or, if `write` is set, files to write. That may be called on any thread.
+// A command, or a function, or one and then the other. The function may be called on any thread.
 typedef struct {
     Strings command;
-    void (*write)(const void *context, Diags *diags);
+    void (*then)(const void *context, Worker worker);
     const void *context;
     uint64_t weight; // a guess at how long it takes, if the steps differ: the heaviest start first
 

@@ -194,7 +194,10 @@ static Status split(Splitter *splitter)
     // What cannot be carried matters only if there are to be parts; but it may stop the plan too.
     bool has_parts = splitter->given.parts > 1 || flag_given(splitter->invocation, &flag_plan) ||
                      vec_any(link->units, unit, unit->object->has_lto_code && unit->object->unread);
-    if ((has_parts && !split_accepts(link, diags)) || (!is_planned && !make_plan(splitter)))
+    if (has_parts && !split_accepts(link, diags))
+        return STATUS_TROUBLE;
+    ReadAhead *read_ahead = split_read_ahead(arena, link, splitter->request.threads);
+    if (!is_planned && !make_plan(splitter))
         return STATUS_TROUBLE;
     Plan *plan = &splitter->plan;
     if (plan->outcome != PLAN_FITS) {
@@ -211,7 +214,8 @@ static Status split(Splitter *splitter)
     if (!merged_link_would_succeed(link, diags))
         return STATUS_FAILED;
     plan_warn_of_deferred(&splitter->request, plan, diags);
-    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads};
+    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads,
+                           read_ahead};
     Status status = split_link(arena, &splitting, &splitter->request, plan, diags);
     if (status == STATUS_OK)
         print(splitter);
@@ -228,7 +232,8 @@ static bool take_shortcut(Splitter *splitter)
         return false;
     splitter->state =
         link_state_take(arena, link, splitter->settings, flag_value(invocation, &flag_plan));
-    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads};
+    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads,
+                           NULL};
     return !flag_given(invocation, &flag_format) && split_take_shortcut(arena, &splitting);
 }
 

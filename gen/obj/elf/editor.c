@@ -160,17 +160,20 @@ ElfEditor elf_editor_create(Arena *arena, GElf_Half machine)
 void elf_editor_write(ElfEditor *editor, Buffer *out)
 {
     size_t start = out->size, count = editor->sections.count;
-    if (editor->original.size)
-        buffer_add_bytes(out, editor->original.data, editor->original.size);
-    else
-        add_zeros(out, sizeof editor->header);
+    add_zeros(out, sizeof editor->header);
     EACH_REF (section, editor->sections) {
-        if (!section->contents.arena || section->header.sh_type == SHT_NOBITS)
-            continue;
+        Elf64_Shdr *header = &section->header;
+        Bytes bytes = buffer_bytes(&section->contents);
         add_zeros(out, -(out->size - start) % sizeof(Elf64_Xword));
-        section->header.sh_offset = out->size - start;
-        section->header.sh_size = section->contents.size;
-        buffer_add_bytes(out, section->contents.data, section->contents.size);
+        if (header->sh_type == SHT_NULL)
+            continue;
+        if (header->sh_type != SHT_NOBITS && !section->contents.arena)
+            bytes = view_bytes(view_slice(editor->original, header->sh_offset, header->sh_size));
+        header->sh_offset = out->size - start;
+        if (header->sh_type != SHT_NOBITS) {
+            header->sh_size = bytes.size;
+            buffer_add_bytes(out, bytes.data, bytes.size);
+        }
     }
     add_zeros(out, -(out->size - start) % sizeof(Elf64_Xword));
     editor->header.e_shoff = out->size - start;

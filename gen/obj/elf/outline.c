@@ -1,6 +1,7 @@
 #include "obj/elf/rewrite.h"
 
 #include "obj/elf/editor.h"
+#include "obj/synthetic.h"
 
 typedef struct {
     Arena *arena, *scratch;
@@ -128,6 +129,17 @@ static void read_uses(Outliner *outliner)
                                     outliner->uses);
 }
 
+static void read_global(Outliner *outliner, size_t index)
+{
+    ElfSymbol entry = elf_symbol(outliner->file, &outliner->symbols, index);
+    Placeholder symbol = elf_placeholder(outliner->file, &entry);
+    const char *at = strchr(symbol.name, '@');
+    vec_push(outliner->arena, &outliner->outline->globals,
+             (Global){symbol, (uint32_t)(index - outliner->symbols.first_global),
+                      .is_old_version = symbol.storage && at && at[1] != '@',
+                      .is_per_image = symbol.storage && synthetic_is_per_image(symbol.name)});
+}
+
 static bool read_outline(Outliner *outliner)
 {
     const ElfFile *file = outliner->file;
@@ -151,11 +163,8 @@ static bool read_outline(Outliner *outliner)
     }
     const ElfSymbols *symbols = &outliner->symbols;
     vec_reserve(outliner->arena, &outline->globals, symbols->count - symbols->first_global);
-    for (size_t i = symbols->first_global; i < symbols->count; i++) {
-        ElfSymbol symbol = elf_symbol(file, symbols, i);
-        vec_push(outliner->arena, &outline->globals,
-                 (Global){elf_placeholder(file, &symbol), (uint32_t)outline->globals.count});
-    }
+    for (size_t i = symbols->first_global; i < symbols->count; i++)
+        read_global(outliner, i);
     read_near_addresses(outliner);
     read_uses(outliner);
     return elf_is_whole(file);

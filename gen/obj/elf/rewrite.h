@@ -7,7 +7,9 @@
 
 typedef struct {
     Placeholder symbol;
-    uint32_t index; // among the globals
+    uint32_t index;      // among the globals
+    bool is_old_version; // a definition of `name@VERSION`, which never competes with that of `name`
+    bool is_per_image;   // a definition of which each file must have its own
 } Global;
 
 // Code that forms a global's address from its own, which works only within one file.

@@ -298,4 +298,4 @@ static const char *read_note(Arena *arena, const char *path)
     return module_read_note(arena, path, GLUE_NOTE);
 }
 
-const BackEnd coff_back_end = {accepts, link_library, read_note, NULL};
+const BackEnd coff_back_end = {accepts, link_library, .read_note = read_note};

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "obj/synthetic.h"
 #include "split/signature.h"
 
 static const char *public_name(Arena *arena, const ElfEntity *entity)
@@ -26,7 +25,7 @@ static ElfEntity *crossing_of(const ElfLibrary *library, const ElfMember *member
     uint32_t part = library_part_of(library, member);
     if (!entity || !entity->winner || vec_any(entity->copied_in, holder, holder == part) ||
         (library->job->part_of[entity->member] == part && !entity_is_diverted(entity)) ||
-        (global->symbol.storage && synthetic_is_per_image(global->symbol.name)))
+        global->is_per_image)
         return NULL;
     return entity;
 }

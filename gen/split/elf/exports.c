@@ -19,7 +19,7 @@ static const char *export_name(Arena *arena, const Global *global)
 static Scope scope_of(const ElfMember *member, const Global *global)
 {
     const ElfEntity *entity = member->entities[global - member->outline.globals.items];
-    return global_is_old_version(global) ? global->symbol.scope : entity->scope;
+    return global->is_old_version ? global->symbol.scope : entity->scope;
 }
 
 // The members no longer come from their archives, so --exclude-libs cannot tell them.
@@ -101,7 +101,7 @@ static void settle(ElfLibrary *library, ElfMember *member, const Global *global,
     Scope scope = exported ? scope_of(member, global) : SCOPE_HIDDEN;
     if (scope != global->symbol.scope)
         vec_push(arena, &member->changes, (Change){CHANGE_SCOPE, global->index, .number = scope});
-    if (exported && global_is_old_version(global))
+    if (exported && global->is_old_version)
         vec_push(arena, &library->parts[library_part_of(library, member)].old_versions, global);
     if (!exported || global != entity->winner)
         return;

@@ -68,6 +68,7 @@ typedef struct {
 } ElfLibrary;
 
 // resolution.c: reads the members, and finds the definition and the groups that win.
+void *resolution_read_member(const Unit *unit, Worker worker);
 bool resolution_find(ElfLibrary *library);
 
 // Whether the member has the global, and the merged link would use that copy.
@@ -153,11 +154,4 @@ static inline bool member_drops(const ElfMember *member, uint32_t section)
 {
     uint32_t group = member->outline.group_of[section];
     return group != NONE && member->is_dropped[group];
-}
-
-// A definition of `name@VERSION`, which never competes with that of `name`.
-static inline bool global_is_old_version(const Global *global)
-{
-    const char *at = strchr(global->symbol.name, '@');
-    return at && at[1] != '@' && global->symbol.storage;
 }

@@ -31,12 +31,18 @@ static bool save(const char *path, const Buffer *contents, Diags *diags)
     return output_replace(path, contents->data, contents->size, diags);
 }
 
+static bool links_with_bfd(const Job *job)
+{
+    return job->link->inputs.linker == LINKER_BFD;
+}
+
 // The file's text is empty if no version script is needed.
-static WorkFile add_version_map(Arena *arena, const char *path, const ElfInterface *interface,
+static WorkFile add_version_map(const Job *job, const char *path, const ElfInterface *interface,
                                 Strings made, Strings *words)
 {
+    Arena *arena = job->arena;
     Buffer text = {.arena = arena};
-    version_map_write(&text, interface, made);
+    version_map_write(&text, interface, made, links_with_bfd(job));
     if (text.size)
         add_for_linker(arena, words, "--version-script=", path);
     return (WorkFile){path, buffer_text(&text)};
@@ -54,7 +60,7 @@ static bool add_stub_step(const ElfLibrary *library, size_t part, Steps *steps)
     Buffer bytes = {.arena = arena};
     placeholders_write(&bytes, stub);
     WorkFile map =
-        add_version_map(arena, part_file(library, part, ".stub.map"), stub, (Strings){0}, &words);
+        add_version_map(job, part_file(library, part, ".stub.map"), stub, (Strings){0}, &words);
     vec_push(arena, steps, (Step){.command = words});
     return save(object, &bytes, job->diags) &&
            output_replace(map.path, map.text, strlen(map.text), job->diags);
@@ -143,7 +149,7 @@ static PartLink prepare_link(const ElfLibrary *library, size_t part)
     if (map)
         add_for_linker(arena, &words, "-Map=",
                        text_format(arena, "%s.%s", map, job->parts.items[part].record.name));
-    WorkFile versions = add_version_map(arena, part_file(library, part, ".map"),
+    WorkFile versions = add_version_map(job, part_file(library, part, ".map"),
                                         &library->parts[part].exports, library->made, &words);
     vec_push(arena, &link.files, versions);
     link.command = words;
@@ -226,7 +232,7 @@ static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
 }
 
 static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const char *note,
-                            const char *path)
+                            const char *path, Steps beside)
 {
     const Job *job = library->job;
     Arena *arena = job->arena;
@@ -252,26 +258,32 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
         add_for_linker(arena, &step.command, "-soname=", link->line.soname);
     if (flags_map_file(arena, link))
         add_for_linker(arena, &step.command, "-Map=", flags_map_file(arena, link));
+    vec_push(arena, &beside, step);
     Status status = job_run(library->job, stubs);
     if (status == STATUS_OK)
-        status = job_run(library->job, (Steps){&step, 1, 0});
+        status = job_run(library->job, beside);
     return status != STATUS_OK || umbrella_finish(&umbrella, path, job->diags) ? status
                                                                                : STATUS_TROUBLE;
 }
 
-static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature, const char **note)
+static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature, PartLink *links)
 {
     Job *job = library->job;
     const char *linked = job->link->output, *name = path_base(linked);
     const char *path = job_file(job, name, "");
-    Umbrella umbrella = {.stem = job_file(job, "umbrella", "")};
+    Umbrella umbrella = {.stem = job_file(job, "umbrella", ""), .is_for_bfd = links_with_bfd(job)};
     if (!read_parts(library, &umbrella.interface))
         return STATUS_TROUBLE;
-    *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,
-                        signature_of_interface(shared_signature, &umbrella.interface));
-    Status status = STATUS_OK;
-    if (!text_equal(*note, rewrite_read_note(job->arena, linked)))
-        status = link_umbrella(library, umbrella, *note, linked = path);
+    const char *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,
+                                   signature_of_interface(shared_signature, &umbrella.interface));
+    Steps beside = {0};
+    bool has_stubs = job->made.count;
+    if (has_stubs &&
+        !shortcut_add_step(library, links, stubs_but(library, SIZE_MAX), note, &beside))
+        return STATUS_TROUBLE;
+    Status status = text_equal(note, rewrite_read_note(job->arena, linked))
+                        ? job_run(job, beside)
+                        : link_umbrella(library, umbrella, note, linked = path, beside);
     vec_push(job->arena, &job->made, name);
     return status != STATUS_OK || seal_umbrella(library, linked, path) ? status : STATUS_TROUBLE;
 }
@@ -283,14 +295,7 @@ static Status link_files(ElfLibrary *library, uint64_t shared_signature)
     for (size_t part = 0; part < job->parts.count; part++)
         links[part] = prepare_link(library, part);
     Status status = link_parts(library, links);
-    bool has_stubs = job->made.count;
-    const char *note = NULL;
-    if (status == STATUS_OK)
-        status = make_umbrella(library, shared_signature, &note);
-    if (status == STATUS_OK && has_stubs &&
-        !shortcut_keep(library, links, stubs_but(library, SIZE_MAX), note))
-        return STATUS_TROUBLE;
-    return status;
+    return status == STATUS_OK ? make_umbrella(library, shared_signature, links) : status;
 }
 
 // A part may hold more GPU code than would fit, if the plan counted on this.
@@ -334,4 +339,5 @@ static Status link_library(Job *job)
     return link_files(&library, shared_signature);
 }
 
-const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note, shortcut_take};
+const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note, shortcut_take,
+                              resolution_read_member};

@@ -3,8 +3,6 @@
 // not. Where a linker may or may not keep a section, it counts as live.
 #include "split/elf/library.h"
 
-#include "obj/synthetic.h"
-
 typedef struct {
     Arena *arena;
     ElfLibrary *library;
@@ -36,9 +34,15 @@ static void follow(ElfMarker *marker, Pair place)
         return;
     }
     const Global *global = &outline->globals.items[place.to - outline->section_count];
-    if (synthetic_is_per_image(global->symbol.name) || global_is_old_version(global))
+    if (global->is_per_image || global->is_old_version)
         mark(marker, place.from, global->symbol.section);
     mark_winner(marker, member->entities[place.to - outline->section_count]);
+}
+
+static void follow_all(ElfMarker *marker)
+{
+    while (marker->queue.count)
+        follow(marker, marker->queue.items[--marker->queue.count]);
 }
 
 static void mark_roots(ElfMarker *marker, bool collects_garbage)
@@ -51,8 +55,9 @@ static void mark_roots(ElfMarker *marker, bool collects_garbage)
             if (!collects_garbage || outline->is_root[section])
                 mark(marker, i, section);
         EACH_REF (global, outline->globals)
-            if (collects_garbage && global_is_old_version(global))
+            if (collects_garbage && global->is_old_version)
                 mark(marker, i, global->symbol.section);
+        follow_all(marker); // while the member is in the cache
     }
     EACH_REF (entity, library->entities)
         if (entity->exported)
@@ -70,7 +75,6 @@ void liveness_find(ElfLibrary *library)
     EACH_REF (member, library->members)
         member->is_live = NEW_ARRAY(library->job->arena, bool, member->outline.uses.count);
     mark_roots(&marker, library->job->link->node->policy.drops_dead_code);
-    while (marker.queue.count)
-        follow(&marker, marker.queue.items[--marker.queue.count]);
+    follow_all(&marker);
     arena_free(&scratch);
 }

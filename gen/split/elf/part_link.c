@@ -1,12 +1,14 @@
 #include "split/elf/part_link.h"
 
+#include "base/file.h"
 #include "base/output.h"
 #include "obj/archive.h"
 
 // One archive is much quicker to write and to read than a file for each member.
-static void write_members(const void *context, Diags *diags)
+static void write_members(const void *context, Worker worker)
 {
     const PartLink *link = context;
+    Diags *diags = worker.diags;
     Arena scratch = {0};
     Buffer object = {.arena = &scratch};
     Batch batch = {.arena = &scratch, .diags = diags};
@@ -15,15 +17,22 @@ static void write_members(const void *context, Diags *diags)
     Output *archive = output_open(&batch, link->archive);
     archive_write_start(&archive->text);
     EACH_REF (member, link->members) {
-        object.size = 0;
+        size_t start = archive_begin_member(&archive->text);
         batch.failed |=
-            !rewrite_object(&object, member->label, member->bytes, member->changes, diags);
-        archive_write_member(&archive->text, member->name, buffer_bytes(&object));
+            !rewrite_object(&archive->text, member->label, member->bytes, member->changes, diags);
+        archive_end_member(&archive->text, start, member->name);
         output_drain(archive);
     }
     output_close(archive);
     batch_commit(&batch);
     arena_free(&scratch);
+}
+
+// The next link can use the memory that the archive took.
+static void remove_members(const void *context, Worker worker)
+{
+    (void)worker;
+    file_remove(((const PartLink *)context)->archive);
 }
 
 bool part_link_add_steps(Arena *arena, const PartLink *link, Steps *first, Steps *second,
@@ -32,10 +41,10 @@ bool part_link_add_steps(Arena *arena, const PartLink *link, Steps *first, Steps
     uint64_t size = 0;
     EACH_REF (member, link->members)
         size += member->bytes.size;
-    vec_push(arena, first, (Step){.write = write_members, .context = link, .weight = size});
+    vec_push(arena, first, (Step){.then = write_members, .context = link, .weight = size});
     EACH (command, link->compiles)
         vec_push(arena, first, (Step){.command = command});
-    vec_push(arena, second, (Step){.command = link->command, .weight = size});
+    vec_push(arena, second, (Step){link->command, remove_members, link, .weight = size});
     return !vec_any(link->files, file,
                     !output_replace(file.path, file.text, strlen(file.text), diags));
 }

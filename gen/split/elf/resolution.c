@@ -13,19 +13,24 @@ static const char *bound_name(Arena *arena, const Node *node, const Global *glob
     return global->symbol.storage ? name : link_policy_redirect(arena, &node->policy, name);
 }
 
-static void read_member(void *context, size_t index, Worker worker)
+void *resolution_read_member(const Unit *unit, Worker worker)
+{
+    ElfMember *member = NEW(worker.arena, ElfMember);
+    Bytes bytes = unit->object->bytes;
+    *member = (ElfMember){unit, .content = text_hash(bytes.data, bytes.size)};
+    outline_read(worker.arena, unit->label, bytes, &member->outline, worker.diags);
+    member->is_dropped = NEW_ARRAY(worker.arena, bool, member->outline.groups.count);
+    member->entities = NEW_ARRAY(worker.arena, ElfEntity *, member->outline.globals.count);
+    return member;
+}
+
+static void find_entities(void *context, size_t index, Worker worker)
 {
     ElfLibrary *library = context;
     const Graph *merged = library->job->merged;
     const Node *node = merged->nodes.items[0];
     ElfMember *member = &library->members.items[index];
-    member->unit = library->job->link->units.items[index];
-    Bytes bytes = member->unit->object->bytes;
-    if (!outline_read(worker.arena, member->unit->label, bytes, &member->outline, worker.diags))
-        return;
-    member->content = text_hash(bytes.data, bytes.size);
-    member->is_dropped = NEW_ARRAY(worker.arena, bool, member->outline.groups.count);
-    member->entities = NEW_ARRAY(worker.arena, ElfEntity *, member->outline.globals.count);
+    *member = *(ElfMember *)library->job->members[index];
     for (size_t i = 0; i < member->outline.globals.count; i++) {
         Global *global = &member->outline.globals.items[i];
         global->symbol.file = (uint32_t)index;
@@ -76,7 +81,7 @@ static void add_mention(const ElfLibrary *library, const ElfMember *member, cons
                         ElfEntity *entity)
 {
     const Placeholder *symbol = &global->symbol;
-    if (global_is_old_version(global))
+    if (global->is_old_version)
         return;
     entity->scope = symbol->scope > entity->scope ? symbol->scope : entity->scope;
     if (symbol->storage == STORAGE_COMMON) {
@@ -93,7 +98,7 @@ bool resolution_wins(const ElfMember *member, const Global *global)
 {
     const ElfEntity *entity = member->entities[global - member->outline.globals.items];
     return entity && global->symbol.storage && !member_drops(member, global->symbol.section) &&
-           (global->symbol.file == entity->member || global_is_old_version(global));
+           (global->symbol.file == entity->member || global->is_old_version);
 }
 
 static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member, size_t index)
@@ -125,9 +130,8 @@ bool resolution_find(ElfLibrary *library)
     size_t count = job->link->units.count;
     library->members.items = NEW_ARRAY(job->arena, ElfMember, count);
     library->members.count = count;
-    if (!parallel_run(job->arena, (Tasks){count, read_member, library, job->threads, NULL},
-                      job->diags))
-        return false;
+    parallel_run(job->arena, (Tasks){count, find_entities, library, job->threads, NULL},
+                 job->diags);
     library->machine = library->members.items[0].outline.machine;
     choose_groups(library);
     EACH_REF (member, library->members)

@@ -36,6 +36,7 @@ typedef struct {
 } StubFile;
 
 typedef struct {
+    const Job *job;
     const char *suffix, *umbrella_note;
     size_t eager_count;
     uint64_t room;
@@ -67,11 +68,12 @@ static void code_inputs(Codec *codec, Shortcut *shortcut)
         CODEC_NUMBER(codec, *index);
 }
 
-static void code_shortcut(Codec *codec, const Job *job, Shortcut *shortcut)
+static void code_shortcut(Arena *arena, Codec *codec, Shortcut *shortcut)
 {
+    const Job *job = shortcut->job;
     // The same command may come to run another linker, which takes archives' members otherwise.
-    codec_signature(codec, text_format(job->arena, "cleave shortcut 2 %" PRIx64 " %d",
-                                       job->state->key, job->link->inputs.linker));
+    codec_signature(codec, text_format(arena, "cleave shortcut 2 %" PRIx64 " %d", job->state->key,
+                                       job->link->inputs.linker));
     codec_text(codec, &shortcut->suffix);
     codec_text(codec, &shortcut->umbrella_note);
     CODEC_NUMBER(codec, shortcut->eager_count);
@@ -129,8 +131,25 @@ static void describe_object(void *context, size_t index, Worker worker)
     known->size = sections_total(object->sizes);
 }
 
-bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
-                   const char *umbrella_note)
+static void write_shortcut(const void *context, Worker worker)
+{
+    Arena *arena = worker.arena;
+    Shortcut shortcut = *(const Shortcut *)context;
+    const Job *job = shortcut.job;
+    parallel_run(arena,
+                 (Tasks){shortcut.objects.count, describe_object, shortcut.objects.items,
+                         job->threads, NULL},
+                 worker.diags);
+    Buffer file = {.arena = arena};
+    Codec codec = {.out = &file};
+    code_shortcut(arena, &codec, &shortcut);
+    codec_seal(&codec);
+    output_replace(path_join(arena, job->work, job_shortcut_name(arena, job->link)), file.data,
+                   file.size, worker.diags);
+}
+
+bool shortcut_add_step(const ElfLibrary *library, PartLink *links, Strings stubs,
+                       const char *umbrella_note, Steps *steps)
 {
     Job *job = library->job;
     Arena *arena = job->arena;
@@ -143,25 +162,19 @@ bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
         !merged_link_has_filters(job->link))
         return true;
 
-    Shortcut shortcut = {library->suffix, umbrella_note, job->eager_count, job->room,
-                         .links = {links, job->parts.count, 0}};
+    Shortcut *shortcut = NEW(arena, Shortcut);
+    *shortcut = (Shortcut){job,           library->suffix,
+                           umbrella_note, job->eager_count,
+                           job->room,     .links = {links, job->parts.count, 0}};
     EACH (path, stubs) {
-        vec_push(arena, &shortcut.stubs, (StubFile){.path = path});
-        if (!file_map(arena, path, &vec_last(shortcut.stubs).bytes, job->diags))
+        vec_push(arena, &shortcut->stubs, (StubFile){.path = path});
+        if (!file_map(arena, path, &vec_last(shortcut->stubs).bytes, job->diags))
             return false;
     }
-    list_objects(library, &shortcut);
-    parallel_run(arena,
-                 (Tasks){shortcut.objects.count, describe_object, shortcut.objects.items,
-                         job->threads, NULL},
-                 job->diags);
-    Buffer file = {.arena = arena};
-    Codec codec = {.out = &file};
-    code_shortcut(&codec, job, &shortcut);
-    codec_seal(&codec);
-    const char *name = job_shortcut_name(arena, job->link);
-    vec_push(arena, &job->made, name);
-    return output_replace(job_file(job, name, ""), file.data, file.size, job->diags);
+    list_objects(library, shortcut);
+    vec_push(arena, steps, (Step){.then = write_shortcut, .context = shortcut});
+    vec_push(arena, &job->made, job_shortcut_name(arena, job->link));
+    return true;
 }
 
 // Whether the edited object has its old shape, and a size that the old plan has room for.
@@ -236,7 +249,7 @@ static bool read_shortcut(const Job *job, Shortcut *shortcut)
     const char *path = path_join(arena, job->folder, job_shortcut_name(arena, job->link));
     if (!file_map(arena, path, &codec.in, NULL) || !codec_unseal(&codec))
         return false;
-    code_shortcut(&codec, job, shortcut);
+    code_shortcut(arena, &codec, shortcut);
     if (codec.failed ||
         !text_equal(shortcut->umbrella_note, rewrite_read_note(arena, job->link->output)))
         return false;
@@ -249,7 +262,7 @@ static bool read_shortcut(const Job *job, Shortcut *shortcut)
 Status shortcut_take(Job *job)
 {
     Arena *arena = job->arena;
-    Shortcut shortcut = {0};
+    Shortcut shortcut = {.job = job};
     if (!read_shortcut(job, &shortcut))
         return STATUS_FAILED;
     job->eager_count = shortcut.eager_count;

@@ -7,10 +7,10 @@
 #include "split/elf/library.h"
 #include "split/elf/part_link.h"
 
-// Adds the file to those that the job has made, if it would save time. `links` are by part,
-// and `stubs` are the linked files that those need.
-bool shortcut_keep(const ElfLibrary *library, PartLink *links, Strings stubs,
-                   const char *umbrella_note);
+// Adds a step that writes the file, if that would save time. `links` are by part, and `stubs` are
+// the linked files that those need.
+bool shortcut_add_step(const ElfLibrary *library, PartLink *links, Strings stubs,
+                       const char *umbrella_note, Steps *steps);
 
 // Fills in the job's parts, and links those that are out of date. Any other status than STATUS_OK
 // means that the long way is needed.

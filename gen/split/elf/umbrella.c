@@ -98,7 +98,7 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
                *script = text_concat(arena, umbrella->stem, ".map");
     Strings made = LINKER_MADE_NAMES;
     Buffer bytes = {.arena = arena}, text = {.arena = arena};
-    version_map_write(&text, &umbrella->interface, made);
+    version_map_write(&text, &umbrella->interface, made, umbrella->is_for_bfd);
     ElfInterface own = {.machine = umbrella->interface.machine,
                         .encoding = umbrella->interface.encoding};
     // The linker defines its own names if they are asked for, and a start file may define the rest.

@@ -24,6 +24,7 @@ typedef struct {
     Strings sonames;  // of the same
     const char *stem; // the files that the link reads get this path, and an ending
     Map trampolines;  // a set: the names of the real functions that are linked into it
+    bool is_for_bfd;  // false if the linker is not known
 } Umbrella;
 
 typedef struct {

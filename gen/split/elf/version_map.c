@@ -6,6 +6,11 @@ typedef struct {
     Buffer global, local;
 } NodeText;
 
+static void add_name(Buffer *list, const char *name)
+{
+    buffer_printf(list, "    \"%s\";\n", name);
+}
+
 // lld refuses a script that names a symbol which is not there, but not a pattern that matches none.
 static void add_pattern(Buffer *list, const char *name)
 {
@@ -19,7 +24,7 @@ static void add_list(Buffer *out, const char *heading, Buffer *list)
         buffer_printf(out, "  %s:\n%s", heading, buffer_text(list));
 }
 
-void version_map_write(Buffer *out, const ElfInterface *interface, Strings made)
+void version_map_write(Buffer *out, const ElfInterface *interface, Strings made, bool is_for_bfd)
 {
     Arena scratch = {0};
     Strings versions = interface->versions.count ? interface->versions : STRINGS("");
@@ -39,11 +44,12 @@ void version_map_write(Buffer *out, const ElfInterface *interface, Strings made)
         if (node && is_pattern)
             add_pattern(&node->global, symbol->name);
         else if (node)
-            buffer_printf(&node->global, "    \"%s\";\n", symbol->name);
+            add_name(&node->global, symbol->name);
     }
+    // GNU ld needs no pattern to hide a name, and would try each one on every symbol.
     EACH (name, made)
         if (!map_get(&is_exported, name))
-            add_pattern(&nodes[0].local, name);
+            (is_for_bfd ? add_name : add_pattern)(&nodes[0].local, name);
     for (size_t i = 0; i < versions.count && (interface->versions.count || nodes[0].local.size);
          i++) {
         buffer_printf(out, "%s {\n", versions.items[i]);

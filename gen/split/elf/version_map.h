@@ -8,4 +8,4 @@
 
 // `made` are names that the linker may define. Each gets the version that it has in the interface,
 // and is hidden if that lacks it. Appends nothing if no script is needed.
-void version_map_write(Buffer *out, const ElfInterface *interface, Strings made);
+void version_map_write(Buffer *out, const ElfInterface *interface, Strings made, bool is_for_bfd);

@@ -193,4 +193,4 @@ static Status link_library(Job *job)
     return status == STATUS_OK ? job_run(job, steps) : status;
 }
 
-const BackEnd macho_back_end = {accepts, link_library, macho_read_note, NULL};
+const BackEnd macho_back_end = {accepts, link_library, .read_note = macho_read_note};

@@ -41,9 +41,24 @@ TEST(threads_beyond_the_number_of_tasks_cost_nothing)
     assert_string_equal(names[1], "b1");
 }
 
+TEST(started_tasks_finish_on_request_or_are_dropped_with_their_arena)
+{
+    const char *names[] = {"a", "b"};
+    Tasks tasks = {2, name_number, names, .threads = 1};
+    Arena brief = {0};
+    parallel_start(&brief, tasks);
+    arena_free(&brief);
+    assert_string_equal(names[1], "b");
+
+    tasks.threads = 2;
+    assert_true(parallel_finish(arena, parallel_start(arena, tasks), diags));
+    assert_string_equal(names[1], "b1");
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(each_task_runs_once_and_reports_in_order),
                      CASE(earlier_errors_do_not_fail_a_run),
-                     CASE(threads_beyond_the_number_of_tasks_cost_nothing));
+                     CASE(threads_beyond_the_number_of_tasks_cost_nothing),
+                     CASE(started_tasks_finish_on_request_or_are_dropped_with_their_arena));
 }
