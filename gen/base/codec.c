@@ -112,15 +112,10 @@ static uint64_t extend_seal(uint64_t seal, const void *data, size_t size)
 
 void codec_drain(Codec *codec, Output *output)
 {
+    _Static_assert(OUTPUT_BLOCK % SEAL_BLOCK == 0, "a reader must find the same blocks");
     Buffer *out = codec->out;
-    size_t done = out->size - out->size % SEAL_BLOCK;
-    if (!done)
-        return;
-    codec->seal = extend_seal(codec->seal, out->data, done);
-    buffer_add_bytes(&output->text, out->data, done);
+    codec->seal = extend_seal(codec->seal, out->data, out->size - out->size % OUTPUT_BLOCK);
     output_drain(output);
-    out->size -= done;
-    memmove(out->data, out->data + done, out->size);
 }
 
 void codec_seal(Codec *codec)

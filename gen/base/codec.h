@@ -46,7 +46,7 @@ void codec_text(Codec *codec, const char **text);
 void codec_strings(Codec *codec, Strings *strings);
 void codec_bytes(Codec *codec, Bytes *bytes);
 
-// Moves most of what has been written so far to `output`, for a file too large to hold.
+// output_drain, for a sealed file too large to hold. The codec writes to the output's `text`.
 void codec_drain(Codec *codec, Output *output);
 
 // Ends what was written with a hash of it all. For a file in which damage that still parses would

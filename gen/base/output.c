@@ -10,9 +10,6 @@
 #include "base/folder.h"
 #include "base/path.h"
 
-// Writes of whole blocks cost the kernel a quarter less than others.
-enum { BLOCK_SIZE = 128 * 1024 };
-
 // The name is fixed, so that a rerun clears what a killed run left.
 static const char *staging_path(Arena *arena, const char *path)
 {
@@ -53,12 +50,12 @@ static bool write_all(int descriptor, const char *data, size_t size)
 
 static size_t next_block(size_t left)
 {
-    return left < BLOCK_SIZE ? left : BLOCK_SIZE;
+    return left < OUTPUT_BLOCK ? left : OUTPUT_BLOCK;
 }
 
 static bool old_file_continues_with(const Output *output, const char *data, size_t size)
 {
-    char block[BLOCK_SIZE];
+    char block[OUTPUT_BLOCK];
     for (size_t done = 0, length; done < size; done += length) {
         length = next_block(size - done);
         if (pread(output->old, block, length, (off_t)(output->matched + done)) != (ssize_t)length ||
@@ -97,7 +94,7 @@ static bool create_staged(Output *output)
         errno = 0;
     if (fchmod(output->staged, status.st_mode & 07777) != 0)
         return false;
-    char block[BLOCK_SIZE];
+    char block[OUTPUT_BLOCK];
     for (size_t done = 0, length; done < output->matched; done += length) {
         length = next_block(output->matched - done);
         if (pread(output->old, block, length, (off_t)done) != (ssize_t)length ||
@@ -139,7 +136,7 @@ Output *output_open(Batch *batch, const char *path)
 void output_drain(Output *output)
 {
     Buffer *text = &output->text;
-    size_t whole = text->size - text->size % BLOCK_SIZE;
+    size_t whole = text->size - text->size % OUTPUT_BLOCK;
     if (!whole)
         return;
     write_if_changed(output, text->data, whole);

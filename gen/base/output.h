@@ -8,6 +8,9 @@
 #include "base/bytes.h"
 #include "base/diag.h"
 
+// Writes of whole blocks cost the kernel a quarter less than others.
+enum { OUTPUT_BLOCK = 128 * 1024 };
+
 typedef struct Output Output;
 
 // Files that change together: none is replaced until all have been written.
@@ -34,7 +37,7 @@ struct Output {
 };
 
 Output *output_open(Batch *batch, const char *path);
-void output_drain(Output *output);
+void output_drain(Output *output); // takes the whole blocks from the start of `text`
 void output_close(Output *output);
 
 // Adds a folder, if it is missing, so that the files added below it need no renames of their own.

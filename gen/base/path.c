@@ -27,19 +27,16 @@ static char *append_segments(char *start, char *end, bool rooted, const char *pa
     return end;
 }
 
-// Relative, normal and with no name that starts with a dot: nearly every path, and quick to tell.
-static bool is_simple(const char *path)
+bool path_is_plain(const char *path)
 {
-    for (const char *name = path; *name && *name != '.' && *name != '/'; name++)
-        if (!(name = strchr(name, '/')))
-            return true;
+    for (size_t length; *path != '.' && (length = text_plain_length(path)); path += length + 1)
+        if (path[length] != '/')
+            return !path[length];
     return false;
 }
 
 const char *path_join(Arena *arena, const char *folder, const char *path)
 {
-    if (folder[0] == '.' && !folder[1] && is_simple(path))
-        return text_copy(arena, path);
     if (path_is_absolute(path))
         folder = "/";
     bool rooted = path_is_absolute(folder);
@@ -70,8 +67,8 @@ const char *path_base(const char *path)
 
 const char *path_extension(const char *path)
 {
-    const char *dot = strrchr(path_base(path), '.');
-    return dot ? dot : "";
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
 }
 
 const char *path_with_extension(Arena *arena, const char *path, const char *extension)

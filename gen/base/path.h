@@ -9,10 +9,14 @@ static inline bool path_is_absolute(const char *path)
     return path[0] == '/';
 }
 
+// Whether it is like nearly every source's: relative, normal, with no name that starts with a dot,
+// and with no character that anything must escape.
+bool path_is_plain(const char *path);
+
 // The normal form of `path` as seen from `folder`. An absolute `path` ignores `folder`.
 const char *path_join(Arena *arena, const char *folder, const char *path);
 
-// The same, but faster, for a normal path and the name of an entry in it.
+// The same, but faster, for a normal path and a plain one, or the name of an entry.
 const char *path_child(Arena *arena, const char *folder, const char *name);
 
 // The last segment, and its ending from the last dot ("" if it has none).

@@ -1,15 +1,9 @@
 #include "base/shell.h"
 
-#include <ctype.h>
-#include <limits.h>
-
 static bool is_plain(const char *word)
 {
-    static const bool IS_PLAIN_MARK[UCHAR_MAX + 1] = {
-        ['_'] = true, ['-'] = true, ['+'] = true, ['='] = true, ['/'] = true,
-        ['.'] = true, [','] = true, [':'] = true, ['@'] = true, ['%'] = true};
-    for (const unsigned char *c = (const unsigned char *)word; *c; c++)
-        if (!isalnum(*c) && !IS_PLAIN_MARK[*c])
+    for (const char *at = word; *(at += text_plain_length(at)); at++)
+        if (!strchr("=/,:@%", *at))
             return false;
     return *word != '\0';
 }

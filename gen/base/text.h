@@ -72,6 +72,18 @@ size_t text_utf8_length(const char *text);
 // A letter, a digit or `_`.
 bool text_is_word_character(char c);
 
+// How many letters, digits and `_ - + .` the text starts with. No file's syntax escapes those.
+static inline size_t text_plain_length(const char *text)
+{
+    static const bool IS_PLAIN[256] = {
+        ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true, ['_'] = true,
+        ['-'] = true,         ['+'] = true,         ['.'] = true};
+    size_t length = 0;
+    while (IS_PLAIN[(unsigned char)text[length]])
+        length++;
+    return length;
+}
+
 size_t text_count_newlines(const char *text, size_t size);
 
 // "" for one and "s" for any other count.

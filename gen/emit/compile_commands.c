@@ -1,74 +1,74 @@
-// All that the entries of one Compile share is escaped once, as a template with three slots:
+// All that the entries of one Compile share is escaped once, as a stencil:
 //
 //     {"directory":"/p/build","arguments":["cc","-g","-o","OBJECT","-c","SOURCE"],"file":"FILE"}
 #include "emit/compile_commands.h"
 
 #include "base/json.h"
 #include "base/path.h"
+#include "emit/stencil.h"
 #include "manifest/layout.h"
 
-// Escaped JSON never holds a control character.
+// The last two each take a folder and a path from there.
 #define OBJECT_SLOT "\1"
-#define SOURCE_SLOT "\2"
-#define FILE_SLOT "\3"
+#define SOURCE_SLOTS "\2\3"
+#define FILE_SLOTS "\4\5"
 
-// Text, and the slot that follows it, which is 0 at the end of the template.
 typedef struct {
-    const char *text;
-    size_t length;
-    unsigned char slot;
-} TemplatePiece;
+    BuildPaths paths;
+    Bytes to_sources, source_dir; // escaped, each with a slash at its end
+} Folders;
 
-typedef VEC(TemplatePiece) Template;
-
-static void add_words(Buffer *template, Strings words)
+static void add_words(Buffer *text, Strings words)
 {
     EACH (word, words) {
-        if (template->data[template->size - 1] != '[')
-            buffer_add_char(template, ',');
-        json_add_string(template, word);
+        if (text->data[text->size - 1] != '[')
+            buffer_add_char(text, ',');
+        json_add_string(text, word);
     }
 }
 
-static Template split_at_slots(Arena *arena, const char *text)
+static Stencil stencil_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
 {
-    Template template = {0};
-    do {
-        size_t length = strcspn(text, OBJECT_SLOT SOURCE_SLOT FILE_SLOT);
-        vec_push(arena, &template, (TemplatePiece){text, length, (unsigned char)text[length]});
-        text += length + 1;
-    } while (vec_last(template).slot);
-    return template;
-}
-
-static Template template_of(Arena *arena, const Toolchain *toolchain, const Compile *compile)
-{
-    Buffer template = {.arena = arena};
-    buffer_add(&template, "{\"directory\":");
-    json_add_string(&template, compile->folder);
-    buffer_add(&template, ",\"arguments\":[");
-    add_words(&template, compile->compiler);
-    add_words(&template, compile->flags);
+    Buffer text = {.arena = arena};
+    buffer_add(&text, "\n{\"directory\":");
+    json_add_string(&text, compile->folder);
+    buffer_add(&text, ",\"arguments\":[");
+    add_words(&text, compile->compiler);
+    add_words(&text, compile->flags);
 
     Buffer run = {.arena = arena};
     buffer_add_char(&run, ' ');
     add_words(&run, toolchain_compile_words(toolchain, compile->language, "run"));
-    const char *marked = text_replace(arena, buffer_text(&run) + 1, "{in}", SOURCE_SLOT);
-    buffer_add(&template, text_replace(arena, marked, "{out}", OBJECT_SLOT));
-    buffer_add(&template, "],\"file\":\"" FILE_SLOT "\"}");
-    return split_at_slots(arena, buffer_text(&template));
+    const char *marked = text_replace(arena, buffer_text(&run) + 1, "{in}", SOURCE_SLOTS);
+    buffer_add(&text, text_replace(arena, marked, "{out}", OBJECT_SLOT));
+    buffer_add(&text, "],\"file\":\"" FILE_SLOTS "\"}");
+    return stencil_make(arena, buffer_text(&text));
 }
 
-// `root` is escaped already, and goes before the file's path unless that is absolute.
-static void fill_in(Buffer *out, Template template, const char *const *values, const Buffer *root)
+static Bytes escaped(Arena *arena, const char *text)
 {
-    EACH_REF (piece, template) {
-        buffer_add_bytes(out, piece->text, piece->length);
-        if (piece->slot == *FILE_SLOT && !path_is_absolute(values[piece->slot - 1]))
-            buffer_add_bytes(out, root->data, root->size);
-        if (piece->slot)
-            json_add_escaped(out, values[piece->slot - 1]);
+    Buffer out = {.arena = arena};
+    json_add_escaped(&out, text);
+    return buffer_bytes(&out);
+}
+
+static void add_entry(Buffer *out, Arena *scratch, Stencil stencil, const Folders *folders,
+                      const Source *source)
+{
+    if (source->is_plain) {
+        Bytes path = bytes_of_text(source->path);
+        stencil_fill(out, stencil,
+                     (Bytes[]){bytes_of_text(source->object), folders->to_sources, path,
+                               folders->source_dir, path});
+        return;
     }
+    Bytes none = {0};
+    stencil_fill(
+        out, stencil,
+        (Bytes[]){escaped(scratch, source->object), none,
+                  escaped(scratch, layout_from_build(scratch, folders->paths, source->path)),
+                  path_is_absolute(source->path) ? none : folders->source_dir,
+                  escaped(scratch, source->path)});
 }
 
 void compile_commands_write(Batch *batch, const Spec *spec)
@@ -77,10 +77,10 @@ void compile_commands_write(Batch *batch, const Spec *spec)
     Output *file =
         output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
     BuildPaths paths = layout_build_paths(batch->arena, model);
-    Template *templates = NEW_ARRAY(batch->arena, Template, model->compiles.count);
-    Buffer root = {.arena = batch->arena};
-    json_add_escaped(&root, text_concat(batch->arena, model->source_dir, "/"));
-    const char *separator = "\n";
+    Folders folders = {paths, escaped(batch->arena, paths.to_sources),
+                       escaped(batch->arena, text_concat(batch->arena, model->source_dir, "/"))};
+    Stencil *stencils = NEW_ARRAY(batch->arena, Stencil, model->compiles.count);
+    bool is_first = true;
     buffer_add_char(&file->text, '[');
     EACH (target, model->targets) {
         Arena scratch = {0};
@@ -88,16 +88,13 @@ void compile_commands_write(Batch *batch, const Spec *spec)
             EACH_REF (source, image->sources) {
                 if (!source->compile)
                     continue;
-                Template *template = &templates[source->compile->index];
-                if (!template->count)
-                    *template = template_of(&scratch, &spec->toolchain, source->compile);
-                buffer_add(&file->text, separator);
-                separator = ",\n";
-                fill_in(&file->text, *template,
-                        (const char *[]){source->object,
-                                         layout_from_build(&scratch, paths, source->path),
-                                         source->path},
-                        &root);
+                Stencil *stencil = &stencils[source->compile->index];
+                if (!stencil->count)
+                    *stencil = stencil_of(&scratch, &spec->toolchain, source->compile);
+                if (!is_first)
+                    buffer_add_char(&file->text, ',');
+                is_first = false;
+                add_entry(&file->text, &scratch, *stencil, &folders, source);
                 output_drain(file);
             }
         }

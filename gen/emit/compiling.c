@@ -4,6 +4,7 @@
 
 #include "base/depfile.h"
 #include "base/path.h"
+#include "emit/stencil.h"
 #include "manifest/declaration.h"
 #include "manifest/views.h"
 
@@ -144,32 +145,53 @@ static void warn_of_untracked(const Writer *writer, const Target *target, const 
     diag_help(diags, "rename it without any of %s", DEPFILE_UNREADABLE);
 }
 
+// The edge for any source of that one's Compile. Its slots: the object, a folder and a path in it.
+static Stencil edge_stencil(const Writer *writer, const Image *image, const Source *source)
+{
+    Arena *scratch = writer->scratch;
+    NinjaEdge edge = {.rule = writer_compile_rule(scratch, source->compile),
+                      .outputs = STRINGS("\1"),
+                      .inputs = STRINGS("\2\3")};
+    if (spec_part(writer->spec, source->part)->awaits_generator)
+        vec_push(scratch, &edge.implicit_inputs, headers_ready(writer, source->part));
+    if (writer->has_common_headers && !spec_image(writer->spec, image)->serves_tool)
+        vec_push(scratch, &edge.implicit_inputs, COMMON_HEADERS);
+    Buffer text = {.arena = scratch};
+    ninja_edge(&text, &edge);
+    return stencil_make(scratch, buffer_text(&text));
+}
+
 static void write_objects(const Writer *writer, const Image *image, bool *rule_written)
 {
+    Arena *scratch = writer->scratch;
     const Compile *compile = NULL;
-    NinjaEdge edge = {0};
-    bool warned = false;
+    Stencil edge = {0};
+    Bytes way = ninja_escaped_path(scratch, writer->paths.to_sources);
+    bool has_readable_way = !strpbrk(writer->paths.to_sources, DEPFILE_UNREADABLE), warned = false;
     EACH_REF (source, image->sources) {
         if (!source->compile)
             continue;
-        if (!rule_written[source->compile->index])
-            compiling_write_rule(writer, source->compile);
-        rule_written[source->compile->index] = true;
         if (source->compile != compile) {
             compile = source->compile;
-            edge = (NinjaEdge){.rule = writer_compile_rule(writer->scratch, compile)};
-            if (spec_part(writer->spec, source->part)->awaits_generator)
-                vec_push(writer->scratch, &edge.implicit_inputs,
-                         headers_ready(writer, source->part));
-            if (writer->has_common_headers && !spec_image(writer->spec, image)->serves_tool)
-                vec_push(writer->scratch, &edge.implicit_inputs, COMMON_HEADERS);
+            if (!rule_written[compile->index])
+                compiling_write_rule(writer, compile);
+            rule_written[compile->index] = true;
+            edge = edge_stencil(writer, image, source);
         }
-        edge.outputs = STRINGS(source->object);
-        const char *detour = views_detour(writer->scratch, writer->spec, source);
-        edge.inputs = STRINGS(detour ? detour : writer_source(writer, source->path));
-        if (!warned && (warned = strpbrk(edge.inputs.items[0], DEPFILE_UNREADABLE)))
-            warn_of_untracked(writer, image->target, edge.inputs.items[0]);
-        ninja_edge(writer->out, &edge);
+        if (source->is_plain && has_readable_way) {
+            stencil_fill(
+                writer->out, edge,
+                (Bytes[]){bytes_of_text(source->object), way, bytes_of_text(source->path)});
+        } else {
+            const char *input = views_detour(scratch, writer->spec, source);
+            input = input ? input : writer_source(writer, source->path);
+            if (!warned && (warned = strpbrk(input, DEPFILE_UNREADABLE)))
+                warn_of_untracked(writer, image->target, input);
+            stencil_fill(writer->out, edge,
+                         (Bytes[]){ninja_escaped_path(scratch, source->object),
+                                   {0},
+                                   ninja_escaped_path(scratch, input)});
+        }
         output_drain(writer->file);
     }
 }

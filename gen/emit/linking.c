@@ -98,12 +98,13 @@ static void write_export_list(const Writer *writer, const Image *image)
     ninja_bind(writer->out, "image", STRINGS(image->name));
 }
 
-static const char *write_device_link(const Writer *writer, const Image *image, Strings objects,
+static const char *write_device_link(const Writer *writer, const Image *image,
                                      const char *own_check)
 {
     const char *output = layout_private(writer->scratch, image->name, "device.o");
     NinjaEdge edge = {.rule = "device_link", .outputs = STRINGS(output)};
-    vec_append(writer->scratch, &edge.inputs, objects);
+    EACH_REF (source, image->sources)
+        vec_push(writer->scratch, &edge.inputs, source->object);
     EACH (link, image->links)
         if (link.image->kind == KIND_STATIC && link.image->target->rdc)
             vec_push(writer->scratch, &edge.inputs, link.image->file);
@@ -294,7 +295,7 @@ static const char *write_plan(const Writer *writer, const Image *image)
     return writer_support_file(writer, image->name, "plan.lua", &text);
 }
 
-static void write_link(const Writer *writer, const Image *image, Strings objects)
+static void write_link(const Writer *writer, const Image *image, Bytes objects)
 {
     Arena *scratch = writer->scratch;
     const ImageSpec *linked = spec_image(writer->spec, image);
@@ -302,13 +303,14 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
     if (linked->export_list)
         write_export_list(writer, image);
     const char *device =
-        linked->device_link.count ? write_device_link(writer, image, objects, own_check) : NULL;
+        linked->device_link.count ? write_device_link(writer, image, own_check) : NULL;
     const char *support = write_support(writer, image);
 
     NinjaEdge edge = {.rule = "link",
                       .outputs = STRINGS(image->file),
+                      .first_inputs = objects,
                       .implicit_inputs = link_prerequisites(writer, image)};
-    vec_append(scratch, &edge.inputs, marked_start_objects(writer, image));
+    marked_start_add_objects(writer, image, &edge);
     if (device)
         vec_push(scratch, &edge.inputs, device);
     if (support)
@@ -346,20 +348,31 @@ static void write_link(const Writer *writer, const Image *image, Strings objects
                         image, holdings(scratch, image));
 }
 
+static Bytes list_objects(Arena *arena, const Image *image)
+{
+    Buffer list = {.arena = arena};
+    EACH_REF (source, image->sources) {
+        if (source->is_plain) {
+            buffer_add_char(&list, ' ');
+            buffer_add(&list, source->object);
+        } else {
+            ninja_path(&list, source->object);
+        }
+    }
+    return buffer_bytes(&list);
+}
+
 void linking_write_image(const Writer *writer, const Image *image)
 {
-    Strings objects = {0};
-    vec_reserve(writer->scratch, &objects, image->sources.count);
-    EACH_REF (source, image->sources)
-        vec_push(writer->scratch, &objects, source->object);
+    Bytes objects = list_objects(writer->scratch, image);
     ninja_edge(writer->out, &(NinjaEdge){.rule = "scan",
                                          .outputs = STRINGS(image->summary),
-                                         .inputs = objects,
+                                         .first_inputs = objects,
                                          .implicit_inputs = writer->cleave});
     if (image->kind == KIND_STATIC)
-        ninja_edge(
-            writer->out,
-            &(NinjaEdge){.rule = "archive", .outputs = STRINGS(image->file), .inputs = objects});
+        ninja_edge(writer->out, &(NinjaEdge){.rule = "archive",
+                                             .outputs = STRINGS(image->file),
+                                             .first_inputs = objects});
     else
         write_link(writer, image, objects);
 }

@@ -119,21 +119,21 @@ void marked_start_write(const Writer *writer, const Target *library)
     write_object(writer, library, "umbrella", umbrella_source(writer, library, values));
 }
 
-Strings marked_start_objects(const Writer *writer, const Image *image)
+void marked_start_add_objects(const Writer *writer, const Image *image, NinjaEdge *link)
 {
     Arena *scratch = writer->scratch;
-    const char *gap = is_deferred(writer, image) ? object_of(scratch, image->target, "gaps") : NULL;
-    Strings objects = {0};
-    EACH_REF (source, image->sources) {
-        if (gap && begins_run(image, source))
-            vec_push(scratch, &objects, gap);
-        vec_push(scratch, &objects, source->object);
+    if (is_deferred(writer, image)) {
+        const char *gap = object_of(scratch, image->target, "gaps");
+        link->first_inputs = (Bytes){0};
+        EACH_REF (source, image->sources) {
+            if (begins_run(image, source))
+                vec_push(scratch, &link->inputs, gap);
+            vec_push(scratch, &link->inputs, source->object);
+        }
+        vec_push(scratch, &link->inputs, gap);
     }
-    if (gap)
-        vec_push(scratch, &objects, gap);
     if (has_support(writer, image->target))
-        vec_push(scratch, &objects, object_of(scratch, image->target, "parts"));
-    return objects;
+        vec_push(scratch, &link->inputs, object_of(scratch, image->target, "parts"));
 }
 
 void marked_start_bind(const Writer *writer, const Image *image)

@@ -6,8 +6,8 @@
 // The edges that compile it, if the library has such parts.
 void marked_start_write(const Writer *writer, const Target *library);
 
-// The objects for an image's link: those of its sources, with the support code among them.
-Strings marked_start_objects(const Writer *writer, const Image *image);
+// Puts the support code among the objects of an image's sources, which are all that `link` takes.
+void marked_start_add_objects(const Writer *writer, const Image *image, NinjaEdge *link);
 
 // Adds what must follow the link to the image's edge, which was the last to be written.
 void marked_start_bind(const Writer *writer, const Image *image);

@@ -2,6 +2,8 @@
 
 #include "base/shell.h"
 
+#define SPECIAL_IN_PATHS "$ :"
+
 static inline void add_escaped(Buffer *out, const char *text, const char *special)
 {
     for (;;) {
@@ -18,7 +20,14 @@ static inline void add_escaped(Buffer *out, const char *text, const char *specia
 void ninja_path(Buffer *out, const char *path)
 {
     buffer_add_char(out, ' ');
-    add_escaped(out, path, "$ :");
+    add_escaped(out, path, SPECIAL_IN_PATHS);
+}
+
+Bytes ninja_escaped_path(Arena *arena, const char *path)
+{
+    Buffer out = {.arena = arena};
+    add_escaped(&out, path, SPECIAL_IN_PATHS);
+    return buffer_bytes(&out);
 }
 
 void ninja_text(Buffer *out, const char *text)
@@ -74,6 +83,7 @@ void ninja_edge(Buffer *out, const NinjaEdge *edge)
     add_group(out, " |", edge->implicit_outputs);
     buffer_add(out, ": ");
     buffer_add(out, edge->rule);
+    buffer_add_bytes(out, edge->first_inputs.data, edge->first_inputs.size);
     add_group(out, "", edge->inputs);
     add_group(out, " |", edge->implicit_inputs);
     add_group(out, " ||", edge->order_only);

@@ -6,6 +6,9 @@
 // A space, then a path in a build statement.
 void ninja_path(Buffer *out, const char *path);
 
+// The same without the space, for the slot of a stencil.
+Bytes ninja_escaped_path(Arena *arena, const char *path);
+
 // Text in a variable's value.
 void ninja_text(Buffer *out, const char *text);
 
@@ -19,8 +22,9 @@ void ninja_pattern_words(Buffer *out, Strings words);
 typedef struct {
     const char *rule;
     Strings outputs, implicit_outputs; // only the first are $out
-    Strings inputs, implicit_inputs;   // only the first are $in
-    Strings order_only;                // built first, but never a reason to build again
+    Bytes first_inputs; // as ninja_path writes them: a long list that several edges share
+    Strings inputs, implicit_inputs; // only the first are $in
+    Strings order_only;              // built first, but never a reason to build again
 } NinjaEdge;
 
 void ninja_edge(Buffer *out, const NinjaEdge *edge);

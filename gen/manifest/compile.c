@@ -2,6 +2,7 @@
 #include "manifest/compile.h"
 
 #include "base/buffer.h"
+#include "base/path.h"
 #include "manifest/declaration.h"
 #include "manifest/layout.h"
 #include "manifest/outside.h"
@@ -241,7 +242,11 @@ static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *
     if (target->images.count == 1)
         vec_reserve(arena, &target->images.items[0]->sources, declared->inputs.count);
 
+    const Model *model = walker->spec->model;
     const char *ending = toolchain_word(&walker->spec->toolchain, "files.object");
+    const char *folder = layout_object_folder(&scratch, target);
+    const char *build_dir = path_shorten(model->source_dir, model->build_dir);
+    bool has_plain_objects = path_is_plain(text_concat(&scratch, folder, ending));
     Source latest = {0};
     EACH_REF (input, declared->inputs) {
         Source source = {.path = input->path,
@@ -250,7 +255,9 @@ static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *
                          .position = (size_t)(input - declared->inputs.items),
                          .generated = input->generated};
         if (!input->prebuilt) {
-            source.object = layout_object(arena, target, input->path, ending);
+            source.object = layout_object(arena, folder, input->path, ending);
+            source.is_plain =
+                has_plain_objects && input->has_plain_path && !path_below(build_dir, input->path);
             bool as_before = latest.compile && !declared->file_flags.count &&
                              source.part == latest.part &&
                              input->language == latest.compile->language;

@@ -14,14 +14,21 @@ const char *layout_private(Arena *arena, const char *name, const char *ending)
     return strings_join(arena, STRINGS(LAYOUT_PRIVATE "/work/", name, ".", ending), "");
 }
 
-// A leading `/` becomes `@root/`, and a leading `@` gets a second.
-const char *layout_object(Arena *arena, const Target *target, const char *path, const char *ending)
+const char *layout_object_folder(Arena *arena, const Target *target)
 {
-    const char *mark = path_is_absolute(path) ? "/@root" : path[0] == '@' ? "/@" : "/";
-    char *object = arena_chars(arena, sizeof LAYOUT_OBJECTS "/" + strlen(target->name) +
-                                          strlen(mark) + strlen(path) + strlen(ending));
-    char *end = stpcpy(stpcpy(object, LAYOUT_OBJECTS "/"), target->name);
-    stpcpy(stpcpy(stpcpy(end, mark), path), ending);
+    return text_concat(arena, LAYOUT_OBJECTS "/", target->name);
+}
+
+// A leading `/` becomes `@root/`, and a leading `@` gets a second.
+const char *layout_object(Arena *arena, const char *folder, const char *path, const char *ending)
+{
+    if (path_is_absolute(path) || path[0] == '@')
+        path = text_concat(arena, path[0] == '@' ? "@" : "@root", path);
+    size_t head = strlen(folder), middle = strlen(path), tail = strlen(ending) + 1;
+    char *object = arena_chars(arena, head + 1 + middle + tail);
+    char *slash = mempcpy(object, folder, head);
+    *slash = '/';
+    memcpy(mempcpy(slash + 1, path, middle), ending, tail);
     return object;
 }
 

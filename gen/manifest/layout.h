@@ -35,8 +35,10 @@ bool layout_is_generated(const char *name);
 // A private file about the image or library `name`: layout_private(arena, "gpu", "symbols").
 const char *layout_private(Arena *arena, const char *name, const char *ending);
 
-// Where the object for a source path goes. Different paths never share a place.
-const char *layout_object(Arena *arena, const Target *target, const char *path, const char *ending);
+// Where the object for a source path goes, in its target's folder. Different paths never share a
+// place.
+const char *layout_object_folder(Arena *arena, const Target *target);
+const char *layout_object(Arena *arena, const char *folder, const char *path, const char *ending);
 
 // The file name for an archive's member, once unpacked.
 const char *layout_member(Arena *arena, size_t position, const char *name);

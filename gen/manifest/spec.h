@@ -56,6 +56,7 @@ typedef struct {
     const char *name; // as patterns see it
     Language language;
     bool generated;
+    bool has_plain_path;
     const char *prebuilt; // the object, as a build product; NULL for a source to compile
     Part *part;           // the one that claims it
 } Input;

@@ -56,6 +56,7 @@ typedef struct {
     Part *part;
     size_t position; // among its target's sources, in the order of a merged link
     bool generated;
+    bool is_plain;         // in `gen`: both paths are plain, and `path` is outside the build folder
     const char *link_name; // in an imported build: what `cleave split` would call its object
     Strings members;       // for a unity file, the sources that it includes
     const char *listed_as; // how the build's files name its object, if another target compiles it

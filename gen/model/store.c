@@ -201,11 +201,9 @@ static void code_model(Codec *codec, Model *model, Output *output)
 void store_write(Batch *batch, const char *path, Model *model)
 {
     Output *output = output_open(batch, path);
-    Buffer pending = {.arena = &output->arena};
-    Codec codec = {.out = &pending};
+    Codec codec = {.out = &output->text};
     code_model(&codec, model, output);
     codec_seal(&codec);
-    buffer_add_bytes(&output->text, pending.data, pending.size);
     output_close(output);
 }
 

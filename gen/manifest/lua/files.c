@@ -83,14 +83,16 @@ void files_check_patterns(const CallReader *scope, const char *field, Strings na
     }
 }
 
-static bool check_characters(const CallReader *scope, const char *path, const char *written)
+static bool check_characters(const CallReader *scope, const ListedFile *file)
 {
-    const char *c = path;
+    if (file->has_plain_path)
+        return true;
+    const char *path = file->path, *c = path;
     while ((unsigned char)*c >= ' ' && *c != '|')
         c++;
     if (!*c)
         return true;
-    declaration_error(scope->diags, scope->declaration, written,
+    declaration_error(scope->diags, scope->declaration, file->written,
                       "Ninja cannot name the file '%.*s...', whose path holds %s", (int)(c - path),
                       path, *c == '|' ? "a '|'" : "a control character");
     diag_help(scope->diags, "rename the file");
@@ -101,7 +103,19 @@ static ListedFile describe(const CallReader *scope, const char *path, const char
 {
     Product *product = map_get(scope->products, path);
     return (ListedFile){path, product ? product->name : name_from_folder(scope, path), product,
-                        written, false};
+                        written, .has_plain_path = path_is_plain(path)};
+}
+
+// The same for a plain path from a plain folder, which needs far less care.
+static ListedFile describe_plain(const CallReader *scope, const char *written, size_t length)
+{
+    bool is_top = text_equal(scope->folder, ".");
+    const char *path = is_top ? text_slice(scope->arena, written, length)
+                              : path_child(scope->arena, scope->folder, written);
+    const char *name = is_top ? path : path + strlen(scope->folder) + 1;
+    Product *product = map_get(scope->products, path);
+    return (ListedFile){path, product ? product->name : name, product, written,
+                        .has_plain_path = true};
 }
 
 static void report_missing(const CallReader *scope, const ListedFile *file)
@@ -129,7 +143,7 @@ static void report_missing(const CallReader *scope, const ListedFile *file)
 
 static bool check_exists(const CallReader *scope, const ListedFile *file)
 {
-    if (!check_characters(scope, file->path, file->written))
+    if (!check_characters(scope, file))
         return false;
     if (file->product || tree_kind(&scope->interpreter->tree, file->path) == ENTRY_FILE)
         return true;
@@ -171,21 +185,26 @@ static void expand_glob(const CallReader *scope, const char *pattern, Arena *scr
         ListedFile file =
             describe(scope, source_path(scope, text_copy(scope->arena, path)), pattern);
         file.globbed = true;
-        if (check_characters(scope, file.path, pattern))
+        if (check_characters(scope, &file))
             vec_push(scratch, files, file);
     }
 }
 
 void files_expand(const CallReader *scope, const char *field, Arena *scratch, ListedFiles *files)
 {
+    bool has_plain_folder = text_equal(scope->folder, ".") || path_is_plain(scope->folder);
     for (Cursor item = table_items(scope->lua, field); table_next(&item);) {
         size_t length;
         const char *written = lua_tolstring(scope->lua, -1, &length);
-        ListedFile file = describe(scope, files_resolve(scope, written), written);
-        if (strlen(written) != length)
+        if (strlen(written) != length) {
             declaration_error(scope->diags, scope->declaration, field,
                               "a path in '%s' holds a NUL character", field);
-        else if (!file.product && glob_has_wildcard(written))
+            continue;
+        }
+        bool is_plain = has_plain_folder && path_is_plain(written);
+        ListedFile file = is_plain ? describe_plain(scope, written, length)
+                                   : describe(scope, files_resolve(scope, written), written);
+        if (!is_plain && !file.product && glob_has_wildcard(written))
             expand_glob(scope, written, scratch, files);
         else if (check_exists(scope, &file))
             vec_push(scratch, files, file);

@@ -21,6 +21,7 @@ typedef struct {
     Product *product;    // or NULL
     const char *written; // the list's item, which lasts only as long as the Lua state
     bool globbed;
+    bool has_plain_path;
 } ListedFile;
 
 typedef VEC(ListedFile) ListedFiles;

@@ -54,7 +54,10 @@ static void add_sources(const SourceGatherer *gatherer)
     ListedFiles files = included_files(gatherer, "sources");
     vec_reserve(gatherer->arena, &gatherer->declared->inputs, files.count);
     EACH_REF (file, files) {
-        Input input = {.path = file->path, .name = file->name, .generated = file->product != NULL};
+        Input input = {.path = file->path,
+                       .name = file->name,
+                       .generated = file->product != NULL,
+                       .has_plain_path = file->has_plain_path};
         if (language_of(file->path, &input.language)) {
             vec_push(gatherer->arena, &gatherer->declared->inputs, input);
             gatherer->declared->languages[input.language] = true;
@@ -77,7 +80,8 @@ static void add_members(const SourceGatherer *gatherer, const ListedFile *archiv
     ArchiveMembers members = {0};
     Unpacking unpacking = {.path = archive->path,
                            .folder =
-                               layout_object(arena, gatherer->target, archive->path, ".members")};
+                               layout_object(arena, layout_object_folder(arena, gatherer->target),
+                                             archive->path, ".members")};
     interpreter_watch(gatherer->scope->interpreter, archive->path);
     archive_read(&mapping, archive->path, &members, gatherer->scope->diags);
     for (size_t i = 0; i < members.count; i++) {
