@@ -1,5 +1,6 @@
 -- Language levels and GPU architectures: a target's own, or else the project's.
 local report = require "report"
+local words = require "words"
 
 local gpu = {}
 
@@ -41,21 +42,26 @@ local function cuda_flags(owner)
   return flags
 end
 
---- Completes the target's `std`, and gives it `architectures`: flags by language.
+---@param owner table
+---@return string[]
+local function hip_flags(owner)
+  return words.fill({ "--offload-arch={}" }, owner.hip_archs or {})
+end
+
+--- Completes the target's `std`, and gives it the flags for its GPU architectures.
 ---@param target table
 ---@param project table
 function gpu.inherit(target, project)
-  local own, general = target.std or {}, project.std or {}
-  local cxx = own.cxx or general.cxx
-  local cuda = own.cuda or general.cuda or cxx and cxx:gsub("^gnu", "c")
-  target.std = { c = own.c or general.c, cxx = cxx, hip = cxx, cuda = cuda }
-
-  project.cuda_flags = project.cuda_flags or cuda_flags(project)
-  target.architectures =
-    { cuda = target.cuda_archs and cuda_flags(target) or project.cuda_flags, hip = {} }
-  for index, name in ipairs(target.hip_archs or project.hip_archs or {}) do
-    target.architectures.hip[index] = "--offload-arch=" .. name
+  if target.std or project.std then
+    local own, general = target.std or {}, project.std or {}
+    local cxx = own.cxx or general.cxx
+    local cuda = own.cuda or general.cuda or cxx and cxx:gsub("^gnu", "c")
+    target.std = { c = own.c or general.c, cxx = cxx, hip = cxx, cuda = cuda }
   end
+  project.cuda_arch_flags = project.cuda_arch_flags or cuda_flags(project)
+  project.hip_arch_flags = project.hip_arch_flags or hip_flags(project)
+  target.cuda_arch_flags = target.cuda_archs and cuda_flags(target) or project.cuda_arch_flags
+  target.hip_arch_flags = target.hip_archs and hip_flags(target) or project.hip_arch_flags
 end
 
 return gpu

@@ -33,6 +33,7 @@
 ---@field define fun(name: string): string? the value that -D gave
 ---@field split fun(text: string): string[] shell words
 ---@field copy_strings fun(list: table): string[]? nil unless it is a flat list of strings
+---@field new_table fun(room: integer): table with room for that many named fields
 ---@field size fun(text: string): integer?
 ---@field template fun(name: string, values: string[]): string each @NAME@, then its value
 ---@field identify fun(paths: string[], text: string?): string a hash; each file becomes an input

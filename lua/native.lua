@@ -40,7 +40,7 @@ end
 local function compile_command(toolchain, target, language, by_name)
   local command = words.join(
     toolchain.programs[language],
-    words.fill(toolchain.compile.std, { target.std[language] }),
+    words.fill(toolchain.compile.std, { (target.std or {})[language] }),
     usage.built_folders(toolchain),
     usage.compile_flags(toolchain, target, target.folder, language)
   )

@@ -25,6 +25,7 @@ local types = {}
 types.tags = setmetatable({}, { __mode = "k" })
 
 local DEEPEST_LIST = 100
+local TARGET_ROOM = 32
 local MOST_LISTED_CHOICES = 5
 
 ---@param value any
@@ -420,6 +421,9 @@ function types.record(annotation, fields, misplaced)
     required[#required + 1] = field.required and field.name or nil
   end
 
+  -- A target goes on to gain many fields, and a table is slow to grow.
+  local room = #fields > TARGET_ROOM // 2 and TARGET_ROOM or 0
+
   local function report_unknown(key, value, at, owner)
     if type(key) ~= "string" then
       report.error(
@@ -443,7 +447,7 @@ function types.record(annotation, fields, misplaced)
       local help = required[1] and not required[2] and ("write { %s = ... }"):format(required[1])
       return mismatch(value, at, owner, "a table of fields", help or report.suggest("", names))
     end
-    local result = {}
+    local result = host.new_table(room)
     for key, entry in ordered.pairs(value) do
       local wanted = type_of[key]
       if not wanted then

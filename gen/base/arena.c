@@ -12,12 +12,10 @@
 
 enum { CHUNK_SIZE = 64 * 1024 };
 
-// A large block gets a chunk to itself, at the latest when it grows, so that it leaves no copies
-// behind. Under AddressSanitizer every block has one from the start, so that each overrun is seen.
 #ifdef CLEAVE_SANITIZE
-enum { LARGE_BLOCK = 1, LARGEST_SHARED = 0 };
+enum { LARGEST_SHARED = 0 };
 #else
-enum { LARGE_BLOCK = 16 * 1024, LARGEST_SHARED = HUGE_PAGE / 8 };
+enum { LARGEST_SHARED = HUGE_PAGE / 8 };
 #endif
 
 struct ArenaChunk {
@@ -118,7 +116,7 @@ static void *take_large(Arena *arena, size_t size)
 
 static inline void *take(Arena *arena, size_t size, size_t alignment)
 {
-    return size < LARGE_BLOCK ? take_shared(arena, size, alignment) : take_large(arena, size);
+    return size < ARENA_LARGE_BLOCK ? take_shared(arena, size, alignment) : take_large(arena, size);
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)
@@ -132,17 +130,18 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     return memset(block, 0, size);
 }
 
-char *arena_chars(Arena *arena, size_t count)
+char *arena_any_chars(Arena *arena, size_t count)
 {
     return take(arena, count, 1);
 }
 
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size)
 {
-    if (old_size >= LARGE_BLOCK && chunk_of(block)->next != chunk_of(block))
+    if (old_size >= ARENA_LARGE_BLOCK && chunk_of(block)->next != chunk_of(block))
         return attach_chunk(arena, detach_chunk(arena, chunk_of(block)), new_size);
-    void *larger = old_size && new_size >= LARGE_BLOCK ? attach_chunk(arena, NULL, new_size)
-                                                       : take(arena, new_size, alignof(uint64_t));
+    void *larger = old_size && new_size >= ARENA_LARGE_BLOCK
+                       ? attach_chunk(arena, NULL, new_size)
+                       : take(arena, new_size, alignof(uint64_t));
     return old_size ? memcpy(larger, block, old_size) : larger;
 }
 

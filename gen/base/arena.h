@@ -3,6 +3,15 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
+
+// A large block gets a chunk to itself, at the latest when it grows, so that it leaves no copies
+// behind. Under AddressSanitizer every block has one from the start, so that each overrun is seen.
+#ifdef CLEAVE_SANITIZE
+enum { ARENA_LARGE_BLOCK = 1 };
+#else
+enum { ARENA_LARGE_BLOCK = 16 * 1024 };
+#endif
 
 typedef struct ArenaChunk ArenaChunk;
 typedef struct ArenaCleanup ArenaCleanup;
@@ -20,8 +29,15 @@ void *arena_alloc(Arena *arena, size_t count, size_t size);
 #define NEW(arena, Type) ((Type *)arena_alloc(arena, 1, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 
-// Unaligned, uninitialised memory, for text.
-char *arena_chars(Arena *arena, size_t count);
+// Unaligned, uninitialised memory, for text. The usual case is inline.
+char *arena_any_chars(Arena *arena, size_t count);
+static inline char *arena_chars(Arena *arena, size_t count)
+{
+    if (count >= ARENA_LARGE_BLOCK || count >= (uintptr_t)arena->end - (uintptr_t)arena->next)
+        return arena_any_chars(arena, count);
+    arena->next += count;
+    return arena->next - count;
+}
 
 // Enlarges `block`, which may be NULL, keeping its bytes. The old address becomes invalid.
 void *arena_grow(Arena *arena, void *block, size_t old_size, size_t new_size);

@@ -2,6 +2,14 @@
 
 #include <stdio.h>
 
+void buffer_grow(Buffer *buffer, size_t more)
+{
+    enum { SMALLEST = 32 };
+    size_t wanted = buffer->size + more + 1;
+    buffer->data = vec_room(buffer->arena, buffer->data, &buffer->capacity,
+                            wanted < SMALLEST ? SMALLEST : wanted, 1);
+}
+
 void buffer_printf(Buffer *buffer, const char *format, ...)
 {
     size_t room = 128;

@@ -11,18 +11,21 @@ typedef struct {
 } Buffer;
 
 // Makes room for `more` bytes and a NUL, and returns where they go. The caller advances `size`.
+void buffer_grow(Buffer *buffer, size_t more);
 static inline char *buffer_reserve(Buffer *buffer, size_t more)
 {
-    buffer->data =
-        vec_room(buffer->arena, buffer->data, &buffer->capacity, buffer->size + more + 1, 1);
+    if (buffer->size + more >= buffer->capacity)
+        buffer_grow(buffer, more);
     return buffer->data + buffer->size;
 }
 
 static inline void buffer_add_bytes(Buffer *buffer, const void *bytes, size_t size)
 {
-    if (size)
-        memcpy(buffer_reserve(buffer, size), bytes, size);
+    if (!size)
+        return;
+    char *room = buffer_reserve(buffer, size);
     buffer->size += size;
+    memcpy(room, bytes, size);
 }
 
 static inline void buffer_add(Buffer *buffer, const char *text)

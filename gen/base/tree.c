@@ -10,6 +10,7 @@ struct Listing {
     Watch watch;
     size_t path_length;
     Folder folder;
+    size_t next; // the entry after the last that was asked for
     bool watched;
 };
 
@@ -42,14 +43,19 @@ static int compare_name_to_entry(const void *name, const void *entry)
     return strcmp(name, ((const FolderEntry *)entry)->name);
 }
 
-static EntryKind kind_in(const Listing *listing, const char *name)
+// Files are mostly asked for in order.
+static EntryKind kind_in(Listing *listing, const char *name)
 {
-    const Folder *folder = &listing->folder;
-    if (!folder->entries.count)
+    FolderEntries entries = listing->folder.entries;
+    if (!entries.count)
         return ENTRY_NONE;
-    const FolderEntry *entry = bsearch(name, folder->entries.items, folder->entries.count,
-                                       sizeof *entry, compare_name_to_entry);
-    return entry ? entry->kind : ENTRY_NONE;
+    const FolderEntry *entry = &entries.items[listing->next < entries.count ? listing->next : 0];
+    if (compare_name_to_entry(name, entry) != 0)
+        entry = bsearch(name, entries.items, entries.count, sizeof *entry, compare_name_to_entry);
+    if (!entry)
+        return ENTRY_NONE;
+    listing->next = (size_t)(entry - entries.items) + 1;
+    return entry->kind;
 }
 
 EntryKind tree_kind(Tree *tree, const char *path)

@@ -158,12 +158,8 @@ void build_file_write(Batch *batch, const Spec *spec, Watches inputs, const char
 {
     Arena scratch = {0};
     Output *file = output_open(batch, model_build_path(batch->arena, spec->model, LAYOUT_NINJA));
-    Writer writer = {.scratch = &scratch,
-                     .spec = spec,
-                     .batch = batch,
-                     .file = file,
-                     .out = &file->text,
-                     .paths = layout_build_paths(batch->arena, spec->model)};
+    Writer writer = {
+        .scratch = &scratch, .spec = spec, .batch = batch, .file = file, .out = &file->text};
     if (!is_from_the_future(file_stamp(cleave)))
         vec_push(batch->arena, &writer.cleave, cleave);
     bool *rule_written = NEW_ARRAY(batch->arena, bool, spec->model->compiles.count);

@@ -76,7 +76,7 @@ void compile_commands_write(Batch *batch, const Spec *spec)
     const Model *model = spec->model;
     Output *file =
         output_open(batch, model_build_path(batch->arena, model, LAYOUT_COMPILE_COMMANDS));
-    BuildPaths paths = layout_build_paths(batch->arena, model);
+    BuildPaths paths = spec->paths;
     Folders folders = {paths, escaped(batch->arena, paths.to_sources),
                        escaped(batch->arena, text_concat(batch->arena, model->source_dir, "/"))};
     Stencil *stencils = NEW_ARRAY(batch->arena, Stencil, model->compiles.count);

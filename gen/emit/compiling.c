@@ -166,8 +166,9 @@ static void write_objects(const Writer *writer, const Image *image, bool *rule_w
     Arena *scratch = writer->scratch;
     const Compile *compile = NULL;
     Stencil edge = {0};
-    Bytes way = ninja_escaped_path(scratch, writer->paths.to_sources);
-    bool has_readable_way = !strpbrk(writer->paths.to_sources, DEPFILE_UNREADABLE), warned = false;
+    Bytes way = ninja_escaped_path(scratch, writer->spec->paths.to_sources);
+    bool has_readable_way = !strpbrk(writer->spec->paths.to_sources, DEPFILE_UNREADABLE),
+         warned = false;
     EACH_REF (source, image->sources) {
         if (!source->compile)
             continue;

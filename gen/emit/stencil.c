@@ -14,9 +14,10 @@ Stencil stencil_make(Arena *arena, const char *text)
 
 void stencil_fill(Buffer *out, Stencil stencil, const Bytes *values)
 {
-    EACH_REF (piece, stencil) {
+    for (const StencilPiece *piece = stencil.items;; piece++) {
         buffer_add_bytes(out, piece->text.data, piece->text.size);
-        if (piece->slot)
-            buffer_add_bytes(out, values[piece->slot - 1].data, values[piece->slot - 1].size);
+        if (!piece->slot)
+            return;
+        buffer_add_bytes(out, values[piece->slot - 1].data, values[piece->slot - 1].size);
     }
 }

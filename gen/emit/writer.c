@@ -4,7 +4,7 @@
 
 const char *writer_source(const Writer *writer, const char *path)
 {
-    return layout_from_build(writer->scratch, writer->paths, path);
+    return layout_from_build(writer->scratch, writer->spec->paths, path);
 }
 
 const char *writer_support_file(const Writer *writer, const char *name, const char *ending,

@@ -17,7 +17,6 @@ typedef struct {
     Batch *batch; // for the small files that edges read
     Output *file;
     Buffer *out;
-    BuildPaths paths;
     Strings cleave;          // the binary as an input; empty if its date would make Ninja loop
     bool has_common_headers; // `generate` makes some that no target lists
 } Writer;

@@ -117,7 +117,6 @@ static void add_include(const CompileBuilder *builder, Map *seen, const char *fo
 static void add_includes(const CompileBuilder *builder, const Part *part, Usages usages)
 {
     const Spec *spec = builder->spec;
-    BuildPaths paths = layout_build_paths(builder->scratch, spec->model);
     Map seen = {0};
     add_include(builder, &seen, LAYOUT_HEADERS);
     add_include(builder, &seen, spec_target(spec, part->target)->shared.view);
@@ -125,7 +124,7 @@ static void add_includes(const CompileBuilder *builder, const Part *part, Usages
     for (size_t i = usages.count; i--;) {
         add_include(builder, &seen, usages.items[i]->view);
         EACH (folder, usages.items[i]->include_dirs)
-            add_include(builder, &seen, layout_from_build(builder->scratch, paths, folder));
+            add_include(builder, &seen, layout_from_build(builder->scratch, spec->paths, folder));
     }
     Strings views = views_below(builder->scratch, spec, part);
     EACH (view, views)
@@ -242,10 +241,9 @@ static void compile_target(Arena *arena, Walker *walker, Target *target, Diags *
     if (target->images.count == 1)
         vec_reserve(arena, &target->images.items[0]->sources, declared->inputs.count);
 
-    const Model *model = walker->spec->model;
     const char *ending = toolchain_word(&walker->spec->toolchain, "files.object");
     const char *folder = layout_object_folder(&scratch, target);
-    const char *build_dir = path_shorten(model->source_dir, model->build_dir);
+    const char *build_dir = walker->spec->paths.build_dir;
     bool has_plain_objects = path_is_plain(text_concat(&scratch, folder, ending));
     Source latest = {0};
     EACH_REF (input, declared->inputs) {

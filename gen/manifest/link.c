@@ -197,9 +197,7 @@ static void add_version_script(const LinkWords *line, const Target *target)
 {
     if (target->version_script)
         link_words_add(line, "link.version_script",
-                       layout_from_build(line->arena,
-                                         layout_build_paths(line->arena, line->spec->model),
-                                         target->version_script));
+                       layout_from_build(line->arena, line->spec->paths, target->version_script));
 }
 
 // Each part gets the whole version script. From release 16, lld refuses one that names a symbol
@@ -325,13 +323,12 @@ static void place_user_flags(Arena *arena, Strings flags, const LinkLine *parsed
 
 // A group makes every linker take archive members by need, whatever their order. Groups do not
 // nest, so the user's own must stand outside it.
-static void add_libraries(Arena *arena, const Spec *spec, Image *image, Strings moved,
-                          Strings outside)
+static void add_libraries(Arena *arena, Spec *spec, Image *image, Strings moved, Strings outside)
 {
     LinkWords line = {arena, spec, &spec_image(spec, image)->after};
-    LinkLine parsed = link_line_parse_flags(arena, outside, spec->model->build_dir);
+    const LinkLine *parsed = spec_parse_link_flags(arena, spec, outside);
     bool is_grouped = moved.count || outside.count,
-         has_own_group = vec_any(parsed.arguments, argument, argument.mode.group);
+         has_own_group = vec_any(parsed->arguments, argument, argument.mode.group);
     EACH (link, image->links)
         is_grouped |= link.image->kind == KIND_STATIC;
 
@@ -376,16 +373,16 @@ const char *link_lazy_start(Arena *arena, const Image *image)
 }
 
 // An outside input that the link takes although nothing names it is there for its initialisers.
-static bool links_initializers(Arena *arena, const Spec *spec, const Image *image, Strings flags,
+static bool links_initializers(Arena *arena, Spec *spec, const Image *image, Strings flags,
                                Strings outside)
 {
     if (!image->kept_if_registering || image_is_lazy(image) ||
         !model_rules(spec->model)->has_flat_namespace)
         return false;
     vec_append(arena, &flags, outside);
-    LinkLine line = link_line_parse_flags(arena, flags, spec->model->build_dir);
-    return line.policy.names_initializer ||
-           vec_any(line.arguments, input,
+    const LinkLine *line = spec_parse_link_flags(arena, spec, flags);
+    return line->policy.names_initializer ||
+           vec_any(line->arguments, input,
                    link_argument_is_input(&input) &&
                        (input.mode.whole_archive || input.mode.need == NEED_ALWAYS ||
                         text_ends(input.value, ".o")));
@@ -405,9 +402,9 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     bool is_compiler = link_words_add_driver(&line, language);
     const char *variable = language == LANGUAGE_C ? "CFLAGS" : "CXXFLAGS";
     Strings flags = user_flags(arena, spec, usages, is_compiler ? variable : NULL);
-    LinkLine parsed = link_line_parse_flags(arena, flags, spec->model->build_dir);
+    const LinkLine *parsed = spec_parse_link_flags(arena, spec, flags);
 
-    bool allows_undefined = may_leave_undefined(spec, image, &parsed.policy);
+    bool allows_undefined = may_leave_undefined(spec, image, &parsed->policy);
     bool undefined_below = false;
     EACH (link, image->links)
         undefined_below |= spec_image(spec, link.image)->may_be_unresolved;
@@ -422,8 +419,8 @@ static void plan_link(Arena *arena, Spec *spec, OutsideLibraries *libraries, Ima
     Strings outside = outside_libraries_words(libraries, usages, image->link_command), moved = {0};
     RunPaths run_paths = run_paths_plan(arena, spec, image, usages, outside);
     link_words_append(&line, run_paths.own);
-    place_user_flags(arena, flags, &parsed, &linked->before, &moved);
-    if (parsed.soname && image->target->umbrella) // it is the umbrella's, and the last one counts
+    place_user_flags(arena, flags, parsed, &linked->before, &moved);
+    if (parsed->soname && image->target->umbrella) // it is the umbrella's, and the last one counts
         link_words_add(&line, "link.soname", path_base(image->file));
 
     // A lazy part's libraries wait for it, although its whole library may name them.

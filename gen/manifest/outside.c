@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "base/response_file.h"
-#include "base/shell.h"
 #include "model/compile_line.h"
 #include "model/library_search.h"
 #include "obj/archive.h"
@@ -106,7 +105,8 @@ static uint64_t state_of(const OutsideFinder *finder)
 
 const OutsideFiles *outside_find(Arena *arena, Spec *spec, Map *answers, Strings command)
 {
-    OutsideFiles **answer = (OutsideFiles **)map_slot(arena, answers, shell_join(arena, command));
+    OutsideFiles **answer =
+        (OutsideFiles **)map_slot(arena, answers, strings_join(arena, command, "\n"));
     if (*answer)
         return *answer;
     *answer = NEW(arena, OutsideFiles);
@@ -165,7 +165,8 @@ uint64_t outside_compile_state(Arena *arena, Spec *spec, const Compile *compile)
                             .spec = spec,
                             .stamps = {.arena = arena},
                             .files = NEW(arena, OutsideFiles)};
-    CompileArguments arguments = compile_arguments(arena, compile, COMPILE_FOR_COMPILER);
+    Arena scratch = {0};
+    CompileArguments arguments = compile_arguments(&scratch, compile, COMPILE_FOR_COMPILER);
     EACH_REF (argument, arguments) {
         const char *word = argument->words.items[0];
         if (argument->role == COMPILE_UNLISTED_INPUT)
@@ -179,5 +180,6 @@ uint64_t outside_compile_state(Arena *arena, Spec *spec, const Compile *compile)
             vec_push(arena, &words, word);
     }
     take_named_files(&finder, words);
+    arena_free(&scratch);
     return state_of(&finder);
 }

@@ -95,11 +95,11 @@ static void add_outside_folders(RunPathFinder *finder, Usages usages, Strings ou
     EACH (usage, usages)
         vec_append(arena, &flags, usage->link_flags);
     vec_append(arena, &flags, outside);
-    LinkLine line = link_line_parse_flags(arena, flags, finder->spec->model->build_dir);
-    EACH (folder, line.search_folders)
+    const LinkLine *line = spec_parse_link_flags(arena, finder->spec, flags);
+    EACH (folder, line->search_folders)
         if (*folder != '=' && !text_ends(folder, "/stubs"))
             add_outside_folder(finder, folder);
-    EACH (argument, line.arguments)
+    EACH (argument, line->arguments)
         if (argument.kind == ARGUMENT_FILE && text_equal(argument.words.items[0], argument.value) &&
             (platform_file_kind(argument.value) == FILE_SHARED ||
              !platform_file_kind(argument.value)))

@@ -21,6 +21,16 @@ FileStamp spec_watch(Arena *arena, Spec *spec, const char *path)
     return stamp;
 }
 
+const LinkLine *spec_parse_link_flags(Arena *arena, Spec *spec, Strings flags)
+{
+    void **parsed = map_slot(arena, &spec->parsed_flags, strings_join(arena, flags, "\n"));
+    if (!*parsed) {
+        LinkLine *line = *parsed = NEW(arena, LinkLine);
+        *line = link_line_parse_flags(arena, flags, spec->model->build_dir);
+    }
+    return *parsed;
+}
+
 const char *spec_installed(Arena *arena, const Spec *spec, const char *path)
 {
     const char *library = path_below(LAYOUT_LIBRARIES, path), *program = path_below("bin", path);

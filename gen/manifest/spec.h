@@ -6,8 +6,10 @@
 #include "base/map.h"
 #include "base/tree.h"
 #include "manifest/generator.h"
+#include "manifest/layout.h"
 #include "manifest/settings.h"
 #include "manifest/toolchain.h"
+#include "model/link_line.h"
 #include "model/model.h"
 
 typedef struct {
@@ -218,6 +220,7 @@ typedef struct {
     Model *model;
     Settings *settings;
     Toolchain toolchain;
+    BuildPaths paths;
     Place place;               // of `project`
     Usage usage;               // the project's
     VEC(TargetSpec *) targets; // these three are indexed like the model's
@@ -235,6 +238,7 @@ typedef struct {
     VEC(VendorLink) vendor_links; // see manifest/run_paths.c
     Watches watches;              // what resolving has read, beyond what the manifest did
     Map watched;
+    Map parsed_flags; // for spec_parse_link_flags
     Watches explored; // absolute: the folders that the manifest has read to the bottom
     VEC(OptionValue) options;
     VEC(Usage *) projects; // `usage`, then each subproject's
@@ -261,6 +265,9 @@ static inline ImageSpec *spec_image(const Spec *spec, const Image *image)
 
 // Makes a source path an input of regeneration, whether or not there is such a file.
 FileStamp spec_watch(Arena *arena, Spec *spec, const char *path);
+
+// link_line_parse_flags, done once for all the images that have the same flags.
+const LinkLine *spec_parse_link_flags(Arena *arena, Spec *spec, Strings flags);
 
 // Where a path in the build folder's lib/ or bin/ goes under the prefix.
 const char *spec_installed(Arena *arena, const Spec *spec, const char *path);

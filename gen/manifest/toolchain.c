@@ -4,6 +4,22 @@
 
 enum { LONGEST_KEY = 64 };
 
+void toolchain_put(Arena *arena, Toolchain *toolchain, const char *key, Strings words)
+{
+    Strings *kept = NEW(arena, Strings);
+    *kept = words;
+    map_put(arena, &toolchain->words, key, kept);
+    const char *name = text_after(key, "compile.");
+    for (Language language = 0; name && language < LANGUAGE_COUNT; language++) {
+        Map *known = &toolchain->compile_words[language];
+        const char *own = text_after(name, language_key(language));
+        if (own && *own == '.')
+            map_put(arena, known, own + 1, kept);
+        else if (!map_get(known, name))
+            map_put(arena, known, name, kept);
+    }
+}
+
 Strings toolchain_words(const Toolchain *toolchain, const char *key)
 {
     const Strings *words = map_get(&toolchain->words, key);
@@ -18,12 +34,8 @@ const char *toolchain_word(const Toolchain *toolchain, const char *key)
 
 Strings toolchain_compile_words(const Toolchain *toolchain, Language language, const char *name)
 {
-    char key[LONGEST_KEY];
-    char *after_section = stpcpy(key, "compile.");
-    stpcpy(stpcpy(stpcpy(after_section, language_key(language)), "."), name);
-    if (!map_get(&toolchain->words, key))
-        stpcpy(after_section, name);
-    return toolchain_words(toolchain, key);
+    const Strings *words = map_get(&toolchain->compile_words[language], name);
+    return words ? *words : (Strings){0};
 }
 
 // The C compiler assembles too.

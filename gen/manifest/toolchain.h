@@ -7,8 +7,11 @@
 
 typedef struct {
     const char *name;
-    Map words; // key -> Strings
+    Map words;                         // key -> Strings
+    Map compile_words[LANGUAGE_COUNT]; // what toolchain_compile_words gives, by name
 } Toolchain;
+
+void toolchain_put(Arena *arena, Toolchain *toolchain, const char *key, Strings words);
 
 // Empty if the toolchain does not have the key.
 Strings toolchain_words(const Toolchain *toolchain, const char *key);

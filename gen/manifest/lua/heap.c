@@ -5,6 +5,7 @@
 
 #include "base/system.h"
 
+// Every size is a multiple of the step, so the blocks of an arena are all aligned.
 enum { SIZE_STEP = 16, LARGEST_SMALL = SIZE_STEP * HEAP_SIZE_CLASSES };
 
 struct Block {
@@ -22,7 +23,7 @@ static void *allocate(Heap *heap, size_t size)
     if (size <= LARGEST_SMALL) {
         void **list = &heap->free_lists[class_of(size)], *data = *list;
         if (!data)
-            return arena_grow(&heap->arena, NULL, 0, (class_of(size) + 1) * SIZE_STEP);
+            return arena_chars(&heap->arena, (class_of(size) + 1) * SIZE_STEP);
         *list = *(void **)data;
         return data;
     }

@@ -208,6 +208,12 @@ static int host_copy_strings(lua_State *lua)
     return 1;
 }
 
+static int host_new_table(lua_State *lua)
+{
+    lua_createtable(lua, 0, (int)luaL_checkinteger(lua, 1));
+    return 1;
+}
+
 static int host_template(lua_State *lua)
 {
     const char *path = text_concat(scratch(lua), "templates/", luaL_checkstring(lua, 1));
@@ -339,6 +345,7 @@ void primitives_install(Interpreter *interpreter)
         {"run", host_run},
         {"probe", host_probe},
         {"copy_strings", host_copy_strings},
+        {"new_table", host_new_table},
         {NULL, NULL},
     };
     lua_State *lua = interpreter->lua;

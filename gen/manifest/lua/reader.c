@@ -109,8 +109,7 @@ static void read_generator(ManifestReader *reader)
 static void read_targets(ManifestReader *reader)
 {
     for (Cursor item = table_items(reader->lua, "targets"); table_next(&item);) {
-        progress_update(reader->interpreter->progress, (size_t)item.index,
-                        lua_rawlen(reader->lua, item.list));
+        progress_update(reader->interpreter->progress, item.index, item.count);
         targets_read(reader->interpreter, &reader->spec->products_by_path, reader->spec);
     }
 }
@@ -222,12 +221,9 @@ static void read_toolchain(const ManifestReader *reader)
     interpreter_push_function(reader->interpreter, "manifest", "toolchain");
     push_used_languages(reader);
     lua_call(lua, 1, 1);
-    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-        Strings *words = NEW(reader->arena, Strings);
-        *words = table_list_at(lua, reader->arena, -1);
-        map_put(reader->arena, &toolchain->words, text_copy(reader->arena, lua_tostring(lua, -2)),
-                words);
-    }
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
+        toolchain_put(reader->arena, toolchain, text_copy(reader->arena, lua_tostring(lua, -2)),
+                      table_list_at(lua, reader->arena, -1));
     toolchain->name = toolchain_word(toolchain, "name");
     const char *format = toolchain_word(toolchain, "format");
     reader->spec->model->platform = (Platform){
@@ -254,6 +250,7 @@ Spec *reader_read(Interpreter *interpreter)
                            .build_dir = request->build_dir,
                            .generated_dir = path_join(arena, request->build_dir, LAYOUT_GENERATED),
                            .cache_dir = path_join(arena, request->build_dir, LAYOUT_CACHE)};
+    spec->paths = layout_build_paths(arena, spec->model);
     ManifestReader reader = {interpreter, interpreter->lua, arena, spec};
     read_each(&reader, "options", read_option);
     read_each(&reader, "configured", read_configured_file);

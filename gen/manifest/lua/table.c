@@ -14,10 +14,10 @@ const char *table_text(lua_State *lua, const char *key)
 Strings table_list_at(lua_State *lua, Arena *arena, int index)
 {
     Strings strings = {0};
-    index = lua_absindex(lua, index);
-    for (lua_Integer i = 1; lua_istable(lua, index) && i <= (lua_Integer)lua_rawlen(lua, index);
-         i++) {
-        if (lua_rawgeti(lua, index, i) == LUA_TSTRING)
+    size_t count = lua_istable(lua, index) ? lua_rawlen(lua, index) : 0;
+    vec_reserve(arena, &strings, count);
+    for (size_t i = 1; i <= count; i++) {
+        if (lua_rawgeti(lua, index, (lua_Integer)i) == LUA_TSTRING)
             vec_push(arena, &strings, text_copy(arena, lua_tostring(lua, -1)));
         lua_pop(lua, 1);
     }
@@ -35,8 +35,8 @@ void table_push_list(lua_State *lua, Strings strings)
 
 Strings table_strings(lua_State *lua, const char *key)
 {
-    lua_getfield(lua, -1, key);
-    Strings strings = table_list_at(lua, interpreter_of(lua)->arena, -1);
+    bool present = lua_getfield(lua, -1, key) == LUA_TTABLE;
+    Strings strings = present ? table_list_at(lua, interpreter_of(lua)->arena, -1) : (Strings){0};
     lua_pop(lua, 1);
     return strings;
 }
@@ -59,7 +59,8 @@ uint64_t table_number(lua_State *lua, const char *key)
 
 Place table_place(lua_State *lua)
 {
-    table_enter(lua, "place");
+    if (!table_enter(lua, "place"))
+        return NOWHERE;
     Place place = {table_text(lua, "file"), (unsigned)table_number(lua, "line")};
     lua_pop(lua, 1);
     return place;
@@ -77,25 +78,25 @@ bool table_is_false(lua_State *lua, const char *key)
     return table_type(lua, key) == LUA_TBOOLEAN && !table_flag(lua, key);
 }
 
-void table_enter(lua_State *lua, const char *key)
+bool table_enter(lua_State *lua, const char *key)
 {
-    if (lua_getfield(lua, -1, key) != LUA_TTABLE) {
-        lua_pop(lua, 1);
-        lua_newtable(lua);
-    }
+    if (lua_getfield(lua, -1, key) == LUA_TTABLE)
+        return true;
+    lua_pop(lua, 1);
+    return false;
 }
 
 Cursor table_items(lua_State *lua, const char *key)
 {
-    table_enter(lua, key);
-    return (Cursor){.lua = lua, .list = lua_gettop(lua)};
+    bool present = lua_getfield(lua, -1, key) == LUA_TTABLE;
+    return (Cursor){lua, lua_gettop(lua), .count = present ? lua_rawlen(lua, -1) : 0};
 }
 
 bool table_next(Cursor *cursor)
 {
-    lua_settop(cursor->lua, cursor->list);
-    if (lua_rawgeti(cursor->lua, cursor->list, ++cursor->index) != LUA_TNIL)
-        return true;
-    lua_settop(cursor->lua, cursor->list - 1);
-    return false;
+    bool has_more = cursor->index < cursor->count;
+    lua_settop(cursor->lua, has_more ? cursor->list : cursor->list - 1);
+    if (has_more)
+        lua_rawgeti(cursor->lua, cursor->list, (lua_Integer)++cursor->index);
+    return has_more;
 }

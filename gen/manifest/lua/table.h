@@ -17,8 +17,8 @@ Place table_place(lua_State *lua);
 int table_type(lua_State *lua, const char *key);
 bool table_is_false(lua_State *lua, const char *key);
 
-// Pushes the field, or an empty table in its absence. Undo with lua_pop.
-void table_enter(lua_State *lua, const char *key);
+// Pushes the field, if it is there. Undo that with lua_pop.
+bool table_enter(lua_State *lua, const char *key);
 
 // Puts each item of a list on top of the stack in turn:
 //
@@ -26,7 +26,7 @@ void table_enter(lua_State *lua, const char *key);
 typedef struct {
     lua_State *lua;
     int list; // its place on the stack
-    lua_Integer index;
+    size_t index, count;
 } Cursor;
 
 Cursor table_items(lua_State *lua, const char *key);

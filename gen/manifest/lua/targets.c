@@ -73,7 +73,8 @@ Usage targets_read_usage(const CallReader *scope)
 
 static Api read_api(lua_State *lua)
 {
-    table_enter(lua, "export");
+    if (!table_enter(lua, "export"))
+        return (Api){0};
     Api api = {table_text(lua, "macro"), table_text(lua, "define"), table_text(lua, "header")};
     lua_pop(lua, 1);
     return api;
@@ -87,7 +88,8 @@ static PublicNames read_public_names(lua_State *lua)
 
 Budget targets_read_budget(lua_State *lua)
 {
-    table_enter(lua, "budget");
+    if (!table_enter(lua, "budget"))
+        return (Budget){0};
     Budget budget = {table_number(lua, "size"), table_number(lua, "exports")};
     lua_pop(lua, 1);
     return budget;
@@ -166,14 +168,13 @@ static void read_parts(const CallReader *scope, Spec *spec, Target *target)
 static void read_languages(const CallReader *scope, TargetSpec *declared)
 {
     lua_State *lua = scope->lua;
-    table_enter(lua, "std");
-    for (Language language = 0; language < LANGUAGE_COUNT; language++)
-        declared->standards[language] = table_text(lua, language_key(language));
-    lua_pop(lua, 1);
-    table_enter(lua, "architectures");
-    for (Language language = 0; language < LANGUAGE_COUNT; language++)
-        declared->architectures[language] = table_strings(lua, language_key(language));
-    lua_pop(lua, 1);
+    if (table_enter(lua, "std")) {
+        for (Language language = 0; language < LANGUAGE_COUNT; language++)
+            declared->standards[language] = table_text(lua, language_key(language));
+        lua_pop(lua, 1);
+    }
+    declared->architectures[LANGUAGE_CUDA] = table_strings(lua, "cuda_arch_flags");
+    declared->architectures[LANGUAGE_HIP] = table_strings(lua, "hip_arch_flags");
 }
 
 static void read_file_flags(const CallReader *scope, TargetSpec *declared)
@@ -255,9 +256,10 @@ void targets_read(Interpreter *interpreter, const Map *products, Spec *spec)
     declared->project = spec->projects.items[table_number(lua, "project_number")];
     declared->internals = table_text(lua, "internals");
     declared->own = targets_read_usage(&scope);
-    table_enter(lua, "public");
-    declared->shared = targets_read_usage(&scope);
-    lua_pop(lua, 1);
+    if (table_enter(lua, "public")) {
+        declared->shared = targets_read_usage(&scope);
+        lua_pop(lua, 1);
+    }
     read_languages(&scope, declared);
     read_file_flags(&scope, declared);
     read_outputs(&scope, target, declared);
