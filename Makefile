@@ -33,8 +33,9 @@ override CFLAGS += -DCLEAVE_SANITIZE -fsanitize=address,undefined -fno-sanitize-
 LIBRARIES += $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 endif
 
-SOURCES := $(sort $(shell find gen -name '*.c'))
-EMBEDDED := $(sort $(shell find lua templates -type f 2>/dev/null))
+SOURCES := $(sort $(shell find gen -name '*.c' ! -name compile_lua.c))
+EMBEDDED := $(patsubst lua/%.lua,$(BUILD)/lua/%.luac, \
+    $(sort $(shell find lua templates -type f 2>/dev/null)))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o $(BUILD)/all_commands.o
 CMAKE_PACKAGE := $(patsubst templates/cmake/%,$(BUILD)/share/cmake/Cleave/%, \
     $(wildcard templates/cmake/*) templates/cmake/CleaveConfigVersion.cmake)
@@ -65,8 +66,15 @@ $(BUILD)/inventory: FORCE
 	@mkdir -p $(@D)
 	@echo $(SOURCES) $(EMBEDDED) | cmp -s - $@ || echo $(SOURCES) $(EMBEDDED) >$@
 
+$(BUILD)/compile_lua: $(BUILD)/gen/compile_lua.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/lua/%.luac: lua/%.lua $(BUILD)/compile_lua
+	@mkdir -p $(@D)
+	$(BUILD)/compile_lua $< >$@
+
 $(BUILD)/embedded_files.c: gen/embed.sh $(EMBEDDED) $(BUILD)/inventory
-	gen/embed.sh $(EMBEDDED) >$@
+	gen/embed.sh $(BUILD) $(EMBEDDED) >$@
 
 $(BUILD)/all_commands.c: gen/list_commands.sh $(BUILD)/inventory
 	gen/list_commands.sh $(filter gen/cli/commands/%,$(SOURCES)) >$@

@@ -1,6 +1,9 @@
 #!/bin/sh
-# Prints the C source that defines embedded_files: embed.sh FILE...
+# Prints the C source that defines embedded_files: embed.sh BUILD FILE...
+# A file that was made in the folder BUILD is named by its path from there.
 set -eu
+build=$1
+shift
 
 echo '#include "base/embedded.h"'
 index=0
@@ -14,7 +17,7 @@ done
 echo 'const Embedded embedded_files[] = {'
 index=0
 for file; do
-    echo "{\"$file\", (const char *)file$index, sizeof file$index - 1},"
+    echo "{\"${file#"$build"/}\", (const char *)file$index, sizeof file$index - 1},"
     index=$((index + 1))
 done
 echo '{0}};'

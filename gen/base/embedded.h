@@ -1,4 +1,4 @@
-// The files of lua/ and templates/, compiled into the binary.
+// The files of templates/, and the bytecode of those of lua/, compiled into the binary.
 #pragma once
 
 #include "base/text.h"

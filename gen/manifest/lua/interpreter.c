@@ -79,11 +79,10 @@ static void *allocate(void *context, void *data, size_t old_size, size_t size)
 static int find_embedded_module(lua_State *lua)
 {
     const char *stem = luaL_gsub(lua, luaL_checkstring(lua, 1), ".", "/");
-    const Embedded *file = embedded_find(lua_pushfstring(lua, "lua/%s.lua", stem));
+    const Embedded *file = embedded_find(lua_pushfstring(lua, "lua/%s.luac", stem));
     if (!file)
         return 0;
-    if (luaL_loadbufferx(lua, file->text, file->size,
-                         lua_pushfstring(lua, "=cleave/%s", file->path), "t") != LUA_OK)
+    if (luaL_loadbufferx(lua, file->text, file->size, file->path, "b") != LUA_OK)
         return lua_error(lua);
     return 1;
 }
