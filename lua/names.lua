@@ -187,13 +187,18 @@ end
 
 ---@param declared table all that the manifest has declared
 function names.check(declared)
+  local has_cmake_name = false
   for _, target in ipairs(declared.targets) do
     declare(target.at, target.export)
+    has_cmake_name = has_cmake_name or target.cmake_name
     for _, part in ipairs(target.parts or NONE) do
       declare(part.at, part.export)
+      has_cmake_name = has_cmake_name or part.cmake_name
     end
   end
-  check_cmake_names(declared)
+  if has_cmake_name then
+    check_cmake_names(declared)
+  end
   for _, project in ipairs { declared.project, table.unpack(declared.subprojects) } do
     check_deps({ call = "project", place = project.place }, project)
   end
@@ -202,7 +207,9 @@ function names.check(declared)
       check_internals(target.at, target.internals)
     end
     check_deps(target.at, target)
-    check_deps(target.at, target.public or NONE)
+    if target.public then
+      check_deps(target.at, target.public)
+    end
     for _, part in ipairs(target.parts or NONE) do
       check_deps(part.at, part)
     end
