@@ -36,11 +36,12 @@ static void narrow(UnityFiles *files, Finding *finding, const char **label)
         return;
     const char *identifier = cxx_readable_identifier(arena, finding->name);
     Strings candidates = {0};
-    EACH (member, unity->members)
+    Strings members = source_imported(unity).members;
+    EACH (member, members)
         if (mentions(files, member, identifier))
             vec_push(arena, &candidates, member);
     if (!candidates.count)
-        candidates = unity->members;
+        candidates = members;
     if (candidates.count == 1)
         *label = candidates.items[0];
     else if (finding->notes.count < MOST_NOTES)
@@ -53,7 +54,7 @@ void check_see_through_unity(const Checker *checker)
     UnityFiles files = {.checker = checker};
     EACH (image, checker->graph->model->images)
         EACH_REF (source, image->sources)
-            if (source->members.count)
+            if (source_imported(source).members.count)
                 map_put(checker->arena, &files.sources, source->path, source);
     EACH (finding, checker->findings->list) {
         narrow(&files, finding, &finding->defined_in);

@@ -16,7 +16,8 @@ typedef VEC(Occurrence) Occurrences;
 // `real` is the file with links resolved, or NULL if there is no such file here.
 static bool is_file(Arena *arena, const Model *model, const Source *source, const char *real)
 {
-    return real && (strings_contain(source->members, path_shorten(model->source_dir, real)) ||
+    return real && (strings_contain(source_imported(source).members,
+                                    path_shorten(model->source_dir, real)) ||
                     (text_equal(path_base(real), path_base(source->path)) &&
                      text_equal(real, file_real_path(
                                           arena, model_source_path(arena, model, source->path)))));
@@ -31,7 +32,8 @@ static Occurrences find(Arena *arena, const Model *model, const char *path)
     Occurrences exact = {0}, partial = {0};
     EACH (image, model->images) {
         EACH_REF (source, image->sources) {
-            if (text_equal(source->path, written) || strings_contain(source->members, written) ||
+            if (text_equal(source->path, written) ||
+                strings_contain(source_imported(source).members, written) ||
                 is_file(arena, model, source, real))
                 vec_push(arena, &exact, (Occurrence){image, source});
             else if (text_ends(source->path, ending))

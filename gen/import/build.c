@@ -92,9 +92,12 @@ static void add_sources(Build *build, const BuildImage *target)
     bool hidden = model_rules(build->model)->needs_dllimport;
     EACH (unit, target->units) {
         Source source = unit->source;
-        source.link_name = map_get(&target->link_names, unit->written);
-        if (!source.link_name)
-            source.link_name = path_relative(arena, image->link_folder, unit->written);
+        ImportedSource *imported = NEW(arena, ImportedSource);
+        *imported = unit->imported;
+        imported->link_name = map_get(&target->link_names, unit->written);
+        if (!imported->link_name)
+            imported->link_name = path_relative(arena, image->link_folder, unit->written);
+        source.imported = imported;
         source.path = build_source_path(build, source.path);
         source.object = build_product_path(build, source.object);
         source.part = image->parts.items[0];

@@ -21,8 +21,9 @@ typedef enum { STEP_FRESH, STEP_STALE, STEP_UNBUILT } StepState;
 
 // An object, and what it was made from. Several images may link the same one.
 typedef struct {
-    Source source;       // all but its part; its path and object are absolute
-    const char *folder;  // where its compiler ran; NULL if it is prebuilt
+    Source source;           // all but its part; its path and object are absolute
+    ImportedSource imported; // all but its `link_name`
+    const char *folder;      // where its compiler ran; NULL if it is prebuilt
     const char *written; // where the build put the object, which cleave may make again elsewhere
     const char *precompiled; // what its precompiled header was compiled to, or NULL
     const char *depfile;     // lists what it read; NULL if that is the object's name and `.d`
@@ -38,7 +39,7 @@ typedef struct {
     Image *image;
     CompileSteps units;
     const char *export_header; // where the build may generate one; or NULL
-    Map link_names;            // an object -> its Source.link_name, where that is not its own path
+    Map link_names;            // an object -> its `link_name`, where that is not its own path
 
     // Found by build_finish.
     Strings include_dirs;     // of all its units

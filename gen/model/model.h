@@ -49,6 +49,13 @@ typedef struct {
 // The compiler, its flags and then `more`.
 Strings compile_command(Arena *arena, const Compile *compile, Strings more);
 
+// What only the source of an imported build has.
+typedef struct {
+    const char *link_name; // what `cleave split` would call its object
+    Strings members;       // for a unity file, the sources that it includes
+    const char *listed_as; // how the build's files name its object, if another target compiles it
+} ImportedSource;
+
 typedef struct {
     const char *path;       // as a user names it; for a prebuilt member, `libx.a(y.o)`
     const char *object;     // a build product
@@ -56,11 +63,14 @@ typedef struct {
     Part *part;
     size_t position; // among its target's sources, in the order of a merged link
     bool generated;
-    bool is_plain;         // in `gen`: both paths are plain, and `path` is outside the build folder
-    const char *link_name; // in an imported build: what `cleave split` would call its object
-    Strings members;       // for a unity file, the sources that it includes
-    const char *listed_as; // how the build's files name its object, if another target compiles it
+    bool is_plain; // in `gen`: both paths are plain, and `path` is outside the build folder
+    const ImportedSource *imported; // may be NULL: a manifest can have a million sources
 } Source;
+
+static inline ImportedSource source_imported(const Source *source)
+{
+    return source->imported ? *source->imported : (ImportedSource){0};
+}
 
 typedef VEC(Source) Sources;
 

@@ -195,10 +195,10 @@ static Member source_member(Arena *arena, const Model *model, const Unit *unit, 
     member.match_path = output ? output : path_relative(arena, folder, member.file);
     if (model->plans_name_objects) {
         member.source_path = member.match_path;
-        member.match_path = files_lasting_name(arena, source->link_name);
+        member.match_path = files_lasting_name(arena, source_imported(source).link_name);
     }
-    member.file =
-        source->listed_as ? source->listed_as : plan_cmake_file(arena, model, member.file);
+    const char *listed_as = source_imported(source).listed_as;
+    member.file = listed_as ? listed_as : plan_cmake_file(arena, model, member.file);
     return member;
 }
 
@@ -208,7 +208,8 @@ static void add_unit(Arena *arena, const Model *model, const CodeGeneration *gen
                      const Unit *unit, PlanRequest *request)
 {
     const Source *source = unit->source;
-    Strings paths = source->members.count ? source->members : STRINGS(source->path);
+    Strings members = source_imported(source).members;
+    Strings paths = members.count ? members : STRINGS(source->path);
     Numbers added = {0};
     EACH (path, paths) {
         Member member = source_member(arena, model, unit, path);

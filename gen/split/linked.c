@@ -25,7 +25,7 @@ static const char *name_in_link(Arena *arena, const Node *node, const Unit *unit
     if (!unit->source)
         return files_label(arena, unit->object);
     if (unit->home == node)
-        return unit->source->link_name;
+        return source_imported(unit->source).link_name;
     return text_format(arena, "%s(%s)", path_base(unit->home->image->file),
                        path_base(unit->source->object));
 }

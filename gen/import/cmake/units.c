@@ -156,8 +156,8 @@ static bool add_units(Project *project, const CmakeTarget *target, Arena *scratc
         unit.source.path = compile.source;
         unit.source.object = compile.object;
         unit.source.generated = map_get(&project->generated.made, compile.source) != NULL;
-        unit.source.members = unity_members(build, compile.source);
-        unit.source.listed_as =
+        unit.imported.members = unity_members(build, compile.source);
+        unit.imported.listed_as =
             target->file ? NULL : object_expression(project, target, compile.object);
         build_add_unit(build, unit);
     }
