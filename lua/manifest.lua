@@ -155,6 +155,14 @@ local function place_outputs(fields, outputs)
   return paths
 end
 
+---@param fields table with `output` and `text`
+---@return string path
+local function add_configured(fields)
+  table.insert(declared.configured, fields)
+  fields.path = place_outputs(fields, { fields.output })[1]
+  return fields.path
+end
+
 function calls.configure_file(fields, at)
   local path = sandbox.existing_file(at, fields.input)
   local template = path and not fields.faulty and host.read(path)
@@ -163,9 +171,7 @@ function calls.configure_file(fields, at)
     fields.text = configure.fill(path, template, fields.values or {}, fields.at_only)
     configure.check_hidden(at, path, fields.output)
   end
-  table.insert(declared.configured, fields)
-  fields.path = place_outputs(fields, { fields.output })[1]
-  return fields.path
+  return add_configured(fields)
 end
 
 ---@param fields table
@@ -181,14 +187,14 @@ function calls.generate(fields, at)
   return add_generator(fields)
 end
 
---- A step that cleave adds on a target's behalf.
+--- A step that cleave adds on a target's behalf, or with `text` a file that it writes at once.
 ---@param fields table
 ---@param target table
 ---@return string path of its first output
 local function generate_for(fields, target)
   fields.at, fields.place = target.at, target.place
   fields.folder, fields.scope = target.folder, target.scope
-  return add_generator(fields)[1]
+  return fields.text and add_configured(fields) or add_generator(fields)[1]
 end
 
 function calls.install(fields)
@@ -333,7 +339,7 @@ local function complete_all()
   subprojects.confine_headers(declared)
   native.apply(toolchain, declared, generate_for)
   for _, target in ipairs(declared.targets) do
-    windows_sources.apply(toolchain, target, generate_for, declared.configured)
+    windows_sources.apply(toolchain, target, generate_for, declared)
   end
   for _, generator in ipairs(declared.generators) do
     commands.complete_generator(generator, toolchain, generator.scope.project or declared.project)

@@ -1,6 +1,7 @@
 -- The .rc and .def files among a target's sources, which only Windows has a use for.
 local host = require "host"
 local report = require "report"
+local resources = require "resources"
 local usage = require "usage"
 local words = require "words"
 
@@ -27,54 +28,21 @@ local function is_module_definition(path, configured)
     or host.kind(path) == "file" and has_exports(host.read(path) or "")
 end
 
----@param toolchain Toolchain
----@param target table
----@param path string
----@return table generator
-local function resource_step(toolchain, target, path)
-  local stem = ("resources/%s/%d"):format(target.name, #target.objects + #target.link_flags)
-  local project = target.project
-  local command = words.join(
-    toolchain.programs.rc,
-    usage.built_folders(toolchain),
-    { "-I" .. usage.absolute(target.folder, path .. "/..") },
-    usage.preprocessor_flags(toolchain, target, target.folder),
-    usage.preprocessor_flags(toolchain, target.public or {}, target.folder),
-    usage.preprocessor_flags(toolchain, project, project.folder),
-    { "--preprocessor-arg=-MD", "--preprocessor-arg=-MF{depfile}", "-O", "coff", "{in}", "{out}" }
-  )
-  -- The preprocessor does not see the icons and manifests that a script names.
-  local prerequisites, script = usage.generated_headers(target), host.join(target.folder, path)
-  local is_readable = not script:find "^/" and host.kind(script) == "file"
-  for name in (is_readable and host.read(script) or ""):gmatch '"([^"%c|]+%.%w+)"' do
-    local file = host.join(path .. "/..", (name:gsub("\\+", "/")))
-    if host.kind(host.join(target.folder, file)) == "file" then
-      table.insert(prerequisites, file)
-    end
-  end
-  return {
-    command = command,
-    inputs = { path },
-    outputs = { stem .. ".o" },
-    depfile = stem .. ".d",
-    prerequisites = prerequisites,
-  }
-end
-
 --- An object in `objects` would have to belong to a part. As a flag, it goes into every image.
 ---@param toolchain Toolchain
 ---@param target table
 ---@param path string
 ---@param generate fun(fields: table, target: table): string
----@param configured table[]
-local function add(toolchain, target, path, generate, configured)
+---@param declared table
+local function add(toolchain, target, path, generate, declared)
   if path:find "%.rc$" and not toolchain.programs.rc then
     report.error(target.at, path, ("the toolchain has no program 'rc' for '%s'"):format(path))
   elseif path:find "%.rc$" then
-    local object = generate(resource_step(toolchain, target, path), target)
+    local object = resources.compile(toolchain, declared, target, path, generate)
     table.insert(target.parts and target.link_flags or target.objects, object)
   elseif
-    target.kind ~= "static" and is_module_definition(host.join(target.folder, path), configured)
+    target.kind ~= "static"
+    and is_module_definition(host.join(target.folder, path), declared.configured)
   then
     local flag = words.fill(toolchain.link.export_list, { usage.absolute(target.folder, path) })
     target.link_flags = words.join(target.link_flags, flag)
@@ -85,8 +53,8 @@ end
 ---@param toolchain Toolchain
 ---@param target table
 ---@param generate fun(fields: table, target: table): string returns the first output
----@param configured table[] the calls of `configure_file`
-function windows_sources.apply(toolchain, target, generate, configured)
+---@param declared table all that the manifest has declared
+function windows_sources.apply(toolchain, target, generate, declared)
   if toolchain.os ~= "windows" then
     return
   end
@@ -94,7 +62,7 @@ function windows_sources.apply(toolchain, target, generate, configured)
   for _, pattern in ipairs(target.sources or {}) do
     if pattern:find "%.rc$" or pattern:find "%.def$" then
       for _, path in ipairs(usage.files(target.folder, pattern)) do
-        add(toolchain, target, path, generate, configured)
+        add(toolchain, target, path, generate, declared)
       end
     end
   end

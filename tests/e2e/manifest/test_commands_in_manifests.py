@@ -6,6 +6,8 @@ from harness import needs
 
 PROJECT = 'project { name = "p", defines = "N=41" }\n'
 MINGW = needs("x86_64-w64-mingw32-gcc")
+CLANG_CL = needs("clang-cl", "lld-link", "llvm-windres")
+WINDOWS_TOOLCHAINS = [pytest.param("mingw", marks=MINGW), pytest.param("clang-cl", marks=CLANG_CL)]
 
 TEMPLATE = """\
 @my-lib_V@ @a.b@ @7Z@ a@b c@ @@ ${a.b} ${X_${a.b}} $ ${ABSENT}| $ENV{SEEN} @TEXT@
@@ -117,6 +119,63 @@ def test_a_generated_module_definition_is_used(project, maker):
         assert [it for it in ("first", "second") if f"] {it}\n" in listing] == [name]
 
 
+RESOURCE_SCRIPT = """\
+#include "deep.h"
+#include "outside.h"
+#include "config.h"
+#include "loose.h"
+#ifdef PRIVATE
+#error
+#endif
+1 RCDATA { DEEP OUTSIDE CONFIG LOOSE PUBLIC NEAREST }
+"""
+
+
+@pytest.mark.parametrize("toolchain", WINDOWS_TOOLCHAINS)
+def test_a_resource_script_sees_what_the_sources_do(project, toolchain):
+    manifest = r"""
+        project { name = "p", defines = 'NEAREST="project"' }
+        local function header(name, macro, text)
+          return generate { command = { "echo", ('#define %s "%s"'):format(macro, text) },
+            stdout = name }
+        end
+        header("loose.h", "LOOSE", "four ")
+        library "other" { kind = "interface", headers = header("config.h", "CONFIG", "other's") }
+        library "deep" { kind = "interface", headers = header("config.h", "CONFIG", "three "),
+          public = { include_dirs = "deep", deps = pkg { name = "outside", system = true } } }
+        library "near" { kind = "static", sources = "x.c", defines = "PRIVATE",
+          public = { deps = "deep", flags = { "-D", 'PUBLIC="five "' } } }
+        executable "app" { sources = { "app.c", "app.rc" }, deps = "near",
+          defines = [[NEAREST="it's $x; `y` & <z>"]] }
+    """
+    project.write(
+        {
+            "cleave.lua": manifest,
+            "app.rc": RESOURCE_SCRIPT,
+            "app.c": "int main(void) { return 0; }\n",
+            "x.c": "int x;\n",
+            "deep/deep.h": '#define DEEP "one "\n',
+            "pc/outside.h": '#define OUTSIDE "two "\n',
+            "pc/outside.pc": "Name: o\nDescription:\nVersion: 1\nCflags: -I${pcfiledir} -Wall\n",
+        }
+    )
+    project.cleave("gen", "--toolchain", toolchain, env={"PKG_CONFIG_PATH": str(project / "pc")})
+    project.run("ninja", "-C", "build", "gen/resources/app/0.o")
+    built = project / "build/gen/resources/app/0.o"
+    assert b"one two three four five it's $x; `y` & <z>" in built.read_bytes()
+    project.edit("cleave.lua", "five", "FIVE")
+    project.cleave("build")
+    assert b"four FIVE" in built.read_bytes()
+
+
+@MINGW
+def test_a_tool_with_resources_does_not_wait_for_its_own_output(project):
+    manifest = """executable "tool" { sources = { "tool.c", "w/x.rc" } }
+        generate { command = "{tool:tool}", stdout = "made.h" }"""
+    project.write(WINDOWS_SOURCES | {"cleave.lua": PROJECT + manifest, "tool.c": "int main() {}"})
+    project.cleave("build", "tool", "--toolchain", "mingw")
+
+
 def test_windows_sources_are_passed_over_elsewhere(project):
     project.write(WINDOWS_SOURCES).cleave("build")
 
@@ -125,7 +184,7 @@ def test_windows_sources_are_passed_over_elsewhere(project):
     "toolchain, dll",
     [
         pytest.param("mingw", "libx.dll", marks=MINGW),
-        pytest.param("clang-cl", "x.dll", marks=needs("clang-cl", "lld-link", "llvm-windres")),
+        pytest.param("clang-cl", "x.dll", marks=CLANG_CL),
     ],
 )
 def test_resources_and_module_definitions(project, toolchain, dll):
