@@ -80,25 +80,12 @@ static int compare_demands(const void *left, const void *right)
     return order ? order : strcmp(a->library, b->library);
 }
 
-static void sort_demands(Abi *abi)
-{
-    vec_sort(&abi->demands, compare_demands);
-    size_t kept = 0;
-    EACH (demand, abi->demands)
-        if (!kept || compare_demands(&abi->demands.items[kept - 1], &demand))
-            abi->demands.items[kept++] = demand;
-    abi->demands.count = kept;
-}
-
 void abi_sort(Abi *abi)
 {
-    sort_demands(abi);
+    vec_sort(&abi->demands, compare_demands);
+    vec_unique(&abi->demands, compare_demands);
     vec_sort(&abi->exports, compare_fully);
-    size_t kept = 0;
-    EACH (export, abi->exports)
-        if (!kept || compare_exports(&abi->exports.items[kept - 1], &export))
-            abi->exports.items[kept++] = export;
-    abi->exports.count = kept;
+    vec_unique(&abi->exports, compare_exports);
 }
 
 // GCC makes a class's vtable and type information weak even where it emits the only copy. That is

@@ -272,9 +272,5 @@ void strings_sort_unique(Strings *strings)
     if (in_order >= strings->count)
         return;
     vec_sort(strings, compare_strings);
-    size_t kept = 0;
-    EACH (item, *strings)
-        if (!kept || !text_equal(strings->items[kept - 1], item))
-            strings->items[kept++] = item;
-    strings->count = kept;
+    vec_unique(strings, compare_strings);
 }

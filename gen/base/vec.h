@@ -85,4 +85,7 @@ static inline void *vec_room(Arena *arena, void *items, size_t *capacity, size_t
         (vec)->count = name##_kept;                 \
     } while (0)
 
+// Keeps the first of each run of items that `compare` finds equal.
+#define vec_unique(vec, compare) \
+    vec_filter(vec, item, !item_kept || compare(&(vec)->items[item_kept - 1], &item) != 0)
 // NOLINTEND(bugprone-sizeof-expression, bugprone-macro-parentheses)

@@ -70,14 +70,8 @@ static void list_files(ClangReader *reader)
 {
     reader->clang->getInclusions(reader->unit, add_opened, reader);
     vec_sort(&reader->files, reader_compare_files);
-    size_t kept = 0;
-    CXFile previous = NULL;
-    EACH (file, reader->files) {
-        if (file.handle != previous && describe_file(reader, &file))
-            reader->files.items[kept++] = file;
-        previous = file.handle;
-    }
-    reader->files.count = kept;
+    vec_unique(&reader->files, reader_compare_files);
+    vec_filter(&reader->files, file, describe_file(reader, &file));
 }
 
 // The error is at the end of the file that includes them, and any of them may have caused it.

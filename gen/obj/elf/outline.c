@@ -86,9 +86,8 @@ static void read_near_addresses(Outliner *outliner)
         }
     }
     vec_sort(&all, compare_addresses);
-    EACH_REF (address, all)
-        if (address == all.items || compare_addresses(address - 1, address))
-            vec_push(outliner->arena, &outline->near_addresses, *address);
+    vec_unique(&all, compare_addresses);
+    vec_append(outliner->arena, &outline->near_addresses, all);
 }
 
 // Linkers differ on what else they keep, so only plain code and data count as collectable.
