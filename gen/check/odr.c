@@ -7,6 +7,7 @@
 #include "check/flag_difference.h"
 #include "check/hazard.h"
 #include "check/second_look.h"
+#include "model/compile_line.h"
 
 enum { MOST_PLACED = 20 };
 
@@ -93,9 +94,7 @@ static bool allows(OdrJudge *judge, const Compile *compile, Extension extension)
     if (!*macros) {
         Strings query = {0};
         vec_append(arena, &query, compile->compiler);
-        EACH (flag, compile->flags)
-            if (text_starts(flag, "-m") || text_starts(flag, "--target="))
-                vec_push(arena, &query, flag);
+        compile_add_machine_flags(arena, &query, compile->flags, CHOOSES_INSTRUCTIONS);
         vec_append(arena, &query, STRINGS("-dM", "-E", "-x", "c", "-"));
         const char *answer = process_output(arena, query, NULL);
         *macros = (void *)(answer ? answer : "");

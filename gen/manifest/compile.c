@@ -8,6 +8,7 @@
 #include "manifest/outside.h"
 #include "manifest/usage.h"
 #include "manifest/views.h"
+#include "model/compile_line.h"
 #include "model/language.h"
 
 // A compile command being put together.
@@ -276,11 +277,7 @@ Strings compile_machine_flags(Arena *arena, const Spec *spec)
     Strings given = settings_words(arena, spec->settings->variables, "CFLAGS"), kept = {0};
     vec_append(arena, &given, spec->usage.flags);
     vec_append(arena, &given, spec->usage.language_flags[LANGUAGE_C]);
-    EACH (flag, given)
-        if (strings_contain(STRINGS("-m32", "-m64", "-mx32"), flag) ||
-            text_starts(flag, "-mabi=") || text_starts(flag, "--target=") ||
-            text_starts(flag, "--sysroot="))
-            vec_push(arena, &kept, flag);
+    compile_add_machine_flags(arena, &kept, given, CHOOSES_ABI);
     return kept;
 }
 
@@ -305,11 +302,8 @@ static const Compile *start_compile(Arena *arena, const Spec *spec, const Target
             if (source->compile && source->compile->language <= LANGUAGE_CXX &&
                 (!first || source->compile->index < first->index))
                 first = source->compile;
-    Strings flags = first ? first->flags : (Strings){0};
-    EACH (flag, flags)
-        if ((text_starts(flag, "-m") && !text_equal(flag, "-mllvm")) ||
-            text_starts(flag, "-fcf-protection"))
-            vec_push(arena, &compile->flags, flag);
+    if (first)
+        compile_add_machine_flags(arena, &compile->flags, first->flags, CHOOSES_INSTRUCTIONS);
     return compile;
 }
 

@@ -17,10 +17,11 @@ typedef struct {
     CompileRole role;
     ValueSyntax syntax;
     Drivers drivers;
+    MachineChoice chooses;
     const char *const *names; // Clang's first
 } CompileOption;
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define NAMES(...) .names = ((const char *const[]){__VA_ARGS__, NULL})
 
 // The first row that fits is taken.
 static const CompileOption options[] = {
@@ -29,7 +30,9 @@ static const CompileOption options[] = {
     {COMPILE_DEFINE, JOINED, ANY, NAMES("-D")},
     {COMPILE_MAKES_NOTHING, ALONE, GNU, NAMES("-fsyntax-only")},
     {COMPILE_OTHER, VALUE, ANY, NAMES("-framework", "-gencode", "-mllvm")},
-    {COMPILE_OTHER, PREFIX, ANY, NAMES("-f", "-g", "-m", "-Ob", "-Oi", "-Oy")},
+    {COMPILE_OTHER, PREFIX, ANY, CHOOSES_ABI, NAMES("-m32", "-m64", "-mx32", "-mabi=")},
+    {COMPILE_OTHER, PREFIX, ANY, CHOOSES_INSTRUCTIONS, NAMES("-m", "-fcf-protection")},
+    {COMPILE_OTHER, PREFIX, ANY, NAMES("-f", "-g", "-Ob", "-Oi", "-Oy")},
     {COMPILE_OPTIMISATION, PREFIX, ANY, NAMES("-O")},
     {COMPILE_DEPFILE, JOINED, GNU, NAMES("-MF", "-Wp,-MD,", "-Wp,-MMD,")},
     {COMPILE_FOR_COMPILER, JOINED, ANY, NAMES("-Wp,")},
@@ -43,17 +46,22 @@ static const CompileOption options[] = {
     {COMPILE_SYSTEM_FOLDER, JOINED, ANY, NAMES("-isystem", "-imsvc", "-external:I")},
     {COMPILE_QUOTE_FOLDER, JOINED, ANY, NAMES("-iquote")},
     {COMPILE_LAST_FOLDER, JOINED, ANY, NAMES("-idirafter")},
-    {COMPILE_UNLISTED_INPUT, VALUE, ANY, NAMES("-include-pch", "--config", "-specs", "--specs")},
+    {COMPILE_UNLISTED_INPUT, VALUE, ANY, NAMES("-include-pch")},
     {COMPILE_FORCED, JOINED, ANY, NAMES("-include", "--pre-include")},
     {COMPILE_FORCED, JOINED, MSVC, NAMES("-include", "-FI")},
     {COMPILE_FORCED, JOINED, ANY, NAMES("-imacros")},
     {COMPILE_STANDARD, VALUE, ANY, NAMES("-std", "--std")},
     {COMPILE_STANDARD, PREFIX, MSVC, NAMES("-std:")},
-    {COMPILE_SYSROOT, VALUE, ANY, NAMES("--sysroot")},
-    {COMPILE_SYSROOT, JOINED, ANY, NAMES("-isysroot")},
-    {COMPILE_TARGET, VALUE, ANY, NAMES("-target", "--target")},
-    {COMPILE_TOOL_PREFIX, JOINED, GNU, NAMES("-B")},
     {COMPILE_LANGUAGE, JOINED, GNU, NAMES("-x")},
+
+    // Which machine, and whose tools
+    {COMPILE_SYSROOT, VALUE, ANY, CHOOSES_ABI, NAMES("--sysroot")},
+    {COMPILE_SYSROOT, JOINED, ANY, CHOOSES_ABI, NAMES("-isysroot")},
+    {COMPILE_TARGET, VALUE, ANY, CHOOSES_ABI, NAMES("-target", "--target")},
+    {COMPILE_OTHER, VALUE, ANY, CHOOSES_INSTRUCTIONS, NAMES("-arch")},
+    {COMPILE_TOOL_PREFIX, JOINED, GNU, CHOOSES_TOOLS, NAMES("-B")},
+    {COMPILE_UNLISTED_INPUT, VALUE, ANY, CHOOSES_TOOLS, NAMES("--config", "-specs", "--specs")},
+    {COMPILE_OTHER, PREFIX, ANY, CHOOSES_TOOLS, NAMES("--gcc-toolchain=", "--config-")},
 
     // What is made
     {COMPILE_OTHER, PREFIX, ANY, NAMES("-openmp")},
@@ -78,9 +86,9 @@ static const CompileOption options[] = {
 
     // Flags whose values must not be taken for operands or for flags
     {COMPILE_OTHER, VALUE, ANY,
-     NAMES("-F", "-iprefix", "-arch", "--param", "-Xptxas", "-ccbin", "-install_name",
-           "-current_version", "-compatibility_version", "-undefined", "-exported_symbols_list",
-           "-bundle_loader", "-rpath", "-soname")},
+     NAMES("-F", "-iprefix", "--param", "-Xptxas", "-ccbin", "-install_name", "-current_version",
+           "-compatibility_version", "-undefined", "-exported_symbols_list", "-bundle_loader",
+           "-rpath", "-soname")},
 };
 
 // What follows the option's name in the word, or NULL if the word is not that option.
@@ -110,20 +118,30 @@ static CompileArgument read_flag(Strings words, Drivers drivers)
         return (CompileArgument){option->role,
                                  option->names[0],
                                  takes_next ? words.items[1] : rest + (*rest == '='),
-                                 {words.items, 1 + takes_next, 0}};
+                                 {words.items, 1 + takes_next, 0},
+                                 option->chooses};
     }
-    return (CompileArgument){COMPILE_OTHER, NULL, word, {words.items, 1, 0}};
+    return (CompileArgument){COMPILE_OTHER, NULL, word, .words = {words.items, 1, 0}};
 }
 
 CompileArgument compile_argument_take(Strings *words, bool has_msvc_syntax)
 {
     const char *word = words->items[0];
     bool is_flag = (*word == '-' || (*word == '/' && has_msvc_syntax)) && word[1];
-    CompileArgument argument = {COMPILE_OPERAND, NULL, word, {words->items, 1, 0}};
+    CompileArgument argument = {COMPILE_OPERAND, NULL, word, .words = {words->items, 1, 0}};
     if (is_flag)
         argument = read_flag(*words, has_msvc_syntax ? MSVC : GNU);
     *words = vec_from(*words, argument.words.count);
     return argument;
+}
+
+void compile_add_machine_flags(Arena *arena, Strings *words, Strings flags, MachineChoice most)
+{
+    while (flags.count) {
+        CompileArgument argument = compile_argument_take(&flags, false);
+        if (argument.chooses && argument.chooses <= most)
+            vec_append(arena, words, argument.words);
+    }
 }
 
 bool compile_has_msvc_syntax(const Compile *compile)

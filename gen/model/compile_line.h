@@ -40,12 +40,16 @@ typedef enum {
     COMPILE_FOR_LINKER,
 } CompileRole;
 
+// What a flag says of the machine that the code is for, from the broadest choice to the finest.
+typedef enum { CHOOSES_NOTHING, CHOOSES_ABI, CHOOSES_INSTRUCTIONS, CHOOSES_TOOLS } MachineChoice;
+
 // An operand, or a flag with its value.
 typedef struct {
     CompileRole role;
     const char *name;  // of a known flag, as Clang spells it; otherwise NULL
     const char *value; // as written: "" if the flag has none; the word itself if it is not known
     Strings words;     // that it came from
+    MachineChoice chooses;
 } CompileArgument;
 
 typedef VEC(CompileArgument) CompileArguments;
@@ -53,6 +57,9 @@ typedef VEC(CompileArgument) CompileArguments;
 // Takes the first argument off `words`, which must have one. Only Microsoft's syntax has flags that
 // start with a slash, and there an absolute path is taken for one.
 CompileArgument compile_argument_take(Strings *words, bool has_msvc_syntax);
+
+// Appends those of `flags` that make a choice up to `most`: for another run of the same compiler.
+void compile_add_machine_flags(Arena *arena, Strings *words, Strings flags, MachineChoice most);
 
 bool compile_has_msvc_syntax(const Compile *compile);
 

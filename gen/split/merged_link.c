@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "graph/span.h"
+#include "model/compile_line.h"
 #include "model/language.h"
 #include "model/runtime_library.h"
 #include "obj/demangle.h"
@@ -12,16 +13,16 @@
 // After a launcher such as ccache, the real driver is the first argument.
 static Strings compiler_of(Arena *arena, const LinkLine *line)
 {
-    Strings wanted = STRINGS("-target", "--target*", "-arch", "--sysroot*", "-isysroot",
-                             "--gcc-toolchain=*", "-B*", "-m*", "-specs*", "--specs*", "--config*");
+
     Strings words = {0};
     vec_push(arena, &words, line->program);
     bool is_launched = true;
     EACH_REF (argument, line->arguments) {
-        const char *word = argument->words.items[0];
-        is_launched &= argument->kind == ARGUMENT_OTHER && *word != '-';
-        if (is_launched || vec_any(wanted, pattern, glob_match_name(pattern, word)))
+        is_launched &= argument->kind == ARGUMENT_OTHER && **argument->words.items != '-';
+        if (is_launched)
             vec_append(arena, &words, argument->words);
+        else
+            compile_add_machine_flags(arena, &words, argument->words, CHOOSES_TOOLS);
     }
     return words;
 }

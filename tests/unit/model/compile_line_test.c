@@ -53,9 +53,26 @@ TEST(microsofts_flags_are_only_for_its_drivers)
     ASSERT_VALUES("cc -FInclude", COMPILE_FORCED, "");
 }
 
+static const char *machine_flags(Arena *arena, MachineChoice most)
+{
+    const char *command =
+        "-O2 -target arm -mllvm -mfoo -mavx -m32 -Xclang -mbar -B bin --sysroot /s";
+    Strings found = {0};
+    compile_add_machine_flags(arena, &found, text_split(arena, command, " "), most);
+    return strings_join(arena, found, " ");
+}
+
+TEST(a_flag_that_chooses_the_machine_keeps_its_value)
+{
+    assert_string_equal(machine_flags(arena, CHOOSES_ABI), "-target arm -m32 --sysroot /s");
+    assert_string_equal(machine_flags(arena, CHOOSES_TOOLS),
+                        "-target arm -mavx -m32 -B bin --sysroot /s");
+}
+
 int main(void)
 {
     return RUN_CASES(
         CASE(a_value_is_joined_or_comes_next), CASE(a_value_is_neither_a_flag_nor_an_operand),
-        CASE(what_is_passed_on_comes_last), CASE(microsofts_flags_are_only_for_its_drivers));
+        CASE(what_is_passed_on_comes_last), CASE(microsofts_flags_are_only_for_its_drivers),
+        CASE(a_flag_that_chooses_the_machine_keeps_its_value));
 }
