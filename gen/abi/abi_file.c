@@ -76,9 +76,8 @@ static bool is_worth_listing(const Export *export)
     return !export->is_copy || (export->size && !is_fixed);
 }
 
-size_t abi_file_print(Buffer *out, const Abi *abi)
+void abi_file_print(Buffer *out, const Abi *abi)
 {
-    size_t listed = 0;
     buffer_printf(out, SIGNATURE " " FORMAT_VERSION " %s%s%s", abi->platform,
                   abi->has_traits ? TRAITS_MARK : "", abi->loaded_names.count ? FILES_MARK : "");
     EACH (name, abi->loaded_names) {
@@ -88,12 +87,9 @@ size_t abi_file_print(Buffer *out, const Abi *abi)
         print_word(out, name.file, "%#=");
     }
     buffer_add_char(out, '\n');
-    EACH_REF (export, abi->exports) {
-        if (is_worth_listing(export)) {
+    EACH_REF (export, abi->exports)
+        if (is_worth_listing(export))
             print_export(out, abi, export);
-            listed++;
-        }
-    }
     EACH (demand, abi->demands) {
         buffer_add(out, DEMAND_MARK);
         print_word(out, demand.name, "%#");
@@ -102,7 +98,6 @@ size_t abi_file_print(Buffer *out, const Abi *abi)
         buffer_add_char(out, '\n');
     }
     buffer_add(out, "end\n");
-    return listed;
 }
 
 // NULL if the word is empty, or an escape in it is malformed.

@@ -11,8 +11,7 @@
 #include "abi/abi.h"
 #include "base/buffer.h"
 
-// Returns how many exports it listed.
-size_t abi_file_print(Buffer *out, const Abi *abi);
+void abi_file_print(Buffer *out, const Abi *abi);
 
 // `path` names the text in errors.
 bool abi_file_parse(Arena *arena, const char *path, const char *text, size_t size, Abi *abi,

@@ -64,6 +64,15 @@ static bool require_one_platform(const Abi *old, const char *old_path, const Abi
     return false;
 }
 
+// Copies of inline code are not counted, since they may go at any time.
+static void print_count(Buffer *out, const Abi *abi)
+{
+    size_t promised = 0;
+    EACH_REF (export, abi->exports)
+        promised += !export->is_copy;
+    buffer_printf(out, "%zu export%s", promised, text_plural(promised));
+}
+
 static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, const Model *model,
                       const char *baseline)
 {
@@ -75,12 +84,9 @@ static Status deliver(Invocation *invocation, const Abi *old, const Abi *now, co
     CodeSet searched = CODE_BIT(CODE_REMOVED_EXPORT) | CODE_BIT(CODE_CHANGED_EXPORT);
     if (model && !suppressions_apply(model, searched, &findings, invocation->diags))
         return STATUS_TROUBLE;
-    size_t promised = 0;
-    EACH_REF (export, old->exports)
-        promised += !export->is_copy;
 
     Buffer checked = {.arena = arena};
-    buffer_printf(&checked, "%zu export%s", promised, text_plural(promised));
+    print_count(&checked, old);
     if (drift.moved)
         buffer_printf(&checked, "; %zu moved", drift.moved);
     if (drift.added)
@@ -178,12 +184,13 @@ static Status run_update(Invocation *invocation)
         return STATUS_TROUBLE;
 
     Buffer text = {.arena = invocation->arena}, out = {.arena = invocation->arena};
-    size_t listed = abi_file_print(&text, &now);
+    abi_file_print(&text, &now);
     if (!output_replace_precious(path, text.data, text.size, invocation->diags))
         return STATUS_TROUBLE;
     Findings breaks = {.arena = invocation->arena};
     abi_compare(&old, &now, &breaks);
-    buffer_printf(&out, "%s: %zu export%s", path, listed, text_plural(listed));
+    buffer_printf(&out, "%s: ", path);
+    print_count(&out, &now);
     if (breaks.list.count)
         buffer_printf(&out, "; accepted %zu break%s", breaks.list.count,
                       text_plural(breaks.list.count));

@@ -95,6 +95,11 @@ def test_data_that_changes_size_is_a_break_until_the_baseline_is_updated(geo):
     geo.cleave("abi", "check")
 
 
+def test_update_and_check_give_one_count(geo):
+    for action in "update", "check":
+        assert " 3 exports" in geo.cleave("abi", action).stdout
+
+
 def test_copies_moves_and_additions_are_no_break(geo):
     geo.edit("core.cpp", " + *cache()", "")
     geo.edit("core.cpp", "GEO_API int corners[4] = {1};", "GEO_API int fresh() { return 0; }")
