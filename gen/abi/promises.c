@@ -104,14 +104,11 @@ static bool serves_another_library(const Definition *definition)
     return false;
 }
 
-// `type` is mangled: 5Shape, or N2ns5ShapeE.
-static bool defines_member(Arena *arena, const Object *object, const char *type)
+static bool defines_member(const Object *object, const char *vtable)
 {
-    const char *scope = *type == 'N' ? text_slice(arena, type + 1, strlen(type) - 2) : type;
     return vec_any(object->symbols, symbol,
                    (symbol.flags & SYMBOL_DEFINED) && symbol.binding == BINDING_STRONG &&
-                       text_starts(symbol.name, "_ZN") &&
-                       text_starts(symbol.name + strlen("_ZN") + (symbol.name[3] == 'K'), scope));
+                       cxx_name_is_member(symbol.name, vtable));
 }
 
 // GCC makes a vtable weak even beside its key function, where the only one is. Nothing there may
@@ -121,7 +118,7 @@ static void add_keyed_tables(Arena *arena, const Object *object, Map *promised)
     EACH_REF (symbol, object->symbols) {
         const char *type = text_after(symbol->name, "_ZTV");
         if (type && (symbol->flags & SYMBOL_DEFINED) && (symbol->flags & SYMBOL_UNREFERENCED) &&
-            defines_member(arena, object, type)) {
+            defines_member(object, symbol->name)) {
             map_add(arena, promised, symbol->name);
             map_add(arena, promised, text_concat(arena, "_ZTI", type));
         }
@@ -151,7 +148,7 @@ Map promises_find(Arena *arena, const Graph *graph, const Node *node)
         }
         add_unreferenced(arena, instances, &promised);
         add_keyed_tables(arena, unit->object, &promised);
-        if (instances.count && unit->source && unit->source->compile)
+        if (instances.count && unit_compile(unit))
             add_from_source(arena, model_source_path(arena, graph->model, unit->source->path),
                             instances, &promised);
     }

@@ -57,8 +57,8 @@ static bool *find_loaded(Arena *arena, const Graph *graph, const Reach *reach, c
     }
     while (pending.count) {
         const Node *node = pending.items[--pending.count];
-        if (node->unknown.count || (node->image && !node_is_whole(node)))
-            *doubt = node->unknown.count ? node->unknown.items[0] : "some objects are missing";
+        if (node_gap(node))
+            *doubt = node_gap(node);
         EACH (edge, node->links) {
             if (is_loaded[edge.node->index] || !reach_stays_loaded(reach, graph, node, edge))
                 continue;

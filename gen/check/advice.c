@@ -57,7 +57,7 @@ void advice_export(Arena *arena, Finding *finding, const Model *model)
         finding->repair = (Repair){REPAIR_LIST_EXPORT, node->image, NULL};
     else if (!source && definition->unit->home == node)
         finding->help = "its link line defines it: export the symbol that it stands for";
-    else if (!source || !source->compile)
+    else if (!unit_compile(definition->unit))
         finding->help =
             "it is hidden in a prebuilt object: rebuild that, or keep its users in one image";
     else if (rules->needs_dllimport && cxx_name_role(finding->symbol) == CXX_COVARIANT_THUNK)
@@ -90,7 +90,7 @@ Place advice_place(const Node *node)
 
 Place advice_debug_place(Arena *arena, const Model *model, const Unit *unit, Place place)
 {
-    if (!place.file || !unit->source || !unit->source->compile)
+    if (!place.file || !unit_compile(unit))
         return IN_FILE(unit->label);
     const char *path = path_join(arena, unit->source->compile->folder, place.file);
     return (Place){path_shorten(model->source_dir, text_copy(arena, path)), place.line};

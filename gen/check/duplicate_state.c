@@ -8,7 +8,7 @@
 static void raise_between_parts(Finding *finding, Copies copies)
 {
     EACH (copy, copies)
-        if (node_is_shared(copy.node) && copy.node->image->target->images.count > 1 &&
+        if (node_is_marked_part(copy.node) &&
             vec_any(copies, other,
                     nodes_are_siblings(copy.node, other.node) && (copy.matters || other.matters)))
             finding->level = LEVEL_ERROR;
@@ -67,9 +67,9 @@ static unsigned tag_flags(const Name *name)
 
 static bool is_mergeable_state(const Checker *checker, const Definition *definition)
 {
-    const Source *source = definition->unit->source;
+
     return definition->symbol->binding == BINDING_WEAK &&
-           !hazard_is_excused_cache(definition->symbol, !source || !source->compile) &&
+           !hazard_is_excused_cache(definition->symbol, !unit_compile(definition->unit)) &&
            (hazard_is_shared_state(definition->symbol, definition->flags) ||
             is_initialised_again(checker, definition));
 }
@@ -231,7 +231,7 @@ void check_duplicate_state(const Checker *checker)
     EACH (node, checker->graph->nodes)
         if (node->is_archive)
             check_archive_state(checker, node);
-        else if (node_is_shared(node) && node->image->target->images.count > 1)
+        else if (node_is_marked_part(node))
             check_commons(checker, node);
     EACH (node, checker->graph->outside)
         check_archive_state(checker, node);

@@ -21,8 +21,7 @@ static void advise_own_macro(Arena *arena, Finding *finding)
 // Its user saw dllimport and its definition no dllexport: the macro is some other image's.
 static bool shows_wrong_macro(const Import *import)
 {
-    return import->provider->exposure == HIDDEN_IN_OBJECT &&
-           import_has_use(import, SYMBOL_DLLIMPORT);
+    return import->provider->exposure == HIDDEN_IN_OBJECT && (import->flags & SYMBOL_DLLIMPORT);
 }
 
 // Code may define `__imp_x` by hand, to serve both kinds of reference.

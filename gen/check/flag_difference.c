@@ -94,7 +94,7 @@ static void describe(Arena *arena, Strings *clauses, const Unit *unit, const Uni
 
 const char *flag_difference_describe(Arena *arena, const Unit *a, const Unit *b)
 {
-    if (!a->source || !a->source->compile || !b->source || !b->source->compile)
+    if (!unit_compile(a) || !unit_compile(b))
         return NULL;
     Strings clauses = {0};
     describe(arena, &clauses, a, b);

@@ -12,14 +12,9 @@ bool hosts_can_provide(const Definition *definition)
     if (!node_is_program(node) || node->policy.exports_dynamic || node->policy.symbolic)
         return true; // the last is set by a dynamic list
     // Otherwise a program exports only what the libraries on its link line mention.
-    EACH (edge, node->links) {
-        if (!edge.node->is_archive && graph_definition(definition->name, edge.node))
-            return true;
-        for (const Import *import = definition->name->imports; import; import = import->next)
-            if (import->node == edge.node && !edge.node->is_archive)
-                return true;
-    }
-    return false;
+    return vec_any(node->links, edge,
+                   !edge.node->is_archive && (graph_definition(definition->name, edge.node) ||
+                                              graph_import(definition->name, edge.node)));
 }
 
 // The definition that a host has, or links an archive for, and does not offer. NULL if one offers
@@ -98,7 +93,7 @@ void check_copied_data(const Checker *checker)
             const Definition *original = import->provider;
             if (!original || !import_is_satisfied(import) || !(original->flags & SYMBOL_WRITABLE) ||
                 !binds_data_to_itself(original) ||
-                !import_has_use(import, SYMBOL_DIRECT | SYMBOL_ABSOLUTE))
+                !(import->flags & (SYMBOL_DIRECT | SYMBOL_ABSOLUTE)))
                 continue;
             Finding *finding =
                 findings_add_about(checker->findings, CODE_DUPLICATE_STATE, original);

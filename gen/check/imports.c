@@ -1,5 +1,6 @@
 #include "check/imports.h"
 
+#include "check/relations.h"
 #include "obj/cxx_name.h"
 
 typedef struct {
@@ -8,11 +9,6 @@ typedef struct {
     const Reach *reach;
     SortedImports sorted;
 } ImportSorter;
-
-bool import_has_use(const Import *import, unsigned flag)
-{
-    return import->flags & flag;
-}
 
 // MinGW's class tables, and a DLL with no macros at all, rely on its run-time relocations.
 static bool needs_import_slot(const Definition *definition)
@@ -25,10 +21,7 @@ static bool needs_import_slot(const Definition *definition)
 static bool shadows_device_import(const ImportSorter *sorter, const Import *import)
 {
     const Name *name = map_get(&sorter->graph->device_names, import->name->text);
-    for (const Import *at = name ? name->imports : NULL; at; at = at->next)
-        if (at->node == import->node)
-            return !(import->provider->flags & SYMBOL_KERNEL);
-    return false;
+    return graph_import(name, import->node) && !(import->provider->flags & SYMBOL_KERNEL);
 }
 
 // Whether the import is meant to bind to the program that loads its image.
@@ -47,7 +40,7 @@ static void sort_by_provider(ImportSorter *sorter, const Import *import)
     bool can_export = node_is_shared(provider->node) || is_from_host(sorter, import);
     if (!can_export || shadows_device_import(sorter, import))
         return;
-    if (provider->exposure != EXPORTED || import_has_use(import, SYMBOL_INTERNAL))
+    if (provider->exposure != EXPORTED || (import->flags & SYMBOL_INTERNAL))
         vec_push(sorter->arena, &sorter->sorted.hidden, import);
     else if (model_rules(sorter->graph->model)->needs_dllimport && needs_import_slot(provider))
         vec_push(sorter->arena, &sorter->sorted.data, import);
@@ -90,12 +83,9 @@ const char *imports_unread_in(const Graph *graph, const Reach *reach, const Node
 {
     const Nodes lists[] = {graph->nodes, graph->outside};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        EACH (node, lists[i]) {
-            bool has_gap = node->unknown.count || (node->image && !node_is_whole(node));
-            if (has_gap &&
-                roots_meet(reach->declared[node->index], reach->declared[program->index]))
-                return node->unknown.count ? node->unknown.items[0] : "some objects are missing";
-        }
+        EACH (node, lists[i])
+            if (node_gap(node) && nodes_load_together(reach, node, program))
+                return node_gap(node);
     }
     return NULL;
 }
@@ -119,7 +109,7 @@ static bool is_left_to_programs(const ImportSorter *sorter, const Import *import
 
 static void sort_inferred(ImportSorter *sorter, const Import *import)
 {
-    if (!import->provider || import_has_use(import, SYMBOL_SYNTHETIC))
+    if (!import->provider || (import->flags & SYMBOL_SYNTHETIC))
         return;
     sort_by_provider(sorter, import);
     if (!import->has_choice)

@@ -25,6 +25,3 @@ const Node *imports_failing_program(const Graph *graph, const Reach *reach, cons
 
 // Why the program's process may hold more than was read, or NULL.
 const char *imports_unread_in(const Graph *graph, const Reach *reach, const Node *program);
-
-// Whether any reference has the SymbolFlag.
-bool import_has_use(const Import *import, unsigned flag);

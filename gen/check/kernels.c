@@ -8,7 +8,7 @@
 static const char *architectures_of(Arena *arena, const Unit *unit)
 {
     Strings chosen = {0};
-    if (unit->source && unit->source->compile) {
+    if (unit_compile(unit)) {
         EACH (flag, unit->source->compile->flags)
             if (strstr(flag, "sm_") || strstr(flag, "compute_") || strstr(flag, "gfx"))
                 vec_push(arena, &chosen, flag);

@@ -270,7 +270,7 @@ static bool includes(LayoutProbes *probes, const Source *source, const File *hea
 
 bool layout_probe_can_compile(const Unit *unit)
 {
-    const Compile *compile = unit->source ? unit->source->compile : NULL;
+    const Compile *compile = unit_compile(unit);
     return compile && (compile->language == LANGUAGE_C || compile->language == LANGUAGE_CXX);
 }
 

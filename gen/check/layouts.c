@@ -207,7 +207,7 @@ static bool have_any_dispute(const DebugInfo *a, const DebugInfo *b)
 // It was compiled elsewhere, with flags that are not known.
 static bool is_described_prebuilt(const Unit *unit)
 {
-    return !(unit->source && unit->source->compile) && unit->object->behaviour.types.count;
+    return !unit_compile(unit) && unit->object->behaviour.types.count;
 }
 
 static DebugInfo *open_or_probe(LayoutComparison *comparison, const Unit *unit)
@@ -265,23 +265,14 @@ static void add_crossing(Arena *arena, Crossings *crossings, Map *by_definer, Ob
     vec_push(arena, &(*known)->symbols, symbol);
 }
 
-static bool is_provider(const Definition *definition, const Node *user)
-{
-    for (const Import *at = definition->name->imports; at; at = at->next)
-        if (at->node == user)
-            return at->provider == definition;
-    return false;
-}
-
 // As node_resolve, which knows only the project's images.
 static const Definition *resolve(const Graph *graph, const Node *node, const char *symbol)
 {
-    const Definition *definition = node_resolve(graph, node, symbol);
-    const Name *name = definition ? NULL : graph_find(graph, symbol);
-    for (const Definition *at = name ? name->offers : NULL; at; at = at->next_offer)
-        if (!at->node->image && is_described_prebuilt(at->unit) && is_provider(at, node))
-            return at;
-    return definition;
+    const Definition *own = node_resolve(graph, node, symbol);
+    const Import *import = own ? NULL : graph_import(graph_find(graph, symbol), node);
+    const Definition *provider = import ? import->provider : NULL;
+    return provider && !provider->node->image && is_described_prebuilt(provider->unit) ? provider
+                                                                                       : own;
 }
 
 // A host is taken to call, through dlsym, whatever a module exports.

@@ -49,3 +49,10 @@ Likeness likeness_of(CodeGeneration a, CodeGeneration b)
         return BUILT_DIFFERENTLY;
     return a.is_optimised ? BUILT_ALIKE : BUILT_UNOPTIMISED;
 }
+
+Likeness likeness_of_units(const CodeGeneration *generations, const Unit *a, const Unit *b)
+{
+    const Compile *first = unit_compile(a), *second = unit_compile(b);
+    return first && second ? likeness_of(generations[first->index], generations[second->index])
+                           : BUILT_DIFFERENTLY;
+}

@@ -1,7 +1,7 @@
 // How far the code of two objects can be compared, given how each was compiled.
 #pragma once
 
-#include "model/model.h"
+#include "graph/graph.h"
 
 typedef enum {
     BUILT_DIFFERENTLY,
@@ -19,3 +19,4 @@ typedef struct {
 const CodeGeneration *likeness_describe(Arena *arena, const Model *model);
 
 Likeness likeness_of(CodeGeneration a, CodeGeneration b);
+Likeness likeness_of_units(const CodeGeneration *generations, const Unit *a, const Unit *b);

@@ -35,7 +35,7 @@ static const char *static_tls_user(const Node *node)
         if (definition->flags & SYMBOL_STATIC_TLS)
             return node->name;
         for (const Import *import = definition->name->imports; import; import = import->next)
-            if (import->provider == definition && import_has_use(import, SYMBOL_STATIC_TLS) &&
+            if (import->provider == definition && (import->flags & SYMBOL_STATIC_TLS) &&
                 node_is_shared(import->node))
                 return import->uses.items[0].unit->label;
     }

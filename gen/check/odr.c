@@ -31,16 +31,6 @@ static bool is_inline(const Symbol *symbol)
     return symbol->fingerprint && !(symbol->flags & SYMBOL_DECLARED_WEAK);
 }
 
-static const Compile *compile_of(InlineCopy copy)
-{
-    return copy.unit->source ? copy.unit->source->compile : NULL;
-}
-
-static CodeGeneration generation_of(const OdrJudge *judge, InlineCopy copy)
-{
-    return compile_of(copy) ? judge->generations[compile_of(copy)->index] : (CodeGeneration){0};
-}
-
 // A specialisation is meant to replace its template's code, as is a program's `operator new`.
 static bool is_out_of_line(const Symbol *symbol)
 {
@@ -64,7 +54,7 @@ static bool is_in_doubt(const OdrJudge *judge, InlineCopy a, InlineCopy b)
 
 static bool differ(const OdrJudge *judge, InlineCopy a, InlineCopy b)
 {
-    Likeness likeness = likeness_of(generation_of(judge, a), generation_of(judge, b));
+    Likeness likeness = likeness_of_units(judge->generations, a.unit, b.unit);
     if (hazard_copies_differ(a.symbol, b.symbol, likeness))
         return true;
     if (!is_in_doubt(judge, a, b))
@@ -187,8 +177,8 @@ static void report_extension(const OdrJudge *judge, InlineCopy winner, InlineCop
 static bool needs_more(OdrJudge *judge, InlineCopy winner, InlineCopy loser)
 {
     Extension extension = winner.symbol->fingerprint->extension;
-    return extension > loser.symbol->fingerprint->extension && compile_of(loser) &&
-           !allows(judge, compile_of(loser), extension);
+    return extension > loser.symbol->fingerprint->extension && unit_compile(loser.unit) &&
+           !allows(judge, unit_compile(loser.unit), extension);
 }
 
 // One header may give both, if a macro leaves out the `inline`.

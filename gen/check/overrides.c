@@ -158,12 +158,6 @@ static bool is_first_default(const Definition *winner)
     return true;
 }
 
-static CodeGeneration generation_of(const CodeGeneration *generations, const Definition *definition)
-{
-    const Compile *compile = definition->unit->source->compile;
-    return compile ? generations[compile->index] : (CodeGeneration){0};
-}
-
 static void check_defaults(const Checker *checker, const CodeGeneration *generations,
                            const Definition *winner)
 {
@@ -172,9 +166,8 @@ static void check_defaults(const Checker *checker, const CodeGeneration *generat
     for (const Definition *loser = winner->name->definitions; loser; loser = loser->next) {
         if (!nodes_are_siblings(winner->node, loser->node) || !is_own(loser) ||
             !((loser->flags & SYMBOL_REFERENCED) || loser->exposure == EXPORTED) ||
-            !hazard_defaults_differ(
-                winner->symbol, loser->symbol,
-                likeness_of(generation_of(generations, winner), generation_of(generations, loser))))
+            !hazard_defaults_differ(winner->symbol, loser->symbol,
+                                    likeness_of_units(generations, winner->unit, loser->unit)))
             continue;
         const char *reason = obstacle(checker, winner, loser);
         if (reason)

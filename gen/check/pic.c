@@ -14,10 +14,8 @@ static bool may_be_elsewhere(const Graph *graph, const Node *node, const Symbol 
     const Definition *definition = graph_definition(name, node);
     if (definition)
         return definition_is_interposable(graph, definition);
-    for (const Import *import = name ? name->imports : NULL; import; import = import->next)
-        if (import->node == node && import->linked)
-            return import->provider->symbol->flags & SYMBOL_EXPORTED;
-    return false;
+    const Import *import = graph_import(name, node);
+    return import && import->linked && (import->provider->symbol->flags & SYMBOL_EXPORTED);
 }
 
 const char *pic_obstacle(Arena *arena, const Graph *graph, const Node *node, const Unit *unit)
@@ -57,8 +55,7 @@ static void check_protected_data(const Checker *checker, const Import *import)
 {
     if (import->optional || !import_is_satisfied(import) ||
         import->provider->symbol->kind != SYMBOL_DATA ||
-        !(import->provider->symbol->flags & SYMBOL_PROTECTED) ||
-        !import_has_use(import, SYMBOL_DIRECT))
+        !(import->provider->symbol->flags & SYMBOL_PROTECTED) || !(import->flags & SYMBOL_DIRECT))
         return;
     Finding *finding = findings_add_about(checker->findings, CODE_NON_PIC_OBJECT, import->provider);
     finding_add_import(checker->findings, finding, import);

@@ -72,9 +72,9 @@ const Definition *node_resolve(const Graph *graph, const Node *node, const char 
 {
     const Name *name = graph_find(graph, mangled);
     const Definition *definition = graph_definition(name, node);
-    for (const Import *at = name && !definition ? name->imports : NULL; at; at = at->next)
-        if (at->node == node)
-            definition = at->provider;
+    const Import *import = definition ? NULL : graph_import(name, node);
+    if (import)
+        definition = import->provider;
     return definition && node_is_linked(definition->node) ? definition : NULL;
 }
 

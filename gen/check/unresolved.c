@@ -102,9 +102,9 @@ static void report_refused(const Checker *checker, const Node *node, const Misfi
 static void report_weak_export(const Checker *checker, const Definition *definition)
 {
     const Node *node = definition->node;
-    for (const Import *import = definition->name->imports; import; import = import->next)
-        if (import->node == node && import_is_satisfied(import))
-            return;
+    const Import *import = graph_import(definition->name, node);
+    if (import && import_is_satisfied(import))
+        return;
     Finding *finding =
         findings_add(checker->findings, CODE_UNRESOLVED_SYMBOL, definition->name->text, "");
     finding_add_user(checker->findings, finding, node->name, definition->unit->label);

@@ -73,11 +73,8 @@ static void bond_early_uses(BondFinder *finder)
 // Of a name that no unit defines.
 static Uses uses_of(const BondFinder *finder, const char *text)
 {
-    const Name *name = graph_find(finder->graph, text);
-    for (const Import *import = name ? name->imports : NULL; import; import = import->next)
-        if (import->node == finder->node)
-            return import->uses;
-    return (Uses){0};
+    const Import *import = graph_import(graph_find(finder->graph, text), finder->node);
+    return import ? import->uses : (Uses){0};
 }
 
 // One that adds to the section too is bonded for that.

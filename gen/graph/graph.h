@@ -222,6 +222,21 @@ Name *graph_intern(Arena *arena, Graph *graph, const Symbol *symbol);
 // NULL if `node` does not define `name`.
 Definition *graph_definition(const Name *name, const Node *node);
 
+// NULL if `node` does not import `name`.
+static inline const Import *graph_import(const Name *name, const Node *node)
+{
+    const Import *import = name ? name->imports : NULL;
+    while (import && import->node != node)
+        import = import->next;
+    return import;
+}
+
+// NULL if it is prebuilt.
+static inline const Compile *unit_compile(const Unit *unit)
+{
+    return unit->source ? unit->source->compile : NULL;
+}
+
 // The node's `export_files` as a user names them, joined by "or".
 const char *graph_export_files(Arena *arena, const Model *model, const Node *node);
 
@@ -235,6 +250,14 @@ static inline bool node_ignores(const Node *node, const Symbol *definition)
 static inline bool node_is_whole(const Node *node)
 {
     return node->is_read && !node->image->unbuilt.count;
+}
+
+// Why the node may hold more than was read, or NULL.
+static inline const char *node_gap(const Node *node)
+{
+    if (node->unknown.count)
+        return node->unknown.items[0];
+    return node->image && !node_is_whole(node) ? "some objects are missing" : NULL;
 }
 
 // Whether it is a library that the loader maps: neither an archive nor a program.

@@ -98,7 +98,7 @@ static GpuCodes gather(GpuProfiler *profiler, const Model *model, const Node *no
             vec_push(arena, &entries, code);
             if (link.size && code.is_relocatable && code.kind == GPU_CUBIN)
                 vec_push(arena, &entries, linked_copy(arena, code, link));
-            for (size_t i = first; i < entries.count && unit->source && unit->source->compile; i++)
+            for (size_t i = first; i < entries.count && unit_compile(unit); i++)
                 vec_push(arena, own, entries.items[i]);
         }
     }

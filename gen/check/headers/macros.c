@@ -189,7 +189,7 @@ static const Definition *misdeclared(const Name *name, const char *macro, bool i
             continue;
         if (header_macro_suits(it, macro))
             return NULL;
-        bool is_own = it->unit->home == it->node && it->unit->source && it->unit->source->compile;
+        bool is_own = it->unit->home == it->node && unit_compile(it->unit);
         if (is_own && (is_copy || it->symbol->binding != BINDING_WEAK) &&
             (!meant || it->exposure == EXPORTED || meant->exposure != EXPORTED))
             meant = it;
