@@ -1,11 +1,6 @@
 #include "check/layout_probe.h"
 
-#include <inttypes.h>
-
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "base/scratch_folder.h"
+#include "check/debug_object.h"
 #include "check/flag_difference.h"
 
 enum { MOST_NESTING = 64 };
@@ -19,12 +14,9 @@ typedef struct {
 struct LayoutProbes {
     Arena *arena;
     Survey *survey;
-    Findings *findings;
     Map macros; // those that not every source is given alike, to the Files whose types they shape
     VEC(OutsideMacro) outside_macros;
-    Map includes;       // by a source's path: the set of the paths that it includes
-    Map objects;        // by a unit's object: the probe's, or ""
-    const char *folder; // for probes; NULL until one is needed
+    Map includes; // by a source's path: the set of the paths that it includes
 };
 
 // Returns whether there is a flag that may change any type.
@@ -234,10 +226,10 @@ static bool shapes_a_type(const LayoutProbes *probes, OutsideMacro macro)
     return vec_any(*shaped, header, header == macro.header);
 }
 
-LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, Findings *findings)
+LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause)
 {
     LayoutProbes *probes = NEW(arena, LayoutProbes);
-    *probes = (LayoutProbes){arena, survey, .findings = findings};
+    *probes = (LayoutProbes){.arena = arena, .survey = survey};
     has_cause |= find_uneven_macros(probes);
     bool has_uneven = probes->macros.count > 0;
     MacroChains chains = follow_macros(probes);
@@ -268,16 +260,10 @@ static bool includes(LayoutProbes *probes, const Source *source, const File *hea
     return map_get(*paths, header->path);
 }
 
-bool layout_probe_can_compile(const Unit *unit)
-{
-    const Compile *compile = unit_compile(unit);
-    return compile && (compile->language == LANGUAGE_C || compile->language == LANGUAGE_CXX);
-}
-
 ProbeCause layout_probe_cause(LayoutProbes *probes, const Unit *a, const Unit *b)
 {
     ProbeCause cause = {0};
-    if (!layout_probe_can_compile(a) || !layout_probe_can_compile(b))
+    if (!debug_object_is_possible(a) || !debug_object_is_possible(b))
         return cause;
     Arena scratch = {0};
     Strings flags = {0}, reasons = {0};
@@ -301,48 +287,4 @@ ProbeCause layout_probe_cause(LayoutProbes *probes, const Unit *a, const Unit *b
         cause.key = strings_join(probes->arena, reasons, "\n");
     arena_free(&scratch);
     return cause;
-}
-
-static bool compile_probe(Arena *arena, const Model *model, const Source *source,
-                          const char *output)
-{
-    const Compile *compile = source->compile;
-    bool is_gcc = text_equal(model->platform.compiler, "gcc");
-    const char *path = model_source_path(arena, model, source->path);
-    Strings extra =
-        model_rules(model)->has_msvc_rules
-            ? STRINGS("-w", "-Od", "-gdwarf", "-fno-lto", "-fstandalone-debug",
-                      "/clang:-fno-eliminate-unused-debug-types", "-c", "-o", output, "--", path)
-            : STRINGS("-w", "-O0", "-g", "-fno-lto", "-fno-eliminate-unused-debug-types",
-                      is_gcc ? "-femit-class-debug-always" : "-fstandalone-debug", "-c", path, "-o",
-                      output);
-    return process_output(arena, compile_command(arena, compile, extra), compile->folder);
-}
-
-// A probe is kept until its source's real object changes.
-const char *layout_probe_compile(LayoutProbes *probes, const Unit *unit)
-{
-    Arena *arena = probes->arena;
-    const Model *model = probes->survey->model;
-    const char *object = model_build_path(arena, model, unit->source->object);
-    const char **probe = (const char **)map_slot(arena, &probes->objects, object);
-    if (*probe)
-        return **probe ? *probe : NULL;
-    if (!probes->folder && model->cache_dir &&
-        file_make_folders(path_join(arena, model->cache_dir, "layouts"), &(Diags){.arena = arena}))
-        probes->folder = path_join(arena, model->cache_dir, "layouts");
-    if (!probes->folder)
-        probes->folder = scratch_folder_make(arena, NULL, NULL);
-    const char *path = probes->folder ? text_format(arena, "%s/%016" PRIx64 ".o", probes->folder,
-                                                    text_hash(object, strlen(object)))
-                                      : NULL;
-    bool is_made =
-        path &&
-        ((file_stamp(path).size && file_stamp(path).modified > file_stamp(object).modified) ||
-         compile_probe(arena, model, unit->source, path));
-    if (!is_made)
-        findings_skip(probes->findings, code_table[CODE_ABI_MISMATCH].name,
-                      "%s does not compile with debug information", unit->label);
-    *probe = is_made ? path : "";
-    return is_made ? path : NULL;
 }

@@ -1,18 +1,16 @@
-// Asking the compiler for layouts that objects do not show. A release build has no debug
+// When to ask the compiler for layouts that objects do not show. A release build has no debug
 // information, and even a debug build describes a class with virtual functions only beside its
 // vtable. So where two sources have flags or macros that may change a type, both are compiled
 // again.
 #pragma once
 
-#include "check/finding.h"
+#include "graph/graph.h"
 #include "source/survey.h"
 
 typedef struct LayoutProbes LayoutProbes;
 
 // NULL if no two sources of the project differ so, unless the caller `has_cause`.
-LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause, Findings *findings);
-
-bool layout_probe_can_compile(const Unit *unit);
+LayoutProbes *layout_probes_open(Arena *arena, Survey *survey, bool has_cause);
 
 typedef struct {
     const char *key;   // the same for pairs that differ in the same way; NULL if there is no cause
@@ -20,7 +18,3 @@ typedef struct {
 } ProbeCause;
 
 ProbeCause layout_probe_cause(LayoutProbes *probes, const Unit *a, const Unit *b);
-
-// The path of an object that describes every type that the unit's source sees. NULL if it does not
-// compile, which is noted as skipped.
-const char *layout_probe_compile(LayoutProbes *probes, const Unit *unit);

@@ -5,6 +5,7 @@
 
 #include "check/advice.h"
 #include "check/checker.h"
+#include "check/debug_object.h"
 #include "check/flag_difference.h"
 #include "check/layout_probe.h"
 #include "obj/cxx_name.h"
@@ -18,6 +19,7 @@ typedef struct {
     Map opened;             // DebugInfo, by a probe's path or a unit's address
     LayoutProbes *probes;   // NULL where sources are not compiled again
     Map probed;             // by a probe's cause: whether it showed any difference
+    DebugObjects objects;
 } LayoutComparison;
 
 // The symbols that one object takes from another.
@@ -27,7 +29,7 @@ typedef struct {
     Strings symbols;
 } ObjectUse;
 
-typedef VEC(ObjectUse *) Crossings;
+typedef VEC(ObjectUse *) ObjectUses;
 
 static int compare_numbers(const void *first, const void *second)
 {
@@ -67,8 +69,9 @@ static bool disagree(const LayoutComparison *comparison, const Unit *a, const Un
                                mine.name == theirs.name && mine.layout != theirs.layout));
 }
 
-static DebugInfo *open_file(LayoutComparison *comparison, const char *path)
+static DebugInfo *open_probe(LayoutComparison *comparison, const Unit *unit)
 {
+    const char *path = debug_object_make(&comparison->objects, unit);
     void **slot = path ? map_slot(comparison->scratch, &comparison->opened, path) : NULL;
     if (slot && !*slot)
         *slot = debug_info_open(comparison->scratch, path);
@@ -212,16 +215,15 @@ static bool is_described_prebuilt(const Unit *unit)
 
 static DebugInfo *open_or_probe(LayoutComparison *comparison, const Unit *unit)
 {
-    return unit->object->behaviour.types.count
-               ? open_unit(comparison, unit)
-               : open_file(comparison, layout_probe_compile(comparison->probes, unit));
+    return unit->object->behaviour.types.count ? open_unit(comparison, unit)
+                                               : open_probe(comparison, unit);
 }
 
 // Whether only a prebuilt object has debug information, and the other can be compiled with it.
 static bool needs_probe(const LayoutComparison *comparison, const Unit *prebuilt, const Unit *other)
 {
     return comparison->probes && is_described_prebuilt(prebuilt) &&
-           !other->object->behaviour.types.count && layout_probe_can_compile(other);
+           !other->object->behaviour.types.count && debug_object_is_possible(other);
 }
 
 // If one pair of sources compiles to the same layouts, other pairs whose flags differ in the same
@@ -235,9 +237,8 @@ static void check_crossing(LayoutComparison *comparison, const ObjectUse *crossi
     bool is_spared = cause.key && !cause.is_pervasive && map_get(&comparison->probed, cause.key);
     DebugInfo *user = NULL, *definer = NULL;
     if (cause.key && !is_spared) {
-        user = open_file(comparison, layout_probe_compile(comparison->probes, crossing->user));
-        definer =
-            open_file(comparison, layout_probe_compile(comparison->probes, crossing->definer));
+        user = open_probe(comparison, crossing->user);
+        definer = open_probe(comparison, crossing->definer);
         if (user && definer && !have_any_dispute(user, definer))
             map_add(scratch, &comparison->probed, cause.key);
     }
@@ -253,7 +254,7 @@ static void check_crossing(LayoutComparison *comparison, const ObjectUse *crossi
         compare(comparison->checker, crossing, user, definer);
 }
 
-static void add_crossing(Arena *arena, Crossings *crossings, Map *by_definer, ObjectUse crossing,
+static void add_crossing(Arena *arena, ObjectUses *crossings, Map *by_definer, ObjectUse crossing,
                          const char *symbol)
 {
     ObjectUse **known = (ObjectUse **)map_slot(
@@ -280,7 +281,7 @@ static void check_user(LayoutComparison *comparison, const Node *node, const Uni
 {
     const Checker *checker = comparison->checker;
     Arena scratch = {0};
-    Crossings crossings = {0};
+    ObjectUses crossings = {0};
     Map by_definer = {0};
     bool looks_up = false;
     EACH_REF (symbol, unit->object->symbols) {
@@ -346,7 +347,9 @@ static void skip_stripped(LayoutComparison *comparison)
 void check_layouts(const Checker *checker)
 {
     Arena scratch = {0};
-    LayoutComparison comparison = {checker, &scratch, .probes = NULL};
+    LayoutComparison comparison = {
+        checker, &scratch,
+        .objects = {&scratch, checker->graph->model, .findings = checker->findings}};
     find_disputed(&comparison);
     bool has_prebuilt =
         vec_any(checker->graph->nodes, node,
@@ -354,8 +357,7 @@ void check_layouts(const Checker *checker)
         vec_any(checker->graph->outside, library,
                 !library->is_archive && vec_any(library->units, unit, is_described_prebuilt(unit)));
     if (checker->index) {
-        comparison.probes =
-            layout_probes_open(&scratch, checker->index->survey, has_prebuilt, checker->findings);
+        comparison.probes = layout_probes_open(&scratch, checker->index->survey, has_prebuilt);
         skip_stripped(&comparison);
     }
     EACH (node, checker->graph->nodes)

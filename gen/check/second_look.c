@@ -1,19 +1,20 @@
 #include "check/second_look.h"
 
 #include "check/advice.h"
-#include "check/layout_probe.h"
+#include "check/debug_object.h"
 
 struct SecondLook {
     const Checker *checker;
-    LayoutProbes *probes; // NULL until one is needed
-    Map locals;           // by a source's path: the Strings that list_definitions gives
-    Map objects;          // by a probe's path: its Objects
+    DebugObjects recompiled;
+    Map locals;  // by a source's path: the Strings that list_definitions gives
+    Map objects; // by a probe's path: its Objects
 };
 
 SecondLook *second_look_open(const Checker *checker)
 {
     SecondLook *look = NEW(checker->arena, SecondLook);
-    look->checker = checker;
+    *look = (SecondLook){checker, .recompiled = {checker->arena, checker->graph->model,
+                                                 .findings = checker->findings}};
     return look;
 }
 
@@ -43,7 +44,7 @@ static Strings list_definitions(Arena *arena, const char *path)
 bool second_look_is_local(SecondLook *look, const Unit *unit, const char *symbol)
 {
     Arena *arena = look->checker->arena;
-    if (!look->checker->index || !layout_probe_can_compile(unit))
+    if (!look->checker->index || !debug_object_is_possible(unit))
         return false;
     Strings *names = map_get(&look->locals, unit->source->path);
     if (!names) {
@@ -56,13 +57,9 @@ bool second_look_is_local(SecondLook *look, const Unit *unit, const char *symbol
 
 static const char *compile_again(SecondLook *look, const Unit *unit)
 {
-    const Checker *checker = look->checker;
-    if (!checker->index || !layout_probe_can_compile(unit))
-        return NULL;
-    if (!look->probes)
-        look->probes =
-            layout_probes_open(checker->arena, checker->index->survey, true, checker->findings);
-    return layout_probe_compile(look->probes, unit);
+    return look->checker->index && debug_object_is_possible(unit)
+               ? debug_object_make(&look->recompiled, unit)
+               : NULL;
 }
 
 const Symbol *second_look_symbol(SecondLook *look, const Unit *unit, const char *symbol)
