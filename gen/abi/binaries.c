@@ -303,11 +303,6 @@ static void credit_umbrellas(Arena *arena, Abi *abi)
     }
 }
 
-static void keep_offered(Abi *abi, const Map *offered)
-{
-    vec_filter(&abi->exports, export, map_get(offered, export.name));
-}
-
 // An old name may be a link to the library, or a file of another name that leads to it. But an old
 // release that is left beside it is what it is meant to replace.
 static void add_neighbours(const AbiCollector *collector, const char *path)
@@ -377,7 +372,7 @@ bool abi_from_path(Arena *arena, const char *path, bool is_new, Abi *abi, Diags 
     else if (is_new)
         add_neighbours(&collector, path);
     if (collector.offered.count)
-        keep_offered(abi, &collector.offered);
+        vec_filter(&abi->exports, export, map_get(&collector.offered, export.name));
     credit_umbrellas(arena, abi);
     close_loads(arena, abi);
     abi_settle(arena, abi);

@@ -193,8 +193,8 @@ static void check_shape(Comparison *comparison, const Export *old, const Export 
 static void check_access(Comparison *comparison, const Export *old, const Export *successor)
 {
     bool is_written = old->access == ACCESS_CONST && successor->access > ACCESS_CONST;
-    bool is_parted = old->access == ACCESS_SHARED && successor->access == ACCESS_SYMBOLIC;
-    if (!(is_written || is_parted) || successor->is_idle || !abi_has_access(successor))
+    bool is_now_symbolic = old->access == ACCESS_SHARED && successor->access == ACCESS_SYMBOLIC;
+    if (!(is_written || is_now_symbolic) || successor->is_idle || !abi_has_access(successor))
         return;
     Finding *finding = add_finding(comparison, CODE_CHANGED_EXPORT, old);
     if (!finding)

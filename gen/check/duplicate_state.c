@@ -67,7 +67,6 @@ static unsigned tag_flags(const Name *name)
 
 static bool is_mergeable_state(const Checker *checker, const Definition *definition)
 {
-
     return definition->symbol->binding == BINDING_WEAK &&
            !hazard_is_excused_cache(definition->symbol, !unit_compile(definition->unit)) &&
            (hazard_is_shared_state(definition->symbol, definition->flags) ||

@@ -25,15 +25,10 @@ static bool is_override(ImageCopy program, ImageCopy library)
 // Whether some link takes the name from one of the two, with the other on its line as well.
 static bool is_link_ambiguous(ImageCopy a, ImageCopy b)
 {
-    for (const Import *import = a.definition->name->imports; import; import = import->next) {
-        bool has_a = false, has_b = false;
-        EACH (edge, import->node->links) {
-            has_a |= edge.node == a.node;
-            has_b |= edge.node == b.node;
-        }
-        if (has_a && has_b)
+    for (const Import *import = a.definition->name->imports; import; import = import->next)
+        if (vec_any(import->node->links, edge, edge.node == a.node) &&
+            vec_any(import->node->links, edge, edge.node == b.node))
             return true;
-    }
     return false;
 }
 

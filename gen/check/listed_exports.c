@@ -25,9 +25,8 @@ static Definitions *find_listed(const Checker *checker, const Target *target, St
 
 static void report_hidden(const Checker *checker, const Target *target, Definitions found)
 {
-    EACH (definition, found)
-        if (definition->exposure == EXPORTED)
-            return;
+    if (vec_any(found, definition, definition->exposure == EXPORTED))
+        return;
     EACH (definition, found) {
         Finding *finding = findings_add_about(checker->findings, CODE_MISSING_EXPORT, definition);
         if (finding->message)

@@ -33,20 +33,20 @@ static const char *describe_mismatch(Arena *arena, const Definition *provider, U
                    : NULL;
 }
 
-// Why the link cannot use the library at all, likewise.
-static const char *describe_refusal(Arena *arena, const Node *node, const Node *library)
+static bool is_static_program(const Node *node)
 {
-    if (node_is_shared(library) && node_is_program(node) &&
-        (strings_contain(node->image->link_command, "-static") ||
-         strings_contain(node->image->link_command, "-static-pie")))
-        return text_format(arena, "from %s, but a static program can have no shared library",
-                           library->name);
-    return NULL;
+    return node_is_program(node) && (strings_contain(node->image->link_command, "-static") ||
+                                     strings_contain(node->image->link_command, "-static-pie"));
 }
 
 static void check_import(const Checker *checker, const Import *import)
 {
-    const char *refusal = describe_refusal(checker->arena, import->node, import->provider->node);
+    const Node *library = import->provider->node;
+    const char *refusal =
+        node_is_shared(library) && is_static_program(import->node)
+            ? text_format(checker->arena,
+                          "from %s, but a static program can have no shared library", library->name)
+            : NULL;
     EACH (use, import->uses) {
         const char *mismatch =
             refusal ? refusal : describe_mismatch(checker->arena, import->provider, use);

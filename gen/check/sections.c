@@ -13,9 +13,9 @@ typedef struct {
     bool is_imported; // the loader may take the marks from the program
 } SectionWalk;
 
-typedef VEC(SectionWalk) Walks;
+typedef VEC(SectionWalk) SectionWalks;
 
-static void add_walks(Arena *arena, const Node *node, bool has_flat_namespace, Walks *walks)
+static void add_walks(Arena *arena, const Node *node, bool has_flat_namespace, SectionWalks *walks)
 {
     EACH (import, node->imports) {
         const char *section = synthetic_bracketed_section(import->name->text);
@@ -31,7 +31,7 @@ static void add_walks(Arena *arena, const Node *node, bool has_flat_namespace, W
 }
 
 // Another library that walks its own entries keeps a list of its own, and means to.
-static void check_entries(const Checker *checker, Walks walks, const SectionWalk *walk,
+static void check_entries(const Checker *checker, SectionWalks walks, const SectionWalk *walk,
                           const Node *holder)
 {
     Arena *arena = checker->arena;
@@ -67,7 +67,7 @@ static void check_entries(const Checker *checker, Walks walks, const SectionWalk
 
 void check_sections(const Checker *checker)
 {
-    Walks walks = {0};
+    SectionWalks walks = {0};
     EACH (node, checker->graph->nodes)
         if (!node->is_archive)
             add_walks(checker->arena, node, checker->rules->has_flat_namespace, &walks);

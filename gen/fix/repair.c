@@ -143,9 +143,7 @@ static bool add_imports(Draft *draft, Declarations found)
 {
     SourceList users = users_of(draft->arena, draft->definition);
     EACH (declaration, found) {
-        bool is_seen = false;
-        EACH (user, users)
-            is_seen = is_seen || index_sees(draft->index, user, declaration->file);
+        bool is_seen = vec_any(users, user, index_sees(draft->index, user, declaration->file));
         if (is_seen && header_mark(declaration))
             draft->settled = declaration->file;
         else if (is_seen && !mark(draft, declaration))

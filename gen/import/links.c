@@ -93,10 +93,7 @@ static bool take_input(Build *build, BuildImage *target, const LibrarySearch *se
 // A build that stopped early may not have generated the script yet, nor anything that it covers.
 static void set_version_script(Build *build, BuildImage *target, const char *path)
 {
-    bool compiled = false;
-    EACH (unit, target->units)
-        compiled = compiled || unit->state != STEP_UNBUILT;
-    if (compiled || file_exists(path))
+    if (vec_any(target->units, unit, unit->state != STEP_UNBUILT) || file_exists(path))
         target->image->target->version_script = build_source_path(build, path);
 }
 

@@ -10,8 +10,6 @@
 #include "import/build.h"
 #include "source/lexer.h"
 
-typedef VEC(BuildImage *) Libraries;
-
 static bool is_header(const char *path)
 {
     return strings_contain(STRINGS(".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh"),
@@ -82,7 +80,7 @@ static void list_likely_headers(Build *build, const BuildImage *library, Strings
     arena_free(&scratch);
 }
 
-static Strings list_public_headers(Build *build, Libraries libraries)
+static Strings list_public_headers(Build *build, BuildImages libraries)
 {
     Strings headers = {0};
     EACH (path, build->installed)
@@ -109,7 +107,7 @@ static void give_header(Build *build, const BuildImage *library, const char *hea
         vec_push(build->arena, &library->image->target->headers, build_source_path(build, header));
 }
 
-static void assign_header(Build *build, Libraries libraries, const char *header)
+static void assign_header(Build *build, BuildImages libraries, const char *header)
 {
     bool included = false;
     EACH (library, libraries) {
@@ -228,7 +226,7 @@ static bool apply_overrides(Build *build)
 
 bool build_guess_headers(Build *build)
 {
-    Libraries libraries = {0};
+    BuildImages libraries = {0};
     EACH (target, build->images)
         if (target_is_library(target->image->target))
             vec_push(build->arena, &libraries, target);

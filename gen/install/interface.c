@@ -84,14 +84,6 @@ static void add_shared_files(const Gatherer *gatherer, const Target *library)
         add_own_link(gatherer, "link.need_anchor", declared->anchor);
 }
 
-static bool has_script(const TargetSpec *declared)
-{
-    EACH_REF (facade, declared->facades)
-        if (facade->kind == FACADE_SCRIPT)
-            return true;
-    return false;
-}
-
 static void add_archive(const Gatherer *gatherer, const char *archive)
 {
     Interface *interface = gatherer->interface;
@@ -110,7 +102,7 @@ static void add_own_links(const Gatherer *gatherer)
         installed(gatherer, library->umbrella ? library->umbrella : images.items[0]->file);
     interface->link_file = installed(gatherer, declared->link_file);
 
-    if (has_script(declared))
+    if (vec_any(declared->facades, facade, facade.kind == FACADE_SCRIPT))
         add_own_file(gatherer, "link.input", declared->link_file);
     else
         add_shared_files(gatherer, library);

@@ -7,16 +7,8 @@
 // A field is read as shell words, once `#` has ended the line and `${` has begun a variable.
 static void add_word(Buffer *out, const char *flag, const char *word)
 {
-    buffer_printf(out, " %s", flag);
-    for (const char *c = word; *c; c++) {
-        if (*c == *PREFIX_MARK) {
-            buffer_add(out, "${prefix}");
-            continue;
-        }
-        if (strchr(" \t\\'\"#{", *c))
-            buffer_add_char(out, '\\');
-        buffer_add_char(out, *c);
-    }
+    word = text_escape(out->arena, word, " \t\\'\"#{");
+    buffer_printf(out, " %s%s", flag, text_replace(out->arena, word, PREFIX_MARK, "${prefix}"));
 }
 
 static void add_words(Buffer *out, const char *flag, Strings words)

@@ -7,6 +7,7 @@
 
 static const PlatformRules elf = {
     .format_name = "elf",
+    .os = "linux",
     .symbol_prefix = "",
     .library_forms = "lib*.so lib*.a",
     .soname_prefix = "",
@@ -26,6 +27,7 @@ static const PlatformRules elf = {
 
 static const PlatformRules macho = {
     .format_name = "macho",
+    .os = "macos",
     .symbol_prefix = "_",
     .library_forms = "lib*.dylib lib*.tbd lib*.a",
     .soname_prefix = "@rpath/",
@@ -41,7 +43,7 @@ static const PlatformRules macho = {
 };
 
 #define WINDOWS_RULES                                                                             \
-    .format_name = "pe", .symbol_prefix = "",                                                     \
+    .format_name = "pe", .os = "windows", .symbol_prefix = "",                                    \
     .library_forms = "lib*.dll.a *.dll.a lib*.a *.lib lib*.lib lib*.dll *.dll",                   \
     .soname_prefix = "", .export_attribute = "__declspec(dllexport)",                             \
     .export_limit = DLL_EXPORT_LIMIT, .needs_dllimport = true, .has_def_files = true,             \

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *format_name;      // as cleave.abi spells it
+    const char *os;               // the usual one, for a file that does not say
     const char *symbol_prefix;    // what compilers put before each name, and readers take off
     const char *library_forms;    // the files that -lNAME stands for, best first; `*` is NAME
     const char *soname_prefix;    // what comes before the file's name in a library's own name

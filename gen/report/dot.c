@@ -10,8 +10,8 @@ enum { SYMBOLS_SHOWN = 8 };
 // Within quotes, Graphviz still reads backslash escapes and HTML entities.
 static const char *escaped(Arena *arena, const char *text)
 {
-    text = text_replace(arena, report_printable(arena, text), "\\", "\\\\");
-    return text_replace(arena, text_replace(arena, text, "\"", "\\\""), "&", "&amp;");
+    return text_replace(arena, text_escape(arena, report_printable(arena, text), "\\\""), "&",
+                        "&amp;");
 }
 
 static void print_image(Buffer *out, const Profile *profile)

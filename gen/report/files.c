@@ -42,9 +42,7 @@ bool report_on_files(GpuProfiler *profiler, Strings paths, Findings *findings, R
         limits_report_span(findings, graph, node);
     findings_settle(findings);
     *report = report_make(profiler, graph, findings);
-    static const char *const systems[] = {
-        [FORMAT_ELF] = "linux", [FORMAT_COFF] = "windows", [FORMAT_MACHO] = "macos"};
-    report->os = systems[graph->model->platform.format];
+    report->os = model_rules(graph->model)->os;
     report->name =
         paths.count == 1 ? libraries.items[0].name : text_format(arena, "%zu files", paths.count);
     for (size_t i = 0; i < paths.count; i++) {

@@ -78,11 +78,9 @@ Cursors cursor_children(const ClangReader *reader, CXCursor cursor)
 
 Cursors cursor_children_of_kind(const ClangReader *reader, CXCursor cursor, enum CXCursorKind kind)
 {
-    Cursors children = cursor_children(reader, cursor), found = {0};
-    EACH (child, children)
-        if (child.kind == kind)
-            vec_push(reader->scratch, &found, child);
-    return found;
+    Cursors children = cursor_children(reader, cursor);
+    vec_filter(&children, child, child.kind == kind);
+    return children;
 }
 
 bool cursor_has_child(const ClangReader *reader, CXCursor cursor, enum CXCursorKind kind)

@@ -13,7 +13,6 @@
 // After a launcher such as ccache, the real driver is the first argument.
 static Strings compiler_of(Arena *arena, const LinkLine *line)
 {
-
     Strings words = {0};
     vec_push(arena, &words, line->program);
     bool is_launched = true;

@@ -113,8 +113,8 @@ static void advise_undefined(const Checker *checker, Finding *finding)
             finding->help = text_format(
                 checker->arena,
                 "its value is in the class, but a reference to it needs a definition: define %s, "
-                "with no "
-                "initialiser, in one source of its library; or make it `constexpr` under C++17",
+                "with no initialiser, in one source of its library; or make it `constexpr` under "
+                "C++17",
                 finding->name);
 }
 

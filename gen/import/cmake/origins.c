@@ -67,13 +67,15 @@ static const char *find_below(Arena *arena, Strings folders, Strings segments, b
     return found;
 }
 
-static const char *first_of_unity(Arena *arena, const char *source)
+Strings origins_of_unity(Arena *arena, const char *source)
 {
+    Strings members = {0};
     if (!strstr(source, ".dir/Unity/"))
-        return source;
+        return members;
     Includes includes = directives_read(arena, lexer_open(arena, source)).includes;
-    return includes.count ? path_join(arena, path_folder(arena, source), includes.items->name)
-                          : source;
+    EACH (include, includes)
+        vec_push(arena, &members, path_join(arena, path_folder(arena, source), include.name));
+    return members;
 }
 
 const char *origins_find(Arena *arena, const SourceOrigins *origins, const char *object)
@@ -90,8 +92,10 @@ const char *origins_find(Arena *arena, const SourceOrigins *origins, const char 
         Strings segments = text_split(arena, path_with_extension(arena, name, ""), "/");
         const char *source = find_below(arena, folders, segments, false);
         source = source ? source : find_below(arena, folders, segments, true);
-        if (source)
-            return first_of_unity(arena, source);
+        if (!source)
+            continue;
+        Strings members = origins_of_unity(arena, source);
+        return members.count ? members.items[0] : source;
     }
     return object;
 }

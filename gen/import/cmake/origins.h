@@ -18,3 +18,6 @@ bool origins_open(Arena *arena, const char *build_dir, SourceOrigins *origins, D
 // `object` is absolute, and so is the result. A unity file's first source stands for it. Returns
 // `object` itself if CMake did not compile it, or has shortened its name.
 const char *origins_find(Arena *arena, const SourceOrigins *origins, const char *object);
+
+// The sources that a unity file includes; none for any other file.
+Strings origins_of_unity(Arena *arena, const char *source);

@@ -8,6 +8,7 @@
 #include "base/progress.h"
 #include "base/shell.h"
 #include "import/cmake/script.h"
+#include "import/commands/action.h"
 #include "import/commands/commands.h"
 
 // A variable is a line NAME:TYPE=VALUE.
@@ -63,12 +64,6 @@ static const char *detected(Arena *arena, Script script, const char *subject, co
     return values.count ? values.items[0] : "";
 }
 
-static bool is_launcher(const char *program)
-{
-    return strings_contain(STRINGS("ccache", "sccache", "distcc", "icecc", "buildcache"),
-                           path_base(program));
-}
-
 static void add_tools(Arena *arena, BuildTree *tree, Script script, const char *language)
 {
     const char *family = "gcc", *program = detected(arena, script, language, "COMPILER");
@@ -80,8 +75,9 @@ static void add_tools(Arena *arena, BuildTree *tree, Script script, const char *
     }
     // With CC="ccache gcc", CMake takes ccache for the compiler and gcc for its argument.
     Strings words = text_split(arena, detected(arena, script, language, "COMPILER_ARG1"), " ");
-    Strings tools = STRINGS(is_launcher(program) && words.count ? words.items[0] : program,
-                            detected(arena, script, language, "HOST_LINK_LAUNCHER"));
+    Strings tools =
+        STRINGS(action_is_launcher(arena, program) && words.count ? words.items[0] : program,
+                detected(arena, script, language, "HOST_LINK_LAUNCHER"));
     EACH (tool, tools)
         if (*tool && !text_equal(map_get(&tree->tools, tool), "clang") &&
             !text_equal(map_get(&tree->tools, tool), "clang-cl"))
@@ -204,7 +200,7 @@ ToolCall tree_find_call(Arena *arena, const BuildTree *tree, const char *script)
         for (size_t i = 0; i < words.count; i++)
             if (map_get(&tree->tools, words.items[i]))
                 return call_from(arena, words, i, map_get(&tree->tools, words.items[i]));
-        size_t start = words.count > 1 && is_launcher(words.items[0]);
+        size_t start = words.count > 1 && action_is_launcher(arena, words.items[0]);
         if (strings_contain(words, "-o"))
             guess = call_from(arena, words, start,
                               strstr(path_base(words.items[start]), "clang") ? "clang" : "gcc");

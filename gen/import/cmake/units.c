@@ -1,6 +1,8 @@
 #include "base/file.h"
 #include "base/path.h"
+#include "import/cmake/origins.h"
 #include "import/cmake/project.h"
+#include "model/language.h"
 #include "source/directives.h"
 
 static bool is_precompiled_header(const char *path)
@@ -10,13 +12,8 @@ static bool is_precompiled_header(const char *path)
 
 static bool find_language(const char *name, Language *language)
 {
-    static const char *const names[LANGUAGE_COUNT] = {[LANGUAGE_C] = "C",
-                                                      [LANGUAGE_CXX] = "CXX",
-                                                      [LANGUAGE_CUDA] = "CUDA",
-                                                      [LANGUAGE_HIP] = "HIP",
-                                                      [LANGUAGE_ASM] = "ASM"};
     for (*language = 0; *language < LANGUAGE_COUNT; (*language)++)
-        if (text_equal(name, names[*language]))
+        if (strcasecmp(name, language_key(*language)) == 0)
             return true;
     return false;
 }
@@ -100,21 +97,6 @@ static CompileStep *read_command(Project *project, const CmakeTarget *target, Cm
     return unit;
 }
 
-// The sources that a unity file includes; none for any other file.
-static Strings unity_members(const Build *build, const char *path)
-{
-    Arena *arena = build->arena;
-    Strings members = {0};
-    if (!strstr(path, ".dir/Unity/"))
-        return members;
-    Includes includes = directives_read(arena, lexer_open(arena, path)).includes;
-    EACH (include, includes)
-        vec_push(
-            arena, &members,
-            build_source_path(build, path_join(arena, path_folder(arena, path), include.name)));
-    return members;
-}
-
 static const char *flags_key(Arena *arena, const Project *project, CmakeCompile compile)
 {
     Arena scratch = {0};
@@ -156,7 +138,9 @@ static bool add_units(Project *project, const CmakeTarget *target, Arena *scratc
         unit.source.path = compile.source;
         unit.source.object = compile.object;
         unit.source.generated = map_get(&project->generated.made, compile.source) != NULL;
-        unit.imported.members = unity_members(build, compile.source);
+        unit.imported.members = origins_of_unity(build->arena, compile.source);
+        EACH_REF (member, unit.imported.members)
+            *member = build_source_path(build, *member);
         unit.imported.listed_as =
             target->file ? NULL : object_expression(project, target, compile.object);
         build_add_unit(build, unit);

@@ -295,6 +295,11 @@ static Tool find_tool(Arena *arena, Strings *command, bool *has_msvc_syntax)
     return TOOL_OTHER;
 }
 
+bool action_is_launcher(Arena *arena, const char *program)
+{
+    return identify(arena, program, &(bool){false}) == TOOL_LAUNCHER;
+}
+
 bool action_names_tool(Arena *arena, Strings command)
 {
     return find_tool(arena, &command, &(bool){false}) != TOOL_OTHER;

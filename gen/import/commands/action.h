@@ -48,3 +48,6 @@ bool action_is_object(const char *path);
 
 // Whether the command runs a compiler, an archiver or a linker.
 bool action_names_tool(Arena *arena, Strings command);
+
+// Whether the program only runs the rest of its command, as ccache does.
+bool action_is_launcher(Arena *arena, const char *program);

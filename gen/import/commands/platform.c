@@ -20,8 +20,6 @@ static const char *compiler_family(Arena *arena, const Action *action)
 
 bool project_platform(Arena *arena, const Action *action, Platform *platform)
 {
-    static const char *const systems[] = {
-        [FORMAT_ELF] = "linux", [FORMAT_COFF] = "windows", [FORMAT_MACHO] = "macos"};
     *platform = (Platform){"linux", system_arch(arena), compiler_family(arena, action),
                            .format = FORMAT_ELF};
     Arena scratch = {0};
@@ -29,7 +27,7 @@ bool project_platform(Arena *arena, const Action *action, Platform *platform)
     bool is_read = objects.count && objects.items->arch;
     if (is_read) {
         platform->format = objects.items->format;
-        platform->os = systems[platform->format];
+        platform->os = format_rules(platform->format)->os;
         platform->arch = text_copy(arena, objects.items->arch);
     }
     arena_free(&scratch);
