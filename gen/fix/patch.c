@@ -56,10 +56,7 @@ const char *patched_newline(const PatchedFile *patched, size_t offset)
 bool patch_conflicts(const PatchedFile *patched, Edit edit)
 {
     Edits others = patched_edits_at(patched, edit.offset);
-    EACH (other, others)
-        if (!adds_line(edit) && !adds_line(other) && !is_same(edit, other))
-            return true;
-    return false;
+    return vec_any(others, other, !adds_line(edit) && !adds_line(other) && !is_same(edit, other));
 }
 
 bool patch_edit(Patch *patch, PatchedFile *patched, Edit edit)

@@ -84,10 +84,7 @@ static bool is_wanted(const Draft *draft, const Declaration *declaration)
 
 static bool is_offered(const Draft *draft, const Declaration *member)
 {
-    EACH (symbol, member->symbols)
-        if (map_get(&draft->offers, symbol))
-            return true;
-    return false;
+    return vec_any(member->symbols, symbol, map_get(&draft->offers, symbol));
 }
 
 // A public class that is used as a whole, in a project that marks classes and never their members;
@@ -327,10 +324,8 @@ static bool needs_class(Draft *draft, const Finding *finding)
     if (is_windows_thunk(draft, finding))
         return true;
     Declarations found = index_find(draft->index, finding->symbol);
-    EACH (declaration, found)
-        if (declaration->kind == DECLARED_CLASS || is_better_on_class(draft, declaration))
-            return true;
-    return false;
+    return vec_any(found, declaration,
+                   declaration->kind == DECLARED_CLASS || is_better_on_class(draft, declaration));
 }
 
 bool repairs_plan(Arena *arena, const Graph *graph, const Findings *findings, unsigned jobs,

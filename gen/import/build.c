@@ -245,10 +245,8 @@ const char *build_resolve(const Build *build, const char *path)
 
 bool build_inherits(const Build *build, const BuildImage *target, const char *header)
 {
-    EACH (link, target->image->links)
-        if (map_get(&build->images.items[link.image->index]->includes, header))
-            return true;
-    return false;
+    return vec_any(target->image->links, link,
+                   map_get(&build->images.items[link.image->index]->includes, header));
 }
 
 const char *build_cite(Build *build, const char *verb, const TargetOverride *override)

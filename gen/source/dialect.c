@@ -111,10 +111,8 @@ Dialect dialect_read(Arena *arena, const Compile *compile)
 
 bool dialect_defines(const Dialect *dialect, const char *macro)
 {
-    EACH (define, dialect->defines)
-        if (text_starts(define, macro) && strcspn(define, "=") == strlen(macro))
-            return true;
-    return false;
+    return vec_any(dialect->defines, define,
+                   text_starts(define, macro) && strcspn(define, "=") == strlen(macro));
 }
 
 // Intrinsics and atomics in another compiler's own headers use builtins that libclang lacks.

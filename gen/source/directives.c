@@ -50,10 +50,7 @@ static bool wraps_type(Strings words, Lexer rest)
 
 static bool mentions(Strings words, const char *part)
 {
-    EACH (word, words)
-        if (strstr(word, part))
-            return true;
-    return false;
+    return vec_any(words, word, strstr(word, part));
 }
 
 static Define read_define(Arena *arena, Token name, Lexer rest)

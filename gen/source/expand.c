@@ -84,10 +84,7 @@ static const char *ask(Index *index, Question question)
 // Sources that compile alike get one answer, unless one of them defines what some #if asks about.
 static bool sets_switches(const Survey *survey, const File *source)
 {
-    EACH (define, source->directives.defines)
-        if (map_get(&survey->tested, define.name))
-            return true;
-    return false;
+    return vec_any(source->directives.defines, define, map_get(&survey->tested, define.name));
 }
 
 static const char *expand(Index *index, const Source *source, const char *macro, Audience audience)

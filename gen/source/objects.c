@@ -87,10 +87,7 @@ static bool has_initializer(const Trace *trace, const InitializerList *written, 
     if (member.kind == CXCursor_FieldDecl)
         return strings_contain(written->fields, cursor_spelling(trace->reader, member));
     CXType type = type_of(trace, member);
-    EACH (other, written->types)
-        if (trace->clang->equalTypes(type, other))
-            return true;
-    return false;
+    return vec_any(written->types, other, trace->clang->equalTypes(type, other));
 }
 
 static bool is_subobject(CXCursor member)

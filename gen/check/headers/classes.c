@@ -58,10 +58,7 @@ static bool may_include(const IncludedFiles *included, const char *path)
 {
     if (included->is_uncertain || map_get(&included->paths, path))
         return true;
-    EACH (name, included->unresolved)
-        if (text_ends(path, name))
-            return true;
-    return false;
+    return vec_any(included->unresolved, name, text_ends(path, name));
 }
 
 // A member that some source defines is judged by where that is.
