@@ -263,7 +263,8 @@ local function take_fields(at, value)
   local fields = schema.records[at.call].check(value, at, at.call)
   if not fields then
     declared.incomplete = true
-    return false
+    -- In `project "p" { ... }`, Lua would go on to call the result.
+    return type(value) == "string" and not at.name and host.stop()
   end
   fields.name, fields.place, fields.folder = fields.name or at.name, at.place, sandbox.folder
   fields.at, fields.scope, fields.faulty = at, subprojects.current, report.errors > errors

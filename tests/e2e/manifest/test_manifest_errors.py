@@ -104,6 +104,7 @@ MISTAKES = {
     "define": ('library "x" { sources = "src/a.c", defines = "-DA" }', 2, ["without -D"]),
     "version": ('pkg { name = "zlib", version = ">1 <9" }', 2, ["one requirement"]),
     "no table": ('library "x"', 2, ["no table of fields"]),
+    "named project": ('project "p" {}', 2, ["must be a table of fields"]),
     "no name": ('library { name = "x" }', 2, ["takes a name first"]),
     "name": ('library "a/b" { sources = "src/a.c" }', 2, ["'name' must be"]),
     "line break": ('library "x" { sources = "src/a.c", defines = "A=\\n" }', 2, ["one line"]),
