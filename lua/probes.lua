@@ -107,6 +107,20 @@ local function surroundings(toolchain, probe, flags, libraries)
   return host.identify(outside, compiler.identity)
 end
 
+--- Generated files are written once the manifest has ended. A probe would miss them in a new build
+--- folder, and read the last run's in an old one.
+---@param question string
+local function refuse_generated(question)
+  local _, finish = question:find(host.settings.build .. "/gen", 1, true)
+  if finish and not question:find("^[%w_-]", finish + 1) then
+    report.fatal(
+      report.here "probe",
+      "a probe cannot read generated files, which are written after the manifest has run",
+      "pass their macros in `defines`"
+    )
+  end
+end
+
 --- Every probe comes down to this. The log tells a user why the answer was no.
 ---@param toolchain Toolchain
 ---@param settings Probe
@@ -119,6 +133,7 @@ local function try(toolchain, settings, code, link, own_flags)
   local probe = { code = code, link = link, language = settings.language }
   local flags =
     words.join(usage.compile_flags(toolchain, settings, sandbox.folder), own_flags or {})
+  refuse_generated(code .. " " .. table.concat(flags, " "))
   local libraries = link and usage.libraries(toolchain, settings, sandbox.folder) or {}
   local state = surroundings(toolchain, probe, flags, libraries)
   probe.code = ("%s\n/* %s */\n"):format(code, state)
@@ -183,13 +198,17 @@ function probes.has_header(toolchain, settings, header)
 end
 
 -- A name passes through a call that the compiler cannot see into, so the linker must find it.
--- glibc marks with __stub_BASE the functions that it has only so that they can fail.
+-- glibc marks with __stub_BASE the functions that it has only so that they can fail. GCC's
+-- intrinsics, such as _mm_pause, are always inlined, and no library has a copy.
 local USE = [[
 #if defined(__stub_BASE) || defined(__stub___BASE)
 #error
 #endif
 int main(int cleave_count, char **cleave_words) {
 #if !IS_MACRO
+#if __GNUC__ >= 9 && !defined __clang__
+  if (!__builtin_has_attribute(NAME, __always_inline__))
+#endif
   ((void (*)(int, ...))cleave_words[0])(cleave_count, NAME);
 #endif
   return 0;

@@ -102,6 +102,42 @@ def test_a_name_counts_only_if_the_headers_give_it(project, name):
     generate(project.write({"n.h": header}), text, "--toolchain", name)
 
 
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=needs(row[0])) for name, row in TOOLCHAINS.items()]
+)
+@pytest.mark.parametrize("language", ["c", "cxx"])
+def test_an_intrinsic_needs_no_library(project, name, language):
+    text = f"""
+        local own = {{ headers = "i.h", include_dirs = ".", language = "{language}" }}
+        assert(has_symbol("intrinsic", own) and has_function("intrinsic", own))
+        assert(not has_symbol("undefined", own) and not has_function("undefined", own))
+    """
+    header = """
+        #ifdef __clang__ // as each compiler's own headers have it
+        static inline __attribute__((always_inline)) void intrinsic(void) {}
+        #else
+        extern inline __attribute__((gnu_inline, always_inline)) void intrinsic(void) {}
+        #endif
+        void undefined(void);
+    """
+    generate(project.write({"i.h": header}), text, "--toolchain", name)
+
+
+@pytest.mark.parametrize(
+    "probe",
+    [
+        'has_header("c.h", { include_dirs = config .. "/.." })',
+        'has_symbol("A", { headers = config })',
+        'sizeof("T", { flags = { "-include", config } })',
+        "compiles { code = ('#include \"%s\"'):format(config) }",
+    ],
+)
+def test_a_probe_of_a_generated_file_is_refused(project, probe):
+    text = f'local config = configure_file {{ input = "c.in", output = "c.h" }}\n{probe}'
+    errors = generate(project.write({"c.in": ""}), text, status=2).stderr
+    assert "cleave.lua:3" in errors and "cannot read generated files" in errors
+
+
 def test_questions_as_other_build_systems_spell_them(project):
     text = """
         assert(has_header "<stdio.h>" and has_symbol("EOF", { headers = "<stdio.h>" }))
