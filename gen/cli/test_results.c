@@ -29,9 +29,15 @@ void test_results_print_one(Buffer *out, const TestRun *run)
 
 void test_results_print_total(Buffer *out, TestRuns runs)
 {
-    size_t skipped = test_results_count(runs, TEST_SKIPPED);
-    buffer_printf(out, "%zu passed, %zu failed", test_results_count(runs, TEST_PASSED),
-                  test_results_count(runs, TEST_FAILED));
+    size_t skipped = test_results_count(runs, TEST_SKIPPED),
+           failed = test_results_count(runs, TEST_FAILED);
+    if (failed && runs.count > 1) {
+        buffer_add(out, "Failed:\n"); // they may have scrolled out of sight
+        EACH_REF (run, runs)
+            if (run->outcome == TEST_FAILED)
+                buffer_printf(out, "  %s\n", run->test->name);
+    }
+    buffer_printf(out, "%zu passed, %zu failed", test_results_count(runs, TEST_PASSED), failed);
     if (skipped)
         buffer_printf(out, ", %zu skipped", skipped);
     buffer_add_char(out, '\n');

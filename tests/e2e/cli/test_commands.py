@@ -66,7 +66,7 @@ def test_run_passes_arguments_output_and_status(project):
 
 def test_test_shows_only_failures(project):
     assert project.write(ECHO).cleave("test", status=1).stdout == (
-        "pass  good\nFAIL  bad (exit status 3)\ntwo\nlines\n1 passed, 1 failed\n"
+        "pass  good\nFAIL  bad (exit status 3)\ntwo\nlines\nFailed:\n  bad\n1 passed, 1 failed\n"
     )
     assert project.cleave("test", "good").stdout.endswith("1 passed, 0 failed\n")
 

@@ -24,7 +24,7 @@ def test_outcomes_and_junit(project):
     output = write(project, manifest).cleave("test", "--junit", "r.xml", status=1).stdout
     assert "noise" not in output and "skip  skipped\n" in output
     assert "FAIL  absent (cannot run no-such-program" in output
-    assert output.endswith("1 passed, 2 failed, 1 skipped\n")
+    assert output.endswith("Failed:\n  unit/<bad>\n  absent\n1 passed, 2 failed, 1 skipped\n")
     suite = ElementTree.parse(project / "r.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["4", "2", "1"]
     assert suite.find("testcase[@name='unit/<bad>']/failure").text == "<&\ufffd\ufffd]"
@@ -43,7 +43,7 @@ def test_each_outcome_says_why(project):
     """
     write(project, manifest, {"plain.sh": "#!/bin/sh\n", "crlf.sh": b"#!/bin/sh\r\n"})
     (project / "crlf.sh").chmod(0o755)
-    crash, skip, mode, crlf, cwd, _ = project.cleave(
+    crash, skip, mode, crlf, cwd, *_ = project.cleave(
         "test", "--junit=r.xml", status=1
     ).stdout.splitlines()
     assert (crash, skip) == ("FAIL  crash (Terminated)", "skip  skip (no GPU)")
