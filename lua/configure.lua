@@ -1,4 +1,4 @@
--- `configure_file`, with the meaning that CMake gives to templates.
+-- `configure_file`, with the meaning that CMake gives to templates, or Autoconf to a config.h.in.
 local ordered = require "ordered"
 local host = require "host"
 local report = require "report"
@@ -72,12 +72,36 @@ local function expand(text, at_only, value_of)
   return table.concat(pieces) .. text:sub(done)
 end
 
+---@param value string|number|boolean|nil
+---@return string
+local function as_text(value)
+  return value == true and "1" or value == false and "0" or tostring(value or "")
+end
+
+local UNDEF = "^([ \t]*#[ \t]*)undef[ \t]+([%a_][%w_]*)[ \t\r]*$"
+
+--- As config.status does. Only `false` leaves a macro undefined: HAVE_DECL_X may well be 0.
+---@param template string
+---@param values table<string, string|number|boolean>
+---@return string
+local function fill_autoconf(template, values)
+  return (
+    template:gsub("[^\n]+", function(line)
+      local start, name = line:match(UNDEF)
+      if name and values[name] then
+        return ("%sdefine %s %s"):format(start, name, as_text(values[name]))
+      end
+      return name and ("/* %sundef %s */"):format(start, name)
+    end)
+  )
+end
+
 ---@param path string of the template, for messages
 ---@param template string
 ---@param values table<string, string|number|boolean>
 ---@param at_only boolean?
 ---@return string
-function configure.fill(path, template, values, at_only)
+local function fill_cmake(path, template, values, at_only)
   local number, reported = 0, {}
 
   local function value_of(name, help)
@@ -91,7 +115,7 @@ function configure.fill(path, template, values, at_only)
         report.did_you_mean(host.nearest(name, ordered.keys(values))) or help
       )
     end
-    return value == true and "1" or value == false and "0" or tostring(value or "")
+    return as_text(value)
   end
 
   -- Every line ends in a plain newline, the last included.
@@ -102,6 +126,35 @@ function configure.fill(path, template, values, at_only)
       return expand(define(line, values), at_only, value_of) .. ending:sub(-1)
     end)
   )
+end
+
+--- To CMake, an Autoconf header is plain text. It would compile, with every answer lost.
+---@param at Declaration
+---@param template string
+---@param values table<string, string|number|boolean>
+local function check_dialect(at, template, values)
+  for line in template:gmatch "[^\n]+" do
+    local _, name = line:match(UNDEF)
+    if name and values[name] and not template:find("[@{]" .. name .. "[@}]") then
+      local text = "'%s' is not filled in: the template only has `#undef` for it"
+      return report.warning(at, name, text:format(name), "set autoconf = true")
+    end
+  end
+end
+
+---@param at Declaration
+---@param path string of the template, for messages
+---@param template string
+---@param fields { values: table?, at_only: boolean?, autoconf: boolean? }
+---@return string
+function configure.fill(at, path, template, fields)
+  local values = fields.values or {}
+  if fields.autoconf then
+    return fill_autoconf(template, values)
+  elseif not template:find "cmakedefine" then
+    check_dialect(at, template, values)
+  end
+  return fill_cmake(path, template, values, fields.at_only)
 end
 
 --- A copy beside the template, as `./configure` leaves, is found before any include folder is

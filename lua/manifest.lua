@@ -168,7 +168,7 @@ function calls.configure_file(fields, at)
   local template = path and not fields.faulty and host.read(path)
   fields.template, fields.text = path, ""
   if template then
-    fields.text = configure.fill(path, template, fields.values or {}, fields.at_only)
+    fields.text = configure.fill(at, path, template, fields)
     configure.check_hidden(at, path, fields.output)
   end
   return add_configured(fields)

@@ -315,6 +315,7 @@ schema.groups = {
       required("output", types.output, "The file to write under the build folder's `gen/`."),
       optional("values", types.values, "What the names stand for. Booleans become 1 and 0."),
       optional("at_only", types.boolean, "Leaves `${NAME}` as it is."),
+      optional("autoconf", types.boolean, "Fills in `#undef NAME` lines instead."),
     },
   },
   {
@@ -488,7 +489,7 @@ schema.calls = {
     form = "string",
     parameter = "name",
     returns = "boolean",
-    doc = "Whether `headers` give a macro, constant, variable or function of that name.",
+    doc = "Whether `headers` give such a macro, constant, variable or function, and it links.",
   },
   {
     name = "has_member",

@@ -195,7 +195,7 @@ typedef struct {
     const char *path; // a build product
     const char *text;
     size_t size;
-    unsigned mode; // that of a template which may be run, or 0
+    unsigned mode; // that of a script, or 0
 } ConfiguredFile;
 
 // A file that `install` names.

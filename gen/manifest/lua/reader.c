@@ -43,8 +43,11 @@ static void read_configured_file(ManifestReader *reader)
     Product *product = add_product(reader, table_text(reader->lua, "output"), NULL);
     const char *template = table_text(reader->lua, "template");
     ConfiguredFile file = add_text_file(reader, product->path);
-    if (template && file_is_executable(template))
-        vec_last(reader->spec->configured_files).mode = file_mode(template);
+    // Autoconf's projects ship a script's template as a plain file. Whoever may read it may run it.
+    if (template && (file_is_executable(template) || text_starts(file.text, "#!"))) {
+        unsigned mode = file_mode(template);
+        vec_last(reader->spec->configured_files).mode = mode | (mode & 0444) >> 2;
+    }
     product->text = file.text;
     product->size = file.size;
 }

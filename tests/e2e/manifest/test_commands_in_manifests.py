@@ -23,6 +23,37 @@ VALUES = {"my-lib_V": "1.2", "a.b": "q", "7Z": "z", "X_q": "in", "ON": "1", "OFF
 VALUES |= {"TEXT": "@7Z@ ${7Z} %1", "LOST": "z-NOTFOUND", "WORD": "z-notfound"}
 
 
+AUTOCONF_TEMPLATE = """\
+/* Write to a@b.c, or @ON@ at ${ON}. */
+#undef ON
+#undef OFF
+#undef ZERO
+#ifndef TEXT
+# undef TEXT
+#endif
+#  undef ABSENT
+#define KEPT 2
+"""
+
+
+@needs("autoconf")
+def test_configure_file_agrees_with_autoconf(project):
+    values = """ON = true, OFF = false, ZERO = 0, TEXT = '"a @ON@ %1"' """
+    call = f'input = "in", output = "out", autoconf = true, values = {{ {values} }}'
+    project.write(
+        {
+            "in": AUTOCONF_TEMPLATE,
+            "cleave.lua": PROJECT + f"configure_file {{ {call} }}",
+            "configure.ac": "AC_INIT\nAC_CONFIG_HEADERS([out:in])\nAC_DEFINE([ON])\n"
+            'AC_DEFINE([ZERO], [0])\nAC_DEFINE([TEXT], ["a @ON@ %1"])\nAC_OUTPUT\n',
+        }
+    )
+    assert project.cleave("gen").stderr == ""
+    project.run("sh", "-c", "autoconf && ./configure")
+    _banner, expected = (project / "out").read_text().split("\n", 1)
+    assert (project / "build/gen/out").read_text() == expected
+
+
 @needs("cmake")
 @pytest.mark.parametrize("at_only", [False, True])
 def test_configure_file_agrees_with_cmake(project, at_only):

@@ -31,6 +31,7 @@ WARNINGS = {
     template("A = 2 ^ 10, B = 1.5"): "'A' is written as 1024.0",
     template("B = 1"): "'A' is not in `values`",
     'configure_file { input = "src/c.in", output = "c.h" }': "'src/c.h' hides this output",
+    'configure_file { input = "ac.in", output = "o", values = { A = 1, B = 1 } }': "autoconf = true",
     generator('find_program "absent", "-o", "{out}"'): "`find_program` gives false",
     generator('"./make.sh > {out}"'): "there is no shell",
     generator('"make.sh"'): "write './make.sh'",
@@ -40,7 +41,8 @@ WARNINGS = {
 
 @pytest.mark.parametrize("manifest, advice", WARNINGS.items())
 def test_a_quiet_mistake_gets_one_warning(project, manifest, advice):
-    errors = write(project, manifest, {"src/c.in": "", "src/c.h": ""}).cleave("gen").stderr
+    files = {"src/c.in": "", "src/c.h": "", "ac.in": "#undef A\n#undef B\n"}
+    errors = write(project, manifest, files).cleave("gen").stderr
     assert advice in errors and errors.count("warning:") == 1
 
 
@@ -48,6 +50,11 @@ def test_patterns_for_another_configuration_get_none(project):
     fields = """exclude = { "win/*.c", "src/*.cu", "make.sh", "src/old/*", "src/old/unit_test.c" },
         file_flags = { match = { "src/*.cu", "src/main.c" }, flags = "-O1" }"""
     assert write(project, program(fields)).cleave("gen").stderr == ""
+
+
+def test_a_macro_that_is_undefined_and_then_filled_in_gets_none(project):
+    write(project, template("A = 1"), {"in": "#undef A\n#define A @A@\n"})
+    assert project.cleave("gen").stderr == ""
 
 
 ERRORS = {
@@ -82,11 +89,12 @@ def test_a_number_as_an_option_and_a_package_as_a_value(project):
     assert "use a whole number" in project.cleave("gen", "-Dn=1.5", status=2).stderr
 
 
-def test_a_script_stays_one(project):
+@pytest.mark.parametrize("mode", [0o755, 0o644])
+def test_a_script_can_be_run(project, mode):
     manifest = """test "t" { command = configure_file { input = "t.in", output = "t.sh",
         values = { STATUS = 0 } } }"""
     write(project, manifest, {"t.in": "#!/bin/sh\nexit @STATUS@\n"})
-    (project / "t.in").chmod(0o755)
+    (project / "t.in").chmod(mode)
     assert "1 passed" in project.cleave("test").stdout
 
 
