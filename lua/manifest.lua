@@ -197,7 +197,10 @@ local function generate_for(fields, target)
   return fields.text and add_configured(fields) or add_generator(fields)[1]
 end
 
-function calls.install(fields)
+function calls.install(fields, at)
+  if not (fields.files or fields.symlinks or fields.faulty) then
+    report.error(at, nil, "`install` needs `files` or `symlinks`")
+  end
   table.insert(declared.data, fields)
 end
 

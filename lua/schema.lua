@@ -203,6 +203,7 @@ schema.groups = {
       ),
       optional("budget", budget, "Limits on each linked file."),
       optional("pkg_config", types.package_name, "The name of its `.pc` file."),
+      optional("description", types.description, "For that file."),
       optional(
         "cmake_name",
         types.cmake_name,
@@ -238,7 +239,8 @@ schema.groups = {
   {
     on = { "install" },
     fields = {
-      required("files", types.paths, "Data files. A glob's matches keep their subfolders."),
+      optional("files", types.paths, "Data files. A glob's matches keep their subfolders."),
+      optional("symlinks", types.symlinks, 'Such as `{ unxz = "xz" }`.'),
       required("to", types.folder, "Their folder under the prefix."),
     },
   },

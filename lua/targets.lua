@@ -12,7 +12,8 @@ local targets = {}
 ---@field define string
 ---@field header? string nil if the project brings its own
 
-local PUBLIC_NAMES = { "pkg_config", "cmake_name", "link_name", "output_name", "soversion" }
+local PUBLIC_NAMES =
+  { "pkg_config", "description", "cmake_name", "link_name", "output_name", "soversion" }
 local PRIVATE_SETTINGS = { "deps", "include_dirs", "defines", "flags", "links", "link_flags" }
 
 ---@param owner table a library or part

@@ -124,6 +124,10 @@ types.seconds = scalar("a positive number of seconds", "number", function(value)
 end)
 types.package_name =
   scalar("a name of letters, digits and _ . + -", "string", matching "^[%w_][%w_.+-]*$")
+-- A .pc file has no way to escape these.
+types.description = scalar("one line with no backslash or '${'", "string", function(value)
+  return matching "^[^%c\\]+$"(value) and not value:find "%${" and value or nil
+end)
 types.cmake_name = scalar('a name such as "core" or "Event::core"', "string", function(value)
   return matching "^[%w_.+-]+$"(value) or matching "^[%w_.+-]+::[%w_.+-]+$"(value)
 end)
@@ -406,6 +410,25 @@ types.environment = {
       table.insert(list, entry and name .. "=" .. (entry == true and 1 or entry) or name)
     end
     return list
+  end,
+}
+
+--- Becomes a list of { name, target }.
+types.symlinks = {
+  title = "a table of name = target",
+  brief = "table",
+  annotation = "table<string, string>",
+  check = function(value, at, field)
+    if type(value) ~= "table" or value[1] ~= nil then
+      return mismatch(value, at, field, types.symlinks.title)
+    end
+    local links = {}
+    for name, target in ordered.pairs(value) do
+      name = types.output.check(name, at, field)
+      target = name and target and types.line.check(target, at, name)
+      links[#links + 1] = target and { name = name, target = target } or nil
+    end
+    return links
   end,
 }
 

@@ -25,7 +25,8 @@ static bool same_bytes(const Entry *a, const Entry *b)
 static void note_origin(Diags *diags, const Entry *entry)
 {
     if (entry->place.file)
-        diag_note(diags, "%s:%u installs %s", entry->place.file, entry->place.line, entry->origin);
+        diag_note(diags, "%s:%u installs %s", entry->place.file, entry->place.line,
+                  entry->origin ? entry->origin : "a link");
     else if (!entry->owner)
         diag_note(diags, "cleave writes one for CMake");
     else

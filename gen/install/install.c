@@ -38,6 +38,21 @@ static bool is_loadable(const Spec *spec, const Entry *entry)
            (entry->owner && entry->owner->kind == KIND_MODULE);
 }
 
+static void check_folders(Contents *contents)
+{
+    Map reported = {0};
+    EACH (entry, contents->entries) {
+        for (const char *above = entry->path; strchr(above, '/');) {
+            above = path_folder(contents->arena, above);
+            const Entry *rival = map_get(&contents->by_path, above);
+            if (rival && map_add(contents->arena, &reported, above))
+                contents->failed = !diag_error(
+                    contents->diags, rival->owner ? rival->owner->place : rival->place,
+                    "cannot install %s, which must be the folder of %s", above, entry->path);
+        }
+    }
+}
+
 bool install_gather(const Spec *spec, Contents *contents)
 {
     Arena *arena = contents->arena;
@@ -58,11 +73,14 @@ bool install_gather(const Spec *spec, Contents *contents)
                 vec_push(arena, &interfaces, interface_of_part(contents, spec, part));
     }
     EACH (file, spec->data_files)
-        contents_add(contents, (Entry){.path = file.destination,
-                                       .place = file.place,
-                                       .is_program = text_equal(
-                                           path_folder(arena, file.destination), spec->folders.bin),
-                                       .origin = model_source_path(arena, spec->model, file.path)});
+        contents_add(
+            contents,
+            (Entry){.path = file.destination,
+                    .place = file.place,
+                    .is_program =
+                        text_equal(path_folder(arena, file.destination), spec->folders.bin),
+                    .link = file.link,
+                    .origin = file.path ? model_source_path(arena, spec->model, file.path) : NULL});
     // Last, so that an install cut short advertises nothing that is not there.
     EACH_REF (interface, interfaces)
         if (interface->pkg_config)
@@ -75,5 +93,6 @@ bool install_gather(const Spec *spec, Contents *contents)
         diag_warning(contents->diags, spec->place, "this project has nothing to install");
         diag_help(contents->diags, "an executable is installed only with `install = true`");
     }
+    check_folders(contents);
     return !contents->failed;
 }

@@ -243,6 +243,7 @@ static Interface gather(Contents *contents, const Spec *spec, const Target *libr
     Interface interface = {.library = library,
                            .pkg_config = interface_pkg_config(arena, spec, library),
                            .cmake_name = interface_cmake_name(arena, spec, library),
+                           .description = declared->names.description,
                            .link_name = declared->names.link_name,
                            .is_static = archive != NULL,
                            .language = is_cxx ? LANGUAGE_CXX : LANGUAGE_C};
@@ -292,6 +293,7 @@ Interface interface_of_part(Contents *contents, const Spec *spec, const Part *pa
     Interface interface = declared->link_file ? gather(contents, spec, part->target, part, NULL)
                                               : interface_of(contents, spec, part->target);
     interface.pkg_config = declared->names.pkg_config;
+    interface.description = declared->names.description;
     interface.cmake_name = qualified(contents->arena, spec, declared->names.cmake_name);
     return interface;
 }

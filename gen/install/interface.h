@@ -15,7 +15,7 @@ typedef struct {
 typedef struct Interface {
     const Target *library;
     const char *pkg_config, *cmake_name; // NULL where it is left out of that kind of package
-    const char *link_name;               // may be NULL
+    const char *description, *link_name; // may be NULL
     bool is_static;
     const struct Interface *archive; // how to use the static one of a library of both kinds
     Language language;               // C++ if any source is not C or assembly

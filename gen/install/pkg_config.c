@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/embedded.h"
+#include "base/glob.h"
 #include "base/path.h"
 
 // A field is read as shell words, once `#` has ended the line and `${` has begun a variable.
@@ -123,20 +124,39 @@ static const char *private_fields(Arena *arena, const Spec *spec, const Interfac
     return buffer_text(&out);
 }
 
+// From the file's own folder, so that the tree may be moved. But pkg-config drops -I and -L for
+// the system's folders only if they are spelt plainly, and one that stays hides the user's own.
+static const char *prefix(const Contents *contents, const char *folder)
+{
+    Arena *arena = contents->arena;
+    if (glob_match_any(contents->system_folders,
+                       path_join(arena, contents->prefix, contents->libdir)))
+        return text_equal(contents->prefix, "/") ? "" : contents->prefix;
+    return text_concat(arena, "${pcfiledir}/",
+                       path_relative(arena, path_join(arena, "/", folder), "/"));
+}
+
+static const char *description(Arena *arena, const Spec *spec, const Interface *interface)
+{
+    if (interface->description)
+        return text_replace(arena, interface->description, "#", "\\#");
+    return text_format(arena, "The %s library of %s", interface->pkg_config,
+                       interface_name(arena, spec->model->name));
+}
+
 void pkg_config_add(Contents *contents, const Spec *spec, const Interface *interface)
 {
     Arena *arena = contents->arena;
     const char *name = interface->pkg_config,
                *version = spec_target(spec, interface->library)->release;
     const char *folder = path_join(arena, spec->folders.lib, "pkgconfig");
-    const char *text =
-        embedded_fill(arena, "templates/install/library.pc.in",
-                      STRINGS("NAME", name, "PROJECT", interface_name(arena, spec->model->name),
-                              "VERSION", version ? version : "0", "UP",
-                              path_relative(arena, path_join(arena, "/", folder), "/"), "LIBDIR",
-                              spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
-                              requirements(arena, spec, interface, false), "CFLAGS",
-                              cflags(arena, interface), "LIBS", libs(contents, spec, interface)));
+    const char *text = embedded_fill(
+        arena, "templates/install/library.pc.in",
+        STRINGS("NAME", name, "DESCRIPTION", description(arena, spec, interface), "VERSION",
+                version ? version : "0", "PREFIX", prefix(contents, folder), "LIBDIR",
+                spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
+                requirements(arena, spec, interface, false), "CFLAGS", cflags(arena, interface),
+                "LIBS", libs(contents, spec, interface)));
     contents_add(contents,
                  (Entry){.path = text_format(arena, "%s/%s.pc", folder, name),
                          .owner = interface->library,

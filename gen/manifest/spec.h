@@ -77,7 +77,7 @@ typedef struct {
 
 // What outsiders know a library or part by. Each is NULL unless the manifest gives it.
 typedef struct {
-    const char *pkg_config, *cmake_name, *link_name;
+    const char *pkg_config, *description, *cmake_name, *link_name;
 } PublicNames;
 
 typedef struct {
@@ -198,9 +198,10 @@ typedef struct {
     unsigned mode; // that of a script, or 0
 } ConfiguredFile;
 
-// A file that `install` names.
+// A file or symbolic link that `install` names.
 typedef struct {
-    const char *path;        // a source path
+    const char *path;        // a source path; NULL for a link
+    const char *link;        // where a link points
     const char *destination; // under the prefix
     Place place;
 } DataFile;

@@ -152,8 +152,14 @@ static void read_data(ManifestReader *reader)
     EACH_REF (file, files) {
         const char *destination = path_join(arena, folder, data_name(&scope, file));
         vec_push(arena, &reader->spec->data_files,
-                 (DataFile){file->path, destination, scope.declaration.place});
+                 (DataFile){file->path, NULL, destination, scope.declaration.place});
         vec_push(arena, &reader->spec->model->other_inputs, file->path);
+    }
+    for (Cursor item = table_items(reader->lua, "symlinks"); table_next(&item);) {
+        const char *destination = path_join(arena, folder, table_text(reader->lua, "name"));
+        vec_push(arena, &reader->spec->data_files,
+                 (DataFile){NULL, table_text(reader->lua, "target"), destination,
+                            scope.declaration.place});
     }
 }
 

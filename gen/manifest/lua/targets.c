@@ -82,8 +82,8 @@ static Api read_api(lua_State *lua)
 
 static PublicNames read_public_names(lua_State *lua)
 {
-    return (PublicNames){table_text(lua, "pkg_config"), table_text(lua, "cmake_name"),
-                         table_text(lua, "link_name")};
+    return (PublicNames){table_text(lua, "pkg_config"), table_text(lua, "description"),
+                         table_text(lua, "cmake_name"), table_text(lua, "link_name")};
 }
 
 Budget targets_read_budget(lua_State *lua)

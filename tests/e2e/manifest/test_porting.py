@@ -63,6 +63,10 @@ ERRORS = {
     template("A = {}, B = 1"): "'A' must be a string, a number or a boolean",
     'configure_file { input = false, output = "out" }': "needs the field 'input'",
     'install { files = "src", to = "share" }': "such as 'src/**'",
+    'install { to = "bin" }': "needs `files` or `symlinks`",
+    'install { to = "bin", symlinks = { "a", "b" } }': "a table of name = target",
+    'install { to = "bin", symlinks = { ["../../a"] = "b" } }': "does not climb out",
+    'library "x" { sources = "src/main.c", description = "${a}" }': "no backslash or '${'",
     'test "t" { command = { "ls", "{file:x}" } }': "'x' is no target that has a file",
 }
 
@@ -109,10 +113,42 @@ def test_a_package_for_a_distribution(project):
     project.cleave("install", "--prefix=/usr", "--libdir=lib64", env={"DESTDIR": "stage"})
     assert project.run("stage/usr/bin/x-config").stdout == "/usr/lib64\n"
     assert (project / "stage/usr/lib64/x/in").exists()
-    flags = project.run("pkg-config", "--cflags", "stage/usr/lib64/pkgconfig/x.pc").stdout
-    assert "stage/usr/" in flags
+    ask = ["pkg-config", "--cflags", "--libs", "stage/usr/lib64/pkgconfig/x.pc"]
+    system = {"PKG_CONFIG_SYSTEM_LIBRARY_PATH": "/usr/lib64"}
+    assert project.run(*ask, env=system).stdout.split() == ["-lx"]
+    assert "-Istage/usr/include" in project.run(*ask, "--define-prefix").stdout
     project.cleave("install", "--prefix=here")
     assert project.run("here/bin/x-config").stdout == f"{project / 'here/lib'}\n"
+
+
+def test_a_program_under_several_names(project):
+    manifest = """
+        executable "zip" { sources = "src/main.c", install = true }
+        install { to = "bin", symlinks = { unzip = "zip", zcat = false } }
+        install { to = "share", files = "in", symlinks = { ["old/in"] = "../in" } }
+    """
+    for _ in range(2):
+        write(project, manifest).cleave("install", "--prefix=i")
+    assert sorted(path.name for path in (project / "i/bin").iterdir()) == ["unzip", "zip"]
+    assert (project / "i/bin/unzip").readlink().name == "zip"
+    project.run("i/bin/unzip")
+    assert (project / "i/share/old/in").read_text() == FILES["in"]
+
+
+@pytest.mark.parametrize("name", ["share/in", "share"])
+def test_a_link_in_the_way_of_a_file_installs_nothing(project, name):
+    manifest = f"""install {{ to = "share", files = "in" }}
+        install {{ to = ".", symlinks = {{ ["{name}"] = "elsewhere" }} }}"""
+    errors = write(project, manifest).cleave("install", "--prefix=i", status=2).stderr
+    assert "cleave.lua:3" in errors and not (project / "i").exists()
+
+
+def test_a_description_reaches_pkg_config(project):
+    text = "C# and @VERSION@, for $5"
+    write(project, f'library "x" {{ sources = "src/old/unit_test.c", description = "{text}" }}')
+    project.cleave("install", "--prefix=i")
+    listed = project.run("pkg-config", "--list-all", env={"PKG_CONFIG_LIBDIR": "i/lib/pkgconfig"})
+    assert listed.stdout.endswith(f"x - {text}\n")
 
 
 def test_projects_may_each_have_a_program_of_one_name(project):
