@@ -103,7 +103,7 @@ schema.groups = {
       optional(
         "install",
         types.destination,
-        "Whether to install it, or in which folder. True by default, except for executables."
+        "Whether to install it, or where. True by default, except for executables."
       ),
     },
   },
@@ -202,8 +202,8 @@ schema.groups = {
         "Dependents load it although they name nothing in it. An archive is taken whole."
       ),
       optional("budget", budget, "Limits on each linked file."),
-      optional("pkg_config", types.package_name, "The name of its `.pc` file."),
-      optional("description", types.description, "For that file."),
+      optional("pkg_config", types.package_name, "Its `.pc` file's name."),
+      optional("description", types.description, "That file's `Description`."),
       optional(
         "cmake_name",
         types.cmake_name,
@@ -216,7 +216,7 @@ schema.groups = {
     on = { "part" },
     fields = {
       optional("match", types.match, "The sources that it takes."),
-      optional("except", types.lines, "Globs for sources that it leaves to other parts."),
+      optional("except", types.lines, "Globs for sources left to other parts."),
       optional("rest", types.boolean, "It takes whatever no other part does."),
       optional(
         "lazy",
@@ -233,7 +233,7 @@ schema.groups = {
       optional("args", types.arguments, "Its arguments."),
       optional("env", types.environment, "Variables to set. `false` removes one."),
       optional("cwd", types.line, "Where it runs; by default, the manifest's folder."),
-      optional("timeout", types.seconds, "Seconds until it fails; 300 by default."),
+      optional("timeout", types.seconds, "In seconds; 300 by default."),
     },
   },
   {
@@ -286,7 +286,7 @@ schema.groups = {
       optional(
         "default",
         types.option_value,
-        "It sets the type too. If omitted, false or the first choice."
+        "Sets the type too. If omitted, false or the first choice."
       ),
       optional("help", types.text, "What it is for."),
       optional("env", types.identifier, "An environment variable that sets it, unless `-D` does."),
@@ -312,9 +312,9 @@ schema.groups = {
       required(
         "input",
         types.line,
-        "The template, with `@NAME@`, `${NAME}`, `#cmakedefine` and `#cmakedefine01`."
+        "A template, with `@NAME@`, `${NAME}`, `#cmakedefine` and `#cmakedefine01`."
       ),
-      required("output", types.output, "The file to write under the build folder's `gen/`."),
+      required("output", types.output, "Its name under the build folder's `gen/`."),
       optional("values", types.values, "What the names stand for. Booleans become 1 and 0."),
       optional("at_only", types.boolean, "Leaves `${NAME}` as it is."),
       optional("autoconf", types.boolean, "Fills in `#undef NAME` lines instead."),
@@ -333,14 +333,14 @@ schema.groups = {
       optional(
         "outputs",
         types.outputs,
-        "The files that it writes under `{outdir}`, the build folder's `gen/`."
+        "What it writes under `{outdir}`, the build folder's `gen/`."
       ),
       optional("stdout", types.output, "An output that receives what it prints."),
-      optional("inputs", types.paths, "The files that it reads."),
+      optional("inputs", types.paths, "What it reads."),
       optional(
         "depfile",
         types.output,
-        "A Makefile rule that it writes under `gen/`, naming other files that it read."
+        "A Makefile rule that it writes under `gen/`, naming its other inputs."
       ),
     },
   },
@@ -370,7 +370,7 @@ schema.calls = {
   {
     name = "project",
     form = "table",
-    doc = "Names the project, and holds settings for every target.",
+    doc = "Names the project, and holds every target's settings.",
   },
   {
     name = "library",
@@ -382,7 +382,7 @@ schema.calls = {
     name = "part",
     form = "named",
     returns = "cleave.Part",
-    doc = "Returns a part, for a library's `parts`.",
+    doc = "A part, for a library's `parts`.",
   },
   {
     name = "module",
@@ -401,25 +401,25 @@ schema.calls = {
     name = "option",
     form = "table",
     returns = "any",
-    doc = "Returns a value that the user can set.",
+    doc = "A value that the user can set.",
   },
   {
     name = "pkg",
     form = "table",
     returns = "table|false",
-    doc = "Returns a pkg-config package for `deps`, or false if an optional one is absent.",
+    doc = "A pkg-config package for `deps`; false if optional and absent.",
   },
   {
     name = "configure_file",
     form = "table",
     returns = "string",
-    doc = "Fills in a template, and returns the output's path.",
+    doc = "Fills in a template, and returns its output.",
   },
   {
     name = "generate",
     form = "table",
     returns = "string[]",
-    doc = "Runs a command at build time, and returns a list of outputs.",
+    doc = "Runs a command at build time, and returns its outputs.",
   },
   { name = "suppress", form = "table", doc = "Accepts a finding." },
   {
@@ -436,7 +436,7 @@ schema.calls = {
     returns = "any",
     doc = "Adds another project's targets, and returns its manifest's value.",
   },
-  { name = "install", form = "table", doc = "Installs data files." },
+  { name = "install", form = "table", doc = "Installs data files and links." },
   {
     name = "path",
     form = "string",
@@ -456,7 +456,7 @@ schema.calls = {
     form = "string",
     parameter = "pattern",
     returns = "string[]",
-    doc = "The matching files, sorted; the list may be empty.",
+    doc = "The matching files, if any, sorted.",
   },
   {
     name = "read_file",
@@ -470,7 +470,7 @@ schema.calls = {
     form = "string",
     parameter = "name",
     returns = "string?",
-    doc = "An environment variable; nil if it is unset or empty.",
+    doc = "An environment variable; nil if unset or empty.",
   },
   {
     name = "has_header",
@@ -505,7 +505,7 @@ schema.calls = {
     form = "string",
     parameter = "type",
     returns = "integer|false",
-    doc = "Its size in bytes, or false for an unknown type.",
+    doc = "Its size in bytes; false if unknown.",
   },
   { name = "compiles", form = "table", returns = "boolean", doc = "Whether the code compiles." },
   {

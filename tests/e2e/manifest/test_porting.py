@@ -31,7 +31,7 @@ WARNINGS = {
     template("A = 2 ^ 10, B = 1.5"): "'A' is written as 1024.0",
     template("B = 1"): "'A' is not in `values`",
     'configure_file { input = "src/c.in", output = "c.h" }': "'src/c.h' hides this output",
-    'configure_file { input = "ac.in", output = "o", values = { A = 1, B = 1 } }': "autoconf = true",
+    'configure_file { input = "ac.in", output = "o", values = { A = 1 } }': "autoconf = true",
     generator('find_program "absent", "-o", "{out}"'): "`find_program` gives false",
     generator('"./make.sh > {out}"'): "there is no shell",
     generator('"make.sh"'): "write './make.sh'",
