@@ -34,7 +34,7 @@ bool archive_parse(Arena *arena, const char *path, Bytes bytes, ArchiveMembers *
 void archive_write_start(Buffer *out);
 void archive_write_member(Buffer *out, const char *path, Bytes bytes);
 
-// The same for a member that is appended to `out` between the two calls.
+// The same in two halves, between which the caller appends the member's bytes to `out`.
 size_t archive_begin_member(Buffer *out);
 void archive_end_member(Buffer *out, size_t start, const char *path);
 

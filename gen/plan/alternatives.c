@@ -15,7 +15,7 @@ static const Plan *try_folders(Arena *arena, PlanRequest request, const Plan *pl
     return is_better ? keep(arena, folders) : NULL;
 }
 
-Alternatives alternatives_find(Arena *arena, PlanRequest *request, bool may_turn_automatic)
+Alternatives alternatives_find(Arena *arena, PlanRequest *request)
 {
     Alternatives found = {.plan = plan_make(arena, request)};
     request->merged = found.plan.merged;
@@ -23,7 +23,7 @@ Alternatives alternatives_find(Arena *arena, PlanRequest *request, bool may_turn
         PlanRequest automatic = *request;
         automatic.boundary = BOUNDARY_AUTOMATIC;
         Plan other = plan_make(arena, &automatic);
-        if (may_turn_automatic) {
+        if (request->may_turn_automatic) {
             found = (Alternatives){other, .marked = keep(arena, found.plan)};
             *request = automatic;
         } else {

@@ -10,5 +10,5 @@ typedef struct {
     const Plan *by_folder; // if balance drives the cut, and as many whole folders would cut less
 } Alternatives;
 
-// If `may_turn_automatic`, a marked request that is refused becomes an automatic one.
-Alternatives alternatives_find(Arena *arena, PlanRequest *request, bool may_turn_automatic);
+// Changes the request's boundary if it turns automatic.
+Alternatives alternatives_find(Arena *arena, PlanRequest *request);

@@ -112,7 +112,7 @@ MemberUses hazards_find(Arena *arena, const PlanRequest *request, const SymbolTa
         if (reason)
             vec_push(arena, &found,
                      (MemberUse){linked->name, (uint32_t)mention->use.unit->position,
-                                 linked->winner, reason, .may_give_way = reason == CACHED});
+                                 linked->winner, reason, .is_waivable = reason == CACHED});
     }
     pulled_bind(arena, request, table->merged, &found);
     start_order_bind(arena, table, &found);

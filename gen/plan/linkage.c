@@ -235,7 +235,7 @@ bool linkage_waive(Arena *arena, const PlanRequest *request, Linkage *linkage)
     const Member *members = request->members.items;
     MemberUses kept = {0};
     EACH (hazard, linkage->hazards) {
-        bool is_waived = hazard.may_give_way && members[hazard.user].prebuilt &&
+        bool is_waived = hazard.is_waivable && members[hazard.user].prebuilt &&
                          members[hazard.provider].prebuilt;
         vec_push(arena, is_waived ? &linkage->waived : &kept, hazard);
     }

@@ -264,7 +264,9 @@ static bool is_lopsided(const PlanRequest *request, const Linkage *linkage)
 // those is often harmless, but only the user can know, so a refusal names them and asks.
 static Plan solve_or_waive(Arena *arena, const PlanRequest *request, Linkage linkage)
 {
-    if (request->balance && request->part_count && is_lopsided(request, &linkage))
+    // Lopsided parts are exact, so they are given up only where there is something better.
+    if ((request->is_inexact || request->may_turn_automatic) && request->balance &&
+        request->part_count && is_lopsided(request, &linkage))
         linkage_waive(arena, request, &linkage);
     Plan plan = solve(arena, request, &linkage);
     bool lacks_room = plan.outcome == PLAN_GROUP_TOO_LARGE || plan.outcome == PLAN_NOT_FOUND;

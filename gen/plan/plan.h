@@ -56,13 +56,14 @@ typedef struct {
     // Under computed visibility, the names that are exported wherever the parts are cut. Otherwise
     // NULL, and the objects tell.
     const Map *exported;
-    uint32_t part_count; // 0 for as few as fit
-    Budget limits;       // of a part that is none of `homes`
-    Budget flagged;      // those that flags set
-    Budget platform;     // those that hold where neither a flag nor a budget does
-    Objects pulled;      // what the library takes from static libraries, which is no member
-    bool balance;        // keep the sizes near to one another, as far as they can be
-    bool is_inexact;     // bonds that `may_give_way` do, if nothing fits otherwise
+    uint32_t part_count;     // 0 for as few as fit
+    Budget limits;           // of a part that is none of `homes`
+    Budget flagged;          // those that flags set
+    Budget platform;         // those that hold where neither a flag nor a budget does
+    Objects pulled;          // what the library takes from static libraries, which is no member
+    bool balance;            // keep the sizes near to one another, as far as they can be
+    bool is_inexact;         // bonds may be waived, if nothing fits otherwise
+    bool may_turn_automatic; // a marked request that is refused becomes an automatic one
     // The homes are the plan. A member moves only to join what it is bound to, and one with no home
     // joins its first user.
     bool is_given;
@@ -89,7 +90,7 @@ typedef struct {
     const char *symbol;
     uint32_t user, provider;
     const char *binds; // why the two must share an image, as bond_reason words it; or NULL
-    bool may_give_way; // the bond can be waived: it only orders a registry or shares a cache
+    bool is_waivable;  // the bond only orders a registry or shares a cache
 } MemberUse;
 
 typedef VEC(MemberUse) MemberUses;
@@ -118,7 +119,7 @@ typedef struct {
     uint64_t cut_symbols;
     uint64_t unexported;    // of the cut symbols: those that still need an export macro
     size_t moved;           // members that leave their homes
-    MemberUses waived;      // the bonds that had to give way, one for each symbol
+    MemberUses waived;      // the bonds that the parts break, one for each symbol
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
 
     Numbers deferred; // members with initialisers that had to join a lazy part

@@ -4,7 +4,8 @@
 #include "base/parallel.h"
 #include "base/status.h"
 
-// A command, or a function, or one and then the other. The function may be called on any thread.
+// A command, or a function, or one and then the other, even if the first fails. The function may be
+// called on any thread.
 typedef struct {
     Strings command;
     void (*then)(const void *context, Worker worker);

@@ -122,8 +122,8 @@ static Status run(Invocation *invocation)
         !plan_flags_apply(invocation, given, &request))
         return STATUS_TROUBLE;
 
-    bool may_turn_automatic = !model && !flag_given(invocation, &flag_boundary);
-    Alternatives found = alternatives_find(invocation->arena, &request, may_turn_automatic);
+    request.may_turn_automatic = !model && !flag_given(invocation, &flag_boundary);
+    Alternatives found = alternatives_find(invocation->arena, &request);
     if (!plan_flags_check_lazy(invocation, &request, &found.plan) ||
         !plan_output_write(&output, &request, &found))
         return STATUS_TROUBLE;

@@ -28,7 +28,7 @@ static void write_members(const void *context, Worker worker)
     arena_free(&scratch);
 }
 
-// The next link can use the memory that the archive took.
+// Frees its disk space and its pages while other links still run.
 static void remove_members(const void *context, Worker worker)
 {
     (void)worker;

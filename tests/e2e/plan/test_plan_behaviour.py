@@ -157,13 +157,15 @@ def test_prebuilt_copies_of_a_cached_value_part_only_if_asked(project, value, us
     assert ("_ZZ3getvE4seed" in plan.get("waived", [])) == (boundary == "marked")
 
 
+REGISTERS = """
+    extern void *head; static void *link; char NAME[4000] = {1};
+    __attribute__((constructor)) static void add(void) { link = head; head = &link; }
+"""
+
+
 def test_the_order_of_a_prebuilt_registry_gives_way_only_if_asked_and_is_named(project):
     project.write({"list.c": "void *head; char pad[4000] = {1};"})
-    for name in "ab":
-        project.write({f"{name}.c": f"""
-            extern void *head; static void *link; char {name}[4000] = {{1}};
-            __attribute__((constructor)) static void add(void) {{ link = head; head = &link; }}
-        """})
+    project.write({f"{name}.c": REGISTERS.replace("NAME", name) for name in "ab"})
     project.run("cc", "-fPIC", "-c", "list.c", "a.c", "b.c")
     plan = ("plan", "list.o", "a.o", "b.o")
     parts = part_of(project.json(*plan, "--parts", 2, "--inexact"))
@@ -174,3 +176,15 @@ def test_the_order_of_a_prebuilt_registry_gives_way_only_if_asked_and_is_named(p
     refusal = project.cleave(*plan, "--boundary", "marked", status=1).stderr
     assert named in refusal and "add --inexact" in refusal
     assert named in project.cleave(*plan, "--inexact").stderr
+
+
+def test_a_registry_that_unbalances_marked_parts_is_no_reason_to_refuse_them(project):
+    project.write({"list.c": "void *head;", **{f"{name}.c": f"int {name};" for name in "uvw"}})
+    project.write({f"{name}.c": REGISTERS.replace("NAME", name) for name in "abcdefg"})
+    sources = sorted(path.name for path in (project / ".").glob("*.c"))
+    project.run("cc", "-fPIC", "-c", *sources)
+    plan = ("plan", *(source[:-1] + "o" for source in sources), "--parts", 3)
+    parts = part_of(project.json(*plan, "--boundary", "marked"))
+    assert len({parts[f"{name}.o"] for name in "abcdefg"}) == 1
+    assert project.json(*plan)["boundary"] == "automatic"
+    assert project.json(*plan, "--inexact")["waived"] == ["head"]
