@@ -13,7 +13,7 @@ typedef struct {
     VEC(RepairResult *) edits;
     bool *is_kept; // by position in `edits`
     size_t trials;
-} Sifting;
+} Bisection;
 
 const char *repairs_key(Arena *arena, const Finding *finding)
 {
@@ -34,53 +34,54 @@ void repairs_add(Repairs *repairs, Proposals proposals)
 }
 
 // Makes the patch hold the repairs that are kept, and those from `first` up to `end`.
-static void choose(Sifting *sifting, size_t first, size_t end)
+static void choose(Bisection *bisection, size_t first, size_t end)
 {
-    Repairs *repairs = sifting->repairs;
+    Repairs *repairs = bisection->repairs;
     patch_clear(&repairs->patch);
     repairs->changes.count = 0;
-    for (size_t i = 0; i < sifting->edits.count; i++)
-        if (sifting->is_kept[i] || (first <= i && i < end))
-            repairs_add(repairs, sifting->edits.items[i]->proposals);
+    for (size_t i = 0; i < bisection->edits.count; i++)
+        if (bisection->is_kept[i] || (first <= i && i < end))
+            repairs_add(repairs, bisection->edits.items[i]->proposals);
 }
 
 // Leaves the files as it found them.
-static Status try_range(Sifting *sifting, size_t first, size_t end)
+static Status try_range(Bisection *bisection, size_t first, size_t end)
 {
-    const Patch *patch = &sifting->repairs->patch;
-    choose(sifting, first, end);
-    if (!patch_write(patch, sifting->diags))
+    const Patch *patch = &bisection->repairs->patch;
+    choose(bisection, first, end);
+    if (!patch_write(patch, bisection->diags))
         return STATUS_TROUBLE;
-    Status status = sifting->verifier.run(sifting->verifier.context);
-    return patch_undo(patch, sifting->diags) ? status : STATUS_TROUBLE;
+    Status status = bisection->verifier.run(bisection->verifier.context);
+    return patch_undo(patch, bisection->diags) ? status : STATUS_TROUBLE;
 }
 
 // For a range that does not compile as a whole. False on trouble.
-static bool sift(Sifting *sifting, size_t first, size_t end)
+static bool bisect(Bisection *bisection, size_t first, size_t end)
 {
     size_t bounds[] = {first, (first + end) / 2, end};
-    for (size_t half = 0; half < 2 && end - first > 1 && sifting->trials++ < MOST_TRIALS; half++) {
-        Status status = try_range(sifting, bounds[half], bounds[half + 1]);
+    for (size_t half = 0; half < 2 && end - first > 1 && bisection->trials++ < MOST_TRIALS;
+         half++) {
+        Status status = try_range(bisection, bounds[half], bounds[half + 1]);
         if (status == STATUS_TROUBLE ||
-            (status == STATUS_FAILED && !sift(sifting, bounds[half], bounds[half + 1])))
+            (status == STATUS_FAILED && !bisect(bisection, bounds[half], bounds[half + 1])))
             return false;
         for (size_t i = bounds[half]; status == STATUS_OK && i < bounds[half + 1]; i++)
-            sifting->is_kept[i] = true;
+            bisection->is_kept[i] = true;
     }
     return true;
 }
 
-static void refuse_the_rest(Sifting *sifting)
+static void refuse_the_rest(Bisection *bisection)
 {
-    Arena *arena = sifting->repairs->patch.arena;
+    Arena *arena = bisection->repairs->patch.arena;
     size_t count = 0;
-    for (size_t i = 0; i < sifting->edits.count; i++)
-        if (!sifting->is_kept[i])
-            count += map_add(arena, sifting->repairs->refused,
-                             repairs_key(arena, sifting->edits.items[i]->finding));
-    diag_warning(sifting->diags, NOWHERE, "%zu of %zu repairs did not compile, and %s taken back",
-                 count, sifting->edits.count, count == 1 ? "was" : "were");
-    diag_help(sifting->diags,
+    for (size_t i = 0; i < bisection->edits.count; i++)
+        if (!bisection->is_kept[i])
+            count += map_add(arena, bisection->repairs->refused,
+                             repairs_key(arena, bisection->edits.items[i]->finding));
+    diag_warning(bisection->diags, NOWHERE, "%zu of %zu repairs did not compile, and %s taken back",
+                 count, bisection->edits.count, count == 1 ? "was" : "were");
+    diag_help(bisection->diags,
               "`cleave fix --dry-run` prints them, for editing and applying by hand");
 }
 
@@ -99,15 +100,15 @@ bool repairs_apply(Repairs *repairs, Verifier verifier, Diags *diags)
     if (status != STATUS_OK)
         return status == STATUS_FAILED && patch_write(&repairs->patch, diags);
 
-    Sifting sifting = {.repairs = repairs, .verifier = verifier, .diags = diags};
+    Bisection bisection = {.repairs = repairs, .verifier = verifier, .diags = diags};
     EACH_REF (repair, repairs->repairs)
         if (repair->outcome == OUTCOME_EDITED)
-            vec_push(arena, &sifting.edits, repair);
-    sifting.is_kept = NEW_ARRAY(arena, bool, sifting.edits.count);
-    if (!sift(&sifting, 0, sifting.edits.count))
+            vec_push(arena, &bisection.edits, repair);
+    bisection.is_kept = NEW_ARRAY(arena, bool, bisection.edits.count);
+    if (!bisect(&bisection, 0, bisection.edits.count))
         return false;
-    refuse_the_rest(&sifting);
-    choose(&sifting, 0, 0);
+    refuse_the_rest(&bisection);
+    choose(&bisection, 0, 0);
     return patch_write(&repairs->patch, diags);
 }
 

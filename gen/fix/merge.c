@@ -5,24 +5,24 @@
 typedef struct {
     const char *old, *new; // `new` is NULL if the old one's definitions went to several libraries
     RepairResult *repair;  // the first that replaces it
-} Succession;
+} MacroRename;
 
-static void sweep(Draft draft, Succession succession)
+static void sweep(Draft draft, MacroRename renaming)
 {
-    RepairResult *repair = succession.repair;
+    RepairResult *repair = renaming.repair;
     draft.finding = repair->finding;
     draft.definition = repair->finding->definition;
     draft.source = draft.definition->unit->source;
-    size_t length = strlen(succession.old);
+    size_t length = strlen(renaming.old);
     // By position, since finding the new macro's header may add files.
     for (size_t i = 0; i < draft.index->survey->files.count; i++) {
         const File *file = draft.index->survey->files.items[i];
         EACH (use, file->uses) {
-            if (!text_equal(use.macro, succession.old))
+            if (!text_equal(use.macro, renaming.old))
                 continue;
-            Mark mark = {succession.old, use.end - length, length};
+            Mark mark = {renaming.old, use.end - length, length};
             draft.proposals = (Proposals){0};
-            if (draft_replace(&draft, file->path, &mark, succession.new, "a declaration") &&
+            if (draft_replace(&draft, file->path, &mark, renaming.new, "a declaration") &&
                 draft_commit(&draft))
                 vec_append(draft.arena, &repair->proposals, draft.proposals);
         }
@@ -57,7 +57,7 @@ static bool marks_undefined(const Draft *draft, const char *macro)
 
 void merge_sweep_macros(Draft draft)
 {
-    VEC(Succession *) all = {0};
+    VEC(MacroRename *) all = {0};
     Map by_old = {0};
     EACH_REF (repair, draft.repairs->repairs) {
         const Finding *finding = repair->finding;
@@ -71,18 +71,18 @@ void merge_sweep_macros(Draft draft)
             if (!mark || header_macro_owner(draft.graph->model, mark->macro).target)
                 continue;
             const char *old = header_written_macro(draft.index, declaration->file, mark);
-            Succession *known = map_get(&by_old, old);
+            MacroRename *known = map_get(&by_old, old);
             if (!known) {
-                *(known = NEW(draft.arena, Succession)) = (Succession){old, new, repair};
+                *(known = NEW(draft.arena, MacroRename)) = (MacroRename){old, new, repair};
                 map_put(draft.arena, &by_old, old, known);
                 vec_push(draft.arena, &all, known);
             }
             known->new = text_equal(known->new, new) ? new : NULL;
         }
     }
-    EACH (succession, all)
-        if (succession->new && !marks_undefined(&draft, succession->old))
-            sweep(draft, *succession);
+    EACH (renaming, all)
+        if (renaming->new && !marks_undefined(&draft, renaming->old))
+            sweep(draft, *renaming);
 }
 
 static void rename_at(Draft *draft, const File *file, size_t offset, const char *old,
