@@ -33,17 +33,11 @@ static const char *describe_mismatch(Arena *arena, const Definition *provider, U
                    : NULL;
 }
 
-static bool is_static_program(const Node *node)
-{
-    return node_is_program(node) && (strings_contain(node->image->link_command, "-static") ||
-                                     strings_contain(node->image->link_command, "-static-pie"));
-}
-
 static void check_import(const Checker *checker, const Import *import)
 {
     const Node *library = import->provider->node;
     const char *refusal =
-        node_is_shared(library) && is_static_program(import->node)
+        node_is_shared(library) && node_is_program(import->node) && import->node->policy.is_static
             ? text_format(checker->arena,
                           "from %s, but a static program can have no shared library", library->name)
             : NULL;

@@ -165,6 +165,7 @@ static const LinkOption options[] = {
     {"o output", VALUE, .kind = ARGUMENT_OUTPUT},
     {"out", COLON, .kind = ARGUMENT_OUTPUT},
     {"shared Bshareable dynamiclib dylib bundle", ALONE, SET, POLICY(is_shared)},
+    {"r relocatable", ALONE, SET, POLICY(is_relocatable)},
     {"pie", ALONE, SET, POLICY(is_pie)},
     {"no-pie", ALONE, CLEAR, POLICY(is_pie)},
     {"dll", SLASH, SET, POLICY(is_shared)},
@@ -448,6 +449,10 @@ LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder)
         } else if ((argument.kind = classify(&parser, word)) != ARGUMENT_OTHER) {
             argument.value = word;
         }
+        // To a linker, -static is only a mode.
+        parser.line.policy.is_static |=
+            !parser.words.items[i].wrapper && *word == '-' &&
+            strings_contain(STRINGS("-static", "--static", "-static-pie"), word);
         for (size_t end = i + match.word_count; i < end; i++)
             add_wrapped(arena, &argument.words, parser.words.items[i]);
         vec_push(arena, &parser.line.arguments, argument);

@@ -76,8 +76,10 @@ typedef struct {
     bool drops_dead_code;    // --gc-sections
     bool uses_lto;           // -flto, which drops nothing from objects of machine code
     bool no_default_libraries;
-    bool is_pie;    // it makes a position-independent program
-    bool is_shared; // it makes a shared library or a module
+    bool is_pie;         // it makes a position-independent program
+    bool is_shared;      // it makes a shared library or a module
+    bool is_static;      // it makes a program that loads no libraries
+    bool is_relocatable; // it makes an object
 } LinkPolicy;
 
 typedef struct {

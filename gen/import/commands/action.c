@@ -247,8 +247,7 @@ static void read_linker(Arena *arena, Action *action)
             vec_push(arena, &action->inputs, path_join(arena, action->folder, argument.value));
     }
     action->is_bare_linker = !action->has_msvc_syntax;
-    bool combines = strings_contain(action->arguments, "-r") ||
-                    strings_contain(action->arguments, "--relocatable");
+    bool combines = line.policy.is_relocatable;
     if (!action->output || !action->inputs.count)
         action->kind = ACTION_NOTHING;
     else if (!combines || !vec_any(action->inputs, input, !action_is_object(input)))

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "model/link_line.h"
 
 #define VERSION_MARK "/.cleave-version/"
 
@@ -30,6 +31,14 @@ static bool makes_object(const Action *action)
     return action->kind == ACTION_COMPILE || action->kind == ACTION_COMBINE;
 }
 
+// The file's name, if the input is an archive.
+static const char *archive_name(Arena *arena, const LinkArgument *input)
+{
+    if (input->kind == ARGUMENT_FILE)
+        return path_base(input->value);
+    return *input->value == ':' ? input->value + 1 : text_format(arena, "lib%s.a", input->value);
+}
+
 void history_add(History *history, DatabaseEntry entry, Action action, bool is_new)
 {
     Arena *arena = history->arena;
@@ -46,11 +55,12 @@ void history_add(History *history, DatabaseEntry entry, Action action, bool is_n
     // An archive that is made afresh after some link took it still answers for its old members.
     event->extends |=
         action.kind == ACTION_ARCHIVE && map_get(&history->linked, path_base(action.output));
-    if (action.kind == ACTION_LINK)
-        EACH (word, action.arguments)
-            map_add(arena, &history->linked,
-                    text_starts(word, "-l") ? text_format(arena, "lib%s.a", word + 2)
-                                            : path_base(word));
+    if (action.kind != ACTION_LINK)
+        return;
+    LinkLine line = link_line_parse_flags(arena, action.arguments, action.folder);
+    EACH_REF (input, line.arguments)
+        if (link_argument_is_input(input))
+            map_add(arena, &history->linked, archive_name(arena, input));
 }
 
 // Forgets the dropped events and chains the rest. Returns each key's first.

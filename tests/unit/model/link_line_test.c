@@ -140,6 +140,13 @@ TEST(the_value_of_a_compilers_flag_is_no_input)
                         "a.o[] b.o[] c.a[]");
 }
 
+TEST(only_a_driver_makes_a_static_program)
+{
+    assert_true(parse(arena, "cc --static a.o").is_static);
+    assert_true(parse(arena, "cc a.o -static-pie").is_static);
+    assert_false(parse(arena, "cc a.o -static-libgcc -Wl,-static -lm -Wl,-dy").is_static);
+}
+
 int main(void)
 {
     return RUN_CASES(
@@ -151,5 +158,6 @@ int main(void)
         CASE(only_a_flag_forbids_undefined_symbols), CASE(the_flags_that_choose_exports_are_read),
         CASE(binding_functions_alone_is_not_symbolic), CASE(wrapping_redirects_both_names),
         CASE(only_a_driver_takes_a_language_after_x),
-        CASE(the_value_of_a_compilers_flag_is_no_input));
+        CASE(the_value_of_a_compilers_flag_is_no_input),
+        CASE(only_a_driver_makes_a_static_program));
 }
