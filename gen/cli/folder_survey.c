@@ -38,7 +38,8 @@ typedef struct {
     int64_t built;    // when Ninja last made anything; 0 if it never has
     bool is_first;    // it follows a generation, and there are no snapshots yet
     bool is_searched; // the folder in hand is at or below a source's, or an include folder
-    bool has_changes;
+    bool has_changes; // to files
+    bool has_new_snapshots;
     FileChanges found;
 } FolderSurvey;
 
@@ -145,6 +146,8 @@ static Snapshot take_snapshot(FolderSurvey *survey, const char *path, FileHistor
     const Snapshot *old = map_get(&survey->old, path);
     bool is_same = old && !is_replacement && old->modified == history.modified;
     Snapshot snapshot = is_same ? *old : list_folder(survey, path, history);
+    survey->has_new_snapshots |=
+        !is_same && !(old && !is_replacement && old->is_build_folder && snapshot.is_build_folder);
     if (!is_same && survey->built)
         note_arrivals(survey, old, &snapshot, false);
     if (!is_same && survey->built && old)
@@ -305,7 +308,6 @@ static bool store(FolderSurvey *survey, const char *path, uint64_t home, Diags *
     Codec codec = {.out = &stored};
     code_snapshots(&codec, &home, &survey->now);
     codec_seal(&codec);
-    output_tidy(survey->arena, path);
     return output_replace(path, stored.data, stored.size, diags) &&
            (!survey->has_changes || output_touch(path, diags));
 }
@@ -331,8 +333,10 @@ bool folder_survey(const Model *model, SurveyOccasion occasion, Watches explored
         staleness_remove(model, found);
     // No snapshots are stored on the first generation, because they hold dates and a new build
     // folder must be reproducible. Nor are they by a generation that finds no change.
-    bool is_idle = occasion == SURVEY_AFTER_GENERATING && survey.since && survey.old.count &&
-                   !has_found && !survey.has_changes;
+    bool is_as_stored = !survey.has_new_snapshots && survey.now.count == survey.old.count;
+    bool is_idle = (occasion == SURVEY_AFTER_GENERATING || is_as_stored) && survey.since &&
+                   survey.old.count && !has_found && !survey.has_changes;
+    output_tidy(&arena, path);
     bool is_written = (survey.is_first || is_idle || store(&survey, path, home, diags)) &&
                       write_stamp(&survey, occasion != SURVEY_FOR_NINJA, diags);
     arena_free(&arena);
