@@ -23,6 +23,7 @@ typedef struct {
     Spec *spec;
     Target *target;
     TargetSpec *declared;
+    const char *loaded_file; // a shared library's, under its soname
 } ArtifactNamer;
 
 // A toolchain gives each kind of file a prefix, with its folder, and a suffix.
@@ -84,9 +85,9 @@ static const char *file_named_by_flags(const ArtifactNamer *namer, Strings flags
                                                      : NULL;
 }
 
-static const char *loaded_file(const ArtifactNamer *namer, const char *name)
+static const char *loaded_file(const ArtifactNamer *namer)
 {
-    const char *soversion = namer->declared->soversion;
+    const char *name = namer->declared->output_name, *soversion = namer->declared->soversion;
     const char *given = file_named_by_flags(namer, namer->declared->own.link_flags);
     return given && !text_equal(given, versioned_file(namer, name, soversion))
                ? given
@@ -162,7 +163,7 @@ static void add_library_facades(const ArtifactNamer *namer)
     TargetSpec *declared = namer->declared;
     const PlatformRules *rules = model_rules(namer->spec->model);
     bool is_dll = rules->has_import_libraries;
-    const char *name = declared->output_name, *loaded = loaded_file(namer, name);
+    const char *name = declared->output_name, *loaded = namer->loaded_file;
     declared->link_file = linked_file(namer, name);
     bool scripted = !text_equal(loaded, declared->link_file) && needs_script(namer);
     const char *import_library = !is_dll    ? NULL
@@ -226,7 +227,7 @@ static const char *find_trampoline_home(const Spec *spec, const Part *lazy, cons
 // file with the part's name in it loads at start-up.
 static void place_trampolines(const ArtifactNamer *namer)
 {
-    const char *umbrella = loaded_file(namer, namer->declared->output_name);
+    const char *umbrella = namer->loaded_file;
     size_t count = 0;
     for (size_t i = 0; i < namer->target->images.count; i++) {
         Image **lazy = &namer->target->images.items[i];
@@ -256,7 +257,7 @@ static void name_image(const ArtifactNamer *namer, Image *image)
         return;
     }
     ImageSpec *linked = spec_image(namer->spec, image);
-    image->file = own ? loaded_part_file(namer, own) : loaded_file(namer, name);
+    image->file = own ? loaded_part_file(namer, own) : namer->loaded_file;
     linked->import_library = file_of(namer, "files.import", name, NULL);
     EACH (part, image->parts)
         if (namer->declared->is_divided && image->parts.count > 1)
@@ -342,7 +343,9 @@ static void add_link_names(const ArtifactNamer *namer)
 
 static void name_target(Arena *arena, Spec *spec, Target *target)
 {
-    ArtifactNamer namer = {arena, spec, target, spec_target(spec, target)};
+    ArtifactNamer namer = {arena, spec, target, .declared = spec_target(spec, target)};
+    if (target->kind == KIND_SHARED)
+        namer.loaded_file = loaded_file(&namer);
     EACH (image, target->images)
         name_image(&namer, image);
     if (target->kind == KIND_SHARED) {
@@ -426,8 +429,9 @@ void artifacts_name(Arena *arena, Spec *spec, Diags *diags)
         outside = outside_libraries_loaded(arena, spec);
     EACH (target, spec->model->targets) {
         if (names_its_parts(spec, target))
-            avoid_namesakes(&(ArtifactNamer){arena, spec, target, spec_target(spec, target)},
-                            &outside, diags);
+            avoid_namesakes(
+                &(ArtifactNamer){arena, spec, target, .declared = spec_target(spec, target)},
+                &outside, diags);
         name_target(arena, spec, target);
         Strings files = artifacts_files(arena, spec, target);
         EACH (file, files) {

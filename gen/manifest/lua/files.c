@@ -193,7 +193,8 @@ static void expand_glob(const CallReader *scope, const char *pattern, Arena *scr
 void files_expand(const CallReader *scope, const char *field, Arena *scratch, ListedFiles *files)
 {
     bool has_plain_folder = text_equal(scope->folder, ".") || path_is_plain(scope->folder);
-    for (Cursor item = table_items(scope->lua, field); table_next(&item);) {
+    Cursor item = table_items(scope->lua, field);
+    while (table_next(&item)) {
         size_t length;
         const char *written = lua_tolstring(scope->lua, -1, &length);
         if (strlen(written) != length) {
@@ -209,6 +210,8 @@ void files_expand(const CallReader *scope, const char *field, Arena *scratch, Li
         else if (check_exists(scope, &file))
             vec_push(scratch, files, file);
     }
+    if (item.count < 2) // no glob finds a file twice
+        return;
     Map seen = {0};
     map_reserve(scratch, &seen, files->count);
     vec_filter(files, file, map_add(scratch, &seen, file.path));

@@ -39,8 +39,8 @@ GlobSet files_patterns(const CallReader *scope, const char *field);
 // be for files of another configuration.
 void files_check_patterns(const CallReader *scope, const char *field, Strings names);
 
-// Appends the files that the field lists, each once. Reports any that is missing or cannot be
-// named in a Ninja file.
+// Fills `files` with those that the field lists, each once. Reports any that is missing or cannot
+// be named in a Ninja file.
 void files_expand(const CallReader *scope, const char *field, Arena *scratch, ListedFiles *files);
 
 // The one file that `written` names. False after reporting, as above.
