@@ -20,7 +20,6 @@ enum { LARGEST_SHARED = HUGE_PAGE / 8 };
 
 struct ArenaChunk {
     ArenaChunk *next, *previous;
-    bool is_huge_page;
     max_align_t data[];
 };
 
@@ -36,16 +35,6 @@ static _Noreturn void out_of_memory(void)
     _Exit(STATUS_TROUBLE);
 }
 
-static void *link_chunk(Arena *arena, ArenaChunk *chunk)
-{
-    chunk->previous = NULL;
-    chunk->next = arena->chunks;
-    if (chunk->next)
-        chunk->next->previous = chunk;
-    arena->chunks = chunk;
-    return chunk->data;
-}
-
 // Creates a chunk, or resizes one that has been unlinked.
 static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
 {
@@ -54,8 +43,12 @@ static void *attach_chunk(Arena *arena, ArenaChunk *chunk, size_t size)
     chunk = chunk ? realloc(chunk, sizeof *chunk + size) : system_allocate(sizeof *chunk + size);
     if (!chunk)
         out_of_memory();
-    chunk->is_huge_page = sizeof *chunk + size == HUGE_PAGE;
-    return link_chunk(arena, chunk);
+    chunk->previous = NULL;
+    chunk->next = arena->chunks;
+    if (chunk->next)
+        chunk->next->previous = chunk;
+    arena->chunks = chunk;
+    return chunk->data;
 }
 
 static ArenaChunk *chunk_of(void *data)
@@ -80,10 +73,7 @@ static bool uses_huge_pages(const Arena *arena)
 static char *refill(Arena *arena)
 {
     size_t room = uses_huge_pages(arena) ? HUGE_PAGE - sizeof(ArenaChunk) : CHUNK_SIZE;
-    ArenaChunk *spare = uses_huge_pages(arena) ? arena->spares : NULL;
-    if (spare)
-        arena->spares = spare->next;
-    char *start = spare ? link_chunk(arena, spare) : attach_chunk(arena, NULL, room);
+    char *start = attach_chunk(arena, NULL, room);
     if (arena->filled && room == CHUNK_SIZE) // one that needs a second is likely to fill it
         system_prefault(start, room);
     arena->end = start + room;
@@ -164,14 +154,6 @@ Arena *arena_child(Arena *parent)
     return child;
 }
 
-static void free_chunks(ArenaChunk *chunk)
-{
-    for (ArenaChunk *next; chunk; chunk = next) {
-        next = chunk->next;
-        free(chunk);
-    }
-}
-
 void arena_adopt(Arena *arena, Arena *donor)
 {
     if (donor->chunks) {
@@ -188,34 +170,16 @@ void arena_adopt(Arena *arena, Arena *donor)
         tail = &(*tail)->next;
     *tail = arena->cleanups;
     arena->cleanups = donor->cleanups;
-    free_chunks(donor->spares);
     *donor = (Arena){0};
-}
-
-static void run_cleanups(Arena *arena)
-{
-    for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->next)
-        entry->run(entry->resource);
-    arena->cleanups = NULL;
-}
-
-void arena_recycle(Arena *arena, Arena *donor)
-{
-    run_cleanups(donor);
-    for (ArenaChunk *chunk = donor->chunks, *next; chunk; chunk = next) {
-        next = chunk->next;
-        if (chunk->is_huge_page) {
-            detach_chunk(donor, chunk)->next = arena->spares;
-            arena->spares = chunk;
-        }
-    }
-    arena_free(donor);
 }
 
 void arena_free(Arena *arena)
 {
-    run_cleanups(arena);
-    free_chunks(arena->chunks);
-    free_chunks(arena->spares);
+    for (ArenaCleanup *entry = arena->cleanups; entry; entry = entry->next)
+        entry->run(entry->resource);
+    for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        free(chunk);
+    }
     *arena = (Arena){0};
 }

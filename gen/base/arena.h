@@ -18,7 +18,6 @@ typedef struct ArenaCleanup ArenaCleanup;
 
 typedef struct {
     ArenaChunk *chunks;
-    ArenaChunk *spares; // huge pages that are yet to be filled
     ArenaCleanup *cleanups;
     char *next, *end; // the free space in the chunk being filled
     size_t filled;    // how much it has taken that a huge page could have held
@@ -50,9 +49,6 @@ Arena *arena_child(Arena *parent);
 
 // Moves all that `donor` owns into `arena`, leaving `donor` empty.
 void arena_adopt(Arena *arena, Arena *donor);
-
-// Frees `donor`, but keeps its huge pages for `arena` to fill. The kernel must zero a new one.
-void arena_recycle(Arena *arena, Arena *donor);
 
 // Releases everything. The arena can be used again.
 void arena_free(Arena *arena);

@@ -63,12 +63,12 @@ void *heap_resize(Heap *heap, void *data, size_t old_size, size_t size)
     return resized;
 }
 
-void heap_release(Heap *heap, Arena *successor)
+void heap_release(Heap *heap)
 {
     for (Block *block = heap->large, *next; block; block = next) {
         next = block->next;
         free(block);
     }
-    arena_recycle(successor, &heap->arena);
+    arena_free(&heap->arena);
     *heap = (Heap){0};
 }

@@ -17,5 +17,4 @@ typedef struct {
 // As realloc, but told the old size. A `size` of 0 frees.
 void *heap_resize(Heap *heap, void *data, size_t old_size, size_t size);
 
-// Frees everything. `successor` gets what arena_recycle gives.
-void heap_release(Heap *heap, Arena *successor);
+void heap_release(Heap *heap);

@@ -159,8 +159,8 @@ void interpreter_run(Interpreter *interpreter, void (*body)(Interpreter *, void 
         vec_push(
             interpreter->arena, interpreter->request.inputs,
             (Watch){text_copy(interpreter->arena, folder.path), folder.stamp, .is_listing = true});
-    heap_release(&interpreter->heap, interpreter->arena);
-    arena_recycle(interpreter->arena, &interpreter->scratch);
+    heap_release(&interpreter->heap);
+    arena_free(&interpreter->scratch);
 }
 
 void interpreter_push_function(Interpreter *interpreter, const char *module, const char *name)

@@ -117,25 +117,11 @@ TEST(an_adopted_array_can_grow_in_its_new_arena)
     assert_int_equal(numbers.items[4999], 4999);
 }
 
-TEST(recycled_pages_come_back_zeroed)
-{
-    enum { BLOCK = 1000, BLOCKS = 8000 };
-    Arena donor = {0};
-    for (size_t i = 0; i < BLOCKS; i++)
-        memset(arena_chars(&donor, BLOCK), 'x', BLOCK);
-    arena_recycle(arena, &donor);
-    assert_null(donor.chunks);
-    static const char zeros[BLOCK];
-    for (size_t i = 0; i < 2 * BLOCKS; i++)
-        assert_memory_equal(NEW_ARRAY(arena, char, BLOCK), zeros, BLOCK);
-    assert_null(arena->spares);
-}
-
 int main(void)
 {
     return RUN_CASES(
         CASE(blocks_are_zeroed_aligned_and_apart), CASE(arrays_that_grow_in_turn_keep_their_items),
         CASE(large_blocks_in_huge_pages_can_grow), CASE(a_loop_visits_each_item_and_honours_break),
         CASE(a_buffer_takes_text_of_any_length), CASE(cleanups_run_once_and_latest_first),
-        CASE(an_adopted_array_can_grow_in_its_new_arena), CASE(recycled_pages_come_back_zeroed));
+        CASE(an_adopted_array_can_grow_in_its_new_arena));
 }
