@@ -18,6 +18,24 @@ static size_t class_of(size_t size)
     return (size - 1) / SIZE_STEP;
 }
 
+static void *link_block(Heap *heap, Block *block)
+{
+    *block = (Block){heap->large, &heap->large};
+    if (block->next)
+        block->next->link_here = &block->next;
+    heap->large = block;
+    return block->data;
+}
+
+static Block *unlink_block(void *data)
+{
+    Block *block = (Block *)data - 1;
+    *block->link_here = block->next;
+    if (block->next)
+        block->next->link_here = block->link_here;
+    return block;
+}
+
 static void *allocate(Heap *heap, size_t size)
 {
     if (size <= LARGEST_SMALL) {
@@ -32,11 +50,7 @@ static void *allocate(Heap *heap, size_t size)
         return NULL;
     if (size >= WORTH_PREFAULTING && size < HUGE_PAGE)
         system_prefault(block, size);
-    *block = (Block){heap->large, &heap->large};
-    if (block->next)
-        block->next->link_here = &block->next;
-    heap->large = block;
-    return block->data;
+    return link_block(heap, block);
 }
 
 static void release(Heap *heap, void *data, size_t size)
@@ -44,17 +58,18 @@ static void release(Heap *heap, void *data, size_t size)
     if (size <= LARGEST_SMALL) {
         *(void **)data = heap->free_lists[class_of(size)];
         heap->free_lists[class_of(size)] = data;
-        return;
+    } else {
+        free(unlink_block(data));
     }
-    Block *block = (Block *)data - 1;
-    *block->link_here = block->next;
-    if (block->next)
-        block->next->link_here = block->link_here;
-    free(block);
 }
 
 void *heap_resize(Heap *heap, void *data, size_t old_size, size_t size)
 {
+    if (data && old_size > LARGEST_SMALL && size > LARGEST_SMALL) {
+        Block *old = unlink_block(data), *block = realloc(old, sizeof *block + size);
+        data = link_block(heap, block ? block : old);
+        return block ? data : NULL;
+    }
     void *resized = size ? allocate(heap, size) : NULL;
     if (data && resized)
         memcpy(resized, data, old_size < size ? old_size : size);
