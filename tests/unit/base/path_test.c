@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "../unit.h"
 
 #include "base/path.h"
@@ -60,9 +62,23 @@ TEST(a_relative_path_leads_back_to_its_target)
     }
 }
 
+TEST(a_plain_path_needs_neither_normalising_nor_escaping)
+{
+    Strings plain = STRINGS("a", "a.c", "src/x-y_z+1/A.b.cpp", "a/b..c", "-a");
+    EACH (path, plain)
+        assert_true(path_is_plain(path));
+    Strings others = STRINGS("", ".", "..", ".a", "a/.b", "a/../b", "/a", "a/", "a//b");
+    EACH (path, others)
+        assert_false(path_is_plain(path));
+    for (int c = 1; c < 256; c++)
+        assert_int_equal(path_is_plain(text_format(arena, "a/b%cc", c)),
+                         isalnum(c) || strchr("_-+./", c));
+}
+
 int main(void)
 {
     return RUN_CASES(CASE(joining_gives_the_normal_form), CASE(a_path_comes_apart),
                      CASE(below_compares_whole_segments), CASE(joining_is_associative_and_settles),
-                     CASE(a_relative_path_leads_back_to_its_target));
+                     CASE(a_relative_path_leads_back_to_its_target),
+                     CASE(a_plain_path_needs_neither_normalising_nor_escaping));
 }
