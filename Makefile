@@ -66,7 +66,7 @@ $(BUILD)/inventory: FORCE
 	@mkdir -p $(@D)
 	@echo $(SOURCES) $(EMBEDDED) | cmp -s - $@ || echo $(SOURCES) $(EMBEDDED) >$@
 
-$(BUILD)/compile_lua: $(BUILD)/gen/compile_lua.o
+$(BUILD)/compile_lua: $(BUILD)/gen/manifest/lua/compile_lua.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/lua/%.luac: lua/%.lua $(BUILD)/compile_lua

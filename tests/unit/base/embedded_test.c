@@ -6,7 +6,8 @@ TEST(files_are_sorted_whole_and_found_by_path)
 {
     for (const Embedded *file = embedded_files; file->path; file++) {
         assert_ptr_equal(embedded_find(file->path), file);
-        assert_int_equal(strlen(file->text), file->size);
+        if (!text_ends(file->path, ".luac"))
+            assert_int_equal(strlen(file->text), file->size);
         assert_true(file == embedded_files || strcmp(file[-1].path, file->path) < 0);
     }
     assert_null(embedded_find("templates"));
