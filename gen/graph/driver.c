@@ -123,6 +123,21 @@ bool driver_uses_lld(Arena *arena, const Model *model, DriverQuestion question)
            strstr(version, "LLD ");
 }
 
+bool driver_lld_pulls_for_commons(Arena *arena, const Model *model, const Node *node)
+{
+    for (size_t i = node->line.arguments.count; i--;) {
+        const char *word = vec_last(node->line.arguments.items[i].words);
+        if (text_ends(word, "-fortran-common"))
+            return !text_ends(word, "-no-fortran-common");
+    }
+    const char *help = "";
+    if (node->line.program)
+        ask(arena, model, driver_question(arena, &node->line, node->image->link_folder),
+            STRINGS("-Wl,--help"), &help);
+    const char *entry = strstr(help, " --fortran-common ");
+    return entry && strstr(text_until(arena, entry, "\n"), "(default)");
+}
+
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question)
 {
     Strings folders = {0};

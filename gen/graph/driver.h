@@ -27,5 +27,8 @@ LinkerKind driver_linker(Arena *arena, const Model *model, DriverQuestion questi
 
 bool driver_uses_lld(Arena *arena, const Model *model, DriverQuestion question);
 
+// Whether a common symbol pulls a member that defines it. Only some releases do so unasked.
+bool driver_lld_pulls_for_commons(Arena *arena, const Model *model, const Node *node);
+
 // The folders that the linker searches without being told to, such as /usr/local/lib.
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question);

@@ -130,6 +130,7 @@ static void identify_linkers(Arena *arena, const Graph *graph)
     bool has_weak_defaults =
         vec_any(graph->nodes, node, vec_any(node->units, unit, has_weak_default(unit)));
     EACH (node, graph->nodes) {
+        node->linker = graph->options.linker;
         if (!linkers_may_differ(graph, node, has_weak_defaults))
             continue;
         if (graph->options.inputs) {

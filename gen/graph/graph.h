@@ -134,7 +134,7 @@ typedef VEC(Misfit) Misfits;
 // How a linker treats the order of its inputs.
 typedef enum {
     LINKER_LOOKS_BACK, // it remembers all that it has passed: lld, Apple's and Microsoft's
-    LINKER_MOLD,       // and it orders what it takes by the command line, not by when it took it
+    LINKER_MOLD,       // it sees the whole line at once, and orders what it takes by that
     LINKER_GOLD,       // it returns to an archive only inside a group
     LINKER_BFD,        // and it forgets a shared library that was not needed when it came
 } LinkerKind;
@@ -194,6 +194,7 @@ typedef struct {
         lists_linked_imports; // a file that is already linked uses names, as well as providing them
     const Objects *objects;   // by Image.index, if the front end has had to read them
     const LinkInputs *inputs; // of the only image, if it has had to find them
+    LinkerKind linker;        // of the images that have no link command
 } GraphOptions;
 
 typedef struct {

@@ -3,9 +3,10 @@
 //
 // The link line is walked as the real linker walks it. Given `a.a b.a`, where a member of b.a uses
 // `f` and both archives define it, GNU's linkers take the one in b.a: they go back to an archive
-// only inside a group. The others take the first that they passed.
+// only inside a group. lld takes the first that it passed. mold does not walk at all.
 #include "graph/passes.h"
 
+#include "graph/driver.h"
 #include "graph/exposure.h"
 
 // What the link at hand knows of a library on its line.
@@ -17,12 +18,20 @@ typedef struct {
     VEC(const Name *) wanted; // what a shared library offered before it was loaded
 } Slot;
 
+// A use or a common symbol that may pull a member, even if the name is defined by then.
+typedef struct {
+    const Name *name;
+    bool is_common;
+} Need;
+
 typedef struct {
     Arena *arena;
     Graph *graph;
     Node *node;
     Slot *slots; // by Node.index
     bool has_archives, took_outside_member;
+    VEC(Need) needed;                                             // for mold
+    enum { COMMONS_UNASKED, COMMONS_PULL, COMMONS_STAY } commons; // for lld
 } Linker;
 
 static Slot *slot_of(const Linker *linker, const Node *library)
@@ -71,6 +80,16 @@ static DefinitionRank rank_of(const Symbol *symbol)
                                                : RANK_WEAK;
 }
 
+// Only mold lets a weak definition win over a common symbol.
+static bool outranks(const Linker *linker, const Symbol *symbol, const Symbol *other)
+{
+    DefinitionRank first = rank_of(symbol), second = rank_of(other);
+    bool is_reversed =
+        linker->node->linker == LINKER_MOLD && ((first == RANK_WEAK && second == RANK_COMMON) ||
+                                                (first == RANK_COMMON && second == RANK_WEAK));
+    return is_reversed ? first < second : first > second;
+}
+
 // An archive keeps every member's offer, since which one is pulled depends on the link.
 static void offer_again(Linker *linker, Definition *first, Unit *unit, const Symbol *symbol)
 {
@@ -104,7 +123,7 @@ static void redefine(Linker *linker, Definition *known, Unit *unit, const Symbol
                      symbol_is_inline(known->symbol);
     known->has_private_copy |= exposure_is_private_archive(known->node, known->unit->home) ||
                                (!is_unseen && exposure_is_private_archive(known->node, unit->home));
-    if (rank_of(symbol) > rank_of(known->symbol)) {
+    if (outranks(linker, symbol, known->symbol)) {
         known->symbol = symbol;
         known->unit = unit;
     }
@@ -117,6 +136,24 @@ static void mention(Linker *linker, const Definition *definition, Use use)
     if (use.symbol && image && (use.unit->source || use.unit->home != linker->node) &&
         (linker->graph->options.lists_mentions || image->target->boundary == BOUNDARY_AUTOMATIC))
         vec_push(linker->arena, &linker->node->mentions, (Mention){definition, use});
+}
+
+static void add_need(Linker *linker, Need need)
+{
+    if (linker->has_archives && linker->node->linker == LINKER_MOLD)
+        vec_push(linker->arena, &linker->needed, need);
+}
+
+// A common symbol may get its value from a member that nothing else needs: Fortran's BLOCK DATA.
+static void seek_value(Linker *linker, const Name *name)
+{
+    add_need(linker, (Need){name, .is_common = true});
+    for (const Definition *first = name->offers; first; first = first->next_offer) {
+        const Slot *slot = first->node->is_archive ? slot_of(linker, first->node) : NULL;
+        for (const Definition *at = slot ? first : NULL; at; at = at->other_member)
+            if (linker->node->linker == LINKER_BFD || at->unit->position >= slot->searched)
+                at->unit->wanted_by = linker->node;
+    }
 }
 
 static void define(Linker *linker, Name *name, Unit *unit, const Symbol *symbol)
@@ -141,6 +178,9 @@ static void define(Linker *linker, Name *name, Unit *unit, const Symbol *symbol)
         if (taken && taken->symbol->kind == SYMBOL_FUNCTION && symbol->binding == BINDING_STRONG)
             vec_push(linker->arena, &node->clashes, (Clash){definition, taken->unit});
     }
+    if (symbol->binding == BINDING_COMMON && unit->object->format == FORMAT_ELF &&
+        linker->has_archives)
+        seek_value(linker, name);
     mention(linker, definition, (Use){unit, symbol});
 }
 
@@ -249,6 +289,9 @@ static Import *import_of(Linker *linker, Name *name)
 // `use` is empty for a name that no object asks for.
 static void add_use(Linker *linker, Name *name, Use use)
 {
+    bool is_optional = use.symbol && use.symbol->binding == BINDING_WEAK;
+    if (!is_optional)
+        add_need(linker, (Need){.name = name});
     Definition *definition = own_target(linker, name);
     if (definition) {
         definition->flags |= use.symbol ? use.symbol->flags : 0;
@@ -260,7 +303,7 @@ static void add_use(Linker *linker, Name *name, Use use)
         vec_push(linker->arena, &import->uses, use);
         import->flags |= use.symbol->flags;
     }
-    if (import->optional && (!use.symbol || use.symbol->binding != BINDING_WEAK)) {
+    if (import->optional && !is_optional) {
         import->optional = false;
         if (!linker->node->is_archive)
             seek(linker, import);
@@ -303,7 +346,23 @@ static void pull(Linker *linker, Unit *member)
     add_references(linker, member);
 }
 
-static bool is_needed(const Linker *linker, Unit *member)
+static bool gives_value(Linker *linker, const Name *name, const Symbol *symbol)
+{
+    const Node *node = linker->node;
+    const Definition *own = name ? own_definition(linker, name) : NULL;
+    if (!own || rank_of(own->symbol) != RANK_COMMON || rank_of(symbol) != RANK_STRONG ||
+        own->unit->object->format != FORMAT_ELF)
+        return false;
+    if (node->linker != LINKER_LOOKS_BACK)
+        return node->linker == LINKER_BFD && symbol->kind != SYMBOL_FUNCTION;
+    if (linker->commons == COMMONS_UNASKED)
+        linker->commons = driver_lld_pulls_for_commons(linker->arena, linker->graph->model, node)
+                              ? COMMONS_PULL
+                              : COMMONS_STAY;
+    return linker->commons == COMMONS_PULL;
+}
+
+static bool is_needed(Linker *linker, Unit *member)
 {
     if (member->wanted_by != linker->node)
         return false;
@@ -311,8 +370,9 @@ static bool is_needed(const Linker *linker, Unit *member)
     EACH_REF (symbol, member->object->symbols) {
         const Name *name =
             is_global_definition(symbol) ? graph_find_symbol(linker->graph, symbol) : NULL;
-        if (is_undefined(linker, name) &&
-            link_serves(&(Definition){.symbol = symbol}, own_import(linker, name)))
+        if ((is_undefined(linker, name) &&
+             link_serves(&(Definition){.symbol = symbol}, own_import(linker, name))) ||
+            gives_value(linker, name, symbol))
             return true;
     }
     return false;
@@ -344,6 +404,7 @@ static void want_for_library(Linker *linker, Name *name, const Node *library)
     if (!is_in_archive || own_definition(linker, name))
         return;
     import_of(linker, name)->for_library = true;
+    add_need(linker, (Need){.name = name});
     seek(linker, name->imports);
 }
 
@@ -388,6 +449,53 @@ static void search_group(Linker *linker, size_t start, size_t end)
     }
 }
 
+static bool is_better_offer(const Linker *linker, const Definition *offer, const Definition *best)
+{
+    if (rank_of(offer->symbol) != rank_of(best->symbol))
+        return outranks(linker, offer->symbol, best->symbol);
+    return offer->node == best->node
+               ? offer->unit->position < best->unit->position
+               : slot_of(linker, offer->node)->edge < slot_of(linker, best->node)->edge;
+}
+
+static const Definition *best_offer(const Linker *linker, const Name *name)
+{
+    const Import *import = own_import(linker, name), plain = {.node = linker->node};
+    const Definition *best = NULL;
+    for (const Definition *first = name->offers; first; first = first->next_offer)
+        for (const Definition *at = slot_of(linker, first->node) ? first : NULL; at;
+             at = at->other_member)
+            if (link_serves(at, import ? import : &plain) &&
+                (!best || is_better_offer(linker, at, best)))
+                best = at;
+    return best;
+}
+
+// mold first takes all that is to be linked in any case, wherever it stands. Each name that this
+// leaves open pulls its best offer, even if a member that was pulled before defines it too.
+static void pull_as_mold(Linker *linker)
+{
+    Node *node = linker->node;
+    EACH_REF (edge, node->links)
+        if (edge->keep || !edge->node->is_archive)
+            (edge->node->is_archive ? search_archive : pass_library)(linker, edge);
+    VEC(const Symbol *) taken = {0}; // by Definition.position
+    EACH (definition, node->definitions)
+        vec_push(linker->arena, &taken, definition->symbol);
+    for (size_t i = 0; i < linker->needed.count; i++) {
+        Need need = linker->needed.items[i];
+        const Definition *own = own_definition(linker, need.name);
+        const Symbol *known =
+            own && own->position < taken.count ? taken.items[own->position] : NULL;
+        if (known && (rank_of(known) == RANK_STRONG || rank_of(known) == RANK_WEAK))
+            continue;
+        const Definition *best = best_offer(linker, need.name);
+        if (best && best->node->is_archive &&
+            (rank_of(best->symbol) != RANK_COMMON || !(known || need.is_common)))
+            pull(linker, best->unit);
+    }
+}
+
 static void walk_link_line(Linker *linker)
 {
     Node *node = linker->node;
@@ -399,6 +507,10 @@ static void walk_link_line(Linker *linker)
     }
     if (node_is_program(node))
         require(linker, node->policy.starts_wide ? "wmain" : "main");
+    if (node->linker == LINKER_MOLD) {
+        pull_as_mold(linker);
+        return;
+    }
     const Edge *links = node->links.items;
     linker->took_outside_member = false;
     for (size_t start = 0, end = 1; start < node->links.count; start = end++) {
@@ -478,6 +590,8 @@ static bool link_node(Linker *linker, Node *node, Diags *diags)
 {
     linker->node = node;
     linker->has_archives = false;
+    linker->needed.count = 0;
+    linker->commons = COMMONS_UNASKED;
     EACH_REF (edge, node->links) {
         linker->has_archives |= edge->node->is_archive;
         if (!slot_of(linker, edge->node))

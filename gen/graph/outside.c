@@ -68,14 +68,11 @@ static bool read_objects(const Loader *loader, LinkInput input, Objects *objects
     return true;
 }
 
-static Node *node_for(Loader *loader, LinkInput input)
+static Node *add_node(Loader *loader, LinkInput input)
 {
     Arena *arena = loader->arena;
     Graph *graph = loader->graph;
-    Node *node = map_get(&loader->nodes, input.path);
-    if (node)
-        return node;
-    node = NEW(arena, Node);
+    Node *node = NEW(arena, Node);
     *node = (Node){.index = graph->nodes.count + graph->outside.count,
                    .name = path_base(input.path),
                    .path = input.path,
@@ -104,6 +101,12 @@ static Node *node_for(Loader *loader, LinkInput input)
     return node;
 }
 
+static Node *node_for(Loader *loader, LinkInput input)
+{
+    Node *node = map_get(&loader->nodes, input.path);
+    return node ? node : add_node(loader, input);
+}
+
 static void link_outside(Loader *loader, Node *node)
 {
     Arena *arena = loader->arena;
@@ -124,12 +127,18 @@ static void link_outside(Loader *loader, Node *node)
     node->policy.is_pie = inputs->is_pie;
     node->sections = inputs->sections;
     EACH (input, inputs->files) {
+        bool is_known = map_get(&loader->nodes, input.path);
         Node *library = node_for(loader, input);
         bool is_bare_object = library->is_archive && !library->units.items[0]->object->member;
         vec_append(arena, &node->unknown, library->unknown);
         bool keep = is_bare_object        ? !input.mode.is_member
                     : library->is_archive ? input.mode.whole_archive
                                           : input.mode.need != NEED_IF_USED;
+        // Objects that are named twice are linked twice. Only mold skips an archive that it knows.
+        if (is_known && keep && input.objects && library->is_archive &&
+            loader->graph->model->platform.format == FORMAT_ELF &&
+            (is_bare_object || inputs->linker != LINKER_MOLD))
+            library = add_node(loader, input);
         vec_push(arena, &node->links,
                  (Edge){library, keep, .is_reexported = input.mode.is_reexported,
                         .group = input.mode.group});

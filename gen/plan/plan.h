@@ -42,6 +42,7 @@ typedef struct {
     Format format;
     BoundaryKind boundary;
     Strings wrapped;                     // the names that its link gives to --wrap
+    LinkerKind linker;                   // if that is known
     Strings assignments;                 // and what it gives to --defsym
     const VersionScript *version_script; // may be NULL
     bool is_symbolic;                    // it binds to its own exports

@@ -150,7 +150,8 @@ bool request_from_link(Arena *arena, const Graph *graph, Units units, PlanReques
         member.name = member.match_path;
         vec_push(arena, &request->members, member);
     }
-    if (!finish_bare(request, graph->nodes.items[0]->linker, diags))
+    request->linker = graph->nodes.items[0]->linker;
+    if (!finish_bare(request, request->linker, diags))
         return false;
     allow_for_layout(graph, graph->nodes, request);
     request->limits = request->platform;

@@ -31,7 +31,7 @@ static const Graph *link_members(Arena *arena, const PlanRequest *request)
     EACH_REF (member, request->members)
         vec_push(arena, &merged.objects, *member->object);
     return files_load_graph(arena, (BareLibraries){&merged, 1, 0},
-                            (GraphOptions){.lists_mentions = true});
+                            (GraphOptions){.lists_mentions = true, .linker = request->linker});
 }
 
 static void add_definition(TableBuilder *builder, Pair pair, const Symbol *symbol, bool is_prebuilt)

@@ -149,12 +149,13 @@ static void order_units(Arena *arena, MergedLink *link)
         link->units = link->node->units;
         return;
     }
-    Map seen = {0};
-    EACH (edge, link->node->links)
-        if (map_add(arena, &seen, edge.node->path))
-            EACH (unit, edge.node->units)
-                if (unit->pulled_by.count)
-                    vec_push(arena, &link->units, unit);
+    bool *is_seen = NEW_ARRAY(arena, bool, link->graph->nodes.count + link->graph->outside.count);
+    EACH (edge, link->node->links) {
+        EACH (unit, edge.node->units)
+            if (unit->pulled_by.count && !is_seen[edge.node->index])
+                vec_push(arena, &link->units, unit);
+        is_seen[edge.node->index] = true;
+    }
 }
 
 static bool check_compiled(const MergedLink *link, Diags *diags)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "split/flag_rules.h"
 #include "split/signature.h"
 
 static const char *public_name(Arena *arena, const ElfEntity *entity)
@@ -139,9 +140,22 @@ static void offer(ElfLibrary *library, const ElfEntity *entity)
     }
 }
 
+// To tell which functions are safe to fold, gold looks at their uses in the one link.
+static void keep_addresses_apart(ElfLibrary *library)
+{
+    const Job *job = library->job;
+    if (job->link->node->linker != LINKER_GOLD ||
+        !text_equal(flag_rules_value(job->arena, job->link, "icf"), "safe"))
+        return;
+    EACH_REF (entity, library->entities)
+        if (entity->is_wanted && !entity->body && entity->winner->symbol.storage == STORAGE_CODE)
+            vec_push(job->arena, &library->parts[job->part_of[entity->member]].flags,
+                     text_concat(job->arena, "--keep-unique=", public_name(job->arena, entity)));
+}
+
 void crossings_connect(ElfLibrary *library)
 {
-
+    keep_addresses_apart(library);
     EACH_REF (member, library->members)
         connect_member(library, member);
     EACH_REF (entity, library->entities)

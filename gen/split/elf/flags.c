@@ -9,7 +9,7 @@ static const FlagRule rules[] = {
     {REFUSED, "z=initfirst z=loadfltr z=globalaudit z=unique static e=* entry=*"},
     {FOR_NONE, "o=* output=* soname=* h=* Map=* dependency-file=* exclude-libs=* whole-archive "
                "no-whole-archive start-lib end-lib u=* undefined=* require-defined=* "
-               "no-undefined-version init=* fini=* g Qy assert"},
+               "no-undefined-version init=* fini=* g Qy assert *fortran-common"},
     {FOR_PROBE | SHAPES_EXPORTS, "version-script=* retain-symbols-file=* defsym=*"},
     {FOR_PROBE | FOR_PART | SHAPES_EXPORTS,
      "Bsymbolic* Bno-symbolic dynamic-list* export-dynamic-symbol*"},

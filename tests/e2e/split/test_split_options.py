@@ -141,6 +141,79 @@ def test_exclude_libs_treats_a_copy_that_loses_as_the_linker_does(library, linke
     assert ("_Z1fv" in link_both(library, *words)[0]) == is_exported
 
 
+SHOWS_VALUE = """
+    int printf(const char *, ...);
+    %s int value;
+    __attribute__((constructor)) static void show(void) { printf("value %%d\\n", value); }
+"""
+WEAK = "__attribute__((weak)) "
+
+
+def link_files(project, linker, line, **sources):
+    """Each source gives an object and an archive. Returns what the library says of `value`."""
+    for name, text in sources.items():
+        project.write({f"{name}.c": text}).run("cc", "-c", "-fPIC", "-fcommon", f"{name}.c")
+        project.run("ar", "rc", f"{name}.a", f"{name}.o")
+    _, lines = link_both(project, "a.o", "b.o", *line.split(), f"-fuse-ld={linker}", parts=APART)
+    return [int(line.split()[1]) for line in lines if line.startswith("value")]
+
+
+@each_linker
+@pytest.mark.parametrize("line", ["user.o data.a", "data.a user.o", "user.o weak.a", "user.o weak.o"])
+def test_a_common_symbol_gets_the_value_that_the_linker_would_find(library, linker, line):
+    sources = dict(user=SHOWS_VALUE % "", data="int value = 7;", weak=WEAK + "int value = 7;")
+    values = link_files(library, linker, line, **sources)
+    if linker != "lld":  # whose releases differ
+        assert values == [7 if linker == "mold" or (linker, line) == ("bfd", "user.o data.a") else 0]
+
+
+@linkers("lld")
+@pytest.mark.parametrize("flag, value", [("--fortran-common", 7), ("--no-fortran-common", 0)])
+def test_lld_may_be_told_whether_a_common_symbol_pulls(library, linker, flag, value):
+    sources = dict(user=SHOWS_VALUE % "", data="int value = 7;")
+    assert link_files(library, linker, f"user.o data.a -Wl,{flag}", **sources) == [value]
+
+
+@each_linker
+@pytest.mark.parametrize("line", ["user.o weak.a data.a", "user.o data.a weak.o -zmuldefs"])
+def test_a_name_pulls_the_member_that_the_linker_would(library, linker, line):
+    sources = dict(user=SHOWS_VALUE % "extern", data="int value = 7;", weak=WEAK + "int value = 1;")
+    takes_data = (linker == "mold") == ("weak.a" in line)
+    assert link_files(library, linker, line, **sources) == [7 if takes_data else 1]
+
+
+@each_linker
+@pytest.mark.parametrize("file", ["user.o", "user.a"])
+def test_a_file_that_is_named_twice_is_linked_twice(library, linker, file):
+    line = f"-Wl,--whole-archive {file} {file} -Wl,--no-whole-archive"
+    values = link_files(library, linker, line, user=SHOWS_VALUE % "static")
+    assert values == [0, 0] or (linker, file) == ("mold", "user.a")
+
+
+def test_an_object_that_is_named_twice_clashes_with_itself(library):
+    link = "cc", "-shared", "a.o", "b.o", "b.o", "-o", "libx.so"
+    assert "multiple definition of b" in library.cleave("split", *APART, "--", *link, status=1).stderr
+
+
+@linkers("gold", "lld")
+@pytest.mark.parametrize("visibility", ["default", "hidden"])
+def test_safe_folding_spares_functions_that_another_part_compares(project, linker, visibility):
+    project.write({
+        "a.c": """
+            int one(int), two(int);
+            __attribute__((visibility("default"))) int api(void) {
+                int (*volatile first)(int) = one, (*volatile second)(int) = two;
+                return first == second;
+            }
+        """,
+        "b.c": "int one(int n) { return n * 7; } int two(int n) { return n * 7; }",
+        "main.c": SOURCES["main.c"],
+    })
+    project.run("cc", "-c", "-fPIC", "-ffunction-sections", f"-fvisibility={visibility}", "a.c", "b.c")
+    words = "a.o", "b.o", f"-fuse-ld={linker}", "-Wl,--icf=safe"
+    assert link_both(project, *words, parts=APART)[1] == ["0"]
+
+
 @each_linker
 @needs("ld.gold")
 def test_the_linkers_own_names_are_exported_as_before(library, linker):
