@@ -423,10 +423,37 @@ static void add_library_references(Linker *linker, const Node *library)
             want_for_library(linker, graph_find(linker->graph, symbol->name), library);
 }
 
+static bool uses_library(const Linker *linker, const Node *user, const Node *library)
+{
+    EACH (unit, user->units)
+        EACH_REF (symbol, unit->object->symbols)
+            if (!(symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_WEAK &&
+                graph_definition(graph_find(linker->graph, symbol->name), library))
+                return true;
+    return false;
+}
+
+// Under --as-needed, GNU ld forgets a library that nothing needs when it comes. Only a link line
+// that was given whole says when an outside library comes.
+static bool may_be_forgotten(const Linker *linker, const Edge *edge)
+{
+    if (edge->keep || linker->node->linker != LINKER_BFD)
+        return false;
+    if (edge->node->image)
+        return true;
+    if (!linker->graph->options.inputs || edge->node->is_toolchain ||
+        !model_rules(linker->graph->model)->has_flat_namespace)
+        return false;
+    for (const Edge *user = linker->node->links.items; user < edge; user++)
+        if (user->is_loaded && uses_library(linker, user->node, edge->node))
+            return false;
+    return true;
+}
+
 static void pass_library(Linker *linker, const Edge *edge)
 {
     Slot *slot = slot_of(linker, edge->node);
-    bool is_loaded = edge->keep || !edge->node->image || linker->node->linker != LINKER_BFD ||
+    bool is_loaded = !may_be_forgotten(linker, edge) ||
                      vec_any(slot->wanted, name,
                              is_undefined(linker, name) && !own_import(linker, name)->optional);
     bool is_news = is_loaded && !slot->edge->is_loaded;
@@ -477,7 +504,7 @@ static void pull_as_mold(Linker *linker)
 {
     Node *node = linker->node;
     EACH_REF (edge, node->links)
-        if (edge->keep || !edge->node->is_archive)
+        if (edge->keep)
             (edge->node->is_archive ? search_archive : pass_library)(linker, edge);
     VEC(const Symbol *) taken = {0}; // by Definition.position
     EACH (definition, node->definitions)
@@ -490,10 +517,14 @@ static void pull_as_mold(Linker *linker)
         if (known && (rank_of(known) == RANK_STRONG || rank_of(known) == RANK_WEAK))
             continue;
         const Definition *best = best_offer(linker, need.name);
-        if (best && best->node->is_archive &&
-            (rank_of(best->symbol) != RANK_COMMON || !(known || need.is_common)))
+        if (best && !best->node->is_archive)
+            pass_library(linker, slot_of(linker, best->node)->edge);
+        else if (best && (rank_of(best->symbol) != RANK_COMMON || !(known || need.is_common)))
             pull(linker, best->unit);
     }
+    // What a library that nothing needs leaves undefined has pulled nothing.
+    EACH_REF (edge, node->links)
+        edge->is_loaded = !edge->node->is_archive;
 }
 
 static void walk_link_line(Linker *linker)
