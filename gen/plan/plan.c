@@ -120,6 +120,7 @@ static Split find_balance(Planner *planner, uint32_t count, Plan *plan)
     uint64_t total = total_load(planner->graph).size, size = fair_share(total, count);
     for (uint32_t node = 0; node < planner->graph->node_count; node++)
         size = larger(size, planner->graph->nodes[node].size);
+    plan->bound_size = size > fair_share(total, count) ? size : 0;
     for (;; size += size / 4 + 1) {
         planner->goal = narrowed(planner->arena, given, (Capacity){size, UINT64_MAX});
         Split split = search(planner, count, (SearchOptions){.settle = true});

@@ -122,6 +122,7 @@ typedef struct {
     size_t moved;           // members that leave their homes
     MemberUses waived;      // the bonds that the parts break, one for each symbol
     uint64_t balanced_size; // the most that balance allows a part, if that is below the limits
+    uint64_t bound_size;    // of the largest inseparable group, if that is more than a fair share
 
     Numbers deferred; // members with initialisers that had to join a lazy part
 

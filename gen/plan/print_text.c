@@ -81,12 +81,20 @@ void plan_print_remarks(Buffer *out, const PlanRequest *request, const Alternati
     if (found->marked)
         buffer_printf(out, "The boundary is automatic, since no marked plan fits: %s.\n",
                       plan_refusal(arena, &marked, found->marked));
-    if (!found->plan.balanced_size || !found->plan.cut_symbols || request->by_folder)
+    if (request->by_folder)
         return;
-    buffer_printf(out,
-                  "Balance, not a limit, drives this cut: no part may take over %s. --max-size "
-                  "can allow more.\n",
-                  size_format(arena, found->plan.balanced_size));
+    if (found->plan.bound_size)
+        buffer_printf(out,
+                      "The parts are uneven, since %s cannot be divided. A --max-size below that "
+                      "shows why.\n",
+                      size_format(arena, found->plan.bound_size));
+    if (!found->plan.balanced_size || !found->plan.cut_symbols)
+        return;
+    if (!found->plan.bound_size)
+        buffer_printf(out,
+                      "Balance, not a limit, drives this cut: no part may take over %s. --max-size "
+                      "can allow more.\n",
+                      size_format(arena, found->plan.balanced_size));
     if (found->by_folder)
         buffer_printf(out, "Whole folders would cut %" PRIu64 " symbol%s: add --by-folder.\n",
                       found->by_folder->cut_symbols, text_plural(found->by_folder->cut_symbols));

@@ -31,18 +31,13 @@ static bool save(const char *path, const Buffer *contents, Diags *diags)
     return output_replace(path, contents->data, contents->size, diags);
 }
 
-static bool links_with_bfd(const Job *job)
-{
-    return job->link->inputs.linker == LINKER_BFD;
-}
-
 // The file's text is empty if no version script is needed.
 static WorkFile add_version_map(const Job *job, const char *path, const ElfInterface *interface,
                                 Strings made, Strings *words)
 {
     Arena *arena = job->arena;
     Buffer text = {.arena = arena};
-    version_map_write(&text, interface, made, links_with_bfd(job));
+    version_map_write(&text, interface, made, job->link->inputs.linker);
     if (text.size)
         add_for_linker(arena, words, "--version-script=", path);
     return (WorkFile){path, buffer_text(&text)};
@@ -59,8 +54,9 @@ static bool add_stub_step(const ElfLibrary *library, size_t part, Steps *steps)
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     Buffer bytes = {.arena = arena};
     placeholders_write(&bytes, stub);
-    WorkFile map =
-        add_version_map(job, part_file(library, part, ".stub.map"), stub, (Strings){0}, &words);
+    // gold gives a name of its own no default version if a library on the line has it too.
+    Strings made = job->link->inputs.linker == LINKER_GOLD ? LINKER_MADE_NAMES : (Strings){0};
+    WorkFile map = add_version_map(job, part_file(library, part, ".stub.map"), stub, made, &words);
     vec_push(arena, steps, (Step){.command = words});
     return save(object, &bytes, job->diags) &&
            output_replace(map.path, map.text, strlen(map.text), job->diags);
@@ -271,7 +267,7 @@ static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature
     Job *job = library->job;
     const char *linked = job->link->output, *name = path_base(linked);
     const char *path = job_file(job, name, "");
-    Umbrella umbrella = {.stem = job_file(job, "umbrella", ""), .is_for_bfd = links_with_bfd(job)};
+    Umbrella umbrella = {.stem = job_file(job, "umbrella", ""), .linker = job->link->inputs.linker};
     if (!read_parts(library, &umbrella.interface))
         return STATUS_TROUBLE;
     const char *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,

@@ -98,11 +98,15 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
                *script = text_concat(arena, umbrella->stem, ".map");
     Strings made = LINKER_MADE_NAMES;
     Buffer bytes = {.arena = arena}, text = {.arena = arena};
-    version_map_write(&text, &umbrella->interface, made, umbrella->is_for_bfd);
+    version_map_write(&text, &umbrella->interface, made, umbrella->linker);
     ElfInterface own = {.machine = umbrella->interface.machine,
                         .encoding = umbrella->interface.encoding};
     // The linker defines its own names if they are asked for, and a start file may define the rest.
     EACH (symbol, umbrella->interface.symbols) {
+        // gold needs no asking, and would then give the name no default version.
+        if (umbrella->linker == LINKER_GOLD && strings_contain(made, symbol.name) &&
+            synthetic_marks_place_in_file(symbol.name))
+            continue;
         if (strings_contain(made, symbol.name))
             symbol = synthetic_marks_place_in_file(symbol.name) ? placeholder_optional(symbol.name)
                                                                 : placeholder_weakened(symbol);

@@ -8,6 +8,7 @@
 
 #include "base/map.h"
 #include "base/status.h"
+#include "graph/graph.h"
 #include "obj/elf/placeholder.h"
 
 // For --init and --fini, so that the loader calls nothing. No linker minds that it is not defined.
@@ -20,11 +21,11 @@ ElfInterface umbrella_interface(Arena *arena, const ElfInterface *parts, size_t 
 
 typedef struct {
     ElfInterface interface;
-    Strings parts;    // libraries that have the parts' sonames, in the order of the search
-    Strings sonames;  // of the same
-    const char *stem; // the files that the link reads get this path, and an ending
-    Map trampolines;  // a set: the names of the real functions that are linked into it
-    bool is_for_bfd;  // false if the linker is not known
+    Strings parts;     // libraries that have the parts' sonames, in the order of the search
+    Strings sonames;   // of the same
+    const char *stem;  // the files that the link reads get this path, and an ending
+    Map trampolines;   // a set: the names of the real functions that are linked into it
+    LinkerKind linker; // if it is known
 } Umbrella;
 
 typedef struct {

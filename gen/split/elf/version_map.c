@@ -24,7 +24,7 @@ static void add_list(Buffer *out, const char *heading, Buffer *list)
         buffer_printf(out, "  %s:\n%s", heading, buffer_text(list));
 }
 
-void version_map_write(Buffer *out, const ElfInterface *interface, Strings made, bool is_for_bfd)
+void version_map_write(Buffer *out, const ElfInterface *interface, Strings made, LinkerKind linker)
 {
     Arena scratch = {0};
     Strings versions = interface->versions.count ? interface->versions : STRINGS("");
@@ -49,7 +49,7 @@ void version_map_write(Buffer *out, const ElfInterface *interface, Strings made,
     // GNU ld needs no pattern to hide a name, and would try each one on every symbol.
     EACH (name, made)
         if (!map_get(&is_exported, name))
-            (is_for_bfd ? add_name : add_pattern)(&nodes[0].local, name);
+            (linker == LINKER_BFD ? add_name : add_pattern)(&nodes[0].local, name);
     for (size_t i = 0; i < versions.count && (interface->versions.count || nodes[0].local.size);
          i++) {
         buffer_printf(out, "%s {\n", versions.items[i]);

@@ -183,6 +183,18 @@ def test_a_name_pulls_the_member_that_the_linker_would(library, linker, line):
 
 
 @each_linker
+@pytest.mark.parametrize("text", ["int value = 1;", "extern int value; int *pointer = &value;"])
+def test_a_library_that_is_not_needed_neither_shadows_nor_pulls(library, linker, text):
+    library.write({"idle.c": text}).run("cc", "-shared", "-fPIC", "idle.c", "-o", "libidle.so")
+    shadows = "extern" not in text
+    line = f"-Wl,--as-needed -L. -lidle {'user.o' if shadows else ''} data.a"
+    sources = dict(user=SHOWS_VALUE % "extern", data=SHOWS_VALUE % "int value = 7;")
+    values = link_files(library, linker, line, **sources)
+    if linker == "bfd" or (linker == "mold" and not shadows):
+        assert values == ([7, 7] if shadows else [])
+
+
+@each_linker
 @pytest.mark.parametrize("file", ["user.o", "user.a"])
 def test_a_file_that_is_named_twice_is_linked_twice(library, linker, file):
     line = f"-Wl,--whole-archive {file} {file} -Wl,--no-whole-archive"
@@ -221,6 +233,13 @@ def test_the_linkers_own_names_are_exported_as_before(library, linker):
     library.run("cc", "-shared", "-fuse-ld=gold", "dep.c", "-o", "libdep.so")
     flags = f"-fuse-ld={linker}", "-Wl,-Bsymbolic,--no-as-needed", "-L.", "-ldep"
     assert ("_end" in link_both(library, "a.o", "b.o", *flags)[0]) == (linker != "mold")
+
+
+@each_linker
+def test_the_linkers_own_names_keep_their_default_version(library, linker):
+    library.write({"all.map": "V1 { global: *; };"})
+    flags = f"-fuse-ld={linker}", "-Wl,--version-script=all.map"
+    assert ("_end@@V1" in link_both(library, "a.o", "b.o", *flags)[0]) == (linker == "gold")
 
 
 @each_linker
