@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "model/library_search.h"
 #include "model/runtime_library.h"
 #include "obj/archive.h"
 #include "obj/elf/linker_script.h"
@@ -180,5 +179,6 @@ LinkInputs link_inputs_find(Arena *arena, const Model *model, DriverQuestion que
             add_argument(&finder, argument, !map_get(&named, argument->value));
     }
     finder.inputs.is_pie = line.policy.is_pie;
+    finder.inputs.search = finder.search;
     return finder.inputs;
 }

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "graph/driver.h"
+#include "model/library_search.h"
 
 typedef struct {
     const char *path;  // absolute: an object, an archive or a library, never a script
@@ -28,12 +29,13 @@ struct LinkInputs {
     Strings scripts;            // the paths of those among the inputs
     VEC(ScriptArgument) script_arguments;
     ScriptSections sections;
-    LinkerKind linker; // for the caller to fill in, if it gives these to graph_load
-    bool is_pie;       // as the driver chooses
-    bool has_missing;  // a file is not there, so the link will fail
-    Strings missing;   // those of them that the build itself will not make, as written
-    Strings unknown;   // why the list is not complete
-    Strings opaque;    // those about files with no code to link, such as resources
+    LibrarySearch search; // as it stands at the end of the line
+    LinkerKind linker;    // for the caller to fill in, if it gives these to graph_load
+    bool is_pie;          // as the driver chooses
+    bool has_missing;     // a file is not there, so the link will fail
+    Strings missing;      // those of them that the build itself will not make, as written
+    Strings unknown;      // why the list is not complete
+    Strings opaque;       // those about files with no code to link, such as resources
 };
 
 // `files` starts empty and remembers what has been opened, for later calls with the same arena.

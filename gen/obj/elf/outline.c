@@ -62,6 +62,15 @@ static void read_hooks(Outliner *outliner, size_t index)
                          end && !*end ? (uint32_t)priority : PRIORITY_DEFAULT, !initial});
 }
 
+static void read_libraries(Outliner *outliner, size_t index)
+{
+    enum { DEPENDENT_LIBRARIES = 0x6fff4c04 }; // a section type of LLVM's
+    if (outliner->file->sections.items[index].header.sh_type != DEPENDENT_LIBRARIES)
+        return;
+    for (View names = elf_section_bytes(outliner->file, index); names.size;)
+        vec_push(outliner->arena, &outliner->outline->libraries, view_take_text(&names));
+}
+
 static int compare_addresses(const void *first, const void *second)
 {
     const NearAddress *a = first, *b = second;
@@ -158,6 +167,7 @@ static bool read_outline(Outliner *outliner)
             return reading_fail(file->reading, "a split cannot keep the order of its %s section",
                                 file->sections.items[i].name);
         read_hooks(outliner, i);
+        read_libraries(outliner, i);
         outline->is_root[i] = is_root(&file->sections.items[i]);
     }
     const ElfSymbols *symbols = &outliner->symbols;

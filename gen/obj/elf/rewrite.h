@@ -38,6 +38,7 @@ typedef struct {
     VEC(NearAddress) near_addresses; // sorted, with no repeats
     VEC(Group) groups;               // those that take up memory
     VEC(HookArray) hooks;
+    Strings libraries; // that `#pragma comment(lib, ...)` asks lld for
     uint32_t section_count;
     uint32_t *group_of; // by section; may be NONE
     bool *is_root;      // by section: --gc-sections may keep it although nothing uses it

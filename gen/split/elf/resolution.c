@@ -1,9 +1,12 @@
 #include "split/elf/library.h"
 
-#include "base/glob.h"
+#include "base/file.h"
 #include "base/parallel.h"
+#include "model/runtime_library.h"
+#include "obj/archive.h"
 #include "obj/demangle.h"
 #include "obj/synthetic.h"
+#include "split/flag_rules.h"
 
 static const char *bound_name(Arena *arena, const Node *node, const Global *global)
 {
@@ -121,6 +124,43 @@ static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member
     return true;
 }
 
+static bool is_unlisted_archive(Arena *arena, const MergedLink *link, const char *name)
+{
+    const LibrarySearch *search = &link->inputs.search;
+    LinkArgument file = {ARGUMENT_FILE, .value = name}, library = {ARGUMENT_LIBRARY, .value = name};
+    const char *found = library_search_find(search, &file, link->folder);
+    found = found ? found : library_search_find(search, &library, link->folder);
+    const char *path = found ? file_real_path(arena, found) : NULL;
+    Bytes bytes;
+    return path && !runtime_library_kind(found) && !runtime_library_is_per_image(found) &&
+           !vec_any(link->inputs.files, input, text_equal(input.path, path)) &&
+           file_map(arena, path, &bytes, NULL) && archive_detect(bytes);
+}
+
+// Each part's link would take its own copies of the members of an archive that only objects name.
+static bool check_dependent_libraries(const ElfLibrary *library)
+{
+    const Job *job = library->job;
+    size_t errors = job->diags->errors;
+    if (job->link->inputs.linker != LINKER_LOOKS_BACK ||
+        flag_rules_value(job->arena, job->link, "no-dependent-libraries"))
+        return true;
+    Map seen = {0};
+    EACH_REF (member, library->members) {
+        EACH (name, member->outline.libraries) {
+            if (!map_add(job->arena, &seen, name) ||
+                !is_unlisted_archive(job->arena, job->link, name))
+                continue;
+            diag_error(
+                job->diags, IN_FILE(member->unit->label),
+                "this asks the linker for the static library '%s', which a split must know of",
+                name);
+            diag_help(job->diags, "name that library in the link command too");
+        }
+    }
+    return job->diags->errors == errors;
+}
+
 bool resolution_find(ElfLibrary *library)
 {
     Job *job = library->job;
@@ -143,5 +183,5 @@ bool resolution_find(ElfLibrary *library)
         for (size_t i = 0; i < member->outline.globals.count; i++)
             if (!can_lead_anywhere(library, member, i))
                 return false;
-    return true;
+    return check_dependent_libraries(library);
 }

@@ -53,6 +53,9 @@ static void add_outline(Codec *codec, const Outline *outline)
         uint32_t numbers[] = {array.section, array.count, array.priority, array.finalizes};
         add_array(codec, numbers, COUNT_OF(numbers), sizeof *numbers);
     }
+    codec_number(codec, outline->libraries.count);
+    EACH (library, outline->libraries)
+        codec_text(codec, &library);
     const Lists *uses = &outline->uses;
     add_array(codec, outline->group_of, outline->section_count, sizeof *outline->group_of);
     add_array(codec, outline->is_root, outline->section_count, sizeof *outline->is_root);

@@ -32,7 +32,8 @@ def test_cuts_the_fewest_symbols_and_fills_in_dependencies(project, pairs):
 
 
 def test_says_when_a_group_and_not_balance_sets_the_sizes(project, pairs):
-    said = project.cleave("plan", *pairs, "--parts", 2, "--together", "[abc].o").stdout
+    pins = [f"--pin={name}.o=most" for name in "abc"]
+    said = project.cleave("plan", *pairs, "--parts", 2, *pins).stdout
     assert "uneven, since 3.0 KiB cannot be divided" in said and "Balance" not in said
     assert "uneven" not in project.cleave("plan", *pairs, "--parts", 2).stdout
 

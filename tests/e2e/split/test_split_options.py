@@ -207,6 +207,24 @@ def test_an_object_that_is_named_twice_clashes_with_itself(library):
     assert "multiple definition of b" in library.cleave("split", *APART, "--", *link, status=1).stderr
 
 
+@needs("clang", "ld.lld")
+@pytest.mark.parametrize("name", ["count", "libcount.a"])
+def test_an_archive_that_objects_ask_for_must_be_in_the_command(project, name):
+    asks = f'#pragma comment(lib, "{name}")\n#pragma comment(lib, "pthread")\nint next(void), b(void);'
+    project.write({
+        "a.c": asks + "int api(void) { next(); return b(); }",
+        "b.c": asks + "int b(void) { return next(); }",
+        "count.c": '__attribute__((visibility("hidden"))) int next() { static int n; return ++n; }',
+        "main.c": SOURCES["main.c"],
+    })
+    project.run("clang", "-c", "-fPIC", "a.c", "b.c", "count.c")
+    project.run("ar", "rc", "libcount.a", "count.o")
+    words = "a.o", "b.o", "-fuse-ld=lld", "-L."
+    done = project.cleave("split", *APART, "--", "cc", "-shared", *words, "-o", "x.so", status=2)
+    assert done.stderr.count("error") == 1 and f"static library '{name}'" in done.stderr
+    assert link_both(project, *words, "-lcount", parts=APART)[1] == ["2"]
+
+
 @linkers("gold", "lld")
 @pytest.mark.parametrize("visibility", ["default", "hidden"])
 def test_safe_folding_spares_functions_that_another_part_compares(project, linker, visibility):
