@@ -159,12 +159,14 @@ def link_files(project, linker, line, **sources):
 
 
 @each_linker
-@pytest.mark.parametrize("line", ["user.o data.a", "data.a user.o", "user.o weak.a", "user.o weak.o"])
+@pytest.mark.parametrize("line", [
+    "user.o data.a", "data.a user.o", "user.o weak.a", "user.o weak.o",
+])
 def test_a_common_symbol_gets_the_value_that_the_linker_would_find(library, linker, line):
     sources = dict(user=SHOWS_VALUE % "", data="int value = 7;", weak=WEAK + "int value = 7;")
     values = link_files(library, linker, line, **sources)
-    if linker != "lld":  # whose releases differ
-        assert values == [7 if linker == "mold" or (linker, line) == ("bfd", "user.o data.a") else 0]
+    finds_it = linker == "mold" or (linker, line) == ("bfd", "user.o data.a")
+    assert values == [7 if finds_it else 0] or linker == "lld"  # whose releases differ
 
 
 @linkers("lld")
@@ -204,13 +206,14 @@ def test_a_file_that_is_named_twice_is_linked_twice(library, linker, file):
 
 def test_an_object_that_is_named_twice_clashes_with_itself(library):
     link = "cc", "-shared", "a.o", "b.o", "b.o", "-o", "libx.so"
-    assert "multiple definition of b" in library.cleave("split", *APART, "--", *link, status=1).stderr
+    done = library.cleave("split", *APART, "--", *link, status=1)
+    assert "multiple definition of b" in done.stderr
 
 
 @needs("clang", "ld.lld")
 @pytest.mark.parametrize("name", ["count", "libcount.a"])
 def test_an_archive_that_objects_ask_for_must_be_in_the_command(project, name):
-    asks = f'#pragma comment(lib, "{name}")\n#pragma comment(lib, "pthread")\nint next(void), b(void);'
+    asks = f'#pragma comment(lib, "{name}")\n#pragma comment(lib, "pthread")\nint next(), b();'
     project.write({
         "a.c": asks + "int api(void) { next(); return b(); }",
         "b.c": asks + "int b(void) { return next(); }",
@@ -239,7 +242,8 @@ def test_safe_folding_spares_functions_that_another_part_compares(project, linke
         "b.c": "int one(int n) { return n * 7; } int two(int n) { return n * 7; }",
         "main.c": SOURCES["main.c"],
     })
-    project.run("cc", "-c", "-fPIC", "-ffunction-sections", f"-fvisibility={visibility}", "a.c", "b.c")
+    flags = "-fPIC", "-ffunction-sections", f"-fvisibility={visibility}"
+    project.run("cc", "-c", *flags, "a.c", "b.c")
     words = "a.o", "b.o", f"-fuse-ld={linker}", "-Wl,--icf=safe"
     assert link_both(project, *words, parts=APART)[1] == ["0"]
 
