@@ -94,6 +94,25 @@ function sandbox.explain(problem)
   report.error(at, nil, clearer or text, help or global and nearest_global(global))
 end
 
+--- Compiling a long file leaves as much garbage as data, but none until it is done. A file is
+--- long beside what is in memory already, so that many of them cost few collections.
+---@param text string
+---@param name string
+---@return function? chunk
+---@return string? problem
+local function compile(text, name)
+  local is_long = collectgarbage "isrunning" and #text > collectgarbage "count" * 1024 / 8
+  if is_long then
+    collectgarbage "stop"
+  end
+  local chunk, problem = load(text:find "^#" and "--" .. text or text, name, "t", globals)
+  if is_long then
+    collectgarbage "restart"
+    collectgarbage()
+  end
+  return chunk, problem
+end
+
 ---@param path string
 ---@param ... any
 ---@return any
@@ -102,7 +121,7 @@ local function run_file(path, ...)
   full_names[debug.getinfo(load("", name), "S").short_src] = path
   local text = host.read(path) or host.stop()
   sandbox.texts[path] = text
-  local chunk, problem = load(text:find "^#" and "--" .. text or text, name, "t", globals)
+  local chunk, problem = compile(text, name)
   if not chunk then
     sandbox.explain(problem)
     host.stop()

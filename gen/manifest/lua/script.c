@@ -20,7 +20,6 @@ static void run_manifest(Interpreter *interpreter, void *result)
     interpreter_push_function(interpreter, "manifest", "run");
     lua_pushstring(lua, LAYOUT_MANIFEST);
     lua_call(lua, 1, 1);
-    lua_gc(lua, LUA_GCCOLLECT); // compiling a long manifest leaves as much garbage as data
     cpu_timer_pause(interpreter->timer);
     *(Spec **)result = reader_read(interpreter);
 }
