@@ -517,10 +517,13 @@ static void pull_as_mold(Linker *linker)
         if (known && (rank_of(known) == RANK_STRONG || rank_of(known) == RANK_WEAK))
             continue;
         const Definition *best = best_offer(linker, need.name);
-        if (best && !best->node->is_archive)
-            pass_library(linker, slot_of(linker, best->node)->edge);
-        else if (best && (rank_of(best->symbol) != RANK_COMMON || !(known || need.is_common)))
+        if (!best || (rank_of(best->symbol) == RANK_COMMON && (known || need.is_common)))
+            continue;
+        const Edge *edge = slot_of(linker, best->node)->edge;
+        if (best->node->is_archive)
             pull(linker, best->unit);
+        else if (!edge->is_loaded)
+            pass_library(linker, edge);
     }
     // What a library that nothing needs leaves undefined has pulled nothing.
     EACH_REF (edge, node->links)
