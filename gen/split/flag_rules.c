@@ -88,7 +88,7 @@ unsigned flag_rules_purposes(FlagRules rules, const MergedLink *link, const Link
         return FOR_NONE;
     if (argument->kind == ARGUMENT_FILE && text_ends(argument->value, ".res"))
         return FOR_UMBRELLA;
-    if (link_argument_is_input(argument) && map_get(&link->carried, argument->value))
+    if (merged_link_carries(link, argument))
         return FOR_NONE;
     if (link_argument_is_input(argument) && map_get(&link->versioning, argument->value))
         return FOR_PROBE | SHAPES_EXPORTS;
@@ -137,7 +137,7 @@ Strings flag_rules_command(Arena *arena, FlagRules rules, const MergedLink *link
             vec_append(arena, &words, first);
             first.count = 0;
         }
-        if (link_argument_is_input(argument) && map_get(&link->carried, argument->value)) {
+        if (merged_link_carries(link, argument)) {
             vec_append(arena, &words, objects);
             objects.count = 0;
         } else if (flag_rules_purposes(rules, link, argument) & purpose) {

@@ -224,6 +224,14 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     return !link->node->unknown.count;
 }
 
+const MergedLink *merged_link_with(Arena *arena, const MergedLink *link, LinkArguments arguments)
+{
+    MergedLink *copy = NEW(arena, MergedLink);
+    *copy = *link;
+    copy->line.arguments = arguments;
+    return copy;
+}
+
 const Map *merged_link_listed_exports(Arena *arena, const MergedLink *link)
 {
     if (!model_rules(link->graph->model)->has_def_files)

@@ -36,6 +36,15 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags);
 // Finds its files, unless that is done, reads them, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
+// Whether the splitter takes apart the files that the argument names.
+static inline bool merged_link_carries(const MergedLink *link, const LinkArgument *argument)
+{
+    return link_argument_is_input(argument) && map_get(&link->carried, argument->value);
+}
+
+// A copy with other arguments, from which to make commands.
+const MergedLink *merged_link_with(Arena *arena, const MergedLink *link, LinkArguments arguments);
+
 // Whether its loader honours DT_AUXILIARY, as glibc's does and musl's does not.
 static inline bool merged_link_has_filters(const MergedLink *link)
 {

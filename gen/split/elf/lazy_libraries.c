@@ -80,20 +80,18 @@ static Map find_usages(const ElfLibrary *library)
     return usages;
 }
 
-const MergedLink *lazy_libraries_drop(const ElfLibrary *library)
+void lazy_libraries_drop(ElfLibrary *library)
 {
     const Job *job = library->job;
     if (job->eager_count == job->parts.count)
-        return job->link;
+        return;
     Map usages = find_usages(library), dropped = {0};
     EACH (input, job->link->inputs.files)
         if (input.written && is_lazy(&usages, input.path))
             map_add(job->arena, &dropped, input.written);
-    MergedLink *eager = NEW(job->arena, MergedLink);
-    *eager = *job->link;
-    eager->line.arguments = (LinkArguments){0};
-    EACH_REF (argument, job->link->line.arguments)
+    LinkArguments kept = {0};
+    EACH_REF (argument, library->eager_link->line.arguments)
         if (!link_argument_is_input(argument) || !map_get(&dropped, argument->value))
-            vec_push(job->arena, &eager->line.arguments, *argument);
-    return eager;
+            vec_push(job->arena, &kept, *argument);
+    library->eager_link = merged_link_with(job->arena, job->link, kept);
 }

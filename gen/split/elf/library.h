@@ -64,7 +64,8 @@ typedef struct {
     Strings wrapped;         // the C library's functions that the runtime stands in for
     Strings placing;         // for each part's link, to put GPU code out of the way
     const char *init, *fini; // aliases of what the merged link has in DT_INIT and DT_FINI, or NULL
-    const MergedLink *eager_link; // the job's, less the libraries that only lazy parts use
+    const MergedLink *lazy_link;  // the job's, less the libraries that --as-needed drops
+    const MergedLink *eager_link; // and less those that only lazy parts use
 } ElfLibrary;
 
 // resolution.c: reads the members, and finds the definition and the groups that win.
@@ -79,6 +80,9 @@ Status exports_find(ElfLibrary *library);
 
 // liveness.c: finds the sections that the merged link would keep, and the globals that they use.
 void liveness_find(ElfLibrary *library);
+
+// as_needed.c: finds which outside libraries the merged link would keep, and sets the two links.
+Status as_needed_settle(ElfLibrary *library);
 
 // lazy.c: lets a lazy part keep its own inline code and constants, so that it loads no other for
 // them.
@@ -116,8 +120,8 @@ void search_arrange(ElfLibrary *library);
 const MergedLink *search_umbrella_link(const ElfLibrary *library);
 void search_loosen_imports(const ElfLibrary *library, ElfInterface *interface);
 
-// lazy_libraries.c: gives `eager_link`.
-const MergedLink *lazy_libraries_drop(const ElfLibrary *library);
+// lazy_libraries.c: narrows `eager_link`.
+void lazy_libraries_drop(ElfLibrary *library);
 
 // lazy.c: once the parts are signed, gives the hub the trampolines and the lazy parts' seals.
 void lazy_write(ElfLibrary *library);

@@ -131,8 +131,9 @@ static PartLink prepare_link(const ElfLibrary *library, size_t part)
     Strings first =
         umbrella_needing(arena, stubs_but(library, part), !library->parts[part].searches);
     vec_append(arena, &first, library->placing);
-    Strings words = flags_command(arena, job_is_lazy(job, part) ? job->link : library->eager_link,
-                                  FOR_PART, first, objects);
+    Strings words =
+        flags_command(arena, job_is_lazy(job, part) ? library->lazy_link : library->eager_link,
+                      FOR_PART, first, objects);
     vec_append(arena, &words, STRINGS("-o", part_file(library, part, "")));
     add_for_linker(arena, &words, "-soname=", job->parts.items[part].file_name);
     EACH (function, library->wrapped)
@@ -316,6 +317,8 @@ static Status link_library(Job *job)
     if (status != STATUS_OK)
         return status;
     liveness_find(&library);
+    if ((status = as_needed_settle(&library)) != STATUS_OK)
+        return status;
     lazy_keep_copies(&library);
     crossings_find(&library);
     runtime_take_loader_hooks(&library);
@@ -324,7 +327,7 @@ static Status link_library(Job *job)
     if (!lazy_divert(&library))
         return STATUS_FAILED;
     crossings_connect(&library);
-    library.eager_link = lazy_libraries_drop(&library);
+    lazy_libraries_drop(&library);
     if (!runtime_write(&library) || !place_gpu_code(&library))
         return STATUS_TROUBLE;
     search_arrange(&library);

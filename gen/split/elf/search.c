@@ -75,18 +75,15 @@ const MergedLink *search_umbrella_link(const ElfLibrary *library)
     Arena *arena = library->job->arena;
     if (!merged_link_has_filters(link))
         return link;
-    MergedLink *bare = NEW(arena, MergedLink);
-    *bare = *link;
-    bare->line.arguments = (LinkArguments){0};
+    LinkArguments bare = {0};
     EACH_REF (argument, link->line.arguments)
-        if (!link_argument_is_input(argument) || map_get(&link->carried, argument->value))
-            vec_push(arena, &bare->line.arguments, *argument);
+        if (!link_argument_is_input(argument) || merged_link_carries(link, argument))
+            vec_push(arena, &bare, *argument);
     // The parts would inherit an old-style RPATH.
     Strings flags =
         STRINGS("-nostdlib", "-Wno-unused-command-line-argument", "-Wl,--enable-new-dtags");
-    vec_append(arena, &bare->line.arguments,
-               link_line_parse_flags(arena, flags, link->folder).arguments);
-    return bare;
+    vec_append(arena, &bare, link_line_parse_flags(arena, flags, link->folder).arguments);
+    return merged_link_with(arena, link, bare);
 }
 
 // A program still exports what such an import names, but does not record the library that has it.

@@ -20,13 +20,19 @@ static void add_changes(uint64_t *signature, const ElfMember *member)
     }
 }
 
+static void add_libraries(uint64_t *signature, const MergedLink *link)
+{
+    EACH_REF (argument, link->line.arguments)
+        if (link_argument_is_input(argument) && !merged_link_carries(link, argument))
+            signature_add_text(signature, argument->value);
+}
+
 uint64_t signature_sign_parts(const ElfLibrary *library)
 {
     Job *job = library->job;
     uint64_t shared = signature_of_link(job, STRINGS(flags_map_file(job->arena, job->link)));
-    EACH_REF (argument, library->eager_link->line.arguments)
-        if (link_argument_is_input(argument) && !map_get(&job->link->carried, argument->value))
-            signature_add_text(&shared, argument->value);
+    add_libraries(&shared, library->eager_link);
+    add_libraries(&shared, library->lazy_link);
     for (size_t i = 0; i < job->parts.count; i++) {
         JobPart *part = &job->parts.items[i];
         uint64_t signature = shared;

@@ -1,5 +1,6 @@
 """A split library loads the outside libraries that its merged link does, in the same order."""
 
+import itertools
 import re
 
 from harness import needs
@@ -62,6 +63,43 @@ def test_outside_libraries_are_looked_for_in_the_same_places(project, linker):
         assert merged[0] == "deps/one deps/plugin"
         project.cleave("split", "--plan", "plan.lua", "--", *link, *flags)
         assert (project.run("./app").stdout, loaded(project)) == merged
+
+
+@each_linker
+def test_libraries_between_objects_are_kept_as_the_merged_link_keeps_them(project, linker):
+    driver = [*build(project)[:3], f"-fuse-ld={linker}", "-Ldeps", "-Wl,-rpath,$ORIGIN/../deps"]
+    project.write({"own.c": "int two(void) { return 2; }"}).run("cc", "-c", "-fPIC", "own.c")
+
+    def outside():
+        listing = project.run("ldd", "lib/libx.so").stdout
+        return re.findall(r"deps/lib(\w+)", listing)
+
+    for line in ("a.o -lone b.o c.o -ltwo", "b.o -ltwo c.o -lone a.o -ltwo",
+                 "a.o -ltwo b.o c.o own.o -lone", "b.o -Wl,-( -lone -ltwo c.o a.o -Wl,-)"):
+        link = [*driver, *line.split(), "-o", "lib/libx.so"]
+        project.run(*link)
+        merged = outside()
+        assert merged
+        project.cleave("split", "--plan", "plan.lua", "--", *link)
+        assert outside() == merged, line
+
+
+@each_linker
+def test_a_weak_reference_and_a_librarys_strong_one_pull_what_they_do_merged(project, linker):
+    project.write({
+        "weak.c": "__attribute__((weak)) int f(void); int g(void) { return f ? f() : 0; }",
+        "user.c": "int f(void); int use(void) { return f(); }",
+        "member.c": "int f(void) { return 1; }", "other.c": "int other;",
+    }).run("cc", "-c", "-fPIC", "weak.c", "user.c", "member.c", "other.c")
+    project.run("cc", "-shared", "user.o", "-o", "user.so")
+    project.run("ar", "rc", "libf.a", "member.o")
+    for line in itertools.permutations(["weak.o", "./user.so", "libf.a"]):
+        link = ["cc", "-shared", f"-fuse-ld={linker}", "-Wl,--no-as-needed", "other.o", *line]
+        project.run(*link, "-o", "merged.so")
+        project.cleave("split", "--parts", 2, "--", *link, "-o", "split.so")
+        merged, split = (project.run("nm", "-Dj", "--defined-only", name).stdout.split()
+                         for name in ("merged.so", "split.so"))
+        assert ("f" in split) == ("f" in merged), line
 
 
 @each_linker
