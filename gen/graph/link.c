@@ -303,6 +303,8 @@ static void add_use(Linker *linker, Name *name, Use use)
         vec_push(linker->arena, &import->uses, use);
         import->flags |= use.symbol->flags;
     }
+    // In lld, an object's first reference replaces a library's.
+    import->for_library &= !is_optional || linker->node->linker != LINKER_LOOKS_BACK;
     if (import->optional && !is_optional) {
         import->optional = false;
         if (!linker->node->is_archive)
@@ -405,7 +407,11 @@ static void want_for_library(Linker *linker, Name *name, const Node *library)
         return;
     import_of(linker, name)->for_library = true;
     add_need(linker, (Need){.name = name});
-    seek(linker, name->imports);
+    Import *import = name->imports;
+    seek(linker, import);
+    // To the archives that gold and lld have yet to reach, an object's weak reference stays weak.
+    if (linker->node->linker == LINKER_GOLD || linker->node->linker == LINKER_LOOKS_BACK)
+        import->for_library = !import->optional || !import->uses.count;
 }
 
 // What a shared library leaves undefined pulls members from archives, as an object's names do.
