@@ -24,8 +24,8 @@ static int heaviest_first(const void *left, const void *right)
 
 Status steps_run(Arena *arena, Steps steps, unsigned threads, Diags *diags)
 {
-    // Links that are side by side end together. In two rounds, the last would leave cores idle.
-    if (!threads && steps.count <= 2 * parallel_core_count())
+    // Three equal links on two cores finish sooner side by side than as two and then one.
+    if (!threads && steps.count < 2 * parallel_core_count())
         threads = (unsigned)steps.count;
     VEC(Step *) order = {0};
     EACH_REF (step, steps)

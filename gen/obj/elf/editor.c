@@ -69,13 +69,11 @@ static void put_record(ElfEditor *editor, size_t table, size_t index, const void
     memcpy(records->data + index * size, record, size);
 }
 
-void elf_editor_put_symbol(ElfEditor *editor, size_t index, ElfSymbol symbol)
+static void put_entry(ElfEditor *editor, size_t index, ElfSymbol symbol)
 {
     Elf32_Word big_index = symbol.section < SHN_LORESERVE ? 0 : (Elf32_Word)symbol.section;
     if (symbol.section)
         symbol.entry.st_shndx = big_index ? SHN_XINDEX : (Elf64_Section)symbol.section;
-    size_t names = editor->sections.items[editor->symbols].header.sh_link;
-    symbol.entry.st_name = add_string(editor, names, symbol.name);
     put_record(editor, editor->symbols, index, &symbol.entry, sizeof symbol.entry);
     if (big_index && !editor->big_indexes) {
         size_t count = elf_editor_contents(editor, editor->symbols)->size / sizeof(Elf64_Sym);
@@ -88,6 +86,23 @@ void elf_editor_put_symbol(ElfEditor *editor, size_t index, ElfSymbol symbol)
     }
     if (editor->big_indexes)
         put_record(editor, editor->big_indexes, index, &big_index, sizeof big_index);
+}
+
+void elf_editor_put_symbol(ElfEditor *editor, size_t index, ElfSymbol symbol)
+{
+    size_t names = editor->sections.items[editor->symbols].header.sh_link;
+    symbol.entry.st_name = add_string(editor, names, symbol.name);
+    put_entry(editor, index, symbol);
+}
+
+void elf_editor_move_symbol(ElfEditor *editor, size_t index, size_t section)
+{
+    ElfSymbol symbol = {.section = section};
+    memcpy(&symbol.entry,
+           elf_editor_contents(editor, editor->symbols)->data + index * sizeof symbol.entry,
+           sizeof symbol.entry);
+    symbol.entry.st_value = symbol.entry.st_size = 0;
+    put_entry(editor, index, symbol);
 }
 
 uint32_t elf_editor_add_symbol(ElfEditor *editor, ElfSymbol symbol)

@@ -21,8 +21,8 @@ typedef struct {
     ElfEditor editor;
     ElfSymbols symbols;
     ElfSymbol *changed; // by index; those with no name are as the file has them
-    uint32_t dropped_signature;
-    Map loads; // by load_key
+    uint32_t discarded; // a section of the first group that is dropped, or 0
+    Map loads;          // by load_key
     VEC(AddressLoad *) all_loads;
 } ElfRewriter;
 
@@ -93,11 +93,48 @@ static ElfSymbol dropped_signature(void)
                        .name = DROPPED_SIGNATURE};
 }
 
+// The linker discards the first such group. It need not even read the others, whose symbols will
+// move to the first.
 static void drop_group(ElfRewriter *rewriter, uint32_t section)
 {
-    if (!rewriter->dropped_signature)
-        rewriter->dropped_signature = elf_editor_add_symbol(&rewriter->editor, dropped_signature());
-    rewriter->editor.sections.items[section].header.sh_info = rewriter->dropped_signature;
+    EditedSection *sections = rewriter->editor.sections.items;
+    size_t count = rewriter->file->sections.count;
+    View words = elf_section_bytes(rewriter->file, section);
+    bool is_first = !rewriter->discarded;
+    for (size_t i = 1; i < view_count(words, sizeof(Elf32_Word)); i++) {
+        uint32_t member = view_u32(words, i * sizeof member);
+        if (member < count && !is_first)
+            sections[member].header = (Elf64_Shdr){0};
+        else if (member < count && sections[member].header.sh_flags & SHF_ALLOC)
+            rewriter->discarded = member;
+    }
+    if (is_first)
+        sections[section].header.sh_info =
+            elf_editor_add_symbol(&rewriter->editor, dropped_signature());
+    else
+        sections[section].header = (Elf64_Shdr){0};
+}
+
+static bool is_removed(const ElfRewriter *rewriter, size_t section)
+{
+    return section && section < rewriter->file->sections.count &&
+           rewriter->editor.sections.items[section].header.sh_type == SHT_NULL;
+}
+
+static void move_to_discarded(ElfRewriter *rewriter)
+{
+    for (uint32_t i = 0; i < rewriter->symbols.count; i++) {
+        ElfSymbol symbol = symbol_at(rewriter, i);
+        if (is_removed(rewriter, symbol.section))
+            elf_editor_move_symbol(&rewriter->editor, i, rewriter->discarded);
+    }
+    EACH_REF (section, rewriter->editor.sections) {
+        Elf64_Shdr *header = &section->header;
+        if (header->sh_type == SHT_RELA && is_removed(rewriter, header->sh_info))
+            *header = (Elf64_Shdr){0};
+        else if (header->sh_flags & SHF_LINK_ORDER && is_removed(rewriter, header->sh_link))
+            header->sh_link = rewriter->discarded;
+    }
 }
 
 // gold and mold gather these lists by their type, whatever they are called.
@@ -161,8 +198,7 @@ static void make_change(ElfRewriter *rewriter, const Change *change)
     case CHANGE_ALLOCATE:
         allocate_common(rewriter, change);
         break;
-    case CHANGE_DROP_GROUP:
-        drop_group(rewriter, change->index);
+    case CHANGE_DROP_GROUP: // once the others no longer need its sections
         break;
     case CHANGE_EXPORT_HOOKS:
         export_hooks(rewriter, change);
@@ -203,6 +239,11 @@ static bool rewrite(ElfRewriter *rewriter, Changes changes)
     }
     for (size_t i = 0; i < file->sections.count && rewriter->all_loads.count; i++)
         load_addresses(rewriter, i);
+    EACH (change, changes)
+        if (change.kind == CHANGE_DROP_GROUP)
+            drop_group(rewriter, change.index);
+    if (rewriter->discarded)
+        move_to_discarded(rewriter);
     EACH (load, rewriter->all_loads)
         if (load->steps != LOAD_IS_WHOLE)
             return reading_fail(file->reading,

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import CLEAVE, needs
+from harness import CLEAVE, needs, program_text
 from kit import each_linker, linkers
 
 SOURCES = {
@@ -380,3 +380,19 @@ def test_the_parts_need_no_newer_glibc_than_the_merged_library(library, linker):
 def test_a_file_that_is_linked_as_raw_bytes_is_refused_with_a_way_out(library):
     link = "cc", "-shared", "a.o", "b.o", "-Wl,-b,binary,x.map,-b,default", "-o", "libx.so"
     assert "ld -r -b binary" in library.cleave("split", "--parts", 2, "--", *link, status=2).stderr
+
+
+@each_linker
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs("clang++"))])
+def test_copies_of_inline_code_are_dropped_with_all_that_describes_them(project, compiler, linker):
+    project.write({"copies.cpp": program_text("inline_copies.cpp"), "main.c": """
+        int a(int), b(int), c(int), d(int), printf(const char *, ...);
+        int main() { for (int i = 0; i < 6; i++) printf("%d ", a(i) + b(i) + c(i) + d(i)); }
+    """})
+    flags = ["-std=c++17", "-O2", "-g3", "-fPIC"]
+    if compiler == "clang++":  # GCC's own link of these fails
+        flags += ["-fpatchable-function-entry=2", "-fstack-size-section"]
+    for name in "abcd":
+        project.run(compiler, *flags, f"-DNAME={name}", "-c", "copies.cpp", "-o", f"{name}.o")
+    link_both(project, f"-fuse-ld={linker}", "a.o", "b.o", "c.o", "d.o", "-lstdc++",
+              parts=("--pin", "a.o=one", "--pin", "c.o=one", "--pin", "b.o=two", "--pin", "d.o=two"))
