@@ -167,6 +167,7 @@ static bool read_outline(Outliner *outliner)
             return reading_fail(file->reading, "a split cannot keep the order of its %s section",
                                 file->sections.items[i].name);
         read_hooks(outliner, i);
+        outline->has_debug_info |= text_ends(file->sections.items[i].name, "debug_info");
         read_libraries(outliner, i);
         outline->is_root[i] = is_root(&file->sections.items[i]);
     }

@@ -34,6 +34,7 @@ typedef struct {
 
 typedef struct {
     uint16_t machine;
+    bool has_debug_info;
     VEC(Global) globals;
     VEC(NearAddress) near_addresses; // sorted, with no repeats
     VEC(Group) groups;               // those that take up memory

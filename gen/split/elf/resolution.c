@@ -44,8 +44,8 @@ static void find_entities(void *context, size_t index, Worker worker)
     }
 }
 
-// No part's linker can tell that a COMDAT group loses to another part's. The other losers are
-// dropped too, which spares it reading them.
+// No part's linker can tell that a COMDAT group loses to another part's. Dropping the other losers
+// too spares it reading them, but GNU ld could then not lead their debug information to the winner.
 static void choose_groups_in(ElfLibrary *library, ElfMember *member, const Map *eager, Map *firsts,
                              Arena *scratch)
 {
@@ -56,7 +56,9 @@ static void choose_groups_in(ElfLibrary *library, ElfMember *member, const Map *
             winner ? &winner : (ElfMember **)map_slot(scratch, firsts, group.signature);
         member->is_dropped[i] = *first && !synthetic_is_per_image(group.signature);
         *first = *first ? *first : member;
-        if (member->is_dropped[i])
+        if (member->is_dropped[i] &&
+            (!member->outline.has_debug_info ||
+             library_part_of(library, *first) != library_part_of(library, member)))
             vec_push(library->job->arena, &member->changes,
                      (Change){CHANGE_DROP_GROUP, .index = group.section});
     }

@@ -35,6 +35,7 @@ static void add_global(Codec *codec, const Placeholder *symbol)
 
 static void add_outline(Codec *codec, const Outline *outline)
 {
+    codec_number(codec, outline->has_debug_info);
     codec_number(codec, outline->globals.count);
     EACH_REF (global, outline->globals)
         add_global(codec, &global->symbol);

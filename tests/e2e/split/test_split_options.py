@@ -385,14 +385,16 @@ def test_a_file_that_is_linked_as_raw_bytes_is_refused_with_a_way_out(library):
 @each_linker
 @pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=needs("clang++"))])
 def test_copies_of_inline_code_are_dropped_with_all_that_describes_them(project, compiler, linker):
+    """Only c.o has no debug information, so it alone drops copies that its own part has."""
     project.write({"copies.cpp": program_text("inline_copies.cpp"), "main.c": """
         int a(int), b(int), c(int), d(int), printf(const char *, ...);
         int main() { for (int i = 0; i < 6; i++) printf("%d ", a(i) + b(i) + c(i) + d(i)); }
     """})
-    flags = ["-std=c++17", "-O2", "-g3", "-fPIC"]
+    flags = ["-std=c++17", "-O2", "-fPIC"]
     if compiler == "clang++":  # GCC's own link of these fails
         flags += ["-fpatchable-function-entry=2", "-fstack-size-section"]
     for name in "abcd":
-        project.run(compiler, *flags, f"-DNAME={name}", "-c", "copies.cpp", "-o", f"{name}.o")
+        own = f"-DNAME={name}", "-g0" if name == "c" else "-g3", "-o", f"{name}.o"
+        project.run(compiler, *flags, *own, "-c", "copies.cpp")
     link_both(project, f"-fuse-ld={linker}", "a.o", "b.o", "c.o", "d.o", "-lstdc++",
               parts=("--pin", "a.o=one", "--pin", "c.o=one", "--pin", "b.o=two", "--pin", "d.o=two"))
