@@ -10,7 +10,7 @@ from pathlib import Path
 import synth
 from measure import CLEAVE, best, once, peak_of_tree, row
 
-ROUNDS = 3
+ROUNDS = 5
 EDITS = itertools.count()
 
 MANIFEST = """project {{ name = "llvm" }}
