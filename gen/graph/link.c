@@ -456,12 +456,19 @@ static bool may_be_forgotten(const Linker *linker, const Edge *edge)
     return true;
 }
 
+// -u keeps none. But the start files' references, such as to `main`, are known only as such names.
+static bool keeps_library(const Linker *linker, const Name *name, const Node *library)
+{
+    const Import *import = own_import(linker, name);
+    return is_undefined(linker, name) && !import->optional &&
+           (import->uses.count || library->image);
+}
+
 static void pass_library(Linker *linker, const Edge *edge)
 {
     Slot *slot = slot_of(linker, edge->node);
     bool is_loaded = !may_be_forgotten(linker, edge) ||
-                     vec_any(slot->wanted, name,
-                             is_undefined(linker, name) && !own_import(linker, name)->optional);
+                     vec_any(slot->wanted, name, keeps_library(linker, name, edge->node));
     bool is_news = is_loaded && !slot->edge->is_loaded;
     slot->edge->is_loaded |= is_loaded;
     slot->is_passed = true;

@@ -154,7 +154,7 @@ static const char *recorded_name(const MergedLink *link, const LinkArgument *arg
 {
     for (size_t i = 0; i < link->inputs.files.count && link_argument_is_input(argument); i++) {
         const LinkInput *input = &link->inputs.files.items[i];
-        const Node *node = link->node->links.items[i].node;
+        const Node *node = link->node->links.items[i].node; // it has an edge for each file
         if (text_equal(input->written, argument->value) && is_users_library(node)) {
             const char *soname = node->units.items[0]->object->soname;
             return path_base(soname ? soname : input->found_as);

@@ -85,7 +85,7 @@ def test_libraries_between_objects_are_kept_as_the_merged_link_keeps_them(projec
 
 
 @each_linker
-def test_a_weak_reference_and_a_librarys_strong_one_pull_what_they_do_merged(project, linker):
+def test_members_are_pulled_around_a_shared_library_as_they_are_merged(project, linker):
     project.write({
         "weak.c": "__attribute__((weak)) int f(void); int g(void) { return f ? f() : 0; }",
         "user.c": "int f(void); int use(void) { return f(); }",
@@ -93,7 +93,9 @@ def test_a_weak_reference_and_a_librarys_strong_one_pull_what_they_do_merged(pro
     }).run("cc", "-c", "-fPIC", "weak.c", "user.c", "member.c", "other.c")
     project.run("cc", "-shared", "user.o", "-o", "user.so")
     project.run("ar", "rc", "libf.a", "member.o")
-    for line in itertools.permutations(["weak.o", "./user.so", "libf.a"]):
+    project.run("cc", "-shared", "member.o", "-o", "f.so")
+    required = "-Wl,--as-needed,-u,f", "./f.so", "libf.a", "weak.o"
+    for line in required, *itertools.permutations(["weak.o", "./user.so", "libf.a"]):
         link = ["cc", "-shared", f"-fuse-ld={linker}", "-Wl,--no-as-needed", "other.o", *line]
         project.run(*link, "-o", "merged.so")
         project.cleave("split", "--parts", 2, "--", *link, "-o", "split.so")
