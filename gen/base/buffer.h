@@ -10,8 +10,9 @@ typedef struct {
     size_t size, capacity;
 } Buffer;
 
-// Makes room for `more` bytes and a NUL, and returns where they go. The caller advances `size`.
 void buffer_grow(Buffer *buffer, size_t more);
+
+// Makes room for `more` bytes and a NUL, and returns where they go. The caller advances `size`.
 static inline char *buffer_reserve(Buffer *buffer, size_t more)
 {
     if (buffer->size + more >= buffer->capacity)
