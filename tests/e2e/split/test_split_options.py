@@ -396,5 +396,5 @@ def test_copies_of_inline_code_are_dropped_with_all_that_describes_them(project,
     for name in "abcd":
         own = f"-DNAME={name}", "-g0" if name == "c" else "-g3", "-o", f"{name}.o"
         project.run(compiler, *flags, *own, "-c", "copies.cpp")
-    link_both(project, f"-fuse-ld={linker}", "a.o", "b.o", "c.o", "d.o", "-lstdc++",
-              parts=("--pin", "a.o=one", "--pin", "c.o=one", "--pin", "b.o=two", "--pin", "d.o=two"))
+    pins = [f"--pin={pin}" for pin in ("a.o=one", "c.o=one", "b.o=two", "d.o=two")]
+    link_both(project, f"-fuse-ld={linker}", "a.o", "b.o", "c.o", "d.o", "-lstdc++", parts=pins)
