@@ -217,13 +217,13 @@ void archive_write_start(Buffer *out)
     buffer_add(out, "!<arch>\n");
 }
 
-// The name only shows in the linker's messages, so a long one loses its start.
 size_t archive_begin_member(Buffer *out)
 {
     buffer_reserve(out, HEADER_SIZE);
     return out->size += HEADER_SIZE;
 }
 
+// The name only shows in the linker's messages, so a long one loses its start.
 void archive_end_member(Buffer *out, size_t start, const char *path)
 {
     enum { LONGEST_NAME = 15 };

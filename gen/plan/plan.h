@@ -42,8 +42,8 @@ typedef struct {
     Format format;
     BoundaryKind boundary;
     Strings wrapped;                     // the names that its link gives to --wrap
-    LinkerKind linker;                   // if that is known
     Strings assignments;                 // and what it gives to --defsym
+    LinkerKind linker;                   // if that is known
     const VersionScript *version_script; // may be NULL
     bool is_symbolic;                    // it binds to its own exports
     Map rivals;             // by name: the Node of another library or program that defines it too

@@ -56,7 +56,7 @@ uint64_t signature_of_command(const MergedLink *link, Strings written)
     signature_add_text(&signature, system_variable("CLEAVE_LINKER")); // a manifest's build sets it
     signature_add_text(&signature, link->line.program);
     EACH_REF (argument, link->line.arguments) {
-        if (link_argument_is_input(argument) && map_get(&link->carried, argument->value))
+        if (merged_link_carries(link, argument))
             continue;
         EACH (word, argument->words)
             signature_add_text(&signature, word);

@@ -172,23 +172,30 @@ ElfEditor elf_editor_create(Arena *arena, GElf_Half machine)
     return editor;
 }
 
+static Bytes bytes_to_write(const ElfEditor *editor, EditedSection *section)
+{
+    const Elf64_Shdr *header = &section->header;
+    if (header->sh_type == SHT_NOBITS)
+        return (Bytes){0};
+    if (section->contents.arena)
+        return buffer_bytes(&section->contents);
+    return view_bytes(view_slice(editor->original, header->sh_offset, header->sh_size));
+}
+
 void elf_editor_write(ElfEditor *editor, Buffer *out)
 {
     size_t start = out->size, count = editor->sections.count;
     add_zeros(out, sizeof editor->header);
     EACH_REF (section, editor->sections) {
         Elf64_Shdr *header = &section->header;
-        Bytes bytes = buffer_bytes(&section->contents);
-        add_zeros(out, -(out->size - start) % sizeof(Elf64_Xword));
         if (header->sh_type == SHT_NULL)
             continue;
-        if (header->sh_type != SHT_NOBITS && !section->contents.arena)
-            bytes = view_bytes(view_slice(editor->original, header->sh_offset, header->sh_size));
+        add_zeros(out, -(out->size - start) % sizeof(Elf64_Xword));
+        Bytes bytes = bytes_to_write(editor, section);
         header->sh_offset = out->size - start;
-        if (header->sh_type != SHT_NOBITS) {
+        if (header->sh_type != SHT_NOBITS)
             header->sh_size = bytes.size;
-            buffer_add_bytes(out, bytes.data, bytes.size);
-        }
+        buffer_add_bytes(out, bytes.data, bytes.size);
     }
     add_zeros(out, -(out->size - start) % sizeof(Elf64_Xword));
     editor->header.e_shoff = out->size - start;

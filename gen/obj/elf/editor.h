@@ -39,8 +39,10 @@ uint64_t elf_editor_reserve(ElfEditor *editor, size_t section, uint64_t size, ui
 // A symbol's `section` counts if it is not 0; otherwise its entry's own index does.
 void elf_editor_put_symbol(ElfEditor *editor, size_t index, ElfSymbol symbol);
 
+// To the start of the section, with no size.
+void elf_editor_move_symbol(ElfEditor *editor, size_t index, size_t section);
+
 // It must be global or weak. Returns its index.
-void elf_editor_move_symbol(ElfEditor *editor, size_t index, size_t section); // to its start
 uint32_t elf_editor_add_symbol(ElfEditor *editor, ElfSymbol symbol);
 
 void elf_editor_write(ElfEditor *editor, Buffer *out);

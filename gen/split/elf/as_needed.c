@@ -167,9 +167,11 @@ static const char *recorded_name(const MergedLink *link, const LinkArgument *arg
 static LinkArguments keep_needed(Arena *arena, const MergedLink *link, Strings needed)
 {
     Map arguments = {0}; // by recorded name
-    EACH_REF (argument, link->line.arguments)
-        if (recorded_name(link, argument))
-            map_put(arena, &arguments, recorded_name(link, argument), argument);
+    EACH_REF (argument, link->line.arguments) {
+        const char *name = recorded_name(link, argument);
+        if (name)
+            map_put(arena, &arguments, name, argument);
+    }
     EACH_REF (name, needed)
         *name = path_base(*name);
     vec_filter(&needed, name, map_get(&arguments, name));
