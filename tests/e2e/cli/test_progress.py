@@ -1,33 +1,44 @@
 """Slow work shows a status line on a terminal, and leaves no trace of it."""
 
-import contextlib
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import CLEAVE, needs
 
 ERASE = "\r\033[K"
+# Closing the terminal is no sure end: Linux may report that before it hands over the last bytes.
+END = b"\0"
 
 
-def on_terminal(project, *arguments, **env):
+def read_to_end(screen):
+    shown = b""
+    while not shown.endswith(END):
+        shown += os.read(screen, 4096)
+    return shown.removesuffix(END).decode()
+
+
+def on_terminal(project, *arguments, status=0, **env):
     """What a command writes to a terminal."""
     screen, terminal = os.openpty()
-    with subprocess.Popen(
-        [CLEAVE, *arguments],
-        cwd=project.root,
-        env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env,
-        stdout=terminal,
-        stderr=terminal,
-    ):
-        os.close(terminal)
-        shown = b""
-        with contextlib.suppress(OSError):  # how Linux says that the other side has closed
-            while chunk := os.read(screen, 4096):
-                shown += chunk
+    with ThreadPoolExecutor() as reader:
+        shown = reader.submit(read_to_end, screen)
+        try:
+            done = subprocess.run(
+                [CLEAVE, *arguments],
+                cwd=project.root,
+                env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env,
+                stdout=terminal,
+                stderr=terminal,
+            )
+        finally:
+            os.write(terminal, END)
+    os.close(terminal)
     os.close(screen)
-    return shown.decode()
+    assert done.returncode == status, shown.result()
+    return shown.result()
 
 
 def left_on_screen(shown):
@@ -61,7 +72,7 @@ def test_a_slow_manifest(slow):
 
 def test_the_line_is_erased_before_an_error(slow):
     slow.edit("cleave.lua", 'print(has_header "stdio.h")', 'error "stop"')
-    shown = on_terminal(slow, "gen", CC=str(slow / "slow-cc"))
+    shown = on_terminal(slow, "gen", status=2, CC=str(slow / "slow-cc"))
     assert "Reading cleave.lua" in shown
     assert left_on_screen(shown)[0] == "cleave.lua:2: error: stop"
 
@@ -80,5 +91,6 @@ def test_a_slow_cmake_project(project):
         add_library(a SHARED a.c)
         """
     project.write({"CMakeLists.txt": lists, "a.c": ""}).run("cmake", "-GNinja", "-B", "out")
+    project.run("cmake", "--build", "out")
     (project / "CMakeLists.txt").touch()
     assert "] Having CMake" in on_terminal(project, "check", "--cmake", "out")
