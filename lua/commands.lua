@@ -7,7 +7,7 @@ local words = require "words"
 local commands = {}
 
 local PLACEHOLDERS = {
-  generate = { "in", "out", "outdir", "depfile", "cc", "cflags", "tool:NAME" },
+  generate = { "in", "out", "outdir", "depfile", "cc", "cflags", "tool:NAME", "file:NAME" },
   test = { "tmp", "tool:NAME", "file:NAME" },
 }
 local DEFAULT_TIMEOUT = 300

@@ -215,7 +215,7 @@ function names.check(declared)
     end
   end
   for _, generator in ipairs(declared.generators) do
-    for _, name in ipairs(generator.tools) do
+    for _, name in ipairs(words.join(generator.tools, generator.files)) do
       check_program(generator.at, "command", name)
     end
   end

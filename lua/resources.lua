@@ -58,7 +58,8 @@ local function survey(declared)
     end
   end
   for _, generator in ipairs(declared.generators) do
-    table.move(generator.tools, 1, #generator.tools, #tools + 1, tools)
+    local named = words.join(generator.tools, generator.files)
+    table.move(named, 1, #named, #tools + 1, tools)
     for _, output in ipairs(generator.outputs) do
       local path = host.join(host.join(host.settings.build, generator.outdir), output)
       made[#made + 1] = not listed[path] and path or nil

@@ -327,8 +327,9 @@ schema.groups = {
         "command",
         types.arguments,
         "Run in the manifest's folder, without a shell. "
-          .. "`{in}`, `{out}`, `{outdir}`, `{depfile}`, `{cc}`, `{cflags}` "
-          .. "and `{tool:NAME}` expand. `{cflags}` has the build's and the project's flags."
+          .. "`{in}`, `{out}`, `{outdir}`, `{depfile}`, `{cc}`, `{cflags}`, `{tool:NAME}` "
+          .. "and an executable's `{file:NAME}` expand. "
+          .. "`{cflags}` has the build's and the project's flags."
       ),
       optional(
         "outputs",

@@ -13,6 +13,7 @@
 #include "manifest/artifacts.h"
 #include "manifest/layout.h"
 #include "manifest/lua/script.h"
+#include "manifest/tool.h"
 #include "model/store.h"
 
 static const char *own_binary(Arena *arena)
@@ -69,6 +70,7 @@ static void stage(Batch *batch, const Spec *spec, const Stamp *stamp)
         else
             batch_add(batch, path, file.text, file.size);
     }
+    tool_write_wrappers(batch, model);
     export_headers_write(batch, spec);
     compile_commands_write(batch, spec);
     build_file_write(batch, spec, stamp->inputs, stamp->cleave);

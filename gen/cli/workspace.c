@@ -98,14 +98,3 @@ Status workspace_check(Workspace *workspace, CheckRequest request, CheckResult *
     result->graph = graph;
     return compiled;
 }
-
-Process workspace_program(const Workspace *workspace, const Image *program, Strings arguments)
-{
-    Arena *arena = workspace->invocation->arena;
-    const Model *model = workspace->model;
-    Process process = {.environment = model->platform.runner_environment};
-    vec_append(arena, &process.command, model->platform.runner);
-    vec_push(arena, &process.command, model_build_path(arena, model, program->file));
-    vec_append(arena, &process.command, arguments);
-    return process;
-}

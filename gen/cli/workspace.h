@@ -48,9 +48,6 @@ typedef struct {
 // Compiles, loads the graph and runs the checks. The status is the compiler's, or STATUS_TROUBLE.
 Status workspace_check(Workspace *workspace, CheckRequest request, CheckResult *result);
 
-// Runs a program of the project, through the toolchain's runner.
-Process workspace_program(const Workspace *workspace, const Image *program, Strings arguments);
-
 // workspace_build.c: for manifests only. Ninja's progress goes to standard error.
 
 // Locks the build folder and loads its model, generating first if anything has changed.

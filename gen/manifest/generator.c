@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "manifest/layout.h"
+#include "manifest/tool.h"
 
 void recipe_code(Codec *codec, Recipe *recipe)
 {
@@ -72,13 +73,17 @@ void generator_expand(Arena *arena, const Model *model, Generator *generator)
         recipe->depfile = path_join(arena, outdir, generator->depfile);
         words = generator_substitute(arena, words, "{depfile}", STRINGS(recipe->depfile));
     }
+    const Image *leader = tool_leading(arena, model, words);
     EACH (tool, generator->tools) {
-        Strings start = {0};
-        vec_append(arena, &start, model->platform.runner);
-        vec_push(arena, &start, model_build_path(arena, model, tool->images.items[0]->file));
-        words =
-            generator_substitute(arena, words, text_format(arena, "{tool:%s}", tool->name), start);
-        recipe->environment = model->platform.runner_environment;
+        const Image *program = tool->images.items[0];
+        words = generator_substitute(arena, words, text_format(arena, "{tool:%s}", tool->name),
+                                     STRINGS(tool_word(arena, model, program, leader)));
+        words = generator_substitute(arena, words, text_format(arena, "{file:%s}", tool->name),
+                                     STRINGS(model_build_path(arena, model, program->file)));
     }
-    recipe->command = words;
+    if (generator->tools.count) {
+        recipe->environment = model->platform.runner_environment;
+        vec_append(arena, &recipe->inputs, model->platform.runner); // a wrapper would hide it
+    }
+    recipe->command = leader ? tool_command(arena, model, leader, vec_from(words, 1)) : words;
 }

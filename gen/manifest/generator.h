@@ -31,7 +31,7 @@ typedef VEC(Generator *) Generators;
 struct Generator {
     const char *folder;   // a source path
     Strings command;      // as the manifest gives it
-    Strings tool_names;   // in its {tool:NAME} words
+    Strings tool_names;   // in its {tool:NAME} and {file:NAME} words
     Strings inputs;       // source paths
     Strings scripts;      // source paths: other files that the command names
     const char *outdir;   // a build product

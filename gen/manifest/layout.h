@@ -27,6 +27,7 @@
 #define LAYOUT_RECORD_ENDING "record"                 // see cli/side_files.h
 #define LAYOUT_LOAD_ENDING ".load"                    // see cli/commands/step_interface.c
 #define LAYOUT_PLACING_ENDING "placing"               // see cli/commands/step_check.c
+#define LAYOUT_WRAPPERS LAYOUT_PRIVATE "/run"         // see manifest/tool.h
 #define LAYOUT_GOAL LAYOUT_PRIVATE "/goal"
 
 // Whether a folder at the top of the build folder is gen/ or one of its kind.

@@ -49,7 +49,7 @@ static const PlatformRules macho = {
     .export_limit = DLL_EXPORT_LIMIT, .needs_dllimport = true, .has_def_files = true,             \
     .has_import_libraries = true, .drops_unused_libraries = true, .compares_types_by_name = true, \
     .entry_points = "main wmain WinMain wWinMain WinMain@16 wWinMain@16 mainCRTStartup",          \
-    .ignores_case = true
+    .ignores_case = true, .runner_starts_children = true
 
 static const PlatformRules mingw = {WINDOWS_RULES,
                                     .cxx_runtime = "stdc++",

@@ -51,7 +51,8 @@ typedef struct {
     bool unifies_data;       // the images of a process share one copy of what several export
     bool starts_last_first;  // an image's initialisers run against the order of its link
     bool compares_types_by_name;
-    bool ignores_case; // in the names of libraries
+    bool ignores_case;           // in the names of libraries
+    bool runner_starts_children; // under its runner a program can start another, but not a script
 } PlatformRules;
 
 const PlatformRules *platform_rules(const Platform *platform);

@@ -1,6 +1,7 @@
 #include "base/system.h"
 #include "cli/verdict.h"
 #include "cli/workspace.h"
+#include "manifest/tool.h"
 
 static const Image *find_program(const Model *model, const char *name, Diags *diags)
 {
@@ -35,8 +36,9 @@ static Status run(Invocation *invocation)
         return status;
 
     lock_release(&workspace.folder.lock);
-    Process process = workspace_program(&workspace, program, vec_from(operands, 1));
-    process.is_supervised = true;
+    Process process = {
+        tool_command(invocation->arena, workspace.model, program, vec_from(operands, 1)),
+        .environment = workspace.model->platform.runner_environment, .is_supervised = true};
     // Ctrl-C is the program's to answer.
     system_survive_interrupts();
     ProcessResult result;

@@ -5,6 +5,7 @@
 #include "cli/test_results.h"
 #include "cli/verdict.h"
 #include "cli/workspace.h"
+#include "manifest/tool.h"
 
 enum { SKIP_STATUS = 77 };
 
@@ -69,10 +70,12 @@ static bool prepare(const Workspace *workspace, const Test *test, Process *proce
             vec_push(arena, &process->environment, setting);
     }
     vec_append(arena, &process->environment, test->environment);
-    EACH (name, test->tools) {
-        Process tool = workspace_program(workspace, model_find_image(model, name), (Strings){0});
-        substitute(arena, process, text_format(arena, "{tool:%s}", name), tool.command);
-    }
+    const Image *leader = tool_leading(arena, model, test->command);
+    if (leader)
+        process->command = tool_command(arena, model, leader, vec_from(test->command, 1));
+    EACH (name, test->tools)
+        substitute(arena, process, text_format(arena, "{tool:%s}", name),
+                   STRINGS(tool_word(arena, model, model_find_image(model, name), leader)));
     EACH (name, test->files) {
         const Target *target = model_find_target(model, name);
         const char *file = target->umbrella ? target->umbrella : target->images.items[0]->file;

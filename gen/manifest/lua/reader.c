@@ -90,6 +90,8 @@ static void read_generator(ManifestReader *reader)
                              .captured = table_text(reader->lua, "stdout"),
                              .cc = table_strings(reader->lua, "cc"),
                              .cflags = table_strings(reader->lua, "cflags")};
+    Strings named_files = table_strings(reader->lua, "files");
+    vec_append(arena, &generator->tool_names, named_files);
     ListedFiles inputs = {0};
     files_expand(&scope, "inputs", &reader->interpreter->scratch, &inputs);
     EACH_REF (input, inputs) {

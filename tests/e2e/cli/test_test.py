@@ -169,3 +169,45 @@ def test_internals_in_c_link_with_the_flags_for_c(project):
 @needs("x86_64-w64-mingw32-gcc", "wine")
 def test_internals_on_windows(project, wine):
     write(project, INTERNALS, HIDDEN).cleave("test", "--toolchain", "mingw")
+
+
+@pytest.mark.parametrize(
+    "toolchain",
+    [
+        "gcc",
+        pytest.param("aarch64-linux-gnu", marks=needs("aarch64-linux-gnu-gcc", "qemu-aarch64")),
+        pytest.param("mingw", marks=needs("x86_64-w64-mingw32-gcc")),
+    ],
+)
+def test_a_tool_is_one_word_that_runs_wherever_it_stands(project, toolchain, request):
+    if toolchain == "mingw":
+        request.getfixturevalue("wine")
+    manifest = """
+        executable "app" { sources = "app.c" }
+        executable "parent" { sources = "parent.c" }
+        local script = { "sh", "t.sh", "{tool:app}", "--with={tool:app}" }
+        generate { command = script, stdout = "said" }
+        generate { command = { "cp", "{file:app}", "{out}" }, outputs = "copy" }
+        test "script" { command = script, env = { APP = "{tool:app}" } }
+        test "shell" { command = { "sh", "-c", "'{tool:app}' 'a b'; test $? = 2" } }
+        test "child" { run = "parent", args = "{tool:app}" }
+    """
+    files = {
+        "app.c": "int main(int count, char **words) { return count % 3; }",
+        "parent.c": """
+            #include <unistd.h>
+            #ifdef _WIN32
+            int main(int c, char **v) { return _spawnl(_P_WAIT, v[1], "app", "a", "b", (char *)0); }
+            #else
+            int main(int c, char **v) { return execl(v[1], "app", "a", "b", (char *)0); }
+            #endif
+        """,
+        "t.sh": """
+            for app in "$1" "${2#--with=}" "${APP-$1}"; do "$app" "a b"; test $? = 2 || exit; done
+            basename "$1"
+        """,
+    }
+    write(project, manifest, files).cleave("test", "--toolchain", toolchain, "-B", "a build")
+    assert (project / "a build/gen/said").read_text() == "app\n"
+    [program] = (project / "a build/bin").glob("app*")
+    assert (project / "a build/gen/copy").read_bytes() == program.read_bytes()
