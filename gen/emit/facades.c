@@ -129,11 +129,13 @@ static void write_archive(const Writer *writer, const Target *target, const Faca
     EACH (image, facade->images)
         EACH_REF (source, image->sources)
             objects.items[source->position] = source->object;
-    bool imports_parts = target->umbrella && model_rules(writer->spec->model)->needs_dllimport;
-    ninja_edge(writer->out, &(NinjaEdge){.rule = imports_parts ? "archive_parts" : "archive",
-                                         .outputs = STRINGS(facade->file),
-                                         .inputs = objects});
-    if (imports_parts)
+    bool needs_copies = platform_copies_for_archives(&writer->spec->model->platform);
+    ninja_edge(writer->out,
+               &(NinjaEdge){.rule = needs_copies ? "archive_copies" : "archive",
+                            .outputs = STRINGS(facade->file),
+                            .inputs = objects,
+                            .implicit_inputs = needs_copies ? writer->cleave : (Strings){0}});
+    if (needs_copies)
         ninja_bind(writer->out, "folder",
                    STRINGS(layout_private(writer->scratch, target->name, "members")));
 }

@@ -84,6 +84,11 @@ bool platform_loads_lazily(const Platform *platform)
            strings_contain(STRINGS("x86_64", "aarch64"), platform->arch);
 }
 
+bool platform_copies_for_archives(const Platform *platform)
+{
+    return platform->format == FORMAT_COFF && text_equal(platform->arch, "x86_64");
+}
+
 FileKind platform_file_kind(const char *path)
 {
     static const struct {

@@ -74,5 +74,8 @@ static inline bool platform_names_library(const char *path)
 bool platform_loads_lazily(const Platform *platform);
 #define PLATFORM_NOT_LAZY "loads at start-up: only ELF parts for x86-64 and AArch64 can be lazy"
 
+// Whether a shared library's objects are changed to make its archive: see obj/coff/static_copy.h.
+bool platform_copies_for_archives(const Platform *platform);
+
 // How many bytes the short relocations of one image can span.
 uint64_t platform_relocation_span(const Platform *platform);

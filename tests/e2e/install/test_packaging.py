@@ -88,6 +88,84 @@ def test_an_archives_users_get_nothing_that_shapes_the_shared_file(project, tool
     assert "\nLibs.private: -pthread -lm\n" in (project / "i/lib/pkgconfig/x.pc").read_text()
 
 
+STATIC_USE = {
+    "cleave.lua": """
+        project { name = "p", version = "1.0" }
+        library "foo" { kind = "both", sources = { "a.cpp", "b.cpp", "c.c" }, headers = "foo.h",
+          public = { include_dirs = "." }, cflags = "-fcommon",
+          export_header = false, api = "FOO_API", build_define = "FOO_BUILD" }
+        library "top" { kind = "both", sources = "top.cpp", deps = "foo" }
+    """,
+    "foo.h": """
+        #if defined FOO_STATIC || !defined _WIN32
+        #  define FOO_API __attribute__((visibility("default")))
+        #elif defined FOO_BUILD
+        #  define FOO_API __declspec(dllexport)
+        #else
+        #  define FOO_API __declspec(dllimport)
+        #endif
+        struct FOO_API Foo { virtual ~Foo() {} virtual int get(); int one() { return 1; } };
+        FOO_API extern int count;
+        FOO_API void fail();
+        extern "C" { FOO_API int plain(); extern int tentative; }
+    """,
+    "a.cpp": '#include "foo.h"\nint count = 2;\nint Foo::get() { return count + one(); }\n',
+    "b.cpp": '#include "foo.h"\nvoid fail() { count++; throw Foo(); }\n',
+    "c.c": """
+        int tentative;
+        #ifdef _WIN32
+        __declspec(dllexport)
+        #else
+        __attribute__((visibility("default")))
+        #endif
+        int plain(void) { return 0; }
+    """,
+    "top.cpp": """
+        #include "foo.h"
+        #include "top_export.h"
+        TOP_API int top() { try { fail(); } catch (Foo &it) { return it.get() + count; } return 0; }
+    """,
+    "user/main.cpp": """
+        #include <foo.h>
+        int top();
+        int main() { return top() != 7 || Foo().get() != 4 || count != 3 || plain() || tentative; }
+    """,
+    "user/plugin.cpp": "#include <foo.h>\nint mine() { return plain(); }\n",
+    "user/CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.13)
+        project(user CXX)
+        find_package(p REQUIRED)
+        add_executable(main main.cpp)
+        target_link_libraries(main p::top_static p::foo_static -static)
+    """,
+}
+
+
+@needs("cmake", "pkg-config", "x86_64-w64-mingw32-g++-posix")
+@pytest.mark.parametrize("flags", ["-g", "-O2 -flto -ffat-lto-objects"])
+def test_a_dlls_archive_links_with_or_without_the_headers_static_macro(project, wine, flags):
+    cxx = "x86_64-w64-mingw32-g++-posix"
+    project.write(STATIC_USE)
+    project.cleave("install", "--prefix=i", "--toolchain=mingw", env={"CXXFLAGS": flags})
+
+    def link(words):
+        command = f"{cxx} -static {words} $(pkg-config --static --cflags --libs top foo)"
+        project.run("sh", "-c", command, env={"PKG_CONFIG_LIBDIR": "i/lib/pkgconfig"})
+
+    for macro in "", "-DFOO_STATIC":
+        link(f"{macro} user/main.cpp -o main.exe")
+        project.run("wine", "main.exe")
+    link("-shared user/plugin.cpp -o plugin.dll")
+    exports = project.run("objdump", "-p", "plugin.dll").stdout
+    assert "] _Z4minev" in exports and "] plain" not in exports
+
+    cross = ["-DCMAKE_SYSTEM_NAME=Windows", f"-DCMAKE_CXX_COMPILER={cxx}"]
+    package = project / "i/lib/cmake/p"
+    project.run("cmake", "-GNinja", "-Suser", "-Bout", *cross, f"-Dp_DIR={package}")
+    project.run("ninja", "-Cout")
+    project.run("wine", "out/main.exe")
+
+
 def test_no_run_path_leads_to_a_system_folder(project):
     def install(libdir):
         stage = project / libdir.replace("/", "-")

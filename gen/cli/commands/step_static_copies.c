@@ -1,5 +1,5 @@
-// cleave step-join-parts LIST FOLDER: copies the objects of a split DLL, so that they can make one
-// archive, and lists the copies in FOLDER/list.
+// cleave step-static-copies LIST FOLDER: copies the objects of a DLL, so that they can make a
+// static library, and lists the copies in FOLDER/list.
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/output.h"
@@ -7,9 +7,10 @@
 #include "base/shell.h"
 #include "cli/command.h"
 #include "manifest/layout.h"
-#include "obj/coff/local_imports.h"
+#include "obj/coff/static_copy.h"
 
-static bool find_definitions(Arena *arena, Strings paths, Map *defined, Diags *diags)
+// Those that the objects export, or import from each other.
+static bool find_names(Arena *arena, Strings paths, Map *names, Diags *diags)
 {
     Objects objects = {0};
     EACH (path, paths)
@@ -17,17 +18,17 @@ static bool find_definitions(Arena *arena, Strings paths, Map *defined, Diags *d
             return false;
     EACH_REF (object, objects)
         EACH_REF (symbol, object->symbols)
-            if ((symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_LOCAL)
-                map_add(arena, defined, symbol->name);
+            if (symbol->flags & (SYMBOL_EXPORTED | SYMBOL_DLLIMPORT))
+                map_add(arena, names, symbol->name);
     return true;
 }
 
-static bool copy(const char *path, const char *to, const Map *defined, Diags *diags)
+static bool copy(const char *path, const char *to, const Map *names, Diags *diags)
 {
     Arena scratch = {0};
     Bytes bytes;
     bool is_copied = file_map(&scratch, path, &bytes, diags) &&
-                     local_imports_bind(&scratch, path, &bytes, defined, diags) &&
+                     static_copy_make(&scratch, path, &bytes, names, diags) &&
                      output_replace(to, bytes.data, bytes.size, diags);
     arena_free(&scratch);
     return is_copied;
@@ -40,15 +41,14 @@ static Status run(Invocation *invocation)
     const char *list = file_read(arena, invocation->operands.items[0], NULL, diags);
     const char *folder = invocation->operands.items[1];
     Strings paths = {0};
-    Map defined = {0};
-    if (!list || !shell_split(arena, list, &paths) ||
-        !find_definitions(arena, paths, &defined, diags))
+    Map names = {0};
+    if (!list || !shell_split(arena, list, &paths) || !find_names(arena, paths, &names, diags))
         return STATUS_TROUBLE;
     folder_remove(folder);
     for (size_t i = 0; i < paths.count; i++) {
         const char *to =
             path_join(arena, folder, layout_member(arena, i, path_base(paths.items[i])));
-        if (!copy(paths.items[i], to, &defined, diags))
+        if (!copy(paths.items[i], to, &names, diags))
             return STATUS_TROUBLE;
         paths.items[i] = to;
     }
@@ -58,5 +58,5 @@ static Status run(Invocation *invocation)
                : STATUS_TROUBLE;
 }
 
-const Command command_step_join_parts = {
-    .name = "step-join-parts", .operands = "LIST FOLDER", .run = run};
+const Command command_step_static_copies = {
+    .name = "step-static-copies", .operands = "LIST FOLDER", .run = run};
