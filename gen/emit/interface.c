@@ -13,8 +13,8 @@
 bool interface_has_import(const char *name, bool is_bound, bool is_weak, bool may_be_unresolved)
 {
     // Start-up code asks for these, and they are bound only once something else needs libc.
-    Strings of_libc = STRINGS("__cxa_finalize", "_dl_find_object", "dl_iterate_phdr", "dladdr",
-                              "dlclose", "dlopen");
+    Strings of_libc = STRINGS("__cxa_atexit", "__cxa_finalize", "_dl_find_object", "dladdr",
+                              "dlclose", "dlopen", "free", "malloc");
     return !is_bound && (is_weak ? !strings_contain(of_libc, name) : may_be_unresolved);
 }
 

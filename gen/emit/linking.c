@@ -135,11 +135,10 @@ static const char *write_lazy_start(const Writer *writer, const Image *image)
     Arena *scratch = writer->scratch;
     const char *object = link_lazy_start(scratch, image);
     Buffer text = {.arena = scratch};
-    buffer_printf(
-        &text, "#define OWN_FILE %s\n%s", text_c_literal(scratch, path_base(image->file)),
-        embedded_fill(scratch, "templates/split/lazy_part.c.in",
-                      STRINGS("HAS_ATEXIT", "1", "COMMON",
-                              embedded_find("templates/split/marked_common.c.in")->text)));
+    buffer_printf(&text, "#define OWN_FILE %s\n%s", text_c_literal(scratch, path_base(image->file)),
+                  embedded_fill(scratch, "templates/split/lazy_part.c.in",
+                                STRINGS("HAS_ATEXIT", "1", "IMAGES",
+                                        embedded_find("templates/split/images.c.in")->text)));
     write_runtime_compile(writer, image->target,
                           writer_support_file(writer, image->name, "lazy.c", &text), object);
     return object;
@@ -310,14 +309,14 @@ static void write_link(const Writer *writer, const Image *image, Bytes objects)
                       .outputs = STRINGS(image->file),
                       .first_inputs = objects,
                       .implicit_inputs = link_prerequisites(writer, image)};
-    marked_start_add_objects(writer, image, &edge);
+    Strings after = {0};
+    marked_start_add_to_link(writer, image, &edge, &after);
     if (device)
         vec_push(scratch, &edge.inputs, device);
     if (support)
         vec_push(scratch, &edge.inputs, support);
     if (image->trampolines)
         vec_push(scratch, &edge.implicit_inputs, write_lazy_start(writer, image));
-    Strings after = {0};
     const char *anchors = write_spare_anchors(writer, image, &edge.implicit_inputs);
     if (anchors)
         vec_push(scratch, &after, text_concat(scratch, "@", anchors));

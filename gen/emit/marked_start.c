@@ -5,8 +5,10 @@
 //
 // and step-defer then hides the list from the loader. When a part is started, it hands the list to
 // the umbrella, which starts last, and calls one run at a time. A part that finds no umbrella, or
-// is turned away by it, calls its own list at once.
+// is turned away by it, calls its own list at once. Finalisers go the same way, backwards.
 #include "emit/marked_start.h"
+
+#include <inttypes.h>
 
 #include "base/embedded.h"
 #include "base/lists.h"
@@ -14,11 +16,19 @@
 #include "emit/compiling.h"
 #include "manifest/layout.h"
 #include "obj/elf/deferral.h"
+#include "obj/elf/filter.h"
 
 static const char GAP_SOURCE[] =
     "__attribute__((visibility(\"hidden\"))) void cleave_gap(void);\n"
     "__attribute__((used, section(\".init_array\"), aligned(sizeof(void *))))\n"
-    "static void (*gap)(void) = cleave_gap;\n";
+    "static void (*start_gap)(void) = cleave_gap;\n"
+    "__attribute__((used, section(\".fini_array\"), aligned(sizeof(void *))))\n"
+    "static void (*finish_gap)(void) = cleave_gap;\n";
+
+// Merged, the library is still loaded by filters, which have its parts' names.
+static const char MERGED_SOURCE[] =
+    "__attribute__((used, section(\".init_array.00001\"), aligned(sizeof(void *))))\n"
+    "static void (*first)(void) = enable_unwinding;\n";
 
 static bool has_support(const Writer *writer, const Target *library)
 {
@@ -94,36 +104,45 @@ static const char *umbrella_source(const Writer *writer, const Target *library, 
     Strings values = {0};
     vec_append(scratch, &values, common);
     vec_append(scratch, &values,
-               STRINGS("SONAMES", buffer_text(&sonames), "RUNS", buffer_text(&parts)));
+               STRINGS("IMAGES", embedded_find("templates/split/images.c.in")->text, "SONAMES",
+                       buffer_text(&sonames), "RUNS", buffer_text(&parts)));
     return embedded_fill(scratch, "templates/split/marked_umbrella.c.in", values);
 }
 
-// One object serves split and merged, so that a flip compiles none of the library again.
 void marked_start_write(const Writer *writer, const Target *library)
 {
     Arena *scratch = writer->scratch;
     if (!has_support(writer, library))
         return;
     compiling_write_rule(writer, spec_target(writer->spec, library)->start_compile);
-    const char *name =
-        path_base(library->umbrella ? library->umbrella : library->images.items[0]->file);
+    const char *unwinding =
+        embedded_fill(scratch, "templates/split/unwinding.c.in", STRINGS("PART", "own_file()"));
+    const char *filtee = embedded_fill(scratch, "templates/split/marked_filtee.c.in",
+                                       STRINGS("UNWINDING", unwinding));
+    if (!library->umbrella) {
+        write_object(writer, library, "unwinding", text_concat(scratch, filtee, MERGED_SOURCE));
+        return;
+    }
+    const char *name = path_base(library->umbrella);
     Strings values = STRINGS(
-        "COMMON", embedded_find("templates/split/marked_common.c.in")->text, "LIBRARY",
-        text_c_literal(scratch, name), "SECTION", DEFERRAL_SECTION, "UNWINDING",
-        embedded_fill(scratch, "templates/split/unwinding.c.in", STRINGS("PART", "own_file()")));
+        "COMMON", embedded_find("templates/split/marked_common.c.in")->text, "FILTEE", filtee,
+        "SECTION", DEFERRAL_SECTION, "UMBRELLA",
+        text_format(scratch, FILTER_ENTRY_PREFIX "%" PRIx64, text_hash(name, strlen(name))));
     write_object(writer, library, "parts",
                  embedded_fill(scratch, "templates/split/marked_part.c.in", values));
-    if (!library->umbrella)
-        return;
     write_object(writer, library, "gaps", GAP_SOURCE);
     write_object(writer, library, "umbrella", umbrella_source(writer, library, values));
 }
 
-void marked_start_add_objects(const Writer *writer, const Image *image, NinjaEdge *link)
+void marked_start_add_to_link(const Writer *writer, const Image *image, NinjaEdge *link,
+                              Strings *flags)
 {
     Arena *scratch = writer->scratch;
+    const Target *library = image->target;
+    if (!has_support(writer, library))
+        return;
     if (is_deferred(writer, image)) {
-        const char *gap = object_of(scratch, image->target, "gaps");
+        const char *gap = object_of(scratch, library, "gaps");
         link->first_inputs = (Bytes){0};
         EACH_REF (source, image->sources) {
             if (begins_run(image, source))
@@ -131,9 +150,10 @@ void marked_start_add_objects(const Writer *writer, const Image *image, NinjaEdg
             vec_push(scratch, &link->inputs, source->object);
         }
         vec_push(scratch, &link->inputs, gap);
+        vec_push(scratch, flags, "-Wl,--wrap=__cxa_atexit");
     }
-    if (has_support(writer, image->target))
-        vec_push(scratch, &link->inputs, object_of(scratch, image->target, "parts"));
+    vec_push(scratch, &link->inputs,
+             object_of(scratch, library, library->umbrella ? "parts" : "unwinding"));
 }
 
 void marked_start_bind(const Writer *writer, const Image *image)

@@ -1,4 +1,4 @@
-// The support code by which marked ELF parts run their initialisers in the merged order.
+// The support code by which marked ELF parts start and finish in the merged order.
 #pragma once
 
 #include "emit/writer.h"
@@ -6,8 +6,10 @@
 // The edges that compile it, if the library has such parts.
 void marked_start_write(const Writer *writer, const Target *library);
 
-// Puts the support code among the objects of an image's sources, which are all that `link` takes.
-void marked_start_add_objects(const Writer *writer, const Image *image, NinjaEdge *link);
+// Puts the support code among the objects of an image's sources, which are all that `link` takes,
+// and adds the linker's flags for it.
+void marked_start_add_to_link(const Writer *writer, const Image *image, NinjaEdge *link,
+                              Strings *flags);
 
 // Adds what must follow the link to the image's edge, which was the last to be written.
 void marked_start_bind(const Writer *writer, const Image *image);

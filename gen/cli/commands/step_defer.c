@@ -1,4 +1,4 @@
-// cleave step-defer PART SUMMARY: leaves a marked part's initialisers for its umbrella to call.
+// cleave step-defer PART SUMMARY: leaves a marked part's start and finish to its umbrella.
 #include "cli/command.h"
 #include "graph/summary.h"
 #include "obj/elf/deferral.h"

@@ -23,19 +23,23 @@ static bool put_word(const ElfFile *file, const char *path, const ElfSection *se
 }
 
 static bool redirect(const ElfFile *file, const char *path, const ElfSection *dynamic,
-                     const ElfSection *stand_in)
+                     const ElfSection *stand_ins)
 {
+    enum { FUNCTION, DISTANCE, SIZE, STAND_IN_WORDS };
     Elf_Data *data = elf_section_data(file, dynamic);
-    uint64_t address = stand_in->header.sh_addr;
     bool is_written = true;
     GElf_Dyn entry;
     for (int i = 0; is_written && gelf_getdyn(data, i, &entry); i++) {
         size_t value = 2 * (size_t)i + 1;
-        if (entry.d_tag == DT_INIT_ARRAY)
-            is_written = put_word(file, path, stand_in, 1, entry.d_un.d_ptr - address) &&
-                         put_word(file, path, dynamic, value, address);
-        else if (entry.d_tag == DT_INIT_ARRAYSZ)
-            is_written = put_word(file, path, stand_in, 2, entry.d_un.d_val) &&
+        bool finalizes = entry.d_tag == DT_FINI_ARRAY || entry.d_tag == DT_FINI_ARRAYSZ;
+        size_t first = finalizes ? STAND_IN_WORDS : 0;
+        uint64_t address = stand_ins->header.sh_addr + first * word_size(file);
+        if (entry.d_tag == DT_INIT_ARRAY || entry.d_tag == DT_FINI_ARRAY)
+            is_written =
+                put_word(file, path, stand_ins, first + DISTANCE, entry.d_un.d_ptr - address) &&
+                put_word(file, path, dynamic, value, address);
+        else if (entry.d_tag == DT_INIT_ARRAYSZ || entry.d_tag == DT_FINI_ARRAYSZ)
+            is_written = put_word(file, path, stand_ins, first + SIZE, entry.d_un.d_val) &&
                          put_word(file, path, dynamic, value, word_size(file));
     }
     return is_written;

@@ -1,5 +1,7 @@
 #include "obj/elf/filter.h"
 
+#include <limits.h>
+
 #include "obj/elf/elf.h"
 
 static View bytes_of(const ElfFile *file, GElf_Word type)
@@ -24,13 +26,30 @@ static uint64_t number_at(const ElfFile *file, View view, uint64_t offset, size_
                                : view_number(view, offset, size);
 }
 
-static void add_to_filter(uint8_t *filter, size_t words, uint32_t shift, const char *name)
+static void add_to_bloom(const ElfFile *file, Buffer *library, View bloom, size_t word,
+                         uint64_t shift, const char *name)
 {
-    enum { BITS = 64 };
-    uint32_t hash = (uint32_t)elf_gnu_hash(name), second = hash >> shift % (BITS / 2);
-    uint8_t *word = filter + hash / BITS % words * sizeof(uint64_t);
-    word[hash % BITS / 8] |= (uint8_t)(1u << hash % 8);
-    word[second % BITS / 8] |= (uint8_t)(1u << second % 8);
+    size_t bits = word * CHAR_BIT;
+    uint32_t hash = (uint32_t)elf_gnu_hash(name), hashes[] = {hash, hash >> shift % 32};
+    uint8_t *bytes = writable(file, library, bloom) + hash / bits % view_count(bloom, word) * word;
+    for (size_t i = 0; i < COUNT_OF(hashes); i++) {
+        size_t byte = hashes[i] % bits / CHAR_BIT;
+        bytes[is_big_endian(file) ? word - 1 - byte : byte] |=
+            (uint8_t)(1u << hashes[i] % CHAR_BIT);
+    }
+}
+
+// A loader takes any symbol that has a value, except for a call. Other tools go by its section.
+static void disguise_as_import(const ElfFile *file, Buffer *library, size_t word, size_t index)
+{
+    bool is_wide = word == sizeof(uint64_t);
+    size_t start = index * (is_wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+    // In both sizes of symbol, the type is followed by the visibility and then the section.
+    const uint8_t fields[] = {GELF_ST_INFO(STB_WEAK, STT_OBJECT), STV_DEFAULT, SHN_UNDEF,
+                              SHN_UNDEF};
+    start += is_wide ? offsetof(Elf64_Sym, st_info) : offsetof(Elf32_Sym, st_info);
+    View old = view_slice(bytes_of(file, SHT_DYNSYM), start, sizeof fields);
+    memcpy(writable(file, library, old), fields, old.size);
 }
 
 // A loader goes through this index, while linkers and `nm` read the symbol table itself. It has a
@@ -41,18 +60,22 @@ static void spoil_index(const ElfFile *file, Buffer *library, size_t word, const
     enum { HASH = 4, BUCKET_COUNT = 0, FIRST_SYMBOL = HASH, FILTER_COUNT = 2 * HASH };
     enum { SHIFT = 3 * HASH, HEADER_SIZE = 4 * HASH };
     View index = bytes_of(file, SHT_GNU_HASH);
-    View filter = view_table(index, HEADER_SIZE, number_at(file, index, FILTER_COUNT, HASH), word);
-    View hashes = view_from(index, HEADER_SIZE + filter.size +
+    View bloom = view_table(index, HEADER_SIZE, number_at(file, index, FILTER_COUNT, HASH), word);
+    View hashes = view_from(index, HEADER_SIZE + bloom.size +
                                        HASH * number_at(file, index, BUCKET_COUNT, HASH));
     ElfSymbols symbols = elf_symbols(file, SHT_DYNSYM);
-    size_t first = number_at(file, index, FIRST_SYMBOL, HASH), words = view_count(filter, word);
-    memset(writable(file, library, filter), 0, filter.size);
+    size_t first = number_at(file, index, FIRST_SYMBOL, HASH);
+    uint64_t shift = number_at(file, index, SHIFT, HASH);
+    memset(writable(file, library, bloom), 0, bloom.size);
     for (size_t i = 0; i < view_count(hashes, HASH) && first + i < symbols.count; i++) {
         const char *name = elf_symbol(file, &symbols, first + i).name;
-        if (words && word == sizeof(uint64_t) && map_get(trampolines, name))
-            add_to_filter(writable(file, library, filter), words, view_u32(index, SHIFT), name);
+        bool is_entry = text_starts(name, FILTER_ENTRY_PREFIX);
+        if (bloom.size && (is_entry || map_get(trampolines, name)))
+            add_to_bloom(file, library, bloom, word, shift, name);
         else
             writable(file, library, hashes)[i * HASH + 1] ^= 1;
+        if (is_entry)
+            disguise_as_import(file, library, word, first + i);
     }
 }
 
