@@ -45,6 +45,16 @@ static void follow_all(ElfMarker *marker)
         follow(marker, marker->queue.items[--marker->queue.count]);
 }
 
+// gold keeps a definition, even a hidden one, if a shared library has one of the same name.
+static void mark_namesakes(ElfMarker *marker)
+{
+    const MergedLink *link = marker->library->job->link;
+    EACH (own, link->node->definitions)
+        for (const Definition *other = own->name->definitions; other; other = other->next)
+            if (!other->node->image && !other->node->is_archive)
+                mark_winner(marker, library_entity(marker->library, own->name->text));
+}
+
 static void mark_roots(ElfMarker *marker, bool collects_garbage)
 {
     const ElfLibrary *library = marker->library;
@@ -62,6 +72,8 @@ static void mark_roots(ElfMarker *marker, bool collects_garbage)
     EACH_REF (entity, library->entities)
         if (entity->exported)
             mark_winner(marker, entity);
+    if (job->link->node->linker == LINKER_GOLD)
+        mark_namesakes(marker);
     EACH (name, job->link->node->policy.required)
         mark_winner(marker, library_entity(library, name));
     mark_winner(marker, library_entity(library, runtime_loader_hook(job, "init")));

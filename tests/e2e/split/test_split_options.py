@@ -67,6 +67,17 @@ def test_the_functions_of_init_and_fini_run_first_and_last(library, linker, more
 
 
 @each_linker
+@pytest.mark.parametrize("name", ["getline", "_Unwind_GetIP", "in_dep"])
+def test_dead_code_may_have_the_name_of_an_outside_function(library, linker, name):
+    library.write({"c.c": f"void last(void); void {name}(void) {{ last(); }}"})
+    library.write({"dep.c": "void in_dep(void) {}"})
+    library.run("cc", "-c", "-fPIC", "-fvisibility=hidden", "c.c")
+    library.run("cc", "-shared", "-fPIC", "dep.c", "-o", "libdep.so")
+    flags = f"-fuse-ld={linker}", "-Wl,--gc-sections", "-shared-libgcc", "-L.", "-ldep"
+    assert "12" in link_both(library, "a.o", "b.o", "c.o", *flags, parts=("--parts", 3))[1]
+
+
+@each_linker
 def test_a_library_without_start_files_may_define_init_itself(library, linker):
     library.run("cc", "-c", "-fPIC", "-Dfirst=_init", "-Dlast=_fini", "a.c", "b.c")
     _, printed = link_both(library, "a.o", "b.o", "-nostartfiles", f"-fuse-ld={linker}")
