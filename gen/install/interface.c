@@ -198,15 +198,13 @@ static Usage for_archive(const Gatherer *gatherer, Usage usage)
 {
     if (gatherer->interface->library->kind == KIND_STATIC)
         return usage;
-    Strings flags = usage.link_flags;
+    LinkLine line =
+        link_line_parse_flags(gatherer->arena, usage.link_flags, gatherer->spec->model->build_dir);
     usage.link_flags = (Strings){0};
-    for (size_t i = 0; i < flags.count; i++) {
-        const char *flag = flags.items[i];
-        if (text_equal(flag, "-Xlinker") || text_equal(flag, "-z"))
-            i++;
-        else if (!text_starts(flag, "-Wl,") && !text_ends(flag, ".def") && !text_ends(flag, ".o"))
-            vec_push(gatherer->arena, &usage.link_flags, flag);
-    }
+    EACH (flag, line.arguments)
+        if (!flag.is_for_linker && flag.kind != ARGUMENT_DEF_FILE &&
+            (flag.kind != ARGUMENT_FILE || platform_names_library(flag.value)))
+            vec_append(gatherer->arena, &usage.link_flags, flag.words);
     return usage;
 }
 

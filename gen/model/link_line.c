@@ -440,7 +440,10 @@ LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder)
         Match match = find_option(word, next.text);
         if (!match.option)
             match = match_driver_flag(parser.words.items[i], next);
-        LinkArgument argument = {.value = match.value, .mode = parser.mode};
+        LinkArgument argument = {.value = match.value,
+                                 .mode = parser.mode,
+                                 .is_for_linker =
+                                     parser.words.items[i].wrapper || text_starts(word, "-z")};
         if (match.option) {
             argument.kind = match.option->kind;
             argument.is_written = match.option->is_written;

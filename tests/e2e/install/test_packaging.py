@@ -81,9 +81,11 @@ def test_an_archives_users_get_nothing_that_shapes_the_shared_file(project, tool
     manifest = """
         project { name = "p" }
         library "x" { kind = "both", sources = { "x.c", "x.def" }, visibility = "default",
-          link_flags = { "-Wl,--no-undefined", "-pthread", "-Xlinker", "-O1" }, links = "m" }
+          link_flags = { "-Wl,--no-undefined", "-pthread", "-Xlinker", "-O1",
+            target.format == "elf" and { "-zrelro", "-z", "now", path "x.ld" } }, links = "m" }
     """
     project.write({"cleave.lua": manifest, "x.c": "void x(void) {}\n", "x.def": "EXPORTS\nx\n"})
+    project.write({"x.ld": "alias = x;\n"})
     project.cleave("install", "--prefix=i", "--toolchain", toolchain)
     assert "\nLibs.private: -pthread -lm\n" in (project / "i/lib/pkgconfig/x.pc").read_text()
 
