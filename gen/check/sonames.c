@@ -2,9 +2,9 @@
 // linked against if no file has that name, or if one of the project's has it too.
 #include "base/file.h"
 #include "base/path.h"
-#include "base/system.h"
 #include "check/advice.h"
 #include "check/checker.h"
+#include "loader/finder.h"
 #include "loader/soname.h"
 
 static const Object *shared_object(const Node *library)
@@ -22,19 +22,17 @@ static const char *soname_of(const Node *library)
 // Any folder counts that a link names, since a script may lead the loader there.
 static bool is_in_reach(Arena *arena, const Graph *graph, const char *soname)
 {
-    const char *setting = system_variable("LD_LIBRARY_PATH");
     EACH (node, graph->nodes) {
         if (!node->line.program)
             continue;
         const Image *image = node->image;
         const char *origin = path_folder(arena, model_build_path(arena, graph->model, image->file));
-        Strings folders = text_split(arena, setting ? setting : "", ":;");
+        Strings folders = finder_environment_folders(arena);
         vec_append(arena, &folders, node->line.search_folders);
         EACH (list, node->policy.run_paths)
             vec_append(arena, &folders, text_split(arena, list, ":"));
         EACH (folder, folders) {
-            folder = text_replace(arena, text_replace(arena, folder, "${ORIGIN}", origin),
-                                  "$ORIGIN", origin);
+            folder = finder_fill(arena, folder, "ORIGIN", origin);
             if (strchr(folder, '$') ||
                 file_exists(path_join(arena, path_join(arena, image->link_folder, folder), soname)))
                 return true;

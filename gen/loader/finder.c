@@ -93,6 +93,18 @@ static const char *origin_of(Arena *arena, const Binary *binary)
     return length ? text_slice(arena, path, length > 1 ? length - 1 : length) : ".";
 }
 
+const char *finder_fill(Arena *arena, const char *path, const char *variable, const char *value)
+{
+    path = text_replace(arena, path, text_format(arena, "${%s}", variable), value);
+    return text_replace(arena, path, text_concat(arena, "$", variable), value);
+}
+
+Strings finder_environment_folders(Arena *arena)
+{
+    const char *setting = system_variable("LD_LIBRARY_PATH");
+    return text_split(arena, setting ? setting : "", ":;");
+}
+
 // Fills in the variables of a path that the first of `chain` holds.
 static const char *expand(Arena *arena, Binaries chain, const char *path)
 {
@@ -102,13 +114,9 @@ static const char *expand(Arena *arena, Binaries chain, const char *path)
         path = text_replace(arena, path, "@executable_path", origin_of(arena, vec_last(chain)));
         return text_replace(arena, path, "@loader_path", origin);
     }
-    const char *lib = text_format(arena, "lib/%s-linux-gnu", owner->arch);
-    const char *values[][2] = {{"PLATFORM", owner->arch}, {"LIB", lib}, {"ORIGIN", origin}};
-    for (size_t i = 0; i < COUNT_OF(values); i++) {
-        path = text_replace(arena, path, text_format(arena, "${%s}", values[i][0]), values[i][1]);
-        path = text_replace(arena, path, text_concat(arena, "$", values[i][0]), values[i][1]);
-    }
-    return path;
+    path = finder_fill(arena, path, "PLATFORM", owner->arch);
+    path = finder_fill(arena, path, "LIB", text_format(arena, "lib/%s-linux-gnu", owner->arch));
+    return finder_fill(arena, path, "ORIGIN", origin);
 }
 
 static void add_own_path(Arena *arena, Binaries chain, Strings *folders)
@@ -161,8 +169,7 @@ static Binary *find_elf(LibraryFinder *finder, Binaries chain, const char *name)
         return library ? library : try_given(finder, user, name);
     }
     Strings folders = user->image->inherited_path ? inherited_folders(arena, chain) : (Strings){0};
-    const char *setting = system_variable("LD_LIBRARY_PATH");
-    Strings from_environment = text_split(arena, setting ? setting : "", ":;");
+    Strings from_environment = finder_environment_folders(arena);
     vec_append(arena, &folders, from_environment);
     if (!user->image->inherited_path)
         add_own_path(arena, chain, &folders);

@@ -25,6 +25,12 @@ bool finder_system_has(const char *soname);
 // relative to itself. Never one of the system's. NULL if there is none.
 const char *finder_find_near(Arena *arena, const Object *library, const char *name);
 
+// An ELF run path with one variable, such as ORIGIN, filled in.
+const char *finder_fill(Arena *arena, const char *path, const char *variable, const char *value);
+
+// Those of LD_LIBRARY_PATH.
+Strings finder_environment_folders(Arena *arena);
+
 // Whether asking for `name` gets this library once it is loaded.
 bool finder_answers_to(const Binary *library, const char *name);
 

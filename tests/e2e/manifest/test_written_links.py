@@ -140,7 +140,13 @@ def test_another_build_is_told_that_a_soname_is_lost(project, tmp_path):
     project.run("sh", "-c", "cmake -GNinja -Bout && ninja -Cout")
     project.run("out/app", status=127)
     assert "as libouter.so.1, and no" in project.cleave("check", "--cmake", "out", status=1).stdout
-    (tmp_path / "outside/libouter.so.1").symlink_to("libouter.so")
+    (project / "far").mkdir()
+    (project / "far/libouter.so.1").symlink_to(tmp_path / "outside/libouter.so")
+    project.cleave("check", "--cmake", "out", env={"LD_LIBRARY_PATH": str(project / "far")})
+    project.run("sh", "-c", "cmake -DCMAKE_BUILD_RPATH='$ORIGIN/../far' out && ninja -Cout")
+    project.run("out/app", status=3)
+    project.cleave("check", "--cmake", "out")
+    (project / "far/libouter.so.1").rename(tmp_path / "outside/libouter.so.1")
     project.run("out/app", status=3)
     project.cleave("check", "--cmake", "out")
 
