@@ -116,11 +116,10 @@ static bool defines_member(const Object *object, const char *vtable)
 static void add_keyed_tables(Arena *arena, const Object *object, Map *promised)
 {
     EACH_REF (symbol, object->symbols) {
-        const char *type = text_after(symbol->name, "_ZTV");
-        if (type && (symbol->flags & SYMBOL_DEFINED) && (symbol->flags & SYMBOL_UNREFERENCED) &&
-            defines_member(object, symbol->name)) {
+        if (cxx_name_role(symbol->name) == CXX_VTABLE && (symbol->flags & SYMBOL_DEFINED) &&
+            (symbol->flags & SYMBOL_UNREFERENCED) && defines_member(object, symbol->name)) {
             map_add(arena, promised, symbol->name);
-            map_add(arena, promised, text_concat(arena, "_ZTI", type));
+            map_add(arena, promised, cxx_name_type_info(arena, symbol->name));
         }
     }
 }

@@ -99,6 +99,11 @@ bool cxx_name_is_thunk(const char *name)
     return is_thunk(cxx_name_role(name));
 }
 
+bool cxx_name_is_special(const char *name)
+{
+    return cxx_name_is_table(name) || cxx_name_is_thunk(name) || text_starts(name, "??_");
+}
+
 bool cxx_name_is_replaceable(const char *name)
 {
     Strings prefixes = STRINGS("_Znw", "_Zna", "_Zdl", "_Zda", "??2@", "??3@", "??_U@", "??_V@");
@@ -231,6 +236,11 @@ static const char *prefix_of(CxxRole role)
     while (entry->role != role)
         entry++;
     return entry->prefix;
+}
+
+const char *cxx_name_type_info(Arena *arena, const char *vtable)
+{
+    return text_concat(arena, prefix_of(CXX_TYPE_INFO), subject_of(vtable));
 }
 
 const char *cxx_name_without_pointers(Arena *arena, const char *name)

@@ -33,6 +33,9 @@ bool cxx_name_is_table(const char *name);
 // Either kind of thunk.
 bool cxx_name_is_thunk(const char *name);
 
+// A table, a thunk, or another of MSVC's special names, such as a deleting destructor's.
+bool cxx_name_is_special(const char *name);
+
 // A thread-local under MinGW, which is plain data to the linker.
 bool cxx_name_is_emulated_tls(const char *name);
 
@@ -60,6 +63,9 @@ const char *cxx_name_outermost(const char *name);
 
 // The guard of a variable.
 const char *cxx_name_guard(Arena *arena, const char *variable);
+
+// The type information of the class that has this vtable.
+const char *cxx_name_type_info(Arena *arena, const char *vtable);
 
 // From a vtable, type information or a type name: _ZN2ns5ShapeD0Ev for _ZTVN2ns5ShapeE. Else NULL.
 const char *cxx_name_deleting_destructor(Arena *arena, const char *table);

@@ -148,6 +148,7 @@ TEST(related_names_are_those_that_the_compiler_made)
 
         const char *type = pick(names, "typeinfo for ns::Shape");
         assert_ptr_equal(cxx_name_owner(arena, type), type);
+        assert_string_equal(cxx_name_type_info(arena, pick(names, "vtable for ns::Shape")), type);
         assert_string_equal(cxx_name_table(arena, CXX_TYPE_INFO, STRINGS("ns", "Shape")), type);
         assert_string_equal(
             cxx_name_without_pointers(arena, pick(names, "typeinfo for ns::Shape const*")), type);
@@ -161,6 +162,14 @@ TEST(related_names_are_those_that_the_compiler_made)
                             vtable);
     }
     assert_string_equal(cxx_name_owner(arena, "_ZGV4nameB5cxx11"), "_Z4nameB5cxx11");
+}
+
+TEST(what_the_compiler_adds_to_a_class_is_special)
+{
+    Strings special = STRINGS("_ZTV1A", "_ZThn8_N1A1fEv", "??_7A@@6B@", "??_GA@@UEAAPEAXI@Z");
+    EACH (name, special)
+        assert_true(cxx_name_is_special(name));
+    assert_false(cxx_name_is_special("_ZN1A1fEv") || cxx_name_is_special("??1A@@UEAA@XZ"));
 }
 
 TEST(closures_and_functions_are_callable_types)
@@ -195,6 +204,7 @@ int main(void)
         !source || RUN_CASES(CASE(itanium_names_are_classified), CASE(msvc_names_are_classified),
                              CASE(mingw_thread_locals_are_seen_through),
                              CASE(related_names_are_those_that_the_compiler_made),
+                             CASE(what_the_compiler_adds_to_a_class_is_special),
                              CASE(closures_and_functions_are_callable_types),
                              CASE(a_name_that_is_cut_short_keeps_its_role_or_is_plain));
     arena_free(&arena);
