@@ -67,7 +67,7 @@ static size_t add_exports(AbiCollector *collector, const Object *library, AbiLib
 {
     Arena *arena = collector->arena;
     size_t before = collector->abi->exports.count;
-    bool is_dll = library->format == FORMAT_COFF;
+    bool is_dll = format_rules(library->format)->has_import_libraries;
     Map *forwards = is_dll ? NEW(arena, Map) : NULL;
     member->forwards = forwards;
     EACH (symbol, library->symbols) {
@@ -128,7 +128,8 @@ static void note_private_files(AbiCollector *collector, const Object *umbrella, 
     vec_append(arena, &parts, exporters);
     // A DLL that exports nothing is only imported.
     EACH (needed, umbrella->needed)
-        if (umbrella->format == FORMAT_COFF && runtime_library_kind(needed) < RUNTIME_STANDARD)
+        if (format_rules(umbrella->format)->has_import_libraries &&
+            runtime_library_kind(needed) < RUNTIME_STANDARD)
             strings_add(arena, &parts, needed);
     const char *linked =
         path_join(arena, path_folder(arena, umbrella->path), abi_link_name(arena, file));
@@ -171,19 +172,20 @@ static bool add_library(AbiCollector *collector, const Object *library)
     vec_append(arena, &parts, library->reexported);
     // What else an umbrella needs, its parts need too.
     Strings needed = library->parts.count ? library->parts : library->needed;
-    if (library->format == FORMAT_ELF)
+    bool is_flat = format_rules(library->format)->has_flat_namespace;
+    if (is_flat)
         vec_append(arena, &parts, needed);
     if (is_umbrella)
         vec_append(arena, &parts, library->lazy_parts);
 
-    if (is_umbrella && (library->format != FORMAT_ELF || library->parts.count))
+    if (is_umbrella && (!is_flat || library->parts.count))
         note_private_files(collector, library, file, parts);
     // A file with no soname may have been renamed just to be compared.
     if (collector->in_folder || (library->soname && !abi->members.count))
         vec_push(arena, &abi->loaded_names, (LoadedName){member.name, file});
     map_put(arena, &abi->loadable, file, (void *)member.name);
 
-    bool is_part = library->format != FORMAT_ELF || is_umbrella;
+    bool is_part = !is_flat || is_umbrella;
     EACH (part, parts) {
         const char *name = library_name(arena, part);
         if (runtime_library_kind(part) >= RUNTIME_STANDARD)
@@ -199,7 +201,7 @@ static bool add_library(AbiCollector *collector, const Object *library)
             return false;
     }
     vec_push(arena, &abi->members, member);
-    if (library->format == FORMAT_ELF)
+    if (is_flat)
         vec_push(arena, &collector->libraries,
                  (LinkedLibrary){*library, member.name, first_export, abi->exports.count});
     collector->outside = member.is_outside || (!is_part && !collector->in_folder);

@@ -53,7 +53,7 @@ static const char *advise_split(Arena *arena, const Target *target)
 
 static const char *advise_moving(const Graph *graph, const Node *node)
 {
-    if (graph->model->platform.format != FORMAT_ELF)
+    if (!model_rules(graph->model)->has_linker_scripts)
         return NULL;
     if (node->sections.named || node->sections.replaces_layout)
         return "have its linker script put the GPU code after `.bss`";
@@ -160,7 +160,7 @@ static Finding *report_span(Findings *findings, const char *name, Span span, boo
 void limits_report_linked_span(Findings *findings, const char *name, const Object *image)
 {
     Span span = span_of_linked(image);
-    if (image->format != FORMAT_ELF || !span_is_near_limit(span))
+    if (!format_rules(image->format)->shows_span || !span_is_near_limit(span))
         return;
     Finding *finding = report_span(findings, name, span, false);
     if (span.overflows)

@@ -331,7 +331,7 @@ static void skip_stripped(LayoutComparison *comparison)
     EACH (library, checker->graph->outside) {
         const Unit *unit = library->units.count ? library->units.items[0] : NULL;
         if (unit && !library->is_archive && is_third_party(library) &&
-            unit->object->format == FORMAT_ELF && !unit->object->behaviour.types.count &&
+            checker->rules->shows_debug_info && !unit->object->behaviour.types.count &&
             vec_any(library->definitions, definition, is_used_with_types(definition)) &&
             !open_unit(comparison, unit))
             vec_push(checker->arena, &names, library->name);

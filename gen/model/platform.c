@@ -19,10 +19,13 @@ static const PlatformRules elf = {
     .list_undefined = GNU_LIST_UNDEFINED,
     .hidden_mention_hides = true,
     .has_version_scripts = true,
+    .has_linker_scripts = true,
     .libraries_allow_undefined = true,
     .has_flat_namespace = true,
     .has_filters = true,
     .unifies_data = true,
+    .shows_span = true,
+    .shows_debug_info = true,
 };
 
 static const PlatformRules macho = {

@@ -37,6 +37,7 @@ typedef struct {
     bool has_def_files;        // a list can export what no object marks, and hides nothing
     bool auto_exports;         // an image in which nothing is marked exports everything
     bool has_version_scripts;
+    bool has_linker_scripts;        // they can order an image's sections
     bool has_import_libraries;      // a link reads a stand-in, not the library itself
     bool libraries_allow_undefined; // unless their link says otherwise
     bool keeps_unused_libraries;    // however they were linked
@@ -53,6 +54,10 @@ typedef struct {
     bool compares_types_by_name;
     bool ignores_case;           // in the names of libraries
     bool runner_starts_children; // under its runner a program can start another, but not a script
+
+    // Reading a linked file
+    bool shows_span;       // how far its relocations must reach
+    bool shows_debug_info; // unless it was stripped
 } PlatformRules;
 
 const PlatformRules *platform_rules(const Platform *platform);
