@@ -14,7 +14,12 @@
 #include "base/file.h"
 #include "base/path.h"
 
-enum { STREAM_COUNT = 3, MOST_TIMED_OUTPUT = 16 << 20, KEPT_AT_EACH_END = 4 << 20 };
+enum {
+    STREAM_COUNT = 3,
+    MOST_TIMED_OUTPUT = 16 << 20,
+    KEPT_AT_EACH_END = 4 << 20,
+    LARGEST_PIPE = 1 << 20
+};
 
 // The two ends of each standard stream that passes through us; -1 for the others.
 typedef struct {
@@ -253,17 +258,19 @@ static void drop_middle(Buffer *output)
 // open, so the end of that is not awaited.
 static bool read_until(uint64_t deadline, pid_t child, Channels *channels, Buffer *captured)
 {
-    bool ended = false;
-    while (process_clock() < deadline) {
-        ended = has_ended(child);
-        int patience = ended ? 0 : is_open(channels->ours) ? 100 : 1;
-        if (!read_some(channels->ours, captured, patience) && ended)
-            return true;
+    bool ended;
+    while (!(ended = has_ended(child)) && process_clock() < deadline) {
+        read_some(channels->ours, captured, is_open(channels->ours) ? 100 : 1);
         for (int i = 1; i < STREAM_COUNT; i++)
             drop_middle(&captured[i]);
     }
-    kill(-channels->guard, SIGKILL);
-    kill(child, SIGKILL);
+    if (!ended) {
+        kill(-channels->guard, SIGKILL);
+        kill(child, SIGKILL);
+    }
+    // On a busy machine, we may be behind with what it wrote in time.
+    for (int left = LARGEST_PIPE; left > 0 && read_some(channels->ours, captured, 0);)
+        left -= BUFSIZ;
     return ended;
 }
 

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from harness import needs
+from harness import ROOT, needs
 
 PROJECT = 'project { name = "p" }\n'
 
@@ -109,22 +109,33 @@ def test_a_script_with_tools_variables_and_a_folder(project):
 
 def test_tests_run_together(project):
     manifest = """
-        test "reader" { command = { "cat", "pipe" }, timeout = 60 }
-        test "writer" { command = { "tee", "pipe" }, timeout = 60 }
+        test "reader" { command = { "cat", "pipe" } }
+        test "writer" { command = { "tee", "pipe" } }
     """
     write(project, manifest).run("mkfifo", "pipe")
     project.cleave("test", "-j2")
 
 
-@needs("flock")
-@pytest.mark.parametrize("ending", ["echo begun; wait", "kill -KILL $PPID"])
-def test_no_child_outlives_a_timeout_or_cleave(project, ending):
-    script = f"exec 9>lock; flock 9; sleep 1000 & {ending}"
+def run_against_the_clock(project, script, status):
+    """Time is up once the script makes the file `late`."""
+    source = ROOT / "tests/e2e/cli/late_clock.c"
+    project.run("cc", "-shared", "-fPIC", source, "-o", "clock.so")
     write(project, f'test "t" {{ command = {{ "sh", "-c", "{script}" }}, timeout = 2 }}')
-    done = project.cleave("test", status=1 if "wait" in ending else -9, timeout=120)
-    assert "wait" not in ending or "FAIL  t (timeout after 2 s)\nbegun\n" in done.stdout
+    return project.cleave("test", env={"LD_PRELOAD": str(project / "clock.so")}, status=status)
+
+
+@needs("flock")
+@pytest.mark.parametrize("ending, status", [("touch late; wait", 1), ("kill -KILL $PPID", -9)])
+def test_no_child_outlives_a_timeout_or_cleave(project, ending, status):
+    run_against_the_clock(project, f"exec 9>lock; flock 9; sleep 1000 & {ending}", status)
     with open(project / "lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+
+
+def test_a_timeout_keeps_what_cleave_was_too_slow_to_read(project):
+    script = "kill -STOP $PPID; seq 9000; touch late; kill -CONT $PPID; sleep 1000"
+    output = run_against_the_clock(project, script, status=1).stdout
+    assert output.startswith("FAIL  t (timeout after 2 s)\n1\n") and "\n9000\n" in output
 
 
 @pytest.mark.parametrize("setting", ["split = true", "split = false", 'boundary = "automatic"'])
