@@ -1,7 +1,6 @@
 """Watching what a real Ninja run does."""
 
 import re
-import time
 
 STEP = re.compile(r"^\[\d+/\d+\] (\S+) (.*)$", re.MULTILINE)
 
@@ -11,11 +10,6 @@ def work(done):
     kinds = {"Compile", "Link", "Archive", "Generate", "Regenerate"}
     steps = STEP.findall(done.output)
     return sorted(f"{kind} {what.removeprefix('../')}" for kind, what in steps if kind in kinds)
-
-
-def settle():
-    """Lets the file system's clock move on: Ninja can miss an edit made right after a build."""
-    time.sleep(0.03)
 
 
 def snapshot(folder):

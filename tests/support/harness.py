@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,13 @@ def needs(*programs):
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
 
 
+def await_tick():
+    """Files are dated by a coarse clock. Ninja misses an edit that has its last output's date."""
+    realtime_coarse, now = 5, time.time_ns()
+    while time.clock_gettime_ns(realtime_coarse) <= now:
+        time.sleep(0.001)
+
+
 def run(*command, cwd=None, env=None, status=0, timeout=600):
     """Runs a program and asserts its exit status, unless `status` is None."""
     environment = {name: value for name, value in os.environ.items() if name not in SCRUBBED}
@@ -41,6 +49,7 @@ def run(*command, cwd=None, env=None, status=0, timeout=600):
         errors="replace",
         timeout=timeout,
     )
+    await_tick()
     done.output = done.stdout + done.stderr
     assert "Sanitizer:" not in done.output or status is None, done.output
     assert status is None or done.returncode == status, f"exit {done.returncode}\n{done.output}"

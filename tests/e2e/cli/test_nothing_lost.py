@@ -2,7 +2,7 @@
 
 import pytest
 
-from edits import settle, snapshot
+from edits import snapshot
 from harness import CLEAVE, Project
 
 FILES = {
@@ -55,7 +55,6 @@ def test_a_plan_that_the_shell_emptied_is_put_back(project):
     assert "plan -o plan.lua" in project.run("sh", "-c", command, CLEAVE, status=2).stderr
     assert (project / "plan.lua").read_text() == FILES["plan.lua"]
     project.cleave("gen")
-    settle()
     (project / "plan.lua").unlink()
     project.run("sh", "-c", command, CLEAVE)
 

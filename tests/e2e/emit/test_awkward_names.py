@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from edits import settle, work
+from edits import work
 from harness import Project, needs
 
 FOLDERS = [
@@ -74,7 +74,6 @@ def test_paths_build_and_track_headers(tmp_path, compiler, build):
     run = ("run", "my app: $1", "-B", build, "--toolchain", compiler)
     project.cleave(*run, status=len(FOLDERS))
     assert "no work to do" in project.run("ninja", "-C", build).stdout
-    settle()
     for index, folder in enumerate(FOLDERS):
         project.edit(f"{folder}/inc/h{index}.h", "1", "2")
     project.cleave(*run, status=2 * len(FOLDERS))

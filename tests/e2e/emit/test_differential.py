@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from edits import settle
 
 EDITS = 10
 
@@ -109,7 +108,6 @@ def test_incremental_equals_clean(project, tmp_path, seed):
         assert "no work to do" in project.cleave("build").stdout, story
         assert incremental == project.cleave("run", "app", "-B", tmp_path / "clean").stdout, story
         shutil.rmtree(tmp_path / "clean")
-        settle()
         change = {
             name: rng.choice([value for value in KNOBS[name] if value != knobs[name]])
             for name in rng.sample(sorted(KNOBS), 2)

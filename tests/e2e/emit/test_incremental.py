@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from edits import settle, snapshot, work
+from edits import snapshot, work
 from harness import CLEAVE, Project
 from samples import GPU
 
@@ -13,7 +13,6 @@ from samples import GPU
 @pytest.fixture
 def built(project):
     project.write(GPU).cleave("build")
-    settle()
     return project
 
 
@@ -37,7 +36,6 @@ def test_an_output_that_was_edited_or_touched_is_settled_once(built):
     header = built / "build/include/gpu_export.h"
     generated = header.read_text()
     for text in generated.replace("Export", "Import"), generated:
-        settle()
         header.write_text(text)
         built.cleave("check")
         assert header.read_text() == generated
@@ -87,7 +85,6 @@ def test_edited_version_script_is_checked_before_the_link(project):
         }
     ).cleave("build")
     assert "no work to do" in ninja(project).stdout
-    settle()
     project.edit("k $#.map", "global", "local")
     assert "error[missing-export]" in ninja(project, status=1).stdout
 
@@ -102,7 +99,6 @@ def test_changed_outside_library_is_checked_again(project):
     make_archive("f")
     project.write({"cleave.lua": manifest, "app.c": "int f(void); int main(void) { return f(); }"})
     project.cleave("build")
-    settle()
     make_archive("g")
     assert "error[unresolved-symbol]" in ninja(project, status=1).stdout
 
@@ -130,7 +126,6 @@ def test_ninja_regenerates_for_the_manifest(built):
 def test_ninja_regenerates_as_globbed_files_come_and_go(built):
     built.write({"gpu/more.c": "int more;"})
     assert "Compile gpu/more.c" in work(ninja(built))
-    settle()
     (built / "gpu/more.c").unlink()
     assert work(ninja(built)) == ["Link lib/libgpu_host.so.1", "Regenerate the build files"]
 
@@ -157,7 +152,6 @@ def test_everything_a_manifest_reads_is_an_input(project):
         "later/deep/extra.c": "int extra = 10;",
     }
     for count, (path, text) in enumerate(changes.items(), 1):
-        settle()
         ninja(project.write({path: text}))
         project.run("build/bin/app", status=6 + 10 * count)
 
@@ -165,7 +159,6 @@ def test_everything_a_manifest_reads_is_an_input(project):
 def test_manual_gen_is_not_repeated_by_ninja(built):
     os.utime(built / "cleave.lua")
     ninja(built)
-    settle()
     os.utime(built / "cleave.lua")
     built.cleave("gen")
     assert "no work to do" in ninja(built).stdout
@@ -245,7 +238,6 @@ def test_moved_build_folder_finds_its_project(built, tmp_path):
 def test_replaced_binary_regenerates(project, tmp_path):
     copy = shutil.copy(CLEAVE, tmp_path / "cleave")
     project.write(GPU).run(copy, "build")
-    settle()
     os.utime(copy)
     assert work(ninja(project)) == ["Regenerate the build files"]
 
@@ -289,4 +281,3 @@ def test_a_made_file_may_become_a_folder_and_back(project, flat, deep, listed):
                 executable "app" {{ sources = {{ "app.c", {listed} }} }}""",
         })
         project.cleave("run", "app", status=value)
-        settle()

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from edits import settle, work
+from edits import work
 from harness import CLEAVE, needs
 
 LONG_AGO = (10**9, 10**9)
@@ -31,7 +31,6 @@ def rebuilt(project, build, status, env=None):
     project.run(*build, env=env)
     project.run("build/bin/app", status=status)
     assert "no work to do" in project.run(*build, env=env).stdout
-    settle()
 
 
 @pytest.mark.parametrize(
@@ -76,7 +75,6 @@ def test_a_library_that_appears_earlier_in_the_search_is_linked(project, build):
     project.write({"cleave.lua": manifest(fields), "app.c": RETURNS_VALUE})
     archive(project, "ext/libv.a", 1)
     project.cleave("run", "app", status=1)
-    settle()
     archive(project, "first/libv.a", 2)
     rebuilt(project, build, 2)
 
@@ -85,7 +83,6 @@ def test_a_thin_archives_member_is_followed(project):
     project.write({"cleave.lua": manifest('links = "ext/libv.a"'), "app.c": RETURNS_VALUE})
     archive(project, "ext/libv.a", 1, "rcsT")
     project.cleave("run", "app", status=1)
-    settle()
     archive(project, "unused/libv.a", 2)
     rebuilt(project, [CLEAVE, "build"], 2)
 
@@ -97,7 +94,6 @@ def test_a_script_in_the_flags_is_followed_and_a_map_is_not(project, build):
     source = f"{visible} int one, two; int main(void) {{ return 0; }}"
     project.write({"cleave.lua": manifest(fields), "app.c": source, "list": "{ one; };"})
     project.cleave("build")
-    settle()
     rebuilt(project.write({"list": "{ two; };"}), build, 0)
     assert " two" in project.run("nm", "-D", "build/bin/app").stdout
 
@@ -132,7 +128,6 @@ def test_a_compiler_is_replaced_by_one_of_the_same_date_and_size(project, build)
 
     project.run("sh", "-c", "cp -a bin/cc copy && mv copy bin/cc")
     assert "Compile" not in project.run(*build, env=environment).stdout
-    settle()
     compiler(project, "other", 2)
     os.utime(project / "other/cc", LONG_AGO)
     (project / "other/cc").rename(project / "bin/cc")
@@ -240,7 +235,6 @@ def test_a_new_header_recompiles_only_what_it_is_found_first_by(project, build):
     ).cleave("run", "app", status=1)
     for path in "third/sub/v.h", "first/v.h":
         assert work(project.write({path: "#error unseen"}).run(*build)) == []
-        settle()
     for value, path in (2, "first/sub/v.h"), (3, "sub/v.h"):
         rebuilt(project.write({path: f"#define VALUE {value}"}), build, value)
 
@@ -257,7 +251,6 @@ def test_a_program_exports_what_a_library_of_its_library_starts_to_need(project)
             "app.c": f'__attribute__((visibility("default"))) int hook = 2; {RETURNS_VALUE}',
         }
     ).cleave("run", "app", status=1)
-    settle()
     project.write({"low.c": "extern int hook; int low(void) { return hook; }"})
     rebuilt(project, [CLEAVE, "build"], 2)
 
@@ -274,7 +267,6 @@ def test_a_new_default_version_relinks_dependents(project):
             "app.c": RETURNS_VALUE,
         }
     ).cleave("run", "app", status=1)
-    settle()
     rebuilt(project.write({"k.c": source.format("@", "@@")}), [CLEAVE, "build"], 2)
 
 
@@ -436,7 +428,6 @@ def test_what_assembly_reads_is_followed(project, compiler):
     project.write({"cleave.lua": f'project {{ name = "p" }} executable "app" {{ {fields} }}'})
     project.cleave("run", "app", f"-DCC={compiler}")
     for status, (data, source) in enumerate(readers.items(), 1):
-        settle()
         project.write({data: b"\1"})
         assert work(project.run("ninja", "-Cbuild")) == [f"Compile {source}", "Link bin/app"]
         project.run("build/bin/app", status=status)

@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from cmake_project import API, MAKE, NINJA, CmakeProject, each_generator
-from edits import settle
 from harness import needs
 
 pytestmark = needs("cmake")
@@ -138,7 +137,6 @@ def test_headers_behind_a_precompiled_one_are_seen(cmake, generator):
     cmake.configure(generator).build(links=False)
     (finding,) = cmake.check(status=1)["findings"]
     assert "add CORE_PUBLIC" in finding["help"]
-    settle()
     cmake.on_build("fix")
     assert "stale objects were read for core.c" in cmake.skipped(status=None)
 

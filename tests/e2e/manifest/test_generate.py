@@ -2,7 +2,7 @@
 
 import pytest
 
-from edits import settle, work
+from edits import work
 
 TOOL = {
     "sub/tool.c": """
@@ -33,7 +33,6 @@ TOOL = {
 def test_tool_runs_before_dependents_compile_and_again_when_it_changes(project):
     project.write(TOOL).cleave("build", "app")
     project.run("build/bin/app", status=5)
-    settle()
     project.edit("sub/seed.c", "5", "6")
     project.cleave("run", "app", status=6)
     assert work(project.cleave("build")) == []
@@ -73,7 +72,6 @@ def test_command_runs_in_its_folder_and_its_depfile_is_followed(project):
     )
     project.cleave("run", "app", status=3)
     assert work(project.cleave("build")) == []
-    settle()
     project.edit("a b/hidden part", "3", "4")
     project.cleave("run", "app", status=4)
 
@@ -87,7 +85,6 @@ def test_script_named_by_the_command_is_an_input(project):
         }
     )
     project.cleave("build")
-    settle()
     project.edit("make.sh", "echo 1", "echo 2")
     project.cleave("build")
     assert (project / "build/gen/n").read_text() == "2\n"
@@ -111,7 +108,6 @@ def test_output_follows_the_set_of_inputs_and_goes_with_its_rule(project):
     manifest = """project { name = "p" }
         generate { inputs = "*.t", outputs = "n", command = { "sh", "-c", "cat *.t >{out}" } }"""
     project.write({"a.t": "a", "b.t": "b", "cleave.lua": manifest}).cleave("build")
-    settle()
     (project / "b.t").unlink()
     project.cleave("build")
     assert (project / "build/gen/n").read_text() == "a"

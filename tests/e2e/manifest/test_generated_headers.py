@@ -2,7 +2,7 @@
 
 import pytest
 
-from edits import settle, work
+from edits import work
 
 CONFIG = 'configure_file {{ input = "config.h.in", output = "config.h", values = {{ N = {} }} }}'
 GENERATED = """generate {{
@@ -91,7 +91,6 @@ def test_neighbours_side_files_and_data_are_found_beside_a_listed_header(project
         }
     ).cleave("run", "app", status=7)
     for old, new, status in ("echo 4", "echo 8", 11), ("SIDE 2", "SIDE 12", 21):
-        settle()
         project.edit("make.sh", old, new)
         project.cleave("run", "app", status=status)
         assert work(project.cleave("build")) == []
@@ -123,7 +122,6 @@ def test_generated_code_does_not_see_another_targets_header_beside_it(project, o
     )
     status = 9 if own == "false" else 2
     project.cleave("run", "app", status=status)
-    settle()
     project.edit("made.in", "return N", "return N + 10")
     project.cleave("run", "app", status=status + 10)
     assert work(project.cleave("build")) == []

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from edits import settle, work
+from edits import work
 from harness import ROOT
 from samples import GPU
 
@@ -249,7 +249,6 @@ def test_package_and_library_by_path_run_without_a_search_path(project):
     project.run("cc", "-shared", "-o", "ext/libone.so", "ext/one.c")
     project.run("cc", "-shared", "-Wl,-soname,libtwo.so", "-o", "ext2/libtwo.so", "ext2/two.c")
     project.cleave("run", "app", env={"PKG_CONFIG_PATH": str(project / "ext")}, status=7)
-    settle()
     project.edit("ext/one.pc", "FOUR=4", "FOUR=14")
     project.cleave("run", "app", status=17)
 
