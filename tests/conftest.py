@@ -80,12 +80,13 @@ def project(tmp_path):
     return Project(tmp_path / "project")
 
 
-@pytest.fixture
-def wine(monkeypatch):
-    """Points wine at the one prefix that all tests share, and returns its environment.
+@pytest.fixture(scope="session")
+def wine_server():
+    """Starts the server of the one prefix that all tests share, and returns its environment.
 
     A prefix costs 700 MB, so it is kept in the build folder, or in CLEAVE_WINEPREFIX. The server
-    is started here, detached: one started by a test would hold the test's output pipe open.
+    is started here, detached: one started by a test would hold the test's output pipe open. An idle
+    shell keeps it, since a program that starts while it shuts down can fail.
     """
     if not shutil.which("wine"):
         pytest.skip("needs wine")
@@ -95,13 +96,22 @@ def wine(monkeypatch):
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": "mscoree,mshtml=;winemenubuilder.exe=d",
     }
-    for name, value in environment.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.delenv("DISPLAY", raising=False)
     os.makedirs(prefix, exist_ok=True)
     quiet = {name: subprocess.DEVNULL for name in ("stdin", "stdout", "stderr")}
+    quiet["env"] = os.environ | environment
+    quiet["env"].pop("DISPLAY", None)
     with open(f"{prefix}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         subprocess.run(["wineserver", "-p60"], **quiet)
         subprocess.run(["wine", "cmd", "/c", "exit"], check=True, **quiet)
-    return environment
+    with subprocess.Popen(["wine", "cmd"], **quiet | {"stdin": subprocess.PIPE}):
+        yield environment
+
+
+@pytest.fixture
+def wine(wine_server, monkeypatch):
+    """Points wine at that prefix, and returns its environment."""
+    for name, value in wine_server.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("DISPLAY", raising=False)
+    return wine_server

@@ -126,7 +126,7 @@ def test_a_test_may_run_cleave(project):
         executable "shell" {{ sources = "shell.c" }}
         test "packaging" {{ run = "shell", args = "'{CLEAVE}' install --prefix i" }}"""
     source = "#include <stdlib.h>\nint main(int n, char **words) { return !!system(words[1]); }"
-    project.write({"cleave.lua": manifest, "shell.c": source}).cleave("test", timeout=60)
+    project.write({"cleave.lua": manifest, "shell.c": source}).cleave("test")
 
 
 def test_damaged_caches_are_made_again(project):

@@ -158,7 +158,8 @@ def test_abi_update(injector, fault, shapes):
 
 
 def test_rival_commands_leave_one_build_folder_whole(shapes):
-    commands = [["build", "-Dsplit=on"], ["gen", "-Dsplit=off"], ["check"], ["run", "app"]] * 2
+    # Not `run`, which gives up the lock: a rival may relink the program as it starts.
+    commands = [["build", "-Dsplit=on"], ["gen", "-Dsplit=off"], ["check"], ["build", "app"]] * 2
     with ThreadPoolExecutor(len(commands)) as pool:
         list(pool.map(lambda command: shapes.cleave(*command), commands))
     shapes.cleave("run", "app", "-Dsplit=on")

@@ -11,12 +11,16 @@ from harness import CLEAVE, needs
 ERASE = "\r\033[K"
 # Closing the terminal is no sure end: Linux may report that before it hands over the last bytes.
 END = b"\0"
+# Work that lasts until a status line has shown one second.
+WAIT = "until test -e seen; do sleep 0.05; done"
 
 
-def read_to_end(screen):
+def read_to_end(screen, project):
     shown = b""
     while not shown.endswith(END):
         shown += os.read(screen, 4096)
+        if b"[1 s]" in shown:
+            (project / "seen").touch()
     return shown.removesuffix(END).decode()
 
 
@@ -24,7 +28,7 @@ def on_terminal(project, *arguments, status=0, **env):
     """What a command writes to a terminal."""
     screen, terminal = os.openpty()
     with ThreadPoolExecutor() as reader:
-        shown = reader.submit(read_to_end, screen)
+        shown = reader.submit(read_to_end, screen, project)
         try:
             done = subprocess.run(
                 [CLEAVE, *arguments],
@@ -32,6 +36,7 @@ def on_terminal(project, *arguments, status=0, **env):
                 env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"} | env,
                 stdout=terminal,
                 stderr=terminal,
+                timeout=600,
             )
         finally:
             os.write(terminal, END)
@@ -50,7 +55,7 @@ def slow(project):
     """A project whose compiler is slow to answer probes."""
     project.write(
         {
-            "slow-cc": '#!/bin/sh\nsleep 0.6\nexec cc "$@"\n',
+            "slow-cc": f'#!/bin/sh\n(cd "{project.root}"; {WAIT})\nexec cc "$@"\n',
             "a.c": "",
             "cleave.lua": """
                 project { name = "slow" }
@@ -78,6 +83,7 @@ def test_the_line_is_erased_before_an_error(slow):
 
 
 def test_a_dumb_terminal_gets_none(slow):
+    slow.edit("slow-cc", WAIT, "sleep 0.6")
     shown = on_terminal(slow, "gen", CC=str(slow / "slow-cc"), TERM="dumb")
     assert shown.startswith("true\r\n") and "\033" not in shown
 
@@ -87,10 +93,10 @@ def test_a_slow_cmake_project(project):
     lists = """
         cmake_minimum_required(VERSION 3.16)
         project(slow C)
-        execute_process(COMMAND sleep 0.6)
         add_library(a SHARED a.c)
         """
     project.write({"CMakeLists.txt": lists, "a.c": ""}).run("cmake", "-GNinja", "-B", "out")
     project.run("cmake", "--build", "out")
-    (project / "CMakeLists.txt").touch()
+    wait = f'execute_process(COMMAND sh -c "{WAIT}" WORKING_DIRECTORY "{project.root}")'
+    project.write({"CMakeLists.txt": lists + wait})
     assert "] Having CMake" in on_terminal(project, "check", "--cmake", "out")

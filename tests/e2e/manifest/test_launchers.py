@@ -26,48 +26,37 @@ def test_ccache_serves_a_rebuild_from_its_cache(tmp_path):
     assert counts["called_for_link"] == 0
 
 
-class Distccd:
-    def __init__(self):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
-        command = f"""distccd --daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1
-                      --port {self.port} --jobs 2 --log-stderr --log-level info""".split()
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        )
-
-    def wait_for(self, text):
-        """The next line of the log that holds `text`."""
-        for line in self.process.stderr:
-            if text in line:
-                return line
-        raise AssertionError(f"distccd ended without logging {text!r}")
-
-
 @pytest.fixture
 def distccd():
-    server = Distccd()
-    with server.process:
-        try:
-            server.wait_for("listening on 127.0.0.1")
-            yield server
-        finally:
-            server.process.terminate()
+    """The port of a server. It stays bound here, so that nothing else takes it first."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        port = holder.getsockname()[1]
+        command = f"""distccd --daemon --no-detach --listen 127.0.0.1 --allow 127.0.0.1
+                      --port {port} --jobs 2 --log-stderr --log-level info""".split()
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
+            try:
+                assert any(b"listening on 127.0.0.1" in line for line in server.stderr)
+                yield port
+            finally:
+                server.terminate()
 
 
 @needs("distcc", "distccd")
 def test_distcc_compiles_each_source_on_the_server(tmp_path, distccd):
     minimal = copy_example("minimal", tmp_path)
     environment = {
-        "DISTCC_HOSTS": f"127.0.0.1:{distccd.port}/2",
+        "DISTCC_HOSTS": f"127.0.0.1:{distccd}/2",
         "DISTCC_FALLBACK": "0",
         "DISTCC_DIR": str(tmp_path),
+        # The server's own log may lag behind the build.
+        "DISTCC_LOG": str(tmp_path / "log"),
+        "DISTCC_VERBOSE": "1",
     }
     done = minimal.cleave("run", "app", "--toolchain=gcc", "--launcher=distcc", env=environment)
     assert "volume 27" in done.stdout
 
-    distccd.process.terminate()
-    compiled = [line for line in distccd.process.stderr if "COMPILE_OK" in line]
+    log = (tmp_path / "log").read_text()
     for source in ("square.c", "cube.c", "main.c"):
-        assert any(line.rstrip().endswith(source) for line in compiled), compiled
+        assert f"{source} on 127.0.0.1:{distccd}/2 completed ok" in log

@@ -35,7 +35,7 @@ def runs_split_and_merged(project, *flags):
     project.write(REGISTERING)
     for split in "ON", "OFF":
         project.cleave("run", "app", f"-B{split}", f"-Dsplit={split}", *flags, status=5)
-    first, second = (next((project / split / "bin").glob("app*")) for split in ("ON", "OFF"))
+    first, second = (min((project / split / "bin").glob("app*")) for split in ("ON", "OFF"))
     shutil.move(first, project / "held")
     shutil.move(second, first)
     shutil.move(project / "held", second)
