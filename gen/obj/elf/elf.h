@@ -90,6 +90,8 @@ Symbol elf_describe(const ElfFile *file, const ElfSymbol *symbol);
 Placeholder elf_placeholder(const ElfFile *file, const ElfSymbol *symbol);
 unsigned char elf_visibility(Scope scope);
 
+LinkWarnings elf_link_warnings(Arena *arena, const ElfFile *file);
+
 typedef struct {
     const char *name;
     const char *library; // where it is expected; NULL if this file defines it

@@ -175,6 +175,7 @@ static bool read_outline(Outliner *outliner)
     vec_reserve(outliner->arena, &outline->globals, symbols->count - symbols->first_global);
     for (size_t i = symbols->first_global; i < symbols->count; i++)
         read_global(outliner, i);
+    outline->warnings = elf_link_warnings(outliner->arena, file);
     read_near_addresses(outliner);
     read_uses(outliner);
     return elf_is_whole(file);

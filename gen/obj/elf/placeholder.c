@@ -126,6 +126,21 @@ unsigned char elf_visibility(Scope scope)
                                    : STV_PROTECTED;
 }
 
+LinkWarnings elf_link_warnings(Arena *arena, const ElfFile *file)
+{
+    LinkWarnings warnings = {0};
+    for (size_t i = 0; i < file->sections.count; i++) {
+        const char *name = file->sections.items[i].name;
+        if (!text_starts(name, ".gnu.warning."))
+            continue;
+        View text = elf_section_bytes(file, i); // which need not end in a null
+        if (text.size)
+            vec_push(arena, &warnings,
+                     (LinkWarning){name, text_slice(arena, (const char *)text.data, text.size)});
+    }
+    return warnings;
+}
+
 bool placeholders_read(Arena *arena, const char *path, ElfInterface *interface, Diags *diags)
 {
     Bytes bytes;
@@ -136,6 +151,7 @@ bool placeholders_read(Arena *arena, const char *path, ElfInterface *interface, 
     ElfVersions versions = elf_versions(&file, &symbols);
     const bool *is_sought = elf_relocated_symbols(&file, symbols.count, ANY_RELOCATION);
     *interface = (ElfInterface){file.header.e_machine, .versions = file.reading->object->versions};
+    interface->warnings = elf_link_warnings(arena, &file);
     if (!elf_editor_accepts(&file))
         interface->encoding = (ElfEncoding){file.header.e_ident[EI_CLASS],
                                             file.header.e_ident[EI_DATA], file.header.e_flags};
@@ -231,6 +247,13 @@ static void add_reference(PlaceholderWriter *writer, uint32_t symbol, GElf_Xword
     buffer_add_bytes(elf_editor_contents(editor, writer->relocations), &entry, sizeof entry);
 }
 
+static void add_warning(ElfEditor *editor, LinkWarning warning)
+{
+    size_t section =
+        elf_editor_add_section(editor, warning.section, (Elf64_Shdr){.sh_type = SHT_PROGBITS});
+    buffer_add_bytes(elf_editor_contents(editor, section), warning.text, strlen(warning.text) + 1);
+}
+
 // gold lists an import only if something uses it. A call that is never made costs the loader least.
 static void write_object(Buffer *out, const ElfInterface *interface, bool is_retained)
 {
@@ -249,6 +272,8 @@ static void write_object(Buffer *out, const ElfInterface *interface, bool is_ret
         if (!is_foreign && !placeholder->storage && (can_be_called || is_retained))
             add_reference(&writer, index, can_be_called ? call : R_X86_64_NONE);
     }
+    EACH (warning, interface->warnings)
+        add_warning(&writer.editor, warning);
     if (is_foreign)
         elf_write_foreign(&writer.editor, interface->encoding, out);
     else

@@ -66,12 +66,20 @@ typedef struct {
     uint32_t flags; // which tell one ABI of a machine from another
 } ElfEncoding;
 
+// What GNU's linkers print when a program uses a name. It is in the section `.gnu.warning.NAME`.
+typedef struct {
+    const char *section, *text;
+} LinkWarning;
+
+typedef VEC(LinkWarning) LinkWarnings;
+
 // What a linked library shows to a linker.
 typedef struct {
     uint16_t machine;
     Placeholders symbols; // its exports and imports
     Strings versions;     // those that it defines, oldest first
     ElfEncoding encoding;
+    LinkWarnings warnings;
 } ElfInterface;
 
 // The names point into the file, which stays mapped until `arena` is freed.

@@ -40,6 +40,7 @@ typedef struct {
     VEC(Group) groups;               // those that take up memory
     VEC(HookArray) hooks;
     Strings libraries; // that `#pragma comment(lib, ...)` asks lld for
+    LinkWarnings warnings;
     uint32_t section_count;
     uint32_t *group_of; // by section; may be NONE
     bool *is_root;      // by section: --gc-sections may keep it although nothing uses it

@@ -57,6 +57,11 @@ static void add_outline(Codec *codec, const Outline *outline)
     codec_number(codec, outline->libraries.count);
     EACH (library, outline->libraries)
         codec_text(codec, &library);
+    codec_number(codec, outline->warnings.count);
+    EACH (warning, outline->warnings) {
+        codec_text(codec, &warning.section);
+        codec_text(codec, &warning.text);
+    }
     const Lists *uses = &outline->uses;
     add_array(codec, outline->group_of, outline->section_count, sizeof *outline->group_of);
     add_array(codec, outline->is_root, outline->section_count, sizeof *outline->is_root);

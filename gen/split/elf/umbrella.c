@@ -11,6 +11,7 @@
 static void add_exports(Arena *arena, ElfInterface *whole, const ElfInterface *part, uint32_t file,
                         Map *defined)
 {
+    vec_append(arena, &whole->warnings, part->warnings);
     EACH (version, part->versions)
         strings_add(arena, &whole->versions, version);
     EACH (symbol, part->symbols) {
@@ -100,7 +101,8 @@ bool umbrella_prepare(Arena *arena, const Umbrella *umbrella, UmbrellaWords *wor
     Buffer bytes = {.arena = arena}, text = {.arena = arena};
     version_map_write(&text, &umbrella->interface, made, umbrella->linker);
     ElfInterface own = {.machine = umbrella->interface.machine,
-                        .encoding = umbrella->interface.encoding};
+                        .encoding = umbrella->interface.encoding,
+                        .warnings = umbrella->interface.warnings};
     // The linker defines its own names if they are asked for, and a start file may define the rest.
     EACH (symbol, umbrella->interface.symbols) {
         // gold needs no asking, and would then give the name no default version.

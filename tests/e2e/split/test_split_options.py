@@ -78,6 +78,17 @@ def test_dead_code_may_have_the_name_of_an_outside_function(library, linker, nam
 
 
 @each_linker
+def test_a_program_that_uses_a_function_gets_its_link_warning(library, linker):
+    warning = '__asm__(".section .gnu.warning.api; .string \\"api is unsafe\\"; .previous");'
+    library.edit("a.c", "int api(int n)", f"{warning} int api(int n)")
+    library.run("cc", "-c", "-fPIC", "a.c")
+    link_both(library, "a.o", "b.o", f"-fuse-ld={linker}")
+    merged, split = ("api is unsafe" in library.run("cc", "main.c", f"{folder}/libx.so").stderr
+                     for folder in ("merged", "split"))
+    assert split == merged and (merged or linker != "bfd")
+
+
+@each_linker
 def test_a_library_without_start_files_may_define_init_itself(library, linker):
     library.run("cc", "-c", "-fPIC", "-Dfirst=_init", "-Dlast=_fini", "a.c", "b.c")
     _, printed = link_both(library, "a.o", "b.o", "-nostartfiles", f"-fuse-ld={linker}")
