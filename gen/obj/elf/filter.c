@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "obj/elf/elf.h"
+#include "obj/elf/editor.h"
 
 static View bytes_of(const ElfFile *file, GElf_Word type)
 {
@@ -102,6 +102,33 @@ static void order_filtees(const ElfFile *file, Buffer *library, size_t word)
         memcpy(writable(file, library, entries), filtees.data, filtees.size);
 }
 
+// A debugger takes the first global variable of a name that it meets for the program's copy, and
+// after dlopen it meets the filter first. It reads this table, which no linker or loader does.
+static void localize_variables(const ElfFile *file, Buffer *library)
+{
+    const ElfSection *table = elf_find_section(file, SHT_SYMTAB);
+    if (!table || !elf_editor_accepts(file))
+        return;
+    View entries = bytes_of(file, SHT_SYMTAB);
+    Buffer locals = {.arena = file->reading->scratch}, globals = locals;
+    for (size_t i = 0; i < view_count(entries, sizeof(Elf64_Sym)); i++) {
+        Elf64_Sym symbol;
+        memcpy(&symbol, entries.data + i * sizeof symbol, sizeof symbol);
+        int type = ELF64_ST_TYPE(symbol.st_info);
+        bool is_local = i < table->header.sh_info ||
+                        (symbol.st_shndx != SHN_UNDEF && symbol.st_shndx != SHN_ABS &&
+                         (type == STT_OBJECT || type == STT_TLS));
+        symbol.st_info = is_local ? ELF64_ST_INFO(STB_LOCAL, type) : symbol.st_info;
+        buffer_add_bytes(is_local ? &locals : &globals, &symbol, sizeof symbol);
+    }
+    Elf64_Shdr header = table->header;
+    header.sh_info = (Elf64_Word)(locals.size / sizeof(Elf64_Sym));
+    buffer_add_bytes(&locals, globals.data, globals.size);
+    memcpy(writable(file, library, entries), locals.data, locals.size);
+    size_t index = (size_t)(table - file->sections.items);
+    memcpy(library->data + file->header.e_shoff + index * sizeof header, &header, sizeof header);
+}
+
 bool filter_finish(const char *path, Buffer *library, const Map *trampolines, Diags *diags)
 {
     Arena scratch = {0};
@@ -114,6 +141,7 @@ bool filter_finish(const char *path, Buffer *library, const Map *trampolines, Di
         size_t word = gelf_fsize(file.handle, ELF_T_ADDR, 1, EV_CURRENT);
         spoil_index(&file, library, word, trampolines);
         order_filtees(&file, library, word);
+        localize_variables(&file, library);
         is_done = elf_is_whole(&file);
     }
     arena_free(&scratch);

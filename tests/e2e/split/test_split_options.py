@@ -88,6 +88,22 @@ def test_a_program_that_uses_a_function_gets_its_link_warning(library, linker):
     assert split == merged and (merged or linker != "bfd")
 
 
+@needs("gdb")
+@each_linker
+def test_a_debugger_reads_the_real_variables_after_dlopen(library, linker):
+    library.write({"open.c": """
+        #include <dlfcn.h>
+        int main() { return ((int (*)(int))dlsym(dlopen("./libx.so", RTLD_NOW), "api"))(1); }
+    """})
+    library.run("cc", "open.c", "-ldl", "-o", "open")
+    library.run("cc", "-c", "-g", "-fPIC", "a.c", "b.c")
+    link = "cc", "-shared", f"-fuse-ld={linker}", "a.o", "b.o", "-o", "libx.so"
+    library.cleave("split", *APART, "--", *link)
+    commands = "set breakpoint pending on", "break b", "run", "print step"
+    shown = library.run("gdb", "-nx", "-batch", *(f"-ex={each}" for each in commands), "open")
+    assert "$1 = 3" in shown.stdout
+
+
 @each_linker
 def test_a_library_without_start_files_may_define_init_itself(library, linker):
     library.run("cc", "-c", "-fPIC", "-Dfirst=_init", "-Dlast=_fini", "a.c", "b.c")
