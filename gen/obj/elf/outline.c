@@ -33,9 +33,10 @@ static void read_group(Outliner *outliner, size_t index)
             file->sections.items[member].header.sh_flags & SHF_ALLOC) {
             outliner->outline->group_of[member] = (uint32_t)outliner->outline->groups.count;
             first = first == NONE ? member : first;
-            // A linker keeps all of a group or none of it.
+            // A linker keeps all of a group or none of it, but none keeps code for its catch table.
             vec_push(outliner->scratch, &outliner->uses, (Pair){first, member});
-            vec_push(outliner->scratch, &outliner->uses, (Pair){member, first});
+            if (!text_starts(file->sections.items[member].name, ".gcc_except_table"))
+                vec_push(outliner->scratch, &outliner->uses, (Pair){member, first});
         }
     }
     ElfSymbol symbol =
@@ -99,16 +100,17 @@ static void read_near_addresses(Outliner *outliner)
     vec_append(outliner->arena, &outline->near_addresses, all);
 }
 
-// Linkers differ on what else they keep, so only plain code and data count as collectable.
+// What some linker keeps although nothing uses it. Code may walk a section whose name is a word.
 static bool is_root(const ElfSection *section)
 {
-    Strings plain = STRINGS(".text", ".data", ".rodata", ".bss", ".tdata", ".tbss");
-    if (section->header.sh_flags & SHF_GNU_RETAIN || strstr(section->name, "personality"))
-        return true;
-    EACH (prefix, plain)
-        if (text_starts(section->name, prefix))
-            return false;
-    return true;
+    Strings kept = STRINGS(".init", ".fini", ".jcr", ".eh_frame", ".gcc_except_table");
+    GElf_Xword flags = section->header.sh_flags;
+    if (flags & SHF_LINK_ORDER && section->header.sh_link)
+        return flags & SHF_GNU_RETAIN;
+    return flags & SHF_GNU_RETAIN || section->header.sh_type == SHT_NOTE ||
+           section->header.sh_type == SHT_INIT_ARRAY || section->header.sh_type == SHT_FINI_ARRAY ||
+           text_is_word_character(*section->name) || strstr(section->name, "personality") ||
+           vec_any(kept, prefix, text_starts(section->name, prefix));
 }
 
 static void read_uses(Outliner *outliner)
@@ -117,6 +119,12 @@ static void read_uses(Outliner *outliner)
     Outline *outline = outliner->outline;
     uint32_t sections = outline->section_count;
     size_t first_global = outliner->symbols.first_global;
+    // Such a section describes another, and is kept with it.
+    for (uint32_t i = 0; i < sections; i++) {
+        const GElf_Shdr *header = &file->sections.items[i].header;
+        if (header->sh_flags & SHF_LINK_ORDER && header->sh_link < sections)
+            vec_push(outliner->scratch, &outliner->uses, (Pair){header->sh_link, i});
+    }
     EACH_REF (table, file->sections) {
         uint32_t user = table->header.sh_info;
         if (user >= sections || !(file->sections.items[user].header.sh_flags & SHF_ALLOC))

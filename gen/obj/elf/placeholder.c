@@ -254,7 +254,8 @@ static void add_warning(ElfEditor *editor, LinkWarning warning)
     buffer_add_bytes(elf_editor_contents(editor, section), warning.text, strlen(warning.text) + 1);
 }
 
-// gold lists an import only if something uses it. A call that is never made costs the loader least.
+// gold lists an import only if something uses it. A call that is never made costs the loader least,
+// but under RTLD_NOW it must resolve, so there is none for a name that the real code does without.
 static void write_object(Buffer *out, const ElfInterface *interface, bool is_retained)
 {
     Arena scratch = {0};
@@ -269,7 +270,8 @@ static void write_object(Buffer *out, const ElfInterface *interface, bool is_ret
     EACH_REF (placeholder, interface->symbols) {
         uint32_t index = add_placeholder(&writer, placeholder);
         bool can_be_called = GELF_ST_TYPE(placeholder->info) != STT_TLS;
-        if (!is_foreign && !placeholder->storage && (can_be_called || is_retained))
+        bool is_harmless = placeholder->is_sought || placeholder_is_weak(placeholder);
+        if (!is_foreign && !placeholder->storage && (is_retained || (can_be_called && is_harmless)))
             add_reference(&writer, index, can_be_called ? call : R_X86_64_NONE);
     }
     EACH (warning, interface->warnings)

@@ -60,7 +60,7 @@ const char *crossings_alias(ElfLibrary *library, ElfEntity *entity)
 }
 
 // A reference from dead code needs no alias. Under --gc-sections only the linker knows what is
-// dead, so the reference stays visible, and check_forgotten looks for it in the linked part.
+// dead, so the reference stays visible, and find_revived looks for it in the linked part.
 static void forget(ElfLibrary *library, ElfMember *member, const Global *global,
                    const ElfEntity *entity)
 {

@@ -63,6 +63,8 @@ typedef struct {
     Strings made;            // names that the linker defines, and the merged link's script may hide
     Strings wrapped;         // the C library's functions that the runtime stands in for
     Strings placing;         // for each part's link, to put GPU code out of the way
+    Strings kept;            // names that other parts use after all, as an earlier try has shown
+    Strings revived;         // those that this try has shown
     const char *init, *fini; // aliases of what the merged link has in DT_INIT and DT_FINI, or NULL
     const MergedLink *lazy_link;  // the job's, less the libraries that --as-needed drops
     const MergedLink *eager_link; // and less those that only lazy parts use

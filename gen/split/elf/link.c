@@ -171,24 +171,23 @@ static Status link_parts(ElfLibrary *library, const PartLink *links)
 }
 
 // A reference that was taken for dead, and that the linker kept, would be null when it is reached.
-static bool check_forgotten(const ElfLibrary *library, const ElfInterface *part, const char *path)
+static void find_revived(ElfLibrary *library, const ElfInterface *part)
 {
+    Arena *arena = library->job->arena;
     Map *wanted = NULL;
     EACH_REF (symbol, part->symbols) {
-        if (symbol->storage || !symbol->is_sought || !placeholder_is_weak(symbol) ||
-            !strstr(symbol->name, library->suffix))
+        const char *suffix = symbol->storage ? NULL : strstr(symbol->name, library->suffix);
+        if (!suffix || !symbol->is_sought || !placeholder_is_weak(symbol))
             continue;
         for (size_t i = 0; i < library->job->parts.count && (!wanted || i); i++) {
-            wanted = wanted ? wanted : NEW(library->job->arena, Map);
+            wanted = wanted ? wanted : NEW(arena, Map);
             EACH_REF (offered, library->parts[i].stub.symbols)
-                map_add(library->job->arena, wanted, offered->name);
+                map_add(arena, wanted, offered->name);
         }
         if (!map_get(wanted, symbol->name))
-            return diag_error(library->job->diags, IN_FILE(path),
-                              "the linker kept a use of %s that --gc-sections was expected to drop",
-                              symbol->name);
+            vec_push(arena, &library->revived,
+                     text_slice(arena, symbol->name, (size_t)(suffix - symbol->name)));
     }
-    return true;
 }
 
 // A program's copy of data needs only the alignment that it was compiled with. The linker may have
@@ -203,16 +202,16 @@ static void restore_alignments(const ElfLibrary *library, ElfInterface *interfac
     }
 }
 
-static bool read_parts(const ElfLibrary *library, ElfInterface *whole)
+static bool read_parts(ElfLibrary *library, ElfInterface *whole)
 {
     const Job *job = library->job;
     ElfInterface *interfaces = NEW_ARRAY(job->arena, ElfInterface, job->parts.count);
     for (size_t i = 0; i < job->parts.count; i++) {
         const JobPart *part = &job->parts.items[i];
         const char *path = job_part_is_fresh(part) ? part->old->path : part_file(library, i, "");
-        if (!placeholders_read(job->arena, path, &interfaces[i], job->diags) ||
-            !check_forgotten(library, &interfaces[i], part->file_name))
+        if (!placeholders_read(job->arena, path, &interfaces[i], job->diags))
             return false;
+        find_revived(library, &interfaces[i]);
         if (job_is_lazy(job, i))
             lazy_reduce_interface(library, &interfaces[i]);
     }
@@ -263,13 +262,13 @@ static Status link_umbrella(const ElfLibrary *library, Umbrella umbrella, const 
                                                                                : STATUS_TROUBLE;
 }
 
-static Status make_umbrella(const ElfLibrary *library, uint64_t shared_signature, PartLink *links)
+static Status make_umbrella(ElfLibrary *library, uint64_t shared_signature, PartLink *links)
 {
     Job *job = library->job;
     const char *linked = job->link->output, *name = path_base(linked);
     const char *path = job_file(job, name, "");
     Umbrella umbrella = {.stem = job_file(job, "umbrella", ""), .linker = job->link->inputs.linker};
-    if (!read_parts(library, &umbrella.interface))
+    if (!read_parts(library, &umbrella.interface) || library->revived.count)
         return STATUS_TROUBLE;
     const char *note = text_format(job->arena, "cleave umbrella\n%" PRIx64,
                                    signature_of_interface(shared_signature, &umbrella.interface));
@@ -304,38 +303,65 @@ static bool place_gpu_code(ElfLibrary *library)
                              &library->placing, job->diags);
 }
 
-static Status link_library(Job *job)
+static Status try_to_link(ElfLibrary *library)
 {
-    const char *name = job->link->name;
-    ElfLibrary library = {
-        .job = job,
-        .parts = NEW_ARRAY(job->arena, ElfPart, job->parts.count),
-        .suffix = text_format(job->arena, PRIVATE_NAME_MARK "%" PRIu32,
-                              (uint32_t)text_hash(name, strlen(name))),
-    };
-    Status status = resolution_find(&library) ? exports_find(&library) : STATUS_TROUBLE;
+    const Job *job = library->job;
+    Status status = resolution_find(library) ? exports_find(library) : STATUS_TROUBLE;
     if (status != STATUS_OK)
         return status;
-    liveness_find(&library);
-    if ((status = as_needed_settle(&library)) != STATUS_OK)
+    liveness_find(library);
+    if ((status = as_needed_settle(library)) != STATUS_OK)
         return status;
-    lazy_keep_copies(&library);
-    crossings_find(&library);
-    runtime_take_loader_hooks(&library);
-    if (!assignments_place(&library))
+    lazy_keep_copies(library);
+    crossings_find(library);
+    runtime_take_loader_hooks(library);
+    if (!assignments_place(library))
         return STATUS_TROUBLE;
-    if (!lazy_divert(&library))
+    if (!lazy_divert(library))
         return STATUS_FAILED;
-    crossings_connect(&library);
-    lazy_libraries_drop(&library);
-    if (!runtime_write(&library) || !place_gpu_code(&library))
+    crossings_connect(library);
+    lazy_libraries_drop(library);
+    if (!runtime_write(library) || !place_gpu_code(library))
         return STATUS_TROUBLE;
-    search_arrange(&library);
-    uint64_t shared_signature = signature_sign_parts(&library);
-    lazy_write(&library);
+    search_arrange(library);
+    uint64_t shared_signature = signature_sign_parts(library);
+    lazy_write(library);
     for (size_t part = 0; part < job->eager_count; part++)
-        seal_part(&library, part);
-    return link_files(&library, shared_signature);
+        seal_part(library, part);
+    return link_files(library, shared_signature);
+}
+
+// What is dead is the linker's to say. If it keeps more than was foreseen, the parts link again.
+static Status link_library(Job *job)
+{
+    Arena *arena = job->arena;
+    const char *name = job->link->name;
+    const Diags before = *job->diags;
+    for (Strings kept = {0};;) {
+        ElfLibrary library = {
+            .job = job,
+            .parts = NEW_ARRAY(arena, ElfPart, job->parts.count),
+            .suffix = text_format(arena, PRIVATE_NAME_MARK "%" PRIu32,
+                                  (uint32_t)text_hash(name, strlen(name))),
+            .kept = kept,
+        };
+        Status status = try_to_link(&library);
+        if (!library.revived.count || job->diags->errors != before.errors)
+            return status;
+        size_t known = kept.count;
+        EACH (revived, library.revived)
+            strings_add(arena, &kept, revived);
+        if (kept.count == known) {
+            diag_error(job->diags, IN_FILE(name),
+                       "the linker kept a use of %s that no part can serve",
+                       library.revived.items[0]);
+            return status;
+        }
+        *job->diags = before;
+        job->made.count = job->done.count = 0;
+        EACH_REF (part, job->parts)
+            part->record.signature = 0;
+    }
 }
 
 const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note, shortcut_take,

@@ -1,6 +1,6 @@
 // An alias is an export, so it keeps its code alive, and with it whatever that code needs. Only
 // live code may therefore be given one, or a library that links today thanks to --gc-sections would
-// not. Where a linker may or may not keep a section, it counts as live.
+// not. If the linker keeps a use that is taken for dead here, link.c tries again.
 #include "split/elf/library.h"
 
 typedef struct {
@@ -55,6 +55,22 @@ static void mark_namesakes(ElfMarker *marker)
                 mark_winner(marker, library_entity(marker->library, own->name->text));
 }
 
+static void mark_kept_uses(ElfMarker *marker)
+{
+    const ElfLibrary *library = marker->library;
+    bool *is_kept = NEW_ARRAY(marker->arena, bool, library->entities.count);
+    EACH (name, library->kept)
+        if (library_entity(library, name))
+            is_kept[library_entity(library, name) - library->entities.items] = true;
+    for (uint32_t i = 0; i < library->members.count && library->kept.count; i++) {
+        const ElfMember *member = &library->members.items[i];
+        for (uint32_t global = 0; global < member->outline.globals.count; global++)
+            if (member->entities[global] &&
+                is_kept[member->entities[global] - library->entities.items])
+                mark(marker, i, member->outline.section_count + global);
+    }
+}
+
 static void mark_roots(ElfMarker *marker, bool collects_garbage)
 {
     const ElfLibrary *library = marker->library;
@@ -72,6 +88,7 @@ static void mark_roots(ElfMarker *marker, bool collects_garbage)
     EACH_REF (entity, library->entities)
         if (entity->exported)
             mark_winner(marker, entity);
+    mark_kept_uses(marker);
     if (job->link->node->linker == LINKER_GOLD)
         mark_namesakes(marker);
     EACH (name, job->link->node->policy.required)

@@ -41,8 +41,11 @@ static void add_imports(Arena *arena, ElfInterface *whole, const ElfInterface *p
         if (!*known) {
             vec_push(arena, &whole->symbols, symbol);
             *known = &vec_last(whole->symbols);
-        } else if (placeholder_is_weak(*known)) {
+        } else if (placeholder_is_weak(*known) && !placeholder_is_weak(&symbol)) {
             (*known)->info = symbol.info;
+            (*known)->is_sought = symbol.is_sought;
+        } else if (!placeholder_is_weak(&symbol)) {
+            (*known)->is_sought |= symbol.is_sought;
         }
     }
 }

@@ -104,6 +104,43 @@ def test_a_debugger_reads_the_real_variables_after_dlopen(library, linker):
     assert "$1 = 3" in shown.stdout
 
 
+DEAD_CODE = {
+    "plain": "void dead_start() { dead_end(); }",
+    "catching": "inline void in() { try { dead_end(); } catch (...) {} } void dead() { in(); }",
+    "own-section": '__attribute__((section(".own"))) void dead_start() { dead_end(); }',
+    "described": """
+        void dead_start() { dead_end(); }
+        __asm__(".section facts,\\"awo\\",@progbits,.text; .quad _Z10dead_startv; .previous");
+    """,
+}
+
+
+@each_linker
+@pytest.mark.parametrize("kind", DEAD_CODE)
+def test_what_only_collected_code_imports_need_not_resolve(library, linker, kind):
+    # mold collects no section whose name is a word.
+    dead = DEAD_CODE[kind].replace("facts", ".facts" if linker == "mold" else "facts")
+    library.write({"c.cpp": f"void dead_end(); {dead}"})
+    library.write({"d.cpp": "void nowhere(); void dead_end() { nowhere(); }"})
+    library.run("c++", "-c", "-fPIC", "-fvisibility=hidden", "c.cpp", "d.cpp")
+    words = "a.o", "b.o", "c.o", "d.o", "-lstdc++", f"-fuse-ld={linker}", "-Wl,--gc-sections"
+    driver = "cc", "-Wl,-z,now,--allow-shlib-undefined"
+    assert "12" in link_both(library, *words, driver=driver, parts=("--parts", 4))[1]
+
+
+def test_code_that_the_linker_keeps_unforeseen_still_reaches_other_parts(library):
+    library.write({
+        "c.c": "void last(void); void unforeseen(void) { last(); }",
+        "own/ld": '#!/bin/sh\nexec ld "$@" --undefined=unforeseen\n',
+    })
+    (library / "own/ld").chmod(0o755)
+    library.run("cc", "-c", "-fPIC", "-fvisibility=hidden", "c.c")
+    words = "a.o", "b.o", "c.o", "-Bown/", "-Wl,--gc-sections"
+    assert "12" in link_both(library, *words, parts=("--parts", 3))[1]
+    assert re.search(r"U last\.cleave", library.run("nm", "-D", "split/libx.c.so").stdout)
+    assert re.search(r"T last\.cleave", library.run("nm", "-D", "split/libx.b.so").stdout)
+
+
 @each_linker
 def test_a_library_without_start_files_may_define_init_itself(library, linker):
     library.run("cc", "-c", "-fPIC", "-Dfirst=_init", "-Dlast=_fini", "a.c", "b.c")
