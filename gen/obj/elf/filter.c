@@ -124,7 +124,8 @@ static void localize_variables(const ElfFile *file, Buffer *library)
     Elf64_Shdr header = table->header;
     header.sh_info = (Elf64_Word)(locals.size / sizeof(Elf64_Sym));
     buffer_add_bytes(&locals, globals.data, globals.size);
-    memcpy(writable(file, library, entries), locals.data, locals.size);
+    if (locals.size)
+        memcpy(writable(file, library, entries), locals.data, locals.size);
     size_t index = (size_t)(table - file->sections.items);
     memcpy(library->data + file->header.e_shoff + index * sizeof header, &header, sizeof header);
 }
