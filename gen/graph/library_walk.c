@@ -360,9 +360,23 @@ static void pull_as_mold(Linker *linker)
         edge->is_loaded = !edge->node->is_archive;
 }
 
+static void pull_as_told(Linker *linker, const LinkChoices *choices)
+{
+    Edge *links = linker->node->links.items;
+    EACH (member, choices->members)
+        pull(linker, links[member.input].node->units.items[member.position]);
+    EACH_REF (edge, linker->node->links)
+        edge->is_loaded = !edge->node->is_archive;
+}
+
 void walk_link_line(Linker *linker)
 {
     Node *node = linker->node;
+    const LinkInputs *inputs = linker->graph->options.inputs;
+    if (inputs && inputs->choices.are_known) {
+        pull_as_told(linker, &inputs->choices);
+        return;
+    }
     if (node->linker == LINKER_MOLD) {
         pull_as_mold(linker);
         return;

@@ -22,6 +22,22 @@ typedef struct {
     bool has_versions, lays_out;
 } ScriptArgument;
 
+// An object, or a member of an archive.
+typedef struct {
+    size_t input;    // among LinkInputs.files
+    size_t position; // in that file
+} InputMember;
+
+typedef VEC(InputMember) InputMembers;
+
+// What the linker itself does with the files.
+typedef struct {
+    bool are_known;
+    InputMembers members; // all that it takes from those that are not the toolchain's, in its order
+    Strings libraries;    // the paths of the user's shared libraries that it records, in order
+    Map imports;          // a set: of the names that those have, the ones that it leaves undefined
+} LinkChoices;
+
 struct LinkInputs {
     VEC(LinkInput) files;       // in link order, with any repeats
     Strings required, versions; // as in LinkerScript
@@ -31,6 +47,7 @@ struct LinkInputs {
     ScriptSections sections;
     LibrarySearch search; // as it stands at the end of the line
     LinkerKind linker;    // for the caller to fill in, if it gives these to graph_load
+    LinkChoices choices;  // likewise, if it has asked
     bool is_pie;          // as the driver chooses
     bool has_missing;     // a file is not there, so the link will fail
     Strings missing;      // those of them that the build itself will not make, as written

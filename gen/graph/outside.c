@@ -134,10 +134,9 @@ static void link_outside(Loader *loader, Node *node)
         bool keep = is_bare_object        ? !input.mode.is_member
                     : library->is_archive ? input.mode.whole_archive
                                           : input.mode.need != NEED_IF_USED;
-        // Objects that are named twice are linked twice. Only mold skips an archive that it knows.
+        // Objects that are named twice are linked twice.
         if (is_known && keep && input.objects && library->is_archive &&
-            loader->graph->model->platform.format == FORMAT_ELF &&
-            (is_bare_object || inputs->linker != LINKER_MOLD))
+            loader->graph->model->platform.format == FORMAT_ELF)
             library = add_node(loader, input);
         vec_push(arena, &node->links,
                  (Edge){library, keep, .is_reexported = input.mode.is_reexported,

@@ -6,14 +6,15 @@
 typedef enum {
     FOR_NONE = 0, // the splitter does what it asks
     FOR_STUB = 1 << 0,
-    FOR_PROBE = 1 << 1, // the link that shows what the merged library would export
-    FOR_UMBRELLA = 1 << 2,
-    FOR_PART = 1 << 3,
+    FOR_PROBE = 1 << 1,     // the link that shows what the merged library would export
+    FOR_REHEARSAL = 1 << 2, // the link that shows what it would take
+    FOR_UMBRELLA = 1 << 3,
+    FOR_PART = 1 << 4,
     FOR_LOADED = FOR_UMBRELLA | FOR_PART,
-    FOR_ALL = FOR_STUB | FOR_PROBE | FOR_LOADED,
-    SHAPES_EXPORTS = 1 << 4,
-    REFUSED = 1 << 5,
-    OF_DRIVER = 1 << 6, // the rule is for a driver's flags too, although they have no value
+    FOR_ALL = FOR_STUB | FOR_PROBE | FOR_REHEARSAL | FOR_LOADED,
+    SHAPES_EXPORTS = 1 << 5,
+    REFUSED = 1 << 6,
+    OF_DRIVER = 1 << 7, // the rule is for a driver's flags too, although they have no value
 } LinkPurpose;
 
 typedef struct {

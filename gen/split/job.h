@@ -67,7 +67,8 @@ typedef struct {
     Status (*link)(Job *job);
     const char *(*read_note)(Arena *arena, const char *path); // NULL for a file that has none
     Status (*take_shortcut)(Job *job); // before the link's files are read; may be NULL
-    void *(*read_member)(const Unit *unit, Worker worker); // before the plan is made; may be NULL
+    Status (*rehearse)(Job *job, LinkChoices *choices);    // before the plan is made; may be NULL
+    void *(*read_member)(const Unit *unit, Worker worker); // likewise
 } BackEnd;
 
 extern const BackEnd elf_back_end, coff_back_end, macho_back_end;

@@ -133,29 +133,15 @@ static void sort_script(Arena *arena, MergedLink *link, ScriptArgument script)
         map_add(arena, script.has_versions ? &link->versioning : &link->carried, script.written);
 }
 
-// An archive that is named twice has its first place.
-static void order_units(Arena *arena, MergedLink *link)
+static Units order_units(Arena *arena, const MergedLink *link)
 {
-    if (link->graph->model->platform.format == FORMAT_COFF && link->node->linker != LINKER_BFD) {
-        link->units = lld_order_coff(arena, link->graph, link->node);
-        return;
-    }
-    if (link->graph->model->platform.format == FORMAT_MACHO &&
-        vec_any(link->command, word, glob_match_name("-*ld*=*lld*", word))) {
-        link->units = lld_order_macho(arena, link->graph, link->node);
-        return;
-    }
-    if (link->node->linker != LINKER_MOLD) {
-        link->units = link->node->units;
-        return;
-    }
-    bool *is_seen = NEW_ARRAY(arena, bool, link->graph->nodes.count + link->graph->outside.count);
-    EACH (edge, link->node->links) {
-        EACH (unit, edge.node->units)
-            if (unit->pulled_by.count && !is_seen[edge.node->index])
-                vec_push(arena, &link->units, unit);
-        is_seen[edge.node->index] = true;
-    }
+    Format format = link->graph->model->platform.format;
+    if (format == FORMAT_COFF && link->node->linker != LINKER_BFD)
+        return lld_order_coff(arena, link->graph, link->node);
+    if (format == FORMAT_MACHO &&
+        vec_any(link->command, word, glob_match_name("-*ld*=*lld*", word)))
+        return lld_order_macho(arena, link->graph, link->node);
+    return link->node->units;
 }
 
 static bool check_compiled(const MergedLink *link, Diags *diags)
@@ -206,13 +192,8 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags)
     return link->model;
 }
 
-bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
+static bool load_graph(Arena *arena, MergedLink *link, Diags *diags)
 {
-    if ((!link->model && !merged_link_find_inputs(arena, link, diags)) ||
-        !read_inputs(arena, link, threads, diags))
-        return false;
-    EACH (script, link->inputs.script_arguments)
-        sort_script(arena, link, script);
     GraphOptions options = {.outside = true, .inputs = &link->inputs};
     link->graph = graph_load(arena, link->model, link->model->images, options, diags);
     if (!link->graph)
@@ -220,8 +201,32 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     link->node = link->graph->nodes.items[0];
     EACH (reason, link->node->unknown)
         diag_error(diags, NOWHERE, "%s", reason);
-    order_units(arena, link);
+    link->units = order_units(arena, link);
     return !link->node->unknown.count;
+}
+
+bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags)
+{
+    if ((!link->model && !merged_link_find_inputs(arena, link, diags)) ||
+        !read_inputs(arena, link, threads, diags))
+        return false;
+    EACH (script, link->inputs.script_arguments)
+        sort_script(arena, link, script);
+    return load_graph(arena, link, diags);
+}
+
+bool merged_link_adopt(Arena *arena, MergedLink *link, LinkChoices choices, Diags *diags)
+{
+    link->inputs.choices = choices;
+    Units units = {0};
+    EACH (member, choices.members)
+        vec_push(arena, &units,
+                 link->node->links.items[member.input].node->units.items[member.position]);
+    if (units.count != link->units.count || vec_any(units, unit, !unit->pulled_by.count))
+        return load_graph(arena, link, diags);
+    if (memcmp(units.items, link->units.items, units.count * sizeof(Unit *)) != 0)
+        link->units = units;
+    return true;
 }
 
 const MergedLink *merged_link_with(Arena *arena, const MergedLink *link, LinkArguments arguments)

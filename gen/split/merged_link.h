@@ -36,6 +36,9 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags);
 // Finds its files, unless that is done, reads them, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
+// Corrects a resolved link by what the linker has chosen. `units` is replaced only if it was wrong.
+bool merged_link_adopt(Arena *arena, MergedLink *link, LinkChoices choices, Diags *diags);
+
 // Whether the splitter takes apart the files that the argument names.
 static inline bool merged_link_carries(const MergedLink *link, const LinkArgument *argument)
 {

@@ -254,6 +254,27 @@ static Job start_job(Arena *arena, const Splitting *splitting, Diags *diags)
                  .state = splitting->state};
 }
 
+Status split_rehearse(Arena *arena, MergedLink *link, Diags *diags)
+{
+    if (!back_end_of(link)->rehearse)
+        return STATUS_OK;
+    Job job = start_job(arena, &(Splitting){.link = link}, diags);
+    Arena lifetime = {0};
+    LinkChoices choices = {0};
+    Status status = scratch_folder_claim(&lifetime, job.work, diags)
+                        ? back_end_of(link)->rehearse(&job, &choices)
+                        : STATUS_TROUBLE;
+    arena_free(&lifetime);
+    // Its warnings are about skeletons. The parts' links give those that are the user's.
+    if (status == STATUS_FAILED)
+        steps_print(arena, job.done);
+    const Graph *guessed = link->graph;
+    if (choices.are_known && !(merged_link_adopt(arena, link, choices, diags) &&
+                               (link->graph == guessed || split_accepts(link, diags))))
+        return STATUS_TROUBLE;
+    return status;
+}
+
 static Status run_job(Job *job, Status (*make_files)(Job *job))
 {
     Arena lifetime = {0};

@@ -21,6 +21,10 @@ typedef struct {
 // Whether this link can be split. If not, reports the flags or objects that prevent it.
 bool split_accepts(const MergedLink *link, Diags *diags);
 
+// Where the linker has a choice of members or libraries, asks it, and corrects the link to match.
+// The link must have been accepted. STATUS_FAILED if the linker fails.
+Status split_rehearse(Arena *arena, MergedLink *link, Diags *diags);
+
 // If the parts that are there came from the same settings and members, makes their plan the
 // request's, so that an edit relinks few of them.
 bool split_recall_plan(Arena *arena, const MergedLink *link, const char *settings,

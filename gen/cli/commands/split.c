@@ -25,6 +25,7 @@ typedef struct {
     Invocation *invocation;
     PlanQuantities given;
     const char *settings; // the flags that shape the plan
+    unsigned threads;
     MergedLink link;
     const LinkState *state;
     PlanRequest request;
@@ -81,6 +82,9 @@ static bool make_plan(Splitter *splitter)
     const MergedLink *link = &splitter->link;
     const char *file = flag_value(invocation, &flag_plan);
     bool stands_alone = true;
+    *request = (PlanRequest){.boundary = BOUNDARY_AUTOMATIC,
+                             .numbers_parts = flag_given(invocation, &flag_numbered),
+                             .threads = splitter->threads};
     request->wrapped = link->node->policy.wrapped;
     request->assignments = flag_rules_values(arena, link, "defsym");
     request->exported = merged_link_listed_exports(arena, link);
@@ -151,7 +155,7 @@ static bool is_needless(Splitter *splitter)
     quiet.diags = &(Diags){.arena = quiet.arena};
     Splitter trial = *splitter;
     trial.invocation = &quiet;
-    if (!merged_link_resolve(quiet.arena, &trial.link, trial.request.threads, quiet.diags) ||
+    if (!merged_link_resolve(quiet.arena, &trial.link, trial.threads, quiet.diags) ||
         !make_plan(&trial))
         return true;
     trial.invocation = splitter->invocation;
@@ -183,43 +187,63 @@ static bool check_unwinding(const Splitter *splitter)
     return true;
 }
 
+static Status refuse(const Splitter *splitter)
+{
+    print(splitter);
+    plan_diagnose(&splitter->request, &(Alternatives){.plan = splitter->plan},
+                  splitter->invocation->diags);
+    return STATUS_FAILED;
+}
+
+// Carries out the plan. `read_ahead` may be NULL if that has one part.
+static Status follow_plan(Splitter *splitter, ReadAhead *read_ahead)
+{
+    Diags *diags = splitter->invocation->diags;
+    Plan *plan = &splitter->plan;
+    if (plan->outcome != PLAN_FITS)
+        return refuse(splitter);
+    if (!check_unwinding(splitter))
+        return STATUS_FAILED;
+    if (is_whole(plan))
+        return run_unchanged(splitter);
+    if (!merged_link_would_succeed(&splitter->link, diags))
+        return STATUS_FAILED;
+    plan_warn_of_deferred(&splitter->request, plan, diags);
+    Splitting splitting = {&splitter->link, splitter->settings, splitter->state, splitter->threads,
+                           read_ahead};
+    Status status =
+        split_link(splitter->invocation->arena, &splitting, &splitter->request, plan, diags);
+    if (status == STATUS_OK)
+        print(splitter);
+    return status;
+}
+
 static Status split(Splitter *splitter)
 {
     Arena *arena = splitter->invocation->arena;
     Diags *diags = splitter->invocation->diags;
     MergedLink *link = &splitter->link;
     bool is_planned = link->graph;
-    if (!is_planned && !merged_link_resolve(arena, link, splitter->request.threads, diags))
+    if (!is_planned && !merged_link_resolve(arena, link, splitter->threads, diags))
         return STATUS_TROUBLE;
     // What cannot be carried matters only if there are to be parts; but it may stop the plan too.
     bool has_parts = splitter->given.parts > 1 || flag_given(splitter->invocation, &flag_plan) ||
                      vec_any(link->units, unit, unit->object->has_lto_code && unit->object->unread);
-    if (has_parts && !split_accepts(link, diags))
-        return STATUS_TROUBLE;
-    ReadAhead *read_ahead = split_read_ahead(arena, link, splitter->request.threads);
-    if (!is_planned && !make_plan(splitter))
-        return STATUS_TROUBLE;
-    Plan *plan = &splitter->plan;
-    if (plan->outcome != PLAN_FITS) {
-        print(splitter);
-        plan_diagnose(&splitter->request, &(Alternatives){.plan = *plan}, diags);
-        return STATUS_FAILED;
+    if (!has_parts) {
+        if (!is_planned && !(is_planned = make_plan(splitter)))
+            return STATUS_TROUBLE;
+        if (splitter->plan.outcome != PLAN_FITS || is_whole(&splitter->plan))
+            return follow_plan(splitter, NULL);
     }
-    if (!check_unwinding(splitter))
-        return STATUS_FAILED;
-    if (is_whole(plan))
-        return run_unchanged(splitter);
-    if (!has_parts && !split_accepts(link, diags))
+    Units guessed = link->units;
+    Status status =
+        split_accepts(link, diags) ? split_rehearse(arena, link, diags) : STATUS_TROUBLE;
+    if (status != STATUS_OK)
+        return status;
+    ReadAhead *read_ahead = split_read_ahead(arena, link, splitter->threads);
+    if ((!is_planned || link->units.items != guessed.items) && !make_plan(splitter))
         return STATUS_TROUBLE;
-    if (!merged_link_would_succeed(link, diags))
-        return STATUS_FAILED;
-    plan_warn_of_deferred(&splitter->request, plan, diags);
-    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads,
-                           read_ahead};
-    Status status = split_link(arena, &splitting, &splitter->request, plan, diags);
-    if (status == STATUS_OK)
-        print(splitter);
-    return status;
+    return follow_plan(splitter, read_ahead);
 }
 
 // Whatever goes wrong here goes wrong again on the long way, which reports it.
@@ -232,8 +256,7 @@ static bool take_shortcut(Splitter *splitter)
         return false;
     splitter->state =
         link_state_take(arena, link, splitter->settings, flag_value(invocation, &flag_plan));
-    Splitting splitting = {link, splitter->settings, splitter->state, splitter->request.threads,
-                           NULL};
+    Splitting splitting = {link, splitter->settings, splitter->state, splitter->threads, NULL};
     return !flag_given(invocation, &flag_format) && split_take_shortcut(arena, &splitting);
 }
 
@@ -270,9 +293,7 @@ static Status run(Invocation *invocation)
     if (is_for_another(invocation->operands))
         return run_unchanged(&splitter);
     splitter.link = merged_link_parse(arena, invocation->operands, folder);
-    splitter.request = (PlanRequest){.boundary = BOUNDARY_AUTOMATIC,
-                                     .numbers_parts = flag_given(invocation, &flag_numbered),
-                                     .threads = (unsigned)splitter.given.jobs};
+    splitter.threads = (unsigned)splitter.given.jobs;
     const LinkLine *line = &splitter.link.line;
     bool may_be_shared = line->policy.is_shared || line->unread.count;
     if (!may_be_shared)

@@ -9,14 +9,17 @@ static const FlagRule rules[] = {
     {REFUSED, "z=initfirst z=loadfltr z=globalaudit z=unique static e=* entry=*"},
     {FOR_NONE, "o=* output=* soname=* h=* Map=* dependency-file=* exclude-libs=* whole-archive "
                "no-whole-archive start-lib end-lib u=* undefined=* require-defined=* "
-               "no-undefined-version init=* fini=* g Qy assert *fortran-common"},
-    {FOR_PROBE | SHAPES_EXPORTS, "version-script=* retain-symbols-file=* defsym=*"},
+               "no-undefined-version init=* fini=* g Qy assert"},
+    {FOR_REHEARSAL, "*fortran-common"},
+    {FOR_REHEARSAL | FOR_PROBE | SHAPES_EXPORTS, "defsym=*"},
+    {FOR_REHEARSAL | FOR_PART, "wrap=*"},
+    {FOR_PROBE | SHAPES_EXPORTS, "version-script=* retain-symbols-file=*"},
     {FOR_PROBE | FOR_PART | SHAPES_EXPORTS,
      "Bsymbolic* Bno-symbolic dynamic-list* export-dynamic-symbol*"},
     {FOR_PROBE, "undefined-version"},
     // With these, Clang links its profiler even under -nostdlib.
     {FOR_PART | OF_DRIVER, "fprofile-* fcs-profile-* fcreate-profile coverage"},
-    {FOR_PART, "wrap=* z=defs z=undefs no-undefined unresolved-symbols=* *-unresolved-symbol* "
+    {FOR_PART, "z=defs z=undefs no-undefined unresolved-symbols=* *-unresolved-symbol* "
                "*allow-shlib-undefined Bgroup noinhibit-exec *gc-sections gc-keep-exported icf* "
                "keep-unique* ignore-*-address-equality print-* stats perf verbose v V t trace y* "
                "trace-symbol* cref M *-ordering-file=* sort-section=* sort-common* *text-reorder "

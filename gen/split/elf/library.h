@@ -83,8 +83,8 @@ Status exports_find(ElfLibrary *library);
 // liveness.c: finds the sections that the merged link would keep, and the globals that they use.
 void liveness_find(ElfLibrary *library);
 
-// as_needed.c: finds which outside libraries the merged link would keep, and sets the two links.
-Status as_needed_settle(ElfLibrary *library);
+// as_needed.c: sets the two links, which name the outside libraries that the merged link keeps.
+void as_needed_settle(ElfLibrary *library);
 
 // lazy.c: lets a lazy part keep its own inline code and constants, so that it loads no other for
 // them.

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "graph/span.h"
 #include "split/elf/flags.h"
+#include "split/elf/rehearsal.h"
 #include "split/elf/seal.h"
 #include "split/elf/shortcut.h"
 #include "split/elf/signature.h"
@@ -310,8 +311,7 @@ static Status try_to_link(ElfLibrary *library)
     if (status != STATUS_OK)
         return status;
     liveness_find(library);
-    if ((status = as_needed_settle(library)) != STATUS_OK)
-        return status;
+    as_needed_settle(library);
     lazy_keep_copies(library);
     crossings_find(library);
     runtime_take_loader_hooks(library);
@@ -364,5 +364,5 @@ static Status link_library(Job *job)
     }
 }
 
-const BackEnd elf_back_end = {flags_check, link_library, rewrite_read_note, shortcut_take,
-                              resolution_read_member};
+const BackEnd elf_back_end = {flags_check,   link_library,  rewrite_read_note,
+                              shortcut_take, rehearsal_run, resolution_read_member};

@@ -27,6 +27,13 @@ void *resolution_read_member(const Unit *unit, Worker worker)
     return member;
 }
 
+// A common symbol may lose to a shared library's definition.
+static bool gives_way(const ElfLibrary *library, const Definition *definition)
+{
+    return definition->symbol->binding == BINDING_COMMON &&
+           map_get(&library->job->link->inputs.choices.imports, definition->name->text);
+}
+
 static void find_entities(void *context, size_t index, Worker worker)
 {
     ElfLibrary *library = context;
@@ -39,8 +46,13 @@ static void find_entities(void *context, size_t index, Worker worker)
         global->symbol.file = (uint32_t)index;
         const Definition *definition =
             graph_definition(graph_find(merged, bound_name(worker.arena, node, global)), node);
-        if (definition)
+        if (definition && !gives_way(library, definition)) {
             member->entities[i] = &library->entities.items[definition->position];
+        } else if (definition && global->symbol.storage) {
+            global->symbol.storage = STORAGE_NONE;
+            vec_push(worker.arena, &member->changes,
+                     (Change){CHANGE_IMPORT, global->index, .name = global->symbol.name});
+        }
     }
 }
 
