@@ -1,6 +1,6 @@
 // One link runs its finalisers, then its destructors, then the finalisers that have priorities,
-// each in reverse. Marked parts do all that one part at a time, and only a part's dependencies are
-// sure to come after it.
+// each in reverse. Marked parts that are loaded without their umbrella do all that one part at a
+// time, and only a part's dependencies are sure to come after it.
 #include "check/exit_order.h"
 
 #include "check/relations.h"

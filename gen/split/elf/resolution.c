@@ -48,7 +48,7 @@ static void find_entities(void *context, size_t index, Worker worker)
             graph_definition(graph_find(merged, bound_name(worker.arena, node, global)), node);
         if (definition && !gives_way(library, definition)) {
             member->entities[i] = &library->entities.items[definition->position];
-        } else if (definition && global->symbol.storage) {
+        } else if (definition) {
             global->symbol.storage = STORAGE_NONE;
             vec_push(worker.arena, &member->changes,
                      (Change){CHANGE_IMPORT, global->index, .name = global->symbol.name});
