@@ -8,8 +8,8 @@
 #include "split/elf/rehearsal.h"
 
 #include "base/output.h"
-#include "base/path.h"
 #include "obj/archive.h"
+#include "obj/cxx_name.h"
 #include "obj/elf/skeleton.h"
 #include "split/elf/flags.h"
 
@@ -70,7 +70,13 @@ static Map find_used_names(Arena *arena, const MergedLink *link)
     return used;
 }
 
-// Most of a large library's names are inline code that nothing leaves undefined.
+// Most C++ names are left undefined by nothing. Any other may be by a start file, which is unread.
+static bool may_pull(const Symbol *symbol, const Map *used)
+{
+    return (symbol->flags & SYMBOL_DEFINED) &&
+           (cxx_name_mangling(symbol->name) == MANGLING_NONE || map_get(used, symbol->name));
+}
+
 static void choose_names(Rehearsal *rehearsal)
 {
     Arena *arena = rehearsal->arena;
@@ -81,9 +87,7 @@ static void choose_names(Rehearsal *rehearsal)
             continue;
         EACH (unit, edge->node->units)
             EACH_REF (symbol, unit->object->symbols)
-                if (!edge->node->is_archive ||
-                    ((symbol->flags & SYMBOL_DEFINED) &&
-                     (!symbol_is_inline(symbol) || map_get(&used, symbol->name))))
+                if (!edge->node->is_archive || may_pull(symbol, &used))
                     map_add(arena, &rehearsal->names, symbol->name);
     }
     EACH (name, link->node->policy.assigned_from)

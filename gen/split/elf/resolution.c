@@ -123,10 +123,12 @@ static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member
     const ElfEntity *entity = member->entities[index];
     const char *name = global->symbol.name;
     Diags *diags = library->job->diags;
-    if (!entity && synthetic_marks_place_in_file(name))
-        return diag_error(diags, IN_FILE(member->unit->label),
-                          "this uses %s, which has no one meaning in a library of several files",
-                          name);
+    if (!entity && synthetic_marks_place_in_file(name)) {
+        diag_error(diags, IN_FILE(member->unit->label),
+                   "this uses %s, which has no one meaning in a library of several files", name);
+        diag_help(diags, "have it find the bounds of each file with dl_iterate_phdr");
+        return false;
+    }
     // This happens only if two copies of one COMDAT group define different symbols.
     if (entity && !entity->winner && !strchr(name, '@') && global->symbol.storage &&
         !member_drops(member, global->symbol.section))
