@@ -55,7 +55,8 @@ static void parse_job(void *context, size_t index, Worker worker)
     if (digest->error || !job->request.survey->model->cache_dir)
         return;
     // A file that changed meanwhile may have been read before the change, and stamped after it.
-    int64_t finished = system_now();
+    // Its date can be a little ahead of the clock, where Linux gives finer ones.
+    int64_t finished = system_now() + 1000 * 1000 * 1000;
     EACH (input, digest->inputs)
         if (input.stamp.modified >= started && input.stamp.modified <= finished)
             return;

@@ -127,12 +127,13 @@ const char *trampolines_loader(Arena *arena, const Trampolines *trampolines)
         size_t copy = is_inline(&first->function) ? add_name(&names, own, strlen(own)) : 0;
         buffer_printf(&rows, "    {%zu, %zu, %zu},\n", body, version, copy);
     }
-    return embedded_fill(
-        arena, "templates/split/lazy_loader.c.in",
-        STRINGS("ID", slots.id, "ENTRY", trampolines->entry ? trampolines->entry : "", "HAS_ENTRY",
-                trampolines->entry ? "1" : "0", "FILE", text_c_literal(arena, trampolines->file),
-                "COUNT", text_format(arena, "%u", slots.sharers.count), "FUNCTIONS",
-                buffer_text(&rows), "NAMES", buffer_text(&names.literals)));
+    return embedded_fill(arena, "templates/split/lazy_loader.c.in",
+                         STRINGS("IMAGES", embedded_find("templates/split/images.c.in")->text, "ID",
+                                 slots.id, "ENTRY", trampolines->entry ? trampolines->entry : "",
+                                 "HAS_ENTRY", trampolines->entry ? "1" : "0", "FILE",
+                                 text_c_literal(arena, trampolines->file), "COUNT",
+                                 text_format(arena, "%u", slots.sharers.count), "FUNCTIONS",
+                                 buffer_text(&rows), "NAMES", buffer_text(&names.literals)));
 }
 
 Strings trampolines_compile_flags(Arena *arena, uint16_t machine)
