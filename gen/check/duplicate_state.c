@@ -207,7 +207,8 @@ static void check_archive_state(const Checker *checker, const Node *archive)
 static void check_commons(const Checker *checker, const Node *part)
 {
     EACH (common, part->definitions) {
-        if (common->symbol->binding != BINDING_COMMON || common->unit->home != part)
+        if (common->symbol->binding != BINDING_COMMON || common->unit->home != part ||
+            (common->flags & SYMBOL_SYNTHETIC))
             continue;
         Copies copies = {0};
         bool matters = false;

@@ -100,6 +100,9 @@ def test_with_lto_a_part_starts_after_those_that_it_needs(project, part):
 def test_instrumented_parts_keep_the_order(project):
     """Clang gives the initialisers of these the earliest priorities."""
     expected = write_library(project)
-    flags = {"CC": "clang", "CFLAGS": "--coverage -fsanitize=address"}
+    # Newer releases do this unasked. It gives every object a common symbol of the sanitizer's.
+    strips = "-fsanitize-address-globals-dead-stripping -fdata-sections"
+    project.write({"x/k_top.c": "int counted_by_asan;"})
+    flags = {"CC": "clang", "CFLAGS": f"--coverage -fsanitize=address {strips}"}
     assert run_app(project, env=flags) == expected
     assert len(list((project / "build").rglob("*top*.gcda"))) > 1
