@@ -11,6 +11,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "obj/view.h"
 
@@ -273,5 +274,69 @@ void archive_write_indexed(Buffer *out, const IndexedArchive *archive)
     archive_write_start(out);
     archive_write_member(out, "", buffer_bytes(&index));
     buffer_add_bytes(out, archive->members.data, archive->members.size);
+    arena_free(&scratch);
+}
+
+static void offer(IndexedArchive *copy, const Map *places, uint64_t old_place, View *names)
+{
+    Arena *arena = copy->names.arena;
+    const char *name = view_copy_text(arena, *names);
+    const size_t *place = map_get(places, text_format(arena, "%ju", (uintmax_t)old_place));
+    *names = view_from(*names, strlen(name) + 1);
+    if (!place)
+        return;
+    buffer_add_bytes(&copy->names, name, strlen(name) + 1);
+    vec_push(arena, &copy->offsets, *place);
+}
+
+// A count, each name's member by its place, and the names.
+static void copy_gnu_index(IndexedArchive *copy, const Map *places, View index, size_t width)
+{
+    uint64_t count = view_big_endian(index, 0, width);
+    View members = view_table(index, width, count, width),
+         names = view_from(index, width + members.size);
+    for (size_t at = 0; at < members.size; at += width)
+        offer(copy, places, view_big_endian(members, at, width), &names);
+}
+
+// A count, the members' places, a count, each name's member by its number, and the names.
+static void copy_microsoft_index(IndexedArchive *copy, const Map *places, View index)
+{
+    View members = view_table(index, 4, view_u32(index, 0), 4);
+    index = view_from(index, 4 + members.size);
+    View numbers = view_table(index, 4, view_u32(index, 0), 2),
+         names = view_from(index, 4 + numbers.size);
+    for (size_t at = 0; at < numbers.size; at += 2)
+        offer(copy, places, view_u32(members, 4 * ((uint64_t)view_u16(numbers, at) - 1)), &names);
+}
+
+void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members)
+{
+    Arena scratch = {0};
+    Archive archive =
+        open_archive(&scratch, "", view_of(original, &(bool){0}), &(Diags){.arena = &scratch});
+    IndexedArchive copy = archive_start_indexed(&scratch);
+    size_t *place = NEW_ARRAY(&scratch, size_t, members.count);
+    Map places = {0}; // in the copy, by those in the original
+    VEC(View) indexes = {0};
+    size_t width = 4;
+    ArchiveEntry entry;
+    for (uint64_t at; members.count && (at = archive.next, next_entry(&archive, &entry));) {
+        Bytes header = view_bytes(view_from(archive.file, at));
+        if (entry.name) {
+            *place = copy.members.size;
+            map_put(&scratch, &places, text_format(&scratch, "%ju", (uintmax_t)at), place++);
+            archive_write_member(&copy.members, members.items->name, members.items->bytes);
+            members = (ArchiveMembers)vec_from(members, 1);
+        } else if (BYTES_START(header, "/ ") || BYTES_START(header, "/SYM64/")) {
+            width = BYTES_START(header, "/ ") ? 4 : 8;
+            vec_push(&scratch, &indexes, entry.contents);
+        }
+    }
+    if (indexes.count > 1)
+        copy_microsoft_index(&copy, &places, indexes.items[1]);
+    else if (indexes.count)
+        copy_gnu_index(&copy, &places, indexes.items[0], width);
+    archive_write_indexed(out, &copy);
     arena_free(&scratch);
 }

@@ -47,3 +47,8 @@ typedef struct {
 IndexedArchive archive_start_indexed(Arena *arena);
 void archive_add_indexed(IndexedArchive *archive, const char *path, Bytes bytes, Strings defined);
 void archive_write_indexed(Buffer *out, const IndexedArchive *archive);
+
+// Appends a copy of a sound archive that has these members in place of its own, one for one. The
+// index keeps its order, in which lld-link takes members: by name in Microsoft's format, and by
+// member in GNU's.
+void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members);

@@ -49,44 +49,6 @@ static bool is_strong_use(const Symbol *symbol)
     return !(symbol->flags & SYMBOL_DEFINED) && symbol->binding != BINDING_WEAK;
 }
 
-static void queue_wanted(const LldWalk *walk, const Unit *user, Units *queue)
-{
-    EACH_REF (symbol, user->object->symbols) {
-        Unit *member = is_strong_use(symbol) ? want(walk, symbol->name) : NULL;
-        if (member)
-            vec_push(walk->arena, queue, member);
-    }
-}
-
-// Members wait in a queue until the whole line has been read.
-Units lld_order_coff(Arena *arena, const Graph *graph, const Node *node)
-{
-    LldWalk walk = start_walk(arena, graph, node);
-    Units units = {0}, queue = {0};
-    EACH (name, node->policy.required)
-        want(&walk, name);
-    EACH (edge, node->links) {
-        walk.passed[edge.node->index] = edge.keep ? 0 : SIZE_MAX;
-        EACH (unit, edge.node->units) {
-            if (!unit->pulled_by.count || !(edge.keep || *state_of(&walk, unit) == WANTED) ||
-                !place(&walk, unit))
-                continue;
-            vec_push(arena, edge.keep ? &units : &queue, unit);
-            if (edge.keep)
-                queue_wanted(&walk, unit, &queue);
-        }
-    }
-    // What only an export asks for comes last.
-    for (size_t next = 0, left = 0; next < queue.count || left < node->units.count;) {
-        if (next < queue.count)
-            queue_wanted(&walk, queue.items[next++], &queue);
-        else if (place(&walk, node->units.items[left++]))
-            vec_push(arena, &queue, node->units.items[left - 1]);
-    }
-    vec_append(arena, &units, queue);
-    return units;
-}
-
 typedef struct {
     Unit *unit;
     size_t next; // symbol

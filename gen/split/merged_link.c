@@ -136,8 +136,6 @@ static void sort_script(Arena *arena, MergedLink *link, ScriptArgument script)
 static Units order_units(Arena *arena, const MergedLink *link)
 {
     Format format = link->graph->model->platform.format;
-    if (format == FORMAT_COFF && link->node->linker != LINKER_BFD)
-        return lld_order_coff(arena, link->graph, link->node);
     if (format == FORMAT_MACHO &&
         vec_any(link->command, word, glob_match_name("-*ld*=*lld*", word)))
         return lld_order_macho(arena, link->graph, link->node);

@@ -56,3 +56,32 @@ def split_at_random(project, chance, names, command):
                     break
             else:  # they are bound through files that are already free
                 pins.pop(next(n for n in plan["inseparable"]["members"] if n in pins))
+
+
+def tangled_line(project, chance, compiler, archiver):
+    """Objects and archives in any order, whose units use one another at random.
+
+    Unit N has the function fN and the initialiser startN, which prints N. Some names have a home in
+    more than one unit, as inline functions do. Returns the files, in the order of a link.
+    """
+    count = 14
+    homes = {"u0.o": [0], "u1.o": [1], "liba.a": [], "libb.a": [], "libc_.a": []}
+    archives = list(homes)[2:]
+    for unit in range(2, count):
+        homes[archives[unit % 3 if unit < 5 else chance.randrange(3)]].append(unit)
+    shared = {f"g{i}": chance.sample(range(2, count), 2) for i in range(3)}
+    for unit in range(count):
+        own = [name for name in shared if unit in shared[name]]
+        names = [f"f{other}" for other in range(count) if other != unit] + list(shared)
+        used = chance.sample(names, chance.randint(2, 4) if unit < 2 else chance.randint(0, 3))
+        lines = ['extern "C" {', "int printf(const char *, ...);"]
+        lines += [f"__attribute__((used)) inline void {name}() {{}}" for name in own]
+        lines += [f"void {name}();" for name in used]
+        lines += [f"void f{unit}() {{ {''.join(f'{name}();' for name in used)} }}"]
+        lines += [f'__attribute__((constructor)) void start{unit}() {{ printf("{unit} "); }} }}']
+        project.write({f"u{unit}.cpp": "\n".join(lines)})
+    project.run(*compiler, "-w", "-fno-exceptions", "-c", *[f"u{u}.cpp" for u in range(count)])
+    for archive in archives:
+        chance.shuffle(homes[archive])
+        project.run(*archiver, "rcs", archive, *[f"u{unit}.o" for unit in homes[archive]])
+    return chance.sample(list(homes), len(homes))

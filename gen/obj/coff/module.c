@@ -249,20 +249,17 @@ bool module_read(Arena *arena, const char *name, Bytes bytes, Module *module, Di
     return is_whole || diag_error(diags, IN_FILE(name), "this COFF file is damaged or truncated");
 }
 
-const char *module_read_note(Arena *arena, const char *path, const char *section)
+View module_read_section(Arena *arena, const char *path, const char *section)
 {
     enum { HEADER_POINTER_AT = 0x3c, SIGNATURE_SIZE = 4 };
-    Arena scratch = {0};
     Bytes bytes;
-    const char *note = NULL;
-    if (file_map(&scratch, path, &bytes, NULL) && pe_detect(bytes)) {
-        const Reading *reading = reading_alone(&scratch, path, bytes, NULL);
+    if (file_map(arena, path, &bytes, NULL) && pe_detect(bytes)) {
+        const Reading *reading = reading_alone(arena, path, bytes, NULL);
         CoffFile file = coff_open(reading, (uint64_t)view_u32(reading->file, HEADER_POINTER_AT) +
                                                SIGNATURE_SIZE);
         EACH_REF (found, file.sections)
             if (text_equal(found->name, section))
-                note = view_copy_text(arena, found->bytes);
+                return found->bytes;
     }
-    arena_free(&scratch);
-    return note;
+    return (View){.damaged = NEW(arena, bool)};
 }

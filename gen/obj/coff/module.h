@@ -100,5 +100,5 @@ static inline ModuleSection *module_section_of(const Module *module, const Modul
     return &module->sections.items[symbol->section == MODULE_ABSOLUTE ? 0 : symbol->section];
 }
 
-// The text in a DLL's section of that name, or NULL.
-const char *module_read_note(Arena *arena, const char *path, const char *section);
+// A DLL's section of that name, which stays mapped until `arena` is freed; empty if there is none.
+View module_read_section(Arena *arena, const char *path, const char *section);

@@ -6,18 +6,16 @@
 // What programs import so that the umbrella loads, if they import all else from the parts.
 #define ANCHOR "cleave_library"
 
-static bool read_def_files(CoffLibrary *library)
+bool coff_read_def_files(Arena *arena, const MergedLink *link, DefFile *file, Diags *diags)
 {
-    const MergedLink *link = library->job->link;
-    Diags *diags = library->job->diags;
     EACH_REF (argument, link->line.arguments) {
         if (argument->kind != ARGUMENT_DEF_FILE)
             continue;
-        const char *text = file_read_text(library->arena, argument->value, &(size_t){0}, diags);
+        const char *text = file_read_text(arena, argument->value, &(size_t){0}, diags);
         if (!text)
             return false;
-        def_file_read(library->arena, text, &library->exports);
-        EACH (word, library->exports.others)
+        def_file_read(arena, text, file);
+        EACH (word, file->others)
             if (text_equal(word, "SECTIONS") || text_equal(word, "IMPORTS"))
                 return diag_error(diags, IN_FILE(argument->value), "a split cannot honour %s",
                                   word);
@@ -57,7 +55,7 @@ Status coff_find_exports(CoffLibrary *library)
 {
     const MergedLink *link = library->job->link;
     const LinkPolicy *policy = &link->line.policy;
-    if (!read_def_files(library))
+    if (!coff_read_def_files(library->arena, link, &library->exports, library->job->diags))
         return STATUS_TROUBLE;
     EACH (entry, policy->exported)
         read_entry(library, entry);

@@ -3,8 +3,10 @@
 
 const FlagRule coff_flag_rules[] = {
     {FOR_NONE, "o=* output=* out=* out-implib=* implib=* dependency-file=* *whole-archive "
-               "wholearchive u=* undefined=* require-defined=* include=* e=* entry=* noentry "
-               "export=* *-all-symbols alternatename=*"},
+               "wholearchive *-all-symbols"},
+    {FOR_REHEARSAL,
+     "u=* undefined=* require-defined=* include=* e=* entry=* noentry export=* alternatename=*"},
+    {FOR_REHEARSAL | FOR_LOADED, "defaultlib=* nodefaultlib* *able-auto-import"},
     {FOR_PROBE, "exclude-libs=* exclude-symbols* output-def=*"},
     {FOR_UMBRELLA, "Map=* map=* map pdb=* pdb pdbaltpath=* image-base* base=* "
                    "manifest* *-image-version* version=* soname=* h=*"},
@@ -14,11 +16,11 @@ const FlagRule coff_flag_rules[] = {
      "*gc-sections icf=* opt=* print-* stats verbose t trace warn-* no-warn-* *fatal-warnings wx* "
      "ignore=* no-undefined *allow-shlib-undefined allow-multiple-definition force=multiple "
      "*able-auto-image-base "
-     "*able-auto-import *able-runtime-pseudo-reloc *able-stdcall-fixup *able-long-section-names "
+     "*able-runtime-pseudo-reloc *able-stdcall-fixup *able-long-section-names "
      "*able-reloc-section *insert-timestamp *dynamicbase* *nxcompat* *high-entropy-va "
      "highentropyva* largeaddressaware* *tsaware* *-os-version* *-subsystem-version* subsystem* "
      "*-alignment* align=* filealign=* stack* heap* debug debug=* debugtype=* incremental* release "
-     "brepro timestamp=* defaultlib=* nodefaultlib* failifmismatch=* pdbsourcepath=* "
+     "brepro timestamp=* failifmismatch=* pdbsourcepath=* "
      "errorreport=*"},
     {FOR_ALL, "shared dll O* m=* machine=* L=* library-path=* libpath=* sysroot=* nologo *threads* "
               "rsp-quoting=* *color-diagnostics* *demangle* error-limit=* errorlimit=* "

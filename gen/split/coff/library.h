@@ -69,6 +69,9 @@ Strings coff_command(const CoffLibrary *library, LinkPurpose purpose, Strings ob
 void coff_add_flag(const CoffLibrary *library, Strings *words, const char *gnu,
                    const char *microsoft, const char *value);
 
+// rehearsal.c: asks the linker which members it takes, and in what order, unless none is by need.
+Status coff_rehearse(Job *job, LinkChoices *choices);
+
 // resolution.c: reads the members, and finds the definitions and the sections that win.
 bool coff_resolve(CoffLibrary *library);
 
@@ -79,6 +82,8 @@ const char *coff_link_name(CoffLibrary *library, CoffEntity *entity);
 
 // directives.c: acts on the options that objects carry, or hands them on.
 bool coff_take_directives(CoffLibrary *library);
+
+bool coff_read_def_files(Arena *arena, const MergedLink *link, DefFile *file, Diags *diags);
 
 // exports.c: finds what the merged link would export.
 Status coff_find_exports(CoffLibrary *library);

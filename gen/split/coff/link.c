@@ -295,7 +295,12 @@ static Status link_library(Job *job)
 
 static const char *read_note(Arena *arena, const char *path)
 {
-    return module_read_note(arena, path, GLUE_NOTE);
+    Arena scratch = {0};
+    View section = module_read_section(&scratch, path, GLUE_NOTE);
+    const char *note = section.size ? view_copy_text(arena, section) : NULL;
+    arena_free(&scratch);
+    return note;
 }
 
-const BackEnd coff_back_end = {accepts, link_library, .read_note = read_note};
+const BackEnd coff_back_end = {accepts, link_library, .read_note = read_note,
+                               .rehearse = coff_rehearse};

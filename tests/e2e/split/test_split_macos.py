@@ -1,6 +1,7 @@
 """Split dylibs cannot be run here. What the loader would do is read from their tables instead, and
 compared with the merged dylib's. SPLIT_SEEDS=20 tries more seeds."""
 
+import json
 import random
 import re
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import needs
-from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, units_of
+from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, tangled_line, units_of
 
 USED = ["archived.c", "common.c", "hooks.c", "weak.c", "identity.cpp", "objects.cpp", "state.cpp"]
 PRIVATE = re.compile(r"\.cleave\.\d+$|^_hooks_.*")
@@ -150,6 +151,20 @@ def test_a_random_split_binds_and_exports_as_the_merged_dylib(project, seed):
     project.run(*driver, "app.c", "-Lsplit", "-lx", "-o", "app")
     assert imports(project, "app")["_api_ring"] == "libx"
     assert dump(project, "app", "--dylibs-used").count("libx") == 1
+
+
+@pytest.mark.parametrize("seed", range(SEEDS or 3))
+def test_members_of_archives_start_in_the_merged_order(project, seed):
+    chance = random.Random(seed)
+    driver = ["clang", f"--target={['arm64', 'x86_64'][seed % 2]}-apple-macos11"]
+    line = tangled_line(project, chance, driver, ["llvm-ar", "--format=darwin"])
+    project.write({"libSystem.tbd": SYSTEM})
+    link = [*driver, *LINK[2:5], *chance.choice([[], ["-Wl,-u,_f7"]]), *line, "libSystem.tbd", "-o"]
+    project.run(*link, "merged.dylib")
+    done = project.cleave("split", "--parts", 2, "--format", "json", "--", *link, "libx.dylib")
+    parts = [Image(project, part["file"]) for part in json.loads(done.stdout)["parts"]]
+    expected = Image(project, "merged.dylib").hooks("__mod_init_func")
+    assert hooks_run_by(Image(project, "libx.dylib"), "_initializers", parts) == expected
 
 
 @pytest.fixture

@@ -3,12 +3,13 @@
 import json
 import random
 import re
+import struct
 from pathlib import Path
 
 import pytest
 
 from harness import needs, program_text, run
-from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, units_of
+from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, tangled_line, units_of
 
 GCC, GXX = "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++"
 TARGET = "--target=x86_64-w64-mingw32"
@@ -76,7 +77,8 @@ class Dll:
         compiler = {
             "gcc": [GCC],
             "clang": ["clang", TARGET],
-            "clang-cl": ["clang", "--target=x86_64-pc-windows-msvc", "-fno-threadsafe-statics"],
+            "clang-cl": ["clang", "--target=x86_64-pc-windows-msvc", "-fno-threadsafe-statics",
+                         "-fno-sized-deallocation"],
         }[self.compiler]
         if source.endswith(".cpp"):
             headers = mingw_file("include/c++")
@@ -147,6 +149,59 @@ def test_a_random_split_behaves_as_the_merged_dll(project, wine, compiler, linke
     dll.build_program("host.exe", "-DLOADS_LATE")
     for linker in linkers:
         compare(dll, linker)
+
+
+def add_microsoft_index(archive):
+    """Puts a second index, sorted by name, after GNU's, as lib.exe and newer llvm-ar do."""
+    old = archive.read_bytes()
+    if old[8:10] != b"/ " or old.count(b"/" + b" " * 15) > 1:
+        return
+    size = int(old[56:66])
+    [count] = struct.unpack_from(">I", old, 68)
+    places = struct.unpack_from(f">{count}I", old, 72)
+    names = old[72 + 4 * count : 68 + size]
+    members = sorted(set(places))
+    offers = sorted(dict(zip(names.split(b"\0")[:count][::-1], places[::-1])).items())
+    tail = struct.pack(f"<I{len(offers)}H", len(offers), *[members.index(p) + 1 for _, p in offers])
+    tail += b"".join(name + b"\0" for name, _ in offers)
+    tail += b"\0" * (len(tail) % 2)
+    added = 4 + 4 * len(members) + len(tail)
+    first = struct.pack(f">{count}I", *[place + 60 + added for place in places])
+    second = struct.pack(f"<{len(members) + 1}I", len(members), *[p + 60 + added for p in members])
+    end = 68 + size + size % 2
+    header = old[8:56] + b"%-10d`\n" % added
+    archive.write_bytes(old[:72] + first + old[72 + 4 * count : end] + header + second + tail
+                        + old[end:])
+
+
+@needs("clang", "ld.lld", "lld-link")
+@pytest.mark.parametrize("seed", range(SEEDS or 4))
+@pytest.mark.parametrize("linker", ["bfd", "lld", "lld-link"])
+def test_members_of_archives_start_in_the_merged_order(project, wine, linker, seed):
+    chance = random.Random(seed)
+    compiler = ["clang", "--target=x86_64-pc-windows-msvc" if linker == "lld-link" else TARGET]
+    line = tangled_line(project.copy(TRAPS), chance, compiler, ["llvm-ar"])
+    project.write({"x.def": "EXPORTS\nf0\n" + chance.choice(["", "f9\nf6\n"])})
+    required = chance.choice([[], [], ["f7"]])
+    if linker == "bfd":
+        line = ["-Wl,--start-group", *line, "-Wl,--end-group"]
+    if linker == "lld-link":
+        for archive in list(project.root.glob("*.a")) * (seed % 2):
+            add_microsoft_index(archive)
+        project.run(*compiler, "-c", "windows/startup.c")
+        link = [linker, "/dll", "/nodefaultlib", "/entry:start", "/def:x.def", "/out:{}/x.dll"]
+        link += [*[f"/include:{name}" for name in required], "startup.o", *line]
+        link += [str(mingw_file("libmsvcrt.a"))]
+    else:
+        link = [*compiler, f"-fuse-ld={linker}", f"-L{mingw_file('libgcc.a').parent}", "-shared"]
+        link += ["x.def", *[f"-u{name}" for name in required], *line, "-o", "{}/x.dll"]
+    for folder in "merged", "split":
+        (project / folder).mkdir()
+    project.run(*[word.format("merged") for word in link])
+    project.cleave("split", "--parts", 2, "--", *[word.format("split") for word in link])
+    host = 'void *LoadLibraryA(const char *); int main() { return !LoadLibraryA("x.dll"); }'
+    project.write({"host.c": host}).run(GCC, "host.c", "-o", "host.exe")
+    assert output(project, "host.exe", "split") == output(project, "host.exe", "merged") != ""
 
 
 SOURCES = {

@@ -1,0 +1,216 @@
+// Initialisers run in the order in which the linker lays out the objects. For the members that lld
+// takes by need, that hangs on the order of each archive's index, on a queue, and on the moments at
+// which it reads /include, the exports and the startup code. So the linker is asked. It gets the
+// same line, with a skeleton in place of each object: its symbols and directives, and a mark.
+#include "split/coff/library.h"
+
+#include "base/file.h"
+#include "base/output.h"
+#include "obj/archive.h"
+
+#define MARK_SECTION ".marks"
+
+enum { MARK_SIZE = 8 };
+
+typedef struct {
+    Job *job;
+    Arena *arena; // for what the choices do not need
+    const MergedLink *link;
+    Map skeletons;        // their paths, by the path of what they stand for
+    InputMembers by_mark; // from 1, as a DLL's sections are padded with zeros
+} Rehearsal;
+
+// The link has an edge for each of its input files.
+static const Node *node_of(const MergedLink *link, size_t input)
+{
+    return link->node->links.items[input].node;
+}
+
+static bool takes_member_by_need(const MergedLink *link)
+{
+    for (size_t i = 0; i < link->inputs.files.count; i++)
+        if (link->inputs.files.items[i].objects && !link->node->links.items[i].keep &&
+            vec_any(node_of(link, i)->units, unit, unit->pulled_by.count))
+            return true;
+    return false;
+}
+
+static void empty_sections(Module *module)
+{
+    for (size_t i = 1; i < module->sections.count; i++) {
+        ModuleSection *section = &module->sections.items[i];
+        section->name = module->symbols.items[section->symbol].name = ".text";
+        section->flags = MODULE_CODE | (section->flags & COFF_COMDAT);
+        section->size = 0;
+        section->bytes.size = section->relocations.count = 0;
+    }
+    EACH_REF (symbol, module->symbols) {
+        symbol->value = symbol->section ? 0 : symbol->value;
+        symbol->is_pinned =
+            symbol->storage == COFF_EXTERNAL || symbol->storage == COFF_WEAK_EXTERNAL;
+    }
+}
+
+// An object's own exports ask for nothing, and may be more than a DLL can have.
+static Strings directives_that_ask(const Module *module)
+{
+    Arena *arena = module->arena;
+    Map defined = {0};
+    Strings kept = {0};
+    EACH_REF (symbol, module->symbols)
+        if (symbol->section)
+            map_add(arena, &defined, symbol->name);
+    EACH (directive, module->directives)
+        if (!text_equal(directive.name, "export") ||
+            !map_get(&defined, text_until(arena, directive.value, ",")))
+            vec_push(arena, &kept, directive.text);
+    return kept;
+}
+
+// Empty for what cannot be carried, such as LTO code. That is refused if the link needs it.
+static Bytes write_skeleton(Rehearsal *rehearsal, const Unit *unit, size_t input)
+{
+    Arena scratch = {0};
+    Module module;
+    Buffer bytes = {.arena = rehearsal->arena};
+    if (!unit->object->has_lto_code && module_read(&scratch, unit->label, unit->object->bytes,
+                                                   &module, &(Diags){.arena = &scratch})) {
+        vec_push(rehearsal->arena, &rehearsal->by_mark, (InputMember){input, unit->position});
+        empty_sections(&module);
+        module_add_directives(&module, directives_that_ask(&module));
+        module_emit_number(&module, module_add_section(&module, MARK_SECTION, MODULE_CONSTANTS),
+                           rehearsal->by_mark.count, MARK_SIZE);
+        module_write(&bytes, &module);
+    }
+    arena_free(&scratch);
+    return buffer_bytes(&bytes);
+}
+
+static bool write_archive(Rehearsal *rehearsal, size_t input, Buffer *out)
+{
+    const Node *node = node_of(rehearsal->link, input);
+    Diags *diags = rehearsal->job->diags;
+    Bytes original;
+    ArchiveMembers members = {0};
+    if (!file_map(rehearsal->arena, node->path, &original, diags) ||
+        !archive_parse(rehearsal->arena, node->path, original, &members, diags))
+        return false;
+    size_t next = 0; // unit; a member that is no object has none
+    EACH_REF (member, members) {
+        const Unit *unit = next < node->units.count ? node->units.items[next] : NULL;
+        bool is_object = unit && text_equal(unit->object->member, member->name);
+        member->bytes = is_object ? write_skeleton(rehearsal, unit, input) : member->bytes;
+        next += is_object;
+    }
+    archive_write_with_members(out, original, members);
+    return true;
+}
+
+// Returns the path of what stands for an input, or NULL after an error. lld knows some archives by
+// their names.
+static const char *save_stand_in(Rehearsal *rehearsal, size_t input)
+{
+    Arena *arena = rehearsal->arena;
+    const Node *node = node_of(rehearsal->link, input);
+    if (!rehearsal->link->inputs.files.items[input].objects || !node->is_archive ||
+        !node->units.count)
+        return rehearsal->link->inputs.files.items[input].path;
+    Buffer archive = {.arena = arena};
+    const Unit *first = node->units.items[0];
+    if (first->object->member && !write_archive(rehearsal, input, &archive))
+        return NULL;
+    Bytes bytes = archive.size ? buffer_bytes(&archive) : write_skeleton(rehearsal, first, input);
+    const char *path = job_file(rehearsal->job, text_format(arena, "%zu/", input), node->name);
+    return output_replace(path, bytes.data, bytes.size, rehearsal->job->diags) ? path : NULL;
+}
+
+// Every file is named, so that the archives which the driver adds can be replaced too.
+static bool add_inputs(Rehearsal *rehearsal, Buffer *line)
+{
+    const MergedLink *link = rehearsal->link;
+    Arena *arena = rehearsal->arena;
+    for (size_t i = 0; i < link->inputs.files.count; i++) {
+        const LinkInput *input = &link->inputs.files.items[i];
+        const char **path = (const char **)map_slot(arena, &rehearsal->skeletons, input->path);
+        if (!*path && !(*path = save_stand_in(rehearsal, i)))
+            return false;
+        if (link->is_microsoft)
+            buffer_printf(line, "\"%s%s\"\n", input->mode.whole_archive ? "/wholearchive:" : "",
+                          *path);
+        else
+            buffer_printf(line, "-Wl,--%swhole-archive \"%s\"\n",
+                          input->mode.whole_archive ? "" : "no-",
+                          text_escape(arena, *path, "\\\""));
+    }
+    return true;
+}
+
+// Of more exports than a DLL can have, one is enough to ask for each member.
+static bool save_exports(const Rehearsal *rehearsal, const char *path)
+{
+    Arena *arena = rehearsal->arena;
+    const MergedLink *link = rehearsal->link;
+    DefFile file = {0};
+    if (!coff_read_def_files(arena, link, &file, rehearsal->job->diags))
+        return false;
+    if (file.exports.count > DLL_EXPORT_LIMIT) {
+        Map asked = {0};
+        EACH_REF (export, file.exports) {
+            const Definition *definition =
+                graph_definition(graph_find(link->graph, export->target), link->node);
+            export->ordinal = export->has_no_name = false;
+            if (!definition || !map_add(arena, &asked, definition->unit->label))
+                export->name = NULL;
+        }
+        vec_filter(&file.exports, export, export.name);
+    }
+    Buffer text = {.arena = arena};
+    def_file_write(&text, &file);
+    return output_replace(path, text.data, text.size, rehearsal->job->diags);
+}
+
+static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
+{
+    Job *job = rehearsal->job;
+    Arena *arena = rehearsal->arena;
+    const char *inputs = job_file(job, "inputs", ".rsp"), *exports = job_file(job, "asked", ".def");
+    Buffer line = {.arena = arena};
+    if (!add_inputs(rehearsal, &line) || !save_exports(rehearsal, exports) ||
+        !output_replace(inputs, line.data, line.size, job->diags))
+        return STATUS_TROUBLE;
+    Step step = {.command =
+                     flag_rules_command(arena, coff_flag_rules, job->link, FOR_REHEARSAL,
+                                        (Strings){0}, STRINGS(text_concat(arena, "@", inputs)))};
+    // A clash or a missing name is forgiven here, and reported under the user's own files.
+    Strings microsoft = STRINGS(text_concat(arena, "/def:", exports), "/force",
+                                text_concat(arena, "/out:", linked)),
+            gnu = STRINGS(exports, "-Wl,--exclude-all-symbols,--Xlink=-force", "-o", linked);
+    vec_append(arena, &step.command, job->link->is_microsoft ? microsoft : gnu);
+    return job_run(job, (Steps){&step, 1, 0});
+}
+
+static void read_members(const Rehearsal *rehearsal, const char *linked, InputMembers *members)
+{
+    View marks = module_read_section(rehearsal->arena, linked, MARK_SECTION);
+    for (size_t i = 0; i < view_count(marks, MARK_SIZE); i++) {
+        uint64_t mark = view_number(marks, i * MARK_SIZE, MARK_SIZE);
+        if (mark && mark <= rehearsal->by_mark.count)
+            vec_push(rehearsal->job->arena, members, rehearsal->by_mark.items[mark - 1]);
+    }
+}
+
+Status coff_rehearse(Job *job, LinkChoices *choices)
+{
+    // GNU ld lays members out as it takes them, which is the resolver's order.
+    if (job->link->node->linker == LINKER_BFD || !takes_member_by_need(job->link))
+        return STATUS_OK;
+    Arena scratch = {0};
+    Rehearsal rehearsal = {job, &scratch, .link = job->link};
+    const char *linked = job_file(job, "skeleton", ".dll");
+    Status status = link_skeletons(&rehearsal, linked);
+    if (status == STATUS_OK)
+        read_members(&rehearsal, linked, &choices->members);
+    choices->are_known = choices->members.count;
+    arena_free(&scratch);
+    return status;
+}
