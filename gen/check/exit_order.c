@@ -50,7 +50,7 @@ static void report(const Checker *checker, const SharedVariable *variable, const
                                    late->unit->label, finding->name, early->unit->label);
     finding_note(checker->findings, finding,
                  "merged, it does so afterwards; but %s does not depend on %s, so it may finish "
-                 "last",
+                 "last where a part is linked by name",
                  early->node->name, late->node->name);
     finding->help = "put the two sources in one part, or list a part's sources after those of its "
                     "dependencies";

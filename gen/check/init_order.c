@@ -107,7 +107,8 @@ static void check_dependence(const Checker *checker, const Dependence *dependenc
     }
 }
 
-// Two explicit priorities ask for an order, whatever the two functions do.
+// Two explicit priorities ask for an order, whatever the two functions do. Finalisers ask for the
+// reverse, which the same dependency gives.
 static void check_priorities(const Checker *checker, const Initializer *early,
                              const Initializer *late)
 {
@@ -120,13 +121,28 @@ static void check_priorities(const Checker *checker, const Initializer *early,
     finding->level = LEVEL_ERROR;
     finding->defined_in = early->unit->label;
     finding->location = advice_place(early->node);
-    finding->message =
-        text_format(checker->arena,
-                    "the initialiser of priority %u in %s may run after that of priority %u in %s",
-                    early->priority, early->node->name, late->priority, late->node->name);
+    finding->message = text_format(
+        checker->arena, "the %s of priority %u in %s may run %s that of priority %u in %s",
+        early->finalizes ? "finaliser" : "initialiser", early->priority, early->node->name,
+        early->finalizes ? "before" : "after", late->priority, late->node->name);
     finding->help = text_format(checker->arena,
                                 "priorities hold only within one image: put %s and %s in one part",
                                 early->unit->label, late->unit->label);
+}
+
+// One initialiser stands for all those of its image that have its priority.
+static void check_all_priorities(const Checker *checker, Initializers all)
+{
+    Map seen = {0};
+    Initializers ranked = {0};
+    EACH (one, all)
+        if (one.priority != PRIORITY_DEFAULT &&
+            map_add(checker->arena, &seen,
+                    text_format(checker->arena, "%zu %u", one.node->index, one.priority)))
+            vec_push(checker->arena, &ranked, one);
+    EACH_REF (early, ranked)
+        EACH_REF (late, ranked)
+            check_priorities(checker, early, late);
 }
 
 void check_init_order(const Checker *checker)
@@ -148,15 +164,6 @@ void check_init_order(const Checker *checker)
     }
     EACH_REF (dependence, startup.dependences)
         check_dependence(checker, dependence);
-    // One initialiser stands for all those of its image that have its priority.
-    Map seen = {0};
-    Initializers ranked = {0};
-    EACH (one, startup.initializers)
-        if (one.priority != PRIORITY_DEFAULT &&
-            map_add(checker->arena, &seen,
-                    text_format(checker->arena, "%zu %u", one.node->index, one.priority)))
-            vec_push(checker->arena, &ranked, one);
-    EACH_REF (early, ranked)
-        EACH_REF (late, ranked)
-            check_priorities(checker, early, late);
+    check_all_priorities(checker, startup.initializers);
+    check_all_priorities(checker, sharing.finalizers);
 }

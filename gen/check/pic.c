@@ -15,7 +15,8 @@ static bool may_be_elsewhere(const Graph *graph, const Node *node, const Symbol 
     if (definition)
         return definition_is_interposable(graph, definition);
     const Import *import = graph_import(name, node);
-    return import && import->linked && (import->provider->symbol->flags & SYMBOL_EXPORTED);
+    return import && import->linked && !(import->flags & SYMBOL_INTERNAL) &&
+           (import->provider->symbol->flags & SYMBOL_EXPORTED);
 }
 
 const char *pic_obstacle(Arena *arena, const Graph *graph, const Node *node, const Unit *unit)

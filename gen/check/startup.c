@@ -345,10 +345,10 @@ static void share_all(Analysis *analysis, Initializers initializers, Sharing *sh
 {
     SharingPass start = {analysis, .shared = &sharing->at_start},
                 finish = {analysis, .shared = &sharing->at_exit};
-    Initializers finalizers = list_initializers(analysis->arena, analysis->graph, true);
+    sharing->finalizers = list_initializers(analysis->arena, analysis->graph, true);
     EACH_REF (initializer, initializers)
         share_routines(&start, &finish, initializer);
-    EACH_REF (finalizer, finalizers)
+    EACH_REF (finalizer, sharing->finalizers)
         share_routines(&start, &finish, finalizer);
     EACH (variable, sharing->at_start) {
         SharedVariable *at_exit = map_get(&finish.by_key, variable->key);

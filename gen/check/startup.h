@@ -56,6 +56,7 @@ typedef VEC(SharedVariable *) SharedVariables;
 // list. At exit, an Initializer stands for a unit's finalisers or for the destructors that it sets.
 typedef struct {
     Startup startup;
+    Initializers finalizers;
     SharedVariables at_start, at_exit;
 } Sharing;
 

@@ -41,6 +41,14 @@ static bool is_deferred(const Writer *writer, const Image *image)
     return has_support(writer, image->target) && image->target->umbrella && !image_is_lazy(image);
 }
 
+// If the user wraps it too, each part is left to run its own destructors.
+static bool wraps_atexit(const Target *library)
+{
+    return !vec_any(library->images, image,
+                    !image_is_lazy(image) &&
+                        vec_any(image->link_command, word, strstr(word, "__cxa_atexit")));
+}
+
 static bool begins_run(const Image *image, const Source *source)
 {
     return source == image->sources.items || source[-1].position + 1 != source->position;
@@ -126,7 +134,7 @@ void marked_start_write(const Writer *writer, const Target *library)
     const char *name = path_base(library->umbrella);
     Strings values = STRINGS(
         "COMMON", embedded_find("templates/split/marked_common.c.in")->text, "FILTEE", filtee,
-        "SECTION", DEFERRAL_SECTION, "UMBRELLA",
+        "WRAPS_ATEXIT", wraps_atexit(library) ? "1" : "0", "SECTION", DEFERRAL_SECTION, "UMBRELLA",
         text_format(scratch, FILTER_ENTRY_PREFIX "%" PRIx64, text_hash(name, strlen(name))));
     write_object(writer, library, "parts",
                  embedded_fill(scratch, "templates/split/marked_part.c.in", values));
@@ -150,7 +158,8 @@ void marked_start_add_to_link(const Writer *writer, const Image *image, NinjaEdg
             vec_push(scratch, &link->inputs, source->object);
         }
         vec_push(scratch, &link->inputs, gap);
-        vec_push(scratch, flags, "-Wl,--wrap=__cxa_atexit");
+        if (wraps_atexit(library))
+            vec_push(scratch, flags, "-Wl,--wrap=__cxa_atexit");
     }
     vec_push(scratch, &link->inputs,
              object_of(scratch, library, library->umbrella ? "parts" : "unwinding"));

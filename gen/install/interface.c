@@ -202,7 +202,7 @@ static Usage for_archive(const Gatherer *gatherer, Usage usage)
         link_line_parse_flags(gatherer->arena, usage.link_flags, gatherer->spec->model->build_dir);
     usage.link_flags = (Strings){0};
     EACH (flag, line.arguments)
-        if (!flag.is_for_linker && flag.kind != ARGUMENT_DEF_FILE &&
+        if (!flag.is_passed_on && flag.kind != ARGUMENT_DEF_FILE &&
             (flag.kind != ARGUMENT_FILE || platform_names_library(flag.value)))
             vec_append(gatherer->arena, &usage.link_flags, flag.words);
     return usage;

@@ -11,7 +11,7 @@
 // The program that the command starts with, as `{tool:NAME}`; or NULL.
 const Image *tool_leading(Arena *arena, const Model *model, Strings command);
 
-// The word for `tool` in a command whose `leader` is that.
+// The word for `tool` in a command. `leader` is what tool_leading says of that command.
 const char *tool_word(Arena *arena, const Model *model, const Image *tool, const Image *leader);
 
 // The words that run a program with these arguments.

@@ -442,7 +442,7 @@ LinkLine link_line_parse_flags(Arena *arena, Strings flags, const char *folder)
             match = match_driver_flag(parser.words.items[i], next);
         LinkArgument argument = {.value = match.value,
                                  .mode = parser.mode,
-                                 .is_for_linker =
+                                 .is_passed_on =
                                      parser.words.items[i].wrapper || text_starts(word, "-z")};
         if (match.option) {
             argument.kind = match.option->kind;

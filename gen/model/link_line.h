@@ -40,7 +40,7 @@ typedef struct {
     Strings words;   // this argument alone, spelt for the same program
     bool is_written; // the value is a file that the linker writes besides its output, such as a map
     bool sets_mode;  // it says how to take the inputs after it, other than by grouping them
-    bool is_for_linker; // a driver only passes it on: -Wl, -Xlinker or -z
+    bool is_passed_on; // a driver only passes it on: -Wl, -Xlinker or -z
 } LinkArgument;
 
 typedef VEC(LinkArgument) LinkArguments;

@@ -213,17 +213,29 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     return load_graph(arena, link, diags);
 }
 
+static Unit *unit_of(const MergedLink *link, InputMember member)
+{
+    return link->node->links.items[member.input].node->units.items[member.position];
+}
+
+bool merged_link_foresaw(const MergedLink *link, LinkChoices choices)
+{
+    bool is_same = choices.members.count == link->units.count;
+    for (size_t i = 0; is_same && i < link->units.count; i++)
+        is_same = unit_of(link, choices.members.items[i]) == link->units.items[i];
+    return is_same;
+}
+
+// Another order of the same members changes nothing that the graph is asked.
 bool merged_link_adopt(Arena *arena, MergedLink *link, LinkChoices choices, Diags *diags)
 {
     link->inputs.choices = choices;
-    Units units = {0};
-    EACH (member, choices.members)
-        vec_push(arena, &units,
-                 link->node->links.items[member.input].node->units.items[member.position]);
-    if (units.count != link->units.count || vec_any(units, unit, !unit->pulled_by.count))
+    if (choices.members.count != link->units.count ||
+        vec_any(choices.members, member, !unit_of(link, member)->pulled_by.count))
         return load_graph(arena, link, diags);
-    if (memcmp(units.items, link->units.items, units.count * sizeof(Unit *)) != 0)
-        link->units = units;
+    link->units = (Units){0};
+    EACH (member, choices.members)
+        vec_push(arena, &link->units, unit_of(link, member));
     return true;
 }
 

@@ -36,7 +36,10 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags);
 // Finds its files, unless that is done, reads them, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
-// Corrects a resolved link by what the linker has chosen. `units` is replaced only if it was wrong.
+// Whether a resolved link has the units that the linker has chosen, in its order.
+bool merged_link_foresaw(const MergedLink *link, LinkChoices choices);
+
+// Makes it so.
 bool merged_link_adopt(Arena *arena, MergedLink *link, LinkChoices choices, Diags *diags);
 
 // Whether the splitter takes apart the files that the argument names.

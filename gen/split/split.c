@@ -254,7 +254,7 @@ static Job start_job(Arena *arena, const Splitting *splitting, Diags *diags)
                  .state = splitting->state};
 }
 
-Status split_rehearse(Arena *arena, MergedLink *link, Diags *diags)
+Status split_rehearse(Arena *arena, MergedLink *link, bool *is_corrected, Diags *diags)
 {
     if (!back_end_of(link)->rehearse)
         return STATUS_OK;
@@ -266,13 +266,18 @@ Status split_rehearse(Arena *arena, MergedLink *link, Diags *diags)
                         : STATUS_TROUBLE;
     arena_free(&lifetime);
     // Its warnings are about skeletons. The parts' links give those that are the user's.
-    if (status == STATUS_FAILED)
+    if (status == STATUS_FAILED) {
         steps_print(arena, job.done);
-    const Graph *guessed = link->graph;
-    if (choices.are_known && !(merged_link_adopt(arena, link, choices, diags) &&
-                               (link->graph == guessed || split_accepts(link, diags))))
-        return STATUS_TROUBLE;
-    return status;
+        diag_error(diags, IN_FILE(link->output),
+                   "the linker refused a trial of this link, with stand-ins for the objects");
+    }
+    if (!choices.are_known)
+        return status;
+    *is_corrected = !merged_link_foresaw(link, choices);
+    return merged_link_adopt(arena, link, choices, diags) &&
+                   (!*is_corrected || split_accepts(link, diags))
+               ? STATUS_OK
+               : STATUS_TROUBLE;
 }
 
 static Status run_job(Job *job, Status (*make_files)(Job *job))

@@ -22,8 +22,9 @@ typedef struct {
 bool split_accepts(const MergedLink *link, Diags *diags);
 
 // Where the linker has a choice of members or libraries, asks it, and corrects the link to match.
-// The link must have been accepted. STATUS_FAILED if the linker fails.
-Status split_rehearse(Arena *arena, MergedLink *link, Diags *diags);
+// Sets `*is_corrected` if that changes its units. The link must have been accepted. STATUS_FAILED
+// if the linker fails.
+Status split_rehearse(Arena *arena, MergedLink *link, bool *is_corrected, Diags *diags);
 
 // If the parts that are there came from the same settings and members, makes their plan the
 // request's, so that an edit relinks few of them.

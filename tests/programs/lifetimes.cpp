@@ -1,4 +1,4 @@
-// Every way of running code at a library's start and finish. Each source that includes this defines
+// The common ways of running code at a library's start and finish. Each source that includes this defines
 // NAME first. It prints through a pointer, so no check can tell that the order shows.
 #include <stdio.h>
 #include <stdlib.h>

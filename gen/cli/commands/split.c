@@ -230,18 +230,20 @@ static Status split(Splitter *splitter)
     bool has_parts = splitter->given.parts > 1 || flag_given(splitter->invocation, &flag_plan) ||
                      vec_any(link->units, unit, unit->object->has_lto_code && unit->object->unread);
     if (!has_parts) {
-        if (!is_planned && !(is_planned = make_plan(splitter)))
+        if (!is_planned && !make_plan(splitter))
             return STATUS_TROUBLE;
+        is_planned = true;
         if (splitter->plan.outcome != PLAN_FITS || is_whole(&splitter->plan))
             return follow_plan(splitter, NULL);
     }
-    Units guessed = link->units;
-    Status status =
-        split_accepts(link, diags) ? split_rehearse(arena, link, diags) : STATUS_TROUBLE;
+    if (!split_accepts(link, diags))
+        return STATUS_TROUBLE;
+    bool is_corrected = false;
+    Status status = split_rehearse(arena, link, &is_corrected, diags);
     if (status != STATUS_OK)
         return status;
     ReadAhead *read_ahead = split_read_ahead(arena, link, splitter->threads);
-    if ((!is_planned || link->units.items != guessed.items) && !make_plan(splitter))
+    if ((!is_planned || is_corrected) && !make_plan(splitter))
         return STATUS_TROUBLE;
     return follow_plan(splitter, read_ahead);
 }

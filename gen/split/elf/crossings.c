@@ -99,12 +99,15 @@ static void connect_member(ElfLibrary *library, ElfMember *member)
         else if (entity)
             forget(library, member, &outline->globals.items[i], entity);
     }
-    // A linker refuses a near address of a preemptible symbol, split or not.
+    // A linker refuses a near address of a preemptible symbol, split or not. One in code that is
+    // taken for dead must link too, in case the linker keeps that code.
+    bool may_be_revived = library->job->link->node->policy.drops_dead_code;
     EACH (address, outline->near_addresses) {
         ElfEntity *entity = crossing_of(library, member, address.global);
-        if (!entity || !entity->is_wanted || entity->is_preemptible)
+        if (!entity || !(entity->is_wanted || may_be_revived) || entity->is_preemptible)
             continue;
-        want(arena, entity, address.offset);
+        if (entity->is_wanted)
+            want(arena, entity, address.offset);
         vec_push(arena, &member->changes,
                  (Change){CHANGE_LOAD_ADDRESS, outline->globals.items[address.global].index,
                           address.offset, 0, alias_name(library, entity, address.offset)});

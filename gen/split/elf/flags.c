@@ -7,10 +7,10 @@
 
 static const FlagRule rules[] = {
     {REFUSED, "z=initfirst z=loadfltr z=globalaudit z=unique static e=* entry=*"},
-    {FOR_NONE, "o=* output=* soname=* h=* Map=* dependency-file=* exclude-libs=* whole-archive "
+    {FOR_NONE, "o=* output=* soname=* h=* Map=* dependency-file=* whole-archive "
                "no-whole-archive start-lib end-lib u=* undefined=* require-defined=* "
                "no-undefined-version init=* fini=* g Qy assert"},
-    {FOR_REHEARSAL, "*fortran-common"},
+    {FOR_REHEARSAL, "*fortran-common exclude-libs=*"},
     {FOR_REHEARSAL | FOR_PROBE | SHAPES_EXPORTS, "defsym=*"},
     {FOR_REHEARSAL | FOR_PART, "wrap=*"},
     {FOR_PROBE | SHAPES_EXPORTS, "version-script=* retain-symbols-file=*"},

@@ -13,10 +13,13 @@
 #include "obj/elf/skeleton.h"
 #include "split/elf/flags.h"
 
+#define NO_MARK UINT32_MAX
+
 typedef struct {
     Job *job;
     Arena *arena; // for what the choices do not need
     const MergedLink *link;
+    const char *arch;
     Map names;            // a set: those that can bear on the choices
     Map skeletons;        // their paths, by the path of what they stand for
     Map versions;         // a set: those that the skeletons define
@@ -41,8 +44,9 @@ static bool may_give_way(const Definition *definition)
     return offer;
 }
 
-// Where all the objects come first, --as-needed does the same in the first part's link; unless that
-// lacks the uses in dead code, which GNU's linkers count.
+// If all the objects come before the libraries, the first part's link keeps the same libraries as
+// the merged link. Not so under --gc-sections: that part knows only live uses, and some linkers
+// count dead ones too.
 static bool leaves_a_choice(Arena *arena, const MergedLink *link)
 {
     Map seen = {0};
@@ -70,7 +74,7 @@ static Map find_used_names(Arena *arena, const MergedLink *link)
     return used;
 }
 
-// Most C++ names are left undefined by nothing. Any other may be by a start file, which is unread.
+// Most C++ names have no user. A C name may have one that the graph does not list: a start file.
 static bool may_pull(const Symbol *symbol, const Map *used)
 {
     return (symbol->flags & SYMBOL_DEFINED) &&
@@ -90,9 +94,10 @@ static void choose_names(Rehearsal *rehearsal)
                 if (!edge->node->is_archive || may_pull(symbol, &used))
                     map_add(arena, &rehearsal->names, symbol->name);
     }
-    EACH (name, link->node->policy.assigned_from)
-        if (name)
-            map_add(arena, &rehearsal->names, name);
+    Strings assignments = flag_rules_values(arena, link, "defsym");
+    Strings terms = text_split(arena, strings_join(arena, assignments, " "), " =+-*/%&|^~!<>?:(),");
+    EACH (term, terms)
+        map_add(arena, &rehearsal->names, term);
     Strings prefixes = STRINGS("", "__real_", "__wrap_");
     EACH (name, link->node->policy.wrapped)
         EACH (prefix, prefixes)
@@ -103,7 +108,7 @@ static void declare_versions(Rehearsal *rehearsal, Strings defined)
 {
     EACH (name, defined) {
         const char *at = strrchr(name, '@');
-        if (at && map_add(rehearsal->arena, &rehearsal->versions, at + 1))
+        if (at && at[1] && map_add(rehearsal->arena, &rehearsal->versions, at + 1))
             buffer_printf(&rehearsal->script, "%s { };\n", at + 1);
     }
 }
@@ -116,9 +121,8 @@ static const char *write_skeleton(Rehearsal *rehearsal, size_t input)
     IndexedArchive archive = archive_start_indexed(arena);
     Buffer file = {.arena = arena};
     EACH (unit, node->units) {
-        Strings defined =
-            skeleton_write(&file, rehearsal->link->units.items[0]->object->arch, unit->object,
-                           &rehearsal->names, (uint32_t)rehearsal->by_mark.count);
+        Strings defined = skeleton_write(&file, rehearsal->arch, unit->object, &rehearsal->names,
+                                         (uint32_t)rehearsal->by_mark.count);
         vec_push(arena, &rehearsal->by_mark, (InputMember){input, unit->position});
         declare_versions(rehearsal, defined);
         if (unit->object->member) {
@@ -128,8 +132,29 @@ static const char *write_skeleton(Rehearsal *rehearsal, size_t input)
     }
     if (archive.members.size)
         archive_write_indexed(&file, &archive);
-    const char *path = job_file(rehearsal->job, text_format(arena, "%zu-%s", input, node->name),
-                                archive.members.size ? ".a" : ".o");
+    // --exclude-libs goes by an archive's name.
+    const char *path = job_file(rehearsal->job, text_format(arena, "%zu/%s", input, node->found_as),
+                                archive.members.size ? "" : ".o");
+    return output_replace(path, file.data, file.size, rehearsal->job->diags) ? path : NULL;
+}
+
+// GNU ld stops at a hidden name that stays undefined, although the real link may drop its only use.
+// So a last object defines them all weakly.
+static const char *write_fallbacks(const Rehearsal *rehearsal)
+{
+    Arena *arena = rehearsal->arena;
+    Object object = {0};
+    Map seen = {0};
+    EACH (node, rehearsal->link->graph->outside)
+        EACH (unit, node->units)
+            EACH_REF (use, unit->object->symbols)
+                if ((use->flags & SYMBOL_INTERNAL) && map_add(arena, &seen, use->name))
+                    vec_push(arena, &object.symbols,
+                             (Symbol){use->name, .kind = use->kind, .binding = BINDING_WEAK,
+                                      .flags = SYMBOL_DEFINED});
+    Buffer file = {.arena = arena};
+    skeleton_write(&file, rehearsal->arch, &object, &rehearsal->names, NO_MARK);
+    const char *path = job_file(rehearsal->job, "fallbacks", ".o");
     return output_replace(path, file.data, file.size, rehearsal->job->diags) ? path : NULL;
 }
 
@@ -187,6 +212,11 @@ static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
     // The splitter has its own words for a clash.
     vec_append(arena, &step.command,
                STRINGS(text_concat(arena, "@", inputs), "-Wl,-z,muldefs", "-o", linked));
+    if (job->link->node->linker == LINKER_BFD) {
+        vec_push(arena, &step.command, write_fallbacks(rehearsal));
+        if (!vec_last(step.command))
+            return STATUS_TROUBLE;
+    }
     return job_run(job, (Steps){&step, 1, 0});
 }
 
@@ -198,6 +228,7 @@ static bool read_members(const Rehearsal *rehearsal, const char *linked, InputMe
     Numbers marks = {0};
     if (!skeleton_read_marks(rehearsal->arena, linked, &marks, diags))
         return false;
+    vec_filter(&marks, mark, mark != NO_MARK);
     EACH (mark, marks) {
         InputMember *next =
             mark < rehearsal->by_mark.count ? &rehearsal->by_mark.items[mark] : NULL;
@@ -243,11 +274,11 @@ static bool read_imports(const Rehearsal *rehearsal, const char *linked, LinkCho
 Status rehearsal_run(Job *job, LinkChoices *choices)
 {
     const MergedLink *link = job->link;
-    if (!link->units.count || !skeleton_suits(link->units.items[0]->object->arch) ||
-        !leaves_a_choice(job->arena, link))
+    const char *arch = link->units.count ? link->units.items[0]->object->arch : NULL;
+    if (!skeleton_suits(arch) || !leaves_a_choice(job->arena, link))
         return STATUS_OK;
     Arena scratch = {0};
-    Rehearsal rehearsal = {job, &scratch, link, .script.arena = &scratch};
+    Rehearsal rehearsal = {job, &scratch, link, arch, .script.arena = &scratch};
     const char *linked = job_file(job, "skeleton", ".so");
     choose_names(&rehearsal);
     Status status = link_skeletons(&rehearsal, linked);

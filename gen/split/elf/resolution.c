@@ -129,6 +129,9 @@ static bool can_lead_anywhere(const ElfLibrary *library, const ElfMember *member
         diag_help(diags, "have it find the bounds of each file with dl_iterate_phdr");
         return false;
     }
+    if (global->symbol.storage && text_ends(name, "@"))
+        return diag_error(diags, IN_FILE(member->unit->label),
+                          "a split cannot keep the export %s, whose version has no name", name);
     // This happens only if two copies of one COMDAT group define different symbols.
     if (entity && !entity->winner && !strchr(name, '@') && global->symbol.storage &&
         !member_drops(member, global->symbol.section))

@@ -12,7 +12,7 @@ ERASE = "\r\033[K"
 # Closing the terminal is no sure end: Linux may report that before it hands over the last bytes.
 END = b"\0"
 # Work that lasts until a status line has shown one second.
-WAIT = "until test -e seen; do sleep 0.05; done"
+WAIT = "timeout 60 sh -c 'until test -e seen; do sleep 0.05; done'"
 
 
 def read_to_end(screen, project):

@@ -50,6 +50,7 @@ class Line:
             inputs.insert(last + 1, "-Wl,--end-group")
             inputs.insert(first, "-Wl,--start-group")
         flags = [f"-Wl,-u,{chance.choice(NAMES)}", "-Wl,--gc-sections", "-Wl,-z,muldefs"]
+        flags += ["-Wl,--exclude-libs,ALL"]
         flags = [flag for flag in flags if chance.random() < 0.3]
         # mold overlooks a second definition that is dead, and a split does not.
         flags += ["-Wl,-z,muldefs"] * (linker == "mold" and "-Wl,--gc-sections" in flags)
@@ -105,4 +106,5 @@ def test_the_split_takes_what_the_merged_link_does(project, linker, seed):
     words = [f"-fuse-ld={linker}", *Line(project, seed, linker).words]
     project.write({"host.c": HOST}).run("cc", "-rdynamic", "host.c", "-o", "host")
     merged = outcome(project, "merged", [], words)
+    assert merged or SEEDS, "the suite's own seeds all link"
     assert outcome(project, "split", [CLEAVE, "split", "--parts", 2, "--"], words) == merged, words

@@ -113,3 +113,35 @@ def test_a_part_outlives_a_plugin_that_links_it_by_name(project, env):
         assert lines.index("finalise the plugin") < lines.index("finalise a")
         assert lines.index("finalise the plugin") < lines.index("destroy a")
         assert [lines.count(line) for line in alone] == [1] * len(alone)
+
+
+def test_an_allocator_may_register_its_report_while_it_starts(project):
+    allocator = """
+        #include "x_export.h"
+        int atexit(void (*)(void)), puts(const char *);
+        void *__libc_malloc(__SIZE_TYPE__);
+        static int is_ready;
+        static void report(void) { puts("report"); }
+        X_API void *malloc(__SIZE_TYPE__ size) {
+            if (!is_ready) is_ready = atexit(report) == 0;
+            return __libc_malloc(size);
+        }
+        X_API void a(void) {}
+    """
+    project.write({f"x/{part}.c": "" for part in PARTS} | {"x/base.c": allocator})
+    project.write({"cleave.lua": MANIFEST.replace(".cpp", ".c"), "script.c": SCRIPT})
+    project.cleave("build")
+    assert play(project, "build", "app a") == "a\nreport\n"
+
+
+def test_the_users_own_wrapper_still_sees_every_destructor(project):
+    wrapper = """
+        #include "x_export.h"
+        extern "C" X_API int __wrap___cxa_atexit(void (*)(void *), void *, void *) { return 0; }
+    """
+    write_library(project).write({"x/z_base.cpp": wrapper})
+    project.edit("cleave.lua", "parts = {", 'link_flags = "-Wl,--wrap=__cxa_atexit", parts = {')
+    project.edit("cleave.lua", '{ "left", "right" }', '{ "left", "right", "base" }')
+    project.cleave("build")
+    shown = play(project, "build", "app")
+    assert "finalise h" in shown and "destroy" not in shown

@@ -196,6 +196,7 @@ def test_a_command_that_is_not_understood_is_refused_by_name(library, words, nam
         ("gcc", ["-fno-PIC"], "int v; int *f() { return &v; }", "-fPIC"),
         ("gcc", ["-fPIE"], "int v; int f() { return v; }", "-fPIC"),
         ("gcc", ["-fPIC"], "extern char _end[]; char *f() { return _end; }", "_end"),
+        ("gcc", ["-fPIC"], 'void f() {} __asm__(".symver f, g@");', "g@"),
         ("gcc", ["-fPIC"], 'void f(); __attribute__((section(".ctors"))) void *p = f;', ".ctors"),
     ],
 )

@@ -130,7 +130,10 @@ def test_what_only_collected_code_imports_need_not_resolve(library, linker, kind
 
 def test_code_that_the_linker_keeps_unforeseen_still_reaches_other_parts(library):
     library.write({
-        "c.c": "void last(void); void unforeseen(void) { last(); }",
+        "c.c": """
+            __attribute__((visibility("hidden"))) void last(void), (*volatile chosen)(void);
+            void unforeseen(void) { chosen = last; }
+        """,
         "own/ld": '#!/bin/sh\nexec ld "$@" --undefined=unforeseen\n',
     })
     (library / "own/ld").chmod(0o755)
@@ -244,10 +247,38 @@ def test_a_common_symbol_gets_the_value_that_the_linker_would_find(library, link
     assert values == [7 if finds_it else 0] or linker == "lld"  # whose releases differ
 
 
-@each_linker
-def test_a_common_symbol_may_give_way_to_the_c_library(library, linker):
-    link_files(library, linker, "user.o", user=SHOWS_VALUE.replace("value", "optind") % "")
-    assert ("optind" in exports(library, "split/libx.so")) == (linker in ("gold", "lld"))
+@pytest.mark.parametrize("linker, line", [
+    ("bfd", "user.o"), ("bfd", "-Wl,-u,mine,--exclude-libs,user.a user.a"),
+    pytest.param("mold", "user.o", marks=needs("ld.mold")),
+])
+def test_a_common_symbol_may_give_way_to_the_c_library(library, linker, line):
+    """There `optind` starts at 1."""
+    user = "#define value optind\nint mine;" + SHOWS_VALUE % ""
+    values = link_files(library, linker, line, user=user)
+    assert values == [int(line == "user.o")]
+
+
+@linkers("bfd")
+def test_dead_code_may_want_a_hidden_name_that_only_the_c_library_has(library, linker):
+    hidden = '__attribute__((visibility("hidden")))'
+    dead = f"{hidden} int getline(void); {hidden} int dead(void) {{ return getline(); }}"
+    link_files(library, linker, "dead.o spare.a -Wl,--gc-sections", dead=dead, spare="int spare;")
+
+
+def test_the_bounds_of_a_section_are_not_those_that_a_library_exports(library):
+    walker = """
+        extern int __start_list[] SCOPE, __stop_list[] SCOPE;
+        static int entry __attribute__((used, section("list")));
+        long length(void) { return __stop_list - __start_list; }
+    """
+    library.write({"other.c": walker})
+    visible = "-Wl,-z,start-stop-visibility=default"
+    library.run("cc", "-shared", "-fPIC", "-DSCOPE=", visible, "other.c", "-o", "libother.so")
+    own = '#define SCOPE __attribute__((visibility("hidden")))' + walker
+    library.write({"own.c": own}).run("cc", "-c", "-fPIC", "own.c")
+    link = "cc", "-shared", "a.o", "b.o", "own.o", "-L.", "-lother", "-o", "libx.so"
+    library.cleave("split", *APART, "--", *link)
+    assert "length" in exports(library, "libx.so")
 
 
 @linkers("lld")
@@ -261,9 +292,8 @@ def test_lld_may_be_told_whether_a_common_symbol_pulls(library, linker, flag, va
 @pytest.mark.parametrize("line", ["user.o weak.a data.a", "user.o data.a weak.o -zmuldefs"])
 def test_a_name_pulls_the_member_that_the_linker_would(library, linker, line):
     sources = dict(user=SHOWS_VALUE % "extern", data="int value = 7;", weak=WEAK + "int value = 1;")
-    takes_data = (linker == "mold") == ("weak.a" in line)
     values = link_files(library, linker, line, **sources)
-    assert values == [7 if takes_data else 1] or linker == "mold"  # whose releases differ
+    assert values == [1 if "weak.a" in line else 7] or linker == "mold"  # whose releases differ
 
 
 @each_linker
