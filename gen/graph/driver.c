@@ -1,7 +1,10 @@
 #include "graph/driver.h"
 
+#include "base/glob.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/process.h"
+#include "base/scratch_folder.h"
 #include "base/shell.h"
 #include "base/system.h"
 #include "graph/cache.h"
@@ -136,6 +139,31 @@ bool driver_lld_pulls_for_commons(Arena *arena, const Model *model, const Node *
             STRINGS("-Wl,--help"), &help);
     const char *entry = strstr(help, " --fortran-common ");
     return entry && strstr(text_until(arena, entry, "\n"), "(default)");
+}
+
+// One source is linked as a member and then as an object. Such a release takes both.
+bool driver_mold_prefers_members(const Node *node)
+{
+    Arena scratch = {0};
+    DriverQuestion question = {.folder = node->image->link_folder};
+    vec_push(&scratch, &question.command, node->line.program);
+    Strings choosing = STRINGS("-fuse-ld=*", "--ld-path=*", "-B*");
+    EACH_REF (argument, node->line.arguments)
+        if (glob_match_any(choosing, argument->words.items[0]))
+            vec_append(&scratch, &question.command, argument->words);
+    const char *folder = scratch_folder_make(&scratch, NULL, NULL), *output = "",
+               *text = ".globl probe\n.data\nprobe: .byte 0\n", *seen = "definition of probe";
+    const char *source = folder ? path_join(&scratch, folder, "probe.s") : NULL;
+    if (source && output_replace(source, text, strlen(text), &(Diags){.arena = &scratch}))
+        driver_run(&scratch, question,
+                   STRINGS("-shared", "-nostdlib", "-Wl,--start-lib", source, "-Wl,--end-lib",
+                           source, "-Wl,-u,probe,-y,probe,-z,muldefs", "-o",
+                           path_join(&scratch, folder, "probe.so")),
+                   &output);
+    const char *first = strstr(output, seen);
+    bool takes_both = first && strstr(first + 1, seen);
+    arena_free(&scratch);
+    return takes_both;
 }
 
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question)

@@ -30,5 +30,9 @@ bool driver_uses_lld(Arena *arena, const Model *model, DriverQuestion question);
 // Whether a common symbol pulls a member that defines it. Only some releases do so unasked.
 bool driver_lld_pulls_for_commons(Arena *arena, const Model *model, const Node *node);
 
+// Whether a member may win against a file that is linked in any case, by being strong or by coming
+// first. Only some releases of mold allow that.
+bool driver_mold_prefers_members(const Node *node);
+
 // The folders that the linker searches without being told to, such as /usr/local/lib.
 Strings driver_default_folders(Arena *arena, const Model *model, DriverQuestion question);

@@ -25,6 +25,7 @@ struct LibraryWalk {
     Slot *slots; // by Node.index
     bool has_archives, took_outside_member;
     VEC(Need) needed;                                             // for mold
+    enum { MEMBERS_UNASKED, MEMBERS_WIN, MEMBERS_WAIT } members;  // likewise
     enum { COMMONS_UNASKED, COMMONS_PULL, COMMONS_STAY } commons; // for lld
 };
 
@@ -328,6 +329,19 @@ static const Definition *best_offer(const Linker *linker, const Name *name)
     return best;
 }
 
+// Whether the best offer is pulled although what is linked in any case defines the name.
+static bool outranks(Linker *linker, const Definition *best, const Definition *known)
+{
+    const Node *node = linker->node;
+    if (!best->node->is_archive || slot_of(linker, best->node)->edge->keep ||
+        (known->unit->home == node && !linker_prefers(linker, best->symbol, known->symbol)))
+        return false;
+    if (linker->walk->members == MEMBERS_UNASKED)
+        linker->walk->members =
+            node->line.program && driver_mold_prefers_members(node) ? MEMBERS_WIN : MEMBERS_WAIT;
+    return linker->walk->members == MEMBERS_WIN;
+}
+
 // mold first takes all that is to be linked in any case, wherever it stands. Each name that this
 // leaves open pulls its best offer, even if a member that was pulled before defines it too.
 static void pull_as_mold(Linker *linker)
@@ -336,18 +350,20 @@ static void pull_as_mold(Linker *linker)
     EACH_REF (edge, node->links)
         if (edge->keep)
             (edge->node->is_archive ? search_archive : pass_library)(linker, edge);
-    VEC(const Symbol *) taken = {0}; // by Definition.position
+    VEC(Definition) taken = {0}; // by Definition.position
     EACH (definition, node->definitions)
-        vec_push(linker->arena, &taken, definition->symbol);
+        vec_push(linker->arena, &taken, *definition);
     for (size_t i = 0; i < linker->walk->needed.count; i++) {
         Need need = linker->walk->needed.items[i];
         const Definition *own = own_definition(linker, need.name);
-        const Symbol *known =
-            own && own->position < taken.count ? taken.items[own->position] : NULL;
-        if (known && (rank_of(known) == RANK_STRONG || rank_of(known) == RANK_WEAK))
-            continue;
+        const Definition *known =
+            own && own->position < taken.count ? &taken.items[own->position] : NULL;
         const Definition *best = best_offer(linker, need.name);
         if (!best || (rank_of(best->symbol) == RANK_COMMON && (known || need.is_common)))
+            continue;
+        if (known &&
+            (rank_of(known->symbol) == RANK_STRONG || rank_of(known->symbol) == RANK_WEAK) &&
+            !outranks(linker, best, known))
             continue;
         const Edge *edge = slot_of(linker, best->node)->edge;
         if (best->node->is_archive)

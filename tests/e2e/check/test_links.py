@@ -392,6 +392,24 @@ def test_each_linker_chooses_between_archives_as_it_would(project, linker, takes
         assert_clean(project, "--linker", linker)
 
 
+@needs("mold")
+def test_mold_is_asked_whether_a_member_replaces_a_weak_default(project):
+    """Release 1.10 keeps the default, and 2.40 pulls the member."""
+    lay_out(project, """
+        library "hooks" { kind = "static", sources = "strong.c" }
+        executable "app" { sources = { "app.c", "weak.c" }, deps = "hooks" }
+    """, {
+        "strong.c": "int gone(void); int f(void) { return gone(); }",
+        "weak.c": "__attribute__((weak)) int f(void) { return 0; }",
+        "app.c": CALLS_F,
+    })
+    project.run("cc", "-c", "strong.c", "weak.c", "app.c")
+    project.run("ar", "rcs", "libhooks.a", "strong.o")
+    link = project.run("cc", "-fuse-ld=mold", "app.o", "weak.o", "libhooks.a", status=None)
+    codes = [finding["code"] for finding in Report(project, "--linker", "mold").findings]
+    assert ("unresolved-symbol" in codes) == ("gone" in link.stderr)
+
+
 def test_hidden_namesake_hides_an_export_of_the_same_image(project):
     lay_out(project, """
         library "core" { sources = { "strong.c", "weak.c" } }
