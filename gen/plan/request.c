@@ -99,8 +99,10 @@ static bool check_members(const PlanRequest *request, Diags *diags)
         const Object *object = member->object;
         if (object->unread && !object->sizes[SECTION_GPU]) {
             diag_error(diags, IN_FILE(member->name), "its size is not known: %s", object->unread);
-            diag_help(diags, "plan from objects that hold machine code: build without -flto, or "
-                             "with GCC's -ffat-lto-objects");
+            if (object->has_lto_code)
+                diag_help(diags,
+                          "plan from objects that hold machine code: build without -flto, or "
+                          "with -ffat-lto-objects");
             return false;
         }
         if (object->format != first->object->format ||

@@ -197,6 +197,7 @@ static void read_lto_tables(const CoffFile *file)
     EACH_REF (section, file->sections)
         vec_push(file->reading->scratch, &sections, (NamedSection){section->name, section->bytes});
     gcc_lto_read(file->reading, sections);
+    file->reading->object->has_lto_code = true;
     // The tables do not say what is dllexport, so nothing may be taken for unexported.
     file->reading->object->unread =
         "it is a slim LTO object, which shows neither machine code nor dllexport and dllimport";
