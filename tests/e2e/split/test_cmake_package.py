@@ -357,7 +357,7 @@ def test_cleave_check_is_a_test_that_can_fail(sample):
     sample.write({"sub/CMakeLists.txt": "cleave_check()\ncleave_check(--strict)"})
     sample.lists(LIBRARY, APP, "cleave_split(x PARTS 2)", "add_subdirectory(sub)").start().build()
     ctest = ["ctest", "--test-dir", "out", "--output-on-failure"]
-    assert "0 tests failed out of 1" in sample.run(*ctest).stdout
+    assert "100% tests passed" in sample.run(*ctest).stdout
     sample.edit("api.c", API, "")
     assert "missing-export" in sample.build(links=False).run(*ctest, status=8).stdout
 

@@ -76,7 +76,8 @@ def test_an_edit_relinks_one_part_and_gives_the_bytes_of_a_clean_split(library):
 def test_a_change_to_a_script_or_to_an_outside_library_is_followed(library):
     library.write({"x.map": "V1 { api; };", "dep.c": "int dep() { return 1; }"})
     library.edit("io.c", "+ 10", "+ dep()")
-    compile_c(library, "io.c", flags=["-fPIC", "-w"])
+    library.edit("io.c", "int core(int);", "int core(int), dep(void);")
+    compile_c(library, "io.c", flags=["-fPIC"])
     for version, soname in ("V1", "libdep.so.1"), ("V2", "libdep.so.1"), ("V2", "libdep.so.2"):
         library.write({"x.map": f"{version} {{ api; }};"})
         library.run("cc", "-shared", "dep.c", "-o", "libdep.so", f"-Wl,-soname,{soname}")

@@ -128,7 +128,10 @@ def test_a_random_split_binds_and_exports_as_the_merged_dylib(project, seed):
     offers = {file: exports(project, file) for file in files}
     offered = [item for offer in offers.values() for item in offer.items()]
     public = [(name, kind) for name, kind in offered if not PRIVATE.search(name)]
-    assert sorted(public) == sorted(exports(project, "merged/libx.dylib").items())
+    # lld 22 exports common symbols that the list leaves out. A split keeps to the list.
+    listed = "_api_" * ("-Wl,-exported_symbol,_api_*" in flags)
+    expected = exports(project, "merged/libx.dylib").items()
+    assert sorted(public) == sorted(item for item in expected if item[0].startswith(listed))
     assert not exports(project, "split/libx.dylib")
     owner = {name: Path(file).name for file in files for name in offers[file]}
     assert len(owner) == sum(map(len, offers.values()))

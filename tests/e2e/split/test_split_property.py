@@ -97,7 +97,9 @@ class Library:
         chance, toolchain = self.chance, self.toolchain
         flags = [f"-fuse-ld={linker}", "-shared", f"-Wl,-soname,{SONAME}", "-Wl,-z,defs"]
         if SCRIPTS[self.script]:
-            self.project.write({"x.map": SCRIPTS[self.script]})
+            # From release 16, lld refuses a script that names what the library lacks.
+            name = "getpagesize;" * ("libc_names.c" in self.traps)
+            self.project.write({"x.map": SCRIPTS[self.script].replace("getpagesize;", name)})
             flags += ["-Wl,--version-script=x.map"]
         flags += ["-Wl,--gc-sections"] * self.collects
         flags += ["-Wl,--wrap=wrapped,--wrap=atoi"] * ("wrapped.c" in self.traps)
@@ -107,7 +109,9 @@ class Library:
         if toolchain.cxx and chance.random() < 0.15:
             flags += ["-static-libstdc++", "-Wl,--exclude-libs,libstdc++.a"]
         libraries = ["-L.", "-lmembers", "-pthread", "-ldl"]
-        return [toolchain.cxx or toolchain.c, *flags, *self.objects, *libraries]
+        # mold gives a common symbol its first size, not its largest, so the trap would overrun it.
+        objects = sorted(self.objects, key=lambda name: (linker, name) == ("mold", "common_1.o"))
+        return [toolchain.cxx or toolchain.c, *flags, *objects, *libraries]
 
     def split(self, command):
         names = self.objects + [f"libmembers.a({member})" for member in self.members]
