@@ -310,7 +310,8 @@ static void copy_microsoft_index(IndexedArchive *copy, const Map *places, View i
         offer(copy, places, view_u32(members, 4 * ((uint64_t)view_u16(numbers, at) - 1)), &names);
 }
 
-void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members)
+void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members,
+                                bool for_gnu_ld)
 {
     Arena scratch = {0};
     Archive archive =
@@ -333,7 +334,7 @@ void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers memb
             vec_push(&scratch, &indexes, entry.contents);
         }
     }
-    if (indexes.count > 1)
+    if (indexes.count > 1 && !for_gnu_ld)
         copy_microsoft_index(&copy, &places, indexes.items[1]);
     else if (indexes.count)
         copy_gnu_index(&copy, &places, indexes.items[0], width);

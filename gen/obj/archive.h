@@ -49,6 +49,7 @@ void archive_add_indexed(IndexedArchive *archive, const char *path, Bytes bytes,
 void archive_write_indexed(Buffer *out, const IndexedArchive *archive);
 
 // Appends a copy of a sound archive that has these members in place of its own, one for one. The
-// index keeps its order, in which lld-link takes members: by name in Microsoft's format, and by
-// member in GNU's.
-void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members);
+// index keeps its order, in which linkers take members. Microsoft's format has a second one, sorted
+// by name, which GNU ld ignores.
+void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members,
+                                bool for_gnu_ld);

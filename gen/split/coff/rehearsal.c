@@ -1,5 +1,5 @@
-// Initialisers run in the order in which the linker lays out the objects. For the members that lld
-// takes by need, that hangs on the order of each archive's index, on a queue, and on the moments at
+// Initialisers run in the order in which the linker lays out the objects. For the members that it
+// takes by need, that hangs on each archive's index, on lld's queue, and on the moments at
 // which it reads /include, the exports and the startup code. So the linker is asked. It gets the
 // same line, with a skeleton in place of each object: its symbols and directives, and a mark.
 #include "split/coff/library.h"
@@ -16,6 +16,8 @@ typedef struct {
     Job *job;
     Arena *arena; // for what the choices do not need
     const MergedLink *link;
+    DefFile exports;
+    Map used;             // a set: the names that something leaves undefined
     Map skeletons;        // their paths, by the path of what they stand for
     InputMembers by_mark; // from 1, as a DLL's sections are padded with zeros
 } Rehearsal;
@@ -35,23 +37,59 @@ static bool takes_member_by_need(const MergedLink *link)
     return false;
 }
 
-static void empty_sections(Module *module)
+static void find_used_names(Rehearsal *rehearsal)
 {
-    for (size_t i = 1; i < module->sections.count; i++) {
-        ModuleSection *section = &module->sections.items[i];
-        section->name = module->symbols.items[section->symbol].name = ".text";
-        section->flags = MODULE_CODE | (section->flags & COFF_COMDAT);
-        section->size = 0;
-        section->bytes.size = section->relocations.count = 0;
-    }
-    EACH_REF (symbol, module->symbols) {
-        symbol->value = symbol->section ? 0 : symbol->value;
-        symbol->is_pinned =
-            symbol->storage == COFF_EXTERNAL || symbol->storage == COFF_WEAK_EXTERNAL;
-    }
+    Arena *arena = rehearsal->arena;
+    EACH (name, rehearsal->link->node->policy.required)
+        map_add(arena, &rehearsal->used, name);
+    EACH (export, rehearsal->exports.exports)
+        map_add(arena, &rehearsal->used, export.target);
+    EACH (node, rehearsal->link->graph->outside)
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                if (!(symbol->flags & SYMBOL_DEFINED))
+                    map_add(arena, &rehearsal->used, symbol->name);
 }
 
-// An object's own exports ask for nothing, and may be more than a DLL can have.
+static void add_copy(Module *module, const char *name)
+{
+    uint32_t section = module_add_section(module, ".text", MODULE_CODE | COFF_COMDAT);
+    module->sections.items[section].selection = COFF_SELECT_ANY;
+    module->sections.items[section].key = module_label(module, section, name);
+}
+
+// Leaves one section, and another for each copy of inline code that is used elsewhere. Most are
+// not, and GNU ld spends its time by the section.
+static uint32_t strip(Module *module, const Map *used)
+{
+    size_t count = module->symbols.count;
+    for (size_t i = 1; i < module->sections.count; i++)
+        module->sections.items[i].is_dropped = true;
+    uint32_t only = module_add_section(module, MARK_SECTION, MODULE_CONSTANTS);
+    for (size_t i = 0; i < count; i++) {
+        ModuleSymbol *symbol = &module->symbols.items[i];
+        symbol->is_pinned =
+            symbol->storage == COFF_EXTERNAL || symbol->storage == COFF_WEAK_EXTERNAL;
+        if (symbol->storage == COFF_WEAK_EXTERNAL)
+            symbol = &module->symbols.items[symbol->fallback];
+        else if (!symbol->is_pinned)
+            continue;
+        if (!symbol->section || symbol->section == MODULE_ABSOLUTE)
+            continue;
+        uint8_t selection = module_section_of(module, symbol)->selection;
+        if (!selection || selection == COFF_SELECT_NO_DUPLICATES ||
+            symbol != &module->symbols.items[i]) {
+            symbol->section = only;
+            symbol->value = 0;
+        } else if (map_get(used, symbol->name)) {
+            add_copy(module, symbol->name);
+        }
+    }
+    return only;
+}
+
+// Those about an object's own names ask for nothing, and its exports may be more than a DLL can
+// have.
 static Strings directives_that_ask(const Module *module)
 {
     Arena *arena = module->arena;
@@ -61,7 +99,7 @@ static Strings directives_that_ask(const Module *module)
         if (symbol->section)
             map_add(arena, &defined, symbol->name);
     EACH (directive, module->directives)
-        if (!text_equal(directive.name, "export") ||
+        if (!(text_equal(directive.name, "export") || text_equal(directive.name, "include")) ||
             !map_get(&defined, text_until(arena, directive.value, ",")))
             vec_push(arena, &kept, directive.text);
     return kept;
@@ -76,10 +114,10 @@ static Bytes write_skeleton(Rehearsal *rehearsal, const Unit *unit, size_t input
     if (!unit->object->has_lto_code && module_read(&scratch, unit->label, unit->object->bytes,
                                                    &module, &(Diags){.arena = &scratch})) {
         vec_push(rehearsal->arena, &rehearsal->by_mark, (InputMember){input, unit->position});
-        empty_sections(&module);
-        module_add_directives(&module, directives_that_ask(&module));
-        module_emit_number(&module, module_add_section(&module, MARK_SECTION, MODULE_CONSTANTS),
-                           rehearsal->by_mark.count, MARK_SIZE);
+        Strings directives = directives_that_ask(&module);
+        module_emit_number(&module, strip(&module, &rehearsal->used), rehearsal->by_mark.count,
+                           MARK_SIZE);
+        module_add_directives(&module, directives);
         module_write(&bytes, &module);
     }
     arena_free(&scratch);
@@ -102,12 +140,11 @@ static bool write_archive(Rehearsal *rehearsal, size_t input, Buffer *out)
         member->bytes = is_object ? write_skeleton(rehearsal, unit, input) : member->bytes;
         next += is_object;
     }
-    archive_write_with_members(out, original, members);
+    archive_write_with_members(out, original, members, rehearsal->link->node->linker == LINKER_BFD);
     return true;
 }
 
-// Returns the path of what stands for an input, or NULL after an error. lld knows some archives by
-// their names.
+// Returns the path of what stands for an input, or NULL after an error.
 static const char *save_stand_in(Rehearsal *rehearsal, size_t input)
 {
     Arena *arena = rehearsal->arena;
@@ -124,24 +161,66 @@ static const char *save_stand_in(Rehearsal *rehearsal, size_t input)
     return output_replace(path, bytes.data, bytes.size, rehearsal->job->diags) ? path : NULL;
 }
 
+static void change_group(Buffer *line, LinkMode from, LinkMode to)
+{
+    if (from.group && from.group != to.group)
+        buffer_add(line, "-Wl,--end-group ");
+    if (to.group && from.group != to.group)
+        buffer_add(line, "-Wl,--start-group ");
+}
+
+// How many inputs come before the .def file. GNU ld wants its names only from there on.
+static size_t place_of_exports(const MergedLink *link)
+{
+    size_t place = 0;
+    EACH_REF (argument, link->line.arguments) {
+        if (argument->kind == ARGUMENT_DEF_FILE)
+            return place;
+        for (size_t i = place; link_argument_is_input(argument) && i < link->inputs.files.count;
+             i++) {
+            if (text_equal(link->inputs.files.items[i].written, argument->value)) {
+                place = i + 1;
+                break;
+            }
+        }
+    }
+    return 0;
+}
+
+// A line of a response file.
+static void add_file(Buffer *line, const MergedLink *link, const char *microsoft, const char *gnu,
+                     const char *path)
+{
+    if (link->is_microsoft)
+        buffer_printf(line, "\"%s%s\"\n", microsoft, path);
+    else
+        buffer_printf(line, "%s \"%s\"\n", gnu, text_escape(line->arena, path, "\\\""));
+}
+
 // Every file is named, so that the archives which the driver adds can be replaced too.
-static bool add_inputs(Rehearsal *rehearsal, Buffer *line)
+static bool add_inputs(Rehearsal *rehearsal, const char *exports, Buffer *line)
 {
     const MergedLink *link = rehearsal->link;
-    Arena *arena = rehearsal->arena;
-    for (size_t i = 0; i < link->inputs.files.count; i++) {
+    size_t before_exports = place_of_exports(link);
+    LinkMode mode = {0};
+    for (size_t i = 0; i <= link->inputs.files.count; i++) {
+        if (i == before_exports)
+            add_file(line, link, "/def:", "", exports);
+        if (i == link->inputs.files.count)
+            break;
         const LinkInput *input = &link->inputs.files.items[i];
-        const char **path = (const char **)map_slot(arena, &rehearsal->skeletons, input->path);
+        const char **path =
+            (const char **)map_slot(rehearsal->arena, &rehearsal->skeletons, input->path);
         if (!*path && !(*path = save_stand_in(rehearsal, i)))
             return false;
-        if (link->is_microsoft)
-            buffer_printf(line, "\"%s%s\"\n", input->mode.whole_archive ? "/wholearchive:" : "",
-                          *path);
+        change_group(line, mode, input->mode);
+        mode = input->mode;
+        if (mode.whole_archive)
+            add_file(line, link, "/wholearchive:", "-Wl,--whole-archive", *path);
         else
-            buffer_printf(line, "-Wl,--%swhole-archive \"%s\"\n",
-                          input->mode.whole_archive ? "" : "no-",
-                          text_escape(arena, *path, "\\\""));
+            add_file(line, link, "", "-Wl,--no-whole-archive", *path);
     }
+    change_group(line, mode, (LinkMode){0});
     return true;
 }
 
@@ -150,9 +229,7 @@ static bool save_exports(const Rehearsal *rehearsal, const char *path)
 {
     Arena *arena = rehearsal->arena;
     const MergedLink *link = rehearsal->link;
-    DefFile file = {0};
-    if (!coff_read_def_files(arena, link, &file, rehearsal->job->diags))
-        return false;
+    DefFile file = rehearsal->exports;
     if (file.exports.count > DLL_EXPORT_LIMIT) {
         Map asked = {0};
         EACH_REF (export, file.exports) {
@@ -175,16 +252,19 @@ static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
     Arena *arena = rehearsal->arena;
     const char *inputs = job_file(job, "inputs", ".rsp"), *exports = job_file(job, "asked", ".def");
     Buffer line = {.arena = arena};
-    if (!add_inputs(rehearsal, &line) || !save_exports(rehearsal, exports) ||
+    find_used_names(rehearsal);
+    if (!add_inputs(rehearsal, exports, &line) || !save_exports(rehearsal, exports) ||
         !output_replace(inputs, line.data, line.size, job->diags))
         return STATUS_TROUBLE;
     Step step = {.command =
                      flag_rules_command(arena, coff_flag_rules, job->link, FOR_REHEARSAL,
                                         (Strings){0}, STRINGS(text_concat(arena, "@", inputs)))};
     // A clash or a missing name is forgiven here, and reported under the user's own files.
-    Strings microsoft = STRINGS(text_concat(arena, "/def:", exports), "/force",
-                                text_concat(arena, "/out:", linked)),
-            gnu = STRINGS(exports, "-Wl,--exclude-all-symbols,--Xlink=-force", "-o", linked);
+    const char *forgiving = job->link->node->linker == LINKER_BFD
+                                ? "-Wl,--allow-multiple-definition,--noinhibit-exec"
+                                : "-Wl,--Xlink=-force";
+    Strings microsoft = STRINGS("/force", text_concat(arena, "/out:", linked)),
+            gnu = STRINGS(forgiving, "-Wl,--exclude-all-symbols", "-o", linked);
     vec_append(arena, &step.command, job->link->is_microsoft ? microsoft : gnu);
     return job_run(job, (Steps){&step, 1, 0});
 }
@@ -201,13 +281,14 @@ static void read_members(const Rehearsal *rehearsal, const char *linked, InputMe
 
 Status coff_rehearse(Job *job, LinkChoices *choices)
 {
-    // GNU ld lays members out as it takes them, which is the resolver's order.
-    if (job->link->node->linker == LINKER_BFD || !takes_member_by_need(job->link))
+    if (!takes_member_by_need(job->link))
         return STATUS_OK;
     Arena scratch = {0};
     Rehearsal rehearsal = {job, &scratch, .link = job->link};
     const char *linked = job_file(job, "skeleton", ".dll");
-    Status status = link_skeletons(&rehearsal, linked);
+    Status status = coff_read_def_files(&scratch, job->link, &rehearsal.exports, job->diags)
+                        ? link_skeletons(&rehearsal, linked)
+                        : STATUS_TROUBLE;
     if (status == STATUS_OK)
         read_members(&rehearsal, linked, &choices->members);
     choices->are_known = choices->members.count;

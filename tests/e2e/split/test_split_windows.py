@@ -151,31 +151,34 @@ def test_a_random_split_behaves_as_the_merged_dll(project, wine, compiler, linke
         compare(dll, linker)
 
 
-def add_microsoft_index(archive):
-    """Puts a second index, sorted by name, after GNU's, as lib.exe and newer llvm-ar do."""
+def index_as_microsoft(archive):
+    """As lib.exe and current llvm-ar do: each name once, and a second index, sorted by name."""
     old = archive.read_bytes()
-    if old[8:10] != b"/ " or old.count(b"/" + b" " * 15) > 1:
+    size, count = int(old[56:66]), int.from_bytes(old[68:72], "big")
+    rest = old[68 + size + size % 2 :]
+    if rest.startswith(b"/ "):
         return
-    size = int(old[56:66])
-    [count] = struct.unpack_from(">I", old, 68)
-    places = struct.unpack_from(f">{count}I", old, 72)
-    names = old[72 + 4 * count : 68 + size]
-    members = sorted(set(places))
-    offers = sorted(dict(zip(names.split(b"\0")[:count][::-1], places[::-1])).items())
-    tail = struct.pack(f"<I{len(offers)}H", len(offers), *[members.index(p) + 1 for _, p in offers])
-    tail += b"".join(name + b"\0" for name, _ in offers)
-    tail += b"\0" * (len(tail) % 2)
-    added = 4 + 4 * len(members) + len(tail)
-    first = struct.pack(f">{count}I", *[place + 60 + added for place in places])
-    second = struct.pack(f"<{len(members) + 1}I", len(members), *[p + 60 + added for p in members])
-    end = 68 + size + size % 2
-    header = old[8:56] + b"%-10d`\n" % added
-    archive.write_bytes(old[:72] + first + old[72 + 4 * count : end] + header + second + tail
-                        + old[end:])
+    offers = {}
+    names = old[72 + 4 * count :].split(b"\0")
+    for name, place in zip(names, struct.unpack_from(f">{count}I", old, 72)):
+        offers.setdefault(name + b"\0", place - (len(old) - len(rest)))
+    members = sorted(set(offers.values()))
+
+    def indexes(start):
+        places = [start + place for place in offers.values()]
+        gnu = struct.pack(f">{len(offers) + 1}I", len(offers), *places)
+        own = struct.pack(f"<{len(members) + 1}I", len(members), *[start + p for p in members])
+        numbers = [members.index(offers[name]) + 1 for name in sorted(offers)]
+        own += struct.pack(f"<I{len(offers)}H", len(offers), *numbers)
+        both = gnu + b"".join(offers), own + b"".join(sorted(offers))
+        both = [index + b"\0" * (len(index) % 2) for index in both]
+        return old[:8] + b"".join(old[8:56] + b"%-10d`\n" % len(index) + index for index in both)
+
+    archive.write_bytes(indexes(len(indexes(0))) + rest)
 
 
 @needs("clang", "ld.lld", "lld-link")
-@pytest.mark.parametrize("seed", range(SEEDS or 4))
+@pytest.mark.parametrize("seed", range(SEEDS) or [0, 1, 5, 6])
 @pytest.mark.parametrize("linker", ["bfd", "lld", "lld-link"])
 def test_members_of_archives_start_in_the_merged_order(project, wine, linker, seed):
     chance = random.Random(seed)
@@ -183,18 +186,20 @@ def test_members_of_archives_start_in_the_merged_order(project, wine, linker, se
     line = tangled_line(project.copy(TRAPS), chance, compiler, ["llvm-ar"])
     project.write({"x.def": "EXPORTS\nf0\n" + chance.choice(["", "f9\nf6\n"])})
     required = chance.choice([[], [], ["f7"]])
+    for archive in list(project.root.glob("*.a")) * (seed % 2):
+        index_as_microsoft(archive)
+    if linker != "lld-link":
+        line.insert(chance.randrange(len(line)), "x.def")
     if linker == "bfd":
         line = ["-Wl,--start-group", *line, "-Wl,--end-group"]
     if linker == "lld-link":
-        for archive in list(project.root.glob("*.a")) * (seed % 2):
-            add_microsoft_index(archive)
         project.run(*compiler, "-c", "windows/startup.c")
         link = [linker, "/dll", "/nodefaultlib", "/entry:start", "/def:x.def", "/out:{}/x.dll"]
         link += [*[f"/include:{name}" for name in required], "startup.o", *line]
         link += [str(mingw_file("libmsvcrt.a"))]
     else:
         link = [*compiler, f"-fuse-ld={linker}", f"-L{mingw_file('libgcc.a').parent}", "-shared"]
-        link += ["x.def", *[f"-u{name}" for name in required], *line, "-o", "{}/x.dll"]
+        link += [*[f"-u{name}" for name in required], *line, "-o", "{}/x.dll"]
     for folder in "merged", "split":
         (project / folder).mkdir()
     project.run(*[word.format("merged") for word in link])
@@ -309,6 +314,31 @@ def test_what_lld_link_cannot_carry_is_named(project, flags, pin, message):
     link = ["lld-link", "/dll", *flags, "a.obj", "b.obj", "c.obj", "/out:x.dll"]
     done = project.cleave("split", *pins, "--", *link, status=2 if pin == "a.obj" else 1)
     assert message in done.stderr
+
+
+@needs("clang", "ld.lld")
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_members_start_in_the_same_order_past_the_export_limit(project, wine, is_listed):
+    chance = random.Random(1)
+    line = tangled_line(project, chance, ["clang", TARGET], ["llvm-ar"])
+    link = ["clang", TARGET, "-fuse-ld=lld", f"-L{mingw_file('libgcc.a').parent}", "-shared"]
+    link += ["x.def", *line, "many0.o", "many1.o", "-o", "{}/x.dll"]
+    host = 'void *LoadLibraryA(const char *); int main() { return !LoadLibraryA("x.dll"); }'
+    project.write({"host.c": host}).run(GCC, "host.c", "-o", "host.exe")
+    for folder, each in ("merged", 1), ("split", 33000):
+        listed = "EXPORTS\nf9\nf6\n"
+        for file in range(2):
+            names = [f"n{file}_{i}" for i in range(each)]
+            code = "".join(f".globl {name}\n{name}: ret\n" for name in names)
+            marks = "".join(f'.ascii " -export:{name}"\n' for name in names * (not is_listed))
+            listed += "".join(f"{name}\n" for name in names * is_listed)
+            project.write({f"many{file}.s": f"{code}.section .drectve\n{marks}"})
+        project.write({"x.def": listed}).run("clang", TARGET, "-c", "many0.s", "many1.s")
+        (project / folder).mkdir()
+        command = [word.format(folder) for word in link]
+        project.cleave("split", "--", *command) if folder == "split" else project.run(*command)
+    assert len(list((project / "split").glob("*.dll"))) > 2
+    assert output(project, "host.exe", "split") == output(project, "host.exe", "merged") != ""
 
 
 @needs("clang", "ld.lld")
