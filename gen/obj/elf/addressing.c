@@ -1,9 +1,18 @@
 // What relocations ask of the image that they go into. Linkers refuse some in a shared library.
 #include "obj/elf/elf.h"
 
+GElf_Xword elf_x86_64_plain_type(GElf_Xword type)
+{
+    enum { CODE_4_GOTPCRELX = 43, CODE_6_GOTPC32_TLSDESC = 51 }; // <elf.h> may lack them
+    static const GElf_Xword plain[] = {R_X86_64_GOTPCRELX, R_X86_64_GOTTPOFF,
+                                       R_X86_64_GOTPC32_TLSDESC};
+    bool is_apx = type >= CODE_4_GOTPCRELX && type <= CODE_6_GOTPC32_TLSDESC;
+    return is_apx ? plain[(type - CODE_4_GOTPCRELX) % COUNT_OF(plain)] : type;
+}
+
 static Addressing x86_64_addressing(GElf_Xword type)
 {
-    switch (type) {
+    switch (elf_x86_64_plain_type(type)) {
     case R_X86_64_32:
     case R_X86_64_32S:
     case R_X86_64_16:

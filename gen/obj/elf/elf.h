@@ -158,3 +158,6 @@ unsigned elf_load_from_got(const ElfFile *file, GElf_Rela *entry, uint32_t symbo
 
 // Sets SYMBOL_CONFINED and SYMBOL_EARLY.
 void elf_mark_confined(const ElfFile *file, const ElfSymbols *symbols, Layout *layout);
+
+// APX has three relocations again for each of its longer prefixes. Gives the one that they repeat.
+GElf_Xword elf_x86_64_plain_type(GElf_Xword type);

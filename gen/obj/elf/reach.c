@@ -18,7 +18,7 @@
 
 static ElfReach x86_64_reach(View code, const GElf_Rela *entry)
 {
-    switch (GELF_R_TYPE(entry->r_info)) {
+    switch (elf_x86_64_plain_type(GELF_R_TYPE(entry->r_info))) {
     case R_X86_64_PLT32: // only a function's start can be reached through the PLT
         return !code.size || entry->r_addend == -X86_DISPLACEMENT ? REACH_ANY_FILE
                                                                   : REACH_SAME_FILE;

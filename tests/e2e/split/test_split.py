@@ -1,8 +1,10 @@
 """`cleave split` as a command: its files, its refusals, and what follows an edit or a fault."""
 
 import json
+import platform
 import re
 import shutil
+import struct
 
 import pytest
 
@@ -354,3 +356,18 @@ def test_a_section_that_prevents_a_split_is_named_once_for_each_file(project):
     link = "cc", "-shared", "a.o", "b.o", "c.o", "-o", "libx.so"
     said = project.cleave("split", "--parts", 2, "--", *link, status=1).stderr
     assert said.count("b.o uses list") == said.count("c.o uses list") == 1
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+@pytest.mark.parametrize("apx, crosses", [(43, True), (44, True), (51, True), (52, False)])
+def test_what_apx_code_loads_from_the_got_may_cross(project, apx, crosses):
+    """Older assemblers lack these relocations, so the type is written over REX_GOTPCRELX, 42."""
+    project.write({"a.s": ".globl get\nget: movq data@GOTPCREL(%rip), %rax", "b.c": "int data;"})
+    compile_c(project, "a.s", "b.c")
+    place = struct.pack("<Q", 3)
+    before = (project / "a.o").read_bytes()
+    after = before.replace(place + struct.pack("<I", 42), place + struct.pack("<I", apx))
+    assert after != before
+    pins = "--pin", "a.o=one", "--pin", "b.o=two", "--boundary", "automatic"
+    done = project.write({"a.o": after}).cleave("plan", *pins, "a.o", "b.o", status=None)
+    assert ("addresses directly" not in done.output) == crosses == (done.returncode == 0)
