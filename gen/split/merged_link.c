@@ -213,9 +213,22 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     return load_graph(arena, link, diags);
 }
 
+Map merged_link_used_names(Arena *arena, const MergedLink *link)
+{
+    Map used = {0};
+    EACH (name, link->node->policy.required)
+        map_add(arena, &used, name);
+    EACH (node, link->graph->outside)
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                if (!(symbol->flags & SYMBOL_DEFINED))
+                    map_add(arena, &used, symbol->name);
+    return used;
+}
+
 static Unit *unit_of(const MergedLink *link, InputMember member)
 {
-    return link->node->links.items[member.input].node->units.items[member.position];
+    return merged_link_edge(link, member.input)->node->units.items[member.position];
 }
 
 bool merged_link_foresaw(const MergedLink *link, LinkChoices choices)

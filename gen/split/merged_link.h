@@ -36,6 +36,15 @@ bool merged_link_find_inputs(Arena *arena, MergedLink *link, Diags *diags);
 // Finds its files, unless that is done, reads them, and resolves their symbols.
 bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags *diags);
 
+// A resolved link has an edge for each of its input files.
+static inline const Edge *merged_link_edge(const MergedLink *link, size_t input)
+{
+    return &link->node->links.items[input];
+}
+
+// A set: the names that the command requires, or that any input leaves undefined, taken or not.
+Map merged_link_used_names(Arena *arena, const MergedLink *link);
+
 // Whether a resolved link has the units that the linker has chosen, in its order.
 bool merged_link_foresaw(const MergedLink *link, LinkChoices choices);
 

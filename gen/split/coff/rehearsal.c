@@ -22,33 +22,13 @@ typedef struct {
     InputMembers by_mark; // from 1, as a DLL's sections are padded with zeros
 } Rehearsal;
 
-// The link has an edge for each of its input files.
-static const Node *node_of(const MergedLink *link, size_t input)
-{
-    return link->node->links.items[input].node;
-}
-
 static bool takes_member_by_need(const MergedLink *link)
 {
     for (size_t i = 0; i < link->inputs.files.count; i++)
-        if (link->inputs.files.items[i].objects && !link->node->links.items[i].keep &&
-            vec_any(node_of(link, i)->units, unit, unit->pulled_by.count))
+        if (link->inputs.files.items[i].objects && !merged_link_edge(link, i)->keep &&
+            vec_any(merged_link_edge(link, i)->node->units, unit, unit->pulled_by.count))
             return true;
     return false;
-}
-
-static void find_used_names(Rehearsal *rehearsal)
-{
-    Arena *arena = rehearsal->arena;
-    EACH (name, rehearsal->link->node->policy.required)
-        map_add(arena, &rehearsal->used, name);
-    EACH (export, rehearsal->exports.exports)
-        map_add(arena, &rehearsal->used, export.target);
-    EACH (node, rehearsal->link->graph->outside)
-        EACH (unit, node->units)
-            EACH_REF (symbol, unit->object->symbols)
-                if (!(symbol->flags & SYMBOL_DEFINED))
-                    map_add(arena, &rehearsal->used, symbol->name);
 }
 
 static void add_copy(Module *module, const char *name)
@@ -126,7 +106,7 @@ static Bytes write_skeleton(Rehearsal *rehearsal, const Unit *unit, size_t input
 
 static bool write_archive(Rehearsal *rehearsal, size_t input, Buffer *out)
 {
-    const Node *node = node_of(rehearsal->link, input);
+    const Node *node = merged_link_edge(rehearsal->link, input)->node;
     Diags *diags = rehearsal->job->diags;
     Bytes original;
     ArchiveMembers members = {0};
@@ -148,7 +128,7 @@ static bool write_archive(Rehearsal *rehearsal, size_t input, Buffer *out)
 static const char *save_stand_in(Rehearsal *rehearsal, size_t input)
 {
     Arena *arena = rehearsal->arena;
-    const Node *node = node_of(rehearsal->link, input);
+    const Node *node = merged_link_edge(rehearsal->link, input)->node;
     if (!rehearsal->link->inputs.files.items[input].objects || !node->is_archive ||
         !node->units.count)
         return rehearsal->link->inputs.files.items[input].path;
@@ -252,7 +232,9 @@ static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
     Arena *arena = rehearsal->arena;
     const char *inputs = job_file(job, "inputs", ".rsp"), *exports = job_file(job, "asked", ".def");
     Buffer line = {.arena = arena};
-    find_used_names(rehearsal);
+    rehearsal->used = merged_link_used_names(arena, job->link);
+    EACH (export, rehearsal->exports.exports)
+        map_add(arena, &rehearsal->used, export.target);
     if (!add_inputs(rehearsal, exports, &line) || !save_exports(rehearsal, exports) ||
         !output_replace(inputs, line.data, line.size, job->diags))
         return STATUS_TROUBLE;

@@ -8,7 +8,7 @@ static const char *library_of(const MergedLink *link, const LinkArgument *argume
     if (!link_argument_is_input(argument) || merged_link_carries(link, argument))
         return NULL;
     for (size_t i = 0; i < link->inputs.files.count; i++) {
-        const Node *node = link->node->links.items[i].node; // it has an edge for each file
+        const Node *node = merged_link_edge(link, i)->node;
         if (text_equal(link->inputs.files.items[i].written, argument->value) &&
             node_is_outside_library(node) && node->units.count)
             return node->path;

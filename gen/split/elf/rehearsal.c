@@ -27,12 +27,6 @@ typedef struct {
     InputMembers by_mark; // each in the first input that names its file
 } Rehearsal;
 
-// The link has an edge for each of its input files.
-static const Edge *edge_of(const MergedLink *link, size_t input)
-{
-    return &link->node->links.items[input];
-}
-
 // GNU ld and mold may take `int optind;` for a use of the C library's variable.
 static bool may_give_way(const Definition *definition)
 {
@@ -61,19 +55,6 @@ static bool leaves_a_choice(Arena *arena, const MergedLink *link)
            vec_any(link->node->definitions, definition, may_give_way(definition));
 }
 
-static Map find_used_names(Arena *arena, const MergedLink *link)
-{
-    Map used = {0};
-    EACH (name, link->node->policy.required)
-        map_add(arena, &used, name);
-    EACH (node, link->graph->outside)
-        EACH (unit, node->units)
-            EACH_REF (symbol, unit->object->symbols)
-                if (!(symbol->flags & SYMBOL_DEFINED))
-                    map_add(arena, &used, symbol->name);
-    return used;
-}
-
 // Most C++ names have no user. A C name may have one that the graph does not list: a start file.
 static bool may_pull(const Symbol *symbol, const Map *used)
 {
@@ -85,7 +66,7 @@ static void choose_names(Rehearsal *rehearsal)
 {
     Arena *arena = rehearsal->arena;
     const MergedLink *link = rehearsal->link;
-    Map used = find_used_names(arena, link), seen = {0};
+    Map used = merged_link_used_names(arena, link), seen = {0};
     EACH_REF (edge, link->node->links) {
         if ((edge->node->is_archive && edge->keep) || !map_add(arena, &seen, edge->node->path))
             continue;
@@ -117,7 +98,7 @@ static void declare_versions(Rehearsal *rehearsal, Strings defined)
 static const char *write_skeleton(Rehearsal *rehearsal, size_t input)
 {
     Arena *arena = rehearsal->arena;
-    const Node *node = edge_of(rehearsal->link, input)->node;
+    const Node *node = merged_link_edge(rehearsal->link, input)->node;
     IndexedArchive archive = archive_start_indexed(arena);
     Buffer file = {.arena = arena};
     EACH (unit, node->units) {
@@ -180,7 +161,7 @@ static bool write_inputs(Rehearsal *rehearsal, const char *response_file)
     for (size_t i = 0; i < link->inputs.files.count; i++) {
         const LinkInput *input = &link->inputs.files.items[i];
         const char *path = input->path;
-        if (edge_of(link, i)->node->is_archive) {
+        if (merged_link_edge(link, i)->node->is_archive) {
             const char **skeleton = (const char **)map_slot(arena, &rehearsal->skeletons, path);
             if (!(path = *skeleton = *skeleton ? *skeleton : write_skeleton(rehearsal, i)))
                 return false;
@@ -236,9 +217,9 @@ static bool read_members(const Rehearsal *rehearsal, const char *linked, InputMe
             return diag_error(diags, IN_FILE(link->output),
                               "the linker takes an object more often than the command names it");
         vec_push(rehearsal->job->arena, members, *next);
-        const Node *node = edge_of(link, next->input)->node;
+        const Node *node = merged_link_edge(link, next->input)->node;
         while (++next->input < link->inputs.files.count) {
-            const Edge *edge = edge_of(link, next->input);
+            const Edge *edge = merged_link_edge(link, next->input);
             if (edge->keep && text_equal(edge->node->path, node->path))
                 break;
         }
