@@ -28,6 +28,7 @@ typedef struct {
 
 typedef struct {
     const char *name; // NULL for an index
+    size_t bsd_width; // of the numbers in a BSD index; 0 for any other entry
     View contents;    // empty in a thin archive
     uint64_t origin;  // not 0 if it is within the archive `name`
 } ArchiveEntry;
@@ -116,7 +117,9 @@ static void read_name(const Archive *archive, View name, ArchiveEntry *entry)
     } else {
         entry->name = trimmed_name(archive->arena, name);
     }
-    if (text_starts(entry->name, "__.SYMDEF") || text_equal(entry->name, "__.LIBDEP"))
+    if (text_starts(entry->name, "__.SYMDEF"))
+        entry->bsd_width = text_starts(entry->name, "__.SYMDEF_64") ? 8 : 4;
+    if (entry->bsd_width || text_equal(entry->name, "__.LIBDEP"))
         entry->name = NULL;
 }
 
@@ -310,6 +313,17 @@ static void copy_microsoft_index(IndexedArchive *copy, const Map *places, View i
         offer(copy, places, view_u32(members, 4 * ((uint64_t)view_u16(numbers, at) - 1)), &names);
 }
 
+// The size of a table, in which each name's place precedes its member's; a size, and the names.
+static void copy_bsd_index(IndexedArchive *copy, const Map *places, View index, size_t width)
+{
+    View table = view_slice(index, width, view_number(index, 0, width)),
+         names = view_from(index, 2 * width + table.size);
+    for (size_t at = 0; at < table.size; at += 2 * width) {
+        View name = view_from(names, view_number(table, at, width));
+        offer(copy, places, view_number(table, at + width, width), &name);
+    }
+}
+
 void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers members,
                                 bool for_gnu_ld)
 {
@@ -321,7 +335,7 @@ void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers memb
     Map places = {0}; // in the copy, by those in the original
     VEC(View) indexes = {0};
     size_t width = 4;
-    ArchiveEntry entry;
+    ArchiveEntry entry, bsd = {0};
     for (uint64_t at; members.count && (at = archive.next, next_entry(&archive, &entry));) {
         Bytes header = view_bytes(view_from(archive.file, at));
         if (entry.name) {
@@ -332,12 +346,16 @@ void archive_write_with_members(Buffer *out, Bytes original, ArchiveMembers memb
         } else if (BYTES_START(header, "/ ") || BYTES_START(header, "/SYM64/")) {
             width = BYTES_START(header, "/ ") ? 4 : 8;
             vec_push(&scratch, &indexes, entry.contents);
+        } else if (entry.bsd_width) {
+            bsd = entry;
         }
     }
     if (indexes.count > 1 && !for_gnu_ld)
         copy_microsoft_index(&copy, &places, indexes.items[1]);
     else if (indexes.count)
         copy_gnu_index(&copy, &places, indexes.items[0], width);
+    else if (bsd.bsd_width)
+        copy_bsd_index(&copy, &places, bsd.contents, bsd.bsd_width);
     archive_write_indexed(out, &copy);
     arena_free(&scratch);
 }

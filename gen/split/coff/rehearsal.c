@@ -10,16 +10,15 @@
 
 #define MARK_SECTION ".marks"
 
-enum { MARK_SIZE = 8 };
+enum { MARK_SIZE = 8, TLS_DIRECTORY_SIZE = 40 };
 
 typedef struct {
     Job *job;
     Arena *arena; // for what the choices do not need
     const MergedLink *link;
     DefFile exports;
-    Map used;             // a set: the names that something leaves undefined
     Map skeletons;        // their paths, by the path of what they stand for
-    InputMembers by_mark; // from 1, as a DLL's sections are padded with zeros
+    InputMembers by_mark; // from 1, as there are zeros between them
 } Rehearsal;
 
 static bool takes_member_by_need(const MergedLink *link)
@@ -31,22 +30,38 @@ static bool takes_member_by_need(const MergedLink *link)
     return false;
 }
 
-static void add_copy(Module *module, const char *name)
+// Its symbols stand before zeros, since lld reads the structures that some names stand for.
+static uint32_t add_section(Module *module, const char *name, uint32_t flags)
 {
-    uint32_t section = module_add_section(module, ".text", MODULE_CODE | COFF_COMDAT);
-    module->sections.items[section].selection = COFF_SELECT_ANY;
-    module->sections.items[section].key = module_label(module, section, name);
+    uint32_t section = module_add_section(module, name, flags);
+    module_emit_number(module, section, 0, TLS_DIRECTORY_SIZE);
+    return section;
 }
 
-// Leaves one section, and another for each copy of inline code that is used elsewhere. Most are
-// not, and GNU ld spends its time by the section.
-static uint32_t strip(Module *module, const Map *used)
+static void move_to(ModuleSymbol *symbol, uint32_t section)
+{
+    symbol->section = section;
+    symbol->value = 0;
+}
+
+static void make_copy(Module *module, uint32_t symbol)
+{
+    ModuleSymbol key = module->symbols.items[symbol];
+    uint32_t section = add_section(module, ".text", MODULE_CODE | COFF_COMDAT);
+    move_to(&key, section);
+    module->sections.items[section].selection = COFF_SELECT_ANY;
+    module->sections.items[section].key = module_add_symbol(module, key);
+}
+
+// Leaves every definition, in one section. GNU ld spends its time by the section, and forgives a
+// clash in silence. lld describes each clash, so there a copy of inline code stays a COMDAT.
+static uint32_t strip(Module *module, bool keeps_comdats)
 {
     size_t count = module->symbols.count;
     for (size_t i = 1; i < module->sections.count; i++)
         module->sections.items[i].is_dropped = true;
-    uint32_t only = module_add_section(module, MARK_SECTION, MODULE_CONSTANTS);
-    for (size_t i = 0; i < count; i++) {
+    uint32_t only = add_section(module, MARK_SECTION, MODULE_CONSTANTS);
+    for (uint32_t i = 0; i < count; i++) {
         ModuleSymbol *symbol = &module->symbols.items[i];
         symbol->is_pinned =
             symbol->storage == COFF_EXTERNAL || symbol->storage == COFF_WEAK_EXTERNAL;
@@ -57,13 +72,11 @@ static uint32_t strip(Module *module, const Map *used)
         if (!symbol->section || symbol->section == MODULE_ABSOLUTE)
             continue;
         uint8_t selection = module_section_of(module, symbol)->selection;
-        if (!selection || selection == COFF_SELECT_NO_DUPLICATES ||
-            symbol != &module->symbols.items[i]) {
-            symbol->section = only;
-            symbol->value = 0;
-        } else if (map_get(used, symbol->name)) {
-            add_copy(module, symbol->name);
-        }
+        if (keeps_comdats && selection && selection != COFF_SELECT_NO_DUPLICATES &&
+            symbol == &module->symbols.items[i])
+            make_copy(module, i);
+        else
+            move_to(symbol, only);
     }
     return only;
 }
@@ -95,8 +108,8 @@ static Bytes write_skeleton(Rehearsal *rehearsal, const Unit *unit, size_t input
                                                    &module, &(Diags){.arena = &scratch})) {
         vec_push(rehearsal->arena, &rehearsal->by_mark, (InputMember){input, unit->position});
         Strings directives = directives_that_ask(&module);
-        module_emit_number(&module, strip(&module, &rehearsal->used), rehearsal->by_mark.count,
-                           MARK_SIZE);
+        uint32_t marked = strip(&module, rehearsal->link->node->linker != LINKER_BFD);
+        module_emit_number(&module, marked, rehearsal->by_mark.count, MARK_SIZE);
         module_add_directives(&module, directives);
         module_write(&bytes, &module);
     }
@@ -113,13 +126,10 @@ static bool write_archive(Rehearsal *rehearsal, size_t input, Buffer *out)
     if (!file_map(rehearsal->arena, node->path, &original, diags) ||
         !archive_parse(rehearsal->arena, node->path, original, &members, diags))
         return false;
-    size_t next = 0; // unit; a member that is no object has none
-    EACH_REF (member, members) {
-        const Unit *unit = next < node->units.count ? node->units.items[next] : NULL;
-        bool is_object = unit && text_equal(unit->object->member, member->name);
-        member->bytes = is_object ? write_skeleton(rehearsal, unit, input) : member->bytes;
-        next += is_object;
-    }
+    size_t next = 0;
+    EACH_REF (member, members)
+        if (next < node->units.count && !object_is_extra_member(member->name, member->bytes))
+            member->bytes = write_skeleton(rehearsal, node->units.items[next++], input);
     archive_write_with_members(out, original, members, rehearsal->link->node->linker == LINKER_BFD);
     return true;
 }
@@ -172,7 +182,7 @@ static void add_file(Buffer *line, const MergedLink *link, const char *microsoft
                      const char *path)
 {
     if (link->is_microsoft)
-        buffer_printf(line, "\"%s%s\"\n", microsoft, path);
+        buffer_printf(line, "\"%s%s\"\n", microsoft, text_escape(line->arena, path, "\""));
     else
         buffer_printf(line, "%s \"%s\"\n", gnu, text_escape(line->arena, path, "\\\""));
 }
@@ -232,9 +242,6 @@ static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
     Arena *arena = rehearsal->arena;
     const char *inputs = job_file(job, "inputs", ".rsp"), *exports = job_file(job, "asked", ".def");
     Buffer line = {.arena = arena};
-    rehearsal->used = merged_link_used_names(arena, job->link);
-    EACH (export, rehearsal->exports.exports)
-        map_add(arena, &rehearsal->used, export.target);
     if (!add_inputs(rehearsal, exports, &line) || !save_exports(rehearsal, exports) ||
         !output_replace(inputs, line.data, line.size, job->diags))
         return STATUS_TROUBLE;

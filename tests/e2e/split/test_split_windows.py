@@ -209,6 +209,49 @@ def test_members_of_archives_start_in_the_merged_order(project, wine, linker, se
     assert output(project, "host.exe", "split") == output(project, "host.exe", "merged") != ""
 
 
+COPY = "__declspec(selectany) int v = 3;"
+SLOT = "extern int v; __declspec(selectany) int *__imp_v = &v;"
+ALIAS = 'extern int w; int *p = &w; _Pragma("comment(linker, \\"/alternatename:w=v\\")")'
+CONFIG = "const struct { unsigned size; long long rest[39]; } _load_config_used = {320};"
+# What sets a link apart: the sources of first.o, of last.o and of an idle member, and flags.
+ODD_LINKS = {
+    "import slot": ("__declspec(dllimport) int v; int g() { return v; }", SLOT + "int v;", SLOT),
+    "exported copy": (COPY, "", COPY, "/export:v,DATA"),
+    "alternate copy": (COPY, ALIAS, COPY),
+    "load config": ("", CONFIG, ""),
+    "copy of load config": ("", f"__declspec(selectany) {CONFIG}", ""),
+    "bsd index": ("", "", ""),
+    "text member": ("", "", ""),
+    'quote "': ("", "", ""),
+}
+
+
+@needs("clang", "lld-link")
+@pytest.mark.parametrize(
+    "linker, kind", [("bfd", "import slot"), *[("lld-link", kind) for kind in ODD_LINKS]]
+)
+def test_an_odd_link_takes_the_members_that_the_merged_one_does(project, linker, kind):
+    first, last, idle, *flags = ODD_LINKS[kind]
+    sources = {"first": first, "last": last, "idle": f'{idle} char unwanted[] = "unwanted";'}
+    sources |= {"api": "int needed(); __declspec(dllexport) int api() { return needed(); }"}
+    padding = dict.fromkeys("abcdefgh", "")  # for last.o to have a high number
+    sources |= {"needed": "int needed() { return 1; }"} | padding
+    project.write({f"{name}.c": text for name, text in sources.items()} | {"t/needed.o": "notes"})
+    target = TARGET if linker == "bfd" else "--target=x86_64-pc-windows-msvc"
+    project.run("clang", target, "-w", "-c", *[f"{name}.c" for name in sources])
+    members = ["idle.o", *["t/needed.o"] * (kind == "text member"), "needed.o"]
+    style = "bsd" if kind == "bsd index" else "gnu"
+    project.run("llvm-ar", f"--format={style}", "qcs", f"{kind}.a", *members)
+    link = ["lld-link", "/dll", "/noentry", "/opt:noref", "/out:x.dll", *flags]
+    link = [GCC, "-shared", "-ox.dll"] if linker == "bfd" else link
+    link += ["api.o", "first.o", *[f"{name}.o" for name in padding], "last.o", f"{kind}.a"]
+    project.run(*link)
+    assert b"unwanted" not in (project / "x.dll").read_bytes()
+    project.cleave("split", "--parts", 2, "--", *link)
+    files = list(project.root.glob("*.dll"))
+    assert len(files) == 3 and not any(b"unwanted" in file.read_bytes() for file in files)
+
+
 SOURCES = {
     "core.c": "int io(int); int core(int n) { return n ? io(n - 1) + 1 : 0; }",
     "io.c": "int core(int); int io(int n) { return core(n) + 10; }",
