@@ -15,6 +15,13 @@ bool coff_detect(Bytes bytes)
     return bytes.size >= 2 && coff_arch((uint16_t)(bytes.data[0] | bytes.data[1] << 8));
 }
 
+// GNU as names a weak reference's default after the file's first symbol, which may be an inline
+// function that other files start with too. Linkers accept any number of equal absolute symbols.
+static bool is_default_zero(const CoffSymbol *entry)
+{
+    return entry->is_absolute && text_starts(entry->name, ".weak.");
+}
+
 static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *mergeable)
 {
     Symbol symbol = {.name = entry->name};
@@ -29,7 +36,7 @@ static Symbol describe(const CoffFile *file, CoffSymbol *entry, const bool *merg
         if (!entry->section)
             return symbol;
         symbol.flags |= SYMBOL_WEAK_DEFAULT;
-    } else if (entry->storage != COFF_EXTERNAL) {
+    } else if (entry->storage != COFF_EXTERNAL || is_default_zero(entry)) {
         symbol.binding = BINDING_LOCAL;
     } else if (mergeable[entry->section] || (entry->section && symbol.flags & SYMBOL_DLLIMPORT)) {
         symbol.binding = BINDING_WEAK;

@@ -2,8 +2,6 @@
 
 #include <strings.h>
 
-#include "base/path.h"
-
 static void add_alternate(CoffLibrary *library, const char *assignment)
 {
     const char *equals = strchr(assignment, '=');
@@ -37,23 +35,37 @@ static bool is_same_library(const char *a, const char *b)
     return length == strcspn(b, ".") && strncasecmp(a, b, length) == 0;
 }
 
+// Each part takes its own startup code from these.
+static bool is_shared_runtime(const char *name)
+{
+    Strings shared = STRINGS("msvcrt", "msvcrtd", "msvcprt", "msvcprtd", "ucrt", "ucrtd",
+                             "vcruntime", "vcruntimed", "oldnames", "uuid", "kernel32");
+    return vec_any(shared, known, is_same_library(known, name));
+}
+
+// lld-link does not look for a default library that the command names. The parts' commands name no
+// archive that the split takes apart, so their objects must not ask for one.
+static bool is_named_in_command(const CoffLibrary *library, const char *name)
+{
+    const char *file = strchr(name, '.') ? name : text_concat(library->arena, name, ".lib");
+    return !is_shared_runtime(name) &&
+           vec_any(library->job->link->inputs.files, input, strcasecmp(input.found_as, file) == 0);
+}
+
 // The split does not read default libraries. From an archive, each part would take its own state.
 static bool accepts_default_library(const CoffLibrary *library, const char *name, const char *asker)
 {
     const MergedLink *link = library->job->link;
-    Strings shared = STRINGS("msvcrt", "msvcrtd", "msvcprt", "msvcprtd", "ucrt", "ucrtd",
-                             "vcruntime", "vcruntimed", "oldnames", "uuid", "kernel32");
     Strings fixed = STRINGS("libcmt", "libcmtd", "libcpmt", "libcpmtd");
     Diags *diags = library->job->diags;
-    if (!link->is_microsoft || link->line.policy.no_default_libraries ||
-        vec_any(shared, known, is_same_library(known, name)))
+    if (!link->is_microsoft || link->line.policy.no_default_libraries || is_shared_runtime(name))
         return true;
     if (vec_any(fixed, known, is_same_library(known, name))) {
         diag_error(diags, IN_FILE(asker), "a split cannot share the static C runtime, %s", name);
         diag_help(diags, "compile with /MD");
         return false;
     }
-    if (vec_any(link->inputs.files, input, is_same_library(path_base(input.path), name)))
+    if (vec_any(link->inputs.files, input, is_same_library(input.found_as, name)))
         return true;
     diag_error(diags, IN_FILE(asker), "a split cannot see into the default library %s", name);
     diag_help(diags, "name it in the link command");
@@ -106,7 +118,8 @@ bool coff_take_directives(CoffLibrary *library)
                 vec_push(arena, &required, directive.value);
             else if (text_equal(name, "aligncomm"))
                 align_common(library, &directive);
-            else
+            else if (!text_equal(name, "defaultlib") ||
+                     !is_named_in_command(library, directive.value))
                 vec_push(arena, &shared, directive.text);
         }
     }

@@ -203,6 +203,9 @@ static bool add_inputs(Rehearsal *rehearsal, const char *exports, Buffer *line)
             (const char **)map_slot(rehearsal->arena, &rehearsal->skeletons, input->path);
         if (!*path && !(*path = save_stand_in(rehearsal, i)))
             return false;
+        // Objects may ask for it by the name of a symbolic link, which its path no longer has.
+        if (link->is_microsoft && !text_ends(*path, input->found_as))
+            add_file(line, link, "/nodefaultlib:", NULL, input->found_as);
         change_group(line, mode, input->mode);
         mode = input->mode;
         if (mode.whole_archive)

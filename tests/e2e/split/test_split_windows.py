@@ -252,6 +252,32 @@ def test_an_odd_link_takes_the_members_that_the_merged_one_does(project, linker,
     assert len(files) == 3 and not any(b"unwanted" in file.read_bytes() for file in files)
 
 
+@needs("clang", "lld-link")
+def test_an_object_may_ask_for_a_library_that_the_command_names(project):
+    asks = '#pragma comment(lib, "Foo")\nint b(); __declspec(dllexport) int a() { return b(); }'
+    project.write({"a.c": asks, "b.c": "int b() { return 1; }", "sdk/README": ""})
+    project.run("clang", "--target=x86_64-pc-windows-msvc", "-c", "a.c", "b.c")
+    project.run("llvm-ar", "rcs", "sdk/foo-1.lib", "b.o")
+    (project / "sdk/foo.lib").symlink_to("foo-1.lib")
+    link = ["lld-link", "/dll", "/noentry", "a.o", "sdk/foo.lib", "/out:x.dll"]
+    project.cleave("split", "--parts", 2, "--", *link)
+    assert len(list(project.root.glob("*.dll"))) == 3
+
+
+def test_files_that_start_alike_may_have_the_same_weak_reference(project, wine):
+    start = "struct A { virtual int f() = 0; }; struct B : A { int f() { return 2; } };"
+    for name in "ab":
+        project.write({f"{name}.cpp": f'{start} extern "C" int {name}() {{ return B().f(); }}'})
+    project.run(GXX, "-c", "a.cpp", "b.cpp")
+    first, second = re.findall(r"\.weak\..*", project.run("llvm-nm", "a.o", "b.o").stdout)
+    assert first == second
+    link = [GXX, "-shared", "a.o", "b.o", "-o", "x.dll", "-Wl,--out-implib,x.lib"]
+    project.cleave("split", "--parts", 2, "--", *link)
+    main = 'int a(), b(), printf(const char *, ...); int main() { printf("%d", a() + b()); }'
+    project.write({"main.c": main}).run(GCC, "main.c", "x.lib", "-o", "main.exe")
+    assert output(project, "main.exe", ".") == "4"
+
+
 SOURCES = {
     "core.c": "int io(int); int core(int n) { return n ? io(n - 1) + 1 : 0; }",
     "io.c": "int core(int); int io(int n) { return core(n) + 10; }",
