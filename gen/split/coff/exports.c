@@ -51,11 +51,26 @@ static void merge_repeats(CoffLibrary *library)
     vec_sort(&library->exports.exports, compare_exports);
 }
 
+// An export table that comes ready made would land in a part, and name what is in the others.
+static bool lacks_export_table(const CoffLibrary *library)
+{
+    EACH_REF (member, library->members) {
+        if (vec_any(member->module.sections, section, text_starts(section.name, ".edata"))) {
+            diag_error(library->job->diags, IN_FILE(member->unit->label),
+                       "a split cannot take this export table apart");
+            diag_help(library->job->diags, "link with the .def file that it was made from");
+            return false;
+        }
+    }
+    return true;
+}
+
 Status coff_find_exports(CoffLibrary *library)
 {
     const MergedLink *link = library->job->link;
     const LinkPolicy *policy = &link->line.policy;
-    if (!coff_read_def_files(library->arena, link, &library->exports, library->job->diags))
+    if (!lacks_export_table(library) ||
+        !coff_read_def_files(library->arena, link, &library->exports, library->job->diags))
         return STATUS_TROUBLE;
     EACH (entry, policy->exported)
         read_entry(library, entry);

@@ -177,14 +177,14 @@ static size_t place_of_exports(const MergedLink *link)
     return 0;
 }
 
-// A line of a response file.
+// A line of a response file. The driver would go by the ending of a name, which may be any.
 static void add_file(Buffer *line, const MergedLink *link, const char *microsoft, const char *gnu,
                      const char *path)
 {
     if (link->is_microsoft)
         buffer_printf(line, "\"%s%s\"\n", microsoft, text_escape(line->arena, path, "\""));
     else
-        buffer_printf(line, "%s \"%s\"\n", gnu, text_escape(line->arena, path, "\\\""));
+        buffer_printf(line, "%s -Xlinker \"%s\"\n", gnu, text_escape(line->arena, path, "\\\""));
 }
 
 // Every file is named, so that the archives which the driver adds can be replaced too.
@@ -205,7 +205,7 @@ static bool add_inputs(Rehearsal *rehearsal, const char *exports, Buffer *line)
             return false;
         // Objects may ask for it by the name of a symbolic link, which its path no longer has.
         if (link->is_microsoft && !text_ends(*path, input->found_as))
-            add_file(line, link, "/nodefaultlib:", NULL, input->found_as);
+            add_file(line, link, "/nodefaultlib:", "", input->found_as);
         change_group(line, mode, input->mode);
         mode = input->mode;
         if (mode.whole_archive)

@@ -264,6 +264,24 @@ def test_an_object_may_ask_for_a_library_that_the_command_names(project):
     assert len(list(project.root.glob("*.dll"))) == 3
 
 
+def test_an_archive_may_be_a_link_to_a_file_of_any_name(project):
+    project.write({"a.c": "int b(); __declspec(dllexport) int a() { return b(); }"})
+    project.write({"b.c": "int b() { return 1; }"}).run(GCC, "-c", "a.c", "b.c")
+    project.run("llvm-ar", "rcs", "stored.s", "b.o")
+    (project / "libb.a").symlink_to("stored.s")
+    project.cleave("split", "--parts", 2, "--", GCC, "-shared", "a.o", "libb.a", "-o", "x.dll")
+    assert [name for _, name in exports(project, "x.dll")] == ["a"]
+
+
+def test_a_ready_made_export_table_is_refused(project):
+    project.write({"a.c": "int a() { return 1; }", "b.c": "int b;", "x.def": "EXPORTS\na\n"})
+    project.run(GCC, "-c", "a.c", "b.c")
+    project.run("x86_64-w64-mingw32-dlltool", "-d", "x.def", "-e", "x.exp", "-D", "x.dll")
+    link = [GCC, "-shared", "a.o", "b.o", "x.exp", "-o", "x.dll"]
+    done = project.cleave("split", "--parts", 2, "--", *link, status=2)
+    assert "x.exp: error: a split cannot take this export table apart" in done.stderr
+
+
 def test_files_that_start_alike_may_have_the_same_weak_reference(project, wine):
     start = "struct A { virtual int f() = 0; }; struct B : A { int f() { return 2; } };"
     for name in "ab":
