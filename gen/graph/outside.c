@@ -134,9 +134,9 @@ static void link_outside(Loader *loader, Node *node)
         bool keep = is_bare_object        ? !input.mode.is_member
                     : library->is_archive ? input.mode.whole_archive
                                           : input.mode.need != NEED_IF_USED;
-        // Objects that are named twice are linked twice.
+        // Objects that are named twice are linked twice, except by lld for Windows and macOS.
         if (is_known && keep && input.objects && library->is_archive &&
-            loader->graph->model->platform.format == FORMAT_ELF)
+            (loader->graph->model->platform.format == FORMAT_ELF || inputs->linker == LINKER_BFD))
             library = add_node(loader, input);
         vec_push(arena, &node->links,
                  (Edge){library, keep, .is_reexported = input.mode.is_reexported,

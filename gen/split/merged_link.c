@@ -213,17 +213,21 @@ bool merged_link_resolve(Arena *arena, MergedLink *link, unsigned threads, Diags
     return load_graph(arena, link, diags);
 }
 
-Map merged_link_used_names(Arena *arena, const MergedLink *link)
+// A file that is named twice and taken twice has a node for each time.
+bool merged_link_note_taken(Arena *arena, const MergedLink *link, InputMember *next,
+                            InputMembers *members, Diags *diags)
 {
-    Map used = {0};
-    EACH (name, link->node->policy.required)
-        map_add(arena, &used, name);
-    EACH (node, link->graph->outside)
-        EACH (unit, node->units)
-            EACH_REF (symbol, unit->object->symbols)
-                if (!(symbol->flags & SYMBOL_DEFINED))
-                    map_add(arena, &used, symbol->name);
-    return used;
+    if (next->input == link->inputs.files.count)
+        return diag_error(diags, IN_FILE(link->output),
+                          "the linker takes an object more often than the command names it");
+    vec_push(arena, members, *next);
+    const Node *node = merged_link_edge(link, next->input)->node;
+    while (++next->input < link->inputs.files.count) {
+        const Edge *edge = merged_link_edge(link, next->input);
+        if (edge->keep && text_equal(edge->node->path, node->path))
+            break;
+    }
+    return true;
 }
 
 static Unit *unit_of(const MergedLink *link, InputMember member)

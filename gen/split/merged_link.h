@@ -42,8 +42,9 @@ static inline const Edge *merged_link_edge(const MergedLink *link, size_t input)
     return &link->node->links.items[input];
 }
 
-// A set: the names that the command requires, or that any input leaves undefined, taken or not.
-Map merged_link_used_names(Arena *arena, const MergedLink *link);
+// Appends `*next` to `members`, and moves it on to where its file is named again.
+bool merged_link_note_taken(Arena *arena, const MergedLink *link, InputMember *next,
+                            InputMembers *members, Diags *diags);
 
 // Whether a resolved link has the units that the linker has chosen, in its order.
 bool merged_link_foresaw(const MergedLink *link, LinkChoices choices);

@@ -261,14 +261,18 @@ static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
     return job_run(job, (Steps){&step, 1, 0});
 }
 
-static void read_members(const Rehearsal *rehearsal, const char *linked, InputMembers *members)
+static bool read_members(const Rehearsal *rehearsal, const char *linked, InputMembers *members)
 {
+    const Job *job = rehearsal->job;
     View marks = module_read_section(rehearsal->arena, linked, MARK_SECTION);
     for (size_t i = 0; i < view_count(marks, MARK_SIZE); i++) {
         uint64_t mark = view_number(marks, i * MARK_SIZE, MARK_SIZE);
-        if (mark && mark <= rehearsal->by_mark.count)
-            vec_push(rehearsal->job->arena, members, rehearsal->by_mark.items[mark - 1]);
+        if (mark && mark <= rehearsal->by_mark.count &&
+            !merged_link_note_taken(job->arena, job->link, &rehearsal->by_mark.items[mark - 1],
+                                    members, job->diags))
+            return false;
     }
+    return true;
 }
 
 Status coff_rehearse(Job *job, LinkChoices *choices)
@@ -281,9 +285,9 @@ Status coff_rehearse(Job *job, LinkChoices *choices)
     Status status = coff_read_def_files(&scratch, job->link, &rehearsal.exports, job->diags)
                         ? link_skeletons(&rehearsal, linked)
                         : STATUS_TROUBLE;
-    if (status == STATUS_OK)
-        read_members(&rehearsal, linked, &choices->members);
-    choices->are_known = choices->members.count;
+    if (status == STATUS_OK && !read_members(&rehearsal, linked, &choices->members))
+        status = STATUS_TROUBLE;
+    choices->are_known = status == STATUS_OK && choices->members.count;
     arena_free(&scratch);
     return status;
 }

@@ -55,6 +55,19 @@ static bool leaves_a_choice(Arena *arena, const MergedLink *link)
            vec_any(link->node->definitions, definition, may_give_way(definition));
 }
 
+static Map find_used_names(Arena *arena, const MergedLink *link)
+{
+    Map used = {0};
+    EACH (name, link->node->policy.required)
+        map_add(arena, &used, name);
+    EACH (node, link->graph->outside)
+        EACH (unit, node->units)
+            EACH_REF (symbol, unit->object->symbols)
+                if (!(symbol->flags & SYMBOL_DEFINED))
+                    map_add(arena, &used, symbol->name);
+    return used;
+}
+
 // Most C++ names have no user. A C name may have one that the graph does not list: a start file.
 static bool may_pull(const Symbol *symbol, const Map *used)
 {
@@ -66,7 +79,7 @@ static void choose_names(Rehearsal *rehearsal)
 {
     Arena *arena = rehearsal->arena;
     const MergedLink *link = rehearsal->link;
-    Map used = merged_link_used_names(arena, link), seen = {0};
+    Map used = find_used_names(arena, link), seen = {0};
     EACH_REF (edge, link->node->links) {
         if ((edge->node->is_archive && edge->keep) || !map_add(arena, &seen, edge->node->path))
             continue;
@@ -201,30 +214,16 @@ static Status link_skeletons(Rehearsal *rehearsal, const char *linked)
     return job_run(job, (Steps){&step, 1, 0});
 }
 
-// A file that is named twice and taken twice has a node for each time.
 static bool read_members(const Rehearsal *rehearsal, const char *linked, InputMembers *members)
 {
-    const MergedLink *link = rehearsal->link;
-    Diags *diags = rehearsal->job->diags;
+    const Job *job = rehearsal->job;
     Numbers marks = {0};
-    if (!skeleton_read_marks(rehearsal->arena, linked, &marks, diags))
-        return false;
-    vec_filter(&marks, mark, mark != NO_MARK);
-    EACH (mark, marks) {
-        InputMember *next =
-            mark < rehearsal->by_mark.count ? &rehearsal->by_mark.items[mark] : NULL;
-        if (!next || next->input == link->inputs.files.count)
-            return diag_error(diags, IN_FILE(link->output),
-                              "the linker takes an object more often than the command names it");
-        vec_push(rehearsal->job->arena, members, *next);
-        const Node *node = merged_link_edge(link, next->input)->node;
-        while (++next->input < link->inputs.files.count) {
-            const Edge *edge = merged_link_edge(link, next->input);
-            if (edge->keep && text_equal(edge->node->path, node->path))
-                break;
-        }
-    }
-    return true;
+    return skeleton_read_marks(rehearsal->arena, linked, &marks, job->diags) &&
+           !vec_any(marks, mark,
+                    mark < rehearsal->by_mark.count &&
+                        !merged_link_note_taken(job->arena, job->link,
+                                                &rehearsal->by_mark.items[mark], members,
+                                                job->diags));
 }
 
 // A link records a library that has no soname by its path, or by the end of that.

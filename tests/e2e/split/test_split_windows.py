@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import needs, program_text, run
+from harness import CLEAVE, needs, program_text, run
 from random_splits import SEEDS, TRAPS, cycle_sources, split_at_random, tangled_line, units_of
 
 GCC, GXX = "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-g++"
@@ -271,6 +271,23 @@ def test_an_archive_may_be_a_link_to_a_file_of_any_name(project):
     (project / "libb.a").symlink_to("stored.s")
     project.cleave("split", "--parts", 2, "--", GCC, "-shared", "a.o", "libb.a", "-o", "x.dll")
     assert [name for _, name in exports(project, "x.dll")] == ["a"]
+
+
+@pytest.mark.parametrize("callee", ["b.o", "libb.a"])
+def test_an_object_that_is_named_twice_starts_twice(project, wine, callee):
+    start = 'int puts(const char *); __attribute__((constructor)) static void s() { puts("s"); }'
+    project.write({
+        "a.c": "int b(); __declspec(dllexport) int a() { return b(); }",
+        "b.c": "int b() { return 0; }",
+        "start.c": start,
+        "main.c": "int a(); int main() { return a(); }",
+    }).run(GCC, "-c", "a.c", "b.c", "start.c")
+    project.run("llvm-ar", "rcs", "libb.a", "b.o")
+    link = [GCC, "-shared", "start.o", "a.o", "start.o", callee, "-ox.dll", "-Wl,--out-implib,x.lib"]
+    for splitter in [], [CLEAVE, "split", "--parts", 2, "--"]:
+        project.run(*splitter, *link)
+        project.run(GCC, "main.c", "x.lib", "-o", "main.exe")
+        assert output(project, "main.exe", ".").split() == ["s", "s"]
 
 
 def test_a_ready_made_export_table_is_refused(project):
