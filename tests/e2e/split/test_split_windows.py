@@ -283,7 +283,8 @@ def test_an_object_that_is_named_twice_starts_twice(project, wine, callee):
         "main.c": "int a(); int main() { return a(); }",
     }).run(GCC, "-c", "a.c", "b.c", "start.c")
     project.run("llvm-ar", "rcs", "libb.a", "b.o")
-    link = [GCC, "-shared", "start.o", "a.o", "start.o", callee, "-ox.dll", "-Wl,--out-implib,x.lib"]
+    link = [GCC, "-shared", "start.o", "a.o", "start.o", callee, "-ox.dll"]
+    link += ["-Wl,--out-implib,x.lib"]
     for splitter in [], [CLEAVE, "split", "--parts", 2, "--"]:
         project.run(*splitter, *link)
         project.run(GCC, "main.c", "x.lib", "-o", "main.exe")
