@@ -14,6 +14,23 @@ JobPart *job_add_part(Job *job, PartNote record)
     return &vec_last(job->parts);
 }
 
+Job job_draft(const Job *job)
+{
+    Job draft = *job;
+    draft.diags = NEW(job->arena, Diags);
+    draft.diags->arena = job->arena;
+    draft.parts = (JobParts){0};
+    vec_append(job->arena, &draft.parts, job->parts);
+    return draft;
+}
+
+void job_adopt(Job *job, Job draft)
+{
+    diags_append(job->diags, draft.diags);
+    draft.diags = job->diags;
+    *job = draft;
+}
+
 const char *job_shortcut_name(Arena *arena, const MergedLink *link)
 {
     return text_format(arena, ".%s.cleave-cache", path_base(link->output));

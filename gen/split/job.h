@@ -12,6 +12,8 @@ typedef struct {
     const PartNote *old; // of the file that is there; may be NULL
 } JobPart;
 
+typedef VEC(JobPart) JobParts;
+
 typedef struct {
     Arena *arena;
     Diags *diags;
@@ -24,7 +26,7 @@ typedef struct {
     PartNotes old;          // the parts that are there
     const LinkState *state; // NULL if no shortcut is to be kept
     uint64_t room;          // the bytes that the members may gain or lose with no new plan
-    VEC(JobPart) parts;
+    JobParts parts;
     size_t eager_count;      // those come first, and the rest are lazy
     const uint32_t *part_of; // by member
     Strings made; // the names of the files that are ready in `work`, in the order that they move
@@ -36,6 +38,10 @@ Status job_run(Job *job, Steps steps);
 
 // The part is valid until another is added.
 JobPart *job_add_part(Job *job, PartNote record);
+
+// A copy on which to try a link. The job itself changes only if it then adopts the copy.
+Job job_draft(const Job *job);
+void job_adopt(Job *job, Job draft);
 
 // The name of the cache beside the output, which lets the next split skip planning.
 const char *job_shortcut_name(Arena *arena, const MergedLink *link);

@@ -171,21 +171,27 @@ static Status link_parts(ElfLibrary *library, const PartLink *links)
     return status == STATUS_OK ? job_run(job, second) : status;
 }
 
+static const Map *stub_names(const ElfLibrary *library)
+{
+    Arena *arena = library->job->arena;
+    Map *names = NEW(arena, Map);
+    for (size_t part = 0; part < library->job->parts.count; part++)
+        EACH_REF (symbol, library->parts[part].stub.symbols)
+            map_add(arena, names, symbol->name);
+    return names;
+}
+
 // A reference that was taken for dead, and that the linker kept, would be null when it is reached.
 static void find_revived(ElfLibrary *library, const ElfInterface *part)
 {
     Arena *arena = library->job->arena;
-    Map *wanted = NULL;
+    const Map *offered = NULL; // seldom needed
     EACH_REF (symbol, part->symbols) {
         const char *suffix = symbol->storage ? NULL : strstr(symbol->name, library->suffix);
         if (!suffix || !symbol->is_sought || !placeholder_is_weak(symbol))
             continue;
-        for (size_t i = 0; i < library->job->parts.count && (!wanted || i); i++) {
-            wanted = wanted ? wanted : NEW(arena, Map);
-            EACH_REF (offered, library->parts[i].stub.symbols)
-                map_add(arena, wanted, offered->name);
-        }
-        if (!map_get(wanted, symbol->name))
+        offered = offered ? offered : stub_names(library);
+        if (!map_get(offered, symbol->name))
             vec_push(arena, &library->revived,
                      text_slice(arena, symbol->name, (size_t)(suffix - symbol->name)));
     }
@@ -331,36 +337,38 @@ static Status try_to_link(ElfLibrary *library)
     return link_files(library, shared_signature);
 }
 
+// Returns whether any of them is new.
+static bool keep_revived(const ElfLibrary *library, Strings *kept)
+{
+    size_t known = kept->count;
+    EACH (name, library->revived)
+        strings_add(library->job->arena, kept, name);
+    return kept->count > known;
+}
+
 // What is dead is the linker's to say. If it keeps more than was foreseen, the parts link again.
 static Status link_library(Job *job)
 {
-    Arena *arena = job->arena;
     const char *name = job->link->name;
-    const Diags before = *job->diags;
     for (Strings kept = {0};;) {
+        Job draft = job_draft(job);
         ElfLibrary library = {
-            .job = job,
-            .parts = NEW_ARRAY(arena, ElfPart, job->parts.count),
-            .suffix = text_format(arena, PRIVATE_NAME_MARK "%" PRIu32,
+            .job = &draft,
+            .parts = NEW_ARRAY(job->arena, ElfPart, job->parts.count),
+            .suffix = text_format(job->arena, PRIVATE_NAME_MARK "%" PRIu32,
                                   (uint32_t)text_hash(name, strlen(name))),
             .kept = kept,
         };
         Status status = try_to_link(&library);
-        if (!library.revived.count || job->diags->errors != before.errors)
-            return status;
-        size_t known = kept.count;
-        EACH (revived, library.revived)
-            strings_add(arena, &kept, revived);
-        if (kept.count == known) {
-            diag_error(job->diags, IN_FILE(name),
+        if (library.revived.count && !draft.diags->errors) {
+            if (keep_revived(&library, &kept))
+                continue;
+            diag_error(draft.diags, IN_FILE(name),
                        "the linker kept a use of %s that no part can serve",
                        library.revived.items[0]);
-            return status;
         }
-        *job->diags = before;
-        job->made.count = job->done.count = 0;
-        EACH_REF (part, job->parts)
-            part->record.signature = 0;
+        job_adopt(job, draft);
+        return status;
     }
 }
 
