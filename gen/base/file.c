@@ -8,22 +8,18 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/system.h"
 
 // To copy this many bytes costs less than to map and unmap them.
 enum { SMALL_FILE = 12 * 1024 };
-
-static int64_t nanoseconds(struct timespec time)
-{
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
 
 FileStamp file_stamp(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return (FileStamp){0};
-    return (FileStamp){nanoseconds(status.st_mtim), (uint64_t)status.st_size,
-                       nanoseconds(status.st_ctim)};
+    return (FileStamp){system_nanoseconds(status.st_mtim), (uint64_t)status.st_size,
+                       system_nanoseconds(status.st_ctim)};
 }
 
 bool file_is_unchanged(const char *path, FileStamp stamp)
@@ -39,8 +35,8 @@ static FileHistory history_at(int folder, const char *path)
         return (FileHistory){0};
     if (!S_ISLNK(name.st_mode) || fstatat(folder, path, &file, 0) != 0)
         file = name;
-    int64_t linked = nanoseconds(name.st_ctim), changed = nanoseconds(file.st_ctim);
-    return (FileHistory){nanoseconds(file.st_mtim), linked > changed ? linked : changed,
+    int64_t linked = system_nanoseconds(name.st_ctim), changed = system_nanoseconds(file.st_ctim);
+    return (FileHistory){system_nanoseconds(file.st_mtim), linked > changed ? linked : changed,
                          file.st_ino, S_ISLNK(name.st_mode)};
 }
 
@@ -66,7 +62,7 @@ int64_t file_birth(const char *path)
     struct statx status;
     if (statx(AT_FDCWD, path, 0, STATX_BTIME, &status) != 0 || !(status.stx_mask & STATX_BTIME))
         return 0;
-    return status.stx_btime.tv_sec * 1000000000 + status.stx_btime.tv_nsec;
+    return status.stx_btime.tv_sec * NANOSECONDS_PER_SECOND + status.stx_btime.tv_nsec;
 }
 
 bool file_exists(const char *path)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
+#include "base/system.h"
 
 static FolderEntry describe(Arena *arena, int folder, const struct dirent64 *item)
 {
@@ -95,10 +96,8 @@ Folder folder_list(Arena *arena, const char *path, Diags *diags)
         return folder;
     }
     if (fstat(descriptor, &status) == 0)
-        folder.stamp =
-            (FileStamp){status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec,
-                        (uint64_t)status.st_size,
-                        status.st_ctim.tv_sec * INT64_C(1000000000) + status.st_ctim.tv_nsec};
+        folder.stamp = (FileStamp){system_nanoseconds(status.st_mtim), (uint64_t)status.st_size,
+                                   system_nanoseconds(status.st_ctim)};
     Arena scratch = {0}; // listings are many, and growing each in place would double its size
     FolderEntries found = {0};
     read_entries(arena, &scratch, descriptor, &found);

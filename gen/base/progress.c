@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/system.h"
 #include "base/terminal.h"
 
 #define ERASE_LINE "\r\033[K"
 
-enum { TICKS_PER_SECOND = 5, SECOND = 1000 * 1000 * 1000 };
+enum { TICKS_PER_SECOND = 5 };
 
 struct Progress {
     const char *label;
@@ -26,9 +27,9 @@ static bool wait_for_tick(Progress *progress)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += SECOND / TICKS_PER_SECOND;
-    deadline.tv_sec += deadline.tv_nsec / SECOND;
-    deadline.tv_nsec %= SECOND;
+    deadline.tv_nsec += NANOSECONDS_PER_SECOND / TICKS_PER_SECOND;
+    deadline.tv_sec += deadline.tv_nsec / NANOSECONDS_PER_SECOND;
+    deadline.tv_nsec %= NANOSECONDS_PER_SECOND;
     return sem_timedwait(&progress->finished, &deadline) != 0 && errno != EINVAL;
 }
 

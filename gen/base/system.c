@@ -33,7 +33,7 @@ int64_t system_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_REALTIME_COARSE, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    return system_nanoseconds(time);
 }
 
 static void do_nothing(int signal)

@@ -1,6 +1,8 @@
 // The machine, and this process's place in it.
 #pragma once
 
+#include <time.h>
+
 #include "base/diag.h"
 
 // A link to the running program's file.
@@ -17,6 +19,13 @@ const char *system_arch(Arena *arena);
 
 // The dynamic loader that started cleave, or "" if none did.
 const char *system_loader(void);
+
+#define NANOSECONDS_PER_SECOND INT64_C(1000000000)
+
+static inline int64_t system_nanoseconds(struct timespec time)
+{
+    return time.tv_sec * NANOSECONDS_PER_SECOND + time.tv_nsec;
+}
 
 // Nanoseconds since 1970, by the clock that stamps files.
 int64_t system_now(void);

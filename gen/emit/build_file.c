@@ -83,7 +83,7 @@ static void write_default(const Writer *writer)
 // A few seconds' grace allows for a file server's clock.
 static bool is_from_the_future(FileStamp stamp)
 {
-    return stamp.modified - system_now() > (int64_t)3 * 1000000000;
+    return stamp.modified - system_now() > 3 * NANOSECONDS_PER_SECOND;
 }
 
 static bool can_watch(const Writer *writer, Watch input)

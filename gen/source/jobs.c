@@ -56,7 +56,7 @@ static void parse_job(void *context, size_t index, Worker worker)
         return;
     // A file that changed meanwhile may have been read before the change, and stamped after it.
     // Its date can be a little ahead of the clock, where Linux gives finer ones.
-    int64_t finished = system_now() + 1000 * 1000 * 1000;
+    int64_t finished = system_now() + NANOSECONDS_PER_SECOND;
     EACH (input, digest->inputs)
         if (input.stamp.modified >= started && input.stamp.modified <= finished)
             return;
