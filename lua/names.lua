@@ -171,7 +171,7 @@ local function check_file(at, name, declared)
   report.error(at, name, text, report.did_you_mean(host.nearest(name, valid)))
 end
 
---- Names that were not given are unique already, but a given one may be any of them.
+--- The targets' own names are unique already, but a given one or an archive's may be any of them.
 ---@param declared table
 local function check_cmake_names(declared)
   for _, target in ipairs(declared.targets) do
@@ -179,7 +179,9 @@ local function check_cmake_names(declared)
       local name = each.cmake_name or each.at.call == "library" and each.name
       if name and target.install and by_name[each.name] == each.at then
         local namespace = name:find "::" and "" or declared.project.name .. "::"
-        claim(each.at, "CMake name", namespace .. name)
+        if claim(each.at, "CMake name", namespace .. name) and each.wants_archive then
+          claim(each.at, "CMake name", namespace .. name .. "_static")
+        end
       end
     end
   end
@@ -187,16 +189,16 @@ end
 
 ---@param declared table all that the manifest has declared
 function names.check(declared)
-  local has_cmake_name = false
+  local may_share_cmake_name = false
   for _, target in ipairs(declared.targets) do
     declare(target.at, target.export)
-    has_cmake_name = has_cmake_name or target.cmake_name
+    may_share_cmake_name = may_share_cmake_name or target.cmake_name or target.wants_archive
     for _, part in ipairs(target.parts or NONE) do
       declare(part.at, part.export)
-      has_cmake_name = has_cmake_name or part.cmake_name
+      may_share_cmake_name = may_share_cmake_name or part.cmake_name
     end
   end
-  if has_cmake_name then
+  if may_share_cmake_name then
     check_cmake_names(declared)
   end
   for _, project in ipairs { declared.project, table.unpack(declared.subprojects) } do

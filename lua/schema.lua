@@ -207,7 +207,7 @@ schema.groups = {
       optional(
         "cmake_name",
         types.cmake_name,
-        'Its CMake target, such as `"core"` or `"Event::core"`.'
+        'Its CMake target: `"core"`, `"Event::core"`, or `"::core"` for no namespace.'
       ),
       optional("link_name", types.package_name, "Another name for `-l`."),
     },

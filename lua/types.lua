@@ -129,7 +129,7 @@ types.description = scalar("one line with no backslash or '${'", "string", funct
   return matching "^[^%c\\]+$"(value) and not value:find "%${" and value or nil
 end)
 types.cmake_name = scalar('a name such as "core" or "Event::core"', "string", function(value)
-  return matching "^[%w_.+-]+$"(value) or matching "^[%w_.+-]+::[%w_.+-]+$"(value)
+  return matching "^[%w_.+-]+$"(value) or matching "^[%w_.+-]*::[%w_.+-]+$"(value)
 end)
 types.size = scalar('a size such as "1.5GiB"', "string|integer", function(value)
   local bytes = (type(value) == "string" or type(value) == "number") and host.size(tostring(value))

@@ -1,6 +1,7 @@
 #include "install/install.h"
 
 #include "base/path.h"
+#include "install/absent_headers.h"
 #include "install/cmake_package.h"
 #include "install/headers.h"
 #include "install/ownership.h"
@@ -81,6 +82,7 @@ bool install_gather(const Spec *spec, Contents *contents)
                         text_equal(path_folder(arena, file.destination), spec->folders.bin),
                     .link = file.link,
                     .origin = file.path ? model_source_path(arena, spec->model, file.path) : NULL});
+    absent_headers_warn(contents, spec->model);
     // Last, so that an install cut short advertises nothing that is not there.
     EACH_REF (interface, interfaces)
         if (interface->pkg_config)

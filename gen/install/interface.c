@@ -40,6 +40,8 @@ const char *interface_pkg_config(Arena *arena, const Spec *spec, const Target *l
 
 static const char *qualified(Arena *arena, const Spec *spec, const char *name)
 {
+    if (name && text_starts(name, "::"))
+        return text_after(name, "::");
     return !name || strstr(name, "::")
                ? name
                : text_format(arena, "%s::%s", interface_name(arena, spec->model->name), name);

@@ -125,7 +125,7 @@ static const char *objection(Arena *arena, const Model *model, const Owners *own
         return NULL;
     const char *real = file_real_path(arena, destination);
     if (entry->owner && real && path_below(model->source_dir, real) && !is_binary(arena, real))
-        return "it is among the project's sources";
+        return "it is in the project's folder, and the latest install does not list it";
     if (is_unrelated_library(model, entry, destination))
         return "it is another library, with no export in common with this one";
     return NULL;

@@ -136,6 +136,21 @@ static const char *prefix(const Contents *contents, const char *folder)
                        path_relative(arena, path_join(arena, "/", folder), "/"));
 }
 
+// Packagers move a folder by setting its variable.
+static const char *with_variables(Arena *arena, const Spec *spec, const char *field)
+{
+    const char *folders[][2] = {{spec->folders.include, "${includedir}"},
+                                {spec->folders.lib, "${libdir}"}};
+    Strings endings = STRINGS(" ", "/");
+    field = text_concat(arena, field, " ");
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        EACH (ending, endings)
+            field = text_replace(arena, field,
+                                 text_format(arena, "${prefix}/%s%s", folders[i][0], ending),
+                                 text_concat(arena, folders[i][1], ending));
+    return text_slice(arena, field, strlen(field) - 1);
+}
+
 static const char *description(Arena *arena, const Spec *spec, const Interface *interface)
 {
     if (interface->description)
@@ -150,15 +165,20 @@ void pkg_config_add(Contents *contents, const Spec *spec, const Interface *inter
     const char *name = interface->pkg_config,
                *version = spec_target(spec, interface->library)->release;
     const char *folder = path_join(arena, spec->folders.lib, "pkgconfig");
+    const char *path = text_format(arena, "%s/%s.pc", folder, name);
+    const Entry *rival = map_get(&contents->by_path, path);
+    if (rival && rival->place.file)
+        return; // the manifest installs one of its own
     const char *text = embedded_fill(
         arena, "templates/install/library.pc.in",
         STRINGS("NAME", name, "DESCRIPTION", description(arena, spec, interface), "VERSION",
                 version ? version : "0", "PREFIX", prefix(contents, folder), "LIBDIR",
                 spec->folders.lib, "INCLUDEDIR", spec->folders.include, "REQUIRES",
-                requirements(arena, spec, interface, false), "CFLAGS", cflags(arena, interface),
-                "LIBS", libs(contents, spec, interface)));
+                requirements(arena, spec, interface, false), "CFLAGS",
+                with_variables(arena, spec, cflags(arena, interface)), "LIBS",
+                with_variables(arena, spec, libs(contents, spec, interface))));
     contents_add(contents,
-                 (Entry){.path = text_format(arena, "%s/%s.pc", folder, name),
+                 (Entry){.path = path,
                          .owner = interface->library,
                          .text = text_concat(arena, text, private_fields(arena, spec, interface))});
 }

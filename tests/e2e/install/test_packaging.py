@@ -220,9 +220,87 @@ def test_data_files_may_not_collide(project):
     assert "cleave.lua:2" in project.cleave("install", "--prefix=i", status=2).stderr
 
 
-def test_cmake_names_may_not_collide(project):
-    project.write(EVENTS).edit("cleave.lua", "ev::top", "ev::core")
-    assert "the CMake name ev::core" in project.cleave("gen", status=2).stderr
+@pytest.mark.parametrize("name", ["ev::core", "ev::whole_static"])
+def test_cmake_names_may_not_collide(project, name):
+    project.write(EVENTS).edit("cleave.lua", "ev::top", name)
+    assert f"the CMake name {name}" in project.cleave("gen", status=2).stderr
+
+
+def test_a_library_may_not_take_the_cmake_name_of_an_archive(project):
+    manifest = """
+        project { name = "p" }
+        library "a_static" { sources = "a.c", kind = "static" }
+        library "a" { sources = "a.c", kind = "both" }
+    """
+    project.write({"cleave.lua": manifest, "a.c": "int a;"})
+    assert "the CMake name p::a_static" in project.cleave("gen", status=2).stderr
+
+
+@needs("cmake")
+def test_a_cmake_name_may_have_no_namespace(project):
+    project.write(EVENTS).edit("cleave.lua", "ev::top", "::top")
+    project.edit("user/CMakeLists.txt", "core whole top_static", "core")
+    project.edit("user/CMakeLists.txt", "ev::${name}", "top top_static")
+    project.cleave("install", "--prefix=i")
+    project.run("cmake", "-GNinja", "-Suser", "-Bout", f"-DCMAKE_PREFIX_PATH={project / 'i'}")
+    project.run("ninja", "-Cout", "core")
+    project.run("out/core")
+
+
+@needs("pkg-config")
+def test_a_packager_may_redefine_the_folders_of_a_pc_file(project):
+    project.write(EVENTS).cleave("install", "--prefix=i", "--includedir=lib/include")
+    moved = "--define-variable=libdir=/l", "--define-variable=includedir=/i"
+    shown = project.run("pkg-config", *moved, "--cflags", "--libs", "i/lib/pkgconfig/libev.pc")
+    assert shown.stdout.split() == ["-I/i", "-L/l", "-lev"]
+
+
+def test_a_pc_file_that_the_manifest_installs_replaces_the_written_one(project):
+    own = 'install { files = "libev.pc", to = target.libdir .. "/pkgconfig" }\ninstall {'
+    project.write({**EVENTS, "libev.pc": "Name: own\n"}).edit("cleave.lua", "install {", own)
+    project.cleave("install", "--prefix=i", f"--libdir={LIB}")
+    assert (project / f"i/{LIB}/pkgconfig/libev.pc").read_text() == "Name: own\n"
+    assert "-ltop" in (project / f"i/{LIB}/pkgconfig/top.pc").read_text()
+
+
+NESTED_HEADERS = {
+    "cleave.lua": """
+        project { name = "p" }
+        library "a" { sources = "a.c",
+          headers = "include/*.h", public = { include_dirs = "include" } }
+    """,
+    "a.c": '#include "a.h"\n',
+    "include/a.h": """
+        #ifndef A_H
+        #define A_H
+        #include <stdio.h>
+        #include "a_export.h"
+        #include "a/errors.h"
+        #ifdef A_BUILD_MAIN_LIB
+        #include "../private.h"
+        #endif
+        #endif
+    """,
+    "include/errors.h": "",
+    "include/a/errors.h": '#include "../errors.h"\n',
+    "private.h": "",
+}
+
+
+def test_a_public_header_needs_what_it_includes(project):
+    said = project.write(NESTED_HEADERS).cleave("install", "--prefix=i").stderr
+    assert "cleave.lua:3: warning: the headers of 'a' include include/a/errors.h, which" in said
+    project.run("cc", "-fsyntax-only", "i/include/a.h", status=1)
+
+
+@pytest.mark.parametrize("old, new", [
+    ("/*.h", "/**.h"),
+    ('library "', 'install { files = "include/a/*", to = target.includedir .. "/a" } library "'),
+])
+def test_it_may_be_installed_as_a_header_or_as_data(project, old, new):
+    project.write(NESTED_HEADERS).edit("cleave.lua", old, new)
+    assert "warning" not in project.cleave("install", "--prefix=i").stderr
+    project.run("cc", "-fsyntax-only", "i/include/a.h")
 
 
 SUBPROJECT = {
