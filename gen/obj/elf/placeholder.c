@@ -84,6 +84,13 @@ bool placeholder_is_function(const Placeholder *placeholder)
     return placeholder->storage == STORAGE_CODE && GELF_ST_TYPE(placeholder->info) != STT_OBJECT;
 }
 
+bool placeholder_may_be_data(const Placeholder *placeholder)
+{
+    return placeholder_is_function(placeholder)
+               ? GELF_ST_TYPE(placeholder->info) == STT_NOTYPE && placeholder->size
+               : placeholder->storage != STORAGE_NONE;
+}
+
 bool placeholder_is_indirect(const Placeholder *placeholder)
 {
     return GELF_ST_TYPE(placeholder->info) == STT_GNU_IFUNC;
@@ -179,8 +186,9 @@ typedef struct {
     size_t references, relocations; // a section that uses the symbols, and its relocations
 } PlaceholderWriter;
 
-// A slot has one byte, whatever size the symbol claims. The names of one thing share a slot, since
-// a program that copies data must move all of them to its copy.
+// A slot has one byte, whatever size the symbol claims; but among code, valgrind stops at a symbol
+// that overruns its section. The names of one thing share a slot, since a program that copies data
+// must move all of them to its copy.
 static void give_slot(PlaceholderWriter *writer, const Placeholder *placeholder, ElfSymbol *symbol)
 {
     Arena *arena = writer->editor.arena;
@@ -197,9 +205,11 @@ static void give_slot(PlaceholderWriter *writer, const Placeholder *placeholder,
                                      text_format(arena, "%x %x %" PRIx64, placeholder->file,
                                                  placeholder->section, placeholder->value));
     if (!*slot) {
-        bool may_be_copied = storage != STORAGE_CODE && !(homes[storage].flags & SHF_TLS);
+        bool may_be_copied =
+            placeholder_may_be_data(placeholder) && !(homes[storage].flags & SHF_TLS);
+        uint64_t size = storage == STORAGE_CODE && symbol->entry.st_size ? placeholder->size : 1;
         *slot = NEW(arena, uint64_t);
-        **slot = elf_editor_reserve(&writer->editor, *section, 1,
+        **slot = elf_editor_reserve(&writer->editor, *section, size,
                                     may_be_copied ? placeholder->alignment : 1);
     }
     symbol->section = *section;
@@ -210,14 +220,14 @@ static uint32_t add_placeholder(PlaceholderWriter *writer, const Placeholder *pl
 {
     ElfSymbol symbol = {{.st_info = placeholder->info, elf_visibility(placeholder->scope)},
                         .name = placeholder->name};
+    // No linker minds the size of a function.
+    symbol.entry.st_size = placeholder_may_be_data(placeholder) ? placeholder->size : 0;
     if (placeholder->storage == STORAGE_ABSOLUTE) {
         symbol.entry.st_shndx = SHN_ABS;
         symbol.entry.st_value = placeholder->value;
     } else if (placeholder->storage) {
         give_slot(writer, placeholder, &symbol);
     }
-    // No linker minds the size of a function, and valgrind stops at one that overruns its section.
-    symbol.entry.st_size = placeholder->storage > STORAGE_CODE ? placeholder->size : 0;
     if (GELF_ST_BIND(placeholder->info) == STB_GNU_UNIQUE ||
         GELF_ST_TYPE(placeholder->info) == STT_GNU_IFUNC)
         writer->editor.header.e_ident[EI_OSABI] = ELFOSABI_GNU;

@@ -47,6 +47,9 @@ bool placeholder_is_thread_local(const Placeholder *placeholder);
 bool placeholder_is_function(const Placeholder *placeholder);
 bool placeholder_is_indirect(const Placeholder *placeholder);
 
+// Whether a program may take it for a variable, and copy it. Assembly keeps tables among its code.
+bool placeholder_may_be_data(const Placeholder *placeholder);
+
 // Code can be written for two machines, and the other is AArch64.
 bool placeholders_are_x86(uint16_t machine);
 

@@ -67,6 +67,19 @@ static void list_made_names(ElfLibrary *library)
             vec_push(job->arena, &library->made, import->name->text);
 }
 
+// gold exports a name that a shared library uses at a version, whatever the script says. So an
+// allocator's `malloc` is exported thanks to libgcc_s.
+static void add_libraries(Arena *arena, const MergedLink *link, Strings *words)
+{
+    EACH (edge, link->node->links) {
+        const Node *node = edge.node;
+        // Of the toolchain's files, the others are start files and archives.
+        if (node->units.count &&
+            (node_is_outside_library(node) || node->units.items[0]->object->soname))
+            vec_append(arena, words, STRINGS("-Xlinker", node->path));
+    }
+}
+
 static Status ask_linker(ElfLibrary *library, ElfInterface *interface)
 {
     const Job *job = library->job;
@@ -87,6 +100,8 @@ static Status ask_linker(ElfLibrary *library, ElfInterface *interface)
         return STATUS_TROUBLE;
     Step step = {.command = flags_command(arena, job->link, FOR_PROBE, (Strings){0},
                                           STRINGS(object, "-o", linked))};
+    if (job->link->node->linker == LINKER_GOLD)
+        add_libraries(arena, job->link, &step.command);
     Status status = job_run(library->job, (Steps){&step, 1, 0});
     if (status == STATUS_OK && !placeholders_read(arena, linked, interface, job->diags))
         return STATUS_TROUBLE;

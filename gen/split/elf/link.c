@@ -203,7 +203,7 @@ static void restore_alignments(const ElfLibrary *library, ElfInterface *interfac
 {
     EACH_REF (symbol, interface->symbols) {
         const ElfEntity *entity =
-            symbol->storage > STORAGE_CODE ? library_entity(library, symbol->name) : NULL;
+            placeholder_may_be_data(symbol) ? library_entity(library, symbol->name) : NULL;
         if (entity && entity->winner->symbol.storage != STORAGE_COMMON)
             symbol->alignment = entity->winner->symbol.alignment;
     }

@@ -29,7 +29,8 @@ static void add_global(Codec *codec, const Placeholder *symbol)
     uint64_t numbers[] = {symbol->section, symbol->info,      symbol->storage, symbol->scope,
                           symbol->size,    symbol->alignment, symbol->value};
     enum { ABOUT_PLACE = 3 };
-    size_t count = COUNT_OF(numbers) - (placeholder_is_function(symbol) ? ABOUT_PLACE : 0);
+    bool is_code = symbol->storage && !placeholder_may_be_data(symbol);
+    size_t count = COUNT_OF(numbers) - (is_code ? ABOUT_PLACE : 0);
     add_array(codec, numbers, count, sizeof *numbers);
 }
 

@@ -67,6 +67,38 @@ def test_the_functions_of_init_and_fini_run_first_and_last(library, linker, more
 
 
 @each_linker
+@pytest.mark.parametrize("kind", ["object", "notype"])
+def test_a_program_may_copy_a_table_that_lies_among_code(library, linker, kind):
+    copier = "bfd" if (linker, kind) == ("lld", "notype") else linker  # lld copies only objects
+    table = f"""
+        .text; nop; .balign 32; .globl table; .type table, %{kind}
+        table: .long 1, 2, 3; .size table, 12
+        .section .note.GNU-stack, ""
+    """
+    main = """
+        extern const int table[3];
+        int printf(const char *, ...);
+        int main() { printf("%d %d\\n", table[2], (int)((long)table % 32)); }
+    """
+    library.write({"c.s": table, "main.c": main}).run("cc", "-c", "c.s")
+    assert "3 0" in link_both(library, "a.o", "b.o", "c.o", f"-fuse-ld={linker}")[1]
+    library.run("cc", "main.c", "-Lsplit", "-lx", f"-fuse-ld={copier}", "-o", "app")
+    assert "3 0\n" in library.run("./app", env={"LD_LIBRARY_PATH": "split"}).stdout
+
+
+@each_linker
+@pytest.mark.parametrize("first", [[], ["-lgcc_s"]])
+def test_a_script_hides_what_outside_libraries_use_as_it_does_merged(library, linker, first):
+    library.write({"c.c": """
+        void *__libc_calloc(long, long);
+        void *calloc(long count, long size) { return __libc_calloc(count, size); }
+    """})
+    library.run("cc", "-c", "-fPIC", "-fno-builtin", "c.c")
+    words = *first, "a.o", "b.o", "c.o", f"-fuse-ld={linker}", "-Wl,--version-script=x.map"
+    assert ("calloc" in link_both(library, *words)[0]) == (linker == "gold")
+
+
+@each_linker
 @pytest.mark.parametrize("name", ["getline", "_Unwind_GetIP", "in_dep"])
 def test_dead_code_may_have_the_name_of_an_outside_function(library, linker, name):
     library.write({"c.c": f"void last(void); void {name}(void) {{ last(); }}"})
