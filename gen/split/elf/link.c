@@ -132,6 +132,10 @@ static PartLink prepare_link(const ElfLibrary *library, size_t part)
     Strings first =
         umbrella_needing(arena, stubs_but(library, part), !library->parts[part].searches);
     vec_append(arena, &first, library->placing);
+    // Some releases of mold give no version to a name that an earlier dynamic list has.
+    WorkFile versions = add_version_map(job, part_file(library, part, ".map"),
+                                        &library->parts[part].exports, library->made, &first);
+    vec_push(arena, &link.files, versions);
     Strings words =
         flags_command(arena, job_is_lazy(job, part) ? library->lazy_link : library->eager_link,
                       FOR_PART, first, objects);
@@ -147,9 +151,6 @@ static PartLink prepare_link(const ElfLibrary *library, size_t part)
     if (map)
         add_for_linker(arena, &words, "-Map=",
                        text_format(arena, "%s.%s", map, job->parts.items[part].record.name));
-    WorkFile versions = add_version_map(job, part_file(library, part, ".map"),
-                                        &library->parts[part].exports, library->made, &words);
-    vec_push(arena, &link.files, versions);
     link.command = words;
     return link;
 }

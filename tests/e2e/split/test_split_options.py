@@ -99,6 +99,15 @@ def test_a_script_hides_what_outside_libraries_use_as_it_does_merged(library, li
 
 
 @each_linker
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("script", ["V1 { global: api; local: *; };", "V1 { global: api; };"])
+def test_a_name_may_be_in_a_script_and_in_a_dynamic_list(library, linker, order, script):
+    library.write({"x.list": "{ api; };", "x.map": script})
+    flags = ["-Wl,--dynamic-list=x.list", "-Wl,--version-script=x.map"][::order]
+    assert "12" in link_both(library, "a.o", "b.o", f"-fuse-ld={linker}", *flags)[1]
+
+
+@each_linker
 @pytest.mark.parametrize("name", ["getline", "_Unwind_GetIP", "in_dep"])
 def test_dead_code_may_have_the_name_of_an_outside_function(library, linker, name):
     library.write({"c.c": f"void last(void); void {name}(void) {{ last(); }}"})
