@@ -13,13 +13,22 @@
 // To copy this many bytes costs less than to map and unmap them.
 enum { SMALL_FILE = 12 * 1024 };
 
+static FileStamp stamp_of(const struct stat *status)
+{
+    return (FileStamp){system_nanoseconds(status->st_mtim), (uint64_t)status->st_size,
+                       system_nanoseconds(status->st_ctim)};
+}
+
 FileStamp file_stamp(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return (FileStamp){0};
-    return (FileStamp){system_nanoseconds(status.st_mtim), (uint64_t)status.st_size,
-                       system_nanoseconds(status.st_ctim)};
+    return stat(path, &status) == 0 ? stamp_of(&status) : (FileStamp){0};
+}
+
+FileStamp file_descriptor_stamp(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? stamp_of(&status) : (FileStamp){0};
 }
 
 bool file_is_unchanged(const char *path, FileStamp stamp)

@@ -13,6 +13,7 @@ typedef struct {
 } FileStamp;
 
 FileStamp file_stamp(const char *path);
+FileStamp file_descriptor_stamp(int descriptor);
 
 // Whether the file still has that stamp.
 bool file_is_unchanged(const char *path, FileStamp stamp);

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "base/system.h"
 
 static FolderEntry describe(Arena *arena, int folder, const struct dirent64 *item)
 {
@@ -88,16 +87,13 @@ static void sort_entries(FolderEntries *entries)
 Folder folder_list(Arena *arena, const char *path, Diags *diags)
 {
     Folder folder = {0};
-    struct stat status;
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0) {
         folder.error = errno;
         diag_errno(diags, path, "read");
         return folder;
     }
-    if (fstat(descriptor, &status) == 0)
-        folder.stamp = (FileStamp){system_nanoseconds(status.st_mtim), (uint64_t)status.st_size,
-                                   system_nanoseconds(status.st_ctim)};
+    folder.stamp = file_descriptor_stamp(descriptor);
     Arena scratch = {0}; // listings are many, and growing each in place would double its size
     FolderEntries found = {0};
     read_entries(arena, &scratch, descriptor, &found);
