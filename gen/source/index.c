@@ -16,6 +16,7 @@ Index *index_open(Arena *arena, const Model *model, unsigned jobs, const char **
         return NULL;
     Index *index = NEW(arena, Index);
     *index = (Index){.arena = arena, .survey = survey_scan(arena, model, jobs), .clang = clang};
+    survey_find_marks(index->survey);
     return index;
 }
 

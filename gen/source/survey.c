@@ -269,11 +269,14 @@ Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs)
     for (Language language = LANGUAGE_C; language < LANGUAGE_ASM; language++)
         read_sources(survey, language);
     read_public_headers(survey);
-
-    find_export_macros(survey);
-    Tasks tasks = {survey->files.count, count_marks, survey, jobs, NULL};
-    parallel_run(arena, tasks, &(Diags){.arena = arena});
     return survey;
+}
+
+void survey_find_marks(Survey *survey)
+{
+    find_export_macros(survey);
+    Tasks tasks = {survey->files.count, count_marks, survey, survey->jobs, NULL};
+    parallel_run(survey->arena, tasks, &(Diags){.arena = survey->arena});
 }
 
 File *survey_find(const Survey *survey, const char *path)

@@ -49,6 +49,9 @@ typedef struct {
 // Reads every source and public header, and what they include from outside the system's folders.
 Survey *survey_scan(Arena *arena, const Model *model, unsigned jobs);
 
+// Finds the export macros, and reads each file again for their uses. Call it once.
+void survey_find_marks(Survey *survey);
+
 // NULL if it was not scanned. `path` is absolute.
 File *survey_find(const Survey *survey, const char *path);
 
